@@ -1,0 +1,1 @@
+"""What programs call: `run`, `Browser` and `Page`."""

@@ -1,0 +1,1 @@
+"""The only room that imports Playwright or speaks CDP: launch, tabs, frames, input, network, settling."""

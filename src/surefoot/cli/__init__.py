@@ -1,0 +1,1 @@
+"""The commands. Importing this room loads nothing heavy."""

@@ -1,0 +1,44 @@
+"""The errors that end a run or an action. Each message is one line that a user can act on."""
+
+from typing import Literal
+
+Refusal = Literal[
+    "invalid",  # the parameters are wrong
+    "not_found",  # nothing on the page answers to the target
+    "absent",  # the control is there, and the exact option is not
+    "ambiguous",  # several things answer to the target
+    "stale",  # the ref's element or record has gone
+    "disabled",
+    "covered",  # a modal or a native dialog is in the way
+    "blocked",  # a guard said no
+    "repeat",  # it would send a write again
+    "needs_human",
+]
+
+
+class SurefootError(Exception):
+    """The base of every error that Surefoot raises."""
+
+
+class UsageError(SurefootError):
+    """Bad arguments or a bad input file."""
+
+
+class BrowserError(SurefootError):
+    """The browser is missing, would not start, or broke."""
+
+
+class PageError(SurefootError):
+    """A page could not be loaded, read or worked. The browser itself is still usable."""
+
+
+class LimitReached(SurefootError):
+    """The run has used up its steps, time or money."""
+
+
+class Refused(SurefootError):
+    """An action was not carried out. The driver turns this into an outcome that says so."""
+
+    def __init__(self, kind: Refusal, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind

@@ -1,0 +1,60 @@
+"""What happens during a run, for anyone who wants to follow it."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from surefoot.core.errors import SurefootError
+from surefoot.core.outcome import Step, Write
+
+log = logging.getLogger(__name__)
+
+EventKind = Literal[
+    "navigator",  # `text` names the navigator that takes over
+    "plan",  # `text` is the plan, a line for each part, with the finished ones ticked
+    "start",  # `step` is about to run
+    "write",  # `write` is paused, about to be sent
+    "success",  # `step` has its outcome
+    "failure",
+    "notice",  # `text` is something that the user should know
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    kind: EventKind
+    text: str = ""
+    step: Step | None = None
+    write: Write | None = None
+    depth: int = 0
+    """0 for a navigator's own step, more for the child steps of a compound action."""
+
+
+Listener = Callable[[Event], Awaitable[None] | None]
+
+
+class Events:
+    """Listeners are awaited in turn, so one can hold the run: to journal a write before it goes, or to pause."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Listener] = []
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        """Returns the function that ends the subscription."""
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    async def emit(self, event: Event) -> None:
+        """A listener stops the run by raising a `SurefootError`. Any other fault of its own is only logged."""
+        for listener in tuple(self._listeners):
+            try:
+                if inspect.isawaitable(pending := listener(event)):
+                    await pending
+            except SurefootError:
+                raise
+            except Exception:
+                log.exception("a listener failed on a %s event", event.kind)

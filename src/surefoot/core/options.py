@@ -1,0 +1,80 @@
+"""What a caller can ask for, checked before a browser starts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError, field_validator, model_validator
+
+from surefoot.core.errors import UsageError
+
+CheckKind = Literal["url_contains", "title_contains", "text_contains", "element_exists", "js"]
+Pace = Literal["fast", "human"]
+CrewMember = Literal["recipe", "builtin", "model"]
+
+
+def explain(error: ValidationError) -> str:
+    """One line that names each field at fault."""
+    return "; ".join(
+        ": ".join(filter(None, (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, "))))
+        + (f" ({each['input']})" if each["type"] == "path_not_file" else "")
+        for each in error.errors()
+    )
+
+
+class _Checked(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise UsageError(explain(error)) from None
+
+
+class Check(_Checked):
+    """Something that must be true of the page. Written `KIND=VALUE`."""
+
+    kind: CheckKind
+    value: str = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        kind, _, value = given.partition("=")
+        if kind not in get_args(CheckKind) or not value:
+            raise ValueError(f"'{given}' is not KIND=VALUE with a kind among {', '.join(get_args(CheckKind))}")
+        return {"kind": kind, "value": value}
+
+    def __str__(self) -> str:
+        return f"{self.kind}={self.value}"
+
+
+class BrowserOptions(_Checked):
+    headed: bool = False
+    device: str | None = None
+    pace: Pace = "fast"
+
+
+class RunOptions(_Checked):
+    url: str | None = None
+    output_schema: Any = Field(default=None, alias="schema")
+    """A type that pydantic can validate, or a JSON Schema."""
+    crew: Sequence[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
+    expect: Sequence[Check] = ()
+    variables: Mapping[str, str] = {}
+    secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
+    """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
+    files: Sequence[FilePath] = ()
+    dry_run: bool = False
+    max_steps: int = Field(default=50, ge=1)
+    timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
+
+    @field_validator("crew", "expect", "secrets", "files", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given

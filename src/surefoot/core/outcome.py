@@ -1,0 +1,144 @@
+"""What an action did: what happened, not what was attempted."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from surefoot.core.errors import Refusal
+from surefoot.core.snapshot import Identity, NativeDialog
+
+Fate = Literal["accepted", "refused", "unknown"]
+Tone = Literal["error", "success", "neutral"]
+
+
+def short_url(url: str) -> str:
+    """The path and query: the host is rarely news."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https"):
+        return url[:120]
+    return parts.path + (parts.query and f"?{parts.query}") + (parts.fragment and f"#{parts.fragment}")
+
+
+@dataclass(slots=True, eq=False)
+class Write:
+    """An unsafe request that an action caused."""
+
+    method: str
+    url: str
+    fingerprint: str = ""
+    """The same for two requests with the same method, URL and body, tokens aside."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """What it sends, with tokens and passwords left out."""
+    status: int | None = None
+    fate: Fate = "unknown"
+    remark: str = ""
+    """What the answer said, or why there was none."""
+
+    def __str__(self) -> str:
+        return f"{self.method} {short_url(self.url)} -> {self.status or 'no answer'}" + (
+            self.remark and f", {self.remark}"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return {"method": self.method, "url": self.url, "status": self.status, "fate": self.fate, "remark": self.remark}
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Something that the page said."""
+
+    text: str
+    tone: Tone = "neutral"
+
+    def __str__(self) -> str:
+        return f"{'alert' if self.tone == 'error' else 'message'}: {self.text}"
+
+
+@dataclass(slots=True, eq=False)
+class Outcome:
+    action: str
+    summary: str = ""
+    """What was done, such as `clicked @e19 button "Save"`; for a refusal, why nothing was."""
+    refusal: Refusal | None = None
+    """Set when nothing ran."""
+    problem: str = ""
+    """Set when it ran and did not have its effect: a value did not stay, the site refused, a load failed."""
+    url: str = ""
+    navigated: bool = False
+    http_status: int | None = None
+    writes: list[Write] = field(default_factory=list)
+    requests: int = 0
+    """How many requests of any kind it started."""
+    messages: list[Message] = field(default_factory=list)
+    invalid: list[str] = field(default_factory=list)
+    value: str | None = None
+    """What the field now holds."""
+    dialog: NativeDialog | None = None
+    """A native dialog that is waiting for an answer."""
+    downloads: list[str] = field(default_factory=list)
+    blocked: list[str] = field(default_factory=list)
+    """Requests that a guard stopped, and why."""
+    remarks: list[str] = field(default_factory=list)
+    """Anything else worth knowing: a tab opened, a script was used, nothing moved."""
+    change: list[str] = field(default_factory=list)
+    """The lines of the view that came, went or changed."""
+    no_effect: bool = False
+    data: Any = None
+    """What a reading action returns."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether it ran and nothing went wrong. An action can be ok and still have had no effect."""
+        return not self.refusal and not self.problem
+
+    def lines(self) -> list[str]:
+        """The account without the change to the page."""
+        if self.refusal:
+            return [f"not done: {self.summary}", *self.remarks]
+        lines = [self.summary, *map(str, self.writes)]
+        if self.navigated:
+            lines.append(f"now at {short_url(self.url)} {self.http_status or ''}".rstrip())
+        lines += map(str, self.messages)
+        lines += (f"invalid: {each}" for each in self.invalid)
+        lines += (f"blocked: {each}" for each in self.blocked)
+        lines += (f"downloaded {each}" for each in self.downloads)
+        if self.dialog:
+            lines.append(f"a dialog is open: {self.dialog}")
+        if self.problem and not any(self.problem in line for line in lines):
+            lines.append(f"problem: {self.problem}")
+        return lines + self.remarks
+
+    def __str__(self) -> str:
+        return "\n".join([*self.lines(), *self.change])
+
+    def to_json(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {
+            "ok": self.ok,
+            "writes": [write.to_json() for write in self.writes],
+            "messages": [{"text": message.text, "tone": message.tone} for message in self.messages],
+            "dialog": self.dialog and {"kind": self.dialog.kind, "message": self.dialog.message},
+        }
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    """One decision and what came of it."""
+
+    by: str
+    action: str
+    params: dict[str, Any]
+    """As given, with secrets by name only."""
+    outcome: Outcome
+    started_on: str = ""
+    """The URL at which it was taken."""
+    target: Identity | None = None
+    commits: bool = False
+    """Whether its control looked as if it saves, sends, pays or deletes."""
+    children: list[Step] = field(default_factory=list)
+    seconds: float = 0.0
+
+    def to_json(self) -> dict[str, Any]:
+        told = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}
+        return {"by": self.by, **told, "params": self.params, "seconds": round(self.seconds, 3)}

@@ -1,0 +1,37 @@
+"""What the environment says: every `SUREFOOT_*` variable."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from surefoot.core.errors import UsageError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SUREFOOT_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot"))
+    browser: str | None = None
+    browser_args: str = ""
+    model: str | None = None
+    search_url: str = "https://duckduckgo.com/?q={query}"
+
+    def folder(self, *names: str) -> Path:
+        """A folder in the home, made if need be, that only its owner can read."""
+        folder = self.home.expanduser().absolute()
+        for name in (".", *names):
+            folder /= name
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder
+
+
+def settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UsageError(f"SUREFOOT_{str(first['loc'][0]).upper()}: {first['msg']}") from None

@@ -1,0 +1,71 @@
+"""Comparing words as people do: case, accents, punctuation and plurals aside."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_PLAIN = str.maketrans("’‘“”–—", "''\"\"--")
+_ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ing", ""), ("ed", ""), ("ly", ""), ("es", ""), ("s", ""))
+
+
+@lru_cache(maxsize=50_000)
+def fold(text: str) -> str:
+    """Lower case, with no accents and single spaces."""
+    if not text.isascii():
+        decomposed = unicodedata.normalize("NFKD", text.translate(_PLAIN))
+        text = "".join(each for each in decomposed if not unicodedata.combining(each))
+    return " ".join(text.casefold().split())
+
+
+@lru_cache(maxsize=50_000)
+def words(text: str) -> tuple[str, ...]:
+    return tuple(word.removesuffix("'s") for word in _WORD.findall(fold(text).replace("e-mail", "email")))
+
+
+@lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    """Enough stemming that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
+    if not word.isalpha():
+        return word
+    for ending, replacement in _ENDINGS:
+        root = word.removesuffix(ending) + replacement
+        if word.endswith(ending) and len(root) >= 3 and not (ending == "s" and word.endswith(("ss", "us"))):
+            word = root
+            break
+    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
+        return word[:-1]
+    return word
+
+
+@lru_cache(maxsize=50_000)
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words(text)))
+
+
+def spaced(identifier: str) -> str:
+    """`billingEmail` and `billing_email` as words."""
+    return " ".join(words(_HUMP.sub(" ", identifier)))
+
+
+def find_run(whole: tuple[str, ...], part: tuple[str, ...]) -> int:
+    """Where `part` first stands unbroken in `whole`, or -1."""
+    size = len(part)
+    return next((at for at in range(len(whole) - size + 1) if size and whole[at : at + size] == part), -1)
+
+
+@lru_cache(maxsize=2_000)
+def _key_pattern(key: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w@])(?<!\w[-.]){re.escape(fold(key))}(?![\w@]|[-.]\w)")
+
+
+def mentions(text: str, key: str) -> bool:
+    """Whether `text` holds exactly this key: Bob is not in Bobby, nor SPRING10 in SPRING10-VIP."""
+    return bool(key.strip()) and _key_pattern(key).search(fold(text)) is not None
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -1,0 +1,1 @@
+"""From a page to data. Pure functions over a snapshot."""

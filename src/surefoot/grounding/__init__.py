@@ -1,0 +1,1 @@
+"""From words to ranked elements. Pure functions over a snapshot."""

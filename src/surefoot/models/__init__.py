@@ -1,0 +1,1 @@
+"""Language-model clients, prices and the sentence embedder. All are slow to import, so they load late."""

@@ -1,0 +1,1 @@
+"""Those who decide what to do next, behind one small protocol. None imports another."""

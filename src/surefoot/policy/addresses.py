@@ -1,0 +1,40 @@
+"""Web addresses as people type them."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlsplit
+
+from surefoot.core.errors import UsageError
+
+_HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.I)
+_LOCAL = re.compile(r"(localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.I)
+_ENDINGS = "com|org|net|edu|gov|io|dev|app|ai|co|info|uk|de|fr|nl|es|it|se|ch|ca|au|in|jp|eu|us|example|test"
+ADDRESS = re.compile(
+    rf"""(?<![\w@./-])(?:https?://[^\s"'<>]+|(?:localhost|\d+\.\d+\.\d+\.\d+):\d+(?:/[^\s"'<>]*)?"""
+    rf"""|(?:[a-z0-9-]+\.)+(?:{_ENDINGS})(?![\w@-]|\.\w)(?::\d+)?(?:/[^\s"'<>]*)?)(?<![.,;:!?)])""",
+    re.I,
+)
+
+
+def full_url(typed: str) -> str:
+    """`example.com/a` as `https://example.com/a`. Raises `UsageError` for what cannot be an address."""
+    url = typed.strip()
+    if not _HAS_SCHEME.match(url):
+        url = ("http://" if _LOCAL.match(url) else "https://") + url
+    try:
+        parts = urlsplit(url)
+        host, _ = parts.hostname or "", parts.port
+    except ValueError as error:
+        raise UsageError(f"'{typed}' is not a URL: {error}") from None
+    if parts.scheme not in ("http", "https", "file", "about", "data", "chrome-extension"):
+        raise UsageError(f"'{typed}' is not a URL that a browser can open: begin it with https://")
+    if parts.scheme.startswith("http") and not re.fullmatch(r"[\w.:-]+", host):
+        raise UsageError(f"'{typed}' is not a URL: it has no valid host")
+    return url
+
+
+def address_in(goal: str) -> str | None:
+    """The first URL or domain that the goal names."""
+    found = ADDRESS.search(goal)
+    return full_url(found[0]) if found else None
