@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property, wraps
+from typing import Any, Literal, NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 State = Literal[
     "interactive",
@@ -112,6 +114,7 @@ class Element:
     parent: Element | None = None
     children: list[Element] = field(default_factory=list)
     _text: str | None = None
+    _memo: dict[object, Any] | None = None
 
     def has(self, state: State) -> bool:
         return state in self.states
@@ -179,6 +182,21 @@ class Element:
 
     def __repr__(self) -> str:
         return f"<{self}>"
+
+
+def per_element(function: Callable[[Element], T]) -> Callable[[Element], T]:
+    """Caches a function's result on the element, so that it lasts exactly as long as the snapshot."""
+
+    @wraps(function)
+    def cached(element: Element) -> T:
+        if element._memo is None:
+            element._memo = {}
+        if function not in element._memo:
+            element._memo[function] = function(element)
+        result: T = element._memo[function]
+        return result
+
+    return cached
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,9 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import spaced
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
-_PART = re.compile(r'Content-Disposition: form-data; name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*?)\r\n--', re.S)
+_PART = re.compile(
+    r'Content-Disposition: form-data; name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*?)\r\n--', re.S
+)
 _GRAPHQL_QUERY = re.compile(r"\s*(query\b[^{]*)?\{")
 
 

@@ -42,6 +42,9 @@ class Secrets:
     def __contains__(self, name: str) -> bool:
         return name in self._secrets
 
+    def named_in(self, text: str) -> bool:
+        return any(name in self._secrets for name in PLACEHOLDER.findall(text))
+
     def reveal(self, text: str, frame_url: str) -> str:
         """The text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value."""
 

@@ -1,0 +1,126 @@
+"""One frame's document, reached through our scripts in an isolated world."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from surefoot.browser.cdp import send
+from surefoot.core.errors import PageError
+
+_SCRIPTS = ("nodes", "activity", "sight", "describe", "cover", "walk", "aim", "work", "exports")
+_CALL = "function (name, ...args) { return surefoot[name](...args) }"
+_CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"})
+_MOST_NEW_LISTENERS = 500
+_serial = itertools.count(1)
+
+
+class Gone(PageError):
+    """The node, or its whole document, is no longer there."""
+
+
+def script(name: str) -> str:
+    return files("surefoot.browser").joinpath("scripts", f"{name}.js").read_text("utf-8")
+
+
+@cache
+def _bundle() -> str:
+    return "globalThis.surefoot ??= (() => {\n" + "\n".join(map(script, _SCRIPTS)) + "\nreturn exported })(); document"
+
+
+class Document:
+    def __init__(self, session: CDPSession, frame_id: str, context: int, handle: str) -> None:
+        self.id = f"d{next(_serial)}"
+        self.session = session
+        self.frame_id = frame_id
+        self.owner: tuple[Document, int] | None = None
+        """The parent document and the number of the frame element in it."""
+        self.alive = True
+        self._context = context
+        self._handle = handle
+        self._listeners_at: int | None = None
+        self._known_listeners: set[int] = set()
+
+    @classmethod
+    async def enter(cls, session: CDPSession, frame_id: str) -> Document:
+        world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName="surefoot")
+        context = world["executionContextId"]
+        loaded = await send(session, "Runtime.evaluate", expression=_bundle(), contextId=context)
+        return cls(session, frame_id, context, _result(loaded)["objectId"])
+
+    async def call(self, function: str, *args: Any) -> Any:
+        """Calls one of the functions in `scripts/exports.js`. Values reach it as arguments, never as code."""
+        return (await self._call(function, [{"value": each} for each in args], returnByValue=True)).get("value")
+
+    async def _call(self, function: str, arguments: list[dict[str, Any]], **options: Any) -> dict[str, Any]:
+        try:
+            reply = await send(
+                self.session,
+                "Runtime.callFunctionOn",
+                functionDeclaration=_CALL,
+                objectId=self._handle,
+                arguments=[{"value": function}, *arguments],
+                awaitPromise=True,
+                **options,
+            )
+        except PageError as error:
+            self.alive = False
+            raise Gone(str(error)) from None
+        return _result(reply)
+
+    async def _handle_of(self, number: int) -> str:
+        return str((await self._call("element", [{"value": number}], objectGroup="passing"))["objectId"])
+
+    async def frame_id_of(self, number: int) -> str | None:
+        described = await send(self.session, "DOM.describeNode", objectId=await self._handle_of(number))
+        frame_id: str | None = described["node"].get("frameId")
+        return frame_id
+
+    async def set_files(self, number: int, paths: list[str]) -> None:
+        await send(self.session, "DOM.setFileInputFiles", files=paths, objectId=await self._handle_of(number))
+
+    async def learn_listeners(self) -> None:
+        """Tells the scripts which elements listen for clicks. A page cannot know that of itself."""
+        structure = await self.call("structureVersion")
+        if structure == self._listeners_at:
+            return
+        self._listeners_at = structure
+        found = await send(self.session, "DOMDebugger.getEventListeners", objectId=self._handle, depth=-1, pierce=True)
+        nodes = (each.get("backendNodeId") for each in found["listeners"] if each["type"] in _CLICK_EVENTS)
+        new = [node for node in dict.fromkeys(nodes) if node and node not in self._known_listeners]
+        if len(new) > _MOST_NEW_LISTENERS:
+            new, self._listeners_at = new[:_MOST_NEW_LISTENERS], None
+        self._known_listeners.update(new)
+        await self._hand_in("noteListeners", new)
+
+    async def learn_closed_roots(self) -> bool:
+        """Opens the closed shadow roots of the elements that the last walk suspected. Returns whether there were any."""
+        deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
+        suspects = await self._call("takeSuspects", [], serializationOptions=deep, objectGroup="passing")
+        roots = (each["value"].get("shadowRoot") for each in suspects["deepSerializedValue"]["value"])
+        closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"].get("mode") == "closed"]
+        await self._hand_in("noteClosedRoots", closed)
+        return bool(closed)
+
+    async def _hand_in(self, function: str, backend_nodes: list[int]) -> None:
+        if not backend_nodes:
+            return
+        where = {"executionContextId": self._context, "objectGroup": "passing"}
+        resolving = (send(self.session, "DOM.resolveNode", backendNodeId=node, **where) for node in backend_nodes)
+        resolved = await asyncio.gather(*resolving, return_exceptions=True)
+        handles = (each["object"].get("objectId") for each in resolved if isinstance(each, dict))
+        await self._call(function, [{"objectId": handle} for handle in handles if handle])
+        await send(self.session, "Runtime.releaseObjectGroup", objectGroup="passing")
+
+
+def _result(reply: dict[str, Any]) -> dict[str, Any]:
+    if thrown := reply.get("exceptionDetails"):
+        said = thrown.get("exception", {}).get("description", thrown["text"])
+        raise Gone("the element has left the page") if "surefoot:gone" in said else PageError(said.splitlines()[0])
+    result: dict[str, Any] = reply["result"]
+    return result

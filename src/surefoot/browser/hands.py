@@ -1,0 +1,211 @@
+"""The browser's own mouse, keyboard and touch, at a machine's pace or a person's."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import math
+import random
+import sys
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Literal
+
+from surefoot.browser.document import Gone
+from surefoot.browser.tab import Interrupted, Tab
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.options import Pace
+from surefoot.core.snapshot import Node, Point
+
+Button = Literal["left", "right", "middle"]
+
+_KEY_SECONDS = (0.045, 0.095)
+_PRESS_SECONDS = (0.06, 0.12)
+_SECONDS_A_FIELD = 3.0
+_MOST_KEYS = 400
+"""Longer text goes in at once, as a paste would put it."""
+_KEY_NAMES = {
+    "ctrl": "Control", "cmd": "Meta", "command": "Meta", "win": "Meta", "option": "Alt", "esc": "Escape",
+    "return": "Enter", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft",
+    "right": "ArrowRight", "arrowup": "ArrowUp", "arrowdown": "ArrowDown", "arrowleft": "ArrowLeft",
+    "arrowright": "ArrowRight", "pageup": "PageUp", "pagedown": "PageDown", "controlormeta": "ControlOrMeta",
+}  # fmt: skip
+_EDITING_KEYS = frozenset("acvxzy")
+
+
+class Unreachable(PageError):
+    """The element can be seen, and no point of it can be hit."""
+
+
+def key_name(written: str) -> str:
+    """`ctrl+a` as the browser names it. An editing shortcut takes the modifier that edits on this platform."""
+    *held, last = ["+"] if written == "+" else written.replace("++", "+Plus").replace(" ", "").split("+")
+    names = [
+        _KEY_NAMES.get(each.lower(), each if len(each) == 1 else each[:1].upper() + each[1:]) for each in (*held, last)
+    ]
+    if held and last.lower() in _EDITING_KEYS:
+        editing = "Meta" if sys.platform == "darwin" else "Control"
+        names = [editing if each in ("Control", "Meta") else each for each in names[:-1]] + [last.lower()]
+    return "+".join(names).replace("Plus", "+")
+
+
+class Hands:
+    def __init__(self, current: Callable[[], Tab], pace: Pace, touch: bool) -> None:
+        self._current = current
+        self._human = pace == "human"
+        self._touch = touch
+        self._at = Point(0, 0)
+        self._pressed_in: Tab | None = None
+        self.left_field: Node | None = None
+        """The field that a fill has just left. A key pressed next is meant for it."""
+
+    @property
+    def pressing(self) -> bool:
+        return self._pressed_in is not None
+
+    @property
+    def position(self) -> Point:
+        return self._at
+
+    async def _input(self, work: Coroutine[Any, Any, None]) -> None:
+        # The input has been delivered when it opens a dialog or closes the tab.
+        with contextlib.suppress(Interrupted):
+            await self._current().attempt(work)
+
+    async def aim(self, node: Node) -> Point:
+        """A point in the top frame's viewport at which the element is hit, after any scrolling that takes."""
+        tab = self._current()
+        spot = [random.uniform(0.3, 0.7) if self._human else 0.5 for _ in "xy"]
+        document = tab.document_of(node)
+        found = await tab.call(node, "aim", spot)
+        scrolled = found.get("scrolled")
+        while document.owner and "miss" not in found:
+            if scrolled:
+                await tab.attempt(document.call("nextPaint"))
+            document, frame = document.owner
+            found = await tab.call(Node(document.id, frame), "aimThroughFrame", found["x"], found["y"])
+            scrolled = scrolled or found.get("scrolled")
+        match found.get("miss"):
+            case "hidden":
+                raise Gone("it was hidden when the pointer arrived")
+            case "covered":
+                raise Refused("covered", "it is covered" + (found["by"] and f' by "{found["by"]}"'))
+            case "unreachable":
+                raise Unreachable("no pointer can reach it")
+        if scrolled:  # input is routed by what was last painted
+            await tab.attempt(document.call("nextPaint"))
+            if document.id != node.document:
+                await tab.attempt(document.call("nextPaint"))
+        return Point(found["x"], found["y"])
+
+    async def click(self, node: Node, witnesses: Sequence[Node] = (), button: Button = "left", count: int = 1) -> None:
+        """Raises `Gone`, having clicked nothing, if the element or a witness changed before the press landed."""
+        await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
+
+    async def click_by_script(self, node: Node) -> None:
+        await self._input(self._current().document_of(node).call("click", node.number))
+
+    async def press_on(self, node: Node, witnesses: Sequence[Node] = ()) -> None:
+        try:
+            await self._checked(node, witnesses, lambda _: self.press())
+        except Gone:
+            await self.release()
+            raise
+
+    async def _checked(
+        self, node: Node, witnesses: Sequence[Node], press: Callable[[Point], Coroutine[Any, Any, None]]
+    ) -> None:
+        tab = self._current()
+        document = tab.document_of(node)
+        point = await self.aim(node)
+        if not self._touch:
+            await self.move(point)
+        await tab.call(node, "arm", [each.number for each in witnesses if each.document == node.document])
+        await press(point)
+        try:
+            verdict = await tab.attempt(document.call("disarm"))
+        except PageError:
+            return  # the press took the page away, or opened a dialog
+        if verdict == "missed" or (verdict == "unseen" and document.owner):
+            raise Gone("it moved or changed as the pointer arrived")
+
+    async def click_at(self, point: Point, button: Button = "left", count: int = 1) -> None:
+        page, self.left_field = self._current().page, None
+        if self._touch and button == "left":
+            for _ in range(count):
+                await self._input(page.touchscreen.tap(*point))
+            return
+        if point != self._at:
+            await self.move(point)
+        for nth in range(1, count + 1):
+            await self._input(page.mouse.down(button=button, click_count=nth))
+            await self._pause(*_PRESS_SECONDS)
+            await self._input(page.mouse.up(button=button, click_count=nth))
+
+    async def move(self, to: Point, steps: int = 1) -> None:
+        mouse, start = self._current().page.mouse, self._at
+        distance = math.dist(start, to)
+        if self._human:
+            steps = max(steps, min(24, 6 + int(distance / 40)))
+        bulge = random.uniform(0.04, 0.12) * random.choice((-1, 1)) if self._human else 0
+        dx, dy = to.x - start.x, to.y - start.y
+        for step in range(1, steps):
+            along = (1 - math.cos(math.pi * step / steps)) / 2
+            aside = bulge * math.sin(math.pi * along)
+            await self._input(mouse.move(start.x + dx * along - dy * aside, start.y + dy * along + dx * aside))
+            await self._pause(0.004, 0.012)
+        await self._input(mouse.move(*to))
+        self._at = to
+
+    async def press(self) -> None:
+        self._pressed_in = self._current()
+        await self._input(self._pressed_in.page.mouse.down())
+
+    async def release(self) -> None:
+        tab, self._pressed_in = self._pressed_in, None
+        if tab:
+            with contextlib.suppress(PageError):
+                await tab.attempt(tab.page.mouse.up())
+
+    async def rest(self) -> None:
+        """Ends a press. At a person's pace the pointer also leaves the page."""
+        await self.release()
+        if self._human and not self._touch and self._at.x > 0:
+            await self.move(Point(-1, self._at.y))
+
+    async def wheel(self, at: Point, dx: float, dy: float) -> None:
+        await self.move(at)
+        await self._input(self._current().page.mouse.wheel(dx, dy))
+
+    async def key(self, combination: str) -> None:
+        try:
+            await self._input(self._current().page.keyboard.press(key_name(combination)))
+        except PageError as error:
+            raise Refused("invalid", f"key: {error}") from None
+
+    async def insert(self, text: str) -> None:
+        """Puts text in as an input method would."""
+        await self._input(self._current().page.keyboard.insert_text(text))
+
+    async def type(self, text: str) -> None:
+        """Presses a key for each character that has one. A tab or a line break is put in as text: its key would act."""
+        if len(text) > _MOST_KEYS:
+            return await self.insert(text)
+        keyboard = self._current().page.keyboard
+        haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
+        for keyed, run in _runs(text):
+            if not keyed:
+                await self.insert(run)
+                continue
+            for keys in run if self._human else [run]:
+                await self._input(keyboard.type(keys))
+                await self._pause(*(each * haste for each in _KEY_SECONDS))
+        return None
+
+    async def _pause(self, shortest: float, longest: float) -> None:
+        if self._human:
+            await asyncio.sleep(random.uniform(shortest, longest))
+
+
+def _runs(text: str) -> list[tuple[bool, str]]:
+    return [(keyed, "".join(run)) for keyed, run in itertools.groupby(text, lambda each: " " <= each <= "~")]

@@ -1,0 +1,101 @@
+// Finding a point at which a pointer works an element, and checking again as the event arrives.
+
+const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.5], [0.95, 0.5], [0.1, 0.1], [0.9, 0.9]];
+const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
+const NATIVE_CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox], [onclick]";
+
+/** @param {Node} node @returns {DOMRect[]} */
+function rectsOf(node) {
+  if (node instanceof Element) return [...surfaceOf(node).getClientRects()];
+  const range = document.createRange();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()];
+}
+
+/** A click on a row must not land on the row's own Delete button. @param {Element} surface @param {Node} node @param {Element} hit */
+function landsOnInnerControl(surface, node, hit) {
+  for (let /** @type {Element | null} */ each = hit; each && each !== surface && holds(surface, each); each = parentOf(each))
+    if (each !== node && (each.matches(NATIVE_CONTROLS) || listening.has(each)) && each.clientWidth < surface.clientWidth * 0.6) return true;
+  return false;
+}
+
+/** @param {Node} node @param {number[]} preferred A spot as fractions of the width and height. */
+function reachablePoint(node, preferred) {
+  const surface = surfaceOf(node);
+  let fallback = null;
+  for (const rect of rectsOf(node)) {
+    if (!overlaps(rect, viewportArea())) continue;
+    const { left, top, right, bottom } = intersection(rect, viewportArea());
+    for (const [across, down] of [preferred, ...SPOTS]) {
+      const point = { x: left + (right - left) * across, y: top + (bottom - top) * down };
+      const hit = elementAtPoint(point.x, point.y);
+      if (!hit || !reaches(node, hit)) continue;
+      if (!landsOnInnerControl(surface, node, hit)) return point;
+      if (surface.matches(NATIVE_CONTROLS) && !hit.matches(NATIVE_CONTROLS)) fallback ??= point;
+    }
+  }
+  return fallback;
+}
+
+/** Scrolls as little as it can. @param {number} number @param {number[]} preferred */
+function aim(number, preferred) {
+  const node = nodeAt(number);
+  const surface = surfaceOf(node);
+  if (!surface.checkVisibility({ visibilityProperty: true }) && getComputedStyle(surface).display !== "contents") return { miss: "hidden" };
+  let point = reachablePoint(node, preferred);
+  const scrolled = !point;
+  for (const block of /** @type {const} */ (["center", "end", "start"])) {
+    if (point) break;
+    surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    point = reachablePoint(node, preferred);
+  }
+  if (point) return { ...point, scrolled };
+  const { left, top, right, bottom } = surface.getBoundingClientRect();
+  const hit = elementAtPoint((left + right) / 2, (top + bottom) / 2);
+  const cover = outermostFixed(hit);
+  if (isBackdrop(hit, node) || (cover && !holds(cover, node)))
+    return { miss: "covered", by: squash(/** @type {HTMLElement} */ (cover ?? hit).innerText ?? "").slice(0, 80) };
+  return { miss: "unreachable" };
+}
+
+/** Takes a point in a child frame into this frame's viewport. @param {number} number @param {number} x @param {number} y */
+function aimThroughFrame(number, x, y) {
+  const frame = elementAt(number);
+  const place = () => ({ x: contentArea(frame).left + x, y: contentArea(frame).top + y });
+  const clear = () => elementAtPoint(place().x, place().y) === frame;
+  const scrolled = !clear();
+  if (scrolled) frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (!clear()) scrollBy({ top: place().y - innerHeight / 2, behavior: "instant" });
+  return clear() ? { ...place(), scrolled } : { miss: "covered", by: "" };
+}
+
+/** @type {{node: Node, witnesses: number[], verdict: "unseen" | "hit" | "missed", until: number} | null} */
+let armed = null;
+
+/**
+ * Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
+ * @param {number} number @param {number[]} witnesses Nodes whose text must not have changed since the last walk.
+ */
+function arm(number, witnesses) {
+  armed = { node: nodeAt(number), witnesses, verdict: "unseen", until: performance.now() + 5000 };
+}
+
+function disarm() {
+  const verdict = armed?.verdict ?? "hit";
+  armed = null;
+  return verdict;
+}
+
+/** @param {Event} event */
+function checkPress(event) {
+  if (!armed || !event.isTrusted || performance.now() > armed.until) return;
+  if (armed.verdict === "unseen" && event instanceof MouseEvent) {
+    const right = armed.node.isConnected && reaches(armed.node, elementAtPoint(event.clientX, event.clientY));
+    armed.verdict = right && armed.witnesses.every(unchangedSinceWalk) ? "hit" : "missed";
+  }
+  if (armed.verdict !== "missed") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+for (const type of PRESS_EVENTS) addEventListener(type, checkPress, { capture: true, passive: false });

@@ -1,0 +1,59 @@
+// What lies on top of what: covered controls, and the modal that covers them.
+
+/** @param {Node} node */
+const surfaceOf = (node) => standIns.get(node) ?? /** @type {Element} */ (node instanceof Element ? node : parentOf(node));
+
+/** Whether a pointer that lands on `hit` works `node`. @param {Node} node @param {Element | null} hit */
+function reaches(node, hit) {
+  const surface = surfaceOf(node);
+  if (!hit) return false;
+  if (holds(surface, hit) || hit.closest("label")?.control === node) return true;
+  // Text that is slotted straight into a shadow tree is reported as its host.
+  if (shadowOf(hit) && holds(hit, surface)) return true;
+  // A widget draws its value or placeholder over its own input.
+  const widget = surface.matches("input, select") ? parentOf(parentOf(surface) ?? surface) : null;
+  return !!widget && widget.clientHeight < 80 && holds(widget, hit) && !hit.closest("a, button, input, select");
+}
+
+/** @param {Element | null} element */
+function outermostFixed(element) {
+  let found = null;
+  for (; element; element = parentOf(element)) if (getComputedStyle(element).position === "fixed") found = element;
+  return found;
+}
+
+/** Whether a click would land on a sheet over the whole viewport. @param {Element | null} hit @param {Node} below */
+function isBackdrop(hit, below) {
+  for (const part of hit ? ["::before", "::after"] : []) {
+    const { position, width, height } = getComputedStyle(/** @type {Element} */ (hit), part);
+    if (position === "fixed" && parseFloat(width) >= innerWidth * 0.9 && parseFloat(height) >= innerHeight * 0.9) return true;
+  }
+  if (hit === document.documentElement) return true; // the page is inert, or takes no pointer events
+  for (let each = hit; each && !holds(each, below); each = parentOf(each)) {
+    const { width, height } = each.getBoundingClientRect();
+    if (width >= innerWidth * 0.9 && height >= innerHeight * 0.9) return true;
+  }
+  return false;
+}
+
+/** @param {Item[]} controls Those in the viewport. @param {Item[]} floating Fixed elements and dialogs, inner first. */
+function markCovered(controls, floating) {
+  const viewport = viewportArea();
+  let backdrop = false;
+  for (const item of controls) {
+    const rects = surfaceOf(item.node).getClientRects();
+    const { left, top, right, bottom } = intersection(rects.length > 1 ? rects[0] : item.area, viewport);
+    const hit = elementAtPoint((left + right) / 2, (top + bottom) / 2);
+    if (reaches(item.node, hit) || item.states.includes(" disabled")) continue;
+    item.states += " covered";
+    backdrop ||= isBackdrop(hit, item.node);
+  }
+  const usable = floating.filter((item) =>
+    everything(item.children).some((each) => each.role === "frame" || (each.states.includes(" interactive") && !/ covered| offscreen/.test(each.states))),
+  );
+  const dialogs = usable.filter((item) => item.role === "dialog");
+  const declared = dialogs.findLast((item) => surfaceOf(item.node).matches(":modal"));
+  const central = () => outermostFixed(elementAtPoint(innerWidth / 2, innerHeight / 2));
+  const modal = declared ?? (backdrop ? (dialogs.at(-1) ?? usable.find((item) => item.node === central()) ?? usable.at(-1)) : null);
+  if (modal) Object.assign(modal, { role: "dialog", states: `${modal.states} modal` });
+}

@@ -1,0 +1,188 @@
+// One element's role, name, value and state.
+
+/** @param {string} listed */
+const setOf = (listed) => new Set(listed.split(" "));
+
+/** @type {Record<string, string>} */
+const ROLE_OF_TAG = {
+  __proto__: /** @type {any} */ (null),
+  article: "article", aside: "complementary", button: "button", canvas: "img", dd: "definition", details: "group",
+  dialog: "dialog", dt: "term", fieldset: "group", footer: "contentinfo", form: "form", frame: "frame", h1: "heading",
+  h2: "heading", h3: "heading", h4: "heading", h5: "heading", h6: "heading", header: "banner", iframe: "frame", img: "img",
+  legend: "heading", li: "listitem", main: "main", nav: "navigation", ol: "list", output: "status",
+  progress: "progressbar", summary: "button", table: "table", caption: "heading", td: "cell", textarea: "textbox",
+  th: "columnheader", tr: "row", ul: "list",
+};
+/** @type {Record<string, string>} */
+const ROLE_OF_INPUT = {
+  button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio",
+  range: "slider", reset: "button", search: "searchbox", submit: "button",
+};
+/** @type {Record<string, string>} */
+const SAME_ROLE = {
+  __proto__: /** @type {any} */ (null),
+  alertdialog: "dialog", grid: "table", treegrid: "table", gridcell: "cell", image: "img",
+  none: "", presentation: "", generic: "", rowgroup: "", text: "", document: "", application: "",
+};
+const CONTROL_ROLES = setOf(
+  "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem",
+);
+const TEXT_ROLES = setOf("combobox searchbox spinbutton textbox");
+const KEPT_ATTRIBUTES = setOf(
+  "id class name type placeholder title autocomplete inputmode maxlength min max step accept rel target download " +
+    "aria-haspopup aria-autocomplete aria-valuetext aria-sort aria-orientation data-testid",
+);
+
+/** @param {Element} element @param {string} tag */
+function roleOf(element, tag) {
+  const given = element.getAttribute("role")?.trim().split(" ")[0];
+  const stated = given && (SAME_ROLE[given] ?? given);
+  if (stated) return stated;
+  if (element instanceof HTMLInputElement) return ROLE_OF_INPUT[element.type] ?? "textbox";
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  return ROLE_OF_TAG[tag] ?? "";
+}
+
+/** The words in a node, drawn or not, without those of the controls in it. @param {Node} node @returns {string} */
+function wordsIn(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
+  if (node.matches("script, style, select, textarea, input, [role=combobox], [role=listbox]")) return " ";
+  if (node instanceof HTMLImageElement) return ` ${node.alt} `;
+  const { display } = getComputedStyle(node);
+  const inner = childrenOf(node).filter((child) => !(child instanceof Element && isLeftOut(child))).map(wordsIn).join("");
+  return display === "inline" ? inner : ` ${inner} `;
+}
+
+/** @param {Element} element */
+const isLeftOut = (element) => element.localName !== "title" && getComputedStyle(element).display === "none";
+
+/** @param {Element} element @param {string} attribute @returns {Element[]} */
+function pointedAt(element, attribute) {
+  const root = /** @type {Document} */ (element.getRootNode());
+  return (element.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/** The name that the page's author gave it, if any. @param {Element} element */
+function statedName(element) {
+  // A list that is "labelled" by its own content is naming its value, not itself.
+  const ownContent = (/** @type {Element} */ each) => element.getAttribute("role") === "combobox" && holds(element, each);
+  const labelledBy = pointedAt(element, "aria-labelledby").filter((each) => !ownContent(each));
+  const labels = element.localName === "form" ? [] : [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  return (
+    squash(labelledBy.map(wordsIn).join(" ")) ||
+    squash(element.getAttribute("aria-label") ?? "") ||
+    squash(labels.map(wordsIn).join(" ")).replace(/^\*\s*|[\s:*]+$/g, "")
+  );
+}
+
+/** @param {HTMLInputElement} input */
+function captionOf(input) {
+  if (input.type === "image") return input.alt;
+  return /^(button|submit|reset)$/.test(input.type) ? input.value || (input.type === "button" ? "" : input.type) : "";
+}
+
+const ICON_NOISE = setOf(
+  "icon icons ico fa fas far fab fal solid regular bi mdi glyphicon ui el i btn button svg img image outline outlined " +
+    "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
+);
+
+/** What the markup calls a picture: `icon-trash`, `#archive`, `pencil.svg`. @param {Element} element */
+function iconName(element) {
+  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
+  for (const part of parts) {
+    const said = part.getAttribute("aria-label") ?? part.getAttribute("title") ?? part.getAttribute("alt");
+    if (said?.trim()) return squash(said);
+  }
+  const hidden = squash(wordsIn(element));
+  if (hidden) return hidden;
+  for (const part of parts.reverse()) {
+    const source = part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : part.getAttribute("src");
+    const file = source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop()?.replace(/[.?].*/, "");
+    const classes = [...part.classList];
+    const iconClasses = classes.filter((each) => /icon|^(fa|bi|mdi|lucide)-/i.test(each));
+    for (const hint of [part.getAttribute("data-icon"), file, iconClasses.join(" "), classes.slice(0, 3).join(" "), part.getAttribute("id")]) {
+      const found = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
+      const telling = new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)));
+      if (telling.size) return [...telling].slice(0, 4).join(" ");
+    }
+  }
+  return "";
+}
+
+/** What a field holds, in the clear. Undefined for anything that is not a field. @param {Element} element */
+function valueOf(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => squash(each.label)).join(", ");
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
+    return /^(button|submit|reset|image|checkbox|radio)$/.test(element.type) ? undefined : element.value;
+  }
+  const drawn = standIns.get(element);
+  // An editor's gutter is drawn with its text.
+  if (drawn instanceof HTMLElement) return drawn.innerText.replace(/^\d+\n/gm, "").replace(/\u200b/g, "").trim();
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.trim();
+  return element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/** @param {Element} element */
+function takesText(element) {
+  if (element instanceof HTMLInputElement) return !/^(button|submit|reset|image|checkbox|radio|file|range)$/.test(element.type);
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+}
+
+/** @param {Element} element @param {boolean} inForm */
+function statesOf(element, inForm) {
+  const native = /** @type {HTMLInputElement} */ (element);
+  const says = (/** @type {string} */ name) => element.getAttribute(name) === "true";
+  const classes = element.getAttribute("class") ?? "";
+  let states = " interactive";
+  if (element.matches(":disabled") || says("aria-disabled") || /(^|[\s_-])disabled(\s|$)/i.test(classes)) states += " disabled";
+  if (native.checked === true || says("aria-checked") || says("aria-pressed")) states += " checked";
+  if (says("aria-selected") || /(^|[\s_-])(selected|active)(\s|$)/.test(classes)) states += " selected";
+  if ((element.getAttribute("aria-current") ?? "false") !== "false") states += " current";
+  const open = element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : element.getAttribute("aria-expanded");
+  if (open) states += open === "true" ? " expanded" : " collapsed";
+  if (element.localName === "a") return states;
+  if (takesText(element)) states += native.readOnly || says("aria-readonly") ? " readonly" : " editable";
+  if (native.required === true || says("aria-required")) states += " required";
+  if (says("aria-invalid") || element.matches(":user-invalid")) states += " invalid";
+  if (native.multiple === true || says("aria-multiselectable")) states += " multiple";
+  if (inForm && (native.type === "submit" || native.type === "image")) states += " submits";
+  return states;
+}
+
+/** @param {Element} element */
+function attributesOf(element) {
+  /** @type {Record<string, string>} */
+  const kept = {};
+  for (const name of element.getAttributeNames())
+    if (KEPT_ATTRIBUTES.has(name)) kept[name] = (element.getAttribute(name) ?? "").slice(0, 120);
+  if (element instanceof HTMLAnchorElement) {
+    if (element.href) kept.href = element.href.slice(0, 2000);
+    return kept;
+  }
+  if (element instanceof HTMLInputElement) kept.type = element.type;
+  for (const bound of ["min", "max"]) {
+    const given = element.getAttribute(`aria-value${bound}`);
+    if (given) kept[bound] = given;
+  }
+  if (element.matches(":user-invalid")) kept.problem = /** @type {HTMLInputElement} */ (element).validationMessage;
+  else if (element.getAttribute("aria-invalid") === "true") {
+    const told = [...pointedAt(element, "aria-errormessage"), ...pointedAt(element, "aria-describedby")];
+    kept.problem = squash(told.map(wordsIn).join(" "));
+  }
+  return kept;
+}
+
+/** Good or bad news, by what the markup calls it. @param {string} classes */
+function toneOfClasses(classes) {
+  if (/(^|[\s_-])(error|danger|invalid|fail)/i.test(classes)) return " error";
+  return /(^|[\s_-])(success|ok[\s_-]|positive)/i.test(classes) ? " success" : "";
+}
+
+/** @param {string} colour */
+function isRed(colour) {
+  const [red, green, blue] = (colour.match(/[\d.]+/g) ?? []).map(Number);
+  return colour.startsWith("rgb") && red > 130 && green < red * 0.45 && blue < red * 0.5;
+}

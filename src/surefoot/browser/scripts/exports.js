@@ -1,0 +1,41 @@
+// What Python may call. Everything else in this folder is private to the bundle.
+
+const exported = {
+  walk,
+  quiet,
+  currentVersion,
+  nextPaint,
+  aim,
+  aimThroughFrame,
+  arm,
+  disarm,
+  focusState,
+  selectOptions,
+  setValue,
+  wheelPoint,
+  scrollPosition,
+  query,
+  element: elementAt,
+  structureVersion: () => (currentVersion(), structureVersion),
+  /** @param {...Node} nodes */
+  noteListeners: (...nodes) => nodes.forEach((node) => listening.add(node)),
+  takeSuspects: () => suspects.splice(0).filter((each) => probed.add(each)),
+  /** @param {...ShadowRoot} roots */
+  noteClosedRoots: (...roots) => roots.forEach((root) => closedRoots.set(root.host, root)),
+  /** @param {number} number */
+  value: (number) => valueOf(elementAt(number)) ?? null,
+  /** @param {number} number */
+  click: (number) => elementAt(number).click(),
+  /** @param {number} number */
+  focus: (number) => elementAt(number).focus(),
+  blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
+  /** @param {number} number */
+  reveal: (number) => surfaceOf(nodeAt(number)).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
+  /** @param {number | null} number @param {number} left @param {number} top */
+  scrollBy: (number, left, top) => scrollerAt(number).scrollBy({ left, top, behavior: "instant" }),
+  /** @param {number[]} some */
+  locators: (some) => some.map((number) => (numbered.get(number)?.deref()?.isConnected ? locatorOf(elementAt(number)) : "")),
+  /** @param {number | null} number */
+  html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
+  url: () => (location.protocol === "about:" ? document.baseURI : location.href),
+};

@@ -1,0 +1,68 @@
+// Runs in the page's own world, before its scripts. A debounced search or a delayed redraw shows nothing but a
+// timer, so settling has to know which timers an action started. This only counts them.
+
+(() => {
+  const DEEPEST_CHAIN = 3;
+  const { apply } = Reflect;
+  const sourceOf = Function.prototype.toString;
+  const now = performance.now.bind(performance);
+
+  /** @typedef {{origin: number, depth: number, delay: number, loops: boolean}} Timer */
+  /** @type {Map<string, Timer>} */
+  const pending = new Map();
+  /** @type {Map<string, number>} */
+  const lastFired = new Map();
+  /** @type {Timer | null} */
+  let running = null;
+  let lastInput = 0;
+
+  /** @param {"setTimeout" | "requestAnimationFrame"} set @param {"clearTimeout" | "cancelAnimationFrame"} clear */
+  function count(set, clear) {
+    const scope = /** @type {any} */ (window);
+    scope[set] = new Proxy(scope[set], {
+      apply(schedule, self, args) {
+        const callback = args[0];
+        if (typeof callback !== "function") return apply(schedule, self, args);
+        const delay = +args[1] || 0;
+        const kind = delay + apply(sourceOf, callback, []).slice(0, 120);
+        // Set again with no input since it last fired: a poll or a clock, not a reaction.
+        const loops = (lastFired.get(kind) ?? -1) > lastInput;
+        const timer = { origin: running?.origin ?? now(), depth: (running?.depth ?? 0) + 1, delay, loops };
+        /** @this {unknown} */
+        args[0] = function () {
+          pending.delete(set + id);
+          if (lastFired.size > 500) lastFired.clear();
+          lastFired.set(kind, now());
+          running = timer;
+          try {
+            return apply(callback, this, arguments);
+          } finally {
+            running = null;
+          }
+        };
+        const id = apply(schedule, self, args);
+        pending.set(set + id, timer);
+        return id;
+      },
+    });
+    scope[clear] = new Proxy(scope[clear], {
+      apply(cancel, self, args) {
+        pending.delete(set + String(args[0]));
+        return apply(cancel, self, args);
+      },
+    });
+  }
+
+  count("setTimeout", "clearTimeout");
+  count("requestAnimationFrame", "cancelAnimationFrame");
+  for (const type of ["pointerdown", "pointerup", "pointerover", "keydown", "input", "wheel"])
+    addEventListener(type, () => (lastInput = now()), { capture: true, passive: true });
+
+  addEventListener("surefoot-timers", (event) => {
+    const asked = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
+    pending.forEach((timer) => {
+      const reacts = !timer.loops && timer.depth <= DEEPEST_CHAIN && timer.origin >= +asked[0];
+      if (reacts && timer.delay <= +asked[1]) event.preventDefault();
+    });
+  });
+})();

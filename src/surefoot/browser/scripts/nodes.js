@@ -1,0 +1,87 @@
+// Numbers for DOM nodes, and the tree as it is drawn: through shadow roots and slots.
+// The files in this folder share one scope, in an isolated world that the page cannot see or change.
+
+/** @type {WeakMap<Node, number>} */
+const numbers = new WeakMap();
+/** @type {Map<number, WeakRef<Node>>} */
+const numbered = new Map();
+const forgetter = new FinalizationRegistry((/** @type {number} */ number) => numbered.delete(number));
+let lastNumber = 0;
+
+/** Only the browser knows these two; they are handed in from outside. @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+const listening = new WeakSet();
+
+/** The visible element that a person works in place of a hidden control. @type {WeakMap<Node, Element>} */
+const standIns = new WeakMap();
+
+/** @param {Node} node */
+function numberOf(node) {
+  let number = numbers.get(node);
+  if (!number) {
+    numbers.set(node, (number = ++lastNumber));
+    numbered.set(number, new WeakRef(node));
+    forgetter.register(node, number);
+  }
+  return number;
+}
+
+/** @param {number} number */
+function nodeAt(number) {
+  const node = numbered.get(number)?.deref();
+  if (!node?.isConnected) throw new Error("surefoot:gone");
+  return node;
+}
+
+/** A run of text is worked through the element that holds it. @param {number} number */
+function elementAt(number) {
+  const node = nodeAt(number);
+  return /** @type {HTMLElement} */ (node instanceof Element ? node : parentOf(node));
+}
+
+/** @param {Element} element */
+const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+
+/** @param {Node} node @returns {Element | null} */
+function parentOf(node) {
+  const parent = /** @type {Element} */ (node).assignedSlot ?? node.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** @param {Element} element @returns {Node[]} */
+function childrenOf(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const children = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** @param {Node} outer @param {Node | null} node */
+function holds(outer, node) {
+  while (node && node !== outer) node = parentOf(node);
+  return node === outer;
+}
+
+/** @param {number} x @param {number} y */
+function elementAtPoint(x, y) {
+  let element = document.elementFromPoint(x, y);
+  while (element) {
+    const inner = shadowOf(element)?.elementFromPoint(x, y);
+    if (!inner || inner === element) break;
+    element = inner;
+  }
+  return element;
+}
+
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  return element;
+}
+
+/** @param {string} text */
+const squash = (text) => text.replace(/[\s\u200b\ufeff\ue000-\uf8ff]+/g, " ").trim();

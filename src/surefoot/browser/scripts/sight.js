@@ -1,0 +1,135 @@
+// What a person can see. Whatever fails these checks is never offered, so a trap field is never filled.
+
+const SMALLEST_PX = 5;
+const FAR_OFF_PX = 5000;
+
+/** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
+
+/** @param {Area} a @param {Area} b */
+const overlaps = (a, b) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
+
+/** @param {Area} a @param {Area} b @returns {Area} */
+const intersection = (a, b) => ({
+  left: Math.max(a.left, b.left),
+  top: Math.max(a.top, b.top),
+  right: Math.min(a.right, b.right),
+  bottom: Math.min(a.bottom, b.bottom),
+});
+
+/** @param {DOMRect} rect */
+const isTiny = (rect) => rect.width < SMALLEST_PX || rect.height < SMALLEST_PX;
+
+/** @returns {Area} */
+const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+/** All that scrolling can bring into sight. @param {Element} scroller @param {Area} shown @returns {Area} */
+function scrollableArea(scroller, shown) {
+  const backwards = getComputedStyle(scroller);
+  const spareX = backwards.direction === "rtl" ? scroller.scrollWidth - scroller.clientWidth : 0;
+  const spareY = backwards.flexDirection === "column-reverse" ? scroller.scrollHeight - scroller.clientHeight : 0;
+  const left = shown.left - scroller.scrollLeft - spareX;
+  const top = shown.top - scroller.scrollTop - spareY;
+  return { left, top, right: Math.max(shown.right, left + scroller.scrollWidth), bottom: Infinity };
+}
+
+/** @param {CSSStyleDeclaration} style @param {DOMRect} rect */
+function isClippedAway(style, rect) {
+  const path = style.clipPath;
+  if (path !== "none") {
+    const sizes = path.match(/-?[\d.]+(%|px)?/g) ?? [];
+    /** @param {string | undefined} size @param {number} whole */
+    const px = (size = "0", whole) => parseFloat(size) * (size.endsWith("%") ? whole / 100 : 1);
+    if (path.startsWith("inset")) {
+      const [top, right = top, bottom = top, left = right] = path.split("round")[0].match(/-?[\d.]+(%|px)?/g) ?? [];
+      const width = rect.width - px(left, rect.width) - px(right, rect.width);
+      return width < SMALLEST_PX || rect.height - px(top, rect.height) - px(bottom, rect.height) < SMALLEST_PX;
+    }
+    if (/^(circle|ellipse)\(\d/.test(path)) return px(sizes[0], rect.width) < SMALLEST_PX / 2;
+    if (path.startsWith("polygon")) return new Set(sizes.map(parseFloat)).size === 1;
+  }
+  if (style.position !== "absolute" && style.position !== "fixed") return false;
+  const [top, right, bottom, left] = (style.getPropertyValue("clip").match(/-?[\d.]+/g) ?? []).map(Number);
+  return right - left < SMALLEST_PX || bottom - top < SMALLEST_PX;
+}
+
+/** The walk's checks, for one element on its own. @param {Element} element */
+function canBeSeen(element) {
+  if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+  const rect = element.getBoundingClientRect();
+  if (isTiny(rect) || (rect.right + scrollX <= 0 && document.dir !== "rtl")) return false;
+  for (let /** @type {Element | null} */ each = element; each && each !== document.body; each = parentOf(each)) {
+    const style = getComputedStyle(each);
+    if (style.display === "contents") continue;
+    const box = each.getBoundingClientRect();
+    if (isClippedAway(style, box) || (isTiny(box) && style.overflow !== "visible")) return false;
+    if (style.position === "fixed") break;
+  }
+  return true;
+}
+
+/** A see-through native control, laid over the picture that stands for it. @param {Element} element @param {DOMRect} rect */
+function overlaysItsPicture(element, rect) {
+  const choice = element.matches("select, input:is([type=checkbox], [type=radio], [type=file], [type=range])");
+  const parent = parentOf(element);
+  if (!choice || !parent || isTiny(rect) || !overlaps(rect, parent.getBoundingClientRect())) return false;
+  return childrenOf(parent).some((each) => {
+    const box = each !== element && each instanceof Element && canBeSeen(each) && each.getBoundingClientRect();
+    return box && (overlaps(box, rect) || (each.localName === "label" && !(/** @type {any} */ (each).control)));
+  });
+}
+
+/**
+ * Code editors and searchable lists draw their own text and take keys in a control that cannot be seen.
+ * Finds the box that a person takes for each such control. A trap has a name to be posted under; these have none.
+ * @param {Document | ShadowRoot} root @param {Map<Element, Element>} found
+ */
+function findDrawnControls(root, found) {
+  for (const control of root.querySelectorAll("textarea:not([name]), input[role=combobox], input[aria-autocomplete]")) {
+    if (!control.checkVisibility() || canBeSeen(control)) continue;
+    let box = parentOf(control);
+    for (let up = 0; box && up < 3 && !(canBeSeen(box) && box.clientWidth >= 40); up++) box = parentOf(box);
+    if (!box || !canBeSeen(box) || box.matches("body, form, main")) continue;
+    const drawsText = () => [...box.querySelectorAll("div")].slice(0, 60).some((each) => getComputedStyle(each).cursor === "text");
+    if (control.localName === "input" ? box.clientHeight < 200 : drawsText()) found.set(box, control);
+  }
+}
+
+/** Fixed elements show in the viewport wherever their parents are, so a walk of the viewport must pass through those. */
+function parentsOfFloatingElements() {
+  const selectors = ["dialog[open]", ":popover-open", "[role=dialog]", "[role=alert]", "[style*=fixed]"];
+  /** @type {(Element | null)[]} */
+  const floating = [];
+  let unreadable = false;
+  for (const sheet of document.styleSheets) {
+    try {
+      selectors.push(...fixedSelectors(sheet));
+    } catch {
+      unreadable = true;
+    }
+  }
+  floating.push(...document.querySelectorAll(`:is(${selectors.join(",")})`));
+  if (unreadable)
+    for (const x of [40, innerWidth / 2, innerWidth - 40])
+      for (const y of [30, innerHeight / 2, innerHeight - 40]) floating.push(elementAtPoint(x, y));
+  const parents = new Set();
+  for (let element of floating) for (; element && !parents.has(element); element = parentOf(element)) parents.add(element);
+  return parents;
+}
+
+/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[]}>} */
+const fixedSelectorsBySheet = new WeakMap();
+
+/** @param {CSSStyleSheet} sheet */
+function fixedSelectors(sheet) {
+  /** @param {CSSRuleList} rules @returns {string[]} */
+  const gather = (rules) =>
+    [...rules].flatMap((rule) => {
+      if (rule instanceof CSSImportRule) return rule.styleSheet ? gather(rule.styleSheet.cssRules) : [];
+      if (rule instanceof CSSStyleRule) return rule.style.position === "fixed" ? [rule.selectorText] : [];
+      return rule instanceof CSSGroupingRule ? gather(rule.cssRules) : [];
+    });
+  let known = fixedSelectorsBySheet.get(sheet);
+  if (known?.rules !== sheet.cssRules.length)
+    fixedSelectorsBySheet.set(sheet, (known = { rules: sheet.cssRules.length, selectors: gather(sheet.cssRules) }));
+  return known.selectors;
+}

@@ -1,0 +1,84 @@
+"""Waiting for what an action started, and for nothing else: no fixed sleep, and no waiting for an idle network."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import PageError
+
+_POLL_SECONDS = 0.004
+_SECONDS_FOR_A_POPUP = 5.0
+_SECONDS_OF_REACTING = 5.0
+"""A page that never stops setting timers or fetching is taken as it is after this long."""
+
+
+@dataclass
+class Moment:
+    """How things stood just before an action."""
+
+    window: Window
+    at: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.tab: Tab = self.window.tab
+        self.navigations = self.tab.navigations
+        self.popups_asked = self.tab.popups_asked
+        self.tabs_opened = self.window.tabs_opened
+        self.downloads = len(self.window.downloads)
+        self.requests = self.window.traffic.started
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.at
+
+
+async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = bool, patience: float = 1.0) -> bool:
+    """Returns False if the page was still loading or writing after `limit` seconds.
+
+    `patience` is the longest timer worth waiting for. A native dialog ends the wait.
+    """
+    window = since.window
+    deadline = time.monotonic() + limit
+    reacting_until = time.monotonic() + _SECONDS_OF_REACTING + patience
+
+    def popup_due() -> bool:
+        asked = since.tab.popups_asked - since.popups_asked
+        came = window.tabs_opened - since.tabs_opened + len(window.downloads) - since.downloads
+        return asked > came and since.age < _SECONDS_FOR_A_POPUP
+
+    def busy() -> bool:
+        return window.tab.loading or bool(window.arriving) or writing() or popup_due()
+
+    while (now := time.monotonic()) < deadline:
+        tab = window.tab
+        if tab.dialog:
+            return True
+        if busy():
+            reacting_until = now + _SECONDS_OF_REACTING + patience
+        elif now > reacting_until:
+            return True
+        elif not window.traffic.busy_since(since.at):
+            requests = window.traffic.started
+            quiet = await _quiet(tab, since, patience, min(deadline, reacting_until) - now)
+            if quiet and tab is window.tab and requests == window.traffic.started and not busy():
+                return True
+        await asyncio.sleep(_POLL_SECONDS)
+    return not busy()
+
+
+async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
+    async def ask() -> list[bool]:
+        await tab.top()
+        asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in tab.documents)
+        return [answer is True for answer in await asyncio.gather(*asked, return_exceptions=True)]
+
+    try:
+        async with asyncio.timeout(limit + 1):
+            return all(await tab.attempt(ask()))
+    except (PageError, TimeoutError):
+        return False

@@ -1,0 +1,294 @@
+"""One tab: its frames, whether it is loading, and the native dialogs that can stop it."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from playwright.async_api import CDPSession, Dialog, FileChooser, Page, Response
+from playwright.async_api import Error as PlaywrightError
+
+from surefoot.browser.cdp import Background, gist, send
+from surefoot.browser.document import Document, Gone
+from surefoot.core.errors import BrowserError, PageError
+from surefoot.core.snapshot import NativeDialog, Node
+
+T = TypeVar("T")
+
+_POLLS_FOR_A_CHOOSER = 50
+_SECONDS_TO_START = 1.0
+"""A navigation that was asked for and has not begun by then was called off."""
+_SECONDS_FOR_EXTRAS = 3.0
+"""How long the images and fonts of a parsed document may hold up its `load` event."""
+
+
+class Interrupted(PageError):
+    """A native dialog opened, or the tab closed, before the page could answer."""
+
+
+class Tab:
+    def __init__(self, page: Page, session: CDPSession, frame_id: str) -> None:
+        self.page = page
+        self.session = session
+        self.frame_id = frame_id
+        self.opener: Tab | None = None
+        self.http_status: int | None = None
+        self.retry_after: str | None = None
+        self.posted = False
+        """Whether the page on show is the answer to a POST, which a reload would send again."""
+        self.navigations = 0
+        self.popups_asked = 0
+        self.alerts: list[str] = []
+        """What alerts said. They offer no choice, so they are closed at once."""
+        self.chooser: FileChooser | None = None
+        self.frame_ids = {frame_id}
+        self._crashed = False
+        self._dialog: Dialog | None = None
+        self._stopped = asyncio.Event()
+        self._loading: dict[str, float] = {}
+        self._documents: dict[str, Document] = {}
+        self._frame_of: dict[Node, str] = {}
+        self._remote: dict[str, CDPSession] = {}
+        self._background = Background()
+
+    @classmethod
+    async def of(cls, page: Page) -> Tab:
+        session = await page.context.new_cdp_session(page)
+        tab = cls(page, session, (await send(session, "Target.getTargetInfo"))["targetInfo"]["targetId"])
+        page.on("dialog", tab._on_dialog)
+        page.on("filechooser", tab._on_chooser)
+        page.on("close", tab._on_close)
+        page.on("crash", tab._on_crash)
+        await tab._follow(session)
+        return tab
+
+    async def release(self) -> None:
+        """Leaves the page as it was found, for one that belongs to the user."""
+        self.page.remove_listener("dialog", self._on_dialog)
+        self.page.remove_listener("filechooser", self._on_chooser)
+        await self._background.cancel()
+        for session in (self.session, *self._remote.values()):
+            with contextlib.suppress(PlaywrightError):
+                await session.detach()
+
+    @property
+    def url(self) -> str:
+        return self.page.url
+
+    async def title(self) -> str:
+        return str((await send(self.session, "Target.getTargetInfo"))["targetInfo"]["title"])
+
+    @property
+    def closed(self) -> bool:
+        return self.page.is_closed()
+
+    @property
+    def loading(self) -> bool:
+        return any(until > time.monotonic() for until in self._loading.values())
+
+    @property
+    def dialog(self) -> NativeDialog | None:
+        shown = self._dialog
+        return NativeDialog(shown.type, shown.message, shown.default_value) if shown else None
+
+    async def answer_dialog(self, accept: bool, text: str | None = None) -> None:
+        dialog, self._dialog = self._dialog, None
+        self._stopped.clear()
+        if dialog:
+            await self.attempt(
+                dialog.accept(dialog.default_value if text is None else text) if accept else dialog.dismiss()
+            )
+
+    async def choose_files(self, paths: list[Path]) -> bool:
+        """Answers the file chooser that a click has opened. Returns False if none did."""
+        for _ in range(_POLLS_FOR_A_CHOOSER):
+            if chooser := self.chooser:
+                self.chooser = None
+                await self.attempt(chooser.set_files(paths))
+                return True
+            await asyncio.sleep(0.02)
+        return False
+
+    async def attempt(self, work: Coroutine[Any, Any, T]) -> T:
+        """Awaits something that needs the page's script thread, which a native dialog holds until it is answered."""
+        task: asyncio.Task[T] = self._background.start(work)
+        stopped = asyncio.ensure_future(self._stopped.wait())
+        try:
+            await asyncio.wait((task, stopped), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            stopped.cancel()
+        if self._crashed:
+            raise BrowserError("the tab crashed")
+        if not task.done() or (self.closed and task.exception()):
+            raise Interrupted("the tab closed" if self.closed else f"a dialog is open: {self.dialog}")
+        try:
+            return task.result()
+        except PlaywrightError as error:
+            raise PageError(gist(error)) from None
+
+    # Documents
+
+    @property
+    def documents(self) -> list[Document]:
+        return [document for document in self._documents.values() if document.alive]
+
+    async def top(self) -> Document:
+        return await self._document(self.session, self.frame_id)
+
+    async def framed(self, parent: Document, number: int) -> Document | None:
+        """The document in a frame element, or None if it has none yet."""
+        node = Node(parent.id, number)
+        frame_id = self._frame_of.get(node) or await parent.frame_id_of(number)
+        if not frame_id:
+            return None
+        self._frame_of[node] = frame_id
+        self.frame_ids.add(frame_id)
+        try:
+            document = await self._document(self._remote.get(frame_id, parent.session), frame_id)
+        except PageError:
+            self._remote.pop(frame_id, None)
+            await self._find_remote_frames()
+            document = await self._document(self._remote.get(frame_id, parent.session), frame_id)
+        document.owner = (parent, number)
+        return document
+
+    def document_of(self, node: Node) -> Document:
+        for document in self.documents:
+            if document.id == node.document:
+                return document
+        raise Gone("the element's page has been left")
+
+    async def call(self, node: Node, function: str, *args: Any) -> Any:
+        """Calls a page script on an element."""
+        return await self.attempt(self.document_of(node).call(function, node.number or None, *args))
+
+    async def _document(self, session: CDPSession, frame_id: str) -> Document:
+        known = self._documents.get(frame_id)
+        if not (known and known.alive):
+            known = self._documents[frame_id] = await Document.enter(session, frame_id)
+        return known
+
+    async def _find_remote_frames(self) -> None:
+        """A frame from another site runs in a process of its own, and needs a session of its own."""
+        for frame in self.page.frames[1:]:
+            with contextlib.suppress(PlaywrightError, PageError):
+                session = await self.page.context.new_cdp_session(frame)
+                frame_id = (await send(session, "Target.getTargetInfo"))["targetInfo"]["targetId"]
+                if self._remote.setdefault(frame_id, session) is session:
+                    await self._follow(session)
+                else:
+                    await session.detach()
+
+    # Going places
+
+    async def go(self, url: str) -> None:
+        """Starts a navigation. Settling waits for its end."""
+        reply = await self.attempt(send(self.session, "Page.navigate", url=url))
+        error = reply.get("errorText", "")
+        if (
+            error
+            and not reply.get("isDownload")
+            and error not in ("net::ERR_ABORTED", "net::ERR_HTTP_RESPONSE_CODE_FAILURE")
+        ):
+            raise PageError(f"{url} could not be reached ({error.removeprefix('net::')})")
+
+    async def travel(self, entries: Literal[-1, 1]) -> bool:
+        """Goes back or forward. Returns False at the end of the history."""
+        history = await send(self.session, "Page.getNavigationHistory")
+        index = history["currentIndex"] + entries
+        if not 0 <= index < len(history["entries"]) or history["entries"][index]["url"] == "about:blank":
+            return False
+        await self._navigating(
+            send(self.session, "Page.navigateToHistoryEntry", entryId=history["entries"][index]["id"])
+        )
+        return True
+
+    async def reload(self) -> None:
+        await self._navigating(send(self.session, "Page.reload"))
+
+    async def _navigating(self, command: Coroutine[Any, Any, object]) -> None:
+        self._loading[self.frame_id] = time.monotonic() + _SECONDS_TO_START
+        await self.attempt(command)
+
+    async def evaluate(self, expression: str) -> Any:
+        """Runs the user's own JavaScript in the page's world."""
+        asked = send(self.session, "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True)
+        reply = await self.attempt(asked)
+        if thrown := reply.get("exceptionDetails"):
+            raise PageError(thrown.get("exception", {}).get("description", thrown["text"]).splitlines()[0])
+        return reply["result"].get("value")
+
+    async def screenshot(self, full: bool = False) -> bytes:
+        """A PNG with one pixel for each CSS pixel, whatever the device's ratio."""
+        return await self.attempt(self.page.screenshot(full_page=full, scale="css", caret="initial"))
+
+    # Events
+
+    async def _follow(self, session: CDPSession) -> None:
+        session.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
+        session.on("Page.frameRequestedNavigation", self._on_navigation_asked)
+        session.on("Page.frameStartedLoading", lambda event: self._loads(event["frameId"], float("inf")))
+        session.on("Page.domContentEventFired", lambda _: self._on_parsed(session))
+        session.on("Page.frameStoppedLoading", lambda event: self._loads(event["frameId"], 0))
+        session.on("Page.navigatedWithinDocument", lambda event: self._loads(event["frameId"], 0))
+        session.on("Page.frameDetached", lambda event: self._on_document_gone(event["frameId"], detached=True))
+        session.on("Page.frameNavigated", lambda event: self._on_document_gone(event["frame"]["id"], detached=False))
+        session.on("Page.windowOpen", self._on_popup_asked)
+        await self.attempt(send(session, "Page.enable"))
+
+    def _loads(self, frame_id: str, seconds: float) -> None:
+        self._loading[frame_id] = time.monotonic() + (seconds if frame_id == self.frame_id else min(seconds, 5))
+
+    def _on_parsed(self, session: CDPSession) -> None:
+        if session is self.session and self.loading:
+            self._loads(self.frame_id, _SECONDS_FOR_EXTRAS)
+
+    def _on_navigation_asked(self, event: dict[str, Any]) -> None:
+        if event["disposition"] == "currentTab" and event["url"].startswith(("http", "file")):
+            self._loads(event["frameId"], _SECONDS_TO_START)
+
+    def _on_document_gone(self, frame_id: str, detached: bool) -> None:
+        if document := self._documents.pop(frame_id, None):
+            document.alive = False
+        if detached:
+            self._loading.pop(frame_id, None)
+        elif frame_id == self.frame_id:
+            self.navigations += 1
+            for each in self._documents.values():
+                each.alive = False
+            self._documents, self._frame_of, self._remote, self.frame_ids = {}, {}, {}, {frame_id}
+            self._loading = {frame_id: self._loading.get(frame_id, 0)}
+
+    def _on_popup_asked(self, _: object) -> None:
+        self.popups_asked += 1
+
+    def note_response(self, response: Response) -> None:
+        """Called with each answer to a navigation of the top frame."""
+        if response.status != 204 and "attachment" not in response.headers.get("content-disposition", ""):
+            self.http_status = response.status
+            self.retry_after = response.headers.get("retry-after")
+            self.posted = response.request.method == "POST"
+
+    def _on_dialog(self, dialog: Dialog) -> None:
+        if dialog.type in ("confirm", "prompt"):
+            self._dialog = dialog
+            self._stopped.set()
+            return
+        if dialog.type == "alert":
+            self.alerts.append(dialog.message)
+        self._background.start(dialog.accept())
+
+    def _on_chooser(self, chooser: FileChooser) -> None:
+        self.chooser = chooser
+
+    def _on_close(self, _: Page) -> None:
+        self._loading.clear()
+        self._stopped.set()
+
+    def _on_crash(self, _: Page) -> None:
+        self._crashed = True
+        self._stopped.set()
