@@ -1,0 +1,27 @@
+"""Predicting which controls commit: save, send, pay or delete."""
+
+from __future__ import annotations
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.perception.context import form_of, key_of
+
+
+def looks_like_commit(element: Element) -> bool:
+    if element.is_field or element.role in ("tab", "option") or element.tag == "summary":
+        return False
+    page = lexicon("page")
+    if element.has("submits"):
+        form = form_of(element)
+        asks = element.name in page["search"] or element.name in page["log_in"]
+        gets = form is not None and form.attributes.get("method", "").lower() == "get"
+        return page["commit"].begins(element.name) if gets else not asks
+    if element.role == "link":
+        # "Order 1098" and "Books" lead somewhere, whatever word they begin with.
+        is_title = key_of(element)[:1] == (element.name,) or len(element.name.split()) > 3
+        return not is_title and page["commit"].begins(element.name)
+    return len(element.name) < 60 and page["commit"].begins(element.name)
+
+
+def looks_destructive(element: Element) -> bool:
+    return looks_like_commit(element) and lexicon("page")["destructive"].occurs_in(element.name)

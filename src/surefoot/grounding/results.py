@@ -1,0 +1,50 @@
+"""The main list of a page, and the way into each of its records."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.perception.context import header_row, is_record
+
+_SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "tablist", "listbox")
+
+
+@per_element
+def _main_records(root: Element) -> list[Element]:
+    groups: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
+    for each in root.walk():
+        if each.children and is_record(each) and not each.closest(*_SITE_FRAME):
+            table = each.closest("table") if each.role == "row" else None
+            if not (table and header_row(table) is each):
+                groups[table or each.parent, each.tag].append(each)
+
+    def weight(key: tuple[Element | None, str]) -> float:
+        holder, records = key[0], groups[key]
+        titled = holder is not None and holder.role == "table" and header_row(holder) is not None
+        area = sum(each.box.width * min(each.box.height, 150) for each in records)
+        return area * (20 if titled else 1) * (1 if len(records) > 1 or titled else 0.1)
+
+    return groups[max(groups, key=weight)] if groups else []
+
+
+def main_records(snapshot: Snapshot) -> list[Element]:
+    """The rows or cards that the page is mostly about."""
+    return _main_records(snapshot.modal or snapshot.root)
+
+
+def opener_of(record: Element) -> Element | None:
+    """The control that opens a record: its title's link, else its first, else the record itself if that takes clicks."""
+    links = [
+        each
+        for each in record.walk()
+        if each.role in ("link", "clickable") and each.text and not looks_like_commit(each)
+    ]
+    links = [each for each in links if not each.attributes.get("href", "").startswith(("mailto:", "tel:"))]
+    titled = [each for each in links if each.closest("heading")]
+    return next(iter(titled + links), record if record.interactive else None)
+
+
+def results_of(snapshot: Snapshot) -> list[Element]:
+    return [opener for record in main_records(snapshot) if (opener := opener_of(record))]

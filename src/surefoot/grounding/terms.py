@@ -1,0 +1,111 @@
+"""The words of a request or a label, and how well two of them agree."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from rapidfuzz.distance import OSA
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import fold, stem, words
+
+SYNONYM = 0.88
+NEAR_SPELLING = 0.8
+
+# A code, a number or an address is one word: SPRING10 must not meet SPRING10-VIP.
+_KEY = re.compile(r"[\w.+-]+@[\w.-]*\w|(?=[\w./:-]*\d)\w+(?:[-./:]\w+)+")
+_SYMBOLS = {"×": "close", "✕": "close", "✖": "close", "+": "plus", "›": "next", "»": "next", ">": "next", "→": "next",
+            "‹": "previous", "«": "previous", "<": "previous", "←": "previous", "☰": "menu", "⋮": "more", "…": "more"}  # fmt: skip
+_DAY = re.compile(r"(\d+)(?:st|nd|rd|th)")
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    word: str
+    stem: str
+    senses: frozenset[str]
+    """The lists of synonyms that it belongs to, alone or as part of a phrase."""
+    filler: bool
+    """Whether it says nothing about which thing is meant."""
+
+
+def _split(text: str) -> tuple[str, ...]:
+    folded, found, at = fold(text), [], 0
+    for key in _KEY.finditer(folded):
+        found += [*words(folded[at : key.start()]), key[0]]
+        at = key.end()
+    return (*found, *words(folded[at:])) or tuple(_SYMBOLS[each] for each in folded[:1] if each in _SYMBOLS)
+
+
+@cache
+def _senses() -> dict[tuple[str, ...], frozenset[str]]:
+    found: dict[tuple[str, ...], frozenset[str]] = {}
+    for sense, phrases in lexicon("synonyms").items():
+        for phrase in phrases.listed:
+            key = tuple(map(stem, words(phrase)))
+            found[key] = found.get(key, frozenset()) | {sense}
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def terms(text: str) -> tuple[Term, ...]:
+    said = _split(text)
+    stems = tuple(day[1] if (day := _DAY.fullmatch(word)) else stem(word) for word in said)
+    filler = lexicon("targets")["filler"]
+    found: list[Term] = []
+    while (at := len(found)) < len(said):
+        size = next((size for size in (3, 2) if at + size <= len(said) and stems[at : at + size] in _senses()), 0)
+        idle = 0 if size else filler.at(said, at)
+        size = size or idle or 1
+        senses = frozenset() if idle > 1 else _senses().get(stems[at : at + size], frozenset())
+        found += (Term(said[each], stems[each], senses, idle > 0) for each in range(at, at + size))
+    return tuple(found)
+
+
+def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
+    """From 0 to 1. `exact` is for a record's own cells, where Bob is not Bobby and only a plural may differ."""
+    if asked.word == shown.word or (asked.stem == shown.stem and asked.stem.isdigit()):
+        same_phrase = not (asked.senses and shown.senses) or asked.senses & shown.senses
+        return 1.0 if same_phrase or not _opposed(asked, shown) else 0.0
+    if exact:
+        return 0.95 if asked.word.removesuffix("s") == shown.word.removesuffix("s") else 0.0
+    if asked.stem == shown.stem:
+        return 0.95
+    if asked.senses & shown.senses:
+        return SYNONYM
+    return NEAR_SPELLING if _spelled_alike(asked.stem, shown.stem) else 0.0
+
+
+def _opposed(asked: Term, shown: Term) -> bool:
+    """The "sign" of "sign in" is not the "sign" of "sign up"."""
+    return bool(asked.senses & shown.senses == frozenset() and (asked.senses | shown.senses) & {"log_in", "log_out"})
+
+
+@lru_cache(maxsize=50_000)
+def _spelled_alike(asked: str, shown: str) -> bool:
+    """A slip of the finger, or another form of the word: "invitation" and "invite". Never "mute" and "unmute"."""
+    short, long = sorted((asked, shown), key=len)
+    if len(short) < 4 or short[0] != long[0] or not (asked + shown).isalpha() or are_opposites(asked, shown):
+        return False
+    if long.startswith(short) and long[len(short) :] in ("ation", "ion", "ment", "al", "er", "or", "ion", "lation"):
+        return True
+    return len(long) >= 5 and OSA.distance(asked, shown) <= (1 if len(long) < 9 else 2)
+
+
+def are_opposites(asked: str, shown: str) -> bool:
+    said, seen = set(map(stem, words(asked))), set(map(stem, words(shown)))
+    if any(
+        prefix + word in other
+        for one, other in ((said, seen), (seen, said))
+        for word in one - other
+        for prefix in ("un", "de", "dis")
+    ):
+        return True
+    for family in lexicon("opposites").values():
+        members = [set(map(stem, words(phrase))) for phrase in family.listed]
+        mine, theirs = ([each for each in members if each <= side] for side in (said, seen))
+        if mine and theirs and not any(each in theirs for each in mine):
+            return True
+    return False

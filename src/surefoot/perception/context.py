@@ -1,0 +1,198 @@
+"""Where an element stands: its row or card, its column, form, heading and dialog."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+
+from surefoot.core.snapshot import CELL_ROLES, Element, Identity, per_element
+
+_RECORD_ROLES = frozenset({"row", "listitem", "article"})
+_CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
+_LONGEST_RECORD = 600
+_MOST_KEY_CELLS = 4
+_TICKING = re.compile(
+    r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
+      | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
+    re.X,
+)
+_IDENTIFYING_ATTRIBUTES = ("id", "name", "type", "data-testid", "placeholder", "href")
+
+
+def _shape(element: Element) -> tuple[str, str]:
+    classes = element.attributes.get("class", "") if element.role not in _RECORD_ROLES else ""
+    return element.tag, classes.partition(" ")[0]
+
+
+@per_element
+def _children_by_shape(parent: Element) -> dict[tuple[str, str], list[Element]]:
+    groups = defaultdict(list)
+    for child in parent.children:
+        if child.children:
+            groups[_shape(child)].append(child)
+    return groups
+
+
+def twins(element: Element) -> list[Element]:
+    """The element and its siblings that are built like it."""
+    return (element.parent and _children_by_shape(element.parent).get(_shape(element))) or [element]
+
+
+@per_element
+def is_record(element: Element) -> bool:
+    """A row, a list item, or a card among others of its kind. A row that lays out a whole page is none."""
+    repeats = element.role in _RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
+    return repeats and len(element.text) <= _LONGEST_RECORD and bool(cells(element))
+
+
+@per_element
+def record_of(element: Element) -> Element | None:
+    """The row or card that an element is, or belongs to. It says more than the element does alone."""
+    if element.children and is_record(element) and (element.interactive or len(cells(element)) > 1):
+        return element
+    for each in element.ancestors():
+        if is_record(each) and any(cell is not element for cell in cells(each)):
+            inner = each.role not in _RECORD_ROLES and each.parent and each.parent.role in CELL_ROLES
+            if not inner:
+                return each
+    return None
+
+
+@per_element
+def cells(record: Element) -> list[Element]:
+    """The parts that say which record this is: its text and links, but not its buttons or its fields' labels."""
+
+    def telling(element: Element) -> bool:
+        is_part = not (element.children or element.has("label") or element.has("draggable"))
+        return is_part and element.role in ("text", "link", "clickable")
+
+    return [each for each in record.walk() if telling(each) and each.text]
+
+
+@per_element
+def _cell_counts(parent: Element) -> Counter[str]:
+    return Counter(text for child in parent.children if child.children for text in {each.text for each in cells(child)})
+
+
+@per_element
+def key_cells(record: Element) -> list[Element]:
+    """The stable cells that tell a record from its neighbours. A ticking age, a price or a count does not count."""
+    every = cells(record)
+    stable = [
+        each for n, each in enumerate(every) if not (_TICKING.fullmatch(each.text) or (n and each.text.isdigit()))
+    ]
+    counts = _cell_counts(record.parent) if record.parent else Counter()
+    if unique := [each for each in stable if counts[each.text] <= 1]:
+        return list(dict.fromkeys([stable[0], *unique]))[:_MOST_KEY_CELLS]
+    said = {each.text for each in stable}
+    alike = sum(said <= cell_texts(twin) for twin in twins(record))
+    return stable if stable and alike == 1 else every
+
+
+@per_element
+def cell_texts(record: Element) -> frozenset[str]:
+    return frozenset(each.text for each in cells(record))
+
+
+def key_of(element: Element) -> tuple[str, ...]:
+    record = record_of(element)
+    return tuple(each.text for each in key_cells(record)) if record else ()
+
+
+def belongs_to(element: Element, key: tuple[str, ...]) -> bool:
+    """Whether the element's record has exactly these cells, among others."""
+    record = record_of(element)
+    return cell_texts(record).issuperset(key) if record else not key
+
+
+@per_element
+def columns(row: Element) -> list[Element]:
+    """The cell in each column of a row; one that spans columns stands in each."""
+    row_cells = [each for each in row.children if each.role in CELL_ROLES]
+    row_cells = row_cells or [each for each in row.walk() if each.role in CELL_ROLES and each.closest("row") is row]
+    spans = (each.attributes.get("colspan", "1") for each in row_cells)
+    return [
+        each
+        for each, span in zip(row_cells, spans, strict=True)
+        for _ in range(min(int(span), 50) if span.isdigit() else 1)
+    ]
+
+
+@per_element
+def rows(table: Element) -> list[Element]:
+    return [each for each in table.walk() if each.role == "row" and each.closest("table") is table]
+
+
+@per_element
+def header_row(table: Element) -> Element | None:
+    for row in rows(table)[:3]:
+        titles = [each for each in dict.fromkeys(columns(row)) if each.text]
+        if len(titles) > 1 and all(each.role == "columnheader" for each in titles):
+            return row
+    return None
+
+
+def column_title(element: Element) -> str:
+    cell = element if element.role in CELL_ROLES else element.closest(*CELL_ROLES)
+    row, table = element.closest("row"), element.closest("table")
+    header = table and header_row(table)
+    if not (cell and row and header) or header is row or cell not in columns(row):
+        return ""
+    index = columns(row).index(cell)
+    return columns(header)[index].text if index < len(columns(header)) else ""
+
+
+@per_element
+def _headings_before_children(parent: Element) -> dict[Element, str]:
+    found, last = {}, ""
+    for child in parent.children:
+        found[child] = last
+        if child.role == "heading":
+            last = child.text
+        elif child.role in ("banner", "generic") and len(child.text) < 120 and not is_record(child):
+            last = next((each.text for each in child.children if each.role == "heading"), last)
+    return found
+
+
+@per_element
+def heading_of(element: Element) -> str:
+    """The nearest heading above, among those whose section holds the element."""
+    parent = element.parent
+    return (_headings_before_children(parent)[element] or heading_of(parent)) if parent else ""
+
+
+def title_of(container: Element | None) -> str:
+    """What a form, dialog or group is called: its name, else the heading in it."""
+    return container.name or _first_heading(container) if container else ""
+
+
+@per_element
+def _first_heading(container: Element) -> str:
+    return next((each.text for each in container.walk() if each.role == "heading"), "")
+
+
+def form_of(element: Element) -> Element | None:
+    """The form, or else the dialog, whose fields go together with this element."""
+    return element.closest("form", "dialog")
+
+
+def identity(element: Element) -> Identity:
+    attributes = tuple(
+        (name, element.attributes[name]) for name in _IDENTIFYING_ATTRIBUTES if name in element.attributes
+    )
+    return Identity(
+        role=element.role,
+        name=element.name,
+        tag=element.tag,
+        record=key_of(element),
+        attributes=attributes,
+        form=title_of(element.closest("form")),
+        heading=heading_of(element),
+        dialog=title_of(element.closest("dialog")),
+    )
+
+
+def described(element: Element) -> str:
+    """`@e19 button "Delete" in row "Bob"`."""
+    key = [each for each in key_of(element) if each != element.name]
+    return f'{element} in row "{" | ".join(key)[:80]}"' if key and not element.children else str(element)

@@ -1,0 +1,188 @@
+"""Taking snapshots of a window's current tab."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from surefoot.browser.document import Document, Gone
+from surefoot.browser.tab import Interrupted, Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import PageError
+from surefoot.core.snapshot import Box, Element, Node, Option, Scroll, Snapshot
+from surefoot.perception.labels import name_unlabelled
+from surefoot.perception.refs import Refs
+
+Redact = Callable[[str], str]
+
+_SECONDS_TO_READ = 30.0
+_SECONDS_FOR_A_FRAME = 5.0
+_SECONDS_FRESH = 1.0
+"""A script can change a field's value without a trace, so even an unchanged page is read again after this long."""
+_DEEPEST_SHADOW = 5
+
+
+@dataclass
+class _Reading:
+    tab: Tab
+    snapshot: Snapshot
+    versions: dict[Document, int]
+    redact: Redact | None
+
+
+class Eyes:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.refs = Refs()
+        self._last: dict[Tab, _Reading] = {}
+
+    async def look(self, *, whole: bool = True, fresh: bool = False, redact: Redact | None = None) -> Snapshot:
+        """A snapshot of the page as it is now. One that is still true is reused, unless `fresh` is asked for."""
+        deadline = time.monotonic() + _SECONDS_TO_READ
+        while True:
+            tab = self._window.tab
+            last = self._last.get(tab)
+            if tab.dialog:
+                return replace(last.snapshot if last else _blank(tab), dialog=tab.dialog)
+            try:
+                async with asyncio.timeout(deadline - time.monotonic()):
+                    if last and not fresh and last.redact == redact and await tab.attempt(_still_true(last, whole)):
+                        return last.snapshot
+                    return self._keep(await tab.attempt(_Capture(tab, whole, redact).run()))
+            except TimeoutError:
+                raise PageError(f"the page did not answer for {_SECONDS_TO_READ:g} s") from None
+            except (Gone, Interrupted):
+                await asyncio.sleep(0.01)  # it navigated while being read
+
+    def _keep(self, reading: _Reading) -> Snapshot:
+        self._last = {tab: each for tab, each in self._last.items() if not tab.closed} | {reading.tab: reading}
+        self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
+        self.refs.assign(reading.snapshot)
+        return reading.snapshot
+
+    async def locators(self, elements: list[Element]) -> list[str]:
+        """A CSS selector for each element, within its own frame or shadow root."""
+        tab = self._window.tab
+        found: dict[Node, str] = {}
+        for document in tab.documents:
+            nodes = [each.node for each in elements if each.node.document == document.id]
+            found.update(
+                zip(nodes, await tab.attempt(document.call("locators", [each.number for each in nodes])), strict=True)
+            )
+        return [found.get(each.node, "") for each in elements]
+
+
+async def _still_true(reading: _Reading, whole: bool) -> bool:
+    if reading.snapshot.whole != whole or time.time() - reading.snapshot.taken_at > _SECONDS_FRESH:
+        return False
+    if set(reading.versions) != set(reading.tab.documents):
+        return False
+    now = await asyncio.gather(*(each.call("currentVersion") for each in reading.versions), return_exceptions=True)
+    return now == list(reading.versions.values())
+
+
+def _blank(tab: Tab) -> Snapshot:
+    return Snapshot(tab.url, "", Element(Node("", 0), "page", "html", "", Box(0, 0, 0, 0)))
+
+
+@cache
+def _states(written: str) -> frozenset[str]:
+    return frozenset(written.split())
+
+
+class _Capture:
+    def __init__(self, tab: Tab, whole: bool, redact: Redact | None) -> None:
+        self._tab = tab
+        self._whole = whole
+        self._redact = redact
+        self._versions: dict[Document, int] = {}
+        self._truncated = False
+
+    async def run(self) -> _Reading:
+        top = await self._tab.top()
+        page = await self._walk(top)
+        root = Element(Node(top.id, 0), "page", "html", "", Box(0, 0, *page["size"]))
+        await self._build(top, page, root)
+        redact = self._redact or str
+        snapshot = Snapshot(
+            url=redact(page["url"] if not page["url"].startswith("chrome-error:") else self._tab.url),
+            title=redact(page["title"]),
+            root=root,
+            scroll=Scroll(*page["scroll"]),
+            http_status=self._tab.http_status,
+            whole=self._whole,
+            truncated=self._truncated,
+            taken_at=time.time(),
+        )
+        name_unlabelled(snapshot.controls)
+        return _Reading(self._tab, snapshot, self._versions, self._redact)
+
+    async def _walk(self, document: Document) -> dict[str, Any]:
+        for _ in range(_DEEPEST_SHADOW):
+            await document.learn_listeners()
+            page: dict[str, Any] = json.loads(await document.call("walk", self._whole))
+            if not (page["suspects"] and await document.learn_closed_roots()):
+                break
+        self._versions[document] = page["version"]
+        self._truncated |= page["truncated"]
+        return page
+
+    async def _build(self, document: Document, page: dict[str, Any], holder: Element) -> None:
+        built, frames = [holder], []
+        left, top = holder.box.x, holder.box.y
+        for above, number, role, tag, name, states, (x, y, width, height), more in page["rows"]:
+            parent = built[above]
+            box = Box(x + left, y + top, width, height)
+            element = Element(Node(document.id, number), role, tag, name, box, _states(states), parent=parent)
+            if more:
+                element.value = more.get("value")
+                element.attributes = more.get("attributes", {})
+                if "options" in more:
+                    element.options = tuple(Option(*each) for each in more["options"])
+                if "scroll" in more:
+                    element.scroll = Scroll(*more["scroll"])
+            if self._redact:
+                _redact(element, self._redact)
+            if role == "frame":
+                frames.append(element)
+            parent.children.append(element)
+            built.append(element)
+        if holder.role == "frame":
+            _inherit_from_frame(built)
+        await asyncio.gather(*(self._enter(document, frame) for frame in frames))
+
+    async def _enter(self, parent: Document, frame: Element) -> None:
+        """A frame that cannot be read stays empty; it must not cost the rest of the page."""
+        with contextlib.suppress(PageError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_FOR_A_FRAME):
+                document = await self._tab.framed(parent, frame.node.number)
+                page = document and await self._walk(document)
+            if document and page:
+                if any(page["scroll"][2:]):
+                    frame.scroll = Scroll(*page["scroll"])
+                frame.name = frame.name or (self._redact or str)(page["title"])
+                await self._build(document, page, frame)
+
+
+def _inherit_from_frame(built: list[Element]) -> None:
+    frame, *inside = built
+    viewport = [*frame.ancestors()][-1].box
+    for element in inside:
+        if frame.has("offscreen") or element.box.gap(viewport) > 0:
+            element.add("offscreen")
+        element.states -= {"modal"}  # it bars only its own frame, where the hit test will find it
+
+
+def _redact(element: Element, redact: Redact) -> None:
+    element.name = redact(element.name)
+    element.value = element.value and redact(element.value)
+    element.attributes = {
+        name: value if name == "type" else redact(value) for name, value in element.attributes.items()
+    }
+    element.options = tuple(each._replace(label=redact(each.label)) for each in element.options)

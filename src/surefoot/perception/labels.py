@@ -1,0 +1,78 @@
+"""Names for controls that the page left unlabelled, from what a person would read as their label."""
+
+from __future__ import annotations
+
+from surefoot.core.snapshot import CELL_ROLES, Element
+from surefoot.core.text import spaced
+from surefoot.perception.context import column_title
+
+_LONGEST_LABEL = 80
+_FARTHEST_PX = 400
+_LEVELS = 4
+
+
+def name_unlabelled(controls: list[Element]) -> None:
+    for control in controls:
+        if control.is_field and (not control.name or control.name == control.value or _only_a_hint(control)):
+            _name(control)
+        elif control.is_field and control.parent:
+            for each in control.parent.children[:8]:
+                if each.role == "text" and each.name.strip(" :*") == control.name:
+                    each.add("label")
+
+
+def _only_a_hint(control: Element) -> bool:
+    return control.name == control.attributes.get("placeholder")
+
+
+def _name(control: Element) -> None:
+    hint = control.attributes.get("placeholder") or control.attributes.get("title", "")
+    title = column_title(control)
+    label = None if title else _label_near(control)
+    if label and not (hint and (label.closest("heading") or len(label.name.split()) > 4)):
+        control.name = label.name.strip(" :*")
+        if not label.closest("heading"):
+            label.add("label")
+    else:
+        control.name = title or hint or control.name or spaced(control.attributes.get("name", ""))
+    control.add("guessed")
+
+
+def _label_near(control: Element) -> Element | None:
+    """The text just before a field or just after a tick box, widening until another field is in the way."""
+    holder = control
+    for _ in range(_LEVELS):
+        if not holder.parent or holder.role in ("form", "row", "dialog", "frame", "listitem"):
+            return None
+        siblings = holder.parent.children
+        at = siblings.index(holder)
+        before, after = siblings[:at][::-1], siblings[at + 1 :]
+        for side in (after, before) if control.is_toggle else (before,):
+            label = _first_text(side, last=side is before)
+            if label and _fits(label, control, follows=side is after):
+                return label
+        if any(each.is_field for sibling in before for each in sibling.walk()) and holder.role not in CELL_ROLES:
+            return None
+        holder = holder.parent
+    return None
+
+
+def _first_text(siblings: list[Element], last: bool) -> Element | None:
+    """Toolbars and icons between a label and its field are passed over."""
+    for sibling in siblings[:3]:
+        parts = list(sibling.walk())
+        if sum(each.interactive for each in parts) > 2 and not any(each.has("editable") for each in parts):
+            continue
+        if any(each.is_field for each in parts):
+            return None
+        if texts := [each for each in parts if each.role == "text" and any(map(str.isalnum, each.name))]:
+            return texts[0] if len(texts) <= 2 or not last else texts[-1]
+    return None
+
+
+def _fits(label: Element, control: Element, follows: bool) -> bool:
+    same_line = label.box.y < control.box.bottom and label.box.bottom > control.box.y
+    if control.is_toggle:
+        return same_line or (not follows and label.box.gap(control.box) < 30)
+    near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else 90)
+    return near and len(label.name) <= _LONGEST_LABEL and not label.has("error")

@@ -1,0 +1,85 @@
+"""The state of a page: whether it is loading, asks for a login, or has something in the way."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import spaced
+from surefoot.perception.context import form_of
+
+
+def is_loading(snapshot: Snapshot) -> bool:
+    loading = lexicon("page")["loading"]
+    in_sight = (each for each in snapshot.elements if not each.has("offscreen"))
+    return any(
+        each.has("busy") or (each.name.endswith(("…", "...")) and not each.is_field and loading.begins(each.name))
+        for each in in_sight
+    )
+
+
+@dataclass(frozen=True)
+class LoginForm:
+    user: Element | None
+    password: Element | None
+
+
+def login_form(snapshot: Snapshot) -> LoginForm | None:
+    """One password field with at most one other to type in; or the first step of a login that asks for the name alone."""
+    usable = [each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each)]
+    for password in (each for each in usable if each.is_password):
+        others = [each for each in usable if form_of(each) is form_of(password) and each is not password]
+        before = [each for each in others if usable.index(each) < usable.index(password)]
+        if not any(each.is_password for each in others) and len(others) <= 2:
+            return LoginForm(before[-1] if before else None, password)
+    page = lexicon("page")
+    titles = (snapshot.title, *(each.text for each in snapshot.elements if each.role == "heading"))
+    if len(usable) == 1 and page["username"].occurs_in(usable[0].name) and any(map(page["log_in"].occurs_in, titles)):
+        return LoginForm(usable[0], None)
+    return None
+
+
+def search_boxes(snapshot: Snapshot) -> list[Element]:
+    """Best first: one that belongs to the content comes before one in the site's frame."""
+    search = lexicon("page")["search"]
+
+    def searches(field: Element) -> bool:
+        form = form_of(field)
+        alone = form and sum(each.has("editable") for each in form.walk()) == 1
+        buttons = [each.name for each in form.walk() if each.has("submits")] if form and alone else []
+        said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)
+        return field.role == "searchbox" or field.closest("search") is not None or any(map(search.begins, said))
+
+    boxes = [
+        each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each) and searches(each)
+    ]
+    return sorted(boxes, key=lambda box: box.closest("navigation", "banner", "complementary") is not None)
+
+
+def cookie_banner(snapshot: Snapshot) -> Element | None:
+    page = lexicon("page")
+    for element in snapshot.elements:
+        floats = element.role == "dialog" or (element.has("floating") and element.children)
+        if floats and len(element.text) < 3000 and page["cookies"].occurs_in(element.text) and consent_button(element):
+            return element
+    return None
+
+
+def consent_button(banner: Element, accept: bool = False) -> Element | None:
+    """The button that declines, if there is one; else the one that makes the banner go."""
+    buttons = [each for each in banner.walk() if each.interactive and not each.is_field and len(each.name) < 50]
+    page = lexicon("page")
+    declining = [each for each in buttons if page["decline_cookies"].occurs_in(each.name)]
+    closing = [each for each in buttons if each.name in page["dismiss"]]
+    accepting = [each for each in buttons if page["accept_cookies"].begins(each.name) and each not in declining]
+    return next(iter(accepting if accept else declining + closing + accepting), None)
+
+
+def dismiss_button(dialog: Element) -> Element | None:
+    buttons = [each for each in dialog.walk() if each.interactive and not each.is_field]
+    dismiss = lexicon("page")["dismiss"]
+    return next(
+        (each for each in buttons if dismiss.begins(each.name) or each.name.strip().lower() in ("x", "×", "✕", "✖")),
+        None,
+    )
