@@ -1,0 +1,21 @@
+"""The seam at which policy is enforced."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from surefoot.core.outcome import Write
+from surefoot.policy.requests import Request
+
+if TYPE_CHECKING:
+    from surefoot.actions.context import Doing
+
+
+class Guard:
+    """Asked about every step and every paused request, under every navigator and surface. It says no with `Refused`."""
+
+    async def check_step(self, doing: Doing) -> None:
+        """Called once the target is known, before any input."""
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        """Called while the request is paused. `write` is set if an action caused it and it is a write."""

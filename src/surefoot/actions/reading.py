@@ -1,0 +1,20 @@
+"""Actions that only read."""
+
+from __future__ import annotations
+
+import uuid
+
+from surefoot.actions.context import Doing
+from surefoot.actions.registry import built_in
+from surefoot.core.settings import settings
+from surefoot.perception.marks import marked
+
+
+@built_in(effect="reads")
+async def screenshot(ctx: Doing, marks: bool = False, full: bool = False) -> str:
+    """Save a picture of the viewport or the full page, with each control's number on it if marks is set."""
+    png = await ctx.tab.screenshot(full)
+    path = settings().folder("screenshots") / f"{uuid.uuid4().hex[:12]}.png"
+    path.write_bytes(marked(png, ctx.before, full) if marks else png)
+    ctx.outcome.summary = f"saved a screenshot as {path}"
+    return str(path)

@@ -1,0 +1,142 @@
+"""The one registry of actions. An action is a name, a description, a schema and a handler."""
+
+from __future__ import annotations
+
+import asyncio
+import difflib
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Annotated, Any, Literal, TypeVar, get_type_hints, overload
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+
+from surefoot.core.errors import Refused, UsageError
+from surefoot.core.options import explain
+from surefoot.grounding.rank import Wanted
+
+Handler = TypeVar("Handler", bound=Callable[..., Any])
+
+Target = Annotated[str, Field(min_length=1)]
+"""A ref (`@e12`), words, `css=...`, `xpath=...`, or a point (`120,48`)."""
+
+Effect = Literal[
+    "acts",
+    "sets",  # brings something to a state, so doing it twice is doing it once
+    "reads",  # changes nothing, so there is nothing to settle
+    "free",  # reads, and costs no step
+]
+
+_BUILT_IN = ("navigation", "pointer", "keyboard", "fields", "lists", "calendar", "files", "flow", "reading")
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    description: str
+    handler: Callable[..., Any]
+    effect: Effect = "acts"
+    wants: Wanted = "clickable"
+    """What kind of element words in its `target` are looked for among."""
+
+    @cached_property
+    def _parameters(self) -> dict[str, tuple[Any, Any]]:
+        hints = get_type_hints(self.handler, include_extras=True)
+        return {
+            name: (hints.get(name, Any), ... if each.default is each.empty else each.default)
+            for name, each in inspect.signature(self.handler).parameters.items()
+            if name != "ctx"
+        }
+
+    @cached_property
+    def _own_schema(self) -> type[BaseModel] | None:
+        kinds = [kind for kind, _ in self._parameters.values()]
+        return kinds[0] if len(kinds) == 1 and inspect.isclass(kinds[0]) and issubclass(kinds[0], BaseModel) else None
+
+    @cached_property
+    def schema(self) -> type[BaseModel]:
+        """Made from the handler's parameters, or from its one pydantic model. Every action also takes an `intent`."""
+        fields: dict[str, Any] = {"intent": (str | None, None)}
+        if self._own_schema:
+            return create_model(self.name, __base__=self._own_schema, **fields)
+        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+        fields = {**self._parameters, **fields}
+        return create_model(self.name, __config__=config, **fields)
+
+    def validate(self, given: Mapping[str, Any]) -> BaseModel:
+        try:
+            return self.schema.model_validate(given)
+        except ValidationError as error:
+            raise Refused("invalid", f"{self.name}: {explain(error)}") from None
+
+    async def call(self, ctx: object, params: BaseModel) -> Any:
+        arguments = {name: params if self._own_schema else getattr(params, name) for name in self._parameters}
+        if "ctx" in inspect.signature(self.handler).parameters:
+            arguments["ctx"] = ctx
+        if inspect.iscoroutinefunction(self.handler):
+            return await self.handler(**arguments)
+        return await asyncio.to_thread(self.handler, **arguments)
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._actions: dict[str, Action] = {}
+
+    def add(self, new: Action) -> None:
+        known = self._actions.get(new.name)
+        if known and known.handler.__module__.startswith("surefoot.") and known.handler is not new.handler:
+            raise UsageError(f"'{new.name}' is the name of a built-in action")
+        self._actions[new.name] = new
+
+    def remove(self, name: str) -> None:
+        del self._actions[name]
+
+    def _all(self) -> dict[str, Action]:
+        for module in _BUILT_IN:
+            import_module(f"surefoot.actions.{module}")
+        return self._actions
+
+    def __iter__(self) -> Iterator[Action]:
+        return iter(list(self._all().values()))
+
+    def __getitem__(self, name: str) -> Action:
+        if found := self._actions.get(name) or self._all().get(name):
+            return found
+        nearest = difflib.get_close_matches(name, self._actions, n=1)
+        raise Refused(
+            "invalid", f"there is no action '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
+        )
+
+
+registry = Registry()
+
+
+def built_in(
+    name: str | None = None, *, effect: Effect = "acts", wants: Wanted = "clickable"
+) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        registry.add(Action(name or handler.__name__, inspect.getdoc(handler) or "", handler, effect, wants))
+        return handler
+
+    return register
+
+
+@overload
+def action(handler: Handler, /) -> Handler: ...
+@overload
+def action(*, name: str | None = None, description: str | None = None) -> Callable[[Handler], Handler]: ...
+def action(handler: Any = None, /, *, name: str | None = None, description: str | None = None) -> Any:
+    """Adds a function, sync or async, to the actions that every navigator and surface can use.
+
+    Its parameters, or its one pydantic model, are the schema; its docstring is the description; what it returns is
+    the outcome's `data`. A parameter named `ctx` gets an `ActionContext`, through which it can act on the page.
+    """
+
+    def register(handler: Handler) -> Handler:
+        list(registry)  # the built-in actions claim their names first
+        registry.add(Action(name or handler.__name__, description or inspect.getdoc(handler) or "", handler))
+        return handler
+
+    return register(handler) if handler else register

@@ -1,0 +1,93 @@
+"""From a target as it was written to the element or point that it means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING
+
+from surefoot.core.errors import Refused
+from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
+from surefoot.perception.context import described
+from surefoot.perception.refs import REF
+
+if TYPE_CHECKING:
+    from surefoot.actions.driver import Driver
+
+Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
+"""Asked when words alone do not decide, with the candidates that they gave."""
+
+_POINT = re.compile(r"\(?(-?[\d.]+)\s*,\s+(-?[\d.]+)\)?|point=(-?[\d.]+),(-?[\d.]+)|(\d+),(\d+)")
+_XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
+_CSS = re.compile(r"css=(.+)", re.S)
+_LIKE_CSS = re.compile(r"[a-z\d-]*(?:[#.][A-Za-z_-][\w-]*|\[[\w-]+.*\]|:[a-z-]+\(| > ).*|button|input|select|textarea")
+
+
+async def resolve(driver: Driver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
+    target = target.strip()
+    if REF.fullmatch(target):
+        return driver.eyes.refs.resolve(target, snapshot)
+    if (point := _POINT.fullmatch(target)) and not any(each.name == target for each in snapshot.controls):
+        return _point(snapshot, *(float(each) for each in point.groups() if each))
+    selected = await select(driver, target, snapshot)
+    if selected is None:
+        return await _by_words(driver, target, snapshot, wanted)
+    if not selected:
+        raise Refused("not_found", f"nothing that can be seen matches {target}")
+    if len(selected) > 1:
+        raise Refused(
+            "ambiguous", f"{target} matches {len(selected)} elements: {', '.join(map(described, selected[:5]))}"
+        )
+    return selected[0]
+
+
+def _point(snapshot: Snapshot, x: float, y: float) -> Point:
+    viewport = snapshot.viewport
+    if not (0 <= x < viewport.width and 0 <= y < viewport.height):
+        raise Refused(
+            "invalid", f"target: {x:g},{y:g} is outside the viewport of {viewport.width:g} by {viewport.height:g}"
+        )
+    return Point(x, y)
+
+
+def element_at(snapshot: Snapshot, point: Point) -> Element | None:
+    """The innermost control under a point."""
+    under = (each for each in reversed(snapshot.controls) if not each.has("covered") and not each.has("offscreen"))
+    return next((each for each in under if each.box.gap(Box(*point, 0, 0)) == 0), None)
+
+
+async def select(driver: Driver, target: str, snapshot: Snapshot) -> list[Element] | None:
+    """The visible matches of a selector, in every frame. None if the target is words: `#general` may be either."""
+    xpath, css = _XPATH.fullmatch(target), _CSS.fullmatch(target)
+    if not (xpath or css or _LIKE_CSS.fullmatch(target)):
+        return None
+    kind, selector = ("xpath", xpath[1] or xpath[2]) if xpath else ("css", css[1] if css else target)
+    tab, found = driver.window.tab, []
+    for document in tab.documents:
+        matches = await tab.attempt(document.call("query", kind, selector))
+        if matches is None and (xpath or css):
+            raise Refused("invalid", f"target: '{selector}' is not a valid {kind} selector")
+        for number, *box in matches or ():
+            node = Node(document.id, number)
+            found.append(snapshot.by_node.get(node) or _wrapper(node, Box(*box), snapshot))
+    return found if found or xpath or css else None
+
+
+def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
+    """A selector can name a wrapper that the snapshot has pruned. It is called by what it wraps."""
+    inside = (each for each in snapshot.elements if each.name and each.node.document == node.document)
+    name = next((each.name for each in inside if box.gap(Box(*each.box.centre, 0, 0)) == 0), "")
+    return Element(node, "generic", "", name, box, parent=snapshot.root)
+
+
+async def _by_words(driver: Driver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
+    matches = ground(words, snapshot, wanted)
+    try:
+        commits = bool(matches) and looks_like_commit(matches[0].element)
+        return choose(words, matches, SURE if commits else LIKELY).element
+    except Refused:
+        if driver.arbiter and (picked := await driver.arbiter(words, snapshot, matches)):
+            return picked
+        raise

@@ -1,0 +1,59 @@
+"""A goal and its options, checked and made ready before a browser starts."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from dataclasses import dataclass
+
+from surefoot.core.errors import UsageError
+from surefoot.core.options import RunOptions
+from surefoot.policy.addresses import address_in, full_url
+from surefoot.policy.secrets import PLACEHOLDER, Secrets
+
+_QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
+_TIMES = re.compile(r"\b(?:(twice|again|once more|a second time)|(thrice)|(\d+|two|three|four|five) times)\b", re.I)
+_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5}
+
+
+@dataclass(frozen=True)
+class Brief:
+    goal: str
+    """With its variables filled in, and its secrets as `{NAME}`."""
+    template: str
+    """As it was written."""
+    start: str | None
+    """None to carry on from the page that is open."""
+    secrets: Secrets
+    options: RunOptions
+
+    @classmethod
+    def of(cls, goal: str, options: RunOptions, open_url: str | None = None) -> Brief:
+        if not goal.strip():
+            raise UsageError("the goal is empty: say in plain words what to do")
+        filled = PLACEHOLDER.sub(lambda found: options.variables.get(found[1], found[0]), goal.strip())
+        start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
+        if not (start or open_url):
+            raise UsageError("there is no page to start from: give --url, or name the site in the goal")
+        secrets = Secrets(options.secrets, start or open_url)
+        _refuse_unknown_names(goal, options, secrets)
+        return cls(secrets.redact(filled), secrets.redact(goal.strip()), start, secrets, options)
+
+    @property
+    def times_asked(self) -> int:
+        """How often the goal asks for the same thing to be done."""
+        counts = [
+            2 if again else 3 if thrice else _NUMBERS.get(number.lower()) or int(number)
+            for again, thrice, number in _TIMES.findall(_QUOTED.sub("", self.goal))
+        ]
+        return max(counts, default=1)
+
+
+def _refuse_unknown_names(goal: str, options: RunOptions, secrets: Secrets) -> None:
+    """Braces inside quotes may be part of the text to type, unless they look like the name of a secret."""
+    bare = PLACEHOLDER.findall(_QUOTED.sub("", goal))
+    for name in PLACEHOLDER.findall(goal):
+        if name not in options.variables and name not in secrets and (name in bare or name.isupper()):
+            nearest = difflib.get_close_matches(name, [*options.variables, *options.secrets], n=1)
+            hint = f"did you mean {{{nearest[0]}}}?" if nearest else f"give --var {name}=VALUE or --secret {name}"
+            raise UsageError(f"the goal uses {{{name}}}, which has no value: {hint}")

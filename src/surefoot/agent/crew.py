@@ -1,0 +1,16 @@
+"""Who takes part in a run, cheapest first."""
+
+from __future__ import annotations
+
+from surefoot.agent.brief import Brief
+from surefoot.core.errors import UsageError
+from surefoot.navigators.builtin.navigator import Builtin
+from surefoot.navigators.protocol import Navigator
+
+
+def assemble(brief: Brief) -> list[Navigator]:
+    """Raises `UsageError`, before a browser starts, if one of them could not work."""
+    crew: list[Navigator] = [Builtin()] if "builtin" in brief.options.crew else []
+    if not crew:
+        raise UsageError(f"nobody in the crew ({', '.join(brief.options.crew)}) can take this goal")
+    return crew

@@ -1,0 +1,142 @@
+"""One run: open the start page, give the goal to each navigator in turn, check the claim, and report."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import secrets
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from surefoot.actions.driver import Driver
+from surefoot.agent.brief import Brief
+from surefoot.agent.crew import assemble
+from surefoot.agent.verify import evidence, unknown_write, verified
+from surefoot.browser.window import Window
+from surefoot.core.budget import Budget
+from surefoot.core.errors import LimitReached, PageError, SurefootError
+from surefoot.core.events import Event, Events
+from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
+from surefoot.navigators.protocol import Navigator, Task
+from surefoot.perception.eyes import Eyes
+
+_GRACE_SECONDS = 2.0
+"""Steps watch the clock themselves. The run is cut off only if one has not noticed by this much later."""
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
+class Run:
+    """Made before a browser starts, so that whatever is wrong with the request is said at once."""
+
+    def __init__(self, brief: Brief, events: Events | None = None) -> None:
+        self.id = new_run_id()
+        self.brief = brief
+        self.events = events or Events()
+        self.crew = assemble(brief)
+        self.usage = Usage()
+        self._plan: list[PlannedStep] = []
+
+    async def carry_out(self, window: Window, eyes: Eyes) -> Result:
+        options = self.brief.options
+        budget = Budget(options.max_steps, options.timeout)
+        self.driver = driver = Driver(
+            window, eyes, events=self.events, budget=budget, secrets=self.brief.secrets, files=options.files
+        )
+        driver.ledger.times_allowed = self.brief.times_asked
+        try:
+            async with asyncio.timeout(options.timeout + _GRACE_SECONDS):
+                conclusion = await self._conclude()
+        except TimeoutError:
+            conclusion = self._cut_short(f"the limit of {options.timeout:g} s was reached")
+        except (LimitReached, PageError) as limit:
+            conclusion = self._cut_short(str(limit))
+        except SurefootError as error:
+            conclusion = Conclusion("error", str(error))
+        finally:
+            with contextlib.suppress(SurefootError, TimeoutError):
+                await asyncio.wait_for(window.hands.rest(), _GRACE_SECONDS)
+        if conclusion.status in ("stuck", "failed"):
+            conclusion = unknown_write(driver) or conclusion
+        return self._result(conclusion)
+
+    async def _conclude(self) -> Conclusion:
+        if self.brief.start:
+            opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
+            if not opened.ok and not await self._asks_for_login():
+                return Conclusion("failed", opened.problem or opened.summary)
+        if self.brief.options.dry_run:
+            return await self._dry_run()
+        return await self._verify(await self._hand_round(self.brief.goal, self.crew))
+
+    async def _asks_for_login(self) -> bool:
+        """Some sites answer 401 or 403 with their login form."""
+        page = await self.driver.look()
+        return page.http_status in (401, 403) and any(each.is_password for each in page.fields)
+
+    async def _verify(self, claim: Conclusion) -> Conclusion:
+        return await verified(claim, self.driver, self.brief.options.expect)
+
+    async def _hand_round(self, goal: str, crew: Sequence[Navigator]) -> Conclusion:
+        conclusion, handover = Conclusion("stuck", "There is no other navigator to ask."), ""
+        for index, navigator in enumerate(crew):
+            task = self._task(goal, navigator, crew[index + 1 :], handover)
+            asker, self.driver.actor = self.driver.actor, navigator.name
+            await self.events.emit(Event("navigator", navigator.name))
+            started = time.monotonic()
+            try:
+                conclusion = await navigator.pursue(task)
+            finally:
+                task.usage.seconds += time.monotonic() - started
+                self.driver.actor = asker
+            if conclusion.status != "stuck" or unknown_write(self.driver):
+                break
+            handover = conclusion.reason
+        return conclusion
+
+    def _task(self, goal: str, navigator: Navigator, rest: Sequence[Navigator], handover: str = "") -> Task:
+        usage = self.usage.navigators.setdefault(navigator.name, Usage())
+        whole = goal is self.brief.goal
+        verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
+        return Task(
+            goal, self.driver, self.brief.options, partial(self._hand_round, crew=rest), verify, usage, handover
+        )
+
+    async def _dry_run(self) -> Conclusion:
+        for navigator in self.crew:
+            if plan := await navigator.plan(self._task(self.brief.goal, navigator, ())):
+                self._plan = plan
+                seconds = sum(each.seconds for each in plan)
+                return Conclusion("done", f"Planned {len(plan)} steps, to take about {seconds:.0f} s; none was run.")
+        return Conclusion("stuck", "No navigator can plan this goal without running it.")
+
+    def _cut_short(self, why: str) -> Conclusion:
+        steps = self.driver.steps
+        last = f"; the last was: {steps[-1].outcome.summary or steps[-1].action}" if steps else ""
+        return Conclusion("stuck", f"Stopped because {why}, after {len(steps)} steps{last}.")
+
+    def _result(self, conclusion: Conclusion) -> Result:
+        driver, redact, usage = self.driver, self.brief.secrets.redact, self.usage
+        usage.seconds = driver.budget.seconds_used
+        for figure in ("model_calls", "input_tokens", "output_tokens", "cached_tokens", "cost_usd"):
+            setattr(usage, figure, sum(getattr(each, figure) for each in usage.navigators.values()))
+        url = ""
+        with contextlib.suppress(SurefootError):
+            url = driver.window.tab.url
+        return Result(
+            run_id=self.id,
+            status=conclusion.status,
+            reason=redact(conclusion.reason),
+            evidence=evidence(driver.steps),
+            answer=conclusion.answer and redact(conclusion.answer),
+            data=conclusion.data,
+            downloads=[path for step in driver.steps for path in step.outcome.downloads],
+            notes=list(driver.notes),
+            url=redact(url),
+            steps=driver.steps,
+            usage=usage,
+            plan=self._plan,
+        )

@@ -1,0 +1,52 @@
+"""The `surefoot` command: which commands there are, and how any of them ends."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from cyclopts import App, CycloptsError, Parameter
+
+from surefoot.cli.output import say_error
+from surefoot.core.errors import SurefootError, UsageError
+from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
+
+_EXIT_INTERRUPTED = 130
+
+# Each is imported only when it is run.
+_COMMANDS = {
+    "run": "run:run",
+    "demo": "demo:demo",
+    "doctor": "doctor:doctor",
+}
+
+app = App(
+    name="surefoot",
+    help="A browser agent that checks every step and pays for a model only when it must.",
+    version=lambda: version("surefoot"),
+    default_parameter=Parameter(negative=(), show_default=False),
+    result_action="return_value",
+)
+for _name, _home in _COMMANDS.items():
+    app.command(f"surefoot.cli.{_home}", name=_name)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    as_json = "--json" in arguments
+    try:
+        return int(app(arguments, exit_on_error=False, print_error=False) or 0)
+    except (CycloptsError, UsageError) as error:
+        say_error(str(error), as_json)
+        return EXIT_BAD_USAGE
+    except (SurefootError, OSError) as error:
+        say_error(str(error), as_json)
+    except KeyboardInterrupt:
+        say_error("interrupted", as_json)
+        return _EXIT_INTERRUPTED
+    except Exception as error:
+        say_error(f"a fault in Surefoot itself: {type(error).__name__}: {error}", as_json)
+        traceback.print_exc()
+    return EXIT_CODES["error"]

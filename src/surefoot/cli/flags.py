@@ -1,0 +1,81 @@
+"""The options that `run` shares with the commands built on it."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from surefoot.core.errors import UsageError
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class BrowserFlags:
+    headed: bool = False
+    """Show the browser's window."""
+    device: str | None = None
+    """Act as a phone or tablet, such as "Pixel 7"."""
+    pace: Literal["fast", "human"] = "fast"
+    """`human` moves the pointer and types as a person does."""
+
+    def browser_options(self) -> dict[str, Any]:
+        return {"headed": self.headed, "device": self.device, "pace": self.pace}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class RunFlags(BrowserFlags):
+    url: str | None = None
+    """The page to start from. By default, the address or domain in the goal."""
+    schema: Path | None = None
+    """A JSON Schema file for the data."""
+    crew: str = "recipe,builtin,model"
+    """Which navigators take part."""
+    expect: list[str] = field(default_factory=list)
+    """KIND=VALUE that must hold at the end: url_contains, title_contains, text_contains, element_exists or js."""
+    var: list[str] = field(default_factory=list)
+    """NAME=VALUE, for {NAME} in the goal."""
+    secret: list[str] = field(default_factory=list)
+    """NAME or NAME@HOST: an environment variable that {NAME} stands for. Its value is never shown."""
+    file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
+    """A file that may be uploaded."""
+    dry_run: bool = False
+    """Show the plan and do nothing."""
+    max_steps: int = 50
+    """The most steps to take (50)."""
+    timeout: float = 300
+    """The most seconds to take (300)."""
+
+    def run_options(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "schema": self.schema and _read_schema(self.schema),
+            "crew": [each.strip() for each in self.crew.split(",")],
+            "expect": self.expect,
+            "variables": dict(map(_variable, self.var)),
+            "secrets": self.secret,
+            "files": self.file,
+            "dry_run": self.dry_run,
+            "max_steps": self.max_steps,
+            "timeout": self.timeout,
+        }
+
+
+def _variable(written: str) -> tuple[str, str]:
+    name, equals, value = written.partition("=")
+    if not (name and equals):
+        raise UsageError(f"--var takes NAME=VALUE, not '{written}'")
+    return name, value
+
+
+def _read_schema(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"--schema {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"--schema {path} is not JSON: {error}") from None

@@ -1,0 +1,38 @@
+"""What a navigator is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from surefoot.actions.driver import Driver
+from surefoot.core.options import RunOptions
+from surefoot.core.result import Conclusion, PlannedStep, Usage
+
+
+@dataclass
+class Task:
+    goal: str
+    """With its variables filled in, and its secrets still as `{NAME}`."""
+    driver: Driver
+    """The only way to act. It holds the steps, notes and writes so far, whoever made them."""
+    options: RunOptions
+    delegate: Callable[[str], Awaitable[Conclusion]]
+    """Hands one sub-goal to the rest of the crew, and comes back with how it went."""
+    verify: Callable[[Conclusion], Awaitable[Conclusion]]
+    """The check that a claim of `done` will face. A navigator may ask first, and try again."""
+    usage: Usage = field(default_factory=Usage)
+    """This navigator's share, for it to add to."""
+    handover: str = ""
+    """Why the navigator before stopped, if there was one."""
+
+
+class Navigator(Protocol):
+    name: str
+
+    async def pursue(self, task: Task) -> Conclusion:
+        """Carries on from the page as it stands. `stuck` passes the task to the next navigator."""
+
+    async def plan(self, task: Task) -> list[PlannedStep]:
+        """What it would do, without doing it. Empty if it cannot say."""

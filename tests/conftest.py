@@ -1,0 +1,59 @@
+"""One real browser for the whole session, and for each test a window and a local site of its own."""
+
+import pytest
+from sites import Site
+
+from surefoot.actions.driver import Driver
+from surefoot.api.browser import Browser
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test touches the user's own state, or reaches a paid model by accident."""
+    monkeypatch.setenv("SUREFOOT_HOME", str(tmp_path / "home"))
+    for name in (
+        "SUREFOOT_MODEL",
+        "OPENAI_API_KEY",
+        "OPENAI_BASE_URL",
+        "ANTHROPIC_API_KEY",
+        "GOOGLE_API_KEY",
+        "GEMINI_API_KEY",
+    ):
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+async def browser():
+    async with Browser() as browser:
+        yield browser
+
+
+@pytest.fixture
+async def page(browser):
+    page = await browser.open()
+    yield page
+    await page.close()
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def driver(page):
+    return Driver(page._window, page._eyes)
+
+
+@pytest.fixture
+def show(site, driver):
+    """Serves some HTML at /, opens it, and gives the snapshot."""
+
+    async def show(html):
+        opened = await driver.step("navigate", {"url": site.page("/", html)}, counted=False)
+        assert opened.outcome.ok, opened.outcome
+        return await driver.look()
+
+    return show
