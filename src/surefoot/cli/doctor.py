@@ -1,0 +1,158 @@
+"""`surefoot doctor`: what this machine has, and how to mend what it lacks."""
+
+from __future__ import annotations
+
+import os
+import sys
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from surefoot.core.errors import SurefootError
+
+_BROKEN = 5
+_START_SECONDS = 60
+_STYLES = {"ok": "green", "note": "dim", "warning": "yellow", "error": "bold red"}
+_MODEL_KEYS = (
+    "ANTHROPIC_API_KEY",
+    "OPENAI_API_KEY",
+    "GOOGLE_API_KEY",
+    "GEMINI_API_KEY",
+    "GROQ_API_KEY",
+    "MISTRAL_API_KEY",
+    "OPENROUTER_API_KEY",
+)
+
+
+@dataclass(frozen=True)
+class _Finding:
+    status: Literal["ok", "note", "warning", "error"]
+    found: str
+    fix: str | None = None
+
+
+def doctor(*, json: bool = False) -> int:
+    """Print the findings. The exit code is 5 if no run could work, else 0."""
+    findings = {
+        "python": _Finding("ok", f"{sys.version.split()[0]} at {sys.executable}"),
+        "browser": _browser(),
+        "sandbox": _sandbox(),
+        "home": _home(),
+        "embedder": _embedder(),
+        "keys": _keys(),
+    }
+    ok = all(finding.status != "error" for finding in findings.values())
+    if json:
+        from json import dumps
+
+        print(dumps({"ok": ok, "checks": {name: asdict(finding) for name, finding in findings.items()}}))
+    else:
+        _print(findings)
+    return 0 if ok else _BROKEN
+
+
+def _browser() -> _Finding:
+    import asyncio
+
+    from surefoot.browser.executable import find_browser
+
+    try:
+        executable = find_browser()
+    except SurefootError as error:
+        return _Finding("error", "not found", str(error))
+    name = executable or "Playwright's own Chromium"
+    try:
+        version = asyncio.run(asyncio.wait_for(_start_and_close(), _START_SECONDS))
+    except SurefootError as error:
+        return _no_start(name, error)
+    except TimeoutError:
+        return _Finding("error", f"{name} did not start in {_START_SECONDS} s", "Name another in SUREFOOT_BROWSER.")
+    return _Finding("ok", f"{name}, version {version}, starts")
+
+
+def _no_start(name: str, error: SurefootError) -> _Finding:
+    # The engine's advice is to come here, so put the remedy in its place.
+    reason, sent_here, _ = str(error).partition("`surefoot doctor`")
+    if not sent_here:
+        return _Finding("error", f"{name} does not start", reason)
+    reason = reason.rpartition(":")[0]
+    if "sandbox cannot start" in reason:
+        fix = (
+            "Allow unprivileged user namespaces, or install Chrome from its own package. "
+            "Inside a container that you trust, set SUREFOOT_BROWSER_ARGS=--no-sandbox."
+        )
+    else:
+        fix = (
+            "Check that SUREFOOT_BROWSER, if set, names Chrome, Chromium or Edge. "
+            f"If libraries are missing, run: {sys.executable} -m playwright install-deps chromium"
+        )
+    return _Finding("error", f"{name} does not start: {reason}", fix)
+
+
+async def _start_and_close() -> str:
+    from surefoot.browser.engine import Engine
+    from surefoot.core.options import BrowserOptions
+
+    engine = await Engine.start(BrowserOptions())
+    try:
+        return engine.version
+    finally:
+        await engine.close()
+
+
+def _sandbox() -> _Finding:
+    from surefoot.browser.engine import wants_sandbox
+    from surefoot.core.settings import settings
+
+    if not wants_sandbox():
+        return _Finding("warning", "off: Chromium has none for root", "Run as an ordinary user.")
+    if "--no-sandbox" in settings().browser_args:
+        return _Finding("warning", "off", "Take --no-sandbox out of SUREFOOT_BROWSER_ARGS.")
+    return _Finding("ok", "on")
+
+
+def _home() -> _Finding:
+    import tempfile
+
+    from surefoot.core.settings import settings
+
+    given = settings()
+    try:
+        folder = given.folder()
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        fix = "Set SUREFOOT_HOME to a folder that you can write to."
+        return _Finding("error", f"{given.home} cannot be written: {error.strerror}", fix)
+    return _Finding("ok", str(folder))
+
+
+def _embedder() -> _Finding:
+    from surefoot.models.embedder import MODEL, Embedder, cached_model
+
+    fetch = f"{sys.executable} -m surefoot.models.embedder"
+    folder = cached_model()
+    if not folder:
+        return _Finding("note", f"{MODEL} is not cached", f"It is fetched when first needed, or now by: {fetch}")
+    try:
+        Embedder(folder)
+    except Exception:  # The native libraries raise types of their own.
+        return _Finding("warning", f"{MODEL} does not load", f"Delete {folder.parent.parent}, then run: {fetch}")
+    return _Finding("ok", f"{MODEL} is cached and loads")
+
+
+def _keys() -> _Finding:
+    if names := [name for name in _MODEL_KEYS if os.environ.get(name)]:
+        return _Finding("ok", f"set: {', '.join(names)}")
+    return _Finding("note", "none set", f"Only a language model needs one, such as {' or '.join(_MODEL_KEYS[:2])}.")
+
+
+def _print(findings: dict[str, _Finding]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    # Lines are left for the terminal to wrap, so that a path or a command can be copied whole.
+    console = Console(soft_wrap=True)
+    for name, finding in findings.items():
+        label = Text.assemble((f"{finding.status:9}", _STYLES[finding.status]), (f"{name:10}", "bold"))
+        console.print(label + finding.found)
+        if finding.fix:
+            console.print(Text(" " * len(label) + finding.fix))
