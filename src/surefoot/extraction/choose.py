@@ -1,0 +1,88 @@
+"""Which of a page's lists some words mean, and which of its columns."""
+
+from __future__ import annotations
+
+import re
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.core.text import spaced
+from surefoot.extraction.cards import lists_in
+from surefoot.extraction.rows import Table
+from surefoot.extraction.tables import tables_in
+from surefoot.extraction.text import SITE_FRAME
+from surefoot.extraction.wording import best_label, found_in, listed, telling
+from surefoot.grounding.query import read_query
+from surefoot.grounding.terms import Term
+
+_JOINED = re.compile(r"\b(?:with|of|for|from|in|on|as)\b|:", re.I)
+
+
+class Unfit(Exception):
+    """The page does not give what was asked for in a way that can be read with no model."""
+
+
+@per_element
+def tables_of(root: Element) -> list[Table]:
+    """Every table and list in an element, the most prominent first."""
+    return sorted([*tables_in(root), *lists_in(root)], key=lambda table: -prominence(table))
+
+
+def prominence(table: Table) -> float:
+    boxes = [row.element.box for row in table.rows[:30]] or [table.element.box]
+    area = sum(box.width * min(box.height, 150) for box in boxes)
+    aside = table.element.closest(*SITE_FRAME) is not None
+    fields = sum(each.has("editable") for row in table.rows[:5] for each in row.element.walk())
+    weight = 20 if table.headed else 0.05 if fields > 1 else min(len(table.columns), 4) * min(len(table.rows), 6) / 6
+    return area * weight * (0.02 if aside else 1)
+
+
+def subject_of(table: Table) -> str:
+    """What the page calls a list, in its words or in its markup."""
+    holders = (table.element, *(row.element for row in table.rows[:1]))
+    marks = (each.attributes.get(name, "") for each in holders for name in ("id", "class"))
+    return " ".join([table.title, *map(spaced, marks)])
+
+
+def topic_words(words: str) -> list[Term]:
+    return [each for each in telling(words) if not each.filler and each.word not in lexicon("reading")["any_list"]]
+
+
+def relevance(words: str, table: Table) -> float:
+    """From 0 to 1: how much of the words the list's title and columns account for."""
+    asked = topic_words(words)
+    title, heads = telling(subject_of(table)), telling(" , ".join(table.columns))
+    return sum(max(found_in(each, title), 0.8 * found_in(each, heads)) for each in asked) / (len(asked) or 1)
+
+
+def choose_table(words: str, tables: list[Table]) -> Table | None:
+    """The list that the words fit best, else the most prominent. "The second table" is counted down the page."""
+    nth = read_query(words).nth
+    if nth is not None and re.search(r"\b(first|second|third|fourth|fifth|last|\d\w\w) (table|list|grid)", words, re.I):
+        ordered = sorted((each for each in tables if each.headed or "list" in words), key=lambda t: t.element.box.y)
+        return ordered[nth] if -len(ordered) <= nth < len(ordered) else None
+    return max(tables, key=lambda table: round(relevance(words, table), 1), default=None)
+
+
+def same_table(table: Table, page: Snapshot) -> Table | None:
+    """The list again, after a page was turned."""
+
+    def sameness(other: Table) -> tuple[bool, bool, float]:
+        shared = len({*table.columns} & {*other.columns}) / len({*table.columns, *other.columns} or {""})
+        return other.element.node == table.element.node, subject_of(other) == subject_of(table), shared
+
+    alike = [each for each in tables_of(page.root) if each.headed == table.headed and sameness(each)[2] >= 0.5]
+    return max(alike, key=sameness, default=None)
+
+
+def columns_named(words: str, table: Table) -> list[str]:
+    """The columns that the words list; all of them if they list none."""
+    context, columns = subject_of(table), []
+    for phrase in _JOINED.split(words) if not best_label(words, table.columns) else [words]:
+        asked = [each for each in listed(phrase) if topic_words(each)]
+        found = [best_label(each, table.columns, context) for each in asked]
+        if any(found) and None in found:
+            raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; it has {", ".join(table.columns)}')
+        names_the_list = len(asked) == 1 and all(found_in(each, telling(context)) for each in topic_words(asked[0]))
+        columns += [] if names_the_list else filter(None, found)
+    return list(dict.fromkeys(columns)) or table.columns

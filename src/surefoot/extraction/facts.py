@@ -1,0 +1,146 @@
+"""Labelled facts: a label and the value beside it, however the page sets the two out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from surefoot.core.snapshot import Element, per_element
+from surefoot.extraction.tables import cell_text, labelled_cells
+from surefoot.extraction.text import joined, own_words, parts, same_line, shown
+from surefoot.extraction.values import MONEY
+from surefoot.extraction.wording import best_label, likeness, listed
+from surefoot.perception.context import columns, header_row, title_of
+
+_LONGEST_LABEL = 50
+_LONGEST_VALUE = 400
+_INLINE = re.compile(r"([^\W\d][^:.!?]{0,40}):\s+(\S.*)")
+_BETWEEN_FACTS = re.compile(r"\s+[|·•]\s+|[,;.]\s+(?=[A-Z][\w ]{0,25}:\s)")
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    label: str
+    value: str
+    element: Element
+    """What holds the value."""
+    pieces: tuple[Element, ...]
+    stated: bool = True
+    """False when only their places suggest that the two belong together."""
+
+
+@per_element
+def facts_in(root: Element) -> list[Fact]:
+    found: list[Fact] = []
+    used: set[Element] = set()
+    for finder in (_fields, _cells, _terms, _colons, _neighbours):
+        for element in root.walk():
+            for fact in finder(element):
+                if fact.label and len(fact.label) <= _LONGEST_LABEL * 2 and used.isdisjoint(fact.pieces):
+                    found.append(fact)
+                    used.update(fact.pieces if finder is not _colons or len(fact.pieces) > 1 else ())
+        used.update(piece for fact in found for piece in fact.pieces)
+    order = {element: at for at, element in enumerate(root.walk())}
+    return sorted(found, key=lambda fact: order[fact.element])
+
+
+def record_in(root: Element) -> dict[str, str]:
+    """The facts of a page about one thing, with its heading as its name. A label with two values is left out."""
+    values: dict[str, set[str]] = {}
+    for fact in facts_in(root):
+        values.setdefault(fact.label, set()).add(fact.value)
+    record = {label: found.pop() for label, found in values.items() if len(found) == 1}
+    headings = [each.text for each in root.walk() if each.tag == "h1" and not each.closest("banner")]
+    if len(headings) == 1 and not any(likeness("name", label) for label in values):
+        record["name"] = headings[0]
+    prices = [each.name for each in parts(root) if MONEY.fullmatch(each.name)]
+    if len(prices) == 1 and prices[0] not in (each.value for each in facts_in(root) if each.stated):
+        record.setdefault("price", prices[0])
+    return record
+
+
+def facts_named(words: str, root: Element) -> dict[str, str]:
+    """The facts that the words list; none unless every one of them is there."""
+    record = record_in(root)
+    labels = [
+        best_label(each, list(record)) for each in ([words] if best_label(words, list(record)) else listed(words))
+    ]
+    return {label: record[label] for label in labels if label} if all(labels) else {}
+
+
+def _fact(label: Element, values: list[Element], stated: bool = True) -> Fact:
+    pieces = (*label.walk(), *(each for value in values for each in value.walk()))
+    return Fact(shown(label).strip(" :*"), ", ".join(filter(None, map(cell_text, values))), values[0], pieces, stated)
+
+
+def _fields(element: Element) -> Iterator[Fact]:
+    if not element.is_field or element.is_password or element.is_file or element.role == "searchbox":
+        return
+    table = element.closest("table")
+    if table and header_row(table):
+        return
+    if element.role == "radio":
+        if element.has("checked"):
+            yield Fact(title_of(element.closest("group", "radiogroup")), element.name, element, (element,))
+    else:
+        value = str(element.has("checked")).lower() if element.is_toggle else element.value or ""
+        yield Fact(element.name.strip(" :*"), value, element, (element,))
+
+
+def _cells(element: Element) -> Iterator[Fact]:
+    table = element.closest("table") if element.role == "row" else None
+    if not table or header_row(table):
+        return
+    cells = list(dict.fromkeys(columns(element)))
+    pairs = labelled_cells(element)
+    for label, value in pairs or ([(cells[0], cells[1])] if len(cells) == 2 else []):
+        if len(value.text) <= _LONGEST_VALUE and len(label.text) <= _LONGEST_LABEL:
+            yield _fact(label, [value], stated=bool(pairs))
+
+
+def _terms(element: Element) -> Iterator[Fact]:
+    for at, child in enumerate(element.children):
+        if child.role == "term":
+            after = element.children[at + 1 :]
+            end = next((n for n, each in enumerate(after) if each.role != "definition"), len(after))
+            if end:
+                yield _fact(child, after[:end])
+
+
+def _colons(element: Element) -> Iterator[Fact]:
+    """`Label: value` in one piece of text, or `Label:` and then the value."""
+    for at, child in enumerate(element.children):
+        text = own_words(child) if child.role == "text" else ""
+        if text.endswith(":") and len(text) <= _LONGEST_LABEL and (after := element.children[at + 1 : at + 6]):
+            line = [after[0]]
+            for each in after[1:]:
+                if not same_line(after[0], each) or ":" in each.text or each.role == "button":
+                    break
+                line.append(each)
+            value = joined(piece for each in line for piece in parts(each)) or cell_text(after[0])
+            if len(value) <= _LONGEST_VALUE and not value.endswith(":"):
+                yield Fact(text.strip(" :*"), value, after[0], _fact(child, line).pieces)
+        elif ": " in text and len(text) <= _LONGEST_VALUE:
+            for each in _BETWEEN_FACTS.split(text):
+                if (found := _INLINE.fullmatch(each)) and len(found[1].split()) <= 4:
+                    yield Fact(found[1].strip(), found[2], child, (child,))
+
+
+def _neighbours(element: Element) -> Iterator[Fact]:
+    """A short label and a value that are alone in a box, or on a line. A figure may stand over its label."""
+    children = element.children
+    if element.role in ("row", "table", "list", "heading", "navigation"):
+        return
+    for at, (first, second) in enumerate(pairwise(children)):
+        beside = [each for each in children[max(0, at - 1) : at + 3] if same_line(first, each)] == [first, second]
+        if (len(children) == 2 or beside) and all(len(parts(each)) == 1 for each in (first, second)):
+            label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
+            is_label = len(label.text.split()) <= 5 and not _is_figure(label) and not parts(label)[0].interactive
+            if is_label and len(value.text) <= 120 and parts(value)[0].role != "button":
+                yield _fact(label, [value], stated=False)
+
+
+def _is_figure(element: Element) -> bool:
+    return re.fullmatch(r"\W{0,2}\d[\d\s.,:/-]*\S{0,3}", element.text) is not None

@@ -1,0 +1,122 @@
+"""Writing data to a file, in the format that its name asks for."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+import re
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from surefoot.core.errors import UsageError
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_PLAIN_NUMBER = re.compile(r"[-+]?[$£€]?\d[\d,.]*%?|-")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LONGEST_CELL = 32_767
+
+
+def check_destination(path: Path) -> None:
+    """Raises `UsageError` if `write_data` could not write there. Call it before doing the work."""
+    if path.suffix.lower() not in _FORMATS:
+        raise UsageError(f"cannot write {path}: its name must end in one of {', '.join(_FORMATS)}")
+    if path.is_dir():
+        raise UsageError(f"cannot write {path}: it is a folder")
+    if not path.parent.is_dir():
+        raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+    if not os.access(path.parent, os.W_OK):
+        raise UsageError(f"cannot write {path}: permission denied")
+
+
+def write_data(data: Any, path: Path) -> None:
+    """The file is replaced whole or not at all."""
+    from pydantic_core import to_jsonable_python
+
+    check_destination(path)
+    content = _FORMATS[path.suffix.lower()](to_jsonable_python(data, fallback=str))
+    path = path.resolve()
+    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    try:
+        draft.write_bytes(content)
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _records(data: Any) -> list[Any]:
+    """An object that only wraps a list stands for the list."""
+    if isinstance(data, dict) and len(data) == 1 and isinstance(inner := next(iter(data.values())), list):
+        return inner
+    return data if isinstance(data, list) else [data]
+
+
+def _grid(data: Any) -> list[list[Any]]:
+    records = [each if isinstance(each, dict) else {"value": each} for each in _records(data)]
+    names = list(dict.fromkeys(name for record in records for name in record))
+    lines = [names, *([record.get(name) for name in names] for record in records)] if names else []
+    return [[_line(each) if isinstance(each, dict | list) else each for each in line] for line in lines]
+
+
+def _line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _csv(data: Any) -> bytes:
+    def inert(value: Any) -> Any:
+        """A spreadsheet would run what begins like a formula."""
+        runs = isinstance(value, str) and _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value)
+        return f"'{value}" if runs else value
+
+    out = io.StringIO()
+    csv.writer(out).writerows(map(inert, line) for line in _grid(data))
+    text = out.getvalue()
+    return _encoded(text if text.isascii() else f"\ufeff{text}")  # without the mark, Excel misreads UTF-8
+
+
+def _workbook(data: Any) -> bytes:
+    from openpyxl import Workbook
+
+    book, out = Workbook(), io.BytesIO()
+    sheet = book.worksheets[0]
+    for row, line in enumerate(_grid(data), 1):
+        for column, value in enumerate(line, 1):
+            if isinstance(value, str):
+                sheet.cell(row, column, _NOT_IN_XML.sub("", value)[:_LONGEST_CELL]).data_type = "s"
+            else:
+                sheet.cell(row, column, value)
+    sheet.freeze_panes = "A2"
+    book.save(out)
+    return out.getvalue()
+
+
+def _json(data: Any) -> bytes:
+    return _encoded(json.dumps(data, ensure_ascii=False, indent=1) + "\n")
+
+
+def _json_lines(data: Any) -> bytes:
+    return _encoded("".join(f"{_line(each)}\n" for each in _records(data)))
+
+
+def _text(data: Any) -> bytes:
+    return _encoded(data.rstrip("\n") + "\n") if isinstance(data, str) else _json(data)
+
+
+_FORMATS: dict[str, Callable[[Any], bytes]] = {
+    ".csv": _csv,
+    ".xlsx": _workbook,
+    ".json": _json,
+    ".jsonl": _json_lines,
+    ".txt": _text,
+    ".md": _text,
+    ".html": _text,
+}

@@ -1,0 +1,46 @@
+"""Rows of data, whether the page sets them out as a table or as cards."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from surefoot.core.snapshot import Element
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    cells: dict[str, str]
+    element: Element
+    link: str = ""
+    """Where the record's own page is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    element: Element
+    title: str
+    columns: list[str]
+    rows: list[Row]
+    headed: bool = True
+    """Whether the page names the columns. If not, their names are guesses from what they hold."""
+    summary: list[Row] = field(default_factory=list)
+    """Totals, which are not records."""
+
+    def column(self, name: str) -> list[str]:
+        return [row.cells.get(name, "") for row in self.rows]
+
+    def __str__(self) -> str:
+        kind = "table" if self.element.role == "table" else "list"
+        return " ".join(filter(None, (kind, self.element.ref, self.title and f'"{self.title}"')))
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """A second "Price" is "Price 2"."""
+    seen: Counter[str] = Counter()
+    found = []
+    for name in names:
+        seen[name] += 1
+        found.append(name if seen[name] == 1 else f"{name} {seen[name]}")
+    return found

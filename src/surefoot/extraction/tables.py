@@ -1,0 +1,208 @@
+"""Tables and grids to rows.
+
+A cell belongs to the column that it is drawn under. That one rule covers spans, pinned columns, and the grids that
+keep their head in a table of its own.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, per_element
+from surefoot.extraction.rows import Row, Table, distinct
+from surefoot.extraction.text import joined, own_words, parts, same_line, shown
+from surefoot.grounding.results import opener_of
+from surefoot.perception.context import columns, heading_of, rows
+
+GROUP = "Group"
+"""The column that holds the text of the group row above."""
+
+_SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
+
+
+@dataclass(eq=False)
+class _Line:
+    row: Element
+    cells: list[Element]
+
+    @property
+    def filled(self) -> list[Element]:
+        return [each for each in self.cells if cell_text(each)]
+
+
+@per_element
+def cell_text(cell: Element) -> str:
+    """Its words without its buttons; else its buttons' words, the state of its tick box, or the name of its icon."""
+    pieces = parts(cell)
+    if text := joined([each for each in pieces if each.role != "button"] or pieces):
+        return text
+    if toggle := next((each for each in cell.walk() if each.is_toggle), None):
+        return str(toggle.has("checked")).lower()
+    return " ".join(each.name for each in cell.walk() if each.role == "img" and each.name)
+
+
+def tables_in(root: Element) -> list[Table]:
+    """The tables that hold data. One that lays out a page or a form, or holds labelled facts, is left out."""
+    found: list[Table] = []
+    lone_head: list[_Line] = []
+    for element in (each for each in root.walk() if each.role == "table"):
+        lines = _lines(element)
+        head, body = _split(lines)
+        if not head and lone_head and body and _lines_up(lone_head[-1], body):
+            head = lone_head
+            found.pop()
+        lone_head = [] if body else head
+        if head or _is_plain_data(element, body):
+            found.append(_read(element, head, body, lines))
+    return found
+
+
+def labelled_cells(row: Element) -> list[tuple[Element, Element]]:
+    """The labels and values of a row that alternates between the two."""
+    cells = list(dict.fromkeys(columns(row)))
+    pairs = list(zip(cells[::2], cells[1::2], strict=False))
+    marked = [(label, value) for label, value in pairs if _is_title(label) or label.text.endswith(":")]
+    marked = [(label, value) for label, value in marked if value.role != "columnheader"]
+    return marked if len(cells) % 2 == 0 and len(marked) == sum(bool(label.text) for label, _ in pairs) else []
+
+
+def _lines(table: Element) -> list[_Line]:
+    """A grid may keep its rows in any order, and a row in several pieces."""
+    lines: list[_Line] = []
+    for row in sorted(rows(table), key=lambda each: each.box.y) if table.tag != "table" else rows(table):
+        cells = list(dict.fromkeys(columns(row)))
+        if lines and table.tag != "table" and _continues(lines[-1].row, row):
+            lines[-1].cells = sorted(lines[-1].cells + cells, key=lambda each: each.box.x)
+        elif cells:
+            lines.append(_Line(row, cells))
+    if table.tag != "table":  # a head that sticks is drawn over rows that have scrolled past it
+        lines.sort(key=lambda line: not all(each.role == "columnheader" for each in line.cells))
+    return lines
+
+
+def _continues(row: Element, other: Element) -> bool:
+    heads = [all(each.role == "columnheader" for each in columns(one)) for one in (row, other)]
+    return abs(row.box.y - other.box.y) <= 1 and row.parent is not other.parent and heads[0] == heads[1]
+
+
+def _is_title(cell: Element) -> bool:
+    texts = [each for each in cell.walk() if each.role == "text"]
+    return cell.role in ("columnheader", "rowheader") or (bool(texts) and all(each.has("bold") for each in texts))
+
+
+def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
+    """The head, and the body. A row across the top is a caption, and belongs to neither."""
+    head: list[_Line] = []
+    for at, line in enumerate(lines):
+        titles = [each for each in line.cells if _title(each)]
+        if len(line.cells) == 1 and not head and at < 2 and any(len(each.cells) > 1 for each in lines[at:]):
+            continue
+        marked = all(each.role == "columnheader" if head else _is_title(each) for each in titles or line.cells)
+        if not marked or (len(titles) == 1 and len(line.filled) > 1 and not head) or (head and len(line.cells) == 1):
+            return (head, lines[at:]) if head else ([], lines)
+        head += [line] if titles else []
+    return (head, []) if len(head) <= 3 else ([], lines)
+
+
+def _title(cell: Element) -> str:
+    pieces = [each for each in parts(cell) if not each.is_field]
+    worded = [
+        each for each in pieces if not own_words(each).isdigit()
+    ]  # a digit beside a title is its rank in the sort
+    return _SORT_MARKS.sub("", joined(worded or pieces)).strip()
+
+
+def _lines_up(head: _Line, body: list[_Line]) -> bool:
+    widest = max(body, key=lambda line: len(line.cells))
+    return len(widest.cells) > 1 and all(any(abs(a.box.x - b.box.x) < 12 for b in head.cells) for a in widest.cells)
+
+
+def _is_plain_data(table: Element, body: list[_Line]) -> bool:
+    full = [line for line in body if len(line.filled) > 1]
+    lays_out = any(each.role in ("table", "form", "navigation") or each.has("editable") for each in [*table.walk()][1:])
+    labelled = sum(bool(labelled_cells(line.row)) for line in full) * 2 > len(full)
+    return len(full) > 1 and not lays_out and not labelled and all(len(line.row.text) < 600 for line in full)
+
+
+def _holds(cell: Element, column: Element) -> bool:
+    return cell.box.x <= column.box.centre.x < cell.box.right
+
+
+def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Line]) -> Table:
+    titled = [each for line in head for each in line.cells]
+    lowest = [each for each in titled if not any(o.box.y > each.box.y and _holds(each, o) for o in titled)]
+    anchors = sorted(lowest, key=lambda each: each.box.x) or max(body, key=lambda line: len(line.cells)).cells
+    if not all(same_line(anchors[0], each) for each in anchors):  # stacked for a narrow screen
+        anchors = head[-1].cells if head else anchors
+    names = distinct(
+        " ".join(dict.fromkeys(_title(each) for each in titled if each is anchor or _is_over(each, anchor))).strip()
+        or f"column {number}"
+        for number, anchor in enumerate(anchors, 1)
+    )
+    placed = _place(body, anchors)
+    kept = [at for at, anchor in enumerate(anchors) if _holds_data([each[at] for _, each in placed if each], anchor)]
+    grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in names
+    records: list[Row] = []
+    summary: list[Row] = []
+    group = ""
+    for line, cells in placed:
+        if not cells:
+            group = cell_text(line.filled[0])
+            continue
+        values = {names[at]: cell_text(cell) if (cell := cells[at]) else "" for at in kept}
+        if any(values.values()) and not (head and all(text in ("", name) for name, text in values.items())):
+            opener = opener_of(line.row)
+            row = Row(
+                values | ({GROUP: group} if grouped else {}),
+                line.row,
+                opener.attributes.get("href", "") if opener else "",
+            )
+            (summary if _sums_up(line, body) else records).append(row)
+    caption = next((each.text for each in table.children if each.role == "heading"), "")
+    banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
+    title = caption or table.name or banner or heading_of(table)
+    return Table(table, title, [names[at] for at in kept] + [GROUP] * grouped, records, bool(head), summary)
+
+
+def _is_over(cell: Element, anchor: Element) -> bool:
+    return cell.box.y < anchor.box.y and _holds(cell, anchor) and cell.parent is not anchor.parent
+
+
+def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[Element | None]]]:
+    """Each line's cell in each column; no cells for a line that runs across the table."""
+    placed: list[tuple[_Line, list[Element | None]]] = []
+    above: list[Element | None] = [None] * len(anchors)
+    for line in (each for each in body if each.filled):
+        if len(line.cells) == len(anchors):
+            above = list(line.cells)
+        else:
+            spanning = [each for each in above if each and each.box.bottom > line.row.box.centre.y + 2]
+            cells = [next((each for each in line.cells + spanning if _holds(each, at)), None) for at in anchors]
+            if len(line.filled) == 1 and cells.count(line.filled[0]) > max(1, len(anchors) / 2):
+                placed.append((line, []))
+                continue
+            above = cells
+        placed.append((line, above))
+    return placed
+
+
+def _holds_data(cells: list[Element | None], anchor: Element) -> bool:
+    """Not the column of boxes that select rows, nor the one with the same buttons in every row."""
+    filled = [each for each in cells if each and cell_text(each)]
+    worded = [each for cell in filled for each in parts(cell)]
+    if not (_title(anchor) and _is_title(anchor)):
+        return any(each.role != "button" for each in worded) and not _same_controls(filled, worded)
+    return not _same_controls(filled, worded)
+
+
+def _same_controls(filled: list[Element], worded: list[Element]) -> bool:
+    targets = {each.attributes.get("href") for each in worded}
+    acts = all(each.role == "button" or (each.role == "link" and len(targets) >= len(filled)) for each in worded)
+    return len(filled) > 1 and bool(worded) and acts and len(set(map(cell_text, filled))) == 1
+
+
+def _sums_up(line: _Line, body: list[_Line]) -> bool:
+    in_foot = line.row.parent is not None and line.row.parent.tag == "tfoot"
+    return in_foot or (line in body[-4:] and cell_text(line.filled[0]) in lexicon("reading")["summary_row"])

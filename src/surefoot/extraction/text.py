@@ -1,0 +1,105 @@
+"""What a page says, as plain text or as Markdown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from surefoot.core.snapshot import CELL_ROLES, Element, per_element
+from surefoot.extraction.wording import best_label
+
+SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
+
+
+def own_words(element: Element) -> str:
+    """What is written on an element with no children. A label given only to screen readers is not."""
+    if element.is_field:
+        return "" if element.is_password else element.value or ""
+    if element.role == "text" or (element.interactive and not element.has("guessed")):
+        return element.attributes.get("text") or element.name
+    return ""
+
+
+def parts(element: Element) -> list[Element]:
+    """The pieces of text, links, buttons and filled fields in an element, in reading order."""
+    return [each for each in element.walk() if not each.children and own_words(each)]
+
+
+def joined(pieces: Iterable[Element]) -> str:
+    """Pieces that touch, such as a link and the full stop after it, get no space between them."""
+    text, last = "", None
+    for piece in pieces:
+        words = own_words(piece)
+        touches = last and (words[0] in ".,;:!?)" or text[-1] in "($£€") and last.box.gap(piece.box) <= 1
+        text += words if touches or not last else f" {words}"
+        last = piece
+    return text
+
+
+@per_element
+def shown(element: Element) -> str:
+    """An element's words on one line, with what its fields hold."""
+    return joined(parts(element))
+
+
+def same_line(one: Element, other: Element) -> bool:
+    overlap = min(one.box.bottom, other.box.bottom) - max(one.box.y, other.box.y)
+    return overlap > min(one.box.height, other.box.height) / 2
+
+
+def runs(pieces: Iterable[Element]) -> Iterator[list[Element]]:
+    """Pieces grouped into the lines or paragraphs that a person sees."""
+    run: list[Element] = []
+    for piece in pieces:
+        if run and not same_line(run[-1], piece):
+            yield run
+            run = []
+        run.append(piece)
+    if run:
+        yield run
+
+
+def visible_text(*elements: Element) -> str:
+    """A line for each paragraph or row, with tabs between a row's cells."""
+    return "\n".join(filter(None, _lines(elements)))
+
+
+def _lines(elements: Iterable[Element]) -> Iterator[str]:
+    loose: list[Element] = []
+    for element in elements:
+        if not element.children:
+            loose += parts(element)
+            continue
+        yield from map(joined, runs(loose))
+        loose = []
+        if any(each.role in CELL_ROLES for each in element.children) and len(element.text) < 600:
+            yield "\t".join(map(shown, element.children)).strip()
+        else:
+            yield from _lines(element.children)
+    yield from map(joined, runs(loose))
+
+
+def section_named(words: str, root: Element) -> list[Element]:
+    """The heading that the words name and what follows it, up to the next heading of its rank."""
+    headings = {each.text: each for each in root.walk() if each.role == "heading"}
+    title = best_label(words, list(headings), context="section text part")
+    if not title:
+        return []
+    heading = headings[title]
+    while heading.parent and heading.parent.parent and heading.parent.children[-1] is heading:
+        heading = heading.parent
+    siblings = heading.parent.children if heading.parent else [heading]
+    section = [heading]
+    for each in siblings[siblings.index(heading) + 1 :]:
+        if each.role == "heading" and each.tag <= heading.tag:
+            break
+        section.append(each)
+    return section
+
+
+def markdown(html: str) -> str:
+    from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
+
+    # The library's own tidying would drop forms, and many sites keep their tables inside one.
+    keep_all = PreprocessingOptions(enabled=False)
+    options = ConversionOptions(extract_metadata=False, compact_tables=True, preprocessing=keep_all)
+    return (convert(html, options).content or "").strip()
