@@ -27,7 +27,8 @@ def read(show, driver):
 
 
 CARDS = """<nav><ul><li><a href=/a>Home</a><li><a href=/b>Shop</a></ul></nav><h1>Teas</h1><div>
-<div class=tea><h3><a href=/t/1>Sencha</a></h3><p class=origin>Japan</p><p>£1,204.50</p><p>Picked: 3 May 2031</p><button>Add</button></div>
+<div class=tea><h3><a href=/t/1>Sencha</a></h3><p class=origin>Japan</p><p>£1,204.50</p>
+<p>Picked: 3 May 2031</p><button>Add</button></div>
 <div class=tea><h3><a href=/t/2>Assam</a></h3><p>£3.00</p><p>Picked: 14 June 2031</p><button>Add</button></div></div>"""
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from surefoot.actions.context import Doing
+from surefoot.actions.guard import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome, Write
 from surefoot.core.snapshot import Element, Snapshot
@@ -25,10 +26,7 @@ _SECONDS_IN_HAND = 3.0
 _WAITS_FOR_LOADING = 3
 
 
-class _NoWrites:
-    async def check_step(self, doing: Doing) -> None:
-        """Steps are judged by what they send."""
-
+class _NoWrites(Guard):
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write:
             raise Refused("blocked", f"reading must change nothing, and this would send {write.method} {write.url}")

@@ -29,7 +29,7 @@ Effect = Literal[
     "free",  # reads, and costs no step
 ]
 
-_BUILT_IN = ("navigation", "pointer", "keyboard", "fields", "lists", "calendar", "files", "flow", "reading")
+_BUILT_IN = ("navigation", "pointer", "keyboard", "fields", "lists", "calendar", "files", "flow", "reading", "extract")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
+from surefoot.extraction.schema import json_schema
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER, Secrets
 
@@ -31,6 +32,8 @@ class Brief:
     def of(cls, goal: str, options: RunOptions, open_url: str | None = None) -> Brief:
         if not goal.strip():
             raise UsageError("the goal is empty: say in plain words what to do")
+        if options.output_schema is not None:
+            json_schema(options.output_schema)
         filled = PLACEHOLDER.sub(lambda found: options.variables.get(found[1], found[0]), goal.strip())
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from surefoot.cli.flags import RunFlags
-from surefoot.cli.output import say_json
+from surefoot.cli.output import say_aside, say_json
+from surefoot.core.errors import UsageError
 from surefoot.core.result import EXIT_CODES, Result
 
 
@@ -29,12 +31,15 @@ def run(
     json
         Print the result as one JSON object.
     out
-        Write the data to this file: .csv, .xlsx, .json or .jsonl.
+        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
     """
     from surefoot.api.run import run as run_goal
     from surefoot.cli.progress import show_event
+    from surefoot.extraction.files import check_destination
 
     flags = flags or RunFlags()
+    if out:
+        check_destination(out)
     result = run_goal(goal, on_event=show_event, **flags.run_options(), **flags.browser_options())
     return finish(result, json, out)
 
@@ -43,8 +48,26 @@ def finish(result: Result, as_json: bool, out: Path | None = None) -> int:
     """Prints a run's result and gives its exit code."""
     from surefoot.cli.progress import show_result
 
+    if out and result.status == "done":
+        result = _written(result, out)
     if as_json:
         say_json(result.to_json())
     else:
         show_result(result)
     return EXIT_CODES[result.status]
+
+
+def _written(result: Result, out: Path) -> Result:
+    """If the file cannot be written the data is still printed, so the run's work is not lost."""
+    from surefoot.extraction.files import write_data
+
+    data = result.answer if result.data is None else result.data
+    if data is None:
+        say_aside(f"surefoot: the run gave no data, so {out} was not written")
+        return result
+    try:
+        write_data(data, out)
+    except (OSError, ValueError, UsageError) as error:
+        return replace(result, status="error", reason=f"The run was done, but {out} was not written: {error}")
+    say_aside(f"wrote {out}")
+    return result

@@ -77,7 +77,8 @@ def same_table(table: Table, page: Snapshot) -> Table | None:
 
 def columns_named(words: str, table: Table) -> list[str]:
     """The columns that the words list; all of them if they list none."""
-    context, columns = subject_of(table), []
+    context = subject_of(table)
+    columns: list[str] = []
     for phrase in _JOINED.split(words) if not best_label(words, table.columns) else [words]:
         asked = [each for each in listed(phrase) if topic_words(each)]
         found = [best_label(each, table.columns, context) for each in asked]

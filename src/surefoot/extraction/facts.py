@@ -123,8 +123,8 @@ def _colons(element: Element) -> Iterator[Fact]:
             if len(value) <= _LONGEST_VALUE and not value.endswith(":"):
                 yield Fact(text.strip(" :*"), value, after[0], _fact(child, line).pieces)
         elif ": " in text and len(text) <= _LONGEST_VALUE:
-            for each in _BETWEEN_FACTS.split(text):
-                if (found := _INLINE.fullmatch(each)) and len(found[1].split()) <= 4:
+            for phrase in _BETWEEN_FACTS.split(text):
+                if (found := _INLINE.fullmatch(phrase)) and len(found[1].split()) <= 4:
                     yield Fact(found[1].strip(), found[2], child, (child,))
 
 

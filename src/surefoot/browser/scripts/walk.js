@@ -117,7 +117,11 @@ class Walk {
       item.role ||= tag === "a" ? "link" : "clickable";
       this.describeControl(element, item, above);
     } else if (!this.describeContainer(element, item, visible, classes, fixed || position === "absolute", above)) {
-      for (const child of item.children) out.push(child);
+      for (const child of item.children) {
+        // The class of the wrapper is often all that says what a card's text is.
+        if (classes && child.role === "text" && rect.height < 300) child.more ??= { attributes: { class: classes.slice(0, 60) } };
+        out.push(child);
+      }
       return;
     }
     if (fixed || position === "absolute") item.states += " floating";
@@ -258,6 +262,7 @@ class Walk {
       if (inline && run && found[0].states.includes(" error") === run.states.includes(" error")) {
         run.name += (spaced || /^\s/.test(words) ? " " : "") + found[0].name;
         run.area = union(run.area, found[0].area);
+        run.more = undefined;
       } else if (found.length || child.nodeName === "BR") {
         for (const each of found) out.push(each);
         run = inline ? found[0] : null;
