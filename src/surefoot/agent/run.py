@@ -102,7 +102,7 @@ class Run:
         whole = goal is self.brief.goal
         verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
         return Task(
-            goal, self.driver, self.brief.options, partial(self._hand_round, crew=rest), verify, usage, handover
+            goal, self.driver, self.brief.options, partial(self._hand_round, crew=rest), verify, usage, handover, whole
         )
 
     async def _dry_run(self) -> Conclusion:

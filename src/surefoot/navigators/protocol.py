@@ -26,6 +26,8 @@ class Task:
     """This navigator's share, for it to add to."""
     handover: str = ""
     """Why the navigator before stopped, if there was one."""
+    saves: bool = True
+    """False when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
 
 
 class Navigator(Protocol):

@@ -1,0 +1,1 @@
+"""Goals that state an outcome and leave the steps to be worked out."""

@@ -1,0 +1,185 @@
+"""Reading a clause as a click, a tick, or the sending of a form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import words
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.profile import shown_in
+from surefoot.grounding.query import read_query
+from surefoot.grounding.rank import candidates
+from surefoot.grounding.results import main_records, opener_of, results_of
+from surefoot.grounding.terms import agreement, terms
+from surefoot.navigators.builtin.forms import confirm_button, send_button
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
+from surefoot.navigators.builtin.records import best_records
+from surefoot.navigators.builtin.targets import Found, find
+from surefoot.perception.context import record_of
+from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button
+
+_STATE_AT_END = re.compile(
+    r"\s+(?:(?:is|are|stays|remains|to|back)\s+)*(?:(?:turned|switched|set to|left)\s+)?(not\s+)?(\w+)$"
+)
+_POINTS_AT_A_CONTROL = ("click", "open", "choose", "filter", "sort")
+
+
+def clicks(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
+    """The words after "click" name the control. Any other verb is part of its name: "send the invitation"."""
+    among = candidates(now.page, "clickable")
+    if clause.verb in _POINTS_AT_A_CONTROL and (
+        found := find(clause.rest, now, among, place=clause.place, meaning=meaning)
+    ):
+        yield from _click(found, clause, 0.95 if clause.verb == "choose" else 1.0)
+    if clause.verb not in ("click", "keep", "ensure") and words(clause.text):
+        verb = [each for each in terms(clause.text) if not each.filler][:1]
+        named = [each for each in among if not each.is_field or each.is_toggle]
+        # "Delete Bob" is not a click on Bob.
+        named = [each for each in named if any(agreement(asked, shown) for asked in verb for shown in terms(each.name))]
+        if found := find(clause.text, now, named, place=clause.place):
+            yield from _click(found, clause, 0.98)
+
+
+def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
+    element, said = found.element, clause.verb_words.lower()
+    if element.is_toggle:
+        on = element.role == "radio" or clause.verb != "click" or not element.has("checked")
+        yield Move("check", {"target": element, "on": on}, found.confidence * weight, doubt=found.doubt)
+    elif clause.verb == "open" and element.has("expanded"):
+        yield Move(NOTHING.action, {}, found.confidence)
+    elif not (element.is_field and clause.verb not in ("click", "open")):
+        if clause.verb == "open" and looks_like_commit(element) and element.role == "button" and found.confidence < 0.9:
+            return
+        how = {"double": True} if said.startswith("double") else {"button": "right"} if said.startswith("right") else {}
+        yield Move(
+            "click",
+            {"target": element, **how},
+            found.confidence * weight * (0.9 if element.is_field else 1),
+            doubt=found.doubt,
+        )
+
+
+def openings(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "Open it" after a search; or a record by a description of it."""
+    query = read_query(clause.rest)
+    vague = all(
+        each.filler
+        or at in query.kind_words
+        or each.word in lexicon("goals")["thing"]
+        or each.word in ("matching", "only")
+        for at, each in enumerate(query.terms)
+    )
+    if vague and (query.kinds - {"record", "link"} or not now.subject):
+        return
+    records = best_records(now.subject if vague else clause.rest, now.page)
+    if vague and not records and len(results_of(now.page)) == 1:
+        records = main_records(now.page)
+    if len(records) == 1 and (opener := opener_of(records[0])):
+        yield Move("click", {"target": opener}, 0.92 if vague else 0.74)
+
+
+def ticks(clause: Clause, now: Situation) -> Iterator[Move]:
+    goals = lexicon("goals")
+    text, on = clause.rest, clause.verb not in ("uncheck", "off", "clear")
+    state = _STATE_AT_END.search(text)
+    stated = state is not None and (state[2] in goals["yes"] or state[2] in goals["no"])
+    toggles = [each for each in now.page.controls if each.is_toggle]
+    if state and stated and (found := find(text[: state.start()], now, toggles, place=clause.place)):
+        wanted = (state[2] in goals["yes"]) != bool(state[1])
+        yield Move("check", {"target": found.element, "on": wanted and on}, found.confidence, doubt=found.doubt)
+    if clause.verb in ("ensure", "keep"):
+        return
+    if clause.verb in ("set", "type", "add", ""):  # "set Tier to Gold" may name a radio button
+        toggles = [each for each in toggles if each.role == "radio"]
+    if found := find(text, now, toggles, place=clause.place):
+        flips = clause.verb_words.lower() in ("toggle", "flip")
+        yield Move(
+            "check",
+            {"target": found.element, "on": not found.element.has("checked") if flips else on},
+            found.confidence * 0.99,
+            doubt=found.doubt,
+        )
+    if clause.verb in ("check", "uncheck", "choose") and len(records := best_records(text, now.page)) == 1:
+        boxes = [each for each in records[0].walk() if each.is_toggle]
+        if boxes and (len(boxes) == 1 or boxes[0].box.x < records[0].box.x + 80):
+            yield Move("check", {"target": boxes[0], "on": on}, 0.78)
+
+
+def submissions(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "Save it" sends the form in hand, whatever its button is called."""
+    goals, field = lexicon("goals"), now.current(now.last_field)
+    text = clause.rest if clause.verb == "click" else clause.text
+    size = goals["submit"].at(words(text))
+    if not size or not field or not _is_about_the_page(words(text)[size:], now):
+        return
+    if button := send_button(field, now.page, text):
+        yield Move("click", {"target": button}, 0.8)
+
+
+def _is_about_the_page(said: tuple[str, ...], now: Situation) -> bool:
+    shown = terms(f"{now.page.title} {shown_in(now.page.modal or now.page.root)[:5000]}")
+    asked = [each for each in terms(" ".join(said)) if not each.filler and each.word not in lexicon("goals")["thing"]]
+    strange = [each for each in asked if each.word != "button" and not any(agreement(each, other) for other in shown)]
+    return len(strange) <= (len(asked) == 1 and asked[0].word.isalpha())
+
+
+def answers(clause: Clause, now: Situation) -> Iterator[Move]:
+    """Saying yes or no to what the page has asked: a confirmation, a cookie banner, a pop-up."""
+    page, vocabulary = now.page, lexicon("page")
+    if vocabulary["cookies"].occurs_in(str(clause)) and clause.verb != "click":
+        banner = cookie_banner(page)
+        accepts = clause.verb == "confirm" or clause.text.lower().startswith(("allow", "agree"))
+        button = banner and consent_button(
+            banner, accept=accepts and not vocabulary["decline_cookies"].occurs_in(clause.text)
+        )
+        yield Move("click", {"target": button}, 0.9) if button else Move(NOTHING.action, {}, 0.7)
+    elif clause.verb == "dismiss" and _is_about_the_page(words(clause.rest), now):
+        dialog = page.modal or next((each for each in page.elements if each.role == "dialog"), None)
+        if dialog and (button := dismiss_button(dialog)):
+            yield Move("click", {"target": button}, 0.8)
+    elif (
+        is_confirmation(clause) and now.last and (button := confirm_button(page, now.last.name) or confirm_button(page))
+    ):
+        yield Move("click", {"target": button}, 0.85)
+
+
+def is_confirmation(clause: Clause) -> bool:
+    text = clause.rest if clause.verb in ("click", "choose") else clause.text
+    return clause.verb == "confirm" or (
+        lexicon("page")["affirm"].begins(text) and not text.lower().startswith("continue")
+    )
+
+
+def transfers(clause: Clause, now: Situation) -> Iterator[Move]:
+    """The arrow between two lists, once something has been selected in the first."""
+    source = now.current(now.last)
+    if (
+        source
+        and {"move", "moves", "arrow", "transfer", "across", "over"} & set(words(clause.text))
+        and (arrow := transfer_button(source, now))
+    ):
+        yield Move("click", {"target": arrow}, 0.82)
+
+
+def transfer_button(source: Element, now: Situation) -> Element | None:
+    lists = (each for each in now.page.fields if each.role == "listbox" and abs(each.box.y - source.box.y) < 120)
+    chosen = next((each for each in lists if each.box.x > source.box.right), None)
+    if source.role != "listbox" or not chosen:
+        return None
+    between = (
+        each
+        for each in now.page.controls
+        if source.box.right <= each.box.centre.x <= chosen.box.x and each.box.gap(source.box) < 100
+    )
+    return next(
+        (
+            each
+            for each in between
+            if "all" not in words(each.name) and not each.has("disabled") and record_of(each) is not each
+        ),
+        None,
+    )

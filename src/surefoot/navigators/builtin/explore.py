@@ -1,0 +1,213 @@
+"""Bringing into sight what is not there yet. Every search here is bounded, and none of them writes."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.results import main_records
+from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.navigators.builtin.pilot import Pilot
+from surefoot.navigators.builtin.records import Description, best_records
+from surefoot.perception.context import record_of
+from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, search_boxes
+
+_MOST_FOLDS = 8
+_MOST_PAGES = 30
+_MOST_SEARCHES = 3
+
+
+async def clear_banner(pilot: Pilot) -> bool:
+    """Declines where the banner allows it."""
+    banner = cookie_banner(pilot.now.page)
+    button = banner and consent_button(banner)
+    return bool(button) and await _aside(pilot, "click", target=button)
+
+
+async def close_popup(pilot: Pilot) -> bool:
+    """Closes a modal that came up by itself. One that a click of ours opened is part of the job."""
+    now = pilot.now
+    modal = now.page.modal
+    asked_for = modal and now.last and not now.last.is_field and (now.is_new(modal) or now.last.closest("dialog"))
+    if not modal or asked_for or (now.last_field and now.last_field.closest("dialog")):
+        return False
+    button = dismiss_button(modal)
+    await (_aside(pilot, "click", target=button) if button else _aside(pilot, "press", key="Escape"))
+    return pilot.now.page.modal is None
+
+
+async def _aside(pilot: Pilot, action: str, **params: object) -> bool:
+    """A step that is no part of the goal, and so does not change what "it" means."""
+    last, intent, pilot.intent = pilot.now.last, pilot.intent, ""
+    outcome = await pilot.attempt(action, **params)
+    pilot.now.last, pilot.intent = last, intent
+    return outcome.ok
+
+
+async def wait_for_loading(pilot: Pilot) -> bool:
+    """Returns whether there was anything to wait for, and it came."""
+    page = pilot.now.page
+    expected = is_loading(page) or not page.controls or pilot.task.driver.window.traffic.in_flight
+    return bool(expected) and not (await pilot.attempt("wait", seconds=5 if is_loading(page) else 2)).no_effect
+
+
+async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator[None]:
+    """Opens the page's folded sections, menus and other tabs one by one, pausing after each."""
+    tried: set[tuple[str, str]] = set()
+    url = pilot.now.page.url
+    for _ in range(_MOST_FOLDS):
+        page, holder = pilot.now.page, pilot.now.current(near) or pilot.now.page.root
+        folds = [each for each in holder.walk() if _is_fold(each, page) and (each.role, each.name) not in tried]
+        folds = [
+            each
+            for each in folds
+            if near
+            or not (record_of(each) in main_records(page) and len(main_records(page)) > 3 and each.closest("table"))
+        ]
+        if not folds:
+            return
+        fold = min(folds, key=lambda each: each.closest("navigation", "banner") is not None)
+        tried.add((fold.role, fold.name))
+        outcome = await pilot.attempt("click", target=fold)
+        if outcome.writes or pilot.now.page.url.partition("#")[0] != url.partition("#")[0]:
+            if not outcome.writes:
+                await pilot.attempt("back")
+            return
+        yield
+
+
+def _is_fold(control: Element, page: Snapshot) -> bool:
+    if (
+        not control.interactive
+        or control.is_field
+        or control.has("disabled")
+        or looks_like_commit(control)
+        or page.behind_modal(control)
+    ):
+        return False
+    is_tab = (control.role == "tab" or control.closest("tablist") is not None) and not control.has("selected")
+    is_menu = "aria-haspopup" in control.attributes and not control.has("expanded")
+    is_more = (
+        len(control.name) < 15
+        and any(each.senses & {"more", "menu"} for each in terms(control.name))
+        and control.role != "link"
+    )
+    return control.has("collapsed") or is_tab or is_menu or is_more
+
+
+def next_page_link(page: Snapshot) -> Element | None:
+    controls = [
+        each
+        for each in page.controls
+        if not (each.is_field or each.has("disabled") or each.has("submits") or page.behind_modal(each))
+    ]
+    named = (
+        each
+        for each in controls
+        if each.name in lexicon("page")["next_page"]
+        or each.name in ("›", "»", ">")
+        or each.attributes.get("rel") == "next"
+    )
+    if found := next(named, None):
+        return found
+    for control in (each for each in controls if each.name.isdigit() and record_of(each) not in main_records(page)):
+        numbers = [each for each in [*control.ancestors()][0].walk() if each.name.isdigit()]
+        numbers = (
+            numbers
+            if len(numbers) > 1
+            else [each for each in [*control.ancestors()][:2][-1].walk() if each.name.isdigit()]
+        )
+        current = next(
+            (each for each in numbers if not each.interactive or each.has("current") or each.has("selected")), None
+        )
+        if current and int(control.name) == int(current.name) + 1:
+            return control
+    return None
+
+
+async def further_records(pilot: Pilot) -> AsyncIterator[None]:
+    """Goes down a list that loads as it scrolls, and through its pages, pausing whenever there is more to see."""
+    for _ in range(_MOST_PAGES):
+        page = pilot.now.page
+        records = main_records(page)
+        if not records:
+            return
+        seen = {each.text for each in records}
+        if link := next_page_link(page):
+            if pilot.entered or (await pilot.attempt("click", target=link)).writes:
+                return
+        elif not await _scroll_on(pilot, records):
+            return
+        if not {each.text for each in main_records(pilot.now.page)} - seen:
+            return
+        yield
+
+
+async def _scroll_on(pilot: Pilot, records: list[Element]) -> bool:
+    """A virtual list holds only the rows near the view, so it is scrolled no further than to the last of those."""
+    page, last = pilot.now.page, records[-1]
+    panel = next((each for each in last.ancestors() if each.scroll and each.scroll.max_y), None)
+    scroll, box = (panel.scroll, panel.box) if panel and panel.scroll else (page.scroll, page.viewport)
+    if scroll.y >= scroll.max_y - 1:
+        return False
+    pixels = max(int(last.box.bottom - box.y), int(box.height * 0.8))
+    return (await pilot.attempt("scroll", direction="down", pixels=pixels, **({"target": panel} if panel else {}))).ok
+
+
+async def search_for(pilot: Pilot, text: str) -> bool:
+    boxes = search_boxes(pilot.now.page)
+    if not boxes or not (await pilot.attempt("fill", target=boxes[0], text=text)).ok:
+        return False
+    await pilot.attempt("press", key="Enter", target=boxes[0])
+    pilot.now.last_field = None
+    return True
+
+
+async def find_records(pilot: Pilot, wanted: Description) -> list[Element]:
+    """The records that fit, looked for on this page, by the page's search, or further down its list."""
+    found = best_records(wanted, pilot.now.page)
+    # A name can have a double on another page, which a search brings out. A code cannot.
+    is_settled = any(char.isdigit() or char == "@" for key in wanted.keys for char in key) or not next_page_link(
+        pilot.now.page
+    )
+    if found and (is_settled or not search_boxes(pilot.now.page)):
+        return found
+    for text in search_terms(wanted) if search_boxes(pilot.now.page) else ():
+        if await search_for(pilot, text) and (found := best_records(wanted, pilot.now.page)):
+            return found
+    async for _ in further_records(pilot):
+        if found := best_records(wanted, pilot.now.page):
+            break
+    return found
+
+
+def search_terms(wanted: Description) -> list[str]:
+    """Codes before names, since they are surer; then the longest words, since they are rarer."""
+    keys = sorted(
+        wanted.keys, key=lambda key: (key.isdigit(), not any(char.isdigit() or char == "@" for char in key), -len(key))
+    )
+    plain = [each.word for each in wanted.words if each.word not in lexicon("goals")["kind_of_record"]]
+    return (keys or sorted(plain, key=len, reverse=True))[:_MOST_SEARCHES]
+
+
+def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
+    """The links that lead to the list of such things, best first."""
+
+    def fit(link: Element) -> float:
+        shown = [
+            each
+            for each in terms(link.name)
+            if not each.filler and each.word not in ("list", "all", "manage", "view", "browse")
+        ]
+        scores = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
+        return min(scores) + 0.01 * len(scores) if scores and min(scores) else 0.0
+
+    links = [
+        each for each in page.controls if not each.is_field and not each.has("submits") and not page.behind_modal(each)
+    ]
+    fitting = [each for each in links if fit(each) > 0.85 and (each.role != "button" or not looks_like_commit(each))]
+    return list(
+        {each.attributes.get("href", each.name): each for each in sorted(fitting, key=fit, reverse=True)[::-1]}.values()
+    )[::-1]

@@ -1,0 +1,90 @@
+"""The buttons that send a form, and those that confirm."""
+
+from __future__ import annotations
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.commits import looks_destructive, looks_like_commit
+from surefoot.grounding.terms import agreement, terms
+from surefoot.perception.context import form_of, record_of
+
+
+def send_button(field: Element, page: Snapshot, verb: str = "") -> Element | None:
+    """The plainest button that sends the form that a field is in: "Save", rather than "Save and add another"."""
+    form = form_of(field)
+    holders = [*field.ancestors()]
+    for holder in holders[holders.index(form) :] if form else holders:
+        buttons = [each for each in holder.walk() if _sends(each, field) and not page.behind_modal(each)]
+        if buttons:
+            return _plainest(buttons, verb)
+    return None
+
+
+def _sends(button: Element, field: Element) -> bool:
+    if button.is_field or button.children or looks_destructive(button) or button.name in lexicon("page")["dismiss"]:
+        return False
+    if button.closest("form") not in (None, field.closest("form")) or button.closest("navigation"):
+        return False
+    if (
+        record_of(button) not in (None, record_of(field))
+        and button.closest("table")
+        and len(button.closest("table").text) > 2000
+    ):  # type: ignore[union-attr]
+        return False
+    says_so = button.name in lexicon("goals")["submit"] or (
+        looks_like_commit(button) and lexicon("goals")["submit"].begins(button.name)
+    )
+    return button.has("submits") or (
+        says_so and (button.role != "link" or button.name in lexicon("goals")["submit"]) and len(button.name) < 30
+    )
+
+
+def _plainest(buttons: list[Element], verb: str) -> Element | None:
+    def fit(button: Element) -> tuple[bool, bool, float, bool, bool]:
+        shown = terms(button.name)
+        named = max(
+            (agreement(asked, each) for asked in terms(verb) if not asked.filler for each in shown), default=0.0
+        )
+        saves = any(each.senses & {"save", "send"} for each in shown)
+        return button.interactive, "and" not in (each.word for each in shown), named, saves, button.has("submits")
+
+    best = max(map(fit, buttons))
+    equals = [each for each in buttons if fit(each) == best]
+    plainest = min(equals, key=lambda each: len(each.name))
+    # Among unlike buttons of which none says "save" or what was asked, such as Approve and Reject, there is no default.
+    unlike = len({each.name for each in equals}) > 1 and not (best[2] or best[3])
+    commits = [each for each in equals if lexicon("goals")["submit"].begins(each.name)]
+    return (commits[0] if len({each.name for each in commits}) == 1 else None) if unlike else plainest
+
+
+def confirm_button(page: Snapshot, verb: str = "") -> Element | None:
+    """The yes of a dialog or a page that asks "are you sure?". `verb` is the name of the control that led to it."""
+    asks = lexicon("goals")["asks_to_confirm"]
+    floating = [each for each in page.elements if each.children and (each.role == "dialog" or each.has("floating"))]
+    questions = [each for each in floating if len(each.text) < 400 and (asks.occurs_in(each.text) or "?" in each.text)]
+    holder = page.modal or next(reversed(questions), None) or (page.root if asks.occurs_in(page.root.text) else None)
+    if not holder or any(each.has("editable") and each.has("required") and not each.value for each in holder.walk()):
+        return None
+    buttons = [
+        each for each in holder.walk() if each.interactive and not each.is_field and not each.closest("navigation")
+    ]
+    buttons = [
+        each
+        for each in buttons
+        if each.name not in lexicon("page")["dismiss"] and not each.name.lower().startswith(("no,", "no ", "don't"))
+    ]
+    asked = [each for each in terms(verb) if not each.filler][:1]
+    affirming = [each for each in buttons if lexicon("page")["affirm"].begins(each.name)]
+    repeating = [
+        each for each in buttons if any(agreement(one, other) for one in asked for other in terms(each.name)[:2])
+    ]
+    if holder is page.root:
+        affirming, repeating = ([each for each in some if each.role == "button"] for some in (affirming, repeating))
+    found = (
+        affirming
+        or repeating
+        or ([each for each in buttons if looks_like_commit(each)] if not verb and holder is not page.root else [])
+    )
+    return (
+        found[0] if len({each.name for each in found}) == 1 and (len(found) == 1 or not record_of(found[0])) else None
+    )

@@ -1,0 +1,148 @@
+"""A goal cut into clauses. The cuts are only proposals: the page decides later whether "Save and close" is one or two."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from surefoot.core.lexicon import Phrases, lexicon
+from surefoot.core.text import words
+from surefoot.navigators.builtin.literals import masked
+
+_BULLET = re.compile(
+    r"(?:^|(?<=\n))[ \t]*(?:[-*•]|(?:step )?\d{1,2}[.):])\s+|(?<=\s)\(?\d\)\s+|(?<=[.;:] )\d\.\s+(?=[A-Za-z])", re.I
+)
+_CUT = re.compile(
+    r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
+      | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+)
+      | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&)\s+ | \s+(?=(?:but|without|so)\s))""",
+    re.I | re.X,
+)
+_PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
+_AFTER = re.compile(r"(.+?),? (?:after|once you have|once you've) (\w+(?:ing|ed)\b.+)", re.I)
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_ON_THE_PAGE = frozenset(
+    {"click", "open", "type", "fill", "choose", "check", "uncheck", "search", "set", "on", "off", "upload"}
+)
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    verb: str = ""
+    """The name of a `verb_*` list in goals.toml; empty if it begins with none."""
+    rest: str = ""
+    """What follows the verb."""
+    place: str = ""
+    """Where it said to look, before the verb: "in the filter panel"."""
+    cut: str = "hard"
+    """How it was parted from the clause before: `hard`, `soft` (a comma or "and") or `path` (an arrow)."""
+    joint: str = ""
+    """The very characters of that cut."""
+
+    def joined(self, following: Clause) -> Clause:
+        more = following.joint + following.text
+        return replace(self, text=self.text + more, rest=self.rest + more)
+
+    @property
+    def verb_words(self) -> str:
+        return self.text.removesuffix(self.rest).strip()
+
+    def __str__(self) -> str:
+        return f"{self.place} {self.text}".strip()
+
+
+def clauses_of(goal: str) -> list[Clause]:
+    found: list[Clause] = []
+    place = ""
+    for cut, joint, piece in _pieces(goal):
+        text = without_lead_in(piece)
+        if not words(text) or text in lexicon("goals")["pleasantry"]:
+            continue
+        for part in _in_order(text):
+            clause = replace(read_clause(part), cut=cut, joint=joint + piece[: piece.find(text)])
+            if _PLACE_FIRST.match(part) and not clause.verb and not place:
+                place = part
+                continue
+            found.append(replace(clause, place=place, cut="hard") if place else clause)
+            place = ""
+    return found + ([read_clause(place)] if place else [])
+
+
+def _pieces(goal: str) -> list[tuple[str, str, str]]:
+    for bullet in reversed(list(_BULLET.finditer(masked(goal)))):
+        goal = f"{goal[: bullet.start()]}\n{goal[bullet.end() :]}"
+    pieces, at, cut, joint = [], 0, "hard", ""
+    for found in _CUT.finditer(masked(goal)):
+        pieces.append((cut, joint, goal[at : found.start()].strip()))
+        at, cut, joint = found.end(), found.lastgroup or "hard", goal[found.start() : found.end()]
+    return [*pieces, (cut, joint, goal[at:].strip())]
+
+
+def _in_order(text: str) -> list[str]:
+    """ "Save after ticking Agree" names its second step first."""
+    found = _AFTER.fullmatch(masked(text))
+    if not found:
+        return [text]
+    first, _, rest = text[found.start(2) :].partition(" ")
+    root = re.sub(r"(ing|ed)$", "", first)
+    verb = next((each for each in (root, root + "e", root[:-1]) if _verb_of(each)[0]), None)
+    return [f"{verb} {rest}", text[: found.end(1)]] if verb else [text]
+
+
+def after_words(text: str, count: int) -> str:
+    """The text from its word number `count` on, with the quotation mark that opens it."""
+    spans = [each.span() for each in _WORD.finditer(text)]
+    return text[spans[count - 1][1] :].lstrip(" :,") if 0 < count <= len(spans) else text
+
+
+def _leading(text: str, phrases: Phrases) -> int:
+    return phrases.at(words(text)) if text[:1].isalpha() else 0
+
+
+def without_lead_in(text: str) -> str:
+    """ "Next" alone is a button's name, and "First name: Ada" a field's; neither is a lead-in."""
+    text = text.lstrip(" :,")
+    while (count := _leading(text, lexicon("goals")["lead_in"])) and (rest := after_words(text, count)):
+        if (
+            words(text)[0] in ("first", "last", "second", "next", "third", "step")
+            and not _verb_of(without_lead_in(rest))[0]
+        ):
+            break
+        text = rest
+    return (
+        "" if text.lower() in ("first", "then", "and", "also", "finally", "now", "lastly", "so", "after that") else text
+    )
+
+
+def without_tail(text: str) -> str:
+    said, tail = words(masked(text)), lexicon("goals")["tail"]
+    spans = [each.start() for each in _WORD.finditer(masked(text))]
+    for start in range(1, len(said)):
+        if tail.at(said, start) == len(said) - start and len(spans) == len(said) and text[spans[start]].islower():
+            return without_tail(text[: spans[start]].rstrip(" ,("))
+    return text
+
+
+def _verb_of(text: str) -> tuple[str, int]:
+    sizes = {name[5:]: _leading(text, each) for name, each in lexicon("goals").items() if name.startswith("verb_")}
+    verb = max(sizes, key=sizes.__getitem__)
+    return (verb, sizes[verb]) if sizes[verb] else ("", 0)
+
+
+def read_clause(text: str) -> Clause:
+    text, place = without_tail(text), ""
+    if _PLACE_FIRST.match(text):
+        starts = (each.start() for each in _WORD.finditer(masked(text)))
+        at = next((at for at in list(starts)[2:] if text[at].islower() and _verb_of(text[at:])[0] in _ON_THE_PAGE), 0)
+        place, text = text[:at].strip(), text[at:]
+    verb, size = _verb_of(text)
+    if (
+        verb
+        and re.match(r"[\w ]{0,12}[:=]\s", text)
+        and verb not in ("search", "click", "open", "choose", "check", "filter", "fill")
+    ):
+        verb = ""  # "Type: Bug" names a field
+    if not verb and text.endswith("?"):
+        verb, size = "ask", 0
+    return Clause(text, verb, after_words(text, size) if verb else text, place)

@@ -1,0 +1,52 @@
+"""The parts of a goal that are data and not language: quotations, addresses, codes, dates and names."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from surefoot.core.dates import DATE, TIME
+from surefoot.core.lexicon import lexicon
+from surefoot.policy.addresses import ADDRESS
+from surefoot.policy.secrets import PLACEHOLDER
+
+QUOTED = re.compile(r""""[^"]*"|“[^”]*”|`[^`]*`|«[^»]*»|(?<![\w'])['‘](?:[^'’]|(?<=\w)['’](?=\w))+['’](?!\w)""")
+EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+PHONE = re.compile(r"(?<![\w-])(?:\+\d{1,3}[ -]?)?(?:\(\d{2,5}\)[ -]?)?\d{2,5}(?:[ -]\d{2,6}){1,4}(?![\w-])")
+NUMBER = re.compile(r"[£$€¥]?-?\d[\d,]*(?:\.\d+)?%?")
+_UNBREAKABLE = re.compile(
+    r"\d[,.:]\d|\b(?:Mr|Mrs|Ms|Dr|St|Prof|No|Inc|Ltd|Co|Jr|e\.g|i\.e|[A-Z])\.(?= \w)|(?i:\b(?:press|click|drag) and (?:hold|drop)\b)"
+)
+_BRACKETS = re.compile(r"\([^()]*\)")
+
+
+@lru_cache(maxsize=2_000)
+def masked(text: str) -> str:
+    """The text with each literal overwritten by as many Qs, so that a pattern finds only what is language."""
+    for pattern in (QUOTED, PLACEHOLDER, EMAIL, ADDRESS, DATE, _UNBREAKABLE):
+        text = pattern.sub(lambda found: "Q" * len(found[0]), text)
+    return _BRACKETS.sub(lambda found: re.sub(r"[,;.]| and ", lambda part: "Q" * len(part[0]), found[0]), text)
+
+
+def quotations(text: str) -> list[str]:
+    return [each[1:-1] for each in QUOTED.findall(text)]
+
+
+def is_quoted(text: str) -> bool:
+    return QUOTED.fullmatch(text.strip()) is not None
+
+
+def unquoted(text: str) -> str:
+    return text.strip()[1:-1] if is_quoted(text) else text.strip()
+
+
+def as_digits(text: str) -> str:
+    """ "two" as "2"; anything else as it is."""
+    listed = lexicon("goals")["number_words"].listed
+    return str(listed.index(text.lower())) if text.lower() in listed else text
+
+
+def kind_of(value: str) -> str:
+    """What sort of field a value belongs in, as far as its shape tells: the names are those of HTML's input types."""
+    shapes = (("email", EMAIL), ("url", ADDRESS), ("date", DATE), ("time", TIME), ("number", NUMBER), ("tel", PHONE))
+    return next((kind for kind, shape in shapes if shape.fullmatch(value)), "text")

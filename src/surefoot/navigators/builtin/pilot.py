@@ -1,0 +1,135 @@
+"""The builtin navigator's hold on the page: it acts, remembers what it has done, and knows when to stop."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from surefoot.core.outcome import Outcome
+from surefoot.core.result import Conclusion
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.navigators.protocol import Task
+
+
+class Stop(Exception):
+    """Ends the navigator's turn from wherever it is."""
+
+    def __init__(self, conclusion: Conclusion) -> None:
+        super().__init__(conclusion.reason)
+        self.conclusion = conclusion
+
+
+@dataclass(frozen=True)
+class Move:
+    """An action that a clause may mean."""
+
+    action: str
+    params: dict[str, Any]
+    confidence: float = 1.0
+    then: tuple[Move, ...] = ()
+    """What goes with it, such as the Enter after a search's words."""
+    otherwise: Move | None = None
+    """What to do if it turns out not to apply."""
+    doubt: str = ""
+    """Why it may not be carried out as it stands: its target has a near tie."""
+
+    @property
+    def target(self) -> Element | None:
+        target = self.params.get("target")
+        return target if isinstance(target, Element) else None
+
+    def __str__(self) -> str:
+        told = (str(each) if isinstance(each, Element) else f"{name}={each!r}" for name, each in self.params.items())
+        return ", then ".join([" ".join([self.action, *told]), *map(str, self.then)])
+
+
+NOTHING = Move("nothing", {})
+"""For a clause that is satisfied as things stand."""
+
+
+@dataclass
+class Situation:
+    """What a clause is read against: the page, and what the words "it" and "the form" now mean."""
+
+    page: Snapshot
+    files: tuple[str, ...] = ()
+    earlier: Snapshot | None = None
+    """The page before the last click. What has appeared since is the likelier target."""
+    last: Element | None = None
+    """What was last worked."""
+    last_field: Element | None = None
+    subject: str = ""
+    """What was last searched for or pointed out."""
+
+    def current(self, element: Element | None) -> Element | None:
+        """The same element in the present snapshot."""
+        if element is None:
+            return None
+        same_ref = (each for each in self.page.controls if element.ref and each.ref == element.ref)
+        return self.page.by_node.get(element.node) or next(same_ref, None)
+
+    def is_new(self, element: Element) -> bool:
+        earlier = self.earlier
+        return earlier is not None and earlier.root.node == self.page.root.node and element.node not in earlier.by_node
+
+
+@dataclass
+class Pilot:
+    task: Task
+    now: Situation
+    intent: str = ""
+    """The words of the goal that are being carried out."""
+    entered: list[tuple[Move, str | None]] = field(default_factory=list)
+    """The values put in since the last write, each with what its field then held."""
+
+    async def look(self) -> Snapshot:
+        self.now.page = await self.task.driver.look()
+        return self.now.page
+
+    async def attempt(self, action: str, /, **params: Any) -> Outcome:
+        """Acts, and leaves it to the caller to judge the outcome. Only a guard's refusal stops it."""
+        before = self.now.page
+        outcome = await self.task.driver.do(action, **params, **({"intent": self.intent} if self.intent else {}))
+        if outcome.refusal in ("blocked", "needs_human"):
+            raise self.stop_for(outcome)
+        if isinstance(target := params.get("target"), Element) and not outcome.refusal:
+            self.now.last = target
+            if target.is_field or action == "upload":
+                self.now.last_field = target
+        if action in ("click", "hover"):
+            self.now.earlier = before
+        if outcome.writes or outcome.navigated:
+            self.entered.clear()
+        await self.look()
+        return outcome
+
+    async def act(self, action: str, /, **params: Any) -> Outcome:
+        """Acts, and stops unless it went well."""
+        outcome = await self.attempt(action, **params)
+        if not outcome.ok:
+            raise self.stop_for(outcome)
+        return outcome
+
+    def stop_for(self, outcome: Outcome) -> Stop:
+        """`failed` is for the site's own no, or an exact option that it lacks. Another navigator may manage the rest."""
+        if outcome.refusal == "needs_human":
+            return Stop(Conclusion("needs_human", outcome.summary))
+        if outcome.refusal in ("blocked", "absent"):
+            return self.failed(f"Not done: {outcome.summary}.")
+        if outcome.problem and (outcome.writes or (outcome.http_status or 0) >= 400):
+            return self.failed(f'The site refused: "{outcome.problem}"')
+        if outcome.problem and (outcome.invalid or any(each.tone == "error" for each in outcome.messages)):
+            # A form that wants more than the goal gave is no refusal of the goal.
+            lacks_a_value = any('= ""' in each for each in outcome.invalid)
+            return (
+                self.stuck(f"the form says: {outcome.problem}")
+                if lacks_a_value
+                else self.failed(f'The site refused: "{outcome.problem}"')
+            )
+        return self.stuck(outcome.summary if outcome.refusal else f"{outcome.summary}, but {outcome.problem}")
+
+    def stuck(self, why: str) -> Stop:
+        return Stop(Conclusion("stuck", why))
+
+    def failed(self, why: str) -> Stop:
+        return Stop(Conclusion("failed", why))

@@ -1,0 +1,1 @@
+"""Goals that ask for a fact or for data."""

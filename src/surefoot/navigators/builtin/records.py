@@ -1,0 +1,103 @@
+"""Finding the row or card that some words describe."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.core.text import fold, mentions
+from surefoot.grounding.profile import shown_in
+from surefoot.grounding.results import main_records
+from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.navigators.builtin.facts import facts_in
+from surefoot.perception.context import cell_texts, header_row, is_record
+
+_LEAST_SHARE = 0.6
+"""How much of a description a record must have. People leave words out and put others in."""
+
+
+@dataclass(frozen=True)
+class Description:
+    keys: tuple[str, ...]
+    """Names, codes and addresses. A record has each exactly, or is not the one."""
+    words: tuple[Term, ...]
+    """The rest, which may be put in other words."""
+
+    def __bool__(self) -> bool:
+        return bool(self.keys or self.words)
+
+    def __str__(self) -> str:
+        return ", ".join(self.keys) or " ".join(each.word for each in self.words)
+
+
+def describe(text: str) -> Description:
+    keys = [each.text for each in facts_in(text)]
+    for key in keys:
+        text = text.replace(key, " ")
+    return Description(tuple(keys), tuple(each for each in terms(text) if is_telling(each)))
+
+
+def is_telling(term: Term) -> bool:
+    return not (term.filler or term.word in lexicon("goals")["thing"] or term.word in lexicon("targets")["place"])
+
+
+@per_element
+def _terms_in(record: Element) -> frozenset[Term]:
+    return frozenset(terms(shown_in(record)))
+
+
+def has_word(element: Element, term: Term) -> bool:
+    return any(agreement(term, each) > 0.85 for each in _terms_in(element))
+
+
+def page_terms(page: Snapshot) -> tuple[Term, ...]:
+    """What the page as a whole is about. Such words fit every record, and so tell none apart."""
+    titles = [
+        each.text for each in page.elements if each.role == "heading" and not (each.parent and is_record(each.parent))
+    ]
+    heads = [row.text for each in page.elements if each.role == "table" and (row := header_row(each))]
+    return terms(" ".join([page.title, *titles, *heads]))
+
+
+def best_records(wanted: str | Description, page: Snapshot, among: list[Element] | None = None) -> list[Element]:
+    """The records that fit best: one if the words decide, several if they do not, none if nothing fits well enough."""
+    description = describe(wanted) if isinstance(wanted, str) else wanted
+    if among is None:
+        others = [each for each in page.elements if each.children and is_record(each) and not page.behind_modal(each)]
+        return best_records(description, page, main_records(page)) or best_records(
+            description, page, _innermost(others, description)
+        )
+    general = page_terms(page)
+    shared = [each for each in description.words if any(has_word(record, each) for record in among)]
+    asked = [each for each in description.words if each in shared or not _is_general(each, general)]
+    scored = {}
+    for record in among:
+        if not all(mentions(shown_in(record), key) for key in description.keys):
+            continue
+        found = sum(has_word(record, each) for each in asked)
+        whole_cells = sum(fold(key) in map(fold, cell_texts(record)) for key in description.keys)
+        # One stray word is let pass beside a key: it is usually the record's kind, as in "invoice INV-7".
+        enough = (
+            len(asked) - found <= 1
+            if description.keys
+            else found and (found == len(asked) or found >= max(2, _LEAST_SHARE * len(asked)))
+        )
+        if enough or (description.keys and found >= _LEAST_SHARE * len(asked)):
+            scored[record] = (found, whole_cells, _is_whole_cell(asked, record))
+    return [record for record, score in scored.items() if score == max(scored.values())]
+
+
+def _is_general(term: Term, general: tuple[Term, ...]) -> bool:
+    return term.word in lexicon("goals")["kind_of_record"] or any(agreement(term, each) for each in general)
+
+
+def _is_whole_cell(asked: list[Term], record: Element) -> bool:
+    stems = {each.stem for each in asked}
+    return any(stems == {each.stem for each in terms(cell) if not each.filler} for cell in cell_texts(record))
+
+
+def _innermost(records: list[Element], description: Description) -> list[Element]:
+    keyed = [each for each in records if all(mentions(shown_in(each), key) for key in description.keys)]
+    outer = {holder for each in keyed for holder in each.ancestors()}
+    return [each for each in keyed if each not in outer and not each.closest("navigation")]

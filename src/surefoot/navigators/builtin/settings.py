@@ -1,0 +1,155 @@
+"""Reading a clause as "this field gets that value".
+
+The page does the parsing. Every way of cutting the clause in two is tried, and the cut wins whose one half names a
+field and whose other half fits in it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import LIST_ROLES, Element
+from surefoot.grounding.query import read_query
+from surefoot.grounding.rank import LIKELY
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.literals import is_quoted, kind_of, masked, unquoted
+from surefoot.navigators.builtin.pilot import Move, Situation
+from surefoot.navigators.builtin.targets import find
+from surefoot.navigators.builtin.values import kind_wanted, option_meant, put
+from surefoot.perception.context import form_of
+from surefoot.perception.signals import search_boxes
+
+_VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at)\s+", re.I)
+_LABEL_THEN_VALUE = re.compile(
+    r"\s*[:=]\s*|\s+(?:to (?:be|say|read)|should (?:be|say|read)|so it (?:says|reads)|is now|becomes|to|with|as|is|of|at|by)\s+",
+    re.I,
+)
+_OLD_VALUE = re.compile(
+    r"\s+from\s+\S+(?:\s\S+){0,2}(?=\s+to\s)|\s+(?:instead of|rather than)\s.+|\s+\([^()]*\)$", re.I
+)
+_INTRODUCES_A_VALUE = re.compile(
+    r"(?:the |this )?(?:text|value|words?|number|option|date|following|phrase):?\s+(?=[Q\d])", re.I
+)
+_VALUE_FIRST_VERBS = ("type", "choose", "add")
+_MOST_LABEL_WORDS = 8
+
+
+def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
+    fields = [each for each in now.page.fields if not now.page.behind_modal(each)]
+    picks = clause.verb == "choose"
+    for label, value, weight in _cuts(clause):
+        value = _bare(value)
+        fitting = {field: move for field in fields if (move := put(field, value, 1.0, picks=picks))}
+        # Two fields may have like labels, and only one of them the option that is asked for.
+        for among in ([field for field, move in fitting.items() if move.confidence > 0.9], list(fitting)):
+            if found := find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9):
+                move = put(found.element, value, found.confidence * weight, picks=picks)
+                assert move
+                yield replace(move, doubt=found.doubt)
+        if weight > 0.9 or kind_of(value) != "text":
+            yield from _by_value_alone(value, label, clause, now, fields)
+    if clause.verb in ("type", "choose", "fill", "add", "set") or is_quoted(clause.text):
+        yield from _by_value_alone(_bare(clause.rest), "", clause, now, fields)
+        if (
+            clause.place
+            and (found := find(clause.place, now, fields))
+            and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks))
+        ):
+            yield replace(move, doubt=found.doubt)
+
+
+def _bare(value: str) -> str:
+    lead = _INTRODUCES_A_VALUE.match(masked(value))
+    return value[lead.end() :] if lead else value.strip()
+
+
+def _cuts(clause: Clause) -> Iterator[tuple[str, str, float]]:
+    """Each label, value and how natural a reading that is."""
+    value_first = clause.verb in _VALUE_FIRST_VERBS
+    # The verb may itself be the label, as in "Type: Bug" or "name it Storefront".
+    for text, weight in {clause.text: 0.9, clause.rest: 1.0}.items():
+        if old := _OLD_VALUE.search(masked(text)):
+            yield from _cuts_of(text[: old.start()] + text[old.end() :], weight * 0.99, value_first, clause)
+        yield from _cuts_of(text, weight, value_first, clause)
+    if clause.verb_words.lower() == "rename" and (to := re.search(r"\s+to\s+", masked(clause.text))):
+        yield from (
+            (f"{label} {clause.rest.partition(' to ')[0]}", clause.text[to.end() :], 0.9) for label in ("name", "title")
+        )
+
+
+def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Iterator[tuple[str, str, float]]:
+    hidden = masked(text)
+    for at in range(len(hidden)):
+        if at and hidden[at - 1].isspace():
+            continue
+        if (joint := _VALUE_THEN_LABEL.match(hidden, at)) and at and text is clause.rest and clause.verb:
+            yield text[joint.end() :], text[:at], weight * (1.0 if value_first else 0.93)
+        if (joint := _LABEL_THEN_VALUE.match(hidden, at)) and at:
+            yield text[:at], text[joint.end() :], weight * (0.95 if value_first else 1.0)
+        if hidden[at].isspace():
+            left, right = text[:at], text[at + 1 :]
+            if len(left.split()) <= _MOST_LABEL_WORDS and not left.endswith(":"):
+                yield left, right, weight * (0.97 if is_quoted(right) else 0.89)
+            if len(right.split()) <= 3 and (clause.verb == "choose" or kind_of(left) == "number" or is_quoted(left)):
+                yield right, left, weight * 0.87
+
+
+def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:
+    """With no label, or one that says only "the box", the value has to find its own field."""
+    value, query = unquoted(written), read_query(label)
+    places = lexicon("targets")["place"]
+    telling = [
+        each
+        for at, each in enumerate(query.terms)
+        if not (each.filler or at in query.kind_words or each.word in places)
+    ]
+    kind = kind_of(value)
+    if kind == "date":
+        telling = [each for each in telling if "calendar" not in each.senses]
+    if not telling:
+        listing = [each for each in fields if each.options and option_meant(value, each)]
+        if field := _one_of(listing, now):
+            yield from filter(None, [put(field, written, 0.86)])
+    typable = [each for each in fields if not (each.is_toggle or each.is_file or each.options)]
+    if telling:
+        # A label that fits nothing is let pass only when the one field that there is has no label to contradict it.
+        nameless = [each for each in typable if not each.name or len(each.name.split()) > 5]
+        typable = (
+            typable[:1]
+            if nameless == typable and len({form_of(each) for each in typable}) == 1 and _one_box(typable)
+            else []
+        )
+    elif clause.verb == "choose" and kind != "date":
+        typable = [each for each in typable if each.role in LIST_ROLES]
+    of_its_kind = [each for each in typable if kind_wanted(each) == kind and kind != "text"]
+    last = now.current(now.last)
+    in_hand = [each for each in typable if not label and (each.has("focused") or each is last) and not each.value]
+    general = [each for each in typable if each not in search_boxes(now.page) or len(typable) == 1]
+    for among, confidence in ((in_hand, 0.8), (of_its_kind, 0.8), (general, 0.72)):
+        if field := _one_of(among, now):
+            yield from filter(
+                None,
+                [
+                    put(
+                        field,
+                        written,
+                        confidence if clause.verb != "add" else LIKELY + 0.04,
+                        picks=clause.verb == "choose",
+                    )
+                ],
+            )
+            return
+
+
+def _one_box(fields: list[Element]) -> bool:
+    return len(fields) == 1 or all(each.attributes.get("maxlength") == "1" for each in fields)
+
+
+def _one_of(fields: list[Element], now: Situation) -> Element | None:
+    if fields and _one_box(fields):
+        return fields[0]
+    new = [each for each in fields if now.is_new(each)]
+    return new[0] if len(new) == 1 else None

@@ -1,0 +1,118 @@
+"""Carrying out a move, with the care that it calls for."""
+
+from __future__ import annotations
+
+from surefoot.actions.fields import suggestions
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Outcome
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.choices import matching_options
+from surefoot.navigators.builtin.explore import clear_banner, close_popup
+from surefoot.navigators.builtin.forms import confirm_button
+from surefoot.navigators.builtin.pilot import NOTHING, Move, Pilot
+from surefoot.navigators.builtin.reading import is_commit
+from surefoot.perception.context import described
+from surefoot.perception.signals import search_boxes
+
+_TRIES = 3
+_SETS_A_VALUE = ("fill", "select", "check", "slide", "upload")
+
+
+async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
+    """Stops the navigator unless the move has its effect. It is tried again only if it sent nothing."""
+    if move.action == NOTHING.action:
+        pilot.now.subject = move.params.get("subject", pilot.now.subject)
+        return None
+    if move.doubt:
+        raise pilot.stuck(move.doubt)
+    if is_commit(move):
+        await _restore_entries(pilot)
+    outcome = await _with_retries(pilot, move)
+    if outcome.refusal == "not_found" and move.otherwise:
+        return await carry_out(pilot, move.otherwise)
+    if move.action == "assert" and not outcome.ok:
+        raise pilot.failed(f"The check did not hold: {outcome.problem}.")
+    if not outcome.ok:
+        raise pilot.stop_for(outcome)
+    if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
+        held = pilot.now.current(move.target)
+        pilot.entered.append((move, held and _state(held)))
+    for following in move.then:
+        outcome = await carry_out(pilot, following) or outcome
+    return outcome
+
+
+async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
+    for _ in range(_TRIES - 1):
+        outcome = await pilot.attempt(move.action, **move.params)
+        if outcome.refusal == "disabled":
+            if not await _enable(pilot, move):
+                break
+        elif outcome.refusal == "covered":
+            if not (await clear_banner(pilot) or await close_popup(pilot)):
+                break
+        elif outcome.no_effect and is_commit(move):
+            # The page may only be slow to react, or its scripts not yet listening.
+            waited = await pilot.attempt("wait", seconds=2)
+            if waited.writes or not waited.no_effect:
+                return waited
+        else:
+            break
+    else:
+        outcome = await pilot.attempt(move.action, **move.params)
+    if outcome.no_effect and is_commit(move):
+        raise pilot.stuck(f"{outcome.summary} had no effect")
+    return outcome
+
+
+async def _enable(pilot: Pilot, move: Move) -> bool:
+    """A control that waits for a check on the server comes alive by itself. One of a group that does not is sold out."""
+    await pilot.attempt("wait", seconds=3)
+    control = pilot.now.current(move.target)
+    if control and control.has("disabled") and control.role in ("radio", "option"):
+        why = control.attributes.get("title", "")
+        raise pilot.failed(f"The site does not allow it: {described(control)} is disabled{why and f' ({why})'}.")
+    return control is not None
+
+
+def _state(field: Element) -> str:
+    return str(field.has("checked")) if field.is_toggle else field.value or ""
+
+
+async def _restore_entries(pilot: Pilot) -> None:
+    """A later choice, or a late redraw, may have reset a field. What is committed must be what was asked for."""
+    latest = {move.target.node: (move, held) for move, held in pilot.entered if move.target}
+    for move, held in latest.values():
+        field = pilot.now.current(move.target)
+        if field and held is not None and _state(field) != held and field.role != "listbox":
+            await pilot.act(move.action, **move.params | {"target": field})
+
+
+async def take_suggestion(pilot: Pilot, move: Move, before: Snapshot) -> None:
+    """Text typed into a box that suggests counts, on many sites, only once its suggestion has been picked."""
+    if move.target and move.action == "fill" and not move.then and move.target not in search_boxes(before):
+        offered = suggestions(before, pilot.now.page, move.target)
+        fitting = matching_options(move.params["text"], [each.name for each in offered])
+        if len(fitting) == 1:
+            del pilot.entered[-1:]
+            await pilot.attempt("click", target=offered[fitting[0]])
+
+
+async def confirm(pilot: Pilot, control: Element) -> Outcome | None:
+    """Says yes if the control that was asked for has led to "are you sure?"."""
+    page = pilot.now.page
+    if page.dialog:
+        return await pilot.act("dialog") if page.dialog.kind == "confirm" else None
+    button = confirm_button(page, control.name)
+    is_the_same = button is not None and button.node == control.node
+    if not button or is_the_same or not (pilot.now.is_new(button) or pilot.now.current(control) is None):
+        return None
+    if not (page.modal and lexicon("goals")["asks_to_confirm"].occurs_in(page.modal.text)) and _has_fields(button):
+        return None
+    return await carry_out(pilot, Move("click", {"target": button}))
+
+
+def _has_fields(button: Element) -> bool:
+    """A dialog with something to fill in is a form, and pressing its button is more than a yes."""
+    holder = button.closest("dialog", "form")
+    return holder is not None and any(each.has("editable") and not each.value for each in holder.walk())

@@ -1,0 +1,80 @@
+"""Grounding with a memory: a tie goes to what has just appeared, or to what is near the work in hand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from surefoot.core.snapshot import Element
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.rank import LIKELY, Match, rank, rivals
+from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.pilot import Situation
+from surefoot.perception.context import described, form_of, record_of
+
+_PURPOSE = re.compile(
+    r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)|\().*"
+)
+_SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary")
+
+
+@dataclass(frozen=True)
+class Found:
+    element: Element
+    confidence: float
+    doubt: str = ""
+
+
+def find(
+    words: str, now: Situation, among: Iterable[Element], *, place: str = "", meaning: bool = False
+) -> Found | None:
+    """The element that the words most likely mean. They are tried with and without their place and their purpose."""
+    elements = list(among)
+    purpose = _PURPOSE.search(masked(words))
+    wordings = {f"{words} {place}".strip(): 1.0}
+    if purpose and purpose.start():
+        wordings[f"{words[: purpose.start()]} {place}".strip()] = 0.93
+    found = [each for wording, weight in wordings.items() if (each := _best(wording, weight, now, elements, meaning))]
+    best = max(found, key=lambda each: each.confidence - 0.2 * bool(each.doubt), default=None)
+    if place and not (best and best.confidence >= LIKELY):
+        # People misname parts of a page, which does no harm if the words fit only one thing anyway.
+        anywhere = find(words, now, elements, meaning=meaning)
+        if (
+            anywhere
+            and not anywhere.doubt
+            and not (record_of(anywhere.element) and looks_like_commit(anywhere.element))
+        ):
+            return Found(anywhere.element, anywhere.confidence * 0.85)
+    if best and best.doubt and now.subject:
+        of_subject = _best(f"{words} {now.subject}", 1.0, now, elements, meaning=False)
+        if of_subject and not of_subject.doubt and of_subject.confidence >= LIKELY:
+            return of_subject
+    return best
+
+
+def _best(words: str, weight: float, now: Situation, among: list[Element], meaning: bool) -> Found | None:
+    matches = rank(words, now.page, among, meaning=meaning)
+    if not matches:
+        return None
+    tied = _narrowed([matches[0], *rivals(matches)], now)
+    listed = ", ".join(described(each.element) for each in tied[:4])
+    doubt = f'"{words}" could be any of: {listed}' if rivals(tied) else ""
+    return Found(tied[0].element, tied[0].confidence * weight, doubt)
+
+
+def _narrowed(tied: list[Match], now: Situation) -> list[Match]:
+    last, field = now.current(now.last), now.current(now.last_field)
+    preferences: list[Callable[[Element], bool]] = [
+        lambda each: not each.has("disabled") and not each.has("covered"),
+        now.is_new,
+        lambda each: last is not None and record_of(last) is not None and record_of(each) is record_of(last),
+        lambda each: field is not None and form_of(field) is not None and form_of(each) is form_of(field),
+    ]
+    if len({record_of(each.element) for each in tied}) > 1 and any(looks_like_commit(each.element) for each in tied):
+        preferences = preferences[1:]  # which of several rows is in sight says nothing of which is meant
+    elif not any(looks_like_commit(each.element) for each in tied):
+        preferences.append(lambda each: each.closest(*_SITE_FRAME) is None)
+    for prefers in preferences:
+        tied = [each for each in tied if prefers(each.element)] or tied
+    return tied

@@ -1,0 +1,156 @@
+"""Whether a value belongs in a field, and the move that puts it there."""
+
+from __future__ import annotations
+
+import re
+
+from surefoot.core.dates import read_date, read_time
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import LIST_ROLES, Element
+from surefoot.core.text import spaced, words
+from surefoot.grounding.choices import matching_options
+from surefoot.grounding.terms import agreement, terms
+from surefoot.navigators.builtin.literals import NUMBER, as_digits, is_quoted, kind_of, unquoted
+from surefoot.navigators.builtin.pilot import Move
+
+_KIND_WORDS = {
+    "email": ("email",),
+    "tel": ("phone", "telephone", "mobile", "tel"),
+    "date": ("date", "day", "birthday", "dob", "deadline", "due", "until", "datepicker"),
+    "time": ("time",),
+    "url": ("url", "website", "homepage"),
+    "number": ("amount", "quantity", "qty", "price", "count", "total"),
+}
+_SEVERAL = re.compile(r",\s*(?:and\s+)?|\s+and\s+")
+_DATE_FORMAT = re.compile(r"(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)", re.I)
+
+
+def kind_wanted(field: Element) -> str:
+    """What sort of value a field takes, by its type or else its label."""
+    attributes = field.attributes
+    if attributes.get("type") in _KIND_WORDS:
+        return attributes["type"]
+    said = words(
+        " ".join(
+            (
+                field.name,
+                attributes.get("placeholder", ""),
+                spaced(attributes.get("name", "")),
+                spaced(attributes.get("class", "")),
+            )
+        )
+    )
+    by_label = next((kind for kind, listed in _KIND_WORDS.items() if set(listed) & set(said)), None)
+    numeric = field.role in ("spinbutton", "slider") or attributes.get("inputmode") in ("numeric", "decimal")
+    return by_label or ("number" if numeric else "text")
+
+
+def is_long_text(field: Element) -> bool:
+    return field.has("editable") and field.tag != "input"
+
+
+def option_meant(value: str, field: Element) -> str | None:
+    """The label of the one native option that the value names, in full or by all its telling words."""
+    labels = [each.label for each in field.options]
+    for wording in (value, re.sub(r"^(the|a|an) | option$", "", value), as_digits(value)):
+        if len(found := matching_options(wording, labels)) == 1:
+            return labels[found[0]]
+    if (hour := read_time(value)) and kind_of(value) == "time":
+        return next((each for each in labels if read_time(each) == hour), None)
+    asked = [each for each in terms(value) if not each.filler]
+    # An option that reads as a sentence is a label, and may be put in other words. A name is data, and may not.
+    sentences = [each for each in labels if (len(words(each)) > 2 and not each.istitle()) or any(map(str.isdigit, each))]
+    fitting = [
+        each
+        for each in sentences
+        if asked and all(any(agreement(term, shown) for shown in terms(each)) for term in asked)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def put(field: Element, written: str, confidence: float, *, picks: bool = False) -> Move | None:
+    """The move that gives a field a value, less sure the worse the value fits. `picks` is for "choose" and "select"."""
+    value = unquoted(written)
+    if field.is_toggle:
+        goals = lexicon("goals")
+        if field.role == "radio" or not (value in goals["yes"] or value in goals["no"]):
+            return None
+        return Move("check", {"target": field, "on": value in goals["yes"]}, confidence)
+    if field.is_file:
+        return None
+    if field.options:
+        return _choice(field, written, confidence)
+    if not is_quoted(written):
+        confidence *= _plainness(value)
+    if field.role in LIST_ROLES or (
+        picks and kind_of(value) != "date" and field.role != "slider" and kind_wanted(field) == "text"
+    ):
+        several = [value] if is_quoted(written) else list(map(unquoted, _SEVERAL.split(written)))
+        typed = Move("fill", {"target": field, "text": value}) if field.has("editable") else None
+        if kind_of(value) == "date" and typed:
+            return Move("fill", typed.params, confidence)
+        return Move(
+            "select", {"target": field, "option": several if several[1:] else value}, confidence, otherwise=typed
+        )
+    text, fit = _as_the_field_wants(field, value, is_quoted(written))
+    return Move("fill", {"target": field, "text": text}, confidence * fit)
+
+
+def _choice(field: Element, written: str, confidence: float) -> Move:
+    value = unquoted(written)
+    if label := option_meant(value, field):
+        return Move("select", {"target": field, "option": label}, min(1.0, confidence * 1.03))
+    several = [option_meant(unquoted(each), field) for each in _SEVERAL.split(written)]
+    if field.has("multiple") and all(several):
+        return Move("select", {"target": field, "option": several}, confidence)
+    # Asking for it all the same gets the refusal that lists what there is.
+    return Move("select", {"target": field, "option": value}, confidence * 0.72 * _plainness(value))
+
+
+def _plainness(value: str) -> float:
+    """Below 1 for words that describe a value ("a random name", "the same as above") or that are badly cut."""
+    said = terms(value)
+    if not said:
+        return 0.9 if value else 0.0
+    if re.search(r'["“”`]', value) or value.endswith("?"):
+        return 0.5
+    describes = value[0].islower() and (
+        said[0].filler or said[0].word in ("some", "any", "something", "whatever", "same", "anything")
+    )
+    return (
+        0.6
+        if (describes and len(said) > 1) or (said[-1].filler and value.split()[-1].islower() and len(said) > 1)
+        else 1.0
+    )
+
+
+def _as_the_field_wants(field: Element, value: str, quoted: bool) -> tuple[str, float]:
+    wanted, strict = kind_wanted(field), field.attributes.get("type") in _KIND_WORDS
+    if wanted == "number":
+        digits = as_digits(value)
+        number = NUMBER.match(digits)
+        if number and re.fullmatch(r"( [a-z]+)?", digits[number.end() :]):
+            bare = number[0].strip("£$€¥%")
+            return (bare.replace(",", "") if strict or field.role == "slider" else bare), 1.0
+    if wanted == "date" and kind_of(value) == "date" and not quoted and not strict and field.has("editable"):
+        return _date_as_shown(field, value), 1.0
+    if wanted in ("text", kind_of(value)) or quoted or "{" in value:
+        return value, 1.0
+    if (
+        wanted in ("tel", "date", "time", "number")
+        and any(map(str.isdigit, value))
+        and not (strict and wanted == "number")
+    ):
+        return value, 0.95
+    return value, 0.45 if strict and wanted != "email" else 0.75
+
+
+def _date_as_shown(field: Element, value: str) -> str:
+    """A date in words is typed in the form that the field shows or asks for, and else as ISO. One in digits is kept."""
+    day = read_date(value)
+    if not day or not any(map(str.isalpha, value)):
+        return value
+    hint = _DATE_FORMAT.search(f"{field.name} {field.attributes.get('placeholder', '')}")
+    if hint:
+        return day.strftime(hint[0].lower().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d"))
+    return day.isoformat() if not field.value or re.match(r"\d{4}-", field.value) else value

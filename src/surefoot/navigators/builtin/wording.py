@@ -1,0 +1,102 @@
+"""What can be told from a goal's wording alone, before any page is consulted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import words
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.reading import best_move
+
+_HANDS_ON = frozenset({"click", "type", "fill", "choose", "check", "uncheck", "scroll", "hover", "hold", "search"})
+_STATEMENT = re.compile(
+    r"\b(?:i|i'm|i've|i'd|we|we're|we've|my|our|he|she|they|has|have|had|was|were|wants?|needs?|\w+n't)\b|\bis\b.*\b(?:now|fixed|done)\b",
+    re.I,
+)
+_HARMLESS_CONDITION = re.compile(
+    r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b",
+    re.I,
+)
+_ASKS_FOR_A_FACT = re.compile(r"(?:me )?(?:the|all|every|how|what|which|who|when|whether|out)\b", re.I)
+
+
+def misgiving(clauses: Sequence[Clause]) -> str:
+    """Why the goal should not even be begun: a condition on it needs judgement, and ignoring one could do harm."""
+    if clauses and clauses[0].verb == "ask":
+        return ""
+    for at, clause in enumerate(clauses):
+        said = masked(str(clause))
+        asks_next = any(each.verb == "ask" for each in clauses[at : at + 2])
+        if lexicon("goals")["condition"].occurs_in(said) and not (
+            _HARMLESS_CONDITION.search(said) or asks_next or clause.verb == "keep"
+        ):
+            return f'"{clause}" sets a condition that needs judgement'
+    return ""
+
+
+def is_statement(clause: Clause) -> bool:
+    """It tells a story ("I've just moved house") where a step would give an order."""
+    said = masked(clause.text)
+    names_a_field = re.match(r"[\w -]{1,30}[:=]", said) is not None
+    return not clause.verb and not names_a_field and _STATEMENT.search(said) is not None and not is_order(clause)
+
+
+def is_order(clause: Clause) -> bool:
+    vocabulary = (
+        lexicon("page")["commit"],
+        lexicon("goals")["submit"],
+        lexicon("goals")["change"],
+        lexicon("goals")["act"],
+    )
+    return bool(clause.verb) or any(each.begins(clause.text) for each in vocabulary)
+
+
+def is_prose(clauses: Sequence[Clause]) -> bool:
+    """Whether what is left describes an outcome, and has to be understood as a whole."""
+    return (
+        any(map(is_statement, clauses))
+        and not any(each.verb in _HANDS_ON for each in clauses)
+        and clauses[0].verb != "open"
+    )
+
+
+def wants_an_outcome(clause: Clause) -> bool:
+    """ "Change the price" is not done until it is saved. "Type 5 in Price" is."""
+    return clause.verb in ("set", "on", "off", "add", "upload") or (not clause.verb and is_order(clause))
+
+
+def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
+    """Whether all that is left is a request for a fact or for data."""
+    if any(each.verb in _HANDS_ON - {"search"} for each in clauses) or clauses[0].verb in (
+        "open",
+        "search",
+        "filter",
+        "sort",
+    ):
+        return False
+    first = next((each for each in clauses if each.verb or is_order(each)), None)
+    if first is None:
+        return False
+    if first.verb in ("find", "download") or words(first.text)[0] == "get":
+        takes_a_step = (
+            (first.verb == "download"
+            and "table" not in words(first.text))
+            or any(wants_an_outcome(each) for each in clauses if each is not first)
+        )
+        is_vague = _ASKS_FOR_A_FACT.match(first.rest if first.verb else first.text[4:]) is not None
+        return not takes_a_step and (
+            any(each.verb == "ask" for each in clauses)
+            or (is_vague and (first.verb == "find" or not best_move(first, now)))
+        )
+    is_a_verb_too = words(first.text)[0] in ("report", "return", "list", "read", "count") and re.match(
+        r"an? ", first.rest
+    )
+    return (
+        first.verb == "ask"
+        and not is_a_verb_too
+        and not (first.verb_words.lower() in ("report", "return") and best_move(first, now))
+    )
