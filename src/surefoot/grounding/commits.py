@@ -19,7 +19,8 @@ def looks_like_commit(element: Element) -> bool:
     if element.role == "link":
         # "Order 1098" and "Books" lead somewhere, whatever word they begin with.
         is_title = key_of(element)[:1] == (element.name,) or len(element.name.split()) > 3
-        return not is_title and page["commit"].begins(element.name)
+        leads_on = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(element.name)
+        return not (is_title or leads_on) and page["commit"].begins(element.name)
     return len(element.name) < 60 and page["commit"].begins(element.name)
 
 

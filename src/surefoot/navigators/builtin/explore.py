@@ -113,7 +113,7 @@ def next_page_link(page: Snapshot) -> Element | None:
     if found := next(named, None):
         return found
     for control in (each for each in controls if each.name.isdigit() and record_of(each) not in main_records(page)):
-        numbers = [each for each in [*control.ancestors()][0].walk() if each.name.isdigit()]
+        numbers = [each for each in (control.parent or control).walk() if each.name.isdigit()]
         numbers = (
             numbers
             if len(numbers) > 1
@@ -201,8 +201,8 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
             for each in terms(link.name)
             if not each.filler and each.word not in ("list", "all", "manage", "view", "browse")
         ]
-        scores = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
-        return min(scores) + 0.01 * len(scores) if scores and min(scores) else 0.0
+        fits = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
+        return min(fits) + 0.01 * len(fits) if fits and all(fits) else 0.0
 
     links = [
         each for each in page.controls if not each.is_field and not each.has("submits") and not page.behind_modal(each)

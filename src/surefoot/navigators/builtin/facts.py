@@ -13,9 +13,8 @@ from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 
 _CODE = re.compile(r"(?<![\w.])(?:[#@][^\W\d][\w-]*|[£$€¥]?(?=[\w./-]*\d)\w+(?:[-./,:]\w+)*%?|\w[\w-]*\.[a-z]{2,4}\b)")
-_NAME = re.compile(
-    r"(?<![\w'’])(?!I\b)[^\W\da-z_][\w-]*(?:['’](?!s\b)\w+)?(?: (?:(?:van|von|de|der|al|&) )?(?!I\b)[^\W\da-z_][\w-]*(?:['’](?!s\b)\w+)?)*"
-)
+_CAPITALISED = r"(?!I\b)[^\W\da-z_][\w-]*(?:['’](?!s\b)\w+)?"
+_NAME = re.compile(rf"(?<![\w'’]){_CAPITALISED}(?: (?:(?:van|von|de|der|al|&) )?{_CAPITALISED})*")
 _NUMBER_WORD = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|zero)\b(?!-)")
 _WEEKDAY = re.compile(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b", re.I)
 _STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:\n]\s*)$")

@@ -6,7 +6,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
 from surefoot.grounding.terms import agreement, terms
-from surefoot.perception.context import form_of, record_of
+from surefoot.perception.context import column_title, form_of, record_of
 
 
 def send_button(field: Element, page: Snapshot, verb: str = "") -> Element | None:
@@ -25,11 +25,7 @@ def _sends(button: Element, field: Element) -> bool:
         return False
     if button.closest("form") not in (None, field.closest("form")) or button.closest("navigation"):
         return False
-    if (
-        record_of(button) not in (None, record_of(field))
-        and button.closest("table")
-        and len(button.closest("table").text) > 2000
-    ):  # type: ignore[union-attr]
+    if record_of(button) not in (None, record_of(field)) and column_title(button):
         return False
     says_so = button.name in lexicon("goals")["submit"] or (
         looks_like_commit(button) and lexicon("goals")["submit"].begins(button.name)

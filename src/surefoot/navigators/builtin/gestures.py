@@ -27,7 +27,8 @@ _COMBINATION = re.compile(r"((ctrl|control|shift|alt|cmd|command|meta)\s?[+-]\s?
 _SECONDS = re.compile(r"(\d+(?:\.\d+)?)\s*(s|secs?|seconds?|(m|mins?|minutes?))\b")
 _GOES = re.compile(r"\s+(?:to\s+)?(?:disappears?|goes away|go away|is gone|vanish(?:es)?)$")
 _COMES = re.compile(
-    r"^.*?\b(?:says?|shows?|reads?|displays?|contains?|becomes?|turns?|changes? to|you see|is)\s+(?!shown|visible|displayed)|\s+(?:to\s+)?(?:appears?|shows? up|is (?:shown|visible|displayed))$"
+    r"^.*?\b(?:says?|shows?|reads?|displays?|contains?|becomes?|turns?|changes? to|you see|is)\s+(?!shown|visible|displayed)"
+    r"|\s+(?:to\s+)?(?:appears?|shows? up|is (?:shown|visible|displayed))$"
 )
 _LONGEST_WATCH = 3600
 

@@ -15,7 +15,8 @@ EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 PHONE = re.compile(r"(?<![\w-])(?:\+\d{1,3}[ -]?)?(?:\(\d{2,5}\)[ -]?)?\d{2,5}(?:[ -]\d{2,6}){1,4}(?![\w-])")
 NUMBER = re.compile(r"[£$€¥]?-?\d[\d,]*(?:\.\d+)?%?")
 _UNBREAKABLE = re.compile(
-    r"\d[,.:]\d|\b(?:Mr|Mrs|Ms|Dr|St|Prof|No|Inc|Ltd|Co|Jr|e\.g|i\.e|[A-Z])\.(?= \w)|(?i:\b(?:press|click|drag) and (?:hold|drop)\b)"
+    r"\d[,.:]\d|\b(?:Mr|Mrs|Ms|Dr|St|Prof|No|Inc|Ltd|Co|Jr|e\.g|i\.e|[A-Z])\.(?= \w)"
+    r"|(?i:\b(?:press|click|drag) and (?:hold|drop)\b)"
 )
 _BRACKETS = re.compile(r"\([^()]*\)")
 

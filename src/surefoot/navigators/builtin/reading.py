@@ -122,11 +122,8 @@ def read(
 
 def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: bool) -> Reading | None:
     wordings = [clause]
-    if (
-        (not clause.verb
-        and not lexicon("goals")["submit"].begins(clause.text))
-        or (not clause.verb
-        and clause.cut == "path")
+    if (not clause.verb and not lexicon("goals")["submit"].begins(clause.text)) or (
+        not clause.verb and clause.cut == "path"
     ):
         # "Tick A, B and C", "open Coupons, then WELCOME", "Products > Lamps".
         carried = previous.verb_words if previous and previous.verb not in ("keep", "search", "find", "") else ""
@@ -161,9 +158,9 @@ def _is_better_joined(together: Move, apart: Reading | None, following: Clause, 
         return together.confidence >= 0.85 and set(words(following.text)) - {"button", "link", "the", "box"} <= set(
             words(together.target.name)
         )
-    if together.action == "slide" or (
-        together.action == "select" and together.confidence > 1 - 0.06 and together.target and together.target.options
-    ):
+    if together.action == "slide":
+        return not (apart and apart.move.then) and following.text[:1] in "£$€0123456789"
+    if together.action == "select" and together.confidence > 0.94 and together.target and together.target.options:
         return True
     if together.action not in ("fill", "select") or (following.verb and (apart or following.verb in ("click", "keep"))):
         return False

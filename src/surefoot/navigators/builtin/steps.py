@@ -36,7 +36,7 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
         raise pilot.stop_for(outcome)
     if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
         held = pilot.now.current(move.target)
-        pilot.entered.append((move, held and _state(held)))
+        pilot.entered.append((move, _state(held) if held else None))
     for following in move.then:
         outcome = await carry_out(pilot, following) or outcome
     return outcome

@@ -59,7 +59,9 @@ def option_meant(value: str, field: Element) -> str | None:
         return next((each for each in labels if read_time(each) == hour), None)
     asked = [each for each in terms(value) if not each.filler]
     # An option that reads as a sentence is a label, and may be put in other words. A name is data, and may not.
-    sentences = [each for each in labels if (len(words(each)) > 2 and not each.istitle()) or any(map(str.isdigit, each))]
+    sentences = [
+        each for each in labels if (len(words(each)) > 2 and not each.istitle()) or any(map(str.isdigit, each))
+    ]
     fitting = [
         each
         for each in sentences

@@ -82,10 +82,8 @@ def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
     if first is None:
         return False
     if first.verb in ("find", "download") or words(first.text)[0] == "get":
-        takes_a_step = (
-            (first.verb == "download"
-            and "table" not in words(first.text))
-            or any(wants_an_outcome(each) for each in clauses if each is not first)
+        takes_a_step = (first.verb == "download" and "table" not in words(first.text)) or any(
+            wants_an_outcome(each) for each in clauses if each is not first
         )
         is_vague = _ASKS_FOR_A_FACT.match(first.rest if first.verb else first.text[4:]) is not None
         return not takes_a_step and (
