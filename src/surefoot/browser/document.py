@@ -43,6 +43,7 @@ class Document:
         self.alive = True
         self._context = context
         self._handle = handle
+        self._main_handle = ""
         self._listeners_at: int | None = None
         self._known_listeners: set[int] = set()
 
@@ -84,13 +85,21 @@ class Document:
     async def set_files(self, number: int, paths: list[str]) -> None:
         await send(self.session, "DOM.setFileInputFiles", files=paths, objectId=await self._handle_of(number))
 
+    async def _in_main_world(self) -> str:
+        """The document as the page's own scripts hold it. Listing listeners from another world can crash the tab."""
+        if not self._main_handle:
+            node = (await send(self.session, "DOM.describeNode", objectId=self._handle))["node"]["backendNodeId"]
+            self._main_handle = (await send(self.session, "DOM.resolveNode", backendNodeId=node))["object"]["objectId"]
+        return self._main_handle
+
     async def learn_listeners(self) -> None:
         """Tells the scripts which elements listen for clicks. A page cannot know that of itself."""
         structure = await self.call("structureVersion")
         if structure == self._listeners_at:
             return
         self._listeners_at = structure
-        found = await send(self.session, "DOMDebugger.getEventListeners", objectId=self._handle, depth=-1, pierce=True)
+        handle = await self._in_main_world()
+        found = await send(self.session, "DOMDebugger.getEventListeners", objectId=handle, depth=-1, pierce=True)
         nodes = (each.get("backendNodeId") for each in found["listeners"] if each["type"] in _CLICK_EVENTS)
         new = [node for node in dict.fromkeys(nodes) if node and node not in self._known_listeners]
         if len(new) > _MOST_NEW_LISTENERS:
