@@ -24,7 +24,7 @@ _TIMES = {1: "", 2: " (second time)", 3: " (third time)"}
 
 def retry_delay(header: str | None, default: float) -> float:
     """Retry-After is a number of seconds or a date."""
-    if header and header.strip().isdigit():
+    if header and header.strip().isdecimal():
         return float(header)
     try:
         return max(0.0, parsedate_to_datetime(header or "").timestamp() - time.time())
@@ -54,6 +54,20 @@ async def reload_if_busy(doing: Doing) -> None:
         doing.outcome.remarks.append(f"answered {tab.http_status}; reloaded after {delay:.0f} s")
         await asyncio.sleep(delay)
         await tab.reload()
+
+
+async def let_go(doing: Doing) -> None:
+    """A press ends with its page. The pointer leaves too, unless something may be open only while it stays."""
+    hands, outcome = doing.hands, doing.outcome
+    if outcome.navigated:
+        await hands.release()
+    if hands.pressing or outcome.dialog or hands.position == doing.since.pointer:
+        return
+    opened = any(line.startswith("+") for line in outcome.change)
+    in_a_menu = isinstance(doing.aimed_at, Element) and any(each.has("floating") for each in doing.aimed_at.ancestors())
+    hands.holding_open = not outcome.navigated and (opened or in_a_menu or doing.step.action in ("hover", "pointer"))
+    if not hands.holding_open:
+        await hands.rest()
 
 
 def _arrived(doing: Doing) -> bool:

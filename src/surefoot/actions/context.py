@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from surefoot.browser.hands import Hands
+from surefoot.browser.hands import Hands, Unreachable, Witnesses
 from surefoot.browser.settle import Moment, settle
 from surefoot.browser.tab import Tab
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome, Step
-from surefoot.core.snapshot import Element, Node, Point, Snapshot
-from surefoot.perception.context import key_cells, record_of
+from surefoot.core.snapshot import Element, Point, Snapshot
+from surefoot.perception.context import told_by
 
 if TYPE_CHECKING:
     from surefoot.actions.driver import Driver
@@ -64,11 +65,23 @@ class Doing(ActionContext):
         return self.aimed_at
 
     @property
-    def witnesses(self) -> list[Node]:
-        """What must read as it did in the snapshot when the press lands: the target, and its record's key."""
-        record = record_of(self.element)
-        own = [] if self.element.children or self.element.is_field else [self.element]
-        return [each.node for each in (*own, *(key_cells(record) if record else ()))]
+    def has_left_the_page(self) -> bool:
+        return self.since.tab.navigations > self.since.navigations
+
+    @property
+    def witnesses(self) -> Witnesses:
+        """What must read as it did in the snapshot when the press lands: the target, and what says whose it is."""
+        element = self.element
+        own = [] if element.children or element.is_field else [element]
+        document = element.node.document
+        numbers = [each.node.number for each in (*own, *told_by(element)) if each.node.document == document]
+        return Witnesses(numbers, self.before.versions.get(document, 0))
+
+    async def reach(self) -> None:
+        """A pointer's checks, for an element that is about to be worked by script or by keys."""
+        with contextlib.suppress(Unreachable):
+            await self.hands.aim(self.element.node)
+        await self.hands.confirm(self.element.node, self.witnesses)
 
     async def settle(self, patience: float = 1.0) -> bool:
         limit = min(_SECONDS_TO_SETTLE, self.driver.budget.seconds_left)

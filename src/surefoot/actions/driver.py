@@ -8,18 +8,19 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.aftermath import Stalls, account, reload_if_busy
+from surefoot.actions.aftermath import Stalls, account, let_go, reload_if_busy
 from surefoot.actions.context import Doing
 from surefoot.actions.guard import Guard
 from surefoot.actions.ledger import Ledger
+from surefoot.actions.outgoing import pass_or_stop
+from surefoot.actions.passwords import masked
 from surefoot.actions.registry import Action, registry
-from surefoot.actions.targets import Arbiter, element_at, resolve
+from surefoot.actions.targets import Arbiter, take_aim
 from surefoot.browser.document import Gone
 from surefoot.browser.gate import Verdict
 from surefoot.browser.settle import Moment
@@ -27,10 +28,9 @@ from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, Refused, SurefootError
 from surefoot.core.events import Event, Events
-from surefoot.core.outcome import Outcome, Step, Write
-from surefoot.core.snapshot import Element, Point, Snapshot
-from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import described, form_of, identity
+from surefoot.core.outcome import Outcome, Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.perception.context import described
 from surefoot.perception.eyes import Eyes
 from surefoot.policy.requests import Request
 from surefoot.policy.secrets import Secrets
@@ -81,7 +81,8 @@ class Driver:
     async def step(self, name: str, params: dict[str, Any], *, counted: bool = True) -> Step:
         """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
         params = {key: self.eyes.refs.of(each) if isinstance(each, Element) else each for key, each in params.items()}
-        step, started = Step(self.actor, name, params, Outcome(name)), time.monotonic()
+        step = Step(self.actor, name, masked(name, params, self.secrets), Outcome(name))
+        started = time.monotonic()
         parent = self._under_way[-1].step if self._under_way else None
         self.window.inspector = self._inspect
         try:
@@ -95,127 +96,88 @@ class Driver:
         elif counted and not (action and action.effect == "free"):
             self.steps.append(step)
         if action:
-            await self._attempt(action, step)
+            await self._attempt(action, step, params)
         step.seconds = time.monotonic() - started
         await self.events.emit(
             Event("success" if step.outcome.ok else "failure", step=step, depth=len(self._under_way))
         )
         return step
 
-    async def _attempt(self, action: Action, step: Step) -> None:
-        outcome, doing = step.outcome, None
+    async def _attempt(self, action: Action, step: Step, given: dict[str, Any]) -> None:
+        outcome, depth = step.outcome, len(self._under_way)
         try:
-            params = action.validate(step.params)
+            params = action.validate(given)
             doing = Doing(self, step, await self.look(), Moment(self.window))
             step.started_on = doing.before.url
             self._under_way.append(doing)
             self.window.traffic.acting = True
-            try:
-                await self._carry_out(action, params, doing)
-            except Refused as refusal:
-                outcome.refusal, outcome.summary = refusal.kind, str(refusal)
-                if any(child.outcome.writes for child in step.children) or outcome.writes:
-                    outcome.refusal, outcome.summary, outcome.problem = None, f"began to {action.name}", str(refusal)
-            except PageError as error:
-                outcome.problem = str(error)
-                outcome.summary = outcome.summary or f"tried to {action.name}"
-            if action.effect in ("acts", "sets") and not outcome.refusal:
+            await self._prepare(action, params, given, doing)
+            await self.events.emit(Event("start", step=step, depth=depth))
+            await self._carry_out(action, params, doing)
+            if action.changes_things:
                 await reload_if_busy(doing)
                 account(doing, await self.look())
                 self.stalls.note(step)
+                if not depth:
+                    await let_go(doing)
         except Refused as refusal:
             outcome.refusal, outcome.summary = refusal.kind, str(refusal)
         except PageError as error:
             outcome.problem = str(error)
+            outcome.summary = outcome.summary or f"tried to {action.name}"
         finally:
-            if doing:
-                self._under_way.pop()
+            del self._under_way[depth:]
             self.window.traffic.acting = bool(self._under_way)
             self._redact(outcome)
         if fault := self._fault:
             self._fault = None
             raise fault
 
-    async def _carry_out(self, action: Action, params: BaseModel, doing: Doing) -> None:
-        if doing.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
-            raise Refused("covered", f"a dialog is open: {doing.before.dialog}; accept or dismiss it first")
-        target = getattr(params, "target", None) if action.handler.__module__.startswith("surefoot.") else None
-        await self._aim(doing, action, target)
+    async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], doing: Doing) -> None:
+        """All that can say no before any input."""
+        try:
+            if doing.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
+                raise Refused("covered", f"a dialog is open: {doing.before.dialog}; accept or dismiss it first")
+            await take_aim(doing, action, getattr(params, "target", None) if action.is_built_in else None)
+        finally:
+            doing.step.params = masked(action.name, given, self.secrets, doing)
         for guard in self.guards:
             await guard.check_step(doing)
-        await self.events.emit(Event("start", step=doing.step, depth=len(self._under_way) - 1))
-        for tries_left in reversed(range(_TRIES_AT_A_MOVING_TARGET)):
+
+    async def _carry_out(self, action: Action, params: BaseModel, doing: Doing) -> None:
+        """A failure that comes after something may have happened is a problem, and is settled like a success."""
+        outcome = doing.outcome
+        try:
+            outcome.data = await self._call(action, params, doing)
+            outcome.summary = outcome.summary or f"ran {action.name}"
+        except Refused as refusal:
+            if not (outcome.writes or any(child.outcome.writes for child in doing.step.children)):
+                raise
+            outcome.summary, outcome.problem = f"began to {action.name}", str(refusal)
+        except PageError as error:
+            outcome.summary, outcome.problem = outcome.summary or f"tried to {action.name}", str(error)
+
+    async def _call(self, action: Action, params: BaseModel, doing: Doing) -> Any:
+        """Calls the handler, and aims again by ref if the target is redrawn before anything has been done to it."""
+        tries_left = _TRIES_AT_A_MOVING_TARGET
+        while True:
             try:
-                doing.outcome.data = await action.call(doing, params)
-                doing.outcome.summary = doing.outcome.summary or f"ran {action.name}"
-                return
+                return await action.call(doing, params)
             except Gone as gone:
                 if doing.step.children or doing.outcome.writes or not isinstance(doing.aimed_at, Element):
                     raise
-                if not tries_left:
+                if not (tries_left := tries_left - 1):
                     raise Refused("stale", f"{described(doing.element)}: {gone}") from None
-                doing.before = await self.look(fresh=True)
-                await self._aim(doing, action, self.eyes.refs.of(doing.element))
-            except SurefootError:
-                raise
-            except Exception as error:
-                if action.handler.__module__.startswith("surefoot."):
-                    raise
-                raise PageError(f"{action.name} raised {type(error).__name__}: {error}") from error
-
-    async def _aim(self, doing: Doing, action: Action, target: str | None) -> None:
-        snapshot, step = doing.before, doing.step
-        doing.aimed_at = aimed_at = await resolve(self, target, snapshot, action.wants) if target else None
-        element = element_at(snapshot, aimed_at) if isinstance(aimed_at, Point) else aimed_at
-        if element:
-            step.target = identity(element)
-            step.commits = action.name in ("click", "hold", "download") and looks_like_commit(element)
-        if action.name == "press" and step.params.get("key", "").lower() in ("enter", "return"):
-            left = self.window.hands.left_field
-            field = element or next(
-                (each for each in snapshot.controls if each.has("focused") or each.node == left), None
-            )
-            form = field and (form_of(field) if field.is_field else field)
-            step.commits = form is not None and any(map(looks_like_commit, form.walk()))
-        if action.name == "dialog":
-            step.commits = step.params.get("accept", True)
-        if isinstance(aimed_at, Element) and action.effect in ("acts", "sets"):
-            if snapshot.modal and snapshot.behind_modal(aimed_at):
-                raise Refused(
-                    "covered", f"{described(aimed_at)} is behind {snapshot.modal.ref} dialog; deal with that first"
-                )
-            if aimed_at.has("disabled") and action.name not in ("hover", "scroll"):
-                raise Refused("disabled", f"{described(aimed_at)} is disabled")
+            ref = self.eyes.refs.of(doing.element)
+            doing.before = await self.look(fresh=True)
+            await take_aim(doing, action, ref)
 
     async def _inspect(self, request: Request) -> Verdict:
-        """Decides on a request while it is paused."""
-        doing = self._under_way[-1] if self._under_way else None
-        write = None
-        if doing and _caused_write(doing, request):
-            redact = self.secrets.redact
-            fields = {name: redact(value) for name, value in request.fields.items()}
-            write = Write(request.method, redact(request.url), request.fingerprint, fields)
         try:
-            if doing and write and _is_deliberate(doing, request):
-                self.ledger.refuse_repeat(write)
-            for guard in self.guards:
-                await guard.check_request(request, write)
-            if doing and write:
-                await self.events.emit(Event("write", step=doing.step, write=write))
-        except Refused as refusal:
-            if doing and (write or request.kind == "Document"):
-                doing.stopped_by = refusal
-            if doing:
-                doing.outcome.blocked.append(str(refusal))
-            return Verdict(allowed=False)
+            return await pass_or_stop(self, self._under_way[-1] if self._under_way else None, request)
         except SurefootError as fault:  # a write that cannot be journalled is not sent
             self._fault = fault
             return Verdict(allowed=False)
-        if not (doing and write):
-            return Verdict()
-        self.ledger.enter(write)
-        doing.outcome.writes.append(write)
-        return Verdict(on_answer=partial(self.ledger.answer, write))
 
     def _redact(self, outcome: Outcome) -> None:
         """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
@@ -225,21 +187,3 @@ class Driver:
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))
         for write in outcome.writes:
             write.remark = redact(write.remark)
-
-
-def _caused_write(doing: Doing, request: Request) -> bool:
-    """What a page posts by itself as it loads is not the action's doing."""
-    loading = doing.since.tab.navigations > doing.since.navigations
-    return request.is_write and (request.kind == "Document" or not loading)
-
-
-def _is_deliberate(doing: Doing, request: Request) -> bool:
-    """Some sites fetch their data by POST, so a link or a tab may send the same request as often as it likes."""
-    step = doing.step
-    if request.kind == "Document" or step.commits:
-        return True
-    return (
-        registry[step.action].effect == "acts"
-        and step.target is not None
-        and step.target.role in ("button", "clickable")
-    )

@@ -8,15 +8,16 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from surefoot.actions.context import Doing
+from surefoot.actions.passwords import MASK
 from surefoot.actions.pointer import click_element
 from surefoot.actions.registry import Target, built_in
-from surefoot.actions.targets import resolve
 from surefoot.browser.document import Gone
 from surefoot.browser.hands import Unreachable
 from surefoot.core.dates import read_date, read_time
-from surefoot.core.errors import Refused
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.snapshot import LIST_ROLES, Element, Node, Snapshot
 from surefoot.core.text import clip, fold
+from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import described
 
 _NO = ("", "false", "no", "off", "0", "unchecked")
@@ -49,11 +50,8 @@ def holds_same(typed: str, held: str) -> bool:
 async def fill(ctx: Doing, target: Target, text: str) -> None:
     """Replace what a field holds. Works on lists, tick boxes, sliders and date pickers too."""
     field = ctx.element
-    ctx.outcome.summary = (
-        f'filled {described(field)} with "{clip(text, 100)}"' if text else f"cleared {described(field)}"
-    )
-    if field.is_password and text and not ctx.driver.secrets.named_in(text):
-        ctx.outcome.summary, ctx.step.params["text"] = f"filled {described(field)}", "••••••••"
+    shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(text, 100)}"'
+    ctx.outcome.summary = f"filled {described(field)}{shown}" if text else f"cleared {described(field)}"
     if other := _other_action(field, text):
         ctx.outcome.value = (await ctx.must(other[0], target=field, **other[1])).value
         return
@@ -101,11 +99,15 @@ async def enter_field(ctx: Doing) -> tuple[Node, str] | None:
     That may be a search box that the click opened, but never some other field that had the focus all along.
     """
     field = ctx.element
+    address = field.attributes.get("href", "")
+    if looks_like_commit(field) or (address.startswith("http") and "#" not in address):  # the click would act
+        raise Refused("invalid", f"{described(field)} is not a field")
     document = ctx.tab.document_of(field.node)
     was = await ctx.tab.call(field.node, "focusState")
     try:
         await ctx.hands.click(field.node, ctx.witnesses)
     except Unreachable:
+        await ctx.hands.confirm(field.node, ctx.witnesses)
         await ctx.tab.call(field.node, "focus")
         ctx.outcome.remarks.append("focused by script, because no pointer can reach it")
     focus = await ctx.tab.call(field.node, "focusState")
@@ -128,7 +130,7 @@ async def _replace(ctx: Doing, text: str, held: str, at_once: bool = False) -> N
 async def _type_into(ctx: Doing, text: str) -> None:
     entered = await enter_field(ctx)
     if not entered:
-        raise Refused("invalid", f"{described(ctx.element)} does not take text")
+        raise PageError(f"{described(ctx.element)} was clicked, and does not take text")
     node, held = entered
     await _replace(ctx, text, held)
     with contextlib.suppress(Gone):  # the last key may have sent the form
@@ -158,7 +160,7 @@ async def _leave(ctx: Doing, node: Node) -> None:
 
 async def _read_back(ctx: Doing, node: Node, text: str) -> None:
     held = await ctx.tab.call(node, "value") or ""
-    ctx.outcome.value = held and "••••••••" if ctx.element.is_password else ctx.driver.secrets.redact(held)
+    ctx.outcome.value = MASK if held and ctx.element.is_password else ctx.driver.secrets.redact(held)
     if not holds_same(text, held) and not (ctx.outcome.writes and not held):
         ctx.outcome.problem = f'the field holds "{clip(ctx.outcome.value, 100)}" instead'
     elif held != text:
@@ -192,7 +194,7 @@ async def _fill_segments(ctx: Doing, text: str) -> None:
         keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"
     elif kind == "datetime-local" and day and hour:
         value = f"{day}T{hour:%H:%M}"
-    await ctx.hands.aim(node)
+    await ctx.reach()
     await ctx.tab.call(node, "blur")
     await ctx.tab.call(node, "focus")
     await ctx.hands.type(keys)
@@ -208,10 +210,7 @@ async def fill_form(ctx: Doing, fields: dict[str, str | bool]) -> None:
     """Fill several fields, given as {label or ref: value}. Sends nothing, and stops at the first that fails."""
     lines: list[str] = []
     for target, value in fields.items():
-        field = await resolve(ctx.driver, target, await ctx.driver.look(), "field")
-        outcome = await ctx.do("fill", target=field, text=str(value))
-        if isinstance(field, Element) and field.is_password:
-            ctx.step.params["fields"] = {**ctx.step.params["fields"], target: ctx.step.children[-1].params["text"]}
+        outcome = await ctx.do("fill", target=target, text=str(value))
         if not outcome.ok:
             ctx.outcome.problem = f"{target}: {outcome.problem or outcome.summary}"
             break
@@ -249,7 +248,7 @@ async def slide(ctx: Doing, target: Target, value: str) -> None:
         await ctx.settle(patience=0)
         return number_in(await ctx.tab.call(node, "value") or "") or Decimal(0)
 
-    await ctx.hands.aim(node)
+    await ctx.reach()
     await ctx.tab.call(node, "focus")
     now, stride = await position(), Decimal(0)
     for _ in range(4):  # one key to learn the stride, then the rest of the way

@@ -29,6 +29,7 @@ async def upload(ctx: Doing, target: Target, file: str = "") -> None:
     path, control = _given(ctx, file), ctx.element
     ctx.outcome.summary, ctx.outcome.value = f"gave {path.name} to {described(control)}", path.name
     if control.is_file:
+        await ctx.reach()
         await ctx.tab.attempt(ctx.tab.document_of(control.node).set_files(control.node.number, [str(path)]))
         return
     await click_element(ctx)

@@ -21,7 +21,10 @@ _BROWSER_KEYS = {
 
 @built_in()
 async def press(
-    ctx: Doing, key: str, target: Target | None = None, times: Annotated[int, Field(ge=1, le=500)] = 1
+    ctx: Doing,
+    key: Annotated[str, Field(min_length=1)],
+    target: Target | None = None,
+    times: Annotated[int, Field(ge=1, le=500)] = 1,
 ) -> None:
     """Press a key or a combination, such as Enter, Shift+Tab or Control+A: in the target, or else where the focus is."""
     name = key_name(key)
@@ -32,6 +35,7 @@ async def press(
         await ctx.must(_BROWSER_KEYS[name])
         return
     if target:
+        await ctx.reach()
         await ctx.tab.call(ctx.element.node, "focus")
     elif ctx.hands.left_field:
         with contextlib.suppress(Gone):

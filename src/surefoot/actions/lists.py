@@ -51,6 +51,7 @@ async def _select_natively(ctx: Doing, wanted: list[str]) -> None:
             raise Refused("absent", f'"{each}" is disabled in {described(field)}')
         chosen.append(fitting[0])
     if not all(field.options[index].selected for index in chosen):
+        await ctx.reach()
         await ctx.tab.call(field.node, "selectOptions", chosen)
         ctx.outcome.remarks.append("by script, as for any native list")
     now = (await ctx.look()).by_node.get(field.node)

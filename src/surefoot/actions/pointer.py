@@ -37,6 +37,7 @@ async def click_element(ctx: Doing, button: Button = "left", count: int = 1) -> 
     except Unreachable:
         if (button, count) != ("left", 1) or (ctx.before.modal and not ctx.element.within(ctx.before.modal)):
             raise Refused("covered", f"no pointer can reach {described(ctx.element)}") from None
+        await ctx.hands.confirm(ctx.element.node, ctx.witnesses)
         await ctx.hands.click_by_script(ctx.element.node)
         ctx.outcome.remarks.append("by script, because no pointer can reach it")
 

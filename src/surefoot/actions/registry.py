@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from surefoot.core.errors import Refused, UsageError
+from surefoot.core.errors import PageError, Refused, SurefootError, UsageError
 from surefoot.core.options import explain
 from surefoot.grounding.rank import Wanted
 
@@ -41,6 +41,14 @@ class Action:
     wants: Wanted = "clickable"
     """What kind of element words in its `target` are looked for among."""
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.handler.__module__.startswith("surefoot.")
+
+    @property
+    def changes_things(self) -> bool:
+        return self.effect in ("acts", "sets")
+
     @cached_property
     def _parameters(self) -> dict[str, tuple[Any, Any]]:
         hints = get_type_hints(self.handler, include_extras=True)
@@ -53,7 +61,8 @@ class Action:
     @cached_property
     def _own_schema(self) -> type[BaseModel] | None:
         kinds = [kind for kind, _ in self._parameters.values()]
-        return kinds[0] if len(kinds) == 1 and inspect.isclass(kinds[0]) and issubclass(kinds[0], BaseModel) else None
+        is_one_model = len(kinds) == 1 and inspect.isclass(kinds[0]) and issubclass(kinds[0], BaseModel)
+        return kinds[0] if is_one_model and not self.is_built_in else None
 
     @cached_property
     def schema(self) -> type[BaseModel]:
@@ -75,9 +84,14 @@ class Action:
         arguments = {name: params if self._own_schema else getattr(params, name) for name in self._parameters}
         if "ctx" in inspect.signature(self.handler).parameters:
             arguments["ctx"] = ctx
-        if inspect.iscoroutinefunction(self.handler):
-            return await self.handler(**arguments)
-        return await asyncio.to_thread(self.handler, **arguments)
+        try:
+            if inspect.iscoroutinefunction(self.handler):
+                return await self.handler(**arguments)
+            return await asyncio.to_thread(self.handler, **arguments)
+        except Exception as error:
+            if self.is_built_in or isinstance(error, SurefootError):
+                raise
+            raise PageError(f"{self.name} raised {type(error).__name__}: {error}") from error
 
 
 class Registry:
@@ -86,7 +100,7 @@ class Registry:
 
     def add(self, new: Action) -> None:
         known = self._actions.get(new.name)
-        if known and known.handler.__module__.startswith("surefoot.") and known.handler is not new.handler:
+        if known and known.is_built_in and known.handler is not new.handler:
             raise UsageError(f"'{new.name}' is the name of a built-in action")
         self._actions[new.name] = new
 
@@ -131,10 +145,12 @@ def action(handler: Any = None, /, *, name: str | None = None, description: str 
     """Adds a function, sync or async, to the actions that every navigator and surface can use.
 
     Its parameters, or its one pydantic model, are the schema; its docstring is the description; what it returns is
-    the outcome's `data`. A parameter named `ctx` gets an `ActionContext`, through which it can act on the page.
+    the outcome's `data`. A parameter named `ctx` gets an `ActionContext`, through which an async function can act.
     """
 
     def register(handler: Handler) -> Handler:
+        if "ctx" in inspect.signature(handler).parameters and not inspect.iscoroutinefunction(handler):
+            raise UsageError(f"{handler.__name__} takes ctx, so it must be `async def`: `ctx.do` has to be awaited")
         list(registry)  # the built-in actions claim their names first
         registry.add(Action(name or handler.__name__, description or inspect.getdoc(handler) or "", handler))
         return handler

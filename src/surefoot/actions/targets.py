@@ -10,19 +10,54 @@ from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
-from surefoot.perception.context import described
+from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
 
 if TYPE_CHECKING:
+    from surefoot.actions.context import Doing
     from surefoot.actions.driver import Driver
+    from surefoot.actions.registry import Action
 
 Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
 """Asked when words alone do not decide, with the candidates that they gave."""
 
-_POINT = re.compile(r"\(?(-?[\d.]+)\s*,\s+(-?[\d.]+)\)?|point=(-?[\d.]+),(-?[\d.]+)|(\d+),(\d+)")
+_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_POINT = re.compile(rf"(?:point=)?\(?{_NUMBER}\s*,\s*{_NUMBER}\)?")
 _XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
 _CSS = re.compile(r"css=(.+)", re.S)
 _LIKE_CSS = re.compile(r"[a-z\d-]*(?:[#.][A-Za-z_-][\w-]*|\[[\w-]+.*\]|:[a-z-]+\(| > ).*|button|input|select|textarea")
+
+
+async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
+    """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
+    page = doing.before
+    doing.aimed_at = aimed_at = await resolve(doing.driver, target, page, action.wants) if target else None
+    element = element_at(page, aimed_at) if isinstance(aimed_at, Point) else aimed_at
+    doing.step.target = identity(element) if element else None
+    doing.step.commits = _commits(doing, element)
+    if isinstance(aimed_at, Element) and action.changes_things:
+        if page.modal and page.behind_modal(aimed_at):
+            raise Refused("covered", f"{described(aimed_at)} is behind {page.modal.ref} dialog; deal with that first")
+        if aimed_at.has("disabled") and action.name not in ("hover", "scroll"):
+            raise Refused("disabled", f"{described(aimed_at)} is disabled")
+
+
+def _commits(doing: Doing, element: Element | None) -> bool:
+    action, params = doing.step.action, doing.step.params
+    if action == "dialog":
+        return bool(params.get("accept", True))
+    key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
+    if key in ("enter", "return", "space", " "):
+        left = doing.hands.left_field
+        element = element or next(
+            (each for each in doing.before.controls if each.has("focused") or each.node == left), None
+        )
+        if element and element.is_field:
+            form = form_of(element) if key in ("enter", "return") else None
+            return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
+    elif action not in ("click", "hold", "download"):
+        return False
+    return element is not None and looks_like_commit(element)
 
 
 async def resolve(driver: Driver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
@@ -30,7 +65,7 @@ async def resolve(driver: Driver, target: str, snapshot: Snapshot, wanted: Wante
     if REF.fullmatch(target):
         return driver.eyes.refs.resolve(target, snapshot)
     if (point := _POINT.fullmatch(target)) and not any(each.name == target for each in snapshot.controls):
-        return _point(snapshot, *(float(each) for each in point.groups() if each))
+        return _point(snapshot, float(point[1]), float(point[2]))
     selected = await select(driver, target, snapshot)
     if selected is None:
         return await _by_words(driver, target, snapshot, wanted)

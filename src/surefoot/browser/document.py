@@ -13,7 +13,20 @@ from playwright.async_api import CDPSession
 from surefoot.browser.cdp import send
 from surefoot.core.errors import PageError
 
-_SCRIPTS = ("nodes", "activity", "sight", "describe", "cover", "walk", "aim", "work", "exports")
+_SCRIPTS = (
+    "nodes",
+    "activity",
+    "sight",
+    "describe",
+    "cover",
+    "items",
+    "text",
+    "walk",
+    "aim",
+    "press",
+    "work",
+    "exports",
+)
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"
 _CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"})
 _MOST_NEW_LISTENERS = 500
@@ -49,7 +62,8 @@ class Document:
 
     @classmethod
     async def enter(cls, session: CDPSession, frame_id: str) -> Document:
-        world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName="surefoot")
+        # In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts.
+        world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=f"surefoot {frame_id}")
         context = world["executionContextId"]
         loaded = await send(session, "Runtime.evaluate", expression=_bundle(), contextId=context)
         return cls(session, frame_id, context, _result(loaded)["objectId"])
@@ -75,7 +89,7 @@ class Document:
         return _result(reply)
 
     async def _handle_of(self, number: int) -> str:
-        return str((await self._call("element", [{"value": number}], objectGroup="passing"))["objectId"])
+        return str((await self._call("element", [{"value": number}], objectGroup=self.id))["objectId"])
 
     async def frame_id_of(self, number: int) -> str | None:
         described = await send(self.session, "DOM.describeNode", objectId=await self._handle_of(number))
@@ -110,7 +124,7 @@ class Document:
     async def learn_closed_roots(self) -> bool:
         """Opens the closed shadow roots of the elements that the last walk suspected. Returns whether there were any."""
         deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
-        suspects = await self._call("takeSuspects", [], serializationOptions=deep, objectGroup="passing")
+        suspects = await self._call("takeSuspects", [], serializationOptions=deep, objectGroup=self.id)
         roots = (each["value"].get("shadowRoot") for each in suspects["deepSerializedValue"]["value"])
         closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"].get("mode") == "closed"]
         await self._hand_in("noteClosedRoots", closed)
@@ -119,12 +133,12 @@ class Document:
     async def _hand_in(self, function: str, backend_nodes: list[int]) -> None:
         if not backend_nodes:
             return
-        where = {"executionContextId": self._context, "objectGroup": "passing"}
+        where = {"executionContextId": self._context, "objectGroup": self.id}
         resolving = (send(self.session, "DOM.resolveNode", backendNodeId=node, **where) for node in backend_nodes)
         resolved = await asyncio.gather(*resolving, return_exceptions=True)
         handles = (each["object"].get("objectId") for each in resolved if isinstance(each, dict))
         await self._call(function, [{"objectId": handle} for handle in handles if handle])
-        await send(self.session, "Runtime.releaseObjectGroup", objectGroup="passing")
+        await send(self.session, "Runtime.releaseObjectGroup", objectGroup=self.id)
 
 
 def _result(reply: dict[str, Any]) -> dict[str, Any]:

@@ -7,9 +7,10 @@ import contextlib
 import itertools
 import math
 import random
+import re
 import sys
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from surefoot.browser.document import Gone
 from surefoot.browser.tab import Interrupted, Tab
@@ -19,8 +20,9 @@ from surefoot.core.snapshot import Node, Point
 
 Button = Literal["left", "right", "middle"]
 
-_KEY_SECONDS = (0.045, 0.095)
-_PRESS_SECONDS = (0.06, 0.12)
+# A pause begins when the last event has been taken, so these stop short of the 95 and 120 ms that the page is to see.
+_KEY_SECONDS = (0.045, 0.085)
+_PRESS_SECONDS = (0.06, 0.11)
 _SECONDS_A_FIELD = 3.0
 _MOST_KEYS = 400
 """Longer text goes in at once, as a paste would put it."""
@@ -29,7 +31,9 @@ _KEY_NAMES = {
     "return": "Enter", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft",
     "right": "ArrowRight", "arrowup": "ArrowUp", "arrowdown": "ArrowDown", "arrowleft": "ArrowLeft",
     "arrowright": "ArrowRight", "pageup": "PageUp", "pagedown": "PageDown", "controlormeta": "ControlOrMeta",
+    "capslock": "CapsLock", "contextmenu": "ContextMenu", "spacebar": "Space", "plus": "+",
 }  # fmt: skip
+_MODIFIERS = frozenset({"Alt", "Control", "ControlOrMeta", "Meta", "Shift"})
 _EDITING_KEYS = frozenset("acvxzy")
 
 
@@ -37,16 +41,30 @@ class Unreachable(PageError):
     """The element can be seen, and no point of it can be hit."""
 
 
+class Witnesses(NamedTuple):
+    """Nodes of the target's document whose text must not have changed since a version of it."""
+
+    numbers: Sequence[int] = ()
+    version: int = 0
+
+
+_NO_WITNESSES = Witnesses()
+
+
 def key_name(written: str) -> str:
     """`ctrl+a` as the browser names it. An editing shortcut takes the modifier that edits on this platform."""
-    *held, last = ["+"] if written == "+" else written.replace("++", "+Plus").replace(" ", "").split("+")
-    names = [
-        _KEY_NAMES.get(each.lower(), each if len(each) == 1 else each[:1].upper() + each[1:]) for each in (*held, last)
-    ]
-    if held and last.lower() in _EDITING_KEYS:
+    *held, last = map(_one_key_name, re.split(r"(?<=[^+])\+(?=.)", written))
+    if {"Control", "Meta"} & set(held) and last.lower() in _EDITING_KEYS:
         editing = "Meta" if sys.platform == "darwin" else "Control"
-        names = [editing if each in ("Control", "Meta") else each for each in names[:-1]] + [last.lower()]
-    return "+".join(names).replace("Plus", "+")
+        held, last = [editing if each in ("Control", "Meta") else each for each in held], last.lower()
+    return "+".join((*held, last))
+
+
+def _one_key_name(written: str) -> str:
+    name = written.replace(" ", "") or "Space"
+    if len(name) == 1:
+        return name
+    return _KEY_NAMES.get(name.lower()) or (name.capitalize() if name.isupper() or name.islower() else name)
 
 
 class Hands:
@@ -58,6 +76,8 @@ class Hands:
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
         """The field that a fill has just left. A key pressed next is meant for it."""
+        self.holding_open = False
+        """Whether something may be open only while the pointer stays on it. The next move then goes straight."""
 
     @property
     def pressing(self) -> bool:
@@ -98,14 +118,20 @@ class Hands:
                 await tab.attempt(document.call("nextPaint"))
         return Point(found["x"], found["y"])
 
-    async def click(self, node: Node, witnesses: Sequence[Node] = (), button: Button = "left", count: int = 1) -> None:
+    async def click(
+        self, node: Node, witnesses: Witnesses = _NO_WITNESSES, button: Button = "left", count: int = 1
+    ) -> None:
         """Raises `Gone`, having clicked nothing, if the element or a witness changed before the press landed."""
         await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
+
+    async def confirm(self, node: Node, witnesses: Witnesses) -> None:
+        if not await self._current().call(node, "stillTrue", *witnesses):
+            raise Gone("it changed as it was reached")
 
     async def click_by_script(self, node: Node) -> None:
         await self._input(self._current().document_of(node).call("click", node.number))
 
-    async def press_on(self, node: Node, witnesses: Sequence[Node] = ()) -> None:
+    async def press_on(self, node: Node, witnesses: Witnesses) -> None:
         try:
             await self._checked(node, witnesses, lambda _: self.press())
         except Gone:
@@ -113,19 +139,21 @@ class Hands:
             raise
 
     async def _checked(
-        self, node: Node, witnesses: Sequence[Node], press: Callable[[Point], Coroutine[Any, Any, None]]
+        self, node: Node, witnesses: Witnesses, press: Callable[[Point], Coroutine[Any, Any, None]]
     ) -> None:
         tab = self._current()
         document = tab.document_of(node)
         point = await self.aim(node)
         if not self._touch:
             await self.move(point)
-        await tab.call(node, "arm", [each.number for each in witnesses if each.document == node.document])
+        await tab.call(node, "arm", *witnesses)
         await press(point)
         try:
             verdict = await tab.attempt(document.call("disarm"))
         except PageError:
             return  # the press took the page away, or opened a dialog
+        if verdict == "withheld":
+            raise PageError("its row changed while the button was down, so the click was held back")
         if verdict == "missed" or (verdict == "unseen" and document.owner):
             raise Gone("it moved or changed as the pointer arrived")
 
@@ -147,7 +175,8 @@ class Hands:
         distance = math.dist(start, to)
         if self._human:
             steps = max(steps, min(24, 6 + int(distance / 40)))
-        bulge = random.uniform(0.04, 0.12) * random.choice((-1, 1)) if self._human else 0
+        arcs, self.holding_open = self._human and not self.holding_open, False
+        bulge = random.uniform(0.04, 0.12) * random.choice((-1, 1)) if arcs else 0
         dx, dy = to.x - start.x, to.y - start.y
         for step in range(1, steps):
             along = (1 - math.cos(math.pi * step / steps)) / 2
@@ -178,9 +207,12 @@ class Hands:
         await self._input(self._current().page.mouse.wheel(dx, dy))
 
     async def key(self, combination: str) -> None:
+        keyboard, name = self._current().page.keyboard, key_name(combination)
         try:
-            await self._input(self._current().page.keyboard.press(key_name(combination)))
+            await self._input(keyboard.press(name))
         except PageError as error:
+            for held in _MODIFIERS.intersection(name.split("+")):  # they went down before the bad key was met
+                await self._input(keyboard.up(held))
             raise Refused("invalid", f"key: {error}") from None
 
     async def insert(self, text: str) -> None:

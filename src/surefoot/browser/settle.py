@@ -12,7 +12,8 @@ from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
 
 _POLL_SECONDS = 0.004
-_SECONDS_FOR_A_POPUP = 5.0
+_SECONDS_TO_ARRIVE = 5.0
+"""How long a popup or a file that the page has asked for is expected."""
 _SECONDS_OF_REACTING = 5.0
 """A page that never stops setting timers or fetching is taken as it is after this long."""
 
@@ -31,10 +32,16 @@ class Moment:
         self.tabs_opened = self.window.tabs_opened
         self.downloads = len(self.window.downloads)
         self.requests = self.window.traffic.started
+        self.pointer = self.window.hands.position
 
     @property
     def age(self) -> float:
         return time.monotonic() - self.at
+
+    @property
+    def awaits_download(self) -> bool:
+        came = len(self.window.downloads) > self.downloads or self.window.failed_downloads
+        return not came and self.age < _SECONDS_TO_ARRIVE
 
 
 async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = bool, patience: float = 1.0) -> bool:
@@ -49,7 +56,7 @@ async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = b
     def popup_due() -> bool:
         asked = since.tab.popups_asked - since.popups_asked
         came = window.tabs_opened - since.tabs_opened + len(window.downloads) - since.downloads
-        return asked > came and since.age < _SECONDS_FOR_A_POPUP
+        return asked > came and since.age < _SECONDS_TO_ARRIVE
 
     def busy() -> bool:
         return window.tab.loading or bool(window.arriving) or writing() or popup_due()
@@ -74,8 +81,9 @@ async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = b
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
     async def ask() -> list[bool]:
         await tab.top()
+        at_rest = ("quiet",) if since.awaits_download else ("quiet", "downloading")
         asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in tab.documents)
-        return [answer is True for answer in await asyncio.gather(*asked, return_exceptions=True)]
+        return [answer in at_rest for answer in await asyncio.gather(*asked, return_exceptions=True)]
 
     try:
         async with asyncio.timeout(limit + 1):

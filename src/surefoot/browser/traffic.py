@@ -36,11 +36,18 @@ class Traffic:
         if request.resource_type == "document":
             self._unprompted.clear()
         elif not self.acting:
-            self._unprompted[address] += 1
-        if self._unprompted[address] < 2:
+            self.note_unprompted(address)
+        if not self.is_polling(address):
             now = time.monotonic()
             self._flights[request] = _Flight(now, now + seconds)
             self.started += self.acting
+
+    def note_unprompted(self, key: str) -> None:
+        self._unprompted[key] += 1
+
+    def is_polling(self, key: str) -> bool:
+        """Whether the page has made this request more than once with no action to prompt it."""
+        return self._unprompted[key] > 1
 
     def on_response(self, response: Response) -> None:
         if response.request.resource_type in ("fetch", "xhr") and "json" in response.headers.get("content-type", ""):

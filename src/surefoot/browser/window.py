@@ -53,11 +53,11 @@ class Window:
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
-        timers = script("main-world/timers")
-        await (page if borrowed else page.context).add_init_script(timers)
+        watchers = script("main-world/timers") + script("main-world/shadows")
+        await (page if borrowed else page.context).add_init_script(watchers)
         tab = await window._adopt(page)
         if borrowed:
-            await tab.evaluate(timers)
+            await tab.evaluate(watchers)
         else:
             window._context_id = (await send(tab.session, "Target.getTargetInfo"))["targetInfo"]["browserContextId"]
         gate.owners.append(window)

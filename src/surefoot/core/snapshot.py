@@ -226,6 +226,8 @@ class Snapshot:
     truncated: bool = False
     """True when the page was too large to read to its end."""
     taken_at: float = 0.0
+    versions: dict[str, int] = field(default_factory=dict)
+    """For each document, the page's own count of changes when it was read."""
 
     @property
     def viewport(self) -> Box:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from itertools import islice
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Identity, per_element
 
 _RECORD_ROLES = frozenset({"row", "listitem", "article"})
 _CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
 _LONGEST_RECORD = 600
 _MOST_KEY_CELLS = 4
+_SMALL_GROUP = 12
 _TICKING = re.compile(
     r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
       | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
@@ -63,10 +66,21 @@ def cells(record: Element) -> list[Element]:
     """The parts that say which record this is: its text and links, but not its buttons or its fields' labels."""
 
     def telling(element: Element) -> bool:
-        is_part = not (element.children or element.has("label") or element.has("draggable"))
-        return is_part and element.role in ("text", "link", "clickable")
+        is_part = not (element.children or element.has("draggable"))
+        return is_part and element.role in ("text", "link", "clickable") and bool(element.text)
 
-    return [each for each in record.walk() if telling(each) and each.text]
+    parts = [each for each in record.walk() if telling(each)]
+    unlabelling = [each for each in parts if not each.has("label")]
+    if len(unlabelling) < len(parts) and record.role in _RECORD_ROLES and _is_worked_as_a_whole(record):
+        return parts
+    return unlabelling
+
+
+def _is_worked_as_a_whole(record: Element) -> bool:
+    """In "[ ] Buy milk [Delete]" the words label the box and name the record too. In a form's row they only label."""
+    controls = [each for each in record.walk() if each.interactive]
+    fields = [each for each in controls if each.is_field]
+    return len(fields) == 1 and not fields[0].has("editable") and any(each.role == "button" for each in controls)
 
 
 @per_element
@@ -97,6 +111,41 @@ def cell_texts(record: Element) -> frozenset[str]:
 def key_of(element: Element) -> tuple[str, ...]:
     record = record_of(element)
     return tuple(each.text for each in key_cells(record)) if record else ()
+
+
+@per_element
+def neighbours(element: Element) -> list[Element]:
+    """What says whose button this is, where no record does: in a lone card, a long post, or a row of inputs."""
+    if element.role not in ("button", "clickable") or element.children or record_of(element):
+        return []
+    holder = next((each for each in element.ancestors() if _first_words(each)), None)
+    if not holder or holder.role == "page":
+        return []
+    repeats = holder.role in _RECORD_ROLES or len(twins(holder)) > 1
+    if lexicon("page")["destructive"].occurs_in(element.name):
+        return _first_words(holder)
+    return [each for each in _first_words(holder) if not each.is_field] if repeats else []
+
+
+@per_element
+def _first_words(holder: Element) -> list[Element]:
+    parts = list(islice(holder.walk(), 100))
+
+    def telling(part: Element) -> bool:
+        if part.is_field:
+            return bool(part.value) and len(parts) <= _SMALL_GROUP
+        is_words = part.role in ("text", "link", "img") and not part.has("guessed")
+        return is_words and bool(part.name) and not _TICKING.fullmatch(part.name)
+
+    return [each for each in parts if telling(each)][:3]
+
+
+def told_by(element: Element) -> list[Element]:
+    """The elements that tell this one from its look-alikes."""
+    if record := record_of(element):
+        return key_cells(record)
+    row = element.closest(*_RECORD_ROLES) if element.is_field else None
+    return [each for each in _first_words(row) if each.has("label")] if row else neighbours(element)
 
 
 def belongs_to(element: Element, key: tuple[str, ...]) -> bool:

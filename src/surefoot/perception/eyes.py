@@ -24,7 +24,7 @@ Redact = Callable[[str], str]
 _SECONDS_TO_READ = 30.0
 _SECONDS_FOR_A_FRAME = 5.0
 _SECONDS_FRESH = 1.0
-"""A script can change a field's value without a trace, so even an unchanged page is read again after this long."""
+"""A change of style sheet leaves no trace, so even an unchanged page is read again after this long."""
 _DEEPEST_SHADOW = 5
 
 
@@ -32,7 +32,6 @@ _DEEPEST_SHADOW = 5
 class _Reading:
     tab: Tab
     snapshot: Snapshot
-    versions: dict[Document, int]
     redact: Redact | None
 
 
@@ -81,10 +80,9 @@ class Eyes:
 async def _still_true(reading: _Reading, whole: bool) -> bool:
     if reading.snapshot.whole != whole or time.time() - reading.snapshot.taken_at > _SECONDS_FRESH:
         return False
-    if set(reading.versions) != set(reading.tab.documents):
-        return False
-    now = await asyncio.gather(*(each.call("currentVersion") for each in reading.versions), return_exceptions=True)
-    return now == list(reading.versions.values())
+    documents = reading.tab.documents
+    now = await asyncio.gather(*(each.call("currentVersion") for each in documents), return_exceptions=True)
+    return {each.id: version for each, version in zip(documents, now, strict=True)} == reading.snapshot.versions
 
 
 def _blank(tab: Tab) -> Snapshot:
@@ -101,7 +99,7 @@ class _Capture:
         self._tab = tab
         self._whole = whole
         self._redact = redact
-        self._versions: dict[Document, int] = {}
+        self._versions: dict[str, int] = {}
         self._truncated = False
 
     async def run(self) -> _Reading:
@@ -119,9 +117,10 @@ class _Capture:
             whole=self._whole,
             truncated=self._truncated,
             taken_at=time.time(),
+            versions=self._versions,
         )
         name_unlabelled(snapshot.controls)
-        return _Reading(self._tab, snapshot, self._versions, self._redact)
+        return _Reading(self._tab, snapshot, self._redact)
 
     async def _walk(self, document: Document) -> dict[str, Any]:
         for _ in range(_DEEPEST_SHADOW):
@@ -129,7 +128,7 @@ class _Capture:
             page: dict[str, Any] = json.loads(await document.call("walk", self._whole))
             if not (page["suspects"] and await document.learn_closed_roots()):
                 break
-        self._versions[document] = page["version"]
+        self._versions[document.id] = page["version"]
         self._truncated |= page["truncated"]
         return page
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Node, Snapshot
-from surefoot.perception.context import belongs_to, described, heading_of, key_of
+from surefoot.core.text import clip
+from surefoot.perception.context import belongs_to, described, heading_of, key_of, neighbours
 
 REF = re.compile(r"@e\d+")
 _CONTAINERS_WITH_REFS = frozenset({"table", "form", "dialog", "frame"})
@@ -26,6 +27,11 @@ class _Meaning:
     alone: bool = True
     """Whether nothing else on the page meant the same. Only then can it be followed to another node."""
 
+    def __str__(self) -> str:
+        if self.key:
+            return f'{self.role} "{self.name}" in row "{" | ".join(self.key)}"'
+        return f'{self.role} "{self.name}"' + (self.subject and f' of "{clip(self.subject, 60)}"')
+
     def fits(self, element: Element) -> bool:
         if (self.role, self.name) != (element.role, _name(element)):
             return False
@@ -41,8 +47,10 @@ def _name(element: Element) -> str:
 
 
 def _subject(element: Element) -> str:
-    """A button outside any row acts on what its section is about, and a detail pane keeps its buttons."""
-    return _COUNT.sub("", heading_of(element)) if element.role == "button" else ""
+    """A button outside any row acts on what it stands beside, and a detail pane keeps its buttons."""
+    heading = heading_of(element) if element.role == "button" else ""
+    beside = (each.value or each.name for each in neighbours(element))
+    return _COUNT.sub("", " | ".join(filter(None, (heading, *beside))))
 
 
 class Refs:
@@ -119,9 +127,7 @@ class Refs:
             )
         if found := self._redrawn_text(meaning, snapshot):
             return found
-        was = f'{ref} was {meaning.role} "{meaning.name}"' + (
-            f' in row "{" | ".join(meaning.key)}"' if meaning.key else ""
-        )
+        was = f"{ref} was {meaning}"
         if successor := snapshot.by_node.get(meaning.node):
             raise Refused("stale", f"{was}; in its place is now {described(successor)}")
         raise Refused("stale", f"{was}, and is no longer shown")

@@ -7,7 +7,6 @@ const LONGEST_CHURN_MS = 700;
 let version = 0;
 let lastActivityAt = 0;
 let activityWhenQuiet = 0;
-let versionAtWalk = 0;
 /** Goes up when nodes come or go. */
 let structureVersion = 0;
 /** When the text or children of a node, or of anything in it, last changed. @type {WeakMap<Node, number>} */
@@ -48,16 +47,30 @@ for (const type of ["input", "focusin", "pointerover", "transitionend", "animati
   document.addEventListener(type, () => version++, { capture: true, passive: true });
 addEventListener("resize", noteActivity);
 
+let downloadAskedAt = -Infinity;
+navigation.addEventListener("navigate", (event) => {
+  if (event.downloadRequest !== null) downloadAskedAt = performance.now();
+  else if (event.hashChange) noteActivity(); // a smooth scroll begins with the next paint
+});
+
+/** A script can change what a field holds without a mutation or an event. @type {Map<HTMLInputElement, string>} */
+const heldAtWalk = new Map();
+/** @param {HTMLInputElement} field */
+const heldBy = (field) => `${field.checked} ${field.value}`;
+/** @param {HTMLInputElement} field */
+const watchField = (field) => heldAtWalk.set(field, heldBy(field));
+let scrolledTo = "";
+
 function currentVersion() {
   noteMutations(observer.takeRecords());
+  // The event comes only with the next paint.
+  if (scrolledTo !== (scrolledTo = `${scrollX} ${scrollY}`)) version++;
+  for (const [field, held] of heldAtWalk) {
+    if (heldBy(field) === held) continue;
+    heldAtWalk.set(field, heldBy(field));
+    rewrittenAt.set(field, ++version);
+  }
   return version;
-}
-
-/** @param {number} number */
-function unchangedSinceWalk(number) {
-  const node = numbered.get(number)?.deref();
-  currentVersion();
-  return !!node?.isConnected && (rewrittenAt.get(node) ?? 0) <= versionAtWalk;
 }
 
 /** A frame that is out of sight is never painted, hence the timer. */
@@ -74,9 +87,8 @@ const nextTask = () =>
     channel.port2.postMessage(null);
   });
 
-/** Asks main-world/timers.js, which answers yes by cancelling the event. @param {number} since @param {number} patience */
-const timersPending = (since, patience) =>
-  !dispatchEvent(new CustomEvent("surefoot-timers", { cancelable: true, detail: `${since} ${patience}` }));
+/** Asks a script in main-world/, which answers yes by cancelling the event. @param {string} question @param {string} [detail] */
+const askPage = (question, detail) => !dispatchEvent(new CustomEvent(question, { cancelable: true, detail }));
 
 /** A change of colour moves and hides nothing, so it is not worth waiting for. @param {number} since */
 function animating(since) {
@@ -92,7 +104,8 @@ function animating(since) {
 }
 
 /**
- * Waits for the timers, animations and redrawing that began in the last `age` ms. Returns false if time ran out.
+ * Waits for the timers, animations and redrawing that began in the last `age` ms.
+ * Returns "busy" if time ran out or the tab is closing, and "downloading" if the page has asked for a file.
  * @param {number} age @param {number} patience The longest timer worth waiting for. @param {number} limit
  */
 async function quiet(age, patience, limit) {
@@ -103,11 +116,11 @@ async function quiet(age, patience, limit) {
   for (let seen = lastActivityAt >= since ? activityWhenQuiet : lastActivityAt; ; await nextPaint()) {
     const now = performance.now();
     currentVersion();
-    if (timersPending(since, patience) || animating(since)) reactingUntil = now;
+    if (askPage("surefoot-timers", `${since} ${patience}`) || animating(since)) reactingUntil = now;
     else if (seen === lastActivityAt || now - reactingUntil > LONGEST_CHURN_MS) break;
-    if (now - start > limit) return false;
+    if (now - start > limit) return "busy";
     seen = lastActivityAt;
   }
   activityWhenQuiet = lastActivityAt;
-  return true;
+  return closed ? "busy" : downloadAskedAt >= since ? "downloading" : "quiet";
 }

@@ -1,7 +1,6 @@
-// Finding a point at which a pointer works an element, and checking again as the event arrives.
+// Finding a point at which a pointer works an element.
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.5], [0.95, 0.5], [0.1, 0.1], [0.9, 0.9]];
-const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
 const NATIVE_CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox], [onclick]";
 
 /** @param {Node} node @returns {DOMRect[]} */
@@ -37,16 +36,29 @@ function reachablePoint(node, preferred) {
   return fallback;
 }
 
+/** Whether something that was offered has been hidden since. @param {Node} node */
+function hasVanished(node) {
+  const surface = surfaceOf(node);
+  if (surface.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+  return getComputedStyle(surface).display !== "contents" && !overlaysItsPicture(surface, surface.getBoundingClientRect());
+}
+
 /** Scrolls as little as it can. @param {number} number @param {number[]} preferred */
 function aim(number, preferred) {
   const node = nodeAt(number);
   const surface = surfaceOf(node);
-  if (!surface.checkVisibility({ visibilityProperty: true }) && getComputedStyle(surface).display !== "contents") return { miss: "hidden" };
+  if (hasVanished(node)) return { miss: "hidden" };
   let point = reachablePoint(node, preferred);
   const scrolled = !point;
   for (const block of /** @type {const} */ (["center", "end", "start"])) {
     if (point) break;
     surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    point = reachablePoint(node, preferred);
+  }
+  // Bars may cover the middle and both edges.
+  for (const down of [0.25, 0.75]) {
+    if (point) break;
+    scrollBy({ top: surface.getBoundingClientRect().top - innerHeight * down, behavior: "instant" });
     point = reachablePoint(node, preferred);
   }
   if (point) return { ...point, scrolled };
@@ -61,7 +73,8 @@ function aim(number, preferred) {
 /** Takes a point in a child frame into this frame's viewport. @param {number} number @param {number} x @param {number} y */
 function aimThroughFrame(number, x, y) {
   const frame = elementAt(number);
-  const place = () => ({ x: contentArea(frame).left + x, y: contentArea(frame).top + y });
+  const scale = frame.getBoundingClientRect().width / frame.offsetWidth;
+  const place = () => ({ x: contentArea(frame).left + x * scale, y: contentArea(frame).top + y * scale });
   const clear = () => elementAtPoint(place().x, place().y) === frame;
   const scrolled = !clear();
   if (scrolled) frame.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -69,33 +82,3 @@ function aimThroughFrame(number, x, y) {
   return clear() ? { ...place(), scrolled } : { miss: "covered", by: "" };
 }
 
-/** @type {{node: Node, witnesses: number[], verdict: "unseen" | "hit" | "missed", until: number} | null} */
-let armed = null;
-
-/**
- * Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
- * @param {number} number @param {number[]} witnesses Nodes whose text must not have changed since the last walk.
- */
-function arm(number, witnesses) {
-  armed = { node: nodeAt(number), witnesses, verdict: "unseen", until: performance.now() + 5000 };
-}
-
-function disarm() {
-  const verdict = armed?.verdict ?? "hit";
-  armed = null;
-  return verdict;
-}
-
-/** @param {Event} event */
-function checkPress(event) {
-  if (!armed || !event.isTrusted || performance.now() > armed.until) return;
-  if (armed.verdict === "unseen" && event instanceof MouseEvent) {
-    const right = armed.node.isConnected && reaches(armed.node, elementAtPoint(event.clientX, event.clientY));
-    armed.verdict = right && armed.witnesses.every(unchangedSinceWalk) ? "hit" : "missed";
-  }
-  if (armed.verdict !== "missed") return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-for (const type of PRESS_EVENTS) addEventListener(type, checkPress, { capture: true, passive: false });

@@ -9,6 +9,7 @@ const exported = {
   aimThroughFrame,
   arm,
   disarm,
+  stillTrue,
   focusState,
   selectOptions,
   setValue,
@@ -30,7 +31,10 @@ const exported = {
   focus: (number) => elementAt(number).focus(),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   /** @param {number} number */
-  reveal: (number) => surfaceOf(nodeAt(number)).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" }),
+  reveal: (number) => {
+    surfaceOf(nodeAt(number)).scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    return nextPaint();
+  },
   /** @param {number | null} number @param {number} left @param {number} top */
   scrollBy: (number, left, top) => scrollerAt(number).scrollBy({ left, top, behavior: "instant" }),
   /** @param {number[]} some */

@@ -16,6 +16,11 @@ const listening = new WeakSet();
 /** The visible element that a person works in place of a hidden control. @type {WeakMap<Node, Element>} */
 const standIns = new WeakMap();
 
+/** A form's fields hide its properties of the same name. @param {object} prototype @param {string} name @returns {(node: Node) => any} */
+const trueProperty = (prototype, name) => Function.call.bind(/** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, name)).get);
+const tagOf = trueProperty(Element.prototype, "localName");
+const parentNodeOf = trueProperty(Node.prototype, "parentNode");
+
 /** @param {Node} node */
 function numberOf(node) {
   let number = numbers.get(node);
@@ -43,9 +48,15 @@ function elementAt(number) {
 /** @param {Element} element */
 const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
 
+/** A node is not told of its slot in a closed root. @param {Node} node */
+function closedSlotOf(node) {
+  const root = closedRoots.get(parentNodeOf(node));
+  return root && [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node));
+}
+
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = /** @type {Element} */ (node).assignedSlot ?? node.parentNode;
+  const parent = /** @type {Element} */ (node).assignedSlot ?? closedSlotOf(node) ?? parentNodeOf(node);
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 

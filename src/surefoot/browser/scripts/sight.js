@@ -1,7 +1,8 @@
 // What a person can see. Whatever fails these checks is never offered, so a trap field is never filled.
 
 const SMALLEST_PX = 5;
-const FAR_OFF_PX = 5000;
+const FAR_OFF_PX = 3000;
+const FAINTEST = 0.05;
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
@@ -16,8 +17,16 @@ const intersection = (a, b) => ({
   bottom: Math.min(a.bottom, b.bottom),
 });
 
-/** @param {DOMRect} rect */
-const isTiny = (rect) => rect.width < SMALLEST_PX || rect.height < SMALLEST_PX;
+/** @param {Area} a @param {Area} b @returns {Area} */
+const union = (a, b) => ({
+  left: Math.min(a.left, b.left),
+  top: Math.min(a.top, b.top),
+  right: Math.max(a.right, b.right),
+  bottom: Math.max(a.bottom, b.bottom),
+});
+
+/** @param {Area} area */
+const isTiny = (area) => area.right - area.left < SMALLEST_PX || area.bottom - area.top < SMALLEST_PX;
 
 /** @returns {Area} */
 const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
@@ -52,17 +61,73 @@ function isClippedAway(style, rect) {
   return right - left < SMALLEST_PX || bottom - top < SMALLEST_PX;
 }
 
+/** @param {CSSStyleDeclaration} style */
+function opacityOf(style) {
+  const { opacity, filter } = style;
+  return +opacity * (filter === "none" ? 1 : +(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
+}
+
+/** Paint containment clips as `overflow` does. @param {CSSStyleDeclaration} style */
+function overflowOf(style) {
+  const { overflow } = style;
+  return overflow === "visible" && /paint|strict|content/.test(style.contain) ? "clip" : overflow;
+}
+
+/**
+ * Something small, put far to the right of the page or far below it, stretches the page and is still not meant to be seen.
+ * @param {Element} element @param {string} position @param {DOMRect} rect
+ */
+function isPushedAway(element, position, rect) {
+  if (position === "static" || (rect.left < FAR_OFF_PX && rect.top < FAR_OFF_PX) || rect.width > 1000 || rect.height > 200) return false;
+  if (!element.matches("input, textarea") && !element.querySelector("input, textarea")) return false;
+  const content = (parentOf(element) ?? element).getBoundingClientRect();
+  return rect.left - content.right > FAR_OFF_PX / 2 || rect.top - content.bottom > FAR_OFF_PX / 2;
+}
+
+/**
+ * The ways to hide a text field that leave its box alone: no room inside its border, no ink, or a place behind the page.
+ * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {Area} reach
+ */
+function isUnseenField(element, tag, style, rect, reach) {
+  if ((tag !== "input" && tag !== "textarea") || !takesText(element)) return false;
+  const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
+  const headroom = element.clientHeight - parseFloat(style.paddingTop) - parseFloat(style.paddingBottom);
+  const isSlit = (room < SMALLEST_PX && rect.width < 16) || (headroom < SMALLEST_PX && rect.height < 12);
+  if (isSlit || (style.position === "static" && isTiny(intersection(rect, reach)))) return true;
+  // People never tab into a trap. A widget that draws over its own input leaves it in the tab order.
+  if (/** @type {HTMLElement} */ (element).tabIndex >= 0) return false;
+  const clear = (/** @type {string} */ colour) => /^rgba.*, 0\)$/.test(colour);
+  if (clear(style.color) && clear(style.backgroundColor) && (clear(style.borderBottomColor) || style.borderBottomWidth === "0px")) return true;
+  return lineage(element).slice(0, 3).some((each) => +getComputedStyle(each).zIndex < 0);
+}
+
+/** The element and all that hold it, innermost first. @param {Element} element */
+function lineage(element) {
+  const found = [];
+  for (let /** @type {Element | null} */ each = element; each; each = parentOf(each)) found.push(each);
+  return found;
+}
+
 /** The walk's checks, for one element on its own. @param {Element} element */
 function canBeSeen(element) {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
   const rect = element.getBoundingClientRect();
-  if (isTiny(rect) || (rect.right + scrollX <= 0 && document.dir !== "rtl")) return false;
-  for (let /** @type {Element | null} */ each = element; each && each !== document.body; each = parentOf(each)) {
+  let reach = scrollableArea(document.scrollingElement ?? document.documentElement, viewportArea());
+  let opacity = 1;
+  let reachIfAbsolute = reach;
+  for (const each of lineage(element).reverse()) {
     const style = getComputedStyle(each);
-    if (style.display === "contents") continue;
+    if (style.display === "contents" || each === document.documentElement || each === document.body) continue;
+    const { position } = style;
     const box = each.getBoundingClientRect();
-    if (isClippedAway(style, box) || (isTiny(box) && style.overflow !== "visible")) return false;
-    if (style.position === "fixed") break;
+    reach = position === "fixed" ? viewportArea() : position === "absolute" ? reachIfAbsolute : reach;
+    opacity *= opacityOf(style);
+    if (opacity < FAINTEST || isClippedAway(style, box) || isPushedAway(each, position, box)) return false;
+    if (each === element) return !isTiny(rect) && overlaps(rect, reach) && !isUnseenField(each, each.localName, style, rect, reach);
+    const overflow = style.display === "inline" ? "visible" : overflowOf(style);
+    if (overflow !== "visible" && (isTiny(box) || !overlaps(box, reach))) return false;
+    if (overflow !== "visible") reach = /auto|scroll/.test(overflow) ? scrollableArea(each, box) : intersection(reach, box);
+    if (position !== "static") reachIfAbsolute = reach;
   }
   return true;
 }

@@ -86,7 +86,7 @@ function query(kind, selector) {
 /** A CSS selector for the element within its own document or shadow root. @param {Element} element @returns {string} */
 function locatorOf(element) {
   const root = /** @type {Document} */ (element.getRootNode());
-  const tag = CSS.escape(element.localName);
+  const tag = CSS.escape(tagOf(element));
   for (const name of ["id", "data-testid", "name"]) {
     const value = element.getAttribute(name);
     const selector = value && (name === "id" ? `#${CSS.escape(value)}` : `${tag}[${name}="${CSS.escape(value)}"]`);
@@ -102,7 +102,7 @@ function locatorOf(element) {
 function visibleHtml(node) {
   const escaped = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (each) => `&#${each.charCodeAt(0)};`);
   if (!(node instanceof Element)) return node instanceof Text ? escaped(node.data) : "";
-  const tag = node.localName;
+  const tag = tagOf(node);
   if (NEVER_DRAWN.has(tag) || tag === "svg") return "";
   if (tag === "br") return "<br>";
   const style = getComputedStyle(node);

@@ -1,0 +1,53 @@
+"""A password given as plain text is typed, and shown nowhere: not in a step, an event or an outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from surefoot.actions.context import Doing
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import spaced
+from surefoot.grounding.rank import ground
+from surefoot.policy.secrets import Secrets
+
+MASK = "••••••••"
+
+
+def masked(action: str, params: dict[str, Any], secrets: Secrets, doing: Doing | None = None) -> dict[str, Any]:
+    """The parameters as they may be shown. Until the page has been read (`doing`), a target's own words must tell."""
+
+    def shown(target: Any, text: Any) -> Any:
+        is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
+        return MASK if is_plain and _is_password(str(target), doing) else text
+
+    return _with_texts(action, params, shown)
+
+
+def _is_password(target: str, doing: Doing | None) -> bool:
+    if doing and isinstance(doing.aimed_at, Element):
+        return doing.aimed_at.is_password
+    if lexicon("page")["password_field"].occurs_in(spaced(target)):
+        return True
+    if not (doing and any(each.is_password for each in doing.before.fields)):
+        return False
+    fields = [each for each in doing.before.fields if each.ref == target]
+    fields = fields or [each.element for each in ground(target, doing.before, "field", meaning=False)]
+    return not fields or fields[0].is_password  # a selector, which may lead anywhere
+
+
+def _with_texts(action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any]) -> dict[str, Any]:
+    """Puts `shown(target, text)` for each text that the action would type. The parameters may be malformed."""
+    match action, params:
+        case "fill", {"target": target, "text": text}:
+            return params | {"text": shown(target, text)}
+        case "fill_form", {"fields": dict(fields)}:
+            return params | {"fields": {target: shown(target, text) for target, text in fields.items()}}
+        case "if", _:
+            return params | {
+                branch: [_with_texts(each.get("action"), each, shown) for each in calls if isinstance(each, dict)]
+                for branch in ("then", "otherwise")
+                if isinstance(calls := params.get(branch), list)
+            }
+    return params

@@ -1,0 +1,162 @@
+// What the walk makes of one element once it has seen its children: a control, a picture, a container, or nothing.
+
+const MOST_OPTIONS = 2000;
+const LARGEST_ICON_PX = 48;
+const KEPT_WHEN_EMPTY = setOf("cell columnheader rowheader frame progressbar");
+const BUSY_CLASS = /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/;
+
+/**
+ * @typedef {object} Item
+ * @property {Node} node
+ * @property {string} role
+ * @property {string} tag
+ * @property {string} name
+ * @property {string} states Each with a space before it.
+ * @property {Area} area
+ * @property {Item[]} children
+ * @property {number} controls How many controls it is or holds.
+ * @property {{value?: string, attributes?: Record<string, string>, options?: unknown[], scroll?: number[]}} [more]
+ */
+
+/** @param {Item[]} items @param {Item[]} found @returns {Item[]} */
+function everything(items, found = []) {
+  for (const item of items) {
+    found.push(item);
+    everything(item.children, found);
+  }
+  return found;
+}
+
+/** A styled checkbox or file input is hidden, and its label stands for it. @param {Element} element */
+function hiddenControlOf(element) {
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  if (!control?.matches("[type=checkbox], [type=radio], [type=file]") || canBeSeen(control)) return undefined;
+  const first = [...(/** @type {HTMLInputElement} */ (control).labels ?? [])].find(canBeSeen);
+  const walkedAnyway = control.checkVisibility() && overlaysItsPicture(control, control.getBoundingClientRect());
+  return first === element && !walkedAnyway ? control : undefined;
+}
+
+/** Whether an element with no control's role is one all the same. @param {Element} element @param {Item} item @param {string} cursor @param {Inherited} above */
+function invitesClicks(element, item, cursor, above) {
+  const listens = listening.has(element) || element.hasAttribute("onclick");
+  const beckons = element.getAttribute("draggable") === "true" || (cursor !== above.cursor && /pointer|grab|move/.test(cursor));
+  const takesFocus = element.hasAttribute("tabindex") && /** @type {HTMLElement} */ (element).tabIndex >= 0;
+  if (!listens && !beckons && !takesFocus) return false;
+  if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && element.control)) return false;
+  const { left, top, right, bottom } = item.area;
+  if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
+  if (beckons) return !item.controls || saysMoreThanItsControls(item);
+  if (cursor.endsWith("resize") && !item.children.length) return false;
+  // A listener above other controls is nearly always there for their sake.
+  if (item.controls) return listens && item.role === "row";
+  return item.children.length <= (listens ? 6 : 2);
+}
+
+/** A card that holds a button is clickable itself. A wrapper around a field, its label and its hint is not. @param {Item} group */
+function saysMoreThanItsControls(group) {
+  const parts = everything(group.children);
+  const controls = parts.filter((each) => each.states.includes(" interactive"));
+  const bare = (/** @type {Item} */ each) => each.name.replace(/^\*\s*|[\s:*]+$/g, "");
+  const isLabel = (/** @type {Item} */ each) => each.states.includes(" label") || controls.some((control) => control.name === bare(each));
+  const isField = (/** @type {Item} */ each) => each.more?.value !== undefined || /checkbox|radio|switch/.test(each.role);
+  const texts = parts.filter((each) => each.role === "text");
+  if (controls.length === 1 && isField(controls[0]) && group.role !== "row" && texts.some(isLabel)) return false;
+  return group.children.some((child) => !child.controls && child.role !== "img" && !isLabel(child));
+}
+
+/** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
+function describeControl(element, item, above) {
+  const parts = everything(item.children);
+  const stated = statedName(element);
+  const inner = item.role === "combobox" ? parts.find((each) => each.states.includes(" editable")) : null;
+  if (inner) {
+    // The wrapper has the role and the input in it takes the keys: they are one control.
+    Object.assign(inner, { role: "combobox", name: stated || inner.name });
+    item.role = "generic";
+    return false;
+  }
+  const more = (item.more = { ...item.more, attributes: attributesOf(element) });
+  const shownText = textOf(item.children);
+  const value = shownValueOf(element, item.role, shownText);
+  const isField = value !== undefined;
+  if (isField) more.value = value && more.attributes.type === "password" ? "••••••••" : value;
+  if (element instanceof HTMLSelectElement)
+    more.options = [...element.options].slice(0, MOST_OPTIONS).map((each) => [squash(each.label), each.selected, each.matches(":disabled")]);
+
+  const caption = element instanceof HTMLInputElement ? squash(captionOf(element)) : isField ? "" : shownText;
+  item.name = stated || caption;
+  if (stated && caption && caption !== stated) more.attributes.text = caption;
+  item.states += statesOf(element, above.inForm);
+  if (!item.name && !isField && !/checkbox|radio|switch/.test(item.role)) guessName(element, item);
+
+  // Children are kept for the controls among them, or for the several texts of a card.
+  if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role))) item.controls = 0;
+  if (!item.controls && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];
+  item.controls++;
+  return true;
+}
+
+/** A widget may draw its value in place of the input's own. @param {Element} element @param {string} role @param {string} shownText */
+function shownValueOf(element, role, shownText) {
+  const value = valueOf(element) ?? (TEXT_ROLES.has(role) ? shownText : undefined);
+  const drawn = standIns.get(element);
+  return value === "" && drawn && element.getAttribute("type") !== "file" ? squash(wordsIn(drawn)) : value;
+}
+
+/** @param {Element} element @param {Item} item */
+function guessName(element, item) {
+  item.name = iconName(element);
+  if (item.name) item.states += " guessed";
+}
+
+/** @param {Element} element @param {Item} item */
+function isPicture(element, item) {
+  if (item.role === "img") return true;
+  if (item.children.length) return false;
+  return item.tag === "svg" || ((item.tag === "i" || item.tag === "span") && !item.role && !element.firstChild && isIconSized(item.area));
+}
+
+/** @param {Area} area */
+const isIconSized = (area) => area.right - area.left <= LARGEST_ICON_PX && area.bottom - area.top <= LARGEST_ICON_PX;
+
+/**
+ * Returns false for a wrapper that adds nothing to its children, and for a nameless icon.
+ * @param {Element} element @param {Item} item @param {boolean} visible @param {string} classes
+ * @param {boolean} floats @param {Inherited} above
+ */
+function describeContainer(element, item, visible, classes, floats, above) {
+  const { children, tag } = item;
+  const busy = visible && (element.getAttribute("aria-busy") === "true" || BUSY_CLASS.test(classes));
+  if (busy) item.states += " busy";
+  if (visible && isPicture(element, item)) {
+    item.role = "img";
+    item.name = squash(element.getAttribute("alt") ?? "") || statedName(element);
+    if (!item.name && isIconSized(item.area)) guessName(element, item);
+    return busy || !!item.name || !isIconSized(item.area);
+  }
+  if (!children.length && !(visible && (busy || KEPT_WHEN_EMPTY.has(item.role)))) return false;
+  if (!item.role && children.length < 2 && !floats && !busy && !item.more) return false;
+  if (item.role) item.name = statedName(element);
+  else item.role = "generic";
+  if (item.role === "frame") {
+    item.area = contentArea(element);
+    item.name ||= element.getAttribute("title") ?? "";
+  }
+  item.states += above.textStates.replace(" label", "");
+  /** @type {Record<string, string>} */
+  const attributes = classes ? { class: classes.slice(0, 120) } : {};
+  for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan"] : ["id"])
+    if (element.hasAttribute(name)) attributes[name] = element.getAttribute(name) ?? "";
+  if (element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
+  item.more = { ...item.more, attributes };
+  return true;
+}
+
+/** Where a frame's own viewport lies. @param {Element} frame @returns {Area} */
+function contentArea(frame) {
+  const rect = frame.getBoundingClientRect();
+  const style = getComputedStyle(frame);
+  const left = rect.left + frame.clientLeft + parseFloat(style.paddingLeft);
+  const top = rect.top + frame.clientTop + parseFloat(style.paddingTop);
+  return { left, top, right: rect.right, bottom: rect.bottom };
+}

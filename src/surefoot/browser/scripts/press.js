@@ -1,0 +1,67 @@
+// The last check, made as the press arrives. A list can put another record in a row after the pointer has set out.
+
+const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
+const LONGEST_ARMED_MS = 5000;
+
+/**
+ * @typedef {object} Press
+ * @property {Node} node
+ * @property {number[]} witnesses Nodes whose text must not have changed since `version`.
+ * @property {number} version
+ * @property {number} until
+ * @property {"unseen" | "hit" | "missed" | "withheld"} verdict "withheld" if the button went down well, and the record then changed.
+ * @property {Map<Element, string | null>} record What the record said when the button went down.
+ */
+
+/** @type {Press | null} */
+let armed = null;
+
+/** @param {number} number @param {number[]} witnesses @param {number} version */
+function stillTrue(number, witnesses, version) {
+  currentVersion();
+  const unchanged = (/** @type {Node | undefined} */ node) => !!node?.isConnected && (rewrittenAt.get(node) ?? 0) <= version;
+  return !!numbered.get(number)?.deref()?.isConnected && witnesses.flatMap(partsOfText).every(unchanged);
+}
+
+/**
+ * Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
+ * @param {number} number @param {number[]} witnesses @param {number} version
+ */
+function arm(number, witnesses, version) {
+  const until = performance.now() + LONGEST_ARMED_MS;
+  armed = { node: nodeAt(number), witnesses, version, until, verdict: "unseen", record: new Map() };
+}
+
+function disarm() {
+  const verdict = armed?.verdict ?? "hit";
+  armed = null;
+  return verdict;
+}
+
+/** @param {Press} press @param {MouseEvent} event */
+function judgeFirstEvent(press, event) {
+  const { node, witnesses, version } = press;
+  const lands = stillTrue(numberOf(node), witnesses, version) && !hasVanished(node) && reaches(node, elementAtPoint(event.clientX, event.clientY));
+  press.verdict = lands ? "hit" : "missed";
+  // A control may change its own label when pressed.
+  for (const number of lands ? witnesses : [])
+    if (nodeAt(number) !== node) press.record.set(elementAt(number), elementAt(number).textContent);
+}
+
+/** @param {Press} press */
+const recordHasChanged = (press) =>
+  press.node.isConnected && [...press.record].some(([cell, said]) => !cell.isConnected || cell.textContent !== said);
+
+/** @param {Event} event */
+function checkPress(event) {
+  if (!armed || !event.isTrusted || performance.now() > armed.until) return;
+  if (armed.verdict === "unseen" && event instanceof MouseEvent) judgeFirstEvent(armed, event);
+  else if (armed.verdict === "hit" && armed.record.size && recordHasChanged(armed)) armed.verdict = "withheld";
+  // What follows the click is the page's own answer to it: a label's click on its box, say.
+  if (armed.verdict === "hit" && event.type === "click") armed.record.clear();
+  if (armed.verdict === "unseen" || armed.verdict === "hit") return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+for (const type of PRESS_EVENTS) addEventListener(type, checkPress, { capture: true, passive: false });

@@ -1,0 +1,54 @@
+"""The view keeps to its budget and says what it left out; after an action only the change is shown."""
+
+from surefoot.perception.view import DEFAULT_BUDGET, tokens_in, view
+
+ROWS = "".join(
+    f"<tr><td><input type=checkbox aria-label='Select this object for an action - Gadget {n}'>"
+    f"<td><a href='/{n}'>Gadget {n}</a><td>SKU-{n:04}<td>{n * 1.25:.2f}"
+    for n in range(100)
+)
+TABLE = f"<h1>Products</h1><table><thead><tr><th><th>Name<th>Sku<th>Price</thead>{ROWS}</table><a href=/2>Next</a>"
+
+
+async def test_a_long_table_keeps_to_the_budget_with_a_row_on_a_line(show, driver):
+    whole = await show(TABLE)
+    in_sight = [each.ref for each in whole.controls if not each.has("offscreen")]
+    for page in (whole, await driver.look(whole=False)):
+        shown = view(page)
+        assert tokens_in(shown) <= DEFAULT_BUDGET
+        assert "100 rows" in shown and "find TEXT" in shown.splitlines()[-1]
+        assert any(line.endswith("Gadget 3 | SKU-0003 | 3.75") and "[ ]" in line for line in shown.splitlines())
+        assert set(in_sight) <= set(shown.split())
+    assert tokens_in(view(whole, budget=300)) <= 300
+    assert "Gadget 99" in view(whole, budget=None)
+
+
+async def test_after_an_action_only_the_change_is_shown(show, driver):
+    await show(TABLE)
+    ticked = await driver.do("check", target="the checkbox of Gadget 3")
+    [line] = ticked.change
+    assert line.startswith("~ ") and "[x]" in line and "Gadget 3 |" in line
+    assert tokens_in(str(ticked)) <= 80
+
+
+async def test_a_panel_has_a_ref_and_says_how_far_it_is_scrolled(show, driver):
+    page = await show("<div style='height:114px;overflow:auto'><div style='height:1000px'>Terms</div></div>")
+    [panel] = (each for each in page.elements if each.scroll)
+    assert f"panel {panel.ref}, scrolled 0 of 886 px" in view(page)
+    await driver.do("scroll", target=panel.ref, direction="down", pixels=200)
+    assert f"panel {panel.ref}, scrolled 200 of 886 px" in view(await driver.look())
+
+
+async def test_dialogs_and_messages_come_first(show):
+    page = await show(f"""{TABLE}<p role=alert>The export failed.</p>
+        <dialog id=d><h2>Leave?</h2><button>Stay</button></dialog><script>d.showModal()</script>""")
+    lines = view(page).splitlines()
+    assert lines[1] == "alert: The export failed." and lines[2].startswith("dialog @e")
+    assert "Gadget" not in view(page) and "behind this dialog" in lines[-1]
+
+
+async def test_the_viewport_holds_what_floats_in_from_far_down_the_page(show, driver):
+    await show(f"""<style>.chat {{position: fixed; right: 0; bottom: 0}}</style>{TABLE}
+        <footer><p>Small print</p><div><button class=chat>Chat</button></div></footer>""")
+    shown = view(await driver.look(whole=False))
+    assert '"Chat"' in shown and "Small print" not in shown
