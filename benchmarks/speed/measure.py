@@ -1,0 +1,115 @@
+"""The measurements. In each round every peer takes one turn, so that a change in the machine's load falls on all."""
+
+import json
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from dataclasses import replace
+from statistics import median
+
+import install
+from pages import FORM, STEPS, TABLE, TENFOLD_TABLE
+from peer import SUREFOOT
+
+SECONDS_A_PEER = 7
+"""A peer sits out a measure's later rounds once it has spent this long on it."""
+SECONDS_TO_DRAW = 0.25
+
+
+def in_turns(peers, rounds, turn):
+    """`turn(peer)` gives seconds by name. Returns the medians, as {name: {peer: seconds}}."""
+    samples, spent = defaultdict(lambda: defaultdict(list)), defaultdict(float)
+    for number in range(rounds):
+        for peer in peers[number % len(peers) :] + peers[: number % len(peers)]:
+            if spent[peer.name] < SECONDS_A_PEER:
+                started = time.monotonic()
+                for name, seconds in turn(peer).items():
+                    samples[name][peer.name].append(seconds)
+                spent[peer.name] += time.monotonic() - started
+    return {name: {peer: median(taken) for peer, taken in each.items()} for name, each in samples.items()}
+
+
+def load(peer, server, page):
+    seconds, _ = peer.ask("open", server.url + page.path)
+    time.sleep(SECONDS_TO_DRAW + seconds / 4)
+
+
+def tokens(texts):
+    command = ["node", install.HERE / "tokens.cjs", install.npm_package(install.TIKTOKEN)]
+    return json.loads(
+        subprocess.run(command, input=json.dumps(texts), text=True, stdout=subprocess.PIPE, check=True).stdout
+    )
+
+
+def seeing(peers, server, page, rounds):
+    """The first view of a page just loaded, a second view, and Surefoot's snapshot of the whole. Also each view's text."""
+    print(f"reading {page.name}", file=sys.stderr)
+    texts = {}
+
+    def turn(peer):
+        load(peer, server, page)
+        taken = {}
+        for name in ("first", "again"):
+            taken[name], texts[peer.name] = peer.ask("view")
+            assert page.phrase in texts[peer.name], f"{peer.name} did not see {page.phrase!r} in {page.name}"
+        if peer.name == SUREFOOT:
+            taken["whole"] = median(peer.ask("whole")[0] for _ in range(3))
+        return taken
+
+    return in_turns(peers, rounds, turn), texts
+
+
+def form_steps(peers, server, rounds):
+    """The server, not the peer, says whether the form was filled."""
+    print("filling the form", file=sys.stderr)
+
+    def turn(peer):
+        load(peer, server, FORM)
+        peer.ask("view")
+        server.posted.clear()
+        seconds, _ = peer.ask("form", STEPS)
+        check_posted(peer, server)
+        return {"steps": seconds}
+
+    return in_turns(peers, rounds, turn)["steps"]
+
+
+def check_posted(peer, server):
+    wanted = {name: value for _, name, _, value in STEPS}
+    assert len(server.posted) == 1 and wanted.items() <= server.posted[0].items(), f"{peer.name} sent {server.posted}"
+
+
+def cold_start(peers, server, rounds):
+    """From starting the process to holding the first view."""
+    print("starting cold", file=sys.stderr)
+
+    def turn(peer):
+        started = time.perf_counter()
+        with replace(peer) as new:
+            new.ask("open", server.url + FORM.path)
+            assert FORM.phrase in new.ask("view")[1]
+            return {"cold": time.perf_counter() - started}
+
+    return in_turns(peers, rounds, turn)["cold"]
+
+
+def growth(surefoot, server, rounds):
+    """How many times longer each thing takes on the table of 1,000 rows than on that of 100."""
+    print("growing the table", file=sys.stderr)
+
+    def turn(peer):
+        taken = []
+        for page in (TABLE, TENFOLD_TABLE):
+            load(peer, server, page)
+            first, again, whole = (peer.ask(each)[0] for each in ("view", "view", "whole"))
+            taken.append(
+                {"first view": first, "second view": again, "whole page": whole, "ticking a box": tick(peer)[0]}
+            )
+        return {name: taken[1][name] / taken[0][name] for name in taken[0]}
+
+    return {name: each[SUREFOOT] for name, each in in_turns([surefoot], rounds, turn).items()}
+
+
+def tick(surefoot):
+    return surefoot.ask("act", "check", "the checkbox of Gadget 95", {})

@@ -1,0 +1,45 @@
+from protocol import serve
+
+from surefoot import Browser
+from surefoot.actions.driver import Driver
+from surefoot.perception.view import view
+
+
+class Surefoot:
+    async def start(self):
+        self.browser = Browser()
+        self.page = await self.browser.open()
+
+    async def open(self, url):
+        """Not by the `navigate` action, which reads the page and so would do the first view's work unseen."""
+        self.driver = Driver(self.page._window, self.page._eyes)
+        await self.driver.window.tab.page.goto(url)
+
+    async def view(self):
+        return view(await self.driver.look(whole=False, fresh=True))
+
+    async def whole(self):
+        return view(await self.driver.look(fresh=True), budget=None)
+
+    async def form(self, steps):
+        for action, _, label, value in steps:
+            given = {"fill": {"text": value}, "select": {"option": value}}.get(action, {})
+            await self.act(action, label, given)
+
+    async def act(self, action, target, given):
+        outcome = await self.driver.do(action, target=target, **given)
+        assert outcome.ok, outcome
+        return str(outcome)
+
+    async def census(self):
+        """The page's size, and the controls in the viewport that the default view lacks."""
+        shown = set((await self.view()).split())
+        controls = (await self.driver.look(fresh=True)).controls
+        missing = [str(each) for each in controls if not each.has("offscreen") and each.ref not in shown]
+        return await self.driver.window.tab.page.locator("css=*").count(), missing
+
+    async def close(self):
+        await self.browser.close()
+
+
+serve(Surefoot())
