@@ -114,7 +114,7 @@ def _note_tabs(doing: Doing) -> None:
 
 def _note_messages(doing: Doing, after: Snapshot) -> None:
     outcome, before = doing.outcome, doing.before
-    sent = bool(outcome.writes) or (_arrived(doing) and doing.tab.posted) or doing.step.commits
+    sent = bool(outcome.writes) or (doing.tab.posted if _arrived(doing) else doing.step.commits)
     outcome.messages = new_messages(before, after, sent)
     for tab in dict.fromkeys((doing.since.tab, doing.tab)):
         outcome.messages += (Message(doing.driver.secrets.redact(text), tone_of_words(text)) for text in tab.alerts)
@@ -150,7 +150,7 @@ def _problem(doing: Doing, after: Snapshot) -> str:
         return "the page could not be reached"
     if (outcome.http_status or 0) >= 400:
         return _http_error(outcome, after)
-    return complaint if doing.step.commits or (doing.tab.posted and _arrived(doing)) else ""
+    return complaint if outcome.writes or (doing.tab.posted if _arrived(doing) else doing.step.commits) else ""
 
 
 def _is_marked_error(text: str, snapshot: Snapshot) -> bool:

@@ -32,7 +32,8 @@ function hiddenControlOf(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (!control?.matches("[type=checkbox], [type=radio], [type=file]") || canBeSeen(control)) return undefined;
   const first = [...(/** @type {HTMLInputElement} */ (control).labels ?? [])].find(canBeSeen);
-  const walkedAnyway = control.checkVisibility() && overlaysItsPicture(control, control.getBoundingClientRect());
+  const rect = control.getBoundingClientRect();
+  const walkedAnyway = control.checkVisibility() && !isClippedAway(getComputedStyle(control), rect) && overlaysItsPicture(control, rect);
   return first === element && !walkedAnyway ? control : undefined;
 }
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
@@ -24,6 +25,7 @@ from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.records import best_records, describe
 from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
 from surefoot.navigators.builtin.wording import asks_a_question, is_prose, misgiving, wants_an_outcome
+from surefoot.perception.refs import REF
 from surefoot.perception.signals import cookie_banner, login_form
 
 _PROMPT_VALUE = re.compile(r"(?:.*? (?:to|as) )?(.+?)(?: (?:in|into|as|at|for) the .*)?")
@@ -44,6 +46,10 @@ class Course:
             raise pilot.stuck(why)
         await self.make_way(at_start=True)
         while self.left:
+            await self._show_progress()
+            if pilot.task.literal:
+                await self._take_literally()
+                continue
             if asks_a_question(self.left, pilot.now):
                 pilot.intent = question = " ".join(f"{each.joint.strip()} {each}" for each in self.left).strip(" ,.;")
                 return await answer(pilot, question)
@@ -51,16 +57,15 @@ class Course:
                 await do_chore(pilot, self.left, self.make_way)
                 self.done, self.left = self.done + self.left, []
                 self._outcome = self._unconfirmed = None
-        await self._finish()
+        if not pilot.task.literal:
+            await self._finish()
+        await self._show_progress()
         return Conclusion("done", self._summary())
 
     async def make_way(self, at_start: bool = False) -> bool:
         """Clears a cookie banner that the goal does not mention, and logs in if a page asks. Returns whether it logged in."""
         pilot = self.pilot
-        if (
-            not any(lexicon("page")["cookies"].occurs_in(str(each)) for each in self.left)
-            and not self._names_a_banner_button()
-        ):
+        if not (pilot.task.literal or self._mentions_the_banner()):
             await explore.clear_banner(pilot)
         if not self.login:
             return False
@@ -78,10 +83,38 @@ class Course:
         pilot.intent = intent
         return login is not None
 
-    def _names_a_banner_button(self) -> bool:
+    def _mentions_the_banner(self) -> bool:
         banner = cookie_banner(self.pilot.now.page)
-        reading = banner and self.left and self._read()
-        return bool(banner and reading and reading.move.target and reading.move.target.within(banner))
+        reading = self._read() if banner and self.left else None
+        if banner and reading and reading.move.target and reading.move.target.within(banner):
+            return True
+        return any(lexicon("page")["cookies"].occurs_in(str(each)) for each in self.left)
+
+    async def _show_progress(self) -> None:
+        lines = [*(f"[x] {each}" for each in self.done), *(f"[ ] {each}" for each in self.left)]
+        await self.pilot.task.driver.events.emit(Event("plan", "\n".join(lines)))
+
+    async def _take_literally(self) -> None:
+        pilot, clause = self.pilot, self.left[0]
+        pilot.intent = str(clause)
+        if pilot.now.page.dialog and (
+            clause.verb in ("type", "dismiss") or is_confirmation(clause) or clause.text in lexicon("page")["dismiss"]
+        ):
+            return await self._answer_dialog()
+        reading = self._read() or self._read(meaning=True)
+        if reading and not reading.move.doubt:
+            await carry_out(pilot, reading.move)
+        elif ref := REF.search(clause.text):
+            await pilot.act("click" if clause.verb == "click" else "scroll", target=ref[0])  # says what became of it
+            if clause.verb != "click":
+                raise pilot.stuck(f'"{clause}" was not understood')
+        elif clause.verb in ("click", "open"):
+            await pilot.act("click", target=clause.rest)  # its refusal lists the nearest
+        else:
+            raise pilot.stuck(reading.move.doubt if reading else f'nothing on the page answers to "{clause}"')
+        self.done.append(reading.clause if reading else clause)
+        del self.left[: reading.length if reading else 1]
+        return None
 
     def _read(self, meaning: bool = False) -> Reading | None:
         return read(self.left, self.pilot.now, self.done[-1] if self.done else None, meaning=meaning)

@@ -165,18 +165,21 @@ async def search_for(pilot: Pilot, text: str) -> bool:
     return True
 
 
-async def find_records(pilot: Pilot, wanted: Description) -> list[Element]:
-    """The records that fit, looked for on this page, by the page's search, or further down its list."""
-    found = best_records(wanted, pilot.now.page)
+async def find_records(pilot: Pilot, wanted: Description, thorough: bool = True) -> list[Element]:
+    """The records that fit: on this page, by the page's search, or further down its list."""
+    start = pilot.now.page
+    found = best_records(wanted, start)
     # A name can have a double on another page, which a search brings out. A code cannot.
-    is_settled = any(char.isdigit() or char == "@" for key in wanted.keys for char in key) or not next_page_link(
-        pilot.now.page
-    )
-    if found and (is_settled or not search_boxes(pilot.now.page)):
+    is_code = any(char.isdigit() or char == "@" for key in wanted.keys for char in key)
+    if found and (is_code or not next_page_link(start) or not search_boxes(start)):
         return found
-    for text in search_terms(wanted) if search_boxes(pilot.now.page) else ():
+    # A search for a bare number looks through the text of records, and not at their ids.
+    texts = [each for each in search_terms(wanted) if not each.isdigit()] if search_boxes(start) else []
+    for text in texts if thorough else texts[:1]:
         if await search_for(pilot, text) and (found := best_records(wanted, pilot.now.page)):
             return found
+    if texts or not thorough:
+        return []
     async for _ in further_records(pilot):
         if found := best_records(wanted, pilot.now.page):
             break

@@ -9,6 +9,7 @@ from surefoot.actions.calendar import open_calendar
 from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions, words
+from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, candidates
 from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.goal import Clause
@@ -244,3 +245,21 @@ def calendar_moves(clause: Clause, now: Situation) -> Iterator[Move]:
         and (day := calendar.day(numbers[0]))
     ):
         yield Move("click", {"target": day}, 0.98)
+
+
+def tabs(clause: Clause, now: Situation) -> Iterator[Move]:
+    """The browser's own tabs. One of the page's that fits the words is surer, and wins."""
+    said, query = words(masked(clause.text)), read_query(clause.rest)
+    address = ADDRESS.search(clause.rest)
+    if not {"tab", "window"} & set(said):
+        return
+    if "new" in said and clause.verb == "open" and (address or len(said) <= 4) and "switch" not in said:
+        yield Move("tab", {"do": "new"} | ({"url": address[0]} if address else {}), 0.95)
+    elif now.tabs > 1 and clause.verb == "dismiss":
+        yield Move("tab", {"do": "close"}, 0.7)
+    elif now.tabs > 1 and clause.verb in ("open", "set", "back"):
+        nth = 0 if {"original", "previous", "main"} & set(said) else -1 if "new" in said else query.nth
+        named = " ".join(
+            each.word for each in query.terms if not each.filler and each.word not in ("tab", "window", "back")
+        )
+        yield Move("tab", {"do": "switch", "which": named if nth is None else str(nth % now.tabs + 1)}, 0.7)

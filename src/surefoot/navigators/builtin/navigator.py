@@ -63,4 +63,6 @@ class Builtin:
 
 async def _course(task: Task) -> Course:
     driver = task.driver
-    return Course(Pilot(task, Situation(await driver.look(), tuple(each.name for each in driver.files))))
+    return Course(
+        Pilot(task, Situation(await driver.look(), tuple(each.name for each in driver.files), len(driver.window.tabs)))
+    )

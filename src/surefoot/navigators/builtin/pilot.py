@@ -53,6 +53,7 @@ class Situation:
 
     page: Snapshot
     files: tuple[str, ...] = ()
+    tabs: int = 1
     earlier: Snapshot | None = None
     """The page before the last click. What has appeared since is the likelier target."""
     last: Element | None = None
@@ -84,6 +85,7 @@ class Pilot:
 
     async def look(self) -> Snapshot:
         self.now.page = await self.task.driver.look()
+        self.now.tabs = len(self.task.driver.window.tabs)
         return self.now.page
 
     async def attempt(self, action: str, /, **params: Any) -> Outcome:

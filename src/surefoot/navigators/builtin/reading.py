@@ -49,10 +49,11 @@ def _history(clause: Clause, now: Situation) -> Iterator[Move]:
 _SETTING: tuple[Reader, ...] = (settings, controls.ticks, gestures.uploads)
 _READERS: dict[str, tuple[Reader, ...]] = {
     "click": (controls.openings, controls.submissions, controls.transfers, gestures.keys),
-    "open": (controls.openings, gestures.addresses),
+    "open": (controls.openings, gestures.addresses, gestures.tabs),
+    "dismiss": (gestures.tabs,),
     "type": _SETTING,
     "fill": (*_SETTING, _idle),
-    "set": (*_SETTING, gestures.slides, controls.submissions),
+    "set": (*_SETTING, gestures.slides, controls.submissions, gestures.tabs),
     "add": (*_SETTING, controls.submissions, controls.transfers),
     "choose": (*_SETTING, gestures.slides),
     "clear": (_clearings, controls.ticks),

@@ -73,7 +73,7 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
     asked = [each for each in description.words if each in shared or not _is_general(each, general)]
     scored = {}
     for record in among:
-        if not all(mentions(shown_in(record), key) for key in description.keys):
+        if not all(_has_key(record, key) for key in description.keys):
             continue
         found = sum(has_word(record, each) for each in asked)
         whole_cells = sum(fold(key) in map(fold, cell_texts(record)) for key in description.keys)
@@ -101,3 +101,10 @@ def _innermost(records: list[Element], description: Description) -> list[Element
     keyed = [each for each in records if all(mentions(shown_in(each), key) for key in description.keys)]
     outer = {holder for each in keyed for holder in each.ancestors()}
     return [each for each in keyed if each not in outer and not each.closest("navigation")]
+
+
+def _has_key(record: Element, key: str) -> bool:
+    """A small number is a key only as a whole cell or after a #: ticket 3 is not the one changed "3 days ago"."""
+    if key.isdigit() and len(key) < 4 and record.role == "row":
+        return key in cell_texts(record) or mentions(record.text, f"#{key}")
+    return mentions(shown_in(record), key)

@@ -43,6 +43,8 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
 
 
 async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
+    if pilot.task.literal:
+        return await pilot.attempt(move.action, **move.params)
     for _ in range(_TRIES - 1):
         outcome = await pilot.attempt(move.action, **move.params)
         if outcome.refusal == "disabled":

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from surefoot.core.snapshot import Element
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import LIKELY, Match, rank, rivals
+from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.refs import REF
 
 _PURPOSE = re.compile(
     r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)|\().*"
@@ -31,6 +33,9 @@ def find(
 ) -> Found | None:
     """The element that the words most likely mean. They are tried with and without their place and their purpose."""
     elements = list(among)
+    if ref := REF.search(masked(words)):
+        is_only_a_ref = all(each.filler for each in terms(words.replace(ref[0], "")))
+        return next((Found(each, 1.0) for each in elements if each.ref == ref[0] and is_only_a_ref), None)
     purpose = _PURPOSE.search(masked(words))
     wordings = {f"{words} {place}".strip(): 1.0}
     if purpose and purpose.start():

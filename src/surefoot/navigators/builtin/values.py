@@ -91,9 +91,8 @@ def put(field: Element, written: str, confidence: float, *, picks: bool = False)
         typed = Move("fill", {"target": field, "text": value}) if field.has("editable") else None
         if kind_of(value) == "date" and typed:
             return Move("fill", typed.params, confidence)
-        return Move(
-            "select", {"target": field, "option": several if several[1:] else value}, confidence, otherwise=typed
-        )
+        sure = confidence if field.role in LIST_ROLES else confidence * 0.85
+        return Move("select", {"target": field, "option": several if several[1:] else value}, sure, otherwise=typed)
     text, fit = _as_the_field_wants(field, value, is_quoted(written))
     return Move("fill", {"target": field, "text": text}, confidence * fit)
 

@@ -1,12 +1,299 @@
-"""Working out the steps of a chore."""
+"""Working out the steps of a chore: get to the form or the record, put the values in, commit, and see it taken."""
 
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Outcome
+from surefoot.core.snapshot import Element
+from surefoot.core.text import mentions, words
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.profile import shown_in
+from surefoot.grounding.rank import LIKELY
+from surefoot.grounding.results import main_records, opener_of
+from surefoot.grounding.terms import terms
+from surefoot.navigators.builtin.chores.audit import does, objection
+from surefoot.navigators.builtin.chores.filling import Binding, Filling
+from surefoot.navigators.builtin.chores.locating import locate
+from surefoot.navigators.builtin.chores.request import Request
+from surefoot.navigators.builtin.controls import transfer_button
+from surefoot.navigators.builtin.explore import sections, unfoldings
+from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.pilot import Pilot
+from surefoot.navigators.builtin.pilot import Move, Pilot
+from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
+from surefoot.navigators.builtin.targets import find
+from surefoot.perception.context import form_of, record_of
+
+_MOST_DEPENDENT_LISTS = 4
 
 
 async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
-    raise pilot.stuck(f'nothing on the page answers to "{clauses[0]}"')
+    """Returns only when the site has taken the change."""
+    request = Request(clauses)
+    pilot.intent = request.text
+    chore = _Chore(pilot, request, make_way)
+    if not (request.parts and await chore.do()):
+        raise pilot.stuck(chore.why or f'nothing on the page answers to "{clauses[0]}"')
+
+
+class _Chore:
+    def __init__(self, pilot: Pilot, request: Request, make_way: Callable[[], Awaitable[bool]]) -> None:
+        self.pilot, self.request, self.make_way = pilot, request, make_way
+        self.trail = ""
+        """The text of the record that was found."""
+        self.why = ""
+        """The last reason for holding back."""
+
+    async def do(self) -> bool:
+        request, now = self.request, self.pilot.now
+        if await self._download():
+            return True
+        # A page that shows the request's keys in its own fields is that record's form, not a blank one.
+        values = " ".join(each.value or "" for each in now.page.fields if each.has("editable"))
+        editing = any(
+            mentions(f"{values} {now.page.title}", each.text)
+            for each in request.facts
+            if each.kind != "number" and not request.is_value(each)
+        )
+        if await self._fill_in(editing and not request.new_thing) or (
+            not request.new_thing and await self._press_here()
+        ):
+            return True
+        if request.new_thing and await self._open_blank_form():
+            return await self._fill_in(editing=False) or await self._behind_folds(editing=False)
+        if request.subjects and await self._go_to_record():
+            return True
+        return not self.trail and await self._go_to_named_page()
+
+    async def _download(self) -> bool:
+        said = set(words(self.request.text))
+        if (
+            not said & {"download", "export", "csv", "pdf", "xlsx"}
+            or self.pilot.now.files
+            or any(each.verb not in ("download", "export", "get", "grab", "fetch") for each in self.request.orders)
+        ):
+            return False
+        now = self.pilot.now
+        found = find(
+            " ".join(each.text for each in self.request.facts),
+            now,
+            [each for each in now.page.controls if not each.is_field],
+        )
+        if found and found.confidence > 0.8 and not found.doubt and not looks_like_commit(found.element):
+            await self.pilot.act("download", target=found.element)
+            return True
+        return False
+
+    async def _open_blank_form(self) -> bool:
+        now, thing = self.pilot.now, self.request.new_thing
+        for wording in (f"add {thing}", f"add {thing}", "add"):
+            adders = [
+                each
+                for each in now.page.controls
+                if not each.is_field
+                and not each.has("submits")
+                and any("add" in term.senses for term in terms(each.name)[:1])
+            ]
+            found = find(wording, now, adders)
+            if found and found.confidence >= LIKELY + 0.1 and not found.doubt:
+                await self.pilot.act("click", target=found.element)
+                await self.make_way()
+                return True
+            if (
+                wording != "add"
+                and now.earlier is not now.page
+                and (links := sections(now.page, list(terms(thing))))
+                and not self.trail
+            ):
+                self.trail = links[0].name
+                await self.pilot.act("click", target=links[0])
+            elif not self.trail:
+                return False
+        self.trail = ""
+        return False
+
+    async def _go_to_record(self) -> bool:
+        pilot = self.pilot
+        if not (record := await locate(pilot, self.request)):
+            self.why = self.why or f'no record fits "{self.request.subjects[0]}"'
+            return False
+        self.trail = shown_in(record)
+        if await self._in_row(record):
+            return True
+        record = pilot.now.current(record) or record
+        editor = next((each for each in record.walk() if _edits(each)), None)
+        if not (opener := editor or opener_of(record)):
+            return await self._fill_in(editing=False)
+        await pilot.act("click", target=opener)
+        return await self._on_its_page()
+
+    async def _in_row(self, record: Element) -> bool:
+        """By the row's own button, which may show only under the pointer or in the row's menu."""
+        pilot = self.pilot
+        if await self._press([*record.walk()]):
+            return True
+        if all(each.verb in lexicon("goals")["change"] for each in self.request.orders):
+            return not opener_of(record) and await self._fill_in(editing=True, within=record)
+        await pilot.attempt("hover", target=record)
+        if await self._press([*(pilot.now.current(record) or record).walk()]):
+            return True
+        async for _ in unfoldings(pilot, near=record):
+            if await self._press([each for each in pilot.now.page.controls if pilot.now.is_new(each)]):
+                return True
+            await pilot.attempt("press", key="Escape")
+        return False
+
+    async def _on_its_page(self) -> bool:
+        await self.make_way()
+        if await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True):
+            return True
+        editor = next(
+            (each for each in self.pilot.now.page.controls if _edits(each) and not each.closest("navigation")), None
+        )
+        if not editor:
+            return False
+        await self.pilot.act("click", target=editor)
+        return await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True)
+
+    async def _behind_folds(self, editing: bool) -> bool:
+        async for _ in unfoldings(self.pilot):
+            if await self._fill_in(editing) or (editing and await self._press_here()):
+                return True
+        return False
+
+    async def _go_to_named_page(self) -> bool:
+        """The thing may have a link of its own, outside any list: a channel, a settings page."""
+        pilot, keys = self.pilot, [each.text for each in self.request.facts if not self.request.is_value(each)]
+        links = [each for each in pilot.now.page.controls if each.role == "link" and not looks_like_commit(each)]
+        by_key = [each for each in links if any(words(each.name) == words(key) for key in keys)]
+        if not (link := next(iter(by_key or sections(pilot.now.page, self.request.nouns)), None)):
+            return False
+        await pilot.act("click", target=link)
+        return await self._on_its_page() if by_key else await self._fill_in(editing=False)
+
+    async def _press_here(self) -> bool:
+        page = self.pilot.now.page
+        rows = main_records(page) if len(main_records(page)) > 1 and not self.trail else []
+        return await self._press(
+            [each for each in page.controls if record_of(each) not in rows and not page.behind_modal(each)]
+        )
+
+    async def _press(self, among: list[Element]) -> bool:
+        """Presses the one control that does what the order says, and sees to what it asks next."""
+        request, pilot = self.request, self.pilot
+        doing = [
+            each
+            for each in among
+            if (each.interactive or each.has("guessed"))
+            and not each.is_field
+            and any(does(each, order) for order in request.orders)
+        ]
+        doing = [
+            each
+            for each in doing
+            if not (each.has("submits") and "save" in terms(each.name)[0].senses) and not _edits(each)
+        ]
+        # "Cancel" beside a form's Save gives up the form; it does not cancel what the form is about.
+        doing = [
+            each
+            for each in doing
+            if not (each.name in lexicon("page")["dismiss"] and form_of(each) and not record_of(each))
+        ]
+        if len({(each.name, each.attributes.get("href"), record_of(each)) for each in doing}) != 1:
+            return False
+        control, brings_values = doing[0], any(map(request.is_value, request.facts))
+        why = objection(request, pilot.now.page, control, (), self.trail)
+        if why and not (brings_values and self.trail and not looks_like_commit(control)):
+            self.why = why
+            return False
+        outcome = await carry_out(pilot, Move("click", {"target": control}))
+        if await self.make_way():
+            return True
+        if why:  # such as Reply or Rename, which opens the form for the value
+            return await self._answer_prompt() or await self._fill_in(editing=True, opened_by=control)
+        await self._see_it_taken(control, outcome)
+        return True
+
+    async def _answer_prompt(self) -> bool:
+        dialog, values = (
+            self.pilot.now.page.dialog,
+            [each for each in self.request.facts if self.request.is_value(each)],
+        )
+        if not (dialog and dialog.kind == "prompt" and len(values) == 1):
+            return False
+        await self.pilot.act("dialog", text=values[0].text)
+        return True
+
+    async def _fill_in(self, editing: bool, within: Element | None = None, opened_by: Element | None = None) -> bool:
+        """Touches the form only once all of the request has a place in it, or one list may be waiting on another."""
+        pilot = self.pilot
+        for _ in range(_MOST_DEPENDENT_LISTS):
+            filling = Filling(self.request, pilot.now, editing, pilot.now.current(within))
+            bindings = filling.bindings
+            button = bindings and send_button(
+                bindings[-1].field, pilot.now.page, " ".join(each.verb for each in self.request.orders)
+            )
+            if not button or not _is_one_form(bindings) or (button.interactive and not looks_like_commit(button)):
+                return False
+            verbs = [
+                Binding(each.start, each.start + 1, bindings[0].move)
+                for each in self.request.orders
+                if opened_by and does(opened_by, each)
+            ]
+            if not (why := objection(self.request, pilot.now.page, button, [*bindings, *verbs], self.trail)):
+                await self._enter(bindings)
+                await self._see_it_taken(
+                    button, await carry_out(pilot, Move("click", {"target": pilot.now.current(button) or button}))
+                )
+                return True
+            self.why = why
+            choices = [each for each in bindings if each.field.options and not each.is_met]
+            if editing or not (filling.may_grow and choices):
+                break
+            await carry_out(pilot, min(choices, key=lambda each: each.field.box.y).move)
+        return False
+
+    async def _enter(self, bindings: list[Binding]) -> None:
+        pilot = self.pilot
+        for binding in sorted(bindings, key=lambda each: (each.field.box.y, each.field.box.x)):
+            before = pilot.now.page
+            if not binding.is_met:
+                await carry_out(pilot, binding.move)
+                await take_suggestion(pilot, binding.move, before)
+            if (source := pilot.now.current(binding.field)) and (arrow := transfer_button(source, pilot.now)):
+                await pilot.act("click", target=arrow)
+
+    async def _see_it_taken(self, control: Element, outcome: Outcome | None) -> None:
+        """An outcome was asked for, so a click alone is not enough: there must be a write, or the page's word for it."""
+        if outcome and not outcome.writes:
+            outcome = await confirm(self.pilot, control) or outcome
+        said_so = outcome and any(each.tone == "success" for each in outcome.messages)
+        changed_in_place = (
+            outcome
+            and outcome.change
+            and not outcome.navigated
+            and not self.pilot.now.page.modal
+            and self.pilot.now.current(control) is None
+        )
+        if not (outcome and (outcome.writes or outcome.downloads or said_so or changed_in_place)):
+            raise self.pilot.stuck(f"{control} was pressed, and nothing shows that the change was made")
+
+
+def _edits(control: Element) -> bool:
+    said = terms(control.name)
+    return (
+        control.interactive
+        and not control.is_field
+        and 0 < len(said) <= 2
+        and "edit" in said[0].senses
+        and "password" not in words(control.name)
+    )
+
+
+def _is_one_form(bindings: list[Binding]) -> bool:
+    forms = {
+        each.field.closest("form") for each in bindings if each.field.node.document == bindings[0].field.node.document
+    }
+    return len(forms) == 1

@@ -1,0 +1,126 @@
+"""The last check before a commit: has every part of the request been accounted for?"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import mentions
+from surefoot.grounding.commits import looks_destructive
+from surefoot.grounding.profile import shown_in
+from surefoot.grounding.results import main_records
+from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.navigators.builtin.chores.filling import Binding
+from surefoot.navigators.builtin.chores.request import Part, Request
+from surefoot.navigators.builtin.records import is_telling, page_terms
+from surefoot.navigators.builtin.wording import is_statement
+from surefoot.perception.context import form_of, record_of
+
+_POINTERS = ("this", "these", "my", "our", "that", "the")
+
+
+def does(control: Element, order: Part) -> bool:
+    """Whether a control's name begins with the order's verb, or with a listed synonym of it."""
+    verbs = {terms(order.verb)[0], terms(order.verb.split()[0])[0]}
+    shown = [each for each in terms(control.name) if not each.filler][: 3 if control.has("guessed") else 1]
+    return any(agreement(verb, each) > 0.85 for verb in verbs for each in shown)
+
+
+def what_it_is_about(page: Snapshot, control: Element) -> str:
+    """What says which thing a control acts on: its own row, else the page without the list of other things."""
+    records = main_records(page)
+    own = record_of(control)
+    if own in records and len(records) > 1:
+        return shown_in(own)
+    is_a_list = len(records) > 1 and any(each.role == "link" for record in records for each in record.walk())
+    others = {
+        each
+        for record in records
+        if is_a_list and not any(part.is_field and not part.is_toggle for part in record.walk())
+        for each in record.walk()
+    }
+    leaves = (
+        each
+        for each in page.elements
+        if not each.children and each not in others and (each.role != "link" or each.closest("heading"))
+    )
+    return " ".join([page.title, *(each.value or each.text for each in leaves)])
+
+
+def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
+    """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
+    about = f"{trail} {what_it_is_about(page, control)}"
+    if any(agreement(each, shown) for each in request.forbidden for shown in terms(control.name)):
+        return f'the goal says not to "{control.name}"'
+    if looks_destructive(control) and not any(does(control, each) for each in request.orders):
+        return f'the goal does not ask to "{control.name}"'
+    for fact in request.facts:
+        if not _is_bound(fact.start, bindings) and (
+            not mentions(about, fact.text) or (request.is_value(fact) and not mentions(trail, fact.text))
+        ):
+            return f'there is no place for "{fact.text}"'
+    form = form_of(control)
+    labels = " ".join(each.name for each in (form or page.root).walk() if each.is_field)
+    known = (
+        *terms(f"{about} {control.name} {labels} {page.url.partition('?')[0].replace('/', ' ')}"),
+        *page_terms(page),
+    )
+    return next(
+        filter(None, (_unmet(request, part, control, bindings, known, terms(trail)) for part in request.parts)), ""
+    )
+
+
+def _is_bound(at: int, bindings: Sequence[Binding]) -> bool:
+    return any(each.start <= at < each.end for each in bindings)
+
+
+def _unmet(
+    request: Request,
+    part: Part,
+    control: Element,
+    bindings: Sequence[Binding],
+    known: Sequence[Term],
+    trail: Sequence[Term],
+) -> str:
+    goals = lexicon("goals")
+    own = [each for each in bindings if each.start < part.end and part.start < each.end]
+    text = request.without_facts(part.start, part.end)
+    for binding in own:
+        start, end = max(0, binding.start - part.start), binding.end - part.start
+        text = text[:start] + " " * len(text[start:end]) + text[end:]
+    has_facts = any(part.holds(each.start) for each in request.facts)
+    if is_statement(part.clause):
+        is_ignored = (
+            goals["demand"].occurs_in(text)
+            and not (own or has_facts)
+            and request.orders[:1] != []
+            and not does(control, request.orders[0])
+        )
+        return f'"{part.clause}" was not understood' if is_ignored else ""
+    said = list(terms(text))
+    if part.is_order and not _is_bound(part.start, own):
+        is_general = any(
+            goals[kind].begins(part.verb) or goals[kind].begins(part.clause.text)
+            for kind in ("submit", "change", "create")
+        )
+        if not (does(control, part) or (is_general and bindings)):
+            return f'nothing here does "{part.verb}"'
+        said = [each for each in said if each.word not in part.verb.split()]
+    if quantifier := next((each.word for each in said if each.word in goals["quantifier"] and each not in known), None):
+        return f'"{quantifier}" asks for more judgement than can be given here'
+    telling = [
+        (before, each)
+        for before, each in zip([None, *said], said, strict=False)
+        if is_telling(each) and each.word not in goals["kind_of_record"]
+    ]
+    strange = [(before, each) for before, each in telling if not any(agreement(each, other) for other in known)]
+    strange = [
+        (before, each)
+        for before, each in strange
+        if not (before and before.word in _POINTERS and each is said[-1])
+        and not (before and before.word in _POINTERS[:2])
+    ]
+    # One loose word is let pass when the words around it have been understood.
+    understood = bool(own) or any(agreement(each, other) for _, each in telling for other in trail)
+    return f'"{" ".join(each.word for _, each in strange)}" was not understood' if len(strange) > understood else ""

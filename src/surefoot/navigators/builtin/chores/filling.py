@@ -1,0 +1,333 @@
+"""Matching what a request says to the fields of a page, by label, by option and by type."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from surefoot.core.dates import read_time
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import fold, mentions, stem, stems, words
+from surefoot.grounding.profile import aliases
+from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.navigators.builtin.chores.request import Part, Request
+from surefoot.navigators.builtin.facts import Fact
+from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.pilot import Move, Situation
+from surefoot.navigators.builtin.reading import read
+from surefoot.navigators.builtin.records import has_word, is_telling
+from surefoot.navigators.builtin.values import is_long_text, kind_wanted, option_meant, put
+from surefoot.navigators.builtin.wording import is_statement
+from surefoot.perception.context import column_title, form_of, record_of
+from surefoot.perception.signals import login_form, search_boxes
+
+_SURE_SETTING = 0.72
+_JOINS = (
+    "to",
+    "is",
+    "now",
+    "be",
+    "should",
+    "as",
+    "of",
+    "at",
+    "the",
+    "a",
+    "an",
+    "this",
+    "for",
+    "in",
+    "shows",
+    "reads",
+    "says",
+    "new",
+)
+_PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
+_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called)\s*$", re.I)
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A stretch of the request, and the move that honours it."""
+
+    start: int
+    end: int
+    move: Move
+
+    @property
+    def field(self) -> Element:
+        assert self.move.target
+        return self.move.target
+
+    @property
+    def is_met(self) -> bool:
+        field, params = self.field, self.move.params
+        if self.move.action == "check":
+            return bool(field.has("checked") == params["on"])
+        return fold(str(params.get("text") or params.get("option"))) == fold(field.value or "")
+
+
+class Filling:
+    """`editing` is for a record that exists, where a bare "Germany" may describe it and must not be put into it."""
+
+    def __init__(self, request: Request, now: Situation, editing: bool, within: Element | None = None) -> None:
+        self.request, self.now, self.editing = request, now, editing
+        page, login = now.page, login_form(now.page)
+        aside = {*search_boxes(page), *((login.user, login.password) if login and not request.new_thing else ())}
+        usable = [each for each in page.fields if each not in aside and not page.behind_modal(each)]
+        self.fields = (
+            [each for each in usable if each.within(within)]
+            if within
+            else [each for each in usable if not each.closest("navigation")]
+        )
+        self.bindings: list[Binding] = []
+        if not within:
+            self._take(self._spelled_out())
+        self._take(self._by_verb())
+        self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence))
+        self._take(self._tiles())
+
+    def _take(self, proposed: Iterator[Binding] | list[Binding]) -> None:
+        proposed = list(proposed)
+        for new in proposed:
+            rivals = [
+                each
+                for each in proposed
+                if each.start == new.start and each.field is not new.field and not self._is_taken(each)
+            ]
+            if not self._is_taken(new) and all(each.move.confidence < new.move.confidence - 0.02 for each in rivals):
+                self.bindings.append(new)
+
+    def _is_taken(self, new: Binding) -> bool:
+        return any(each.field is new.field or (each.start < new.end and new.start < each.end) for each in self.bindings)
+
+    def _spelled_out(self) -> Iterator[Binding]:
+        """Parts that read as steps on their own: "city Uppsala", "set the price to 5"."""
+        parts, at = self.request.parts, 0
+        while at < len(parts):
+            reading = (
+                None if is_statement(parts[at].clause) else read([each.clause for each in parts[at:]], self.now, None)
+            )
+            move = reading and reading.move
+            if (
+                reading
+                and move
+                and move.action in ("fill", "select", "check", "upload")
+                and move.confidence > _SURE_SETTING
+                and not move.doubt
+            ):
+                # "Email Bob the report" and "Comment on it" are orders, though a field may bear their verb as its label.
+                if (
+                    parts[at].clause.verb or not parts[at].is_order or ":" in parts[at].clause.text or at
+                ) and move.target in self.fields:
+                    yield Binding(parts[at].start, parts[at + reading.length - 1].end, self._appending(move, parts[at]))
+                    at += reading.length - 1
+            at += 1
+
+    def _by_verb(self) -> Iterator[Binding]:
+        """ "Cancel" is the option Cancelled, and "deactivate" is Active turned off."""
+        for order in self.request.orders if self.editing else ():
+            verb = stem(order.verb.split()[0])
+            span = order.start, order.start + len(order.clause.text.split()[0])
+            if order.verb in lexicon("goals")["change"] or order.verb in lexicon("synonyms")["delete"]:
+                continue
+            for field in self.fields:
+                label = next((each.label for each in field.options if stems(each.label) == (verb,)), None)
+                if label:
+                    yield Binding(*span, Move("select", {"target": field, "option": label}, 0.8))
+                elif field.is_toggle and not column_title(field) and (on := _toggled_by(verb, field)) is not None:
+                    yield Binding(*span, Move("check", {"target": field, "on": on}, 0.8))
+
+    def _by_fact(self) -> Iterator[Binding]:
+        request = self.request
+        for fact in (*request.facts, *self._plain_values()):
+            part = next((each for each in request.parts if each.holds(fact.start)), request.parts[-1])
+            for field in self.fields:
+                move = _move_for(field, fact)
+                if move and (evidence := self._evidence(fact, field, part)):
+                    yield Binding(
+                        fact.start,
+                        fact.end,
+                        self._appending(replace(move, confidence=move.confidence * evidence), part),
+                    )
+
+    def _plain_values(self) -> Iterator[Fact]:
+        """Lower-case words are values too, if they are an option on the page or follow a field's label."""
+        plain = self.request.without_facts(0, len(self.request.text))
+        labels = {each.label for field in self.fields for each in field.options} | {
+            each.name for each in self.fields if each.role == "radio"
+        }
+        for label in (each for each in labels if len(each) > 1 and any(map(is_telling, terms(each)))):
+            pattern = r"[\s-]".join(map(re.escape, words(label)))
+            yield from (
+                Fact(label, "option", *each.span())
+                for each in re.finditer(rf"(?<![\w-]){pattern}(?![\w-])", plain, re.I)
+            )
+        for word in _PLAIN_WORD.finditer(plain):
+            ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and)\s)", self.request.text[word.end() :])
+            if ends and all(map(is_telling, terms(word[0]))) and word[0] not in lexicon("goals")["kind_of_record"]:
+                yield Fact(word[0], "word", *word.span())
+
+    def _evidence(self, fact: Fact, field: Element, part: Part) -> float:
+        text, marked = self.request.text, self.request.is_value(fact)
+        before, after = text[part.start : fact.start], text[fact.end : part.end]
+        gives_way = re.search(r"\s(to|is now)\s", after) and fact.kind not in (
+            "word",
+            "option",
+        )  # "the price of X to 5"
+        if _ends_with_label(before, field, joined=fact.kind != "word" or marked) and not gives_way:
+            return 0.97 if fact.kind != "word" or marked or part.clause.verb == "add" else 0.0
+        if fact.kind == "word":
+            return 0.85 if marked and re.search(r"\bto\s*$", before) and _names(before, field) else 0.0
+        if _starts_with_label(after, field, fact) or _counts_its_row(after, field, fact):
+            return 0.93
+        is_choice = bool(field.options) or field.role == "radio"
+        has_its_type = fact.kind == kind_wanted(field) != "text"
+        if _names(text[: fact.start] if marked else before, field) and (marked or has_its_type):
+            return 0.88 if has_its_type or is_choice else 0.84 if kind_wanted(field) == "text" else 0.0
+        if self.editing and not marked:
+            return 0.0
+        return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, before)
+
+    def _by_custom(self, fact: Fact, field: Element, before: str) -> float:
+        """A quotation is the message, or else the title. A name that introduces someone is the name."""
+        senses = {sense for each in terms(field.name) for sense in each.senses}
+        is_name = "name" in words(field.name) and not senses & {"username", "first_name", "surname"}
+        if fact.kind == "quoted" and not field.value:
+            is_message = bool(
+                {"message", "description", "reply"} & {sense for each in terms(before) for sense in each.senses}
+            )
+            titles = "title" in senses or is_name
+            return (
+                0.74
+                if is_long_text(field) and (is_message or self.editing)
+                else 0.7
+                if titles and not is_message
+                else 0.66
+                if is_long_text(field)
+                else 0.0
+            )
+        if fact.kind == "name" and is_name and not self.editing:
+            return 0.72 if _NAMES_ONESELF.search(before) else 0.64
+        return 0.0
+
+    def _appending(self, move: Move, part: Part) -> Move:
+        """To add a tag to a field that lists some already is not to replace them."""
+        field = move.target
+        if (
+            move.action != "fill"
+            or not field
+            or not field.value
+            or part.verb not in ("add", "append", "tag")
+            or self.request.new_thing
+        ):
+            return move
+        if mentions(field.value, move.params["text"]):
+            return replace(move, params=move.params | {"text": field.value})
+        joint = "\n" if is_long_text(field) else " " if " " in field.value and "," not in field.value else ","
+        return replace(move, params=move.params | {"text": field.value + joint + move.params["text"]})
+
+    def _tiles(self) -> Iterator[Binding]:
+        """A choice drawn as one of a row of like tiles: a time slot, a size."""
+        for fact in self.request.facts if not self.editing else ():
+            hour = read_time(fact.text) if fact.kind == "time" else None
+            tiles = [
+                each
+                for each in self.now.page.elements
+                if _is_tile(each) and (each.name == fact.text or (hour and read_time(each.name) == hour))
+            ]
+            others = [each.text for each in self.request.facts if each is not fact]
+            if len(tiles) > 1:
+                tiles = [
+                    each for each in tiles if each.parent and any(mentions(each.parent.text, other) for other in others)
+                ]
+            if len(tiles) == 1 and (hour or fact.kind == "number"):
+                yield Binding(fact.start, fact.end, Move("click", {"target": tiles[0]}, 0.75))
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether a list is still waiting for another to be chosen from."""
+        forms = {form_of(each.field) for each in self.bindings}
+        return any(
+            each.options and (each.has("disabled") or len(each.options) == 1) and form_of(each) in forms
+            for each in self.fields
+        )
+
+
+def _is_tile(element: Element) -> bool:
+    siblings = element.parent.children if element.parent else []
+    alike = [
+        each
+        for each in siblings
+        if each.role == element.role and not each.children and abs(len(each.name) - len(element.name)) < 3
+    ]
+    return len(element.name) < 12 and not element.is_field and not column_title(element) and len(alike) > 2
+
+
+def _toggled_by(verb: str, toggle: Element) -> bool | None:
+    def root(word: str) -> str:
+        return word.removesuffix("at").replace("enabl", "activ")
+
+    shown = [root(each) for each in stems(toggle.name)[:2]]
+    undone = root(re.sub(r"^(un|de)", "", verb.replace("disabl", "deactiv")))
+    if root(verb) in shown:
+        return True
+    return False if undone in shown and toggle.role != "radio" else None
+
+
+def _move_for(field: Element, fact: Fact) -> Move | None:
+    if field.role == "radio":
+        return Move("check", {"target": field, "on": True}) if fold(field.name) == fold(fact.text) else None
+    if field.options:
+        label = option_meant(fact.text, field)
+        return Move("select", {"target": field, "option": label}) if label else None
+    if fact.kind == "option" or field.is_toggle:
+        return None
+    move = put(field, f"`{fact.text}`" if fact.kind == "quoted" else fact.text, 1.0)
+    return move if move and move.confidence > 0.8 else None
+
+
+def _label_terms(field: Element) -> list[list[Term]]:
+    names = [each.text for each in aliases(field) if each.source in ("name", "placeholder")]
+    if field.role == "radio":
+        names = [
+            each.text
+            for holder in [*field.ancestors()][:3]
+            for each in holder.children[:1]
+            if each.role in ("heading", "text")
+        ]
+    return [
+        found for name in names if (found := [each for each in terms(re.sub(r"\(.*", "", name)) if not each.filler])
+    ]
+
+
+def _names(text: str, field: Element) -> bool:
+    said = terms(masked(text))
+    return any(agreement(each, label[-1]) for each in said for label in _label_terms(field) if len(label) < 4)
+
+
+def _ends_with_label(text: str, field: Element, joined: bool) -> bool:
+    said = list(terms(text))
+    while joined and said and said[-1].word in _JOINS:
+        said.pop()
+    return bool(said) and any(agreement(said[-1], label[-1]) for label in _label_terms(field))
+
+
+def _starts_with_label(text: str, field: Element, fact: Fact) -> bool:
+    """ "Two bags", "Ada as the reviewer"."""
+    said = list(terms(text))
+    counts = fact.kind in ("number", "option")
+    if not (said and (counts or said[0].word in ("as", "for", "in"))):
+        return False
+    following = [each for each in said[:4] if each.word not in _JOINS][:1]
+    return any(agreement(each, shown) for each in following for label in _label_terms(field) for shown in label)
+
+
+def _counts_its_row(text: str, field: Element, fact: Fact) -> bool:
+    """ "5 cotton cushions" is the number in the row of the Cotton Cushion."""
+    record = record_of(field)
+    things = [each for each in terms(re.split(r"\b(?:instead|rather|not|on|in|for)\b", text)[0]) if is_telling(each)]
+    fits = record is not None and bool(things) and all(has_word(record, each) for each in things)
+    return fits and fact.kind == kind_wanted(field) == "number"

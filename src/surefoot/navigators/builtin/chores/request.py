@@ -1,0 +1,161 @@
+"""A chore as it was asked for: its verbs, the record that it is about, and the values that it brings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import words
+from surefoot.grounding.terms import Term, terms
+from surefoot.navigators.builtin.facts import Fact, facts_in
+from surefoot.navigators.builtin.goal import Clause, after_words, read_clause
+from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.records import Description, is_telling
+from surefoot.navigators.builtin.wording import is_order, is_statement
+
+_NEW_VALUE = re.compile(
+    r"(?:\b(?:to|as|now|be|becomes|wants?|saying|says?|reads?|with|note|comment|message|reason|text|reply)|[:=→])\s*(?:an? |the )?$",
+    re.I,
+)
+_OLD_VALUE = re.compile(r"\b(?:instead of|rather than|not|was|used to be)\s*$", re.I)
+_DETAILS = re.compile(r":\s+|\s+(?:with|having)\s+(?:an? |the )?|\s+(?=(?:called|named|titled)\s)", re.I)
+_ABOUT = re.compile(r"\b(?:about|regarding|concerning|re|titled|called|where|that says|on the subject of)\s+(.+)", re.I)
+_END_OF_OBJECT = re.compile(r"\s(?:to|with|as|so|because|since|is|are|has|have|was|were|should|needs?)\s|[,.;:]")
+_PARTICLES = ("off", "out", "up", "down", "know")
+
+
+@dataclass(frozen=True)
+class Part:
+    """A clause, or a detail within one, and where it stands in the request's text."""
+
+    clause: Clause
+    start: int
+    end: int
+
+    @property
+    def is_order(self) -> bool:
+        return is_order(self.clause) and self.clause.verb != "keep"
+
+    @property
+    def verb(self) -> str:
+        """With its particle, wherever that stands: "take him off" is "take off"."""
+        said = words(masked(self.clause.text))
+        particle = next((each for each in said[1:5] if each in _PARTICLES), "")
+        return f"{said[0]} {particle}".strip() if said else ""
+
+    def holds(self, start: int) -> bool:
+        return self.start <= start < self.end
+
+
+class Request:
+    def __init__(self, clauses: Sequence[Clause]) -> None:
+        self.text = ""
+        self.parts: list[Part] = []
+        self.forbidden = [
+            term
+            for each in clauses
+            if each.verb == "keep" and each.verb_words.lower()[0] in "dwn"
+            for term in terms(each.rest)[:1]
+        ]
+        """What it says not to do."""
+        for clause in (each for each in clauses if each.verb != "keep"):
+            self.text += (clause.joint if clause.cut == "soft" else ". ") if self.text else ""
+            self._add(clause)
+
+    def _add(self, clause: Clause) -> None:
+        """ "Add a customer: name Ada" is an order and a detail."""
+        text, start = str(clause), len(self.text)
+        self.text += text
+        cut = _DETAILS.search(masked(text)) if is_order(clause) and clause.verb != "fill" else None
+        if not cut:
+            self.parts.append(Part(clause, start, len(self.text)))
+            return
+        detail = re.sub(r"^(called|named)\b", "name", re.sub(r"^titled\b", "title", text[cut.end() :]))
+        self.parts.append(
+            Part(
+                replace(read_clause(text[: cut.start()]), cut=clause.cut, joint=clause.joint),
+                start,
+                start + cut.start(),
+            )
+        )
+        self.parts.append(Part(Clause(detail, rest=detail), start + cut.end(), len(self.text)))
+
+    @cached_property
+    def orders(self) -> list[Part]:
+        return [each for each in self.parts if each.is_order]
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """All that must be accounted for. A value that is being replaced need not be."""
+        return [each for each in facts_in(self.text) if not self._is_old(each)]
+
+    def _is_old(self, fact: Fact) -> bool:
+        before, after = self.text[: fact.start], self.text[fact.end :]
+        return bool(_OLD_VALUE.search(before) or (before.endswith("from ") and after.startswith(" to ")))
+
+    def is_value(self, fact: Fact) -> bool:
+        """Whether the wording marks it as something to put in, and not as a way to know the record."""
+        return _NEW_VALUE.search(self.text[: fact.start]) is not None
+
+    @cached_property
+    def new_thing(self) -> str:
+        """The "customer" of "add a new customer"; empty if nothing is to be made."""
+        for order in self.orders:
+            said = words(masked(order.clause.text))
+            size = lexicon("goals")["create"].at(said)
+            if (size and {"a", "an", "new", "another"} & set(said[: size + 1])) or said[:1] == ("create",):
+                noun = re.match(
+                    r"(?:(?:a|an|new|another|the) )*((?:[a-z-]+ ?){1,3})", after_words(order.clause.text, size or 1)
+                )
+                return re.split(r"\b(?:for|to|on|in|about|from|that|under|of)\b", noun[1])[0].strip() if noun else ""
+        return ""
+
+    @cached_property
+    def nouns(self) -> list[Term]:
+        """Words that may name a section of the site, the likeliest first."""
+        plain = self.without_facts(0, len(self.text))
+        before_keys = [self.text[: each.start].split()[-1:] for each in self.facts if not self.is_value(each)]
+        of_orders = [self.without_facts(each.start, each.end).partition(" ")[2] for each in self.orders]
+        said = " ".join([*(word for each in before_keys for word in each), *of_orders, plain])
+        return list(dict.fromkeys(each for each in terms(said) if not each.filler))
+
+    def without_facts(self, start: int, end: int) -> str:
+        text = self.text
+        for fact in facts_in(text):
+            text = text[: fact.start] + " " * (fact.end - fact.start) + text[fact.end :]
+        return text[start:end]
+
+    @cached_property
+    def subjects(self) -> list[Description]:
+        """Ways to know the record, the fullest first. What a shorter one leaves out still has to be accounted for."""
+        keys = [each for each in self.facts if not self.is_value(each)] or [
+            each for each in self.facts if each.kind == "name"
+        ][:1]
+        keys.sort(key=lambda each: ("code", "email", "quoted", "name", each.kind).index(each.kind))
+        described = self._described()
+        if described and all(each.kind == "name" and " " not in each.text for each in keys) and len(described) > 1:
+            loose = tuple(each for key in keys for each in terms(key.text))
+            return [Description(tuple(each.text for each in keys), described), Description((), described + loose)][
+                not keys :
+            ]
+        by_keys = [Description(tuple(each.text for each in keys[:count]), ()) for count in range(len(keys), 0, -1)]
+        return by_keys or ([Description((), described)] if described else [])
+
+    def _described(self) -> tuple[Term, ...]:
+        """The words of "the issue about the leaking roof"; of the order's object; or of the story, if that is "it"."""
+        plain = self.without_facts(0, len(self.text))
+        about = _ABOUT.search(plain)
+        objects = (self.without_facts(each.start, each.end).strip().partition(" ")[2] for each in self.orders[:1])
+        stories = (self.without_facts(each.start, each.end) for each in self.parts if is_statement(each.clause))
+        for phrase in (*(about.groups() if about else ()), *objects, *stories):
+            found = [
+                each
+                for each in terms(_END_OF_OBJECT.split(phrase)[0])
+                if is_telling(each) and each.word not in _PARTICLES
+            ]
+            if any(each.word not in lexicon("goals")["kind_of_record"] for each in found):
+                return tuple(found)
+        return ()
