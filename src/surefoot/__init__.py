@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from surefoot.actions.context import ActionContext
     from surefoot.actions.registry import action
-    from surefoot.api.browser import Browser
+    from surefoot.api.browser import Browser, attach
     from surefoot.api.page import Page
     from surefoot.api.run import run, run_async
     from surefoot.core.errors import SurefootError, UsageError
@@ -27,6 +27,7 @@ _HOMES = {
     "SurefootError": "core.errors",
     "UsageError": "core.errors",
     "action": "actions.registry",
+    "attach": "api.browser",
     "run": "api.run",
     "run_async": "api.run",
 }
@@ -41,6 +42,7 @@ __all__ = [
     "SurefootError",
     "UsageError",
     "action",
+    "attach",
     "run",
     "run_async",
 ]

@@ -1,22 +1,32 @@
-"""A browser, and the pages opened in it."""
+"""Where pages come from: a browser of ours, or a Playwright page of the user's."""
 
 from __future__ import annotations
 
-from typing import Any, Self
+import asyncio
+import contextlib
+from typing import TYPE_CHECKING, Any, Self
 
+from surefoot.api.blocking import Loop, SyncBrowser
 from surefoot.api.page import Page
-from surefoot.browser.engine import Engine
+from surefoot.browser.engine import Engine, borrow, give_back
 from surefoot.core.errors import PageError
 from surefoot.core.options import BrowserOptions
 from surefoot.policy.addresses import full_url
 
+if TYPE_CHECKING:
+    import playwright.async_api
+
 
 class Browser:
-    """Use as `async with Browser() as browser`. The process starts with the first page."""
+    """Use as `async with Browser() as browser`, or with a plain `with` in code that is not async.
+
+    The process starts with the first page.
+    """
 
     def __init__(self, **options: Any) -> None:
         self._options = BrowserOptions.of(options)
         self._engine: Engine | None = None
+        self._starting = asyncio.Lock()
         self._pages: list[Page] = []
 
     async def __aenter__(self) -> Self:
@@ -25,22 +35,48 @@ class Browser:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def open(self, url: str | None = None) -> Page:
-        """A page with cookies of its own. Raises `PageError` if the address cannot be reached."""
+    def __enter__(self) -> SyncBrowser:
+        self._loop = Loop()
+        return SyncBrowser(self, self._loop)
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.closing(self._loop):
+            self._loop.wait_for(self.close())
+
+    async def open(self, url: str | None = None, **options: Any) -> Page:
+        """A page with cookies of its own, unless a profile or a running browser is used.
+
+        The options are those of `run`, and hold for all that the page does. Raises if the address cannot be reached.
+        """
         address = url and full_url(url)
-        self._engine = self._engine or await Engine.start(self._options)
-        page = Page(await self._engine.new_window())
+        async with self._starting:
+            self._engine = engine = self._engine or await Engine.start(self._options)
+        page = Page(await engine.new_window(), engine.close_window)
         self._pages = [*(each for each in self._pages if not each.closed), page]
-        if address:
-            outcome = await page.do("navigate", url=address)
-            if not outcome.ok and not outcome.http_status:
-                await page.close()
+        async with contextlib.AsyncExitStack() as undo:
+            undo.push_async_callback(page.close)
+            page._stand(options, address)
+            outcome = address and await page.do("navigate", url=address)
+            if outcome and not outcome.ok and not outcome.http_status:
                 raise PageError(outcome.problem or outcome.summary)
+            undo.pop_all()
         return page
 
     async def close(self) -> None:
-        for page in self._pages:
-            await page.close()
         engine, self._engine = self._engine, None
-        if engine:
-            await engine.close()
+        async with contextlib.AsyncExitStack() as closing:
+            if engine:
+                closing.push_async_callback(engine.close)
+            for page in reversed(self._pages):
+                closing.push_async_callback(page.close)
+
+
+async def attach(page: playwright.async_api.Page, **options: Any) -> Page:
+    """Works a Chromium page of Playwright's async API. Closing what this returns leaves that page open."""
+    attached = Page(await borrow(page), give_back)
+    try:
+        attached._stand(options)
+    except BaseException:
+        await attached.close()
+        raise
+    return attached

@@ -1,51 +1,182 @@
-"""A page to work: by single actions, or by whole goals."""
+"""A page to work: by single steps, or by whole goals."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+import os
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import Path
+from typing import Any, Self, TypeVar, overload
+from urllib.parse import urlsplit
 
+from surefoot.actions.aftermath import Stalls
 from surefoot.actions.driver import Driver
+from surefoot.actions.extract import Form
 from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
+from surefoot.api.acting import act
+from surefoot.api.observation import Matches, Observation, find
+from surefoot.browser.storage import save_storage
 from surefoot.browser.window import Window
+from surefoot.core.budget import Budget
+from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Events, Listener
 from surefoot.core.options import RunOptions
-from surefoot.core.outcome import Outcome
+from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Result
 from surefoot.perception.eyes import Eyes
+from surefoot.policy.secrets import Secrets
+
+T = TypeVar("T")
 
 
 class Page:
-    """The current tab of a window. It follows a popup that opens, and comes back when that closes."""
+    """The current tab of a window. It follows a popup that opens, and comes back when that closes.
 
-    def __init__(self, window: Window) -> None:
+    It comes from `Browser.open` or `attach`, and does one thing at a time.
+    """
+
+    def __init__(self, window: Window, release: Callable[[Window], Awaitable[None]]) -> None:
         self._window = window
+        self._release = release
         self._eyes = Eyes(window)
         self._events = Events()
+        self._stalls = Stalls()
+        self._steps: list[Step] = []
+        self._standing: dict[str, Any] = {}
+        """Options that hold for every command."""
+        self._secrets = Secrets()
         self.closed = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
 
     @property
     def url(self) -> str:
-        return self._window.tab.url
+        return self._secrets.redact(self._window.tab.url)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Calls `listener`, sync or async, with each event. Returns the function that ends the subscription."""
         return self._events.subscribe(listener)
 
+    async def observe(self, *, all: bool = False) -> Observation:
+        """What is in the viewport, or with `all` the whole page."""
+        return Observation(await self._driver().look(whole=all))
+
+    async def find(self, words: str) -> Matches:
+        """Ranked matches anywhere on the page, each with its whole row or card."""
+        if not words.strip("\"'“” \t\n"):
+            raise UsageError("say what to find")
+        return find(words, await self._driver().look())
+
+    async def act(self, /, words: str, **options: Any) -> Outcome:
+        """One or several steps, in words or with refs. Only what is said is done."""
+        if not words.strip():
+            raise UsageError("say what to do, such as: click Sign in")
+        brief = Brief.of(words, self._options(options), self.url)
+        driver = self._driver(brief.options)
+        driver.ledger.times_allowed = brief.times_asked
+        try:
+            return await act(brief.goal, driver, brief.options)
+        finally:
+            self._steps += driver.steps
+
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """One action of the registry, with exact parameters."""
-        return await Driver(self._window, self._eyes, events=self._events).do(action, **params)
+        driver = self._driver()
+        try:
+            return await driver.do(action, **params)
+        finally:
+            self._steps += driver.steps
 
-    async def run(self, goal: str, **options: Any) -> Result:
+    @overload
+    async def extract(self, what: str, schema: type[T], *, target: str | None = None, all_pages: bool = False) -> T: ...
+    @overload
+    async def extract(
+        self,
+        what: str = "",
+        schema: Any = None,
+        *,
+        target: str | None = None,
+        form: Form | None = None,
+        all_pages: bool = False,
+    ) -> Any: ...
+    async def extract(
+        self,
+        what: str = "",
+        schema: Any = None,
+        *,
+        target: str | None = None,
+        form: Form | None = None,
+        all_pages: bool = False,
+    ) -> Any:
+        """The rows, fact or text that `what` names, as `schema` if one is given. Raises unless all of it was read."""
+        return _data_of(
+            await self.do("extract", what=what, schema=schema, target=target, form=form, all_pages=all_pages)
+        )
+
+    async def screenshot(self, *, marks: bool = False, full: bool = False) -> Path:
+        """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
+        return Path(_data_of(await self.do("screenshot", marks=marks, full=full)))
+
+    async def run(self, /, goal: str, **options: Any) -> Result:
         """Carries out a goal, from this page unless `url` is given."""
         open_url = None if self.url == "about:blank" else self.url
-        return await self._carry_out(Run(Brief.of(goal, RunOptions.of(options), open_url), self._events))
+        return await self._carry_out(Run(Brief.of(goal, self._options(options), open_url), self._events))
 
-    async def _carry_out(self, run: Run) -> Result:
-        return await run.carry_out(self._window, self._eyes)
+    async def save_storage(self, path: str | os.PathLike[str]) -> None:
+        """Writes cookies, local storage and IndexedDB to a file that `load_storage` and Playwright can read."""
+        await save_storage(self._window.context, Path(path))
 
     async def close(self) -> None:
+        """A page that was attached is let go of, and stays open."""
         if not self.closed:
             self.closed = True
-            await self._window.close()
+            await self._release(self._window)
+
+    async def _carry_out(self, run: Run) -> Result:
+        result = await run.carry_out(self._window, self._eyes)
+        self._steps += result.steps
+        return result
+
+    def _stand(self, given: Mapping[str, Any], url: str | None = None) -> None:
+        """Makes options hold for every command from now on."""
+        self._options(given, url)
+        self._standing |= {name: value for name, value in given.items() if name != "secrets"}
+
+    def _options(self, given: Mapping[str, Any], url: str | None = None) -> RunOptions:
+        """A command's options over the standing ones. A secret stays, since the page may show it at any later time."""
+        if self.closed:
+            raise UsageError("the page has been closed")
+        options = RunOptions.of({**self._standing, **given})
+        if "secrets" in given and options.secrets:
+            kept = self._standing.get("secrets", {}) | _pinned(options.secrets, url or options.url or self.url)
+            self._secrets, self._standing["secrets"] = Secrets(kept), kept
+        return options.model_copy(update={"secrets": self._standing.get("secrets", ())})
+
+    def _driver(self, options: RunOptions | None = None) -> Driver:
+        """Each command has its own, so a write that is asked for again is sent again."""
+        options = options or self._options({})
+        budget = Budget(options.max_steps, options.timeout)
+        driver = Driver(
+            self._window, self._eyes, events=self._events, budget=budget, secrets=self._secrets, files=options.files
+        )
+        driver.stalls = self._stalls
+        return driver
+
+
+def _pinned(secrets: Any, url: str) -> dict[str, str]:
+    """Each as `NAME@HOST` with its value, so that it stays with the site that it was given for."""
+    site = urlsplit(url if "://" in url or url.startswith("about:") else f"//{url}").hostname or ""
+    values = secrets if isinstance(secrets, Mapping) else {each: os.getenv(each.partition("@")[0]) for each in secrets}
+    return {spec if "@" in spec else f"{spec}@{site}": value or "" for spec, value in values.items()}
+
+
+def _data_of(outcome: Outcome) -> Any:
+    if outcome.refusal == "invalid":
+        raise UsageError(outcome.summary)
+    if not outcome.ok:
+        raise PageError(outcome.problem or outcome.summary)
+    return outcome.data

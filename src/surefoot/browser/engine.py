@@ -7,13 +7,15 @@ import difflib
 import os
 import shlex
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import gist
 from surefoot.browser.executable import find_browser
 from surefoot.browser.gate import Gate
+from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError, UsageError
 from surefoot.core.options import BrowserOptions
@@ -29,52 +31,159 @@ def wants_sandbox() -> bool:
 
 
 class Engine:
-    def __init__(self, playwright: Playwright, browser: Browser, gate: Gate, options: BrowserOptions) -> None:
-        self._playwright = playwright
-        self._browser = browser
-        self._gate = gate
+    """A browser that we launched, with or without a profile, or one that was already running."""
+
+    _browser: Browser
+    _gate: Gate
+
+    def __init__(self, options: BrowserOptions) -> None:
         self._options = options
+        self._storage = read_storage(options.load_storage) if options.load_storage else None
+        self._device: dict[str, Any] = {}
+        self._shared: BrowserContext | None = None
+        """Where every window's tabs go, when the cookies are those of a profile or of a running browser."""
+        self._closing = contextlib.AsyncExitStack()
 
     @classmethod
     async def start(cls, options: BrowserOptions) -> Engine:
-        executable, arguments = find_browser(), _extra_arguments()
+        engine = cls(options)
         async with contextlib.AsyncExitStack() as undo:
-            playwright = await async_playwright().start()
-            undo.push_async_callback(playwright.stop)
-            _device(playwright, options.device)
-            try:
-                browser = await playwright.chromium.launch(
-                    executable_path=executable,
-                    headless=not options.headed,
-                    chromium_sandbox=wants_sandbox(),
-                    args=[*_QUIET, *arguments],
-                    handle_sigint=False,
-                )
-            except PlaywrightError as error:
-                raise BrowserError(_why_no_start(error)) from None
-            gate = Gate(await browser.new_browser_cdp_session())
-            await gate.open()
+            undo.push_async_callback(engine.close)
+            await engine._start()
             undo.pop_all()
-        return cls(playwright, browser, gate, options)
+        return engine
+
+    async def _start(self) -> None:
+        options, closing = self._options, self._closing
+        launch = {} if options.cdp else _launch_options(options)
+        profile = Profile(options.profile) if options.profile else None
+        if profile:
+            closing.callback(profile.release)
+        playwright = await async_playwright().start()
+        closing.push_async_callback(playwright.stop)
+        self._device = _device(playwright, options.device)
+        try:
+            if options.cdp:
+                self._browser = await self._connect(playwright, options.cdp)
+            elif profile:
+                self._browser = await self._launch_with(playwright, profile, launch)
+            else:
+                self._browser = await playwright.chromium.launch(**launch)
+                closing.push_async_callback(_close_quietly, self._browser)
+        except PlaywrightError as error:
+            raise BrowserError(_why_no_start(error)) from None
+        self._gate = await _open_gate(self._browser)
+        closing.push_async_callback(self._gate.close)
+
+    async def _connect(self, playwright: Playwright, address: str) -> Browser:
+        try:
+            # Playwright's defaults would take over the downloads and the colours of the user's own tabs.
+            browser = await playwright.chromium.connect_over_cdp(_cdp_address(address), no_defaults=True)
+        except PlaywrightError as error:
+            hint = "start it with --remote-debugging-port"
+            raise BrowserError(f"no browser answers at {address.partition('?')[0]} ({gist(error)}): {hint}") from None
+        self._closing.push_async_callback(_close_quietly, browser)  # this only disconnects
+        self._shared = browser.contexts[0]
+        self._shared.on("dialog", lambda _: None)  # with no listener, Playwright dismisses the user's dialogs
+        return browser
+
+    async def _launch_with(self, playwright: Playwright, profile: Profile, launch: dict[str, Any]) -> Browser:
+        context = await playwright.chromium.launch_persistent_context(profile.folder, **launch, **self._device)
+        self._closing.push_async_callback(_close_quietly, context)
+        await profile.restore(context)
+        self._closing.push_async_callback(profile.keep, context)
+        self._shared = context
+        assert context.browser
+        return context.browser
 
     @property
     def version(self) -> str:
         return self._browser.version
 
     async def new_window(self) -> Window:
-        """A window with no cookies and one blank tab."""
-        device = _device(self._playwright, self._options.device)
+        """A window with one blank tab."""
         try:
-            page = await (await self._browser.new_context(**device)).new_page()
-            return await Window.around(page, self._gate, pace=self._options.pace, touch=device.get("has_touch", False))
+            context = self._shared or await self._browser.new_context(**self._device, storage_state=self._storage)
+            return await Window.around(
+                await context.new_page(),
+                self._gate,
+                pace=self._options.pace,
+                touch=self._device.get("has_touch", False),
+                borrowed=context is self._shared,
+            )
         except PlaywrightError as error:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
 
+    async def close_window(self, window: Window) -> None:
+        try:
+            if self._options.save_storage:
+                await save_storage(window.context, self._options.save_storage)
+        finally:
+            await window.close()
+            for tab in window.tabs:
+                await _close_quietly(tab.page)
+
     async def close(self) -> None:
-        await self._gate.close()
-        with contextlib.suppress(PlaywrightError):
-            await self._browser.close()
-        await self._playwright.stop()
+        await self._closing.aclose()
+
+
+async def borrow(page: Page) -> Window:
+    """A window around a page that the user's own Playwright has opened."""
+    if not isinstance(page, Page):
+        raise UsageError(
+            f"attach takes a page of playwright.async_api, not {type(page).__module__}.{type(page).__name__}"
+        )
+    browser = page.context.browser
+    if page.is_closed() or not browser or browser.browser_type.name != "chromium":
+        raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
+    return await Window.around(page, await _open_gate(browser), borrowed=True)
+
+
+async def give_back(window: Window) -> None:
+    await window.close()
+    await window.gate.close()
+    with contextlib.suppress(PlaywrightError):
+        await window.gate.session.detach()
+
+
+async def _open_gate(browser: Browser) -> Gate:
+    gate = Gate(await browser.new_browser_cdp_session())
+    await gate.open()
+    return gate
+
+
+async def _close_quietly(thing: Browser | BrowserContext | Page) -> None:
+    with contextlib.suppress(PlaywrightError):
+        await thing.close()
+
+
+def _launch_options(options: BrowserOptions) -> dict[str, Any]:
+    return {
+        "executable_path": find_browser(),
+        "headless": not options.headed,
+        "chromium_sandbox": wants_sandbox(),
+        "args": [*_QUIET, *_extra_arguments()],
+        "handle_sigint": False,
+        "proxy": None if options.proxy is None else _proxy(options.proxy),
+    }
+
+
+def _cdp_address(given: str) -> str:
+    """A port alone, or a host and port, will do."""
+    return f"http://127.0.0.1:{given}" if given.isdigit() else given if "://" in given else f"http://{given}"
+
+
+def _proxy(given: str) -> dict[str, str]:
+    """The message leaves out what was given, which may hold a password."""
+    with contextlib.suppress(ValueError):
+        parts = urlsplit(given if "://" in given else f"http://{given}")
+        if parts.scheme in ("http", "https", "socks4", "socks5") and parts.hostname and parts.port != 0:
+            login = {"username": unquote(parts.username or ""), "password": unquote(parts.password or "")}
+            return {
+                "server": f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}",
+                **(login if parts.username else {}),
+            }
+    raise UsageError("proxy: write it as http://[USER:PASSWORD@]HOST:PORT or socks5://HOST:PORT")
 
 
 def _extra_arguments() -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,9 +21,19 @@ class BrowserFlags:
     """Act as a phone or tablet, such as "Pixel 7"."""
     pace: Literal["fast", "human"] = "fast"
     """`human` moves the pointer and types as a person does."""
+    cdp: str | None = None
+    """Work in a new tab of a running browser, such as http://localhost:9222."""
+    profile: str | None = None
+    """Keep logins between runs under this name."""
+    proxy: str | None = None
+    """Such as http://user:password@host:3128 or socks5://host:1080."""
+    load_storage: Path | None = None
+    """Start with the cookies and storage in this file."""
+    save_storage: Path | None = None
+    """Write cookies and storage to this file at the end."""
 
     def browser_options(self) -> dict[str, Any]:
-        return {"headed": self.headed, "device": self.device, "pace": self.pace}
+        return {each.name: getattr(self, each.name) for each in fields(BrowserFlags)}
 
 
 @Parameter(name="*")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError, field_validator, model_validator
@@ -58,6 +60,24 @@ class BrowserOptions(_Checked):
     headed: bool = False
     device: str | None = None
     pace: Pace = "fast"
+    cdp: str | None = Field(default=None, min_length=1)
+    """The address of a running browser, to work in a new tab of it."""
+    profile: str | None = None
+    proxy: str | None = Field(default=None, repr=False)
+    load_storage: FilePath | None = None
+    save_storage: Path | None = None
+
+    @model_validator(mode="after")
+    def _go_together(self) -> Self:
+        if self.profile is not None and not re.fullmatch(r"\w[\w.-]{0,63}", self.profile):
+            raise ValueError(f"profile: '{self.profile}' is not a name of letters, digits, dots and dashes")
+        if self.cdp and (ours := [name for name in ("profile", "proxy", "device") if getattr(self, name)]):
+            raise ValueError(f"{ours[0]} cannot be set for a browser that is already running (cdp)")
+        if self.load_storage and (self.cdp or self.profile):
+            raise ValueError(f"load_storage would replace the logins of the {'browser' if self.cdp else 'profile'}")
+        if self.save_storage and (self.save_storage.is_dir() or not self.save_storage.parent.is_dir()):
+            raise ValueError(f"save_storage: {self.save_storage} is not a file in a folder that exists")
+        return self
 
 
 class RunOptions(_Checked):

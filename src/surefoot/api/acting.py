@@ -1,0 +1,86 @@
+"""`act`: steps said in words, carried out as they are said and told of as one outcome."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from surefoot.actions.driver import Driver
+from surefoot.core.errors import LimitReached, Refusal
+from surefoot.core.options import RunOptions
+from surefoot.core.outcome import Outcome
+from surefoot.core.result import Conclusion, Status
+from surefoot.navigators.builtin.navigator import Builtin
+from surefoot.navigators.protocol import Task
+from surefoot.perception.view import change
+
+_REFUSALS: dict[Status, Refusal] = {"failed": "absent", "needs_human": "needs_human"}
+
+
+@dataclass(slots=True, eq=False)
+class Acted(Outcome):
+    """The outcomes of several steps as one: all that they sent and said, and where the last left the page."""
+
+    steps: list[Outcome] = field(default_factory=list)
+
+    def lines(self) -> list[str]:
+        if not self.steps:
+            return Outcome.lines(self)
+        lines = [line for step in self.steps for line in step.lines()]
+        told = not self.problem or any(self.problem in line for line in lines)
+        return lines if told else [*lines, f"not finished: {self.problem}"]
+
+    def to_json(self) -> dict[str, Any]:
+        return Outcome.to_json(self) | {"steps": [step.to_json() | {"change": []} for step in self.steps]}
+
+
+async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
+    async def nobody(_: str) -> Conclusion:
+        return Conclusion("stuck", "that takes more than a step: give it to `run` as a goal")
+
+    async def as_claimed(claim: Conclusion) -> Conclusion:
+        return claim
+
+    before = await driver.look()
+    try:
+        conclusion = await Builtin().pursue(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
+    except LimitReached as limit:
+        conclusion = Conclusion("stuck", str(limit))
+    acted = _together([step.outcome for step in driver.steps], conclusion)
+    after = await driver.look()
+    acted.url = after.url
+    if len(acted.steps) > 1 and not after.dialog:
+        acted.change = change(before, after, told=(each.text for each in acted.messages))
+    return acted
+
+
+def _together(steps: list[Outcome], conclusion: Conclusion) -> Acted:
+    done = conclusion.status == "done"
+    answer = conclusion.answer if conclusion.data is None else conclusion.data
+    if not steps:
+        refusal = None if done else _REFUSALS.get(conclusion.status, "not_found")
+        return Acted("act", conclusion.reason, refusal, no_effect=done and answer is None, data=answer)
+    last = steps[-1]
+    nothing_ran = all(step.refusal for step in steps)
+    trouble = last.summary if last.refusal else last.problem
+    return Acted(
+        action=last.action if len(steps) == 1 else "act",
+        summary="; ".join(step.summary for step in steps),
+        refusal=last.refusal if nothing_ran else None,
+        problem="" if nothing_ran else trouble or ("" if done else conclusion.reason),
+        navigated=any(step.navigated for step in steps),
+        http_status=next((step.http_status for step in reversed(steps) if step.http_status), None),
+        writes=[each for step in steps for each in step.writes],
+        requests=sum(step.requests for step in steps),
+        messages=[each for step in steps for each in step.messages],
+        invalid=last.invalid,
+        value=last.value,
+        dialog=last.dialog,
+        downloads=[each for step in steps for each in step.downloads],
+        blocked=[each for step in steps for each in step.blocked],
+        remarks=[each for step in steps for each in step.remarks],
+        change=last.change,
+        no_effect=all(step.no_effect for step in steps),
+        data=last.data if answer is None else answer,
+        steps=steps,
+    )

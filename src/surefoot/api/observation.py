@@ -1,0 +1,139 @@
+"""What `observe` and `find` give back: each prints as compact text, and holds the elements too."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
+from surefoot.core.text import clip, fold
+from surefoot.grounding.rank import LIKELY, Match, ground
+from surefoot.perception.context import record_of
+from surefoot.perception.lines import lines_of
+from surefoot.perception.view import DEFAULT_BUDGET, view
+
+_MOST_MATCHES = 10
+_AS_TEXT = 0.75
+"""The confidence of words that merely occur in a longer text."""
+_LONGEST_CONTEXT = 400
+_AROUND_THE_WORDS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class PageElement:
+    """An element as it was when the page was read. Bounds are CSS pixels from the top left of the viewport."""
+
+    ref: str
+    tag: str
+    role: str
+    name: str
+    text: str
+    attributes: dict[str, str]
+    value: str | None
+    state: list[str]
+    bounds: Box
+    centre: Point
+
+    @classmethod
+    def of(cls, element: Element) -> PageElement:
+        return cls(
+            ref=element.ref,
+            tag=element.tag,
+            role=element.role,
+            name=element.name,
+            text=clip(element.text, _LONGEST_CONTEXT),
+            attributes=dict(element.attributes),
+            value=element.value,
+            state=sorted(element.states - {"interactive", "label", "guessed"}),
+            bounds=element.box,
+            centre=element.box.centre,
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in self.__slots__}
+        return plain | {"bounds": self.bounds._asdict(), "centre": self.centre._asdict()}
+
+
+class Observation:
+    """A page at one moment. It prints as the view."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self.url: str = snapshot.url
+        self.title: str = snapshot.title
+        self.viewport: Box = snapshot.viewport
+        self.scroll: Scroll = snapshot.scroll
+        self.timestamp: datetime = datetime.fromtimestamp(snapshot.taken_at, UTC)
+
+    @cached_property
+    def elements(self) -> list[PageElement]:
+        """Everything that has a ref, in reading order."""
+        return [PageElement.of(each) for each in self._snapshot.elements if each.ref]
+
+    def __str__(self) -> str:
+        return view(self._snapshot, None if self._snapshot.whole else DEFAULT_BUDGET)
+
+    __repr__ = __str__
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "url": self.url,
+            "title": self.title,
+            "viewport": {"width": self.viewport.width, "height": self.viewport.height},
+            "scroll": self.scroll._asdict(),
+            "timestamp": self.timestamp.isoformat(timespec="milliseconds"),
+            "view": str(self),
+            "elements": [each.to_json() for each in self.elements],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    element: PageElement
+    confidence: float
+    context: str
+    """Its whole row or card, as the view would show it."""
+
+    def __str__(self) -> str:
+        if self.element.ref and self.context.count("@e") > 1:
+            return f"{self.confidence:.2f} {self.element.ref} in: {self.context}"
+        return f"{self.confidence:.2f} {self.context}"
+
+    def to_json(self) -> dict[str, Any]:
+        return self.element.to_json() | {"confidence": self.confidence, "context": self.context}
+
+
+class Matches(list[Found]):
+    """Best first. It prints one to a line."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self)) or "no match"
+
+
+def find(words: str, snapshot: Snapshot) -> Matches:
+    """The best match of each row or card. Poor matches are left out when there is a good one."""
+    wanted = fold(words.strip("\"'“”"))
+    holding = (each for each in snapshot.elements if wanted in fold(_own_words(each)) and not each.has("label"))
+    in_text = [Match(each, _AS_TEXT, "text") for each in holding]
+    ranked = sorted([*ground(words, snapshot, meaning=not in_text), *in_text], key=lambda each: -each.confidence)
+    best: dict[Element, Match] = {}
+    for match in ranked:
+        if match.confidence >= LIKELY or ranked[0].confidence < LIKELY:
+            best.setdefault(record_of(match.element) or match.element, match)
+    return Matches(
+        Found(PageElement.of(match.element), round(match.confidence, 2), _context(holder, wanted))
+        for holder, match in list(best.items())[:_MOST_MATCHES]
+    )
+
+
+def _own_words(element: Element) -> str:
+    return "" if element.children else f"{element.name} {element.value or ''}"
+
+
+def _context(holder: Element, wanted: str) -> str:
+    if holder.role == "text":
+        start = max(0, holder.name.casefold().find(wanted) - _AROUND_THE_WORDS)
+        return clip(f"{'…' if start else ''}{holder.name[start:]}", _LONGEST_CONTEXT)
+    return clip(" | ".join(line.text for line in lines_of(holder)) or str(holder), _LONGEST_CONTEXT)

@@ -1,0 +1,125 @@
+"""The Python API: observing, finding, acting and extracting on a page."""
+
+import inspect
+import json
+
+import pytest
+from pydantic import BaseModel
+
+import surefoot
+from surefoot.api.blocking import SyncPage
+
+PEOPLE = """<title>People</title><table><tr><th></th><th>Name</th><th>Age</th><th></th></tr>
+<tr><td><input type=checkbox></td><td>Bob</td><td>41</td><td><button onclick="post('/deleteBob')">Delete</button></td></tr>
+<tr><td><input type=checkbox></td><td>Ann</td><td>35</td><td><button onclick="post('/deleteAnn')">Delete</button></td></tr>
+</table><p style="margin-top: 3000px">Parcels that are lost on the way are replaced free of charge.</p><a href="/end">The end</a>"""
+
+FORM = """<form method=post action=/save><label>Email <input name=email></label><label>Price <input name=price></label>
+<button>Save</button></form>"""
+
+
+@pytest.fixture
+def visit(page, site):
+    async def visit(html):
+        assert (await page.do("navigate", url=site.page("/", html))).ok
+        return page
+
+    return visit
+
+
+def test_the_public_api_is_exactly_this():
+    assert sorted(surefoot.__all__) == sorted(surefoot._HOMES)
+    assert all(getattr(surefoot, name) for name in surefoot.__all__)
+    assert surefoot.__all__ == [
+        "ActionContext",
+        "Browser",
+        "Event",
+        "Outcome",
+        "Page",
+        "Result",
+        "SurefootError",
+        "UsageError",
+        "action",
+        "attach",
+        "run",
+        "run_async",
+    ]
+
+
+def test_the_sync_page_has_every_method_of_the_async_one():
+    public = {name for name in vars(surefoot.Page) if not name.startswith("_")}
+    assert public <= set(vars(SyncPage))
+    assert not any(inspect.iscoroutinefunction(getattr(SyncPage, name)) for name in public)
+
+
+async def test_observe_gives_the_viewport_or_everything(visit):
+    page = await visit(PEOPLE)
+    seen, everything = await page.observe(), await page.observe(all=True)
+    assert "Bob" in str(seen) and "The end" not in str(seen) and "The end" in str(everything)
+    told = json.loads(json.dumps(seen.to_json()))
+    assert (told["title"], told["viewport"], told["scroll"]["y"]) == ("People", {"width": 1280, "height": 800}, 0)
+    button = next(each for each in told["elements"] if each["name"] == "Delete")
+    assert (button["tag"], button["role"], button["text"]) == ("button", "button", "Delete")
+    assert button["centre"]["x"] == button["bounds"]["x"] + button["bounds"]["width"] / 2
+
+
+async def test_find_gives_each_match_with_its_row(visit):
+    page = await visit(PEOPLE)
+    assert ["Ann | 35" in each.context for each in await page.find("Ann")] == [True]
+    first = (await page.find("Delete in Ann's row"))[0]
+    assert first.element.role == "button" and "Ann" in first.context
+    assert "replaced free of charge" in str(await page.find("lost on the way"))
+
+
+async def test_act_does_the_steps_said_and_no_more(visit, site):
+    page = await visit(FORM)
+    outcome = await page.act("set Price to 5")
+    assert outcome.ok and outcome.value == "5" and not site.posts()
+    outcome = await page.act("fill Email with a@b.example and press Enter")
+    assert site.posts() == [{"email": "a@b.example", "price": "5"}]
+    assert outcome.ok and [step.action for step in outcome.steps] == ["fill", "press"]
+    assert str(outcome).count("POST /save -> 200") == 1 and "Thank you." in str(outcome)
+
+
+async def test_act_says_what_it_did_not_do(visit, site):
+    page = await visit(FORM)
+    outcome = await page.act("fill Price with 7, then click 98765")
+    assert not outcome.ok and not outcome.refusal and "not finished" in str(outcome) and not site.posts()
+    page = await visit(PEOPLE)
+    outcome = await page.act("click Delete")
+    assert outcome.refusal and "Bob" in str(outcome) and "Ann" in str(outcome) and not site.posts()
+
+
+async def test_a_secret_stays_hidden_from_later_commands(visit, site):
+    page = await visit(FORM)
+    assert (await page.act("fill Email with {CODE}", secrets={"CODE": "s3cr3t-value"})).ok
+    assert "s3cr3t" not in json.dumps((await page.observe()).to_json())
+    await page.act("click Save")
+    assert site.posts()[0]["email"] == "s3cr3t-value"
+
+
+async def test_extract_gives_typed_rows_or_raises(visit):
+    class Person(BaseModel):
+        name: str
+        age: int
+
+    page = await visit(PEOPLE)
+    assert await page.extract("the people", list[Person]) == [Person(name="Bob", age=41), Person(name="Ann", age=35)]
+    await visit("<p>Nothing to see.</p>")
+    with pytest.raises(surefoot.SurefootError, match="no table"):
+        await page.extract("the people", list[Person])
+
+
+async def test_a_closed_page_says_so(page):
+    await page.close()
+    with pytest.raises(surefoot.UsageError, match="closed"):
+        await page.observe()
+
+
+async def test_the_sync_form_works_while_a_loop_is_running(site):
+    with surefoot.Browser() as browser:
+        page = browser.open(site.page("/", FORM))
+        assert page.act("fill Email with a@b.example, then click Save").ok
+    assert site.posts() == [{"email": "a@b.example", "price": ""}]
+    with pytest.raises(surefoot.UsageError, match="closed"):
+        page.observe()

@@ -1,0 +1,118 @@
+"""Where a browser comes from, and what it keeps: profiles, storage files, proxies, and the user's own browser."""
+
+import base64
+import socket
+
+import pytest
+from playwright.async_api import async_playwright
+from sites import Reply, html
+
+import surefoot
+from surefoot.browser.executable import find_browser
+
+BUY = "<button onclick=\"post('/buy')\">Buy</button>"
+
+
+@pytest.fixture
+def club(site):
+    """/in logs in with a cookie that has no expiry date; /who says what the browser has kept."""
+    site.page("/in", html("<script>localStorage.seat = '12A'</script>", Set_Cookie="member=ann"))
+    site.page("/who", lambda seen: f"<body><p>{seen.headers.get('Cookie')}</p><script>say(localStorage.seat)</script>")
+    return site
+
+
+async def remembered(browser, club):
+    seen = str(await (await browser.open(club.url + "/who")).observe())
+    return "member=ann" in seen, "12A" in seen
+
+
+@pytest.fixture(scope="module")
+async def theirs():
+    """A browser of the user's own, and its debugging port."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    async with async_playwright() as playwright:
+        arguments = [f"--remote-debugging-port={port}"]
+        context = await playwright.chromium.launch_persistent_context(
+            "", executable_path=find_browser(), args=arguments
+        )
+        yield context, port
+        await context.close()
+
+
+async def test_a_profile_keeps_logins_and_serves_one_browser_at_a_time(club):
+    async with surefoot.Browser(profile="work") as browser:
+        await browser.open(club.url + "/in")
+        with pytest.raises(surefoot.SurefootError, match="in use"):
+            await surefoot.Browser(profile="work").open()
+    async with surefoot.Browser(profile="work") as browser:
+        assert await remembered(browser, club) == (True, True)
+
+
+async def test_storage_is_saved_privately_and_loaded(browser, page, club, tmp_path):
+    first, second = tmp_path / "first.json", tmp_path / "second.json"
+    await page.do("navigate", url=club.url + "/in")
+    await page.save_storage(first)
+    assert first.stat().st_mode & 0o077 == 0
+    assert await remembered(browser, club) == (False, False)
+    async with surefoot.Browser(load_storage=first, save_storage=second) as other:
+        assert await remembered(other, club) == (True, True)
+    assert "12A" in second.read_text()
+
+
+async def test_a_proxy_with_a_password_carries_the_requests(site):
+    def through(seen):
+        if seen.headers.get("Proxy-Authorization") != "Basic " + base64.b64encode(b"ann:p@ss").decode():
+            return Reply("", 407, {"Proxy-Authenticate": 'Basic realm="proxy"'})
+        return f"<p>proxied for {seen.headers['Host']}</p>"
+
+    site.page("/far", through)
+    async with surefoot.Browser(proxy=site.url.replace("//", "//ann:p%40ss@")) as browser:
+        page = await browser.open("http://shop.test/far")
+        assert "proxied for shop.test" in str(await page.observe())
+
+
+async def test_attach_works_the_users_page_and_leaves_it_open(theirs, site):
+    own = await theirs[0].new_page()
+    await own.goto(site.page("/", BUY))
+    async with await surefoot.attach(own) as page:
+        assert [write.fate for write in (await page.act("click Buy")).writes] == ["accepted"]
+    async with own.expect_response("**/buy"):
+        await own.click("button")
+    assert len(site.posts("/buy")) == 2
+    await own.close()
+    with pytest.raises(surefoot.UsageError, match="open page"):
+        await surefoot.attach(own)
+
+
+async def test_cdp_shares_logins_and_leaves_other_tabs_alone(theirs, club):
+    context, port = theirs
+    own = await context.new_page()
+    await own.goto(club.url + "/in")
+    before = list(context.pages)
+    async with surefoot.Browser(cdp=f"http://127.0.0.1:{port}") as browser:
+        assert await remembered(browser, club) == (True, True)
+        page = await browser.open(club.page("/", BUY))
+        await own.evaluate("setTimeout(() => { window.sure = confirm('Sure?') }, 50)")
+        dialog = await own.wait_for_event("dialog")
+        assert "/in" not in str(await page.do("tab", do="list"))
+        await dialog.accept()
+        assert (await page.act("click Buy")).writes
+    assert await own.evaluate("sure") is True
+    assert own.url.endswith("/in") and context.pages == before
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"profile": "../elsewhere"}, "not a name"),
+        ({"cdp": "9222", "profile": "work"}, "already running"),
+        ({"proxy": "ftp://ann:hunter2@host"}, "write it as"),
+        ({"load_storage": __file__}, "not a saved storage state"),
+        ({"save_storage": "no/such/folder/state.json"}, "folder that exists"),
+    ],
+)
+async def test_bad_options_are_refused_before_a_browser_starts(options, said):
+    with pytest.raises(surefoot.UsageError, match=said) as raised:
+        await surefoot.Browser(**options).open()
+    assert "hunter2" not in str(raised.value)
