@@ -1,0 +1,106 @@
+"""The connection: SQLite in the home folder, or the PostgreSQL that `SUREFOOT_STORE` names."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterator
+from functools import partial
+
+from sqlalchemy import URL, Connection, Table, create_engine, func, inspect, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
+
+from surefoot.core.errors import StoreError
+from surefoot.store import tables
+from surefoot.store.runs import Runs
+
+_SECONDS_FOR_A_LOCK = 30
+_SECONDS_TO_CONNECT = 10
+_CREATION_LOCK = 0x5EF007
+"""Any number that other users of the same PostgreSQL are unlikely to lock."""
+
+
+class Store:
+    def __init__(self, url: str) -> None:
+        address = _address(url)
+        self._is_sqlite = address.get_backend_name() == "sqlite"
+        self.name = address.database if self._is_sqlite else address.render_as_string(hide_password=True)
+        try:
+            self._engine = create_engine(
+                address,
+                connect_args={"timeout": _SECONDS_FOR_A_LOCK}
+                if self._is_sqlite
+                else {"connect_timeout": _SECONDS_TO_CONNECT},
+                pool_pre_ping=not self._is_sqlite,
+                json_serializer=partial(json.dumps, default=str),
+            )
+        except ImportError:
+            raise StoreError("a PostgreSQL store needs its driver: install surefoot[postgres]") from None
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+        self.runs = Runs(self)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextlib.contextmanager
+    def transaction(self, *, durable: bool = False) -> Iterator[Connection]:
+        """Every transaction outlives a killed process. A `durable` one outlives a power cut too."""
+        try:
+            with self._engine.begin() as connection:
+                if self._is_sqlite:
+                    connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                yield connection
+        except SQLAlchemyError as error:
+            cause = getattr(error, "orig", error)
+            why = str(cause).strip().partition("\n")[0]
+            if type(cause) is sqlite3.DatabaseError:
+                raise StoreError(f"the store {self.name} is damaged ({why}): move it aside to start afresh") from None
+            raise StoreError(f"the store {self.name} cannot be used: {why}") from None
+
+    def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+
+    def _prepare(self) -> None:
+        """Nothing is written until the store is known to be new."""
+        with self.transaction() as connection:
+            found = _version(connection)
+        found = found or self._create()
+        if found > tables.VERSION:
+            raise StoreError(
+                f"the store {self.name} has version {found}, and this Surefoot reads up to {tables.VERSION}: upgrade it"
+            )
+
+    def _create(self) -> int:
+        """Several processes may get here at once."""
+        with self.transaction() as connection:
+            if self._is_sqlite:
+                with contextlib.suppress(OperationalError):  # it does not wait for another process that is at it too
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
+            if found := _version(connection):
+                return found
+            tables.metadata.create_all(connection)
+            connection.execute(tables.version.insert().values(version=tables.VERSION))
+        return tables.VERSION
+
+
+def _version(connection: Connection) -> int | None:
+    return connection.scalar(select(tables.version)) if inspect(connection).has_table(tables.version.name) else None
+
+
+def _address(url: str) -> URL:
+    with contextlib.suppress(ArgumentError, ValueError):
+        address = make_url(url)
+        if address.get_backend_name() in ("postgres", "postgresql"):
+            return address.set(drivername="postgresql+psycopg")
+        if address.get_backend_name() == "sqlite":
+            return address.set(database=url.partition(":///")[2], query={})  # a path may hold ? and %
+    raise StoreError("SUREFOOT_STORE must be a URL that begins with postgresql:// or sqlite:///")

@@ -1,0 +1,41 @@
+"""Opening the store without making a run wait for it."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from surefoot.core.errors import StoreError
+from surefoot.core.settings import Settings, settings
+
+if TYPE_CHECKING:
+    from surefoot.store.database import Store
+
+_opened: dict[str, Store] = {}
+_opening = threading.Lock()
+
+
+def open_store(where: Settings | None = None) -> Store:
+    """The store that the environment names, opened once in a process. Its methods block, and any thread may call them."""
+    from surefoot.store.database import Store
+
+    where = where or settings()
+    try:
+        url = where.store or f"sqlite:///{where.folder() / 'store.db'}"
+    except OSError as error:
+        raise StoreError(f"the store cannot be kept in {where.home}: {error.strerror}") from None
+    with _opening:
+        if url not in _opened:
+            _opened[url] = Store(url)
+            atexit.register(_opened[url].close)
+        return _opened[url]
+
+
+def open_in_background() -> Future[Store]:
+    """Begins now, so that the import is over by the time a browser has started."""
+    thread = ThreadPoolExecutor(1)
+    opening = thread.submit(open_store, settings())
+    thread.shutdown(wait=False)
+    return opening

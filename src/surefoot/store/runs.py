@@ -1,0 +1,130 @@
+"""The journals of runs: what was asked, each step, and each write with its fate."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Table, delete, select, update
+
+from surefoot.core.errors import UsageError
+from surefoot.core.outcome import Write
+from surefoot.store.tables import runs, steps, writes
+
+if TYPE_CHECKING:
+    from surefoot.store.database import Store
+
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    id: str
+    goal: str
+    url: str
+    status: str
+    """A result's status; or `running`, or `interrupted`."""
+    reason: str
+    owner: str
+    """The machine and process that last worked on it."""
+    started: float
+    updated: float
+    options: Entry
+    state: Entry
+    """What it takes to carry on: the page, cookies, notes and spending."""
+    result: Entry | None = None
+    """As `--json` prints it."""
+
+
+def write_from(entry: Entry) -> Write:
+    return Write(**{each.name: entry[each.name] for each in fields(Write) if each.name in entry})
+
+
+class Runs:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def begin(self, run_id: str, goal: str, url: str, options: Entry, owner: str) -> bool:
+        """Returns False if the run has been begun before. Then it keeps its journal, and goes on with it."""
+        now = time.time()
+        running = {"options": options, "status": "running", "reason": "", "owner": owner, "updated": now}
+        row = {"id": run_id, "goal": goal, "url": url, "started": now, "state": {}, **running}
+        with self._store.transaction() as connection:
+            if connection.scalar(self._store.upsert(runs).on_conflict_do_nothing().returning(runs.c.id), row):
+                return True
+            connection.execute(update(runs).where(runs.c.id == run_id), running)
+        return False
+
+    def take_over(self, run: StoredRun, owner: str) -> bool:
+        """Of several who would resume the same run, one gets True."""
+        unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
+        with self._store.transaction() as connection:
+            return bool(connection.execute(unchanged, {"owner": owner, "status": "running", "updated": time.time()}).rowcount)
+
+    def record(
+        self,
+        run_id: str,
+        *,
+        step_entries: Mapping[int, Entry] = {},
+        write_entries: Mapping[int, Entry | None] = {},
+        **columns: Any,
+    ) -> None:
+        """Adds or replaces entries by number, all or none. None takes back a write that was stopped before it left."""
+        with self._store.transaction(durable=bool(write_entries)) as connection:
+            for table, entries in ((steps, step_entries), (writes, write_entries)):
+                for number, entry in entries.items():
+                    this = (table.c.run_id == run_id, table.c.number == number)
+                    if entry is None:
+                        connection.execute(delete(table).where(*this))
+                    elif not connection.execute(update(table).where(*this), {"entry": entry}).rowcount:
+                        connection.execute(table.insert(), {"run_id": run_id, "number": number, "entry": entry})
+            if columns:
+                connection.execute(update(runs).where(runs.c.id == run_id), {**columns, "updated": time.time()})
+
+    def get(self, run_id: str) -> StoredRun | None:
+        with self._store.transaction() as connection:
+            row = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
+        return StoredRun(**row) if row else None
+
+    def named(self, run_id: str) -> StoredRun:
+        """The run that a user means: by its id, by the end of its id, or `last`."""
+        if found := self.get(run_id):
+            return found
+        query = select(runs).order_by(runs.c.started.desc())
+        query = query.limit(1) if run_id == "last" else query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
+        with self._store.transaction() as connection:
+            rows = connection.execute(query).mappings().all()
+        if len(rows) != 1 or not run_id:
+            raise UsageError(f"'{run_id}' is {'more than one' if rows else 'no'} run's id: `surefoot runs` lists them")
+        return StoredRun(**rows[0])
+
+    def latest(self, most: int) -> list[StoredRun]:
+        """Newest first, and without their results."""
+        query = select(*(each for each in runs.c if each is not runs.c.result)).order_by(runs.c.started.desc())
+        with self._store.transaction() as connection:
+            return [StoredRun(**row) for row in connection.execute(query.limit(most)).mappings()]
+
+    def step_entries(self, run_id: str) -> dict[int, Entry]:
+        return self._entries(steps, run_id)
+
+    def write_entries(self, run_id: str) -> dict[int, Entry]:
+        return self._entries(writes, run_id)
+
+    def writes(self, run_id: str) -> list[Write]:
+        """What the run sent, or may have sent, each with its fate. Empty for a run that never began."""
+        return list(map(write_from, self.write_entries(run_id).values()))
+
+    def _entries(self, table: Table, run_id: str) -> dict[int, Entry]:
+        query = select(table.c.number, table.c.entry).where(table.c.run_id == run_id).order_by(table.c.number)
+        with self._store.transaction() as connection:
+            return {row.number: row.entry for row in connection.execute(query)}
+
+    def prune(self, before: float) -> list[str]:
+        """Deletes the runs on which nothing has happened since then. Returns their ids."""
+        old = select(runs.c.id).where(runs.c.updated < before)
+        with self._store.transaction() as connection:
+            for table in (steps, writes):
+                connection.execute(delete(table).where(table.c.run_id.in_(old)))
+            return list(connection.scalars(delete(runs).where(runs.c.updated < before).returning(runs.c.id)))

@@ -1,0 +1,71 @@
+"""The layout of the store. Any change to it needs a new `VERSION`, and a migration from each one before."""
+
+from __future__ import annotations
+
+from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, MetaData, Table, Text
+
+VERSION = 1
+
+metadata = MetaData()
+
+version = Table("surefoot_version", metadata, Column("version", Integer, nullable=False))
+
+runs = Table(
+    "surefoot_runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("goal", Text, nullable=False),
+    Column("url", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("owner", Text, nullable=False),
+    Column("started", Double, nullable=False, index=True),
+    Column("updated", Double, nullable=False),
+    Column("options", JSON, nullable=False),
+    Column("state", JSON, nullable=False),
+    Column("result", JSON),
+)
+
+steps = Table(
+    "surefoot_steps",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("entry", JSON, nullable=False),
+)
+
+writes = Table(
+    "surefoot_writes",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("entry", JSON, nullable=False),
+)
+
+recipes = Table(
+    "surefoot_recipes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("site", Text, nullable=False, index=True),
+    Column("recipe", JSON, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("accessed", Double, nullable=False),
+    Column("uses", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+)
+
+memories = Table(
+    "surefoot_memories",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("site", Text, nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("value", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    Column("accessed", Double, nullable=False),
+    Column("expires", Double),
+    Column("uses", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+)
