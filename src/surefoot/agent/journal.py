@@ -18,6 +18,7 @@ from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
+from surefoot.extraction.schema import json_schema
 from surefoot.store.opening import open_in_background
 
 if TYPE_CHECKING:
@@ -101,9 +102,9 @@ class Journal:
         more = {"started_on": step.started_on, "target": step.target, "commits": step.commits, "ended": ended}
         return {self._steps[step]: to_jsonable_python(step.to_json() | more, fallback=str)}
 
-    def _new_fates(self) -> dict[int, Entry | None]:
+    def _new_fates(self) -> dict[int, Entry]:
         """An answer may come long after its step, so every write is looked at."""
-        changed: dict[int, Entry | None] = {}
+        changed: dict[int, Entry] = {}
         for write, (number, entry) in list(self._writes.items()):
             if (now := entry | asdict(write)) != entry:
                 changed[number], self._writes[write] = now, (number, now)
@@ -122,8 +123,6 @@ class Journal:
 
 def _kept(brief: Brief) -> Entry:
     """The options that were given, as JSON, with secrets by name only."""
-    from surefoot.extraction.schema import json_schema
-
     options = brief.options
     given = {name: getattr(options, name) for name in options.model_fields_set - {"output_schema"}}
     given |= {"secrets": list(options.secrets), "files": [each.absolute() for each in options.files]}

@@ -68,17 +68,15 @@ class Runs:
         run_id: str,
         *,
         step_entries: Mapping[int, Entry] = {},
-        write_entries: Mapping[int, Entry | None] = {},
+        write_entries: Mapping[int, Entry] = {},
         **columns: Any,
     ) -> None:
-        """Adds or replaces entries by number, all or none. None takes back a write that was stopped before it left."""
+        """Adds or replaces entries by number, all or none."""
         with self._store.transaction(durable=bool(write_entries)) as connection:
             for table, entries in ((steps, step_entries), (writes, write_entries)):
                 for number, entry in entries.items():
                     this = (table.c.run_id == run_id, table.c.number == number)
-                    if entry is None:
-                        connection.execute(delete(table).where(*this))
-                    elif not connection.execute(update(table).where(*this), {"entry": entry}).rowcount:
+                    if not connection.execute(update(table).where(*this), {"entry": entry}).rowcount:
                         connection.execute(table.insert(), {"run_id": run_id, "number": number, "entry": entry})
             if columns:
                 connection.execute(update(runs).where(runs.c.id == run_id), {**columns, "updated": time.time()})
