@@ -12,6 +12,7 @@ from functools import partial
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
+from surefoot.agent.journal import Journal
 from surefoot.agent.verify import evidence, unknown_write, verified
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -32,15 +33,25 @@ def new_run_id() -> str:
 class Run:
     """Made before a browser starts, so that whatever is wrong with the request is said at once."""
 
-    def __init__(self, brief: Brief, events: Events | None = None) -> None:
-        self.id = new_run_id()
+    def __init__(self, brief: Brief, events: Events | None = None, run_id: str | None = None) -> None:
+        self.id = run_id or new_run_id()
         self.brief = brief
         self.events = events or Events()
         self.crew = assemble(brief)
         self.usage = Usage()
+        self.journal = Journal(self.id, brief, self.usage)
         self._plan: list[PlannedStep] = []
 
     async def carry_out(self, window: Window, eyes: Eyes) -> Result:
+        result, unsubscribe = None, self.events.subscribe(self.journal.hear)
+        try:
+            result = await self._attempt(window, eyes)
+            return result
+        finally:
+            unsubscribe()
+            await self.journal.end(result)
+
+    async def _attempt(self, window: Window, eyes: Eyes) -> Result:
         options = self.brief.options
         budget = Budget(options.max_steps, options.timeout)
         self.driver = driver = Driver(
@@ -64,6 +75,7 @@ class Run:
         return self._result(conclusion)
 
     async def _conclude(self) -> Conclusion:
+        await self.journal.begin(self.driver)
         if self.brief.start:
             opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
             if not opened.ok and not await self._asks_for_login():

@@ -28,6 +28,10 @@ class BrowserError(SurefootError):
     """The browser is missing, would not start, or broke."""
 
 
+class StoreError(SurefootError):
+    """The store is out of reach, damaged, or made by a newer release."""
+
+
 class PageError(SurefootError):
     """A page could not be loaded, read or worked. The browser itself is still usable."""
 

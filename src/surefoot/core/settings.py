@@ -18,6 +18,10 @@ class Settings(BaseSettings):
     browser: str | None = None
     browser_args: str = ""
     model: str | None = None
+    store: str | None = Field(default=None, repr=False)
+    """A PostgreSQL URL. By default, SQLite in the home."""
+    memory: bool = True
+    """Whether runs learn recipes and memories, and use those learned."""
     search_url: str = "https://duckduckgo.com/?q={query}"
 
     def folder(self, *names: str) -> Path:

@@ -61,7 +61,9 @@ class Runs:
         """Of several who would resume the same run, one gets True."""
         unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
         with self._store.transaction() as connection:
-            return bool(connection.execute(unchanged, {"owner": owner, "status": "running", "updated": time.time()}).rowcount)
+            return bool(
+                connection.execute(unchanged, {"owner": owner, "status": "running", "updated": time.time()}).rowcount
+            )
 
     def record(
         self,
@@ -91,7 +93,9 @@ class Runs:
         if found := self.get(run_id):
             return found
         query = select(runs).order_by(runs.c.started.desc())
-        query = query.limit(1) if run_id == "last" else query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
+        query = (
+            query.limit(1) if run_id == "last" else query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
+        )
         with self._store.transaction() as connection:
             rows = connection.execute(query).mappings().all()
         if len(rows) != 1 or not run_id:
