@@ -103,6 +103,8 @@ def _leading(text: str, phrases: Phrases) -> int:
 def without_lead_in(text: str) -> str:
     """ "Next" alone is a button's name, and "First name: Ada" a field's; neither is a lead-in."""
     text = text.lstrip(" :,")
+    if text.lower().startswith("let "):  # not "let's"
+        return text
     while (count := _leading(text, lexicon("goals")["lead_in"])) and (rest := after_words(text, count)):
         if (
             words(text)[0] in ("first", "last", "second", "next", "third", "step")

@@ -57,6 +57,8 @@ def take_login(goal: str) -> tuple[Login | None, str]:
         return None, goal
     first, last = min(user, password), max(user, password)
     while first and said[first - 1] not in ".!?\n" and (_is_talk(said[first - 1]) or _names_the_site(said, first - 1)):
+        if _LOGS_IN.match(goal, tokens[first].start()) and said[first - 1].lower() not in ("after", "can", "you", "to"):
+            break
         first -= 1
     start, end = tokens[first].start(), tokens[last].end()
     demanded = _LOGS_IN.search(goal[start:end]) is not None
@@ -66,7 +68,7 @@ def take_login(goal: str) -> tuple[Login | None, str]:
     end += len(re.match(r"(?: as (?:the |my )?password| for the password)?\s*\)?", goal[end:])[0])  # type: ignore[index]
     if pressed := _PRESSES_THE_BUTTON.match(goal, end):
         end = pressed.end()
-    return Login(unquoted(said[user]), unquoted(said[password]), demanded), f"{goal[:start]}\n{goal[end:]}"
+    return Login(unquoted(said[user]), unquoted(said[password]), demanded), f"{goal[:start].rstrip(' (')}\n{goal[end:]}"
 
 
 def _password_at(said: list[str]) -> int | None:

@@ -21,10 +21,19 @@ _POINTERS = ("this", "these", "my", "our", "that", "the")
 
 
 def does(control: Element, order: Part) -> bool:
-    """Whether a control's name begins with the order's verb, or with a listed synonym of it."""
+    """Whether a control's name begins with the order's verb, or with a listed synonym of it.
+
+    "Change password" does not do "change the price": a verb that fits anything needs its object too.
+    """
     verbs = {terms(order.verb)[0], terms(order.verb.split()[0])[0]}
-    shown = [each for each in terms(control.name) if not each.filler][: 3 if control.has("guessed") else 1]
-    return any(agreement(verb, each) > 0.85 for verb in verbs for each in shown)
+    shown = [each for each in terms(control.name) if not each.filler]
+    if not any(agreement(verb, each) > 0.85 for verb in verbs for each in shown[: 3 if control.has("guessed") else 1]):
+        return False
+    said = terms(order.clause.text)
+    is_general = order.verb in lexicon("goals")["change"]
+    return not is_general or all(
+        any(agreement(each, other) for other in said) for each in shown[1:] if is_telling(each)
+    )
 
 
 def what_it_is_about(page: Snapshot, control: Element) -> str:

@@ -107,24 +107,20 @@ class Filling:
         """Parts that read as steps on their own: "city Uppsala", "set the price to 5"."""
         parts, at = self.request.parts, 0
         while at < len(parts):
-            reading = (
-                None if is_statement(parts[at].clause) else read([each.clause for each in parts[at:]], self.now, None)
+            part = parts[at]
+            # "Email Bob the report" is an order, though a field may bear its verb as a label.
+            is_plain = not is_statement(part.clause) and (
+                at or part.clause.verb or not part.is_order or ":" in part.clause.text
             )
-            move = reading and reading.move
-            if (
-                reading
-                and move
-                and move.action in ("fill", "select", "check", "upload")
-                and move.confidence > _SURE_SETTING
-                and not move.doubt
-            ):
-                # "Email Bob the report" and "Comment on it" are orders, though a field may bear their verb as its label.
-                if (
-                    parts[at].clause.verb or not parts[at].is_order or ":" in parts[at].clause.text or at
-                ) and move.target in self.fields:
-                    yield Binding(parts[at].start, parts[at + reading.length - 1].end, self._appending(move, parts[at]))
-                    at += reading.length - 1
+            reading = read([each.clause for each in parts[at:]], self.now, None) if is_plain else None
+            if reading and self._is_sure_setting(reading.move):
+                yield Binding(part.start, parts[at + reading.length - 1].end, self._appending(reading.move, part))
+                at += reading.length - 1
             at += 1
+
+    def _is_sure_setting(self, move: Move) -> bool:
+        sets = move.action in ("fill", "select", "check", "upload") and move.target in self.fields
+        return sets and move.confidence > _SURE_SETTING and not move.doubt
 
     def _by_verb(self) -> Iterator[Binding]:
         """ "Cancel" is the option Cancelled, and "deactivate" is Active turned off."""

@@ -17,7 +17,8 @@ from surefoot.navigators.builtin.records import Description, is_telling
 from surefoot.navigators.builtin.wording import is_order, is_statement
 
 _NEW_VALUE = re.compile(
-    r"(?:\b(?:to|as|now|be|becomes|wants?|saying|says?|reads?|with|note|comment|message|reason|text|reply)|[:=→])\s*(?:an? |the )?$",
+    r"(?:\b(?:to|as|now|be|becomes|wants?|saying|says?|reads?|with|note|comment|message|reason|text|reply)"
+    r"|[:=→])\s*(?:an? |the )?$",
     re.I,
 )
 _OLD_VALUE = re.compile(r"\b(?:instead of|rather than|not|was|used to be)\s*$", re.I)
