@@ -155,6 +155,8 @@ class _Scorer:
             return None
         if recall < 0.85 and all(at in query.kind_words or query.terms[at].filler for at in named):
             return None
+        if len(telling) > 4 and all(any(row[at] for row in table) for at in telling[:2]):
+            recall = max(recall, 0.75)  # a long name is usually a short one with its help text run on
         unsaid = sum(each.filler and not any(row[at] for row in table) for at, each in enumerate(shown))
         strength = alias.weight * (0.66 + 0.3 * recall - 0.01 * unsaid)
         if alias.text in query.quoted:

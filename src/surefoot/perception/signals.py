@@ -46,6 +46,8 @@ def search_boxes(snapshot: Snapshot) -> list[Element]:
 
     def searches(field: Element) -> bool:
         form = form_of(field)
+        if not form and field.closest("navigation") and "filter" in field.name.lower():
+            return False  # it narrows the menu, not the records
         alone = form and sum(each.has("editable") for each in form.walk()) == 1
         buttons = [each.name for each in form.walk() if each.has("submits")] if form and alone else []
         said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)

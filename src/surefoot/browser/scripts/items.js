@@ -2,7 +2,9 @@
 
 const MOST_OPTIONS = 2000;
 const LARGEST_ICON_PX = 48;
-const KEPT_WHEN_EMPTY = setOf("cell columnheader rowheader frame progressbar");
+/** An empty cell keeps its place, however narrow, or the columns after it would shift. */
+const CELL_ROLES = setOf("cell columnheader rowheader");
+const KEPT_WHEN_EMPTY = setOf("frame progressbar");
 const BUSY_CLASS = /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/;
 
 /**
@@ -135,7 +137,7 @@ function describeContainer(element, item, visible, classes, floats, above) {
     if (!item.name && isIconSized(item.area)) guessName(element, item);
     return busy || !!item.name || !isIconSized(item.area);
   }
-  if (!children.length && !(visible && (busy || KEPT_WHEN_EMPTY.has(item.role)))) return false;
+  if (!children.length && !CELL_ROLES.has(item.role) && !(visible && (busy || KEPT_WHEN_EMPTY.has(item.role)))) return false;
   if (!item.role && children.length < 2 && !floats && !busy && !item.more) return false;
   if (item.role) item.name = statedName(element);
   else item.role = "generic";
