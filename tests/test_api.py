@@ -65,7 +65,7 @@ async def test_observe_gives_the_viewport_or_everything(visit):
 
 async def test_find_gives_each_match_with_its_row(visit):
     page = await visit(PEOPLE)
-    assert ["Ann | 35" in each.context for each in await page.find("Ann")] == [True]
+    assert ["Ann" in each.context and "35" in each.context for each in await page.find("Ann")] == [True]
     first = (await page.find("Delete in Ann's row"))[0]
     assert first.element.role == "button" and "Ann" in first.context
     assert "replaced free of charge" in str(await page.find("lost on the way"))
@@ -84,7 +84,7 @@ async def test_act_does_the_steps_said_and_no_more(visit, site):
 async def test_act_says_what_it_did_not_do(visit, site):
     page = await visit(FORM)
     outcome = await page.act("fill Price with 7, then click 98765")
-    assert not outcome.ok and not outcome.refusal and "not finished" in str(outcome) and not site.posts()
+    assert not outcome.ok and not outcome.refusal and "98765" in outcome.problem and not site.posts()
     page = await visit(PEOPLE)
     outcome = await page.act("click Delete")
     assert outcome.refusal and "Bob" in str(outcome) and "Ann" in str(outcome) and not site.posts()

@@ -9,7 +9,7 @@ import shlex
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Frame, Page, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import gist
@@ -136,7 +136,19 @@ async def borrow(page: Page) -> Window:
     browser = page.context.browser
     if page.is_closed() or not browser or browser.browser_type.name != "chromium":
         raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
-    return await Window.around(page, await _open_gate(browser), borrowed=True)
+    window = await Window.around(page, await _open_gate(browser), borrowed=True)
+    for frame in page.frames:
+        await _send_through_gate(frame)
+    return window
+
+
+async def _send_through_gate(frame: Frame) -> None:
+    """A document that was loaded before the gate opened goes round it, until its own interception is set anew."""
+    with contextlib.suppress(PlaywrightError):  # only a frame in a process of its own has a session
+        session = await frame.page.context.new_cdp_session(frame)
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "none:"}]})
+        await session.send("Fetch.disable")
+        await session.detach()
 
 
 async def give_back(window: Window) -> None:
