@@ -62,6 +62,8 @@ class Driver:
         self.files = files
         self.guards = list(guards)
         self.arbiter: Arbiter | None = None
+        self.enabled: Sequence[str] = ()
+        """The `opt_in` actions that navigators may use."""
         self.actor = "user"
         """Who is deciding: the `by` of the steps to come."""
         self.steps: list[Step] = []
@@ -136,6 +138,8 @@ class Driver:
     async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], doing: Doing) -> None:
         """All that can say no before any input."""
         try:
+            if action.opt_in and self.actor != "user" and action.name not in self.enabled:
+                raise Refused("blocked", f"{action.name} is switched off; the user may give --enable {action.name}")
             if doing.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
                 raise Refused("covered", f"a dialog is open: {doing.before.dialog}; accept or dismiss it first")
             await take_aim(doing, action, getattr(params, "target", None) if action.is_built_in else None)

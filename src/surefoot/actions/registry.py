@@ -40,6 +40,8 @@ class Action:
     effect: Effect = "acts"
     wants: Wanted = "clickable"
     """What kind of element words in its `target` are looked for among."""
+    opt_in: bool = False
+    """Closed to navigators unless the run's `enable` names it: for JavaScript, the shell and files."""
 
     @property
     def is_built_in(self) -> bool:
@@ -128,10 +130,10 @@ registry = Registry()
 
 
 def built_in(
-    name: str | None = None, *, effect: Effect = "acts", wants: Wanted = "clickable"
+    name: str | None = None, *, effect: Effect = "acts", wants: Wanted = "clickable", opt_in: bool = False
 ) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        registry.add(Action(name or handler.__name__, inspect.getdoc(handler) or "", handler, effect, wants))
+        registry.add(Action(name or handler.__name__, inspect.getdoc(handler) or "", handler, effect, wants, opt_in))
         return handler
 
     return register

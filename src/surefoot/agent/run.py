@@ -53,10 +53,11 @@ class Run:
 
     async def _attempt(self, window: Window, eyes: Eyes) -> Result:
         options = self.brief.options
-        budget = Budget(options.max_steps, options.timeout)
+        budget = Budget(options.max_steps, options.timeout, max_cost=options.max_cost)
         self.driver = driver = Driver(
             window, eyes, events=self.events, budget=budget, secrets=self.brief.secrets, files=options.files
         )
+        driver.enabled = options.enable
         driver.ledger.times_allowed = self.brief.times_asked
         try:
             async with asyncio.timeout(options.timeout + _GRACE_SECONDS):

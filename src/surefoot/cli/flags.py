@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from surefoot.cli.model_flags import ModelFlags
 from surefoot.core.errors import UsageError
 
 
@@ -38,7 +39,7 @@ class BrowserFlags:
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class RunFlags(BrowserFlags):
+class RunFlags(ModelFlags, BrowserFlags):
     url: str | None = None
     """The page to start from. By default, the address or domain in the goal."""
     schema: Path | None = None
@@ -53,6 +54,8 @@ class RunFlags(BrowserFlags):
     """NAME or NAME@HOST: an environment variable that {NAME} stands for. Its value is never shown."""
     file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
     """A file that may be uploaded."""
+    enable: list[str] = field(default_factory=list)
+    """An action that navigators may otherwise not use, such as one that runs JavaScript."""
     dry_run: bool = False
     """Show the plan and do nothing."""
     max_steps: int = 50
@@ -69,9 +72,11 @@ class RunFlags(BrowserFlags):
             "variables": dict(map(_variable, self.var)),
             "secrets": self.secret,
             "files": self.file,
+            "enable": self.enable,
             "dry_run": self.dry_run,
             "max_steps": self.max_steps,
             "timeout": self.timeout,
+            **self.model_options(),
         }
 
 

@@ -14,6 +14,8 @@ class Budget:
     max_steps: float = math.inf
     timeout: float = math.inf
     steps: int = 0
+    max_cost: float | None = None
+    cost: float = 0.0
     started: float = field(default_factory=time.monotonic)
 
     @property
@@ -23,6 +25,10 @@ class Budget:
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.timeout - self.seconds_used)
+
+    @property
+    def money_left(self) -> float:
+        return math.inf if self.max_cost is None else self.max_cost - self.cost
 
     def spend_step(self) -> None:
         if self.steps >= self.max_steps:

@@ -36,6 +36,10 @@ class PageError(SurefootError):
     """A page could not be loaded, read or worked. The browser itself is still usable."""
 
 
+class ModelError(SurefootError):
+    """A language model's service broke, or gave nothing that can be used."""
+
+
 class LimitReached(SurefootError):
     """The run has used up its steps, time or money."""
 

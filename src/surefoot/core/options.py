@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError, field_validator, model_validator
 
@@ -14,6 +14,8 @@ from surefoot.core.errors import UsageError
 CheckKind = Literal["url_contains", "title_contains", "text_contains", "element_exists", "js"]
 Pace = Literal["fast", "human"]
 CrewMember = Literal["recipe", "builtin", "model"]
+ModelMode = Literal["tools", "vision", "choice"]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 def explain(error: ValidationError) -> str:
@@ -80,7 +82,30 @@ class BrowserOptions(_Checked):
         return self
 
 
-class RunOptions(_Checked):
+class ModelOptions(_Checked):
+    model: Sequence[str] = ()
+    """`PROVIDER:NAME`, weakest first. By default, `SUREFOOT_MODEL`."""
+    model_mode: ModelMode = "tools"
+    grounding_model: str | None = None
+    extraction_model: str | None = None
+    validator_model: str | None = None
+    max_cost: Dollars | None = None
+    prices: Mapping[str, tuple[Dollars, Dollars]] = {}
+    """For a model, what a million tokens cost going in and coming out."""
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    instructions: str = ""
+    on_messages: Callable[..., Any] | None = Field(default=None, exclude=True)
+    """Given the messages that are about to go to a model, returns those to send."""
+    on_question: Callable[..., Any] | None = Field(default=None, exclude=True)
+    """Given a model's question, returns the user's answer, or None if there is none."""
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _one_model_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given or ()
+
+
+class RunOptions(ModelOptions):
     url: str | None = None
     output_schema: Any = Field(default=None, alias="schema")
     """A type that pydantic can validate, or a JSON Schema."""
@@ -90,11 +115,13 @@ class RunOptions(_Checked):
     secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
     """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
     files: Sequence[FilePath] = ()
+    enable: Sequence[str] = ()
+    """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
     max_steps: int = Field(default=50, ge=1)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
 
-    @field_validator("crew", "expect", "secrets", "files", mode="before")
+    @field_validator("crew", "expect", "secrets", "files", "enable", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given

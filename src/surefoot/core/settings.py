@@ -18,6 +18,9 @@ class Settings(BaseSettings):
     browser: str | None = None
     browser_args: str = ""
     model: str | None = None
+    mcp_servers: Path | None = None
+    """A JSON file of the MCP servers whose tools models may call."""
+    otel: bool = False
     store: str | None = Field(default=None, repr=False)
     """A PostgreSQL URL. By default, SQLite in the home."""
     memory: bool = True
