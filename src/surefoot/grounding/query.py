@@ -60,7 +60,7 @@ def _place(word: str) -> int | None:
 def kinds_of(element: Element) -> frozenset[str]:
     """What a person might call it. Links are often drawn as buttons, and the other way round."""
     if element.is_toggle:
-        return frozenset({"toggle"})
+        return frozenset({"radio" if "radio" in element.role else "checkbox"})
     if element.role == "slider":
         return frozenset({"slider"})
     if element.is_file:

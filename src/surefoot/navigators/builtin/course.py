@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from surefoot.navigators.builtin.chores.chore import open_record
+
 import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -131,7 +133,7 @@ class Course:
             return True
         reading = await self._seek()
         if not reading:
-            return False
+            return await self._go_to_record()
         if is_commit(reading.move) and (setting := self._setting_said_afterwards(reading.length)):
             self.left.insert(0, replace(self.left.pop(setting), cut="hard"))
             return True
@@ -142,6 +144,16 @@ class Course:
         self.done, self.left = [*self.done, reading.clause], rest
         await self._follow_up(reading.move, before)
         return True
+
+    async def _go_to_record(self) -> bool:
+        """A miss may yet be a record that has to be looked for. A missed click or tick is no chore to be worked out."""
+        pilot, clause = self.pilot, self.left[0]
+        if clause.verb in ("open", "find") and await open_record(pilot, clause):
+            self.done.append(self.left.pop(0))
+            return True
+        if any(each.verb in ("click", "open", "check", "uncheck", "scroll", "hover", "hold", "search") for each in self.left):
+            raise pilot.stuck(f'nothing on the page answers to "{clause}"')
+        return False
 
     async def _follow_up(self, move: Move, before: Snapshot) -> None:
         pilot, following = self.pilot, self.left[0] if self.left else None

@@ -94,7 +94,9 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
         and any(each.senses & {"more", "menu"} for each in terms(control.name))
         and control.role != "link"
     )
-    return control.has("collapsed") or is_tab or is_menu or is_more
+    address, _, fragment = control.attributes.get("href", "").partition("#")
+    is_title = bool(fragment) and address == page.url.partition("#")[0] and control.closest("heading") is not None and len(control.name) > 3
+    return is_title or control.has("collapsed") or is_tab or is_menu or is_more
 
 
 def next_page_link(page: Snapshot) -> Element | None:
@@ -205,6 +207,8 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
             if not each.filler and each.word not in ("list", "all", "manage", "view", "browse")
         ]
         fits = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
+        if any("add" in each.senses for each in shown[:1]):
+            return 0.0
         return min(fits) + 0.01 * len(fits) if fits and all(fits) else 0.0
 
     links = [

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from surefoot.core.text import fold
+
 import re
 from collections.abc import Iterator
 
@@ -121,7 +123,8 @@ def downloads(clause: Clause, now: Situation) -> Iterator[Move]:
     controls = [each for each in now.page.controls if not each.is_field]
     for wording in (clause.text, clause.rest):
         if found := find(re.sub(r"\b(?:file|format|version|copy)\b", "", wording), now, controls, place=clause.place):
-            yield Move("download", {"target": found.element}, found.confidence + 0.01, doubt=found.doubt)
+            is_a_title = found.element.role == "link" and fold(found.element.name) == fold(clause.text)
+            yield Move("click" if is_a_title else "download", {"target": found.element}, found.confidence + 0.01, doubt=found.doubt)
 
 
 def drags(clause: Clause, now: Situation) -> Iterator[Move]:

@@ -21,6 +21,7 @@ _CUT = re.compile(
 _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
 _AFTER = re.compile(r"(.+?),? (?:after|once you have|once you've) (\w+(?:ing|ed)\b.+)", re.I)
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_OPENS_A_QUESTION = ("is", "are", "was", "were", "does", "do", "did", "has", "have", "can", "will", "when", "any", "at", "on", "in", "for")
 _ON_THE_PAGE = frozenset(
     {"click", "open", "type", "fill", "choose", "check", "uncheck", "search", "set", "on", "off", "upload"}
 )
@@ -133,7 +134,8 @@ def _verb_of(text: str) -> tuple[str, int]:
 
 
 def read_clause(text: str) -> Clause:
-    text, place = without_tail(text), ""
+    asks = text.endswith("?") and words(text)[0] in _OPENS_A_QUESTION
+    text, place = without_tail(text if asks or _verb_of(text)[0] == "ask" else text.rstrip("?")), ""
     if _PLACE_FIRST.match(text):
         starts = (each.start() for each in _WORD.finditer(masked(text)))
         at = next((at for at in list(starts)[2:] if text[at].islower() and _verb_of(text[at:])[0] in _ON_THE_PAGE), 0)
@@ -145,6 +147,6 @@ def read_clause(text: str) -> Clause:
         and verb not in ("search", "click", "open", "choose", "check", "filter", "fill")
     ):
         verb = ""  # "Type: Bug" names a field
-    if not verb and text.endswith("?"):
+    if not verb and asks:
         verb, size = "ask", 0
     return Clause(text, verb, after_words(text, size) if verb else text, place)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from surefoot.grounding.choices import matching_options
+
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
@@ -65,9 +67,9 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
     description = describe(wanted) if isinstance(wanted, str) else wanted
     if among is None:
         others = [each for each in page.elements if each.children and is_record(each) and not page.behind_modal(each)]
-        return best_records(description, page, main_records(page)) or best_records(
-            description, page, _innermost(others, description)
-        )
+        links = [each for each in page.controls if each.role == "link" and not page.behind_modal(each) and not each.closest("navigation")]
+        tiers = (main_records(page), _innermost(others, description), links)
+        return next(filter(None, (best_records(description, page, tier) for tier in tiers)), [])
     general = page_terms(page)
     shared = [each for each in description.words if any(has_word(record, each) for record in among)]
     asked = [each for each in description.words if each in shared or not _is_general(each, general)]
@@ -76,7 +78,7 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
         if not all(_has_key(record, key) for key in description.keys):
             continue
         found = sum(has_word(record, each) for each in asked)
-        whole_cells = sum(fold(key) in map(fold, cell_texts(record)) for key in description.keys)
+        whole_cells = sum(bool(matching_options(key, [*cell_texts(record)])) for key in description.keys)
         # One stray word is let pass beside a key: it is usually the record's kind, as in "invoice INV-7".
         enough = (
             len(asked) - found <= 1
@@ -105,6 +107,6 @@ def _innermost(records: list[Element], description: Description) -> list[Element
 
 def _has_key(record: Element, key: str) -> bool:
     """A small number is a key only as a whole cell or after a #: ticket 3 is not the one changed "3 days ago"."""
-    if key.isdigit() and len(key) < 4 and record.role == "row":
+    if key.isdigit() and len(key) < 4 and record.role in ("row", "link"):
         return key in cell_texts(record) or mentions(record.text, f"#{key}")
     return mentions(shown_in(record), key)

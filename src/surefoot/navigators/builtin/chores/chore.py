@@ -87,32 +87,24 @@ class _Chore:
         return False
 
     async def _open_blank_form(self) -> bool:
+        """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""
         now, thing = self.pilot.now, self.request.new_thing
-        for wording in (f"add {thing}", f"add {thing}", "add"):
-            adders = [
-                each
-                for each in now.page.controls
-                if not each.is_field
-                and not each.has("submits")
-                and any("add" in term.senses for term in terms(each.name)[:1])
-            ]
-            found = find(wording, now, adders)
-            if found and found.confidence >= LIKELY + 0.1 and not found.doubt:
-                await self.pilot.act("click", target=found.element)
-                await self.make_way()
-                return True
-            if (
-                wording != "add"
-                and now.earlier is not now.page
-                and (links := sections(now.page, list(terms(thing))))
-                and not self.trail
-            ):
-                self.trail = links[0].name
-                await self.pilot.act("click", target=links[0])
-            elif not self.trail:
-                return False
-        self.trail = ""
-        return False
+        adder = self._adder(f"add {thing}")
+        if not adder and (links := sections(now.page, list(terms(thing)))):
+            await self.pilot.act("click", target=links[0])
+            if Filling(self.request, now, editing=False).bindings and not self._adder(f"add {thing}"):
+                return True  # the list has its form beside it
+            adder = self._adder(f"add {thing}")
+        if adder := adder or (None if self.request.is_about_a_record else self._adder("add")):
+            await self.pilot.act("click", target=adder)
+            await self.make_way()
+        return adder is not None
+
+    def _adder(self, wording: str) -> Element | None:
+        now = self.pilot.now
+        adders = [each for each in now.page.controls if not each.is_field and any("add" in term.senses for term in terms(each.name)[:1])]
+        found = find(wording, now, [each for each in adders if not any(field.is_field for field in (form_of(each) or each).walk()) or each.role == "link"])
+        return found.element if found and found.confidence >= LIKELY + 0.1 and not found.doubt else None
 
     async def _go_to_record(self) -> bool:
         pilot = self.pilot
@@ -297,3 +289,15 @@ def _is_one_form(bindings: list[Binding]) -> bool:
         each.field.closest("form") for each in bindings if each.field.node.document == bindings[0].field.node.document
     }
     return len(forms) == 1
+
+
+async def open_record(pilot: Pilot, clause: Clause) -> bool:
+    """For a step such as "open ticket 12", when the ticket is not on the page."""
+    request = Request([clause])
+    record = await locate(pilot, request) if request.subjects and request.subjects[0].keys else None
+    opener = record and opener_of(record)
+    if opener and clause.verb == "open":
+        await pilot.act("click", target=opener)
+    elif record:
+        pilot.now.subject = str(request.subjects[0])
+    return bool(opener if clause.verb == "open" else record)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from surefoot.navigators.builtin.literals import QUOTED
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -30,9 +32,7 @@ _JOINS = (
     "now",
     "be",
     "should",
-    "as",
-    "of",
-    "at",
+    "as", "at",
     "the",
     "a",
     "an",
@@ -66,7 +66,7 @@ class Binding:
         field, params = self.field, self.move.params
         if self.move.action == "check":
             return bool(field.has("checked") == params["on"])
-        return fold(str(params.get("text") or params.get("option"))) == fold(field.value or "")
+        return not field.has("disabled") and fold(str(params.get("text") or params.get("option"))) == fold(field.value or "")
 
 
 class Filling:
@@ -86,7 +86,7 @@ class Filling:
         if not within:
             self._take(self._spelled_out())
         self._take(self._by_verb())
-        self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence))
+        self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence - 0.001 * (each.end - each.start)))
         self._take(self._tiles())
 
     def _take(self, proposed: Iterator[Binding] | list[Binding]) -> None:
@@ -95,7 +95,7 @@ class Filling:
             rivals = [
                 each
                 for each in proposed
-                if each.start == new.start and each.field is not new.field and not self._is_taken(each)
+                if (each.start, each.end) == (new.start, new.end) and each.field is not new.field and not self._is_taken(each)
             ]
             if not self._is_taken(new) and all(each.move.confidence < new.move.confidence - 0.02 for each in rivals):
                 self.bindings.append(new)
@@ -152,17 +152,18 @@ class Filling:
     def _plain_values(self) -> Iterator[Fact]:
         """Lower-case words are values too, if they are an option on the page or follow a field's label."""
         plain = self.request.without_facts(0, len(self.request.text))
+        unquoted = QUOTED.sub(lambda found: " " * len(found[0]), self.request.text)
         labels = {each.label for field in self.fields for each in field.options} | {
             each.name for each in self.fields if each.role == "radio"
         }
         for label in (each for each in labels if len(each) > 1 and any(map(is_telling, terms(each)))):
-            pattern = r"[\s-]".join(map(re.escape, words(label)))
+            pattern = r"[\s.-]".join(map(re.escape, words(label)))
             yield from (
                 Fact(label, "option", *each.span())
-                for each in re.finditer(rf"(?<![\w-]){pattern}(?![\w-])", plain, re.I)
+                for each in re.finditer(rf"(?<![\w-]){pattern}(?![\w-])", unquoted, re.I)
             )
         for word in _PLAIN_WORD.finditer(plain):
-            ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and)\s)", self.request.text[word.end() :])
+            ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and|the|as)\s)", self.request.text[word.end() :])
             if ends and all(map(is_telling, terms(word[0]))) and word[0] not in lexicon("goals")["kind_of_record"]:
                 yield Fact(word[0], "word", *word.span())
 
@@ -173,8 +174,12 @@ class Filling:
             "word",
             "option",
         )  # "the price of X to 5"
+        if fact.kind == "number":
+            before = before.removesuffix("of ")
         if _ends_with_label(before, field, joined=fact.kind != "word" or marked) and not gives_way:
             return 0.97 if fact.kind != "word" or marked or part.clause.verb == "add" else 0.0
+        if fact.kind in ("word", "name") and before.strip().lower() in ("make", "set") and _starts_with_label(f"as {after}", field, fact):
+            return 0.9  # "make ines the owner"
         if fact.kind == "word":
             return 0.85 if marked and re.search(r"\bto\s*$", before) and _names(before, field) else 0.0
         if _starts_with_label(after, field, fact) or _counts_its_row(after, field, fact):
@@ -185,6 +190,8 @@ class Filling:
             return 0.88 if has_its_type or is_choice else 0.84 if kind_wanted(field) == "text" else 0.0
         if self.editing and not marked:
             return 0.0
+        if self.editing and fact.kind == "quoted" and is_long_text(field) and part.verb in ("add", "append"):
+            return 0.75 if bool(field.value) == bool(re.search(r"\b(?:line|end|bottom|paragraph|sentence)\b", before + after)) else 0.0
         return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, before)
 
     def _by_custom(self, fact: Fact, field: Element, before: str) -> float:
@@ -205,6 +212,8 @@ class Filling:
                 if is_long_text(field)
                 else 0.0
             )
+        if fact.kind == "name" and re.search(r"\b(?:called|named|titled)\s*$", before) and "title" in senses:
+            return 0.7
         if fact.kind == "name" and is_name and not self.editing:
             return 0.72 if _NAMES_ONESELF.search(before) else 0.64
         return 0.0

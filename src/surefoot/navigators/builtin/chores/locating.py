@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from surefoot.perception.signals import search_boxes
+from surefoot.perception.context import column_title
+
 from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
@@ -26,7 +29,7 @@ async def locate(pilot: Pilot, request: Request) -> Element | None:
     is_here = not named or _is_about(start, named[0])
     if is_here and (record := await _in_this_list(pilot, request, named=True)):
         return record
-    searched = [start.title] if is_here and len(main_records(start)) > 1 and _is_named(start, request) else []
+    searched = [start.title] if is_here and _is_a_list(start) and _is_named(start, request) else []
     guesses = [each for each in _lists_linked_from(start) if each not in named] if request.subjects[0].keys else []
     for link in [*(each for each in named if not (is_here and each is named[0])), *guesses][:_MOST_SECTIONS]:
         if (
@@ -37,11 +40,13 @@ async def locate(pilot: Pilot, request: Request) -> Element | None:
             break  # "order SO-1" is an order, and is not to be looked for among the customers
         if not await _follow(pilot, link):
             continue
-        has_rows = bool(main_records(pilot.now.page))
+        has_rows = _is_a_list(pilot.now.page)
         if record := await _in_this_list(pilot, request, named=link in named):
             return record
         searched += [link.name] if link in named and has_rows else []
     key = request.subjects[-1].keys[:1]
+    if not searched and not is_here and search_boxes(pilot.now.page) and (record := await _in_this_list(pilot, request, named=True)):
+        return record
     if searched and key and (" " in key[0] or not key[0].isalpha()) and not next_page_link(pilot.now.page):
         raise pilot.failed(f'There is no "{key[0]}" in {searched[0]}.')
     return None
@@ -92,11 +97,11 @@ async def _follow(pilot: Pilot, link: Element) -> bool:
 
 async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element | None:
     """In a list that was only guessed at, the key must be the record's own title: Ada's order is not Ada."""
-    if not main_records(pilot.now.page):
+    if not (named or _is_a_list(pilot.now.page)):
         return None
     fullest, *others = request.subjects
     found = best_records(fullest, pilot.now.page)
-    if not found or next_page_link(pilot.now.page):
+    if not found or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
         found = await find_records(
             pilot, request.subjects[-1] if fullest.keys and others[-1:] and others[-1].keys else fullest, thorough=named
         )
@@ -126,3 +131,9 @@ def _is_titled(record: Element, subject: Description) -> bool:
         mentions(title.text, key) or "@" in key or (any(map(str.isdigit, key)) and not key.isdigit())
         for key in subject.keys
     )
+
+
+def _is_a_list(page: Snapshot) -> bool:
+    """Of records, and not of a form's rows or a menu's links."""
+    records = main_records(page)
+    return any(column_title(cell) for record in records[:1] for cell in cells(record)) or sum(len(cells(each)) > 1 for each in records) > 2

@@ -21,6 +21,7 @@ _NEW_VALUE = re.compile(
     r"|[:=→])\s*(?:an? |the )?$",
     re.I,
 )
+_ADDS = re.compile(r"\b(?:add|append|post|write|leave|put)(?: \w+){0,3} $", re.I)
 _OLD_VALUE = re.compile(r"\b(?:instead of|rather than|not|was|used to be)\s*$", re.I)
 _DETAILS = re.compile(r":\s+|\s+(?:with|having)\s+(?:an? |the )?|\s+(?=(?:called|named|titled)\s)", re.I)
 _ABOUT = re.compile(r"\b(?:about|regarding|concerning|re|titled|called|where|that says|on the subject of)\s+(.+)", re.I)
@@ -99,7 +100,9 @@ class Request:
 
     def is_value(self, fact: Fact) -> bool:
         """Whether the wording marks it as something to put in, and not as a way to know the record."""
-        return _NEW_VALUE.search(self.text[: fact.start]) is not None
+        before = self.text[: fact.start]
+        is_added = fact.kind == "quoted" and _ADDS.search(before) and re.match(r"\s(?:to|on|at|under)\s", self.text[fact.end :])
+        return bool(is_added or _NEW_VALUE.search(before))
 
     @cached_property
     def new_thing(self) -> str:
@@ -111,8 +114,13 @@ class Request:
                 noun = re.match(
                     r"(?:(?:a|an|new|another|the) )*((?:[a-z-]+ ?){1,3})", after_words(order.clause.text, size or 1)
                 )
-                return re.split(r"\b(?:for|to|on|in|about|from|that|under|of)\b", noun[1])[0].strip() if noun else ""
+                return re.split(r"\b(?:for|to|on|in|about|from|that|under|of|against|at)\b", noun[1])[0].strip() if noun else ""
         return ""
+
+    @property
+    def is_about_a_record(self) -> bool:
+        """ "Add a comment to ticket 12" makes nothing that has a form of its own."""
+        return re.search(r"\b(?:to|on) (?:the |that |this )?(?:\w+ )?(?:about\b|[#A-Z\d\"'])", self.text) is not None
 
     @cached_property
     def nouns(self) -> list[Term]:
