@@ -134,7 +134,9 @@ class _Scorer:
         found = [match for alias in aliases(self.element) if (match := self._by_name(alias))]
         if self.is_result and not self.query.kinds - {"record"}:
             found.append(self._explain({}, 0.9, "one of the results"))
-        elif self.element.interactive and (self.query.kinds - ({"radio"} if "button" in self.query.kinds else set())) & kinds_of(self.element):
+        elif self.element.interactive and (
+            self.query.kinds - ({"radio"} if "button" in self.query.kinds else set())
+        ) & kinds_of(self.element):
             found.append(self._explain({}, 0.76, f"a {self.element.role}"))
         return max((each for each in found if each.confidence > 0.2), key=lambda each: each.confidence, default=None)
 
@@ -181,7 +183,15 @@ class _Scorer:
                 reasons.append("position")
             elif at in query.kind_words:
                 fits = query.kinds & kinds_of(self.element) or self.is_result
-                strength *= 1.0 if fits else 0.88 if self.element.is_toggle else 0.7 if self.element.is_field else self._other_kind()
+                strength *= (
+                    1.0
+                    if fits
+                    else 0.88
+                    if self.element.is_toggle
+                    else 0.7
+                    if self.element.is_field
+                    else self._other_kind()
+                )
             elif not term.filler:
                 fit, source = self._around(term)
                 strength *= fit or (0.94 if term.word in places else 0.55)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from surefoot.core.snapshot import CELL_ROLES, Element
 from surefoot.core.text import spaced
-from surefoot.perception.context import column_title
+from surefoot.perception.context import column_title, header_row
 
 _LONGEST_LABEL = 80
 _FARTHEST_PX = 400
@@ -28,6 +28,15 @@ def _only_a_hint(control: Element) -> bool:
 def _name(control: Element) -> None:
     hint = control.attributes.get("placeholder") or control.attributes.get("title", "")
     title = column_title(control)
+    table = control.closest("table")
+    if (
+        control.is_toggle
+        and not title
+        and table
+        and header_row(table)
+        and not (control.closest(*CELL_ROLES) or control).text
+    ):
+        title = "select all" if control.closest("row") is header_row(table) else "select"  # its neighbours are data
     label = None if title else _label_near(control)
     if label and not (hint and (label.closest("heading") or len(label.name.split()) > 4)):
         control.name = label.name.strip(" :*")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from surefoot.core.lexicon import lexicon
@@ -13,6 +14,7 @@ from surefoot.perception.context import column_title
 _MOST_MESSAGES = 5
 _LONGEST_MESSAGE = 300
 _FEW_TEXTS = 6
+_REPORTS_AN_ACT = re.compile(r"\b(?:has been|have been|successfully)\b")
 _LIVE_ROLES = ("alert", "status", "log")
 
 
@@ -41,7 +43,9 @@ def tone_of(text: Element, typed: frozenset[str] = frozenset()) -> Tone:
     for value in typed:
         said = said.replace(value, " ")
     tone = "success" if text.has("success") else tone_of_words(said)
-    return "error" if tone == "neutral" and text.has("error") else tone
+    # Red alone marks an error only in a sentence: headings and badges are red for other reasons.
+    is_red_sentence = text.has("error") and len(said.split()) > 2 and not text.closest("heading")
+    return "error" if tone == "neutral" and is_red_sentence else tone
 
 
 def tone_of_words(said: str) -> Tone:
@@ -87,6 +91,7 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]
     # Red on a page that was merely opened is more often decoration than news.
     news = [each for each in plain if few or (_is_marked(each) and (sent or same_page or refusal.occurs_in(each.name)))]
     if sent and not few:
+        news += [each for each in plain if _REPORTS_AN_ACT.search(each.name) and len(each.name) < 160][:2]
         news += [each for each in plain if each.closest("dialog") or each.has("floating")][:2]
     typed = frozenset(each.value for each in before.fields if each.value and len(each.value) > 3)
     return _messages(news + again, typed)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from surefoot.navigators.builtin.chores.chore import open_record
-
 import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -15,7 +13,7 @@ from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
 from surefoot.navigators.builtin import explore
-from surefoot.navigators.builtin.chores.chore import do_chore
+from surefoot.navigators.builtin.chores.chore import do_chore, open_record
 from surefoot.navigators.builtin.controls import is_confirmation, transfer_button
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause, clauses_of
@@ -151,7 +149,10 @@ class Course:
         if clause.verb in ("open", "find") and await open_record(pilot, clause):
             self.done.append(self.left.pop(0))
             return True
-        if any(each.verb in ("click", "open", "check", "uncheck", "scroll", "hover", "hold", "search") for each in self.left):
+        if any(
+            each.verb in ("click", "open", "check", "uncheck", "scroll", "hover", "hold", "search")
+            for each in self.left
+        ):
             raise pilot.stuck(f'nothing on the page answers to "{clause}"')
         return False
 

@@ -95,7 +95,12 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
         and control.role != "link"
     )
     address, _, fragment = control.attributes.get("href", "").partition("#")
-    is_title = bool(fragment) and address == page.url.partition("#")[0] and control.closest("heading") is not None and len(control.name) > 3
+    is_title = (
+        bool(fragment)
+        and address == page.url.partition("#")[0]
+        and control.closest("heading") is not None
+        and len(control.name) > 3
+    )
     return is_title or control.has("collapsed") or is_tab or is_menu or is_more
 
 

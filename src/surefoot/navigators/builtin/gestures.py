@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from surefoot.core.text import fold
-
 import re
 from collections.abc import Iterator
 
 from surefoot.actions.calendar import open_calendar
 from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import mentions, words
+from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, candidates
 from surefoot.grounding.terms import terms
@@ -124,7 +122,12 @@ def downloads(clause: Clause, now: Situation) -> Iterator[Move]:
     for wording in (clause.text, clause.rest):
         if found := find(re.sub(r"\b(?:file|format|version|copy)\b", "", wording), now, controls, place=clause.place):
             is_a_title = found.element.role == "link" and fold(found.element.name) == fold(clause.text)
-            yield Move("click" if is_a_title else "download", {"target": found.element}, found.confidence + 0.01, doubt=found.doubt)
+            yield Move(
+                "click" if is_a_title else "download",
+                {"target": found.element},
+                found.confidence + 0.01,
+                doubt=found.doubt,
+            )
 
 
 def drags(clause: Clause, now: Situation) -> Iterator[Move]:

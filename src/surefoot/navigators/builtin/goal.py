@@ -21,7 +21,25 @@ _CUT = re.compile(
 _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
 _AFTER = re.compile(r"(.+?),? (?:after|once you have|once you've) (\w+(?:ing|ed)\b.+)", re.I)
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
-_OPENS_A_QUESTION = ("is", "are", "was", "were", "does", "do", "did", "has", "have", "can", "will", "when", "any", "at", "on", "in", "for")
+_OPENS_A_QUESTION = (
+    "is",
+    "are",
+    "was",
+    "were",
+    "does",
+    "do",
+    "did",
+    "has",
+    "have",
+    "can",
+    "will",
+    "when",
+    "any",
+    "at",
+    "on",
+    "in",
+    "for",
+)
 _ON_THE_PAGE = frozenset(
     {"click", "open", "type", "fill", "choose", "check", "uncheck", "search", "set", "on", "off", "upload"}
 )

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from surefoot.grounding.choices import matching_options
-
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
-from surefoot.core.text import fold, mentions
+from surefoot.core.text import mentions
+from surefoot.grounding.choices import matching_options
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
@@ -67,7 +66,11 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
     description = describe(wanted) if isinstance(wanted, str) else wanted
     if among is None:
         others = [each for each in page.elements if each.children and is_record(each) and not page.behind_modal(each)]
-        links = [each for each in page.controls if each.role == "link" and not page.behind_modal(each) and not each.closest("navigation")]
+        links = [
+            each
+            for each in page.controls
+            if each.role == "link" and not page.behind_modal(each) and not each.closest("navigation")
+        ]
         tiers = (main_records(page), _innermost(others, description), links)
         return next(filter(None, (best_records(description, page, tier) for tier in tiers)), [])
     general = page_terms(page)

@@ -70,8 +70,17 @@ async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
 async def _enable(pilot: Pilot, move: Move) -> bool:
     """A control that waits for a check on the server comes alive by itself. One of a group that does not is sold out."""
     control = pilot.now.current(move.target)
-    beside = [each for holder in [*control.ancestors()][:2] if holder.box.height < 80 for each in holder.walk()] if control else []
-    if control and not control.is_toggle and control.is_field and len(radios := {each for each in beside if each.role == "radio"}) == 1:
+    beside = (
+        [each for holder in [*control.ancestors()][:2] if holder.box.height < 80 for each in holder.walk()]
+        if control
+        else []
+    )
+    if (
+        control
+        and not control.is_toggle
+        and control.is_field
+        and len(radios := {each for each in beside if each.role == "radio"}) == 1
+    ):
         await pilot.attempt("check", target=radios.pop())  # as for "Other: ______"
     else:
         await pilot.attempt("wait", seconds=3)

@@ -17,7 +17,20 @@ from surefoot.navigators.builtin.records import is_telling, page_terms
 from surefoot.navigators.builtin.wording import is_statement
 from surefoot.perception.context import form_of, record_of
 
-_ONLY_CHANGES = ("change", "update", "edit", "make", "set", "rename", "correct", "fix", "move", "mark", "assign", "reassign")
+_ONLY_CHANGES = (
+    "change",
+    "update",
+    "edit",
+    "make",
+    "set",
+    "rename",
+    "correct",
+    "fix",
+    "move",
+    "mark",
+    "assign",
+    "reassign",
+)
 _POINTERS = ("this", "these", "my", "our", "that", "the")
 
 
@@ -66,7 +79,12 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
         return f'the goal does not ask to "{control.name}"'
     makes_one = any("add" in each.senses for each in terms(control.name)[:1]) and bool(bindings)
-    if makes_one and request.orders and not request.new_thing and all(each.verb in _ONLY_CHANGES for each in request.orders):
+    if (
+        makes_one
+        and request.orders
+        and not request.new_thing
+        and all(each.verb in _ONLY_CHANGES for each in request.orders)
+    ):
         return f'"{control.name}" would make something new, and the goal asks for a change'
     for fact in request.facts:
         if not _is_bound(fact.start, bindings) and (
@@ -74,7 +92,9 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
         ):
             return f'there is no place for "{fact.text}"'
     form = form_of(control)
-    labels = " ".join(each.name for each in (form or page.root).walk() if each.is_field) + " end bottom line text against"
+    labels = (
+        " ".join(each.name for each in (form or page.root).walk() if each.is_field) + " end bottom line text against"
+    )
     known = (
         *terms(f"{about} {control.name} {labels} {page.url.partition('?')[0].replace('/', ' ')}"),
         *page_terms(page),
@@ -118,7 +138,10 @@ def _unmet(
             for kind in ("submit", "change", "create")
         )
         rows = " ".join(shown_in(record) for each in own if (record := record_of(each.field)))
-        is_told = any(agreement(terms(part.verb)[0], each) for each in terms(f"{rows} {' '.join(each.field.name for each in own)}"))
+        is_told = any(
+            agreement(terms(part.verb)[0], each)
+            for each in terms(f"{rows} {' '.join(each.field.name for each in own)}")
+        )
         if not (does(control, part) or is_told or (is_general and bindings)):
             return f'nothing here does "{part.verb}"'
         said = [each for each in said if each.word not in part.verb.split()]

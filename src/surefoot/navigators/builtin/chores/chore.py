@@ -102,8 +102,20 @@ class _Chore:
 
     def _adder(self, wording: str) -> Element | None:
         now = self.pilot.now
-        adders = [each for each in now.page.controls if not each.is_field and any("add" in term.senses for term in terms(each.name)[:1])]
-        found = find(wording, now, [each for each in adders if not any(field.is_field for field in (form_of(each) or each).walk()) or each.role == "link"])
+        adders = [
+            each
+            for each in now.page.controls
+            if not each.is_field and any("add" in term.senses for term in terms(each.name)[:1])
+        ]
+        found = find(
+            wording,
+            now,
+            [
+                each
+                for each in adders
+                if not any(field.is_field for field in (form_of(each) or each).walk()) or each.role == "link"
+            ],
+        )
         return found.element if found and found.confidence >= LIKELY + 0.1 and not found.doubt else None
 
     async def _go_to_record(self) -> bool:

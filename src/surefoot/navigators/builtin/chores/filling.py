@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from surefoot.navigators.builtin.literals import QUOTED
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +14,7 @@ from surefoot.grounding.profile import aliases
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.facts import Fact
-from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.literals import QUOTED, masked
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import has_word, is_telling
@@ -32,7 +30,8 @@ _JOINS = (
     "now",
     "be",
     "should",
-    "as", "at",
+    "as",
+    "at",
     "the",
     "a",
     "an",
@@ -66,7 +65,9 @@ class Binding:
         field, params = self.field, self.move.params
         if self.move.action == "check":
             return bool(field.has("checked") == params["on"])
-        return not field.has("disabled") and fold(str(params.get("text") or params.get("option"))) == fold(field.value or "")
+        return not field.has("disabled") and fold(str(params.get("text") or params.get("option"))) == fold(
+            field.value or ""
+        )
 
 
 class Filling:
@@ -95,7 +96,9 @@ class Filling:
             rivals = [
                 each
                 for each in proposed
-                if (each.start, each.end) == (new.start, new.end) and each.field is not new.field and not self._is_taken(each)
+                if (each.start, each.end) == (new.start, new.end)
+                and each.field is not new.field
+                and not self._is_taken(each)
             ]
             if not self._is_taken(new) and all(each.move.confidence < new.move.confidence - 0.02 for each in rivals):
                 self.bindings.append(new)
@@ -178,7 +181,11 @@ class Filling:
             before = before.removesuffix("of ")
         if _ends_with_label(before, field, joined=fact.kind != "word" or marked) and not gives_way:
             return 0.97 if fact.kind != "word" or marked or part.clause.verb == "add" else 0.0
-        if fact.kind in ("word", "name") and before.strip().lower() in ("make", "set") and _starts_with_label(f"as {after}", field, fact):
+        if (
+            fact.kind in ("word", "name")
+            and before.strip().lower() in ("make", "set")
+            and _starts_with_label(f"as {after}", field, fact)
+        ):
             return 0.9  # "make ines the owner"
         if fact.kind == "word":
             return 0.85 if marked and re.search(r"\bto\s*$", before) and _names(before, field) else 0.0
@@ -191,7 +198,11 @@ class Filling:
         if self.editing and not marked:
             return 0.0
         if self.editing and fact.kind == "quoted" and is_long_text(field) and part.verb in ("add", "append"):
-            return 0.75 if bool(field.value) == bool(re.search(r"\b(?:line|end|bottom|paragraph|sentence)\b", before + after)) else 0.0
+            return (
+                0.75
+                if bool(field.value) == bool(re.search(r"\b(?:line|end|bottom|paragraph|sentence)\b", before + after))
+                else 0.0
+            )
         return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, before)
 
     def _by_custom(self, fact: Fact, field: Element, before: str) -> float:

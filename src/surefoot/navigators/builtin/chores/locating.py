@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from surefoot.perception.signals import search_boxes
-from surefoot.perception.context import column_title
-
 from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
@@ -17,7 +14,8 @@ from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.explore import find_records, next_page_link, sections
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, has_word, is_telling
-from surefoot.perception.context import cells
+from surefoot.perception.context import cells, column_title
+from surefoot.perception.signals import search_boxes
 
 _MOST_SECTIONS = 9
 
@@ -45,7 +43,12 @@ async def locate(pilot: Pilot, request: Request) -> Element | None:
             return record
         searched += [link.name] if link in named and has_rows else []
     key = request.subjects[-1].keys[:1]
-    if not searched and not is_here and search_boxes(pilot.now.page) and (record := await _in_this_list(pilot, request, named=True)):
+    if (
+        not searched
+        and not is_here
+        and search_boxes(pilot.now.page)
+        and (record := await _in_this_list(pilot, request, named=True))
+    ):
         return record
     if searched and key and (" " in key[0] or not key[0].isalpha()) and not next_page_link(pilot.now.page):
         raise pilot.failed(f'There is no "{key[0]}" in {searched[0]}.')
@@ -136,4 +139,7 @@ def _is_titled(record: Element, subject: Description) -> bool:
 def _is_a_list(page: Snapshot) -> bool:
     """Of records, and not of a form's rows or a menu's links."""
     records = main_records(page)
-    return any(column_title(cell) for record in records[:1] for cell in cells(record)) or sum(len(cells(each)) > 1 for each in records) > 2
+    return (
+        any(column_title(cell) for record in records[:1] for cell in cells(record))
+        or sum(len(cells(each)) > 1 for each in records) > 2
+    )

@@ -101,7 +101,11 @@ class Request:
     def is_value(self, fact: Fact) -> bool:
         """Whether the wording marks it as something to put in, and not as a way to know the record."""
         before = self.text[: fact.start]
-        is_added = fact.kind == "quoted" and _ADDS.search(before) and re.match(r"\s(?:to|on|at|under)\s", self.text[fact.end :])
+        is_added = (
+            fact.kind == "quoted"
+            and _ADDS.search(before)
+            and re.match(r"\s(?:to|on|at|under)\s", self.text[fact.end :])
+        )
         return bool(is_added or _NEW_VALUE.search(before))
 
     @cached_property
@@ -114,7 +118,11 @@ class Request:
                 noun = re.match(
                     r"(?:(?:a|an|new|another|the) )*((?:[a-z-]+ ?){1,3})", after_words(order.clause.text, size or 1)
                 )
-                return re.split(r"\b(?:for|to|on|in|about|from|that|under|of|against|at)\b", noun[1])[0].strip() if noun else ""
+                return (
+                    re.split(r"\b(?:for|to|on|in|about|from|that|under|of|against|at)\b", noun[1])[0].strip()
+                    if noun
+                    else ""
+                )
         return ""
 
     @property
