@@ -32,6 +32,7 @@ def test_the_public_api_is_exactly_this():
     assert all(getattr(surefoot, name) for name in surefoot.__all__)
     assert surefoot.__all__ == [
         "ActionContext",
+        "Approval",
         "Browser",
         "Event",
         "Outcome",

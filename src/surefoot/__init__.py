@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from surefoot.api.browser import Browser, attach
     from surefoot.api.page import Page
     from surefoot.api.run import run, run_async
+    from surefoot.core.approval import Approval
     from surefoot.core.errors import SurefootError, UsageError
     from surefoot.core.events import Event
     from surefoot.core.outcome import Outcome
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "ActionContext": "actions.context",
+    "Approval": "core.approval",
     "Browser": "api.browser",
     "Event": "core.events",
     "Outcome": "core.outcome",
@@ -34,6 +36,7 @@ _HOMES = {
 
 __all__ = [
     "ActionContext",
+    "Approval",
     "Browser",
     "Event",
     "Outcome",

@@ -84,8 +84,17 @@ class Doing(ActionContext):
         await self.hands.confirm(self.element.node, self.witnesses)
 
     async def settle(self, patience: float = 1.0) -> bool:
-        limit = min(_SECONDS_TO_SETTLE, self.driver.budget.seconds_left)
-        return await settle(self.since, limit=limit, writing=self.driver.ledger.awaiting_answer, patience=patience)
+        """A write that is held for approval is waited for, however long the person takes."""
+        budget, ledger = self.driver.budget, self.driver.ledger
+
+        def writing() -> bool:
+            return budget.is_paused or ledger.awaiting_answer()
+
+        while True:
+            started, limit = budget.started, min(_SECONDS_TO_SETTLE, budget.seconds_left)
+            settled = await settle(self.since, limit=limit, writing=writing, patience=patience)
+            if settled or not (budget.is_paused or budget.started != started):
+                return settled
 
     async def look(self) -> Snapshot:
         """The page, once it has reacted to what the step has done so far."""

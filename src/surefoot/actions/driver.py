@@ -8,6 +8,7 @@ from __future__ import annotations
 import time
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from pydantic import BaseModel
 from surefoot.actions.aftermath import Stalls, account, let_go, reload_if_busy
 from surefoot.actions.context import Doing
 from surefoot.actions.guard import Guard
+from surefoot.actions.guards import guards_of, mark_barred_links
 from surefoot.actions.ledger import Ledger
 from surefoot.actions.outgoing import pass_or_stop
 from surefoot.actions.passwords import masked
@@ -33,6 +35,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.eyes import Eyes
 from surefoot.policy.requests import Request
+from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import Secrets
 
 _TRIES_AT_A_MOVING_TARGET = 4
@@ -53,14 +56,20 @@ class Driver:
         secrets: Secrets | None = None,
         files: Sequence[Path] = (),
         guards: Sequence[Guard] = (),
+        rules: Rules | None = None,
     ) -> None:
         self.window = window
         self.eyes = eyes
         self.events = events or Events()
         self.budget = budget or Budget()
-        self.secrets = secrets or Secrets()
-        self.files = files
-        self.guards = list(guards)
+        self.rules = rules.within(window.rules) if rules else window.rules
+        self.secrets = self.rules.secrets | (secrets or Secrets())
+        window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
+        self.files = tuple(dict.fromkeys((*self.rules.files, *files)))
+        self.guards = [*guards, *guards_of(self)]
+        self.with_a_person = False
+        self.blocked_meanwhile: list[str] = []
+        """What was stopped between two steps. The next outcome tells of it."""
         self.arbiter: Arbiter | None = None
         self.enabled: Sequence[str] = ()
         """The `opt_in` actions that navigators may use."""
@@ -74,7 +83,9 @@ class Driver:
         self._fault: SurefootError | None = None
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
-        return await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
+        page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
+        mark_barred_links(page, self.rules.scope)
+        return page
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
@@ -86,7 +97,7 @@ class Driver:
         step = Step(self.actor, name, masked(name, params, self.secrets), Outcome(name))
         started = time.monotonic()
         parent = self._under_way[-1].step if self._under_way else None
-        self.window.inspector = self._inspect
+        await self.window.inspect_with(self._inspect, self.rules.scope)
         try:
             action = registry[name]
             if counted and not parent and action.effect != "free":
@@ -107,6 +118,7 @@ class Driver:
 
     async def _attempt(self, action: Action, step: Step, given: dict[str, Any]) -> None:
         outcome, depth = step.outcome, len(self._under_way)
+        outcome.blocked, self.blocked_meanwhile = self.blocked_meanwhile, []
         try:
             params = action.validate(given)
             doing = Doing(self, step, await self.look(), Moment(self.window))
@@ -189,5 +201,6 @@ class Driver:
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
         outcome.url = outcome.url or redact(self.window.tabs[-1].url if self.window.tabs else "")
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))
+        outcome.value, outcome.data = self.secrets.redact_data([outcome.value, outcome.data])
         for write in outcome.writes:
             write.remark = redact(write.remark)

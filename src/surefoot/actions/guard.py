@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 class Guard:
     """Asked about every step and every paused request, under every navigator and surface. It says no with `Refused`."""
 
+    binds_people = False
+    """Whether it is also asked about what a person sends, having been handed the browser."""
+
     async def check_step(self, doing: Doing) -> None:
         """Called once the target is known, before any input."""
 

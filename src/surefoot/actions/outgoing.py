@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from surefoot.actions.context import Doing
+from surefoot.actions.guards import OutOfBounds
 from surefoot.actions.registry import registry
 from surefoot.browser.gate import Verdict
 from surefoot.core.errors import Refused
@@ -17,23 +18,27 @@ if TYPE_CHECKING:
     from surefoot.actions.driver import Driver
 
 _ONLY_LOAD = ("navigate", "reload", "back", "forward")
+_MOST_BLOCKED_TOLD = 10
 
 
 async def pass_or_stop(driver: Driver, doing: Doing | None, request: Request) -> Verdict:
     """`doing` is the innermost step under way, if there is one."""
+    doing = None if driver.with_a_person else doing
     write = _write_of(driver, doing, request)
     try:
         if doing:
             _refuse_resending(doing, request, write)
-        for guard in driver.guards:
-            await guard.check_request(request, write)
+        for guard in tuple(driver.guards):
+            if guard.binds_people or not driver.with_a_person:
+                await guard.check_request(request, write)
         if doing and write:
             await driver.events.emit(Event("write", step=doing.step, write=write))
     except Refused as refusal:
-        if doing:
-            doing.outcome.blocked.append(str(refusal))
-            if write or request.kind == "Document":
-                doing.stopped_by = refusal
+        blocked = doing.outcome.blocked if doing else driver.blocked_meanwhile
+        if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
+            blocked.append(str(refusal))
+        if doing and (request.moves_a_tab or (write and (doing.step.commits or not isinstance(refusal, OutOfBounds)))):
+            doing.stopped_by = refusal
         return Verdict(allowed=False)
     if not (doing and write):
         return Verdict()

@@ -10,6 +10,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.extraction.schema import json_schema
 from surefoot.policy.addresses import address_in, full_url
+from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import PLACEHOLDER, Secrets
 
 _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
@@ -25,11 +26,12 @@ class Brief:
     """As it was written."""
     start: str | None
     """None to carry on from the page that is open."""
-    secrets: Secrets
+    rules: Rules
     options: RunOptions
 
     @classmethod
-    def of(cls, goal: str, options: RunOptions, open_url: str | None = None) -> Brief:
+    def of(cls, goal: str, options: RunOptions, open_url: str | None = None, within: Rules | None = None) -> Brief:
+        """`within` are the rules of the page that is open."""
         if not goal.strip():
             raise UsageError("the goal is empty: say in plain words what to do")
         if options.output_schema is not None:
@@ -38,9 +40,14 @@ class Brief:
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):
             raise UsageError("there is no page to start from: give --url, or name the site in the goal")
-        secrets = Secrets(options.secrets, start or open_url)
+        rules = Rules.of(options, start or open_url).within(within or Rules())
+        secrets = rules.secrets
         _refuse_unknown_names(goal, options, secrets)
-        return cls(secrets.redact(filled), secrets.redact(goal.strip()), start, secrets, options)
+        return cls(secrets.redact_goal(filled), secrets.redact_goal(goal.strip()), start, rules, options)
+
+    @property
+    def secrets(self) -> Secrets:
+        return self.rules.secrets
 
     @property
     def times_asked(self) -> int:

@@ -126,6 +126,7 @@ def _kept(brief: Brief) -> Entry:
     options = brief.options
     given = {name: getattr(options, name) for name in options.model_fields_set - {"output_schema"}}
     given |= {"secrets": list(options.secrets), "files": [each.absolute() for each in options.files]}
+    given["confirm"] = bool(options.confirm)  # a callback cannot be kept, but the need to ask is
     if options.output_schema is not None:
         given["schema"] = json_schema(options.output_schema)
     if options.url:

@@ -13,6 +13,7 @@ from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
 from surefoot.agent.journal import Journal
+from surefoot.agent.people import with_people
 from surefoot.agent.verify import evidence, unknown_write, verified
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -20,10 +21,10 @@ from surefoot.core.errors import LimitReached, PageError, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.navigators.protocol import Navigator, Task
+from surefoot.perception.challenges import challenge
 from surefoot.perception.eyes import Eyes
 
-_GRACE_SECONDS = 2.0
-"""Steps watch the clock themselves. The run is cut off only if one has not noticed by this much later."""
+_SECONDS_TO_LET_GO = 2.0
 
 
 def new_run_id() -> str:
@@ -54,13 +55,11 @@ class Run:
     async def _attempt(self, window: Window, eyes: Eyes) -> Result:
         options = self.brief.options
         budget = Budget(options.max_steps, options.timeout, max_cost=options.max_cost)
-        self.driver = driver = Driver(
-            window, eyes, events=self.events, budget=budget, secrets=self.brief.secrets, files=options.files
-        )
+        self.driver = driver = Driver(window, eyes, events=self.events, budget=budget, rules=self.brief.rules)
         driver.enabled = options.enable
         driver.ledger.times_allowed = self.brief.times_asked
         try:
-            async with asyncio.timeout(options.timeout + _GRACE_SECONDS):
+            async with budget.enforced():
                 conclusion = await self._conclude()
         except TimeoutError:
             conclusion = self._cut_short(f"the limit of {options.timeout:g} s was reached")
@@ -70,7 +69,7 @@ class Run:
             conclusion = Conclusion("error", str(error))
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
-                await asyncio.wait_for(window.hands.rest(), _GRACE_SECONDS)
+                await asyncio.wait_for(window.hands.rest(), _SECONDS_TO_LET_GO)
         if conclusion.status in ("stuck", "failed"):
             conclusion = unknown_write(driver) or conclusion
         return self._result(conclusion)
@@ -83,12 +82,14 @@ class Run:
                 return Conclusion("failed", opened.problem or opened.summary)
         if self.brief.options.dry_run:
             return await self._dry_run()
-        return await self._verify(await self._hand_round(self.brief.goal, self.crew))
+        claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self.crew))
+        return await self._verify(claim)
 
     async def _asks_for_login(self) -> bool:
-        """Some sites answer 401 or 403 with their login form."""
+        """Some sites answer 401 or 403 with their login form, or with a CAPTCHA."""
         page = await self.driver.look()
-        return page.http_status in (401, 403) and any(each.is_password for each in page.fields)
+        asks = any(each.is_password for each in page.fields) or challenge(page) is not None
+        return asks and page.http_status in (401, 403, 429, 503)
 
     async def _verify(self, claim: Conclusion) -> Conclusion:
         return await verified(claim, self.driver, self.brief.options.expect)

@@ -6,7 +6,6 @@ import os
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any, Self, TypeVar, overload
-from urllib.parse import urlsplit
 
 from surefoot.actions.aftermath import Stalls
 from surefoot.actions.driver import Driver
@@ -20,11 +19,11 @@ from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Events, Listener
-from surefoot.core.options import RunOptions
+from surefoot.core.options import GuardOptions, RunOptions
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Result
 from surefoot.perception.eyes import Eyes
-from surefoot.policy.secrets import Secrets
+from surefoot.policy.rules import Rules
 
 T = TypeVar("T")
 
@@ -43,8 +42,7 @@ class Page:
         self._stalls = Stalls()
         self._steps: list[Step] = []
         self._standing: dict[str, Any] = {}
-        """Options that hold for every command."""
-        self._secrets = Secrets()
+        """Options that hold for every command, apart from those that are the window's rules."""
         self.closed = False
 
     async def __aenter__(self) -> Self:
@@ -55,7 +53,7 @@ class Page:
 
     @property
     def url(self) -> str:
-        return self._secrets.redact(self._window.tab.url)
+        return self._window.rules.secrets.redact(self._window.tab.url)
 
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         """Calls `listener`, sync or async, with each event. Returns the function that ends the subscription."""
@@ -75,8 +73,8 @@ class Page:
         """One or several steps, in words or with refs. Only what is said is done."""
         if not words.strip():
             raise UsageError("say what to do, such as: click Sign in")
-        brief = Brief.of(words, self._options(options), self.url)
-        driver = self._driver(brief.options)
+        brief = self._brief(words, options, self.url)
+        driver = self._driver(brief)
         driver.ledger.times_allowed = brief.times_asked
         try:
             return await act(brief.goal, driver, brief.options)
@@ -123,8 +121,7 @@ class Page:
 
     async def run(self, /, goal: str, **options: Any) -> Result:
         """Carries out a goal, from this page unless `url` is given."""
-        open_url = None if self.url == "about:blank" else self.url
-        return await self._carry_out(Run(Brief.of(goal, self._options(options), open_url), self._events))
+        return await self._carry_out(Run(self._brief(goal, options, self._open_url), self._events))
 
     async def save_storage(self, path: str | os.PathLike[str]) -> None:
         """Writes cookies, local storage and IndexedDB to a file that `load_storage` and Playwright can read."""
@@ -143,35 +140,32 @@ class Page:
 
     def _stand(self, given: Mapping[str, Any], url: str | None = None) -> None:
         """Makes options hold for every command from now on."""
-        self._options(given, url)
-        self._standing |= {name: value for name, value in given.items() if name != "secrets"}
+        rules = Rules.of(self._options(given), url or self._open_url)
+        self._window.rules = rules.within(self._window.rules)
+        self._standing |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
 
-    def _options(self, given: Mapping[str, Any], url: str | None = None) -> RunOptions:
-        """A command's options over the standing ones. A secret stays, since the page may show it at any later time."""
+    def _options(self, given: Mapping[str, Any]) -> RunOptions:
+        """A command's options over the standing ones."""
         if self.closed:
             raise UsageError("the page has been closed")
-        options = RunOptions.of({**self._standing, **given})
-        if "secrets" in given and options.secrets:
-            kept = self._standing.get("secrets", {}) | _pinned(options.secrets, url or options.url or self.url)
-            self._secrets, self._standing["secrets"] = Secrets(kept), kept
-        return options.model_copy(update={"secrets": self._standing.get("secrets", ())})
+        return RunOptions.of({**self._standing, **given})
 
-    def _driver(self, options: RunOptions | None = None) -> Driver:
+    @property
+    def _open_url(self) -> str | None:
+        return None if self.url == "about:blank" else self.url
+
+    def _brief(self, goal: str, given: Mapping[str, Any], open_url: str | None) -> Brief:
+        return Brief.of(goal, self._options(given), open_url, self._window.rules)
+
+    def _driver(self, brief: Brief | None = None) -> Driver:
         """Each command has its own, so a write that is asked for again is sent again."""
-        options = options or self._options({})
+        options = brief.options if brief else self._options({})
         budget = Budget(options.max_steps, options.timeout)
         driver = Driver(
-            self._window, self._eyes, events=self._events, budget=budget, secrets=self._secrets, files=options.files
+            self._window, self._eyes, events=self._events, budget=budget, rules=brief.rules if brief else None
         )
         driver.stalls = self._stalls
         return driver
-
-
-def _pinned(secrets: Any, url: str) -> dict[str, str]:
-    """Each as `NAME@HOST` with its value, so that it stays with the site that it was given for."""
-    site = urlsplit(url if "://" in url or url.startswith("about:") else f"//{url}").hostname or ""
-    values = secrets if isinstance(secrets, Mapping) else {each: os.getenv(each.partition("@")[0]) for each in secrets}
-    return {spec if "@" in spec else f"{spec}@{site}": value or "" for spec, value in values.items()}
 
 
 def _data_of(outcome: Outcome) -> Any:

@@ -17,7 +17,7 @@ from surefoot.browser.cdp import Background, send
 from surefoot.core.errors import PageError
 from surefoot.policy.requests import Request
 
-_CAN_WRITE = ("Document", "XHR", "Fetch")
+_CAN_WRITE = ("Document", "XHR", "Fetch", "Ping")
 _LONGEST_BODY_READ = 200_000
 
 
@@ -42,6 +42,9 @@ class Owner(Protocol):
     """A window, as the gate sees it."""
 
     inspector: Inspector | None
+    inspects_everything: bool
+
+    def is_tab(self, frame_id: str) -> bool: ...
 
     def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool: ...
 
@@ -54,8 +57,9 @@ class Gate:
         self._background = Background()
         session.on("Fetch.requestPaused", self._on_paused)
 
-    async def open(self, everything: bool = False) -> None:
-        """Pausing a request costs time, so only those that can be writes are paused unless `everything` is asked for."""
+    async def open(self) -> None:
+        """Pausing a request costs time, so only those that can be writes are paused, unless an owner wants them all."""
+        everything = any(each.inspects_everything for each in self.owners)
         patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": kind} for kind in _CAN_WRITE]
         await send(self.session, "Fetch.enable", patterns=patterns)
 
@@ -71,8 +75,12 @@ class Gate:
     async def _pass_request(self, event: dict[str, Any]) -> None:
         paused, verdict = event["requestId"], Verdict(allowed=False)
         try:
-            owner = await self._owner_of(event.get("frameId", ""))
-            verdict = await owner.inspector(_request(event)) if owner and owner.inspector else Verdict()
+            frame_id = event.get("frameId", "")
+            owner, is_popup = await self._owner_of(frame_id)
+            if owner and owner.inspector:
+                verdict = await owner.inspector(_request(event, is_popup or owner.is_tab(frame_id)))
+            else:
+                verdict = Verdict()
         finally:
             if verdict.on_answer:
                 self._awaiting[paused] = verdict.on_answer
@@ -98,19 +106,21 @@ class Gate:
             on_answer(Answer(event.get("responseStatusCode"), body, event.get("responseErrorReason", "")))
         await send(self.session, "Fetch.continueRequest", requestId=paused)
 
-    async def _owner_of(self, frame_id: str) -> Owner | None:
+    async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:
+        """Also says whether the frame is a popup that its owner has not taken in yet."""
         if owner := next((each for each in self.owners if each.owns(frame_id, None)), None):
-            return owner
+            return owner, False
         # A popup's first request comes before anyone has heard of the popup.
         try:
             target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
         except PageError:
             target = {}
-        return next((each for each in self.owners if each.owns(frame_id, target)), None)
+        return next((each for each in self.owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 
-def _request(event: dict[str, Any]) -> Request:
+def _request(event: dict[str, Any], of_a_tab: bool) -> Request:
     asked = event["request"]
     parts = (base64.b64decode(each.get("bytes", "")) for each in asked.get("postDataEntries", ()))
     body = asked.get("postData") or b"".join(parts).decode(errors="replace")
-    return Request(asked["method"], asked["url"], event["resourceType"], body)
+    kind = event["resourceType"]
+    return Request(asked["method"], asked["url"], kind, body, moves_a_tab=of_a_tab and kind == "Document")

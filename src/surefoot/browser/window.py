@@ -21,6 +21,8 @@ from surefoot.browser.traffic import Traffic
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.options import Pace
 from surefoot.core.settings import settings
+from surefoot.policy.rules import Rules
+from surefoot.policy.scope import Scope
 
 
 class Window:
@@ -32,7 +34,10 @@ class Window:
         self.tabs: list[Tab] = []
         self.hands = Hands(lambda: self.tab, pace, touch)
         self.traffic = Traffic()
+        self.rules = Rules()
+        """What holds for every driver of this window."""
         self.inspector: Inspector | None = None
+        self.inspects_everything = False
         self.tabs_opened = 0
         self.downloads: list[Path] = []
         self.failed_downloads: list[str] = []
@@ -86,15 +91,28 @@ class Window:
         await tab.page.close()
 
     async def close(self) -> None:
-        self.gate.owners.remove(self)
         await self.arriving.cancel()
         for source, event, handler in self._subscriptions:
             source.remove_listener(event, handler)
         if not self.borrowed:
             with contextlib.suppress(PlaywrightError):
                 await self.context.close()
+        self.gate.owners.remove(self)  # only now: a page may send requests as it closes
+        if self.inspects_everything:
+            with contextlib.suppress(PageError):
+                await self.gate.open()
         for tab in self.tabs:
             await tab.release()
+
+    async def inspect_with(self, inspector: Inspector, scope: Scope) -> None:
+        """It stays in place between actions, and after its driver has finished, until the next driver takes over."""
+        self.inspector = inspector
+        if scope.has_lists != self.inspects_everything:
+            self.inspects_everything = scope.has_lists
+            await self.gate.open()
+
+    def is_tab(self, frame_id: str) -> bool:
+        return any(frame_id == tab.frame_id for tab in self.tabs)
 
     def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool:
         if any(frame_id in tab.frame_ids for tab in self.tabs):

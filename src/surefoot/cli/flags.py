@@ -39,7 +39,29 @@ class BrowserFlags:
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class RunFlags(ModelFlags, BrowserFlags):
+class GuardFlags:
+    secret: list[str] = field(default_factory=list)
+    """NAME or NAME@HOST: an environment variable that {NAME} stands for. Its value is never shown."""
+    file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
+    """A file that may be uploaded."""
+    allow: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
+    """Reach only these hosts and the start's, such as example.com or *.example.com."""
+    deny: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
+    """Never reach these hosts."""
+    confirm: bool = False
+    """Ask before anything is saved, sent, paid or deleted."""
+    read_only: bool = False
+    """Block every write."""
+
+    def guard_options(self) -> dict[str, Any]:
+        """As plain data, with nobody to ask."""
+        same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only")}
+        return {"secrets": self.secret, "files": self.file, **same}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
     url: str | None = None
     """The page to start from. By default, the address or domain in the goal."""
     schema: Path | None = None
@@ -50,10 +72,6 @@ class RunFlags(ModelFlags, BrowserFlags):
     """KIND=VALUE that must hold at the end: url_contains, title_contains, text_contains, element_exists or js."""
     var: list[str] = field(default_factory=list)
     """NAME=VALUE, for {NAME} in the goal."""
-    secret: list[str] = field(default_factory=list)
-    """NAME or NAME@HOST: an environment variable that {NAME} stands for. Its value is never shown."""
-    file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
-    """A file that may be uploaded."""
     enable: list[str] = field(default_factory=list)
     """An action that navigators may otherwise not use, such as one that runs JavaScript."""
     dry_run: bool = False
@@ -70,8 +88,7 @@ class RunFlags(ModelFlags, BrowserFlags):
             "crew": [each.strip() for each in self.crew.split(",")],
             "expect": self.expect,
             "variables": dict(map(_variable, self.var)),
-            "secrets": self.secret,
-            "files": self.file,
+            **self.guard_options(),
             "enable": self.enable,
             "dry_run": self.dry_run,
             "max_steps": self.max_steps,

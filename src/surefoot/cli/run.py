@@ -34,13 +34,14 @@ def run(
         Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
     """
     from surefoot.api.run import run as run_goal
+    from surefoot.cli.asking import with_the_terminal
     from surefoot.cli.progress import show_event
     from surefoot.extraction.files import check_destination
 
     flags = flags or RunFlags()
     if out:
         check_destination(out)
-    result = run_goal(goal, on_event=show_event, **flags.run_options(), **flags.browser_options())
+    result = run_goal(goal, on_event=show_event, **with_the_terminal(flags), **flags.browser_options())
     return finish(result, json, out)
 
 

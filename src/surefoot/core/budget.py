@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import asyncio
 import math
 import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 
 from surefoot.core.errors import LimitReached
+
+_GRACE_SECONDS = 2.0
+"""Steps watch the clock themselves. A run is cut off only if one has not noticed by this much later."""
 
 
 @dataclass
@@ -17,10 +23,13 @@ class Budget:
     max_cost: float | None = None
     cost: float = 0.0
     started: float = field(default_factory=time.monotonic)
+    _pauses: int = 0
+    _paused_at: float = 0.0
+    _alarm: asyncio.Timeout | None = None
 
     @property
     def seconds_used(self) -> float:
-        return time.monotonic() - self.started
+        return (self._paused_at if self._pauses else time.monotonic()) - self.started
 
     @property
     def seconds_left(self) -> float:
@@ -29,6 +38,38 @@ class Budget:
     @property
     def money_left(self) -> float:
         return math.inf if self.max_cost is None else self.max_cost - self.cost
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time that a person takes is not the run's."""
+        if not self._pauses:
+            self._paused_at = time.monotonic()
+            self._set_alarm(None)
+        self._pauses += 1
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            if not self._pauses:
+                self.started += time.monotonic() - self._paused_at
+                self._set_alarm(self.seconds_left + _GRACE_SECONDS)
+
+    @asynccontextmanager
+    async def enforced(self) -> AsyncIterator[None]:
+        """Raises `TimeoutError` out of whatever has not noticed that the time is up."""
+        try:
+            async with asyncio.timeout(self.seconds_left + _GRACE_SECONDS) as self._alarm:
+                yield
+        finally:
+            self._alarm = None
+
+    def _set_alarm(self, seconds: float | None) -> None:
+        if self._alarm and not self._alarm.expired():
+            self._alarm.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
 
     def spend_step(self) -> None:
         if self.steps >= self.max_steps:

@@ -7,8 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, FilePath, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FilePath,
+    StrictBool,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
+from surefoot.core.approval import Approval, Reply
 from surefoot.core.errors import UsageError
 
 CheckKind = Literal["url_contains", "title_contains", "text_contains", "element_exists", "js"]
@@ -105,23 +115,39 @@ class ModelOptions(_Checked):
         return [given] if isinstance(given, str) else given or ()
 
 
-class RunOptions(ModelOptions):
+class GuardOptions(_Checked):
+    allow: Sequence[str] = ()
+    """If any are given, only these hosts and the start's are reached."""
+    deny: Sequence[str] = ()
+    read_only: bool = False
+    confirm: StrictBool | Callable[[Approval], Reply] = False
+    """Asked before anything is saved, sent, paid or deleted. True means that it must be asked, and nobody is there."""
+    hand_over: Callable[[str], Reply] | None = None
+    """Told what only a person can do in the browser. If it answers True, the run waits until that has been done."""
+    secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
+    """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
+    files: Sequence[FilePath] = ()
+
+    @field_validator("allow", "deny", "secrets", "files", mode="before")
+    @classmethod
+    def _one_is_a_list_of_one(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+
+class RunOptions(ModelOptions, GuardOptions):
     url: str | None = None
     output_schema: Any = Field(default=None, alias="schema")
     """A type that pydantic can validate, or a JSON Schema."""
     crew: Sequence[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
     expect: Sequence[Check] = ()
     variables: Mapping[str, str] = {}
-    secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
-    """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
-    files: Sequence[FilePath] = ()
     enable: Sequence[str] = ()
     """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
     max_steps: int = Field(default=50, ge=1)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
 
-    @field_validator("crew", "expect", "secrets", "files", "enable", mode="before")
+    @field_validator("crew", "expect", "enable", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given

@@ -32,6 +32,7 @@ State = Literal[
     "modal",
     "label",  # text that already serves as a control's name
     "guessed",  # the name comes from an icon or from what is near
+    "barred",  # a link to a host that is out of scope
     "bold",
     "error",  # marked or coloured as bad news
     "success",

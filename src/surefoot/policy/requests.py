@@ -27,6 +27,8 @@ class Request:
     kind: str = "Fetch"
     """The browser's name for what asked: Document, XHR, Fetch, Ping, Image and so on."""
     body: str = ""
+    moves_a_tab: bool = False
+    """Whether it asks for a tab's own page, and not for a frame or anything else in one."""
 
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
@@ -57,9 +59,13 @@ class Request:
     @property
     def is_write(self) -> bool:
         """Unsafe, and not a beacon, a login or a plain query. In doubt it is a write."""
-        if self.method in _SAFE_METHODS or self.kind in ("Ping", "CSPViolationReport", "Preflight"):
-            return False
-        return self.method != "POST" or not (self._is_beacon or self._is_login or self._is_query)
+        is_beacon = self.kind in ("Ping", "CSPViolationReport") or (self.method == "POST" and self._is_beacon)
+        return not (self.only_asks or is_beacon)
+
+    @property
+    def only_asks(self) -> bool:
+        """Safe, or a login or a plain query."""
+        return self.method in _SAFE_METHODS or (self.method == "POST" and (self._is_login or self._is_query))
 
     @property
     def _last_segment(self) -> str:

@@ -1,0 +1,37 @@
+"""Asking the person at the terminal."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+import threading
+from concurrent.futures import Future
+from typing import Any
+
+from surefoot.cli.flags import RunFlags
+from surefoot.cli.output import say_aside
+from surefoot.core.approval import Approval
+
+
+def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
+    """The options of a run in this process, with its user as the person to ask."""
+    people = {"confirm": flags.confirm and _confirm, "hand_over": _at_the_window if flags.headed else None}
+    return flags.run_options() | people
+
+
+async def _confirm(approval: Approval) -> bool | None:
+    """None when there is no terminal, or its input has ended."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return None
+    say_aside(f"About to {approval}\nGo ahead? [y/N]")
+    typed: Future[str] = Future()
+    typed.set_running_or_notify_cancel()
+    # A daemon, so that Ctrl-C need not wait for a line that will never come.
+    threading.Thread(target=lambda: typed.set_result(sys.stdin.readline()), daemon=True).start()
+    line = await asyncio.wrap_future(typed)
+    return line.strip().lower() in ("y", "yes") if line else None
+
+
+def _at_the_window(_request: str) -> bool:
+    """Whoever asked for a headed browser is watching it, and has been told what to do by the run's notice."""
+    return True

@@ -1,0 +1,121 @@
+"""Hosts as a browser reads them, so that no way of spelling one gets round a rule about it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Literal
+
+from pydantic_core import Url
+
+from surefoot.core.errors import UsageError
+
+Reach = Literal["public", "private", "link-local"]
+
+_WEB_SCHEMES = ("http", "https", "ws", "wss")
+_USUAL_PORTS = (80, 443)
+_PRIVATE_ENDINGS = (".localhost", ".local", ".internal", ".intranet", ".lan", ".home", ".home.arpa", ".corp", ".test")
+_WRITTEN = re.compile(r"(?:(?:https?|wss?)://)?(?P<name>\[[^\]]+\]|[^\s:/@?#,\\]+)(?::(?P<port>\d{1,5}))?/?", re.I)
+_WILD_ADDRESS = re.compile(r"\d{1,3}(?:\.(?:\d{1,3}|\*)){3}")
+_STAR = "x0star0x"
+"""Stands in for a wildcard while a pattern goes through the URL parser."""
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    """Lower case and ASCII, with no trailing dot. An IP address is in its usual form."""
+    port: int
+
+    def __str__(self) -> str:
+        return self.name if self.port in _USUAL_PORTS else f"{self.name}:{self.port}"
+
+    @property
+    def family(self) -> str:
+        """What `app.example.com` and `api.example.com` share. A country's own second level, as in `co.uk`, is kept."""
+        labels = self.name.split(".")
+        kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
+        return self.name if _address(self.name) else ".".join(labels[-kept:])
+
+
+@lru_cache(maxsize=2_000)
+def host_of(url: str) -> Host | None:
+    """None for a URL that names no host on the web. The parser follows the standard that browsers do."""
+    try:
+        parsed = Url(url)
+    except ValueError:
+        return None
+    name = (parsed.host or "").rstrip(".")
+    if parsed.scheme not in _WEB_SCHEMES or not name:
+        return None
+    address = _address(name)
+    return Host(str(address) if isinstance(address, IPv4Address) else name, parsed.port or 0)
+
+
+def _address(name: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(name.strip("[]"))
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def reach_of(name: str) -> Reach:
+    """Who can reach a host, as far as its name or address tells."""
+    if address := _address(name):
+        return "link-local" if address.is_link_local else "public" if address.is_global else "private"
+    return "private" if "." not in name or name.endswith(_PRIVATE_ENDINGS) else "public"
+
+
+@dataclass(frozen=True)
+class HostPattern:
+    """`example.com` (and its `www.`), `*.example.com` (and the bare name), `cdn-*.example.com`, `10.0.0.*` or `*`.
+
+    Any of them may end in a port.
+    """
+
+    written: str
+    names: re.Pattern[str]
+    ports: tuple[int, ...] = ()
+
+    @classmethod
+    def of(cls, written: str) -> HostPattern:
+        parts = _WRITTEN.fullmatch(written.strip())
+        names = parts and _names(parts["name"])
+        if not (parts and names) or int(parts["port"] or 0) > 65_535:
+            raise UsageError(f"'{written}' is not a host: write it as example.com, *.example.com or localhost:8000")
+        return cls(written.strip(), re.compile(names), (int(parts["port"]),) if parts["port"] else ())
+
+    @classmethod
+    def only(cls, host: Host, *, any_port: bool = False) -> HostPattern:
+        """A site's usual ports go together, since its HTTP leads to its HTTPS."""
+        ports = () if any_port else _USUAL_PORTS if host.port in _USUAL_PORTS else (host.port,)
+        return cls(host.name if any_port else str(host), re.compile(_with_www(host.name)), ports)
+
+    def matches(self, host: Host) -> bool:
+        return bool(self.names.fullmatch(host.name)) and (not self.ports or host.port in self.ports)
+
+    def __str__(self) -> str:
+        return self.written
+
+
+def _names(written: str) -> str | None:
+    """The expression for the names that a pattern covers, or None if it is no pattern."""
+    if written == "*":
+        return ".+"
+    if "*" in written and _WILD_ADDRESS.fullmatch(written):
+        return re.escape(written).replace(r"\*", r"\d+")
+    any_depth = written.startswith("*.")
+    host = host_of(f"http://{written.removeprefix('*.').replace('*', _STAR)}")
+    if not host or _STAR in "".join(host.name.split(".")[-2:]):  # `*example.com` would cover a stranger's domain
+        return None
+    if not any_depth and _STAR not in host.name:
+        return _with_www(host.name)
+    return (r"(?:.+\.)?" if any_depth else "") + re.escape(host.name).replace(_STAR, "[^.]*")
+
+
+def _with_www(name: str) -> str:
+    bare = name.removeprefix("www.") if name.count(".") > 1 else name
+    return rf"(?:www\.)?{re.escape(bare)}"
