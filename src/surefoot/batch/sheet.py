@@ -1,0 +1,138 @@
+"""Rows from a file, as people really save it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.batch.decoding import decoded
+from surefoot.batch.grids import Grid, json_grid, text_grids, workbook_grids
+from surefoot.core.errors import UsageError
+from surefoot.core.text import clip, fold
+
+_ROWS_ABOVE_A_HEADER = 30
+_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_UNIT = re.compile(r"\([^()]{1,12}\)|\[[^][]{1,12}]|[%$£€]|[kcm]?[gm]|EUR|USD|GBP")
+_TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.I)
+_INVISIBLE = str.maketrans("", "", "\u200b\ufeff")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: list[str]
+    rows: list[Row]
+    separator: str = ""
+
+    def column(self, name: str) -> str | None:
+        """The column that a name means, letter case and spacing aside."""
+        alike = [each for each in self.columns if _key(each) == _key(name)]
+        if name in alike or len(alike) < 2:
+            return name if name in alike else next(iter(alike), None)
+        raise UsageError(f"{{{name}}} could be the column {' or '.join(map(repr, alike))}: rename one")
+
+
+def read_sheet(path: Path, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
+    """The header is the row that best holds the `wanted` names. Raises `UsageError` rather than guess."""
+    keys = set(map(_key, wanted))
+    try:
+        grids = _grids(path, encoding)
+        for grid in grids:
+            grid.lines = [(number, cells) for number, cells in grid.lines if any(map(_trimmed, cells))]
+        return _table(_best(grids, keys, sheet), keys)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _grids(path: Path, encoding: str | None) -> list[Grid]:
+    content = path.read_bytes()
+    if content.startswith(_OLD_OR_LOCKED_WORKBOOK):
+        raise UsageError("it is an old .xls workbook, or one with a password: save it as plain .xlsx or CSV")
+    if content.startswith(b"PK\x03\x04"):
+        return workbook_grids(content)
+    text = decoded(content, encoding)
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or "".join(text[:99].split()).startswith(("[{", '{"')):
+        return [json_grid(text)]
+    return text_grids(text)
+
+
+def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
+    if sheet is not None:
+        names = ", ".join(each.sheet for each in grids if each.sheet) or "none"
+        if not (grids := [each for each in grids if _key(each.sheet) == _key(sheet)]):
+            raise UsageError(f"there is no sheet '{sheet}' (it has {names})")
+    if not (filled := [each for each in grids if each.lines]):
+        raise UsageError(next((each.fault for each in grids if each.fault), "it is empty"))
+    best = max(filled, key=lambda grid: _header(grid, keys)[0])
+    rivals = [each.sheet for each in filled if _header(each, keys)[0][0] == len(keys)]
+    if best.sheet and len(rivals) > 1:
+        raise UsageError(f"the sheets {' and '.join(map(repr, rivals))} all have these columns: choose with --sheet")
+    return best
+
+
+def _header(grid: Grid, keys: set[str]) -> tuple[tuple[int, bool, int], int]:
+    """How well the likeliest row would do as the header, and where it is."""
+    rows = [[_key(each) for each in cells if _trimmed(each)] for _, cells in grid.lines[:_ROWS_ABOVE_A_HEADER]]
+    usual = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])[0]
+    fits = [(len(keys.intersection(row)), len(row) >= usual, usual) for row in rows]
+    return max(fits), fits.index(max(fits))
+
+
+def _table(grid: Grid, keys: set[str]) -> Sheet:
+    if grid.fault:
+        raise UsageError(grid.fault)
+    (_, header), *lines = grid.lines[_header(grid, keys)[1] :]
+    header = [" ".join(_trimmed(each).split()) for each in header]
+    columns: dict[int, str] = {}
+    for at, name in enumerate(header):
+        if name and header.count(name) > 1 and _key(name) in keys:
+            raise UsageError(f"two columns are named '{name}': rename one")
+        if name or any(_trimmed(cell) for _, cells in lines for cell in cells[at : at + 1]):
+            columns[at] = name if name and name not in columns.values() else f"{name or 'column'} {at + 1}"
+    rows = []
+    for number, cells in lines:
+        _refuse_misfit(number, cells, len(header), len(columns))
+        cells = [*map(_trimmed, cells), *[""] * len(header)]
+        if cells[: len(header)] != header:  # files that were joined repeat it
+            rows.append(Row(number, {name: cells[at] for at, name in columns.items()}))
+    if not rows:
+        raise UsageError(f"there are no rows below the header ({clip(', '.join(columns.values()), 80)})")
+    _refuse_trimmings(rows)
+    return Sheet(list(columns.values()), rows, grid.separator)
+
+
+def _refuse_misfit(number: int, cells: list[str], width: int, columns: int) -> None:
+    shown = f"line {number} ('{clip(cells[0], 40)}')"
+    if any(map(_trimmed, cells[width:])):
+        raise UsageError(f"{shown} has {len(cells)} cells, and the header {width}: quote cells that hold the separator")
+    if len(cells) == 1 < columns:
+        raise UsageError(f"{shown} has one cell, and the header {width}: remove it if it is a note")
+
+
+def _refuse_trimmings(rows: list[Row]) -> None:
+    """A row of units or of totals would be sent to the site like any other."""
+    first, last = ([cell for cell in row.cells.values() if cell] for row in (rows[0], rows[-1]))
+    if len(rows) > 1 and all(map(_UNIT.fullmatch, first)):
+        raise UsageError(f"line {rows[0].line} looks like units ('{first[0]}'): remove it, or move it down")
+    if len(rows) > 1 and _TOTAL.fullmatch(last[0]) and not any(each.isalpha() for each in "".join(last[1:])):
+        raise UsageError(f"line {rows[-1].line} looks like totals ('{last[0]}'): remove it, or move it up")
+
+
+def _trimmed(cell: str) -> str:
+    """A cell that needs no trimming keeps its type."""
+    trimmed = cell.translate(_INVISIBLE).strip()
+    return cell if trimmed == cell else trimmed
+
+
+def _key(name: str) -> str:
+    return "".join(each for each in fold(_trimmed(name)) if each not in " _-")

@@ -1,0 +1,122 @@
+"""Numbers and dates as a clean file has them, 1234.5 and 2031-12-31, whichever way the sheet spells them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from surefoot.batch.grids import Exact, Lost
+from surefoot.batch.sheet import Sheet
+from surefoot.core.dates import MONTH, month_number
+from surefoot.core.errors import UsageError
+
+DateOrder = Literal["dmy", "mdy", "as-written"]
+DecimalMark = Literal["point", "comma", "as-written"]
+
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
+_LONG_WHOLE = re.compile(r"\d{3,}\.0")
+_NUMBERS = {
+    "point": re.compile(r"[-−]?(?:\d+|[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=\.))(?:\.\d+)?"),
+    "comma": re.compile(r"[-−]?(?:\d+|[1-9]\d{0,2}(?:[.'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=,))(?:,\d+)?"),
+}
+_TIME = r"(?P<time>[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?"
+_DATES = [
+    re.compile(each + _TIME, re.I)
+    for each in (
+        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
+        r"(?P<first>\d\d?)([-/.])(?P<second>\d\d?)\2(?P<year>(?:19|20)\d\d)",
+        r"(?P<first>\d\d?(?=/)|\d\d(?=\.\d\d))([/.])(?P<second>\d\d?)\2(?P<year>\d\d)",
+        rf"(?P<day>\d\d?)(?:st|nd|rd|th)?[-. ]+(?P<month>{MONTH})[-., ]+(?P<year>\d{{4}}|\d\d)",
+        rf"(?P<month>{MONTH})\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """What the user has said of the sheet. Where they have not, each column must speak for itself."""
+
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+
+    def clean(self, sheet: Sheet, column: str) -> list[str]:
+        """The column's values. Raises `UsageError` if one could be read in two ways, or is not in the file."""
+        cells = [row.cells[column] for row in sheet.rows]
+
+        def refuse(cell: str, why: str) -> UsageError:
+            return UsageError(f"line {sheet.rows[cells.index(cell)].line}, column {column}: '{cell}' {why}")
+
+        for cell in cells:
+            if _ROUNDED.fullmatch(cell) and self.decimal != "as-written":
+                raise refuse(cell, "is a long number whose last digits are lost: format the column as text, and retype it")
+            if isinstance(cell, Lost):
+                raise refuse(cell, "has no value: mend or calculate the formula, and save the workbook")
+            if _CONTROL.search(cell):
+                raise refuse(cell, "holds a control character, which cannot be typed: remove it")
+        written = [each for each in cells if each and not isinstance(each, Exact)]
+        dates = {each: found.groupdict() for each in written for form in _DATES if (found := form.fullmatch(each))}
+        numbers = [each for each in written if any(form.fullmatch(each) for form in _NUMBERS.values())]
+        clean: dict[str, str] = {}
+        if self.dates != "as-written" and 2 * sum(each in dates for each in written) >= len(written):
+            clean = self._dates(dates, refuse)
+        elif self.decimal != "as-written" and 2 * len(numbers) >= len(written):
+            clean = self._numbers(numbers, sheet.separator, refuse)
+        return [str(each) if isinstance(each, Exact) else clean.get(each, each.replace("\xa0", " ")) for each in cells]
+
+    def _dates(self, dates: dict[str, dict[str, str]], refuse: Callable[[str, str], UsageError]) -> dict[str, str]:
+        readings = {order: {cell: _iso(parts, order) for cell, parts in dates.items()} for order in ("dmy", "mdy")}
+        advice = "give --dates dmy, mdy or as-written"
+        if not self.dates and (short := next((cell for cell in dates if len(dates[cell]["year"]) == 2), None)):
+            raise refuse(short, f"has no century: write the year in full, or {advice} (69 to 99 are then 19xx)")
+        order = self.dates or _only_reading(readings, ("dmy", "mdy"), refuse, advice)
+        return {cell: iso for cell, iso in readings[order].items() if iso}
+
+    def _numbers(self, numbers: list[str], separator: str, refuse: Callable[[str, str], UsageError]) -> dict[str, str]:
+        readings = {mark: {cell: _plain(cell, mark) for cell in numbers} for mark in _NUMBERS}
+        # Semicolons are what a spreadsheet writes where the comma is the decimal mark. Elsewhere 1.234 is as it seems.
+        as_it_seems = separator != ";" and not any("," in each for each in numbers)
+        advice = "give --decimal point, comma or as-written"
+        mark = self.decimal or ("point" if as_it_seems else _only_reading(readings, ("point", "comma"), refuse, advice))
+        plain = {cell: number for cell, number in readings[mark].items() if number}
+        # A program that holds a column as floats writes each postcode as 90210.0.
+        whole = all(_LONG_WHOLE.fullmatch(each) for each in plain.values())
+        return {cell: number.removesuffix(".0") if whole else number for cell, number in plain.items()}
+
+
+def _only_reading(
+    readings: dict[str, dict[str, str]], ways: tuple[str, str], refuse: Callable[[str, str], UsageError], advice: str
+) -> str:
+    """Of two ways to read a column, the one that its cells leave open."""
+    one, other = (readings[way] for way in ways)
+    only_one = [cell for cell in one if one[cell] and not other[cell]]
+    only_other = [cell for cell in one if other[cell] and not one[cell]]
+    if only_one and only_other:
+        raise refuse(only_other[0], f"is not written in the same way as '{only_one[0]}': mend one, or {advice}")
+    if not (only_one or only_other) and (doubt := next((cell for cell in one if one[cell] != other[cell]), None)):
+        raise refuse(doubt, f"could be {one[doubt]} or {other[doubt]}: {advice}")
+    return ways[bool(only_other)]
+
+
+def _iso(parts: dict[str, str], order: str) -> str:
+    """Empty if there is no such day."""
+    if "first" in parts:
+        day, month = (parts["first"], parts["second"])[:: 1 if order == "dmy" else -1]
+    else:
+        day, month = parts["day"], parts["month"]
+    year = int(parts["year"]) if len(parts["year"]) == 4 else datetime.strptime(parts["year"], "%y").year
+    try:
+        return f"{date(year, int(month) if month.isdigit() else month_number(month), int(day))}{parts['time'] or ''}"
+    except ValueError:
+        return ""
+
+
+def _plain(number: str, mark: str) -> str:
+    """Empty if it is no number with this decimal mark."""
+    if not _NUMBERS[mark].fullmatch(number):
+        return ""
+    parts = number.replace("−", "-").split("," if mark == "comma" else ".")
+    return ".".join(re.sub(r"[^-\d]", "", each) for each in parts)
