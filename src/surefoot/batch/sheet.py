@@ -15,7 +15,7 @@ from surefoot.core.text import clip, fold
 
 _ROWS_ABOVE_A_HEADER = 30
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_UNIT = re.compile(r"\([^()]{1,12}\)|\[[^][]{1,12}]|[%$£€]|[kcm]?[gm]|EUR|USD|GBP")
+_UNIT = re.compile(r"\([^()]{1,12}\)|\[[^][]{1,12}]|[-%$£€]|[kcm]?[gm]|EUR|USD|GBP")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.I)
 _INVISIBLE = str.maketrans("", "", "\u200b\ufeff")
 

@@ -1,0 +1,152 @@
+"""From a goal and a sheet to a job for each row. All that can be wrong with them is said here, before any is run."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from surefoot.batch.decoding import decoded
+from surefoot.batch.job import Job
+from surefoot.batch.report import input_columns
+from surefoot.batch.sheet import Row, Sheet, read_sheet
+from surefoot.batch.spelling import Spelling
+from surefoot.batch.wording import filled, filled_address, filled_text, quoted
+from surefoot.core.errors import UsageError
+from surefoot.navigators.builtin.literals import QUOTED
+from surefoot.policy.addresses import address_in, full_url
+from surefoot.policy.secrets import PLACEHOLDER
+
+_BRACES = re.compile(r"\{([^{}\n]+)\}")
+_NUMBER = re.compile(r"[1-9]\d{0,5}|0")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    encoding: str | None = None
+    sheet: str | None = None
+    spelling: Spelling = field(default_factory=Spelling)
+
+
+@dataclass(frozen=True)
+class Plan:
+    key: str
+    """Stands for the goal and the site."""
+    sheet: Sheet
+    jobs: dict[str, Job]
+    """In the order of the rows, each by a key that stands for its cells."""
+    notices: list[str]
+    one_goal: bool
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan:
+    """With no `goal`, or one that is only a placeholder, each row brings its own."""
+    given = {*options["variables"], *(each.partition("@")[0] for each in options["secrets"])}
+    if goal is None and source.path.suffix.lower() == ".txt":
+        sheet = _lines(source)
+    else:
+        named = _BRACES.findall(" ".join([goal or "{goal}", options["url"] or ""]))
+        sheet = read_sheet(source.path, set(named) - given, encoding=source.encoding, sheet=source.sheet)
+    columns = _Columns(sheet, source.spelling, given)
+    goals = _BRACES.fullmatch((goal or "{goal}").strip())
+    goal_column = goals and columns.named(goals[1])
+    if goals and not options["url"] and sheet.column("url"):
+        options = options | {"url": "{url}"}
+    jobs, seen, own = {}, Counter[str](), input_columns(sheet)
+    for at, row in enumerate(sheet.rows):
+        cells = digest(sorted((name.lower(), row.cells[name]) for name in own if row.cells[name]))
+        seen[cells] += 1
+        try:
+            jobs[digest(cells, seen[cells])] = columns.job(row.cells[goal_column] if goal_column else goal or "", at, options)
+        except ValueError as error:
+            raise UsageError(f"{source.path}, line {row.line}: {error}") from None
+        except UsageError as error:
+            raise UsageError(f"{source.path}{f', line {row.line}' if goals else ''}: {error}") from None
+    if not (goals or columns.values):
+        example = f"{{{sheet.columns[0]}}}"
+        raise UsageError(f"the goal names no column, so each row would do the same: name one, as in {example}")
+    key = digest(None if goals else " ".join((goal or "").split()), options["url"], options["variables"])
+    return Plan(key, sheet, jobs, columns.notices, one_goal=not goals)
+
+
+def _lines(source: Source) -> Sheet:
+    lines = enumerate(map(str.strip, decoded(source.path.read_bytes(), source.encoding).splitlines()), 1)
+    if not (rows := [Row(number, {"goal": line}) for number, line in lines if line and not line.startswith("#")]):
+        raise UsageError(f"{source.path} holds no goals: write one on each line")
+    return Sheet(["goal"], rows)
+
+
+class _Columns:
+    """The columns that placeholders name. Each is read once, and as a whole."""
+
+    def __init__(self, sheet: Sheet, spelling: Spelling, given: set[str]) -> None:
+        self._sheet = sheet
+        self._spelling = spelling
+        self._given = given
+        self._texts: set[str] = set()
+        self.values: dict[str, list[str]] = {}
+        self.notices: list[str] = []
+
+    def named(self, name: str) -> str:
+        if column := self._sheet.column(name):
+            return column
+        known = {each.lower(): each for each in (*self._sheet.columns, *self._given)}
+        nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+        hint = f"did you mean {{{known[nearest[0]]}}}?" if nearest else f"add one, or give --var or --secret {name}."
+        raise UsageError(f"there is no column for {{{name}}}: {hint} The columns are {', '.join(self._sheet.columns)}")
+
+    def job(self, goal: str, at: int, options: dict[str, Any]) -> Job:
+        goal = self._bind(goal.strip())
+        url = options["url"] and self._bind(options["url"])
+        expect = [self._bind(each, strictly=False) for each in options["expect"]]
+        files = [self._bind(str(each), strictly=False) for each in options["files"]]
+        names = PLACEHOLDER.findall(" ".join([goal, url or "", *expect, *files]))
+        cells = {name: self.values[name][at] for name in names if name in self.values}
+        if name := next((each for each in PLACEHOLDER.findall(" ".join(cells.values())) if each in self._given), None):
+            raise ValueError(f"a cell holds {{{name}}}, which would be taken for the secret or variable of that name")
+        values = options["variables"] | cells
+        if not (start := filled_address(url, values) if url else address_in(filled(QUOTED.sub("", goal), values))):
+            raise UsageError("there is no page to start from: give --url, or name the site in the goal")
+        start, goal = full_url(start), quoted(goal, self._texts)
+        filled(goal, values)
+        own = {
+            "url": start,
+            "variables": values,
+            "expect": [filled_text(each, values) for each in expect],
+            "files": [str(Path(each).absolute()) for path in files if (each := filled_text(path, values))],
+        }
+        return Job(goal, options | own, site=urlsplit(start).netloc.rpartition("@")[2] or "file")
+
+    def _bind(self, text: str, strictly: bool = True) -> str:
+        """The text with each placeholder for a column as a variable. Other braces in a quotation are text to type."""
+
+        def bind(found: re.Match[str]) -> str:
+            may_be_text = not strictly or (found[0] not in QUOTED.sub("", text) and not PLACEHOLDER.fullmatch(found[0]))
+            if found[1] in self._given or (may_be_text and not self._sheet.column(found[1])):
+                return found[0]
+            return f"{{{self._variable(self.named(found[1]))}}}"
+
+        return _BRACES.sub(bind, text)
+
+    def _variable(self, column: str) -> str:
+        fits = PLACEHOLDER.fullmatch(f"{{{column}}}") and " " not in column and column not in self._given
+        name = column if fits else f"column_{self._sheet.columns.index(column) + 1}"
+        if name not in self.values:
+            values = self.values[name] = self._spelling.clean(self._sheet, column)
+            if not all(map(_NUMBER.fullmatch, values)):  # a count stays bare: add {N} kettles
+                self._texts.add(name)
+            pairs = zip((row.cells[column] for row in self._sheet.rows), values, strict=True)
+            if changed := next(((cell, value) for cell, value in pairs if cell.split() != value.split()), None):
+                self.notices.append(f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike.")
+        return name

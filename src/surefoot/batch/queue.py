@@ -1,0 +1,202 @@
+"""The durable queue, and the only module that knows DBOS.
+
+Each site has a queue, and each try at a row is a workflow with the id of its run. A workflow is run at least once.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import secrets
+import sqlite3
+import threading
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, ClassVar
+
+from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
+from dbos.error import DBOSException
+from sqlalchemy import QueuePool, create_engine
+from sqlalchemy.exc import SQLAlchemyError
+
+from surefoot.agent.journal import this_process
+from surefoot.batch.board import SECONDS_BETWEEN_BEATS, Board
+from surefoot.batch.job import Ending, Job
+from surefoot.core.errors import StoreError, SurefootError
+
+log = logging.getLogger(__name__)
+
+POOL = "rows-1"
+"""A process takes only the rows of its own pool. This is the one that workers share; its number is that of the format."""
+_UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
+_SECONDS_BETWEEN_POLLS = 0.25
+_SECONDS_TO_RECORD = 0.02
+_MOST_TAKEOVERS = 5
+
+Perform = Callable[[str, Job], Ending]
+
+
+class Queue:
+    """Use as a context manager, and one at a time in a process."""
+
+    _open: ClassVar[Queue]
+
+    def __init__(self, board: Board, pool: str = POOL) -> None:
+        self.worker = f"{this_process()}:{secrets.token_hex(3)}"
+        self._board = board
+        self._pool = pool
+        self._perform: Perform | None = None
+        self._leaving = threading.Event()
+        self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
+
+    @contextlib.contextmanager
+    def joined(self, perform: Perform | None, sites: Collection[str] | None = None) -> Iterator[None]:
+        """While inside, rows for these sites, or for any, are given to `perform`, each on a thread of its own."""
+        Queue._open, self._perform, self._sites = self, perform, sites
+        config = self._config()
+        with contextlib.ExitStack() as leaving:
+            if engine := config.get("system_database_engine"):
+                leaving.callback(engine.dispose)
+            self._board.beat(self.worker)
+            leaving.callback(self._leave)
+            with _explained():
+                DBOS(config=config)
+                if not perform or sites is not None:
+                    DBOS.listen_queues(list(sites or ()) if perform else [])
+                DBOS.launch()
+            self._heart.start()
+            yield
+
+    def _config(self) -> DBOSConfig:
+        config: DBOSConfig = {
+            "name": "surefoot",
+            "executor_id": self.worker,
+            "application_version": self._pool,
+            "serializer": DBOSPortableJSONSerializer(),
+            "log_level": "CRITICAL",
+            "use_listen_notify": False,
+            "sys_db_pool_size": 5,
+        }
+        address = self._board.store.address
+        if address.get_backend_name() != "sqlite":
+            return config | {"system_database_url": address.render_as_string(hide_password=False)}
+        path = Path(address.database or "").with_suffix(".queue.db")
+        engine = create_engine("sqlite://", creator=lambda: _connect(path), poolclass=QueuePool, max_overflow=-1)
+        return config | {"system_database_url": "sqlite:///queue", "system_database_engine": engine}
+
+    def _leave(self) -> None:
+        self._leaving.set()
+        if self._heart.is_alive():
+            self._heart.join()
+        DBOS.destroy()
+        with contextlib.suppress(StoreError):
+            self._board.leave(self.worker)
+
+    def limit(self, site: str, at_once: int, per_worker: int | None) -> None:
+        self._board.add_site(site)
+        with _explained():
+            DBOS.register_queue(
+                site,
+                global_concurrency=at_once,
+                worker_concurrency=min(per_worker or at_once, at_once),
+                polling_interval_sec=_SECONDS_BETWEEN_POLLS,
+                on_conflict="always_update",
+            )
+
+    def send(self, run_id: str, job: Job) -> None:
+        """Does nothing if this run has been sent before."""
+        with _explained():
+            DBOS.enqueue_workflow_with_options(
+                {"workflow_name": "row", "queue_name": job.site, "workflow_id": run_id, "app_version": self._pool},
+                asdict(job),
+            )
+
+    def history(self, batch: str) -> dict[str, Ending | None]:
+        """Every run that the batch has sent, oldest first. None is for one that has not ended."""
+        with _explained():
+            found = DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)
+        return {each.workflow_id: _ending(each) for each in found}
+
+    def endings(self, run_ids: Collection[str]) -> dict[str, Ending]:
+        """Of those among the runs that have ended."""
+        with _explained():
+            found = DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False)
+            for each in found:
+                if each.status == "ENQUEUED" and each.app_version != self._pool:  # left for a pool that may be gone
+                    DBOS.cancel_workflow(each.workflow_id)
+        return {each.workflow_id: ending for each in found if (ending := _ending(each))}
+
+    def held_by_me(self, run_id: str) -> bool:
+        """False once the run has been given to another, because this worker seemed dead."""
+        with _explained():
+            return bool(DBOS.list_workflows(workflow_ids=[run_id], **_held_by(self.worker)))
+
+    def is_idle(self) -> bool:
+        with _explained():
+            return not DBOS.list_workflows(limit=1, **_held_by(self.worker))
+
+    def wake(self, site: str) -> None:
+        """Looks for a row now, and not at the next poll."""
+        with contextlib.suppress(DBOSException):  # this process may be leaving, or may take no rows
+            DBOS.wake_queue(site)
+
+    def _beat(self) -> None:
+        """DBOS does not notice a dead worker, so the living watch for one."""
+        while True:
+            try:
+                if dead := self._board.beat(self.worker):
+                    with _explained():
+                        DBOS.recover_workflows(dead)
+                    self._board.forget(dead)
+            except SurefootError as error:
+                log.warning("%s", error)
+            if self._leaving.wait(SECONDS_BETWEEN_BEATS):
+                return
+
+
+@DBOS.workflow(name="row", max_recovery_attempts=_MOST_TAKEOVERS)
+def _row(job: dict[str, Any]) -> dict[str, Any]:
+    ending = _perform(job)
+    threading.Timer(_SECONDS_TO_RECORD, Queue._open.wake, [job["site"]]).start()
+    return ending
+
+
+@DBOS.step(name="run")
+def _perform(job: dict[str, Any]) -> dict[str, Any]:
+    perform, run_id = Queue._open._perform, DBOS.workflow_id
+    assert perform and run_id
+    return asdict(replace(perform(run_id, Job(**job)), sheet=job["sheet"]))
+
+
+def _ending(workflow: WorkflowStatus) -> Ending | None:
+    if workflow.status in _UNDER_WAY:
+        return None
+    if workflow.output:
+        return Ending(**workflow.output)
+    if workflow.status == "CANCELLED" and not workflow.recovery_attempts:
+        return Ending("not_run", "It was taken off the queue.", setback="passing")
+    why = workflow.error or "it was cut off, and not taken up again"
+    return Ending("needs_human", f"Check the site: {why}.", workflow.workflow_id, wrote=True)
+
+
+def _held_by(worker: str) -> dict[str, Any]:
+    return {"executor_id": worker, "status": "PENDING", "load_input": False, "load_output": False}
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    """A power cut may lose the queue's last moments. It is the journal, which is synced, that keeps a write single."""
+    connection = sqlite3.connect(path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False)
+    with contextlib.suppress(sqlite3.OperationalError):  # it does not wait for another process that is at it too
+        connection.execute("PRAGMA journal_mode=WAL")
+    connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+    return connection
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (DBOSException, SQLAlchemyError) as error:
+        why = str(getattr(error, "orig", error)).strip().partition("\n")[0]
+        raise StoreError(f"the queue cannot be used: {why}") from None

@@ -1,0 +1,45 @@
+"""The sheet as it is given back: its own columns, and what happened to each row."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from surefoot.batch.grids import Exact
+from surefoot.batch.job import Ending
+from surefoot.batch.sheet import Sheet
+from surefoot.extraction.files import write_data
+
+_ADDED = ("status", "reason", "answer", "data", "downloads", "run_id")
+_ONLY_IF_USED = ("data", "downloads")
+_PREFIX = "surefoot_"
+
+
+def input_columns(sheet: Sheet) -> list[str]:
+    """A file of results can be given as rows. What was added to it then is not input."""
+    prefix = _PREFIX if f"{_PREFIX}run_id" in sheet.columns else ""
+    added = [prefix + each for each in _ADDED]
+    is_results = all(prefix + each in sheet.columns for each in _ADDED if each not in _ONLY_IF_USED)
+    return [each for each in sheet.columns if not (is_results and each in added)]
+
+
+def write_report(sheet: Sheet, endings: Iterable[Ending], path: Path) -> None:
+    endings, own = list(endings), input_columns(sheet)
+    added = [name for name in _ADDED if name not in _ONLY_IF_USED or any(getattr(each, name) for each in endings)]
+    prefix = _PREFIX if set(own) & set(_ADDED) else ""
+    records = [
+        {name: _typed(row.cells[name]) for name in own} | {prefix + name: getattr(ending, name) for name in added}
+        for row, ending in zip(sheet.rows, endings, strict=True)
+    ]
+    write_data(records, path)
+
+
+def _typed(cell: str) -> Any:
+    """What came as a number goes back as one, if none of its digits would be lost."""
+    with contextlib.suppress(ValueError):
+        if isinstance(cell, Exact) and len(cell) <= 15 and str(number := json.loads(cell)) == cell:
+            return number
+    return str(cell)

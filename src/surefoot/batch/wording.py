@@ -1,0 +1,56 @@
+"""Putting a row's values into a goal so that they are read as data, whatever words and marks they hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from urllib.parse import quote
+
+from surefoot.navigators.builtin.literals import QUOTED
+from surefoot.policy.addresses import ADDRESS
+from surefoot.policy.secrets import PLACEHOLDER
+
+_MARKS = ('""', "“”", "``", "«»")
+_JOINED = r"[\w@.+%#$£€-]*"
+
+
+def quoted(goal: str, texts: Collection[str]) -> str:
+    """The goal with each of these placeholders in quotation marks, along with what is joined to it: "{First} {Last}"."""
+    if not texts:
+        return goal
+    word = rf"(?:{_JOINED}\{{(?:{'|'.join(map(re.escape, texts))})\}})+{_JOINED}"
+    parts = re.compile(rf"{QUOTED.pattern}|(?i:{ADDRESS.pattern})|(?P<bare>{word}(?:(?<!\.) {word})*(?<!\.))")
+    return parts.sub(lambda found: f'"{found[0]}"' if found["bare"] else found[0], goal)
+
+
+def filled(goal: str, values: Mapping[str, str]) -> str:
+    """Each quotation takes marks that its text does not hold. Raises `ValueError` if there are none."""
+
+    def fill(found: re.Match[str]) -> str:
+        if found["address"]:
+            return filled_address(found[0], values)
+        if not (found["quotation"] and values.keys() & PLACEHOLDER.findall(found[0])):
+            return filled_text(found[0], values)
+        text = filled_text(found[0][1:-1], values)
+        for opening, closing in _MARKS:
+            if closing not in text:
+                return opening + text + closing
+        raise ValueError(f"a cell holds every kind of quotation mark ({' '.join(_MARKS)}), so it cannot be quoted")
+
+    parts = rf"(?P<quotation>{QUOTED.pattern})|(?P<address>(?i:{ADDRESS.pattern}))|{PLACEHOLDER.pattern}"
+    return re.sub(parts, fill, goal)
+
+
+def filled_text(text: str, values: Mapping[str, str]) -> str:
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
+
+
+def filled_address(address: str, values: Mapping[str, str]) -> str:
+    """A value that begins the address is the address, or the site. Any other is one part of it."""
+
+    def fill(found: re.Match[str]) -> str:
+        if found[1] not in values:
+            return found[0]
+        return quote(values[found[1]], safe="") if found.start() else values[found[1]]
+
+    return PLACEHOLDER.sub(fill, address)

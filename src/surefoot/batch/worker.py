@@ -1,0 +1,162 @@
+"""Running the rows that the queue gives to this process."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+import logging
+import threading
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from surefoot.agent.brief import Brief
+from surefoot.agent.run import Run
+from surefoot.api.blocking import Loop
+from surefoot.batch.board import Board
+from surefoot.batch.job import Ending, Job
+from surefoot.batch.lookout import Lookout
+from surefoot.batch.pages import Pages, Seat
+from surefoot.batch.queue import Queue
+from surefoot.browser.reuse import hearing_replies
+from surefoot.core.errors import LimitReached, SurefootError, UsageError
+from surefoot.core.events import Listener
+from surefoot.navigators.builtin.login import take_login
+
+log = logging.getLogger(__name__)
+
+_LONGEST_NAP = 1.0
+_SECONDS_BETWEEN_LOOKS = 0.05
+
+
+class Worker:
+    def __init__(
+        self,
+        board: Board,
+        queue: Queue,
+        *,
+        browser: dict[str, Any],
+        own_options: dict[str, Any] | None = None,
+        on_event: Listener | None = None,
+        on_ending: Callable[[Ending], None] | None = None,
+    ) -> None:
+        """`browser` and `own_options` are what cannot go through the queue: a profile, a proxy, a callback."""
+        self._board = board
+        self._queue = queue
+        self._browser = browser
+        self._own_options = own_options or {}
+        self._on_event = on_event
+        self._on_ending = on_ending
+        self._pages: dict[str, Pages] = {}
+        self._holders: dict[str, object] = {}
+        self._leaving = threading.Event()
+
+    @contextlib.contextmanager
+    def working(self, sites: Collection[str] | None = None) -> Iterator[None]:
+        """On the way out, the rows that have begun are finished."""
+        self._loop = Loop()
+        with contextlib.closing(self._loop), contextlib.ExitStack() as leaving:
+            leaving.callback(lambda: self._loop.wait_for(self._close()))
+            with self._queue.joined(self._perform, sites):
+                try:
+                    yield
+                finally:
+                    self._leaving.set()
+                    pause = threading.Event()
+                    while self._holders or not self._queue.is_idle():
+                        pause.wait(_SECONDS_BETWEEN_LOOKS)
+
+    async def _close(self) -> None:
+        for pages in self._pages.values():
+            await pages.close()
+
+    def _perform(self, run_id: str, job: Job) -> Ending:
+        holder = self._holders[run_id] = object()
+        try:
+            ending = self._left_over(run_id) or self._wait_for_turn(job) or self._run(run_id, job, holder)
+        finally:
+            if self._holders.get(run_id) is holder:
+                del self._holders[run_id]
+        if self._on_ending:
+            self._on_ending(ending)
+        return ending
+
+    def _left_over(self, run_id: str) -> Ending | None:
+        """What became of the run, if a worker that has since died got too far with it for it to be run again."""
+        if not (run := self._board.store.runs.get(run_id)):
+            return None
+        sent = self._sent(run_id)
+        if run.result and run.status == "done":
+            return _ending(run.result, wrote=bool(sent))
+        if sent:
+            reason = f"It was cut off after sending {'; '.join(sent)}. Check the site: it will not be sent again."
+            return Ending("needs_human", reason, run_id, wrote=True)
+        return None
+
+    def _sent(self, run_id: str) -> list[str]:
+        return [str(each) for each in self._board.store.runs.writes(run_id) if each.fate != "refused"]
+
+    def _wait_for_turn(self, job: Job) -> Ending | None:
+        while not self._leaving.is_set():
+            wait = self._board.take_turn(job.batch, job.site, job.seconds_apart)
+            if wait is None:
+                break
+            if not wait:
+                return None
+            self._leaving.wait(min(wait, _LONGEST_NAP))
+        return Ending("not_run", "The batch was stopped before this row.", setback="passing")
+
+    def _run(self, run_id: str, job: Job, holder: object) -> Ending:
+        async def before_write() -> None:
+            """The write is in the journal by now, so whoever takes the row over after this will see it."""
+            if self._holders.get(run_id) is not holder or not await asyncio.to_thread(self._queue.held_by_me, run_id):
+                raise LimitReached("another worker has taken this row over")
+
+        try:
+            return self._loop.wait_for(self._on_a_page(run_id, job, before_write))
+        except Exception as error:
+            if not isinstance(error, SurefootError):
+                log.exception("the run %s broke", run_id)
+            reason = f"On the worker {self._queue.worker}: {error}"
+            setback = "fatal" if isinstance(error, UsageError) else "lasting"
+            return self._left_over(run_id) or Ending("error", reason, setback=setback)
+
+    async def _on_a_page(self, run_id: str, job: Job, before_write: Callable[[], Any]) -> Ending:
+        brief = job.brief(**self._own_options)
+        login, _ = take_login(brief.goal)
+        kind = json.dumps(job.browser, sort_keys=True)
+        if kind not in self._pages:
+            self._pages[kind] = Pages(self._browser | job.browser)
+        account = (job.batch, job.site, login)
+        async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
+            own_values = () if login else brief.options.variables.values()
+            lookout = Lookout(seat, job.site, own_values, before_write, partial(self._board.slow_down, job.site))
+            return await self._carry_out(run_id, brief, seat, lookout)
+
+    async def _carry_out(self, run_id: str, brief: Brief, seat: Seat, lookout: Lookout) -> Ending:
+        run, page = Run(brief, lookout, run_id), seat.page
+        lookout.driver = lambda: run.driver
+        if self._on_event:
+            lookout.subscribe(self._on_event)
+        with hearing_replies(page._window, lookout.hear_reply):
+            result = await run.carry_out(page._window, page._eyes)
+        seat.is_sound = done = result.status == "done"
+        with contextlib.suppress(SurefootError):
+            await lookout.finish(done=done)
+        ending = _ending(result.to_json(), wrote=any(each.fate != "refused" for each in run.driver.ledger.writes))
+        if done:
+            return ending
+        if lookout.logging_in and not lookout.told_to_wait and not lookout.is_personal:
+            return replace(ending, setback="fatal")  # more tries with this password could only lock the account
+        if lookout.told_to_wait or lookout.expired:
+            return replace(ending, setback="passing")
+        return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
+
+
+def _ending(result: dict[str, Any], *, wrote: bool) -> Ending:
+    told = {name: result[name] for name in ("status", "reason", "run_id", "answer", "data", "downloads")}
+    usage = result["usage"]
+    planned = any(each["by"] != "recipe" for each in result["steps"])
+    return Ending(**told, wrote=wrote, planned=planned, model_calls=usage["model_calls"], cost_usd=usage["cost_usd"])

@@ -1,0 +1,81 @@
+"""Using one window for one run after another, each as if it were the first since the login."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import Response, StorageState
+
+from surefoot.browser.cdp import gist
+from surefoot.browser.window import Window
+from surefoot.core.errors import BrowserError
+
+Stored = StorageState
+"""A window's cookies, local storage and IndexedDB."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    method: str
+    url: str
+    status: int
+    location: str
+    """Where it redirects to, if it does."""
+    retry_after: str | None
+
+
+@contextlib.contextmanager
+def hearing_replies(window: Window, listener: Callable[[Reply], None]) -> Iterator[None]:
+    """Tells of the redirects and errors that the current tab is answered with."""
+
+    def hear(response: Response) -> None:
+        if response.status >= 300:
+            headers, url = response.headers, response.url
+            location = urljoin(url, headers["location"]) if "location" in headers else ""
+            listener(Reply(response.request.method, url, response.status, location, headers.get("retry-after")))
+
+    page = window.tab.page
+    page.on("response", hear)
+    try:
+        yield
+    finally:
+        page.remove_listener("response", hear)
+
+
+async def stored_in(window: Window) -> Stored:
+    with _explained():
+        return await window.context.storage_state(indexed_db=True)
+
+
+async def put_back(window: Window, stored: Stored, next_url: str) -> None:
+    """Restoring is slow, so it is left out when the cookies and the page's own storage are as they were."""
+    page = window.tab.page
+    with _explained():
+        origin, local = "{}://{}".format(*urlsplit(page.url)), []
+        if origin.startswith("http"):
+            await page.session_storage.clear()
+            local = await page.local_storage.items()
+        kept = next((each["localStorage"] for each in stored.get("origins", ()) if each["origin"] == origin), [])
+        changed = _pairs(local) != _pairs(kept) or _pairs(await window.context.cookies()) != _pairs(stored["cookies"])
+        is_new = page.url == "about:blank"
+        if not is_new and (changed or "#" in next_url):  # a move to a fragment would leave the page's scripts running
+            await page.goto("about:blank")
+        if changed or (is_new and stored.get("origins")):
+            await window.context.set_storage_state(stored)
+
+
+def _pairs(items: list[Any]) -> set[tuple[str, str]]:
+    return {(each["name"], each["value"]) for each in items}
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except PlaywrightError as error:
+        raise BrowserError(f"the window's cookies and storage are out of reach: {gist(error)}") from None

@@ -1,0 +1,222 @@
+"""`surefoot batch` and `surefoot worker`."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter, validators
+
+from surefoot.cli.flags import RunFlags
+from surefoot.cli.output import say, say_aside, say_json
+from surefoot.core.errors import UsageError
+from surefoot.core.result import EXIT_CODES, Status
+
+if TYPE_CHECKING:
+    from surefoot.batch.foreman import Foreman
+    from surefoot.batch.plan import Plan
+
+_ROWS_SHOWN = 5
+_EXIT_INTERRUPTED = 130
+_WORST_FIRST: tuple[Status, ...] = ("error", "needs_human", "failed", "stuck")
+_POSITIVE = Parameter(validator=validators.Number(gt=0))
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class BatchFlags:
+    rows: Path | None = None
+    """A CSV, TSV, xlsx, JSON or JSON Lines file. {NAME} in the goal stands for one of its columns."""
+    out: Path | None = None
+    """Where the rows go, with what happened to each: .csv, .xlsx or .jsonl. By default, beside the input."""
+    sheet: str | None = None
+    """Which sheet of a workbook."""
+    encoding: str | None = None
+    """Such as cp1250, for a file that is neither Unicode nor Windows-1252."""
+    dates: Literal["dmy", "mdy", "as-written"] | None = None
+    """How to read 01/02/2031."""
+    decimal: Literal["point", "comma", "as-written"] | None = None
+    """How to read 1,234."""
+    concurrency: Annotated[int, _POSITIVE] = 4
+    """The most rows at a time on one site, among all workers (4)."""
+    per_worker: Annotated[int | None, _POSITIVE] = None
+    """The most of those that one worker takes."""
+    rate: Annotated[float | None, _POSITIVE] = None
+    """The most rows a minute on one site."""
+    budget: Annotated[float | None, _POSITIVE] = None
+    """The most US dollars to spend on models, for the whole batch."""
+    max_failures: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 10
+    """Stop when more rows than this go wrong one after another (10)."""
+    retry: bool = False
+    """Run again the rows that went wrong, unless the site may have taken something from them."""
+    again: bool = False
+    """Start afresh, and repeat rows that are finished."""
+    remote: bool = False
+    """Leave every row to `surefoot worker`."""
+
+
+def batch(
+    goal: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    asked: BatchFlags | None = None,
+    flags: RunFlags | None = None,
+    json: bool = False,
+) -> int:
+    """Carry out a goal for each row of a sheet. The same command, run again, carries on.
+
+    Parameters
+    ----------
+    goal
+        A goal, a recipe file, or a file of goals.
+    json
+        Print the summary as one JSON object.
+    """
+    from pydantic_core import to_jsonable_python
+
+    from surefoot.batch.plan import Source, make_plan
+    from surefoot.batch.spelling import Spelling
+
+    asked, flags = asked or BatchFlags(), flags or RunFlags()
+    path = asked.rows or _file_of_goals(goal)
+    out = _destination(asked.out, path)
+    options = flags.run_options()
+    own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
+    source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
+    plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
+    for notice in plan.notices:
+        say_aside(notice)
+    if flags.dry_run:
+        return _show_first_rows(plan, json)
+    return _carry_out(plan, asked, flags.browser_options(), own_options, out, json)
+
+
+def _file_of_goals(goal: str) -> Path:
+    with contextlib.suppress(OSError):  # a goal may be too long for a file's name
+        if Path(goal).is_file():
+            return Path(goal)
+    raise UsageError("give --rows FILE, or a file of goals in place of the goal")
+
+
+def _destination(out: Path | None, rows: Path) -> Path:
+    from surefoot.extraction.files import check_destination
+
+    out = out or rows.with_name(f"{rows.stem}-results.csv")
+    if out.suffix.lower() not in (".csv", ".xlsx", ".json", ".jsonl"):
+        raise UsageError(f"cannot write {out}: its name must end in .csv, .xlsx, .json or .jsonl")
+    if out.exists() and rows.exists() and out.samefile(rows):
+        raise UsageError(f"--out {out} would replace the rows: give it another name")
+    check_destination(out)
+    return out
+
+
+def _show_first_rows(plan: Plan, as_json: bool) -> int:
+    first = [
+        {"line": row.line, "url": job.options["url"], "goal": job.filled_goal}
+        for row, job in zip(plan.sheet.rows[:_ROWS_SHOWN], plan.jobs.values(), strict=False)
+    ]
+    reason = f"Read {len(plan.jobs)} rows; none was run."
+    if as_json:
+        say_json({"status": "done", "reason": reason, "rows": len(plan.jobs), "first": first})
+    else:
+        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each['goal']}" for each in first), reason]))
+    return 0
+
+
+def _carry_out(
+    plan: Plan, asked: BatchFlags, browser: dict[str, Any], own_options: dict[str, Any], out: Path, as_json: bool
+) -> int:
+    from surefoot.batch.foreman import Limits
+    from surefoot.batch.report import write_report
+    from surefoot.batch.shift import shift
+    from surefoot.cli.tally import tally
+
+    limits = Limits(asked.concurrency, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
+    with (
+        _asked_to_stop() as interrupted,
+        shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as foreman,
+    ):
+        foreman.take_stock(retry=asked.retry)
+        if foreman.has_run_before:
+            finished = f"{foreman.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
+            say_aside(f"Carrying on with this batch: {finished}. --again starts afresh.")
+        try:
+            with tally(plan, foreman, bar=not own_options) as on_ending:
+                foreman.see_through(interrupted, on_ending)
+        finally:
+            write_report(plan.sheet, foreman.endings.values(), out)
+    code = _sum_up(foreman, out, as_json)
+    return _EXIT_INTERRUPTED if interrupted.is_set() else code
+
+
+def _sum_up(foreman: Foreman, out: Path, as_json: bool) -> int:
+    from collections import Counter
+
+    endings = foreman.endings.values()
+    counts = Counter(each.status for each in endings)
+    status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
+    reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
+    if foreman.stopped and counts["not_run"]:
+        reason += f" Stopped because {foreman.stopped.rstrip('.')}. The same command carries on."
+    if as_json:
+        planned = sum(each.planned for each in endings)
+        usage = {"model_calls": foreman.model_calls, "cost_usd": round(foreman.cost_usd, 6), "planned_rows": planned}
+        say_json({"status": status, "reason": reason, "rows": len(endings), "counts": counts, "out": str(out), "usage": usage})
+    else:
+        say(f"{status}: {reason}")
+    return EXIT_CODES[status]
+
+
+def worker(*, headed: bool = False, proxy: str | None = None) -> int:
+    """Run rows from the PostgreSQL that SUREFOOT_STORE names, until stopped. Secrets come from this environment.
+
+    Parameters
+    ----------
+    headed
+        Show the browser's window.
+    proxy
+        Such as http://user:password@host:3128.
+    """
+    from surefoot.batch.board import Board
+    from surefoot.batch.job import Ending
+    from surefoot.batch.queue import Queue
+    from surefoot.batch.worker import Worker
+    from surefoot.store.opening import open_store
+
+    def tell(ending: Ending) -> None:
+        if ending.status != "not_run":
+            say_aside(f"{ending.run_id} {ending.status}: {ending.reason}".lstrip())
+
+    store = open_store()
+    if store.is_sqlite:
+        raise UsageError("workers share a PostgreSQL: set SUREFOOT_STORE to its URL. On one machine, batch needs none")
+    board = Board(store)
+    queue = Queue(board)
+    with _asked_to_stop() as stop, Worker(board, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
+        say_aside(f"worker {queue.worker} is taking rows from {store.name}")
+        while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
+            pass
+    return 0
+
+
+@contextlib.contextmanager
+def _asked_to_stop() -> Iterator[threading.Event]:
+    """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
+    asked = threading.Event()
+
+    def hear(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        asked.set()
+        say_aside("Finishing the rows that are under way. Interrupt again to stop at once.")
+
+    before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
