@@ -83,7 +83,9 @@ class Board:
         with self.store.transaction() as connection:
             now, pace = self._now(connection), connection.execute(select(_sites).where(here).with_for_update()).one()
             gap = pace.gap if now < pace.paused_until else min(max(2 * _gap(pace, now), _SHORTEST_GAP), _LONGEST_GAP)
-            connection.execute(update(_sites).where(here), {"paused_until": max(pace.paused_until, now + pause), "gap": gap})
+            connection.execute(
+                update(_sites).where(here), {"paused_until": max(pace.paused_until, now + pause), "gap": gap}
+            )
 
     def beat(self, worker: str) -> list[str]:
         """Says that this worker is alive, and returns those who have stopped saying so."""

@@ -68,7 +68,9 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
         cells = digest(sorted((name.lower(), row.cells[name]) for name in own if row.cells[name]))
         seen[cells] += 1
         try:
-            jobs[digest(cells, seen[cells])] = columns.job(row.cells[goal_column] if goal_column else goal or "", at, options)
+            jobs[digest(cells, seen[cells])] = columns.job(
+                row.cells[goal_column] if goal_column else goal or "", at, options
+            )
         except ValueError as error:
             raise UsageError(f"{source.path}, line {row.line}: {error}") from None
         except UsageError as error:
@@ -148,5 +150,7 @@ class _Columns:
                 self._texts.add(name)
             pairs = zip((row.cells[column] for row in self._sheet.rows), values, strict=True)
             if changed := next(((cell, value) for cell, value in pairs if cell.split() != value.split()), None):
-                self.notices.append(f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike.")
+                self.notices.append(
+                    f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike."
+                )
         return name

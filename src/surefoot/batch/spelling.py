@@ -52,7 +52,9 @@ class Spelling:
 
         for cell in cells:
             if _ROUNDED.fullmatch(cell) and self.decimal != "as-written":
-                raise refuse(cell, "is a long number whose last digits are lost: format the column as text, and retype it")
+                raise refuse(
+                    cell, "is a long number whose last digits are lost: format the column as text, and retype it"
+                )
             if isinstance(cell, Lost):
                 raise refuse(cell, "has no value: mend or calculate the formula, and save the workbook")
             if _CONTROL.search(cell):

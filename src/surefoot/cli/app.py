@@ -18,6 +18,8 @@ _EXIT_INTERRUPTED = 130
 # Each is imported only when it is run.
 _COMMANDS = {
     "run": "run:run",
+    "batch": "batch:batch",
+    "worker": "batch:worker",
     "demo": "demo:demo",
     "doctor": "doctor:doctor",
 }

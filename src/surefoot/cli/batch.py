@@ -166,7 +166,16 @@ def _sum_up(foreman: Foreman, out: Path, as_json: bool) -> int:
     if as_json:
         planned = sum(each.planned for each in endings)
         usage = {"model_calls": foreman.model_calls, "cost_usd": round(foreman.cost_usd, 6), "planned_rows": planned}
-        say_json({"status": status, "reason": reason, "rows": len(endings), "counts": counts, "out": str(out), "usage": usage})
+        say_json(
+            {
+                "status": status,
+                "reason": reason,
+                "rows": len(endings),
+                "counts": counts,
+                "out": str(out),
+                "usage": usage,
+            }
+        )
     else:
         say(f"{status}: {reason}")
     return EXIT_CODES[status]

@@ -15,7 +15,7 @@ from typing import Any
 from surefoot.core.errors import UsageError
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_PLAIN_NUMBER = re.compile(r"[-+]?[$£€]?\d[\d,.]*%?|-")
+_PLAIN_NUMBER = re.compile(r"[-+]?[$£€]?\d[\d,.]*%?|-|\+\d[\d ().-]*")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_CELL = 32_767
 

@@ -24,16 +24,16 @@ _CREATION_LOCK = 0x5EF007
 
 class Store:
     def __init__(self, url: str) -> None:
-        address = _address(url)
-        self._is_sqlite = address.get_backend_name() == "sqlite"
-        self.name = address.database if self._is_sqlite else address.render_as_string(hide_password=True)
+        self.address = address = _address(url)
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        self.name = address.database if self.is_sqlite else address.render_as_string(hide_password=True)
         try:
             self._engine = create_engine(
                 address,
                 connect_args={"timeout": _SECONDS_FOR_A_LOCK}
-                if self._is_sqlite
+                if self.is_sqlite
                 else {"connect_timeout": _SECONDS_TO_CONNECT},
-                pool_pre_ping=not self._is_sqlite,
+                pool_pre_ping=not self.is_sqlite,
                 json_serializer=partial(json.dumps, default=str),
             )
         except ImportError:
@@ -53,7 +53,7 @@ class Store:
         """Every transaction outlives a killed process. A `durable` one outlives a power cut too."""
         try:
             with self._engine.begin() as connection:
-                if self._is_sqlite:
+                if self.is_sqlite:
                     connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 yield connection
         except SQLAlchemyError as error:
@@ -64,7 +64,7 @@ class Store:
             raise StoreError(f"the store {self.name} cannot be used: {why}") from None
 
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        return sqlite.insert(table) if self._is_sqlite else postgresql.insert(table)
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     def _prepare(self) -> None:
         """Nothing is written until the store is known to be new."""
@@ -79,7 +79,7 @@ class Store:
     def _create(self) -> int:
         """Several processes may get here at once."""
         with self.transaction() as connection:
-            if self._is_sqlite:
+            if self.is_sqlite:
                 with contextlib.suppress(OperationalError):  # it does not wait for another process that is at it too
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
