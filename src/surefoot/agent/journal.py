@@ -59,9 +59,9 @@ class Journal:
         from surefoot.store.runs import write_from
 
         self._last_step = max(self.store.runs.step_entries(self._run_id), default=0)
-        for self._last_write, entry in self.store.runs.write_entries(self._run_id).items():
-            write = write_from(entry)
-            self._writes[write] = (self._last_write, entry)
+        for number, entry in self.store.runs.write_entries(self._run_id).items():
+            write, self._last_write = write_from(entry), number
+            self._writes[write] = (number, entry)
             if write.fate != "refused":
                 self._driver.ledger.writes.append(write)
 
