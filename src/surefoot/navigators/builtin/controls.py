@@ -7,19 +7,21 @@ from collections.abc import Iterator
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
-from surefoot.core.text import words
+from surefoot.core.text import mentions, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import candidates
 from surefoot.grounding.results import main_records, opener_of, results_of
 from surefoot.grounding.terms import agreement, terms
+from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.forms import confirm_button, send_button
 from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.literals import unquoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.navigators.builtin.targets import Found, find
-from surefoot.perception.context import record_of
+from surefoot.perception.context import column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button
 
 _STATE_AT_END = re.compile(
@@ -49,7 +51,7 @@ def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
     if element.is_toggle:
         on = element.role == "radio" or clause.verb != "click" or not element.has("checked")
         yield Move("check", {"target": element, "on": on}, found.confidence * weight, doubt=found.doubt)
-    elif not element.interactive and found.confidence < 0.72:
+    elif not element.interactive and (found.confidence < 0.72 or (clause.verb != "click" and column_title(element))):
         return
     elif clause.verb == "open" and element.has("expanded"):
         yield Move(NOTHING.action, {}, found.confidence)
@@ -116,7 +118,16 @@ def submissions(clause: Clause, now: Situation) -> Iterator[Move]:
     goals, field = lexicon("goals"), now.current(now.last_field)
     text = clause.rest if clause.verb == "click" else clause.text
     size = goals["submit"].at(words(text))
-    if not size or not field or not _is_about_the_page(words(text)[size:], now):
+    if (
+        not size
+        or not field
+        or clause.is_carried
+        or not all(
+            mentions(shown_in(now.page.root), each.text) or each.text.lower() in text.lower().split()[:1]
+            for each in facts_in(unquoted(text))
+        )
+        or not _is_about_the_page(words(text)[size:], now)
+    ):
         return
     if button := send_button(field, now.page, text):
         yield Move("click", {"target": button}, 0.8)

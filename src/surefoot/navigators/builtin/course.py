@@ -12,6 +12,7 @@ from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
+from surefoot.grounding.commits import looks_like_commit
 from surefoot.navigators.builtin import explore
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
 from surefoot.navigators.builtin.controls import is_confirmation, transfer_button
@@ -24,7 +25,8 @@ from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.records import best_records, describe
 from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
-from surefoot.navigators.builtin.wording import asks_a_question, is_prose, misgiving, wants_an_outcome
+from surefoot.navigators.builtin.targets import find
+from surefoot.navigators.builtin.wording import asks_a_question, is_hands_on, is_prose, misgiving, wants_an_outcome
 from surefoot.perception.refs import REF
 from surefoot.perception.signals import cookie_banner, login_form
 
@@ -129,6 +131,7 @@ class Course:
         if self._is_already_done(clause):
             self.done.append(self.left.pop(0))
             return True
+        await self._go_to_place(clause)
         reading = await self._seek()
         if not reading:
             return await self._go_to_record()
@@ -143,16 +146,28 @@ class Course:
         await self._follow_up(reading.move, before)
         return True
 
+    async def _go_to_place(self, clause: Clause) -> None:
+        """ "On the Billing tab, ..." begins with a click, unless that tab is showing."""
+        now = self.pilot.now
+        if {"tab", "page", "screen", "menu"} & set(words(clause.place)) or (clause.place and not self._read()):
+            links = [each for each in now.page.controls if not (each.is_field or looks_like_commit(each))]
+            found = find(re.sub(r" (?:page|screen|section|menu)$", "", clause.place), now, links)
+            if (
+                found
+                and found.confidence > 0.85
+                and not found.doubt
+                and not found.element.states & {"selected", "current", "expanded"}
+            ):
+                if "tab" in words(clause.place) or not self._read():
+                    await self.pilot.peek("click", target=found.element)
+
     async def _go_to_record(self) -> bool:
         """A miss may yet be a record that has to be looked for. A missed click or tick is no chore to be worked out."""
         pilot, clause = self.pilot, self.left[0]
         if clause.verb in ("open", "find") and await open_record(pilot, clause):
             self.done.append(self.left.pop(0))
             return True
-        if any(
-            each.verb in ("click", "open", "check", "uncheck", "scroll", "hover", "hold", "search")
-            for each in self.left
-        ):
+        if any(is_hands_on(each) and each.verb not in ("type", "fill", "choose") for each in self.left):
             raise pilot.stuck(f'nothing on the page answers to "{clause}"')
         return False
 
@@ -213,7 +228,12 @@ class Course:
         if await explore.close_popup(pilot) or await explore.wait_for_loading(pilot):
             await self.make_way()
             yield
-        if wants_an_outcome(clause) and not self.done:
+        if (
+            wants_an_outcome(clause)
+            and not self.done
+            and clause.verb not in ("on", "off")
+            and not any(map(is_hands_on, self.left))
+        ):
             return
         if self._read(meaning=True):
             return

@@ -11,9 +11,10 @@ from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records
-from surefoot.perception.context import record_of
+from surefoot.perception.context import column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, search_boxes
 
+_LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8
 _MOST_PAGES = 30
 _MOST_SEARCHES = 3
@@ -56,7 +57,6 @@ async def wait_for_loading(pilot: Pilot) -> bool:
 async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator[None]:
     """Opens the page's folded sections, menus and other tabs one by one, pausing after each."""
     tried: set[tuple[str, str]] = set()
-    url = pilot.now.page.url
     for _ in range(_MOST_FOLDS):
         page, holder = pilot.now.page, pilot.now.current(near) or pilot.now.page.root
         folds = [each for each in holder.walk() if _is_fold(each, page) and (each.role, each.name) not in tried]
@@ -70,10 +70,9 @@ async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator
             return
         fold = min(folds, key=lambda each: each.closest("navigation", "banner") is not None)
         tried.add((fold.role, fold.name))
-        outcome = await pilot.attempt("click", target=fold)
-        if outcome.writes or pilot.now.page.url.partition("#")[0] != url.partition("#")[0]:
-            if not outcome.writes:
-                await pilot.attempt("back")
+        await pilot.peek("click", target=fold)
+        if pilot.now.page.root.node != page.root.node:
+            await pilot.attempt("back")
             return
         yield
 
@@ -87,7 +86,19 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
         or page.behind_modal(control)
     ):
         return False
-    is_tab = (control.role == "tab" or control.closest("tablist") is not None) and not control.has("selected")
+    tab = control.closest("tab") or control
+    stays = control.attributes.get("href", page.url).partition("#")[0] == page.url.partition("#")[0]
+    in_a_strip = (
+        stays
+        and control.role != "button"
+        and tab.parent is not None
+        and any(each.has("selected") for each in tab.parent.children)
+    )
+    is_tab = (
+        (tab.role == "tab" or control.closest("tablist") is not None or in_a_strip)
+        and not tab.has("selected")
+        and not control.children
+    )
     is_menu = "aria-haspopup" in control.attributes and not control.has("expanded")
     is_more = (
         len(control.name) < 15
@@ -143,7 +154,7 @@ async def further_records(pilot: Pilot) -> AsyncIterator[None]:
             return
         seen = {each.text for each in records}
         if link := next_page_link(page):
-            if pilot.entered or (await pilot.attempt("click", target=link)).writes:
+            if pilot.entered or not (await pilot.peek("click", target=link)).ok:
                 return
         elif not await _scroll_on(pilot, records):
             return
@@ -165,9 +176,9 @@ async def _scroll_on(pilot: Pilot, records: list[Element]) -> bool:
 
 async def search_for(pilot: Pilot, text: str) -> bool:
     boxes = search_boxes(pilot.now.page)
-    if not boxes or not (await pilot.attempt("fill", target=boxes[0], text=text)).ok:
+    if not boxes or not (await pilot.peek("fill", target=boxes[0], text=text)).ok:
         return False
-    await pilot.attempt("press", key="Enter", target=boxes[0])
+    await pilot.peek("press", key="Enter", target=boxes[0])
     pilot.now.last_field = None
     return True
 
@@ -216,10 +227,15 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
             return 0.0
         return min(fits) + 0.01 * len(fits) if fits and all(fits) else 0.0
 
-    links = [
-        each for each in page.controls if not each.is_field and not each.has("submits") and not page.behind_modal(each)
+    links = [each for each in page.controls if each.role in _LEADS_SOMEWHERE and not page.behind_modal(each)]
+    fitting = [
+        each
+        for each in links
+        if fit(each) > 0.85
+        and not looks_like_commit(each)
+        and not column_title(each)
+        and not each.closest("columnheader")
     ]
-    fitting = [each for each in links if fit(each) > 0.85 and (each.role != "button" or not looks_like_commit(each))]
     return list(
         {each.attributes.get("href", each.name): each for each in sorted(fitting, key=fit, reverse=True)[::-1]}.values()
     )[::-1]

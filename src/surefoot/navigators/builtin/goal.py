@@ -58,6 +58,8 @@ class Clause:
     """How it was parted from the clause before: `hard`, `soft` (a comma or "and") or `path` (an arrow)."""
     joint: str = ""
     """The very characters of that cut."""
+    is_carried: bool = False
+    """Whether its verb was not said, and is only taken over from the clause before."""
 
     def joined(self, following: Clause) -> Clause:
         more = following.joint + following.text

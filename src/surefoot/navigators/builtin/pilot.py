@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from surefoot.core.outcome import Outcome
+from surefoot.actions.guard import Guard
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Outcome, Write
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.navigators.protocol import Task
+from surefoot.policy.requests import Request
 
 
 class Stop(Exception):
@@ -74,6 +77,12 @@ class Situation:
         return earlier is not None and earlier.root.node == self.page.root.node and element.node not in earlier.by_node
 
 
+class _OnlyLooking(Guard):
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if write:
+            raise Refused("invalid", f"it would send {write.method} {write.url}, and this step was only to look")
+
+
 @dataclass
 class Pilot:
     task: Task
@@ -104,6 +113,15 @@ class Pilot:
             self.entered.clear()
         await self.look()
         return outcome
+
+    async def peek(self, action: str, /, **params: Any) -> Outcome:
+        """A step taken only to look. Any write that it causes is stopped before it leaves the browser."""
+        guards, guard = self.task.driver.guards, _OnlyLooking()
+        guards.append(guard)
+        try:
+            return await self.attempt(action, **params)
+        finally:
+            guards.remove(guard)
 
     async def act(self, action: str, /, **params: Any) -> Outcome:
         """Acts, and stops unless it went well."""

@@ -102,6 +102,7 @@ def best_move(clause: Clause, now: Situation, *, meaning: bool = False) -> Move 
     else:
         proposed = [move for reader in (*_READERS.get(clause.verb, ()), *_ALWAYS) for move in reader(clause, now)]
     usable = [each for each in proposed if each.confidence >= (SURE if is_commit(each) else LIKELY)]
+    usable = [each for each in usable if not (clause.is_carried and is_commit(each) and clause.verb != "click")]
     return max(usable, key=lambda each: each.confidence - 0.12 * bool(each.doubt), default=None)
 
 
@@ -129,7 +130,7 @@ def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: 
         # "Tick A, B and C", "open Coupons, then WELCOME", "Products > Lamps".
         carried = previous.verb_words if previous and previous.verb not in ("keep", "search", "find", "") else ""
         if previous and carried and clause.cut != "path":
-            wordings.append(replace(clause, verb=previous.verb, text=f"{carried} {clause.text}"))
+            wordings.append(replace(clause, verb=previous.verb, text=f"{carried} {clause.text}", is_carried=True))
         if clause.cut == "path" or not previous or not carried:
             wordings.append(replace(clause, verb="open", text=f"open {clause.text}"))
     moves = [(each, best_move(each, now, meaning=meaning)) for each in wordings]

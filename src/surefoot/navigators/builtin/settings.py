@@ -34,6 +34,7 @@ _INTRODUCES_A_VALUE = re.compile(
     r"(?:the |this )?(?:text|value|words?|number|option|date|following|phrase):?\s+(?=[Q\d])", re.I
 )
 _VALUE_FIRST_VERBS = ("type", "choose", "add")
+_PUTS = (*_VALUE_FIRST_VERBS, "fill", "set")
 _MOST_LABEL_WORDS = 8
 
 
@@ -49,9 +50,9 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
                 move = put(found.element, value, found.confidence * weight, picks=picks)
                 assert move
                 yield replace(move, doubt=found.doubt)
-        if weight > 0.9 or kind_of(value) != "text":
+        if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
-    if clause.verb in ("type", "choose", "fill", "add", "set") or is_quoted(clause.text):
+    if clause.verb in _PUTS or is_quoted(clause.text):
         yield from _by_value_alone(_bare(clause.rest), "", clause, now, fields)
         if (
             clause.place
@@ -110,7 +111,7 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
     if kind == "date":
         telling = [each for each in telling if "calendar" not in each.senses]
     if not telling:
-        listing = [each for each in fields if each.options and option_meant(value, each)]
+        listing = [each for each in fields if option_meant(value, each)]
         if field := _one_of(listing, now):
             yield from filter(None, [put(field, written, 0.86)])
     typable = [each for each in fields if not (each.is_toggle or each.is_file or each.options)]

@@ -15,6 +15,8 @@ from surefoot.perception.context import described
 from surefoot.perception.signals import search_boxes
 
 _TRIES = 3
+_SURE_OF_THE_LIST = 0.8
+"""A list that lacks an option is the site's no only if it surely was the list that the goal meant."""
 _SETS_A_VALUE = ("fill", "select", "check", "slide", "upload")
 
 
@@ -32,8 +34,16 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
         return await carry_out(pilot, move.otherwise)
     if move.action == "assert" and not outcome.ok:
         raise pilot.failed(f"The check did not hold: {outcome.problem}.")
+    if (
+        outcome.refusal == "absent"
+        and move.confidence < _SURE_OF_THE_LIST
+        and not (move.target and move.target.options)
+    ):
+        raise pilot.stuck(outcome.summary)
     if not outcome.ok:
         raise pilot.stop_for(outcome)
+    if move.action == "click" and outcome.no_effect and _was_inert(pilot, move.target):
+        raise pilot.stuck(f"{outcome.summary} had no effect")
     if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
         held = pilot.now.current(move.target)
         pilot.entered.append((move, _state(held) if held else None))
@@ -132,3 +142,9 @@ def _has_fields(button: Element) -> bool:
     """A dialog with something to fill in is a form, and pressing its button is more than a yes."""
     holder = button.closest("dialog", "form")
     return holder is not None and any(each.has("editable") and not each.value for each in holder.walk())
+
+
+def _was_inert(pilot: Pilot, clicked: Element | None) -> bool:
+    """Plain text that turns out to be a tile shows that it is chosen by its class."""
+    now = pilot.now.current(clicked)
+    return clicked is not None and now is not None and not clicked.interactive and now.attributes == clicked.attributes

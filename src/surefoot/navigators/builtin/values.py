@@ -49,9 +49,14 @@ def is_long_text(field: Element) -> bool:
     return field.has("editable") and field.tag != "input"
 
 
+def offers(field: Element) -> list[str]:
+    """A list's options, as far as they can be known without opening it."""
+    return [each.label for each in field.options] or field.attributes.get("offers", "").splitlines()
+
+
 def option_meant(value: str, field: Element) -> str | None:
     """The label of the one native option that the value names, in full or by all its telling words."""
-    labels = [each.label for each in field.options]
+    labels = offers(field)
     for wording in (value, re.sub(r"^(the|a|an) | option$", "", value), as_digits(value)):
         if len(found := matching_options(wording, labels)) == 1:
             return labels[found[0]]
@@ -80,7 +85,7 @@ def put(field: Element, written: str, confidence: float, *, picks: bool = False)
         return Move("check", {"target": field, "on": value in goals["yes"]}, confidence)
     if field.is_file:
         return None
-    if field.options:
+    if field.options or option_meant(value, field):
         return _choice(field, written, confidence)
     if not is_quoted(written):
         confidence *= _plainness(value)
@@ -113,7 +118,7 @@ def _plainness(value: str) -> float:
     said = terms(value)
     if not said:
         return 0.9 if value else 0.0
-    if re.search(r'["“”`]', value) or value.endswith("?"):
+    if re.search(r'["“”`]| (?:from|in|into) the [a-z]', value) or value.endswith("?"):
         return 0.5
     describes = value[0].islower() and (
         said[0].filler or said[0].word in ("some", "any", "something", "whatever", "same", "anything")

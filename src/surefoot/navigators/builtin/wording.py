@@ -42,7 +42,10 @@ def is_statement(clause: Clause) -> bool:
     """It tells a story ("I've just moved house") where a step would give an order."""
     said = masked(clause.text)
     names_a_field = re.match(r"[\w -]{1,30}[:=]", said) is not None
-    return not clause.verb and not names_a_field and _STATEMENT.search(said) is not None and not is_order(clause)
+    tells = _STATEMENT.search(said) is not None or (
+        re.match(r"(?:the|this|that|there|it) ", said, re.I) is not None and len(said.split()) > 5
+    )
+    return not clause.verb and not names_a_field and tells and not is_order(clause)
 
 
 def is_order(clause: Clause) -> bool:
@@ -57,11 +60,7 @@ def is_order(clause: Clause) -> bool:
 
 def is_prose(clauses: Sequence[Clause]) -> bool:
     """Whether what is left describes an outcome, and has to be understood as a whole."""
-    return (
-        any(map(is_statement, clauses))
-        and not any(each.verb in _HANDS_ON for each in clauses)
-        and clauses[0].verb != "open"
-    )
+    return any(map(is_statement, clauses)) and not any(map(is_hands_on, clauses)) and clauses[0].verb != "open"
 
 
 def wants_an_outcome(clause: Clause) -> bool:
@@ -98,3 +97,8 @@ def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
         and not is_a_verb_too
         and not (first.verb_words.lower() in ("report", "return") and best_move(first, now))
     )
+
+
+def is_hands_on(clause: Clause) -> bool:
+    """Whether it speaks of working the page, and not of what should come of that."""
+    return clause.verb in _HANDS_ON and clause.verb_words.lower() not in ("mark", "put", "use", "say", "write", "check")

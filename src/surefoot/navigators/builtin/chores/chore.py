@@ -156,7 +156,7 @@ class _Chore:
         editor = next(
             (each for each in self.pilot.now.page.controls if _edits(each) and not each.closest("navigation")), None
         )
-        if not editor:
+        if not editor or self.pilot.now.page.modal:
             return False
         await self.pilot.act("click", target=editor)
         return await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True)
@@ -174,7 +174,7 @@ class _Chore:
         by_key = [each for each in links if any(words(each.name) == words(key) for key in keys)]
         if not (link := next(iter(by_key or sections(pilot.now.page, self.request.nouns)), None)):
             return False
-        await pilot.act("click", target=link)
+        await pilot.peek("click", target=link)
         return await self._on_its_page() if by_key else await self._fill_in(editing=False)
 
     async def _press_here(self) -> bool:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from surefoot.core.dates import read_time
 from surefoot.core.lexicon import lexicon
@@ -18,7 +19,7 @@ from surefoot.navigators.builtin.literals import QUOTED, masked
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import has_word, is_telling
-from surefoot.navigators.builtin.values import is_long_text, kind_wanted, option_meant, put
+from surefoot.navigators.builtin.values import is_long_text, kind_wanted, offers, option_meant, put
 from surefoot.navigators.builtin.wording import is_statement
 from surefoot.perception.context import column_title, form_of, record_of
 from surefoot.perception.signals import login_form, search_boxes
@@ -47,8 +48,7 @@ _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
 _NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called)\s*$", re.I)
 
 
-@dataclass(frozen=True)
-class Binding:
+class Binding(NamedTuple):
     """A stretch of the request, and the move that honours it."""
 
     start: int
@@ -89,22 +89,26 @@ class Filling:
         self._take(self._by_verb())
         self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence - 0.001 * (each.end - each.start)))
         self._take(self._tiles())
+        self._take(self._last_left())
 
-    def _take(self, proposed: Iterator[Binding] | list[Binding]) -> None:
+    def _take(self, proposed: Iterable[Binding]) -> None:
+        """A stretch that fits two fields equally well goes to neither."""
         proposed = list(proposed)
         for new in proposed:
             rivals = [
                 each
                 for each in proposed
-                if (each.start, each.end) == (new.start, new.end)
-                and each.field is not new.field
-                and not self._is_taken(each)
+                if each[:2] == new[:2] and each.field is not new.field and not self._is_taken(each)
             ]
             if not self._is_taken(new) and all(each.move.confidence < new.move.confidence - 0.02 for each in rivals):
                 self.bindings.append(new)
 
     def _is_taken(self, new: Binding) -> bool:
-        return any(each.field is new.field or (each.start < new.end and new.start < each.end) for each in self.bindings)
+        return any(
+            (each.field is new.field and not each.field.has("multiple"))
+            or (each.start < new.end and new.start < each.end)
+            for each in self.bindings
+        )
 
     def _spelled_out(self) -> Iterator[Binding]:
         """Parts that read as steps on their own: "city Uppsala", "set the price to 5"."""
@@ -133,7 +137,7 @@ class Filling:
             if order.verb in lexicon("goals")["change"] or order.verb in lexicon("synonyms")["delete"]:
                 continue
             for field in self.fields:
-                label = next((each.label for each in field.options if stems(each.label) == (verb,)), None)
+                label = next((each for each in offers(field) if stems(each) == (verb,)), None)
                 if label:
                     yield Binding(*span, Move("select", {"target": field, "option": label}, 0.8))
                 elif field.is_toggle and not column_title(field) and (on := _toggled_by(verb, field)) is not None:
@@ -156,7 +160,7 @@ class Filling:
         """Lower-case words are values too, if they are an option on the page or follow a field's label."""
         plain = self.request.without_facts(0, len(self.request.text))
         unquoted = QUOTED.sub(lambda found: " " * len(found[0]), self.request.text)
-        labels = {each.label for field in self.fields for each in field.options} | {
+        labels = {each for field in self.fields for each in offers(field)} | {
             each.name for each in self.fields if each.role == "radio"
         }
         for label in (each for each in labels if len(each) > 1 and any(map(is_telling, terms(each)))):
@@ -189,9 +193,9 @@ class Filling:
             return 0.9  # "make ines the owner"
         if fact.kind == "word":
             return 0.85 if marked and re.search(r"\bto\s*$", before) and _names(before, field) else 0.0
-        if _starts_with_label(after, field, fact) or _counts_its_row(after, field, fact):
+        if _starts_with_label(f"as {after}" if marked else after, field, fact) or _counts_its_row(after, field, fact):
             return 0.93
-        is_choice = bool(field.options) or field.role == "radio"
+        is_choice = bool(offers(field)) or field.role == "radio"
         has_its_type = fact.kind == kind_wanted(field) != "text"
         if _names(text[: fact.start] if marked else before, field) and (marked or has_its_type):
             return 0.88 if has_its_type or is_choice else 0.84 if kind_wanted(field) == "text" else 0.0
@@ -262,6 +266,23 @@ class Filling:
             if len(tiles) == 1 and (hour or fact.kind == "number"):
                 yield Binding(fact.start, fact.end, Move("click", {"target": tiles[0]}, 0.75))
 
+    def _last_left(self) -> Iterator[Binding]:
+        """One name with no place, and one empty box with no value, belong together."""
+        names = [
+            each
+            for each in self.request.facts
+            if not any(bound.start <= each.start < bound.end for bound in self.bindings)
+        ]
+        forms, bound = {form_of(each.field) for each in self.bindings}, {each.field for each in self.bindings}
+        free = [
+            each
+            for each in self.fields
+            if each.has("editable") and not each.value and each not in bound and form_of(each) in forms
+        ]
+        free = [each for each in free if kind_wanted(each) == "text" and not is_long_text(each) and not offers(each)]
+        if not self.editing and len(names) == len(free) == 1 and names[0].kind in ("name", "quoted"):
+            yield Binding(names[0].start, names[0].end, Move("fill", {"target": free[0], "text": names[0].text}, 0.62))
+
     @property
     def may_grow(self) -> bool:
         """Whether a list is still waiting for another to be chosen from."""
@@ -296,7 +317,7 @@ def _toggled_by(verb: str, toggle: Element) -> bool | None:
 def _move_for(field: Element, fact: Fact) -> Move | None:
     if field.role == "radio":
         return Move("check", {"target": field, "on": True}) if fold(field.name) == fold(fact.text) else None
-    if field.options:
+    if offers(field):
         label = option_meant(fact.text, field)
         return Move("select", {"target": field, "option": label}) if label else None
     if fact.kind == "option" or field.is_toggle:

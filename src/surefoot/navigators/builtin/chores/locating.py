@@ -11,7 +11,7 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.chores.request import Request
-from surefoot.navigators.builtin.explore import find_records, next_page_link, sections
+from surefoot.navigators.builtin.explore import find_records, next_page_link, sections, unfoldings
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, has_word, is_telling
 from surefoot.perception.context import cells, column_title
@@ -27,8 +27,12 @@ async def locate(pilot: Pilot, request: Request) -> Element | None:
     is_here = not named or _is_about(start, named[0])
     if is_here and (record := await _in_this_list(pilot, request, named=True)):
         return record
-    searched = [start.title] if is_here and _is_a_list(start) and _is_named(start, request) else []
     guesses = [each for each in _lists_linked_from(start) if each not in named] if request.subjects[0].keys else []
+    searched = [start.title] if is_here and _is_a_list(start) and (_is_named(start, request) or not guesses) else []
+    if not (named or _is_a_list(start)):
+        async for _ in unfoldings(pilot):
+            if _is_a_list(pilot.now.page) and (record := await _in_this_list(pilot, request, named=True)):
+                return record
     for link in [*(each for each in named if not (is_here and each is named[0])), *guesses][:_MOST_SECTIONS]:
         if (
             searched
@@ -94,8 +98,8 @@ async def _follow(pilot: Pilot, link: Element) -> bool:
         (each for each in pilot.now.page.controls if href and each.attributes.get("href") == href), None
     )
     if here:
-        return (await pilot.attempt("click", target=here)).ok
-    return bool(href) and (await pilot.attempt("navigate", url=href)).ok
+        return (await pilot.peek("click", target=here)).ok
+    return bool(href) and (await pilot.peek("navigate", url=href)).ok
 
 
 async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element | None:
