@@ -29,7 +29,19 @@ Effect = Literal[
     "free",  # reads, and costs no step
 ]
 
-_BUILT_IN = ("navigation", "pointer", "keyboard", "fields", "lists", "calendar", "files", "flow", "reading", "extract")
+_BUILT_IN = (
+    "navigation",
+    "pointer",
+    "keyboard",
+    "fields",
+    "lists",
+    "calendar",
+    "files",
+    "flow",
+    "reading",
+    "extract",
+    "script",
+)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from surefoot.navigators.builtin.navigator import Builtin
 from surefoot.navigators.protocol import Task
 from surefoot.perception.view import change
 
+_PRESSES = ("click", "hold", "drag", "download")
 _REFUSALS: dict[Status, Refusal] = {"failed": "absent", "needs_human": "needs_human"}
 
 
@@ -32,6 +33,12 @@ class Acted(Outcome):
 
     def to_json(self) -> dict[str, Any]:
         return Outcome.to_json(self) | {"steps": [step.to_json() | {"change": []} for step in self.steps]}
+
+
+def happened(outcome: Outcome) -> bool:
+    """A press that led to nothing at all did not do what it was for, and nor may a write that got no answer."""
+    in_vain = outcome.no_effect and outcome.action in _PRESSES
+    return outcome.ok and not in_vain and all(write.fate != "unknown" for write in outcome.writes)
 
 
 async def act(words: str, driver: Driver, options: RunOptions) -> Acted:

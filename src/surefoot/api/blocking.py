@@ -63,6 +63,7 @@ class SyncPage:
 
     def __init__(self, page: Page, loop: Loop) -> None:
         self._page = page
+        self.context = page.context
         self._loop = loop
 
     @property
@@ -81,6 +82,9 @@ class SyncPage:
     act = _blocking(Page.act)
     do = _blocking(Page.do)
     extract: Callable[..., Any] = _blocking(Page.extract)
+    think = _blocking(Page.think)
+    chain = _blocking(Page.chain)
+    loop = _blocking(Page.loop)
     screenshot = _blocking(Page.screenshot)
     run = _blocking(Page.run)
     save_storage = _blocking(Page.save_storage)

@@ -51,6 +51,9 @@ class PageElement:
             centre=element.box.centre,
         )
 
+    def __str__(self) -> str:
+        return f'{self.ref} {self.role} "{clip(self.name, 80)}"'.strip()
+
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in self.__slots__}
         return plain | {"bounds": self.bounds._asdict(), "centre": self.centre._asdict()}

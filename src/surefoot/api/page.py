@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Awaitable, Callable, Mapping
+import re
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar, overload
 
@@ -13,7 +14,10 @@ from surefoot.actions.extract import Form
 from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
 from surefoot.api.acting import act
+from surefoot.api.chaining import Chain, OnError, Prepared, chain
 from surefoot.api.observation import Matches, Observation, find
+from surefoot.api.thinking import Analysis, think
+from surefoot.api.watching import Watch, watch
 from surefoot.browser.storage import save_storage
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -43,6 +47,9 @@ class Page:
         self._steps: list[Step] = []
         self._standing: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
+        self._actor = "user"
+        self.context: dict[str, str] = {}
+        """Values that outlive navigation. `{KEY}` in the words of `act`, `chain` and `run` stands for one."""
         self.closed = False
 
     async def __aenter__(self) -> Self:
@@ -71,8 +78,6 @@ class Page:
 
     async def act(self, /, words: str, **options: Any) -> Outcome:
         """One or several steps, in words or with refs. Only what is said is done."""
-        if not words.strip():
-            raise UsageError("say what to do, such as: click Sign in")
         brief = self._brief(words, options, self.url)
         driver = self._driver(brief)
         driver.ledger.times_allowed = brief.times_asked
@@ -90,14 +95,13 @@ class Page:
             self._steps += driver.steps
 
     @overload
-    async def extract(self, what: str, schema: type[T], *, target: str | None = None, all_pages: bool = False) -> T: ...
+    async def extract(self, what: str, schema: type[T], *, all_pages: bool = False) -> T: ...
     @overload
     async def extract(
         self,
         what: str = "",
         schema: Any = None,
         *,
-        target: str | None = None,
         form: Form | None = None,
         all_pages: bool = False,
     ) -> Any: ...
@@ -106,14 +110,24 @@ class Page:
         what: str = "",
         schema: Any = None,
         *,
-        target: str | None = None,
         form: Form | None = None,
         all_pages: bool = False,
     ) -> Any:
-        """The rows, fact or text that `what` names, as `schema` if one is given. Raises unless all of it was read."""
-        return _data_of(
-            await self.do("extract", what=what, schema=schema, target=target, form=form, all_pages=all_pages)
-        )
+        """The rows, fact or text that words or a ref name, as `schema` if one is given. Raises unless all of it was read."""
+        return _data_of(await self.do("extract", **extraction(what, form, schema, all_pages)))
+
+    async def think(self) -> Analysis:
+        """What kind of page this is, what is in the way, and what to do next. Nothing is done."""
+        return think(await self._driver().look())
+
+    async def chain(self, steps: Sequence[Prepared], *, on_error: OnError = "abort", retries: int = 2) -> Chain:
+        """Runs steps that are words, `{"action": NAME, ...}` or `{"js": SCRIPT}`. One that sent a write is never retried."""
+        return await chain(self, steps, on_error, retries)
+
+    async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> Watch:
+        """Looks every `interval` seconds, with no action, until each `KIND=VALUE` check is true."""
+        options = self._options({"expect": expect, "max_steps": max_steps})
+        return await watch(self._driver(), options.expect, interval, options.max_steps)
 
     async def screenshot(self, *, marks: bool = False, full: bool = False) -> Path:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
@@ -148,7 +162,9 @@ class Page:
         """A command's options over the standing ones."""
         if self.closed:
             raise UsageError("the page has been closed")
-        return RunOptions.of({**self._standing, **given})
+        options = RunOptions.of({**self._standing, **given})
+        kept = {key: str(value) for key, value in self.context.items()}
+        return options.model_copy(update={"variables": {**kept, **options.variables}})
 
     @property
     def _open_url(self) -> str | None:
@@ -164,8 +180,14 @@ class Page:
         driver = Driver(
             self._window, self._eyes, events=self._events, budget=budget, rules=brief.rules if brief else None
         )
-        driver.stalls = self._stalls
+        driver.stalls, driver.actor, driver.enabled = self._stalls, self._actor, options.enable
         return driver
+
+
+def extraction(words: str, form: str | None, schema: Any, all_pages: bool) -> dict[str, Any]:
+    """The parameters of the `extract` action. A ref or a selector in place of words is its target."""
+    aims = re.fullmatch(r"@e\d+|(css|xpath)=.+", words.strip(), re.S)
+    return {"target" if aims else "what": words, "form": form, "schema": schema, "all_pages": all_pages}
 
 
 def _data_of(outcome: Outcome) -> Any:

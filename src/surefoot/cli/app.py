@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 from cyclopts import App, CycloptsError, Parameter
 
+from surefoot.cli import relay
 from surefoot.cli.output import say_error
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
@@ -22,6 +23,8 @@ _COMMANDS = {
     "worker": "batch:worker",
     "demo": "demo:demo",
     "doctor": "doctor:doctor",
+    **{name: f"session:{'open_' if name == 'open' else name}" for name in relay.COMMANDS},
+    "mcp": "mcp:mcp",
 }
 
 app = App(

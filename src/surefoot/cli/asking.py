@@ -15,11 +15,11 @@ from surefoot.core.approval import Approval
 
 def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
     """The options of a run in this process, with its user as the person to ask."""
-    people = {"confirm": flags.confirm and _confirm, "hand_over": _at_the_window if flags.headed else None}
+    people = {"confirm": flags.confirm and confirm_at_terminal, "hand_over": _at_the_window if flags.headed else None}
     return flags.run_options() | people
 
 
-async def _confirm(approval: Approval) -> bool | None:
+async def confirm_at_terminal(approval: Approval) -> bool | None:
     """None when there is no terminal, or its input has ended."""
     if not (sys.stdin and sys.stdin.isatty()):
         return None

@@ -84,7 +84,7 @@ class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
     def run_options(self) -> dict[str, Any]:
         return {
             "url": self.url,
-            "schema": self.schema and _read_schema(self.schema),
+            "schema": self.schema and read_schema(self.schema),
             "crew": [each.strip() for each in self.crew.split(",")],
             "expect": self.expect,
             "variables": dict(map(_variable, self.var)),
@@ -104,7 +104,7 @@ def _variable(written: str) -> tuple[str, str]:
     return name, value
 
 
-def _read_schema(path: Path) -> Any:
+def read_schema(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except OSError as error:

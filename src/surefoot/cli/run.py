@@ -21,6 +21,7 @@ def run(
     flags: RunFlags | None = None,
     json: bool = False,
     out: Path | None = None,
+    session: str | None = None,
 ) -> int:
     """Carry out a goal, given in plain words, in a real browser.
 
@@ -32,15 +33,19 @@ def run(
         Print the result as one JSON object.
     out
         Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
+    session
+        Carry on in the page of this session, which `surefoot open` has started.
     """
-    from surefoot.api.run import run as run_goal
+    from surefoot.api.run import run as run_alone
     from surefoot.cli.asking import with_the_terminal
+    from surefoot.cli.hosted import run_in_session
     from surefoot.cli.progress import show_event
     from surefoot.extraction.files import check_destination
 
     flags = flags or RunFlags()
     if out:
         check_destination(out)
+    run_goal = run_in_session if session else run_alone
     result = run_goal(goal, on_event=show_event, **with_the_terminal(flags), **flags.browser_options())
     return finish(result, json, out)
 

@@ -1,0 +1,92 @@
+"""One page that lasts from call to call, behind the session commands and the MCP server."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urljoin
+
+from surefoot.api.browser import Browser
+from surefoot.api.page import Page
+from surefoot.core.errors import UsageError
+from surefoot.core.events import Listener
+from surefoot.core.outcome import Outcome
+from surefoot.policy.addresses import full_url
+
+
+class Session:
+    """`options` hold for its page. An `actor` other than the user cannot widen them by the addresses that it opens."""
+
+    def __init__(
+        self,
+        browser: Browser,
+        options: Mapping[str, Any] = {},
+        *,
+        actor: str = "user",
+        listener: Listener | None = None,
+    ) -> None:
+        self._browser = browser
+        self._options = options
+        self._actor = actor
+        self._listener = listener
+        self._page: Page | None = None
+
+    @property
+    def page(self) -> Page:
+        if not self._page:
+            raise UsageError("no page is open: open a URL first")
+        return self._page
+
+    @property
+    def is_open(self) -> bool:
+        return self._page is not None
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the browser has gone from under an open page."""
+        return self._page is not None and all(tab.closed for tab in self._page._window.tabs)
+
+    async def open(self, url: str, **options: Any) -> Outcome:
+        """Goes to an address, or a path on this site. The outcome's change is the whole view."""
+        address = urljoin(self._page.url, url) if self._page and url.startswith("/") else full_url(url)
+        if not self._page:
+            self._page = await self._browser.open(**self._options)
+            self._page._actor = self._actor
+            if self._listener:
+                self._page.subscribe(self._listener)
+        if self._actor == "user":
+            self._page._stand(options, address)
+        outcome = await self._page.do("navigate", url=address)
+        if outcome.ok or outcome.http_status:
+            outcome.change = str(await self._page.observe()).splitlines()
+        return outcome
+
+    async def close(self) -> None:
+        self._page = None
+        await self._browser.close()
+
+
+def with_data(outcome: Outcome) -> str:
+    """The outcome, followed by what was read."""
+    reads = outcome.data is not None and outcome.action in ("extract", "act")
+    return f"{outcome}\n{compact(outcome.data)}" if reads else str(outcome)
+
+
+def compact(data: Any) -> str:
+    """Text as it is, flat rows as CSV, which does not repeat their names, and anything else as JSON."""
+    if isinstance(data, str):
+        return data
+    if data and isinstance(data, list) and all(_is_flat(row) for row in data):
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(dict.fromkeys(name for row in data for name in row)), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(data)
+        return text.getvalue().rstrip("\n")
+    return json.dumps(data, ensure_ascii=False, default=str)
+
+
+def _is_flat(row: Any) -> bool:
+    return isinstance(row, dict) and not any(isinstance(cell, dict | list) for cell in row.values())

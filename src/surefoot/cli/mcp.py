@@ -1,0 +1,77 @@
+"""`surefoot mcp`."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import socket
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from surefoot.cli.flags import BrowserFlags, GuardFlags
+from surefoot.cli.model_flags import ModelFlags
+from surefoot.cli.output import say_aside
+from surefoot.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from surefoot.mcp.server import Tools
+
+_SHORTEST_TOKEN = 16
+
+
+def mcp(
+    *,
+    http: bool = False,
+    port: int | None = None,
+    enable: list[str] | None = None,
+    browser: BrowserFlags | None = None,
+    guards: GuardFlags | None = None,
+    models: Annotated[ModelFlags | None, Parameter(name="*")] = None,
+) -> int:
+    """Serve the session commands, and whole goals, as MCP tools on standard input and output.
+
+    Parameters
+    ----------
+    http
+        Serve streamable HTTP on 127.0.0.1 instead. Clients send the token in SUREFOOT_MCP_TOKEN, or the one printed.
+    port
+        The port for --http (8765); 0 takes any that is free.
+    enable
+        An action that clients may otherwise not use, such as evaluate, which runs JavaScript.
+    """
+    import asyncio
+
+    from surefoot.api.browser import Browser
+    from surefoot.core.options import RunOptions
+    from surefoot.mcp.server import Tools
+    from surefoot.policy.rules import Rules
+
+    guards = guards or GuardFlags()
+    if homeless := [each for each in guards.secret if "@" not in each]:
+        raise UsageError(f"the client chooses the sites, so say which the secret is for: --secret {homeless[0]}@HOST")
+    if port is not None and not (http and 0 <= port < 65536):
+        raise UsageError("--port takes a number from 0 to 65535, and goes with --http")
+    options = {"enable": enable or [], **guards.guard_options(), **(models or ModelFlags()).model_options()}
+    Rules.of(RunOptions.of(options))  # what is wrong with them is said now, and not at the first call
+    tools = Tools(Browser(**(browser or BrowserFlags()).browser_options()), **options)
+    asyncio.run(_serve(tools, (8765 if port is None else port) if http else None))
+    return 0
+
+
+async def _serve(tools: Tools, port: int | None) -> None:
+    from surefoot.mcp.transports import http_server, serve_stdio
+
+    try:
+        if port is None:
+            return await serve_stdio(tools.server)
+        given = os.environ.get("SUREFOOT_MCP_TOKEN")
+        if given and len(given) < _SHORTEST_TOKEN:
+            raise UsageError(f"SUREFOOT_MCP_TOKEN must have at least {_SHORTEST_TOKEN} characters")
+        token = given or secrets.token_urlsafe(24)
+        with socket.create_server(("127.0.0.1", port)) as listener:
+            shown = "$SUREFOOT_MCP_TOKEN" if given else token
+            say_aside(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp\nAuthorization: Bearer {shown}")
+            await http_server(tools.server, listener, token).serve([listener])
+    finally:
+        await tools.close()

@@ -1,0 +1,1 @@
+"""The MCP server: a session's commands as tools, over stdio or HTTP."""
