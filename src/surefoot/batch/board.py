@@ -7,7 +7,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
+from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, exists, func, select, update
 
 from surefoot.core.errors import StoreError
 from surefoot.store.database import Store
@@ -23,7 +23,7 @@ _batches = Table(
     _metadata,
     Column("key", Text, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
-    Column("running", nullable=False),
+    Column("shift", Text),
 )
 _workers = Table(
     "surefoot_workers", _metadata, Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
@@ -47,25 +47,36 @@ class Board:
             _metadata.create_all(connection)
 
     def batch_id(self, key: str, *, afresh: bool) -> str:
-        new = {"key": key, "id": secrets.token_hex(4), "running": False}
+        new = {"key": key, "id": secrets.token_hex(4)}
         with self.store.transaction(durable=True) as connection:
             if afresh:
                 connection.execute(delete(_batches).where(_batches.c.key == key))
             connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), new)
             return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
 
-    def set_running(self, batch: str, running: bool) -> None:
+    def begin_shift(self, batch: str) -> str:
+        """A shift is one command's time in charge of a batch. Rows that an earlier one left on the queue do not start."""
+        shift = secrets.token_hex(8)
         with self.store.transaction() as connection:
-            connection.execute(update(_batches).where(_batches.c.id == batch), {"running": running})
+            connection.execute(update(_batches).where(_batches.c.id == batch), {"shift": shift})
+        return shift
+
+    def is_on(self, shift: str) -> bool:
+        with self.store.transaction() as connection:
+            return bool(connection.scalar(select(exists().where(_batches.c.shift == shift))))
+
+    def end_shift(self, shift: str) -> None:
+        with self.store.transaction() as connection:
+            connection.execute(update(_batches).where(_batches.c.shift == shift), {"shift": None})
 
     def add_site(self, site: str) -> None:
         with self.store.transaction() as connection:
             connection.execute(self.store.upsert(_sites).on_conflict_do_nothing(), {"site": site})
 
-    def take_turn(self, batch: str, site: str, seconds_apart: float) -> float | None:
-        """0 if a row may start now; else how long to wait before asking again; None if the batch has been stopped."""
+    def take_turn(self, shift: str, site: str, seconds_apart: float) -> float | None:
+        """0 if a row may start now; else how long to wait before asking again; None if the shift is over."""
         here = _sites.c.site == site
-        running = select(_batches.c.running).where(_batches.c.id == batch).scalar_subquery()
+        running = exists().where(_batches.c.shift == shift)
         with self.store.transaction() as connection:
             now, pace = self._now(connection), connection.execute(select(_sites, running.label("go")).where(here)).one()
             if not pace.go:
@@ -106,7 +117,7 @@ class Board:
 
     def _now(self, connection: Connection) -> float:
         """Machines disagree about the time, so a shared database's clock is the one that counts."""
-        if connection.dialect.name == "sqlite":
+        if self.store.is_sqlite:
             return time.time()
         return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())
 

@@ -6,12 +6,13 @@ Only a few rows are on the queue at a time. So a batch stops soon after its comm
 from __future__ import annotations
 
 import threading
+import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from surefoot.batch.board import Board
-from surefoot.batch.job import Ending
+from surefoot.batch.job import NOT_RUN, Ending
 from surefoot.batch.plan import Plan, digest
 from surefoot.batch.queue import Queue
 
@@ -20,7 +21,6 @@ _SECONDS_WHILE_LEARNING = 0.05
 _ROWS_AHEAD = 3
 """How many rows are on the queue for each that may run at once."""
 _MOST_SETBACKS = 8
-_NOT_RUN = Ending("not_run", "The batch was stopped before this row.")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Foreman:
         self._setbacks = Counter[str]()
         self._streak = 0
         self._learning = plan.one_goal
-        self.endings = dict.fromkeys(plan.jobs, _NOT_RUN)
+        self.endings = dict.fromkeys(plan.jobs, NOT_RUN)
         self.counts = Counter[str]()
         self.cost_usd = 0.0
         self.model_calls = 0
@@ -72,6 +72,10 @@ class Foreman:
             else:
                 self._waiting.append(row)
 
+    @property
+    def has_run_before(self) -> bool:
+        return any(self._tries[row] for row in self._plan.jobs)
+
     def _stands(self, ending: Ending, retry: bool) -> bool:
         """What the site has taken stands even if the sheet has been edited since, so mending a row doubles no other."""
         is_final = ending.status == "done" or not (retry or ending.setback)
@@ -79,18 +83,20 @@ class Foreman:
 
     def see_through(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
         limits = self._limits
-        self._board.set_running(self._batch, True)
+        for site in self._plan.sites:
+            self._queue.limit(site, limits.concurrency, limits.per_worker)
+        self._shift = self._board.begin_shift(self._batch)
         try:
             while self._sent or (self._waiting and not self.stopped):
                 if interrupted.is_set():
-                    return self._stop("it was interrupted")
+                    self._stop("it was interrupted")
                 if limits.budget_usd is not None and self.cost_usd and self.cost_usd >= limits.budget_usd:
                     self._stop(f"its budget of ${limits.budget_usd:g} is spent")
                 self._feed()
-                interrupted.wait(_SECONDS_WHILE_LEARNING if self._learning else _SECONDS_BETWEEN_LOOKS)
-                self.gather(on_ending)
+                time.sleep(_SECONDS_WHILE_LEARNING if self._learning else _SECONDS_BETWEEN_LOOKS)
+                self._gather(on_ending)
         finally:
-            self._board.set_running(self._batch, False)
+            self._board.end_shift(self._shift)
 
     def _feed(self) -> None:
         limits = self._limits
@@ -99,10 +105,9 @@ class Foreman:
             row = self._waiting.popleft()
             self._tries[row] += 1
             run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._plan.jobs[row]
-            self._queue.limit(job.site, limits.concurrency, limits.per_worker)
             job = replace(
                 job,
-                batch=self._batch,
+                shift=self._shift,
                 sheet=self._sheet,
                 learning=self._learning,
                 seconds_apart=60 / limits.rows_a_minute if limits.rows_a_minute else 0,
@@ -119,10 +124,12 @@ class Foreman:
         left = max(self._limits.budget_usd - self.cost_usd, 0)
         return {"max_cost": left if for_a_row is None else min(left, for_a_row)}
 
-    def gather(self, on_ending: Callable[[str, Ending], None]) -> None:
-        for run_id, ending in self._queue.endings(self._sent).items() if self._sent else ():
+    def _gather(self, on_ending: Callable[[str, Ending], None]) -> None:
+        for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
             row = self._sent.pop(run_id)
             self._spend(ending)
+            if ending.status == "not_run" and not self.stopped and not self._board.is_on(self._shift):
+                self._stop("another command has taken it over")
             self._setbacks[row] += ending.status != "not_run"
             if ending.setback == "passing" and not ending.wrote and self._setbacks[row] < _MOST_SETBACKS:
                 self._waiting.appendleft(row)
@@ -147,4 +154,4 @@ class Foreman:
     def _stop(self, why: str) -> None:
         if not self.stopped:
             self.stopped = why
-            self._board.set_running(self._batch, False)
+            self._board.end_shift(self._shift)

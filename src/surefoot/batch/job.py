@@ -20,7 +20,9 @@ class Job:
     options: dict[str, Any]
     """Those of `run`."""
     site: str
-    batch: str = ""
+    columns: list[str]
+    """Which of the variables are the row's own."""
+    shift: str = ""
     sheet: str = ""
     """Tells one version of the rows from another."""
     browser: dict[str, Any] = field(default_factory=dict)
@@ -28,10 +30,13 @@ class Job:
     learning: bool = False
     """It starts logged out, so that the recipe that comes of it knows how to log in."""
 
+    @property
+    def filled_goal(self) -> str:
+        return filled(self.goal, self.options["variables"])
+
     def brief(self, **own_options: Any) -> Brief:
-        options = RunOptions.of(self.options | own_options)
-        brief = Brief.of(self.goal, options)
-        return replace(brief, goal=brief.secrets.redact(filled(self.goal, options.variables)))
+        brief = Brief.of(self.goal, RunOptions.of(self.options | own_options))
+        return replace(brief, goal=brief.secrets.redact(self.filled_goal))
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,6 @@ class Ending:
     model_calls: int = 0
     cost_usd: float = 0.0
     sheet: str = ""
+
+
+NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")

@@ -40,7 +40,8 @@ class Lookout(Events):
         self._slow_down = slow_down
         self._replies: list[Reply] = []
         self._was_lent = seat.login is not None
-        self._is_personal = False
+        self.is_personal = False
+        """Whether the row logs in to an account of its own."""
         self.logging_in = False
         """From the typing of a password until the pages of the login have been left."""
         self.expired = False
@@ -78,11 +79,11 @@ class Lookout(Events):
         if login_form(page):
             self.expired |= self._was_lent
             self.logging_in |= secret
-            self._is_personal |= any(each in self._own_values for each in typed)
+            self.is_personal |= any(each in self._own_values for each in typed)
         elif self.logging_in and not secret and urlsplit(page.url).netloc == self._site:
             self.logging_in = False
             # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
-            self._seat.login = None if self._is_personal else await stored_in(self.driver().window)
+            self._seat.login = None if self.is_personal else await stored_in(self.driver().window)
 
     async def _after_write(self, step: Step) -> None:
         """A write that is answered by sending the browser straight to the login form was not taken."""

@@ -45,6 +45,10 @@ class Plan:
     notices: list[str]
     one_goal: bool
 
+    @property
+    def sites(self) -> set[str]:
+        return {each.site for each in self.jobs.values()}
+
 
 def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
@@ -128,7 +132,7 @@ class _Columns:
             "expect": [filled_text(each, values) for each in expect],
             "files": [str(Path(each).absolute()) for path in files if (each := filled_text(path, values))],
         }
-        return Job(goal, options | own, site=urlsplit(start).netloc.rpartition("@")[2] or "file")
+        return Job(goal, options | own, site=urlsplit(start).netloc.rpartition("@")[2] or "file", columns=list(cells))
 
     def _bind(self, text: str, strictly: bool = True) -> str:
         """The text with each placeholder for a column as a variable. Other braces in a quotation are text to type."""

@@ -16,13 +16,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
-from dbos.error import DBOSException
+from dbos import error as dbos_errors
 from sqlalchemy import QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from surefoot.agent.journal import this_process
 from surefoot.batch.board import SECONDS_BETWEEN_BEATS, Board
-from surefoot.batch.job import Ending, Job
+from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.core.errors import StoreError, SurefootError
 
 log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ class Queue:
     @contextlib.contextmanager
     def joined(self, perform: Perform | None, sites: Collection[str] | None = None) -> Iterator[None]:
         """While inside, rows for these sites, or for any, are given to `perform`, each on a thread of its own."""
-        Queue._open, self._perform, self._sites = self, perform, sites
+        Queue._open, self._perform = self, perform
         config = self._config()
         with contextlib.ExitStack() as leaving:
             if engine := config.get("system_database_engine"):
@@ -79,7 +79,7 @@ class Queue:
             "sys_db_pool_size": 5,
         }
         address = self._board.store.address
-        if address.get_backend_name() != "sqlite":
+        if not self._board.store.is_sqlite:
             return config | {"system_database_url": address.render_as_string(hide_password=False)}
         path = Path(address.database or "").with_suffix(".queue.db")
         engine = create_engine("sqlite://", creator=lambda: _connect(path), poolclass=QueuePool, max_overflow=-1)
@@ -118,14 +118,18 @@ class Queue:
             found = DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)
         return {each.workflow_id: _ending(each) for each in found}
 
-    def endings(self, run_ids: Collection[str]) -> dict[str, Ending]:
-        """Of those among the runs that have ended."""
+    def endings(self, run_ids: Collection[str], *, stopped: bool) -> dict[str, Ending]:
+        """Of those among the runs that have ended. Once a batch has `stopped`, one that has not begun never will."""
+        endings = {}
         with _explained():
-            found = DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False)
-            for each in found:
-                if each.status == "ENQUEUED" and each.app_version != self._pool:  # left for a pool that may be gone
+            for each in DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False) if run_ids else ():
+                if ending := _ending(each):
+                    endings[each.workflow_id] = ending
+                elif each.status == "ENQUEUED" and each.app_version != self._pool:  # that pool may be gone
                     DBOS.cancel_workflow(each.workflow_id)
-        return {each.workflow_id: ending for each in found if (ending := _ending(each))}
+                elif stopped and not each.recovery_attempts:
+                    endings[each.workflow_id] = NOT_RUN
+        return endings
 
     def held_by_me(self, run_id: str) -> bool:
         """False once the run has been given to another, because this worker seemed dead."""
@@ -138,7 +142,7 @@ class Queue:
 
     def wake(self, site: str) -> None:
         """Looks for a row now, and not at the next poll."""
-        with contextlib.suppress(DBOSException):  # this process may be leaving, or may take no rows
+        with contextlib.suppress(dbos_errors.DBOSException):  # this process may be leaving, or may take no rows
             DBOS.wake_queue(site)
 
     def _beat(self) -> None:
@@ -175,7 +179,7 @@ def _ending(workflow: WorkflowStatus) -> Ending | None:
     if workflow.output:
         return Ending(**workflow.output)
     if workflow.status == "CANCELLED" and not workflow.recovery_attempts:
-        return Ending("not_run", "It was taken off the queue.", setback="passing")
+        return NOT_RUN
     why = workflow.error or "it was cut off, and not taken up again"
     return Ending("needs_human", f"Check the site: {why}.", workflow.workflow_id, wrote=True)
 
@@ -197,6 +201,6 @@ def _connect(path: Path) -> sqlite3.Connection:
 def _explained() -> Iterator[None]:
     try:
         yield
-    except (DBOSException, SQLAlchemyError) as error:
+    except (dbos_errors.DBOSException, SQLAlchemyError) as error:
         why = str(getattr(error, "orig", error)).strip().partition("\n")[0]
         raise StoreError(f"the queue cannot be used: {why}") from None

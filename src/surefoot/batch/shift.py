@@ -39,7 +39,7 @@ def shift(
     _refuse_mixed_logins(plan, browser)
     store = open_store()
     local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
-    is_shared = store.address.get_backend_name() != "sqlite"
+    is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
     if remote and local:
@@ -53,7 +53,7 @@ def shift(
     board = Board(store)
     batch = board.batch_id(plan.key, afresh=again)
     queue = Queue(board, POOL if is_shared and not local else f"{POOL}-{batch}")
-    worker = Worker(board, queue, browser=browser, own_options=own_options)
+    worker = Worker(board, queue, browser, own_options)
     with queue.joined(None) if remote else worker.working(plan.sites):
         chosen = {name: browser[name] for name in _FOR_ANY_BROWSER}
         jobs = {row: replace(job, browser=chosen) for row, job in plan.jobs.items()}

@@ -10,7 +10,7 @@ from surefoot.navigators.builtin.literals import QUOTED
 from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 
-_MARKS = ('""', "“”", "``", "«»")
+_MARKS = {'"': '"', "“": "”", "`": "`", "«": "»"}
 _JOINED = r"[\w@.+%#$£€-]*"
 
 
@@ -32,7 +32,7 @@ def filled(goal: str, values: Mapping[str, str]) -> str:
         if not (found["quotation"] and values.keys() & PLACEHOLDER.findall(found[0])):
             return filled_text(found[0], values)
         text = filled_text(found[0][1:-1], values)
-        for opening, closing in _MARKS:
+        for opening, closing in _MARKS.items():
             if closing not in text:
                 return opening + text + closing
         raise ValueError(f"a cell holds every kind of quotation mark ({' '.join(_MARKS)}), so it cannot be quoted")

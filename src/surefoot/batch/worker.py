@@ -7,6 +7,7 @@ import contextlib
 import json
 import logging
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,13 +17,12 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
 from surefoot.api.blocking import Loop
 from surefoot.batch.board import Board
-from surefoot.batch.job import Ending, Job
+from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.lookout import Lookout
 from surefoot.batch.pages import Pages, Seat
 from surefoot.batch.queue import Queue
 from surefoot.browser.reuse import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
-from surefoot.core.events import Listener
 from surefoot.navigators.builtin.login import take_login
 
 log = logging.getLogger(__name__)
@@ -36,10 +36,8 @@ class Worker:
         self,
         board: Board,
         queue: Queue,
-        *,
         browser: dict[str, Any],
         own_options: dict[str, Any] | None = None,
-        on_event: Listener | None = None,
         on_ending: Callable[[Ending], None] | None = None,
     ) -> None:
         """`browser` and `own_options` are what cannot go through the queue: a profile, a proxy, a callback."""
@@ -47,7 +45,6 @@ class Worker:
         self._queue = queue
         self._browser = browser
         self._own_options = own_options or {}
-        self._on_event = on_event
         self._on_ending = on_ending
         self._pages: dict[str, Pages] = {}
         self._holders: dict[str, object] = {}
@@ -64,9 +61,8 @@ class Worker:
                     yield
                 finally:
                     self._leaving.set()
-                    pause = threading.Event()
                     while self._holders or not self._queue.is_idle():
-                        pause.wait(_SECONDS_BETWEEN_LOOKS)
+                        time.sleep(_SECONDS_BETWEEN_LOOKS)
 
     async def _close(self) -> None:
         for pages in self._pages.values():
@@ -100,13 +96,13 @@ class Worker:
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
         while not self._leaving.is_set():
-            wait = self._board.take_turn(job.batch, job.site, job.seconds_apart)
+            wait = self._board.take_turn(job.shift, job.site, job.seconds_apart)
             if wait is None:
                 break
             if not wait:
                 return None
             self._leaving.wait(min(wait, _LONGEST_NAP))
-        return Ending("not_run", "The batch was stopped before this row.", setback="passing")
+        return NOT_RUN
 
     def _run(self, run_id: str, job: Job, holder: object) -> Ending:
         async def before_write() -> None:
@@ -120,26 +116,23 @@ class Worker:
             if not isinstance(error, SurefootError):
                 log.exception("the run %s broke", run_id)
             reason = f"On the worker {self._queue.worker}: {error}"
-            setback = "fatal" if isinstance(error, UsageError) else "lasting"
-            return self._left_over(run_id) or Ending("error", reason, setback=setback)
+            broke = Ending("error", reason, setback="fatal" if isinstance(error, UsageError) else "lasting")
+            return self._left_over(run_id) or broke
 
     async def _on_a_page(self, run_id: str, job: Job, before_write: Callable[[], Any]) -> Ending:
         brief = job.brief(**self._own_options)
-        login, _ = take_login(brief.goal)
         kind = json.dumps(job.browser, sort_keys=True)
         if kind not in self._pages:
             self._pages[kind] = Pages(self._browser | job.browser)
-        account = (job.batch, job.site, login)
+        account = (job.shift, job.site, take_login(brief.goal)[0] or job.goal)
         async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
-            own_values = () if login else brief.options.variables.values()
+            own_values = [brief.options.variables[each] for each in job.columns]
             lookout = Lookout(seat, job.site, own_values, before_write, partial(self._board.slow_down, job.site))
             return await self._carry_out(run_id, brief, seat, lookout)
 
     async def _carry_out(self, run_id: str, brief: Brief, seat: Seat, lookout: Lookout) -> Ending:
         run, page = Run(brief, lookout, run_id), seat.page
         lookout.driver = lambda: run.driver
-        if self._on_event:
-            lookout.subscribe(self._on_event)
         with hearing_replies(page._window, lookout.hear_reply):
             result = await run.carry_out(page._window, page._eyes)
         seat.is_sound = done = result.status == "done"
