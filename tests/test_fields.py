@@ -22,9 +22,10 @@ async def test_a_fill_clicks_types_and_leaves(show, driver):
 async def test_the_value_is_read_back(show, driver):
     await show("""<input aria-label=Code maxlength=3> <input aria-label=Fixed readonly value=1> <input aria-label=Count type=number>
         <input aria-label=Phone oninput="value = value.replace(/\\D/g, '').replace(/^(\\d{3})(\\d)/, '($1) $2')">
-        <input aria-label=Reverts onchange="setTimeout(() => (this.value = 'no'), 50)">""")
+        <input type=email aria-label=Mail> <input aria-label=Reverts onchange="setTimeout(() => (this.value = 'no'), 50)">""")
     assert (await driver.do("fill", target="Code", text="ABCDE")).problem == 'the field holds "ABC" instead'
     assert (await driver.do("fill", target="Reverts", text="yes")).problem == 'the field holds "no" instead'
+    assert '"Mail" = "ada"' in (await driver.do("fill", target="Mail", text="ada")).invalid[0]
     assert not (await driver.do("fill", target="Count", text="many")).ok
     assert (await driver.do("fill", target="Fixed", text="2")).refusal == "disabled"
     dressed = await driver.do("fill", target="Phone", text="4155550134")

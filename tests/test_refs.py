@@ -117,3 +117,18 @@ async def test_no_number_is_given_twice(show, driver):
     old = await driver.do("click", target=first.controls[0].ref)
     assert (old.refusal, "another page" in old.summary) == ("stale", True)
     assert (await driver.do("click", target="@e9999")).refusal == "not_found"
+
+
+@pytest.mark.parametrize(
+    "ticking", ["", "<p id=clock></p><script>setInterval(() => (clock.innerText = Date.now()), 5)</script>"]
+)
+async def test_a_ref_from_the_viewport_holds_when_the_whole_page_is_read(driver, site, ticking):
+    cards = "".join(
+        f"""<div style="height:900px"><p>{who}</p><p><button onclick="post('/delete', {{who: '{who}'}})">Delete</button>
+        <p style="margin-top:800px">{more}</div>"""
+        for who, more in (("Bob", "Words. " * 120), ("Alice", "Few words."))
+    )
+    await driver.window.tab.page.goto(site.page("/", f"{ticking}<h1>People</h1><main>{cards}</main>"))
+    [bob] = (await driver.look(whole=False)).controls
+    assert (await driver.do("click", target=bob.ref)).ok and deleted(site) == ["Bob"]
+    assert (await driver.look(whole=False)).controls[0].ref == bob.ref

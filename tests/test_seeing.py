@@ -192,7 +192,8 @@ async def test_frames_nested_cross_site_scaled_and_below_the_fold(show, driver, 
         <div style="height:1500px"></div><iframe src="{site.elsewhere}/outer" width=500 height=300></iframe>""")
     assert names(page) == ["Small", "Card", "Pay", "Onwards"]
     assert control(page, "Pay").has("offscreen") and control(page, "Pay").box.y > 2000
-    assert (await driver.do("fill", target="Card", text="4242")).value == "4242"
+    filled = await driver.do("fill", target="Card", text="4242")
+    assert filled.value == "4242", filled
     assert [str(each) for each in (await driver.do("click", target="Pay")).writes] == ["POST /pay -> 200"]
     assert site.posts() == [{"n": "4242"}]
     await driver.do("click", target="Onwards")

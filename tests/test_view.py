@@ -52,3 +52,14 @@ async def test_the_viewport_holds_what_floats_in_from_far_down_the_page(show, dr
         <footer><p>Small print</p><div><button class=chat>Chat</button></div></footer>""")
     shown = view(await driver.look(whole=False))
     assert '"Chat"' in shown and "Small print" not in shown
+
+
+async def test_a_paragraph_and_a_piece_of_code_each_read_as_one_line(show):
+    page = await show("""<p>See <a href=/a>the guide</a> first.</p><p><a href=/>Home</a> › <a href=/b>Docs</a></p>
+        <pre><span>print</span><span>(</span><span>1</span><span>,</span> <span>2</span><span>)</span></pre>""")
+    guide, home, docs = (each.ref for each in page.controls)
+    assert view(page).splitlines()[1:] == [
+        f'See {guide} link "the guide" first.',
+        f'{home} link "Home" {docs} link "Docs"',
+        "print(1, 2)",
+    ]

@@ -40,6 +40,7 @@ class Peer:
     def __enter__(self):
         homes = dict.fromkeys(("SUREFOOT_HOME", "BROWSER_USE_CONFIG_DIR", "AGENT_BROWSER_SOCKET_DIR"), self.home)
         environment = os.environ | QUIET | homes | {"SUREFOOT_BROWSER": str(find_browser())}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # the other peers were compiled as they were installed
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._process = subprocess.Popen(self.command, env=environment, text=True, **pipes)
         return self

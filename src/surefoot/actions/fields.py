@@ -57,7 +57,9 @@ async def fill(ctx: Doing, target: Target, text: str) -> None:
         return
     if field.has("readonly"):
         raise Refused("disabled", f"{described(field)} is read-only")
-    typed = ctx.driver.secrets.reveal(text, await ctx.tab.attempt(ctx.tab.document_of(field.node).call("url")))
+    typed = text
+    if ctx.driver.secrets.named_in(text):
+        typed = ctx.driver.secrets.reveal(text, await ctx.tab.call(field.node, "url"))
     if boxes := _one_box_a_character(field, typed):
         for box, character in zip(boxes, typed, strict=True):
             await ctx.hands.click(box.node)

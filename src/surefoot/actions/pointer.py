@@ -63,10 +63,8 @@ async def hover(ctx: Doing, target: Target) -> None:
 async def _press(ctx: Doing) -> None:
     if isinstance(ctx.aimed_at, Element):
         await ctx.hands.press_on(ctx.element.node, ctx.witnesses)
-        return
-    if ctx.aimed_at:
-        await ctx.hands.move(ctx.aimed_at)
-    await ctx.hands.press()
+    else:
+        await ctx.hands.press(ctx.aimed_at)
 
 
 @built_in(wants="any")

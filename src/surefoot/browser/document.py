@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import itertools
+import json
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -12,6 +13,7 @@ from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import send
 from surefoot.core.errors import PageError
+from surefoot.core.memory import collector_paused
 
 _SCRIPTS = (
     "nodes",
@@ -30,6 +32,7 @@ _SCRIPTS = (
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"
 _CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"})
 _MOST_NEW_LISTENERS = 500
+_DEEPEST_SHADOW = 5
 _serial = itertools.count(1)
 
 
@@ -57,7 +60,8 @@ class Document:
         self._context = context
         self._handle = handle
         self._main_handle = ""
-        self._listeners_at: int | None = None
+        self._listeners_at = -1
+        """The version of the page's structure for which the listeners are known."""
         self._known_listeners: set[int] = set()
 
     @classmethod
@@ -106,22 +110,31 @@ class Document:
             self._main_handle = (await send(self.session, "DOM.resolveNode", backendNodeId=node))["object"]["objectId"]
         return self._main_handle
 
-    async def learn_listeners(self) -> None:
+    async def walk(self, whole: bool) -> dict[str, Any]:
+        """What `scripts/walk.js` finds, once it has been told what only the browser knows."""
+        for _ in range(_DEEPEST_SHADOW):
+            found = await self.call("walk", whole, self._listeners_at) if self._listeners_at >= 0 else 0
+            if isinstance(found, int):
+                await self._learn_listeners(structure=found)
+                found = await self.call("walk", whole, None)
+            with collector_paused():
+                page: dict[str, Any] = json.loads(found)
+            if not (page["suspects"] and await self._learn_closed_roots()):
+                break
+        return page
+
+    async def _learn_listeners(self, structure: int) -> None:
         """Tells the scripts which elements listen for clicks. A page cannot know that of itself."""
-        structure = await self.call("structureVersion")
-        if structure == self._listeners_at:
-            return
-        self._listeners_at = structure
         handle = await self._in_main_world()
         found = await send(self.session, "DOMDebugger.getEventListeners", objectId=handle, depth=-1, pierce=True)
         nodes = (each.get("backendNodeId") for each in found["listeners"] if each["type"] in _CLICK_EVENTS)
         new = [node for node in dict.fromkeys(nodes) if node and node not in self._known_listeners]
-        if len(new) > _MOST_NEW_LISTENERS:
-            new, self._listeners_at = new[:_MOST_NEW_LISTENERS], None
+        self._listeners_at = structure if len(new) <= _MOST_NEW_LISTENERS else -1
+        new = new[:_MOST_NEW_LISTENERS]
         self._known_listeners.update(new)
         await self._hand_in("noteListeners", new)
 
-    async def learn_closed_roots(self) -> bool:
+    async def _learn_closed_roots(self) -> bool:
         """Opens the closed shadow roots of the elements that the last walk suspected. Returns whether there were any."""
         deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
         suspects = await self._call("takeSuspects", [], serializationOptions=deep, objectGroup=self.id)

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Literal, NamedTuple
 
-from surefoot.browser.document import Gone
+from surefoot.browser.document import Document, Gone
 from surefoot.browser.tab import Interrupted, Tab
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import Pace
@@ -24,6 +24,7 @@ Button = Literal["left", "right", "middle"]
 _KEY_SECONDS = (0.045, 0.085)
 _PRESS_SECONDS = (0.06, 0.11)
 _SECONDS_A_FIELD = 3.0
+_PAINTS_FOR_A_FRAME = 4
 _MOST_KEYS = 400
 """Longer text goes in at once, as a paste would put it."""
 _KEY_NAMES = {
@@ -92,18 +93,19 @@ class Hands:
         with contextlib.suppress(Interrupted):
             await self._current().attempt(work)
 
-    async def aim(self, node: Node) -> Point:
+    async def aim(self, node: Node, armed_with: Witnesses | None = None) -> Point:
         """A point in the top frame's viewport at which the element is hit, after any scrolling that takes."""
         tab = self._current()
         spot = [random.uniform(0.3, 0.7) if self._human else 0.5 for _ in "xy"]
         document = tab.document_of(node)
-        found = await tab.call(node, "aim", spot)
+        found = await (tab.call(node, "aimAndArm", spot, *armed_with) if armed_with else tab.call(node, "aim", spot))
         scrolled = found.get("scrolled")
         while document.owner and "miss" not in found:
             if scrolled:
                 await tab.attempt(document.call("nextPaint"))
             document, frame = document.owner
-            found = await tab.call(Node(document.id, frame), "aimThroughFrame", found["x"], found["y"])
+            through = "aimThroughFrameAndArm" if armed_with else "aimThroughFrame"
+            found = await tab.call(Node(document.id, frame), through, found["x"], found["y"])
             scrolled = scrolled or found.get("scrolled")
         match found.get("miss"):
             case "hidden":
@@ -133,7 +135,7 @@ class Hands:
 
     async def press_on(self, node: Node, witnesses: Witnesses) -> None:
         try:
-            await self._checked(node, witnesses, lambda _: self.press())
+            await self._checked(node, witnesses, self.press)
         except Gone:
             await self.release()
             raise
@@ -143,19 +145,20 @@ class Hands:
     ) -> None:
         tab = self._current()
         document = tab.document_of(node)
-        point = await self.aim(node)
-        if not self._touch:
-            await self.move(point)
-        await tab.call(node, "arm", *witnesses)
-        await press(point)
         try:
-            verdict = await tab.attempt(document.call("disarm"))
-        except PageError:
-            return  # the press took the page away, or opened a dialog
+            await press(await self.aim(node, armed_with=witnesses))
+        finally:
+            verdict = "hit"
+            with contextlib.suppress(PageError):  # the press took the page away, or opened a dialog
+                verdict = await tab.attempt(_disarm(document))
         if verdict == "withheld":
             raise PageError("its row changed while the button was down, so the click was held back")
-        if verdict == "missed" or (verdict == "unseen" and document.owner):
+        if verdict == "missed":
             raise Gone("it moved or changed as the pointer arrived")
+        if verdict == "unseen" and document.owner:  # a frame takes input only once it has been painted where it is
+            for _ in range(_PAINTS_FOR_A_FRAME):
+                await tab.attempt(document.call("nextPaint"))
+            raise Gone("the press did not reach its frame")
 
     async def click_at(self, point: Point, button: Button = "left", count: int = 1) -> None:
         page, self.left_field = self._current().page, None
@@ -163,8 +166,11 @@ class Hands:
             for _ in range(count):
                 await self._input(page.touchscreen.tap(*point))
             return
-        if point != self._at:
-            await self.move(point)
+        if not self._human:
+            self._at = point
+            await self._input(page.mouse.click(*point, button=button, click_count=count))
+            return
+        await self.move(point)
         for nth in range(1, count + 1):
             await self._input(page.mouse.down(button=button, click_count=nth))
             await self._pause(*_PRESS_SECONDS)
@@ -186,7 +192,9 @@ class Hands:
         await self._input(mouse.move(*to))
         self._at = to
 
-    async def press(self) -> None:
+    async def press(self, at: Point | None = None) -> None:
+        if at:
+            await self.move(at)
         self._pressed_in = self._current()
         await self._input(self._pressed_in.page.mouse.down())
 
@@ -237,6 +245,15 @@ class Hands:
     async def _pause(self, shortest: float, longest: float) -> None:
         if self._human:
             await asyncio.sleep(random.uniform(shortest, longest))
+
+
+async def _disarm(document: Document) -> str:
+    """The verdict on a press, from the document that it was meant for. Those around it were armed too."""
+    try:
+        return str(await document.call("disarm"))
+    finally:
+        if document.owner:
+            await _disarm(document.owner[0])
 
 
 def _runs(text: str) -> list[tuple[bool, str]]:

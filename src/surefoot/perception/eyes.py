@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from surefoot.browser.document import Document, Gone
 from surefoot.browser.tab import Interrupted, Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
+from surefoot.core.memory import collector_paused
 from surefoot.core.snapshot import Box, Element, Node, Option, Scroll, Snapshot
 from surefoot.perception.labels import name_unlabelled
 from surefoot.perception.refs import Refs
@@ -25,7 +25,6 @@ _SECONDS_TO_READ = 30.0
 _SECONDS_FOR_A_FRAME = 5.0
 _SECONDS_FRESH = 1.0
 """A change of style sheet leaves no trace, so even an unchanged page is read again after this long."""
-_DEEPEST_SHADOW = 5
 
 
 @dataclass
@@ -33,6 +32,8 @@ class _Reading:
     tab: Tab
     snapshot: Snapshot
     redact: Redact | None
+    edits: dict[str, int]
+    """For each document, how often its nodes or values had been changed."""
 
 
 class Eyes:
@@ -62,7 +63,8 @@ class Eyes:
     def _keep(self, reading: _Reading) -> Snapshot:
         self._last = {tab: each for tab, each in self._last.items() if not tab.closed} | {reading.tab: reading}
         self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
-        self.refs.assign(reading.snapshot)
+        with collector_paused():
+            self.refs.assign(reading.snapshot, edition=(reading.edits, reading.redact))
         return reading.snapshot
 
     async def locators(self, elements: list[Element]) -> list[str]:
@@ -100,6 +102,7 @@ class _Capture:
         self._whole = whole
         self._redact = redact
         self._versions: dict[str, int] = {}
+        self._edits: dict[str, int] = {}
         self._truncated = False
 
     async def run(self) -> _Reading:
@@ -120,41 +123,23 @@ class _Capture:
             versions=self._versions,
         )
         name_unlabelled(snapshot.controls)
-        return _Reading(self._tab, snapshot, self._redact)
+        return _Reading(self._tab, snapshot, self._redact, self._edits)
 
     async def _walk(self, document: Document) -> dict[str, Any]:
-        for _ in range(_DEEPEST_SHADOW):
-            await document.learn_listeners()
-            page: dict[str, Any] = json.loads(await document.call("walk", self._whole))
-            if not (page["suspects"] and await document.learn_closed_roots()):
-                break
-        self._versions[document.id] = page["version"]
+        page = await document.walk(self._whole)
+        self._versions[document.id], self._edits[document.id] = page["version"], page["edits"]
         self._truncated |= page["truncated"]
         return page
 
     async def _build(self, document: Document, page: dict[str, Any], holder: Element) -> None:
-        built, frames = [holder], []
-        left, top = holder.box.x, holder.box.y
-        for above, number, role, tag, name, states, (x, y, width, height), more in page["rows"]:
-            parent = built[above]
-            box = Box(x + left, y + top, width, height)
-            element = Element(Node(document.id, number), role, tag, name, box, _states(states), parent=parent)
-            if more:
-                element.value = more.get("value")
-                element.attributes = more.get("attributes", {})
-                if "options" in more:
-                    element.options = tuple(Option(*each) for each in more["options"])
-                if "scroll" in more:
-                    element.scroll = Scroll(*more["scroll"])
-            if self._redact:
-                _redact(element, self._redact)
-            if role == "frame":
-                frames.append(element)
-            parent.children.append(element)
-            built.append(element)
+        with collector_paused():
+            built = _elements(document.id, page["rows"], holder)
+        for element in built if self._redact else ():
+            _redact(element, self._redact or str)
         if holder.role == "frame":
-            _inherit_from_frame(built)
-        await asyncio.gather(*(self._enter(document, frame) for frame in frames))
+            _inherit_from_frame(holder, built)
+        if frames := [each for each in built if each.role == "frame"]:
+            await asyncio.gather(*(self._enter(document, frame) for frame in frames))
 
     async def _enter(self, parent: Document, frame: Element) -> None:
         """A frame that cannot be read stays empty; it must not cost the rest of the page."""
@@ -169,8 +154,26 @@ class _Capture:
                 await self._build(document, page, frame)
 
 
-def _inherit_from_frame(built: list[Element]) -> None:
-    frame, *inside = built
+def _elements(document: str, rows: list[list[Any]], holder: Element) -> list[Element]:
+    """Hangs the rows of a walk under their holder."""
+    built = [holder]
+    left, top = holder.box.x, holder.box.y
+    for above, number, role, tag, name, states, x, y, width, height, more in rows:
+        parent, box = built[above], Box(x + left, y + top, width, height)
+        element = Element(Node(document, number), role, tag, name, box, _states(states), parent=parent)
+        if more:
+            element.value = more.get("value")
+            element.attributes = more.get("attributes", {})
+            if "options" in more:
+                element.options = tuple(Option(*each) for each in more["options"])
+            if "scroll" in more:
+                element.scroll = Scroll(*more["scroll"])
+        parent.children.append(element)
+        built.append(element)
+    return built[1:]
+
+
+def _inherit_from_frame(frame: Element, inside: list[Element]) -> None:
     viewport = [*frame.ancestors()][-1].box
     for element in inside:
         if frame.has("offscreen") or element.box.gap(viewport) > 0:

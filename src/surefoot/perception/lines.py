@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from surefoot.core.memory import collector_paused
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import clip
 from surefoot.perception.context import header_row, is_record, rows
 
 _LONGEST_TEXT = 300
 _LONGEST_CARD = 200
+_LONGEST_PARAGRAPH = 600
 _MOST_OPTIONS = 8
 _SHOWN_STATES = ("disabled", "readonly", "required", "invalid", "selected", "current", "expanded", "collapsed")
+_SEPARATORS = frozenset("|/·•›»")
 _SECTION_ROLES = frozenset({"form", "dialog", "frame", "table"})
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Line:
     text: str
     element: Element
@@ -29,22 +31,25 @@ class Line:
 
 @per_element
 def lines_of(element: Element) -> list[Line]:
-    return list(_lines(element, 0))
+    found: list[Line] = []
+    with collector_paused():
+        _add_lines(element, 0, found)
+    return found
 
 
-def _lines(element: Element, depth: int) -> Iterator[Line]:
+def _add_lines(element: Element, depth: int, found: list[Line]) -> None:
     if opening := _opening(element):
-        yield Line(opening, element, depth, has_control=True)
+        found.append(Line(opening, element, depth, has_control=True))
         depth += 1
     elif _fits_a_line(element):
         if text := _inline(element, terse=element.role == "row"):
-            yield Line(text, element, depth, any(each.interactive for each in element.walk()))
+            found.append(Line(text, element, depth, has_control="@e" in text))
         return
     elif element.interactive:
-        yield Line(_control(element, terse=False), element, depth, has_control=True)
+        found.append(Line(_control(element, terse=False), element, depth, has_control=True))
         depth += 1
     for child in element.children:
-        yield from _lines(child, depth)
+        _add_lines(child, depth, found)
 
 
 def _opening(element: Element) -> str:
@@ -72,7 +77,8 @@ def _fits_a_line(element: Element) -> bool:
             not any(each.role in ("table", "frame") or each.scroll for each in element.walk())
             and len(element.text) < 600
         )
-    if element.role == "page" or len(element.text) > _LONGEST_CARD:
+    is_paragraph = element.tag == "p"
+    if element.role == "page" or len(element.text) > (_LONGEST_PARAGRAPH if is_paragraph else _LONGEST_CARD):
         return False
     parts = list(element.walk())
     if any(
@@ -80,13 +86,15 @@ def _fits_a_line(element: Element) -> bool:
         for each in parts
     ):
         return False
+    if is_paragraph and not any(each.is_field for each in parts):
+        return True
     one_line_high = element.box.height < 2 * min(each.box.height for each in parts)
     return one_line_high or (is_record(element) and sum(each.interactive for each in parts) <= 4 and len(parts) <= 12)
 
 
 def _inline(element: Element, terse: bool) -> str:
     if element.role == "text":
-        return "" if element.has("label") else clip(element.name, _LONGEST_TEXT)
+        return "" if element.has("label") or element.name in _SEPARATORS else clip(element.name, _LONGEST_TEXT)
     if element.role == "img":
         return f'img "{clip(element.name, 80)}"' if element.name and (terse or not element.has("guessed")) else ""
     if element.interactive and not element.children:
@@ -95,7 +103,7 @@ def _inline(element: Element, terse: bool) -> str:
     if any(child.role in CELL_ROLES for child in element.children):
         text = " | ".join(parts).strip()
     else:
-        text = (" | " if is_record(element) and not terse else " ").join(filter(None, parts))
+        text = (" | " if not terse and element.tag != "p" and is_record(element) else " ").join(filter(None, parts))
     if element.interactive:
         return f"{element.ref} {element.role} {text}"
     return f"# {text}" if element.role == "heading" else text

@@ -3,29 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element, Node, Snapshot
+from surefoot.core.snapshot import Element, Node, Snapshot, per_element
 from surefoot.core.text import clip
-from surefoot.perception.context import belongs_to, described, heading_of, key_of, neighbours
+from surefoot.perception.context import belongs_to, described, heading_of, key_of, neighbours, told_by
 
 REF = re.compile(r"@e\d+")
 _CONTAINERS_WITH_REFS = frozenset({"table", "form", "dialog", "frame"})
 _COUNT = re.compile(r"\(\d+\)")
 
 
-@dataclass(slots=True)
-class _Meaning:
-    ref: str
-    node: Node
+class _Sense(NamedTuple):
+    """What an element means to a person."""
+
     role: str
     name: str
     key: tuple[str, ...]
     subject: str
-    alone: bool = True
-    """Whether nothing else on the page meant the same. Only then can it be followed to another node."""
 
     def __str__(self) -> str:
         if self.key:
@@ -53,6 +51,69 @@ def _subject(element: Element) -> str:
     return _COUNT.sub("", " | ".join(filter(None, (heading, *beside))))
 
 
+def _root_of(element: Element) -> Element:
+    return [element, *element.ancestors()][-1]
+
+
+@per_element
+def _sense_of(element: Element) -> _Sense:
+    return _Sense(element.role, _name(element), key_of(element), _subject(element))
+
+
+@per_element
+def _senses_on(root: Element) -> Counter[_Sense]:
+    return Counter(_sense_of(each) for each in root.walk() if each.ref)
+
+
+@dataclass(slots=True)
+class _Meaning:
+    """Most refs are never used, so what one means is worked out only when the page has changed."""
+
+    ref: str
+    node: Node
+    seen: Element | None
+    """Where it got its meaning, until that has been worked out."""
+    edition: object
+    """The edition of the page in which it was last known to fit its node."""
+    whole: bool
+    _sense: _Sense = field(init=False)
+    alone: bool = True
+    """Whether nothing else on the page meant the same. Only then can it be followed to another node."""
+    witnesses: tuple[tuple[Node, str], ...] = ()
+
+    @property
+    def sense(self) -> _Sense:
+        self.work_out()
+        return self._sense
+
+    def work_out(self) -> None:
+        if self.seen:
+            element, self.seen = self.seen, None
+            self._sense = _sense_of(element)
+            self.alone = _senses_on(_root_of(element))[self._sense] <= 1
+            self.witnesses = tuple((each.node, each.value or each.name) for each in told_by(element))
+
+    def still_fits(self, element: Element, snapshot: Snapshot, edition: object) -> bool:
+        """Whether its node, which is `element` now, means what it did."""
+        same_words = self.edition == edition or (self.whole != snapshot.whole and self._is_witnessed(element, snapshot))
+        if not (same_words or self.sense.fits(element)):
+            return False
+        self.edition = edition
+        if same_words and (snapshot.whole or not self.whole):
+            self.seen, self.whole = element, snapshot.whole
+        else:
+            self.work_out()
+        return True
+
+    def _is_witnessed(self, element: Element, snapshot: Snapshot) -> bool:
+        """The viewport may hold only part of a record, and so give it another key than the whole page does."""
+        if (self.sense.role, self.sense.name) != (element.role, _name(element)) or not self.witnesses:
+            return False
+        found = [(snapshot.by_node[node], said) for node, said in self.witnesses if node in snapshot.by_node]
+        enough = len(found) == len(self.witnesses) if snapshot.whole else self.witnesses[0][0] in snapshot.by_node
+        return enough and all((part.value or part.name) == said for part, said in found)
+
+
 class Refs:
     """The refs of one window. No number is ever given twice."""
 
@@ -67,72 +128,73 @@ class Refs:
             for meaning in self._pages.pop(page).values():
                 self._by_node.pop(meaning.node, None)
 
-    def assign(self, snapshot: Snapshot) -> None:
+    def assign(self, snapshot: Snapshot, edition: object) -> None:
+        """`edition` is equal for two snapshots only if nothing in the page was edited between them."""
         meanings = self._pages.setdefault(snapshot.root.node.document, {})
         new, taken = [], set()
         for element in snapshot.elements:
             known = self._by_node.get(element.node)
-            if known and known.fits(element):
+            if known and known.still_fits(element, snapshot, edition):
                 element.ref = known.ref
                 taken.add(known.ref)
             elif element.interactive or element.scroll or element.role in _CONTAINERS_WITH_REFS:
                 new.append(element)
-        if new:
-            self._follow(new, [each for each in meanings.values() if each.ref not in taken], snapshot.whole)
-            issued = [self._issue(element, meanings) for element in new if not element.ref]
-            alike: dict[object, list[_Meaning]] = defaultdict(list)
-            for meaning in (*issued, *(meanings[ref] for ref in taken)):
-                alike[meaning.role, meaning.name, meaning.key, meaning.subject].append(meaning)
-            for meaning in issued:
-                meaning.alone = len(alike[meaning.role, meaning.name, meaning.key, meaning.subject]) == 1
+        lost = [each for each in meanings.values() if each.ref not in taken and each.edition != edition]
+        for meaning in lost if snapshot.whole else ():
+            meaning.work_out()  # which lets its old snapshot go
+        if new and lost:
+            self._follow(new, lost, snapshot.whole)
+        for element in new:
+            if not element.ref:
+                self._issue(element, meanings, edition, snapshot.whole)
 
     def _follow(self, new: list[Element], lost: list[_Meaning], whole: bool) -> None:
         """Gives a redrawn element its old ref, when there is no doubt either way."""
         index = defaultdict(list)
         for meaning in lost:
-            if meaning.alone and (whole or meaning.key):
-                index[meaning.role, meaning.name, meaning.key[:1]].append(meaning)
+            sense = meaning.sense
+            if meaning.alone and (whole or sense.key):
+                index[sense.role, sense.name, sense.key[:1]].append(meaning)
         heirs: dict[str, list[tuple[_Meaning, Element]]] = defaultdict(list)
         for element in new if index else ():
-            fitting = [each for each in index[element.role, _name(element), key_of(element)[:1]] if each.fits(element)]
+            alike = index[element.role, _name(element), key_of(element)[:1]]
+            fitting = [each for each in alike if each.sense.fits(element)]
             if len(fitting) == 1:
                 heirs[fitting[0].ref].append((fitting[0], element))
         for (meaning, element), *rivals in heirs.values():
             if not rivals:
                 if self._by_node.get(meaning.node) is meaning:
                     del self._by_node[meaning.node]
-                element.ref, meaning.node = meaning.ref, element.node
+                element.ref, meaning.node, meaning.edition, meaning.witnesses = meaning.ref, element.node, None, ()
                 self._by_node[element.node] = meaning
 
-    def _issue(self, element: Element, meanings: dict[str, _Meaning]) -> _Meaning:
+    def _issue(self, element: Element, meanings: dict[str, _Meaning], edition: object, whole: bool) -> str:
         self._last += 1
-        element.ref = f"@e{self._last}"
-        meaning = _Meaning(element.ref, element.node, element.role, _name(element), key_of(element), _subject(element))
-        meanings[meaning.ref] = self._by_node[element.node] = meaning
-        return meaning
+        element.ref = ref = f"@e{self._last}"
+        meanings[ref] = self._by_node[element.node] = _Meaning(ref, element.node, element, edition, whole)
+        return ref
 
     def of(self, element: Element) -> str:
         """Text and plain containers get a ref only when someone wants to act on them."""
-        root = [element, *element.ancestors()][-1]
-        return element.ref or self._issue(element, self._pages.setdefault(root.node.document, {})).ref
+        meanings = self._pages.setdefault(_root_of(element).node.document, {})
+        return element.ref or self._issue(element, meanings, edition=None, whole=True)
 
     def resolve(self, ref: str, snapshot: Snapshot) -> Element:
         if found := next((each for each in snapshot.elements if each.ref == ref), None):
             return found
         meaning = self._pages.get(snapshot.root.node.document, {}).get(ref)
+        if not meaning and 0 < int(ref[2:]) <= self._last:
+            raise Refused("stale", f"{ref} was on another page")
         if not meaning:
-            given = 0 < int(ref[2:]) <= self._last
-            raise Refused(
-                "stale" if given else "not_found", f"{ref} " + ("was on another page" if given else "does not exist")
-            )
+            raise Refused("not_found", f"{ref} does not exist")
         if found := self._redrawn_text(meaning, snapshot):
             return found
-        was = f"{ref} was {meaning}"
         if successor := snapshot.by_node.get(meaning.node):
-            raise Refused("stale", f"{was}; in its place is now {described(successor)}")
-        raise Refused("stale", f"{was}, and is no longer shown")
+            raise Refused("stale", f"{ref} was {meaning.sense}; in its place is now {described(successor)}")
+        raise Refused("stale", f"{ref} was {meaning.sense}, and is no longer shown")
 
     def _redrawn_text(self, meaning: _Meaning, snapshot: Snapshot) -> Element | None:
-        fitting = [each for each in snapshot.elements if not each.ref and meaning.name and meaning.fits(each)]
+        sense = meaning.sense
+        fitting = [each for each in snapshot.elements if not each.ref and sense.name and sense.fits(each)]
         self._follow(fitting, [meaning], whole=True)
         return next((each for each in fitting if each.ref), None)

@@ -7,7 +7,9 @@ const LONGEST_CHURN_MS = 700;
 let version = 0;
 let lastActivityAt = 0;
 let activityWhenQuiet = 0;
-/** Goes up when nodes come or go. */
+/** Goes up when a node or a value is changed. */
+let edits = 0;
+/** Goes up when nodes come. */
 let structureVersion = 0;
 /** When the text or children of a node, or of anything in it, last changed. @type {WeakMap<Node, number>} */
 const rewrittenAt = new WeakMap();
@@ -18,6 +20,7 @@ const watchedRoots = new Set();
 function noteMutations(records) {
   if (!records.length) return;
   noteActivity();
+  edits++;
   for (const record of records) {
     if (record.type === "attributes") continue;
     if (record.addedNodes.length) structureVersion++;
@@ -46,6 +49,10 @@ watch(document);
 for (const type of ["input", "focusin", "pointerover", "transitionend", "animationend", "load", "toggle"])
   document.addEventListener(type, () => version++, { capture: true, passive: true });
 addEventListener("resize", noteActivity);
+// The browser shows that a value is invalid once its field is left.
+addEventListener("focusout", (event) => {
+  if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) version++;
+}, true);
 
 let downloadAskedAt = -Infinity;
 navigation.addEventListener("navigate", (event) => {
@@ -69,6 +76,7 @@ function currentVersion() {
     if (heldBy(field) === held) continue;
     heldAtWalk.set(field, heldBy(field));
     rewrittenAt.set(field, ++version);
+    edits++;
   }
   return version;
 }

@@ -38,8 +38,8 @@ function roleOf(element, tag) {
   const given = element.getAttribute("role")?.trim().split(" ")[0];
   const stated = given && (SAME_ROLE[given] ?? given);
   if (stated) return stated;
-  if (element instanceof HTMLInputElement) return ROLE_OF_INPUT[element.type] ?? "textbox";
-  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (tag === "input") return ROLE_OF_INPUT[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
+  if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   return ROLE_OF_TAG[tag] ?? "";
 }
@@ -65,14 +65,15 @@ function pointedAt(element, attribute) {
 
 /** The name that the page's author gave it, if any. @param {Element} element */
 function statedName(element) {
+  const labels = element.localName === "form" ? null : /** @type {HTMLInputElement} */ (element).labels;
+  if (!labels?.length && !element.hasAttribute("aria-labelledby")) return squash(element.getAttribute("aria-label") ?? "");
   // A list that is "labelled" by its own content is naming its value, not itself.
   const ownContent = (/** @type {Element} */ each) => element.getAttribute("role") === "combobox" && holds(element, each);
   const labelledBy = pointedAt(element, "aria-labelledby").filter((each) => !ownContent(each));
-  const labels = element.localName === "form" ? [] : [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
   return (
     squash(labelledBy.map(wordsIn).join(" ")) ||
     squash(element.getAttribute("aria-label") ?? "") ||
-    squash(labels.map(wordsIn).join(" ")).replace(/^\*\s*|[\s:*]+$/g, "")
+    squash([...(labels ?? [])].map(wordsIn).join(" ")).replace(/^\*\s*|[\s:*]+$/g, "")
   );
 }
 
@@ -131,19 +132,21 @@ function takesText(element) {
   return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
 }
 
-/** @param {Element} element @param {boolean} inForm */
-function statesOf(element, inForm) {
+/** @param {Element} element @param {string} tag @param {boolean} inForm */
+function statesOf(element, tag, inForm) {
   const native = /** @type {HTMLInputElement} */ (element);
-  const says = (/** @type {string} */ name) => element.getAttribute(name) === "true";
-  const classes = element.getAttribute("class") ?? "";
+  const given = element.getAttributeNames();
+  const attribute = (/** @type {string} */ name) => (given.includes(name) ? element.getAttribute(name) : null);
+  const says = (/** @type {string} */ name) => attribute(name) === "true";
+  const classes = attribute("class") ?? "";
   let states = " interactive";
-  if (element.matches(":disabled") || says("aria-disabled") || /(^|[\s_-])disabled(\s|$)/i.test(classes)) states += " disabled";
+  if ((tag !== "a" && element.matches(":disabled")) || says("aria-disabled") || /(^|[\s_-])disabled(\s|$)/i.test(classes)) states += " disabled";
   if (native.checked === true || says("aria-checked") || says("aria-pressed")) states += " checked";
   if (says("aria-selected") || /(^|[\s_-])(selected|active)(\s|$)/.test(classes)) states += " selected";
-  if ((element.getAttribute("aria-current") ?? "false") !== "false") states += " current";
-  const open = element.localName === "summary" ? String(element.parentElement?.hasAttribute("open")) : element.getAttribute("aria-expanded");
+  if ((attribute("aria-current") ?? "false") !== "false") states += " current";
+  const open = tag === "summary" ? String(element.parentElement?.hasAttribute("open")) : attribute("aria-expanded");
   if (open) states += open === "true" ? " expanded" : " collapsed";
-  if (element.localName === "a") return states;
+  if (tag === "a") return states;
   if (takesText(element)) states += native.readOnly || says("aria-readonly") ? " readonly" : " editable";
   if (native.required === true || says("aria-required")) states += " required";
   if (says("aria-invalid") || element.matches(":user-invalid")) states += " invalid";
@@ -159,7 +162,8 @@ function attributesOf(element) {
   for (const name of element.getAttributeNames())
     if (KEPT_ATTRIBUTES.has(name)) kept[name] = (element.getAttribute(name) ?? "").slice(0, 120);
   if (element instanceof HTMLAnchorElement) {
-    if (element.href) kept.href = element.href.slice(0, 2000);
+    const { href } = element;
+    if (href) kept.href = href.slice(0, 2000);
     return kept;
   }
   if (element instanceof HTMLInputElement) kept.type = element.type;
@@ -175,14 +179,13 @@ function attributesOf(element) {
   return kept;
 }
 
-/** Good or bad news, by what the markup calls it. @param {string} classes */
-function toneOfClasses(classes) {
+/** Good or bad news, by what the markup calls it. */
+const toneOfClasses = remembered((classes) => {
   if (/(^|[\s_-])(error|danger|invalid|fail)/i.test(classes)) return " error";
   return /(^|[\s_-])(success|ok[\s_-]|positive)/i.test(classes) ? " success" : "";
-}
+});
 
-/** @param {string} colour */
-function isRed(colour) {
+const isRed = remembered((colour) => {
   const [red, green, blue] = (colour.match(/[\d.]+/g) ?? []).map(Number);
   return colour.startsWith("rgb") && red > 130 && green < red * 0.45 && blue < red * 0.5;
-}
+});

@@ -7,7 +7,8 @@ const exported = {
   nextPaint,
   aim,
   aimThroughFrame,
-  arm,
+  aimAndArm,
+  aimThroughFrameAndArm,
   disarm,
   stillTrue,
   focusState,
@@ -17,7 +18,6 @@ const exported = {
   scrollPosition,
   query,
   element: elementAt,
-  structureVersion: () => (currentVersion(), structureVersion),
   /** @param {...Node} nodes */
   noteListeners: (...nodes) => nodes.forEach((node) => listening.add(node)),
   takeSuspects: () => suspects.splice(0).filter((each) => probed.add(each)),
@@ -38,7 +38,7 @@ const exported = {
   /** @param {number | null} number @param {number} left @param {number} top */
   scrollBy: (number, left, top) => scrollerAt(number).scrollBy({ left, top, behavior: "instant" }),
   /** @param {number[]} some */
-  locators: (some) => some.map((number) => (numbered.get(number)?.deref()?.isConnected ? locatorOf(elementAt(number)) : "")),
+  locators: (some) => some.map((number) => (numbered.get(number)?.isConnected ? locatorOf(elementAt(number)) : "")),
   /** @param {number | null} number */
   html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
   url: () => (location.protocol === "about:" ? document.baseURI : location.href),

@@ -5,7 +5,7 @@ const LARGEST_ICON_PX = 48;
 /** An empty cell keeps its place, however narrow, or the columns after it would shift. */
 const CELL_ROLES = setOf("cell columnheader rowheader");
 const KEPT_WHEN_EMPTY = setOf("frame progressbar");
-const BUSY_CLASS = /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/;
+const saysBusy = remembered((classes) => /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/.test(classes));
 
 /**
  * @typedef {object} Item
@@ -20,6 +20,9 @@ const BUSY_CLASS = /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/;
  * @property {{value?: string, attributes?: Record<string, string>, options?: unknown[], scroll?: number[]}} [more]
  */
 
+/** @param {Node} node @param {string} role @param {string} tag @param {string} name @param {string} states @param {Area} area @returns {Item} */
+const newItem = (node, role, tag, name, states, area) => ({ node, role, tag, name, states, area, children: [], controls: 0, more: undefined });
+
 /** @param {Item[]} items @param {Item[]} found @returns {Item[]} */
 function everything(items, found = []) {
   for (const item of items) {
@@ -29,9 +32,9 @@ function everything(items, found = []) {
   return found;
 }
 
-/** A styled checkbox or file input is hidden, and its label stands for it. @param {Element} element */
+/** A styled checkbox or file input is hidden, and its label stands for it. @param {HTMLLabelElement} element */
 function hiddenControlOf(element) {
-  const control = element instanceof HTMLLabelElement ? element.control : null;
+  const { control } = element;
   if (!control?.matches("[type=checkbox], [type=radio], [type=file]") || canBeSeen(control)) return undefined;
   const first = [...(/** @type {HTMLInputElement} */ (control).labels ?? [])].find(canBeSeen);
   const rect = control.getBoundingClientRect();
@@ -78,7 +81,7 @@ function describeControl(element, item, above) {
     item.role = "generic";
     return false;
   }
-  const more = (item.more = { ...item.more, attributes: attributesOf(element) });
+  const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });
   const shownText = textOf(item.children);
   const value = shownValueOf(element, item.role, shownText);
   const isField = value !== undefined;
@@ -89,7 +92,7 @@ function describeControl(element, item, above) {
   const caption = element instanceof HTMLInputElement ? squash(captionOf(element)) : isField ? "" : shownText;
   item.name = stated || caption;
   if (stated && caption && caption !== stated) more.attributes.text = caption;
-  item.states += statesOf(element, above.inForm);
+  item.states += statesOf(element, item.tag, above.inForm);
   if (!item.name && !isField && !/checkbox|radio|switch/.test(item.role)) guessName(element, item);
 
   // Children are kept for the controls among them, or for the several texts of a card.
@@ -129,7 +132,7 @@ const isIconSized = (area) => area.right - area.left <= LARGEST_ICON_PX && area.
  */
 function describeContainer(element, item, visible, classes, floats, above) {
   const { children, tag } = item;
-  const busy = visible && (element.getAttribute("aria-busy") === "true" || BUSY_CLASS.test(classes));
+  const busy = visible && (element.getAttribute("aria-busy") === "true" || saysBusy(classes));
   if (busy) item.states += " busy";
   if (visible && isPicture(element, item)) {
     item.role = "img";
@@ -150,8 +153,8 @@ function describeContainer(element, item, visible, classes, floats, above) {
   const attributes = classes ? { class: classes.slice(0, 120) } : {};
   for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan"] : ["id"])
     if (element.hasAttribute(name)) attributes[name] = element.getAttribute(name) ?? "";
-  if (element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
-  item.more = { ...item.more, attributes };
+  if (tag === "table" && element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
+  (item.more ??= {}).attributes = attributes;
   return true;
 }
 

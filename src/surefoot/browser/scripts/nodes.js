@@ -3,9 +3,8 @@
 
 /** @type {WeakMap<Node, number>} */
 const numbers = new WeakMap();
-/** @type {Map<number, WeakRef<Node>>} */
+/** @type {Map<number, Node>} */
 const numbered = new Map();
-const forgetter = new FinalizationRegistry((/** @type {number} */ number) => numbered.delete(number));
 let lastNumber = 0;
 
 /** Only the browser knows these two; they are handed in from outside. @type {WeakMap<Element, ShadowRoot>} */
@@ -24,17 +23,23 @@ const parentNodeOf = trueProperty(Node.prototype, "parentNode");
 /** @param {Node} node */
 function numberOf(node) {
   let number = numbers.get(node);
-  if (!number) {
-    numbers.set(node, (number = ++lastNumber));
-    numbered.set(number, new WeakRef(node));
-    forgetter.register(node, number);
-  }
+  if (!number) numbers.set(node, (number = ++lastNumber));
+  numbered.set(number, node);
   return number;
+}
+
+let numberedWhenSwept = 500;
+
+/** Lets go of the nodes that have left the page. One that comes back gets its old number. */
+function sweepNumbers() {
+  if (numbered.size < 2 * numberedWhenSwept) return;
+  for (const [number, node] of numbered) if (!node.isConnected) numbered.delete(number);
+  numberedWhenSwept = Math.max(500, numbered.size);
 }
 
 /** @param {number} number */
 function nodeAt(number) {
-  const node = numbered.get(number)?.deref();
+  const node = numbered.get(number);
   if (!node?.isConnected) throw new Error("surefoot:gone");
   return node;
 }
@@ -46,7 +51,7 @@ function elementAt(number) {
 }
 
 /** @param {Element} element */
-const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
+const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element) ?? null;
 
 /** A node is not told of its slot in a closed root. @param {Node} node */
 function closedSlotOf(node) {
@@ -60,14 +65,12 @@ function parentOf(node) {
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
 
-/** @param {Element} element @returns {Node[]} */
-function childrenOf(element) {
-  if (element instanceof HTMLSlotElement) {
-    const assigned = element.assignedNodes();
-    if (assigned.length) return assigned;
-  }
+/** @param {Element} element @param {string} tag @returns {Node[]} */
+function childrenOf(element, tag = tagOf(element), shadow = shadowOf(element)) {
+  const assigned = tag === "slot" && element instanceof HTMLSlotElement ? element.assignedNodes() : null;
+  if (assigned?.length) return assigned;
   const children = [];
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = (shadow ?? element).firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }
 
@@ -92,6 +95,20 @@ function focusedElement() {
   let element = document.activeElement;
   for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
   return element;
+}
+
+/** For a question that is asked again and again of the same few strings. @template T @param {(text: string) => T} answer */
+function remembered(answer) {
+  /** @type {Map<string, T>} */
+  const known = new Map();
+  return (/** @type {string} */ text) => {
+    let found = known.get(text);
+    if (found === undefined) {
+      if (known.size > 5000) known.clear();
+      known.set(text, (found = answer(text)));
+    }
+    return found;
+  };
 }
 
 /** @param {string} text */

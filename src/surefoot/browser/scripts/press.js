@@ -1,7 +1,7 @@
 // The last check, made as the press arrives. A list can put another record in a row after the pointer has set out.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
-const LONGEST_ARMED_MS = 5000;
+const LONGEST_ARMED_MS = 10_000;
 
 /**
  * @typedef {object} Press
@@ -20,16 +20,25 @@ let armed = null;
 function stillTrue(number, witnesses, version) {
   currentVersion();
   const unchanged = (/** @type {Node | undefined} */ node) => !!node?.isConnected && (rewrittenAt.get(node) ?? 0) <= version;
-  return !!numbered.get(number)?.deref()?.isConnected && witnesses.flatMap(partsOfText).every(unchanged);
+  return !!numbered.get(number)?.isConnected && witnesses.flatMap(partsOfText).every(unchanged);
 }
 
 /**
- * Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
- * @param {number} number @param {number[]} witnesses @param {number} version
+ * Aims. Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
+ * @param {number} number @param {number[]} preferred @param {number[]} witnesses @param {number} version
  */
-function arm(number, witnesses, version) {
+function aimAndArm(number, preferred, witnesses, version) {
+  const found = aim(number, preferred);
   const until = performance.now() + LONGEST_ARMED_MS;
-  armed = { node: nodeAt(number), witnesses, version, until, verdict: "unseen", record: new Map() };
+  armed = "miss" in found ? null : { node: nodeAt(number), witnesses, version, until, verdict: "unseen", record: new Map() };
+  return found;
+}
+
+/** A press that is meant for a child frame is never seen here, so any that is seen has missed. @param {number} number @param {number} x @param {number} y */
+function aimThroughFrameAndArm(number, x, y) {
+  const until = performance.now() + LONGEST_ARMED_MS;
+  armed = { node: nodeAt(number), witnesses: [], version: 0, until, verdict: "missed", record: new Map() };
+  return aimThroughFrame(number, x, y);
 }
 
 function disarm() {

@@ -6,6 +6,17 @@ const FAINTEST = 0.05;
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
+/** Reading a DOMRect is a call into the browser each time. @param {Element | Range} drawn @returns {Area} */
+function areaOf(drawn) {
+  const { left, top, right, bottom } = drawn.getBoundingClientRect();
+  return { left, top, right, bottom };
+}
+
+/** @param {Area} area */
+const widthOf = (area) => area.right - area.left;
+/** @param {Area} area */
+const heightOf = (area) => area.bottom - area.top;
+
 /** @param {Area} a @param {Area} b */
 const overlaps = (a, b) => a.right > b.left && a.left < b.right && a.bottom > b.top && a.top < b.bottom;
 
@@ -26,7 +37,7 @@ const union = (a, b) => ({
 });
 
 /** @param {Area} area */
-const isTiny = (area) => area.right - area.left < SMALLEST_PX || area.bottom - area.top < SMALLEST_PX;
+const isTiny = (area) => widthOf(area) < SMALLEST_PX || heightOf(area) < SMALLEST_PX;
 
 /** @returns {Area} */
 const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
@@ -41,8 +52,8 @@ function scrollableArea(scroller, shown) {
   return { left, top, right: Math.max(shown.right, left + scroller.scrollWidth), bottom: Infinity };
 }
 
-/** @param {CSSStyleDeclaration} style @param {DOMRect} rect */
-function isClippedAway(style, rect) {
+/** @param {CSSStyleDeclaration} style @param {Area} rect @param {string} position */
+function isClippedAway(style, rect, position = style.position) {
   const path = style.clipPath;
   if (path !== "none") {
     const sizes = path.match(/-?[\d.]+(%|px)?/g) ?? [];
@@ -50,13 +61,13 @@ function isClippedAway(style, rect) {
     const px = (size = "0", whole) => parseFloat(size) * (size.endsWith("%") ? whole / 100 : 1);
     if (path.startsWith("inset")) {
       const [top, right = top, bottom = top, left = right] = path.split("round")[0].match(/-?[\d.]+(%|px)?/g) ?? [];
-      const width = rect.width - px(left, rect.width) - px(right, rect.width);
-      return width < SMALLEST_PX || rect.height - px(top, rect.height) - px(bottom, rect.height) < SMALLEST_PX;
+      const width = widthOf(rect) - px(left, widthOf(rect)) - px(right, widthOf(rect));
+      return width < SMALLEST_PX || heightOf(rect) - px(top, heightOf(rect)) - px(bottom, heightOf(rect)) < SMALLEST_PX;
     }
-    if (/^(circle|ellipse)\(\d/.test(path)) return px(sizes[0], rect.width) < SMALLEST_PX / 2;
+    if (/^(circle|ellipse)\(\d/.test(path)) return px(sizes[0], widthOf(rect)) < SMALLEST_PX / 2;
     if (path.startsWith("polygon")) return new Set(sizes.map(parseFloat)).size === 1;
   }
-  if (style.position !== "absolute" && style.position !== "fixed") return false;
+  if (position !== "absolute" && position !== "fixed") return false;
   const [top, right, bottom, left] = (style.getPropertyValue("clip").match(/-?[\d.]+/g) ?? []).map(Number);
   return right - left < SMALLEST_PX || bottom - top < SMALLEST_PX;
 }
@@ -75,10 +86,10 @@ function overflowOf(style) {
 
 /**
  * Something small, put far to the right of the page or far below it, stretches the page and is still not meant to be seen.
- * @param {Element} element @param {string} position @param {DOMRect} rect
+ * @param {Element} element @param {string} position @param {Area} rect
  */
 function isPushedAway(element, position, rect) {
-  if (position === "static" || (rect.left < FAR_OFF_PX && rect.top < FAR_OFF_PX) || rect.width > 1000 || rect.height > 200) return false;
+  if (position === "static" || (rect.left < FAR_OFF_PX && rect.top < FAR_OFF_PX) || widthOf(rect) > 1000 || heightOf(rect) > 200) return false;
   if (!element.matches("input, textarea") && !element.querySelector("input, textarea")) return false;
   const content = (parentOf(element) ?? element).getBoundingClientRect();
   return rect.left - content.right > FAR_OFF_PX / 2 || rect.top - content.bottom > FAR_OFF_PX / 2;
@@ -86,13 +97,13 @@ function isPushedAway(element, position, rect) {
 
 /**
  * The ways to hide a text field that leave its box alone: no room inside its border, no ink, or a place behind the page.
- * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {Area} reach
+ * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Area} rect @param {Area} reach
  */
 function isUnseenField(element, tag, style, rect, reach) {
   if ((tag !== "input" && tag !== "textarea") || !takesText(element)) return false;
   const room = element.clientWidth - parseFloat(style.paddingLeft) - parseFloat(style.paddingRight);
   const headroom = element.clientHeight - parseFloat(style.paddingTop) - parseFloat(style.paddingBottom);
-  const isSlit = (room < SMALLEST_PX && rect.width < 16) || (headroom < SMALLEST_PX && rect.height < 12);
+  const isSlit = (room < SMALLEST_PX && widthOf(rect) < 16) || (headroom < SMALLEST_PX && heightOf(rect) < 12);
   if (isSlit || (style.position === "static" && isTiny(intersection(rect, reach)))) return true;
   // People never tab into a trap. A widget that draws over its own input leaves it in the tab order.
   if (/** @type {HTMLElement} */ (element).tabIndex >= 0) return false;
@@ -132,7 +143,7 @@ function canBeSeen(element) {
   return true;
 }
 
-/** A see-through native control, laid over the picture that stands for it. @param {Element} element @param {DOMRect} rect */
+/** A see-through native control, laid over the picture that stands for it. @param {Element} element @param {Area} rect */
 function overlaysItsPicture(element, rect) {
   const choice = element.matches("select, input:is([type=checkbox], [type=radio], [type=file], [type=range])");
   const parent = parentOf(element);

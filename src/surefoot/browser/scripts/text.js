@@ -6,31 +6,27 @@ const textRange = document.createRange();
 
 /** Every node of a run of text, by the number of its first. @param {number} number */
 function partsOfText(number) {
-  const first = numbered.get(number)?.deref();
+  const first = numbered.get(number);
   return [first, ...((first && joinedTo.get(first)) ?? [])];
 }
 
-/**
- * @param {Text} text @param {CSSStyleDeclaration} style Its parent's.
- * @param {DOMRect | null} parentRect Given if the text is all that its parent holds. @param {Inherited} above
- * @returns {Item | null}
- */
-function textItem(text, style, parentRect, above) {
-  const name = squash(text.data);
-  if (!name || style.visibility !== "visible" || parseFloat(style.fontSize) < SMALLEST_PX) return null;
-  let area = parentRect;
-  if (!area || style.display !== "inline") {
-    textRange.selectNodeContents(text);
-    area = textRange.getBoundingClientRect();
-  }
+/** The states that an element's style gives to its text; null if that cannot be seen. @param {CSSStyleDeclaration} style */
+function inkOf(style) {
   const { color } = style;
-  if (!area.width || !overlaps(area, above.reach) || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
-  let states = above.textStates;
-  if (isRed(color)) states += " error";
-  if (+style.fontWeight >= 600) states += " bold";
-  if (!overlaps(area, above.shown)) states += " offscreen";
+  if (parseFloat(style.fontSize) < SMALLEST_PX || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
+  return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "");
+}
+
+/**
+ * @param {Text} text @param {string} name @param {string} ink @param {Area | null} known Its area, if its parent's will do.
+ * @param {Inherited} above @returns {Item | null}
+ */
+function textItem(text, name, ink, known, above) {
+  if (!known) textRange.selectNodeContents(text);
+  const area = known ?? areaOf(textRange);
+  if (area.right === area.left || !overlaps(area, above.reach)) return null;
   joinedTo.delete(text);
-  return { node: text, role: "text", tag: "", name, states, area, children: [], controls: 0 };
+  return newItem(text, "text", "", name, above.textStates + ink + (overlaps(area, above.shown) ? "" : " offscreen"), area);
 }
 
 /** Takes the children of a paragraph in turn, and joins the text that flows on. */
@@ -43,11 +39,11 @@ class Prose {
     this.afterSpace = false;
   }
 
-  /** @param {Node} child @param {Item[]} found What the walk made of it. */
-  add(child, found) {
-    const words = child instanceof Comment ? "" : (child.textContent ?? "");
-    const isText = found.length === 1 && found[0].role === "text";
-    const flows = isText && (!(child instanceof Element) || getComputedStyle(child).display === "inline");
+  /** @param {Node} child @param {Item[]} found What the walk made of it. @param {boolean} inline */
+  add(child, found, inline) {
+    const flows = inline && found.length === 1 && found[0].role === "text";
+    // Only text that flows, or a gap, can bear on the spacing.
+    const words = flows || !found.length ? (child.textContent ?? "") : "";
     if (flows && this.run && found[0].states.includes(" error") === this.run.states.includes(" error")) {
       extendRun(this.run, found[0], this.afterSpace || /^\s/.test(words));
     } else if (found.length || child.nodeName === "BR") {
@@ -70,6 +66,7 @@ function extendRun(run, more, spaced) {
 
 /** The words of these items, without those of the controls among them unless there are no others. @param {Item[]} items */
 function textOf(items) {
+  if (items.length === 1 && items[0].role === "text") return items[0].name;
   /** @param {Item[]} some @param {boolean} controls @returns {string[]} */
   const gather = (some, controls) =>
     some.flatMap((item) => {

@@ -1,6 +1,7 @@
 // The walk: from the DOM to a pruned tree of the controls, text, images and containers that a person can see.
 
 const MOST_ITEMS = 60_000;
+const TALLEST_MESSAGE_PX = 300;
 const NEVER_DRAWN = setOf("script style template noscript head meta link title option optgroup datalist defs symbol");
 const NO_CHILDREN = setOf("input textarea select iframe frame img canvas video audio object embed progress");
 const MAY_HOST_SHADOW = setOf("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span");
@@ -51,46 +52,62 @@ class Walk {
     return items;
   }
 
-  /** @param {Element} element @param {Inherited} above @param {Item[]} out */
+  /** Returns whether the element flows with the text around it. @param {Element} element @param {Inherited} above @param {Item[]} out */
   visit(element, above, out) {
     const tag = tagOf(element);
-    if (NEVER_DRAWN.has(tag) || this.count > MOST_ITEMS) return;
-    const rect = element.getBoundingClientRect();
-    const hasSize = rect.width > 0 && rect.height > 0;
-    if (hasSize && this.passesOver(element, tag, rect)) return;
+    if (NEVER_DRAWN.has(tag) || this.count > MOST_ITEMS) return false;
+    const area = areaOf(element);
+    if (this.passesOver(element, tag, area)) return false;
     const style = getComputedStyle(element);
-    const { display, position } = style;
-    if (display === "none") return;
+    const { display } = style;
+    if (display === "none") return false;
     suspectOfClosedRoot(element, tag);
-    if (display === "contents") return this.visitChildren(element, style, rect, above, out);
+    if (display === "contents") this.visitChildren(element, tag, style.visibility === "visible" ? style : null, null, above, out);
+    else this.visitBox(element, tag, style, display === "inline", area, above, out);
+    return display === "inline";
+  }
 
+  /**
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {boolean} inline
+   * @param {Area} area @param {Inherited} above @param {Item[]} out
+   */
+  visitBox(element, tag, style, inline, area, above, out) {
+    const { position } = style;
     const fixed = position === "fixed";
     const floats = fixed || position === "absolute";
     const reach = fixed ? this.viewport : floats ? above.reachIfAbsolute : above.reach;
+    if ((hasSize(area) && !overlaps(area, reach)) || isPushedAway(element, position, area)) return;
     const opacity = above.opacity * opacityOf(style);
+    if (opacity < FAINTEST && !overlaysItsPicture(element, area)) return;
     const isPage = tag === "html" || (tag === "body" && getComputedStyle(document.documentElement).overflow === "visible");
-    const overflow = isPage || display === "inline" ? "visible" : overflowOf(style);
-    if ((hasSize && !overlaps(rect, reach)) || isPushedAway(element, position, rect)) return;
-    if (opacity < FAINTEST && !overlaysItsPicture(element, rect)) return;
-    if (isClippedAway(style, rect) || (overflow !== "visible" && isTiny(rect))) return;
+    const overflow = isPage || inline ? "visible" : overflowOf(style);
+    if (isClippedAway(style, area, position) || (overflow !== "visible" && isTiny(area))) return;
 
     const shown = fixed || above.reach !== reach ? this.viewport : above.shown;
-    /** @type {Item} */
-    const item = { node: element, role: roleOf(element, tag), tag, name: "", states: "", area: rect, children: [], controls: 0 };
+    const item = newItem(element, roleOf(element, tag), tag, "", overlaps(area, shown) ? "" : " offscreen", area);
     const classes = element.getAttribute("class") ?? "";
-    const below = { ...above, reach, shown, opacity, cursor: style.cursor };
+    const label = tag === "label" && element instanceof HTMLLabelElement ? element : null;
+    const tone = heightOf(area) < TALLEST_MESSAGE_PX ? toneOfClasses(classes) : "";
+    /** @type {Inherited} */
+    const below = {
+      reach,
+      reachIfAbsolute: above.reachIfAbsolute,
+      shown,
+      opacity,
+      cursor: style.cursor,
+      textStates: above.textStates + tone + (label?.control?.checkVisibility() ? " label" : ""),
+      inForm: above.inForm || tag === "form",
+    };
     if (overflow !== "visible" && !NO_CHILDREN.has(tag)) confine(element, item, overflow, below);
     if (position !== "static") below.reachIfAbsolute = below.reach;
-    if (classes && rect.height < 300) below.textStates += toneOfClasses(classes);
-    if (tag === "form") below.inForm = true;
-    if (element instanceof HTMLLabelElement && element.control?.checkVisibility()) below.textStates += " label";
-    if (!overlaps(rect, shown)) item.states += " offscreen";
 
-    const visible = style.visibility === "visible" && !isTiny(rect) && !isUnseenField(element, tag, style, rect, reach);
-    const hiddenControl = visible && (this.drawnControls.get(element) ?? hiddenControlOf(element));
+    const painted = style.visibility === "visible";
+    const visible = painted && !isTiny(area) && !isUnseenField(element, tag, style, area, reach);
+    const hiddenControl = visible && (this.drawnControls.get(element) ?? (label && hiddenControlOf(label)));
     const isEditor = tag !== "form" && /** @type {HTMLElement} */ (element).isContentEditable;
-    const isLeaf = NO_CHILDREN.has(tag) || isEditor || (hiddenControl && tag !== "label");
-    if (!isLeaf && style.contentVisibility !== "hidden") this.visitChildren(element, style, rect, below, item.children);
+    const isLeaf = NO_CHILDREN.has(tag) || isEditor || (hiddenControl && !label);
+    if (!isLeaf && (inline || style.contentVisibility !== "hidden"))
+      this.visitChildren(element, tag, painted ? style : null, inline ? area : null, below, item.children);
     for (const child of item.children) item.controls += child.controls;
 
     if (hiddenControl) {
@@ -108,7 +125,8 @@ class Walk {
     } else if (!describeContainer(element, item, visible, classes, floats, above)) {
       for (const child of item.children) {
         // The class of the wrapper is often all that says what a card's text is.
-        if (classes && child.role === "text" && rect.height < 300) child.more ??= { attributes: { class: classes.slice(0, 60) } };
+        const tells = classes && child.role === "text" && heightOf(area) < TALLEST_MESSAGE_PX;
+        if (tells) child.more ??= { attributes: { class: classes.slice(0, 60) } };
         out.push(child);
       }
       return;
@@ -122,44 +140,58 @@ class Walk {
   /** @param {Element} element @param {Item} item @param {Inherited} above */
   addControl(element, item, above) {
     if (!describeControl(element, item, above)) return;
-    if (/^(input|textarea|select)$/.test(item.tag)) watchField(/** @type {HTMLInputElement} */ (element));
+    if (item.tag === "input" || item.tag === "textarea" || item.tag === "select") watchField(/** @type {HTMLInputElement} */ (element));
     if (element === this.focused) item.states += " focused";
     if (!item.states.includes(" offscreen")) this.inSight.push(item);
   }
 
-  /** @param {Element} element @param {string} tag @param {DOMRect} rect */
-  passesOver(element, tag, rect) {
-    if (!this.mustEnter || overlaps(rect, this.viewport) || this.mustEnter.has(element)) return false;
-    // A row is read whole, and with its table's head, or its record could not be known.
-    if (tag === "td" || tag === "th" || tag === "thead" || element.closest("td, th, thead")) return false;
-    const spillsIntoSight = rect.bottom <= 0 && rect.top + element.scrollHeight > 0;
+  /** @param {Element} element @param {string} tag @param {Area} area */
+  passesOver(element, tag, area) {
+    if (!this.mustEnter || !hasSize(area) || overlaps(area, this.viewport) || this.mustEnter.has(element)) return false;
+    // A row is read whole, and with its table's head, or its record could not be known. A row that lays out a page is not.
+    const cell = tag === "tr" && !element.closest("thead") ? null : element.closest("td, th, thead");
+    if (cell && cell.clientHeight < this.viewport.bottom) return false;
+    const spillsIntoSight = area.bottom <= 0 && area.top + element.scrollHeight > 0;
     return !spillsIntoSight;
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {DOMRect} rect @param {Inherited} below @param {Item[]} out */
-  visitChildren(element, style, rect, below, out) {
+  /**
+   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration | null} style Null if its own text is invisible.
+   * @param {Area | null} snug Its area, if that fits its content. @param {Inherited} below @param {Item[]} out
+   */
+  visitChildren(element, tag, style, snug, below, out) {
     const shadow = shadowOf(element);
     if (shadow) {
       watch(shadow);
       findDrawnControls(shadow, this.drawnControls);
     }
-    let children = childrenOf(element);
-    if (element instanceof HTMLDetailsElement && !element.open) children = children.filter((child) => child.nodeName === "SUMMARY");
-    if (!children.some((child) => child instanceof Text && /\S/.test(child.data))) {
-      for (const child of children) if (child instanceof Element) this.visit(child, below, out);
-      return;
-    }
-    const prose = new Prose(out);
-    for (const child of children) {
-      /** @type {Item[]} */
-      const found = [];
-      const text = child instanceof Text && textItem(child, style, children.length === 1 ? rect : null, below);
-      if (text) this.count += found.push(text);
-      else if (child instanceof Element) this.visit(child, below, found);
-      prose.add(child, found);
+    let children = childrenOf(element, tag, shadow);
+    if (tag === "details" && !element.hasAttribute("open")) children = children.filter((child) => child.nodeName === "SUMMARY");
+    const words = children.map((child) => (child.nodeType === Node.TEXT_NODE ? squash(/** @type {Text} */ (child).data) : null));
+    const hasWords = words.some(Boolean);
+    const ink = hasWords && style ? inkOf(style) : null;
+    // Coloured code is all wrappers, and reads as one text all the same.
+    const prose = children.length > 1 && (hasWords || tag === "pre" || tag === "code") ? new Prose(out) : null;
+    for (let at = 0; at < children.length; at++) {
+      const child = children[at];
+      const name = words[at];
+      const found = prose ? [] : out;
+      let inline = true;
+      if (name === null) {
+        if (!(child instanceof Element)) continue;
+        inline = this.visit(child, below, found);
+      } else if (name && ink !== null) {
+        const text = textItem(/** @type {Text} */ (child), name, ink, children.length === 1 ? snug : null, below);
+        if (text) found.push(text);
+        this.count++;
+      }
+      prose?.add(child, found, inline);
     }
   }
 }
+
+/** @param {Area} area */
+const hasSize = (area) => area.right > area.left && area.bottom > area.top;
 
 /** @param {Element} element @param {string} tag */
 function suspectOfClosedRoot(element, tag) {
@@ -180,18 +212,24 @@ function confine(element, item, overflow, below) {
   if (scrolls) item.more = { scroll: [Math.abs(element.scrollLeft), Math.abs(element.scrollTop), spareX, spareY].map(Math.round) };
 }
 
-/** The tree as one string: a row for each item, in reading order, that begins with its parent's row number. @param {boolean} whole */
-function walk(whole) {
+/**
+ * The tree as one string: a row for each item, in reading order, that begins with its parent's row number.
+ * If nodes have come since `listenersKnownAt`, it gives the new structure version instead, for their listeners to be looked up.
+ * @param {boolean} whole @param {number | null} listenersKnownAt
+ */
+function walk(whole, listenersKnownAt) {
   const version = currentVersion();
+  if (listenersKnownAt !== null && listenersKnownAt !== structureVersion) return structureVersion;
+  sweepNumbers();
   for (const field of heldAtWalk.keys()) if (!field.isConnected) heldAtWalk.delete(field);
   const walker = new Walk(whole);
+  const { round } = Math;
   /** @type {unknown[][]} */
   const rows = [];
   /** @param {Item[]} items @param {number} parent */
   const flatten = (items, parent) => {
     for (const { node, role, tag, name, states, area, more, children } of items) {
-      const box = [area.left, area.top, area.right - area.left, area.bottom - area.top].map(Math.round);
-      rows.push([parent, numberOf(node), role, tag, name, states, box, more ?? null]);
+      rows.push([parent, numberOf(node), role, tag, name, states, round(area.left), round(area.top), round(widthOf(area)), round(heightOf(area)), more ?? 0]);
       if (children.length) flatten(children, rows.length);
     }
   };
@@ -204,6 +242,7 @@ function walk(whole) {
     size: [innerWidth, innerHeight],
     scroll: [Math.abs(scrollX), scrollY, ...spare].map((each) => Math.max(0, Math.round(each))),
     version,
+    edits,
     suspects: suspects.length,
     truncated: walker.count > MOST_ITEMS,
     rows,

@@ -2,7 +2,7 @@
 
 /** The field that keys would go to, and what it holds. @param {number} number The field that was clicked. */
 function focusState(number) {
-  const wanted = numbered.get(number)?.deref();
+  const wanted = numbered.get(number);
   const focused = focusedElement();
   if (!focused || !takesText(focused) || /** @type {HTMLInputElement} */ (focused).readOnly) return null;
   const own = !!wanted && (focused === wanted || holds(surfaceOf(wanted), focused));
