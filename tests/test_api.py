@@ -18,15 +18,6 @@ FORM = """<form method=post action=/save><label>Email <input name=email></label>
 <button>Save</button></form>"""
 
 
-@pytest.fixture
-def visit(page, site):
-    async def visit(html):
-        assert (await page.do("navigate", url=site.page("/", html))).ok
-        return page
-
-    return visit
-
-
 def test_the_public_api_is_exactly_this():
     assert sorted(surefoot.__all__) == sorted(surefoot._HOMES)
     assert all(getattr(surefoot, name) for name in surefoot.__all__)
