@@ -57,3 +57,14 @@ def show(site, driver):
         return await driver.look()
 
     return show
+
+
+@pytest.fixture
+def visit(page, site):
+    """Serves some HTML at /, and gives the page that has opened it."""
+
+    async def visit(html):
+        assert (await page.do("navigate", url=site.page("/", html))).ok
+        return page
+
+    return visit

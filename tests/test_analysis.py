@@ -81,7 +81,9 @@ async def test_a_chain_meets_an_error_as_it_was_told_to(visit, on_error, status,
 async def test_a_retry_can_succeed_but_never_sends_a_write_twice(visit, site):
     site.route("POST", "/pay", Reply("", 500))
     page = await visit("<button onclick=\"post('/pay')\">Pay</button>")
-    ran = await page.chain([{"js": "if (window.first ??= true) { first = false; throw 1 }"}, "click Pay"], on_error="retry")
+    ran = await page.chain(
+        [{"js": "if (window.first ??= true) { first = false; throw 1 }"}, "click Pay"], on_error="retry"
+    )
     assert [(each.status, each.attempts) for each in ran.steps] == [("success", 2), ("failed", 1)]
     assert len(site.posts("/pay")) == 1
 
@@ -92,7 +94,9 @@ async def test_a_click_that_does_nothing_is_no_success(visit):
     assert [each.status for each in ran.steps] == ["success", "success", "failed"]
 
 
-@pytest.mark.parametrize("bad", [{"action": "clik"}, {"action": "fill", "target": "Note"}, 7, "", "fill Note with {what}"])
+@pytest.mark.parametrize(
+    "bad", [{"action": "clik"}, {"action": "fill", "target": "Note"}, 7, "", "fill Note with {what}"]
+)
 async def test_a_bad_step_is_refused_before_any_is_run(visit, site, bad):
     page = await visit("<button onclick=\"post('/pay')\">Pay</button>")
     with pytest.raises(UsageError, match="step 2"):

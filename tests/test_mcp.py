@@ -106,7 +106,10 @@ async def test_a_client_cannot_widen_what_the_user_allowed(browser, site, tmp_pa
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_approval_is_asked_of_the_user(browser, site, mode):
-    asked, answers = [], [types.ElicitResult(action="decline"), types.ElicitResult(action="accept", content={"approve": True})]
+    asked, answers = (
+        [],
+        [types.ElicitResult(action="decline"), types.ElicitResult(action="accept", content={"approve": True})],
+    )
 
     async def user(_, params):
         asked.append(params.message)
@@ -130,7 +133,9 @@ async def test_http_wants_the_token_and_its_own_origin(browser, site):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url, server = f"http://127.0.0.1:{listener.getsockname()[1]}/mcp", http_server(tools.server, listener, TOKEN)
         serving = asyncio.create_task(server.serve([listener]))
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=30) as http:
+        async with httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False, timeout=30
+        ) as http:
             for headers, status in [
                 ({"Authorization": ""}, 401),
                 ({"Authorization": "Bearer wrong"}, 401),

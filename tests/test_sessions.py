@@ -77,7 +77,9 @@ def test_a_session_is_seen_worked_and_read(surefoot, shop, site):
 
 
 def test_files_secrets_and_input_are_the_callers(surefoot, shop, site, tmp_path, monkeypatch):
-    assert surefoot("extract", "--out", "rows.json").code == surefoot("screenshot", "--marks", "--out", "a.png").code == 0
+    assert (
+        surefoot("extract", "--out", "rows.json").code == surefoot("screenshot", "--marks", "--out", "a.png").code == 0
+    )
     assert json.loads((tmp_path / "rows.json").read_text())[0] == {"Name": "Kettle", "Price": "30"}
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
     monkeypatch.setenv("CODE", "s3cr3t-value")

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from surefoot.actions.context import Doing
 from surefoot.actions.registry import built_in
 from surefoot.actions.targets import select
-from surefoot.core.errors import PageError
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import Check
 from surefoot.core.text import fold
 from surefoot.grounding.rank import SURE, ground
@@ -55,6 +55,13 @@ async def holds(driver: Driver, check: Check) -> bool:
     return any(each.confidence >= SURE for each in ground(check.value, page, meaning=False))
 
 
+async def _holds_for(ctx: Doing, check: Check) -> bool:
+    """A script can do more than check, so it is open only to those who may run scripts."""
+    if check.kind == "js" and ctx.driver.actor not in ("user", "recipe") and "evaluate" not in ctx.driver.enabled:
+        raise Refused("blocked", "a js check is switched off; the user may give --enable evaluate")
+    return await holds(ctx.driver, check)
+
+
 async def _as_css(driver: Driver, selector: str) -> bool:
     """`table tr` could be words, so it is tried as both."""
     tab = driver.window.tab
@@ -71,7 +78,7 @@ async def wait(
 
     async def over() -> bool:
         if until:
-            return await holds(ctx.driver, until) != gone
+            return await _holds_for(ctx, until) != gone
         now = await ctx.driver.look()
         return bool(now.dialog or ctx.outcome.writes) or [line.text for line in lines_of(now.root)] != was
 
@@ -89,14 +96,14 @@ async def wait(
 async def assert_(ctx: Doing, check: Check) -> None:
     """Fail unless a check holds."""
     ctx.outcome.summary = f"checked {check}"
-    if not await holds(ctx.driver, check):
+    if not await _holds_for(ctx, check):
         ctx.outcome.problem = f"{check} is false"
 
 
 @built_in("if")
 async def if_(ctx: Doing, check: Check, then: list[Call], otherwise: list[Call] | None = None) -> bool:
     """Run one list of actions if a check holds, and another if it does not."""
-    verdict = await holds(ctx.driver, check)
+    verdict = await _holds_for(ctx, check)
     ctx.outcome.summary = f"{check} is {str(verdict).lower()}"
     for call in then if verdict else otherwise or ():
         outcome = await ctx.do(call.action, **call.params)

@@ -51,6 +51,8 @@ async def click(ctx: Doing, target: Target, button: Button = "left", double: boo
         await ctx.hands.click_at(ctx.aimed_at, button, 1 + double)
     else:
         await click_element(ctx, button, 1 + double)
+        if ctx.element.has("editable"):
+            ctx.outcome.remarks.append("it is ready for typing")
 
 
 @built_in(wants="any")

@@ -37,6 +37,8 @@ class Course:
     def __init__(self, pilot: Pilot) -> None:
         self.pilot = pilot
         self.login, goal = take_login(pilot.task.goal)
+        if self.login and not self.login.demanded and (pilot.task.literal or not clauses_of(goal)):
+            self.login, goal = None, pilot.task.goal  # "fill Email with {CODE}" is a step, not a login kept in reserve
         self.left = clauses_of(goal)
         self.done: list[Clause] = []
         self._outcome: Outcome | None = None
