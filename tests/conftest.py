@@ -1,6 +1,7 @@
 """One real browser for the whole session, and for each test a window and a local site of its own."""
 
 import pytest
+from scripted_models import ScriptedModel
 from sites import Site
 
 from surefoot.actions.driver import Driver
@@ -13,6 +14,7 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("SUREFOOT_HOME", str(tmp_path / "home"))
     for name in (
         "SUREFOOT_MODEL",
+        "SUREFOOT_MCP_SERVERS",
         "OPENAI_API_KEY",
         "OPENAI_BASE_URL",
         "ANTHROPIC_API_KEY",
@@ -40,6 +42,14 @@ async def page(browser):
 def site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture
+def model(home, monkeypatch):
+    with ScriptedModel() as model:
+        for name, value in model.environment.items():
+            monkeypatch.setenv(name, value)
+        yield model
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,13 @@ from surefoot.actions.outgoing import pass_or_stop
 from surefoot.actions.passwords import masked
 from surefoot.actions.registry import Action, registry
 from surefoot.actions.targets import Arbiter, take_aim
+from surefoot.actions.tools import OutsideTool
 from surefoot.browser.document import Gone
 from surefoot.browser.gate import Verdict
 from surefoot.browser.settle import Moment
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
-from surefoot.core.errors import PageError, Refused
+from surefoot.core.errors import PageError, Refused, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
@@ -71,6 +72,9 @@ class Driver:
         self.blocked_meanwhile: list[str] = []
         """What was stopped between two steps. The next outcome tells of it."""
         self.arbiter: Arbiter | None = None
+        self.reader: Callable[[Doing, str, str | None, Any], Awaitable[Any]] | None = None
+        """Asked for data that has no clear structure, with the words, the target and the schema."""
+        self.tools: list[OutsideTool] = []
         self.enabled: Sequence[str] = ()
         """The `opt_in` actions that navigators may use."""
         self.actor = "user"
@@ -80,7 +84,7 @@ class Driver:
         self.ledger = Ledger()
         self.stalls = Stalls()
         self._under_way: list[Doing] = []
-        self._fault: Exception | None = None
+        self._fault: SurefootError | None = None
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
@@ -191,7 +195,7 @@ class Driver:
     async def _inspect(self, request: Request) -> Verdict:
         try:
             return await pass_or_stop(self, self._under_way[-1] if self._under_way else None, request)
-        except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
+        except SurefootError as fault:  # a write that cannot be journalled is not sent
             self._fault = fault
             return Verdict(allowed=False)
 

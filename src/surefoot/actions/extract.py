@@ -56,7 +56,9 @@ async def extract(
     except UsageError as error:
         raise Refused("invalid", str(error)) from None
     except Unfit as unfit:
-        raise Refused("not_found", str(unfit)) from None
+        if not ctx.driver.reader or all_pages or form:
+            raise Refused("not_found", str(unfit)) from None
+    return await ctx.driver.reader(ctx, what, target, output_schema)
 
 
 def _drawn(element: Element, page: Snapshot) -> Element:

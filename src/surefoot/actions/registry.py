@@ -40,6 +40,7 @@ _BUILT_IN = (
     "flow",
     "reading",
     "extract",
+    "tools",
     "script",
 )
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from surefoot.agent.brief import Brief
+from surefoot.agent.models import model_navigators
+from surefoot.agent.validator import Validated
 from surefoot.core.errors import UsageError
 from surefoot.navigators.builtin.navigator import Builtin
 from surefoot.navigators.protocol import Navigator
@@ -11,6 +13,8 @@ from surefoot.navigators.protocol import Navigator
 def assemble(brief: Brief) -> list[Navigator]:
     """Raises `UsageError`, before a browser starts, if one of them could not work."""
     crew: list[Navigator] = [Builtin()] if "builtin" in brief.options.crew else []
+    crew += model_navigators(brief.options)
     if not crew:
         raise UsageError(f"nobody in the crew ({', '.join(brief.options.crew)}) can take this goal")
-    return crew
+    validator = brief.options.validator_model
+    return [Validated(each, validator) for each in crew] if validator else crew

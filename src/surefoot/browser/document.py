@@ -27,6 +27,7 @@ _SCRIPTS = (
     "aim",
     "press",
     "work",
+    "about",
     "exports",
 )
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"

@@ -16,20 +16,25 @@ from surefoot.core.approval import Approval
 def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
     """The options of a run in this process, with its user as the person to ask."""
     people = {"confirm": flags.confirm and confirm_at_terminal, "hand_over": _at_the_window if flags.headed else None}
-    return flags.run_options() | people
+    return flags.run_options() | people | {"on_question": _typed}
 
 
 async def confirm_at_terminal(approval: Approval) -> bool | None:
+    line = await _typed(f"About to {approval}\nGo ahead? [y/N]")
+    return None if line is None else line.lower() in ("y", "yes")
+
+
+async def _typed(question: str) -> str | None:
     """None when there is no terminal, or its input has ended."""
     if not (sys.stdin and sys.stdin.isatty()):
         return None
-    say_aside(f"About to {approval}\nGo ahead? [y/N]")
+    say_aside(question)
     typed: Future[str] = Future()
     typed.set_running_or_notify_cancel()
     # A daemon, so that Ctrl-C need not wait for a line that will never come.
     threading.Thread(target=lambda: typed.set_result(sys.stdin.readline()), daemon=True).start()
     line = await asyncio.wrap_future(typed)
-    return line.strip().lower() in ("y", "yes") if line else None
+    return line.strip() if line else None
 
 
 def _at_the_window(_request: str) -> bool:

@@ -17,6 +17,9 @@ const exported = {
   wheelPoint,
   scrollPosition,
   query,
+  metadata,
+  pageTools,
+  callPageTool,
   element: elementAt,
   /** @param {...Node} nodes */
   noteListeners: (...nodes) => nodes.forEach((node) => listening.add(node)),

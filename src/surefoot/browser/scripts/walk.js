@@ -114,8 +114,7 @@ class Walk {
       standIns.set(hiddenControl, element);
       Object.assign(item, { node: hiddenControl, tag: hiddenControl.localName, role: roleOf(hiddenControl, hiddenControl.localName) });
       this.addControl(hiddenControl, item, above);
-    } else if (visible && (isEditor || CONTROL_ROLES.has(item.role) || tag === "select" || wrapsASelect(element, item))) {
-      if (!item.role && !isEditor) item.role = "combobox";
+    } else if (visible && (isEditor || CONTROL_ROLES.has(item.role) || tag === "select")) {
       if (isEditor && !TEXT_ROLES.has(item.role)) item.role = "textbox";
       standIns.delete(element);
       this.addControl(element, item, above);

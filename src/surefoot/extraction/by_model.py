@@ -1,0 +1,84 @@
+"""Data from text that has no clear structure, read by a language model, a part at a time."""
+
+from __future__ import annotations
+
+import textwrap
+from functools import reduce
+from typing import Any
+
+from surefoot.extraction.choose import Unfit
+from surefoot.extraction.schema import Json, json_schema, validated
+from surefoot.models.client import LanguageModel, NoAnswer, TooLong
+from surefoot.models.fence import EXPLANATION, fenced
+
+_READ = (
+    "Read what is asked for from this part of a web page, and from the notes taken on the way to it. "
+    f"Leave out whatever is not there, and never invent a value. {EXPLANATION}"
+)
+_LONGEST_PART = 16_000
+_SHORTEST_PART = 1_000
+_ABOUT_THE_WHOLE = ("required", "minItems", "$schema", "$id")
+
+
+async def read_by_model(model: LanguageModel, what: str, text: str, schema: Any, background: str) -> Any:
+    """Raises `Unfit` if the data is not there, or still does not fit the schema when the fault is pointed out."""
+    schema = {"type": "string"} if schema is None else schema
+    wanted = _of_a_part(json_schema(schema))
+    definitions = {key: wanted.pop(key) for key in ("$defs", "definitions") if key in wanted}
+    form = {"type": "object", "properties": {"found": {"type": "boolean"}, "data": wanted}, "required": ["found"]}
+
+    async def read(part: str, fault: str) -> Any:
+        question = f"Notes: {fenced(background)}\nThe page: {fenced(part)}\nAsked for: {what or 'the data'}{fault}"
+        try:
+            answer = await model.answer(_READ, question, form | definitions)
+        except TooLong:
+            if len(part) < _SHORTEST_PART:
+                raise
+            return reduce(_merged, [await read(each, fault) for each in _parts(part, len(part) // 2)])
+        except NoAnswer as error:
+            raise Unfit(str(error)) from None
+        return answer.get("data") if answer.get("found", True) else None
+
+    async def attempt(fault: str = "") -> Any:
+        data = reduce(_merged, [await read(each, fault) for each in _parts(text, _LONGEST_PART)])
+        if data is None:
+            raise Unfit(f'{model.name} did not find "{what or "the data"}" on the page')
+        return data
+
+    data = await attempt()
+    try:
+        return validated(data, schema)
+    except Unfit as unfit:
+        return validated(await attempt(f"\nThe last try was refused: {fenced(str(unfit))}"), schema)
+
+
+def _parts(text: str, longest: int) -> list[str]:
+    """Cut between lines, so that a row stays whole."""
+    parts = [""]
+    for line in text.splitlines():
+        for piece in textwrap.wrap(line, longest) if len(line) > longest else [line]:
+            if parts[-1] and len(parts[-1]) + len(piece) > longest:
+                parts.append("")
+            parts[-1] += f"{piece}\n"
+    return parts
+
+
+def _of_a_part(schema: Json) -> Json:
+    """Nothing is required of one part, lest the model invent it. The whole is held to the real schema."""
+
+    def loosened(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(loosened, value))
+        return _of_a_part(value) if isinstance(value, dict) else value
+
+    return {
+        key: loosened(each) for key, each in schema.items() if key not in _ABOUT_THE_WHOLE or isinstance(each, dict)
+    }
+
+
+def _merged(earlier: Any, later: Any) -> Any:
+    if isinstance(earlier, list) and isinstance(later, list):
+        return earlier + later
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return {key: _merged(earlier.get(key), later.get(key)) for key in earlier | later}
+    return later if earlier is None or (earlier == "" and later) else earlier

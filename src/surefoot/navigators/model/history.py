@@ -1,0 +1,121 @@
+"""What a model is sent. Messages are only ever added to, so that providers can cache them, until they are folded."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserContent,
+    UserPromptPart,
+)
+
+from surefoot.actions.assistants import account_of
+from surefoot.core.text import clip
+from surefoot.extraction.schema import json_schema
+from surefoot.models.fence import EXPLANATION, fenced
+from surefoot.navigators.model.layers import Sight
+from surefoot.navigators.protocol import Task
+
+_MOST_PICTURES = 4
+_MOST_TURNS = 12
+_MOST_CHARACTERS = 40_000
+_VISION = "You see only screenshots. A target may also be a point x,y or a box x1,y1,x2,y2, in their pixels."
+
+
+@dataclass
+class Memory:
+    """What outlives a folding, beside the goal, the steps and the notes."""
+
+    sub_goals: list[str] = field(default_factory=list)
+    done: int = 0
+    evaluation: str = ""
+    answers: list[str] = field(default_factory=list)
+
+    @property
+    def plan(self) -> str:
+        return "\n".join(f"[{'x' if at < self.done else ' '}] {each}" for at, each in enumerate(self.sub_goals))
+
+
+class History:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self.memory = Memory()
+        self.messages: list[ModelMessage] = []
+        self._unread: list[tuple[ToolCallPart, Sight]] = []
+        self._turns = self._characters = self._pictures = 0
+
+    @property
+    def is_due_to_fold(self) -> bool:
+        grown = self._turns >= _MOST_TURNS or (self._turns > 1 and self._characters > _MOST_CHARACTERS)
+        return not self.messages or grown or self._pictures > _MOST_PICTURES
+
+    def fold(self, page: Sight, longest_result: int | None = None) -> None:
+        """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
+        results = [f"{call.tool_name} gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
+        sights = [*(each for _, each in self._unread), page]
+        pictures = [each.picture for each in sights if each.picture][-_MOST_PICTURES:]
+        opening = "\n".join([*self._briefing(), *results, f"The page: {fenced(page.text)}"])
+        self.messages = [ModelRequest([SystemPromptPart(self._prompt()), _user(opening, pictures)])]
+        self._turns, self._characters, self._pictures = 0, 0, len(pictures)
+
+    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight | None) -> None:
+        """The results are already fenced. Not every provider takes a picture as a result, so pictures follow them."""
+        self._unread = results
+        self.memory.evaluation = clip(response.text or self.memory.evaluation, 500)
+        returns = [ToolReturnPart(call.tool_name, each.text, call.tool_call_id) for call, each in results]
+        sights = [*(each for _, each in results), *([page] if page else [])]
+        pictures = [each.picture for each in sights if each.picture]
+        shown = [_user(f"The page: {fenced(page.text)}" if page else "As asked:", pictures)] if pictures else []
+        self.messages += [response, ModelRequest([*returns, *shown])]
+        self._turns += 1
+        self._characters += sum(len(each.text) for each in sights)
+        self._pictures += len(pictures)
+
+    def tell(self, text: str, in_reply_to: ModelResponse | None = None) -> None:
+        if in_reply_to and in_reply_to.text:
+            self.messages.append(in_reply_to)
+        self.messages.append(ModelRequest([UserPromptPart(text)]))
+
+    def _prompt(self) -> str:
+        options = self._task.options
+        standing = files(__package__).joinpath("prompt.md").read_text("utf-8") + EXPLANATION
+        return "\n".join(filter(None, (standing, _VISION * (options.model_mode == "vision"), options.instructions)))
+
+    def _briefing(self) -> list[str]:
+        task, memory, driver = self._task, self.memory, self._task.driver
+        schema = task.options.output_schema if task.saves else None
+        parts = {
+            "Goal": task.goal,
+            "This is one step of a larger task": "" if task.saves else "do no more than it says.",
+            "Give data of this schema, by extract or as finish's answer": schema and json.dumps(json_schema(schema)),
+            "Secrets": ", ".join(f"{{{each.name}}}" for each in driver.secrets),
+            "Files to upload": ", ".join(each.name for each in driver.files),
+            "The user's answers": "\n".join(memory.answers),
+            "Another navigator stopped": task.handover and fenced(task.handover),
+            "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
+            "Notes": driver.notes and fenced("\n".join(driver.notes)),
+            "Plan": memory.plan,
+            "Your last evaluation": memory.evaluation,
+        }
+        return [f"{title}: {text}" for title, text in parts.items() if text]
+
+
+def _cut(result: str, longest: int | None) -> str:
+    """The cut may fall inside a fence, so what is left is fenced again."""
+    if longest is None or len(result) <= longest:
+        return result
+    return f"{fenced(result[:longest])} cut, to fit your context: ask for a part"
+
+
+def _user(text: str, pictures: list[bytes]) -> UserPromptPart:
+    content: list[UserContent] = [text, *(BinaryContent(each, media_type="image/png") for each in pictures)]
+    return UserPromptPart(content if pictures else text)

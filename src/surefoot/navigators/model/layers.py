@@ -1,0 +1,113 @@
+"""The ways in which a model can read a page."""
+
+from __future__ import annotations
+
+import io
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from PIL import Image, ImageDraw
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.targets import resolve
+from surefoot.browser.readings import fetched_json, metadata
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import short_url
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import fold
+from surefoot.extraction.text import visible_text
+from surefoot.grounding.rank import ground
+from surefoot.perception.lines import lines_of
+from surefoot.perception.marks import marked
+from surefoot.perception.view import view
+
+Layer = Literal["view", "text", "html", "metadata", "json", "screenshot", "thumbnail", "full_page"]
+PICTURES = ("screenshot", "thumbnail", "full_page")
+
+_KEY = re.compile(r'("[^"]*(?:token|secret|password|api_?key|session|jwt)[^"]*"\s*:\s*)"(?:[^"\\]|\\.)*"', re.I)
+_REGION_BUDGET = 4_000
+_MOST_LINES_FOUND = 30
+_THUMBNAIL = (400, 400)
+_TALLEST = 7_900
+"""Anthropic takes no picture of more than 8,000 pixels on a side."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    text: str
+    picture: bytes | None = None
+
+
+async def read(driver: Driver, layer: Layer, target: str | None = None) -> Sight:
+    page, tab = await driver.look(), driver.window.tab
+    if page.dialog:
+        return Sight(view(page))
+    match layer:
+        case "view":
+            return Sight(view(page, _REGION_BUDGET, await _region(driver, page, target)) if target else view(page))
+        case "text":
+            return Sight(visible_text(await _region(driver, page, target) if target else page.root))
+        case "html":
+            outcome = (await driver.step("extract", {"form": "html", "target": target}, counted=False)).outcome
+            return Sight(outcome.data if outcome.ok else str(outcome))
+        case "metadata":
+            return Sight(driver.secrets.redact(await metadata(tab)))
+        case "json":
+            answers = (f"{short_url(url)}\n{_without_keys(body)}" for url, body in await fetched_json(driver.window))
+            return Sight(driver.secrets.redact("\n".join(answers)) or "the page has fetched no JSON")
+    return await _picture(driver, page, layer)
+
+
+def _without_keys(body: str) -> str:
+    """A login's answer holds tokens that the page never shows, and that no model needs."""
+    return _KEY.sub(r'\1"..."', body)
+
+
+async def _region(driver: Driver, page: Snapshot, target: str) -> Element:
+    found = await resolve(driver, target, page, "any")
+    if not isinstance(found, Element):
+        raise Refused("invalid", "target: a region is an element, not a point")
+    return found
+
+
+async def find(driver: Driver, text: str) -> str:
+    page = await driver.look()
+    found = [line.text for line in lines_of(page.root) if fold(text) in fold(f"{line.text} {line.element.text}")]
+    if not found:
+        nearest = ", ".join(str(each.element) for each in ground(text, page)[:5])
+        return f'no line holds "{text}"' + (nearest and f"; the nearest: {nearest}")
+    more = len(found) - _MOST_LINES_FOUND
+    return "\n".join(found[:_MOST_LINES_FOUND] + [f"... and {more} more lines"] * (more > 0))
+
+
+async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Sight:
+    """Scaled so that a pixel of the picture is a CSS pixel: what the model points at is where a click lands."""
+    full = layer == "full_page"
+    image = Image.open(io.BytesIO(await driver.window.tab.screenshot(full))).convert("RGB")
+    width = round(page.viewport.width + (page.scroll.max_x if full else 0))
+    image = image.resize((width, round(image.height * width / image.width)))
+    _hide_secrets(image, driver, page, full)
+    if layer == "thumbnail":
+        image.thumbnail(_THUMBNAIL)
+        return Sight(f"{page.url}: a thumbnail, not to scale", _png(image))
+    size = f"{image.width} by {image.height} px"
+    if max(image.size) > _TALLEST:
+        image = image.crop((0, 0, min(image.width, _TALLEST), min(image.height, _TALLEST)))
+        size += f", cut at {_TALLEST}"
+    return Sight(f"{page.url}: {size}; mark 12 is @e12", marked(_png(image), page, full))
+
+
+def _hide_secrets(image: Image.Image, driver: Driver, page: Snapshot, full: bool) -> None:
+    """The snapshot has a secret's name wherever the page shows its value."""
+    left, top = (page.scroll.x, page.scroll.y) if full else (0, 0)
+    for each in page.elements:
+        if driver.secrets.named_in(f"{each.name} {each.value}"):
+            box = each.box
+            ImageDraw.Draw(image).rectangle((box.x + left, box.y + top, box.right + left, box.bottom + top), "black")
+
+
+def _png(image: Image.Image) -> bytes:
+    out = io.BytesIO()
+    image.save(out, "PNG")
+    return out.getvalue()

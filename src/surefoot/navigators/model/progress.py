@@ -1,0 +1,68 @@
+"""Telling when a model is going round in circles."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from surefoot.actions.driver import Driver
+from surefoot.core.outcome import Outcome, short_url
+from surefoot.core.snapshot import Snapshot
+from surefoot.perception.lines import lines_of
+from surefoot.perception.refs import REF
+
+_TIMES = 3
+_MOST_IDLE_CALLS = 10
+_CYCLE_LENGTHS = (2, 3, 4)
+
+
+def state_of(page: Snapshot) -> int:
+    """The same for two visits to a page that shows the same, though its refs differ."""
+    lines = REF.sub("", "\n".join(line.text for line in lines_of(page.root)))
+    return hash((page.url, page.scroll, page.dialog, lines))
+
+
+class Progress:
+    """Progress is a write that was accepted, or seeing something not seen before."""
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._seen: set[int] = set()
+        self._idle: Counter[str] = Counter()
+        self._trail: list[str] = []
+        self.stalled = ""
+        """Why this navigator should stop, if it should."""
+
+    async def note_action(self, call: str, outcome: Outcome) -> None:
+        wrote = any(each.fate == "accepted" for each in outcome.writes)
+        is_new = self._is_new((state_of(await self._driver.look()), str(outcome.data)))
+        self._count(call, wrote or (is_new and not (outcome.refusal or outcome.no_effect)))
+        if wrote:
+            self._trail.clear()
+        elif outcome.navigated:
+            self._visit(short_url(outcome.url))
+
+    def note_result(self, call: str, result: object) -> None:
+        self._count(call, self._is_new(result))
+
+    def _is_new(self, thing: object) -> bool:
+        known = len(self._seen)
+        self._seen.add(hash(thing))
+        return len(self._seen) > known
+
+    def _count(self, call: str, progressed: bool) -> None:
+        if progressed:
+            self._idle.clear()
+            return
+        self._idle[call] += 1
+        if self._idle[call] >= _TIMES:
+            self.stalled = f"{call} made no progress {_TIMES} times"
+        elif self._idle.total() >= _MOST_IDLE_CALLS:
+            self.stalled = f"{_MOST_IDLE_CALLS} calls in a row made no progress"
+
+    def _visit(self, url: str) -> None:
+        """A page with a clock on it is always new, so addresses are watched too."""
+        self._trail.append(url)
+        for length in _CYCLE_LENGTHS:
+            cycle = self._trail[-length:]
+            if len(set(cycle)) > 1 and self._trail[-length * _TIMES :] == cycle * _TIMES:
+                self.stalled = f"it went round {' -> '.join(cycle)} {_TIMES} times"
