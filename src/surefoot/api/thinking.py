@@ -121,10 +121,7 @@ def _empty_required(controls: list[Element]) -> list[Element]:
 
 
 def _is_filled(field: Element) -> bool:
-    """A list that still shows its first entry, "Choose one", has no value."""
-    if field.is_toggle:
-        return field.has("checked")
-    return bool(field.value) and not (field.options and field.options[0].selected and field.has("invalid"))
+    return field.has("checked") if field.is_toggle else bool(field.value) and not field.has("unchosen")
 
 
 def _advice(

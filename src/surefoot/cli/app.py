@@ -32,6 +32,7 @@ app = App(
     help="A browser agent that checks every step and pays for a model only when it must.",
     version=lambda: version("surefoot"),
     default_parameter=Parameter(negative=(), show_default=False),
+    suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
 for _name, _home in _COMMANDS.items():
@@ -42,6 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     as_json = "--json" in arguments
     try:
+        if set(arguments) <= {"--help", "-h"}:
+            for name in _COMMANDS:
+                _ = app[name]  # loads it, so that the list can say what it does
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except (CycloptsError, UsageError) as error:
         say_error(str(error), as_json)

@@ -15,6 +15,7 @@ State = Literal[
     "disabled",
     "readonly",
     "required",
+    "unchosen",  # a required list that still shows its prompt
     "invalid",
     "checked",
     "selected",

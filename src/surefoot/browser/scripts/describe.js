@@ -149,6 +149,7 @@ function statesOf(element, tag, inForm) {
   if (tag === "a") return states;
   if (takesText(element)) states += native.readOnly || says("aria-readonly") ? " readonly" : " editable";
   if (native.required === true || says("aria-required")) states += " required";
+  if (element instanceof HTMLSelectElement && element.validity.valueMissing) states += " unchosen";
   if (says("aria-invalid") || element.matches(":user-invalid")) states += " invalid";
   if (native.multiple === true || says("aria-multiselectable")) states += " multiple";
   if (inForm && (native.type === "submit" || native.type === "image")) states += " submits";
