@@ -67,5 +67,7 @@ def kinds_of(element: Element) -> frozenset[str]:
         return frozenset({"button", "textbox"})
     if element.is_field:
         lists = element.role in LIST_ROLES or element.has("readonly")
-        return frozenset({"textbox", "list"} if lists else {"textbox"})
+        return frozenset(
+            {"textbox", "list"} if lists else {"textbox"} if element.tag == "input" else {"textbox", "textarea"}
+        )
     return frozenset({element.role if element.role in ("button", "link", "tab") else "button"})

@@ -58,7 +58,8 @@ class Course:
                 pilot.intent = question = " ".join(f"{each.joint.strip()} {each}" for each in self.left).strip(" ,.;")
                 return await answer(pilot, question)
             if is_prose(self.left) or not await self._take_next():
-                await do_chore(pilot, self.left, self.make_way)
+                pointed_out = [replace(each, text=each.rest, verb="") for each in self.done[-1:] if each.verb == "find"]
+                await do_chore(pilot, [*pointed_out, *self.left], self.make_way)
                 self.done, self.left = self.done + self.left, []
                 self._outcome = self._unconfirmed = None
         if not pilot.task.literal:
@@ -175,7 +176,7 @@ class Course:
 
     async def _follow_up(self, move: Move, before: Snapshot) -> None:
         pilot, following = self.pilot, self.left[0] if self.left else None
-        if move.then and move.action == "fill":
+        if move.then and move.then[0].action == "press":
             pilot.now.subject, pilot.now.last_field = move.params["text"], None
         picks_next = following and (
             following.verb in ("choose", "wait")

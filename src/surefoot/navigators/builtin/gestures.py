@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from surefoot.actions.calendar import open_calendar
 from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
 from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, candidates
@@ -23,6 +24,10 @@ from surefoot.policy.addresses import ADDRESS
 _SEARCH_PLACE = re.compile(r"\s+(?:with|using|via|in|from|at|on)\s+(?:the\s.*|search.*)", re.I)
 _DESTINATION = re.compile(
     r"\s+(?:(?:over|across|up|down)\s+)?(?:in ?to|on ?to|to|in|on|over|above|below|before|after)\s+", re.I
+)
+_POSITION = re.compile(
+    r"\s(?:to the (?P<place>top|bottom|start|end|\w+(?= (?:position|place|spot)))(?: position| place| spot)?(?: of the list)?"
+    r"|(?P<way>up|down)(?: by)?(?: (?P<count>\d+|one|two|three|four|five))?(?: positions?| places?)?)$"
 )
 _COMBINATION = re.compile(r"((ctrl|control|shift|alt|cmd|command|meta)\s?[+-]\s?)+\w+|f\d{1,2}", re.I)
 _SECONDS = re.compile(r"(\d+(?:\.\d+)?)\s*(s|secs?|seconds?|(m|mins?|minutes?))\b")
@@ -132,6 +137,7 @@ def downloads(clause: Clause, now: Situation) -> Iterator[Move]:
 
 def drags(clause: Clause, now: Situation) -> Iterator[Move]:
     among = [each for each in candidates(now.page, "any") if not each.is_field]
+    yield from _reorderings(clause, now, among)
     for joint in _DESTINATION.finditer(masked(clause.rest)):
         thing, place = find(clause.rest[: joint.start()], now, among), find(clause.rest[joint.end() :], now, among)
         if thing and place and (clause.verb_words.lower().startswith("drag") or thing.element.has("draggable")):
@@ -139,6 +145,27 @@ def drags(clause: Clause, now: Situation) -> Iterator[Move]:
             yield Move(
                 "drag", {"target": thing.element, "to": place.element}, confidence, doubt=thing.doubt or place.doubt
             )
+
+
+def _reorderings(clause: Clause, now: Situation, among: list[Element]) -> Iterator[Move]:
+    """Within its own list: "to the top", "to the 4th position", "down by one"."""
+    where = _POSITION.search(clause.rest)
+    thing = where and find(clause.rest[: where.start()], now, among)
+    item = thing and next(
+        (each for each in (thing.element, *thing.element.ancestors()) if each.parent and len(each.parent.children) > 2),
+        None,
+    )
+    if not (where and thing and item and item.parent):
+        return
+    items = [each for each in item.parent.children if (each.role, each.tag) == (item.role, item.tag)]
+    if where["way"]:
+        index = items.index(item) + int(as_digits(where["count"] or "1").replace("one", "1")) * (
+            1 if where["way"] == "down" else -1
+        )
+    else:
+        index = {"top": 0, "start": 0, "bottom": -1, "end": -1}.get(where["place"], read_query(where["place"]).nth)
+    if index is not None and -1 <= index < len(items):
+        yield Move("drag", {"target": item, "to": items[index]}, min(1.0, thing.confidence + 0.1), doubt=thing.doubt)
 
 
 def slides(clause: Clause, now: Situation) -> Iterator[Move]:
@@ -269,3 +296,18 @@ def tabs(clause: Clause, now: Situation) -> Iterator[Move]:
             each.word for each in query.terms if not each.filler and each.word not in ("tab", "window", "back")
         )
         yield Move("tab", {"do": "switch", "which": named if nth is None else str(nth % now.tabs + 1)}, 0.7)
+
+
+def copies(clause: Clause, now: Situation) -> Iterator[Move]:
+    """What is copied is kept by the run, and never reaches the machine's clipboard."""
+    holding = [each for each in now.page.fields if each.value and not each.is_password]
+    found = find(re.sub(r"^the (?:text|value|contents?) (?:in|from|of) ", "", clause.rest), now, holding)
+    if found and not found.doubt:
+        yield Move(NOTHING.action, {"copied": found.element.value}, found.confidence)
+
+
+def pastes(clause: Clause, now: Situation) -> Iterator[Move]:
+    place = re.fullmatch(r"(?:it|that|this|the (?:text|value))? ?in(?:to)? (.+)", clause.rest)
+    empty = [each for each in now.page.fields if each.has("editable") and each.value != now.copied]
+    if now.copied and place and (found := find(place[1], now, empty)):
+        yield Move("fill", {"target": found.element, "text": now.copied}, max(found.confidence, 0.9), doubt=found.doubt)

@@ -14,7 +14,7 @@ _BULLET = re.compile(
 )
 _CUT = re.compile(
     r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
-      | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+)
+      | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+ | (?<=[^\W\d])>(?=[^\W\d]))
       | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&)\s+ | \s+(?=(?:but|without|so)\s))""",
     re.I | re.X,
 )

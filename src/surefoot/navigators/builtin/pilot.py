@@ -62,6 +62,7 @@ class Situation:
     last: Element | None = None
     """What was last worked."""
     last_field: Element | None = None
+    copied: str = ""
     subject: str = ""
     """What was last searched for or pointed out."""
 

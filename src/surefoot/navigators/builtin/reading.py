@@ -41,6 +41,11 @@ def _idle(clause: Clause, now: Situation) -> Iterator[Move]:
         yield replace(NOTHING, confidence=0.65)
 
 
+def _browsing(clause: Clause, now: Situation) -> Iterator[Move]:
+    """Whatever is missed is looked for in the other tabs and folds anyway."""
+    yield replace(NOTHING, confidence=0.7)
+
+
 def _history(clause: Clause, now: Situation) -> Iterator[Move]:
     if set(words(clause.rest)) <= {"the", "page", "a", "one", "it"}:
         yield Move(clause.verb, {}, 0.9)
@@ -51,7 +56,7 @@ _READERS: dict[str, tuple[Reader, ...]] = {
     "click": (controls.openings, controls.submissions, controls.transfers, gestures.keys),
     "open": (controls.openings, gestures.addresses, gestures.tabs),
     "dismiss": (gestures.tabs,),
-    "type": _SETTING,
+    "type": (*_SETTING, gestures.pastes),
     "fill": (*_SETTING, _idle),
     "set": (*_SETTING, gestures.slides, controls.submissions, gestures.tabs),
     "add": (*_SETTING, controls.submissions, controls.transfers),
@@ -64,7 +69,9 @@ _READERS: dict[str, tuple[Reader, ...]] = {
     "ensure": (controls.ticks, gestures.assertions),
     "keep": (controls.ticks, _idle),
     "search": (gestures.searches,),
-    "find": (gestures.searches,),
+    "find": (gestures.searches, _idle),
+    "browse": (_browsing,),
+    "copy": (gestures.copies,),
     "filter": (gestures.searches, settings, controls.ticks),
     "sort": (settings,),
     "upload": (gestures.uploads,),

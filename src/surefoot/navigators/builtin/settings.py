@@ -15,14 +15,14 @@ from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.literals import is_quoted, kind_of, masked, unquoted
+from surefoot.navigators.builtin.literals import is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import kind_wanted, option_meant, put
 from surefoot.perception.context import form_of
 from surefoot.perception.signals import search_boxes
 
-_VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at)\s+", re.I)
+_VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at|with|using)\s+", re.I)
 _LABEL_THEN_VALUE = re.compile(
     r"\s*[:=]\s*|\s+(?:to (?:be|say|read)|should (?:be|say|read)|so it (?:says|reads)|is now|becomes|to|with|as|is|of|at|by)\s+",
     re.I,
@@ -33,6 +33,7 @@ _OLD_VALUE = re.compile(
 _INTRODUCES_A_VALUE = re.compile(
     r"(?:the |this )?(?:text|value|words?|number|option|date|following|phrase):?\s+(?=[Q\d])", re.I
 )
+_INTO_THE_FORM = re.compile(r"\s+in(?:to)? (the|both)(?: the)?(?: \w+)? (?:fields|boxes|inputs)$")
 _VALUE_FIRST_VERBS = ("type", "choose", "add")
 _PUTS = (*_VALUE_FIRST_VERBS, "fill", "set")
 _MOST_LABEL_WORDS = 8
@@ -41,6 +42,10 @@ _MOST_LABEL_WORDS = 8
 def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
     fields = [each for each in now.page.fields if not now.page.behind_modal(each)]
     picks = clause.verb == "choose"
+    if (whole_form := _INTO_THE_FORM.search(masked(clause.text))) and clause.verb in _PUTS:
+        text = clause.text[: whole_form.start()]
+        shorter = replace(clause, text=text, rest=text[len(clause.text) - len(clause.rest) :])
+        yield from _into_both(shorter, fields) if whole_form[1] == "both" else settings(shorter, now)
     for label, value, weight in _cuts(clause):
         value = _bare(value)
         fitting = {field: move for field in fields if (move := put(field, value, 1.0, picks=picks))}
@@ -60,6 +65,16 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
             and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks))
         ):
             yield replace(move, doubt=found.doubt)
+
+
+def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:
+    """A password or an address that has to be given twice."""
+    empty = [each for each in fields if each.has("editable") and not each.value]
+    value = next(iter(quotations(clause.rest)), clause.rest.split()[-1])
+    if len(empty) == 2:
+        yield Move(
+            "fill", {"target": empty[0], "text": value}, 0.9, then=(Move("fill", {"target": empty[1], "text": value}),)
+        )
 
 
 def _bare(value: str) -> str:
