@@ -80,6 +80,8 @@ def _first_text(siblings: list[Element], last: bool) -> Element | None:
 
 
 def _fits(label: Element, control: Element, follows: bool) -> bool:
+    if label.name.endswith(".") and len(label.name.split()) > 3 and not (control.is_toggle and follows):
+        return False  # a sentence above a form is about the form
     same_line = label.box.y < control.box.bottom and label.box.bottom > control.box.y
     if control.is_toggle:
         return same_line or (not follows and label.box.gap(control.box) < 30)

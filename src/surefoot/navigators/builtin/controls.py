@@ -51,7 +51,10 @@ def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
     if element.is_toggle:
         on = element.role == "radio" or clause.verb != "click" or not element.has("checked")
         yield Move("check", {"target": element, "on": on}, found.confidence * weight, doubt=found.doubt)
-    elif not element.interactive and (found.confidence < 0.72 or (clause.verb != "click" and column_title(element))):
+    elif not element.interactive and (
+        found.confidence < (0.72 if element.role == "text" else 0.62)
+        or (clause.verb != "click" and column_title(element))
+    ):
         return
     elif clause.verb == "open" and element.has("expanded"):
         yield Move(NOTHING.action, {}, found.confidence)

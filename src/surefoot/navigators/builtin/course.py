@@ -150,19 +150,18 @@ class Course:
         return True
 
     async def _go_to_place(self, clause: Clause) -> None:
-        """ "On the Billing tab, ..." begins with a click, unless that tab is showing."""
+        """A clause such as "on the Billing tab, ..." begins with a click, unless that tab is showing."""
         now = self.pilot.now
-        if {"tab", "page", "screen", "menu"} & set(words(clause.place)) or (clause.place and not self._read()):
-            links = [each for each in now.page.controls if not (each.is_field or looks_like_commit(each))]
-            found = find(re.sub(r" (?:page|screen|section|menu)$", "", clause.place), now, links)
-            if (
-                found
-                and found.confidence > 0.85
-                and not found.doubt
-                and not found.element.states & {"selected", "current", "expanded"}
-            ):
-                if "tab" in words(clause.place) or not self._read():
-                    await self.pilot.peek("click", target=found.element)
+        if not clause.place or ("tab" not in words(clause.place) and self._read()):
+            return
+        links = [each for each in now.page.controls if not (each.is_field or looks_like_commit(each))]
+        found = find(re.sub(r" (?:page|screen|section|menu)$", "", clause.place), now, links)
+        if (
+            found
+            and found.confidence > 0.85
+            and not (found.doubt or found.element.states & {"selected", "current", "expanded"})
+        ):
+            await self.pilot.peek("click", target=found.element)
 
     async def _go_to_record(self) -> bool:
         """A miss may yet be a record that has to be looked for. A missed click or tick is no chore to be worked out."""

@@ -28,15 +28,16 @@ async def clear_banner(pilot: Pilot) -> bool:
 
 
 async def close_popup(pilot: Pilot) -> bool:
-    """Closes a modal that came up by itself. One that a click of ours opened is part of the job."""
+    """Closes something that came up by itself. What a click of ours opened is part of the job."""
     now = pilot.now
-    modal = now.page.modal
-    asked_for = modal and now.last and not now.last.is_field and (now.is_new(modal) or now.last.closest("dialog"))
-    if not modal or asked_for or (now.last_field and now.last_field.closest("dialog")):
+    floating = (each for each in now.page.elements if each.has("floating") and each.children and dismiss_button(each))
+    popup = now.page.modal or (next(floating, None) if any(each.has("covered") for each in now.page.fields) else None)
+    asked_for = popup and now.last and not now.last.is_field and (now.is_new(popup) or now.last.closest("dialog"))
+    if not popup or asked_for or (now.last_field and now.last_field.closest("dialog")):
         return False
-    button = dismiss_button(modal)
+    button = dismiss_button(popup)
     await (_aside(pilot, "click", target=button) if button else _aside(pilot, "press", key="Escape"))
-    return pilot.now.page.modal is None
+    return now.current(popup) is None
 
 
 async def _aside(pilot: Pilot, action: str, **params: object) -> bool:
@@ -56,7 +57,7 @@ async def wait_for_loading(pilot: Pilot) -> bool:
 
 async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator[None]:
     """Opens the page's folded sections, menus and other tabs one by one, pausing after each."""
-    tried: set[tuple[str, str]] = set()
+    tried = {(each.role, each.name) for each in [pilot.now.last] if each}
     for _ in range(_MOST_FOLDS):
         page, holder = pilot.now.page, pilot.now.current(near) or pilot.now.page.root
         folds = [each for each in holder.walk() if _is_fold(each, page) and (each.role, each.name) not in tried]
@@ -70,7 +71,8 @@ async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator
             return
         fold = min(folds, key=lambda each: each.closest("navigation", "banner") is not None)
         tried.add((fold.role, fold.name))
-        await pilot.peek("click", target=fold)
+        if not fold.role.startswith("menuitem") or (await pilot.peek("hover", target=fold)).no_effect:
+            await pilot.peek("click", target=fold)
         if pilot.now.page.root.node != page.root.node:
             await pilot.attempt("back")
             return

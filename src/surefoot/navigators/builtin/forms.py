@@ -30,6 +30,7 @@ def _sends(button: Element, field: Element) -> bool:
     says_so = button.name in lexicon("goals")["submit"] or (
         looks_like_commit(button) and lexicon("goals")["submit"].begins(button.name)
     )
+    says_so = says_so or (button.has("guessed") and any(each.senses & {"save", "send"} for each in terms(button.name)))
     return button.has("submits") or (
         says_so and (button.role != "link" or button.name in lexicon("goals")["submit"]) and len(button.name) < 30
     )

@@ -64,6 +64,9 @@ async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
         elif outcome.refusal == "covered":
             if not (await clear_banner(pilot) or await close_popup(pilot)):
                 break
+        elif outcome.problem and move.action == "fill" and not outcome.writes:
+            if not await close_popup(pilot):
+                break
         elif outcome.no_effect and is_commit(move):
             # The page may only be slow to react, or its scripts not yet listening.
             waited = await pilot.attempt("wait", seconds=2)

@@ -32,7 +32,8 @@ def find(
     words: str, now: Situation, among: Iterable[Element], *, place: str = "", meaning: bool = False
 ) -> Found | None:
     """The element that the words most likely mean. They are tried with and without their place and their purpose."""
-    elements = list(among)
+    # Help text often repeats the very words of a step, and is not its target.
+    elements = [each for each in among if each.interactive or len(each.name.split()) < 5 or not each.name.endswith(".")]
     if ref := REF.search(masked(words)):
         is_only_a_ref = all(each.filler for each in terms(words.replace(ref[0], "")))
         return next((Found(each, 1.0) for each in elements if each.ref == ref[0] and is_only_a_ref), None)

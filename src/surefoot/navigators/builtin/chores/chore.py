@@ -242,7 +242,7 @@ class _Chore:
             if not button or not _is_one_form(bindings) or (button.interactive and not looks_like_commit(button)):
                 return False
             verbs = [
-                Binding(each.start, each.start + 1, bindings[0].move)
+                Binding(each.start, each.start + len(each.verb.split()[0]), bindings[0].move)
                 for each in self.request.orders
                 if opened_by and does(opened_by, each)
             ]

@@ -181,6 +181,8 @@ class Filling:
             "word",
             "option",
         )  # "the price of X to 5"
+        if words(field.name) == words(before)[-1:] and (marked or not self.editing):
+            return 0.9  # a field called "To" or "From"
         if fact.kind == "number":
             before = before.removesuffix("of ")
         if _ends_with_label(before, field, joined=fact.kind != "word" or marked) and not gives_way:
