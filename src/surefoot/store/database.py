@@ -14,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from surefoot.core.errors import StoreError
 from surefoot.store import tables
+from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
 
 _SECONDS_FOR_A_LOCK = 30
@@ -44,6 +45,7 @@ class Store:
             self.close()
             raise
         self.runs = Runs(self)
+        self.recipes = Recipes(self)
 
     def close(self) -> None:
         self._engine.dispose()

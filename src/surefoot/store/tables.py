@@ -46,7 +46,7 @@ recipes = Table(
     "surefoot_recipes",
     metadata,
     Column("id", Text, primary_key=True),
-    Column("site", Text, nullable=False, index=True),
+    Column("url", Text, nullable=False, index=True),
     Column("recipe", JSON, nullable=False),
     Column("created", Double, nullable=False),
     Column("accessed", Double, nullable=False),

@@ -1,0 +1,194 @@
+"""From the steps that a run took to a recipe for taking them again."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
+from itertools import groupby
+
+from surefoot.actions.passwords import MASK
+from surefoot.core.errors import UsageError
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import TOGGLE_ROLES, Scene
+from surefoot.core.text import mentions
+from surefoot.navigators.recipe.detours import intent_of, without_detours
+from surefoot.navigators.recipe.effects import effect_of
+from surefoot.navigators.recipe.format import VERSION, Act, Recipe, Target
+from surefoot.navigators.recipe.lifting import Lifter, Plain, is_named_in, lift, occurrences, values_of
+from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
+from surefoot.navigators.recipe.wording import NeedsJudgement, in_words, question_in, unsaid_choices, was_given
+from surefoot.perception.refs import REF
+
+PASSWORD = "PASSWORD"
+"""The secret that stands for a password that was given as plain text."""
+
+_WRITTEN_OUT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
+
+
+def distil(
+    steps: Sequence[Step], url: str, template: str = "", variables: Mapping[str, str] = {}, *, answered: bool = False, passwords: Collection[str] = ()
+) -> Recipe:
+    """`template` is the goal as it was written, if there was one. `answered` says that it ended in an answer or data."""
+    hide = partial(without_passwords, passwords=passwords)
+    template = hide(filled(template, {name: value for name, value in variables.items() if value in passwords}))
+    given = {name: value for name, value in variables.items() if name in slots_in(template)}
+    goal = filled(template, given)
+    try:
+        plain = with_texts(_plain_steps(without_detours(steps, goal), goal, answered), hide)
+    except NeedsJudgement:
+        plain = []
+    if len(passwords) > 1 and goal:  # which of them went where is not on record
+        plain = []
+    if not (plain := plain or [{"do": goal}] * bool(goal)):
+        raise UsageError("there are no steps to make a recipe of")
+    lifted, wording, free = lift(plain, template, given)
+    fixed = {name: value for name, value in given.items() if name not in free}
+    entered = [values_of(each) for each in lifted]
+    return Recipe.model_validate(
+        {
+            "surefoot": VERSION,
+            "goal": wording,
+            "url": url,
+            "variables": {name: free[name] for name in sorted(free, key=f"{wording}{entered}".find)},
+            "fixed": fixed,
+            "secrets": sorted(each for each in slots_in([wording, entered]) - free.keys() - fixed.keys() if each.isupper()),
+            "steps": lifted,
+        }
+    )
+
+
+def without_passwords(text: str, passwords: Collection[str]) -> str:
+    for each in passwords:
+        text = occurrences(each).sub(f"{{{PASSWORD}}}", text)
+    return text
+
+
+def _plain_steps(steps: list[Step], goal: str, answered: bool) -> list[Plain]:
+    steps, question = question_in(goal, steps) if answered else (steps, "")
+    login = _login_among(steps)
+    plain: list[Plain] = []
+    carried = [question]
+    for intent, together in groupby(steps, key=lambda each: "" if each in login else intent_of(each)):
+        group = list(together)
+        recorded = [plain_step(each, goal) | ({"login": True, "effect": {}} if each in login else {}) for each in group]
+        from_the_goal = all(was_given(value, goal, each) for each, told in zip(group, recorded, strict=True) for value in values_of(told))
+        if goal and (not from_the_goal or unsaid_choices(intent, group)):
+            writes = effect_of([each.outcome for each in group]).writes
+            plain.append({"do": in_words(intent, goal)} | ({"effect": {"writes": writes}} if writes else {}))
+            carried.append(intent)
+        else:
+            plain += ({name: each for name, each in told.items() if each != {}} for told in recorded)
+    if unsaid_choices(goal, steps) - unsaid_choices(" , ".join(carried), ()):
+        raise NeedsJudgement
+    return [*plain, {"do": question}] if question else plain
+
+
+def _login_among(steps: Sequence[Step]) -> set[Step]:
+    """The steps that the navigator called a login; else a lone password, the name before it and the press after."""
+    called = {each for each in steps if intent_of(each) in lexicon("page")["log_in"] and not _is_an_aside(each)}
+    passwords = [at for at, each in enumerate(steps) if each.target and ("type", "password") in each.target.attributes]
+    if len(passwords) != 1 or steps[at := passwords[0]] in called:
+        return called if passwords else set()
+    press = next((n for n in range(at + 1, len(steps)) if steps[n].action in ("click", "press")), None)
+    if press is None or steps[press].outcome.writes:
+        return set()
+    first = at - 1 if at and steps[at - 1].action == "fill" else at
+    link = steps[first - 1].target if first else None
+    return set(steps[first - bool(link and link.name in lexicon("page")["log_in"]) : press + 1])
+
+
+def _is_an_aside(step: Step) -> bool:
+    """It got a banner or a pop-up out of the way."""
+    scene = step.scene
+    if not scene or step.action != "click" or scene.key and not scene.in_banner:
+        return False
+    closes = bool(scene.identity.dialog) and scene.name in lexicon("page")["dismiss"] and not step.outcome.writes
+    return scene.in_banner or closes
+
+
+def plain_step(step: Step, goal: str) -> Plain:
+    """One step, with its values still in it."""
+    plain: Plain = {"action": step.action, **{name: each for name, each in step.params.items() if each is not None}}
+    if plain.get("text") == MASK:
+        plain["text"] = f"{{{PASSWORD}}}"
+    effect, scene = effect_of([step.outcome]).plain(), step.scene
+    if step.action in ("fill", "select", "check", "slide", "scroll", "hover", "wait") and not step.commits:
+        effect = {name: each for name, each in effect.items() if name == "writes"}
+    if scene and not _WRITTEN_OUT.match(str(plain.get("target"))):
+        entered = str(plain.get("text", ""))
+        builds_on = bool(goal and scene.held) and mentions(entered, scene.held or "") and not mentions(goal, entered)
+        plain |= {"target": target_of(scene, goal).plain() | ({"holds": scene.held} if builds_on else {})}
+        plain |= {"keys": _keys(scene, goal)}
+        if step.action == "click" and (scene.identity.role in TOGGLE_ROLES or "checked" in scene.states):
+            plain |= {"action": "check", "on": scene.identity.role == "radio" or "checked" not in scene.states}
+        elif step.action == "click" and not step.outcome.navigated and scene.states & {"collapsed", "expanded"}:
+            effect["state"] = "expanded" if "collapsed" in scene.states else "collapsed"
+    if step.destination and not _WRITTEN_OUT.match(plain["to"]):
+        plain["to"] = target_of(step.destination, goal).plain()
+    if goal and any(isinstance(each, str) and REF.fullmatch(each) for each in plain.values()):
+        raise NeedsJudgement
+    more = {"optional": _is_an_aside(step), "sends": scene and _asked_of_the_form(scene, goal), "effect": effect}
+    return plain | {name: each for name, each in more.items() if each}
+
+
+def target_of(scene: Scene, goal: str) -> Target:
+    identity, has_look_alikes = scene.identity, scene.position[1] > 1
+    record = tuple(dict.fromkeys((*scene.key, *_anchors(scene, goal))))
+    return Target(
+        role=identity.role,
+        name=scene.name,
+        record=record,
+        column=scene.column,
+        section=scene.section if has_look_alikes and not scene.key else "",
+        attributes={name: each for name, each in identity.attributes if not (scene.key and re.search(r"\d", each))},
+        position=scene.position if has_look_alikes and not scene.key else None,
+    )
+
+
+def _anchors(scene: Scene, goal: str) -> list[str]:
+    """The cells that the goal names. A control with no look-alikes and no record is tied only to a name or a code."""
+    named = [each for each in scene.cells if mentions(goal, each) and (each in scene.key or not re.fullmatch(r"[\W\d]+", each))]
+    if scene.key or (scene.column and scene.position[1] > 1):
+        return named
+    is_a_subject = scene.form or scene.identity.role == "button"
+    return [each for each in named if is_a_subject and each in goal and each != scene.name and not each.isalpha()]
+
+
+def _keys(scene: Scene, goal: str) -> list[str]:
+    """The cells by which alone the goal knows the record. None if it describes another cell too, as "the disk alert" does."""
+    anchors = _anchors(scene, goal) if goal else [*scene.key]
+    rest = SLOT.sub(" ", goal)
+    for each in anchors:
+        rest = re.sub(re.escape(each), " ", rest, flags=re.I)
+    described = any(is_named_in(each, rest) and not re.fullmatch(r"[\W\d]+", each) for each in scene.cells if each not in anchors)
+    return anchors if not described and (len(anchors) > 1 or set(anchors) & set(scene.lone_cells)) else []
+
+
+def _asked_of_the_form(scene: Scene, goal: str) -> dict[str, str | bool]:
+    """What the goal asks for and the form held, whether a step put it there or it was so already."""
+    names = [name for name, _ in scene.form]
+    return {
+        name: held
+        for name, held in scene.form
+        if names.count(name) == 1 and mentions(goal, name if isinstance(held, bool) else held)
+    }
+
+
+def repair(written: Act, steps: Sequence[Step], values: Mapping[str, str]) -> list[Act]:
+    """What was done in place of a step, as steps. The one that did its job keeps its values, record and checks."""
+    lifter, kept = Lifter({name: value for name, value in values.items() if value}, ""), without_detours(steps, "")
+    plain = [lifter.step(plain_step(each, "") | {"keys": (), "intent": written.intent}) for each in kept]
+    same = [at for at, each in enumerate(plain) if each["action"] == written.action and isinstance(each.get("target"), dict)]
+    old = written.plain()
+    if not same or not isinstance(written.target, Target):
+        return [written]
+    is_confirmed_later = len(plain) > 1 and kept[0].commits
+    at = same[0] if is_confirmed_later else same[-1]
+    names = {name: old["target"][name] for name in ("record", "holds") if name in old["target"]}
+    if slots_in(written.target.name):
+        names["name"] = written.target.name
+    target = {name: each for name, each in plain[at]["target"].items() if name != "record"} | names
+    plain[at] = old | {"target": target, "effect": None if written.login else plain[at].get("effect")}
+    return [Act.model_validate(each | {"login": written.login}) for each in plain]

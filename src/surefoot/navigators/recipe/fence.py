@@ -1,0 +1,61 @@
+"""What a healed step may not do. It is stopped before the input, or while its request is still paused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from surefoot.actions.context import Doing
+from surefoot.actions.driver import Driver
+from surefoot.actions.guard import Guard
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write
+from surefoot.core.snapshot import Element
+from surefoot.grounding.commits import looks_destructive
+from surefoot.grounding.terms import are_opposites
+from surefoot.navigators.recipe.effects import is_among, write_shape
+from surefoot.navigators.recipe.finding import is_in_record, means_the_same
+from surefoot.navigators.recipe.format import Target
+from surefoot.perception.context import described
+from surefoot.perception.signals import cookie_banner
+from surefoot.policy.requests import Request
+
+
+class Fence(Guard):
+    def __init__(self, target: Target, writes: Sequence[str], goal: str) -> None:
+        self._target = target
+        self._writes = writes
+        self._goal = goal
+        self._in_a_banner = False
+        self.stopped = ""
+        """Why it said no, if it did."""
+
+    @contextmanager
+    def round(self, driver: Driver) -> Iterator[None]:
+        driver.guards.insert(0, self)
+        try:
+            yield
+        finally:
+            driver.guards.remove(self)
+
+    async def check_step(self, doing: Doing) -> None:
+        element, target = doing.aimed_at, self._target
+        banner = cookie_banner(doing.before)
+        self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
+        if not isinstance(element, Element) or self._in_a_banner:
+            return
+        if (doing.step.commits or element.is_field) and not is_in_record(element, target):
+            self._stop(f"{described(element)} is not in the record of {target}")
+        if doing.step.commits and not means_the_same(target.name, element, self._goal):
+            # A model can tell that "Keep" is "Save" where word lists cannot.
+            is_judged = doing.step.by not in ("recipe", "builtin") and bool(self._writes)
+            if not is_judged or looks_destructive(element) or are_opposites(target.name, element.name):
+                self._stop(f"{described(element)} may not mean what {target} meant")
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if write and not (self._in_a_banner or is_among(write, self._writes)):
+            self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
+
+    def _stop(self, why: str) -> None:
+        self.stopped = why
+        raise Refused("blocked", why)

@@ -1,0 +1,99 @@
+"""Recipes as YAML that people read and edit."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from surefoot.core.errors import UsageError
+from surefoot.navigators.recipe.format import VERSION, Recipe, json_schema
+
+SCHEMA_FILE = "surefoot-recipe.schema.json"
+_LINE = 116
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 007, 84.50, 12:30 and Norway's NO as they were typed, and refuses a key that is given twice."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        for at, key in enumerate(keys):
+            if any(each.value == key.value for each in keys[:at]):
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in {"bool": "true|false", "null": "null|", "int": r"0|-?[1-9][0-9]*"}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+
+
+def read_recipe(path: Path) -> Recipe:
+    """Raises `UsageError`, naming the line or the step at fault."""
+    try:
+        given = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = ' (put quotes round "{NAME}")' if "unhashable" in str(error.problem) else ""
+        raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
+    except (yaml.YAMLError, RecursionError):
+        raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
+    return parsed(given, str(path))
+
+
+def parsed(given: Any, name: str) -> Recipe:
+    if not isinstance(given, dict) or not isinstance(version := given.get("surefoot"), int):
+        raise UsageError(f"{name} is not a recipe: it has no line `surefoot: {VERSION}`")
+    if version > VERSION:
+        raise UsageError(f"{name} has version {version}, and this Surefoot reads up to {VERSION}: upgrade it")
+    try:
+        return Recipe.model_validate(given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = re.sub(r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"])))
+        hint = ' (put quotes round "{NAME}")' if isinstance(fault["input"], dict) and None in fault["input"].values() else ""
+        raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
+
+
+def _step_number(found: re.Match[str]) -> str:
+    return f"{'step' if found[1] == 'steps' else found[1]} {int(found[2]) + 1}"
+
+
+def as_yaml(recipe: Recipe) -> str:
+    body = yaml.safe_dump(recipe.plain(), sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE)
+    return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{body}"
+
+
+def check_destination(path: Path) -> None:
+    """A recipe may take the place of a recipe, and of nothing else."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"{path} is not a file in a folder that exists")
+    if path.exists() and path.stat().st_size:
+        try:
+            read_recipe(path)
+        except UsageError as error:
+            raise UsageError(f"{path} is left as it is, so choose another name. {error}") from None
+
+
+def write_recipe(recipe: Recipe, path: Path) -> None:
+    """Whole or not at all, with the schema beside it."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        for text, place in ((as_yaml(recipe), path), (json.dumps(json_schema(), indent=1), path.with_name(SCHEMA_FILE))):
+            draft = Path(folder, place.name)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(place)
+
+
+def diff(before: Recipe, after: Recipe) -> str:
+    lines = difflib.unified_diff(*(as_yaml(each).splitlines() for each in (before, after)), "learned", "repaired", lineterm="")
+    return "\n".join(lines)
