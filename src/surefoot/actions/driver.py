@@ -81,6 +81,8 @@ class Driver:
         """Who is deciding: the `by` of the steps to come."""
         self.steps: list[Step] = []
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
+        self.passwords: set[str] = set()
+        """Those that were given as plain text, so that they can be kept out of whatever is stored."""
         self.ledger = Ledger()
         self.stalls = Stalls()
         self._under_way: list[Doing] = []

@@ -20,7 +20,11 @@ def masked(action: str, params: dict[str, Any], secrets: Secrets, doing: Doing |
 
     def shown(target: Any, text: Any) -> Any:
         is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
-        return MASK if is_plain and _is_password(str(target), doing) else text
+        if not (is_plain and _is_password(str(target), doing)):
+            return text
+        if doing and isinstance(doing.aimed_at, Element):
+            doing.driver.passwords.add(str(text))
+        return MASK
 
     return _with_texts(action, params, shown)
 

@@ -16,6 +16,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Node, Point, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.messages import new_messages
+from surefoot.perception.scene import scene_of
 
 _LONGEST_HOLD = 15.0
 _FAR = 1_000_000
@@ -88,6 +89,7 @@ async def pointer(ctx: Doing, do: Literal["down", "move", "up"], target: Target 
 async def drag(ctx: Doing, target: Target, to: Target) -> None:
     """Drag the target and drop it on another element or point."""
     goal = await resolve(ctx.driver, to, ctx.before, "any")
+    ctx.step.destination = scene_of(goal, ctx.before, commits=False) if isinstance(goal, Element) else None
     ctx.outcome.summary = f"dragged {_named(ctx.aimed_at)} to {_named(goal)}"
     await _press(ctx)
     try:

@@ -12,6 +12,7 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
 from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
+from surefoot.perception.scene import scene_of
 
 if TYPE_CHECKING:
     from surefoot.actions.context import Doing
@@ -35,6 +36,7 @@ async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
     element = element_at(page, aimed_at) if isinstance(aimed_at, Point) else aimed_at
     doing.step.target = identity(element) if element else None
     doing.step.commits = _commits(doing, element)
+    doing.step.scene = scene_of(element, page, doing.step.commits) if element else None
     if isinstance(aimed_at, Element) and action.changes_things:
         if page.modal and page.behind_modal(aimed_at):
             raise Refused("covered", f"{described(aimed_at)} is behind {page.modal.ref} dialog; deal with that first")

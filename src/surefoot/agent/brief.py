@@ -5,7 +5,9 @@ from __future__ import annotations
 import difflib
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
+from surefoot.agent.cookbook import Chosen
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.extraction.schema import json_schema
@@ -28,10 +30,18 @@ class Brief:
     """None to carry on from the page that is open."""
     rules: Rules
     options: RunOptions
+    chosen: Chosen | None = None
+    """The recipe to replay, if one was given in place of a goal."""
 
     @classmethod
-    def of(cls, goal: str, options: RunOptions, open_url: str | None = None, within: Rules | None = None) -> Brief:
-        """`within` are the rules of the page that is open."""
+    def of(
+        cls, goal: str | Path | Chosen, options: RunOptions, open_url: str | None = None, within: Rules | None = None
+    ) -> Brief:
+        """`within` are the rules of the page that is open. A path names a recipe."""
+        chosen = None
+        if not isinstance(goal, str):
+            chosen = Chosen.read(goal, options.variables) if isinstance(goal, Path) else goal
+            goal, options = chosen.goal, chosen.options(options)
         if not goal.strip():
             raise UsageError("the goal is empty: say in plain words what to do")
         if options.output_schema is not None:
@@ -42,8 +52,10 @@ class Brief:
             raise UsageError("there is no page to start from: give --url, or name the site in the goal")
         rules = Rules.of(options, start or open_url).within(within or Rules())
         secrets = rules.secrets
+        if chosen:
+            chosen.check_secrets(secrets)
         _refuse_unknown_names(goal, options, secrets)
-        return cls(secrets.redact_goal(filled), secrets.redact_goal(goal.strip()), start, rules, options)
+        return cls(secrets.redact_goal(filled), secrets.redact_goal(goal.strip()), start, rules, options, chosen)
 
     @property
     def secrets(self) -> Secrets:

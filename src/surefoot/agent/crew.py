@@ -11,10 +11,10 @@ from surefoot.navigators.protocol import Navigator
 
 
 def assemble(brief: Brief) -> list[Navigator]:
-    """Raises `UsageError`, before a browser starts, if one of them could not work."""
+    """Raises `UsageError`, before a browser starts, if one of them could not work. A recipe joins them later."""
     crew: list[Navigator] = [Builtin()] if "builtin" in brief.options.crew else []
     crew += model_navigators(brief.options)
-    if not crew:
+    if not (crew or brief.chosen or "recipe" in brief.options.crew):
         raise UsageError(f"nobody in the crew ({', '.join(brief.options.crew)}) can take this goal")
     validator = brief.options.validator_model
     return [Validated(each, validator) for each in crew] if validator else crew

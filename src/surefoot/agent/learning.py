@@ -64,7 +64,9 @@ class Learning:
             try:
                 write_recipe(recipe, save)
             except OSError as error:
-                return replace(conclusion, status="error", reason=f"The run was done, but {save} was not written: {error}")
+                return replace(
+                    conclusion, status="error", reason=f"The run was done, but {save} was not written: {error}"
+                )
             await driver.events.emit(Event("notice", f"saved the recipe as {save}"))
         return conclusion
 
@@ -85,7 +87,9 @@ class Learning:
         answered = conclusion.answer is not None or conclusion.data is not None
         if answered and steps and steps[-1].action == "extract" and steps[-1].by not in ("builtin", "recipe"):
             answered = conclusion.data != steps[-1].outcome.data
-        recipe = distil(steps, self._start, brief.template, brief.options.variables, answered=answered, passwords=driver.passwords)
+        recipe = distil(
+            steps, self._start, brief.template, brief.options.variables, answered=answered, passwords=driver.passwords
+        )
         says_nothing = len(recipe.steps) == 1 and isinstance(recipe.steps[0], Words) and not recipe.steps[0].effect
         return None if says_nothing and not brief.options.save else recipe
 
@@ -93,7 +97,9 @@ class Learning:
         told = f"the recipe was repaired:\n{diff(replayer.recipe, replayer.repaired)}"
         path = self._brief.chosen and self._brief.chosen.path
         if path and not self._brief.options.save and not _rewritten(path, replayer):
-            told += f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"
+            told += (
+                f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"
+            )
         await driver.events.emit(Event("notice", told))
 
 

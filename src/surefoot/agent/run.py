@@ -13,6 +13,7 @@ from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
 from surefoot.agent.journal import Journal
+from surefoot.agent.learning import Learning
 from surefoot.agent.people import with_people
 from surefoot.agent.verify import evidence, unknown_write, verified
 from surefoot.browser.window import Window
@@ -40,6 +41,7 @@ class Run:
         self.events = events or Events()
         self.crew = assemble(brief)
         self.usage = Usage()
+        self.learning = Learning(brief)
         self.journal = Journal(self.id, brief, self.usage)
         self._plan: list[PlannedStep] = []
 
@@ -76,6 +78,8 @@ class Run:
 
     async def _conclude(self) -> Conclusion:
         await self.journal.begin(self.driver)
+        if replayer := await self.learning.recall(self.journal.store, self.driver):
+            self.crew.insert(0, replayer)
         if self.brief.start:
             opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
             if not opened.ok and not await self._asks_for_login():
@@ -83,7 +87,7 @@ class Run:
         if self.brief.options.dry_run:
             return await self._dry_run()
         claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self.crew))
-        return await self._verify(claim)
+        return await self.learning.learn(await self._verify(claim), self.driver)
 
     async def _asks_for_login(self) -> bool:
         """Some sites answer 401 or 403 with their login form, or with a CAPTCHA."""
@@ -98,7 +102,9 @@ class Run:
         conclusion, handover = Conclusion("stuck", "There is no other navigator to ask."), ""
         for index, navigator in enumerate(crew):
             task = self._task(goal, navigator, crew[index + 1 :], handover)
-            asker, self.driver.actor = self.driver.actor, navigator.name
+            asker = self.driver.actor
+            # What a recipe has worked out with no model is still the recipe's step.
+            self.driver.actor = asker if (asker, navigator.name) == ("recipe", "builtin") else navigator.name
             await self.events.emit(Event("navigator", navigator.name))
             started = time.monotonic()
             try:
@@ -106,7 +112,7 @@ class Run:
             finally:
                 task.usage.seconds += time.monotonic() - started
                 self.driver.actor = asker
-            if conclusion.status != "stuck" or unknown_write(self.driver):
+            if conclusion.status != "stuck" or conclusion.is_final or unknown_write(self.driver):
                 break
             handover = conclusion.reason
         return conclusion

@@ -133,8 +133,8 @@ class Page:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
         return Path(_data_of(await self.do("screenshot", marks=marks, full=full)))
 
-    async def run(self, /, goal: str, **options: Any) -> Result:
-        """Carries out a goal, from this page unless `url` is given."""
+    async def run(self, /, goal: str | Path, **options: Any) -> Result:
+        """Carries out a goal, from this page unless `url` is given; or replays the recipe at a `Path`."""
         return await self._carry_out(Run(self._brief(goal, options, self._open_url), self._events))
 
     async def save_storage(self, path: str | os.PathLike[str]) -> None:
@@ -170,7 +170,7 @@ class Page:
     def _open_url(self) -> str | None:
         return None if self.url == "about:blank" else self.url
 
-    def _brief(self, goal: str, given: Mapping[str, Any], open_url: str | None) -> Brief:
+    def _brief(self, goal: str | Path, given: Mapping[str, Any], open_url: str | None) -> Brief:
         return Brief.of(goal, self._options(given), open_url, self._window.rules)
 
     def _driver(self, brief: Brief | None = None) -> Driver:

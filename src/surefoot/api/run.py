@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from surefoot.agent.brief import Brief
@@ -15,7 +16,7 @@ from surefoot.core.options import BrowserOptions, RunOptions
 from surefoot.core.result import Result
 
 
-async def run_async(goal: str, *, on_event: Listener | None = None, **options: Any) -> Result:
+async def run_async(goal: str | Path, *, on_event: Listener | None = None, **options: Any) -> Result:
     """Raises `UsageError` for bad arguments, before a browser starts. Any other way of ending is a `Result`."""
     for_browser = {name: options.pop(name) for name in BrowserOptions.model_fields if name in options}
     job = Run(Brief.of(goal, RunOptions.of(options)))
@@ -29,7 +30,7 @@ async def run_async(goal: str, *, on_event: Listener | None = None, **options: A
         return await page._carry_out(job)
 
 
-def run(goal: str, **options: Any) -> Result:
+def run(goal: str | Path, **options: Any) -> Result:
     """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
     try:
         asyncio.get_running_loop()

@@ -19,6 +19,7 @@ _EXIT_INTERRUPTED = 130
 # Each is imported only when it is run.
 _COMMANDS = {
     "run": "run:run",
+    "replay": "recipes:replay",
     "batch": "batch:batch",
     "worker": "batch:worker",
     "demo": "demo:demo",

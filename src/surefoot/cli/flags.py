@@ -76,6 +76,10 @@ class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
     """An action that navigators may otherwise not use, such as one that runs JavaScript."""
     dry_run: bool = False
     """Show the plan and do nothing."""
+    save: Path | None = None
+    """Write the recipe to this YAML file, if the run is done."""
+    strict: bool = False
+    """Do not heal a recipe: stop at the first thing that has changed."""
     max_steps: int = 50
     """The most steps to take (50)."""
     timeout: float = 300
@@ -91,6 +95,8 @@ class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
             **self.guard_options(),
             "enable": self.enable,
             "dry_run": self.dry_run,
+            "save": self.save and self.save.absolute(),
+            "strict": self.strict,
             "max_steps": self.max_steps,
             "timeout": self.timeout,
             **self.model_options(),

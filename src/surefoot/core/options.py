@@ -144,6 +144,10 @@ class RunOptions(ModelOptions, GuardOptions):
     enable: Sequence[str] = ()
     """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
+    save: Path | None = None
+    """Where to write the recipe of a run that is done."""
+    strict: bool = False
+    """A recipe is not healed, and nobody takes over from it."""
     max_steps: int = Field(default=50, ge=1)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
 

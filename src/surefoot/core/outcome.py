@@ -7,7 +7,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from surefoot.core.errors import Refusal
-from surefoot.core.snapshot import Identity, NativeDialog
+from surefoot.core.snapshot import Identity, NativeDialog, Scene
 
 Fate = Literal["accepted", "refused", "unknown"]
 Tone = Literal["error", "success", "neutral"]
@@ -138,6 +138,9 @@ class Step:
     """Whether its control looked as if it saves, sends, pays or deletes."""
     children: list[Step] = field(default_factory=list)
     seconds: float = 0.0
+    scene: Scene | None = field(default=None, repr=False)
+    destination: Scene | None = field(default=None, repr=False)
+    """Where a drag ended."""
 
     def to_json(self) -> dict[str, Any]:
         told = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}

@@ -21,6 +21,8 @@ class Conclusion:
     reason: str
     answer: str | None = None
     data: Any = None
+    is_final: bool = False
+    """For `stuck`: no other navigator may take over."""
 
 
 @dataclass(slots=True)

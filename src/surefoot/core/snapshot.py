@@ -279,3 +279,25 @@ class Identity:
     form: str = ""
     heading: str = ""
     dialog: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """How an element stood when it was worked. Recipes are made from this."""
+
+    identity: Identity
+    name: str
+    key: tuple[str, ...]
+    """The cells of its record, where its name alone does not say whose it is."""
+    cells: tuple[str, ...]
+    lone_cells: tuple[str, ...]
+    """Those that no other record had."""
+    column: str
+    section: str
+    position: tuple[int, int]
+    """Which of how many with its role and name."""
+    states: frozenset[str]
+    held: str | None
+    form: tuple[tuple[str, str | bool], ...]
+    """For a control that commits, what each field of its form held."""
+    in_banner: bool

@@ -82,7 +82,9 @@ def _key(element: Element, alone: bool) -> tuple[str, ...]:
     """A form's rows and a menu's items are built like records, but a name that nothing else has says it all."""
     record = record_of(element)
     lays_out = (element.is_field and not element.is_toggle) or element.has("submits")
-    is_listed = record is not None and record.role in ("row", "listitem", "article") and not element.closest(*_SITE_FRAME)
+    is_listed = (
+        record is not None and record.role in ("row", "listitem", "article") and not element.closest(*_SITE_FRAME)
+    )
     if alone and (element.closest(*_SITE_FRAME[:-1]) or (lays_out and not (is_listed and _in_a_list(element)))):
         return ()
     return key_of(element) or tuple(each.value or each.name for each in neighbours(element))

@@ -69,7 +69,9 @@ def _turns_the_page(step: Step, goal: str) -> bool:
     if step.action == "scroll":
         return not _was_asked(step, goal, "verb_scroll")
     name = step.scene.name
-    turns = name in lexicon("page")["next_page"] or name in ("›", "»", ">") or (name.isdigit() and len(step.scene.key) < 2)
+    turns = (
+        name in lexicon("page")["next_page"] or name in ("›", "»", ">") or (name.isdigit() and len(step.scene.key) < 2)
+    )
     is_unsaid = bool(goal) and not {"page", *words(name)} & set(words(goal))
     return step.action == "click" and turns and is_unsaid and "submits" not in step.scene.states
 

@@ -28,7 +28,13 @@ _WRITTEN_OUT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
 
 
 def distil(
-    steps: Sequence[Step], url: str, template: str = "", variables: Mapping[str, str] = {}, *, answered: bool = False, passwords: Collection[str] = ()
+    steps: Sequence[Step],
+    url: str,
+    template: str = "",
+    variables: Mapping[str, str] = {},
+    *,
+    answered: bool = False,
+    passwords: Collection[str] = (),
 ) -> Recipe:
     """`template` is the goal as it was written, if there was one. `answered` says that it ended in an answer or data."""
     hide = partial(without_passwords, passwords=passwords)
@@ -53,7 +59,9 @@ def distil(
             "url": url,
             "variables": {name: free[name] for name in sorted(free, key=f"{wording}{entered}".find)},
             "fixed": fixed,
-            "secrets": sorted(each for each in slots_in([wording, entered]) - free.keys() - fixed.keys() if each.isupper()),
+            "secrets": sorted(
+                each for each in slots_in([wording, entered]) - free.keys() - fixed.keys() if each.isupper()
+            ),
             "steps": lifted,
         }
     )
@@ -73,7 +81,11 @@ def _plain_steps(steps: list[Step], goal: str, answered: bool) -> list[Plain]:
     for intent, together in groupby(steps, key=lambda each: "" if each in login else intent_of(each)):
         group = list(together)
         recorded = [plain_step(each, goal) | ({"login": True, "effect": {}} if each in login else {}) for each in group]
-        from_the_goal = all(was_given(value, goal, each) for each, told in zip(group, recorded, strict=True) for value in values_of(told))
+        from_the_goal = all(
+            was_given(value, goal, each)
+            for each, told in zip(group, recorded, strict=True)
+            for value in values_of(told)
+        )
         if goal and (not from_the_goal or unsaid_choices(intent, group)):
             writes = effect_of([each.outcome for each in group]).writes
             plain.append({"do": in_words(intent, goal)} | ({"effect": {"writes": writes}} if writes else {}))
@@ -102,7 +114,7 @@ def _login_among(steps: Sequence[Step]) -> set[Step]:
 def _is_an_aside(step: Step) -> bool:
     """It got a banner or a pop-up out of the way."""
     scene = step.scene
-    if not scene or step.action != "click" or scene.key and not scene.in_banner:
+    if not scene or step.action != "click" or (scene.key and not scene.in_banner):
         return False
     closes = bool(scene.identity.dialog) and scene.name in lexicon("page")["dismiss"] and not step.outcome.writes
     return scene.in_banner or closes
@@ -149,7 +161,11 @@ def target_of(scene: Scene, goal: str) -> Target:
 
 def _anchors(scene: Scene, goal: str) -> list[str]:
     """The cells that the goal names. A control with no look-alikes and no record is tied only to a name or a code."""
-    named = [each for each in scene.cells if mentions(goal, each) and (each in scene.key or not re.fullmatch(r"[\W\d]+", each))]
+    named = [
+        each
+        for each in scene.cells
+        if mentions(goal, each) and (each in scene.key or not re.fullmatch(r"[\W\d]+", each))
+    ]
     if scene.key or (scene.column and scene.position[1] > 1):
         return named
     is_a_subject = scene.form or scene.identity.role == "button"
@@ -162,7 +178,9 @@ def _keys(scene: Scene, goal: str) -> list[str]:
     rest = SLOT.sub(" ", goal)
     for each in anchors:
         rest = re.sub(re.escape(each), " ", rest, flags=re.I)
-    described = any(is_named_in(each, rest) and not re.fullmatch(r"[\W\d]+", each) for each in scene.cells if each not in anchors)
+    described = any(
+        is_named_in(each, rest) and not re.fullmatch(r"[\W\d]+", each) for each in scene.cells if each not in anchors
+    )
     return anchors if not described and (len(anchors) > 1 or set(anchors) & set(scene.lone_cells)) else []
 
 
@@ -180,7 +198,9 @@ def repair(written: Act, steps: Sequence[Step], values: Mapping[str, str]) -> li
     """What was done in place of a step, as steps. The one that did its job keeps its values, record and checks."""
     lifter, kept = Lifter({name: value for name, value in values.items() if value}, ""), without_detours(steps, "")
     plain = [lifter.step(plain_step(each, "") | {"keys": (), "intent": written.intent}) for each in kept]
-    same = [at for at, each in enumerate(plain) if each["action"] == written.action and isinstance(each.get("target"), dict)]
+    same = [
+        at for at, each in enumerate(plain) if each["action"] == written.action and isinstance(each.get("target"), dict)
+    ]
     old = written.plain()
     if not same or not isinstance(written.target, Target):
         return [written]

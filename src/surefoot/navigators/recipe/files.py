@@ -60,8 +60,14 @@ def parsed(given: Any, name: str) -> Recipe:
         return Recipe.model_validate(given)
     except ValidationError as error:
         fault = error.errors()[0]
-        where = re.sub(r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"])))
-        hint = ' (put quotes round "{NAME}")' if isinstance(fault["input"], dict) and None in fault["input"].values() else ""
+        where = re.sub(
+            r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"]))
+        )
+        hint = (
+            ' (put quotes round "{NAME}")'
+            if isinstance(fault["input"], dict) and None in fault["input"].values()
+            else ""
+        )
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
 
 
@@ -88,12 +94,17 @@ def check_destination(path: Path) -> None:
 def write_recipe(recipe: Recipe, path: Path) -> None:
     """Whole or not at all, with the schema beside it."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        for text, place in ((as_yaml(recipe), path), (json.dumps(json_schema(), indent=1), path.with_name(SCHEMA_FILE))):
+        for text, place in (
+            (as_yaml(recipe), path),
+            (json.dumps(json_schema(), indent=1), path.with_name(SCHEMA_FILE)),
+        ):
             draft = Path(folder, place.name)
             draft.write_text(text, encoding="utf-8")
             draft.replace(place)
 
 
 def diff(before: Recipe, after: Recipe) -> str:
-    lines = difflib.unified_diff(*(as_yaml(each).splitlines() for each in (before, after)), "learned", "repaired", lineterm="")
+    lines = difflib.unified_diff(
+        *(as_yaml(each).splitlines() for each in (before, after)), "learned", "repaired", lineterm=""
+    )
     return "\n".join(lines)

@@ -28,8 +28,14 @@ def is_in_record(element: Element, target: Target) -> bool:
 def as_recorded(target: Target, page: Snapshot) -> Element | None:
     wanted = label(target.name)
     by_place = bool(target.record) and not wanted
-    alike = [each for each in page.elements if each.role == target.role and (by_place or label(name_of(each)) == wanted)]
-    found = [each for each in alike if is_in_record(each, target) and (not target.section or section_of(each) == target.section)]
+    alike = [
+        each for each in page.elements if each.role == target.role and (by_place or label(name_of(each)) == wanted)
+    ]
+    found = [
+        each
+        for each in alike
+        if is_in_record(each, target) and (not target.section or section_of(each) == target.section)
+    ]
     if by_place:
         found = [each for each in found if column_title(each) == target.column]
     return _only_one(found, target, page, alike)
@@ -52,20 +58,33 @@ def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[
         found = list(filter(narrows, found)) or found
     if not found or rivals([Match(each, 1.0, "") for each in found]):
         return None
-    is_a_stranger = target.position and not (in_place or target.section or target.record or _has_handle(found[0], target))
+    is_a_stranger = target.position and not (
+        in_place or target.section or target.record or _has_handle(found[0], target)
+    )
     return None if is_a_stranger and len(alike) == 1 and record_of(found[0]) else found[0]
 
 
 def _has_handle(element: Element, target: Target, numbered: bool = False) -> bool:
     """The same id, name or address. One with a number in it may only say where in a list the element is."""
-    shared = (each for name in (*_HANDLES, "href") if (each := target.attributes.get(name)) and each == element.attributes.get(name))
-    return any(not each.endswith("#") and not each.startswith("javascript:") and (numbered or not re.search(r"\d", each)) for each in shared)
+    shared = (
+        each
+        for name in (*_HANDLES, "href")
+        if (each := target.attributes.get(name)) and each == element.attributes.get(name)
+    )
+    return any(
+        not each.endswith("#") and not each.startswith("javascript:") and (numbered or not re.search(r"\d", each))
+        for each in shared
+    )
 
 
 def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
     """The one control that is the target under another role or name. One that commits must mean the same."""
     among = [each for each in page.controls if _kind(each.role) == _kind(target.role) and is_in_record(each, target)]
-    among = [each for each in among if each.is_password == (target.attributes.get("type") == "password") or not target.attributes]
+    among = [
+        each
+        for each in among
+        if each.is_password == (target.attributes.get("type") == "password") or not target.attributes
+    ]
     is_data = target.name in target.record or target.role in ("option", "radio")
 
     def in_section(each: Element) -> bool:
@@ -73,12 +92,20 @@ def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Eleme
 
     def by_handle(each: Element) -> bool:
         commits = writes or looks_like_commit(each) or each.is_toggle
-        return _has_handle(each, target) and not (commits or are_opposites(target.name, each.name) or names_a_record(each))
+        return _has_handle(each, target) and not (
+            commits or are_opposites(target.name, each.name) or names_a_record(each)
+        )
 
     ways: list[Callable[[Element], bool]] = [
-        lambda each: bool(words(each.name)) and words(each.name) == words(target.name) and (in_section(each) or _has_handle(each, target)),
+        lambda each: (
+            bool(words(each.name))
+            and words(each.name) == words(target.name)
+            and (in_section(each) or _has_handle(each, target))
+        ),
         lambda each: not is_data and by_handle(each),
-        lambda each: not is_data and in_section(each) and means_the_same(target.name, each, goal) and not names_a_record(each),
+        lambda each: (
+            not is_data and in_section(each) and means_the_same(target.name, each, goal) and not names_a_record(each)
+        ),
     ]
     found = next(filter(None, (list(filter(way, among)) for way in ways)), [])
     return _only_one(found, target.model_copy(update={"position": None}), page, found)
@@ -102,7 +129,10 @@ def means_the_same(name: str, control: Element, goal: str = "") -> bool:
         return is_the_subject and not changes_the_deed and word.isalpha()
 
     def is_within(some: list[Term], others: list[Term]) -> bool:
-        return all(any(agreement(each, other) >= SYNONYM for other in others) or (at and is_idle(each.word)) for at, each in enumerate(some))
+        return all(
+            any(agreement(each, other) >= SYNONYM for other in others) or (at and is_idle(each.word))
+            for at, each in enumerate(some)
+        )
 
     return is_within(old, new) and is_within(new, old)
 

@@ -109,7 +109,9 @@ class Branch(_Part):
     otherwise: tuple[RecipeStep, ...] = ()
 
     def plain(self) -> dict[str, Any]:
-        branches = {name: [each.plain() for each in steps] for name in ("then", "otherwise") if (steps := getattr(self, name))}
+        branches = {
+            name: [each.plain() for each in steps] for name in ("then", "otherwise") if (steps := getattr(self, name))
+        }
         return {"if": str(self.check), "then": [], **branches}
 
     def __str__(self) -> str:

@@ -32,7 +32,12 @@ def is_named_in(name: str, text: str) -> bool:
 
 def values_of(step: Plain) -> list[str]:
     given = (step[name] for name in VALUE_PARAMS if name in step)
-    return [each for some in given for each in (some if isinstance(some, list) else [some]) if isinstance(each, str) and each]
+    return [
+        each
+        for some in given
+        for each in (some if isinstance(some, list) else [some])
+        if isinstance(each, str) and each
+    ]
 
 
 def _target(step: Plain) -> Plain:
@@ -119,7 +124,9 @@ class Lifter:
         for name in lifted.keys() & {"intent", "do"}:
             lifted[name] = self._within(step[name])
         if says := step.get("effect", {}).get("says"):
-            lifted["effect"] = step["effect"] | {"says": re.sub(r"(?<![\w{])\d[\d,.:]*(?<![,.:])", "*", self._within(says))}
+            lifted["effect"] = step["effect"] | {
+                "says": re.sub(r"(?<![\w{])\d[\d,.:]*(?<![,.:])", "*", self._within(says))
+            }
         if target := _target(step):
             lifted["target"] = self._target(target, step)
         return lifted
@@ -171,7 +178,11 @@ def _is_free(name: str, values: Mapping[str, str], steps: list[Plain], goal: str
 
 def _still_shows(step: Plain, value: str) -> bool:
     target = _target(step)
-    texts = [*target.get("record", ()), *values_of(step), *(each for each in (step.get("target"), step.get("url")) if isinstance(each, str))]
+    texts = [
+        *target.get("record", ()),
+        *values_of(step),
+        *(each for each in (step.get("target"), step.get("url")) if isinstance(each, str)),
+    ]
     if len(value) > 3:
         texts += [target.get("name", ""), target.get("section", ""), str(step.get("to", ""))]
     return any(mentions(SLOT.sub(" ", each), value) for each in texts) and not slots_in(target.get("record"))

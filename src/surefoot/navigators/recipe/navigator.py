@@ -148,10 +148,16 @@ class Replayer:
         page, plan, in_view = await task.driver.look(), [], True
         for step, written in zip(self.steps, self.recipe.steps, strict=True):
             target = step.target if isinstance(step, Act) else None
-            confidence = float(as_recorded(target, page) is not None) if in_view and isinstance(target, Target) else None
+            confidence = (
+                float(as_recorded(target, page) is not None) if in_view and isinstance(target, Target) else None
+            )
             fallback = "stop" if task.options.strict else "look for it under another name; then hand the step over"
             shown = written if isinstance(step, Act) and step.login else step
-            plan.append(PlannedStep(getattr(shown, "intent", "") or str(shown), str(shown), confidence, fallback, _SECONDS_A_STEP))
+            plan.append(
+                PlannedStep(
+                    getattr(shown, "intent", "") or str(shown), str(shown), confidence, fallback, _SECONDS_A_STEP
+                )
+            )
             in_view = in_view and isinstance(step, Act) and step.action in ("fill", "select", "check")
         return plan
 

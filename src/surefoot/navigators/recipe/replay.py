@@ -106,7 +106,7 @@ class Replay:
 
     async def _further_on(self, target: Target, page: Snapshot) -> Element | None:
         in_doubt, turned = has_likeness(target, page), 0
-        async for page in seeking.further_pages(self._driver):  # noqa: B020
+        async for page in seeking.further_pages(self._driver):
             if has_record(target, page):
                 return self._on_the_page(target, page)
             in_doubt, turned = in_doubt or has_likeness(target, page), turned + 1

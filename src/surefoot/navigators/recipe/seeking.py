@@ -64,7 +64,10 @@ async def _go_on(driver: Driver, page: Snapshot) -> bool:
     panel = next((each for each in last.ancestors() if each.scroll and each.scroll.max_y), None)
     scroll, box = (panel.scroll, panel.box) if panel and panel.scroll else (page.scroll, page.viewport)
     pixels = int(max(last.box.bottom - box.y, box.height * 0.8))
-    return scroll.y < scroll.max_y - 1 and (await aside(driver, "scroll", direction="down", pixels=pixels, target=panel)).ok
+    return (
+        scroll.y < scroll.max_y - 1
+        and (await aside(driver, "scroll", direction="down", pixels=pixels, target=panel)).ok
+    )
 
 
 def new_confirmation(page: Snapshot) -> Element | str | None:

@@ -109,7 +109,9 @@ def closing_quote(text: str, start: int, end: int) -> str:
 
 def values_for(recipe: Recipe, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
     """The values that make the recipe's goal this one; None if it is another goal."""
-    slots = [each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}]
+    slots = [
+        each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}
+    ]
     edges = [0, *(edge for each in slots for edge in each.span()), len(recipe.goal)]
     literals = [recipe.goal[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     found = re.fullmatch("(.+?)".join(map(re.escape, literals)), template, re.S)

@@ -44,7 +44,9 @@ def in_words(intent: str, goal: str) -> str:
     """The intent as a step, if it is in the user's words. A model's own may have come from a page, and is no order."""
     verbs = [each for name, each in lexicon("goals").items() if name.startswith("verb_")]
     said = {each.stem for each in terms(goal)}
-    if not intent or not all(each.filler or each.stem in said or any(each.word in verb for verb in verbs) for each in terms(intent)):
+    if not intent or not all(
+        each.filler or each.stem in said or any(each.word in verb for verb in verbs) for each in terms(intent)
+    ):
         raise NeedsJudgement
     if _place_of(intent, goal) is None and lexicon("recipes")["open_ended"].occurs_in(goal):
         raise NeedsJudgement
@@ -54,7 +56,7 @@ def in_words(intent: str, goal: str) -> str:
 def was_given(value: str, goal: str, step: Step) -> bool:
     """Whether a value comes from the goal, and was not read off a page or worked out from the calendar."""
     if DATE.fullmatch(value):
-        return value in goal and any(map(str.isdigit, value)) or _is_a_stated_date(value, goal)
+        return (value in goal and any(map(str.isdigit, value))) or _is_a_stated_date(value, goal)
     if step.action in ("select", "upload") or (TIME.fullmatch(value) and read_time(value) == read_time(goal)):
         return True
     held = step.scene.held or "" if step.scene else ""
