@@ -104,7 +104,5 @@ def write_recipe(recipe: Recipe, path: Path) -> None:
 
 
 def diff(before: Recipe, after: Recipe) -> str:
-    lines = difflib.unified_diff(
-        *(as_yaml(each).splitlines() for each in (before, after)), "learned", "repaired", lineterm=""
-    )
-    return "\n".join(lines)
+    old, new = as_yaml(before).splitlines(), as_yaml(after).splitlines()
+    return "\n".join(difflib.unified_diff(old, new, "learned", "repaired", lineterm=""))

@@ -121,7 +121,8 @@ class Branch(_Part):
 def _kind_of(step: Any) -> str | None:
     if isinstance(step, dict):
         return next((key for key in ("action", "if", "do") if key in step), None)
-    return {Act: "action", Branch: "if", Words: "do", str: "do"}.get(type(step))
+    kinds: dict[type, str] = {Act: "action", Branch: "if", Words: "do", str: "do"}
+    return kinds.get(type(step))
 
 
 RecipeStep = Annotated[

@@ -62,7 +62,7 @@ class Replay:
         first, target = len(self._driver.steps), self.act.target
         try:
             if not isinstance(target, Target):
-                await self._without_a_recorded_target()
+                await self._as_written(target)
             elif element := await self._find(target):
                 await self._on(element, target)
             elif not self.act.optional:
@@ -70,10 +70,10 @@ class Replay:
         finally:
             self.steps = self._driver.steps[first:]
 
-    async def _without_a_recorded_target(self) -> None:
+    async def _as_written(self, target: str | None) -> None:
         if self.act.action == "dialog" and not (await self._driver.look()).dialog and not self.act.optional:
             await seeking.wait_for_change(self._driver)
-        outcome = await self._do(self.act.target)
+        outcome = await self._do(target)
         if not (self.act.optional and outcome.refusal == "not_found"):
             await self._see_effect(outcome)
 
