@@ -53,6 +53,17 @@ def model(home, monkeypatch):
 
 
 @pytest.fixture
+def steer(page, site, model):
+    """Serves some HTML at /, and gives a goal to a crew of one model, which follows the script."""
+
+    async def steer(html, *script, goal="do the chore", **options):
+        model.script(*script)
+        return await page.run(goal, url=site.page("/", html), **{"model": model.name, "crew": "model", **options})
+
+    return steer
+
+
+@pytest.fixture
 def driver(page):
     return Driver(page._window, page._eyes)
 

@@ -111,7 +111,10 @@ class LanguageModel:
                 self._json_by_tool = True
         tool = ToolDefinition(name="answer", parameters_json_schema=schema, kind="output")
         shape = ModelRequestParameters(output_mode="tool", output_tools=[tool], allow_text_output=False)
-        return self._object_in(await self._call(messages, shape, ModelSettings(temperature=0)))
+        tuning = ModelSettings(temperature=0)
+        if self.name.startswith("openai-chat:"):  # llama-cpp-python constrains only a tool that is named
+            tuning["extra_body"] = {"tool_choice": {"type": "function", "function": {"name": tool.name}}}
+        return self._object_in(await self._call(messages, shape, tuning))
 
     def _object_in(self, response: ModelResponse) -> Json:
         if response.finish_reason == "length":
