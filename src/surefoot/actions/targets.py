@@ -121,6 +121,8 @@ def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
 
 async def _by_words(driver: Driver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
     matches = ground(words, snapshot, wanted)
+    for match in matches[:5]:
+        driver.eyes.refs.of(match.element)  # so that whoever is refused can say which
     try:
         commits = bool(matches) and looks_like_commit(matches[0].element)
         return choose(words, matches, SURE if commits else LIKELY).element

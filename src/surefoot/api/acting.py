@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from surefoot.actions.driver import Driver
@@ -10,8 +11,13 @@ from surefoot.core.errors import LimitReached, Refusal
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
-from surefoot.navigators.builtin.navigator import Builtin
+from surefoot.core.snapshot import Snapshot
+from surefoot.grounding.rank import ground
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.navigator import course_for
+from surefoot.navigators.builtin.pilot import Stop
 from surefoot.navigators.protocol import Task
+from surefoot.perception.context import described
 from surefoot.perception.view import change
 
 _PRESSES = ("click", "hold", "drag", "download")
@@ -23,16 +29,27 @@ class Acted(Outcome):
     """The outcomes of several steps as one: all that they sent and said, and where the last left the page."""
 
     steps: list[Outcome] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    """When it stopped short: what might work, and which steps were not tried."""
 
     def lines(self) -> list[str]:
         if not self.steps:
-            return Outcome.lines(self)
-        lines = [line for step in self.steps for line in step.lines()]
+            return [*Outcome.lines(self), *self.advice]
+        lines = [line for _, alike in groupby(self.steps, _routine) for line in _briefly(list(alike))]
         told = not self.problem or any(self.problem in line for line in lines)
-        return lines if told else [*lines, f"not finished: {self.problem}"]
+        return [*lines, *([] if told else [f"not finished: {self.problem}"]), *self.advice]
 
     def to_json(self) -> dict[str, Any]:
         return Outcome.to_json(self) | {"steps": [step.to_json() | {"change": []} for step in self.steps]}
+
+
+def _routine(step: Outcome) -> object:
+    """The same for the scrolls that go down a list."""
+    return "scroll" if step.action == "scroll" and len(step.lines()) == 1 and step.ok else step
+
+
+def _briefly(alike: list[Outcome]) -> list[str]:
+    return [*([f"scrolled {len(alike) - 1} times"] if len(alike) > 1 else []), *alike[-1].lines()]
 
 
 def happened(outcome: Outcome) -> bool:
@@ -48,17 +65,36 @@ async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
     async def as_claimed(claim: Conclusion) -> Conclusion:
         return claim
 
-    before = await driver.look()
+    course = await course_for(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
+    before = course.pilot.now.page
     try:
-        conclusion = await Builtin().pursue(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
+        conclusion = await course.follow()
+    except Stop as stop:
+        conclusion = stop.conclusion
     except LimitReached as limit:
         conclusion = Conclusion("stuck", str(limit))
     acted = _together([step.outcome for step in driver.steps], conclusion)
     after = await driver.look()
     acted.url = after.url
+    if conclusion.status == "stuck" and course.left and all(step.ok for step in acted.steps):
+        acted.advice.append(_advice(course.left[0], driver, after))
+    if untried := course.left[1:]:
+        acted.advice.append(f"not tried: {'; '.join(map(str, untried))}")
     if len(acted.steps) > 1 and not after.dialog:
         acted.change = change(before, after, told=(each.text for each in acted.messages))
     return acted
+
+
+def _advice(clause: Clause, driver: Driver, page: Snapshot) -> str:
+    """For a step that was not understood."""
+    if page.dialog:
+        return f"a dialog is open: {page.dialog}; accept or dismiss it first"
+    if clause.verb == "upload" and not driver.files:
+        return "only a file that the user has given (--file) can be uploaded"
+    if not clause.verb:
+        return "a step begins with a verb such as click, fill, select, tick, press or scroll; a question or a goal is for run"
+    nearest = [each.element for each in ground(clause.rest, page, meaning=False) if each.element.interactive][:3]
+    return f"the nearest: {', '.join(map(described, nearest))}" if nearest else "observe or find gives refs to use"
 
 
 def _together(steps: list[Outcome], conclusion: Conclusion) -> Acted:

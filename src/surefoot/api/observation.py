@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,8 +11,11 @@ from typing import Any
 from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
 from surefoot.core.text import clip, fold
 from surefoot.grounding.rank import LIKELY, Match, ground
+from surefoot.navigators.builtin.explore import next_page_link
 from surefoot.perception.context import record_of
 from surefoot.perception.lines import lines_of
+from surefoot.perception.refs import REF, Refs
+from surefoot.perception.signals import search_boxes
 from surefoot.perception.view import DEFAULT_BUDGET, view
 
 _MOST_MATCHES = 10
@@ -100,35 +104,52 @@ class Found:
     """Its whole row or card, as the view would show it."""
 
     def __str__(self) -> str:
-        if self.element.ref and self.context.count("@e") > 1:
-            return f"{self.confidence:.2f} {self.element.ref} in: {self.context}"
-        return f"{self.confidence:.2f} {self.context}"
+        alone = REF.findall(self.context) == [self.element.ref]
+        return f"{self.confidence:.2f} {'' if alone else f'{self.element.ref} in: '}{self.context}"
 
     def to_json(self) -> dict[str, Any]:
         return self.element.to_json() | {"confidence": self.confidence, "context": self.context}
 
 
 class Matches(list[Found]):
-    """Best first. It prints one to a line."""
+    """Best first. It prints one to a line; if there is none, it prints what came nearest and where else to look."""
+
+    advice: Sequence[str] = ()
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self)) or "no match"
+        return "\n".join(map(str, self or ["no match", *self.advice]))
+
+    def to_json(self) -> dict[str, Any]:
+        return {"matches": [each.to_json() for each in self], "advice": list(self.advice)}
 
 
-def find(words: str, snapshot: Snapshot) -> Matches:
-    """The best match of each row or card. Poor matches are left out when there is a good one."""
+def find(words: str, snapshot: Snapshot, refs: Refs) -> Matches:
+    """The best match of each row or card."""
     wanted = fold(words.strip("\"'“”"))
     holding = (each for each in snapshot.elements if wanted in fold(_own_words(each)) and not each.has("label"))
     in_text = [Match(each, _AS_TEXT, "text") for each in holding]
-    ranked = sorted([*ground(words, snapshot, meaning=not in_text), *in_text], key=lambda each: -each.confidence)
     best: dict[Element, Match] = {}
-    for match in ranked:
-        if match.confidence >= LIKELY or ranked[0].confidence < LIKELY:
-            best.setdefault(record_of(match.element) or match.element, match)
-    return Matches(
-        Found(PageElement.of(match.element), round(match.confidence, 2), _context(holder, wanted))
-        for holder, match in list(best.items())[:_MOST_MATCHES]
-    )
+    for match in sorted([*ground(words, snapshot, meaning=not in_text), *in_text], key=lambda each: -each.confidence):
+        best.setdefault(record_of(match.element) or match.element, match)
+    found = []
+    for holder, match in list(best.items())[:_MOST_MATCHES]:
+        refs.of(match.element)
+        found.append(Found(PageElement.of(match.element), round(match.confidence, 2), _context(holder, wanted)))
+    matches = Matches(each for each in found if each.confidence >= LIKELY)
+    if not matches:
+        matches.advice = [*(f"nearest: {each}" for each in found[:3]), *_elsewhere(words, snapshot)]
+    return matches
+
+
+def _elsewhere(words: str, snapshot: Snapshot) -> Iterator[str]:
+    if snapshot.dialog:
+        yield f"a dialog is open: {snapshot.dialog}; accept or dismiss it first"
+        return
+    scrolls = (snapshot.scroll, *(each.scroll for each in snapshot.elements if each.scroll))
+    if next_page_link(snapshot) or any(each.y < each.max_y for each in scrolls):
+        yield f'if a list has more rows than are loaded, act "scroll to {words}" goes down it and through its pages'
+    if boxes := search_boxes(snapshot):
+        yield f'act "search for {words}" uses {boxes[0]}'
 
 
 def _own_words(element: Element) -> str:

@@ -74,7 +74,7 @@ class Page:
         """Ranked matches anywhere on the page, each with its whole row or card."""
         if not words.strip("\"'“” \t\n"):
             raise UsageError("say what to find")
-        return find(words, await self._driver().look())
+        return find(words, await self._driver().look(), self._eyes.refs)
 
     async def act(self, /, words: str, **options: Any) -> Outcome:
         """One or several steps, in words or with refs. Only what is said is done."""

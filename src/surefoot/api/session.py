@@ -70,7 +70,9 @@ class Session:
 
 
 def with_data(outcome: Outcome) -> str:
-    """The outcome, followed by what was read."""
+    """The outcome, followed by what was read, or by how to answer the dialog that it opened."""
+    if outcome.dialog:
+        return f"{outcome}\nanswer it with act: accept, dismiss, or type TEXT"
     reads = outcome.data is not None and outcome.action in ("extract", "act")
     return f"{outcome}\n{compact(outcome.data)}" if reads else str(outcome)
 

@@ -58,7 +58,10 @@ class Analysis:
 
 def think(page: Snapshot) -> Analysis:
     usable = [each for each in page.controls if not each.has("disabled") and not page.behind_modal(each)]
-    calls = sorted(filter(_calls_to_action, usable), key=_prominence, reverse=True)[:_MOST_LISTED]
+    by_name: dict[str, Element] = {}
+    for control in sorted(filter(_calls_to_action, usable), key=_prominence, reverse=True):
+        by_name.setdefault(control.name, control)
+    calls = list(by_name.values())[:_MOST_LISTED]
     empty = _empty_required(usable)[:_MOST_LISTED]
     check = challenge(page)
     flags = {
@@ -101,7 +104,8 @@ def _in_the_frame(element: Element) -> bool:
 
 
 def _calls_to_action(control: Element) -> bool:
-    return not control.is_field and 0 < len(control.name) <= _LONGEST_LABEL and not control.has("covered")
+    offers = control.role in ("button", "link") or (control.role == "clickable" and not control.has("guessed"))
+    return offers and not control.is_field and 0 < len(control.name) <= _LONGEST_LABEL and not control.has("covered")
 
 
 def _prominence(control: Element) -> tuple[bool, bool, bool, bool, float]:

@@ -104,7 +104,7 @@ def observe(*, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
 def find(*words: str, flags: SessionFlags = _PLAIN) -> int:
     """List the best matches anywhere on the page, each with its row or card."""
     matches = on_page(lambda page: page.find(" ".join(words)))
-    return flags.tell(matches, {"matches": [each.to_json() for each in matches]}, bool(matches))
+    return flags.tell(matches, matches.to_json(), bool(matches))
 
 
 def act(*words: str, flags: SessionFlags = _PLAIN, guards: GuardFlags | None = None) -> int:

@@ -106,7 +106,12 @@ class Course:
             clause.verb in ("type", "dismiss") or is_confirmation(clause) or clause.text in lexicon("page")["dismiss"]
         ):
             return await self._answer_dialog()
-        reading = self._read() or self._read(meaning=True)
+        reading = self._read()
+        if not reading and clause.verb == "scroll":  # to something that its list has not drawn yet
+            async for _ in explore.further_records(pilot):
+                if reading := self._read():
+                    break
+        reading = reading or self._read(meaning=True)
         if reading and not reading.move.doubt:
             await carry_out(pilot, reading.move)
         elif ref := REF.search(clause.text):

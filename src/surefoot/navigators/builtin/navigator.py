@@ -20,7 +20,7 @@ class Builtin:
     name = "builtin"
 
     async def pursue(self, task: Task) -> Conclusion:
-        course = await _course(task)
+        course = await course_for(task)
         try:
             return await course.follow()
         except Stop as stop:
@@ -32,7 +32,7 @@ class Builtin:
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         """Clauses are read against the start page for as long as it would still be the page in view."""
-        course = await _course(task)
+        course = await course_for(task)
         now, clauses, plan, previous = course.pilot.now, course.left, [], None
         in_view = not course.login
         if course.login:
@@ -61,7 +61,7 @@ class Builtin:
         return plan
 
 
-async def _course(task: Task) -> Course:
+async def course_for(task: Task) -> Course:
     driver = task.driver
     return Course(
         Pilot(task, Situation(await driver.look(), tuple(each.name for each in driver.files), len(driver.window.tabs)))
