@@ -87,6 +87,7 @@ class SyncPage:
     loop = _blocking(Page.loop)
     screenshot = _blocking(Page.screenshot)
     run = _blocking(Page.run)
+    save_recipe = _blocking(Page.save_recipe)
     save_storage = _blocking(Page.save_storage)
     close = _blocking(Page.close)
 

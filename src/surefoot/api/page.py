@@ -12,6 +12,7 @@ from surefoot.actions.aftermath import Stalls
 from surefoot.actions.driver import Driver
 from surefoot.actions.extract import Form
 from surefoot.agent.brief import Brief
+from surefoot.agent.cookbook import save_steps
 from surefoot.agent.run import Run
 from surefoot.api.acting import act
 from surefoot.api.chaining import Chain, OnError, Prepared, chain
@@ -136,6 +137,10 @@ class Page:
     async def run(self, /, goal: str | Path, **options: Any) -> Result:
         """Carries out a goal, from this page unless `url` is given; or replays the recipe at a `Path`."""
         return await self._carry_out(Run(self._brief(goal, options, self._open_url), self._events))
+
+    async def save_recipe(self, path: str | os.PathLike[str]) -> None:
+        """Writes the steps that have worked on this page as a recipe, which `run` replays."""
+        save_steps(self._steps, Path(path))
 
     async def save_storage(self, path: str | os.PathLike[str]) -> None:
         """Writes cookies, local storage and IndexedDB to a file that `load_storage` and Playwright can read."""

@@ -291,7 +291,15 @@ def context(
     raise UsageError("context takes: set KEY VALUE, get KEY, get-all, or clear [KEY]")
 
 
-def close(*, flags: SessionFlags = _PLAIN) -> int:
-    """End the session."""
+def close(*, save: Path | None = None, flags: SessionFlags = _PLAIN) -> int:
+    """End the session.
+
+    Parameters
+    ----------
+    save
+        First write its steps to this file, as a recipe for `surefoot replay`. If that fails, the session stays open.
+    """
+    if save:
+        on_page(lambda page: page.save_recipe(save))
     here().close()
-    return flags.tell("closed", {"closed": True})
+    return flags.tell(f"saved the recipe as {save}, and closed" if save else "closed", {"closed": True, "recipe": save})
