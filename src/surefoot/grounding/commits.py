@@ -8,7 +8,7 @@ from surefoot.perception.context import form_of, key_of
 
 
 def looks_like_commit(element: Element) -> bool:
-    if element.is_field or element.role in ("tab", "option") or element.tag == "summary":
+    if element.is_field or element.role == "heading" or element.role in ("tab", "option") or element.tag == "summary":
         return False
     page = lexicon("page")
     if element.has("submits"):

@@ -7,8 +7,18 @@ from dataclasses import dataclass
 
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
+from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.terms import Term, terms
-from surefoot.perception.context import cell_texts, column_title, form_of, heading_of, is_record, record_of, title_of
+from surefoot.perception.context import (
+    cell_texts,
+    column_title,
+    form_of,
+    header_row,
+    heading_of,
+    is_record,
+    record_of,
+    title_of,
+)
 
 _SMALL_GROUP = 160
 _LANDMARK_WORDS = {
@@ -95,13 +105,15 @@ def surroundings(element: Element) -> list[Surrounding]:
 def _surroundings(element: Element) -> Iterator[Surrounding]:
     record = record_of(element)
     if record:
-        yield Surrounding(terms(shown_in(record)), "row", 1.0, exact=True)
+        yield Surrounding(terms(_said_by(record)), "row", 1.0, exact=True)
     yield Surrounding(terms(column_title(element)), "column", 1.0)
+    head = (table := element.closest("table")) and header_row(table)
+    yield Surrounding(terms(head.text if head else ""), "columns", 0.95)
     yield Surrounding(terms(element.value or ""), "value", 0.9, exact=True)
     weight = 0.98
     for holder in element.ancestors():
         if holder is not record and len(holder.text) <= _SMALL_GROUP and not _holds_others_like(holder, element):
-            yield Surrounding(terms(shown_in(holder)), "what is beside it", weight, exact=True)
+            yield Surrounding(terms(_said_by(holder)), "what is beside it", weight, exact=True)
         yield Surrounding(terms(holder.name or _leading_text(holder, element)), "section", weight)
         yield Surrounding(terms(_LANDMARK_WORDS.get(holder.role, "")), holder.role, weight)
         if holder.role in ("form", "dialog", "frame", "navigation"):
@@ -109,6 +121,15 @@ def _surroundings(element: Element) -> Iterator[Surrounding]:
         weight = max(0.85, weight - 0.03)
     yield Surrounding(terms(heading_of(element)), "heading", 0.93)
     yield Surrounding(terms(spaced(element.attributes.get("class", ""))), "class", 0.85)
+
+
+@per_element
+def _said_by(holder: Element) -> str:
+    """Without its buttons: in "Delete in Bob's row", Bob's link is not meant just because a Delete stands beside it."""
+    leaves = (
+        each for each in holder.walk() if not each.children and each.role != "button" and not looks_like_commit(each)
+    )
+    return " ".join(each.value or each.text or (each.name if each.is_field else "") for each in leaves)
 
 
 def _leading_text(holder: Element, element: Element) -> str:

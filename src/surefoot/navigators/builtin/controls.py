@@ -56,8 +56,10 @@ def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
         or (clause.verb != "click" and column_title(element))
     ):
         return
-    elif clause.verb == "open" and element.has("expanded"):
-        yield Move(NOTHING.action, {}, found.confidence)
+    elif (clause.verb == "open" and element.has("expanded")) or (element.options and clause.verb in ("click", "open")):
+        yield Move(
+            NOTHING.action, {"target": element}, found.confidence * 0.95
+        )  # a native list is chosen from unopened
     elif not (element.is_field and clause.verb not in ("click", "open")):
         if clause.verb == "open" and looks_like_commit(element) and element.role == "button" and found.confidence < 0.9:
             return

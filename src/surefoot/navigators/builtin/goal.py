@@ -19,7 +19,13 @@ _CUT = re.compile(
     re.I | re.X,
 )
 _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
-_AFTER = re.compile(r"(.+?),? (?:after|once you have|once you've) (\w+(?:ing|ed)\b.+)", re.I)
+_AFTER = re.compile(
+    r"(.+?),? (?:after|once you have|once you've) ((?:tick|check|click|select|choos|enter|typ|fill|set|chang|press|add)\w*\b.+)",
+    re.I,
+)
+_BEFORE = re.compile(r"before (?:you )?(.+)", re.I)
+_THEN_BEFORE = re.compile(r"(.+?) before (?:you )?((?:sav|submit|click|press|send|hit)\w*\b.*)", re.I)
+_DETAILS_IN_BRACKETS = re.compile(r"(\b(?:form|details|fields)) \(([^()]+)\)")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
 _OPENS_A_QUESTION = (
     "is",
@@ -75,9 +81,12 @@ class Clause:
 
 def clauses_of(goal: str) -> list[Clause]:
     found: list[Clause] = []
-    place = ""
-    for cut, joint, piece in _pieces(goal):
+    place, afterwards = "", []
+    for cut, joint, piece in _pieces(_DETAILS_IN_BRACKETS.sub(r"\1: \2", goal)):
         text = without_lead_in(piece)
+        if before := _BEFORE.fullmatch(text):
+            afterwards.append(read_clause(_as_an_order(before[1])))
+            continue
         if not words(text) or text in lexicon("goals")["pleasantry"]:
             continue
         for part in _in_order(text):
@@ -87,7 +96,11 @@ def clauses_of(goal: str) -> list[Clause]:
                 continue
             found.append(replace(clause, place=place, cut="hard") if place else clause)
             place = ""
-    return found + ([read_clause(place)] if place else [])
+    said_anyway = {words(each.rest if each.verb == "click" else each.text)[:1] for each in found}
+    afterwards = [
+        each for each in afterwards if words(each.rest if each.verb == "click" else each.text)[:1] not in said_anyway
+    ]
+    return found + ([read_clause(place)] if place else []) + afterwards
 
 
 def _pieces(goal: str) -> list[tuple[str, str, str]]:
@@ -101,14 +114,23 @@ def _pieces(goal: str) -> list[tuple[str, str, str]]:
 
 
 def _in_order(text: str) -> list[str]:
-    """ "Save after ticking Agree" names its second step first."""
-    found = _AFTER.fullmatch(masked(text))
-    if not found:
-        return [text]
-    first, _, rest = text[found.start(2) :].partition(" ")
+    """A clause such as "save after ticking Agree" names its second step first."""
+    if found := _AFTER.fullmatch(masked(text)):
+        return [_as_an_order(text[found.start(2) :]), text[: found.end(1)]]
+    if found := _THEN_BEFORE.fullmatch(masked(text)):
+        return [text[: found.end(1)], _as_an_order(text[found.start(2) :])]
+    return [text]
+
+
+def _as_an_order(text: str) -> str:
+    """From "ticking Agree" to "tick Agree"."""
+    first, _, rest = text.partition(" ")
     root = re.sub(r"(ing|ed)$", "", first)
-    verb = next((each for each in (root, root + "e", root[:-1]) if _verb_of(each)[0]), None)
-    return [f"{verb} {rest}", text[: found.end(1)]] if verb else [text]
+    verb = next(
+        (each for each in (root, root + "e", root[:-1]) if _verb_of(each)[0] or each in lexicon("goals")["submit"]),
+        first,
+    )
+    return f"{verb} {rest}".strip()
 
 
 def after_words(text: str, count: int) -> str:
@@ -167,6 +189,8 @@ def read_clause(text: str) -> Clause:
         and verb not in ("search", "click", "open", "choose", "check", "filter", "fill")
     ):
         verb = ""  # "Type: Bug" names a field
+    if re.match(r"leave an? ", text, re.I):
+        verb = "add"
     if not verb and asks:
         verb, size = "ask", 0
     return Clause(text, verb, after_words(text, size) if verb else text, place)

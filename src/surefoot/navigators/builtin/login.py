@@ -42,7 +42,14 @@ def take_login(goal: str) -> tuple[Login | None, str]:
     password = _password_at(said)
     if password is None:
         return None, goal
-    user = next((at for at in reversed(range(password)) if not _is_talk(said[at])), None)
+    user = next(
+        (
+            at
+            for at in reversed(range(password))
+            if not _is_talk(said[at]) or said[at - 1 : at + 2] == ["as", "user", "with"]
+        ),
+        None,
+    )
     after = next(
         (
             at
@@ -62,7 +69,10 @@ def take_login(goal: str) -> tuple[Login | None, str]:
         first -= 1
     start, end = tokens[first].start(), tokens[last].end()
     demanded = _LOGS_IN.search(goal[start:end]) is not None
-    stands_alone = not first or said[first - 1] in _PUNCTUATION or said[first] in "(,"
+    is_offered = re.search(
+        r"\b(?:login|credentials|creds|the account)\b|^as \S+ (?:with|using|\()", goal[start:end], re.I
+    )
+    stands_alone = is_offered or not first or said[first - 1] in _PUNCTUATION or said[first] in "(,"
     if not (demanded or stands_alone) or (re.match(r"\s+(in|into|as the)\b", goal[end:]) and not demanded):
         return None, goal
     end += len(re.match(r"(?: as (?:the |my )?password| for the password)?\s*\)?", goal[end:])[0])  # type: ignore[index]

@@ -120,9 +120,15 @@ def read(
     alone = _read_one(clauses[0], now, previous, meaning)
     best, joined = alone, clauses[0]
     for length, following in enumerate(clauses[1:_MOST_JOINED], 2):
-        if following.cut != "soft" and not (best and _runs_on(best, following, now)):
+        points_at_a_value = (
+            following.cut == "path"
+            and length == 2
+            and not (best and best.move.target and not best.move.target.is_field)
+        )
+        if following.cut != "soft" and not points_at_a_value and not (best and _runs_on(best, following, now)):
             break
         joined = joined.joined(following)
+        best = None if points_at_a_value and _read_one(joined, now, previous, meaning) else best
         together = _read_one(joined, now, previous, meaning)
         if together and _is_better_joined(together.move, best, following, now):
             best = replace(together, length=length)
@@ -138,8 +144,12 @@ def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: 
         carried = previous.verb_words if previous and previous.verb not in ("keep", "search", "find", "") else ""
         if previous and carried and clause.cut != "path":
             wordings.append(replace(clause, verb=previous.verb, text=f"{carried} {clause.text}", is_carried=True))
-        if clause.cut == "path" or not previous or not carried:
+        if clause.cut == "path" or not (carried or lexicon("page")["commit"].begins(clause.text)):
             wordings.append(replace(clause, verb="open", text=f"open {clause.text}"))
+    if previous and previous.verb in ("check", "uncheck", "on", "off") and clause.cut == "soft" and wordings[1:]:
+        carried_on = best_move(wordings[1], now)
+        if carried_on and carried_on.action == "check":
+            return Reading(carried_on, wordings[1])
     moves = [(each, best_move(each, now, meaning=meaning)) for each in wordings]
     # A carried verb is a guess, and is not enough to put stray words into whatever field is free.
     readings = [

@@ -12,26 +12,29 @@ from dataclasses import replace
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
+from surefoot.core.text import words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.literals import is_quoted, kind_of, masked, quotations, unquoted
+from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.targets import find
-from surefoot.navigators.builtin.values import kind_wanted, option_meant, put
+from surefoot.navigators.builtin.values import is_long_text, kind_wanted, option_meant, put
 from surefoot.perception.context import form_of
 from surefoot.perception.signals import search_boxes
 
 _VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at|with|using)\s+", re.I)
 _LABEL_THEN_VALUE = re.compile(
-    r"\s*[:=]\s*|\s+(?:to (?:be|say|read)|should (?:be|say|read)|so it (?:says|reads)|is now|becomes|to|with|as|is|of|at|by)\s+",
+    r"\s*(?:[:=→]|->|=>)\s*|\s+(?:saying|that says|"
+    r"to (?:be|say|read)|should (?:be|say|read)|so it (?:says|reads)|is now|becomes|to|with|as|is|of|at|by)\s+",
     re.I,
 )
 _OLD_VALUE = re.compile(
     r"\s+from\s+\S+(?:\s\S+){0,2}(?=\s+to\s)|\s+(?:instead of|rather than)\s.+|\s+\([^()]*\)$", re.I
 )
 _INTRODUCES_A_VALUE = re.compile(
-    r"(?:the |this )?(?:text|value|words?|number|option|date|following|phrase):?\s+(?=[Q\d])", re.I
+    r"(?:the |this )?(?:text|value|words?|number|option|date|following|phrase):?\s+(?=[Q\d])|(?:the|a) \w+:? (?=Q+$)",
+    re.I,
 )
 _INTO_THE_FORM = re.compile(r"\s+in(?:to)? (the|both)(?: the)?(?: \w+)? (?:fields|boxes|inputs)$")
 _VALUE_FIRST_VERBS = ("type", "choose", "add")
@@ -54,7 +57,7 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
             if found := find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9):
                 move = put(found.element, value, found.confidence * weight, picks=picks)
                 assert move
-                yield replace(move, doubt=found.doubt)
+                yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
     if clause.verb in _PUTS or is_quoted(clause.text):
@@ -78,8 +81,28 @@ def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:
 
 
 def _bare(value: str) -> str:
+    """Without the words that introduce it: `the name "Ada"`, `(ada@example.com)`."""
     lead = _INTRODUCES_A_VALUE.match(masked(value))
-    return value[lead.end() :] if lead else value.strip()
+    value = value[lead.end() :] if lead else value.strip()
+    return value[1:-1] if re.fullmatch(r"\([^()]*\)", value) else value
+
+
+def _without_the_next_setting(move: Move, value: str, now: Situation) -> Move:
+    """In "first name Ada last name King", with no comma to tell, the first value ends where another label begins."""
+    field = move.target
+    if move.action != "fill" or not field or is_long_text(field) or move.confidence < LIKELY:
+        return move
+    others = {words(each.name)[:1] for each in now.page.fields if each is not field}
+    for gap in re.finditer(r" (?:with |and )?(?:the )?(?=[a-z]\S* \S)", masked(value)):
+        rest = value[gap.end() :]
+        following = (
+            max(settings(Clause(rest, rest=rest), now), key=lambda each: each.confidence, default=None)
+            if words(rest)[:1] in others
+            else None
+        )
+        if following and following.confidence > 0.85 and following.target is not field:
+            return replace(move, params=move.params | {"text": unquoted(value[: gap.start()])}, then=(following,))
+    return move
 
 
 def _cuts(clause: Clause) -> Iterator[tuple[str, str, float]]:
@@ -109,7 +132,9 @@ def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Ite
             left, right = text[:at], text[at + 1 :]
             if len(left.split()) <= _MOST_LABEL_WORDS and not left.endswith(":"):
                 yield left, right, weight * (0.97 if is_quoted(right) else 0.89)
-            if len(right.split()) <= 3 and (clause.verb == "choose" or kind_of(left) == "number" or is_quoted(left)):
+            if len(right.split()) <= 3 and (
+                clause.verb == "choose" or kind_of(as_digits(left)) == "number" or is_quoted(left)
+            ):
                 yield right, left, weight * 0.87
 
 

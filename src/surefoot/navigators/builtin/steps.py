@@ -24,6 +24,7 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
     """Stops the navigator unless the move has its effect. It is tried again only if it sent nothing."""
     if move.action == NOTHING.action:
         pilot.now.subject = move.params.get("subject", pilot.now.subject)
+        pilot.now.last = move.target or pilot.now.last
         pilot.now.copied = move.params.get("copied", pilot.now.copied)
         return None
     if move.doubt:

@@ -12,6 +12,7 @@ from surefoot.grounding.rank import LIKELY, Match, rank, rivals
 from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.records import best_records
 from surefoot.perception.context import described, form_of, record_of
 from surefoot.perception.refs import REF
 
@@ -52,10 +53,6 @@ def find(
             and not (record_of(anywhere.element) and looks_like_commit(anywhere.element))
         ):
             return Found(anywhere.element, anywhere.confidence * 0.85)
-    if best and best.doubt and now.subject:
-        of_subject = _best(f"{words} {now.subject}", 1.0, now, elements, meaning=False)
-        if of_subject and not of_subject.doubt and of_subject.confidence >= LIKELY:
-            return of_subject
     return best
 
 
@@ -73,6 +70,7 @@ def _narrowed(tied: list[Match], now: Situation) -> list[Match]:
     last, field = now.current(now.last), now.current(now.last_field)
     preferences: list[Callable[[Element], bool]] = [
         lambda each: not each.has("disabled") and not each.has("covered"),
+        lambda each: bool(now.subject) and any(map(each.within, best_records(now.subject, now.page))),
         now.is_new,
         lambda each: last is not None and record_of(last) is not None and record_of(each) is record_of(last),
         lambda each: field is not None and form_of(field) is not None and form_of(each) is form_of(field),

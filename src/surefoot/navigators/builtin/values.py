@@ -124,7 +124,7 @@ def _plainness(value: str) -> float:
         said[0].filler or said[0].word in ("some", "any", "something", "whatever", "same", "anything")
     )
     return (
-        0.6
+        0.55
         if (describes and len(said) > 1) or (said[-1].filler and value.split()[-1].islower() and len(said) > 1)
         else 1.0
     )
