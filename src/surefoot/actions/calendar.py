@@ -64,7 +64,11 @@ def open_calendar(snapshot: Snapshot) -> Calendar | None:
             month, year = _MONTH.search(said), _YEAR.search(said)
             if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 700:
                 found = Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days)
-                if found.turner(True) or found.turner(False):
+                if (
+                    found.turner(True)
+                    or found.turner(False)
+                    or any(each.has("floating") for each in (holder, *holder.ancestors()))
+                ):
                     return found
     return None
 

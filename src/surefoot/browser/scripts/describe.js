@@ -40,6 +40,7 @@ function roleOf(element, tag) {
   if (stated) return stated;
   if (tag === "input") return ROLE_OF_INPUT[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
   if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (element.hasAttribute("tabindex") && /slider.?(handle|thumb)/i.test(element.getAttribute("class") ?? "")) return "slider";
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   return ROLE_OF_TAG[tag] ?? "";
 }
@@ -123,7 +124,18 @@ function valueOf(element) {
   if (drawn instanceof HTMLElement) return drawn.innerText.replace(/^\d+\n/gm, "").replace(/\u200b/g, "").trim();
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.trim();
-  return element.getAttribute("aria-valuenow") ?? undefined;
+  return element.getAttribute("aria-valuenow") ?? (roleOf(element, element.localName) === "slider" ? readoutOf(element) : undefined);
+}
+
+/** A slider that does not state its value shows it close by. @param {Element} handle */
+function readoutOf(handle) {
+  const track = handle.parentElement;
+  const place = [...(track?.querySelectorAll("[tabindex]") ?? [])].indexOf(handle);
+  for (const near of [track?.nextElementSibling, track?.previousElementSibling]) {
+    const numbers = (near?.querySelector("input")?.value ?? near?.textContent ?? "").match(/(?<![\d\s]\s?)-\d[\d,.]*|\d[\d,.]*/g);
+    if (numbers) return numbers[place] ?? numbers[0];
+  }
+  return "";
 }
 
 /** @param {Element} element */

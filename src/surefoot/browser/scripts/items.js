@@ -51,6 +51,7 @@ function invitesClicks(element, item, cursor, above) {
   if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && element.control)) return false;
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
+  if (item.role === "list" || item.role === "table") return false;
   if (beckons) return !item.controls || saysMoreThanItsControls(item);
   if (cursor.endsWith("resize") && !item.children.length) return false;
   // A listener above other controls is nearly always there for their sake.
