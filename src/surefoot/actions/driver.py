@@ -5,7 +5,6 @@ validate -> resolve target -> policy -> journal intent -> real input -> settle -
 
 from __future__ import annotations
 
-import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -24,6 +23,7 @@ from surefoot.actions.passwords import masked
 from surefoot.actions.registry import Action, registry
 from surefoot.actions.targets import Arbiter, take_aim
 from surefoot.actions.tools import OutsideTool
+from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
 from surefoot.browser.gate import Verdict
 from surefoot.browser.settle import Moment
@@ -80,6 +80,11 @@ class Driver:
         self.actor = "user"
         """Who is deciding: the `by` of the steps to come."""
         self.steps: list[Step] = []
+        self.earlier_steps: Sequence[Step] = ()
+        """Those of the page's earlier commands."""
+        self.hold: Callable[[Step, dict[str, Any]], Awaitable[None]] | None = None
+        """Awaited before a counted step looks at the page. It may change the parameters, or refuse."""
+        self._cost_told = 0.0
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.passwords: set[str] = set()
         """Those that were given as plain text, so that they can be kept out of whatever is stored."""
@@ -91,6 +96,8 @@ class Driver:
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
         mark_barred_links(page, self.rules.scope)
+        if self.window.follows_pointer and not page.dialog:
+            page.attended = await pointed_at(self.window.tab, page, self.window.hands.last_input)
         return page
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
@@ -101,12 +108,14 @@ class Driver:
         """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
         params = {key: self.eyes.refs.of(each) if isinstance(each, Element) else each for key, each in params.items()}
         step = Step(self.actor, name, masked(name, params, self.secrets), Outcome(name))
-        started = time.monotonic()
+        started = self.budget.seconds_used
         parent = self._under_way[-1].step if self._under_way else None
         await self.window.inspect_with(self._inspect, self.rules.scope)
         try:
             action = registry[name]
             if counted and not parent and action.effect != "free":
+                if self.hold:
+                    await self.hold(step, params)
                 self.budget.spend_step()
         except Refused as refusal:
             action, step.outcome = None, Outcome(name, str(refusal), refusal.kind)
@@ -116,7 +125,9 @@ class Driver:
             self.steps.append(step)
         if action:
             await self._attempt(action, step, params)
-        step.seconds = time.monotonic() - started
+        step.seconds = self.budget.seconds_used - started
+        if step in self.steps[-1:]:
+            step.cost_usd, self._cost_told = self.budget.cost - self._cost_told, self.budget.cost
         await self.events.emit(
             Event("success" if step.outcome.ok else "failure", step=step, depth=len(self._under_way))
         )

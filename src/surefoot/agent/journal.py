@@ -13,6 +13,7 @@ from pydantic_core import to_jsonable_python
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
+from surefoot.agent.story import Story
 from surefoot.browser.cookies import cookies_of
 from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
@@ -45,6 +46,7 @@ class Journal:
         self._writes: dict[Write, tuple[int, Entry]] = {}
         self._cookies: list[Entry] = []
         self._begun = False
+        self.story = Story()
 
     async def begin(self, driver: Driver) -> None:
         """A run that has been begun before takes up its earlier writes, so that none is sent again."""
@@ -54,6 +56,8 @@ class Journal:
         if not await asyncio.to_thread(runs.begin, self._run_id, brief.template, start, _kept(brief), this_process()):
             await asyncio.to_thread(self._take_up)
         self._begun = True
+        if brief.options.screenshots:
+            driver.guards.append(self.story)
 
     def _take_up(self) -> None:
         from surefoot.store.runs import write_from
@@ -67,6 +71,7 @@ class Journal:
 
     async def hear(self, event: Event) -> None:
         step = event.step
+        self.story.hear(event)
         if event.kind == "write" and event.write:
             self._last_write += 1
             entry = asdict(event.write) | {"step": self._last_step}
@@ -89,6 +94,9 @@ class Journal:
             return
         told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
         state = {} if result and result.status in _NO_WAY_BACK else self._state()
+        if result and self._brief.options.screenshots:
+            await self.story.take_picture(self._driver)
+        state["ending"] = self.story.ending()
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
             await self._record(write_entries=self._new_fates(), state=state, **told or {"status": "interrupted"})
 
@@ -100,7 +108,7 @@ class Journal:
         if step not in self._steps:
             self._steps[step] = self._last_step = self._last_step + 1
         more = {"started_on": step.started_on, "target": step.target, "commits": step.commits, "ended": ended}
-        return {self._steps[step]: to_jsonable_python(step.to_json() | more, fallback=str)}
+        return {self._steps[step]: to_jsonable_python(step.to_json() | more | self.story.of(step), fallback=str)}
 
     def _new_fates(self) -> dict[int, Entry]:
         """An answer may come long after its step, so every write is looked at."""
@@ -126,6 +134,8 @@ def _kept(brief: Brief) -> Entry:
     options = brief.options
     given = {name: getattr(options, name) for name in options.model_fields_set - {"output_schema"}}
     given |= {"secrets": list(options.secrets), "files": [each.absolute() for each in options.files]}
+    given.pop("watcher", None)
+    given["folder"] = options.folder and options.folder.absolute()
     given["confirm"] = bool(options.confirm)  # a callback cannot be kept, but the need to ask is
     if options.output_schema is not None:
         given["schema"] = json_schema(options.output_schema)

@@ -50,8 +50,12 @@ class Learning:
                     self.replayer, self._stored_as = Replayer(recipe, values, is_chosen=False), stored.id
                     return
 
-    async def learn(self, conclusion: Conclusion, driver: Driver) -> Conclusion:
+    async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
         """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
+        if steered:  # what a person changed this once must not come back unasked
+            self._remembers = False
+            if not self._brief.options.save:
+                return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         recipe = self._taught(conclusion, driver) if is_done and not served and (self._remembers or save) else None

@@ -15,11 +15,13 @@ from surefoot.agent.crew import assemble
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
 from surefoot.agent.people import with_people
+from surefoot.agent.steering import Steering
 from surefoot.agent.verify import evidence, unknown_write, verified
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import LimitReached, PageError, SurefootError
 from surefoot.core.events import Event, Events
+from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.challenges import challenge
@@ -43,6 +45,9 @@ class Run:
         self.usage = Usage()
         self.learning = Learning(brief)
         self.journal = Journal(self.id, brief, self.usage)
+        self.steering = Steering()
+        self.earlier_steps: Sequence[Step] = ()
+        self._whole_goal = brief.goal
         self._plan: list[PlannedStep] = []
 
     async def carry_out(self, window: Window, eyes: Eyes) -> Result:
@@ -53,6 +58,8 @@ class Run:
         finally:
             unsubscribe()
             await self.journal.end(result)
+            if watcher := self.brief.options.watcher:
+                await watcher.end(result)
 
     async def _attempt(self, window: Window, eyes: Eyes) -> Result:
         options = self.brief.options
@@ -60,9 +67,13 @@ class Run:
         self.driver = driver = Driver(window, eyes, events=self.events, budget=budget, rules=self.brief.rules)
         driver.enabled = options.enable
         driver.ledger.times_allowed = self.brief.times_asked
+        driver.earlier_steps = self.earlier_steps
+        if options.watcher:
+            await options.watcher.begin(self)
         try:
-            async with budget.enforced():
-                conclusion = await self._conclude()
+            with self.steering.on(driver):
+                async with budget.enforced():
+                    conclusion = await self._conclude()
         except TimeoutError:
             conclusion = self._cut_short(f"the limit of {options.timeout:g} s was reached")
         except (LimitReached, PageError) as limit:
@@ -87,7 +98,14 @@ class Run:
         if self.brief.options.dry_run:
             return await self._dry_run()
         claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self.crew))
-        return await self.learning.learn(await self._verify(claim), self.driver)
+        conclusion = await self._verify(await self.steering.see_through(claim, self._also))
+        return await self.learning.learn(conclusion, self.driver, steered=self.steering.interfered)
+
+    async def _also(self, goal: str) -> Conclusion:
+        """A goal that a person has added."""
+        crew = [each for each in self.crew if each.name != "recipe"]
+        self._whole_goal = goal
+        return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
 
     async def _asks_for_login(self) -> bool:
         """Some sites answer 401 or 403 with their login form, or with a CAPTCHA."""
@@ -105,12 +123,18 @@ class Run:
             asker = self.driver.actor
             # What a recipe has worked out with no model is still the recipe's step.
             self.driver.actor = asker if (asker, navigator.name) == ("recipe", "builtin") else navigator.name
+            if goal is self._whole_goal:
+                task.listen = self.steering.listen
+            if handover:
+                await self.events.emit(
+                    Event("notice", f"{crew[index - 1].name} hands over to {navigator.name}: {handover}")
+                )
             await self.events.emit(Event("navigator", navigator.name))
-            started = time.monotonic()
+            started = self.driver.budget.seconds_used
             try:
                 conclusion = await navigator.pursue(task)
             finally:
-                task.usage.seconds += time.monotonic() - started
+                task.usage.seconds += self.driver.budget.seconds_used - started
                 self.driver.actor = asker
             if conclusion.status != "stuck" or conclusion.is_final or unknown_write(self.driver):
                 break
@@ -119,7 +143,7 @@ class Run:
 
     def _task(self, goal: str, navigator: Navigator, rest: Sequence[Navigator], handover: str = "") -> Task:
         usage = self.usage.navigators.setdefault(navigator.name, Usage())
-        whole = goal is self.brief.goal
+        whole = goal is self._whole_goal
         verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
         return Task(
             goal, self.driver, self.brief.options, partial(self._hand_round, crew=rest), verify, usage, handover, whole

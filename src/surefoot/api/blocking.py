@@ -77,6 +77,15 @@ class SyncPage:
     def subscribe(self, listener: Listener) -> Callable[[], None]:
         return self._page.subscribe(listener)
 
+    def pause(self) -> None:
+        self._page.pause()
+
+    def resume(self) -> None:
+        self._page.resume()
+
+    def instruct(self, words: str) -> None:
+        self._page.instruct(words)
+
     observe = _blocking(Page.observe)
     find = _blocking(Page.find)
     act = _blocking(Page.act)

@@ -14,6 +14,7 @@ from surefoot.actions.extract import Form
 from surefoot.agent.brief import Brief
 from surefoot.agent.cookbook import save_steps
 from surefoot.agent.run import Run
+from surefoot.agent.steering import Steering
 from surefoot.api.acting import act
 from surefoot.api.chaining import Chain, OnError, Prepared, chain
 from surefoot.api.observation import Matches, Observation, find
@@ -45,6 +46,7 @@ class Page:
         self._eyes = Eyes(window)
         self._events = Events()
         self._stalls = Stalls()
+        self._steering = Steering()
         self._steps: list[Step] = []
         self._standing: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
@@ -142,6 +144,17 @@ class Page:
         """Writes the steps that have worked on this page as a recipe, which `run` replays."""
         save_steps(self._steps, Path(path))
 
+    def pause(self) -> None:
+        """Holds the present run, or the next, before its next step. Its clock stops. Any thread or listener may call this."""
+        self._steering.pause()
+
+    def resume(self) -> None:
+        self._steering.resume()
+
+    def instruct(self, words: str) -> None:
+        """Adds to the run's goal. A model hears of it at once; otherwise it is carried out when the goal has been."""
+        self._steering.instruct(words)
+
     async def save_storage(self, path: str | os.PathLike[str]) -> None:
         """Writes cookies, local storage and IndexedDB to a file that `load_storage` and Playwright can read."""
         await save_storage(self._window.context, Path(path))
@@ -153,15 +166,18 @@ class Page:
             await self._release(self._window)
 
     async def _carry_out(self, run: Run) -> Result:
+        run.steering, run.earlier_steps = self._steering, self._steps
         result = await run.carry_out(self._window, self._eyes)
         self._steps += result.steps
         return result
 
     def _stand(self, given: Mapping[str, Any], url: str | None = None) -> None:
         """Makes options hold for every command from now on."""
-        rules = Rules.of(self._options(given), url or self._open_url)
+        options = self._options(given)
+        rules = Rules.of(options, url or self._open_url)
         self._window.rules = rules.within(self._window.rules)
         self._standing |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
+        self._standing["enable"] = options.enable  # with what a folder or a command implies
 
     def _options(self, given: Mapping[str, Any]) -> RunOptions:
         """A command's options over the standing ones."""
@@ -186,6 +202,7 @@ class Page:
             self._window, self._eyes, events=self._events, budget=budget, rules=brief.rules if brief else None
         )
         driver.stalls, driver.actor, driver.enabled = self._stalls, self._actor, options.enable
+        driver.earlier_steps = self._steps
         return driver
 
 

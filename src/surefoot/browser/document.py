@@ -28,6 +28,8 @@ _SCRIPTS = (
     "press",
     "work",
     "about",
+    "attention",
+    "message",
     "exports",
 )
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"

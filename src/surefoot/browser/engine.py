@@ -14,6 +14,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import gist
 from surefoot.browser.executable import find_browser
+from surefoot.browser.extensions import Extension, allowing_extensions
 from surefoot.browser.gate import Gate
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
@@ -39,6 +40,7 @@ class Engine:
     def __init__(self, options: BrowserOptions) -> None:
         self._options = options
         self._storage = read_storage(options.load_storage) if options.load_storage else None
+        self._extensions = [Extension.read(each) for each in options.extensions]
         self._device: dict[str, Any] = {}
         self._shared: BrowserContext | None = None
         """Where every window's tabs go, when the cookies are those of a profile or of a running browser."""
@@ -56,6 +58,7 @@ class Engine:
     async def _start(self) -> None:
         options, closing = self._options, self._closing
         launch = {} if options.cdp else _launch_options(options)
+        launch = allowing_extensions(launch) if self._extensions else launch
         profile = Profile(options.profile) if options.profile else None
         if profile:
             closing.callback(profile.release)
@@ -65,7 +68,7 @@ class Engine:
         try:
             if options.cdp:
                 self._browser = await self._connect(playwright, options.cdp)
-            elif profile:
+            elif profile or self._extensions:
                 self._browser = await self._launch_with(playwright, profile, launch)
             else:
                 self._browser = await playwright.chromium.launch(**launch)
@@ -74,6 +77,7 @@ class Engine:
             raise BrowserError(_why_no_start(error)) from None
         self._gate = await _open_gate(self._browser)
         closing.push_async_callback(self._gate.close)
+        self._extensions = [await each.loaded(self._gate.session) for each in self._extensions]
 
     async def _connect(self, playwright: Playwright, address: str) -> Browser:
         try:
@@ -87,14 +91,22 @@ class Engine:
         self._shared.on("dialog", lambda _: None)  # with no listener, Playwright dismisses the user's dialogs
         return browser
 
-    async def _launch_with(self, playwright: Playwright, profile: Profile, launch: dict[str, Any]) -> Browser:
-        context = await playwright.chromium.launch_persistent_context(profile.folder, **launch, **self._device)
+    async def _launch_with(self, playwright: Playwright, profile: Profile | None, launch: dict[str, Any]) -> Browser:
+        """Extensions need a profile. With none named, Playwright makes one and deletes it afterwards."""
+        folder = profile.folder if profile else ""
+        context = await playwright.chromium.launch_persistent_context(folder, **launch, **self._device)
         self._closing.push_async_callback(_close_quietly, context)
-        await profile.restore(context)
-        self._closing.push_async_callback(profile.keep, context)
+        if profile:
+            await profile.restore(context)
+            self._closing.push_async_callback(profile.keep, context)
+        await self._add_init_scripts(context)
         self._shared = context
         assert context.browser
         return context.browser
+
+    async def _add_init_scripts(self, context: BrowserContext) -> None:
+        for path in self._options.init_scripts:
+            await context.add_init_script(path.read_text("utf-8-sig", "replace"))
 
     @property
     def version(self) -> str:
@@ -104,7 +116,9 @@ class Engine:
         """A window with one blank tab."""
         try:
             context = self._shared or await self._browser.new_context(**self._device, storage_state=self._storage)
-            return await Window.around(
+            if context is not self._shared:
+                await self._add_init_scripts(context)
+            window = await Window.around(
                 await context.new_page(),
                 self._gate,
                 pace=self._options.pace,
@@ -113,6 +127,10 @@ class Engine:
             )
         except PlaywrightError as error:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
+        window.extensions = self._extensions
+        if self._options.attention:
+            window.heed_pointer()
+        return window
 
     async def close_window(self, window: Window) -> None:
         try:

@@ -9,6 +9,7 @@ import math
 import random
 import re
 import sys
+import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -77,6 +78,7 @@ class Hands:
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
         """The field that a fill has just left. A key pressed next is meant for it."""
+        self.last_input = 0.0
         self.holding_open = False
         """Whether something may be open only while the pointer stays on it. The next move then goes straight."""
 
@@ -92,6 +94,7 @@ class Hands:
         # The input has been delivered when it opens a dialog or closes the tab.
         with contextlib.suppress(Interrupted):
             await self._current().attempt(work)
+        self.last_input = time.time()
 
     async def aim(self, node: Node, armed_with: Witnesses | None = None) -> Point:
         """A point in the top frame's viewport at which the element is hit, after any scrolling that takes."""

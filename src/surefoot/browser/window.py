@@ -12,8 +12,10 @@ from typing import Any
 from playwright.async_api import BrowserContext, Download, Page, Request, Response
 from playwright.async_api import Error as PlaywrightError
 
+from surefoot.browser.attention import follow_pointer
 from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import script
+from surefoot.browser.extensions import Extension
 from surefoot.browser.gate import Gate, Inspector
 from surefoot.browser.hands import Hands
 from surefoot.browser.tab import Tab
@@ -38,6 +40,8 @@ class Window:
         """What holds for every driver of this window."""
         self.inspector: Inspector | None = None
         self.inspects_everything = False
+        self.extensions: list[Extension] = []
+        self.follows_pointer = False
         self.tabs_opened = 0
         self.downloads: list[Path] = []
         self.failed_downloads: list[str] = []
@@ -79,6 +83,10 @@ class Window:
             self._current = opener if opener in self.tabs else self.tabs[-1]
         assert self._current
         return self._current
+
+    def heed_pointer(self) -> None:
+        self.follows_pointer = True
+        follow_pointer(self.tab)
 
     async def switch_to(self, tab: Tab) -> None:
         self._current = tab
@@ -135,6 +143,8 @@ class Window:
         self._subscribe(page, "download", self._on_download)
         tab = await Tab.of(page)
         tab.opener = opener
+        if self.follows_pointer:
+            follow_pointer(tab)
         if answer := self._first_answers.pop(page.url, None):
             tab.note_response(answer)
         self.tabs.append(tab)

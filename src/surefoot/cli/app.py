@@ -22,6 +22,7 @@ _COMMANDS = {
     "replay": "recipes:replay",
     "batch": "batch:batch",
     "worker": "batch:worker",
+    "report": "report:report",
     "demo": "demo:demo",
     "doctor": "doctor:doctor",
     **{name: f"session:{'open_' if name == 'open' else name}" for name in relay.COMMANDS},

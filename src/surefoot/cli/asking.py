@@ -15,7 +15,15 @@ from surefoot.core.approval import Approval
 
 def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
     """The options of a run in this process, with its user as the person to ask."""
-    people = {"confirm": flags.confirm and confirm_at_terminal, "hand_over": _at_the_window if flags.headed else None}
+    people: dict[str, Any] = {
+        "confirm": flags.confirm and confirm_at_terminal,
+        "hand_over": _at_the_window if flags.headed else None,
+    }
+    if flags.watch or flags.paused:
+        from surefoot.viewer.live import Live
+
+        live = Live(say_aside, paused=flags.paused)
+        people = {"watcher": live, "confirm": flags.confirm and live.ask, "hand_over": people["hand_over"] or live.ask}
     return flags.run_options() | people | {"on_question": _typed}
 
 

@@ -83,6 +83,8 @@ def batch(
     from surefoot.batch.spelling import Spelling
 
     asked, flags = asked or BatchFlags(), flags or RunFlags()
+    if flags.watch or flags.paused:
+        raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
     path = asked.rows or _file_of_goals(goal)
     out = _destination(asked.out, path)
     options = flags.run_options()

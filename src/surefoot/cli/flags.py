@@ -32,6 +32,12 @@ class BrowserFlags:
     """Start with the cookies and storage in this file."""
     save_storage: Path | None = None
     """Write cookies and storage to this file at the end."""
+    extensions: Annotated[list[Path], Parameter(name="--extension", json_list=False)] = field(default_factory=list)
+    """The folder of an unpacked extension to load."""
+    init_scripts: Annotated[list[Path], Parameter(name="--init-script", json_list=False)] = field(default_factory=list)
+    """A JavaScript file to run in every page before its own scripts."""
+    attention: bool = False
+    """With --headed or --cdp, let where your pointer lingers say what "this one" means."""
 
     def browser_options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(BrowserFlags)}
@@ -52,16 +58,31 @@ class GuardFlags:
     """Ask before anything is saved, sent, paid or deleted."""
     read_only: bool = False
     """Block every write."""
+    folder: Path | None = None
+    """The one folder in which files may be read and written."""
+    command: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
+    """A program that may be run, with any first arguments that it must have, such as "git status"."""
 
     def guard_options(self) -> dict[str, Any]:
         """As plain data, with nobody to ask."""
         same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only")}
-        return {"secrets": self.secret, "files": self.file, **same}
+        return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
 
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
+class WatchFlags:
+    watch: bool = False
+    """Serve a local page on which to see the run and steer it."""
+    paused: bool = False
+    """--watch, and wait at the start page until you say go."""
+    screenshots: bool = False
+    """Keep a picture of each step, for `surefoot report`."""
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     url: str | None = None
     """The page to start from. By default, the address or domain in the goal."""
     schema: Path | None = None
@@ -95,6 +116,7 @@ class RunFlags(ModelFlags, GuardFlags, BrowserFlags):
             **self.guard_options(),
             "enable": self.enable,
             "dry_run": self.dry_run,
+            "screenshots": self.screenshots,
             "save": self.save and self.save.absolute(),
             "strict": self.strict,
             "max_steps": self.max_steps,

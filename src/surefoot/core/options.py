@@ -10,10 +10,12 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import (
     BaseModel,
     ConfigDict,
+    DirectoryPath,
     Field,
     FilePath,
     StrictBool,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -78,15 +80,29 @@ class BrowserOptions(_Checked):
     proxy: str | None = Field(default=None, repr=False)
     load_storage: FilePath | None = None
     save_storage: Path | None = None
+    extensions: Sequence[DirectoryPath] = ()
+    """Folders of unpacked extensions."""
+    init_scripts: Sequence[FilePath] = ()
+    """JavaScript files that run in every page and frame before its own scripts."""
+    attention: bool = False
+    """Let where a person's pointer lingers say which element is meant."""
+
+    @field_validator("extensions", "init_scripts", mode="before")
+    @classmethod
+    def _one_path_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str | Path) else given
 
     @model_validator(mode="after")
     def _go_together(self) -> Self:
         if self.profile is not None and not re.fullmatch(r"\w[\w.-]{0,63}", self.profile):
             raise ValueError(f"profile: '{self.profile}' is not a name of letters, digits, dots and dashes")
-        if self.cdp and (ours := [name for name in ("profile", "proxy", "device") if getattr(self, name)]):
+        at_launch = ("profile", "proxy", "device", "extensions", "init_scripts")
+        if self.cdp and (ours := [name for name in at_launch if getattr(self, name)]):
             raise ValueError(f"{ours[0]} cannot be set for a browser that is already running (cdp)")
         if self.load_storage and (self.cdp or self.profile):
             raise ValueError(f"load_storage would replace the logins of the {'browser' if self.cdp else 'profile'}")
+        if self.load_storage and self.extensions:
+            raise ValueError("load_storage does not go with extensions: keep the logins in a profile")
         if self.save_storage and (self.save_storage.is_dir() or not self.save_storage.parent.is_dir()):
             raise ValueError(f"save_storage: {self.save_storage} is not a file in a folder that exists")
         return self
@@ -127,8 +143,12 @@ class GuardOptions(_Checked):
     secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
     """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
     files: Sequence[FilePath] = ()
+    folder: DirectoryPath | None = None
+    """The one folder in which files may be read and written."""
+    commands: Sequence[str] = ()
+    """The programs that may be run, each with any first arguments that it must have."""
 
-    @field_validator("allow", "deny", "secrets", "files", mode="before")
+    @field_validator("allow", "deny", "secrets", "files", "commands", mode="before")
     @classmethod
     def _one_is_a_list_of_one(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
@@ -141,15 +161,25 @@ class RunOptions(ModelOptions, GuardOptions):
     crew: Sequence[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
     expect: Sequence[Check] = ()
     variables: Mapping[str, str] = {}
-    enable: Sequence[str] = ()
+    enable: Sequence[str] = Field(default=(), validate_default=True)
     """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
+    screenshots: bool = False
+    """Keep a picture of each step, for the report."""
+    watcher: Any = Field(default=None, exclude=True, repr=False)
+    """The live page, which the command line gives. It is no part of the public API."""
     save: Path | None = None
     """Where to write the recipe of a run that is done."""
     strict: bool = False
     """A recipe is not healed, and nobody takes over from it."""
     max_steps: int = Field(default=50, ge=1)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
+
+    @field_validator("enable")
+    @classmethod
+    def _with_what_is_implied(cls, given: Sequence[str], info: ValidationInfo) -> Sequence[str]:
+        implied = {"read_file": "folder", "write_file": "folder", "command": "commands"}
+        return [*given, *(name for name, option in implied.items() if info.data.get(option) and name not in given)]
 
     @field_validator("crew", "expect", "enable", mode="before")
     @classmethod

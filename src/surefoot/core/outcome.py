@@ -37,9 +37,8 @@ class Write:
     """What the answer said, or why there was none."""
 
     def __str__(self) -> str:
-        return f"{self.method} {short_url(self.url)} -> {self.status or 'no answer'}" + (
-            self.remark and f", {self.remark}"
-        )
+        answer = self.status or ("no answer" if self.fate == "unknown" else self.fate)  # a file has no HTTP status
+        return f"{self.method} {short_url(self.url)} -> {answer}" + (self.remark and f", {self.remark}")
 
     def to_json(self) -> dict[str, Any]:
         return {"method": self.method, "url": self.url, "status": self.status, "fate": self.fate, "remark": self.remark}
@@ -138,10 +137,13 @@ class Step:
     """Whether its control looked as if it saves, sends, pays or deletes."""
     children: list[Step] = field(default_factory=list)
     seconds: float = 0.0
+    cost_usd: float = 0.0
+    """What models cost since the step before: deciding on this one, and helping with it."""
     scene: Scene | None = field(default=None, repr=False)
     destination: Scene | None = field(default=None, repr=False)
     """Where a drag ended."""
 
     def to_json(self) -> dict[str, Any]:
         told = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}
-        return {"by": self.by, **told, "params": self.params, "seconds": round(self.seconds, 3)}
+        spent = {"seconds": round(self.seconds, 3), "cost_usd": round(self.cost_usd, 6)}
+        return {"by": self.by, **told, "params": self.params, **spent}

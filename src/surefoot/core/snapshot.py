@@ -230,6 +230,8 @@ class Snapshot:
     taken_at: float = 0.0
     versions: dict[str, int] = field(default_factory=dict)
     """For each document, the page's own count of changes when it was read."""
+    attended: Element | None = None
+    """What a person's pointer has just lingered on, where they have opted in."""
 
     @property
     def viewport(self) -> Box:

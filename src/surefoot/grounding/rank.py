@@ -10,6 +10,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
+from surefoot.grounding.pointing import nearest_to, only_points
 from surefoot.grounding.profile import Alias, aliases, names_a_record, surroundings
 from surefoot.grounding.query import Query, kinds_of, read_query
 from surefoot.grounding.results import results_of
@@ -71,7 +72,8 @@ def rank(words: str, snapshot: Snapshot, among: Iterable[Element], *, meaning: b
     if meaning and all(each.confidence < LIKELY for each in matches):
         matches += (_weighed(each, snapshot) for each in _by_meaning(query, elements))
     matches.sort(key=lambda each: -each.confidence)
-    return _at_position(query, matches, snapshot)[:_MOST_MATCHES]
+    matches = _at_position(query, matches, snapshot)
+    return (_as_pointed(query, matches, elements, snapshot.attended) if snapshot.attended else matches)[:_MOST_MATCHES]
 
 
 def rivals(matches: list[Match]) -> list[Match]:
@@ -111,6 +113,18 @@ def _weighed(match: Match, snapshot: Snapshot) -> Match:
     if element.has("disabled"):
         weight *= 0.96
     return replace(match, confidence=round(match.confidence * weight, 3))
+
+
+def _as_pointed(query: Query, matches: list[Match], among: list[Element], attended: Element) -> list[Match]:
+    if attended in among and only_points(query, attended):
+        return [Match(attended, 0.9, "the one that is meant")]
+    tied = [each.element for each in matches if matches[0].confidence - each.confidence < _NEAR_TIE]
+    if not (favoured := nearest_to(attended, tied)):
+        return matches
+    lowered = (
+        each if each.element in favoured else replace(each, confidence=each.confidence * 0.9) for each in matches
+    )
+    return sorted(lowered, key=lambda each: -each.confidence)
 
 
 def _at_position(query: Query, matches: list[Match], snapshot: Snapshot) -> list[Match]:

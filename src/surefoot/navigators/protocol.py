@@ -28,6 +28,8 @@ class Task:
     """Why the navigator before stopped, if there was one."""
     saves: bool = True
     """False when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
+    listen: Callable[[], Awaitable[list[str]]] | None = None
+    """All that a person has added to the goal. What no navigator asks for becomes a further goal afterwards."""
     literal: bool = False
     """True for hand-driven steps: do only what is said, with no exploring, no clearing of banners and no implied yes."""
 

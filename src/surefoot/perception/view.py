@@ -38,7 +38,8 @@ def view(snapshot: Snapshot, budget: int | None = DEFAULT_BUDGET, region: Elemen
             if not each.element.within(snapshot.modal) and not snapshot.behind_modal(each.element)
         ]
         lines = lines_of(snapshot.modal) + above
-    body = list(map(str, lines)) if budget is None else _fit(lines, budget - tokens_in("\n".join(head)) - _RESERVED)
+    room = budget and budget - tokens_in("\n".join(head)) - _RESERVED
+    body = list(map(str, lines)) if room is None else _fit(lines, room, snapshot.attended)
     if snapshot.modal and not region:
         body.append("... the rest of the page is behind this dialog")
     elif not snapshot.whole and (snapshot.scroll.max_y or snapshot.scroll.max_x):
@@ -59,8 +60,12 @@ def _heading(snapshot: Snapshot) -> str:
     return "  ".join(str(each) for each in parts if each)
 
 
-def _fit(lines: list[Line], budget: int) -> list[str]:
+def _fit(lines: list[Line], budget: int, attended: Element | None = None) -> list[str]:
+    pointed_at = [line for line in lines if attended and attended.within(line.element)][-1:]
+
     def urgency(line: Line) -> int:
+        if line in pointed_at:
+            return -1
         if line.element.has("offscreen"):
             return 3 if line.element.box.y >= 0 else 4
         return 0 if line.has_control or line.element.role == "heading" else 1

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from surefoot.core.approval import Approval, Reply
+from surefoot.core.errors import UsageError
 from surefoot.core.options import GuardOptions
 from surefoot.policy.scope import Scope
 from surefoot.policy.secrets import Secrets
@@ -22,6 +25,8 @@ class Rules:
     hand_over: Callable[[str], Reply] | None = None
     secrets: Secrets = field(default_factory=Secrets)
     files: tuple[Path, ...] = ()
+    folder: Path | None = None
+    commands: tuple[tuple[str, ...], ...] = ()
 
     @classmethod
     def of(cls, options: GuardOptions, start: str | None = None) -> Rules:
@@ -33,6 +38,8 @@ class Rules:
             options.hand_over,
             Secrets(options.secrets, start),
             tuple(options.files),
+            options.folder and options.folder.resolve(),
+            tuple(map(_command, options.commands)),
         )
 
     def within(self, outer: Rules) -> Rules:
@@ -44,4 +51,14 @@ class Rules:
             self.hand_over or outer.hand_over,
             outer.secrets | self.secrets,
             tuple(dict.fromkeys(outer.files + self.files)),
+            self.folder or outer.folder,
+            tuple(dict.fromkeys(outer.commands + self.commands)),
         )
+
+
+def _command(written: str) -> tuple[str, ...]:
+    """An empty one would be the beginning of every command."""
+    with contextlib.suppress(ValueError):
+        if words := shlex.split(written):
+            return tuple(words)
+    raise UsageError(f"commands: '{written}' is not a program's name, with or without its first arguments")

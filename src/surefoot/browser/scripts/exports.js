@@ -12,6 +12,8 @@ const exported = {
   disarm,
   stillTrue,
   focusState,
+  lingered,
+  exchangeMessages,
   selectOptions,
   setValue,
   wheelPoint,

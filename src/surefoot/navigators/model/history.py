@@ -39,6 +39,7 @@ class Memory:
     done: int = 0
     evaluation: str = ""
     answers: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
 
     @property
     def plan(self) -> str:
@@ -95,6 +96,7 @@ class History:
         schema = task.options.output_schema if task.saves else None
         parts = {
             "Goal": task.goal,
+            "The user has since added": "\n".join(memory.added),
             "This is one step of a larger task": "" if task.saves else "do no more than it says.",
             "Give data of this schema, by extract or as finish's answer": schema and json.dumps(json_schema(schema)),
             "Secrets": ", ".join(f"{{{each.name}}}" for each in driver.secrets),

@@ -56,7 +56,9 @@ class ToolLoop:
         return None
 
     async def _turn(self) -> None:
-        if self._history.is_due_to_fold:
+        memory, known = self._history.memory, self._history.memory.added
+        memory.added = await self._task.listen() if self._task.listen else []
+        if self._history.is_due_to_fold or memory.added != known:
             self._history.fold(await self._page())
         offered = [*self._tools, *await self._outside()]
         if limit := self._limit_near(offered):

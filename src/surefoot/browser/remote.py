@@ -1,0 +1,96 @@
+"""A window as a person elsewhere has it: a moving picture, and a mouse and keyboard."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from surefoot.browser.cdp import Background, send
+from surefoot.browser.hands import Button
+from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import PageError
+
+_SECONDS_BETWEEN_FRAMES = 0.06
+_SECONDS_TO_WAIT = 0.5
+"""How soon a change of tab is noticed."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """`x` and `y` are fractions of the picture."""
+
+    kind: Literal["move", "down", "up", "wheel", "key", "text"]
+    x: float = 0
+    y: float = 0
+    button: Button = "left"
+    clicks: int = 1
+    dx: float = 0
+    dy: float = 0
+    text: str = ""
+
+
+class Remote:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._filming: Tab | None = None
+        self._frame = (0, b"")
+        self._size = (0.0, 0.0)
+        self._new_frame = asyncio.Event()
+        self._background = Background()
+
+    async def frame(self, after: int) -> tuple[int, bytes]:
+        """The newest JPEG of the current tab, and its number. It waits a moment for one that is newer than `after`."""
+        with contextlib.suppress(TimeoutError, PageError):
+            async with asyncio.timeout(_SECONDS_TO_WAIT):
+                if self._filming is not (tab := self._window.tab):
+                    await asyncio.shield(self._background.start(self._film(tab)))
+                if self._frame[0] == after:
+                    self._new_frame.clear()
+                    await self._new_frame.wait()
+        return self._frame
+
+    async def work(self, given: Input) -> None:
+        tab, hands = self._window.tab, self._window.hands
+        if given.kind == "key":
+            return await hands.key(given.text)
+        if given.kind == "text":
+            return await hands.type(given.text)
+        mouse = tab.page.mouse
+        await tab.attempt(mouse.move(given.x * self._size[0], given.y * self._size[1]))
+        if given.kind == "wheel":
+            await tab.attempt(mouse.wheel(given.dx, given.dy))
+        elif given.kind != "move":
+            press = mouse.down if given.kind == "down" else mouse.up
+            await tab.attempt(press(button=given.button, click_count=given.clicks))
+        return None
+
+    async def close(self) -> None:
+        await self._background.cancel()
+        await self._film(None)
+
+    async def _film(self, tab: Tab | None) -> None:
+        before, self._filming = self._filming, tab
+        if before:
+            before.session.remove_listener("Page.screencastFrame", self._on_frame)
+            with contextlib.suppress(PageError, TimeoutError):
+                await asyncio.wait_for(send(before.session, "Page.stopScreencast"), _SECONDS_TO_WAIT)
+        if tab:
+            tab.session.on("Page.screencastFrame", self._on_frame)
+            await send(tab.session, "Page.startScreencast", format="jpeg", quality=80)
+
+    def _on_frame(self, event: dict[str, Any]) -> None:
+        async def ask_for_more(tab: Tab) -> None:
+            await asyncio.sleep(_SECONDS_BETWEEN_FRAMES)
+            await send(tab.session, "Page.screencastFrameAck", sessionId=event["sessionId"])
+
+        about = event["metadata"]
+        zoom = about["pageScaleFactor"] or 1  # a phone shrinks a page that was not made for it
+        self._size = (about["deviceWidth"] / zoom, about["deviceHeight"] / zoom)
+        self._frame = (self._frame[0] + 1, base64.b64decode(event["data"]))
+        self._new_frame.set()
+        if self._filming:
+            self._background.start(ask_for_more(self._filming))

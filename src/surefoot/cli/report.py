@@ -1,0 +1,24 @@
+"""`surefoot report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from surefoot.cli.output import say_aside
+
+
+def report(run_id: str, /, *, out: Path) -> None:
+    """Write what a run did as one page, or as an animation.
+
+    Parameters
+    ----------
+    run_id
+        The run's id, the end of it, or `last`.
+    out
+        The file to write: .html, or .gif for a run made with --screenshots.
+    """
+    from surefoot.store.opening import open_store
+    from surefoot.viewer.report import write_report
+
+    write_report(open_store().runs, run_id, out)
+    say_aside(f"wrote {out}")

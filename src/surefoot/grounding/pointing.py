@@ -1,0 +1,22 @@
+"""What a person's lingering pointer adds to their words: it gives "this one" a meaning, and it breaks a tie."""
+
+from __future__ import annotations
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import words
+from surefoot.grounding.query import Query, kinds_of
+from surefoot.perception.context import record_of
+
+
+def only_points(query: Query, element: Element) -> bool:
+    """Whether the words are such as "this one" or "that button", and the element is of that kind."""
+    says_more = any(not each.filler and at not in query.kind_words for at, each in enumerate(query.terms))
+    points = any(each in lexicon("targets")["pointing"] for each in words(query.text))
+    return points and not says_more and (not query.kinds or bool(query.kinds & kinds_of(element)))
+
+
+def nearest_to(attended: Element, tied: list[Element]) -> list[Element]:
+    """Of things that the words fit equally, the one that is pointed at, else those in its row or card."""
+    record = record_of(attended)
+    return [each for each in tied if attended.within(each)] or [each for each in tied if record and each.within(record)]

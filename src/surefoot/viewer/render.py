@@ -1,0 +1,51 @@
+"""The templates, which escape all that they are given, and the words and figures as a person reads them."""
+
+from __future__ import annotations
+
+import re
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import ChainableUndefined, Environment, PackageLoader
+
+from surefoot.core.figures import as_grid, as_text, dollars, seconds
+from surefoot.core.outcome import Write, short_url
+
+_REF = re.compile(r'@e\d+ (?=[a-z]+(?: "|$|[,;.]))')
+_ROW = re.compile(r'(in row "[^"|]{12,}) \| [^"]*"')
+_LABELS = {"needs_human": "Needs a person", "asking": "Waiting for you", "driving": "You are in control"}
+
+
+def static(name: str) -> str:
+    return files("surefoot.viewer").joinpath("static", name).read_text("utf-8")
+
+
+def label(status: str) -> str:
+    return _LABELS.get(status, status.capitalize())
+
+
+def unref(text: str) -> str:
+    """Refs, and all the cells of a row, are for navigators. A person has the name and the picture."""
+    return _ROW.sub(r'\1"', _REF.sub("", text))
+
+
+def sentence(text: str) -> str:
+    text = unref(text)
+    return text[:1].upper() + text[1:]
+
+
+def headline(step: dict[str, Any]) -> str:
+    if step.get("ended") is False:
+        return f"Began to {step['action']}, with no outcome yet"
+    return sentence(f"not done: {step['summary']}" if step["refusal"] else step["summary"])
+
+
+templates = Environment(
+    loader=PackageLoader("surefoot.viewer"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=ChainableUndefined,  # a run that was cut off has no result, and an older one fewer fields
+)
+templates.filters |= {each.__name__: each for each in (label, unref, sentence, headline, short_url, seconds, dollars)}
+templates.filters |= {"grid": as_grid, "text": as_text, "write": lambda told: str(Write(**told))}
