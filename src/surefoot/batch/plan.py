@@ -122,9 +122,9 @@ class _Columns:
         if name := next((each for each in PLACEHOLDER.findall(" ".join(cells.values())) if each in self._given), None):
             raise ValueError(f"a cell holds {{{name}}}, which would be taken for the secret or variable of that name")
         values = options["variables"] | cells
-        if not (start := filled_address(url, values) if url else address_in(filled(QUOTED.sub("", goal), values))):
+        if not (start := url or address_in(filled_text(goal, options["variables"]))):
             raise UsageError("there is no page to start from: give --url, or name the site in the goal")
-        start, goal = full_url(start), quoted(goal, self._texts)
+        start, goal = full_url(filled_address(start, values)), quoted(goal, self._texts)
         filled(goal, values)
         own = {
             "url": start,

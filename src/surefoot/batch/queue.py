@@ -26,6 +26,7 @@ from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.core.errors import StoreError, SurefootError
 
 log = logging.getLogger(__name__)
+logging.getLogger("dbos").addHandler(logging.NullHandler())  # else it installs one that prints
 
 POOL = "rows-1"
 """A process takes only the rows of its own pool. This is the one that workers share; its number is that of the format."""
@@ -74,7 +75,7 @@ class Queue:
             "executor_id": self.worker,
             "application_version": self._pool,
             "serializer": DBOSPortableJSONSerializer(),
-            "log_level": "CRITICAL",
+            "log_level": "WARNING",
             "use_listen_notify": False,
             "sys_db_pool_size": 5,
         }

@@ -81,13 +81,14 @@ def batch(
 
     from surefoot.batch.plan import Source, make_plan
     from surefoot.batch.spelling import Spelling
+    from surefoot.cli.asking import with_the_terminal
 
     asked, flags = asked or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
     path = asked.rows or _file_of_goals(goal)
     out = _destination(asked.out, path)
-    options = flags.run_options()
+    options = with_the_terminal(flags)
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
     plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
@@ -138,7 +139,8 @@ def _carry_out(
     from surefoot.batch.shift import shift
     from surefoot.cli.tally import tally
 
-    limits = Limits(asked.concurrency, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
+    at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
+    limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
     with (
         _asked_to_stop() as interrupted,
         shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as foreman,
