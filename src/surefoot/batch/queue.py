@@ -6,6 +6,7 @@ Each site has a queue, and each try at a row is a workflow with the id of its ru
 from __future__ import annotations
 
 import contextlib
+import contextvars
 import logging
 import secrets
 import sqlite3
@@ -171,7 +172,9 @@ def _row(job: dict[str, Any]) -> dict[str, Any]:
 def _perform(job: dict[str, Any]) -> dict[str, Any]:
     perform, run_id = Queue._open._perform, DBOS.workflow_id
     assert perform and run_id
-    return asdict(replace(perform(run_id, Job(**job)), sheet=job["sheet"]))
+    # The browser outlives this step, so it must not inherit the context in which DBOS keeps track of it.
+    ending = contextvars.Context().run(perform, run_id, Job(**job))
+    return asdict(replace(ending, sheet=job["sheet"]))
 
 
 def _ending(workflow: WorkflowStatus) -> Ending | None:
