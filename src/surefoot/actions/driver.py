@@ -29,7 +29,7 @@ from surefoot.browser.gate import Verdict
 from surefoot.browser.settle import Moment
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
-from surefoot.core.errors import PageError, Refused, SurefootError
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
@@ -91,7 +91,7 @@ class Driver:
         self.ledger = Ledger()
         self.stalls = Stalls()
         self._under_way: list[Doing] = []
-        self._fault: SurefootError | None = None
+        self._fault: Exception | None = None
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
@@ -208,7 +208,7 @@ class Driver:
     async def _inspect(self, request: Request) -> Verdict:
         try:
             return await pass_or_stop(self, self._under_way[-1] if self._under_way else None, request)
-        except SurefootError as fault:  # a write that cannot be journalled is not sent
+        except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
             self._fault = fault
             return Verdict(allowed=False)
 

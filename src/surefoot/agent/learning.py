@@ -29,6 +29,10 @@ class Learning:
         self._brief = brief
         self._remembers = settings().memory and not brief.chosen
         self._stored_as = ""
+        self.is_wanted = brief.options.save is not None
+        """Whether someone wants the recipe, even if nothing is to be remembered."""
+        self.recipe: Recipe | None = None
+        """The one that a run that is done has taught, repaired or followed."""
         chosen = brief.chosen
         self.replayer = Replayer(chosen.recipe, chosen.values, is_chosen=True) if chosen else None
         if brief.options.save:
@@ -58,13 +62,15 @@ class Learning:
                 return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
-        recipe = self._taught(conclusion, driver) if is_done and not served and (self._remembers or save) else None
+        teaches = is_done and not served and (self._remembers or self.is_wanted)
+        recipe = self._taught(conclusion, driver) if teaches else None
         if replayer and served and replayer.repaired != replayer.recipe:
             recipe = replayer.repaired
             await self._keep_repair(replayer, driver)
         with contextlib.suppress(StoreError):  # the chore is over, and the user must hear how it went
             await asyncio.to_thread(self._keep, recipe, served)
-        if save and is_done and (recipe := recipe or (replayer.recipe if replayer and served else None)):
+        self.recipe = recipe = recipe or (replayer.recipe if replayer and served else None)
+        if save and recipe:
             try:
                 write_recipe(recipe, save)
             except OSError as error:
