@@ -20,6 +20,7 @@ from surefoot.actions.guards import guards_of, mark_barred_links
 from surefoot.actions.ledger import Ledger
 from surefoot.actions.outgoing import pass_or_stop
 from surefoot.actions.passwords import masked
+from surefoot.actions.recollection import Recollection
 from surefoot.actions.registry import Action, registry
 from surefoot.actions.targets import Arbiter, take_aim
 from surefoot.actions.tools import OutsideTool
@@ -88,6 +89,7 @@ class Driver:
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.passwords: set[str] = set()
         """Those that were given as plain text, so that they can be kept out of whatever is stored."""
+        self.recollection = Recollection()
         self.ledger = Ledger()
         self.stalls = Stalls()
         self._under_way: list[Doing] = []
@@ -96,6 +98,7 @@ class Driver:
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
         mark_barred_links(page, self.rules.scope)
+        self.recollection.mark(page)
         if self.window.follows_pointer and not page.dialog:
             page.attended = await pointed_at(self.window.tab, page, self.window.hands.last_input)
         return page

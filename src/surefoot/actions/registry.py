@@ -42,6 +42,7 @@ _BUILT_IN = (
     "extract",
     "tools",
     "script",
+    "memory",
     "beyond",
 )
 

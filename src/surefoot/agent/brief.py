@@ -32,6 +32,8 @@ class Brief:
     options: RunOptions
     chosen: Chosen | None = None
     """The recipe to replay, if one was given in place of a goal."""
+    is_partial: bool = False
+    """Whether this is only what was left of a run, from which nothing is to be learned."""
 
     @classmethod
     def of(

@@ -35,17 +35,8 @@ class Chosen:
         if missing := [name for name, value in values.items() if value is None]:
             raise UsageError(f"{path} needs a value for {missing[0]}: give --var {missing[0]}=VALUE")
         chosen = cls(recipe, {name: value or "" for name, value in values.items()} | recipe.fixed, path)
-        chosen._check_actions()
+        check_actions(bound(recipe, chosen.values), path)
         return chosen
-
-    def _check_actions(self) -> None:
-        for step in every_step(bound(self.recipe, self.values).steps):
-            if isinstance(step, Act):
-                aims = {name: str(each) for name, each in (("target", step.target), ("to", step.to)) if each}
-                try:
-                    registry[step.action].validate(step.params | aims)
-                except Refused as refusal:
-                    raise UsageError(f"{self.path}: the step `{step}` is wrong: {refusal}") from None
 
     @property
     def goal(self) -> str:
@@ -60,6 +51,17 @@ class Chosen:
         for name in self.recipe.secrets:
             if name not in secrets:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {name}")
+
+
+def check_actions(recipe: Recipe, path: Path) -> None:
+    """A slip in the last step is said before the first has changed anything."""
+    for step in every_step(recipe.steps):
+        if isinstance(step, Act):
+            aims = {name: str(each) for name, each in (("target", step.target), ("to", step.to)) if each}
+            try:
+                registry[step.action].validate(step.params | aims)
+            except Refused as refusal:
+                raise UsageError(f"{path}: the step `{step}` is wrong: {refusal}") from None
 
 
 def save_steps(steps: Sequence[Step], path: Path) -> Recipe:

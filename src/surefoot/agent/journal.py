@@ -7,11 +7,13 @@ import contextlib
 import os
 import socket
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
 from surefoot.actions.driver import Driver
+from surefoot.agent.bookmarks import Bookmarks
 from surefoot.agent.brief import Brief
 from surefoot.agent.story import Story
 from surefoot.browser.cookies import cookies_of
@@ -20,12 +22,15 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
+from surefoot.navigators.builtin.login import take_login
+from surefoot.navigators.recipe.distil import without_passwords
+from surefoot.navigators.recipe.values import SLOT, with_texts
 from surefoot.store.opening import open_in_background
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
-_NO_WAY_BACK = ("done", "failed")
+ENDED_FOR_GOOD = ("done", "failed")
 
 
 def this_process() -> str:
@@ -41,68 +46,111 @@ class Journal:
         self._usage = usage
         self._opening = open_in_background()
         self._in_order = asyncio.Lock()
-        self._steps: dict[Step, int] = {}
-        self._last_step = self._last_write = 0
-        self._writes: dict[Write, tuple[int, Entry]] = {}
-        self._cookies: list[Entry] = []
-        self._begun = False
         self.story = Story()
+        self.bookmarks = Bookmarks(brief.goal)
+        self.writes: dict[Write, Entry] = {}
+        """Each with what is kept beside it."""
+        self.cookies: list[Entry] = []
+        self._stored: dict[int, Entry] = {}
+        self._steps: dict[Step, int] = {}
+        self._last_step = 0
+        self._in_hand: Step | None = None
+        self._unplanned: Write | None = None
+        """The last write, until a plan has said what is left after it."""
+        self._urls: set[str] = set()
+        self._hidden: set[str] = set()
+        self._begun = False
 
     async def begin(self, driver: Driver) -> None:
         """A run that has been begun before takes up its earlier writes, so that none is sent again."""
         self._driver, brief = driver, self._brief
         self.store = await asyncio.wrap_future(self._opening)
-        runs, start = self.store.runs, brief.secrets.redact(brief.start or driver.window.tab.url)
-        if not await asyncio.to_thread(runs.begin, self._run_id, brief.template, start, _kept(brief), this_process()):
+        self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
+        if (login := take_login(brief.goal)[0]) and not SLOT.fullmatch(login.password):
+            driver.passwords.add(login.password)
+        self._hidden = set(driver.passwords)
+        if not await asyncio.to_thread(
+            self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()
+        ):
             await asyncio.to_thread(self._take_up)
-        self._begun = True
         if brief.options.screenshots:
             driver.guards.append(self.story)
+        self._begun = True
 
     def _take_up(self) -> None:
         from surefoot.store.runs import write_from
 
         self._last_step = max(self.store.runs.step_entries(self._run_id), default=0)
-        for number, entry in self.store.runs.write_entries(self._run_id).items():
-            write, self._last_write = write_from(entry), number
-            self._writes[write] = (number, entry)
-            if write.fate != "refused":
-                self._driver.ledger.writes.append(write)
+        self._stored = self.store.runs.write_entries(self._run_id)
+        self.writes = {write_from(each): each for each in self._stored.values()}
+        binding = (
+            write for write, entry in self.writes.items() if write.fate != "refused" and not entry.get("is_aside")
+        )
+        self._driver.ledger.writes += binding
 
     async def hear(self, event: Event) -> None:
-        step = event.step
         self.story.hear(event)
-        if event.kind == "write" and event.write:
-            self._last_write += 1
-            entry = asdict(event.write) | {"step": self._last_step}
-            self._writes[event.write] = (self._last_write, entry)
-            await self._record(write_entries={self._last_write: entry})
-        elif not step or event.depth or not (step in self._steps or step in self._driver.steps[-1:]):
-            return
-        elif event.kind == "start":
-            await self._record(step_entries=self._entry(step, ended=False))
-        elif event.kind in ("success", "failure"):
-            if step.outcome.requests or step.outcome.navigated:
-                self._cookies = await cookies_of(self._driver.window)
-            await self._record(
-                step_entries=self._entry(step, ended=True), write_entries=self._new_fates(), state=self._state()
+        step, driver = event.step, self._driver
+        if event.kind == "write" and event.write and step:
+            self.writes[event.write] = {"step": self._last_step} | self.bookmarks.at_write(
+                self._in_hand or step, event.write
             )
+            await self.record()
+        elif event.kind == "plan":
+            bookmark = self.bookmarks.at_plan(event.text, driver.actor, self._url())
+            if bookmark and self._unplanned:
+                self.writes[self._unplanned]["bookmark"], self._unplanned = bookmark, None
+                await self.record()
+        elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
+            await (self._before(step) if event.kind == "start" else self._after(step))
+
+    async def _before(self, step: Step) -> None:
+        self._in_hand = step
+        if self.bookmarks.wants_to_see(step) and not self._driver.window.tab.posted:
+            self.bookmarks.see(await self._driver.look())
+        self.bookmarks.note_start(step)
+        await self.record(step_entries=self._entry(step, ended=False))
+
+    async def _after(self, step: Step) -> None:
+        self._in_hand = None
+        self.bookmarks.note_end(step)
+        for write in (each for each in step.outcome.writes if each in self.writes):
+            self.writes[write]["bookmark"], self._unplanned = self.bookmarks.after_step(step, self._url()), write
+        self._urls |= {step.started_on, step.outcome.url}
+        if step.outcome.requests or step.outcome.navigated:
+            self.cookies = await cookies_of(self._driver.window, self._urls)
+        await self.record(step_entries=self._entry(step, ended=True), state=self._state())
+
+    def _url(self) -> str:
+        """The answer to a POST cannot be opened again."""
+        tab = self._driver.window.tab
+        return "" if tab.posted else self._driver.secrets.redact(tab.url)
 
     async def end(self, result: Result | None) -> None:
         """None is for a run that was interrupted. Cookies are kept only while there is something to resume."""
         if not self._begun:
             return
-        told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
-        state = {} if result and result.status in _NO_WAY_BACK else self._state()
         if result and self._brief.options.screenshots:
             await self.story.take_picture(self._driver)
+        told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
+        state = {} if result and result.status in ENDED_FOR_GOOD else self._state()
         state["ending"] = self.story.ending()
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
-            await self._record(write_entries=self._new_fates(), state=state, **told or {"status": "interrupted"})
+            await self.record(state=state, **told or {"status": "interrupted"})
 
-    async def _record(self, **what: Any) -> None:
+    async def record(self, **what: Any) -> None:
+        """With it go the writes that are new or have changed: an answer may come long after its step."""
         async with self._in_order:
-            await asyncio.to_thread(self.store.runs.record, self._run_id, **what)
+            now = {number: kept | asdict(write) for number, (write, kept) in enumerate(self.writes.items(), 1)}
+            what["write_entries"] = {number: each for number, each in now.items() if each != self._stored.get(number)}
+            if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
+                self._hidden = set(self._driver.passwords)
+                what |= self.request()
+            await asyncio.to_thread(self.store.runs.record, self._run_id, **self._without_passwords(what))
+            self._stored = now
+
+    def _without_passwords(self, what: Entry) -> Entry:
+        return dict(with_texts(what, partial(without_passwords, passwords=self._hidden))) if self._hidden else what
 
     def _entry(self, step: Step, *, ended: bool) -> dict[int, Entry]:
         if step not in self._steps:
@@ -110,35 +158,26 @@ class Journal:
         more = {"started_on": step.started_on, "target": step.target, "commits": step.commits, "ended": ended}
         return {self._steps[step]: to_jsonable_python(step.to_json() | more | self.story.of(step), fallback=str)}
 
-    def _new_fates(self) -> dict[int, Entry]:
-        """An answer may come long after its step, so every write is looked at."""
-        changed: dict[int, Entry] = {}
-        for write, (number, entry) in list(self._writes.items()):
-            if (now := entry | asdict(write)) != entry:
-                changed[number], self._writes[write] = now, (number, now)
-        return changed
-
     def _state(self) -> Entry:
-        driver = self._driver
+        budget = self._driver.budget
         return {
-            "cookies": self._cookies,
-            "notes": list(driver.notes),
-            "steps": driver.budget.steps,
-            "seconds": driver.budget.seconds_used,
+            "cookies": self.cookies,
+            "notes": list(self._driver.notes),
+            "spent": {"steps": budget.steps, "seconds": budget.seconds_used, "cost": budget.cost},
             "usage": {name: each.to_json() for name, each in self._usage.navigators.items()},
         }
 
-
-def _kept(brief: Brief) -> Entry:
-    """The options that were given, as JSON, with secrets by name only."""
-    options = brief.options
-    given = {name: getattr(options, name) for name in options.model_fields_set - {"output_schema"}}
-    given |= {"secrets": list(options.secrets), "files": [each.absolute() for each in options.files]}
-    given.pop("watcher", None)
-    given["folder"] = options.folder and options.folder.absolute()
-    given["confirm"] = bool(options.confirm)  # a callback cannot be kept, but the need to ask is
-    if options.output_schema is not None:
-        given["schema"] = json_schema(options.output_schema)
-    if options.url:
-        given["url"] = brief.secrets.redact(options.url)
-    return dict(to_jsonable_python(given, fallback=lambda _: None))
+    def request(self) -> Entry:
+        """The goal and the options that were given, with secrets by name only."""
+        brief, options = self._brief, self._brief.options
+        given = {
+            name: getattr(options, name) for name in options.model_fields_set - {"output_schema", "url", "watcher"}
+        }
+        given = {name: each for name, each in given.items() if not callable(each)}
+        given |= {"secrets": list(options.secrets), "files": [each.absolute() for each in options.files]}
+        given |= {"confirm": bool(brief.rules.confirm), "folder": options.folder and options.folder.absolute()}
+        if options.output_schema is not None:
+            given["schema"] = json_schema(options.output_schema)
+        if brief.chosen:
+            given["recipe"] = brief.chosen.recipe.plain()
+        return self._without_passwords({"goal": brief.template, "options": to_jsonable_python(given, fallback=str)})

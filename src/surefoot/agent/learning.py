@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Learning:
     def __init__(self, brief: Brief) -> None:
         self._brief = brief
-        self._remembers = settings().memory and not brief.chosen
+        self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
         self._stored_as = ""
         self.is_wanted = brief.options.save is not None
         """Whether someone wants the recipe, even if nothing is to be remembered."""
@@ -38,10 +38,10 @@ class Learning:
         if brief.options.save:
             check_destination(brief.options.save)
 
-    async def recall(self, store: Store, driver: Driver) -> Replayer | None:
+    async def recall(self, store: Store, start: str) -> Replayer | None:
         """Called before the start page is opened."""
         brief = self._brief
-        self._store, self._start = store, brief.secrets.redact(brief.start or driver.window.tab.url)
+        self._store, self._start = store, start
         if self._remembers and "recipe" in brief.options.crew:
             await asyncio.to_thread(self._find)
         return self.replayer

@@ -15,6 +15,7 @@ from surefoot.agent.crew import assemble
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
 from surefoot.agent.people import with_people
+from surefoot.agent.remembering import recollect, remember_run
 from surefoot.agent.steering import Steering
 from surefoot.agent.verify import evidence, unknown_write, verified
 from surefoot.browser.window import Window
@@ -88,9 +89,20 @@ class Run:
         return self._result(conclusion)
 
     async def _conclude(self) -> Conclusion:
-        await self.journal.begin(self.driver)
-        if replayer := await self.learning.recall(self.journal.store, self.driver):
+        await self._begin()
+        conclusion = await self._pursue()
+        await remember_run(self.journal.store, self.driver, self.brief.template, is_done=conclusion.status == "done")
+        return conclusion
+
+    async def _begin(self) -> None:
+        journal = self.journal
+        await journal.begin(self.driver)
+        self.driver.recollection = await recollect(journal.store, journal.start)
+        if replayer := await self.learning.recall(journal.store, journal.start):
             self.crew.insert(0, replayer)
+            journal.bookmarks.replayer = replayer
+
+    async def _pursue(self) -> Conclusion:
         if self.brief.start:
             opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
             if not opened.ok and not await self._asks_for_login():

@@ -22,7 +22,11 @@ async def run_async(goal: str | Path, *, on_event: Listener | None = None, **opt
     job = Run(Brief.of(goal, RunOptions.of(options)))
     if on_event:
         job.events.subscribe(on_event)
-    async with Browser(**for_browser) as browser:
+    return await in_its_own_browser(job, for_browser)
+
+
+async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Result:
+    async with Browser(**browser_options) as browser:
         try:
             page = await browser.open()
         except BrowserError as error:

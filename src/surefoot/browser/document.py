@@ -48,8 +48,9 @@ def script(name: str) -> str:
 
 
 @cache
-def _bundle() -> str:
-    return "globalThis.surefoot ??= (() => {\n" + "\n".join(map(script, _SCRIPTS)) + "\nreturn exported })(); document"
+def bundle(*more: str) -> str:
+    scripts = "\n".join(map(script, (*_SCRIPTS, *more)))
+    return "globalThis.surefoot ??= (() => {\n" + scripts + "\nreturn exported })(); document"
 
 
 class Document:
@@ -72,7 +73,7 @@ class Document:
         # In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts.
         world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=f"surefoot {frame_id}")
         context = world["executionContextId"]
-        loaded = await send(session, "Runtime.evaluate", expression=_bundle(), contextId=context)
+        loaded = await send(session, "Runtime.evaluate", expression=bundle(), contextId=context)
         return cls(session, frame_id, context, _result(loaded)["objectId"])
 
     async def call(self, function: str, *args: Any) -> Any:

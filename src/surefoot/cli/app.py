@@ -19,7 +19,10 @@ _EXIT_INTERRUPTED = 130
 # Each is imported only when it is run.
 _COMMANDS = {
     "run": "run:run",
-    "replay": "recipes:replay",
+    **{name: f"recipes:{name}" for name in ("replay", "record", "export")},
+    "runs": "runs:runs",
+    "resume": "runs:resume",
+    "memory": "memory:memory",
     "batch": "batch:batch",
     "worker": "batch:worker",
     "report": "report:report",

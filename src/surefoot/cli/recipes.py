@@ -5,8 +5,10 @@ from __future__ import annotations
 import difflib
 from pathlib import Path
 
-from surefoot.cli.flags import RunFlags
+from surefoot.cli.flags import BrowserFlags, RunFlags
+from surefoot.cli.output import say, say_aside
 from surefoot.core.errors import UsageError
+from surefoot.core.outcome import Step
 
 
 def replay(
@@ -42,3 +44,71 @@ def replay(
             hint = f"did you mean {nearest[0]}?" if nearest else f"it has {', '.join(known) or 'none'}"
             raise UsageError(f"{recipe} has no variable {name}: {hint}")
     return run(recipe.absolute(), flags=flags, json=json, out=out, session=session)  # type: ignore[arg-type]
+
+
+def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> None:
+    """Do a chore yourself, and keep it as a recipe. Close the window, or press Ctrl-C, to finish.
+
+    Parameters
+    ----------
+    url
+        The page to start from.
+    save
+        The YAML file to write. What you type in password fields is not in it.
+    """
+    import asyncio
+    import contextlib
+
+    from surefoot.agent.cookbook import save_steps
+    from surefoot.agent.recording import Recording
+    from surefoot.api.browser import Browser
+    from surefoot.navigators.recipe.files import check_destination
+
+    check_destination(save)
+    options = (flags or BrowserFlags()).browser_options()
+    steps: list[Step] = []
+
+    async def watch() -> None:
+        async with Browser(**options | {"headed": not options["cdp"]}) as browser:
+            page = await browser.open(url)
+            recording = Recording(
+                page._window, lambda step: say_aside(f"{step.action} {step.target.name if step.target else ''}")
+            )
+            await recording.start()
+            say_aside("recording: close the window, or press Ctrl-C, when you are done")
+            try:
+                await recording.until_closed()
+            finally:
+                steps.extend([*page._steps, *recording.steps])
+
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(watch())
+    recipe = save_steps(steps, save)
+    secrets = "".join(f" --secret {each}" for each in recipe.secrets)
+    say(f"saved {len(recipe.steps)} steps: surefoot replay {save}{secrets}")
+
+
+def export(recipe: Path, /, *, out: Path | None = None) -> None:
+    """Turn a recipe into a plain Playwright script, with assertions, that runs without Surefoot.
+
+    Parameters
+    ----------
+    recipe
+        A YAML file from --save or `surefoot record`.
+    out
+        Write the script to this .py file, and not to standard output.
+    """
+    from surefoot.agent.cookbook import check_actions
+    from surefoot.navigators.recipe.export import as_script
+    from surefoot.navigators.recipe.files import read_recipe
+
+    if out and out.suffix != ".py":
+        raise UsageError(f"--out {out}: the name of a script ends in .py")
+    read = read_recipe(recipe)
+    check_actions(read, recipe)
+    script = as_script(read)
+    if out:
+        out.write_text(script, encoding="utf-8")
+        say_aside(f"wrote {out}")
+    else:
+        say(script.rstrip())

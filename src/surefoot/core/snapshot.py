@@ -288,6 +288,8 @@ class Scene:
     """How an element stood when it was worked. Recipes are made from this."""
 
     identity: Identity
+    title: str
+    """The page's."""
     name: str
     key: tuple[str, ...]
     """The cells of its record, where its name alone does not say whose it is."""

@@ -154,6 +154,15 @@ class _Capture:
                 await self._build(document, page, frame)
 
 
+def snapshot_of(walked: dict[str, Any]) -> Snapshot:
+    """One frame, from a walk that the page has sent by itself. Its elements can be described, and not worked."""
+    root = Element(Node("", 0), "page", "html", "", Box(0, 0, *walked["size"]))
+    _elements("", walked["rows"], root)
+    snapshot = Snapshot(walked["url"], walked["title"], root)
+    name_unlabelled(snapshot.controls)
+    return snapshot
+
+
 def _elements(document: str, rows: list[list[Any]], holder: Element) -> list[Element]:
     """Hangs the rows of a walk under their holder."""
     built = [holder]

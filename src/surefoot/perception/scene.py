@@ -64,6 +64,7 @@ def scene_of(element: Element, page: Snapshot, commits: bool) -> Scene:
     floating = (each for each in element.ancestors() if each.has("floating") or each.role == "dialog")
     return Scene(
         identity=identity(element),
+        title=page.title,
         name=name,
         key=key,
         cells=tuple(sorted(owner_texts(element))),

@@ -14,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from surefoot.core.errors import StoreError
 from surefoot.store import tables
+from surefoot.store.memories import Memories
 from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
 
@@ -45,6 +46,7 @@ class Store:
             self.close()
             raise
         self.runs = Runs(self)
+        self.memories = Memories(self)
         self.recipes = Recipes(self)
 
     def close(self) -> None:

@@ -8,9 +8,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from surefoot.core.errors import StoreError
-from surefoot.core.settings import Settings, settings
 
 if TYPE_CHECKING:
+    from surefoot.core.settings import Settings
     from surefoot.store.database import Store
 
 _opened: dict[str, Store] = {}
@@ -19,6 +19,7 @@ _opening = threading.Lock()
 
 def open_store(where: Settings | None = None) -> Store:
     """The store that the environment names, opened once in a process. Its methods block, and any thread may call them."""
+    from surefoot.core.settings import settings
     from surefoot.store.database import Store
 
     where = where or settings()
@@ -35,6 +36,8 @@ def open_store(where: Settings | None = None) -> Store:
 
 def open_in_background() -> Future[Store]:
     """Begins now, so that the import is over by the time a browser has started."""
+    from surefoot.core.settings import settings
+
     thread = ThreadPoolExecutor(1)
     opening = thread.submit(open_store, settings())
     thread.shutdown(wait=False)

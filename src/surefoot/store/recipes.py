@@ -66,4 +66,5 @@ class Recipes:
 
     def forget(self, ids: list[str]) -> None:
         with self._store.transaction() as connection:
-            connection.execute(delete(recipes).where(recipes.c.id.in_(ids)))
+            for each in ids:
+                connection.execute(delete(recipes).where(recipes.c.id == each))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -46,24 +46,23 @@ class Runs:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def begin(self, run_id: str, goal: str, url: str, options: Entry, owner: str) -> bool:
+    def begin(self, run_id: str, url: str, owner: str, *, goal: str, options: Entry) -> bool:
         """Returns False if the run has been begun before. Then it keeps its journal, and goes on with it."""
         now = time.time()
-        running = {"options": options, "status": "running", "reason": "", "owner": owner, "updated": now}
-        row = {"id": run_id, "goal": goal, "url": url, "started": now, "state": {}, **running}
+        running = {"status": "running", "reason": "", "owner": owner, "updated": now}
+        row = {"id": run_id, "goal": goal, "url": url, "options": options, "started": now, "state": {}, **running}
         with self._store.transaction() as connection:
             if connection.scalar(self._store.upsert(runs).on_conflict_do_nothing().returning(runs.c.id), row):
                 return True
             connection.execute(update(runs).where(runs.c.id == run_id), running)
         return False
 
-    def take_over(self, run: StoredRun, owner: str) -> bool:
+    def take_over(self, run: StoredRun, owner: str, options: Entry) -> bool:
         """Of several who would resume the same run, one gets True."""
         unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
+        taken = {"owner": owner, "options": options, "status": "running", "updated": time.time()}
         with self._store.transaction() as connection:
-            return bool(
-                connection.execute(unchanged, {"owner": owner, "status": "running", "updated": time.time()}).rowcount
-            )
+            return bool(connection.execute(unchanged, taken).rowcount)
 
     def record(
         self,
@@ -123,10 +122,14 @@ class Runs:
         with self._store.transaction() as connection:
             return {row.number: row.entry for row in connection.execute(query)}
 
-    def prune(self, before: float) -> list[str]:
+    def prune(self, before: float, spare: Callable[[StoredRun], bool]) -> list[str]:
         """Deletes the runs on which nothing has happened since then. Returns their ids."""
-        old = select(runs.c.id).where(runs.c.updated < before)
         with self._store.transaction() as connection:
+            running = connection.execute(select(runs).where(runs.c.status == "running")).mappings()
+            is_old = (
+                runs.c.updated < before,
+                runs.c.id.not_in([row["id"] for row in running if spare(StoredRun(**row))]),
+            )
             for table in (steps, writes):
-                connection.execute(delete(table).where(table.c.run_id.in_(old)))
-            return list(connection.scalars(delete(runs).where(runs.c.updated < before).returning(runs.c.id)))
+                connection.execute(delete(table).where(table.c.run_id.in_(select(runs.c.id).where(*is_old))))
+            return list(connection.scalars(delete(runs).where(*is_old).returning(runs.c.id)))

@@ -104,6 +104,9 @@ class History:
             "The user's answers": "\n".join(memory.answers),
             "Another navigator stopped": task.handover and fenced(task.handover),
             "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
+            "The user's standing preferences": "; ".join(driver.recollection.stated),
+            "From earlier runs on this site": (hints := driver.recollection.observed(task.goal))
+            and fenced("\n".join(hints)),
             "Notes": driver.notes and fenced("\n".join(driver.notes)),
             "Plan": memory.plan,
             "Your last evaluation": memory.evaluation,

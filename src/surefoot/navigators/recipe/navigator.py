@@ -36,6 +36,7 @@ class Replayer:
         self.steps = bound(recipe, values).steps
         self.position = 0
         """How many of the steps are behind it."""
+        self.is_between_steps = True
         self.repaired = recipe
         self.verdict: Conclusion | None = None
         self.is_at_fault = False
@@ -48,6 +49,7 @@ class Replayer:
 
     async def pursue(self, task: Task) -> Conclusion:
         """A second call carries on from the step at which the first stopped."""
+        self.verdict = None
         start, kept = (await task.driver.look()).url, list(self.recipe.steps[: self.position])
         try:
             while self.position < len(self.steps):
@@ -67,7 +69,9 @@ class Replayer:
 
     async def _show_progress(self, task: Task) -> None:
         lines = (f"[{'x' if at < self.position else ' '}] {each}" for at, each in enumerate(self.recipe.steps))
+        self.is_between_steps = True
         await task.driver.events.emit(Event("plan", "\n".join(lines)))
+        self.is_between_steps = False
 
     async def _take(self, task: Task, step: RecipeStep, written: RecipeStep) -> Sequence[RecipeStep]:
         """Returns what should stand in the recipe in place of the step as `written`."""

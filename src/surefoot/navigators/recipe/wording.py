@@ -48,7 +48,7 @@ def in_words(intent: str, goal: str) -> str:
         each.filler or each.stem in said or any(each.word in verb for verb in verbs) for each in terms(intent)
     ):
         raise NeedsJudgement
-    if _place_of(intent, goal) is None and lexicon("recipes")["open_ended"].occurs_in(goal):
+    if place_of(intent, goal) is None and lexicon("recipes")["open_ended"].occurs_in(goal):
         raise NeedsJudgement
     return intent
 
@@ -71,7 +71,7 @@ def _is_a_stated_date(value: str, goal: str) -> bool:
     return any(read_date(each[0]) in meant for each in DATE.finditer(goal) if re.search(r"\d{4}", each[0]))
 
 
-def _place_of(part: str, goal: str) -> tuple[int, int] | None:
+def place_of(part: str, goal: str) -> tuple[int, int] | None:
     """Where some words stand in the goal, punctuation aside."""
     said = _WORD.findall(part)
     found = re.search(r"[\W_]+".join(map(re.escape, said)) + r"""["'”’`)]?""", goal, re.I) if said else None
@@ -91,7 +91,7 @@ def question_in(goal: str, steps: list[Step]) -> tuple[list[Step], str]:
         intent = intent_of(step)
         if not intent or intent in lexicon("page")["log_in"]:
             continue
-        place = _place_of(intent, goal)
+        place = place_of(intent, goal)
         if not place or place[1] > (asks or 0):
             if any(each.outcome.writes for each in steps[at:]) or (wrote and not end):
                 raise NeedsJudgement

@@ -1,0 +1,63 @@
+"""The actions that store and recall."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
+from surefoot.actions.context import Doing
+from surefoot.actions.registry import built_in
+from surefoot.core.errors import Refused
+from surefoot.core.settings import settings
+from surefoot.store.memory import EVERYWHERE, Memory, nearest, site_of
+from surefoot.store.opening import open_store
+
+if TYPE_CHECKING:
+    from surefoot.store.memories import Memories
+
+_MOST_RECALLED = 5
+
+
+async def _memories() -> Memories:
+    if not settings().memory:
+        raise Refused("blocked", "memory is switched off by SUREFOOT_MEMORY")
+    return (await asyncio.to_thread(open_store)).memories
+
+
+def _the_only_site(ctx: Doing) -> str:
+    """A navigator that has seen two sites could carry what one said to the other's runs."""
+    driver, site = ctx.driver, site_of(ctx.before.url)
+    seen = {site_of(url) for each in driver.steps for url in (each.started_on, each.outcome.url) if "://" in url}
+    if driver.actor != "user" and seen - {site}:
+        raise Refused("blocked", "memory is closed to a run that has been to more than one site")
+    return site
+
+
+@built_in(effect="free")
+async def remember(
+    ctx: Doing,
+    key: Annotated[str, Field(min_length=1)],
+    value: Annotated[str, Field(min_length=1)],
+    kind: Literal["custom", "preference", "strategy"] = "custom",
+    days: Annotated[float, Field(gt=0, le=36_500)] | None = None,
+) -> None:
+    """Keep something for later runs on this site."""
+    driver = ctx.driver
+    key, value = (driver.secrets.redact(each) for each in (key, value))
+    if any(password in f"{key} {value}" for password in driver.passwords):
+        raise Refused("blocked", "a password is not remembered")
+    memory = Memory.new(_the_only_site(ctx), kind, key, value, driver.actor, days)
+    await asyncio.to_thread((await _memories()).keep, [memory])
+    ctx.outcome.summary = f'remembered "{key}"'
+
+
+@built_in(effect="free")
+async def recall(ctx: Doing, about: Annotated[str, Field(min_length=1)]) -> list[str]:
+    """Look up, by meaning, what earlier runs on this site did and kept."""
+    memories, sites = await _memories(), [_the_only_site(ctx), EVERYWHERE]
+    found = await asyncio.to_thread(lambda: nearest(about, memories.of(sites), _MOST_RECALLED))
+    await asyncio.to_thread(memories.score, [each.id for each in found], served=True)
+    ctx.outcome.summary = f"recalled {len(found) or 'nothing'}"
+    return [f"{each.kind}: {each}" for each in found]

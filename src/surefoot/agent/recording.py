@@ -1,0 +1,132 @@
+"""A person's own clicks and typing, as steps."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import json
+from collections.abc import Callable
+from functools import partial
+
+from surefoot.actions.ledger import Ledger
+from surefoot.browser.gate import Verdict
+from surefoot.browser.recorder import Gesture, listen
+from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import PageError
+from surefoot.core.outcome import Outcome, Step, Write
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import spaced
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.perception.eyes import snapshot_of
+from surefoot.perception.scene import scene_of
+from surefoot.policy.requests import Request
+
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class Recording:
+    def __init__(self, window: Window, on_step: Callable[[Step], None] = lambda _: None) -> None:
+        self._window = window
+        self._on_step = on_step
+        self._ledger = Ledger()
+        self._tabs: set[Tab] = set()
+        self._steps: list[Step] = []
+        self._idle: set[Step] = set()
+        """Clicks on nothing that looks like a control. They count only if something comes of them."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [each for each in self._steps if each not in self._idle or each.outcome.writes or each.outcome.navigated]
+
+    async def start(self) -> None:
+        await self._window.inspect_with(self._inspect, self._window.rules.scope)
+        await self._follow_new_tabs()
+
+    async def until_closed(self) -> None:
+        while not all(each.closed for each in self._window.tabs):
+            await self._follow_new_tabs()
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def _follow_new_tabs(self) -> None:
+        for tab in set(self._window.tabs) - self._tabs:
+            self._tabs.add(tab)
+            with contextlib.suppress(PageError):  # it may have closed already
+                await listen(tab, self._hear)
+
+    async def _inspect(self, request: Request) -> Verdict:
+        """What a page posts by itself once it has loaded is not the person's doing."""
+        outcome = self._steps[-1].outcome if self._steps else None
+        if not (request.is_write and outcome) or outcome.navigated or (outcome.writes and request.kind != "Document"):
+            return Verdict()
+        write = Write(request.method, request.url)
+        outcome.writes.append(write)
+        return Verdict(on_answer=partial(self._ledger.answer, write))
+
+    def _hear(self, gesture: Gesture) -> None:
+        last = self._steps[-1] if self._steps else None
+        match gesture["kind"]:
+            case "arrive" if last:
+                last.outcome.navigated, last.outcome.url = True, gesture["url"]
+            case "navigate":
+                arrived = Outcome("navigate", url=gesture["url"], navigated=True)
+                self._add(Step("user", "navigate", {"url": gesture["url"]}, arrived))
+            case "dialog":
+                self._add(
+                    Step("user", "dialog", {name: gesture[name] for name in ("accept", "text")}, Outcome("dialog"))
+                )
+            case "typed" if last and last.action == "fill" and not last.params["text"].startswith("{"):
+                last.params["text"] = gesture["value"]
+            case "click" | "fill" | "select" | "check" | "upload" | "press":
+                page = snapshot_of(json.loads(gesture["page"]))
+                if element := _worked(gesture, page):
+                    self._add_on(element, page, gesture)
+
+    def _add_on(self, element: Element, page: Snapshot, gesture: Gesture) -> None:
+        kind = gesture["kind"]
+        if kind == "click" and (element.options or (element.tag == "input" and (element.is_toggle or element.is_file))):
+            return  # its change is the step
+        commits = kind == "click" and looks_like_commit(element)
+        scene = scene_of(element, page, commits)
+        step = Step(
+            "user", kind, _parameters(gesture, element), Outcome(kind), page.url, scene.identity, commits, scene=scene
+        )
+        last = self._steps[-1] if self._steps else None
+        is_on_the_same = last and last.target and (last.target.role, last.target.name) == (element.role, element.name)
+        if last and kind in ("fill", "check") and last.action == "click" and is_on_the_same and not last.outcome.writes:
+            self._steps.pop()
+        if not element.interactive:
+            self._idle.add(step)
+        self._add(step)
+
+    def _add(self, step: Step) -> None:
+        self._steps.append(step)
+        if step not in self._idle:
+            self._on_step(step)
+
+
+def _worked(gesture: Gesture, page: Snapshot) -> Element | None:
+    """The control that the event came from or through; else, for a click, the words that were clicked."""
+    by_number = {each.node.number: each for each in page.elements if each is not page.root}
+    path = [by_number[number] for number in gesture["path"] if number in by_number]
+    texts = (
+        by_number[n] for n in (*gesture["texts"], *gesture["path"][:1]) if n in by_number and gesture["kind"] == "click"
+    )
+    fallback = next((each for each in texts if each.role == "text"), None)
+    return next((each for each in path if each.interactive), fallback)
+
+
+def _parameters(gesture: Gesture, element: Element) -> dict[str, object]:
+    match gesture["kind"]:
+        case "fill":
+            name = "_".join(spaced(element.name).split()[:3]).upper()
+            return {"text": f"{{{name if name[:1].isalpha() else 'PASSWORD'}}}" if gesture["secret"] else ""}
+        case "select":
+            return {"option": gesture["options"] if element.has("multiple") else "".join(gesture["options"])}
+        case "check":
+            return {"on": gesture["on"]}
+        case "upload":
+            return {"file": gesture["value"]}
+        case "press":
+            return {"key": gesture["key"]}
+    return {"button": "right"} if gesture["right"] else {}

@@ -1,0 +1,105 @@
+"""`surefoot runs` and `surefoot resume`."""
+
+from __future__ import annotations
+
+import time
+from pathlib import Path
+from typing import Literal
+
+from surefoot.cli.flags import RunFlags
+from surefoot.cli.output import say, say_json
+from surefoot.core.errors import UsageError
+from surefoot.core.text import clip
+
+_THE_RUNS_OWN = ("url", "var", "dry_run")
+
+
+def when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+
+
+def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> None:
+    """List the latest runs, or delete old ones.
+
+    Parameters
+    ----------
+    last
+        How many to list (20).
+    prune
+        Delete the runs on which nothing has happened for this many days, and the memories that have expired.
+    json
+        Print one JSON object.
+    """
+    from surefoot.agent.resume import is_alive
+    from surefoot.store.opening import open_store
+
+    if last < 1 or not (prune is None or prune >= 0):
+        raise UsageError("--last takes a number of runs from 1, and --prune a number of days from 0")
+    store = open_store()
+    if prune is not None:
+        pruned = store.runs.prune(time.time() - prune * 86_400, spare=lambda run: bool(is_alive(run)))
+        store.memories.forget()
+        return say_json({"pruned": pruned}) if json else say(f"deleted {len(pruned)} runs")
+    listed = [
+        {
+            "run_id": each.id,
+            "status": "interrupted" if each.status == "running" and is_alive(each) is False else each.status,
+            "started": when(each.started),
+            "goal": each.goal,
+            "url": each.url,
+            "reason": each.reason,
+        }
+        for each in store.runs.latest(last)
+    ]
+    if json:
+        return say_json({"runs": listed})
+    lines = (
+        f"{each['run_id']}  {each['started']}  {each['status']:11}  {clip(' '.join(each['goal'].split()), 70)}"
+        for each in listed
+    )
+    return say("\n".join(lines) or "there are no runs yet")
+
+
+def resume(
+    run_id: str,
+    /,
+    *,
+    fate: Literal["accepted", "refused"] | None = None,
+    flags: RunFlags | None = None,
+    json: bool = False,
+    out: Path | None = None,
+) -> int:
+    """Carry on a run after a crash, Ctrl-C, a limit or needs_human. No write is sent twice.
+
+    Parameters
+    ----------
+    run_id
+        As `surefoot runs` lists it, or its end, or `last`.
+    fate
+        What you found on the site, for a write that was sent and never answered.
+    json
+        Print the result as one JSON object.
+    out
+        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
+    """
+    import asyncio
+
+    from surefoot.agent.resume import Resumed
+    from surefoot.api.run import in_its_own_browser
+    from surefoot.cli.asking import with_the_terminal
+    from surefoot.cli.progress import show_event
+    from surefoot.cli.run import finish
+    from surefoot.extraction.files import check_destination
+    from surefoot.store.opening import open_store
+
+    flags = flags or RunFlags()
+    if given := [name for name in _THE_RUNS_OWN if getattr(flags, name)]:
+        raise UsageError(f"--{given[0].replace('_', '-')} cannot be changed in the middle of a run")
+    if out:
+        check_destination(out)
+    flags.confirm |= bool(open_store().runs.named(run_id).options.get("confirm"))
+    usual = RunFlags().run_options()
+    changes = {name: each for name, each in with_the_terminal(flags).items() if each != usual.get(name)}
+    job = Resumed(run_id, changes, fate)
+    job.events.subscribe(show_event)
+    return finish(asyncio.run(in_its_own_browser(job, flags.browser_options())), json, out)
