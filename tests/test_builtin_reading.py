@@ -58,6 +58,7 @@ def moves(goal, snapshot):
                     filter(None, [target and target.name + (f" of {row.text.split()[0]}" if row else ""), *values])
                 )
             )
+        found += (f"{each.target.name} = {each.params['text']}" for each in move.then if each.action == "fill")
         now.last, now.last_field = target, target if target and target.is_field else now.last_field
         now.subject = move.params.get("subject", now.subject)
         clauses, previous = clauses[reading.length :], reading.clause
