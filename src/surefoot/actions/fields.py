@@ -7,6 +7,7 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+from surefoot.actions.calendar import open_calendar
 from surefoot.actions.context import Doing
 from surefoot.actions.passwords import MASK
 from surefoot.actions.pointer import click_element
@@ -146,7 +147,7 @@ async def _type_into(ctx: Doing, text: str) -> None:
             return
         if node != ctx.element.node:
             ctx.outcome.remarks.append("the text went into the box that the click opened")
-        elif suggestions(ctx.before, await ctx.driver.look(), ctx.element):
+        elif suggestions(ctx.before, page := await ctx.driver.look(), ctx.element) and not open_calendar(page):
             ctx.outcome.remarks.append("it is showing suggestions")
         else:
             await _leave(ctx, node)

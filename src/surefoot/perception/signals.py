@@ -14,7 +14,8 @@ def is_loading(snapshot: Snapshot) -> bool:
     loading = lexicon("page")["loading"]
     in_sight = (each for each in snapshot.elements if not each.has("offscreen"))
     return any(
-        each.has("busy") or (each.name.endswith(("…", "...")) and not each.is_field and loading.begins(each.name))
+        (each.has("busy") and not any(part.is_field for part in each.walk()))
+        or (each.name.endswith(("…", "...")) and not each.is_field and loading.begins(each.name))
         for each in in_sight
     )
 

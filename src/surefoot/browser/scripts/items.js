@@ -48,7 +48,7 @@ function invitesClicks(element, item, cursor, above) {
   const beckons = element.getAttribute("draggable") === "true" || (cursor !== above.cursor && /pointer|grab|move/.test(cursor));
   const takesFocus = element.hasAttribute("tabindex") && /** @type {HTMLElement} */ (element).tabIndex >= 0;
   if (!listens && !beckons && !takesFocus) return false;
-  if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && element.control)) return false;
+  if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && namesAField(element))) return false;
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
   if (item.role === "list" || item.role === "table") return false;
@@ -57,6 +57,29 @@ function invitesClicks(element, item, cursor, above) {
   // A listener above other controls is nearly always there for their sake.
   if (item.controls) return listens && item.role === "row";
   return item.children.length <= (listens ? 6 : 2);
+}
+
+/** Scripts often wire up a label that the markup ties to nothing. @param {HTMLLabelElement} label */
+const namesAField = (label) => !!(label.control || label.htmlFor || label.parentElement?.querySelector(":scope > :is(input, select, textarea)"));
+
+/** A widget built around a hidden `<select>` is a dropdown, whether or not it says so. @param {Element} element @param {Item} item */
+function wrapsASelect(element, item) {
+  if (item.role || item.area.bottom - item.area.top > 150 || !(listening.has(element) || element.hasAttribute("tabindex"))) return false;
+  const select = element.querySelector(":scope > select");
+  return !!select && !canBeSeen(select);
+}
+
+/** The options of the hidden `<select>` that a widget stands for, one a line. @param {Element} widget */
+function offersOf(widget) {
+  /** @type {Element | null} */
+  let holder = widget;
+  for (let up = 0; holder && up < 5 && holder.clientHeight < 200; up++, holder = parentOf(holder)) {
+    const [select, ...others] = holder.querySelectorAll("select");
+    if (!select) continue;
+    if (others.length || canBeSeen(select) || holder.querySelectorAll("[role=combobox]").length > 2) break;
+    return [...select.options].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
+  }
+  return "";
 }
 
 /** A card that holds a button is clickable itself. A wrapper around a field, its label and its hint is not. @param {Item} group */
@@ -79,6 +102,7 @@ function describeControl(element, item, above) {
   if (inner) {
     // The wrapper has the role and the input in it takes the keys: they are one control.
     Object.assign(inner, { role: "combobox", name: stated || inner.name });
+    if (inner.more?.attributes) inner.more.attributes.offers = offersOf(element);
     item.role = "generic";
     return false;
   }
@@ -89,6 +113,7 @@ function describeControl(element, item, above) {
   if (isField) more.value = value && more.attributes.type === "password" ? "••••••••" : value;
   if (element instanceof HTMLSelectElement)
     more.options = [...element.options].slice(0, MOST_OPTIONS).map((each) => [squash(each.label), each.selected, each.matches(":disabled")]);
+  else if (item.role === "combobox") more.attributes.offers = offersOf(element);
 
   const caption = element instanceof HTMLInputElement ? squash(captionOf(element)) : isField ? "" : shownText;
   item.name = stated || caption;

@@ -143,8 +143,16 @@ function canBeSeen(element) {
   return true;
 }
 
+/** A field with a floating label may stay see-through until it has the focus. @param {Element} element */
+function liesUnderItsLabel(element) {
+  const rect = element.getBoundingClientRect();
+  const labels = takesText(element) && !isTiny(rect) ? [...(/** @type {HTMLInputElement} */ (element).labels ?? []), ...pointedAt(element, "aria-labelledby")] : [];
+  return labels.some((label) => !label.contains(element) && canBeSeen(label) && overlaps(label.getBoundingClientRect(), rect));
+}
+
 /** A see-through native control, laid over the picture that stands for it. @param {Element} element @param {Area} rect */
 function overlaysItsPicture(element, rect) {
+  if (liesUnderItsLabel(element)) return true;
   const choice = element.matches("select, input:is([type=checkbox], [type=radio], [type=file], [type=range])");
   const parent = parentOf(element);
   if (!choice || !parent || isTiny(rect) || !overlaps(rect, parent.getBoundingClientRect())) return false;
@@ -161,7 +169,7 @@ function overlaysItsPicture(element, rect) {
  */
 function findDrawnControls(root, found) {
   for (const control of root.querySelectorAll("textarea:not([name]), input[role=combobox], input[aria-autocomplete]")) {
-    if (!control.checkVisibility() || canBeSeen(control)) continue;
+    if (!control.checkVisibility() || canBeSeen(control) || liesUnderItsLabel(control)) continue;
     let box = parentOf(control);
     for (let up = 0; box && up < 3 && !(canBeSeen(box) && box.clientWidth >= 40); up++) box = parentOf(box);
     if (!box || !canBeSeen(box) || box.matches("body, form, main")) continue;

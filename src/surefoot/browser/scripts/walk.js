@@ -114,7 +114,8 @@ class Walk {
       standIns.set(hiddenControl, element);
       Object.assign(item, { node: hiddenControl, tag: hiddenControl.localName, role: roleOf(hiddenControl, hiddenControl.localName) });
       this.addControl(hiddenControl, item, above);
-    } else if (visible && (isEditor || CONTROL_ROLES.has(item.role) || tag === "select")) {
+    } else if (visible && (isEditor || CONTROL_ROLES.has(item.role) || tag === "select" || wrapsASelect(element, item))) {
+      if (!item.role && !isEditor) item.role = "combobox";
       if (isEditor && !TEXT_ROLES.has(item.role)) item.role = "textbox";
       standIns.delete(element);
       this.addControl(element, item, above);
