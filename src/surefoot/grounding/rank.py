@@ -234,5 +234,13 @@ def _by_meaning(query: Query, elements: list[Element]) -> list[Match]:
             each, min(SURE - 0.01, LIKELY + (similarity - _LEAST_SIMILARITY) * 0.35), "similar meaning", by_meaning=True
         )
         for each, similarity in zip(labelled, similarities, strict=True)
+        # "Member Cy Oak" is much like "Members", and that would drop Cy Oak.
         if similarity >= _LEAST_SIMILARITY
+        and len(asked.split()) <= len(each.name.split()) + 1
+        and not _adds_to(query, each)
     ]
+
+
+def _adds_to(query: Query, element: Element) -> bool:
+    """Whether the request has all of the label and more. Then it is no other way of saying the label."""
+    return all(any(agreement(asked, shown) for asked in query.terms) for shown in terms(element.name))

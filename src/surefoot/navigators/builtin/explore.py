@@ -225,7 +225,7 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
             if not each.filler and each.word not in ("list", "all", "manage", "view", "browse")
         ]
         fits = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
-        if any("add" in each.senses for each in shown[:1]):
+        if any("add" in each.senses for each in terms(link.name)[:1]):
             return 0.0
         return min(fits) + 0.01 * len(fits) if fits and all(fits) else 0.0
 

@@ -64,7 +64,17 @@ def take_login(goal: str) -> tuple[Login | None, str]:
         return None, goal
     first, last = min(user, password), max(user, password)
     while first and said[first - 1] not in ".!?\n" and (_is_talk(said[first - 1]) or _names_the_site(said, first - 1)):
-        if _LOGS_IN.match(goal, tokens[first].start()) and said[first - 1].lower() not in ("after", "can", "you", "to", "the", "my", "using", "use", "with"):
+        if _LOGS_IN.match(goal, tokens[first].start()) and said[first - 1].lower() not in (
+            "after",
+            "can",
+            "you",
+            "to",
+            "the",
+            "my",
+            "using",
+            "use",
+            "with",
+        ):
             break
         first -= 1
     start, end = tokens[first].start(), tokens[last].end()

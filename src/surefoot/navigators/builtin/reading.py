@@ -120,11 +120,7 @@ def read(
     alone = _read_one(clauses[0], now, previous, meaning)
     best, joined = alone, clauses[0]
     for length, following in enumerate(clauses[1:_MOST_JOINED], 2):
-        points_at_a_value = (
-            following.cut == "path"
-            and length == 2
-            and not (best and best.move.target and not best.move.target.is_field)
-        )
+        points_at_a_value = following.cut == "path" and length == 2 and (not best or _only_names_a_field(best.move))
         if following.cut != "soft" and not points_at_a_value and not (best and _runs_on(best, following, now)):
             break
         joined = joined.joined(following)
@@ -133,6 +129,10 @@ def read(
         if together and _is_better_joined(together.move, best, following, now):
             best = replace(together, length=length)
     return best
+
+
+def _only_names_a_field(move: Move) -> bool:
+    return move.action in ("click", NOTHING.action) and move.target is not None and move.target.is_field
 
 
 def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: bool) -> Reading | None:

@@ -61,7 +61,10 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
     if clause.verb in _PUTS or is_quoted(clause.text):
-        yield from _by_value_alone(_bare(clause.rest), "", clause, now, fields)
+        # "Status to Open" names a field that is not here. It is not something to type into the one that is.
+        is_only_a_value = not any(each.search(masked(clause.rest)) for each in (_LABEL_THEN_VALUE, _VALUE_THEN_LABEL))
+        alone = _by_value_alone(_bare(clause.rest), "", clause, now, fields)
+        yield from (each for each in alone if is_only_a_value or each.confidence > 0.85)
         if (
             clause.place
             and (found := find(clause.place, now, fields))

@@ -357,7 +357,7 @@ def _ends_with_label(text: str, field: Element, joined: bool) -> bool:
 def _starts_with_label(text: str, field: Element, fact: Fact) -> bool:
     """ "Two bags", "Ada as the reviewer"."""
     said = list(terms(text))
-    counts = fact.kind in ("number", "option")
+    counts = fact.kind in ("number", "option", "quoted")
     if not (said and (counts or said[0].word in ("as", "for", "in"))):
         return False
     following = [each for each in said[:4] if each.word not in _JOINS][:1]
