@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import re
+import shlex
 import signal
 import socket
 import struct
@@ -11,10 +13,14 @@ import sys
 import threading
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
+from test_mcp import call, connected
 
 from surefoot.cli.relay import COMMANDS, Place, relay
+from surefoot.demo import serve
+from surefoot.mcp.tools import TOOLS
 
 SHOP = """<title>Shop</title><form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>
 <table><tr><th>Name</th><th>Price</th></tr><tr><td>Kettle</td><td>30</td></tr><tr><td>Mug, large</td><td>8</td></tr></table>
@@ -167,3 +173,42 @@ def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
     assert "with no command" in surefoot("observe").err
     surefoot("close")
     assert surefoot("observe").code == 2
+
+
+@pytest.mark.parametrize("page", ["docs/sessions.md", "skills/surefoot/SKILL.md"])
+def test_the_commands_in_the_docs_run(surefoot, page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", (Path(__file__).parent.parent / page).read_text("utf-8"), re.S | re.M)
+    with serve() as demo:
+        lines = "".join(blocks).replace("https://shop.example", demo.url).splitlines()
+        assert len(lines) > 5
+        for line in lines:
+            ended = surefoot(*shlex.split(line, comments=True)[1:])
+            assert ended.code == 0, (line, ended)
+
+
+async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
+    offered = {name for name in dir(page) if not name.startswith("_")} | {"open"}
+    assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run"} - {"context"}
+
+    def plain(said):
+        """A session that has seen other pages gives other numbers."""
+        return re.sub(r"@e\d+", "@e", str(said)).strip()
+
+    url = site.page("/", SHOP)
+    await page.do("navigate", url=url)
+    surefoot("open", url)
+    async with connected(browser) as client:
+        await call(client, "open", url=url)
+        for command, *words in [
+            ["observe"],
+            ["think"],
+            ["find", "Kettle"],
+            ["act", "click Dead"],
+            ["act", "click 98765"],
+            ["act", "fill Note with hello, then click Save"],
+        ]:
+            in_python, in_the_shell = await getattr(page, command)(*words), surefoot(command, *words)
+            failed, over_mcp = await call(client, command, **dict(zip(["words"], words, strict=False)))
+            assert plain(in_python) == plain(in_the_shell.out) == plain(over_mcp)
+            assert failed == bool(in_the_shell.code)
+    assert site.posts() == [{"note": "hello"}] * 3

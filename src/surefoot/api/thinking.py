@@ -58,8 +58,10 @@ class Analysis:
 
 def think(page: Snapshot) -> Analysis:
     usable = [each for each in page.controls if not each.has("disabled") and not page.behind_modal(each)]
+    banner = signals.cookie_banner(page)
+    offers = (each for each in usable if _calls_to_action(each) and not (banner and each.within(banner)))
     by_name: dict[str, Element] = {}
-    for control in sorted(filter(_calls_to_action, usable), key=_prominence, reverse=True):
+    for control in sorted(offers, key=_prominence, reverse=True):
         by_name.setdefault(control.name, control)
     calls = list(by_name.values())[:_MOST_LISTED]
     empty = _empty_required(usable)[:_MOST_LISTED]
