@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 import surefoot
 from surefoot.api.blocking import SyncPage
+from surefoot.api.keywords import BrowserKeywords, RunKeywords
+from surefoot.core.options import BrowserOptions, RunOptions
 
 PEOPLE = """<title>People</title><table><tr><th></th><th>Name</th><th>Age</th><th></th></tr>
 <tr><td><input type=checkbox></td><td>Bob</td><td>41</td><td><button onclick="post('/deleteBob')">Delete</button></td></tr>
@@ -42,6 +44,14 @@ def test_the_sync_page_has_every_method_of_the_async_one():
     public = {name for name in vars(surefoot.Page) if not name.startswith("_")}
     assert public <= set(vars(SyncPage))
     assert not any(inspect.iscoroutinefunction(getattr(SyncPage, name)) for name in public)
+
+
+def test_every_option_is_a_typed_keyword():
+    def names(options):
+        return {field.alias or name for name, field in options.model_fields.items()}
+
+    assert set(BrowserKeywords.__annotations__) == names(BrowserOptions)
+    assert set(RunKeywords.__annotations__) == names(RunOptions) - {"watcher"}
 
 
 async def test_observe_gives_the_viewport_or_everything(visit):
@@ -100,6 +110,31 @@ async def test_extract_gives_typed_rows_or_raises(visit):
     await visit("<p>Nothing to see.</p>")
     with pytest.raises(surefoot.SurefootError, match="no table"):
         await page.extract("the people", list[Person])
+
+
+async def test_what_is_not_loaded_is_pointed_to_and_reached(visit):
+    page = await visit("""<body><ul id=list></ul><script>
+        const more = () => { for (let n = 0; n < 20; n++) list.insertAdjacentHTML("beforeend",
+            `<li style="height: 60px"><b>Parcel P-${100 + list.children.length}</b> <button>Track</button>`) };
+        more(); onscroll = () => scrollY + 900 > document.body.scrollHeight && more()</script>""")
+    missed = await page.find("P-150")
+    assert not missed and 'act "scroll to P-150"' in str(missed)
+    assert (await page.act("scroll to P-150")).ok and await page.find("P-150")
+
+
+async def test_text_that_could_be_meant_gets_a_ref_and_the_rest_is_not_tried(visit, site):
+    page = await visit("<p>Slot</p><hr><p>Slot</p>" + FORM)
+    said = str(await page.act("click Slot, then click Save"))
+    assert said.count("@e") == 2 and said.endswith("not tried: click Save") and not site.posts()
+
+
+async def test_steps_taken_by_hand_replay_as_a_recipe(visit, site, tmp_path):
+    page = await visit(FORM)
+    await page.act("click 98765")
+    await page.act("fill Price with 5, then click Save")
+    await page.save_recipe(tmp_path / "price.yaml")
+    assert (await page.run(tmp_path / "price.yaml", url=site.url)).status == "done"
+    assert site.posts() == [{"email": "", "price": "5"}] * 2
 
 
 async def test_a_closed_page_says_so(page):

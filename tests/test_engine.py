@@ -1,7 +1,10 @@
 """Where a browser comes from, and what it keeps: profiles, storage files, proxies, and the user's own browser."""
 
 import base64
+import json
 import socket
+import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright
@@ -100,6 +103,24 @@ async def test_cdp_shares_logins_and_leaves_other_tabs_alone(theirs, club):
         assert (await page.act("click Buy")).writes
     assert await own.evaluate("sure") is True
     assert own.url.endswith("/in") and context.pages == before
+
+
+async def test_cdp_reports_a_download_from_the_browsers_own_folder(site, tmp_path):
+    site.page("/rates", Reply("a,b", 200, {"Content-Disposition": "attachment; filename=rates.csv"}))
+    (tmp_path / "Default").mkdir()
+    (tmp_path / "Default/Preferences").write_text(json.dumps({"download": {"default_directory": str(tmp_path)}}))
+    flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--remote-debugging-port=0"]
+    command = [find_browser(), *flags, f"--user-data-dir={tmp_path}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
+        try:
+            address = next(line for line in running.stderr if "DevTools listening" in line).split()[-1]
+            async with surefoot.Browser(cdp=address) as browser:
+                page = await browser.open(site.page("/", "<a href=/rates>Rates</a>"))
+                outcome = await page.do("download", target="Rates")
+            assert outcome.ok and [Path(each).read_text() for each in outcome.downloads] == ["a,b"]
+            assert running.poll() is None
+        finally:
+            running.terminate()
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ import asyncio
 import threading
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, Unpack
 
+from surefoot.api.keywords import PageKeywords
 from surefoot.api.page import Page
 from surefoot.core.errors import UsageError
 from surefoot.core.events import Listener
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_SECONDS_TO_STOP = 10
 
 
 class Loop:
@@ -39,11 +42,20 @@ class Loop:
             raise UsageError(
                 "the browser has been closed" if self._closing.is_set() else "a listener cannot work the page"
             )
-        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        ended = threading.Event()
+
+        async def to_its_end() -> T:
+            try:
+                return await work
+            finally:
+                ended.set()
+
+        future = asyncio.run_coroutine_threadsafe(to_its_end(), self._loop)
         try:
             return future.result()
         finally:
             future.cancel()  # after Ctrl-C, the work must not go on unseen
+            ended.wait(_SECONDS_TO_STOP)
 
     def close(self) -> None:
         self._loop.call_soon_threadsafe(self._closing.set)
@@ -108,5 +120,5 @@ class SyncBrowser:
         self._browser = browser
         self._loop = loop
 
-    def open(self, url: str | None = None, **options: Any) -> SyncPage:
+    def open(self, url: str | None = None, **options: Unpack[PageKeywords]) -> SyncPage:
         return SyncPage(self._loop.wait_for(self._browser.open(url, **options)), self._loop)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from surefoot.api.blocking import Loop, SyncBrowser
+from surefoot.api.keywords import BrowserKeywords, PageKeywords
 from surefoot.api.page import Page
-from surefoot.browser.engine import Engine, borrow, give_back
+from surefoot.browser.engine import Engine
+from surefoot.browser.guest import borrow, give_back
 from surefoot.core.errors import PageError
 from surefoot.core.options import BrowserOptions
 from surefoot.policy.addresses import full_url
@@ -23,7 +25,7 @@ class Browser:
     The process starts with the first page.
     """
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: Unpack[BrowserKeywords]) -> None:
         self._options = BrowserOptions.of(options)
         self._engine: Engine | None = None
         self._starting = asyncio.Lock()
@@ -43,7 +45,7 @@ class Browser:
         with contextlib.closing(self._loop):
             self._loop.wait_for(self.close())
 
-    async def open(self, url: str | None = None, **options: Any) -> Page:
+    async def open(self, url: str | None = None, **options: Unpack[PageKeywords]) -> Page:
         """A page with cookies of its own, unless a profile or a running browser is used.
 
         The options are those of `run`, and hold for all that the page does. Raises if the address cannot be reached.
@@ -71,7 +73,7 @@ class Browser:
                 closing.push_async_callback(page.close)
 
 
-async def attach(page: playwright.async_api.Page, **options: Any) -> Page:
+async def attach(page: playwright.async_api.Page, **options: Unpack[PageKeywords]) -> Page:
     """Works a Chromium page of Playwright's async API. Closing what this returns leaves that page open."""
     attached = Page(await borrow(page), give_back)
     try:

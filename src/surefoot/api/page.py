@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar, overload
+from typing import Any, Self, TypeVar, Unpack, overload
 
 from surefoot.actions.aftermath import Stalls
 from surefoot.actions.driver import Driver
@@ -17,6 +17,7 @@ from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
 from surefoot.api.acting import act
 from surefoot.api.chaining import Chain, OnError, Prepared, chain
+from surefoot.api.keywords import PageKeywords, RunKeywords
 from surefoot.api.observation import Matches, Observation, find
 from surefoot.api.thinking import Analysis, think
 from surefoot.api.watching import Watch, watch
@@ -79,7 +80,7 @@ class Page:
             raise UsageError("say what to find")
         return find(words, await self._driver().look(), self._eyes.refs)
 
-    async def act(self, /, words: str, **options: Any) -> Outcome:
+    async def act(self, words: str, **options: Unpack[PageKeywords]) -> Outcome:
         """One or several steps, in words or with refs. Only what is said is done."""
         brief = self._brief(words, options, self.url)
         driver = self._driver(brief)
@@ -136,7 +137,7 @@ class Page:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
         return Path(_data_of(await self.do("screenshot", marks=marks, full=full)))
 
-    async def run(self, /, goal: str | Path, **options: Any) -> Result:
+    async def run(self, goal: str | Path, **options: Unpack[RunKeywords]) -> Result:
         """Carries out a goal, from this page unless `url` is given; or replays the recipe at a `Path`."""
         return await self._carry_out(Run(self._brief(goal, options, self._open_url), self._events))
 

@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+import contextlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
+from surefoot.api.blocking import Loop
 from surefoot.api.browser import Browser
+from surefoot.api.keywords import Keywords
 from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions
 from surefoot.core.result import Result
 
 
-async def run_async(goal: str | Path, *, on_event: Listener | None = None, **options: Any) -> Result:
+async def run_async(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
     """Raises `UsageError` for bad arguments, before a browser starts. Any other way of ending is a `Result`."""
-    for_browser = {name: options.pop(name) for name in BrowserOptions.model_fields if name in options}
-    job = Run(Brief.of(goal, RunOptions.of(options)))
+    given = dict(options)
+    for_browser = {name: given.pop(name) for name in BrowserOptions.model_fields if name in given}
+    job = Run(Brief.of(goal, RunOptions.of(given)))
     if on_event:
         job.events.subscribe(on_event)
     return await in_its_own_browser(job, for_browser)
@@ -34,11 +37,14 @@ async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Resul
         return await page._carry_out(job)
 
 
-def run(goal: str | Path, **options: Any) -> Result:
+def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
     """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
+    work = run_async(goal, on_event=on_event, **options)
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        return asyncio.run(run_async(goal, **options))
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, run_async(goal, **options)).result()
+        pass
+    else:
+        with contextlib.closing(Loop()) as loop:
+            return loop.wait_for(work)
+    return asyncio.run(work)

@@ -13,8 +13,10 @@ from surefoot.api.browser import Browser
 from surefoot.api.page import Page
 from surefoot.core.errors import UsageError
 from surefoot.core.events import Listener
+from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.policy.addresses import full_url
+from surefoot.policy.rules import Rules
 
 
 class Session:
@@ -52,6 +54,7 @@ class Session:
     async def open(self, url: str, **options: Any) -> Outcome:
         """Goes to an address, or a path on this site. The outcome's change is the whole view."""
         address = urljoin(self._page.url, url) if self._page and url.startswith("/") else full_url(url)
+        Rules.of(RunOptions.of(options), address)  # what is wrong with them is said before a browser starts
         if not self._page:
             self._page = await self._browser.open(**self._options)
             self._page._actor = self._actor

@@ -9,13 +9,14 @@ import shlex
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Frame, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import gist
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
 from surefoot.browser.gate import Gate
+from surefoot.browser.guest import follow_downloads, open_gate
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError, UsageError
@@ -75,8 +76,10 @@ class Engine:
                 closing.push_async_callback(_close_quietly, self._browser)
         except PlaywrightError as error:
             raise BrowserError(_why_no_start(error)) from None
-        self._gate = await _open_gate(self._browser)
+        self._gate = await open_gate(self._browser)
         closing.push_async_callback(self._gate.close)
+        if options.cdp:
+            await follow_downloads(self._gate)
         self._extensions = [await each.loaded(self._gate.session) for each in self._extensions]
 
     async def _connect(self, playwright: Playwright, address: str) -> Browser:
@@ -143,43 +146,6 @@ class Engine:
 
     async def close(self) -> None:
         await self._closing.aclose()
-
-
-async def borrow(page: Page) -> Window:
-    """A window around a page that the user's own Playwright has opened."""
-    if not isinstance(page, Page):
-        raise UsageError(
-            f"attach takes a page of playwright.async_api, not {type(page).__module__}.{type(page).__name__}"
-        )
-    browser = page.context.browser
-    if page.is_closed() or not browser or browser.browser_type.name != "chromium":
-        raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
-    window = await Window.around(page, await _open_gate(browser), borrowed=True)
-    for frame in page.frames:
-        await _send_through_gate(frame)
-    return window
-
-
-async def _send_through_gate(frame: Frame) -> None:
-    """A document that was loaded before the gate opened goes round it, until its own interception is set anew."""
-    with contextlib.suppress(PlaywrightError):  # only a frame in a process of its own has a session
-        session = await frame.page.context.new_cdp_session(frame)
-        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "none:"}]})
-        await session.send("Fetch.disable")
-        await session.detach()
-
-
-async def give_back(window: Window) -> None:
-    await window.close()
-    await window.gate.close()
-    with contextlib.suppress(PlaywrightError):
-        await window.gate.session.detach()
-
-
-async def _open_gate(browser: Browser) -> Gate:
-    gate = Gate(await browser.new_browser_cdp_session())
-    await gate.open()
-    return gate
 
 
 async def _close_quietly(thing: Browser | BrowserContext | Page) -> None:

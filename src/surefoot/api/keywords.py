@@ -1,0 +1,73 @@
+"""The keyword options as a caller may write them, for editors and type checkers.
+
+`core.options` checks them, gives their defaults and says what each is for. A test keeps the names in step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, TypedDict
+
+from surefoot.core.approval import Approval, Reply
+from surefoot.core.options import CrewMember, ModelMode, Pace
+
+Location = str | PathLike[str]
+
+
+class BrowserKeywords(TypedDict, total=False):
+    headed: bool
+    device: str | None
+    pace: Pace
+    cdp: str | None
+    profile: str | None
+    proxy: str | None
+    load_storage: Location | None
+    save_storage: Location | None
+    extensions: Sequence[Location]
+    init_scripts: Sequence[Location]
+    attention: bool
+
+
+class PageKeywords(TypedDict, total=False):
+    """Those that can hold for all that a page does."""
+
+    variables: Mapping[str, str]
+    secrets: Sequence[str] | Mapping[str, str]
+    files: Sequence[Location]
+    allow: Sequence[str]
+    deny: Sequence[str]
+    read_only: bool
+    confirm: bool | Callable[[Approval], Reply]
+    hand_over: Callable[[str], Reply] | None
+    folder: Location | None
+    commands: Sequence[str]
+    enable: Sequence[str]
+    max_steps: int
+    timeout: float
+    crew: Sequence[CrewMember]
+    strict: bool
+    screenshots: bool
+    model: str | Sequence[str] | None
+    model_mode: ModelMode
+    grounding_model: str | None
+    extraction_model: str | None
+    validator_model: str | None
+    max_cost: float | None
+    prices: Mapping[str, tuple[float, float]]
+    temperature: float | None
+    instructions: str
+    on_messages: Callable[..., Any] | None
+    on_question: Callable[..., Any] | None
+
+
+class RunKeywords(PageKeywords, total=False):
+    url: str | None
+    schema: Any
+    expect: Sequence[str]
+    dry_run: bool
+    save: Location | None
+
+
+class Keywords(RunKeywords, BrowserKeywords, total=False):
+    pass
