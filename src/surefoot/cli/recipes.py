@@ -66,10 +66,11 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
 
     check_destination(save)
     options = (flags or BrowserFlags()).browser_options()
+    options["headed"] = not options["cdp"]
     steps: list[Step] = []
 
     async def watch() -> None:
-        async with Browser(**options | {"headed": not options["cdp"]}) as browser:
+        async with Browser(**options) as browser:
             page = await browser.open(url)
             recording = Recording(
                 page._window, lambda step: say_aside(f"{step.action} {step.target.name if step.target else ''}")
