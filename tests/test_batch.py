@@ -52,6 +52,7 @@ def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(
     assert "Enter a valid email." in told["written"][6]["reason"]
     assert "A name is required." in told["written"][4]["reason"]
     assert (told["code"], told["counts"]) == (1, {"done": 4, "failed": 3})
+    assert told["usage"]["planned_rows"] == 2
     assert records.logins == 2, "once for each row until one is learned from, and never after"
     assert not any(PASSWORD.encode() in each.read_bytes() for each in home.glob("*.db*"))
 
@@ -80,7 +81,7 @@ def test_an_expired_login_is_renewed_and_a_busy_site_is_waited_for(batch, record
     told = batch(people(9), "--concurrency", "2")
     assert statuses(told) == ["done"] * 9, told
     assert sorted(records.names) == [f"Person {at}" for at in range(9)]
-    assert 2 <= records.logins <= 3
+    assert 2 <= records.logins <= 4
 
 
 def test_a_row_leaves_nothing_in_the_cookies_of_the_next(batch, records):
@@ -113,6 +114,16 @@ def test_a_file_of_different_goals(batch, records, tmp_path):
     told = batch(None, goal=str(goals))
     assert [(each["status"], each["answer"]) for each in told["written"]] == [("done", ""), ("done", "North")]
     assert (records.names, records.logins) == (["Ada"], 1)
+
+
+def test_a_saved_recipe_takes_its_variables_from_the_columns(batch, records, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_MEMORY", "false")
+    recipe = str(tmp_path / "add.yaml")
+    assert batch(people(2), "--save", recipe)["usage"]["planned_rows"] == 1
+    told = batch([{"EMAIL": "a@example.com", "name": 'Ann, "Bo" and Cy'}], goal=recipe)
+    assert (statuses(told), told["usage"]["planned_rows"]) == (["done"], 0)
+    assert records.names[2:] == ['Ann, "Bo" and Cy']
+    assert "no column for {Email}" in batch([{"Name": "Al"}], goal=recipe)["reason"]
 
 
 def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything_is_sent(batch, records):

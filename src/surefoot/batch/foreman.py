@@ -10,16 +10,21 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from surefoot.batch.board import Board
-from surefoot.batch.job import NOT_RUN, Ending
+from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.plan import Plan, digest
 from surefoot.batch.queue import Queue
+from surefoot.navigators.recipe.files import parsed
+from surefoot.navigators.recipe.format import Recipe
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 _SECONDS_WHILE_LEARNING = 0.05
 _ROWS_AHEAD = 3
 """How many rows are on the queue for each that may run at once."""
+_MOST_LESSONS = 3
+"""A row with an empty cell, or with the same value twice, teaches a recipe that fits few others."""
 _MOST_SETBACKS = 8
 
 
@@ -46,7 +51,13 @@ class Foreman:
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
         self._streak = 0
-        self._learning = plan.one_goal
+        self._lessons = _MOST_LESSONS if plan.one_goal else 0
+        """While any are left, rows go one at a time."""
+        self._recipe: Recipe | None = None
+        self._replaying: set[str] = set()
+        """The rows whose latest try was given the recipe that the batch has learned."""
+        self._misfits: set[str] = set()
+        """Those on which it got stuck. They are planned afresh."""
         self.endings = dict.fromkeys(plan.jobs, NOT_RUN)
         self.counts = Counter[str]()
         self.cost_usd = 0.0
@@ -93,36 +104,47 @@ class Foreman:
                 if limits.budget_usd is not None and self.cost_usd and self.cost_usd >= limits.budget_usd:
                     self._stop(f"its budget of ${limits.budget_usd:g} is spent")
                 self._feed()
-                time.sleep(_SECONDS_WHILE_LEARNING if self._learning else _SECONDS_BETWEEN_LOOKS)
+                time.sleep(_SECONDS_WHILE_LEARNING if self._lessons else _SECONDS_BETWEEN_LOOKS)
                 self._gather(on_ending)
         finally:
             self._board.end_shift(self._shift)
 
     def _feed(self) -> None:
-        limits = self._limits
-        room = 1 if self._learning else _ROWS_AHEAD * limits.concurrency
-        while self._waiting and len(self._sent) < room and not self.stopped:
+        at_once = self._limits.concurrency
+        while self._waiting and len(self._sent) < (1 if self._lessons else _ROWS_AHEAD * at_once) and not self.stopped:
             row = self._waiting.popleft()
             self._tries[row] += 1
-            run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._plan.jobs[row]
-            job = replace(
-                job,
-                shift=self._shift,
-                sheet=self._sheet,
-                learning=self._learning,
-                seconds_apart=60 / limits.rows_a_minute if limits.rows_a_minute else 0,
-                options=job.options | self._cost_limit(job.options.get("max_cost")),
-            )
+            run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._job(row)
             self._queue.send(run_id, job)
             self._sent[run_id] = row
-            if len(self._sent) <= limits.concurrency:
+            if len(self._sent) <= at_once:
                 self._queue.wake(job.site)
 
-    def _cost_limit(self, for_a_row: float | None) -> dict[str, float]:
-        if self._limits.budget_usd is None:
-            return {}
-        left = max(self._limits.budget_usd - self.cost_usd, 0)
-        return {"max_cost": left if for_a_row is None else min(left, for_a_row)}
+    def _job(self, row: str) -> Job:
+        job, limits = self._plan.jobs[row], self._limits
+        options: dict[str, Any] = job.options | ({} if self._lessons else {"save": None})
+        if limits.budget_usd is not None:
+            left = max(limits.budget_usd - self.cost_usd, 0)
+            options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
+        if row in self._misfits:
+            options["crew"] = [each for each in options["crew"] if each != "recipe"]
+        elif self._recipe and not job.recipe and not self._lessons and (job := job.following(self._recipe)).recipe:
+            self._replaying.add(row)
+        apart = 60 / limits.rows_a_minute if limits.rows_a_minute else 0
+        return replace(
+            job, options=options, shift=self._shift, sheet=self._sheet, learning=self._lessons > 0, seconds_apart=apart
+        )
+
+    def _deserves_another_try(self, row: str, ending: Ending) -> bool:
+        self._setbacks[row] += ending.status != "not_run"
+        if ending.wrote or self._setbacks[row] >= _MOST_SETBACKS:
+            return False
+        options = self._plan.jobs[row].options
+        can_plan = set(options["crew"]) != {"recipe"} and not options["strict"]
+        if ending.status == "stuck" and not ending.setback and can_plan and row in self._replaying - self._misfits:
+            self._misfits.add(row)
+            return True
+        return ending.setback == "passing"
 
     def _gather(self, on_ending: Callable[[str, Ending], None]) -> None:
         for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
@@ -130,8 +152,7 @@ class Foreman:
             self._spend(ending)
             if ending.status == "not_run" and not self.stopped and not self._board.is_on(self._shift):
                 self._stop("another command has taken it over")
-            self._setbacks[row] += ending.status != "not_run"
-            if ending.setback == "passing" and not ending.wrote and self._setbacks[row] < _MOST_SETBACKS:
+            if self._deserves_another_try(row, ending):
                 self._waiting.appendleft(row)
                 continue
             self._close(row, ending)
@@ -149,7 +170,14 @@ class Foreman:
     def _close(self, row: str, ending: Ending) -> None:
         self.endings[row] = ending
         self.counts[ending.status] += 1
-        self._learning &= ending.status != "done"
+        if ending.status == "done":
+            self._learn(self._plan.jobs[row], ending)
+
+    def _learn(self, job: Job, ending: Ending) -> None:
+        if ending.recipe and "recipe" in job.options["crew"]:
+            self._recipe = parsed(ending.recipe, "the batch's recipe")
+        is_partial = self._recipe and self._recipe.fixed.keys() & job.columns
+        self._lessons = max(self._lessons - 1, 0) if is_partial else 0
 
     def _stop(self, why: str) -> None:
         if not self.stopped:

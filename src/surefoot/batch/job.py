@@ -6,9 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from surefoot.agent.brief import Brief
-from surefoot.batch.wording import filled
+from surefoot.agent.cookbook import Chosen
+from surefoot.batch.wording import filled, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
+from surefoot.navigators.recipe.effects import path_shape
+from surefoot.navigators.recipe.files import parsed
+from surefoot.navigators.recipe.format import Recipe
+from surefoot.navigators.recipe.values import values_for
 
 RowStatus = Literal[Status, "not_run"]
 
@@ -29,14 +34,38 @@ class Job:
     seconds_apart: float = 0.0
     learning: bool = False
     """It starts logged out, so that the recipe that comes of it knows how to log in."""
+    recipe: dict[str, Any] | None = None
+    recipe_values: dict[str, str] = field(default_factory=dict)
 
     @property
     def filled_goal(self) -> str:
         return filled(self.goal, self.options["variables"])
 
     def brief(self, **own_options: Any) -> Brief:
-        brief = Brief.of(self.goal, RunOptions.of(self.options | own_options))
-        return replace(brief, goal=brief.secrets.redact(self.filled_goal))
+        brief = Brief.of(self._chosen() or self.goal, RunOptions.of(self.options | own_options))
+        return replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
+
+    def _chosen(self) -> Chosen | None:
+        """A step in words is read like a goal, so its values go in as a goal's do."""
+
+        def worded(part: Any) -> Any:
+            if isinstance(part, list):
+                return list(map(worded, part))
+            if not isinstance(part, dict):
+                return part
+            steps = {name: worded(part[name]) for name in part.keys() & {"steps", "then", "otherwise"}}
+            return part | steps | ({"do": filled(quoted(part["do"], texts), values)} if "do" in part else {})
+
+        values = self.recipe_values
+        texts = [name for name, value in values.items() if not is_a_count(value)]
+        return Chosen(parsed(worded(self.recipe), "the recipe"), values) if self.recipe else None
+
+    def following(self, recipe: Recipe) -> Job:
+        """The same job with the recipe to replay, if that fits this row."""
+        values = values_for(recipe, self.goal, self.options["variables"])
+        if values is None or path_shape(recipe.url) != path_shape(self.options["url"]):
+            return self
+        return replace(self, recipe=recipe.plain(), recipe_values=values)
 
 
 @dataclass(frozen=True)
@@ -51,6 +80,8 @@ class Ending:
     """Whether the site may have taken something from it. Such a row is never run again."""
     setback: Literal["passing", "lasting", "fatal"] | None = None
     """Set when the fault was not the row's. It is tried again at once if `passing`, else when the batch is run again."""
+    recipe: dict[str, Any] | None = None
+    """What it has taught, or repaired."""
     planned: bool = False
     """Whether anything but a recipe decided its steps."""
     model_calls: int = 0

@@ -7,24 +7,28 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from surefoot.agent.cookbook import Chosen
 from surefoot.batch.decoding import decoded
 from surefoot.batch.job import Job
 from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Row, Sheet, read_sheet
 from surefoot.batch.spelling import Spelling
-from surefoot.batch.wording import filled, filled_address, filled_text, quoted
+from surefoot.batch.wording import filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.core.errors import UsageError
 from surefoot.navigators.builtin.literals import QUOTED
+from surefoot.navigators.recipe.files import read_recipe
+from surefoot.navigators.recipe.format import every_step
+from surefoot.navigators.recipe.values import slots_in
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER
 
 _BRACES = re.compile(r"\{([^{}\n]+)\}")
-_NUMBER = re.compile(r"[1-9]\d{0,5}|0")
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ def digest(*parts: Any) -> str:
 
 def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan:
     """With no `goal`, or one that is only a placeholder, each row brings its own."""
-    given = {*options["variables"], *(each.partition("@")[0] for each in options["secrets"])}
+    given = _given(options)
     if goal is None and source.path.suffix.lower() == ".txt":
         sheet = _lines(source)
     else:
@@ -67,23 +71,60 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
     goal_column = goals and columns.named(goals[1])
     if goals and not options["url"] and sheet.column("url"):
         options = options | {"url": "{url}"}
-    jobs, seen, own = {}, Counter[str](), input_columns(sheet)
-    for at, row in enumerate(sheet.rows):
-        cells = digest(sorted((name.lower(), row.cells[name]) for name in own if row.cells[name]))
-        seen[cells] += 1
-        try:
-            jobs[digest(cells, seen[cells])] = columns.job(
-                row.cells[goal_column] if goal_column else goal or "", at, options
-            )
-        except ValueError as error:
-            raise UsageError(f"{source.path}, line {row.line}: {error}") from None
-        except UsageError as error:
-            raise UsageError(f"{source.path}{f', line {row.line}' if goals else ''}: {error}") from None
+    worded = [row.cells[goal_column] if goal_column else goal or "" for row in sheet.rows]
+    jobs = _jobs(source, sheet, lambda at: columns.job(worded[at], at, options))
     if not (goals or columns.values):
         example = f"{{{sheet.columns[0]}}}"
         raise UsageError(f"the goal names no column, so each row would do the same: name one, as in {example}")
     key = digest(None if goals else " ".join((goal or "").split()), options["url"], options["variables"])
     return Plan(key, sheet, jobs, columns.notices, one_goal=not goals)
+
+
+def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan:
+    """But for those of its login, each variable needs a column or a --var: the value in the recipe is another row's."""
+    recipe = read_recipe(path)
+    given = _given(options)
+    names = [each for each in recipe.variables if each not in given]
+    sheet = read_sheet(source.path, names, encoding=source.encoding, sheet=source.sheet)
+    in_the_chore = slots_in([each.plain() for each in every_step(recipe.steps) if not getattr(each, "login", False)])
+    names = [each for each in (*names, *recipe.fixed) if each not in given]
+    if not (names := [each for each in names if sheet.column(each) or each in in_the_chore - recipe.fixed.keys()]):
+        raise UsageError(f"{path} has no variable for a column to fill, so each row would do the same")
+    columns, options = _Columns(sheet, source.spelling, given), options | {"url": options["url"] or recipe.url}
+    bound = {name: columns.variable(columns.named(name)) for name in names}
+    slots, checked = " ".join(f"{{{each}}}" for each in bound.values()), set()
+
+    def job(at: int) -> Job:
+        plain = columns.job(slots, at, options)
+        values = plain.options["variables"] | {name: plain.options["variables"][each] for name, each in bound.items()}
+        if (fixed := digest([values.get(each) for each in recipe.fixed])) not in checked:
+            checked.add(fixed)
+            Chosen.read(path, values)
+        values = {name: each for name, each in recipe.variables.items() if each is not None} | recipe.fixed | values
+        goal = quoted(recipe.goal, names) or f"replay {path.name}"
+        own = {"options": plain.options | {"variables": values}, "recipe": recipe.plain(), "recipe_values": values}
+        return replace(plain, goal=goal, columns=[*plain.columns, *names], **own)
+
+    key = digest(recipe.goal or path.name, options["url"], options["variables"])
+    return Plan(key, sheet, _jobs(source, sheet, job), columns.notices, one_goal=True)
+
+
+def _jobs(source: Source, sheet: Sheet, job: Callable[[int], Job]) -> dict[str, Job]:
+    jobs, seen, own = {}, Counter[str](), input_columns(sheet)
+    for at, row in enumerate(sheet.rows):
+        cells = digest(sorted((name.lower(), row.cells[name]) for name in own if row.cells[name]))
+        seen[cells] += 1
+        try:
+            jobs[digest(cells, seen[cells])] = job(at)
+        except ValueError as error:
+            raise UsageError(f"{source.path}, line {row.line}: {error}") from None
+        except UsageError as error:
+            raise UsageError(f"{source.path}{f', line {row.line}' if at else ''}: {error}") from None
+    return jobs
+
+
+def _given(options: dict[str, Any]) -> set[str]:
+    return {*options["variables"], *(each.partition("@")[0] for each in options["secrets"])}
 
 
 def _lines(source: Source) -> Sheet:
@@ -109,8 +150,9 @@ class _Columns:
             return column
         known = {each.lower(): each for each in (*self._sheet.columns, *self._given)}
         nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
-        hint = f"did you mean {{{known[nearest[0]]}}}?" if nearest else f"add one, or give --var or --secret {name}."
-        raise UsageError(f"there is no column for {{{name}}}: {hint} The columns are {', '.join(self._sheet.columns)}")
+        hint = f": did you mean {{{known[nearest[0]]}}}?" if nearest else "."
+        others = f"The columns are {', '.join(self._sheet.columns)}; --var and --secret give other values"
+        raise UsageError(f"there is no column for {{{name}}}{hint} {others}")
 
     def job(self, goal: str, at: int, options: dict[str, Any]) -> Job:
         goal = self._bind(goal.strip())
@@ -141,16 +183,16 @@ class _Columns:
             may_be_text = not strictly or (found[0] not in QUOTED.sub("", text) and not PLACEHOLDER.fullmatch(found[0]))
             if found[1] in self._given or (may_be_text and not self._sheet.column(found[1])):
                 return found[0]
-            return f"{{{self._variable(self.named(found[1]))}}}"
+            return f"{{{self.variable(self.named(found[1]))}}}"
 
         return _BRACES.sub(bind, text)
 
-    def _variable(self, column: str) -> str:
+    def variable(self, column: str) -> str:
         fits = PLACEHOLDER.fullmatch(f"{{{column}}}") and " " not in column and column not in self._given
         name = column if fits else f"column_{self._sheet.columns.index(column) + 1}"
         if name not in self.values:
             values = self.values[name] = self._spelling.clean(self._sheet, column)
-            if not all(map(_NUMBER.fullmatch, values)):  # a count stays bare: add {N} kettles
+            if not all(map(is_a_count, values)):
                 self._texts.add(name)
             pairs = zip((row.cells[column] for row in self._sheet.rows), values, strict=True)
             if changed := next(((cell, value) for cell, value in pairs if cell.split() != value.split()), None):

@@ -39,6 +39,7 @@ def shift(
     _refuse_mixed_logins(plan, browser)
     store = open_store()
     local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
+    local += ["save"] * bool(next(iter(plan.jobs.values())).options["save"])
     is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")

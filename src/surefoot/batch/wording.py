@@ -14,6 +14,11 @@ _MARKS = {'"': '"', "“": "”", "`": "`", "«": "»"}
 _JOINED = r"[\w@.+%#$£€-]*"
 
 
+def is_a_count(value: str) -> bool:
+    """A count needs no quotation marks, and reads better without: add 3 kettles."""
+    return re.fullmatch(r"[1-9]\d{0,5}|0", value) is not None
+
+
 def quoted(goal: str, texts: Collection[str]) -> str:
     """The goal with each of these placeholders in quotation marks, along with what is joined to it: "{First} {Last}"."""
     if not texts:

@@ -13,7 +13,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
 from surefoot.api.blocking import Loop
 from surefoot.batch.board import Board
@@ -128,10 +127,11 @@ class Worker:
         async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
             own_values = [brief.options.variables[each] for each in job.columns]
             lookout = Lookout(seat, job.site, own_values, before_write, partial(self._board.slow_down, job.site))
-            return await self._carry_out(run_id, brief, seat, lookout)
+            return await self._carry_out(Run(brief, lookout, run_id), job, seat, lookout)
 
-    async def _carry_out(self, run_id: str, brief: Brief, seat: Seat, lookout: Lookout) -> Ending:
-        run, page = Run(brief, lookout, run_id), seat.page
+    async def _carry_out(self, run: Run, job: Job, seat: Seat, lookout: Lookout) -> Ending:
+        page = seat.page
+        run.learning.is_wanted |= job.learning
         lookout.driver = lambda: run.driver
         with hearing_replies(page._window, lookout.hear_reply):
             result = await run.carry_out(page._window, page._eyes)
@@ -140,12 +140,21 @@ class Worker:
             await lookout.finish(done=done)
         ending = _ending(result.to_json(), wrote=any(each.fate != "refused" for each in run.driver.ledger.writes))
         if done:
-            return ending
+            return replace(ending, recipe=_news(run, job))
         if lookout.logging_in and not lookout.told_to_wait and not lookout.is_personal:
             return replace(ending, setback="fatal")  # more tries with this password could only lock the account
         if lookout.told_to_wait or lookout.expired:
             return replace(ending, setback="passing")
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
+
+
+def _news(run: Run, job: Job) -> dict[str, Any] | None:
+    """The recipe, if the other rows would be better off with it. One with this row's values written in is no use to them."""
+    recipe, followed = run.learning.recipe, run.brief.chosen
+    if not recipe or not (job.learning or followed):
+        return None
+    is_repair = followed and followed.recipe != recipe and followed.recipe.plain() == job.recipe
+    return recipe.plain() if is_repair or not followed else None
 
 
 def _ending(result: dict[str, Any], *, wrote: bool) -> Ending:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -79,19 +80,24 @@ def batch(
     """
     from pydantic_core import to_jsonable_python
 
-    from surefoot.batch.plan import Source, make_plan
+    from surefoot.batch.plan import Source, make_plan, plan_for_recipe
     from surefoot.batch.spelling import Spelling
     from surefoot.cli.asking import with_the_terminal
 
     asked, flags = asked or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
-    path = asked.rows or _file_of_goals(goal)
+    if not asked.rows and (_is_recipe(goal) or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
+        raise UsageError("give --rows FILE, or a file of goals in place of the goal")
+    path = asked.rows or Path(goal)
     out = _destination(asked.out, path)
     options = with_the_terminal(flags)
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
-    plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
+    if _is_recipe(goal):
+        plan = plan_for_recipe(Path(goal), source, to_jsonable_python(options))
+    else:
+        plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
     for notice in plan.notices:
         say_aside(notice)
     if flags.dry_run:
@@ -99,11 +105,8 @@ def batch(
     return _carry_out(plan, asked, flags.browser_options(), own_options, out, json)
 
 
-def _file_of_goals(goal: str) -> Path:
-    with contextlib.suppress(OSError):  # a goal may be too long for a file's name
-        if Path(goal).is_file():
-            return Path(goal)
-    raise UsageError("give --rows FILE, or a file of goals in place of the goal")
+def _is_recipe(goal: str) -> bool:
+    return goal.lower().endswith((".yaml", ".yml")) and "{" not in goal
 
 
 def _destination(out: Path | None, rows: Path) -> Path:
@@ -120,7 +123,12 @@ def _destination(out: Path | None, rows: Path) -> Path:
 
 def _show_first_rows(plan: Plan, as_json: bool) -> int:
     first = [
-        {"line": row.line, "url": job.options["url"], "goal": job.filled_goal}
+        {
+            "line": row.line,
+            "url": job.options["url"],
+            "goal": job.filled_goal,
+            "values": {name: job.options["variables"][name] for name in job.columns},
+        }
         for row, job in zip(plan.sheet.rows[:_ROWS_SHOWN], plan.jobs.values(), strict=False)
     ]
     reason = f"Read {len(plan.jobs)} rows; none was run."
