@@ -9,23 +9,23 @@ from dataclasses import replace
 from statistics import median
 
 import install
-from pages import FORM, STEPS, TABLE, TENFOLD_TABLE
-from peer import SUREFOOT
+from pages import FORM, GOAL, STEPS, TABLE, TENFOLD_TABLE
+from peer import PLAYWRIGHT, SUREFOOT
 
-SECONDS_A_PEER = 7
+SECONDS_A_PEER = 4
 """A peer sits out a measure's later rounds once it has spent this long on it."""
 SECONDS_TO_DRAW = 0.25
 
 
-def in_turns(peers, rounds, turn):
+def in_turns(peers, rounds, turn, seconds=SECONDS_A_PEER):
     """`turn(peer)` gives seconds by name. Returns the medians, as {name: {peer: seconds}}."""
     samples, spent = defaultdict(lambda: defaultdict(list)), defaultdict(float)
     for number in range(rounds):
         for peer in peers[number % len(peers) :] + peers[: number % len(peers)]:
-            if spent[peer.name] < SECONDS_A_PEER:
+            if spent[peer.name] < seconds:
                 started = time.monotonic()
-                for name, seconds in turn(peer).items():
-                    samples[name][peer.name].append(seconds)
+                for name, taken in turn(peer).items():
+                    samples[name][peer.name].append(taken)
                 spent[peer.name] += time.monotonic() - started
     return {name: {peer: median(taken) for peer, taken in each.items()} for name, each in samples.items()}
 
@@ -54,7 +54,8 @@ def seeing(peers, server, page, rounds):
             taken[name], texts[peer.name] = peer.ask("view")
             assert page.phrase in texts[peer.name], f"{peer.name} did not see {page.phrase!r} in {page.name}"
         if peer.name == SUREFOOT:
-            taken["whole"] = median(peer.ask("whole")[0] for _ in range(3))
+            whole = [(peer.ask("whole")[0], peer.ask("write_out")[0]) for _ in range(3)]
+            taken |= {"whole": median(each[0] for each in whole), "written": median(map(sum, whole))}
         return taken
 
     return in_turns(peers, rounds, turn), texts
@@ -91,7 +92,37 @@ def cold_start(peers, server, rounds):
             assert FORM.phrase in new.ask("view")[1]
             return {"cold": time.perf_counter() - started}
 
-    return in_turns(peers, rounds, turn)["cold"]
+    return in_turns(peers, rounds, turn, seconds=7)["cold"]
+
+
+def replay(peers, server, rounds):
+    """The ten steps from a recipe and from a plain script: in an open browser, and as a command from start to exit."""
+    print("replaying", file=sys.stderr)
+    url, recipe = server.url + FORM.path, f"{peers[0].home}/product.yaml"
+    peers[0].ask("learn", url, GOAL, recipe)
+
+    def as_a_command(peer):
+        if peer.name == SUREFOOT:
+            command = [sys.executable, "-m", "surefoot", "replay", recipe, "--url", url]
+            subprocess.run(command, env=peer.environment, capture_output=True, check=True)
+            return
+        with replace(peer) as new:
+            new.ask("replay", url, STEPS, recipe)
+
+    def turn(peer):
+        taken = {}
+        for name, work in (
+            ("open", lambda: peer.ask("replay", url, STEPS, recipe)),
+            ("command", lambda: as_a_command(peer)),
+        ):
+            server.posted.clear()
+            started = time.perf_counter()
+            work()
+            taken[name] = time.perf_counter() - started
+            check_posted(peer, server)
+        return taken
+
+    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=12)
 
 
 def growth(surefoot, server, rounds):
@@ -108,7 +139,7 @@ def growth(surefoot, server, rounds):
             )
         return {name: taken[1][name] / taken[0][name] for name in taken[0]}
 
-    return {name: each[SUREFOOT] for name, each in in_turns([surefoot], rounds, turn).items()}
+    return {name: each[SUREFOOT] for name, each in in_turns([surefoot], rounds, turn, seconds=10).items()}
 
 
 def tick(surefoot):

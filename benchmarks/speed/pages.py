@@ -44,6 +44,10 @@ STEPS = [
     ("check", "fragile", "Fragile", "on"),
     ("click", "_save", "Save", "Save"),
 ]
+GOAL = (
+    ", ".join(f'set {label} to "{value}"' for action, _, label, value in STEPS if action in ("fill", "select"))
+    + ", tick Featured, tick Fragile, then press Save"
+)
 
 
 def build():

@@ -37,12 +37,16 @@ class Peer:
     home: str
     """A scratch folder for whatever it stores."""
 
-    def __enter__(self):
+    @property
+    def environment(self):
         homes = dict.fromkeys(("SUREFOOT_HOME", "BROWSER_USE_CONFIG_DIR", "AGENT_BROWSER_SOCKET_DIR"), self.home)
         environment = os.environ | QUIET | homes | {"SUREFOOT_BROWSER": str(find_browser())}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # the other peers were compiled as they were installed
+        return environment
+
+    def __enter__(self):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen(self.command, env=environment, text=True, **pipes)
+        self._process = subprocess.Popen(self.command, env=self.environment, text=True, **pipes)
         return self
 
     def __exit__(self, *_):

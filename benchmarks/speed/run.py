@@ -18,7 +18,7 @@ from peer import BROWSER_USE, NAMES, PLAYWRIGHT, SUREFOOT, Peer, command_of
 from surefoot.browser.executable import find_browser
 from surefoot.perception.view import tokens_in
 
-PARTS = ("seeing", "growth", "steps", "cold")
+PARTS = ("seeing", "growth", "steps", "cold", "replay")
 
 
 def table(head, rows):
@@ -52,11 +52,11 @@ class Report:
             size, lacking = self.surefoot.ask("census")[1]
             times, texts, sizes, missing = [*times, taken], [*texts, seen], [*sizes, size], missing + lacking
         table(
-            ["view in ms: first / second", "elements", *self.names, "Surefoot, whole page"],
+            ["view in ms: first / second", "elements", *self.names, "Surefoot, whole page: snapshot / as text"],
             [
                 [page.name, f"{size:,}"]
                 + [f"{ms(taken['first'][name])} / {ms(taken['again'][name])}" for name in self.names]
-                + [ms(taken["whole"][SUREFOOT])]
+                + [f"{ms(taken['whole'][SUREFOOT])} / {ms(taken['written'][SUREFOOT])}"]
                 for page, size, taken in zip(pages.PAGES, sizes, times, strict=True)
             ],
         )
@@ -66,9 +66,10 @@ class Report:
             ):
                 ratios = [each[key][name] / each[key][SUREFOOT] for each in times]
                 self.at_least(f"{which}: faster than {name}", target, geometric_mean(ratios))
-        if PLAYWRIGHT in self.names:
-            ratios = [each["again"][PLAYWRIGHT] / each["whole"][SUREFOOT] for each in times]
-            self.at_least("whole page: faster than Playwright", 2, geometric_mean(ratios))
+        for key, which in (("whole", "whole-page snapshot"), ("written", "whole page as text")):
+            if PLAYWRIGHT in self.names:
+                ratios = [each["again"][PLAYWRIGHT] / each[key][SUREFOOT] for each in times]
+                self.at_least(f"{which}: faster than Playwright", 2, geometric_mean(ratios))
         self.at_most("controls in the viewport left out", 0, len(missing), unit="")
         self._tokens(texts)
 
@@ -110,6 +111,11 @@ class Report:
 
     def cold(self):
         self._task("cold start to first view", measure.cold_start(self.peers, self.server, self.rounds), 1.25)
+
+    def replay(self):
+        taken = measure.replay(self.peers, self.server, self.rounds)
+        self._task("replay, as a command", taken["command"], 1.25)
+        self._task("replay, in an open browser", taken["open"], 1.25)
 
     def finish(self):
         if self.tasks:

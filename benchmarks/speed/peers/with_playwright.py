@@ -19,6 +19,13 @@ class Playwright:
             await self._take(*step)
             await self.view()
 
+    async def replay(self, url, steps, _):
+        """The script that someone would write by hand."""
+        await self.open(url)
+        for step in steps:
+            await self._take(*step)
+        await self.page.get_by_text("added successfully").wait_for()
+
     async def _take(self, action, _, label, value):
         if action == "click":
             await self.page.get_by_role("button", name=label, exact=True).click()

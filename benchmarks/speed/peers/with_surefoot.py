@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from protocol import serve
 
 from surefoot import Browser
@@ -19,7 +21,10 @@ class Surefoot:
         return view(await self.driver.look(whole=False, fresh=True))
 
     async def whole(self):
-        return view(await self.driver.look(fresh=True), budget=None)
+        self.snapshot = await self.driver.look(fresh=True)
+
+    async def write_out(self):
+        view(self.snapshot, budget=None)
 
     async def form(self, steps):
         for action, _, label, value in steps:
@@ -30,6 +35,14 @@ class Surefoot:
         outcome = await self.driver.do(action, target=target, **given)
         assert outcome.ok, outcome
         return str(outcome)
+
+    async def learn(self, url, goal, recipe):
+        result = await self.page.run(goal, url=url, save=recipe)
+        assert result.status == "done", result.reason
+
+    async def replay(self, url, _, recipe):
+        result = await self.page.run(Path(recipe), url=url)
+        assert result.status == "done" and {each.by for each in result.steps} == {"recipe"}, result.reason
 
     async def census(self):
         """The page's size, and the controls in the viewport that the default view lacks."""
