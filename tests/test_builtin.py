@@ -90,6 +90,7 @@ async def test_a_chore_makes_exactly_the_write_asked_for(page, office, goal, exp
         ("change Cy Oak's nickname to Cyril", "stuck", "Cyril"),
         ("open Members, click Bob Ray, set City to Rye, frobnicate the widget, click Save", "stuck", "frobnicate"),
         ("open Members, click Bob Ray, set Status to Banned and save", "failed", 'no option "Banned"'),
+        ("leave the club", "stuck", "leave the club"),
         ("open Members, click Bob Ray and press Delete unless he has paid", "stuck", "needs judgement"),
     ],
 )
@@ -128,6 +129,12 @@ SETTINGS = """<h1>Settings</h1>
         ("change the title to Lead", [{"team": "Red", "title": "Lead"}]),
         ("Click Save. Use Lead as the title.", [{"team": "Red", "title": "Lead"}]),
         ("type Lead into Title", []),
+        ("change the title to Lead, but don't save it", []),
+        (
+            "I was promoted. Type Lead into Title and click Save so that everyone knows.",
+            [{"team": "Red", "title": "Lead"}],
+        ),
+        ("If a survey pops up, dismiss it. Click Save.", [{"team": "Red", "title": ""}]),
     ],
 )
 async def test_it_declines_the_banner_and_commits_what_was_asked_and_only_when_asked(page, site, goal, saved):
@@ -174,3 +181,20 @@ async def test_the_demo_buys_its_kettle(page):
     with serve() as shop:
         result = await page.run(GOAL, url=shop.url)
     assert (result.status, len(shop.orders)) == ("done", 1), result.reason
+
+
+@pytest.mark.parametrize(
+    ("markup", "goal", "reason"),
+    [
+        ("""<form onsubmit="say('Pick a day first.'); return false"><label>Name <input></label><button>Book</button></form>""",
+         "name Di, click Book", "sent nothing"),
+        ("""<form method="post"><label>Name <input></label><button>Save</button></form><a href="/next">Home</a>""",
+         "change the name to Di and open Home", "before"),
+        ("""<a href="/next">Subscribe</a>""", "subscribe", "opened a form"),
+    ],
+)  # fmt: skip
+async def test_steps_that_ran_and_saved_nothing_are_not_done(page, site, markup, goal, reason):
+    site.page("/next", "<form method=post><label>Email <input></label><button>Go</button></form>")
+    result = await run(page, site.page("/", markup), goal)
+    assert (result.status, site.posts()) == ("stuck", [])
+    assert reason in result.reason

@@ -70,6 +70,8 @@ type Ada into First name -> First name = Ada
 enter "Ada" in the first name field -> First name = Ada
 first name: Ada, surname: King -> First name = Ada; Last name = King
 first name Ada last name King -> First name = Ada; Last name = King
+name Ada King -> First name = Ada; Last name = King
+company Acme and press Enter to send -> Company = Acme; Enter
 First name = Ada; Last name = King -> First name = Ada; Last name = King
 In the Company box, type Acme Ltd. -> Company = Acme Ltd
 For the company put Acme -> Company = Acme

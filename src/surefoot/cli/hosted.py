@@ -44,7 +44,9 @@ class Hosted:
 
         usual = BrowserFlags().browser_options()
         given = {name: each for name, each in browser_options.items() if each != usual[name]}
-        asked: dict[str, Any] = {name: each.absolute() if isinstance(each, Path) else each for name, each in given.items()}
+        asked: dict[str, Any] = {
+            name: each.absolute() if isinstance(each, Path) else each for name, each in given.items()
+        }
         if not self._session:
             self._session, self._browser_options = Session(Browser(**asked)), asked
         for name in asked:

@@ -44,6 +44,8 @@ def read_query(text: str) -> Query:
             kind_words |= set(range(at, at + longest))
     places = ((at, _place(word)) for at, word in enumerate(said))
     nth_word, nth = next(((at, place) for at, place in places if place is not None), (None, None))
+    if nth is None and "record" in kinds and "top" in said:
+        nth_word, nth = said.index("top"), 0
     quoted = tuple(double or single for double, single in _QUOTED.findall(text))
     return Query(text.strip(), found, quoted, frozenset(kinds), frozenset(kind_words), nth, nth_word)
 

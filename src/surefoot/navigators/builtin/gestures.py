@@ -56,11 +56,11 @@ def addresses(clause: Clause, now: Situation) -> Iterator[Move]:
 
 def keys(clause: Clause, now: Situation) -> Iterator[Move]:
     """A button called "Delete" or "Home" comes before the key of that name, unless the clause says "key"."""
-    name = re.sub(r"^the | key$", "", unquoted(clause.rest), flags=re.I)
+    name = unquoted(re.sub(r"^the | key\b.*| (?:to|on|in) .*", "", clause.rest, flags=re.I))
     if _COMBINATION.fullmatch(name):
         yield Move("press", {"key": re.sub(r"\s?[+-]\s?", "+", name)}, 0.95)
     elif name in lexicon("goals")["keys"] and not clause.verb_words.lower().startswith(("click", "tap")):
-        is_plain = name.lower() in ("enter", "return", "tab", "escape", "esc") or clause.rest.lower().endswith("key")
+        is_plain = name.lower() in ("enter", "return", "tab", "escape", "esc") or "key" in words(clause.rest)
         if is_plain or name.lower() not in ("delete", "home", "end"):
             yield Move("press", {"key": name}, 0.97 if is_plain else 0.7)
 

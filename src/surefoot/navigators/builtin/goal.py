@@ -13,7 +13,7 @@ _BULLET = re.compile(
     r"(?:^|(?<=\n))[ \t]*(?:[-*•]|(?:step )?\d{1,2}[.):])\s+|(?<=\s)\(?\d\)\s+|(?<=[.;:] )\d\.\s+(?=[A-Za-z])", re.I
 )
 _CUT = re.compile(
-    r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
+    r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | :\s+(?=(?:click|open|go\ to|press|log\ in)\ ) | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
       | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+ | (?<=[^\W\d])>(?=[^\W\d]))
       | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&)\s+ | \s+(?=(?:but|without|so)\s))""",
     re.I | re.X,
@@ -22,6 +22,17 @@ _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|bes
 _AFTER = re.compile(
     r"(.+?),? (?:after|once you have|once you've) ((?:tick|check|click|select|choos|enter|typ|fill|set|chang|press|add)\w*\b.+)",
     re.I,
+)
+_WHEN_IT_COMES = re.compile(
+    r"(if|when|once|after|as soon as) (?:(?:it|the|an?|any|that|you're|you are)\b[\w' ]* )?(?:appears?|pops up|shows up|comes up|opens"
+    r"|loads|has loaded|asks(?: [\w ]+)?|asked(?: [\w ]+)?|prompted(?: [\w ]+)?|is shown|is open|there|needed|necessary|logged in)",
+    re.I,
+)
+_IF_THERE = re.compile(
+    r"\bif (?:it (?:asks|appears|shows)|asked|prompted|needed|necessary|there is one|any|present)$", re.I
+)
+_LEAVES_ALONE = re.compile(
+    r"\b(?:empty|blank|alone|as|unchanged|untouched|default|defaults|rest|else|same|other|\w+ed|on|off)\b", re.I
 )
 _BEFORE = re.compile(r"before (?:you )?(.+)", re.I)
 _THEN_BEFORE = re.compile(r"(.+?) before (?:you )?((?:sav|submit|click|press|send|hit)\w*\b.*)", re.I)
@@ -64,6 +75,8 @@ class Clause:
     """How it was parted from the clause before: `hard`, `soft` (a comma or "and") or `path` (an arrow)."""
     joint: str = ""
     """The very characters of that cut."""
+    is_optional: bool = False
+    """Whether it applies only if its target is there: "if a banner appears, close it"."""
     is_carried: bool = False
     """Whether its verb was not said, and is only taken over from the clause before."""
 
@@ -81,26 +94,32 @@ class Clause:
 
 def clauses_of(goal: str) -> list[Clause]:
     found: list[Clause] = []
-    place, afterwards = "", []
+    afterwards: list[Clause] = []
+    place, optional = "", False
     for cut, joint, piece in _pieces(_DETAILS_IN_BRACKETS.sub(r"\1: \2", goal)):
         text = without_lead_in(piece)
         if before := _BEFORE.fullmatch(text):
             afterwards.append(read_clause(_as_an_order(before[1])))
-            continue
-        if not words(text) or text in lexicon("goals")["pleasantry"]:
-            continue
-        for part in _in_order(text):
-            clause = replace(read_clause(part), cut=cut, joint=joint + piece[: piece.find(text)])
-            if _PLACE_FIRST.match(part) and not clause.verb and not place:
-                place = part
-                continue
-            found.append(replace(clause, place=place, cut="hard") if place else clause)
-            place = ""
-    said_anyway = {words(each.rest if each.verb == "click" else each.text)[:1] for each in found}
-    afterwards = [
-        each for each in afterwards if words(each.rest if each.verb == "click" else each.text)[:1] not in said_anyway
+        elif waiting := _WHEN_IT_COMES.fullmatch(masked(text)):
+            optional = waiting[1].lower() == "if"
+        elif _PLACE_FIRST.match(text) and not read_clause(text).verb and not place:
+            place = text
+        elif words(text) and text not in lexicon("goals")["pleasantry"]:
+            for part in _in_order(text):
+                clause = replace(read_clause(part), cut=cut, joint=joint + piece[: piece.find(text)])
+                clause = replace(clause, is_optional=optional or _IF_THERE.search(masked(part)) is not None)
+                found.append(replace(clause, place=place, cut="hard") if place else clause)
+                place, optional = "", False
+    said = set(map(_first_word_of_target, found))
+    return [
+        *found,
+        *([read_clause(place)] if place else []),
+        *(each for each in afterwards if _first_word_of_target(each) not in said),
     ]
-    return found + ([read_clause(place)] if place else []) + afterwards
+
+
+def _first_word_of_target(clause: Clause) -> tuple[str, ...]:
+    return words(clause.rest if clause.verb == "click" else clause.text)[:1]
 
 
 def _pieces(goal: str) -> list[tuple[str, str, str]]:
@@ -191,6 +210,8 @@ def read_clause(text: str) -> Clause:
         verb = ""  # "Type: Bug" names a field
     if re.match(r"leave an? ", text, re.I):
         verb = "add"
+    elif words(text)[:1] == ("leave",) and not _LEAVES_ALONE.search(masked(text)):
+        verb = ""  # "leave the group" is a thing to do
     if not verb and asks:
         verb, size = "ask", 0
     return Clause(text, verb, after_words(text, size) if verb else text, place)

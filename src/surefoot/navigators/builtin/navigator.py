@@ -26,14 +26,14 @@ class Builtin:
         except Stop as stop:
             if stop.conclusion.status != "stuck":
                 return stop.conclusion
-            done = f"Did: {'; '.join(map(str, course.done))}. " if course.done else ""
-            left = f" Left: {'; '.join(map(str, course.left))}." if course.left else ""
+            done = f"Did: {'; '.join(map(str, course.agenda.done))}. " if course.agenda.done else ""
+            left = f" Left: {'; '.join(map(str, course.agenda.left))}." if course.agenda.left else ""
             return replace(stop.conclusion, reason=f"{done}Stopped because {stop.conclusion.reason.rstrip('.')}.{left}")
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         """Clauses are read against the start page for as long as it would still be the page in view."""
         course = await course_for(task)
-        now, clauses, plan, previous = course.pilot.now, course.left, [], None
+        now, clauses, plan, previous = course.pilot.now, course.agenda.left, [], None
         in_view = not course.login
         if course.login:
             confidence = 1.0 if login_form(now.page) else None

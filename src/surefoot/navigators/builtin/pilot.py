@@ -92,6 +92,10 @@ class Pilot:
     """The words of the goal that are being carried out."""
     entered: list[tuple[Move, str | None]] = field(default_factory=list)
     """The values put in since the last write, each with what its field then held."""
+    unconfirmed: Element | None = None
+    """A control that looked like a commit and has sent nothing yet. The page may be asking "are you sure?"."""
+    abandoned: Element | None = None
+    """A field whose new value was lost by leaving the page."""
 
     async def look(self) -> Snapshot:
         self.now.page = await self.task.driver.look()
@@ -110,6 +114,12 @@ class Pilot:
                 self.now.last_field = target
         if action in ("click", "hover"):
             self.now.earlier = before
+        if outcome.writes or action == "dialog":
+            self.unconfirmed = self.abandoned = None
+        elif outcome.http_status and isinstance(target, Element) and target.role == "link":
+            forms = ((move.target, move.target.closest("form")) for move, _ in self.entered if move.target)
+            posted = (field for field, form in forms if form and form.attributes.get("method", "").lower() == "post")
+            self.abandoned = next(posted, self.abandoned)
         if outcome.writes or outcome.navigated:
             self.entered.clear()
         await self.look()

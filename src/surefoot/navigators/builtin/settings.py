@@ -15,6 +15,7 @@ from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
+from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
@@ -60,6 +61,7 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
                 yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
+    yield from _whole_name(clause, now, fields)
     if clause.verb in _PUTS or is_quoted(clause.text):
         # "Status to Open" names a field that is not here. It is not something to type into the one that is.
         is_only_a_value = not any(each.search(masked(clause.rest)) for each in (_LABEL_THEN_VALUE, _VALUE_THEN_LABEL))
@@ -71,6 +73,25 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
             and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks))
         ):
             yield replace(move, doubt=found.doubt)
+
+
+def _whole_name(clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:
+    """A name of two words, for a form that has a box for each."""
+    parts = [
+        [each for each in fields if any(sense in term.senses for term in terms(each.name))]
+        for sense in ("first_name", "surname")
+    ]
+    if [len(each) for each in parts] != [1, 1]:
+        return
+    for label, value, _ in _cuts(clause):
+        names = unquoted(value).split()
+        if (
+            [each.word for each in terms(label) if not each.filler] in (["name"], ["full", "name"])
+            and len(names) == 2
+            and not names[0].islower()
+        ):
+            last = Move("fill", {"target": parts[1][0], "text": names[1]})
+            yield Move("fill", {"target": parts[0][0], "text": names[0]}, 0.85, then=(last,))
 
 
 def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:
@@ -170,7 +191,12 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
         typable = [each for each in typable if each.role in LIST_ROLES]
     of_its_kind = [each for each in typable if kind_wanted(each) == kind and kind != "text"]
     last = now.current(now.last)
-    in_hand = [each for each in typable if not label and (each.has("focused") or each is last) and not each.value]
+    in_hand = [
+        each
+        for each in typable
+        if not label and (each is last or (each.has("focused") and (now.is_new(each) or not each.value)))
+    ]
+    in_hand = [each for each in in_hand if not each.value or each.has("focused")]
     general = [each for each in typable if each not in search_boxes(now.page) or len(typable) == 1]
     for among, confidence in ((in_hand, 0.8), (of_its_kind, 0.8), (general, 0.72)):
         if field := _one_of(among, now):

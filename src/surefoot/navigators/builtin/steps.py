@@ -49,6 +49,7 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
     if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
         held = pilot.now.current(move.target)
         pilot.entered.append((move, _state(held) if held else None))
+    pilot.unconfirmed = move.target if is_commit(move) and not outcome.writes else None
     for following in move.then:
         outcome = await carry_out(pilot, following) or outcome
     return outcome
@@ -129,18 +130,21 @@ async def take_suggestion(pilot: Pilot, move: Move, before: Snapshot) -> None:
             await pilot.attempt("click", target=offered[fitting[0]])
 
 
-async def confirm(pilot: Pilot, control: Element) -> Outcome | None:
+async def confirm(pilot: Pilot) -> Outcome | None:
     """Says yes if the control that was asked for has led to "are you sure?"."""
-    page = pilot.now.page
+    page, control = pilot.now.page, pilot.unconfirmed
     if page.dialog:
         return await pilot.act("dialog") if page.dialog.kind == "confirm" else None
-    button = confirm_button(page, control.name)
-    is_the_same = button is not None and button.node == control.node
-    if not button or is_the_same or not (pilot.now.is_new(button) or pilot.now.current(control) is None):
+    button = control and confirm_button(page, control.name)
+    if not (control and button) or button.node == control.node:
         return None
-    if not (page.modal and lexicon("goals")["asks_to_confirm"].occurs_in(page.modal.text)) and _has_fields(button):
-        return None
-    return await carry_out(pilot, Move("click", {"target": button}))
+    has_appeared = pilot.now.is_new(button) or pilot.now.current(control) is None
+    asks = page.modal is not None and lexicon("goals")["asks_to_confirm"].occurs_in(page.modal.text)
+    return (
+        await carry_out(pilot, Move("click", {"target": button}))
+        if has_appeared and (asks or not _has_fields(button))
+        else None
+    )
 
 
 def _has_fields(button: Element) -> bool:

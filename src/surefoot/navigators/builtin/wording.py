@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import words
+from surefoot.core.text import mentions, words
+from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
@@ -24,8 +25,10 @@ _HARMLESS_CONDITION = re.compile(
 _ASKS_FOR_A_FACT = re.compile(r"(?:me )?(?:the|all|every|how|what|which|who|when|whether|out)\b", re.I)
 
 
-def misgiving(clauses: Sequence[Clause]) -> str:
+def misgiving(clauses: Sequence[Clause], logs_in: bool = False) -> str:
     """Why the goal should not even be begun: a condition on it needs judgement, and ignoring one could do harm."""
+    if not logs_in and all(each.verb in ("keep", "browse") for each in clauses):
+        return "the goal asks for nothing to be done"
     if clauses and clauses[0].verb == "ask":
         return ""
     for at, clause in enumerate(clauses):
@@ -102,3 +105,21 @@ def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
 def is_hands_on(clause: Clause) -> bool:
     """Whether it speaks of working the page, and not of what should come of that."""
     return clause.verb in _HANDS_ON and clause.verb_words.lower() not in ("mark", "put", "use", "say", "write", "check")
+
+
+def is_commentary(clause: Clause, others: Sequence[Clause]) -> bool:
+    """Why the steps are wanted, or their title. It may be passed over only if it brings no particular of its own."""
+    is_a_title = (
+        bool(others)
+        and any(each.joint.startswith(":") and each.cut == "hard" for each in others)
+        and clause.cut == "hard"
+        and not is_hands_on(clause)
+    )
+    is_a_reason = is_statement(clause) or clause.joint.strip(" ,").lower() == "so"
+    if not (is_a_title or is_a_reason) or not any(map(is_hands_on, others)):
+        return False
+    elsewhere = " ".join(map(str, others))
+    facts = facts_in(clause.text)
+    return all(mentions(elsewhere, each.text) for each in facts) and (
+        bool(facts) or not lexicon("goals")["demand"].occurs_in(clause.text)
+    )

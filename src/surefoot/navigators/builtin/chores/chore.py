@@ -272,7 +272,8 @@ class _Chore:
     async def _see_it_taken(self, control: Element, outcome: Outcome | None) -> None:
         """An outcome was asked for, so a click alone is not enough: there must be a write, or the page's word for it."""
         if outcome and not outcome.writes:
-            outcome = await confirm(self.pilot, control) or outcome
+            self.pilot.unconfirmed = control
+            outcome = await confirm(self.pilot) or outcome
         said_so = outcome and any(each.tone == "success" for each in outcome.messages)
         changed_in_place = (
             outcome
