@@ -76,9 +76,9 @@ async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
     acted = _together([step.outcome for step in driver.steps], conclusion)
     after = await driver.look()
     acted.url = after.url
-    if conclusion.status == "stuck" and course.left and all(step.ok for step in acted.steps):
-        acted.advice.append(_advice(course.left[0], driver, after))
-    if untried := course.left[1:]:
+    if conclusion.status == "stuck" and course.agenda.left and all(step.ok for step in acted.steps):
+        acted.advice.append(_advice(course.agenda.left[0], driver, after))
+    if untried := course.agenda.left[1:]:
         acted.advice.append(f"not tried: {'; '.join(map(str, untried))}")
     if len(acted.steps) > 1 and not after.dialog:
         acted.change = change(before, after, told=(each.text for each in acted.messages))

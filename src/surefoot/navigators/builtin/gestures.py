@@ -158,6 +158,7 @@ def _reorderings(clause: Clause, now: Situation, among: list[Element]) -> Iterat
     if not (where and thing and item and item.parent):
         return
     items = [each for each in item.parent.children if (each.role, each.tag) == (item.role, item.tag)]
+    index: int | None
     if where["way"]:
         index = items.index(item) + int(as_digits(where["count"] or "1").replace("one", "1")) * (
             1 if where["way"] == "down" else -1

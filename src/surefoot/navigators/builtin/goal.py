@@ -13,7 +13,8 @@ _BULLET = re.compile(
     r"(?:^|(?<=\n))[ \t]*(?:[-*•]|(?:step )?\d{1,2}[.):])\s+|(?<=\s)\(?\d\)\s+|(?<=[.;:] )\d\.\s+(?=[A-Za-z])", re.I
 )
 _CUT = re.compile(
-    r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | :\s+(?=(?:click|open|go\ to|press|log\ in)\ ) | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
+    r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+
+      | :\s+(?=(?:click|open|go\ to|press|log\ in)\ ) | ,?\s+(?:and\s+)?then\s+ | \s+(?:—|–|--|-)\s+)
       | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+ | (?<=[^\W\d])>(?=[^\W\d]))
       | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&)\s+ | \s+(?=(?:but|without|so)\s))""",
     re.I | re.X,
@@ -24,8 +25,9 @@ _AFTER = re.compile(
     re.I,
 )
 _WHEN_IT_COMES = re.compile(
-    r"(if|when|once|after|as soon as) (?:(?:it|the|an?|any|that|you're|you are)\b[\w' ]* )?(?:appears?|pops up|shows up|comes up|opens"
-    r"|loads|has loaded|asks(?: [\w ]+)?|asked(?: [\w ]+)?|prompted(?: [\w ]+)?|is shown|is open|there|needed|necessary|logged in)",
+    r"(if|when|once|after|as soon as) (?:(?:it|the|an?|any|that|you're|you are)\b[\w' ]* )?"
+    r"(?:appears?|pops up|shows up|comes up"
+    r"|opens|loads|has loaded|asks(?: [\w ]+)?|asked(?: [\w ]+)?|prompted(?: [\w ]+)?|is shown|is open|there|needed|necessary|logged in)",
     re.I,
 )
 _IF_THERE = re.compile(
