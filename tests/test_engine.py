@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import socket
 import subprocess
 from pathlib import Path
@@ -137,3 +138,9 @@ async def test_bad_options_are_refused_before_a_browser_starts(options, said):
     with pytest.raises(surefoot.UsageError, match=said) as raised:
         await surefoot.Browser(**options).open()
     assert "hunter2" not in str(raised.value)
+
+
+async def test_no_feature_that_playwright_turns_off_is_turned_on_again(page):
+    command = (await page._window.gate.session.send("SystemInfo.getInfo"))["commandLine"]
+    playwrights, ours = (set(each.split(",")) for each in re.findall(r"--disable-features=(\S+)", command)[:2])
+    assert playwrights < ours

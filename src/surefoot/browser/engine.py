@@ -24,6 +24,16 @@ from surefoot.core.options import BrowserOptions
 from surefoot.core.settings import settings
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
+# Chromium loads two hidden pages for each window's address bar, which cost more than the window itself.
+_UNUSED_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup")
+# Only the last --disable-features counts, so Playwright's own are named again. A test keeps this list whole.
+_PLAYWRIGHTS_FEATURES = (
+    "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying",
+    "OptimizationHints", "PaintHolding", "PreconnectToSearch", "SuppressFullscreenFromUnfocusedView", "TcpPortRandomizationWin",
+    "ThirdPartyStoragePartitioning", "msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn",
+)  # fmt: skip
+_LEAN = f"--disable-features={','.join((*_PLAYWRIGHTS_FEATURES, *_UNUSED_FEATURES))}"
 _VIEWPORT = {"width": 1280, "height": 800}
 
 
@@ -158,7 +168,7 @@ def _launch_options(options: BrowserOptions) -> dict[str, Any]:
         "executable_path": find_browser(),
         "headless": not options.headed,
         "chromium_sandbox": wants_sandbox(),
-        "args": [*_QUIET, *_extra_arguments()],
+        "args": [*_QUIET, _LEAN, *_extra_arguments()],
         "handle_sigint": False,
         "proxy": None if options.proxy is None else _proxy(options.proxy),
     }

@@ -27,7 +27,8 @@ _AFTER = re.compile(
 _WHEN_IT_COMES = re.compile(
     r"(if|when|once|after|as soon as) (?:(?:it|the|an?|any|that|you're|you are)\b[\w' ]* )?"
     r"(?:appears?|pops up|shows up|comes up"
-    r"|opens|loads|has loaded|asks(?: [\w ]+)?|asked(?: [\w ]+)?|prompted(?: [\w ]+)?|is shown|is open|there|needed|necessary|logged in)",
+    r"|opens|loads|has loaded|asks(?: [\w ]+)?"
+    r"|asked(?: [\w ]+)?|prompted(?: [\w ]+)?|is shown|is open|there|needed|necessary|logged in)",
     re.I,
 )
 _IF_THERE = re.compile(
