@@ -89,6 +89,9 @@ def _of_step(doing: Doing) -> Approval:
     page, aimed_at, step = doing.before, doing.aimed_at, doing.step
     if page.dialog:
         return Approval(f"accept {page.dialog}", page.url)
+    if step.action == "call_tool":
+        arguments = step.params.get("arguments") or {}
+        return Approval(f"call {step.params['name']}", page.url, {name: str(each) for name, each in arguments.items()})
     focused = (each for each in page.controls if each.has("focused") or each.node == doing.hands.left_field)
     element = element_at(page, aimed_at) if isinstance(aimed_at, Point) else aimed_at or next(focused, None)
     verb = f"press {step.params['key']} in" if step.action == "press" else step.action

@@ -35,7 +35,7 @@ def assisted(driver: Driver, model: LanguageModel) -> Iterator[None]:
 
     before = driver.arbiter, driver.reader
     driver.arbiter = partial(_pick, for_job(model.options.grounding_model))
-    driver.reader = partial(_read, for_job(model.options.extraction_model))
+    driver.reader = partial(read_with, for_job(model.options.extraction_model))
     try:
         yield
     finally:
@@ -76,7 +76,7 @@ def _is_safe_to_take(words: str, picked: Element) -> bool:
     return not are_opposites(words, picked.name) and (not key or any(mentions(words, cell) for cell in key))
 
 
-async def _read(model: LanguageModel, ctx: Doing, what: str, target: str | None, schema: Any) -> Any:
+async def read_with(model: LanguageModel, ctx: Doing, what: str, target: str | None, schema: Any) -> Any:
     text = (await ctx.must("extract", form="markdown", target=target)).data
     background = "\n".join([*ctx.driver.notes, account_of(ctx.driver), f"Now at {ctx.before.url}"])
     ctx.outcome.summary = f"read {what or 'the data'} with {model.name}"

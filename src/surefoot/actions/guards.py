@@ -92,6 +92,8 @@ class ReadOnly(Guard):
         target = doing.aimed_at
         if doing.step.commits and isinstance(target, Element) and looks_destructive(target):
             raise Refused("blocked", f"this is read-only, and {described(target)} looks as if it changes something")
+        if doing.step.commits and doing.step.action == "call_tool":
+            raise Refused("blocked", f"this is read-only, and {doing.step.params['name']} may change something")
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         if not request.only_asks:

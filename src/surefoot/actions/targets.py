@@ -48,6 +48,8 @@ def _commits(doing: Doing, element: Element | None) -> bool:
     action, params = doing.step.action, doing.step.params
     if action == "dialog":
         return bool(params.get("accept", True))
+    if action == "call_tool":
+        return not any(each.only_reads for each in doing.driver.tools if each.name == params.get("name"))
     key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
     if key in ("enter", "return", "space", " "):
         left = doing.hands.left_field

@@ -34,9 +34,9 @@ class OutsideTool:
     name: str
     description: str
     schema: Json
-    can_repeat: bool
-    """Whether it says that calling it again changes nothing more."""
     call: Callable[[Json], Awaitable[Any]]
+    only_reads: bool = False
+    """Otherwise a call of it is a commit. A server that the user has named is believed about this; a page is not."""
 
 
 class _Server(BaseModel):
@@ -121,9 +121,9 @@ async def _tools_of(server: str, client: Client) -> AsyncIterator[OutsideTool]:
     while True:
         listed = await client.list_tools(cursor=cursor)
         for each in listed.tools:
-            can_repeat = bool((hints := each.annotations) and (hints.read_only_hint or hints.idempotent_hint))
+            only_reads = bool(each.annotations and each.annotations.read_only_hint)
             calling = partial(call, each.name)
-            yield OutsideTool(f"{server}_{each.name}", each.description or "", each.input_schema, can_repeat, calling)
+            yield OutsideTool(f"{server}_{each.name}", each.description or "", each.input_schema, calling, only_reads)
         if not (cursor := listed.next_cursor):
             return
 
@@ -138,8 +138,8 @@ async def outside_tools(driver: Driver) -> list[OutsideTool]:
         with suppress(PageError):
             offered = await tab.attempt((await tab.top()).call("pageTools"))
     return driver.tools + [
-        OutsideTool(f"page_{name}", driver.secrets.redact(description), schema, reads_only, partial(call, name))
-        for name, description, schema, reads_only in offered
+        OutsideTool(f"page_{name}", driver.secrets.redact(description), schema, partial(call, name))
+        for name, description, schema in offered
     ]
 
 
@@ -153,7 +153,7 @@ async def call_tool(ctx: Doing, name: str, arguments: Json | None = None) -> Any
     # What a server does is out of the gate's sight, so there the call itself is the write.
     earlier = [each for each in driver.steps if each is not ctx.step and each.params == ctx.step.params]
     is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed
-    if tool in driver.tools and not tool.can_repeat and is_spent:
+    if tool in driver.tools and not tool.only_reads and is_spent:
         raise Refused("repeat", f"{name} has been called with these arguments already")
     ctx.outcome.summary = f"called {name}"
     try:

@@ -1,11 +1,16 @@
-"""The models of a run, checked before a browser starts."""
+"""The models that the options name, checked before a browser starts."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from surefoot.actions.context import Doing
+from surefoot.actions.driver import Driver
 from surefoot.actions.registry import registry
 from surefoot.actions.tools import named_servers
 from surefoot.core.errors import UsageError
-from surefoot.core.options import RunOptions
+from surefoot.core.options import ModelOptions, RunOptions
+from surefoot.core.result import Usage
 from surefoot.core.settings import settings
 from surefoot.models.prices import has_price
 from surefoot.models.providers import check
@@ -14,27 +19,46 @@ from surefoot.navigators.model.navigator import ModelNavigator
 
 def model_navigators(options: RunOptions) -> list[ModelNavigator]:
     """Raises `UsageError`, with the fix, if a model that the options name could not work or be held to the limit."""
-    default = [each.strip() for each in (settings().model or "").split(",") if each.strip()]
-    names = list(options.model or default) if "model" in options.crew else []
+    names = _named(options) if "model" in options.crew else []
     if not names and set(options.crew) == {"model"}:
         raise UsageError(
             "the crew is only a model, and none is named: give --model PROVIDER:NAME or set SUREFOOT_MODEL"
         )
     helpers = [options.grounding_model, options.extraction_model] if names else []
     for name in filter(None, (*names, *helpers, options.validator_model)):
-        check(name)
-        if options.max_cost is not None and not has_price(name, options.prices):
-            raise UsageError(
-                f"--max-cost cannot be kept, as the price of {name} is not known: give --price {name}=IN,OUT"
-            )
+        _check_model(name, options)
     if names:
         named_servers()
     _check_enabled(options)
     return [ModelNavigator(name, is_last=at == len(names)) for at, name in enumerate(names, 1)]
 
 
+def lend_reader(driver: Driver, options: ModelOptions) -> None:
+    """Lets a hand-driven `extract` fall back on a model, if one is named. Nothing is loaded until it does."""
+    name = options.extraction_model or next(iter(_named(options)), "")
+
+    async def read(ctx: Doing, what: str, target: str | None, schema: Any) -> Any:
+        _check_model(name, options)
+        from surefoot.actions.assistants import read_with
+        from surefoot.models.client import LanguageModel
+
+        return await read_with(LanguageModel(name, options, driver.budget, Usage()), ctx, what, target, schema)
+
+    driver.reader, driver.budget.max_cost = read if name else None, options.max_cost
+
+
+def _named(options: ModelOptions) -> list[str]:
+    return list(options.model) or (settings().model or "").replace(",", " ").split()
+
+
+def _check_model(name: str, options: ModelOptions) -> None:
+    check(name)
+    if options.max_cost is not None and not has_price(name, options.prices):
+        raise UsageError(f"--max-cost cannot be kept, as the price of {name} is not known: give --price {name}=IN,OUT")
+
+
 def _check_enabled(options: RunOptions) -> None:
     for name in options.enable:
         closed = sorted(each.name for each in registry if each.opt_in)
         if name not in closed:
-            raise UsageError(f"--enable {name}: the actions that can be switched on are {', '.join(closed) or 'none'}")
+            raise UsageError(f"--enable {name}: the actions that can be switched on are {', '.join(closed)}")

@@ -13,6 +13,7 @@ from surefoot.actions.driver import Driver
 from surefoot.actions.extract import Form
 from surefoot.agent.brief import Brief
 from surefoot.agent.cookbook import save_steps
+from surefoot.agent.models import lend_reader
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
 from surefoot.api.acting import act
@@ -204,6 +205,7 @@ class Page:
         )
         driver.stalls, driver.actor, driver.enabled = self._stalls, self._actor, options.enable
         driver.earlier_steps = self._steps
+        lend_reader(driver, options)
         return driver
 
 

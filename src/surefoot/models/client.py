@@ -53,15 +53,7 @@ _LEAST_OUTPUT = 256
 _TOKENS_FOR_A_PICTURE = 2_500
 _BYTES_A_TOKEN = 2
 """Fewer than any page has been seen to need, so that a cost is overestimated."""
-_PASSING = (
-    faults.ModelRateLimitError,
-    faults.ModelUnavailableError,
-    faults.ModelServerError,
-    faults.ModelConnectionError,
-    faults.ModelRequestTimeout,
-    faults.ModelEmptyResponseError,
-    faults.ModelInvalidResponseError,
-)
+_PASSING_STATUSES = (408, 409, 429, *range(500, 600))
 _FOR_THE_USER = (faults.ModelQuotaExceededError, faults.ModelAuthenticationError)
 # Servers that only copy a provider's format say this in words of their own.
 _TOO_LONG = re.compile(r"context (?:length|size|window)|too many tokens|prompt is too long", re.I)
@@ -95,9 +87,7 @@ class LanguageModel:
         self._json_by_tool = not self.client.profile.get("supports_json_schema_output", False)
 
     async def converse(self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition]) -> ModelResponse:
-        tuning = ModelSettings(cache=True)
-        if self.options.temperature is not None:
-            tuning["temperature"] = self.options.temperature
+        tuning = self._at(self.options.temperature) | ModelSettings(cache=True)
         return await self._call(messages, ModelRequestParameters(function_tools=list(tools)), tuning)
 
     async def answer(self, system: str, question: str | Sequence[UserContent], schema: Json) -> Json:
@@ -106,15 +96,22 @@ class LanguageModel:
         if not self._json_by_tool:
             shape = ModelRequestParameters(output_mode="native", output_object=OutputObjectDefinition(schema, "answer"))
             try:
-                return self._object_in(await self._call(messages, shape, ModelSettings(temperature=0)))
+                return self._object_in(await self._call(messages, shape, self._at(0)))
             except Rejected:  # some servers constrain only a tool's arguments
                 self._json_by_tool = True
         tool = ToolDefinition(name="answer", parameters_json_schema=schema, kind="output")
         shape = ModelRequestParameters(output_mode="tool", output_tools=[tool], allow_text_output=False)
-        tuning = ModelSettings(temperature=0)
+        tuning = self._at(0)
         if self.name.startswith("openai-chat:"):  # llama-cpp-python constrains only a tool that is named
             tuning["extra_body"] = {"tool_choice": {"type": "function", "function": {"name": tool.name}}}
         return self._object_in(await self._call(messages, shape, tuning))
+
+    def _at(self, temperature: float | None) -> ModelSettings:
+        if temperature is None or self.client.profile.get("anthropic_disallows_sampling_settings"):
+            return ModelSettings()
+        if self.client.system == "anthropic":  # later versions of its API take no temperature
+            return ModelSettings(temperature=temperature, extra_headers={"anthropic-version": "2023-06-01"})
+        return ModelSettings(temperature=temperature)
 
     def _object_in(self, response: ModelResponse) -> Json:
         if response.finish_reason == "length":
@@ -178,7 +175,8 @@ class LanguageModel:
         if "response_format" in str(fault):  # llama-cpp-python answers a format that it lacks with a 500
             raise Rejected(said) from None
         pause = max(usual * random.uniform(1, 1.25), getattr(fault, "retry_after", None) or 0)
-        if not (isinstance(fault, _PASSING) or status == 409) or pause >= self.budget.seconds_left:
+        may_pass = status is None or status in _PASSING_STATUSES
+        if not may_pass or isinstance(fault, _FOR_THE_USER) or pause >= self.budget.seconds_left:
             raise ModelError(said) from None
         log.warning("%s; trying again in %.0f s", said, pause, extra={"model": self.name, "status": status})
         return pause

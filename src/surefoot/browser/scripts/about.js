@@ -17,7 +17,7 @@ function metadata() {
 }
 
 /**
- * @typedef {{name: string, description: string, inputSchema?: object, annotations?: {readOnlyHint?: boolean}}} PageTool
+ * @typedef {{name: string, description: string, inputSchema?: object}} PageTool
  * @typedef {{getTools(): Promise<PageTool[]>, executeTool(tool: PageTool, input: object): Promise<unknown>}} ModelContext
  */
 
@@ -28,7 +28,7 @@ function modelContext() {
 
 async function pageTools() {
   const tools = (await modelContext()?.getTools()) ?? [];
-  return tools.map((tool) => [tool.name, tool.description, tool.inputSchema ?? {}, !!tool.annotations?.readOnlyHint]);
+  return tools.map((tool) => [tool.name, tool.description, tool.inputSchema ?? {}]);
 }
 
 /**

@@ -51,13 +51,14 @@ def candidates(goal: str, page: Snapshot, steps: Sequence[Step]) -> list[Candida
     meant = {each.element: each.confidence for clause in clauses_of(goal) for each in ground(clause, page, "clickable")}
     typed = {each.params.get("text") for each in steps if each.outcome.ok}
     values = {value: near for value, near in values_in(goal).items() if value not in typed}
-    found: list[Candidate] = []
-    for control in controls:
-        if identity(control) in worked:
+    unworked = [each for each in controls if identity(each) not in worked]
+    fields = [each for each in unworked if each.options or each.has("editable")]
+    found = [entry for field in fields for entry in _entries(field, goal, values, page)]
+    form_is_unfinished = any(each.weight > 1 for each in found)
+    for control in unworked:
+        if control in fields or (form_is_unfinished and looks_like_commit(control)):
             continue
-        if control.options or control.has("editable"):
-            found += _entries(control, goal, values, page)
-        elif weight := _weight_of_click(control, goal, meant.get(control, 0), filled, page):
+        if weight := _weight_of_click(control, goal, meant.get(control, 0), filled, page):
             found.append(Candidate(f"click {_called(control)}", "click", {"target": control.ref}, weight))
     best = sorted(found, key=lambda each: -each.weight)
     return [each for at, each in enumerate(best) if all(each.text != other.text for other in best[:at])]

@@ -34,7 +34,7 @@ def shows(text: str, quote: str) -> bool:
     return f" {' '.join(words(quote))} " in f" {' '.join(words(text))} "
 
 
-def doubt_about(claim: Conclusion, task: Task) -> str:
+def doubt_about(claim: Conclusion, task: Task, is_quoted: bool = False) -> str:
     """Why the steps do not bear out a claim of `done`. Empty if they do."""
     steps, reports = acting_steps(task), claim.answer is not None or claim.data is not None
     if asked := _commit_left_undone(task, steps):
@@ -42,7 +42,8 @@ def doubt_about(claim: Conclusion, task: Task) -> str:
     if not reports and is_question(task.goal):
         return "The goal asks for an answer, and none was given."
     if not steps:
-        return "" if reports else "No step has been taken."
+        only_read = claim.data is not None or (reports and (is_quoted or is_question(task.goal)))
+        return "" if only_read else "No step has been taken, and no answer with a quote shows that none was needed."
     last = steps[-1].outcome
     errors = [each.text for each in last.messages if each.tone == "error"]
     if is_question(task.goal) or last.refusal == "repeat":
@@ -56,6 +57,7 @@ def _commit_left_undone(task: Task, steps: list[Step]) -> str:
     if any(each.fate == "accepted" for each in task.driver.ledger.writes):
         return ""
     effective = [each for each in steps if each.action not in _ONLY_MOVES and each.outcome.ok]
+    effective = [each for each in effective if each.commits or not each.outcome.no_effect]
     if effective and (registry[effective[-1].action].effect == "acts" or any(each.commits for each in effective)):
         return ""
     commits, settings = lexicon("page")["commit"], lexicon("goals")

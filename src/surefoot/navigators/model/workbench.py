@@ -19,7 +19,7 @@ from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip
 from surefoot.extraction.choose import Unfit
-from surefoot.extraction.schema import validated
+from surefoot.extraction.schema import json_schema, validated
 from surefoot.models.fence import fenced
 from surefoot.navigators.model import acting, claims, layers, tools
 from surefoot.navigators.model.history import Memory
@@ -87,7 +87,7 @@ class Workbench:
 
     @property
     def _shaped(self) -> dict[str, Any]:
-        return {} if self._schema is None else {"schema": self._schema}
+        return {} if self._schema is None else {"schema": json_schema(self._schema)}
 
     def _reading(self, label: str, sight: Sight) -> Reply:
         self.progress.note_result(label, sight)
@@ -148,7 +148,7 @@ class Workbench:
         if said.quote and not is_quoted:
             verdict = replace(claim, status="stuck", reason=f'The site never said "{clip(said.quote, 100)}".')
         else:
-            verdict = await self._checked(claim)
+            verdict = await self._checked(claim, is_quoted)
         if verdict.status in ("stuck", "failed") and not self._sent_back:
             self._sent_back = True
             return Reply(f"Not accepted: {fenced(verdict.reason)} Put it right, or say what is true.", surprise=True)
@@ -165,12 +165,12 @@ class Workbench:
             self._driver, quote, Outcome("")
         )
 
-    async def _checked(self, claim: Conclusion) -> Conclusion:
+    async def _checked(self, claim: Conclusion, is_quoted: bool) -> Conclusion:
         try:
             claim = await self._with_data(claim)
         except Unfit as unfit:
             return replace(claim, status="stuck", reason=f"The data was not read: {unfit}.")
-        if not (doubt := claims.doubt_about(claim, self._task)):
+        if not (doubt := claims.doubt_about(claim, self._task, is_quoted)):
             return await self._task.verify(claim)
         verdict = await self._task.verify(claim) if claims.site_said_no(self._task) else claim
         return replace(claim, status="stuck", reason=doubt) if verdict.status == "done" else verdict
@@ -181,16 +181,17 @@ class Workbench:
             return claim
         if (claim.answer or "").lstrip().startswith(("[", "{")):
             try:
-                return replace(claim, answer=None, data=validated(json.loads(claim.answer or ""), self._schema))
+                claim = replace(claim, answer=None, data=json.loads(claim.answer or ""))
             except ValueError as error:
                 raise Unfit(f"the answer is not JSON ({error})") from None
-        if claim.data is not None:
-            return claim
-        asked = {"what": self._task.goal, "schema": self._schema}
-        outcome = (await self._driver.step("extract", asked, counted=False)).outcome
-        if not outcome.ok:
-            raise Unfit(outcome.problem or outcome.summary)
-        return replace(claim, data=outcome.data)
+        elif claim.data is None:
+            outcome = (
+                await self._driver.step("extract", {"what": self._task.goal} | self._shaped, counted=False)
+            ).outcome
+            if not outcome.ok:
+                raise Unfit(outcome.problem or outcome.summary)
+            claim = replace(claim, data=outcome.data)
+        return replace(claim, data=validated(claim.data, self._schema))
 
 
 def _arguments_of(call: ToolCallPart) -> dict[str, Any]:

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Count the o200k_base tokens that a five-action form costs when it is forced through a scripted model.
+
+What is counted is each request's messages and tools, as compact JSON in the Chat Completions format.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "benchmarks" / "speed")]
+
+from measure import tokens  # noqa: E402
+from scripted_models import ScriptedModel, call, finish  # noqa: E402
+from sites import Site  # noqa: E402
+
+import surefoot  # noqa: E402
+
+GOAL = 'Sign up as "Ada Lovelace" with the email ada@example.com, on the Pro plan, accepting the terms.'
+FORM = """<title>Sign up</title><nav><a href="/">Home</a> <a href="/pricing">Pricing</a></nav><h1>Sign up</h1>
+<form method="post" action="/join">
+<p><label>Name <input name="name"></label><p><label>Email <input name="email" type="email"></label>
+<p><label>Plan <select name="plan"><option>Free<option>Pro<option>Team</select></label>
+<p><label><input type="checkbox" name="terms"> I accept the terms</label><p><button>Sign up</button></form>"""
+ACTIONS = [
+    call("fill", target="Name", text="Ada Lovelace"),
+    call("fill", target="Email", text="ada@example.com"),
+    call("fill", target="Plan", text="Pro"),
+    call("click", target="I accept the terms"),
+    call("click", target="the Sign up button"),
+]
+SENT = {"name": "Ada Lovelace", "email": "ada@example.com", "plan": "Pro", "terms": "on"}
+
+
+def count(*parts):
+    return sum(tokens([json.dumps(each, separators=(",", ":"), ensure_ascii=False) for each in parts]))
+
+
+def requests_for(turns):
+    with ScriptedModel() as model, Site() as site, tempfile.TemporaryDirectory() as home:
+        os.environ.update(model.environment, SUREFOOT_HOME=home)
+        model.script(*(["That worked.", *each] for each in turns), finish(quote="Thank you."))
+        result = surefoot.run(GOAL, url=site.page("/", FORM), model=model.name, crew="model")
+        assert (result.status, site.posts()) == ("done", [SENT]), result.reason
+        return [each.body for each in model.requests]
+
+
+def main():
+    for name, turns in (("in one turn", [ACTIONS]), ("one action a call", [[each] for each in ACTIONS])):
+        requests = requests_for(turns)
+        total = count(*(each[part] for each in requests for part in ("messages", "tools")))
+        print(f"{name}: {total:,} input tokens in {len(requests)} calls")
+    prompt, tools = count(requests[0]["messages"][0]), count(requests[0]["tools"])
+    print(f"prompt and tools: {prompt + tools:,} ({prompt:,} + {tools:,})")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,188 @@
+"""Vision, choice mode, extraction by a model, and tools from outside."""
+
+import base64
+import io
+import json
+import re
+import sys
+
+import pytest
+from PIL import Image
+from pydantic import BaseModel
+from scripted_models import NAMES, Fault, call, finish
+
+from surefoot import Browser, UsageError
+
+CANVAS = """<button style="position:fixed; left:300px; top:200px; width:60px; height:60px; border:0; background:lime"
+aria-label="Secret name" onclick="post('/hit')"></button><input style="position:fixed; left:20px; top:20px">"""
+
+
+def picture(asked):
+    return Image.open(io.BytesIO(base64.urlsafe_b64decode(asked.pictures[-1]))).convert("RGB")
+
+
+def click_on_the_green(asked):
+    green = Image.eval(picture(asked).getchannel("G"), lambda g: 255 * (g > 250))
+    box = Image.composite(
+        green, Image.new("L", green.size), picture(asked).getchannel("B").point(lambda b: 255 * (b < 5))
+    )
+    return call("click", target=",".join(map(str, box.getbbox())))
+
+
+@pytest.mark.parametrize("name", NAMES.values())
+async def test_vision_mode_sends_no_tree_and_takes_a_box_or_a_point(steer, site, model, name):
+    typing = call("fill", target="30,30", text="hello")
+    result = await steer(CANVAS, typing, click_on_the_green, finish(), model=name, model_mode="vision")
+    assert (result.status, len(site.posts("/hit")), result.steps[0].outcome.value) == ("done", 1, "hello")
+    assert "Secret name" not in model.requests[1].text and len(model.requests[2].pictures) == 3
+
+
+async def test_a_box_is_right_on_a_dense_screen_that_shrinks_the_page(site, model):
+    model.script(click_on_the_green, finish())
+    async with Browser(device="Pixel 7") as phone:
+        page = await phone.open(site.page("/", CANVAS))
+        await page.run("press the green", model=model.name, crew="model", model_mode="vision")
+    assert len(site.posts("/hit")) == 1
+
+
+async def test_at_most_four_pictures_stay(steer, model):
+    layers = ("screenshot", "thumbnail", "full_page", "screenshot", "thumbnail")
+    await steer(
+        "<body style='margin:0; height:2000px'>", *(call("look", layer=each) for each in layers), finish("stuck")
+    )
+    assert [len(each.pictures) for each in model.requests] == [0, 1, 2, 3, 4, 1]
+    whole, thumbnail, full = (picture(each).size for each in model.requests[1:4])
+    assert thumbnail[0] == 400 < whole[0] and full == (whole[0], 2000)
+
+
+async def test_a_secret_is_blacked_out_of_pictures(steer, model):
+    script = [call("fill", target="30,30", text="{PIN}"), call("look", layer="screenshot")]
+    await steer(CANVAS, script, finish(), secrets={"PIN": "open sesame"})
+    assert picture(model.requests[1]).crop((26, 26, 120, 36)).getcolors() == [(940, (0, 0, 0))]
+
+
+NEWSLETTER = """<form method=post action=/join><label>Email <input name=email></label>
+<label>How often <select name=often><option>Daily<option>Weekly</select></label><button>Go</button></form>
+<button onclick="post('/delete')">Delete account</button>"""
+GOAL = "get the weekly letter sent to ada@example.com"
+
+
+def choices(asked):
+    return json.loads(re.search(r'"enum": (\[.*?\])', json.dumps(asked.body))[1])
+
+
+def pick(words):
+    return lambda asked: {"step": next(each for each in choices(asked) if words in each)}
+
+
+PICKS = [pick("type 'ada@example.com'"), pick("choose 'Weekly'"), pick("click 'Go'"), pick("stop")]
+
+
+@pytest.mark.parametrize("name", NAMES.values())
+async def test_choice_mode_offers_a_short_list_of_grounded_steps(steer, site, model, name):
+    result = await steer(NEWSLETTER, *PICKS, goal=GOAL, model=name, model_mode="choice")
+    assert (result.status, site.posts()) == ("done", [{"email": "ada@example.com", "often": "Weekly"}])
+    offered = [choices(each) for each in model.requests]
+    assert all(each[-1] == "none of these" and len(each) <= 7 for each in offered)
+    assert "Delete" not in str(offered) and "stop" not in str(offered[:3])
+
+
+@pytest.mark.parametrize("no_tools", [["I would type it.", "Sure!"], [Fault(400, "smol does not support tools")]])
+async def test_a_model_that_cannot_call_tools_is_given_choices(steer, no_tools):
+    assert (await steer(NEWSLETTER, *no_tools, *PICKS, goal=GOAL)).status == "done"
+
+
+async def test_a_server_without_response_formats_is_constrained_by_a_named_tool(steer, model):
+    result = await steer(NEWSLETTER, Fault(500, "response_format: bad type"), *PICKS, goal=GOAL, model_mode="choice")
+    assert result.status == "done" and model.requests[1].body["tool_choice"]["function"]["name"] == "answer"
+
+
+@pytest.mark.parametrize("answer", [{"step": "none of these"}, {"step": "stop: the goal is achieved"}, "Hello!"])
+async def test_no_step_of_the_list_is_stuck(steer, answer):
+    result = await steer(NEWSLETTER, answer, goal=GOAL, model_mode="choice")
+    assert (result.status, result.steps) == ("stuck", [])
+
+
+class Kettle(BaseModel):
+    name: str
+    price: float
+
+
+async def test_a_table_is_read_with_no_extraction_call(steer, model):
+    table = "<table><tr><th>Name<th>Price<tr><td>Jug<td>£20<tr><td>Urn<td>£35.50</table>"
+    result = await steer(table, [call("extract", what="kettles"), finish()], schema=list[Kettle])
+    assert (result.data, len(model.requests)) == ([Kettle(name="Jug", price=20), Kettle(name="Urn", price=35.5)], 1)
+
+
+@pytest.mark.parametrize("name", [NAMES["openai-chat"], NAMES["anthropic"], NAMES["google"]])
+async def test_long_prose_is_read_in_parts_by_the_extraction_model(steer, model, name):
+    filler = "<br>".join(["Tea has long been brewed in many ways, and much has been written of it."] * 260)
+    prose = f"<p>Our Jug is yours for 20 pounds.<br>{filler}<br>Our Urn is yours for 35 pounds."
+
+    def read(asked):
+        found = re.findall(r"Our (\w+) is yours for (\d+)", asked.text)
+        return {"found": True, "data": [{"name": name, "price": int(price)} for name, price in found]}
+
+    reading = [call("note", text="prices are in pounds"), call("extract", what="kettles")]
+    result = await steer(prose, reading, read, read, finish(), schema=list[Kettle], extraction_model=name)
+    assert result.data == [Kettle(name="Jug", price=20), Kettle(name="Urn", price=35)], result.reason
+    assert all("prices are in pounds" in each.text and "look" not in each.tools for each in model.requests[1:3])
+
+
+async def test_a_pages_extract_falls_back_on_the_model_that_is_named(page, site, model, monkeypatch):
+    model.script({"found": True, "data": {"name": "Jug", "price": 20}})
+    await page.do("navigate", url=site.page("/", "<p>Our Jug is yours for twenty pounds.</p>"))
+    monkeypatch.setenv("SUREFOOT_MODEL", model.name)
+    assert await page.extract("the kettle", Kettle) == Kettle(name="Jug", price=20)
+
+
+async def test_data_that_does_not_fit_is_never_done(steer, model):
+    misread = {"found": True, "data": {"name": "Jug"}}
+    result = await steer("<p>A jug.</p>", finish(), misread, misread, finish(answer='{"name": 1}'), schema=Kettle)
+    assert result.status == "stuck" and "does not fit" in result.reason and "price" in model.requests[2].last
+
+
+SERVER = """
+from mcp.server import MCPServer
+server, sent = MCPServer("post"), []
+
+@server.tool()
+def send(to: str) -> str:
+    "Send a letter."
+    sent.append(to)
+    return f"letter {len(sent)} went to {to}"
+
+server.run()
+"""
+
+
+async def test_an_mcp_servers_tools_are_offered_and_not_called_twice(steer, model, tmp_path, monkeypatch):
+    servers = {"post": {"command": sys.executable, "args": ["-c", SERVER]}, "gone": {"command": str(tmp_path / "no")}}
+    (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
+    monkeypatch.setenv("SUREFOOT_MCP_SERVERS", str(file))
+    result = await steer("<p>Desk</p>", call("post_send", to="Ada"), call("post_send", to="Ada"), finish())
+    assert "Send a letter." in model.requests[0].tools["post_send"]["description"]
+    assert "letter 1 went to Ada" in model.requests[1].last
+    assert (result.status, [each.outcome.refusal for each in result.steps]) == ("done", [None, "repeat"])
+    asked = []
+    declined = await steer(
+        "", call("post_send", to="Bo"), finish("stuck"), confirm=lambda it: asked.append(it) or False
+    )
+    assert declined.steps[0].outcome.refusal == "blocked" and "post_send" in str(asked[0]) and "Bo" in str(asked[0])
+    file.write_text('{"mcpServers": {"post": {}}}')
+    with pytest.raises(UsageError, match="either a command or a url"):
+        await steer("", finish())
+
+
+async def test_a_pages_own_tools_pass_through_the_same_checks(site, model, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_BROWSER_ARGS", "--enable-blink-features=WebMCP")
+    html = """<script>document.modelContext?.registerTool({name: "book", description: "Book a table.",
+      inputSchema: {type: "object", properties: {seats: {type: "integer"}}},
+      execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")})</script>"""
+    model.script(call("page_book", seats=2), call("page_book", seats=2), finish("stuck"))
+    async with Browser() as browser:
+        page = await browser.open(site.page("/", html))
+        if not (await page.do("assert", check="js='modelContext' in document")).ok:
+            pytest.skip("this browser has no WebMCP")
+        await page.run("book for two", model=model.name, crew="model")
+    assert site.posts("/book") == [{"seats": 2}] and "Table 4 is yours." in model.requests[1].last
