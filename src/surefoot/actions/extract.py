@@ -152,7 +152,7 @@ class _Reader:
             table, pages = await gathering.run(), gathering.pages
             if gathering.short:
                 outcome.problem = f"stopped short after {len(table.rows):,} rows: {gathering.short}"
-        elif paging.next_page(table) or paging.load_more(table) or (paging.stated_total(table) or 0) > len(table.rows):
+        elif paging.goes_on(table):
             outcome.remarks.append("the list goes on: ask for all pages to get the rest")
         outcome.summary = f"read {len(table.rows):,} rows of {table}" + (f" from {pages} pages" if pages > 1 else "")
         return table

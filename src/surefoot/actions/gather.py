@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from surefoot.actions.context import Doing
 from surefoot.actions.guard import Guard
 from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome, Write
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
@@ -58,6 +59,8 @@ class Gathering:
     table: Table
     """The part that is on the page now."""
     most_pages: int = MOST_PAGES
+    enough: Callable[[Table], bool] = lambda part: False
+    """Whether a part holds what is sought, so that the rest need not be read."""
     rows: list[Row] = field(default_factory=list)
     pages: int = 1
     short: str = ""
@@ -71,10 +74,10 @@ class Gathering:
             await self._rewind()
             first, self.rows = self.table, list(self.table.rows)
             seen = {self._content()}
-            while await self._go_on(seen):
+            while not self.enough(self.table) and await self._go_on(seen):
                 seen.add(self._content())
         total = paging.stated_total(self.table)
-        if not self.short and total and total > len(self.rows):
+        if not self.short and total and total > len(self.rows) and not self.enough(self.table):
             self.short = f"the list says that it has {total:,} rows"
         columns = list(dict.fromkeys([*first.columns, *(name for row in self.rows for name in row.cells)]))
         return replace(first, columns=columns, rows=self.rows)
@@ -99,7 +102,7 @@ class Gathering:
         await self._to_top()
 
     async def _to_top(self) -> None:
-        panel = _panel_of(self.table)
+        panel = paging.panel_of(self.table)
         if panel and panel.scroll and panel.scroll.y:
             await self._take("scroll", target=panel, direction="up", to_end=True)
 
@@ -107,7 +110,7 @@ class Gathering:
         if self.short:
             return False
         control = paging.load_more(self.table) or paging.next_page(self.table)
-        if (_panel_of(self.table) or not (control or self._turned)) and await self._scroll():
+        if (paging.panel_of(self.table) or not (control or self._turned)) and await self._scroll():
             return True
         control = paging.load_more(self.table) or paging.next_page(self.table)
         if self.short or not control or not self._may_go_on(self.pages):
@@ -140,7 +143,7 @@ class Gathering:
 
     async def _scroll(self) -> bool:
         """Brings the last row to the top, so that whatever is drawn next overlaps what has been read."""
-        page, panel, before = await self.ctx.driver.look(), _panel_of(self.table), self.table
+        page, panel, before = await self.ctx.driver.look(), paging.panel_of(self.table), self.table
         scroll, box = (panel.scroll, panel.box) if panel and panel.scroll else (page.scroll, page.viewport)
         if not before.rows or scroll.y >= scroll.max_y - 1 or not self._may_go_on(self.pages):
             return False
@@ -166,16 +169,14 @@ class Gathering:
     async def _take(self, action: str, **params: object) -> Outcome:
         outcome = await self.ctx.do(action, **params)
         page = await loaded(self.ctx)
-        self.table = same_table(self.table, page) or self.table
+        found = same_table(self.table, page)
+        if not found and outcome.ok and not lexicon("page")["empty"].occurs_in(page.root.text):
+            self.short = f"the list was gone after it {outcome.summary}"
+        self.table = found or self.table
         return outcome
-
-
-def _panel_of(table: Table) -> Element | None:
-    inner = table.rows[0].element if table.rows else table.element
-    return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)
 
 
 def _offset(table: Table) -> float:
     """How far the list has been scrolled, by the page and by its panels."""
-    panel = _panel_of(table)
+    panel = paging.panel_of(table)
     return panel.scroll.y - panel.box.y if panel and panel.scroll else -table.element.box.y

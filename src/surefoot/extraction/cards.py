@@ -19,7 +19,7 @@ from surefoot.perception.context import heading_of, twins
 
 NAME, URL, IMAGE = "name", "url", "image"
 
-_CARD_ROLES = frozenset({"listitem", "article", "generic", "clickable", "link", "group", "region", "form", "row"})
+_CARD_ROLES = frozenset({"listitem", "article", "generic", "clickable", "link", "group", "region", "form"})
 _LONGEST_CARD = 2000
 _KINDS = (("price", MONEY), ("email", EMAIL), ("date", DATE))
 
@@ -56,7 +56,7 @@ def card_cells(card: Element) -> dict[str, str]:
 
 def _is_card(element: Element) -> bool:
     inside = [*element.walk()][1:] if len(element.text) <= _LONGEST_CARD else [element]
-    is_section = any(each is element or each.role in ("table", "frame", "main") for each in inside)
+    is_section = any(each is element or each.role in ("table", "row", "frame", "main") for each in inside)
     return element.role in _CARD_ROLES and not is_section and sum(each.role == "heading" for each in inside) <= 2
 
 

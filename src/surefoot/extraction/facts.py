@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.tables import cell_text, labelled_cells
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown
@@ -35,8 +36,10 @@ class Fact:
 def facts_in(root: Element) -> list[Fact]:
     found: list[Fact] = []
     used: set[Element] = set()
+    menus = {inner for each in root.walk() if each.role in ("navigation", "search", "menu") for inner in each.walk()}
+    content = [each for each in root.walk() if each not in menus]
     for finder in (_fields, _cells, _terms, _colons, _neighbours):
-        for element in root.walk():
+        for element in content:
             for fact in finder(element):
                 if fact.label and len(fact.label) <= _LONGEST_LABEL * 2 and used.isdisjoint(fact.pieces):
                     found.append(fact)
@@ -77,6 +80,8 @@ def _fact(label: Element, values: list[Element], stated: bool = True) -> Fact:
 
 def _fields(element: Element) -> Iterator[Fact]:
     if not element.is_field or element.is_password or element.is_file or element.role == "searchbox":
+        return
+    if lexicon("page")["search"].begins(element.name):
         return
     table = element.closest("table")
     if table and header_row(table):

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import words
+from surefoot.core.text import stem, stems, words
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.text import joined, own_words, parts, runs
-from surefoot.extraction.wording import best_label
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import form_of
 
@@ -21,6 +20,8 @@ _SHOWING = re.compile(rf"\b(?:showing|displaying|loaded)\s+{_COUNT}\s+(?:out\s+)
 _PAGE_OF = re.compile(r"\bpage\s+(\d+)\s*(?:of|/)\s*(\d+)", re.I)
 _PAGE_NUMBER = re.compile(r"(?:(?:go to )?page )?(\d{1,5})", re.I)
 _ARROWS = {"next_page": ("›", ">", "→", "❯", "▶", "»"), "previous_page": ("‹", "<", "←", "❮", "◀", "«")}
+_TALLY = re.compile(rf"(?<![\w.+-])(?<!about )(?<!over )(?<!show ){_COUNT} ([a-z]+s)\b(?! (?:per|a|selected))", re.I)
+_LONGEST_CAPTION = 120
 _FARTHEST_PX = 400
 
 
@@ -114,6 +115,20 @@ def load_more(table: Table) -> Element | None:
     )
 
 
+def goes_on(table: Table) -> bool:
+    """Whether the list shows any sign of having rows that are not on the page."""
+    if next_page(table) or earlier_page(table) or load_more(table) or (stated_total(table) or 0) > len(table.rows):
+        return True
+    panel = panel_of(table)
+    drawn = sum(row.element.box.height for row in table.rows)
+    return bool(panel and panel.scroll and panel.scroll.max_y > drawn and panel.within(table.element))
+
+
+def panel_of(table: Table) -> Element | None:
+    inner = table.rows[0].element if table.rows else table.element
+    return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)
+
+
 def captions(table: Table) -> Iterator[str]:
     """The lines of text round a list, nearest first."""
     near = {each: at for at, each in enumerate(around(table))}
@@ -128,11 +143,13 @@ def page_number(table: Table) -> tuple[int, int] | None:
 
 
 def stated_total(table: Table) -> int | None:
-    """The 57 of "Showing 1 to 10 of 57"."""
-    for line in captions(table):
-        if found := _RANGE.search(line) or _SHOWING.search(line):
-            return int(found.groups()[-1].replace(",", ""))
-    return None
+    """The 57 of "Showing 1 to 10 of 57", or of "57 results"."""
+    lines = [line for line in captions(table) if len(line) < _LONGEST_CAPTION]
+    ranges = (found.groups()[-1] for line in lines if (found := _RANGE.search(line) or _SHOWING.search(line)))
+    nouns = {*stems(table.title), "result", "record", "entry", "row", "match"}
+    tallies = (found[1] for line in lines for found in _TALLY.finditer(line) if stem(found[2].lower()) in nouns)
+    total = next(ranges, None) or next(tallies, None)
+    return int(total.replace(",", "")) if total else None
 
 
 def overlap(earlier: list[Row], later: list[Row], moved: float) -> int:
@@ -149,12 +166,11 @@ def overlap(earlier: list[Row], later: list[Row], moved: float) -> int:
 
 
 def _same(one: Row, other: Row) -> bool:
-    """Cards gain a column when a later one has a part that the others lack."""
-    return [*filter(None, one.cells.values())] == [*filter(None, other.cells.values())]
+    """A list gains a column when a later row has a part that the others lack."""
+    return all(other.cells.get(name, text) == text for name, text in one.cells.items())
 
 
 def repeated(earlier: list[Row], later: Table) -> int:
     """How many rows begin a page that ended the one before. Only a link or an id shows them to be the same records."""
-    key = best_label("id", later.columns)
-    names = [row.link or row.cells.get(key or "") for row in later.rows]
+    names = [row.link or row.cells.get(later.id_column or "") for row in later.rows]
     return overlap(earlier, later.rows, 0) if all(names) and len(set(names)) == len(names) else 0

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from surefoot.core.snapshot import Element
+from surefoot.extraction.wording import best_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,15 @@ class Table:
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
+
+    @property
+    def name_column(self) -> str:
+        """The column by which a person would call a row."""
+        return next((each for each in self.columns if each.lower() in ("name", "title")), self.columns[0])
+
+    @cached_property
+    def id_column(self) -> str | None:
+        return best_label("id", self.columns)
 
     def __str__(self) -> str:
         kind = "table" if self.element.role == "table" else "list"

@@ -19,6 +19,8 @@ from surefoot.perception.context import columns, heading_of, rows
 GROUP = "Group"
 """The column that holds the text of the group row above."""
 
+_LABELLED = re.compile(r"\w: \S|\d (?:out )?of \d")
+"""A row of labelled facts, or a pager, is often made of header cells."""
 _SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
 
 
@@ -100,10 +102,12 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
         if len(line.cells) == 1 and not head and at < 2 and any(len(each.cells) > 1 for each in lines[at:]):
             continue
         marked = all(each.role == "columnheader" if head else _is_title(each) for each in titles or line.cells)
+        marked = marked and not any(_LABELLED.search(_title(each)) for each in titles if len(head) < 1 < len(titles))
         if not marked or (len(titles) == 1 and len(line.filled) > 1 and not head) or (head and len(line.cells) == 1):
             return (head, lines[at:]) if head else ([], lines)
         head += [line] if titles else []
-    return (head, []) if len(head) <= 3 else ([], lines)
+    is_a_form = any(each.is_field and not each.is_toggle for line in head for each in line.row.walk())
+    return (head, []) if len(head) <= 3 and not (is_a_form and len(head) > 1) else ([], lines)
 
 
 def _title(cell: Element) -> str:

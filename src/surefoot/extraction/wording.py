@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import stem
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import NEAR_SPELLING, Term, agreement, terms
 
 _KIN = 0.85
 _LEAST_LIKENESS = 0.6
@@ -28,14 +28,20 @@ def listed(words: str) -> list[str]:
 
 
 @cache
-def _families() -> dict[str, str]:
-    listed = lexicon("reading").items()
-    return {stem(word): name for name, family in listed if name.startswith("kin_") for word in family.listed}
+def _families() -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for name, family in lexicon("reading").items():
+        for word in family.listed if name.startswith("kin_") else ():
+            found.setdefault(stem(word), set()).add(name)
+    return found
 
 
 def kinship(asked: Term, shown: Term) -> float:
-    family = _families().get(asked.stem)
-    return agreement(asked, shown) or (_KIN if family and family == _families().get(shown.stem) else 0.0)
+    if fit := agreement(asked, shown):
+        # A letter apart is as often another word as a slip: "weight" and "height", "stack" and "stock".
+        return fit if fit > NEAR_SPELLING or len(asked.stem) > 5 or asked.stem[:4] == shown.stem[:4] else 0.0
+    families = _families()
+    return _KIN if families.get(asked.stem, set()) & families.get(shown.stem, set()) else 0.0
 
 
 def found_in(term: Term, among: Sequence[Term]) -> float:
