@@ -40,6 +40,7 @@ _BUILT_IN = (
     "flow",
     "reading",
     "extract",
+    "answer",
     "tools",
     "script",
     "memory",

@@ -16,7 +16,7 @@ Json = dict[str, Any]
 _COMMON = {"click": ("target",), "fill": ("target", "text"), "press": ("key", "target"), "navigate": ("url",)}
 """These have a tool each, with their usual parameters. The other built-in actions share `do`."""
 _TAKES_EXPECT = ("click", "press")
-_NOT_OFFERED = ("assert", "if", "fill_form", "slide", "extract", "screenshot", "note", "call_tool")
+_NOT_OFFERED = ("assert", "if", "fill_form", "slide", "extract", "answer", "screenshot", "note", "call_tool")
 """Another tool does their work."""
 _KEPT_IN_SCHEMAS = ("type", "description", "enum", "required")
 _DEEPEST = 6
