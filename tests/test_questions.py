@@ -25,7 +25,10 @@ def books(seen):
 def ask(page, site):
     site.page("/books", books)
     site.page(
-        "/book", lambda seen: f"<h1>{seen.fields['id']}</h1><dl><dt>Publisher<dd>House {seen.fields['id'][2:]}</dl>"
+        "/book",
+        lambda seen: (
+            f"<h1>{seen.fields['id']}</h1><dl><dt>Publisher<dd>House {chr(65 + int(seen.fields['id'][2:]))}</dl>"
+        ),
     )
     site.page("/", "<h1>Library</h1><nav><a href=/books>Books</a> <a href=/members/1/delete>Members</a></nav>")
 
@@ -39,7 +42,7 @@ def ask(page, site):
     ("question", "answer"),
     [
         ("What is the status of book B-9?", "Lost"),
-        ("Who is the publisher of book B-11?", "House 11"),
+        ("Who is the publisher of book B-11?", "House L"),
         ("How many books are lost?", "4"),
         ("How many poetry books are lost?", "3"),
         ("What is the title of the most expensive book?", "Book Ll"),

@@ -26,7 +26,7 @@ _SHAPES = {
     "code": re.compile(r"\b(?=[A-Z\d-]*\d)[A-Z\d][A-Z\d-]{2,}\b"),
     "email": values.EMAIL,
     "phone": re.compile(r"\+?\(?\d[\d ()-]{5,}\d"),
-    "person": re.compile(r"^\D+$|@"),
+    "person": re.compile(r"^\D+$|@|^[a-z][a-z._]+\d+$"),
 }
 
 
