@@ -64,7 +64,7 @@ async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site
 WIDGETS = {
     "click Rename and enter Night drive when it asks": "<button onclick=\"post('/name', {name: prompt('Name?')})\">Rename</button>",
     "search for kettle, then click Buy": """<form action="/found"><input type="search" name="q"></form>""",
-    "attach notes.txt and click Send": """<form method="post" action="/sent"><input type="file" name="f"><button>Send</button></form>""",
+    "attach notes.txt and click Send": "<form method=post action=/sent><input type=file name=f><button>Send</button>",
     "download the report": '<a href="/report.csv">Report</a>',
     "type B214 in Room and click Submit": '<iframe src="/inner"></iframe>',
     "untick Offers and click Save": """<label><input id="o" type="checkbox" checked> Offers</label>

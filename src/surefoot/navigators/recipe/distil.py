@@ -15,6 +15,7 @@ from surefoot.core.snapshot import TOGGLE_ROLES, Scene
 from surefoot.core.text import mentions
 from surefoot.navigators.recipe.detours import intent_of, without_detours
 from surefoot.navigators.recipe.effects import effect_of
+from surefoot.navigators.recipe.finding import handles
 from surefoot.navigators.recipe.format import VERSION, Act, Recipe, Target
 from surefoot.navigators.recipe.lifting import Lifter, Plain, is_named_in, lift, occurrences, values_of
 from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
@@ -154,7 +155,11 @@ def target_of(scene: Scene, goal: str) -> Target:
         record=record,
         column=scene.column,
         section=scene.section if has_look_alikes and not scene.key else "",
-        attributes={name: each for name, each in identity.attributes if not (scene.key and re.search(r"\d", each))},
+        attributes={
+            name: each
+            for name, each in handles(dict(identity.attributes)).items()
+            if not (scene.key and re.search(r"\d", each))
+        },
         position=scene.position if has_look_alikes and not scene.key else None,
     )
 

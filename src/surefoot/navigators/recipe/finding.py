@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Element, Snapshot
 from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.commits import looks_like_commit
@@ -18,7 +19,7 @@ from surefoot.perception.context import column_title, heading_of, is_record, rec
 from surefoot.perception.scene import label, name_of, owner_texts, section_of
 
 _TYPED_INTO = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
-_HANDLES = ("data-testid", "name", "id")
+_HANDLES = ("data-testid", "name", "id", "href")
 
 
 def is_in_record(element: Element, target: Target) -> bool:
@@ -64,17 +65,19 @@ def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[
     return None if is_a_stranger and len(alike) == 1 and record_of(found[0]) else found[0]
 
 
+def handles(attributes: Mapping[str, str]) -> dict[str, str]:
+    """An address is kept without its host, so that a recipe can be replayed on another copy of the site."""
+    href = attributes.get("href", "")
+    leads_somewhere = href.startswith(("http", "/")) and not href.endswith("#")
+    others = {name: each for name, each in attributes.items() if name != "href"}
+    return others | ({"href": short_url(href)} if leads_somewhere else {})
+
+
 def _has_handle(element: Element, target: Target, numbered: bool = False) -> bool:
     """The same id, name or address. One with a number in it may only say where in a list the element is."""
-    shared = (
-        each
-        for name in (*_HANDLES, "href")
-        if (each := target.attributes.get(name)) and each == element.attributes.get(name)
-    )
-    return any(
-        not each.endswith("#") and not each.startswith("javascript:") and (numbered or not re.search(r"\d", each))
-        for each in shared
-    )
+    its = handles(element.attributes)
+    shared = (each for name in _HANDLES if (each := target.attributes.get(name)) and each == its.get(name))
+    return any(numbered or not re.search(r"\d", each) for each in shared)
 
 
 def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
@@ -118,7 +121,7 @@ def _kind(role: str) -> str:
 def means_the_same(name: str, control: Element, goal: str = "") -> bool:
     """ "Save" may have become "Update customer". It has not become "Save and publish", "Save all" or "Save as draft"."""
     old, new = ([each for each in terms(text) if not each.filler] for text in (name, control.name))
-    if not (old and new) or are_opposites(name, control.name) or "and" in set(words(control.name)) ^ set(words(name)):
+    if not (old and new) or "and" in set(words(control.name)) ^ set(words(name)):
         return False
     around = terms(f"{heading_of(control)} {goal}") if not control.is_field else ()
     vocabulary = lexicon("goals")
