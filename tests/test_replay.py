@@ -2,6 +2,7 @@
 
 import pytest
 from office import ADD, ADDED, DELETE, LOG_IN, PASSWORD, SECRETS, Office
+from scripted_models import call, finish
 
 from surefoot.navigators.recipe.files import read_recipe
 from surefoot.navigators.recipe.format import Recipe
@@ -77,13 +78,28 @@ async def test_a_relative_choice_is_decided_anew(page, office, tmp_path):
     assert list(office.people) == ["Bob Lindqvist", "Cara Voss"]
 
 
-async def test_a_question_is_read_again(page, site):
-    site.page("/", '<a href="/parcel">Your parcel</a>')
+async def test_what_a_model_did_is_replayed_without_it_and_read_again(page, site, model):
+    site.page("/", '<a href="/wrong">Returns</a> <a href="/parcels">Parcels</a>')
+    site.page("/wrong", "<p>Nothing here.</p>")
+    clicks = [call("click", target="Returns"), call("back"), call("click", target="Parcels")]
+    model.script(*clicks, call("extract", form="rows"), finish())
+    results = []
     for code in ("4471", "9023"):
-        site.page("/parcel", f"<dl><dt>Carrier</dt><dd>Swift</dd><dt>Collection code</dt><dd>{code}</dd></dl>")
-        result = await page.run('click "Your parcel" and tell me the collection code', url=site.url + "/")
-        assert code in result.answer
-    assert result.steps[0].by == "recipe"
+        rows = f"<tr><td>Swift</td><td>{code}</td></tr><tr><td>Hare</td><td>1</td></tr>"
+        site.page("/parcels", f"<table><tr><th>Carrier</th><th>Code</th></tr>{rows}</table>")
+        results.append(await page.run("fetch my deliveries", url=site.url, model=model.name, crew=["recipe", "model"]))
+        assert code in str(results[-1].data)
+    assert [(each.by, each.action) for each in results[1].steps] == [("recipe", "click"), ("recipe", "extract")]
+    assert results[1].usage.model_calls == 0
+
+
+async def test_a_value_that_a_model_read_off_a_page_is_not_typed_again(page, site, model):
+    site.page(
+        "/", '<p>Your code is 4471.</p><form method="post"><label>Code <input name="code"></label><button>Send</button>'
+    )
+    model.script(call("fill", target="Code", text="4471"), call("click", target="Send"), finish())
+    result = await page.run("pass the check", url=site.url, model=model.name, crew=["recipe", "model"])
+    assert (result.status, open_store().recipes.all()) == ("done", [])
 
 
 async def test_what_was_right_already_is_checked_before_the_form_is_sent(page, office):

@@ -11,9 +11,10 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Step
 from surefoot.navigators.recipe.distil import distil
-from surefoot.navigators.recipe.files import check_destination, read_recipe, write_recipe
+from surefoot.navigators.recipe.files import QUOTE_IT, check_destination, is_a_bare_slot, read_recipe, write_recipe
 from surefoot.navigators.recipe.format import Act, Recipe, every_step
-from surefoot.navigators.recipe.values import bound, filled
+from surefoot.navigators.recipe.lifting import values_of
+from surefoot.navigators.recipe.values import bound, filled, slots_in
 from surefoot.policy.secrets import Secrets
 
 
@@ -35,7 +36,7 @@ class Chosen:
         if missing := [name for name, value in values.items() if value is None]:
             raise UsageError(f"{path} needs a value for {missing[0]}: give --var {missing[0]}=VALUE")
         chosen = cls(recipe, {name: value or "" for name, value in values.items()} | recipe.fixed, path)
-        check_actions(bound(recipe, chosen.values), path)
+        check_actions(recipe, path, chosen.values)
         return chosen
 
     @property
@@ -53,15 +54,22 @@ class Chosen:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {name}")
 
 
-def check_actions(recipe: Recipe, path: Path) -> None:
+def check_actions(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) -> None:
     """A slip in the last step is said before the first has changed anything."""
-    for step in every_step(recipe.steps):
-        if isinstance(step, Act):
+    known = {*recipe.variables, *recipe.fixed, *recipe.secrets}
+    for step, ready in zip(every_step(recipe.steps), every_step(bound(recipe, values).steps), strict=True):
+        entered = values_of(step.params) if isinstance(step, Act) else [step.do]
+        if strangers := slots_in(entered) - known - slots_in(recipe.goal):
+            raise UsageError(
+                f"{path}: the step `{step}` uses {{{min(strangers)}}}, which is not among its variables or secrets"
+            )
+        if isinstance(step, Act) and isinstance(ready, Act):
             aims = {name: str(each) for name, each in (("target", step.target), ("to", step.to)) if each}
             try:
-                registry[step.action].validate(step.params | aims)
+                registry[step.action].validate(ready.params | aims)
             except Refused as refusal:
-                raise UsageError(f"{path}: the step `{step}` is wrong: {refusal}") from None
+                hint = QUOTE_IT if any(map(is_a_bare_slot, step.params.values())) else ""
+                raise UsageError(f"{path}: the step `{step}` is wrong: {refusal}{hint}") from None
 
 
 def save_steps(steps: Sequence[Step], path: Path) -> Recipe:

@@ -74,5 +74,5 @@ addEventListener("pointerdown", notePress, true);
 addEventListener("click", notePress, true);
 addEventListener("keydown", noteKey, true);
 addEventListener("keyup", () => (enterIsDown = false), true);
-addEventListener("beforeinput", (event) => event.isTrusted && noteTyping(sourceOf(event)), true);
+addEventListener("beforeinput", (event) => event.isTrusted && !enterIsDown && noteTyping(sourceOf(event)), true);
 addEventListener("input", noteInput, true);

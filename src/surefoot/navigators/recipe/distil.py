@@ -13,6 +13,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import TOGGLE_ROLES, Scene
 from surefoot.core.text import mentions
+from surefoot.grounding.terms import terms
 from surefoot.navigators.recipe.detours import intent_of, without_detours
 from surefoot.navigators.recipe.effects import effect_of
 from surefoot.navigators.recipe.finding import handles
@@ -81,7 +82,7 @@ def _plain_steps(steps: list[Step], goal: str, answered: bool) -> list[Plain]:
     carried = [question]
     for intent, together in groupby(steps, key=lambda each: "" if each in login else intent_of(each)):
         group = list(together)
-        recorded = [plain_step(each, goal) | ({"login": True, "effect": {}} if each in login else {}) for each in group]
+        recorded = [plain_step(each, goal) | (_as_login(each) if each in login else {}) for each in group]
         from_the_goal = all(
             was_given(value, goal, each)
             for each, told in zip(group, recorded, strict=True)
@@ -96,6 +97,12 @@ def _plain_steps(steps: list[Step], goal: str, answered: bool) -> list[Plain]:
     if unsaid_choices(goal, steps) - unsaid_choices(" , ".join(carried), ()):
         raise NeedsJudgement
     return [*plain, {"do": question}] if question else plain
+
+
+def _as_login(step: Step) -> Plain:
+    """Where a login leads depends on where one was going."""
+    writes = effect_of([step.outcome]).writes
+    return {"login": True, "sends": {}, "effect": {"writes": writes} if writes else {}}
 
 
 def _login_among(steps: Sequence[Step]) -> set[Step]:
@@ -149,6 +156,12 @@ def plain_step(step: Step, goal: str) -> Plain:
 def target_of(scene: Scene, goal: str) -> Target:
     identity, has_look_alikes = scene.identity, scene.position[1] > 1
     record = tuple(dict.fromkeys((*scene.key, *_anchors(scene, goal))))
+    if lexicon("goals")["act"].begins(scene.name) or any(
+        each.senses for each in terms(scene.name)[:1] if has_look_alikes
+    ):
+        record = (
+            tuple(each for each in record if each != scene.name) or record
+        )  # an Edit link says nothing of whose it is
     return Target(
         role=identity.role,
         name=scene.name,

@@ -151,8 +151,8 @@ class _Writer:
             ),
             "",
         )
-        if named := [each for each in target.record if slots_in(each)]:
-            target = Target.model_validate(keyed_by(target.plain(), named))
+        if slots_in(target.record):
+            target = Target.model_validate(keyed_by(target.plain(), self._recipe.goal))
         arguments = [repr(_NOT_IN_ARIA.get(target.role, target.role)), self.text(target.name)]
         arguments += [f"record=[{', '.join(map(self.text, target.record))}]"] * bool(target.record)
         arguments += [f"css={css!r}"] * (bool(css) and target.role not in ("radio", "checkbox"))

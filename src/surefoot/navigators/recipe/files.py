@@ -16,6 +16,7 @@ from surefoot.core.errors import UsageError
 from surefoot.navigators.recipe.format import VERSION, Recipe, json_schema
 
 SCHEMA_FILE = "surefoot-recipe.schema.json"
+QUOTE_IT = ' (put quotes round "{NAME}")'
 _LINE = 116
 
 
@@ -44,7 +45,7 @@ def read_recipe(path: Path) -> Recipe:
         raise UsageError(f"{path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = ' (put quotes round "{NAME}")' if "unhashable" in str(error.problem) else ""
+        hint = QUOTE_IT if "unhashable" in str(error.problem) else ""
         raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, RecursionError):
         raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
@@ -63,12 +64,13 @@ def parsed(given: Any, name: str) -> Recipe:
         where = re.sub(
             r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"]))
         )
-        hint = (
-            ' (put quotes round "{NAME}")'
-            if isinstance(fault["input"], dict) and None in fault["input"].values()
-            else ""
-        )
+        hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
+
+
+def is_a_bare_slot(given: Any) -> bool:
+    """To YAML, {NAME} without quotes is a mapping."""
+    return isinstance(given, dict) and list(given.values()) == [None]
 
 
 def _step_number(found: re.Match[str]) -> str:

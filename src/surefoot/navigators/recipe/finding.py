@@ -38,7 +38,7 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
         if is_in_record(each, target) and (not target.section or section_of(each) == target.section)
     ]
     if by_place:
-        found = [each for each in found if column_title(each) == target.column]
+        found = [each for each in found if column_title(each) == target.column and not looks_like_commit(each)]
     return _only_one(found, target, page, alike)
 
 

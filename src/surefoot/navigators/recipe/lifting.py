@@ -18,6 +18,8 @@ VALUE_PARAMS = ("text", "option", "value", "date", "file", "query")
 _DATE_FORMATS = ("%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d")
 _NAMED_BY_DATA = ("radio", "option", "menuitemradio")
 _LONGEST_NAME = 3
+_VARYING = re.compile(r"(?<![\w{])(?=[\w,.:/-]*\d)\w(?:[\w,.:/-]*\w)?(?![\w ]*\})")
+"""A number, a date or a code in a message."""
 
 
 def occurrences(value: str) -> re.Pattern[str]:
@@ -124,9 +126,7 @@ class Lifter:
         for name in lifted.keys() & {"intent", "do"}:
             lifted[name] = self._within(step[name])
         if says := step.get("effect", {}).get("says"):
-            lifted["effect"] = step["effect"] | {
-                "says": re.sub(r"(?<![\w{])\d[\d,.:]*(?<![,.:])", "*", self._within(says))
-            }
+            lifted["effect"] = step["effect"] | {"says": re.sub(_VARYING, "*", self._within(says))}
         if target := _target(step):
             lifted["target"] = self._target(target, step)
         return lifted
@@ -156,7 +156,7 @@ class Lifter:
             return target
         target = target | {"record": record, "attributes": {}, "position": None}
         is_a_code = any(shape_of(filled(each, self._values)) in ("code", "email") for each in named)
-        return keyed_by(target, [each for each in record if slots_in(each) or each in keys]) if is_a_code else target
+        return keyed_by(target, self._goal) if is_a_code else target
 
 
 def _is_free(name: str, values: Mapping[str, str], steps: list[Plain], goal: str) -> bool:

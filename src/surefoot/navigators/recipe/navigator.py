@@ -17,9 +17,9 @@ from surefoot.navigators.recipe.effects import shortfall
 from surefoot.navigators.recipe.finding import as_recorded
 from surefoot.navigators.recipe.format import Act, Branch, Recipe, RecipeStep, Target, Words, every_step
 from surefoot.navigators.recipe.replay import Halt, Replay
-from surefoot.navigators.recipe.seeking import aside
+from surefoot.navigators.recipe.seeking import aside, wait_for_change
 from surefoot.navigators.recipe.values import bound
-from surefoot.perception.signals import login_form
+from surefoot.perception.signals import is_loading, login_form
 
 _SECONDS_A_STEP = 0.3
 
@@ -96,7 +96,7 @@ class Replayer:
 
     async def _as_recorded(self, task: Task, step: Act, written: Act) -> Sequence[RecipeStep]:
         if step.login and self._logs_in is None:
-            self._logs_in = _asks_for_login(step, await task.driver.look())
+            self._logs_in = await self._is_asked_to_log_in(task, step)
         if step.login and (not self._logs_in or _is_a_link_to(step, await task.driver.look())):
             return [written]
         replay = Replay(task, step, self._writes)
@@ -105,6 +105,17 @@ class Replayer:
             data = replay.steps[-1].outcome.data
             self._answer = Conclusion("done", "", *((data, None) if isinstance(data, str) else (None, data)))
         return repair(written, replay.steps, self.values) if replay.healed else [written]
+
+    async def _is_asked_to_log_in(self, task: Task, first: Act) -> bool:
+        """Where the login is all that is left, it is the point, and is left out only for one who is plainly logged in."""
+        page, left = await task.driver.look(), self.steps[self.position :]
+        if all(isinstance(each, Act) and (each.login or each.optional) for each in left):
+            return not _offers_logging_out(page) or any(each.effect and each.effect.writes for each in every_step(left))
+        if not page.controls or is_loading(page):
+            await wait_for_change(task.driver)
+            page = await task.driver.look()
+        has_its_link = first.action == "click" and isinstance(first.target, Target) and as_recorded(first.target, page)
+        return bool(login_form(page) or has_its_link) and not _offers_logging_out(page)
 
     async def _end_login(self, task: Task) -> None:
         """A second try with the same password could only lock the account, so a refusal ends the run."""
@@ -173,13 +184,6 @@ def _has_a_password_form(page: Snapshot) -> bool:
 
 def _offers_logging_out(page: Snapshot) -> bool:
     return any(lexicon("page")["log_out"].begins(each.name) for each in page.controls)
-
-
-def _asks_for_login(first: Act, page: Snapshot) -> bool:
-    if _offers_logging_out(page):
-        return False
-    has_its_link = first.action == "click" and isinstance(first.target, Target) and as_recorded(first.target, page)
-    return bool(login_form(page) or has_its_link)
 
 
 def _is_a_link_to(step: Act, page: Snapshot) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
 from surefoot.core.lexicon import lexicon
+from surefoot.core.text import mentions
 from surefoot.navigators.recipe.format import Recipe
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
@@ -71,7 +72,7 @@ def bound(recipe: Recipe, values: Mapping[str, str]) -> Recipe:
         if not isinstance(part, dict):
             return part
         if slots_in(part.get("record")) & changed:
-            return keyed_by(part, [each for each in part["record"] if slots_in(each)])
+            return keyed_by(part, recipe.goal)
         return {name: rekeyed(each) for name, each in part.items()}
 
     plain = recipe.plain()
@@ -79,8 +80,9 @@ def bound(recipe: Recipe, values: Mapping[str, str]) -> Recipe:
     return Recipe.model_validate(plain | {"steps": steps})
 
 
-def keyed_by(target: dict[str, Any], cells: list[str]) -> dict[str, Any]:
-    """A target whose record is known by these cells only. A name that was one of the others goes with them."""
+def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:
+    """The target with only those cells of its record that the goal gives. A name that was one of the others goes too."""
+    cells = [each for each in target["record"] if slots_in(each) or mentions(goal, each)]
     nameless = target.get("name") in set(target["record"]) - set(cells)
     return target | {"record": cells, "attributes": {}} | ({"name": ""} if nameless else {})
 
