@@ -90,8 +90,16 @@ async def test_a_retry_can_succeed_but_never_sends_a_write_twice(visit, site):
 
 async def test_a_click_that_does_nothing_is_no_success(visit):
     page = await visit("<button>Dead</button>" + FORM)
-    ran = await page.chain(["click Note", "press Tab", "click Dead"])
-    assert [each.status for each in ran.steps] == ["success", "success", "failed"]
+    ran = await page.chain(
+        ["click Note", "press Tab", "click Dead", "fill Note with x, then click Dead"], on_error="skip"
+    )
+    assert [each.status for each in ran.steps] == ["success", "success", "failed", "failed"]
+
+
+async def test_what_needs_a_person_is_not_retried(browser, site):
+    async with await browser.open(site.page("/", FORM), confirm=True) as page:
+        ran = await page.chain(["fill Email with a@b.example, then click Save"], on_error="retry")
+    assert (ran.status, ran.steps[0].attempts) == ("aborted", 1) and not site.posts()
 
 
 @pytest.mark.parametrize(

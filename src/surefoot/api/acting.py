@@ -52,9 +52,14 @@ def _briefly(alike: list[Outcome]) -> list[str]:
     return [*([f"scrolled {len(alike) - 1} times"] if len(alike) > 1 else []), *alike[-1].lines()]
 
 
+def last_of(outcome: Outcome) -> Outcome:
+    """The step that decides how a command ended."""
+    return outcome.steps[-1] if isinstance(outcome, Acted) and outcome.steps else outcome
+
+
 def happened(outcome: Outcome) -> bool:
     """A press that led to nothing at all did not do what it was for, and nor may a write that got no answer."""
-    in_vain = outcome.no_effect and outcome.action in _PRESSES
+    in_vain = last_of(outcome).no_effect and last_of(outcome).action in _PRESSES
     return outcome.ok and not in_vain and all(write.fate != "unknown" for write in outcome.writes)
 
 

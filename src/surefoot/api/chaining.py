@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from surefoot.actions.registry import registry
-from surefoot.api.acting import happened
+from surefoot.api.acting import happened, last_of
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.outcome import Outcome
 from surefoot.core.text import clip
@@ -115,6 +115,6 @@ async def _persist(attempt: Callable[[], Awaitable[Outcome]], retries: int) -> L
     attempts = 0
     while True:
         outcome, attempts = await attempt(), attempts + 1
-        if happened(outcome) or attempts > retries or outcome.writes or outcome.refusal in _FINAL_REFUSALS:
+        if happened(outcome) or attempts > retries or outcome.writes or last_of(outcome).refusal in _FINAL_REFUSALS:
             return Link("success" if happened(outcome) else "failed", attempts, outcome)
         await asyncio.sleep(_SECONDS_BETWEEN_ATTEMPTS)

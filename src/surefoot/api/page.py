@@ -16,7 +16,7 @@ from surefoot.agent.cookbook import save_steps
 from surefoot.agent.models import lend_reader
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
-from surefoot.api.acting import act
+from surefoot.api.acting import Acted, act
 from surefoot.api.chaining import Chain, OnError, Prepared, chain
 from surefoot.api.keywords import PageKeywords, RunKeywords
 from surefoot.api.observation import Matches, Observation, find
@@ -81,7 +81,7 @@ class Page:
             raise UsageError("say what to find")
         return find(words, await self._driver().look(), self._eyes.refs)
 
-    async def act(self, words: str, **options: Unpack[PageKeywords]) -> Outcome:
+    async def act(self, words: str, **options: Unpack[PageKeywords]) -> Acted:
         """One or several steps, in words or with refs. Only what is said is done."""
         brief = self._brief(words, options, self.url)
         driver = self._driver(brief)

@@ -41,10 +41,10 @@ class SessionFlags:
         return 0 if worked else EXIT_CODES["failed"]
 
     def tell_outcome(self, outcome: Outcome, text: object = None) -> int:
-        from surefoot.api.acting import happened
+        from surefoot.api.acting import happened, last_of
 
         code = self.tell(outcome if text is None else text, outcome.to_json(), happened(outcome))
-        if outcome.refusal == "needs_human" or any(write.fate == "unknown" for write in outcome.writes):
+        if last_of(outcome).refusal == "needs_human" or any(write.fate == "unknown" for write in outcome.writes):
             return EXIT_CODES["needs_human"]
         return EXIT_BAD_USAGE if outcome.refusal == "invalid" else code
 
@@ -79,8 +79,9 @@ def open_(
 def _rules(guards: GuardFlags | None) -> dict[str, Any]:
     if not guards:
         return {}
-    files = [each.absolute() for each in guards.file]  # the next command may come from another folder
-    return guards.guard_options() | {"files": files, "confirm": guards.confirm and confirm_at_terminal}
+    # The next command may come from another folder.
+    paths = {"files": [each.absolute() for each in guards.file], "folder": guards.folder and guards.folder.absolute()}
+    return guards.guard_options() | paths | {"confirm": guards.confirm and confirm_at_terminal}
 
 
 def _lay_down(guards: GuardFlags | None) -> None:
