@@ -165,7 +165,9 @@ def test_an_interrupted_batch_finishes_its_rows_and_carries_on_later(batch, reco
 
 def test_a_rate_and_a_pause_hold_for_every_worker():
     one, other = Board(open_store()), Board(open_store())
-    shift = one.begin_shift(one.batch_id("key", afresh=False))
+    shift = "a process"
+    one.beat(shift)
+    one.begin_shift(shift)
     for site in ("paced.example", "busy.example"):
         one.add_site(site)
     assert one.take_turn(shift, "paced.example", 600) == 0

@@ -7,7 +7,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, exists, func, select, update
+from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
 
 from surefoot.core.errors import StoreError
 from surefoot.store.database import Store
@@ -23,11 +23,11 @@ _batches = Table(
     _metadata,
     Column("key", Text, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
-    Column("shift", Text),
 )
 _workers = Table(
     "surefoot_workers", _metadata, Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
 )
+_shifts = Table("surefoot_shifts", _metadata, Column("worker", Text, primary_key=True))
 _sites = Table(
     "surefoot_sites",
     _metadata,
@@ -54,32 +54,26 @@ class Board:
             connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), new)
             return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
 
-    def begin_shift(self, batch: str) -> str:
-        """A shift is one command's time in charge of a batch. Rows that an earlier one left on the queue do not start."""
-        shift = secrets.token_hex(8)
+    def begin_shift(self, worker: str) -> None:
+        """The rows that this process sends may start, until it ends its shift or dies."""
         with self.store.transaction() as connection:
-            connection.execute(update(_batches).where(_batches.c.id == batch), {"shift": shift})
-        return shift
+            connection.execute(_shifts.insert(), {"worker": worker})
 
-    def is_on(self, shift: str) -> bool:
+    def end_shift(self, worker: str) -> None:
         with self.store.transaction() as connection:
-            return bool(connection.scalar(select(exists().where(_batches.c.shift == shift))))
-
-    def end_shift(self, shift: str) -> None:
-        with self.store.transaction() as connection:
-            connection.execute(update(_batches).where(_batches.c.shift == shift), {"shift": None})
+            connection.execute(delete(_shifts).where(_shifts.c.worker == worker))
 
     def add_site(self, site: str) -> None:
         with self.store.transaction() as connection:
             connection.execute(self.store.upsert(_sites).on_conflict_do_nothing(), {"site": site})
 
-    def take_turn(self, shift: str, site: str, seconds_apart: float) -> float | None:
-        """0 if a row may start now; else how long to wait before asking again; None if the shift is over."""
+    def take_turn(self, sender: str, site: str, seconds_apart: float) -> float | None:
+        """0 if a row may start now; else how long to wait before asking again; None if its sender's shift is over."""
         here = _sites.c.site == site
-        running = exists().where(_batches.c.shift == shift)
+        seen = select(_workers.c.seen).where(_workers.c.id == sender, _shifts.c.worker == _workers.c.id)
         with self.store.transaction() as connection:
-            now, pace = self._now(connection), connection.execute(select(_sites, running.label("go")).where(here)).one()
-            if not pace.go:
+            now, pace = self._now(connection), connection.execute(select(_sites, seen.label("seen")).where(here)).one()
+            if (pace.seen or 0) < now - _SECONDS_TO_DEATH:
                 return None
             if (wait := max(pace.next_start, pace.paused_until) - now) > 0:
                 return float(wait)

@@ -96,7 +96,7 @@ class Foreman:
         limits = self._limits
         for site in self._plan.sites:
             self._queue.limit(site, limits.concurrency, limits.per_worker)
-        self._shift = self._board.begin_shift(self._batch)
+        self._board.begin_shift(self._queue.worker)
         try:
             while self._sent or (self._waiting and not self.stopped):
                 if interrupted.is_set():
@@ -107,7 +107,7 @@ class Foreman:
                 time.sleep(_SECONDS_WHILE_LEARNING if self._lessons else _SECONDS_BETWEEN_LOOKS)
                 self._gather(on_ending)
         finally:
-            self._board.end_shift(self._shift)
+            self._board.end_shift(self._queue.worker)
 
     def _feed(self) -> None:
         at_once = self._limits.concurrency
@@ -132,7 +132,12 @@ class Foreman:
             self._replaying.add(row)
         apart = 60 / limits.rows_a_minute if limits.rows_a_minute else 0
         return replace(
-            job, options=options, shift=self._shift, sheet=self._sheet, learning=self._lessons > 0, seconds_apart=apart
+            job,
+            options=options,
+            sender=self._queue.worker,
+            sheet=self._sheet,
+            learning=self._lessons > 0,
+            seconds_apart=apart,
         )
 
     def _deserves_another_try(self, row: str, ending: Ending) -> bool:
@@ -150,8 +155,6 @@ class Foreman:
         for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
             row = self._sent.pop(run_id)
             self._spend(ending)
-            if ending.status == "not_run" and not self.stopped and not self._board.is_on(self._shift):
-                self._stop("another command has taken it over")
             if self._deserves_another_try(row, ending):
                 self._waiting.appendleft(row)
                 continue
@@ -182,4 +185,4 @@ class Foreman:
     def _stop(self, why: str) -> None:
         if not self.stopped:
             self.stopped = why
-            self._board.end_shift(self._shift)
+            self._board.end_shift(self._queue.worker)

@@ -27,7 +27,8 @@ class Job:
     site: str
     columns: list[str]
     """Which of the variables are the row's own."""
-    shift: str = ""
+    sender: str = ""
+    """The process that is feeding the batch to the queue."""
     sheet: str = ""
     """Tells one version of the rows from another."""
     browser: dict[str, Any] = field(default_factory=dict)

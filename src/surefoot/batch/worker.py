@@ -95,7 +95,7 @@ class Worker:
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
         while not self._leaving.is_set():
-            wait = self._board.take_turn(job.shift, job.site, job.seconds_apart)
+            wait = self._board.take_turn(job.sender, job.site, job.seconds_apart)
             if wait is None:
                 break
             if not wait:
@@ -123,7 +123,7 @@ class Worker:
         kind = json.dumps(job.browser, sort_keys=True)
         if kind not in self._pages:
             self._pages[kind] = Pages(self._browser | job.browser)
-        account = (job.shift, job.site, take_login(brief.goal)[0] or job.goal)
+        account = (job.sender, job.site, take_login(brief.goal)[0] or job.goal)
         async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
             own_values = [brief.options.variables[each] for each in job.columns]
             lookout = Lookout(seat, job.site, own_values, before_write, partial(self._board.slow_down, job.site))
