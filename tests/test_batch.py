@@ -4,11 +4,17 @@ import csv
 import json
 import os
 import signal
+import threading
+from pathlib import Path
 
 import pytest
 from records_site import GOAL, PASSWORD, Records, people, write_rows
 
 from surefoot.batch.board import Board
+from surefoot.batch.foreman import Foreman, Limits
+from surefoot.batch.job import Ending
+from surefoot.batch.plan import Source, make_plan
+from surefoot.batch.queue import Queue
 from surefoot.cli.app import main
 from surefoot.store.opening import open_store
 
@@ -177,3 +183,30 @@ def test_a_rate_and_a_pause_hold_for_every_worker():
     assert 600 < other.take_turn(shift, "busy.example", 0) <= 900
     one.end_shift(shift)
     assert other.take_turn(shift, "busy.example", 0) is None
+
+
+def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
+    options = {
+        "url": "https://shop.example",
+        "variables": {},
+        "secrets": [],
+        "expect": [],
+        "files": [],
+        "strict": False,
+    }
+    plan = make_plan(
+        "add {Name}", Source(Path(write_rows(tmp_path / "rows.csv", people(5)))), options | {"crew": ["model"]}
+    )
+    board, allowed = Board(open_store()), []
+
+    def perform(run_id, job):
+        allowed.append(job.options["max_cost"])
+        return Ending("failed", "No.", run_id, cost_usd=0.5)
+
+    for _ in range(2):
+        queue = Queue(board)
+        with queue.joined(perform):
+            foreman = Foreman("batch", plan, Limits(budget_usd=1), board, queue)
+            foreman.take_stock(retry=False)
+            foreman.see_through(threading.Event(), lambda *_: None)
+        assert (allowed, foreman.stopped) == ([1, 0.5], "its budget of $1 is spent")

@@ -78,7 +78,7 @@ class Foreman:
             run_id, ending = latest.get(row, ("", None))
             if run_id and not ending:
                 self._sent[run_id] = row
-            elif ending and self._stands(ending, retry):
+            elif ending and self._stands(ending := self._as_resumed(ending), retry):
                 self._close(row, ending)
             else:
                 self._waiting.append(row)
@@ -91,6 +91,11 @@ class Foreman:
         """What the site has taken stands even if the sheet has been edited since, so mending a row doubles no other."""
         is_final = ending.status == "done" or not (retry or ending.setback)
         return ending.wrote or (is_final and ending.sheet == self._sheet)
+
+    def _as_resumed(self, ending: Ending) -> Ending:
+        """A person may have finished the row with `surefoot resume` since."""
+        run = self._board.store.runs.get(ending.run_id) if ending.status != "done" else None
+        return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
 
     def see_through(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
         limits = self._limits

@@ -89,5 +89,11 @@ class Ending:
     cost_usd: float = 0.0
     sheet: str = ""
 
+    @classmethod
+    def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
+        told = {name: result[name] for name in ("status", "reason", "run_id", "answer", "data", "downloads")}
+        spent = {name: result["usage"][name] for name in ("model_calls", "cost_usd")}
+        return cls(**told, **spent, wrote=wrote, planned=any(each["by"] != "recipe" for each in result["steps"]))
+
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")

@@ -12,7 +12,7 @@ from typing import Any
 from surefoot.api.browser import Browser
 from surefoot.api.page import Page
 from surefoot.browser.reuse import Stored, put_back, stored_in
-from surefoot.core.errors import SurefootError
+from surefoot.core.errors import BrowserError, SurefootError
 
 _ROWS_FOR_A_PAGE = 200
 """A page keeps a little of all that it has loaded, so it is replaced now and then."""
@@ -35,6 +35,7 @@ class Seat:
 class Pages:
     def __init__(self, options: dict[str, Any]) -> None:
         self._browser = Browser(**options)
+        self._opening = asyncio.Lock()
         self._idle: list[Seat] = []
         self._logins: dict[Hashable, Stored | None] = {}
         self._first_in: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -67,8 +68,17 @@ class Pages:
             with contextlib.suppress(SurefootError):
                 return await self._made_ready(seat, login, url)
             await _close(seat.page)
-        page = await self._browser.open()
+        page = await self._new_page()
         return await self._made_ready(Seat(page, await stored_in(page._window)), login, url)
+
+    async def _new_page(self) -> Page:
+        """A worker outlives a browser that has crashed."""
+        async with self._opening:
+            with contextlib.suppress(BrowserError):
+                return await self._browser.open()
+            with contextlib.suppress(SurefootError):
+                await self._browser.close()
+            return await self._browser.open()
 
     async def _made_ready(self, seat: Seat, login: Stored | None, url: str) -> Seat:
         if not seat.page._window.borrowed:  # the cookies of a profile are not ours to change

@@ -20,7 +20,7 @@ from surefoot.navigators.builtin.login import take_login
 from surefoot.store.opening import open_store
 
 _FOR_ANY_BROWSER = ("device", "pace")
-_ONE_LOGIN = ("cdp", "profile", "load_storage")
+_ONE_LOGIN = ("cdp", "profile", "load_storage", "extensions")
 
 
 @contextlib.contextmanager

@@ -8,8 +8,8 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -23,6 +23,7 @@ from surefoot.batch.queue import Queue
 from surefoot.browser.reuse import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
 from surefoot.navigators.builtin.login import take_login
+from surefoot.store.runs import Entry, write_from
 
 log = logging.getLogger(__name__)
 
@@ -82,16 +83,13 @@ class Worker:
         """What became of the run, if a worker that has since died got too far with it for it to be run again."""
         if not (run := self._board.store.runs.get(run_id)):
             return None
-        sent = self._sent(run_id)
+        sent = _taken(self._board.store.runs.write_entries(run_id).values())
         if run.result and run.status == "done":
-            return _ending(run.result, wrote=bool(sent))
+            return Ending.of(run.result, wrote=bool(sent))
         if sent:
             reason = f"It was cut off after sending {'; '.join(sent)}. Check the site: it will not be sent again."
             return Ending("needs_human", reason, run_id, wrote=True)
         return None
-
-    def _sent(self, run_id: str) -> list[str]:
-        return [str(each) for each in self._board.store.runs.writes(run_id) if each.fate != "refused"]
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
         while not self._leaving.is_set():
@@ -138,7 +136,8 @@ class Worker:
         seat.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await lookout.finish(done=done)
-        ending = _ending(result.to_json(), wrote=any(each.fate != "refused" for each in run.driver.ledger.writes))
+        sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
+        ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done:
             return replace(ending, recipe=_news(run, job))
         if lookout.logging_in and not lookout.told_to_wait and not lookout.is_personal:
@@ -148,6 +147,11 @@ class Worker:
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
 
 
+def _taken(writes: Iterable[Entry]) -> list[str]:
+    """Those that the site took or may have taken, but for the answers to banners and logins."""
+    return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]
+
+
 def _news(run: Run, job: Job) -> dict[str, Any] | None:
     """The recipe, if the other rows would be better off with it. One with this row's values written in is no use to them."""
     recipe, followed = run.learning.recipe, run.brief.chosen
@@ -155,10 +159,3 @@ def _news(run: Run, job: Job) -> dict[str, Any] | None:
         return None
     is_repair = followed and followed.recipe != recipe and followed.recipe.plain() == job.recipe
     return recipe.plain() if is_repair or not followed else None
-
-
-def _ending(result: dict[str, Any], *, wrote: bool) -> Ending:
-    told = {name: result[name] for name in ("status", "reason", "run_id", "answer", "data", "downloads")}
-    usage = result["usage"]
-    planned = any(each["by"] != "recipe" for each in result["steps"])
-    return Ending(**told, wrote=wrote, planned=planned, model_calls=usage["model_calls"], cost_usd=usage["cost_usd"])

@@ -91,7 +91,9 @@ def batch(
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     path = asked.rows or Path(goal)
     out = _destination(asked.out, path)
-    options = with_the_terminal(flags)
+    options = with_the_terminal(flags) | {
+        "on_question": None
+    }  # a row that has to ask needs a human, and the rest go on
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
     if _is_recipe(goal):
@@ -158,7 +160,7 @@ def _carry_out(
             finished = f"{foreman.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
             say_aside(f"Carrying on with this batch: {finished}. --again starts afresh.")
         try:
-            with tally(plan, foreman, bar=not own_options) as on_ending:
+            with tally(plan, foreman, bar="confirm" not in own_options) as on_ending:
                 foreman.see_through(interrupted, on_ending)
         finally:
             write_report(plan.sheet, foreman.endings.values(), out)
