@@ -93,6 +93,25 @@ async def test_what_a_model_did_is_replayed_without_it_and_read_again(page, site
     assert results[1].usage.model_calls == 0
 
 
+async def test_a_question_is_answered_anew(page, site):
+    site.page("/", '<a href="/parcel">Your parcel</a>')
+    for code in ("4471", "9023"):
+        site.page("/parcel", f"<dl><dt>Carrier</dt><dd>Swift</dd><dt>Collection code</dt><dd>{code}</dd></dl>")
+        result = await page.run('click "Your parcel" and tell me the collection code', url=site.url)
+        assert code in result.answer
+    assert deciders(result) == {"recipe"}
+
+
+@pytest.mark.parametrize(
+    ("goal", "clicks"), [("turn on the digest", ["Settings"]), ("mute Sales and Support", ["Mute"])]
+)
+async def test_a_goal_that_was_partly_so_already_is_not_learned(page, site, model, goal, clicks):
+    site.page("/", """<a href="/">Settings</a><p>Sales <button onclick="post('/mute')">Mute</button></p>""")
+    model.script(*(call("click", target=each) for each in clicks), finish())
+    result = await page.run(goal, url=site.url, model=model.name, crew=["recipe", "model"])
+    assert (result.status, open_store().recipes.all()) == ("done", [])
+
+
 async def test_a_value_that_a_model_read_off_a_page_is_not_typed_again(page, site, model):
     site.page(
         "/", '<p>Your code is 4471.</p><form method="post"><label>Code <input name="code"></label><button>Send</button>'

@@ -11,6 +11,7 @@ from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import mentions
 from surefoot.grounding.profile import shown_in
 from surefoot.navigators.recipe.detours import intent_of
+from surefoot.navigators.recipe.effects import is_among
 from surefoot.navigators.recipe.format import Act
 from surefoot.navigators.recipe.lifting import is_named_in
 from surefoot.navigators.recipe.navigator import Replayer
@@ -57,7 +58,7 @@ class Bookmarks:
     def note_end(self, step: Step) -> None:
         if any(each.fate != "refused" for each in step.outcome.writes):
             self._sent += (value for each in step.outcome.writes for value in each.fields.values())
-            self._entered = self._unsent(step)
+            self._entered = self._unsent(step, step.outcome.writes)
             self._record, self._destroys = (), False
         elif (
             step.action in ("fill", "fill_form", "select", "check", "slide", "pick_date", "upload") and step.outcome.ok
@@ -66,8 +67,8 @@ class Bookmarks:
         if step.outcome.navigated:
             self._entered = []
 
-    def _unsent(self, step: Step) -> list[Step]:
-        sent = " ".join(value for each in step.outcome.writes for value in each.fields.values())
+    def _unsent(self, step: Step, writes: list[Write]) -> list[Step]:
+        sent = " ".join(value for each in writes for value in each.fields.values())
         if not step.commits:
             return self._entered + [step] * (step.action == "upload")
         return [
@@ -78,15 +79,15 @@ class Bookmarks:
         """While the step is under way, where it leads is known only from a recipe."""
         act = self._act()
         leads_to = act.effect.url if act and act.effect else "*"
+        url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
         return {
             "is_aside": bool(step.scene and step.scene.in_banner) or intent_of(step) in lexicon("page")["log_in"],
             "signs": self._signs(write),
-            "bookmark": {"url": "" if "*" in leads_to or self._entered else leads_to or step.started_on}
-            | self._after(step),
+            "bookmark": {"url": url} | self._after(step, [write]),
         }
 
     def after_step(self, step: Step, url: str) -> Plain:
-        return {"url": "" if self._entered else url} | self._after(step)
+        return {"url": "" if self._entered else url} | self._after(step, step.outcome.writes)
 
     def at_plan(self, plan: str, actor: str, url: str) -> Plain | None:
         """A new plan says for certain what is left. That of a step in words is not the run's own."""
@@ -102,16 +103,17 @@ class Bookmarks:
         step = replayer.steps[replayer.position] if replayer and replayer.verdict is None else None
         return step if isinstance(step, Act) else None
 
-    def _after(self, step: Step) -> Plain:
+    def _after(self, step: Step, writes: list[Write]) -> Plain:
         """What is left once this step has had its effect, if it is sure to be the last of its part of the goal."""
         if self.replayer and self.replayer.verdict is None:
             act = self._act()
-            is_its_write = act and act.effect and act.effect.writes and step.by == "recipe"
-            return self._steps_from(self.replayer.position + 1) if is_its_write else {}
+            expected = act.effect.writes if act and act.effect else ()
+            all_sent = expected and all(any(is_among(write, [each]) for write in writes) for each in expected)
+            return self._steps_from(self.replayer.position + 1) if all_sent else {}
         if step.by != "builtin":
             return {"model": True}
         done, intent = sum(each.startswith("[x]") for each in self._plan), intent_of(step)
-        if step.commits and done == len(self._plan):
+        if step.commits and not intent and done == len(self._plan) - 1:  # the Save or the yes that the goal implies
             return {"goal": ""}
         is_its_clause = [f"[ ] {intent}"] == self._plan[done : done + 1] and not lexicon("recipes")[
             "open_ended"

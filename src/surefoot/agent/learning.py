@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +23,8 @@ from surefoot.navigators.recipe.values import values_for
 
 if TYPE_CHECKING:
     from surefoot.store.database import Store
+
+log = logging.getLogger(__name__)
 
 
 class Learning:
@@ -97,9 +100,14 @@ class Learning:
         answered = conclusion.answer is not None or conclusion.data is not None
         if answered and steps and steps[-1].action == "extract" and steps[-1].by not in ("builtin", "recipe"):
             answered = conclusion.data != steps[-1].outcome.data
-        recipe = distil(
-            steps, self._start, brief.template, brief.options.variables, answered=answered, passwords=driver.passwords
-        )
+        try:
+            variables = brief.options.variables
+            recipe = distil(
+                steps, self._start, brief.template, variables, answered=answered, passwords=driver.passwords
+            )
+        except Exception:  # a chore that is done must be reported as done
+            log.exception("no recipe could be made of this run")
+            return None
         says_nothing = len(recipe.steps) == 1 and isinstance(recipe.steps[0], Words) and not recipe.steps[0].effect
         return None if says_nothing and not brief.options.save else recipe
 

@@ -96,7 +96,8 @@ class Resumed(Run):
         sent = "; ".join(map(str, ledger.writes))
         if bookmark is None:
             return await super()._pursue()
-        if bookmark.get("steps") == [] or bookmark.get("goal") == "":
+        # A run that was stuck with nothing left to do failed a check that cannot be made again.
+        if (bookmark.get("steps") == [] or bookmark.get("goal") == "") and self._stored.status != "stuck":
             return await self._only_verify(bookmark, sent)
         if not _leads_on(bookmark):
             return Conclusion(

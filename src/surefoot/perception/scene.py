@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Scene, Snapshot, per_element
 from surefoot.core.text import fold
 from surefoot.perception.context import (
@@ -19,6 +18,7 @@ from surefoot.perception.context import (
     title_of,
     twins,
 )
+from surefoot.perception.signals import cookie_banner
 
 _COUNT = re.compile(r"\s*\(\d+\)")
 _SITE_FRAME = ("navigation", "menu", "menubar", "listbox", "tablist", "dialog")
@@ -61,7 +61,6 @@ def scene_of(element: Element, page: Snapshot, commits: bool) -> Scene:
     alike = [each for each in page.elements if each.role == element.role and name_of(each) == name]
     key = _key(element, alone=len(alike) == 1)
     others = [cell_texts(each) for each in twins(record) if each is not record] if record else []
-    floating = (each for each in element.ancestors() if each.has("floating") or each.role == "dialog")
     return Scene(
         identity=identity(element),
         title=page.title,
@@ -75,8 +74,17 @@ def scene_of(element: Element, page: Snapshot, commits: bool) -> Scene:
         states=element.states,
         held=None if element.is_password else element.value,
         form=tuple((each.name, held_by(each)) for each in fields_sent_by(element, page)) if commits else (),
-        in_banner=any(len(each.text) < 3000 and lexicon("page")["cookies"].occurs_in(each.text) for each in floating),
+        in_banner=_answers_a_banner(element, page, commits),
     )
+
+
+def _answers_a_banner(element: Element, page: Snapshot, commits: bool) -> bool:
+    """A dialog that asks for a tracking number, or for consent to a contract, is part of the job."""
+    floats = any(each.has("floating") or each.role == "dialog" for each in element.ancestors())
+    banner = cookie_banner(page) if floats else None
+    if not (banner and element.within(banner)) or any(each.has("editable") for each in banner.walk()):
+        return False
+    return "cookie" in fold(banner.text) or not commits
 
 
 def _key(element: Element, alone: bool) -> tuple[str, ...]:

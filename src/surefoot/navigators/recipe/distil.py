@@ -20,7 +20,14 @@ from surefoot.navigators.recipe.finding import handles
 from surefoot.navigators.recipe.format import VERSION, Act, Recipe, Target
 from surefoot.navigators.recipe.lifting import Lifter, Plain, is_named_in, lift, occurrences, values_of
 from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
-from surefoot.navigators.recipe.wording import NeedsJudgement, in_words, question_in, unsaid_choices, was_given
+from surefoot.navigators.recipe.wording import (
+    NeedsJudgement,
+    in_words,
+    left_undone,
+    question_in,
+    unsaid_choices,
+    was_given,
+)
 from surefoot.perception.refs import REF
 
 PASSWORD = "PASSWORD"
@@ -94,7 +101,7 @@ def _plain_steps(steps: list[Step], goal: str, answered: bool) -> list[Plain]:
             carried.append(intent)
         else:
             plain += ({name: each for name, each in told.items() if each != {}} for told in recorded)
-    if unsaid_choices(goal, steps) - unsaid_choices(" , ".join(carried), ()):
+    if unsaid_choices(goal, steps) - unsaid_choices(" , ".join(carried), ()) or left_undone(goal, steps, question):
         raise NeedsJudgement
     return [*plain, {"do": question}] if question else plain
 
@@ -131,6 +138,7 @@ def _is_an_aside(step: Step) -> bool:
 def plain_step(step: Step, goal: str) -> Plain:
     """One step, with its values still in it."""
     plain: Plain = {"action": step.action, **{name: each for name, each in step.params.items() if each is not None}}
+    plain.pop("schema", None)  # that is for each run to give
     if plain.get("text") == MASK:
         plain["text"] = f"{{{PASSWORD}}}"
     effect, scene = effect_of([step.outcome]).plain(), step.scene
@@ -143,7 +151,11 @@ def plain_step(step: Step, goal: str) -> Plain:
         plain |= {"keys": _keys(scene, goal)}
         if step.action == "click" and (scene.identity.role in TOGGLE_ROLES or "checked" in scene.states):
             plain |= {"action": "check", "on": scene.identity.role == "radio" or "checked" not in scene.states}
-        elif step.action == "click" and not step.outcome.navigated and scene.states & {"collapsed", "expanded"}:
+        elif (
+            step.action == "click"
+            and not effect.keys() & {"url", "writes"}
+            and scene.states & {"collapsed", "expanded"}
+        ):
             effect["state"] = "expanded" if "collapsed" in scene.states else "collapsed"
     if step.destination and not _WRITTEN_OUT.match(plain["to"]):
         plain["to"] = target_of(step.destination, goal).plain()
@@ -156,12 +168,9 @@ def plain_step(step: Step, goal: str) -> Plain:
 def target_of(scene: Scene, goal: str) -> Target:
     identity, has_look_alikes = scene.identity, scene.position[1] > 1
     record = tuple(dict.fromkeys((*scene.key, *_anchors(scene, goal))))
-    if lexicon("goals")["act"].begins(scene.name) or any(
-        each.senses for each in terms(scene.name)[:1] if has_look_alikes
-    ):
-        record = (
-            tuple(each for each in record if each != scene.name) or record
-        )  # an Edit link says nothing of whose it is
+    is_a_verb = any(each.senses for each in terms(scene.name)[:1]) or lexicon("goals")["act"].begins(scene.name)
+    if is_a_verb and has_look_alikes:  # an Edit link says nothing of whose it is
+        record = tuple(each for each in record if each != scene.name) or record
     return Target(
         role=identity.role,
         name=scene.name,

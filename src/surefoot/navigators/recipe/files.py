@@ -46,6 +46,7 @@ def read_recipe(path: Path) -> Recipe:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         hint = QUOTE_IT if "unhashable" in str(error.problem) else ""
+        hint += " (the file has no-break spaces)" * (b"\xc2\xa0" in path.read_bytes())
         raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, RecursionError):
         raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
@@ -53,9 +54,9 @@ def read_recipe(path: Path) -> Recipe:
 
 
 def parsed(given: Any, name: str) -> Recipe:
-    if not isinstance(given, dict) or not isinstance(version := given.get("surefoot"), int):
+    if not isinstance(given, dict) or not (version := str(given.get("surefoot"))).isdecimal():
         raise UsageError(f"{name} is not a recipe: it has no line `surefoot: {VERSION}`")
-    if version > VERSION:
+    if int(version) > VERSION:
         raise UsageError(f"{name} has version {version}, and this Surefoot reads up to {VERSION}: upgrade it")
     try:
         return Recipe.model_validate(given)

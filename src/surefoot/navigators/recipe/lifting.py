@@ -123,6 +123,8 @@ class Lifter:
         lifted = {name: each for name, each in step.items() if name != "keys"}
         for name in lifted.keys() & {*VALUE_PARAMS, "sends", "until", "check"}:
             lifted[name] = with_texts(step[name], self._value)
+        if sends := lifted.get("sends"):  # a choice that a variable names is checked by its own step
+            lifted["sends"] = {name: held for name, held in sends.items() if self._whole(name) == name}
         for name in lifted.keys() & {"intent", "do"}:
             lifted[name] = self._within(step[name])
         if says := step.get("effect", {}).get("says"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -49,7 +50,9 @@ class Replayer:
 
     async def pursue(self, task: Task) -> Conclusion:
         """A second call carries on from the step at which the first stopped."""
-        self.verdict = None
+        self.verdict, ledger = None, task.driver.ledger
+        if not self.recipe.goal:  # with no goal to say "twice", the steps say it
+            ledger.times_allowed = max([ledger.times_allowed, *Counter(self._writes).values()])
         start, kept = (await task.driver.look()).url, list(self.recipe.steps[: self.position])
         try:
             while self.position < len(self.steps):
@@ -57,6 +60,8 @@ class Replayer:
                 kept += await self._take(task, self.steps[self.position], self.recipe.steps[self.position])
                 self.position += 1
             await self._end_login(task)
+            if task.options.output_schema is not None and self._answer.data is None:
+                raise Halt("stuck", "it reads no data for the schema")
         except Halt as halt:
             self.is_at_fault, self.verdict = halt.is_our_fault, await self._stop(task, halt.conclusion, start)
             return self.verdict
@@ -145,7 +150,7 @@ class Replayer:
         """Once something has been written, starting over could write it again."""
         if conclusion.status != "stuck":
             return conclusion
-        at = f"step {self.position + 1} of {len(self.steps)}"
+        at = f"step {min(self.position + 1, len(self.steps))} of {len(self.steps)}"
         reason = f"The recipe stopped at {at}: {conclusion.reason.rstrip('.')}."
         if self.is_chosen or self._has_written or task.options.strict:
             return Conclusion("stuck", reason, is_final=True)

@@ -114,7 +114,7 @@ class Replay:
             return self._on_the_page(target, page)
         record = " | ".join(target.record)
         is_a_label = target.record == (target.name,) and target.name.replace(" ", "").isalpha()
-        if in_doubt or is_a_label or turned == seeking.MOST_PAGES or any(each.is_password for each in page.fields):
+        if in_doubt or is_a_label or turned == seeking.MOST_PAGES or not seeking.is_a_list(page):
             raise Halt("stuck", f'no record is exactly "{record}"')
         raise Halt("failed", f'The record "{record}" is not there.', is_our_fault=True)
 
@@ -177,6 +177,8 @@ class Replay:
     async def _do(self, target: Element | str | None) -> Outcome:
         act = self.act
         params: dict[str, Any] = act.params | {"target": target, "to": act.to, "intent": act.intent or None}
+        if act.action == "extract" and act.params.get("form", "rows") == "rows":
+            params.setdefault("schema", self.task.options.output_schema)
         if isinstance(act.to, Target):
             if not (destination := as_recorded(act.to, await self._driver.look())):
                 raise Halt("stuck", f"{act.to} is not on the page")
@@ -228,6 +230,9 @@ class Replay:
         if outcome.problem and self.act.action == "assert":
             raise Halt("failed", f"The check did not hold: {outcome.problem}.")
         complains = outcome.invalid or any(each.tone == "error" for each in outcome.messages)
+        # A form that has come to want more than the recipe gives is no refusal of the goal.
+        if outcome.problem and any('= ""' in each for each in outcome.invalid) and "" not in self.act.sends.values():
+            raise Halt("stuck", f"the form says: {outcome.problem}")
         if outcome.problem and (outcome.writes or (complains and (self.act.sends or self.act.login))):
             raise Halt("failed", f'The site refused: "{outcome.problem}"')
         if outcome.problem:

@@ -13,7 +13,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
 from surefoot.extraction.choose import prominence, tables_of
 from surefoot.grounding.results import main_records
-from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading
+from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, login_form
 
 MOST_PAGES = 30
 
@@ -37,6 +37,13 @@ async def clear_the_way(driver: Driver, target: Element | None) -> bool:
 async def wait_for_change(driver: Driver) -> bool:
     loading = is_loading(await driver.look()) or driver.window.traffic.in_flight
     return not (await aside(driver, "wait", seconds=5 if loading else 2)).no_effect
+
+
+def is_a_list(page: Snapshot) -> bool:
+    """Only a list can show that a record is gone. A login or an error page shows nothing of the kind."""
+    lists = main_records(page) or any(each.role in ("table", "list") for each in page.elements)
+    is_in_order = (page.http_status or 0) < 400 and not login_form(page)
+    return is_in_order and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
 
 
 async def further_pages(driver: Driver) -> AsyncIterator[Snapshot]:

@@ -18,6 +18,8 @@ from surefoot.navigators.recipe.values import SLOT
 _QUOTED = re.compile(r""""[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)'[^']+'(?!\w)""")
 _CLAUSE = re.compile(r"(?:^|[.,;:!?\n]\s*|\s(?=(?:and|then)\s))(?:(?:and|then|please|finally)\s+)*", re.I)
 _ASIDE = re.compile(r"\bif (?:it asks|asked|prompted|needed|necessary|you can)\b|\bthat(?:'s| is) all\b", re.I)
+_PARTICULAR = re.compile(r"(?<=[a-z,] )[A-Z][\w-]+|\b\w+-\d\w*|\b\d{3,}")
+_ORDERS = ("change", "create", "act", "verb_on", "verb_off", "verb_check", "verb_uncheck", "verb_ensure")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -38,6 +40,20 @@ def unsaid_choices(text: str, steps: Sequence[Step]) -> set[str]:
         if size := size or listed["open_ended"].at(said, at):
             found.add(" ".join(said[at : at + size]))
     return found - accounted
+
+
+def left_undone(goal: str, steps: Sequence[Step], question: str) -> bool:
+    """Whether a part of the goal may have needed no step only because it was so already."""
+    asked, by_a_model = goal.removesuffix(question), any(each.by not in ("builtin", "recipe") for each in steps)
+    orders = [lexicon("page")["commit"], *(lexicon("goals")[name] for name in _ORDERS)]
+    is_an_order = any(each.begins(asked[at.end() :]) for at in _CLAUSE.finditer(asked) for each in orders)
+    changed = (each for each in steps if each.commits or each.outcome.writes or each.outcome.downloads)
+    entered = (each for each in steps if not by_a_model and (each.outcome.value or each.action == "drag"))
+    if is_an_order and not any([*changed, *entered]):
+        return True
+    met = set(words(" ".join(f"{each.params | {'intent': ''}} {each.scene} {each.outcome.url}" for each in steps)))
+    particulars = _PARTICULAR.findall(SLOT.sub(" ", TIME.sub(" ", DATE.sub(" ", asked))))
+    return by_a_model and not met.issuperset(words(" ".join(particulars)))
 
 
 def in_words(intent: str, goal: str) -> str:
