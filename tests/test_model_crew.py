@@ -24,10 +24,10 @@ async def test_a_model_that_loops_on_order_places_one(steer, site, model, name):
 
 async def test_the_next_model_is_told_what_happened_and_cannot_write_again(steer, site, model):
     first = [call("note", text="it costs 20"), call("click", target="Order")]
-    script = first, finish("stuck", "I lost my way."), call("click", target="Order"), finish()
+    script = first, finish("stuck", "I lost my way.", answer="it is red"), call("click", target="Order"), finish()
     result = await steer(SHOP, *script, goal="order the kettle", model=[WEAK, STRONG])
     assert (result.status, len(site.posts("/order"))) == ("done", 1)
-    for told in ("I lost my way.", "it costs 20", "POST /order -> 200", "Order placed"):
+    for told in ("I lost my way.", "it is red", "it costs 20", "POST /order -> 200", "Order placed"):
         assert told in model.requests[2].text
     assert {name: each.model_calls for name, each in result.usage.navigators.items()} == {WEAK: 2, STRONG: 2}
 

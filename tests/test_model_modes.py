@@ -138,7 +138,7 @@ async def test_a_pages_extract_falls_back_on_the_model_that_is_named(page, site,
 
 async def test_data_that_does_not_fit_is_never_done(steer, model):
     misread = {"found": True, "data": {"name": "Jug"}}
-    result = await steer("<p>A jug.</p>", finish(), misread, misread, finish(answer='{"name": 1}'), schema=Kettle)
+    result = await steer("<p>A jug.</p>", finish(), misread, misread, finish(answer={"name": 1}), schema=Kettle)
     assert result.status == "stuck" and "does not fit" in result.reason and "price" in model.requests[2].last
 
 
@@ -178,7 +178,8 @@ async def test_a_pages_own_tools_pass_through_the_same_checks(site, model, monke
     monkeypatch.setenv("SUREFOOT_BROWSER_ARGS", "--enable-blink-features=WebMCP")
     html = """<script>document.modelContext?.registerTool({name: "book", description: "Book a table.",
       inputSchema: {type: "object", properties: {seats: {type: "integer"}}},
-      execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")})</script>"""
+      execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")});
+      document.modelContext?.registerTool({name: "odd", description: "?", inputSchema: {properties: 1}, execute() {}})</script>"""
     model.script(call("page_book", seats=2), call("page_book", seats=2), finish("stuck"))
     async with Browser() as browser:
         page = await browser.open(site.page("/", html))

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _SECONDS_FOR_A_TOOL = 60.0
+_MOST_PAGE_TOOLS = 32
+_LONGEST_SCHEMA = 4_000
 
 
 @dataclass(frozen=True)
@@ -139,8 +141,17 @@ async def outside_tools(driver: Driver) -> list[OutsideTool]:
             offered = await tab.attempt((await tab.top()).call("pageTools"))
     return driver.tools + [
         OutsideTool(f"page_{name}", driver.secrets.redact(description), schema, partial(call, name))
-        for name, description, schema in offered
+        for name, description, schema in offered[:_MOST_PAGE_TOOLS]
+        if _is_usable(schema)
     ]
+
+
+def _is_usable(schema: Any) -> bool:
+    """A page may declare anything."""
+    from jsonschema import Draft202012Validator as Validator
+
+    is_small = isinstance(schema, dict) and len(json.dumps(schema)) <= _LONGEST_SCHEMA
+    return is_small and Validator(Validator.META_SCHEMA).is_valid(schema)
 
 
 @built_in()

@@ -34,6 +34,8 @@ def unpacked(name: str, arguments: Json) -> tuple[str, Json]:
             arguments |= json.loads(packed) if isinstance(packed, str) else packed
         except (ValueError, TypeError):
             raise Refused("invalid", "args: not a JSON object") from None
+    if name == "finish" and isinstance(arguments.get("answer"), list | dict):
+        arguments["answer"] = json.dumps(arguments["answer"])
     return name, {key: value for key, value in arguments.items() if value is not None}
 
 

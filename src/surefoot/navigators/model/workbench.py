@@ -140,6 +140,8 @@ class Workbench:
     async def _finish(self, said: tools.Finish) -> Reply:
         """A claim that fails goes back once. One that fails again is handed on, if there is anyone to take it."""
         claim = Conclusion(said.status, said.reason, said.answer or None, self._data)
+        if said.answer and said.status != "done" and not self._is_last:
+            self._driver.notes.append(f"Found so far: {said.answer}")
         is_quoted = bool(said.quote) and await self._was_shown(said.quote or "")
         if claim.status != "done":
             has_grounds = claims.site_said_no(self._task) or (is_quoted and self._is_last)
