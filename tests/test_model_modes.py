@@ -103,6 +103,15 @@ async def test_no_step_of_the_list_is_stuck(steer, answer):
     assert (result.status, result.steps) == ("stuck", [])
 
 
+async def test_choice_mode_neither_commits_nor_ends_ahead_of_the_goals_order(steer, model):
+    await steer(NEWSLETTER, pick("none"), goal="copy the address from the footer, then press Go", model_mode="choice")
+    assert not any("Go" in step for each in model.requests for step in choices(each))
+    html = "".join(f"<button onclick=\"post('/{each}')\">{each}</button>" for each in ("Left", "Right"))
+    goal, stop = "press Left, then press Right", {"step": "stop: the goal is achieved"}
+    for order, status in ((("Right", "Left"), "stuck"), (("Left", "Right"), "done")):
+        assert (await steer(html, *map(pick, order), stop, goal=goal, model_mode="choice")).status == status
+
+
 class Kettle(BaseModel):
     name: str
     price: float

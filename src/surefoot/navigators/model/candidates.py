@@ -22,6 +22,8 @@ _VALUE = re.compile(
     r"|(?<=[a-z,:] )([A-Z][\w'-]*(?: [A-Z][\w'-]*)*)"
 )
 _CHARACTERS_AROUND = 30
+_UNRELATED = 0.1
+"""The weight of a control that the goal says nothing of, and that may still lead to one that it does."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +56,32 @@ def candidates(goal: str, page: Snapshot, steps: Sequence[Step]) -> list[Candida
     unworked = [each for each in controls if identity(each) not in worked]
     fields = [each for each in unworked if each.options or each.has("editable")]
     found = [entry for field in fields for entry in _entries(field, goal, values, page)]
-    form_is_unfinished = any(each.weight > 1 for each in found)
+    form_is_unfinished, left = any(each.weight > 1 for each in found), clauses_left(goal, steps)
+    has_written = any(each.outcome.writes for each in steps)
     for control in unworked:
-        if control in fields or (form_is_unfinished and looks_like_commit(control)):
+        is_its_turn = not form_is_unfinished and (len(left) < 2 or _speaks_of(left[0], control.name, commits=True))
+        if control in fields or (looks_like_commit(control) and not is_its_turn):
             continue
-        if weight := _weight_of_click(control, goal, meant.get(control, 0), filled, page):
+        weight = _weight_of_click(control, goal, meant.get(control, 0), filled, page)
+        if weight > (_UNRELATED if has_written else 0):
             found.append(Candidate(f"click {_called(control)}", "click", {"target": control.ref}, weight))
     best = sorted(found, key=lambda each: -each.weight)
     return [each for at, each in enumerate(best) if all(each.text != other.text for other in best[:at])]
+
+
+def clauses_left(goal: str, steps: Sequence[Step]) -> list[str]:
+    """The parts of the goal that the steps have not come to, taking both in their order."""
+    left = clauses_of(goal)
+    for step in (each for each in steps if each.outcome.ok):
+        entered = (str(step.params.get(name, "")) for name in ("text", "option"))
+        worked = " ".join([step.target.name if step.target else "", *entered])
+        while left and _speaks_of(left[0], worked, step.commits):
+            del left[0]
+    return left
+
+
+def _speaks_of(clause: str, name: str, commits: bool) -> bool:
+    return _overlap(name, clause) > 0 or (commits and lexicon("goals")["submit"].begins(clause))
 
 
 def _entries(field: Element, goal: str, values: dict[str, str], page: Snapshot) -> Iterator[Candidate]:
@@ -88,7 +108,7 @@ def _weight_of_click(control: Element, goal: str, meant: float, filled: list[Ele
         has_ground = has_ground or (control.is_toggle and its_record_is_named)
         if not has_ground or (key and not its_record_is_named) or are_opposites(goal, control.name):
             return 0.0
-    return max(is_named, meant, 0.55 * sends_our_form, 0.1 * (not key)) + 0.3 * its_record_is_named
+    return max(is_named, meant, 0.55 * sends_our_form, _UNRELATED * (not key)) + 0.3 * its_record_is_named
 
 
 def _sends(control: Element, filled: list[Element]) -> bool:

@@ -9,7 +9,7 @@ from surefoot.core.text import clip, mentions
 from surefoot.models.client import LanguageModel
 from surefoot.models.fence import fenced
 from surefoot.navigators.model import claims
-from surefoot.navigators.model.candidates import candidates, values_in
+from surefoot.navigators.model.candidates import candidates, clauses_left, values_in
 from surefoot.navigators.model.progress import Progress
 from surefoot.navigators.protocol import Task
 
@@ -67,6 +67,8 @@ async def _may_be_complete(claim: Conclusion, task: Task) -> bool:
     """A small model says yes too readily, so ending is on offer only once the steps speak for it."""
     driver, steps = task.driver, claims.acting_steps(task)
     if claims.doubt_about(claim, task) or (page := await driver.look()).dialog or page.modal:
+        return False
+    if clauses_left(task.goal, steps):
         return False
     told = " ".join(f"{each.outcome.summary} {each.params}" for each in steps if each.outcome.ok)
     if not all(mentions(told, value) or mentions(page.title, value) for value in values_in(task.goal)):

@@ -26,7 +26,10 @@ def is_question(goal: str) -> bool:
 
 
 def clauses_of(goal: str) -> list[str]:
-    return [each.strip() for each in _CLAUSE_END.split(_QUOTED.sub("it", goal)) if each.strip()]
+    """A quotation is never cut."""
+    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), goal)
+    edges = [0, *(at for found in _CLAUSE_END.finditer(masked) for at in found.span()), len(goal)]
+    return [clause for start, end in zip(edges[::2], edges[1::2], strict=True) if (clause := goal[start:end].strip())]
 
 
 def shows(text: str, quote: str) -> bool:
