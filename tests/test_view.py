@@ -63,3 +63,18 @@ async def test_a_paragraph_and_a_piece_of_code_each_read_as_one_line(show):
         f'{home} link "Home" {docs} link "Docs"',
         "print(1, 2)",
     ]
+
+
+def test_the_estimate_of_tokens_errs_on_the_high_side():
+    counted_with_o200k_base = {
+        "  @e193 [ ] | @e194 Gadget 100 | SKU-0100 | Tools | 125.00 | 15": 28,
+        "Die Donaudampfschifffahrtsgesellschaft übernimmt keine Haftung für verspätete Lieferungen.": 21,
+        "Ваш заказ принят и скоро будет отправлен по указанному адресу.": 13,
+        "您的订单已收到，我们将尽快发货到指定地址。": 14,
+        "🛒🎉👍🏽 ★★★★☆ ✓ ⚠️ 🫖": 19,
+        "3f2b8c1e-9a4d-4e7f-b6c2-d81a5e0f7c39": 32,
+        "okonkwo.j@brightwavelabs.io | dmitri_v@qmail.example": 19,
+        "SPRING10 XJQK ZKW-VIP EUR": 12,
+    }
+    for text, tokens in counted_with_o200k_base.items():
+        assert tokens <= tokens_in(text) <= 2 * tokens, text

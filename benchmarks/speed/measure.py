@@ -12,7 +12,7 @@ import install
 from pages import FORM, GOAL, STEPS, TABLE, TENFOLD_TABLE
 from peer import PLAYWRIGHT, SUREFOOT
 
-SECONDS_A_PEER = 4
+SECONDS_A_PEER = 3
 """A peer sits out a measure's later rounds once it has spent this long on it."""
 SECONDS_TO_DRAW = 0.25
 
@@ -49,10 +49,9 @@ def seeing(peers, server, page, rounds):
 
     def turn(peer):
         load(peer, server, page)
-        taken = {}
-        for name in ("first", "again"):
-            taken[name], texts[peer.name] = peer.ask("view")
-            assert page.phrase in texts[peer.name], f"{peer.name} did not see {page.phrase!r} in {page.name}"
+        first, texts[peer.name] = peer.ask("view")
+        assert page.phrase in texts[peer.name], f"{peer.name} did not see {page.phrase!r} in {page.name}"
+        taken = {"first": first, "again": median(peer.ask("view")[0] for _ in range(3 if first < 0.3 else 1))}
         if peer.name == SUREFOOT:
             whole = [(peer.ask("whole")[0], peer.ask("write_out")[0]) for _ in range(3)]
             taken |= {"whole": median(each[0] for each in whole), "written": median(map(sum, whole))}
@@ -92,7 +91,7 @@ def cold_start(peers, server, rounds):
             assert FORM.phrase in new.ask("view")[1]
             return {"cold": time.perf_counter() - started}
 
-    return in_turns(peers, rounds, turn, seconds=7)["cold"]
+    return in_turns(peers, rounds, turn, seconds=5)["cold"]
 
 
 def replay(peers, server, rounds):
@@ -122,7 +121,7 @@ def replay(peers, server, rounds):
             check_posted(peer, server)
         return taken
 
-    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=12)
+    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=8)
 
 
 def growth(surefoot, server, rounds):
@@ -139,7 +138,7 @@ def growth(surefoot, server, rounds):
             )
         return {name: taken[1][name] / taken[0][name] for name in taken[0]}
 
-    return {name: each[SUREFOOT] for name, each in in_turns([surefoot], rounds, turn, seconds=10).items()}
+    return {name: each[SUREFOOT] for name, each in in_turns([surefoot], rounds, turn, seconds=7).items()}
 
 
 def tick(surefoot):

@@ -9,6 +9,7 @@ import os
 import platform
 import subprocess
 import tempfile
+import time
 from statistics import geometric_mean
 
 import measure
@@ -143,6 +144,7 @@ def main():
     print(
         f"{' '.join(browser)}, {os.cpu_count()} cores ({platform.machine()}), load {os.getloadavg()[0]:.1f} at the start"
     )
+    started = time.monotonic()
     with contextlib.ExitStack() as stack:
         home, server = stack.enter_context(tempfile.TemporaryDirectory()), stack.enter_context(pages.served())
         peers = [stack.enter_context(Peer(name, command, home)) for name, command in commands.items() if command]
@@ -153,6 +155,7 @@ def main():
         for part in options.only:
             getattr(report, part)()
         report.finish()
+    print(f"\n{time.monotonic() - started:.0f} s in all, load {os.getloadavg()[0]:.1f} at the end")
 
 
 if __name__ == "__main__":

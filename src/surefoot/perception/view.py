@@ -17,12 +17,19 @@ from surefoot.perception.refs import REF
 DEFAULT_BUDGET = 1500
 _CHANGE_BUDGET = 500
 _RESERVED = 50
-_TOKEN = re.compile(r"\d{1,3}|[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|[^\s\w]{1,2}|\w| (?=\d)|\n *")
+_TOKEN = re.compile(
+    r"""[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3})  # what cannot be pronounced is spelt out
+      | (?:[a-z](?![b-df-hj-np-tv-xz]{4})){1,6} | [A-Z][a-z]{1,3} | [A-Z]{1,2}  # names are cut finer than words
+      | [\u0370-\u06ff]{1,3}  # Greek, Cyrillic, Hebrew and Arabic
+      | \d{1,3} | [!-/:-@\[-`{-~]{1,2} | \n\ * | \ (?=[\d\ ]) | \S""",
+    re.X,
+)
+_PICTURE = re.compile("[\u2600-\u2bff\U00010000-\U0010ffff]")
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that needs no vocabulary, and errs on the high side."""
-    return len(_TOKEN.findall(text))
+    """An estimate that needs no vocabulary. It errs on the high side, except for hashes and rare names."""
+    return len(_TOKEN.findall(text)) + (0 if text.isascii() else 2 * len(_PICTURE.findall(text)))
 
 
 def view(snapshot: Snapshot, budget: int | None = DEFAULT_BUDGET, region: Element | None = None) -> str:
