@@ -20,7 +20,9 @@ _LONGEST_VALUE = 1_000_000
 _LARGEST_INTEGER = 2**63
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)\"""")
-_FIGURE = re.compile(r"\(?[-−+]?(?!0\d)[\d.,'’\s]+\)?%?")
+_FIGURE = re.compile(r"\(?[-−+]?[\d.,'’\s]+\)?%?")
+"""Stricter than `read_number`, to which "Gadget 250" is 250."""
+_CODE = re.compile(r"0\d+|\d{19,}")
 
 
 def query_rows(query: str, tables: Mapping[str, Rows], seconds: float) -> list[dict[str, Any]]:
@@ -74,8 +76,8 @@ def _name(text: str) -> str:
 def _load(database: sqlite3.Connection, table: str, rows: Rows) -> str:
     keys = list(dict.fromkeys(key for row in rows for key in row)) or ["value"]
     names, columns = distinct(keys), [_typed([row.get(key) for row in rows]) for key in keys]
-    # With NUMERIC, Price > '5' compares numbers. It would also turn the code '007' into 7, so text goes without.
-    kinds = ("" if any(isinstance(each, str) for each in column) else "NUMERIC" for column in columns)
+    # With these, Price > '5' compares numbers, and Code = 12 text.
+    kinds = ("NUMERIC" if any(isinstance(each, int | float) for each in column) else "TEXT" for column in columns)
     declared = ", ".join(f"{_name(name)} {kind}" for name, kind in zip(names, kinds, strict=True))
     database.execute(f"CREATE TABLE {_name(table)} ({declared})")
     database.executemany(f"INSERT INTO {_name(table)} VALUES ({','.join('?' * len(keys))})", zip(*columns, strict=True))
@@ -83,26 +85,22 @@ def _load(database: sqlite3.Connection, table: str, rows: Rows) -> str:
 
 
 def _typed(column: list[Any]) -> list[Any]:
-    """A column of figures, such as "£1,250.50", becomes numbers. If any cell is something else, all stay text."""
+    """In a column that is mostly figures, such as "£1,250.50", they become numbers. One of codes stays text."""
     texts = [None if each is None or each == "" else str(each) for each in column]
     comma = has_decimal_comma(filter(None, texts))
-    numbers: list[float | None] = []
+    cells: list[Any] = []
     for cell, text in zip(column, texts, strict=True):
         if isinstance(cell, float | bool):
-            numbers.append(cell)
+            cells.append(cell)
         elif text is None or is_blank(text):
-            numbers.append(None)
-        elif (number := _figure(text, comma)) is not None:
-            numbers.append(_plain(number))
-        else:
+            cells.append(None)
+        elif _CODE.fullmatch(text):
             return texts
-    return numbers if any(each is not None for each in numbers) else texts
-
-
-def _figure(text: str, decimal_comma: bool) -> Decimal | None:
-    """Stricter than `read_number`: "Gadget 250" is a name, and "007" or twenty digits a code."""
-    number = read_number(text, decimal_comma) if _FIGURE.fullmatch(MONEY.sub("1", text.strip())) else None
-    return number if number is not None and abs(number) < _LARGEST_INTEGER else None
+        else:
+            number = read_number(text, comma) if _FIGURE.fullmatch(MONEY.sub("1", text.strip())) else None
+            cells.append(text if number is None else _plain(number))
+    words = sum(isinstance(each, str) for each in cells)
+    return cells if words < len(cells) - cells.count(None) - words else texts
 
 
 def _plain(number: Decimal) -> float:

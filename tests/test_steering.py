@@ -1,0 +1,82 @@
+"""Pausing and instructing from Python, and pointing at things."""
+
+import asyncio
+
+from scripted_models import call, finish
+
+from surefoot.perception.view import view
+
+BUTTONS = "".join(f"<button onclick=\"post('/{name}')\">{name}</button>" for name in ("Red", "Green", "Blue"))
+
+
+def pressed(site):
+    return [each.path for each in site.seen if each.method == "POST"]
+
+
+async def until(condition):
+    async with asyncio.timeout(30):
+        while not await condition():
+            await asyncio.sleep(0.02)
+
+
+async def test_a_paused_run_waits_off_the_clock_and_a_steered_one_teaches_no_recipe(page, site):
+    async def is_held():
+        return page._steering.holding
+
+    url = site.page("/", BUTTONS)
+    unsubscribe = page.subscribe(lambda event: event.kind == "write" and page.pause())
+    run = asyncio.create_task(page.run("click Red, then click Green", url=url))
+    await until(is_held)
+    unsubscribe()
+    assert pressed(site) == ["/Red"]
+    assert page._steering._driver.budget.is_paused
+    page.instruct("click Blue")
+    await asyncio.to_thread(page.resume)
+    assert ((await run).status, pressed(site)) == ("done", ["/Red", "/Green", "/Blue"])
+    again = await page.run("click Red, then click Green", url=url)
+    assert [each.by for each in again.steps] == ["builtin", "builtin"]
+
+
+async def test_an_instruction_is_not_carried_out_after_a_failure_nor_by_the_next_run(page, site):
+    page.instruct("click Blue")
+    result = await page.run("click Red", url=site.page("/", BUTTONS), read_only=True)
+    assert (result.status, result.notes) == ("failed", ["Not carried out: click Blue"])
+    assert len((await page.run("scroll down")).steps) <= 1
+
+
+async def test_a_model_decides_again_when_an_instruction_comes(page, site, steer, model):
+    def interrupted(_):
+        page.instruct("not Red after all: Green")
+        return call("click", target="Red")
+
+    result = await steer(BUTTONS, interrupted, call("click", target="Green"), finish())
+    assert "The user has since added: not Red after all: Green" in model.requests[1].text
+    assert (result.status, pressed(site)) == ("done", ["/Green"])
+
+
+async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page, site, driver):
+    async def linger_on(selector):
+        async def is_noticed():
+            return (seen := (await driver.look()).attended) and seen.name == name
+
+        name = await page._window.tab.page.locator(selector).inner_text()
+        await page._window.tab.page.hover(selector)
+        await until(is_noticed)
+
+    rows = "".join(
+        f"<tr><td id={name}>{name}<td><button onclick=\"post('/{name}')\">Archive</button>" for name in ("Ann", "Bob", "Cy")
+    )
+    page._window.heed_pointer()
+    await page.do("navigate", url=site.page("/", f"<table><tr><th>Name<th>{rows}</table>{BUTTONS}"))
+    assert (await page.do("click", target="Archive")).refusal == "ambiguous"
+
+    await linger_on("#Bob")
+    assert (await page.act("click Archive")).ok
+    await asyncio.sleep(0.4)  # long enough for our own pointer's stay to count, if it did
+    assert not (await page.act("click this one")).ok
+
+    await linger_on("text=Blue")
+    assert "Blue" in view(await driver.look(), budget=85)
+    assert "Ann" not in view(await driver.look(), budget=85)
+    assert (await page.act("click this one")).ok
+    assert pressed(site) == ["/Bob", "/Blue"]
