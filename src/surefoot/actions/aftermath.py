@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 from surefoot.actions.context import Doing
+from surefoot.actions.recovery import note_mishaps, stop_waiting
 from surefoot.core.outcome import Message, Outcome, Step, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
@@ -36,8 +37,7 @@ async def reload_if_busy(doing: Doing) -> None:
     """Settles. A GET that the server was too busy for is tried again; a posted form never is."""
     for default in (*_SECONDS_BETWEEN_RELOADS, None):
         if not await doing.settle():
-            doing.outcome.remarks.append("the page was still waiting for the server")
-            doing.driver.ledger.stop_waiting()
+            await stop_waiting(doing)
         tab = doing.tab
         if (
             default is None
@@ -96,6 +96,9 @@ def account(doing: Doing, after: Snapshot) -> None:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
     if doing.stopped_by and not outcome.writes:
         outcome.refusal, outcome.summary = doing.stopped_by.kind, str(doing.stopped_by)
+    elif doing.stopped_by:
+        outcome.problem = outcome.problem or str(doing.stopped_by)
+    note_mishaps(doing)
     outcome.problem = outcome.problem or _problem(doing, after)
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
     outcome.no_effect = not any((*signs, outcome.writes, outcome.remarks, outcome.value, outcome.data)) and outcome.ok

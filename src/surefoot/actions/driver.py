@@ -21,6 +21,7 @@ from surefoot.actions.ledger import Ledger
 from surefoot.actions.outgoing import pass_or_stop
 from surefoot.actions.passwords import masked
 from surefoot.actions.recollection import Recollection
+from surefoot.actions.recovery import minding_the_server, revive
 from surefoot.actions.registry import Action, registry
 from surefoot.actions.targets import Arbiter, take_aim
 from surefoot.actions.tools import OutsideTool
@@ -36,6 +37,7 @@ from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.eyes import Eyes
+from surefoot.perception.marks import without_secrets
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import Secrets
@@ -94,14 +96,29 @@ class Driver:
         self.stalls = Stalls()
         self._under_way: list[Doing] = []
         self._fault: Exception | None = None
+        self._has_begun = False
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
+        await self._take_over()
         page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
         mark_barred_links(page, self.rules.scope)
         self.recollection.mark(page)
         if self.window.follows_pointer and not page.dialog:
             page.attended = await pointed_at(self.window.tab, page, self.window.hands.last_input)
         return page
+
+    async def picture(self, full: bool = False) -> bytes:
+        """A PNG of the viewport or the full page, with every secret blacked out."""
+        png = await self.window.tab.screenshot(full)
+        if not (self.secrets or self.eyes.masks):
+            return png
+        return without_secrets(png, await self.look(fresh=True), self.secrets, full)
+
+    async def _take_over(self) -> None:
+        """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""
+        is_first, self._has_begun = not self._has_begun, True
+        if is_first and self.window.tab.crashed:
+            await revive(self.window)
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
@@ -127,7 +144,12 @@ class Driver:
         elif counted and not (action and action.effect == "free"):
             self.steps.append(step)
         if action:
-            await self._attempt(action, step, params)
+            try:
+                async with self.budget.enforced():
+                    await self._attempt(action, step, params)
+            except TimeoutError:
+                step.outcome.summary = step.outcome.summary or f"tried to {name}"
+                step.outcome.problem = f"it had not ended when the limit of {self.budget.timeout:g} s was reached"
         step.seconds = self.budget.seconds_used - started
         if step in self.steps[-1:]:
             step.cost_usd, self._cost_told = self.budget.cost - self._cost_told, self.budget.cost
@@ -147,7 +169,8 @@ class Driver:
             self.window.traffic.acting = True
             await self._prepare(action, params, given, doing)
             await self.events.emit(Event("start", step=step, depth=depth))
-            await self._carry_out(action, params, doing)
+            with minding_the_server(doing):
+                await self._carry_out(action, params, doing)
             if action.changes_things:
                 await reload_if_busy(doing)
                 account(doing, await self.look())

@@ -9,7 +9,6 @@ from typing import Any
 
 from surefoot.actions.calendar import open_calendar
 from surefoot.actions.context import Doing
-from surefoot.actions.passwords import MASK
 from surefoot.actions.pointer import click_element
 from surefoot.actions.registry import Target, built_in
 from surefoot.browser.document import Gone
@@ -20,6 +19,7 @@ from surefoot.core.snapshot import LIST_ROLES, Element, Node, Snapshot
 from surefoot.core.text import clip, fold
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import described
+from surefoot.policy.secrets import MASK
 
 _NO = ("", "false", "no", "off", "0", "unchecked")
 _SEGMENTED_TYPES = ("date", "time", "datetime-local", "month", "week", "color")
@@ -61,7 +61,13 @@ async def fill(ctx: Doing, target: Target, text: str) -> None:
     typed = text
     if ctx.driver.secrets.named_in(text):
         typed = ctx.driver.secrets.reveal(text, await ctx.tab.call(field.node, "url"))
-    if boxes := _one_box_a_character(field, typed):
+    boxes, masks = _one_box_a_character(field, typed), ctx.driver.eyes.masks
+    for each in boxes or [field]:
+        if typed != text:
+            masks[each.node] = text
+        elif not each.is_password:
+            masks.pop(each.node, None)
+    if boxes:
         for box, character in zip(boxes, typed, strict=True):
             await ctx.hands.click(box.node)
             await _replace(ctx, character, held=box.value or "")
@@ -163,10 +169,14 @@ async def _leave(ctx: Doing, node: Node) -> None:
 
 async def _read_back(ctx: Doing, node: Node, text: str) -> None:
     held = await ctx.tab.call(node, "value") or ""
-    ctx.outcome.value = MASK if held and ctx.element.is_password else ctx.driver.secrets.redact(held)
+    mask = ctx.driver.eyes.masks.get(ctx.element.node)
+    ctx.outcome.value = mask if held and mask else ctx.driver.secrets.redact(held)
     if not holds_same(text, held) and not (ctx.outcome.writes and not held):
         ctx.outcome.problem = f'the field holds "{clip(ctx.outcome.value, 100)}" instead'
-    elif held != text:
+        if held and mask:  # what is left of a secret would no longer be known for one
+            ctx.outcome.problem = "the field cut or changed the secret, so it was emptied"
+            await ctx.tab.call(node, "setValue", "")
+    elif held != text and not mask:
         ctx.outcome.remarks.append(f'it now holds "{clip(ctx.outcome.value, 100)}"')
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 import socket
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from surefoot.actions.context import Doing
 from surefoot.actions.guard import Guard
 from surefoot.actions.handover import Captchas
 from surefoot.actions.navigation import destination
+from surefoot.browser.hands import key_name
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write, short_url
 from surefoot.core.snapshot import Element, Snapshot
@@ -23,6 +25,9 @@ from surefoot.policy.scope import Scope
 
 if TYPE_CHECKING:
     from surefoot.actions.driver import Driver
+
+_COPIES = re.compile(r".*(?:Control|Meta).*\+(?:(?:Key)?[cx]|Insert)|Shift\+Delete", re.I)
+_LEAVES_A_FIELD_ALONE = ("Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "ArrowDown", "PageUp", "PageDown")
 
 
 def guards_of(driver: Driver) -> list[Guard]:
@@ -107,6 +112,19 @@ class SecretsStayHome(Guard):
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
+
+    async def check_step(self, doing: Doing) -> None:
+        """A secret that is copied could be pasted anywhere, and one that is edited would no longer be known."""
+        if doing.step.action != "press" or not self._driver.secrets:
+            return
+        key, page, named_in = key_name(str(doing.step.params["key"])), doing.before, self._driver.secrets.named_in
+        holders = [each for each in page.fields if named_in(each.value or "")]
+        if _COPIES.fullmatch(key) and (holders or named_in(page.root.text)):
+            raise Refused("blocked", "nothing may be copied from a page that shows a secret")
+        in_use = (each for each in holders if each.has("focused") or each.node == doing.hands.left_field)
+        field = doing.aimed_at or next(in_use, None)
+        if isinstance(field, Element) and field in holders and key not in _LEAVES_A_FIELD_ALONE:
+            raise Refused("invalid", f"{described(field)} holds a secret, which keys may not edit: fill it anew")
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         try:

@@ -10,9 +10,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced
 from surefoot.grounding.rank import ground
-from surefoot.policy.secrets import Secrets
-
-MASK = "••••••••"
+from surefoot.policy.secrets import MASK, Secrets
 
 
 def masked(action: str, params: dict[str, Any], secrets: Secrets, doing: Doing | None = None) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from surefoot.agent.cookbook import Chosen
+from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.extraction.schema import json_schema
@@ -49,6 +50,7 @@ class Brief:
         if options.output_schema is not None:
             json_schema(options.output_schema)
         filled = PLACEHOLDER.sub(lambda found: options.variables.get(found[1], found[0]), goal.strip())
+        limits.refuse_past(limits.GOAL_CHARACTERS, len(filled), "the goal", "characters")
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):
             raise UsageError("there is no page to start from: give --url, or name the site in the goal")

@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import os
 import socket
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,7 @@ from surefoot.extraction.schema import json_schema
 from surefoot.navigators.builtin.login import take_login
 from surefoot.navigators.recipe.distil import without_passwords
 from surefoot.navigators.recipe.values import SLOT, with_texts
-from surefoot.store.opening import open_in_background
+from surefoot.store.opening import open_in_background, waiting_at_most
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
@@ -44,7 +45,8 @@ class Journal:
         self._run_id = run_id
         self._brief = brief
         self._usage = usage
-        self._opening = open_in_background()
+        with waiting_at_most(brief.options.timeout):
+            self._opening = open_in_background()
         self._in_order = asyncio.Lock()
         self.story = Story()
         self.bookmarks = Bookmarks(brief.goal)
@@ -69,9 +71,7 @@ class Journal:
         if (login := take_login(brief.goal)[0]) and not SLOT.fullmatch(login.password):
             driver.passwords.add(login.password)
         self._hidden = set(driver.passwords)
-        if not await asyncio.to_thread(
-            self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()
-        ):
+        if not await self._in_time(self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
         if brief.options.screenshots:
             driver.guards.append(self.story)
@@ -146,8 +146,13 @@ class Journal:
             if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
                 self._hidden = set(self._driver.passwords)
                 what |= self.request()
-            await asyncio.to_thread(self.store.runs.record, self._run_id, **self._without_passwords(what))
+            await self._in_time(self.store.runs.record, self._run_id, **self._without_passwords(what))
             self._stored = now
+
+    async def _in_time(self, write: Callable[..., Any], *args: Any, **named: Any) -> Any:
+        """A locked store is said to be locked before the run's own time is up."""
+        with waiting_at_most(self._driver.budget.seconds_left):
+            return await asyncio.to_thread(write, *args, **named)
 
     def _without_passwords(self, what: Entry) -> Entry:
         return dict(with_texts(what, partial(without_passwords, passwords=self._hidden))) if self._hidden else what

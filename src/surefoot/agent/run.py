@@ -79,13 +79,15 @@ class Run:
             conclusion = self._cut_short(f"the limit of {options.timeout:g} s was reached")
         except (LimitReached, PageError) as limit:
             conclusion = self._cut_short(str(limit))
-        except SurefootError as error:
+        except (SurefootError, OSError) as error:
             conclusion = Conclusion("error", str(error))
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
                 await asyncio.wait_for(window.hands.rest(), _SECONDS_TO_LET_GO)
         if conclusion.status in ("stuck", "failed"):
             conclusion = unknown_write(driver) or conclusion
+        elif conclusion.status == "error" and (unknown := unknown_write(driver)):
+            conclusion = Conclusion("error", f"{conclusion.reason}. {unknown.reason}")
         return self._result(conclusion)
 
     async def _conclude(self) -> Conclusion:

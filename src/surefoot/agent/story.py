@@ -57,8 +57,8 @@ class Story(Guard):
                 tab = driver.window.tab
                 if isinstance(target, Element) and target.has("offscreen"):
                     await tab.call(target.node, "reveal")
-                png, page = await tab.screenshot(), await driver.look(fresh=True)
+                png, page = await driver.picture(), await driver.look()
                 now = page.by_node.get(target.node) if isinstance(target, Element) else None
                 box = Box(*target, 0, 0) if isinstance(target, Point) else now.box if now else None
-                picture = await asyncio.to_thread(keepsake, png, page, box, driver.secrets)
+                picture = await asyncio.to_thread(keepsake, png, page, box)
                 self._pictures[step] = base64.b64encode(picture).decode()

@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 
 from surefoot.actions.aftermath import retry_delay
 from surefoot.actions.driver import Driver
-from surefoot.actions.passwords import MASK
 from surefoot.batch.pages import Seat
 from surefoot.browser.reuse import Reply, stored_in
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
 from surefoot.perception.signals import login_form
+from surefoot.policy.secrets import MASK
 
 _SECONDS_TO_PAUSE = 5.0
 """After a 429 that does not say how long."""

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import Background, send
+from surefoot.browser.fence import Fence
 from surefoot.core.errors import PageError
 from surefoot.policy.requests import Request
 
@@ -42,9 +43,12 @@ class Owner(Protocol):
     """A window, as the gate sees it."""
 
     inspector: Inspector | None
-    inspects_everything: bool
+    fence: Fence | None
+    """Set while it has hosts to keep to. Then every request is paused."""
 
     def is_tab(self, frame_id: str) -> bool: ...
+
+    def turn_away(self, frame_id: str, is_popup: bool) -> None: ...
 
     def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool: ...
 
@@ -59,7 +63,7 @@ class Gate:
 
     async def open(self) -> None:
         """Pausing a request costs time, so only those that can be writes are paused, unless an owner wants them all."""
-        everything = any(each.inspects_everything for each in self.owners)
+        everything = any(each.fence for each in self.owners)
         patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": kind} for kind in _CAN_WRITE]
         await send(self.session, "Fetch.enable", patterns=patterns)
 
@@ -78,7 +82,12 @@ class Gate:
             frame_id = event.get("frameId", "")
             owner, is_popup = await self._owner_of(frame_id)
             if owner and owner.inspector:
-                verdict = await owner.inspector(_request(event, is_popup or owner.is_tab(frame_id)))
+                if owner.fence:
+                    await owner.fence.closed_up()
+                request = _request(event, is_popup or owner.is_tab(frame_id))
+                verdict = await owner.inspector(request)
+                if request.moves_a_tab and not verdict.allowed:
+                    owner.turn_away(frame_id, is_popup)
             else:
                 verdict = Verdict()
         finally:
@@ -115,7 +124,10 @@ class Gate:
             target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
         except PageError:
             target = {}
-        return next((each for each in self.owners if each.owns(frame_id, target)), None), target.get("type") == "page"
+        owners = sorted(
+            self.owners, key=lambda each: not each.fence
+        )  # one with a fence knows its frames, and others guess
+        return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 
 def _request(event: dict[str, Any], of_a_tab: bool) -> Request:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import math
 import time
 from collections.abc import Coroutine
 from pathlib import Path
@@ -14,6 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import Document, Gone
+from surefoot.browser.pulse import Pulse
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.snapshot import NativeDialog, Node
 
@@ -22,6 +24,7 @@ T = TypeVar("T")
 _POLLS_FOR_A_CHOOSER = 50
 _SECONDS_TO_START = 1.0
 """A navigation that was asked for and has not begun by then was called off."""
+_MOST_ALERTS_KEPT = 10
 _SECONDS_FOR_EXTRAS = 3.0
 """How long the images and fonts of a parsed document may hold up its `load` event."""
 
@@ -46,7 +49,11 @@ class Tab:
         """What alerts said. They offer no choice, so they are closed at once."""
         self.chooser: FileChooser | None = None
         self.frame_ids = {frame_id}
-        self._crashed = False
+        self.mishaps: dict[str, None] = {}
+        """What had to be done to the page to keep it usable. The next outcome tells of it."""
+        self.crashed = False
+        self.awaits_server = False
+        """Whether a page has been asked for and has not begun to arrive. Until it does, the old one answers nothing."""
         self._dialog: Dialog | None = None
         self._stopped = asyncio.Event()
         self._loading: dict[str, float] = {}
@@ -54,6 +61,7 @@ class Tab:
         self._frame_of: dict[Node, str] = {}
         self._remote: dict[str, CDPSession] = {}
         self._background = Background()
+        self.pulse = Pulse(self)
 
     @classmethod
     async def of(cls, page: Page) -> Tab:
@@ -71,7 +79,8 @@ class Tab:
         self.page.remove_listener("dialog", self._on_dialog)
         self.page.remove_listener("filechooser", self._on_chooser)
         await self._background.cancel()
-        for session in (self.session, *self._remote.values()):
+        await self.pulse.close()
+        for session in self.sessions:
             with contextlib.suppress(PlaywrightError):
                 await session.detach()
 
@@ -89,6 +98,14 @@ class Tab:
     @property
     def loading(self) -> bool:
         return any(until > time.monotonic() for until in self._loading.values())
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.loading or bool(self._background)
+
+    @property
+    def sessions(self) -> list[CDPSession]:
+        return [self.session, *self._remote.values()]
 
     @property
     def dialog(self) -> NativeDialog | None:
@@ -121,7 +138,7 @@ class Tab:
             await asyncio.wait((task, stopped), return_when=asyncio.FIRST_COMPLETED)
         finally:
             stopped.cancel()
-        if self._crashed:
+        if self.crashed:
             raise BrowserError("the tab crashed")
         if not task.done() or (self.closed and task.exception()):
             raise Interrupted("the tab closed" if self.closed else f"a dialog is open: {self.dialog}")
@@ -196,6 +213,11 @@ class Tab:
         ):
             raise PageError(f"{url} could not be reached ({error.removeprefix('net::')})")
 
+    async def stop_loading(self) -> None:
+        self._loading.clear()
+        self.awaits_server = False
+        await send(self.session, "Page.stopLoading")
+
     async def travel(self, entries: Literal[-1, 1]) -> bool:
         """Goes back or forward. Returns False at the end of the history."""
         history = await send(self.session, "Page.getNavigationHistory")
@@ -241,6 +263,8 @@ class Tab:
         await self.attempt(send(session, "Page.enable"))
 
     def _loads(self, frame_id: str, seconds: float) -> None:
+        if frame_id == self.frame_id:
+            self.awaits_server = seconds == math.inf
         self._loading[frame_id] = time.monotonic() + (seconds if frame_id == self.frame_id else min(seconds, 5))
 
     def _on_parsed(self, session: CDPSession) -> None:
@@ -258,6 +282,7 @@ class Tab:
             self._loading.pop(frame_id, None)
         elif frame_id == self.frame_id:
             self.navigations += 1
+            self.awaits_server = False
             for each in self._documents.values():
                 each.alive = False
             self._documents, self._frame_of, self._remote, self.frame_ids = {}, {}, {}, {frame_id}
@@ -274,11 +299,14 @@ class Tab:
             self.posted = response.request.method == "POST"
 
     def _on_dialog(self, dialog: Dialog) -> None:
+        if self.pulse.note_dialog():
+            self._background.start(dialog.dismiss())
+            return
         if dialog.type in ("confirm", "prompt"):
             self._dialog = dialog
             self._stopped.set()
             return
-        if dialog.type == "alert":
+        if dialog.type == "alert" and len(self.alerts) < _MOST_ALERTS_KEPT:
             self.alerts.append(dialog.message)
         self._background.start(dialog.accept())
 
@@ -290,5 +318,6 @@ class Tab:
         self._stopped.set()
 
     def _on_crash(self, _: Page) -> None:
-        self._crashed = True
+        self.crashed = True
+        self._loading.clear()
         self._stopped.set()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +14,9 @@ from playwright.async_api import Error as PlaywrightError
 from surefoot.browser.attention import follow_pointer
 from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import script
+from surefoot.browser.downloads import keep, unused_path
 from surefoot.browser.extensions import Extension
+from surefoot.browser.fence import Fence
 from surefoot.browser.gate import Gate, Inspector
 from surefoot.browser.hands import Hands
 from surefoot.browser.tab import Tab
@@ -23,8 +24,12 @@ from surefoot.browser.traffic import Traffic
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.options import Pace
 from surefoot.core.settings import settings
+from surefoot.policy import requests
+from surefoot.policy.hosts import host_of
 from surefoot.policy.rules import Rules
 from surefoot.policy.scope import Scope
+
+_MOST_POPUPS_A_STEP = 8
 
 
 class Window:
@@ -39,15 +44,18 @@ class Window:
         self.rules = Rules()
         """What holds for every driver of this window."""
         self.inspector: Inspector | None = None
-        self.inspects_everything = False
         self.extensions: list[Extension] = []
         self.follows_pointer = False
+        self.fence: Fence | None = None
         self.tabs_opened = 0
         self.downloads: list[Path] = []
         self.failed_downloads: list[str] = []
         self.download_folder: Path | None = None
         self.arriving = Background()
         """New tabs and downloads that are not ready yet."""
+        self._popups: list[Page] = []
+        """Those that have opened since the last step began."""
+        self._clearing = Background()
         self._current: Tab | None = None
         self._context_id: str | None = None
         self._first_answers: dict[str, Response] = {}
@@ -93,31 +101,57 @@ class Window:
         await tab.attempt(tab.page.bring_to_front())
 
     async def new_tab(self) -> Tab:
-        return await self._adopt(await self.context.new_page(), opener=self.tab)
+        try:
+            return await self._adopt(await self.context.new_page(), opener=self.tab)
+        except PlaywrightError as error:
+            raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
 
     async def close_tab(self, tab: Tab) -> None:
         await tab.page.close()
 
     async def close(self) -> None:
         await self.arriving.cancel()
+        await self._clearing.cancel()
         for source, event, handler in self._subscriptions:
             source.remove_listener(event, handler)
         if not self.borrowed:
             with contextlib.suppress(PlaywrightError):
                 await self.context.close()
         self.gate.owners.remove(self)  # only now: a page may send requests as it closes
-        if self.inspects_everything:
-            with contextlib.suppress(PageError):
-                await self.gate.open()
+        with contextlib.suppress(PageError):
+            await self._keep_to(Scope())
         for tab in self.tabs:
             await tab.release()
 
     async def inspect_with(self, inspector: Inspector, scope: Scope) -> None:
         """It stays in place between actions, and after its driver has finished, until the next driver takes over."""
         self.inspector = inspector
-        if scope.has_lists != self.inspects_everything:
-            self.inspects_everything = scope.has_lists
-            await self.gate.open()
+        self._popups = []
+        await self._keep_to(scope)
+
+    async def _keep_to(self, scope: Scope) -> None:
+        old = self.fence
+        if (scope.allow, scope.deny) == ((old.scope.allow, old.scope.deny) if old else ((), ())):
+            return
+        self.fence = Fence(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
+        if self.fence:
+            await self.fence.put_up()
+        if old:
+            await old.take_down()
+        await self.gate.open()
+
+    async def _tell_of_socket(self, url: str) -> None:
+        if self.inspector:
+            await self.inspector(requests.Request("GET", url, "WebSocket"))
+
+    def turn_away(self, frame_id: str, is_popup: bool) -> None:
+        """Closes a popup whose first page was not let in."""
+        is_blank = any(
+            tab.frame_id == frame_id and tab.page in self._popups and not tab.navigations for tab in self.tabs
+        )
+        if is_popup or is_blank:
+            self.tabs_opened += is_popup
+            self.arriving.start(send(self.gate.session, "Target.closeTarget", targetId=frame_id))
 
     def is_tab(self, frame_id: str) -> bool:
         return any(frame_id == tab.frame_id for tab in self.tabs)
@@ -128,10 +162,15 @@ class Window:
         if target is None:
             return False
         if not target:  # a frame too new to be known, or a worker
+            if self.fence:
+                return frame_id in self.fence.frame_ids
             return self.traffic.acting or (len(self.gate.owners) == 1 and not self.borrowed)
+        if self.borrowed and target["type"] in ("shared_worker", "service_worker"):  # they belong to a site, not a tab
+            return host_of(target["url"].removeprefix("blob:")) in {host_of(tab.url) for tab in self.tabs}
         parents = (target.get("openerId"), target.get("parentFrameId"))
+        known = self.fence.frame_ids if self.fence else set()
         return target.get("browserContextId") == self._context_id or any(
-            self.owns(each, None) for each in parents if each
+            each in known or self.owns(each, None) for each in parents if each
         )
 
     def _subscribe(self, source: Any, event: str, handler: Callable[..., Any]) -> None:
@@ -145,6 +184,9 @@ class Window:
         tab.opener = opener
         if self.follows_pointer:
             follow_pointer(tab)
+        self._subscriptions = [
+            each for each in self._subscriptions if not (isinstance(each[0], Page) and each[0].is_closed())
+        ]
         if answer := self._first_answers.pop(page.url, None):
             tab.note_response(answer)
         self.tabs.append(tab)
@@ -158,7 +200,17 @@ class Window:
                 await page.wait_for_load_state("domcontentloaded", timeout=10_000)
 
         self.tabs_opened += 1
-        self.arriving.start(adopt(self.tab))
+        self._popups.append(page)
+        if len(self._popups) <= _MOST_POPUPS_A_STEP:
+            self.arriving.start(adopt(self.tab))
+        else:
+            self._clearing.start(self._stem_popups())
+
+    async def _stem_popups(self) -> None:
+        for page in [each for each in self._popups if not each.is_closed()]:
+            await page.close()
+        self.tab.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
+        await self.tab.pulse.calm()
 
     def _tab_of(self, request: Request) -> Tab | None:
         try:
@@ -183,26 +235,13 @@ class Window:
             self.traffic.forget_before(time.monotonic())
 
     def _on_download(self, download: Download) -> None:
-        async def save() -> None:
-            path = _unused_path(self.download_folder or settings().folder("downloads"), download.suggested_filename)
+        async def save(tab: Tab) -> None:
+            name = self.rules.secrets.redact(download.suggested_filename)
             try:
-                await download.save_as(path)
+                path = unused_path(self.download_folder or settings().folder("downloads"), name)
+                await keep(download, path, tab.session)
                 self.downloads.append(path)
-            except PlaywrightError as error:
-                path.unlink(missing_ok=True)
-                self.failed_downloads.append(f"the download of {path.name} failed: {gist(error)}")
+            except (PageError, OSError) as error:
+                self.failed_downloads.append(f"the download of {name} failed: {error}")
 
-        self.arriving.start(save())
-
-
-def _unused_path(folder: Path, suggested: str) -> Path:
-    """Makes an empty file in the folder, whatever name the site gave, and takes no other file's place."""
-    name = Path(re.sub(r'[\\/:*?"<>|\x00-\x1f]', "_", suggested).strip(". ")[-120:] or "download")
-    folder.mkdir(parents=True, exist_ok=True)
-    copy = 1
-    while True:
-        path = folder / (name if copy == 1 else f"{name.stem} ({copy}){name.suffix}")
-        with contextlib.suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            return path
-        copy += 1
+        self.arriving.start(save(next((tab for tab in self.tabs if tab.page is download.page), self.tab)))

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from surefoot.cli.model_flags import ModelFlags
+from surefoot.core import limits
 from surefoot.core.errors import UsageError
 
 
@@ -134,8 +135,9 @@ def _variable(written: str) -> tuple[str, str]:
 
 def read_schema(path: Path) -> Any:
     try:
+        limits.refuse_past(limits.SCHEMA_BYTES, path.stat().st_size, f"--schema {path}")
         return json.loads(path.read_bytes())
     except OSError as error:
         raise UsageError(f"--schema {path}: {error.strerror}") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"--schema {path} is not JSON: {error}") from None

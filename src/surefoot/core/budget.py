@@ -61,6 +61,9 @@ class Budget:
     @asynccontextmanager
     async def enforced(self) -> AsyncIterator[None]:
         """Raises `TimeoutError` out of whatever has not noticed that the time is up."""
+        if self._alarm or self.timeout == math.inf:
+            yield
+            return
         try:
             async with asyncio.timeout(self.seconds_left + _GRACE_SECONDS) as self._alarm:
                 yield

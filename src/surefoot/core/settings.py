@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 
 import platformdirs
@@ -33,7 +34,15 @@ class Settings(BaseSettings):
         for name in (".", *names):
             folder /= name
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _make_private(folder)
         return folder
+
+
+def _make_private(folder: Path) -> None:
+    """One that was made beforehand is closed too, unless it holds only things that are not ours."""
+    if folder.stat().st_mode & 0o077 and ((folder / "store.db").exists() or not any(folder.iterdir())):
+        with contextlib.suppress(PermissionError):
+            folder.chmod(0o700)
 
 
 def settings() -> Settings:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
+from surefoot.core import limits
 from surefoot.core.dates import read_time
 from surefoot.core.errors import UsageError
 from surefoot.core.options import explain
@@ -33,6 +34,7 @@ def json_schema(schema: Any) -> Json:
         raise UsageError(f"the schema must be a JSON Schema object or a type, not {clip(repr(schema), 60)}")
     from jsonschema import SchemaError, validators
 
+    _refuse_if_too_large(schema)
     try:
         validators.validator_for(schema).check_schema(schema)
     except SchemaError as error:
@@ -41,6 +43,16 @@ def json_schema(schema: Any) -> Json:
         raise UsageError('the schema describes nothing: a JSON Schema has a "type", such as "array" or "object"')
     _check_references(schema, schema)
     return schema
+
+
+def _refuse_if_too_large(schema: Json) -> None:
+    level: list[Any] = [schema]
+    for _ in range(limits.SCHEMA_DEPTH):
+        inside = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
+        level = list({id(each): each for parts in inside for each in parts}.values())
+    if level:
+        raise UsageError(f"the schema is nested deeper than the limit of {limits.SCHEMA_DEPTH} levels")
+    limits.refuse_past(limits.SCHEMA_BYTES, len(repr(schema)), "the schema")
 
 
 def _check_references(part: Any, root: Json) -> None:

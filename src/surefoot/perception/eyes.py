@@ -18,6 +18,7 @@ from surefoot.core.memory import collector_paused
 from surefoot.core.snapshot import Box, Element, Node, Option, Scroll, Snapshot
 from surefoot.perception.labels import name_unlabelled
 from surefoot.perception.refs import Refs
+from surefoot.policy.secrets import MASK
 
 Redact = Callable[[str], str]
 
@@ -40,6 +41,8 @@ class Eyes:
     def __init__(self, window: Window) -> None:
         self._window = window
         self.refs = Refs()
+        self.masks: dict[Node, str] = {}
+        """What to show for a field that holds a secret or was once a password's, whatever the page makes of it."""
         self._last: dict[Tab, _Reading] = {}
 
     async def look(self, *, whole: bool = True, fresh: bool = False, redact: Redact | None = None) -> Snapshot:
@@ -62,10 +65,20 @@ class Eyes:
 
     def _keep(self, reading: _Reading) -> Snapshot:
         self._last = {tab: each for tab, each in self._last.items() if not tab.closed} | {reading.tab: reading}
+        self._mask(reading.snapshot)
         self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
         with collector_paused():
             self.refs.assign(reading.snapshot, edition=(reading.edits, reading.redact))
         return reading.snapshot
+
+    def _mask(self, snapshot: Snapshot) -> None:
+        alive = {document.id for tab in self._last for document in tab.documents}
+        self.masks = {node: mask for node, mask in self.masks.items() if node.document in alive}
+        for field in snapshot.fields:
+            if field.is_password:
+                self.masks[field.node] = MASK
+            elif field.value and field.node in self.masks:
+                field.value = self.masks[field.node]
 
     async def locators(self, elements: list[Element]) -> list[str]:
         """A CSS selector for each element, within its own frame or shadow root."""

@@ -5,14 +5,13 @@ from __future__ import annotations
 import io
 
 from surefoot.core.snapshot import Box, Snapshot
-from surefoot.policy.secrets import Secrets
 
 _RING = "#f04438"
 _ROOM = 6
 
 
-def keepsake(png: bytes, snapshot: Snapshot, target: Box | None, secrets: Secrets) -> bytes:
-    """As WebP. The snapshot has been redacted, so a secret's name in it marks where the value shows."""
+def keepsake(png: bytes, snapshot: Snapshot, target: Box | None) -> bytes:
+    """As WebP."""
     from PIL import Image, ImageDraw
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
@@ -21,9 +20,6 @@ def keepsake(png: bytes, snapshot: Snapshot, target: Box | None, secrets: Secret
     def around(box: Box, room: float) -> list[float]:
         return [box.x * scale - room, box.y * scale - room, box.right * scale + room, box.bottom * scale + room]
 
-    for each in snapshot.elements if secrets else ():
-        if secrets.named_in(" ".join([each.name, each.value or "", each.attributes.get("placeholder", "")])):
-            draw.rectangle(around(each.box, 1), fill="black")
     if target:
         room = _ROOM if target.width else 3 * _ROOM
         draw.rounded_rectangle(around(target, room + 2), 11, outline="white", width=8)

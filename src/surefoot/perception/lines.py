@@ -38,6 +38,8 @@ def lines_of(element: Element) -> list[Line]:
 
 
 def _add_lines(element: Element, depth: int, found: list[Line]) -> None:
+    if element.has("barred"):
+        return
     if opening := _opening(element):
         found.append(Line(opening, element, depth, has_control=True))
         depth += 1
@@ -93,6 +95,8 @@ def _fits_a_line(element: Element) -> bool:
 
 
 def _inline(element: Element, terse: bool) -> str:
+    if element.has("barred"):  # in a table its words are data
+        return clip(element.text, _LONGEST_TEXT) if terse else ""
     if element.role == "text":
         return "" if element.has("label") or element.name in _SEPARATORS else clip(element.name, _LONGEST_TEXT)
     if element.role == "img":

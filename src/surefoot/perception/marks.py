@@ -4,9 +4,31 @@ from __future__ import annotations
 
 import io
 
-from surefoot.core.snapshot import Snapshot
+from surefoot.core.snapshot import Box, Snapshot
+from surefoot.policy.secrets import MASK, Secrets
 
 _COLOURS = ("#d92d20", "#175cd3", "#067647", "#9e33c7", "#b54708")
+
+
+def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, full: bool = False) -> bytes:
+    """The snapshot has a secret's name wherever the page shows its value, and a mask where it shows a password."""
+    from PIL import Image, ImageDraw
+
+    image = Image.open(io.BytesIO(png)).convert("RGB")
+    for each in snapshot.elements:
+        shown = (each.name, each.value or "", each.attributes.get("placeholder", ""))
+        if any(map(secrets.named_in, shown)) or (each.value == MASK and not each.is_password):
+            ImageDraw.Draw(image).rectangle(_place(each.box, image.width, snapshot, full), "black")
+    out = io.BytesIO()
+    image.save(out, "PNG")
+    return out.getvalue()
+
+
+def _place(box: Box, width: int, snapshot: Snapshot, full: bool) -> tuple[float, float, float, float]:
+    """Where a box is in a picture of this width. A phone shrinks a page that was not made for it."""
+    scale = width / (snapshot.viewport.width + (snapshot.scroll.max_x if full else 0))
+    left, top = (snapshot.scroll.x, snapshot.scroll.y) if full else (0, 0)
+    return (box.x + left) * scale, (box.y + top) * scale, (box.right + left) * scale, (box.bottom + top) * scale
 
 
 def marked(png: bytes, snapshot: Snapshot, full: bool = False) -> bytes:
@@ -14,14 +36,11 @@ def marked(png: bytes, snapshot: Snapshot, full: bool = False) -> bytes:
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(12)
-    # A phone shrinks a page that was not made for it.
-    scale = image.width / (snapshot.viewport.width + (snapshot.scroll.max_x if full else 0))
-    left, top = (snapshot.scroll.x, snapshot.scroll.y) if full else (0, 0)
     shown = (each for each in snapshot.controls if not each.has("covered") and (full or not each.has("offscreen")))
     for index, control in enumerate(shown):
-        colour, box, number = _COLOURS[index % len(_COLOURS)], control.box, control.ref.removeprefix("@e")
-        x, y = (box.x + left) * scale, (box.y + top) * scale
-        draw.rectangle((x, y, x + box.width * scale, y + box.height * scale), outline=colour, width=2)
+        colour, number = _COLOURS[index % len(_COLOURS)], control.ref.removeprefix("@e")
+        x, y, right, bottom = _place(control.box, image.width, snapshot, full)
+        draw.rectangle((x, y, right, bottom), outline=colour, width=2)
         x, y = max(x, 0), max(y - 13, 0)
         draw.rectangle((x, y, x + draw.textlength(number, font) + 4, y + 13), fill=colour)
         draw.text((x + 2, y - 1), number, fill="white", font=font)

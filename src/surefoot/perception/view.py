@@ -51,6 +51,8 @@ def view(snapshot: Snapshot, budget: int | None = DEFAULT_BUDGET, region: Elemen
         body.append("... the rest of the page is behind this dialog")
     elif not snapshot.whole and (snapshot.scroll.max_y or snapshot.scroll.max_x):
         body.append("... only the viewport is shown: scroll, find TEXT, or extract")
+    if barred := sum(each.has("barred") for each in snapshot.controls):
+        body.append(f"... links left out, being out of scope: {barred:,}")
     if snapshot.truncated:
         body.append("... the page is too large, and only its first part was read")
     return "\n".join(head + body)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Literal
 
@@ -77,45 +77,61 @@ class HostPattern:
     """
 
     written: str
-    names: re.Pattern[str]
+    name: str
+    """As a `Host` would have it, wildcards aside."""
     ports: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, written: str) -> HostPattern:
         parts = _WRITTEN.fullmatch(written.strip())
-        names = parts and _names(parts["name"])
-        if not (parts and names) or int(parts["port"] or 0) > 65_535:
+        name = parts and _name(parts["name"])
+        if not (parts and name) or int(parts["port"] or 0) > 65_535:
             raise UsageError(f"'{written}' is not a host: write it as example.com, *.example.com or localhost:8000")
-        return cls(written.strip(), re.compile(names), (int(parts["port"]),) if parts["port"] else ())
+        return cls(written.strip(), name, (int(parts["port"]),) if parts["port"] else ())
 
     @classmethod
     def only(cls, host: Host, *, any_port: bool = False) -> HostPattern:
         """A site's usual ports go together, since its HTTP leads to its HTTPS."""
         ports = () if any_port else _USUAL_PORTS if host.port in _USUAL_PORTS else (host.port,)
-        return cls(host.name if any_port else str(host), re.compile(_with_www(host.name)), ports)
+        return cls(host.name if any_port else str(host), _without_www(host.name), ports)
 
     def matches(self, host: Host) -> bool:
-        return bool(self.names.fullmatch(host.name)) and (not self.ports or host.port in self.ports)
+        return bool(self._names.fullmatch(host.name)) and (not self.ports or host.port in self.ports)
+
+    def covers(self, other: HostPattern) -> bool:
+        return all(self.matches(Host(other.name, port)) for port in other.ports or (0,))
+
+    @cached_property
+    def _names(self) -> re.Pattern[str]:
+        if self.name == "*":
+            return re.compile(".+")
+        before = r"(?:.+\.)?" if self.name.startswith("*.") else "" if "*" in self.name else r"(?:www\.)?"
+        star = r"(?:\d+|\*)" if _WILD_ADDRESS.fullmatch(self.name) else "[^.]*"
+        return re.compile(before + re.escape(self.name.removeprefix("*.")).replace(r"\*", star))
+
+    @property
+    def globs(self) -> list[str]:
+        """The same hosts and ports, as they stand in the browser's own URL patterns."""
+        bare = self.name.removeprefix("*.").replace(":", r"\:")
+        names = [bare, f"*.{bare}" if self.name.startswith("*.") else f"www.{bare}"]
+        names = [bare] if _address(self.name) or self.name.endswith("*") else [*names, *(f"{each}." for each in names)]
+        ports = ["" if port in _USUAL_PORTS else f":{port}" for port in self.ports] or [":*"]
+        return list(dict.fromkeys(name + port for name in names for port in ports))
 
     def __str__(self) -> str:
         return self.written
 
 
-def _names(written: str) -> str | None:
-    """The expression for the names that a pattern covers, or None if it is no pattern."""
-    if written == "*":
-        return ".+"
-    if "*" in written and _WILD_ADDRESS.fullmatch(written):
-        return re.escape(written).replace(r"\*", r"\d+")
-    any_depth = written.startswith("*.")
+def _name(written: str) -> str | None:
+    """None if it is no pattern."""
+    if written == "*" or ("*" in written and _WILD_ADDRESS.fullmatch(written)):
+        return written
     host = host_of(f"http://{written.removeprefix('*.').replace('*', _STAR)}")
     if not host or _STAR in "".join(host.name.split(".")[-2:]):  # `*example.com` would cover a stranger's domain
         return None
-    if not any_depth and _STAR not in host.name:
-        return _with_www(host.name)
-    return (r"(?:.+\.)?" if any_depth else "") + re.escape(host.name).replace(_STAR, "[^.]*")
+    name = host.name.replace(_STAR, "*")
+    return f"*.{name}" if written.startswith("*.") else _without_www(name)
 
 
-def _with_www(name: str) -> str:
-    bare = name.removeprefix("www.") if name.count(".") > 1 else name
-    return rf"(?:www\.)?{re.escape(bare)}"
+def _without_www(name: str) -> str:
+    return name.removeprefix("www.") if name.count(".") > 1 else name

@@ -46,6 +46,12 @@ class Scope:
         return bool(self.allow or self.deny)
 
     @property
+    def allowed(self) -> list[HostPattern]:
+        """The patterns that every allow list covers."""
+        patterns = dict.fromkeys(each for listed in self.allow for each in listed)
+        return [each for each in patterns if all(any(one.covers(each) for one in listed) for listed in self.allow)]
+
+    @property
     def home(self) -> Host | None:
         return host_of(self.start or "")
 

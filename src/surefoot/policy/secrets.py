@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pyotp import TOTP
 
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
+MASK = "••••••••"
 
 _LONGEST_SECRET = 20_000
 _SEED = re.compile(r"[A-Z2-7]{16,}=*", re.I)

@@ -15,6 +15,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 from surefoot.core.errors import StoreError
 from surefoot.store import tables
 from surefoot.store.memories import Memories
+from surefoot.store.opening import lock_patience
 from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
 
@@ -58,6 +59,8 @@ class Store:
         try:
             with self._engine.begin() as connection:
                 if self.is_sqlite:
+                    patience = min(_SECONDS_FOR_A_LOCK, lock_patience.get())
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout={patience * 1000:.0f}")
                     connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                 yield connection
         except SQLAlchemyError as error:

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import math
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from typing import TYPE_CHECKING
 
 from surefoot.core.errors import StoreError
@@ -15,6 +19,17 @@ if TYPE_CHECKING:
 
 _opened: dict[str, Store] = {}
 _opening = threading.Lock()
+lock_patience = ContextVar("lock_patience", default=math.inf)
+"""The most seconds that the caller can wait for another process's lock."""
+
+
+@contextmanager
+def waiting_at_most(seconds: float) -> Iterator[None]:
+    before = lock_patience.set(max(1.0, seconds))
+    try:
+        yield
+    finally:
+        lock_patience.reset(before)
 
 
 def open_store(where: Settings | None = None) -> Store:
@@ -39,6 +54,6 @@ def open_in_background() -> Future[Store]:
     from surefoot.core.settings import settings
 
     thread = ThreadPoolExecutor(1)
-    opening = thread.submit(open_store, settings())
+    opening = thread.submit(copy_context().run, open_store, settings())
     thread.shutdown(wait=False)
     return opening

@@ -40,6 +40,7 @@ class Walk {
   }
 
   run() {
+    if (!document.documentElement) return [];
     const reach = scrollableArea(document.scrollingElement ?? document.documentElement, this.viewport);
     const inherited = { reach, reachIfAbsolute: reach, shown: this.viewport, opacity: 1, cursor: "", textStates: "", inForm: false };
     /** @type {Item[]} */
@@ -47,7 +48,7 @@ class Walk {
     suspects = [];
     if (askPage("surefoot-closed-roots")) [probed, suspectsAll] = [new WeakSet(), true];
     findDrawnControls(document, this.drawnControls);
-    if (document.documentElement) this.visit(document.documentElement, inherited, items);
+    this.visit(document.documentElement, inherited, items);
     markCovered(this.inSight, this.floating);
     return items;
   }

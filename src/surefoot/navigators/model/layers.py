@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.targets import resolve
@@ -84,10 +84,9 @@ async def find(driver: Driver, text: str) -> str:
 async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Sight:
     """Scaled so that a pixel of the picture is a CSS pixel: what the model points at is where a click lands."""
     full = layer == "full_page"
-    image = Image.open(io.BytesIO(await driver.window.tab.screenshot(full))).convert("RGB")
+    image = Image.open(io.BytesIO(await driver.picture(full))).convert("RGB")
     width = round(page.viewport.width + (page.scroll.max_x if full else 0))
     image = image.resize((width, round(image.height * width / image.width)))
-    _hide_secrets(image, driver, page, full)
     if layer == "thumbnail":
         image.thumbnail(_THUMBNAIL)
         return Sight(f"{page.url}: a thumbnail, not to scale", _png(image))
@@ -96,15 +95,6 @@ async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Sight:
         image = image.crop((0, 0, min(image.width, _TALLEST), min(image.height, _TALLEST)))
         size += f", cut at {_TALLEST}"
     return Sight(f"{page.url}: {size}; mark 12 is @e12", marked(_png(image), page, full))
-
-
-def _hide_secrets(image: Image.Image, driver: Driver, page: Snapshot, full: bool) -> None:
-    """The snapshot has a secret's name wherever the page shows its value."""
-    left, top = (page.scroll.x, page.scroll.y) if full else (0, 0)
-    for each in page.elements:
-        if driver.secrets.named_in(f"{each.name} {each.value}"):
-            box = each.box
-            ImageDraw.Draw(image).rectangle((box.x + left, box.y + top, box.right + left, box.bottom + top), "black")
 
 
 def _png(image: Image.Image) -> bytes:

@@ -7,7 +7,6 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
-from surefoot.actions.passwords import MASK
 from surefoot.core.errors import UsageError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
@@ -29,6 +28,7 @@ from surefoot.navigators.recipe.wording import (
     was_given,
 )
 from surefoot.perception.refs import REF
+from surefoot.policy.secrets import MASK
 
 PASSWORD = "PASSWORD"
 """The secret that stands for a password that was given as plain text."""

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.navigators.recipe.format import VERSION, Recipe, json_schema
 
@@ -25,10 +26,27 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        """A few lines of aliases can stand for billions of values."""
+        waiting, count = [node], 1
+        while waiting:
+            if not isinstance(part := waiting.pop(), yaml.ScalarNode):
+                inside = (
+                    [one for pair in part.value for one in pair] if isinstance(part, yaml.MappingNode) else part.value
+                )
+                waiting += inside
+                count += len(inside)
+            if count > limits.RECIPE_BYTES:
+                raise yaml.MarkedYAMLError(
+                    problem=f"its aliases stand for more than the limit of {limits.RECIPE_BYTES:,} values"
+                )
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        for at, key in enumerate(keys):
-            if any(each.value == key.value for each in keys[:at]):
+        first: dict[str, yaml.Node] = {}
+        for key in keys:
+            if first.setdefault(key.value, key) is not key:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
         return super().construct_mapping(node, deep)
 
@@ -40,6 +58,7 @@ for _tag, _pattern in {"bool": "true|false", "null": "null|", "int": r"0|-?[1-9]
 def read_recipe(path: Path) -> Recipe:
     """Raises `UsageError`, naming the line or the step at fault."""
     try:
+        limits.refuse_past(limits.RECIPE_BYTES, path.stat().st_size, str(path))
         given = yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
@@ -48,7 +67,7 @@ def read_recipe(path: Path) -> Recipe:
         hint = QUOTE_IT if "unhashable" in str(error.problem) else ""
         hint += " (the file has no-break spaces)" * (b"\xc2\xa0" in path.read_bytes())
         raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError):  # a tag's own reader raises these
         raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
     return parsed(given, str(path))
 

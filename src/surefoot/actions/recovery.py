@@ -1,0 +1,76 @@
+"""Keeping a step to its time, and its tab usable, whatever the page or the server does."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+
+from surefoot.actions.context import Doing
+from surefoot.browser.settle import Moment, settle
+from surefoot.browser.window import Window
+from surefoot.core.errors import PageError, SurefootError
+
+_SECONDS_FOR_AN_ANSWER = 45.0
+_SECONDS_TO_REVIVE = 10.0
+_POLL_SECONDS = 0.1
+
+
+@contextlib.contextmanager
+def minding_the_server(doing: Doing) -> Iterator[None]:
+    """While a tab waits for a new page, the old one answers nothing. So whatever the step is in, this ends the wait."""
+    budget = doing.driver.budget
+
+    async def mind() -> None:
+        asked_at = budget.seconds_used
+        with contextlib.suppress(SurefootError):
+            while True:
+                await asyncio.sleep(_POLL_SECONDS)
+                if budget.is_paused or not doing.tab.awaits_server:
+                    asked_at = budget.seconds_used
+                elif budget.seconds_used - asked_at > _SECONDS_FOR_AN_ANSWER or not budget.seconds_left:
+                    await stop_waiting(doing)
+
+    minding = asyncio.create_task(mind())
+    try:
+        yield
+    finally:
+        minding.cancel()
+
+
+async def stop_waiting(doing: Doing) -> None:
+    outcome, tab = doing.outcome, doing.tab
+    if tab.awaits_server and not outcome.writes:
+        outcome.problem = outcome.problem or f"the server gave no answer in {doing.since.age:.0f} s"
+    elif tab.loading and not tab.awaits_server:
+        outcome.remarks.append("the page never finished loading, so only its first part is here")
+    else:
+        outcome.remarks.append("the page was still waiting for the server")
+    doing.driver.ledger.stop_waiting()
+    if tab.loading:
+        await tab.stop_loading()
+
+
+def note_mishaps(doing: Doing) -> None:
+    """A commit whose script was cut short cannot be taken to have worked."""
+    outcome = doing.outcome
+    for tab in dict.fromkeys((doing.since.tab, doing.tab)):
+        mishaps, tab.mishaps = list(tab.mishaps), {}
+        outcome.remarks += mishaps
+        if mishaps and doing.step.commits and not outcome.writes:
+            outcome.problem = outcome.problem or mishaps[-1]
+
+
+async def revive(window: Window) -> None:
+    """Puts a new tab in the place of one that has crashed, at the same address unless that would post again."""
+    dead = window.tab
+    tab = await window.new_tab()
+    await window.close_tab(dead)
+    tab.mishaps["the tab had crashed and was opened again, so whatever had been typed in it is lost"] = None
+    if dead.posted:
+        return
+    try:
+        await asyncio.wait_for(tab.go(dead.url), _SECONDS_TO_REVIVE)
+        await settle(Moment(window), limit=_SECONDS_TO_REVIVE)
+    except (PageError, TimeoutError):
+        await tab.stop_loading()
