@@ -66,13 +66,19 @@ async def test_the_report_tells_of_hand_overs_cost_and_an_interruption(page, sit
     assert main(["report", "last", "--out", str(out)]) == 0
     assert "The run has not ended" in out.read_text()
 
-    for run_id, name, said in [("last", "a.gif", "--screenshots"), ("last", "a.pdf", ".html"), ("x", "a.html", "no run")]:
+    for run_id, name, said in [
+        ("last", "a.gif", "--screenshots"),
+        ("last", "a.pdf", ".html"),
+        ("x", "a.html", "no run"),
+    ]:
         assert main(["report", run_id, "--out", str(tmp_path / name)]) == 2
         assert said in capsys.readouterr().err
         assert not (tmp_path / name).exists()
 
 
-@pytest.mark.parametrize(("terminal", "no_color", "coloured"), [(True, "", True), (True, "1", False), (False, "", False)])
+@pytest.mark.parametrize(
+    ("terminal", "no_color", "coloured"), [(True, "", True), (True, "1", False), (False, "", False)]
+)
 def test_a_terminal_shows_steps_and_a_table(monkeypatch, terminal, no_color, coloured):
     stream = io.StringIO()
     stream.isatty = lambda: terminal
@@ -82,7 +88,9 @@ def test_a_terminal_shows_steps_and_a_table(monkeypatch, terminal, no_color, col
     monkeypatch.setenv("TERM", "xterm")
     outcome = Outcome("click", 'clicked "Save"', messages=[Message("[red]Saved\x1b[2J")])
     show_event(Event("success", step=Step("builtin", "click", {}, outcome, seconds=0.42, cost_usd=0.0021)))
-    show_result(Result("r1", "done", "Read.", data=[{"Name": "[b]Tea", "Price": 4}, {"Name": "Cake\x07", "Price": None}]))
+    show_result(
+        Result("r1", "done", "Read.", data=[{"Name": "[b]Tea", "Price": 4}, {"Name": "Cake\x07", "Price": None}])
+    )
     assert ("\x1b" in stream.getvalue()) == coloured
     lines = [line.split() for line in re.sub(r"\x1b\[[\d;]*m", "", stream.getvalue()).splitlines() if "──" not in line]
     assert list(map(" ".join, lines))[:6] == [

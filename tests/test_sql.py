@@ -60,11 +60,15 @@ def test_a_query_that_would_mislead_or_change_something_is_refused(query, said):
 
 
 def test_a_stray_word_among_figures_does_not_make_them_rank_as_text():
-    assert ask("SELECT n FROM rows WHERE typeof(n) != 'text' ORDER BY n DESC LIMIT 1", n=["9", "100", "ask"]) == [{"n": 100}]
+    assert ask("SELECT n FROM rows WHERE typeof(n) != 'text' ORDER BY n DESC LIMIT 1", n=["9", "100", "ask"]) == [
+        {"n": 100}
+    ]
     assert ask("SELECT max(n) AS top FROM rows", n=["9", "100", "ask"]) == [{"top": "ask"}]
 
 
-@pytest.mark.parametrize("query", ["ATTACH '{path}' AS other", "VACUUM INTO '{path}'", "SELECT load_extension('{path}')"])
+@pytest.mark.parametrize(
+    "query", ["ATTACH '{path}' AS other", "VACUUM INTO '{path}'", "SELECT load_extension('{path}')"]
+)
 def test_no_file_can_be_reached(query, tmp_path):
     with pytest.raises(Refused):
         ask(query.format(path=tmp_path / "other.db"), n=[1])

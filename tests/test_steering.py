@@ -64,7 +64,8 @@ async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page
         await until(is_noticed)
 
     rows = "".join(
-        f"<tr><td id={name}>{name}<td><button onclick=\"post('/{name}')\">Archive</button>" for name in ("Ann", "Bob", "Cy")
+        f"<tr><td id={name}>{name}<td><button onclick=\"post('/{name}')\">Archive</button>"
+        for name in ("Ann", "Bob", "Cy")
     )
     page._window.heed_pointer()
     await page.do("navigate", url=site.page("/", f"<table><tr><th>Name<th>{rows}</table>{BUTTONS}"))
