@@ -1,0 +1,6 @@
+"""Serve the back office on loopback."""
+
+from backoffice.app import app
+from hosting import announce_and_serve
+
+announce_and_serve(app)
