@@ -1,6 +1,8 @@
 """A real local server whose pages a test writes. `url` and `elsewhere` reach it as two different sites."""
 
+import asyncio
 import contextlib
+import inspect
 import json
 import threading
 from dataclasses import dataclass, field
@@ -40,6 +42,13 @@ def as_json(data, status=200):
 
 def redirect(to):
     return Reply("", 303, {"Location": to})
+
+
+async def until(condition):
+    """Waits for a function, plain or async, to give something true."""
+    async with asyncio.timeout(60):
+        while not (await met if inspect.isawaitable(met := condition()) else met):
+            await asyncio.sleep(0.02)
 
 
 class Site(ThreadingHTTPServer):

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from sites import Reply, html, redirect
+from sites import Reply, html, redirect, until
 
 from surefoot.core import limits
 from surefoot.core.errors import BrowserError
@@ -171,10 +171,14 @@ async def test_endless_questions_are_stopped(page, site):
 
 
 async def test_endless_popups_are_stopped(page, site):
-    flood = f"{SAVE}<button onclick=\"setInterval(() => open('/ad'), 50)\">Open</button>"
+    flood = f"{SAVE}<button onclick=\"setInterval(() => window.open('/ad'), 150)\">Open</button>"
     site.page("/ad", "<p>Buy</p>")
     await page.do("navigate", url=site.page("/", flood))
-    assert "kept opening tabs" in str(await page.do("click", target="Open"))
+    tab, told = page._window.tab, str(await page.do("click", target="Open"))
+    if "kept opening tabs" not in told:  # the click may have settled between two of them
+        await until(lambda: tab.mishaps)
+        told = str(await page.do("scroll", direction="down"))
+    assert "kept opening tabs" in told
     assert page.url == site.url + "/"
     await still_works(page, site)
 
@@ -226,9 +230,11 @@ async def test_an_endless_feed_is_not_taken_for_a_whole_list(page, site):
     const more = () => { for (let i = 0; i < 20; i++) feed.insertAdjacentHTML('beforeend',
       `<li style="height:60px"><a href="/p/${++n}">Post ${n}</a> <span>$${n}.00</span></li>`) };
     more(); onscroll = () => innerHeight + scrollY > document.body.offsetHeight - 200 && more()</script>"""
-    result = await page.run("extract all the posts from all pages", url=site.page("/", feed), timeout=5)
-    assert result.status == "stuck"
-    assert "time ran out" in result.reason
+    result = await page.run("extract all the posts from all pages", url=site.page("/", feed), timeout=4)
+    assert (result.status, result.data) == ("stuck", None)
+    assert "could not be read to its end: time ran out" in str(result.steps[0].outcome)
+    await page.do("navigate", url=site.url)
+    assert "limit of 2 pages" in (await page.do("extract", what="the posts", all_pages=True, max_pages=2)).problem
 
 
 @pytest.mark.parametrize(

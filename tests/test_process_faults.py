@@ -11,19 +11,13 @@ import sys
 
 import psutil
 import pytest
-from sites import redirect
+from sites import redirect, until
 
 import surefoot
 from surefoot.store.opening import open_store
 
 GOAL = "click Order, then click Details, then click Finish"
 SAVE = "<button onclick=\"post('/save')\">Save</button>"
-
-
-async def until(condition):
-    async with asyncio.timeout(60):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 def has_ended(process):

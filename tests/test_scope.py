@@ -1,9 +1,7 @@
 """`allow` and `deny` at the network. 127.0.0.1 is the site, and localhost is the one that must hear nothing."""
 
-import asyncio
-
 import pytest
-from sites import Reply, redirect
+from sites import Reply, redirect, until
 
 LISTS = [{"allow": "127.0.0.1"}, {"deny": "localhost"}]
 
@@ -11,7 +9,7 @@ GOING = {
     "link": "<a href='AWAY'>Go</a>",
     "redirect": "<a href='/bounce'>Go</a>",
     "script": "<button onclick=\"location = 'AWAY'\">Go</button>",
-    "popup": "<button onclick=\"open('AWAY')\">Go</button>",
+    "popup": "<button onclick=\"window.open('AWAY')\">Go</button>",
     "new tab": "<a href='/bounce' target=_blank rel=noopener>Go</a>",
     "form": "<form method=post action='AWAY'><input name=a value=1><button>Go</button></form>",
     "form passed on": "<form method=post action='/pass-on'><button>Go</button></form>",
@@ -27,7 +25,7 @@ ASKING = {
     "worker": "new Worker(`/work.js?${away}`)",
     "blob-worker": "new Worker(URL.createObjectURL(new Blob([`(${reach})('${away}')`])))",
     "shared-worker": "new SharedWorker(`/work.js?${away}`)",
-    "service-worker": "navigator.serviceWorker.register(`/work.js?${away}`, {scope: `/${away.length}/`})",
+    "service-worker": "navigator.serviceWorker.register(`/work.js?${away}`, {scope: `/${new URL(away).hostname}/`})",
     "socket": "new WebSocket(away.replace('http', 'ws'))",
     "socket-stream": "new WebSocketStream(away.replace('http', 'ws')).opened.catch(() => {})",
     "frame-socket": "new (frame('about:blank').contentWindow.WebSocket)(away.replace('http', 'ws'))",
@@ -41,12 +39,6 @@ EVERY_WAY = {f"/{name}" for name in ASKING} | {f"/{name}-socket" for name in ASK
 
 def heard(site, host="localhost"):
     return {each.path for each in site.seen if each.headers["Host"].startswith(host)}
-
-
-async def until(condition):
-    async with asyncio.timeout(10):
-        while not condition():
-            await asyncio.sleep(0.02)
 
 
 def asking_page(site):

@@ -3,6 +3,7 @@
 import io
 import json
 import stat
+import warnings
 from html import escape
 from urllib.parse import quote, quote_plus
 
@@ -124,7 +125,8 @@ async def test_a_totp_secret_gives_its_current_code(page, site, written):
         "type {SHOP_TOTP} into Verification code, click Verify", url=site.page("/", form), secrets=secrets
     )
     assert result.status == "done"
-    assert pyotp.TOTP(seed).verify(site.posts()[0]["c"], valid_window=1)
+    with warnings.catch_warnings(action="ignore"):  # sites do give seeds as short as this
+        assert pyotp.TOTP(seed).verify(site.posts()[0]["c"], valid_window=1)
 
 
 async def test_a_home_that_was_made_beforehand_is_closed_to_others(page, site, home):

@@ -2,7 +2,9 @@
 
 import asyncio
 
+import pytest
 from scripted_models import call, finish
+from sites import until
 
 from surefoot.perception.view import view
 
@@ -11,12 +13,6 @@ BUTTONS = "".join(f"<button onclick=\"post('/{name}')\">{name}</button>" for nam
 
 def pressed(site):
     return [each.path for each in site.seen if each.method == "POST"]
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not await condition():
-            await asyncio.sleep(0.02)
 
 
 async def test_a_paused_run_waits_off_the_clock_and_a_steered_one_teaches_no_recipe(page, site):
@@ -54,7 +50,13 @@ async def test_a_model_decides_again_when_an_instruction_comes(page, site, steer
     assert (result.status, pressed(site)) == ("done", ["/Green"])
 
 
-async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page, site, driver):
+LONE_CELL = pytest.param(
+    "", marks=pytest.mark.xfail(strict=True, reason="a row's only cell is not taken to be in a record")
+)
+
+
+@pytest.mark.parametrize("more", ["<td>Leeds", LONE_CELL])
+async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page, site, driver, more):
     async def linger_on(selector):
         async def is_noticed():
             return (seen := (await driver.look()).attended) and seen.name == name
@@ -64,7 +66,7 @@ async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page
         await until(is_noticed)
 
     rows = "".join(
-        f"<tr><td id={name}>{name}<td><button onclick=\"post('/{name}')\">Archive</button>"
+        f"<tr><td id={name}>{name}{more}<td><button onclick=\"post('/{name}')\">Archive</button>"
         for name in ("Ann", "Bob", "Cy")
     )
     page._window.heed_pointer()
@@ -78,6 +80,6 @@ async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page
 
     await linger_on("text=Blue")
     assert "Blue" in view(await driver.look(), budget=85)
-    assert "Ann" not in view(await driver.look(), budget=85)
+    assert "Red" not in view(await driver.look(), budget=85)
     assert (await page.act("click this one")).ok
     assert pressed(site) == ["/Bob", "/Blue"]

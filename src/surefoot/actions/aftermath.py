@@ -20,6 +20,7 @@ from surefoot.perception.view import change
 _BUSY_STATUSES = (429, 502, 503, 504)
 _SECONDS_BETWEEN_RELOADS = (2.0, 5.0, 10.0)
 _LONGEST_WAIT = 120.0
+_SHOWN_NOT_READ = ("application/pdf", "image/", "audio/", "video/")
 _TIMES = {1: "", 2: " (second time)", 3: " (third time)"}
 
 
@@ -109,6 +110,10 @@ def _note_tabs(doing: Doing) -> None:
     if tab is not left and doing.step.action != "tab":
         doing.outcome.remarks.append(
             "the tab closed" if left.closed else "a new tab opened, and is now the current one"
+        )
+    if _arrived(doing) and tab.content_type.startswith(_SHOWN_NOT_READ) and "svg" not in tab.content_type:
+        doing.outcome.remarks.append(
+            f"this is a file ({tab.content_type}), which the browser shows and no view can read"
         )
     if tab.chooser and doing.step.action != "upload":
         tab.chooser = None

@@ -72,8 +72,6 @@ class Driver:
         self.files = tuple(dict.fromkeys((*self.rules.files, *files)))
         self.guards = [*guards, *guards_of(self)]
         self.with_a_person = False
-        self.blocked_meanwhile: list[str] = []
-        """What was stopped between two steps. The next outcome tells of it."""
         self.arbiter: Arbiter | None = None
         self.reader: Callable[[Doing, str, str | None, Any], Awaitable[Any]] | None = None
         """Asked for data that has no clear structure, with the words, the target and the schema."""
@@ -160,7 +158,7 @@ class Driver:
 
     async def _attempt(self, action: Action, step: Step, given: dict[str, Any]) -> None:
         outcome, depth = step.outcome, len(self._under_way)
-        outcome.blocked, self.blocked_meanwhile = self.blocked_meanwhile, []
+        outcome.blocked, self.window.blocked_meanwhile = self.window.blocked_meanwhile, []
         try:
             params = action.validate(given)
             doing = Doing(self, step, await self.look(), Moment(self.window))

@@ -34,7 +34,7 @@ async def pass_or_stop(driver: Driver, doing: Doing | None, request: Request) ->
         if doing and write:
             await driver.events.emit(Event("write", step=doing.step, write=write))
     except Refused as refusal:
-        blocked = doing.outcome.blocked if doing else driver.blocked_meanwhile
+        blocked = doing.outcome.blocked if doing else driver.window.blocked_meanwhile
         if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
             blocked.append(str(refusal))
         if doing and (request.moves_a_tab or (write and (doing.step.commits or not isinstance(refusal, OutOfBounds)))):

@@ -13,6 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Page, Playwright, asyn
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import gist
+from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
 from surefoot.browser.gate import Gate
@@ -112,6 +113,8 @@ class Engine:
         if profile:
             await profile.restore(context)
             self._closing.push_async_callback(profile.keep, context)
+        if self._extensions:
+            await context.add_init_script(script("main-world/extension-calls"))
         await self._add_init_scripts(context)
         self._shared = context
         assert context.browser

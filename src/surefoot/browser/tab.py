@@ -41,6 +41,7 @@ class Tab:
         self.opener: Tab | None = None
         self.http_status: int | None = None
         self.retry_after: str | None = None
+        self.content_type = ""
         self.posted = False
         """Whether the page on show is the answer to a POST, which a reload would send again."""
         self.navigations = 0
@@ -296,6 +297,7 @@ class Tab:
         if response.status != 204 and "attachment" not in response.headers.get("content-disposition", ""):
             self.http_status = response.status
             self.retry_after = response.headers.get("retry-after")
+            self.content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
             self.posted = response.request.method == "POST"
 
     def _on_dialog(self, dialog: Dialog) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import time
 from collections.abc import Callable
@@ -44,6 +45,8 @@ class Window:
         self.rules = Rules()
         """What holds for every driver of this window."""
         self.inspector: Inspector | None = None
+        self.blocked_meanwhile: list[str] = []
+        """What the inspector stopped between two steps. The next outcome tells of it."""
         self.extensions: list[Extension] = []
         self.follows_pointer = False
         self.fence: Fence | None = None
@@ -55,7 +58,6 @@ class Window:
         """New tabs and downloads that are not ready yet."""
         self._popups: list[Page] = []
         """Those that have opened since the last step began."""
-        self._clearing = Background()
         self._current: Tab | None = None
         self._context_id: str | None = None
         self._first_answers: dict[str, Response] = {}
@@ -111,7 +113,6 @@ class Window:
 
     async def close(self) -> None:
         await self.arriving.cancel()
-        await self._clearing.cancel()
         for source, event, handler in self._subscriptions:
             source.remove_listener(event, handler)
         if not self.borrowed:
@@ -178,7 +179,7 @@ class Window:
         self._subscriptions.append((source, event, handler))
 
     async def _adopt(self, page: Page, opener: Tab | None = None) -> Tab:
-        self._subscribe(page, "popup", self._on_popup)
+        self._subscribe(page, "popup", lambda popup: self._on_popup(popup, self._tab_showing(page) or self.tab))
         self._subscribe(page, "download", self._on_download)
         tab = await Tab.of(page)
         tab.opener = opener
@@ -193,8 +194,8 @@ class Window:
         self._current = tab
         return tab
 
-    def _on_popup(self, page: Page) -> None:
-        async def adopt(opener: Tab) -> None:
+    def _on_popup(self, page: Page, opener: Tab) -> None:
+        async def adopt() -> None:
             with contextlib.suppress(PlaywrightError, PageError):  # it may close at once, as one that downloads does
                 await self._adopt(page, opener)
                 await page.wait_for_load_state("domcontentloaded", timeout=10_000)
@@ -202,22 +203,22 @@ class Window:
         self.tabs_opened += 1
         self._popups.append(page)
         if len(self._popups) <= _MOST_POPUPS_A_STEP:
-            self.arriving.start(adopt(self.tab))
+            self.arriving.start(adopt())
         else:
-            self._clearing.start(self._stem_popups())
+            self.arriving.start(self._stem_popups(opener))
 
-    async def _stem_popups(self) -> None:
-        for page in [each for each in self._popups if not each.is_closed()]:
-            await page.close()
-        self.tab.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
-        await self.tab.pulse.calm()
+    async def _stem_popups(self, opener: Tab) -> None:
+        await asyncio.gather(opener.pulse.calm(), *(each.close() for each in self._popups if not each.is_closed()))
+        opener.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
+
+    def _tab_showing(self, page: Page) -> Tab | None:
+        return next((tab for tab in self.tabs if tab.page is page), None)
 
     def _tab_of(self, request: Request) -> Tab | None:
         try:
-            page = request.frame.page
+            return self._tab_showing(request.frame.page)
         except PlaywrightError:  # a worker's request, or a popup's first
             return None
-        return next((tab for tab in self.tabs if tab.page is page), None)
 
     def _on_request(self, request: Request) -> None:
         if not self.borrowed or self._tab_of(request):
@@ -244,4 +245,4 @@ class Window:
             except (PageError, OSError) as error:
                 self.failed_downloads.append(f"the download of {name} failed: {error}")
 
-        self.arriving.start(save(next((tab for tab in self.tabs if tab.page is download.page), self.tab)))
+        self.arriving.start(save(self._tab_showing(download.page) or self.tab))

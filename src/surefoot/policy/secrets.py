@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -164,7 +165,10 @@ def _totp(name: str, value: str) -> TOTP | None:
     import pyotp
 
     try:
-        totp = pyotp.parse_uri(value) if is_address else pyotp.TOTP(seed)
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # of a short seed, which the site chose and the user cannot change
+            totp = pyotp.parse_uri(value) if is_address else pyotp.TOTP(seed)
         if isinstance(totp, pyotp.TOTP) and totp.now():
             return totp
     except (ValueError, ArithmeticError):
