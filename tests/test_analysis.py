@@ -119,3 +119,15 @@ async def test_loop_looks_until_a_check_is_strictly_true(visit):
     watch = await page.loop(["text_contains=Waiting", "text_contains=Ready"], interval=0, max_steps=2)
     assert watch.status == "max_steps_reached"
     assert [list(look.checks.values()) for look in watch.trace] == [[True, False]] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# the steps\n["click Save", {"js": "1"}]',
+        '```json\r\n[\r\n  // first\r\n  "click Save",\r\n  {"js": "1"}\r\n]\r\n```\r\n',
+        "```\nclick Save\n\njs: 1\n```",
+    ],
+)
+def test_comments_and_code_fences_are_not_steps(text):
+    assert read_steps(text) == ["click Save", {"js": "1"}]

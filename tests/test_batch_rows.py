@@ -98,6 +98,8 @@ def test_a_workbook_keeps_the_zeros_it_shows_and_its_numbers_stay_numbers(plan, 
         ("A,B\n(kg),$\n1,2\n", "line 2 looks like units"),
         ("A,B\nx,y\nExported today\n", "line 3 .* has one cell"),
         ("A,A\nx,y\n", "two columns are named 'A'"),
+        ("A,B\n#DIV/0!,x\n", "line 2, column A: '#DIV/0!' has no value"),
+        ('[{"A": "x"},\n]', "line 2, at ']'.: a comma too many"),
         ("A,B\n", "no rows"),
         ("", "empty"),
         ("A,B\nИван,x\n".encode("cp1251"), "--encoding"),
@@ -159,3 +161,11 @@ def test_results_can_be_given_as_rows_and_a_column_named_status_is_kept(plan, tm
     assert out.read_text().startswith("Name,status,surefoot_status,surefoot_reason,")
     assert list(plan(out.read_bytes(), "add {Name}").jobs) == list(first.jobs)
     assert len(first.jobs) == 2
+
+
+def test_a_number_under_a_dates_header_is_not_sent_unasked(plan):
+    content = "Zip,start_date\n45657,45657\n"
+    with pytest.raises(UsageError, match="column start_date: '45657' may be a date's serial number"):
+        plan(content, "add {start_date}")
+    assert values(plan(content, "add {Zip}")) == [{"Zip": "45657"}]
+    assert values(plan(content, "add {start_date}", spelling=Spelling("as-written"))) == [{"start_date": "45657"}]

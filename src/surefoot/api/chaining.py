@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from surefoot.actions.registry import registry
 from surefoot.api.acting import happened, last_of
-from surefoot.core.errors import Refused, UsageError
+from surefoot.core.errors import Refused, UsageError, not_json
 from surefoot.core.outcome import Outcome
 from surefoot.core.text import clip
 
@@ -23,6 +23,8 @@ Prepared = str | Mapping[str, Any]
 """Words, `{"action": NAME, ...parameters}`, or `{"js": SCRIPT}`."""
 
 _SECONDS_BETWEEN_ATTEMPTS = 0.5
+_NOT_STEPS = ("#", "//", "```")
+"""Comments, and the fence round steps that were pasted from Markdown."""
 _FINAL_REFUSALS = ("invalid", "blocked", "repeat", "needs_human")
 
 
@@ -62,14 +64,15 @@ def _with_data(step: Link) -> str:
 
 
 def read_steps(text: str) -> list[Prepared]:
-    """A JSON list; or a step a line, each in words, a JSON object, or `js: SCRIPT`. `#` begins a comment."""
-    if text.lstrip().startswith("["):
-        return list(_parsed(text, "the list of steps"))
+    """A JSON list; or a step a line, each in words, a JSON object, or `js: SCRIPT`."""
+    lines = ["" if each.startswith(_NOT_STEPS) else each for each in map(str.strip, text.split("\n"))]
+    if "".join(lines).startswith("["):
+        return list(_parsed("\n".join(lines), "the list of steps"))
     steps: list[Prepared] = []
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(lines, 1):
         if line.startswith("js:"):
             steps.append({"js": line.removeprefix("js:").strip()})
-        elif line and not line.startswith("#"):
+        elif line:
             steps.append(_parsed(line, f"line {number}") if line.startswith("{") else line)
     return steps
 
@@ -78,7 +81,7 @@ def _parsed(text: str, what: str) -> Any:
     try:
         return json.loads(text)
     except ValueError as error:
-        raise UsageError(f"{what} is not JSON: {error}") from None
+        raise not_json(what, error) from None
 
 
 async def chain(page: Page, steps: Sequence[Prepared], on_error: OnError, retries: int) -> Chain:

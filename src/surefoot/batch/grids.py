@@ -12,7 +12,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import UsageError, not_json
 
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.I)
@@ -69,7 +69,7 @@ def json_grid(text: str) -> Grid:
             value, at = decoder.raw_decode(text, start.start())
             found.append(value)
     except ValueError as error:
-        raise UsageError(f"it is not JSON: {error}") from None
+        raise not_json("it", error) from None
     if len(found) == 1:
         inner = found[0].values() if isinstance(found[0], dict) else ()
         lists = [each for each in inner if isinstance(each, list) and each and isinstance(each[0], dict)]

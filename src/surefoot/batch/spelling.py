@@ -12,12 +12,17 @@ from surefoot.batch.grids import Exact, Lost
 from surefoot.batch.sheet import Sheet
 from surefoot.core.dates import MONTH, month_number
 from surefoot.core.errors import UsageError
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import spaced
 
 DateOrder = Literal["dmy", "mdy", "as-written"]
 DecimalMark = Literal["point", "comma", "as-written"]
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
+_FORMULA_FAULT = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)|#{5,}")
+_DAY_COUNT = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?")
+"""How a spreadsheet keeps the dates from 1927 to 2091."""
 _LONG_WHOLE = re.compile(r"\d{3,}\.0")
 _NUMBERS = {
     "point": re.compile(r"[-−]?(?:\d+|[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=\.))(?:\.\d+)?"),
@@ -55,10 +60,12 @@ class Spelling:
                 raise refuse(
                     cell, "is a long number whose last digits are lost: format the column as text, and retype it"
                 )
-            if isinstance(cell, Lost):
+            if isinstance(cell, Lost) or _FORMULA_FAULT.fullmatch(cell):
                 raise refuse(cell, "has no value: mend or calculate the formula, and save the workbook")
             if _CONTROL.search(cell):
                 raise refuse(cell, "holds a control character, which cannot be typed: remove it")
+            if _DAY_COUNT.fullmatch(cell) and self.dates != "as-written" and _names_a_date(column):
+                raise refuse(cell, "may be a date's serial number: format it as a date, or give --dates as-written")
         written = [each for each in cells if each and not isinstance(each, Exact)]
         dates = {each: found.groupdict() for each in written for form in _DATES if (found := form.fullmatch(each))}
         numbers = [each for each in written if any(form.fullmatch(each) for form in _NUMBERS.values())]
@@ -87,6 +94,11 @@ class Spelling:
         # A program that holds a column as floats writes each postcode as 90210.0.
         whole = all(_LONG_WHOLE.fullmatch(each) for each in plain.values())
         return {cell: number.removesuffix(".0") if whole else number for cell, number in plain.items()}
+
+
+def _names_a_date(column: str) -> bool:
+    name = spaced(column)
+    return "date" in name.split() or lexicon("synonyms")["birthday"].occurs_in(name)
 
 
 def _only_reading(

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from surefoot.cli.model_flags import ModelFlags
 from surefoot.core import limits
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import UsageError, not_json
 
 
 @Parameter(name="*")
@@ -140,4 +140,4 @@ def read_schema(path: Path) -> Any:
     except OSError as error:
         raise UsageError(f"--schema {path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"--schema {path} is not JSON: {error}") from None
+        raise not_json(f"--schema {path}", error) from None

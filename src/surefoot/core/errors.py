@@ -1,5 +1,6 @@
 """The errors that end a run or an action. Each message is one line that a user can act on."""
 
+from json import JSONDecodeError
 from typing import Literal
 
 Refusal = Literal[
@@ -50,3 +51,16 @@ class Refused(SurefootError):
     def __init__(self, kind: Refusal, reason: str) -> None:
         super().__init__(reason)
         self.kind = kind
+
+
+def not_json(what: str, error: Exception) -> UsageError:
+    """It quotes the place, which shows a comment or a code fence for what it is."""
+    if not isinstance(error, JSONDecodeError):
+        return UsageError(f"{what} is not JSON: {error}")
+    if not error.doc.strip():
+        return UsageError(f"{what} is empty")
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].partition("\n")[0][:30]
+    why = "a comma too many" if before.endswith(",") and after.startswith(("]", "}")) else error.msg
+    line = f"line {error.lineno}, " if "\n" in error.doc.strip() else ""
+    place = f"'{after}'" if after else "its end"
+    return UsageError(f"{what} is not JSON ({line}at {place}): {why}")
