@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 
 import pytest
 from pydantic import BaseModel
@@ -70,6 +71,7 @@ async def test_find_gives_each_match_with_its_row(visit):
     assert ["Ann" in each.context and "35" in each.context for each in await page.find("Ann")] == [True]
     first = (await page.find("Delete in Ann's row"))[0]
     assert first.element.role == "button" and "Ann" in first.context
+    assert re.fullmatch(r'[\d.]+ @e\d+ \w+ "35" in: .*Ann.*', str(await page.find("35")))
     assert "replaced free of charge" in str(await page.find("lost on the way"))
 
 

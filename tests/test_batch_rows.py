@@ -164,8 +164,8 @@ def test_results_can_be_given_as_rows_and_a_column_named_status_is_kept(plan, tm
 
 
 def test_a_number_under_a_dates_header_is_not_sent_unasked(plan):
-    content = "Zip,start_date\n45657,45657\n"
-    with pytest.raises(UsageError, match="column start_date: '45657' may be a date's serial number"):
-        plan(content, "add {start_date}")
+    content = "Zip,Start_Date\n45657,45657\n"
+    with pytest.raises(UsageError, match="column Start_Date: '45657' may be a date's serial number"):
+        plan(content, "add {Start_Date}")
     assert values(plan(content, "add {Zip}")) == [{"Zip": "45657"}]
-    assert values(plan(content, "add {start_date}", spelling=Spelling("as-written"))) == [{"start_date": "45657"}]
+    assert values(plan(content, "add {Start_Date}", spelling=Spelling("as-written"))) == [{"Start_Date": "45657"}]

@@ -1,4 +1,9 @@
+import json
 import re
+import shlex
+import signal
+import subprocess
+import sys
 from http.cookiejar import CookieJar
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlencode, urljoin
@@ -6,7 +11,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import pytest
 
-from surefoot.demo import serve
+from surefoot.demo import GOAL, Site, serve
 
 KETTLE = "/products/gooseneck-kettle"
 DETAILS = {"name": "Ada Lovelace", "email": "ada@example.com", "address": "12 Fern Lane", "delivery": "Express"}
@@ -108,3 +113,18 @@ def test_the_shop_closes_with_its_block():
         assert visitor(site)("/")[0] == 200
     with pytest.raises(URLError):
         visitor(site)("/")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C as a signal")
+def test_the_demo_buys_a_kettle_and_can_stay_open_for_the_command_that_it_printed():
+    command = [sys.executable, "-m", "surefoot", "demo", "--json", "--stay"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as demo:
+        try:
+            printed = shlex.split(demo.stderr.readline())
+            result = json.loads(demo.stdout.readline())
+            assert any("until Ctrl-C" in line for line in demo.stderr)
+            assert "Gooseneck Kettle" in visitor(Site(printed[-1], []))("/")[1]
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert printed[1:5] == ["surefoot", "run", GOAL, "--url"]
+    assert (result["status"], demo.returncode) == ("done", 0) and "/orders/" in result["url"]

@@ -166,7 +166,7 @@ def test_what_is_missing_is_named_before_a_browser_starts(options, fix):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr("surefoot.models.providers.find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r"pip install 'surefoot\[anthropic\]'"):
+    with pytest.raises(UsageError, match=r"pip install '\.\[anthropic\]'"):
         crew_for(model="anthropic:claude-haiku-4-5")
 
 

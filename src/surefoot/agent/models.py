@@ -6,8 +6,8 @@ from typing import Any
 
 from surefoot.actions.context import Doing
 from surefoot.actions.driver import Driver
+from surefoot.actions.mcp_servers import named_servers
 from surefoot.actions.registry import registry
-from surefoot.actions.tools import named_servers
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
 from surefoot.core.result import Usage

@@ -104,8 +104,9 @@ class Found:
     """Its whole row or card, as the view would show it."""
 
     def __str__(self) -> str:
-        alone = REF.findall(self.context) == [self.element.ref]
-        return f"{self.confidence:.2f} {'' if alone else f'{self.element.ref} in: '}{self.context}"
+        refs, ref = REF.findall(self.context), self.element.ref
+        which = "" if refs == [ref] else f"{ref if ref in refs else self.element} in: "
+        return f"{self.confidence:.2f} {which}{self.context}"
 
     def to_json(self) -> dict[str, Any]:
         return self.element.to_json() | {"confidence": self.confidence, "context": self.context}

@@ -19,9 +19,9 @@ from surefoot.agent.steering import Steering
 from surefoot.api.acting import Acted, act
 from surefoot.api.chaining import Chain, OnError, Prepared, chain
 from surefoot.api.keywords import PageKeywords, RunKeywords
+from surefoot.api.looping import Looks, loop
 from surefoot.api.observation import Matches, Observation, find
 from surefoot.api.thinking import Analysis, think
-from surefoot.api.watching import Watch, watch
 from surefoot.browser.storage import save_storage
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -129,10 +129,10 @@ class Page:
         """Runs steps that are words, `{"action": NAME, ...}` or `{"js": SCRIPT}`. One that sent a write is never retried."""
         return await chain(self, steps, on_error, retries)
 
-    async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> Watch:
+    async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> Looks:
         """Looks every `interval` seconds, with no action, until each `KIND=VALUE` check is true."""
         options = self._options({"expect": expect, "max_steps": max_steps})
-        return await watch(self._driver(), options.expect, interval, options.max_steps)
+        return await loop(self._driver(), options.expect, interval, options.max_steps)
 
     async def screenshot(self, *, marks: bool = False, full: bool = False) -> Path:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""

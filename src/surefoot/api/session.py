@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import io
-import json
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urljoin
@@ -70,28 +67,3 @@ class Session:
     async def close(self) -> None:
         self._page = None
         await self._browser.close()
-
-
-def with_data(outcome: Outcome) -> str:
-    """The outcome, followed by what was read, or by how to answer the dialog that it opened."""
-    if outcome.dialog:
-        return f"{outcome}\nanswer it with act: accept, dismiss, or type TEXT"
-    reads = outcome.data is not None and outcome.action in ("extract", "act")
-    return f"{outcome}\n{compact(outcome.data)}" if reads else str(outcome)
-
-
-def compact(data: Any) -> str:
-    """Text as it is, flat rows as CSV, which does not repeat their names, and anything else as JSON."""
-    if isinstance(data, str):
-        return data
-    if data and isinstance(data, list) and all(_is_flat(row) for row in data):
-        text = io.StringIO()
-        writer = csv.DictWriter(text, list(dict.fromkeys(name for row in data for name in row)), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(data)
-        return text.getvalue().rstrip("\n")
-    return json.dumps(data, ensure_ascii=False, default=str)
-
-
-def _is_flat(row: Any) -> bool:
-    return isinstance(row, dict) and not any(isinstance(cell, dict | list) for cell in row.values())

@@ -7,29 +7,20 @@ import traceback
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from surefoot.cli import relay
 from surefoot.cli.output import say_error
 from surefoot.core.errors import SurefootError, UsageError
-from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
-
-_EXIT_INTERRUPTED = 130
+from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES, EXIT_INTERRUPTED
 
 # Each is imported only when it is run.
-_COMMANDS = {
-    "run": "run:run",
-    **{name: f"recipes:{name}" for name in ("replay", "record", "export")},
-    "runs": "runs:runs",
-    "resume": "runs:resume",
-    "memory": "memory:memory",
-    "batch": "batch:batch",
-    "worker": "batch:worker",
-    "report": "report:report",
-    "demo": "demo:demo",
-    "doctor": "doctor:doctor",
-    **{name: f"session:{'open_' if name == 'open' else name}" for name in relay.COMMANDS},
-    "mcp": "mcp:mcp",
+_GROUPS = {
+    "Goals": ("run:run", "runs:runs", "runs:resume", "report:report", "memory:memory"),
+    "Recipes": ("recipes:replay", "recipes:record", "recipes:export"),
+    "Many runs": ("batch:batch", "worker:worker"),
+    "A browser for your own agent": (*(f"session:{each}" for each in relay.COMMANDS), "mcp:mcp"),
+    "Getting started": ("demo:demo", "doctor:doctor"),
 }
 
 app = App(
@@ -40,8 +31,11 @@ app = App(
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for _name, _home in _COMMANDS.items():
-    app.command(f"surefoot.cli.{_home}", name=_name)
+for _title, _homes in _GROUPS.items():
+    _group = Group.create_ordered(_title)
+    for _home in _homes:
+        _function = "session:open_" if _home == "session:open" else _home
+        app.command(f"surefoot.cli.{_function}", name=_home.partition(":")[2], group=_group)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -49,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     as_json = "--json" in arguments
     try:
         if set(arguments) <= {"--help", "-h"}:
-            for name in _COMMANDS:
+            for name in list(app):
                 _ = app[name]  # loads it, so that the list can say what it does
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except (CycloptsError, UsageError) as error:
@@ -59,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say_error(str(error), as_json)
     except KeyboardInterrupt:
         say_error("interrupted", as_json)
-        return _EXIT_INTERRUPTED
+        return EXIT_INTERRUPTED
     except Exception as error:
         say_error(f"a fault in Surefoot itself: {type(error).__name__}: {error}", as_json)
         traceback.print_exc()

@@ -1,10 +1,13 @@
-"""Asking the person at the terminal."""
+"""The person at the terminal: what they are asked, and their Ctrl-C."""
 
 from __future__ import annotations
 
 import asyncio
+import contextlib
+import signal
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import Any
 
@@ -48,3 +51,21 @@ async def _typed(question: str) -> str | None:
 def _at_the_window(_request: str) -> bool:
     """Whoever asked for a headed browser is watching it, and has been told what to do by the run's notice."""
     return True
+
+
+@contextlib.contextmanager
+def asked_to_stop() -> Iterator[threading.Event]:
+    """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
+    asked = threading.Event()
+
+    def hear(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        asked.set()
+        say_aside("Finishing the rows that are under way. Interrupt again to stop at once.")
+
+    before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield asked
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,12 +1,9 @@
-"""`surefoot batch` and `surefoot worker`."""
+"""`surefoot batch`."""
 
 from __future__ import annotations
 
-import contextlib
 import os
-import signal
-import threading
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -16,14 +13,13 @@ from cyclopts import Parameter, validators
 from surefoot.cli.flags import RunFlags
 from surefoot.cli.output import say, say_aside, say_json
 from surefoot.core.errors import UsageError
-from surefoot.core.result import EXIT_CODES, Status
+from surefoot.core.result import EXIT_CODES, EXIT_INTERRUPTED, Status
 
 if TYPE_CHECKING:
     from surefoot.batch.foreman import Foreman
     from surefoot.batch.plan import Plan
 
 _ROWS_SHOWN = 5
-_EXIT_INTERRUPTED = 130
 _WORST_FIRST: tuple[Status, ...] = ("error", "needs_human", "failed", "stuck")
 _POSITIVE = Parameter(validator=validators.Number(gt=0))
 
@@ -91,9 +87,8 @@ def batch(
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     path = asked.rows or Path(goal)
     out = _destination(asked.out, path)
-    options = with_the_terminal(flags) | {
-        "on_question": None
-    }  # a row that has to ask needs a human, and the rest go on
+    # A row that has to ask needs a human, and the rest go on.
+    options = with_the_terminal(flags) | {"on_question": None}
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
     if _is_recipe(goal):
@@ -147,12 +142,13 @@ def _carry_out(
     from surefoot.batch.foreman import Limits
     from surefoot.batch.report import write_report
     from surefoot.batch.shift import shift
+    from surefoot.cli.asking import asked_to_stop
     from surefoot.cli.tally import tally
 
     at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
     limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
     with (
-        _asked_to_stop() as interrupted,
+        asked_to_stop() as interrupted,
         shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as foreman,
     ):
         foreman.take_stock(retry=asked.retry)
@@ -165,12 +161,10 @@ def _carry_out(
         finally:
             write_report(plan.sheet, foreman.endings.values(), out)
     code = _sum_up(foreman, out, as_json)
-    return _EXIT_INTERRUPTED if interrupted.is_set() else code
+    return EXIT_INTERRUPTED if interrupted.is_set() else code
 
 
 def _sum_up(foreman: Foreman, out: Path, as_json: bool) -> int:
-    from collections import Counter
-
     endings = foreman.endings.values()
     counts = Counter(each.status for each in endings)
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
@@ -193,53 +187,3 @@ def _sum_up(foreman: Foreman, out: Path, as_json: bool) -> int:
     else:
         say(f"{status}: {reason}")
     return EXIT_CODES[status]
-
-
-def worker(*, headed: bool = False, proxy: str | None = None) -> int:
-    """Run rows from the PostgreSQL that SUREFOOT_STORE names, until stopped. Secrets come from this environment.
-
-    Parameters
-    ----------
-    headed
-        Show the browser's window.
-    proxy
-        Such as http://user:password@host:3128.
-    """
-    from surefoot.batch.board import Board
-    from surefoot.batch.job import Ending
-    from surefoot.batch.queue import Queue
-    from surefoot.batch.worker import Worker
-    from surefoot.store.opening import open_store
-
-    def tell(ending: Ending) -> None:
-        if ending.status != "not_run":
-            say_aside(f"{ending.run_id} {ending.status}: {ending.reason}".lstrip())
-
-    store = open_store()
-    if store.is_sqlite:
-        raise UsageError("workers share a PostgreSQL: set SUREFOOT_STORE to its URL. On one machine, batch needs none")
-    board = Board(store)
-    queue = Queue(board)
-    with _asked_to_stop() as stop, Worker(board, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
-        say_aside(f"worker {queue.worker} is taking rows from {store.name}")
-        while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
-            pass
-    return 0
-
-
-@contextlib.contextmanager
-def _asked_to_stop() -> Iterator[threading.Event]:
-    """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
-    asked = threading.Event()
-
-    def hear(number: int, _: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        asked.set()
-        say_aside("Finishing the rows that are under way. Interrupt again to stop at once.")
-
-    before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield asked
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

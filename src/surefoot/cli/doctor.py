@@ -7,9 +7,10 @@ import sys
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from surefoot.cli.output import say_json
 from surefoot.core.errors import SurefootError
+from surefoot.core.result import EXIT_CODES
 
-_BROKEN = 5
 _START_SECONDS = 60
 _STYLES = {"ok": "green", "note": "dim", "warning": "yellow", "error": "bold red"}
 _MODEL_KEYS = (
@@ -31,7 +32,7 @@ class _Finding:
 
 
 def doctor(*, json: bool = False) -> int:
-    """Print the findings. The exit code is 5 if no run could work, else 0."""
+    """Say what this machine has, and how to mend what it lacks. The exit code is 5 if no run could work."""
     findings = {
         "python": _Finding("ok", f"{sys.version.split()[0]} at {sys.executable}"),
         "browser": _browser(),
@@ -42,12 +43,10 @@ def doctor(*, json: bool = False) -> int:
     }
     ok = all(finding.status != "error" for finding in findings.values())
     if json:
-        from json import dumps
-
-        print(dumps({"ok": ok, "checks": {name: asdict(finding) for name, finding in findings.items()}}))
+        say_json({"ok": ok, "checks": {name: asdict(finding) for name, finding in findings.items()}})
     else:
         _print(findings)
-    return 0 if ok else _BROKEN
+    return 0 if ok else EXIT_CODES["error"]
 
 
 def _browser() -> _Finding:

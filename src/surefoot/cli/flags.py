@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from surefoot.cli.model_flags import ModelFlags
 from surefoot.core import limits
 from surefoot.core.errors import UsageError, not_json
 
@@ -68,6 +67,33 @@ class GuardFlags:
         """As plain data, with nobody to ask."""
         same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only")}
         return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class ModelFlags:
+    model: list[str] = field(default_factory=list)
+    """PROVIDER:NAME of a language model. Each takes over when the one before is stuck."""
+    model_mode: Literal["tools", "vision", "choice"] = "tools"
+    """`vision` shows a model screenshots only; `choice` gives a small one a short list of steps."""
+    grounding_model: str | None = None
+    """The model that picks an element when words alone do not."""
+    extraction_model: str | None = None
+    """The model that reads data which has no clear structure."""
+    validator_model: str | None = None
+    """A model that checks each claim of success against the evidence."""
+    max_cost: float | None = None
+    """The most to spend on models, in US dollars."""
+    price: list[str] = field(default_factory=list)
+    """MODEL=IN,OUT: dollars for a million tokens, where the price is not known."""
+    temperature: float | None = None
+    """The temperature of the models that navigate."""
+    instructions: str = ""
+    """Words to add to the models' prompt."""
+
+    def model_options(self) -> dict[str, Any]:
+        same = {each.name: getattr(self, each.name) for each in fields(ModelFlags) if each.name != "price"}
+        return same | {"prices": dict(map(_price, self.price))}
 
 
 @Parameter(name="*")
@@ -131,6 +157,13 @@ def _variable(written: str) -> tuple[str, str]:
     if not (name and equals):
         raise UsageError(f"--var takes NAME=VALUE, not '{written}'")
     return name, value
+
+
+def _price(written: str) -> tuple[str, list[str]]:
+    model, _, dollars = written.rpartition("=")
+    if not model or dollars.count(",") != 1:
+        raise UsageError(f"--price takes MODEL=IN,OUT, such as ollama:qwen3=0,0, not '{written}'")
+    return model, dollars.split(",")
 
 
 def read_schema(path: Path) -> Any:

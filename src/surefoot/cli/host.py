@@ -16,6 +16,7 @@ from typing import Any
 
 from surefoot.cli import app, hosted
 from surefoot.cli.relay import Place
+from surefoot.core.result import EXIT_INTERRUPTED
 
 
 class _Caller:
@@ -89,7 +90,7 @@ def _obey(caller: _Caller, request: dict[str, Any]) -> int:
         with caller.waiting():
             return app.main(request["arguments"])
     except KeyboardInterrupt:
-        return 130
+        return EXIT_INTERRUPTED
     finally:
         sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
 

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 import secrets
 import socket
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
-from surefoot.cli.flags import BrowserFlags, GuardFlags
-from surefoot.cli.model_flags import ModelFlags
+from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
 from surefoot.cli.output import say_aside
 from surefoot.core.errors import UsageError
 
@@ -27,7 +24,7 @@ def mcp(
     enable: list[str] | None = None,
     browser: BrowserFlags | None = None,
     guards: GuardFlags | None = None,
-    models: Annotated[ModelFlags | None, Parameter(name="*")] = None,
+    models: ModelFlags | None = None,
 ) -> int:
     """Serve the session commands, and whole goals, as MCP tools on standard input and output.
 

@@ -11,6 +11,7 @@ from surefoot.cli.output import say, say_json
 from surefoot.core.errors import UsageError
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, nearest, site_of
 from surefoot.store.opening import open_store
+from surefoot.store.recipes import StoredRecipe
 
 memory = App(name="memory", help="List, search and forget what runs have learned. SUREFOOT_MEMORY=off turns it off.")
 
@@ -72,26 +73,15 @@ def forget(*ids: str, site: str | None = None, kind: Kind | None = None, all: bo
 
 
 def _remembered(site: str | None, kind: Kind | None) -> list[Memory]:
-    """A learned recipe is shown as one more memory."""
     store = open_store()
-    recipes = [
-        Memory(
-            site_of(r.url),
-            "recipe",
-            r.recipe.get("goal", ""),
-            r.url,
-            "run",
-            r.created,
-            r.accessed,
-            None,
-            r.uses,
-            r.failures,
-            r.id,
-        )
-        for r in store.recipes.all()
-    ]
-    every = sorted([*store.memories.of(), *recipes], key=lambda each: -each.accessed)
+    every = sorted([*store.memories.of(), *map(_as_memory, store.recipes.all())], key=lambda each: -each.accessed)
     return [each for each in every if kind in (None, each.kind) and (not site or each.site == site_of(site))]
+
+
+def _as_memory(kept: StoredRecipe) -> Memory:
+    """A learned recipe is shown as one more memory."""
+    history = (kept.created, kept.accessed, None, kept.uses, kept.failures)
+    return Memory(site_of(kept.url), "recipe", kept.recipe.get("goal", ""), kept.url, "run", *history, kept.id)
 
 
 def _show(found: list[Memory], as_json: bool) -> None:

@@ -14,10 +14,6 @@ from surefoot.core.text import clip
 _THE_RUNS_OWN = ("url", "var", "dry_run")
 
 
-def when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
-
-
 def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> None:
     """List the latest runs, or delete old ones.
 
@@ -44,7 +40,7 @@ def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> N
         {
             "run_id": each.id,
             "status": "interrupted" if each.status == "running" and is_alive(each) is False else each.status,
-            "started": when(each.started),
+            "started": time.strftime("%Y-%m-%d %H:%M", time.localtime(each.started)),
             "goal": each.goal,
             "url": each.url,
             "reason": each.reason,

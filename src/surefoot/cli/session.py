@@ -115,7 +115,7 @@ def act(*words: str, flags: SessionFlags = _PLAIN, guards: GuardFlags | None = N
 
     Exactly, as an action and its parameters: `act fill target=@e7 'text=Salt, and then pepper'`.
     """
-    from surefoot.api.session import with_data
+    from surefoot.api.printing import with_data
 
     _lay_down(guards)
     if params := _exact(words):
@@ -165,7 +165,7 @@ def extract(
         Write the data to this file: .csv, .xlsx, .json, .jsonl, .md or .txt.
     """
     from surefoot.api.page import extraction
-    from surefoot.api.session import compact
+    from surefoot.api.printing import compact
     from surefoot.extraction.files import check_destination, write_data
 
     if out:
@@ -237,8 +237,8 @@ def loop(*, expect: list[str], interval: float = 1, max_steps: int = 30, flags: 
     max_steps
         The most looks to take (30).
     """
-    watch = on_page(lambda page: page.loop(expect, interval=interval, max_steps=max_steps))
-    return flags.tell(watch, watch.to_json(), watch.status == "goal_achieved")
+    looks = on_page(lambda page: page.loop(expect, interval=interval, max_steps=max_steps))
+    return flags.tell(looks, looks.to_json(), looks.status == "goal_achieved")
 
 
 def screenshot(

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     DirectoryPath,
     Field,
@@ -28,6 +29,11 @@ Pace = Literal["fast", "human"]
 CrewMember = Literal["recipe", "builtin", "model"]
 ModelMode = Literal["tools", "vision", "choice"]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+T = TypeVar("T")
+_OR_ONE = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else () if given is None else given)
+Several = Annotated[Sequence[T], _OR_ONE]
+"""One may be given alone."""
 
 
 def explain(error: ValidationError) -> str:
@@ -80,17 +86,12 @@ class BrowserOptions(_Checked):
     proxy: str | None = Field(default=None, repr=False)
     load_storage: FilePath | None = None
     save_storage: Path | None = None
-    extensions: Sequence[DirectoryPath] = ()
+    extensions: Several[DirectoryPath] = ()
     """Folders of unpacked extensions."""
-    init_scripts: Sequence[FilePath] = ()
+    init_scripts: Several[FilePath] = ()
     """JavaScript files that run in every page and frame before its own scripts."""
     attention: bool = False
     """Let where a person's pointer lingers say which element is meant."""
-
-    @field_validator("extensions", "init_scripts", mode="before")
-    @classmethod
-    def _one_path_is_a_list(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str | Path) else given
 
     @model_validator(mode="after")
     def _go_together(self) -> Self:
@@ -109,7 +110,7 @@ class BrowserOptions(_Checked):
 
 
 class ModelOptions(_Checked):
-    model: Sequence[str] = ()
+    model: Several[str] = ()
     """`PROVIDER:NAME`, weakest first. By default, `SUREFOOT_MODEL`."""
     model_mode: ModelMode = "tools"
     grounding_model: str | None = None
@@ -125,43 +126,33 @@ class ModelOptions(_Checked):
     on_question: Callable[..., Any] | None = Field(default=None, exclude=True)
     """Given a model's question, returns the user's answer, or None if there is none."""
 
-    @field_validator("model", mode="before")
-    @classmethod
-    def _one_model_is_a_list(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given or ()
-
 
 class GuardOptions(_Checked):
-    allow: Sequence[str] = ()
+    allow: Several[str] = ()
     """If any are given, only these hosts and the start's are reached."""
-    deny: Sequence[str] = ()
+    deny: Several[str] = ()
     read_only: bool = False
     confirm: StrictBool | Callable[[Approval], Reply] = False
     """Asked before anything is saved, sent, paid or deleted. True means that it must be asked, and nobody is there."""
     hand_over: Callable[[str], Reply] | None = None
     """Told what only a person can do in the browser. If it answers True, the run waits until that has been done."""
-    secrets: Sequence[str] | Mapping[str, str] = Field(default=(), repr=False)
+    secrets: Annotated[Sequence[str] | Mapping[str, str], _OR_ONE] = Field(default=(), repr=False)
     """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
-    files: Sequence[FilePath] = ()
+    files: Several[FilePath] = ()
     folder: DirectoryPath | None = None
     """The one folder in which files may be read and written."""
-    commands: Sequence[str] = ()
+    commands: Several[str] = ()
     """The programs that may be run, each with any first arguments that it must have."""
-
-    @field_validator("allow", "deny", "secrets", "files", "commands", mode="before")
-    @classmethod
-    def _one_is_a_list_of_one(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given
 
 
 class RunOptions(ModelOptions, GuardOptions):
     url: str | None = None
     output_schema: Any = Field(default=None, alias="schema")
     """A type that pydantic can validate, or a JSON Schema."""
-    crew: Sequence[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
-    expect: Sequence[Check] = ()
+    crew: Several[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
+    expect: Several[Check] = ()
     variables: Mapping[str, str] = {}
-    enable: Sequence[str] = Field(default=(), validate_default=True)
+    enable: Several[str] = Field(default=(), validate_default=True)
     """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
     screenshots: bool = False
@@ -180,8 +171,3 @@ class RunOptions(ModelOptions, GuardOptions):
     def _with_what_is_implied(cls, given: Sequence[str], info: ValidationInfo) -> Sequence[str]:
         implied = {"read_file": "folder", "write_file": "folder", "command": "commands"}
         return [*given, *(name for name, option in implied.items() if info.data.get(option) and name not in given)]
-
-    @field_validator("crew", "expect", "enable", mode="before")
-    @classmethod
-    def _one_is_a_list(cls, given: Any) -> Any:
-        return [given] if isinstance(given, str) else given

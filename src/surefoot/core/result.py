@@ -11,6 +11,7 @@ Status = Literal["done", "failed", "stuck", "needs_human", "error"]
 
 EXIT_CODES: dict[Status, int] = {"done": 0, "failed": 1, "stuck": 3, "needs_human": 4, "error": 5}
 EXIT_BAD_USAGE = 2
+EXIT_INTERRUPTED = 130
 
 
 @dataclass(frozen=True, slots=True)

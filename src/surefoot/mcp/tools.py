@@ -16,7 +16,8 @@ from surefoot.actions.registry import registry
 from surefoot.api.acting import happened
 from surefoot.api.chaining import OnError
 from surefoot.api.page import extraction
-from surefoot.api.session import Session, compact, with_data
+from surefoot.api.printing import compact, with_data
+from surefoot.api.session import Session
 from surefoot.core.errors import UsageError
 from surefoot.core.options import explain
 from surefoot.policy.addresses import address_in
@@ -176,8 +177,8 @@ async def chain(
 async def loop(session: Session, expect: list[str], interval: float = 1, max_steps: int = 30) -> types.CallToolResult:
     """Wait, looking every interval seconds, until each check is true: text_contains=X, url_contains=X,
     title_contains=X or element_exists=X."""
-    watch = await session.page.loop(_without_scripts(expect), interval=interval, max_steps=max_steps)
-    return said(watch, watch.status == "goal_achieved")
+    looks = await session.page.loop(_without_scripts(expect), interval=interval, max_steps=max_steps)
+    return said(looks, looks.status == "goal_achieved")
 
 
 @_tool(_READS)

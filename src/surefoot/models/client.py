@@ -13,7 +13,6 @@ import time
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any
 
 from pydantic_ai import exceptions as faults
 from pydantic_ai.direct import model_request
@@ -41,10 +40,9 @@ from surefoot.core.settings import settings
 from surefoot.core.text import clip
 from surefoot.models.prices import cost_of
 from surefoot.models.providers import connect
+from surefoot.models.schemas import Json
 
 log = logging.getLogger(__name__)
-
-Json = dict[str, Any]
 
 SECONDS_BETWEEN_TRIES = (1.0, 3.0, 9.0)
 SECONDS_FOR_A_CALL = 180.0

@@ -37,7 +37,7 @@ def check(name: str) -> None:
         raise UsageError(f"the model '{name}' is not PROVIDER:NAME, with a provider such as {', '.join(_NEEDS)}")
     needs = _NEEDS.get(provider)
     if not all(map(_is_installed, ("pydantic_ai", needs.module if needs else "pydantic_ai"))):
-        raise UsageError(f"{name} needs an extra: pip install 'surefoot[{(needs or _OPENAI).extra}]'")
+        raise UsageError(f"{name} needs an extra: in Surefoot's clone, pip install '.[{(needs or _OPENAI).extra}]'")
     if not needs:
         connect(name)
     elif needs.variables and not any(map(os.environ.get, needs.variables)):

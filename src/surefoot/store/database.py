@@ -40,7 +40,9 @@ class Store:
                 json_serializer=partial(json.dumps, default=str),
             )
         except ImportError:
-            raise StoreError("a PostgreSQL store needs its driver: install surefoot[postgres]") from None
+            raise StoreError(
+                "a PostgreSQL store needs its driver: in Surefoot's clone, pip install '.[postgres]'"
+            ) from None
         try:
             self._prepare()
         except StoreError:

@@ -17,9 +17,8 @@ from surefoot.core.errors import Refused
 from surefoot.core.options import Check
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Point
+from surefoot.models.schemas import Json
 from surefoot.navigators.model.claims import shows
-
-Json = dict[str, Any]
 
 _PLACE = re.compile(r"[(\[]?\s*\d+(?:\.\d+)?(?:\s*,\s*\d+(?:\.\d+)?){1,3}\s*[)\]]?")
 _MEANT_TO_LEAVE = ("navigate", "back", "forward", "reload", "tab", "web_search")

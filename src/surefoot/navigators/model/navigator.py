@@ -25,7 +25,7 @@ class ModelNavigator:
 
     async def pursue(self, task: Task) -> Conclusion:
         from surefoot.actions.assistants import assisted
-        from surefoot.actions.tools import connected
+        from surefoot.actions.mcp_servers import connected
         from surefoot.models.client import LanguageModel, NoAnswer
         from surefoot.navigators.model.choice import choose_steps
         from surefoot.navigators.model.loop import ToolLoop

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 from pydantic_ai.tools import ToolDefinition
 
 from surefoot.actions.registry import Action, registry
+from surefoot.models.schemas import Json, portable
 from surefoot.navigators.model.layers import PICTURES, Layer
-
-Json = dict[str, Any]
 
 _COMMON = {"click": ("target",), "fill": ("target", "text"), "press": ("key", "target"), "navigate": ("url",)}
 """These have a tool each, with their usual parameters. The other built-in actions share `do`."""
 _TAKES_EXPECT = ("click", "press")
 _NOT_OFFERED = ("assert", "if", "fill_form", "slide", "extract", "answer", "screenshot", "note", "call_tool")
 """Another tool does their work."""
-_KEPT_IN_SCHEMAS = ("type", "description", "enum", "required")
-_DEEPEST = 6
 
 
 class _Arguments(BaseModel):
@@ -128,29 +125,3 @@ def manual(action: Action) -> str:
     schema = action.schema.model_json_schema()
     parameters = {name: each for name, each in portable(schema, schema)["properties"].items() if name != "intent"}
     return f"{action.name}: {action.description} Parameters: {parameters}"
-
-
-def portable(part: Any, root: Json, depth: int = 0) -> Json:
-    """A schema in the subset that OpenAI, Anthropic and Gemini all take: no references, unions, defaults or bounds.
-
-    It may promise less than the original, against which every call is still validated.
-    """
-    if not isinstance(part, dict) or depth > _DEEPEST:
-        return {"type": "string"}
-    rest = {key: value for key, value in part.items() if key not in ("$ref", "anyOf", "oneOf", "allOf")}
-    if reference := part.get("$ref"):
-        defined = (root.get("$defs") or root.get("definitions") or {}).get(reference.rpartition("/")[2], {})
-        return portable(defined | rest, root, depth + 1)
-    choices = (each for key in ("anyOf", "oneOf", "allOf") for each in part.get(key, ()) if isinstance(each, dict))
-    if first := next((each for each in choices if each.get("type") != "null"), None):
-        return portable(first | rest, root, depth)
-    kept = {key: part[key] for key in _KEPT_IN_SCHEMAS if key in part}
-    kinds = kept.get("type") or ("object" if "properties" in part else "string")
-    kept["type"] = next((each for each in ([kinds] if isinstance(kinds, str) else kinds) if each != "null"), "string")
-    if not all(isinstance(each, str) for each in kept.get("enum", ())):
-        kept["description"] = f"{kept.get('description', '')} One of {kept.pop('enum')}".strip()
-    if kept["type"] == "array":
-        kept["items"] = portable(part.get("items"), root, depth + 1)
-    if "properties" in part:
-        kept["properties"] = {name: portable(each, root, depth + 1) for name, each in part["properties"].items()}
-    return kept

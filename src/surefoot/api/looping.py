@@ -36,7 +36,7 @@ class Look:
 
 
 @dataclass(frozen=True, slots=True)
-class Watch:
+class Looks:
     status: Literal["goal_achieved", "max_steps_reached"]
     trace: list[Look]
 
@@ -49,7 +49,7 @@ class Watch:
         return asdict(self)
 
 
-async def watch(driver: Driver, expect: Sequence[Check], interval: float, max_steps: int) -> Watch:
+async def loop(driver: Driver, expect: Sequence[Check], interval: float, max_steps: int) -> Looks:
     if not expect:
         raise UsageError("expect: say what to wait for, such as text_contains=Done")
     if not 0 <= interval < math.inf:
@@ -62,7 +62,7 @@ async def watch(driver: Driver, expect: Sequence[Check], interval: float, max_st
         changed = change(before or page, page)[:_MOST_LINES_OF_CHANGE]
         trace.append(Look(step, round(time.monotonic() - started, 2), page.url, page.title, checks, changed))
         if all(checks.values()):
-            return Watch("goal_achieved", trace)
+            return Looks("goal_achieved", trace)
         await driver.events.emit(Event("notice", f"look {step} of {max_steps}: not yet"))
         before = page
-    return Watch("max_steps_reached", trace)
+    return Looks("max_steps_reached", trace)

@@ -1,0 +1,31 @@
+"""What was read, in the few tokens that the session commands and the MCP tools print."""
+
+from __future__ import annotations
+
+import csv
+import io
+from typing import Any
+
+from surefoot.core.figures import as_grid, as_text
+from surefoot.core.outcome import Outcome
+
+
+def with_data(outcome: Outcome) -> str:
+    """The outcome, followed by what was read, or by how to answer the dialog that it opened."""
+    if outcome.dialog:
+        return f"{outcome}\nanswer it with act: accept, dismiss, or type TEXT"
+    reads = outcome.data is not None and outcome.action in ("extract", "act")
+    return f"{outcome}\n{compact(outcome.data)}" if reads else str(outcome)
+
+
+def compact(data: Any) -> str:
+    """Text as it is, flat rows as CSV, which does not repeat their names, and anything else as JSON."""
+    if not ((grid := as_grid(data)) and all(map(_is_flat, data))):
+        return as_text(data, indent=None)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(grid)
+    return text.getvalue().rstrip("\n")
+
+
+def _is_flat(row: dict[str, Any]) -> bool:
+    return not any(isinstance(cell, dict | list) for cell in row.values())

@@ -1,0 +1,39 @@
+"""`surefoot worker`."""
+
+from __future__ import annotations
+
+from surefoot.cli.asking import asked_to_stop
+from surefoot.cli.output import say_aside
+from surefoot.core.errors import UsageError
+
+
+def worker(*, headed: bool = False, proxy: str | None = None) -> int:
+    """Run rows from the PostgreSQL that SUREFOOT_STORE names, until stopped. Secrets come from this environment.
+
+    Parameters
+    ----------
+    headed
+        Show the browser's window.
+    proxy
+        Such as http://user:password@host:3128.
+    """
+    from surefoot.batch.board import Board
+    from surefoot.batch.job import Ending
+    from surefoot.batch.queue import Queue
+    from surefoot.batch.worker import Worker
+    from surefoot.store.opening import open_store
+
+    def tell(ending: Ending) -> None:
+        if ending.status != "not_run":
+            say_aside(f"{ending.run_id} {ending.status}: {ending.reason}".lstrip())
+
+    store = open_store()
+    if store.is_sqlite:
+        raise UsageError("workers share a PostgreSQL: set SUREFOOT_STORE to its URL. On one machine, batch needs none")
+    board = Board(store)
+    queue = Queue(board)
+    with asked_to_stop() as stop, Worker(board, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
+        say_aside(f"worker {queue.worker} is taking rows from {store.name}")
+        while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
+            pass
+    return 0
