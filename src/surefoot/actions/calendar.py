@@ -56,21 +56,20 @@ def _day_number(element: Element) -> int | None:
 
 
 def open_calendar(snapshot: Snapshot) -> Calendar | None:
-    """The smallest thing on the page that holds a month's days and says which month it is."""
+    """The smallest thing on the page that holds a month's days, says which month it is, and can turn or at least floats."""
+    found = []
     for first in (each for each in snapshot.elements if _day_number(each) == 28):
         for holder in [*first.ancestors()][:7]:
             days = [each for each in holder.walk() if _day_number(each)]
             said = " ".join(each.value or each.text for each in holder.walk() if not each.children and each not in days)
             month, year = _MONTH.search(said), _YEAR.search(said)
             if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 700:
-                found = Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days)
-                if (
-                    found.turner(True)
-                    or found.turner(False)
-                    or any(each.has("floating") for each in (holder, *holder.ancestors()))
-                ):
-                    return found
-    return None
+                found.append(Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days))
+                if holder.has("floating"):
+                    break
+    turning = (each for each in found if each.turner(True) or each.turner(False))
+    floating = (each for each in found if any(part.has("floating") for part in (each.holder, *each.holder.ancestors())))
+    return next(turning, None) or next(floating, None)
 
 
 @built_in(effect="sets")

@@ -7,6 +7,7 @@ import unicodedata
 from functools import lru_cache
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+_HYPHENATED = re.compile(r"\b(e(?=-mail)|pop(?=-up)|drop(?=-down))-(\w)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLAIN = str.maketrans("’‘“”–—", "''\"\"--")
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ing", ""), ("ed", ""), ("ly", ""), ("es", ""), ("s", ""))
@@ -23,7 +24,7 @@ def fold(text: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def words(text: str) -> tuple[str, ...]:
-    return tuple(word.removesuffix("'s") for word in _WORD.findall(fold(text).replace("e-mail", "email")))
+    return tuple(word.removesuffix("'s") for word in _WORD.findall(_HYPHENATED.sub(r"\1\2", fold(text))))
 
 
 @lru_cache(maxsize=50_000)

@@ -143,7 +143,7 @@ def _neighbours(element: Element) -> Iterator[Fact]:
         if (len(children) == 2 or beside) and all(len(parts(each)) == 1 for each in (first, second)):
             label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
             is_label = len(label.text.split()) <= 5 and not _is_figure(label) and not parts(label)[0].interactive
-            if is_label and len(value.text) <= 120 and parts(value)[0].role != "button":
+            if is_label and len(value.text) <= 120 and value.text != "*" and parts(value)[0].role != "button":
                 yield _fact(label, [value], stated=False)
 
 

@@ -56,6 +56,7 @@ def aliases(element: Element) -> list[Alias]:
     if element.interactive:
         found += (Alias(attributes.get(name, ""), name, 0.95) for name in ("text", "placeholder", "title"))
         found += (Alias(spaced(attributes.get(name, "")), name, 0.8) for name in ("name", "id", "data-testid"))
+        found.append(Alias(attributes.get("icon", ""), "icon", 0.9))
         found.append(Alias(attributes.get("remembered", ""), "memory", 0.85))
         found += (Alias(each.name, "text", 0.95) for each in element.walk() if each.role == "text")
     if element.is_field:

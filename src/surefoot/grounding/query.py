@@ -11,6 +11,7 @@ from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.grounding.terms import Term, terms
 
 _QUOTED = re.compile(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)""")
+_END_OF_A_LIST = re.compile(r"\b(top|topmost|bottom) (?:search )?(?:results?|hit|match|row|one|item|entry|record)\b")
 _NTH = re.compile(r"(\d+)(?:st|nd|rd|th)")
 
 
@@ -44,8 +45,8 @@ def read_query(text: str) -> Query:
             kind_words |= set(range(at, at + longest))
     places = ((at, _place(word)) for at, word in enumerate(said))
     nth_word, nth = next(((at, place) for at, place in places if place is not None), (None, None))
-    if nth is None and "record" in kinds and "top" in said:
-        nth_word, nth = said.index("top"), 0
+    if nth is None and (end := _END_OF_A_LIST.search(" ".join(said))):
+        nth_word, nth = said.index(end[1]), 0 if end[1].startswith("top") else -1
     quoted = tuple(double or single for double, single in _QUOTED.findall(text))
     return Query(text.strip(), found, quoted, frozenset(kinds), frozenset(kind_words), nth, nth_word)
 

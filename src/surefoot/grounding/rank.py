@@ -16,7 +16,7 @@ from surefoot.grounding.query import Query, kinds_of, read_query
 from surefoot.grounding.results import results_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, terms
 from surefoot.models.embedder import embedder
-from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.context import cell_texts, column_title, described, form_of, record_of
 
 Wanted = Literal["any", "clickable", "field", "toggle", "file"]
 
@@ -70,7 +70,7 @@ def rank(words: str, snapshot: Snapshot, among: Iterable[Element], *, meaning: b
     scored = (_Scorer(query, each, title, each in results).best() for each in elements)
     matches = [_weighed(each, snapshot) for each in scored if each]
     if meaning and all(each.confidence < LIKELY for each in matches):
-        matches += (_weighed(each, snapshot) for each in _by_meaning(query, elements))
+        matches += (_weighed(each, snapshot) for each in _by_meaning(query, elements, snapshot))
     matches.sort(key=lambda each: -each.confidence)
     matches = _at_position(query, matches, snapshot)
     return (_as_pointed(query, matches, elements, snapshot.attended) if snapshot.attended else matches)[:_MOST_MATCHES]
@@ -146,6 +146,8 @@ class _Scorer:
 
     def best(self) -> Match | None:
         found = [match for alias in aliases(self.element) if (match := self._by_name(alias))]
+        if "cell" in self.query.kinds and (title := column_title(self.element)):
+            found += filter(None, [self._by_name(Alias(title, "column", 1.0))])
         if self.is_result and not self.query.kinds - {"record"}:
             found.append(self._explain({}, 0.9, "one of the results"))
         elif self.element.interactive and (
@@ -196,7 +198,7 @@ class _Scorer:
             elif at == query.nth_word:
                 reasons.append("position")
             elif at in query.kind_words:
-                fits = query.kinds & kinds_of(self.element) or self.is_result
+                fits = query.kinds & kinds_of(self.element) or self.is_result or term.word == "cell"
                 strength *= (
                     1.0
                     if fits
@@ -210,7 +212,14 @@ class _Scorer:
                 fit, source = self._around(term)
                 strength *= fit or (0.94 if term.word in places else 0.55)
                 reasons += [source] if fit and source not in reasons else []
+        if "row" in reasons and not self._names_a_whole_cell():
+            strength *= 0.95  # "Nordpack" is sooner Nordpack than Nordpack UK
         return Match(self.element, strength, ", ".join(reasons))
+
+    def _names_a_whole_cell(self) -> bool:
+        said, record = {each.stem for each in self.query.terms}, record_of(self.element)
+        others = cell_texts(record) - {self.element.name} if record else ()
+        return any(said.issuperset(each.stem for each in terms(cell)) for cell in others if terms(cell))
 
     def _other_kind(self) -> float:
         return 0.93 if self.query.kinds & {"button", "link", "tab", "record"} or "option" in self.query.text else 0.7
@@ -222,11 +231,14 @@ class _Scorer:
         return (0.9, "page") if any(agreement(term, each) for each in self.title) else (0.0, "")
 
 
-def _by_meaning(query: Query, elements: list[Element]) -> list[Match]:
-    asked = " ".join(term.word for at, term in enumerate(query.terms) if not term.filler and at not in query.kind_words)
-    labelled = [each for each in elements if each.interactive and 0 < len(each.name) <= 60 and not names_a_record(each)]
-    labelled = [each for each in labelled[:400] if not are_opposites(asked, each.name)]
-    if not (asked.replace(" ", "").isalpha() and labelled and (model := embedder())):
+def _by_meaning(query: Query, elements: list[Element], snapshot: Snapshot) -> list[Match]:
+    said = [term for at, term in enumerate(query.terms) if not term.filler and at not in query.kind_words]
+    asked = " ".join(term.word for term in said)
+    labelled = [each for each in elements if each.interactive and 0 < len(each.name) <= 60 and not _is_data(each)]
+    labelled = [each for each in labelled[:400] if not (are_opposites(asked, each.name) or _differs(said, each))]
+    # Words that the page itself uses mean what it uses them for, and are no other way of saying some other label.
+    is_on_the_page = any(_says_all_of(said, each.name) for each in snapshot.elements if 0 < len(each.name) <= 60)
+    if is_on_the_page or not (asked.replace(" ", "").isalpha() and labelled and (model := embedder())):
         return []
     similarities = model.similarities(asked, [each.name for each in labelled])
     return [
@@ -234,13 +246,23 @@ def _by_meaning(query: Query, elements: list[Element]) -> list[Match]:
             each, min(SURE - 0.01, LIKELY + (similarity - _LEAST_SIMILARITY) * 0.35), "similar meaning", by_meaning=True
         )
         for each, similarity in zip(labelled, similarities, strict=True)
-        # "Member Cy Oak" is much like "Members", and that would drop Cy Oak.
-        if similarity >= _LEAST_SIMILARITY
-        and len(asked.split()) <= len(each.name.split()) + 1
-        and not _adds_to(query, each)
+        if similarity >= _LEAST_SIMILARITY and len(said) <= len(each.name.split()) + 1
     ]
 
 
-def _adds_to(query: Query, element: Element) -> bool:
-    """Whether the request has all of the label and more. Then it is no other way of saying the label."""
-    return all(any(agreement(asked, shown) for asked in query.terms) for shown in terms(element.name))
+def _is_data(element: Element) -> bool:
+    return (
+        names_a_record(element) or element.role == "option" or (element.role == "link" and bool(element.closest("row")))
+    )
+
+
+def _differs(said: list[Term], element: Element) -> bool:
+    """A title is not a description: each is listed with its own synonyms."""
+    senses = [{sense for each in side for sense in each.senses} for side in (said, terms(element.name))]
+    return element.is_field and all(senses) and senses[0].isdisjoint(senses[1])
+
+
+def _says_all_of(said: list[Term], label: str) -> bool:
+    shown = [each for each in terms(label) if not each.filler]
+    covered = all(any(asked.stem == each.stem for asked in said) for each in shown)
+    return covered and len(shown) * 2 >= len(said) > 0

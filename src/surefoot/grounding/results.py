@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import header_row, is_record
@@ -35,15 +36,13 @@ def main_records(snapshot: Snapshot) -> list[Element]:
 
 
 def opener_of(record: Element) -> Element | None:
-    """The control that opens a record: its title's link, else its first, else the record itself if that takes clicks."""
-    links = [
-        each
-        for each in record.walk()
-        if each.role in ("link", "clickable") and each.text and not looks_like_commit(each)
-    ]
+    """The control that opens a record: its title's link, else its first, else an icon that shows it, else itself."""
+    controls = [each for each in record.walk() if each.interactive and not (each.is_field or looks_like_commit(each))]
+    links = [each for each in controls if each.role in ("link", "clickable") and each.text]
     links = [each for each in links if not each.attributes.get("href", "").startswith(("mailto:", "tel:"))]
     titled = [each for each in links if each.closest("heading")]
-    return next(iter(titled + links), record if record.interactive else None)
+    showing = [each for each in controls if lexicon("page")["shows_a_record"].begins(each.name)]
+    return next(iter(titled + links + showing), record if record.interactive else None)
 
 
 def results_of(snapshot: Snapshot) -> list[Element]:

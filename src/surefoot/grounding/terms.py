@@ -17,7 +17,12 @@ NEAR_SPELLING = 0.8
 # A code, a number or an address is one word: SPRING10 must not meet SPRING10-VIP.
 _KEY = re.compile(r"[\w.+-]+@[\w.-]*\w|(?=[\w./:-]*\d)\w+(?:[-./:]\w+)+")
 _SYMBOLS = {"×": "close", "✕": "close", "✖": "close", "+": "plus", "›": "next", "»": "next", ">": "next", "→": "next",
-            "‹": "previous", "«": "previous", "<": "previous", "←": "previous", "☰": "menu", "⋮": "more", "…": "more"}  # fmt: skip
+            "‹": "previous", "«": "previous", "<": "previous", "←": "previous", "☰": "menu", "⋮": "more", "…": "more",
+            "⋯": "more", "...": "more", "-": "minus", "−": "minus"}  # fmt: skip
+_LONE_SYMBOL = re.compile(
+    rf"""(?:^|(?<=the ))["']?({"|".join(map(re.escape, _SYMBOLS))})["']?"""
+    r"(?= (?:button|icon|sign|menu|next to|beside|on|in|for)\b|$)"
+)
 _DAY = re.compile(r"(\d+)(?:st|nd|rd|th)")
 
 
@@ -32,11 +37,11 @@ class Term:
 
 
 def _split(text: str) -> tuple[str, ...]:
-    folded, found, at = fold(text), [], 0
+    folded, found, at = _LONE_SYMBOL.sub(lambda found: _SYMBOLS[found[1]], fold(text)), [], 0
     for key in _KEY.finditer(folded):
         found += [*words(folded[at : key.start()]), key[0]]
         at = key.end()
-    return (*found, *words(folded[at:])) or tuple(_SYMBOLS[each] for each in folded[:1] if each in _SYMBOLS)
+    return (*found, *words(folded[at:])) or tuple(_SYMBOLS[each] for each in text.strip()[:1] if each in _SYMBOLS)
 
 
 @cache

@@ -174,10 +174,25 @@ def rows(table: Element) -> list[Element]:
 
 @per_element
 def header_row(table: Element) -> Element | None:
+    return _own_header_row(table) or _header_row_above(table)
+
+
+def _own_header_row(table: Element) -> Element | None:
     for row in rows(table)[:3]:
         titles = [each for each in dict.fromkeys(columns(row)) if each.text]
         if len(titles) > 1 and all(each.role == "columnheader" for each in titles):
             return row
+    return None
+
+
+def _header_row_above(table: Element) -> Element | None:
+    """A head that stays put while the rows scroll is often a table of its own."""
+    for holder in islice((table, *table.ancestors()), 4):
+        siblings = holder.parent.children if holder.parent else [holder]
+        if at := siblings.index(holder):
+            above = next((each for each in islice(siblings[at - 1].walk(), 4) if each.role == "table"), None)
+            is_all_head = above and len(rows(above)) == 1 and abs(above.box.x - table.box.x) < 5
+            return _own_header_row(above) if above and is_all_head else None
     return None
 
 
@@ -244,4 +259,5 @@ def identity(element: Element) -> Identity:
 def described(element: Element) -> str:
     """`@e19 button "Delete" in row "Bob"`."""
     key = [each for each in key_of(element) if each != element.name]
-    return f'{element} in row "{" | ".join(key)[:80]}"' if key and not element.children else str(element)
+    is_in_a_row = key and not element.children and not element.closest("navigation", "menu", "columnheader")
+    return f'{element} in row "{" | ".join(key)[:80]}"' if is_in_a_row else str(element)

@@ -40,7 +40,7 @@ def _name(control: Element) -> None:
     label = None if title else _label_near(control)
     if label and not (hint and (label.closest("heading") or len(label.name.split()) > 4)):
         control.name = label.name.strip(" :*")
-        if not label.closest("heading"):
+        if label.role == "text" and not label.closest("heading"):
             label.add("label")
     else:
         control.name = title or hint or control.name or spaced(control.attributes.get("name", ""))
@@ -74,7 +74,8 @@ def _first_text(siblings: list[Element], last: bool) -> Element | None:
             continue
         if any(each.is_field for each in parts):
             return None
-        if texts := [each for each in parts if each.role == "text" and any(map(str.isalnum, each.name))]:
+        texts = [each for each in parts if each.role in ("text", "heading") and not each.children]
+        if texts := [each for each in texts if any(map(str.isalnum, each.name))]:
             return texts[0] if len(texts) <= 2 or not last else texts[-1]
     return None
 

@@ -109,7 +109,7 @@ def _inline(element: Element, terse: bool) -> str:
     else:
         text = (" | " if not terse and element.tag != "p" and is_record(element) else " ").join(filter(None, parts))
     if element.interactive:
-        return f"{element.ref} {element.role} {text}"
+        return f"{element.ref} {element.role} {text or element.name}"
     return f"# {text}" if element.role == "heading" else text
 
 

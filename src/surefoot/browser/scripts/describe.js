@@ -41,7 +41,9 @@ function roleOf(element, tag) {
   if (tag === "input") return ROLE_OF_INPUT[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
   if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (element.hasAttribute("tabindex") && /slider.?(handle|thumb)/i.test(element.getAttribute("class") ?? "")) return "slider";
+  if (tag === "th" && element.matches("[scope=row], :not(thead) > tr > :has(~ td:not(:empty))")) return "rowheader";
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
+  if ((tag === "header" || tag === "footer") && element.closest("main, article, section, form, dialog, [role=main], [role=dialog]")) return "";
   return ROLE_OF_TAG[tag] ?? "";
 }
 
@@ -89,21 +91,26 @@ const ICON_NOISE = setOf(
     "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
 );
 
-/** What the markup calls a picture: `icon-trash`, `#archive`, `pencil.svg`. @param {Element} element */
+/** @param {Element} element */
 function iconName(element) {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
-  for (const part of parts) {
+  for (const part of firstParts(element)) {
     const said = part.getAttribute("aria-label") ?? part.getAttribute("title") ?? part.getAttribute("alt");
     if (said?.trim()) return squash(said);
   }
-  const hidden = squash(wordsIn(element));
-  if (hidden) return hidden;
-  for (const part of parts.reverse()) {
+  return squash(wordsIn(element)) || pictureIn(element);
+}
+
+/** @param {Element} element */
+const firstParts = (element) => [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
+
+/** What the markup calls a picture: `icon-trash`, `#archive`, `pencil.svg`. @param {Element} element */
+function pictureIn(element) {
+  for (const part of firstParts(element).reverse()) {
     const source = part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : part.getAttribute("src");
     const file = source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop()?.replace(/[.?].*/, "");
     const classes = [...part.classList];
     const iconClasses = classes.filter((each) => /icon|^(fa|bi|mdi|lucide)-/i.test(each));
-    for (const hint of [part.getAttribute("data-icon"), file, iconClasses.join(" "), classes.slice(0, 3).join(" "), part.getAttribute("id")]) {
+    for (const hint of [part.getAttribute("data-icon") ?? part.getAttribute("data-testid"), file, iconClasses.join(" "), classes.slice(0, 3).join(" "), part.getAttribute("id")]) {
       const found = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
       const telling = new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)));
       if (telling.size) return [...telling].slice(0, 4).join(" ");

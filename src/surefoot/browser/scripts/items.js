@@ -119,7 +119,10 @@ function describeControl(element, item, above) {
   item.name = stated || caption;
   if (stated && caption && caption !== stated) more.attributes.text = caption;
   item.states += statesOf(element, item.tag, above.inForm);
-  if (!item.name && !isField && !/checkbox|radio|switch/.test(item.role)) guessName(element, item);
+  if (!caption && !isField && !/checkbox|radio|switch/.test(item.role)) {
+    if (!item.name) guessName(element, item);
+    if (element.firstElementChild) more.attributes.icon = pictureIn(element);
+  }
 
   // Children are kept for the controls among them, or for the several texts of a card.
   if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role))) item.controls = 0;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -17,7 +18,7 @@ from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.forms import confirm_button, send_button
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.literals import unquoted
+from surefoot.navigators.builtin.literals import as_digits, unquoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.navigators.builtin.targets import Found, find
@@ -27,16 +28,21 @@ from surefoot.perception.signals import consent_button, cookie_banner, dismiss_b
 _STATE_AT_END = re.compile(
     r"\s+(?:(?:is|are|stays|remains|to|back)\s+)*(?:(?:turned|switched|set to|left)\s+)?(not\s+)?(\w+)$"
 )
+_TIMES = re.compile(r"\s(twice|(\d\d?|two|three|four|five|six|seven|eight|nine|ten) times)\b")
 _POINTS_AT_A_CONTROL = ("click", "open", "choose", "filter", "sort")
 
 
 def clicks(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
     """The words after "click" name the control. Any other verb is part of its name: "send the invitation"."""
     among = candidates(now.page, "clickable")
-    if clause.verb in _POINTS_AT_A_CONTROL and (
-        found := find(clause.rest, now, among, place=clause.place, meaning=meaning)
-    ):
-        yield from _click(found, clause, 0.95 if clause.verb == "choose" else 1.0)
+    times = _TIMES.search(clause.rest)
+    wordings = [clause.rest[: times.start()] if times else clause.rest]
+    wordings += [f"{clause.rest} cell"] if clause.verb_words.lower().startswith("double") else []
+    for wording in wordings if clause.verb in _POINTS_AT_A_CONTROL else ():
+        if found := find(wording, now, among, place=clause.place, meaning=meaning):
+            again = 0 if not times else 1 if times[1] == "twice" else int(as_digits(times[2])) - 1
+            for move in _click(found, clause, 0.95 if clause.verb == "choose" else 1.0):
+                yield replace(move, then=(move,) * again)
     if clause.verb not in ("click", "keep", "ensure") and words(clause.text):
         verb = [each for each in terms(clause.text) if not each.filler][:1]
         named = [each for each in among if not each.is_field or each.is_toggle]

@@ -13,6 +13,8 @@ from surefoot.core.text import words
 from surefoot.navigators.builtin import explore
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
+from surefoot.navigators.builtin.chores.locating import locate
+from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
 from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialog
 from surefoot.navigators.builtin.ending import finish
@@ -20,8 +22,9 @@ from surefoot.navigators.builtin.goal import clauses_of
 from surefoot.navigators.builtin.login import log_in, logged_in, login_link, take_login
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.questions.answer import answer
-from surefoot.navigators.builtin.reading import is_commit, read
-from surefoot.navigators.builtin.seeking import opens_by_hover, seek
+from surefoot.navigators.builtin.reading import Reading, is_commit, read
+from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
+from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, take_suggestion
 from surefoot.navigators.builtin.wording import asks_a_question, is_commentary, is_hands_on, is_prose, misgiving
 from surefoot.perception.refs import REF
@@ -119,7 +122,7 @@ class Course:
         if self._needs_no_step():
             agenda.tick()
             return True
-        reading = await seek(pilot, agenda)
+        reading = await seek(pilot, agenda) or await self._in_another_list()
         if not reading:
             return await self._after_a_miss()
         if is_commit(reading.move) and (setting := self._setting_said_afterwards(reading.length)):
@@ -129,9 +132,20 @@ class Course:
         if not await opens_by_hover(pilot, agenda, reading):
             await carry_out(pilot, reading.move)
         agenda.tick(reading)
+        if reading.move.target:
+            await see_it_sorted(pilot, agenda, reading.move.target)
         await self._follow_up(reading.move, before)
         await self._make_way()
         return True
+
+    async def _in_another_list(self) -> Reading | None:
+        """A step on a record, among other steps, may not say which section to open first."""
+        pilot, agenda, clause = self.pilot, self.agenda, self.agenda.next
+        is_a_step = clause.verb not in ("open", "find", "type", "fill") and any(map(is_hands_on, agenda.left))
+        if pilot.entered or clause.is_optional or not (is_a_step and is_a_records_key(clause)):
+            return None
+        request = Request([clause])
+        return await seek(pilot, agenda) if request.subjects and await locate(pilot, request) else None
 
     def _needs_no_step(self) -> bool:
         """A remark; the Search button after a search that has been sent; a "confirm" after a write that asked for none."""

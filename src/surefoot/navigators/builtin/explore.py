@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
+from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import mentions, words
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records
-from surefoot.perception.context import column_title, record_of
+from surefoot.perception.context import cells, column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, search_boxes
 
 _LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8
 _MOST_PAGES = 30
+_MOST_PAGES_ON_A_GUESS = 4
 _MOST_SEARCHES = 3
 
 
@@ -55,41 +59,74 @@ async def wait_for_loading(pilot: Pilot) -> bool:
     return bool(expected) and not (await pilot.attempt("wait", seconds=5 if is_loading(page) else 2)).no_effect
 
 
-async def unfoldings(pilot: Pilot, near: Element | None = None) -> AsyncIterator[None]:
-    """Opens the page's folded sections, menus and other tabs one by one, pausing after each."""
+async def unfoldings(pilot: Pilot, wanted: str = "", near: Element | None = None) -> AsyncIterator[None]:
+    """Opens the page's folded sections, menus and other tabs one by one, pausing after each. The named come first."""
+    page = pilot.now.page
+    first_tab = next((each for each in page.controls if each.role == "tab" and each.has("selected")), None)
+
+    def folds(page: Snapshot) -> list[Element]:
+        is_a_table = not near and len(main_records(page)) > 3 and has_table(page)
+        rows = set(main_records(page)) if is_a_table else set()
+        found = (each for each in (pilot.now.current(near) or page.root).walk() if _is_fold(each, page))
+        return [each for each in found if record_of(each) not in rows and not _is_in_the_frame(each)]
+
+    async for _ in _open_each(pilot, folds, wanted):
+        yield
+    if (tab := pilot.now.current(first_tab)) and not tab.has("selected"):
+        await pilot.peek("click", target=tab)
+
+
+def menus(pilot: Pilot, wanted: str = "") -> AsyncIterator[None]:
+    """The same for the site's own menus."""
+    return _open_each(
+        pilot, lambda page: [each for each in page.controls if _is_in_the_frame(each) and _is_fold(each, page)], wanted
+    )
+
+
+async def _open_each(pilot: Pilot, folds_on: Callable[[Snapshot], list[Element]], wanted: str) -> AsyncIterator[None]:
     tried = {(each.role, each.name) for each in [pilot.now.last] if each}
+    asked = [each for each in terms(wanted) if not each.filler]
     for _ in range(_MOST_FOLDS):
-        page, holder = pilot.now.page, pilot.now.current(near) or pilot.now.page.root
-        folds = [each for each in holder.walk() if _is_fold(each, page) and (each.role, each.name) not in tried]
-        folds = [
-            each
-            for each in folds
-            if near
-            or not (record_of(each) in main_records(page) and len(main_records(page)) > 3 and each.closest("table"))
-        ]
+        page = pilot.now.page
+        folds = [each for each in folds_on(page) if (each.role, each.name) not in tried]
         if not folds:
             return
-        fold = min(folds, key=lambda each: each.closest("navigation", "banner") is not None)
+        fold = max(folds, key=lambda fold: any(agreement(one, other) for one in asked for other in terms(fold.name)))
         tried.add((fold.role, fold.name))
-        if not fold.role.startswith("menuitem") or (await pilot.peek("hover", target=fold)).no_effect:
+        may_hover = fold.role.startswith("menuitem") or not _stays_on(fold, page)
+        if not may_hover or (await pilot.peek("hover", target=fold)).no_effect:
             await pilot.peek("click", target=fold)
         if pilot.now.page.root.node != page.root.node:
             await pilot.attempt("back")
             return
         yield
+        if pilot.now.page.modal and not page.modal:
+            await pilot.attempt("press", key="Escape")
+
+
+def _stays_on(control: Element, page: Snapshot) -> bool:
+    address = control.attributes.get("href", page.url)
+    return address.startswith("javascript:") or address.partition("#")[0] == page.url.partition("#")[0]
+
+
+def _is_in_the_frame(control: Element) -> bool:
+    return control.closest("navigation", "banner", "complementary", "menubar") is not None and not control.closest(
+        "main", "form"
+    )
 
 
 def _is_fold(control: Element, page: Snapshot) -> bool:
     if (
         not control.interactive
         or control.is_field
+        or control.has("expanded")
         or control.has("disabled")
         or looks_like_commit(control)
         or page.behind_modal(control)
     ):
         return False
     tab = control.closest("tab") or control
-    stays = control.attributes.get("href", page.url).partition("#")[0] == page.url.partition("#")[0]
+    stays = _stays_on(control, page)
     in_a_strip = (
         stays
         and control.role != "button"
@@ -101,11 +138,13 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
         and not tab.has("selected")
         and not control.children
     )
-    is_menu = "aria-haspopup" in control.attributes and not control.has("expanded")
+    is_menu = "aria-haspopup" in control.attributes or (
+        stays and "dropdown" in words(control.attributes.get("class", ""))
+    )
     is_more = (
         len(control.name) < 15
         and any(each.senses & {"more", "menu"} for each in terms(control.name))
-        and control.role != "link"
+        and (control.role != "link" or stays)
     )
     address, _, fragment = control.attributes.get("href", "").partition("#")
     is_title = (
@@ -147,9 +186,9 @@ def next_page_link(page: Snapshot) -> Element | None:
     return None
 
 
-async def further_records(pilot: Pilot) -> AsyncIterator[None]:
+async def further_records(pilot: Pilot, most: int = _MOST_PAGES) -> AsyncIterator[None]:
     """Goes down a list that loads as it scrolls, and through its pages, pausing whenever there is more to see."""
-    for _ in range(_MOST_PAGES):
+    for _ in range(most):
         page = pilot.now.page
         records = main_records(page)
         if not records:
@@ -185,25 +224,48 @@ async def search_for(pilot: Pilot, text: str) -> bool:
     return True
 
 
-async def find_records(pilot: Pilot, wanted: Description, thorough: bool = True) -> list[Element]:
-    """The records that fit: on this page, by the page's search, or further down its list."""
+async def find_records(
+    pilot: Pilot, wanted: Description, thorough: bool = True, hints: Sequence[str] = ()
+) -> list[Element]:
+    """The records that fit: on this page, by the page's search, or further down its list.
+
+    `hints` are other things that the record may show, and that tell it from a namesake.
+    """
     start = pilot.now.page
-    found = best_records(wanted, start)
+    # The site's own search box may know nothing of the list that is shown.
+    boxes = [each for each in search_boxes(start) if not (_is_in_the_frame(each) and has_table(start))]
     # A name can have a double on another page, which a search brings out. A code cannot.
     is_code = any(char.isdigit() or char == "@" for key in wanted.keys for char in key)
-    if found and (is_code or not next_page_link(start) or not search_boxes(start)):
+    if (found := best_records(wanted, start)) and (is_code or not next_page_link(start)):
         return found
     # A search for a bare number looks through the text of records, and not at their ids.
-    texts = [each for each in search_terms(wanted) if not each.isdigit()] if search_boxes(start) else []
+    texts = [each for each in search_terms(wanted) if not each.isdigit()] if boxes else []
     for text in texts if thorough else texts[:1]:
         if await search_for(pilot, text) and (found := best_records(wanted, pilot.now.page)):
             return found
-    if texts or not thorough:
-        return []
-    async for _ in further_records(pilot):
-        if found := best_records(wanted, pilot.now.page):
-            break
-    return found
+    return [] if texts else await _page_through(pilot, wanted, () if is_code else hints, thorough)
+
+
+async def _page_through(pilot: Pilot, wanted: Description, hints: Sequence[str], thorough: bool) -> list[Element]:
+    def fit() -> int:
+        records = best_records(wanted, pilot.now.page)
+        return max((sum(mentions(shown_in(each), hint) for hint in hints) for each in records), default=-1)
+
+    best, address = fit(), pilot.now.page.url
+    if best < len(hints):
+        async for _ in further_records(pilot, most=_MOST_PAGES if thorough else _MOST_PAGES_ON_A_GUESS):
+            if (here := fit()) > best:
+                best, address = here, pilot.now.page.url
+            # A page with no address of its own could not be come back to.
+            if best == len(hints) or (best == here >= 0 and not urlsplit(address).query):
+                break
+    if best > fit():
+        await pilot.peek("navigate", url=address)
+    return best_records(wanted, pilot.now.page)
+
+
+def has_table(page: Snapshot) -> bool:
+    return any(column_title(cell) for record in main_records(page)[:1] for cell in cells(record))
 
 
 def search_terms(wanted: Description) -> list[str]:
@@ -212,7 +274,21 @@ def search_terms(wanted: Description) -> list[str]:
         wanted.keys, key=lambda key: (key.isdigit(), not any(char.isdigit() or char == "@" for char in key), -len(key))
     )
     plain = [each.word for each in wanted.words if each.word not in lexicon("goals")["kind_of_record"]]
-    return (keys or sorted(plain, key=len, reverse=True))[:_MOST_SEARCHES]
+    # A site that keeps a name in two columns may not find it whole.
+    surnames = [key.split()[-1] for key in keys[:1] if key.istitle() and " " in key]
+    return ([*keys[:2], *surnames] or sorted(plain, key=len, reverse=True))[:_MOST_SEARCHES]
+
+
+async def find_sections(pilot: Pilot, nouns: list[Term], seen: list[Element] | None = None) -> list[Element]:
+    """`sections`, opening the site's menus if none is in sight. `seen` gathers the links that come to light."""
+    if found := sections(pilot.now.page, nouns):
+        return found
+    async for _ in menus(pilot, " ".join(each.word for each in nouns)):
+        if seen is not None:
+            seen += pilot.now.page.controls
+        if found := sections(pilot.now.page, nouns):
+            break
+    return found
 
 
 def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
@@ -235,6 +311,7 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
         for each in links
         if fit(each) > 0.85
         and not looks_like_commit(each)
+        and not (_is_fold(each, page) and _is_in_the_frame(each))
         and not column_title(each)
         and not each.closest("columnheader")
     ]

@@ -23,7 +23,8 @@ def send_button(field: Element, page: Snapshot, verb: str = "") -> Element | Non
 def _sends(button: Element, field: Element) -> bool:
     if button.is_field or button.children or looks_destructive(button) or button.name in lexicon("page")["dismiss"]:
         return False
-    if button.closest("form") not in (None, field.closest("form")) or button.closest("navigation"):
+    form = button.closest("form")
+    if form not in (None, field.closest("form")) or (button.closest("navigation") and not form):
         return False
     if record_of(button) not in (None, record_of(field)) and column_title(button):
         return False

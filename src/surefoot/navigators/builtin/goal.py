@@ -39,8 +39,15 @@ _LEAVES_ALONE = re.compile(
 )
 _BEFORE = re.compile(r"before (?:you )?(.+)", re.I)
 _THEN_BEFORE = re.compile(r"(.+?) before (?:you )?((?:sav|submit|click|press|send|hit)\w*\b.*)", re.I)
+_WISH = re.compile(
+    r"""(?: (?:get|have|(?:i|we)\ (?:want|need|would\ like)|(?:i|we)'d\ like)\ (?!an?\ )(?P<wanted>.+?)(?:\ to\ be)?
+          | (?P<needing>.+?)\ (?:(?:needs?|has|have)\ to\ be|(?:should|must|can)\ (?:now\ )?be|needs?) )
+        \ (?P<done>[a-z]+(?:ed|ing))(?:\ (?:to|as|from|with|for|on|off|in|now|please)\b.*)?""",
+    re.I | re.X,
+)
 _DETAILS_IN_BRACKETS = re.compile(r"(\b(?:form|details|fields)) \(([^()]+)\)")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+_MOST_PLACE_WORDS = 10
 _OPENS_A_QUESTION = (
     "is",
     "are",
@@ -101,6 +108,9 @@ def clauses_of(goal: str) -> list[Clause]:
     place, optional = "", False
     for cut, joint, piece in _pieces(_DETAILS_IN_BRACKETS.sub(r"\1: \2", goal)):
         text = without_lead_in(piece)
+        if place and (joint.strip() == "." or len(place.split()) > _MOST_PLACE_WORDS):
+            found.append(Clause(place, rest=place))  # it is more than a place, and may not be passed over as one
+            place = ""
         if before := _BEFORE.fullmatch(text):
             afterwards.append(read_clause(_as_an_order(before[1])))
         elif waiting := _WHEN_IT_COMES.fullmatch(masked(text)):
@@ -137,6 +147,7 @@ def _pieces(goal: str) -> list[tuple[str, str, str]]:
 
 def _in_order(text: str) -> list[str]:
     """A clause such as "save after ticking Agree" names its second step first."""
+    text = _in_the_active(text)
     if found := _AFTER.fullmatch(masked(text)):
         return [_as_an_order(text[found.start(2) :]), text[: found.end(1)]]
     if found := _THEN_BEFORE.fullmatch(masked(text)):
@@ -144,15 +155,29 @@ def _in_order(text: str) -> list[str]:
     return [text]
 
 
+def _in_the_active(text: str) -> str:
+    """From "get it published" and "it needs to be published" to "publish it"."""
+    found = _WISH.fullmatch(masked(text))
+    if not found or (verb := _bare_verb(found["done"])) == found["done"]:
+        return text
+    thing = found.span("wanted" if found["wanted"] else "needing")
+    return f"{verb} {text[slice(*thing)]}{text[found.end('done') :]}"
+
+
 def _as_an_order(text: str) -> str:
     """From "ticking Agree" to "tick Agree"."""
     first, _, rest = text.partition(" ")
-    root = re.sub(r"(ing|ed)$", "", first)
-    verb = next(
-        (each for each in (root, root + "e", root[:-1]) if _verb_of(each)[0] or each in lexicon("goals")["submit"]),
-        first,
-    )
-    return f"{verb} {rest}".strip()
+    return f"{_bare_verb(first)} {rest}".strip()
+
+
+def _bare_verb(word: str) -> str:
+    root = re.sub(r"(ing|ed)$", "", word)
+    return next((each for each in (root, root + "e", root[:-1]) if begins_with_a_verb(each)), word)
+
+
+def begins_with_a_verb(text: str) -> bool:
+    lists = (lexicon("page")["commit"], *(lexicon("goals")[each] for each in ("submit", "change", "act")))
+    return bool(_verb_of(text)[0]) or any(each.begins(text) for each in lists)
 
 
 def after_words(text: str, count: int) -> str:
@@ -162,7 +187,8 @@ def after_words(text: str, count: int) -> str:
 
 
 def _leading(text: str, phrases: Phrases) -> int:
-    return phrases.at(words(text)) if text[:1].isalpha() else 0
+    """The "SO" of "SO-1041" is no word of the language."""
+    return phrases.at(words(text)) if text[:1].isalpha() and not re.match(r"\w+[-_@.]\w*\d", text) else 0
 
 
 def without_lead_in(text: str) -> str:
@@ -207,6 +233,7 @@ def read_clause(text: str) -> Clause:
     verb, size = _verb_of(text)
     if (
         verb
+        and not place
         and re.match(r"[\w ]{0,12}[:=]\s", text)
         and verb not in ("search", "click", "open", "choose", "check", "filter", "fill")
     ):

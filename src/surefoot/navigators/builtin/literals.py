@@ -17,6 +17,7 @@ NUMBER = re.compile(r"[£$€¥]?-?\d[\d,]*(?:\.\d+)?%?")
 _UNBREAKABLE = re.compile(
     r"\d[,.:]\d|\b(?:Mr|Mrs|Ms|Dr|St|Prof|No|Inc|Ltd|Co|Jr|e\.g|i\.e|[A-Z])\.(?= \w)"
     r"|(?i:\b(?:press|click|drag) and (?:hold|drop)\b)"
+    r"|,(?= (?:in )?(?:(?:a|de)scending|(?:\w+est|most \w+) first|(?:high|low)\w* to (?:high|low))\b)"
 )
 _BRACKETS = re.compile(r"\([^()]*\)")
 

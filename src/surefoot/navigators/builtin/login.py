@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _TOKEN = re.compile(rf"{QUOTED.pattern}|\{{[^{{}}]+\}}|[^\s(),:;/=]*[^\s(),:;/=.!?]|[(),:;/=.!?\n]")
 _LOGS_IN = re.compile(r"\b(?:log|sign)(?:g?ing|g?ed)?[ -]?(?:in|on|into)\b", re.I)
 _PASSWORD_WORDS = ("password", "pass", "passwd", "pw", "pwd", "passphrase")
-_PUNCTUATION = "(),:;/=.!?\n"
+_PUNCTUATION = "(),:;/=.!?\n+&|-–—"
 _PRESSES_THE_BUTTON = re.compile(
     r"""[\s,.]*(?:and\ |then\ )*(?:(?:click|press|hit)(?:\ on)?(?:\ the)?\ |to\ )["']?(?:log|sign)\ ?in["']?(?:\ button)?""",
     re.I | re.X,

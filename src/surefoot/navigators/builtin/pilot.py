@@ -9,7 +9,7 @@ from surefoot.actions.guard import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome, Write
 from surefoot.core.result import Conclusion
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import Element, Node, Snapshot
 from surefoot.navigators.protocol import Task
 from surefoot.policy.requests import Request
 
@@ -65,6 +65,10 @@ class Situation:
     copied: str = ""
     subject: str = ""
     """What was last searched for or pointed out."""
+    offers: dict[Node, list[str]] = field(default_factory=dict)
+    """The options that lists have shown when opened."""
+    examples: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+    """The cells of a table that was passed on the way, by the words of their column's title."""
 
     def current(self, element: Element | None) -> Element | None:
         """The same element in the present snapshot."""
@@ -100,6 +104,9 @@ class Pilot:
     async def look(self) -> Snapshot:
         self.now.page = await self.task.driver.look()
         self.now.tabs = len(self.task.driver.window.tabs)
+        for node, labels in self.now.offers.items():
+            if labels and (listing := self.now.page.by_node.get(node)):
+                listing.attributes["offers"] = "\n".join(labels)
         return self.now.page
 
     async def attempt(self, action: str, /, **params: Any) -> Outcome:

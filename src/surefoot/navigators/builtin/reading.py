@@ -16,6 +16,7 @@ from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import is_quoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.settings import settings
+from surefoot.navigators.builtin.sorting import sorts
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import is_long_text
 
@@ -53,7 +54,7 @@ def _history(clause: Clause, now: Situation) -> Iterator[Move]:
 
 _SETTING: tuple[Reader, ...] = (settings, controls.ticks, gestures.uploads)
 _READERS: dict[str, tuple[Reader, ...]] = {
-    "click": (controls.openings, controls.submissions, controls.transfers, gestures.keys),
+    "click": (controls.openings, controls.submissions, controls.transfers, gestures.keys, sorts),
     "open": (controls.openings, gestures.addresses, gestures.tabs),
     "dismiss": (gestures.tabs,),
     "type": (*_SETTING, gestures.pastes),
@@ -73,7 +74,7 @@ _READERS: dict[str, tuple[Reader, ...]] = {
     "browse": (_browsing,),
     "copy": (gestures.copies,),
     "filter": (gestures.searches, settings, controls.ticks),
-    "sort": (settings,),
+    "sort": (settings, sorts),
     "upload": (gestures.uploads,),
     "download": (gestures.downloads,),
     "drag": (gestures.drags, gestures.slides, settings, controls.transfers),
@@ -178,7 +179,7 @@ def _is_better_joined(together: Move, apart: Reading | None, following: Clause, 
             words(together.target.name)
         )
     if together.action == "slide":
-        return not (apart and apart.move.then) and following.text[:1] in "£$€0123456789"
+        return not (apart and apart.move.then) and not following.verb and any(map(str.isdigit, following.text))
     if together.action == "select" and together.confidence > 0.94 and together.target and together.target.options:
         return True
     if together.action not in ("fill", "select") or (following.verb and (apart or following.verb in ("click", "keep"))):

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import AsyncIterator
-from dataclasses import replace
 
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.results import main_records
 from surefoot.navigators.builtin import explore
 from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
-from surefoot.navigators.builtin.records import best_records, describe
+from surefoot.navigators.builtin.records import Description, best_records, describe
 from surefoot.navigators.builtin.steps import confirm
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.wording import is_hands_on, wants_an_outcome
 
-_MAY_NAME_A_RECORD = ("click", "open", "choose", "check", "scroll", "find")
+_MAY_BE_IN_A_MENU = ("click", "open", "choose", "")
+_WORKS_A_FIELD = ("type", "fill", "clear", "upload", "search", "wait", "confirm", "dismiss")
+_WHOSE = re.compile(r"\b(?:rows?|next to|beside|for)\b|'s\b|^(?:edit|delete|remove) ", re.I)
 
 
 async def seek(pilot: Pilot, agenda: Agenda) -> Reading | None:
@@ -55,19 +59,53 @@ async def _chances(pilot: Pilot, agenda: Agenda) -> AsyncIterator[None]:
     is_a_chore = wants_an_outcome(clause) and not agenda.done and not any(map(is_hands_on, agenda.left))
     if clause.is_optional or (is_a_chore and clause.verb not in ("on", "off")) or agenda.read(pilot.now, meaning=True):
         return
-    wanted = describe(f"{clause.rest} {clause.place}")
-    records = best_records(replace(wanted, keys=wanted.keys[-1:], words=()), pilot.now.page) if wanted.keys else []
-    records = records or (best_records(pilot.now.subject, pilot.now.page) if pilot.now.subject else [])
-    if len(records) == 1:  # a row may show its buttons only under the pointer, or in a menu of its own
+    keyed = _record_named(clause)
+    places = [
+        _in_its_row(pilot, keyed),
+        explore.unfoldings(pilot, str(clause)),
+        *([explore.menus(pilot, str(clause))] if clause.verb in _MAY_BE_IN_A_MENU else []),
+    ]
+    if clause.verb not in _WORKS_A_FIELD:
+        places.insert(0 if is_a_records_key(clause) else len(places), _further_down(pilot, keyed))
+    for place in places:
+        async for _ in place:
+            yield
+
+
+def _record_named(clause: Clause) -> Description:
+    return Description(describe(f"{clause.rest} {clause.place}").keys[-1:], ())
+
+
+def is_a_records_key(clause: Clause) -> bool:
+    """Whether it names a record, by a code or by saying whose row. Capitals alone may be those of a button."""
+    keys = _record_named(clause).keys
+    is_coded = any(char.isdigit() or char == "@" for key in keys for char in key)
+    return is_coded or (bool(keys) and _WHOSE.search(masked(str(clause))) is not None)
+
+
+async def _in_its_row(pilot: Pilot, keyed: Description) -> AsyncIterator[None]:
+    """A row may show its buttons only under the pointer, or in a menu of its own."""
+    now = pilot.now
+    records = (best_records(keyed, now.page) if keyed else []) or (
+        best_records(now.subject, now.page) if now.subject else []
+    )
+    if len(records) == 1:
         await pilot.peek("hover", target=records[0])
         yield
         async for _ in explore.unfoldings(pilot, near=records[0]):
             yield
-    async for _ in explore.unfoldings(pilot):
-        yield
-    if clause.verb in _MAY_NAME_A_RECORD and not pilot.entered:
+
+
+async def _further_down(pilot: Pilot, keyed: Description) -> AsyncIterator[None]:
+    """By the list's own search if it has one, since that takes fewer steps. Rows that are ticked would be lost."""
+    page = pilot.now.page
+    if pilot.entered or (keyed and best_records(keyed, page, main_records(page))):
+        return
+    if not (keyed and explore.has_table(page)):
         async for _ in explore.further_records(pilot):
             yield
+    elif await explore.find_records(pilot, keyed):
+        yield
 
 
 async def opens_by_hover(pilot: Pilot, agenda: Agenda, reading: Reading) -> bool:

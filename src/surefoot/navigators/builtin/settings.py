@@ -10,12 +10,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from surefoot.core.dates import DATE, read_date
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.terms import terms
+from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
@@ -61,7 +63,7 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
                 yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
-    yield from _whole_name(clause, now, fields)
+    yield from _in_several_boxes(clause, fields)
     if clause.verb in _PUTS or is_quoted(clause.text):
         # "Status to Open" names a field that is not here. It is not something to type into the one that is.
         is_only_a_value = not any(each.search(masked(clause.rest)) for each in (_LABEL_THEN_VALUE, _VALUE_THEN_LABEL))
@@ -75,23 +77,15 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
             yield replace(move, doubt=found.doubt)
 
 
-def _whole_name(clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:
-    """A name of two words, for a form that has a box for each."""
-    parts = [
-        [each for each in fields if any(sense in term.senses for term in terms(each.name))]
-        for sense in ("first_name", "surname")
-    ]
-    if [len(each) for each in parts] != [1, 1]:
-        return
-    for label, value, _ in _cuts(clause):
-        names = unquoted(value).split()
-        if (
-            [each.word for each in terms(label) if not each.filler] in (["name"], ["full", "name"])
-            and len(names) == 2
-            and not names[0].islower()
-        ):
-            last = Move("fill", {"target": parts[1][0], "text": names[1]})
-            yield Move("fill", {"target": parts[0][0], "text": names[0]}, 0.85, then=(last,))
+def _in_several_boxes(clause: Clause, fields: list[Element]) -> Iterator[Move]:
+    for label, written, _ in _cuts(clause):
+        value = unquoted(written)
+        if [each.word for each in terms(label) if not each.filler] in (["name"], ["full", "name"]):
+            moves = name_moves(value, fields)
+        else:
+            moves = date_moves(day, label, fields) if DATE.fullmatch(value) and (day := read_date(value)) else []
+        if moves:
+            yield as_one(moves, 0.85)
 
 
 def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:

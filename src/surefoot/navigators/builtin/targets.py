@@ -7,9 +7,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from surefoot.core.snapshot import Element
+from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.profile import shown_in
 from surefoot.grounding.rank import LIKELY, Match, rank, rivals
+from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import terms
+from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.records import best_records
@@ -17,8 +21,10 @@ from surefoot.perception.context import described, form_of, record_of
 from surefoot.perception.refs import REF
 
 _PURPOSE = re.compile(
-    r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)|\().*"
+    r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)"
+    r"|to (?=(?:open|show|see|reveal|load|expand|get|go|bring|start|edit|add|create|continue|move on|view|close)\b)|\().*"
 )
+_WHERE = re.compile(r"\s(?:(?:in|on|at|from|inside) (?=the\b)|(?:under|beside|next to|near|below|above)\b)")
 _SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary")
 
 
@@ -41,19 +47,28 @@ def find(
     purpose = _PURPOSE.search(masked(words))
     wordings = {f"{words} {place}".strip(): 1.0}
     if purpose and purpose.start():
-        wordings[f"{words[: purpose.start()]} {place}".strip()] = 0.93
+        words = words[: purpose.start()]
+        wordings[f"{words} {place}".strip()] = 0.93
     found = [each for wording, weight in wordings.items() if (each := _best(wording, weight, now, elements, meaning))]
     best = max(found, key=lambda each: each.confidence - 0.2 * bool(each.doubt), default=None)
-    if place and not (best and best.confidence >= LIKELY):
-        # People misname parts of a page, which does no harm if the words fit only one thing anyway.
-        anywhere = find(words, now, elements, meaning=meaning)
-        if (
-            anywhere
-            and not anywhere.doubt
-            and not (record_of(anywhere.element) and looks_like_commit(anywhere.element))
-        ):
-            return Found(anywhere.element, anywhere.confidence * 0.85)
-    return best
+    if best and best.confidence >= LIKELY:
+        return best
+    if not place and (where := _WHERE.search(masked(words))):
+        words, place = words[: where.start()], words[where.start() :]
+    return (place and _wherever(words, place, now, elements)) or best
+
+
+def _wherever(words: str, place: str, now: Situation, among: list[Element]) -> Found | None:
+    """People misname parts of a page, which does no harm if the words fit only one thing anyway."""
+    found = find(words, now, among)
+    if not found or found.doubt:
+        return None
+    record = record_of(found.element)
+    is_one_of_several = record is not None and looks_like_commit(found.element)
+    shown = shown_in(record if record in main_records(now.page) else now.page.root)
+    if is_one_of_several or not all(mentions(shown, each.text) for each in facts_in(place)):
+        return None
+    return Found(found.element, found.confidence * 0.85)
 
 
 def _best(words: str, weight: float, now: Situation, among: list[Element], meaning: bool) -> Found | None:

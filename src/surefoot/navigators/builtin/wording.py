@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions, words
 from surefoot.navigators.builtin.facts import facts_in
-from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.goal import Clause, begins_with_a_verb
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import best_move
@@ -18,6 +18,7 @@ _STATEMENT = re.compile(
     r"\b(?:i|i'm|i've|i'd|we|we're|we've|my|our|he|she|they|has|have|had|was|were|wants?|needs?|\w+n't)\b|\bis\b.*\b(?:now|fixed|done)\b",
     re.I,
 )
+_WHAT_SOMEONE_DID = re.compile(r"^[A-Z]\w+ [A-Z]\w+ [a-z]+ed\b|\w [a-z]+ed (?:the|an?|us|me|in|up|that|about|\w+ly)\b")
 _HARMLESS_CONDITION = re.compile(
     r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b",
     re.I,
@@ -48,17 +49,12 @@ def is_statement(clause: Clause) -> bool:
     tells = _STATEMENT.search(said) is not None or (
         re.match(r"(?:the|this|that|there|it) ", said, re.I) is not None and len(said.split()) > 5
     )
+    tells = tells or lexicon("goals")["narrative"].occurs_in(said) or _WHAT_SOMEONE_DID.search(said) is not None
     return not clause.verb and not names_a_field and tells and not is_order(clause)
 
 
 def is_order(clause: Clause) -> bool:
-    vocabulary = (
-        lexicon("page")["commit"],
-        lexicon("goals")["submit"],
-        lexicon("goals")["change"],
-        lexicon("goals")["act"],
-    )
-    return bool(clause.verb) or any(each.begins(clause.text) for each in vocabulary)
+    return bool(clause.verb) or begins_with_a_verb(clause.text)
 
 
 def is_prose(clauses: Sequence[Clause]) -> bool:

@@ -5,28 +5,27 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element
 from surefoot.core.text import mentions, words
+from surefoot.extraction.tables import tables_in
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.results import main_records, opener_of
-from surefoot.grounding.terms import terms
+from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.chores.audit import does, objection
+from surefoot.navigators.builtin.chores.completing import Completion, see_it_taken
 from surefoot.navigators.builtin.chores.filling import Binding, Filling
 from surefoot.navigators.builtin.chores.locating import locate
 from surefoot.navigators.builtin.chores.request import Request
-from surefoot.navigators.builtin.controls import transfer_button
-from surefoot.navigators.builtin.explore import sections, unfoldings
+from surefoot.navigators.builtin.explore import find_sections, sections, unfoldings
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.pilot import Move, Pilot
-from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
+from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
-from surefoot.perception.context import form_of, record_of
-
-_MOST_DEPENDENT_LISTS = 4
+from surefoot.navigators.builtin.values import put
+from surefoot.perception.context import column_title, columns, form_of, record_of
 
 
 async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
@@ -63,6 +62,12 @@ class _Chore:
             return True
         if request.new_thing and await self._open_blank_form():
             return await self._fill_in(editing=False) or await self._behind_folds(editing=False)
+        if (
+            request.new_thing
+            and not request.is_about_a_record
+            and not any(each.kind == "name" for each in request.facts)
+        ):
+            return await self._go_to_named_page()
         if request.subjects and await self._go_to_record():
             return True
         return not self.trail and await self._go_to_named_page()
@@ -89,34 +94,32 @@ class _Chore:
     async def _open_blank_form(self) -> bool:
         """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""
         now, thing = self.pilot.now, self.request.new_thing
-        adder = self._adder(f"add {thing}")
-        if not adder and (links := sections(now.page, list(terms(thing)))):
+        wordings = dict.fromkeys((f"add {thing}", f"add {thing.split()[-1]}"))
+        adder = self._adder(*wordings)
+        if not adder and (links := await find_sections(self.pilot, list(terms(thing)))):
             await self.pilot.act("click", target=links[0])
-            if Filling(self.request, now, editing=False).bindings and not self._adder(f"add {thing}"):
+            adder = self._adder(*wordings)
+            if not (adder or self._adder("add")) and Filling(self.request, now, editing=False).bindings:
                 return True  # the list has its form beside it
-            adder = self._adder(f"add {thing}")
         if adder := adder or (None if self.request.is_about_a_record else self._adder("add")):
+            tables = tables_in(now.page.root)
+            now.examples = {words(column): table.column(column) for table in tables for column in table.columns}
             await self.pilot.act("click", target=adder)
             await self.make_way()
         return adder is not None
 
-    def _adder(self, wording: str) -> Element | None:
+    def _adder(self, *wordings: str) -> Element | None:
         now = self.pilot.now
         adders = [
             each
             for each in now.page.controls
             if not each.is_field and any("add" in term.senses for term in terms(each.name)[:1])
+            if each.role == "link" or not any(field.is_field for field in (form_of(each) or each).walk())
         ]
-        found = find(
-            wording,
-            now,
-            [
-                each
-                for each in adders
-                if not any(field.is_field for field in (form_of(each) or each).walk()) or each.role == "link"
-            ],
+        found = (find(wording, now, adders) for wording in wordings)
+        return next(
+            (each.element for each in found if each and each.confidence >= LIKELY + 0.1 and not each.doubt), None
         )
-        return found.element if found and found.confidence >= LIKELY + 0.1 and not found.doubt else None
 
     async def _go_to_record(self) -> bool:
         pilot = self.pilot
@@ -129,7 +132,7 @@ class _Chore:
         record = pilot.now.current(record) or record
         editor = next((each for each in record.walk() if _edits(each)), None)
         if not (opener := editor or opener_of(record)):
-            return await self._fill_in(editing=False)
+            return await self._fill_in(editing=False) or await self._edit_cell(record)
         await pilot.act("click", target=opener)
         return await self._on_its_page()
 
@@ -162,7 +165,7 @@ class _Chore:
         return await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True)
 
     async def _behind_folds(self, editing: bool) -> bool:
-        async for _ in unfoldings(self.pilot):
+        async for _ in unfoldings(self.pilot, self.request.text):
             if await self._fill_in(editing) or (editing and await self._press_here()):
                 return True
         return False
@@ -217,7 +220,7 @@ class _Chore:
             return True
         if why:  # such as Reply or Rename, which opens the form for the value
             return await self._answer_prompt() or await self._fill_in(editing=True, opened_by=control)
-        await self._see_it_taken(control, outcome)
+        await see_it_taken(pilot, control, outcome)
         return True
 
     async def _answer_prompt(self) -> bool:
@@ -231,59 +234,41 @@ class _Chore:
         return True
 
     async def _fill_in(self, editing: bool, within: Element | None = None, opened_by: Element | None = None) -> bool:
-        """Touches the form only once all of the request has a place in it, or one list may be waiting on another."""
-        pilot = self.pilot
-        for _ in range(_MOST_DEPENDENT_LISTS):
-            filling = Filling(self.request, pilot.now, editing, pilot.now.current(within))
-            bindings = filling.bindings
-            button = bindings and send_button(
-                bindings[-1].field, pilot.now.page, " ".join(each.verb for each in self.request.orders)
-            )
-            if not button or not _is_one_form(bindings) or (button.interactive and not looks_like_commit(button)):
-                return False
-            verbs = [
-                Binding(each.start, each.start + len(each.verb.split()[0]), bindings[0].move)
-                for each in self.request.orders
-                if opened_by and does(opened_by, each)
-            ]
-            if not (why := objection(self.request, pilot.now.page, button, [*bindings, *verbs], self.trail)):
-                await self._enter(bindings)
-                await self._see_it_taken(
-                    button, await carry_out(pilot, Move("click", {"target": pilot.now.current(button) or button}))
-                )
-                return True
-            self.why = why
-            choices = [each for each in bindings if each.field.options and not each.is_met]
-            if editing or not (filling.may_grow and choices):
-                break
-            await carry_out(pilot, min(choices, key=lambda each: each.field.box.y).move)
+        completion = Completion(self.pilot, self.request, self.trail, editing, within, opened_by)
+        if await completion.run():
+            return True
+        self.why = completion.why or self.why
+        if completion.placed:
+            raise self.pilot.stuck(self.why or "the form has no button that sends it")
         return False
 
-    async def _enter(self, bindings: list[Binding]) -> None:
-        pilot = self.pilot
-        for binding in sorted(bindings, key=lambda each: (each.field.box.y, each.field.box.x)):
-            before = pilot.now.page
-            if not binding.is_met:
-                await carry_out(pilot, binding.move)
-                await take_suggestion(pilot, binding.move, before)
-            if (source := pilot.now.current(binding.field)) and (arrow := transfer_button(source, pilot.now)):
-                await pilot.act("click", target=arrow)
-
-    async def _see_it_taken(self, control: Element, outcome: Outcome | None) -> None:
-        """An outcome was asked for, so a click alone is not enough: there must be a write, or the page's word for it."""
-        if outcome and not outcome.writes:
-            self.pilot.unconfirmed = control
-            outcome = await confirm(self.pilot) or outcome
-        said_so = outcome and any(each.tone == "success" for each in outcome.messages)
-        changed_in_place = (
-            outcome
-            and outcome.change
-            and not outcome.navigated
-            and not self.pilot.now.page.modal
-            and self.pilot.now.current(control) is None
-        )
-        if not (outcome and (outcome.writes or outcome.downloads or said_so or changed_in_place)):
-            raise self.pilot.stuck(f"{control} was pressed, and nothing shows that the change was made")
+    async def _edit_cell(self, record: Element) -> bool:
+        """A grid's cell turns into a field when it is double-clicked."""
+        pilot, request = self.pilot, self.request
+        values = [each for each in request.facts if request.is_value(each)]
+        said = [each for each in terms(request.without_facts(0, len(request.text))) if not each.filler]
+        named = [
+            cell
+            for cell in columns(record)
+            if (title := terms(column_title(cell))) and any(agreement(each, title[-1]) for each in said)
+        ]
+        if len(values) != 1 or not named:
+            return False
+        cell = named[-1] if len(named) == 2 and named[0] is columns(record)[0] else named[0]
+        placed = [Binding(values[0].start, values[0].end, Move("click", {"target": cell}))]
+        if len(named) > 2 or objection(request, pilot.now.page, cell, placed, self.trail):
+            return False
+        await pilot.peek("click", target=cell, double=True)
+        editors = [each for each in pilot.now.page.fields if pilot.now.is_new(each)]
+        if len(editors) != 1 or not (move := put(editors[0], values[0].text, 1.0)):
+            return False
+        outcome = await carry_out(pilot, move)
+        if outcome and not outcome.writes and (editor := pilot.now.current(editors[0])):
+            outcome = await pilot.act("press", key="Enter", target=editor)
+        if outcome and not outcome.writes and (button := send_button(pilot.now.current(cell) or cell, pilot.now.page)):
+            outcome = await carry_out(pilot, Move("click", {"target": button}))
+        await see_it_taken(pilot, cell, outcome)
+        return True
 
 
 def _edits(control: Element) -> bool:
@@ -295,13 +280,6 @@ def _edits(control: Element) -> bool:
         and "edit" in said[0].senses
         and "password" not in words(control.name)
     )
-
-
-def _is_one_form(bindings: list[Binding]) -> bool:
-    forms = {
-        each.field.closest("form") for each in bindings if each.field.node.document == bindings[0].field.node.document
-    }
-    return len(forms) == 1
 
 
 async def open_record(pilot: Pilot, clause: Clause) -> bool:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from surefoot.core.dates import read_time
+from surefoot.core.dates import read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import fold, mentions, stem, stems, words
 from surefoot.grounding.profile import aliases
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.chores.request import Part, Request
+from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
 from surefoot.navigators.builtin.facts import Fact
 from surefoot.navigators.builtin.literals import QUOTED, masked
 from surefoot.navigators.builtin.pilot import Move, Situation
@@ -45,7 +46,11 @@ _JOINS = (
     "new",
 )
 _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
-_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called)\s*$", re.I)
+_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called|new(?: [a-z]+){1,2},?)\s*$", re.I)
+_IS_NO_MORE = re.compile(
+    r"(?:\b(?:not|no|no longer|non|without|never|off)|n't)[\s-]+(?:(?:be|an?|as|marked)\s+)*$", re.I
+)
+_CORRECTS = ("update", "correct", "fix", "change", "adjust", "amend")
 
 
 class Binding(NamedTuple):
@@ -63,6 +68,8 @@ class Binding(NamedTuple):
     @property
     def is_met(self) -> bool:
         field, params = self.field, self.move.params
+        if self.move.then:
+            return False
         if self.move.action == "check":
             return bool(field.has("checked") == params["on"])
         return not field.has("disabled") and fold(str(params.get("text") or params.get("option"))) == fold(
@@ -73,8 +80,17 @@ class Binding(NamedTuple):
 class Filling:
     """`editing` is for a record that exists, where a bare "Germany" may describe it and must not be put into it."""
 
-    def __init__(self, request: Request, now: Situation, editing: bool, within: Element | None = None) -> None:
+    def __init__(
+        self,
+        request: Request,
+        now: Situation,
+        editing: bool,
+        within: Element | None = None,
+        placed: Sequence[Binding] = (),
+    ) -> None:
         self.request, self.now, self.editing = request, now, editing
+        self.placed = placed
+        """What has been entered on an earlier tab or step of the form."""
         page, login = now.page, login_form(now.page)
         aside = {*search_boxes(page), *((login.user, login.password) if login and not request.new_thing else ())}
         usable = [each for each in page.fields if each not in aside and not page.behind_modal(each)]
@@ -87,8 +103,12 @@ class Filling:
         if not within:
             self._take(self._spelled_out())
         self._take(self._by_verb())
+        self._take(self._in_several_boxes())
         self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence - 0.001 * (each.end - each.start)))
+        self._take(self._ticks())
         self._take(self._tiles())
+        self._take(self._by_example())
+        self._take(self._the_field_that_is_named())
         self._take(self._last_left())
 
     def _take(self, proposed: Iterable[Binding]) -> None:
@@ -105,9 +125,9 @@ class Filling:
 
     def _is_taken(self, new: Binding) -> bool:
         return any(
-            (each.field is new.field and not each.field.has("multiple"))
+            (new.field in (move.target for move in (each.move, *each.move.then)) and not new.field.has("multiple"))
             or (each.start < new.end and new.start < each.end)
-            for each in self.bindings
+            for each in (*self.placed, *self.bindings)
         )
 
     def _spelled_out(self) -> Iterator[Binding]:
@@ -142,6 +162,18 @@ class Filling:
                     yield Binding(*span, Move("select", {"target": field, "option": label}, 0.8))
                 elif field.is_toggle and not column_title(field) and (on := _toggled_by(verb, field)) is not None:
                     yield Binding(*span, Move("check", {"target": field, "on": on}, 0.8))
+
+    def _in_several_boxes(self) -> Iterator[Binding]:
+        for fact in self.request.facts:
+            moves: list[Move] = []
+            if fact.kind == "date" and (day := read_date(fact.text)):
+                moves = date_moves(day, self.request.text[: fact.start][-40:], self.fields)
+            elif fact.kind == "name" and not (
+                self.editing or any(option_meant(fact.text, each) for each in self.fields)
+            ):
+                moves = name_moves(fact.text, self.fields)
+            if moves:
+                yield Binding(fact.start, fact.end, as_one(moves, 0.8))
 
     def _by_fact(self) -> Iterator[Binding]:
         request = self.request
@@ -232,7 +264,7 @@ class Filling:
         if fact.kind == "name" and re.search(r"\b(?:called|named|titled)\s*$", before) and "title" in senses:
             return 0.7
         if fact.kind == "name" and is_name and not self.editing:
-            return 0.72 if _NAMES_ONESELF.search(before) else 0.64
+            return 0.72 if _NAMES_ONESELF.search(self.request.text[: fact.start]) else 0.64
         return 0.0
 
     def _appending(self, move: Move, part: Part) -> Move:
@@ -268,13 +300,50 @@ class Filling:
             if len(tiles) == 1 and (hour or fact.kind == "number"):
                 yield Binding(fact.start, fact.end, Move("click", {"target": tiles[0]}, 0.75))
 
+    def _ticks(self) -> Iterator[Binding]:
+        """ "Put it on hold" and "no longer active" name a tick box."""
+        for box in (each for each in self.fields if each.is_toggle and each.role != "radio" and not column_title(each)):
+            label = r"[\s-]".join(map(re.escape, words(re.sub(r"(?i)^is ", "", box.name))))
+            for part in self.request.parts if label else ():
+                text = self.request.without_facts(part.start, part.end) if label.islower() and part.is_order else ""
+                found = re.search(rf"\b{label}\b", text or self.request.text[part.start : part.end], re.I)
+                if not found:
+                    continue
+                before, after = found.string[: found.start()], found.string[found.end() :]
+                asks = part.is_order or lexicon("goals")["demand"].occurs_in(before) or _IS_NO_MORE.search(before)
+                if not self.editing or (asks and re.fullmatch(r"\s*(?:any ?more|now|again|\(.*)?\s*", after)):
+                    move = Move("check", {"target": box, "on": not _IS_NO_MORE.search(before)}, 0.8)
+                    yield Binding(part.start + found.start(), part.start + found.end(), move)
+
+    @property
+    def _unplaced(self) -> list[Fact]:
+        bound = (*self.placed, *self.bindings)
+        return [fact for fact in self.request.facts if not any(each.start <= fact.start < each.end for each in bound)]
+
+    def _by_example(self) -> Iterator[Binding]:
+        """The list that led to a blank form shows what its fields hold: SO-1050 is like the column with SO-1049."""
+        for fact in self._unplaced if not self.editing else ():
+            for field in (each for each in self.fields if each.has("editable") and not each.value):
+                examples = self.now.examples.get(words(field.name), ())
+                is_alike = fact.kind == "code" and _shape(fact.text) in map(_shape, examples)
+                if is_alike or (fact.kind == "name" and fact.text in examples):
+                    yield Binding(fact.start, fact.end, Move("fill", {"target": field, "text": fact.text}, 0.75))
+
+    def _the_field_that_is_named(self) -> Iterator[Binding]:
+        """ "We have 43 of them, so update the stock"; and the "18 of" that is a quantity."""
+        request, text = self.request, self.request.text
+        for fact in (each for each in self._unplaced if each.kind not in ("name", "code")):
+            counts = fact.kind == "number" and re.match(r" ?(?:of|x|×) ", text[fact.end :]) and not self.editing
+            orders = [request.without_facts(each.start, each.end) for each in request.orders if each.verb in _CORRECTS]
+            for field in self.fields:
+                is_named = any(_ends_with_label(each, field, joined=False) for each in orders)
+                is_a_count = counts and any("quantity" in each.senses for each in terms(field.name))
+                if (is_named or is_a_count) and (move := _move_for(field, fact)):
+                    yield Binding(fact.start, fact.end, replace(move, confidence=0.7))
+
     def _last_left(self) -> Iterator[Binding]:
         """One name with no place, and one empty box with no value, belong together."""
-        names = [
-            each
-            for each in self.request.facts
-            if not any(bound.start <= each.start < bound.end for bound in self.bindings)
-        ]
+        names = self._unplaced
         forms, bound = {form_of(each.field) for each in self.bindings}, {each.field for each in self.bindings}
         free = [
             each
@@ -293,6 +362,10 @@ class Filling:
             each.options and (each.has("disabled") or len(each.options) == 1) and form_of(each) in forms
             for each in self.fields
         )
+
+
+def _shape(code: str) -> str:
+    return re.sub(r"\d", "0", re.sub(r"[A-Z]", "A", code))
 
 
 def _is_tile(element: Element) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
@@ -10,53 +11,90 @@ from surefoot.core.text import mentions, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.models.embedder import embedder
 from surefoot.navigators.builtin.chores.request import Request
-from surefoot.navigators.builtin.explore import find_records, next_page_link, sections, unfoldings
+from surefoot.navigators.builtin.explore import (
+    find_records,
+    find_sections,
+    has_table,
+    menus,
+    next_page_link,
+    sections,
+    unfoldings,
+)
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, has_word, is_telling
-from surefoot.perception.context import cells, column_title
+from surefoot.perception.context import cells
 from surefoot.perception.signals import search_boxes
 
 _MOST_SECTIONS = 9
 
 
 async def locate(pilot: Pilot, request: Request) -> Element | None:
-    """Raises `failed` only if the list that the goal names has been searched for an exact key."""
-    start = pilot.now.page
-    named = sections(start, request.nouns)[:2]
-    is_here = not named or _is_about(start, named[0])
-    if is_here and (record := await _in_this_list(pilot, request, named=True)):
-        return record
-    guesses = [each for each in _lists_linked_from(start) if each not in named] if request.subjects[0].keys else []
-    searched = [start.title] if is_here and _is_a_list(start) and (_is_named(start, request) or not guesses) else []
-    if not (named or _is_a_list(start)):
-        async for _ in unfoldings(pilot):
-            if _is_a_list(pilot.now.page) and (record := await _in_this_list(pilot, request, named=True)):
-                return record
-    for link in [*(each for each in named if not (is_here and each is named[0])), *guesses][:_MOST_SECTIONS]:
-        if (
-            searched
-            and link not in named
-            and request.text.partition(request.subjects[0].keys[0])[0].split()[-1:] == [request.nouns[0].word]
-        ):
-            break  # "order SO-1" is an order, and is not to be looked for among the customers
-        if not await _follow(pilot, link):
-            continue
-        has_rows = _is_a_list(pilot.now.page)
-        if record := await _in_this_list(pilot, request, named=link in named):
-            return record
-        searched += [link.name] if link in named and has_rows else []
+    """Raises `failed` only if the list that the goal names has been searched for an exact key, and no page showed it."""
+    search = _Search(pilot, request)
+    record = await search.run()
     key = request.subjects[-1].keys[:1]
-    if (
-        not searched
-        and not is_here
-        and search_boxes(pilot.now.page)
-        and (record := await _in_this_list(pilot, request, named=True))
-    ):
+    is_exact = bool(key) and (" " in key[0] or not key[0].isalpha())
+    if not record and search.searched and is_exact and not (search.was_seen or request.new_thing):
+        raise pilot.failed(f'There is no "{key[0]}" in {search.searched[0]}.')
+    return record
+
+
+@dataclass
+class _Search:
+    pilot: Pilot
+    request: Request
+    searched: list[str] = field(default_factory=list)
+    """The lists that the request names and that have been gone through to their end."""
+    was_seen: bool = False
+    """Whether some record held the key, though it could not be taken for the one meant."""
+
+    async def run(self) -> Element | None:
+        pilot, request, start = self.pilot, self.request, self.pilot.now.page
+        named = sections(start, request.nouns)[:2]
+        is_likely_here = _is_a_list(start) and (_is_named(start, request) or best_records(request.subjects[-1], start))
+        links = list(start.controls)
+        if not (named or is_likely_here):
+            named = (await find_sections(pilot, request.nouns, links))[:2]
+        is_here = not named or _is_about(start, named[0])
+        if is_here:
+            title = start.title if _is_named(start, request) or not _lists_among(links, start) else ""
+            if record := await self._look(named=True, title=title):
+                return record
+        if not (named or _is_a_list(start)):
+            async for _ in unfoldings(pilot):
+                if _is_a_list(pilot.now.page) and (record := await self._look(named=True)):
+                    return record
+        for link in named[is_here:]:
+            if await _follow(pilot, link) and (record := await self._look(named=True, title=link.name)):
+                return record
+        if request.subjects[0].keys and not (self.searched and request.says_what_kind):
+            self.searched = self.searched if not named or request.says_what_kind else []
+            if record := await self._in_other_lists(links, start, but=named):
+                return record
+        if not (self.searched or is_here) and search_boxes(pilot.now.page):
+            return await self._look(named=True)
+        return None
+
+    async def _in_other_lists(self, links: list[Element], start: Snapshot, but: list[Element]) -> Element | None:
+        async for _ in menus(self.pilot):
+            links += self.pilot.now.page.controls
+        done = {start.url, *(each.attributes.get("href") for each in but)}
+        others = [each for each in _lists_among(links, start) if each.attributes["href"] not in done]
+        for link in _likeliest_first(others, self.request)[:_MOST_SECTIONS]:
+            if await _follow(self.pilot, link) and (record := await self._look(named=False)):
+                return record
+        return None
+
+    async def _look(self, named: bool, title: str = "") -> Element | None:
+        pilot, request = self.pilot, self.request
+        is_a_list = _is_a_list(pilot.now.page)
+        record = await _in_this_list(pilot, request, named)
+        self.was_seen |= bool(best_records(request.subjects[-1], pilot.now.page))
+        if title and is_a_list and not next_page_link(pilot.now.page):
+            self.searched.append(title)
         return record
-    if searched and key and (" " in key[0] or not key[0].isalpha()) and not next_page_link(pilot.now.page):
-        raise pilot.failed(f'There is no "{key[0]}" in {searched[0]}.')
-    return None
 
 
 def _heading_terms(page: Snapshot) -> tuple[Term, ...]:
@@ -76,19 +114,25 @@ def _is_named(page: Snapshot, request: Request) -> bool:
     return any(agreement(noun, shown) for noun in request.nouns if is_telling(noun) for shown in _heading_terms(page))
 
 
-def _lists_linked_from(page: Snapshot) -> list[Element]:
+def _lists_among(links: list[Element], page: Snapshot) -> list[Element]:
     """A list is nearly always linked to by a plural."""
     found: dict[str, Element] = {}
-    for link in page.controls:
+    for link in links:
         said, href = words(link.name), link.attributes.get("href", "")
-        is_plural = (
-            0 < len(said) <= 2
-            and (said[-1].endswith("s") or said[-1] == "list")
-            and link.name not in lexicon("synonyms")["settings"]
-        )
-        if is_plural and urlsplit(href).netloc == urlsplit(page.url).netloc and not looks_like_commit(link):
+        is_plural = 0 < len(said) <= 2 and (said[-1].endswith("s") or said[-1] == "list")
+        is_a_page = urlsplit(href).netloc == urlsplit(page.url).netloc and not href.endswith("#")
+        if is_plural and is_a_page and not (looks_like_commit(link) or link.name in lexicon("synonyms")["settings"]):
             found.setdefault(href, link)
     return list(found.values())
+
+
+def _likeliest_first(links: list[Element], request: Request) -> list[Element]:
+    """Each wrong guess costs steps. A price is sooner a product's than a group's."""
+    model = embedder() if len(links) > 2 else None
+    if not model:
+        return links
+    scores = dict(zip(links, model.similarities(request.text, [each.name for each in links]), strict=True))
+    return sorted(links, key=lambda each: -scores[each])
 
 
 async def _follow(pilot: Pilot, link: Element) -> bool:
@@ -109,9 +153,8 @@ async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element 
     fullest, *others = request.subjects
     found = best_records(fullest, pilot.now.page)
     if not found or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
-        found = await find_records(
-            pilot, request.subjects[-1] if fullest.keys and others[-1:] and others[-1].keys else fullest, thorough=named
-        )
+        plainest = others[-1] if others and others[-1].keys else fullest
+        await find_records(pilot, plainest, thorough=named, hints=fullest.keys[len(plainest.keys) :])
     for subject in request.subjects:
         found = _narrowed(best_records(subject, pilot.now.page), request)
         found = [each for each in found if named or _is_titled(each, subject)]
@@ -142,8 +185,9 @@ def _is_titled(record: Element, subject: Description) -> bool:
 
 def _is_a_list(page: Snapshot) -> bool:
     """Of records, and not of a form's rows or a menu's links."""
-    records = main_records(page)
-    return (
-        any(column_title(cell) for record in records[:1] for cell in cells(record))
-        or sum(len(cells(each)) > 1 for each in records) > 2
-    )
+    worded = (each for each in main_records(page) if len(cells(each)) > 1 and not _only_links(each))
+    return has_table(page) or len(list(worded)) > 2
+
+
+def _only_links(record: Element) -> bool:
+    return all(each.role == "link" for each in cells(record))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
@@ -26,6 +27,9 @@ _OLD_VALUE = re.compile(r"\b(?:instead of|rather than|not|was|used to be)\s*$", 
 _DETAILS = re.compile(r":\s+|\s+(?:with|having)\s+(?:an? |the )?|\s+(?=(?:called|named|titled)\s)", re.I)
 _ABOUT = re.compile(r"\b(?:about|regarding|concerning|re|titled|called|where|that says|on the subject of)\s+(.+)", re.I)
 _END_OF_OBJECT = re.compile(r"\s(?:to|with|as|so|because|since|is|are|has|have|was|were|should|needs?)\s|[,.;:]")
+_AS_A_NEW = re.compile(r"\bas (?:an? new|an?|our new) ([a-z].*)")
+_PRONOUNS = frozenset({"him", "her", "it", "them"})
+_MOST_KEYS = 4
 _PARTICLES = ("off", "out", "up", "down", "know")
 
 
@@ -110,25 +114,29 @@ class Request:
 
     @cached_property
     def new_thing(self) -> str:
-        """The "customer" of "add a new customer"; empty if nothing is to be made."""
+        """The "customer" of "add a new customer", or of "we have a new customer: add her". Empty if nothing is to be made."""
         for order in self.orders:
             said = words(masked(order.clause.text))
             size = lexicon("goals")["create"].at(said)
+            adds_it = (size or said[:1] == ("get",)) and set(said[size or 1 :][:1]) & _PRONOUNS
+            if adds_it and (told := re.search(r"\bnew (.+)", self.text, re.I)):
+                return _leading_noun(told[1])
             if (size and {"a", "an", "new", "another"} & set(said[: size + 1])) or said[:1] == ("create",):
-                noun = re.match(
-                    r"(?:(?:a|an|new|another|the) )*((?:[a-z-]+ ?){1,3})", after_words(order.clause.text, size or 1)
-                )
-                return (
-                    re.split(r"\b(?:for|to|on|in|about|from|that|under|of|against|at)\b", noun[1])[0].strip()
-                    if noun
-                    else ""
-                )
+                return _leading_noun(after_words(order.clause.text, size or 1))
+            if size and (kind := _AS_A_NEW.search(masked(order.clause.text))):
+                return _leading_noun(kind[1])
         return ""
 
     @property
     def is_about_a_record(self) -> bool:
         """ "Add a comment to ticket 12" makes nothing that has a form of its own."""
         return re.search(r"\b(?:to|on) (?:the |that |this )?(?:\w+ )?(?:about\b|[#A-Z\d\"'])", self.text) is not None
+
+    @property
+    def says_what_kind(self) -> bool:
+        """ "Order SO-1" is an order, and is not to be looked for among the customers."""
+        before = self.text.partition(self.subjects[0].keys[0])[0]
+        return words(before)[-1:] == tuple(each.word for each in self.nouns[:1])
 
     @cached_property
     def nouns(self) -> list[Term]:
@@ -148,18 +156,17 @@ class Request:
     @cached_property
     def subjects(self) -> list[Description]:
         """Ways to know the record, the fullest first. What a shorter one leaves out still has to be accounted for."""
-        keys = [each for each in self.facts if not self.is_value(each)] or [
-            each for each in self.facts if each.kind == "name"
-        ][:1]
-        keys.sort(key=lambda each: ("code", "email", "quoted", "name", each.kind).index(each.kind))
+        keys = [each for each in self.facts if not self.is_value(each)]
+        keys = sorted(keys or [each for each in self.facts if each.kind == "name"][:1], key=_commonness)[:_MOST_KEYS]
         described = self._described()
-        if described and all(each.kind == "name" and " " not in each.text for each in keys) and len(described) > 1:
-            loose = tuple(each for key in keys for each in terms(key.text))
-            return [Description(tuple(each.text for each in keys), described), Description((), described + loose)][
-                not keys :
-            ]
-        by_keys = [Description(tuple(each.text for each in keys[:count]), ()) for count in range(len(keys), 0, -1)]
-        return by_keys or ([Description((), described)] if described else [])
+        if len(described) > 1 and all(each.kind == "name" and " " not in each.text for each in keys):
+            loose = Description((), described + tuple(each for key in keys for each in terms(key.text)))
+            return [Description(tuple(each.text for each in keys), described), loose] if keys else [loose]
+        if not keys:
+            return [Description((), described)] if described else []
+        first, *others = (each.text for each in keys)
+        extras = (some for count in range(len(others), -1, -1) for some in combinations(others, count))
+        return [Description((first, *some), ()) for some in extras]
 
     def _described(self) -> tuple[Term, ...]:
         """The words of "the issue about the leaking roof"; of the order's object; or of the story, if that is "it"."""
@@ -176,3 +183,15 @@ class Request:
             if any(each.word not in lexicon("goals")["kind_of_record"] for each in found):
                 return tuple(found)
         return ()
+
+
+def _leading_noun(text: str) -> str:
+    noun = re.match(r"(?:(?:a|an|new|another|the) )*((?:[a-z-]+ ?){1,3})", text)
+    ends = r"\b(?:for|to|on|in|about|from|that|under|of|against|at|with|called|named|who|is|has)\b"
+    return re.split(ends, noun[1])[0].strip() if noun else ""
+
+
+def _commonness(fact: Fact) -> tuple[int, int]:
+    """The "1kg" of a product's name is in many records. A code or an address is in one."""
+    kind = "measure" if fact.kind == "code" and re.fullmatch(r"[\d.]+[a-z]{1,3}", fact.text) else fact.kind
+    return ("code", "email", "quoted", "name", kind).index(kind), -len(fact.text.split())

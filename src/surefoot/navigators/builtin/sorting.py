@@ -1,0 +1,76 @@
+"""Sorting a table by its head. Which way a click sorts is learnt from the rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import fold, words
+from surefoot.extraction.answers.kinds import magnitudes
+from surefoot.extraction.tables import tables_in
+from surefoot.extraction.wording import best_label
+from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.pilot import Move, Pilot, Situation
+from surefoot.navigators.builtin.targets import find
+
+if TYPE_CHECKING:
+    from surefoot.navigators.builtin.agenda import Agenda
+
+_MOST_CLICKS = 3
+
+
+def wants_descending(text: str) -> bool | None:
+    """By the first word of direction: "highest to lowest". None if there is none."""
+    said, goals = words(text), lexicon("goals")
+    ways = (way for at in range(len(said)) for way in ("descending", "ascending") if goals[way].at(said, at))
+    way = next(ways, None)
+    return None if way is None else (way == "descending") != bool({"last", "bottom"} & set(said[-2:]))
+
+
+def sorts(clause: Clause, now: Situation) -> Iterator[Move]:
+    if clause.verb != "sort" and wants_descending(clause.text) is None:
+        return
+    goals, said = lexicon("goals"), words(re.sub(r".*\bby\s", "", clause.rest))
+    idle = (goals["descending"], goals["ascending"], goals["about_sorting"])
+    dropped = {at + step for at in range(len(said)) for each in idle for step in range(each.at(said, at))}
+    found = find(" ".join(word for at, word in enumerate(said) if at not in dropped), now, _heads(now.page))
+    if found:
+        yield Move("click", {"target": found.element}, min(1.0, found.confidence + 0.05), doubt=found.doubt)
+
+
+def _heads(page: Snapshot) -> list[Element]:
+    heads = (
+        each for each in page.elements if "columnheader" in (each.role, (each.closest("columnheader") or each).role)
+    )
+    return [each for each in heads if each.name and not each.is_field and not each.children]
+
+
+async def see_it_sorted(pilot: Pilot, agenda: Agenda, head: Element) -> None:
+    """After the first click on a column's head: clicks again until the rows run the way that was asked for."""
+    if not (head.role == "columnheader" or head.closest("columnheader")):
+        return
+    if agenda.left and not agenda.next.verb and wants_descending(agenda.next.text) is not None:
+        agenda.tick()  # "so the cheapest comes first"
+    clause = agenda.done[-1]
+    if (descending := wants_descending(clause.text)) is None:
+        return
+    for clicks in range(1, _MOST_CLICKS + 1):
+        if _is_sorted(head.name, pilot.now.page, descending):
+            return
+        again = find(head.name, pilot.now, _heads(pilot.now.page))
+        if not again or clicks == _MOST_CLICKS:
+            break
+        await pilot.act("click", target=again.element)
+    raise pilot.stuck(f'the rows do not come out in the order of "{clause}"')
+
+
+def _is_sorted(title: str, page: Snapshot, descending: bool) -> bool:
+    for table in tables_in(page.root):
+        if column := best_label(title, table.columns):
+            cells = [each for each in table.column(column) if each]
+            values: list[Any] = [each for each in magnitudes(cells) or map(fold, cells) if each is not None]
+            return values == sorted(values, reverse=descending)
+    return False
