@@ -4,7 +4,7 @@ import pytest
 from sites import Site
 
 from surefoot.navigators.builtin.goal import clauses_of
-from surefoot.navigators.builtin.login import take_login
+from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.wording import misgiving

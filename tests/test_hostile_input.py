@@ -12,7 +12,7 @@ import surefoot
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.navigators.builtin.goal import clauses_of
-from surefoot.navigators.builtin.login import take_login
+from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.recipe.export import as_script
 from surefoot.navigators.recipe.files import as_yaml, parsed, read_recipe
 

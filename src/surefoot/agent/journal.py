@@ -23,7 +23,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.navigators.builtin.login import take_login
+from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.recipe.distil import without_passwords
 from surefoot.navigators.recipe.values import SLOT, with_texts
 from surefoot.store.opening import open_in_background, waiting_at_most

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import words
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import Reading, read
@@ -34,7 +33,7 @@ class Agenda:
         bans = (
             each
             for each in (*self.done, *self.left)
-            if each.verb == "keep" and words(each.text)[0] not in ("leave", "keep")
+            if each.verb == "keep" and each.verb_words.lower().startswith(("d", "w", "n"))
         )
         return any(
             each.rest.replace("ing", "", 1)[:3] in ("sav", "sub", "sen", "con")

@@ -106,6 +106,10 @@ def ticks(clause: Clause, now: Situation) -> Iterator[Move]:
     if state and stated and (found := find(text[: state.start()], now, toggles, place=clause.place)):
         wanted = (state[2] in goals["yes"]) != bool(state[1])
         yield Move("check", {"target": found.element, "on": wanted and on}, found.confidence, doubt=found.doubt)
+    if text.lower().startswith("not ") and (
+        found := find(text[4:], now, [each for each in toggles if each.role != "radio"])
+    ):
+        yield Move("check", {"target": found.element, "on": False}, found.confidence - 0.2, doubt=found.doubt)
     if clause.verb in ("ensure", "keep"):
         return
     if clause.verb in ("set", "type", "add", ""):  # "set Tier to Gold" may name a radio button
@@ -207,3 +211,27 @@ def transfer_button(source: Element, now: Situation) -> Element | None:
         ),
         None,
     )
+
+
+def account_menus(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "My name at the top right" shows whoever is logged in, or a picture of them."""
+    if not lexicon("goals")["own_account"].occurs_in(clause.rest):
+        return
+    marks = {"user", "avatar", "account", "profile", "person"}
+
+    def is_theirs(control: Element) -> bool:
+        said = words(" ".join([control.name, *(control.attributes.get(each, "") for each in ("icon", "class", "id"))]))
+        pictures = (word for each in control.walk() if each.role == "img" for word in words(each.name))
+        return not (marks | set(words(now.user)[:1])).isdisjoint((*said, *pictures))
+
+    at_an_edge = (each for each in now.page.controls if each.closest("banner", "navigation", "complementary"))
+    theirs = [each for each in at_an_edge if is_theirs(each) and not (each.is_field or looks_like_commit(each))]
+    if len(theirs) == 1:
+        yield Move("click", {"target": theirs[0]}, 0.8)
+
+
+def page_numbers(clause: Clause, now: Situation) -> Iterator[Move]:
+    if numbered := re.fullmatch(r"(?:the )?page (\d+)(?: of .*)?", clause.rest, re.I):
+        links = [each for each in now.page.controls if each.name == numbered[1] and not column_title(each)]
+        if len({each.attributes.get("href") for each in links}) == 1:
+            yield Move("click", {"target": links[0]}, 0.85)

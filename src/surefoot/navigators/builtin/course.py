@@ -9,7 +9,8 @@ from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
-from surefoot.core.text import words
+from surefoot.core.text import mentions, words
+from surefoot.grounding.profile import shown_in
 from surefoot.navigators.builtin import explore
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
@@ -18,15 +19,26 @@ from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
 from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialog
 from surefoot.navigators.builtin.ending import finish
-from surefoot.navigators.builtin.goal import clauses_of
-from surefoot.navigators.builtin.login import log_in, logged_in, login_link, take_login
+from surefoot.navigators.builtin.facts import facts_in
+from surefoot.navigators.builtin.goal import Clause, clauses_of
+from surefoot.navigators.builtin.literals import quotations
+from surefoot.navigators.builtin.login import log_in, logged_in, login_link
+from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, take_suggestion
-from surefoot.navigators.builtin.wording import asks_a_question, is_commentary, is_hands_on, is_prose, misgiving
+from surefoot.navigators.builtin.wording import (
+    asks_a_question,
+    describes_the_screen,
+    is_commentary,
+    is_hands_on,
+    is_prose,
+    is_small_talk,
+    misgiving,
+)
 from surefoot.perception.refs import REF
 from surefoot.perception.signals import cookie_banner, login_form
 
@@ -53,6 +65,8 @@ class Course:
                 await self._take_literally()
             elif pilot.now.page.dialog:
                 await answer_dialog(pilot, agenda)
+            elif self._needs_no_step():
+                agenda.tick()
             elif asks_a_question(agenda.left, pilot.now):
                 pilot.intent = " ".join(
                     [str(agenda.next), *(f"{each.joint.strip()} {each}" for each in agenda.left[1:])]
@@ -83,6 +97,7 @@ class Course:
         if login:
             self.login = None
             await log_in(pilot, login)
+            pilot.now.user = login.user
             pilot.now.last = pilot.now.last_field = None
             await self._make_way()
         pilot.intent = intent
@@ -119,9 +134,6 @@ class Course:
     async def _take_step(self) -> bool:
         """Returns False if the next clause means nothing here as a step."""
         pilot, agenda = self.pilot, self.agenda
-        if self._needs_no_step():
-            agenda.tick()
-            return True
         reading = await seek(pilot, agenda) or await self._in_another_list()
         if not reading:
             return await self._after_a_miss()
@@ -154,10 +166,24 @@ class Course:
         if agenda.done and agenda.done[-1].verb == "search" and clause.verb == "click":
             return said <= {"enter", "return", "search", "go"}
         if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
-            return logged_in(now.page)
+            return bool(now.user) or logged_in(now.page)
         has_written = any(each.outcome.writes for each in self.pilot.task.driver.steps[-1:]) and not now.page.modal
         is_idle = (clause.verb == "confirm" and has_written) or is_commentary(clause, [*agenda.done, *agenda.left[1:]])
-        return is_idle and agenda.read(now) is None
+        if describes_the_screen(clause) and any(map(is_hands_on, [*agenda.done, *agenda.left])):
+            return self._take_note_of(clause)
+        return (is_idle or is_small_talk(clause)) and agenda.read(now) is None
+
+    def _take_note_of(self, remark: Clause) -> bool:
+        """What a remark names is what "it" may mean next. What a closing one quotes must have been seen."""
+        now, steps = self.pilot.now, self.pilot.task.driver.steps
+        now.subject = next((each.text for each in reversed(facts_in(remark.text))), now.subject)
+        seen = " ".join(
+            [shown_in(now.page.root), *(each.text for step in steps[-3:] for each in step.outcome.messages)]
+        )
+        for expected in quotations(remark.text) if len(self.agenda.left) == 1 else ():
+            if not mentions(seen, expected.rstrip(".")):
+                raise self.pilot.stuck(f'the page does not show "{expected}"')
+        return True
 
     def _setting_said_afterwards(self, start: int) -> int:
         """In "Send it. Use ada@example.com as the email", the last clause must come first. Gives its index, or 0."""

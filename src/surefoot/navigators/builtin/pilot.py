@@ -62,6 +62,8 @@ class Situation:
     last: Element | None = None
     """What was last worked."""
     last_field: Element | None = None
+    user: str = ""
+    """Who has logged in."""
     copied: str = ""
     subject: str = ""
     """What was last searched for or pointed out."""

@@ -144,6 +144,9 @@ def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Ite
             continue
         if (joint := _VALUE_THEN_LABEL.match(hidden, at)) and at and text is clause.rest and clause.verb:
             yield text[joint.end() :], text[:at], weight * (1.0 if value_first else 0.93)
+        # In "the SKU of Knock Box to EQ-501", the value is all that comes after "to".
+        if clause.verb == "set" and " to " in hidden[at + 4 :] and not re.search(r"[:=]|\sto\s", hidden[: at + 4]):
+            continue
         if (joint := _LABEL_THEN_VALUE.match(hidden, at)) and at:
             yield text[:at], text[joint.end() :], weight * (0.95 if value_first else 1.0)
         if hidden[at].isspace():

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions, words
 from surefoot.navigators.builtin.facts import facts_in
-from surefoot.navigators.builtin.goal import Clause, begins_with_a_verb
+from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import best_move
+from surefoot.navigators.builtin.verbs import begins_with_a_verb
 
 _HANDS_ON = frozenset({"click", "type", "fill", "choose", "check", "uncheck", "scroll", "hover", "hold", "search"})
 _STATEMENT = re.compile(
@@ -19,6 +20,15 @@ _STATEMENT = re.compile(
     re.I,
 )
 _WHAT_SOMEONE_DID = re.compile(r"^[A-Z]\w+ [A-Z]\w+ [a-z]+ed\b|\w [a-z]+ed (?:the|an?|us|me|in|up|that|about|\w+ly)\b")
+_OF_THE_SCREEN = re.compile(
+    r"""(?:\bwill|'ll|\bshould)\ (?:\w+\ )?
+        (?:appear|see|show|open|pop|land|load|find|come\ up|end\ up|be\ (?:asked|shown|visible|taken))\b
+      | ^(?:expect|expected(?:\ result)?|result|postcondition|objective):|^pass\ if\b
+      | \bthere(?:'s|\ is|\ are|\ will\ be)\b | \b(?:is|are)\ (?:found\ )?under\ [A-Z] | \bhas\ an?\ .*\ (?:button|link|icon)$""",
+    re.I | re.X,
+)
+_WANTS_DATA = re.compile(r"(?:i|we)(?: need| want|'d like| would like) (?:the|a list of)\b(?!.*\b[a-z]+ed$)", re.I)
+_GIVES_A_REASON = re.compile(r"(?:because|since|once|now that|to [a-z]+)\b", re.I)
 _HARMLESS_CONDITION = re.compile(
     r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b",
     re.I,
@@ -36,7 +46,7 @@ def misgiving(clauses: Sequence[Clause], logs_in: bool = False) -> str:
         said = masked(str(clause))
         asks_next = any(each.verb == "ask" for each in clauses[at : at + 2])
         if lexicon("goals")["condition"].occurs_in(said) and not (
-            _HARMLESS_CONDITION.search(said) or asks_next or clause.verb == "keep"
+            _HARMLESS_CONDITION.search(said) or describes_the_screen(clause) or asks_next or clause.verb == "keep"
         ):
             return f'"{clause}" sets a condition that needs judgement'
     return ""
@@ -69,13 +79,20 @@ def wants_an_outcome(clause: Clause) -> bool:
 
 def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
     """Whether all that is left is a request for a fact or for data."""
-    if any(each.verb in _HANDS_ON - {"search"} for each in clauses) or clauses[0].verb in (
-        "open",
-        "search",
-        "filter",
-        "sort",
+    if (
+        any(each.verb in _HANDS_ON - {"search"} for each in clauses)
+        or clauses[0].verb
+        in (
+            "open",
+            "search",
+            "filter",
+            "sort",
+        )
+        or clauses[0].cut == "path"
     ):
         return False
+    if _WANTS_DATA.match(clauses[0].text) and not any(map(is_order, clauses)):
+        return not any(lexicon("goals")["becoming"].occurs_in(masked(each.text)) for each in clauses)
     first = next((each for each in clauses if each.verb or is_order(each)), None)
     if first is None:
         return False
@@ -103,6 +120,18 @@ def is_hands_on(clause: Clause) -> bool:
     return clause.verb in _HANDS_ON and clause.verb_words.lower() not in ("mark", "put", "use", "say", "write", "check")
 
 
+def is_small_talk(clause: Clause) -> bool:
+    """ "Once you are in", and what is left of a sentence that gave a login."""
+    return all(word in lexicon("goals")["talk"] for word in words(clause.text)) and not clause.place
+
+
+def describes_the_screen(clause: Clause) -> bool:
+    """ "A green bar will appear" and "there is a row called misc" ask for nothing."""
+    return (
+        clause.verb in ("", "ask") and "?" not in clause.text and _OF_THE_SCREEN.search(masked(str(clause))) is not None
+    )
+
+
 def is_commentary(clause: Clause, others: Sequence[Clause]) -> bool:
     """Why the steps are wanted, or their title. It may be passed over only if it brings no particular of its own."""
     is_a_title = (
@@ -111,7 +140,7 @@ def is_commentary(clause: Clause, others: Sequence[Clause]) -> bool:
         and clause.cut == "hard"
         and not is_hands_on(clause)
     )
-    is_a_reason = is_statement(clause) or clause.joint.strip(" ,").lower() == "so"
+    is_a_reason = is_statement(clause) or clause.joint.strip(" ,").lower() == "so" or _GIVES_A_REASON.match(clause.text)
     if not (is_a_title or is_a_reason) or not any(map(is_hands_on, others)):
         return False
     elsewhere = " ".join(map(str, others))

@@ -12,9 +12,10 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
 from surefoot.grounding.terms import Term, terms
 from surefoot.navigators.builtin.facts import Fact, facts_in
-from surefoot.navigators.builtin.goal import Clause, after_words, read_clause
+from surefoot.navigators.builtin.goal import Clause, read_clause
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.records import Description, is_telling
+from surefoot.navigators.builtin.verbs import after_words
 from surefoot.navigators.builtin.wording import is_order, is_statement
 
 _NEW_VALUE = re.compile(
@@ -63,7 +64,7 @@ class Request:
         self.forbidden = [
             term
             for each in clauses
-            if each.verb == "keep" and each.verb_words.lower()[0] in "dwn"
+            if each.verb == "keep" and each.verb_words.lower().startswith(("d", "w", "n"))
             for term in terms(each.rest)[:1]
         ]
         """What it says not to do."""

@@ -97,7 +97,25 @@ class _Inquiry:
         async for _ in self._unfoldings():
             if outcome := await self._read():
                 return outcome
+        if not depth and (outcome := await self._follow_the_menus()):
+            return outcome
         return await self._follow(depth, by_name=False) or (None if depth else await self._search_the_site())
+
+    async def _follow_the_menus(self) -> Outcome | None:
+        """A menu shuts when the next one opens, so its links are gone to by their addresses."""
+        here, shown = self.page.url, set(self.offered[0])
+        hidden: dict[str, Element] = {}
+        async for _ in explore.menus(self.pilot, self.question.text):
+            hidden |= {
+                leads.address_of(each): each for each in self.page.controls if leads.address_of(each) not in shown
+            }
+        for link in leads.likeliest(self.question, self.page, list(hidden.values()))[: _LINKS_AT_DEPTH[0]]:
+            address = leads.address_of(link)
+            has_arrived = address not in self.seen and self.may_go_on and (await self.do("navigate", url=address)).ok
+            if has_arrived and (outcome := await self.visit(depth=1)):
+                return outcome
+        await self.return_to(here)
+        return None
 
     async def _read(self) -> Outcome | None:
         """Takes the answering step if this page, or the list that it shows a part of, looks able to answer."""

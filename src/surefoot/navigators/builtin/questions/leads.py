@@ -111,7 +111,13 @@ def links(question: Question, page: Snapshot, *, by_name: bool, by_meaning: bool
     )
     if by_name or not by_meaning:
         return fitting
+    return likeliest(question, page, found)
+
+
+def likeliest(question: Question, page: Snapshot, controls: list[Element]) -> list[Element]:
+    found = [each for each in controls if _leads_on(each, page) and is_harmless(each, page)]
     meant = _by_meaning(question, found)
+    fitting = [each for each in found if _fit(question, each.name) > 0.2]
     likely = [each for each in meant if meant[each] >= _LEAST_SIMILARITY or each in fitting or len(found) <= _FEW_LINKS]
     return sorted(likely, key=lambda each: -meant[each] - _fit(question, each.name) / 2)
 
