@@ -199,3 +199,22 @@ def test_a_login_is_found_wherever_it_is_put(goal, user, rest):
 )
 def test_a_condition_that_needs_judgement_stops_the_goal_before_it_begins(goal, refused):
     assert bool(misgiving(clauses_of(goal))) == refused
+
+
+@pytest.mark.parametrize(
+    ("goal", "orders"),
+    [
+        ("The tester opens Surveys, selects Canteen and saves", ["open Surveys", "select Canteen", "save"]),
+        ("When I open Articles and I press Update", ["open Articles", "press Update"]),
+        ("Findings is then selected, and Submit is pressed", ["select Findings", "press Submit"]),
+        ("Would you mind going to Suppliers and opening Elm?", ["go to Suppliers", "open Elm"]),
+        ("Get it published", ["publish it"]),
+        ("Order 17 needs to be cancelled", ["cancel Order 17"]),
+        ("[ ] open Rooms\n[ ] tick SO-1038 and SO-1041", ["open Rooms", "tick SO-1038", "SO-1041"]),
+        ("What I usually do is click Reports", ["click Reports"]),
+        ("Types, opening hours 9-5", ["Types", "opening hours 9-5"]),
+        ("A dialog is opened", ["A dialog is opened"]),
+    ],
+)
+def test_steps_are_known_however_they_are_told(goal, orders):
+    assert [each.text for each in clauses_of(goal)] == orders

@@ -11,7 +11,7 @@ from typing import Any
 from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
 from surefoot.core.text import clip, fold
 from surefoot.grounding.rank import LIKELY, Match, ground
-from surefoot.navigators.builtin.explore import next_page_link
+from surefoot.navigators.builtin.lists import next_page_link
 from surefoot.perception.context import record_of
 from surefoot.perception.lines import lines_of
 from surefoot.perception.refs import REF, Refs

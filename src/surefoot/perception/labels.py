@@ -49,7 +49,8 @@ def _name(control: Element) -> None:
 
 def _label_near(control: Element) -> Element | None:
     """The text just before a field or just after a tick box, widening until another field is in the way."""
-    holder = control
+    chips = control.closest("list") if control.role in ("combobox", "searchbox") else None
+    holder = chips if chips and sum(each.is_field for each in chips.walk()) == 1 else control
     for _ in range(_LEVELS):
         if not holder.parent or holder.role in ("form", "row", "dialog", "frame", "listitem"):
             return None

@@ -11,7 +11,7 @@ from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import mentions, words
 from surefoot.grounding.profile import shown_in
-from surefoot.navigators.builtin import explore
+from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
 from surefoot.navigators.builtin.chores.locating import locate
@@ -117,7 +117,7 @@ class Course:
             return
         reading = agenda.read(pilot.now)
         if not reading and clause.verb == "scroll":  # to something that its list has not drawn yet
-            async for _ in explore.further_records(pilot):
+            async for _ in lists.further_records(pilot):
                 if reading := agenda.read(pilot.now):
                     break
         reading = reading or agenda.read(pilot.now, meaning=True)

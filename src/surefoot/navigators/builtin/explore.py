@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from urllib.parse import urlsplit
+from collections.abc import AsyncIterator, Callable
 
-from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import mentions, words
+from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.pilot import Pilot
-from surefoot.navigators.builtin.records import Description, best_records
 from surefoot.perception.context import cells, column_title, record_of
-from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, search_boxes
+from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading
 
 _LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8
-_MOST_PAGES = 30
-_MOST_PAGES_ON_A_GUESS = 4
-_MOST_SEARCHES = 3
 
 
 async def clear_banner(pilot: Pilot) -> bool:
@@ -68,7 +61,7 @@ async def unfoldings(pilot: Pilot, wanted: str = "", near: Element | None = None
         is_a_table = not near and len(main_records(page)) > 3 and has_table(page)
         rows = set(main_records(page)) if is_a_table else set()
         found = (each for each in (pilot.now.current(near) or page.root).walk() if _is_fold(each, page))
-        return [each for each in found if record_of(each) not in rows and not _is_in_the_frame(each)]
+        return [each for each in found if record_of(each) not in rows and not is_in_the_frame(each)]
 
     async for _ in _open_each(pilot, folds, wanted):
         yield
@@ -79,7 +72,7 @@ async def unfoldings(pilot: Pilot, wanted: str = "", near: Element | None = None
 def menus(pilot: Pilot, wanted: str = "") -> AsyncIterator[None]:
     """The same for the site's own menus."""
     return _open_each(
-        pilot, lambda page: [each for each in page.controls if _is_in_the_frame(each) and _is_fold(each, page)], wanted
+        pilot, lambda page: [each for each in page.controls if is_in_the_frame(each) and _is_fold(each, page)], wanted
     )
 
 
@@ -109,7 +102,7 @@ def _stays_on(control: Element, page: Snapshot) -> bool:
     return address.startswith("javascript:") or address.partition("#")[0] == page.url.partition("#")[0]
 
 
-def _is_in_the_frame(control: Element) -> bool:
+def is_in_the_frame(control: Element) -> bool:
     return control.closest("navigation", "banner", "complementary", "menubar") is not None and not control.closest(
         "main", "form"
     )
@@ -156,127 +149,8 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
     return is_title or control.has("collapsed") or is_tab or is_menu or is_more
 
 
-def next_page_link(page: Snapshot) -> Element | None:
-    controls = [
-        each
-        for each in page.controls
-        if not (each.is_field or each.has("disabled") or each.has("submits") or page.behind_modal(each))
-    ]
-    named = (
-        each
-        for each in controls
-        if each.name in lexicon("page")["next_page"]
-        or each.name in ("›", "»", ">")
-        or each.attributes.get("rel") == "next"
-    )
-    if found := next(named, None):
-        return found
-    for control in (each for each in controls if each.name.isdigit() and record_of(each) not in main_records(page)):
-        numbers = [each for each in (control.parent or control).walk() if each.name.isdigit()]
-        numbers = (
-            numbers
-            if len(numbers) > 1
-            else [each for each in [*control.ancestors()][:2][-1].walk() if each.name.isdigit()]
-        )
-        current = next(
-            (each for each in numbers if not each.interactive or each.has("current") or each.has("selected")), None
-        )
-        if current and int(control.name) == int(current.name) + 1:
-            return control
-    return None
-
-
-async def further_records(pilot: Pilot, most: int = _MOST_PAGES) -> AsyncIterator[None]:
-    """Goes down a list that loads as it scrolls, and through its pages, pausing whenever there is more to see."""
-    for _ in range(most):
-        page = pilot.now.page
-        records = main_records(page)
-        if not records:
-            return
-        seen = {each.text for each in records}
-        if link := next_page_link(page):
-            if pilot.entered or not (await pilot.peek("click", target=link)).ok:
-                return
-        elif not await _scroll_on(pilot, records):
-            return
-        if not {each.text for each in main_records(pilot.now.page)} - seen:
-            return
-        yield
-
-
-async def _scroll_on(pilot: Pilot, records: list[Element]) -> bool:
-    """A virtual list holds only the rows near the view, so it is scrolled no further than to the last of those."""
-    page, last = pilot.now.page, records[-1]
-    panel = next((each for each in last.ancestors() if each.scroll and each.scroll.max_y), None)
-    scroll, box = (panel.scroll, panel.box) if panel and panel.scroll else (page.scroll, page.viewport)
-    if scroll.y >= scroll.max_y - 1:
-        return False
-    pixels = max(int(last.box.bottom - box.y), int(box.height * 0.8))
-    return (await pilot.attempt("scroll", direction="down", pixels=pixels, **({"target": panel} if panel else {}))).ok
-
-
-async def search_for(pilot: Pilot, text: str) -> bool:
-    boxes = search_boxes(pilot.now.page)
-    if not boxes or not (await pilot.peek("fill", target=boxes[0], text=text)).ok:
-        return False
-    await pilot.peek("press", key="Enter", target=boxes[0])
-    pilot.now.last_field = None
-    return True
-
-
-async def find_records(
-    pilot: Pilot, wanted: Description, thorough: bool = True, hints: Sequence[str] = ()
-) -> list[Element]:
-    """The records that fit: on this page, by the page's search, or further down its list.
-
-    `hints` are other things that the record may show, and that tell it from a namesake.
-    """
-    start = pilot.now.page
-    # The site's own search box may know nothing of the list that is shown.
-    boxes = [each for each in search_boxes(start) if not (_is_in_the_frame(each) and has_table(start))]
-    # A name can have a double on another page, which a search brings out. A code cannot.
-    is_code = any(char.isdigit() or char == "@" for key in wanted.keys for char in key)
-    if (found := best_records(wanted, start)) and (is_code or not next_page_link(start)):
-        return found
-    # A search for a bare number looks through the text of records, and not at their ids.
-    texts = [each for each in search_terms(wanted) if not each.isdigit()] if boxes else []
-    for text in texts if thorough else texts[:1]:
-        if await search_for(pilot, text) and (found := best_records(wanted, pilot.now.page)):
-            return found
-    return [] if texts else await _page_through(pilot, wanted, () if is_code else hints, thorough)
-
-
-async def _page_through(pilot: Pilot, wanted: Description, hints: Sequence[str], thorough: bool) -> list[Element]:
-    def fit() -> int:
-        records = best_records(wanted, pilot.now.page)
-        return max((sum(mentions(shown_in(each), hint) for hint in hints) for each in records), default=-1)
-
-    best, address = fit(), pilot.now.page.url
-    if best < len(hints):
-        async for _ in further_records(pilot, most=_MOST_PAGES if thorough else _MOST_PAGES_ON_A_GUESS):
-            if (here := fit()) > best:
-                best, address = here, pilot.now.page.url
-            # A page with no address of its own could not be come back to.
-            if best == len(hints) or (best == here >= 0 and not urlsplit(address).query):
-                break
-    if best > fit():
-        await pilot.peek("navigate", url=address)
-    return best_records(wanted, pilot.now.page)
-
-
 def has_table(page: Snapshot) -> bool:
     return any(column_title(cell) for record in main_records(page)[:1] for cell in cells(record))
-
-
-def search_terms(wanted: Description) -> list[str]:
-    """Codes before names, since they are surer; then the longest words, since they are rarer."""
-    keys = sorted(
-        wanted.keys, key=lambda key: (key.isdigit(), not any(char.isdigit() or char == "@" for char in key), -len(key))
-    )
-    plain = [each.word for each in wanted.words if each.word not in lexicon("goals")["kind_of_record"]]
-    # A site that keeps a name in two columns may not find it whole.
-    surnames = [key.split()[-1] for key in keys[:1] if key.istitle() and " " in key]
-    return ([*keys[:2], *surnames] or sorted(plain, key=len, reverse=True))[:_MOST_SEARCHES]
 
 
 async def find_sections(pilot: Pilot, nouns: list[Term], seen: list[Element] | None = None) -> list[Element]:
@@ -311,7 +185,7 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
         for each in links
         if fit(each) > 0.85
         and not looks_like_commit(each)
-        and not (_is_fold(each, page) and _is_in_the_frame(each))
+        and not (_is_fold(each, page) and is_in_the_frame(each))
         and not column_title(each)
         and not each.closest("columnheader")
     ]

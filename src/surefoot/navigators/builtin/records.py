@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
-from surefoot.core.text import mentions
+from surefoot.core.text import mentions, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.profile import shown_in
-from surefoot.grounding.results import main_records
+from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.facts import facts_in
-from surefoot.perception.context import cell_texts, header_row, is_record
+from surefoot.perception.context import cell_texts, cells, column_title, header_row, is_record
 
 _LEAST_SHARE = 0.6
 """How much of a description a record must have. People leave words out and put others in."""
@@ -27,6 +27,11 @@ class Description:
 
     def __bool__(self) -> bool:
         return bool(self.keys or self.words)
+
+    @property
+    def is_coded(self) -> bool:
+        """A name can have a double on another page. A code or an address cannot."""
+        return any("@" in key or (key[-1].isdigit() and " " not in key) for key in self.keys)
 
     def __str__(self) -> str:
         return ", ".join(self.keys) or " ".join(each.word for each in self.words)
@@ -113,3 +118,19 @@ def _has_key(record: Element, key: str) -> bool:
     if key.isdigit() and len(key) < 4 and record.role in ("row", "link"):
         return key in cell_texts(record) or mentions(record.text, f"#{key}")
     return mentions(shown_in(record), key)
+
+
+def is_titled(record: Element, subject: Description) -> bool:
+    """Whether the first key is the record's own: Ada's order is not Ada."""
+    if not subject.keys:
+        return False
+    key = subject.keys[0]
+    named = [each for each in cells(record) if words(column_title(each))[-1:] in (("name",), ("title",))]
+    titles = filter(None, (opener_of(record), *cells(record)[:1], *named))
+    return any(mentions(each.text, key) for each in titles) or (subject.is_coded and not key.isdigit())
+
+
+def contradicted_by(record: Element, said: list[Term], page: Snapshot) -> str:
+    """A word that is another row's whole cell, and not in this row: it is not "the delivered one"."""
+    others = {words(cell) for each in main_records(page) for cell in cell_texts(each)}
+    return next((each.word for each in said if (each.word,) in others and not has_word(record, each)), "")

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records
-from surefoot.navigators.builtin import explore
+from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
@@ -102,9 +102,9 @@ async def _further_down(pilot: Pilot, keyed: Description) -> AsyncIterator[None]
     if pilot.entered or (keyed and best_records(keyed, page, main_records(page))):
         return
     if not (keyed and explore.has_table(page)):
-        async for _ in explore.further_records(pilot):
+        async for _ in lists.further_records(pilot):
             yield
-    elif await explore.find_records(pilot, keyed):
+    elif await lists.find_records(pilot, keyed):
         yield
 
 

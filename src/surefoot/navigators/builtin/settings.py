@@ -186,6 +186,8 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
         )
     elif clause.verb == "choose" and kind != "date":
         typable = [each for each in typable if each.role in LIST_ROLES]
+    elif clause.verb == "type" and label:
+        typable = [each for each in typable if each.has("editable")] or typable
     of_its_kind = [each for each in typable if kind_wanted(each) == kind and kind != "text"]
     last = now.current(now.last)
     in_hand = [

@@ -51,7 +51,7 @@ class Completion:
                 await self._go_on(bindings, onward)
                 continue
             if button := self._button(bindings):
-                self.why = objection(self.request, now.page, button, self._all(bindings), self.trail)
+                self.why = filling.doubt or objection(self.request, now.page, button, self._all(bindings), self.trail)
                 if not self.why:
                     await self._enter(bindings)
                     outcome = await carry_out(pilot, Move("click", {"target": now.current(button) or button}))

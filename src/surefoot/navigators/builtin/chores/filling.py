@@ -15,8 +15,8 @@ from surefoot.grounding.profile import aliases
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
-from surefoot.navigators.builtin.facts import Fact
-from surefoot.navigators.builtin.literals import QUOTED, masked
+from surefoot.navigators.builtin.facts import Fact, facts_in
+from surefoot.navigators.builtin.literals import QUOTED, masked, quotations
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import has_word, is_telling
@@ -100,6 +100,7 @@ class Filling:
             else [each for each in usable if not each.closest("navigation")]
         )
         self.bindings: list[Binding] = []
+        self.doubt = ""
         if not within:
             self._take(self._spelled_out())
         self._take(self._by_verb())
@@ -122,6 +123,18 @@ class Filling:
             ]
             if not self._is_taken(new) and all(each.move.confidence < new.move.confidence - 0.02 for each in rivals):
                 self.bindings.append(new)
+                if other := next((each for each in proposed if self._competes(each, new)), None):
+                    self.doubt = f"{new.field} could be meant for {self._said(new)} or for {self._said(other)}"
+
+    def _competes(self, other: Binding, taken: Binding) -> bool:
+        """Whether another stretch names another option of the same list, and as clearly."""
+        is_apart = other.end <= taken.start or taken.end <= other.start
+        is_a_choice = other.move.action == "select" and other.field is taken.field and not other.field.has("multiple")
+        is_as_clear = other.move.confidence > taken.move.confidence - 0.02
+        return is_apart and is_a_choice and is_as_clear and other.move.params != taken.move.params
+
+    def _said(self, binding: Binding) -> str:
+        return f'"{self.request.text[binding.start : binding.end]}"'
 
     def _is_taken(self, new: Binding) -> bool:
         return any(
@@ -147,7 +160,14 @@ class Filling:
 
     def _is_sure_setting(self, move: Move) -> bool:
         sets = move.action in ("fill", "select", "check", "upload") and move.target in self.fields
-        return sets and move.confidence > _SURE_SETTING and not move.doubt
+        return sets and move.confidence > _SURE_SETTING and not move.doubt and not self._swallows_a_fact(move)
+
+    def _swallows_a_fact(self, move: Move) -> bool:
+        """In "the contact is Ada (ada@example.com)" the address is not a part of the name."""
+        text = str(move.params.get("text", ""))
+        is_verbatim = text in quotations(self.request.text) or (move.target is not None and is_long_text(move.target))
+        typed = [each for each in facts_in(text) if each.kind in ("email", "tel", "date", "url") and each.text != text]
+        return not is_verbatim and (bool(typed) or bool(re.search(r"\s(?:and|with|so|but|who|which)\s.*\s", text)))
 
     def _by_verb(self) -> Iterator[Binding]:
         """ "Cancel" is the option Cancelled, and "deactivate" is Active turned off."""
@@ -235,6 +255,8 @@ class Filling:
             return 0.88 if has_its_type or is_choice else 0.84 if kind_wanted(field) == "text" else 0.0
         if self.editing and not marked:
             return 0.0
+        if fact.kind == "option" and re.match(r"\s(?:on|at|by|to|from)\s", after) and fact.text.endswith("ed"):
+            return 0.0  # "to be delivered on Monday" is not the status Delivered
         if self.editing and fact.kind == "quoted" and is_long_text(field) and part.verb in ("add", "append"):
             return (
                 0.75

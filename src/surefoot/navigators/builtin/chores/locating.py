@@ -9,21 +9,21 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.results import main_records, opener_of
+from surefoot.grounding.profile import shown_in
+from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.models.embedder import embedder
 from surefoot.navigators.builtin.chores.request import Request
-from surefoot.navigators.builtin.explore import (
-    find_records,
-    find_sections,
-    has_table,
-    menus,
-    next_page_link,
-    sections,
-    unfoldings,
-)
+from surefoot.navigators.builtin.explore import find_sections, has_table, menus, sections, unfoldings
+from surefoot.navigators.builtin.lists import find_records, next_page_link
 from surefoot.navigators.builtin.pilot import Pilot
-from surefoot.navigators.builtin.records import Description, best_records, has_word, is_telling
+from surefoot.navigators.builtin.records import (
+    best_records,
+    contradicted_by,
+    has_word,
+    is_telling,
+    is_titled,
+)
 from surefoot.perception.context import cells
 from surefoot.perception.signals import search_boxes
 
@@ -78,13 +78,19 @@ class _Search:
         return None
 
     async def _in_other_lists(self, links: list[Element], start: Snapshot, but: list[Element]) -> Element | None:
-        async for _ in menus(self.pilot):
-            links += self.pilot.now.page.controls
+        if but or len(links) == len(start.controls):  # the menus have not all been looked through
+            async for _ in menus(self.pilot):
+                links += self.pilot.now.page.controls
         done = {start.url, *(each.attributes.get("href") for each in but)}
         others = [each for each in _lists_among(links, start) if each.attributes["href"] not in done]
+        ended = []
         for link in _likeliest_first(others, self.request)[:_MOST_SECTIONS]:
-            if await _follow(self.pilot, link) and (record := await self._look(named=False)):
-                return record
+            if await _follow(self.pilot, link):
+                if record := await self._look(named=False):
+                    return record
+                ended += [] if next_page_link(self.pilot.now.page) else [link.name]
+        if ended and len(ended) == len(others):
+            self.searched.append(", ".join(ended))
         return None
 
     async def _look(self, named: bool, title: str = "") -> Element | None:
@@ -147,40 +153,31 @@ async def _follow(pilot: Pilot, link: Element) -> bool:
 
 
 async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element | None:
-    """In a list that was only guessed at, the key must be the record's own title: Ada's order is not Ada."""
+    """In a list that was only guessed at, the key must be the record's own title."""
     if not (named or _is_a_list(pilot.now.page)):
         return None
-    fullest, *others = request.subjects
-    found = best_records(fullest, pilot.now.page)
-    if not found or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
-        plainest = others[-1] if others and others[-1].keys else fullest
-        await find_records(pilot, plainest, thorough=named, hints=fullest.keys[len(plainest.keys) :])
+    fullest, plainest = request.subjects[0], request.subjects[-1]
+    plainest = plainest if plainest.keys else fullest
+
+    def fit(record: Element) -> int:
+        keys = sum(mentions(shown_in(record), key) for key in fullest.keys)
+        return 10 * keys + sum(has_word(record, each) for each in request.qualifiers)
+
+    if not best_records(fullest, pilot.now.page) or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
+        await find_records(pilot, plainest, thorough=named, fit=fit)
+    page = pilot.now.page
     for subject in request.subjects:
-        found = _narrowed(best_records(subject, pilot.now.page), request)
-        found = [each for each in found if named or _is_titled(each, subject)]
-        if len(found) == 1:
-            return found[0]
-        if found:
+        found = [each for each in best_records(subject, page) if named or is_titled(each, subject)]
+        found = [each for each in found if fit(each) == max(map(fit, found))]
+        if len(found) > 1:
             raise pilot.stuck(
                 f'"{subject}" fits {len(found)} records: {"; ".join(each.text[:60] for each in found[:3])}'
             )
+        if found and not subject.is_coded and (word := contradicted_by(found[0], request.qualifiers, page)):
+            raise pilot.stuck(f'the record that fits "{subject}" best is not "{word}": {found[0].text[:80]}')
+        if found:
+            return found[0]
     return None
-
-
-def _narrowed(records: list[Element], request: Request) -> list[Element]:
-    """Among records with the same keys, the rest of the wording decides."""
-    said = [each for each in terms(request.without_facts(0, len(request.text))) if is_telling(each)]
-    verbs = {each.verb for each in request.orders}
-    scores = [sum(has_word(record, each) for each in said if each.word not in verbs) for record in records]
-    return [record for record, score in zip(records, scores, strict=True) if score == max(scores)]
-
-
-def _is_titled(record: Element, subject: Description) -> bool:
-    title = opener_of(record) or next(iter(cells(record)), record)
-    return any(
-        mentions(title.text, key) or "@" in key or (any(map(str.isdigit, key)) and not key.isdigit())
-        for key in subject.keys
-    )
 
 
 def _is_a_list(page: Snapshot) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import combinations
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import words
+from surefoot.core.text import stem, words
 from surefoot.grounding.terms import Term, terms
 from surefoot.navigators.builtin.facts import Fact, facts_in
 from surefoot.navigators.builtin.goal import Clause, read_clause
@@ -147,6 +147,13 @@ class Request:
         of_orders = [self.without_facts(each.start, each.end).partition(" ")[2] for each in self.orders]
         said = " ".join([*(word for each in before_keys for word in each), *of_orders, plain])
         return list(dict.fromkeys(each for each in terms(said) if not each.filler))
+
+    @cached_property
+    def qualifiers(self) -> list[Term]:
+        """The plain words that may describe the record as it is, and not as it is to become."""
+        plain = re.sub(r"\b(?:as|to|is now|be)\s+(?:an? |the )?[\w-]+", " ", self.without_facts(0, len(self.text)))
+        verbs = {stem(each.verb.split()[0]) for each in self.orders if each.verb}
+        return [each for each in terms(plain) if is_telling(each) and each.stem not in verbs]
 
     def without_facts(self, start: int, end: int) -> str:
         text = self.text

@@ -18,7 +18,7 @@ from surefoot.extraction.choose import Unfit
 from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.grounding.results import opener_of
-from surefoot.navigators.builtin import explore
+from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.questions import filters, leads
 from surefoot.perception.signals import is_loading, search_boxes
@@ -237,7 +237,7 @@ class _Inquiry:
             return None
         opener = self._opener()
         if not opener and self.question.form == "fact" and not search_boxes(self.page):
-            async for _ in explore.further_records(self.pilot):
+            async for _ in lists.further_records(self.pilot):
                 self.steps += 1
                 if (opener := self._opener()) or self.steps > _MOST_STEPS / 2:
                     break
