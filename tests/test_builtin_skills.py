@@ -113,13 +113,40 @@ async def test_a_section_in_a_menu_and_a_tick_box_by_its_label(chore, site):
     [
         'type "Hello" in the description and click Save',
         "In Instructions put down that they use the side gate. Save.",
-        "pick Boat Shed from the list of places and click Save",
     ],
 )
 async def test_what_is_only_like_the_thing_asked_for_is_left_alone(chore, goal):
     form = f"""<form onsubmit="{SEND}"><label>Title <input name="title" value="Fair"></label>
-        <a href="#" onclick="post('/loft')">Boat Shed Loft</a> <button>Save</button></form>"""
+        <button>Save</button></form>"""
     assert await chore(form, goal) == ("stuck", [])
+
+
+async def test_a_misnamed_place_does_not_lead_to_a_look_alike(chore):
+    links = "".join(
+        f"""<p><a href="#" onclick="post('/', '{each}')">{each}</a>""" for each in ("Boat Shed", "Boat Shed Loft")
+    )
+    assert await chore(links, "pick Boat Shed from the chooser") == ("done", ["Boat Shed"])
+
+
+CONFIG = f"""<form onsubmit="{SEND}"><label>Site <select name="site"><option>live<option>staging</select></label>
+    <label>Settings <textarea name="text">workers: 6\ntimeout: 30</textarea></label><button>Save</button></form>"""
+
+
+async def test_one_part_of_a_text_is_changed_and_the_rest_is_kept(chore):
+    saved = {"site": "live", "text": "workers: 6\ntimeout: 90"}
+    assert await chore(CONFIG, "change `timeout: 30` to `timeout: 90` and click Save") == ("done", [saved])
+
+
+@pytest.mark.parametrize("goal", ["number of workers configured for staging?", "the workers of staging"])
+async def test_what_gives_no_order_changes_nothing(chore, goal):
+    assert (await chore(CONFIG, goal))[1] == []
+
+
+async def test_a_branch_of_a_tree_is_opened_and_not_chosen(chore):
+    tree = """<ul role="tree"><li role="treeitem" aria-expanded="false" tabindex="0" onclick="post('/chosen')"
+        onkeydown="this.ariaExpanded = true; more.hidden = false">Sales</li></ul>
+        <button id="more" hidden onclick="post('/', 'paid')">Payments</button>"""
+    assert await chore(tree, "expand Sales and click Payments") == ("done", ["paid"])
 
 
 async def test_what_a_test_case_expects_to_see_must_be_seen(chore):

@@ -63,7 +63,7 @@ def open_calendar(snapshot: Snapshot) -> Calendar | None:
             days = [each for each in holder.walk() if _day_number(each)]
             said = " ".join(each.value or each.text for each in holder.walk() if not each.children and each not in days)
             month, year = _MONTH.search(said), _YEAR.search(said)
-            if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 700:
+            if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 1000:
                 found.append(Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days))
                 if holder.has("floating"):
                     break

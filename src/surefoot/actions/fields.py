@@ -189,7 +189,12 @@ def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Eleme
         if element.role in ("option", "menuitem", "treeitem"):
             return True
         sheet = next((each for each in (element, *element.ancestors()) if each.has("floating")), None)
-        hangs = sheet is not None and sheet.node not in before.by_node and sheet.box.gap(now.box) < 60
+        hangs = (
+            sheet is not None
+            and sheet.role not in ("row", "cell")
+            and sheet.node not in before.by_node
+            and sheet.box.gap(now.box) < 60
+        )
         return hangs and not element.children and not element.is_field and bool(element.text)
 
     now = after.by_node.get(field.node, field)

@@ -60,7 +60,8 @@ def find_run(whole: tuple[str, ...], part: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=2_000)
 def _key_pattern(key: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w@])(?<!\w[-.]){re.escape(fold(key))}(?![\w@]|[-.]\w)")
+    pennies = r"(?:\.00)?" if re.fullmatch(r"\W?[\d,]+", key) else ""
+    return re.compile(rf"(?<![\w@])(?<!\w[-.]){re.escape(fold(key))}{pennies}(?![\w@]|[-.]\w)")
 
 
 def mentions(text: str, key: str) -> bool:

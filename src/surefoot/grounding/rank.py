@@ -145,6 +145,8 @@ class _Scorer:
         self.is_result = is_result
 
     def best(self) -> Match | None:
+        if "cell" in self.query.kinds and self.element.closest("columnheader"):
+            return None
         found = [match for alias in aliases(self.element) if (match := self._by_name(alias))]
         if "cell" in self.query.kinds and (title := column_title(self.element)):
             found += filter(None, [self._by_name(Alias(title, "column", 1.0))])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from surefoot.core.snapshot import CELL_ROLES, Element
 from surefoot.core.text import spaced
 from surefoot.perception.context import column_title, header_row
@@ -9,16 +11,35 @@ from surefoot.perception.context import column_title, header_row
 _LONGEST_LABEL = 80
 _FARTHEST_PX = 400
 _LEVELS = 4
+_EDITOR_LEVELS = 6
+_RANGE_OF_ROWS = re.compile(r"\d+\s?(?:[-–]|to)\s?\d+ of \d+|[Pp]age \d+ of \d+")
+_PAGER_NAMES = {2: ("previous page", "next page"), 4: ("first page", "previous page", "next page", "last page")}
 
 
 def name_unlabelled(controls: list[Element]) -> None:
     for control in controls:
-        if control.is_field and (not control.name or control.name == control.value or _only_a_hint(control)):
+        if (
+            control.tag == "body"
+            and (frame := control.closest("frame"))
+            and (label := _label_near(frame, _EDITOR_LEVELS))
+        ):
+            control.name = label.name.strip(" :*")  # an editor in a frame knows nothing of the form around it
+        elif control.is_field and (not control.name or control.name == control.value or _only_a_hint(control)):
             _name(control)
         elif control.is_field and control.parent:
             for each in control.parent.children[:8]:
                 if each.role == "text" and each.name.strip(" :*") == control.name:
                     each.add("label")
+    for holder in {each.parent for each in controls if each.parent and each.role == "button" and each.has("guessed")}:
+        _name_pager(holder)
+
+
+def _name_pager(holder: Element) -> None:
+    """Nameless arrows beside "1-10 of 28" are known by their order."""
+    arrows = [each for each in holder.children if each.role == "button" and each.has("guessed")]
+    if len(arrows) in _PAGER_NAMES and _RANGE_OF_ROWS.fullmatch(holder.text):
+        for arrow, name in zip(arrows, _PAGER_NAMES[len(arrows)], strict=True):
+            arrow.name = name
 
 
 def _only_a_hint(control: Element) -> bool:
@@ -37,7 +58,7 @@ def _name(control: Element) -> None:
         and not (control.closest(*CELL_ROLES) or control).text
     ):
         title = "select all" if control.closest("row") is header_row(table) else "select"  # its neighbours are data
-    label = None if title else _label_near(control)
+    label = None if title else _label_near(control, _LEVELS if control.tag == "input" else _EDITOR_LEVELS)
     if label and not (hint and (label.closest("heading") or len(label.name.split()) > 4)):
         control.name = label.name.strip(" :*")
         if label.role == "text" and not label.closest("heading"):
@@ -47,12 +68,16 @@ def _name(control: Element) -> None:
     control.add("guessed")
 
 
-def _label_near(control: Element) -> Element | None:
+def _label_near(control: Element, levels: int) -> Element | None:
     """The text just before a field or just after a tick box, widening until another field is in the way."""
     chips = control.closest("list") if control.role in ("combobox", "searchbox") else None
     holder = chips if chips and sum(each.is_field for each in chips.walk()) == 1 else control
-    for _ in range(_LEVELS):
-        if not holder.parent or holder.role in ("form", "row", "dialog", "frame", "listitem"):
+    for _ in range(levels):
+        if (
+            not holder.parent
+            or holder.role in ("form", "row", "dialog", "listitem")
+            or (holder.role == "frame" and holder is not control)
+        ):
             return None
         siblings = holder.parent.children
         at = siblings.index(holder)
@@ -87,5 +112,5 @@ def _fits(label: Element, control: Element, follows: bool) -> bool:
     same_line = label.box.y < control.box.bottom and label.box.bottom > control.box.y
     if control.is_toggle:
         return same_line or (not follows and label.box.gap(control.box) < 30)
-    near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else 90)
+    near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else 90 if control.tag == "input" else 150)
     return near and len(label.name) <= _LONGEST_LABEL and not label.has("error")

@@ -2,6 +2,7 @@
 
 const MOST_OPTIONS = 2000;
 const LARGEST_ICON_PX = 48;
+const WIDEST_BLANK_CONTROL_PX = 300;
 /** An empty cell keeps its place, however narrow, or the columns after it would shift. */
 const CELL_ROLES = setOf("cell columnheader rowheader");
 const KEPT_WHEN_EMPTY = setOf("frame progressbar");
@@ -51,7 +52,8 @@ function invitesClicks(element, item, cursor, above) {
   if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && namesAField(element))) return false;
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
-  if (item.role === "list" || item.role === "table") return false;
+  if (item.role === "list" || item.role === "table" || item.children.some((each) => each.role === "row")) return false;
+  if (!beckons && !item.children.length && right - left > WIDEST_BLANK_CONTROL_PX) return false;
   if (beckons) return !item.controls || saysMoreThanItsControls(item);
   if (cursor.endsWith("resize") && !item.children.length) return false;
   // A listener above other controls is nearly always there for their sake.
@@ -126,6 +128,8 @@ function describeControl(element, item, above) {
 
   // Children are kept for the controls among them, or for the several texts of a card.
   if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role))) item.controls = 0;
+  const isOnlyDrawing = (/** @type {Item} */ each) => !each.states.includes(" interactive") || each.role === "clickable";
+  if (/^(button|checkbox|radio|switch|tab)$/.test(item.role) && parts.every(isOnlyDrawing)) item.controls = 0;
   if (!item.controls && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];
   item.controls++;
   return true;

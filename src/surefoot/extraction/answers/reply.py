@@ -63,7 +63,7 @@ def has_columns_for(question: Question, table: Table, page: Snapshot) -> bool:
     if not all(map(selection.names_the_subject, named)) or question.superlatives() or question.form == "list":
         return True
     if question.form == "count":
-        return is_about(question, table, page) or bool(values_in(question, table))
+        return is_about(question, table, page) or bool(values_in(question, table) or question.exact)
     implied = [*question.kinds, *filter(None, map(kind_named, question.said))]
     return any(is_plain_label(kind, column) for kind in implied for column in table.columns)
 

@@ -6,13 +6,17 @@ import re
 from dataclasses import replace
 from datetime import date
 
-from surefoot.core.dates import MONTH, month_number
+from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced, words
 from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.pilot import Move
+from surefoot.navigators.builtin.values import kind_wanted, put
 from surefoot.perception.context import heading_of, title_of
 
+DATE_RANGE = re.compile(
+    rf"(?:from\ )?(?P<first>{DATE.pattern})\ (?:to|through|thru|until|till|[-–])\ (?P<last>{DATE.pattern})", re.I | re.X
+)
 _PARTS_OF_A_DATE = {"day": ("day", "dd"), "month": ("month", "mm"), "year": ("year", "yyyy")}
 
 
@@ -43,6 +47,18 @@ def date_moves(day: date, label: str, fields: list[Element]) -> list[Move]:
     boxes = (named or runs)[0]
     # The year and the month come first, since they decide which days there are.
     return [_set(boxes[part], getattr(day, part)) for part in ("year", "month", "day")]
+
+
+def range_moves(ends: re.Match[str], start: Element, fields: list[Element]) -> list[Move]:
+    """Into the box and the one beside it; or two days picked in the calendar of a box that cannot be typed in."""
+    first, last = ends["first"], ends["last"]
+    if (year := re.search(r" \d{4}$", last)) and not re.search(r"\d{4}", first):
+        first += year[0]
+    following = fields[fields.index(start) + 1 :][:1]
+    if following and abs(following[0].box.y - start.box.y) < 5 and kind_wanted(following[0]) == "date":
+        return list(filter(None, (put(start, first, 1.0), put(following[0], last, 1.0))))
+    picks = [Move("pick_date", {"target": start, "date": first}), Move("pick_date", {"date": last})]
+    return picks if start.has("readonly") else []
 
 
 def as_one(moves: list[Move], confidence: float) -> Move:

@@ -15,6 +15,7 @@ from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import candidates
 from surefoot.grounding.results import main_records, opener_of, results_of
 from surefoot.grounding.terms import agreement, terms
+from surefoot.navigators.builtin.explore import unfolding
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.forms import confirm_button, send_button
 from surefoot.navigators.builtin.goal import Clause
@@ -54,7 +55,10 @@ def clicks(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator
 
 def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
     element, said = found.element, clause.verb_words.lower()
-    if element.is_toggle:
+    branch = element if element.role == "treeitem" else element.closest("treeitem")
+    if branch and clause.verb == "open" and branch.states & {"collapsed", "expanded"} and element.role != "link":
+        yield replace(unfolding(branch) if branch.has("collapsed") else NOTHING, confidence=found.confidence)
+    elif element.is_toggle:
         on = element.role == "radio" or clause.verb != "click" or not element.has("checked")
         yield Move("check", {"target": element, "on": on}, found.confidence * weight, doubt=found.doubt)
     elif not element.interactive and (

@@ -140,6 +140,8 @@ class Course:
         if is_commit(reading.move) and (setting := self._setting_said_afterwards(reading.length)):
             agenda.left.insert(0, replace(agenda.left.pop(setting), cut="hard"))
             return True
+        if reading.move.otherwise and reading.clause.verb == "type" and self._only_starts_an_option(reading):
+            reading = replace(reading, move=reading.move.otherwise)
         pilot.intent, before = str(reading.clause), pilot.now.page
         if not await opens_by_hover(pilot, agenda, reading):
             await carry_out(pilot, reading.move)
@@ -158,6 +160,11 @@ class Course:
             return None
         request = Request([clause])
         return await seek(pilot, agenda) if request.subjects and await locate(pilot, request) else None
+
+    def _only_starts_an_option(self, reading: Reading) -> bool:
+        rest = self.agenda.left[reading.length :]
+        following = read(rest, self.pilot.now, reading.clause) if rest else None
+        return _picks(rest) and not (following and following.move.confidence > 0.85 and rest[0].verb == "choose")
 
     def _needs_no_step(self) -> bool:
         """A remark; the Search button after a search that has been sent; a "confirm" after a write that asked for none."""
@@ -203,11 +210,7 @@ class Course:
         pilot, agenda = self.pilot, self.agenda
         if move.then and move.then[0].action == "press":
             pilot.now.subject, pilot.now.last_field = move.params["text"], None
-        picks_next = agenda.left and (
-            agenda.next.verb in ("choose", "wait")
-            or {"suggestion", "suggestions", "enter"} & set(words(agenda.next.text)[1:])
-        )
-        if not picks_next:
+        if not _picks(agenda.left):
             await take_suggestion(pilot, move, before)
         source = pilot.now.current(move.target) if move.action == "select" else None
         if source and (arrow := transfer_button(source, pilot.now)):
@@ -240,3 +243,11 @@ class Course:
         said = next((each.text for step in steps[-1:] for each in step.outcome.messages), "")
         last = steps[-1].outcome.summary if steps else "nothing needed doing"
         return f'The page says "{said}"' if said else f"Every part of the goal was carried out; last, {last}."
+
+
+def _picks(clauses: list[Clause]) -> bool:
+    """Whether the next clause deals with the suggestions that typing brings up."""
+    return any(
+        each.verb in ("choose", "wait") or {"suggestion", "suggestions", "enter"} & set(words(each.text)[1:])
+        for each in clauses[:1]
+    )

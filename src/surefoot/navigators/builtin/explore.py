@@ -9,7 +9,7 @@ from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
-from surefoot.navigators.builtin.pilot import Pilot
+from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.perception.context import cells, column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading
 
@@ -88,13 +88,26 @@ async def _open_each(pilot: Pilot, folds_on: Callable[[Snapshot], list[Element]]
         tried.add((fold.role, fold.name))
         may_hover = fold.role.startswith("menuitem") or not _stays_on(fold, page)
         if not may_hover or (await pilot.peek("hover", target=fold)).no_effect:
-            await pilot.peek("click", target=fold)
+            opening = unfolding(fold)
+            await pilot.peek(opening.action, **opening.params)
         if pilot.now.page.root.node != page.root.node:
             await pilot.attempt("back")
             return
         yield
         if pilot.now.page.modal and not page.modal:
             await pilot.attempt("press", key="Escape")
+
+
+def unfolding(fold: Element) -> Move:
+    """A click on a tree's branch may choose it, so it is opened by its arrow or by the keyboard."""
+    branch = fold if fold.role == "treeitem" else fold.closest("treeitem")
+    if not (branch and branch.has("collapsed")) or (fold.role == "button" and fold is not branch):
+        return Move("click", {"target": fold})
+    icons = (
+        each for each in branch.walk() if each.interactive and not (each.is_field or each.text) and each.box.width < 48
+    )
+    arrow = next(icons, None)
+    return Move("click", {"target": arrow}) if arrow else Move("press", {"key": "ArrowRight", "target": branch})
 
 
 def _stays_on(control: Element, page: Snapshot) -> bool:

@@ -65,6 +65,12 @@ def keys(clause: Clause, now: Situation) -> Iterator[Move]:
             yield Move("press", {"key": name}, 0.97 if is_plain else 0.7)
 
 
+def selections(clause: Clause, now: Situation) -> Iterator[Move]:
+    field = now.current(now.last_field)
+    if field and field.has("editable") and clause.rest in lexicon("goals")["all_the_text"]:
+        yield Move("press", {"key": "Control+A", "target": field}, 0.9)
+
+
 def searches(clause: Clause, now: Situation) -> Iterator[Move]:
     text = search_words(clause)
     boxes = search_boxes(now.page)

@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.rewording import as_orders, without_lead_in, without_tail
-from surefoot.navigators.builtin.verbs import ON_THE_PAGE, WORD, after_words, as_an_order, verb_of
+from surefoot.navigators.builtin.verbs import ON_THE_PAGE, WORD, after_words, as_an_order, begins_with_a_verb, verb_of
 
 _BULLET = re.compile(
     r"""(?:^|(?<=\n))[ \t]*(?:[-*•]+|(?:step\ )?\d{1,2}[.):]|(?:-\ )?\[[ x]?\])\s+
@@ -123,7 +123,7 @@ def _pieces(goal: str) -> list[tuple[str, str, str]]:
 
 
 def read_clause(text: str) -> Clause:
-    asks = text.endswith("?") and lexicon("goals")["opens_a_question"].begins(text)
+    asks = text.endswith("?") and (lexicon("goals")["opens_a_question"].begins(text) or not begins_with_a_verb(text))
     text, place = without_tail(text if asks or verb_of(text)[0] == "ask" else text.rstrip("?")), ""
     if _PLACE_FIRST.match(text):
         starts = [each.start() for each in WORD.finditer(masked(text))][2:]

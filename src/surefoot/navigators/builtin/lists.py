@@ -6,11 +6,12 @@ from collections.abc import AsyncIterator, Callable
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.extraction import paging
+from surefoot.extraction.choose import tables_of
 from surefoot.grounding.results import main_records
 from surefoot.navigators.builtin.explore import has_table, is_in_the_frame
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, is_titled
-from surefoot.perception.context import record_of
 from surefoot.perception.signals import search_boxes
 
 _MOST_PAGES = 30
@@ -19,33 +20,8 @@ _MOST_SEARCHES = 3
 
 
 def next_page_link(page: Snapshot) -> Element | None:
-    controls = [
-        each
-        for each in page.controls
-        if not (each.is_field or each.has("disabled") or each.has("submits") or page.behind_modal(each))
-    ]
-    named = (
-        each
-        for each in controls
-        if each.name in lexicon("page")["next_page"]
-        or each.name in ("›", "»", ">")
-        or each.attributes.get("rel") == "next"
-    )
-    if found := next(named, None):
-        return found
-    for control in (each for each in controls if each.name.isdigit() and record_of(each) not in main_records(page)):
-        numbers = [each for each in (control.parent or control).walk() if each.name.isdigit()]
-        numbers = (
-            numbers
-            if len(numbers) > 1
-            else [each for each in [*control.ancestors()][:2][-1].walk() if each.name.isdigit()]
-        )
-        current = next(
-            (each for each in numbers if not each.interactive or each.has("current") or each.has("selected")), None
-        )
-        if current and int(control.name) == int(current.name) + 1:
-            return control
-    return None
+    """The control that brings more of the page's main list."""
+    return next((paging.next_page(each) or paging.load_more(each) for each in tables_of(page.modal or page.root)), None)
 
 
 async def further_records(pilot: Pilot, most: int = _MOST_PAGES) -> AsyncIterator[None]:

@@ -15,7 +15,7 @@ from surefoot.navigators.builtin import controls, gestures
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import is_quoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
-from surefoot.navigators.builtin.settings import settings
+from surefoot.navigators.builtin.settings import replacements, settings
 from surefoot.navigators.builtin.sorting import sorts
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import is_long_text
@@ -60,9 +60,9 @@ _READERS: dict[str, tuple[Reader, ...]] = {
     "dismiss": (gestures.tabs,),
     "type": (*_SETTING, gestures.pastes),
     "fill": (*_SETTING, _idle),
-    "set": (*_SETTING, gestures.slides, controls.submissions, gestures.tabs),
+    "set": (*_SETTING, replacements, gestures.slides, controls.submissions, gestures.tabs),
     "add": (*_SETTING, controls.submissions, controls.transfers),
-    "choose": (*_SETTING, gestures.slides),
+    "choose": (*_SETTING, gestures.slides, gestures.selections),
     "clear": (_clearings, controls.ticks),
     "check": (controls.ticks, settings),
     "uncheck": (controls.ticks,),

@@ -12,7 +12,7 @@ from surefoot.navigators.builtin.verbs import WORD, after_words, as_an_order, is
 _MAY_BEGIN_A_LABEL = ("first", "last", "second", "next", "third", "step", "right", "action", "task", "goal", "steps")
 _DOER = re.compile(r"(?:(?:when|given) )?(?:i|we|you|(?:the )?(?:user|tester|admin|agent)) (?=[a-z])", re.I)
 _INFLECTED = re.compile(
-    r"""(?:(?:by|mind|try|having|after|once)\ (?:you(?:'ve|\ have)\ )?)?
+    r"""(?:(?:by|mind|try|start|begin|having|after|once)\ (?:you(?:'ve|\ have)\ )?)?
         (?P<step>[a-z]+(?:ing|ed|s)(?:$|\ (?:(?:the|an?|to|on|in|into|it)\b|for\b|(?-i:[A-Z\d/])).*))""",
     re.I | re.X,
 )

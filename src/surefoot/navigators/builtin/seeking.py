@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import AsyncIterator
 
+from surefoot.core.dates import DATE, MONTH
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records
@@ -73,7 +74,8 @@ async def _chances(pilot: Pilot, agenda: Agenda) -> AsyncIterator[None]:
 
 
 def _record_named(clause: Clause) -> Description:
-    return Description(describe(f"{clause.rest} {clause.place}").keys[-1:], ())
+    said = re.sub(rf"{DATE.pattern}|\b{MONTH}\ \d{{4}}", " ", f"{clause.rest} {clause.place}", flags=re.I | re.X)
+    return Description(describe(said).keys[-1:], ())
 
 
 def is_a_records_key(clause: Clause) -> bool:

@@ -13,11 +13,11 @@ from dataclasses import replace
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
-from surefoot.core.text import words
+from surefoot.core.text import mentions, words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.terms import terms
-from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
+from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_moves
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
@@ -40,6 +40,9 @@ _INTRODUCES_A_VALUE = re.compile(
     re.I,
 )
 _INTO_THE_FORM = re.compile(r"\s+in(?:to)? (the|both)(?: the)?(?: \w+)? (?:fields|boxes|inputs)$")
+_ONE_FOR_ANOTHER = re.compile(
+    r"(?:^(?:the (?:words?|text|line) )?(?=Q|\d)|\bfrom )(Q+|\S+) (?:to|with|by) (Q+|\S+)(?: in .*| \(.*)?$"
+)
 _VALUE_FIRST_VERBS = ("type", "choose", "add")
 _PUTS = (*_VALUE_FIRST_VERBS, "fill", "set")
 _MOST_LABEL_WORDS = 8
@@ -63,11 +66,11 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
                 yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
-    yield from _in_several_boxes(clause, fields)
+    yield from _in_several_boxes(clause, now, fields)
     if clause.verb in _PUTS or is_quoted(clause.text):
         # "Status to Open" names a field that is not here. It is not something to type into the one that is.
         is_only_a_value = not any(each.search(masked(clause.rest)) for each in (_LABEL_THEN_VALUE, _VALUE_THEN_LABEL))
-        alone = _by_value_alone(_bare(clause.rest), "", clause, now, fields)
+        alone = _by_value_alone(_bare(clause.rest), clause.place if len(fields) == 1 else "", clause, now, fields)
         yield from (each for each in alone if is_only_a_value or each.confidence > 0.85)
         if (
             clause.place
@@ -77,15 +80,30 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
             yield replace(move, doubt=found.doubt)
 
 
-def _in_several_boxes(clause: Clause, fields: list[Element]) -> Iterator[Move]:
+def replacements(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "Change 30 to 90" in a field that holds more than the 30 leaves the rest of it alone."""
+    found = _ONE_FOR_ANOTHER.search(masked(clause.rest))
+    old, new = (unquoted(clause.rest[slice(*found.span(at))]) for at in (1, 2)) if found else ("", "")
+    holding = [each for each in now.page.fields if each.has("editable") and old and mentions(each.value or "", old)]
+    if len(holding) == 1 and (held := holding[0].value or "").count(old) == 1:
+        yield Move("fill", {"target": holding[0], "text": held.replace(old, new)}, 0.99 if held != old else 0.75)
+
+
+def _in_several_boxes(clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:
     for label, written, _ in _cuts(clause):
-        value = unquoted(written)
+        value, is_a_label = unquoted(written), "," not in label and len(label.split()) <= 5
         if [each.word for each in terms(label) if not each.filler] in (["name"], ["full", "name"]):
             moves = name_moves(value, fields)
         else:
-            moves = date_moves(day, label, fields) if DATE.fullmatch(value) and (day := read_date(value)) else []
+            moves = (
+                date_moves(day, label, fields)
+                if is_a_label and DATE.fullmatch(value) and (day := read_date(value))
+                else []
+            )
         if moves:
             yield as_one(moves, 0.85)
+        elif (ends := DATE_RANGE.fullmatch(value)) and (start := find(label, now, fields, place=clause.place)):
+            yield from (as_one(each, start.confidence) for each in [range_moves(ends, start.element, fields)] if each)
 
 
 def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:
@@ -145,7 +163,12 @@ def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Ite
         if (joint := _VALUE_THEN_LABEL.match(hidden, at)) and at and text is clause.rest and clause.verb:
             yield text[joint.end() :], text[:at], weight * (1.0 if value_first else 0.93)
         # In "the SKU of Knock Box to EQ-501", the value is all that comes after "to".
-        if clause.verb == "set" and " to " in hidden[at + 4 :] and not re.search(r"[:=]|\sto\s", hidden[: at + 4]):
+        if (
+            clause.verb == "set"
+            and " to " in hidden[at + 4 :]
+            and not DATE_RANGE.search(text)
+            and not re.search(r"[:=]|\sto\s", hidden[: at + 4])
+        ):
             continue
         if (joint := _LABEL_THEN_VALUE.match(hidden, at)) and at:
             yield text[:at], text[joint.end() :], weight * (0.95 if value_first else 1.0)

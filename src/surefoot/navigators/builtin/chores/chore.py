@@ -13,7 +13,7 @@ from surefoot.grounding.profile import shown_in
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import agreement, terms
-from surefoot.navigators.builtin.chores.audit import does, objection
+from surefoot.navigators.builtin.chores.audit import does, objection, what_it_is_about
 from surefoot.navigators.builtin.chores.completing import Completion, see_it_taken
 from surefoot.navigators.builtin.chores.filling import Binding, Filling
 from surefoot.navigators.builtin.chores.locating import locate
@@ -32,6 +32,8 @@ async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[
     """Returns only when the site has taken the change."""
     request = Request(clauses)
     pilot.intent = request.text
+    if not (request.orders or lexicon("goals")["demand"].occurs_in(request.text)):
+        raise pilot.stuck(f'nothing on the page answers to "{clauses[0]}", and it does not ask for a change')
     chore = _Chore(pilot, request, make_way)
     if not (request.parts and await chore.do()):
         raise pilot.stuck(chore.why or f'nothing on the page answers to "{clauses[0]}"')
@@ -47,7 +49,7 @@ class _Chore:
 
     async def do(self) -> bool:
         request, now = self.request, self.pilot.now
-        if await self._download():
+        if await self._download() or await self._switch():
             return True
         # A page that shows the request's keys in its own fields is that record's form, not a blank one.
         values = " ".join(each.value or "" for each in now.page.fields if each.has("editable"))
@@ -90,6 +92,36 @@ class _Chore:
             await self.pilot.act("download", target=found.element)
             return True
         return False
+
+    async def _switch(self) -> bool:
+        """ "It buzzes when the door opens. Turn that off" names its switch in the story."""
+        pilot, orders = self.pilot, self.request.orders
+        if len(orders) != 1 or orders[0].clause.verb not in ("on", "off"):
+            return False
+        said = terms(self.request.text)
+
+        def named(controls: list[Element]) -> list[Element]:
+            labels = {each: [term for term in terms(each.name) if not term.filler] for each in controls}
+            return [
+                each
+                for each, label in labels.items()
+                if label and all(any(agreement(a, b) for a in said) for b in label)
+            ]
+
+        if len(tabs := named([each for each in pilot.now.page.controls if each.role == "tab"])) == 1 and not tabs[
+            0
+        ].has("selected"):
+            await pilot.peek("click", target=tabs[0])
+        switches = named([each for each in pilot.now.page.fields if each.is_toggle and not column_title(each)])
+        if len(switches) != 1 or len(tabs) > 1:
+            return False
+        about = what_it_is_about(pilot.now.page, switches[0])
+        if not all(mentions(about, each.text) for each in self.request.facts):
+            return False
+        outcome = await carry_out(pilot, Move("check", {"target": switches[0], "on": orders[0].clause.verb == "on"}))
+        if outcome and not outcome.writes and (button := send_button(switches[0], pilot.now.page)):
+            await see_it_taken(pilot, button, await carry_out(pilot, Move("click", {"target": button})))
+        return True
 
     async def _open_blank_form(self) -> bool:
         """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""

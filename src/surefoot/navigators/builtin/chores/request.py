@@ -31,6 +31,7 @@ _END_OF_OBJECT = re.compile(r"\s(?:to|with|as|so|because|since|is|are|has|have|w
 _AS_A_NEW = re.compile(r"\bas (?:an? new|an?|our new) ([a-z].*)")
 _PRONOUNS = frozenset({"him", "her", "it", "them"})
 _MOST_KEYS = 4
+_PARTS_OF_NAMES = ("name", "code", "number")
 _PARTICLES = ("off", "out", "up", "down", "know")
 
 
@@ -159,12 +160,12 @@ class Request:
         text = self.text
         for fact in facts_in(text):
             text = text[: fact.start] + " " * (fact.end - fact.start) + text[fact.end :]
-        return text[start:end]
+        return re.sub(r"(?<= )['’]s\b", "  ", text)[start:end]
 
     @cached_property
     def subjects(self) -> list[Description]:
         """Ways to know the record, the fullest first. What a shorter one leaves out still has to be accounted for."""
-        keys = [each for each in self.facts if not self.is_value(each)]
+        keys = self._joined([each for each in self.facts if not self.is_value(each)])
         keys = sorted(keys or [each for each in self.facts if each.kind == "name"][:1], key=_commonness)[:_MOST_KEYS]
         described = self._described()
         if len(described) > 1 and all(each.kind == "name" and " " not in each.text for each in keys):
@@ -175,6 +176,21 @@ class Request:
         first, *others = (each.text for each in keys)
         extras = (some for count in range(len(others), -1, -1) for some in combinations(others, count))
         return [Description((first, *some), ()) for some in extras]
+
+    def _joined(self, facts: list[Fact]) -> list[Fact]:
+        """ "Winter Roast 1kg" and "KV22 RGX" are one name each. "Invoice INV-7" is a kind of thing and its key."""
+        joined: list[Fact] = []
+        for fact in facts:
+            last = joined[-1] if joined else None
+            stands_alone = (
+                "-" in fact.text or (fact.text.isdigit() and len(fact.text) > 2) or fact.kind not in _PARTS_OF_NAMES
+            )
+            follows = last and last.kind in _PARTS_OF_NAMES[:2] and self.text[last.end : fact.start] == " "
+            if last and follows and not stands_alone and last.text not in lexicon("goals")["kind_of_record"]:
+                joined[-1] = Fact(self.text[last.start : fact.end], "name", last.start, fact.end)
+            else:
+                joined.append(fact)
+        return joined
 
     def _described(self) -> tuple[Term, ...]:
         """The words of "the issue about the leaking roof"; of the order's object; or of the story, if that is "it"."""
