@@ -19,6 +19,8 @@ SAVE = "<label>Name <input id=who></label><button onclick=\"post('/save', {name:
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr("surefoot.browser.pulse._SECONDS_STUCK", 1.0)
+    monkeypatch.setattr("surefoot.perception.eyes._SECONDS_FOR_A_FRAME", 2.0)
+    monkeypatch.setattr("surefoot.browser.tab._SECONDS_FOR_A_FRAME", 1.0)
 
 
 @pytest.fixture
@@ -154,10 +156,13 @@ async def test_a_bad_certificate_is_not_passed(page, raw, tmp_path):
 
 
 async def test_endless_alerts_are_stopped(page, site):
+    shown = []
+    page._window.tab.page.on("dialog", lambda dialog: shown.append(dialog))
     result = await page.run(
         "type Ann into Name and click Save", url=site.page("/", f"{SAVE}<script>for (;;) alert('Hi')</script>")
     )
     assert (result.status, site.posts()) == ("done", [{"name": "Ann"}])
+    assert len(shown) < 100
 
 
 async def test_endless_questions_are_stopped(page, site):

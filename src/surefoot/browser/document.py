@@ -43,6 +43,7 @@ class Gone(PageError):
     """The node, or its whole document, is no longer there."""
 
 
+@cache
 def script(name: str) -> str:
     return files("surefoot.browser").joinpath("scripts", f"{name}.js").read_text("utf-8")
 

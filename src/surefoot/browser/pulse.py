@@ -26,6 +26,8 @@ class Pulse:
         self._tab = tab
         self._probes: dict[CDPSession, asyncio.Task[object]] = {}
         self._missed: dict[asyncio.Task[object], int] = {}
+        self._defiant: set[asyncio.Task[object]] = set()
+        """Probes that were still unanswered when their script was told to stop."""
         self._dialogs = 0
         self._stopped_on: int | None = None
         """The page on which a script was last stopped."""
@@ -54,7 +56,13 @@ class Pulse:
             for probe, session in probes.items():
                 if self._missed[probe] >= (_BEATS // 3 if again else _BEATS):
                     self._missed[probe] = 0
+                    self._defiant = {probe, *(each for each in self._defiant if not each.done())}
                     self.stop("a script of the page would not end, and was stopped", session, for_good=again)
+
+    def is_lost(self, session: CDPSession) -> bool:
+        """A frame from another site cannot be stopped if its loop began before we had a session with it."""
+        probe = self._probes.get(session)
+        return probe is not None and probe in self._defiant and not probe.done()
 
     def note_dialog(self) -> bool:
         """Whether the script that has just opened a dialog has opened too many, and is being stopped."""

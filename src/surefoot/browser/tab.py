@@ -24,6 +24,7 @@ T = TypeVar("T")
 _POLLS_FOR_A_CHOOSER = 50
 _SECONDS_TO_START = 1.0
 """A navigation that was asked for and has not begun by then was called off."""
+_SECONDS_FOR_A_FRAME = 5.0
 _MOST_ALERTS_KEPT = 10
 _SECONDS_FOR_EXTRAS = 3.0
 """How long the images and fonts of a parsed document may hold up its `load` event."""
@@ -158,13 +159,15 @@ class Tab:
         return await self._document(self.session, self.frame_id)
 
     async def framed(self, parent: Document, number: int) -> Document | None:
-        """The document in a frame element, or None if it has none yet."""
+        """The document in a frame element, or None if it has none yet or will never answer."""
         node = Node(parent.id, number)
         frame_id = self._frame_of.get(node) or await parent.frame_id_of(number)
         if not frame_id:
             return None
         self._frame_of[node] = frame_id
         self.frame_ids.add(frame_id)
+        if frame_id in self._remote and self.pulse.is_lost(self._remote[frame_id]):
+            return None
         try:
             document = await self._document(self._remote.get(frame_id, parent.session), frame_id)
         except PageError:
@@ -266,7 +269,9 @@ class Tab:
     def _loads(self, frame_id: str, seconds: float) -> None:
         if frame_id == self.frame_id:
             self.awaits_server = seconds == math.inf
-        self._loading[frame_id] = time.monotonic() + (seconds if frame_id == self.frame_id else min(seconds, 5))
+        else:
+            seconds = min(seconds, _SECONDS_FOR_A_FRAME)
+        self._loading[frame_id] = time.monotonic() + seconds
 
     def _on_parsed(self, session: CDPSession) -> None:
         if session is self.session and self.loading:

@@ -72,7 +72,7 @@ class Window:
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
-        watchers = script("main-world/timers") + script("main-world/shadows")
+        watchers = "".join(script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs"))
         await (page if borrowed else page.context).add_init_script(watchers)
         tab = await window._adopt(page)
         if borrowed:
