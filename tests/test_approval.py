@@ -1,9 +1,12 @@
 """Asking before a commit, read-only mode, and handing the browser to a person."""
 
 import asyncio
+import pty
 
 import pytest
 from sites import html, redirect
+
+from surefoot.cli.asking import confirm_at_terminal
 
 PAY = """<form method=post action=/pay><label>Amount <input name=amount></label>
 <label>Password <input type=password name=pw></label><button>Pay</button></form>"""
@@ -134,3 +137,26 @@ async def test_a_missing_second_factor_is_handed_over(page, site):
     assert (alone.status, "second factor" in alone.reason) == ("needs_human", True)
     result = await page.run(f"{login}, then click Archive", url=url, hand_over=types_the_code)
     assert (result.status, len(site.posts("/archive"))) == ("done", 1)
+
+
+async def test_declining_cookies_is_not_asked_about_and_what_it_sends_is(page, site):
+    asked = []
+    banner = """<div role=dialog style="position: fixed; inset: 0; background: white">We use cookies.
+    <button onclick="this.parentNode.remove(); post('/consent')">Reject all</button></div>"""
+    url = site.page("/", f"<a href=/help>Help</a>{banner}")
+    await page.run("click Help", url=url, confirm=lambda approval: asked.append(approval.summary) or True)
+    assert asked == [f"send POST {site.url}/consent"]
+
+
+@pytest.mark.parametrize(("typed", "status", "sent"), [("y", "done", 1), ("", "failed", 0)])
+async def test_a_terminal_asks_and_no_is_the_default(page, site, monkeypatch, capsys, typed, status, sent):
+    keyboard, terminal = pty.openpty()
+    with open(keyboard, "w") as keys, open(terminal) as stdin:  # noqa: PTH123 (descriptors)
+        monkeypatch.setattr("sys.stdin", stdin)
+        print(typed, file=keys, flush=True)
+        url = site.page(
+            "/", "<form method=post><label>Amount <input name=a value=40></label><button>Pay</button></form>"
+        )
+        result = await page.run("click Pay", url=url, confirm=confirm_at_terminal)
+    assert (result.status, len(site.posts())) == (status, sent)
+    assert "Amount: 40" in capsys.readouterr().err

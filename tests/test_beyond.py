@@ -93,10 +93,12 @@ async def test_no_file_outside_the_folder_is_touched_and_none_in_it_lost(opened,
     assert (outside.read_text(), (folder / "kept.txt").read_text()) == ("private", "kept")
 
 
-async def test_a_downloaded_pdf_is_read_with_no_folder(opened, site):
-    page = await opened("<h1>Invoice 77</h1><a href=/invoice.pdf download>Get it</a>")
+@pytest.mark.parametrize("how", ["download", "", "target=_blank"])
+async def test_a_pdf_is_downloaded_also_where_the_browser_would_show_it_and_read_with_no_folder(opened, site, how):
+    page = await opened(f"<h1>Invoice 77</h1><a href=/invoice.pdf {how}>Get it</a>")
     site.page("/invoice.pdf", Reply(await page._window.tab.page.pdf(), headers={"Content-Type": "application/pdf"}))
-    await page.do("download", target="Get it")
+    outcome = await page.do("download", target="Get it")
+    assert (outcome.ok, page.url) == (True, site.url + "/"), outcome
     assert "Invoice 77" in " ".join((await page.do("read_file", name="invoice.pdf")).data.split())
     assert "--folder" in (await page.do("read_file", name="other.pdf")).summary
 

@@ -6,6 +6,8 @@ from sites import Site
 
 from surefoot.navigators.recipe.files import read_recipe
 
+pytestmark = pytest.mark.usefixtures("brisk_replay")
+
 BANNER = """<div style="position:fixed;inset:0;background:#fff">We use cookies.
 <button onclick="this.parentNode.remove()">Reject all</button></div>"""
 POP_UP = """<dialog id="d">Join our club! <button onclick="d.close()">No thanks</button></dialog><script>d.showModal()</script>"""

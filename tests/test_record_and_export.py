@@ -80,18 +80,18 @@ sys.modules["surefoot"] = None
 from playwright.sync_api import sync_playwright
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=sys.argv[1] or None)
+    page = browser.new_context().new_page()
     for path in sys.argv[2:]:
         script = runpy.run_path(path)
-        with browser.new_context() as context:
-            try:
-                script["run"](context.new_page(), script["VARIABLES"])
-                print("passed")
-            except AssertionError:
-                print("failed")
+        try:
+            script["run"](page, script["VARIABLES"])
+            print("passed")
+        except AssertionError:
+            print("failed")
 """
 
 
-async def test_ten_exported_scripts_do_the_same_without_surefoot(browser, site, tmp_path, capsys):
+async def test_ten_exported_scripts_do_the_same_without_surefoot(page, site, tmp_path, capsys):
     (tmp_path / "notes.txt").write_text("notes")
     site.page("/found", "<button onclick=\"post('/buy', {what: location.search})\">Buy</button>")
     site.page("/report.csv", Reply("a,b", headers={"Content-Disposition": "attachment; filename=report.csv"}))
@@ -106,8 +106,7 @@ async def test_ten_exported_scripts_do_the_same_without_surefoot(browser, site, 
         scripts = []
         for number, (goal, url) in enumerate(chores):
             recipe, script = tmp_path / f"{number}.yaml", tmp_path / f"chore{number}.py"
-            async with await browser.open() as page:
-                result = await page.run(goal, url=url, save=recipe, secrets=SECRETS, files=[tmp_path / "notes.txt"])
+            result = await page.run(goal, url=url, save=recipe, secrets=SECRETS, files=[tmp_path / "notes.txt"])
             assert result.status == "done", (goal, result.reason)
             assert main(["export", str(recipe), "--out", str(script)]) == 0, capsys.readouterr().err
             scripts.append(script)

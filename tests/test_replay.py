@@ -9,6 +9,8 @@ from surefoot.navigators.recipe.format import Recipe
 from surefoot.navigators.recipe.values import values_for
 from surefoot.store.opening import open_store
 
+pytestmark = pytest.mark.usefixtures("brisk_replay")
+
 
 @pytest.fixture
 def office(site):
@@ -183,3 +185,24 @@ RECIPE = Recipe(
 def test_only_a_like_value_makes_it_the_same_goal(old, new, fits):
     goal = 'set the price of TEX-105 to 84.50, note "new", status urgent and save'.replace(old, new)
     assert (values_for(RECIPE, goal, {"Price": "9"}) is not None) == fits
+
+
+async def test_what_was_typed_into_a_widgets_own_search_box_is_typed_there_again(page, site):
+    site.page(
+        "/",
+        """<label>Note <input id=note></label>
+        <span id=title>Country</span> <div id=box role=combobox aria-labelledby=title tabindex=0 aria-expanded=false
+          onclick="drop.hidden = false; this.ariaExpanded = true; seek.focus()">Choose</div>
+        <div id=drop hidden><input id=seek type=search aria-label=Search oninput="offer()"><ul id=list role=listbox></ul></div>
+        <button onclick="post('/save', {country: box.innerText, note: note.value})">Save</button>
+        <script>
+        const offer = () => list.innerHTML = ["Spain", "Sweden", "Norway"]
+          .filter((each) => seek.value && each.startsWith(seek.value))
+          .map((each) => `<li role=option>${each}</li>`).join("");
+        list.onclick = ({target}) => { box.innerText = target.innerText; drop.hidden = true; box.ariaExpanded = false };
+        </script>""",
+    )
+    await page.run("set Country to Sweden and click Save", url=site.url)
+    result = await page.run("set Country to Norway and click Save", url=site.url, crew=["recipe"])
+    assert (result.status, deciders(result)) == ("done", {"recipe"}), result.reason
+    assert site.posts() == [{"country": "Sweden", "note": ""}, {"country": "Norway", "note": ""}]

@@ -62,9 +62,10 @@ async def test_the_report_tells_of_hand_overs_cost_and_an_interruption(page, sit
     assert f"<td>{model.name}</td>" in out.read_text()
     assert "<img" not in out.read_text()
 
-    open_store().runs.record(result.run_id, status="interrupted")
+    open_store().runs.record(result.run_id, status="interrupted", state={"spent": {"seconds": 41.0}})
     assert main(["report", "last", "--out", str(out)]) == 0
     assert "The run has not ended" in out.read_text()
+    assert "<dd>41" in out.read_text()
 
     for run_id, name, said in [
         ("last", "a.gif", "--screenshots"),

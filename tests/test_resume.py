@@ -10,6 +10,7 @@ from office import DELETE, DELETED, LOG_IN, PASSWORD, SECRETS, Office
 
 from surefoot.agent import journal
 from surefoot.agent.resume import Resumed
+from surefoot.api.page import Page
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.store.opening import open_store
 from surefoot.store.runs import Runs
@@ -24,12 +25,18 @@ def office(site, monkeypatch):
     return Office(site, wants_login=True)
 
 
-async def resumed(browser, run_id, changes=None, fate=None):
-    async with await browser.open() as page:
-        return await page._carry_out(Resumed(run_id, changes or {}, fate))
+async def anew(page):
+    """The window as a new process would have it, for less than a new one costs."""
+    await page._window.context.clear_cookies()
+    await page._window.tab.page.goto("about:blank")
+    return Page(page._window, page._release)
 
 
-async def cut_off(browser, office, monkeypatch, is_fatal, **options):
+async def resumed(page, run_id, changes=None, fate=None):
+    return await (await anew(page))._carry_out(Resumed(run_id, changes or {}, fate))
+
+
+async def cut_off(page, office, monkeypatch, is_fatal, **options):
     """Runs the goal until the journal dies, as it does with its process: at the first entry that `is_fatal`."""
     record, dead = Runs.record, []
 
@@ -45,49 +52,48 @@ async def cut_off(browser, office, monkeypatch, is_fatal, **options):
     with monkeypatch.context() as patch:
         patch.setattr(Runs, "record", dying)
         patch.setattr(journal, "this_process", lambda: f"{socket.gethostname()}:{2**22 + 1}")
-        async with await browser.open() as page:
-            return await page.run(GOAL, url=office.url, secrets=SECRETS, **options)
+        return await (await anew(page)).run(GOAL, url=office.url, secrets=SECRETS, **options)
 
 
 @pytest.mark.parametrize("crew", ["builtin", "recipe"])
-async def test_cut_off_at_each_step_it_makes_each_write_once(browser, office, monkeypatch, crew):
-    assert (await cut_off(browser, office, monkeypatch, lambda _: None)).status == "done"
+async def test_cut_off_at_each_step_it_makes_each_write_once(page, office, monkeypatch, crew):
+    assert (await cut_off(page, office, monkeypatch, lambda _: None)).status == "done"
     for number in range(1, 8):
 
         def ends_the_step(what, number=number):
             return what.get("step_entries", {}).get(number, {}).get("ended") and ("before" if number % 2 else "after")
 
-        cut = await cut_off(browser, office, monkeypatch, ends_the_step, crew=[crew])
+        cut = await cut_off(page, office, monkeypatch, ends_the_step, crew=[crew])
         assert (cut.status, len(cut.steps)) == ("error", number)
-        result = await resumed(browser, cut.run_id)
+        result = await resumed(page, cut.run_id)
         assert (result.status, office.writes) == ("done", WRITES), (number, result.reason)
 
 
-async def test_a_write_with_no_answer_and_no_effect_waits_for_a_person(browser, office, monkeypatch):
-    cut = await cut_off(browser, office, monkeypatch, lambda what: what["write_entries"] and "after")
-    result = await resumed(browser, cut.run_id)
+async def test_a_write_with_no_answer_and_no_effect_waits_for_a_person(page, office, monkeypatch):
+    cut = await cut_off(page, office, monkeypatch, lambda what: what["write_entries"] and "after")
+    result = await resumed(page, cut.run_id)
     assert (result.status, office.writes) == ("needs_human", [])
-    result = await resumed(browser, cut.run_id, fate="refused")
+    result = await resumed(page, cut.run_id, fate="refused")
     assert (result.status, office.writes) == ("done", WRITES)
     assert len(office.site.posts("/login")) == 1
     with pytest.raises(UsageError, match="nothing to resume"):
         Resumed(cut.run_id)
 
 
-async def test_after_a_limit_it_goes_on_with_its_notes_and_what_it_has_spent(browser, page, office):
+async def test_after_a_limit_it_goes_on_with_its_notes_and_what_it_has_spent(page, office):
     stopped = await page.run(GOAL, url=office.url, secrets=SECRETS, max_steps=6)
     assert (stopped.status, office.writes) == ("stuck", WRITES[:1])
     runs = open_store().runs
     runs.record(stopped.run_id, state=runs.get(stopped.run_id).state | {"notes": ["Dan is new"]})
 
-    assert (await resumed(browser, stopped.run_id, {"max_steps": 6})).status == "stuck"
-    result = await resumed(browser, stopped.run_id)
+    assert (await resumed(page, stopped.run_id, {"max_steps": 6})).status == "stuck"
+    result = await resumed(page, stopped.run_id)
     assert (result.status, result.notes, office.writes) == ("done", ["Dan is new"], WRITES)
     assert result.usage.seconds > stopped.usage.seconds
     assert "cookies" not in runs.get(stopped.run_id).state
 
 
-async def test_a_form_half_filled_around_a_write_is_not_sent_half_empty(browser, page, site):
+async def test_a_form_half_filled_around_a_write_is_not_sent_half_empty(page, site):
     site.page(
         "/",
         """<label>Name <input id="n"></label><label>Coupon <input id="c"></label>
@@ -96,7 +102,7 @@ async def test_a_form_half_filled_around_a_write_is_not_sent_half_empty(browser,
     )
     goal = 'type Dan Reyes in Name, type SPRING10 in Coupon, click Apply, click "Place order"'
     stopped = await page.run(goal, url=site.url, max_steps=3)
-    assert (await resumed(browser, stopped.run_id)).status == "needs_human"
+    assert (await resumed(page, stopped.run_id)).status == "needs_human"
     assert site.posts() == [{"code": "SPRING10"}]
 
 

@@ -5,7 +5,7 @@ from email.utils import formatdate
 
 from sites import Reply, as_json, html, redirect
 
-from surefoot.actions import aftermath
+from surefoot.actions import recovery
 from surefoot.actions.driver import Driver
 from surefoot.core.budget import Budget
 
@@ -63,7 +63,7 @@ async def test_an_http_error_is_stated(driver, site):
 
 
 async def test_a_busy_server_is_asked_again_up_to_three_times(show, driver, site, monkeypatch):
-    monkeypatch.setattr(aftermath, "_SECONDS_BETWEEN_RELOADS", (0.01, 0.01, 0.01))
+    monkeypatch.setattr(recovery, "_SECONDS_BETWEEN_RELOADS", (0.01, 0.01, 0.01))
     past = formatdate(time.time() - 5, usegmt=True)
     site.page("/busy", in_turn(html("", 429, Retry_After="0"), html("", 503, Retry_After=past), html("", 502), "Here"))
     await show("<a href=/busy>Report</a>")
@@ -76,9 +76,9 @@ async def test_a_busy_server_is_asked_again_up_to_three_times(show, driver, site
 
 
 def test_retry_after_is_seconds_or_a_date():
-    assert aftermath.retry_delay("7", 2) == 7
-    assert 25 < aftermath.retry_delay(formatdate(time.time() + 30, usegmt=True), 2) <= 30
-    assert [aftermath.retry_delay(each, 2) for each in (None, "", "soon", "-1", "²")] == [2] * 5
+    assert recovery.retry_delay("7", 2) == 7
+    assert 25 < recovery.retry_delay(formatdate(time.time() + 30, usegmt=True), 2) <= 30
+    assert [recovery.retry_delay(each, 2) for each in (None, "", "soon", "-1", "²")] == [2] * 5
 
 
 async def test_a_posted_form_is_never_sent_again(show, driver, site):

@@ -83,3 +83,19 @@ async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page
     assert "Red" not in view(await driver.look(), budget=85)
     assert (await page.act("click this one")).ok
     assert pressed(site) == ["/Bob", "/Blue"]
+
+
+async def test_a_finger_that_stays_says_which_is_meant(page, site, driver):
+    async def is_noticed():
+        return (await driver.look()).attended
+
+    page._window.heed_pointer()
+    await page.do("navigate", url=site.page("/", BUTTONS))
+    tab = page._window.tab
+    box = await tab.page.get_by_text("Green").bounding_box()
+    finger = {"x": box["x"] + 5, "y": box["y"] + 5}
+    await tab.session.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [finger]})
+    await until(is_noticed)
+    await tab.session.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+    assert (await page.act("click this one")).ok
+    assert pressed(site) == ["/Green"]

@@ -14,7 +14,7 @@ from surefoot.core.approval import Approval, Reply
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Write
-from surefoot.core.snapshot import Element, Point
+from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
@@ -99,8 +99,7 @@ def _of_step(doing: Doing) -> Approval:
     if step.action == "call_tool":
         arguments = step.params.get("arguments") or {}
         return Approval(f"call {step.params['name']}", page.url, {name: str(each) for name, each in arguments.items()})
-    focused = (each for each in page.controls if each.has("focused") or each.node == doing.hands.left_field)
-    element = element_at(page, aimed_at) if isinstance(aimed_at, Point) else aimed_at or next(focused, None)
+    element = element_at(page, aimed_at) if aimed_at else doing.focused
     verb = f"press {step.params['key']} in" if step.action == "press" else step.action
     if not element:
         return Approval(f"{verb} the page", page.url)

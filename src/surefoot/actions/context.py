@@ -69,6 +69,17 @@ class Doing(ActionContext):
         return self.since.tab.navigations > self.since.navigations
 
     @property
+    def has_arrived(self) -> bool:
+        """Whether the step has led to a new page, in its own tab or in one that it opened."""
+        return self.has_left_the_page if self.tab is self.since.tab else self.tab.opener is self.since.tab
+
+    @property
+    def focused(self) -> Element | None:
+        """Where a key with no target goes."""
+        left = self.hands.left_field
+        return next((each for each in self.before.controls if each.has("focused") or each.node == left), None)
+
+    @property
     def witnesses(self) -> Witnesses:
         """What must read as it did in the snapshot when the press lands: the target, and what says whose it is."""
         element = self.element

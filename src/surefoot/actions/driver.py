@@ -5,24 +5,27 @@ validate -> resolve target -> policy -> journal intent -> real input -> settle -
 
 from __future__ import annotations
 
+import contextlib
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.aftermath import Stalls, account, let_go, reload_if_busy
+from surefoot.actions.aftermath import account
 from surefoot.actions.context import Doing
 from surefoot.actions.guard import Guard
 from surefoot.actions.guards import guards_of, mark_barred_links
 from surefoot.actions.ledger import Ledger
 from surefoot.actions.outgoing import pass_or_stop
 from surefoot.actions.passwords import masked
+from surefoot.actions.pointer import let_go
 from surefoot.actions.recollection import Recollection
-from surefoot.actions.recovery import minding_the_server, revive
+from surefoot.actions.recovery import minding_the_server, reload_if_busy, revive
 from surefoot.actions.registry import Action, registry
+from surefoot.actions.stalls import Stalls
 from surefoot.actions.targets import Arbiter, take_aim
 from surefoot.actions.tools import OutsideTool
 from surefoot.browser.attention import pointed_at
@@ -111,6 +114,15 @@ class Driver:
         if not (self.secrets or self.eyes.masks):
             return png
         return without_secrets(png, await self.look(fresh=True), self.secrets, full)
+
+    @contextlib.contextmanager
+    def guarded_by(self, guard: Guard) -> Iterator[None]:
+        """For a while. It is asked first, so that nobody is asked to approve what it would stop."""
+        self.guards.insert(0, guard)
+        try:
+            yield
+        finally:
+            self.guards.remove(guard)
 
     async def _take_over(self) -> None:
         """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""

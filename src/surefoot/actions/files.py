@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 from pathlib import Path
 
 from surefoot.actions.context import Doing
 from surefoot.actions.pointer import click_element
 from surefoot.actions.registry import Target, built_in
+from surefoot.browser.settle import Moment
 from surefoot.core.errors import Refused
 from surefoot.perception.context import described
 
 _SECONDS_TO_PREPARE = 5.0
+_POLL_SECONDS = 0.02
 
 
 def _given(ctx: Doing, name: str) -> Path:
@@ -47,6 +50,20 @@ async def download(ctx: Doing, target: Target) -> None:
     window = ctx.driver.window
     for patience in (1.0, _SECONDS_TO_PREPARE):
         await ctx.settle(patience)
+        if ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
+            await _keep_what_is_shown(ctx)
         if len(window.downloads) > ctx.since.downloads or window.failed_downloads:
             return
     ctx.outcome.problem = "no file came"
+
+
+async def _keep_what_is_shown(ctx: Doing) -> None:
+    """The browser shows a PDF or a picture instead of saving it. It is asked for again as a file, and the viewer is left."""
+    window, viewer = ctx.driver.window, ctx.tab
+    asked = Moment(window)
+    await viewer.attempt((await viewer.top()).call("saveThisFile"))
+    while asked.awaits_download and not window.arriving:
+        await asyncio.sleep(_POLL_SECONDS)
+    await ctx.settle()
+    await (viewer.travel(-1) if viewer is ctx.since.tab else window.close_tab(viewer))
+    await ctx.settle()

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from surefoot.actions.driver import Driver
 
 _POLL_SECONDS = 0.05
-_LONGEST_NOTE = 2000
 
 
 class Call(BaseModel):
@@ -112,10 +111,3 @@ async def if_(ctx: Doing, check: Check, then: list[Call], otherwise: list[Call] 
             ctx.outcome.problem = outcome.problem or outcome.summary
             break
     return verdict
-
-
-@built_in(effect="free")
-async def note(ctx: Doing, text: Annotated[str, Field(min_length=1, max_length=_LONGEST_NOTE)]) -> None:
-    """Keep a note for later in the run."""
-    ctx.driver.notes.append(ctx.driver.secrets.redact(text))
-    ctx.outcome.summary = "noted"

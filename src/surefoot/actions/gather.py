@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -33,15 +33,9 @@ class _NoWrites(Guard):
             raise Refused("blocked", f"reading must change nothing, and this would send {write.method} {write.url}")
 
 
-@contextmanager
-def read_only(driver: Driver) -> Iterator[None]:
+def read_only(driver: Driver) -> AbstractContextManager[None]:
     """Stops every write, however harmless its control looked."""
-    guard = _NoWrites()
-    driver.guards.insert(0, guard)
-    try:
-        yield
-    finally:
-        driver.guards.remove(guard)
+    return driver.guarded_by(_NoWrites())
 
 
 async def loaded(ctx: Doing) -> Snapshot:

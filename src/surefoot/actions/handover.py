@@ -14,7 +14,6 @@ from surefoot.actions.targets import element_at
 from surefoot.browser.settle import Moment, settle
 from surefoot.core.errors import Refused
 from surefoot.core.events import Event
-from surefoot.core.snapshot import Point
 from surefoot.perception.challenges import Challenge, challenge, is_captcha
 from surefoot.perception.context import form_of
 
@@ -63,8 +62,7 @@ class Captchas(Guard):
         self._driver = driver
 
     async def check_step(self, doing: Doing) -> None:
-        aimed_at, action = doing.aimed_at, doing.step.action
-        target = element_at(doing.before, aimed_at) if isinstance(aimed_at, Point) else aimed_at
+        target, action = element_at(doing.before, doing.aimed_at), doing.step.action
         if not target or not registry[action].changes_things or action == "scroll":
             return
         works_it = any(map(is_captcha, (target, *target.ancestors())))

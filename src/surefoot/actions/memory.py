@@ -1,4 +1,4 @@
-"""The actions that store and recall."""
+"""The actions that keep something, for this run or for later ones, and recall it."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from surefoot.store.memories import Memories
 
 _MOST_RECALLED = 5
+_LONGEST_NOTE = 2000
 
 
 async def _memories() -> Memories:
@@ -61,3 +62,10 @@ async def recall(ctx: Doing, about: Annotated[str, Field(min_length=1)]) -> list
     await asyncio.to_thread(memories.score, [each.id for each in found], served=True)
     ctx.outcome.summary = f"recalled {len(found) or 'nothing'}"
     return [f"{each.kind}: {each}" for each in found]
+
+
+@built_in(effect="free")
+async def note(ctx: Doing, text: Annotated[str, Field(min_length=1, max_length=_LONGEST_NOTE)]) -> None:
+    """Keep a note for later in the run."""
+    ctx.driver.notes.append(ctx.driver.secrets.redact(text))
+    ctx.outcome.summary = "noted"

@@ -24,7 +24,7 @@ def masked(action: str, params: dict[str, Any], secrets: Secrets, doing: Doing |
             doing.driver.passwords.add(str(text))
         return MASK
 
-    return _with_texts(action, params, shown)
+    return _with_typed(action, params, shown)
 
 
 def _is_password(target: str, doing: Doing | None) -> bool:
@@ -39,7 +39,7 @@ def _is_password(target: str, doing: Doing | None) -> bool:
     return not fields or fields[0].is_password  # a selector, which may lead anywhere
 
 
-def _with_texts(action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any]) -> dict[str, Any]:
+def _with_typed(action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any]) -> dict[str, Any]:
     """Puts `shown(target, text)` for each text that the action would type. The parameters may be malformed."""
     match action, params:
         case "fill", {"target": target, "text": text}:
@@ -48,7 +48,7 @@ def _with_texts(action: Any, params: dict[str, Any], shown: Callable[[Any, Any],
             return params | {"fields": {target: shown(target, text) for target, text in fields.items()}}
         case "if", _:
             return params | {
-                branch: [_with_texts(each.get("action"), each, shown) for each in calls if isinstance(each, dict)]
+                branch: [_with_typed(each.get("action"), each, shown) for each in calls if isinstance(each, dict)]
                 for branch in ("then", "otherwise")
                 if isinstance(calls := params.get(branch), list)
             }

@@ -43,6 +43,20 @@ async def click_element(ctx: Doing, button: Button = "left", count: int = 1) -> 
         ctx.outcome.remarks.append("by script, because no pointer can reach it")
 
 
+async def let_go(doing: Doing) -> None:
+    """A press ends with its page. The pointer leaves too, unless something may be open only while it stays."""
+    hands, outcome = doing.hands, doing.outcome
+    if outcome.navigated:
+        await hands.release()
+    if hands.pressing or outcome.dialog or hands.position == doing.since.pointer:
+        return
+    opened = any(line.startswith("+") for line in outcome.change)
+    in_a_menu = isinstance(doing.aimed_at, Element) and any(each.has("floating") for each in doing.aimed_at.ancestors())
+    hands.holding_open = not outcome.navigated and (opened or in_a_menu or doing.step.action in ("hover", "pointer"))
+    if not hands.holding_open:
+        await hands.rest()
+
+
 @built_in()
 async def click(ctx: Doing, target: Target, button: Button = "left", double: bool = False) -> None:
     """Click something."""

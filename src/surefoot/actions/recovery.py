@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Iterator
+from email.utils import parsedate_to_datetime
 
 from surefoot.actions.context import Doing
 from surefoot.browser.settle import Moment, settle
@@ -14,6 +16,9 @@ from surefoot.core.errors import PageError, SurefootError
 _SECONDS_FOR_AN_ANSWER = 45.0
 _SECONDS_TO_REVIVE = 10.0
 _POLL_SECONDS = 0.1
+_BUSY_STATUSES = (429, 502, 503, 504)
+_SECONDS_BETWEEN_RELOADS = (2.0, 5.0, 10.0)
+_LONGEST_WAIT = 120.0
 
 
 @contextlib.contextmanager
@@ -36,6 +41,39 @@ def minding_the_server(doing: Doing) -> Iterator[None]:
         yield
     finally:
         minding.cancel()
+
+
+def retry_delay(header: str | None, default: float) -> float:
+    """Retry-After is a number of seconds or a date."""
+    if header and header.strip().isdecimal():
+        return float(header)
+    try:
+        return max(0.0, parsedate_to_datetime(header or "").timestamp() - time.time())
+    except ValueError:
+        return default
+
+
+async def reload_if_busy(doing: Doing) -> None:
+    """Settles. A GET that the server was too busy for is tried again; a posted form never is."""
+    for default in (*_SECONDS_BETWEEN_RELOADS, None):
+        if not await doing.settle():
+            await stop_waiting(doing)
+        tab = doing.tab
+        if (
+            default is None
+            or doing.step.children
+            or not doing.has_arrived
+            or tab.posted
+            or tab.http_status not in _BUSY_STATUSES
+        ):
+            return
+        delay = retry_delay(tab.retry_after, default)
+        if delay >= min(_LONGEST_WAIT, doing.driver.budget.seconds_left):
+            doing.outcome.remarks.append(f"the site asks for a wait of {delay:.0f} s, which is more than the time left")
+            return
+        doing.outcome.remarks.append(f"answered {tab.http_status}; reloaded after {delay:.0f} s")
+        await asyncio.sleep(delay)
+        await tab.reload()
 
 
 async def stop_waiting(doing: Doing) -> None:

@@ -38,7 +38,7 @@ _BUILT_IN = (
     "calendar",
     "files",
     "flow",
-    "reading",
+    "screenshot",
     "extract",
     "answer",
     "tools",

@@ -33,7 +33,7 @@ async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
     """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
     page = doing.before
     doing.aimed_at = aimed_at = await resolve(doing.driver, target, page, action.wants) if target else None
-    element = element_at(page, aimed_at) if isinstance(aimed_at, Point) else aimed_at
+    element = element_at(page, aimed_at)
     doing.step.target = identity(element) if element else None
     doing.step.commits = _commits(doing, element)
     doing.step.scene = scene_of(element, page, doing.step.commits) if element else None
@@ -52,10 +52,7 @@ def _commits(doing: Doing, element: Element | None) -> bool:
         return not any(each.only_reads for each in doing.driver.tools if each.name == params.get("name"))
     key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
     if key in ("enter", "return", "space", " "):
-        left = doing.hands.left_field
-        element = element or next(
-            (each for each in doing.before.controls if each.has("focused") or each.node == left), None
-        )
+        element = element or doing.focused
         if element and element.is_field:
             form = form_of(element) if key in ("enter", "return") else None
             return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
@@ -91,10 +88,12 @@ def _point(snapshot: Snapshot, x: float, y: float) -> Point:
     return Point(x, y)
 
 
-def element_at(snapshot: Snapshot, point: Point) -> Element | None:
-    """The innermost control under a point."""
+def element_at(snapshot: Snapshot, aimed_at: Element | Point | None) -> Element | None:
+    """For a point, the innermost control under it."""
+    if not isinstance(aimed_at, Point):
+        return aimed_at
     under = (each for each in reversed(snapshot.controls) if not each.has("covered") and not each.has("offscreen"))
-    return next((each for each in under if each.box.gap(Box(*point, 0, 0)) == 0), None)
+    return next((each for each in under if each.box.gap(Box(*aimed_at, 0, 0)) == 0), None)
 
 
 async def select(driver: Driver, target: str, snapshot: Snapshot) -> list[Element] | None:

@@ -7,7 +7,6 @@ from typing import Any
 from surefoot.actions.context import Doing
 from surefoot.actions.driver import Driver
 from surefoot.actions.mcp_servers import named_servers
-from surefoot.actions.registry import registry
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
 from surefoot.core.result import Usage
@@ -29,7 +28,6 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
         _check_model(name, options)
     if names:
         named_servers()
-    _check_enabled(options)
     return [ModelNavigator(name, is_last=at == len(names)) for at, name in enumerate(names, 1)]
 
 
@@ -55,10 +53,3 @@ def _check_model(name: str, options: ModelOptions) -> None:
     check(name)
     if options.max_cost is not None and not has_price(name, options.prices):
         raise UsageError(f"--max-cost cannot be kept, as the price of {name} is not known: give --price {name}=IN,OUT")
-
-
-def _check_enabled(options: RunOptions) -> None:
-    for name in options.enable:
-        closed = sorted(each.name for each in registry if each.opt_in)
-        if name not in closed:
-            raise UsageError(f"--enable {name}: the actions that can be switched on are {', '.join(closed)}")

@@ -66,7 +66,7 @@ class _People:
     @property
     def _typed_a_password(self) -> bool:
         targets = (child.target for step in self._driver.steps for child in (step, *step.children))
-        return any(each and ("type", "password") in each.attributes for each in targets)
+        return any(each and each.is_password for each in targets)
 
     async def _wall(self) -> Challenge | None:
         found = challenge(await self._driver.look())

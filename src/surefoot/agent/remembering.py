@@ -127,14 +127,8 @@ def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
     verbs = lexicon("goals")["verb_click"], lexicon("goals")["verb_open"]
     for step in steps:
         scene, target = step.scene, str(step.params.get("target"))
-        if (
-            not scene
-            or scene.key
-            or step.commits
-            or step.outcome.writes
-            or step.outcome.no_effect
-            or not step.outcome.ok
-        ):
+        only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
+        if not scene or scene.key or not only_led_on:
             continue
         said = words(intent_of(step))
         is_alone = sum(intent_of(each) == intent_of(step) for each in steps) == 1

@@ -124,9 +124,8 @@ class Resumed(Run):
         conclusion = await self._verify(Conclusion("done", f"Nothing was left to do after {sent}."))
         if conclusion.status != "failed":
             return conclusion
-        return Conclusion(
-            "needs_human", f"This went through: {sent}. But now: {conclusion.reason}"
-        )  # a message may have passed
+        # A check may be false only because the message that it looks for has passed.
+        return Conclusion("needs_human", f"This went through: {sent}. But now: {conclusion.reason}")
 
     def _result(self, conclusion: Conclusion) -> Result:
         result = super()._result(conclusion)

@@ -8,9 +8,9 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, overload
 
-from surefoot.actions.aftermath import Stalls
 from surefoot.actions.driver import Driver
 from surefoot.actions.extract import Form
+from surefoot.actions.stalls import Stalls
 from surefoot.agent.brief import Brief
 from surefoot.agent.cookbook import save_steps
 from surefoot.agent.models import lend_reader

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Collection
 from urllib.parse import urlsplit
 
-from surefoot.actions.aftermath import retry_delay
 from surefoot.actions.driver import Driver
+from surefoot.actions.recovery import retry_delay
 from surefoot.batch.pages import Seat
-from surefoot.browser.reuse import Reply, stored_in
+from surefoot.browser.replies import Reply
+from surefoot.browser.reuse import stored_in
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot

@@ -20,7 +20,7 @@ from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.lookout import Lookout
 from surefoot.batch.pages import Pages, Seat
 from surefoot.batch.queue import Queue
-from surefoot.browser.reuse import hearing_replies
+from surefoot.browser.replies import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
 from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.store.runs import Entry, write_from

@@ -124,9 +124,8 @@ class Gate:
             target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
         except PageError:
             target = {}
-        owners = sorted(
-            self.owners, key=lambda each: not each.fence
-        )  # one with a fence knows its frames, and others guess
+        # One with a fence knows its frames, and others guess.
+        owners = sorted(self.owners, key=lambda each: not each.fence)
         return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Response, StorageState
+from playwright.async_api import StorageState
 
 from surefoot.browser.cdp import gist
 from surefoot.browser.window import Window
@@ -17,34 +16,6 @@ from surefoot.core.errors import BrowserError
 
 Stored = StorageState
 """A window's cookies, local storage and IndexedDB."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    method: str
-    url: str
-    status: int
-    location: str
-    """Where it redirects to, if it does."""
-    retry_after: str | None
-
-
-@contextlib.contextmanager
-def hearing_replies(window: Window, listener: Callable[[Reply], None]) -> Iterator[None]:
-    """Tells of the redirects and errors that the current tab is answered with."""
-
-    def hear(response: Response) -> None:
-        if response.status >= 300:
-            headers, url = response.headers, response.url
-            location = urljoin(url, headers["location"]) if "location" in headers else ""
-            listener(Reply(response.request.method, url, response.status, location, headers.get("retry-after")))
-
-    page = window.tab.page
-    page.on("response", hear)
-    try:
-        yield
-    finally:
-        page.remove_listener("response", hear)
 
 
 async def stored_in(window: Window) -> Stored:

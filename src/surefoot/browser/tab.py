@@ -26,6 +26,7 @@ _SECONDS_TO_START = 1.0
 """A navigation that was asked for and has not begun by then was called off."""
 _SECONDS_FOR_A_FRAME = 5.0
 _MOST_ALERTS_KEPT = 10
+_SHOWN_IN_A_VIEWER = ("application/pdf", "image/", "audio/", "video/")
 _SECONDS_FOR_EXTRAS = 3.0
 """How long the images and fonts of a parsed document may hold up its `load` event."""
 
@@ -100,6 +101,11 @@ class Tab:
     @property
     def loading(self) -> bool:
         return any(until > time.monotonic() for until in self._loading.values())
+
+    @property
+    def shows_a_file(self) -> bool:
+        """Such as a PDF, which the browser shows in a viewer that no script can read."""
+        return self.content_type.startswith(_SHOWN_IN_A_VIEWER) and "svg" not in self.content_type
 
     @property
     def is_awaited(self) -> bool:

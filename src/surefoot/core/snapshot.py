@@ -282,6 +282,10 @@ class Identity:
     heading: str = ""
     dialog: str = ""
 
+    @property
+    def is_password(self) -> bool:
+        return ("type", "password") in self.attributes
+
 
 @dataclass(frozen=True, slots=True)
 class Scene:

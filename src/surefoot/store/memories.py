@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 _USER = "user"
 
 
+def _id_of(memory: Memory) -> str:
+    return hashlib.sha256(repr((memory.site, memory.kind, memory.key)).encode()).hexdigest()[:12]
+
+
 class Memories:
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def keep(self, learned: Sequence[Memory]) -> None:
         """Seeing the same again counts as a use; another value starts the count afresh. Only the user overrules the user."""
-        rows = {
-            (key := hashlib.sha256(repr((each.site, each.kind, each.key)).encode()).hexdigest()[:12]): asdict(each)
-            | {"id": key}
-            for each in learned
-        }
+        rows = {_id_of(each): asdict(each) | {"id": _id_of(each)} for each in learned}
         insert = self._store.upsert(memories)
         new = insert.excluded
         changes: dict[str, Any] = {name: new[name] for name in ("value", "source", "accessed", "expires", "failures")}

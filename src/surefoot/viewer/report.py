@@ -47,5 +47,5 @@ def _so_far(run: StoredRun, runs: Runs) -> dict[str, Any]:
         "evidence": list(map(str, runs.writes(run.id))),
         "data": None,
         "notes": run.state.get("notes", []),
-        "usage": totals | {"seconds": run.state.get("seconds", 0), "navigators": shares},
+        "usage": totals | {"seconds": run.state.get("spent", {}).get("seconds", 0), "navigators": shares},
     }

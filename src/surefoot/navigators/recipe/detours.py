@@ -64,10 +64,10 @@ def _drop_the_search_for(step: Step, kept: list[Step], goal: str) -> None:
 
 
 def _turns_the_page(step: Step, goal: str) -> bool:
-    if step.outcome.writes or not step.scene:
-        return step.action == "scroll" and not step.outcome.writes and not _was_asked(step, goal, "verb_scroll")
     if step.action == "scroll":
-        return not _was_asked(step, goal, "verb_scroll")
+        return not (step.outcome.writes or _was_asked(step, goal, "verb_scroll"))
+    if step.outcome.writes or not step.scene:
+        return False
     name = step.scene.name
     turns = (
         name in lexicon("page")["next_page"] or name in ("›", "»", ">") or (name.isdigit() and len(step.scene.key) < 2)
@@ -83,7 +83,7 @@ def _start_of_a_round_trip(kept: list[Step]) -> int:
         return len(kept)
     for at in reversed(range(len(kept) - 1)):
         step = kept[at]
-        signs_in = step.target is not None and ("type", "password") in step.target.attributes
+        signs_in = step.target is not None and step.target.is_password
         if step.commits or step.outcome.writes or step.outcome.downloads or step.outcome.data or signs_in:
             break
         if step.outcome.navigated and step.started_on == last.outcome.url:

@@ -115,7 +115,7 @@ def _as_login(step: Step) -> Plain:
 def _login_among(steps: Sequence[Step]) -> set[Step]:
     """The steps that the navigator called a login; else a lone password, the name before it and the press after."""
     called = {each for each in steps if intent_of(each) in lexicon("page")["log_in"] and not _is_an_aside(each)}
-    passwords = [at for at, each in enumerate(steps) if each.target and ("type", "password") in each.target.attributes]
+    passwords = [at for at, each in enumerate(steps) if each.target and each.target.is_password]
     if len(passwords) != 1 or steps[at := passwords[0]] in called:
         return called if passwords else set()
     press = next((n for n in range(at + 1, len(steps)) if steps[n].action in ("click", "press")), None)

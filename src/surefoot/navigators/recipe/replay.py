@@ -15,9 +15,9 @@ from surefoot.grounding.results import main_records
 from surefoot.navigators.protocol import Task
 from surefoot.navigators.recipe import seeking
 from surefoot.navigators.recipe.effects import shortfall
-from surefoot.navigators.recipe.fence import Fence
 from surefoot.navigators.recipe.finding import as_recorded, has_likeness, has_record, renamed
 from surefoot.navigators.recipe.format import Act, Effect, Target
+from surefoot.navigators.recipe.leash import Leash
 from surefoot.perception.scene import fields_sent_by, held_by, label
 
 _SECONDS_FOR_A_LATE_EFFECT = 3
@@ -127,13 +127,13 @@ class Replay:
         if target.holds is not None and not holds_same(target.holds, element.value or ""):
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
         self._check_the_form(element, await self._driver.look())
-        fence = Fence(target, self.all_writes, self.task.goal)
-        with contextlib.nullcontext() if self._is_sure else fence.round(self._driver):
+        leash = Leash(target, self.all_writes, self.task.goal)
+        with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(leash):
             outcome = await self._do(element)
-            if outcome.refusal in ("covered", "stale") and not fence.stopped:
+            if outcome.refusal in ("covered", "stale") and not leash.stopped:
                 outcome = await self._again(target) or outcome
-        if fence.stopped:
-            raise Halt("stuck", fence.stopped)
+        if leash.stopped:
+            raise Halt("stuck", leash.stopped)
         if not (outcome.ok and self._changed_nothing(element, outcome)):
             await self._see_effect(outcome, target)
 
@@ -204,11 +204,11 @@ class Replay:
         driver, expected = self._driver, self.act.effect.writes if self.act.effect else ()
         if expected and not self._strict and (yes := seeking.new_confirmation(await driver.look())):
             self.healed = True
-            fence = Fence(Target(role="button", name=yes.name if isinstance(yes, Element) else ""), expected, "")
-            with fence.round(driver):
+            leash = Leash(Target(role="button", name=yes.name if isinstance(yes, Element) else ""), expected, "")
+            with driver.guarded_by(leash):
                 later = [await (driver.do("click", target=yes) if isinstance(yes, Element) else driver.do("dialog"))]
-            if fence.stopped:
-                raise Halt("stuck", fence.stopped)
+            if leash.stopped:
+                raise Halt("stuck", leash.stopped)
         else:
             later = [await driver.do("wait", seconds=_SECONDS_FOR_A_LATE_EFFECT)]
             if target and self._is_sure and outcome.no_effect and later[0].no_effect:
@@ -250,14 +250,14 @@ class Replay:
         words = _IN_WORDS[act.action].format_map({"file": "the file", **act.params, "name": target.name, "tick": tick})
         words += "".join(f' in the row of "{each}"' for each in target.record[:1] if each != target.name)
         words += f' under "{target.section}"' if target.section else ""
-        first, fence = len(self._driver.steps), Fence(target, act.effect.writes if act.effect else (), self.task.goal)
-        with fence.round(self._driver):
+        first, leash = len(self._driver.steps), Leash(target, act.effect.writes if act.effect else (), self.task.goal)
+        with self._driver.guarded_by(leash):
             conclusion = await self.task.delegate(words)
         outcomes = [each.outcome for each in self._driver.steps[first:]]
-        if conclusion.status != "done" and not fence.stopped and any(each.writes for each in outcomes):
+        if conclusion.status != "done" and not leash.stopped and any(each.writes for each in outcomes):
             raise Halt(conclusion.status, conclusion.reason)
-        if conclusion.status != "done" or fence.stopped or not outcomes:
-            raise Halt("stuck", f"{missing}, and {fence.stopped or 'nothing else answers to it'}")
+        if conclusion.status != "done" or leash.stopped or not outcomes:
+            raise Halt("stuck", f"{missing}, and {leash.stopped or 'nothing else answers to it'}")
         if lacking := shortfall(act.effect or Effect(), outcomes, lenient=False):
             raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
         self.healed = True

@@ -16,6 +16,8 @@ from surefoot.grounding.results import main_records
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, login_form
 
 MOST_PAGES = 30
+_SECONDS_WHILE_LOADING = 5
+_SECONDS_FOR_A_CHANGE = 2
 
 
 async def aside(driver: Driver, action: str, **params: Any) -> Outcome:
@@ -36,7 +38,9 @@ async def clear_the_way(driver: Driver, target: Element | None) -> bool:
 
 async def wait_for_change(driver: Driver) -> bool:
     loading = is_loading(await driver.look()) or driver.window.traffic.in_flight
-    return not (await aside(driver, "wait", seconds=5 if loading else 2)).no_effect
+    return not (
+        await aside(driver, "wait", seconds=_SECONDS_WHILE_LOADING if loading else _SECONDS_FOR_A_CHANGE)
+    ).no_effect
 
 
 def is_a_list(page: Snapshot) -> bool:

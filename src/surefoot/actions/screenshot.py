@@ -1,4 +1,4 @@
-"""Actions that only read."""
+"""Saving a picture of the page."""
 
 from __future__ import annotations
 

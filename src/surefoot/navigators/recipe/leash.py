@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from surefoot.actions.context import Doing
-from surefoot.actions.driver import Driver
 from surefoot.actions.guard import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write
@@ -21,7 +19,7 @@ from surefoot.perception.signals import cookie_banner
 from surefoot.policy.requests import Request
 
 
-class Fence(Guard):
+class Leash(Guard):
     def __init__(self, target: Target, writes: Sequence[str], goal: str) -> None:
         self._target = target
         self._writes = writes
@@ -29,14 +27,6 @@ class Fence(Guard):
         self._in_a_banner = False
         self.stopped = ""
         """Why it said no, if it did."""
-
-    @contextmanager
-    def round(self, driver: Driver) -> Iterator[None]:
-        driver.guards.insert(0, self)
-        try:
-            yield
-        finally:
-            driver.guards.remove(self)
 
     async def check_step(self, doing: Doing) -> None:
         element, target = doing.aimed_at, self._target
