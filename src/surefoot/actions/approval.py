@@ -12,7 +12,6 @@ from surefoot.actions.guard import Guard
 from surefoot.actions.targets import element_at
 from surefoot.core.approval import Approval, Reply
 from surefoot.core.errors import Refused
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
@@ -52,7 +51,7 @@ class Approvals(Guard):
         self._approved = set()
         if step.target or step.action == "press":
             self._worked = (doing.tab, doing.tab.navigations)
-        if step.commits and not _declines_cookies(doing):
+        if step.commits:
             await self._ask(_of_step(doing))
             self._approved = {_family(doing.before.url)}
 
@@ -79,12 +78,6 @@ class Approvals(Guard):
             raise Refused("needs_human", f"approval is needed, and nobody is there to give it: {sent}")
         if not answer:
             raise Refused("blocked", f"approval was declined: {approval.summary}")
-
-
-def _declines_cookies(doing: Doing) -> bool:
-    """Nobody wants to be asked about that. Whatever it sends is still held."""
-    scene = doing.step.scene
-    return scene is not None and scene.in_banner and lexicon("page")["decline_cookies"].occurs_in(scene.name)
 
 
 def _family(url: str) -> str:

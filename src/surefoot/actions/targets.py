@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
 from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
@@ -36,7 +37,9 @@ async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
     element = element_at(page, aimed_at)
     doing.step.target = identity(element) if element else None
     doing.step.commits = _commits(doing, element)
-    doing.step.scene = scene_of(element, page, doing.step.commits) if element else None
+    doing.step.scene = scene = scene_of(element, page, doing.step.commits) if element else None
+    if scene and scene.in_banner and lexicon("page")["decline_cookies"].occurs_in(scene.name):
+        doing.step.commits = False  # "Reject all" reads like one. Whatever it sends is still a write.
     if isinstance(aimed_at, Element) and action.changes_things:
         if page.modal and page.behind_modal(aimed_at):
             raise Refused("covered", f"{described(aimed_at)} is behind {page.modal.ref} dialog; deal with that first")

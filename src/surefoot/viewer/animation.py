@@ -15,6 +15,7 @@ from surefoot.viewer.render import headline, label
 
 _LARGEST = (800, 640)
 _NARROWEST = 480
+_COLOURS = 128
 _BAR = 64
 _MARGIN = 16
 _MILLISECONDS_A_STEP, _MILLISECONDS_AT_THE_END = 1300, 3500
@@ -64,4 +65,4 @@ def _frame(size: tuple[int, int], progress: float, picture: str, caption: str, a
         while draw.textlength(text, font) > width - 2 * _MARGIN:
             text = f"{text[:-2]}…"
         draw.text((_MARGIN, top + down), text, fill=colour, font=font)
-    return frame.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
+    return frame.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=1, dither=Image.Dither.NONE)
