@@ -1,15 +1,20 @@
 """`surefoot batch` on one machine, against a site that keeps records."""
 
+import contextlib
 import csv
 import json
 import os
 import signal
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from lending import Lent
 from records_site import GOAL, PASSWORD, Records, people, write_rows
 
+from surefoot.api.blocking import Loop
+from surefoot.api.browser import Browser
 from surefoot.batch.board import Board
 from surefoot.batch.foreman import Foreman, Limits
 from surefoot.batch.job import Ending
@@ -25,9 +30,20 @@ def records(site, monkeypatch):
     return Records(site)
 
 
+@pytest.fixture(scope="module")
+def warm():
+    """A browser and the loop that it lives on. The workers of test_batch_workers.py start their own."""
+    with contextlib.closing(Loop()) as loop:
+        browser = Browser()
+        yield browser, SimpleNamespace(wait_for=loop.wait_for, close=lambda: None)
+        loop.wait_for(browser.close())
+
+
 @pytest.fixture
-def batch(records, tmp_path, capsys):
+def batch(records, warm, tmp_path, capsys, monkeypatch):
     """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
+    monkeypatch.setattr("surefoot.batch.pages.Browser", lambda **_: Lent(warm[0]))
+    monkeypatch.setattr("surefoot.batch.worker.Loop", lambda: warm[1])
 
     def batch(rows, *more, goal=GOAL):
         out = tmp_path / "results.csv"
@@ -57,6 +73,7 @@ def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(
     assert list(told["written"][0]) == ["Name", "Email", "Ref", "status", "reason", "answer", "run_id"]
     assert "Enter a valid email." in told["written"][6]["reason"]
     assert "A name is required." in told["written"][4]["reason"]
+    assert not any("@e" in each["reason"] for each in told["written"])
     assert (told["code"], told["counts"]) == (1, {"done": 4, "failed": 3})
     assert told["usage"]["planned_rows"] == 2
     assert records.logins == 2, "once for each row until one is learned from, and never after"

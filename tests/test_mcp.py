@@ -10,6 +10,7 @@ import threading
 
 import httpx2
 import pytest
+from lending import Lent
 from mcp import Client, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
@@ -19,21 +20,6 @@ from surefoot.perception.view import tokens_in
 
 FORM = "<form method=post action=/save><label>Note <input name=note></label><button>Save</button></form>"
 TOKEN = "a-token-for-the-tests"
-
-
-class Lent:
-    """The tests' own browser, which a server may open pages in but not close."""
-
-    def __init__(self, browser):
-        self._browser, self._pages = browser, []
-
-    async def open(self, **options):
-        self._pages.append(await self._browser.open(**options))
-        return self._pages[-1]
-
-    async def close(self):
-        for page in self._pages:
-            await page.close()
 
 
 @contextlib.asynccontextmanager

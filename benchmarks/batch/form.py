@@ -8,11 +8,14 @@ from urllib.parse import parse_qsl
 PASSWORD = "larch-Tide-4471"
 COUNTRIES = ("France", "Germany", "Ireland")
 
+_HEAD = "<!doctype html><link rel=icon href=data:,>"
 _LOGIN = """<title>Log in</title><form method=post action=/login><label>Username <input name=user></label>
 <label>Password <input name=password type=password></label><button>Log in</button></form>"""
 _FORM = f"""<h1>New customer</h1><form method=post action=/add><label>Name <input name=name></label>
 <label>Email <input name=email></label><label>City <input name=city></label><label for=country>Country</label>
 <select id=country name=country><option>{"<option>".join(("", *COUNTRIES))}</select><button>Save</button></form>"""
+_ONE_CLICK = """<p role=status></p><button onclick="fetch('/quick', {method: 'POST', body: location.search.slice(1)})
+.then(() => this.previousSibling.append('Saved.'))">Save</button>"""
 _ADDED = "<p role=status>The customer was added successfully.</p>"
 
 
@@ -31,8 +34,10 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
+        if self.path.startswith("/add?"):
+            return self._reply(200, _HEAD + _ONE_CLICK)
         page = {"/add": _FORM, "/added": _ADDED}.get(self.path, "")
-        self._reply(200, "<!doctype html><link rel=icon href=data:,>" + (page if self.headers["Cookie"] else _LOGIN))
+        return self._reply(200, _HEAD + (page if self.headers["Cookie"] else _LOGIN))
 
     def do_POST(self):
         fields = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -40,7 +45,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._reply(303, Location="/add", Set_Cookie="session=1")
         self.server.records.append(list(fields.values()))
         self.server.times.append(time.monotonic())
-        return self._reply(303, Location="/added")
+        return self._reply(200) if self.path == "/quick" else self._reply(303, Location="/added")
 
     def _reply(self, status, body="", **headers):
         self.send_response(status)

@@ -1,6 +1,11 @@
 """Time and memory of `surefoot batch` beside a plain Playwright script, on the same form. Linux only.
 
-python benchmarks/batch/run.py [WHO:ROWS ...]     such as plain:200 batch:200 batch:2000, which are run in that order
+python benchmarks/batch/run.py [WHO:ROWS ...]     such as plain:100 batch:100, which are run in that order
+
+plain   a script that sets each field with Playwright's `fill`
+typing  the same script, clicking into each field and pressing a key for each character, as Surefoot does
+batch   `surefoot batch`
+brief   `surefoot batch` on a chore of one click, which shows how its own costs grow with the rows
 """
 
 import argparse
@@ -42,15 +47,24 @@ def sample(root, cpu):
     return memory
 
 
+def arguments(who, rows, url, at_once):
+    batch = ["-m", "surefoot", "batch", "--rows", rows, "--concurrency", at_once]
+    script = [Path(__file__).with_name("plain.py"), rows, url, at_once, who]
+    return {
+        "plain": script,
+        "typing": script,
+        "batch": [*batch, GOAL, "--secret", "PASSWORD", "--url", url],
+        "brief": [*batch, "click Save", "--url", url + "?name={Name}&email={Email}&city={City}&country={Country}"],
+    }[who]
+
+
 def measure(who, count, at_once, folder):
     rows = [[f"Client {at}", f"c{at}@example.org", f"Town {at % 7}", COUNTRIES[at % 3]] for at in range(count)]
     path = folder / "rows.csv"
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([["Name", "Email", "City", "Country"], *rows])
     with Form() as form:
-        batch = ["batch", GOAL, "--rows", path, "--secret", "PASSWORD", "--url", form.url, "--concurrency", at_once]
-        script = [Path(__file__).with_name("plain.py"), path, form.url, at_once]
-        command = [sys.executable, *(["-m", "surefoot", *batch] if who == "batch" else script)]
+        command = [sys.executable, *arguments(who, path, form.url, at_once)]
         environment = os.environ | {"PASSWORD": PASSWORD, "SUREFOOT_HOME": str(folder), "SUREFOOT_STORE": ""}
         started, cpu, peak, marks = time.monotonic(), {}, 0, []
         with subprocess.Popen(command, env=environment, stdout=sys.stderr) as process:
@@ -70,8 +84,8 @@ def measure(who, count, at_once, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("runs", nargs="*", default=[*["plain:200", "batch:200"] * 2, "batch:2000"])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("runs", nargs="*", default=["plain:100", "typing:100", "batch:100", "brief:200", "brief:2000"])
     parser.add_argument("--concurrency", default="4")
     asked = parser.parse_args()
     print("| who | rows | s in all | ms a row | CPU s in all | CPU ms a row | peak MB | load |\n" + "| --- " * 8 + "|")

@@ -1,6 +1,6 @@
 """What a session command adds to the action itself, and how large the MCP server's schema is.
 
-.venv/bin/python benchmarks/session/run.py [--rounds 30]
+.venv/bin/python benchmarks/session/run.py [--rounds 20]
 
 Each action is timed in turn as a whole `surefoot` process and as a call in this one, on two copies of the same page.
 """
@@ -63,7 +63,7 @@ def schema_tokens():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=30)
+    parser.add_argument("--rounds", type=int, default=20)
     rounds = parser.parse_args().rounds
     with tempfile.TemporaryDirectory() as home, serve() as shop, surefoot.Browser() as browser:
         os.environ["SUREFOOT_HOME"] = home

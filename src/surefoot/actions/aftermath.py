@@ -76,11 +76,10 @@ def _problem(doing: Doing, after: Snapshot) -> str:
     if any(each.tone == "success" for each in outcome.messages) and outcome.writes and not outcome.invalid:
         errors = [text for text in errors if _is_marked_error(text, after)]
     form_is_back = outcome.writes and doing.has_arrived and doing.tab.posted and _same_fields(doing.before, after)
-    complaint = (
-        " ".join(errors[:2] + outcome.invalid[:2])
-        if errors or (outcome.invalid and (form_is_back or not outcome.writes))
-        else ""
-    )
+    is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
+    faults = outcome.invalid[:2]
+    general = [text for text in errors[:2] if not any(text in fault for fault in faults)]
+    complaint = " ".join(general + faults) if is_refusal else ""
     for write in outcome.writes[-1:] if not doing.step.children else ():
         if form_is_back:
             write.remark = write.remark or "same form"

@@ -18,6 +18,7 @@ from surefoot.navigators.builtin.navigator import course_for
 from surefoot.navigators.builtin.pilot import Stop
 from surefoot.navigators.protocol import Task
 from surefoot.perception.context import described
+from surefoot.perception.refs import REF
 from surefoot.perception.view import change
 
 _PRESSES = ("click", "hold", "drag", "download")
@@ -81,7 +82,8 @@ async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
     acted = _together([step.outcome for step in driver.steps], conclusion)
     after = await driver.look()
     acted.url = after.url
-    if conclusion.status == "stuck" and course.agenda.left and all(step.ok for step in acted.steps):
+    is_a_mystery = all(step.ok for step in acted.steps) and not REF.search(conclusion.reason)
+    if conclusion.status == "stuck" and course.agenda.left and is_a_mystery:
         acted.advice.append(_advice(course.agenda.left[0], driver, after))
     if untried := course.agenda.left[1:]:
         acted.advice.append(f"not tried: {'; '.join(map(str, untried))}")

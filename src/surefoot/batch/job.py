@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -16,6 +17,8 @@ from surefoot.navigators.recipe.format import Recipe
 from surefoot.navigators.recipe.values import values_for
 
 RowStatus = Literal[Status, "not_run"]
+
+_REF = re.compile(r"(?<!\w)@e\d+ ")
 
 
 @dataclass(frozen=True)
@@ -91,8 +94,9 @@ class Ending:
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
-        told = {name: result[name] for name in ("status", "reason", "run_id", "answer", "data", "downloads")}
+        told = {name: result[name] for name in ("status", "run_id", "answer", "data", "downloads")}
         spent = {name: result["usage"][name] for name in ("model_calls", "cost_usd")}
+        told["reason"] = _REF.sub("", result["reason"])  # a ref means nothing once its page has gone
         return cls(**told, **spent, wrote=wrote, planned=any(each["by"] != "recipe" for each in result["steps"]))
 
 

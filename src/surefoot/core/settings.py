@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import os
+from functools import lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -13,7 +15,7 @@ from surefoot.core.errors import UsageError
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="SUREFOOT_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="SUREFOOT_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot"))
     browser: str | None = None
@@ -46,6 +48,13 @@ def _make_private(folder: Path) -> None:
 
 
 def settings() -> Settings:
+    """As the environment is now."""
+    return _read(tuple(os.environ.items()))
+
+
+@lru_cache(maxsize=1)
+def _read(_environment: object) -> Settings:
+    """Reading takes milliseconds, and every run asks several times."""
     try:
         return Settings()
     except ValidationError as error:
