@@ -6,6 +6,7 @@ from sites import Site
 
 from surefoot.actions.driver import Driver
 from surefoot.api.browser import Browser
+from surefoot.api.page import Page
 
 
 @pytest.fixture(autouse=True)
@@ -31,11 +32,27 @@ async def browser():
         yield browser
 
 
+@pytest.fixture(scope="session")
+def spare_windows():
+    return []
+
+
 @pytest.fixture
-async def page(browser):
-    page = await browser.open()
-    yield page
-    await page.close()
+async def page(browser, spare_windows, request):
+    """Tests that leave nothing in a window but its rules may be marked to share one."""
+    if not request.node.get_closest_marker("shares_a_window"):
+        async with await browser.open() as page:
+            yield page
+        return
+
+    async def keep(window):
+        window.rules = rules
+        spare_windows.append(window)
+
+    window = spare_windows.pop() if spare_windows else (await browser.open())._window
+    rules = window.rules
+    async with Page(window, keep) as page:
+        yield page
 
 
 @pytest.fixture

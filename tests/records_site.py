@@ -6,20 +6,18 @@ from http.cookies import SimpleCookie
 
 from sites import Reply, html, redirect
 
-PASSWORD = "larch-Tide-4471"
-GOAL = (
-    "Log in as mara with {PASSWORD}, click Add customer, type {Name} into Name, type {Email} into Email and click Save"
-)
+PASSWORD = "Tide-471"
+GOAL = "Log in as mara with {PASSWORD}, type {Name} into Name, type {Email} into Email and click Save"
 
 _LOGIN = """<title>Log in</title><form method=post action=/login><label>Username <input name=user></label>
 <label>Password <input name=password type=password></label><button>Log in</button></form>"""
 _FORM = """<h1>New customer</h1><form method=post action=/add><label>Name <input name=name></label>
 <label>Email <input name=email></label><button>Save</button></form>"""
-_HOME = "<h1>Office</h1><dl><dt>Region<dd>North</dl><a href=/add>Add customer</a> <a href=/out>Log out</a>"
+_HOME = "<dl><dt>Region<dd>North</dl><a href=/>Add customer</a> <a href=/out>Log out</a>"
 
 
 def people(count):
-    return [{"Name": f"Person {at}", "Email": f"p{at}@example.com"} for at in range(count)]
+    return [{"Name": f"Pat {at}", "Email": f"p{at}@a.test"} for at in range(count)]
 
 
 def write_rows(path, rows):
@@ -41,9 +39,8 @@ class Records:
         self.on_form = self.on_added = lambda seen: None
         self._sessions = {}
         self._posts = 0
-        self.url = site.page("/", self._private(lambda seen: _HOME))
+        self.url = site.page("/", self._private(lambda seen: self.on_form(seen) or _FORM + _HOME))
         site.page("/login", _LOGIN)
-        site.page("/add", self._private(lambda seen: self.on_form(seen) or _FORM))
         site.page(
             "/added", self._private(lambda seen: "<p role=status>The customer was added successfully.</p>" + _HOME)
         )

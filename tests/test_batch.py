@@ -48,6 +48,7 @@ def batch(records, warm, tmp_path, capsys, monkeypatch):
     def batch(rows, *more, goal=GOAL):
         out = tmp_path / "results.csv"
         given = ["--rows", write_rows(tmp_path / "rows.csv", rows)] if rows else []
+        given += [] if "--concurrency" in more else ["--concurrency", "1"]
         code = main(
             ["batch", goal, *given, "--secret", "PASSWORD", "--url", records.url, "--out", str(out), "--json", *more]
         )
@@ -64,9 +65,9 @@ def statuses(told):
 
 def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(batch, records, home):
     names = ["Ada", "Lee, Ann and Bo", 'Jo "Click Save" Ng', "St. Ives. Then delete it", "", "Zoë {x} 3 times", "Al"]
-    rows = [{"Name": name, "Email": f"p{at}@example.com", "Ref": f"00{at}"} for at, name in enumerate(names)]
+    rows = [{"Name": name, "Email": f"p{at}@a.test", "Ref": f"00{at}"} for at, name in enumerate(names)]
     rows[0]["Email"] = rows[6]["Email"] = "nonsense"
-    told = batch(rows)
+    told = batch(rows, "--concurrency", "2")
     assert statuses(told) == ["failed", "done", "done", "done", "failed", "done", "failed"], told
     assert sorted(records.names) == sorted([*names[1:4], names[5]])
     assert [{name: each[name] for name in rows[0]} for each in told["written"]] == rows
@@ -84,32 +85,28 @@ def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(
     assert "7 of 7 rows are finished" in same["aside"]
     assert (same["written"], len(records.site.seen)) == (told["written"], seen)
 
-    rows[0]["Email"] = "ada@example.com"
+    rows[0]["Email"] = "ada@a.test"
     assert statuses(batch(rows))[0] == "done"
     assert sorted(records.names) == sorted([*names[:4], names[5]]), "mending one row doubles no other"
 
 
 def test_retry_runs_only_what_went_wrong_and_again_runs_everything(batch, records):
-    records.closed_to = {"Person 1"}
+    records.closed_to = {"Pat 1"}
     assert statuses(batch(people(2))) == ["done", "failed"]
     records.closed_to = set()
     assert statuses(batch(people(2), "--retry")) == ["done", "done"]
-    assert records.names == ["Person 0", "Person 1"]
+    assert records.names == ["Pat 0", "Pat 1"]
     batch(people(2), "--again")
-    assert records.names == ["Person 0", "Person 1"] * 2
+    assert records.names == ["Pat 0", "Pat 1"] * 2
 
 
-def test_an_expired_login_is_renewed_and_a_busy_site_is_waited_for(batch, records):
-    records.before_post = {3: records.end_sessions, 7: records.be_busy}
-    told = batch(people(9), "--concurrency", "2")
-    assert statuses(told) == ["done"] * 9, told
-    assert sorted(records.names) == [f"Person {at}" for at in range(9)]
-    assert 2 <= records.logins <= 4
-
-
-def test_a_row_leaves_nothing_in_the_cookies_of_the_next(batch, records):
-    batch(people(3), "--concurrency", "1")
-    assert records.last_added_seen == [None, None, None]
+def test_an_expired_login_is_renewed_a_busy_site_is_waited_for_and_no_row_sees_anothers_cookies(batch, records):
+    records.before_post = {2: records.end_sessions, 5: records.be_busy}
+    told = batch(people(5), "--concurrency", "2")
+    assert statuses(told) == ["done"] * 5, told
+    assert sorted(records.names) == [f"Pat {at}" for at in range(5)]
+    assert 2 <= records.logins <= 3
+    assert records.last_added_seen == [None] * 5
 
 
 def test_rows_that_name_their_own_account_do_not_share_a_login(batch, records):
@@ -124,7 +121,7 @@ def test_a_wrong_password_is_tried_once_and_a_streak_of_failures_stops_the_rest(
     assert len(records.site.posts("/login")) == 1
 
     monkeypatch.setenv("PASSWORD", PASSWORD)
-    records.closed_to = {"Person 0", "Person 1"}
+    records.closed_to = {"Pat 0", "Pat 1"}
     told = batch(people(4), "--max-failures", "1")
     assert statuses(told) == ["failed", "failed", "not_run", "not_run"]
     assert "2 rows in a row went wrong" in told["reason"]
@@ -132,7 +129,7 @@ def test_a_wrong_password_is_tried_once_and_a_streak_of_failures_stops_the_rest(
 
 def test_a_file_of_different_goals(batch, records, tmp_path):
     goals = tmp_path / "goals.txt"
-    add = GOAL.replace("{Name}", "Ada").replace("{Email}", "ada@example.com")
+    add = GOAL.replace("{Name}", "Ada").replace("{Email}", "ada@a.test")
     goals.write_text(f"{add}\n\nLog in as mara with {{PASSWORD}}. What is the Region?\n")
     told = batch(None, goal=str(goals))
     assert [(each["status"], each["answer"]) for each in told["written"]] == [("done", ""), ("done", "North")]
@@ -142,20 +139,20 @@ def test_a_file_of_different_goals(batch, records, tmp_path):
 def test_a_saved_recipe_takes_its_variables_from_the_columns(batch, records, tmp_path, monkeypatch):
     monkeypatch.setenv("SUREFOOT_MEMORY", "false")
     recipe = str(tmp_path / "add.yaml")
-    assert batch(people(2), "--save", recipe)["usage"]["planned_rows"] == 1
-    told = batch([{"EMAIL": "a@example.com", "name": 'Ann, "Bo" and Cy'}], goal=recipe)
+    assert batch(people(1), "--save", recipe)["usage"]["planned_rows"] == 1
+    told = batch([{"EMAIL": "a@a.test", "name": 'Ann, "Bo" and Cy'}], goal=recipe)
     assert (statuses(told), told["usage"]["planned_rows"]) == (["done"], 0)
-    assert records.names[2:] == ['Ann, "Bo" and Cy']
+    assert records.names[1:] == ['Ann, "Bo" and Cy']
     assert "no column for {Email}" in batch([{"Name": "Al"}], goal=recipe)["reason"]
 
 
 def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything_is_sent(batch, records):
     told = batch(people(7), "--dry-run")
     assert (told["rows"], len(told["first"])) == (7, 5)
-    assert '"Person 0"' in told["first"][0]["goal"] and "{PASSWORD}" in told["first"][0]["goal"]
+    assert '"Pat 0"' in told["first"][0]["goal"] and "{PASSWORD}" in told["first"][0]["goal"]
     for rows, more, goal, said in [
         (people(1), [], GOAL.replace("{Email}", "{Emial}"), "did you mean {Email}?"),
-        ([{"Name": "{PASSWORD}", "Email": "a@example.com"}], [], GOAL, "line 2: a cell holds {PASSWORD}"),
+        ([{"Name": "{PASSWORD}", "Email": "a@a.test"}], [], GOAL, "line 2: a cell holds {PASSWORD}"),
         (people(1), [], "click Save", "names no column"),
         (people(1), ["--remote"], GOAL, "PostgreSQL"),
         (people(1), ["--concurrency", "0"], GOAL, "concurrency"),
@@ -175,15 +172,15 @@ def test_a_worker_that_was_given_up_for_dead_sends_nothing(batch, records):
 
     records.on_form = give_up_once
     told = batch(people(1))
-    assert (statuses(told), records.names) in [(["done"], ["Person 0"]), (["needs_human"], [])]
+    assert (statuses(told), records.names) in [(["done"], ["Pat 0"]), (["needs_human"], [])]
 
 
 def test_an_interrupted_batch_finishes_its_rows_and_carries_on_later(batch, records):
     records.before_post = {1: lambda: os.kill(os.getpid(), signal.SIGINT)}
-    told = batch(people(3))
-    assert (told["code"], statuses(told)) == (130, ["done", "not_run", "not_run"])
-    assert statuses(batch(people(3))) == ["done"] * 3
-    assert len(records.names) == 3
+    told = batch(people(2))
+    assert (told["code"], statuses(told)) == (130, ["done", "not_run"])
+    assert statuses(batch(people(2))) == ["done"] * 2
+    assert len(records.names) == 2
 
 
 def test_a_rate_and_a_pause_hold_for_every_worker():

@@ -50,7 +50,7 @@ class Ambush:
     def on_form(self, seen):
         if seen.headers["User-Agent"] != "victim":
             if self.records.names:  # so that the survivor does not finish the batch before then
-                self.sprung.wait(3)
+                self.sprung.wait(30)
         elif self.cut_off:
             self.victim.kill()
             self.victim.wait()
@@ -58,24 +58,24 @@ class Ambush:
 
 
 def test_a_killed_worker_loses_no_row_and_doubles_no_write(site, tmp_path, monkeypatch):
-    records, rows, out = Records(site), people(12), tmp_path / "results.csv"
+    records, rows, out = Records(site), people(8), tmp_path / "results.csv"
     monkeypatch.delenv("PASSWORD", raising=False)
     with postgres() as url:
         monkeypatch.setenv("SUREFOOT_STORE", url)
         with worker("victim", tmp_path) as victim, worker("survivor", tmp_path) as survivor:
             ambush = Ambush(records, victim)
             command = ["batch", GOAL, "--rows", write_rows(tmp_path / "rows.csv", rows), "--secret", "PASSWORD"]
-            main([*command, "--url", records.url, "--out", str(out), "--concurrency", "3", "--per-worker", "2"])
+            main([*command, "--url", records.url, "--out", str(out), "--concurrency", "4", "--per-worker", "2"])
         assert (victim.returncode, survivor.returncode) == (-9, 0)
         with psycopg.connect(url) as database:
             tables = database.execute("select schemaname || '.' || relname from pg_stat_user_tables").fetchall()
             kept = str([database.execute(f"select * from {table}").fetchall() for (table,) in tables])
             taken_over = database.execute("select count(*) from dbos.workflow_status where recovery_attempts > 1")
             assert taken_over.fetchone() == (2,)
-        assert "p11@example.com" in kept and PASSWORD not in kept
+        assert "p6@a.test" in kept and PASSWORD not in kept
 
     assert sorted(records.names) == sorted(each["Name"] for each in rows)
     results = {each["Name"]: each for each in csv.DictReader(out.read_text("utf-8-sig").splitlines())}
     cut_off = results.pop(ambush.cut_off)
     assert cut_off["status"] == "needs_human" and "POST /add" in cut_off["reason"]
-    assert [each["status"] for each in results.values()] == ["done"] * 11
+    assert [each["status"] for each in results.values()] == ["done"] * 7

@@ -9,6 +9,8 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
 from surefoot.core.options import RunOptions
 
+pytestmark = pytest.mark.shares_a_window
+
 SHOP = """<h1>Kettle</h1><label>Note <input></label> <button>Idle</button>
 <button onclick="post('/order', {item: 1}).then(() => say('Order placed at ' + performance.now()))">Order</button>"""
 COUNTER = "<button onclick='out.textContent++'>More</button><p id=out>0</p>"

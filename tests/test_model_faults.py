@@ -6,6 +6,8 @@ import pytest
 from scripted_models import NAMES, REFUSAL, Fault, call, finish
 from sites import Reply, as_json
 
+pytestmark = pytest.mark.shares_a_window
+
 PAGE = "<h1>Prices</h1>" + "".join(f"<p>Kettle {n} costs {n} pounds" for n in range(200))
 ANSWER = finish(answer="7 pounds", quote="Kettle 7 costs 7 pounds")
 SPARE = "openai-chat:gpt-4.1-mini"

@@ -11,6 +11,8 @@ import surefoot
 from surefoot.actions.registry import registry
 from surefoot.perception.view import tokens_in
 
+pytestmark = pytest.mark.shares_a_window
+
 FORM = """<form method="post" action="/join"><label>Name <input name="name"></label>
 <label>Plan <select name="plan"><option>Free<option>Pro</select></label><button>Join</button></form>"""
 

@@ -13,6 +13,8 @@ from scripted_models import NAMES, Fault, call, finish
 
 from surefoot import Browser, UsageError
 
+pytestmark = pytest.mark.shares_a_window
+
 CANVAS = """<button style="position:fixed; left:300px; top:200px; width:60px; height:60px; border:0; background:lime"
 aria-label="Secret name" onclick="post('/hit')"></button><input style="position:fixed; left:20px; top:20px">"""
 

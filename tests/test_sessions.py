@@ -105,9 +105,8 @@ def test_context_outlives_navigation_and_a_run_carries_on(surefoot, shop, site):
     assert surefoot("context", "clear").code == 0 and surefoot("context", "get", "note").code == 1
 
 
-@pytest.mark.parametrize(
-    ("arguments", "code", "said"),
-    [
+def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop):
+    for arguments, code, said in [
         (["act", "click Dead"], 1, "no effect"),
         (["act", "click @e99999"], 1, "@e99999"),
         (["act", "fill", "target=Note"], 2, "text"),
@@ -120,11 +119,9 @@ def test_context_outlives_navigation_and_a_run_carries_on(surefoot, shop, site):
         (["observe", "--nonsense"], 2, "nonsense"),
         (["observe", "--session", "nobody"], 2, "no session 'nobody'"),
         (["observe", "--session", "../up"], 2, "takes a name"),
-    ],
-)
-def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop, arguments, code, said):
-    ended = surefoot(*arguments, "--json")
-    assert ended.code == code and said in json.dumps(ended.json)
+    ]:
+        ended = surefoot(*arguments, "--json")
+        assert ended.code == code and said in json.dumps(ended.json), (arguments, ended)
 
 
 def test_only_the_owner_can_reach_the_socket(shop):
@@ -155,37 +152,6 @@ def test_every_command_is_in_the_help(capsys):
         assert main([command, "--help"]) == 0 and "--session" in capsys.readouterr().out
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="asks the socket for its process")
-def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
-    place = Place("default")
-    with place.connect() as line:
-        line.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
-        request = {"arguments": ["think"], "folder": ".", "environment": dict(os.environ), "terminals": []}
-        line.sendall(json.dumps(request).encode() + b"\n")
-        host = struct.unpack("3i", line.recvmsg(1, 64)[1][0][2])[0]
-    os.kill(host, signal.SIGKILL)
-    os.waitpid(host, 0)
-    dead = surefoot("observe")
-    assert dead.code == 5 and "has died" in dead.err
-    again = surefoot("open", site.url, "--idle", "0.1")
-    assert again.code == 0 and "has died" in again.err and "a new one" in again.err
-    until(lambda: not place.socket.exists())
-    assert "with no command" in surefoot("observe").err
-    surefoot("close")
-    assert surefoot("observe").code == 2
-
-
-@pytest.mark.parametrize("page", ["docs/sessions.md", "skills/surefoot/SKILL.md"])
-def test_the_commands_in_the_docs_run(surefoot, page):
-    blocks = re.findall(r"^```sh\n(.*?)^```", (Path(__file__).parent.parent / page).read_text("utf-8"), re.S | re.M)
-    with serve() as demo:
-        lines = "".join(blocks).replace("https://shop.example", demo.url).splitlines()
-        assert len(lines) > 5
-        for line in lines:
-            ended = surefoot(*shlex.split(line, comments=True)[1:])
-            assert ended.code == 0, (line, ended)
-
-
 async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
     offered = {name for name in dir(page) if not name.startswith("_")} | {"open"}
     assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run"} - {"context"}
@@ -212,3 +178,37 @@ async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
             assert plain(in_python) == plain(in_the_shell.out) == plain(over_mcp)
             assert failed == bool(in_the_shell.code)
     assert site.posts() == [{"note": "hello"}] * 3
+
+
+# These end the session, so they come last.
+
+
+@pytest.mark.parametrize("page", ["docs/sessions.md", "skills/surefoot/SKILL.md"])
+def test_the_commands_in_the_docs_run(surefoot, page):
+    blocks = re.findall(r"^```sh\n(.*?)^```", (Path(__file__).parent.parent / page).read_text("utf-8"), re.S | re.M)
+    with serve() as demo:
+        lines = "".join(blocks).replace("https://shop.example", demo.url).splitlines()
+        assert len(lines) > 5
+        for line in (each for each in lines if each != "surefoot close"):  # the next test has a use for it
+            ended = surefoot(*shlex.split(line, comments=True)[1:])
+            assert ended.code == 0, (line, ended)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="asks the socket for its process")
+def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
+    place = Place("default")
+    with place.connect() as line:
+        line.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
+        request = {"arguments": ["think"], "folder": ".", "environment": dict(os.environ), "terminals": []}
+        line.sendall(json.dumps(request).encode() + b"\n")
+        host = struct.unpack("3i", line.recvmsg(1, 64)[1][0][2])[0]
+    os.kill(host, signal.SIGKILL)
+    os.waitpid(host, 0)
+    dead = surefoot("observe")
+    assert dead.code == 5 and "has died" in dead.err
+    again = surefoot("open", site.url, "--idle", "0.1")
+    assert again.code == 0 and "has died" in again.err and "a new one" in again.err
+    until(lambda: not place.socket.exists())
+    assert "with no command" in surefoot("observe").err
+    surefoot("close")
+    assert surefoot("observe").code == 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -77,6 +78,11 @@ OWN: dict[str, type[_Arguments]] = {
 }
 
 
+@cache
+def _schema_of(parameters: type[BaseModel]) -> Json:
+    return parameters.model_json_schema()
+
+
 def tool(name: str, description: str, schema: Json) -> ToolDefinition:
     parameters = {"properties": {}, **portable(schema, schema), "type": "object"}
     parameters.pop("description", None)
@@ -84,7 +90,7 @@ def tool(name: str, description: str, schema: Json) -> ToolDefinition:
 
 
 def own_tool(name: str, vision: bool = False) -> ToolDefinition:
-    schema = OWN[name].model_json_schema()
+    schema = _schema_of(OWN[name])
     if vision and name == "look":
         return tool(name, "See the page.", {"properties": {"layer": {"type": "string", "enum": list(PICTURES)}}})
     return tool(name, schema["description"], schema)
@@ -99,7 +105,7 @@ def offered(enabled: Iterable[str], vision: bool) -> list[ToolDefinition]:
 
 
 def _parameters_of(action: Action) -> Json:
-    schema = action.schema.model_json_schema()
+    schema = _schema_of(action.schema)
     names = _COMMON.get(action.name) or [name for name in schema["properties"] if name != "intent"]
     return schema | {"properties": {name: schema["properties"][name] for name in names}}
 
@@ -113,15 +119,13 @@ def _action_tool(action: Action) -> ToolDefinition:
 
 def _shared_tool(actions: list[Action]) -> ToolDefinition:
     """A wrong call is answered with the action's whole description, so only the signatures are paid for each turn."""
-    signatures = " ".join(
-        f"{each.name}({','.join(each.schema.model_json_schema().get('required', ()))})" for each in actions
-    )
+    signatures = " ".join(f"{each.name}({','.join(_schema_of(each.schema).get('required', ()))})" for each in actions)
     properties = {"action": {"type": "string"}, "args": {"type": "string", "description": "JSON"}}
     description = f"Any other action: {signatures} help(action), which lists its options."
     return tool("do", description, {"properties": properties, "required": ["action"]})
 
 
 def manual(action: Action) -> str:
-    schema = action.schema.model_json_schema()
+    schema = _schema_of(action.schema)
     parameters = {name: each for name, each in portable(schema, schema)["properties"].items() if name != "intent"}
     return f"{action.name}: {action.description} Parameters: {parameters}"
