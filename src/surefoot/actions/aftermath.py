@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from http import HTTPStatus
 
 from surefoot.actions.context import Doing
 from surefoot.actions.recovery import note_mishaps
-from surefoot.core.outcome import Message, Outcome, short_url
+from surefoot.core.outcome import Message, Outcome, Step, short_url
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip
+from surefoot.core.text import clip, stem, stems
 from surefoot.perception.context import form_of
 from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tone_of_words
 from surefoot.perception.view import change
@@ -75,6 +76,8 @@ def _problem(doing: Doing, after: Snapshot) -> str:
     errors = [each.text for each in outcome.messages if each.tone == "error"]
     if any(each.tone == "success" for each in outcome.messages) and outcome.writes and not outcome.invalid:
         errors = [text for text in errors if _is_marked_error(text, after)]
+    if outcome.writes and any(_tells_of(doing.step, each.text) for each in outcome.messages):
+        errors = []
     form_is_back = outcome.writes and doing.has_arrived and doing.tab.posted and _same_fields(doing.before, after)
     is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
     faults = outcome.invalid[:2]
@@ -94,6 +97,13 @@ def _problem(doing: Doing, after: Snapshot) -> str:
     if (outcome.http_status or 0) >= 400:
         return _http_error(outcome, after)
     return complaint if outcome.writes or (doing.tab.posted if doing.has_arrived else doing.step.commits) else ""
+
+
+def _tells_of(step: Step, said: str) -> bool:
+    """ "The offer is suspended" may be drawn as a warning, and is just what Suspend was pressed for."""
+    verb = stems(step.target.name)[:1] if step.target else ()
+    is_so = any((stem(each),) == verb for each in re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said))
+    return is_so and tone_of_words(said) != "error"
 
 
 def _is_marked_error(text: str, snapshot: Snapshot) -> bool:

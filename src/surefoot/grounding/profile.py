@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ from surefoot.perception.context import (
 )
 
 _SMALL_GROUP = 160
+_IDENTIFIERS = ("name", "id", "data-testid")
+_PLUMBING = re.compile(r"\b(?:form \d+|items? \d+|id|txt|btn|input|field) (?=\w)")
 _LANDMARK_WORDS = {
     "navigation": "menu navigation nav sidebar",
     "banner": "header top",
@@ -55,7 +58,7 @@ def aliases(element: Element) -> list[Alias]:
     found = [Alias(element.name, "name", 0.97 if element.has("guessed") else 1.0)]
     if element.interactive:
         found += (Alias(attributes.get(name, ""), name, 0.95) for name in ("text", "placeholder", "title"))
-        found += (Alias(spaced(attributes.get(name, "")), name, 0.8) for name in ("name", "id", "data-testid"))
+        found += (Alias(_PLUMBING.sub("", spaced(attributes.get(name, ""))), name, 0.8) for name in _IDENTIFIERS)
         found.append(Alias(attributes.get("icon", ""), "icon", 0.9))
         found.append(Alias(attributes.get("remembered", ""), "memory", 0.85))
         found += (Alias(each.name, "text", 0.95) for each in element.walk() if each.role == "text")

@@ -112,5 +112,7 @@ def _fits(label: Element, control: Element, follows: bool) -> bool:
     same_line = label.box.y < control.box.bottom and label.box.bottom > control.box.y
     if control.is_toggle:
         return same_line or (not follows and label.box.gap(control.box) < 30)
+    if same_line and label.box.centre.y > control.box.bottom:
+        return False  # it belongs to the column beside
     near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else 90 if control.tag == "input" else 150)
     return near and len(label.name) <= _LONGEST_LABEL and not label.has("error")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import spaced
+from surefoot.core.text import spaced, words
 from surefoot.perception.context import form_of
 
 
@@ -49,15 +50,23 @@ def search_boxes(snapshot: Snapshot) -> list[Element]:
         form = form_of(field)
         if not form and field.closest("navigation") and "filter" in field.name.lower():
             return False  # it narrows the menu, not the records
-        alone = form and sum(each.has("editable") for each in form.walk()) == 1
-        buttons = [each.name for each in form.walk() if each.has("submits")] if form and alone else []
+        only_asks = form is not None and (
+            form.attributes.get("method", "get").lower() == "get"
+            or sum(each.has("editable") for each in form.walk()) == 1
+        )
+        buttons = [each.name for each in form.walk() if each.has("submits")][:1] if form and only_asks else []
         said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)
         return field.role == "searchbox" or field.closest("search") is not None or any(map(search.begins, said))
 
     boxes = [
         each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each) and searches(each)
     ]
-    return sorted(boxes, key=lambda box: box.closest("navigation", "banner", "complementary") is not None)
+
+    def rank(box: Element) -> tuple[bool, bool]:
+        is_general = search.begins(box.name) or not {"name", "title"}.isdisjoint(words(box.name))
+        return box.closest("navigation", "banner", "complementary") is not None, not is_general
+
+    return sorted(boxes, key=rank)
 
 
 def cookie_banner(snapshot: Snapshot) -> Element | None:
@@ -80,7 +89,9 @@ def consent_button(banner: Element, accept: bool = False) -> Element | None:
 
 
 def dismiss_button(dialog: Element) -> Element | None:
+    """Never a link to another page, which would give up the form behind it."""
     buttons = [each for each in dialog.walk() if each.interactive and not each.is_field]
+    buttons = [each for each in buttons if not re.fullmatch(r"http[^#]*", each.attributes.get("href", ""))]
     dismiss = lexicon("page")["dismiss"]
     return next(
         (each for each in buttons if dismiss.begins(each.name) or each.name.strip().lower() in ("x", "×", "✕", "✖")),

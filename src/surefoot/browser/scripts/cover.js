@@ -54,6 +54,7 @@ function markCovered(controls, floating) {
   const dialogs = usable.filter((item) => item.role === "dialog");
   const declared = dialogs.findLast((item) => surfaceOf(item.node).matches(":modal"));
   const central = () => outermostFixed(elementAtPoint(innerWidth / 2, innerHeight / 2));
-  const modal = declared ?? (backdrop ? (dialogs.at(-1) ?? usable.find((item) => item.node === central()) ?? usable.at(-1)) : null);
+  const isNoBar = (/** @type {Item} */ item) => widthOf(item.area) < innerWidth * 0.9 || heightOf(item.area) > 90;
+  const modal = declared ?? (backdrop ? (dialogs.at(-1) ?? usable.find((item) => item.node === central()) ?? usable.findLast(isNoBar)) : null);
   if (modal) Object.assign(modal, { role: "dialog", states: `${modal.states} modal` });
 }

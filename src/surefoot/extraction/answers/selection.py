@@ -100,6 +100,9 @@ class Selection:
             if title.places <= self.free or rival:
                 self.titles.append(title)
                 self.free -= title.places
+        # "The customer's name" is the column Customer.
+        after = {max(each.places) + 1 for each in self.titles}
+        self.free -= {at for at in after & self.free if self.question.said[at] in ("name", "names")}
 
     def _runs_into(self, end: int, start: int) -> bool:
         """Whether only small words stand between two places, in one phrase."""

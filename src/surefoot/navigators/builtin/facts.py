@@ -13,6 +13,8 @@ from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 
 _CODE = re.compile(r"(?<![\w.])(?:[#@][^\W\d][\w-]*|[£$€¥]?(?=[\w./-]*\d)\w+(?:[-./,:]\w+)*%?|\w[\w-]*\.[a-z]{2,4}\b)")
+_SPACED_CODE = re.compile(r"\b[A-Z]{1,3}\d[A-Z\d]? [A-Z\d]{2}[A-Z]\b")
+"""A postcode or a number plate."""
 _CAPITALISED = r"(?!I\b)[^\W\da-z_][\w-]*(?:['’](?!s\b)\w+)?"
 _NAME = re.compile(rf"(?<![\w'’]){_CAPITALISED}(?: (?:(?:van|von|de|der|al|&) )?{_CAPITALISED})*")
 _NUMBER_WORD = re.compile(r"\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|zero)\b(?!-)")
@@ -33,7 +35,20 @@ class Fact:
 def facts_in(text: str) -> tuple[Fact, ...]:
     found: list[Fact] = []
     left = text
-    patterns = (QUOTED, PLACEHOLDER, EMAIL, ADDRESS, DATE, TIME, PHONE, _CODE, _NUMBER_WORD, _WEEKDAY, _NAME)
+    patterns = (
+        QUOTED,
+        PLACEHOLDER,
+        EMAIL,
+        ADDRESS,
+        DATE,
+        TIME,
+        PHONE,
+        _SPACED_CODE,
+        _CODE,
+        _NUMBER_WORD,
+        _WEEKDAY,
+        _NAME,
+    )
     for pattern in patterns:
         for match in pattern.finditer(left):
             start, end = match.span()

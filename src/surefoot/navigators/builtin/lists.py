@@ -6,12 +6,14 @@ from collections.abc import AsyncIterator, Callable
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import words
 from surefoot.extraction import paging
 from surefoot.extraction.choose import tables_of
 from surefoot.grounding.results import main_records
 from surefoot.navigators.builtin.explore import has_table, is_in_the_frame
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, is_titled
+from surefoot.perception.context import form_of
 from surefoot.perception.signals import search_boxes
 
 _MOST_PAGES = 30
@@ -54,12 +56,20 @@ async def _scroll_on(pilot: Pilot, records: list[Element]) -> bool:
 
 
 async def _search_for(pilot: Pilot, text: str) -> bool:
-    boxes = search_boxes(pilot.now.page)
-    if not boxes or not (await pilot.peek("fill", target=boxes[0], text=text)).ok:
+    box = _box_for(text, search_boxes(pilot.now.page))
+    if not box or not (await pilot.peek("fill", target=box, text=text)).ok:
         return False
-    await pilot.peek("press", key="Enter", target=boxes[0])
+    await pilot.peek("press", key="Enter", target=box)
     pilot.now.last_field = None
     return True
+
+
+def _box_for(text: str, boxes: list[Element]) -> Element | None:
+    """A search form may have a box for names, one for addresses and one for codes."""
+    is_a_code = " " not in text and any(map(str.isdigit, text))
+    labels = ("email",) if "@" in text else lexicon("page")["code_label"].listed if is_a_code else ()
+    fitting = (each for each in boxes if form_of(each) is form_of(boxes[0]) and {*labels} & {*words(each.name)})
+    return next(fitting, next(iter(boxes), None))
 
 
 async def find_records(
@@ -74,8 +84,8 @@ async def find_records(
         return found
     # The site's own search box may know nothing of the list that is shown.
     has_search = any(not (is_in_the_frame(each) and has_table(start)) for each in search_boxes(start))
-    # A search for a bare number looks through the text of records, and not at their ids.
-    texts = [each for each in _search_terms(wanted) if not each.isdigit()] if has_search else []
+    # A search for a small number looks through the text of records, and not at their ids.
+    texts = [each for each in _search_terms(wanted) if not (each.isdigit() and len(each) < 4)] if has_search else []
     for text in texts if thorough else texts[:1]:
         if await _search_for(pilot, text) and best_records(wanted, pilot.now.page):
             break

@@ -16,7 +16,7 @@ PHONE = re.compile(r"(?<![\w-])(?:\+\d{1,3}[ -]?)?(?:\(\d{2,5}\)[ -]?)?\d{2,5}(?
 NUMBER = re.compile(r"[£$€¥]?-?\d[\d,]*(?:\.\d+)?%?")
 _UNBREAKABLE = re.compile(
     r"\d[,.:]\d|\b(?:Mr|Mrs|Ms|Dr|St|Prof|No|Inc|Ltd|Co|Jr|e\.g|i\.e|[A-Z])\.(?= \w)"
-    r"|(?i:\b(?:press|click|drag) and (?:hold|drop)\b)"
+    r"|(?i:\b(?:press|click|drag) and (?:hold|drop)\b|\bso much\b)"
     r"|,(?= (?:in )?(?:(?:a|de)scending|(?:\w+est|most \w+) first|(?:high|low)\w* to (?:high|low))\b)"
 )
 _BRACKETS = re.compile(r"\([^()]*\)")

@@ -62,6 +62,8 @@ class Situation:
     last: Element | None = None
     """What was last worked."""
     last_field: Element | None = None
+    filled: set[Node] = field(default_factory=set)
+    """The fields that have been typed in since the last click."""
     user: str = ""
     """Who has logged in."""
     copied: str = ""
@@ -121,6 +123,10 @@ class Pilot:
             self.now.last = target
             if target.is_field or action == "upload":
                 self.now.last_field = target
+            if action == "fill" and params["text"]:
+                self.now.filled.add(target.node)
+        if action in ("click", "press"):
+            self.now.filled.clear()
         if action in ("click", "hover"):
             self.now.earlier = before
         if outcome.writes or action == "dialog":

@@ -18,7 +18,7 @@ _INFLECTED = re.compile(
 )
 _PASSIVE = re.compile(r"(?P<thing>.+?) (?:is|are|gets?) (?:then |to be )?(?P<done>[a-z]+ed)(?P<rest> .*)?")
 _WISH = re.compile(
-    r"""(?: (?:get|have|(?:i|we)\ (?:want|need|would\ like)|(?:i|we)'d\ like)\ (?!an?\ )(?P<wanted>.+?)(?:\ to\ be)?
+    r"""(?: (?:get|have|wants|(?:i|we)\ (?:want|need|would\ like)|(?:i|we)'d\ like)\ (?!an?\ )(?P<wanted>.+?)(?:\ to\ be)?
           | (?P<thing>.+?)\ (?:(?:needs?|has|have|is|are)\ to\ be|(?:should|must|can)\ (?:now\ )?be|needs?) )
         \ (?P<done>[a-z]+(?:ed|ing))(?P<rest>\ (?:to|as|from|with|for|on|off|in|now|please)\b.*)?""",
     re.I | re.X,

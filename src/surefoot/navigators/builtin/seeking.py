@@ -39,7 +39,7 @@ async def seek(pilot: Pilot, agenda: Agenda) -> Reading | None:
 async def _go_to_place(pilot: Pilot, agenda: Agenda) -> None:
     """A clause such as "on the Billing tab, ..." begins with a click, unless that tab is showing."""
     now, place = pilot.now, agenda.next.place
-    if not place or ("tab" not in words(place) and agenda.read(now)):
+    if not place or {"row", "line"} & set(words(place)) or ("tab" not in words(place) and agenda.read(now)):
         return
     links = [each for each in now.page.controls if not (each.is_field or looks_like_commit(each))]
     found = find(re.sub(r" (?:page|screen|section|menu)$", "", place), now, links)

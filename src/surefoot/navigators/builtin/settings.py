@@ -51,6 +51,13 @@ _MOST_LABEL_WORDS = 8
 def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
     fields = [each for each in now.page.fields if not now.page.behind_modal(each)]
     picks = clause.verb == "choose"
+    if clause.verb_words.lower() in (
+        "edit",
+        "update",
+        "rename",
+        "correct",
+    ):  # "edit the voucher with code X" is no search
+        fields = [each for each in fields if each not in search_boxes(now.page)]
     if (whole_form := _INTO_THE_FORM.search(masked(clause.text))) and clause.verb in _PUTS:
         text = clause.text[: whole_form.start()]
         shorter = replace(clause, text=text, rest=text[len(clause.text) - len(clause.rest) :])
@@ -67,17 +74,14 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
     yield from _in_several_boxes(clause, now, fields)
-    if clause.verb in _PUTS or is_quoted(clause.text):
+    if clause.verb in _VALUE_FIRST_VERBS or clause.verb == "fill" or is_quoted(clause.text) or is_quoted(clause.rest):
         # "Status to Open" names a field that is not here. It is not something to type into the one that is.
         is_only_a_value = not any(each.search(masked(clause.rest)) for each in (_LABEL_THEN_VALUE, _VALUE_THEN_LABEL))
         alone = _by_value_alone(_bare(clause.rest), clause.place if len(fields) == 1 else "", clause, now, fields)
         yield from (each for each in alone if is_only_a_value or each.confidence > 0.85)
-        if (
-            clause.place
-            and (found := find(clause.place, now, fields))
-            and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks))
-        ):
-            yield replace(move, doubt=found.doubt)
+    found = find(clause.place, now, fields) if clause.place and clause.verb in _PUTS else None
+    if found and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks)):
+        yield replace(move, doubt=found.doubt)
 
 
 def replacements(clause: Clause, now: Situation) -> Iterator[Move]:
@@ -198,7 +202,10 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
         listing = [each for each in fields if option_meant(value, each)]
         if field := _one_of(listing, now):
             yield from filter(None, [put(field, written, 0.86)])
-    typable = [each for each in fields if not (each.is_toggle or each.is_file or each.options)]
+    # With no label to say so, what the run has put in is never typed over.
+    typable = [
+        each for each in fields if not (each.is_toggle or each.is_file or each.options or each.node in now.filled)
+    ]
     if telling:
         # A label that fits nothing is let pass only when the one field that there is has no label to contradict it.
         nameless = [each for each in typable if not each.name or len(each.name.split()) > 5]

@@ -6,18 +6,20 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import mentions
-from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.profile import shown_in
+from surefoot.grounding.commits import looks_destructive, looks_like_commit
+from surefoot.grounding.profile import aliases, shown_in
+from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, Match, rank, rivals
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import terms
+from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.records import best_records
-from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.context import column_title, described, form_of, record_of
 from surefoot.perception.refs import REF
 
 _PURPOSE = re.compile(
@@ -25,6 +27,9 @@ _PURPOSE = re.compile(
     r"|to (?=(?:open|show|see|reveal|load|expand|get|go|bring|start|edit|add|create|continue|move on|view|close)\b)|\().*"
 )
 _WHERE = re.compile(r"\s(?:(?:in|on|at|from|inside) (?=the\b)|(?:under|beside|next to|near|below|above)\b)")
+_MORE_OF_THE_NAME = re.compile(
+    r" (?!(?:button|link|tab|box|field|icon|menu|option|that|at|in|on|to|for|from|of)\b)[a-z]"
+)
 _SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary")
 
 
@@ -44,18 +49,35 @@ def find(
     if ref := REF.search(masked(words)):
         is_only_a_ref = all(each.filler for each in terms(words.replace(ref[0], "")))
         return next((Found(each, 1.0) for each in elements if each.ref == ref[0] and is_only_a_ref), None)
-    purpose = _PURPOSE.search(masked(words))
-    wordings = {f"{words} {place}".strip(): 1.0}
+    said, purpose = f"{words} {place}".strip(), _PURPOSE.search(masked(words))
+    wordings = {said: 1.0}
     if purpose and purpose.start():
         words = words[: purpose.start()]
         wordings[f"{words} {place}".strip()] = 0.93
-    found = [each for wording, weight in wordings.items() if (each := _best(wording, weight, now, elements, meaning))]
+    named = [each for each in elements if _is_named(each, words)] if place and not meaning else elements
+    found = [each for wording, weight in wordings.items() if (each := _best(wording, weight, now, named, meaning))]
     best = max(found, key=lambda each: each.confidence - 0.2 * bool(each.doubt), default=None)
     if best and best.confidence >= LIKELY:
         return best
     if not place and (where := _WHERE.search(masked(words))):
         words, place = words[: where.start()], words[where.start() :]
-    return (place and _wherever(words, place, now, elements)) or best
+    return (
+        (place and _wherever(words, place, now, elements))
+        or (meaning and _by_its_name_alone(said, now, elements))
+        or best
+    )
+
+
+def _is_named(element: Element, words: str) -> bool:
+    """In "under Categories pick Finishes", the link called Categories is the place, and not the thing."""
+    query = read_query(words)
+    asked = [
+        each
+        for at, each in enumerate(query.terms)
+        if not (each.filler or at in query.kind_words or at == query.nth_word)
+    ]
+    shown = [each for alias in aliases(element) for each in terms(alias.text)] + [*terms(column_title(element))]
+    return not asked or any(agreement(one, other) for one in asked for other in shown)
 
 
 def _wherever(words: str, place: str, now: Situation, among: list[Element]) -> Found | None:
@@ -69,6 +91,18 @@ def _wherever(words: str, place: str, now: Situation, among: list[Element]) -> F
     if is_one_of_several or not all(mentions(shown, each.text) for each in facts_in(place)):
         return None
     return Found(found.element, found.confidence * 0.85)
+
+
+def _by_its_name_alone(words: str, now: Situation, among: list[Element]) -> Found | None:
+    """The last resort: someone who writes names with capitals means no name by "the shiny" or "down the side"."""
+    names, plain = facts_in(f"the {words}"), masked(words)
+    goals = lexicon("goals")
+    runs_on = any(_MORE_OF_THE_NAME.match(f"the {words}", each.end) for each in names)
+    says_more = goals["quantifier"].occurs_in(plain) or goals["plain_step"].occurs_in(re.sub(r"\b[A-Z]\w*", "", plain))
+    if not names or runs_on or says_more or read_query(words).nth is not None:
+        return None
+    found = _best(" ".join(each.text for each in names), 0.8, now, among, meaning=False)
+    return found if found and not (found.doubt or looks_destructive(found.element)) else None
 
 
 def _best(words: str, weight: float, now: Situation, among: list[Element], meaning: bool) -> Found | None:

@@ -27,10 +27,15 @@ _OF_THE_SCREEN = re.compile(
       | \bthere(?:'s|\ is|\ are|\ will\ be)\b | \b(?:is|are)\ (?:found\ )?under\ [A-Z] | \bhas\ an?\ .*\ (?:button|link|icon)$""",
     re.I | re.X,
 )
-_WANTS_DATA = re.compile(r"(?:i|we)(?: need| want|'d like| would like) (?:the|a list of)\b(?!.*\b[a-z]+ed$)", re.I)
+_WANTS_DATA = re.compile(
+    r"(?:i|we)(?: need| want|'d like| would like) (?:the|a list of)\b(?!.*\b[a-z]+ed$)"
+    r"|[\w ]+ (?:of|for) (?:each|every|all)\b",
+    re.I,
+)
 _GIVES_A_REASON = re.compile(r"(?:because|since|once|now that|to [a-z]+)\b", re.I)
 _HARMLESS_CONDITION = re.compile(
-    r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b",
+    r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b"
+    r"|\bif [\w' ]*(?:n't|not) (?:got|have|there|exist|find|listed)\b.*\b(?:leave|stop|do nothing|tell me)\b",
     re.I,
 )
 _ASKS_FOR_A_FACT = re.compile(r"(?:me )?(?:the|all|every|how|what|which|who|when|whether|out)\b", re.I)
@@ -91,7 +96,7 @@ def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
         or clauses[0].cut == "path"
     ):
         return False
-    if _WANTS_DATA.match(clauses[0].text) and not any(map(is_order, clauses)):
+    if _WANTS_DATA.match(" ".join(each.text for each in clauses)) and not any(map(is_order, clauses)):
         return not any(lexicon("goals")["becoming"].occurs_in(masked(each.text)) for each in clauses)
     first = next((each for each in clauses if each.verb or is_order(each)), None)
     if first is None:

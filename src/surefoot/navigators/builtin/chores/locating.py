@@ -59,7 +59,8 @@ class _Search:
             named = (await find_sections(pilot, request.nouns, links))[:2]
         is_here = not named or _is_about(start, named[0])
         if is_here:
-            title = start.title if _is_named(start, request) or not _lists_among(links, start) else ""
+            is_the_list = _is_named(start, request) and request.subjects[0].keys and request.says_what_kind
+            title = start.title if is_the_list or not _lists_among(links, start) else ""
             if record := await self._look(named=True, title=title):
                 return record
         if not (named or _is_a_list(start)):
@@ -88,7 +89,9 @@ class _Search:
             if await _follow(self.pilot, link):
                 if record := await self._look(named=False):
                     return record
-                ended += [] if next_page_link(self.pilot.now.page) else [link.name]
+                ended += (
+                    [link.name] if has_table(self.pilot.now.page) and not next_page_link(self.pilot.now.page) else []
+                )
         if ended and len(ended) == len(others):
             self.searched.append(", ".join(ended))
         return None

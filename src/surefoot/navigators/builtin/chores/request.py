@@ -217,5 +217,7 @@ def _leading_noun(text: str) -> str:
 
 def _commonness(fact: Fact) -> tuple[int, int]:
     """The "1kg" of a product's name is in many records. A code or an address is in one."""
+    if fact.kind == "number" and fact.text.isdigit() and len(fact.text) > 4:
+        return 0, 0
     kind = "measure" if fact.kind == "code" and re.fullmatch(r"[\d.]+[a-z]{1,3}", fact.text) else fact.kind
     return ("code", "email", "quoted", "name", kind).index(kind), -len(fact.text.split())

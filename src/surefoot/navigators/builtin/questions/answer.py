@@ -103,12 +103,10 @@ class _Inquiry:
 
     async def _follow_the_menus(self) -> Outcome | None:
         """A menu shuts when the next one opens, so its links are gone to by their addresses."""
-        here, shown = self.page.url, set(self.offered[0])
+        here, shown = self.page.url, {each.name for each in self.page.controls}
         hidden: dict[str, Element] = {}
         async for _ in explore.menus(self.pilot, self.question.text):
-            hidden |= {
-                leads.address_of(each): each for each in self.page.controls if leads.address_of(each) not in shown
-            }
+            hidden |= {leads.address_of(each): each for each in self.page.controls if each.name not in shown}
         for link in leads.likeliest(self.question, self.page, list(hidden.values()))[: _LINKS_AT_DEPTH[0]]:
             address = leads.address_of(link)
             has_arrived = address not in self.seen and self.may_go_on and (await self.do("navigate", url=address)).ok
