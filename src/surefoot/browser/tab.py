@@ -48,6 +48,9 @@ class Tab:
         """Whether the page on show is the answer to a POST, which a reload would send again."""
         self.navigations = 0
         self.popups_asked = 0
+        self.popups_opened = 0
+        self.end_of_flood = 0
+        """How many popups it had asked for when it was stopped. The last of them may open much later."""
         self.alerts: list[str] = []
         """What alerts said. They offer no choice, so they are closed at once."""
         self.chooser: FileChooser | None = None

@@ -202,13 +202,15 @@ class Window:
 
         self.tabs_opened += 1
         self._popups.append(page)
-        if len(self._popups) <= _MOST_POPUPS_A_STEP:
+        opener.popups_opened += 1
+        if len(self._popups) <= _MOST_POPUPS_A_STEP and opener.popups_opened > opener.end_of_flood:
             self.arriving.start(adopt())
         else:
             self.arriving.start(self._stem_popups(opener))
 
     async def _stem_popups(self, opener: Tab) -> None:
         await asyncio.gather(opener.pulse.calm(), *(each.close() for each in self._popups if not each.is_closed()))
+        opener.end_of_flood = opener.popups_asked
         opener.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
 
     def _tab_showing(self, page: Page) -> Tab | None:
