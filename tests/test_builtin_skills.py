@@ -72,8 +72,8 @@ async def test_a_form_in_parts_is_sent_only_when_all_has_a_place(chore, form):
 
 async def test_options_that_exist_only_while_their_list_is_open(chore):
     form = f"""<h1>New ticket</h1><form onsubmit="{SEND}"><label>Title <input name="title"></label>
-    <input role="combobox" readonly aria-label="Priority" name="priority" id="box" onclick="list.hidden = false"
-      onkeydown="list.hidden = true"><div id="list" role="listbox" hidden onclick="box.value = event.target.textContent;
+    <input role="combobox" readonly aria-label="Priority" name="priority" id="box" onclick="choices.hidden = false"
+      onkeydown="choices.hidden = true"><div id="choices" role="listbox" hidden onclick="box.value = event.target.textContent;
       this.hidden = true"><div role="option">Low</div><div role="option">Urgent</div></div><button>Create</button></form>"""
     assert await chore(form, 'raise an urgent ticket titled "Leak"') == (
         "done",

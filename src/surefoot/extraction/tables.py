@@ -112,6 +112,7 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
 
 def _title(cell: Element) -> str:
     pieces = [each for each in parts(cell) if not each.is_field]
+    pieces = [each for each in pieces if each.role != "button"] or pieces
     worded = [
         each for each in pieces if not own_words(each).isdigit()
     ]  # a digit beside a title is its rank in the sort

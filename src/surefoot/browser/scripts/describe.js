@@ -73,11 +73,12 @@ function statedName(element) {
   // A list that is "labelled" by its own content is naming its value, not itself.
   const ownContent = (/** @type {Element} */ each) => element.getAttribute("role") === "combobox" && holds(element, each);
   const labelledBy = pointedAt(element, "aria-labelledby").filter((each) => !ownContent(each));
-  return (
-    squash(labelledBy.map(wordsIn).join(" ")) ||
-    squash(element.getAttribute("aria-label") ?? "") ||
-    squash([...(labels ?? [])].map(wordsIn).join(" ")).replace(/^\*\s*|[\s:*]+$/g, "")
-  );
+  // A label that floats is often there twice.
+  const said = (/** @type {Iterable<Element>} */ parts) => squash([...new Set([...parts].map((each) => squash(wordsIn(each))))].join(" "));
+  const label = said(labels ?? []).replace(/^\*\s*|[\s:*]+$/g, "");
+  const given = squash(element.getAttribute("aria-label") ?? "");
+  const isOnlyATooltip = label && given === element.getAttribute("title");
+  return said(labelledBy) || (isOnlyATooltip ? label : given || label);
 }
 
 /** @param {HTMLInputElement} input */

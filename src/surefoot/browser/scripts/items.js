@@ -127,7 +127,8 @@ function describeControl(element, item, above) {
   }
 
   // Children are kept for the controls among them, or for the several texts of a card.
-  if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role))) item.controls = 0;
+  const dropsDown = (/** @type {Item} */ each) => each.role === "clickable" && !overlaps(each.area, item.area);
+  if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role) || dropsDown(each))) item.controls = 0;
   const isOnlyDrawing = (/** @type {Item} */ each) => !each.states.includes(" interactive") || each.role === "clickable";
   if (/^(button|checkbox|radio|switch|tab)$/.test(item.role) && parts.every(isOnlyDrawing)) item.controls = 0;
   if (!item.controls && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];

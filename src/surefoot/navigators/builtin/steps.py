@@ -31,6 +31,13 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
         raise pilot.stuck(move.doubt)
     if is_commit(move):
         await _restore_entries(pilot)
+    if (
+        move.action == "click"
+        and not is_commit(move)
+        and pilot.entered
+        and pilot.entered[-1][0].target is pilot.now.last
+    ):
+        pilot.entered[-1] = pilot.entered[-1][0], None  # it may be a suggestion, which rightly changes the field
     outcome = await _with_retries(pilot, move)
     if outcome.refusal == "not_found" and move.otherwise:
         return await carry_out(pilot, move.otherwise)

@@ -269,7 +269,7 @@ class _Chore:
         completion = Completion(self.pilot, self.request, self.trail, editing, within, opened_by)
         if await completion.run():
             return True
-        self.why = completion.why or self.why
+        self.why = self.why or completion.why
         if completion.placed:
             raise self.pilot.stuck(self.why or "the form has no button that sends it")
         return False

@@ -20,7 +20,7 @@ from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestio
 from surefoot.navigators.builtin.values import offers
 from surefoot.perception.context import form_of
 
-_MOST_ROUNDS = 10
+_MOST_ROUNDS = 12
 _MOST_LISTS_OPENED = 5
 
 
@@ -48,7 +48,8 @@ class Completion:
             if not _is_one_form(bindings):
                 return False
             if (bindings or self.placed) and (onward := self._next_step()):
-                await self._go_on(bindings, onward)
+                if not await self._learn_options(filling):
+                    await self._go_on(bindings, onward)
                 continue
             if button := self._button(bindings):
                 self.why = filling.doubt or objection(self.request, now.page, button, self._all(bindings), self.trail)
@@ -83,7 +84,8 @@ class Completion:
         onward = [each for each in buttons if vocabulary["next_step"].begins(each.name)]
         if len(onward) != 1 or (has_table(page) and not self.placed):
             return None
-        is_in_steps = bool(self.placed) or vocabulary["in_steps"].occurs_in(page.root.text)
+        goes_back = any(each.name in vocabulary["previous_page"] for each in buttons)
+        is_in_steps = bool(self.placed) or goes_back or vocabulary["in_steps"].occurs_in(page.root.text)
         return onward[0] if is_in_steps or not onward[0].name.lower().startswith("continue") else None
 
     async def _go_on(self, bindings: list[Binding], control: Element) -> None:

@@ -163,7 +163,7 @@ async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element 
     plainest = plainest if plainest.keys else fullest
 
     def fit(record: Element) -> int:
-        keys = sum(mentions(shown_in(record), key) for key in fullest.keys)
+        keys = sum(mentions(shown_in(record), key) for key in (*fullest.keys, *request.companions))
         return 10 * keys + sum(has_word(record, each) for each in request.qualifiers)
 
     if not best_records(fullest, pilot.now.page) or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):

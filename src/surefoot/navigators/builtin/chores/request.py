@@ -156,6 +156,11 @@ class Request:
         verbs = {stem(each.verb.split()[0]) for each in self.orders if each.verb}
         return [each for each in terms(plain) if is_telling(each) and each.stem not in verbs]
 
+    @property
+    def companions(self) -> list[str]:
+        """What follows "with" may be a new value, and may tell which record: "her appointment with Dr Hart"."""
+        return [each.text for each in self.facts if self.text[: each.start].endswith("with ")]
+
     def without_facts(self, start: int, end: int) -> str:
         text = self.text
         for fact in facts_in(text):
