@@ -180,6 +180,10 @@ def test_the_page_parses_the_sentence(snapshot, case):
         ("Add the user bob with password {PW}", None, None),
         ("Type ada into Username and {PW} into Password", None, None),
         ("Set the API key to {KEY}", None, None),
+        ("set Key to {KEY} and click Save", None, None),
+        ("pw {PW}, login ada. open Rooms", "ada", ["open Rooms"]),
+        ("Could you sign in first (I'm ada, and the password is {PW}), then open Rooms", "ada", ["open Rooms"]),
+        ("ada / {PW} to get in. open Rooms", "ada", ["open Rooms"]),
     ],
 )
 def test_a_login_is_found_wherever_it_is_put(goal, user, rest):

@@ -50,12 +50,7 @@ async def test_a_model_decides_again_when_an_instruction_comes(page, site, steer
     assert (result.status, pressed(site)) == ("done", ["/Green"])
 
 
-LONE_CELL = pytest.param(
-    "", marks=pytest.mark.xfail(strict=True, reason="a row's only cell is not taken to be in a record")
-)
-
-
-@pytest.mark.parametrize("more", ["<td>Leeds", LONE_CELL])
+@pytest.mark.parametrize("more", ["<td>Leeds", ""])
 async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page, site, driver, more):
     async def linger_on(selector):
         async def is_noticed():

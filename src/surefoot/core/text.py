@@ -52,12 +52,6 @@ def spaced(identifier: str) -> str:
     return " ".join(words(_HUMP.sub(" ", identifier)))
 
 
-def find_run(whole: tuple[str, ...], part: tuple[str, ...]) -> int:
-    """Where `part` first stands unbroken in `whole`, or -1."""
-    size = len(part)
-    return next((at for at in range(len(whole) - size + 1) if size and whole[at : at + size] == part), -1)
-
-
 @lru_cache(maxsize=2_000)
 def _key_pattern(key: str) -> re.Pattern[str]:
     pennies = r"(?:\.00)?" if re.fullmatch(r"\W?[\d,]+", key) else ""

@@ -18,5 +18,5 @@ def only_points(query: Query, element: Element) -> bool:
 
 def nearest_to(attended: Element, tied: list[Element]) -> list[Element]:
     """Of things that the words fit equally, the one that is pointed at, else those in its row or card."""
-    record = record_of(attended)
-    return [each for each in tied if attended.within(each)] or [each for each in tied if record and each.within(record)]
+    in_its_record = [each for each in tied if (record := record_of(each)) and attended.within(record)]
+    return [each for each in tied if attended.within(each)] or in_its_record

@@ -20,6 +20,8 @@ def asked_columns(selection: Selection) -> list[str]:
     titles = sorted(_without_ties(selection, expected), key=lambda each: min(each.places))
     if question.form != "list":
         titles = _one_in_each_phrase(selection, titles)
+    if titles and question.form == "fact" and question.in_one_phrase(0, len(question.terms) - 1):
+        _refuse_another_kind(selection, titles)
     columns = [each.column for each in titles] or _by_unit(selection)
     for kind in expected:
         if any(_holds(selection, each, kind) for each in columns):
@@ -68,6 +70,16 @@ def _refuse_other_asks(selection: Selection, titles: list[Title]) -> None:
         is_making = selection.question.phrase(title.places) in lexicon("questions")["making"]
         if not (is_making or selection.names_the_subject(title)):
             raise Unfit(f"{title.column} is not the kind of thing that is asked for")
+
+
+def _refuse_another_kind(selection: Selection, titles: list[Title]) -> None:
+    """ "Which milestone is the ticket in" is not answered by the column Ticket."""
+    question = selection.question
+    asked = next(
+        (at + 1 for at, word in enumerate(question.said) if word == "which" and at + 1 in question.needed), None
+    )
+    if asked and all(map(selection.names_the_subject, titles)) and not any(asked in each.places for each in titles):
+        raise Unfit(f"no column is the {question.said[asked]} that is asked for")
 
 
 def _without_ties(selection: Selection, expected: list[str]) -> list[Title]:

@@ -26,7 +26,7 @@ _LONGEST_ANSWER = 300
 _LEAST_SIMILARITY = 0.5
 _CLEAR_LEAD = 0.15
 _REFERS_BACK = re.compile(r"(?:It|This|They)\b")
-_CAPITALISED = re.compile(r"(?<=\s)[A-Z][a-z]+|^[A-Z][a-z]+(?= [A-Z])")
+_CAPITALISED = re.compile(r"(?<=[^:]\s)[A-Z][a-z]+\b|^[A-Z][a-z]+(?= [A-Z])")
 _PLACE = re.compile(r"\b(?:in|at|on|from|to|behind|opposite|near|beside) (?:the \w|our \w|[A-Z]|\d+ [A-Z])")
 
 

@@ -111,7 +111,7 @@ def _list(selection: Selection, columns: list[str], ranking: Ranking | None) -> 
     table, question, rows = selection.table, selection.question, selection.rows
     if len(columns) == 1 and selection.titles and all(map(selection.names_the_subject, selection.titles)):
         columns = []  # "the invoices" are whole rows, though a column is called Invoice
-    if columns and "their" in question.said and table.name_column not in columns:
+    if columns and {"their", "its"} & {*question.said} and table.name_column not in columns:
         columns = [table.name_column, *columns]  # "the products with their prices"
     data = [{name: row.cells.get(name, "") for name in columns or table.columns} for row in rows]
     names = dict.fromkeys(row.cells.get(columns[0] if columns else table.name_column, "") for row in rows)

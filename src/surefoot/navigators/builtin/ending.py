@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from surefoot.core.outcome import Outcome
-from surefoot.grounding.terms import terms
+from surefoot.core.snapshot import Element
+from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.dialogs import declines
 from surefoot.navigators.builtin.forms import send_button
@@ -47,6 +48,8 @@ def _doubt(pilot: Pilot, agenda: Agenda, last: Clause) -> str:
     if pilot.unconfirmed and _only_said_something(pilot, outcome):
         said = " ".join(each.text for each in outcome.messages)
         return f"{outcome.summary} sent nothing" + (said and f'; the page says "{said}"')
+    if wants_an_outcome(last) and outcome.navigated and not _names_its_verb(pilot.now.last, last):
+        return f'"{last}" only led to another page'
     # "Subscribe" asks for more than the opening of the form for it.
     has_a_blank_form = any(each.has("editable") and not each.value for each in (page.modal or page.root).walk())
     opened = outcome.action == "click" and (outcome.navigated or page.modal) and has_a_blank_form
@@ -54,6 +57,15 @@ def _doubt(pilot: Pilot, agenda: Agenda, last: Clause) -> str:
         f'"{last}" opened a form, and the goal does not say how to fill it in'
         if opened and wants_an_outcome(last)
         else ""
+    )
+
+
+def _names_its_verb(control: Element | None, clause: Clause) -> bool:
+    verb = terms(clause.text)[:1]
+    return (
+        not control
+        or control.role != "link"
+        or any(agreement(one, other) for one in verb for other in terms(control.name))
     )
 
 

@@ -22,6 +22,7 @@ _NAMES_A_USER = re.compile(
     r"(?:^|[.\n]|\b(?:in|on|authenticate)) ?as(?: user)?)\s*$",
     re.I,
 )
+_SAYS_PASSWORD = re.compile(r"password|\bpass:|\{\w*(?:pass|pw)\w*\}|\b(?:pass|pw|pwd):? \{|/ ?\{", re.I)
 _GOES_IN_A_FIELD = re.compile(r"[`\"']?\s+(?:in|into|as the)\b")
 _PRESSES_THE_BUTTON = re.compile(
     r"""[\s,.]*(?:and\ |then\ )*(?:(?:click|press|hit)(?:\ on)?(?:\ the)?\ |to\ )["']?(?:log|sign)\ ?in["']?(?:\ button)?""",
@@ -57,7 +58,9 @@ def take_login(goal: str) -> tuple[Login | None, str]:
     demanded = _LOGS_IN.search(taken) is not None
     start, end = text.tokens[password].span()
     is_a_step = _GOES_IN_A_FIELD.match(goal, end) or re.search(r"(?:field|box) with $", goal[:start])
-    if (is_a_step and not demanded) or not (demanded or "{" in taken or re.search(r"password|pass:", taken, re.I)):
+    if not demanded and (
+        is_a_step or not (_SAYS_PASSWORD.search(taken) or ("{" in taken and _IS_OFFERED.search(taken)))
+    ):
         return None, goal
     stands_alone = re.search(r"(?:^|[^\w\s]|\n)\s*$", goal[: spans[-1][0]]) or goal[spans[-1][0]] in "(,"
     if not (demanded or _IS_OFFERED.search(taken) or stands_alone):

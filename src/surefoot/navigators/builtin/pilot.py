@@ -142,12 +142,8 @@ class Pilot:
 
     async def peek(self, action: str, /, **params: Any) -> Outcome:
         """A step taken only to look. Any write that it causes is stopped before it leaves the browser."""
-        guards, guard = self.task.driver.guards, _OnlyLooking()
-        guards.append(guard)
-        try:
+        with self.task.driver.guarded_by(_OnlyLooking()):
             return await self.attempt(action, **params)
-        finally:
-            guards.remove(guard)
 
     async def act(self, action: str, /, **params: Any) -> Outcome:
         """Acts, and stops unless it went well."""

@@ -19,6 +19,7 @@ from surefoot.navigators.builtin.settings import replacements, settings
 from surefoot.navigators.builtin.sorting import sorts
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import is_long_text
+from surefoot.navigators.builtin.verbs import begins_with_a_verb
 
 Reader = Callable[[Clause, Situation], Iterator[Move]]
 
@@ -146,7 +147,7 @@ def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: 
         carried = previous.verb_words if previous and previous.verb not in ("keep", "search", "find", "") else ""
         if previous and carried and clause.cut != "path":
             wordings.append(replace(clause, verb=previous.verb, text=f"{carried} {clause.text}", is_carried=True))
-        if clause.cut == "path" or not (carried or lexicon("page")["commit"].begins(clause.text)):
+        if clause.cut == "path" or not (carried or begins_with_a_verb(clause.text)):
             wordings.append(replace(clause, verb="open", text=f"open {clause.text}"))
     if previous and previous.verb in ("check", "uncheck", "on", "off") and clause.cut == "soft" and wordings[1:]:
         carried_on = best_move(wordings[1], now)

@@ -98,8 +98,15 @@ def _by_its_name_alone(words: str, now: Situation, among: list[Element]) -> Foun
     names, plain = facts_in(f"the {words}"), masked(words)
     goals = lexicon("goals")
     runs_on = any(_MORE_OF_THE_NAME.match(f"the {words}", each.end) for each in names)
-    says_more = goals["quantifier"].occurs_in(plain) or goals["plain_step"].occurs_in(re.sub(r"\b[A-Z]\w*", "", plain))
-    if not names or runs_on or says_more or read_query(words).nth is not None:
+    says_more = any(
+        goals[each].occurs_in(re.sub(r"\b[A-Z]\w*", "", plain)) for each in ("quantifier", "plain_step", "act")
+    )
+    if (
+        not any(each.kind in ("name", "quoted") for each in names)
+        or runs_on
+        or says_more
+        or read_query(words).nth is not None
+    ):
         return None
     found = _best(" ".join(each.text for each in names), 0.8, now, among, meaning=False)
     return found if found and not (found.doubt or looks_destructive(found.element)) else None

@@ -152,7 +152,9 @@ class Request:
     @cached_property
     def qualifiers(self) -> list[Term]:
         """The plain words that may describe the record as it is, and not as it is to become."""
-        plain = re.sub(r"\b(?:as|to|is now|be)\s+(?:an? |the )?[\w-]+", " ", self.without_facts(0, len(self.text)))
+        plain = re.sub(
+            r"\b(?:as|to|is now|be|[Mm]ake)\s+(?:an? |the )?[\w-]+", " ", self.without_facts(0, len(self.text))
+        )
         verbs = {stem(each.verb.split()[0]) for each in self.orders if each.verb}
         return [each for each in terms(plain) if is_telling(each) and each.stem not in verbs]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,7 @@ from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.questions import filters, leads
 from surefoot.perception.signals import is_loading, search_boxes
 
+_ABOUT_THIS_PAGE = re.compile(r"\bthis (?!(?:web ?)?site|shop|store|app|week|month|year|company|place)[a-z]")
 _MOST_STEPS = 36
 _MOST_FOLDS = 8
 _LINKS_AT_DEPTH = (4, 2, 1)
@@ -88,18 +90,25 @@ class _Inquiry:
         if view := filters.view_named(self.question, self.page, self.given):
             await self._choose(view)
         here = self.page.url
+        if _ABOUT_THIS_PAGE.search(self.question.text):
+            return await self._read() or await self._read_the_folds()
         if outcome := await self._read() or await self._open_record(depth):
             return outcome
         if self.page.url != here:
             await self.return_to(here)
         if outcome := await self._follow(depth, by_name=True):
             return outcome
-        async for _ in self._unfoldings():
-            if outcome := await self._read():
-                return outcome
+        if outcome := await self._read_the_folds():
+            return outcome
         if not depth and (outcome := await self._follow_the_menus()):
             return outcome
         return await self._follow(depth, by_name=False) or (None if depth else await self._search_the_site())
+
+    async def _read_the_folds(self) -> Outcome | None:
+        async for _ in self._unfoldings():
+            if outcome := await self._read():
+                return outcome
+        return None
 
     async def _follow_the_menus(self) -> Outcome | None:
         """A menu shuts when the next one opens, so its links are gone to by their addresses."""
