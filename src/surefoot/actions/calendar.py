@@ -81,6 +81,8 @@ async def pick_date(ctx: Doing, date: str, target: Target | None = None) -> None
     ctx.outcome.summary = f"picked {day}" + (f" in {described(ctx.element)}" if target else "")
     if target:
         await ctx.must("click", target=ctx.element)
+        if not open_calendar(await ctx.driver.look()):
+            await ctx.do("wait", seconds=1)  # it may be fading in by script
     last = None
     for _ in range(_MOST_MONTHS):
         calendar = open_calendar(await ctx.driver.look())

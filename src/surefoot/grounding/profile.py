@@ -58,7 +58,10 @@ def aliases(element: Element) -> list[Alias]:
     found = [Alias(element.name, "name", 0.97 if element.has("guessed") else 1.0)]
     if element.interactive:
         found += (Alias(attributes.get(name, ""), name, 0.95) for name in ("text", "placeholder", "title"))
-        found += (Alias(_PLUMBING.sub("", spaced(attributes.get(name, ""))), name, 0.8) for name in _IDENTIFIERS)
+        found += (
+            Alias(_PLUMBING.sub("", spaced(attributes.get(name, ""))), f"{name} attribute", 0.8)
+            for name in _IDENTIFIERS
+        )
         found.append(Alias(attributes.get("icon", ""), "icon", 0.9))
         found.append(Alias(attributes.get("remembered", ""), "memory", 0.85))
         found += (Alias(each.name, "text", 0.95) for each in element.walk() if each.role == "text")
@@ -134,7 +137,13 @@ def _said_by(holder: Element) -> str:
     leaves = (
         each for each in holder.walk() if not each.children and each.role != "button" and not looks_like_commit(each)
     )
-    return " ".join(each.value or each.text or (each.name if each.is_field else "") for each in leaves)
+    told = (each.value or each.text or (each.name if each.is_field else "") for each in leaves)
+    return " ".join(each for each in told if record_of(holder) or not is_a_sentence(each))
+
+
+def is_a_sentence(text: str) -> bool:
+    """Help text often repeats the very words of a step, and says nothing of which thing they mean."""
+    return text.endswith(".") and len(text.split()) > 4
 
 
 def _leading_text(holder: Element, element: Element) -> str:
@@ -142,7 +151,7 @@ def _leading_text(holder: Element, element: Element) -> str:
     first = holder.children[0]
     if element.within(first) or len(first.text) > 60 or (first.children and is_record(first)) or first.role == "row":
         return ""
-    return "" if first.interactive and first.role == element.role else first.text
+    return "" if (first.interactive and first.role == element.role) or is_a_sentence(first.text) else first.text
 
 
 def _holds_others_like(holder: Element, element: Element) -> bool:

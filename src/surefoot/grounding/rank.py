@@ -147,14 +147,20 @@ class _Scorer:
     def best(self) -> Match | None:
         if "cell" in self.query.kinds and self.element.closest("columnheader"):
             return None
-        found = [match for alias in aliases(self.element) if (match := self._by_name(alias))]
+        # The 3 of an id such as box-3 is not the third box.
+        named = (
+            each for each in aliases(self.element) if self.query.nth is None or not each.source.endswith("attribute")
+        )
+        found = [match for alias in named if (match := self._by_name(alias))]
         if "cell" in self.query.kinds and (title := column_title(self.element)):
             found += filter(None, [self._by_name(Alias(title, "column", 1.0))])
         if self.is_result and not self.query.kinds - {"record"}:
             found.append(self._explain({}, 0.9, "one of the results"))
-        elif self.element.interactive and (
-            self.query.kinds - ({"radio"} if "button" in self.query.kinds else set())
-        ) & kinds_of(self.element):
+        elif (
+            self.element.interactive
+            and not self.query.quoted
+            and (self.query.kinds - ({"radio"} if "button" in self.query.kinds else set())) & kinds_of(self.element)
+        ):
             found.append(self._explain({}, 0.76, f"a {self.element.role}"))
         return max((each for each in found if each.confidence > 0.2), key=lambda each: each.confidence, default=None)
 

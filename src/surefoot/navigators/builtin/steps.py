@@ -68,7 +68,7 @@ async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
     for _ in range(_TRIES - 1):
         outcome = await pilot.attempt(move.action, **move.params)
         if outcome.refusal == "disabled":
-            if not await _enable(pilot, move):
+            if not (await close_popup(pilot) or await _enable(pilot, move)):
                 break
         elif outcome.refusal == "covered":
             if not (await clear_banner(pilot) or await close_popup(pilot)):

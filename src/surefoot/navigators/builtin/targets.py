@@ -10,7 +10,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
-from surefoot.grounding.profile import aliases, shown_in
+from surefoot.grounding.profile import aliases, is_a_sentence, shown_in
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, Match, rank, rivals
 from surefoot.grounding.results import main_records
@@ -44,8 +44,7 @@ def find(
     words: str, now: Situation, among: Iterable[Element], *, place: str = "", meaning: bool = False
 ) -> Found | None:
     """The element that the words most likely mean. They are tried with and without their place and their purpose."""
-    # Help text often repeats the very words of a step, and is not its target.
-    elements = [each for each in among if each.interactive or len(each.name.split()) < 5 or not each.name.endswith(".")]
+    elements = [each for each in among if each.interactive or not is_a_sentence(each.name)]
     if ref := REF.search(masked(words)):
         is_only_a_ref = all(each.filler for each in terms(words.replace(ref[0], "")))
         return next((Found(each, 1.0) for each in elements if each.ref == ref[0] and is_only_a_ref), None)

@@ -116,8 +116,8 @@ def _choice(field: Element, written: str, confidence: float) -> Move:
 def _plainness(value: str) -> float:
     """Below 1 for words that describe a value ("a random name", "the same as above") or that are badly cut."""
     said = terms(value)
-    if not said:
-        return 0.9 if value else 0.0
+    if not said or value in ("it", "that", "this", "them", "those"):
+        return 0.9 if value and not said else 0.0
     if re.search(r'["“”`]', value) or value.endswith("?"):
         return 0.5
     if re.search(r" (?:from|in|into) the [a-z]", value):
