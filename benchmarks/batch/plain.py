@@ -1,4 +1,4 @@
-"""The chore as a plain Playwright script: plain.py ROWS URL AT_ONCE plain|typing."""
+"""The chore as a plain Playwright script: plain.py ROWS URL AT_ONCE."""
 
 import asyncio
 import csv
@@ -11,22 +11,17 @@ from playwright.async_api import async_playwright, expect
 from surefoot.browser.executable import find_browser
 
 
-async def add(page, rows, url, who):
+async def add(page, rows, url):
     for row in rows:
         await page.goto(url)
         for name in ("Name", "Email", "City"):
-            field = page.get_by_label(name)
-            if who == "typing":
-                await field.click()
-                await page.keyboard.type(row[name])
-            else:
-                await field.fill(row[name])
+            await page.get_by_label(name).fill(row[name])
         await page.get_by_label("Country").select_option(label=row["Country"])
         await page.get_by_role("button", name="Save").click()
         await expect(page.get_by_role("status")).to_contain_text("added", timeout=30_000)
 
 
-async def main(path, url, at_once, who):
+async def main(path, url, at_once):
     rows = csv.DictReader(Path(path).read_text().splitlines())
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=find_browser())
@@ -38,7 +33,7 @@ async def main(path, url, at_once, who):
         await page.get_by_label("Email").wait_for()
         state = await page.context.storage_state()
         pages = [page, *[await browser.new_page(storage_state=state) for _ in range(int(at_once) - 1)]]
-        await asyncio.gather(*(add(each, rows, url, who) for each in pages))
+        await asyncio.gather(*(add(each, rows, url) for each in pages))
         await browser.close()
 
 

@@ -3,7 +3,6 @@
 python benchmarks/batch/run.py [WHO:ROWS ...]     such as plain:100 batch:100, which are run in that order
 
 plain   a script that sets each field with Playwright's `fill`
-typing  the same script, clicking into each field and pressing a key for each character, as Surefoot does
 batch   `surefoot batch`
 brief   `surefoot batch` on a chore of one click, which shows how its own costs grow with the rows
 """
@@ -49,10 +48,8 @@ def sample(root, cpu):
 
 def arguments(who, rows, url, at_once):
     batch = ["-m", "surefoot", "batch", "--rows", rows, "--concurrency", at_once]
-    script = [Path(__file__).with_name("plain.py"), rows, url, at_once, who]
     return {
-        "plain": script,
-        "typing": script,
+        "plain": [Path(__file__).with_name("plain.py"), rows, url, at_once],
         "batch": [*batch, GOAL, "--secret", "PASSWORD", "--url", url],
         "brief": [*batch, "click Save", "--url", url + "?name={Name}&email={Email}&city={City}&country={Country}"],
     }[who]
@@ -85,7 +82,7 @@ def measure(who, count, at_once, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("runs", nargs="*", default=["plain:100", "typing:100", "batch:100", "brief:200", "brief:2000"])
+    parser.add_argument("runs", nargs="*", default=["plain:100", "batch:100", "brief:200", "brief:2000"])
     parser.add_argument("--concurrency", default="4")
     asked = parser.parse_args()
     print("| who | rows | s in all | ms a row | CPU s in all | CPU ms a row | peak MB | load |\n" + "| --- " * 8 + "|")
