@@ -152,3 +152,14 @@ async def test_the_sync_form_works_while_a_loop_is_running(site):
     assert site.posts() == [{"email": "a@b.example", "price": ""}]
     with pytest.raises(surefoot.UsageError, match="closed"):
         page.observe()
+
+
+async def test_a_fault_and_a_doubt_are_each_told_once(visit, site):
+    form = """<form method=post action=/save><label>Code <input name=code {}></label>{}<button>Save</button></form>
+    <p>Ann <button>Edit</button></p><p>Bo <button>Edit</button></p>"""
+    site.route(
+        "POST", "/save", form.format("aria-invalid=true aria-describedby=e", "<p id=e role=alert>Invalid code.</p>")
+    )
+    page = await visit(form.format("", ""))
+    assert str(await page.act("click Edit")).count("Ann") == 1
+    assert (await page.act("click Save")).problem.count("Invalid code.") == 1

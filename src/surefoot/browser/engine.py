@@ -26,7 +26,13 @@ from surefoot.core.settings import settings
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
 # Chromium loads two hidden pages for each window's address bar, which cost more than the window itself.
-_UNUSED_FEATURES = ("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup")
+# It also keeps a spare process for one window, and replaces it whenever another window loads a page.
+_UNUSED_FEATURES = (
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+)
 # Only the last --disable-features counts, so Playwright's own are named again. A test keeps this list whole.
 _PLAYWRIGHTS_FEATURES = (
     "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
