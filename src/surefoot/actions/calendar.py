@@ -59,7 +59,7 @@ def open_calendar(snapshot: Snapshot) -> Calendar | None:
     """The smallest thing on the page that holds a month's days, says which month it is, and can turn or at least floats."""
     found = []
     for first in (each for each in snapshot.elements if _day_number(each) == 28):
-        for holder in [*first.ancestors()][:7]:
+        for holder in [*first.ancestors()][:10]:
             days = [each for each in holder.walk() if _day_number(each)]
             said = " ".join(each.value or each.text for each in holder.walk() if not each.children and each not in days)
             month, year = _MONTH.search(said), _YEAR.search(said)

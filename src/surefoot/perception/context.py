@@ -16,7 +16,7 @@ _MOST_KEY_CELLS = 4
 _SMALL_GROUP = 12
 _TICKING = re.compile(
     r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
-      | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
+      | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | \d+\ of\ \d+\ \w+ | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
     re.X,
 )
 _IDENTIFYING_ATTRIBUTES = ("id", "name", "type", "data-testid", "placeholder", "href")
@@ -45,7 +45,20 @@ def twins(element: Element) -> list[Element]:
 def is_record(element: Element) -> bool:
     """A row, a list item, or a card among others of its kind. A row that lays out a whole page is none."""
     repeats = element.role in _RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
-    return repeats and len(element.text) <= _LONGEST_RECORD and bool(cells(element))
+    if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
+        return False
+    return element.role in _RECORD_ROLES or not (_lays_out_a_page(element) or _is_a_forms_row(element))
+
+
+def _lays_out_a_page(element: Element) -> bool:
+    return any(each.tag == "h1" or (each.role == "table" and header_row(each)) for each in element.walk())
+
+
+def _is_a_forms_row(element: Element) -> bool:
+    """A field with its label and its hint, and nothing to press."""
+    parts = list(element.walk())
+    has_a_label = any(each.has("label") for each in parts)
+    return has_a_label and all(each.has("editable") or each.options for each in parts if each.interactive)
 
 
 @per_element
@@ -67,7 +80,7 @@ def cells(record: Element) -> list[Element]:
 
     def telling(element: Element) -> bool:
         is_part = not (element.children or element.has("draggable"))
-        return is_part and element.role in ("text", "link", "clickable") and bool(element.text)
+        return is_part and element.role in ("text", "link", "clickable") and element.text not in ("", "|", "/", "·")
 
     parts = [each for each in record.walk() if telling(each)]
     unlabelling = [each for each in parts if not each.has("label")]

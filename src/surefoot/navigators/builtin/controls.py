@@ -21,7 +21,7 @@ from surefoot.navigators.builtin.forms import confirm_button, send_button
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, unquoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
-from surefoot.navigators.builtin.records import best_records
+from surefoot.navigators.builtin.records import best_records, describe, is_page_of
 from surefoot.navigators.builtin.targets import Found, find
 from surefoot.perception.context import column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button
@@ -70,7 +70,7 @@ def _click(found: Found, clause: Clause, weight: float) -> Iterator[Move]:
         yield Move(
             NOTHING.action, {"target": element}, found.confidence * 0.95
         )  # a native list is chosen from unopened
-    elif not (element.is_field and clause.verb not in ("click", "open")):
+    elif not element.is_field or (clause.verb in ("click", "open") and not said.startswith(("press", "hit", "push"))):
         if clause.verb == "open" and looks_like_commit(element) and element.role == "button" and found.confidence < 0.9:
             return
         how = {"double": True} if said.startswith("double") else {"button": "right"} if said.startswith("right") else {}
@@ -94,6 +94,14 @@ def openings(clause: Clause, now: Situation) -> Iterator[Move]:
     )
     if vague and (query.kinds - {"record", "link"} or not now.subject):
         return
+    if (
+        clause.verb == "open"
+        and not vague
+        and not query.kinds
+        and now.last
+        and is_page_of(now.page, describe(clause.rest))
+    ):
+        yield replace(NOTHING, confidence=0.76)
     records = best_records(now.subject if vague else clause.rest, now.page)
     if vague and not records and len(results_of(now.page)) == 1:
         records = main_records(now.page)

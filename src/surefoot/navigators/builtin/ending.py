@@ -52,7 +52,8 @@ def _doubt(pilot: Pilot, agenda: Agenda, last: Clause) -> str:
         return f'"{last}" only led to another page'
     # "Subscribe" asks for more than the opening of the form for it.
     has_a_blank_form = any(each.has("editable") and not each.value for each in (page.modal or page.root).walk())
-    opened = outcome.action == "click" and (outcome.navigated or page.modal) and has_a_blank_form
+    has_new_fields = any(map(pilot.now.is_new, page.fields))
+    opened = outcome.action == "click" and (outcome.navigated or page.modal or has_new_fields) and has_a_blank_form
     return (
         f'"{last}" opened a form, and the goal does not say how to fill it in'
         if opened and wants_an_outcome(last)

@@ -28,9 +28,8 @@ async def close_popup(pilot: Pilot) -> bool:
     """Closes something that came up by itself. What a click of ours opened is part of the job."""
     now = pilot.now
     floating = (each for each in now.page.elements if each.has("floating") and each.children and dismiss_button(each))
-    popup = now.page.modal or (
-        next(floating, None) if any(each.states & {"covered", "disabled"} for each in now.page.fields) else None
-    )
+    is_in_the_way = any(each.states & {"covered", "disabled"} for each in now.page.fields)
+    popup = now.page.modal or (next(floating, None) if is_in_the_way else None)
     asked_for = popup and now.last and not now.last.is_field and (now.is_new(popup) or now.last.closest("dialog"))
     if not popup or asked_for or (now.last_field and now.last_field.closest("dialog")):
         return False
@@ -147,9 +146,7 @@ def _is_fold(control: Element, page: Snapshot) -> bool:
         and not control.children
     )
     drops_down = control.name.endswith(tuple("▾▼⌄")) or "dropdown" in words(control.attributes.get("class", ""))
-    is_menu = "aria-haspopup" in control.attributes or (
-        stays and "dropdown" in words(control.attributes.get("class", ""))
-    )
+    is_menu = "aria-haspopup" in control.attributes or (stays and drops_down)
     is_more = (
         len(control.name) < 15
         and any(each.senses & {"more", "menu"} for each in terms(control.name))

@@ -44,6 +44,7 @@ _STAYS = re.compile(
     r"|\b(?:must|should)(?: not|n't) (?:be )?(?:chang|touch)|\bleft alone$|\b(?:untouched|unchanged)$|^only that one$",
     re.I,
 )
+_WHICH_IT_IS_NOT = re.compile(r"(?<=\S) \((?i:not) [^()]*\)")
 _BEFORE = re.compile(r"before (?:you )?(.+)", re.I)
 _MAY_TAKE_A_COLON = ("search", "click", "open", "choose", "check", "filter", "fill")
 
@@ -124,6 +125,7 @@ def _pieces(goal: str) -> list[tuple[str, str, str]]:
 
 def read_clause(text: str) -> Clause:
     asks = text.endswith("?") and (lexicon("goals")["opens_a_question"].begins(text) or not begins_with_a_verb(text))
+    text = _WHICH_IT_IS_NOT.sub("", text)
     text, place = without_tail(text if asks or verb_of(text)[0] == "ask" else text.rstrip("?")), ""
     if _PLACE_FIRST.match(text):
         starts = [each.start() for each in WORD.finditer(masked(text))][2:]

@@ -12,7 +12,7 @@ from surefoot.extraction.choose import tables_of
 from surefoot.grounding.results import main_records
 from surefoot.navigators.builtin.explore import has_table, is_in_the_frame
 from surefoot.navigators.builtin.pilot import Pilot
-from surefoot.navigators.builtin.records import Description, best_records, is_titled
+from surefoot.navigators.builtin.records import Description, best_records, is_page_of, is_titled
 from surefoot.perception.context import form_of
 from surefoot.perception.signals import search_boxes
 
@@ -87,7 +87,9 @@ async def find_records(
     # A search for a small number looks through the text of records, and not at their ids.
     texts = [each for each in _search_terms(wanted) if not (each.isdigit() and len(each) < 4)] if has_search else []
     for text in texts if thorough else texts[:1]:
-        if await _search_for(pilot, text) and best_records(wanted, pilot.now.page):
+        if await _search_for(pilot, text) and is_page_of(pilot.now.page, wanted):
+            return [pilot.now.page.root]
+        if best_records(wanted, pilot.now.page):
             break
     if texts and not (best_records(wanted, pilot.now.page) and next_page_link(pilot.now.page)):
         return best_records(wanted, pilot.now.page)

@@ -177,9 +177,16 @@ def _runs_on(reading: Reading, following: Clause, now: Situation) -> bool:
 
 def _is_better_joined(together: Move, apart: Reading | None, following: Clause, now: Situation) -> bool:
     if together.action in ("click", "check") and together.target:
-        return together.confidence >= 0.85 and set(words(following.text)) - {"button", "link", "the", "box"} <= set(
-            words(together.target.name)
-        )
+        return together.confidence >= 0.85 and set(words(following.text)) - {
+            "button",
+            "link",
+            "the",
+            "box",
+            "tab",
+            "page",
+            "menu",
+            "section",
+        } <= set(words(together.target.name))
     if together.action == "slide":
         return not (apart and apart.move.then) and not following.verb and any(map(str.isdigit, following.text))
     if together.action == "select" and together.confidence > 0.94 and together.target and together.target.options:

@@ -134,3 +134,10 @@ def contradicted_by(record: Element, said: list[Term], page: Snapshot) -> str:
     """A word that is another row's whole cell, and not in this row: it is not "the delivered one"."""
     others = {words(cell) for each in main_records(page) for cell in cell_texts(each)}
     return next((each.word for each in said if (each.word,) in others and not has_word(record, each)), "")
+
+
+def is_page_of(page: Snapshot, wanted: Description) -> bool:
+    """A search that finds one record may go straight to it."""
+    heading = next((each.text for each in page.elements if each.tag == "h1" and not each.closest("banner")), "")
+    is_named = bool(wanted.keys) and all(mentions(heading, key) for key in wanted.keys)
+    return is_named and "?" not in page.url and not {"search", "results", "matching"} & set(words(heading))

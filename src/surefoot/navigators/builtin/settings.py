@@ -51,13 +51,10 @@ _MOST_LABEL_WORDS = 8
 def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator[Move]:
     fields = [each for each in now.page.fields if not now.page.behind_modal(each)]
     picks = clause.verb == "choose"
-    if clause.verb_words.lower() in (
-        "edit",
-        "update",
-        "rename",
-        "correct",
-    ):  # "edit the voucher with code X" is no search
-        fields = [each for each in fields if each not in search_boxes(now.page)]
+    if clause.verb_words.lower() == "edit" and not re.search(r"\sto\s|[:=]", masked(clause.rest)):
+        return  # "edit the voucher with code X" says which voucher
+    if clause.verb == "check" and clause.verb_words.lower() != "mark":
+        fields = [each for each in fields if each.role in LIST_ROLES or each.is_toggle]
     if (whole_form := _INTO_THE_FORM.search(masked(clause.text))) and clause.verb in _PUTS:
         text = clause.text[: whole_form.start()]
         shorter = replace(clause, text=text, rest=text[len(clause.text) - len(clause.rest) :])
@@ -66,7 +63,9 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         value = _bare(value)
         fitting = {field: move for field in fields if (move := put(field, value, 1.0, picks=picks))}
         # Two fields may have like labels, and only one of them the option that is asked for.
-        for among in ([field for field, move in fitting.items() if move.confidence > 0.9], list(fitting)):
+        # What is to be changed holds something, where the spare row under it does not.
+        held = [field for field in fitting if field.value and clause.verb_words.lower() == "change"]
+        for among in (held, [field for field, move in fitting.items() if move.confidence > 0.9], list(fitting)):
             if found := find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9):
                 move = put(found.element, value, found.confidence * weight, picks=picks)
                 assert move
@@ -180,10 +179,12 @@ def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Ite
             left, right = text[:at], text[at + 1 :]
             if len(left.split()) <= _MOST_LABEL_WORDS and not left.endswith(":"):
                 yield left, right, weight * (0.97 if is_quoted(right) else 0.89)
-            if len(right.split()) <= 3 and (
-                clause.verb == "choose" or kind_of(as_digits(left)) == "number" or is_quoted(left)
+            if (
+                len(right.split()) <= 3
+                and text is clause.rest
+                and (clause.verb == "choose" or kind_of(as_digits(left)) == "number" or is_quoted(left))
             ):
-                yield right, left, weight * 0.87
+                yield right, left.removeprefix("the "), weight * 0.87
 
 
 def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:

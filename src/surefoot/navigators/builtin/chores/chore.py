@@ -158,6 +158,9 @@ class _Chore:
         if not (record := await locate(pilot, self.request)):
             self.why = self.why or f'no record fits "{self.request.subjects[0]}"'
             return False
+        if record.role == "page":
+            self.trail = pilot.now.page.title
+            return await self._on_its_page()
         self.trail = shown_in(record)
         if await self._in_row(record):
             return True
@@ -170,19 +173,36 @@ class _Chore:
 
     async def _in_row(self, record: Element) -> bool:
         """By the row's own button, which may show only under the pointer or in the row's menu."""
-        pilot = self.pilot
+        pilot, now = self.pilot, self.pilot.now
         if await self._press([*record.walk()]):
             return True
-        if all(each.verb in lexicon("goals")["change"] for each in self.request.orders):
-            return not opener_of(record) and await self._fill_in(editing=True, within=record)
+        if only_changes := all(each.verb in lexicon("goals")["change"] for each in self.request.orders):
+            if opener_of(record) or any(map(_edits, record.walk())):
+                return False
+            if any(each.is_field for each in record.walk()) and await self._fill_in(editing=True, within=record):
+                return True
         await pilot.attempt("hover", target=record)
-        if await self._press([*(pilot.now.current(record) or record).walk()]):
+        if await self._press([*(now.current(record) or record).walk()]):
             return True
         async for _ in unfoldings(pilot, near=record):
-            if await self._press([each for each in pilot.now.page.controls if pilot.now.is_new(each)]):
+            items = [each for each in now.page.controls if now.is_new(each)]
+            if await self._press(items):
                 return True
+            if only_changes and (item := self._way_to_change(items)):
+                await pilot.peek("click", target=item)
+                return await self._on_its_page()
             await pilot.attempt("press", key="Escape")
         return False
+
+    def _way_to_change(self, items: list[Element]) -> Element | None:
+        """Of a row's menu, "Record mileage" for a new mileage; else its Edit."""
+        said = [each for each in self.request.qualifiers if each.word not in lexicon("goals")["kind_of_record"]]
+        harmless = [each for each in items if not looks_like_commit(each)]
+        named = [
+            each for each in harmless if any(agreement(one, other) for one in said for other in terms(each.name)[-1:])
+        ]
+        found = named or list(filter(_edits, harmless))
+        return found[0] if len(found) == 1 else None
 
     async def _on_its_page(self) -> bool:
         await self.make_way()
@@ -287,6 +307,7 @@ class _Chore:
         if len(values) != 1 or not named:
             return False
         cell = named[-1] if len(named) == 2 and named[0] is columns(record)[0] else named[0]
+        cell = next((each for each in cell.walk() if each.role == "text"), cell)
         placed = [Binding(values[0].start, values[0].end, Move("click", {"target": cell}))]
         if len(named) > 2 or objection(request, pilot.now.page, cell, placed, self.trail):
             return False
@@ -318,6 +339,8 @@ async def open_record(pilot: Pilot, clause: Clause) -> bool:
     """For a step such as "open ticket 12", when the ticket is not on the page."""
     request = Request([clause])
     record = await locate(pilot, request) if request.subjects and request.subjects[0].keys else None
+    if record and record.role == "page":
+        return True
     opener = record and opener_of(record)
     if opener and clause.verb == "open":
         await pilot.act("click", target=opener)

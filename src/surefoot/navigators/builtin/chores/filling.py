@@ -215,7 +215,7 @@ class Filling:
         labels = {each for field in self.fields for each in offers(field)} | {
             each.name for each in self.fields if each.role == "radio"
         }
-        for label in (each for each in labels if len(each) > 1 and any(map(is_telling, terms(each)))):
+        for label in (each for each in labels if len(each) > 1 and words(each) and any(map(is_telling, terms(each)))):
             pattern = r"[\s.-]".join(map(re.escape, words(label)))
             yield from (
                 Fact(label, "option", *each.span())

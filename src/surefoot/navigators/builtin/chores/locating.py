@@ -21,6 +21,7 @@ from surefoot.navigators.builtin.records import (
     best_records,
     contradicted_by,
     has_word,
+    is_page_of,
     is_telling,
     is_titled,
 )
@@ -169,6 +170,8 @@ async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element 
     if not best_records(fullest, pilot.now.page) or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
         await find_records(pilot, plainest, thorough=named, fit=fit)
     page = pilot.now.page
+    if is_page_of(page, plainest):
+        return page.root
     for subject in request.subjects:
         found = [each for each in best_records(subject, page) if named or is_titled(each, subject)]
         found = [each for each in found if fit(each) == max(map(fit, found))]
