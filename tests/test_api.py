@@ -66,6 +66,13 @@ async def test_observe_gives_the_viewport_or_everything(visit):
     assert button["centre"]["x"] == button["bounds"]["x"] + button["bounds"]["width"] / 2
 
 
+async def test_a_selector_leads_back_to_its_element(visit):
+    page = await visit(PEOPLE)
+    [found, *_] = await page.find("Delete in Bob's row")
+    again = await page.do("hover", target=await page.selector(found.element.ref))
+    assert found.element.ref in again.summary
+
+
 async def test_find_gives_each_match_with_its_row(visit):
     page = await visit(PEOPLE)
     assert ["Ann" in each.context and "35" in each.context for each in await page.find("Ann")] == [True]

@@ -100,6 +100,7 @@ class SyncPage:
 
     observe = _blocking(Page.observe)
     find = _blocking(Page.find)
+    selector = _blocking(Page.selector)
     act = _blocking(Page.act)
     do = _blocking(Page.do)
     extract: Callable[..., Any] = _blocking(Page.extract)

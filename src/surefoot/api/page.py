@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar, Unpack, overload
 from surefoot.actions.driver import Driver
 from surefoot.actions.extract import Form
 from surefoot.actions.stalls import Stalls
+from surefoot.actions.targets import resolve
 from surefoot.agent.brief import Brief
 from surefoot.agent.cookbook import save_steps
 from surefoot.agent.models import lend_reader
@@ -30,6 +31,7 @@ from surefoot.core.events import Events, Listener
 from surefoot.core.options import GuardOptions, RunOptions
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Result
+from surefoot.core.snapshot import Element
 from surefoot.perception.eyes import Eyes
 from surefoot.policy.rules import Rules
 
@@ -80,6 +82,14 @@ class Page:
         if not words.strip("\"'“” \t\n"):
             raise UsageError("say what to find")
         return find(words, await self._driver().look(), self._eyes.refs)
+
+    async def selector(self, target: str) -> str:
+        """A CSS selector for a ref or some words, within the element's own frame or shadow root."""
+        driver = self._driver()
+        element = await resolve(driver, target, await driver.look(), "any")
+        if not isinstance(element, Element):
+            raise UsageError("a point has no selector")
+        return str(await self._window.tab.call(element.node, "selector"))
 
     async def act(self, words: str, **options: Unpack[PageKeywords]) -> Acted:
         """One or several steps, in words or with refs. Only what is said is done."""

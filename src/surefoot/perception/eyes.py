@@ -80,17 +80,6 @@ class Eyes:
             elif field.value and field.node in self.masks:
                 field.value = self.masks[field.node]
 
-    async def locators(self, elements: list[Element]) -> list[str]:
-        """A CSS selector for each element, within its own frame or shadow root."""
-        tab = self._window.tab
-        found: dict[Node, str] = {}
-        for document in tab.documents:
-            nodes = [each.node for each in elements if each.node.document == document.id]
-            found.update(
-                zip(nodes, await tab.attempt(document.call("locators", [each.number for each in nodes])), strict=True)
-            )
-        return [found.get(each.node, "") for each in elements]
-
 
 async def _still_true(reading: _Reading, whole: bool) -> bool:
     if reading.snapshot.whole != whole or time.time() - reading.snapshot.taken_at > _SECONDS_FRESH:

@@ -43,8 +43,8 @@ const exported = {
   },
   /** @param {number | null} number @param {number} left @param {number} top */
   scrollBy: (number, left, top) => scrollerAt(number).scrollBy({ left, top, behavior: "instant" }),
-  /** @param {number[]} some */
-  locators: (some) => some.map((number) => (numbered.get(number)?.isConnected ? locatorOf(elementAt(number)) : "")),
+  /** @param {number} number */
+  selector: (number) => locatorOf(elementAt(number)),
   /** @param {number | null} number */
   html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
   url: () => (location.protocol === "about:" ? document.baseURI : location.href),

@@ -23,7 +23,7 @@ _CUT = re.compile(
       | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&|n)\s+ | \s+(?=(?:but|without|so|because)\s))""",
     re.I | re.X,
 )
-_QUOTED_SENTENCE_END = re.compile(r"""(?<=\w[.!?]["”])(?=\s+[A-Z][a-z]+\b)""")
+_QUOTED_SENTENCE_END = re.compile(r"""(?<=\w[.!?]["”])(?=\s+(?:[A-Z][a-z]+|I)\b)""")
 _DETAILS_IN_BRACKETS = re.compile(r"(\b(?:form|details|fields)) \(([^()]+)\)")
 _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
 _MOST_PLACE_WORDS = 10

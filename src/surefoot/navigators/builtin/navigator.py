@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import replace
 
 from surefoot.core.result import Conclusion, PlannedStep
@@ -23,6 +24,12 @@ class Builtin:
         course = await course_for(task)
         try:
             return await course.follow()
+        except (
+            LookupError,
+            ValueError,
+        ) as fault:  # a page or a wording that it cannot cope with is the next one's to try
+            logging.getLogger(__name__).debug("the goal could not be followed", exc_info=True)
+            return Conclusion("stuck", f'Stopped at "{course.pilot.intent}" by a fault of its own: {fault!r}.')
         except Stop as stop:
             if stop.conclusion.status != "stuck":
                 return stop.conclusion

@@ -24,6 +24,7 @@ from surefoot.navigators.builtin.verbs import begins_with_a_verb
 Reader = Callable[[Clause, Situation], Iterator[Move]]
 
 _MOST_JOINED = 5
+_KINDS_OF_CONTROL = frozenset({"the", "button", "link", "box", "tab", "page", "menu", "section"})
 
 
 def _clearings(clause: Clause, now: Situation) -> Iterator[Move]:
@@ -177,16 +178,8 @@ def _runs_on(reading: Reading, following: Clause, now: Situation) -> bool:
 
 def _is_better_joined(together: Move, apart: Reading | None, following: Clause, now: Situation) -> bool:
     if together.action in ("click", "check") and together.target:
-        return together.confidence >= 0.85 and set(words(following.text)) - {
-            "button",
-            "link",
-            "the",
-            "box",
-            "tab",
-            "page",
-            "menu",
-            "section",
-        } <= set(words(together.target.name))
+        more = set(words(following.text)) - _KINDS_OF_CONTROL
+        return together.confidence >= 0.85 and more <= set(words(together.target.name))
     if together.action == "slide":
         return not (apart and apart.move.then) and not following.verb and any(map(str.isdigit, following.text))
     if together.action == "select" and together.confidence > 0.94 and together.target and together.target.options:

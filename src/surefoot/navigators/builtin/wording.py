@@ -77,7 +77,11 @@ def is_order(clause: Clause) -> bool:
 
 def is_prose(clauses: Sequence[Clause]) -> bool:
     """Whether what is left describes an outcome, and has to be understood as a whole."""
-    return any(map(is_statement, clauses)) and not any(map(is_hands_on, clauses)) and clauses[0].verb != "open"
+    return (
+        any(map(is_statement, clauses))
+        and not any(map(is_hands_on, clauses))
+        and clauses[0].verb not in ("open", "drag")
+    )
 
 
 def wants_an_outcome(clause: Clause) -> bool:

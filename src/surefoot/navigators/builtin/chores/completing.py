@@ -43,7 +43,7 @@ class Completion:
         """A form of one part is touched only once all of the request has a place in it."""
         pilot, now = self.pilot, self.pilot.now
         for _ in range(_MOST_ROUNDS):
-            filling = Filling(self.request, now, self.editing, now.current(self.within), self.placed)
+            filling = Filling(self.request, now, self.editing, now.current(self.within), self.placed, self.trail)
             bindings = filling.bindings
             if not _is_one_form(bindings):
                 return False
@@ -64,11 +64,9 @@ class Completion:
 
     def _button(self, bindings: list[Binding]) -> Element | None:
         page = self.pilot.now.page
-        if not (bindings or (self.placed and page.controls)):
-            return None
-        last_field = next((each for each in reversed(page.fields) if not page.behind_modal(each)), page.controls[-1])
-        verbs = " ".join(each.verb for each in self.request.orders)
-        button = send_button(bindings[-1].field if bindings else last_field, page, verbs)
+        in_reach = [each for each in page.fields or page.controls if self.placed and not page.behind_modal(each)]
+        last = [each.field for each in bindings] or in_reach
+        button = send_button(last[-1], page, " ".join(each.verb for each in self.request.orders)) if last else None
         return button if button and (looks_like_commit(button) or not button.interactive) else None
 
     def _all(self, bindings: list[Binding]) -> list[Binding]:

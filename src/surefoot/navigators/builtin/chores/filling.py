@@ -87,8 +87,9 @@ class Filling:
         editing: bool,
         within: Element | None = None,
         placed: Sequence[Binding] = (),
+        trail: str = "",
     ) -> None:
-        self.request, self.now, self.editing = request, now, editing
+        self.request, self.now, self.editing, self.trail = request, now, editing, trail
         self.placed = placed
         """What has been entered on an earlier tab or step of the form."""
         page, login = now.page, login_form(now.page)
@@ -114,7 +115,7 @@ class Filling:
 
     def _take(self, proposed: Iterable[Binding]) -> None:
         """A stretch that fits two fields equally well goes to neither."""
-        proposed = list(proposed)
+        proposed = [each for each in proposed if not self._only_names_the_record(each)]
         for new in proposed:
             rivals = [
                 each
@@ -125,6 +126,12 @@ class Filling:
                 self.bindings.append(new)
                 if other := next((each for each in proposed if self._competes(each, new)), None):
                     self.doubt = f"{new.field} could be meant for {self._said(new)} or for {self._said(other)}"
+
+    def _only_names_the_record(self, binding: Binding) -> bool:
+        """ "The user Dan Lowe" is who is meant, and not a new user name."""
+        text = binding.move.params.get("text")
+        keys = (each for each in self.request.facts if each.text == text and not self.request.is_value(each))
+        return any(mentions(self.trail, each.text) for each in keys)
 
     def _competes(self, other: Binding, taken: Binding) -> bool:
         """Whether another stretch names another option of the same list, and as clearly."""
@@ -263,7 +270,7 @@ class Filling:
                 if bool(field.value) == bool(re.search(r"\b(?:line|end|bottom|paragraph|sentence)\b", before + after))
                 else 0.0
             )
-        return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, before)
+        return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, text[: fact.start][-60:])
 
     def _by_custom(self, fact: Fact, field: Element, before: str) -> float:
         """A quotation is the message, or else the title. A name that introduces someone is the name."""
@@ -286,7 +293,7 @@ class Filling:
         if fact.kind == "name" and re.search(r"\b(?:called|named|titled)\s*$", before) and "title" in senses:
             return 0.7
         if fact.kind == "name" and is_name and not self.editing:
-            return 0.72 if _NAMES_ONESELF.search(self.request.text[: fact.start]) else 0.64
+            return 0.72 if _NAMES_ONESELF.search(before) else 0.64
         return 0.0
 
     def _appending(self, move: Move, part: Part) -> Move:

@@ -91,7 +91,7 @@ class _Inquiry:
             await self._choose(view)
         here = self.page.url
         if _ABOUT_THIS_PAGE.search(self.question.text):
-            return await self._read() or await self._read_the_folds()
+            return await self._read() or await self._read_the_folds() or await self._read_the_details(depth)
         if outcome := await self._read() or await self._open_record(depth):
             return outcome
         if self.page.url != here:
@@ -109,6 +109,11 @@ class _Inquiry:
             if outcome := await self._read():
                 return outcome
         return None
+
+    async def _read_the_details(self, depth: int) -> Outcome | None:
+        links = leads.links(self.question, self.page, by_name=False, by_meaning=True) if not depth else []
+        link = next(filter(leads.gives_details, links), None)
+        return await self._enter(link, depth, same_subject=True) if link else None
 
     async def _follow_the_menus(self) -> Outcome | None:
         """A menu shuts when the next one opens, so its links are gone to by their addresses."""
