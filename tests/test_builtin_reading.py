@@ -181,6 +181,11 @@ def test_the_page_parses_the_sentence(snapshot, case):
         ("Type ada into Username and {PW} into Password", None, None),
         ("Set the API key to {KEY}", None, None),
         ("set Key to {KEY} and click Save", None, None),
+        (
+            "Close her account without deleting it. Credentials are ada and {PW}.",
+            "ada",
+            ["Close her account", "without deleting it"],
+        ),
         ("pw {PW}, login ada. open Rooms", "ada", ["open Rooms"]),
         ("Could you sign in first (I'm ada, and the password is {PW}), then open Rooms", "ada", ["open Rooms"]),
         ("ada / {PW} to get in. open Rooms", "ada", ["open Rooms"]),

@@ -240,7 +240,8 @@ class Course:
 
     def _summary(self) -> str:
         steps = self.pilot.task.driver.steps
-        said = next((each.text for step in steps[-1:] for each in step.outcome.messages), "")
+        messages = [each for step in steps[-1:] for each in step.outcome.messages]
+        said = max(messages, key=lambda each: each.tone == "success").text if messages else ""
         last = steps[-1].outcome.summary if steps else "nothing needed doing"
         return f'The page says "{said}"' if said else f"Every part of the goal was carried out; last, {last}."
 

@@ -100,7 +100,8 @@ class _Text:
             is_named = _NAMES_A_USER.search(self.goal[: self.tokens[at].start()]) is not None
             is_a_handle = re.search(r"[a-z][._@][a-z]|[a-z]\d", said[at]) is not None
             is_next = at == last_before or (at == first_after and (is_named or is_a_handle or last_before is None))
-            if at > password and not is_next:
+            runs_on = not all(map(_is_talk, said[at + 1 : at + 2]))
+            if not is_next and (at > password or runs_on):
                 return 0
             return 3 * is_named + 2.5 * is_a_handle + 2 * is_next - abs(at - password) / 10
 

@@ -58,8 +58,9 @@ def _was_asked(step: Step, goal: str, verb: str) -> bool:
 
 
 def _drop_the_search_for(step: Step, kept: list[Step], goal: str) -> None:
-    """Replay looks for a record by itself, wherever it has got to by then."""
-    while kept and step.scene and step.scene.key and _turns_the_page(kept[-1], goal):
+    """Replay looks for a record by itself, wherever it has got to by then. A calendar's week is no record."""
+    is_in_a_record = step.scene is not None and not all(map(str.isdigit, step.scene.key))
+    while kept and is_in_a_record and _turns_the_page(kept[-1], goal):
         kept.pop()
 
 
