@@ -22,7 +22,3 @@ class Stalls:
         self._counts[key] += 1
         times = _TIMES.get(self._counts[key], f" ({self._counts[key]} times)")
         step.outcome.remarks.append(f"no effect: no request, navigation or change{times}")
-
-    @property
-    def worst(self) -> int:
-        return max(self._counts.values(), default=0)

@@ -14,7 +14,7 @@ from surefoot.grounding.pointing import nearest_to, only_points
 from surefoot.grounding.profile import Alias, aliases, names_a_record, surroundings
 from surefoot.grounding.query import Query, kinds_of, read_query
 from surefoot.grounding.results import results_of
-from surefoot.grounding.terms import Term, agreement, are_opposites, terms
+from surefoot.grounding.terms import Term, agreement, are_opposites, meet, terms
 from surefoot.models.embedder import embedder
 from surefoot.perception.context import cell_texts, column_title, described, form_of, record_of
 
@@ -170,7 +170,7 @@ class _Scorer:
             same_case = alias.text == query.text.strip("\"'“”‘’")
             return Match(self.element, alias.weight * (1.0 if same_case else 0.965), f"exact {alias.source}")
         shown = terms(alias.text)
-        if len(shown) > 40 or not any(agreement(asked, each) for asked in query.terms for each in shown):
+        if len(shown) > 40 or not meet(query.terms, shown):
             return None
         exact = alias.source in ("name", "text") and names_a_record(self.element)
         table = [[agreement(asked, each, exact) for each in shown] for asked in query.terms]

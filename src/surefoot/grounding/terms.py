@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -81,6 +82,15 @@ def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
     if asked.senses & shown.senses:
         return SYNONYM
     return NEAR_SPELLING if _spelled_alike(asked.stem, shown.stem) else 0.0
+
+
+def meet(asked: Iterable[Term], shown: Sequence[Term]) -> bool:
+    """Whether any word of the one agrees with any of the other."""
+    return any(agreement(one, other) for one in asked for other in shown)
+
+
+def senses_of(text: str) -> frozenset[str]:
+    return frozenset(sense for each in terms(text) for sense in each.senses)
 
 
 def _opposed(asked: Term, shown: Term) -> bool:

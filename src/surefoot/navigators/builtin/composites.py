@@ -9,7 +9,7 @@ from datetime import date
 from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced, words
-from surefoot.grounding.terms import agreement, terms
+from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.pilot import Move
 from surefoot.navigators.builtin.values import kind_wanted, put
 from surefoot.perception.context import heading_of, title_of
@@ -41,7 +41,7 @@ def date_moves(day: date, label: str, fields: list[Element]) -> list[Move]:
         if set(kinds[at : at + 3]) == set(_PARTS_OF_A_DATE)
     ]
     asked = [each for each in terms(label) if not each.filler and each.word != "date"]
-    named = [run for run in runs if any(agreement(one, other) for one in asked for other in terms(_title(run["day"])))]
+    named = [run for run in runs if meet(asked, terms(_title(run["day"])))]
     if len(named or runs) != 1:
         return []
     boxes = (named or runs)[0]

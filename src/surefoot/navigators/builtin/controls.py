@@ -14,7 +14,7 @@ from surefoot.grounding.profile import shown_in
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import candidates
 from surefoot.grounding.results import main_records, opener_of, results_of
-from surefoot.grounding.terms import agreement, terms
+from surefoot.grounding.terms import agreement, meet, terms
 from surefoot.navigators.builtin.explore import unfolding
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.forms import confirm_button, send_button
@@ -48,7 +48,7 @@ def clicks(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterator
         verb = [each for each in terms(clause.text) if not each.filler][:1]
         named = [each for each in among if not each.is_field or each.is_toggle]
         # "Delete Bob" is not a click on Bob.
-        named = [each for each in named if any(agreement(asked, shown) for asked in verb for shown in terms(each.name))]
+        named = [each for each in named if meet(verb, terms(each.name))]
         if found := find(clause.text, now, named, place=clause.place):
             yield from _click(found, clause, 0.98)
 

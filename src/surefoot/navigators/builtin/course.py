@@ -9,8 +9,7 @@ from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
-from surefoot.core.text import mentions, words
-from surefoot.grounding.profile import shown_in
+from surefoot.core.text import words
 from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
@@ -19,24 +18,20 @@ from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
 from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialog
 from surefoot.navigators.builtin.ending import finish
-from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause, clauses_of
-from surefoot.navigators.builtin.literals import quotations
 from surefoot.navigators.builtin.login import log_in, logged_in, login_link
 from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
+from surefoot.navigators.builtin.remarks import needs_no_step
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, take_suggestion
 from surefoot.navigators.builtin.wording import (
     asks_a_question,
-    describes_the_screen,
-    is_commentary,
     is_hands_on,
     is_prose,
-    is_small_talk,
     misgiving,
 )
 from surefoot.perception.refs import REF
@@ -65,7 +60,7 @@ class Course:
                 await self._take_literally()
             elif pilot.now.page.dialog:
                 await answer_dialog(pilot, agenda)
-            elif self._needs_no_step():
+            elif needs_no_step(pilot, agenda):
                 agenda.tick()
             elif asks_a_question(agenda.left, pilot.now):
                 pilot.intent = " ".join(
@@ -165,32 +160,6 @@ class Course:
         rest = self.agenda.left[reading.length :]
         following = read(rest, self.pilot.now, reading.clause) if rest else None
         return _picks(rest) and not (following and following.move.confidence > 0.85 and rest[0].verb == "choose")
-
-    def _needs_no_step(self) -> bool:
-        """A remark; the Search button after a search that has been sent; a "confirm" after a write that asked for none."""
-        now, agenda, clause = self.pilot.now, self.agenda, self.agenda.next
-        said = set(words(clause.rest)) - {"the", "button", "key", "icon"}
-        if agenda.done and agenda.done[-1].verb == "search" and clause.verb == "click":
-            return said <= {"enter", "return", "search", "go"}
-        if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
-            return bool(now.user) or logged_in(now.page)
-        has_written = any(each.outcome.writes for each in self.pilot.task.driver.steps[-1:]) and not now.page.modal
-        is_idle = (clause.verb == "confirm" and has_written) or is_commentary(clause, [*agenda.done, *agenda.left[1:]])
-        if describes_the_screen(clause) and any(map(is_hands_on, [*agenda.done, *agenda.left])):
-            return self._take_note_of(clause)
-        return (is_idle or is_small_talk(clause)) and agenda.read(now) is None
-
-    def _take_note_of(self, remark: Clause) -> bool:
-        """What a remark names is what "it" may mean next. What a closing one quotes must have been seen."""
-        now, steps = self.pilot.now, self.pilot.task.driver.steps
-        now.subject = next((each.text for each in reversed(facts_in(remark.text))), now.subject)
-        seen = " ".join(
-            [shown_in(now.page.root), *(each.text for step in steps[-3:] for each in step.outcome.messages)]
-        )
-        for expected in quotations(remark.text) if len(self.agenda.left) == 1 else ():
-            if not mentions(seen, expected.rstrip(".")):
-                raise self.pilot.stuck(f'the page does not show "{expected}"')
-        return True
 
     def _setting_said_afterwards(self, start: int) -> int:
         """In "Send it. Use ada@example.com as the email", the last clause must come first. Gives its index, or 0."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element
-from surefoot.grounding.terms import agreement, terms
+from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.dialogs import declines
 from surefoot.navigators.builtin.forms import send_button
@@ -63,11 +63,7 @@ def _doubt(pilot: Pilot, agenda: Agenda, last: Clause) -> str:
 
 def _names_its_verb(control: Element | None, clause: Clause) -> bool:
     verb = terms(clause.text)[:1]
-    return (
-        not control
-        or control.role != "link"
-        or any(agreement(one, other) for one in verb for other in terms(control.name))
-    )
+    return not control or control.role != "link" or meet(verb, terms(control.name))
 
 
 def _only_said_something(pilot: Pilot, outcome: Outcome) -> bool:

@@ -8,7 +8,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.perception.context import cells, column_title, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading
@@ -85,7 +85,7 @@ async def _open_each(pilot: Pilot, folds_on: Callable[[Snapshot], list[Element]]
         folds = [each for each in folds_on(page) if (each.role, each.name) not in tried]
         if not folds:
             return
-        fold = max(folds, key=lambda fold: any(agreement(one, other) for one in asked for other in terms(fold.name)))
+        fold = max(folds, key=lambda fold: meet(asked, terms(fold.name)))
         tried.add((fold.role, fold.name))
         may_hover = fold.role.startswith("menuitem") or not _stays_on(fold, page)
         if not may_hover or (await pilot.peek("hover", target=fold)).no_effect:

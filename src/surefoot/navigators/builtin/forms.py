@@ -5,7 +5,7 @@ from __future__ import annotations
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
-from surefoot.grounding.terms import agreement, terms
+from surefoot.grounding.terms import agreement, meet, terms
 from surefoot.perception.context import column_title, form_of, record_of
 
 
@@ -73,9 +73,7 @@ def confirm_button(page: Snapshot, verb: str = "") -> Element | None:
     ]
     asked = [each for each in terms(verb) if not each.filler][:1]
     affirming = [each for each in buttons if lexicon("page")["affirm"].begins(each.name)]
-    repeating = [
-        each for each in buttons if any(agreement(one, other) for one in asked for other in terms(each.name)[:2])
-    ]
+    repeating = [each for each in buttons if meet(asked, terms(each.name)[:2])]
     if holder is page.root:
         affirming, repeating = ([each for each in some if each.role == "button"] for some in (affirming, repeating))
     found = (

@@ -14,7 +14,7 @@ from surefoot.grounding.profile import aliases, is_a_sentence, shown_in
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY, Match, rank, rivals
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import agreement, terms
+from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Situation
@@ -76,7 +76,7 @@ def _is_named(element: Element, words: str) -> bool:
         if not (each.filler or at in query.kind_words or at == query.nth_word)
     ]
     shown = [each for alias in aliases(element) for each in terms(alias.text)] + [*terms(column_title(element))]
-    return not asked or any(agreement(one, other) for one in asked for other in shown)
+    return not asked or meet(asked, shown)
 
 
 def _wherever(words: str, place: str, now: Situation, among: list[Element]) -> Found | None:

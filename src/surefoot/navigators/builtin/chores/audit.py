@@ -10,7 +10,7 @@ from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.records import is_telling, page_terms
@@ -74,7 +74,7 @@ def what_it_is_about(page: Snapshot, control: Element) -> str:
 def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
     """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
     about = f"{trail} {what_it_is_about(page, control)}"
-    if any(agreement(each, shown) for each in request.forbidden for shown in terms(control.name)):
+    if meet(request.forbidden, terms(control.name)):
         return f'the goal says not to "{control.name}"'
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
         return f'the goal does not ask to "{control.name}"'

@@ -12,20 +12,19 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.results import main_records, opener_of
-from surefoot.grounding.terms import agreement, terms
-from surefoot.navigators.builtin.chores.audit import does, objection, what_it_is_about
+from surefoot.grounding.terms import meet, terms
+from surefoot.navigators.builtin.chores.audit import does, objection
 from surefoot.navigators.builtin.chores.completing import Completion, see_it_taken
-from surefoot.navigators.builtin.chores.filling import Binding, Filling
+from surefoot.navigators.builtin.chores.filling import Filling
+from surefoot.navigators.builtin.chores.formless import download, edit_cell, flip_switch
 from surefoot.navigators.builtin.chores.locating import locate
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.explore import find_sections, sections, unfoldings
-from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
-from surefoot.navigators.builtin.values import put
-from surefoot.perception.context import column_title, columns, form_of, record_of
+from surefoot.perception.context import form_of, record_of
 
 
 async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
@@ -49,7 +48,7 @@ class _Chore:
 
     async def do(self) -> bool:
         request, now = self.request, self.pilot.now
-        if await self._download() or await self._switch():
+        if await download(self.pilot, request) or await flip_switch(self.pilot, request):
             return True
         # A page that shows the request's keys in its own fields is that record's form, not a blank one.
         values = " ".join(each.value or "" for each in now.page.fields if each.has("editable"))
@@ -73,55 +72,6 @@ class _Chore:
         if request.subjects and await self._go_to_record():
             return True
         return not self.trail and await self._go_to_named_page()
-
-    async def _download(self) -> bool:
-        said = set(words(self.request.text))
-        if (
-            not said & {"download", "export", "csv", "pdf", "xlsx"}
-            or self.pilot.now.files
-            or any(each.verb not in ("download", "export", "get", "grab", "fetch") for each in self.request.orders)
-        ):
-            return False
-        now = self.pilot.now
-        found = find(
-            " ".join(each.text for each in self.request.facts),
-            now,
-            [each for each in now.page.controls if not each.is_field],
-        )
-        if found and found.confidence > 0.8 and not found.doubt and not looks_like_commit(found.element):
-            await self.pilot.act("download", target=found.element)
-            return True
-        return False
-
-    async def _switch(self) -> bool:
-        """ "It buzzes when the door opens. Turn that off" names its switch in the story."""
-        pilot, orders = self.pilot, self.request.orders
-        if len(orders) != 1 or orders[0].clause.verb not in ("on", "off"):
-            return False
-        said = terms(self.request.text)
-
-        def named(controls: list[Element]) -> list[Element]:
-            labels = {each: [term for term in terms(each.name) if not term.filler] for each in controls}
-            return [
-                each
-                for each, label in labels.items()
-                if label and all(any(agreement(a, b) for a in said) for b in label)
-            ]
-
-        if len(tabs := named([each for each in pilot.now.page.controls if each.role == "tab"])) == 1 and not tabs[
-            0
-        ].has("selected"):
-            await pilot.peek("click", target=tabs[0])
-        switches = named([each for each in pilot.now.page.fields if each.is_toggle and not column_title(each)])
-        if len(switches) != 1 or len(tabs) > 1:
-            return False
-        about = what_it_is_about(pilot.now.page, switches[0])
-        if not all(mentions(about, each.text) for each in self.request.facts):
-            return False
-        outcome = await carry_out(pilot, Move("check", {"target": switches[0], "on": orders[0].clause.verb == "on"}))
-        if outcome and not outcome.writes and (button := send_button(switches[0], pilot.now.page)):
-            await see_it_taken(pilot, button, await carry_out(pilot, Move("click", {"target": button})))
-        return True
 
     async def _open_blank_form(self) -> bool:
         """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""
@@ -148,6 +98,8 @@ class _Chore:
             if not each.is_field and any("add" in term.senses for term in terms(each.name)[:1])
             if each.role == "link" or not any(field.is_field for field in (form_of(each) or each).walk())
         ]
+        if wordings == ("add",) and len({(each.name, each.attributes.get("href")) for each in adders}) == 1:
+            return adders[0]
         found = (find(wording, now, adders) for wording in wordings)
         return next(
             (each.element for each in found if each and each.confidence >= LIKELY + 0.1 and not each.doubt), None
@@ -167,7 +119,7 @@ class _Chore:
         record = pilot.now.current(record) or record
         editor = next((each for each in record.walk() if _edits(each)), None)
         if not (opener := editor or opener_of(record)):
-            return await self._fill_in(editing=False) or await self._edit_cell(record)
+            return await self._fill_in(editing=False) or await edit_cell(pilot, self.request, record, self.trail)
         await pilot.act("click", target=opener)
         return await self._on_its_page()
 
@@ -198,9 +150,7 @@ class _Chore:
         """Of a row's menu, "Record mileage" for a new mileage; else its Edit."""
         said = [each for each in self.request.qualifiers if each.word not in lexicon("goals")["kind_of_record"]]
         harmless = [each for each in items if not looks_like_commit(each)]
-        named = [
-            each for each in harmless if any(agreement(one, other) for one in said for other in terms(each.name)[-1:])
-        ]
+        named = [each for each in harmless if meet(said, terms(each.name)[-1:])]
         found = named or list(filter(_edits, harmless))
         return found[0] if len(found) == 1 else None
 
@@ -276,10 +226,7 @@ class _Chore:
         return True
 
     async def _answer_prompt(self) -> bool:
-        dialog, values = (
-            self.pilot.now.page.dialog,
-            [each for each in self.request.facts if self.request.is_value(each)],
-        )
+        dialog, values = self.pilot.now.page.dialog, list(filter(self.request.is_value, self.request.facts))
         if not (dialog and dialog.kind == "prompt" and len(values) == 1):
             return False
         await self.pilot.act("dialog", text=values[0].text)
@@ -293,35 +240,6 @@ class _Chore:
         if completion.placed:
             raise self.pilot.stuck(self.why or "the form has no button that sends it")
         return False
-
-    async def _edit_cell(self, record: Element) -> bool:
-        """A grid's cell turns into a field when it is double-clicked."""
-        pilot, request = self.pilot, self.request
-        values = [each for each in request.facts if request.is_value(each)]
-        said = [each for each in terms(request.without_facts(0, len(request.text))) if not each.filler]
-        named = [
-            cell
-            for cell in columns(record)
-            if (title := terms(column_title(cell))) and any(agreement(each, title[-1]) for each in said)
-        ]
-        if len(values) != 1 or not named:
-            return False
-        cell = named[-1] if len(named) == 2 and named[0] is columns(record)[0] else named[0]
-        cell = next((each for each in cell.walk() if each.role == "text"), cell)
-        placed = [Binding(values[0].start, values[0].end, Move("click", {"target": cell}))]
-        if len(named) > 2 or objection(request, pilot.now.page, cell, placed, self.trail):
-            return False
-        await pilot.peek("click", target=cell, double=True)
-        editors = [each for each in pilot.now.page.fields if pilot.now.is_new(each)]
-        if len(editors) != 1 or not (move := put(editors[0], values[0].text, 1.0)):
-            return False
-        outcome = await carry_out(pilot, move)
-        if outcome and not outcome.writes and (editor := pilot.now.current(editors[0])):
-            outcome = await pilot.act("press", key="Enter", target=editor)
-        if outcome and not outcome.writes and (button := send_button(pilot.now.current(cell) or cell, pilot.now.page)):
-            outcome = await carry_out(pilot, Move("click", {"target": button}))
-        await see_it_taken(pilot, cell, outcome)
-        return True
 
 
 def _edits(control: Element) -> bool:

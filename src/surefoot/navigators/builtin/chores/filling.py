@@ -5,48 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from surefoot.core.dates import read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import fold, mentions, stem, stems, words
-from surefoot.grounding.profile import aliases
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import terms
+from surefoot.navigators.builtin.chores.evidence import ends_with_label, evidence
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
 from surefoot.navigators.builtin.facts import Fact, facts_in
-from surefoot.navigators.builtin.literals import QUOTED, masked, quotations
+from surefoot.navigators.builtin.literals import QUOTED, quotations
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
-from surefoot.navigators.builtin.records import has_word, is_telling
+from surefoot.navigators.builtin.records import is_telling
 from surefoot.navigators.builtin.values import is_long_text, kind_wanted, offers, option_meant, put
 from surefoot.navigators.builtin.wording import is_statement
-from surefoot.perception.context import column_title, form_of, record_of
+from surefoot.perception.context import column_title, form_of
 from surefoot.perception.signals import login_form, search_boxes
 
 _SURE_SETTING = 0.72
-_JOINS = (
-    "to",
-    "is",
-    "now",
-    "be",
-    "should",
-    "as",
-    "at",
-    "the",
-    "a",
-    "an",
-    "this",
-    "for",
-    "in",
-    "shows",
-    "reads",
-    "says",
-    "new",
-)
 _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
-_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called|new(?: [a-z]+){1,2},?)\s*$", re.I)
 _IS_NO_MORE = re.compile(
     r"(?:\b(?:not|no|no longer|non|without|never|off)|n't)[\s-]+(?:(?:be|an?|as|marked)\s+)*$", re.I
 )
@@ -72,9 +53,8 @@ class Binding(NamedTuple):
             return False
         if self.move.action == "check":
             return bool(field.has("checked") == params["on"])
-        return not field.has("disabled") and fold(str(params.get("text") or params.get("option"))) == fold(
-            field.value or ""
-        )
+        wanted = str(params.get("text") or params.get("option"))
+        return not field.has("disabled") and fold(wanted) == fold(field.value or "")
 
 
 class Filling:
@@ -204,16 +184,10 @@ class Filling:
 
     def _by_fact(self) -> Iterator[Binding]:
         request = self.request
-        for fact in (*request.facts, *self._plain_values()):
-            part = next((each for each in request.parts if each.holds(fact.start)), request.parts[-1])
-            for field in self.fields:
-                move = _move_for(field, fact)
-                if move and (evidence := self._evidence(fact, field, part)):
-                    yield Binding(
-                        fact.start,
-                        fact.end,
-                        self._appending(replace(move, confidence=move.confidence * evidence), part),
-                    )
+        for fact, field in product((*request.facts, *self._plain_values()), self.fields):
+            if (move := _move_for(field, fact)) and (weight := evidence(request, fact, field, self.editing)):
+                move = replace(move, confidence=move.confidence * weight)
+                yield Binding(fact.start, fact.end, self._appending(move, request.part_at(fact.start)))
 
     def _plain_values(self) -> Iterator[Fact]:
         """Lower-case words are values too, if they are an option on the page or follow a field's label."""
@@ -232,69 +206,6 @@ class Filling:
             ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and|the|as)\s)", self.request.text[word.end() :])
             if ends and all(map(is_telling, terms(word[0]))) and word[0] not in lexicon("goals")["kind_of_record"]:
                 yield Fact(word[0], "word", *word.span())
-
-    def _evidence(self, fact: Fact, field: Element, part: Part) -> float:
-        text, marked = self.request.text, self.request.is_value(fact)
-        before, after = text[part.start : fact.start], text[fact.end : part.end]
-        gives_way = re.search(r"\s(to|is now)\s", after) and fact.kind not in (
-            "word",
-            "option",
-        )  # "the price of X to 5"
-        if words(field.name) == words(before)[-1:] and (marked or not self.editing):
-            return 0.9  # a field called "To" or "From"
-        if fact.kind == "number":
-            before = before.removesuffix("of ")
-        if _ends_with_label(before, field, joined=fact.kind != "word" or marked) and not gives_way:
-            return 0.97 if fact.kind != "word" or marked or part.clause.verb == "add" else 0.0
-        if (
-            fact.kind in ("word", "name")
-            and before.strip().lower() in ("make", "set")
-            and _starts_with_label(f"as {after}", field, fact)
-        ):
-            return 0.9  # "make ines the owner"
-        if fact.kind == "word":
-            return 0.85 if marked and re.search(r"\bto\s*$", before) and _names(before, field) else 0.0
-        if _starts_with_label(f"as {after}" if marked else after, field, fact) or _counts_its_row(after, field, fact):
-            return 0.93
-        is_choice = bool(offers(field)) or field.role == "radio"
-        has_its_type = fact.kind == kind_wanted(field) != "text"
-        if _names(text[: fact.start] if marked else before, field) and (marked or has_its_type):
-            return 0.88 if has_its_type or is_choice else 0.84 if kind_wanted(field) == "text" else 0.0
-        if self.editing and not marked:
-            return 0.0
-        if fact.kind == "option" and re.match(r"\s(?:on|at|by|to|from)\s", after) and fact.text.endswith("ed"):
-            return 0.0  # "to be delivered on Monday" is not the status Delivered
-        if self.editing and fact.kind == "quoted" and is_long_text(field) and part.verb in ("add", "append"):
-            return (
-                0.75
-                if bool(field.value) == bool(re.search(r"\b(?:line|end|bottom|paragraph|sentence)\b", before + after))
-                else 0.0
-            )
-        return 0.8 if is_choice else 0.76 if has_its_type else self._by_custom(fact, field, text[: fact.start][-60:])
-
-    def _by_custom(self, fact: Fact, field: Element, before: str) -> float:
-        """A quotation is the message, or else the title. A name that introduces someone is the name."""
-        senses = {sense for each in terms(field.name) for sense in each.senses}
-        is_name = "name" in words(field.name) and not senses & {"username", "first_name", "surname"}
-        if fact.kind == "quoted" and not field.value:
-            is_message = bool(
-                {"message", "description", "reply"} & {sense for each in terms(before) for sense in each.senses}
-            )
-            titles = "title" in senses or is_name
-            return (
-                0.74
-                if is_long_text(field) and (is_message or self.editing)
-                else 0.7
-                if titles and not is_message
-                else 0.66
-                if is_long_text(field)
-                else 0.0
-            )
-        if fact.kind == "name" and re.search(r"\b(?:called|named|titled)\s*$", before) and "title" in senses:
-            return 0.7
-        if fact.kind == "name" and is_name and not self.editing:
-            return 0.72 if _NAMES_ONESELF.search(before) else 0.64
-        return 0.0
 
     def _appending(self, move: Move, part: Part) -> Move:
         """To add a tag to a field that lists some already is not to replace them."""
@@ -334,9 +245,10 @@ class Filling:
         for box in (each for each in self.fields if each.is_toggle and each.role != "radio" and not column_title(each)):
             label = r"[\s-]".join(map(re.escape, words(re.sub(r"(?i)^is ", "", box.name))))
             for part in self.request.parts if label else ():
-                text = self.request.without_facts(part.start, part.end) if label.islower() and part.is_order else ""
-                found = re.search(rf"\b{label}\b", text or self.request.text[part.start : part.end], re.I)
-                if not found:
+                found = re.search(rf"\b{label}\b", self.request.text[part.start : part.end], re.I)
+                if not found or any(
+                    mentions(each.text, found[0]) and each.text != found[0] for each in self.request.facts
+                ):
                     continue
                 before, after = found.string[: found.start()], found.string[found.end() :]
                 asks = part.is_order or lexicon("goals")["demand"].occurs_in(before) or _IS_NO_MORE.search(before)
@@ -365,7 +277,7 @@ class Filling:
             counts = fact.kind == "number" and re.match(r" ?(?:of|x|×) ", text[fact.end :]) and not self.editing
             orders = [request.without_facts(each.start, each.end) for each in request.orders if each.verb in _CORRECTS]
             for field in self.fields:
-                is_named = any(_ends_with_label(each, field, joined=False) for each in orders)
+                is_named = any(ends_with_label(each, field, joined=False) for each in orders)
                 is_a_count = counts and any("quantity" in each.senses for each in terms(field.name))
                 if (is_named or is_a_count) and (move := _move_for(field, fact)):
                     yield Binding(fact.start, fact.end, replace(move, confidence=0.7))
@@ -428,47 +340,3 @@ def _move_for(field: Element, fact: Fact) -> Move | None:
         return None
     move = put(field, f"`{fact.text}`" if fact.kind == "quoted" else fact.text, 1.0)
     return move if move and move.confidence > 0.8 else None
-
-
-def _label_terms(field: Element) -> list[list[Term]]:
-    names = [each.text for each in aliases(field) if each.source in ("name", "placeholder")]
-    if field.role == "radio":
-        names = [
-            each.text
-            for holder in [*field.ancestors()][:3]
-            for each in holder.children[:1]
-            if each.role in ("heading", "text")
-        ]
-    return [
-        found for name in names if (found := [each for each in terms(re.sub(r"\(.*", "", name)) if not each.filler])
-    ]
-
-
-def _names(text: str, field: Element) -> bool:
-    said = terms(masked(text))
-    return any(agreement(each, label[-1]) for each in said for label in _label_terms(field) if len(label) < 4)
-
-
-def _ends_with_label(text: str, field: Element, joined: bool) -> bool:
-    said = list(terms(text))
-    while joined and said and said[-1].word in _JOINS:
-        said.pop()
-    return bool(said) and any(agreement(said[-1], label[-1]) for label in _label_terms(field))
-
-
-def _starts_with_label(text: str, field: Element, fact: Fact) -> bool:
-    """ "Two bags", "Ada as the reviewer"."""
-    said = list(terms(text))
-    counts = fact.kind in ("number", "option", "quoted")
-    if not (said and (counts or said[0].word in ("as", "for", "in"))):
-        return False
-    following = [each for each in said[:4] if each.word not in _JOINS][:1]
-    return any(agreement(each, shown) for each in following for label in _label_terms(field) for shown in label)
-
-
-def _counts_its_row(text: str, field: Element, fact: Fact) -> bool:
-    """ "5 cotton cushions" is the number in the row of the Cotton Cushion."""
-    record = record_of(field)
-    things = [each for each in terms(re.split(r"\b(?:instead|rather|not|on|in|for)\b", text)[0]) if is_telling(each)]
-    fits = record is not None and bool(things) and all(has_word(record, each) for each in things)
-    return fits and fact.kind == kind_wanted(field) == "number"

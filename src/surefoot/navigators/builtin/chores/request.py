@@ -104,6 +104,9 @@ class Request:
         before, after = self.text[: fact.start], self.text[fact.end :]
         return bool(_OLD_VALUE.search(before) or (before.endswith("from ") and after.startswith(" to ")))
 
+    def part_at(self, place: int) -> Part:
+        return next((each for each in self.parts if each.holds(place)), self.parts[-1])
+
     def is_value(self, fact: Fact) -> bool:
         """Whether the wording marks it as something to put in, and not as a way to know the record."""
         before = self.text[: fact.start]

@@ -1,0 +1,40 @@
+"""Clauses that need no step: asides, and steps that another has already taken."""
+
+from __future__ import annotations
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import mentions, words
+from surefoot.grounding.profile import shown_in
+from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.facts import facts_in
+from surefoot.navigators.builtin.literals import quotations
+from surefoot.navigators.builtin.login import logged_in
+from surefoot.navigators.builtin.pilot import Pilot
+from surefoot.navigators.builtin.wording import describes_the_screen, is_commentary, is_hands_on, is_small_talk
+from surefoot.perception.signals import login_form
+
+
+def needs_no_step(pilot: Pilot, agenda: Agenda) -> bool:
+    """A remark; the Search button after a search that has been sent; a "confirm" after a write that asked for none."""
+    now, clause, others = pilot.now, agenda.next, [*agenda.done, *agenda.left[1:]]
+    if agenda.done and agenda.done[-1].verb == "search" and clause.verb == "click":
+        return set(words(clause.rest)) <= {"the", "button", "key", "icon", "enter", "return", "search", "go"}
+    if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
+        return bool(now.user) or logged_in(now.page)
+    if describes_the_screen(clause) and any(map(is_hands_on, others)):
+        _take_note(pilot, agenda)
+        return True
+    has_written = any(each.outcome.writes for each in pilot.task.driver.steps[-1:]) and not now.page.modal
+    is_idle = (clause.verb == "confirm" and has_written) or is_commentary(clause, others) or is_small_talk(clause)
+    return is_idle and agenda.read(now) is None
+
+
+def _take_note(pilot: Pilot, agenda: Agenda) -> None:
+    """What a remark names is what "it" may mean next. What a closing one quotes must have been seen."""
+    now, remark = pilot.now, agenda.next.text
+    now.subject = next((each.text for each in reversed(facts_in(remark))), now.subject)
+    messages = (each.text for step in pilot.task.driver.steps[-3:] for each in step.outcome.messages)
+    seen = " ".join([shown_in(now.page.root), *messages])
+    for expected in quotations(remark) if len(agenda.left) == 1 else ():
+        if not mentions(seen, expected.rstrip(".")):
+            raise pilot.stuck(f'the page does not show "{expected}"')
