@@ -152,7 +152,8 @@ async def test_an_element_has_its_state_place_locator_and_context(show, driver):
         "Tip",
     )
     assert described(control(page, "Edit")).endswith('button "Edit" in row "Bob"')
-    for element, locator in zip(page.controls, await driver.eyes.locators(page.controls), strict=True):
+    for element in page.controls:
+        locator = await driver.window.tab.call(element.node, "selector")
         assert element.ref in (await driver.do("hover", target=f"css={locator}")).summary or element.name == "Under"
 
 

@@ -232,7 +232,8 @@ class Window:
             if tab:
                 self.traffic.on_response(response)
         elif not tab:
-            self._first_answers = {response.url: response}
+            # Those of a popup's frames, such as the PDF viewer's, may come before the popup is adopted.
+            self._first_answers = dict([*self._first_answers.items(), (response.url, response)][-_MOST_POPUPS_A_STEP:])
         elif request.frame.parent_frame is None:
             tab.note_response(response)
             self.traffic.forget_before(time.monotonic())
