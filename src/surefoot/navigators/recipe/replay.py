@@ -80,6 +80,7 @@ class Replay:
     # Finding
 
     def _on_the_page(self, target: Target, page: Snapshot) -> Element | None:
+        self._found_on = page
         if (element := as_recorded(target, page)) or self._strict or self.act.optional:
             return element
         element = renamed(target, page, writes=bool(self.act.effect and self.act.effect.writes), goal=self.task.goal)
@@ -126,7 +127,8 @@ class Replay:
         element = await self._made_ready(element, target)
         if target.holds is not None and not holds_same(target.holds, element.value or ""):
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
-        self._check_the_form(element, await self._driver.look())
+        if self.act.sends:
+            self._check_the_form(element, await self._driver.look())
         leash = Leash(target, self.all_writes, self.task.goal)
         with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(leash):
             outcome = await self._do(element)
@@ -150,8 +152,7 @@ class Replay:
         return self.act.action in ("fill", "select") and bool(element.value) and element.value == outcome.value
 
     async def _made_ready(self, element: Element, target: Target) -> Element:
-        page = await self._driver.look()
-        is_barred = element.has("covered") or page.behind_modal(element)
+        is_barred = element.has("covered") or self._found_on.behind_modal(element)
         if (is_barred and await seeking.clear_the_way(self._driver, element)) or (
             element.has("disabled") and await seeking.wait_for_change(self._driver)
         ):
