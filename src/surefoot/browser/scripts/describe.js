@@ -27,6 +27,12 @@ const SAME_ROLE = {
 const CONTROL_ROLES = setOf(
   "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem",
 );
+/** A browser passes over a role that ARIA does not have, such as "submit". */
+const OTHER_ROLES = setOf(
+  "alert article banner blockquote caption cell code columnheader complementary contentinfo definition dialog feed figure form " +
+    "group heading img list listbox listitem log main marquee math menu menubar meter navigation note paragraph progressbar " +
+    "radiogroup region row rowheader scrollbar search separator status table tablist tabpanel term timer toolbar tooltip tree",
+);
 const TEXT_ROLES = setOf("combobox searchbox spinbutton textbox");
 const KEPT_ATTRIBUTES = setOf(
   "id class name type placeholder title autocomplete inputmode maxlength min max step accept rel target download " +
@@ -35,9 +41,9 @@ const KEPT_ATTRIBUTES = setOf(
 
 /** @param {Element} element @param {string} tag */
 function roleOf(element, tag) {
-  const given = element.getAttribute("role")?.trim().split(" ")[0];
+  const given = element.getAttribute("role")?.trim().toLowerCase().split(" ")[0];
   const stated = given && (SAME_ROLE[given] ?? given);
-  if (stated) return stated;
+  if (stated && (CONTROL_ROLES.has(stated) || OTHER_ROLES.has(stated))) return stated;
   if (tag === "input") return ROLE_OF_INPUT[/** @type {HTMLInputElement} */ (element).type] ?? "textbox";
   if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (element.hasAttribute("tabindex") && /slider.?(handle|thumb)/i.test(element.getAttribute("class") ?? "")) return "slider";

@@ -71,6 +71,28 @@ function wrapsASelect(element, item) {
   return !!select && !canBeSeen(select);
 }
 
+/**
+ * A widget may also stand beside the hidden `<select>`, with a link, a button or a nameless input that fills it.
+ * @param {Element} element @param {Item} item
+ */
+function selectDrawnBy(element, item) {
+  const goesNowhere = item.role === "link" && /^(javascript:|#?$)/.test(element.getAttribute("href") ?? "");
+  const isBare = item.role === "textbox" && item.tag === "input" && !element.hasAttribute("name");
+  if (!(goesNowhere || isBare || item.role === "clickable" || (item.role === "button" && !element.matches("[type=submit]")))) return null;
+  /** @type {Element | null} */
+  let holder = isBare ? element.parentElement : element;
+  for (let up = 0; holder && up < 3; up++, holder = holder.parentElement) {
+    const select = [holder.previousElementSibling, holder.nextElementSibling].find((each) => each instanceof HTMLSelectElement);
+    if (!(select instanceof HTMLSelectElement)) continue;
+    if (canBeSeen(select) || overlaysItsPicture(select, areaOf(select)) || holder.clientHeight > 100) return null;
+    if (isBare) return select.multiple ? select : null;
+    const chosen = select.value ? squash(select.selectedOptions[0]?.label ?? "") : "";
+    const isOnlyACaption = holder === element && element.matches("a, button") && !chosen;
+    return !select.multiple && !isOnlyACaption && widthOf(item.area) > holder.clientWidth * 0.6 && textOf(item.children).includes(chosen) ? select : null;
+  }
+  return null;
+}
+
 /** The options of the hidden `<select>` that a widget stands for, one a line. @param {Element} widget */
 function offersOf(widget) {
   /** @type {Element | null} */
@@ -99,7 +121,9 @@ function saysMoreThanItsControls(group) {
 /** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   const parts = everything(item.children);
-  const stated = statedName(element);
+  const select = selectDrawnBy(element, item);
+  if (select) item.role = "combobox";
+  const stated = statedName(element) || (select ? statedName(select) : "");
   const inner = item.role === "combobox" ? parts.find((each) => each.states.includes(" editable")) : null;
   if (inner) {
     // The wrapper has the role and the input in it takes the keys: they are one control.

@@ -40,6 +40,8 @@ def reply_from(question: Question, table: Table, page: Snapshot, given: str = ""
     selection = select_from(question, table, page, given)
     selection.narrow()
     everything = table.columns if fields or question.places_of("everything") else []
+    if selection.is_record and question.form == "list" and question.noun is not None and "all" in question.said:
+        raise Unfit("one record's facts are not a list")
     if selection.is_record:
         columns = asked_columns(selection)
         selection.account_for_the_rest()

@@ -23,13 +23,17 @@ from surefoot.navigators.builtin.literals import as_digits, unquoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records, describe, is_page_of
 from surefoot.navigators.builtin.targets import Found, find
-from surefoot.perception.context import column_title, record_of
+from surefoot.perception.context import column_title, columns, record_of
 from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button
 
 _STATE_AT_END = re.compile(
     r"\s+(?:(?:is|are|stays|remains|to|back)\s+)*(?:(?:turned|switched|set to|left)\s+)?(not\s+)?(\w+)$"
 )
 _TIMES = re.compile(r"\s(twice|(\d\d?|two|three|four|five|six|seven|eight|nine|ten) times)\b")
+_UNDER_A_COLUMN = re.compile(
+    r"the (?:number|value|figure|text|date|link|cell|entry) (?:under|in) (?:the )?(?P<column>.+?)(?: column| heading)?"
+    r"(?: (?:for|of|in|on) (?P<row>.+))?"
+)
 _POINTS_AT_A_CONTROL = ("click", "open", "choose", "filter", "sort")
 
 
@@ -262,3 +266,14 @@ def rows(clause: Clause, now: Situation) -> Iterator[Move]:
     named = re.fullmatch(r"(?:the )?(?:(?:row|line) (?:for|of) (.+)|(.+?)(?:'s)? (?:row|line))", clause.text)
     if named and len(best_records(subject := named[1] or named[2], now.page)) == 1:
         yield Move(NOTHING.action, {"subject": subject}, 0.99)
+
+
+def cells_named(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "In Elm's row, click the number under Stock" names a cell by its row and its column."""
+    under = _UNDER_A_COLUMN.fullmatch(clause.rest)
+    row = under and (under["row"] or clause.place or now.subject)
+    records = best_records(row, now.page) if row else []
+    for cell in columns(records[0]) if under and len(records) == 1 else ():
+        if under and words(column_title(cell)) == words(unquoted(under["column"])):
+            parts = [each for each in cell.walk() if each.interactive or each.role == "text"]
+            yield from (Move("click", {"target": each}, 0.95) for each in parts[:1])

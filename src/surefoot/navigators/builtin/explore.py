@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
@@ -183,9 +184,7 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
 
     def fit(link: Element) -> float:
         shown = [
-            each
-            for each in terms(link.name)
-            if not each.filler and each.word not in ("list", "all", "manage", "view", "browse")
+            each for each in terms(link.name) if not each.filler and each.word not in lexicon("page")["of_a_section"]
         ]
         fits = [max((agreement(noun, each) for noun in nouns), default=0.0) for each in shown]
         if any("add" in each.senses for each in terms(link.name)[:1]):

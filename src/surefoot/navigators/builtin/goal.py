@@ -20,7 +20,7 @@ _CUT = re.compile(
     r"""(?P<hard>\s*\n\s* | [.!;]+(?:\s+|$) | (?<=\?)\s+ | \s+(?:—|–|--|-|\|)\s+
       | :\s+(?=(?:click|open|go\ to|navigate|press|select|log\ in)\ ) | ,?(?<!\bis)\s+(?:and\s+)?then\s+)
       | (?P<path>\s*(?:→|->|=>|»|›)\s* | \s+>+\s+ | (?<=[^\W\d])>(?=[^\W\d]) | (?-i:\ /\ (?=[A-Z][a-z])))
-      | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&|n)\s+ | \s+(?=(?:but|without|so|because)\s))""",
+      | (?P<soft>,\s*(?:and\s+)? | \s+(?:and|&|n)\s+ | \s+(?=(?:but|without|so|because|while\ (?:keep|leav)ing)\s))""",
     re.I | re.X,
 )
 _QUOTED_SENTENCE_END = re.compile(r"""(?<=\w[.!?]["”])(?=\s+(?:[A-Z][a-z]+|I)\b)""")

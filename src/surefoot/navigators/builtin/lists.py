@@ -93,16 +93,21 @@ async def find_records(
             break
     if texts and not (best_records(wanted, pilot.now.page) and next_page_link(pilot.now.page)):
         return best_records(wanted, pilot.now.page)
-    return await _page_through(pilot, wanted, fit, _MOST_PAGES if thorough else _MOST_PAGES_ON_A_GUESS)
+    return await _page_through(pilot, wanted, fit, thorough)
 
 
-async def _page_through(pilot: Pilot, wanted: Description, fit: Callable[[Element], int], most: int) -> list[Element]:
+async def _page_through(
+    pilot: Pilot, wanted: Description, fit: Callable[[Element], int], thorough: bool
+) -> list[Element]:
     """A customer's name is on all of her orders, so the first to be seen may not be the one."""
     seen: dict[str, tuple[int, str]] = {}
+    most = _MOST_PAGES if thorough else _MOST_PAGES_ON_A_GUESS
 
     def is_settled() -> bool:
         page = pilot.now.page
         found = best_records(wanted, page)
+        if found and not (thorough or any(is_titled(each, wanted) for each in found)):
+            return True  # a list that was guessed at only refers to such things
         seen.update({each.text: (fit(each), page.url) for each in found})
         is_alone = len(seen) == 1 and found and is_titled(found[0], wanted) and found[0] is not main_records(page)[-1]
         return bool(found) and (wanted.is_coded or bool(is_alone))

@@ -57,7 +57,15 @@ def _history(clause: Clause, now: Situation) -> Iterator[Move]:
 _SETTING: tuple[Reader, ...] = (settings, controls.ticks, gestures.uploads)
 _WAYS_IN: tuple[Reader, ...] = (controls.account_menus, controls.page_numbers)
 _READERS: dict[str, tuple[Reader, ...]] = {
-    "click": (controls.openings, controls.submissions, controls.transfers, gestures.keys, sorts, *_WAYS_IN),
+    "click": (
+        controls.openings,
+        controls.cells_named,
+        controls.submissions,
+        controls.transfers,
+        gestures.keys,
+        sorts,
+        *_WAYS_IN,
+    ),
     "open": (controls.openings, gestures.addresses, gestures.tabs, *_WAYS_IN),
     "dismiss": (gestures.tabs,),
     "type": (*_SETTING, gestures.pastes),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
-from surefoot.core.text import mentions, words
+from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records, opener_of
@@ -69,6 +69,10 @@ def page_terms(page: Snapshot) -> tuple[Term, ...]:
 def best_records(wanted: str | Description, page: Snapshot, among: list[Element] | None = None) -> list[Element]:
     """The records that fit best: one if the words decide, several if they do not, none if nothing fits well enough."""
     description = describe(wanted) if isinstance(wanted, str) else wanted
+    if among is None and isinstance(wanted, str):
+        titled = [each for each in main_records(page) if fold(wanted) in map(fold, cell_texts(each))]
+        if len(titled) == 1:
+            return titled
     if among is None:
         others = [each for each in page.elements if each.children and is_record(each) and not page.behind_modal(each)]
         links = [

@@ -23,6 +23,10 @@ _WISH = re.compile(
         \ (?P<done>[a-z]+(?:ed|ing))(?P<rest>\ (?:to|as|from|with|for|on|off|in|now|please)\b.*)?""",
     re.I | re.X,
 )
+_TO_BE_DONE = re.compile(r"be ([a-z]+ed\b.*)")
+_THE_FORM_FOR = re.compile(
+    r"(?:open|go to|bring up) the (edit)(?:ing)? (?:form|page|screen|view|dialog) (?:for|of) (.+)", re.I
+)
 _AFTER = re.compile(r"(?P<second>.+?),? (?:after|once you have|once you've) (?P<first>.+)", re.I)
 _BEFORE = re.compile(r"(?P<first>.+?) before (?:you )?(?P<second>(?:sav|submit|click|press|send|hit|confirm).*)", re.I)
 _BY_DOING = re.compile(r"(?P<purpose>[A-Za-z][a-z ]+) by (?P<first>(?:click|press|open|select|choos)ing .+)")
@@ -38,6 +42,10 @@ def as_orders(text: str) -> list[str]:
         return [_part(text, found, "first"), as_an_order(_part(text, found, "second"))]
     if found := _BY_DOING.fullmatch(hidden):
         return [as_an_order(_part(text, found, "first"))]
+    if found := _THE_FORM_FOR.fullmatch(text):
+        return [f"{found[1]} {found[2]}"]
+    if (found := _TO_BE_DONE.fullmatch(text)) and as_an_order(found[1]) != found[1]:
+        return [as_an_order(found[1])]
     return [re.sub(r"^call it\b", "name it", text, flags=re.I)]
 
 

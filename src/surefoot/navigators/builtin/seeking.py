@@ -22,6 +22,7 @@ from surefoot.navigators.builtin.wording import is_hands_on, wants_an_outcome
 
 _MAY_BE_IN_A_MENU = ("click", "open", "choose", "")
 _WORKS_A_FIELD = ("type", "fill", "clear", "upload", "search", "wait", "confirm", "dismiss")
+_IN_A_SECTION = re.compile(r"\s((?:in|under|from) (?:the )?[A-Z][\w &]*)$")
 _WHOSE = re.compile(r"\b(?:rows?|next to|beside|for)\b|'s\b|^(?:edit|delete|remove) ", re.I)
 
 
@@ -39,10 +40,12 @@ async def seek(pilot: Pilot, agenda: Agenda) -> Reading | None:
 async def _go_to_place(pilot: Pilot, agenda: Agenda) -> None:
     """A clause such as "on the Billing tab, ..." begins with a click, unless that tab is showing."""
     now, place = pilot.now, agenda.next.place
+    if not place and agenda.next.verb == "open" and (said := _IN_A_SECTION.search(agenda.next.rest)):
+        place = said[1]
     if not place or {"row", "line"} & set(words(place)) or ("tab" not in words(place) and agenda.read(now)):
         return
     links = [each for each in now.page.controls if not (each.is_field or looks_like_commit(each))]
-    found = find(re.sub(r" (?:page|screen|section|menu)$", "", place), now, links)
+    found = find(re.sub(r"(?:(?<=[A-Z])([\w']*) [a-z]+| (?:page|screen|section|menu))$", r"\1", place), now, links)
     is_showing = found and found.element.states & {"selected", "current", "expanded"}
     if found and found.confidence > 0.85 and not (found.doubt or is_showing):
         await pilot.peek("click", target=found.element)

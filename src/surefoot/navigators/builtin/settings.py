@@ -227,8 +227,12 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
         if not label and (each is last or (each.has("focused") and (now.is_new(each) or not each.value)))
     ]
     in_hand = [each for each in in_hand if not each.value or each.has("focused")]
-    general = [each for each in typable if each not in search_boxes(now.page) or len(typable) == 1]
-    for among, confidence in ((in_hand, 0.8), (of_its_kind, 0.8), (general, 0.72)):
+    may_search = len(typable) == 1 and clause.verb != "set"
+    general = [each for each in typable if may_search or each not in search_boxes(now.page)]
+    for_prose = [each for each in general if is_long_text(each) and not each.value]
+    is_writing = clause.verb_words.lower() in ("write", "say") and is_quoted(written)
+    tiers = ((in_hand, 0.8), (of_its_kind, 0.8), (general, 0.72), (for_prose if is_writing else [], 0.72))
+    for among, confidence in tiers:
         if field := _one_of(among, now):
             yield from filter(
                 None,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
-from surefoot.core.text import mentions
+from surefoot.core.text import fold, mentions
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
 from surefoot.grounding.profile import aliases, is_a_sentence, shown_in
 from surefoot.grounding.query import read_query
@@ -16,7 +16,7 @@ from surefoot.grounding.rank import LIKELY, Match, rank, rivals
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.facts import facts_in
-from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.literals import masked, unquoted
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.perception.context import column_title, described, form_of, record_of
@@ -26,6 +26,7 @@ _PURPOSE = re.compile(
     r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)"
     r"|to (?=(?:open|show|see|reveal|load|expand|get|go|bring|start|edit|add|create|continue|move on|view|close)\b)|\().*"
 )
+_WHOSE = re.compile(r"\s(?:in|on|from|for|under|beside|next to)\s")
 _WHERE = re.compile(r"\s(?:(?:in|on|at|from|inside) (?=the\b)|(?:under|beside|next to|near|below|above)\b)")
 _MORE_OF_THE_NAME = re.compile(
     r" (?!(?:button|link|tab|box|field|icon|menu|option|that|at|in|on|to|for|from|of)\b)[a-z]"
@@ -48,6 +49,7 @@ def find(
     if ref := REF.search(masked(words)):
         is_only_a_ref = all(each.filler for each in terms(words.replace(ref[0], "")))
         return next((Found(each, 1.0) for each in elements if each.ref == ref[0] and is_only_a_ref), None)
+    elements = _named_by_the_head(words, elements)
     said, purpose = f"{words} {place}".strip(), _PURPOSE.search(masked(words))
     wordings = {said: 1.0}
     if purpose and purpose.start():
@@ -65,6 +67,15 @@ def find(
         or (meaning and _by_its_name_alone(said, now, elements))
         or best
     )
+
+
+def _named_by_the_head(words: str, elements: list[Element]) -> list[Element]:
+    """Where a control is called Edit, "Edit on the reply by Ada" is not the control called "Post reply"."""
+    where = _WHOSE.search(masked(words))
+    head = fold(unquoted(words[: where.start()].removeprefix("the "))) if where else ""
+    head = re.sub(r" (?:button|link|icon)$", "", head)
+    is_a_name = bool(head) and any(each.interactive and fold(each.name) == head for each in elements)
+    return [each for each in elements if _is_named(each, head)] if is_a_name else elements
 
 
 def _is_named(element: Element, words: str) -> bool:

@@ -22,6 +22,7 @@ _KIND_WORDS = {
     "number": ("amount", "quantity", "qty", "price", "count", "total"),
 }
 _SEVERAL = re.compile(r",\s*(?:and\s+)?|\s+and\s+")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE_FORMAT = re.compile(r"(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)", re.I)
 
 
@@ -30,6 +31,8 @@ def kind_wanted(field: Element) -> str:
     attributes = field.attributes
     if attributes.get("type") in _KIND_WORDS:
         return attributes["type"]
+    if field.has("editable") and _ISO_DAY.fullmatch(field.value or ""):
+        return "date"
     said = words(
         " ".join(
             (

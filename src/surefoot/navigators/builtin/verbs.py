@@ -33,7 +33,10 @@ def verb_of(text: str) -> tuple[str, int]:
 
 
 def begins_with_a_verb(text: str) -> bool:
-    lists = (lexicon("page")["commit"], *(lexicon("goals")[each] for each in ("submit", "change", "act")))
+    lists = (
+        lexicon("page")["commit"],
+        *(lexicon("goals")[each] for each in ("submit", "change", "gives_a_value", "act")),
+    )
     return bool(verb_of(text)[0]) or any(leading(text, each) for each in lists)
 
 

@@ -39,7 +39,7 @@ def does(control: Element, order: Part) -> bool:
 
     "Change password" does not do "change the price": a verb that fits anything needs its object too.
     """
-    verbs = {terms(order.verb)[0], terms(order.verb.split()[0])[0]}
+    verbs = {terms(order.verb)[0], terms(order.verb.split()[0])[0], *terms(order.clause.text)[:1]}
     shown = [each for each in terms(control.name) if not each.filler]
     if not any(agreement(verb, each) > 0.85 for verb in verbs for each in shown[: 3 if control.has("guessed") else 1]):
         return False
@@ -73,7 +73,7 @@ def what_it_is_about(page: Snapshot, control: Element) -> str:
 
 def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
     """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
-    about = f"{trail} {what_it_is_about(page, control)}"
+    about = f"{trail} {request.place if trail else ''} {what_it_is_about(page, control)}"
     if meet(request.forbidden, terms(control.name)):
         return f'the goal says not to "{control.name}"'
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
@@ -135,7 +135,7 @@ def _unmet(
     if part.is_order and not _is_bound(part.start, own):
         is_general = any(
             goals[kind].begins(part.verb) or goals[kind].begins(part.clause.text)
-            for kind in ("submit", "change", "create")
+            for kind in ("submit", "change", "gives_a_value", "create")
         )
         rows = " ".join(shown_in(record) for each in own if (record := record_of(each.field)))
         is_told = any(
@@ -144,7 +144,7 @@ def _unmet(
         )
         if not (does(control, part) or is_told or (is_general and bindings)):
             return f'nothing here does "{part.verb}"'
-        said = [each for each in said if each.word not in part.verb.split()]
+        said = [each for each in said if each.word not in (*part.verb.split(), "rid")]
     if quantifier := next((each.word for each in said if each.word in goals["quantifier"] and each not in known), None):
         return f'"{quantifier}" asks for more judgement than can be given here'
     telling = [

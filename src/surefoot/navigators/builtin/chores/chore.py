@@ -17,7 +17,7 @@ from surefoot.navigators.builtin.chores.audit import does, objection
 from surefoot.navigators.builtin.chores.completing import Completion, see_it_taken
 from surefoot.navigators.builtin.chores.filling import Filling
 from surefoot.navigators.builtin.chores.formless import download, edit_cell, flip_switch
-from surefoot.navigators.builtin.chores.locating import locate
+from surefoot.navigators.builtin.chores.locating import enter_section, locate
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.explore import find_sections, sections, unfoldings
 from surefoot.navigators.builtin.goal import Clause
@@ -61,6 +61,7 @@ class _Chore:
             not request.new_thing and await self._press_here()
         ):
             return True
+        await enter_section(self.pilot, request)
         if request.new_thing and await self._open_blank_form():
             return await self._fill_in(editing=False) or await self._behind_folds(editing=False)
         if (

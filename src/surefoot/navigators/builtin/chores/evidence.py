@@ -16,7 +16,9 @@ from surefoot.navigators.builtin.records import has_word, is_telling
 from surefoot.navigators.builtin.values import is_long_text, kind_wanted, offers
 from surefoot.perception.context import record_of
 
-_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|named|called|new(?: [a-z]+){1,2},?)\s*$", re.I)
+_NAMES_ONESELF = re.compile(r"\b(?:i'm|i am|name is|this is|from|for|new(?: [a-z]+){1,2},?)\s*$", re.I)
+_IS_CALLED = re.compile(r"\b(?:called|named|titled)\s*$")
+_WHERE_FROM = re.compile(r"""(?:\w ["'“]?[A-Z][\w'’-]*["'”]?,? from|\b(?:lives|living|based) in)\s*$""")
 _ADDS_TO_A_TEXT = re.compile(r"\b(?:line|end|bottom|paragraph|sentence)\b")
 
 
@@ -57,6 +59,11 @@ def _by_custom(fact: Fact, field: Element, before: str, editing: bool) -> float:
     """A quotation is the message, or else the title. A name that introduces someone is the name."""
     senses = senses_of(field.name)
     is_name = "name" in words(field.name) and not senses & {"username", "first_name", "surname"}
+    if _IS_CALLED.search(before) and fact.kind in ("quoted", "name"):
+        return 0.78 * (("title" in senses or is_name) and not editing)
+    # "An order from Ada" is Ada's. "Ada from Ludlow" lives there.
+    if fact.kind == "name" and _WHERE_FROM.search(before):
+        return 0.72 * ("city" in senses and not editing)
     if fact.kind == "quoted" and not field.value:
         is_message = bool({"message", "description", "reply"} & senses_of(before))
         if is_long_text(field) and (is_message or editing):
@@ -64,8 +71,6 @@ def _by_custom(fact: Fact, field: Element, before: str, editing: bool) -> float:
         if ("title" in senses or is_name) and not is_message:
             return 0.7
         return 0.66 if is_long_text(field) else 0.0
-    if fact.kind == "name" and "title" in senses and re.search(r"\b(?:called|named|titled)\s*$", before):
-        return 0.7
     if fact.kind == "name" and is_name and not editing:
         return 0.72 if _NAMES_ONESELF.search(before) else 0.64
     return 0.0

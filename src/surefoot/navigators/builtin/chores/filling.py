@@ -31,6 +31,7 @@ _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
 _IS_NO_MORE = re.compile(
     r"(?:\b(?:not|no|no longer|non|without|never|off)|n't)[\s-]+(?:(?:be|an?|as|marked)\s+)*$", re.I
 )
+_RENAMES = ("rename", "retitle", "relabel", "renumber", "change", "correct")
 _CORRECTS = ("update", "correct", "fix", "change", "adjust", "amend")
 
 
@@ -91,11 +92,12 @@ class Filling:
         self._take(self._tiles())
         self._take(self._by_example())
         self._take(self._the_field_that_is_named())
+        self._take(self._renamed())
         self._take(self._last_left())
 
     def _take(self, proposed: Iterable[Binding]) -> None:
         """A stretch that fits two fields equally well goes to neither."""
-        proposed = [each for each in proposed if not self._only_names_the_record(each)]
+        proposed = [each for each in proposed if not (self._only_names_the_record(each) or self._types_over(each))]
         for new in proposed:
             rivals = [
                 each
@@ -112,6 +114,10 @@ class Filling:
         text = binding.move.params.get("text")
         keys = (each for each in self.request.facts if each.text == text and not self.request.is_value(each))
         return any(mentions(self.trail, each.text) for each in keys)
+
+    def _types_over(self, binding: Binding) -> bool:
+        """What an earlier step has typed gives way only to the field's own label."""
+        return binding.field.node in self.now.filled and not binding.is_met and binding.move.confidence < 0.85
 
     def _competes(self, other: Binding, taken: Binding) -> bool:
         """Whether another stretch names another option of the same list, and as clearly."""
@@ -273,7 +279,7 @@ class Filling:
     def _the_field_that_is_named(self) -> Iterator[Binding]:
         """ "We have 43 of them, so update the stock"; and the "18 of" that is a quantity."""
         request, text = self.request, self.request.text
-        for fact in (each for each in self._unplaced if each.kind not in ("name", "code")):
+        for fact in (each for each in self._unplaced if each.kind not in ("name", "code") or request.is_value(each)):
             counts = fact.kind == "number" and re.match(r" ?(?:of|x|×) ", text[fact.end :]) and not self.editing
             orders = [request.without_facts(each.start, each.end) for each in request.orders if each.verb in _CORRECTS]
             for field in self.fields:
@@ -281,6 +287,15 @@ class Filling:
                 is_a_count = counts and any("quantity" in each.senses for each in terms(field.name))
                 if (is_named or is_a_count) and (move := _move_for(field, fact)):
                     yield Binding(fact.start, fact.end, replace(move, confidence=0.7))
+
+    def _renamed(self) -> Iterator[Binding]:
+        """In "rename Elm to Oak", the field is the one that says Elm."""
+        request = self.request
+        old = {fold(each.text) for each in request.facts if not request.is_value(each)}
+        new = [each for each in self._unplaced if request.is_value(each)]
+        if self.editing and len(new) == 1 and request.part_at(new[0].start).verb in _RENAMES:
+            for field in (each for each in self.fields if each.has("editable") and fold(each.value or "") in old):
+                yield Binding(new[0].start, new[0].end, Move("fill", {"target": field, "text": new[0].text}, 0.85))
 
     def _last_left(self) -> Iterator[Binding]:
         """One name with no place, and one empty box with no value, belong together."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -10,12 +11,13 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import shown_in
-from surefoot.grounding.results import main_records
+from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.models.embedder import embedder
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.explore import find_sections, has_table, menus, sections, unfoldings
 from surefoot.navigators.builtin.lists import find_records, next_page_link
+from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import (
     best_records,
@@ -25,10 +27,29 @@ from surefoot.navigators.builtin.records import (
     is_telling,
     is_titled,
 )
-from surefoot.perception.context import cells
+from surefoot.perception.context import cells, column_title, record_of
 from surefoot.perception.signals import search_boxes
 
 _MOST_SECTIONS = 9
+
+
+async def enter_section(pilot: Pilot, request: Request) -> None:
+    """ "The thread in Swaps" and "a Swaps thread" are behind the link called Swaps."""
+    page = pilot.now.page
+    for link in (each for each in page.controls if each.role == "link" and not page.behind_modal(each)):
+        title, kind = re.escape(link.name), re.escape(request.new_thing)
+        pattern = rf"\b(?:in|under) (?:the )?({title})(?![\w'’-]| (?-i:[A-Z\d]))" + (kind and rf"|\b({title}) {kind}\b")
+        said = re.search(pattern, masked(request.text), re.I) if len(link.name) > 2 else None
+        if said and not (looks_like_commit(link) or _is_a_value_or_a_filter(link)):
+            if (await pilot.peek("click", target=link)).navigated:
+                request.place = said[said.lastindex or 1]
+            return
+
+
+def _is_a_value_or_a_filter(link: Element) -> bool:
+    record = record_of(link)
+    is_a_later_cell = bool(column_title(link)) and record is not None and opener_of(record) is not link
+    return is_a_later_cell or bool(urlsplit(link.attributes.get("href", "")).query)
 
 
 async def locate(pilot: Pilot, request: Request) -> Element | None:
@@ -53,6 +74,10 @@ class _Search:
 
     async def run(self) -> Element | None:
         pilot, request, start = self.pilot, self.request, self.pilot.now.page
+        if request.place and (record := await self._look(named=True, title=request.place)):
+            return record
+        if request.place and self.searched:
+            return None
         named = sections(start, request.nouns)[:2]
         is_likely_here = _is_a_list(start) and (_is_named(start, request) or best_records(request.subjects[-1], start))
         links = list(start.controls)

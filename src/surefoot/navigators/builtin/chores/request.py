@@ -29,6 +29,8 @@ _DETAILS = re.compile(r":\s+|\s+(?:with|having)\s+(?:an? |the )?|\s+(?=(?:called
 _ABOUT = re.compile(r"\b(?:about|regarding|concerning|re|titled|called|where|that says|on the subject of)\s+(.+)", re.I)
 _END_OF_OBJECT = re.compile(r"\s(?:to|with|as|so|because|since|is|are|has|have|was|were|should|needs?)\s|[,.;:]")
 _AS_A_NEW = re.compile(r"\bas (?:an? new|an?|our new) ([a-z].*)")
+_A_NAME_FIRST = re.compile(r"^((?:an? )?(?:new )?)(?:[A-Z]\w* )+(?=(?!for|to|in|on|with|called|named)[a-z]+\b)")
+_VERB_AND_OBJECT = re.compile(r"[A-Za-z][a-z-]{2,} (?:(?:the|an?|my|our|his|her|their|it|him|them)\b|[A-Z\d#\"'“])")
 _PRONOUNS = frozenset({"him", "her", "it", "them"})
 _MOST_KEYS = 4
 _PARTS_OF_NAMES = ("name", "code", "number")
@@ -42,10 +44,12 @@ class Part:
     clause: Clause
     start: int
     end: int
+    is_taken_for_an_order: bool = False
+    """Whether it begins as an order does, with a verb that is not listed: "unarchive the kettle"."""
 
     @property
     def is_order(self) -> bool:
-        return is_order(self.clause) and self.clause.verb != "keep"
+        return self.is_taken_for_an_order or (is_order(self.clause) and self.clause.verb != "keep")
 
     @property
     def verb(self) -> str:
@@ -69,9 +73,13 @@ class Request:
             for term in terms(each.rest)[:1]
         ]
         """What it says not to do."""
+        self.place = ""
+        """The section that it names by its title, once that has been gone to."""
         for clause in (each for each in clauses if each.verb != "keep"):
             self.text += (clause.joint if clause.cut == "soft" else ". ") if self.text else ""
             self._add(clause)
+        if not any(each.is_order for each in self.parts):
+            self.parts = [replace(each, is_taken_for_an_order=_is_imperative(each.clause)) for each in self.parts]
 
     def _add(self, clause: Clause) -> None:
         """ "Add a customer: name Ada" is an order and a detail."""
@@ -127,7 +135,7 @@ class Request:
             if adds_it and (told := re.search(r"\bnew (.+)", self.text, re.I)):
                 return _leading_noun(told[1])
             if (size and {"a", "an", "new", "another"} & set(said[: size + 1])) or said[:1] == ("create",):
-                return _leading_noun(after_words(order.clause.text, size or 1))
+                return _leading_noun(_A_NAME_FIRST.sub(r"\1", after_words(order.clause.text, size or 1)))
             if size and (kind := _AS_A_NEW.search(masked(order.clause.text))):
                 return _leading_noun(kind[1])
         return ""
@@ -175,7 +183,7 @@ class Request:
     @cached_property
     def subjects(self) -> list[Description]:
         """Ways to know the record, the fullest first. What a shorter one leaves out still has to be accounted for."""
-        keys = self._joined([each for each in self.facts if not self.is_value(each)])
+        keys = self._joined([each for each in self.facts if not (self.is_value(each) or each.text == self.place)])
         keys = sorted(keys or [each for each in self.facts if each.kind == "name"][:1], key=_commonness)[:_MOST_KEYS]
         described = self._described()
         if len(described) > 1 and all(each.kind == "name" and " " not in each.text for each in keys):
@@ -212,7 +220,7 @@ class Request:
             found = [
                 each
                 for each in terms(_END_OF_OBJECT.split(phrase)[0])
-                if is_telling(each) and each.word not in _PARTICLES
+                if is_telling(each) and each.word not in (*_PARTICLES, *words(self.place))
             ]
             if any(each.word not in lexicon("goals")["kind_of_record"] for each in found):
                 return tuple(found)
@@ -231,3 +239,11 @@ def _commonness(fact: Fact) -> tuple[int, int]:
         return 0, 0
     kind = "measure" if fact.kind == "code" and re.fullmatch(r"[\d.]+[a-z]{1,3}", fact.text) else fact.kind
     return ("code", "email", "quoted", "name", kind).index(kind), -len(fact.text.split())
+
+
+def _is_imperative(clause: Clause) -> bool:
+    first = terms(clause.text)[:1]
+    is_a_name = any(each.start == 0 for each in facts_in(clause.text))
+    return bool(_VERB_AND_OBJECT.match(clause.text) and first) and not (
+        first[0].filler or is_a_name or is_statement(clause)
+    )
