@@ -113,3 +113,14 @@ def visit(page, site):
         return page
 
     return visit
+
+
+@pytest.fixture
+def chore(page, site):
+    """Runs a goal on some HTML with no model, and gives the status and what was posted."""
+
+    async def chore(html, goal):
+        result = await page.run(goal, url=site.page("/", html), crew=["builtin"])
+        return result.status, site.posts()
+
+    return chore

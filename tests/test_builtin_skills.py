@@ -5,15 +5,6 @@ import pytest
 SEND = "event.preventDefault(); post('/save', Object.fromEntries(new FormData(this)))"
 
 
-@pytest.fixture
-def chore(page, site):
-    async def chore(html, goal):
-        result = await page.run(goal, url=site.page("/", html), crew=["builtin"])
-        return result.status, site.posts()
-
-    return chore
-
-
 STOCK = """<table><thead><tr><th>Name<th><button onclick="sort()">Stock</button><th></thead><tbody id="rows">
   <tr><td>Nordpack<td>12<td><button aria-label="Archive" onclick="post('/', 'Nordpack')"><i class="icon-box">▣</i></button>
   <tr><td>Nordpack UK<td>3<td><button aria-label="Archive" onclick="post('/', 'UK')"><i class="icon-box">▣</i></button>

@@ -218,7 +218,8 @@ class _Scorer:
                 )
             elif not term.filler:
                 fit, source = self._around(term)
-                strength *= fit or (0.94 if term.word in places else 0.55)
+                is_someones = [each.word for each in query.terms[at + 1 : at + 2]] == ["by"] and record_of(self.element)
+                strength *= fit or (0.94 if term.word in places or (is_someones and at) else 0.55)
                 reasons += [source] if fit and source not in reasons else []
         if "row" in reasons and not self._names_a_whole_cell():
             strength *= 0.95  # "Nordpack" is sooner Nordpack than Nordpack UK

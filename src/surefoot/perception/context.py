@@ -19,6 +19,7 @@ _TICKING = re.compile(
       | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | \d+\ of\ \d+\ \w+ | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
     re.X,
 )
+_DRAWN_AS_A_BUTTON = re.compile(r"\b(?:btn|button|dropdown)\b")
 _IDENTIFYING_ATTRIBUTES = ("id", "name", "type", "data-testid", "placeholder", "href")
 
 
@@ -47,11 +48,20 @@ def is_record(element: Element) -> bool:
     repeats = element.role in _RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
     if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
         return False
-    return element.role in _RECORD_ROLES or not (_lays_out_a_page(element) or _is_a_forms_row(element))
+    return element.role in _RECORD_ROLES or not (
+        _lays_out_a_page(element) or _is_a_forms_row(element) or _is_a_toolbar(element)
+    )
 
 
 def _lays_out_a_page(element: Element) -> bool:
     return any(each.tag == "h1" or (each.role == "table" and header_row(each)) for each in element.walk())
+
+
+def _is_a_toolbar(element: Element) -> bool:
+    """Links that are drawn as buttons, or as the items of their menu, name no record."""
+    return all(
+        each.interactive and _DRAWN_AS_A_BUTTON.search(each.attributes.get("class", "")) for each in cells(element)
+    )
 
 
 def _is_a_forms_row(element: Element) -> bool:

@@ -135,11 +135,14 @@ function valueOf(element) {
   }
   const drawn = standIns.get(element);
   // An editor's gutter is drawn with its text.
-  if (drawn instanceof HTMLElement) return drawn.innerText.replace(/^\d+\n/gm, "").replace(/\u200b/g, "").trim();
+  if (drawn instanceof HTMLElement) return withoutHint(drawn, drawn.innerText.replace(/^\d+\n/gm, "").replace(/\u200b/g, "").trim());
   if (element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLElement && element.isContentEditable) return element.innerText.trim();
+  if (element instanceof HTMLElement && element.isContentEditable) return withoutHint(element, element.innerText.trim());
   return element.getAttribute("aria-valuenow") ?? (roleOf(element, element.localName) === "slider" ? readoutOf(element) : undefined);
 }
+
+/** An empty editor draws its placeholder where the text would be. @param {Element} editor @param {string} text */
+const withoutHint = (editor, text) => (editor.querySelector("[class*=placeholder i]:not([data-placeholder])")?.textContent?.trim() === text ? "" : text);
 
 /** A slider that does not state its value shows it close by. @param {Element} handle */
 function readoutOf(handle) {

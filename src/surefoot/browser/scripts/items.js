@@ -164,7 +164,7 @@ function describeControl(element, item, above) {
 function shownValueOf(element, role, shownText) {
   const value = valueOf(element) ?? (TEXT_ROLES.has(role) ? shownText : undefined);
   const drawn = standIns.get(element);
-  return value === "" && drawn && element.getAttribute("type") !== "file" ? squash(wordsIn(drawn)) : value;
+  return value === "" && drawn && element.getAttribute("type") !== "file" ? withoutHint(drawn, squash(wordsIn(drawn))) : value;
 }
 
 /** @param {Element} element @param {Item} item */

@@ -105,7 +105,7 @@ def openings(clause: Clause, now: Situation) -> Iterator[Move]:
         and now.last
         and is_page_of(now.page, describe(clause.rest))
     ):
-        yield replace(NOTHING, confidence=0.76)
+        yield replace(NOTHING, confidence=0.87)
     records = best_records(now.subject if vague else clause.rest, now.page)
     if vague and not records and len(results_of(now.page)) == 1:
         records = main_records(now.page)

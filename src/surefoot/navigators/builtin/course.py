@@ -193,7 +193,8 @@ class Course:
         if clause.is_optional or (clause.verb in ("open", "find") and await open_record(self.pilot, clause)):
             agenda.tick()
             return True
-        if any(is_hands_on(each) and each.verb not in ("type", "fill", "choose") for each in agenda.left):
+        is_a_step = clause.verb == "confirm" and any(map(is_hands_on, agenda.done))
+        if is_a_step or any(is_hands_on(each) and each.verb not in ("type", "fill", "choose") for each in agenda.left):
             raise self.pilot.stuck(f'nothing on the page answers to "{clause}"')
         return False
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import words
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
 from surefoot.grounding.terms import agreement, meet, terms
 from surefoot.perception.context import column_title, form_of, record_of
@@ -60,7 +61,8 @@ def confirm_button(page: Snapshot, verb: str = "") -> Element | None:
     asks = lexicon("goals")["asks_to_confirm"]
     floating = [each for each in page.elements if each.children and (each.role == "dialog" or each.has("floating"))]
     questions = [each for each in floating if len(each.text) < 400 and (asks.occurs_in(each.text) or "?" in each.text)]
-    holder = page.modal or next(reversed(questions), None) or (page.root if asks.occurs_in(page.root.text) else None)
+    is_asked = asks.occurs_in(page.root.text) or ("?" in page.root.text and any(map(_is_a_lone_yes, page.controls)))
+    holder = page.modal or next(reversed(questions), None) or (page.root if is_asked else None)
     if not holder or any(each.has("editable") and each.has("required") and not each.value for each in holder.walk()):
         return None
     buttons = [
@@ -84,3 +86,9 @@ def confirm_button(page: Snapshot, verb: str = "") -> Element | None:
     return (
         found[0] if len({each.name for each in found}) == 1 and (len(found) == 1 or not record_of(found[0])) else None
     )
+
+
+def _is_a_lone_yes(button: Element) -> bool:
+    """The button of a form that has nothing to fill in."""
+    form = button.closest("form") if button.has("submits") and words(button.name)[:1] == ("yes",) else None
+    return form is not None and not record_of(button) and not any(each.is_field for each in form.walk())

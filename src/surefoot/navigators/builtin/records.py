@@ -87,7 +87,8 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
     asked = [each for each in description.words if each in shared or not _is_general(each, general)]
     scored = {}
     for record in among:
-        if not all(_has_key(record, key) for key in description.keys):
+        is_one_name = len(description.keys) > 1 and mentions(record.text, " ".join(description.keys))
+        if not (is_one_name or all(_has_key(record, key) for key in description.keys)):
             continue
         found = sum(has_word(record, each) for each in asked)
         whole_cells = sum(bool(matching_options(key, [*cell_texts(record)])) for key in description.keys)
@@ -137,6 +138,7 @@ def is_titled(record: Element, subject: Description) -> bool:
 def contradicted_by(record: Element, said: list[Term], page: Snapshot) -> str:
     """A word that is another row's whole cell, and not in this row: it is not "the delivered one"."""
     others = {words(cell) for each in main_records(page) for cell in cell_texts(each)}
+    others -= {(each.word,) for each in page_terms(page)} | {(each,) for each in words(page.url.partition("?")[0])}
     return next((each.word for each in said if (each.word,) in others and not has_word(record, each)), "")
 
 

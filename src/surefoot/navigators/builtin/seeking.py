@@ -20,6 +20,7 @@ from surefoot.navigators.builtin.steps import confirm
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.wording import is_hands_on, wants_an_outcome
 
+_WELL_NAMED = 0.8
 _MAY_BE_IN_A_MENU = ("click", "open", "choose", "")
 _WORKS_A_FIELD = ("type", "fill", "clear", "upload", "search", "wait", "confirm", "dismiss")
 _IN_A_SECTION = re.compile(r"\s((?:in|under|from) (?:the )?[A-Z][\w &]*)$")
@@ -32,9 +33,18 @@ async def seek(pilot: Pilot, agenda: Agenda) -> Reading | None:
     async for _ in _chances(pilot, agenda):
         reading = agenda.read(pilot.now)
         target = reading and reading.move.target
-        if reading and not (target and pilot.unconfirmed and pilot.now.page.behind_modal(target)):
+        if (
+            reading
+            and not _is_a_poor_tie(reading)
+            and not (target and pilot.unconfirmed and pilot.now.page.behind_modal(target))
+        ):
             return reading
     return agenda.read(pilot.now, meaning=True)
+
+
+def _is_a_poor_tie(reading: Reading) -> bool:
+    """Several controls that each fit in part: the one that is meant may still be folded away."""
+    return bool(reading.move.doubt) and reading.move.confidence < _WELL_NAMED
 
 
 async def _go_to_place(pilot: Pilot, agenda: Agenda) -> None:
@@ -61,7 +71,12 @@ async def _chances(pilot: Pilot, agenda: Agenda) -> AsyncIterator[None]:
         await explore.clear_banner(pilot)
         yield
     is_a_chore = wants_an_outcome(clause) and not agenda.done and not any(map(is_hands_on, agenda.left))
-    if clause.is_optional or (is_a_chore and clause.verb not in ("on", "off")) or agenda.read(pilot.now, meaning=True):
+    if clause.is_optional or (is_a_chore and clause.verb not in ("on", "off")):
+        return
+    if reading := agenda.read(pilot.now, meaning=True):
+        if _is_a_poor_tie(reading):
+            async for _ in explore.unfoldings(pilot, str(clause)):
+                yield
         return
     keyed = _record_named(clause)
     places = [

@@ -124,7 +124,7 @@ def _plainness(value: str) -> float:
     if re.search(r'["“”`]', value) or value.endswith("?"):
         return 0.5
     if re.search(r" (?:from|in|into|to|on) the [a-z]", value):
-        return 0.7 if value[0].isupper() else 0.5  # it may have run on into the name of its field
+        return 0.8 if value[0].isupper() else 0.5  # it may have run on into the name of its field
     describes = value[0].islower() and (
         said[0].filler or said[0].word in ("some", "any", "something", "whatever", "same", "anything")
     )

@@ -25,6 +25,7 @@ from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
 from surefoot.perception.context import form_of, record_of
+from surefoot.perception.signals import search_boxes
 
 
 async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
@@ -61,6 +62,8 @@ class _Chore:
             not request.new_thing and await self._press_here()
         ):
             return True
+        if self._is_amid_a_form:
+            return False
         await enter_section(self.pilot, request)
         if request.new_thing and await self._open_blank_form():
             return await self._fill_in(editing=False) or await self._behind_folds(editing=False)
@@ -73,6 +76,14 @@ class _Chore:
         if request.subjects and await self._go_to_record():
             return True
         return not self.trail and await self._go_to_named_page()
+
+    @property
+    def _is_amid_a_form(self) -> bool:
+        """A value with no place in the form that the goal's steps have led to is no record to go looking for."""
+        first, now = self.request.parts[0].clause, self.pilot.now
+        is_a_value = first.verb in ("type", "fill") or not self.request.orders
+        has_a_form = any(each.has("editable") and each not in search_boxes(now.page) for each in now.page.fields)
+        return is_a_value and has_a_form and now.last is not None
 
     async def _open_blank_form(self) -> bool:
         """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""
@@ -244,7 +255,7 @@ class _Chore:
 
 
 def _edits(control: Element) -> bool:
-    said = terms(control.name)
+    said = [each for each in terms(control.name) if each.word not in ("this", "the")]
     return (
         control.interactive
         and not control.is_field

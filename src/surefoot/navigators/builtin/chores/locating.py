@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions, words
+from surefoot.extraction.answers.subject import page_subject
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records, opener_of
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.models.embedder import embedder
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.explore import find_sections, has_table, menus, sections, unfoldings
 from surefoot.navigators.builtin.lists import find_records, next_page_link
-from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.literals import masked, quotations
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import (
     best_records,
@@ -53,13 +54,14 @@ def _is_a_value_or_a_filter(link: Element) -> bool:
 
 
 async def locate(pilot: Pilot, request: Request) -> Element | None:
-    """Raises `failed` only if the list that the goal names has been searched for an exact key, and no page showed it."""
+    """Raises `failed` only if the list that the goal names, or the whole site, has been searched in vain for an exact key."""
     search = _Search(pilot, request)
     record = await search.run()
     key = request.subjects[-1].keys[:1]
     is_exact = bool(key) and (" " in key[0] or not key[0].isalpha())
-    if not record and search.searched and is_exact and not (search.was_seen or request.new_thing):
-        raise pilot.failed(f'There is no "{key[0]}" in {search.searched[0]}.')
+    searched = search.searched or ["what the site's search finds"] * search.is_unknown_to_the_site
+    if not record and searched and is_exact and not (search.was_seen or request.new_thing):
+        raise pilot.failed(f'There is no "{key[0]}" in {searched[0]}.')
     return record
 
 
@@ -71,6 +73,9 @@ class _Search:
     """The lists that the request names and that have been gone through to their end."""
     was_seen: bool = False
     """Whether some record held the key, though it could not be taken for the one meant."""
+
+    is_unknown_to_the_site: bool = False
+    """Whether the site's own search page said that it has nothing for the key."""
 
     async def run(self) -> Element | None:
         pilot, request, start = self.pilot, self.request, self.pilot.now.page
@@ -85,7 +90,8 @@ class _Search:
             named = (await find_sections(pilot, request.nouns, links))[:2]
         is_here = not named or _is_about(start, named[0])
         if is_here:
-            is_the_list = _is_named(start, request) and request.subjects[0].keys and request.says_what_kind
+            is_of_its_kind = meet(request.nouns[:1], terms(page_subject(start)))
+            is_the_list = request.subjects[0].keys and request.says_what_kind and is_of_its_kind
             title = start.title if is_the_list or not _lists_among(links, start) else ""
             if record := await self._look(named=True, title=title):
                 return record
@@ -125,7 +131,13 @@ class _Search:
     async def _look(self, named: bool, title: str = "") -> Element | None:
         pilot, request = self.pilot, self.request
         is_a_list = _is_a_list(pilot.now.page)
+        path = urlsplit(pilot.now.page.url).path
         record = await _in_this_list(pilot, request, named)
+        # A title in quotation marks is what such a search knows. An address or a person's name may not be.
+        page, keys = pilot.now.page, {*request.subjects[-1].keys[:1]} & {*quotations(request.text)}
+        is_for_the_key = any(key in unquote_plus(urlsplit(page.url).query) for key in keys)
+        if is_for_the_key and urlsplit(page.url).path != path and not _is_a_list(page):
+            self.is_unknown_to_the_site |= lexicon("page")["empty"].occurs_in(page.root.text)
         self.was_seen |= bool(best_records(request.subjects[-1], pilot.now.page))
         if title and is_a_list and not next_page_link(pilot.now.page):
             self.searched.append(title)

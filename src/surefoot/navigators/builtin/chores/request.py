@@ -29,7 +29,7 @@ _DETAILS = re.compile(r":\s+|\s+(?:with|having)\s+(?:an? |the )?|\s+(?=(?:called
 _ABOUT = re.compile(r"\b(?:about|regarding|concerning|re|titled|called|where|that says|on the subject of)\s+(.+)", re.I)
 _END_OF_OBJECT = re.compile(r"\s(?:to|with|as|so|because|since|is|are|has|have|was|were|should|needs?)\s|[,.;:]")
 _AS_A_NEW = re.compile(r"\bas (?:an? new|an?|our new) ([a-z].*)")
-_A_NAME_FIRST = re.compile(r"^((?:an? )?(?:new )?)(?:[A-Z]\w* )+(?=(?!for|to|in|on|with|called|named)[a-z]+\b)")
+_A_NAME_FIRST = re.compile(r"^((?:an? )?(?:new )?)(?:[A-Z]\w* )+(?=(?!(?:for|to|in|on|with|called|named)\b)[a-z]+\b)")
 _VERB_AND_OBJECT = re.compile(r"[A-Za-z][a-z-]{2,} (?:(?:the|an?|my|our|his|her|their|it|him|them)\b|[A-Z\d#\"'“])")
 _PRONOUNS = frozenset({"him", "her", "it", "them"})
 _MOST_KEYS = 4
