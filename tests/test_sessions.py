@@ -202,6 +202,7 @@ def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
         request = {"arguments": ["think"], "folder": ".", "environment": dict(os.environ), "terminals": []}
         line.sendall(json.dumps(request).encode() + b"\n")
         host = struct.unpack("3i", line.recvmsg(1, 64)[1][0][2])[0]
+    assert host > 1  # a kernel that cannot tell says 0, which would mean our whole group
     os.kill(host, signal.SIGKILL)
     os.waitpid(host, 0)
     dead = surefoot("observe")
