@@ -97,8 +97,9 @@ async def test_cdp_shares_logins_and_leaves_other_tabs_alone(theirs, club):
     async with surefoot.Browser(cdp=f"http://127.0.0.1:{port}") as browser:
         assert await remembered(browser, club) == (True, True)
         page = await browser.open(club.page("/", BUY))
-        await own.evaluate("setTimeout(() => { window.sure = confirm('Sure?') }, 50)")
-        dialog = await own.wait_for_event("dialog")
+        async with own.expect_event("dialog") as asked:
+            await own.evaluate("setTimeout(() => { window.sure = confirm('Sure?') }, 50)")
+        dialog = await asked.value
         assert "/in" not in str(await page.do("tab", do="list"))
         await dialog.accept()
         assert (await page.act("click Buy")).writes
