@@ -187,6 +187,7 @@ def test_the_page_parses_the_sentence(snapshot, case):
             ["Close her account", "without deleting it"],
         ),
         ("pw {PW}, login ada. open Rooms", "ada", ["open Rooms"]),
+        ("Open Rooms. If you get the login page it's ada and {PW}.", "ada", ["Open Rooms"]),
         ("Could you sign in first (I'm ada, and the password is {PW}), then open Rooms", "ada", ["open Rooms"]),
         ("ada / {PW} to get in. open Rooms", "ada", ["open Rooms"]),
     ],

@@ -24,6 +24,7 @@ from surefoot.perception.context import (
 _SMALL_GROUP = 160
 _IDENTIFIERS = ("name", "id", "data-testid")
 _PLUMBING = re.compile(r"\b(?:form \d+|items? \d+|id|txt|btn|input|field) (?=\w)")
+_COUNTED = re.compile(r"(.+?) ?\( ?\d+ ?\)")
 _LANDMARK_WORDS = {
     "navigation": "menu navigation nav sidebar",
     "banner": "header top",
@@ -57,6 +58,8 @@ def aliases(element: Element) -> list[Alias]:
     attributes = element.attributes
     found = [Alias(element.name, "name", 0.97 if element.has("guessed") else 1.0)]
     if element.interactive:
+        if counted := _COUNTED.fullmatch(element.name):
+            found.append(Alias(counted[1], "name without its count", 0.96))
         found += (Alias(attributes.get(name, ""), name, 0.95) for name in ("text", "placeholder", "title"))
         found += (
             Alias(_PLUMBING.sub("", spaced(attributes.get(name, ""))), f"{name} attribute", 0.8)

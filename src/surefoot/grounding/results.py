@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import takewhile
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
@@ -42,7 +43,18 @@ def opener_of(record: Element) -> Element | None:
     links = [each for each in links if not each.attributes.get("href", "").startswith(("mailto:", "tel:"))]
     titled = [each for each in links if each.closest("heading")]
     showing = [each for each in controls if lexicon("page")["shows_a_record"].begins(each.name)]
-    return next(iter(titled + links + showing), record if record.interactive else None)
+    in_order = showing + links if links and _follows_words(links[0], record) else links + showing
+    return next(iter(titled + in_order), record if record.interactive else None)
+
+
+def _follows_words(link: Element, record: Element) -> bool:
+    """A link that comes after the record's plain title may lead to another record, such as its owner."""
+    before = takewhile(lambda each: each is not link, record.walk())
+    return any(each.role in ("text", "cell") and not each.children and _has_letters(each.text) for each in before)
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
 
 
 def results_of(snapshot: Snapshot) -> list[Element]:

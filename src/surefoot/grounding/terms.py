@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
@@ -35,6 +35,7 @@ class Term:
     """The lists of synonyms that it belongs to, alone or as part of a phrase."""
     filler: bool
     """Whether it says nothing about which thing is meant."""
+    is_capitalised: bool = field(default=False, compare=False)
 
 
 def _split(text: str) -> tuple[str, ...]:
@@ -60,23 +61,27 @@ def terms(text: str) -> tuple[Term, ...]:
     said = _split(text)
     stems = tuple(day[1] if (day := _DAY.fullmatch(word)) else stem(word) for word in said)
     filler = lexicon("targets")["filler"]
+    capitalised = {fold(each) for each in re.findall(r"\w+", text) if each[0].isupper()}
     found: list[Term] = []
     while (at := len(found)) < len(said):
         size = next((size for size in (3, 2) if at + size <= len(said) and stems[at : at + size] in _senses()), 0)
         idle = 0 if size else filler.at(said, at)
         size = size or idle or 1
         senses = frozenset() if idle > 1 else _senses().get(stems[at : at + size], frozenset())
-        found += (Term(said[each], stems[each], senses, idle > 0) for each in range(at, at + size))
+        found += (
+            Term(said[each], stems[each], senses, idle > 0, said[each] in capitalised) for each in range(at, at + size)
+        )
     return tuple(found)
 
 
 def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
-    """From 0 to 1. `exact` is for a record's own cells, where Bob is not Bobby and only a plural may differ."""
+    """From 0 to 1. `exact` is for a record's own cells, where "lamps" is Lamp, but Hales is not Hale."""
     if asked.word == shown.word or (asked.stem == shown.stem and asked.stem.isdigit()):
         same_phrase = not (asked.senses and shown.senses) or asked.senses & shown.senses
         return 1.0 if same_phrase or not _opposed(asked, shown) else 0.0
     if exact:
-        return 0.95 if asked.word.removesuffix("s") == shown.word.removesuffix("s") else 0.0
+        is_its_plural = asked.word.removesuffix("s") == shown.word.removesuffix("s")
+        return 0.95 if is_its_plural and not asked.is_capitalised else 0.0
     if asked.stem == shown.stem:
         return 0.95
     if asked.senses & shown.senses:

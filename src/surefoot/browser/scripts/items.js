@@ -93,18 +93,21 @@ function selectDrawnBy(element, item) {
   return null;
 }
 
-/** The options of the hidden `<select>` that a widget stands for, one a line. @param {Element} widget */
-function offersOf(widget) {
+/** The hidden `<select>` that a widget stands for. @param {Element} widget */
+function selectBehind(widget) {
   /** @type {Element | null} */
   let holder = widget;
   for (let up = 0; holder && up < 5 && holder.clientHeight < 200; up++, holder = parentOf(holder)) {
     const [select, ...others] = holder.querySelectorAll("select");
     if (!select) continue;
     if (others.length || canBeSeen(select) || holder.querySelectorAll("[role=combobox]").length > 2) break;
-    return [...select.options].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
+    return select;
   }
-  return "";
+  return null;
 }
+
+/** One option a line. @param {Element} widget */
+const offersOf = (widget) => [...(selectBehind(widget)?.options ?? [])].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
 
 /** A card that holds a button is clickable itself. A wrapper around a field, its label and its hint is not. @param {Item} group */
 function saysMoreThanItsControls(group) {
@@ -127,7 +130,8 @@ function describeControl(element, item, above) {
   const inner = item.role === "combobox" ? parts.find((each) => each.states.includes(" editable")) : null;
   if (inner) {
     // The wrapper has the role and the input in it takes the keys: they are one control.
-    Object.assign(inner, { role: "combobox", name: stated || inner.name });
+    const behind = inner.role === "searchbox" || !inner.name ? selectBehind(element) : null;
+    Object.assign(inner, { role: "combobox", name: stated || (behind && statedName(behind)) || inner.name });
     if (inner.more?.attributes) inner.more.attributes.offers = offersOf(element);
     item.role = "generic";
     return false;

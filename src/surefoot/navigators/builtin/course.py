@@ -135,8 +135,9 @@ class Course:
         if is_commit(reading.move) and (setting := self._setting_said_afterwards(reading.length)):
             agenda.left.insert(0, replace(agenda.left.pop(setting), cut="hard"))
             return True
-        if reading.move.otherwise and reading.clause.verb == "type" and self._only_starts_an_option(reading):
-            reading = replace(reading, move=reading.move.otherwise)
+        typed = reading.move.otherwise if reading.move.action == "select" and reading.clause.verb == "type" else None
+        if typed and self._only_starts_an_option(reading):
+            reading = replace(reading, move=typed)
         pilot.intent, before = str(reading.clause), pilot.now.page
         if not await opens_by_hover(pilot, agenda, reading):
             await carry_out(pilot, reading.move)

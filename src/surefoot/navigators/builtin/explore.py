@@ -192,10 +192,12 @@ def sections(page: Snapshot, nouns: list[Term]) -> list[Element]:
         return min(fits) + 0.01 * len(fits) if fits and all(fits) else 0.0
 
     links = [each for each in page.controls if each.role in _LEADS_SOMEWHERE and not page.behind_modal(each)]
+    rows = set(main_records(page)) if has_table(page) else set()
     fitting = [
         each
         for each in links
         if fit(each) > 0.85
+        and record_of(each) not in rows
         and not looks_like_commit(each)
         and not (_is_fold(each, page) and is_in_the_frame(each))
         and not column_title(each)

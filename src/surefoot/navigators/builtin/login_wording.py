@@ -22,6 +22,7 @@ _NAMES_A_USER = re.compile(
     r"(?:^|[.\n]|\b(?:in|on|authenticate)) ?as(?: user)?)\s*$",
     re.I,
 )
+_NAMES_THE_FORM = re.compile(r"\b(?:log|sign)[ -]?[io]n (?:page|form|screen|prompt|box|dialog|window)$", re.I)
 _SAYS_PASSWORD = re.compile(r"password|\bpass:|\{\w*(?:pass|pw)\w*\}|\b(?:pass|pw|pwd):? \{|/ ?\{", re.I)
 _GOES_IN_A_FIELD = re.compile(r"[`\"']?\s+(?:in|into|as the)\b")
 _PRESSES_THE_BUTTON = re.compile(
@@ -92,6 +93,7 @@ class _Text:
             at
             for at in near
             if at != password and (not _is_talk(said[at]) or said[at - 1 : at + 2] == ["as", "user", "with"])
+            if not _NAMES_THE_FORM.search(self.goal[: self.tokens[at].end()])
         ]
         last_before = max((at for at in candidates if at < password), default=None)
         first_after = min((at for at in candidates if at > password), default=None)

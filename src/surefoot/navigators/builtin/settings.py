@@ -13,16 +13,16 @@ from dataclasses import replace
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
-from surefoot.core.text import mentions, words
+from surefoot.core.text import mentions, stems, words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
-from surefoot.grounding.terms import terms
+from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_moves
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.targets import find
-from surefoot.navigators.builtin.values import is_long_text, kind_wanted, option_meant, put
+from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, option_meant, put
 from surefoot.perception.context import form_of
 from surefoot.perception.signals import search_boxes
 
@@ -66,9 +66,11 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         # What is to be changed holds something, where the spare row under it does not.
         held = [field for field in fitting if field.value and clause.verb_words.lower() == "change"]
         for among in (held, [field for field, move in fitting.items() if move.confidence > 0.9], list(fitting)):
-            if found := find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9):
+            found = find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9)
+            if found and not _labels_something_else(label, found.element):
                 move = put(found.element, value, found.confidence * weight, picks=picks)
                 assert move
+                move = appended(move) if _adds_to(clause, value, found.element) else move
                 yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
         if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
@@ -81,6 +83,19 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
     found = find(clause.place, now, fields) if clause.place and clause.verb in _PUTS else None
     if found and (move := put(found.element, _bare(clause.rest), found.confidence, picks=picks)):
         yield replace(move, doubt=found.doubt)
+
+
+def _labels_something_else(label: str, field: Element) -> bool:
+    """Where the form itself says "Subjects", that word is no synonym for its Title."""
+    said, form = tuple(each.stem for each in terms(label) if not each.filler), form_of(field)
+    is_a_synonym = meet(terms(label), terms(field.name)) and set(said).isdisjoint(stems(field.name))
+    return is_a_synonym and form is not None and any(stems(each.name) == said for each in form.walk())
+
+
+def _adds_to(clause: Clause, value: str, field: Element) -> bool:
+    """ "Add Travel to Tags", and not "add the title Travel"."""
+    is_into = re.match(rf"{re.escape(value)} (?:to|under|in|into) ", clause.rest) is not None
+    return is_into and clause.verb_words.lower() in ("add", "append") and kind_wanted(field) == "text"
 
 
 def replacements(clause: Clause, now: Situation) -> Iterator[Move]:

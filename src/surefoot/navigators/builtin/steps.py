@@ -39,7 +39,8 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
     ):
         pilot.entered[-1] = pilot.entered[-1][0], None  # it may be a suggestion, which rightly changes the field
     outcome = await _with_retries(pilot, move)
-    if outcome.refusal == "not_found" and move.otherwise:
+    was_not_kept = move.action == "fill" and outcome.problem and not outcome.writes
+    if move.otherwise and (outcome.refusal == "not_found" or was_not_kept):
         return await carry_out(pilot, move.otherwise)
     if move.action == "assert" and not outcome.ok:
         raise pilot.failed(f"The check did not hold: {outcome.problem}.")

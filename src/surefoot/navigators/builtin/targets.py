@@ -134,6 +134,9 @@ def _best(words: str, weight: float, now: Situation, among: list[Element], meani
 
 def _narrowed(tied: list[Match], now: Situation) -> list[Match]:
     last, field = now.current(now.last), now.current(now.last_field)
+    ticked = {record_of(each) for each in now.page.controls if each.is_toggle and each.has("checked")} - {None}
+    if last and last.is_toggle and len(ticked & {record_of(each.element) for each in tied}) > 1:
+        last = None  # what follows the ticking of several rows is meant for them all
     preferences: list[Callable[[Element], bool]] = [
         lambda each: not each.has("disabled") and not each.has("covered"),
         lambda each: bool(now.subject) and any(map(each.within, best_records(now.subject, now.page))),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from datetime import date
 
-from surefoot.core.dates import read_date, read_time
+from surefoot.core.dates import DATE, read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
-from surefoot.core.text import spaced, words
+from surefoot.core.text import mentions, spaced, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.literals import NUMBER, as_digits, is_quoted, kind_of, unquoted
@@ -102,7 +104,21 @@ def put(field: Element, written: str, confidence: float, *, picks: bool = False)
         sure = confidence if field.role in LIST_ROLES else confidence * 0.85
         return Move("select", {"target": field, "option": several if several[1:] else value}, sure, otherwise=typed)
     text, fit = _as_the_field_wants(field, value, is_quoted(written))
-    return Move("fill", {"target": field, "text": text}, confidence * fit)
+    # A blank date field does not show whether it reads digits or words.
+    is_a_guess = text != value and kind_of(value) == "date" and not field.value
+    as_written = Move("fill", {"target": field, "text": value}) if is_a_guess else None
+    return Move("fill", {"target": field, "text": text}, confidence * fit, otherwise=as_written)
+
+
+def appended(move: Move) -> Move:
+    """To add a tag to a field that lists some already is not to replace them."""
+    field = move.target
+    if move.action != "fill" or not field or not field.value or mentions(move.params["text"], field.value):
+        return move
+    if mentions(field.value, move.params["text"]):
+        return replace(move, params=move.params | {"text": field.value})
+    joint = "\n" if is_long_text(field) else " " if " " in field.value and "," not in field.value else ","
+    return replace(move, params=move.params | {"text": field.value + joint + move.params["text"]})
 
 
 def _choice(field: Element, written: str, confidence: float) -> Move:
@@ -159,9 +175,23 @@ def _as_the_field_wants(field: Element, value: str, quoted: bool) -> tuple[str, 
 def _date_as_shown(field: Element, value: str) -> str:
     """A date in words is typed in the form that the field shows or asks for, and else as ISO. One in digits is kept."""
     day = read_date(value)
+    if day and (in_words := _in_words_like(field.value or "", day)):
+        return in_words
     if not day or not any(map(str.isalpha, value)):
         return value
     hint = _DATE_FORMAT.search(f"{field.name} {field.attributes.get('placeholder', '')}")
     if hint:
         return day.strftime(hint[0].lower().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d"))
     return day.isoformat() if not field.value or re.match(r"\d{4}-", field.value) else value
+
+
+def _in_words_like(shown: str, day: date) -> str:
+    """Empty unless what is shown is a date with its month's name."""
+    held = read_date(shown) if DATE.fullmatch(shown) else None
+    forms = (
+        "{0:%B} {0.day}, {0.year}",
+        "{0:%b} {0.day}, {0.year}",
+        "{0.day} {0:%B} {0.year}",
+        "{0.day} {0:%b} {0.year}",
+    )
+    return next((form.format(day) for form in forms if held and form.format(held) == re.sub(r"\b0", "", shown)), "")

@@ -21,13 +21,18 @@ from surefoot.navigators.builtin.literals import QUOTED, quotations
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import is_telling
-from surefoot.navigators.builtin.values import is_long_text, kind_wanted, offers, option_meant, put
+from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, offers, option_meant, put
 from surefoot.navigators.builtin.wording import is_statement
 from surefoot.perception.context import column_title, form_of
 from surefoot.perception.signals import login_form, search_boxes
 
 _SURE_SETTING = 0.72
 _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
+_A_VERB_FOLLOWS = re.compile(
+    r"\b(?:(?:want|wish|need|ask|hope|agree|decide|prefer|plan|intend)(?:s|es|d|ed)?|likes?|ha(?:s|ve|d)|ought|going|able)"
+    r"(?: (?:us|me|you|him|her|them))? to $",
+    re.I,
+)
 _IS_NO_MORE = re.compile(
     r"(?:\b(?:not|no|no longer|non|without|never|off)|n't)[\s-]+(?:(?:be|an?|as|marked)\s+)*$", re.I
 )
@@ -208,26 +213,13 @@ class Filling:
                 Fact(label, "option", *each.span())
                 for each in re.finditer(rf"(?<![\w-]){pattern}(?![\w-])", unquoted, re.I)
             )
-        for word in _PLAIN_WORD.finditer(plain):
+        for word in (each for each in _PLAIN_WORD.finditer(plain) if not _A_VERB_FOLLOWS.search(plain[: each.start()])):
             ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and|the|as)\s)", self.request.text[word.end() :])
             if ends and all(map(is_telling, terms(word[0]))) and word[0] not in lexicon("goals")["kind_of_record"]:
                 yield Fact(word[0], "word", *word.span())
 
     def _appending(self, move: Move, part: Part) -> Move:
-        """To add a tag to a field that lists some already is not to replace them."""
-        field = move.target
-        if (
-            move.action != "fill"
-            or not field
-            or not field.value
-            or part.verb not in ("add", "append", "tag")
-            or self.request.new_thing
-        ):
-            return move
-        if mentions(field.value, move.params["text"]):
-            return replace(move, params=move.params | {"text": field.value})
-        joint = "\n" if is_long_text(field) else " " if " " in field.value and "," not in field.value else ","
-        return replace(move, params=move.params | {"text": field.value + joint + move.params["text"]})
+        return appended(move) if part.verb in ("add", "append", "tag") and not self.request.new_thing else move
 
     def _tiles(self) -> Iterator[Binding]:
         """A choice drawn as one of a row of like tiles: a time slot, a size."""

@@ -1,0 +1,76 @@
+"""Pages where a reading that nearly fits would change the wrong thing."""
+
+import pytest
+
+SEND = "event.preventDefault(); post('/save', Object.fromEntries(new FormData(this)))"
+
+
+def table(*names):
+    rows = "".join(
+        f"""<tr><td><input type=checkbox aria-label=select value="{name}"><td>{name}
+        <td><button onclick="post('/', ['{name}'])">Delete</button>"""
+        for name in names
+    )
+    return f"<table><thead><tr><th><th>Name<th></thead>{rows}</table>"
+
+
+async def test_a_name_that_ends_in_s_is_no_plural(chore):
+    goal = "click Delete on Ida Rowes"
+    status, posted = await chore(table("Ida Rowe", "Max Orr"), goal)
+    assert status != "done" and not posted
+    assert await chore(table("Ida Rowe", "Ida Rowes", "Max Orr"), goal) == ("done", [["Ida Rowes"]])
+
+
+async def test_one_rows_button_does_not_stand_for_several_ticked_rows(chore):
+    assert await chore(table("Elm", "Oak", "Ash"), 'tick "Elm" and "Oak", then click Delete') == ("stuck", [])
+
+
+async def test_a_count_is_no_part_of_a_name(chore):
+    menu = """<button onclick="bulk.hidden = false">With selected (2)</button><div id=bulk role=menu hidden>
+    <button role=menuitem
+    onclick="post('/', [...document.querySelectorAll(':checked')].map((box) => box.value))">Delete</button></div>"""
+    goal = 'tick "Elm" and "Oak", open With selected and choose Delete'
+    assert await chore(menu + table("Elm", "Oak", "Ash"), goal) == ("done", [["Elm", "Oak"]])
+
+
+async def test_a_word_that_the_form_uses_is_no_synonym_for_another_field(chore):
+    form = f"""<form onsubmit="{SEND}"><p><label>Title <input name=title value=Mills></label>
+    <p>Subjects</p><p>Local history</p><button>Save</button></form>"""
+    assert await chore(form, "type 'Travel' under Subjects and click Save") == ("stuck", [])
+
+
+async def test_adding_to_a_field_keeps_what_it_holds(chore):
+    form = f'<form onsubmit="{SEND}"><label>Tags <input name=tags value="old,worn"></label><button>Save</button></form>'
+    assert await chore(form, "add 'rare' to Tags and click Save") == ("done", [{"tags": "old,worn,rare"}])
+
+
+async def test_a_search_box_in_a_list_takes_the_label_of_the_hidden_select(page, site):
+    form = """<label for=topics>Topics</label><div><select id=topics multiple hidden><option>Maps</select>
+    <div role=combobox><input type=search aria-label=Search></div></div>"""
+    await page.do("navigate", url=site.page("/", form))
+    assert 'combobox "Topics"' in str(await page.observe())
+
+
+async def test_a_verb_after_to_is_no_value(chore):
+    form = f"""<h1>Member</h1><form onsubmit="{SEND}"><p><label>Card <input name=card value=AC-7></label>
+    <p><label><input type=checkbox name=news> Newsletter</label></p><button>Save</button></form>"""
+    _, posted = await chore(form, "The member with card AC-7 would like to get the newsletter")
+    assert posted == [{"card": "AC-7", "news": "on"}]
+
+
+@pytest.mark.parametrize(("held", "said"), [("May 7, 2031", "2031-05-12"), ("", "May 12, 2031")])
+async def test_a_date_field_that_reads_only_words(chore, held, said):
+    form = f"""<form onsubmit="{SEND}"><label>Due <input name=due value="{held}"
+    onchange="if (!/^[A-Z][a-z]+ /.test(value)) value = ''"></label><button>Save</button></form>"""
+    assert await chore(form, f"set Due to {said} and click Save") == ("done", [{"due": "May 12, 2031"}])
+
+
+async def test_a_record_is_not_opened_by_the_link_to_its_owner(page, site):
+    rows = "".join(
+        f"<tr><td><a href=/{title} aria-label=View style=padding:9px></a><td>{title}<td><a href=/owner>Ida Rowe</a>"
+        for title in ("Elm", "Oak")
+    )
+    site.page("/Oak", "<h1>Oak</h1>")
+    url = site.page("/", f"<table><thead><tr><th><th>Title<th>Owner</thead>{rows}</table>")
+    await page.run("open the second result", url=url)
+    assert site.gets("/Oak") and not site.gets("/owner")
