@@ -67,7 +67,7 @@ async def test_a_date_field_that_reads_only_words(chore, held, said):
 
 async def test_a_record_is_not_opened_by_the_link_to_its_owner(page, site):
     rows = "".join(
-        f"<tr><td><a href=/{title} aria-label=View style=padding:9px></a><td>{title}<td><a href=/owner>Ida Rowe</a>"
+        f"<tr><td><a href=/{title} title=View style=padding:9px></a><td>{title}<td><a href=/owner>Ida Rowe</a>"
         for title in ("Elm", "Oak")
     )
     site.page("/Oak", "<h1>Oak</h1>")
