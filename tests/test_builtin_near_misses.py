@@ -74,3 +74,17 @@ async def test_a_record_is_not_opened_by_the_link_to_its_owner(page, site):
     url = site.page("/", f"<table><thead><tr><th><th>Title<th>Owner</thead>{rows}</table>")
     await page.run("open the second result", url=url)
     assert site.gets("/Oak") and not site.gets("/owner")
+
+
+async def test_a_grid_with_one_listener_is_clicked_on_the_cell_that_is_named(chore):
+    rows = "".join("<tr>" + "".join(f"<td>{row}{seat}" for seat in range(1, 6)) for row in "ABCDE")
+    grid = f"""<div onclick="post('/', event.target.textContent)" style="width: 200px"><table role=grid>{rows}</table></div>"""
+    assert await chore(grid, "click A2") == ("done", ["A2"])
+
+
+@pytest.mark.parametrize(("colour", "shown"), [("silver", 'combobox "Team"'), ("inherit", 'combobox "Team" = "Sales"')])
+async def test_a_choice_drawn_in_the_place_of_a_hint(page, site, colour, shown):
+    listing = f"""<div style="width: 200px"><input role=combobox aria-label=Team style="opacity: 0; position: absolute">
+    <span class=placeholder style="color: {colour}">Sales</span></div>"""
+    await page.do("navigate", url=site.page("/", listing))
+    assert str(await page.observe()).endswith(shown)

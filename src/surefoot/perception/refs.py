@@ -41,7 +41,7 @@ class _Sense(NamedTuple):
 
 def _name(element: Element) -> str:
     """A clickable row is named by all its cells, ticking ones too, so it is known by its key alone."""
-    return "" if element.children and key_of(element) else element.name
+    return "" if element.children and not element.is_field and key_of(element) else element.name
 
 
 def _subject(element: Element) -> str:

@@ -141,8 +141,14 @@ function valueOf(element) {
   return element.getAttribute("aria-valuenow") ?? (roleOf(element, element.localName) === "slider" ? readoutOf(element) : undefined);
 }
 
-/** An empty editor draws its placeholder where the text would be. @param {Element} editor @param {string} text */
-const withoutHint = (editor, text) => (editor.querySelector("[class*=placeholder i]:not([data-placeholder])")?.textContent?.trim() === text ? "" : text);
+/** A drawn hint is no value. Some lists draw their choice in the hint's place, and then it is no paler than other text.
+ * @param {Element} editor @param {string} text */
+function withoutHint(editor, text) {
+  const hint = editor.querySelector("[class*=placeholder i]:not([data-placeholder])");
+  if (hint?.textContent?.trim() !== text) return text;
+  const { color, opacity } = getComputedStyle(hint);
+  return color === getComputedStyle(editor).color && opacity === "1" ? text : "";
+}
 
 /** A slider that does not state its value shows it close by. @param {Element} handle */
 function readoutOf(handle) {

@@ -53,6 +53,7 @@ function invitesClicks(element, item, cursor, above) {
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
   if (item.role === "list" || item.role === "table" || item.children.some((each) => each.role === "row")) return false;
+  if (!item.controls && everything(item.children).filter((each) => each.role === "row").length > 2) return false;
   if (!beckons && !item.children.length && right - left > WIDEST_BLANK_CONTROL_PX) return false;
   if (beckons) return !item.controls || saysMoreThanItsControls(item);
   if (cursor.endsWith("resize") && !item.children.length) return false;
