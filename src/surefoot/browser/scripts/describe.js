@@ -147,7 +147,8 @@ function withoutHint(editor, text) {
   const hint = editor.querySelector("[class*=placeholder i]:not([data-placeholder])");
   if (hint?.textContent?.trim() !== text) return text;
   const { color, opacity } = getComputedStyle(hint);
-  return color === getComputedStyle(editor).color && opacity === "1" ? text : "";
+  const isAsDark = color === getComputedStyle(editor).color && opacity === "1";
+  return isAsDark && editor.querySelector("input[role=combobox]") ? text : "";
 }
 
 /** A slider that does not state its value shows it close by. @param {Element} handle */
