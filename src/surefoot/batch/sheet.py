@@ -11,7 +11,7 @@ from pathlib import Path
 from surefoot.batch.decoding import decoded
 from surefoot.batch.grids import Grid, json_grid, text_grids, workbook_grids
 from surefoot.core.errors import UsageError
-from surefoot.core.text import clip, fold
+from surefoot.core.text import clip, fold, has_letters
 
 _ROWS_ABOVE_A_HEADER = 30
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -124,7 +124,7 @@ def _refuse_trimmings(rows: list[Row]) -> None:
     first, last = ([cell for cell in row.cells.values() if cell] for row in (rows[0], rows[-1]))
     if len(rows) > 1 and all(map(_UNIT.fullmatch, first)):
         raise UsageError(f"line {rows[0].line} looks like units ('{first[0]}'): remove it, or move it down")
-    if len(rows) > 1 and _TOTAL.fullmatch(last[0]) and not any(each.isalpha() for each in "".join(last[1:])):
+    if len(rows) > 1 and _TOTAL.fullmatch(last[0]) and not any(map(has_letters, last[1:])):
         raise UsageError(f"line {rows[-1].line} looks like totals ('{last[0]}'): remove it, or move it up")
 
 

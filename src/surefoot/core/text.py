@@ -63,5 +63,9 @@ def mentions(text: str, key: str) -> bool:
     return bool(key.strip()) and _key_pattern(key).search(fold(text)) is not None
 
 
+def has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"

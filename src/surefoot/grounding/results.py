@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.core.text import has_letters
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import header_row, is_record
 
@@ -50,11 +51,7 @@ def opener_of(record: Element) -> Element | None:
 def _follows_words(link: Element, record: Element) -> bool:
     """A link that comes after the record's plain title may lead to another record, such as its owner."""
     before = takewhile(lambda each: each is not link, record.walk())
-    return any(each.role in ("text", "cell") and not each.children and _has_letters(each.text) for each in before)
-
-
-def _has_letters(text: str) -> bool:
-    return any(map(str.isalpha, text))
+    return any(each.role in ("text", "cell") and not each.children and has_letters(each.text) for each in before)
 
 
 def results_of(snapshot: Snapshot) -> list[Element]:

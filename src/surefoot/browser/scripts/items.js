@@ -107,8 +107,8 @@ function selectBehind(widget) {
   return null;
 }
 
-/** One option a line. @param {Element} widget */
-const offersOf = (widget) => [...(selectBehind(widget)?.options ?? [])].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
+/** One option a line. @param {HTMLSelectElement | null} select */
+const offersOf = (select) => [...(select?.options ?? [])].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
 
 /** A card that holds a button is clickable itself. A wrapper around a field, its label and its hint is not. @param {Item} group */
 function saysMoreThanItsControls(group) {
@@ -131,9 +131,10 @@ function describeControl(element, item, above) {
   const inner = item.role === "combobox" ? parts.find((each) => each.states.includes(" editable")) : null;
   if (inner) {
     // The wrapper has the role and the input in it takes the keys: they are one control.
-    const behind = inner.role === "searchbox" || !inner.name ? selectBehind(element) : null;
-    Object.assign(inner, { role: "combobox", name: stated || (behind && statedName(behind)) || inner.name });
-    if (inner.more?.attributes) inner.more.attributes.offers = offersOf(element);
+    const behind = selectBehind(element);
+    const borrowsItsName = behind && (inner.role === "searchbox" || !inner.name);
+    Object.assign(inner, { role: "combobox", name: stated || (borrowsItsName && statedName(behind)) || inner.name });
+    if (inner.more?.attributes) inner.more.attributes.offers = offersOf(behind);
     item.role = "generic";
     return false;
   }
@@ -144,7 +145,7 @@ function describeControl(element, item, above) {
   if (isField) more.value = value && more.attributes.type === "password" ? "••••••••" : value;
   if (element instanceof HTMLSelectElement)
     more.options = [...element.options].slice(0, MOST_OPTIONS).map((each) => [squash(each.label), each.selected, each.matches(":disabled")]);
-  else if (item.role === "combobox") more.attributes.offers = offersOf(element);
+  else if (item.role === "combobox") more.attributes.offers = offersOf(selectBehind(element));
 
   const caption = element instanceof HTMLInputElement ? squash(captionOf(element)) : isField ? "" : shownText;
   item.name = stated || caption;

@@ -132,10 +132,15 @@ def _best(words: str, weight: float, now: Situation, among: list[Element], meani
     return Found(tied[0].element, tied[0].confidence * weight, doubt)
 
 
+def _ticked_records(now: Situation) -> set[Element]:
+    ticked = (each for each in now.page.controls if each.is_toggle and each.has("checked"))
+    return set(filter(None, map(record_of, ticked)))
+
+
 def _narrowed(tied: list[Match], now: Situation) -> list[Match]:
     last, field = now.current(now.last), now.current(now.last_field)
-    ticked = {record_of(each) for each in now.page.controls if each.is_toggle and each.has("checked")} - {None}
-    if last and last.is_toggle and len(ticked & {record_of(each.element) for each in tied}) > 1:
+    records = {record_of(each.element) for each in tied}
+    if last and last.is_toggle and len(records) > 1 and len(records & _ticked_records(now)) > 1:
         last = None  # what follows the ticking of several rows is meant for them all
     preferences: list[Callable[[Element], bool]] = [
         lambda each: not each.has("disabled") and not each.has("covered"),
@@ -144,7 +149,7 @@ def _narrowed(tied: list[Match], now: Situation) -> list[Match]:
         lambda each: last is not None and record_of(last) is not None and record_of(each) is record_of(last),
         lambda each: field is not None and form_of(field) is not None and form_of(each) is form_of(field),
     ]
-    if len({record_of(each.element) for each in tied}) > 1 and any(looks_like_commit(each.element) for each in tied):
+    if len(records) > 1 and any(looks_like_commit(each.element) for each in tied):
         preferences = preferences[1:]  # which of several rows is in sight says nothing of which is meant
     elif not any(looks_like_commit(each.element) for each in tied):
         preferences.append(lambda each: each.closest(*_SITE_FRAME) is None)

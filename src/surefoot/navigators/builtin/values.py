@@ -9,7 +9,7 @@ from datetime import date
 from surefoot.core.dates import DATE, read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
-from surefoot.core.text import mentions, spaced, words
+from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.literals import NUMBER, as_digits, is_quoted, kind_of, unquoted
@@ -177,7 +177,7 @@ def _date_as_shown(field: Element, value: str) -> str:
     day = read_date(value)
     if day and (in_words := _in_words_like(field.value or "", day)):
         return in_words
-    if not day or not any(map(str.isalpha, value)):
+    if not day or not has_letters(value):
         return value
     hint = _DATE_FORMAT.search(f"{field.name} {field.attributes.get('placeholder', '')}")
     if hint:

@@ -30,7 +30,7 @@ _SURE_SETTING = 0.72
 _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")
 _A_VERB_FOLLOWS = re.compile(
     r"\b(?:(?:want|wish|need|ask|hope|agree|decide|prefer|plan|intend)(?:s|es|d|ed)?|likes?|ha(?:s|ve|d)|ought|going|able)"
-    r"(?: (?:us|me|you|him|her|them))? to $",
+    r"(?: (?:us|me|you|him|her|them))? to ",
     re.I,
 )
 _IS_NO_MORE = re.compile(
@@ -213,7 +213,8 @@ class Filling:
                 Fact(label, "option", *each.span())
                 for each in re.finditer(rf"(?<![\w-]){pattern}(?![\w-])", unquoted, re.I)
             )
-        for word in (each for each in _PLAIN_WORD.finditer(plain) if not _A_VERB_FOLLOWS.search(plain[: each.start()])):
+        verbs_at = {each.end() for each in _A_VERB_FOLLOWS.finditer(plain)}
+        for word in (each for each in _PLAIN_WORD.finditer(plain) if each.start() not in verbs_at):
             ends = re.match(r"\s*(?:$|[,.;]|(?:to|on|for|and|the|as)\s)", self.request.text[word.end() :])
             if ends and all(map(is_telling, terms(word[0]))) and word[0] not in lexicon("goals")["kind_of_record"]:
                 yield Fact(word[0], "word", *word.span())

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import words
+from surefoot.core.text import has_letters, words
 from surefoot.extraction.answers.kinds import kind_named
 from surefoot.extraction.answers.matching import titles_in
 from surefoot.extraction.answers.question import Question
@@ -98,10 +98,7 @@ def links(question: Question, page: Snapshot, *, by_name: bool, by_meaning: bool
     found = [
         each
         for each in page.controls
-        if any(map(str.isalpha, each.name))
-        and each not in in_tables
-        and _leads_on(each, page)
-        and is_harmless(each, page)
+        if has_letters(each.name) and each not in in_tables and _leads_on(each, page) and is_harmless(each, page)
         if address_of(each).partition("#")[0] != page.url.partition("#")[0] or "#/" in address_of(each)
         if not _only_filters(each, page)
     ]
