@@ -13,7 +13,7 @@ FORM = "<form method=post action=/order><input name=item value=kettle aria-label
 
 
 def slowly(site, answer, seconds=0.4):
-    return lambda _: site.closing.wait(seconds) or answer
+    return lambda _: "" if site.closing.wait(seconds) else answer
 
 
 def in_turn(*answers):
