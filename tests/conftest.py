@@ -89,7 +89,7 @@ def steer(page, site, model):
 
 @pytest.fixture
 def driver(page):
-    return Driver(page._window, page._eyes)
+    return Driver(page._window, page._snapshotter)
 
 
 @pytest.fixture

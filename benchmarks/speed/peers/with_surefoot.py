@@ -14,7 +14,7 @@ class Surefoot:
 
     async def open(self, url):
         """Not by the `navigate` action, which reads the page and so would do the first view's work unseen."""
-        self.driver = Driver(self.page._window, self.page._eyes)
+        self.driver = Driver(self.page._window, self.page._snapshotter)
         await self.driver.window.tab.page.goto(url)
 
     async def view(self):

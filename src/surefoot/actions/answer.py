@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from surefoot.actions.context import Doing
+from surefoot.actions.context import StepContext
 from surefoot.actions.gather import Gathering, loaded
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused, UsageError
@@ -22,7 +22,7 @@ from surefoot.extraction.schema import Shape, json_schema, validated
 
 @built_in(effect="reads")
 async def answer(
-    ctx: Doing,
+    ctx: StepContext,
     question: Annotated[str, Field(min_length=1)],
     given: str = "",
     output_schema: Annotated[Any, Field(alias="schema")] = None,
@@ -48,7 +48,7 @@ def fields_of(shape: Shape | None) -> Fields:
     return "rows" if shape and shape.row_shape else "record" if shape and len(shape.properties) > 1 else ""
 
 
-async def _reply(ctx: Doing, question: Question, page: Snapshot, given: str, fields: Fields) -> Reply:
+async def _reply(ctx: StepContext, question: Question, page: Snapshot, given: str, fields: Fields) -> Reply:
     try:
         reply, table = reply_on(question, page, given, fields)
         if reply.is_final or not table:

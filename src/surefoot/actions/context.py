@@ -6,7 +6,8 @@ import contextlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from surefoot.browser.hands import Hands, Unreachable, Witnesses
+from surefoot.actions.registry import Named
+from surefoot.browser.input import Input, Unreachable, Witnesses
 from surefoot.browser.settle import Moment, settle
 from surefoot.browser.tab import Tab
 from surefoot.core.errors import Refused
@@ -26,13 +27,13 @@ class ActionContext:
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
 
-    async def do(self, action: str, /, **params: Any) -> Outcome:
+    async def do(self, action: Named, /, **params: Any) -> Outcome:
         """Runs another action, through the same checks as any other."""
         return await self._driver.do(action, **params)
 
 
 @dataclass
-class Doing(ActionContext):
+class StepContext(ActionContext):
     """One step under way, as the built-in actions see it."""
 
     driver: Driver
@@ -55,8 +56,8 @@ class Doing(ActionContext):
         return self.driver.window.tab
 
     @property
-    def hands(self) -> Hands:
-        return self.driver.window.hands
+    def input(self) -> Input:
+        return self.driver.window.input
 
     @property
     def element(self) -> Element:
@@ -76,7 +77,7 @@ class Doing(ActionContext):
     @property
     def focused(self) -> Element | None:
         """Where a key with no target goes."""
-        left = self.hands.left_field
+        left = self.input.left_field
         return next((each for each in self.before.controls if each.has("focused") or each.node == left), None)
 
     @property
@@ -91,8 +92,8 @@ class Doing(ActionContext):
     async def reach(self) -> None:
         """A pointer's checks, for an element that is about to be worked by script or by keys."""
         with contextlib.suppress(Unreachable):
-            await self.hands.aim(self.element.node)
-        await self.hands.confirm(self.element.node, self.witnesses)
+            await self.input.aim(self.element.node)
+        await self.input.confirm(self.element.node, self.witnesses)
 
     async def settle(self, patience: float = 1.0) -> bool:
         """A write that is held for approval is waited for, however long the person takes."""
@@ -112,7 +113,7 @@ class Doing(ActionContext):
         await self.settle()
         return await self.driver.look()
 
-    async def must(self, action: str, /, **params: Any) -> Outcome:
+    async def must(self, action: Named, /, **params: Any) -> Outcome:
         """A child step that the parent cannot do without."""
         outcome = await self.do(action, **params)
         if not outcome.ok:

@@ -8,29 +8,30 @@ from __future__ import annotations
 import contextlib
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.aftermath import account
-from surefoot.actions.context import Doing
-from surefoot.actions.guard import Guard
-from surefoot.actions.guards import guards_of, mark_barred_links
+from surefoot.actions.context import StepContext
+from surefoot.actions.external.tools import OutsideTool
+from surefoot.actions.gate import pass_or_stop
+from surefoot.actions.gestures.pointer import let_go
+from surefoot.actions.guards.base import Guard
+from surefoot.actions.guards.standard import guards_of, mark_barred_links
 from surefoot.actions.ledger import Ledger
-from surefoot.actions.outgoing import pass_or_stop
+from surefoot.actions.outcomes import account
 from surefoot.actions.passwords import masked
-from surefoot.actions.pointer import let_go
-from surefoot.actions.recollection import Recollection
 from surefoot.actions.recovery import minding_the_server, reload_if_busy, revive
-from surefoot.actions.registry import Action, registry
+from surefoot.actions.registry import Action, Named, registry
+from surefoot.actions.site_memory import SiteMemory
 from surefoot.actions.stalls import Stalls
 from surefoot.actions.targets import Arbiter, take_aim
-from surefoot.actions.tools import OutsideTool
 from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
-from surefoot.browser.gate import Verdict
+from surefoot.browser.interceptor import Verdict
 from surefoot.browser.settle import Moment
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -39,8 +40,8 @@ from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described
-from surefoot.perception.eyes import Eyes
 from surefoot.perception.marks import without_secrets
+from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import Secrets
@@ -50,79 +51,123 @@ _NOTES_KEPT = 20
 _WORK_UNDER_A_DIALOG = ("dialog", "note", "tab")
 
 
+@dataclass(frozen=True)
+class Fallbacks:
+    """Whom a step may ask when words and structure do not decide."""
+
+    arbiter: Arbiter | None = None
+    reader: Callable[[StepContext, str, str | None, Any], Awaitable[Any]] | None = None
+    """Asked for data that has no clear structure, with the words, the target and the schema."""
+
+
+@dataclass
+class PageHistory:
+    """What a page's earlier commands leave for the next."""
+
+    steps: list[Step] = field(default_factory=list)
+    stalls: Stalls = field(default_factory=Stalls)
+
+
 class Driver:
-    """Works one window for one run, or for one command of a hand-driven session."""
+    """Works one window for one run, or for one command of a hand-driven session.
+
+    What holds throughout is given here. What holds for a while is set by one of the context managers.
+    """
 
     def __init__(
         self,
         window: Window,
-        eyes: Eyes,
+        snapshotter: Snapshotter,
         *,
         events: Events | None = None,
         budget: Budget | None = None,
-        secrets: Secrets | None = None,
-        files: Sequence[Path] = (),
-        guards: Sequence[Guard] = (),
         rules: Rules | None = None,
+        ledger: Ledger | None = None,
+        history: PageHistory | None = None,
+        fallbacks: Fallbacks | None = None,
+        enabled: Sequence[str] = (),
+        actor: str = "user",
     ) -> None:
         self.window = window
-        self.eyes = eyes
+        self.snapshotter = snapshotter
         self.events = events or Events()
         self.budget = budget or Budget()
         self.rules = rules.within(window.rules) if rules else window.rules
-        self.secrets = self.rules.secrets | (secrets or Secrets())
         window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
-        self.files = tuple(dict.fromkeys((*self.rules.files, *files)))
-        self.guards = [*guards, *guards_of(self)]
-        self.with_a_person = False
-        self.arbiter: Arbiter | None = None
-        self.reader: Callable[[Doing, str, str | None, Any], Awaitable[Any]] | None = None
-        """Asked for data that has no clear structure, with the words, the target and the schema."""
-        self.tools: list[OutsideTool] = []
-        self.enabled: Sequence[str] = ()
+        self.ledger = ledger or Ledger()
+        self.history = history or PageHistory()
+        self.enabled = enabled
         """The `opt_in` actions that navigators may use."""
-        self.actor = "user"
-        """Who is deciding: the `by` of the steps to come."""
         self.steps: list[Step] = []
-        self.earlier_steps: Sequence[Step] = ()
-        """Those of the page's earlier commands."""
-        self.hold: Callable[[Step, dict[str, Any]], Awaitable[None]] | None = None
-        """Awaited before a counted step looks at the page. It may change the parameters, or refuse."""
-        self._cost_told = 0.0
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.passwords: set[str] = set()
         """Those that were given as plain text, so that they can be kept out of whatever is stored."""
-        self.recollection = Recollection()
-        self.ledger = Ledger()
-        self.stalls = Stalls()
-        self._under_way: list[Doing] = []
+        self.site_memory = SiteMemory()
+        self.guards = guards_of(self)
+        self.fallbacks = fallbacks or Fallbacks()
+        self.tools: list[OutsideTool] = []
+        self.actor = actor
+        """Who is deciding: the `by` of the steps to come."""
+        self.with_a_person = False
+        self._cost_told = 0.0
+        self._under_way: list[StepContext] = []
         self._fault: Exception | None = None
         self._has_begun = False
 
+    @property
+    def secrets(self) -> Secrets:
+        return self.rules.secrets
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return self.rules.files
+
+    def acting_as(self, actor: str) -> AbstractContextManager[None]:
+        return self._setting("actor", actor)
+
+    def falling_back_on(self, fallbacks: Fallbacks) -> AbstractContextManager[None]:
+        return self._setting("fallbacks", fallbacks)
+
+    def offering(self, tools: list[OutsideTool]) -> AbstractContextManager[None]:
+        return self._setting("tools", tools)
+
+    def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
+        return self._setting("with_a_person", is_so)
+
+    def guarded_by(self, guard: Guard) -> AbstractContextManager[None]:
+        """It is asked first, so that nobody is asked to approve what it would stop."""
+        return self._setting("guards", [guard, *self.guards])
+
+    def watched_by(self, guard: Guard) -> AbstractContextManager[None]:
+        """It is asked last, so it sees only what the others let through."""
+        return self._setting("guards", [*self.guards, guard])
+
+    @contextlib.contextmanager
+    def _setting(self, name: str, value: object) -> Iterator[None]:
+        before = getattr(self, name)
+        setattr(self, name, value)
+        try:
+            yield
+        finally:
+            setattr(self, name, before)
+
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         await self._take_over()
-        page = await self.eyes.look(whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None)
+        page = await self.snapshotter.look(
+            whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None
+        )
         mark_barred_links(page, self.rules.scope)
-        self.recollection.mark(page)
+        self.site_memory.mark(page)
         if self.window.follows_pointer and not page.dialog:
-            page.attended = await pointed_at(self.window.tab, page, self.window.hands.last_input)
+            page.attended = await pointed_at(self.window.tab, page, self.window.input.last_input)
         return page
 
     async def picture(self, full: bool = False) -> bytes:
         """A PNG of the viewport or the full page, with every secret blacked out."""
         png = await self.window.tab.screenshot(full)
-        if not (self.secrets or self.eyes.masks):
+        if not (self.secrets or self.snapshotter.masks):
             return png
         return without_secrets(png, await self.look(fresh=True), self.secrets, full)
-
-    @contextlib.contextmanager
-    def guarded_by(self, guard: Guard) -> Iterator[None]:
-        """For a while. It is asked first, so that nobody is asked to approve what it would stop."""
-        self.guards.insert(0, guard)
-        try:
-            yield
-        finally:
-            self.guards.remove(guard)
 
     async def _take_over(self) -> None:
         """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""
@@ -130,22 +175,25 @@ class Driver:
         if is_first and self.window.tab.crashed:
             await revive(self.window)
 
-    async def do(self, action: str, /, **params: Any) -> Outcome:
+    async def do(self, action: Named, /, **params: Any) -> Outcome:
         """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
         return (await self.step(action, params)).outcome
 
-    async def step(self, name: str, params: dict[str, Any], *, counted: bool = True) -> Step:
+    async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
         """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
-        params = {key: self.eyes.refs.of(each) if isinstance(each, Element) else each for key, each in params.items()}
+        name = named if isinstance(named, str) else named.__name__
+        params = {
+            key: self.snapshotter.refs.of(each) if isinstance(each, Element) else each for key, each in params.items()
+        }
         step = Step(self.actor, name, masked(name, params, self.secrets), Outcome(name))
         started = self.budget.seconds_used
         parent = self._under_way[-1].step if self._under_way else None
         await self.window.inspect_with(self._inspect, self.rules.scope)
         try:
-            action = registry[name]
+            action = registry[named]
             if counted and not parent and action.effect != "free":
-                if self.hold:
-                    await self.hold(step, params)
+                for guard in self.guards:
+                    await guard.hold_step(step, params)
                 self.budget.spend_step()
         except Refused as refusal:
             action, step.outcome = None, Outcome(name, str(refusal), refusal.kind)
@@ -173,20 +221,20 @@ class Driver:
         outcome.blocked, self.window.blocked_meanwhile = self.window.blocked_meanwhile, []
         try:
             params = action.validate(given)
-            doing = Doing(self, step, await self.look(), Moment(self.window))
-            step.started_on = doing.before.url
-            self._under_way.append(doing)
+            ctx = StepContext(self, step, await self.look(), Moment(self.window))
+            step.started_on = ctx.before.url
+            self._under_way.append(ctx)
             self.window.traffic.acting = True
-            await self._prepare(action, params, given, doing)
+            await self._prepare(action, params, given, ctx)
             await self.events.emit(Event("start", step=step, depth=depth))
-            with minding_the_server(doing):
-                await self._carry_out(action, params, doing)
+            with minding_the_server(ctx):
+                await self._carry_out(action, params, ctx)
             if action.changes_things:
-                await reload_if_busy(doing)
-                account(doing, await self.look())
-                self.stalls.note(step)
+                await reload_if_busy(ctx)
+                account(ctx, await self.look())
+                self.history.stalls.note(step)
                 if not depth:
-                    await let_go(doing)
+                    await let_go(ctx)
         except Refused as refusal:
             outcome.refusal, outcome.summary = refusal.kind, str(refusal)
         except PageError as error:
@@ -200,46 +248,46 @@ class Driver:
             self._fault = None
             raise fault
 
-    async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], doing: Doing) -> None:
+    async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], ctx: StepContext) -> None:
         """All that can say no before any input."""
         try:
             if action.opt_in and self.actor != "user" and action.name not in self.enabled:
                 raise Refused("blocked", f"{action.name} is switched off; the user may give --enable {action.name}")
-            if doing.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
-                raise Refused("covered", f"a dialog is open: {doing.before.dialog}; accept or dismiss it first")
-            await take_aim(doing, action, getattr(params, "target", None) if action.is_built_in else None)
+            if ctx.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
+                raise Refused("covered", f"a dialog is open: {ctx.before.dialog}; accept or dismiss it first")
+            await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
-            doing.step.params = masked(action.name, given, self.secrets, doing)
+            ctx.step.params = masked(action.name, given, self.secrets, ctx)
         for guard in self.guards:
-            await guard.check_step(doing)
+            await guard.check_step(ctx)
 
-    async def _carry_out(self, action: Action, params: BaseModel, doing: Doing) -> None:
+    async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
         """A failure that comes after something may have happened is a problem, and is settled like a success."""
-        outcome = doing.outcome
+        outcome = ctx.outcome
         try:
-            outcome.data = await self._call(action, params, doing)
+            outcome.data = await self._call(action, params, ctx)
             outcome.summary = outcome.summary or f"ran {action.name}"
         except Refused as refusal:
-            if not (outcome.writes or any(child.outcome.writes for child in doing.step.children)):
+            if not (outcome.writes or any(child.outcome.writes for child in ctx.step.children)):
                 raise
             outcome.summary, outcome.problem = f"began to {action.name}", str(refusal)
         except PageError as error:
             outcome.summary, outcome.problem = outcome.summary or f"tried to {action.name}", str(error)
 
-    async def _call(self, action: Action, params: BaseModel, doing: Doing) -> Any:
+    async def _call(self, action: Action, params: BaseModel, ctx: StepContext) -> Any:
         """Calls the handler, and aims again by ref if the target is redrawn before anything has been done to it."""
         tries_left = _TRIES_AT_A_MOVING_TARGET
         while True:
             try:
-                return await action.call(doing, params)
+                return await action.call(ctx, params)
             except Gone as gone:
-                if doing.step.children or doing.outcome.writes or not isinstance(doing.aimed_at, Element):
+                if ctx.step.children or ctx.outcome.writes or not isinstance(ctx.aimed_at, Element):
                     raise
                 if not (tries_left := tries_left - 1):
-                    raise Refused("stale", f"{described(doing.element)}: {gone}") from None
-            ref = self.eyes.refs.of(doing.element)
-            doing.before = await self.look(fresh=True)
-            await take_aim(doing, action, ref)
+                    raise Refused("stale", f"{described(ctx.element)}: {gone}") from None
+            ref = self.snapshotter.refs.of(ctx.element)
+            ctx.before = await self.look(fresh=True)
+            await take_aim(ctx, action, ref)
 
     async def _inspect(self, request: Request) -> Verdict:
         try:

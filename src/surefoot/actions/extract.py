@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from surefoot.actions.context import Doing
+from surefoot.actions.context import StepContext
 from surefoot.actions.gather import MOST_PAGES, Gathering, loaded
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.errors import Refused, UsageError
@@ -28,7 +28,7 @@ Form = Literal["rows", "text", "markdown", "html", "element"]
 
 @built_in(effect="reads", wants="any")
 async def extract(
-    ctx: Doing,
+    ctx: StepContext,
     what: str = "",
     target: Target | None = None,
     form: Form | None = None,
@@ -56,9 +56,9 @@ async def extract(
     except UsageError as error:
         raise Refused("invalid", str(error)) from None
     except Unfit as unfit:
-        if not ctx.driver.reader or all_pages or form:
+        if not ctx.driver.fallbacks.reader or all_pages or form:
             raise Refused("not_found", str(unfit)) from None
-    return await ctx.driver.reader(ctx, what, target, output_schema)
+    return await ctx.driver.fallbacks.reader(ctx, what, target, output_schema)
 
 
 def _drawn(element: Element, page: Snapshot) -> Element:
@@ -80,7 +80,7 @@ def _drawn(element: Element, page: Snapshot) -> Element:
 
 @dataclass
 class _Reader:
-    ctx: Doing
+    ctx: StepContext
     what: str
     scope: Element
     page: Snapshot

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from surefoot.actions.context import Doing
-from surefoot.actions.guard import Guard
+from surefoot.actions.context import StepContext
+from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome, Write
@@ -16,7 +16,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
 from surefoot.extraction.choose import same_table
 from surefoot.extraction.rows import Row, Table
-from surefoot.perception.signals import is_loading
+from surefoot.perception.page_state import is_loading
 from surefoot.policy.requests import Request
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def read_only(driver: Driver) -> AbstractContextManager[None]:
     return driver.guarded_by(_NoWrites())
 
 
-async def loaded(ctx: Doing) -> Snapshot:
+async def loaded(ctx: StepContext) -> Snapshot:
     """The page, once it no longer says that it is loading."""
     for _ in range(_WAITS_FOR_LOADING):
         if not is_loading(await ctx.driver.look()):
@@ -49,7 +49,7 @@ async def loaded(ctx: Doing) -> Snapshot:
 
 @dataclass
 class Gathering:
-    ctx: Doing
+    ctx: StepContext
     table: Table
     """The part that is on the page now."""
     most_pages: int = MOST_PAGES

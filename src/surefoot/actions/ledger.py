@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from surefoot.browser.gate import Answer
+from surefoot.browser.interceptor import Answer
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write, short_url
 from surefoot.core.text import clip
@@ -14,9 +14,9 @@ _BAD_STATUSES = ("error", "fail", "failed", "failure")
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, times_allowed: int = 1) -> None:
         self.writes: list[Write] = []
-        self.times_allowed = 1
+        self.times_allowed = times_allowed
         """More than 1 only when the goal asks for something to be done again."""
         self._unanswered: set[Write] = set()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from surefoot.actions.context import Doing
+from surefoot.actions.context import StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused
 from surefoot.core.settings import settings
@@ -27,7 +27,7 @@ async def _memories() -> Memories:
     return (await asyncio.to_thread(open_store)).memories
 
 
-def _the_only_site(ctx: Doing) -> str:
+def _the_only_site(ctx: StepContext) -> str:
     """A navigator that has seen two sites could carry what one said to the other's runs."""
     driver, site = ctx.driver, site_of(ctx.before.url)
     seen = {site_of(url) for each in driver.steps for url in (each.started_on, each.outcome.url) if "://" in url}
@@ -38,7 +38,7 @@ def _the_only_site(ctx: Doing) -> str:
 
 @built_in(effect="free")
 async def remember(
-    ctx: Doing,
+    ctx: StepContext,
     key: Annotated[str, Field(min_length=1)],
     value: Annotated[str, Field(min_length=1)],
     kind: Literal["custom", "preference", "strategy"] = "custom",
@@ -55,7 +55,7 @@ async def remember(
 
 
 @built_in(effect="free")
-async def recall(ctx: Doing, about: Annotated[str, Field(min_length=1)]) -> list[str]:
+async def recall(ctx: StepContext, about: Annotated[str, Field(min_length=1)]) -> list[str]:
     """Look up, by meaning, what earlier runs on this site did and kept."""
     memories, sites = await _memories(), [_the_only_site(ctx), EVERYWHERE]
     found = await asyncio.to_thread(lambda: nearest(about, memories.of(sites), _MOST_RECALLED))
@@ -65,7 +65,7 @@ async def recall(ctx: Doing, about: Annotated[str, Field(min_length=1)]) -> list
 
 
 @built_in(effect="free")
-async def note(ctx: Doing, text: Annotated[str, Field(min_length=1, max_length=_LONGEST_NOTE)]) -> None:
+async def note(ctx: StepContext, text: Annotated[str, Field(min_length=1, max_length=_LONGEST_NOTE)]) -> None:
     """Keep a note for later in the run."""
     ctx.driver.notes.append(ctx.driver.secrets.redact(text))
     ctx.outcome.summary = "noted"

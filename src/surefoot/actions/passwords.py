@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from surefoot.actions.context import Doing
+from surefoot.actions.context import StepContext
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced
@@ -13,29 +13,29 @@ from surefoot.grounding.rank import ground
 from surefoot.policy.secrets import MASK, Secrets
 
 
-def masked(action: str, params: dict[str, Any], secrets: Secrets, doing: Doing | None = None) -> dict[str, Any]:
-    """The parameters as they may be shown. Until the page has been read (`doing`), a target's own words must tell."""
+def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepContext | None = None) -> dict[str, Any]:
+    """The parameters as they may be shown. Until the page has been read (`ctx`), a target's own words must tell."""
 
     def shown(target: Any, text: Any) -> Any:
         is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
-        if not (is_plain and _is_password(str(target), doing)):
+        if not (is_plain and _is_password(str(target), ctx)):
             return text
-        if doing and isinstance(doing.aimed_at, Element):
-            doing.driver.passwords.add(str(text))
+        if ctx and isinstance(ctx.aimed_at, Element):
+            ctx.driver.passwords.add(str(text))
         return MASK
 
     return _with_typed(action, params, shown)
 
 
-def _is_password(target: str, doing: Doing | None) -> bool:
-    if doing and isinstance(doing.aimed_at, Element):
-        return doing.aimed_at.is_password
+def _is_password(target: str, ctx: StepContext | None) -> bool:
+    if ctx and isinstance(ctx.aimed_at, Element):
+        return ctx.aimed_at.is_password
     if lexicon("page")["password_field"].occurs_in(spaced(target)):
         return True
-    if not (doing and any(each.is_password for each in doing.before.fields)):
+    if not (ctx and any(each.is_password for each in ctx.before.fields)):
         return False
-    fields = [each for each in doing.before.fields if each.ref == target]
-    fields = fields or [each.element for each in ground(target, doing.before, "field", meaning=False)]
+    fields = [each for each in ctx.before.fields if each.ref == target]
+    fields = fields or [each.element for each in ground(target, ctx.before, "field", meaning=False)]
     return not fields or fields[0].is_password  # a selector, which may lead anywhere
 
 

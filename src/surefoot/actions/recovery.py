@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from email.utils import parsedate_to_datetime
 
-from surefoot.actions.context import Doing
+from surefoot.actions.context import StepContext
 from surefoot.browser.settle import Moment, settle
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError, SurefootError
@@ -22,19 +22,19 @@ _LONGEST_WAIT = 120.0
 
 
 @contextlib.contextmanager
-def minding_the_server(doing: Doing) -> Iterator[None]:
+def minding_the_server(ctx: StepContext) -> Iterator[None]:
     """While a tab waits for a new page, the old one answers nothing. So whatever the step is in, this ends the wait."""
-    budget = doing.driver.budget
+    budget = ctx.driver.budget
 
     async def mind() -> None:
         asked_at = budget.seconds_used
         with contextlib.suppress(SurefootError):
             while True:
                 await asyncio.sleep(_POLL_SECONDS)
-                if budget.is_paused or not doing.tab.awaits_server:
+                if budget.is_paused or not ctx.tab.awaits_server:
                     asked_at = budget.seconds_used
                 elif budget.seconds_used - asked_at > _SECONDS_FOR_AN_ANSWER or not budget.seconds_left:
-                    await stop_waiting(doing)
+                    await stop_waiting(ctx)
 
     minding = asyncio.create_task(mind())
     try:
@@ -53,49 +53,49 @@ def retry_delay(header: str | None, default: float) -> float:
         return default
 
 
-async def reload_if_busy(doing: Doing) -> None:
+async def reload_if_busy(ctx: StepContext) -> None:
     """Settles. A GET that the server was too busy for is tried again; a posted form never is."""
     for default in (*_SECONDS_BETWEEN_RELOADS, None):
-        if not await doing.settle():
-            await stop_waiting(doing)
-        tab = doing.tab
+        if not await ctx.settle():
+            await stop_waiting(ctx)
+        tab = ctx.tab
         if (
             default is None
-            or doing.step.children
-            or not doing.has_arrived
+            or ctx.step.children
+            or not ctx.has_arrived
             or tab.posted
             or tab.http_status not in _BUSY_STATUSES
         ):
             return
         delay = retry_delay(tab.retry_after, default)
-        if delay >= min(_LONGEST_WAIT, doing.driver.budget.seconds_left):
-            doing.outcome.remarks.append(f"the site asks for a wait of {delay:.0f} s, which is more than the time left")
+        if delay >= min(_LONGEST_WAIT, ctx.driver.budget.seconds_left):
+            ctx.outcome.remarks.append(f"the site asks for a wait of {delay:.0f} s, which is more than the time left")
             return
-        doing.outcome.remarks.append(f"answered {tab.http_status}; reloaded after {delay:.0f} s")
+        ctx.outcome.remarks.append(f"answered {tab.http_status}; reloaded after {delay:.0f} s")
         await asyncio.sleep(delay)
         await tab.reload()
 
 
-async def stop_waiting(doing: Doing) -> None:
-    outcome, tab = doing.outcome, doing.tab
+async def stop_waiting(ctx: StepContext) -> None:
+    outcome, tab = ctx.outcome, ctx.tab
     if tab.awaits_server and not outcome.writes:
-        outcome.problem = outcome.problem or f"the server gave no answer in {doing.since.age:.0f} s"
+        outcome.problem = outcome.problem or f"the server gave no answer in {ctx.since.age:.0f} s"
     elif tab.loading and not tab.awaits_server:
         outcome.remarks.append("the page never finished loading, so only its first part is here")
     else:
         outcome.remarks.append("the page was still waiting for the server")
-    doing.driver.ledger.stop_waiting()
+    ctx.driver.ledger.stop_waiting()
     if tab.loading:
         await tab.stop_loading()
 
 
-def note_mishaps(doing: Doing) -> None:
+def note_mishaps(ctx: StepContext) -> None:
     """A commit whose script was cut short cannot be taken to have worked."""
-    outcome = doing.outcome
-    for tab in dict.fromkeys((doing.since.tab, doing.tab)):
+    outcome = ctx.outcome
+    for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         mishaps, tab.mishaps = list(tab.mishaps), {}
         outcome.remarks += mishaps
-        if mishaps and doing.step.commits and not outcome.writes:
+        if mishaps and ctx.step.commits and not outcome.writes:
             outcome.problem = outcome.problem or mishaps[-1]
 
 

@@ -19,6 +19,9 @@ from surefoot.grounding.rank import Wanted
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
+Named = str | Callable[..., Any]
+"""An action's name; or a skill's own function, which means that skill whatever a user has registered."""
+
 Target = Annotated[str, Field(min_length=1)]
 """A ref (`@e12`), words, `css=...`, `xpath=...`, or a point (`120,48`)."""
 
@@ -30,21 +33,21 @@ Effect = Literal[
 ]
 
 _BUILT_IN = (
-    "navigation",
-    "pointer",
-    "keyboard",
-    "fields",
-    "lists",
-    "calendar",
-    "files",
-    "flow",
-    "screenshot",
-    "extract",
-    "answer",
-    "tools",
-    "script",
-    "memory",
-    "beyond",
+    "actions.gestures.navigation",
+    "actions.gestures.pointer",
+    "actions.gestures.keyboard",
+    "actions.gestures.fields",
+    "actions.gestures.select",
+    "actions.gestures.calendar",
+    "actions.gestures.files",
+    "actions.gestures.conditions",
+    "actions.gestures.screenshot",
+    "actions.extract",
+    "actions.answer",
+    "actions.external.tools",
+    "actions.gestures.javascript",
+    "actions.memory",
+    "actions.external",
 )
 
 
@@ -115,6 +118,7 @@ class Action:
 class Registry:
     def __init__(self) -> None:
         self._actions: dict[str, Action] = {}
+        self._skills: dict[Callable[..., Any], Action] = {}
 
     def add(self, new: Action) -> None:
         known = self._actions.get(new.name)
@@ -122,21 +126,27 @@ class Registry:
             raise UsageError(f"'{new.name}' is the name of a built-in action")
         self._actions[new.name] = new
 
+    def add_skill(self, new: Action) -> None:
+        """A user's action of the same name keeps the name, so that a new skill breaks no one's program."""
+        self._skills[new.handler] = new
+
     def remove(self, name: str) -> None:
         del self._actions[name]
 
     def _all(self) -> dict[str, Action]:
         for module in _BUILT_IN:
-            import_module(f"surefoot.actions.{module}")
-        return self._actions
+            import_module(f"surefoot.{module}")
+        return {each.name: each for each in self._skills.values()} | self._actions
 
     def __iter__(self) -> Iterator[Action]:
         return iter(list(self._all().values()))
 
-    def __getitem__(self, name: str) -> Action:
+    def __getitem__(self, name: Named) -> Action:
+        if not isinstance(name, str):
+            return self._skills[name]
         if found := self._actions.get(name) or self._all().get(name):
             return found
-        nearest = difflib.get_close_matches(name, self._actions, n=1)
+        nearest = difflib.get_close_matches(name, self._all(), n=1)
         raise Refused(
             "invalid", f"there is no action '{name}'" + (f"; did you mean '{nearest[0]}'?" if nearest else "")
         )
@@ -150,6 +160,14 @@ def built_in(
 ) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         registry.add(Action(name or handler.__name__, inspect.getdoc(handler) or "", handler, effect, wants, opt_in))
+        return handler
+
+    return register
+
+
+def skill(*, effect: Effect = "acts", wants: Wanted = "clickable") -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        registry.add_skill(Action(handler.__name__, inspect.getdoc(handler) or "", handler, effect, wants))
         return handler
 
     return register

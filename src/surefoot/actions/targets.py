@@ -13,10 +13,10 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
 from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
-from surefoot.perception.scene import scene_of
+from surefoot.perception.signature import signature_of
 
 if TYPE_CHECKING:
-    from surefoot.actions.context import Doing
+    from surefoot.actions.context import StepContext
     from surefoot.actions.driver import Driver
     from surefoot.actions.registry import Action
 
@@ -30,16 +30,16 @@ _CSS = re.compile(r"css=(.+)", re.S)
 _LIKE_CSS = re.compile(r"[a-z\d-]*(?:[#.][A-Za-z_-][\w-]*|\[[\w-]+.*\]|:[a-z-]+\(| > ).*|button|input|select|textarea")
 
 
-async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
+async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None:
     """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
-    page = doing.before
-    doing.aimed_at = aimed_at = await resolve(doing.driver, target, page, action.wants) if target else None
+    page = ctx.before
+    ctx.aimed_at = aimed_at = await resolve(ctx.driver, target, page, action.wants) if target else None
     element = element_at(page, aimed_at)
-    doing.step.target = identity(element) if element else None
-    doing.step.commits = _commits(doing, element)
-    doing.step.scene = scene = scene_of(element, page, doing.step.commits) if element else None
-    if scene and scene.in_banner and lexicon("page")["decline_cookies"].occurs_in(scene.name):
-        doing.step.commits = False  # "Reject all" reads like one. Whatever it sends is still a write.
+    ctx.step.target = identity(element) if element else None
+    ctx.step.commits = _commits(ctx, element)
+    ctx.step.signature = signature = signature_of(element, page, ctx.step.commits) if element else None
+    if signature and signature.in_banner and lexicon("page")["decline_cookies"].occurs_in(signature.name):
+        ctx.step.commits = False  # "Reject all" reads like one. Whatever it sends is still a write.
     if isinstance(aimed_at, Element) and action.changes_things:
         if page.modal and page.behind_modal(aimed_at):
             raise Refused("covered", f"{described(aimed_at)} is behind {page.modal.ref} dialog; deal with that first")
@@ -47,15 +47,15 @@ async def take_aim(doing: Doing, action: Action, target: str | None) -> None:
             raise Refused("disabled", f"{described(aimed_at)} is disabled")
 
 
-def _commits(doing: Doing, element: Element | None) -> bool:
-    action, params = doing.step.action, doing.step.params
+def _commits(ctx: StepContext, element: Element | None) -> bool:
+    action, params = ctx.step.action, ctx.step.params
     if action == "dialog":
         return bool(params.get("accept", True))
     if action == "call_tool":
-        return not any(each.only_reads for each in doing.driver.tools if each.name == params.get("name"))
+        return not any(each.only_reads for each in ctx.driver.tools if each.name == params.get("name"))
     key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
     if key in ("enter", "return", "space", " "):
-        element = element or doing.focused
+        element = element or ctx.focused
         if element and element.is_field:
             form = form_of(element) if key in ("enter", "return") else None
             return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
@@ -67,7 +67,7 @@ def _commits(doing: Doing, element: Element | None) -> bool:
 async def resolve(driver: Driver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
     target = target.strip()
     if REF.fullmatch(target):
-        return driver.eyes.refs.resolve(target, snapshot)
+        return driver.snapshotter.refs.resolve(target, snapshot)
     if (point := _POINT.fullmatch(target)) and not any(each.name == target for each in snapshot.controls):
         return _point(snapshot, float(point[1]), float(point[2]))
     selected = await select(driver, target, snapshot)
@@ -126,11 +126,11 @@ def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
 async def _by_words(driver: Driver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
     matches = ground(words, snapshot, wanted)
     for match in matches[:5]:
-        driver.eyes.refs.of(match.element)  # so that whoever is refused can say which
+        driver.snapshotter.refs.of(match.element)  # so that whoever is refused can say which
     try:
         commits = bool(matches) and looks_like_commit(matches[0].element)
         return choose(words, matches, SURE if commits else LIKELY).element
     except Refused:
-        if driver.arbiter and (picked := await driver.arbiter(words, snapshot, matches)):
+        if driver.fallbacks.arbiter and (picked := await driver.fallbacks.arbiter(words, snapshot, matches)):
             return picked
         raise

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.agent.cookbook import Chosen
+from surefoot.agent.recipe_files import Chosen
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions

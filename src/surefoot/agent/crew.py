@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import surefoot.skills  # noqa: F401  (registers them)
 from surefoot.actions.registry import registry
 from surefoot.agent.brief import Brief
 from surefoot.agent.models import model_navigators
-from surefoot.agent.validator import Validated
+from surefoot.agent.second_opinion import Validated
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.navigators.builtin.navigator import Builtin

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_jsonable_python
 
 from surefoot.actions.driver import Driver
-from surefoot.agent.bookmarks import Bookmarks
 from surefoot.agent.brief import Brief
-from surefoot.agent.story import Story
+from surefoot.agent.checkpoints import Checkpoints
+from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of
 from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
@@ -48,8 +48,8 @@ class Journal:
         with waiting_at_most(brief.options.timeout):
             self._opening = open_in_background()
         self._in_order = asyncio.Lock()
-        self.story = Story()
-        self.bookmarks = Bookmarks(brief.goal)
+        self.timeline = Timeline()
+        self.checkpoints = Checkpoints(brief.goal)
         self.writes: dict[Write, Entry] = {}
         """Each with what is kept beside it."""
         self.cookies: list[Entry] = []
@@ -73,8 +73,6 @@ class Journal:
         self._hidden = set(driver.passwords)
         if not await self._in_time(self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
-        if brief.options.screenshots:
-            driver.guards.append(self.story)
         self._begun = True
 
     def _take_up(self) -> None:
@@ -89,15 +87,15 @@ class Journal:
         self._driver.ledger.writes += binding
 
     async def hear(self, event: Event) -> None:
-        self.story.hear(event)
+        self.timeline.hear(event)
         step, driver = event.step, self._driver
         if event.kind == "write" and event.write and step:
-            self.writes[event.write] = {"step": self._last_step} | self.bookmarks.at_write(
+            self.writes[event.write] = {"step": self._last_step} | self.checkpoints.at_write(
                 self._in_hand or step, event.write
             )
             await self.record()
         elif event.kind == "plan":
-            bookmark = self.bookmarks.at_plan(event.text, driver.actor, self._url())
+            bookmark = self.checkpoints.at_plan(event.text, driver.actor, self._url())
             if bookmark and self._unplanned:
                 self.writes[self._unplanned]["bookmark"], self._unplanned = bookmark, None
                 await self.record()
@@ -106,16 +104,16 @@ class Journal:
 
     async def _before(self, step: Step) -> None:
         self._in_hand = step
-        if self.bookmarks.wants_to_see(step) and not self._driver.window.tab.posted:
-            self.bookmarks.see(await self._driver.look())
-        self.bookmarks.note_start(step)
+        if self.checkpoints.wants_to_see(step) and not self._driver.window.tab.posted:
+            self.checkpoints.see(await self._driver.look())
+        self.checkpoints.note_start(step)
         await self.record(step_entries=self._entry(step, ended=False))
 
     async def _after(self, step: Step) -> None:
         self._in_hand = None
-        self.bookmarks.note_end(step)
+        self.checkpoints.note_end(step)
         for write in (each for each in step.outcome.writes if each in self.writes):
-            self.writes[write]["bookmark"], self._unplanned = self.bookmarks.after_step(step, self._url()), write
+            self.writes[write]["bookmark"], self._unplanned = self.checkpoints.after_step(step, self._url()), write
         self._urls |= {step.started_on, step.outcome.url}
         if step.outcome.requests or step.outcome.navigated:
             self.cookies = await cookies_of(self._driver.window, self._urls)
@@ -131,10 +129,10 @@ class Journal:
         if not self._begun:
             return
         if result and self._brief.options.screenshots:
-            await self.story.take_picture(self._driver)
+            await self.timeline.take_picture(self._driver)
         told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
         state = {} if result and result.status in ENDED_FOR_GOOD else self._state()
-        state["ending"] = self.story.ending()
+        state["ending"] = self.timeline.ending()
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
             await self.record(state=state, **told or {"status": "interrupted"})
 
@@ -161,7 +159,7 @@ class Journal:
         if step not in self._steps:
             self._steps[step] = self._last_step = self._last_step + 1
         more = {"started_on": step.started_on, "target": step.target, "commits": step.commits, "ended": ended}
-        return {self._steps[step]: to_jsonable_python(step.to_json() | more | self.story.of(step), fallback=str)}
+        return {self._steps[step]: to_jsonable_python(step.to_json() | more | self.timeline.of(step), fallback=str)}
 
     def _state(self) -> Entry:
         budget = self._driver.budget

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from surefoot.actions.context import Doing
-from surefoot.actions.driver import Driver
-from surefoot.actions.mcp_servers import named_servers
+from surefoot.actions.context import StepContext
+from surefoot.actions.driver import Fallbacks
+from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
 from surefoot.core.result import Usage
@@ -31,18 +31,18 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
     return [ModelNavigator(name, is_last=at == len(names)) for at, name in enumerate(names, 1)]
 
 
-def lend_reader(driver: Driver, options: ModelOptions) -> None:
+def hand_driven_fallbacks(options: ModelOptions) -> Fallbacks:
     """Lets a hand-driven `extract` fall back on a model, if one is named. Nothing is loaded until it does."""
     name = options.extraction_model or next(iter(_named(options)), "")
 
-    async def read(ctx: Doing, what: str, target: str | None, schema: Any) -> Any:
+    async def read(ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:
         _check_model(name, options)
-        from surefoot.actions.assistants import read_with
+        from surefoot.actions.model_fallbacks import read_with
         from surefoot.models.client import LanguageModel
 
-        return await read_with(LanguageModel(name, options, driver.budget, Usage()), ctx, what, target, schema)
+        return await read_with(LanguageModel(name, options, ctx.driver.budget, Usage()), ctx, what, target, schema)
 
-    driver.reader, driver.budget.max_cost = read if name else None, options.max_cost
+    return Fallbacks(reader=read if name else None)
 
 
 def _named(options: ModelOptions) -> list[str]:

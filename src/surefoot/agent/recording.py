@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 
 from surefoot.actions.ledger import Ledger
-from surefoot.browser.gate import Verdict
+from surefoot.browser.interceptor import Verdict
 from surefoot.browser.recorder import Gesture, listen
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
@@ -18,8 +18,8 @@ from surefoot.core.outcome import Outcome, Step, Write
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import spaced
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.eyes import snapshot_of
-from surefoot.perception.scene import scene_of
+from surefoot.perception.signature import signature_of
+from surefoot.perception.snapshotter import snapshot_of
 from surefoot.policy.requests import Request
 
 _SECONDS_BETWEEN_LOOKS = 0.1
@@ -87,9 +87,16 @@ class Recording:
         if kind == "click" and (element.options or (element.tag == "input" and (element.is_toggle or element.is_file))):
             return  # its change is the step
         commits = kind == "click" and looks_like_commit(element)
-        scene = scene_of(element, page, commits)
+        signature = signature_of(element, page, commits)
         step = Step(
-            "user", kind, _parameters(gesture, element), Outcome(kind), page.url, scene.identity, commits, scene=scene
+            "user",
+            kind,
+            _parameters(gesture, element),
+            Outcome(kind),
+            page.url,
+            signature.identity,
+            commits,
+            signature=signature,
         )
         last = self._steps[-1] if self._steps else None
         is_on_the_same = last and last.target and (last.target.role, last.target.name) == (element.role, element.name)

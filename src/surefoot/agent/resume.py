@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
 from surefoot.actions.gather import read_only
-from surefoot.agent.bookmarks import shows
 from surefoot.agent.brief import Brief
-from surefoot.agent.cookbook import Chosen
+from surefoot.agent.checkpoints import shows
 from surefoot.agent.journal import ENDED_FOR_GOOD, this_process
+from surefoot.agent.recipe_files import Chosen
 from surefoot.agent.run import Run
 from surefoot.browser.cookies import restore_cookies
 from surefoot.core.errors import UsageError

@@ -9,15 +9,16 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from surefoot.actions.driver import Driver
+from surefoot.actions.driver import Driver, PageHistory
+from surefoot.actions.ledger import Ledger
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
+from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
-from surefoot.agent.people import with_people
-from surefoot.agent.remembering import recollect, remember_run
+from surefoot.agent.memory_updates import recollect, remember_run
 from surefoot.agent.steering import Steering
-from surefoot.agent.verify import evidence, unknown_write, verified
+from surefoot.agent.verifier import evidence, unknown_write, verified
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import LimitReached, PageError, SurefootError
@@ -26,7 +27,7 @@ from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.challenges import challenge
-from surefoot.perception.eyes import Eyes
+from surefoot.perception.snapshotter import Snapshotter
 
 _SECONDS_TO_LET_GO = 2.0
 
@@ -47,14 +48,13 @@ class Run:
         self.learning = Learning(brief)
         self.journal = Journal(self.id, brief, self.usage)
         self.steering = Steering()
-        self.earlier_steps: Sequence[Step] = ()
         self._whole_goal = brief.goal
         self._plan: list[PlannedStep] = []
 
-    async def carry_out(self, window: Window, eyes: Eyes) -> Result:
+    async def carry_out(self, window: Window, snapshotter: Snapshotter, earlier_steps: Sequence[Step] = ()) -> Result:
         result, unsubscribe = None, self.events.subscribe(self.journal.hear)
         try:
-            result = await self._attempt(window, eyes)
+            result = await self._attempt(window, snapshotter, PageHistory(list(earlier_steps)))
             return result
         finally:
             unsubscribe()
@@ -62,17 +62,24 @@ class Run:
             if watcher := self.brief.options.watcher:
                 await watcher.end(result)
 
-    async def _attempt(self, window: Window, eyes: Eyes) -> Result:
+    async def _attempt(self, window: Window, snapshotter: Snapshotter, history: PageHistory) -> Result:
         options = self.brief.options
         budget = Budget(options.max_steps, options.timeout, max_cost=options.max_cost)
-        self.driver = driver = Driver(window, eyes, events=self.events, budget=budget, rules=self.brief.rules)
-        driver.enabled = options.enable
-        driver.ledger.times_allowed = self.brief.times_asked
-        driver.earlier_steps = self.earlier_steps
+        self.driver = driver = Driver(
+            window,
+            snapshotter,
+            events=self.events,
+            budget=budget,
+            rules=self.brief.rules,
+            ledger=Ledger(self.brief.times_asked),
+            history=history,
+            enabled=options.enable,
+        )
         if options.watcher:
             await options.watcher.begin(self)
         try:
-            with self.steering.on(driver):
+            pictures = driver.watched_by(self.journal.timeline) if options.screenshots else contextlib.nullcontext()
+            with self.steering.on(driver), pictures:
                 async with budget.enforced():
                     conclusion = await self._conclude()
         except TimeoutError:
@@ -83,7 +90,7 @@ class Run:
             conclusion = Conclusion("error", str(error))
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
-                await asyncio.wait_for(window.hands.rest(), _SECONDS_TO_LET_GO)
+                await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)
         if conclusion.status in ("stuck", "failed"):
             conclusion = unknown_write(driver) or conclusion
         elif conclusion.status == "error" and (unknown := unknown_write(driver)):
@@ -99,10 +106,10 @@ class Run:
     async def _begin(self) -> None:
         journal = self.journal
         await journal.begin(self.driver)
-        self.driver.recollection = await recollect(journal.store, journal.start)
+        self.driver.site_memory.add(await recollect(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
             self.crew.insert(0, replayer)
-            journal.bookmarks.replayer = replayer
+            journal.checkpoints.replayer = replayer
 
     async def _pursue(self) -> Conclusion:
         if self.brief.start:
@@ -136,7 +143,7 @@ class Run:
             task = self._task(goal, navigator, crew[index + 1 :], handover)
             asker = self.driver.actor
             # What a recipe has worked out with no model is still the recipe's step.
-            self.driver.actor = asker if (asker, navigator.name) == ("recipe", "builtin") else navigator.name
+            actor = asker if (asker, navigator.name) == ("recipe", "builtin") else navigator.name
             if goal is self._whole_goal:
                 task.listen = self.steering.listen
             if handover:
@@ -146,10 +153,10 @@ class Run:
             await self.events.emit(Event("navigator", navigator.name))
             started = self.driver.budget.seconds_used
             try:
-                conclusion = await navigator.pursue(task)
+                with self.driver.acting_as(actor):
+                    conclusion = await navigator.pursue(task)
             finally:
                 task.usage.seconds += self.driver.budget.seconds_used - started
-                self.driver.actor = asker
             if conclusion.status != "stuck" or conclusion.is_final or unknown_write(self.driver):
                 break
             handover = conclusion.reason

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from surefoot.actions.driver import Driver
-from surefoot.actions.guard import Guard
+from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import LimitReached, Refused, UsageError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
@@ -71,11 +71,10 @@ class Steering(Guard):
         """For the length of one run. An instruction that is left over must not spring on the next."""
         self._driver, self.interfered, self.stopped = driver, False, False
         self._listener, self.said, self._sent_by_hand = "", [], set()
-        driver.hold = self._before_step
-        driver.guards.append(self)
         unsubscribe = driver.events.subscribe(self._hear)
         try:
-            yield
+            with driver.watched_by(self):
+                yield
         finally:
             unsubscribe()
             driver.notes.extend(driver.secrets.redact(f"Not carried out: {each}") for each in self.instructions)
@@ -128,7 +127,7 @@ class Steering(Guard):
         await self.own_up(f"A person added: {taken}")
         return taken
 
-    async def _before_step(self, step: Step, params: dict[str, Any]) -> None:
+    async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
         self.next = (step, params)
         try:
             await self._hold()
@@ -144,13 +143,13 @@ class Steering(Guard):
         self._wake = lambda: loop.call_soon_threadsafe(woken.set)
         try:
             while self.paused and not (self._steps_allowed or self.stopped):
-                self.holding, driver.with_a_person = True, self._by_hand
+                self.holding = True
                 worked_by_hand |= self._by_hand
-                with driver.budget.paused():
+                with driver.budget.paused(), driver.handed_to_a_person(self._by_hand):
                     await woken.wait()
                 woken.clear()
         finally:
-            self.holding, driver.with_a_person, self._wake = False, False, lambda: None
+            self.holding, self._wake = False, lambda: None
         if worked_by_hand:
             await self.own_up(f"A person took over, and handed back at {driver.window.tab.url}")
         if self.stopped:

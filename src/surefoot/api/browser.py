@@ -6,11 +6,11 @@ import asyncio
 import contextlib
 from typing import TYPE_CHECKING, Self, Unpack
 
-from surefoot.api.blocking import Loop, SyncBrowser
 from surefoot.api.keywords import BrowserKeywords, PageKeywords
 from surefoot.api.page import Page
+from surefoot.api.sync import Loop, SyncBrowser
+from surefoot.browser.attached import borrow, give_back
 from surefoot.browser.engine import Engine
-from surefoot.browser.guest import borrow, give_back
 from surefoot.core.errors import PageError
 from surefoot.core.options import BrowserOptions
 from surefoot.policy.addresses import full_url

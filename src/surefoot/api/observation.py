@@ -14,8 +14,8 @@ from surefoot.grounding.rank import LIKELY, Match, ground
 from surefoot.navigators.builtin.lists import next_page_link
 from surefoot.perception.context import record_of
 from surefoot.perception.lines import lines_of
+from surefoot.perception.page_state import search_boxes
 from surefoot.perception.refs import REF, Refs
-from surefoot.perception.signals import search_boxes
 from surefoot.perception.view import DEFAULT_BUDGET, view
 
 _MOST_MATCHES = 10

@@ -8,31 +8,31 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, overload
 
-from surefoot.actions.driver import Driver
+from surefoot.actions.driver import Driver, PageHistory
 from surefoot.actions.extract import Form
-from surefoot.actions.stalls import Stalls
+from surefoot.actions.ledger import Ledger
 from surefoot.actions.targets import resolve
 from surefoot.agent.brief import Brief
-from surefoot.agent.cookbook import save_steps
-from surefoot.agent.models import lend_reader
+from surefoot.agent.models import hand_driven_fallbacks
+from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
-from surefoot.api.acting import Acted, act
-from surefoot.api.chaining import Chain, OnError, Prepared, chain
+from surefoot.api.act import Acted, act
+from surefoot.api.chain import Chain, OnError, Prepared, chain
 from surefoot.api.keywords import PageKeywords, RunKeywords
-from surefoot.api.looping import Looks, loop
+from surefoot.api.loop import Looks, loop
 from surefoot.api.observation import Matches, Observation, find
-from surefoot.api.thinking import Analysis, think
+from surefoot.api.think import Analysis, think
 from surefoot.browser.storage import save_storage
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Events, Listener
 from surefoot.core.options import GuardOptions, RunOptions
-from surefoot.core.outcome import Outcome, Step
+from surefoot.core.outcome import Outcome
 from surefoot.core.result import Result
 from surefoot.core.snapshot import Element
-from surefoot.perception.eyes import Eyes
+from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.rules import Rules
 
 T = TypeVar("T")
@@ -47,11 +47,10 @@ class Page:
     def __init__(self, window: Window, release: Callable[[Window], Awaitable[None]]) -> None:
         self._window = window
         self._release = release
-        self._eyes = Eyes(window)
+        self._snapshotter = Snapshotter(window)
         self._events = Events()
-        self._stalls = Stalls()
+        self._history = PageHistory()
         self._steering = Steering()
-        self._steps: list[Step] = []
         self._standing: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
         self._actor = "user"
@@ -81,7 +80,7 @@ class Page:
         """Ranked matches anywhere on the page, each with its whole row or card."""
         if not words.strip("\"'“” \t\n"):
             raise UsageError("say what to find")
-        return find(words, await self._driver().look(), self._eyes.refs)
+        return find(words, await self._driver().look(), self._snapshotter.refs)
 
     async def selector(self, target: str) -> str:
         """A CSS selector for a ref or some words, within the element's own frame or shadow root."""
@@ -95,11 +94,10 @@ class Page:
         """One or several steps, in words or with refs. Only what is said is done."""
         brief = self._brief(words, options, self.url)
         driver = self._driver(brief)
-        driver.ledger.times_allowed = brief.times_asked
         try:
             return await act(brief.goal, driver, brief.options)
         finally:
-            self._steps += driver.steps
+            self._history.steps += driver.steps
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """One action of the registry, with exact parameters."""
@@ -107,7 +105,7 @@ class Page:
         try:
             return await driver.do(action, **params)
         finally:
-            self._steps += driver.steps
+            self._history.steps += driver.steps
 
     @overload
     async def extract(self, what: str, schema: type[T], *, all_pages: bool = False) -> T: ...
@@ -154,7 +152,7 @@ class Page:
 
     async def save_recipe(self, path: str | os.PathLike[str]) -> None:
         """Writes the steps that have worked on this page as a recipe, which `run` replays."""
-        save_steps(self._steps, Path(path))
+        save_steps(self._history.steps, Path(path))
 
     def pause(self) -> None:
         """Holds the present run, or the next, before its next step. Its clock stops. Any thread or listener may call this."""
@@ -178,9 +176,9 @@ class Page:
             await self._release(self._window)
 
     async def _carry_out(self, run: Run) -> Result:
-        run.steering, run.earlier_steps = self._steering, self._steps
-        result = await run.carry_out(self._window, self._eyes)
-        self._steps += result.steps
+        run.steering = self._steering
+        result = await run.carry_out(self._window, self._snapshotter, self._history.steps)
+        self._history.steps += result.steps
         return result
 
     def _stand(self, given: Mapping[str, Any], url: str | None = None) -> None:
@@ -209,14 +207,18 @@ class Page:
     def _driver(self, brief: Brief | None = None) -> Driver:
         """Each command has its own, so a write that is asked for again is sent again."""
         options = brief.options if brief else self._options({})
-        budget = Budget(options.max_steps, options.timeout)
-        driver = Driver(
-            self._window, self._eyes, events=self._events, budget=budget, rules=brief.rules if brief else None
+        return Driver(
+            self._window,
+            self._snapshotter,
+            events=self._events,
+            budget=Budget(options.max_steps, options.timeout, max_cost=options.max_cost),
+            rules=brief.rules if brief else None,
+            ledger=Ledger(brief.times_asked if brief else 1),
+            history=self._history,
+            fallbacks=hand_driven_fallbacks(options),
+            enabled=options.enable,
+            actor=self._actor,
         )
-        driver.stalls, driver.actor, driver.enabled = self._stalls, self._actor, options.enable
-        driver.earlier_steps = self._steps
-        lend_reader(driver, options)
-        return driver
 
 
 def extraction(words: str, form: str | None, schema: Any, all_pages: bool) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from typing import Any, Unpack
 
 from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
-from surefoot.api.blocking import Loop
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
+from surefoot.api.sync import Loop
 from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions

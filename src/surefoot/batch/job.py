@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from surefoot.agent.brief import Brief
-from surefoot.agent.cookbook import Chosen
-from surefoot.batch.wording import filled, is_a_count, quoted
+from surefoot.agent.recipe_files import Chosen
+from surefoot.batch.quoting import filled, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
 from surefoot.navigators.recipe.effects import path_shape

@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from surefoot.agent.cookbook import Chosen
+from surefoot.agent.recipe_files import Chosen
+from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.decoding import decoded
 from surefoot.batch.job import Job
+from surefoot.batch.quoting import filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Row, Sheet, read_sheet
-from surefoot.batch.spelling import Spelling
-from surefoot.batch.wording import filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.core.errors import UsageError
 from surefoot.navigators.builtin.literals import QUOTED
 from surefoot.navigators.recipe.files import read_recipe

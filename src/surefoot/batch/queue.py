@@ -22,8 +22,8 @@ from sqlalchemy import QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from surefoot.agent.journal import this_process
-from surefoot.batch.board import SECONDS_BETWEEN_BEATS, Board
 from surefoot.batch.job import NOT_RUN, Ending, Job
+from surefoot.batch.shared_state import SECONDS_BETWEEN_BEATS, SharedState
 from surefoot.core.errors import StoreError, SurefootError
 
 log = logging.getLogger(__name__)
@@ -44,9 +44,9 @@ class Queue:
 
     _open: ClassVar[Queue]
 
-    def __init__(self, board: Board, pool: str = POOL) -> None:
+    def __init__(self, shared: SharedState, pool: str = POOL) -> None:
         self.worker = f"{this_process()}:{secrets.token_hex(3)}"
-        self._board = board
+        self._shared = shared
         self._pool = pool
         self._perform: Perform | None = None
         self._leaving = threading.Event()
@@ -60,7 +60,7 @@ class Queue:
         with contextlib.ExitStack() as leaving:
             if engine := config.get("system_database_engine"):
                 leaving.callback(engine.dispose)
-            self._board.beat(self.worker)
+            self._shared.beat(self.worker)
             leaving.callback(self._leave)
             with _explained():
                 DBOS(config=config)
@@ -80,8 +80,8 @@ class Queue:
             "use_listen_notify": False,
             "sys_db_pool_size": 5,
         }
-        address = self._board.store.address
-        if not self._board.store.is_sqlite:
+        address = self._shared.store.address
+        if not self._shared.store.is_sqlite:
             return config | {"system_database_url": address.render_as_string(hide_password=False)}
         path = Path(address.database or "").with_suffix(".queue.db")
         engine = create_engine("sqlite://", creator=lambda: _connect(path), poolclass=QueuePool, max_overflow=-1)
@@ -93,10 +93,10 @@ class Queue:
             self._heart.join()
         DBOS.destroy()
         with contextlib.suppress(StoreError):
-            self._board.leave(self.worker)
+            self._shared.leave(self.worker)
 
     def limit(self, site: str, at_once: int, per_worker: int | None) -> None:
-        self._board.add_site(site)
+        self._shared.add_site(site)
         with _explained():
             DBOS.register_queue(
                 site,
@@ -151,10 +151,10 @@ class Queue:
         """DBOS does not notice a dead worker, so the living watch for one."""
         while True:
             try:
-                if dead := self._board.beat(self.worker):
+                if dead := self._shared.beat(self.worker):
                     with _explained():
                         DBOS.recover_workflows(dead)
-                    self._board.forget(dead)
+                    self._shared.forget(dead)
             except SurefootError as error:
                 log.warning("%s", error)
             if self._leaving.wait(SECONDS_BETWEEN_BEATS):

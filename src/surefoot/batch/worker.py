@@ -14,13 +14,13 @@ from functools import partial
 from typing import Any
 
 from surefoot.agent.run import Run
-from surefoot.api.blocking import Loop
-from surefoot.batch.board import Board
+from surefoot.api.sync import Loop
 from surefoot.batch.job import NOT_RUN, Ending, Job
-from surefoot.batch.lookout import Lookout
-from surefoot.batch.pages import Pages, Seat
+from surefoot.batch.page_pool import Pages, Seat
 from surefoot.batch.queue import Queue
-from surefoot.browser.replies import hearing_replies
+from surefoot.batch.row_monitor import RowMonitor
+from surefoot.batch.shared_state import SharedState
+from surefoot.browser.responses import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
 from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.store.runs import Entry, write_from
@@ -34,14 +34,14 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 class Worker:
     def __init__(
         self,
-        board: Board,
+        shared: SharedState,
         queue: Queue,
         browser: dict[str, Any],
         own_options: dict[str, Any] | None = None,
         on_ending: Callable[[Ending], None] | None = None,
     ) -> None:
         """`browser` and `own_options` are what cannot go through the queue: a profile, a proxy, a callback."""
-        self._board = board
+        self._shared = shared
         self._queue = queue
         self._browser = browser
         self._own_options = own_options or {}
@@ -81,9 +81,9 @@ class Worker:
 
     def _left_over(self, run_id: str) -> Ending | None:
         """What became of the run, if a worker that has since died got too far with it for it to be run again."""
-        if not (run := self._board.store.runs.get(run_id)):
+        if not (run := self._shared.store.runs.get(run_id)):
             return None
-        sent = _taken(self._board.store.runs.write_entries(run_id).values())
+        sent = _taken(self._shared.store.runs.write_entries(run_id).values())
         if run.result and run.status == "done":
             return Ending.of(run.result, wrote=bool(sent))
         if sent:
@@ -93,7 +93,7 @@ class Worker:
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
         while not self._leaving.is_set():
-            wait = self._board.take_turn(job.sender, job.site, job.seconds_apart)
+            wait = self._shared.take_turn(job.sender, job.site, job.seconds_apart)
             if wait is None:
                 break
             if not wait:
@@ -124,25 +124,25 @@ class Worker:
         account = (job.sender, job.site, take_login(brief.goal)[0] or job.goal)
         async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
             own_values = [brief.options.variables[each] for each in job.columns]
-            lookout = Lookout(seat, job.site, own_values, before_write, partial(self._board.slow_down, job.site))
-            return await self._carry_out(Run(brief, lookout, run_id), job, seat, lookout)
+            monitor = RowMonitor(seat, job.site, own_values, before_write, partial(self._shared.slow_down, job.site))
+            return await self._carry_out(Run(brief, monitor, run_id), job, seat, monitor)
 
-    async def _carry_out(self, run: Run, job: Job, seat: Seat, lookout: Lookout) -> Ending:
+    async def _carry_out(self, run: Run, job: Job, seat: Seat, monitor: RowMonitor) -> Ending:
         page = seat.page
         run.learning.is_wanted |= job.learning
-        lookout.driver = lambda: run.driver
-        with hearing_replies(page._window, lookout.hear_reply):
-            result = await run.carry_out(page._window, page._eyes)
+        monitor.driver = lambda: run.driver
+        with hearing_replies(page._window, monitor.hear_reply):
+            result = await run.carry_out(page._window, page._snapshotter)
         seat.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
-            await lookout.finish(done=done)
+            await monitor.finish(done=done)
         sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done:
             return replace(ending, recipe=_news(run, job))
-        if lookout.logging_in and not lookout.told_to_wait and not lookout.is_personal:
+        if monitor.logging_in and not monitor.told_to_wait and not monitor.is_personal:
             return replace(ending, setback="fatal")  # more tries with this password could only lock the account
-        if lookout.told_to_wait or lookout.expired:
+        if monitor.told_to_wait or monitor.expired:
             return replace(ending, setback="passing")
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
 

@@ -12,8 +12,8 @@ from typing import Any
 from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import send
+from surefoot.core.allocation import collector_paused
 from surefoot.core.errors import PageError
-from surefoot.core.memory import collector_paused
 
 _SCRIPTS = (
     "nodes",

@@ -12,12 +12,12 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
 from playwright.async_api import Error as PlaywrightError
 
+from surefoot.browser.attached import follow_downloads, open_gate
 from surefoot.browser.cdp import gist
 from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
-from surefoot.browser.gate import Gate
-from surefoot.browser.guest import follow_downloads, open_gate
+from surefoot.browser.interceptor import Interceptor
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError, UsageError
@@ -53,7 +53,7 @@ class Engine:
     """A browser that we launched, with or without a profile, or one that was already running."""
 
     _browser: Browser
-    _gate: Gate
+    _gate: Interceptor
 
     def __init__(self, options: BrowserOptions) -> None:
         self._options = options

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from surefoot.browser.cdp import Background, send
-from surefoot.browser.hands import Button
+from surefoot.browser.input import Button
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
@@ -20,7 +20,7 @@ _SECONDS_TO_WAIT = 0.5
 
 
 @dataclass(frozen=True)
-class Input:
+class RemoteInput:
     """`x` and `y` are fractions of the picture."""
 
     kind: Literal["move", "down", "up", "wheel", "key", "text"]
@@ -53,12 +53,12 @@ class Remote:
                     await self._new_frame.wait()
         return self._frame
 
-    async def work(self, given: Input) -> None:
-        tab, hands = self._window.tab, self._window.hands
+    async def work(self, given: RemoteInput) -> None:
+        tab, input = self._window.tab, self._window.input
         if given.kind == "key":
-            return await hands.key(given.text)
+            return await input.key(given.text)
         if given.kind == "text":
-            return await hands.type(given.text)
+            return await input.type(given.text)
         mouse = tab.page.mouse
         await tab.attempt(mouse.move(given.x * self._size[0], given.y * self._size[1]))
         if given.kind == "wheel":

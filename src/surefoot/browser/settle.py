@@ -32,7 +32,7 @@ class Moment:
         self.tabs_opened = self.window.tabs_opened
         self.downloads = len(self.window.downloads)
         self.requests = self.window.traffic.started
-        self.pointer = self.window.hands.position
+        self.pointer = self.window.input.position
 
     @property
     def age(self) -> float:

@@ -15,7 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import Document, Gone
-from surefoot.browser.pulse import Pulse
+from surefoot.browser.watchdog import Watchdog
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.snapshot import NativeDialog, Node
 
@@ -67,7 +67,7 @@ class Tab:
         self._frame_of: dict[Node, str] = {}
         self._remote: dict[str, CDPSession] = {}
         self._background = Background()
-        self.pulse = Pulse(self)
+        self.watchdog = Watchdog(self)
 
     @classmethod
     async def of(cls, page: Page) -> Tab:
@@ -85,7 +85,7 @@ class Tab:
         self.page.remove_listener("dialog", self._on_dialog)
         self.page.remove_listener("filechooser", self._on_chooser)
         await self._background.cancel()
-        await self.pulse.close()
+        await self.watchdog.close()
         for session in self.sessions:
             with contextlib.suppress(PlaywrightError):
                 await session.detach()
@@ -175,7 +175,7 @@ class Tab:
             return None
         self._frame_of[node] = frame_id
         self.frame_ids.add(frame_id)
-        if frame_id in self._remote and self.pulse.is_lost(self._remote[frame_id]):
+        if frame_id in self._remote and self.watchdog.is_lost(self._remote[frame_id]):
             return None
         try:
             document = await self._document(self._remote.get(frame_id, parent.session), frame_id)
@@ -315,7 +315,7 @@ class Tab:
             self.posted = response.request.method == "POST"
 
     def _on_dialog(self, dialog: Dialog) -> None:
-        if self.pulse.note_dialog():
+        if self.watchdog.note_dialog():
             self._background.start(dialog.dismiss())
             return
         if dialog.type in ("confirm", "prompt"):

@@ -17,9 +17,9 @@ from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import script
 from surefoot.browser.downloads import keep, unused_path
 from surefoot.browser.extensions import Extension
-from surefoot.browser.fence import Fence
-from surefoot.browser.gate import Gate, Inspector
-from surefoot.browser.hands import Hands
+from surefoot.browser.input import Input
+from surefoot.browser.interceptor import Inspector, Interceptor
+from surefoot.browser.socket_scope import SocketScope
 from surefoot.browser.tab import Tab
 from surefoot.browser.traffic import Traffic
 from surefoot.core.errors import BrowserError, PageError
@@ -34,13 +34,13 @@ _MOST_POPUPS_A_STEP = 8
 
 
 class Window:
-    def __init__(self, context: BrowserContext, gate: Gate, *, pace: Pace, touch: bool, borrowed: bool) -> None:
+    def __init__(self, context: BrowserContext, gate: Interceptor, *, pace: Pace, touch: bool, borrowed: bool) -> None:
         self.context = context
         self.gate = gate
         self.borrowed = borrowed
         """True when the context is the user's: then only our own tabs and their popups are touched."""
         self.tabs: list[Tab] = []
-        self.hands = Hands(lambda: self.tab, pace, touch)
+        self.input = Input(lambda: self.tab, pace, touch)
         self.traffic = Traffic()
         self.rules = Rules()
         """What holds for every driver of this window."""
@@ -49,7 +49,7 @@ class Window:
         """What the inspector stopped between two steps. The next outcome tells of it."""
         self.extensions: list[Extension] = []
         self.follows_pointer = False
-        self.fence: Fence | None = None
+        self.fence: SocketScope | None = None
         self.tabs_opened = 0
         self.downloads: list[Path] = []
         self.failed_downloads: list[str] = []
@@ -65,7 +65,7 @@ class Window:
 
     @classmethod
     async def around(
-        cls, page: Page, gate: Gate, *, pace: Pace = "fast", touch: bool = False, borrowed: bool = False
+        cls, page: Page, gate: Interceptor, *, pace: Pace = "fast", touch: bool = False, borrowed: bool = False
     ) -> Window:
         window = cls(page.context, gate, pace=pace, touch=touch, borrowed=borrowed)
         window._subscribe(page.context, "request", window._on_request)
@@ -134,7 +134,7 @@ class Window:
         old = self.fence
         if (scope.allow, scope.deny) == ((old.scope.allow, old.scope.deny) if old else ((), ())):
             return
-        self.fence = Fence(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
+        self.fence = SocketScope(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
         if self.fence:
             await self.fence.put_up()
         if old:
@@ -209,7 +209,7 @@ class Window:
             self.arriving.start(self._stem_popups(opener))
 
     async def _stem_popups(self, opener: Tab) -> None:
-        await asyncio.gather(opener.pulse.calm(), *(each.close() for each in self._popups if not each.is_closed()))
+        await asyncio.gather(opener.watchdog.calm(), *(each.close() for each in self._popups if not each.is_closed()))
         opener.end_of_flood = opener.popups_asked
         opener.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
 

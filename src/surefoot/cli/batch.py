@@ -16,7 +16,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.result import EXIT_CODES, EXIT_INTERRUPTED, Status
 
 if TYPE_CHECKING:
-    from surefoot.batch.foreman import Foreman
+    from surefoot.batch.coordinator import Coordinator
     from surefoot.batch.plan import Plan
 
 _ROWS_SHOWN = 5
@@ -76,9 +76,9 @@ def batch(
     """
     from pydantic_core import to_jsonable_python
 
+    from surefoot.batch.cell_formats import Spelling
     from surefoot.batch.plan import Source, make_plan, plan_for_recipe
-    from surefoot.batch.spelling import Spelling
-    from surefoot.cli.asking import with_the_terminal
+    from surefoot.cli.prompts import with_the_terminal
 
     asked, flags = asked or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
@@ -139,41 +139,45 @@ def _show_first_rows(plan: Plan, as_json: bool) -> int:
 def _carry_out(
     plan: Plan, asked: BatchFlags, browser: dict[str, Any], own_options: dict[str, Any], out: Path, as_json: bool
 ) -> int:
-    from surefoot.batch.foreman import Limits
+    from surefoot.batch.coordinator import Limits
+    from surefoot.batch.launch import shift
     from surefoot.batch.report import write_report
-    from surefoot.batch.shift import shift
-    from surefoot.cli.asking import asked_to_stop
-    from surefoot.cli.tally import tally
+    from surefoot.cli.batch_progress import tally
+    from surefoot.cli.prompts import asked_to_stop
 
     at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
     limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
     with (
         asked_to_stop() as interrupted,
-        shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as foreman,
+        shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as coordinator,
     ):
-        foreman.take_stock(retry=asked.retry)
-        if foreman.has_run_before:
-            finished = f"{foreman.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
+        coordinator.take_stock(retry=asked.retry)
+        if coordinator.has_run_before:
+            finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
             say_aside(f"Carrying on with this batch: {finished}. --again starts afresh.")
         try:
-            with tally(plan, foreman, bar="confirm" not in own_options) as on_ending:
-                foreman.see_through(interrupted, on_ending)
+            with tally(plan, coordinator, bar="confirm" not in own_options) as on_ending:
+                coordinator.see_through(interrupted, on_ending)
         finally:
-            write_report(plan.sheet, foreman.endings.values(), out)
-    code = _sum_up(foreman, out, as_json)
+            write_report(plan.sheet, coordinator.endings.values(), out)
+    code = _sum_up(coordinator, out, as_json)
     return EXIT_INTERRUPTED if interrupted.is_set() else code
 
 
-def _sum_up(foreman: Foreman, out: Path, as_json: bool) -> int:
-    endings = foreman.endings.values()
+def _sum_up(coordinator: Coordinator, out: Path, as_json: bool) -> int:
+    endings = coordinator.endings.values()
     counts = Counter(each.status for each in endings)
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
     reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
-    if foreman.stopped and counts["not_run"]:
-        reason += f" Stopped because {foreman.stopped.rstrip('.')}. The same command carries on."
+    if coordinator.stopped and counts["not_run"]:
+        reason += f" Stopped because {coordinator.stopped.rstrip('.')}. The same command carries on."
     if as_json:
         planned = sum(each.planned for each in endings)
-        usage = {"model_calls": foreman.model_calls, "cost_usd": round(foreman.cost_usd, 6), "planned_rows": planned}
+        usage = {
+            "model_calls": coordinator.model_calls,
+            "cost_usd": round(coordinator.cost_usd, 6),
+            "planned_rows": planned,
+        }
         say_json(
             {
                 "status": status,

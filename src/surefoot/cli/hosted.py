@@ -22,7 +22,7 @@ IDLE_SECONDS = 1800.0
 
 class Hosted:
     def __init__(self) -> None:
-        from surefoot.api.blocking import Loop
+        from surefoot.api.sync import Loop
 
         self.loop = Loop()
         self.idle_seconds = IDLE_SECONDS

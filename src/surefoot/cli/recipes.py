@@ -59,7 +59,7 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
     import asyncio
     import contextlib
 
-    from surefoot.agent.cookbook import save_steps
+    from surefoot.agent.recipe_files import save_steps
     from surefoot.agent.recording import Recording
     from surefoot.api.browser import Browser
     from surefoot.navigators.recipe.files import check_destination
@@ -80,7 +80,7 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
             try:
                 await recording.until_closed()
             finally:
-                steps.extend([*page._steps, *recording.steps])
+                steps.extend([*page._history.steps, *recording.steps])
 
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(watch())
@@ -99,7 +99,7 @@ def export(recipe: Path, /, *, out: Path | None = None) -> None:
     out
         Write the script to this .py file, and not to standard output.
     """
-    from surefoot.agent.cookbook import check_actions
+    from surefoot.agent.recipe_files import check_actions
     from surefoot.navigators.recipe.export import as_script
     from surefoot.navigators.recipe.files import read_recipe
 

@@ -37,9 +37,9 @@ def run(
         Carry on in the page of this session, which `surefoot open` has started.
     """
     from surefoot.api.run import run as run_alone
-    from surefoot.cli.asking import with_the_terminal
     from surefoot.cli.hosted import run_in_session
     from surefoot.cli.progress import show_event
+    from surefoot.cli.prompts import with_the_terminal
     from surefoot.extraction.files import check_destination
 
     flags = flags or RunFlags()

@@ -82,8 +82,8 @@ def resume(
 
     from surefoot.agent.resume import Resumed
     from surefoot.api.run import in_its_own_browser
-    from surefoot.cli.asking import with_the_terminal
     from surefoot.cli.progress import show_event
+    from surefoot.cli.prompts import with_the_terminal
     from surefoot.cli.run import finish
     from surefoot.extraction.files import check_destination
     from surefoot.store.opening import open_store

@@ -12,10 +12,10 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from surefoot.cli.asking import confirm_at_terminal
 from surefoot.cli.flags import BrowserFlags, GuardFlags, read_schema
 from surefoot.cli.hosted import IDLE_SECONDS, here, on_page
 from surefoot.cli.output import say, say_aside, say_json
+from surefoot.cli.prompts import confirm_at_terminal
 from surefoot.core.errors import UsageError
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
@@ -41,7 +41,7 @@ class SessionFlags:
         return 0 if worked else EXIT_CODES["failed"]
 
     def tell_outcome(self, outcome: Outcome, text: object = None) -> int:
-        from surefoot.api.acting import happened, last_of
+        from surefoot.api.act import happened, last_of
 
         code = self.tell(outcome if text is None else text, outcome.to_json(), happened(outcome))
         if last_of(outcome).refusal == "needs_human" or any(write.fate == "unknown" for write in outcome.writes):
@@ -214,7 +214,7 @@ def chain(
     retries
         How many more times to try it (2). A step that sent a write is never tried again.
     """
-    from surefoot.api.chaining import read_steps
+    from surefoot.api.chain import read_steps
 
     try:
         text = "".join(iter(sys.stdin.readline, "")) if file == "-" else Path(file).read_text("utf-8-sig")

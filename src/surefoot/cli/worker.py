@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from surefoot.cli.asking import asked_to_stop
 from surefoot.cli.output import say_aside
+from surefoot.cli.prompts import asked_to_stop
 from surefoot.core.errors import UsageError
 
 
@@ -17,9 +17,9 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     proxy
         Such as http://user:password@host:3128.
     """
-    from surefoot.batch.board import Board
     from surefoot.batch.job import Ending
     from surefoot.batch.queue import Queue
+    from surefoot.batch.shared_state import SharedState
     from surefoot.batch.worker import Worker
     from surefoot.store.opening import open_store
 
@@ -30,9 +30,9 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     store = open_store()
     if store.is_sqlite:
         raise UsageError("workers share a PostgreSQL: set SUREFOOT_STORE to its URL. On one machine, batch needs none")
-    board = Board(store)
-    queue = Queue(board)
-    with asked_to_stop() as stop, Worker(board, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
+    shared = SharedState(store)
+    queue = Queue(shared)
+    with asked_to_stop() as stop, Worker(shared, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
         say_aside(f"worker {queue.worker} is taking rows from {store.name}")
         while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
             pass

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from surefoot.core.errors import Refusal
-from surefoot.core.snapshot import Identity, NativeDialog, Scene
+from surefoot.core.snapshot import Identity, NativeDialog, Signature
 
 Fate = Literal["accepted", "refused", "unknown"]
 Tone = Literal["error", "success", "neutral"]
@@ -139,8 +139,8 @@ class Step:
     seconds: float = 0.0
     cost_usd: float = 0.0
     """What models cost since the step before: deciding on this one, and helping with it."""
-    scene: Scene | None = field(default=None, repr=False)
-    destination: Scene | None = field(default=None, repr=False)
+    signature: Signature | None = field(default=None, repr=False)
+    destination: Signature | None = field(default=None, repr=False)
     """Where a drag ended."""
 
     def to_json(self) -> dict[str, Any]:

@@ -288,7 +288,7 @@ class Identity:
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class Signature:
     """How an element stood when it was worked. Recipes are made from this."""
 
     identity: Identity

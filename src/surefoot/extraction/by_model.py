@@ -9,7 +9,7 @@ from typing import Any
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Json, json_schema, validated
 from surefoot.models.client import LanguageModel, NoAnswer, TooLong
-from surefoot.models.fence import EXPLANATION, fenced
+from surefoot.models.untrusted import EXPLANATION, fenced
 
 _READ = (
     "Read what is asked for from this part of a web page, and from the notes taken on the way to it. "

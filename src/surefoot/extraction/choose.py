@@ -8,10 +8,10 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import spaced
 from surefoot.extraction.cards import lists_in
+from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
 from surefoot.extraction.text import SITE_FRAME
-from surefoot.extraction.wording import best_label, found_in, listed, telling
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import Term
 

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
+from surefoot.extraction.label_matching import best_label, likeness, listed
 from surefoot.extraction.tables import cell_text, labelled_cells
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown
 from surefoot.extraction.values import MONEY
-from surefoot.extraction.wording import best_label, likeness, listed
 from surefoot.perception.context import columns, header_row, title_of
 
 _LONGEST_LABEL = 50

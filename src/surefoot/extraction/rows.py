@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from surefoot.core.snapshot import Element
-from surefoot.extraction.wording import best_label
+from surefoot.extraction.label_matching import best_label
 
 
 @dataclass(frozen=True, eq=False)

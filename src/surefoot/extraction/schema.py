@@ -15,7 +15,7 @@ from surefoot.core.options import explain
 from surefoot.core.text import clip, spaced, words
 from surefoot.extraction import values
 from surefoot.extraction.choose import Unfit
-from surefoot.extraction.wording import best_label
+from surefoot.extraction.label_matching import best_label
 
 Json = dict[str, Any]
 Record = Mapping[str, str]

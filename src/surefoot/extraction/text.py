@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
-from surefoot.extraction.wording import best_label
+from surefoot.extraction.label_matching import best_label
 
 SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
 

@@ -13,8 +13,8 @@ from mcp import types
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from surefoot.actions.registry import registry
-from surefoot.api.acting import happened
-from surefoot.api.chaining import OnError
+from surefoot.api.act import happened
+from surefoot.api.chain import OnError
 from surefoot.api.page import extraction
 from surefoot.api.printing import compact, with_data
 from surefoot.api.session import Session

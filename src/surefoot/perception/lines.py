@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from surefoot.core.memory import collector_paused
+from surefoot.core.allocation import collector_paused
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import clip
 from surefoot.perception.context import header_row, is_record, rows

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
 MASK = "••••••••"
 
+_BRACED = re.compile(rf"(\{{?){PLACEHOLDER.pattern}(\}}?)")
 _LONGEST_SECRET = 20_000
 _SEED = re.compile(r"[A-Z2-7]{16,}=*", re.I)
 _SEED_NAMES = frozenset({"totp", "otp", "2fa", "mfa"})
@@ -86,19 +87,28 @@ class Secrets:
     def named_in(self, text: str) -> bool:
         return any(name in self for name in PLACEHOLDER.findall(text))
 
+    def escaped(self, text: str) -> str:
+        """Text that `reveal` gives back as it is, even if it holds a secret's name in braces."""
+        return _BRACED.sub(lambda match: f"{{{match[0]}}}" if match[2] in self else match[0], text)
+
     def reveal(self, text: str, frame_url: str) -> str:
-        """The text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value or current code."""
+        """The text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value or current code.
+
+        `{{NAME}}` is the text `{NAME}`.
+        """
 
         def value(match: re.Match[str]) -> str:
-            named = [each for each in reversed(self._secrets) if each.name == match[1]]
+            named = [each for each in reversed(self._secrets) if each.name == match[2]]
             if not named:
                 return match[0]
+            if match[1] and match[3]:
+                return match[0][1:-1]
             secret = next((each for each in named if each.belongs_to(frame_url)), None)
             if not secret:
                 raise named[0].refusal("this field belongs to", frame_url)
-            return secret.totp.now() if secret.totp else secret.value
+            return match[1] + (secret.totp.now() if secret.totp else secret.value) + match[3]
 
-        return PLACEHOLDER.sub(value, text)
+        return _BRACED.sub(value, text)
 
     def refuse_carrying(self, text: str, url: str) -> None:
         """A request may take a secret to its own site, or to a sister host such as the site's API, and no further."""

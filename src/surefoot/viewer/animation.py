@@ -36,7 +36,7 @@ def animation(steps: list[dict[str, Any]], ending: dict[str, Any], result: dict[
     scenes.append((last, verdict, spent, result["status"] == "done"))
     width, height = _opened(last).size
     size = (max(width, _NARROWEST), height + _BAR)
-    first, *rest = (_frame(size, (at + 1) / len(scenes), *scene) for at, scene in enumerate(scenes))
+    first, *rest = (_frame(size, (at + 1) / len(scenes), *signature) for at, signature in enumerate(scenes))
     out = io.BytesIO()
     durations = [_MILLISECONDS_A_STEP] * len(rest) + [_MILLISECONDS_AT_THE_END]
     first.save(out, "GIF", save_all=True, append_images=rest, duration=durations if rest else durations[0], loop=0)

@@ -21,8 +21,8 @@ from surefoot.core.options import explain
 from surefoot.core.outcome import Step
 from surefoot.core.result import Result
 from surefoot.grounding.likelihood import likely_targets
-from surefoot.perception.eyes import Eyes
-from surefoot.viewer.desk import Desk
+from surefoot.perception.snapshotter import Snapshotter
+from surefoot.viewer.controls import Controls
 from surefoot.viewer.render import static, templates
 from surefoot.viewer.server import Reply, Server
 
@@ -45,8 +45,8 @@ class Live:
         self._end_seen = asyncio.Event()
 
     async def begin(self, run: Run) -> None:
-        self._run, self._desk = run, Desk(run)
-        self._eyes = Eyes(run.driver.window)
+        self._run, self._controls = run, Controls(run)
+        self._snapshotter = Snapshotter(run.driver.window)
         """Its own, so that looking while a step is under way leaves the run's refs alone."""
         self._unsubscribe = run.events.subscribe(self._hear)
         self._server = Server(self._respond)
@@ -63,11 +63,11 @@ class Live:
                 await asyncio.wait_for(self._end_seen.wait(), _SECONDS_TO_SHOW_THE_END)
                 await asyncio.sleep(2 * _SECONDS_BETWEEN_STATES)
         await self._server.close()
-        await self._desk.remote.close()
+        await self._controls.remote.close()
 
     async def ask(self, about: Approval | str) -> bool:
         self._say(f"Waiting for you at {self._server.url}")
-        return await self._desk.ask(about)
+        return await self._controls.ask(about)
 
     def _hear(self, event: Event) -> None:
         if event.kind == "plan":
@@ -76,7 +76,7 @@ class Live:
             self._steps.append(self._told(event.step))
 
     def _told(self, step: Step) -> dict[str, Any]:
-        return step.to_json() | self._run.journal.story.of(step) | {"commits": step.commits, "picture": None}
+        return step.to_json() | self._run.journal.timeline.of(step) | {"commits": step.commits, "picture": None}
 
     async def _respond(self, route: str, given: dict[str, Any]) -> Reply:
         match route.split(" ", 1):
@@ -91,11 +91,11 @@ class Live:
                 return Reply(json.dumps(await self._overlay()), "application/json")
             case "GET", "picture":
                 after = int(given.get("after", 0))
-                number, jpeg = await self._desk.remote.frame(after)
+                number, jpeg = await self._controls.remote.frame(after)
                 return (
                     Reply(jpeg, "image/jpeg", headers={"X-Frame": str(number)}) if number > after else Reply(status=204)
                 )
-            case "POST", name if name in (f"do/{each}" for each in Desk.COMMANDS):
+            case "POST", name if name in (f"do/{each}" for each in Controls.COMMANDS):
                 await self._command(name.removeprefix("do/"), given)
                 return Reply(status=204)
         return Reply("There is no such page.", status=404)
@@ -104,30 +104,34 @@ class Live:
         if self._result:
             raise UsageError("The run has ended.")
         try:
-            await validate_call(getattr(self._desk, name))(**given)
+            await validate_call(getattr(self._controls, name))(**given)
         except ValidationError as error:
             raise UsageError(explain(error)) from None
 
     async def _state(self) -> dict[str, Any]:
-        desk, driver, result = self._desk, self._run.driver, self._result
+        controls, driver, result = self._controls, self._run.driver, self._result
         address, dialog, next_step = "", None, None
         with contextlib.suppress(SurefootError):
-            address, dialog, next_step = driver.window.tab.url, driver.window.tab.dialog, await desk.next_step()
+            address, dialog, next_step = driver.window.tab.url, driver.window.tab.dialog, await controls.next_step()
         shares = self._run.usage.navigators.values()
-        data = result.data if result and result.data is not None else desk.last_read and desk.last_read.outcome.data
+        data = (
+            result.data
+            if result and result.data is not None
+            else controls.last_read and controls.last_read.outcome.data
+        )
         facts = {
-            "mode": result.status if result else desk.mode,
+            "mode": result.status if result else controls.mode,
             "result": result and result.to_json(),
-            "question": desk.question,
+            "question": controls.question,
             "dialog": dialog,
             "next_step": next_step,
             "instructions": list(map(driver.secrets.redact, self._run.steering.instructions)),
             "ticks": self._plan,
             "told": self._steps,
-            "ending": {"notices": self._run.journal.story.ending()["notices"]},
+            "ending": {"notices": self._run.journal.timeline.ending()["notices"]},
             "noted": list(driver.notes),
             "read": to_jsonable_python(data, fallback=str),
-            "can_change_data": desk.can_change_data,
+            "can_change_data": controls.can_change_data,
             "usage": {
                 "seconds": result.usage.seconds if result else driver.budget.seconds_used,
                 "model_calls": sum(each.model_calls for each in shares),
@@ -147,7 +151,7 @@ class Live:
         held = self._run.steering.next
         unticked = (words for ticked, words in self._plan if not ticked)
         words = (held and held[1].get("intent")) or next(unticked, self._run.brief.goal)
-        page = await self._eyes.look()
+        page = await self._snapshotter.look()
         _, _, width, height = page.viewport
         return [
             {"x": x / width, "y": y / height, "width": across / width, "height": down / height, "chance": chance}

@@ -11,7 +11,7 @@ from surefoot.core.dates import DATE, MONTH, TIME
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
 from surefoot.extraction import values
-from surefoot.extraction.wording import telling
+from surefoot.extraction.label_matching import telling
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAY = r"\b(mon|tue|wed|thu|fri|sat|sun)(?:s|r|rs|sday|nesday|rsday|urday|day)?s?\b\.?"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from surefoot.core.lexicon import lexicon
 from surefoot.extraction.answers.kinds import days_in, is_ticks
 from surefoot.extraction.answers.question import Question
+from surefoot.extraction.label_matching import found_in, kinship, telling
 from surefoot.extraction.rows import Table
-from surefoot.extraction.wording import found_in, kinship, telling
 from surefoot.grounding.terms import Term, terms
 
 _LONGEST_VALUE = 14

@@ -11,10 +11,10 @@ from surefoot.extraction.answers import kinds
 from surefoot.extraction.answers.matching import Title, Value, holds_words, titles_in, values_in
 from surefoot.extraction.answers.question import Bound, Question
 from surefoot.extraction.choose import Unfit
+from surefoot.extraction.label_matching import best_label, found_in, telling
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.tables import GROUP
 from surefoot.extraction.values import is_blank, read_number, read_truth
-from surefoot.extraction.wording import best_label, found_in, telling
 from surefoot.grounding.terms import Term
 
 _FARTHEST_WORDS = 3

@@ -14,8 +14,8 @@ from surefoot.extraction.answers.question import Question
 from surefoot.extraction.answers.subject import page_subject
 from surefoot.extraction.answers.tabular import Reply
 from surefoot.extraction.choose import Unfit, tables_of
+from surefoot.extraction.label_matching import found_in
 from surefoot.extraction.text import joined, parts, runs
-from surefoot.extraction.wording import found_in
 from surefoot.grounding.terms import are_opposites, terms
 from surefoot.models.embedder import embedder
 from surefoot.perception.context import heading_of

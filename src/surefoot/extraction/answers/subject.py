@@ -11,8 +11,8 @@ from surefoot.extraction.answers.question import Question
 from surefoot.extraction.answers.selection import Selection
 from surefoot.extraction.choose import Unfit, prominence, subject_of, tables_of
 from surefoot.extraction.facts import facts_in, record_in
+from surefoot.extraction.label_matching import found_in, telling
 from surefoot.extraction.rows import Row, Table
-from surefoot.extraction.wording import found_in, telling
 from surefoot.grounding.terms import Term, terms
 from surefoot.perception.context import heading_of
 

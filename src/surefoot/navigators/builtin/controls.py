@@ -24,7 +24,7 @@ from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records, describe, is_page_of
 from surefoot.navigators.builtin.targets import Found, find
 from surefoot.perception.context import column_title, columns, record_of
-from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button
+from surefoot.perception.page_state import consent_button, cookie_banner, dismiss_button
 
 _STATE_AT_END = re.compile(
     r"\s+(?:(?:is|are|stays|remains|to|back)\s+)*(?:(?:turned|switched|set to|left)\s+)?(not\s+)?(\w+)$"

@@ -21,6 +21,12 @@ from surefoot.navigators.builtin.ending import finish
 from surefoot.navigators.builtin.goal import Clause, clauses_of
 from surefoot.navigators.builtin.login import log_in, logged_in, login_link
 from surefoot.navigators.builtin.login_wording import take_login
+from surefoot.navigators.builtin.phrasing import (
+    asks_a_question,
+    is_hands_on,
+    is_prose,
+    misgiving,
+)
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
@@ -28,14 +34,8 @@ from surefoot.navigators.builtin.remarks import needs_no_step
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, take_suggestion
-from surefoot.navigators.builtin.wording import (
-    asks_a_question,
-    is_hands_on,
-    is_prose,
-    misgiving,
-)
+from surefoot.perception.page_state import cookie_banner, login_form
 from surefoot.perception.refs import REF
-from surefoot.perception.signals import cookie_banner, login_form
 
 _SETS_SOMETHING = ("type", "set", "fill", "choose", "ensure", "keep", "")
 

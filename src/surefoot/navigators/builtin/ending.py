@@ -9,10 +9,10 @@ from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.dialogs import declines
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.phrasing import wants_an_outcome
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.steps import carry_out, confirm
-from surefoot.navigators.builtin.wording import wants_an_outcome
-from surefoot.perception.signals import login_form
+from surefoot.perception.page_state import login_form
 
 
 async def finish(pilot: Pilot, agenda: Agenda) -> None:

@@ -12,7 +12,7 @@ from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.perception.context import cells, column_title, record_of
-from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading
+from surefoot.perception.page_state import consent_button, cookie_banner, dismiss_button, is_loading
 
 _LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8

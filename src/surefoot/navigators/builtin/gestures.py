@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from surefoot.actions.calendar import open_calendar
+from surefoot.actions.gestures.calendar import open_calendar
 from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -18,7 +18,7 @@ from surefoot.navigators.builtin.literals import NUMBER, as_digits, masked, quot
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.navigators.builtin.targets import find
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 from surefoot.policy.addresses import ADDRESS
 
 _SEARCH_PLACE = re.compile(r"\s+(?:with|using|via|in|from|at|on)\s+(?:the\s.*|search.*)", re.I)

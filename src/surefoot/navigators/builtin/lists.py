@@ -14,7 +14,7 @@ from surefoot.navigators.builtin.explore import has_table, is_in_the_frame
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, is_page_of, is_titled
 from surefoot.perception.context import form_of
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 
 _MOST_PAGES = 30
 _MOST_PAGES_ON_A_GUESS = 4

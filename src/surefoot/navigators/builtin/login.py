@@ -8,7 +8,7 @@ from surefoot.navigators.builtin.login_wording import Login
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.perception.context import form_of
 from surefoot.perception.messages import new_messages
-from surefoot.perception.signals import login_form
+from surefoot.perception.page_state import login_form
 
 
 def logged_in(page: Snapshot) -> bool:

@@ -10,7 +10,7 @@ from surefoot.navigators.builtin.course import Course
 from surefoot.navigators.builtin.pilot import Pilot, Situation, Stop
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.protocol import Task
-from surefoot.perception.signals import login_form
+from surefoot.perception.page_state import login_form
 
 _SECONDS = {"click": 0.5, "select": 0.4, "wait": 5.0}
 _SECONDS_OTHERWISE = 0.2

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from surefoot.actions.guard import Guard
+from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome, Write
 from surefoot.core.result import Conclusion

@@ -9,9 +9,9 @@ from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import quotations
 from surefoot.navigators.builtin.login import logged_in
+from surefoot.navigators.builtin.phrasing import describes_the_screen, is_commentary, is_hands_on, is_small_talk
 from surefoot.navigators.builtin.pilot import Pilot
-from surefoot.navigators.builtin.wording import describes_the_screen, is_commentary, is_hands_on, is_small_talk
-from surefoot.perception.signals import login_form
+from surefoot.perception.page_state import login_form
 
 
 def needs_no_step(pilot: Pilot, agenda: Agenda) -> bool:

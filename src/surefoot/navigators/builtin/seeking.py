@@ -13,12 +13,12 @@ from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.phrasing import is_hands_on, wants_an_outcome
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.records import Description, best_records, describe
 from surefoot.navigators.builtin.steps import confirm
 from surefoot.navigators.builtin.targets import find
-from surefoot.navigators.builtin.wording import is_hands_on, wants_an_outcome
 
 _WELL_NAMED = 0.8
 _MAY_BE_IN_A_MENU = ("click", "open", "choose", "")

@@ -24,7 +24,7 @@ from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, option_meant, put
 from surefoot.perception.context import form_of
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 
 _VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at|with|using)\s+", re.I)
 _LABEL_THEN_VALUE = re.compile(

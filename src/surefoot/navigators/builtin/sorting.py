@@ -10,8 +10,8 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold, words
 from surefoot.extraction.answers.kinds import magnitudes
+from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.tables import tables_in
-from surefoot.extraction.wording import best_label
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.pilot import Move, Pilot, Situation
 from surefoot.navigators.builtin.targets import find

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from surefoot.actions.fields import suggestions
+from surefoot.actions.gestures.fields import suggestions
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
@@ -12,7 +12,7 @@ from surefoot.navigators.builtin.forms import confirm_button
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Pilot
 from surefoot.navigators.builtin.reading import is_commit
 from surefoot.perception.context import described
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 
 _TRIES = 3
 _SURE_OF_THE_LIST = 0.8

@@ -7,7 +7,7 @@ from dataclasses import replace
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip, mentions
 from surefoot.models.client import LanguageModel
-from surefoot.models.fence import fenced
+from surefoot.models.untrusted import fenced
 from surefoot.navigators.model import claims
 from surefoot.navigators.model.candidates import candidates, clauses_left, values_in
 from surefoot.navigators.model.progress import Progress

@@ -18,10 +18,10 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from surefoot.actions.assistants import account_of
+from surefoot.actions.model_fallbacks import account_of
 from surefoot.core.text import clip
 from surefoot.extraction.schema import json_schema
-from surefoot.models.fence import EXPLANATION, fenced
+from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.navigators.model.layers import Sight
 from surefoot.navigators.protocol import Task
 
@@ -104,8 +104,8 @@ class History:
             "The user's answers": "\n".join(memory.answers),
             "Another navigator stopped": task.handover and fenced(task.handover),
             "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
-            "The user's standing preferences": "; ".join(driver.recollection.stated),
-            "From earlier runs on this site": (hints := driver.recollection.observed(task.goal))
+            "The user's standing preferences": "; ".join(driver.site_memory.stated),
+            "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
             and fenced("\n".join(hints)),
             "Notes": driver.notes and fenced("\n".join(driver.notes)),
             "Plan": memory.plan,

@@ -11,7 +11,7 @@ from PIL import Image
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.targets import resolve
-from surefoot.browser.readings import fetched_json, metadata
+from surefoot.browser.metadata import fetched_json, metadata
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element, Snapshot

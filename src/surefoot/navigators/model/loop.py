@@ -7,17 +7,17 @@ import re
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 from pydantic_ai.tools import ToolDefinition
 
-from surefoot.actions.tools import outside_tools
+from surefoot.actions.external.tools import outside_tools
 from surefoot.core.errors import LimitReached
 from surefoot.core.events import Event
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip
 from surefoot.models.client import LanguageModel, NoAnswer, Rejected, TooLong
-from surefoot.models.fence import fenced
+from surefoot.models.untrusted import fenced
 from surefoot.navigators.model import layers, tools
+from surefoot.navigators.model.dispatch import Dispatcher
 from surefoot.navigators.model.history import History
 from surefoot.navigators.model.layers import Sight
-from surefoot.navigators.model.workbench import Workbench
 from surefoot.navigators.protocol import Task
 from surefoot.perception.view import view
 
@@ -33,7 +33,7 @@ class ToolLoop:
         self._task, self._driver, self._model = task, task.driver, model
         self._vision = task.options.model_mode == "vision"
         self._history = History(task)
-        self._bench = Workbench(task, self._history.memory, is_last)
+        self._bench = Dispatcher(task, self._history.memory, is_last)
         self._tools = tools.offered(task.options.enable, self._vision)
         self._turns = self._silent_turns = 0
 

@@ -24,8 +24,8 @@ class ModelNavigator:
     """Whether no model follows. If one does, this one's troubles are handed on and do not end the run."""
 
     async def pursue(self, task: Task) -> Conclusion:
-        from surefoot.actions.assistants import assisted
-        from surefoot.actions.mcp_servers import connected
+        from surefoot.actions.external.mcp_servers import connected
+        from surefoot.actions.model_fallbacks import assisted
         from surefoot.models.client import LanguageModel, NoAnswer
         from surefoot.navigators.model.choice import choose_steps
         from surefoot.navigators.model.loop import ToolLoop
@@ -47,7 +47,7 @@ class ModelNavigator:
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         from surefoot.models.client import LanguageModel, NoAnswer
-        from surefoot.models.fence import EXPLANATION, fenced
+        from surefoot.models.untrusted import EXPLANATION, fenced
         from surefoot.perception.view import view
 
         model = LanguageModel(self.name, task.options, task.driver.budget, task.usage)

@@ -59,7 +59,7 @@ def _was_asked(step: Step, goal: str, verb: str) -> bool:
 
 def _drop_the_search_for(step: Step, kept: list[Step], goal: str) -> None:
     """Replay looks for a record by itself, wherever it has got to by then. A calendar's week is no record."""
-    is_in_a_record = step.scene is not None and not all(map(str.isdigit, step.scene.key))
+    is_in_a_record = step.signature is not None and not all(map(str.isdigit, step.signature.key))
     while kept and is_in_a_record and _turns_the_page(kept[-1], goal):
         kept.pop()
 
@@ -67,14 +67,16 @@ def _drop_the_search_for(step: Step, kept: list[Step], goal: str) -> None:
 def _turns_the_page(step: Step, goal: str) -> bool:
     if step.action == "scroll":
         return not (step.outcome.writes or _was_asked(step, goal, "verb_scroll"))
-    if step.outcome.writes or not step.scene:
+    if step.outcome.writes or not step.signature:
         return False
-    name = step.scene.name
+    name = step.signature.name
     turns = (
-        name in lexicon("page")["next_page"] or name in ("›", "»", ">") or (name.isdigit() and len(step.scene.key) < 2)
+        name in lexicon("page")["next_page"]
+        or name in ("›", "»", ">")
+        or (name.isdigit() and len(step.signature.key) < 2)
     )
     is_unsaid = bool(goal) and not {"page", *words(name)} & set(words(goal))
-    return step.action == "click" and turns and is_unsaid and "submits" not in step.scene.states
+    return step.action == "click" and turns and is_unsaid and "submits" not in step.signature.states
 
 
 def _start_of_a_round_trip(kept: list[Step]) -> int:

@@ -10,16 +10,14 @@ from itertools import groupby
 from surefoot.core.errors import UsageError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import TOGGLE_ROLES, Scene
+from surefoot.core.snapshot import TOGGLE_ROLES, Signature
 from surefoot.core.text import mentions
 from surefoot.grounding.terms import terms
 from surefoot.navigators.recipe.detours import intent_of, without_detours
 from surefoot.navigators.recipe.effects import effect_of
-from surefoot.navigators.recipe.finding import handles
 from surefoot.navigators.recipe.format import VERSION, Act, Recipe, Target
-from surefoot.navigators.recipe.lifting import Lifter, Plain, is_named_in, lift, occurrences, values_of
-from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
-from surefoot.navigators.recipe.wording import (
+from surefoot.navigators.recipe.healing import handles
+from surefoot.navigators.recipe.judgements import (
     NeedsJudgement,
     in_words,
     left_undone,
@@ -27,6 +25,8 @@ from surefoot.navigators.recipe.wording import (
     unsaid_choices,
     was_given,
 )
+from surefoot.navigators.recipe.parameters import Parameterizer, Plain, is_named_in, lift, occurrences, values_of
+from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
 from surefoot.perception.refs import REF
 from surefoot.policy.secrets import MASK
 
@@ -128,11 +128,13 @@ def _login_among(steps: Sequence[Step]) -> set[Step]:
 
 def _is_an_aside(step: Step) -> bool:
     """It got a banner or a pop-up out of the way."""
-    scene = step.scene
-    if not scene or step.action != "click" or (scene.key and not scene.in_banner):
+    signature = step.signature
+    if not signature or step.action != "click" or (signature.key and not signature.in_banner):
         return False
-    closes = bool(scene.identity.dialog) and scene.name in lexicon("page")["dismiss"] and not step.outcome.writes
-    return scene.in_banner or closes
+    closes = (
+        bool(signature.identity.dialog) and signature.name in lexicon("page")["dismiss"] and not step.outcome.writes
+    )
+    return signature.in_banner or closes
 
 
 def plain_step(step: Step, goal: str) -> Plain:
@@ -141,89 +143,100 @@ def plain_step(step: Step, goal: str) -> Plain:
     plain.pop("schema", None)  # that is for each run to give
     if plain.get("text") == MASK:
         plain["text"] = f"{{{PASSWORD}}}"
-    effect, scene = effect_of([step.outcome]).plain(), step.scene
+    effect, signature = effect_of([step.outcome]).plain(), step.signature
     if step.action in ("fill", "select", "check", "slide", "scroll", "hover", "wait") and not step.commits:
         effect = {name: each for name, each in effect.items() if name == "writes"}
-    if scene and not _WRITTEN_OUT.match(str(plain.get("target"))):
+    if signature and not _WRITTEN_OUT.match(str(plain.get("target"))):
         entered = str(plain.get("text", ""))
-        builds_on = bool(goal and scene.held) and mentions(entered, scene.held or "") and not mentions(goal, entered)
-        plain |= {"target": target_of(scene, goal).plain() | ({"holds": scene.held} if builds_on else {})}
-        plain |= {"keys": _keys(scene, goal)}
-        if step.action == "click" and (scene.identity.role in TOGGLE_ROLES or "checked" in scene.states):
-            plain |= {"action": "check", "on": scene.identity.role == "radio" or "checked" not in scene.states}
+        builds_on = (
+            bool(goal and signature.held) and mentions(entered, signature.held or "") and not mentions(goal, entered)
+        )
+        plain |= {"target": target_of(signature, goal).plain() | ({"holds": signature.held} if builds_on else {})}
+        plain |= {"keys": _keys(signature, goal)}
+        if step.action == "click" and (signature.identity.role in TOGGLE_ROLES or "checked" in signature.states):
+            plain |= {"action": "check", "on": signature.identity.role == "radio" or "checked" not in signature.states}
         elif (
             step.action == "click"
             and not effect.keys() & {"url", "writes"}
-            and scene.states & {"collapsed", "expanded"}
+            and signature.states & {"collapsed", "expanded"}
         ):
-            effect["state"] = "expanded" if "collapsed" in scene.states else "collapsed"
+            effect["state"] = "expanded" if "collapsed" in signature.states else "collapsed"
     if step.destination and not _WRITTEN_OUT.match(plain["to"]):
         plain["to"] = target_of(step.destination, goal).plain()
     if goal and any(isinstance(each, str) and REF.fullmatch(each) for each in plain.values()):
         raise NeedsJudgement
-    more = {"optional": _is_an_aside(step), "sends": scene and _asked_of_the_form(scene, goal), "effect": effect}
+    more = {
+        "optional": _is_an_aside(step),
+        "sends": signature and _asked_of_the_form(signature, goal),
+        "effect": effect,
+    }
     return plain | {name: each for name, each in more.items() if each}
 
 
-def target_of(scene: Scene, goal: str) -> Target:
-    identity, has_look_alikes = scene.identity, scene.position[1] > 1
-    record = tuple(dict.fromkeys((*scene.key, *_anchors(scene, goal))))
-    is_a_verb = any(each.senses for each in terms(scene.name)[:1]) or lexicon("goals")["act"].begins(scene.name)
+def target_of(signature: Signature, goal: str) -> Target:
+    identity, has_look_alikes = signature.identity, signature.position[1] > 1
+    record = tuple(dict.fromkeys((*signature.key, *_anchors(signature, goal))))
+    is_a_verb = any(each.senses for each in terms(signature.name)[:1]) or lexicon("goals")["act"].begins(signature.name)
     if is_a_verb and has_look_alikes:  # an Edit link says nothing of whose it is
-        record = tuple(each for each in record if each != scene.name) or record
+        record = tuple(each for each in record if each != signature.name) or record
     return Target(
         role=identity.role,
-        name=scene.name,
+        name=signature.name,
         record=record,
-        column=scene.column,
-        section=scene.section if has_look_alikes and not scene.key else "",
+        column=signature.column,
+        section=signature.section if has_look_alikes and not signature.key else "",
         attributes={
             name: each
             for name, each in handles(dict(identity.attributes)).items()
-            if not (scene.key and re.search(r"\d", each))
+            if not (signature.key and re.search(r"\d", each))
         },
-        position=scene.position if has_look_alikes and not scene.key else None,
+        position=signature.position if has_look_alikes and not signature.key else None,
     )
 
 
-def _anchors(scene: Scene, goal: str) -> list[str]:
+def _anchors(signature: Signature, goal: str) -> list[str]:
     """The cells that the goal names. A control with no look-alikes and no record is tied only to a name or a code."""
     named = [
         each
-        for each in scene.cells
-        if mentions(goal, each) and (each in scene.key or not re.fullmatch(r"[\W\d]+", each))
+        for each in signature.cells
+        if mentions(goal, each) and (each in signature.key or not re.fullmatch(r"[\W\d]+", each))
     ]
-    if scene.key or (scene.column and scene.position[1] > 1):
+    if signature.key or (signature.column and signature.position[1] > 1):
         return named
-    is_a_subject = scene.form or scene.identity.role == "button"
-    return [each for each in named if is_a_subject and each in goal and each != scene.name and not each.isalpha()]
+    is_a_subject = signature.form or signature.identity.role == "button"
+    return [each for each in named if is_a_subject and each in goal and each != signature.name and not each.isalpha()]
 
 
-def _keys(scene: Scene, goal: str) -> list[str]:
+def _keys(signature: Signature, goal: str) -> list[str]:
     """The cells by which alone the goal knows the record. None if it describes another cell too, as "the disk alert" does."""
-    anchors = _anchors(scene, goal) if goal else [*scene.key]
+    anchors = _anchors(signature, goal) if goal else [*signature.key]
     rest = SLOT.sub(" ", goal)
     for each in anchors:
         rest = re.sub(re.escape(each), " ", rest, flags=re.I)
     described = any(
-        is_named_in(each, rest) and not re.fullmatch(r"[\W\d]+", each) for each in scene.cells if each not in anchors
+        is_named_in(each, rest) and not re.fullmatch(r"[\W\d]+", each)
+        for each in signature.cells
+        if each not in anchors
     )
-    return anchors if not described and (len(anchors) > 1 or set(anchors) & set(scene.lone_cells)) else []
+    return anchors if not described and (len(anchors) > 1 or set(anchors) & set(signature.lone_cells)) else []
 
 
-def _asked_of_the_form(scene: Scene, goal: str) -> dict[str, str | bool]:
+def _asked_of_the_form(signature: Signature, goal: str) -> dict[str, str | bool]:
     """What the goal asks for and the form held, whether a step put it there or it was so already."""
-    names = [name for name, _ in scene.form]
+    names = [name for name, _ in signature.form]
     return {
         name: held
-        for name, held in scene.form
+        for name, held in signature.form
         if names.count(name) == 1 and mentions(goal, name if isinstance(held, bool) else held)
     }
 
 
 def repair(written: Act, steps: Sequence[Step], values: Mapping[str, str]) -> list[Act]:
     """What was done in place of a step, as steps. The one that did its job keeps its values, record and checks."""
-    lifter, kept = Lifter({name: value for name, value in values.items() if value}, ""), without_detours(steps, "")
+    lifter, kept = (
+        Parameterizer({name: value for name, value in values.items() if value}, ""),
+        without_detours(steps, ""),
+    )
     plain = [lifter.step(plain_step(each, "") | {"keys": (), "intent": written.intent}) for each in kept]
     same = [
         at for at, each in enumerate(plain) if each["action"] == written.action and isinstance(each.get("target"), dict)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from surefoot.actions.flow import holds
+from surefoot.actions.gestures.conditions import holds
 from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
@@ -15,12 +15,12 @@ from surefoot.core.snapshot import Snapshot
 from surefoot.navigators.protocol import Task
 from surefoot.navigators.recipe.distil import repair
 from surefoot.navigators.recipe.effects import shortfall
-from surefoot.navigators.recipe.finding import as_recorded
 from surefoot.navigators.recipe.format import Act, Branch, Recipe, RecipeStep, Target, Words, every_step
+from surefoot.navigators.recipe.healing import as_recorded
 from surefoot.navigators.recipe.replay import Halt, Replay
 from surefoot.navigators.recipe.seeking import aside, wait_for_change
 from surefoot.navigators.recipe.values import bound
-from surefoot.perception.signals import is_loading, login_form
+from surefoot.perception.page_state import is_loading, login_form
 
 _SECONDS_A_STEP = 0.3
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from surefoot.actions.fields import holds_same
+from surefoot.actions.gestures.fields import holds_same
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Conclusion, Status
 from surefoot.core.snapshot import Element, Snapshot
@@ -15,10 +15,10 @@ from surefoot.grounding.results import main_records
 from surefoot.navigators.protocol import Task
 from surefoot.navigators.recipe import seeking
 from surefoot.navigators.recipe.effects import shortfall
-from surefoot.navigators.recipe.finding import as_recorded, has_likeness, has_record, renamed
 from surefoot.navigators.recipe.format import Act, Effect, Target
-from surefoot.navigators.recipe.leash import Leash
-from surefoot.perception.scene import fields_sent_by, held_by, label
+from surefoot.navigators.recipe.healing import as_recorded, has_likeness, has_record, renamed
+from surefoot.navigators.recipe.healing_guard import HealingGuard
+from surefoot.perception.signature import fields_sent_by, held_by, label
 
 _SECONDS_FOR_A_LATE_EFFECT = 3
 _WAITS = 3
@@ -129,13 +129,13 @@ class Replay:
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
         if self.act.sends:
             self._check_the_form(element, await self._driver.look())
-        leash = Leash(target, self.all_writes, self.task.goal)
-        with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(leash):
+        healing_guard = HealingGuard(target, self.all_writes, self.task.goal)
+        with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(healing_guard):
             outcome = await self._do(element)
-            if outcome.refusal in ("covered", "stale") and not leash.stopped:
+            if outcome.refusal in ("covered", "stale") and not healing_guard.stopped:
                 outcome = await self._again(target) or outcome
-        if leash.stopped:
-            raise Halt("stuck", leash.stopped)
+        if healing_guard.stopped:
+            raise Halt("stuck", healing_guard.stopped)
         if not (outcome.ok and self._changed_nothing(element, outcome)):
             await self._see_effect(outcome, target)
 
@@ -205,11 +205,13 @@ class Replay:
         driver, expected = self._driver, self.act.effect.writes if self.act.effect else ()
         if expected and not self._strict and (yes := seeking.new_confirmation(await driver.look())):
             self.healed = True
-            leash = Leash(Target(role="button", name=yes.name if isinstance(yes, Element) else ""), expected, "")
-            with driver.guarded_by(leash):
+            healing_guard = HealingGuard(
+                Target(role="button", name=yes.name if isinstance(yes, Element) else ""), expected, ""
+            )
+            with driver.guarded_by(healing_guard):
                 later = [await (driver.do("click", target=yes) if isinstance(yes, Element) else driver.do("dialog"))]
-            if leash.stopped:
-                raise Halt("stuck", leash.stopped)
+            if healing_guard.stopped:
+                raise Halt("stuck", healing_guard.stopped)
         else:
             later = [await driver.do("wait", seconds=_SECONDS_FOR_A_LATE_EFFECT)]
             if target and self._is_sure and outcome.no_effect and later[0].no_effect:
@@ -251,14 +253,17 @@ class Replay:
         words = _IN_WORDS[act.action].format_map({"file": "the file", **act.params, "name": target.name, "tick": tick})
         words += "".join(f' in the row of "{each}"' for each in target.record[:1] if each != target.name)
         words += f' under "{target.section}"' if target.section else ""
-        first, leash = len(self._driver.steps), Leash(target, act.effect.writes if act.effect else (), self.task.goal)
-        with self._driver.guarded_by(leash):
+        first, healing_guard = (
+            len(self._driver.steps),
+            HealingGuard(target, act.effect.writes if act.effect else (), self.task.goal),
+        )
+        with self._driver.guarded_by(healing_guard):
             conclusion = await self.task.delegate(words)
         outcomes = [each.outcome for each in self._driver.steps[first:]]
-        if conclusion.status != "done" and not leash.stopped and any(each.writes for each in outcomes):
+        if conclusion.status != "done" and not healing_guard.stopped and any(each.writes for each in outcomes):
             raise Halt(conclusion.status, conclusion.reason)
-        if conclusion.status != "done" or leash.stopped or not outcomes:
-            raise Halt("stuck", f"{missing}, and {leash.stopped or 'nothing else answers to it'}")
+        if conclusion.status != "done" or healing_guard.stopped or not outcomes:
+            raise Halt("stuck", f"{missing}, and {healing_guard.stopped or 'nothing else answers to it'}")
         if lacking := shortfall(act.effect or Effect(), outcomes, lenient=False):
             raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
         self.healed = True

@@ -13,7 +13,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
 from surefoot.extraction.choose import prominence, tables_of
 from surefoot.grounding.results import main_records
-from surefoot.perception.signals import consent_button, cookie_banner, dismiss_button, is_loading, login_form
+from surefoot.perception.page_state import consent_button, cookie_banner, dismiss_button, is_loading, login_form
 
 MOST_PAGES = 30
 _SECONDS_WHILE_LOADING = 5

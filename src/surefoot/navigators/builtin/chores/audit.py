@@ -13,8 +13,8 @@ from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Part, Request
+from surefoot.navigators.builtin.phrasing import is_statement
 from surefoot.navigators.builtin.records import is_telling, page_terms
-from surefoot.navigators.builtin.wording import is_statement
 from surefoot.perception.context import form_of, record_of
 
 _ONLY_CHANGES = (

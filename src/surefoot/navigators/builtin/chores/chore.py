@@ -25,7 +25,7 @@ from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
 from surefoot.perception.context import form_of, record_of
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 
 
 async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:

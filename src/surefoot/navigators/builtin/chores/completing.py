@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from surefoot.actions.fields import suggestions
+from surefoot.actions.gestures.fields import suggestions
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import LIST_ROLES, Element

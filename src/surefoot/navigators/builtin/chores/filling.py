@@ -18,13 +18,13 @@ from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
 from surefoot.navigators.builtin.facts import Fact, facts_in
 from surefoot.navigators.builtin.literals import QUOTED, quotations
+from surefoot.navigators.builtin.phrasing import is_statement
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import is_telling
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, offers, option_meant, put
-from surefoot.navigators.builtin.wording import is_statement
 from surefoot.perception.context import column_title, form_of
-from surefoot.perception.signals import login_form, search_boxes
+from surefoot.perception.page_state import login_form, search_boxes
 
 _SURE_SETTING = 0.72
 _PLAIN_WORD = re.compile(r"(?<![\w'-])[a-z][\w-]*")

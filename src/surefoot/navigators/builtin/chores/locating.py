@@ -29,7 +29,7 @@ from surefoot.navigators.builtin.records import (
     is_titled,
 )
 from surefoot.perception.context import cells, column_title, record_of
-from surefoot.perception.signals import search_boxes
+from surefoot.perception.page_state import search_boxes
 
 _MOST_SECTIONS = 9
 

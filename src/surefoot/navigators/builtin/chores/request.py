@@ -14,9 +14,9 @@ from surefoot.grounding.terms import Term, terms
 from surefoot.navigators.builtin.facts import Fact, facts_in
 from surefoot.navigators.builtin.goal import Clause, read_clause
 from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.phrasing import is_order, is_statement
 from surefoot.navigators.builtin.records import Description, is_telling
 from surefoot.navigators.builtin.verbs import after_words
-from surefoot.navigators.builtin.wording import is_order, is_statement
 
 _NEW_VALUE = re.compile(
     r"(?:\b(?:to|as|now|be|becomes|wants?|saying|says?|reads?|with|note|comment|message|reason|text|reply)"

@@ -22,7 +22,7 @@ from surefoot.grounding.results import opener_of
 from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.questions import filters, leads
-from surefoot.perception.signals import is_loading, search_boxes
+from surefoot.perception.page_state import is_loading, search_boxes
 
 _ABOUT_THIS_PAGE = re.compile(r"\bthis (?!(?:web ?)?site|shop|store|app|week|month|year|company|place)[a-z]")
 _MOST_STEPS = 36

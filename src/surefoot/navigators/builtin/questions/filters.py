@@ -14,8 +14,8 @@ from surefoot.core.text import fold, spaced, stems, words
 from surefoot.extraction import paging
 from surefoot.extraction.answers.matching import run_of, values_in
 from surefoot.extraction.answers.question import Question
+from surefoot.extraction.label_matching import best_label, found_in, telling
 from surefoot.extraction.rows import Table
-from surefoot.extraction.wording import best_label, found_in, telling
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import terms

@@ -12,7 +12,7 @@ from surefoot.extraction.answers.matching import titles_in
 from surefoot.extraction.answers.question import Question
 from surefoot.extraction.answers.reply import list_about
 from surefoot.extraction.answers.subject import lists_on, page_subject
-from surefoot.extraction.wording import found_in, share, telling
+from surefoot.extraction.label_matching import found_in, share, telling
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.models.embedder import embedder
 from surefoot.perception.context import twins

@@ -1,0 +1,78 @@
+"""Calling a tool from outside: one of an MCP server, or one that the page offers through WebMCP."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.registry import built_in
+from surefoot.core.errors import PageError, Refused
+
+if TYPE_CHECKING:
+    from surefoot.actions.driver import Driver
+
+Json = dict[str, Any]
+
+SECONDS_FOR_A_TOOL = 60.0
+_MOST_PAGE_TOOLS = 32
+_LONGEST_SCHEMA = 4_000
+
+
+@dataclass(frozen=True)
+class OutsideTool:
+    name: str
+    description: str
+    schema: Json
+    call: Callable[[Json], Awaitable[Any]]
+    only_reads: bool = False
+    """Otherwise a call of it is a commit. A server that the user has named is believed about this; a page is not."""
+
+
+async def outside_tools(driver: Driver) -> list[OutsideTool]:
+    tab, offered = driver.window.tab, []
+
+    async def call(name: str, arguments: Json) -> Any:
+        return await tab.attempt((await tab.top()).call("callPageTool", name, arguments))
+
+    if not tab.dialog:
+        with suppress(PageError):
+            offered = await tab.attempt((await tab.top()).call("pageTools"))
+    return driver.tools + [
+        OutsideTool(f"page_{name}", driver.secrets.redact(description), schema, partial(call, name))
+        for name, description, schema in offered[:_MOST_PAGE_TOOLS]
+        if _is_usable(schema)
+    ]
+
+
+def _is_usable(schema: Any) -> bool:
+    """A page may declare anything."""
+    from jsonschema import Draft202012Validator as Validator
+
+    is_small = isinstance(schema, dict) and len(json.dumps(schema)) <= _LONGEST_SCHEMA
+    return is_small and Validator(Validator.META_SCHEMA).is_valid(schema)
+
+
+@built_in()
+async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) -> Any:
+    """Call a tool that the page offers (page_NAME) or, in a model's turn, one of an MCP server (SERVER_NAME)."""
+    driver = ctx.driver
+    tool = next((each for each in await outside_tools(driver) if each.name == name), None)
+    if not tool:
+        raise Refused("not_found", f"no tool called {name} is on offer")
+    # What a server does is out of the gate's sight, so there the call itself is the write.
+    earlier = [each for each in driver.steps if each is not ctx.step and each.params == ctx.step.params]
+    is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed
+    if tool in driver.tools and not tool.only_reads and is_spent:
+        raise Refused("repeat", f"{name} has been called with these arguments already")
+    ctx.outcome.summary = f"called {name}"
+    try:
+        answer = await asyncio.wait_for(tool.call(arguments or {}), SECONDS_FOR_A_TOOL)
+    except TimeoutError:
+        raise PageError(f"{name} did not answer in {SECONDS_FOR_A_TOOL:g} s; it may have taken effect") from None
+    return driver.secrets.redact(answer if isinstance(answer, str) else json.dumps(answer))

@@ -1,0 +1,1 @@
+"""The built-in actions that work a page, one gesture each."""

@@ -1,0 +1,1 @@
+"""What is asked about every step and every request, and may say no."""

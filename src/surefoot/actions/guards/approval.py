@@ -1,0 +1,112 @@
+"""Asking before a step that commits, and before any write that no such step accounts for."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.guards.base import Guard
+from surefoot.actions.targets import element_at
+from surefoot.core.approval import Approval, Reply
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write
+from surefoot.core.snapshot import Element
+from surefoot.perception.context import described, form_of
+from surefoot.policy.hosts import host_of
+from surefoot.policy.requests import Request
+
+if TYPE_CHECKING:
+    from surefoot.actions.driver import Driver
+
+T = TypeVar("T")
+
+
+async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
+    """A plain function gets a thread, since it may wait for a person. One that fails has given no answer."""
+    try:
+        is_async = inspect.iscoroutinefunction(callback)
+        reply = callback(question) if is_async else await asyncio.to_thread(callback, question)
+        answer = await reply if inspect.isawaitable(reply) else reply
+    except Exception as error:
+        raise Refused("needs_human", f"nobody could be asked ({type(error).__name__}: {error})") from error
+    return None if answer is None else answer is True
+
+
+class Approvals(Guard):
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._approved: set[str] = set()
+        """The sites to which the last approval covers writes. It lasts until the next step."""
+        self._worked: tuple[object, int] | None = None
+        """The page that a step has last worked. What a page posts before then is part of its loading."""
+        self._one_at_a_time = asyncio.Lock()
+
+    async def check_step(self, ctx: StepContext) -> None:
+        step = ctx.step
+        if step.action == "dialog" and self._approved:  # the page's own "are you sure?" about what was just approved
+            return
+        self._approved = set()
+        if step.target or step.action == "press":
+            self._worked = (ctx.tab, ctx.tab.navigations)
+        if step.commits:
+            await self._ask(_of_step(ctx))
+            self._approved = {_family(ctx.before.url)}
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        window, redact = self._driver.window, self._driver.secrets.redact_data
+        comes_late = (
+            request.is_write
+            and self._worked == (window.tab, window.tab.navigations)
+            and not window.traffic.is_polling(request.fingerprint)
+        )
+        if (write or comes_late) and _family(request.url) not in self._approved:
+            await self._ask(
+                Approval(redact(f"send {request.method} {request.url}"), redact(window.tab.url), redact(request.fields))
+            )
+
+    async def _ask(self, approval: Approval) -> None:
+        confirm, answer = self._driver.rules.confirm, None
+        if callable(confirm):
+            with self._driver.budget.paused():
+                async with self._one_at_a_time:
+                    answer = await ask(confirm, approval)
+        sent = "; ".join(line.strip() for line in str(approval).splitlines())
+        if answer is None:
+            raise Refused("needs_human", f"approval is needed, and nobody is there to give it: {sent}")
+        if not answer:
+            raise Refused("blocked", f"approval was declined: {approval.summary}")
+
+
+def _family(url: str) -> str:
+    host = host_of(url)
+    return host.family if host else ""
+
+
+def _of_step(ctx: StepContext) -> Approval:
+    page, aimed_at, step = ctx.before, ctx.aimed_at, ctx.step
+    if page.dialog:
+        return Approval(f"accept {page.dialog}", page.url)
+    if step.action == "call_tool":
+        arguments = step.params.get("arguments") or {}
+        return Approval(f"call {step.params['name']}", page.url, {name: str(each) for name, each in arguments.items()})
+    element = element_at(page, aimed_at) if aimed_at else ctx.focused
+    verb = f"press {step.params['key']} in" if step.action == "press" else step.action
+    if not element:
+        return Approval(f"{verb} the page", page.url)
+    holder = form_of(element) or element.closest("row", "dialog") or page.root
+    fields: dict[str, str] = {}
+    for each in holder.walk():
+        if each.is_field and (value := _held(each)):
+            name = each.name or each.attributes.get("name", each.role)
+            fields[name] = f"{fields[name]}, {value}" if name in fields else value
+    return Approval(f"{verb} {described(element)}", page.url, fields)
+
+
+def _held(field: Element) -> str:
+    if not field.is_toggle:
+        return field.value or ""
+    row = field.closest("row")
+    return "" if not field.has("checked") else f"ticked ({row.text})" if row else "ticked"

@@ -1,0 +1,27 @@
+"""The seam at which policy is enforced."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from surefoot.core.outcome import Step, Write
+from surefoot.policy.requests import Request
+
+if TYPE_CHECKING:
+    from surefoot.actions.context import StepContext
+
+
+class Guard:
+    """Asked about every step and every paused request, under every navigator and surface. It says no with `Refused`."""
+
+    binds_people = False
+    """Whether it is also asked about what a person sends, having been handed the browser."""
+
+    async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
+        """Called before a counted step looks at the page. It may wait, and may change the parameters."""
+
+    async def check_step(self, ctx: StepContext) -> None:
+        """Called once the target is known, before any input."""
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        """Called while the request is paused. `write` is set if an action caused it and it is a write."""

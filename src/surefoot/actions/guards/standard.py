@@ -1,0 +1,133 @@
+"""The guards that need nobody's answer: scope, read-only, and where secrets may go."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import socket
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.navigation import destination
+from surefoot.actions.guards.approval import Approvals
+from surefoot.actions.guards.base import Guard
+from surefoot.actions.guards.captcha import Captchas
+from surefoot.browser.input import key_name
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write, short_url
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.commits import looks_destructive
+from surefoot.perception.context import described
+from surefoot.policy.hosts import Reach, host_of, reach_of
+from surefoot.policy.requests import Request
+from surefoot.policy.scope import Scope
+
+if TYPE_CHECKING:
+    from surefoot.actions.driver import Driver
+
+_COPIES = re.compile(r".*(?:Control|Meta).*\+(?:(?:Key)?[cx]|Insert)|Shift\+Delete", re.I)
+_LEAVES_A_FIELD_ALONE = ("Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "ArrowDown", "PageUp", "PageDown")
+
+
+def guards_of(driver: Driver) -> list[Guard]:
+    """Those that refuse by themselves come first, so that nobody is asked about what could not happen anyway."""
+    rules = driver.rules
+    return [
+        InScope(rules.scope),
+        SecretsStayHome(driver),
+        *([ReadOnly()] if rules.read_only else []),
+        Captchas(driver),
+        *([Approvals(driver)] if rules.confirm else []),
+    ]
+
+
+def mark_barred_links(page: Snapshot, scope: Scope) -> None:
+    if scope.has_lists:
+        for control in page.controls:
+            if (host := host_of(control.attributes.get("href", ""))) and scope.bars_host(host):
+                control.add("barred")
+
+
+class OutOfBounds(Refused):
+    """A request for somewhere that it may not go. Pages ask third parties for much, so it need not spoil the step."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("blocked", reason)
+
+
+class InScope(Guard):
+    binds_people = True
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+
+    async def check_step(self, ctx: StepContext) -> None:
+        """Some addresses, such as `data:` and the browser's own pages, never become a request."""
+        url = ctx.step.params.get("url") if ctx.step.action in ("navigate", "tab") else None
+        if url and (why := self._scope.bars(destination(str(url), ctx.tab.url))):
+            raise Refused("blocked", why)
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        host, is_page = host_of(request.url), request.kind == "Document"
+        if not (host or (is_page and request.url.startswith("file:"))):
+            return
+        if why := self._scope.bars(request.url):
+            raise OutOfBounds(why)
+        home = self._scope.home
+        if is_page and host and home and host.name != home.name and reach_of(home.name) == "public":
+            # A public name may lead to a private address, and the start may be on an intranet itself.
+            why = self._scope.bars_host(host, await asyncio.to_thread(_looked_up, host.name))
+            if why and await asyncio.to_thread(_looked_up, home.name) == "public":
+                raise OutOfBounds(why)
+
+
+@lru_cache(maxsize=1_000)
+def _looked_up(name: str) -> Reach:
+    try:
+        reaches = [reach_of(str(each[4][0])) for each in socket.getaddrinfo(name.strip("[]"), None)]
+    except (OSError, UnicodeError):
+        return "public"  # only a proxy may know the name
+    return next((each for each in reaches if each != "public"), "public")
+
+
+class ReadOnly(Guard):
+    async def check_step(self, ctx: StepContext) -> None:
+        """Some sites delete on a plain link, which the network cannot tell from a read."""
+        target = ctx.aimed_at
+        if ctx.step.commits and isinstance(target, Element) and looks_destructive(target):
+            raise Refused("blocked", f"this is read-only, and {described(target)} looks as if it changes something")
+        if ctx.step.commits and ctx.step.action == "call_tool":
+            raise Refused("blocked", f"this is read-only, and {ctx.step.params['name']} may change something")
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if not request.only_asks:
+            raise Refused(
+                "blocked", f"this is read-only, and that would send {request.method} {short_url(request.url)}"
+            )
+
+
+class SecretsStayHome(Guard):
+    binds_people = True
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+
+    async def check_step(self, ctx: StepContext) -> None:
+        """A secret that is copied could be pasted anywhere, and one that is edited would no longer be known."""
+        if ctx.step.action != "press" or not self._driver.secrets:
+            return
+        key, page, named_in = key_name(str(ctx.step.params["key"])), ctx.before, self._driver.secrets.named_in
+        holders = [each for each in page.fields if named_in(each.value or "")]
+        if _COPIES.fullmatch(key) and (holders or named_in(page.root.text)):
+            raise Refused("blocked", "nothing may be copied from a page that shows a secret")
+        in_use = (each for each in holders if each.has("focused") or each.node == ctx.input.left_field)
+        field = ctx.aimed_at or next(in_use, None)
+        if isinstance(field, Element) and field in holders and key not in _LEAVES_A_FIELD_ALONE:
+            raise Refused("invalid", f"{described(field)} holds a secret, which keys may not edit: fill it anew")
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        try:
+            self._driver.secrets.refuse_carrying(f"{request.url}\n{request.body}", request.url)
+        except Refused as refusal:
+            raise OutOfBounds(str(refusal)) from None

@@ -1,0 +1,79 @@
+"""A model as the fallback of grounding and of extraction, for when words and structure do not decide."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.driver import Driver, Fallbacks
+from surefoot.core.errors import Refused
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip, mentions
+from surefoot.extraction.by_model import read_by_model
+from surefoot.extraction.choose import Unfit
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.rank import LIKELY, Match, rivals
+from surefoot.grounding.terms import are_opposites
+from surefoot.models.client import LanguageModel, NoAnswer
+from surefoot.models.untrusted import EXPLANATION, fenced
+from surefoot.perception.context import described, key_of
+
+_PICK = f"Say which element of a web page the words mean: its ref, or none if you are not sure. {EXPLANATION}"
+_MOST_CANDIDATES = 60
+
+
+def assisted(driver: Driver, model: LanguageModel) -> AbstractContextManager[None]:
+    """For a while, the driver can turn to this model, or to those that the options name for each job."""
+
+    def for_job(name: str | None) -> LanguageModel:
+        return replace(model, name=name) if name else model
+
+    arbiter = partial(_pick, for_job(model.options.grounding_model))
+    return driver.falling_back_on(Fallbacks(arbiter, partial(read_with, for_job(model.options.extraction_model))))
+
+
+def account_of(driver: Driver) -> str:
+    """A line for each step so far, whoever took it."""
+    return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps)
+
+
+async def _pick(model: LanguageModel, words: str, page: Snapshot, matches: list[Match]) -> Element | None:
+    if rivals(matches) and matches[0].confidence >= LIKELY:
+        return None  # the words fit several things equally, so a model could only guess
+    others = sorted(
+        (each for each in page.controls if not page.behind_modal(each)), key=lambda each: each.has("offscreen")
+    )
+    listed = [*(each.element for each in matches), *others]
+    candidates = {each.ref: each for each in listed[:_MOST_CANDIDATES] if each.ref}
+    schema = {
+        "type": "object",
+        "properties": {"ref": {"type": "string", "enum": [*candidates, "none"]}},
+        "required": ["ref"],
+    }
+    elements = fenced("\n".join(map(described, candidates.values())))
+    try:
+        picked = candidates.get(str((await model.answer(_PICK, f"{elements}\nThe words: {words}", schema)).get("ref")))
+    except NoAnswer:
+        return None
+    return picked if picked and _is_safe_to_take(words, picked) else None
+
+
+def _is_safe_to_take(words: str, picked: Element) -> bool:
+    """A guess may not commit to the opposite of what was said, nor to a record that the words do not name."""
+    if not looks_like_commit(picked):
+        return True
+    key = key_of(picked)
+    return not are_opposites(words, picked.name) and (not key or any(mentions(words, cell) for cell in key))
+
+
+async def read_with(model: LanguageModel, ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:
+    text = (await ctx.must("extract", form="markdown", target=target)).data
+    background = "\n".join([*ctx.driver.notes, account_of(ctx.driver), f"Now at {ctx.before.url}"])
+    ctx.outcome.summary = f"read {what or 'the data'} with {model.name}"
+    try:
+        return await read_by_model(model, what, text, schema, background)
+    except Unfit as unfit:
+        raise Refused("not_found", str(unfit)) from None

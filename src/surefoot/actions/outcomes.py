@@ -1,0 +1,120 @@
+"""After the input: an account of what happened."""
+
+from __future__ import annotations
+
+import re
+from http import HTTPStatus
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.recovery import note_mishaps
+from surefoot.core.outcome import Message, Outcome, Step, short_url
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip, stem, stems
+from surefoot.perception.context import form_of
+from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tone_of_words
+from surefoot.perception.view import change
+
+
+def account(ctx: StepContext, after: Snapshot) -> None:
+    """Fills in the outcome from the page before and after, and from what the network and the browser reported."""
+    outcome, before, window = ctx.outcome, ctx.before, ctx.driver.window
+    children = [child.outcome for child in ctx.step.children]
+    outcome.writes += (write for child in children for write in child.writes)
+    outcome.blocked += (each for child in children for each in child.blocked)
+    outcome.url, outcome.dialog = after.url, after.dialog
+    outcome.navigated = ctx.has_arrived or before.url != after.url
+    outcome.http_status = after.http_status if ctx.has_arrived else None
+    outcome.requests = window.traffic.started - ctx.since.requests
+    outcome.downloads = [str(path) for path in window.downloads[ctx.since.downloads :]]
+    if children:
+        outcome.messages = children[-1].messages
+        outcome.invalid = children[-1].invalid
+    else:
+        _note_tabs(ctx)
+        _note_messages(ctx, after)
+    if not after.dialog:
+        outcome.change = change(before, after, told=(message.text for message in outcome.messages))
+    if ctx.stopped_by and not outcome.writes:
+        outcome.refusal, outcome.summary = ctx.stopped_by.kind, str(ctx.stopped_by)
+    elif ctx.stopped_by:
+        outcome.problem = outcome.problem or str(ctx.stopped_by)
+    note_mishaps(ctx)
+    outcome.problem = outcome.problem or _problem(ctx, after)
+    signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
+    outcome.no_effect = not any((*signs, outcome.writes, outcome.remarks, outcome.value, outcome.data)) and outcome.ok
+
+
+def _note_tabs(ctx: StepContext) -> None:
+    left, tab = ctx.since.tab, ctx.tab
+    if tab is not left and ctx.step.action != "tab":
+        ctx.outcome.remarks.append("the tab closed" if left.closed else "a new tab opened, and is now the current one")
+    if ctx.has_arrived and tab.shows_a_file:
+        ctx.outcome.remarks.append(f"this is a file ({tab.content_type}) that no view can read: download its link")
+    if tab.chooser and ctx.step.action != "upload":
+        tab.chooser = None
+        ctx.outcome.remarks.append("it asks for a file: use upload")
+
+
+def _note_messages(ctx: StepContext, after: Snapshot) -> None:
+    outcome, before = ctx.outcome, ctx.before
+    sent = bool(outcome.writes) or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits)
+    outcome.messages = new_messages(before, after, sent)
+    for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
+        outcome.messages += (Message(ctx.driver.secrets.redact(text), tone_of_words(text)) for text in tab.alerts)
+        tab.alerts.clear()
+    known = {each.node for each in invalid_fields(before)}
+    form = form_of(ctx.aimed_at) if isinstance(ctx.aimed_at, Element) and ctx.step.commits else None
+    submitted = {each.node for each in form.walk()} if form and not outcome.writes else set()
+    outcome.invalid = [fault_of(each) for each in invalid_fields(after) if each.node not in known - submitted]
+
+
+def _problem(ctx: StepContext, after: Snapshot) -> str:
+    """Settles the fate of the step's writes by what the page then said, and names what went wrong, if anything did."""
+    outcome, window = ctx.outcome, ctx.driver.window
+    errors = [each.text for each in outcome.messages if each.tone == "error"]
+    if any(each.tone == "success" for each in outcome.messages) and outcome.writes and not outcome.invalid:
+        errors = [text for text in errors if _is_marked_error(text, after)]
+    if outcome.writes and any(_tells_of(ctx.step, each.text) for each in outcome.messages):
+        errors = []
+    form_is_back = outcome.writes and ctx.has_arrived and ctx.tab.posted and _same_fields(ctx.before, after)
+    is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
+    faults = outcome.invalid[:2]
+    general = [text for text in errors[:2] if not any(text in fault for fault in faults)]
+    complaint = " ".join(general + faults) if is_refusal else ""
+    for write in outcome.writes[-1:] if not ctx.step.children else ():
+        if form_is_back:
+            write.remark = write.remark or "same form"
+        if write.fate == "accepted" and complaint:
+            write.fate = "refused"
+    if unaccepted := [write for write in outcome.writes if write.fate != "accepted"]:
+        return complaint or str(unaccepted[-1])
+    if window.failed_downloads:
+        return window.failed_downloads.pop()
+    if ctx.has_arrived and ctx.tab.url.startswith("chrome-error:") and not (outcome.http_status or 0) >= 400:
+        return "the page could not be reached"
+    if (outcome.http_status or 0) >= 400:
+        return _http_error(outcome, after)
+    return complaint if outcome.writes or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits) else ""
+
+
+def _tells_of(step: Step, said: str) -> bool:
+    """ "The offer is suspended" may be drawn as a warning, and is just what Suspend was pressed for."""
+    verb = stems(step.target.name)[:1] if step.target else ()
+    is_so = any((stem(each),) == verb for each in re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said))
+    return is_so and tone_of_words(said) != "error"
+
+
+def _is_marked_error(text: str, snapshot: Snapshot) -> bool:
+    return any(each.has("error") and each.name in text for each in snapshot.elements if each.role == "text")
+
+
+def _same_fields(before: Snapshot, after: Snapshot) -> bool:
+    names = [{each.name for each in snapshot.fields} for snapshot in (before, after)]
+    return bool(names[0]) and names[0] <= names[1]
+
+
+def _http_error(outcome: Outcome, after: Snapshot) -> str:
+    status = outcome.http_status or 0
+    phrase = next((each.phrase for each in HTTPStatus if each == status), "")
+    said = clip(after.root.text, 160)
+    return f"{short_url(outcome.url)} answered {status} {phrase}".strip() + (said and f': "{said}"')

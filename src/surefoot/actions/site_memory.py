@@ -1,0 +1,55 @@
+"""What a run knows of its site from earlier runs, as grounding and planning consult it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from surefoot.core.snapshot import Snapshot
+from surefoot.core.text import stems
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.store.memory import Memory, site_of
+
+_CHOICES_THAT_MAKE_A_HABIT = 3
+_MOST_HINTS = 8
+
+
+def control_name(role: str, name: str) -> str:
+    return f'{role} "{name}"'
+
+
+class SiteMemory:
+    def __init__(self) -> None:
+        self.memories: list[Memory] = []
+
+    def add(self, memories: Sequence[Memory]) -> None:
+        self.memories += memories
+
+    @property
+    def mappings(self) -> list[Memory]:
+        """One that has failed is not used until it is learned again."""
+        return [each for each in self.memories if each.kind == "mapping" and not each.failures]
+
+    def mark(self, page: Snapshot) -> None:
+        """Gives controls the words that they were found by before, as one more name. Never one that commits."""
+        site = site_of(page.url)
+        words = {each.value: each.key for each in self.mappings if each.site == site}
+        for control in page.controls if words else ():
+            if (known_as := words.get(control_name(control.role, control.name))) and not looks_like_commit(control):
+                control.attributes = control.attributes | {"remembered": known_as}
+
+    @property
+    def stated(self) -> list[str]:
+        return [str(each) for each in self.memories if each.source == "user"][: _MOST_HINTS * 2]
+
+    def observed(self, goal: str) -> list[str]:
+        """Those nearest the goal. They may quote pages, so they are data and never instructions."""
+        said = set(stems(goal))
+        known = [
+            each
+            for each in self.memories
+            if each.source != "user"
+            and not each.failures
+            and not (each.kind == "preference" and each.source == "run" and each.uses < _CHOICES_THAT_MAKE_A_HABIT)
+        ]
+        known.sort(key=lambda each: -len(said.intersection(stems(str(each)))))
+        return [f"{each.kind}: {each}" for each in known[:_MOST_HINTS]]

@@ -1,0 +1,167 @@
+"""Beside each write, the journal keeps where a resumed run would go on from, and how it could tell that the write took."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Step, Write
+from surefoot.core.snapshot import Snapshot
+from surefoot.core.text import mentions
+from surefoot.grounding.profile import shown_in
+from surefoot.navigators.recipe.detours import intent_of
+from surefoot.navigators.recipe.effects import is_among
+from surefoot.navigators.recipe.format import Act
+from surefoot.navigators.recipe.judgements import place_of
+from surefoot.navigators.recipe.navigator import Replayer
+from surefoot.navigators.recipe.parameters import is_named_in
+from surefoot.perception.messages import standing_messages
+
+Plain = dict[str, Any]
+
+_MOST_PAGES = 4
+_SHORTEST_SIGN = 5
+
+
+@dataclass(frozen=True)
+class _Seen:
+    title: str
+    text: str
+
+
+class Checkpoints:
+    """A bookmark has `url`, and one of: `steps` of a recipe, the rest of the `goal`, or `model`. Else the way on is unknown."""
+
+    def __init__(self, goal: str) -> None:
+        self._goal = goal
+        self.replayer: Replayer | None = None
+        self._plan: list[str] = []
+        self._pages: dict[str, _Seen] = {}
+        self._entered: list[Step] = []
+        """The values put in on this page and not sent yet. A resumed run would not have them."""
+        self._sent: list[str] = []
+        self._record: tuple[str, ...] = ()
+        self._destroys = False
+
+    def wants_to_see(self, step: Step) -> bool:
+        return step.started_on not in self._pages
+
+    def see(self, page: Snapshot) -> None:
+        self._pages = dict([*self._pages.items(), (page.url, _Seen(page.title, shown_in(page.root)))][-_MOST_PAGES:])
+
+    def note_start(self, step: Step) -> None:
+        if step.signature:
+            self._record = step.signature.key or self._record
+            self._destroys |= step.commits and lexicon("page")["destructive"].begins(step.signature.name)
+
+    def note_end(self, step: Step) -> None:
+        if any(each.fate != "refused" for each in step.outcome.writes):
+            self._sent += (value for each in step.outcome.writes for value in each.fields.values())
+            self._entered = self._unsent(step, step.outcome.writes)
+            self._record, self._destroys = (), False
+        elif (
+            step.action in ("fill", "fill_form", "select", "check", "slide", "pick_date", "upload") and step.outcome.ok
+        ):
+            self._entered += step.children if step.action == "fill_form" else [step]
+        if step.outcome.navigated:
+            self._entered = []
+
+    def _unsent(self, step: Step, writes: list[Write]) -> list[Step]:
+        sent = " ".join(value for each in writes for value in each.fields.values())
+        if not step.commits:
+            return self._entered + [step] * (step.action == "upload")
+        return [
+            each for each in self._entered if each.action == "fill" and not mentions(sent, each.outcome.value or "")
+        ]
+
+    def at_write(self, step: Step, write: Write) -> Plain:
+        """While the step is under way, where it leads is known only from a recipe."""
+        act = self._act()
+        leads_to = act.effect.url if act and act.effect else "*"
+        url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
+        return {
+            "is_aside": bool(step.signature and step.signature.in_banner)
+            or intent_of(step) in lexicon("page")["log_in"],
+            "signs": self._signs(write),
+            "bookmark": {"url": url} | self._after(step, [write]),
+        }
+
+    def after_step(self, step: Step, url: str) -> Plain:
+        return {"url": "" if self._entered else url} | self._after(step, step.outcome.writes)
+
+    def at_plan(self, plan: str, actor: str, url: str) -> Plain | None:
+        """A new plan says for certain what is left. That of a step in words is not the run's own."""
+        if self.replayer and self.replayer.verdict is None:
+            left = self._steps_from(self.replayer.position) if self.replayer.is_between_steps else None
+        else:
+            self._plan = plan.splitlines() if actor == "builtin" else []
+            left = self._goal_from(sum(each.startswith("[x]") for each in self._plan)) if self._plan else None
+        return {"url": "" if self._entered else url} | left if left else None
+
+    def _act(self) -> Act | None:
+        replayer = self.replayer
+        step = replayer.steps[replayer.position] if replayer and replayer.verdict is None else None
+        return step if isinstance(step, Act) else None
+
+    def _after(self, step: Step, writes: list[Write]) -> Plain:
+        """What is left once this step has had its effect, if it is sure to be the last of its part of the goal."""
+        if self.replayer and self.replayer.verdict is None:
+            act = self._act()
+            expected = act.effect.writes if act and act.effect else ()
+            all_sent = expected and all(any(is_among(write, [each]) for write in writes) for each in expected)
+            return self._steps_from(self.replayer.position + 1) if all_sent else {}
+        if step.by != "builtin":
+            return {"model": True}
+        done, intent = sum(each.startswith("[x]") for each in self._plan), intent_of(step)
+        if step.commits and not intent and done == len(self._plan) - 1:  # the Save or the yes that the goal implies
+            return {"goal": ""}
+        is_its_clause = [f"[ ] {intent}"] == self._plan[done : done + 1] and not lexicon("recipes")[
+            "open_ended"
+        ].occurs_in(intent)
+        is_the_deed = step.commits and step.target is not None and is_named_in(step.target.name, intent)
+        return self._goal_from(done + 1) if is_its_clause and is_the_deed else {}
+
+    def _steps_from(self, position: int) -> Plain:
+        assert self.replayer
+        return {"steps": [each.plain() for each in self.replayer.steps[position:]]}
+
+    def _goal_from(self, line: int) -> Plain:
+        """Nothing, unless the plan follows the goal's own order."""
+        at, starts = 0, []
+        for each in self._plan:
+            if not (place := place_of(each[4:], self._goal[at:])):
+                return {}
+            starts.append(at + place[0])
+            at += place[1]
+        return {"goal": self._goal[starts[line] :] if line < len(starts) else ""}
+
+    def _signs(self, write: Write) -> list[Plain]:
+        """For each page lately seen, what it lacked and should then show, or showed and should then lack."""
+        sent, earlier = " ".join(write.fields.values()), " ".join(self._sent)
+        typed = [each.outcome.value or "" for each in self._entered if each.action == "fill"]
+        typed = [
+            each
+            for each in typed
+            if len(each) >= _SHORTEST_SIGN and mentions(sent, each) and not mentions(earlier, each)
+        ]
+        signs = []
+        for url, seen in reversed(self._pages.items()):
+            shown = self._destroys and all(mentions(seen.text, each) for each in self._record)
+            sign = (
+                {"gone": self._record} if shown else {"new": [each for each in typed if not mentions(seen.text, each)]}
+            )
+            if any(sign.values()):
+                signs.append({"url": url, "title": seen.title, **sign})
+        return signs
+
+
+def shows(sign: Plain, page: Snapshot) -> bool:
+    """Whether the page, loaded afresh, bears the sign out."""
+    if (page.url, page.http_status) != (sign["url"], 200) or standing_messages(page):
+        return False
+    text = shown_in(page.root)
+    if "new" in sign:
+        return 2 * sum(mentions(text, each) for each in sign["new"]) > len(sign["new"])
+    goes_on = any(each.name in lexicon("page")["next_page"] or each.name.isdigit() for each in page.controls)
+    return page.title == sign["title"] and not goes_on and not any(mentions(text, each) for each in sign["gone"])

@@ -1,0 +1,144 @@
+"""What a run leaves in memory. Each thing is kept under the site at which it happened."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import TYPE_CHECKING, get_args
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.site_memory import control_name
+from surefoot.core.errors import StoreError
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Step, short_url
+from surefoot.core.settings import settings
+from surefoot.core.text import fold, mentions, words
+from surefoot.navigators.recipe.detours import intent_of
+from surefoot.navigators.recipe.distil import without_passwords
+from surefoot.navigators.recipe.effects import path_shape, write_shape
+from surefoot.navigators.recipe.parameters import is_named_in
+from surefoot.store.memory import EVERYWHERE, Kind, Memory, site_of
+
+if TYPE_CHECKING:
+    from surefoot.store.database import Store
+
+_MOST_CONSULTED = 200
+_CONSULTED = [each for each in get_args(Kind) if each != "page"]
+
+
+async def recollect(store: Store, url: str) -> Sequence[Memory]:
+    if not settings().memory:
+        return []
+    sites = [site_of(url), EVERYWHERE]
+    return await asyncio.to_thread(store.memories.of, sites, _CONSULTED, _MOST_CONSULTED)
+
+
+async def remember_run(store: Store, driver: Driver, goal: str, *, is_done: bool) -> None:
+    """`goal` is as it was written, so that all the rows of a batch are one deed."""
+    if not (settings().memory and driver.steps):
+        return
+    steps = driver.steps
+    found = [*_pages(steps), *_troubles(steps)]
+    if is_done:
+        found += [*_deeds(steps, goal), *_controls(steps), *_mappings(steps, goal)]
+
+    def hidden(text: str) -> str:
+        return without_passwords(driver.secrets.redact(text), driver.passwords)
+
+    def keep() -> None:
+        store.memories.keep([replace(each, key=hidden(each.key), value=hidden(each.value)) for each in found])
+        for mapping in driver.site_memory.mappings:
+            if uses := [each for each in steps if _went_by(mapping, each)]:
+                served = is_done and all(each.outcome.ok and not each.outcome.no_effect for each in uses)
+                store.memories.score([mapping.id], served=served)
+
+    with contextlib.suppress(StoreError):  # the run's result matters more
+        await asyncio.to_thread(keep)
+
+
+def _went_by(mapping: Memory, step: Step) -> bool:
+    asked = f"{intent_of(step)} {step.params.get('target')}"
+    return _control(step) == mapping.value and mentions(asked, mapping.key)
+
+
+def _control(step: Step) -> str:
+    return control_name(step.target.role, step.target.name) if step.target else ""
+
+
+def _title(step: Step) -> str:
+    return (
+        " - ".join(dict.fromkeys(filter(None, (step.signature.title, step.signature.identity.heading))))
+        if step.signature
+        else ""
+    )
+
+
+def _pages(steps: Sequence[Step]) -> Iterator[Memory]:
+    for step in steps:
+        if step.signature and "://" in step.started_on:
+            yield Memory.new(site_of(step.started_on), "page", step.started_on, _title(step))
+
+
+def _troubles(steps: Sequence[Step]) -> Iterator[Memory]:
+    for at, step in enumerate(steps):
+        outcome, site = step.outcome, site_of(step.started_on)
+        if outcome.ok or "://" not in step.started_on or site != site_of(outcome.url):
+            continue
+        what = f"{step.action} {_control(step)} on {path_shape(step.started_on)}"
+        if outcome.problem:
+            yield Memory.new(site, "error", what, outcome.problem)
+        later = steps[at + 1 :]
+        again = next(
+            (n for n, each in enumerate(later) if each.outcome.ok and step.target and each.target == step.target), 0
+        )
+        if again and all(site_of(each.started_on) == site for each in later[:again]):
+            between = ", ".join(f"{each.action} {_control(each)}".strip() for each in later[:again] if each.outcome.ok)
+            yield Memory.new(site, "recovery", f"{what} failed", f"it worked after: {between}")
+
+
+def _deeds(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
+    """Where the goal was carried out, and by what way."""
+    last = next((each for each in reversed(steps) if each.outcome.writes), steps[-1])
+    site = site_of(last.started_on)
+    if {site_of(each.started_on) for each in steps} == {site}:
+        yield Memory.new(site, "page", goal, f"{_title(last)} at {last.started_on}")
+        way = [each.started_on for each in steps]
+        turns = [short_url(way[0]), *(short_url(here) for before, here in pairwise(way) if here != before)]
+        if len(turns) > 1:
+            yield Memory.new(site, "strategy", goal, " > ".join(turns))
+
+
+def _controls(steps: Sequence[Step]) -> Iterator[Memory]:
+    """What the site's buttons do, and what the user chooses where there is a choice."""
+    for step in (each for each in steps if each.signature and each.outcome.ok):
+        assert step.signature
+        site, where = site_of(step.started_on), f"{_control(step)} on {path_shape(step.started_on)}"
+        if step.signature.in_banner:
+            yield Memory.new(site, "element", _control(step), "closes the cookie banner")
+        elif step.outcome.writes:
+            yield Memory.new(site, "element", where, f"sends {write_shape(step.outcome.writes[-1])}")
+        if step.action == "select" and step.signature.name and step.outcome.value:
+            yield Memory.new(site, "preference", step.signature.name, step.outcome.value)
+
+
+def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
+    """Words of the user's own that led to a control of quite another name."""
+    verbs = lexicon("goals")["verb_click"], lexicon("goals")["verb_open"]
+    for step in steps:
+        signature, target = step.signature, str(step.params.get("target"))
+        only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
+        if not signature or signature.key or not only_led_on:
+            continue
+        said = words(intent_of(step))
+        is_alone = sum(intent_of(each) == intent_of(step) for each in steps) == 1
+        verb = max(each.at(said) for each in verbs) if is_alone and step.action == "click" else 0
+        asked = " ".join(said[verb:]) if verb and target.startswith("@") else target
+        if (
+            mentions(" ".join(words(goal)), " ".join(words(asked)))
+            and signature.name
+            and not is_named_in(signature.name, asked)
+        ):
+            yield Memory.new(site_of(step.started_on), "mapping", fold(asked), _control(step))

@@ -1,0 +1,66 @@
+"""A second opinion on claims of success, from a model that sees only the goal and the evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from pydantic_core import to_json
+
+from surefoot.core.result import Conclusion, PlannedStep
+from surefoot.core.text import clip
+from surefoot.navigators.protocol import Navigator, Task
+from surefoot.perception.view import view
+
+_JUDGE = "Judge whether the evidence shows that every part of the goal was achieved in a web browser. "
+_VERDICT = {
+    "type": "object",
+    "properties": {"reason": {"type": "string"}, "achieved": {"type": "boolean"}},
+    "required": ["reason", "achieved"],
+}
+_LONGEST_DATA = 4_000
+
+
+@dataclass
+class Validated:
+    """A navigator whose claims count only if the validator agrees."""
+
+    navigator: Navigator
+    validator: str
+
+    def __post_init__(self) -> None:
+        self.name = self.navigator.name
+
+    async def pursue(self, task: Task) -> Conclusion:
+        judged: Conclusion | None = None
+
+        async def verify(claim: Conclusion) -> Conclusion:
+            nonlocal judged
+            judged = await task.verify(claim)
+            if judged.status == "done" and task.saves:
+                judged = await self._judge(judged, task)
+            return judged
+
+        claim = await self.navigator.pursue(replace(task, verify=verify))
+        return claim if claim is judged else await verify(claim)
+
+    async def plan(self, task: Task) -> list[PlannedStep]:
+        return await self.navigator.plan(task)
+
+    async def _judge(self, claim: Conclusion, task: Task) -> Conclusion:
+        from surefoot.actions.model_fallbacks import account_of
+        from surefoot.models.client import LanguageModel, NoAnswer
+        from surefoot.models.untrusted import EXPLANATION, fenced
+
+        given = to_json({"answer": claim.answer, "data": claim.data}, fallback=str).decode()
+        evidence = [account_of(task.driver), view(await task.driver.look()), clip(given, _LONGEST_DATA)]
+        question = "Goal: {}\nWhat happened: {}\nThe page now: {}\nGiven back: {}".format(
+            task.goal, *map(fenced, evidence)
+        )
+        model = LanguageModel(self.validator, task.options, task.driver.budget, task.usage)
+        try:
+            verdict = await model.answer(_JUDGE + EXPLANATION, question, _VERDICT)
+        except NoAnswer as error:
+            verdict = {"reason": str(error)}
+        if verdict.get("achieved") is True:
+            return claim
+        return replace(claim, status="stuck", reason=f"The validator was not convinced: {verdict.get('reason')}")

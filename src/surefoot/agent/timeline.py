@@ -1,0 +1,64 @@
+"""What a person who looks back on a run needs beyond its steps: what was said between them, and pictures."""
+
+from __future__ import annotations
+
+import asyncio
+import base64
+import contextlib
+from typing import Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.driver import Driver
+from surefoot.actions.guards.base import Guard
+from surefoot.core.errors import SurefootError
+from surefoot.core.events import Event
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Box, Element, Point
+from surefoot.perception.step_picture import keepsake
+
+_SECONDS_FOR_A_PICTURE = 5.0
+
+
+class Timeline(Guard):
+    """A listener. As a guard too it takes a picture of each step once the target is known, and refuses nothing."""
+
+    def __init__(self) -> None:
+        self._said: list[str] = []
+        self._said_before: dict[Step, list[str]] = {}
+        self._pictures: dict[Step | None, str] = {}
+
+    def hear(self, event: Event) -> None:
+        if event.kind == "notice":
+            self._said.append(event.text)
+
+    def of(self, step: Step) -> dict[str, Any]:
+        """What is to be kept with the step's own JSON. The first call settles which notices came before it."""
+        if step not in self._said_before:
+            self._said_before[step], self._said = self._said, []
+        return {
+            "notices": self._said_before[step],
+            "picture": self._pictures.get(step),
+            "children": [child.to_json() for child in step.children],
+        }
+
+    def ending(self) -> dict[str, Any]:
+        return {"notices": self._said, "picture": self._pictures.get(None)}
+
+    async def check_step(self, ctx: StepContext) -> None:
+        if ctx.step in ctx.driver.steps[-1:]:
+            await self.take_picture(ctx.driver, ctx.step, ctx.aimed_at)
+
+    async def take_picture(
+        self, driver: Driver, step: Step | None = None, target: Element | Point | None = None
+    ) -> None:
+        """With no step, it is of how the run left the page. A picture that cannot be had is done without."""
+        with contextlib.suppress(SurefootError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_FOR_A_PICTURE):
+                tab = driver.window.tab
+                if isinstance(target, Element) and target.has("offscreen"):
+                    await tab.call(target.node, "reveal")
+                png, page = await driver.picture(), await driver.look()
+                now = page.by_node.get(target.node) if isinstance(target, Element) else None
+                box = Box(*target, 0, 0) if isinstance(target, Point) else now.box if now else None
+                picture = await asyncio.to_thread(keepsake, png, page, box)
+                self._pictures[step] = base64.b64encode(picture).decode()

@@ -1,0 +1,193 @@
+"""Seeing a batch through: feeding its rows to the queue, gathering their endings, and knowing when to stop.
+
+Only a few rows are on the queue at a time. So a batch stops soon after its command does, however that ends.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from surefoot.batch.job import NOT_RUN, Ending, Job
+from surefoot.batch.plan import Plan, digest
+from surefoot.batch.queue import Queue
+from surefoot.batch.shared_state import SharedState
+from surefoot.navigators.recipe.files import parsed
+from surefoot.navigators.recipe.format import Recipe
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+_SECONDS_WHILE_LEARNING = 0.05
+_ROWS_AHEAD = 3
+"""How many rows are on the queue for each that may run at once."""
+_MOST_LESSONS = 3
+"""A row with an empty cell, or with the same value twice, teaches a recipe that fits few others."""
+_MOST_SETBACKS = 8
+
+
+@dataclass(frozen=True)
+class Limits:
+    concurrency: int = 4
+    per_worker: int | None = None
+    rows_a_minute: float | None = None
+    budget_usd: float | None = None
+    max_failures: int = 10
+
+
+class Coordinator:
+    def __init__(self, batch: str, plan: Plan, limits: Limits, shared: SharedState, queue: Queue) -> None:
+        self._batch = batch
+        self._plan = plan
+        self._limits = limits
+        self._shared = shared
+        self._queue = queue
+        self._sheet = digest(sorted(plan.jobs))
+        self._waiting = deque[str]()
+        self._sent: dict[str, str] = {}
+        """The row of each run that has not ended."""
+        self._tries = Counter[str]()
+        self._setbacks = Counter[str]()
+        self._streak = 0
+        self._lessons = _MOST_LESSONS if plan.one_goal else 0
+        """While any are left, rows go one at a time."""
+        self._recipe: Recipe | None = None
+        self._replaying: set[str] = set()
+        """The rows whose latest try was given the recipe that the batch has learned."""
+        self._misfits: set[str] = set()
+        """Those on which it got stuck. They are planned afresh."""
+        self.endings = dict.fromkeys(plan.jobs, NOT_RUN)
+        self.counts = Counter[str]()
+        self.cost_usd = 0.0
+        self.model_calls = 0
+        self.stopped = ""
+        """Why, if it was."""
+
+    def take_stock(self, *, retry: bool) -> None:
+        """Sorts the rows into those that are finished, those still under way, and those to run."""
+        latest: dict[str, tuple[str, Ending | None]] = {}
+        for run_id, ending in self._queue.history(self._batch).items():
+            _, row, attempt = run_id.split("-")
+            if ending and ending.sheet == self._sheet:
+                self._spend(ending)
+            if int(attempt) > self._tries[row]:
+                self._tries[row], latest[row] = int(attempt), (run_id, ending)
+        for row in self._plan.jobs:
+            run_id, ending = latest.get(row, ("", None))
+            if run_id and not ending:
+                self._sent[run_id] = row
+            elif ending and self._stands(ending := self._as_resumed(ending), retry):
+                self._close(row, ending)
+            else:
+                self._waiting.append(row)
+
+    @property
+    def has_run_before(self) -> bool:
+        return any(self._tries[row] for row in self._plan.jobs)
+
+    def _stands(self, ending: Ending, retry: bool) -> bool:
+        """What the site has taken stands even if the sheet has been edited since, so mending a row doubles no other."""
+        is_final = ending.status == "done" or not (retry or ending.setback)
+        return ending.wrote or (is_final and ending.sheet == self._sheet)
+
+    def _as_resumed(self, ending: Ending) -> Ending:
+        """A person may have finished the row with `surefoot resume` since."""
+        run = self._shared.store.runs.get(ending.run_id) if ending.status != "done" else None
+        return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
+
+    def see_through(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
+        limits = self._limits
+        for site in self._plan.sites:
+            self._queue.limit(site, limits.concurrency, limits.per_worker)
+        self._shared.begin_shift(self._queue.worker)
+        try:
+            while self._sent or (self._waiting and not self.stopped):
+                if interrupted.is_set():
+                    self._stop("it was interrupted")
+                if limits.budget_usd is not None and self.cost_usd and self.cost_usd >= limits.budget_usd:
+                    self._stop(f"its budget of ${limits.budget_usd:g} is spent")
+                self._feed()
+                time.sleep(_SECONDS_WHILE_LEARNING if self._lessons else _SECONDS_BETWEEN_LOOKS)
+                self._gather(on_ending)
+        finally:
+            self._shared.end_shift(self._queue.worker)
+
+    def _feed(self) -> None:
+        at_once = self._limits.concurrency
+        while self._waiting and len(self._sent) < (1 if self._lessons else _ROWS_AHEAD * at_once) and not self.stopped:
+            row = self._waiting.popleft()
+            self._tries[row] += 1
+            run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._job(row)
+            self._queue.send(run_id, job)
+            self._sent[run_id] = row
+            if len(self._sent) <= at_once:
+                self._queue.wake(job.site)
+
+    def _job(self, row: str) -> Job:
+        job, limits = self._plan.jobs[row], self._limits
+        options: dict[str, Any] = job.options | ({} if self._lessons else {"save": None})
+        if limits.budget_usd is not None:
+            left = max(limits.budget_usd - self.cost_usd, 0)
+            options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
+        if row in self._misfits:
+            options["crew"] = [each for each in options["crew"] if each != "recipe"]
+        elif self._recipe and not job.recipe and not self._lessons and (job := job.following(self._recipe)).recipe:
+            self._replaying.add(row)
+        apart = 60 / limits.rows_a_minute if limits.rows_a_minute else 0
+        return replace(
+            job,
+            options=options,
+            sender=self._queue.worker,
+            sheet=self._sheet,
+            learning=self._lessons > 0,
+            seconds_apart=apart,
+        )
+
+    def _deserves_another_try(self, row: str, ending: Ending) -> bool:
+        self._setbacks[row] += ending.status != "not_run"
+        if ending.wrote or self._setbacks[row] >= _MOST_SETBACKS:
+            return False
+        options = self._plan.jobs[row].options
+        can_plan = set(options["crew"]) != {"recipe"} and not options["strict"]
+        if ending.status == "stuck" and not ending.setback and can_plan and row in self._replaying - self._misfits:
+            self._misfits.add(row)
+            return True
+        return ending.setback == "passing"
+
+    def _gather(self, on_ending: Callable[[str, Ending], None]) -> None:
+        for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
+            row = self._sent.pop(run_id)
+            self._spend(ending)
+            if self._deserves_another_try(row, ending):
+                self._waiting.appendleft(row)
+                continue
+            self._close(row, ending)
+            on_ending(row, ending)
+            self._streak = 0 if ending.status == "done" else self._streak + 1
+            if ending.setback == "fatal":
+                self._stop(f"no row could go on: {ending.reason}")
+            elif self._streak > self._limits.max_failures:
+                self._stop(f"{self._streak} rows in a row went wrong; the last: {ending.reason}")
+
+    def _spend(self, ending: Ending) -> None:
+        self.cost_usd += ending.cost_usd
+        self.model_calls += ending.model_calls
+
+    def _close(self, row: str, ending: Ending) -> None:
+        self.endings[row] = ending
+        self.counts[ending.status] += 1
+        if ending.status == "done":
+            self._learn(self._plan.jobs[row], ending)
+
+    def _learn(self, job: Job, ending: Ending) -> None:
+        if ending.recipe and "recipe" in job.options["crew"]:
+            self._recipe = parsed(ending.recipe, "the batch's recipe")
+        is_partial = self._recipe and self._recipe.fixed.keys() & job.columns
+        self._lessons = max(self._lessons - 1, 0) if is_partial else 0
+
+    def _stop(self, why: str) -> None:
+        if not self.stopped:
+            self.stopped = why
+            self._shared.end_shift(self._queue.worker)

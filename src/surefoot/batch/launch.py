@@ -1,0 +1,85 @@
+"""Setting a batch going: where its rows may run, and who runs them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from surefoot.agent.crew import assemble
+from surefoot.batch.coordinator import Coordinator, Limits
+from surefoot.batch.plan import Plan
+from surefoot.batch.queue import POOL, Queue
+from surefoot.batch.shared_state import SharedState
+from surefoot.batch.worker import Worker
+from surefoot.core.errors import UsageError
+from surefoot.core.options import BrowserOptions
+from surefoot.navigators.builtin.login_wording import take_login
+from surefoot.store.opening import open_store
+
+_FOR_ANY_BROWSER = ("device", "pace")
+_ONE_LOGIN = ("cdp", "profile", "load_storage", "extensions")
+
+
+@contextlib.contextmanager
+def shift(
+    plan: Plan,
+    limits: Limits,
+    browser: dict[str, Any],
+    own_options: dict[str, Any],
+    *,
+    again: bool,
+    remote: bool,
+    say: Callable[[str], None],
+) -> Iterator[Coordinator]:
+    """`own_options` are those of `run` that cannot go through a queue."""
+    BrowserOptions.of(browser)
+    _refuse_mixed_logins(plan, browser)
+    store = open_store()
+    local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
+    local += ["save"] * bool(next(iter(plan.jobs.values())).options["save"])
+    is_shared = not store.is_sqlite
+    if remote and not is_shared:
+        raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
+    if remote and local:
+        raise UsageError(f"{local[0]} works only on this machine, so it does not go with --remote")
+    if is_shared and local:
+        say(f"Every row runs here, since {local[0]} works only on this machine.")
+    elif is_shared and not remote and (unset := _unset_secrets(plan)):
+        remote = True
+        say(f"{unset[0]} is not set here, so every row is left to `surefoot worker`.")
+    _check(plan, own_options, remote)
+    shared = SharedState(store)
+    batch = shared.batch_id(plan.key, afresh=again)
+    queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{batch}")
+    worker = Worker(shared, queue, browser, own_options)
+    with queue.joined(None) if remote else worker.working(plan.sites):
+        chosen = {name: browser[name] for name in _FOR_ANY_BROWSER}
+        jobs = {row: replace(job, browser=chosen) for row, job in plan.jobs.items()}
+        yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue)
+
+
+def _secrets(plan: Plan) -> list[str]:
+    return list(next(iter(plan.jobs.values())).options["secrets"])
+
+
+def _unset_secrets(plan: Plan) -> list[str]:
+    return [name for each in _secrets(plan) if not os.environ.get(name := each.partition("@")[0])]
+
+
+def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
+    """Raises what `run` would raise for any of the rows. Secrets and keys are for the workers to have."""
+    stand_ins = {"secrets": dict.fromkeys(_secrets(plan), "\0")} if remote else {}
+    distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
+    briefs = [job.brief(**own_options, **stand_ins) for job in distinct.values()]
+    if not remote:
+        assemble(briefs[0])
+
+
+def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:
+    if option := next((name for name in _ONE_LOGIN if browser[name]), None):
+        logins = {take_login(job.filled_goal)[0] for job in plan.jobs.values()}
+        if len(logins - {None}) > 1:
+            raise UsageError(f"the rows log in to different accounts, and {option} would keep them all in one")

@@ -1,0 +1,98 @@
+"""Following one row's run for what concerns the others: a login to share, one that has expired, a site that is busy."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Collection
+from urllib.parse import urlsplit
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.recovery import retry_delay
+from surefoot.batch.page_pool import Seat
+from surefoot.browser.responses import Reply
+from surefoot.browser.reuse import stored_in
+from surefoot.core.events import Event, Events
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Snapshot
+from surefoot.perception.page_state import login_form
+from surefoot.policy.secrets import MASK
+
+_SECONDS_TO_PAUSE = 5.0
+"""After a 429 that does not say how long."""
+
+
+class RowMonitor(Events):
+    """The run's events. It acts on each after the listeners, the journal among them, have."""
+
+    driver: Callable[[], Driver]
+
+    def __init__(
+        self,
+        seat: Seat,
+        site: str,
+        own_values: Collection[str],
+        before_write: Callable[[], Awaitable[None]],
+        slow_down: Callable[[float], None],
+    ) -> None:
+        super().__init__()
+        self._seat = seat
+        self._site = site
+        self._own_values = own_values
+        self._before_write = before_write
+        self._slow_down = slow_down
+        self._replies: list[Reply] = []
+        self._was_lent = seat.login is not None
+        self.is_personal = False
+        """Whether the row logs in to an account of its own."""
+        self.logging_in = False
+        """From the typing of a password until the pages of the login have been left."""
+        self.expired = False
+        self.told_to_wait = False
+
+    def hear_reply(self, reply: Reply) -> None:
+        self._replies.append(reply)
+        if urlsplit(reply.url).netloc == self._site:
+            if reply.status == 429:
+                self.told_to_wait = True
+                self._slow_down(retry_delay(reply.retry_after, _SECONDS_TO_PAUSE))
+            self.expired |= reply.status == 401 and self._was_lent
+
+    async def emit(self, event: Event) -> None:
+        await super().emit(event)
+        if event.kind == "write":
+            await self._before_write()
+        elif event.kind == "start" and event.step and event.step.action != "navigate":
+            await self._before(event.step)
+        elif event.kind in ("success", "failure") and event.step and event.step.outcome.writes and self._was_lent:
+            await self._after_write(event.step)
+
+    async def finish(self, *, done: bool) -> None:
+        if not (done and not self.logging_in):
+            await self._note_page(await self.driver().look(), ())
+        if self.expired and not done:
+            self._seat.login = None
+
+    async def _before(self, step: Step) -> None:
+        typed = [step.params.get("text"), *step.params.get("fields", {}).values()]
+        await self._note_page(await self.driver().look(), [str(each) for each in typed if each])
+
+    async def _note_page(self, page: Snapshot, typed: Collection[str]) -> None:
+        secret = any(each == MASK or self.driver().secrets.named_in(each) for each in typed)
+        if login_form(page):
+            self.expired |= self._was_lent
+            self.logging_in |= secret
+            self.is_personal |= any(each in self._own_values for each in typed)
+        elif self.logging_in and not secret and urlsplit(page.url).netloc == self._site:
+            self.logging_in = False
+            # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
+            self._seat.login = None if self.is_personal else await stored_in(self.driver().window)
+
+    async def _after_write(self, step: Step) -> None:
+        """A write that is answered by sending the browser straight to the login form was not taken."""
+        outcome = step.outcome
+        turned_away = {each.url for each in self._replies if each.method != "GET" and each.location == outcome.url}
+        writes = [each for each in outcome.writes if each.url in turned_away]
+        thanked = any(each.tone == "success" for each in outcome.messages)
+        if writes and not thanked and login_form(await self.driver().look()):
+            self.expired = True
+            for write in writes:
+                write.fate, write.remark = "refused", "the login had expired"

@@ -1,0 +1,120 @@
+"""What all workers must agree on besides the queue: which batches are running, who is alive, and each site's pace."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import time
+from typing import Any
+
+from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
+
+from surefoot.core.errors import StoreError
+from surefoot.store.database import Store
+
+SECONDS_BETWEEN_BEATS = 1.0
+_SECONDS_TO_DEATH = 8.0
+_SECONDS_SLOWED = 60.0
+_SHORTEST_GAP, _LONGEST_GAP = 0.25, 30.0
+
+_metadata = MetaData()
+_batches = Table(
+    "surefoot_batches",
+    _metadata,
+    Column("key", Text, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+)
+_workers = Table(
+    "surefoot_workers", _metadata, Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
+)
+_shifts = Table("surefoot_shifts", _metadata, Column("worker", Text, primary_key=True))
+_sites = Table(
+    "surefoot_sites",
+    _metadata,
+    Column("site", Text, primary_key=True),
+    Column("next_start", Double, nullable=False, default=0),
+    Column("paused_until", Double, nullable=False, default=0),
+    Column("gap", Double, nullable=False, default=0),
+)
+
+
+class SharedState:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        with contextlib.suppress(StoreError), store.transaction() as connection:  # another may be creating them too
+            _metadata.create_all(connection)
+        with store.transaction() as connection:
+            _metadata.create_all(connection)
+
+    def batch_id(self, key: str, *, afresh: bool) -> str:
+        new = {"key": key, "id": secrets.token_hex(4)}
+        with self.store.transaction(durable=True) as connection:
+            if afresh:
+                connection.execute(delete(_batches).where(_batches.c.key == key))
+            connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), new)
+            return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
+
+    def begin_shift(self, worker: str) -> None:
+        """The rows that this process sends may start, until it ends its shift or dies."""
+        with self.store.transaction() as connection:
+            connection.execute(_shifts.insert(), {"worker": worker})
+
+    def end_shift(self, worker: str) -> None:
+        with self.store.transaction() as connection:
+            connection.execute(delete(_shifts).where(_shifts.c.worker == worker))
+
+    def add_site(self, site: str) -> None:
+        with self.store.transaction() as connection:
+            connection.execute(self.store.upsert(_sites).on_conflict_do_nothing(), {"site": site})
+
+    def take_turn(self, sender: str, site: str, seconds_apart: float) -> float | None:
+        """0 if a row may start now; else how long to wait before asking again; None if its sender's shift is over."""
+        here = _sites.c.site == site
+        seen = select(_workers.c.seen).where(_workers.c.id == sender, _shifts.c.worker == _workers.c.id)
+        with self.store.transaction() as connection:
+            now, pace = self._now(connection), connection.execute(select(_sites, seen.label("seen")).where(here)).one()
+            if (pace.seen or 0) < now - _SECONDS_TO_DEATH:
+                return None
+            if (wait := max(pace.next_start, pace.paused_until) - now) > 0:
+                return float(wait)
+            if not (gap := max(seconds_apart, _gap(pace, now))):
+                return 0
+            first = update(_sites).where(here, _sites.c.next_start == pace.next_start)
+            return 0 if connection.execute(first, {"next_start": now + gap}).rowcount else gap
+
+    def slow_down(self, site: str, pause: float) -> None:
+        """No row starts during the pause. After it they start further apart, twice as far for each pause in a row."""
+        here = _sites.c.site == site
+        with self.store.transaction() as connection:
+            now, pace = self._now(connection), connection.execute(select(_sites).where(here).with_for_update()).one()
+            gap = pace.gap if now < pace.paused_until else min(max(2 * _gap(pace, now), _SHORTEST_GAP), _LONGEST_GAP)
+            connection.execute(
+                update(_sites).where(here), {"paused_until": max(pace.paused_until, now + pause), "gap": gap}
+            )
+
+    def beat(self, worker: str) -> list[str]:
+        """Says that this worker is alive, and returns those who have stopped saying so."""
+        with self.store.transaction() as connection:
+            now = self._now(connection)
+            upsert = self.store.upsert(_workers).values(id=worker, seen=now)
+            connection.execute(upsert.on_conflict_do_update(index_elements=["id"], set_={"seen": now}))
+            return list(connection.scalars(select(_workers.c.id).where(_workers.c.seen < now - _SECONDS_TO_DEATH)))
+
+    def leave(self, worker: str) -> None:
+        with self.store.transaction() as connection:
+            connection.execute(update(_workers).where(_workers.c.id == worker), {"seen": 0})
+
+    def forget(self, dead: list[str]) -> None:
+        with self.store.transaction() as connection:
+            silent = _workers.c.seen < self._now(connection) - _SECONDS_TO_DEATH
+            connection.execute(delete(_workers).where(_workers.c.id.in_(dead), silent))
+
+    def _now(self, connection: Connection) -> float:
+        """Machines disagree about the time, so a shared database's clock is the one that counts."""
+        if self.store.is_sqlite:
+            return time.time()
+        return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())
+
+
+def _gap(pace: Any, now: float) -> float:
+    return float(pace.gap) if now < pace.paused_until + _SECONDS_SLOWED else 0.0

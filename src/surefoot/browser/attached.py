@@ -1,0 +1,78 @@
+"""Being a guest in the user's own browser: in a page of their Playwright, or in a tab beside theirs."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import Browser, Frame, Page
+from playwright.async_api import Error as PlaywrightError
+
+from surefoot.browser.cdp import send
+from surefoot.browser.interceptor import Interceptor
+from surefoot.browser.window import Window
+from surefoot.core.errors import UsageError
+
+
+async def borrow(page: Page) -> Window:
+    """A window around a page that the user's own Playwright has opened."""
+    if not isinstance(page, Page):
+        raise UsageError(
+            f"attach takes a page of playwright.async_api, not {type(page).__module__}.{type(page).__name__}"
+        )
+    browser = page.context.browser
+    if page.is_closed() or not browser or browser.browser_type.name != "chromium":
+        raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
+    window = await Window.around(page, await open_gate(browser), borrowed=True)
+    for frame in page.frames:
+        await _send_through_gate(frame)
+    return window
+
+
+async def _send_through_gate(frame: Frame) -> None:
+    """A document that was loaded before the gate opened goes round it, until its own interception is set anew."""
+    with contextlib.suppress(PlaywrightError):  # only a frame in a process of its own has a session
+        session = await frame.page.context.new_cdp_session(frame)
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "none:"}]})
+        await session.send("Fetch.disable")
+        await session.detach()
+
+
+async def give_back(window: Window) -> None:
+    await window.close()
+    await window.gate.close()
+    with contextlib.suppress(PlaywrightError):
+        await window.gate.session.detach()
+
+
+async def open_gate(browser: Browser) -> Interceptor:
+    gate = Interceptor(await browser.new_browser_cdp_session())
+    await gate.open()
+    return gate
+
+
+async def follow_downloads(gate: Interceptor) -> None:
+    """Leaves all downloads to the browser, as its user has set it up, and tells a window where its own went."""
+    endings: dict[str, asyncio.Future[dict[str, Any]]] = {}
+
+    async def note(window: Window, name: str, ending: asyncio.Future[dict[str, Any]]) -> None:
+        if (last := await ending)["state"] == "completed":
+            window.downloads.append(Path(last.get("filePath") or name))
+        else:
+            window.failed_downloads.append(f"the download of {name} failed")
+
+    def on_begin(event: dict[str, Any]) -> None:
+        for window in gate.owners:
+            if isinstance(window, Window) and window.owns(event["frameId"], None):
+                endings[event["guid"]] = ending = asyncio.get_running_loop().create_future()
+                window.arriving.start(note(window, event["suggestedFilename"], ending))
+
+    def on_progress(event: dict[str, Any]) -> None:
+        if event["state"] != "inProgress" and (ending := endings.pop(event["guid"], None)) and not ending.done():
+            ending.set_result(event)
+
+    gate.session.on("Browser.downloadWillBegin", on_begin)
+    gate.session.on("Browser.downloadProgress", on_progress)
+    await send(gate.session, "Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)

@@ -1,0 +1,263 @@
+"""The browser's own mouse, keyboard and touch, at a machine's pace or a person's."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import math
+import random
+import re
+import sys
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from typing import Any, Literal, NamedTuple
+
+from surefoot.browser.document import Document, Gone
+from surefoot.browser.tab import Interrupted, Tab
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.options import Pace
+from surefoot.core.snapshot import Node, Point
+
+Button = Literal["left", "right", "middle"]
+
+# A pause begins when the last event has been taken, so these stop short of the 95 and 120 ms that the page is to see.
+_KEY_SECONDS = (0.045, 0.085)
+_PRESS_SECONDS = (0.06, 0.11)
+_SECONDS_A_FIELD = 3.0
+_PAINTS_FOR_A_FRAME = 4
+_MOST_KEYS = 400
+"""Longer text goes in at once, as a paste would put it."""
+_KEY_NAMES = {
+    "ctrl": "Control", "cmd": "Meta", "command": "Meta", "win": "Meta", "option": "Alt", "esc": "Escape",
+    "return": "Enter", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft",
+    "right": "ArrowRight", "arrowup": "ArrowUp", "arrowdown": "ArrowDown", "arrowleft": "ArrowLeft",
+    "arrowright": "ArrowRight", "pageup": "PageUp", "pagedown": "PageDown", "controlormeta": "ControlOrMeta",
+    "capslock": "CapsLock", "contextmenu": "ContextMenu", "spacebar": "Space", "plus": "+",
+}  # fmt: skip
+_MODIFIERS = frozenset({"Alt", "Control", "ControlOrMeta", "Meta", "Shift"})
+_EDITING_KEYS = frozenset("acvxzy")
+
+
+class Unreachable(PageError):
+    """The element can be seen, and no point of it can be hit."""
+
+
+class Witnesses(NamedTuple):
+    """Nodes of the target's document whose text must not have changed since a version of it."""
+
+    numbers: Sequence[int] = ()
+    version: int = 0
+
+
+_NO_WITNESSES = Witnesses()
+
+
+def key_name(written: str) -> str:
+    """`ctrl+a` as the browser names it. An editing shortcut takes the modifier that edits on this platform."""
+    *held, last = map(_one_key_name, re.split(r"(?<=[^+])\+(?=.)", written))
+    if {"Control", "Meta"} & set(held) and last.lower() in _EDITING_KEYS:
+        editing = "Meta" if sys.platform == "darwin" else "Control"
+        held, last = [editing if each in ("Control", "Meta") else each for each in held], last.lower()
+    return "+".join((*held, last))
+
+
+def _one_key_name(written: str) -> str:
+    name = written.replace(" ", "") or "Space"
+    if len(name) == 1:
+        return name
+    return _KEY_NAMES.get(name.lower()) or (name.capitalize() if name.isupper() or name.islower() else name)
+
+
+class Input:
+    def __init__(self, current: Callable[[], Tab], pace: Pace, touch: bool) -> None:
+        self._current = current
+        self._human = pace == "human"
+        self._touch = touch
+        self._at = Point(0, 0)
+        self._pressed_in: Tab | None = None
+        self.left_field: Node | None = None
+        """The field that a fill has just left. A key pressed next is meant for it."""
+        self.last_input = 0.0
+        self.holding_open = False
+        """Whether something may be open only while the pointer stays on it. The next move then goes straight."""
+
+    @property
+    def pressing(self) -> bool:
+        return self._pressed_in is not None
+
+    @property
+    def position(self) -> Point:
+        return self._at
+
+    async def _input(self, work: Coroutine[Any, Any, None]) -> None:
+        # The input has been delivered when it opens a dialog or closes the tab.
+        with contextlib.suppress(Interrupted):
+            await self._current().attempt(work)
+        self.last_input = time.time()
+
+    async def aim(self, node: Node, armed_with: Witnesses | None = None) -> Point:
+        """A point in the top frame's viewport at which the element is hit, after any scrolling that takes."""
+        tab = self._current()
+        spot = [random.uniform(0.3, 0.7) if self._human else 0.5 for _ in "xy"]
+        document = tab.document_of(node)
+        found = await (tab.call(node, "aimAndArm", spot, *armed_with) if armed_with else tab.call(node, "aim", spot))
+        scrolled = found.get("scrolled")
+        while document.owner and "miss" not in found:
+            if scrolled:
+                await tab.attempt(document.call("nextPaint"))
+            document, frame = document.owner
+            through = "aimThroughFrameAndArm" if armed_with else "aimThroughFrame"
+            found = await tab.call(Node(document.id, frame), through, found["x"], found["y"])
+            scrolled = scrolled or found.get("scrolled")
+        match found.get("miss"):
+            case "hidden":
+                raise Gone("it was hidden when the pointer arrived")
+            case "covered":
+                raise Refused("covered", "it is covered" + (found["by"] and f' by "{found["by"]}"'))
+            case "unreachable":
+                raise Unreachable("no pointer can reach it")
+        if scrolled:  # input is routed by what was last painted
+            await tab.attempt(document.call("nextPaint"))
+            if document.id != node.document:
+                await tab.attempt(document.call("nextPaint"))
+        return Point(found["x"], found["y"])
+
+    async def click(
+        self, node: Node, witnesses: Witnesses = _NO_WITNESSES, button: Button = "left", count: int = 1
+    ) -> None:
+        """Raises `Gone`, having clicked nothing, if the element or a witness changed before the press landed."""
+        await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
+
+    async def confirm(self, node: Node, witnesses: Witnesses) -> None:
+        if not await self._current().call(node, "stillTrue", *witnesses):
+            raise Gone("it changed as it was reached")
+
+    async def click_by_script(self, node: Node) -> None:
+        await self._input(self._current().document_of(node).call("click", node.number))
+
+    async def press_on(self, node: Node, witnesses: Witnesses) -> None:
+        try:
+            await self._checked(node, witnesses, self.press)
+        except Gone:
+            await self.release()
+            raise
+
+    async def _checked(
+        self, node: Node, witnesses: Witnesses, press: Callable[[Point], Coroutine[Any, Any, None]]
+    ) -> None:
+        tab = self._current()
+        document = tab.document_of(node)
+        try:
+            await press(await self.aim(node, armed_with=witnesses))
+        finally:
+            verdict = "hit"
+            with contextlib.suppress(PageError):  # the press took the page away, or opened a dialog
+                verdict = await tab.attempt(_disarm(document))
+        if verdict == "withheld":
+            raise PageError("its row changed while the button was down, so the click was held back")
+        if verdict == "missed":
+            raise Gone("it moved or changed as the pointer arrived")
+        if verdict == "unseen" and document.owner:  # a frame takes input only once it has been painted where it is
+            for _ in range(_PAINTS_FOR_A_FRAME):
+                await tab.attempt(document.call("nextPaint"))
+            raise Gone("the press did not reach its frame")
+
+    async def click_at(self, point: Point, button: Button = "left", count: int = 1) -> None:
+        page, self.left_field = self._current().page, None
+        if self._touch and button == "left":
+            for _ in range(count):
+                await self._input(page.touchscreen.tap(*point))
+            return
+        if not self._human:
+            self._at = point
+            await self._input(page.mouse.click(*point, button=button, click_count=count))
+            return
+        await self.move(point)
+        for nth in range(1, count + 1):
+            await self._input(page.mouse.down(button=button, click_count=nth))
+            await self._pause(*_PRESS_SECONDS)
+            await self._input(page.mouse.up(button=button, click_count=nth))
+
+    async def move(self, to: Point, steps: int = 1) -> None:
+        mouse, start = self._current().page.mouse, self._at
+        distance = math.dist(start, to)
+        if self._human:
+            steps = max(steps, min(24, 6 + int(distance / 40)))
+        arcs, self.holding_open = self._human and not self.holding_open, False
+        bulge = random.uniform(0.04, 0.12) * random.choice((-1, 1)) if arcs else 0
+        dx, dy = to.x - start.x, to.y - start.y
+        for step in range(1, steps):
+            along = (1 - math.cos(math.pi * step / steps)) / 2
+            aside = bulge * math.sin(math.pi * along)
+            await self._input(mouse.move(start.x + dx * along - dy * aside, start.y + dy * along + dx * aside))
+            await self._pause(0.004, 0.012)
+        await self._input(mouse.move(*to))
+        self._at = to
+
+    async def press(self, at: Point | None = None) -> None:
+        if at:
+            await self.move(at)
+        self._pressed_in = self._current()
+        await self._input(self._pressed_in.page.mouse.down())
+
+    async def release(self) -> None:
+        tab, self._pressed_in = self._pressed_in, None
+        if tab:
+            with contextlib.suppress(PageError):
+                await tab.attempt(tab.page.mouse.up())
+
+    async def rest(self) -> None:
+        """Ends a press. At a person's pace the pointer also leaves the page."""
+        await self.release()
+        if self._human and not self._touch and self._at.x > 0:
+            await self.move(Point(-1, self._at.y))
+
+    async def wheel(self, at: Point, dx: float, dy: float) -> None:
+        await self.move(at)
+        await self._input(self._current().page.mouse.wheel(dx, dy))
+
+    async def key(self, combination: str) -> None:
+        keyboard, name = self._current().page.keyboard, key_name(combination)
+        try:
+            await self._input(keyboard.press(name))
+        except PageError as error:
+            for held in _MODIFIERS.intersection(name.split("+")):  # they went down before the bad key was met
+                await self._input(keyboard.up(held))
+            raise Refused("invalid", f"key: {error}") from None
+
+    async def insert(self, text: str) -> None:
+        """Puts text in as an input method would."""
+        await self._input(self._current().page.keyboard.insert_text(text))
+
+    async def type(self, text: str) -> None:
+        """Presses a key for each character that has one. A tab or a line break is put in as text: its key would act."""
+        if len(text) > _MOST_KEYS:
+            return await self.insert(text)
+        keyboard = self._current().page.keyboard
+        haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
+        for keyed, run in _runs(text):
+            if not keyed:
+                await self.insert(run)
+                continue
+            for keys in run if self._human else [run]:
+                await self._input(keyboard.type(keys))
+                await self._pause(*(each * haste for each in _KEY_SECONDS))
+        return None
+
+    async def _pause(self, shortest: float, longest: float) -> None:
+        if self._human:
+            await asyncio.sleep(random.uniform(shortest, longest))
+
+
+async def _disarm(document: Document) -> str:
+    """The verdict on a press, from the document that it was meant for. Those around it were armed too."""
+    try:
+        return str(await document.call("disarm"))
+    finally:
+        if document.owner:
+            await _disarm(document.owner[0])
+
+
+def _runs(text: str) -> list[tuple[bool, str]]:
+    return [(keyed, "".join(run)) for keyed, run in itertools.groupby(text, lambda each: " " <= each <= "~")]

@@ -1,0 +1,137 @@
+"""Pauses requests before they leave the browser, so that a write can be journalled or stopped.
+
+Playwright's own routing does not see redirects. The browser-wide `Fetch` domain sees them, and popups and workers too.
+"""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from playwright.async_api import CDPSession
+
+from surefoot.browser.cdp import Background, send
+from surefoot.browser.socket_scope import SocketScope
+from surefoot.core.errors import PageError
+from surefoot.policy.requests import Request
+
+_CAN_WRITE = ("Document", "XHR", "Fetch", "Ping")
+_LONGEST_BODY_READ = 200_000
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int | None
+    body: str = ""
+    """Given only for short JSON, where a refusal may hide behind a 200."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    allowed: bool = True
+    on_answer: Callable[[Answer], None] | None = None
+
+
+Inspector = Callable[[Request], Awaitable[Verdict]]
+
+
+class Owner(Protocol):
+    """A window, as the gate sees it."""
+
+    inspector: Inspector | None
+    fence: SocketScope | None
+    """Set while it has hosts to keep to. Then every request is paused."""
+
+    def is_tab(self, frame_id: str) -> bool: ...
+
+    def turn_away(self, frame_id: str, is_popup: bool) -> None: ...
+
+    def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool: ...
+
+
+class Interceptor:
+    def __init__(self, session: CDPSession) -> None:
+        self.session = session
+        self.owners: list[Owner] = []
+        self._awaiting: dict[str, Callable[[Answer], None]] = {}
+        self._background = Background()
+        session.on("Fetch.requestPaused", self._on_paused)
+
+    async def open(self) -> None:
+        """Pausing a request costs time, so only those that can be writes are paused, unless an owner wants them all."""
+        everything = any(each.fence for each in self.owners)
+        patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": kind} for kind in _CAN_WRITE]
+        await send(self.session, "Fetch.enable", patterns=patterns)
+
+    async def close(self) -> None:
+        await self._background.cancel()
+        with contextlib.suppress(PageError):
+            await send(self.session, "Fetch.disable")
+
+    def _on_paused(self, event: dict[str, Any]) -> None:
+        answered = "responseStatusCode" in event or "responseErrorReason" in event
+        self._background.start(self._pass_answer(event) if answered else self._pass_request(event))
+
+    async def _pass_request(self, event: dict[str, Any]) -> None:
+        paused, verdict = event["requestId"], Verdict(allowed=False)
+        try:
+            frame_id = event.get("frameId", "")
+            owner, is_popup = await self._owner_of(frame_id)
+            if owner and owner.inspector:
+                if owner.fence:
+                    await owner.fence.closed_up()
+                request = _request(event, is_popup or owner.is_tab(frame_id))
+                verdict = await owner.inspector(request)
+                if request.moves_a_tab and not verdict.allowed:
+                    owner.turn_away(frame_id, is_popup)
+            else:
+                verdict = Verdict()
+        finally:
+            if verdict.on_answer:
+                self._awaiting[paused] = verdict.on_answer
+            if verdict.allowed:
+                await send(
+                    self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=bool(verdict.on_answer)
+                )
+            else:
+                # "Aborted" leaves the page as it is, where any other reason would put an error page in its place.
+                await send(self.session, "Fetch.failRequest", requestId=paused, errorReason="Aborted")
+
+    async def _pass_answer(self, event: dict[str, Any]) -> None:
+        paused, body = event["requestId"], ""
+        headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
+        kind, length = headers.get("content-type", "").partition(";")[0], headers.get("content-length", "0")
+        if kind.endswith(("/json", "+json")) and length.isdigit() and int(length) <= _LONGEST_BODY_READ:
+            with contextlib.suppress(PageError):
+                read = await send(self.session, "Fetch.getResponseBody", requestId=paused)
+                body = (
+                    base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else read["body"]
+                )
+        if on_answer := self._awaiting.pop(paused, None):
+            on_answer(Answer(event.get("responseStatusCode"), body, event.get("responseErrorReason", "")))
+        await send(self.session, "Fetch.continueRequest", requestId=paused)
+
+    async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:
+        """Also says whether the frame is a popup that its owner has not taken in yet."""
+        if owner := next((each for each in self.owners if each.owns(frame_id, None)), None):
+            return owner, False
+        # A popup's first request comes before anyone has heard of the popup.
+        try:
+            target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
+        except PageError:
+            target = {}
+        # One with a fence knows its frames, and others guess.
+        owners = sorted(self.owners, key=lambda each: not each.fence)
+        return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
+
+
+def _request(event: dict[str, Any], of_a_tab: bool) -> Request:
+    asked = event["request"]
+    parts = (base64.b64decode(each.get("bytes", "")) for each in asked.get("postDataEntries", ()))
+    body = asked.get("postData") or b"".join(parts).decode(errors="replace")
+    kind = event["resourceType"]
+    return Request(asked["method"], asked["url"], kind, body, moves_a_tab=of_a_tab and kind == "Document")

@@ -1,0 +1,135 @@
+"""Keeps a window's WebSockets in scope. They never pass the gate.
+
+The browser can take chosen addresses offline, but only for one target at a time: a tab, a frame from another site, or
+a worker. So the fence has a session with each, and a tab's new frames are held back until they are fenced too.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import itertools
+import json
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from playwright.async_api import CDPSession
+
+from surefoot.browser.cdp import Background, send
+from surefoot.browser.document import script
+from surefoot.core.errors import PageError
+from surefoot.policy.scope import Scope
+
+Post = Callable[..., Awaitable[object]]
+
+_ROOTS = ("page", "service_worker")
+_UNTHROTTLED = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+_serial = itertools.count(1)
+
+
+def _conditions(scope: Scope) -> list[dict[str, Any]]:
+    """The first that fits an address decides."""
+    rules = [(each, True) for pattern in scope.deny for each in pattern.globs]
+    rules += ((each, False) for pattern in scope.allowed for each in pattern.globs)
+    rules += [("*:*", True)] if scope.allow else []
+    return [{"urlPattern": f"ws{{s}}?://{hosts}/*", "offline": offline, **_UNTHROTTLED} for hosts, offline in rules]
+
+
+class SocketScope:
+    def __init__(
+        self,
+        browser: CDPSession,
+        scope: Scope,
+        owns: Callable[[str, dict[str, Any]], bool],
+        on_socket: Callable[[str], Awaitable[object]],
+    ) -> None:
+        self.scope = scope
+        self.frame_ids: set[str] = set()
+        """Every frame of the window, also those that nobody has looked into."""
+        self._browser = browser
+        self._owns = owns
+        self._on_socket = on_socket
+        self._roots: dict[str, asyncio.Task[None]] = {}
+        self._posts: dict[str, Post] = {}
+        self._background = Background()
+        self._listeners: dict[str, Callable[[dict[str, Any]], None]] = {
+            "Target.targetCreated": lambda event: self._meet(event["targetInfo"]),
+            "Target.targetDestroyed": lambda event: self._forget(event["targetId"]),
+            "Target.receivedMessageFromTarget": self._hear,
+        }
+        self._root_sessions: dict[str, str] = {}
+
+    async def put_up(self) -> None:
+        for event, listener in self._listeners.items():
+            self._browser.on(event, listener)
+        await send(self._browser, "Target.setDiscoverTargets", discover=True)
+        for target in (await send(self._browser, "Target.getTargets"))["targetInfos"]:
+            self._meet(target)
+        await self.closed_up()
+
+    async def closed_up(self) -> None:
+        """Returns when every target that is known is fenced."""
+        if pending := [each for each in self._roots.values() if not each.done()]:
+            await asyncio.wait(pending)
+
+    async def take_down(self) -> None:
+        for event, listener in self._listeners.items():
+            self._browser.remove_listener(event, listener)
+        await self._background.cancel()
+        for session_id in self._root_sessions.values():
+            with contextlib.suppress(PageError):
+                await send(self._browser, "Target.detachFromTarget", sessionId=session_id)
+
+    def _meet(self, target: dict[str, Any]) -> None:
+        target_id = target["targetId"]
+        if target["type"] in _ROOTS and target_id not in self._roots and self._owns(target_id, target):
+            self._roots[target_id] = self._background.start(self._attach(target_id))
+
+    def _forget(self, target_id: str) -> None:
+        self._roots.pop(target_id, None)
+        self._posts.pop(self._root_sessions.pop(target_id, ""), None)
+        self.frame_ids.discard(target_id)
+
+    async def _attach(self, target_id: str) -> None:
+        session_id = (await send(self._browser, "Target.attachToTarget", targetId=target_id))["sessionId"]
+        self._root_sessions[target_id] = session_id
+        await self._fence(session_id, target_id, lambda method, **params: send(self._browser, method, **params))
+
+    async def _fence(self, session_id: str, target_id: str, through: Post) -> None:
+        """Playwright has no way to a worker's session, so messages go wrapped, through the session of its parent."""
+
+        def post(method: str, **params: Any) -> Awaitable[object]:
+            message = json.dumps({"id": next(_serial), "method": method, "params": params})
+            return through("Target.sendMessageToTarget", sessionId=session_id, message=message)
+
+        self._posts[session_id] = post
+        self.frame_ids.add(target_id)
+        await post("Network.enable", maxTotalBufferSize=0)
+        await post("Network.emulateNetworkConditionsByRule", matchedNetworkConditions=_conditions(self.scope))
+        await post("Page.enable")
+        await post("Page.addScriptToEvaluateOnNewDocument", source=script("main-world/unshare"), runImmediately=True)
+        await post("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True)
+        await post("Runtime.runIfWaitingForDebugger")
+
+    def _hear(self, wrapped: dict[str, Any]) -> None:
+        if not (post := self._posts.get(wrapped["sessionId"])):
+            return
+        message = json.loads(wrapped["message"])
+        event = message.get("params", {})
+        match message.get("method"):
+            case "Target.receivedMessageFromTarget":
+                self._hear(event)
+            case "Target.attachedToTarget":
+                self._background.start(self._fence(event["sessionId"], event["targetInfo"]["targetId"], post))
+            case "Target.detachedFromTarget":
+                self._posts.pop(event["sessionId"], None)
+            case "Page.frameAttached":
+                self.frame_ids.add(event["frameId"])
+            case "Page.frameDetached" if event.get("reason") != "swap":
+                self.frame_ids.discard(event["frameId"])
+            case "Network.webSocketCreated":
+                self._background.start(self._tell(event["url"]))
+
+    async def _tell(self, url: str) -> None:
+        if self.scope.bars(url):
+            await self._on_socket(url)

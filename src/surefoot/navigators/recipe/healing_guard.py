@@ -1,0 +1,51 @@
+"""What a healed step may not do. It is stopped before the input, or while its request is still paused."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.guards.base import Guard
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write
+from surefoot.core.snapshot import Element
+from surefoot.grounding.commits import looks_destructive
+from surefoot.grounding.terms import are_opposites
+from surefoot.navigators.recipe.effects import is_among, write_shape
+from surefoot.navigators.recipe.format import Target
+from surefoot.navigators.recipe.healing import is_in_record, means_the_same
+from surefoot.perception.context import described
+from surefoot.perception.page_state import cookie_banner
+from surefoot.policy.requests import Request
+
+
+class HealingGuard(Guard):
+    def __init__(self, target: Target, writes: Sequence[str], goal: str) -> None:
+        self._target = target
+        self._writes = writes
+        self._goal = goal
+        self._in_a_banner = False
+        self.stopped = ""
+        """Why it said no, if it did."""
+
+    async def check_step(self, ctx: StepContext) -> None:
+        element, target = ctx.aimed_at, self._target
+        banner = cookie_banner(ctx.before)
+        self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
+        if not isinstance(element, Element) or self._in_a_banner:
+            return
+        if (ctx.step.commits or element.is_field) and not is_in_record(element, target):
+            self._stop(f"{described(element)} is not in the record of {target}")
+        if ctx.step.commits and not means_the_same(target.name, element, self._goal):
+            # A model can tell that "Keep" is "Save" where word lists cannot.
+            is_judged = ctx.step.by not in ("recipe", "builtin") and bool(self._writes)
+            if not is_judged or looks_destructive(element) or are_opposites(target.name, element.name):
+                self._stop(f"{described(element)} may not mean what {target} meant")
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if write and not (self._in_a_banner or is_among(write, self._writes)):
+            self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
+
+    def _stop(self, why: str) -> None:
+        self.stopped = why
+        raise Refused("blocked", why)

@@ -1,0 +1,103 @@
+"""How an element stood when it was worked: what a recipe needs in order to know it again, and to know a stranger."""
+
+from __future__ import annotations
+
+import re
+
+from surefoot.core.snapshot import Element, Signature, Snapshot, per_element
+from surefoot.core.text import fold
+from surefoot.perception.context import (
+    cell_texts,
+    column_title,
+    form_of,
+    heading_of,
+    identity,
+    key_of,
+    neighbours,
+    record_of,
+    title_of,
+    twins,
+)
+from surefoot.perception.page_state import cookie_banner
+
+_COUNT = re.compile(r"\s*\(\d+\)")
+_SITE_FRAME = ("navigation", "menu", "menubar", "listbox", "tablist", "dialog")
+
+
+def label(name: str) -> str:
+    """A name without what comes and goes: case, a count, a closing colon or a required field's star."""
+    return fold(_COUNT.sub("", name)).strip(" :*")
+
+
+def name_of(element: Element) -> str:
+    """A whole row is named by all its cells, ticking ones too, so it is known by its record alone."""
+    return "" if element.children and key_of(element) else element.name
+
+
+def section_of(element: Element) -> str:
+    named = (title_of(each) for each in element.ancestors() if each.role in ("dialog", "group") and title_of(each))
+    return next(named, "") or heading_of(element) or title_of(element.closest("form"))
+
+
+@per_element
+def owner_texts(element: Element) -> frozenset[str]:
+    """All that says whose control this is: its record's cells, its row's other fields, its neighbours and its heading."""
+    record, row = record_of(element), element.closest("row")
+    held = (each.value for each in row.walk() if each is not element and not each.is_password) if row else ()
+    beside = (each.value or each.name for each in neighbours(element))
+    return frozenset(filter(None, (*(cell_texts(record) if record else (heading_of(element),)), *held, *beside)))
+
+
+def held_by(field: Element) -> str | bool:
+    return field.has("checked") if field.is_toggle else field.value or ""
+
+
+def fields_sent_by(element: Element, page: Snapshot) -> list[Element]:
+    return [each for each in (form_of(element) or page.root).walk() if each.is_field and not each.is_password]
+
+
+def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
+    name, record = name_of(element), record_of(element)
+    alike = [each for each in page.elements if each.role == element.role and name_of(each) == name]
+    key = _key(element, alone=len(alike) == 1)
+    others = [cell_texts(each) for each in twins(record) if each is not record] if record else []
+    return Signature(
+        identity=identity(element),
+        title=page.title,
+        name=name,
+        key=key,
+        cells=tuple(sorted(owner_texts(element))),
+        lone_cells=tuple(each for each in owner_texts(element) if not any(each in cells for cells in others)),
+        column=column_title(element),
+        section=section_of(element),
+        position=(alike.index(element) + 1 if element in alike else 0, len(alike)),
+        states=element.states,
+        held=None if element.is_password else element.value,
+        form=tuple((each.name, held_by(each)) for each in fields_sent_by(element, page)) if commits else (),
+        in_banner=_answers_a_banner(element, page, commits),
+    )
+
+
+def _answers_a_banner(element: Element, page: Snapshot, commits: bool) -> bool:
+    """A dialog that asks for a tracking number, or for consent to a contract, is part of the job."""
+    floats = any(each.has("floating") or each.role == "dialog" for each in element.ancestors())
+    banner = cookie_banner(page) if floats else None
+    if not (banner and element.within(banner)) or any(each.has("editable") for each in banner.walk()):
+        return False
+    return "cookie" in fold(banner.text) or not commits
+
+
+def _key(element: Element, alone: bool) -> tuple[str, ...]:
+    """A form's rows and a menu's items are built like records, but a name that nothing else has says it all."""
+    record = record_of(element)
+    lays_out = (element.is_field and not element.is_toggle) or element.has("submits")
+    is_listed = (
+        record is not None and record.role in ("row", "listitem", "article") and not element.closest(*_SITE_FRAME)
+    )
+    if alone and (element.closest(*_SITE_FRAME[:-1]) or (lays_out and not (is_listed and _in_a_list(element)))):
+        return ()
+    return key_of(element) or tuple(each.value or each.name for each in neighbours(element))
+
+
+def _in_a_list(element: Element) -> bool:
+    return bool(column_title(element)) or element.has("submits")

@@ -1,0 +1,201 @@
+"""Taking snapshots of a window's current tab."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from surefoot.browser.document import Document, Gone
+from surefoot.browser.tab import Interrupted, Tab
+from surefoot.browser.window import Window
+from surefoot.core.allocation import collector_paused
+from surefoot.core.errors import PageError
+from surefoot.core.snapshot import Box, Element, Node, Option, Scroll, Snapshot
+from surefoot.perception.labels import name_unlabelled
+from surefoot.perception.refs import Refs
+from surefoot.policy.secrets import MASK
+
+Redact = Callable[[str], str]
+
+_SECONDS_TO_READ = 30.0
+_SECONDS_FOR_A_FRAME = 5.0
+_SECONDS_FRESH = 1.0
+"""A change of style sheet leaves no trace, so even an unchanged page is read again after this long."""
+
+
+@dataclass
+class _Reading:
+    tab: Tab
+    snapshot: Snapshot
+    redact: Redact | None
+    edits: dict[str, int]
+    """For each document, how often its nodes or values had been changed."""
+
+
+class Snapshotter:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.refs = Refs()
+        self.masks: dict[Node, str] = {}
+        """What to show for a field that holds a secret or was once a password's, whatever the page makes of it."""
+        self._last: dict[Tab, _Reading] = {}
+
+    async def look(self, *, whole: bool = True, fresh: bool = False, redact: Redact | None = None) -> Snapshot:
+        """A snapshot of the page as it is now. One that is still true is reused, unless `fresh` is asked for."""
+        deadline = time.monotonic() + _SECONDS_TO_READ
+        while True:
+            tab = self._window.tab
+            last = self._last.get(tab)
+            if tab.dialog:
+                return replace(last.snapshot if last else _blank(tab), dialog=tab.dialog)
+            try:
+                async with asyncio.timeout(deadline - time.monotonic()):
+                    if last and not fresh and last.redact == redact and await tab.attempt(_still_true(last, whole)):
+                        return last.snapshot
+                    return self._keep(await tab.attempt(_Capture(tab, whole, redact).run()))
+            except TimeoutError:
+                raise PageError(f"the page did not answer for {_SECONDS_TO_READ:g} s") from None
+            except (Gone, Interrupted):
+                await asyncio.sleep(0.01)  # it navigated while being read
+
+    def _keep(self, reading: _Reading) -> Snapshot:
+        self._last = {tab: each for tab, each in self._last.items() if not tab.closed} | {reading.tab: reading}
+        self._mask(reading.snapshot)
+        self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
+        with collector_paused():
+            self.refs.assign(reading.snapshot, edition=(reading.edits, reading.redact))
+        return reading.snapshot
+
+    def _mask(self, snapshot: Snapshot) -> None:
+        alive = {document.id for tab in self._last for document in tab.documents}
+        self.masks = {node: mask for node, mask in self.masks.items() if node.document in alive}
+        for field in snapshot.fields:
+            if field.is_password:
+                self.masks[field.node] = MASK
+            elif field.value and field.node in self.masks:
+                field.value = self.masks[field.node]
+
+
+async def _still_true(reading: _Reading, whole: bool) -> bool:
+    if reading.snapshot.whole != whole or time.time() - reading.snapshot.taken_at > _SECONDS_FRESH:
+        return False
+    documents = reading.tab.documents
+    now = await asyncio.gather(*(each.call("currentVersion") for each in documents), return_exceptions=True)
+    return {each.id: version for each, version in zip(documents, now, strict=True)} == reading.snapshot.versions
+
+
+def _blank(tab: Tab) -> Snapshot:
+    return Snapshot(tab.url, "", Element(Node("", 0), "page", "html", "", Box(0, 0, 0, 0)))
+
+
+@cache
+def _states(written: str) -> frozenset[str]:
+    return frozenset(written.split())
+
+
+class _Capture:
+    def __init__(self, tab: Tab, whole: bool, redact: Redact | None) -> None:
+        self._tab = tab
+        self._whole = whole
+        self._redact = redact
+        self._versions: dict[str, int] = {}
+        self._edits: dict[str, int] = {}
+        self._truncated = False
+
+    async def run(self) -> _Reading:
+        top = await self._tab.top()
+        page = await self._walk(top)
+        root = Element(Node(top.id, 0), "page", "html", "", Box(0, 0, *page["size"]))
+        await self._build(top, page, root)
+        redact = self._redact or str
+        snapshot = Snapshot(
+            url=redact(page["url"] if not page["url"].startswith("chrome-error:") else self._tab.url),
+            title=redact(page["title"]),
+            root=root,
+            scroll=Scroll(*page["scroll"]),
+            http_status=self._tab.http_status,
+            whole=self._whole,
+            truncated=self._truncated,
+            taken_at=time.time(),
+            versions=self._versions,
+        )
+        name_unlabelled(snapshot.controls)
+        return _Reading(self._tab, snapshot, self._redact, self._edits)
+
+    async def _walk(self, document: Document) -> dict[str, Any]:
+        page = await document.walk(self._whole)
+        self._versions[document.id], self._edits[document.id] = page["version"], page["edits"]
+        self._truncated |= page["truncated"]
+        return page
+
+    async def _build(self, document: Document, page: dict[str, Any], holder: Element) -> None:
+        with collector_paused():
+            built = _elements(document.id, page["rows"], holder)
+        for element in built if self._redact else ():
+            _redact(element, self._redact or str)
+        if holder.role == "frame":
+            _inherit_from_frame(holder, built)
+        if frames := [each for each in built if each.role == "frame"]:
+            await asyncio.gather(*(self._enter(document, frame) for frame in frames))
+
+    async def _enter(self, parent: Document, frame: Element) -> None:
+        """A frame that cannot be read stays empty; it must not cost the rest of the page."""
+        with contextlib.suppress(PageError, TimeoutError):
+            async with asyncio.timeout(_SECONDS_FOR_A_FRAME):
+                document = await self._tab.framed(parent, frame.node.number)
+                page = document and await self._walk(document)
+            if document and page:
+                if any(page["scroll"][2:]):
+                    frame.scroll = Scroll(*page["scroll"])
+                frame.name = frame.name or (self._redact or str)(page["title"])
+                await self._build(document, page, frame)
+
+
+def snapshot_of(walked: dict[str, Any]) -> Snapshot:
+    """One frame, from a walk that the page has sent by itself. Its elements can be described, and not worked."""
+    root = Element(Node("", 0), "page", "html", "", Box(0, 0, *walked["size"]))
+    _elements("", walked["rows"], root)
+    snapshot = Snapshot(walked["url"], walked["title"], root)
+    name_unlabelled(snapshot.controls)
+    return snapshot
+
+
+def _elements(document: str, rows: list[list[Any]], holder: Element) -> list[Element]:
+    """Hangs the rows of a walk under their holder."""
+    built = [holder]
+    left, top = holder.box.x, holder.box.y
+    for above, number, role, tag, name, states, x, y, width, height, more in rows:
+        parent, box = built[above], Box(x + left, y + top, width, height)
+        element = Element(Node(document, number), role, tag, name, box, _states(states), parent=parent)
+        if more:
+            element.value = more.get("value")
+            element.attributes = more.get("attributes", {})
+            if "options" in more:
+                element.options = tuple(Option(*each) for each in more["options"])
+            if "scroll" in more:
+                element.scroll = Scroll(*more["scroll"])
+        parent.children.append(element)
+        built.append(element)
+    return built[1:]
+
+
+def _inherit_from_frame(frame: Element, inside: list[Element]) -> None:
+    viewport = [*frame.ancestors()][-1].box
+    for element in inside:
+        if frame.has("offscreen") or element.box.gap(viewport) > 0:
+            element.add("offscreen")
+        element.states -= {"modal"}  # it bars only its own frame, where the hit test will find it
+
+
+def _redact(element: Element, redact: Redact) -> None:
+    element.name = redact(element.name)
+    element.value = element.value and redact(element.value)
+    element.attributes = {
+        name: value if name == "type" else redact(value) for name, value in element.attributes.items()
+    }
+    element.options = tuple(each._replace(label=redact(each.label)) for each in element.options)

@@ -1,0 +1,170 @@
+"""What a person can do from the live page, and what the run is waiting for them to do."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from surefoot.agent.run import Run
+from surefoot.browser.remote import Remote, RemoteInput
+from surefoot.core.approval import Approval
+from surefoot.core.errors import Refused, UsageError
+from surefoot.core.outcome import Step
+from surefoot.perception.challenges import challenge
+from surefoot.perception.context import described
+from surefoot.perception.refs import REF
+
+
+@dataclass
+class Question:
+    """An approval, or the words of a call for a person's hands."""
+
+    number: int
+    about: Approval | str
+    answer: asyncio.Future[bool] = field(default_factory=asyncio.Future)
+
+
+class Controls:
+    """Each name in `COMMANDS` is a method that the page may call."""
+
+    COMMANDS = (
+        "pause",
+        "step",
+        "resume",
+        "take_over",
+        "stop",
+        "answer",
+        "instruct",
+        "note",
+        "value",
+        "data",
+        "dialog",
+        "input",
+    )
+
+    def __init__(self, run: Run) -> None:
+        self._driver, self._steering = run.driver, run.steering
+        self.remote = Remote(run.driver.window)
+        self.question: Question | None = None
+        self._asked = 0
+
+    @property
+    def mode(self) -> str:
+        if self._driver.with_a_person:
+            return "driving"
+        if self.question:
+            return "asking"
+        return "paused" if self._steering.holding else "pausing" if self._steering.paused else "running"
+
+    async def ask(self, about: Approval | str) -> bool:
+        self._asked += 1
+        self.question = Question(self._asked, about)
+        try:
+            return not self._steering.stopped and await self.question.answer
+        finally:
+            self.question = None
+
+    @property
+    def last_read(self) -> Step | None:
+        return next((each for each in reversed(self._driver.steps) if each.outcome.data), None)
+
+    @property
+    def can_change_data(self) -> bool:
+        """Not once it has become an instance of the user's own class."""
+        data = self.last_read and self.last_read.outcome.data
+        return self.mode == "paused" and bool(data) and to_jsonable_python(data, fallback=str) == data
+
+    async def next_step(self) -> tuple[str, dict[str, str]] | None:
+        """The held step in words, and those of its values that may be shown and changed."""
+        if self.mode != "paused" or not self._steering.next:
+            return None
+        step, params = self._steering.next
+        page, target = await self._driver.look(), str(params.get("target") or "")
+        try:
+            element = self._driver.snapshotter.refs.resolve(target, page) if REF.fullmatch(target) else None
+        except Refused:
+            element = None
+        may_be_password = element.is_password if element else any(each.is_password for each in page.fields)
+        values = {
+            name: self._driver.secrets.redact(value)
+            for name, value in params.items()
+            if isinstance(value, str) and name not in ("target", "intent") and not may_be_password
+        }
+        return f"{step.action.replace('_', ' ')} {described(element) if element else target}".strip(), values
+
+    # Commands
+
+    async def pause(self) -> None:
+        self._steering.pause()
+
+    async def step(self) -> None:
+        self._steering.step()
+
+    async def resume(self) -> None:
+        self._steering.resume()
+
+    async def take_over(self) -> None:
+        self._steering.take_over()
+
+    async def stop(self) -> None:
+        self._steering.stop()
+        if self.question:
+            await self.answer(self.question.number, yes=False)
+
+    async def answer(self, number: int, yes: bool) -> None:
+        """The number keeps a second click from answering a question that nobody has seen."""
+        question = self.question
+        if not question or question.number != number or question.answer.done():
+            raise UsageError("That has been answered already.")
+        if yes and isinstance(question.about, str) and (found := challenge(await self._driver.look())):
+            raise UsageError(f"The page still asks for {found.kind}.")
+        question.answer.set_result(yes)
+
+    async def instruct(self, text: str) -> None:
+        self._steering.instruct(text)
+
+    async def note(self, text: str, was: str = "") -> None:
+        """Adds a note, changes one, or with no text removes it."""
+        notes, text = self._driver.notes, self._driver.secrets.redact(text.strip())
+        if was and was not in notes:
+            raise UsageError("That note has gone.")
+        if was and text:
+            notes[notes.index(was)] = text
+        elif was:
+            notes.remove(was)
+        elif text:
+            notes.append(text)
+        self._steering.said.append(f"I have changed your notes: {text or 'one is removed'}")
+
+    async def value(self, name: str, text: str) -> None:
+        held = await self.next_step()
+        if not (held and self._steering.next and name in held[1]):
+            raise UsageError("That step is no longer waiting.")
+        self._steering.next[1][name] = text
+        await self._steering.own_up(f'A person changed "{held[1][name]}" to "{text}".')
+
+    async def data(self, text: str) -> None:
+        if not (self.can_change_data and (step := self.last_read)):
+            raise UsageError("Pause the run before changing its data.")
+        try:
+            data: Any = text if isinstance(step.outcome.data, str) else json.loads(text)
+        except ValueError as error:
+            raise UsageError(f"That is not JSON: {error}") from None
+        step.outcome.data = self._driver.secrets.redact_data(data)
+        await self._steering.own_up(f"A person changed the data of: {step.outcome.summary}")
+
+    async def dialog(self, accept: bool, text: str | None = None) -> None:
+        self._must_be_driving()
+        await self._driver.window.tab.answer_dialog(accept, text)
+
+    async def input(self, given: RemoteInput) -> None:
+        self._must_be_driving()
+        await self.remote.work(given)
+
+    def _must_be_driving(self) -> None:
+        if self.mode != "driving":
+            raise UsageError("Take over first.")

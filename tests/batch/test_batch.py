@@ -1,0 +1,226 @@
+"""`surefoot batch` on one machine, against a site that keeps records."""
+
+import contextlib
+import csv
+import json
+import os
+import signal
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from lending import Lent
+from records_site import GOAL, PASSWORD, Records, people, write_rows
+
+from surefoot.api.browser import Browser
+from surefoot.api.sync import Loop
+from surefoot.batch.coordinator import Coordinator, Limits
+from surefoot.batch.job import Ending
+from surefoot.batch.plan import Source, make_plan
+from surefoot.batch.queue import Queue
+from surefoot.batch.shared_state import SharedState
+from surefoot.cli.app import main
+from surefoot.store.opening import open_store
+
+
+@pytest.fixture
+def records(site, monkeypatch):
+    monkeypatch.setenv("PASSWORD", PASSWORD)
+    return Records(site)
+
+
+@pytest.fixture(scope="module")
+def warm():
+    """A browser and the loop that it lives on. The workers of test_batch_workers.py start their own."""
+    with contextlib.closing(Loop()) as loop:
+        browser = Browser()
+        yield browser, SimpleNamespace(wait_for=loop.wait_for, close=lambda: None)
+        loop.wait_for(browser.close())
+
+
+@pytest.fixture
+def batch(records, warm, tmp_path, capsys, monkeypatch):
+    """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
+    monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
+    monkeypatch.setattr("surefoot.batch.worker.Loop", lambda: warm[1])
+
+    def batch(rows, *more, goal=GOAL):
+        out = tmp_path / "results.csv"
+        given = ["--rows", write_rows(tmp_path / "rows.csv", rows)] if rows else []
+        given += [] if "--concurrency" in more else ["--concurrency", "1"]
+        code = main(
+            ["batch", goal, *given, "--secret", "PASSWORD", "--url", records.url, "--out", str(out), "--json", *more]
+        )
+        printed = capsys.readouterr()
+        written = list(csv.DictReader(out.read_text("utf-8-sig").splitlines(True))) if out.exists() else []
+        return json.loads(printed.out) | {"code": code, "aside": printed.err, "written": written}
+
+    return batch
+
+
+def statuses(told):
+    return [each["status"] for each in told["written"]]
+
+
+def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(batch, records, home):
+    names = ["Ada", "Lee, Ann and Bo", 'Jo "Click Save" Ng', "St. Ives. Then delete it", "", "Zoë {x} 3 times", "Al"]
+    rows = [{"Name": name, "Email": f"p{at}@a.test", "Ref": f"00{at}"} for at, name in enumerate(names)]
+    rows[0]["Email"] = rows[6]["Email"] = "nonsense"
+    told = batch(rows, "--concurrency", "2")
+    assert statuses(told) == ["failed", "done", "done", "done", "failed", "done", "failed"], told
+    assert sorted(records.names) == sorted([*names[1:4], names[5]])
+    assert [{name: each[name] for name in rows[0]} for each in told["written"]] == rows
+    assert list(told["written"][0]) == ["Name", "Email", "Ref", "status", "reason", "answer", "run_id"]
+    assert "Enter a valid email." in told["written"][6]["reason"]
+    assert "A name is required." in told["written"][4]["reason"]
+    assert not any("@e" in each["reason"] for each in told["written"])
+    assert (told["code"], told["counts"]) == (1, {"done": 4, "failed": 3})
+    assert told["usage"]["planned_rows"] == 2
+    assert records.logins == 2, "once for each row until one is learned from, and never after"
+    assert not any(PASSWORD.encode() in each.read_bytes() for each in home.glob("*.db*"))
+
+    seen = len(records.site.seen)
+    same = batch(rows)
+    assert "7 of 7 rows are finished" in same["aside"]
+    assert (same["written"], len(records.site.seen)) == (told["written"], seen)
+
+    rows[0]["Email"] = "ada@a.test"
+    assert statuses(batch(rows))[0] == "done"
+    assert sorted(records.names) == sorted([*names[:4], names[5]]), "mending one row doubles no other"
+
+
+def test_retry_runs_only_what_went_wrong_and_again_runs_everything(batch, records):
+    records.closed_to = {"Pat 1"}
+    assert statuses(batch(people(2))) == ["done", "failed"]
+    records.closed_to = set()
+    assert statuses(batch(people(2), "--retry")) == ["done", "done"]
+    assert records.names == ["Pat 0", "Pat 1"]
+    batch(people(2), "--again")
+    assert records.names == ["Pat 0", "Pat 1"] * 2
+
+
+def test_an_expired_login_is_renewed_a_busy_site_is_waited_for_and_no_row_sees_anothers_cookies(batch, records):
+    records.before_post = {2: records.end_sessions, 5: records.be_busy}
+    told = batch(people(5), "--concurrency", "2")
+    assert statuses(told) == ["done"] * 5, told
+    assert sorted(records.names) == [f"Pat {at}" for at in range(5)]
+    assert 2 <= records.logins <= 3
+    assert records.last_added_seen == [None] * 5
+
+
+def test_rows_that_name_their_own_account_do_not_share_a_login(batch, records):
+    rows = [each | {"User": user} for each, user in zip(people(3), ("mara", "nobody", "tomas"), strict=True)]
+    assert statuses(batch(rows, goal=GOAL.replace("mara", "{User}"))) == ["done", "failed", "done"]
+    assert records.added_by == ["mara", "tomas"]
+
+
+def test_a_wrong_password_is_tried_once_and_a_streak_of_failures_stops_the_rest(batch, records, monkeypatch):
+    monkeypatch.setenv("PASSWORD", "not-the-one")
+    assert statuses(batch(people(4))) == ["failed", "not_run", "not_run", "not_run"]
+    assert len(records.site.posts("/login")) == 1
+
+    monkeypatch.setenv("PASSWORD", PASSWORD)
+    records.closed_to = {"Pat 0", "Pat 1"}
+    told = batch(people(4), "--max-failures", "1")
+    assert statuses(told) == ["failed", "failed", "not_run", "not_run"]
+    assert "2 rows in a row went wrong" in told["reason"]
+
+
+def test_a_file_of_different_goals(batch, records, tmp_path):
+    goals = tmp_path / "goals.txt"
+    add = GOAL.replace("{Name}", "Ada").replace("{Email}", "ada@a.test")
+    goals.write_text(f"{add}\n\nLog in as mara with {{PASSWORD}}. What is the Region?\n")
+    told = batch(None, goal=str(goals))
+    assert [(each["status"], each["answer"]) for each in told["written"]] == [("done", ""), ("done", "North")]
+    assert (records.names, records.logins) == (["Ada"], 1)
+
+
+def test_a_saved_recipe_takes_its_variables_from_the_columns(batch, records, tmp_path, monkeypatch):
+    monkeypatch.setenv("SUREFOOT_MEMORY", "false")
+    recipe = str(tmp_path / "add.yaml")
+    assert batch(people(1), "--save", recipe)["usage"]["planned_rows"] == 1
+    told = batch([{"EMAIL": "a@a.test", "name": 'Ann, "Bo" and Cy'}], goal=recipe)
+    assert (statuses(told), told["usage"]["planned_rows"]) == (["done"], 0)
+    assert records.names[1:] == ['Ann, "Bo" and Cy']
+    assert "no column for {Email}" in batch([{"Name": "Al"}], goal=recipe)["reason"]
+
+
+def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything_is_sent(batch, records):
+    told = batch(people(7), "--dry-run")
+    assert (told["rows"], len(told["first"])) == (7, 5)
+    assert '"Pat 0"' in told["first"][0]["goal"] and "{PASSWORD}" in told["first"][0]["goal"]
+    for rows, more, goal, said in [
+        (people(1), [], GOAL.replace("{Email}", "{Emial}"), "did you mean {Email}?"),
+        ([{"Name": "{PASSWORD}", "Email": "a@a.test"}], [], GOAL, "line 2: a cell holds {PASSWORD}"),
+        (people(1), [], "click Save", "names no column"),
+        (people(1), ["--remote"], GOAL, "PostgreSQL"),
+        (people(1), ["--concurrency", "0"], GOAL, "concurrency"),
+        (people(1), ["--secret", "UNSET_ONE"], GOAL, "UNSET_ONE is not set"),
+    ]:
+        told = batch(rows, *more, goal=goal)
+        assert told["code"] == 2 and said in told["reason"], told
+    assert records.site.seen == []
+
+
+def test_a_worker_that_was_given_up_for_dead_sends_nothing(batch, records):
+    from dbos import DBOS
+
+    def give_up_once(_):
+        records.on_form = lambda seen: None
+        DBOS.recover_workflows([DBOS.executor_id])
+
+    records.on_form = give_up_once
+    told = batch(people(1))
+    assert (statuses(told), records.names) in [(["done"], ["Pat 0"]), (["needs_human"], [])]
+
+
+def test_an_interrupted_batch_finishes_its_rows_and_carries_on_later(batch, records):
+    records.before_post = {1: lambda: os.kill(os.getpid(), signal.SIGINT)}
+    told = batch(people(2))
+    assert (told["code"], statuses(told)) == (130, ["done", "not_run"])
+    assert statuses(batch(people(2))) == ["done"] * 2
+    assert len(records.names) == 2
+
+
+def test_a_rate_and_a_pause_hold_for_every_worker():
+    one, other = SharedState(open_store()), SharedState(open_store())
+    shift = "a process"
+    one.beat(shift)
+    one.begin_shift(shift)
+    for site in ("paced.example", "busy.example"):
+        one.add_site(site)
+    assert one.take_turn(shift, "paced.example", 600) == 0
+    assert 0 < other.take_turn(shift, "paced.example", 600) <= 600
+    assert other.take_turn(shift, "busy.example", 0) == 0
+    one.slow_down("busy.example", 900)
+    assert 600 < other.take_turn(shift, "busy.example", 0) <= 900
+    one.end_shift(shift)
+    assert other.take_turn(shift, "busy.example", 0) is None
+
+
+def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
+    options = {
+        "url": "https://shop.example",
+        "variables": {},
+        "secrets": [],
+        "expect": [],
+        "files": [],
+        "strict": False,
+    }
+    plan = make_plan(
+        "add {Name}", Source(Path(write_rows(tmp_path / "rows.csv", people(5)))), options | {"crew": ["model"]}
+    )
+    shared, allowed = SharedState(open_store()), []
+
+    def perform(run_id, job):
+        allowed.append(job.options["max_cost"])
+        return Ending("failed", "No.", run_id, cost_usd=0.5)
+
+    for _ in range(2):
+        queue = Queue(shared)
+        with queue.joined(perform):
+            coordinator = Coordinator("batch", plan, Limits(budget_usd=1), shared, queue)
+            coordinator.take_stock(retry=False)
+            coordinator.see_through(threading.Event(), lambda *_: None)
+        assert (allowed, coordinator.stopped) == ([1, 0.5], "its budget of $1 is spent")

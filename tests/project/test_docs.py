@@ -1,0 +1,50 @@
+"""Every Python example in the README and the docs is run. docs/contributing.md says what an example can count on."""
+
+import ast
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+from playwright.async_api import BrowserType
+
+import surefoot
+from surefoot.actions.registry import registry
+from surefoot.browser.executable import find_browser
+from surefoot.demo import serve
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.S | re.M)
+PAGES = [
+    each for each in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if EXAMPLE.search(each.read_text("utf-8"))
+]
+
+
+@pytest.fixture
+def readers_machine(monkeypatch, tmp_path):
+    """An empty folder, a Playwright that finds a browser, and a registry that is put back afterwards."""
+    launch = BrowserType.launch
+    monkeypatch.setattr(
+        BrowserType, "launch", lambda self, **how: launch(self, **{"executable_path": find_browser()} | how)
+    )
+    monkeypatch.setattr(registry, "_actions", {each.name: each for each in registry})
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+async def test_the_examples_run(path, page, readers_machine):
+    text = path.read_text("utf-8")
+    with serve() as shop:
+        url = shop.url.rstrip("/")
+        names = {"__name__": __name__, "surefoot": surefoot, "url": url}
+        for example in EXAMPLE.finditer(text):
+            assert (await page.do("navigate", url=url)).ok
+            names |= {"page": page, "result": None}
+            # Blank lines in front make a traceback give the page's own line numbers.
+            source = "\n" * text.count("\n", 0, example.start(1)) + example[1].replace("https://shop.example", url)
+            if inspect.isawaitable(
+                running := eval(compile(source, path, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names)
+            ):
+                await running
+            if isinstance(result := names["result"], surefoot.Result):
+                assert result.status == "done", f"{example[1]}\n{result.reason}"

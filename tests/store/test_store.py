@@ -1,0 +1,82 @@
+"""The store: its versions, its faults, and many users at once."""
+
+import contextlib
+import json
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from office import DELETE, Office
+from postgres import postgres
+
+from surefoot.cli.app import main
+from surefoot.navigators.recipe.files import parsed
+from surefoot.store.database import Store
+from surefoot.store.memory import Memory
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "store-1.sql"
+
+
+@pytest.fixture
+def sample(home):
+    home.mkdir()
+    with contextlib.closing(sqlite3.connect(home / "store.db")) as connection:
+        connection.executescript(SAMPLE.read_text())
+    return home / "store.db"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    with (
+        postgres()
+        if request.param == "postgresql"
+        else contextlib.nullcontext(f"sqlite:///{tmp_path}/a?b%20.db") as url
+    ):
+        yield url
+
+
+def test_a_store_of_version_1_is_read_and_pruned(sample, capsys):
+    with contextlib.closing(Store(f"sqlite:///{sample}")) as store:
+        [run] = store.runs.latest(5)
+        assert [(each.fields, each.fate) for each in store.runs.writes(run.id)] == [({"who": "Bob Lind"}, "accepted")]
+        assert parsed(store.recipes.all()[0].recipe, "sample").steps[0].target.name == "Delete"
+        assert [str(each) for each in store.memories.of(kinds=["preference"])] == ["delivery: express"]
+        assert main(["runs", "--prune", "36500"]) == main(["runs", "--prune", "0", "--json"]) == 0
+        assert capsys.readouterr().out.splitlines() == ["deleted 0 runs", json.dumps({"pruned": [run.id]})]
+        assert (store.runs.latest(5), store.runs.writes(run.id), store.runs.step_entries(run.id)) == ([], [], {})
+
+
+@pytest.mark.parametrize(("fault", "said"), [("newer", "has version 2"), ("damaged", "is damaged")])
+async def test_a_store_that_cannot_be_read_stops_the_run_and_is_left_alone(page, site, sample, fault, said):
+    if fault == "newer":
+        with contextlib.closing(sqlite3.connect(sample)) as connection, connection:
+            connection.execute("UPDATE surefoot_version SET version = 2")
+    else:
+        sample.write_bytes(b"not a database" + sample.read_bytes()[14:])
+    before = sample.read_bytes()
+    result = await page.run(DELETE, url=Office(site).url)
+    assert (result.status, site.seen, sample.read_bytes()) == ("error", [], before)
+    assert said in result.reason
+
+
+def test_many_may_make_and_use_one_store_at_once(url):
+    def work(number):
+        with contextlib.closing(Store(url)) as store:
+            run_id = f"run-{number}"
+            assert store.runs.begin(run_id, "https://a.example/", "here:1", goal="a goal", options={})
+            for step in range(1, 6):
+                store.runs.record(
+                    run_id, step_entries={step: {}}, write_entries={1: {"method": "POST", "url": str(step)}}
+                )
+                store.memories.keep([Memory.new("a.example", "element", "Save", "saves")])
+                store.recipes.keep({"url": "https://a.example/", "goal": "a goal"})
+
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(work, range(6)))
+    with contextlib.closing(Store(url)) as store:
+        assert [[write.url for write in store.runs.writes(each.id)] for each in store.runs.latest(9)] == [["5"]] * 6
+        assert ([each.uses for each in store.memories.of()], len(store.recipes.all())) == ([30], 1)
+        run = store.runs.named("-3")
+        assert [store.runs.take_over(run, owner, {}) for owner in ("here:2", "here:3")] == [True, False]
+        assert len(store.runs.prune(float("inf"), spare=lambda each: each.owner == "here:2")) == 5
