@@ -166,8 +166,10 @@ class Run:
         usage = self.usage.navigators.setdefault(navigator.name, Usage())
         whole = goal is self._whole_goal
         verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
+        delegate = partial(self._hand_round, crew=rest)
+        model_follows = any(each.name not in ("recipe", "builtin") for each in rest)
         return Task(
-            goal, self.driver, self.brief.options, partial(self._hand_round, crew=rest), verify, usage, handover, whole
+            goal, self.driver, self.brief.options, delegate, verify, usage, handover, whole, model_follows=model_follows
         )
 
     async def _dry_run(self) -> Conclusion:

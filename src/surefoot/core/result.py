@@ -24,6 +24,10 @@ class Conclusion:
     data: Any = None
     is_final: bool = False
     """For `stuck`: no other navigator may take over."""
+    doubt_seen: bool = False
+    """For `done`: the claimant has been shown the verifier's doubt, and insists."""
+    unsent_is_meant: bool = False
+    """For `done`: only typing was asked, so fields that were changed and not sent do not count against it."""
 
 
 @dataclass(slots=True)

@@ -32,6 +32,8 @@ class Task:
     """All that a person has added to the goal. What no navigator asks for becomes a further goal afterwards."""
     literal: bool = False
     """True for hand-driven steps: do only what is said, with no exploring, no clearing of banners and no implied yes."""
+    model_follows: bool = False
+    """Whether a model is later in the crew, so that a guess is not needed."""
 
 
 class Navigator(Protocol):
