@@ -21,6 +21,8 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import described
 from surefoot.policy.secrets import MASK
 
+Value = str | int | float | bool | list[str]
+
 _NO = ("", "false", "no", "off", "0", "unchecked")
 _SEGMENTED_TYPES = ("date", "time", "datetime-local", "month", "week", "color")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
@@ -48,9 +50,16 @@ def holds_same(typed: str, held: str) -> bool:
 
 
 @built_in(effect="sets", wants="field")
-async def fill(ctx: StepContext, target: Target, text: str) -> None:
-    """Replace what a field holds. Works on lists, tick boxes, sliders and date pickers too."""
+async def fill(ctx: StepContext, target: Target, text: Value, append: bool = False, pick: bool = True) -> None:
+    """Set any control: text, dropdown, switch, radio group, date, tags. `pick=False` leaves suggestions open."""
     field = ctx.element
+    if isinstance(text, list):
+        ctx.outcome.summary = f"filled {described(field)}"
+        ctx.outcome.value = (await ctx.must("select", target=field, option=text)).value
+        return
+    text = str(text)
+    if append and field.has("editable"):
+        text = ctx.driver.secrets.escaped(await ctx.tab.call(field.node, "value") or "") + text
     shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(text, 100)}"'
     ctx.outcome.summary = f"filled {described(field)}{shown}" if text else f"cleared {described(field)}"
     if other := _other_action(field, text):
@@ -221,19 +230,6 @@ async def _fill_segments(ctx: StepContext, text: str) -> None:
         ctx.outcome.remarks.append("set by script")
     await _leave(ctx, node)
     await _read_back(ctx, node, value)
-
-
-@built_in(effect="sets")
-async def fill_form(ctx: StepContext, fields: dict[str, str | bool]) -> None:
-    """Fill several fields, given as {label or ref: value}. Sends nothing, and stops at the first that fails."""
-    lines: list[str] = []
-    for target, value in fields.items():
-        outcome = await ctx.do("fill", target=target, text=str(value))
-        if not outcome.ok:
-            ctx.outcome.problem = f"{target}: {outcome.problem or outcome.summary}"
-            break
-        lines.append(target)
-    ctx.outcome.summary = f"filled {len(lines)} of {len(fields)} fields" + (f": {', '.join(lines)}" if lines else "")
 
 
 @built_in(effect="sets", wants="toggle")
