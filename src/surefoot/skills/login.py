@@ -1,0 +1,183 @@
+"""Logging in: finding the form, going through its steps, and seeing that the site took it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gather import loaded, read_only
+from surefoot.actions.registry import skill
+from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Outcome
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import words
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.perception.challenges import challenge
+from surefoot.perception.context import form_of
+from surefoot.perception.page_state import LoginForm, login_form
+from surefoot.skills.dialogs import clear_way
+
+_MOST_LINKS = 3
+_MOST_MENUS = 2
+_MOST_FORMS = 3
+"""The site's own for the name, and then another host's for the name and for the password."""
+_SECONDS_FOR_AN_ANSWER = 3
+
+
+@skill(effect="sets")
+async def log_in(ctx: StepContext, user: str, password: str) -> bool:
+    """Log in, from any page of the site; nothing if already in.
+
+    The data says whether the password was given. A `problem` means that the site refused it. It is tried once, since a
+    second try could only lock the account.
+    """
+    if not await _reach_the_form(ctx):
+        is_in = offers_log_out(await ctx.driver.look())
+        ctx.outcome.summary = "already logged in" if is_in else "the site asks for no login"
+        return False
+    ctx.outcome.summary = f"tried to log in as {user}"
+    for _ in range(_MOST_FORMS):
+        if not (form := login_form(await loaded(ctx))):
+            break
+        sent = await _send(ctx, form, user, password)
+        if form.password:
+            await _see_it_taken(ctx, sent, user)
+            return True
+        if refusal := await _refusal_of_the_name(ctx, sent):
+            ctx.outcome.problem = f'the login was refused: "{refusal}"'
+            return False
+    raise Refused("not_found", "the login did not ask for the password")
+
+
+def offers_log_out(page: Snapshot) -> bool:
+    return any(lexicon("page")["log_out"].begins(each.name) for each in page.controls)
+
+
+def asks_for_login(page: Snapshot) -> bool:
+    """For one who is logged in, a form with a password in it is a login only if its button says so."""
+    form = login_form(page)
+    if not form or not offers_log_out(page):
+        return form is not None
+    button = _button_of(form, page)
+    return button is not None and lexicon("page")["log_in"].begins(button.name)
+
+
+def login_link(page: Snapshot) -> Element | None:
+    """A plain "Log in"; else the only one like "Log in with single sign-on"."""
+    log_in, leads_on = lexicon("page")["log_in"], lexicon("login")["leads_on"]
+    controls = [each for each in page.controls if not each.is_field and log_in.begins(each.name)]
+    longer = [each for each in controls if leads_on.at(said := words(each.name), log_in.at(said))]
+    only = longer[0] if len({each.name for each in longer}) == 1 else None
+    return next((each for each in controls if each.name in log_in), only)
+
+
+async def _reach_the_form(ctx: StepContext) -> bool:
+    """False if there is no need to, or the site shows no way to."""
+    followed = 0
+    while not asks_for_login(page := await _drawn(ctx)):
+        link = None if offers_log_out(page) else login_link(page) or await _link_in_a_menu(ctx, page)
+        is_barred = page.http_status in (401, 403) and not offers_log_out(page)
+        if not link and not (is_barred and not followed):
+            if followed and not offers_log_out(page):
+                raise Refused("not_found", f"the way to the login led to {page.url}, which has no login form")
+            return False
+        if (followed := followed + 1) > _MOST_LINKS:
+            raise Refused("not_found", "no link to the login leads to a login form")
+        await (_work(ctx, "click", target=link) if link else ctx.must("navigate", url="/"))
+    return True
+
+
+async def _drawn(ctx: StepContext) -> Snapshot:
+    page = await loaded(ctx)
+    is_known = login_form(page) or offers_log_out(page)
+    if not is_known and (not page.controls or ctx.driver.window.traffic.in_flight):
+        await ctx.do("wait", seconds=2)
+    return await ctx.driver.look()
+
+
+async def _link_in_a_menu(ctx: StepContext, page: Snapshot) -> Element | None:
+    menus = [
+        each
+        for each in page.controls
+        if each.has("collapsed") and not each.is_field and not looks_like_commit(each)
+        if lexicon("login")["account_menu"].occurs_in(each.name)
+    ]
+    for menu in menus[:_MOST_MENUS]:
+        with read_only(ctx.driver):
+            if not (await ctx.do("click", target=menu)).ok:
+                continue
+            opened = await ctx.driver.look()
+            if not offers_log_out(opened) and (link := login_link(opened)):
+                return link
+            if not (await ctx.do("click", target=menu)).ok:
+                await ctx.do("press", key="Escape")
+    return None
+
+
+async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> Outcome:
+    for field, text in ((form.user, user), (form.password, password)):
+        if field and not field.has("readonly") and not (filled := await _work(ctx, "fill", target=field, text=text)).ok:
+            raise Refused("invalid", filled.problem)
+    page = await ctx.driver.look()
+    if button := _button_of(login_form(page) or form, page):
+        return await _work(ctx, "click", target=button)
+    return await _work(ctx, "press", key="Enter", target=form.password or form.user)
+
+
+async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
+    """A child step that gets past a banner. A `problem` is left for the caller to judge."""
+    outcome = await ctx.do(action, **params)
+    if outcome.refusal == "covered" and (await ctx.do(clear_way)).data:
+        outcome = await ctx.do(action, **params)
+    elif outcome.refusal == "disabled" and not (await ctx.do("wait", seconds=2)).no_effect:
+        outcome = await ctx.do(action, **params)
+    if outcome.refusal:
+        raise Refused(outcome.refusal, outcome.summary)
+    return outcome
+
+
+def _button_of(form: LoginForm, page: Snapshot) -> Element | None:
+    field, said = form.password or form.user, lexicon("page")
+    holder = (field and form_of(field)) or page.root
+    buttons = [each for each in holder.walk() if each.interactive and not each.is_field and each.role != "link"]
+    submits = [each for each in buttons if each.has("submits")]
+    named = [each for each in submits or buttons if each.name in said["next_step"] or said["log_in"].begins(each.name)]
+    plainest = min(named, key=lambda each: (each.name not in said["log_in"], len(each.name)), default=None)
+    return plainest or next(iter(submits), None)
+
+
+async def _refusal_of_the_name(ctx: StepContext, sent: Outcome) -> str:
+    """The password may have a page of its own, or appear beneath the name a moment later."""
+    outcomes, form = [sent], login_form(await ctx.driver.look())
+    if not (form and (form.password or sent.navigated)) and not _said(outcomes, only_errors=True):
+        outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
+        form = login_form(await ctx.driver.look())
+    return "" if form and form.password else _said(outcomes, only_errors=True)
+
+
+async def _see_it_taken(ctx: StepContext, sent: Outcome, user: str) -> None:
+    outcomes = [sent]
+    if _wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
+        outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
+    page = await loaded(ctx)
+    if _wants_a_password(page) or (page.http_status or 0) >= 400:
+        said = _said(outcomes)
+        ctx.outcome.problem = (
+            f'the login was refused: "{said}"' if said else "the login did not go through: its form is still there"
+        )
+    elif (asked := challenge(page)) and asked.is_wall:
+        ctx.outcome.summary = f"gave the password of {user}, and the site now asks for {asked.kind}"
+    else:
+        ctx.outcome.summary = f"logged in as {user}"
+
+
+def _wants_a_password(page: Snapshot) -> bool:
+    form = login_form(page)
+    return form is not None and form.password is not None and asks_for_login(page)
+
+
+def _said(outcomes: Sequence[Outcome], only_errors: bool = False) -> str:
+    messages = [each for outcome in outcomes for each in outcome.messages if each.tone == "error" or not only_errors]
+    return outcomes[-1].problem or " ".join(each.text for each in messages[:2])
