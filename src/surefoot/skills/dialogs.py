@@ -76,11 +76,11 @@ def open_question(page: Snapshot, pressed: Identity | None = None) -> Element | 
     A dialog with something to fill in is a form, and pressing its button is more than a yes.
     """
     yes = yes_button(page, pressed.name if pressed else "") or yes_button(page)
-    if not yes or identity(yes) == pressed:
+    if not yes:
         return None
     if not (holder := _asking_dialog(page)):  # on the page itself, a record's own "Delete" answers nothing
         holder = yes.closest("form") or yes
-        if record_of(yes) and not lexicon("page")["affirm"].begins(yes.name):
+        if identity(yes) == pressed or (record_of(yes) and not lexicon("page")["affirm"].begins(yes.name)):
             return None
     is_a_form = any(each.has("editable") or each.options for each in holder.walk())
     return None if is_a_form and not (holder.role != "form" and _asks(holder)) else yes

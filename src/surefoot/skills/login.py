@@ -129,9 +129,9 @@ async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> 
 async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
     """A child step that gets past a banner. A `problem` is left for the caller to judge."""
     outcome = await ctx.do(action, **params)
-    if outcome.refusal == "covered" and (await ctx.do(clear_way)).data:
-        outcome = await ctx.do(action, **params)
-    elif outcome.refusal == "disabled" and not (await ctx.do("wait", seconds=2)).no_effect:
+    if outcome.refusal in ("covered", "disabled"):
+        if not (await ctx.do(clear_way)).data:
+            await ctx.do("wait", seconds=2)
         outcome = await ctx.do(action, **params)
     if outcome.refusal:
         raise Refused(outcome.refusal, outcome.summary)
