@@ -36,6 +36,17 @@ def lists_in(root: Element) -> list[Table]:
     return found
 
 
+def lone_card(like: Element, root: Element) -> Table | None:
+    """A list that is down to one card, known by how its other cards were built."""
+    alike = (each for each in root.walk() if _build(each) == _build(like) and abs(each.box.x - like.box.x) < 20)
+    cards = [each for each in alike if each.children and _is_card(each) and not _is_furniture(each)]
+    return _read(cards[0], cards) if len(cards) == 1 else None
+
+
+def _build(card: Element) -> tuple[str, str]:
+    return card.tag, card.attributes.get("class", "").partition(" ")[0]
+
+
 def card_cells(card: Element) -> dict[str, str]:
     """One card's values by key."""
     pieces = [each for each in parts(card) if each.role != "button" and not each.is_field and not each.has("label")]
@@ -95,7 +106,7 @@ def _key(piece: Element, card: Element) -> str:
 
 def _read(holder: Element, cards: list[Element]) -> Table | None:
     title = holder.name or heading_of(cards[0])
-    if head := _head(holder, cards):
+    if len(cards) > 1 and (head := _head(holder, cards)):
         names = distinct(map(shown, head.children))
         body = [each for each in cards if each is not head]
         rows = [Row(dict(zip(names, map(shown, each.children), strict=True)), each, _link(each)) for each in body]
@@ -103,7 +114,7 @@ def _read(holder: Element, cards: list[Element]) -> Table | None:
     read = [(card, cells) for card in cards if (cells := card_cells(card))]
     counts = Counter(key for _, cells in read for key in cells)
     common = sum(count for count in counts.values() if count * 2 > len(read))
-    if len(read) < 2 or common < 0.6 * counts.total():
+    if len(read) < min(len(cards), 2) or common < 0.6 * counts.total():
         return None
     for card, cells in read:
         picture = next((each.name for each in card.walk() if each.role == "img" and not each.has("guessed")), "")
@@ -120,7 +131,7 @@ def _is_control(key: str, read: list[tuple[Element, dict[str, str]]]) -> bool:
     """The "Read more" that every card has."""
     card, cells = read[0]
     clicked = {own_words(each) for each in parts(card) if each.interactive}
-    return key != NAME and cells.get(key) in clicked and all(each.get(key) == cells[key] for _, each in read)
+    return len(read) > 1 and key != NAME and cells.get(key) in clicked and all(each.get(key) == cells[key] for _, each in read)
 
 
 def _link(card: Element) -> str:

@@ -7,7 +7,7 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import spaced
-from surefoot.extraction.cards import lists_in
+from surefoot.extraction.cards import lists_in, lone_card
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
@@ -72,6 +72,8 @@ def same_table(table: Table, page: Snapshot) -> Table | None:
         return other.element.node == table.element.node, subject_of(other) == subject_of(table), shared
 
     alike = [each for each in tables_of(page.root) if each.headed == table.headed and sameness(each)[2] >= 0.5]
+    if not alike and table.rows and table.element.role != "table":
+        return lone_card(table.rows[0].element, page.root)
     return max(alike, key=sameness, default=None)
 
 

@@ -124,6 +124,20 @@ def goes_on(table: Table) -> bool:
     return bool(panel and panel.scroll and panel.scroll.max_y > drawn and panel.within(table.element))
 
 
+def has_undrawn_rows(table: Table) -> bool:
+    """Whether there is room above the first row for others, as in a list that draws only what is in sight."""
+    if not table.rows:
+        return False
+    first, panel = table.rows[0].element.box, panel_of(table)
+    top = panel.box.y - panel.scroll.y if panel and panel.scroll else table.element.box.y
+    return first.y - top >= first.height
+
+
+def more_of(root: Element) -> Element | None:
+    """The control that brings more of the main list."""
+    return next((next_page(each) or load_more(each) for each in tables_of(root)), None)
+
+
 def panel_of(table: Table) -> Element | None:
     inner = table.rows[0].element if table.rows else table.element
     return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)

@@ -1,0 +1,196 @@
+"""Which row or card some text, or some cells, mean. A record is matched exactly: Bob is not Bobby."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from rapidfuzz import fuzz, process
+
+from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
+from surefoot.core.text import clip, fold, has_letters, mentions
+from surefoot.extraction.cards import URL, card_cells
+from surefoot.extraction.choose import tables_of
+from surefoot.extraction.rows import Row, Table
+from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
+from surefoot.perception.context import _TICKING, twins
+
+_BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
+_BETWEEN_PHRASES = re.compile(r"\s[-–—/]\s|:\s")
+_WORDS_IN_A_SENTENCE = 5
+_LONGEST_RECORD = 600
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a record must have: each value, in the column beside it if that is named."""
+
+    values: tuple[tuple[str, str], ...]
+    url: str = ""
+
+    @classmethod
+    def of(cls, record: str | Mapping[str, str]) -> Key:
+        if isinstance(record, str):  # a view prints a row as "Bob | bob@example.com"
+            return cls(tuple(("", each.strip()) for each in record.split(" | ") if each.strip()))
+        return cls(tuple((name, text) for name, text in record.items() if name != URL), record.get(URL, ""))
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for _, text in self.values if text]
+
+    def __str__(self) -> str:
+        return f'"{clip(" | ".join(self.texts) or self.url, 80)}"'
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    row: Row
+    table: Table | None
+    """None for a record that stands alone, or among unlike neighbours."""
+    exact: bool = True
+    """False when the key is only some of the words of a long cell."""
+
+    def __str__(self) -> str:
+        return f'"{clip(" | ".join(filter(None, self.row.cells.values())), 80)}"'
+
+
+def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]]) -> dict[str, str]:
+    """The fewest cells that tell a row from the others, so that it is still known when the rest have changed.
+
+    Words come before numbers, since a number may only be the row's place in the list.
+    """
+
+    def worth(name: str) -> tuple[bool, int, bool]:
+        return has_letters(cells[name]), len({each.get(name) for each in among}), name.lower() in ("name", "title")
+
+    lasting = [name for name, text in cells.items() if text not in ("", "true", "false") and not is_ticking(text)]
+    key, alike = {}, list(among)
+    for name in sorted(lasting, key=worth, reverse=True):
+        fewer = [each for each in alike if each.get(name) == cells[name]]
+        if not key or len(fewer) < len(alike):
+            key[name], alike = cells[name], fewer
+    return key if key and len(alike) == 1 else dict(cells)
+
+
+def is_ticking(text: str) -> bool:
+    return _TICKING.fullmatch(text) is not None
+
+
+def matches(key: Key, page: Snapshot) -> list[Found]:
+    """The records on the page that fit best. More than one means that the key does not decide."""
+    listed = [Found(row, table) for table in tables_of(page.root) for row in table.rows]
+    listed = [each for each in listed if not page.behind_modal(each.row.element)]
+    exact = [each for each in listed if _has_all(key, each)]
+    if not exact and key.texts:
+        exact = _unlisted(key, page, {each.row.element for each in listed})
+    found = exact or [Found(each.row, each.table, False) for each in listed if _has_in_part(key, each.row)]
+    outer = {holder for each in found for holder in each.row.element.ancestors()}
+    found = [each for each in found if each.row.element not in outer]
+    return [each for each in found if not each.row.element.closest(*SITE_FRAME)] or found
+
+
+def own_rows(key: Key, found: list[Found]) -> list[Found]:
+    """Bob's own row comes before those of the people whom he manages."""
+    named = [each for each in found if fold(_name_of(each)) in map(fold, key.texts)]
+    return named or found
+
+
+def _name_of(found: Found) -> str:
+    cells = found.row.cells
+    return next(
+        filter(has_letters, (cells.get(found.table.name_column if found.table else "", ""), *cells.values())), ""
+    )
+
+
+def nearest(key: Key, rows: Iterable[Row]) -> list[str]:
+    """The cells that are most like the key, for an error."""
+    texts = dict.fromkeys(text for row in rows for text in row.cells.values() if text)
+    asked = max(key.texts, key=len, default="")
+    alike = process.extract(asked, list(texts), scorer=fuzz.WRatio, processor=fold, limit=3, score_cutoff=60)
+    return [f'"{clip(text, 60)}"' for text, _, _ in alike]
+
+
+def _has_all(key: Key, found: Found) -> bool:
+    row = found.row
+    if key.url and row.link and key.url != row.link:
+        return False
+
+    def has(name: str, text: str) -> bool:
+        held = next((each for column, each in (row.cells | row.state).items() if fold(column) == fold(name)), None)
+        if held is not None and (fold(held) == fold(text) or (found.table and found.table.headed) or name in row.state):
+            return fold(held) == fold(text)
+        return not text or fold(text) in _values(row.element) or fold(text) in map(fold, row.cells.values())
+
+    return bool(key.texts or row.link) and all(has(*each) for each in key.values)
+
+
+@per_element
+def _values(record: Element) -> frozenset[str]:
+    """All that is a whole value in a record: a cell, a piece of text, or two side by side, as a name's halves are."""
+    pieces = [own_words(each) for each in parts(record) if each.role != "button" or each is record]
+    whole = [shown(each) for each in record.walk() if each.role in (*CELL_ROLES, "heading", "link") or each is record]
+    split = [part for each in pieces for part in _BETWEEN_VALUES.split(each)]
+    pairs = [" ".join(each) for each in pairwise(pieces)]
+    return frozenset(fold(each) for each in (*pieces, *whole, *split, *pairs))
+
+
+def _has_in_part(key: Key, row: Row) -> bool:
+    """A sentence is known by a run of its words, and a title by a phrase of it. A name is known only whole."""
+    pieces = [own_words(each) for each in parts(row.element)]
+
+    def has(text: str) -> bool:
+        if text.endswith("…"):
+            return any(fold(each).startswith(fold(text[:-1])) for each in pieces)
+        return fold(text) in _values(row.element) or any(
+            mentions(each, text)
+            and (len(each.split()) >= _WORDS_IN_A_SENTENCE or fold(text) in map(fold, _BETWEEN_PHRASES.split(each)))
+            for each in pieces
+        )
+
+    return bool(key.texts) and not any(name for name, _ in key.values) and all(map(has, key.texts))
+
+
+def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
+    """The last card of a list, or one line of a page of settings."""
+    first = fold(max(key.texts, key=len))
+    pieces = [each for each in parts(page.root) if fold(own_words(each)) == first and not page.behind_modal(each)]
+    pieces = [each for each in pieces if listed.isdisjoint(each.ancestors()) and not each.is_field]
+    records = dict.fromkeys(record for each in pieces if (record := _record_around(each)))
+    found = (Found(Row(card_cells(each), each), None) for each in records)
+    return [each for each in found if _has_all(key, each)]
+
+
+def _record_around(piece: Element) -> Element | None:
+    """It grows sideways, and over a line of buttons below, but never over a neighbour of its own kind."""
+    record = piece
+    for holder in piece.ancestors():
+        if holder.role not in (
+            "generic",
+            "clickable",
+            "link",
+            "heading",
+            "group",
+            "row",
+            "listitem",
+            "article",
+            "cell",
+        ):
+            break
+        others = [each for each in holder.children if each is not record]
+        beside = all(same_line(record, each) or not _has_controls(each) or _is_all_controls(each) for each in others)
+        if len(holder.text) > _LONGEST_RECORD or not beside or (_has_controls(record) and len(twins(record)) > 1):
+            break
+        record = holder
+        if record.role in ("row", "listitem", "article") or any(_has_controls(each) for each in others):
+            break
+    return record if record.children or record.interactive else None
+
+
+def _has_controls(element: Element) -> bool:
+    return any(each.interactive for each in element.walk())
+
+
+def _is_all_controls(element: Element) -> bool:
+    return all(each.interactive or each.has("label") for each in element.walk() if not each.children)

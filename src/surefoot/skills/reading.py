@@ -1,0 +1,113 @@
+"""Reading one thing, asking whether it is there, and waiting until it is."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import Field
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.registry import skill
+from surefoot.actions.targets import resolve, select
+from surefoot.core.errors import Refused
+from surefoot.core.snapshot import Element
+from surefoot.core.text import clip, mentions
+from surefoot.extraction.facts import facts_named
+from surefoot.extraction.label_matching import best_label
+from surefoot.extraction.text import section_named, shown, visible_text
+from surefoot.perception.refs import REF
+from surefoot.skills.lists import as_data
+from surefoot.skills.records import Record
+from surefoot.skills.row_targets import record_on_page, target_in
+from surefoot.skills.walker import loaded, seek
+
+Subject = Annotated[str, Field(min_length=1, alias="target")]
+"""A target that is not resolved beforehand, since it need not be an element."""
+
+
+@skill(effect="reads")
+async def read(ctx: StepContext, what: Subject, row: Record | None = None) -> str:
+    """The value beside a label, what a field holds, or the text of a section or an element."""
+    text = await (_text_of(ctx, what) if row is None else _text_in(ctx, what, row))
+    ctx.outcome.summary = f'read {what}: "{clip(text, 100)}"'
+    return text
+
+
+async def _text_of(ctx: StepContext, what: str) -> str:
+    page = await loaded(ctx.driver)
+    scope = page.modal or page.root
+    if not REF.fullmatch(what) and await select(ctx.driver, what, page) is None:
+        if facts := facts_named(what, scope):
+            return "\n".join(facts.values())
+        if section := section_named(what, scope):
+            return visible_text(*section[1:] or section)
+    found = await resolve(ctx.driver, what, page, "any")
+    if not isinstance(found, Element):
+        raise Refused("invalid", "target: read needs an element, not a point")
+    return _content_of(found)
+
+
+async def _text_in(ctx: StepContext, what: str, row: Record) -> str:
+    cells = as_data((await record_on_page(ctx.driver, row)).row)["cells"]
+    if column := best_label(what, list(cells)):
+        return cells[column]
+    try:
+        return _content_of(await target_in(ctx.driver, row, what, "any"))
+    except Refused as refusal:
+        raise Refused(refusal.kind, f"{refusal}; its columns are {', '.join(cells)}") from None
+
+
+def _content_of(element: Element) -> str:
+    if element.is_toggle:
+        return str(element.has("checked")).lower()
+    return element.value or "" if element.is_field else visible_text(element) or element.name
+
+
+@skill(effect="reads")
+async def exists(ctx: StepContext, what: Subject, row: Record | None = None) -> bool:
+    """Whether the page now shows this control or these words."""
+    is_there = await (_is_there(ctx, what) if row is None else _is_in(ctx, what, row))
+    ctx.outcome.summary = f'"{what}" is {"there" if is_there else "not there"}'
+    return is_there
+
+
+async def _is_there(ctx: StepContext, what: str, scope: Element | None = None) -> bool:
+    """A program branches on this, so near spellings and like meanings do not count."""
+    page = await loaded(ctx.driver)
+    if REF.fullmatch(what):
+        return any(each.ref == what for each in (scope or page.root).walk())
+    if (selected := await select(ctx.driver, what, page)) is not None:
+        return any(not scope or each.within(scope) for each in selected)
+    return _shows(scope or page.root, what)
+
+
+async def _is_in(ctx: StepContext, what: str, row: Record) -> bool:
+    try:
+        record = (await record_on_page(ctx.driver, row)).row.element
+    except Refused as refusal:
+        if refusal.kind == "absent":
+            return False
+        raise
+    await seek(ctx.driver, "hover", target=record)
+    return await _is_there(ctx, what, (await record_on_page(ctx.driver, row)).row.element)
+
+
+def _shows(scope: Element, text: str) -> bool:
+    return mentions(shown(scope), text) or any(mentions(each.name, text) for each in scope.walk())
+
+
+@skill(effect="reads")
+async def expect(
+    ctx: StepContext, text: Annotated[str, Field(min_length=1)], seconds: Annotated[float, Field(ge=0, le=3600)] = 10
+) -> None:
+    """Wait until the page shows this text, and fail if it does not."""
+    budget = ctx.driver.budget
+    deadline, ctx.outcome.summary = budget.seconds_used + seconds, f'saw "{text}"'
+    earlier = ctx.driver.steps[-2:-1]
+    if any(mentions(message.text, text) for step in earlier for message in step.outcome.messages):
+        return  # a toast may have gone already
+    while not _shows((await ctx.driver.look()).root, text):
+        left = deadline - budget.seconds_used
+        if left <= 0 or not (await seek(ctx.driver, "wait", seconds=left)).ok:
+            ctx.outcome.summary, ctx.outcome.problem = f'waited for "{text}"', f'the page does not show "{text}"'
+            return

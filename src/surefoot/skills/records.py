@@ -1,0 +1,208 @@
+"""Bringing one record onto the page, wherever in its list it is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.driver import Driver
+from surefoot.actions.registry import skill
+from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import mentions
+from surefoot.extraction import paging
+from surefoot.extraction.cards import URL
+from surefoot.extraction.choose import same_table, tables_of
+from surefoot.extraction.records import Found, Key, distinguishing, matches, nearest, own_rows
+from surefoot.extraction.rows import Row, Table
+from surefoot.perception.page_state import login_form, search_boxes
+from surefoot.skills.lists import RowData, as_data, rows
+from surefoot.skills.walker import ListWalker, loaded, seek
+
+Record = str | dict[str, str]
+
+_PAGES_BEFORE_SEARCHING = 5
+
+
+@dataclass(frozen=True)
+class Sought:
+    """A record as it was asked for, with what is known of it from when its list was read."""
+
+    key: Key
+    lasting_key: Key
+    """For a row that `rows` gave: the cells that still tell it from the others when the rest have changed."""
+    list_url: str = ""
+
+    @classmethod
+    def of(cls, driver: Driver, record: Record) -> Sought:
+        key = Key.of(record)
+        if not (key.texts or key.url):
+            raise Refused("invalid", "row: give the text of a cell, or a row's cells")
+        cells = {} if isinstance(record, str) else {name: text for name, text in record.items() if name != URL}
+        for step in _latest_first(driver, rows.__name__) if cells else ():
+            read = step.outcome.data if isinstance(step.outcome.data, list) else []
+            listed = [each["cells"] for each in read if isinstance(each, Mapping) and "cells" in each]
+            if cells in listed:
+                url = key.url or (read[listed.index(cells)]["url"] if listed.count(cells) == 1 else "")
+                lasting = distinguishing(cells, listed) if step.params.get("all_pages", True) else cells
+                return cls(Key.of(cells | {URL: url}), Key.of(lasting | {URL: url}), step.started_on)
+        return cls(key, key)
+
+    def on(self, page: Snapshot) -> list[Found]:
+        return own_rows(self.key, matches(self.key, page) or matches(self.lasting_key, page))
+
+    def __str__(self) -> str:
+        return str(self.lasting_key)
+
+
+@skill(effect="sets")
+async def find_record(ctx: StepContext, record: Record) -> RowData:
+    """Bring a row onto the page by paging, scrolling or the list's search. Give a whole cell's text, or cells."""
+    sought = Sought.of(ctx.driver, record)
+    found = only(sought, await _Finder(ctx.driver, sought).find())
+    ctx.outcome.summary, ctx.outcome.value = f"found row {found}", str(found)
+    return as_data(found.row)
+
+
+def only(sought: Sought, found: list[Found]) -> Found:
+    if len(found) > 1:
+        raise Refused(
+            "ambiguous", f"{sought} fits {len(found)} rows: {', '.join(map(str, found[:3]))}; give more cells"
+        )
+    return found[0]
+
+
+def _latest_first(driver: Driver, action: str) -> Iterator[Step]:
+    return (each for each in reversed([*driver.history.steps, *driver.steps]) if each.action == action)
+
+
+class _Finder:
+    def __init__(self, driver: Driver, sought: Sought) -> None:
+        self._driver = driver
+        self._sought = sought
+        self._in_part: dict[tuple[str, ...], Found] = {}
+        """Rows that hold the words without having them as a cell. One of them counts only if it has no rival."""
+
+    async def find(self) -> list[Found]:
+        if found := await self._look():
+            return found
+        page = await self._driver.look()
+        if self._sought.list_url not in ("", page.url) and not self._list_on(page):
+            await seek(self._driver, "navigate", url=self._sought.list_url)
+        elif self._has_searched(page):
+            await self._search("")
+        if found := await self._look():
+            return found
+        table = self._list_on(await self._driver.look())
+        return await (self._in(table) if table else self._with_no_list())
+
+    async def _look(self) -> list[Found]:
+        found = self._sought.on(await loaded(self._driver))
+        self._in_part |= {tuple(each.row.cells.values()): each for each in found if not each.exact}
+        return [each for each in found if each.exact]
+
+    def _list_on(self, page: Snapshot) -> Table | None:
+        """The one with the columns that were given; else the main one, which is the first that goes on."""
+        tables = tables_of(page.modal or page.root)
+        names = {name for name, _ in self._sought.key.values if name}
+        fitting = [each for each in tables if len(names.intersection(each.columns)) * 2 >= min(len(names), 4)]
+        tables = fitting if fitting or self._sought.list_url else tables
+        return next(filter(paging.goes_on, tables[:3]), next(iter(tables), None))
+
+    async def _in(self, table: Table) -> list[Found]:
+        """A loop works down a list, so the next page is tried first."""
+        onward = ListWalker(self._driver, table, _PAGES_BEFORE_SEARCHING)
+        from_the_top = not (paging.earlier_page(table) or paging.has_undrawn_rows(table))
+        if found := await self._walk(onward, rewind=from_the_top):
+            return found
+        walker = onward
+        if onward.short or not from_the_top:
+            if onward.short and (found := await self._by_search()):
+                return found
+            walker = ListWalker(self._driver, same_table(table, await self._driver.look()) or table)
+            if found := await self._walk(walker):
+                return found
+        if self._in_part and not walker.short:
+            return await self._back_to(only(self._sought, list(self._in_part.values())), walker.table)
+        onward.table = walker.table
+        await onward.go_back()
+        raise self._missing(await self._driver.look(), walker.rows, walker.short)
+
+    async def _walk(self, walker: ListWalker, rewind: bool = True) -> list[Found]:
+        async for _ in walker.parts(rewind):
+            if found := await self._look():
+                return found
+        return []
+
+    async def _back_to(self, wanted: Found, table: Table) -> list[Found]:
+        if not (found := self._sought.on(await self._driver.look())):
+            async for _ in ListWalker(self._driver, table).parts():
+                if found := self._sought.on(await self._driver.look()):
+                    break
+        if not found:
+            raise Refused("stale", f"the row {wanted} left the list while that was being read")
+        return found
+
+    async def _with_no_list(self) -> list[Found]:
+        """A search would give up a form, so it is tried only where there is nothing else to type in."""
+        page = await self._driver.look()
+        if all(each in search_boxes(page) for each in page.fields) and (found := await self._by_search()):
+            return found
+        raise self._missing(page, [], "" if lexicon("page")["empty"].occurs_in(page.root.text) else "there is no list")
+
+    async def _by_search(self) -> list[Found]:
+        """A search that someone else made is left alone, and one that finds nothing is taken back."""
+        before = await self._driver.look()
+        box, texts = _search_box(before), self._sought.lasting_key.texts
+        if not box or box.value or not texts or not await self._search(texts[0]):
+            return []
+        page = await self._driver.look()
+        table = self._list_on(page)
+        found = await self._look() or (table and await self._walk(ListWalker(self._driver, table, 2), rewind=False))
+        if not found and len(self._in_part) == 1 and not (table and paging.goes_on(table)):
+            found = self._sought.on(page)
+        if found:
+            return found
+        if page.root.node == before.root.node:
+            await self._search("")
+        if (await self._driver.look()).url != before.url:
+            await seek(self._driver, "navigate", url=before.url)
+        return []
+
+    async def _search(self, text: str) -> bool:
+        box, escaped = _search_box(await self._driver.look()), self._driver.secrets.escaped(text)
+        if not box or not (await seek(self._driver, "fill", target=box, text=escaped)).ok:
+            return False
+        await seek(self._driver, "press", key="Enter", target=_search_box(await self._driver.look()))
+        return True
+
+    def _has_searched(self, page: Snapshot) -> bool:
+        """Whether the list is narrowed by an earlier search for another record."""
+        box = _search_box(page)
+        steps = (child for each in _latest_first(self._driver, find_record.__name__) for child in each.children)
+        return bool(box and box.value and any(each.params.get("text") == box.value for each in steps))
+
+    def _missing(self, page: Snapshot, read: list[Row], short: str) -> Refused:
+        """Only a list that was read to its end, with nothing like the record in it, shows that it is absent."""
+        key, box = self._sought.lasting_key, _search_box(page)
+        if box and box.value:
+            short = short or f'the list is narrowed by the search "{box.value}"'
+        if (page.http_status or 0) >= 400 or login_form(page):
+            short = "this is not the list's page"
+        is_named = any(all(mentions(row.element.text, text) for text in key.texts) for row in read)
+        said = [f"no row is {key}" + (f" among {len(read):,}" if read else ""), short]
+        if is_named and not any(name for name, _ in key.values):
+            said.append("give the whole of a cell")
+        if read and (unknown := [name for name, _ in key.values if name and name not in read[0].cells | read[0].state]):
+            said.append(f'there is no column "{unknown[0]}", only {", ".join(read[0].cells)}')
+        is_absent = not any(said[1:])
+        if alike := nearest(key, read):
+            said.append(f"the nearest: {', '.join(alike)}")
+        return Refused("absent" if is_absent else "not_found", "; ".join(filter(None, said)))
+
+
+def _search_box(page: Snapshot) -> Element | None:
+    return next(iter(search_boxes(page)), None)

@@ -1,0 +1,174 @@
+"""A target within one record: among its controls, its hover tools or the items of its menu."""
+
+from __future__ import annotations
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.targets import select
+from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
+from surefoot.core.text import clip, fold, mentions
+from surefoot.extraction.records import Found
+from surefoot.extraction.text import own_words, parts
+from surefoot.grounding.commits import looks_destructive, looks_like_commit
+from surefoot.grounding.rank import LIKELY, SURE, Wanted, candidates, choose, rank
+from surefoot.grounding.results import opener_of
+from surefoot.perception.context import column_title
+from surefoot.perception.refs import REF
+from surefoot.skills.records import Record, Sought, find_record, only
+from surefoot.skills.walker import loaded, seek
+
+_MOST_NAMED = 10
+_MENU_MARKS = ("⋮", "⋯", "…", "...", "•••", "☰")
+
+
+async def record_on_page(driver: Driver, record: Record) -> Found:
+    """Finding it is a step only if it is not plainly there."""
+    sought = Sought.of(driver, record)
+    found = sought.on(await loaded(driver))
+    if not any(each.exact for each in found):
+        outcome = await driver.do(find_record, record=record)
+        if not outcome.ok:
+            raise Refused(outcome.refusal or "not_found", outcome.problem or outcome.summary)
+    return await _again(driver, sought)
+
+
+async def _again(driver: Driver, sought: Sought) -> Found:
+    if not (found := sought.on(await driver.look())):
+        raise Refused("stale", f"the row {sought} has left the page")
+    return only(sought, found)
+
+
+async def target_in(driver: Driver, record: Record, target: str, wanted: Wanted) -> Element:
+    found, sought = await record_on_page(driver, record), Sought.of(driver, record)
+    element = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
+    if not element:
+        await seek(driver, "hover", target=_title(found.row.element))
+        found = await _again(driver, sought)
+        element = await _among(driver, found, target, wanted, exact=False)
+    if wanted == "clickable" and not element:
+        element = await _in_its_menu(driver, found.row.element, target)
+    if not element:
+        names = dict.fromkeys(f'"{clip(each.name, 30)}"' for each in _controls(found.row.element) if each.name)
+        has = ", ".join([*names][:_MOST_NAMED]) or "no controls"
+        raise Refused("not_found", f'row {found} has no "{target}"; it has {has}')
+    if not found.exact and looks_destructive(element):
+        raise Refused(
+            "ambiguous", f"{sought} is only part of row {found}; to {element.name.lower()}, give a whole cell"
+        )
+    return element
+
+
+def _controls(record: Element) -> list[Element]:
+    return [each for each in record.walk() if each.interactive and each is not record]
+
+
+def _title(record: Element) -> Element:
+    """Its first words, which are safe to point at: the middle of a row may be any of its controls."""
+    texts = [each for each in parts(record) if each.role in ("text", "link") and any(map(str.isalpha, each.name))]
+    return next(iter([each for each in texts if each.closest("heading")] + texts), record)
+
+
+async def _among(driver: Driver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
+    """`exact` takes only what no hover tool could have a better claim to."""
+    page, record = await driver.look(), found.row.element
+    inside = {each.node for each in record.walk()}
+    selected = [driver.snapshotter.refs.resolve(target, page)] if REF.fullmatch(target) else None
+    if (selected := selected or await select(driver, target, page)) is not None:
+        return _one(target, [each for each in selected if each.node in inside])
+    offered = [each for each in candidates(page, wanted) if each.node in inside and each.node != record.node]
+    controls = [each for each in offered if each.interactive]
+    if named := [each for each in controls if fold(each.name) == fold(target)]:
+        return named[0] if _is_one_thing(named) else _one(target, named)
+    if in_column := _one(target, _in_column(target, record, controls, wanted)):
+        return in_column
+    is_its_text = any(mentions(own_words(each), target) for each in parts(record) if each.role != "button")
+    if (
+        is_its_text
+        and wanted in ("toggle", "field")
+        and len(fields := [each for each in controls if each.is_field]) == 1
+    ):
+        return fields[0]
+    if exact:
+        return None
+    if control := best(target, page, controls):
+        return control
+    if wanted in ("clickable", "any") and (is_its_text or target in lexicon("reading")["the_row"]):
+        return _opener(record, target)
+    return None
+
+
+def best(target: str, page: Snapshot, controls: list[Element]) -> Element | None:
+    matches = rank(target, page, controls, meaning=True)
+    try:
+        return choose(target, matches, SURE if matches and looks_like_commit(matches[0].element) else LIKELY).element
+    except Refused as refusal:
+        if refusal.kind == "ambiguous":
+            raise
+        return None
+
+
+def _is_one_thing(named: list[Element]) -> bool:
+    """A picture and a title are often two links to one place."""
+    places = {each.attributes.get("href") for each in named}
+    return all(each.within(named[0]) for each in named) or (len(places) == 1 and None not in places)
+
+
+def _one(target: str, elements: list[Element]) -> Element | None:
+    if len(elements) > 1:
+        raise Refused("ambiguous", f'in that row, "{target}" could be any of: {", ".join(map(str, elements[:5]))}')
+    return next(iter(elements), None)
+
+
+def _in_column(title: str, record: Element, controls: list[Element], wanted: Wanted) -> list[Element]:
+    """The control under a column's title; or the cell itself, which a grid may open for editing."""
+    cells = [each for each in record.walk() if each.role in CELL_ROLES and fold(column_title(each)) == fold(title)]
+    held = [each for each in controls if any(each.within(cell) and each is not cell for cell in cells)]
+    return held[:1] if held and _is_one_thing(held) else held or (cells[:1] if wanted != "toggle" else [])
+
+
+def _opener(record: Element, target: str) -> Element:
+    """Text that is no link is clicked where it stands, since the row that listens is under it."""
+    piece = next((each for each in parts(record) if mentions(own_words(each), target)), None)
+    opener = opener_of(record)
+    if piece and any(each.interactive for each in (piece, *piece.ancestors()) if each.within(record)):
+        return piece
+    shows_it = opener and (lexicon("page")["shows_a_record"].begins(opener.name) or opener is _title(record))
+    return opener if opener and shows_it and not record.interactive else piece or _title(record)
+
+
+def _menu_button(record: Element) -> Element | None:
+    def opens_a_menu(control: Element) -> bool:
+        said = (control.name, control.attributes.get("icon", ""))
+        is_named = control.name in _MENU_MARKS or any(map(lexicon("reading")["row_menu"].begins, said))
+        return is_named or control.attributes.get("aria-haspopup") in ("true", "menu")
+
+    buttons = (each for each in _controls(record) if not (each.is_field or looks_like_commit(each)))
+    return next((each for each in buttons if opens_a_menu(each) and "#" in each.attributes.get("href", "#")), None)
+
+
+async def _in_open_menu(driver: Driver, found: Found, target: str) -> Element | None:
+    """A menu may be drawn far from its row in the page's tree. It is this row's if the last step opened it here."""
+    last = next(reversed([*driver.history.steps, *driver.steps]), None)
+    refs = {each.ref for each in found.row.element.walk() if each.ref}
+    if not (last and last.action == "click" and last.params.get("target") in refs):
+        return None
+    page = await driver.look()
+    new = set(REF.findall(" ".join(line for line in last.outcome.change if line.startswith("+"))))
+    floating = [each for each in page.controls if any(one.has("floating") for one in each.ancestors())]
+    return _one(target, [each for each in floating if each.ref in new and fold(each.name) == fold(target)])
+
+
+async def _in_its_menu(driver: Driver, record: Element, target: str) -> Element | None:
+    before, button = await driver.look(), _menu_button(record)
+    if not button or button.has("expanded") or not (await seek(driver, "click", target=button)).ok:
+        return None
+    page, known = await driver.look(), {each.ref for each in before.controls}
+    items = [each for each in page.controls if each.ref not in known]
+    if item := best(target, page, items):
+        return item
+    await seek(driver, "press", key="Escape")
+    if items:
+        names = ", ".join(f'"{clip(each.name, 30)}"' for each in items[:_MOST_NAMED])
+        raise Refused("not_found", f'neither that row nor its menu has "{target}"; the menu has {names}')
+    return None
