@@ -59,7 +59,8 @@ async def test_a_row_is_known_by_a_whole_cell(show, driver, site, do):
     assert (numbers(site, "/open"), numbers(site, "/pin")) == ([1, 3], [5])
     missing = await do("click", "Close", row="churn")
     assert missing.refusal == "absent" and '"churn-old"' in missing.summary
-    assert (await driver.do(find_record, record={"name": "Damp", "owner": "Cy"})).refusal == "absent"
+    other = await driver.do(find_record, record={"name": "Damp", "owner": "Cy"})
+    assert other.refusal == "absent", other.summary
     assert (await do("click", "Close", row="Cy")).refusal == "ambiguous"
     unknown = await do("click", "Transmogrify", row="Mice")
     assert unknown.refusal == "not_found" and '"Pin"' in unknown.summary

@@ -21,6 +21,7 @@ NAME, URL, IMAGE = "name", "url", "image"
 
 _CARD_ROLES = frozenset({"listitem", "article", "generic", "clickable", "link", "group", "region", "form"})
 _LONGEST_CARD = 2000
+_ITEM_CLASS = re.compile(r"(?:^|[a-z]-|_)(?:item|row|card|entry|result)$|[a-z](?:Item|Row|Card)$")
 _KINDS = (("price", MONEY), ("email", EMAIL), ("date", DATE))
 
 
@@ -41,6 +42,18 @@ def lone_card(like: Element, root: Element) -> Table | None:
     alike = (each for each in root.walk() if _build(each) == _build(like) and abs(each.box.x - like.box.x) < 20)
     cards = [each for each in alike if each.children and _is_card(each) and not _is_furniture(each)]
     return _read(cards[0], cards) if len(cards) == 1 else None
+
+
+def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
+    """Lists of one, which only their markup shows to be lists. `listed` are the rows of the others."""
+    taken = {holder for row in listed for holder in (*row.ancestors(), *row.walk())}
+    found = []
+    for each in root.walk():
+        is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_build(each)[1])
+        if is_an_item and each not in taken and len(parts(each)) > 1 and _is_card(each) and not _is_furniture(each):
+            taken.update(each.walk())
+            found += filter(None, [_read(each, [each])])
+    return found
 
 
 def _build(card: Element) -> tuple[str, str]:
@@ -131,7 +144,12 @@ def _is_control(key: str, read: list[tuple[Element, dict[str, str]]]) -> bool:
     """The "Read more" that every card has."""
     card, cells = read[0]
     clicked = {own_words(each) for each in parts(card) if each.interactive}
-    return len(read) > 1 and key != NAME and cells.get(key) in clicked and all(each.get(key) == cells[key] for _, each in read)
+    return (
+        len(read) > 1
+        and key != NAME
+        and cells.get(key) in clicked
+        and all(each.get(key) == cells[key] for _, each in read)
+    )
 
 
 def _link(card: Element) -> str:

@@ -7,7 +7,7 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import spaced
-from surefoot.extraction.cards import lists_in, lone_card
+from surefoot.extraction.cards import lists_in, lone_card, lone_cards
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
@@ -26,6 +26,14 @@ class Unfit(Exception):
 def tables_of(root: Element) -> list[Table]:
     """Every table and list in an element, the most prominent first."""
     return sorted([*tables_in(root), *lists_in(root)], key=lambda table: -prominence(table))
+
+
+@per_element
+def lists_of(root: Element) -> list[Table]:
+    """`tables_of`, with the lists that hold a single card: for someone who says that there is a list."""
+    tables = tables_of(root)
+    lone = lone_cards(root, {row.element for table in tables for row in table.rows})
+    return sorted([*tables, *lone], key=lambda table: -prominence(table))
 
 
 def prominence(table: Table) -> float:

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
 from surefoot.core.text import clip, fold, has_letters, mentions
 from surefoot.extraction.cards import URL, card_cells
-from surefoot.extraction.choose import tables_of
+from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
 from surefoot.perception.context import _TICKING, twins
@@ -52,6 +52,15 @@ class Found:
     exact: bool = True
     """False when the key is only some of the words of a long cell."""
 
+    @property
+    def name(self) -> str:
+        cells = self.row.cells
+        return next(filter(has_letters, (cells[self.table.name_column] if self.table else "", *cells.values())), "")
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.row.link, *(text for text in self.row.cells.values() if not is_ticking(text))
+
     def __str__(self) -> str:
         return f'"{clip(" | ".join(filter(None, self.row.cells.values())), 80)}"'
 
@@ -80,7 +89,7 @@ def is_ticking(text: str) -> bool:
 
 def matches(key: Key, page: Snapshot) -> list[Found]:
     """The records on the page that fit best. More than one means that the key does not decide."""
-    listed = [Found(row, table) for table in tables_of(page.root) for row in table.rows]
+    listed = [Found(row, table) for table in lists_of(page.root) for row in table.rows]
     listed = [each for each in listed if not page.behind_modal(each.row.element)]
     exact = [each for each in listed if _has_all(key, each)]
     if not exact and key.texts:
@@ -93,15 +102,8 @@ def matches(key: Key, page: Snapshot) -> list[Found]:
 
 def own_rows(key: Key, found: list[Found]) -> list[Found]:
     """Bob's own row comes before those of the people whom he manages."""
-    named = [each for each in found if fold(_name_of(each)) in map(fold, key.texts)]
+    named = [each for each in found if fold(each.name) in map(fold, key.texts)]
     return named or found
-
-
-def _name_of(found: Found) -> str:
-    cells = found.row.cells
-    return next(
-        filter(has_letters, (cells.get(found.table.name_column if found.table else "", ""), *cells.values())), ""
-    )
 
 
 def nearest(key: Key, rows: Iterable[Row]) -> list[str]:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.extraction.label_matching import best_label
+
+Form = Literal["rows", "text", "markdown", "html", "element"]
 
 SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
 

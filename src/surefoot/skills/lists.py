@@ -10,7 +10,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
-from surefoot.extraction.choose import choose_table, relevance, tables_of, topic_words
+from surefoot.extraction.choose import choose_table, lists_of, relevance, topic_words
 from surefoot.extraction.rows import Row, Table
 from surefoot.skills.walker import MOST_PAGES, ListWalker, loaded
 
@@ -25,7 +25,7 @@ async def rows(ctx: StepContext, what: str | None = None, all_pages: bool = True
     """The rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false"."""
     page = await loaded(ctx.driver)
     scope = page.modal or page.root
-    table = choose_table(what or "", tables_of(scope))
+    table = choose_table(what or "", lists_of(scope))
     if not table:
         if lexicon("page")["empty"].occurs_in(scope.text):
             ctx.outcome.summary = "read 0 rows: the list is empty"

@@ -57,7 +57,7 @@ async def _confirmed(driver: Driver, asked: Outcome) -> Outcome:
     page, pressed = await driver.look(), driver.steps[-1].target if driver.steps else None
     if not (page.dialog or open_question(page, pressed)):
         return asked
-    answered = await driver.do(confirm)
+    answered = await driver.do("dialog" if page.dialog and page.dialog.kind != "prompt" else confirm)
     return replace(
         answered,
         action=asked.action,

@@ -15,7 +15,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
-from surefoot.extraction.choose import same_table, tables_of
+from surefoot.extraction.choose import lists_of, same_table
 from surefoot.extraction.records import Found, Key, distinguishing, matches, nearest, own_rows
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import login_form, search_boxes
@@ -101,12 +101,12 @@ class _Finder:
 
     async def _look(self) -> list[Found]:
         found = self._sought.on(await loaded(self._driver))
-        self._in_part |= {tuple(each.row.cells.values()): each for each in found if not each.exact}
+        self._in_part |= {each.identity: each for each in found if not each.exact}
         return [each for each in found if each.exact]
 
     def _list_on(self, page: Snapshot) -> Table | None:
         """The one with the columns that were given; else the main one, which is the first that goes on."""
-        tables = tables_of(page.modal or page.root)
+        tables = lists_of(page.modal or page.root)
         names = {name for name, _ in self._sought.key.values if name}
         fitting = [each for each in tables if len(names.intersection(each.columns)) * 2 >= min(len(names), 4)]
         tables = fitting if fitting or self._sought.list_url else tables

@@ -43,7 +43,7 @@ async def target_in(driver: Driver, record: Record, target: str, wanted: Wanted)
     found, sought = await record_on_page(driver, record), Sought.of(driver, record)
     element = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
     if not element:
-        await seek(driver, "hover", target=_title(found.row.element))
+        await seek(driver, "hover", target=_title(found))
         found = await _again(driver, sought)
         element = await _among(driver, found, target, wanted, exact=False)
     if wanted == "clickable" and not element:
@@ -63,10 +63,10 @@ def _controls(record: Element) -> list[Element]:
     return [each for each in record.walk() if each.interactive and each is not record]
 
 
-def _title(record: Element) -> Element:
-    """Its first words, which are safe to point at: the middle of a row may be any of its controls."""
-    texts = [each for each in parts(record) if each.role in ("text", "link") and any(map(str.isalpha, each.name))]
-    return next(iter([each for each in texts if each.closest("heading")] + texts), record)
+def _title(found: Found) -> Element:
+    """Its name is safe to point at, where the middle of a row may be any of its controls."""
+    pieces = (each for each in parts(found.row.element) if each.role != "button" and not each.is_field)
+    return next((each for each in pieces if mentions(found.name, own_words(each))), found.row.element)
 
 
 async def _among(driver: Driver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
@@ -94,7 +94,7 @@ async def _among(driver: Driver, found: Found, target: str, wanted: Wanted, exac
     if control := best(target, page, controls):
         return control
     if wanted in ("clickable", "any") and (is_its_text or target in lexicon("reading")["the_row"]):
-        return _opener(record, target)
+        return _opener(found, target)
     return None
 
 
@@ -127,14 +127,15 @@ def _in_column(title: str, record: Element, controls: list[Element], wanted: Wan
     return held[:1] if held and _is_one_thing(held) else held or (cells[:1] if wanted != "toggle" else [])
 
 
-def _opener(record: Element, target: str) -> Element:
+def _opener(found: Found, target: str) -> Element:
     """Text that is no link is clicked where it stands, since the row that listens is under it."""
+    record = found.row.element
     piece = next((each for each in parts(record) if mentions(own_words(each), target)), None)
     opener = opener_of(record)
     if piece and any(each.interactive for each in (piece, *piece.ancestors()) if each.within(record)):
         return piece
-    shows_it = opener and (lexicon("page")["shows_a_record"].begins(opener.name) or opener is _title(record))
-    return opener if opener and shows_it and not record.interactive else piece or _title(record)
+    shows_it = opener and (lexicon("page")["shows_a_record"].begins(opener.name) or opener is _title(found))
+    return opener if opener and shows_it and not record.interactive else piece or _title(found)
 
 
 def _menu_button(record: Element) -> Element | None:

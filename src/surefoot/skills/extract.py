@@ -1,0 +1,183 @@
+"""The `extract` action: a page, or a part of it, as data."""
+
+from __future__ import annotations
+
+import html
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, Field
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.registry import Target, built_in
+from surefoot.core.errors import Refused, UsageError
+from surefoot.core.snapshot import Element, Node, Snapshot
+from surefoot.core.text import spaced
+from surefoot.extraction.cards import URL
+from surefoot.extraction.choose import Unfit, choose_table, columns_named, relevance, subject_of, tables_of, topic_words
+from surefoot.extraction.facts import facts_in, facts_named, record_in
+from surefoot.extraction.rows import Table
+from surefoot.extraction.schema import Shape, json_schema, validated
+from surefoot.extraction.text import Form, markdown, section_named, visible_text
+from surefoot.skills.lists import read_list
+from surefoot.skills.walker import MOST_PAGES, loaded
+
+
+@built_in(effect="reads", wants="any")
+async def extract(
+    ctx: StepContext,
+    what: str = "",
+    target: Target | None = None,
+    form: Annotated[Form | None, Field(validation_alias=AliasChoices("form", "format"))] = None,
+    output_schema: Annotated[Any, Field(alias="schema")] = None,
+    all_pages: bool = False,
+    max_pages: Annotated[int, Field(ge=1)] = MOST_PAGES,
+) -> Any:
+    """Read the page or the target: a list's rows (through all its pages if asked), text, Markdown or HTML.
+
+    `what` says in words which list, columns, fact or section. `element` gives the target's text, HTML and tag.
+    """
+    if (output_schema is not None or all_pages) and form not in (None, "rows"):
+        raise Refused("invalid", f"form: a schema and all_pages go with rows, not with {form}")
+    if form == "element" and not target:
+        raise Refused("invalid", "target: say which element")
+    page = ctx.before if target else await loaded(ctx.driver)
+    scope = _drawn(ctx.element, page) if target else page.modal or page.root
+    if page.truncated:
+        ctx.outcome.problem = "stopped short: the page is too large to read to its end"
+    reader = _Reader(ctx, what, scope, page, max_pages if all_pages else 0)
+    try:
+        if output_schema is not None:
+            return validated(await reader.fitted(Shape(json_schema(output_schema))), output_schema)
+        return await (reader.data(form == "rows") if form in (None, "rows") else reader.written(form, bool(target)))
+    except UsageError as error:
+        raise Refused("invalid", str(error)) from None
+    except Unfit as unfit:
+        if not ctx.driver.fallbacks.reader or all_pages or form:
+            raise Refused("not_found", str(unfit)) from None
+    return await ctx.driver.fallbacks.reader(ctx, what, target, output_schema)
+
+
+def _drawn(element: Element, page: Snapshot) -> Element:
+    """A selector may name a wrapper that the snapshot has pruned; it stands for the one thing in it."""
+    if element.node in page.by_node:
+        return element
+    box = element.box
+    inside = (
+        each
+        for each in page.elements
+        if each.node.document == element.node.document
+        and box.x - 1 <= each.box.x <= box.right
+        and box.y - 3 <= each.box.y < box.bottom
+        and each.box.height <= box.height + 6
+        and each.parent
+    )
+    return next(inside, element)
+
+
+@dataclass
+class _Reader:
+    ctx: StepContext
+    what: str
+    scope: Element
+    page: Snapshot
+    most_pages: int
+    """0 to read only what is on the page now."""
+
+    async def data(self, rows_only: bool) -> Any:
+        """Whatever the words name: a list's rows, a labelled fact, or a section's text."""
+        table, named = self._table(self.what), bool(topic_words(self.what))
+        rows_only = rows_only or self.most_pages > 0
+        if named and not (table and relevance(self.what, table) >= 0.5):
+            if facts := facts_named(self.what, self.scope):
+                self.ctx.outcome.summary = f"read {', '.join(facts)}"
+                return [facts] if rows_only else facts if len(facts) > 1 else next(iter(facts.values()))
+            if not rows_only and section_named(self.what, self.scope):
+                return await self.written("text", False)
+        if table:
+            if named and not relevance(self.what, table):
+                self.ctx.outcome.remarks.append(f'nothing is called "{self.what}", so this is the main list')
+            columns = columns_named(self.what, table)
+            whole = await self._whole(table)
+            columns = whole.columns if columns == table.columns else columns
+            return [{name: row.cells.get(name, "") for name in columns} for row in whole.rows]
+        if rows_only and (record := {each.label: each.value for each in facts_in(self.scope) if each.stated}):
+            self.ctx.outcome.summary = f"read {len(record)} labelled facts"
+            return [record]
+        if rows_only or named:
+            raise Unfit(f'no table, list, label or heading here is clearly "{self.what or "rows"}"')
+        return await self.written("text", False)
+
+    async def fitted(self, shape: Shape) -> Any:
+        facts, row_shape = record_in(self.scope), shape.row_shape
+        context = f"{self.what} {self.page.title}"
+        table = self._table(" ".join([self.what, *map(spaced, (row_shape or shape).properties)]))
+        if not row_shape:
+            self.ctx.outcome.summary = "read the labelled facts"
+            if table and len(table.rows) == 1:
+                facts |= table.rows[0].cells
+            return shape.fit([], facts if shape.properties else facts_named(self.what, self.scope), context)
+        if not table:
+            raise Unfit("there is no table or list here")
+        context += f" {subject_of(table)}"
+        columns = None if row_shape.properties else columns_named(self.what, table)
+
+        def records(table: Table) -> list[dict[str, str]]:
+            if columns:
+                return [{name: row.cells.get(name, "") for name in columns} for row in table.rows]
+            return [({URL: row.link} if row.link else {}) | row.cells for row in table.rows]
+
+        row_shape.labels_for(
+            list(dict.fromkeys(name for each in records(table) for name in each)) or table.columns, context
+        )
+        return shape.fit(records(await self._whole(table)), facts, context)
+
+    def _table(self, words: str) -> Table | None:
+        """A target may be a list, hold one, lie in one, or be the heading over one."""
+        root, scope = self.page.root, self.scope
+        tables = [each for each in tables_of(root) if each.element.within(scope)]
+        if not tables and scope.role == "table":
+            return None
+        holding = (each for each in tables_of(root) if scope.within(each.element) and each.element.role == "table")
+        under = (each for each in tables_of(root) if scope.text and each.title == scope.text)
+        return choose_table(words, tables or [*under] or ([*holding] if self.most_pages else []))
+
+    async def _whole(self, table: Table) -> Table:
+        return await read_list(self.ctx, table, self.most_pages > 0, self.most_pages)
+
+    async def written(self, form: Form, aimed: bool) -> Any:
+        elements = [self.scope]
+        if topic_words(self.what) and not aimed:
+            elements = self._part_named()
+        self.ctx.outcome.summary = f"read the {'text, HTML and tag' if form == 'element' else form} of " + (
+            "the page" if elements[0].role == "page" else str(elements[0])
+        )
+        if form == "text":
+            return visible_text(*elements)
+        markup = "\n".join([await self._html(each) for each in ([self.ctx.element] if aimed else elements)])
+        if form == "element":
+            tag = re.match(r"<([\w-]+)", markup)
+            return {"text": visible_text(*elements), "html": markup, "tag": tag[1] if tag else ""}
+        return markup if form == "html" else self.ctx.driver.secrets.redact(markdown(markup))
+
+    def _part_named(self) -> list[Element]:
+        if section := section_named(self.what, self.scope):
+            return section
+        if facts := facts_named(self.what, self.scope):
+            return [each.element for each in facts_in(self.scope) if each.label in facts]
+        if (table := self._table(self.what)) and relevance(self.what, table):
+            return [table.element]
+        raise Unfit(f'no heading, label or list here is clearly "{self.what}"; leave the words out to read it all')
+
+    async def _html(self, element: Element) -> str:
+        """The markup of what can be seen, followed by that of the frames in it."""
+        tab, redact = self.ctx.tab, self.ctx.driver.secrets.redact
+        inner = [each.children[0].node.document for each in element.walk() if each.role == "frame" and each.children]
+        pieces = [await tab.call(node, "html") for node in (element.node, *(Node(each, 0) for each in inner))]
+
+        def redacted(escaped: re.Match[str]) -> str:
+            plain = html.unescape(escaped[0])
+            return escaped[0] if redact(plain) == plain else html.escape(redact(plain))
+
+        return re.sub(r'[^<>"]+', redacted, "\n".join(pieces))
