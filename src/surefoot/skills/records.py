@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import mentions
+from surefoot.core.text import fold, mentions
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of, same_table
@@ -25,6 +26,7 @@ from surefoot.skills.walker import ListWalker, loaded, seek
 Record = str | dict[str, str]
 
 _PAGES_BEFORE_SEARCHING = 5
+_CODE = re.compile(r"\S+@\S+|[#A-Za-z][\w-]*\d|\d{4,}")
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ class Sought:
 
     def on(self, page: Snapshot) -> list[Found]:
         return own_rows(self.key, matches(self.key, page) or matches(self.lasting_key, page))
+
+    def is_surely(self, found: Found) -> bool:
+        """Without reading on. A row's own name or code says which it is; its owner or its town may be another's too."""
+        if not (found.exact and found.table):
+            return found.exact
+        is_its_own = fold(found.name) in map(fold, self.key.texts) or any(map(_CODE.fullmatch, self.key.texts))
+        return is_its_own or bool(self.list_url or self.key.url) or not paging.goes_on(found.table)
 
     def __str__(self) -> str:
         return str(self.lasting_key)
@@ -83,8 +92,8 @@ class _Finder:
     def __init__(self, driver: Driver, sought: Sought) -> None:
         self._driver = driver
         self._sought = sought
-        self._in_part: dict[tuple[str, ...], Found] = {}
-        """Rows that hold the words without having them as a cell. One of them counts only if it has no rival."""
+        self._unsure: dict[tuple[str, ...], Found] = {}
+        """Rows that fit, and count only if the whole list holds no rival."""
 
     async def find(self) -> list[Found]:
         if found := await self._look():
@@ -101,8 +110,8 @@ class _Finder:
 
     async def _look(self) -> list[Found]:
         found = self._sought.on(await loaded(self._driver))
-        self._in_part |= {each.identity: each for each in found if not each.exact}
-        return [each for each in found if each.exact]
+        self._unsure |= {each.identity: each for each in found}
+        return [each for each in found if self._sought.is_surely(each)]
 
     def _list_on(self, page: Snapshot) -> Table | None:
         """The one with the columns that were given; else the main one, which is the first that goes on."""
@@ -125,8 +134,9 @@ class _Finder:
             walker = ListWalker(self._driver, same_table(table, await self._driver.look()) or table)
             if found := await self._walk(walker):
                 return found
-        if self._in_part and not walker.short:
-            return await self._back_to(only(self._sought, list(self._in_part.values())), walker.table)
+        if self._unsure and not walker.short:
+            exact = [each for each in self._unsure.values() if each.exact]
+            return await self._back_to(only(self._sought, exact or [*self._unsure.values()]), walker.table)
         onward.table = walker.table
         await onward.go_back()
         raise self._missing(await self._driver.look(), walker.rows, walker.short)
@@ -138,13 +148,15 @@ class _Finder:
         return []
 
     async def _back_to(self, wanted: Found, table: Table) -> list[Found]:
-        if not (found := self._sought.on(await self._driver.look())):
-            async for _ in ListWalker(self._driver, table).parts():
-                if found := self._sought.on(await self._driver.look()):
-                    break
-        if not found:
-            raise Refused("stale", f"the row {wanted} left the list while that was being read")
-        return found
+        async def shown() -> list[Found]:
+            return [each for each in self._sought.on(await self._driver.look()) if each.identity == wanted.identity]
+
+        if found := await shown():
+            return found
+        async for _ in ListWalker(self._driver, table).parts():
+            if found := await shown():
+                return found
+        raise Refused("stale", f"the row {wanted} left the list while that was being read")
 
     async def _with_no_list(self) -> list[Found]:
         """A search would give up a form, so it is tried only where there is nothing else to type in."""
@@ -162,7 +174,7 @@ class _Finder:
         page = await self._driver.look()
         table = self._list_on(page)
         found = await self._look() or (table and await self._walk(ListWalker(self._driver, table, 2), rewind=False))
-        if not found and len(self._in_part) == 1 and not (table and paging.goes_on(table)):
+        if not found and len(self._unsure) == 1 and not (table and paging.goes_on(table)):
             found = self._sought.on(page)
         if found:
             return found
