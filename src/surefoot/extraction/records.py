@@ -58,6 +58,10 @@ class Found:
         return next(filter(has_letters, (cells[self.table.name_column] if self.table else "", *cells.values())), "")
 
     @property
+    def rank(self) -> tuple[bool, bool]:
+        return self.exact, self.table is not None
+
+    @property
     def identity(self) -> tuple[str, ...]:
         return self.row.link, *(text for text in self.row.cells.values() if not is_ticking(text))
 

@@ -56,10 +56,12 @@ class Sought:
     def on(self, page: Snapshot) -> list[Found]:
         return own_rows(self.key, matches(self.key, page) or matches(self.lasting_key, page))
 
-    def is_surely(self, found: Found) -> bool:
+    def is_surely(self, found: Found, page: Snapshot) -> bool:
         """Without reading on. A row's own name or code says which it is; its owner or its town may be another's too."""
-        if not (found.exact and found.table):
-            return found.exact
+        if not found.exact:
+            return False
+        if not found.table:
+            return not any(map(paging.goes_on, lists_of(page.modal or page.root)[:1]))
         is_its_own = fold(found.name) in map(fold, self.key.texts) or any(map(_CODE.fullmatch, self.key.texts))
         return is_its_own or bool(self.list_url or self.key.url) or not paging.goes_on(found.table)
 
@@ -109,9 +111,10 @@ class _Finder:
         return await (self._in(table) if table else self._with_no_list())
 
     async def _look(self) -> list[Found]:
-        found = self._sought.on(await loaded(self._driver))
+        page = await loaded(self._driver)
+        found = self._sought.on(page)
         self._unsure |= {each.identity: each for each in found}
-        return [each for each in found if self._sought.is_surely(each)]
+        return [each for each in found if self._sought.is_surely(each, page)]
 
     def _list_on(self, page: Snapshot) -> Table | None:
         """The one with the columns that were given; else the main one, which is the first that goes on."""
@@ -135,8 +138,9 @@ class _Finder:
             if found := await self._walk(walker):
                 return found
         if self._unsure and not walker.short:
-            exact = [each for each in self._unsure.values() if each.exact]
-            return await self._back_to(only(self._sought, exact or [*self._unsure.values()]), walker.table)
+            best = max(each.rank for each in self._unsure.values())
+            wanted = only(self._sought, [each for each in self._unsure.values() if each.rank == best])
+            return await self._back_to(wanted, walker.table)
         onward.table = walker.table
         await onward.go_back()
         raise self._missing(await self._driver.look(), walker.rows, walker.short)

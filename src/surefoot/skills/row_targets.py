@@ -25,8 +25,8 @@ _MENU_MARKS = ("⋮", "⋯", "…", "...", "•••", "☰")
 async def record_on_page(driver: Driver, record: Record) -> Found:
     """Finding it is a step only if it is not plainly there."""
     sought = Sought.of(driver, record)
-    found = sought.on(await loaded(driver))
-    if not any(map(sought.is_surely, found)):
+    page = await loaded(driver)
+    if not any(sought.is_surely(each, page) for each in sought.on(page)):
         outcome = await driver.do(find_record, record=record)
         if not outcome.ok:
             raise Refused(outcome.refusal or "not_found", outcome.problem or outcome.summary)
