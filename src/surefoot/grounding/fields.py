@@ -1,0 +1,183 @@
+"""From a label to what it labels: a field, a picker that is drawn as a button, a group of controls, or a grid's cell."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
+from surefoot.core.text import has_letters, spaced, words
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.rank import LIKELY, Match, Wanted, ground, rank
+
+_GROUP_ROLES = ("group", "radiogroup", "listbox")
+_LONGEST_LABEL = 120
+_LEVELS = 3
+"""How far above a label its control may branch off."""
+_FARTHEST_BELOW_PX = 90
+_MOST_CONTROLS = 60
+_ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
+
+
+def ground_field(label: str, page: Snapshot, wanted: Wanted = "field") -> list[Match]:
+    """`ground`, for something that is to be given a value. What bears the very label beats a field that is only like it."""
+    fields = ground(label, page, wanted, meaning=False)
+    best = fields[0] if fields and fields[0].confidence >= LIKELY else None
+    if best and is_called(best.element, label) and (best.element.is_field or not _labels(page, label)):
+        return fields
+    if exact := _labelled_exactly(label, page, best):
+        return [Match(each, 1.0, "exact label") for each in exact]
+    if best:
+        return fields
+    labels = rank(label, page, filter(_may_be_a_label, page.elements))
+    others = [replace(each, element=found) for each in labels if (found := _labelled_by(each.element))]
+    others += rank(f"{label} cell", page, (each for each in page.elements if each.role == "cell"))
+    likely = sorted((each for each in others if each.confidence >= LIKELY), key=lambda each: -each.confidence)
+    return likely or ground(label, page, wanted)
+
+
+def is_called(element: Element, label: str) -> bool:
+    return bool(words(label)) and words(element.name) == words(label)
+
+
+def _labels(page: Snapshot, label: str) -> list[Element]:
+    said = (each for each in page.elements if is_called(each, label) and _may_be_a_label(each))
+    return [each for each in said if not page.behind_modal(each)]
+
+
+def _labelled_exactly(label: str, page: Snapshot, likeliest: Match | None) -> list[Element]:
+    named = [each for each in page.elements if is_called(each, label) and not page.behind_modal(each)]
+    groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
+    labels = _labels(page, label)
+    # A heading is the title of a whole section sooner than the label of its first field.
+    labels = [each for each in labels if not _is_a_heading(each)] or ([] if likeliest else labels)
+    beside = [found for each in labels if (found := _labelled_by(each))]
+    buttons = [
+        each
+        for each in named
+        if each.role in ("button", "clickable") and (is_picker(each) or not _acts_on(each, likeliest, page))
+    ]
+    return groups or list(dict.fromkeys(beside)) or buttons
+
+
+def _is_a_heading(label: Element) -> bool:
+    heading = label if label.role == "heading" else label.closest("heading")
+    return heading is not None and heading.tag != "legend"
+
+
+def _acts_on(button: Element, field: Match | None, page: Snapshot) -> bool:
+    """A "Comment" button that follows the box "Write a comment" sends it."""
+    at = page.controls.index(button)
+    follows = field is not None and field.element in page.controls[max(0, at - 2) : at]
+    return follows or button.has("submits") or looks_like_commit(button) or button.name in lexicon("page")["search"]
+
+
+def is_picker(element: Element) -> bool:
+    """Whether it says, or is drawn as if, a click opens a list or a calendar."""
+    if element.role in LIST_ROLES or element.attributes.get("aria-haspopup", "false") != "false":
+        return True
+    if element.has("submits") or element.role == "link":
+        return False
+    hints = [each.attributes.get(name, "") for each in element.walk() for name in ("class", "icon")]
+    hints += (each.name for each in element.walk() if each.role == "img")
+    is_an_item = "item" in words(spaced(hints[0]))
+    return element.name.endswith(_ARROWS) or (
+        not is_an_item and lexicon("controls")["dropdown"].occurs_in(spaced(" ".join(hints)))
+    )
+
+
+def _may_be_a_label(element: Element) -> bool:
+    is_text = element.role in ("text", "heading") and not element.children
+    if not (is_text and 0 < len(element.name) <= _LONGEST_LABEL):
+        return False
+    return not element.closest("navigation", "columnheader", "button", "link", "option", "tab", "menu")
+
+
+def _labelled_by(label: Element) -> Element | None:
+    """The one control that it labels. Several are known by the label itself."""
+    controls = controls_of(label)
+    return label if len(controls) > 1 else controls[0] if controls else None
+
+
+def controls_of(element: Element) -> list[Element]:
+    """The controls that an element is, holds or labels. Beside a field, buttons only serve it."""
+    if element.is_field or (element.interactive and element.role != "cell"):
+        return [element]
+    controls = _beside(element) if _may_be_a_label(element) else _within(element)
+    if len(controls) > _MOST_CONTROLS:
+        return []
+    fields = [each for each in controls if each.is_field]
+    boxes = [each for each in fields if each.has("editable")]
+    if len(boxes) == 1 and boxes[0].tag != "input":  # an editor, and the lists in its toolbar
+        return boxes
+    return fields or [each for each in controls if is_picker(each)] or controls
+
+
+def _within(holder: Element) -> list[Element]:
+    controls = [each for each in holder.walk() if each.interactive and each is not holder and each.role != "link"]
+    return _outermost(controls)
+
+
+def _outermost(controls: list[Element]) -> list[Element]:
+    held = set(controls)
+    return [each for each in controls if each.is_field or held.isdisjoint(each.ancestors())]
+
+
+def _beside(label: Element) -> list[Element]:
+    """What is on the label's own line comes before what is under it."""
+    for branch in islice((label, *label.ancestors()), _LEVELS + 1):
+        if not branch.parent or branch.interactive or branch.role in ("row", "form", "dialog"):
+            break
+        siblings = branch.parent.children
+        at = siblings.index(branch)
+        after = list(_run_of_controls(siblings[at + 1 :], label))
+        before = [each for sibling in siblings[:at][-1:] for each in _controls_in(sibling) if _is_a_box(each)]
+        for side in (after, before[-1:]):
+            if side and _is_level(side[0], branch):
+                return side
+        if after and (after[0].box.y - branch.box.bottom < _FARTHEST_BELOW_PX or after[0].role != "clickable"):
+            return after
+        if any(each.interactive for each in branch.parent.walk()) or _first_words(branch.parent) is not label:
+            break
+    return []
+
+
+def _run_of_controls(siblings: list[Element], label: Element) -> Iterator[Element]:
+    """Up to the next label. A line of help may stand before them, and marks such as "/" between them."""
+    has_begun = False
+    for sibling in siblings:
+        controls, first = _controls_in(sibling), _first_words(sibling)
+        if controls and not (first and _labels_its_own(first, controls, sibling)):
+            has_begun = True
+            yield from controls
+        elif first and (controls or has_begun or len(words(first.name)) <= max(3, len(words(label.name)))):
+            return
+
+
+def _labels_its_own(text: Element, controls: list[Element], holder: Element) -> bool:
+    """Whether the holder is another row of the form. Text over a control is its value; "Day" labels only a part."""
+    order = list(holder.walk())
+    is_a_part = any(text.name in lexicon("controls")[part] for part in ("day", "month", "year", "hour", "minute"))
+    comes_first = order.index(text) < order.index(controls[0])
+    return comes_first and not is_a_part and text.box.gap(controls[0].box) > 0
+
+
+def _controls_in(element: Element) -> list[Element]:
+    return _outermost([each for each in element.walk() if each.interactive and each.role != "link"])
+
+
+def _first_words(holder: Element) -> Element | None:
+    return next((each for each in holder.walk() if _may_be_a_label(each) and has_letters(each.name)), None) or next(
+        (each for each in holder.walk() if each.role == "text" and len(each.name) > _LONGEST_LABEL), None
+    )
+
+
+def _is_a_box(control: Element) -> bool:
+    """Only something to tick stands before its label."""
+    return control.is_toggle or (control.role == "clickable" and not has_letters(control.text))
+
+
+def _is_level(control: Element, label: Element) -> bool:
+    return control.box.y < label.box.bottom and control.box.bottom > label.box.y
