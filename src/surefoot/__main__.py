@@ -1,18 +1,27 @@
-"""The `surefoot` command. One that is for a session is passed on before anything slow is imported."""
+"""The `surefoot` command. A plain command for a session is sent before anything slow is imported."""
 
 import atexit
 import gc
+import io
 import sys
+from collections.abc import Sequence
 
-from surefoot.cli.relay import is_for_a_session, relay
+from surefoot.cli.session.client import run_if_plain
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-def main() -> int:
-    arguments = sys.argv[1:]
-    if is_for_a_session(arguments):
-        return relay(arguments)
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a letter that its encoding lacks must not lose a result
+    try:
+        if (code := run_if_plain(arguments)) is not None:
+            return code
+    except (Exception, KeyboardInterrupt) as error:
+        from surefoot.cli.exits import end_with
+
+        return end_with(error, "--json" in arguments)
     # The cycle collector would search the libraries' objects again and again as they are imported, and once more at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

@@ -128,7 +128,7 @@ async def test_a_command_must_be_on_the_list_and_gets_no_shell_and_no_keys(opene
 
 async def test_a_command_that_outlasts_the_time_is_ended_with_its_fate_unknown(opened):
     page = await opened(commands=[shlex.join(PYTHON)])
-    page._stand({"timeout": 1})
+    page._hold_options({"timeout": 1})
     outcome = await page.do("command", arguments=[*PYTHON, "import time; time.sleep(600)"])
     assert (outcome.ok, outcome.writes[0].fate) == (False, "unknown")
 

@@ -18,7 +18,9 @@ from pathlib import Path
 import pytest
 from mcp_client import call, connected
 
-from surefoot.cli.relay import COMMANDS, Place, relay
+from surefoot.__main__ import main
+from surefoot.cli.app import SESSION_COMMANDS as COMMANDS
+from surefoot.cli.session.client import SessionFiles
 from surefoot.demo import serve
 from surefoot.mcp.tools import TOOLS
 
@@ -46,14 +48,14 @@ def lasting_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SUREFOOT_HOME", str(folder))
         for each in folder.glob("sessions/*.sock"):
-            relay(["close", "--session", each.stem])
+            main(["close", "--session", each.stem])
 
 
 @pytest.fixture
 def surefoot(home, lasting_home, monkeypatch, capsys, tmp_path):
     monkeypatch.setenv("SUREFOOT_HOME", str(lasting_home))
     monkeypatch.chdir(tmp_path)
-    return lambda *arguments: Said(relay(arguments), *capsys.readouterr())
+    return lambda *arguments: Said(main(arguments), *capsys.readouterr())
 
 
 @pytest.fixture
@@ -125,7 +127,7 @@ def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop):
 
 
 def test_only_the_owner_can_reach_the_socket(shop):
-    place = Place("default")
+    place = SessionFiles("default")
     assert place.folder.stat().st_mode & 0o077 == place.socket.stat().st_mode & 0o077 == 0
 
 
@@ -146,15 +148,13 @@ def test_a_command_is_passed_on_without_the_slow_imports(shop):
 
 
 def test_every_command_is_in_the_help(capsys):
-    from surefoot.cli.app import main
-
     for command in COMMANDS:
         assert main([command, "--help"]) == 0 and "--session" in capsys.readouterr().out
 
 
 async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
     offered = {name for name in dir(page) if not name.startswith("_")} | {"open"}
-    assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run"} - {"context"}
+    assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run"} - {"context", "logs"}
 
     def plain(said):
         """A session that has seen other pages gives other numbers."""
@@ -196,10 +196,10 @@ def test_the_commands_in_the_docs_run(surefoot, page):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="asks the socket for its process")
 def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
-    place = Place("default")
+    place = SessionFiles("default")
     with place.connect() as line:
         line.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, True)
-        request = {"arguments": ["think"], "folder": ".", "environment": dict(os.environ), "terminals": []}
+        request = {"command": "think", "words": [], "options": {}, "json": False, "model_settings": {}}
         line.sendall(json.dumps(request).encode() + b"\n")
         host = struct.unpack("3i", line.recvmsg(1, 64)[1][0][2])[0]
     assert host > 1  # a kernel that cannot tell says 0, which would mean our whole group

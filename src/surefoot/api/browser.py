@@ -7,8 +7,9 @@ import contextlib
 from typing import TYPE_CHECKING, Self, Unpack
 
 from surefoot.api.keywords import BrowserKeywords, PageKeywords
+from surefoot.api.loop_thread import LoopThread
 from surefoot.api.page import Page
-from surefoot.api.sync import Loop, SyncBrowser
+from surefoot.api.sync import SyncPage
 from surefoot.browser.attached import borrow, give_back
 from surefoot.browser.engine import Engine
 from surefoot.core.errors import PageError
@@ -38,7 +39,7 @@ class Browser:
         await self.close()
 
     def __enter__(self) -> SyncBrowser:
-        self._loop = Loop()
+        self._loop = LoopThread()
         return SyncBrowser(self, self._loop)
 
     def __exit__(self, *_: object) -> None:
@@ -57,7 +58,7 @@ class Browser:
         self._pages = [*(each for each in self._pages if not each.closed), page]
         async with contextlib.AsyncExitStack() as undo:
             undo.push_async_callback(page.close)
-            page._stand(options, address)
+            page._hold_options(options, address)
             outcome = address and await page.do("navigate", url=address)
             if outcome and not outcome.ok and not outcome.http_status:
                 raise PageError(outcome.problem or outcome.summary)
@@ -73,11 +74,22 @@ class Browser:
                 closing.push_async_callback(page.close)
 
 
+class SyncBrowser:
+    """What `with Browser()` gives."""
+
+    def __init__(self, browser: Browser, loop: LoopThread) -> None:
+        self._browser = browser
+        self._loop = loop
+
+    def open(self, url: str | None = None, **options: Unpack[PageKeywords]) -> SyncPage:
+        return SyncPage(self._loop.wait_for(self._browser.open(url, **options)), self._loop)
+
+
 async def attach(page: playwright.async_api.Page, **options: Unpack[PageKeywords]) -> Page:
     """Works a Chromium page of Playwright's async API. Closing what this returns leaves that page open."""
     attached = Page(await borrow(page), give_back)
     try:
-        attached._stand(options)
+        attached._hold_options(options)
     except BaseException:
         await attached.close()
         raise

@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from surefoot.core.approval import Approval, Reply
-from surefoot.core.options import CrewMember, ModelMode, Pace
+from surefoot.core.options import CrewMember, Effort, ModelMode, Pace
 
 Location = str | PathLike[str]
+Format = Literal["rows", "text", "markdown", "html", "element", "csv", "json"]
+"""`csv` and `json` say how a command prints the data."""
 
 
 class BrowserKeywords(TypedDict, total=False):
@@ -56,6 +58,7 @@ class PageKeywords(TypedDict, total=False):
     max_cost: float | None
     prices: Mapping[str, tuple[float, float]]
     temperature: float | None
+    effort: Effort | None
     instructions: str
     on_messages: Callable[..., Any] | None
     on_question: Callable[..., Any] | None
@@ -71,3 +74,11 @@ class RunKeywords(PageKeywords, total=False):
 
 class Keywords(RunKeywords, BrowserKeywords, total=False):
     pass
+
+
+class ExtractKeywords(TypedDict, total=False):
+    format: Format | None
+    form: Format | None
+    """The older name of `format`."""
+    all_pages: bool
+    max_pages: int | None

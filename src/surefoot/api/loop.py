@@ -20,7 +20,7 @@ _MOST_LINES_OF_CHANGE = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class LoopStep:
     step: int
     seconds: float
     """Since the first look."""
@@ -36,9 +36,9 @@ class Look:
 
 
 @dataclass(frozen=True, slots=True)
-class Looks:
+class LoopResult:
     status: Literal["goal_achieved", "max_steps_reached"]
-    trace: list[Look]
+    trace: list[LoopStep]
 
     def __str__(self) -> str:
         """Leaves out the looks in between that saw nothing new."""
@@ -49,7 +49,7 @@ class Looks:
         return asdict(self)
 
 
-async def loop(driver: Driver, expect: Sequence[Check], interval: float, max_steps: int) -> Looks:
+async def loop(driver: Driver, expect: Sequence[Check], interval: float, max_steps: int) -> LoopResult:
     if not expect:
         raise UsageError("expect: say what to wait for, such as text_contains=Done")
     if not 0 <= interval < math.inf:
@@ -60,9 +60,9 @@ async def loop(driver: Driver, expect: Sequence[Check], interval: float, max_ste
         checks = {str(check): await holds(driver, check) for check in expect}
         page = await driver.look()
         changed = change(before or page, page)[:_MOST_LINES_OF_CHANGE]
-        trace.append(Look(step, round(time.monotonic() - started, 2), page.url, page.title, checks, changed))
+        trace.append(LoopStep(step, round(time.monotonic() - started, 2), page.url, page.title, checks, changed))
         if all(checks.values()):
-            return Looks("goal_achieved", trace)
+            return LoopResult("goal_achieved", trace)
         await driver.events.emit(Event("notice", f"look {step} of {max_steps}: not yet"))
         before = page
-    return Looks("max_steps_reached", trace)
+    return LoopResult("max_steps_reached", trace)

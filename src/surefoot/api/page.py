@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, overload
 
 from surefoot.actions.driver import Driver, PageHistory
-from surefoot.actions.extract import Form
 from surefoot.actions.ledger import Ledger
+from surefoot.actions.registry import registry
 from surefoot.actions.targets import resolve
 from surefoot.agent.brief import Brief
 from surefoot.agent.models import hand_driven_fallbacks
@@ -18,9 +19,10 @@ from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
 from surefoot.api.act import Acted, act
-from surefoot.api.chain import Chain, OnError, Prepared, chain
-from surefoot.api.keywords import PageKeywords, RunKeywords
-from surefoot.api.loop import Looks, loop
+from surefoot.api.chain import Attempt, ChainResult, OnError, PreparedStep, chain
+from surefoot.api.keywords import ExtractKeywords, Format, PageKeywords, RunKeywords
+from surefoot.api.logs import Logs, logs
+from surefoot.api.loop import LoopResult, loop
 from surefoot.api.observation import Matches, Observation, find
 from surefoot.api.think import Analysis, think
 from surefoot.browser.storage import save_storage
@@ -108,39 +110,32 @@ class Page:
             self._history.steps += driver.steps
 
     @overload
-    async def extract(self, what: str, schema: type[T], *, all_pages: bool = False) -> T: ...
+    async def extract(self, what: str, schema: type[T], **options: Unpack[ExtractKeywords]) -> T: ...
     @overload
-    async def extract(
-        self,
-        what: str = "",
-        schema: Any = None,
-        *,
-        form: Form | None = None,
-        all_pages: bool = False,
-    ) -> Any: ...
-    async def extract(
-        self,
-        what: str = "",
-        schema: Any = None,
-        *,
-        form: Form | None = None,
-        all_pages: bool = False,
-    ) -> Any:
+    async def extract(self, what: str = "", schema: Any = None, **options: Unpack[ExtractKeywords]) -> Any: ...
+    async def extract(self, what: str = "", schema: Any = None, **options: Unpack[ExtractKeywords]) -> Any:
         """The rows, fact or text that words or a ref name, as `schema` if one is given. Raises unless all of it was read."""
-        return _data_of(await self.do("extract", **extraction(what, form, schema, all_pages)))
+        return _data_of(await self.do("extract", **extraction(what, schema, **options)))
 
     async def think(self) -> Analysis:
         """What kind of page this is, what is in the way, and what to do next. Nothing is done."""
         return think(await self._driver().look())
 
-    async def chain(self, steps: Sequence[Prepared], *, on_error: OnError = "abort", retries: int = 2) -> Chain:
+    async def chain(
+        self, steps: Sequence[PreparedStep], *, on_error: OnError = "abort", retries: int = 2
+    ) -> ChainResult:
         """Runs steps that are words, `{"action": NAME, ...}` or `{"js": SCRIPT}`. One that sent a write is never retried."""
-        return await chain(self, steps, on_error, retries)
+        return await chain(self._prepared, steps, on_error, retries)
 
-    async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> Looks:
+    async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> LoopResult:
         """Looks every `interval` seconds, with no action, until each `KIND=VALUE` check is true."""
         options = self._options({"expect": expect, "max_steps": max_steps})
         return await loop(self._driver(), options.expect, interval, options.max_steps)
+
+    async def logs(self, *, console: bool = False, network: bool = False, all: bool = False) -> Logs:
+        """The current tab's errors and requests, or only one kind. `all` adds plain messages, images and the like."""
+        self._check_open()
+        return await logs(self._window, console, network, all)
 
     async def screenshot(self, *, marks: bool = False, full: bool = False) -> Path:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
@@ -181,7 +176,7 @@ class Page:
         self._history.steps += result.steps
         return result
 
-    def _stand(self, given: Mapping[str, Any], url: str | None = None) -> None:
+    def _hold_options(self, given: Mapping[str, Any], url: str | None = None) -> None:
         """Makes options hold for every command from now on."""
         options = self._options(given)
         rules = Rules.of(options, url or self._open_url)
@@ -189,10 +184,21 @@ class Page:
         self._standing |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
         self._standing["enable"] = options.enable  # with what a folder or a command implies
 
-    def _options(self, given: Mapping[str, Any]) -> RunOptions:
-        """A command's options over the standing ones."""
+    def _check_open(self) -> None:
         if self.closed:
             raise UsageError("the page has been closed")
+
+    def _prepared(self, step: str | dict[str, Any]) -> Attempt:
+        if isinstance(step, str):
+            self._brief(step, {}, self.url)
+            return partial(self.act, step)
+        name = str(step.pop("action"))
+        registry[name].validate(step)
+        return partial(self.do, name, **step)
+
+    def _options(self, given: Mapping[str, Any]) -> RunOptions:
+        """A command's options over the standing ones."""
+        self._check_open()
         options = RunOptions.of({**self._standing, **given})
         kept = {key: str(value) for key, value in self.context.items()}
         return options.model_copy(update={"variables": {**kept, **options.variables}})
@@ -221,10 +227,20 @@ class Page:
         )
 
 
-def extraction(words: str, form: str | None, schema: Any, all_pages: bool) -> dict[str, Any]:
+def extraction(
+    what: str,
+    schema: Any = None,
+    *,
+    format: Format | None = None,
+    form: Format | None = None,
+    all_pages: bool = False,
+    max_pages: int | None = None,
+) -> dict[str, Any]:
     """The parameters of the `extract` action. A ref or a selector in place of words is its target."""
-    aims = re.fullmatch(r"@e\d+|(css|xpath)=.+", words.strip(), re.S)
-    return {"target" if aims else "what": words, "form": form, "schema": schema, "all_pages": all_pages}
+    aim = "target" if re.fullmatch(r"@e\d+|(css|xpath)=.+", what.strip(), re.S) else "what"
+    asked = format or form
+    paging = {"all_pages": all_pages} if max_pages is None else {"all_pages": True, "max_pages": max_pages}
+    return {aim: what, "form": asked and {"json": None, "csv": "rows"}.get(asked, asked), "schema": schema, **paging}
 
 
 def _data_of(outcome: Outcome) -> Any:

@@ -11,7 +11,7 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.run import Run
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
-from surefoot.api.sync import Loop
+from surefoot.api.loop_thread import LoopThread
 from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions
@@ -45,6 +45,6 @@ def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack
     except RuntimeError:
         pass
     else:
-        with contextlib.closing(Loop()) as loop:
+        with contextlib.closing(LoopThread()) as loop:
             return loop.wait_for(work)
     return asyncio.run(work)

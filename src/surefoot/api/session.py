@@ -8,12 +8,15 @@ from urllib.parse import urljoin
 
 from surefoot.api.browser import Browser
 from surefoot.api.page import Page
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Listener
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
+from surefoot.perception.view import change
 from surefoot.policy.addresses import full_url
 from surefoot.policy.rules import Rules
+
+_MOST_LINES_OF_CHANGE = 6
 
 
 class Session:
@@ -58,11 +61,32 @@ class Session:
             if self._listener:
                 self._page.subscribe(self._listener)
         if self._actor == "user":
-            self._page._stand(options, address)
+            self._page._hold_options(options, address)
         outcome = await self._page.do("navigate", url=address)
         if outcome.ok or outcome.http_status:
             outcome.change = str(await self._page.observe()).splitlines()
         return outcome
+
+    def hold_options(self, options: Mapping[str, Any]) -> None:
+        """Makes them hold until the session ends."""
+        self.page._hold_options(options)
+
+    async def meanwhile(self) -> list[str]:
+        """How the page has changed since the last command read it."""
+        if (
+            not (self._page and (before := getattr(self._page._snapshotter, "latest", None)))
+            or self._page._window.tab.crashed
+        ):
+            return []
+        try:
+            now = await self._page._driver().look(whole=before.whole)
+        except PageError:  # the command will meet it too, and say so
+            return []
+        if now.dialog:
+            return [] if before.dialog else [f"a dialog has opened: {now.dialog}"]
+        lines = change(before, now)
+        left_out = len(lines) - _MOST_LINES_OF_CHANGE
+        return lines[:_MOST_LINES_OF_CHANGE] + ([f"and {left_out} more lines"] if left_out > 0 else [])
 
     async def close(self) -> None:
         self._page = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import os
+import re
 import shlex
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -41,6 +42,11 @@ _PLAYWRIGHTS_FEATURES = (
     "ThirdPartyStoragePartitioning", "msEdgeUpdateLaunchServicesPreferredVersion", "msForceBrowserSignIn",
 )  # fmt: skip
 _LEAN = f"--disable-features={','.join((*_PLAYWRIGHTS_FEATURES, *_UNUSED_FEATURES))}"
+_CHANNEL = re.compile(r"(chrome|msedge)(-(beta|dev|canary))?")
+_HOW_TO_CONNECT = (
+    "for your everyday browser, allow remote debugging at chrome://inspect/#remote-debugging and give --cdp chrome; "
+    "--remote-debugging-port works only with a --user-data-dir of its own"
+)
 _VIEWPORT = {"width": 1280, "height": 800}
 
 
@@ -104,8 +110,8 @@ class Engine:
             # Playwright's defaults would take over the downloads and the colours of the user's own tabs.
             browser = await playwright.chromium.connect_over_cdp(_cdp_address(address), no_defaults=True)
         except PlaywrightError as error:
-            hint = "start it with --remote-debugging-port"
-            raise BrowserError(f"no browser answers at {address.partition('?')[0]} ({gist(error)}): {hint}") from None
+            place = address.partition("?")[0]
+            raise BrowserError(f"no browser answers at {place} ({gist(error)}): {_HOW_TO_CONNECT}") from None
         self._closing.push_async_callback(_close_quietly, browser)  # this only disconnects
         self._shared = browser.contexts[0]
         self._shared.on("dialog", lambda _: None)  # with no listener, Playwright dismisses the user's dialogs
@@ -184,7 +190,9 @@ def _launch_options(options: BrowserOptions) -> dict[str, Any]:
 
 
 def _cdp_address(given: str) -> str:
-    """A port alone, or a host and port, will do."""
+    """A port alone, a host and port, or the name of a browser will do."""
+    if _CHANNEL.fullmatch(given):
+        return f"remote-debugging://{given}"
     return f"http://127.0.0.1:{given}" if given.isdigit() else given if "://" in given else f"http://{given}"
 
 

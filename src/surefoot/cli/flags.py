@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import json
+import os
+import sys
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from surefoot.api.json_input import parse_json
 from surefoot.core import limits
-from surefoot.core.errors import UsageError, not_json
+from surefoot.core.errors import UsageError
 
 
 @Parameter(name="*")
@@ -23,7 +25,7 @@ class BrowserFlags:
     pace: Literal["fast", "human"] = "fast"
     """`human` moves the pointer and types as a person does."""
     cdp: str | None = None
-    """Work in a new tab of a running browser, such as http://localhost:9222."""
+    """Work in a new tab of a running browser: `chrome` for your everyday one, or an address."""
     profile: str | None = None
     """Keep logins between runs under this name."""
     proxy: str | None = None
@@ -41,6 +43,10 @@ class BrowserFlags:
 
     def browser_options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(BrowserFlags)}
+
+    def given_browser_options(self) -> dict[str, Any]:
+        usual = BrowserFlags().browser_options()
+        return {name: value for name, value in self.browser_options().items() if value != usual[name]}
 
 
 @Parameter(name="*")
@@ -68,6 +74,10 @@ class GuardFlags:
         same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only")}
         return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
 
+    def secret_values(self) -> dict[str, str]:
+        """For a session, whose environment is not the caller's."""
+        return {each: os.environ.get(each.partition("@")[0], "") for each in self.secret}
+
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
@@ -88,6 +98,8 @@ class ModelFlags:
     """MODEL=IN,OUT: dollars for a million tokens, where the price is not known."""
     temperature: float | None = None
     """The temperature of the models that navigate."""
+    effort: Literal["none", "low", "medium", "high"] | None = None
+    """How hard a reasoning model thinks."""
     instructions: str = ""
     """Words to add to the models' prompt."""
 
@@ -133,6 +145,9 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     timeout: float = 300
     """The most seconds to take (300)."""
 
+    def person_options(self) -> dict[str, bool]:
+        return {name: getattr(self, name) for name in ("confirm", "headed", "watch", "paused")}
+
     def run_options(self) -> dict[str, Any]:
         return {
             "url": self.url,
@@ -169,8 +184,14 @@ def _price(written: str) -> tuple[str, list[str]]:
 def read_schema(path: Path) -> Any:
     try:
         limits.refuse_past(limits.SCHEMA_BYTES, path.stat().st_size, f"--schema {path}")
-        return json.loads(path.read_bytes())
+        return parse_json(path.read_bytes(), f"--schema {path}")
     except OSError as error:
         raise UsageError(f"--schema {path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
-        raise not_json(f"--schema {path}", error) from None
+
+
+def read_text(file: str) -> str:
+    """A file that is named on the command line, where `-` is standard input."""
+    try:
+        return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"{file} cannot be read: {getattr(error, 'strerror', 'it is not UTF-8')}") from None

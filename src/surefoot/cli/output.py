@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TextIO
 
-from surefoot.core.result import Usage
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
+Pieces = Sequence[tuple[str, str]]
+"""A line, as pieces of text with their styles."""
+
+_UNWRAPPED = 100_000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -29,11 +36,27 @@ def say_json(told: Any) -> None:
     print(json.dumps(told), flush=True)
 
 
-def say_error(reason: str, as_json: bool) -> None:
-    """With `--json` there is exactly one object, in the shape of a run's result, whatever happens."""
-    reason = " ".join(reason.split())
-    say_aside(f"surefoot: {reason}")
-    if as_json:
-        empty: dict[str, Any] = {name: [] for name in ("evidence", "downloads", "notes", "steps")}
-        nothing = {"answer": None, "data": None, "url": "", "usage": Usage().to_json()}
-        say_json({"run_id": "", "status": "error", "reason": reason, **empty, **nothing})
+def ask(question: str) -> str | None:
+    """The line that the user types. None when there is no terminal, or its input has ended."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return None
+    say_aside(question)
+    line = sys.stdin.readline()
+    return line.strip() if line else None
+
+
+def write_pieces(stream: TextIO, pieces: Pieces) -> None:
+    if not stream.isatty():
+        print(printable("".join(text for text, _ in pieces)), file=stream, flush=True)
+        return
+    from rich.text import Text
+
+    draw(stream, Text.assemble(*((printable(text), style) for text, style in pieces)), soft_wrap=True)
+
+
+def draw(stream: TextIO, drawing: RenderableType, soft_wrap: bool = False) -> None:
+    from rich.console import Console
+
+    styled = stream.isatty() and not os.environ.get("NO_COLOR")
+    width = None if stream.isatty() else _UNWRAPPED
+    Console(file=stream, width=width, color_system="auto" if styled else None, soft_wrap=soft_wrap).print(drawing)

@@ -5,47 +5,65 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import signal
-import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from surefoot.cli.flags import RunFlags
-from surefoot.cli.output import say_aside
+from surefoot.cli.output import ask, say_aside
 from surefoot.core.approval import Approval
+
+if TYPE_CHECKING:
+    from surefoot.cli.flags import RunFlags
+
+
+@dataclass(frozen=True)
+class Person:
+    """The user of a command, whether it runs in their process or in a session's."""
+
+    say: Callable[[str], None]
+    ask: Callable[[str], Awaitable[str | None]]
+    """Gives None if they cannot be asked."""
+
+    async def confirm(self, approval: Approval) -> bool | None:
+        line = await self.ask(f"About to {approval}\nGo ahead? [y/N]")
+        return None if line is None else line.lower() in ("y", "yes")
+
+    def options(self, *, confirm: bool, headed: bool, watch: bool, paused: bool) -> dict[str, Any]:
+        """The options by which a run reaches them."""
+        hand_over = _at_the_window if headed else None
+        options = {"confirm": confirm and self.confirm, "hand_over": hand_over, "on_question": self.ask}
+        if not (watch or paused):
+            return options
+        from surefoot.viewer.live import Live
+
+        live = Live(self.say, paused=paused)
+        return options | {"watcher": live, "confirm": confirm and live.ask, "hand_over": hand_over or live.ask}
+
+
+async def _typed(question: str) -> str | None:
+    typed: Future[str | None] = Future()
+    typed.set_running_or_notify_cancel()
+
+    def read() -> None:
+        try:
+            typed.set_result(ask(question))
+        except Exception as error:
+            typed.set_exception(error)
+
+    # A daemon, so that Ctrl-C need not wait for a line that will never come.
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(typed)
+
+
+_AT_THE_TERMINAL = Person(say_aside, _typed)
+confirm_at_terminal = _AT_THE_TERMINAL.confirm
 
 
 def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
     """The options of a run in this process, with its user as the person to ask."""
-    people: dict[str, Any] = {
-        "confirm": flags.confirm and confirm_at_terminal,
-        "hand_over": _at_the_window if flags.headed else None,
-    }
-    if flags.watch or flags.paused:
-        from surefoot.viewer.live import Live
-
-        live = Live(say_aside, paused=flags.paused)
-        people = {"watcher": live, "confirm": flags.confirm and live.ask, "hand_over": people["hand_over"] or live.ask}
-    return flags.run_options() | people | {"on_question": _typed}
-
-
-async def confirm_at_terminal(approval: Approval) -> bool | None:
-    line = await _typed(f"About to {approval}\nGo ahead? [y/N]")
-    return None if line is None else line.lower() in ("y", "yes")
-
-
-async def _typed(question: str) -> str | None:
-    """None when there is no terminal, or its input has ended."""
-    if not (sys.stdin and sys.stdin.isatty()):
-        return None
-    say_aside(question)
-    typed: Future[str] = Future()
-    typed.set_running_or_notify_cancel()
-    # A daemon, so that Ctrl-C need not wait for a line that will never come.
-    threading.Thread(target=lambda: typed.set_result(sys.stdin.readline()), daemon=True).start()
-    line = await asyncio.wrap_future(typed)
-    return line.strip() if line else None
+    return flags.run_options() | _AT_THE_TERMINAL.options(**flags.person_options())
 
 
 def _at_the_window(_request: str) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +9,8 @@ from cyclopts import Parameter
 
 from surefoot.cli.flags import RunFlags
 from surefoot.cli.output import say_aside, say_json
-from surefoot.core.errors import UsageError
+from surefoot.cli.progress import show_event, show_result
+from surefoot.cli.session.client import request
 from surefoot.core.result import EXIT_CODES, Result
 
 
@@ -36,44 +36,44 @@ def run(
     session
         Carry on in the page of this session, which `surefoot open` has started.
     """
-    from surefoot.api.run import run as run_alone
-    from surefoot.cli.hosted import run_in_session
-    from surefoot.cli.progress import show_event
-    from surefoot.cli.prompts import with_the_terminal
-    from surefoot.extraction.files import check_destination
-
     flags = flags or RunFlags()
+    if session is not None:
+        return _in_session(session, "recipe" if isinstance(goal, Path) else "goal", str(goal), flags, json, out)
+    return _alone(goal, flags, json, out)
+
+
+def _alone(goal: str | Path, flags: RunFlags, as_json: bool, out: Path | None) -> int:
+    from surefoot.api.run import run
+    from surefoot.cli.prompts import with_the_terminal
+
     if out:
+        from surefoot.extraction.files import check_destination
+
         check_destination(out)
-    run_goal = run_in_session if session else run_alone
-    result = run_goal(goal, on_event=show_event, **with_the_terminal(flags), **flags.browser_options())
-    return finish(result, json, out)
+    return finish(run(goal, on_event=show_event, **with_the_terminal(flags), **flags.browser_options()), as_json, out)
+
+
+def _in_session(session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None) -> int:
+    told, code = request(
+        session,
+        True,
+        "run",
+        kind,
+        source,
+        options=flags.run_options() | {"secrets": flags.secret_values()},
+        browser=flags.given_browser_options(),
+        person=flags.person_options(),
+        out=out,
+    )
+    say_json(told) if as_json else show_result(told)
+    return code
 
 
 def finish(result: Result, as_json: bool, out: Path | None = None) -> int:
     """Prints a run's result and gives its exit code."""
-    from surefoot.cli.progress import show_result
+    if out:
+        from surefoot.cli.out_file import write_out
 
-    if out and result.status == "done":
-        result = _written(result, out)
-    if as_json:
-        say_json(result.to_json())
-    else:
-        show_result(result)
+        result = write_out(result, out, say_aside)
+    say_json(result.to_json()) if as_json else show_result(result)
     return EXIT_CODES[result.status]
-
-
-def _written(result: Result, out: Path) -> Result:
-    """If the file cannot be written the data is still printed, so the run's work is not lost."""
-    from surefoot.extraction.files import write_data
-
-    data = result.answer if result.data is None else result.data
-    if data is None:
-        say_aside(f"surefoot: the run gave no data, so {out} was not written")
-        return result
-    try:
-        write_data(data, out)
-    except (OSError, ValueError, UsageError) as error:
-        return replace(result, status="error", reason=f"The run was done, but {out} was not written: {error}")
-    say_aside(f"wrote {out}")
-    return result

@@ -55,6 +55,8 @@ class Refused(SurefootError):
 
 def not_json(what: str, error: Exception) -> UsageError:
     """It quotes the place, which shows a comment or a code fence for what it is."""
+    if isinstance(error, RecursionError):
+        return UsageError(f"{what} is nested too deeply")
     if not isinstance(error, JSONDecodeError):
         return UsageError(f"{what} is not JSON: {error}")
     if not error.doc.strip():

@@ -28,6 +28,7 @@ CheckKind = Literal["url_contains", "title_contains", "text_contains", "element_
 Pace = Literal["fast", "human"]
 CrewMember = Literal["recipe", "builtin", "model"]
 ModelMode = Literal["tools", "vision", "choice"]
+Effort = Literal["none", "low", "medium", "high"]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 T = TypeVar("T")
@@ -81,7 +82,7 @@ class BrowserOptions(_Checked):
     device: str | None = None
     pace: Pace = "fast"
     cdp: str | None = Field(default=None, min_length=1)
-    """The address of a running browser, to work in a new tab of it."""
+    """A running browser, by its address or as `chrome`, to work in a new tab of it."""
     profile: str | None = None
     proxy: str | None = Field(default=None, repr=False)
     load_storage: FilePath | None = None
@@ -120,6 +121,8 @@ class ModelOptions(_Checked):
     prices: Mapping[str, tuple[Dollars, Dollars]] = {}
     """For a model, what a million tokens cost going in and coming out."""
     temperature: float | None = Field(default=None, ge=0, le=2)
+    effort: Effort | None = None
+    """How hard a reasoning model thinks. By default, as its provider has it."""
     instructions: str = ""
     on_messages: Callable[..., Any] | None = Field(default=None, exclude=True)
     """Given the messages that are about to go to a model, returns those to send."""

@@ -154,7 +154,7 @@ async def extract(
     all_pages: bool = False,
 ) -> types.CallToolResult:
     """Read the list (as CSV), fact or section that words or a ref name."""
-    outcome = await session.page.do("extract", **extraction(words, format, None, all_pages))
+    outcome = await session.page.do("extract", **extraction(words, format=format, all_pages=all_pages))
     return said(with_data(outcome), outcome.ok)
 
 

@@ -1,0 +1,33 @@
+"""JSON that a user wrote, refused with a clear reason if the code further on could not work with it."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+from surefoot.core.errors import UsageError, not_json
+
+_DEEPEST = 200
+
+
+def parse_json(text: str | bytes, what: str) -> Any:
+    def finite(written: str) -> float:
+        if not math.isfinite(number := float(written)):
+            raise UsageError(f"{what} holds {written[:30]}, which is not a number that can be worked with")
+        return number
+
+    try:
+        parsed = json.loads(text, parse_float=finite, parse_constant=finite)
+    except (ValueError, RecursionError) as error:
+        raise not_json(what, error) from None
+    level = [parsed]
+    for _ in range(_DEEPEST):
+        level = [inner for each in level for inner in _inside(each)]
+    if level:
+        raise UsageError(f"{what} is nested too deeply: the limit is {_DEEPEST} levels")
+    return parsed
+
+
+def _inside(value: Any) -> list[Any]:
+    return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []

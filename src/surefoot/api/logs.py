@@ -1,0 +1,61 @@
+"""`logs`: what a developer would look up in the browser's tools, with secrets, passwords and tokens masked."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from surefoot.browser.logs import ConsoleMessage, LoggedRequest, console_of, requests_of
+from surefoot.browser.window import Window
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import clip, spaced
+from surefoot.policy.requests import Request
+from surefoot.policy.secrets import MASK
+
+_LONGEST_TEXT = 1000
+_NAMED_VALUE = re.compile(r'"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)+)"|(?<![\w.-])([\w.-]+)=([^&\s"\'<>]+)')
+"""In JSON, or in a query."""
+
+
+@dataclass(frozen=True, slots=True)
+class Logs:
+    """Each list has the oldest first."""
+
+    console: list[ConsoleMessage]
+    network: list[LoggedRequest]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, [*self.console, *self.network])) or "nothing has been logged"
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+async def logs(window: Window, console: bool, network: bool, everything: bool) -> Logs:
+    def shown(text: str) -> str:
+        # Masked before it is cut, or half a secret could be left.
+        masked = _NAMED_VALUE.sub(_without_credential, window.rules.secrets.redact(text))
+        return clip(" ".join(masked.split()), _LONGEST_TEXT)
+
+    messages = await console_of(window.tab, everything) if console or not network else []
+    requests = await requests_of(window.tab, everything) if network or not console else []
+    return Logs(
+        [replace(each, text=shown(each.text), source=shown(each.source)) for each in messages],
+        [replace(each, url=shown(each.url), sent=shown(_sent(each)), body=shown(each.body)) for each in requests],
+    )
+
+
+def _sent(request: LoggedRequest) -> str:
+    """A multipart form as its fields, since it holds whole files."""
+    if not request.sent.startswith("--"):
+        return request.sent
+    fields = Request(request.method, request.url, body=request.sent).fields
+    return "&".join(f"{name}={value}" for name, value in fields.items())
+
+
+def _without_credential(pair: re.Match[str]) -> str:
+    name, value = (1, 2) if pair[1] else (3, 4)
+    if not any(lexicon("page")[kind].occurs_in(spaced(pair[name])) for kind in ("token_field", "password_field")):
+        return pair[0]
+    return pair.string[pair.start() : pair.start(value)] + MASK + pair.string[pair.end(value) : pair.end()]

@@ -1,0 +1,27 @@
+"""`--out`: a run's data, written to a file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from surefoot.core.errors import UsageError
+from surefoot.core.result import Result
+from surefoot.extraction.files import write_data
+
+
+def write_out(result: Result, out: Path, say: Callable[[str], None]) -> Result:
+    """If the file cannot be written the data stays in the result, so the run's work is not lost."""
+    if result.status != "done":
+        return result
+    data = result.answer if result.data is None else result.data
+    if data is None:
+        say(f"surefoot: the run gave no data, so {out} was not written")
+        return result
+    try:
+        write_data(data, out)
+    except (OSError, ValueError, UsageError) as error:
+        return replace(result, status="error", reason=f"The run was done, but {out} was not written: {error}")
+    say(f"wrote {out}")
+    return result

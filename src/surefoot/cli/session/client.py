@@ -1,0 +1,182 @@
+"""The caller's end of a session. It imports little, since loading a library takes longer than most actions do."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import re
+import socket
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from surefoot.cli.output import ask, say, say_aside, say_json, write_pieces
+from surefoot.core.errors import SurefootError, UsageError
+
+MODEL_SETTING = re.compile(
+    r"SUREFOOT_(?!HOME$).+|(AWS|AZURE|GOOGLE|OTEL)_.+|.+_(API_KEY|API_VERSION|BASE_URL|ENDPOINT|TOKEN)"
+)
+"""The environment variables that choose a model and reach it. They go with each request."""
+
+_ANY_NUMBER = range(sys.maxsize)
+_PLAIN_FORMS = {
+    "open": (range(1, 2), ()),
+    "observe": (range(1), ("--all",)),
+    "find": (_ANY_NUMBER, ()),
+    "act": (_ANY_NUMBER, ()),
+    "extract": (_ANY_NUMBER, ("--all-pages",)),
+    "think": (range(1), ()),
+    "logs": (range(1), ("--console", "--network", "--all")),
+    "screenshot": (range(1), ("--marks", "--full")),
+    "close": (range(1), ()),
+}
+"""How many words a command takes, and its switches. A line that has nothing else needs no parser."""
+
+
+class SessionError(SurefootError):
+    """A command that failed in the session, or did not reach it."""
+
+    def __init__(self, reason: str, code: int = 5) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class SessionFiles:
+    """They are in a folder that only its owner can enter."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.folder = _home() / "sessions"
+        self.socket = self.folder / f"{name}.sock"
+        self.log = self.folder / f"{name}.log"
+        self.fate = self.folder / f"{name}.fate"
+        """What to tell a caller who finds the session gone. `close` removes it."""
+
+    def connect(self) -> socket.socket | None:
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            with contextlib.chdir(self.folder):  # a socket's path may be only about 100 characters long
+                connection.connect(self.socket.name)
+        except (FileNotFoundError, ConnectionRefusedError):
+            connection.close()
+            return None
+        return connection
+
+    def what_happened(self) -> str | None:
+        return f"the session '{self.name}' {self.fate.read_text()}" if self.fate.exists() else None
+
+
+def _home() -> Path:
+    if given := os.environ.get("SUREFOOT_HOME"):
+        return Path(given).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path("surefoot")
+
+
+def run_if_plain(arguments: Sequence[str]) -> int | None:
+    """Carries out a command that has only words and switches. Any other is left to the parser."""
+    if not arguments or arguments[0] not in _PLAIN_FORMS:
+        return None
+    command, *rest = arguments
+    word_counts, switches = _PLAIN_FORMS[command]
+    session = None
+    if "--session" in rest[:-1]:
+        at = rest.index("--session")
+        session, rest = rest[at + 1], rest[:at] + rest[at + 2 :]
+    words = [each for each in rest if each not in (*switches, "--json")]
+    if len(words) not in word_counts or any(each.startswith("-") for each in (*words, session or "")):
+        return None
+    switched = {each.removeprefix("--").replace("-", "_"): True for each in switches if each in rest}
+    return run_command(session, "--json" in rest, command, *words, **switched)
+
+
+def run_command(session: str | None, as_json: bool, command: str, /, *words: str, **options: Any) -> int:
+    """Prints the reply and gives its exit code."""
+    output, code = request(session, as_json, command, *words, **options)
+    say_json(output) if as_json else say(output)
+    return code
+
+
+def request(session: str | None, as_json: bool, command: str, /, *words: str, **options: Any) -> tuple[Any, int]:
+    """Gives the output and the exit code. Hanging up, as on Ctrl-C, stops the command."""
+    name = (os.environ.get("SUREFOOT_SESSION") or "default") if session is None else session
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name, re.ASCII):
+        raise UsageError(f"--session takes a name of letters, digits and dashes, not '{name}'")
+    if not hasattr(socket, "AF_UNIX"):
+        raise SessionError("sessions need Unix sockets: use WSL, the MCP server or the Python API")
+    files = SessionFiles(name)
+    try:
+        connection = files.connect() or (_start(files) if command == "open" else None)
+    except OSError as error:
+        raise SessionError(f"the session '{name}' cannot be reached: {error}") from None
+    if not connection:
+        raise _no_session(files, command)
+    settings = {key: value for key, value in os.environ.items() if MODEL_SETTING.fullmatch(key)}
+    asked = {"command": command, "words": words, "options": options, "json": as_json, "model_settings": settings}
+    with connection, connection.makefile("rb") as messages, contextlib.suppress(ConnectionResetError):
+        _send(connection, asked)
+        for kind, content in map(json.loads, messages):
+            match kind:
+                case "progress":
+                    write_pieces(sys.stderr, content)
+                case "ask":
+                    _send(connection, ask(content))
+                case "reply":
+                    return content["output"], content["code"]
+                case "error":
+                    raise SessionError(**content)
+    ended = files.what_happened() or f"the session '{name}' was closed"
+    raise SessionError(f"{ended}; the command was not finished")
+
+
+def _send(connection: socket.socket, message: object) -> None:
+    """Paths are made absolute, since the session has a folder of its own."""
+    line = json.dumps(message, default=lambda path: str(path.absolute()))
+    with contextlib.suppress(BrokenPipeError):  # that it has ended is found out by reading
+        connection.sendall(line.encode() + b"\n")
+
+
+def _start(files: SessionFiles) -> socket.socket | None:
+    """The socket is made here and handed over, so there is nothing to poll for."""
+    import fcntl
+    import subprocess
+
+    for folder in (files.folder.parent, files.folder):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    files.folder.chmod(0o700)
+    with (files.folder / "starting").open("w") as lock, socket.socket(socket.AF_UNIX) as listener:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if connection := files.connect():
+            return connection
+        if ended := files.what_happened():
+            say_aside(f"surefoot: {ended}; this is a new one, without its page and context")
+        files.socket.unlink(missing_ok=True)
+        with contextlib.chdir(files.folder):
+            listener.bind(files.socket.name)
+        files.socket.chmod(0o600)
+        listener.listen()
+        files.fate.write_text(f"has died (its log is {files.log})")
+        with files.log.open("a") as log:
+            server = subprocess.Popen(
+                [sys.executable, "-P", "-m", "surefoot.cli.session.server", files.name, str(listener.fileno())],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                pass_fds=[listener.fileno()],
+                start_new_session=True,
+            )
+        server.returncode = 0  # it is meant to outlive us, and is not waited for
+        return files.connect()
+
+
+def _no_session(files: SessionFiles, command: str) -> SurefootError:
+    ended = files.what_happened()
+    if command == "close":
+        files.fate.unlink(missing_ok=True)
+    opening = "surefoot open URL" + (f" --session {files.name}" if files.name != "default" else "")
+    if ended:
+        return SessionError(f"{ended}: `{opening}` starts one")
+    return UsageError(f"there is no session '{files.name}': `{opening}` starts one")

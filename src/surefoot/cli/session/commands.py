@@ -1,0 +1,210 @@
+"""The session commands: their flags and help, and the request that each sends."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from surefoot.cli.flags import BrowserFlags, GuardFlags, read_schema, read_text
+from surefoot.cli.session.client import run_command
+from surefoot.core.errors import UsageError
+
+
+@Parameter(name="*")
+@dataclass(kw_only=True)
+class SessionFlags:
+    session: str | None = None
+    """Which session; by default SUREFOOT_SESSION, or else "default"."""
+    json: bool = False
+    """Print one JSON object."""
+
+    def send(self, command: str, /, *words: str, **options: Any) -> int:
+        return run_command(self.session, self.json, command, *words, **options)
+
+
+_PLAIN = SessionFlags()
+
+
+def _options_of(guards: GuardFlags | None) -> dict[str, Any]:
+    """Secrets, files and limits, which hold for the rest of the session."""
+    return guards.guard_options() | {"secrets": guards.secret_values()} if guards else {}
+
+
+def open_(
+    url: str,
+    /,
+    *,
+    flags: SessionFlags = _PLAIN,
+    browser: BrowserFlags | None = None,
+    guards: GuardFlags | None = None,
+    idle: float | None = None,
+) -> int:
+    """Go to a URL in a background browser, which stays open for the next command, and show the page.
+
+    Parameters
+    ----------
+    idle
+        End the session after this many seconds with no command (1800).
+    """
+    browser_options = browser.given_browser_options() if browser else {}
+    return flags.send("open", url, browser=browser_options, guards=_options_of(guards), idle=idle)
+
+
+def observe(*, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
+    """Show what is in the viewport, with a ref such as @e12 for each control.
+
+    Parameters
+    ----------
+    all
+        Show the whole page.
+    """
+    return flags.send("observe", all=all)
+
+
+def find(*words: str, flags: SessionFlags = _PLAIN) -> int:
+    """List the best matches anywhere on the page, each with its row or card."""
+    return flags.send("find", *words)
+
+
+def act(*words: str, flags: SessionFlags = _PLAIN, guards: GuardFlags | None = None) -> int:
+    """Do one or several steps, and say what came of them.
+
+    In words: `act 'click @e12'`, `act 'fill Email with a@b.example and press Enter'`.
+
+    Exactly, as an action and its parameters: `act fill target=@e7 'text=Salt, and then pepper'`.
+    """
+    return flags.send("act", *words, guards=_options_of(guards))
+
+
+def extract(
+    *words: str,
+    format: Literal["rows", "text", "markdown", "html", "json", "csv"] | None = None,
+    all_pages: bool = False,
+    max_pages: int | None = None,
+    schema: Path | None = None,
+    out: Path | None = None,
+    flags: SessionFlags = _PLAIN,
+) -> int:
+    """Read the list, fact or section that the words or a ref name.
+
+    Parameters
+    ----------
+    format
+        By default, rows print as CSV and anything else as text.
+    all_pages
+        Follow the list through all its pages.
+    max_pages
+        Stop after this many pages.
+    schema
+        A JSON Schema file for the data.
+    out
+        Write the data to this file: .csv, .xlsx, .json, .jsonl, .md or .txt.
+    """
+    paging = {"all_pages": all_pages, "max_pages": max_pages}
+    return flags.send("extract", *words, format=format, schema=schema and read_schema(schema), out=out, **paging)
+
+
+def think(*, flags: SessionFlags = _PLAIN) -> int:
+    """Say what kind of page this is and what to do next, without acting."""
+    return flags.send("think")
+
+
+def chain(
+    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    on_error: Literal["abort", "skip", "retry"] = "abort",
+    retries: int = 2,
+    flags: SessionFlags = _PLAIN,
+    guards: GuardFlags | None = None,
+) -> int:
+    """Run prepared steps: a JSON list, or a step a line, in words, as {"action": ...} or as `js: SCRIPT`.
+
+    Parameters
+    ----------
+    file
+        The file of steps, or - for standard input.
+    on_error
+        What to do when a step fails (abort).
+    retries
+        How many more times to try it (2). A step that sent a write is never tried again.
+    """
+    return flags.send("chain", read_text(file), on_error=on_error, retries=retries, guards=_options_of(guards))
+
+
+def loop(*, expect: list[str], interval: float = 1, max_steps: int = 30, flags: SessionFlags = _PLAIN) -> int:
+    """Look at the page again and again, without acting, until a check is true.
+
+    Parameters
+    ----------
+    expect
+        KIND=VALUE: url_contains, title_contains, text_contains, element_exists or js.
+    interval
+        Seconds between looks (1).
+    max_steps
+        The most looks to take (30).
+    """
+    return flags.send("loop", *expect, interval=interval, max_steps=max_steps)
+
+
+def logs(*, console: bool = False, network: bool = False, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
+    """Show the console's errors and warnings, and the requests with their status and body.
+
+    Parameters
+    ----------
+    console
+        Only the console.
+    network
+        Only the requests.
+    all
+        Also plain console messages, and images, styles and the like.
+    """
+    return flags.send("logs", console=console, network=network, all=all)
+
+
+def screenshot(
+    *, marks: bool = False, full: bool = False, out: Path | None = None, flags: SessionFlags = _PLAIN
+) -> int:
+    """Save a picture of the page, and print its path.
+
+    Parameters
+    ----------
+    marks
+        Draw each control's number on it.
+    full
+        The whole page, not only the viewport.
+    out
+        The .png file to write.
+    """
+    if out and (out.suffix.lower() != ".png" or not out.parent.is_dir()):
+        raise UsageError(f"--out takes a .png file in a folder that exists, not {out}")
+    return flags.send("screenshot", marks=marks, full=full, out=out)
+
+
+def context(
+    do: Literal["set", "get", "get-all", "clear"],
+    key: str | None = None,
+    value: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    /,
+    *,
+    flags: SessionFlags = _PLAIN,
+) -> int:
+    """Keep values for as long as the session lasts: set KEY VALUE, get KEY, get-all, or clear [KEY].
+
+    {KEY} in the words of act, chain and run stands for the value.
+    """
+    return flags.send("context", *(each for each in (do, key, value) if each is not None))
+
+
+def close(*, save: Path | None = None, flags: SessionFlags = _PLAIN) -> int:
+    """End the session.
+
+    Parameters
+    ----------
+    save
+        First write its steps to this file, as a recipe for `surefoot replay`. If that fails, the session stays open.
+    """
+    return flags.send("close", save=save)
