@@ -1,1 +1,7 @@
-"""The navigator that needs no model: it reads the goal against the page, one clause at a time."""
+"""The navigator that needs no model. These names are all that the rest of Surefoot may use of it."""
+
+from surefoot.navigators.builtin.literals import QUOTED
+from surefoot.navigators.builtin.login_wording import Login, take_login
+from surefoot.navigators.builtin.navigator import Builtin, take_steps
+
+__all__ = ["QUOTED", "Builtin", "Login", "take_login", "take_steps"]

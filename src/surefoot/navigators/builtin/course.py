@@ -18,6 +18,7 @@ from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
 from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialog
 from surefoot.navigators.builtin.ending import finish
+from surefoot.navigators.builtin.exactness import inexact_clause, is_exact
 from surefoot.navigators.builtin.goal import Clause, clauses_of
 from surefoot.navigators.builtin.login import log_in, logged_in, login_link
 from surefoot.navigators.builtin.login_wording import take_login
@@ -33,7 +34,7 @@ from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.remarks import needs_no_step
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
-from surefoot.navigators.builtin.steps import carry_out, take_suggestion
+from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
 from surefoot.perception.page_state import cookie_banner, login_form
 from surefoot.perception.refs import REF
 
@@ -50,9 +51,13 @@ class Course:
 
     async def follow(self) -> Conclusion:
         pilot, agenda = self.pilot, self.agenda
-        if why := misgiving(agenda.left, logs_in=self.login is not None):
+        why = misgiving(agenda.left, logs_in=self.login is not None)
+        if pilot.task.model_follows:
+            await self._take_only_if_exact(why)
+        elif why:
             raise pilot.stuck(why)
-        await self._make_way(at_start=True)
+        else:
+            await self._make_way(at_start=True)
         while agenda.left:
             await pilot.task.driver.events.emit(Event("plan", str(agenda)))
             pilot.intent = str(agenda.next)
@@ -62,6 +67,8 @@ class Course:
                 await answer_dialog(pilot, agenda)
             elif needs_no_step(pilot, agenda):
                 agenda.tick()
+            elif pilot.task.model_follows:
+                await self._take_exactly()
             elif asks_a_question(agenda.left, pilot.now):
                 pilot.intent = " ".join(
                     [str(agenda.next), *(f"{each.joint.strip()} {each}" for each in agenda.left[1:])]
@@ -75,6 +82,28 @@ class Course:
             raise pilot.stuck("there is no login form on the page")
         await pilot.task.driver.events.emit(Event("plan", str(agenda)))
         return Conclusion("done", self._summary())
+
+    async def _take_only_if_exact(self, misgiving: str) -> None:
+        """A model does better than a guess. It is spared the login, and is otherwise left the page as it was."""
+        pilot = self.pilot
+        if self.login and not self.login.is_plain:
+            raise pilot.stuck("the goal does not plainly say who logs in")
+        await self._make_way(at_start=True)
+        await explore.wait_for_loading(pilot)
+        if misgiving:
+            raise pilot.stuck(misgiving)
+        if clause := inexact_clause(self.agenda.left, pilot.now):
+            raise pilot.stuck(f'"{clause}" is not a plain step on this page')
+
+    async def _take_exactly(self) -> None:
+        pilot, agenda = self.pilot, self.agenda
+        reading = agenda.read(pilot.now)
+        is_barred = reading and reading.move.target and pilot.now.page.behind_modal(reading.move.target)
+        if (is_barred or not is_exact(reading)) and (await confirm(pilot) or await explore.wait_for_loading(pilot)):
+            reading = agenda.read(pilot.now)
+        if not (reading and is_exact(reading)):
+            raise pilot.stuck(f'"{agenda.next}" is not a plain step on this page')
+        await self._carry_out(reading)
 
     async def _make_way(self, at_start: bool = False) -> bool:
         """Clears a cookie banner that the goal does not mention, and logs in if a page asks. Returns whether it logged in."""
@@ -132,9 +161,14 @@ class Course:
         reading = await seek(pilot, agenda) or await self._in_another_list()
         if not reading:
             return await self._after_a_miss()
+        await self._carry_out(reading)
+        return True
+
+    async def _carry_out(self, reading: Reading) -> None:
+        pilot, agenda = self.pilot, self.agenda
         if is_commit(reading.move) and (setting := self._setting_said_afterwards(reading.length)):
             agenda.left.insert(0, replace(agenda.left.pop(setting), cut="hard"))
-            return True
+            return
         typed = reading.move.otherwise if reading.move.action == "select" and reading.clause.verb == "type" else None
         if typed and self._only_starts_an_option(reading):
             reading = replace(reading, move=typed)
@@ -146,7 +180,6 @@ class Course:
             await see_it_sorted(pilot, agenda, reading.move.target)
         await self._follow_up(reading.move, before)
         await self._make_way()
-        return True
 
     async def _in_another_list(self) -> Reading | None:
         """A step on a record, among other steps, may not say which section to open first."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from surefoot.core.lexicon import lexicon
 from surefoot.navigators.builtin.facts import facts_in
@@ -43,6 +43,8 @@ class Login:
     password: str
     demanded: bool
     """Whether the goal says to log in, or only offers the means."""
+    is_plain: bool = field(default=True, compare=False)
+    """Whether the wording marks the user as such, so that no guess was needed."""
 
 
 def take_login(goal: str) -> tuple[Login | None, str]:
@@ -66,9 +68,10 @@ def take_login(goal: str) -> tuple[Login | None, str]:
     stands_alone = re.search(r"(?:^|[^\w\s]|\n)\s*$", goal[: spans[-1][0]]) or goal[spans[-1][0]] in "(,"
     if not (demanded or _IS_OFFERED.search(taken) or stands_alone):
         return None, goal  # "add the user bob with password X"
+    is_plain = is_one_phrase and (demanded or _NAMES_A_USER.search(goal[: text.tokens[user].start()]) is not None)
     for start, end in spans:
         goal = f"{goal[:start].rstrip(' (')}\n{goal[end:]}"
-    return Login(unquoted(text.said[user]), unquoted(text.said[password]), demanded), goal
+    return Login(unquoted(text.said[user]), unquoted(text.said[password]), demanded, is_plain), goal
 
 
 class _Text:

@@ -5,16 +5,25 @@ from __future__ import annotations
 import logging
 from dataclasses import replace
 
+from surefoot.actions.driver import Driver
+from surefoot.core.errors import LimitReached
+from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep
+from surefoot.core.snapshot import Snapshot
+from surefoot.grounding.rank import ground
 from surefoot.navigators.builtin.course import Course
+from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.pilot import Pilot, Situation, Stop
-from surefoot.navigators.builtin.reading import read
+from surefoot.navigators.builtin.reading import Reading, preview
 from surefoot.navigators.protocol import Task
+from surefoot.perception.context import described
 from surefoot.perception.page_state import login_form
+from surefoot.perception.refs import REF
 
 _SECONDS = {"click": 0.5, "select": 0.4, "wait": 5.0}
 _SECONDS_OTHERWISE = 0.2
-_STAYS_ON_THE_PAGE = ("fill", "select", "check", "slide", "upload", "scroll", "nothing")
+_FALLBACK = "wait, open folded parts, scroll and page; then hand over"
+_ADD_A_MODEL = "A model may manage it: choose one with `surefoot model`, or give --model."
 
 
 class Builtin:
@@ -22,50 +31,84 @@ class Builtin:
 
     async def pursue(self, task: Task) -> Conclusion:
         course = await course_for(task)
-        try:
-            return await course.follow()
-        except (
-            LookupError,
-            ValueError,
-        ) as fault:  # a page or a wording that it cannot cope with is the next one's to try
-            logging.getLogger(__name__).debug("the goal could not be followed", exc_info=True)
-            return Conclusion("stuck", f'Stopped at "{course.pilot.intent}" by a fault of its own: {fault!r}.')
-        except Stop as stop:
-            if stop.conclusion.status != "stuck":
-                return stop.conclusion
-            done = f"Did: {'; '.join(map(str, course.agenda.done))}. " if course.agenda.done else ""
-            left = f" Left: {'; '.join(map(str, course.agenda.left))}." if course.agenda.left else ""
-            return replace(stop.conclusion, reason=f"{done}Stopped because {stop.conclusion.reason.rstrip('.')}.{left}")
+        conclusion = await _conclusion_of(course)
+        if conclusion.status != "stuck":
+            return conclusion
+        agenda, user = course.agenda, course.pilot.now.user
+        done = [*([f"log in as {user}"] if user else []), *map(str, agenda.done)]
+        told = [
+            f"Did: {'; '.join(done)}." if done else "",
+            f"Stopped because {conclusion.reason.rstrip('.')}.",
+            f"Left: {'; '.join(map(str, agenda.left))}."
+            if agenda.left and (agenda.done or not task.model_follows)
+            else "",
+            _ADD_A_MODEL if task.saves and not task.model_follows else "",
+        ]
+        return replace(conclusion, reason=" ".join(filter(None, told)))
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         """Clauses are read against the start page for as long as it would still be the page in view."""
         course = await course_for(task)
-        now, clauses, plan, previous = course.pilot.now, course.agenda.left, [], None
-        in_view = not course.login
-        if course.login:
+        now, clauses, login = course.pilot.now, course.agenda.left, course.login
+        if login:
             confidence = 1.0 if login_form(now.page) else None
-            plan.append(
-                PlannedStep(
-                    "log in", f"log in as {course.login.user}", confidence, "follow a link to the login page", 1.0
-                )
-            )
-        while clauses:
-            reading = read(clauses, now, previous) if in_view else None
-            fallback = "wait, open folded parts, scroll and page; then hand over"
-            if reading:
-                move, previous = reading.move, reading.clause
-                confidence = round(move.confidence * (0.5 if move.doubt else 1), 2)
-                seconds = _SECONDS.get(move.action, _SECONDS_OTHERWISE)
-                plan.append(PlannedStep(str(previous), str(move), confidence, str(move.otherwise or fallback), seconds))
-                now.last_field = move.target if move.target and move.target.is_field else now.last_field
-                in_view = move.action in _STAYS_ON_THE_PAGE and not move.then
-            else:
-                plan.append(
-                    PlannedStep(str(clauses[0]), str(clauses[0]), 0.0 if in_view else None, fallback, _SECONDS["click"])
-                )
-                in_view = False
-            clauses = clauses[reading.length if reading else 1 :]
-        return plan
+            first = PlannedStep("log in", f"log in as {login.user}", confidence, "follow a link to the login page", 1.0)
+            return [first, *(_planned(each, None, in_view=False) for each in clauses)]
+        return [_planned(*each) for each in preview(clauses, now)]
+
+
+def _planned(clause: Clause, reading: Reading | None, in_view: bool) -> PlannedStep:
+    if not reading:
+        return PlannedStep(str(clause), str(clause), 0.0 if in_view else None, _FALLBACK, _SECONDS["click"])
+    move = reading.move
+    confidence = round(move.confidence * (0.5 if move.doubt else 1), 2)
+    seconds = _SECONDS.get(move.action, _SECONDS_OTHERWISE)
+    return PlannedStep(str(clause), str(move), confidence, str(move.otherwise or _FALLBACK), seconds)
+
+
+async def take_steps(words: str, driver: Driver, options: RunOptions) -> tuple[Conclusion, list[str]]:
+    """Hand-driven steps, done only as they are said. With how it ended come what might work, and what was not tried."""
+
+    async def nobody(_: str) -> Conclusion:
+        return Conclusion("stuck", "that takes more than a step: give it to `run` as a goal")
+
+    async def as_claimed(claim: Conclusion) -> Conclusion:
+        return claim
+
+    course = await course_for(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
+    try:
+        conclusion = await _conclusion_of(course)
+    except LimitReached as limit:
+        conclusion = Conclusion("stuck", str(limit))
+    left, advice = course.agenda.left, []
+    is_a_mystery = all(step.outcome.ok for step in driver.steps) and not REF.search(conclusion.reason)
+    if conclusion.status == "stuck" and left and is_a_mystery:
+        advice.append(_advice(left[0], driver, await driver.look()))
+    if left[1:]:
+        advice.append(f"not tried: {'; '.join(map(str, left[1:]))}")
+    return conclusion, advice
+
+
+def _advice(clause: Clause, driver: Driver, page: Snapshot) -> str:
+    """For a step that was not understood."""
+    if page.dialog:
+        return f"a dialog is open: {page.dialog}; accept or dismiss it first"
+    if clause.verb == "upload" and not driver.files:
+        return "only a file that the user has given (--file) can be uploaded"
+    if not clause.verb:
+        return "a step begins with a verb such as click, fill, select, tick, press or scroll; a question or a goal is for run"
+    nearest = [each.element for each in ground(clause.rest, page, meaning=False) if each.element.interactive][:3]
+    return f"the nearest: {', '.join(map(described, nearest))}" if nearest else "observe or find gives refs to use"
+
+
+async def _conclusion_of(course: Course) -> Conclusion:
+    try:
+        return await course.follow()
+    except Stop as stop:
+        return stop.conclusion
+    except (LookupError, ValueError) as fault:  # a page or a wording that it cannot cope with is the next one's to try
+        logging.getLogger(__name__).debug("the goal could not be followed", exc_info=True)
+        return Conclusion("stuck", f'of a fault of its own at "{course.pilot.intent}": {fault!r}')
 
 
 async def course_for(task: Task) -> Course:

@@ -24,6 +24,7 @@ from surefoot.navigators.builtin.verbs import begins_with_a_verb
 Reader = Callable[[Clause, Situation], Iterator[Move]]
 
 _MOST_JOINED = 5
+_STAYS_ON_THE_PAGE = ("fill", "select", "check", "slide", "upload", "scroll", NOTHING.action)
 _KINDS_OF_CONTROL = frozenset({"the", "button", "link", "box", "tab", "page", "menu", "section"})
 
 
@@ -141,6 +142,19 @@ def read(
         if together and _is_better_joined(together.move, best, following, now):
             best = replace(together, length=length)
     return best
+
+
+def preview(clauses: Sequence[Clause], now: Situation) -> Iterator[tuple[Clause, Reading | None, bool]]:
+    """Each clause, its reading, and whether this page would still be in view. Only then is it read."""
+    now, previous, in_view = replace(now), None, True
+    while clauses:
+        reading = read(clauses, now, previous) if in_view else None
+        yield reading.clause if reading else clauses[0], reading, in_view
+        if reading:
+            move, previous = reading.move, reading.clause
+            now.last_field = move.target if move.target and move.target.is_field else now.last_field
+        in_view = reading is not None and move.action in _STAYS_ON_THE_PAGE and not move.then
+        clauses = clauses[reading.length if reading else 1 :]
 
 
 def _only_names_a_field(move: Move) -> bool:
