@@ -1,30 +1,180 @@
-"""What a handler is given."""
+"""What a handler is given: its step, and the driver that carries it out."""
 
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
-from surefoot.actions.registry import Named
+from surefoot.actions.ledger import Ledger
+from surefoot.actions.registry import Action, Named
+from surefoot.actions.site_memory import SiteMemory
+from surefoot.actions.stalls import Stalls
 from surefoot.browser.input import Input, Unreachable, Witnesses
+from surefoot.browser.interceptor import Verdict
 from surefoot.browser.settle import Moment, settle
 from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.budget import Budget
 from surefoot.core.errors import Refused
+from surefoot.core.events import Events
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Point, Snapshot
-from surefoot.perception.context import told_by
+from surefoot.grounding.commits import names_a_deed
+from surefoot.grounding.rank import Match
+from surefoot.perception.context import identity, told_by
+from surefoot.perception.marks import without_secrets
+from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.requests import Request
+from surefoot.policy.rules import Rules
+from surefoot.policy.secrets import Secrets
 
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
+Json = dict[str, Any]
+Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
+"""Asked when words alone do not decide, with the candidates that they gave."""
 
 _SECONDS_TO_SETTLE = 45.0
+_NOTES_KEPT = 20
+
+
+@dataclass(frozen=True)
+class OutsideTool:
+    name: str
+    description: str
+    schema: Json
+    call: Callable[[Json], Awaitable[Any]]
+    only_reads: bool = False
+    """Otherwise a call of it is a commit. A server that the user has named is believed about this; a page is not."""
+
+
+@dataclass(frozen=True)
+class Fallbacks:
+    """Whom a step may ask when words and structure do not decide."""
+
+    arbiter: Arbiter | None = None
+    reader: Callable[[StepContext, str, str | None, Any], Awaitable[Any]] | None = None
+    """Asked for data that has no clear structure, with the words, the target and the schema."""
+
+
+@dataclass
+class PageHistory:
+    """What a page's earlier commands leave for the next."""
+
+    steps: list[Step] = field(default_factory=list)
+    stalls: Stalls = field(default_factory=Stalls)
+
+
+class BaseDriver(ABC):
+    """What a step may ask of its driver. `Driver` adds how steps are carried out, and the guards.
+
+    What holds throughout is given here. What holds for a while is set by one of the context managers.
+    """
+
+    def __init__(
+        self,
+        window: Window,
+        snapshotter: Snapshotter,
+        *,
+        events: Events | None = None,
+        budget: Budget | None = None,
+        rules: Rules | None = None,
+        ledger: Ledger | None = None,
+        history: PageHistory | None = None,
+        fallbacks: Fallbacks | None = None,
+        enabled: Sequence[str] = (),
+        actor: str = "user",
+    ) -> None:
+        self.window = window
+        self.snapshotter = snapshotter
+        self.events = events or Events()
+        self.budget = budget or Budget()
+        self.rules = rules.within(window.rules) if rules else window.rules
+        window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
+        self.ledger = ledger or Ledger()
+        self.history = history or PageHistory()
+        self.enabled = enabled
+        """The `opt_in` actions that navigators may use."""
+        self.steps: list[Step] = []
+        self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
+        self.passwords: set[str] = set()
+        """Those that were given as plain text, so that they can be kept out of whatever is stored."""
+        self.site_memory = SiteMemory()
+        self.fallbacks = fallbacks or Fallbacks()
+        self.tools: list[OutsideTool] = []
+        self.actor = actor
+        """Who is deciding: the `by` of the steps to come."""
+        self.with_a_person = False
+        self.is_only_looking = False
+
+    @property
+    def secrets(self) -> Secrets:
+        return self.rules.secrets
+
+    @property
+    def files(self) -> Sequence[Path]:
+        return self.rules.files
+
+    def acting_as(self, actor: str) -> AbstractContextManager[None]:
+        return self._setting("actor", actor)
+
+    def falling_back_on(self, fallbacks: Fallbacks) -> AbstractContextManager[None]:
+        return self._setting("fallbacks", fallbacks)
+
+    def offering(self, tools: list[OutsideTool]) -> AbstractContextManager[None]:
+        return self._setting("tools", tools)
+
+    def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
+        return self._setting("with_a_person", is_so)
+
+    def only_looking(self, is_so: bool = True) -> AbstractContextManager[None]:
+        """For steps that nobody asked for: exploring, seeking, reading, clearing the way. They cannot write.
+
+        A commit is not pressed, and a write is stopped before it leaves: either way the refusal is `invalid`.
+        """
+        return self._setting("is_only_looking", is_so or self.is_only_looking)
+
+    @contextlib.contextmanager
+    def _setting(self, name: str, value: object) -> Iterator[None]:
+        before = getattr(self, name)
+        setattr(self, name, value)
+        try:
+            yield
+        finally:
+            setattr(self, name, before)
+
+    async def picture(self, full: bool = False) -> bytes:
+        """A PNG of the viewport or the full page, with every secret blacked out."""
+        png = await self.window.tab.screenshot(full)
+        if not (self.secrets or self.snapshotter.masks):
+            return png
+        return without_secrets(png, await self.look(fresh=True), self.secrets, full)
+
+    async def do(self, action: Named, /, **params: Any) -> Outcome:
+        """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
+        return (await self.step(action, params)).outcome
+
+    @abstractmethod
+    async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
+        """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
+
+    @abstractmethod
+    async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
+        """The page as it is now, with secrets by name."""
+
+    @abstractmethod
+    async def admit(self, request: Request) -> Verdict:
+        """Puts a request to the gate, as the doing of the step under way."""
 
 
 class ActionContext:
     """How a user's own action works the page: by other actions, which become its child steps."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
 
     async def do(self, action: Named, /, **params: Any) -> Outcome:
@@ -36,7 +186,8 @@ class ActionContext:
 class StepContext(ActionContext):
     """One step under way, as the built-in actions see it."""
 
-    driver: Driver
+    driver: BaseDriver
+    action: Action
     step: Step
     before: Snapshot
     since: Moment
@@ -79,6 +230,26 @@ class StepContext(ActionContext):
         """Where a key with no target goes."""
         left = self.input.left_field
         return next((each for each in self.before.controls if each.has("focused") or each.node == left), None)
+
+    @property
+    def worked(self) -> Element | None:
+        """The control that the step's input goes to."""
+        if isinstance(self.aimed_at, Element):
+            return self.aimed_at
+        if self.step.target:
+            at_the_point = (each for each in self.before.controls if identity(each) == self.step.target)
+            return next(at_the_point, None)
+        return self.focused if self.step.action == "press" else None
+
+    @property
+    def answers_a_banner(self) -> bool:
+        return self.step.signature is not None and self.step.signature.in_banner
+
+    @property
+    def is_a_deed(self) -> bool:
+        """Whether it commits beyond doubt: Delete does, and a button that only submits a form may not."""
+        control = self.worked
+        return self.step.commits and not self.answers_a_banner and (not control or names_a_deed(control))
 
     @property
     def witnesses(self) -> Witnesses:

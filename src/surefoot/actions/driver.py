@@ -5,134 +5,51 @@ validate -> resolve target -> policy -> journal intent -> real input -> settle -
 
 from __future__ import annotations
 
-import contextlib
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.context import StepContext
-from surefoot.actions.external.tools import OutsideTool
-from surefoot.actions.gate import pass_or_stop
+from surefoot.actions.context import BaseDriver, Fallbacks, PageHistory, StepContext
+from surefoot.actions.gate import pass_or_stop, refuse_unasked_commit
 from surefoot.actions.gestures.pointer import let_go
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.standard import guards_of, mark_barred_links
-from surefoot.actions.ledger import Ledger
 from surefoot.actions.outcomes import account
 from surefoot.actions.passwords import masked
 from surefoot.actions.recovery import minding_the_server, reload_if_busy, revive
 from surefoot.actions.registry import Action, Named, registry
-from surefoot.actions.site_memory import SiteMemory
-from surefoot.actions.stalls import Stalls
-from surefoot.actions.targets import Arbiter, take_aim
+from surefoot.actions.targets import take_aim
 from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
 from surefoot.browser.interceptor import Verdict
 from surefoot.browser.settle import Moment
-from surefoot.browser.window import Window
-from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, Refused
-from surefoot.core.events import Event, Events
+from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.perception.context import described
-from surefoot.perception.marks import without_secrets
-from surefoot.perception.snapshotter import Snapshotter
+from surefoot.perception.context import described, key_of
 from surefoot.policy.requests import Request
-from surefoot.policy.rules import Rules
-from surefoot.policy.secrets import Secrets
 
 _TRIES_AT_A_MOVING_TARGET = 4
-_NOTES_KEPT = 20
-_WORK_UNDER_A_DIALOG = ("dialog", "note", "tab")
+_WORK_UNDER_A_DIALOG = ("dialog", "confirm", "note", "tab")
 
 
-@dataclass(frozen=True)
-class Fallbacks:
-    """Whom a step may ask when words and structure do not decide."""
-
-    arbiter: Arbiter | None = None
-    reader: Callable[[StepContext, str, str | None, Any], Awaitable[Any]] | None = None
-    """Asked for data that has no clear structure, with the words, the target and the schema."""
+__all__ = ["Driver", "Fallbacks", "PageHistory"]
 
 
-@dataclass
-class PageHistory:
-    """What a page's earlier commands leave for the next."""
+class Driver(BaseDriver):
+    """Works one window for one run, or for one command of a hand-driven session."""
 
-    steps: list[Step] = field(default_factory=list)
-    stalls: Stalls = field(default_factory=Stalls)
+    _cost_told = 0.0
+    _fault: Exception | None = None
+    _has_begun = False
+    _under_way: tuple[StepContext, ...] = ()
 
-
-class Driver:
-    """Works one window for one run, or for one command of a hand-driven session.
-
-    What holds throughout is given here. What holds for a while is set by one of the context managers.
-    """
-
-    def __init__(
-        self,
-        window: Window,
-        snapshotter: Snapshotter,
-        *,
-        events: Events | None = None,
-        budget: Budget | None = None,
-        rules: Rules | None = None,
-        ledger: Ledger | None = None,
-        history: PageHistory | None = None,
-        fallbacks: Fallbacks | None = None,
-        enabled: Sequence[str] = (),
-        actor: str = "user",
-    ) -> None:
-        self.window = window
-        self.snapshotter = snapshotter
-        self.events = events or Events()
-        self.budget = budget or Budget()
-        self.rules = rules.within(window.rules) if rules else window.rules
-        window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
-        self.ledger = ledger or Ledger()
-        self.history = history or PageHistory()
-        self.enabled = enabled
-        """The `opt_in` actions that navigators may use."""
-        self.steps: list[Step] = []
-        self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
-        self.passwords: set[str] = set()
-        """Those that were given as plain text, so that they can be kept out of whatever is stored."""
-        self.site_memory = SiteMemory()
-        self.guards = guards_of(self)
-        self.fallbacks = fallbacks or Fallbacks()
-        self.tools: list[OutsideTool] = []
-        self.actor = actor
-        """Who is deciding: the `by` of the steps to come."""
-        self.with_a_person = False
-        self._cost_told = 0.0
-        self._under_way: list[StepContext] = []
-        self._fault: Exception | None = None
-        self._has_begun = False
-
-    @property
-    def secrets(self) -> Secrets:
-        return self.rules.secrets
-
-    @property
-    def files(self) -> Sequence[Path]:
-        return self.rules.files
-
-    def acting_as(self, actor: str) -> AbstractContextManager[None]:
-        return self._setting("actor", actor)
-
-    def falling_back_on(self, fallbacks: Fallbacks) -> AbstractContextManager[None]:
-        return self._setting("fallbacks", fallbacks)
-
-    def offering(self, tools: list[OutsideTool]) -> AbstractContextManager[None]:
-        return self._setting("tools", tools)
-
-    def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
-        return self._setting("with_a_person", is_so)
+    @cached_property
+    def guards(self) -> list[Guard]:
+        return guards_of(self)
 
     def guarded_by(self, guard: Guard) -> AbstractContextManager[None]:
         """It is asked first, so that nobody is asked to approve what it would stop."""
@@ -141,15 +58,6 @@ class Driver:
     def watched_by(self, guard: Guard) -> AbstractContextManager[None]:
         """It is asked last, so it sees only what the others let through."""
         return self._setting("guards", [*self.guards, guard])
-
-    @contextlib.contextmanager
-    def _setting(self, name: str, value: object) -> Iterator[None]:
-        before = getattr(self, name)
-        setattr(self, name, value)
-        try:
-            yield
-        finally:
-            setattr(self, name, before)
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         await self._take_over()
@@ -162,25 +70,13 @@ class Driver:
             page.attended = await pointed_at(self.window.tab, page, self.window.input.last_input)
         return page
 
-    async def picture(self, full: bool = False) -> bytes:
-        """A PNG of the viewport or the full page, with every secret blacked out."""
-        png = await self.window.tab.screenshot(full)
-        if not (self.secrets or self.snapshotter.masks):
-            return png
-        return without_secrets(png, await self.look(fresh=True), self.secrets, full)
-
     async def _take_over(self) -> None:
         """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""
         is_first, self._has_begun = not self._has_begun, True
         if is_first and self.window.tab.crashed:
             await revive(self.window)
 
-    async def do(self, action: Named, /, **params: Any) -> Outcome:
-        """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
-        return (await self.step(action, params)).outcome
-
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
-        """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
         name = named if isinstance(named, str) else named.__name__
         params = {
             key: self.snapshotter.refs.of(each) if isinstance(each, Element) else each for key, each in params.items()
@@ -188,7 +84,7 @@ class Driver:
         step = Step(self.actor, name, masked(name, params, self.secrets), Outcome(name))
         started = self.budget.seconds_used
         parent = self._under_way[-1].step if self._under_way else None
-        await self.window.inspect_with(self._inspect, self.rules.scope)
+        await self.window.inspect_with(self.admit, self.rules.scope)
         try:
             action = registry[named]
             if counted and not parent and action.effect != "free":
@@ -221,9 +117,10 @@ class Driver:
         outcome.blocked, self.window.blocked_meanwhile = self.window.blocked_meanwhile, []
         try:
             params = action.validate(given)
-            ctx = StepContext(self, step, await self.look(), Moment(self.window))
+            ctx = StepContext(self, action, step, await self.look(), Moment(self.window))
             step.started_on = ctx.before.url
-            self._under_way.append(ctx)
+            self._under_way += (ctx,)
+            ctx.tab.script_errors.clear()
             self.window.traffic.acting = True
             await self._prepare(action, params, given, ctx)
             await self.events.emit(Event("start", step=step, depth=depth))
@@ -241,7 +138,7 @@ class Driver:
             outcome.problem = str(error)
             outcome.summary = outcome.summary or f"tried to {action.name}"
         finally:
-            del self._under_way[depth:]
+            self._under_way = self._under_way[:depth]
             self.window.traffic.acting = bool(self._under_way)
             self._redact(outcome)
         if fault := self._fault:
@@ -258,8 +155,12 @@ class Driver:
             await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
             ctx.step.params = masked(action.name, given, self.secrets, ctx)
+        refuse_unasked_commit(ctx)
         for guard in self.guards:
             await guard.check_step(ctx)
+        if ctx.worked and action.changes_things:
+            self.window.traffic.own.page_was_worked = True
+            self.ledger.record = " | ".join(key_of(ctx.worked)) or self.ledger.record
 
     async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
         """A failure that comes after something may have happened is a problem, and is settled like a success."""
@@ -289,9 +190,9 @@ class Driver:
             ctx.before = await self.look(fresh=True)
             await take_aim(ctx, action, ref)
 
-    async def _inspect(self, request: Request) -> Verdict:
+    async def admit(self, request: Request) -> Verdict:
         try:
-            return await pass_or_stop(self, self._under_way[-1] if self._under_way else None, request)
+            return await pass_or_stop(self, self.guards, self._under_way[-1] if self._under_way else None, request)
         except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
             self._fault = fault
             return Verdict(allowed=False)

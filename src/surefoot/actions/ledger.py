@@ -2,15 +2,39 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
 
+from surefoot.actions.edits import Edits
 from surefoot.browser.interceptor import Answer
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write, short_url
 from surefoot.core.text import clip
+from surefoot.grounding.terms import are_opposites
+from surefoot.policy.answers import refusal_in, said_in
 
-_BAD_STATUSES = ("error", "fail", "failed", "failure")
+_SECONDS_FOR_A_LAST_ANSWER = 1.0
+"""A request may outlive its page, as a beacon does."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """The press that a write came from."""
+
+    name: str = ""
+    look: object = None
+    """How the control stood. A toggle stands otherwise each time."""
+    channel: str = ""
+    commits: bool = False
+
+
+@dataclass
+class _Wait:
+    until: float
+    page_is_gone: Callable[[], bool]
 
 
 class Ledger:
@@ -18,62 +42,81 @@ class Ledger:
         self.writes: list[Write] = []
         self.times_allowed = times_allowed
         """More than 1 only when the goal asks for something to be done again."""
-        self._unanswered: set[Write] = set()
+        self.edits = Edits()
+        self.record = ""
+        """The record last worked in. Its "are you sure?", or its own page, no longer says which it is."""
+        self._causes: dict[Write, Cause] = {}
+        self._waits: dict[Write, _Wait] = {}
 
     def awaiting_answer(self) -> bool:
-        return bool(self._unanswered)
+        now = time.monotonic()
+        for wait in self._waits.values():
+            if wait.page_is_gone():
+                wait.until = min(wait.until, now + _SECONDS_FOR_A_LAST_ANSWER)
+        return any(each.until > now for each in self._waits.values())
 
     def stop_waiting(self) -> None:
-        self._unanswered.clear()
+        self._waits.clear()
 
-    def refuse_repeat(self, write: Write) -> None:
+    def refuse_repeat(self, write: Write, cause: Cause) -> None:
         """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
-        earlier = [each for each in self.writes if each.fingerprint == write.fingerprint and each.fate != "refused"]
-        unknown = any(each.fate == "unknown" for each in earlier)
-        if len(earlier) >= self.times_allowed or unknown:
-            raise Refused("repeat", f"that would send {sent_before(earlier[-1])}")
+        sent = [each for each in self.writes if each.fate != "refused"]
+        same = [each for each in sent if _is_same(each, write)]
+        if unknown := [each for each in same if each.fate == "unknown"]:
+            raise Refused("repeat", f"that would send {sent_before(unknown[-1])}")
+        if write.method == "PUT":  # it says how a thing is to be, so twice is the same as once
+            return
+        if cause.commits:
+            standing = [each for each in same if not self._is_undone(each, sent[sent.index(each) + 1 :])]
+        else:
+            standing = list(takewhile(lambda each: each in same and self._causes.get(each, cause) == cause, sent[::-1]))
+        if len(standing) >= self.times_allowed:
+            raise Refused("repeat", f"that would send {sent_before(standing[-1])}")
 
-    def enter(self, write: Write) -> None:
+    def _is_undone(self, write: Write, later: list[Write]) -> bool:
+        """By its opposite, as Follow is by Unfollow; or by saving the same form with other values."""
+        if not (cause := self._causes.get(write)):
+            return False
+        for each in later:
+            other = self._causes.get(each, Cause())
+            is_correction = other.channel == cause.channel and each.fingerprint != write.fingerprint
+            if each.record in ("", write.record) and (
+                are_opposites(cause.name, other.name) or (is_correction and self.edits.have_replaced(write))
+            ):
+                return True
+        return False
+
+    def enter(
+        self, write: Write, cause: Cause, *, seconds: float = math.inf, page_is_gone: Callable[[], bool] = bool
+    ) -> None:
+        """Its answer is waited for, for so many `seconds`."""
         self.writes.append(write)
-        self._unanswered.add(write)
+        self._causes[write] = cause
+        self._waits[write] = _Wait(time.monotonic() + seconds, page_is_gone)
+
+    def withdraw(self, write: Write) -> None:
+        """For one that turns out to be no part of the job. The journal keeps it, marked so."""
+        write.is_aside = True
+        self.writes.remove(write)
+        self._waits.pop(write, None)
 
     def answer(self, write: Write, answer: Answer) -> None:
-        self._unanswered.discard(write)
+        self._waits.pop(write, None)
         write.status = answer.status
         if answer.status is None or answer.status >= 500 or answer.status == 408:
             write.remark = "it may have gone through"
             return
-        refusal = _refusal_in(answer.body)
+        refusal = refusal_in(answer.body)
         write.fate = "refused" if answer.status >= 400 or refusal is not None else "accepted"
-        write.remark = clip(refusal or (_said_in(_parsed(answer.body)) if write.fate == "refused" else ""), 200)
+        write.remark = clip(refusal or (said_in(answer.body) if write.fate == "refused" else ""), 200)
+
+
+def _is_same(one: Write, other: Write) -> bool:
+    are_for_two_records = one.record and other.record and one.record != other.record
+    return one.fingerprint == other.fingerprint and not are_for_two_records
 
 
 def sent_before(write: Write) -> str:
-    answered = f"answered {write.status}" if write.status else "not answered"
+    answered = f"answered {write.status}; " if write.status else "not answered; " * (write.fate == "unknown")
     fate = "it went through" if write.fate == "accepted" else "it may have gone through"
-    return f"{write.method} {short_url(write.url)} again ({answered}; {fate})"
-
-
-def _parsed(body: str) -> dict[str, Any]:
-    try:
-        parsed = json.loads(body)
-    except ValueError:
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
-
-
-def _refusal_in(body: str) -> str | None:
-    """Many APIs answer 200 and say no in the JSON."""
-    said = _parsed(body)
-    says_no = said.get("ok") is False or said.get("success") is False or said.get("error") or said.get("errors")
-    # A record's own "status" may well be "failed", so that counts only in a bare envelope.
-    envelope = "id" not in said and len(said) <= 3 and str(said.get("status")).lower() in _BAD_STATUSES
-    return (_said_in(said) or "the answer says that it failed") if says_no or envelope else None
-
-
-def _said_in(value: Any) -> str:
-    if isinstance(value, dict):
-        return next(filter(None, (_said_in(value.get(key)) for key in ("message", "detail", "error", "errors"))), "")
-    if isinstance(value, list):
-        return _said_in(value[0]) if value else ""
-    return value if isinstance(value, str) else ""
+    return f"{write.method} {short_url(write.url)} again ({answered}{fate})"

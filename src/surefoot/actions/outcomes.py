@@ -32,6 +32,11 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     else:
         _note_tabs(ctx)
         _note_messages(ctx, after)
+        _drop_needless_drafts(ctx)
+    if ctx.action.effect == "sets" and ctx.worked and ctx.worked.is_field:
+        ctx.driver.ledger.edits.note(ctx.worked, after)
+    if any(not each.is_draft for each in outcome.writes):
+        ctx.driver.ledger.record = ""
     if not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
     if ctx.stopped_by and not outcome.writes:
@@ -40,8 +45,22 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         outcome.problem = outcome.problem or str(ctx.stopped_by)
     note_mishaps(ctx)
     outcome.problem = outcome.problem or _problem(ctx, after)
+    if not children or ctx.action.effect == "sets":
+        ctx.driver.ledger.edits.note_sent(outcome.writes, ctx.worked)
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
-    outcome.no_effect = not any((*signs, outcome.writes, outcome.remarks, outcome.value, outcome.data)) and outcome.ok
+    more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
+    outcome.no_effect = not any((*signs, *more)) and outcome.ok
+    if not (children or outcome.blocked):  # a handler that throws has still had no effect
+        outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
+
+
+def _drop_needless_drafts(ctx: StepContext) -> None:
+    """Leaving a field may send a draft, which the page that answers Save then cuts off."""
+    writes = ctx.outcome.writes
+    if ctx.has_left_the_page and any(each.fate == "accepted" for each in writes[-1:]):
+        for write in [each for each in writes if each.fate == "unknown" and not each.status]:
+            ctx.driver.ledger.withdraw(write)
+            writes.remove(write)
 
 
 def _note_tabs(ctx: StepContext) -> None:
@@ -85,7 +104,7 @@ def _problem(ctx: StepContext, after: Snapshot) -> str:
         if form_is_back:
             write.remark = write.remark or "same form"
         if write.fate == "accepted" and complaint:
-            write.fate = "refused"
+            write.fate, write.is_guess = "refused", not (outcome.invalid or form_is_back)
     if unaccepted := [write for write in outcome.writes if write.fate != "accepted"]:
         return complaint or str(unaccepted[-1])
     if window.failed_downloads:

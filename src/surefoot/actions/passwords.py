@@ -20,7 +20,7 @@ def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepConte
         is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
         if not (is_plain and _is_password(str(target), ctx)):
             return text
-        if ctx and isinstance(ctx.aimed_at, Element):
+        if ctx and (isinstance(ctx.aimed_at, Element) or action == "log_in"):
             ctx.driver.passwords.add(str(text))
         return MASK
 
@@ -46,6 +46,8 @@ def _with_typed(action: Any, params: dict[str, Any], shown: Callable[[Any, Any],
             return params | {"text": shown(target, text)}
         case "fill_form", {"fields": dict(fields)}:
             return params | {"fields": {target: shown(target, text) for target, text in fields.items()}}
+        case "log_in", {"password": text}:
+            return params | {"password": shown("password", text)}
         case "if", _:
             return params | {
                 branch: [_with_typed(each.get("action"), each, shown) for each in calls if isinstance(each, dict)]

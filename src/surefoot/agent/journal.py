@@ -93,6 +93,7 @@ class Journal:
             self.writes[event.write] = {"step": self._last_step} | self.checkpoints.at_write(
                 self._in_hand or step, event.write
             )
+            event.write.is_aside |= bool(self.writes[event.write].pop("is_aside", False))
             await self.record()
         elif event.kind == "plan":
             bookmark = self.checkpoints.at_plan(event.text, driver.actor, self._url())

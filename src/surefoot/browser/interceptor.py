@@ -34,6 +34,8 @@ class Answer:
 class Verdict:
     allowed: bool = True
     on_answer: Callable[[Answer], None] | None = None
+    on_end: Callable[[], None] | None = None
+    """For one whose answer is not read."""
 
 
 Inspector = Callable[[Request], Awaitable[Verdict]]
@@ -57,7 +59,7 @@ class Interceptor:
     def __init__(self, session: CDPSession) -> None:
         self.session = session
         self.owners: list[Owner] = []
-        self._awaiting: dict[str, Callable[[Answer], None]] = {}
+        self._awaiting: dict[str, Verdict] = {}
         self._background = Background()
         session.on("Fetch.requestPaused", self._on_paused)
 
@@ -91,12 +93,10 @@ class Interceptor:
             else:
                 verdict = Verdict()
         finally:
-            if verdict.on_answer:
-                self._awaiting[paused] = verdict.on_answer
+            if is_awaited := bool(verdict.on_answer or verdict.on_end):
+                self._awaiting[paused] = verdict
             if verdict.allowed:
-                await send(
-                    self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=bool(verdict.on_answer)
-                )
+                await send(self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=is_awaited)
             else:
                 # "Aborted" leaves the page as it is, where any other reason would put an error page in its place.
                 await send(self.session, "Fetch.failRequest", requestId=paused, errorReason="Aborted")
@@ -105,14 +105,18 @@ class Interceptor:
         paused, body = event["requestId"], ""
         headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
         kind, length = headers.get("content-type", "").partition(";")[0], headers.get("content-length", "0")
-        if kind.endswith(("/json", "+json")) and length.isdigit() and int(length) <= _LONGEST_BODY_READ:
+        verdict = self._awaiting.pop(paused, Verdict())
+        is_short_json = kind.endswith(("/json", "+json")) and length.isdigit() and int(length) <= _LONGEST_BODY_READ
+        if verdict.on_end:
+            verdict.on_end()
+        if verdict.on_answer and is_short_json:
             with contextlib.suppress(PageError):
                 read = await send(self.session, "Fetch.getResponseBody", requestId=paused)
                 body = (
                     base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else read["body"]
                 )
-        if on_answer := self._awaiting.pop(paused, None):
-            on_answer(Answer(event.get("responseStatusCode"), body, event.get("responseErrorReason", "")))
+        if verdict.on_answer:
+            verdict.on_answer(Answer(event.get("responseStatusCode"), body, event.get("responseErrorReason", "")))
         await send(self.session, "Fetch.continueRequest", requestId=paused)
 
     async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:

@@ -33,6 +33,8 @@ class Moment:
         self.downloads = len(self.window.downloads)
         self.requests = self.window.traffic.started
         self.pointer = self.window.input.position
+        self.left_a_mark = False
+        """Whether a press has since changed its element's class or style, or landed on a canvas."""
 
     @property
     def age(self) -> float:
@@ -81,9 +83,11 @@ async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = b
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
     async def ask() -> list[bool]:
         await tab.top()
-        at_rest = ("quiet",) if since.awaits_download else ("quiet", "downloading")
+        at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in tab.documents)
-        return [answer in at_rest for answer in await asyncio.gather(*asked, return_exceptions=True)]
+        answers = await asyncio.gather(*asked, return_exceptions=True)
+        since.left_a_mark = "marked" in answers
+        return [answer in at_rest for answer in answers]
 
     try:
         async with asyncio.timeout(limit + 1):

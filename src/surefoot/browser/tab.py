@@ -53,6 +53,8 @@ class Tab:
         """How many popups it had asked for when it was stopped. The last of them may open much later."""
         self.alerts: list[str] = []
         """What alerts said. They offer no choice, so they are closed at once."""
+        self.script_errors: list[str] = []
+        """The first few that the page has thrown since the last step began."""
         self.chooser: FileChooser | None = None
         self.frame_ids = {frame_id}
         self.mishaps: dict[str, None] = {}
@@ -75,6 +77,7 @@ class Tab:
         tab = cls(page, session, (await send(session, "Target.getTargetInfo"))["targetInfo"]["targetId"])
         page.on("dialog", tab._on_dialog)
         page.on("filechooser", tab._on_chooser)
+        page.on("pageerror", tab._on_script_error)
         page.on("close", tab._on_close)
         page.on("crash", tab._on_crash)
         await tab._follow(session)
@@ -84,6 +87,7 @@ class Tab:
         """Leaves the page as it was found, for one that belongs to the user."""
         self.page.remove_listener("dialog", self._on_dialog)
         self.page.remove_listener("filechooser", self._on_chooser)
+        self.page.remove_listener("pageerror", self._on_script_error)
         await self._background.cancel()
         await self.watchdog.close()
         for session in self.sessions:
@@ -325,6 +329,10 @@ class Tab:
         if dialog.type == "alert" and len(self.alerts) < _MOST_ALERTS_KEPT:
             self.alerts.append(dialog.message)
         self._background.start(dialog.accept())
+
+    def _on_script_error(self, error: PlaywrightError) -> None:
+        if len(self.script_errors) < _MOST_ALERTS_KEPT:
+            self.script_errors.append(f"{error.name}: {error.message}" if error.name else error.message)
 
     def _on_chooser(self, chooser: FileChooser) -> None:
         self.chooser = chooser

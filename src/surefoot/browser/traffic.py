@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 from playwright.async_api import Request, Response
 
+from surefoot.browser.own_writes import OwnWrites
+
 _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch": 4.0, "xhr": 4.0}
 """A read that takes longer is taken for a long poll. Images, fonts and streams are never waited for."""
 
@@ -25,6 +27,7 @@ class Traffic:
         self.started = 0
         """A count of the requests that actions have started."""
         self.json_answers: deque[Response] = deque(maxlen=20)
+        self.own = OwnWrites()
         self._flights: dict[Request, _Flight] = {}
         self._unprompted: Counter[str] = Counter()
 
@@ -36,18 +39,11 @@ class Traffic:
         if request.resource_type == "document":
             self._unprompted.clear()
         elif not self.acting:
-            self.note_unprompted(address)
-        if not self.is_polling(address):
+            self._unprompted[address] += 1
+        if self._unprompted[address] < 2:
             now = time.monotonic()
             self._flights[request] = _Flight(now, now + seconds)
             self.started += self.acting
-
-    def note_unprompted(self, key: str) -> None:
-        self._unprompted[key] += 1
-
-    def is_polling(self, key: str) -> bool:
-        """Whether the page has made this request more than once with no action to prompt it."""
-        return self._unprompted[key] > 1
 
     def on_response(self, response: Response) -> None:
         if response.request.resource_type in ("fetch", "xhr") and "json" in response.headers.get("content-type", ""):
@@ -56,9 +52,10 @@ class Traffic:
     def on_end(self, request: Request) -> None:
         self._flights.pop(request, None)
 
-    def forget_before(self, moment: float) -> None:
+    def on_new_page(self) -> None:
         """A page that is left does not report the end of its requests."""
-        self._flights = {request: flight for request, flight in self._flights.items() if flight.started >= moment}
+        self._flights.clear()
+        self.own = OwnWrites()
 
     def busy_since(self, moment: float) -> bool:
         now = time.monotonic()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -236,7 +235,7 @@ class Window:
             self._first_answers = dict([*self._first_answers.items(), (response.url, response)][-_MOST_POPUPS_A_STEP:])
         elif request.frame.parent_frame is None:
             tab.note_response(response)
-            self.traffic.forget_before(time.monotonic())
+            self.traffic.on_new_page()
 
     def _on_download(self, download: Download) -> None:
         async def save(tab: Tab) -> None:

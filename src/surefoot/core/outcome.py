@@ -23,7 +23,7 @@ def short_url(url: str) -> str:
 
 @dataclass(slots=True, eq=False)
 class Write:
-    """An unsafe request that an action caused."""
+    """A request or socket message that a step caused, and that may change something."""
 
     method: str
     url: str
@@ -35,6 +35,14 @@ class Write:
     fate: Fate = "unknown"
     remark: str = ""
     """What the answer said, or why there was none."""
+    record: str = ""
+    """The row or card that it is for, if it is for one."""
+    is_draft: bool = False
+    """No commit or button sent it: the page saves as one works."""
+    is_aside: bool = False
+    """It is no part of the job, as the answer to a cookie banner is not."""
+    is_guess: bool = False
+    """The server accepted it, and it counts as refused only because of a message on the page."""
 
     def __str__(self) -> str:
         answer = self.status or ("no answer" if self.fate == "unknown" else self.fate)  # a file has no HTTP status

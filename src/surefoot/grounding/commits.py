@@ -24,5 +24,18 @@ def looks_like_commit(element: Element) -> bool:
     return len(element.name) < 60 and page["commit"].begins(element.name)
 
 
+def names_a_deed(element: Element) -> bool:
+    """A commit by its own words, and not one that may only filter a list or lead to one."""
+    is_in_doubt = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
+    is_named = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
+    return is_named and not is_in_doubt and looks_like_commit(element)
+
+
+def turns_a_page(element: Element) -> bool:
+    page, name = lexicon("page"), element.name.strip("<>«»‹›→← ")
+    is_a_sign = bool(element.name) and not name
+    return is_a_sign or name.isdecimal() or name in page["next_page"] or name in page["previous_page"]
+
+
 def looks_destructive(element: Element) -> bool:
     return looks_like_commit(element) and lexicon("page")["destructive"].occurs_in(element.name)

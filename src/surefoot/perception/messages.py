@@ -8,25 +8,51 @@ from collections import Counter
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Tone
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip
-from surefoot.perception.context import column_title
+from surefoot.core.text import clip, spaced
+from surefoot.perception.context import column_title, record_of, twins
 
 _MOST_MESSAGES = 5
 _LONGEST_MESSAGE = 300
 _FEW_TEXTS = 6
 _REPORTS_AN_ACT = re.compile(r"\b(?:has been|have been|successfully)\b")
+_CLAUSE_END = re.compile(r"[.!?;:,]\s|\s[-–—]\s")
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _LIVE_ROLES = ("alert", "status", "log")
+_NEVER_NEWS = ("caption", "columnheader", "contentinfo", "navigation", "code", "listbox", "menu", "tablist", "link")
 
 
 def _texts(snapshot: Snapshot) -> list[Element]:
     return [each for each in snapshot.elements if each.role == "text" and len(each.name) > 1 and not each.has("label")]
 
 
+def _is_a_notice(text: Element) -> bool:
+    """Put where a page puts its news: in a live region, or in a toast or the like."""
+    notice = lexicon("safety")["notice_class"]
+    holders = [text, *text.ancestors()][:3]
+    is_small = (each for each in holders if len(each.text) <= _LONGEST_MESSAGE)
+    has_the_class = any(notice.occurs_in(spaced(each.attributes.get("class", ""))) for each in is_small)
+    return text.closest(*_LIVE_ROLES) is not None or has_the_class
+
+
 def _is_marked(text: Element) -> bool:
-    """Marked as news by its role, class or colour. In a table's column that marks data instead."""
-    return (text.has("error") or text.has("success") or text.closest(*_LIVE_ROLES) is not None) and not column_title(
-        text
-    )
+    """Colour alone marks only a sentence: badges, figures and headings are red or green for other reasons."""
+    is_coloured = (text.has("error") or text.has("success")) and not text.closest("heading")
+    return _is_a_notice(text) or (is_coloured and len(text.name.split()) > 2)
+
+
+def _is_content(text: Element) -> bool:
+    """What a page is made of, whatever its words."""
+    if text.closest("alert"):
+        return False
+    if column_title(text):
+        return True
+    if _is_a_notice(text):
+        return False
+    is_a_fault = text.has("error") and _is_marked(text) and tone_of_words(text.name) == "error"
+    record = record_of(text)
+    is_data = record is not None and len(twins(record)) > 1 and not is_a_fault
+    is_code = any(each.tag in ("pre", "code") for each in text.ancestors())
+    return is_data or is_code or text.closest(*_NEVER_NEWS, "clickable") is not None
 
 
 def _whole_sentence(text: Element) -> str:
@@ -43,17 +69,25 @@ def tone_of(text: Element, typed: frozenset[str] = frozenset()) -> Tone:
     for value in typed:
         said = said.replace(value, " ")
     tone = "success" if text.has("success") else tone_of_words(said)
-    # Red alone marks an error only in a sentence: headings and badges are red for other reasons.
     is_red_sentence = text.has("error") and len(said.split()) > 2 and not text.closest("heading")
     return "error" if tone == "neutral" and is_red_sentence else tone
 
 
 def tone_of_words(said: str) -> Tone:
-    """Bad news outweighs good manners: "Thanks, but that card is already spent" is a refusal."""
-    page = lexicon("page")
-    if page["refusal"].occurs_in(said) and not ("successfully" in said and " not " not in said):
-        return "error"
-    return "success" if page["success"].occurs_in(said) else "neutral"
+    """The first clause with news in it decides. Good manners are no news, and what follows a "but" outweighs the rest."""
+    page, safety = lexicon("page"), lexicon("safety")
+    said = _QUOTED.sub(" ", said)
+    if not page["refusal"].occurs_in(said):
+        is_good = page["success"].occurs_in(said)
+        return "success" if is_good and not safety["negation"].begins(said) else "neutral"
+    for clause in () if safety["contrast"].occurs_in(said) else _CLAUSE_END.split(said):
+        is_gloomy = page["refusal"].occurs_in(clause)
+        if safety["reported"].occurs_in(clause) and not safety["negation"].occurs_in(clause):
+            # "Failed job deleted" is good news, and "Invalid form submitted" is not.
+            return "neutral" if is_gloomy and "successfully" not in clause.lower() else "success"
+        if is_gloomy:
+            break
+    return "error"
 
 
 def _messages(texts: list[Element], typed: frozenset[str] = frozenset()) -> list[Message]:
@@ -64,37 +98,41 @@ def _messages(texts: list[Element], typed: frozenset[str] = frozenset()) -> list
 
 
 def standing_messages(snapshot: Snapshot) -> list[Message]:
-    """The errors and alerts that a page shows now."""
-    marked = (each for each in _texts(snapshot) if each.has("error") or each.closest("alert"))
-    return _messages([each for each in marked if _is_marked(each) and lexicon("page")["refusal"].occurs_in(each.name)])
+    """The errors that a page shows now."""
+    marked = (each for each in _texts(snapshot) if (each.has("error") and _is_marked(each)) or each.closest("alert"))
+    return _messages([each for each in marked if tone_of_words(each.name) == "error" and not _is_content(each)])
 
 
 def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]:
-    """Marked text that is new; and any new text, if there is little of it. `sent` says that a form or a write went out."""
+    """The news among the text that has come. `sent` says that a form or a write went out."""
     if before is after:
         return []
     old = Counter(each.name for each in _texts(before))
-    refusal = lexicon("page")["refusal"]
     new, again = [], []
     for text in _texts(after):
         old[text.name] -= 1
         if old[text.name] < 0:
             new.append(text)
-        elif sent and text.has("error") and text.node not in before.by_node and refusal.occurs_in(text.name):
+        elif sent and text.has("error") and text.node not in before.by_node and tone_of_words(text.name) == "error":
             again.append(text)
-    plain = [
-        each for each in new if not column_title(each) and not each.closest("listbox", "menu", "clickable", "link")
-    ]
-    same_page = before.root.node == after.root.node
-    asks = after.modal is not None and before.modal is None and not sent
-    few = len(plain) <= _FEW_TEXTS and (sent or same_page) and not asks
-    # Red on a page that was merely opened is more often decoration than news.
-    news = [each for each in plain if few or (_is_marked(each) and (sent or same_page or refusal.occurs_in(each.name)))]
-    if sent and not few:
-        news += [each for each in plain if _REPORTS_AN_ACT.search(each.name) and len(each.name) < 160][:2]
-        news += [each for each in plain if each.closest("dialog") or each.has("floating")][:2]
     typed = frozenset(each.value for each in before.fields if each.value and len(each.value) > 3)
-    return _messages(news + again, typed)
+    is_an_answer = sent or before.root.node == after.root.node
+    asks = after.modal is not None and before.modal is None and not sent
+    stands_out = is_an_answer and not asks and sum(not column_title(each) for each in new) <= _FEW_TEXTS
+
+    def is_news(text: Element) -> bool:
+        if _is_marked(text):  # on a page that was merely opened, that is more often decoration
+            return (is_an_answer and (stands_out or sent or _is_a_notice(text))) or tone_of(text) == "error"
+        if stands_out:
+            return tone_of(text, typed) != "neutral" or (
+                sent and not text.closest("heading") and text.name not in typed
+            )
+        floats = text.closest("dialog") is not None or text.has("floating")
+        is_a_report = _REPORTS_AN_ACT.search(text.name) or (floats and tone_of(text, typed) != "neutral")
+        return sent and bool(is_a_report) and len(text.name) < 160
+
+    news = [each for each in new if is_news(each)] + [each for each in again if _is_marked(each)]
+    return _messages([each for each in news if not _is_content(each)], typed)
 
 
 def invalid_fields(snapshot: Snapshot) -> list[Element]:

@@ -7,7 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from surefoot.core.lexicon import lexicon
@@ -17,6 +18,11 @@ _SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 _PART = re.compile(
     r'Content-Disposition: form-data; name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*?)\r\n--', re.S
 )
+_VERBS = ("action", "cmd", "command", "event", "method", "op", "operationName", "query", "type", "[0]")
+"""The fields in which a call to one address for everything says what it wants."""
+_MASK = "••••"
+_INDEX = re.compile(r"\[\d+\]")
+_QUERY_PAIR = re.compile(r"(?<=[?&#;])([^=&#?;\s]+)=([^&#;\s]+)")
 _GRAPHQL_QUERY = re.compile(r"\s*(query\b[^{]*)?\{")
 
 
@@ -29,6 +35,8 @@ class Request:
     body: str = ""
     moves_a_tab: bool = False
     """Whether it asks for a tab's own page, and not for a frame or anything else in one."""
+    known_as: Literal["read", "write"] | None = None
+    """Set when the control that was pressed tells better than the request does."""
 
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
@@ -39,33 +47,58 @@ class Request:
         except (ValueError, RecursionError):
             return parse_qsl(self.body, keep_blank_values=True)
 
-    @property
+    @cached_property
     def fields(self) -> dict[str, str]:
         """What a person would say that it sends: no tokens, and no passwords."""
         shown: dict[str, str] = {}
         for name, value in self._pairs:
             if not _is("token_field", name):
-                value = "••••" if value and _is("password_field", name) else value
+                value = _MASK if value and _is("password_field", name) else value
                 shown[name] = f"{shown[name]}, {value}" if name in shown else value
         return shown
 
     @property
+    def shown_url(self) -> str:
+        return without_tokens(self.url)
+
+    @cached_property
+    def channel(self) -> str:
+        """The same for two requests that ask the same thing of the same address, whatever their values."""
+        parts = urlsplit(self.url)
+        names = {re.split(r"[.\[]", name)[0] for name, _ in self._pairs}
+        verbs = [value for name, value in (*parse_qsl(parts.query), *self._pairs) if name in _VERBS]
+        return repr((self.method, parts.netloc, parts.path, sorted(names), verbs))
+
+    @cached_property
     def fingerprint(self) -> str:
         parts = urlsplit(self.url)
         pairs = [pair for pair in (*parse_qsl(parts.query), *self._pairs) if not _is("token_field", pair[0])]
         same = (self.method, parts.netloc, parts.path, sorted(pairs), "" if self._pairs else self.body)
         return hashlib.sha256(repr(same).encode()).hexdigest()[:16]
 
-    @property
+    @cached_property
     def is_write(self) -> bool:
         """Unsafe, and not a beacon, a login or a plain query. In doubt it is a write."""
         is_beacon = self.kind in ("Ping", "CSPViolationReport") or (self.method == "POST" and self._is_beacon)
-        return not (self.only_asks or is_beacon)
+        return self.known_as == "write" or not (self.only_asks or is_beacon)
 
     @property
     def only_asks(self) -> bool:
         """Safe, or a login or a plain query."""
+        if self.known_as:
+            return self.known_as == "read"
         return self.method in _SAFE_METHODS or (self.method == "POST" and (self._is_login or self._is_query))
+
+    @property
+    def names_a_page(self) -> bool:
+        pairs = (*parse_qsl(urlsplit(self.url).query), *self._pairs)
+        paging = lexicon("safety")["paging_field"]
+        return any(paging.occurs_in(spaced(name)) or paging.begins(spaced(value[:20])) for name, value in pairs)
+
+    @property
+    def has_only_query_fields(self) -> bool:
+        known = (lexicon("page")["query_field"], lexicon("safety")["paging_field"])
+        return all(any(spaced(name.rpartition(".")[2]) in each for each in known) for name in self.fields)
 
     @property
     def _last_segment(self) -> str:
@@ -88,11 +121,29 @@ class Request:
         fields = self.fields
         if _GRAPHQL_QUERY.match(fields.get("query", "")) and "mutation" not in fields["query"]:
             return True
-        asks = all(spaced(name) in lexicon("page")["query_field"] for name in fields)
-        return asks and spaced(self._last_segment) in lexicon("page")["query_path"]
+        return spaced(self._last_segment) in lexicon("page")["query_path"] and self.has_only_query_fields
+
+
+def without_tokens(url: str) -> str:
+    """The address, with the values of tokens and passwords in its query masked."""
+
+    def shown(pair: re.Match[str]) -> str:
+        is_private = _is("token_field", pair[1]) or _is("password_field", pair[1]) or is_key(pair[1])
+        return f"{pair[1]}={_MASK}" if is_private and not pair[2].startswith("{") else pair[0]
+
+    return _QUERY_PAIR.sub(shown, url)
+
+
+def is_key(name: str) -> bool:
+    return spaced(name) in lexicon("safety")["key_field"]
 
 
 def _is(kind: str, name: str) -> bool:
+    return _is_named(kind, _INDEX.sub("", name))
+
+
+@lru_cache(maxsize=2_000)
+def _is_named(kind: str, name: str) -> bool:
     return lexicon("page")[kind].occurs_in(spaced(name))
 
 

@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gate import pass_or_stop
 from surefoot.browser.interceptor import Verdict
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write
@@ -17,7 +16,7 @@ from surefoot.policy.requests import Request
 async def leave_to_send(ctx: StepContext, request: Request) -> Verdict:
     """Raises `Refused` unless the request may go. If it is a write, it has been journalled."""
     ctx.step.commits |= request.is_write
-    verdict = await pass_or_stop(ctx.driver, ctx, request)
+    verdict = await ctx.driver.admit(request)
     if not verdict.allowed:
         raise ctx.stopped_by or Refused("blocked", ctx.outcome.blocked.pop())
     return verdict

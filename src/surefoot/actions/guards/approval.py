@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.targets import element_at
 from surefoot.core.approval import Approval, Reply
@@ -17,9 +17,6 @@ from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
-
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
 
 T = TypeVar("T")
 
@@ -36,7 +33,7 @@ async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
 
 
 class Approvals(Guard):
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
         self._approved: set[str] = set()
         """The sites to which the last approval covers writes. It lasts until the next step."""
@@ -60,11 +57,13 @@ class Approvals(Guard):
         comes_late = (
             request.is_write
             and self._worked == (window.tab, window.tab.navigations)
-            and not window.traffic.is_polling(request.fingerprint)
+            and not (window.traffic.own.is_poll(request) or window.traffic.own.is_unchanged_state(request))
         )
         if (write or comes_late) and _family(request.url) not in self._approved:
             await self._ask(
-                Approval(redact(f"send {request.method} {request.url}"), redact(window.tab.url), redact(request.fields))
+                Approval(
+                    redact(f"send {request.method} {request.shown_url}"), redact(window.tab.url), redact(request.fields)
+                )
             )
 
     async def _ask(self, approval: Approval) -> None:

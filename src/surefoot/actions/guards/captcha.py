@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import time
-from typing import TYPE_CHECKING
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.approval import ask
 from surefoot.actions.guards.base import Guard
-from surefoot.actions.registry import registry
 from surefoot.actions.targets import element_at
 from surefoot.browser.settle import Moment, settle
 from surefoot.core.errors import Refused
@@ -17,15 +15,12 @@ from surefoot.core.events import Event
 from surefoot.perception.challenges import Challenge, challenge, is_captcha
 from surefoot.perception.context import form_of
 
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
-
 _LONGEST_WAIT = 300.0
 _POLL_SECONDS = 0.1
 _SECONDS_TO_SETTLE = 10.0
 
 
-async def hand_over(driver: Driver, found: Challenge) -> None:
+async def hand_over(driver: BaseDriver, found: Challenge) -> None:
     """Returns once a person has got the page past the challenge. Raises `Refused` if nobody does."""
     asks = f"{(await driver.look()).url} asks for {found.kind}"
     if not driver.rules.hand_over:
@@ -49,7 +44,7 @@ async def hand_over(driver: Driver, found: Challenge) -> None:
     driver.notes.append(f"A person got past {found.kind}.")
 
 
-async def _still_asks(driver: Driver, found: Challenge) -> bool:
+async def _still_asks(driver: BaseDriver, found: Challenge) -> bool:
     await settle(Moment(driver.window), limit=_SECONDS_TO_SETTLE)
     now = challenge(await driver.look())
     return now is not None and now.kind == found.kind
@@ -58,12 +53,12 @@ async def _still_asks(driver: Driver, found: Challenge) -> bool:
 class Captchas(Guard):
     """No action works a CAPTCHA, or sends a form whose CAPTCHA is unanswered."""
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
 
     async def check_step(self, ctx: StepContext) -> None:
         target, action = element_at(ctx.before, ctx.aimed_at), ctx.step.action
-        if not target or not registry[action].changes_things or action == "scroll":
+        if not target or not ctx.action.changes_things or action == "scroll":
             return
         works_it = any(map(is_captcha, (target, *target.ancestors())))
         form = form_of(target) if ctx.step.commits or target.has("submits") else None

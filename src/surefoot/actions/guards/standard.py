@@ -6,12 +6,11 @@ import asyncio
 import re
 import socket
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.guards.approval import Approvals
-from surefoot.actions.guards.base import Guard
+from surefoot.actions.guards.base import Guard, OutOfBounds
 from surefoot.actions.guards.captcha import Captchas
 from surefoot.browser.input import key_name
 from surefoot.core.errors import Refused
@@ -23,14 +22,11 @@ from surefoot.policy.hosts import Reach, host_of, reach_of
 from surefoot.policy.requests import Request
 from surefoot.policy.scope import Scope
 
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
-
 _COPIES = re.compile(r".*(?:Control|Meta).*\+(?:(?:Key)?[cx]|Insert)|Shift\+Delete", re.I)
 _LEAVES_A_FIELD_ALONE = ("Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "ArrowDown", "PageUp", "PageDown")
 
 
-def guards_of(driver: Driver) -> list[Guard]:
+def guards_of(driver: BaseDriver) -> list[Guard]:
     """Those that refuse by themselves come first, so that nobody is asked about what could not happen anyway."""
     rules = driver.rules
     return [
@@ -47,13 +43,6 @@ def mark_barred_links(page: Snapshot, scope: Scope) -> None:
         for control in page.controls:
             if (host := host_of(control.attributes.get("href", ""))) and scope.bars_host(host):
                 control.add("barred")
-
-
-class OutOfBounds(Refused):
-    """A request for somewhere that it may not go. Pages ask third parties for much, so it need not spoil the step."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__("blocked", reason)
 
 
 class InScope(Guard):
@@ -103,14 +92,14 @@ class ReadOnly(Guard):
     async def check_request(self, request: Request, write: Write | None) -> None:
         if not request.only_asks:
             raise Refused(
-                "blocked", f"this is read-only, and that would send {request.method} {short_url(request.url)}"
+                "blocked", f"this is read-only, and that would send {request.method} {short_url(request.shown_url)}"
             )
 
 
 class SecretsStayHome(Guard):
     binds_people = True
 
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
 
     async def check_step(self, ctx: StepContext) -> None:

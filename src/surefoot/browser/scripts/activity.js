@@ -54,6 +54,30 @@ addEventListener("focusout", (event) => {
   if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) version++;
 }, true);
 
+/** What was last pressed, and how it looked with the pointer already on it. */
+let lastPress = { at: -Infinity, x: 0, y: 0, element: /** @type {Element | null} */ (null), look: "" };
+const PASSING_CLASS = /\S*(hover|focus|ripple|pressed|touched)\S*/gi;
+
+/** The classes and styles of an element, of its parts and of what holds it. @param {Element} element */
+function lookOf(element) {
+  const holder = element.parentElement;
+  const near = [holder?.parentElement, holder, element, ...[...element.querySelectorAll("*")].slice(0, 20)];
+  const looks = near.map((each) => `${each?.getAttribute("class")?.replace(PASSING_CLASS, "") ?? ""} ${each?.getAttribute("style") ?? ""}`);
+  return looks.join(" ").replace(/\s+/g, " ").trim();
+}
+
+addEventListener("pointerdown", (event) => {
+  const element = /** @type {Element} */ (event.composedPath()[0]);
+  lastPress = { at: performance.now(), x: event.clientX, y: event.clientY, element, look: lookOf(element) };
+}, { capture: true, passive: true });
+
+/** Whether a press `since` then has restyled its element, or was on a canvas. No snapshot shows either. @param {number} since */
+function pressLeftAMark(since) {
+  const { at, x, y, element, look } = lastPress;
+  const now = element?.isConnected ? element : document.elementFromPoint(x, y);
+  return at >= since && !!now && (now.localName === "canvas" || lookOf(now) !== look);
+}
+
 let downloadAskedAt = -Infinity;
 navigation.addEventListener("navigate", (event) => {
   if (event.downloadRequest !== null) downloadAskedAt = performance.now();
@@ -113,7 +137,8 @@ function animating(since) {
 
 /**
  * Waits for the timers, animations and redrawing that began in the last `age` ms.
- * Returns "busy" if time ran out or the tab is closing, and "downloading" if the page has asked for a file.
+ * Returns "busy" if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
+ * if it is quiet and a press has left a mark.
  * @param {number} age @param {number} patience The longest timer worth waiting for. @param {number} limit
  */
 async function quiet(age, patience, limit) {
@@ -130,5 +155,5 @@ async function quiet(age, patience, limit) {
     seen = lastActivityAt;
   }
   activityWhenQuiet = lastActivityAt;
-  return closed ? "busy" : downloadAskedAt >= since ? "downloading" : "quiet";
+  return closed ? "busy" : downloadAskedAt >= since ? "downloading" : pressLeftAMark(since) ? "marked" : "quiet";
 }

@@ -1,0 +1,42 @@
+"""News is told from content, and a refusal from a remark."""
+
+import pytest
+
+from surefoot.perception.messages import tone_of_words
+
+
+@pytest.mark.parametrize(
+    ("said", "tone"),
+    [
+        ("Order cancelled. This cannot be undone.", "success"),
+        ("Saved. The customer does not get an email.", "success"),
+        ("Import completed: 0 errors", "success"),
+        ('Issue "Login is not working" created', "success"),
+        ("3 failed jobs deleted", "neutral"),
+        ("Thank you. Your card was declined.", "error"),
+        ("Saved, but the email could not be sent", "error"),
+        ("The order was not saved", "error"),
+        ("Error: the row was updated by someone else", "error"),
+        ("That address has already been added", "error"),
+    ],
+)
+def test_tone(said, tone):
+    assert tone_of_words(said) == tone
+
+
+CONTENT = """<h2>Failed payments</h2><p>Rows are kept for a month.</p>
+    <table><caption>Errors that were not fixed</caption><tr><th>Id<th>State<tr><td>7<td style="color:red">Payment has failed</table>
+    <ul><li><b>Ada</b> <span class=badge-danger>Failed</span><li><b>Bob</b> <span class=badge-danger>Expired</span></ul>
+    <pre><code>raise Error("cannot be empty")</code></pre><footer>Sorry, we cannot take calls.</footer>"""
+
+
+async def test_content_is_no_message(show, driver):
+    await show(f"""<template id=more>{CONTENT}</template><div id=main></div>
+        <button onclick="main.replaceChildren(more.content.cloneNode(true))">Open</button>
+        <button onclick="say('Opening hours vary')">More</button>
+        <button onclick="post('/save'); main.innerHTML = '<div class=toast>Changes stored</div>' + more.innerHTML.repeat(2)">Save</button>
+        <button onclick="post('/pay'); say('Sorry, that card has expired.')">Pay</button>""")
+    said = [
+        list(map(str, (await driver.do("click", target=each)).messages)) for each in ("Open", "More", "Save", "Pay")
+    ]
+    assert said == [[], [], ["message: Changes stored"], ["alert: Sorry, that card has expired."]]
