@@ -50,7 +50,8 @@ async def test_other_records_toggles_and_corrections_are_no_repeats(show, driver
     await show(f"""<table>{rows}</table>
         <dialog id=ask><button onclick="post('/delete'); ask.close()">Yes</button></dialog>
         <button onclick="this.classList.toggle('on'); post('/pin')">Pin</button>
-        <button onclick="post('/' + this.textContent); this.textContent = this.textContent == 'Follow' ? 'Unfollow' : 'Follow'">Follow</button>
+        <button onclick="post('/' + this.textContent); flip(this)">Follow</button>
+        <script>const flip = (it) => it.textContent = it.textContent == 'Follow' ? 'Unfollow' : 'Follow'</script>
         <button onclick="post('/restart')">Restart</button>
         <input aria-label=City id=city value=York><button onclick="post('/city', {{city: city.value}})">Save</button>""")
     for name, refusal in (("Ada", None), ("Bob", None), ("Bob", "repeat")):

@@ -34,7 +34,8 @@ async def test_content_is_no_message(show, driver):
     await show(f"""<template id=more>{CONTENT}</template><div id=main></div>
         <button onclick="main.replaceChildren(more.content.cloneNode(true))">Open</button>
         <button onclick="say('Opening hours vary')">More</button>
-        <button onclick="post('/save'); main.innerHTML = '<div class=toast>Changes stored</div>' + more.innerHTML.repeat(2)">Save</button>
+        <button onclick="post('/save'); main.innerHTML = '<div class=toast>Changes stored</div>'
+            + more.innerHTML.repeat(2)">Save</button>
         <button onclick="post('/pay'); say('Sorry, that card has expired.')">Pay</button>""")
     said = [
         list(map(str, (await driver.do("click", target=each)).messages)) for each in ("Open", "More", "Save", "Pay")
