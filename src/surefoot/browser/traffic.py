@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import Request, Response
 
-from surefoot.browser.own_writes import OwnWrites
+from surefoot.policy.own_writes import OwnWrites
 
 _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch": 4.0, "xhr": 4.0}
 """A read that takes longer is taken for a long poll. Images, fonts and streams are never waited for."""
