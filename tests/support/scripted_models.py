@@ -19,9 +19,9 @@ from sites import Reply, Site, as_json
 
 NAMES = {
     "openai-chat": "openai-chat:gpt-4.1",
-    "openai": "openai:gpt-4.1",
-    "anthropic": "anthropic:claude-haiku-4-5",
-    "google": "google:gemini-3.5-flash-lite",
+    "openai": "openai:gpt-6.1-terra",
+    "anthropic": "anthropic:claude-sonnet-5-5",
+    "google": "google:gemini-3.8-flash",
 }
 REFUSAL = object()
 """The provider's way of saying that the model will not answer."""
@@ -39,6 +39,13 @@ class Fault:
     message: str = "Something went wrong."
     code: str = "error"
     headers: dict = field(default_factory=dict)
+
+
+@dataclass
+class CutOff:
+    """A turn that ends because the cap on output was reached."""
+
+    turn: object = ""
 
 
 def call(name, /, **args):
@@ -105,7 +112,7 @@ class ScriptedModel(Site):
         self.route("POST", "/v1/chat/completions", self._answering(self._chat))
         self.route("POST", "/v1/responses", self._answering(self._responses))
         self.route("POST", "/v1/messages", self._answering(self._anthropic))
-        self.route("POST", "/v1beta/models/gemini-3.5-flash-lite:generateContent", self._answering(self._gemini))
+        self.route("POST", "/v1beta/models/gemini-3.8-flash:generateContent", self._answering(self._gemini))
 
     @property
     def environment(self):
@@ -129,12 +136,15 @@ class ScriptedModel(Site):
                 reply = as_json({"type": "error", "error": error}, turn.status)
                 reply.headers |= turn.headers
                 return reply
+            is_cut_off, turn = (True, turn.turn) if isinstance(turn, CutOff) else (False, turn)
             if isinstance(turn, dict):
                 turn = Call("answer", turn) if "answer" in asked.tools else json.dumps(turn)
             parts = turn if isinstance(turn, list) else [turn]
             calls = [(f"call_{next(self._ids)}", each) for each in parts if isinstance(each, Call)]
             text = " ".join(each for each in parts if isinstance(each, str))
-            return as_json(speak(asked.body.get("model"), text, calls, turn is REFUSAL))
+            reply = speak(asked.body.get("model"), text, calls, turn is REFUSAL)
+            reply = _cut_off(reply) if is_cut_off else reply
+            return _streamed(reply) if asked.body.get("stream") else as_json(reply)
 
         return answer
 
@@ -207,9 +217,31 @@ class ScriptedModel(Site):
             "candidates": [
                 {"content": {"role": "model", "parts": parts}, "finishReason": "SAFETY" if refuses else "STOP"}
             ],
-            "modelVersion": "gemini-3.5-flash-lite",
+            "modelVersion": "gemini-3.8-flash",
             "usageMetadata": usage,
         }
+
+
+def _cut_off(reply):
+    for each in reply.get("choices", ()):
+        each["finish_reason"] = "length"
+    for each in reply.get("candidates", ()):
+        each["finishReason"] = "MAX_TOKENS"
+    if "output" in reply:
+        return reply | {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    return reply | {"stop_reason": "max_tokens"} if "stop_reason" in reply else reply
+
+
+def _streamed(reply):
+    """The Responses format as events, with each item whole."""
+    items = [{"output_index": at, "item": each} for at, each in enumerate(reply["output"])]
+    events = [
+        {"type": "response.created", "response": reply | {"status": "in_progress", "output": []}},
+        *({"type": f"response.output_item.{stage}", **each} for each in items for stage in ("added", "done")),
+        {"type": "response.completed", "response": reply},
+    ]
+    lines = (f"data: {json.dumps(each | {'sequence_number': at})}\n\n" for at, each in enumerate(events))
+    return Reply("".join(lines), headers={"Content-Type": "text/event-stream"})
 
 
 def _written(args):

@@ -1,9 +1,10 @@
-"""What the environment says: every `SUREFOOT_*` variable."""
+"""What the environment says (every `SUREFOOT_*` variable), and the few settings that are kept in the home."""
 
 from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
 from functools import lru_cache
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("surefoot"))
     browser: str | None = None
     browser_args: str = ""
-    model: str | None = None
+    model_in_environment: str | None = Field(default=None, validation_alias="SUREFOOT_MODEL")
     mcp_servers: Path | None = None
     """A JSON file of the MCP servers whose tools models may call."""
     otel: bool = False
@@ -29,6 +30,27 @@ class Settings(BaseSettings):
     memory: bool = True
     """Whether runs learn recipes and memories, and use those learned."""
     search_url: str = "https://duckduckgo.com/?q={query}"
+
+    @property
+    def model(self) -> str | None:
+        """The default models: `SUREFOOT_MODEL`, or else the one that `surefoot model` has kept."""
+        return self.model_in_environment or self.kept("model")
+
+    def kept(self, name: str) -> str | None:
+        try:
+            return (self.home.expanduser() / "settings" / name).read_text("utf-8", "replace").strip() or None
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def keep(self, name: str, value: str | None) -> None:
+        """Replaces the setting in one move, in a file that only its owner can read. None forgets it."""
+        path = self.folder("settings") / name
+        if value is None:
+            path.unlink(missing_ok=True)
+            return
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as new:
+            new.write(value)
+        Path(new.name).replace(path)
 
     def folder(self, *names: str) -> Path:
         """A folder in the home, made if need be, that only its owner can read."""

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from surefoot.models.providers import CHATGPT
+
 if TYPE_CHECKING:
     from pydantic_ai.usage import RequestUsage
 
@@ -21,6 +23,8 @@ def cost_of(name: str, usage: RequestUsage, given: Prices) -> float | None:
         going_in, coming_out = given[name]
         return (usage.input_tokens * going_in + usage.output_tokens * coming_out) / _MILLION
     provider, _, model = name.partition(":")
+    if provider == CHATGPT:  # a plan has no price for a token
+        return None
     try:
         return float(calc_price(usage, model, provider_id=provider.removesuffix("-chat")).total_price)
     except LookupError:

@@ -3,52 +3,55 @@
 from __future__ import annotations
 
 import os
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from surefoot.core.errors import UsageError
+from surefoot.core.settings import settings
+from surefoot.models import ollama
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model
 
-
-class _Needs(NamedTuple):
-    extra: str
-    module: str
-    variables: tuple[str, ...]
-    """Any one of them will do."""
+CHATGPT = "openai-chatgpt"
 
 
-_OPENAI = _Needs("openai", "openai", ("OPENAI_API_KEY", "OPENAI_BASE_URL"))
-_NEEDS = {
-    "openai": _OPENAI,
-    "openai-chat": _OPENAI,
-    "anthropic": _Needs("anthropic", "anthropic", ("ANTHROPIC_API_KEY",)),
-    "google": _Needs("google", "google.genai", ("GOOGLE_API_KEY", "GEMINI_API_KEY")),
-    "ollama": _Needs("openai", "openai", ()),
+class Provider(NamedTuple):
+    keys: tuple[str, ...] = ()
+    """The environment variables that hold its key. Any one of them will do."""
+    suggested: tuple[str, ...] = ()
+    """A middling model, then a cheap one."""
+    address: str = ""
+    """A variable that names another server, which may want no key."""
+
+
+PROVIDERS = {
+    "anthropic": Provider(("ANTHROPIC_API_KEY",), ("claude-sonnet-5-5", "claude-haiku-5-5")),
+    "openai": Provider(("OPENAI_API_KEY",), ("gpt-6.1-terra", "gpt-6-luna"), "OPENAI_BASE_URL"),
+    "google": Provider(("GOOGLE_API_KEY", "GEMINI_API_KEY"), ("gemini-3.8-flash", "gemini-3.5-flash-lite")),
+    "openrouter": Provider(("OPENROUTER_API_KEY",), ("google/gemini-3.8-flash",)),
+    "ollama": Provider(),
+    "openai-chat": Provider(("OPENAI_API_KEY",), (), "OPENAI_BASE_URL"),
+    CHATGPT: Provider((), ("gpt-6.1-terra",)),
 }
-_LOCAL_OLLAMA = "http://localhost:11434/v1"
 
 
 def check(name: str) -> None:
-    """Raises `UsageError`, with the fix, if the name is malformed or a package or a key is missing."""
-    provider, _, model = name.partition(":")
-    if not (provider and model):
-        raise UsageError(f"the model '{name}' is not PROVIDER:NAME, with a provider such as {', '.join(_NEEDS)}")
-    needs = _NEEDS.get(provider)
-    if not all(map(_is_installed, ("pydantic_ai", needs.module if needs else "pydantic_ai"))):
-        raise UsageError(f"{name} needs an extra: in Surefoot's clone, pip install '.[{(needs or _OPENAI).extra}]'")
-    if not needs:
+    """Raises `UsageError`, with the fix, if the name is malformed or a key is missing."""
+    prefix, _, model = name.partition(":")
+    if not (prefix and model):
+        raise UsageError(f"the model '{name}' is not PROVIDER:NAME, with a provider such as {', '.join(PROVIDERS)}")
+    if not (provider := PROVIDERS.get(prefix)):
         connect(name)
-    elif needs.variables and not any(map(os.environ.get, needs.variables)):
-        raise UsageError(f"{name} needs the environment variable {' or '.join(needs.variables)}")
+    elif prefix == CHATGPT and not is_signed_in():
+        raise UsageError(f"{name} needs you to sign in: run `surefoot model chatgpt`")
+    elif provider.keys:
+        variables = [*provider.keys, *filter(None, [provider.address])]
+        if not any(map(os.environ.get, variables)):
+            raise UsageError(f"{name} needs the environment variable {' or '.join(variables)}")
 
 
-def _is_installed(module: str) -> bool:
-    try:
-        return find_spec(module) is not None
-    except ModuleNotFoundError:
-        return False
+def is_signed_in() -> bool:
+    return bool(settings().kept("chatgpt-tokens"))
 
 
 def connect(name: str) -> Model:
@@ -60,7 +63,13 @@ def connect(name: str) -> Model:
         if name.startswith("ollama:"):
             from pydantic_ai.providers.ollama import OllamaProvider
 
-            return infer_model(name, lambda _: OllamaProvider(os.environ.get("OLLAMA_BASE_URL") or _LOCAL_OLLAMA))
+            return infer_model(name, lambda _: OllamaProvider(ollama.base_url()))
+        if name.startswith(f"{CHATGPT}:"):
+            from pydantic_ai.providers.openai_chatgpt import OpenAIChatGPTProvider
+
+            from surefoot.models.chatgpt import KeptTokens
+
+            return infer_model(name, lambda _: OpenAIChatGPTProvider(credential_source=KeptTokens()))
         return infer_model(name)
     except (UserError, ValueError, ImportError) as error:
-        raise UsageError(f"{name} cannot be used ({error}); the usual providers are {', '.join(_NEEDS)}") from None
+        raise UsageError(f"{name} cannot be used ({error}); the usual providers are {', '.join(PROVIDERS)}") from None

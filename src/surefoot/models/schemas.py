@@ -1,7 +1,8 @@
-"""JSON Schemas that every provider takes."""
+"""JSON Schemas and tool names that every provider takes."""
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 Json = dict[str, Any]
@@ -33,4 +34,33 @@ def portable(part: Any, root: Json, depth: int = 0) -> Json:
         kept["items"] = portable(part.get("items"), root, depth + 1)
     if "properties" in part:
         kept["properties"] = {name: portable(each, root, depth + 1) for name, each in part["properties"].items()}
+    elif isinstance(values := part.get("additionalProperties"), dict) and values:
+        kept["additionalProperties"] = portable(values, root, depth + 1)
     return kept
+
+
+def is_closed(schema: Any) -> bool:
+    """Whether it gives every value a type, and names every key.
+
+    A grammar that is made from any other schema loses what was left open: a mapping can then only come back empty.
+    """
+    if not isinstance(schema, dict):
+        return False
+    choices = [each for key in ("anyOf", "oneOf", "allOf") for each in schema.get(key, ())]
+    named = [each for key in ("properties", "$defs", "definitions") for each in schema.get(key, {}).values()]
+    match schema.get("type"):
+        case "object":
+            has_more_keys = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
+            is_told = bool(schema.get("properties")) and not has_more_keys
+        case "array":
+            is_told = is_closed(schema.get("items"))
+        case None:
+            is_told = bool(choices) or "$ref" in schema
+        case kind:
+            is_told = isinstance(kind, str)
+    return is_told and all(map(is_closed, [*choices, *named]))
+
+
+def tool_name(name: str) -> str:
+    """Letters, digits, dashes and underscores, at most 64. Gemini takes no digit or dash at the start."""
+    return re.sub(r"^(?=[\d-]|$)|[^\w-]", "_", name, flags=re.A)[:64]

@@ -27,11 +27,15 @@ class _Server(BaseModel):
     args: list[str] = []
     env: dict[str, str] | None = None
     url: str = ""
+    headers: dict[str, str] = {}
+    disabled: bool = False
 
     @model_validator(mode="after")
     def _has_one_way_in(self) -> Self:
-        if bool(self.command) == bool(self.url):
+        if bool(self.command) == bool(self.url) and not self.disabled:
             raise ValueError("give either a command or a url")
+        if self.headers and not self.url:
+            raise ValueError("headers go with a url")
         return self
 
 
@@ -44,11 +48,12 @@ def named_servers() -> dict[str, _Server]:
     if not (path := settings().mcp_servers):
         return {}
     try:
-        return _Servers.model_validate_json(path.expanduser().read_text("utf-8-sig")).mcpServers
+        servers = _Servers.model_validate_json(path.expanduser().read_text("utf-8-sig")).mcpServers
     except ValidationError as error:
         raise UsageError(f"SUREFOOT_MCP_SERVERS: {path}: {explain(error)}") from None
     except (OSError, UnicodeError) as error:
         raise UsageError(f"SUREFOOT_MCP_SERVERS: {error}") from None
+    return {name: each for name, each in servers.items() if not each.disabled}
 
 
 @asynccontextmanager
@@ -74,11 +79,8 @@ async def connected(driver: Driver) -> AsyncIterator[None]:
 
 async def _hold_open(name: str, server: _Server, offer: asyncio.Future[list[OutsideTool]]) -> None:
     """In a task of its own, because the client would wrap the run's errors in its own, and cancel it on failing."""
-    from mcp import Client, StdioServerParameters
-
-    way_in = server.url or StdioServerParameters(command=server.command, args=server.args, env=server.env)
     try:
-        async with Client(way_in) as client:
+        async with _client_of(server) as client:
             offer.set_result([each async for each in _tools_of(name, client)])
             await asyncio.Event().wait()
     except Exception as error:
@@ -86,6 +88,23 @@ async def _hold_open(name: str, server: _Server, offer: asyncio.Future[list[Outs
             error = error.exceptions[0]
         if not offer.done():
             offer.set_exception(PageError(str(error)))
+
+
+@asynccontextmanager
+async def _client_of(server: _Server) -> AsyncIterator[Client]:
+    import httpx2
+    from mcp import Client, StdioServerParameters
+    from mcp.client.streamable_http import streamable_http_client
+
+    if server.command:
+        async with Client(StdioServerParameters(command=server.command, args=server.args, env=server.env)) as client:
+            yield client
+        return
+    async with (
+        httpx2.AsyncClient(headers=server.headers, timeout=httpx2.Timeout(SECONDS_FOR_A_TOOL, read=None)) as http,
+        Client(streamable_http_client(server.url, http_client=http)) as client,
+    ):
+        yield client
 
 
 async def _tools_of(server: str, client: Client) -> AsyncIterator[OutsideTool]:

@@ -1,0 +1,154 @@
+"""`surefoot model`: choose a language model, try it, and keep it as the default."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import sys
+import webbrowser
+from dataclasses import asdict, dataclass
+
+from surefoot.cli.output import say, say_aside, say_json
+from surefoot.core.budget import Budget
+from surefoot.core.errors import ModelError, UsageError
+from surefoot.core.options import ModelOptions
+from surefoot.core.result import Usage
+from surefoot.core.settings import settings
+from surefoot.models import ollama
+from surefoot.models.prices import cost_of
+from surefoot.models.providers import CHATGPT, PROVIDERS, check, is_signed_in
+
+_SIGN_IN = "chatgpt"
+_SECONDS_FOR_THE_TRY = 240
+_CRAMPED_CONTEXT = 16_000
+
+
+@dataclass(frozen=True)
+class _Choice:
+    name: str
+    note: str
+
+
+def model(name: str | None = None, /, *, forget: bool = False, json: bool = False) -> int:
+    """Choose a language model, try it with one small call, and keep it as the default.
+
+    Parameters
+    ----------
+    name
+        PROVIDER:NAME, or `chatgpt` to sign in with ChatGPT. With none, choose among those that this machine can reach.
+    forget
+        Forget the default and the ChatGPT sign-in.
+    """
+    if forget and name:
+        raise UsageError("--forget takes no model")
+    if forget:
+        for kept in ("model", "chatgpt-tokens"):
+            settings().keep(kept, None)
+        say_aside("Forgotten.")
+    elif name is None:
+        choices = asyncio.run(_choices())
+        if json:
+            say_json({"default": settings().model, "choices": [asdict(each) for each in choices]})
+            return 0
+        name = _chosen(choices)
+    if name:
+        asyncio.run(_adopt(name))
+    if json:
+        say_json({"default": settings().model})
+    return 0
+
+
+async def _choices() -> list[_Choice]:
+    """Only a local Ollama is asked anything."""
+    choices = [
+        _Choice(f"{prefix}:{each}", f"{key} is set{_price(f'{prefix}:{each}')}")
+        for prefix, provider in PROVIDERS.items()
+        if (key := next(filter(os.environ.get, provider.keys), None))
+        for each in provider.suggested
+    ]
+    choices += (_Choice(f"ollama:{each}", "in Ollama") for each in await ollama.installed_models())
+    if is_signed_in():
+        choices += (_Choice(f"{CHATGPT}:{each}", "on your ChatGPT plan") for each in PROVIDERS[CHATGPT].suggested)
+    return [*choices, _Choice(_SIGN_IN, "sign in with ChatGPT, and use your Plus or Pro plan")]
+
+
+def _price(name: str) -> str:
+    from pydantic_ai.usage import RequestUsage
+
+    # Asked for a thousand, since a long request may have a higher rate.
+    going_in, coming_out = (
+        cost_of(name, each, {}) for each in (RequestUsage(input_tokens=1000), RequestUsage(output_tokens=1000))
+    )
+    if going_in is None or coming_out is None:
+        return ""
+    return f"; ${going_in * 1000:.2f} in and ${coming_out * 1000:.2f} out for a million tokens"
+
+
+def _chosen(choices: list[_Choice]) -> str | None:
+    say(f"The default model is {settings().model}." if settings().model else "There is no default model.")
+    width = max(len(each.name) for each in choices)
+    for number, each in enumerate(choices, 1):
+        say(f"{number:3}  {each.name:{width}}  {each.note}")
+    if unset := [
+        each.keys[0] for each in PROVIDERS.values() if each.suggested and each.keys and not _is_set(each.keys)
+    ]:
+        say(f"For more, set {' or '.join(unset)}, or start Ollama.")
+    if not (sys.stdin and sys.stdin.isatty()):
+        say("To choose one: surefoot model NAME")
+        return None
+    say_aside("Type a number or PROVIDER:NAME to try it with one small call, or nothing to leave things as they are.")
+    typed = sys.stdin.readline().strip()
+    numbered = {str(number): each.name for number, each in enumerate(choices, 1)}
+    if typed.isdigit() and typed not in numbered:
+        raise UsageError(f"there is no choice {typed}: they go from 1 to {len(choices)}")
+    return numbered.get(typed, typed) or None
+
+
+def _is_set(variables: tuple[str, ...]) -> bool:
+    return any(map(os.environ.get, variables))
+
+
+async def _adopt(name: str) -> None:
+    if name == _SIGN_IN:
+        from surefoot.models.chatgpt import sign_in
+
+        await sign_in(_open_in_browser)
+        name = f"{CHATGPT}:{PROVIDERS[CHATGPT].suggested[0]}"
+    check(name)
+    try:
+        await _try(name)
+    except ModelError as error:
+        raise ModelError(f"{str(error).rstrip('.')}. The default is unchanged.") from None
+    settings().keep("model", name)
+    say_aside(f"{name} is now the default.")
+    if overriding := settings().model_in_environment:
+        say_aside(f"SUREFOOT_MODEL comes first while it is set, and it names {overriding}.")
+
+
+def _open_in_browser(url: str) -> None:
+    say_aside(f"Sign in at this address, in a browser on this machine:\n{url}")
+    webbrowser.open(url)
+
+
+async def _try(name: str) -> None:
+    """A run needs tool calls, so the try is one."""
+    from pydantic_ai.messages import ModelRequest
+    from pydantic_ai.tools import ToolDefinition
+
+    from surefoot.models.client import LanguageModel, NoTools
+
+    say_aside(f"Trying {name} with one small call...")
+    tried = LanguageModel(name, ModelOptions(), Budget(timeout=_SECONDS_FOR_THE_TRY), Usage())
+    schema = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
+    tool = ToolDefinition(name="exec", description="Run Python.", parameters_json_schema=schema)
+    try:
+        reply = await tried.converse([ModelRequest.user_text_prompt("Call exec to print 2 + 2.")], [tool])
+    except NoTools:
+        reply = None
+    if reply and reply.tool_calls:
+        cost = f", for ${tried.usage.cost_usd:.4f}" if tried.usage.cost_usd else ""
+        say_aside(f"It called a tool in {tried.slowest:.1f} s{cost}.")
+    else:
+        say_aside("It called no tool. If it cannot, it will be given steps to choose from and will write no programs.")
+    if name.startswith("ollama:") and (window := await tried.context_window()) < _CRAMPED_CONTEXT:
+        say_aside(f"Its context is only {window:,} tokens, which few pages fit: {ollama.MORE_CONTEXT}.")
