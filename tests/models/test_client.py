@@ -106,7 +106,7 @@ async def test_a_reply_spent_on_thinking_is_asked_for_again_with_less(client, mo
     asked = client(name, CutOff("Let me see"), ANSWER)
     assert (await asked.converse(MESSAGES, TOOLS)).tool_calls and asked.usage.model_calls == 2
     first, second = (json.dumps(each.body) for each in model.requests)
-    assert "32768" in first and first != second
+    assert "20000" in first and first != second
 
 
 @pytest.mark.parametrize("name", NAMES.values())

@@ -52,7 +52,8 @@ log = logging.getLogger(__name__)
 SECONDS_BETWEEN_TRIES = (1.0, 3.0, 9.0)
 SECONDS_FOR_A_CALL = 180.0
 _MOST_OUTPUT = 8_192
-_MOST_OUTPUT_WITH_THINKING = 32_768
+_MOST_OUTPUT_WITH_THINKING = 20_000
+"""More than most models can write in the time for a call."""
 _ROOM_TO_THINK = 4_096
 """Thinking counts as output. With less room than this, it could leave none for the reply."""
 _USUAL_OUTPUT = 512
