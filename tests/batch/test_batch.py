@@ -14,7 +14,7 @@ from lending import Lent
 from records_site import GOAL, PASSWORD, Records, people, write_rows
 
 from surefoot.api.browser import Browser
-from surefoot.api.sync import Loop
+from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.job import Ending
 from surefoot.batch.plan import Source, make_plan
@@ -33,7 +33,7 @@ def records(site, monkeypatch):
 @pytest.fixture(scope="module")
 def warm():
     """A browser and the loop that it lives on. The workers of test_batch_workers.py start their own."""
-    with contextlib.closing(Loop()) as loop:
+    with contextlib.closing(LoopThread()) as loop:
         browser = Browser()
         yield browser, SimpleNamespace(wait_for=loop.wait_for, close=lambda: None)
         loop.wait_for(browser.close())
@@ -43,7 +43,7 @@ def warm():
 def batch(records, warm, tmp_path, capsys, monkeypatch):
     """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
     monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
-    monkeypatch.setattr("surefoot.batch.worker.Loop", lambda: warm[1])
+    monkeypatch.setattr("surefoot.batch.worker.LoopThread", lambda: warm[1])
 
     def batch(rows, *more, goal=GOAL):
         out = tmp_path / "results.csv"

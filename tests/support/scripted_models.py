@@ -52,6 +52,10 @@ def call(name, /, **args):
     return Call(name, args)
 
 
+def program(code):
+    return call("exec", code=code)
+
+
 def finish(status="done", reason="It is done.", **more):
     return call("finish", status=status, reason=reason, **more)
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from surefoot.api.browser import Browser
+from surefoot.api.internal import window_of
 from surefoot.api.page import Page
 from surefoot.browser.reuse import Stored, put_back, stored_in
 from surefoot.core.errors import BrowserError, SurefootError
@@ -69,7 +70,7 @@ class Pages:
                 return await self._made_ready(seat, login, url)
             await _close(seat.page)
         page = await self._new_page()
-        return await self._made_ready(Seat(page, await stored_in(page._window)), login, url)
+        return await self._made_ready(Seat(page, await stored_in(window_of(page))), login, url)
 
     async def _new_page(self) -> Page:
         """A worker outlives a browser that has crashed."""
@@ -81,12 +82,12 @@ class Pages:
             return await self._browser.open()
 
     async def _made_ready(self, seat: Seat, login: Stored | None, url: str) -> Seat:
-        if not seat.page._window.borrowed:  # the cookies of a profile are not ours to change
-            await put_back(seat.page._window, login or seat.blank, url)
+        if not window_of(seat.page).borrowed:  # the cookies of a profile are not ours to change
+            await put_back(window_of(seat.page), login or seat.blank, url)
         return Seat(seat.page, seat.blank, seat.rows + 1, login)
 
     async def _take_back(self, seat: Seat) -> None:
-        if seat.is_sound and seat.rows < _ROWS_FOR_A_PAGE and len(seat.page._window.tabs) == 1:
+        if seat.is_sound and seat.rows < _ROWS_FOR_A_PAGE and len(window_of(seat.page).tabs) == 1:
             self._idle.append(seat)
         else:
             await _close(seat.page)

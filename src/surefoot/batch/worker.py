@@ -14,7 +14,8 @@ from functools import partial
 from typing import Any
 
 from surefoot.agent.run import Run
-from surefoot.api.sync import Loop
+from surefoot.api.internal import carry_out_alone, window_of
+from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.page_pool import Pages, Seat
 from surefoot.batch.queue import Queue
@@ -53,7 +54,7 @@ class Worker:
     @contextlib.contextmanager
     def working(self, sites: Collection[str] | None = None) -> Iterator[None]:
         """On the way out, the rows that have begun are finished."""
-        self._loop = Loop()
+        self._loop = LoopThread()
         with contextlib.closing(self._loop), contextlib.ExitStack() as leaving:
             leaving.callback(lambda: self._loop.wait_for(self._close()))
             with self._queue.joined(self._perform, sites):
@@ -131,8 +132,8 @@ class Worker:
         page = seat.page
         run.learning.is_wanted |= job.learning
         monitor.driver = lambda: run.driver
-        with hearing_replies(page._window, monitor.hear_reply):
-            result = await run.carry_out(page._window, page._snapshotter)
+        with hearing_replies(window_of(page), monitor.hear_reply):
+            result = await carry_out_alone(run, page)
         seat.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)
