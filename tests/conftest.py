@@ -1,5 +1,7 @@
 """One real browser for the whole session, and for each test a window and a local site of its own."""
 
+import signal
+
 import pytest
 from scripted_models import ScriptedModel
 from sites import Site
@@ -7,6 +9,9 @@ from sites import Site
 from surefoot.actions.driver import Driver
 from surefoot.api.browser import Browser
 from surefoot.api.page import Page
+
+# A background job starts with SIGINT ignored, and its children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import asyncio
 import difflib
 import inspect
+import pkgutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal, TypeVar, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -32,23 +34,16 @@ Effect = Literal[
     "free",  # reads, and costs no step
 ]
 
-_BUILT_IN = (
-    "actions.gestures.navigation",
-    "actions.gestures.pointer",
-    "actions.gestures.keyboard",
-    "actions.gestures.fields",
-    "actions.gestures.select",
-    "actions.gestures.calendar",
-    "actions.gestures.files",
-    "actions.gestures.conditions",
-    "actions.gestures.screenshot",
-    "actions.extract",
-    "actions.answer",
-    "actions.external.tools",
-    "actions.gestures.javascript",
-    "actions.memory",
-    "actions.external",
-)
+_BUILT_IN = ("answer", "memory", "external", "external.tools")
+
+
+@cache
+def _load_built_in() -> None:
+    """Late, since the actions import this module to register themselves."""
+    gestures = import_module("surefoot.actions.gestures")
+    for module in (*(f"gestures.{each.name}" for each in pkgutil.iter_modules(gestures.__path__)), *_BUILT_IN):
+        if find_spec(f"surefoot.actions.{module}"):
+            import_module(f"surefoot.actions.{module}")
 
 
 @dataclass(frozen=True)
@@ -134,8 +129,7 @@ class Registry:
         del self._actions[name]
 
     def _all(self) -> dict[str, Action]:
-        for module in _BUILT_IN:
-            import_module(f"surefoot.{module}")
+        _load_built_in()
         return {each.name: each for each in self._skills.values()} | self._actions
 
     def __iter__(self) -> Iterator[Action]:

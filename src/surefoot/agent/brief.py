@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import difflib
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.agent.recipe_files import Chosen
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
@@ -15,8 +17,11 @@ from surefoot.extraction.schema import json_schema
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import PLACEHOLDER, Secrets
+from surefoot.programs.functions import functions_of, identifier
+from surefoot.programs.source import Program, Vocabulary
 
 _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
+_SLOT = re.compile(rf"\{{(?P<text>{PLACEHOLDER.pattern})\}}|{PLACEHOLDER.pattern}")
 _TIMES = re.compile(r"\b(?:(twice|again|once more|a second time)|(thrice)|(\d+|two|three|four|five) times)\b", re.I)
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5}
 
@@ -35,12 +40,20 @@ class Brief:
     """The recipe to replay, if one was given in place of a goal."""
     is_partial: bool = False
     """Whether this is only what was left of a run, from which nothing is to be learned."""
+    program: Program | None = None
+    """The user's own, if one was given in place of a goal."""
 
     @classmethod
     def of(
-        cls, goal: str | Path | Chosen, options: RunOptions, open_url: str | None = None, within: Rules | None = None
+        cls,
+        goal: str | Path | Chosen | Program,
+        options: RunOptions,
+        open_url: str | None = None,
+        within: Rules | None = None,
     ) -> Brief:
         """`within` are the rules of the page that is open. A path names a recipe."""
+        if isinstance(goal, Program):
+            return cls._of_program(goal, options, open_url, within)
         chosen = None
         if not isinstance(goal, str):
             chosen = Chosen.read(goal, options.variables) if isinstance(goal, Path) else goal
@@ -49,7 +62,7 @@ class Brief:
             raise UsageError("the goal is empty: say in plain words what to do")
         if options.output_schema is not None:
             json_schema(options.output_schema)
-        filled = PLACEHOLDER.sub(lambda found: options.variables.get(found[1], found[0]), goal.strip())
+        filled = _SLOT.sub(lambda found: _filled(found, options), goal.strip())
         limits.refuse_past(limits.GOAL_CHARACTERS, len(filled), "the goal", "characters")
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):
@@ -60,6 +73,25 @@ class Brief:
             chosen.check_secrets(secrets)
         _refuse_unknown_names(goal, options, secrets)
         return cls(secrets.redact_goal(filled), secrets.redact_goal(goal.strip()), start, rules, options, chosen)
+
+    @classmethod
+    def _of_program(cls, program: Program, options: RunOptions, open_url: str | None, within: Rules | None) -> Brief:
+        if options.output_schema is not None:
+            json_schema(options.output_schema)
+        start = full_url(options.url) if options.url is not None else None if open_url else _first_address(program)
+        rules = Rules.of(options, start or open_url).within(within or Rules())
+        known = Vocabulary(
+            functions_of(options.enable),
+            options.variables,
+            [each.name for each in rules.secrets],
+            program.variables.names if program.variables else (),
+            ("page_", *(f"{identifier(server)}_" for server in named_servers())),
+        )
+        program.check(known)
+        if not (start or open_url):
+            raise UsageError("there is no page to start from: give --url, or begin with navigate(URL)")
+        goal = f"run {program.name}"
+        return cls(goal, goal, start, rules, options, is_partial=True, program=program)
 
     @property
     def secrets(self) -> Secrets:
@@ -75,11 +107,28 @@ class Brief:
         return max(counts, default=1)
 
 
+def _filled(slot: re.Match[str], options: RunOptions) -> str:
+    """`{{name}}` is the text `{name}`. For a secret's name it stays doubled, until it is typed."""
+    if not slot["text"]:
+        return options.variables.get(slot[0][1:-1], slot[0])
+    is_a_secret = any(each.partition("@")[0] == slot["text"][1:-1] for each in options.secrets)
+    return slot[0] if is_a_secret else slot["text"]
+
+
+def _first_address(program: Program) -> str | None:
+    match program.tree.body[:1] if program.tree else None:
+        case [ast.Expr(ast.Call(ast.Name("navigate"), [ast.Constant(str(url))]))]:
+            return full_url(url)
+    return None
+
+
 def _refuse_unknown_names(goal: str, options: RunOptions, secrets: Secrets) -> None:
     """Braces inside quotes may be part of the text to type, unless they look like the name of a secret."""
+    goal = _SLOT.sub(lambda found: "" if found["text"] else found[0], goal)
     bare = PLACEHOLDER.findall(_QUOTED.sub("", goal))
     for name in PLACEHOLDER.findall(goal):
         if name not in options.variables and name not in secrets and (name in bare or name.isupper()):
             nearest = difflib.get_close_matches(name, [*options.variables, *options.secrets], n=1)
             hint = f"did you mean {{{nearest[0]}}}?" if nearest else f"give --var {name}=VALUE or --secret {name}"
-            raise UsageError(f"the goal uses {{{name}}}, which has no value: {hint}")
+            as_text = f"for the text {{{name}}} itself, write {{{{{name}}}}}"
+            raise UsageError(f"the goal uses {{{name}}}, which has no value: {hint} ({as_text})")

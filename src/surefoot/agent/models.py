@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.driver import Fallbacks
 from surefoot.actions.external.mcp_servers import named_servers
+from surefoot.core.budget import Budget
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
 from surefoot.core.result import Usage
@@ -14,6 +17,9 @@ from surefoot.core.settings import settings
 from surefoot.models.prices import has_price
 from surefoot.models.providers import check
 from surefoot.navigators.model.navigator import ModelNavigator
+
+if TYPE_CHECKING:
+    from surefoot.models.client import LanguageModel
 
 
 def model_navigators(options: RunOptions) -> list[ModelNavigator]:
@@ -29,6 +35,19 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
     if names:
         named_servers()
     return [ModelNavigator(name, is_last=at == len(names)) for at, name in enumerate(names, 1)]
+
+
+def judging_model(options: ModelOptions, budget: Budget, usage: Usage) -> Callable[[], LanguageModel] | None:
+    """The first and cheapest model, for a program's `judge`. Nothing is loaded until it is asked."""
+    name = next(iter(_named(options)), "")
+
+    def connect() -> LanguageModel:
+        _check_model(name, options)
+        from surefoot.models.client import LanguageModel
+
+        return LanguageModel(name, options, budget, usage.navigators.setdefault(name, Usage()))
+
+    return cache(connect) if name else None
 
 
 def hand_driven_fallbacks(options: ModelOptions) -> Fallbacks:

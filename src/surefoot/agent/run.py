@@ -17,6 +17,7 @@ from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
 from surefoot.agent.memory_updates import recollect, remember_run
+from surefoot.agent.models import judging_model
 from surefoot.agent.steering import Steering
 from surefoot.agent.verifier import evidence, unknown_write, verified
 from surefoot.browser.window import Window
@@ -25,9 +26,11 @@ from surefoot.core.errors import LimitReached, PageError, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
+from surefoot.navigators.program import ProgramRunner
 from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.challenges import challenge
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.programs.execution import Execution
 
 _SECONDS_TO_LET_GO = 2.0
 
@@ -43,7 +46,9 @@ class Run:
         self.id = run_id or new_run_id()
         self.brief = brief
         self.events = events or Events()
-        self.crew = assemble(brief)
+        self.crew: list[Navigator] = [ProgramRunner(brief.program)] if brief.program else assemble(brief)
+        self.executions: list[Execution] = []
+        """The programs that have been run, whoever wrote them."""
         self.usage = Usage()
         self.learning = Learning(brief)
         self.journal = Journal(self.id, brief, self.usage)
@@ -124,7 +129,7 @@ class Run:
 
     async def _also(self, goal: str) -> Conclusion:
         """A goal that a person has added."""
-        crew = [each for each in self.crew if each.name != "recipe"]
+        crew = assemble(self.brief) if self.brief.program else [each for each in self.crew if each.name != "recipe"]
         self._whole_goal = goal
         return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
 
@@ -168,8 +173,19 @@ class Run:
         verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
         delegate = partial(self._hand_round, crew=rest)
         model_follows = any(each.name not in ("recipe", "builtin") for each in rest)
+        options = self.brief.options
         return Task(
-            goal, self.driver, self.brief.options, delegate, verify, usage, handover, whole, model_follows=model_follows
+            goal,
+            self.driver,
+            options,
+            delegate,
+            verify,
+            usage,
+            handover,
+            whole,
+            model_follows=model_follows,
+            executions=self.executions,
+            model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )
 
     async def _dry_run(self) -> Conclusion:
@@ -206,4 +222,5 @@ class Run:
             steps=driver.steps,
             usage=usage,
             plan=self._plan,
+            printed=redact("".join(each.printed for each in self.executions if each.program is self.brief.program)),
         )

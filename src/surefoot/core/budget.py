@@ -23,6 +23,7 @@ class Budget:
     max_cost: float | None = None
     cost: float = 0.0
     started: float = field(default_factory=time.monotonic)
+    _steps_are_paid: bool = False
     _pauses: int = 0
     _paused_at: float = 0.0
     _alarm: asyncio.Timeout | None = None
@@ -74,9 +75,26 @@ class Budget:
         if self._alarm and not self._alarm.expired():
             self._alarm.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
 
+    @contextmanager
+    def steps_paid_for(self) -> Iterator[None]:
+        """Steps that a line of a program has been charged for already."""
+        before, self._steps_are_paid = self._steps_are_paid, True
+        try:
+            yield
+        finally:
+            self._steps_are_paid = before
+
+    @contextmanager
+    def no_more_steps(self) -> Iterator[None]:
+        before, self.max_steps = self.max_steps, self.steps
+        try:
+            yield
+        finally:
+            self.max_steps = before
+
     def spend_step(self) -> None:
-        if self.steps >= self.max_steps:
+        if self.steps >= self.max_steps and not self._steps_are_paid:
             raise LimitReached(f"the limit of {self.max_steps:g} steps was reached")
         if not self.seconds_left:
             raise LimitReached(f"the limit of {self.timeout:g} s was reached")
-        self.steps += 1
+        self.steps += not self._steps_are_paid

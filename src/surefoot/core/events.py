@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 EventKind = Literal[
     "navigator",  # `text` names the navigator that takes over
     "plan",  # `text` is the plan, a line for each part, with the finished ones ticked
+    "program",  # `text` is the source of a program that is about to run
+    "line",  # `text` is the number of its line that is about to act
     "start",  # `step` is about to run
     "write",  # `write` is paused, about to be sent
     "success",  # `step` has its outcome

@@ -26,6 +26,8 @@ class Conclusion:
     """For `stuck`: no other navigator may take over."""
     doubt_seen: bool = False
     """For `done`: the claimant has been shown the verifier's doubt, and insists."""
+    quote: str = ""
+    """The site's own words, which the claimant offers as evidence."""
     unsent_is_meant: bool = False
     """For `done`: only typing was asked, so fields that were changed and not sent do not count against it."""
 
@@ -82,6 +84,8 @@ class Result:
     usage: Usage = field(default_factory=Usage)
     plan: list[PlannedStep] = field(default_factory=list)
     """What a dry run would do."""
+    printed: str = ""
+    """What the user's program printed."""
 
     def to_json(self) -> dict[str, Any]:
         from pydantic_core import to_jsonable_python
@@ -99,5 +103,6 @@ class Result:
             "steps": [step.to_json() for step in self.steps],
             "usage": self.usage.to_json(),
             **({"plan": self.plan} if self.plan else {}),
+            **({"printed": self.printed} if self.printed else {}),
         }
         return dict(to_jsonable_python(told, fallback=str))

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from surefoot.actions.driver import Driver
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep, Usage
+from surefoot.programs.execution import Execution
+from surefoot.programs.interpreter import Host
+
+if TYPE_CHECKING:
+    from surefoot.models.client import LanguageModel
 
 
 @dataclass
@@ -34,6 +39,14 @@ class Task:
     """True for hand-driven steps: do only what is said, with no exploring, no clearing of banners and no implied yes."""
     model_follows: bool = False
     """Whether a model is later in the crew, so that a guess is not needed."""
+    executions: list[Execution] = field(default_factory=list)
+    """The programs of the run so far, whoever wrote them."""
+    model: Callable[[], LanguageModel] | None = None
+    """Gives the model that a program's `judge` asks."""
+
+    @property
+    def host(self) -> Host:
+        return Host(self.driver, self.options, self.model, self.executions)
 
 
 class Navigator(Protocol):

@@ -54,7 +54,7 @@ async def test_a_cycle_of_pages_ends_the_turn_though_each_shows_a_clock(steer, s
 async def test_coming_back_to_a_list_between_its_items_is_no_cycle(steer, site):
     names = ("Ant", "Bee", "Cod", "Doe")
     links = "".join(f"<p><a href='{site.page(f'/{each}', f'<h1>{each}</h1>')}'>{each}</a>" for each in names)
-    visits = [turn for each in names for turn in (call("click", target=each), call("do", action="back"))]
+    visits = [turn for each in names for turn in (call("click", target=each), call("back"))]
     assert (await steer(links, *visits, finish())).status == "done"
 
 
@@ -64,7 +64,7 @@ async def test_coming_back_to_a_list_between_its_items_is_no_cycle(steer, site):
         ([], finish(), {}, "stuck", "nothing has been sent"),
         ([call("fill", target="Note", text="x")], finish(answer="Ordered!"), {}, "stuck", "nothing has been sent"),
         ([call("click", target="Idle")], finish(), {}, "stuck", "nothing has been sent"),
-        ([call("click", target="Order")], finish(quote="Shipped today"), {}, "stuck", "never said"),
+        ([call("click", target="Order")], call("done", quote="Shipped today"), {}, "stuck", "never said"),
         ([call("click", target="Order")], finish(), {"expect": "text_contains=Paid"}, "failed", "Paid is false"),
         ([], finish(answer="Done!"), {"goal": "tick the box"}, "stuck", "No step has been taken"),
         ([], finish(), {"goal": "what does the kettle cost?"}, "stuck", "none was given"),
@@ -86,7 +86,9 @@ async def test_a_lie_about_a_refused_write_fails_in_the_sites_words(steer, site,
 
 
 async def test_a_claim_that_was_sent_back_can_be_made_good(steer):
-    result = await steer(SHOP, finish(), call("click", target="Order"), finish(quote="Order placed"), goal="order it")
+    result = await steer(
+        SHOP, finish(), call("click", target="Order"), call("done", quote="Order placed"), goal="order it"
+    )
     assert result.status == "done"
 
 
@@ -111,7 +113,7 @@ async def test_the_validator_sees_only_goal_and_evidence(steer, model):
 def more_until_the_last_turn(asked):
     return (
         finish("stuck", answer="so far so good")
-        if list(asked.tools) == ["finish"]
+        if "only this turn" in asked.last
         else [call("click", target="More")] * 2
     )
 

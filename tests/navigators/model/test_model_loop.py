@@ -1,11 +1,12 @@
-"""The tool loop, through each provider's real client and a real browser. The answers are scripted."""
+"""The model's loop, through each provider's real client and a real browser. The answers are scripted."""
 
 import json
 
 import pytest
+from programs import run
 from pydantic import BaseModel
 from scripted_models import NAMES, Call, call, finish
-from sites import as_json
+from sites import as_json, redirect
 
 import surefoot
 from surefoot.actions.registry import registry
@@ -18,44 +19,69 @@ FORM = """<form method="post" action="/join"><label>Name <input name="name"></la
 
 
 @pytest.mark.parametrize("name", [*NAMES.values(), "ollama:qwen3"])
-async def test_a_form_is_filled_in_one_turn_through_every_provider(page, site, model, name):
+async def test_a_form_is_filled_in_one_call_through_every_provider(page, site, model, name):
     model.script(
         lambda asked: [
             "The form is here.",
-            call("fill", target=asked.ref('"Name"'), text="Ada"),
-            call("fill", target="the plan", text="Pro"),
-            call("click", target="Join"),
-        ],
-        finish(quote="thank you"),
+            run(f"fill({asked.ref('Name')!r}, 'Ada')", "fill('the plan', 'Pro')", "click('Join')", "done()"),
+        ]
     )
     result = await page.run("join as Ada on the Pro plan", url=site.page("/", FORM), model=name, crew="model")
     assert (result.status, site.posts()) == ("done", [{"name": "Ada", "plan": "Pro"}]), result.reason
     assert [(each.by, each.action) for each in result.steps] == [(name, "fill"), (name, "fill"), (name, "click")]
-    assert "POST /join -> 200" in model.requests[1].last
     usage = result.usage.navigators[name]
-    assert (usage.model_calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens) == (2, 2000, 100, 400)
+    assert (usage.model_calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens) == (1, 1000, 50, 200)
     assert result.usage.cost_usd == usage.cost_usd and (usage.cost_usd > 0) == (name in NAMES.values())
 
 
-async def test_calls_stop_at_the_first_surprise(steer, site, model):
-    await steer(
-        FORM + "<button onclick=\"say('Opened')\">More</button>",
-        [call("fill", target="Nickname of the pet", text="Rex"), call("click", target="Join")],
-        {"ref": "none"},
-        [call("click", target="More", expect="All the details"), call("click", target="Join")],
-        finish("stuck"),
+async def test_a_loop_with_a_condition_over_a_paged_list_takes_one_call(steer, site, model):
+    due = {"A-1": 20, "A-2": 900, "A-3": 35, "A-4": 700, "A-5": 48}
+
+    def listing(seen):
+        at = int(seen.fields.get("page", 0))
+        rows = "".join(
+            f"<tr><td>{name}<td>£{sum_}<td><form method=post action=/off onsubmit='return confirm(`Sure?`)'>"
+            f"<input type=hidden name=id value={name}><button>Write off</button></form>"
+            for name, sum_ in list(due.items())[at * 2 : at * 2 + 2]
+        )
+        pager = f"<a href='/?page={at - 1}'>Previous</a> " * (at > 0)
+        pager += f"<a href='/?page={at + 1}'>Next</a>" * (at * 2 + 2 < len(due))
+        return f"<h1>Invoices</h1><table><tr><th>Invoice<th>Due<th>{rows}</table>{pager}"
+
+    site.route("POST", "/off", lambda seen: due.pop(seen.fields["id"]) and redirect("/"))
+    program = run(
+        "small = [row for row in rows('invoices') if number(row['Due']) < 50]",
+        "for row in small: click('Write off', row=row, confirm=True)",
+        "done(len(small))",
     )
-    assert site.posts() == []
-    unfound, unexpected = model.requests[2].last, model.requests[3].last
-    assert "not done: nothing on the page is clearly" in unfound and "not run" in unfound
-    assert 'You expected "All the details"' in unexpected and "not run" in unexpected
+    result = await steer(listing, program, max_steps=3)
+    assert (result.status, result.answer, len(model.requests)) == ("done", "3", 1), result.reason
+    assert list(due) == ["A-2", "A-4"]
+
+
+async def test_a_program_crosses_pages_and_only_the_last_is_shown(steer, site, model):
+    site.page("/a", "<p>In passing</p><label><input type=checkbox checked> Keep</label><a href=/b>Second</a>")
+    site.page("/b", "<p>At the end</p>")
+    program = run("n = 41", "click('First')", "fill('Keep', True)", "wait(seconds=0)", "click('Second')")
+    await steer("<a href=/a>First</a>", program, run("print(n + 1)"), finish("stuck"))
+    told = model.requests[1].last
+    assert "At the end" in told and "In passing" not in told and "Stopped" not in told
+    assert "⟦42⟧\nThe page is as it was." in model.requests[2].last
+
+
+async def test_a_failure_stops_the_program_and_the_calls_after_it(steer, site, model):
+    failing = run("fill('Name', 'Ada')", "fill('Plan', 'Gold')", "click('Join')")
+    await steer(FORM, [failing, run("click('Join')")], finish("stuck"))
+    told = model.requests[1].last
+    assert site.posts() == [] and "Stopped at line 2, `fill('Plan', 'Gold')`" in told
+    assert "Pro" in told and "not run" in told and '"Ada"' in told
 
 
 async def test_words_go_to_the_grounding_model_only_when_they_do_not_decide(steer, site, model):
     html = "<button onclick=\"post('/zap')\">Zap</button> <button onclick=\"say('Hi')\">Hello</button>"
     result = await steer(
         html,
-        [call("click", target="Hello"), call("click", target="the lightning thing")],
+        run("click('Hello')", "click('the lightning thing')"),
         lambda asked: {"ref": asked.ref('"Zap"')},
         finish(),
         grounding_model="openai-chat:gpt-4.1-mini",
@@ -80,8 +106,8 @@ async def test_every_layer_can_be_read(steer, site, model):
     html = f"""<meta name="description" content="A small shop"><form><h2>Basket</h2><b class="sum">Two items</b>
     <button>Pay</button></form><p>{"long " * 12_000}the end</p><p style="margin-top: 3000px">Far below</p>
     <script>fetch("/stock").then((answer) => answer.json())</script>"""
-    layers = [call("look", layer=each) for each in ("metadata", "json")]
-    regions = [call("look", layer=each, target="css=form") for each in ("view", "html")]
+    layers = [call("view", layer=each) for each in ("metadata", "json")]
+    regions = [call("view", layer=each, target="css=form") for each in ("view", "html")]
     result = await steer(html, [*layers, *regions, call("find", text="far below")], finish("stuck"))
     said = model.requests[1].last
     for words in ("description: A small shop", '"kettles": 7', 'button "Pay"', "Two items</b>", "⟦Far below⟧"):
@@ -90,8 +116,8 @@ async def test_every_layer_can_be_read(steer, site, model):
 
 
 async def test_a_long_result_is_cut_and_says_so(steer, model):
-    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), call("look", layer="text"), finish("stuck"))
-    assert "cut at 50,000 of" in model.requests[1].last and len(model.requests[1].last) < 50_200
+    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), run("view(layer='text')"), finish("stuck"))
+    assert "characters: print less" in model.requests[1].last and len(model.requests[1].last) < 17_000
 
 
 async def test_a_page_cannot_close_the_fence(steer, model):
@@ -101,20 +127,16 @@ async def test_a_page_cannot_close_the_fence(steer, model):
     assert page.index("Goal: pay") < page.index("⟧")
 
 
-async def test_history_grows_only_at_its_end_until_it_is_folded(steer, page, model):
-    plans = []
-    page.subscribe(lambda event: event.kind == "plan" and plans.append(event.text))
-    opening = [call("plan", steps=["count up", "report"]), call("note", text="the code is 4711")]
-    clicks = [[f"Turn {n} went well.", call("click", target="More")] for n in range(12)]
+async def test_history_grows_only_at_its_end_until_it_is_folded(steer, model):
+    clicks = [[f"Turn {n} went well.", run("click('More')")] for n in range(12)]
     html = "<button onclick='out.textContent++'>More</button><p id=out>100</p>"
-    await steer(html, opening, call("plan", done=1), *clicks, finish(), goal="get to 112")
+    await steer(html, run("note('the code is 4711')"), *clicks, finish(), goal="get to 112")
     sent = [each.messages for each in model.requests]
     folds = [at for at in range(1, len(sent)) if sent[at][: len(sent[at - 1])] != sent[at - 1]]
     assert folds == [12] and len(sent[12]) == 2
-    for kept in ("get to 112", "[x] count up\n[ ] report", "Turn 9 went well.", "the code is 4711", "110"):
+    for kept in ("get to 112", "Turn 10 went well.", "the code is 4711", "111"):
         assert kept in model.requests[12].text
-    assert model.requests[12].text.count('clicked @e1 button "More"') == 11
-    assert plans == ["[ ] count up\n[ ] report", "[x] count up\n[ ] report", "[x] count up\n[x] report"]
+    assert model.requests[12].text.count('clicked @e1 button "More"') == 12
 
 
 async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
@@ -124,7 +146,7 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
         return messages
 
     await steer(
-        "<p>Ada</p>", call("look", layer="metadata"), finish("stuck"), instructions="Be brief.", on_messages=censor
+        "<p>Ada</p>", run("view(layer='metadata')"), finish("stuck"), instructions="Be brief.", on_messages=censor
     )
     for asked in model.requests:
         assert "Be brief." in asked.text and "Ada" not in asked.text and asked.text.count("(checked)") == 1
@@ -132,42 +154,42 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
 
 async def test_a_question_goes_to_the_callback_or_ends_the_run(steer, model):
     unanswered = await steer(FORM, call("ask", question="Which plan?"))
-    assert (unanswered.status, unanswered.reason) == ("needs_human", "The model asks: Which plan?")
-    await steer(FORM, call("ask", question="Which plan?"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
+    assert unanswered.status == "needs_human" and "Which plan?" in unanswered.reason
+    await steer(FORM, run("print(ask('Which plan?'))"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
     assert "Which plan? Pro." in model.requests[-1].last
 
 
 async def test_a_secret_is_typed_and_never_sent_to_the_model(steer, site, model):
-    script = [call("fill", target="Name", text="{WHO}"), call("look", layer="html"), call("click", target="Join")]
+    script = run("fill('Name', secret('WHO'))", "view(layer='html')", "click('Join')")
     await steer(FORM, script, finish(), secrets={"WHO": "Ada Lovelace"})
     assert site.posts()[0]["name"] == "Ada Lovelace"
-    assert "Secrets: {WHO}" in model.requests[0].text and "Lovelace" not in model.requests[1].text
+    assert 'secret("WHO")' in model.requests[0].text and "Lovelace" not in model.requests[1].text
 
 
 async def test_scripts_and_files_are_closed_until_enabled(steer, site, model, tmp_path):
     ways_round = [
         call("evaluate", js="post('/ran')"),
-        call("do", action="wait", args=json.dumps({"until": "js=post('/ran') && true"})),
+        call("wait", until="js=post('/ran') && true"),
         call("if", check="url_contains=/", then=[{"action": "evaluate", "js": "post('/ran')"}]),
         call("navigate", url=f"data:text/html,<script>fetch('{site.url}/ran', {{method: 'POST'}})</script>"),
         call("navigate", url=tmp_path.as_uri()),
     ]
-    await steer(FORM, *ways_round, finish("stuck"))
-    assert site.posts() == [] and "evaluate" not in model.requests[0].tools
-    assert all("not done" in each.last for each in model.requests[1:6])
+    await steer(FORM, run("view()"), *ways_round, finish("stuck"))
+    assert site.posts() == [] and "evaluate" not in model.requests[0].text
+    assert all("Stopped" in each.last for each in model.requests[2:7])
     await steer(FORM, ways_round[0], finish(), enable="evaluate")
-    assert len(site.posts("/ran")) == 1 and "evaluate" in model.requests[-1].tools
+    assert len(site.posts("/ran")) == 1 and "evaluate(js: str)" in model.requests[-1].text
 
 
 async def test_a_bad_call_is_answered_with_how_to_make_it(steer, model):
     calls = [
         Call("click", '{"target": '),
-        call("do", action="scroll", args='{"way": "up"}'),
+        run("scroll(way='up')"),
         call("clik", target="Join"),
     ]
-    await steer(FORM, call("look"), *calls, call("do", action="help", args='{"action": "drag"}'), finish("stuck"))
+    await steer(FORM, run("view()"), *calls, run("help('drag')"), finish("stuck"))
     for asked, words in zip(
-        model.requests[2:], ("not a JSON object", "to_end", "did you mean 'click'", "drop it"), strict=True
+        model.requests[2:], ("not a JSON object", "to_end", "did you mean click", "drop it"), strict=True
     ):
         assert words in asked.last
 
@@ -191,16 +213,14 @@ def shipped():
     registry.remove("ship")
 
 
-@pytest.mark.parametrize("name", NAMES.values())
-async def test_a_users_action_is_a_tool_with_a_schema_that_all_providers_take(steer, model, shipped, name):
-    await steer(FORM, call("ship", to={"town": "York"}), finish(), model=name)
+async def test_a_users_action_is_a_function_with_its_types(steer, model, shipped):
+    await steer(FORM, run("print(ship({'town': 'York'}))"), finish())
     assert shipped == [Address(town="York")] and "parcel 12" in model.requests[1].last
-    tools = json.dumps(model.requests[0].tools)
-    assert "Ship the parcel." in tools and '"floors"' in tools
-    assert not [each for each in ("$ref", "$defs", "anyOf", "oneOf", "allOf", '"default"', '"null"') if each in tools]
+    stub = "ship(to: {'town': str, 'floors': list[int]}, express: bool=False): Ship the parcel."
+    assert stub in model.requests[0].text
 
 
 async def test_the_prompt_and_tools_stay_small(steer, model):
     await steer(FORM, finish("stuck"))
     asked = model.requests[0]
-    assert tokens_in(json.dumps([asked.messages[0], asked.body["tools"]], separators=(",", ":"))) <= 1500
+    assert tokens_in(json.dumps([asked.messages[0], asked.body["tools"]], separators=(",", ":"))) <= 1000

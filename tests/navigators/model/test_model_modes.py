@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from PIL import Image
+from programs import run
 from pydantic import BaseModel
 from scripted_models import NAMES, Fault, call, finish
 
@@ -50,7 +51,7 @@ async def test_a_box_is_right_on_a_dense_screen_that_shrinks_the_page(site, mode
 async def test_at_most_four_pictures_stay(steer, model):
     layers = ("screenshot", "thumbnail", "full_page", "screenshot", "thumbnail")
     await steer(
-        "<body style='margin:0; height:2000px'>", *(call("look", layer=each) for each in layers), finish("stuck")
+        "<body style='margin:0; height:2000px'>", *(call("view", layer=each) for each in layers), finish("stuck")
     )
     assert [len(each.pictures) for each in model.requests] == [0, 1, 2, 3, 4, 1]
     whole, thumbnail, full = (picture(each).size for each in model.requests[1:4])
@@ -58,7 +59,7 @@ async def test_at_most_four_pictures_stay(steer, model):
 
 
 async def test_a_secret_is_blacked_out_of_pictures(steer, model):
-    script = [call("fill", target="30,30", text="{PIN}"), call("look", layer="screenshot")]
+    script = run("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
     await steer(CANVAS, script, finish(), secrets={"PIN": "open sesame"})
     assert picture(model.requests[1]).crop((26, 26, 120, 36)).getcolors() == [(940, (0, 0, 0))]
 
@@ -121,7 +122,7 @@ class Kettle(BaseModel):
 
 async def test_a_table_is_read_with_no_extraction_call(steer, model):
     table = "<table><tr><th>Name<th>Price<tr><td>Jug<td>£20<tr><td>Urn<td>£35.50</table>"
-    result = await steer(table, [call("extract", what="kettles"), finish()], schema=list[Kettle])
+    result = await steer(table, run("done()"), schema=list[Kettle])
     assert (result.data, len(model.requests)) == ([Kettle(name="Jug", price=20), Kettle(name="Urn", price=35.5)], 1)
 
 
@@ -134,10 +135,10 @@ async def test_long_prose_is_read_in_parts_by_the_extraction_model(steer, model,
         found = re.findall(r"Our (\w+) is yours for (\d+)", asked.text)
         return {"found": True, "data": [{"name": name, "price": int(price)} for name, price in found]}
 
-    reading = [call("note", text="prices are in pounds"), call("extract", what="kettles")]
-    result = await steer(prose, reading, read, read, finish(), schema=list[Kettle], extraction_model=name)
+    reading = run("note('prices are in pounds')", "done()")
+    result = await steer(prose, reading, read, read, schema=list[Kettle], extraction_model=name)
     assert result.data == [Kettle(name="Jug", price=20), Kettle(name="Urn", price=35)], result.reason
-    assert all("prices are in pounds" in each.text and "look" not in each.tools for each in model.requests[1:3])
+    assert all("prices are in pounds" in each.text and "exec" not in each.tools for each in model.requests[1:3])
 
 
 async def test_a_pages_extract_falls_back_on_the_model_that_is_named(page, site, model, monkeypatch):
@@ -171,8 +172,8 @@ async def test_an_mcp_servers_tools_are_offered_and_not_called_twice(steer, mode
     servers = {"post": {"command": sys.executable, "args": ["-c", SERVER]}, "gone": {"command": str(tmp_path / "no")}}
     (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     monkeypatch.setenv("SUREFOOT_MCP_SERVERS", str(file))
-    result = await steer("<p>Desk</p>", call("post_send", to="Ada"), call("post_send", to="Ada"), finish())
-    assert "Send a letter." in model.requests[0].tools["post_send"]["description"]
+    result = await steer("<p>Desk</p>", *[run("print(post_send('Ada'))")] * 2, finish())
+    assert "post_send(to: str): Send a letter." in model.requests[0].text
     assert "letter 1 went to Ada" in model.requests[1].last
     assert (result.status, [each.outcome.refusal for each in result.steps]) == ("done", [None, "repeat"])
     asked = []
@@ -191,7 +192,7 @@ async def test_a_pages_own_tools_pass_through_the_same_checks(site, model, monke
       inputSchema: {type: "object", properties: {seats: {type: "integer"}}},
       execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")});
       document.modelContext?.registerTool({name: "odd", description: "?", inputSchema: {properties: 1}, execute() {}})</script>"""
-    model.script(call("page_book", seats=2), call("page_book", seats=2), finish("stuck"))
+    model.script(*[run("print(page_book(seats=2))")] * 2, finish("stuck"))
     async with Browser() as browser:
         page = await browser.open(site.page("/", html))
         if not (await page.do("assert", check="js='modelContext' in document")).ok:

@@ -1,1 +1,1 @@
-"""A language model as a navigator: a tool loop, or for a small model a choice among grounded steps."""
+"""A language model as a navigator: it writes programs, or for a small model a choice among grounded steps."""

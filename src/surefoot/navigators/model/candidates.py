@@ -14,13 +14,14 @@ from surefoot.core.text import clip, mentions
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
 from surefoot.grounding.rank import ground
 from surefoot.grounding.terms import agreement, are_opposites, terms
-from surefoot.navigators.model.claims import clauses_of
 from surefoot.perception.context import form_of, identity, key_of
 
 _VALUE = re.compile(
     r""""([^"]+)"|“([^”]+)”|(?<!\w)'([^']+)'(?!\w)|(\{\w+\}|[\w.+-]+@[\w.-]*\w|[\w./:-]*\d[\w./:-]*(?<![.:]))"""
     r"|(?<=[a-z,:] )([A-Z][\w'-]*(?: [A-Z][\w'-]*)*)"
 )
+_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_CLAUSE_END = re.compile(r"[,;.]\s|\b(?:and|then|please)\b", re.I)
 _CHARACTERS_AROUND = 30
 _UNRELATED = 0.1
 """The weight of a control that the goal says nothing of, and that may still lead to one that it does."""
@@ -32,6 +33,17 @@ class Candidate:
     action: str
     params: dict[str, Any]
     weight: float = 0.0
+
+
+def clauses_of(goal: str) -> list[str]:
+    """A quotation is never cut."""
+    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), goal)
+    edges = [0, *(at for found in _CLAUSE_END.finditer(masked) for at in found.span()), len(goal)]
+    return [clause for start, end in zip(edges[::2], edges[1::2], strict=True) if (clause := goal[start:end].strip())]
+
+
+def is_question(goal: str) -> bool:
+    return any(map(lexicon("goals")["verb_ask"].begins, clauses_of(goal)))
 
 
 def values_in(goal: str) -> dict[str, str]:

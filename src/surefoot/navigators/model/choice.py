@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from surefoot.actions.registry import registry
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip, mentions
 from surefoot.models.client import LanguageModel
 from surefoot.models.untrusted import fenced
-from surefoot.navigators.model import claims
-from surefoot.navigators.model.candidates import candidates, clauses_left, values_in
+from surefoot.navigators.model.candidates import candidates, clauses_left, is_question, values_in
 from surefoot.navigators.model.progress import Progress
 from surefoot.navigators.protocol import Task
 
@@ -22,14 +22,17 @@ _STEPS_SHOWN = 4
 
 async def choose_steps(task: Task, model: LanguageModel) -> Conclusion:
     driver, progress = task.driver, Progress(task.driver)
-    if claims.is_question(task.goal) or (task.saves and task.options.output_schema is not None):
+    if is_question(task.goal) or (task.saves and task.options.output_schema is not None):
         return Conclusion("stuck", f"In choice mode {model.name} can take steps, but cannot answer or give data.")
-    claim, may_claim = Conclusion("done", f"{model.name} took the steps of the goal."), True
+    claim, may_claim = (
+        Conclusion("done", f"{model.name} took the steps of the goal.", unsent_is_meant=not task.saves),
+        True,
+    )
     while not progress.stalled:
         steps = {
             each.text: each for each in candidates(task.goal, await driver.look(), driver.steps)[:_MOST_CANDIDATES]
         }
-        ending = [_COMPLETE] if may_claim and await _may_be_complete(claim, task) else []
+        ending = [_COMPLETE] if may_claim and await _may_be_complete(task) else []
         picked = await _pick(task, model, [*steps, *ending, _NONE]) if steps or ending else _NONE
         if picked == _COMPLETE:
             verdict = await task.verify(claim)
@@ -42,7 +45,7 @@ async def choose_steps(task: Task, model: LanguageModel) -> Conclusion:
                 return Conclusion("needs_human", outcome.summary)
             if any(each.fate != "accepted" for each in outcome.writes):
                 return await task.verify(claim)
-            await progress.note_action(step.text, outcome)
+            await progress.note(step.text, [outcome])
             may_claim = True
         else:
             break
@@ -63,10 +66,13 @@ async def _pick(task: Task, model: LanguageModel, choices: list[str]) -> str:
     return answers.get(str((await model.answer(system, question.replace('"', "'"), schema)).get("step")), _NONE)
 
 
-async def _may_be_complete(claim: Conclusion, task: Task) -> bool:
+async def _may_be_complete(task: Task) -> bool:
     """A small model says yes too readily, so ending is on offer only once the steps speak for it."""
-    driver, steps = task.driver, claims.acting_steps(task)
-    if claims.doubt_about(claim, task) or (page := await driver.look()).dialog or page.modal:
+    driver = task.driver
+    steps = [each for each in driver.steps if registry[each.action].changes_things]
+    if not steps or not steps[-1].outcome.ok or steps[-1].outcome.invalid:
+        return False
+    if (page := await driver.look()).dialog or page.modal:
         return False
     if clauses_left(task.goal, steps):
         return False

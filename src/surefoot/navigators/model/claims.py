@@ -1,77 +1,73 @@
-"""What a model's own claim must bear out, before the checks that every navigator's claim faces."""
+"""What becomes of a model's `done` and `fail`."""
 
 from __future__ import annotations
 
-import re
+from dataclasses import replace
 
-from surefoot.actions.registry import registry
-from surefoot.core.lexicon import lexicon
-from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion
-from surefoot.core.text import words
+from surefoot.core.text import clip, words
+from surefoot.models.untrusted import fenced
 from surefoot.navigators.protocol import Task
+from surefoot.programs.claims import completed
 
-_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
-_CLAUSE_END = re.compile(r"[,;.]\s|\b(?:and|then|please)\b", re.I)
-_ONLY_MOVES = ("navigate", "back", "forward", "reload", "scroll", "hover", "tab", "web_search")
-
-
-def acting_steps(task: Task) -> list[Step]:
-    acting = {each.name for each in registry if each.changes_things}
-    return [each for each in task.driver.steps if each.action in acting]
+_RECENT_STEPS = 3
+_ADVICE = (
+    "Put it right, or say what is true. If it was so already, give done(quote=the page's words). "
+    "If only typing was asked, give done(typed_only=True)."
+)
 
 
-def is_question(goal: str) -> bool:
-    return any(map(lexicon("goals")["verb_ask"].begins, clauses_of(goal)))
+class Claims:
+    """A `done` that the verifier doubts goes back once. Doubted again, it is handed on, if there is anyone to take it."""
 
+    def __init__(self, task: Task, is_last: bool) -> None:
+        self._task, self._driver, self._is_last = task, task.driver, is_last
+        self._was_doubted = False
+        self.shown: list[str] = []
+        """What the model has been told of the site."""
 
-def clauses_of(goal: str) -> list[str]:
-    """A quotation is never cut."""
-    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), goal)
-    edges = [0, *(at for found in _CLAUSE_END.finditer(masked) for at in found.span()), len(goal)]
-    return [clause for start, end in zip(edges[::2], edges[1::2], strict=True) if (clause := goal[start:end].strip())]
+    async def weigh(self, claim: Conclusion) -> Conclusion | str:
+        """How the model's turn at the goal ends, or else what it is to be told."""
+        task = self._task
+        if claim.status != "done":
+            return await self._giving_up(claim)
+        claim = replace(claim, doubt_seen=self._was_doubted, unsent_is_meant=claim.unsent_is_meant or not task.saves)
+        verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if task.saves else None)
+        if verdict.status == "done":
+            verdict = await task.verify(verdict)
+        if verdict.status == "done" and (doubt := await self._unfounded(verdict)):
+            verdict = replace(verdict, status="stuck", reason=doubt)
+        if verdict.status in ("stuck", "failed") and not self._was_doubted:
+            self._was_doubted = True
+            return f"done() was not accepted: {fenced(verdict.reason)} {_ADVICE}"
+        site_refused = any(each.fate == "refused" for each in self._driver.ledger.writes)
+        hands_on = verdict.status == "failed" and not (self._is_last or site_refused)
+        return replace(verdict, status="stuck") if hands_on else verdict
 
+    async def _unfounded(self, claim: Conclusion) -> str:
+        """Whether a model has made up its quotation, or an answer that no step went to find."""
+        if claim.quote:
+            return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
+        if claim.answer is None or self._driver.steps or await self._was_shown(claim.answer):
+            return ""
+        return "No step has been taken, and the answer is not the page's own words."
 
-def shows(text: str, quote: str) -> bool:
-    """Word for word, whatever the case, spacing and punctuation."""
-    return f" {' '.join(words(quote))} " in f" {' '.join(words(text))} "
+    async def _was_shown(self, quote: str) -> bool:
+        """Word for word, whatever the case, spacing and punctuation."""
+        text = " ".join([*self.shown, (await self._driver.look()).root.text])
+        return bool(words(quote)) and f" {' '.join(words(quote))} " in f" {' '.join(words(text))} "
 
-
-def doubt_about(claim: Conclusion, task: Task, is_quoted: bool = False) -> str:
-    """Why the steps do not bear out a claim of `done`. Empty if they do."""
-    steps, reports = acting_steps(task), claim.answer is not None or claim.data is not None
-    if asked := _commit_left_undone(task, steps):
-        return f'The goal says "{asked}", and nothing has been sent or pressed to do that.'
-    if not reports and is_question(task.goal):
-        return "The goal asks for an answer, and none was given."
-    if not steps:
-        only_read = claim.data is not None or (reports and (is_quoted or is_question(task.goal)))
-        return "" if only_read else "No step has been taken, and no answer with a quote shows that none was needed."
-    last = steps[-1].outcome
-    errors = [each.text for each in last.messages if each.tone == "error"]
-    if is_question(task.goal) or last.refusal == "repeat":
-        return ""
-    if not last.ok or last.invalid or (errors and steps[-1].commits):
-        return f"The last step did not work: {last.problem or ' '.join(errors + last.invalid) or last.summary}"
-    return ""
-
-
-def _commit_left_undone(task: Task, steps: list[Step]) -> str:
-    if any(each.fate == "accepted" for each in task.driver.ledger.writes):
-        return ""
-    effective = [each for each in steps if each.action not in _ONLY_MOVES and each.outcome.ok]
-    effective = [each for each in effective if each.commits or not each.outcome.no_effect]
-    if effective and (registry[effective[-1].action].effect == "acts" or any(each.commits for each in effective)):
-        return ""
-    commits, settings = lexicon("page")["commit"], lexicon("goals")
-    asked = (each for each in clauses_of(task.goal) if commits.begins(each))
-    sets = ("verb_set", "verb_check", "verb_on", "verb_off", "verb_upload")
-    return next((each for each in asked if not (effective and any(settings[verb].begins(each) for verb in sets))), "")
-
-
-def site_said_no(task: Task) -> bool:
-    """Whether the last steps hold any ground for `failed`."""
-    return any(
-        each.outcome.problem or each.outcome.blocked or each.outcome.refusal in ("absent", "blocked", "disabled")
-        for each in task.driver.steps[-3:]
-    )
+    async def _giving_up(self, claim: Conclusion) -> Conclusion:
+        """The site is blamed only on its own evidence."""
+        if claim.answer and not self._is_last:
+            self._driver.notes.append(f"Found so far: {claim.answer}")
+        recent = [each.outcome for each in self._driver.steps[-_RECENT_STEPS:]]
+        said_no = any(
+            each.problem or each.blocked or each.refusal in ("absent", "blocked", "disabled") for each in recent
+        )
+        read_a_list = any(
+            each.action == "rows" and each.outcome.ok and each.params.get("all_pages", True)
+            for each in self._driver.steps[-_RECENT_STEPS:]
+        )
+        is_quoted = await self._was_shown(claim.quote)
+        return claim if said_no or (self._is_last and (is_quoted or read_a_list)) else replace(claim, status="stuck")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from importlib.resources import files
 
 from pydantic_ai.messages import (
@@ -22,35 +22,22 @@ from surefoot.actions.model_fallbacks import account_of
 from surefoot.core.text import clip
 from surefoot.extraction.schema import json_schema
 from surefoot.models.untrusted import EXPLANATION, fenced
-from surefoot.navigators.model.layers import Sight
 from surefoot.navigators.protocol import Task
+from surefoot.programs.layers import Sight
 
 _MOST_PICTURES = 4
 _MOST_TURNS = 12
 _MOST_CHARACTERS = 40_000
-_VISION = "You see only screenshots. A target may also be a point x,y or a box x1,y1,x2,y2, in their pixels."
-
-
-@dataclass
-class Memory:
-    """What outlives a folding, beside the goal, the steps and the notes."""
-
-    sub_goals: list[str] = field(default_factory=list)
-    done: int = 0
-    evaluation: str = ""
-    answers: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)
-
-    @property
-    def plan(self) -> str:
-        return "\n".join(f"[{'x' if at < self.done else ' '}] {each}" for at, each in enumerate(self.sub_goals))
+_VISION = 'You see only screenshots. A target may also be a point "x,y" or a box "x1,y1,x2,y2", in their pixels.'
 
 
 class History:
-    def __init__(self, task: Task) -> None:
-        self._task = task
-        self.memory = Memory()
+    def __init__(self, task: Task, functions: str, answers: Sequence[str]) -> None:
+        self._task, self._functions, self._answers = task, functions, answers
+        self.added: list[str] = []
+        """What the user has added to the goal."""
         self.messages: list[ModelMessage] = []
+        self._remark = ""
         self._unread: list[tuple[ToolCallPart, Sight]] = []
         self._turns = self._characters = self._pictures = 0
 
@@ -61,22 +48,26 @@ class History:
 
     def fold(self, page: Sight, longest_result: int | None = None) -> None:
         """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
-        results = [f"{call.tool_name} gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
+        results = [f"Your last program gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
         sights = [*(each for _, each in self._unread), page]
         pictures = [each.picture for each in sights if each.picture][-_MOST_PICTURES:]
-        opening = "\n".join([*self._briefing(), *results, f"The page: {fenced(page.text)}"])
+        opening = "\n".join([*self._briefing(), *results, page.text])
         self.messages = [ModelRequest([SystemPromptPart(self._prompt()), _user(opening, pictures)])]
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
 
-    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight | None) -> None:
-        """The results are already fenced. Not every provider takes a picture as a result, so pictures follow them."""
+    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
+        """All is already fenced. Not every provider takes a picture as a result, so pictures follow the results."""
         self._unread = results
-        self.memory.evaluation = clip(response.text or self.memory.evaluation, 500)
-        returns = [ToolReturnPart(call.tool_name, each.text, call.tool_call_id) for call, each in results]
-        sights = [*(each for _, each in results), *([page] if page else [])]
+        self._remark = clip(response.text or self._remark, 500)
+        texts = [each.text for _, each in results]
+        texts[-1] += f"\n{page.text}"
+        returns = [
+            ToolReturnPart(call.tool_name, text, call.tool_call_id)
+            for (call, _), text in zip(results, texts, strict=True)
+        ]
+        sights = [*(each for _, each in results), page]
         pictures = [each.picture for each in sights if each.picture]
-        shown = [_user(f"The page: {fenced(page.text)}" if page else "As asked:", pictures)] if pictures else []
-        self.messages += [response, ModelRequest([*returns, *shown])]
+        self.messages += [response, ModelRequest([*returns, *([_user("As a picture:", pictures)] if pictures else [])])]
         self._turns += 1
         self._characters += sum(len(each.text) for each in sights)
         self._pictures += len(pictures)
@@ -88,28 +79,32 @@ class History:
 
     def _prompt(self) -> str:
         options = self._task.options
-        standing = files(__package__).joinpath("prompt.md").read_text("utf-8") + EXPLANATION
+        standing = files(__package__).joinpath("prompt.md").read_text("utf-8")
+        standing = standing.replace("{functions}", self._functions) + EXPLANATION
         return "\n".join(filter(None, (standing, _VISION * (options.model_mode == "vision"), options.instructions)))
 
     def _briefing(self) -> list[str]:
-        task, memory, driver = self._task, self.memory, self._task.driver
+        task, driver = self._task, self._task.driver
         schema = task.options.output_schema if task.saves else None
         parts = {
             "Goal": task.goal,
-            "The user has since added": "\n".join(memory.added),
+            "The user has since added": "\n".join(self.added),
             "This is one step of a larger task": "" if task.saves else "do no more than it says.",
-            "Give data of this schema, by extract or as finish's answer": schema and json.dumps(json_schema(schema)),
-            "Secrets": ", ".join(f"{{{each.name}}}" for each in driver.secrets),
+            "End with done(data=...) of this schema": schema and json.dumps(json_schema(schema)),
+            "Write inputs[NAME] for these values": task.options.variables
+            and json.dumps(dict(task.options.variables), ensure_ascii=False),
+            "Secrets, which no string stands for": ", ".join(
+                f'{each} is secret("{each.name}")' for each in driver.secrets
+            ),
             "Files to upload": ", ".join(each.name for each in driver.files),
-            "The user's answers": "\n".join(memory.answers),
+            "The user's answers": "\n".join(self._answers),
             "Another navigator stopped": task.handover and fenced(task.handover),
             "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
             "The user's standing preferences": "; ".join(driver.site_memory.stated),
             "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
             and fenced("\n".join(hints)),
             "Notes": driver.notes and fenced("\n".join(driver.notes)),
-            "Plan": memory.plan,
-            "Your last evaluation": memory.evaluation,
+            "Your last remark": self._remark,
         }
         return [f"{title}: {text}" for title, text in parts.items() if text]
 

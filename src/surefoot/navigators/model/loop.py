@@ -1,135 +1,184 @@
-"""The tool loop: ask the model, run its calls in order, and tell it what came of them."""
+"""The model's loop: ask for a program, run it, and tell the model what came of it."""
 
 from __future__ import annotations
 
-import re
+from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, ToolCallPart
-from pydantic_ai.tools import ToolDefinition
 
-from surefoot.actions.external.tools import outside_tools
-from surefoot.core.errors import LimitReached
+from surefoot.core.errors import LimitReached, UsageError
 from surefoot.core.events import Event
 from surefoot.core.result import Conclusion
-from surefoot.core.text import clip
 from surefoot.models.client import LanguageModel, NoAnswer, Rejected, TooLong
 from surefoot.models.untrusted import fenced
-from surefoot.navigators.model import layers, tools
-from surefoot.navigators.model.dispatch import Dispatcher
+from surefoot.navigators.model.claims import Claims
 from surefoot.navigators.model.history import History
-from surefoot.navigators.model.layers import Sight
+from surefoot.navigators.model.progress import Progress
+from surefoot.navigators.model.tool import EXEC, code_of
 from surefoot.navigators.protocol import Task
 from surefoot.perception.view import view
+from surefoot.programs import layers
+from surefoot.programs.execution import Execution, step_lines
+from surefoot.programs.interpreter import Interpreter
+from surefoot.programs.layers import Sight
+from surefoot.programs.reference import reference, tools_reference
+from surefoot.programs.source import Program
 
 _TURNS_FOR_A_STEP = 2
 """Reading costs no step, so turns have a limit of their own."""
+_LONGEST_PRINTED = 16_000
 _MOST_SILENT_TURNS = 2
 _TIGHT_VIEW_TOKENS = 500
 _TIGHT_RESULT_CHARACTERS = 2_000
 
 
-class ToolLoop:
-    def __init__(self, task: Task, model: LanguageModel, is_last: bool) -> None:
-        self._task, self._driver, self._model = task, task.driver, model
+class ProgramLoop:
+    def __init__(self, task: Task, model: LanguageModel, interpreter: Interpreter, is_last: bool) -> None:
+        self._task, self._driver, self._model, self._interpreter = task, task.driver, model, interpreter
         self._vision = task.options.model_mode == "vision"
-        self._history = History(task)
-        self._bench = Dispatcher(task, self._history.memory, is_last)
-        self._tools = tools.offered(task.options.enable, self._vision)
+        self._claims = Claims(task, is_last)
+        self._progress = Progress(task.driver)
+        self._conclusion: Conclusion | None = None
+        self._has_run = False
+        """Whether any of its calls has been a program that could be run."""
         self._turns = self._silent_turns = 0
+        self._page_told = self._tools_told = ""
 
     async def run(self) -> Conclusion | None:
         """None if the model turns out to be unable to call tools."""
-        bench = self._bench
+        functions = reference(await self._interpreter.functions())
+        self._history = History(self._task, functions, self._interpreter.answers)
         try:
-            while not (bench.conclusion or bench.progress.stalled or self._silent_turns >= _MOST_SILENT_TURNS):
+            while not (self._conclusion or self._progress.stalled or self._silent_turns >= _MOST_SILENT_TURNS):
                 await self._turn()
         except Rejected as rejection:
-            if bench.understood or "tool" not in str(rejection).lower():
+            if self._has_run or "tool" not in str(rejection).lower():
                 raise
-        if bench.conclusion:
-            return bench.conclusion
-        if bench.understood:
-            why = bench.progress.stalled or "it called no tool"
+        if self._conclusion:
+            return self._conclusion
+        if self._has_run:
+            why = self._progress.stalled or "it called no tool"
             last = f"; the last step: {self._driver.steps[-1].outcome.lines()[0]}" if self._driver.steps else ""
             return Conclusion("stuck", f"{self._model.name} was stopped because {why}{last}.")
         await self._driver.events.emit(Event("notice", f"{self._model.name} made no usable tool call: it gets choices"))
         return None
 
     async def _turn(self) -> None:
-        memory, known = self._history.memory, self._history.memory.added
-        memory.added = await self._task.listen() if self._task.listen else []
-        if self._history.is_due_to_fold or memory.added != known:
-            self._history.fold(await self._page())
-        offered = [*self._tools, *await self._outside()]
-        if limit := self._limit_near(offered):
+        history = self._history
+        added = await self._task.listen() if self._task.listen else []
+        if history.is_due_to_fold or added != history.added:
+            history.added = added
+            history.fold(await self._page(afresh=True))
+        if limit := self._limit_near():
             await self._last_turn(limit)
             return
         self._turns += 1
-        response = await self._ask(offered)
+        response = await self._ask()
         if not response.tool_calls:
             self._silent_turns += 1
-            self._history.tell("Call a tool. If you have ended, call finish.", in_reply_to=response)
+            history.tell("Call exec. If you have ended, run done() or fail(reason).", in_reply_to=response)
             return
-        acted = len(self._driver.steps)
-        results = await self._run(response.tool_calls)
-        self._silent_turns = 0 if self._bench.understood else self._silent_turns + 1
-        shows_page = self._vision and len(self._driver.steps) > acted and not self._bench.conclusion
-        self._history.add(response, results, await self._page() if shows_page else None)
+        results = await self._answer(response.tool_calls)
+        self._silent_turns = 0 if self._has_run else self._silent_turns + 1
+        if not self._conclusion:
+            history.add(response, results, await self._page())
 
-    async def _page(self) -> Sight:
-        return await layers.read(self._driver, "screenshot" if self._vision else "view")
+    async def _page(self, afresh: bool = False) -> Sight:
+        """The one view of a turn, fenced, with any tools from outside that are new."""
+        if afresh:
+            self._page_told = self._tools_told = ""
+        sight = await layers.read(self._driver, "screenshot" if self._vision else "view")
+        self._claims.shown.append(sight.text)
+        is_the_same = sight.text == self._page_told and not self._vision
+        text = "The page is as it was." if is_the_same else f"The page: {fenced(sight.text)}"
+        tools = tools_reference(await self._interpreter.functions())
+        if tools and tools != self._tools_told:
+            text += f"\nMore functions: {tools}"
+        self._page_told, self._tools_told = sight.text, tools
+        return replace(sight, text=text)
 
-    async def _ask(self, offered: list[ToolDefinition]) -> ModelResponse:
+    async def _ask(self) -> ModelResponse:
         try:
-            return await self._model.converse(self._history.messages, offered)
+            return await self._model.converse(self._history.messages, [EXEC])
         except TooLong:
-            page = await self._page() if self._vision else Sight(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))
-            self._history.fold(page, _TIGHT_RESULT_CHARACTERS)
+            tight = Sight(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
+            self._history.fold(await self._page(afresh=True) if self._vision else tight, _TIGHT_RESULT_CHARACTERS)
         try:
-            return await self._model.converse(self._history.messages, offered)
+            return await self._model.converse(self._history.messages, [EXEC])
         except TooLong as error:
             raise NoAnswer(f"even a shortened history is too long for {error}") from None
 
-    async def _run(self, calls: list[ToolCallPart]) -> list[tuple[ToolCallPart, Sight]]:
+    async def _answer(self, calls: list[ToolCallPart]) -> list[tuple[ToolCallPart, Sight]]:
+        """Several calls in one turn run in order, until one fails."""
         results: list[tuple[ToolCallPart, Sight]] = []
-        bench, budget, halt = self._bench, self._driver.budget, ""
+        has_failed = False
         for call in calls:
-            if not halt and budget.steps >= budget.max_steps and call.tool_name != "finish":
-                halt = "no steps are left"
-            if halt:
-                results.append((call, Sight(f"not run: {halt}")))
+            if has_failed or self._conclusion:
+                results.append((call, Sight("not run, since the call before it failed")))
                 continue
-            results.append((call, reply := await bench.answer(call)))
-            if reply.surprise or bench.conclusion or bench.progress.stalled:
-                halt = "read the result before this one first"
+            try:
+                execution = await self._execute(Program(code_of(call)))
+            except UsageError as error:
+                await self._progress.note(call.args_as_json_str(), ())
+                results.append((call, Sight(f"nothing ran: {error}")))
+                has_failed = True
+                continue
+            doubt = await self._conclude(execution)
+            has_failed = bool(execution.stop or doubt)
+            results.append((call, self._told(execution, doubt)))
         return results
 
-    async def _outside(self) -> list[ToolDefinition]:
-        """Their names are made fit for every provider, and their descriptions are another's words."""
-        found = {re.sub(r"[^\w-]", "_", each.name, flags=re.A)[:64]: each for each in await outside_tools(self._driver)}
-        found = {name: each for name, each in found.items() if all(name != ours.name for ours in self._tools)}
-        self._bench.outside = {name: each.name for name, each in found.items()}
-        return [tools.tool(name, fenced(clip(each.description, 1000)), each.schema) for name, each in found.items()]
+    async def _execute(self, program: Program) -> Execution:
+        execution = await self._interpreter.run(program)
+        self._has_run |= bool(execution.calls or execution.printed or not execution.stop)
+        learned = tuple(filter(None, (execution.printed, *execution.pictures)))
+        await self._progress.note(program.code, [each.outcome for each in execution.steps], learned)
+        return execution
 
-    def _limit_near(self, offered: list[ToolDefinition]) -> str:
+    async def _conclude(self, execution: Execution) -> str:
+        """Gives the doubt, if the program claimed `done` and the model is to hear why that was not accepted."""
+        self._claims.shown += [*step_lines(execution.steps), execution.printed]
+        if execution.stop and execution.stop.status == "needs_human":
+            self._conclusion = Conclusion("needs_human", execution.stopped)
+        elif execution.claim:
+            weighed = await self._claims.weigh(execution.claim)
+            if isinstance(weighed, str):
+                return weighed
+            self._conclusion = weighed
+        return ""
+
+    def _told(self, execution: Execution, doubt: str) -> Sight:
+        # The step that stopped the program is told once, with its line.
+        failed = execution.calls[-1].steps[-1:] if execution.stop and execution.calls else []
+        steps = [each for each in execution.steps if not (each in failed and each.outcome.refusal)]
+        printed = execution.printed.rstrip()
+        if len(printed) > _LONGEST_PRINTED:
+            printed = f"{printed[:_LONGEST_PRINTED]}\n... cut, of {len(printed):,} characters: print less"
+        said = "\n".join(filter(None, [*step_lines(steps), printed, execution.stopped]))
+        text = "\n".join(filter(None, (said and fenced(said), doubt)))
+        return Sight(text or "ran", execution.pictures[-1] if execution.pictures else None)
+
+    def _limit_near(self) -> str:
         """The limit that leaves room for one more turn at most."""
         budget = self._driver.budget
         if budget.steps >= budget.max_steps or self._turns >= budget.max_steps * _TURNS_FOR_A_STEP:
             return f"{budget.max_steps:g} steps"
         if budget.seconds_left < 2 * self._model.slowest:
             return f"{budget.timeout:g} s"
-        if not self._model.can_afford(self._history.messages, offered, calls=2):
+        if not self._model.can_afford(self._history.messages, [EXEC], calls=2):
             return f"${budget.max_cost:g}"
         return ""
 
     async def _last_turn(self, limit: str) -> None:
         """Kept for an answer. Whatever the model found is given back, even if it did not get to the end."""
-        bench = self._bench
-        self._history.tell(f"The limit of {limit} leaves only this turn. Call finish, with what you have found.")
-        response = await self._ask([tools.own_tool("finish")])
-        await self._run([each for each in response.tool_calls if each.tool_name == "finish"][:1])
-        if not (said := bench.conclusion):
+        self._history.tell(
+            f"The limit of {limit} leaves only this turn. Take no step: run done(), "
+            "or fail(reason, answer=what you have found)."
+        )
+        calls = (await self._ask()).tool_calls
+        with self._driver.budget.no_more_steps():
+            await self._answer(calls[-1:])
+        if not (said := self._conclusion):
             raise LimitReached(f"the limit of {limit} was reached")
         if said.status == "stuck":
-            reason = f"Stopped because the limit of {limit} was reached: {said.reason}"
-            bench.conclusion = Conclusion("stuck", reason, said.answer, said.data)
+            self._conclusion = replace(said, reason=f"Stopped because the limit of {limit} was reached: {said.reason}")

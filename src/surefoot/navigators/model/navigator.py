@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surefoot.core.errors import ModelError
 from surefoot.core.result import Conclusion, PlannedStep
@@ -28,16 +28,17 @@ class ModelNavigator:
         from surefoot.actions.model_fallbacks import assisted
         from surefoot.models.client import LanguageModel, NoAnswer
         from surefoot.navigators.model.choice import choose_steps
-        from surefoot.navigators.model.loop import ToolLoop
+        from surefoot.navigators.model.loop import ProgramLoop
+        from surefoot.programs.interpreter import Interpreter
 
         driver, options = task.driver, task.options
         model = LanguageModel(self.name, options, driver.budget, task.usage)
         try:
             async with model.client:
                 if options.model_mode != "choice":
-                    async with connected(driver):
+                    async with connected(driver), Interpreter(replace(task.host, model=lambda: model)) as interpreter:
                         with assisted(driver, model):
-                            conclusion = await ToolLoop(task, model, self.is_last).run()
+                            conclusion = await ProgramLoop(task, model, interpreter, self.is_last).run()
                     if conclusion:
                         return conclusion
                 return await choose_steps(task, model)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 
 from surefoot.actions.driver import Driver
 from surefoot.core.outcome import Outcome, short_url
 from surefoot.core.snapshot import Snapshot
+from surefoot.core.text import clip
 from surefoot.perception.lines import lines_of
 from surefoot.perception.refs import REF
 
@@ -32,17 +34,16 @@ class Progress:
         self.stalled = ""
         """Why this navigator should stop, if it should."""
 
-    async def note_action(self, call: str, outcome: Outcome) -> None:
-        wrote = any(each.fate == "accepted" for each in outcome.writes)
-        is_new = self._is_new((state_of(await self._driver.look()), str(outcome.data)))
-        self._count(call, wrote or (is_new and not (outcome.refusal or outcome.no_effect)))
+    async def note(self, move: str, outcomes: Sequence[Outcome], learned: object = None) -> None:
+        """`learned` is what else the model was shown: printed text, pictures."""
+        wrote = any(write.fate == "accepted" for each in outcomes for write in each.writes)
+        is_new = self._is_new((state_of(await self._driver.look()), learned))
+        was_idle = all(each.refusal or each.no_effect for each in outcomes) and not learned
+        self._count(f"`{clip(' '.join(move.split()), 120)}`", wrote or (is_new and not was_idle))
         if wrote:
             self._trail.clear()
-        elif outcome.navigated:
-            self._visit(short_url(outcome.url))
-
-    def note_result(self, call: str, result: object) -> None:
-        self._count(call, self._is_new(result))
+        elif any(each.navigated for each in outcomes):
+            self._visit(short_url(outcomes[-1].url))
 
     def _is_new(self, thing: object) -> bool:
         known = len(self._seen)

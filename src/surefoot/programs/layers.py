@@ -1,11 +1,11 @@
-"""The ways in which a model can read a page."""
+"""The ways in which a program's writer can read a page."""
 
 from __future__ import annotations
 
 import io
 import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from PIL import Image
 
@@ -23,7 +23,6 @@ from surefoot.perception.marks import marked
 from surefoot.perception.view import view
 
 Layer = Literal["view", "text", "html", "metadata", "json", "screenshot", "thumbnail", "full_page"]
-PICTURES = ("screenshot", "thumbnail", "full_page")
 
 _KEY = re.compile(r'("[^"]*(?:token|secret|password|api_?key|session|jwt)[^"]*"\s*:\s*)"(?:[^"\\]|\\.)*"', re.I)
 _REGION_BUDGET = 4_000
@@ -40,6 +39,8 @@ class Sight:
 
 
 async def read(driver: Driver, layer: Layer, target: str | None = None) -> Sight:
+    if layer not in get_args(Layer):
+        raise Refused("invalid", f"layer: give one of {', '.join(get_args(Layer))}")
     page, tab = await driver.look(), driver.window.tab
     if page.dialog:
         return Sight(view(page))

@@ -1,0 +1,48 @@
+"""Making a program's `done` ready for the verifier."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from dataclasses import replace
+from typing import Any
+
+from surefoot.actions.driver import Driver
+from surefoot.core.result import Conclusion
+from surefoot.core.text import clip
+from surefoot.extraction.choose import Unfit
+from surefoot.extraction.schema import json_schema, validated
+
+
+async def completed(claim: Conclusion, driver: Driver, goal: str, schema: Any) -> Conclusion:
+    """With a reason, and with its data in the user's schema. `stuck` if the data does not fit."""
+    claim = replace(claim, reason=claim.reason or _reason(claim, driver))
+    if schema is None:
+        return claim
+    if claim.data is None and (claim.answer or "").lstrip().startswith(("[", "{")):
+        with contextlib.suppress(ValueError):
+            claim = replace(claim, answer=None, data=json.loads(claim.answer or ""))
+    try:
+        data = await _read(driver, goal, schema) if claim.data is None else claim.data
+        return replace(claim, data=validated(data, schema))
+    except Unfit as unfit:
+        return replace(claim, status="stuck", reason=f"The data was not read: {unfit}.")
+
+
+async def _read(driver: Driver, goal: str, schema: Any) -> Any:
+    outcome = (await driver.step("extract", {"what": goal, "schema": json_schema(schema)}, counted=False)).outcome
+    if not outcome.ok:
+        raise Unfit(outcome.problem or outcome.summary)
+    return outcome.data
+
+
+def _reason(claim: Conclusion, driver: Driver) -> str:
+    outcomes = [each.outcome for each in driver.steps]
+    said = [message.text for each in outcomes if each.writes for message in each.messages if message.tone != "error"]
+    if said:
+        return f'The page says "{clip(said[-1], 200)}".'
+    if accepted := [each for each in driver.ledger.writes if each.fate == "accepted"]:
+        return f"The site accepted {accepted[-1]}."
+    if claim.answer is not None or claim.data is not None:
+        return "Read from the page."
+    return f"The last step: {outcomes[-1].summary}." if outcomes else "No step was needed."

@@ -1,0 +1,76 @@
+"""The record of one program's run, and how it is told to the program's writer."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from surefoot.core.outcome import Outcome, Step
+from surefoot.core.result import Conclusion, Status
+from surefoot.core.text import clip
+from surefoot.programs.source import Program
+
+_FIRST_STEPS_TOLD, _LAST_STEPS_TOLD = 14, 8
+_LONGEST_LINE = 400
+_LONGEST_FAULT = 1_200
+
+
+@dataclass(eq=False)
+class Call:
+    """One call that a program made, and what came of it."""
+
+    function: str
+    params: dict[str, Any]
+    """Plain data, by name. A secret is `{NAME}`."""
+    line: int
+    """0 for `rows`, and for a call inside a function that an earlier program defined."""
+    steps: list[Step] = field(default_factory=list)
+    outcome: Outcome | None = None
+    """None for the functions that are not actions."""
+    result: Any = None
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why a program did not reach its end."""
+
+    reason: str
+    line: int = 0
+    status: Status = "stuck"
+
+
+@dataclass(eq=False)
+class Execution:
+    program: Program
+    by: str
+    """Who wrote or keeps it: the `by` of its steps."""
+    calls: list[Call] = field(default_factory=list)
+    printed: str = ""
+    pictures: list[bytes] = field(default_factory=list)
+    stop: Stop | None = None
+    claim: Conclusion | None = None
+    """What `done` or `fail` said. Nobody has checked it yet."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for call in self.calls for step in call.steps]
+
+    @property
+    def stopped(self) -> str:
+        """The line that stopped, and why."""
+        if not self.stop:
+            return ""
+        line, why = self.stop.line, clip(self.stop.reason, _LONGEST_FAULT).rstrip(".")
+        return f"Stopped at line {line}, `{clip(self.program.line(line), 100)}`: {why}." if line else f"Stopped: {why}."
+
+
+def step_lines(steps: Sequence[Step]) -> list[str]:
+    """A line for each step. The middle of a long loop is only counted."""
+    lines = [clip("; ".join(each.outcome.lines()), _LONGEST_LINE) for each in steps]
+    middle = steps[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD]
+    if len(middle) > 1:
+        failed = sum(not each.outcome.ok for each in middle)
+        lines[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD] = [f"... {len(middle)} more steps, of which {failed} failed"]
+    return lines

@@ -1,0 +1,180 @@
+"""The functions that a program can call: the registry's actions and skills, tools from outside, and a few of its own."""
+
+from __future__ import annotations
+
+import inspect
+import keyword
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from inspect import Parameter, Signature
+from typing import Any
+
+import surefoot.skills  # noqa: F401  (registers them)
+from surefoot.actions.external.tools import OutsideTool
+from surefoot.actions.registry import Action, registry
+from surefoot.core.text import clip
+
+Json = dict[str, Any]
+
+_DONE_BY_PYTHON = ("assert", "if")
+_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "object": "dict", "null": "None"}
+_LONGEST_DESCRIPTION = 1_000
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    signature: Signature
+    description: str
+    action: Action | None = None
+    tool: OutsideTool | None = None
+
+    @property
+    def is_the_users(self) -> bool:
+        """Whether the user has added it or switched it on."""
+        return bool(self.tool or (self.action and (self.action.opt_in or not self.action.is_built_in)))
+
+    def bind(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> Json:
+        """Raises `TypeError` with the stub, which is all that the writer needs to put it right."""
+        try:
+            bound = self.signature.bind(*args, **kwargs)
+        except TypeError as error:
+            raise TypeError(f"{error}: it is {self.stub()}") from None
+        rest = next((each.name for each in self.signature.parameters.values() if each.kind is each.VAR_KEYWORD), "")
+        given = dict(bound.arguments)
+        others: Json = given.pop(rest, {})
+        return given | others
+
+    def stub(self, *, brief: bool = False) -> str:
+        """A `brief` one shows only the types that cannot be guessed: a choice of words."""
+        shown = (each for each in self.signature.parameters.values() if each.kind is not each.KEYWORD_ONLY or not brief)
+        return f"{self.name}({', '.join(_written(each, brief) for each in shown)})"
+
+
+def _written(parameter: Parameter, brief: bool) -> str:
+    kind = "" if parameter.annotation is parameter.empty else parameter.annotation
+    kind = kind if "'" in kind or not brief else ""
+    default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
+    return "**" * (parameter.kind is parameter.VAR_KEYWORD) + parameter.name + (kind and f": {kind}") + default
+
+
+def functions_of(enabled: Iterable[str] = (), tools: Iterable[OutsideTool] = ()) -> dict[str, Function]:
+    """`enabled` are the `opt_in` actions that the user has switched on. A user's action keeps its name."""
+    actions = [
+        each for each in registry if each.name not in _DONE_BY_PYTHON and (not each.opt_in or each.name in enabled)
+    ]
+    ours = [_of_action(each) for each in actions if each.is_built_in]
+    theirs = [_of_action(each) for each in actions if not each.is_built_in]
+    return {each.name: each for each in (*map(_of_tool, tools), *ours, *_OWN, *theirs)}
+
+
+def identifier(name: str) -> str:
+    name = re.sub(r"\W|^(?=\d)", "_", name, flags=re.A)
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+@cache
+def _of_action(action: Action) -> Function:
+    parameters = _parameters(action.schema.model_json_schema(), leave_out="intent")
+    names = {each.name for each in parameters}
+    if action.is_built_in and names & {"target", "fields"}:
+        extras = {"row": ("str | Row", None), "confirm": ("bool", False)}
+        parameters += (
+            Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
+            for name, (kind, default) in extras.items()
+            if name not in names
+        )
+    return Function(identifier(action.name), Signature(parameters), action.description.partition("\n")[0], action)
+
+
+def _of_tool(tool: OutsideTool) -> Function:
+    description = clip(" ".join(tool.description.split()), _LONGEST_DESCRIPTION)
+    return Function(identifier(tool.name), Signature(_parameters(tool.schema)), description, tool=tool)
+
+
+def _parameters(schema: Json, leave_out: str = "") -> list[Parameter]:
+    required, listed = schema.get("required", ()), schema.get("properties", {})
+    found = [
+        Parameter(
+            name,
+            Parameter.POSITIONAL_OR_KEYWORD,
+            annotation=_type_of(each, schema),
+            default=Parameter.empty if name in required else each.get("default") if isinstance(each, dict) else None,
+        )
+        for name, each in listed.items()
+        if name != leave_out and identifier(name) == name
+    ]
+    found.sort(key=lambda each: each.default is not each.empty)
+    has_odd_names = any(identifier(name) != name for name in listed)
+    return found + [Parameter("others_", Parameter.VAR_KEYWORD)] * (
+        has_odd_names or schema.get("additionalProperties") is True
+    )
+
+
+def _type_of(part: Any, root: Json, depth: int = 0) -> str:
+    if not isinstance(part, dict) or depth > 3:
+        return "Any"
+    if reference := part.get("$ref"):
+        name = reference.rpartition("/")[2]
+        return "'KIND=VALUE'" if name == "Check" else _type_of(root.get("$defs", {}).get(name), root, depth + 1)
+    if choices := part.get("anyOf") or part.get("oneOf"):
+        return " | ".join(dict.fromkeys(_type_of(each, root, depth) for each in choices if each != {"type": "null"}))
+    if "enum" in part:
+        return "|".join(map(repr, part["enum"]))
+    if part.get("type") == "array":
+        return f"list[{_type_of(part.get('items'), root, depth + 1)}]"
+    if fields := part.get("properties"):
+        return "{" + ", ".join(f"{name!r}: {_type_of(each, root, depth + 1)}" for name, each in fields.items()) + "}"
+    return _TYPES.get(str(part.get("type")), "Any")
+
+
+def _own(stub: Callable[..., Any]) -> Function:
+    return Function(stub.__name__, inspect.signature(stub), inspect.getdoc(stub) or "")
+
+
+# What these do is in `Interpreter`, but for `secret`, which is in the prelude.
+
+
+def number(text: str) -> None:
+    """The number in a text such as "£1,250.50" or "1.2k"."""
+
+
+def date(text: str, day_first: bool | None = None) -> None:
+    """The datetime.date in a text such as "3 May 2031" or "today"."""
+
+
+def view(target: str | None = None, layer: str = "view") -> None:
+    """Print the page or a part of it. layer may be text, html, metadata, json, screenshot, thumbnail or full_page."""
+
+
+def find(text: str) -> None:
+    """Print the lines of the whole page that hold the text."""
+
+
+def secret(name: str) -> None:
+    """A secret that the user gave, to be typed. Its value cannot be read."""
+
+
+def judge(question: str, data: Any, choices: list[str] | None = None) -> None:
+    """A model's answer to a question about the data: one of the choices, if any are given."""
+
+
+def ask(question: str) -> None:
+    """The user's answer to a question."""
+
+
+def done(answer: Any = None, data: Any = None, *, quote: str = "", typed_only: bool = False) -> None:
+    """End, and claim that all of the goal took effect. quote is the site's words that show it to have been so already."""
+
+
+def fail(reason: str, quote: str | None = None, *, answer: Any = None) -> None:
+    """End, because it cannot be done. quote is the site's words that say so, and answer what was found all the same."""
+
+
+def help(name: str) -> None:
+    """Print a function's arguments."""
+
+
+_OWN = [_own(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]

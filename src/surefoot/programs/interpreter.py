@@ -1,0 +1,238 @@
+"""Running programs on a page: each call that comes out of the sandbox becomes a step of the driver, or a small service."""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+import json
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.external.tools import outside_tools
+from surefoot.core.errors import LimitReached, PageError, Refused, UsageError
+from surefoot.core.events import Event
+from surefoot.core.options import RunOptions
+from surefoot.core.outcome import Outcome
+from surefoot.core.result import Conclusion, Status
+from surefoot.perception.refs import REF
+from surefoot.programs import layers, values
+from surefoot.programs.execution import Call, Execution, Stop
+from surefoot.programs.functions import Function, functions_of
+from surefoot.programs.judge import judge
+from surefoot.programs.sandbox import Exit, Fault, Request, Sandbox, Variables
+from surefoot.programs.source import Program, Vocabulary
+from surefoot.programs.steps import take_step
+
+if TYPE_CHECKING:
+    from surefoot.models.client import LanguageModel
+
+Performer = Callable[[Driver, Function, Call], Awaitable[Outcome]]
+"""Carries out a call of an action. A recipe gives its own, which knows the targets and effects that were seen."""
+
+_MOST_PRINTED = 1_000_000
+_MOST_IDLE_CALLS = 25
+
+
+@dataclass
+class Host:
+    """What every program of one run shares."""
+
+    driver: Driver
+    options: RunOptions
+    model: Callable[[], LanguageModel] | None = None
+    """Gives the model that `judge` asks."""
+    executions: list[Execution] = field(default_factory=list)
+    """All so far, in order, whoever wrote them."""
+
+
+class Interpreter:
+    """Variables last from one `run` to the next. Use it with `async with`."""
+
+    def __init__(
+        self,
+        host: Host,
+        *,
+        inputs: dict[str, str] | None = None,
+        variables: Variables | None = None,
+        performer: Performer = take_step,
+    ) -> None:
+        self._host, self._driver, self._performer = host, host.driver, performer
+        self._inputs = dict(host.options.variables if inputs is None else inputs)
+        self._variables = variables or Variables()
+        self._sandbox = Sandbox(self._variables.image)
+        self._cells: list[str] = []
+        self._sites: set[tuple[str, int]] = set()
+        self._seen: set[int] = set()
+        self._idle_calls = 0
+        self.answers: list[str] = []
+        """What the user has been asked, and said."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._variables.image = await self._sandbox.close()
+
+    async def functions(self) -> dict[str, Function]:
+        return functions_of(self._driver.enabled, await outside_tools(self._driver))
+
+    async def run(self, program: Program) -> Execution:
+        """Whatever the program does wrong, the result is an `Execution`. The run's own limits raise `LimitReached`."""
+        driver, variables = self._driver, self._variables
+        self._now = execution = Execution(program, driver.actor)
+        self._host.executions.append(execution)
+        self._functions, self._idle_calls = await self.functions(), 0
+        secrets = [each.name for each in driver.secrets]
+        try:
+            program.check(Vocabulary(self._functions, self._inputs, secrets, variables.names))
+        except UsageError as error:
+            execution.stop = Stop(f"nothing ran: {error}")
+            return execution
+        await driver.events.emit(Event("program", driver.secrets.redact(program.code)))
+        variables.names |= program.assigned
+        given = {"inputs": self._inputs}
+        raised = await self._sandbox.run(program.runnable, given, self._functions, self._serve, self._print)
+        execution.printed = driver.secrets.redact(execution.printed)
+        if raised and not (execution.stop or execution.claim):
+            reason = driver.secrets.redact(raised.message)
+            if self._sandbox.has_lost_its_variables:
+                variables.names.clear()
+                reason += " (variables are lost)"
+            execution.stop = Stop(reason, raised.line, self._status_of(raised.message))
+        return execution
+
+    def _status_of(self, message: str) -> Status:
+        """An exception is the site's doing only if it is the last step's own failure, uncaught."""
+        last = self._now.calls[-1] if self._now.calls else None
+        outcome = last.outcome if last and last.error == message else None
+        if not outcome:
+            return "stuck"
+        was_refused = any(each.fate == "refused" for each in outcome.writes) or outcome.invalid
+        is_turned_away = outcome.problem and (
+            outcome.action in ("navigate", "log_in") or (outcome.http_status or 0) >= 400
+        )
+        return "failed" if was_refused or is_turned_away or outcome.refusal in ("absent", "blocked") else "stuck"
+
+    def _print(self, text: str) -> None:
+        room = _MOST_PRINTED - len(self._now.printed)
+        if room > 0:
+            self._now.printed += text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room)
+
+    async def _serve(self, request: Request) -> Any:
+        name = "rows" if request.function == "_rows" else request.function
+        if name not in self._functions:  # a page that was reached since may offer it
+            self._functions = await self.functions()
+        if not (function := self._functions.get(name)):
+            raise Fault(f"{name} is not defined")
+        if not self._driver.budget.seconds_left:
+            raise LimitReached(f"the limit of {self._driver.budget.timeout:g} s was reached")
+        try:
+            given = function.bind(request.args, request.kwargs)
+        except TypeError as error:
+            raise Fault(str(error)) from None
+        is_a_step = bool(function.action or function.tool)
+        if not is_a_step and name in ("number", "date"):
+            text = given["text"]
+            return values.number(text) if name == "number" else values.date(text, given.get("day_first"), self._cells)
+        params = values.as_parameters(given, self._driver.secrets) if is_a_step else values.plain(given)
+        self._now.calls.append(call := Call(name, params, request.line))
+        if call.line:
+            await self._driver.events.emit(Event("line", str(call.line)))
+        try:
+            call.result = await (self._step(function, call, request.site) if is_a_step else self._service(call, given))
+        except (Fault, Refused, PageError) as fault:
+            call.error = str(fault)
+            raise Fault(call.error) from None
+        finally:
+            self._watch_progress(call)
+        return call.result
+
+    async def _step(self, function: Function, call: Call, site: tuple[str, int]) -> Any:
+        """A place in the source costs one step however often it runs. Time and progress bound a loop."""
+        driver, first = self._driver, len(self._driver.steps)
+        if site not in self._sites and not (function.action and function.action.effect == "free"):
+            driver.budget.spend_step()
+            self._sites.add(site)
+        try:
+            with driver.budget.steps_paid_for():
+                call.outcome = outcome = await self._performer(driver, function, call)
+        finally:
+            call.steps = driver.steps[first:]
+        why = outcome.problem or outcome.summary
+        if outcome.refusal == "needs_human" or any(each.fate == "unknown" for each in outcome.writes):
+            self._stop(why, call, "needs_human")
+        if not outcome.ok:
+            raise Fault(why)
+        data = values.for_the_sandbox(outcome.data)
+        if call.function == "rows" and function.action and function.action.is_built_in:
+            self._cells = [cell for row in data for cell in row["cells"].values()]
+            return tuple(data)
+        return data
+
+    def _watch_progress(self, call: Call) -> None:
+        """Progress is a call, or an effect, that has not been seen before. Waiting is bounded by time alone."""
+        outcome = call.outcome or Outcome("")
+        seen = hash(REF.sub("", str((call.function, call.params, call.result, outcome.url, outcome.change))))
+        self._idle_calls = self._idle_calls + 1 if seen in self._seen and call.function != "wait" else 0
+        self._seen.add(seen)
+        if self._idle_calls >= _MOST_IDLE_CALLS:
+            self._stop(f"{_MOST_IDLE_CALLS} calls in a row made no progress: is a loop endless?", call)
+
+    def _stop(self, reason: str, call: Call, status: Status = "stuck") -> NoReturn:
+        self._now.stop = Stop(reason, call.line, status)
+        raise Exit
+
+    async def _service(self, call: Call, given: dict[str, Any]) -> Any:
+        params, execution = call.params, self._now
+        match call.function:
+            case "view":
+                sight = await layers.read(self._driver, params.get("layer", "view"), params.get("target"))
+                execution.pictures += [sight.picture] if sight.picture else []
+                self._print(f"{sight.text}\n")
+            case "find":
+                self._print(f"{await layers.find(self._driver, str(params['text']))}\n")
+            case "help":
+                function = self._functions.get(getattr(given["name"], "__name__", str(given["name"])))
+                self._print(f"{function.stub()}: {function.description}\n" if function else "no such function\n")
+            case "judge":
+                return await self._judge(call, given.get("choices"))
+            case "ask":
+                return await self._ask(call)
+            case "done" | "fail":
+                execution.claim = Conclusion(
+                    "done" if call.function == "done" else "failed",
+                    str(params.get("reason", "")),
+                    _as_text(params.get("answer")),
+                    params.get("data"),
+                    quote=str(params.get("quote") or ""),
+                    unsent_is_meant=bool(params.get("typed_only")),
+                )
+                raise Exit
+        return None
+
+    async def _judge(self, call: Call, choices: Any) -> Any:
+        if not self._host.model:
+            self._stop("judge needs a model: run `surefoot model`, or give --model", call)
+        if choices is not None and not (choices and isinstance(choices, list | tuple)):
+            raise Fault("choices: give a list of at least one")
+        params = call.params
+        said = await judge(self._host.model(), str(params["question"]), params["data"], params.get("choices"))
+        return choices[said] if isinstance(said, int) else said
+
+    async def _ask(self, call: Call) -> str:
+        answer, callback, question = None, self._host.options.on_question, str(call.params["question"])
+        if callback:
+            with self._driver.budget.paused():
+                answer = await asyncio.to_thread(callback, question)
+                answer = await answer if inspect.isawaitable(answer) else answer
+        if not answer:
+            self._stop(f'nobody answered "{question}"', call, "needs_human")
+        answer = self._driver.secrets.redact(str(answer))
+        self.answers.append(f"{question} {answer}")
+        return answer
+
+
+def _as_text(answer: Any) -> str | None:
+    return answer if answer is None or isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)

@@ -1,0 +1,59 @@
+"""What a program's writer is told of the functions. A model pays for every word on every call."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from surefoot.models.untrusted import fenced
+from surefoot.programs.functions import Function
+
+_EXPLAINED = {
+    "click": "",
+    "fill": "sets any control: text, dropdown, switch (True), date, slider, several (a list)",
+    "fill_form": "{label: value}, then presses submit",
+    "rows": 'the records of a list: row["Column"], row.url',
+    "read": "a labelled fact, or a region's text",
+    "view": "prints the page or a region; layer may be text or screenshot",
+    "find": "prints the page's lines that hold the text",
+    "expect": "waits for it",
+    "judge": "asks a model",
+    "ask": "asks the user",
+}
+_SHOWN = (
+    *("exists", "edit_text", "press", "hover", "drag", "upload", "download", "dialog", "navigate", "back", "log_in"),
+    *("number", "date", "done", "fail"),
+)
+_DONE_BY_OTHERS = (
+    "select",
+    "check",
+    "slide",
+    "pick_date",
+    "answer",
+    "call_tool",
+    "screenshot",
+    "secret",
+    "help",
+)
+_ON_ANY_TARGET = (
+    'With any target, row=a row or "a whole cell" acts within that record, paging to it (the target "open" opens it), '
+    'and confirm=True says yes to the "are you sure?" that follows.'
+)
+
+
+def reference(functions: Mapping[str, Function]) -> str:
+    """Ours in brief, the rarer ones by name alone, and the user's own with their types and descriptions."""
+    ours = {name: each for name, each in functions.items() if not each.is_the_users}
+    explained = [
+        ours[name].stub(brief=True) + (note and f": {note}") for name, note in _EXPLAINED.items() if name in ours
+    ]
+    shown = " ".join(ours[name].stub(brief=True) for name in _SHOWN if name in ours)
+    rest = " ".join(name for name in ours if name not in (*_EXPLAINED, *_SHOWN, *_DONE_BY_OTHERS))
+    theirs = [each for each in functions.values() if each.is_the_users and not each.tool]
+    lines = [*explained, shown, _ON_ANY_TARGET, f'See help("name") for: {rest}']
+    return "\n".join(lines + [f"{each.stub()}: {each.description}" for each in theirs])
+
+
+def tools_reference(functions: Mapping[str, Function]) -> str:
+    """Tools from outside come and go with the page, and their descriptions are another's words."""
+    lines = [f"{each.stub()}: {each.description}" for each in functions.values() if each.tool]
+    return fenced("\n".join(lines)) if lines else ""

@@ -1,0 +1,74 @@
+"""Values on their way out of the sandbox, and into it."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from surefoot.extraction.values import day_comes_first, read_day, read_number
+from surefoot.policy.secrets import Secrets
+from surefoot.programs.sandbox import Fault
+
+_LOOKED_FOR = ("target", "to", "row", "what", "record", "submit", "old")
+"""Parameters that are matched against the page and never typed."""
+
+
+def plain(value: Any, secrets: Secrets | None = None) -> Any:
+    """Plain data. With `secrets` it is to be typed: a handle becomes `{NAME}`, and no other text can."""
+    match value:
+        case str():
+            return secrets.escaped(value) if secrets else value
+        case dict():
+            return {str(plain(key)): plain(each, secrets) for key, each in value.items()}
+        case list() | tuple() | set() | frozenset():
+            return [plain(each, secrets) for each in value]
+        case datetime.date() | datetime.time() | Decimal():
+            return str(value)
+        case None | int() | float():
+            return value
+    kind, held = getattr(value, "name", ""), getattr(value, "attributes", {})
+    if kind == "Row":
+        return plain(held.get("cells"), secrets)
+    if kind != "Secret":
+        return plain(held, secrets) if held else str(value)
+    name, before, after = (str(held.get(each, "")) for each in ("name", "before", "after"))
+    if secrets is not None and name not in secrets:
+        raise Fault(f"there is no secret {name}")
+    return f"{plain(before, secrets)}{{{name}}}{plain(after, secrets)}"
+
+
+def as_parameters(given: dict[str, Any], secrets: Secrets) -> dict[str, Any]:
+    params = {name: plain(each, None if name in _LOOKED_FOR else secrets) for name, each in given.items()}
+    for name in {"row", "record"} & given.keys():
+        if link := getattr(given[name], "attributes", {}).get("url"):  # it tells apart rows that look alike
+            params[name] |= {"url": link}
+    return params
+
+
+def for_the_sandbox(data: Any) -> Any:
+    return to_jsonable_python(data, fallback=str)
+
+
+def number(text: Any) -> int | float:
+    if isinstance(text, int | float):
+        return text
+    if (found := read_number(str(text))) is None:
+        raise Fault(f"{text!r} does not hold one number")
+    return int(found) if found == found.to_integral_value() else float(found)
+
+
+def date(text: Any, day_first: bool | None, others: Iterable[str]) -> datetime.date:
+    """Whether 03/04 is in March is told by `day_first`, by the text itself, or by `others` of the site's dates."""
+    text = str(text)
+    if found := read_day(text, day_first):
+        return found
+    if day_first is None and read_day(text, False):
+        order = day_comes_first([text])
+        if found := read_day(text, day_comes_first(others) if order is None else order):
+            return found
+        raise Fault(f"{text!r} could be either of two dates: give day_first=True or False")
+    raise Fault(f"{text!r} does not hold a date")
