@@ -26,6 +26,7 @@ def home(tmp_path, monkeypatch):
         "ANTHROPIC_API_KEY",
         "GOOGLE_API_KEY",
         "GEMINI_API_KEY",
+        "OPENROUTER_API_KEY",
     ):
         monkeypatch.delenv(name, raising=False)
     return tmp_path / "home"

@@ -27,7 +27,7 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
     names = _named(options) if "model" in options.crew else []
     if not names and set(options.crew) == {"model"}:
         raise UsageError(
-            "the crew is only a model, and none is named: give --model PROVIDER:NAME or set SUREFOOT_MODEL"
+            "the crew is only a model, and none is named: give --model PROVIDER:NAME, or run `surefoot model`"
         )
     helpers = [options.grounding_model, options.extraction_model] if names else []
     for name in filter(None, (*names, *helpers, options.validator_model)):

@@ -219,7 +219,7 @@ class Interpreter:
             raise Fault("choices: give a list of at least one")
         params = call.params
         said = await judge(self._host.model(), str(params["question"]), params["data"], params.get("choices"))
-        return choices[said] if isinstance(said, int) else said
+        return choices[said] if choices and isinstance(said, int) else said
 
     async def _ask(self, call: Call) -> str:
         answer, callback, question = None, self._host.options.on_question, str(call.params["question"])

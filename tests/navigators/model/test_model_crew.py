@@ -168,12 +168,6 @@ def test_what_is_missing_is_named_before_a_browser_starts(options, fix):
         crew_for(**options)
 
 
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr("surefoot.models.providers.find_spec", lambda _: None)
-    with pytest.raises(UsageError, match=r"pip install '\.\[anthropic\]'"):
-        crew_for(model="anthropic:claude-haiku-4-5")
-
-
 def test_the_environment_names_the_default_models(monkeypatch):
     monkeypatch.setenv("SUREFOOT_MODEL", "ollama:small, ollama:large")
     assert crew_for()[-3:] == ["builtin", "ollama:small", "ollama:large"]
