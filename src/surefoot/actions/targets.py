@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.registry import Action
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
+from surefoot.grounding.fields import ground_field
+from surefoot.grounding.rank import LIKELY, SURE, Wanted, choose, ground
 from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
 
-if TYPE_CHECKING:
-    from surefoot.actions.context import StepContext
-    from surefoot.actions.driver import Driver
-    from surefoot.actions.registry import Action
-
-Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
-"""Asked when words alone do not decide, with the candidates that they gave."""
-
+_REF_FIRST = re.compile(rf"{REF.pattern}(?!\S)")
+"""A ref alone, or with what was printed after it."""
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _POINT = re.compile(rf"(?:point=)?\(?{_NUMBER}\s*,\s*{_NUMBER}\)?")
 _XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
@@ -45,6 +40,15 @@ async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None
             raise Refused("covered", f"{described(aimed_at)} is behind {page.modal.ref} dialog; deal with that first")
         if aimed_at.has("disabled") and action.name not in ("hover", "scroll"):
             raise Refused("disabled", f"{described(aimed_at)} is disabled")
+        if aimed_at.has("on_hover"):
+            await _bring_out(ctx, aimed_at)
+
+
+async def _bring_out(ctx: StepContext, tool: Element) -> None:
+    """Rests the pointer on the row that shows a tool, so that the tool is there to be worked."""
+    await ctx.input.move(await ctx.input.aim(tool.node._replace(number=int(tool.attributes["host"]))))
+    ctx.input.holding_open = True
+    await ctx.settle(patience=0)
 
 
 def _commits(ctx: StepContext, element: Element | None) -> bool:
@@ -64,10 +68,10 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
     return element is not None and looks_like_commit(element)
 
 
-async def resolve(driver: Driver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
+async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
     target = target.strip()
-    if REF.fullmatch(target):
-        return driver.snapshotter.refs.resolve(target, snapshot)
+    if ref := _REF_FIRST.match(target):
+        return driver.snapshotter.refs.resolve(ref[0], snapshot)
     if (point := _POINT.fullmatch(target)) and not any(each.name == target for each in snapshot.controls):
         return _point(snapshot, float(point[1]), float(point[2]))
     selected = await select(driver, target, snapshot)
@@ -99,7 +103,7 @@ def element_at(snapshot: Snapshot, aimed_at: Element | Point | None) -> Element 
     return next((each for each in under if each.box.gap(Box(*aimed_at, 0, 0)) == 0), None)
 
 
-async def select(driver: Driver, target: str, snapshot: Snapshot) -> list[Element] | None:
+async def select(driver: BaseDriver, target: str, snapshot: Snapshot) -> list[Element] | None:
     """The visible matches of a selector, in every frame. None if the target is words: `#general` may be either."""
     xpath, css = _XPATH.fullmatch(target), _CSS.fullmatch(target)
     if not (xpath or css or _LIKE_CSS.fullmatch(target)):
@@ -123,8 +127,8 @@ def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
     return Element(node, "generic", "", name, box, parent=snapshot.root)
 
 
-async def _by_words(driver: Driver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
-    matches = ground(words, snapshot, wanted)
+async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
+    matches = (ground_field if wanted in ("field", "toggle") else ground)(words, snapshot, wanted)
     for match in matches[:5]:
         driver.snapshotter.refs.of(match.element)  # so that whoever is refused can say which
     try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,8 +11,8 @@ from typing import Any
 
 from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
 from surefoot.core.text import clip, fold
+from surefoot.extraction.paging import more_of
 from surefoot.grounding.rank import LIKELY, Match, ground
-from surefoot.navigators.builtin.lists import next_page_link
 from surefoot.perception.context import record_of
 from surefoot.perception.lines import lines_of
 from surefoot.perception.page_state import search_boxes
@@ -127,7 +128,7 @@ class Matches(list[Found]):
 def find(words: str, snapshot: Snapshot, refs: Refs) -> Matches:
     """The best match of each row or card."""
     wanted = fold(words.strip("\"'“”"))
-    holding = (each for each in snapshot.elements if wanted in fold(_own_words(each)) and not each.has("label"))
+    holding = (each for each in snapshot.elements if _occurs(wanted, _own_words(each)) and not each.has("label"))
     in_text = [Match(each, _AS_TEXT, "text") for each in holding]
     best: dict[Element, Match] = {}
     for match in sorted([*ground(words, snapshot, meaning=not in_text), *in_text], key=lambda each: -each.confidence):
@@ -147,10 +148,18 @@ def _elsewhere(words: str, snapshot: Snapshot) -> Iterator[str]:
         yield f"a dialog is open: {snapshot.dialog}; accept or dismiss it first"
         return
     scrolls = (snapshot.scroll, *(each.scroll for each in snapshot.elements if each.scroll))
-    if next_page_link(snapshot) or any(each.y < each.max_y for each in scrolls):
+    if more_of(snapshot.modal or snapshot.root) or any(each.y < each.max_y for each in scrolls):
         yield f'if a list has more rows than are loaded, act "scroll to {words}" goes down it and through its pages'
     if boxes := search_boxes(snapshot):
         yield f'act "search for {words}" uses {boxes[0]}'
+
+
+def _occurs(wanted: str, text: str) -> bool:
+    """43 is not in 143."""
+    return (
+        re.search(rf"(?<!\d){re.escape(wanted)}(?!\d)" if wanted.isdigit() else re.escape(wanted), fold(text))
+        is not None
+    )
 
 
 def _own_words(element: Element) -> str:

@@ -33,8 +33,11 @@ State = Literal[
     "modal",
     "label",  # text that already serves as a control's name
     "guessed",  # the name comes from an icon or from what is near
+    "borrowed",  # the name is a cell of its row
+    "on_hover",  # drawn only while the pointer is on its row
     "barred",  # a link to a host that is out of scope
     "bold",
+    "struck",
     "error",  # marked or coloured as bad news
     "success",
 ]
@@ -152,9 +155,16 @@ class Element:
             if self.children:
                 self._text = " ".join(filter(None, (child.text for child in self.children)))
             else:
-                shown = self.role == "text" or (self.interactive and not self.is_field and not self.has("guessed"))
+                is_captioned = (
+                    self.interactive and not self.is_field and self.states.isdisjoint(("guessed", "on_hover"))
+                )
+                shown = self.role == "text" or is_captioned
                 self._text = self.name if shown else ""
         return self._text
+
+    @property
+    def root(self) -> Element:
+        return [self, *self.ancestors()][-1]
 
     def ancestors(self) -> Iterator[Element]:
         """Innermost first."""

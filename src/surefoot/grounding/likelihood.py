@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding import weights
 from surefoot.grounding.profile import aliases, surroundings
 from surefoot.grounding.terms import Term, agreement, terms
 
 _SHARPNESS = 4
-_LEAST_CHANCE = 0.01
 
 
 def likely_targets(words: str, snapshot: Snapshot) -> dict[Element, float]:
@@ -16,10 +16,10 @@ def likely_targets(words: str, snapshot: Snapshot) -> dict[Element, float]:
     `ground` wants every word explained, which suits the name of a target. A goal has verbs and values too.
     """
     asked = [each for each in terms(words) if not each.filler]
-    weights = {each: _fit(asked, each) ** _SHARPNESS for each in snapshot.controls if not snapshot.behind_modal(each)}
-    total = max(1.0, sum(weights.values()))
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-    return {each: weights[each] / total for each in ranked if weights[each] / total >= _LEAST_CHANCE}
+    fits = {each: _fit(asked, each) ** _SHARPNESS for each in snapshot.controls if not snapshot.behind_modal(each)}
+    total = max(1.0, sum(fits.values()))
+    ranked = sorted(fits, key=fits.__getitem__, reverse=True)
+    return {each: fits[each] / total for each in ranked if fits[each] / total >= weights.LEAST_CHANCE}
 
 
 def _fit(asked: list[Term], control: Element) -> float:
@@ -29,7 +29,7 @@ def _fit(asked: list[Term], control: Element) -> float:
         name = [each for each in terms(alias.text) if not each.filler]
         if said := sum(_best(each, asked) for each in name):
             near = [each for around in surroundings(control) for each in around.terms]
-            explained = sum(_best(each, name) or 0.6 * _best(each, near) for each in asked)
+            explained = sum(_best(each, name) or weights.SAID_NEARBY * _best(each, near) for each in asked)
             best = max(best, alias.weight * (said / len(name)) ** 0.5 * (1 + explained) ** 0.5)
     return best
 

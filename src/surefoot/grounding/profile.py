@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
+from surefoot.grounding import weights
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.terms import Term, terms
 from surefoot.perception.context import (
@@ -20,11 +21,15 @@ from surefoot.perception.context import (
     record_of,
     title_of,
 )
+from surefoot.perception.labels import icon_words
 
 _SMALL_GROUP = 160
 _IDENTIFIERS = ("name", "id", "data-testid")
 _PLUMBING = re.compile(r"\b(?:form \d+|items? \d+|id|txt|btn|input|field) (?=\w)")
-_COUNTED = re.compile(r"(.+?) ?\( ?\d+ ?\)")
+_TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
+_COUNT_OR_SHORTCUT = re.compile(
+    r"(.+?) ?(?:[(\[] ?(?:\d+|\w) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)", re.I
+)
 _LANDMARK_WORDS = {
     "navigation": "menu navigation nav sidebar",
     "banner": "header top",
@@ -55,34 +60,37 @@ class Surrounding:
 
 @per_element
 def aliases(element: Element) -> list[Alias]:
-    attributes = element.attributes
-    found = [Alias(element.name, "name", 0.97 if element.has("guessed") else 1.0)]
+    found = [Alias(element.name, "name", weights.GUESSED_NAME if element.has("guessed") else 1.0)]
     if element.interactive:
-        if counted := _COUNTED.fullmatch(element.name):
-            found.append(Alias(counted[1], "name without its count", 0.96))
-        found += (Alias(attributes.get(name, ""), name, 0.95) for name in ("text", "placeholder", "title"))
-        found += (
-            Alias(_PLUMBING.sub("", spaced(attributes.get(name, ""))), f"{name} attribute", 0.8)
-            for name in _IDENTIFIERS
-        )
-        found.append(Alias(attributes.get("icon", ""), "icon", 0.9))
-        found.append(Alias(attributes.get("remembered", ""), "memory", 0.85))
-        found += (Alias(each.name, "text", 0.95) for each in element.walk() if each.role == "text")
+        found += _aliases_of_a_control(element)
     if element.is_field:
-        kind = attributes.get("type", "")
-        found.append(
-            Alias(
-                kind if kind in ("email", "password", "tel", "url", "search", "date", "time", "file") else "",
-                "type",
-                0.85,
-            )
-        )
-        purpose = attributes.get("autocomplete", "off")
-        found.append(
-            Alias("" if purpose in ("on", "off") else spaced(purpose.replace("cc-", "card ")), "autocomplete", 0.85)
-        )
-        found.append(Alias(_button_beside(element), "the button beside it", 0.85))
+        found += _aliases_of_a_field(element)
     return [each for each in found if each.text]
+
+
+def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
+    said = control.attributes.get
+    if trimmed := _COUNT_OR_SHORTCUT.fullmatch(control.name):
+        yield Alias(trimmed[1], "name without its count or shortcut", weights.TRIMMED_NAME)
+    for source in ("text", "placeholder", "title", "hint"):
+        yield Alias(said(source, ""), source, weights.SHOWN_BESIDE_NAME)
+    for source in _IDENTIFIERS:
+        yield Alias(_PLUMBING.sub("", spaced(said(source, ""))), f"{source} attribute", weights.IDENTIFIER)
+    yield Alias(icon_words(control), "icon", weights.PICTURE_OR_CHOICE)
+    yield Alias(said("remembered", ""), "memory", weights.PURPOSE)
+    for part in control.walk():
+        if part.role == "text" and next(each for each in part.ancestors() if each.interactive) is control:
+            yield Alias(part.name, "text", weights.SHOWN_BESIDE_NAME)
+
+
+def _aliases_of_a_field(field: Element) -> Iterator[Alias]:
+    if field.role == "combobox" and not field.has("editable"):
+        yield Alias(field.value or "", "choice", weights.PICTURE_OR_CHOICE)
+    if (kind := field.attributes.get("type", "")) in _TELLING_TYPES:
+        yield Alias(kind, "type", weights.PURPOSE)
+    if (purpose := field.attributes.get("autocomplete", "off")) not in ("on", "off"):
+        yield Alias(spaced(purpose.replace("cc-", "card ")), "autocomplete", weights.PURPOSE)
+    yield Alias(_button_beside(field), "the button beside it", weights.PURPOSE)
 
 
 def _button_beside(field: Element) -> str:
@@ -119,9 +127,9 @@ def _surroundings(element: Element) -> Iterator[Surrounding]:
         yield Surrounding(terms(_said_by(record)), "row", 1.0, exact=True)
     yield Surrounding(terms(column_title(element)), "column", 1.0)
     head = (table := element.closest("table")) and header_row(table)
-    yield Surrounding(terms(head.text if head else ""), "columns", 0.95)
-    yield Surrounding(terms(element.value or ""), "value", 0.9, exact=True)
-    weight = 0.98
+    yield Surrounding(terms(head.text if head else ""), "columns", weights.OTHER_COLUMN)
+    yield Surrounding(terms(element.value or ""), "value", weights.VALUE_OR_TITLE, exact=True)
+    weight = weights.CLOSE_BY
     for holder in element.ancestors():
         if holder is not record and len(holder.text) <= _SMALL_GROUP and not _holds_others_like(holder, element):
             yield Surrounding(terms(_said_by(holder)), "what is beside it", weight, exact=True)
@@ -129,9 +137,9 @@ def _surroundings(element: Element) -> Iterator[Surrounding]:
         yield Surrounding(terms(_LANDMARK_WORDS.get(holder.role, "")), holder.role, weight)
         if holder.role in ("form", "dialog", "frame", "navigation"):
             yield Surrounding(terms(f"{title_of(holder)} {heading_of(holder)}"), holder.role, weight)
-        weight = max(0.85, weight - 0.03)
-    yield Surrounding(terms(heading_of(element)), "heading", 0.93)
-    yield Surrounding(terms(spaced(element.attributes.get("class", ""))), "class", 0.85)
+        weight = max(weights.FAR_OUT, weight - weights.A_STEP_OUT)
+    yield Surrounding(terms(heading_of(element)), "heading", weights.HEADING)
+    yield Surrounding(terms(spaced(element.attributes.get("class", ""))), "class", weights.FAR_OUT)
 
 
 @per_element

@@ -11,9 +11,9 @@ from rapidfuzz.distance import OSA
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import fold, stem, words
-
-SYNONYM = 0.88
-NEAR_SPELLING = 0.8
+from surefoot.grounding import weights
+from surefoot.grounding.weights import NEAR_SPELLING as NEAR_SPELLING
+from surefoot.grounding.weights import SYNONYM as SYNONYM
 
 # A code, a number or an address is one word: SPRING10 must not meet SPRING10-VIP.
 _KEY = re.compile(r"[\w.+-]+@[\w.-]*\w|(?=[\w./:-]*\d)\w+(?:[-./:]\w+)+")
@@ -81,9 +81,9 @@ def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
         return 1.0 if same_phrase or not _opposed(asked, shown) else 0.0
     if exact:
         is_its_plural = asked.word.removesuffix("s") == shown.word.removesuffix("s")
-        return 0.95 if is_its_plural and not asked.is_capitalised else 0.0
+        return weights.SAME_STEM if is_its_plural and not asked.is_capitalised else 0.0
     if asked.stem == shown.stem:
-        return 0.95
+        return weights.SAME_STEM
     if asked.senses & shown.senses:
         return SYNONYM
     return NEAR_SPELLING if _spelled_alike(asked.stem, shown.stem) else 0.0

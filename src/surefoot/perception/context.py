@@ -8,9 +8,11 @@ from itertools import islice
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Identity, per_element
+from surefoot.core.text import clip
 
 _RECORD_ROLES = frozenset({"row", "listitem", "article"})
 _CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
+_NOT_ROWS = ("navigation", "menu", "columnheader")
 _LONGEST_RECORD = 600
 _MOST_KEY_CELLS = 4
 _SMALL_GROUP = 12
@@ -48,9 +50,14 @@ def is_record(element: Element) -> bool:
     repeats = element.role in _RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
     if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
         return False
-    return element.role in _RECORD_ROLES or not (
-        _lays_out_a_page(element) or _is_a_forms_row(element) or _is_a_toolbar(element)
+    return element.role in _RECORD_ROLES or not any(
+        is_other(element) for is_other in (_lays_out_a_page, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb)
     )
+
+
+def _is_a_breadcrumb(element: Element) -> bool:
+    steps = sum(each.name in ("›", "»", ">", "/") for each in element.children)
+    return steps > 1 or "breadcrumb" in element.attributes.get("class", "").lower()
 
 
 def _lays_out_a_page(element: Element) -> bool:
@@ -77,11 +84,18 @@ def record_of(element: Element) -> Element | None:
     if element.children and is_record(element) and (element.interactive or len(cells(element)) > 1):
         return element
     for each in element.ancestors():
-        if is_record(each) and any(cell is not element for cell in cells(each)):
-            inner = each.role not in _RECORD_ROLES and each.parent and each.parent.role in CELL_ROLES
-            if not inner:
-                return each
+        if is_record(each) and any(cell is not element for cell in cells(each)) and not _is_part_of_a_record(each):
+            return each
     return None
+
+
+def _is_part_of_a_record(card: Element) -> bool:
+    """The lines of one cell, or of one row that opens, are often built alike."""
+    if card.role in _RECORD_ROLES:
+        return False
+    if card.parent and card.parent.role in CELL_ROLES:
+        return True
+    return not card.interactive and any(each.interactive and is_record(each) for each in card.ancestors())
 
 
 @per_element
@@ -245,7 +259,7 @@ def _headings_before_children(parent: Element) -> dict[Element, str]:
 def heading_of(element: Element) -> str:
     """The nearest heading above, among those whose section holds the element."""
     parent = element.parent
-    return (_headings_before_children(parent)[element] or heading_of(parent)) if parent else ""
+    return (_headings_before_children(parent).get(element) or heading_of(parent)) if parent else ""
 
 
 def title_of(container: Element | None) -> str:
@@ -280,7 +294,54 @@ def identity(element: Element) -> Identity:
 
 
 def described(element: Element) -> str:
-    """`@e19 button "Delete" in row "Bob"`."""
-    key = [each for each in key_of(element) if each != element.name]
-    is_in_a_row = key and not element.children and not element.closest("navigation", "menu", "columnheader")
-    return f'{element} in row "{" | ".join(key)[:80]}"' if is_in_a_row else str(element)
+    """`@e19 button "Delete" in row "Bob"`. As a target it finds the element again, also without the ref."""
+    return f"{element}{place_of(element)}"
+
+
+def place_of(element: Element) -> str:
+    """Its row; and where others have its role and name, as much more as tells it from them."""
+    alike = _by_name(element.root).get((element.role, clip(element.name, 80)), [])
+    if len(alike) == 1 and _is_a_labelled_field(element):
+        return ""
+    same_row = [each for each in alike if _row_of(each) == _row_of(element)] if len(alike) > 1 else []
+    if len(same_row) < 2 or element not in same_row:
+        return _row_of(element)
+    heading = _heading_over(element)
+    if heading and sum(_heading_over(each) == heading for each in same_row) == 1:
+        return f'{_row_of(element)} under "{heading}"'
+    return f"{_row_of(element)} ({same_row.index(element) + 1} of {len(same_row)})"
+
+
+def _is_a_labelled_field(element: Element) -> bool:
+    return element.is_field and not (element.has("borrowed") or element.closest(*_RECORD_ROLES))
+
+
+@per_element
+def _by_name(root: Element) -> dict[tuple[str, str], list[Element]]:
+    groups = defaultdict(list)
+    for each in root.walk():
+        groups[each.role, clip(each.name, 80)].append(each)
+    return groups
+
+
+@per_element
+def _row_of(element: Element) -> str:
+    record = record_of(element)
+    if not record or element.children or element.role == "option" or element.closest(*_NOT_ROWS) or _is_a_form(record):
+        return ""
+    key = [each for each in key_of(element) if each != element.name or element.has("borrowed")]
+    return f' in row "{clip(" | ".join(key), 80)}"' if key else ""
+
+
+def _is_a_form(record: Element) -> bool:
+    """Sections of a page can be built alike, but one with labelled fields to type in is not called a row."""
+    parts = list(record.walk())
+    return (
+        record.role != "row"
+        and sum(each.has("editable") for each in parts) > 1
+        and any(each.has("label") for each in parts)
+    )
+
+
+def _heading_over(element: Element) -> str:
+    return clip(title_of(element.closest("dialog")) or heading_of(element), 60)

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
-from surefoot.core.snapshot import CELL_ROLES, Element
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import CELL_ROLES, Box, Element, Snapshot
 from surefoot.core.text import spaced
 from surefoot.perception.context import column_title, header_row
 
 _LONGEST_LABEL = 80
 _FARTHEST_PX = 400
+_TALLEST_ROW_PX = 120
 _LEVELS = 4
 _EDITOR_LEVELS = 6
 _RANGE_OF_ROWS = re.compile(r"\d+\s?(?:[-–]|to)\s?\d+ of \d+|[Pp]age \d+ of \d+")
 _PAGER_NAMES = {2: ("previous page", "next page"), 4: ("first page", "previous page", "next page", "last page")}
 
 
-def name_unlabelled(controls: list[Element]) -> None:
+def name_unlabelled(snapshot: Snapshot) -> None:
+    controls = snapshot.controls
+    for icon in (each for each in snapshot.elements if each.attributes.get("icon")):
+        icon.name = icon.name or icon_words(icon)
+        if icon.interactive and lexicon("icons")["pressed"].occurs_in(icon.attributes.get("class", "")):
+            icon.add("checked")
     for control in controls:
+        if control.role == "combobox" and control.tag == "input" and not control.value:
+            _read_drawn_choice(control)
         if (
             control.tag == "body"
             and (frame := control.closest("frame"))
@@ -32,6 +42,29 @@ def name_unlabelled(controls: list[Element]) -> None:
                     each.add("label")
     for holder in {each.parent for each in controls if each.parent and each.role == "button" and each.has("guessed")}:
         _name_pager(holder)
+
+
+def icon_words(icon: Element) -> str:
+    """Of the words in its classes, those that pictures are called by."""
+    said = dict.fromkeys(icon.attributes.get("icon", "").split())
+    return " ".join([word for word in said if word in lexicon("icons")["names"]][:3])
+
+
+def _read_drawn_choice(box: Element) -> None:
+    """A searchable list draws its choice, or its prompt, under an empty input."""
+    for each in box.parent.children[:8] if box.parent else ():
+        classes = each.attributes.get("class", "").lower()
+        if (
+            each.role == "text"
+            and box.box.gap(Box(*each.box.centre, 0, 0)) == 0
+            and not each.has("label")
+            and "label" not in classes
+        ):
+            if "placeholder" in classes:
+                box.attributes.setdefault("placeholder", each.name)
+            else:
+                box.value = each.name
+            each.add("label")
 
 
 def _name_pager(holder: Element) -> None:
@@ -58,14 +91,36 @@ def _name(control: Element) -> None:
         and not (control.closest(*CELL_ROLES) or control).text
     ):
         title = "select all" if control.closest("row") is header_row(table) else "select"  # its neighbours are data
-    label = None if title else _label_near(control, _LEVELS if control.tag == "input" else _EDITOR_LEVELS)
-    if label and not (hint and (label.closest("heading") or len(label.name.split()) > 4)):
+    label = (
+        None
+        if title or _is_in_an_editors_toolbar(control)
+        else _label_near(control, _LEVELS if control.tag == "input" else _EDITOR_LEVELS)
+    )
+    if label and not (hint and (label.closest("heading", "banner") or len(label.name.split()) > 4)):
         control.name = label.name.strip(" :*")
-        if label.role == "text" and not label.closest("heading"):
+        if control.is_toggle and _picks_a_row(control, label):
+            control.add("borrowed")
+        elif label.role == "text" and not label.closest("heading"):
             label.add("label")
     else:
         control.name = title or hint or control.name or spaced(control.attributes.get("name", ""))
     control.add("guessed")
+
+
+def _is_in_an_editors_toolbar(control: Element) -> bool:
+    """The label above a toolbar is for the editor below it."""
+    bars = (each for each in islice(control.ancestors(), 3) if each.box.height < _TALLEST_ROW_PX)
+    return not control.has("editable") and any(
+        bar.role == "toolbar" or sum(each.role == "button" and not each.text for each in bar.walk()) > 3 for bar in bars
+    )
+
+
+def _picks_a_row(box: Element, label: Element) -> bool:
+    """Whether the words after a tick box are the first of its row's cells, and no mere label."""
+    row = next(each for each in box.ancestors() if label.within(each))
+    row = row.parent if row.role in CELL_ROLES and row.parent else row
+    texts = sum(each.role == "text" or each.role == "link" for each in row.walk())
+    return box.box.x < label.box.x and (row.role == "row" or row.interactive or texts > 2) and texts > 1
 
 
 def _label_near(control: Element, levels: int) -> Element | None:
@@ -83,16 +138,19 @@ def _label_near(control: Element, levels: int) -> Element | None:
         at = siblings.index(holder)
         before, after = siblings[:at][::-1], siblings[at + 1 :]
         for side in (after, before) if control.is_toggle else (before,):
-            label = _first_text(side, last=side is before)
-            if label and _fits(label, control, follows=side is after):
+            label = _first_text(side, control, last=side is before)
+            if label and (
+                _fits(label, control, follows=side is after) or _heads_its_row(label, control, holder.parent)
+            ):
                 return label
-        if any(each.is_field for sibling in before for each in sibling.walk()) and holder.role not in CELL_ROLES:
+        fields = (each for sibling in before for each in sibling.walk() if each.is_field)
+        if holder.role not in CELL_ROLES and not all(map(_is_in_an_editors_toolbar, fields)):
             return None
         holder = holder.parent
     return None
 
 
-def _first_text(siblings: list[Element], last: bool) -> Element | None:
+def _first_text(siblings: list[Element], control: Element, last: bool) -> Element | None:
     """Toolbars and icons between a label and its field are passed over."""
     for sibling in siblings[:3]:
         parts = list(sibling.walk())
@@ -101,9 +159,19 @@ def _first_text(siblings: list[Element], last: bool) -> Element | None:
         if any(each.is_field for each in parts):
             return None
         texts = [each for each in parts if each.role in ("text", "heading") and not each.children]
-        if texts := [each for each in texts if any(map(str.isalnum, each.name))]:
+        if texts := [each for each in texts if any(map(str.isalnum, each.name)) and not _is_drawn_in(each, control)]:
             return texts[0] if len(texts) <= 2 or not last else texts[-1]
     return None
+
+
+def _is_drawn_in(text: Element, field: Element) -> bool:
+    return text.has("label") and text.name in (field.value, field.attributes.get("placeholder"))
+
+
+def _heads_its_row(label: Element, control: Element, row: Element) -> bool:
+    """A setting's name is at one end of its row and its control at the other, however wide the row is."""
+    is_its_own = row.box.height < _TALLEST_ROW_PX and all(each is control for each in row.walk() if each.is_field)
+    return is_its_own and label.box.right < control.box.x and len(label.name) <= _LONGEST_LABEL
 
 
 def _fits(label: Element, control: Element, follows: bool) -> bool:

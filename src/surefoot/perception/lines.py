@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from surefoot.core.allocation import collector_paused
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
-from surefoot.core.text import clip
-from surefoot.perception.context import header_row, is_record, rows
+from surefoot.core.text import clip, fold
+from surefoot.perception.context import cells, header_row, is_record, rows, twins
 
+LONGEST_NAME = 100
 _LONGEST_TEXT = 300
+_LONGEST_TEASER = 90
+"""Of a text in a row that opens, where the whole of it is one click away."""
+_LONGEST_CAPTION = 60
 _LONGEST_CARD = 200
-_LONGEST_PARAGRAPH = 600
-_MOST_OPTIONS = 8
+_LONGEST_LINE = 600
+_MOST_CONTROLS_IN_A_CARD = 8
+_MOST_OPTIONS = 12
+_MOST_HOVER_TOOLS = 12
+_TALLEST_ROW_PX = 80
+_WORD_GAP_PX = 8
 _SHOWN_STATES = ("disabled", "readonly", "required", "invalid", "selected", "current", "expanded", "collapsed")
-_SEPARATORS = frozenset("|/·•›»")
+_SEPARATORS = frozenset("|/·•›»*")
 _SECTION_ROLES = frozenset({"form", "dialog", "frame", "table"})
 
 
@@ -31,27 +41,209 @@ class Line:
 
 @per_element
 def lines_of(element: Element) -> list[Line]:
-    found: list[Line] = []
     with collector_paused():
-        _add_lines(element, 0, found)
-    return found
+        writer = _Writer(element)
+        writer.add(element, 0)
+    return writer.lines
 
 
-def _add_lines(element: Element, depth: int, found: list[Line]) -> None:
-    if element.has("barred"):
-        return
-    if opening := _opening(element):
-        found.append(Line(opening, element, depth, has_control=True))
-        depth += 1
-    elif _fits_a_line(element):
-        if text := _inline(element, terse=element.role == "row"):
-            found.append(Line(text, element, depth, has_control="@e" in text))
-        return
-    elif element.interactive:
-        found.append(Line(_control(element, terse=False), element, depth, has_control=True))
-        depth += 1
-    for child in element.children:
-        _add_lines(child, depth, found)
+class _Writer:
+    """What every row has, such as a menu or a tooltip, is told at the first row that has it."""
+
+    def __init__(self, top: Element) -> None:
+        self.lines: list[Line] = []
+        self._told: set[tuple[str, str]] = set()
+        tools = Counter(each.name for each in top.walk() if "on_hover" in each.states)
+        self._common_tools = {name for name, count in tools.items() if count > 3 and tools.total() > _MOST_HOVER_TOOLS}
+        self._tools_to_tell: list[str] = []
+        self._moved: dict[Element, Element | None] = {}
+        """On the line being written, what stands in an element's place."""
+
+    def add(self, element: Element, depth: int) -> None:
+        if element.has("barred"):
+            return
+        if opening := _opening(element):
+            self.lines.append(Line(opening, element, depth, has_control=True))
+            depth += 1
+        elif _fits_a_line(element):
+            if text := self._line(element):
+                self.lines.append(Line(text, element, depth, has_control="@e" in text))
+            return
+        elif element.interactive:
+            self.lines.append(Line(self._head(element), element, depth, has_control=True))
+            depth += 1
+        first = len(self.lines)
+        hangs = not (opening or element.interactive) and is_record(element)
+        for child in element.children:
+            is_under_a_title = hangs and len(self.lines) > first and not self.lines[first].text.startswith("@e")
+            self.add(child, depth + is_under_a_title)
+
+    def _line(self, element: Element) -> str:
+        is_card = bool(element.children) and (element.interactive or is_record(element))
+        self._moved = _field_at_its_label(element) if element.children else {}
+        text = self._inline(element, element.role == "row", is_card)
+        if is_card and _stands_out(element):
+            text += " (bold)"
+        if tools := self._tools_to_tell:
+            text += f" (on hover, here and in like rows: {', '.join(tools)})"
+            self._tools_to_tell = []
+        return text
+
+    def _is_news(self, element: Element, remark: str) -> bool:
+        key = (element.name.strip("0123456789"), remark)
+        is_news = bool(remark) and key not in self._told
+        self._told.add(key)
+        return is_news
+
+    def _inline(self, element: Element, in_table: bool, in_card: bool) -> str:
+        if element.has("barred"):  # in a table its words are data
+            return clip(element.text, _LONGEST_TEXT) if in_table else ""
+        if element.role == "text":
+            return self._text(element, in_card)
+        if element.role == "img" and not element.interactive:
+            return _picture(element, in_table)
+        if element.has("on_hover") and element.name in self._common_tools:
+            self._tools_to_tell += [element.name] if self._is_news(element, "on hover") else []
+            return ""
+        if element.interactive and _is_said_by_its_name(element):
+            return self._control(element, in_table)
+        text = self._joined(element, in_table, in_card)
+        if element.interactive:
+            return f"{self._head(element)} {text}"
+        if (order := element.attributes.get("aria-sort", "none")) != "none":
+            text += f" (sorted {order})"
+        return f"# {text}" if element.role == "heading" else text
+
+    def _joined(self, holder: Element, in_table: bool, in_card: bool) -> str:
+        placed = filter(None, (self._moved.get(child, child) for child in holder.children))
+        parts = [(child, self._inline(child, in_table, in_card)) for child in placed]
+        if any(child.role in CELL_ROLES for child in holder.children):
+            return " | ".join(text for _, text in parts).strip()
+        parts = [(child, text) for child, text in parts if text]
+        if in_table or holder.tag == "p" or holder.role == "heading" or _is_a_pair(holder):
+            return " ".join(text for _, text in parts)
+        joined = parts[0][1] if parts else ""
+        for (before, _), (child, text) in pairwise(parts):
+            joined += f" {text}" if _run_together(before, child, in_card) else f" | {text}"
+        return joined
+
+    def _text(self, element: Element, in_card: bool) -> str:
+        if element.has("label") or element.name in _SEPARATORS:
+            return ""
+        is_teaser = in_card and element.closest("clickable", "link") is not None
+        text = clip(element.name, _LONGEST_TEASER if is_teaser else _LONGEST_TEXT)
+        if self._is_news(element, hint := element.attributes.get("hint", "")):
+            text += f" ({clip(hint, 40)})"
+        return f"{text} (struck out)" if element.has("struck") else text
+
+    def _head(self, control: Element) -> str:
+        """Stands before the parts of a control. A name that is only those parts is not said twice."""
+        if control.is_field or "text" in control.attributes:
+            return f"{self._control(control, in_table=False)}:"
+        return " ".join((control.ref, control.role, *_states(control))) + ":"
+
+    def _control(self, element: Element, in_table: bool) -> str:
+        """In a table row a link needs no role, and a tick box no name."""
+        name, attributes = clip(element.name, LONGEST_NAME), element.attributes
+        if element.is_toggle:
+            mark = "x" if element.has("checked") else " "
+            is_told_by_its_row = (in_table and len(name) > 20) or element.has("borrowed")
+            parts = [f"({mark})" if "radio" in element.role else f"[{mark}]", "" if is_told_by_its_row else name]
+        elif in_table and element.role == "link":
+            parts = [name]
+        else:
+            parts = [
+                shown_role(element),
+                f'"{name}"' if name else "(no name)",
+                "pressed" if element.has("checked") else "",
+            ]
+        hint = attributes.get("hint") or ("" if element.value else attributes.get("placeholder", ""))
+        if fold(hint) != fold(element.name) and self._is_news(element, hint):
+            parts.append(f"({clip(hint, 40)})")
+        if element.value:
+            parts.append(_value(element.value))
+        if self._is_news(element, offers := _offers(element)):
+            parts.append(offers)
+        return " ".join(filter(None, (element.ref, *parts, *_states(element))))
+
+
+def shown_role(control: Element) -> str:
+    kind = control.attributes.get("type", "")
+    return kind if kind in ("file", "password", "date", "time") else control.role
+
+
+def _states(control: Element) -> list[str]:
+    return [state for state in _SHOWN_STATES if state in control.states]
+
+
+def _value(value: str) -> str:
+    """Line breaks and indents are kept, and a cut is owned up to: whoever rewrites a text must know both."""
+    longest = _LONGEST_LINE if "\n" in value else _LONGEST_CARD
+    shown = clip(value, longest).replace("\n", "\\n").replace("\t", "\\t")
+    return f'= "{shown}"' + (f" (cut from {len(value):,} characters)" if len(value) > longest else "")
+
+
+def _offers(control: Element) -> str:
+    """The other choices of a list, or the items of a closed menu."""
+    native = [each.label for each in control.options if not each.selected]
+    drawn = [each for each in control.attributes.get("offers", "").splitlines() if each != control.value]
+    labels = [clip(each, 40) for each in native or drawn if each.strip(" -")]
+    more = len(labels) - _MOST_OPTIONS
+    comma = "; " if any("," in each for each in labels) else ", "
+    listed = comma.join(labels[:_MOST_OPTIONS]) + (f"{comma}+{more}" if more > 0 else "")
+    return listed and (f"[{listed}]" if control.is_field else f"[menu: {listed}]")
+
+
+def _picture(element: Element, in_table: bool) -> str:
+    name = element.name and f' "{clip(element.name, 80)}"'
+    if element.tag == "canvas":
+        x, y, width, height = element.box
+        return f"{element.ref} canvas{name} {width:g} by {height:g} px at {x:g},{y:g}"
+    is_telling = in_table or not element.has("guessed") or element.attributes.get("hint")
+    return f"img{name}" if name and is_telling else ""
+
+
+def _is_said_by_its_name(control: Element) -> bool:
+    if not control.children:
+        return True
+    parts = [each for each in control.walk() if each is not control]
+    is_short = len(control.name) <= _LONGEST_CAPTION and sum(each.role == "text" for each in parts) <= 3
+    return is_short and control.name == control.text and not any(each.interactive for each in parts)
+
+
+def _is_a_pair(holder: Element) -> bool:
+    """A key and its value, side by side."""
+    if len(holder.children) != 2 or any(each.role != "text" for each in holder.children):
+        return False
+    key, value = holder.children
+    is_key = key.name.endswith(":") or (key.has("bold") and not value.has("bold") and len(holder.text) < 40)
+    return is_key and "hint" not in key.attributes and value.box.y < key.box.bottom
+
+
+def _run_together(one: Element, other: Element, in_card: bool) -> bool:
+    """Whether two neighbours need no bar between them."""
+    if one.role == other.role == "text" or one.children or other.children:
+        return False
+    in_a_sentence = "link" in (one.role, other.role) and one.box.gap(other.box) < _WORD_GAP_PX
+    return in_a_sentence or not in_card or (one.interactive and other.interactive)
+
+
+def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
+    """In "label, help, switch" the switch takes the label's name, and so its place too."""
+    parts = [each for each in holder.walk() if each.is_field or "label" in each.states]
+    is_one = len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children
+    return {parts[0]: parts[1], parts[1]: None} if is_one and holder.role != "row" else {}
+
+
+def _stands_out(record: Element) -> bool:
+    """Whether it is in bold where others of its list are not, as unread mail is."""
+    is_a_row = record.box.width > 8 * record.box.height and len(twins(record)) > 3
+    return is_a_row and _begins_in_bold(record) and not all(map(_begins_in_bold, twins(record)[:100]))
+
+
+@per_element
+def _begins_in_bold(record: Element) -> bool:
+    return len(cells(record)) > 2 and cells(record)[0].has("bold")
 
 
 def _opening(element: Element) -> str:
@@ -74,62 +266,26 @@ def _opening(element: Element) -> str:
 def _fits_a_line(element: Element) -> bool:
     if not element.children or element.role == "heading":
         return True
-    if element.role == "row":
-        return (
-            not any(each.role in ("table", "frame") or each.scroll for each in element.walk())
-            and len(element.text) < 600
-        )
-    is_paragraph = element.tag == "p"
-    if element.role == "page" or len(element.text) > (_LONGEST_PARAGRAPH if is_paragraph else _LONGEST_CARD):
+    if element.role == "page" or len(element.text) > _LONGEST_LINE:
         return False
-    parts = list(element.walk())
-    if any(
-        each.role in _SECTION_ROLES or each.scroll or (each.role == "heading" and not is_record(element))
-        for each in parts
-    ):
-        return False
-    if is_paragraph and not any(each.is_field for each in parts):
+    parts = [each for each in element.walk() if "on_hover" not in each.states]
+    if any(each.role in _SECTION_ROLES or each.scroll for each in parts):
+        return element.role == "row" and not any(each.role in ("table", "frame") or each.scroll for each in parts)
+    if element.role == "row" or (element.tag == "p" and not any(each.is_field for each in parts)):
         return True
-    one_line_high = element.box.height < 2 * min(each.box.height for each in parts)
-    return one_line_high or (is_record(element) and sum(each.interactive for each in parts) <= 4 and len(parts) <= 12)
+    if (element.interactive or is_record(element)) and _is_a_simple_card(parts):
+        return True
+    is_one_line_high = element.box.height < 2 * min(each.box.height for each in parts)
+    return is_one_line_high and len(element.text) <= _LONGEST_CARD and all(each.role != "heading" for each in parts)
 
 
-def _inline(element: Element, terse: bool) -> str:
-    if element.has("barred"):  # in a table its words are data
-        return clip(element.text, _LONGEST_TEXT) if terse else ""
-    if element.role == "text":
-        return "" if element.has("label") or element.name in _SEPARATORS else clip(element.name, _LONGEST_TEXT)
-    if element.role == "img":
-        return f'img "{clip(element.name, 80)}"' if element.name and (terse or not element.has("guessed")) else ""
-    if element.interactive and not element.children:
-        return _control(element, terse)
-    parts = [_inline(child, terse) for child in element.children]
-    if any(child.role in CELL_ROLES for child in element.children):
-        text = " | ".join(parts).strip()
-    else:
-        text = (" | " if not terse and element.tag != "p" and is_record(element) else " ").join(filter(None, parts))
-    if element.interactive:
-        return f"{element.ref} {element.role} {text or element.name}"
-    return f"# {text}" if element.role == "heading" else text
-
-
-def _control(element: Element, terse: bool) -> str:
-    """In a table row a link needs no role, and a tick box no name."""
-    name = clip(element.name, 100)
-    if element.is_toggle:
-        mark = "x" if element.has("checked") else " "
-        parts = [f"({mark})" if "radio" in element.role else f"[{mark}]", "" if terse and len(name) > 20 else name]
-    elif terse and element.role == "link":
-        parts = [name]
-    else:
-        kind = element.attributes.get("type", "")
-        role = kind if kind in ("file", "password", "date", "time") else element.role
-        parts = [role, name and f'"{name}"', "pressed" if element.has("checked") else ""]
-    if element.value:
-        parts.append(f'= "{clip(" ".join(element.value.split()), 200)}"')
-    if element.options:
-        labels = [clip(each.label, 40) for each in element.options if each.label.strip(" -") and not each.selected]
-        more = len(labels) - _MOST_OPTIONS
-        parts.append(f"[{', '.join(labels[:_MOST_OPTIONS])}{f', +{more}' if more > 0 else ''}]" if labels else "")
-    parts += (state for state in _SHOWN_STATES if state in element.states)
-    return " ".join(filter(None, (element.ref, *parts)))
+def _is_a_simple_card(parts: list[Element]) -> bool:
+    """One with few controls, and no list of its own."""
+    controls = [each for each in parts if each.interactive]
+    fields = [each for each in controls if each.is_field]
+    is_one_question = len(fields) < 2 or (len(fields) < 4 and all(each.role == "radio" for each in fields))
+    if len(controls) > _MOST_CONTROLS_IN_A_CARD or not (is_one_question or parts[0].box.height < _TALLEST_ROW_PX):
+        return False
+    inner = (twins(each) for each in parts[1:] if each.children and is_record(each))
+    has_a_list = any(len(each) > 1 and each[1].box.centre.y > each[0].box.bottom for each in inner)
+    return not has_a_list or (len(controls) <= 3 if parts[0].interactive else len(parts) <= 12 and len(controls) <= 1)

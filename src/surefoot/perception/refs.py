@@ -51,10 +51,6 @@ def _subject(element: Element) -> str:
     return _COUNT.sub("", " | ".join(filter(None, (heading, *beside))))
 
 
-def _root_of(element: Element) -> Element:
-    return [element, *element.ancestors()][-1]
-
-
 @per_element
 def _sense_of(element: Element) -> _Sense:
     return _Sense(element.role, _name(element), key_of(element), _subject(element))
@@ -90,7 +86,7 @@ class _Meaning:
         if self.seen:
             element, self.seen = self.seen, None
             self._sense = _sense_of(element)
-            self.alone = _senses_on(_root_of(element))[self._sense] <= 1
+            self.alone = _senses_on(element.root)[self._sense] <= 1
             self.witnesses = tuple((each.node, each.value or each.name) for each in told_by(element))
 
     def still_fits(self, element: Element, snapshot: Snapshot, edition: object) -> bool:
@@ -137,7 +133,12 @@ class Refs:
             if known and known.still_fits(element, snapshot, edition):
                 element.ref = known.ref
                 taken.add(known.ref)
-            elif element.interactive or element.scroll or element.role in _CONTAINERS_WITH_REFS:
+            elif (
+                element.interactive
+                or element.scroll
+                or element.role in _CONTAINERS_WITH_REFS
+                or element.tag == "canvas"
+            ):
                 new.append(element)
         lost = [each for each in meanings.values() if each.ref not in taken and each.edition != edition]
         for meaning in lost if snapshot.whole else ():
@@ -176,7 +177,7 @@ class Refs:
 
     def of(self, element: Element) -> str:
         """Text and plain containers get a ref only when someone wants to act on them."""
-        meanings = self._pages.setdefault(_root_of(element).node.document, {})
+        meanings = self._pages.setdefault(element.root.node.document, {})
         return element.ref or self._issue(element, meanings, edition=None, whole=True)
 
     def resolve(self, ref: str, snapshot: Snapshot) -> Element:

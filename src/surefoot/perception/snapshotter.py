@@ -45,6 +45,12 @@ class Snapshotter:
         """What to show for a field that holds a secret or was once a password's, whatever the page makes of it."""
         self._last: dict[Tab, _Reading] = {}
 
+    @property
+    def latest(self) -> Snapshot | None:
+        """The last snapshot that was taken of the current tab."""
+        last = self._last.get(self._window.tab)
+        return last.snapshot if last else None
+
     async def look(self, *, whole: bool = True, fresh: bool = False, redact: Redact | None = None) -> Snapshot:
         """A snapshot of the page as it is now. One that is still true is reused, unless `fresh` is asked for."""
         deadline = time.monotonic() + _SECONDS_TO_READ
@@ -124,7 +130,7 @@ class _Capture:
             taken_at=time.time(),
             versions=self._versions,
         )
-        name_unlabelled(snapshot.controls)
+        name_unlabelled(snapshot)
         return _Reading(self._tab, snapshot, self._redact, self._edits)
 
     async def _walk(self, document: Document) -> dict[str, Any]:
@@ -161,7 +167,7 @@ def snapshot_of(walked: dict[str, Any]) -> Snapshot:
     root = Element(Node("", 0), "page", "html", "", Box(0, 0, *walked["size"]))
     _elements("", walked["rows"], root)
     snapshot = Snapshot(walked["url"], walked["title"], root)
-    name_unlabelled(snapshot.controls)
+    name_unlabelled(snapshot)
     return snapshot
 
 
@@ -185,7 +191,7 @@ def _elements(document: str, rows: list[list[Any]], holder: Element) -> list[Ele
 
 
 def _inherit_from_frame(frame: Element, inside: list[Element]) -> None:
-    viewport = [*frame.ancestors()][-1].box
+    viewport = frame.root.box
     for element in inside:
         if frame.has("offscreen") or element.box.gap(viewport) > 0:
             element.add("offscreen")
@@ -196,6 +202,6 @@ def _redact(element: Element, redact: Redact) -> None:
     element.name = redact(element.name)
     element.value = element.value and redact(element.value)
     element.attributes = {
-        name: value if name == "type" else redact(value) for name, value in element.attributes.items()
+        name: value if name in ("type", "host") else redact(value) for name, value in element.attributes.items()
     }
     element.options = tuple(each._replace(label=redact(each.label)) for each in element.options)

@@ -6,17 +6,25 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
+from urllib.parse import urlsplit
 
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
+from surefoot.perception.context import is_record
+from surefoot.perception.folding import Seen
 from surefoot.perception.lines import Line, lines_of
 from surefoot.perception.messages import standing_messages
+from surefoot.perception.priority import priorities
 from surefoot.perception.refs import REF
 
 DEFAULT_BUDGET = 1500
 _CHANGE_BUDGET = 500
 _RESERVED = 50
+_TOKENS_OF_A_GAP = 6
+_MOST_GONE = 3
+_ADVICE = "Scroll, find TEXT, or extract"
 _TOKEN = re.compile(
     r"""[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3})  # what cannot be pronounced is spelt out
       | (?:[a-z](?![b-df-hj-np-tv-xz]{4})){1,6} | [A-Z][a-z]{1,3} | [A-Z]{1,2}  # names are cut finer than words
@@ -32,21 +40,27 @@ def tokens_in(text: str) -> int:
     return len(_TOKEN.findall(text)) + (0 if text.isascii() else 2 * len(_PICTURE.findall(text)))
 
 
-def view(snapshot: Snapshot, budget: int | None = DEFAULT_BUDGET, region: Element | None = None) -> str:
-    """What is in the viewport comes before what is not, and controls before text. No budget means everything."""
-    head = [_heading(snapshot), *map(str, standing_messages(snapshot))]
+def view(
+    snapshot: Snapshot,
+    budget: int | None = DEFAULT_BUDGET,
+    region: Element | None = None,
+    *,
+    seen: Seen | None = None,
+    advice: str = _ADVICE,
+) -> str:
+    """No budget means everything. With `seen`, what earlier views have shown is folded, and this one is noted in it."""
+    host = urlsplit(snapshot.url).netloc
+    head = [_heading(snapshot, with_host=bool(seen and seen.host != host)), *map(str, standing_messages(snapshot))]
     if snapshot.dialog:
         return f"{head[0]}\na dialog is open: {snapshot.dialog}; accept or dismiss it first"
-    lines = lines_of(region or snapshot.root)
-    if snapshot.modal and not region:
-        above = [
-            each
-            for each in lines
-            if not each.element.within(snapshot.modal) and not snapshot.behind_modal(each.element)
-        ]
-        lines = lines_of(snapshot.modal) + above
+    lines = lines_of(region) if region else _usable_lines(snapshot)
+    folded = seen.folded(lines) if seen else lines
     room = budget and budget - tokens_in("\n".join(head)) - _RESERVED
-    body = list(map(str, lines)) if room is None else _fit(lines, room, snapshot.attended)
+    kept = folded if room is None else _fit(folded, room, snapshot.attended)
+    if seen:
+        seen.host = host
+        seen.note(lines, kept)
+    body = _with_gaps_marked(folded, kept, advice)
     if snapshot.modal and not region:
         body.append("... the rest of the page is behind this dialog")
     elif not snapshot.whole and (snapshot.scroll.max_y or snapshot.scroll.max_x):
@@ -58,10 +72,18 @@ def view(snapshot: Snapshot, budget: int | None = DEFAULT_BUDGET, region: Elemen
     return "\n".join(head + body)
 
 
-def _heading(snapshot: Snapshot) -> str:
+def _usable_lines(snapshot: Snapshot) -> list[Line]:
+    lines, modal = lines_of(snapshot.root), snapshot.modal
+    if not modal:
+        return lines
+    above = (each for each in lines if not each.element.within(modal) and not snapshot.behind_modal(each.element))
+    return [*lines_of(modal), *above]
+
+
+def _heading(snapshot: Snapshot, with_host: bool) -> str:
     scroll = snapshot.scroll
     parts = (
-        clip(short_url(snapshot.url), 200),
+        clip(snapshot.url if with_host else short_url(snapshot.url), 200),
         snapshot.title and f'"{clip(snapshot.title, 80)}"',
         snapshot.http_status,
         scroll.max_y and f"scrolled {scroll.y:,} of {scroll.max_y:,} px",
@@ -69,38 +91,45 @@ def _heading(snapshot: Snapshot) -> str:
     return "  ".join(str(each) for each in parts if each)
 
 
-def _fit(lines: list[Line], budget: int, attended: Element | None = None) -> list[str]:
-    pointed_at = [line for line in lines if attended and attended.within(line.element)][-1:]
-
-    def urgency(line: Line) -> int:
-        if line in pointed_at:
-            return -1
-        if line.element.has("offscreen"):
-            return 3 if line.element.box.y >= 0 else 4
-        return 0 if line.has_control or line.element.role == "heading" else 1
-
-    in_sight = sum(tokens_in(f"\n{line}") for line in lines if urgency(line) < 3)
-    if in_sight > budget:
-        lines = [line if line.has_control else replace(line, text=clip(line.text, 80)) for line in lines]
-    kept = set()
-    for index in sorted(range(len(lines)), key=lambda index: urgency(lines[index])):
-        budget -= tokens_in(f"\n{lines[index]}")
-        if budget < 0:
-            break
-        kept.add(index)
-    shown = [str(lines[index]) for index in sorted(kept)]
-    left_out = [line for index, line in enumerate(lines) if index not in kept]
-    return shown + ([_left_out(left_out)] if left_out else [])
+def _fit(lines: list[Line], budget: int, attended: Element | None = None) -> list[Line]:
+    """A line that is too long for what is left ends its own rank, so that a list is never shown with holes."""
+    ranks = list(priorities(lines, attended))
+    kept: set[int] = set()
+    full = None
+    for index in sorted(range(len(lines)), key=ranks.__getitem__):
+        if ranks[index] is full:
+            continue
+        gaps = sum(0 <= each < len(lines) and each not in kept for each in (index - 1, index + 1)) - 1
+        cost = tokens_in(f"\n{lines[index]}") + gaps * _TOKENS_OF_A_GAP
+        if cost > budget:
+            full = ranks[index]
+        else:
+            budget -= cost
+            kept.add(index)
+    return [lines[index] for index in sorted(kept)]
 
 
-def _left_out(lines: list[Line]) -> str:
+def _with_gaps_marked(lines: list[Line], kept: list[Line], advice: str) -> list[str]:
+    shown, left_out, ids = [], [], set(map(id, kept))
+    for is_kept, group in groupby(lines, key=lambda line: id(line) in ids):
+        run = list(group)
+        if is_kept:
+            shown += map(str, run)
+            continue
+        if left_out or run[-1] is not lines[-1]:  # the summary marks a lone gap at the end
+            shown.append(f"{'  ' * run[0].depth}... {len(run):,} more")
+        left_out += run
+    return shown + ([_summary(left_out, advice)] if left_out else [])
+
+
+def _summary(left_out: list[Line], advice: str) -> str:
     places = Counter(
         "in the viewport" if not line.element.has("offscreen") else "above" if line.element.box.y < 0 else "below"
-        for line in lines
+        for line in left_out
     )
-    table = next((table for line in lines if (table := line.element.closest("table"))), None)
+    table = next((table for line in left_out if (table := line.element.closest("table"))), None)
     counts = ", ".join(f"{count:,} {place}" for place, count in places.items())
-    return f"... lines left out: {counts}. Scroll, find TEXT, or extract{f' {table.ref}' if table else ''}"
+    return f"... lines left out: {counts}. {advice}" + (f" {table.ref}" if table and advice is _ADVICE else "")
 
 
 def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[str]:
@@ -108,7 +137,8 @@ def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[
     if before is after:
         return []
     if before.root.node != after.root.node or (before.modal is not None and after.modal is None):
-        return view(after).splitlines()
+        moved = before.url.startswith("http") and urlsplit(before.url).netloc != urlsplit(after.url).netloc
+        return view(after, seen=Seen() if moved else None).splitlines()
     old, new = lines_of(before.root), lines_of(after.root)
     came, went = _missing_from(old, new), _missing_from(new, old)
     was, now = ({_anchor(line) for line in lines} for lines in (went, came))
@@ -116,15 +146,35 @@ def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[
     shown = [
         replace(line, text=f"{'~' if _anchor(line) in was else '+'} {line.text}", depth=0)
         for line in came
-        if line.text not in said
+        if line.text not in said or line.element.closest("dialog")
     ]
-    gone = [line for line in went if _anchor(line) not in now]
-    removed = [f"- {clip(line.text, 100)}" for line in gone[:3]] + (
-        [f"- and {len(gone) - 3} more lines"] if gone[3:] else []
-    )
-    if before.scroll != after.scroll and (before.scroll.x, before.scroll.y) != (after.scroll.x, after.scroll.y):
-        removed.append(f"scrolled {after.scroll.y:,} of {after.scroll.max_y:,} px")
-    return _fit(shown, DEFAULT_BUDGET if len(came) > len(new) / 2 else _CHANGE_BUDGET) + removed
+    budget = DEFAULT_BUDGET if len(came) > len(new) / 2 else _CHANGE_BUDGET
+    lines = _with_gaps_marked(shown, _fit(shown, budget), _ADVICE)
+    lines += _what_went([line for line in went if _anchor(line) not in now], old, new)
+    if (before.scroll.x, before.scroll.y) != (after.scroll.x, after.scroll.y):
+        lines.append(f"scrolled {after.scroll.y:,} of {after.scroll.max_y:,} px")
+    return lines
+
+
+def _what_went(gone: list[Line], old: list[Line], new: list[Line]) -> list[str]:
+    """When a list has been filtered, what is left of it says more than what went."""
+    named = [f"- {clip(line.text, 100)}" for line in gone[:_MOST_GONE]]
+    if len(gone) <= _MOST_GONE:
+        return named
+    lists = Counter(line.element.parent for line in gone if is_record(line.element))
+    rows = {
+        line.text
+        for line in old
+        for holder, count in lists.most_common(1)
+        if line.element.parent is holder and count > _MOST_GONE
+    }
+    left = [replace(line, depth=1) for line in new if line.text in rows]
+    if not left:
+        return [*named, f"- and {len(gone) - _MOST_GONE} more lines"]
+    return [
+        f"- {len(gone)} lines went; of their list, these stay:",
+        *_with_gaps_marked(left, _fit(left, _CHANGE_BUDGET), _ADVICE),
+    ]
 
 
 def _anchor(line: Line) -> object:

@@ -93,39 +93,6 @@ function captionOf(input) {
   return /^(button|submit|reset)$/.test(input.type) ? input.value || (input.type === "button" ? "" : input.type) : "";
 }
 
-const ICON_NOISE = setOf(
-  "icon icons ico fa fas far fab fal solid regular bi mdi glyphicon ui el i btn button svg img image outline outlined " +
-    "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
-);
-
-/** @param {Element} element */
-function iconName(element) {
-  for (const part of firstParts(element)) {
-    const said = part.getAttribute("aria-label") ?? part.getAttribute("title") ?? part.getAttribute("alt");
-    if (said?.trim()) return squash(said);
-  }
-  return squash(wordsIn(element)) || pictureIn(element);
-}
-
-/** @param {Element} element */
-const firstParts = (element) => [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
-
-/** What the markup calls a picture: `icon-trash`, `#archive`, `pencil.svg`. @param {Element} element */
-function pictureIn(element) {
-  for (const part of firstParts(element).reverse()) {
-    const source = part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : part.getAttribute("src");
-    const file = source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop()?.replace(/[.?].*/, "");
-    const classes = [...part.classList];
-    const iconClasses = classes.filter((each) => /icon|^(fa|bi|mdi|lucide)-/i.test(each));
-    for (const hint of [part.getAttribute("data-icon") ?? part.getAttribute("data-testid"), file, iconClasses.join(" "), classes.slice(0, 3).join(" "), part.getAttribute("id")]) {
-      const found = (hint ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
-      const telling = new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)));
-      if (telling.size) return [...telling].slice(0, 4).join(" ");
-    }
-  }
-  return "";
-}
-
 /** What a field holds, in the clear. Undefined for anything that is not a field. @param {Element} element */
 function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => squash(each.label)).join(", ");
@@ -165,20 +132,45 @@ function readoutOf(handle) {
 /** @param {Element} element */
 function takesText(element) {
   if (element instanceof HTMLInputElement) return !/^(button|submit|reset|image|checkbox|radio|file|range)$/.test(element.type);
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
+  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable) || !!Reflect.get(element, "editContext");
 }
 
-/** @param {Element} element @param {string} tag @param {boolean} inForm */
-function statesOf(element, tag, inForm) {
+const SAYS_DISABLED = /(^|[\s_-])disabled(\s|$)/i;
+const SAYS_SELECTED = /(^|[\s_-])selected(\s|$)/;
+const SAYS_CURRENT = /(^|[\s_-])(selected|active|current)(\s|$)/;
+
+/** The element, or the item or cell that holds nothing else. @param {Element} element */
+function withItsWrapper(element) {
+  const parent = element.parentElement;
+  return parent?.childElementCount === 1 && /^(li|td)$/.test(tagOf(parent)) ? [element, parent] : [element];
+}
+
+/**
+ * Whether the markup picks it out from others of its kind. In a list of options, "active" is only where the pointer is.
+ * @param {Element} element @param {string} role
+ */
+function isPickedOut(element, role) {
+  const says = /option|menuitem/.test(role) ? SAYS_SELECTED : SAYS_CURRENT;
+  const isMarked = (/** @type {Element} */ each) => says.test(`${each.getAttribute("class")} ${each.getAttribute("data-state")}`);
+  const marked = withItsWrapper(element).find(isMarked);
+  if (!marked || role !== "button") return !!marked;
+  const kind = marked.classList[0];
+  const near = marked.parentElement?.parentElement?.querySelectorAll(tagOf(marked)) ?? [];
+  return SAYS_SELECTED.test(marked.className) || [...near].some((each) => each !== marked && (!each.classList.length || each.classList[0] === kind));
+}
+
+/** @param {Element} element @param {Item} item @param {boolean} inForm */
+function statesOf(element, { tag, role }, inForm) {
   const native = /** @type {HTMLInputElement} */ (element);
   const given = element.getAttributeNames();
   const attribute = (/** @type {string} */ name) => (given.includes(name) ? element.getAttribute(name) : null);
   const says = (/** @type {string} */ name) => attribute(name) === "true";
-  const classes = attribute("class") ?? "";
   let states = " interactive";
-  if ((tag !== "a" && element.matches(":disabled")) || says("aria-disabled") || /(^|[\s_-])disabled(\s|$)/i.test(classes)) states += " disabled";
+  const looksDisabled = withItsWrapper(element).some((each) => SAYS_DISABLED.test(each.getAttribute("class") ?? ""));
+  if ((tag !== "a" && element.matches(":disabled")) || says("aria-disabled") || looksDisabled) states += " disabled";
   if (native.checked === true || says("aria-checked") || says("aria-pressed")) states += " checked";
-  if (says("aria-selected") || /(^|[\s_-])(selected|active)(\s|$)/.test(classes)) states += " selected";
+  const isToggle = /checkbox|radio|switch/.test(role);
+  if (given.includes("aria-selected") ? says("aria-selected") : !isToggle && !TEXT_ROLES.has(role) && isPickedOut(element, role)) states += " selected";
   if ((attribute("aria-current") ?? "false") !== "false") states += " current";
   const open = tag === "summary" ? String(element.parentElement?.hasAttribute("open")) : attribute("aria-expanded");
   if (open) states += open === "true" ? " expanded" : " collapsed";

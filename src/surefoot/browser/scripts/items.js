@@ -2,10 +2,12 @@
 
 const MOST_OPTIONS = 2000;
 const LARGEST_ICON_PX = 48;
+const TALLEST_ROW_PX = 200;
 const WIDEST_BLANK_CONTROL_PX = 300;
 /** An empty cell keeps its place, however narrow, or the columns after it would shift. */
 const CELL_ROLES = setOf("cell columnheader rowheader");
 const KEPT_WHEN_EMPTY = setOf("frame progressbar");
+const HAS_A_WORD = /\p{L}{3}|\p{Ll}{2}|\p{Lo}/u;
 const saysBusy = remembered((classes) => /(^|[\s_-])(spinner|loader|loading)(\s|-border|$)/.test(classes));
 
 /**
@@ -43,12 +45,23 @@ function hiddenControlOf(element) {
   return first === element && !walkedAnyway ? control : undefined;
 }
 
+/** One listener high up often serves all the elements that name a deed or an address. @param {Element} element */
+const listens = (element) =>
+  listening.has(element) || element.hasAttribute("onclick") || element.hasAttribute("data-href") ||
+  (tagOf(element) !== "form" && /^(click->|[\w-]+$)/.test(element.getAttribute("data-action") ?? ""));
+
+/** @param {Element} element */
+const isOneOfSeveral = (element) =>
+  [element.previousElementSibling, element.nextElementSibling].some((each) => each && listens(each) && each.classList[0] === element.classList[0]);
+
 /** Whether an element with no control's role is one all the same. @param {Element} element @param {Item} item @param {string} cursor @param {Inherited} above */
 function invitesClicks(element, item, cursor, above) {
-  const listens = listening.has(element) || element.hasAttribute("onclick");
-  const beckons = element.getAttribute("draggable") === "true" || (cursor !== above.cursor && /pointer|grab|move/.test(cursor));
+  const hears = listens(element) || drawnOptions.has(element);
+  // A link with no address shows its pointer even where its row does too.
+  const hasOwnCursor = cursor !== above.cursor || (item.tag === "a" && item.children.length > 0);
+  const beckons = element.getAttribute("draggable") === "true" || (hasOwnCursor && /pointer|grab|move|not-allowed/.test(cursor));
   const takesFocus = element.hasAttribute("tabindex") && /** @type {HTMLElement} */ (element).tabIndex >= 0;
-  if (!listens && !beckons && !takesFocus) return false;
+  if (!hears && !beckons && !takesFocus) return false;
   if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && namesAField(element))) return false;
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
@@ -58,8 +71,9 @@ function invitesClicks(element, item, cursor, above) {
   if (beckons) return !item.controls || saysMoreThanItsControls(item);
   if (cursor.endsWith("resize") && !item.children.length) return false;
   // A listener above other controls is nearly always there for their sake.
-  if (item.controls) return listens && item.role === "row";
-  return item.children.length <= (listens ? 6 : 2);
+  const isARow = hears && (item.role === "row" || (isOneOfSeveral(element) && heightOf(item.area) < TALLEST_ROW_PX));
+  if (item.controls) return isARow && (item.role === "row" || saysMoreThanItsControls(item));
+  return isARow || item.children.length <= (hears ? 6 : 2);
 }
 
 /** Scripts often wire up a label that the markup ties to nothing. @param {HTMLLabelElement} label */
@@ -124,6 +138,7 @@ function saysMoreThanItsControls(group) {
 
 /** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
+  recogniseToggle(element, item);
   const parts = everything(item.children);
   const select = selectDrawnBy(element, item);
   if (select) item.role = "combobox";
@@ -140,20 +155,23 @@ function describeControl(element, item, above) {
   }
   const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });
   const shownText = textOf(item.children);
-  const value = shownValueOf(element, item.role, shownText);
+  const menu = element instanceof HTMLSelectElement ? null : describeMenu(element, item, shownText);
+  const value = menu?.choice ?? shownValueOf(element, item.role, shownText);
   const isField = value !== undefined;
   if (isField) more.value = value && more.attributes.type === "password" ? "••••••••" : value;
   if (element instanceof HTMLSelectElement)
     more.options = [...element.options].slice(0, MOST_OPTIONS).map((each) => [squash(each.label), each.selected, each.matches(":disabled")]);
-  else if (item.role === "combobox") more.attributes.offers = offersOf(selectBehind(element));
+  else if (item.role === "combobox") more.attributes.offers = menu?.offers || offersOf(selectBehind(element));
+  else if (menu?.offers) more.attributes.offers = menu.offers;
 
   const caption = element instanceof HTMLInputElement ? squash(captionOf(element)) : isField ? "" : shownText;
   item.name = stated || caption;
   if (stated && caption && caption !== stated) more.attributes.text = caption;
-  item.states += statesOf(element, item.tag, above.inForm);
-  if (!caption && !isField && !/checkbox|radio|switch/.test(item.role)) {
+  item.states += statesOf(element, item, above.inForm);
+  if (!isField && !/checkbox|radio|switch/.test(item.role) && !HAS_A_WORD.test(caption)) {
     if (!item.name) guessName(element, item);
-    if (element.firstElementChild) more.attributes.icon = pictureIn(element);
+    else if (!stated && item.role !== "link") more.attributes.hint = tooltipOf(element) || (/\p{L}/u.test(caption) ? "" : iconName(element));
+    if (!caption) more.attributes.icon = `${iconName(element)} ${markupWords(element)}`.trim();
   }
 
   // Children are kept for the controls among them, or for the several texts of a card.
@@ -161,7 +179,8 @@ function describeControl(element, item, above) {
   if (isField && !parts.some((each) => /^(button|link|option)$/.test(each.role) || dropsDown(each))) item.controls = 0;
   const isOnlyDrawing = (/** @type {Item} */ each) => !each.states.includes(" interactive") || each.role === "clickable";
   if (/^(button|checkbox|radio|switch|tab)$/.test(item.role) && parts.every(isOnlyDrawing)) item.controls = 0;
-  if (!item.controls && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];
+  const hasTools = parts.some((each) => each.states.includes(" on_hover"));
+  if (!item.controls && !hasTools && (isField || parts.filter((each) => each.role === "text").length < 2)) item.children = [];
   item.controls++;
   return true;
 }
@@ -171,12 +190,6 @@ function shownValueOf(element, role, shownText) {
   const value = valueOf(element) ?? (TEXT_ROLES.has(role) ? shownText : undefined);
   const drawn = standIns.get(element);
   return value === "" && drawn && element.getAttribute("type") !== "file" ? withoutHint(drawn, squash(wordsIn(drawn))) : value;
-}
-
-/** @param {Element} element @param {Item} item */
-function guessName(element, item) {
-  item.name = iconName(element);
-  if (item.name) item.states += " guessed";
 }
 
 /** @param {Element} element @param {Item} item */
@@ -201,10 +214,15 @@ function describeContainer(element, item, visible, classes, floats, above) {
   if (visible && isPicture(element, item)) {
     item.role = "img";
     item.name = squash(element.getAttribute("alt") ?? "") || statedName(element);
-    if (!item.name && isIconSized(item.area)) guessName(element, item);
-    return busy || !!item.name || !isIconSized(item.area);
+    if (item.name || !isIconSized(item.area)) return true;
+    guessName(element, item);
+    const attributes = { icon: item.name ? "" : markupWords(element), hint: tooltipOf(element) };
+    item.more = { attributes };
+    return busy || !!(item.name || attributes.icon);
   }
   if (!children.length && !CELL_ROLES.has(item.role) && !(visible && (busy || KEPT_WHEN_EMPTY.has(item.role)))) return false;
+  const isLive = /polite|assertive/.test(element.getAttribute("aria-live") ?? "");
+  if (isLive && !item.controls && heightOf(item.area) < TALLEST_MESSAGE_PX) item.role ||= "status";
   if (!item.role && children.length < 2 && !floats && !busy && !item.more) return false;
   if (item.role) item.name = statedName(element);
   else item.role = "generic";
@@ -215,11 +233,20 @@ function describeContainer(element, item, visible, classes, floats, above) {
   item.states += above.textStates.replace(" label", "");
   /** @type {Record<string, string>} */
   const attributes = classes ? { class: classes.slice(0, 120) } : {};
-  for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan"] : ["id"])
+  for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan", "rowspan", "aria-sort"] : CELL_ROLES.has(item.role) ? ["id", "aria-sort"] : ["id"])
     if (element.hasAttribute(name)) attributes[name] = element.getAttribute(name) ?? "";
   if (tag === "table" && element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
   (item.more ??= {}).attributes = attributes;
   return true;
+}
+
+/** A virtual list reuses its rows, and so holds them in another order than it shows them. @param {Item[]} items */
+function putInShownOrder(items) {
+  const [first] = items;
+  const isPlaced = (/** @type {Item} */ each) => each.states.includes(" floating") && each.role === first.role;
+  if (items.length < 2 || !items.every(isPlaced)) return;
+  if (items.every((each) => each.area.left === first.area.left)) items.sort((a, b) => a.area.top - b.area.top);
+  else if (CELL_ROLES.has(first.role)) items.sort((a, b) => a.area.left - b.area.left);
 }
 
 /** Where a frame's own viewport lies. @param {Element} frame @returns {Area} */

@@ -168,52 +168,17 @@ function overlaysItsPicture(element, rect) {
  * @param {Document | ShadowRoot} root @param {Map<Element, Element>} found
  */
 function findDrawnControls(root, found) {
-  for (const control of root.querySelectorAll("textarea:not([name]), input[role=combobox], input[aria-autocomplete]")) {
-    if (!control.checkVisibility() || canBeSeen(control) || liesUnderItsLabel(control)) continue;
+  for (const control of root.querySelectorAll("textarea:not([name]), input[role=combobox], input[aria-autocomplete], div[role=textbox]")) {
+    if (!takesText(control) || !control.checkVisibility() || canBeSeen(control) || liesUnderItsLabel(control)) continue;
     let box = parentOf(control);
     for (let up = 0; box && up < 3 && !(canBeSeen(box) && box.clientWidth >= 40); up++) box = parentOf(box);
     if (!box || !canBeSeen(box) || box.matches("body, form, main")) continue;
     const drawsText = () => [...box.querySelectorAll("div")].slice(0, 60).some((each) => getComputedStyle(each).cursor === "text");
     if (control.localName === "input" ? box.clientHeight < 200 : drawsText()) found.set(box, control);
   }
-}
-
-/** Fixed elements show in the viewport wherever their parents are, so a walk of the viewport must pass through those. */
-function parentsOfFloatingElements() {
-  const selectors = ["dialog[open]", ":popover-open", "[role=dialog]", "[role=alert]", "[style*=fixed]"];
-  /** @type {(Element | null)[]} */
-  const floating = [];
-  let unreadable = false;
-  for (const sheet of document.styleSheets) {
-    try {
-      selectors.push(...fixedSelectors(sheet));
-    } catch {
-      unreadable = true;
-    }
+  // A slider's thumb is drawn around its input.
+  for (const range of root.querySelectorAll("input[type=range]")) {
+    const thumb = range.parentElement;
+    if (thumb && range.checkVisibility() && thumb.clientWidth <= LARGEST_ICON_PX && !canBeSeen(range)) found.set(thumb, range);
   }
-  floating.push(...document.querySelectorAll(`:is(${selectors.join(",")})`));
-  if (unreadable)
-    for (const x of [40, innerWidth / 2, innerWidth - 40])
-      for (const y of [30, innerHeight / 2, innerHeight - 40]) floating.push(elementAtPoint(x, y));
-  const parents = new Set();
-  for (let element of floating) for (; element && !parents.has(element); element = parentOf(element)) parents.add(element);
-  return parents;
-}
-
-/** @type {WeakMap<CSSStyleSheet, {rules: number, selectors: string[]}>} */
-const fixedSelectorsBySheet = new WeakMap();
-
-/** @param {CSSStyleSheet} sheet */
-function fixedSelectors(sheet) {
-  /** @param {CSSRuleList} rules @returns {string[]} */
-  const gather = (rules) =>
-    [...rules].flatMap((rule) => {
-      if (rule instanceof CSSImportRule) return rule.styleSheet ? gather(rule.styleSheet.cssRules) : [];
-      if (rule instanceof CSSStyleRule) return rule.style.position === "fixed" ? [rule.selectorText] : [];
-      return rule instanceof CSSGroupingRule ? gather(rule.cssRules) : [];
-    });
-  let known = fixedSelectorsBySheet.get(sheet);
-  if (known?.rules !== sheet.cssRules.length)
-    fixedSelectorsBySheet.set(sheet, (known = { rules: sheet.cssRules.length, selectors: gather(sheet.cssRules) }));
-  return known.selectors;
 }

@@ -14,7 +14,7 @@ function partsOfText(number) {
 function inkOf(style) {
   const { color } = style;
   if (parseFloat(style.fontSize) < SMALLEST_PX || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
-  return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "");
+  return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "") + (style.textDecorationLine === "line-through" ? " struck" : "");
 }
 
 /**
@@ -70,7 +70,7 @@ function textOf(items) {
   /** @param {Item[]} some @param {boolean} controls @returns {string[]} */
   const gather = (some, controls) =>
     some.flatMap((item) => {
-      if (item.states.includes(" guessed") || (!controls && item.states.includes(" interactive"))) return [];
+      if (/ guessed| on_hover/.test(item.states) || (!controls && item.states.includes(" interactive"))) return [];
       if (/^(menu|group|listbox)$/.test(item.role) && item.controls) return [];
       return item.children.length ? gather(item.children, controls) : (controls && item.more?.value) || item.name || [];
     });

@@ -2,6 +2,7 @@
 
 const MOST_ITEMS = 60_000;
 const TALLEST_MESSAGE_PX = 300;
+const LONGEST_INITIALS = 3;
 const NEVER_DRAWN = setOf("script style template noscript head meta link title option optgroup datalist defs symbol");
 const NO_CHILDREN = setOf("input textarea select iframe frame img canvas video audio object embed progress");
 const MAY_HOST_SHADOW = setOf("article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span");
@@ -28,7 +29,9 @@ class Walk {
   /** @param {boolean} whole False to pass over everything outside the viewport. */
   constructor(whole) {
     this.viewport = viewportArea();
-    this.mustEnter = whole ? null : parentsOfFloatingElements();
+    const { fixed, shownOnHover, unreadable } = pageSelectors();
+    this.mustEnter = whole ? null : parentsOfFloatingElements(fixed, unreadable);
+    this.shownOnHover = shownOnHover.length ? `:is(${shownOnHover.join(",")})` : "";
     this.focused = focusedElement();
     this.count = 0;
     /** @type {Map<Element, Element>} */
@@ -61,11 +64,21 @@ class Walk {
     if (this.passesOver(element, tag, area)) return false;
     const style = getComputedStyle(element);
     const { display } = style;
+    if (this.awaitsHover(element, style)) {
+      out.push(...hoverTools(element, above));
+      return false;
+    }
     if (display === "none") return false;
     suspectOfClosedRoot(element, tag);
     if (display === "contents") this.visitChildren(element, tag, style.visibility === "visible" ? style : null, null, above, out);
     else this.visitBox(element, tag, style, display === "inline", area, above, out);
     return display === "inline";
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style */
+  awaitsHover(element, style) {
+    if (!this.shownOnHover || !(style.display === "none" || style.visibility === "hidden" || +style.opacity < FAINTEST)) return false;
+    return element.matches(this.shownOnHover) && !element.matches("input, select") && !!parentOf(element)?.checkVisibility({ visibilityProperty: true });
   }
 
   /**
@@ -110,6 +123,7 @@ class Walk {
     if (!isLeaf && (inline || style.contentVisibility !== "hidden"))
       this.visitChildren(element, tag, painted ? style : null, inline ? area : null, below, item.children);
     for (const child of item.children) item.controls += child.controls;
+    putInShownOrder(item.children);
 
     if (hiddenControl) {
       standIns.set(hiddenControl, element);
@@ -122,6 +136,8 @@ class Walk {
       this.addControl(element, item, above);
     } else if (visible && !isPage && invitesClicks(element, item, below.cursor, above)) {
       if (element.getAttribute("draggable") === "true" || /grab|move/.test(below.cursor)) item.states += " draggable";
+      if (below.cursor === "not-allowed") item.states += " disabled";
+      if (drawnOptions.has(element)) item.role = "option";
       item.role ||= tag === "a" ? "link" : "clickable";
       this.addControl(element, item, above);
     } else if (!describeContainer(element, item, visible, classes, floats, above)) {
@@ -129,6 +145,8 @@ class Walk {
         // The class of the wrapper is often all that says what a card's text is.
         const tells = classes && child.role === "text" && heightOf(area) < TALLEST_MESSAGE_PX;
         if (tells) child.more ??= { attributes: { class: classes.slice(0, 60) } };
+        if (child.name.length <= LONGEST_INITIALS && !child.controls && element.hasAttribute("title"))
+          ((child.more ??= {}).attributes ??= {}).hint ||= squash(element.getAttribute("title") ?? "");
         out.push(child);
       }
       return;

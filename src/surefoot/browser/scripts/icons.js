@@ -1,0 +1,54 @@
+// What the markup says of a control or a picture that shows no words.
+
+const ICON_NOISE = setOf(
+  "icon icons ico fa fas far fab fal solid regular bi mdi glyphicon ui el i btn button svg img image outline outlined " +
+    "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
+);
+const TOOLTIPS = ["aria-label", "title", "alt", "data-tooltip", "data-tip", "data-title", "data-original-title"];
+/** `icon-trash`, `fa-pencil`: a class that picks one picture of a set. */
+const ICON_CLASS = /^(?:(?:[a-z]{2}-)?[a-z]*icons?|fa|bi|mdi|lucide)[-_]+([a-z\d_-]+)$/;
+
+/** @param {Element} element */
+const firstParts = (element) => (element.firstElementChild ? [element, ...[...element.querySelectorAll("*")].slice(0, 6)] : [element]);
+
+/** @param {Element} element */
+function tooltipOf(element) {
+  for (const part of firstParts(element)) {
+    const said = TOOLTIPS.map((name) => part.getAttribute(name)?.trim()).find(Boolean);
+    if (said) return squash(said);
+  }
+  return "";
+}
+
+/** @param {string | null | undefined} identifier */
+const tellingWords = (identifier) => (identifier ? wordsOfIdentifier(identifier) : "");
+const wordsOfIdentifier = remembered((identifier) => {
+  const found = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
+  return [...new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)))].slice(0, 4).join(" ");
+});
+
+/** What the picture or the deed is called: `#archive`, `pencil.svg`, `icon-trash`, `data-action="likePost"`. @param {Element} element */
+function iconName(element) {
+  const deed = element.getAttribute("data-action");
+  if (deed && /^[\w-]+$/.test(deed)) return tellingWords(deed);
+  for (const part of firstParts(element).reverse()) {
+    const source = part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : part.getAttribute("src");
+    const file = source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop()?.replace(/[.?].*/, "");
+    const picked = [...part.classList].map((each) => ICON_CLASS.exec(each)?.[1] ?? "").join(" ");
+    const said = [part.getAttribute("data-icon") ?? part.getAttribute("data-testid"), file, picked].map(tellingWords).find(Boolean);
+    if (said) return said;
+  }
+  return "";
+}
+
+/** The words of its classes and ids. Most are about layout, so they help to find it and are not its name. @param {Element} element */
+function markupWords(element) {
+  const said = firstParts(element).reverse().flatMap((part) => [...[...part.classList].slice(0, 3), part.getAttribute("id")]);
+  return [...new Set(said.flatMap((each) => tellingWords(each).split(" ")))].join(" ").trim().slice(0, 120);
+}
+
+/** @param {Element} element @param {Item} item */
+function guessName(element, item) {
+  item.name = tooltipOf(element) || squash(wordsIn(element)) || iconName(element);
+  item.states += " guessed";
+}

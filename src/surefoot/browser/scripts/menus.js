@@ -1,0 +1,75 @@
+// What is one gesture away: the items of a closed menu, and the tools that a row shows under the pointer.
+
+const MOST_OFFERS = 300;
+const MOST_HOVER_TOOLS = 30;
+const ITEM = "a, button, label, [role^=menuitem], [role=option], [data-value], [onclick]";
+const MARKS = /^[✓✔▾▼▴▲⌄]\s*|\s*[✓✔▾▼▴▲⌄]$/g;
+
+/** The items of a hand-made dropdown, which are options though they do not say so. @type {WeakSet<Element>} */
+const drawnOptions = new WeakSet();
+
+/** The outermost things to press in a part of the page, drawn or not. @param {Element} holder @param {Element[]} found */
+function pressablesIn(holder, found = [], cursor = getComputedStyle(holder).cursor) {
+  for (const child of holder.children) {
+    const style = getComputedStyle(child);
+    if (style.display === "none" || found.length >= MOST_OFFERS) continue;
+    const points = style.cursor === "pointer" && cursor !== "pointer";
+    if (child.matches(ITEM) || ((points || listens(child)) && !child.querySelector(ITEM))) found.push(child);
+    else pressablesIn(child, found, style.cursor);
+  }
+  return found;
+}
+
+/** The list that a control opens: the one that it names, or one that floats right after it or at its end. @param {Element} control */
+function menuOf(control) {
+  const [named] = control.hasAttribute("aria-controls") ? pointedAt(control, "aria-controls") : [];
+  if (named?.matches("[role=menu], [role=listbox]")) return named;
+  const floats = (/** @type {Element | null} */ each) =>
+    each?.firstElementChild && each.localName !== "svg" && !each.matches(ITEM) && each.className !== control.className &&
+    getComputedStyle(each).position === "absolute";
+  return [control.nextElementSibling, control.lastElementChild].find(floats) ?? null;
+}
+
+/**
+ * Notes what a control's menu holds. A plain box that shows one of the items, or whose items are values, is a dropdown.
+ * @param {Element} element @param {Item} item @param {string} shownText @returns {{offers: string, choice?: string} | null}
+ */
+function describeMenu(element, item, shownText) {
+  const menu = menuOf(element);
+  const items = menu ? pressablesIn(menu) : [];
+  const labels = items.map((each) => squash(wordsIn(each)).replace(MARKS, "")).filter(Boolean);
+  if (!menu || labels.length < 2 || menu.matches("dialog, [role=dialog]")) return null;
+  const isOpen = menu.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && !isTiny(areaOf(menu));
+  const offers = isOpen ? "" : labels.join("\n");
+  const choice = shownText.replace(MARKS, "");
+  const holdsValues = labels.includes(choice) || items.every((each) => each.matches("[data-value], [role=option]"));
+  if (item.role !== "clickable" || !choice || !holdsValues || element.contains(menu)) return { offers };
+  for (const each of items) drawnOptions.add(each);
+  item.role = "combobox";
+  if (isOpen && !element.hasAttribute("aria-expanded")) item.states += " expanded";
+  return { offers, choice };
+}
+
+/**
+ * The controls in a hidden element that a hover would show. Never a field to type in, so that no trap is offered.
+ * @param {Element} hidden @param {Inherited} above @returns {Item[]}
+ */
+function hoverTools(hidden, above) {
+  const host = lineage(hidden).slice(1).find((each) => !isTiny(areaOf(each)));
+  if (!host) return [];
+  const inner = hidden.matches(ITEM) ? [hidden] : pressablesIn(hidden);
+  const tools = inner.length || !(listens(hidden) || hidden.hasAttribute("title")) ? inner : [hidden];
+  const area = areaOf(host);
+  const isPermalink = (/** @type {Element} */ each) => /^#[^/!]/.test(each.getAttribute("href") ?? "") && squash(each.textContent ?? "").length < 2;
+  return tools.slice(0, MOST_HOVER_TOOLS).filter((each) => !isPermalink(each) && tagOf(each) !== "label").map((tool) => {
+    const role = roleOf(tool, tagOf(tool));
+    const states = overlaps(area, above.shown) ? " on_hover" : " on_hover offscreen";
+    const item = newItem(tool, CONTROL_ROLES.has(role) ? role : "clickable", tagOf(tool), "", states, area);
+    const words = squash(wordsIn(tool));
+    if (words) item.children.push(newItem(tool, "text", "", words, "", area));
+    describeControl(tool, item, above);
+    Object.assign(item.more?.attributes ?? {}, { host: String(numberOf(host)) });
+    // It is not drawn yet, so it has no say in whether its row is itself a control.
+    return Object.assign(item, { controls: 0 });
+  });
+}

@@ -1,0 +1,61 @@
+// What the page's style sheets say of elements that are not in sight: which are fixed, and which a hover would show.
+
+/** @typedef {{fixed: string[], shownOnHover: string[]}} Selectors */
+
+const HOVER = /(?<!\\):hover\b/g;
+const HOVERS_AN_ANCESTOR = /(?<!\\):hover\b[^\s,]*\s+[^\s,+~]/;
+
+/** @type {WeakMap<CSSStyleSheet, Selectors & {rules: number}>} */
+const selectorsBySheet = new WeakMap();
+
+/** `unreadable` says that a sheet from another site has kept its rules to itself. */
+function pageSelectors() {
+  const found = { fixed: /** @type {string[]} */ ([]), shownOnHover: /** @type {string[]} */ ([]), unreadable: false };
+  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
+    try {
+      let known = selectorsBySheet.get(sheet);
+      if (known?.rules !== sheet.cssRules.length) {
+        known = { rules: sheet.cssRules.length, fixed: [], shownOnHover: [] };
+        gatherSelectors(sheet.cssRules, "", known);
+        selectorsBySheet.set(sheet, known);
+      }
+      found.fixed.push(...known.fixed);
+      found.shownOnHover.push(...known.shownOnHover);
+    } catch {
+      found.unreadable = true;
+    }
+  }
+  return found;
+}
+
+/** @param {CSSRuleList} rules @param {string} outer The selector of the rule that they are nested in. @param {Selectors} found */
+function gatherSelectors(rules, outer, found) {
+  for (const rule of rules) {
+    const selector = rule instanceof CSSStyleRule ? rule.selectorText.replace(/(?<!\\)&/g, () => `:is(${outer})`) : outer;
+    const { style, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule instanceof CSSImportRule ? (rule.styleSheet ?? {}) : rule);
+    if (selector && style?.position === "fixed") found.fixed.push(selector);
+    if (selector.includes(":hover") && style && shows(style)) {
+      // A comma inside brackets leaves halves that match nothing, so such a list is kept whole.
+      const parts = selector.includes("(") ? [selector] : selector.split(",");
+      found.shownOnHover.push(...parts.filter((each) => HOVERS_AN_ANCESTOR.test(each)).map((each) => each.replace(HOVER, ":is(*)")));
+    }
+    if (cssRules?.length) gatherSelectors(cssRules, selector, found);
+  }
+}
+
+/** @param {CSSStyleDeclaration} style */
+const shows = ({ display, opacity, visibility }) => (display && display !== "none") || parseFloat(opacity) > 0 || visibility === "visible";
+
+/** Fixed elements show in the viewport wherever their parents are, so a walk of the viewport must pass through those.
+ * @param {string[]} fixed @param {boolean} unreadable */
+function parentsOfFloatingElements(fixed, unreadable) {
+  const selectors = ["dialog[open]", ":popover-open", "[role=dialog]", "[role=alert]", "[style*=fixed]", ...fixed];
+  /** @type {(Element | null)[]} */
+  const floating = [...document.querySelectorAll(`:is(${selectors.join(",")})`)];
+  if (unreadable)
+    for (const x of [40, innerWidth / 2, innerWidth - 40])
+      for (const y of [30, innerHeight / 2, innerHeight - 40]) floating.push(elementAtPoint(x, y));
+  const parents = new Set();
+  for (let element of floating) for (; element && !parents.has(element); element = parentOf(element)) parents.add(element);
+  return parents;
+}

@@ -1,0 +1,99 @@
+"""Sparing a reader of successive views what it has already read."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from surefoot.core.snapshot import Element
+from surefoot.core.text import clip
+from surefoot.perception.lines import Line
+from surefoot.perception.refs import REF
+from surefoot.perception.regions import navigation_around
+
+_FEWEST_OF_NAVIGATION = 3
+_FEWEST_OF_A_REGION = 6
+_COUNTS = re.compile(r"[\d\s(),]+")
+
+
+@dataclass(slots=True)
+class Fold(Line):
+    """One line that stands for several."""
+
+    lines: tuple[Line, ...] = ()
+
+
+class Seen:
+    """What one reader has been shown. Make a new one when the reader no longer has its earlier views."""
+
+    def __init__(self) -> None:
+        self.host = ""
+        self._navigation: dict[str, set[str]] = {}
+        """For each navigation region, known by its words, its lines as they were last shown."""
+        self._regions: set[str] = set()
+        """Those that the last view held whole."""
+
+    def folded(self, lines: list[Line]) -> list[Line]:
+        """Navigation keeps the lines that have changed. Any other region is folded whole or not at all."""
+        folds: dict[int, Fold] = {}
+        for region, own in _regions(lines).items():
+            if any(id(line) in folds for line in own):
+                continue
+            if navigation_around(region) is region:
+                known = self._navigation.get(_words_of(region), set())
+                same = [line for line in own if _plain(line) in known and not _is_current(line)]
+                what, enough = "navigation", len(same) >= _FEWEST_OF_NAVIGATION
+            else:
+                same, what, enough = own, "unchanged", _text_of(own) in self._regions
+            if enough:
+                ends = " to ".join(f'"{clip(_name_of(line), 30)}"' for line in (same[0], same[-1]))
+                text = f"... {what}, as shown before: {len(same)} lines, {ends}"
+                fold = Fold(text, same[0].element, own[0].depth, lines=tuple(same))
+                folds |= {id(line): fold for line in same}
+        return [fold or line for line in lines if not (fold := folds.get(id(line))) or fold.lines[0] is line]
+
+    def note(self, lines: list[Line], kept: Iterable[Line]) -> None:
+        """`kept` are those of the folded lines that the view had room for."""
+        shown = {id(line) for each in kept for line in (each.lines if isinstance(each, Fold) else (each,))}
+        self._regions = set()
+        for region, own in _regions(lines).items():
+            if navigation_around(region) is region:
+                self._navigation[_words_of(region)] = {_plain(line) for line in own if id(line) in shown}
+            elif len(own) >= _FEWEST_OF_A_REGION and all(id(line) in shown for line in own):
+                self._regions.add(_text_of(own))
+
+
+def _regions(lines: list[Line]) -> dict[Element, list[Line]]:
+    """Each container with its lines, outer ones first. One that holds navigation is left to its parts."""
+    regions = defaultdict(list)
+    for line in lines:
+        for holder in reversed((line.element, *line.element.ancestors())):
+            regions[holder].append(line)
+    return {
+        region: own
+        for region, own in regions.items()
+        if navigation_around(region) is region or not any(navigation_around(line.element) for line in own)
+    }
+
+
+def _words_of(region: Element) -> str:
+    return _COUNTS.sub("", region.text)
+
+
+def _text_of(lines: list[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
+def _plain(line: Line) -> str:
+    """Each page of a site has the same navigation under new refs, and its words find it as well."""
+    return REF.sub("", line.text)
+
+
+def _is_current(line: Line) -> bool:
+    return " selected" in line.text or " current" in line.text
+
+
+def _name_of(line: Line) -> str:
+    return next((each.name for each in line.element.walk() if each.name), "")

@@ -1,0 +1,101 @@
+"""Which lines a view keeps when they do not all fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum, auto
+
+from surefoot.core.snapshot import Element, per_element
+from surefoot.perception.context import is_record, twins
+from surefoot.perception.lines import Line
+from surefoot.perception.regions import navigation_around, popup_around
+
+_HEAD_OF_A_LIST = 3
+_HEAD_OF_A_RUN = 30
+
+
+class Priority(IntEnum):
+    """Kept first to kept last."""
+
+    POINTED_AT = auto()
+    POPUP = auto()
+    IN_SIGHT = auto()
+    FORM_OUT_OF_SIGHT = auto()
+    NAVIGATION_IN_SIGHT = auto()
+    MORE_ROWS_IN_SIGHT = auto()
+    BELOW = auto()
+    REST_OF_A_RUN = auto()
+    """A heat map's squares, a list of languages: bare controls, one like the next."""
+    ABOVE = auto()
+    NAVIGATION_OUT_OF_SIGHT = auto()
+
+
+def priorities(lines: list[Line], attended: Element | None) -> Iterator[Priority]:
+    pointed_at = next((line for line in reversed(lines) if attended and attended.within(line.element)), None)
+    run, kind = 0, None
+    for line in lines:
+        bare, was = _bare_controls(line.element), kind
+        kind = bare and (bare[0].role, bare[0].tag)
+        run = len(bare) + (run if kind == was else 0)
+        yield Priority.POINTED_AT if line is pointed_at else _priority(line, run > _HEAD_OF_A_RUN)
+
+
+def _priority(line: Line, is_late_in_a_run: bool) -> Priority:
+    element = line.element
+    in_sight = not element.has("offscreen")
+    if in_sight and popup_around(element) and _place_in_list(element) < _HEAD_OF_A_RUN:
+        return Priority.POPUP
+    if navigation_around(element):
+        if not in_sight:
+            return Priority.NAVIGATION_OUT_OF_SIGHT
+        return Priority.REST_OF_A_RUN if is_late_in_a_run else Priority.NAVIGATION_IN_SIGHT
+    if is_late_in_a_run:
+        return Priority.REST_OF_A_RUN
+    is_late_in_a_list = _place_in_list(element) >= _HEAD_OF_A_LIST
+    if in_sight:
+        return Priority.MORE_ROWS_IN_SIGHT if is_late_in_a_list else Priority.IN_SIGHT
+    if line.has_control and _is_for_working(element, is_late_in_a_list):
+        return Priority.FORM_OUT_OF_SIGHT
+    return Priority.BELOW if element.box.y >= 0 else Priority.ABOVE
+
+
+def _own_parts(element: Element) -> list[Element]:
+    """A line that opens a long section holds none of it."""
+    return list(element.walk()) if len(element.text) <= 600 else [element]
+
+
+def _is_for_working(element: Element, is_late_in_a_list: bool) -> bool:
+    """A form's fields and its Save, a pager, the line that opens a table: not what every row has."""
+    parts = _own_parts(element)
+    if element.closest("row") or element.role == "row":
+        return any(each.role == "columnheader" for each in parts)
+    if is_late_in_a_list and not element.closest("form"):
+        return False
+    is_a_tool = _place_in_list(element) == 0 and any(each.role == "button" for each in parts)
+    is_a_pager = element.closest("navigation") or element.role == "navigation"
+    return bool(
+        is_a_tool
+        or is_a_pager
+        or element.role == "table"
+        or any(each.is_field or each.has("submits") for each in parts)
+    )
+
+
+def _bare_controls(element: Element) -> list[Element]:
+    leaves = [each for each in _own_parts(element) if not each.children]
+    is_bare = all(each.interactive and not (each.has("editable") or each.has("submits")) for each in leaves)
+    return leaves if is_bare and element.role != "row" and not (element.interactive and element.children) else []
+
+
+@per_element
+def _place_in_list(element: Element) -> int:
+    """How many records come before the one that holds it."""
+    if not element.parent:
+        return 0
+    own = _places(twins(element)[0]).get(element, 0) if element.children and is_record(element) else 0
+    return max(own, _place_in_list(element.parent))
+
+
+@per_element
+def _places(first: Element) -> dict[Element, int]:
+    return {each: place for place, each in enumerate(twins(first))}
