@@ -26,9 +26,9 @@ async def test_the_tools_are_few_small_and_hinted(browser):
     async with connected(browser) as client:
         tools = (await client.list_tools()).tools
     listed = json.dumps([each.model_dump(by_alias=True, exclude_none=True) for each in tools], separators=(",", ":"))
-    assert len(tools) <= 12 and tokens_in(listed) <= 1500
+    assert len(tools) <= 15 and tokens_in(listed) <= 2000
     reading = {each.name for each in tools if each.annotations.read_only_hint}
-    assert reading == {"observe", "find", "extract", "think", "loop", "screenshot"}
+    assert reading == {"observe", "find", "extract", "think", "loop", "logs", "screenshot", "wait"}
     assert {each.name for each in tools if each.annotations.destructive_hint} == {"run", "act", "chain", "close"}
 
 
@@ -133,3 +133,21 @@ async def test_over_stdio_a_cancelled_call_stops_and_the_page_stays(site):
         waiting.cancel()
         assert 'button "Save"' in (await asyncio.wait_for(call(client, "observe"), 30))[1]
     assert not site.posts()
+
+
+async def test_bounds_logs_rows_and_enabled_actions_can_be_had(browser, site):
+    people = """<button style="position: absolute; left: 300px; top: 200px; width: 90px; height: 30px">Far</button>
+    <table><tr><th>Name<th></tr><tr><td>Bob<td><button onclick="post('/bob')">Remove</button></tr>
+    <tr><td>Ann<td><button onclick="confirm('Sure?') && post('/ann')">Remove</button></tr></table>
+    <script>console.error('out of tea')</script>"""
+    async with connected(browser, {"enable": ["http"]}) as client:
+        act = next(each for each in (await client.list_tools()).tools if each.name == "act")
+        assert "http(url,method?," in act.description and "sql(" not in act.description
+        await call(client, "open", url=site.page("/", people))
+        for tool, arguments in [("observe", {}), ("find", {"words": "Far"})]:
+            assert " 300,200,90,30" in (await client.call_tool(tool, {**arguments, "bounds": True})).content[1].text
+        assert "error: out of tea" in (await call(client, "logs", console=True))[1]
+        new, old = [await call(client, "extract", **{name: "the table"}) for name in ("what", "words")]
+        assert new == old and "Ann" in new[1]
+        await call(client, "act", exact={"action": "click", "target": "Remove", "row": "Ann", "confirm": True})
+    assert [each.path for each in site.seen if each.method == "POST"] == ["/ann"]

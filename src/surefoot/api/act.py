@@ -7,18 +7,11 @@ from itertools import groupby
 from typing import Any
 
 from surefoot.actions.driver import Driver
-from surefoot.core.errors import LimitReached, Refusal
+from surefoot.core.errors import Refusal
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
-from surefoot.core.snapshot import Snapshot
-from surefoot.grounding.rank import ground
-from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.navigator import course_for
-from surefoot.navigators.builtin.pilot import Stop
-from surefoot.navigators.protocol import Task
-from surefoot.perception.context import described
-from surefoot.perception.refs import REF
+from surefoot.navigators.builtin import take_steps
 from surefoot.perception.view import change
 
 _PRESSES = ("click", "hold", "drag", "download")
@@ -65,43 +58,14 @@ def happened(outcome: Outcome) -> bool:
 
 
 async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
-    async def nobody(_: str) -> Conclusion:
-        return Conclusion("stuck", "that takes more than a step: give it to `run` as a goal")
-
-    async def as_claimed(claim: Conclusion) -> Conclusion:
-        return claim
-
-    course = await course_for(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
-    before = course.pilot.now.page
-    try:
-        conclusion = await course.follow()
-    except Stop as stop:
-        conclusion = stop.conclusion
-    except LimitReached as limit:
-        conclusion = Conclusion("stuck", str(limit))
+    before = await driver.look()
+    conclusion, advice = await take_steps(words, driver, options)
     acted = _together([step.outcome for step in driver.steps], conclusion)
     after = await driver.look()
-    acted.url = after.url
-    is_a_mystery = all(step.ok for step in acted.steps) and not REF.search(conclusion.reason)
-    if conclusion.status == "stuck" and course.agenda.left and is_a_mystery:
-        acted.advice.append(_advice(course.agenda.left[0], driver, after))
-    if untried := course.agenda.left[1:]:
-        acted.advice.append(f"not tried: {'; '.join(map(str, untried))}")
+    acted.url, acted.advice = after.url, advice
     if len(acted.steps) > 1 and not after.dialog:
         acted.change = change(before, after, told=(each.text for each in acted.messages))
     return acted
-
-
-def _advice(clause: Clause, driver: Driver, page: Snapshot) -> str:
-    """For a step that was not understood."""
-    if page.dialog:
-        return f"a dialog is open: {page.dialog}; accept or dismiss it first"
-    if clause.verb == "upload" and not driver.files:
-        return "only a file that the user has given (--file) can be uploaded"
-    if not clause.verb:
-        return "a step begins with a verb such as click, fill, select, tick, press or scroll; a question or a goal is for run"
-    nearest = [each.element for each in ground(clause.rest, page, meaning=False) if each.element.interactive][:3]
-    return f"the nearest: {', '.join(map(described, nearest))}" if nearest else "observe or find gives refs to use"
 
 
 def _together(steps: list[Outcome], conclusion: Conclusion) -> Acted:

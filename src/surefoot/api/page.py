@@ -36,6 +36,7 @@ from surefoot.core.result import Result
 from surefoot.core.snapshot import Element
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.rules import Rules
+from surefoot.skills.perform import perform
 
 T = TypeVar("T")
 
@@ -102,10 +103,10 @@ class Page:
             self._history.steps += driver.steps
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
-        """One action of the registry, with exact parameters."""
+        """One action of the registry, with exact parameters. `row=` and `confirm=True` are as in a program."""
         driver = self._driver()
         try:
-            return await driver.do(action, **params)
+            return await perform(driver, action, params)
         finally:
             self._history.steps += driver.steps
 
@@ -193,7 +194,9 @@ class Page:
             self._brief(step, {}, self.url)
             return partial(self.act, step)
         name = str(step.pop("action"))
-        registry[name].validate(step)
+        action = registry[name]
+        for_perform = {"row", "confirm"} - action.schema.model_fields.keys()
+        action.validate({key: value for key, value in step.items() if key not in for_perform})
         return partial(self.do, name, **step)
 
     def _options(self, given: Mapping[str, Any]) -> RunOptions:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import secrets
 import socket
@@ -21,6 +22,7 @@ def mcp(
     *,
     http: bool = False,
     port: int | None = None,
+    reply_within: float | None = None,
     enable: list[str] | None = None,
     browser: BrowserFlags | None = None,
     guards: GuardFlags | None = None,
@@ -34,6 +36,8 @@ def mcp(
         Serve streamable HTTP on 127.0.0.1 instead. Clients send the token in SUREFOOT_MCP_TOKEN, or the one printed.
     port
         The port for --http (8765); 0 takes any that is free.
+    reply_within
+        For a client that cancels long calls: after this many seconds, a call gives a handle to wait for.
     enable
         An action that clients may otherwise not use, such as evaluate, which runs JavaScript.
     """
@@ -49,9 +53,11 @@ def mcp(
         raise UsageError(f"the client chooses the sites, so say which the secret is for: --secret {homeless[0]}@HOST")
     if port is not None and not (http and 0 <= port < 65536):
         raise UsageError("--port takes a number from 0 to 65535, and goes with --http")
+    if reply_within is not None and not 0 < reply_within < math.inf:
+        raise UsageError("--reply-within takes a number of seconds")
     options = {"enable": enable or [], **guards.guard_options(), **(models or ModelFlags()).model_options()}
     Rules.of(RunOptions.of(options))  # what is wrong with them is said now, and not at the first call
-    tools = Tools(Browser(**(browser or BrowserFlags()).browser_options()), **options)
+    tools = Tools(Browser(**(browser or BrowserFlags()).browser_options()), reply_within=reply_within, **options)
     asyncio.run(_serve(tools, (8765 if port is None else port) if http else None))
     return 0
 

@@ -1,90 +1,72 @@
-"""The tools. A tool's signature is its schema and its docstring its description, so every word here costs tokens."""
+"""The tools, as a client's model reads them. Each is a call of the Python API."""
 
 from __future__ import annotations
 
 import base64
-import inspect
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal, TypeVar, get_type_hints
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Annotated, Any, Literal, TypeVar
 
 from mcp import types
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import AliasChoices, Field
 
-from surefoot.actions.registry import registry
+from surefoot.actions.registry import Action, registry
 from surefoot.api.act import happened
 from surefoot.api.chain import OnError
+from surefoot.api.observation import PageElement
 from surefoot.api.page import extraction
 from surefoot.api.printing import compact, with_data
 from surefoot.api.session import Session
 from surefoot.core.errors import UsageError
-from surefoot.core.options import explain
+from surefoot.core.options import RunOptions
+from surefoot.mcp.schemas import Parameter, Tool, said, with_remark
 from surefoot.policy.addresses import address_in
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[types.CallToolResult]])
+Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _READS = types.ToolAnnotations(read_only_hint=True)
 _MOVES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False)
 _WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
-_LONGEST_REPLY = 60_000
+_AGAIN = (bool, False)
+_SECONDS = (Seconds | None, None)
+
+HANDLERS: dict[str, Callable[..., Awaitable[types.CallToolResult]]] = {}
+TOOLS = {
+    # These two are about other calls, so the server answers them itself.
+    "wait": Tool(
+        "Wait up to seconds for the call that gave this handle. Gives its result, or its latest steps.",
+        _READS,
+        {"handle": (str, ...), "seconds": (Seconds, 45)},
+    ),
+    "stop": Tool("Stop the call that gave this handle. The page stays.", _MOVES, {"handle": (str, ...)}),
+}
 
 
-@dataclass(frozen=True)
-class Tool:
-    handler: Callable[..., Awaitable[types.CallToolResult]]
-    hints: types.ToolAnnotations
-
-    @cached_property
-    def _arguments(self) -> type[BaseModel]:
-        kinds = get_type_hints(self.handler)
-        _, *parameters = inspect.signature(self.handler).parameters.values()
-        fields: dict[str, Any] = {
-            each.name: (kinds[each.name], ... if each.default is each.empty else each.default) for each in parameters
-        }
-        return create_model("arguments", __config__=ConfigDict(extra="forbid"), **fields)
-
-    def listed(self, name: str) -> types.Tool:
-        description = " ".join((self.handler.__doc__ or "").split())
-        schema = _lean(self._arguments.model_json_schema())
-        return types.Tool(name=name, description=description, input_schema=schema, annotations=self.hints)
-
-    async def call(self, session: Session, given: dict[str, Any]) -> types.CallToolResult:
-        try:
-            arguments = self._arguments.model_validate(given)
-        except ValidationError as error:
-            raise UsageError(explain(error)) from None
-        return await self.handler(session, **dict(arguments))
-
-
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without what tells a model nothing: titles, empty defaults, and that an optional thing may be null."""
-    lean = {key: schema[key] for key in ("type", "enum", "required", "default") if schema.get(key)}
-    if choices := [_lean(each) for each in schema.get("anyOf", ()) if each != {"type": "null"}]:
-        lean |= choices[0] if len(choices) == 1 else {"anyOf": choices}
-    if "items" in schema:
-        lean["items"] = _lean(schema["items"])
-    if "properties" in schema:
-        lean["properties"] = {name: _lean(each) for name, each in schema["properties"].items()}
-    return lean
-
-
-TOOLS: dict[str, Tool] = {}
-
-
-def _tool(hints: types.ToolAnnotations) -> Callable[[Handler], Handler]:
+def _tool(hints: types.ToolAnnotations, **for_the_server: Parameter) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        TOOLS[handler.__name__.rstrip("_")] = Tool(handler, hints)
+        name = handler.__name__.rstrip("_")
+        HANDLERS[name], TOOLS[name] = handler, Tool.of(handler, hints, for_the_server)
         return handler
 
     return register
 
 
-def said(what: object, worked: bool = True) -> types.CallToolResult:
-    text = str(what)
-    if len(text) > _LONGEST_REPLY:
-        text = f"{text[:_LONGEST_REPLY]}\n... {len(text) - _LONGEST_REPLY:,} more characters left out: ask for a part"
-    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=not worked)
+def listed(options: RunOptions) -> list[types.Tool]:
+    """With the actions that the user has switched on."""
+    enabled = [_signature(each) for each in registry if each.name in options.enable]
+    more = {"act": "\n".join(["Also, as exact:", *enabled]) if enabled else ""}
+    return [TOOLS[name].listed(name, more.get(name, "")) for name in (*HANDLERS, "wait", "stop")]
+
+
+def _signature(action: Action) -> str:
+    fields = {each.alias or name: each for name, each in action.schema.model_fields.items() if name != "intent"}
+    parameters = ",".join(name + ("" if each.is_required() else "?") for name, each in fields.items())
+    return f"{action.name}({parameters}): {action.description.splitlines()[0]}"
+
+
+def _bounds(elements: Iterable[PageElement]) -> str:
+    lines = (f"{each.ref} {','.join(f'{side:.0f}' for side in each.bounds)}" for each in elements)
+    return "\n".join(["x,y,width,height in the viewport:", *lines])
 
 
 def _without_scripts(checks: list[str]) -> list[str]:
@@ -93,13 +75,13 @@ def _without_scripts(checks: list[str]) -> list[str]:
     return checks
 
 
-@_tool(_WRITES)
+@_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
 async def run(
     session: Session, goal: str, url: str | None = None, expect: list[str] | None = None
 ) -> types.CallToolResult:
     """Hand over a whole chore in plain words, from url or the open page. Try this first. It checks each step and ends
     done, failed, stuck or needs_human, with evidence. After stuck, carry on from the same page with the other tools.
-    expect: checks as for loop."""
+    expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
     url = url or (None if session.is_open else address_in(goal))
     if url and not (opened := await session.open(url)).ok and not opened.http_status:
         return said(opened, False)
@@ -118,24 +100,26 @@ async def open_(session: Session, url: str) -> types.CallToolResult:
 
 
 @_tool(_READS)
-async def observe(session: Session, all: bool = False) -> types.CallToolResult:
+async def observe(session: Session, all: bool = False, bounds: bool = False) -> types.CallToolResult:
     """Show the viewport, or all of the page. Controls have refs such as @e12."""
-    return said(await session.page.observe(all=all))
+    seen = await session.page.observe(all=all)
+    return with_remark(said(seen), _bounds(seen.elements) if bounds else "")
 
 
 @_tool(_READS)
-async def find(session: Session, words: str) -> types.CallToolResult:
+async def find(session: Session, words: str, bounds: bool = False) -> types.CallToolResult:
     """The best matches anywhere on the page, each with its row or card."""
     matches = await session.page.find(words)
-    return said(matches, bool(matches))
+    return with_remark(said(matches, bool(matches)), _bounds(each.element for each in matches) if bounds else "")
 
 
-@_tool(_WRITES)
+@_tool(_WRITES, again=_AGAIN)
 async def act(session: Session, words: str | None = None, exact: dict[str, Any] | None = None) -> types.CallToolResult:
     """Do steps and get what happened and what changed, so no observe is needed after. words: "click @e12", "fill Email
     with a@b.example and press Enter", "select Red in Colour", "scroll down", "go back". Or exact, for awkward values:
     {"action":"fill","target":"@e7","text":"..."}; others: click(target), select(target,option), check(target,on),
-    press(key), fill_form(fields), drag(target,to), upload(target,file), dialog(accept,text), tab(do,which)."""
+    press(key), fill_form(fields,submit), drag(target,to), upload(target,file), dialog(accept,text), tab(do,which).
+    row says in which record the target is; confirm=true says yes to the question that follows."""
     if (words is None) == (exact is None):
         raise UsageError("give either words or exact")
     params = dict(exact or {})
@@ -149,12 +133,15 @@ async def act(session: Session, words: str | None = None, exact: dict[str, Any] 
 @_tool(_READS)
 async def extract(
     session: Session,
-    words: str = "",
-    format: Literal["rows", "text", "markdown"] | None = None,
+    what: Annotated[str, Field(validation_alias=AliasChoices("what", "words"))] = "",
+    format: Literal["rows", "text", "markdown", "html"] | None = None,
     all_pages: bool = False,
+    max_pages: int | None = None,
 ) -> types.CallToolResult:
-    """Read the list (as CSV), fact or section that words or a ref name."""
-    outcome = await session.page.do("extract", **extraction(words, format=format, all_pages=all_pages))
+    """Read the list (as CSV), fact or section that what names, in words or by a ref."""
+    outcome = await session.page.do(
+        "extract", **extraction(what, format=format, all_pages=all_pages, max_pages=max_pages)
+    )
     return said(with_data(outcome), outcome.ok)
 
 
@@ -164,7 +151,7 @@ async def think(session: Session) -> types.CallToolResult:
     return said(await session.page.think())
 
 
-@_tool(_WRITES)
+@_tool(_WRITES, again=_AGAIN)
 async def chain(
     session: Session, steps: list[str | dict[str, Any]], on_error: OnError = "abort", retries: int = 2
 ) -> types.CallToolResult:
@@ -179,6 +166,14 @@ async def loop(session: Session, expect: list[str], interval: float = 1, max_ste
     title_contains=X or element_exists=X."""
     looks = await session.page.loop(_without_scripts(expect), interval=interval, max_steps=max_steps)
     return said(looks, looks.status == "goal_achieved")
+
+
+@_tool(_READS)
+async def logs(
+    session: Session, console: bool = False, network: bool = False, all: bool = False
+) -> types.CallToolResult:
+    """Console errors, and requests with status and body; or only one kind. all adds plain messages and assets."""
+    return said(await session.page.logs(console=console, network=network, all=all))
 
 
 @_tool(_READS)

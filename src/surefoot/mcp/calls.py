@@ -1,0 +1,138 @@
+"""A tool at work, and following it on behalf of a request."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server import ServerRequestContext
+
+from surefoot.core.approval import Approval
+from surefoot.core.events import Event
+from surefoot.core.outcome import Write
+from surefoot.mcp.schemas import said
+
+Context = ServerRequestContext[Any]
+Answer = types.CallToolResult | types.InputRequiredResult
+
+_YES_OR_NO = {
+    "type": "object",
+    "properties": {"approve": {"type": "boolean", "title": "Go ahead"}},
+    "required": ["approve"],
+}
+
+
+@dataclass
+class _Question:
+    text: str
+    answer: asyncio.Future[bool | None] = field(default_factory=asyncio.Future)
+    token: str = field(default_factory=secrets.token_urlsafe)
+
+    def settle(self, reply: object) -> None:
+        """Anything but a reply from the user means that nobody was there to ask."""
+        if not isinstance(reply, types.ElicitResult):
+            approved = None
+        else:
+            approved = reply.action == "accept" and (reply.content or {}).get("approve") is True
+        if not self.answer.done():
+            self.answer.set_result(approved)
+
+
+class Call:
+    """It can outlive its request: once its handle has been given out, or while the user is asked a question."""
+
+    def __init__(self, tool: str, arguments: dict[str, Any], work: Coroutine[Any, Any, types.CallToolResult]) -> None:
+        self.request = (tool, arguments)
+        self.handle = f"{tool}-{secrets.token_hex(3)}"
+        self.writes: list[Write] = []
+        self.is_detached = False
+        """Whether the client has been given the handle, in place of a result."""
+        self.is_answered = False
+        """Whether the client has been told how it ended."""
+        self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
+        """Progress, a question, or None at the end."""
+        self._steps = 0
+        self._asked: _Question | None = None
+        self._task = asyncio.create_task(work)
+        self._task.add_done_callback(lambda _: self._news.put_nowait(None))
+
+    @property
+    def is_running(self) -> bool:
+        return not self._task.done()
+
+    @property
+    def sent(self) -> str:
+        return "; ".join(map(str, self.writes)) or "nothing"
+
+    def hear(self, event: Event) -> None:
+        if event.kind == "write" and event.write:
+            self.writes.append(event.write)
+        elif event.kind in ("success", "failure") and event.step and not event.depth:
+            self._news.put_nowait(event.step.outcome.lines()[0])
+        elif event.kind == "notice":
+            self._news.put_nowait(event.text)
+
+    async def ask(self, approval: Approval) -> bool | None:
+        self._news.put_nowait(question := _Question(f"Surefoot is about to {approval}"))
+        return await question.answer
+
+    def take_answer(self, token: str, reply: object) -> bool:
+        """A newer client answers a question by sending its request again. False if that question is not open."""
+        if not (self._asked and self._asked.token == token):
+            return False
+        self._asked.settle(reply)
+        self._asked = None
+        return True
+
+    async def stop(self) -> None:
+        self._task.cancel()
+        await asyncio.wait([self._task])
+
+    async def follow(self, ctx: Context, seconds: float | None) -> Answer:
+        """Until it ends, or has a question, or `seconds` have passed. Cancelling this stops it, unless it is detached."""
+        deadline = None if seconds is None else asyncio.get_running_loop().time() + seconds
+        progress: list[str] = []
+        try:
+            while self.is_running or not self._news.empty():
+                try:
+                    async with asyncio.timeout_at(deadline):
+                        news = self._asked or await self._news.get()
+                except TimeoutError:
+                    self.is_detached = True
+                    return said("\n".join([f"running: give the handle {self.handle} to wait or stop", *progress]))
+                if isinstance(news, str):
+                    self._steps += 1
+                    progress.append(news)
+                    await ctx.session.report_progress(self._steps, message=news)
+                elif news and (asking := await self._put_to_the_user(news, ctx)):
+                    return asking
+        except BaseException:
+            if not self.is_detached:
+                self._task.cancel()
+            raise
+        return self.result()
+
+    def result(self) -> types.CallToolResult:
+        self.is_answered = True
+        return said(f"stopped, having sent {self.sent}", False) if self._task.cancelled() else self._task.result()
+
+    async def _put_to_the_user(self, question: _Question, ctx: Context) -> types.InputRequiredResult | None:
+        client, self._asked = ctx.session.client_capabilities, None
+        can_ask = bool(client and client.elicitation) and not question.answer.done()
+        if can_ask and not ctx.session.can_send_request:
+            self._asked = question
+            form = types.ElicitRequestFormParams(message=question.text, requested_schema=_YES_OR_NO)
+            asking: types.InputRequests = {"approval": types.ElicitRequest(params=form)}
+            return types.InputRequiredResult(input_requests=asking, request_state=question.token)
+        try:
+            if can_ask:
+                with contextlib.suppress(MCPError):
+                    question.settle(await ctx.session.elicit_form(question.text, _YES_OR_NO, ctx.request_id))
+        finally:
+            question.settle(None)
+        return None
