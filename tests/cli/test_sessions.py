@@ -154,7 +154,7 @@ def test_every_command_is_in_the_help(capsys):
 
 async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
     offered = {name for name in dir(page) if not name.startswith("_")} | {"open"}
-    assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run", "wait", "stop"} - {"context"}
+    assert set(COMMANDS) <= offered and set(TOOLS) == {*COMMANDS, "run", "exec", "wait", "stop"} - {"context"}
 
     def plain(said):
         """A session that has seen other pages gives other numbers."""

@@ -26,10 +26,16 @@ async def test_the_tools_are_few_small_and_hinted(browser):
     async with connected(browser) as client:
         tools = (await client.list_tools()).tools
     listed = json.dumps([each.model_dump(by_alias=True, exclude_none=True) for each in tools], separators=(",", ":"))
-    assert len(tools) <= 15 and tokens_in(listed) <= 2000
+    assert len(tools) <= 15 and tokens_in(listed) <= 2600
     reading = {each.name for each in tools if each.annotations.read_only_hint}
     assert reading == {"observe", "find", "extract", "think", "loop", "logs", "screenshot", "wait"}
-    assert {each.name for each in tools if each.annotations.destructive_hint} == {"run", "act", "chain", "close"}
+    assert {each.name for each in tools if each.annotations.destructive_hint} == {
+        "run",
+        "exec",
+        "act",
+        "chain",
+        "close",
+    }
 
 
 async def test_one_call_runs_a_goal_and_tells_its_progress(browser, site):

@@ -10,7 +10,7 @@ from surefoot.browser.logs import ConsoleMessage, LoggedRequest, console_of, req
 from surefoot.browser.window import Window
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import clip, spaced
-from surefoot.policy.requests import Request
+from surefoot.policy.requests import Request, is_key
 from surefoot.policy.secrets import MASK
 
 _LONGEST_TEXT = 1000
@@ -56,6 +56,7 @@ def _sent(request: LoggedRequest) -> str:
 
 def _without_credential(pair: re.Match[str]) -> str:
     name, value = (1, 2) if pair[1] else (3, 4)
-    if not any(lexicon("page")[kind].occurs_in(spaced(pair[name])) for kind in ("token_field", "password_field")):
+    is_private = any(lexicon("page")[kind].occurs_in(spaced(pair[name])) for kind in ("token_field", "password_field"))
+    if not (is_private or is_key(pair[name])) or pair[value].startswith("{"):  # a secret goes by its name
         return pair[0]
     return pair.string[pair.start() : pair.start(value)] + MASK + pair.string[pair.end(value) : pair.end()]

@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, Unpack, overload
 
-from surefoot.actions.driver import Driver, PageHistory
+from surefoot.actions.context import PageHistory
+from surefoot.actions.driver import Driver
 from surefoot.actions.ledger import Ledger
 from surefoot.actions.registry import registry
 from surefoot.actions.targets import resolve
@@ -36,6 +37,8 @@ from surefoot.core.result import Result
 from surefoot.core.snapshot import Element
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.rules import Rules
+from surefoot.programs.sandbox import Variables
+from surefoot.programs.source import Program
 from surefoot.skills.perform import perform
 
 T = TypeVar("T")
@@ -54,6 +57,7 @@ class Page:
         self._events = Events()
         self._history = PageHistory()
         self._steering = Steering()
+        self._variables = Variables()
         self._standing: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
         self._actor = "user"
@@ -146,6 +150,11 @@ class Page:
         """Carries out a goal, from this page unless `url` is given; or replays the recipe at a `Path`."""
         return await self._carry_out(Run(self._brief(goal, options, self._open_url), self._events))
 
+    async def exec(self, code: str, **options: Unpack[RunKeywords]) -> Result:
+        """Runs a program, from this page unless `url` is given. Its variables last until the page is closed."""
+        program = Program(code, variables=self._variables)
+        return await self._carry_out(Run(self._brief(program, options, self._open_url), self._events))
+
     async def save_recipe(self, path: str | os.PathLike[str]) -> None:
         """Writes the steps that have worked on this page as a recipe, which `run` replays."""
         save_steps(self._history.steps, Path(path))
@@ -210,7 +219,7 @@ class Page:
     def _open_url(self) -> str | None:
         return None if self.url == "about:blank" else self.url
 
-    def _brief(self, goal: str | Path, given: Mapping[str, Any], open_url: str | None) -> Brief:
+    def _brief(self, goal: str | Path | Program, given: Mapping[str, Any], open_url: str | None) -> Brief:
         return Brief.of(goal, self._options(given), open_url, self._window.rules)
 
     def _driver(self, brief: Brief | None = None) -> Driver:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections.abc import Coroutine, Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -16,10 +17,20 @@ from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions
 from surefoot.core.result import Result
+from surefoot.programs.source import Program
 
 
 async def run_async(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
     """Raises `UsageError` for bad arguments, before a browser starts. Any other way of ending is a `Result`."""
+    return await run_alone(goal, on_event, options)
+
+
+def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
+    """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
+    return to_its_end(run_alone(goal, on_event, options))
+
+
+async def run_alone(goal: str | Path | Program, on_event: Listener | None, options: Mapping[str, Any]) -> Result:
     given = dict(options)
     for_browser = {name: given.pop(name) for name in BrowserOptions.model_fields if name in given}
     job = Run(Brief.of(goal, RunOptions.of(given)))
@@ -37,9 +48,7 @@ async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Resul
         return await page._carry_out(job)
 
 
-def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
-    """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
-    work = run_async(goal, on_event=on_event, **options)
+def to_its_end(work: Coroutine[Any, Any, Result]) -> Result:
     try:
         asyncio.get_running_loop()
     except RuntimeError:

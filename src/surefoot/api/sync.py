@@ -13,8 +13,6 @@ from surefoot.core.events import Listener
 P = ParamSpec("P")
 T = TypeVar("T")
 
-Loop = LoopThread
-
 
 def _blocking(method: Callable[Concatenate[Page, P], Coroutine[Any, Any, T]]) -> Callable[Concatenate[SyncPage, P], T]:
     @wraps(method)
@@ -64,6 +62,7 @@ class SyncPage:
     logs = _blocking(Page.logs)
     screenshot = _blocking(Page.screenshot)
     run = _blocking(Page.run)
+    exec = _blocking(Page.exec)
     save_recipe = _blocking(Page.save_recipe)
     save_storage = _blocking(Page.save_storage)
     close = _blocking(Page.close)

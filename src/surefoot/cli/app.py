@@ -16,11 +16,11 @@ SESSION_COMMANDS = (
 
 # Each is imported only when it is run.
 _GROUPS = {
-    "Goals": ("run:run", "runs:runs", "runs:resume", "report:report", "memory:memory"),
+    "Goals": ("run:run", "run:exec", "runs:runs", "runs:resume", "report:report", "memory:memory"),
     "Recipes": ("recipes:replay", "recipes:record", "recipes:export"),
     "Many runs": ("batch:batch", "worker:worker"),
     "A browser for your own agent": (*(f"session.commands:{each}" for each in SESSION_COMMANDS), "mcp:mcp"),
-    "Getting started": ("demo:demo", "doctor:doctor"),
+    "Getting started": ("demo:demo", "model:model", "doctor:doctor"),
 }
 
 

@@ -29,6 +29,8 @@ def show_event(event: Event) -> None:
 def show_result(result: Result | dict[str, Any]) -> None:
     """A session's result comes as its JSON."""
     told = result.to_json() if isinstance(result, Result) else result
+    if printed := told.get("printed"):
+        say(printed.removesuffix("\n"))
     status, usage, steps = told["status"], told["usage"], len(told["steps"])
     write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {told['reason']}", "")])
     for number, each in enumerate(told.get("plan", ()), 1):

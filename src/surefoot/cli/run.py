@@ -1,17 +1,20 @@
-"""`surefoot run`."""
+"""`surefoot run` and `surefoot exec`."""
 
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from surefoot.cli.flags import RunFlags
+from surefoot.cli.flags import RunFlags, read_text
 from surefoot.cli.output import say_aside, say_json
 from surefoot.cli.progress import show_event, show_result
 from surefoot.cli.session.client import request
 from surefoot.core.result import EXIT_CODES, Result
+
+if TYPE_CHECKING:
+    from surefoot.programs.source import Program
 
 
 def run(
@@ -42,15 +45,46 @@ def run(
     return _alone(goal, flags, json, out)
 
 
-def _alone(goal: str | Path, flags: RunFlags, as_json: bool, out: Path | None) -> int:
-    from surefoot.api.run import run
+def exec_(
+    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    flags: RunFlags | None = None,
+    json: bool = False,
+    out: Path | None = None,
+    session: str | None = None,
+) -> int:
+    """Run a program: sandboxed Python that calls click, fill, rows and the other checked steps.
+
+    Parameters
+    ----------
+    file
+        The program, or - for standard input. It reads a --var as inputs["NAME"], and a --secret as secret("NAME").
+    json
+        Print the result as one JSON object.
+    out
+        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
+    session
+        Run it in the page of this session, where its variables last.
+    """
+    flags, code = flags or RunFlags(), read_text(file)
+    if session is not None:
+        return _in_session(session, "program", code, flags, json, out)
+    from surefoot.programs.source import Program
+
+    return _alone(Program(code) if file == "-" else Program(code, Path(file).name), flags, json, out)
+
+
+def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path | None) -> int:
+    from surefoot.api.run import run_alone, to_its_end
     from surefoot.cli.prompts import with_the_terminal
 
     if out:
         from surefoot.extraction.files import check_destination
 
         check_destination(out)
-    return finish(run(goal, on_event=show_event, **with_the_terminal(flags), **flags.browser_options()), as_json, out)
+    result = to_its_end(run_alone(goal, show_event, with_the_terminal(flags) | flags.browser_options()))
+    return finish(result, as_json, out)
 
 
 def _in_session(session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None) -> int:

@@ -16,10 +16,15 @@ from surefoot.api.observation import PageElement
 from surefoot.api.page import extraction
 from surefoot.api.printing import compact, with_data
 from surefoot.api.session import Session
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.options import RunOptions
+from surefoot.core.result import Result
 from surefoot.mcp.schemas import Parameter, Tool, said, with_remark
+from surefoot.models.pictures import fitted
 from surefoot.policy.addresses import address_in
+from surefoot.programs.execution import step_lines
+from surefoot.programs.functions import functions_of
+from surefoot.programs.reference import reference
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[types.CallToolResult]])
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -52,9 +57,15 @@ def _tool(hints: types.ToolAnnotations, **for_the_server: Parameter) -> Callable
 
 
 def listed(options: RunOptions) -> list[types.Tool]:
-    """With the actions that the user has switched on."""
+    """With the actions that the user has switched on, and the names of their secrets."""
     enabled = [_signature(each) for each in registry if each.name in options.enable]
-    more = {"act": "\n".join(["Also, as exact:", *enabled]) if enabled else ""}
+    # The client is a model itself, and has its own way to ask the user.
+    functions = {name: each for name, each in functions_of(options.enable).items() if name not in ("judge", "ask")}
+    secrets = " ".join(f'secret("{name}")' for name in (each.partition("@")[0] for each in options.secrets))
+    more = {
+        "act": "\n".join(["Also, as exact:", *enabled]) if enabled else "",
+        "exec": reference(functions) + (secrets and f"\nTo type, unseen: {secrets}"),
+    }
     return [TOOLS[name].listed(name, more.get(name, "")) for name in (*HANDLERS, "wait", "stop")]
 
 
@@ -62,6 +73,10 @@ def _signature(action: Action) -> str:
     fields = {each.alias or name: each for name, each in action.schema.model_fields.items() if name != "intent"}
     parameters = ",".join(name + ("" if each.is_required() else "?") for name, each in fields.items())
     return f"{action.name}({parameters}): {action.description.splitlines()[0]}"
+
+
+def _found(result: Result) -> list[str]:
+    return [compact(each) for each in (result.answer, result.data) if each is not None]
 
 
 def _bounds(elements: Iterable[PageElement]) -> str:
@@ -79,16 +94,34 @@ def _without_scripts(checks: list[str]) -> list[str]:
 async def run(
     session: Session, goal: str, url: str | None = None, expect: list[str] | None = None
 ) -> types.CallToolResult:
-    """Hand over a whole chore in plain words, from url or the open page. Try this first. It checks each step and ends
-    done, failed, stuck or needs_human, with evidence. After stuck, carry on from the same page with the other tools.
+    """Hand over a whole chore in plain words, from url or the open page. It checks each step and ends done, failed,
+    stuck or needs_human, with evidence. After stuck, carry on from the same page with exec.
     expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
     url = url or (None if session.is_open else address_in(goal))
     if url and not (opened := await session.open(url)).ok and not opened.http_status:
         return said(opened, False)
     result = await session.page.run(goal, expect=_without_scripts(expect or []))
-    found = [compact(each) for each in (result.answer, result.data) if each is not None]
     steps = (f"{number}. {step.outcome.lines()[0]}" for number, step in enumerate(result.steps, 1))
-    told = [f"{result.status}: {result.reason}", *steps, *result.evidence, f"now at {result.url}", *found]
+    told = [f"{result.status}: {result.reason}", *steps, *result.evidence, f"now at {result.url}", *_found(result)]
+    return said("\n".join(told), result.status == "done")
+
+
+@_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
+async def exec_(session: Session, code: str, url: str | None = None) -> types.CallToolResult:
+    """Run a Python program, from url or the open page: many steps, loops and conditions in one call. No await, files or
+    network; variables last. A target is a label or a ref, found when its line runs, so you can write for pages not yet
+    seen. A step that fails raises. Gives a line for each step, what was printed, and the last page. seconds: as for run."""
+    if url and not (opened := await session.open(url)).ok and not opened.http_status:
+        return said(opened, False)
+    if not session.is_open:
+        await session.open("about:blank")
+    result = await session.page.exec(code)
+    printed = [f"printed:\n{result.printed.rstrip()}"] if result.printed else []
+    told = [*step_lines(result.steps), *printed, f"{result.status}: {result.reason}", *_found(result)]
+    try:
+        told.append(str(await session.page.observe()))
+    except SurefootError as error:  # what was done must be told, whatever has become of the page
+        told.append(str(error))
     return said("\n".join(told), result.status == "done")
 
 
@@ -180,9 +213,10 @@ async def logs(
 async def screenshot(session: Session, marks: bool = False, full: bool = False) -> types.CallToolResult:
     """A picture of the viewport or the full page. marks draws the refs on it."""
     path = await session.page.screenshot(marks=marks, full=full)
-    picture = types.ImageContent(data=base64.b64encode(path.read_bytes()).decode(), mime_type="image/png")
+    picture = fitted(path.read_bytes())
     path.unlink()
-    return types.CallToolResult(content=[picture])
+    image = types.ImageContent(data=base64.b64encode(picture.data).decode(), mime_type=picture.media_type)
+    return with_remark(types.CallToolResult(content=[image]), picture.note)
 
 
 @_tool(_WRITES)

@@ -206,14 +206,17 @@ class Handlers:
         person: Mapping[str, Any],
         out: str | None,
     ) -> Reply:
-        """`source` is a goal, or the path of a recipe, as `kind` says."""
+        """`source` is a goal, a program, or the path of a recipe, as `kind` says."""
         self._use_browser(browser)
         if out:
             check_destination(Path(out))
         given = {**options, **self._person.options(**person)}
         with contextlib.ExitStack() as listening:
             listening.callback(self._page.subscribe(self._show_event))
-            result = await self._page.run(Path(source) if kind == "recipe" else source, **given)
+            if kind == "program":
+                result = await self._page.exec(source, **given)
+            else:
+                result = await self._page.run(Path(source) if kind == "recipe" else source, **given)
         result = write_out(result, Path(out), self._person.say) if out else result
         return Reply(result, code=EXIT_CODES[result.status])
 
