@@ -15,11 +15,10 @@ from urllib.parse import urlsplit
 
 from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.cell_formats import Spelling
-from surefoot.batch.decoding import decoded
 from surefoot.batch.job import Job
 from surefoot.batch.quoting import filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.batch.report import input_columns
-from surefoot.batch.sheet import Row, Sheet, read_sheet
+from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
 from surefoot.navigators.builtin.literals import QUOTED
 from surefoot.navigators.recipe.files import read_recipe
@@ -62,7 +61,7 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
     """With no `goal`, or one that is only a placeholder, each row brings its own."""
     given = _given(options)
     if goal is None and source.path.suffix.lower() == ".txt":
-        sheet = _lines(source)
+        sheet = read_goals(source.path, source.encoding)
     else:
         named = _BRACES.findall(" ".join([goal or "{goal}", options["url"] or ""]))
         sheet = read_sheet(source.path, set(named) - given, encoding=source.encoding, sheet=source.sheet)
@@ -127,13 +126,6 @@ def _given(options: dict[str, Any]) -> set[str]:
     return {*options["variables"], *(each.partition("@")[0] for each in options["secrets"])}
 
 
-def _lines(source: Source) -> Sheet:
-    lines = enumerate(map(str.strip, decoded(source.path.read_bytes(), source.encoding).splitlines()), 1)
-    if not (rows := [Row(number, {"goal": line}) for number, line in lines if line and not line.startswith("#")]):
-        raise UsageError(f"{source.path} holds no goals: write one on each line")
-    return Sheet(["goal"], rows)
-
-
 class _Columns:
     """The columns that placeholders name. Each is read once, and as a whole."""
 
@@ -143,7 +135,7 @@ class _Columns:
         self._given = given
         self._texts: set[str] = set()
         self.values: dict[str, list[str]] = {}
-        self.notices: list[str] = []
+        self.notices = [f"About the file of rows: {sheet.notice}"] if sheet.notice else []
 
     def named(self, name: str) -> str:
         if column := self._sheet.column(name):

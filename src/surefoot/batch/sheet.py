@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from surefoot.batch.decoding import decoded
-from surefoot.batch.grids import Grid, json_grid, text_grids, workbook_grids
+from surefoot.batch.grids import Grid, json_grid, text_grids
+from surefoot.batch.workbooks import is_workbook, workbook_grids
+from surefoot.core import limits
+from surefoot.core.decoding import decoded
 from surefoot.core.errors import UsageError
 from surefoot.core.text import clip, fold, has_letters
 
 _ROWS_ABOVE_A_HEADER = 30
-_OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _UNIT = re.compile(r"\([^()]{1,12}\)|\[[^][]{1,12}]|[-%$£€]|[kcm]?[gm]|EUR|USD|GBP")
 _TOTAL = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.I)
 _INVISIBLE = str.maketrans("", "", "\u200b\ufeff")
@@ -31,6 +33,8 @@ class Sheet:
     columns: list[str]
     rows: list[Row]
     separator: str = ""
+    notice: str = ""
+    """What the user should know of how it was read."""
 
     def column(self, name: str) -> str | None:
         """The column that a name means, letter case and spacing aside."""
@@ -43,27 +47,39 @@ class Sheet:
 def read_sheet(path: Path, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
     """The header is the row that best holds the `wanted` names. Raises `UsageError` rather than guess."""
     keys = set(map(_key, wanted))
-    try:
-        grids = _grids(path, encoding)
+    with _content_of(path) as content:
+        grids = workbook_grids(content) if is_workbook(content) else _text_grids(content, path.suffix, encoding)
         for grid in grids:
             grid.lines = [(number, cells) for number, cells in grid.lines if any(map(_trimmed, cells))]
         return _table(_best(grids, keys, sheet), keys)
+
+
+def read_goals(path: Path, encoding: str | None) -> Sheet:
+    """A text with a goal on each line."""
+    with _content_of(path) as content:
+        text, notice = decoded(content, encoding)
+        lines = enumerate(map(str.strip, text.splitlines()), 1)
+        if not (rows := [Row(number, {"goal": line}) for number, line in lines if line and not line.startswith("#")]):
+            raise UsageError("it holds no goals: write one on each line")
+        return Sheet(["goal"], rows, notice=notice)
+
+
+@contextmanager
+def _content_of(path: Path) -> Iterator[bytes]:
+    """What is wrong with it is said under its name."""
+    try:
+        limits.refuse_past(limits.SHEET_BYTES, path.stat().st_size, "it")
+        yield path.read_bytes()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _grids(path: Path, encoding: str | None) -> list[Grid]:
-    content = path.read_bytes()
-    if content.startswith(_OLD_OR_LOCKED_WORKBOOK):
-        raise UsageError("it is an old .xls workbook, or one with a password: save it as plain .xlsx or CSV")
-    if content.startswith(b"PK\x03\x04"):
-        return workbook_grids(content)
-    text = decoded(content, encoding)
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or "".join(text[:99].split()).startswith(("[{", '{"')):
-        return [json_grid(text)]
-    return text_grids(text)
+def _text_grids(content: bytes, suffix: str, encoding: str | None) -> list[Grid]:
+    text, notice = decoded(content, encoding)
+    is_json = suffix.lower() in (".json", ".jsonl", ".ndjson") or "".join(text[:99].split()).startswith(("[{", '{"'))
+    return [replace(each, notice=notice) for each in ([json_grid(text)] if is_json else text_grids(text))]
 
 
 def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
@@ -108,7 +124,7 @@ def _table(grid: Grid, keys: set[str]) -> Sheet:
     if not rows:
         raise UsageError(f"there are no rows below the header ({clip(', '.join(columns.values()), 80)})")
     _refuse_trimmings(rows)
-    return Sheet(list(columns.values()), rows, grid.separator)
+    return Sheet(list(columns.values()), rows, grid.separator, grid.notice)
 
 
 def _refuse_misfit(number: int, cells: list[str], width: int, columns: int) -> None:

@@ -28,13 +28,13 @@ _POSITIVE = Parameter(validator=validators.Number(gt=0))
 @dataclass(kw_only=True)
 class BatchFlags:
     rows: Path | None = None
-    """A CSV, TSV, xlsx, JSON or JSON Lines file. {NAME} in the goal stands for one of its columns."""
+    """A CSV, TSV, xlsx, xls, ods, JSON or JSON Lines file. {NAME} in the goal stands for one of its columns."""
     out: Path | None = None
     """Where the rows go, with what happened to each: .csv, .xlsx or .jsonl. By default, beside the input."""
     sheet: str | None = None
     """Which sheet of a workbook."""
     encoding: str | None = None
-    """Such as cp1250, for a file that is neither Unicode nor Windows-1252."""
+    """Such as cp1250, if the one that is detected is wrong."""
     dates: Literal["dmy", "mdy", "as-written"] | None = None
     """How to read 01/02/2031."""
     decimal: Literal["point", "comma", "as-written"] | None = None

@@ -1,7 +1,10 @@
 """Reading sheets, and putting their cells into a goal."""
 
 import datetime
+import io
 import json
+import zipfile
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -10,6 +13,7 @@ from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.job import Ending
 from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.report import write_report
+from surefoot.batch.sheet import read_sheet
 from surefoot.core.errors import UsageError
 
 OPTIONS = {"url": "https://shop.example/", "variables": {}, "secrets": [], "expect": [], "files": []}
@@ -102,12 +106,15 @@ def test_a_workbook_keeps_the_zeros_it_shows_and_its_numbers_stay_numbers(plan, 
         ('[{"A": "x"},\n]', "line 2, at ']'.: a comma too many"),
         ("A,B\n", "no rows"),
         ("", "empty"),
-        ("A,B\nИван,x\n".encode("cp1251"), "--encoding"),
-        ("A,B\nZoë,".encode() + "é\n".encode("cp1252"), "line 2 is not valid utf-8"),
-        (b"\xd0\xcf\x11\xe0", "old .xls"),
+        ('[{"A": ' + "[" * 100_000, "nested too deeply"),
+        ('[{"A": 1e999999999}]', "1e999999999 would have more than 400 digits"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
+        ("A,B\nZoë,".encode() + "é\n".encode("cp1252"), "line 2 is in UTF-8, and other lines are not"),
+        (b"\xd0\xcf\x11\xe0", "not a readable"),
         (workbook(["A"], [4111111111111111.0]), "last digits are lost"),
         (workbook(["A", "B"], ["=1+1", "x"]), "has no value"),
     ],
+    ids=lambda each: each[:30] if isinstance(each, str) else None,
 )
 def test_what_could_be_misread_is_refused_with_its_cause(plan, content, said):
     with pytest.raises(UsageError, match=said):
@@ -169,3 +176,45 @@ def test_a_number_under_a_dates_header_is_not_sent_unasked(plan):
         plan(content, "add {Start_Date}")
     assert values(plan(content, "add {Zip}")) == [{"Zip": "45657"}]
     assert values(plan(content, "add {Start_Date}", spelling=Spelling("as-written"))) == [{"Start_Date": "45657"}]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Dvořák"]),
+        ("cp1250", ["Łukasz Wałęsa", *["Ann Lee"] * 50]),
+        ("cp1251", ["Иван"]),
+        ("cp1254", ["Ayşe Yılmaz"]),
+        ("mac-roman", ["Jürgen Müller", "François Léger"]),
+        ("cp932", ["山田太郎"]),
+        *(("cp1252", [each]) for each in ("Zoë", "Muñoz Peña", "Søren Kjær", "O’Neil", "£20", "João Gonçalves")),
+        ("cp1252", [*["Ann Lee"] * 20_000, "Renée"]),
+    ],
+)
+def test_an_encoding_is_detected_and_named(tmp_path, encoding, names):
+    (path := tmp_path / "rows.csv").write_text("Name,City\n" + "".join(f"{each},Leeds\n" for each in names), encoding)
+    sheet = read_sheet(path, ["Name"])
+    assert [row.cells["Name"] for row in sheet.rows] == names
+    assert f"read as {encoding}" in sheet.notice
+
+
+def test_cells_that_are_only_formatted_cost_nothing_and_a_merged_cell_speaks_for_its_rows(plan):
+    book = workbook(["A", "B"], ["North", "x"], [None, "y"])
+    book.active.merge_cells("A2:A3")
+    book.active["J1048576"].number_format = "0.00"
+    assert values(plan(book, "add {A} {B}", "rows.xlsx")) == [{"A": "North", "B": "x"}, {"A": "North", "B": "y"}]
+    book.active["XFD5000"] = "a stray value"
+    with pytest.raises(UsageError, match="row 5,000 and column 16,384.* the limit is 10,000,000"):
+        plan(book, "add {A}", "rows.xlsx")
+
+
+def test_xls_and_ods_are_read_and_what_they_do_not_tell_is_said(plan):
+    old = plan(Path(__file__).with_name("people.xls").read_bytes(), name="rows.xls")
+    assert values(old) == [VALUES[0] | {"Price": "1234.5"}, VALUES[1]] and "formats cannot be read" in old.notices[0]
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(each)}</table:table-row>" for each in ("A", "Zoë"))
+    with zipfile.ZipFile(ods := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="People">{rows}</table:table>')
+    assert values(plan(ods.getvalue(), "add {A}", "rows.ods")) == [{"A": "Zoë"}]

@@ -1,0 +1,61 @@
+"""From a file's bytes to its text."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from surefoot.core.errors import UsageError
+from surefoot.core.text import clip
+
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
+    *("gb18030", "big5hkscs", "mac-roman"),
+)
+"""Those that spreadsheets and editors write."""
+_ODDS = {"cp1252": 2}
+"""Two or three names are too little to tell code pages apart, and most files are in this one."""
+_PLAIN_CELLS = re.compile(rb"(?:^|(?<=[,;\t\r\n]))(?:[ -+\--:<-~]*+[,;\t\r\n]){2,}+")
+"""They say nothing of the encoding, and would drown the few cells that do."""
+_MISREAD_UTF8 = re.compile("Ã[\xa0-\xbf]|â€|√[©®´º∂§]")
+"""Files that were joined can be in two encodings, and no one reading of them is right."""
+_WORDS_SHOWN = 5
+_ADVICE = "save it as UTF-8, or name its encoding with --encoding, such as cp1250"
+
+
+class Decoded(NamedTuple):
+    text: str
+    notice: str
+    """Which encoding was taken, if that was a guess."""
+
+
+def decoded(content: bytes, encoding: str | None = None) -> Decoded:
+    """Raises `UsageError` if the bytes are no text, or none in this encoding."""
+    taken = encoding or _likeliest(content)
+    try:
+        text = content.decode(taken).lstrip("\ufeff").rstrip("\x1a") if taken else "\0"
+    except LookupError:
+        raise UsageError(f"--encoding {encoding} is not a known encoding") from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise UsageError(f"line {line} is not valid {taken}: {_ADVICE}") from None
+    if "\0" in text:
+        raise UsageError("it is not text")
+    if encoding or text.isascii() or str(taken).startswith("utf"):
+        return Decoded(text, "")
+    if found := _MISREAD_UTF8.search(text):
+        line = text.count("\n", 0, found.start()) + 1
+        raise UsageError(f"line {line} is in UTF-8, and other lines are not: {_ADVICE}")
+    words = [each for each in dict.fromkeys(re.split(r'[\s,;|"]+', text)) if not each.isascii()]
+    shown = clip(", ".join(words[:_WORDS_SHOWN]), 100)
+    return Decoded(text, f"It is read as {taken}, which gives: {shown}. If that is wrong, {_ADVICE}.")
+
+
+def _likeliest(content: bytes) -> str | None:
+    import chardet
+
+    guesses = chardet.detect_all(
+        _PLAIN_CELLS.sub(b"", content), ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
+    )
+    return max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))["encoding"]
