@@ -109,7 +109,7 @@ def test_a_workbook_keeps_the_zeros_it_shows_and_its_numbers_stay_numbers(plan, 
         ('[{"A": ' + "[" * 100_000, "nested too deeply"),
         ('[{"A": 1e999999999}]', "1e999999999 would have more than 400 digits"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
-        ("A,B\nZoë,".encode() + "é\n".encode("cp1252"), "line 2 is in UTF-8, and other lines are not"),
+        ("A,B\nZoë,".encode() + "é\n".encode("cp1252"), "line 2 is not valid utf-8"),
         (b"\xd0\xcf\x11\xe0", "not a readable"),
         (workbook(["A"], [4111111111111111.0]), "last digits are lost"),
         (workbook(["A", "B"], ["=1+1", "x"]), "has no value"),
@@ -128,6 +128,7 @@ def test_what_could_be_misread_is_refused_with_its_cause(plan, content, said):
         ("A\n01/02/2031\n", {"spelling": Spelling(dates="as-written")}, "01/02/2031"),
         ("A;B\n1.234;x\n", {"spelling": Spelling(decimal="comma")}, "1234"),
         ("A\nИван\n".encode("cp1251"), {"encoding": "cp1251"}, "Иван"),
+        ("A\nИван\n".encode("utf-8-sig"), {"encoding": "cp1251"}, "Иван"),
         ("A\n020 794 600\n", {}, "020 794 600"),
         ("A\n12345678901234567890\n", {}, "12345678901234567890"),
         ("A,B\nx,01/02/2031\n", {}, "x"),
@@ -204,7 +205,7 @@ def test_cells_that_are_only_formatted_cost_nothing_and_a_merged_cell_speaks_for
     book.active["J1048576"].number_format = "0.00"
     assert values(plan(book, "add {A} {B}", "rows.xlsx")) == [{"A": "North", "B": "x"}, {"A": "North", "B": "y"}]
     book.active["XFD5000"] = "a stray value"
-    with pytest.raises(UsageError, match="row 5,000 and column 16,384.* the limit is 10,000,000"):
+    with pytest.raises(UsageError, match=r"row 5,000 and column 16,384.* the limit is 10,000,000"):
         plan(book, "add {A}", "rows.xlsx")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from typing import NamedTuple
 
@@ -18,8 +19,6 @@ _ODDS = {"cp1252": 2}
 """Two or three names are too little to tell code pages apart, and most files are in this one."""
 _PLAIN_CELLS = re.compile(rb"(?:^|(?<=[,;\t\r\n]))(?:[ -+\--:<-~]*+[,;\t\r\n]){2,}+")
 """They say nothing of the encoding, and would drown the few cells that do."""
-_MISREAD_UTF8 = re.compile("Ã[\xa0-\xbf]|â€|√[©®´º∂§]")
-"""Files that were joined can be in two encodings, and no one reading of them is right."""
 _WORDS_SHOWN = 5
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding, such as cp1250"
 
@@ -32,6 +31,8 @@ class Decoded(NamedTuple):
 
 def decoded(content: bytes, encoding: str | None = None) -> Decoded:
     """Raises `UsageError` if the bytes are no text, or none in this encoding."""
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = None  # such as our own results, given back as rows under the same flags
     taken = encoding or _likeliest(content)
     try:
         text = content.decode(taken).lstrip("\ufeff").rstrip("\x1a") if taken else "\0"
@@ -44,9 +45,7 @@ def decoded(content: bytes, encoding: str | None = None) -> Decoded:
         raise UsageError("it is not text")
     if encoding or text.isascii() or str(taken).startswith("utf"):
         return Decoded(text, "")
-    if found := _MISREAD_UTF8.search(text):
-        line = text.count("\n", 0, found.start()) + 1
-        raise UsageError(f"line {line} is in UTF-8, and other lines are not: {_ADVICE}")
+    _refuse_mixture(content)
     words = [each for each in dict.fromkeys(re.split(r'[\s,;|"]+', text)) if not each.isascii()]
     shown = clip(", ".join(words[:_WORDS_SHOWN]), 100)
     return Decoded(text, f"It is read as {taken}, which gives: {shown}. If that is wrong, {_ADVICE}.")
@@ -59,3 +58,11 @@ def _likeliest(content: bytes) -> str | None:
         _PLAIN_CELLS.sub(b"", content), ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
     )
     return max(guesses, key=lambda each: each["confidence"] * _ODDS.get(each["encoding"] or "", 1))["encoding"]
+
+
+def _refuse_mixture(content: bytes) -> None:
+    """Files that were joined can be in two encodings, and then no reading of them is right."""
+    text = content.decode("utf-8", "replace")
+    if 2 * text.count("\ufffd") <= len(re.findall(r"[^\x00-\x7f]", text)):
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise UsageError(f"line {line} is not valid utf-8, as the rest is: {_ADVICE}")
