@@ -52,8 +52,8 @@ def call(name, /, **args):
     return Call(name, args)
 
 
-def program(code):
-    return call("exec", code=code)
+def program(*lines):
+    return call("exec", code="\n".join(lines))
 
 
 def finish(status="done", reason="It is done.", **more):

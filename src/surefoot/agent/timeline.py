@@ -7,8 +7,7 @@ import base64
 import contextlib
 from typing import Any
 
-from surefoot.actions.context import StepContext
-from surefoot.actions.driver import Driver
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import SurefootError
 from surefoot.core.events import Event
@@ -49,7 +48,7 @@ class Timeline(Guard):
             await self.take_picture(ctx.driver, ctx.step, ctx.aimed_at)
 
     async def take_picture(
-        self, driver: Driver, step: Step | None = None, target: Element | Point | None = None
+        self, driver: BaseDriver, step: Step | None = None, target: Element | Point | None = None
     ) -> None:
         """With no step, it is of how the run left the page. A picture that cannot be had is done without."""
         with contextlib.suppress(SurefootError, TimeoutError):

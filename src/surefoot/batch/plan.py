@@ -20,7 +20,7 @@ from surefoot.batch.quoting import filled, filled_address, filled_text, is_a_cou
 from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
-from surefoot.navigators.builtin.literals import QUOTED
+from surefoot.navigators.builtin import QUOTED
 from surefoot.navigators.recipe.files import read_recipe
 from surefoot.navigators.recipe.format import every_step
 from surefoot.navigators.recipe.values import slots_in

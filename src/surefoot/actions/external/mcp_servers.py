@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import BaseModel, ValidationError, model_validator
 
+from surefoot.actions.context import Json, OutsideTool
 from surefoot.actions.driver import Driver
-from surefoot.actions.external.tools import SECONDS_FOR_A_TOOL, Json, OutsideTool
+from surefoot.actions.external.tools import SECONDS_FOR_A_TOOL
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.options import explain
