@@ -29,6 +29,8 @@ class Settings(BaseSettings):
     """A PostgreSQL URL. By default, SQLite in the home."""
     memory: bool = True
     """Whether runs learn recipes and memories, and use those learned."""
+    script_seconds: float = Field(default=10.0, gt=0)
+    """How much processor time one script of a page may take before it is stopped. Twice that while the page loads."""
     search_url: str = "https://duckduckgo.com/?q={query}"
 
     @property
