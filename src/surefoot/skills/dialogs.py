@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gather import read_only
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
@@ -50,7 +49,7 @@ async def clear_way(ctx: StepContext) -> bool:
         return False
     is_banner = cover is cookie_banner(ctx.before)
     button = consent_button(cover) if is_banner else _close_button(cover)
-    with read_only(ctx.driver):
+    with ctx.driver.only_looking():
         closed = await (ctx.do("click", target=button) if button else ctx.do("press", key="Escape"))
     left = (await ctx.driver.look()).by_node.get(cover.node)
     what = "the cookie banner" if is_banner else f'"{clip(cover.name or cover.text, 40)}"'

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gather import loaded, read_only
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
@@ -18,6 +17,7 @@ from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
 from surefoot.skills.dialogs import clear_way
+from surefoot.skills.walker import loaded
 
 _MOST_LINKS = 3
 _MOST_MENUS = 2
@@ -39,7 +39,7 @@ async def log_in(ctx: StepContext, user: str, password: str) -> bool:
         return False
     ctx.outcome.summary = f"tried to log in as {user}"
     for _ in range(_MOST_FORMS):
-        if not (form := login_form(await loaded(ctx))):
+        if not (form := login_form(await loaded(ctx.driver))):
             break
         sent = await _send(ctx, form, user, password)
         if form.password:
@@ -90,7 +90,7 @@ async def _reach_the_form(ctx: StepContext) -> bool:
 
 
 async def _drawn(ctx: StepContext) -> Snapshot:
-    page = await loaded(ctx)
+    page = await loaded(ctx.driver)
     is_known = login_form(page) or offers_log_out(page)
     if not is_known and (not page.controls or ctx.driver.window.traffic.in_flight):
         await ctx.do("wait", seconds=2)
@@ -105,7 +105,7 @@ async def _link_in_a_menu(ctx: StepContext, page: Snapshot) -> Element | None:
         if lexicon("login")["account_menu"].occurs_in(each.name)
     ]
     for menu in menus[:_MOST_MENUS]:
-        with read_only(ctx.driver):
+        with ctx.driver.only_looking():
             if not (await ctx.do("click", target=menu)).ok:
                 continue
             opened = await ctx.driver.look()
@@ -161,7 +161,7 @@ async def _see_it_taken(ctx: StepContext, sent: Outcome, user: str) -> None:
     outcomes = [sent]
     if _wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
         outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
-    page = await loaded(ctx)
+    page = await loaded(ctx.driver)
     if _wants_a_password(page) or (page.http_status or 0) >= 400:
         said = _said(outcomes)
         ctx.outcome.problem = (

@@ -17,7 +17,7 @@ from surefoot.grounding.results import main_records, opener_of, results_of
 from surefoot.grounding.terms import agreement, meet, terms
 from surefoot.navigators.builtin.explore import unfolding
 from surefoot.navigators.builtin.facts import facts_in
-from surefoot.navigators.builtin.forms import confirm_button, send_button
+from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, unquoted
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
@@ -25,6 +25,7 @@ from surefoot.navigators.builtin.records import best_records, describe, is_page_
 from surefoot.navigators.builtin.targets import Found, find
 from surefoot.perception.context import column_title, columns, record_of
 from surefoot.perception.page_state import consent_button, cookie_banner, dismiss_button
+from surefoot.skills.dialogs import yes_button
 
 _STATE_AT_END = re.compile(
     r"\s+(?:(?:is|are|stays|remains|to|back)\s+)*(?:(?:turned|switched|set to|left)\s+)?(not\s+)?(\w+)$"
@@ -185,9 +186,7 @@ def answers(clause: Clause, now: Situation) -> Iterator[Move]:
         dialog = page.modal or next((each for each in page.elements if each.role == "dialog"), None)
         if dialog and (button := dismiss_button(dialog)):
             yield Move("click", {"target": button}, 0.8)
-    elif (
-        is_confirmation(clause) and now.last and (button := confirm_button(page, now.last.name) or confirm_button(page))
-    ):
+    elif is_confirmation(clause) and now.last and (button := yes_button(page, now.last.name) or yes_button(page)):
         yield Move("click", {"target": button}, 0.85)
 
 

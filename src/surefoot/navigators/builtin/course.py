@@ -20,7 +20,6 @@ from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialo
 from surefoot.navigators.builtin.ending import finish
 from surefoot.navigators.builtin.exactness import inexact_clause, is_exact
 from surefoot.navigators.builtin.goal import Clause, clauses_of
-from surefoot.navigators.builtin.login import log_in, logged_in, login_link
 from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.builtin.phrasing import (
     asks_a_question,
@@ -35,8 +34,9 @@ from surefoot.navigators.builtin.remarks import needs_no_step
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
-from surefoot.perception.page_state import cookie_banner, login_form
+from surefoot.perception.page_state import cookie_banner
 from surefoot.perception.refs import REF
+from surefoot.skills.login import asks_for_login, log_in, login_link, offers_log_out
 
 _SETS_SOMETHING = ("type", "set", "fill", "choose", "ensure", "keep", "")
 
@@ -78,7 +78,7 @@ class Course:
                 await self._take_as_a_chore()
         if not pilot.task.literal:
             await finish(pilot, agenda)
-        if self.login and not agenda.done and not logged_in(pilot.now.page):
+        if self.login and not agenda.done and not (pilot.now.user or offers_log_out(pilot.now.page)):
             raise pilot.stuck("there is no login form on the page")
         await pilot.task.driver.events.emit(Event("plan", str(agenda)))
         return Conclusion("done", self._summary())
@@ -110,22 +110,21 @@ class Course:
         pilot = self.pilot
         if not (pilot.task.literal or self._mentions_the_banner()):
             await explore.clear_banner(pilot)
-        if not self.login:
+        login, page = self.login, pilot.now.page
+        if not login or not (asks_for_login(page) or (at_start and (login.demanded or login_link(page)))):
             return False
         intent, pilot.intent = pilot.intent, "log in"
-        if at_start and not login_form(pilot.now.page) and not logged_in(pilot.now.page):
-            await explore.wait_for_loading(pilot)
-            if not login_form(pilot.now.page) and (link := login_link(pilot.now.page)):
-                await pilot.act("click", target=link)
-        login = self.login if login_form(pilot.now.page) else None
-        if login:
-            self.login = None
-            await log_in(pilot, login)
-            pilot.now.user = login.user
+        outcome = await pilot.attempt(log_in, user=login.user, password=login.password)
+        pilot.intent = intent
+        if outcome.problem:
+            raise pilot.failed(f"{outcome.problem[0].upper()}{outcome.problem[1:]}")
+        if outcome.refusal and (outcome.refusal != "not_found" or asks_for_login(page)):
+            raise pilot.stop_for(outcome)
+        if outcome.data:
+            self.login, pilot.now.user = None, login.user
             pilot.now.last = pilot.now.last_field = None
             await self._make_way()
-        pilot.intent = intent
-        return login is not None
+        return bool(outcome.data)
 
     def _mentions_the_banner(self) -> bool:
         banner = cookie_banner(self.pilot.now.page)

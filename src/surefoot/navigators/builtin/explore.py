@@ -12,38 +12,34 @@ from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.perception.context import cells, column_title, record_of
-from surefoot.perception.page_state import consent_button, cookie_banner, dismiss_button, is_loading
+from surefoot.perception.page_state import cookie_banner, is_loading
+from surefoot.skills.dialogs import clear_way, in_the_way
 
 _LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8
 
 
 async def clear_banner(pilot: Pilot) -> bool:
-    """Declines where the banner allows it."""
     banner = cookie_banner(pilot.now.page)
-    button = banner and consent_button(banner)
-    return bool(button) and await _aside(pilot, "click", target=button)
+    return banner is not None and banner is in_the_way(pilot.now.page) and await _clear_way(pilot)
 
 
 async def close_popup(pilot: Pilot) -> bool:
     """Closes something that came up by itself. What a click of ours opened is part of the job."""
     now = pilot.now
-    floating = (each for each in now.page.elements if each.has("floating") and each.children and dismiss_button(each))
-    is_in_the_way = any(each.states & {"covered", "disabled"} for each in now.page.fields)
-    popup = now.page.modal or (next(floating, None) if is_in_the_way else None)
+    is_barred = now.page.modal or any(each.states & {"covered", "disabled"} for each in now.page.fields)
+    popup = in_the_way(now.page) if is_barred else None
     asked_for = popup and now.last and not now.last.is_field and (now.is_new(popup) or now.last.closest("dialog"))
     if not popup or asked_for or (now.last_field and now.last_field.closest("dialog")):
         return False
-    button = dismiss_button(popup)
-    await (_aside(pilot, "click", target=button) if button else _aside(pilot, "press", key="Escape"))
-    return now.current(popup) is None
+    return await _clear_way(pilot)
 
 
-async def _aside(pilot: Pilot, action: str, **params: object) -> bool:
-    """A step that is no part of the goal, and so does not change what "it" means."""
-    last, intent, pilot.intent = pilot.now.last, pilot.intent, ""
-    outcome = await pilot.attempt(action, **params)
-    pilot.now.last, pilot.intent = last, intent
+async def _clear_way(pilot: Pilot) -> bool:
+    """It is no part of the goal, and so has no intent."""
+    intent, pilot.intent = pilot.intent, ""
+    outcome = await pilot.attempt(clear_way)
+    pilot.intent = intent
     return outcome.ok
 
 

@@ -1,12 +1,11 @@
-"""The buttons that send a form, and those that confirm."""
+"""The button that sends a form."""
 
 from __future__ import annotations
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import words
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
-from surefoot.grounding.terms import agreement, meet, terms
+from surefoot.grounding.terms import agreement, terms
 from surefoot.perception.context import column_title, form_of, record_of
 
 
@@ -54,41 +53,3 @@ def _plainest(buttons: list[Element], verb: str) -> Element | None:
     unlike = len({each.name for each in equals}) > 1 and not (best[2] or best[3])
     commits = [each for each in equals if lexicon("goals")["submit"].begins(each.name)]
     return (commits[0] if len({each.name for each in commits}) == 1 else None) if unlike else plainest
-
-
-def confirm_button(page: Snapshot, verb: str = "") -> Element | None:
-    """The yes of a dialog or a page that asks "are you sure?". `verb` is the name of the control that led to it."""
-    asks = lexicon("goals")["asks_to_confirm"]
-    floating = [each for each in page.elements if each.children and (each.role == "dialog" or each.has("floating"))]
-    questions = [each for each in floating if len(each.text) < 400 and (asks.occurs_in(each.text) or "?" in each.text)]
-    is_asked = asks.occurs_in(page.root.text) or ("?" in page.root.text and any(map(_is_a_lone_yes, page.controls)))
-    holder = page.modal or next(reversed(questions), None) or (page.root if is_asked else None)
-    if not holder or any(each.has("editable") and each.has("required") and not each.value for each in holder.walk()):
-        return None
-    buttons = [
-        each for each in holder.walk() if each.interactive and not each.is_field and not each.closest("navigation")
-    ]
-    buttons = [
-        each
-        for each in buttons
-        if each.name not in lexicon("page")["dismiss"] and not each.name.lower().startswith(("no,", "no ", "don't"))
-    ]
-    asked = [each for each in terms(verb) if not each.filler][:1]
-    affirming = [each for each in buttons if lexicon("page")["affirm"].begins(each.name)]
-    repeating = [each for each in buttons if meet(asked, terms(each.name)[:2])]
-    if holder is page.root:
-        affirming, repeating = ([each for each in some if each.role == "button"] for some in (affirming, repeating))
-    found = (
-        affirming
-        or repeating
-        or ([each for each in buttons if looks_like_commit(each)] if not verb and holder is not page.root else [])
-    )
-    return (
-        found[0] if len({each.name for each in found}) == 1 and (len(found) == 1 or not record_of(found[0])) else None
-    )
-
-
-def _is_a_lone_yes(button: Element) -> bool:
-    """The button of a form that has nothing to fill in."""
-    form = button.closest("form") if button.has("submits") and words(button.name)[:1] == ("yes",) else None
-    return form is not None and not record_of(button) and not any(each.is_field for each in form.walk())

@@ -108,6 +108,11 @@ def clauses_of(goal: str) -> list[Clause]:
     ]
 
 
+def parts_of(goal: str) -> list[str]:
+    """The clauses of a goal, as text."""
+    return list(map(str, clauses_of(goal)))
+
+
 def _first_word_of_target(clause: Clause) -> tuple[str, ...]:
     return words(clause.rest if clause.verb == "click" else clause.text)[:1]
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from surefoot.actions.guards.base import Guard
-from surefoot.core.errors import Refused
-from surefoot.core.outcome import Outcome, Write
+from surefoot.actions.registry import Named
+from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Element, Node, Snapshot
 from surefoot.navigators.protocol import Task
-from surefoot.policy.requests import Request
+from surefoot.skills.dialogs import confirm
 
 
 class Stop(Exception):
@@ -86,12 +85,6 @@ class Situation:
         return earlier is not None and earlier.root.node == self.page.root.node and element.node not in earlier.by_node
 
 
-class _OnlyLooking(Guard):
-    async def check_request(self, request: Request, write: Write | None) -> None:
-        if write:
-            raise Refused("invalid", f"it would send {write.method} {write.url}, and this step was only to look")
-
-
 @dataclass
 class Pilot:
     task: Task
@@ -113,7 +106,7 @@ class Pilot:
                 listing.attributes["offers"] = "\n".join(labels)
         return self.now.page
 
-    async def attempt(self, action: str, /, **params: Any) -> Outcome:
+    async def attempt(self, action: Named, /, **params: Any) -> Outcome:
         """Acts, and leaves it to the caller to judge the outcome. Only a guard's refusal stops it."""
         before = self.now.page
         outcome = await self.task.driver.do(action, **params, **({"intent": self.intent} if self.intent else {}))
@@ -129,7 +122,7 @@ class Pilot:
             self.now.filled.clear()
         if action in ("click", "hover"):
             self.now.earlier = before
-        if outcome.writes or action == "dialog":
+        if outcome.writes or action in ("dialog", confirm):
             self.unconfirmed = self.abandoned = None
         elif outcome.http_status and isinstance(target, Element) and target.role == "link":
             forms = ((move.target, move.target.closest("form")) for move, _ in self.entered if move.target)
@@ -140,12 +133,12 @@ class Pilot:
         await self.look()
         return outcome
 
-    async def peek(self, action: str, /, **params: Any) -> Outcome:
+    async def peek(self, action: Named, /, **params: Any) -> Outcome:
         """A step taken only to look. Any write that it causes is stopped before it leaves the browser."""
-        with self.task.driver.guarded_by(_OnlyLooking()):
+        with self.task.driver.only_looking():
             return await self.attempt(action, **params)
 
-    async def act(self, action: str, /, **params: Any) -> Outcome:
+    async def act(self, action: Named, /, **params: Any) -> Outcome:
         """Acts, and stops unless it went well."""
         outcome = await self.attempt(action, **params)
         if not outcome.ok:

@@ -8,10 +8,10 @@ from surefoot.grounding.profile import shown_in
 from surefoot.navigators.builtin.agenda import Agenda
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import quotations
-from surefoot.navigators.builtin.login import logged_in
 from surefoot.navigators.builtin.phrasing import describes_the_screen, is_commentary, is_hands_on, is_small_talk
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.perception.page_state import login_form
+from surefoot.skills.login import offers_log_out
 
 
 def needs_no_step(pilot: Pilot, agenda: Agenda) -> bool:
@@ -20,7 +20,7 @@ def needs_no_step(pilot: Pilot, agenda: Agenda) -> bool:
     if agenda.done and agenda.done[-1].verb == "search" and clause.verb == "click":
         return set(words(clause.rest)) <= {"the", "button", "key", "icon", "enter", "return", "search", "go"}
     if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
-        return bool(now.user) or logged_in(now.page)
+        return bool(now.user) or offers_log_out(now.page)
     if describes_the_screen(clause) and any(map(is_hands_on, others)):
         _take_note(pilot, agenda)
         return True

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from surefoot.actions.gestures.fields import suggestions
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.choices import matching_options
 from surefoot.navigators.builtin.explore import clear_banner, close_popup
-from surefoot.navigators.builtin.forms import confirm_button
 from surefoot.navigators.builtin.pilot import NOTHING, Move, Pilot
 from surefoot.navigators.builtin.reading import is_commit
-from surefoot.perception.context import described
+from surefoot.perception.context import described, identity
 from surefoot.perception.page_state import search_boxes
+from surefoot.skills import dialogs
 
 _TRIES = 3
 _SURE_OF_THE_LIST = 0.8
@@ -140,25 +139,12 @@ async def take_suggestion(pilot: Pilot, move: Move, before: Snapshot) -> None:
 
 async def confirm(pilot: Pilot) -> Outcome | None:
     """Says yes if the control that was asked for has led to "are you sure?"."""
-    page, control = pilot.now.page, pilot.unconfirmed
-    if page.dialog:
-        return await pilot.act("dialog") if page.dialog.kind == "confirm" else None
-    button = control and confirm_button(page, control.name)
-    if not (control and button) or button.node == control.node:
-        return None
-    has_appeared = pilot.now.is_new(button) or pilot.now.current(control) is None
-    asks = page.modal is not None and lexicon("goals")["asks_to_confirm"].occurs_in(page.modal.text)
-    return (
-        await carry_out(pilot, Move("click", {"target": button}))
-        if has_appeared and (asks or not _has_fields(button))
-        else None
-    )
-
-
-def _has_fields(button: Element) -> bool:
-    """A dialog with something to fill in is a form, and pressing its button is more than a yes."""
-    holder = button.closest("dialog", "form")
-    return holder is not None and any(each.has("editable") and not each.value for each in holder.walk())
+    now, control = pilot.now, pilot.unconfirmed
+    if now.page.dialog:
+        return await pilot.act(dialogs.confirm) if now.page.dialog.kind == "confirm" else None
+    button = control and dialogs.open_question(now.page, identity(control))
+    has_appeared = button and (now.is_new(button) or now.current(control) is None)
+    return await pilot.act(dialogs.confirm) if has_appeared else None
 
 
 def _was_inert(pilot: Pilot, clicked: Element | None) -> bool:

@@ -7,8 +7,6 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from surefoot.actions.answer import fields_of
-from surefoot.actions.gather import read_only
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Element, Snapshot
@@ -23,6 +21,7 @@ from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.questions import filters, leads
 from surefoot.perception.page_state import is_loading, search_boxes
+from surefoot.skills.answer import fields_of
 
 _ABOUT_THIS_PAGE = re.compile(r"\bthis (?!(?:web ?)?site|shop|store|app|week|month|year|company|place)[a-z]")
 _MOST_STEPS = 36
@@ -36,7 +35,7 @@ async def answer(pilot: Pilot, question: str) -> Conclusion:
     wants_rows = described is not None and fields_of(Shape(described)) == "rows"
     inquiry = _Inquiry(pilot, read_question(question, wants_rows), described)
     start = (await pilot.look()).url
-    with read_only(pilot.task.driver):
+    with pilot.task.driver.only_looking():
         outcome = await inquiry.visit(depth=0)
         if not outcome:
             await inquiry.return_to(start)

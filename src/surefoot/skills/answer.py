@@ -7,7 +7,6 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gather import Gathering, loaded
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.snapshot import Snapshot
@@ -18,6 +17,7 @@ from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
+from surefoot.skills.walker import ListWalker, loaded
 
 
 @built_in(effect="reads")
@@ -33,7 +33,7 @@ async def answer(
     """
     try:
         shape = None if output_schema is None else Shape(json_schema(output_schema))
-        page = await loaded(ctx)
+        page = await loaded(ctx.driver)
         reply = await _reply(ctx, read_question(question, fields_of(shape) == "rows"), page, given, fields_of(shape))
         data = validated(_fitted(reply, shape, page), output_schema) if shape else reply.data
     except UsageError as error:
@@ -64,10 +64,10 @@ async def _reply(ctx: StepContext, question: Question, page: Snapshot, given: st
         except Unfit:
             return False
 
-    gathering = Gathering(ctx, table, enough=settles)
-    whole = await gathering.run()
-    if gathering.short:
-        raise Unfit(f"the list could not be read to its end: {gathering.short}")
+    walker = ListWalker(ctx.driver, table)
+    whole = await walker.whole(settles)
+    if walker.short:
+        raise Unfit(f"the list could not be read to its end: {walker.short}")
     if len(whole.rows) == len(table.rows):  # there was no more, so the page's other parts still have their say
         return reply_on(question, page, given, fields)[0]
     return reply_from(question, whole, page, given, fields)
