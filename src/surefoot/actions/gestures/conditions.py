@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import time
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import built_in
 from surefoot.actions.targets import select
 from surefoot.core.errors import PageError, Refused
@@ -16,9 +16,6 @@ from surefoot.core.options import Check
 from surefoot.core.text import fold
 from surefoot.grounding.rank import SURE, ground
 from surefoot.perception.lines import lines_of
-
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
 
 _POLL_SECONDS = 0.05
 
@@ -34,7 +31,7 @@ class Call(BaseModel):
         return self.model_extra or {}
 
 
-async def holds(driver: Driver, check: Check) -> bool:
+async def holds(driver: BaseDriver, check: Check) -> bool:
     """A script holds only if it gives `true` itself, not something truthy."""
     if check.kind == "js":
         try:
@@ -61,7 +58,7 @@ async def _holds_for(ctx: StepContext, check: Check) -> bool:
     return await holds(ctx.driver, check)
 
 
-async def _as_css(driver: Driver, selector: str) -> bool:
+async def _as_css(driver: BaseDriver, selector: str) -> bool:
     """`table tr` could be words, so it is tried as both."""
     tab = driver.window.tab
     return any([await tab.attempt(each.call("query", "css", selector)) for each in tab.documents])

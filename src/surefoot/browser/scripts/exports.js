@@ -45,6 +45,11 @@ const exported = {
   scrollBy: (number, left, top) => scrollerAt(number).scrollBy({ left, top, behavior: "instant" }),
   /** @param {number} number */
   selector: (number) => locatorOf(elementAt(number)),
+  /** @param {number} number */
+  hiddenFields: (number) =>
+    [...(/** @type {HTMLInputElement} */ (elementAt(number)).form?.elements ?? [])].flatMap((each) =>
+      each instanceof HTMLInputElement && each.name && each.type === "hidden" ? [[each.name, each.value]] : [],
+    ),
   /** @param {number | null} number */
   html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
   url: () => (location.protocol === "about:" ? document.baseURI : location.href),
