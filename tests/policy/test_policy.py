@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 
 from surefoot.actions import guards
 from surefoot.core.errors import Refused, UsageError
+from surefoot.core.options import RunOptions
 from surefoot.policy.echoes import is_common, is_unmistakable
-from surefoot.policy.hosts import HostPattern, host_of
+from surefoot.policy.hosts import HostPattern, host_of, is_same_site
 from surefoot.policy.requests import Request
+from surefoot.policy.rules import Rules
 from surefoot.policy.scope import Scope
 from surefoot.policy.secrets import Secrets
 
@@ -180,3 +182,15 @@ def test_a_page_may_send_a_secret_to_its_own_api_and_no_further():
     secrets.refuse_carrying('{"password": "s3cr3t-value"}', "https://api.example.co.uk/login")
     with pytest.raises(Refused, match="tried to send it"):
         secrets.refuse_carrying("p=s3cr3t%2Dvalue", "https://other.co.uk/")
+
+
+def test_sites_are_told_by_the_public_suffix_list():
+    assert is_same_site("https://app.bmw.de", "https://api.bmw.de") and is_same_site(
+        "http://a.shop.co.uk", "http://shop.co.uk"
+    )
+    assert not is_same_site("https://a.github.io", "https://b.github.io")
+
+
+def test_a_command_keeps_the_backslashes_of_a_windows_path():
+    rules = Rules.of(RunOptions.of({"commands": [r"C:\Tools\jq.exe -r", r"my\ tool"]}))
+    assert rules.commands == ((r"C:\Tools\jq.exe", "-r"), ("my tool",))

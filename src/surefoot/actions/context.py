@@ -109,6 +109,8 @@ class BaseDriver(ABC):
         self.actor = actor
         """Who is deciding: the `by` of the steps to come."""
         self.with_a_person = False
+        self.set_by_a_person: set[str] = set()
+        """The refs of the fields that a person has set since the last commit. No step changes them."""
         self.is_only_looking = False
 
     @property

@@ -124,6 +124,13 @@ class Driver(BaseDriver):
             self.window.traffic.acting = True
             await self._prepare(action, params, given, ctx)
             await self.events.emit(Event("start", step=step, depth=depth))
+            if (
+                (kept := ctx.worked)
+                and kept.ref in self.set_by_a_person
+                and (action.effect == "sets" or kept.is_toggle)
+            ):
+                outcome.summary, outcome.value = f"left {described(kept)} as a person set it", kept.value
+                return
             with minding_the_server(ctx):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic_core import Url
 
 from surefoot.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 Reach = Literal["public", "private", "link-local"]
 
@@ -34,10 +37,25 @@ class Host:
 
     @property
     def family(self) -> str:
-        """What `app.example.com` and `api.example.com` share. A country's own second level, as in `co.uk`, is kept."""
-        labels = self.name.split(".")
-        kept = 3 if len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3 else 2
-        return self.name if _address(self.name) else ".".join(labels[-kept:])
+        """What `app.example.com` and `api.example.com` share, and `a.github.io` and `b.github.io` do not."""
+        return self.name if _address(self.name) or "." not in self.name else _site_of(self.name)
+
+
+@lru_cache(maxsize=2_000)
+def _site_of(name: str) -> str:
+    return _public_suffixes().privatesuffix(name) or name
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    from publicsuffixlist import PublicSuffixList  # its list takes a moment to read, and few runs need it
+
+    return PublicSuffixList()
+
+
+def is_same_site(url: str, other_url: str) -> bool:
+    one, other = host_of(url), host_of(other_url)
+    return one is not None and other is not None and (one.name == other.name or one.family == other.family)
 
 
 @lru_cache(maxsize=2_000)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import os
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,6 +15,8 @@ from surefoot.core.errors import UsageError
 from surefoot.core.options import GuardOptions
 from surefoot.policy.scope import Scope
 from surefoot.policy.secrets import Secrets
+
+_WINDOWS_PATH = re.compile(r"""["']?([A-Za-z]:|\\)\\""")
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,11 @@ class Rules:
 
 def _command(written: str) -> tuple[str, ...]:
     """An empty one would be the beginning of every command."""
+    lexer = shlex.shlex(written, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt" or _WINDOWS_PATH.match(written):
+        lexer.escape = ""
     with contextlib.suppress(ValueError):
-        if words := shlex.split(written):
-            return tuple(words)
+        if words := tuple(lexer):
+            return words
     raise UsageError(f"commands: '{written}' is not a program's name, with or without its first arguments")

@@ -11,7 +11,7 @@ from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.targets import element_at
 from surefoot.core.approval import Approval, Reply
-from surefoot.core.errors import Refused
+from surefoot.core.errors import LimitReached, Refused
 from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
@@ -27,6 +27,8 @@ async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
         is_async = inspect.iscoroutinefunction(callback)
         reply = callback(question) if is_async else await asyncio.to_thread(callback, question)
         answer = await reply if inspect.isawaitable(reply) else reply
+    except LimitReached:  # the person has stopped the run
+        raise
     except Exception as error:
         raise Refused("needs_human", f"nobody could be asked ({type(error).__name__}: {error})") from error
     return None if answer is None else answer is True
