@@ -132,3 +132,15 @@ async def test_a_ref_from_the_viewport_holds_when_the_whole_page_is_read(driver,
     [bob] = (await driver.look(whole=False)).controls
     assert (await driver.do("click", target=bob.ref)).ok and deleted(site) == ["Bob"]
     assert (await driver.look(whole=False)).controls[0].ref == bob.ref
+
+
+async def test_a_ref_outlives_a_count_but_not_an_amount(show, driver):
+    page = await show("""<p><a href=/b>Basket (<span>1</span>)</a><p><button>Unread <span>1</span></button>
+        <div><div><button>Less</button><span>1</span><button>More</button></div>
+        <div><button>Fewer</button><span>1</span><button>Extra</button></div></div>
+        <p><button>Pay <span>1</span> euros</button>""")
+    await driver.window.tab.evaluate("document.querySelectorAll('span').forEach((each) => (each.textContent = 2))")
+    after = await driver.look()
+    assert [old.name for old, new in zip(page.controls, after.controls, strict=True) if old.ref != new.ref] == [
+        "Pay 1 euros"
+    ]

@@ -1,5 +1,8 @@
 """The view keeps to its budget and says what it left out; after an action only the change is shown."""
 
+import re
+
+from surefoot.perception.folding import Seen
 from surefoot.perception.view import DEFAULT_BUDGET, tokens_in, view
 
 ROWS = "".join(
@@ -78,3 +81,47 @@ def test_the_estimate_of_tokens_errs_on_the_high_side():
     }
     for text, tokens in counted_with_o200k_base.items():
         assert tokens <= tokens_in(text) <= 2 * tokens, text
+
+
+async def test_the_content_and_its_save_outlast_runs_and_navigation_and_each_gap_is_marked(show):
+    squares = "".join(f"<a href=/d/{n} title='{n} visits' style='width:90px;height:9px'></a>" for n in range(120))
+    languages = "".join(f"<li><a href=/l/{n}>Language {n}</a>" for n in range(60))
+    page = await show(f"""<nav style="float:right"><ul>{languages}</ul></nav>
+        <div style="display:flex;flex-wrap:wrap">{squares}</div><form>{TABLE}<button>Save</button></form>
+        <footer><a href=/terms>Terms</a></footer>""")
+    shown = view(page)
+    assert tokens_in(shown) <= DEFAULT_BUDGET
+    assert "Gadget 12 |" in shown and not any(each in shown for each in ("100 visits", "Language 50", "Terms"))
+    gap, save = shown.splitlines()[-4:-2]
+    assert re.fullmatch(r" *\.\.\. \d+ more", gap) and save.endswith('button "Save"')
+
+
+async def test_what_a_reader_has_seen_is_folded_unless_it_has_changed(show, driver):
+    def markup(current, people):
+        links = (f"<li><a href=/{each} {'aria-current=page' * (each == current)}>Part {each}</a>" for each in "ABCDE")
+        items = "".join(f"<li>Person {n}" for n in people)
+        return f"<nav><ul>{''.join(links)}</ul></nav><h1>{current}</h1><ol id=list>{items}</ol>"
+
+    seen = Seen()
+    first = view(await show(markup("A", range(8))), seen=seen)
+    assert first.startswith("http://") and "as shown before" not in first
+    second = view(await show(markup("B", range(8))), seen=seen)
+    assert second.startswith("/ ") and '"Part B" current' in second and '"Part D"' not in second
+    assert '... unchanged, as shown before: 8 lines, "Person 0" to "Person 7"' in second
+    await driver.window.tab.evaluate("list.lastChild.remove()")
+    assert "Person 3" in view(await driver.look(), seen=seen)
+
+
+async def test_a_change_tells_what_a_filter_left_what_a_dialog_asks_and_a_new_host(show, driver, site):
+    site.page("/away", "<p>Elsewhere")
+    await show(f"""<button onclick="[...list.rows].slice(3).forEach((row) => row.remove())">Filter</button>
+        <button onclick="d.showModal()">Empty</button><table id=list>{ROWS}</table>
+        <dialog id=d><p>Empty the shelf?</p><a href="{site.elsewhere}/away">Help</a></dialog>""")
+    went, *left = (await driver.do("click", target="Filter")).change
+    assert went.startswith("- 97 lines went") and [line.split(" | ")[2] for line in left] == [
+        "SKU-0000",
+        "SKU-0001",
+        "SKU-0002",
+    ]
+    assert "+ Empty the shelf?" in (await driver.do("click", target="Empty")).change
+    assert (await driver.do("click", target="Help")).change[0].startswith(f"{site.elsewhere}/away")

@@ -4,28 +4,67 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import Background, send
 from surefoot.browser.document import script
 from surefoot.core.errors import PageError
+from surefoot.core.settings import settings
+from surefoot.core.snapshot import NativeDialog
 
-if TYPE_CHECKING:
-    from surefoot.browser.tab import Tab
-
-_SECONDS_STUCK = 10.0
 _BEATS = 10
-"""How often in that time the page is asked whether it is there."""
+"""How often within the limit the page is asked whether it is there."""
+_LEAST_SHARE = 0.1
+"""Of the clock's time, the least that a script is charged with, so that one which only waits is ended too."""
 _MOST_DIALOGS_OF_ONE_SCRIPT = 10
 
 
+class Page(Protocol):
+    """What the watchdog needs of a tab."""
+
+    session: CDPSession
+    navigations: int
+    awaits_server: bool
+    mishaps: dict[str, None]
+
+    @property
+    def sessions(self) -> list[CDPSession]: ...
+    @property
+    def closed(self) -> bool: ...
+    @property
+    def loading(self) -> bool: ...
+    @property
+    def is_awaited(self) -> bool: ...
+    @property
+    def dialog(self) -> NativeDialog | None: ...
+    async def evaluate(self, source: str, /) -> Any: ...
+
+
+@dataclass
+class _Stall:
+    """A script that has kept a probe waiting."""
+
+    seconds: float = 0.0
+    thread_time: float | None = None
+    while_loading: bool = False
+
+    def charge(self, thread_time: float | None, passed: float) -> None:
+        """By processor time where the page tells it: on a busy machine a script is slow without being long."""
+        is_known = thread_time is not None and self.thread_time is not None
+        used = (thread_time or 0) - (self.thread_time or 0) if is_known else passed
+        self.seconds += max(used, passed * _LEAST_SHARE)
+        self.thread_time = thread_time
+
+
 class Watchdog:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: Page) -> None:
         self._tab = tab
+        self._limit = settings().script_seconds
         self._probes: dict[CDPSession, asyncio.Task[object]] = {}
-        self._missed: dict[asyncio.Task[object], int] = {}
+        self._stalls: dict[asyncio.Task[object], _Stall] = {}
         self._defiant: set[asyncio.Task[object]] = set()
         """Probes that were still unanswered when their script was told to stop."""
         self._dialogs = 0
@@ -45,19 +84,38 @@ class Watchdog:
         return probe
 
     async def _watch(self) -> None:
-        tab = self._tab
+        tab, beat = self._tab, min(1.0, self._limit / _BEATS)
+        self._background.start(send(tab.session, "Performance.enable"))
         while not tab.closed:
-            await asyncio.sleep(_SECONDS_STUCK / _BEATS)
+            await asyncio.sleep(beat)
             self._probes = {session: probe for session, probe in self._probes.items() if not probe.done()}
             is_excused = tab.dialog or tab.awaits_server or not tab.is_awaited
             probes = {} if is_excused else {self._probe(session): session for session in tab.sessions}
-            self._missed = {probe: self._missed.get(probe, -1) + 1 for probe in probes}
-            again = self._stopped_on == tab.navigations
-            for probe, session in probes.items():
-                if self._missed[probe] >= (_BEATS // 3 if again else _BEATS):
-                    self._missed[probe] = 0
-                    self._defiant = {probe, *(each for each in self._defiant if not each.done())}
-                    self.stop("a script of the page would not end, and was stopped", session, for_good=again)
+            stalled = probes.keys() & self._stalls.keys()
+            self._stalls = {probe: self._stalls.get(probe) or _Stall(while_loading=tab.loading) for probe in probes}
+            for probe in stalled:
+                self._stalls[probe].charge(await self._thread_time(probes[probe], beat), beat)
+                if not probe.done():
+                    self._stop_if_overdue(probe, probes[probe])
+
+    async def _thread_time(self, session: CDPSession, patience: float) -> float | None:
+        """This one question is answered even while a script runs."""
+        with contextlib.suppress(PageError, TimeoutError):
+            found = await asyncio.wait_for(send(session, "Performance.getMetrics"), patience * _BEATS / 2)
+            return next((each["value"] for each in found["metrics"] if each["name"] == "ThreadTime"), None)
+        return None
+
+    def _stop_if_overdue(self, probe: asyncio.Task[object], session: CDPSession) -> None:
+        """An application's start-up is its longest script. One that has been stopped before has less time."""
+        stall, again = self._stalls[probe], self._stopped_on == self._tab.navigations
+        limit = self._limit * (1 / 3 if again else 2 if stall.while_loading else 1)
+        if stall.seconds >= limit:
+            stall.seconds = 0
+            self._defiant = {probe, *(each for each in self._defiant if not each.done())}
+            why = "a script of the page would not end, and was stopped"
+            self.stop(
+                f"{why}, so the page may be broken; SUREFOOT_SCRIPT_SECONDS allows it longer", session, for_good=again
+            )
 
     def is_lost(self, session: CDPSession) -> bool:
         """A frame from another site cannot be stopped if its loop began before we had a session with it."""

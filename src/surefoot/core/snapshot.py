@@ -190,7 +190,8 @@ class Element:
 
     def __str__(self) -> str:
         name = self.name if len(self.name) <= 80 else f"{self.name[:79]}…"
-        return " ".join(filter(None, (self.ref, self.role, name and f'"{name}"')))
+        called = f'"{name}"' if name else "(no name)" if self.interactive else ""
+        return " ".join(filter(None, (self.ref, self.role, called)))
 
     def __repr__(self) -> str:
         return f"<{self}>"

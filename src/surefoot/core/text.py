@@ -10,7 +10,6 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _HYPHENATED = re.compile(r"\b(e(?=-mail)|pop(?=-up)|drop(?=-down))-(\w)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLAIN = str.maketrans("’‘“”–—", "''\"\"--")
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ing", ""), ("ed", ""), ("ly", ""), ("es", ""), ("s", ""))
 
 
 @lru_cache(maxsize=50_000)
@@ -29,17 +28,10 @@ def words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Enough stemming that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
-    if not word.isalpha():
-        return word
-    for ending, replacement in _ENDINGS:
-        root = word.removesuffix(ending) + replacement
-        if word.endswith(ending) and len(root) >= 3 and not (ending == "s" and word.endswith(("ss", "us"))):
-            word = root
-            break
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        return word[:-1]
-    return word
+    """So that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
+    import snowballstemmer  # it loads thirty languages, which a first view does not need
+
+    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
 
 
 @lru_cache(maxsize=50_000)

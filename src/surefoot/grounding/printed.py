@@ -9,7 +9,7 @@ from surefoot.core.text import clip
 from surefoot.perception.context import cell_texts, place_of, record_of
 from surefoot.perception.lines import LONGEST_NAME, shown_role
 
-_NAMED = re.compile(r'([a-z]+)(?: (".*)| \(no name\).*|(| in row ".*| under ".*| \(\d+ of \d+\)))', re.S)
+_NAMED = re.compile(r'([a-z]+) (?:"|\(no name\))')
 _TOGGLE = re.compile(r"[\[(][ x][\])] (.+?)(?: (?:disabled|required|invalid|readonly))*")
 _REMARKS = re.compile(
     r'(?: = ".*| \[.*| \(.*\)|:.*| (?:pressed|disabled|readonly|required|invalid|selected|current|expanded|collapsed))*',
@@ -23,7 +23,7 @@ def printed_as(words: str, among: list[Element]) -> list[Element]:
     """Those that `button "Delete" in row "Bob"` or `[x] Gift wrap` stands for. Empty if the words are not of that form."""
     if toggle := _TOGGLE.fullmatch(words):
         return [each for each in among if each.is_toggle and clip(each.name, LONGEST_NAME) == toggle[1]]
-    if not (said := _NAMED.fullmatch(words)) or words == said[1]:
+    if not (said := _NAMED.match(words)):
         return []
     alike = [each for each in among if said[1] in (each.role, shown_role(each))]
     rests = {each: rest for each in alike if (rest := _after_the_name(words[len(said[1]) :], each)) is not None}
@@ -32,9 +32,8 @@ def printed_as(words: str, among: list[Element]) -> list[Element]:
 
 
 def _after_the_name(words: str, element: Element) -> str | None:
-    if not element.name:
-        return None if words.startswith(' "') else words.removeprefix(" (no name)")
-    names = (f' "{clip(element.name, longest)}"' for longest in (80, LONGEST_NAME, len(element.name)))
+    clipped = (f' "{clip(element.name, longest)}"' for longest in (80, LONGEST_NAME, len(element.name)))
+    names = clipped if element.name else [" (no name)"]
     return next((words.removeprefix(name) for name in names if words.startswith(name)), None)
 
 

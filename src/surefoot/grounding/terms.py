@@ -86,7 +86,7 @@ def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
         return weights.SAME_STEM
     if asked.senses & shown.senses:
         return SYNONYM
-    return NEAR_SPELLING if _spelled_alike(asked.stem, shown.stem) else 0.0
+    return NEAR_SPELLING if _spelled_alike(asked.word, shown.word) or _spelled_alike(asked.stem, shown.stem) else 0.0
 
 
 def meet(asked: Iterable[Term], shown: Sequence[Term]) -> bool:
@@ -105,13 +105,13 @@ def _opposed(asked: Term, shown: Term) -> bool:
 
 @lru_cache(maxsize=50_000)
 def _spelled_alike(asked: str, shown: str) -> bool:
-    """A slip of the finger, or another form of the word: "invitation" and "invite". Never "mute" and "unmute"."""
+    """A slip of the finger. Never "mute" and "unmute"."""
     short, long = sorted((asked, shown), key=len)
-    if len(short) < 4 or short[0] != long[0] or not (asked + shown).isalpha() or are_opposites(asked, shown):
+    if len(short) < 4 or short[0] != long[0] or not (asked + shown).isalpha():
         return False
-    if long.startswith(short) and long[len(short) :] in ("ation", "ion", "ment", "al", "er", "or", "ion", "lation"):
-        return True
-    return len(long) >= 5 and OSA.distance(asked, shown) <= (1 if len(long) < 9 else 2)
+    return (
+        len(long) >= 5 and OSA.distance(asked, shown) <= (1 if len(long) < 9 else 2) and not are_opposites(asked, shown)
+    )
 
 
 def are_opposites(asked: str, shown: str) -> bool:

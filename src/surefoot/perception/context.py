@@ -51,7 +51,19 @@ def is_record(element: Element) -> bool:
     if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
         return False
     return element.role in _RECORD_ROLES or not any(
-        is_other(element) for is_other in (_lays_out_a_page, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb)
+        is_other(element)
+        for is_other in (_lays_out_a_page, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb, _is_a_counter)
+    )
+
+
+def _is_a_counter(element: Element) -> bool:
+    """A number between its own minus and plus."""
+    parts = element.children
+    return (
+        len(parts) == 3
+        and parts[0].interactive
+        and parts[2].interactive
+        and (parts[1].value or parts[1].name).isdigit()
     )
 
 
@@ -170,8 +182,10 @@ def _first_words(holder: Element) -> list[Element]:
 
     def telling(part: Element) -> bool:
         if part.is_field:
-            return bool(part.value) and len(parts) <= _SMALL_GROUP
-        is_words = part.role in ("text", "link", "img") and not part.has("guessed")
+            return bool(part.value) and len(parts) <= _SMALL_GROUP and not _is_a_counter(part.parent or part)
+        is_words = (
+            part.role in ("text", "link", "img") and not part.has("guessed") and not _is_a_counter(part.parent or part)
+        )
         return is_words and bool(part.name) and not _TICKING.fullmatch(part.name)
 
     return [each for each in parts if telling(each)][:3]

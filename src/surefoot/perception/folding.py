@@ -52,7 +52,9 @@ class Seen:
                 text = f"... {what}, as shown before: {len(same)} lines, {ends}"
                 fold = Fold(text, same[0].element, own[0].depth, lines=tuple(same))
                 folds |= {id(line): fold for line in same}
-        return [fold or line for line in lines if not (fold := folds.get(id(line))) or fold.lines[0] is line]
+        return [
+            folds.get(id(line), line) for line in lines if id(line) not in folds or folds[id(line)].lines[0] is line
+        ]
 
     def note(self, lines: list[Line], kept: Iterable[Line]) -> None:
         """`kept` are those of the folded lines that the view had room for."""

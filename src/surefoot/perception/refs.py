@@ -8,13 +8,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Node, Snapshot, per_element
-from surefoot.core.text import clip
+from surefoot.core.text import clip, has_letters
 from surefoot.perception.context import belongs_to, described, heading_of, key_of, neighbours, told_by
+from surefoot.perception.regions import navigation_around
 
 REF = re.compile(r"@e\d+")
 _CONTAINERS_WITH_REFS = frozenset({"table", "form", "dialog", "frame"})
-_COUNT = re.compile(r"\(\d+\)")
+_COUNT = re.compile(r" ?\(\d+\)")
+_DIGITS = re.compile(r"\d+")
 
 
 class _Sense(NamedTuple):
@@ -31,7 +34,7 @@ class _Sense(NamedTuple):
         return f'{self.role} "{self.name}"' + (self.subject and f' of "{clip(self.subject, 60)}"')
 
     def fits(self, element: Element) -> bool:
-        if (self.role, self.name) != (element.role, _name(element)):
+        if self.role != element.role or (self.name != _name(element) and not _recounted(self.name, element)):
             return False
         if self.key:
             return belongs_to(element, self.key)
@@ -44,10 +47,27 @@ def _name(element: Element) -> str:
     return "" if element.children and not element.is_field and key_of(element) else element.name
 
 
+def _recounted(was: str, element: Element) -> bool:
+    """Whether only a count in its name has changed. Where it commits, or has fellows, a number says which or how much."""
+    if _COUNT.sub("", was) == _COUNT.sub("", element.name):
+        return True
+    bare = _DIGITS.sub("", element.name).strip()
+    if bare != _DIGITS.sub("", was).strip() or not has_letters(bare) or lexicon("page")["commit"].occurs_in(bare):
+        return False
+    return _bare_names_on(element.root)[bare] == 1 and (
+        element.role in ("button", "tab") or bool(navigation_around(element))
+    )
+
+
+@per_element
+def _bare_names_on(root: Element) -> Counter[str]:
+    return Counter(_DIGITS.sub("", each.name).strip() for each in root.walk() if each.interactive)
+
+
 def _subject(element: Element) -> str:
     """A button outside any row acts on what it stands beside, and a detail pane keeps its buttons."""
     heading = heading_of(element) if element.role == "button" else ""
-    beside = (each.value or each.name for each in neighbours(element))
+    beside = [each.value or each.name for each in neighbours(element)]
     return _COUNT.sub("", " | ".join(filter(None, (heading, *beside))))
 
 
@@ -155,10 +175,10 @@ class Refs:
         for meaning in lost:
             sense = meaning.sense
             if meaning.alone and (whole or sense.key):
-                index[sense.role, sense.name, sense.key[:1]].append(meaning)
+                index[sense.role, _DIGITS.sub("", sense.name), sense.key[:1]].append(meaning)
         heirs: dict[str, list[tuple[_Meaning, Element]]] = defaultdict(list)
         for element in new if index else ():
-            alike = index[element.role, _name(element), key_of(element)[:1]]
+            alike = index[element.role, _DIGITS.sub("", _name(element)), key_of(element)[:1]]
             fitting = [each for each in alike if each.sense.fits(element)]
             if len(fitting) == 1:
                 heirs[fitting[0].ref].append((fitting[0], element))

@@ -110,7 +110,9 @@ def _fit(lines: list[Line], budget: int, attended: Element | None = None) -> lis
 
 
 def _with_gaps_marked(lines: list[Line], kept: list[Line], advice: str) -> list[str]:
-    shown, left_out, ids = [], [], set(map(id, kept))
+    shown: list[str] = []
+    left_out: list[Line] = []
+    ids = set(map(id, kept))
     for is_kept, group in groupby(lines, key=lambda line: id(line) in ids):
         run = list(group)
         if is_kept:

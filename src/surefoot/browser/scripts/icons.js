@@ -23,7 +23,7 @@ function tooltipOf(element) {
 /** @param {string | null | undefined} identifier */
 const tellingWords = (identifier) => (identifier ? wordsOfIdentifier(identifier) : "");
 const wordsOfIdentifier = remembered((identifier) => {
-  const found = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().split(/[^a-z]+/);
+  const found = identifier.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase().replace(/[a-z]*\d+[a-z][a-z\d]*/g, "").split(/[^a-z]+/);
   return [...new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)))].slice(0, 4).join(" ");
 });
 
