@@ -1,28 +1,27 @@
-"""Repeated cards and list items to rows. The keys come from labels, markup and what the values look like."""
+"""Finding the lists that are made of repeated cards or items."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import takewhile
 
-from surefoot.core.dates import DATE
-from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element
-from surefoot.core.text import spaced
-from surefoot.extraction.facts import facts_in
+from surefoot.core.text import has_letters
+from surefoot.extraction.card_columns import NAME, cells_of
 from surefoot.extraction.rows import Row, Table, distinct
+from surefoot.extraction.tables import GROUP
 from surefoot.extraction.text import SITE_FRAME, joined, own_words, parts, same_line, shown
-from surefoot.extraction.values import EMAIL, MONEY
+from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import heading_of, twins
 
-NAME, URL, IMAGE = "name", "url", "image"
+URL, IMAGE = "url", "image"
 
 _CARD_ROLES = frozenset({"listitem", "article", "generic", "clickable", "link", "group", "region", "form"})
 _LONGEST_CARD = 2000
 _ITEM_CLASS = re.compile(r"(?:^|[a-z]-|_)(?:item|row|card|entry|result)$|[a-z](?:Item|Row|Card)$")
-_KINDS = (("price", MONEY), ("email", EMAIL), ("date", DATE))
 
 
 def lists_in(root: Element) -> list[Table]:
@@ -31,10 +30,36 @@ def lists_in(root: Element) -> list[Table]:
         if holder.role in SITE_FRAME or holder.role == "table" or len(holder.children) < 2:
             continue
         groups = {id(group): group for child in holder.children if child.children and len(group := twins(child)) > 1}
-        for cards in groups.values():
-            if all(map(_is_card, cards)) and not _is_furniture(holder) and (table := _read(holder, cards)):
-                found.append(table)
+        taken: set[Element] = set()
+        for cards in sorted(groups.values(), key=len, reverse=True):
+            if taken.isdisjoint(cards) and all(map(_is_card, cards)) and not _is_furniture(holder):
+                table = _read(holder, _with_odd_ones(holder, cards))
+                found += filter(None, [table])
+                taken.update(row.element for row in (table.rows if table else ()))
     return found
+
+
+def _with_odd_ones(holder: Element, cards: list[Element]) -> list[Element]:
+    """A card may have one more class than the others; or so little in it that the snapshot keeps only its inner part."""
+    shared = set.intersection(*({*each.attributes.get("class", "").split()} for each in cards))
+    inner = {build for card in cards if (build := _build(card.children[0]))[1]}
+    top, bottom, height = cards[0].box.y, cards[-1].box.bottom, max(each.box.height for each in cards)
+
+    def belongs(other: Element) -> bool:
+        is_like = other.tag == cards[0].tag and shared and shared <= {*other.attributes.get("class", "").split()}
+        return bool(is_like and _is_card(other)) or (_build(other) in inner and top - height * 3 < other.box.y < bottom + height * 3)
+
+    known = set(cards)
+    return [each for each in holder.children if each in known or belongs(each)]
+
+
+def read_together(first: Table, rows: list[Row]) -> Table:
+    """The parts of a list as one table. Cards are read again, since their columns depend on all the cards."""
+    if not first.headed and first.element.role != "table" and GROUP not in first.columns and len(rows) > len(first.rows):
+        whole = _from_cards(first.element, first.title, [row.element for row in rows])
+        if whole and len(whole.rows) == len(rows):
+            return whole
+    return replace(first, columns=list(dict.fromkeys([*first.columns, *(name for row in rows for name in row.cells)])), rows=rows)
 
 
 def lone_card(like: Element, root: Element) -> Table | None:
@@ -56,26 +81,34 @@ def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
     return found
 
 
+def across_groups(lists: list[Table]) -> list[Table]:
+    """Like cards that are set out in several sections or lanes, as one list. Each row says which it is in."""
+    kinds: dict[tuple[tuple[str, str], int], list[Table]] = defaultdict(list)
+    for each in lists:
+        if not each.headed and each.rows and _build(card := each.rows[0].element)[1]:
+            kinds[_build(card), round(card.box.width / 20)].append(each)
+    return [whole for groups in kinds.values() if len(groups) > 1 and (whole := _joined(groups))]
+
+
+def _joined(groups: list[Table]) -> Table | None:
+    holder = next(each for each in groups[0].element.ancestors() if all(one.element.within(each) for one in groups))
+    titles = {row.element: _group_title(each, groups) for each in groups for row in each.rows}
+    if not (whole := _read(holder, [each for each in holder.walk() if each in titles])):
+        return None
+    rows = [replace(row, cells=row.cells | {GROUP: titles[row.element]}) for row in whole.rows]
+    return replace(whole, title=heading_of(holder), columns=[*whole.columns, GROUP], rows=rows)
+
+
+def _group_title(group: Table, groups: list[Table]) -> str:
+    """The first words of the section that holds it and no other; else the heading above it."""
+    others = {holder for each in groups if each is not group for holder in each.element.ancestors()}
+    section = [each for each in (group.element, *group.element.ancestors()) if each not in others][-1]
+    before = takewhile(lambda each: each is not group.rows[0].element, section.walk())
+    return next((each.name for each in before if each.role == "text" and has_letters(each.name)), group.title)
+
+
 def _build(card: Element) -> tuple[str, str]:
     return card.tag, card.attributes.get("class", "").partition(" ")[0]
-
-
-def card_cells(card: Element) -> dict[str, str]:
-    """One card's values by key."""
-    pieces = [each for each in parts(card) if each.role != "button" and not each.is_field and not each.has("label")]
-    pieces = [each for each in pieces if any(map(str.isalnum, own_words(each))) or "★" in each.name]
-    heading = next((each for each in card.walk() if each.role == "heading" and each.text), None)
-    keyed = [(NAME, shown(heading))] if heading else []
-    used = set(heading.walk()) if heading else set()
-    labelled = [each for each in facts_in(card) if each.stated and used.isdisjoint(each.pieces)]
-    used.update(piece for each in labelled for piece in each.pieces)
-    rest = [each for each in pieces if each not in used]
-    if not heading and (title := _title_among(rest)):
-        keyed.append((NAME, own_words(title)))
-        rest.remove(title)
-    keyed += ((_key(each, card), own_words(each)) for each in rest)
-    keyed += ((each.label, each.value) for each in labelled)
-    return dict(zip(distinct(key for key, _ in keyed), (value for _, value in keyed), strict=True))
 
 
 def _is_card(element: Element) -> bool:
@@ -90,41 +123,18 @@ def _is_furniture(holder: Element) -> bool:
     return holder.closest(*SITE_FRAME) is not None or (cell is not None and cell.box.height < 150)
 
 
-def _title_among(pieces: list[Element]) -> Element | None:
-    plain = [each for each in pieces if not _kind(own_words(each))]
-    named = [each for each in plain if re.search(r"title|name", each.attributes.get("class", ""), re.I)]
-    marked = [each for each in plain[:2] if each.role == "link" or each.has("bold")]
-    return next(iter(named + marked + plain), None)
-
-
-def _kind(text: str) -> str:
-    return next((kind for kind, pattern in _KINDS if (m := pattern.search(text)) and len(text) - len(m[0]) < 12), "")
-
-
-def _class_words(element: Element) -> Iterator[str]:
-    for name in element.attributes.get("class", "").split():
-        said = [each for each in spaced(name).split() if each not in lexicon("reading")["styling"]]
-        if said and all(each.isalpha() and len(each) > 2 for each in said):
-            yield " ".join(said)
-
-
-def _key(piece: Element, card: Element) -> str:
-    text = own_words(piece)
-    shared = {word for each in _class_words(card) for word in each.split()}
-    named = " ".join(word for word in next(_class_words(piece), "").split() if word not in shared)
-    if kind := _kind(text):
-        return named if kind in named.split() or (kind == "date" and named) else kind
-    return named or ("description" if len(text.split()) > 7 else "text")
-
-
 def _read(holder: Element, cards: list[Element]) -> Table | None:
     title = holder.name or heading_of(cards[0])
-    if len(cards) > 1 and (head := _head(holder, cards)):
+    if all(each.parent is holder for each in cards) and (head := _head(holder, cards)):
         names = distinct(map(shown, head.children))
         body = [each for each in cards if each is not head]
         rows = [Row(dict(zip(names, map(shown, each.children), strict=True)), each, _link(each)) for each in body]
         return Table(holder, title, names, rows)
-    read = [(card, cells) for card in cards if (cells := card_cells(card))]
+    return _from_cards(holder, title, cards)
+
+
+def _from_cards(holder: Element, title: str, cards: list[Element]) -> Table | None:
+    read = [(card, cells) for card, cells in zip(cards, cells_of(cards), strict=True) if cells]
     counts = Counter(key for _, cells in read for key in cells)
     common = sum(count for count in counts.values() if count * 2 > len(read))
     if len(read) < min(len(cards), 2) or common < 0.6 * counts.total():
@@ -166,9 +176,16 @@ def _head(holder: Element, cards: list[Element]) -> Element | None:
         body = [each for each in cards if each is not head]
         marked = "head" in head.attributes.get("class", "").lower() or (_is_bold(head) and not _is_bold(body[0]))
         in_a_line = len(head.children) > 1 and same_line(head.children[0], head.children[-1])
-        if marked and in_a_line and all(len(each.children) == len(head.children) for each in body):
-            return head if all(joined(parts(each)) for each in head.children) else None
+        if marked and in_a_line and body and all(len(each.children) == len(head.children) for each in body):
+            return head if all(map(_titles, head.children, body[0].children)) else None
     return None
+
+
+def _titles(title: Element, cell: Element) -> bool:
+    """A section's heading, with its count or its button, is no line of titles."""
+    is_over = title.box.x < cell.box.right + 20 and cell.box.x < title.box.right + 20
+    is_a_heading = any(each.role == "heading" or looks_like_commit(each) for each in title.walk() if each.role != "text")
+    return is_over and has_letters(shown(title).replace("#", "no")) and not is_a_heading
 
 
 def _is_bold(element: Element) -> bool:

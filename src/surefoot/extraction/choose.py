@@ -7,7 +7,7 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import spaced
-from surefoot.extraction.cards import lists_in, lone_card, lone_cards
+from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
@@ -15,6 +15,8 @@ from surefoot.extraction.text import SITE_FRAME
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import Term
 
+_LINE_PX = 50
+"""A list no taller than this, in a row of another, is a line of tags."""
 _JOINED = re.compile(r"\b(?:with|of|for|from|in|on|as)\b|:", re.I)
 
 
@@ -30,10 +32,27 @@ def tables_of(root: Element) -> list[Table]:
 
 @per_element
 def lists_of(root: Element) -> list[Table]:
-    """`tables_of`, with the lists that hold a single card: for someone who says that there is a list."""
-    tables = tables_of(root)
-    lone = lone_cards(root, {row.element for table in tables for row in table.rows})
-    return sorted([*tables, *lone], key=lambda table: -prominence(table))
+    """`tables_of`, for someone who says that there is a list: it may hold a single card, or be split into groups."""
+    tables = [each for each in tables_of(root) if not _is_of_sections(each, tables_of(root))]
+    tables += lone_cards(root, {row.element for table in tables for row in table.rows})
+    rows = {row.element for table in tables for row in table.rows}
+    tables = [
+        each for each in tables if rows.isdisjoint(each.element.ancestors()) or each.element.box.height > _LINE_PX
+    ]
+    return sorted([*across_groups(tables), *tables], key=lambda table: -prominence(table))
+
+
+def _is_of_sections(table: Table, tables: list[Table]) -> bool:
+    """Whether its cards do little but hold other lists."""
+    cards = {row.element for row in table.rows}
+    inner = {row.element for each in tables if each is not table for row in each.rows if row.element.box.height > 25}
+    held = [each for each in inner if not cards.isdisjoint(each.ancestors()) and inner.isdisjoint(each.ancestors())]
+    is_wide = all(each.box.width > table.rows[0].element.box.width / 2 for each in held)
+    return (
+        not table.headed
+        and is_wide
+        and sum(len(each.text) for each in held) > 0.7 * sum(len(each.text) for each in cards)
+    )
 
 
 def prominence(table: Table) -> float:
@@ -79,7 +98,7 @@ def same_table(table: Table, page: Snapshot) -> Table | None:
         shared = len({*table.columns} & {*other.columns}) / len({*table.columns, *other.columns} or {""})
         return other.element.node == table.element.node, subject_of(other) == subject_of(table), shared
 
-    alike = [each for each in tables_of(page.root) if each.headed == table.headed and sameness(each)[2] >= 0.5]
+    alike = [each for each in lists_of(page.root) if each.headed == table.headed and sameness(each)[2] >= 0.5]
     if not alike and table.rows and table.element.role != "table":
         return lone_card(table.rows[0].element, page.root)
     return max(alike, key=sameness, default=None)

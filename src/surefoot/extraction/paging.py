@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import stem, stems, words
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Row, Table
-from surefoot.extraction.text import joined, own_words, parts, runs
+from surefoot.extraction.text import joined, own_words, parts, runs, same_line
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import form_of
 
@@ -76,8 +77,14 @@ def _turner(table: Table, way: str, step: int) -> Element | None:
         names = (control.name, control.attributes.get("title", ""))
         return relation in control.attributes.get("rel", "") or any(re.sub(r"\d", "", n) in said for n in names)
 
-    arrows = (each for arrow in _ARROWS[way] for each in controls if own_words(each) == arrow)
+    arrows = (each for arrow in _ARROWS[way] for each in controls if own_words(each) == arrow and _is_in_a_pager(each))
     return next(filter(says_so, controls), None) or _numbered(table, controls, step) or next(arrows, None)
+
+
+def _is_in_a_pager(arrow: Element) -> bool:
+    """An arrow that is no link may be anything, unless the other arrow or a number stands with it."""
+    beside = [own_words(each) for holder in islice(arrow.ancestors(), 2) for each in parts(holder) if each is not arrow and same_line(each, arrow)]
+    return "href" in arrow.attributes or any(each in chain(*_ARROWS.values()) or re.search(r"\d", each) for each in beside)
 
 
 def _numbered(table: Table, controls: list[Element], step: int) -> Element | None:

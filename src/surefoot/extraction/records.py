@@ -11,9 +11,11 @@ from rapidfuzz import fuzz, process
 
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
 from surefoot.core.text import clip, fold, has_letters, mentions
-from surefoot.extraction.cards import URL, card_cells
+from surefoot.extraction.card_columns import cells_of
+from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
+from surefoot.extraction.state import with_state
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
 from surefoot.perception.context import _TICKING, twins
 
@@ -124,10 +126,14 @@ def _has_all(key: Key, found: Found) -> bool:
         return False
 
     def has(name: str, text: str) -> bool:
-        held = next((each for column, each in (row.cells | row.state).items() if fold(column) == fold(name)), None)
-        if held is not None and (fold(held) == fold(text) or (found.table and found.table.headed) or name in row.state):
+        held = next((each for column, each in with_state(row).items() if fold(column) == fold(name)), None)
+        if held is not None and (fold(held) == fold(text) or (found.table and found.table.headed)):
             return fold(held) == fold(text)
-        return not text or fold(text) in _values(row.element) or fold(text) in map(fold, row.cells.values())
+        return (
+            (held is None and text in ("", "false"))
+            or fold(text) in _values(row.element)
+            or fold(text) in map(fold, row.cells.values())
+        )
 
     return bool(key.texts or row.link) and all(has(*each) for each in key.values)
 
@@ -164,7 +170,7 @@ def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
     pieces = [each for each in parts(page.root) if fold(own_words(each)) == first and not page.behind_modal(each)]
     pieces = [each for each in pieces if listed.isdisjoint(each.ancestors()) and not each.is_field]
     records = dict.fromkeys(record for each in pieces if (record := _record_around(each)))
-    found = (Found(Row(card_cells(each), each), None) for each in records)
+    found = (Found(Row(cells_of([each])[0], each), None) for each in records)
     return [each for each in found if _has_all(key, each)]
 
 

@@ -17,8 +17,6 @@ class Row:
     element: Element
     link: str = ""
     """Where the record's own page is."""
-    state: dict[str, str] = field(default_factory=dict)
-    """What its controls show and its cells do not say: ticked, starred, switched on, a list's choice."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import choose_table, lists_of, relevance, topic_words
 from surefoot.extraction.rows import Row, Table
+from surefoot.extraction.state import all_with_state, with_state
 from surefoot.skills.walker import MOST_PAGES, ListWalker, loaded
 
 
@@ -34,13 +35,13 @@ async def rows(ctx: StepContext, what: str | None = None, all_pages: bool = True
     if what and topic_words(what) and not relevance(what, table):
         ctx.outcome.remarks.append(f'nothing is called "{what}", so this is the main list')
     table = await read_list(ctx, table, all_pages)
-    names = list(dict.fromkeys(name for row in table.rows for name in as_data(row)["cells"]))
-    ctx.outcome.summary += f": {', '.join(names)}" if names else ""
-    return [{"cells": dict.fromkeys(names, "") | as_data(row)["cells"], "url": row.link} for row in table.rows]
+    data = [as_data(row, cells) for row, cells in zip(table.rows, all_with_state(table.rows), strict=True)]
+    ctx.outcome.summary += f": {', '.join(data[0]['cells'])}" if data else ""
+    return data
 
 
-def as_data(row: Row) -> RowData:
-    return {"cells": {name: text for name, text in (row.cells | row.state).items() if name != URL}, "url": row.link}
+def as_data(row: Row, cells: dict[str, str] | None = None) -> RowData:
+    return {"cells": {name: text for name, text in (cells or with_state(row)).items() if name != URL}, "url": row.link}
 
 
 async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int = MOST_PAGES) -> Table:

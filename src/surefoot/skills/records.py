@@ -19,6 +19,7 @@ from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of, same_table
 from surefoot.extraction.records import Found, Key, distinguishing, matches, nearest, own_rows
 from surefoot.extraction.rows import Row, Table
+from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
 from surefoot.skills.lists import RowData, as_data, rows
 from surefoot.skills.walker import ListWalker, loaded, seek
@@ -212,7 +213,7 @@ class _Finder:
         said = [f"no row is {key}" + (f" among {len(read):,}" if read else ""), short]
         if is_named and not any(name for name, _ in key.values):
             said.append("give the whole of a cell")
-        if read and (unknown := [name for name, _ in key.values if name and name not in read[0].cells | read[0].state]):
+        if read and (unknown := [name for name, _ in key.values if name and name not in all_with_state(read)[0]]):
             said.append(f'there is no column "{unknown[0]}", only {", ".join(read[0].cells)}')
         is_absent = not any(said[1:])
         if alike := nearest(key, read):

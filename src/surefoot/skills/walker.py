@@ -13,6 +13,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
+from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import same_table
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import is_loading
@@ -69,8 +70,7 @@ class ListWalker:
         async for part in self.parts():
             if enough(part):
                 break
-        columns = list(dict.fromkeys([*self._start.columns, *(name for row in self.rows for name in row.cells)]))
-        return replace(self._start, columns=columns, rows=self.rows)
+        return read_together(self._start, self.rows)
 
     async def rewind(self) -> None:
         """Goes to the first row, and forgets those that have been passed."""

@@ -1,0 +1,106 @@
+"""What a row shows without saying it: whether it is ticked, starred, switched on or unread."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, per_element
+from surefoot.core.text import has_letters, mentions, spaced, words
+from surefoot.extraction.card_columns import class_words
+from surefoot.extraction.rows import Row, distinct
+from surefoot.extraction.text import own_words, parts
+from surefoot.perception.context import column_title
+
+_GLYPHS = {"★": ("star", True), "⭐": ("star", True), "☆": ("star", False), "♥": ("like", True), "♡": ("like", False)}
+_TOLD_IF_THEY_DIFFER = ("icon", "buttons")
+
+
+def with_state(row: Row) -> dict[str, str]:
+    """Its cells, and then its state."""
+    return row.cells | {name: text for name, text in _state_of(row.element).items() if name not in row.cells}
+
+
+def all_with_state(rows: Sequence[Row]) -> list[dict[str, str]]:
+    """Every row has every column. A mark that only some rows draw is "false" in the others."""
+    read = [with_state(row) for row in rows]
+    names = dict.fromkeys([*(name for row in rows for name in row.cells), *(name for each in read for name in each)])
+    for name in _TOLD_IF_THEY_DIFFER:
+        if len({each.get(name) for each in read}) == 1 and name not in rows[0].cells:
+            names.pop(name, None)
+    marks = {name for name in names if all(each.get(name, "true") in ("true", "false") for each in read)}
+    return [{name: each.get(name, "false" if name in marks else "") for name in names} for each in read]
+
+
+@per_element
+def _state_of(record: Element) -> dict[str, str]:
+    inside = [each for each in [*record.walk()][1:] if not column_title(each)]
+    marks = {each: mark for each in inside if (mark := _mark(each, record))}
+    state = dict(zip(distinct(name for name, _ in marks.values()), (text for _, text in marks.values()), strict=True))
+    icons = [
+        each for each in inside if each.role == "img" and each.has("guessed") and not _is_in_a_control(each, record)
+    ]
+    buttons = [each for each in parts(record) if each.role == "button" and each not in marks]
+    told = {
+        "state": _conditions(record),
+        "icon": [each.name for each in icons],
+        "buttons": [
+            each.name for each in buttons if has_letters(each.name) and not mentions(each.name, _first(record))
+        ],
+    }
+    return state | {name: ", ".join(texts) for name, texts in told.items() if texts}
+
+
+def _first(record: Element) -> str:
+    return next((own_words(each) for each in parts(record) if each.role != "button"), "")
+
+
+def _is_in_a_control(element: Element, record: Element) -> bool:
+    return any(each.interactive and each is not record and each.within(record) for each in element.ancestors())
+
+
+def _mark(element: Element, record: Element) -> tuple[str, str] | None:
+    """A control's column and value, if it has a state."""
+    if element.is_field and not element.is_toggle:
+        return None if element.is_password else (_label(element, record) or "value", element.value or "")
+    if element.is_toggle:
+        return _label(element, record) or "checked", _truth(element.has("checked"))
+    if element.name in _GLYPHS:
+        kind, is_on = _GLYPHS[element.name]
+        return kind, _truth(is_on or _looks_on(element))
+    if not element.interactive or element.children:
+        return None
+    said, classes = lexicon("reading")["mark"], element.attributes.get("class", "")
+    is_an_icon = element.has("guessed") or not has_letters(element.attributes.get("text", element.name))
+    named = spaced(f"{element.name} {classes if is_an_icon else ''}").split()
+    if kind := next(
+        (each for each in said.listed if any(word.removeprefix("un").startswith(each) for word in named[:6])), None
+    ):
+        if len(words(element.name)) <= 4 and element.role != "link":
+            is_on = element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
+            return kind, _truth(_looks_on(element) or is_on)
+    return (_label(element, record) or "on", "true") if element.has("checked") else None
+
+
+def _looks_on(control: Element) -> bool:
+    classes = spaced(control.attributes.get("class", ""))
+    return control.has("checked") or lexicon("reading")["marked"].occurs_in(classes)
+
+
+def _label(control: Element, record: Element) -> str:
+    """A name that repeats the record's own words would give every row a column of its own."""
+    texts = [own_words(each) for each in parts(record) if each.role != "button" and not each.is_field]
+    if control.name and not control.has("guessed") and not any(mentions(control.name, each) for each in texts):
+        return control.name
+    return "" if control.is_toggle else class_words(control, record)
+
+
+def _conditions(record: Element) -> list[str]:
+    classes = (each.rpartition("--")[2].removeprefix("is-") for each in record.attributes.get("class", "").split())
+    found = [each for each in classes if each in lexicon("reading")["row_state"]]
+    found += (each for each in ("selected", "current") if each in record.states and "active" not in found)
+    return list(dict.fromkeys(found + ["struck out"] * any(each.has("struck") for each in record.walk())))
+
+
+def _truth(is_so: bool) -> str:
+    return str(is_so).lower()
