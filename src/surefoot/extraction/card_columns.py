@@ -150,7 +150,9 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
     plain = [each for each in pieces if not _kind(each.text)]
     worded = [each for each in plain if not _INITIALS.fullmatch(each.text)] or plain
-    worded = [each for each in worded if not each.is_a_tag or (each is worded[0] and "label" in _classes(each.element))] or worded
+    worded = [
+        each for each in worded if not each.is_a_tag or (each is worded[0] and "label" in _classes(each.element))
+    ] or worded
 
     def is_called_so(element: Element) -> bool:
         holder = element.parent if element.parent and element.parent.children[0] is element else element

@@ -12,7 +12,7 @@ from surefoot.core.text import has_letters
 from surefoot.extraction.card_columns import NAME, cells_of
 from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.tables import GROUP
-from surefoot.extraction.text import SITE_FRAME, joined, own_words, parts, same_line, shown
+from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import heading_of, twins
@@ -47,7 +47,8 @@ def _with_odd_ones(holder: Element, cards: list[Element]) -> list[Element]:
 
     def belongs(other: Element) -> bool:
         is_like = other.tag == cards[0].tag and shared and shared <= {*other.attributes.get("class", "").split()}
-        return bool(is_like and _is_card(other)) or (_build(other) in inner and top - height * 3 < other.box.y < bottom + height * 3)
+        is_near = top - height * 3 < other.box.y < bottom + height * 3
+        return bool(is_like and _is_card(other)) or (is_near and _build(other) in inner)
 
     known = set(cards)
     return [each for each in holder.children if each in known or belongs(each)]
@@ -55,11 +56,18 @@ def _with_odd_ones(holder: Element, cards: list[Element]) -> list[Element]:
 
 def read_together(first: Table, rows: list[Row]) -> Table:
     """The parts of a list as one table. Cards are read again, since their columns depend on all the cards."""
-    if not first.headed and first.element.role != "table" and GROUP not in first.columns and len(rows) > len(first.rows):
+    if (
+        not first.headed
+        and first.element.role != "table"
+        and GROUP not in first.columns
+        and len(rows) > len(first.rows)
+    ):
         whole = _from_cards(first.element, first.title, [row.element for row in rows])
         if whole and len(whole.rows) == len(rows):
             return whole
-    return replace(first, columns=list(dict.fromkeys([*first.columns, *(name for row in rows for name in row.cells)])), rows=rows)
+    return replace(
+        first, columns=list(dict.fromkeys([*first.columns, *(name for row in rows for name in row.cells)])), rows=rows
+    )
 
 
 def lone_card(like: Element, root: Element) -> Table | None:
@@ -184,7 +192,9 @@ def _head(holder: Element, cards: list[Element]) -> Element | None:
 def _titles(title: Element, cell: Element) -> bool:
     """A section's heading, with its count or its button, is no line of titles."""
     is_over = title.box.x < cell.box.right + 20 and cell.box.x < title.box.right + 20
-    is_a_heading = any(each.role == "heading" or looks_like_commit(each) for each in title.walk() if each.role != "text")
+    is_a_heading = any(
+        each.role == "heading" or looks_like_commit(each) for each in title.walk() if each.role != "text"
+    )
     return is_over and has_letters(shown(title).replace("#", "no")) and not is_a_heading
 
 

@@ -17,6 +17,7 @@ from surefoot.grounding.terms import Term
 
 _LINE_PX = 50
 """A list no taller than this, in a row of another, is a line of tags."""
+_NOTHING = re.compile(r"(?:there (?:are|is) |you have )?(?:no|0) (?:\w+ ){0,2}\w+s\b", re.I)
 _JOINED = re.compile(r"\b(?:with|of|for|from|in|on|as)\b|:", re.I)
 
 
@@ -53,6 +54,18 @@ def _is_of_sections(table: Table, tables: list[Table]) -> bool:
         and is_wide
         and sum(len(each.text) for each in held) > 0.7 * sum(len(each.text) for each in cards)
     )
+
+
+def empty_notice(root: Element) -> Element | None:
+    """What stands where a list would: "No issues found". In a row, "No due date" is only a cell."""
+    rows = {row.element for table in lists_of(root) if len(table.rows) > 1 for row in table.rows}
+
+    def says_so(text: Element) -> bool:
+        is_marked = any("empty" in each.attributes.get("class", "").lower() for each in (text, text.parent or text))
+        return is_marked or _NOTHING.match(text.name) is not None or lexicon("page")["empty"].occurs_in(text.name)
+
+    texts = (each for each in root.walk() if each.role == "text" and len(each.name) < 120 and not each.has("label"))
+    return next((each for each in texts if says_so(each) and not each.closest(*SITE_FRAME) and rows.isdisjoint(each.ancestors())), None)
 
 
 def prominence(table: Table) -> float:

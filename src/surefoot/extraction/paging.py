@@ -83,8 +83,15 @@ def _turner(table: Table, way: str, step: int) -> Element | None:
 
 def _is_in_a_pager(arrow: Element) -> bool:
     """An arrow that is no link may be anything, unless the other arrow or a number stands with it."""
-    beside = [own_words(each) for holder in islice(arrow.ancestors(), 2) for each in parts(holder) if each is not arrow and same_line(each, arrow)]
-    return "href" in arrow.attributes or any(each in chain(*_ARROWS.values()) or re.search(r"\d", each) for each in beside)
+    beside = [
+        own_words(each)
+        for holder in islice(arrow.ancestors(), 2)
+        for each in parts(holder)
+        if each is not arrow and same_line(each, arrow)
+    ]
+    return "href" in arrow.attributes or any(
+        each in chain(*_ARROWS.values()) or re.search(r"\d", each) for each in beside
+    )
 
 
 def _numbered(table: Table, controls: list[Element], step: int) -> Element | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import has_letters, mentions, spaced, words
+from surefoot.core.text import has_letters, mentions, spaced, stem, words
 from surefoot.extraction.card_columns import class_words
 from surefoot.extraction.rows import Row, distinct
 from surefoot.extraction.text import own_words, parts
@@ -70,16 +70,20 @@ def _mark(element: Element, record: Element) -> tuple[str, str] | None:
         return kind, _truth(is_on or _looks_on(element))
     if not element.interactive or element.children:
         return None
-    said, classes = lexicon("reading")["mark"], element.attributes.get("class", "")
-    is_an_icon = element.has("guessed") or not has_letters(element.attributes.get("text", element.name))
-    named = spaced(f"{element.name} {classes if is_an_icon else ''}").split()
-    if kind := next(
-        (each for each in said.listed if any(word.removeprefix("un").startswith(each) for word in named[:6])), None
-    ):
-        if len(words(element.name)) <= 4 and element.role != "link":
-            is_on = element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
-            return kind, _truth(_looks_on(element) or is_on)
+    if kind := _kind_of_mark(element):
+        says_so = element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
+        return kind, _truth(says_so or _looks_on(element))
     return (_label(element, record) or "on", "true") if element.has("checked") else None
+
+
+def _kind_of_mark(button: Element) -> str:
+    """A star, a pin or a flag: by its name, or for a bare icon by its class."""
+    if button.role == "link" or len(words(button.name)) > 4:
+        return ""
+    is_an_icon = button.has("guessed") or not has_letters(button.attributes.get("text", button.name))
+    said = spaced(f"{button.name} {button.attributes.get('class', '') if is_an_icon else ''}").split()
+    stems = {stem(word.removeprefix("un")) for word in said}
+    return next((each for each in lexicon("reading")["mark"].listed if stem(each) in stems), "")
 
 
 def _looks_on(control: Element) -> bool:

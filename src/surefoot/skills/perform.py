@@ -5,64 +5,90 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
-from surefoot.actions.driver import Driver
+from surefoot.actions.context import BaseDriver
 from surefoot.actions.registry import Action, Named, registry
 from surefoot.core.errors import PageError, Refused
+from surefoot.core.options import explain
 from surefoot.core.outcome import Outcome
+from surefoot.skills.covers import uncover
 from surefoot.skills.dialogs import confirm, open_question
+from surefoot.skills.hidden_targets import bring_into_sight
 from surefoot.skills.records import Record
 from surefoot.skills.row_targets import target_in
 
 
-async def perform(driver: Driver, action: Named, params: dict[str, Any]) -> Outcome:
-    """`driver.do`, plus `row` and `confirm`. An action that has a parameter of either name keeps it."""
-    params = dict(params)
+class Extras(BaseModel):
+    """What any action may be given beside its own parameters. One that has a parameter of either name keeps it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    row: Record | None = None
+    confirm: bool = False
+
+
+def checked(action: Action, given: dict[str, Any]) -> tuple[dict[str, Any], Extras]:
+    """The action's own parameters, and the extras. Refuses what `perform` would find invalid."""
+    names = Extras.model_fields.keys() - action.schema.model_fields.keys()
+    params = {name: value for name, value in given.items() if name not in names}
+    try:
+        extras = Extras.model_validate({name: given[name] for name in names if given.get(name) is not None})
+    except ValidationError as error:
+        raise Refused("invalid", f"{action.name}: {explain(error)}") from None
+    if extras.row is not None and not _target(action, params):
+        raise Refused("invalid", f"{action.name}: row says where a target is, and there is no target")
+    action.validate(params)
+    return params, extras
+
+
+async def perform(driver: BaseDriver, action: Named, params: dict[str, Any]) -> Outcome:
+    """`driver.do`, plus `row` and `confirm`, and plus looking for a target that is out of sight or covered."""
     try:
         known = registry[action]
-    except Refused:
-        return await driver.do(action, **params)
-    row, confirms = (
-        None if name in known.schema.model_fields else params.pop(name, None) for name in ("row", "confirm")
-    )
-    try:
-        if row is not None:
-            params["target"] = await target_in(driver, _as_record(row), _target(known, params), known.wants)
+        params, extras = checked(known, params)
     except Refused as refusal:
-        return Outcome(known.name, driver.secrets.redact(str(refusal)), refusal.kind)
+        if Extras.model_fields.keys().isdisjoint(params):
+            return await driver.do(action, **params)  # which refuses it too, as a step
+        return Outcome(action if isinstance(action, str) else action.__name__, str(refusal), refusal.kind)
+    try:
+        outcome = await _aimed(driver, action, params, extras)
+        if outcome.refusal == "covered" and await uncover(driver):
+            outcome = await _aimed(driver, action, params, extras)
+            outcome.remarks.append("closed what was in the way")
+        return await _confirmed(driver, outcome) if extras.confirm and outcome.ok else outcome
     except PageError as error:
         return Outcome(known.name, f"tried to {known.name}", problem=driver.secrets.redact(str(error)))
-    outcome = await driver.do(action, **params)
-    return await _confirmed(driver, outcome) if confirms and outcome.ok else outcome
-
-
-def _as_record(row: object) -> Record:
-    try:
-        record: Record = TypeAdapter(Record, config={"coerce_numbers_to_str": True}).validate_python(row)
-    except ValidationError:
-        raise Refused("invalid", "row: give the text of a cell, or a row's cells") from None
-    return record
 
 
 def _target(action: Action, params: dict[str, Any]) -> str:
-    if not (action.is_built_in and "target" in action.schema.model_fields and params.get("target")):
-        raise Refused("invalid", f"row: it says where a target is, and this {action.name} has none")
-    action.validate(params)
-    return str(params["target"]).strip()
+    target = params.get("target") if action.is_built_in and "target" in action.schema.model_fields else None
+    return str(target).strip() if isinstance(target, str | int) else ""
 
 
-async def _confirmed(driver: Driver, asked: Outcome) -> Outcome:
+async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extras: Extras) -> Outcome:
+    action = registry[named]
+    target = _target(action, params)
+    try:
+        if extras.row is not None:
+            params = params | {"target": await target_in(driver, extras.row, target, action.wants)}
+        elif target:
+            await bring_into_sight(driver, target, action.wants)
+    except Refused as refusal:
+        return Outcome(action.name, driver.secrets.redact(str(refusal)), refusal.kind, url=(await driver.look()).url)
+    return await driver.do(named, **params)
+
+
+async def _confirmed(driver: BaseDriver, asked: Outcome) -> Outcome:
     """A site that does not ask is no fault. The outcome tells of both steps."""
     page, pressed = await driver.look(), driver.steps[-1].target if driver.steps else None
     if not (page.dialog or open_question(page, pressed)):
         return asked
-    answered = await driver.do("dialog" if page.dialog and page.dialog.kind != "prompt" else confirm)
+    answered = await driver.do(confirm)
     return replace(
         answered,
         action=asked.action,
         summary=f"{asked.summary}{', but' if answered.refusal else ', then'} {answered.summary}",
-        refusal=answered.refusal if not asked.writes else None,
+        refusal=None if asked.writes else answered.refusal,
         problem=answered.problem or (answered.summary if answered.refusal and asked.writes else ""),
         writes=asked.writes + answered.writes,
         navigated=asked.navigated or answered.navigated,

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.driver import Driver
+from surefoot.actions.context import BaseDriver
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
@@ -16,7 +16,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold, mentions
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
-from surefoot.extraction.choose import lists_of, same_table
+from surefoot.extraction.choose import empty_notice, lists_of, same_table
 from surefoot.extraction.records import Found, Key, distinguishing, matches, nearest, own_rows
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state
@@ -40,7 +40,7 @@ class Sought:
     list_url: str = ""
 
     @classmethod
-    def of(cls, driver: Driver, record: Record) -> Sought:
+    def of(cls, driver: BaseDriver, record: Record) -> Sought:
         key = Key.of(record)
         if not (key.texts or key.url):
             raise Refused("invalid", "row: give the text of a cell, or a row's cells")
@@ -87,12 +87,12 @@ def only(sought: Sought, found: list[Found]) -> Found:
     return found[0]
 
 
-def _latest_first(driver: Driver, action: str) -> Iterator[Step]:
+def _latest_first(driver: BaseDriver, action: str) -> Iterator[Step]:
     return (each for each in reversed([*driver.history.steps, *driver.steps]) if each.action == action)
 
 
 class _Finder:
-    def __init__(self, driver: Driver, sought: Sought) -> None:
+    def __init__(self, driver: BaseDriver, sought: Sought) -> None:
         self._driver = driver
         self._sought = sought
         self._unsure: dict[tuple[str, ...], Found] = {}
@@ -168,7 +168,7 @@ class _Finder:
         page = await self._driver.look()
         if all(each in search_boxes(page) for each in page.fields) and (found := await self._by_search()):
             return found
-        raise self._missing(page, [], "" if lexicon("page")["empty"].occurs_in(page.root.text) else "there is no list")
+        raise self._missing(page, [], "" if empty_notice(page.root) else "there is no list")
 
     async def _by_search(self) -> list[Found]:
         """A search that someone else made is left alone, and one that finds nothing is taken back."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from surefoot.actions.driver import Driver
+from surefoot.actions.context import BaseDriver
 from surefoot.actions.targets import select
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
+from surefoot.extraction.choose import lists_of
 from surefoot.extraction.records import Found
 from surefoot.extraction.text import own_words, parts
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
@@ -22,10 +23,12 @@ _MOST_NAMED = 10
 _MENU_MARKS = ("⋮", "⋯", "…", "...", "•••", "☰")
 
 
-async def record_on_page(driver: Driver, record: Record) -> Found:
+async def record_on_page(driver: BaseDriver, record: Record) -> Found:
     """Finding it is a step only if it is not plainly there."""
     sought = Sought.of(driver, record)
     page = await loaded(driver)
+    if page.dialog or (page.modal and not (sought.on(page) or lists_of(page.modal))):
+        raise Refused("covered", f"a dialog is open: {page.dialog or page.modal}; deal with that first")
     if not any(sought.is_surely(each, page) for each in sought.on(page)):
         outcome = await driver.do(find_record, record=record)
         if not outcome.ok:
@@ -33,13 +36,13 @@ async def record_on_page(driver: Driver, record: Record) -> Found:
     return await _again(driver, sought)
 
 
-async def _again(driver: Driver, sought: Sought) -> Found:
+async def _again(driver: BaseDriver, sought: Sought) -> Found:
     if not (found := sought.on(await driver.look())):
         raise Refused("stale", f"the row {sought} has left the page")
     return only(sought, found)
 
 
-async def target_in(driver: Driver, record: Record, target: str, wanted: Wanted) -> Element:
+async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wanted) -> Element:
     found, sought = await record_on_page(driver, record), Sought.of(driver, record)
     element = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
     if not element:
@@ -69,7 +72,7 @@ def _title(found: Found) -> Element:
     return next((each for each in pieces if mentions(found.name, own_words(each))), found.row.element)
 
 
-async def _among(driver: Driver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
+async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
     """`exact` takes only what no hover tool could have a better claim to."""
     page, record = await driver.look(), found.row.element
     inside = {each.node for each in record.walk()}
@@ -148,7 +151,7 @@ def _menu_button(record: Element) -> Element | None:
     return next((each for each in buttons if opens_a_menu(each) and "#" in each.attributes.get("href", "#")), None)
 
 
-async def _in_open_menu(driver: Driver, found: Found, target: str) -> Element | None:
+async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Element | None:
     """A menu may be drawn far from its row in the page's tree. It is this row's if the last step opened it here."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
     refs = {each.ref for each in found.row.element.walk() if each.ref}
@@ -160,7 +163,7 @@ async def _in_open_menu(driver: Driver, found: Found, target: str) -> Element | 
     return _one(target, [each for each in floating if each.ref in new and fold(each.name) == fold(target)])
 
 
-async def _in_its_menu(driver: Driver, record: Element, target: str) -> Element | None:
+async def _in_its_menu(driver: BaseDriver, record: Element, target: str) -> Element | None:
     before, button = await driver.look(), _menu_button(record)
     if not button or button.has("expanded") or not (await seek(driver, "click", target=button)).ok:
         return None

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Callable
-from dataclasses import replace
 from typing import Any
 
-from surefoot.actions.driver import Driver
-from surefoot.actions.gather import read_only
+from surefoot.actions.context import BaseDriver
+from surefoot.skills.covers import uncover
 from surefoot.actions.registry import Named
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
 from surefoot.extraction.cards import read_together
-from surefoot.extraction.choose import same_table
+from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import is_loading
 
@@ -23,13 +22,16 @@ _SECONDS_IN_HAND = 3.0
 _WAITS_FOR_LOADING = 3
 
 
-async def seek(driver: Driver, action: Named, /, **params: Any) -> Outcome:
+async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
     """A step that only looks for something: it cannot write, and does not count towards the limit."""
-    with read_only(driver):
-        return (await driver.step(action, params, counted=False)).outcome
+    with driver.only_looking():
+        outcome = (await driver.step(action, params, counted=False)).outcome
+        if outcome.refusal == "covered" and await uncover(driver):
+            outcome = (await driver.step(action, params, counted=False)).outcome
+    return outcome
 
 
-async def loaded(driver: Driver) -> Snapshot:
+async def loaded(driver: BaseDriver) -> Snapshot:
     """The page, once it no longer says that it is loading."""
     for _ in range(_WAITS_FOR_LOADING):
         if not is_loading(page := await driver.look()):
@@ -39,7 +41,7 @@ async def loaded(driver: Driver) -> Snapshot:
 
 
 class ListWalker:
-    def __init__(self, driver: Driver, table: Table, most_pages: int = MOST_PAGES) -> None:
+    def __init__(self, driver: BaseDriver, table: Table, most_pages: int = MOST_PAGES) -> None:
         self.table = table
         """The part that is on the page now."""
         self.rows: list[Row] = list(table.rows)
@@ -180,7 +182,7 @@ class ListWalker:
         outcome = await seek(self._driver, action, **params)
         page = await loaded(self._driver)
         found = same_table(self.table, page)
-        if not found and outcome.ok and not lexicon("page")["empty"].occurs_in(page.root.text):
+        if not found and outcome.ok and not empty_notice(page.root):
             self.short = f"the list was gone after it {outcome.summary}"
         self.table = found or self.table
         return outcome

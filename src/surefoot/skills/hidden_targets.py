@@ -1,0 +1,117 @@
+"""Looking for a target that is not in sight: under the pointer, further down, or on a later page."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+from surefoot.actions.context import BaseDriver, Fallbacks
+from surefoot.actions.targets import resolve, select
+from surefoot.core.errors import Refused
+from surefoot.core.snapshot import Box, Element, Snapshot
+from surefoot.extraction.choose import lists_of
+from surefoot.extraction.rows import Table
+from surefoot.grounding.rank import SURE, Wanted, ground
+from surefoot.perception.page_state import is_loading, search_boxes
+from surefoot.perception.refs import REF
+from surefoot.skills.walker import ListWalker, loaded, seek
+
+_MOST_PAGES = 30
+_MOST_MENUS = 8
+_DEEPEST_MENU = 3
+_MOST_SCROLLS = 5
+
+
+async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
+    """If it is nowhere, the page is left as it was. Only a sure match ends the search: near ones are many."""
+    page = await driver.look()
+    if page.dialog or REF.fullmatch(target) or not await _is_missing(driver, target, page, wanted):
+        return
+    async with aclosing(_chances(driver, target)) as chances:
+        async for _ in chances:
+            page = await driver.look()
+            selected = await select(driver, target, page)
+            if selected or any(each.confidence >= SURE for each in ground(target, page, wanted, meaning=False)):
+                return
+
+
+async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: Wanted) -> bool:
+    try:
+        with driver.falling_back_on(Fallbacks()):
+            await resolve(driver, target, page, wanted)
+    except Refused as refusal:
+        return refusal.kind == "not_found"
+    return False
+
+
+async def _chances(driver: BaseDriver, target: str) -> AsyncIterator[None]:
+    """Pauses each time that there may be more to see."""
+    if is_loading(await driver.look()):
+        await loaded(driver)
+        yield
+    tried: set[str] = set()
+    for _ in range(_DEEPEST_MENU):
+        holder = await _holder_of_hidden(driver, target)
+        if not holder or holder.name in tried or not (await seek(driver, "hover", target=holder)).ok:
+            break
+        tried.add(holder.name)
+        yield
+    for menu in _menus(await driver.look())[:_MOST_MENUS]:
+        await seek(driver, "hover", target=menu)
+        yield
+    page = await driver.look()
+    table = next(iter(lists_of(page.modal or page.root)), None)
+    async for _ in _along(driver, table) if table and not _is_a_form(page, table) else _downwards(driver):
+        yield
+
+
+async def _holder_of_hidden(driver: BaseDriver, words: str) -> Element | None:
+    """The innermost thing in sight that holds the words unseen, if there is just one and it is small."""
+    page = await driver.look()
+    if '"' in words:
+        return None
+    said = f'translate(normalize-space(), "{string.ascii_uppercase}", "{string.ascii_lowercase}") = "{words.lower()}"'
+    path = f"//*[text()[{said}] or @aria-label[{said}] or @title[{said}]]/ancestor::*"
+    boxes = [each.box for each in await select(driver, f"xpath={path}", page) or ()]
+    innermost = [box for at, box in enumerate(boxes) if not any(_holds(box, each) for each in boxes[at + 1 : at + 2])]
+    if len(innermost) != 1 or innermost[0].height > page.viewport.height / 2:
+        return None
+    return next((each for each in page.elements if not each.children and _holds(innermost[0], each.box)), None)
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    return outer.gap(Box(*inner.centre, 0, 0)) == 0
+
+
+def _menus(page: Snapshot) -> list[Element]:
+    """A script may draw a menu only when the pointer comes."""
+    in_a_bar = (each for each in page.controls if each.closest("navigation", "menubar") and not page.behind_modal(each))
+    return [each for each in in_a_bar if each.attributes.get("aria-haspopup", "false") != "false" and not each.is_field]
+
+
+def _is_a_form(page: Snapshot, table: Table) -> bool:
+    """Its Next would not be a pager's, and what has been entered or ticked would be lost."""
+    fields = (each for each in page.fields if each not in search_boxes(page) and not page.behind_modal(each))
+    ticked = (each for row in table.rows for each in row.element.walk() if each.role == "checkbox" and each.has("checked"))
+    return any(each.has("editable") or each.role == "radio" for each in fields) or any(ticked)
+
+
+async def _along(driver: BaseDriver, table: Table) -> AsyncIterator[None]:
+    walker = ListWalker(driver, table, _MOST_PAGES)
+    while await walker.advance():
+        yield
+    await walker.go_back()
+
+
+async def _downwards(driver: BaseDriver) -> AsyncIterator[None]:
+    """Some pages draw a section only when it is scrolled to."""
+    began = page = await driver.look()
+    for _ in range(_MOST_SCROLLS):
+        if page.modal or page.scroll.y >= page.scroll.max_y - 1:
+            break
+        await seek(driver, "scroll", direction="down", to_end=True)
+        page = await loaded(driver)
+        yield
+    if page.scroll.y > began.scroll.y:
+        await seek(driver, "scroll", direction="up", pixels=page.scroll.y - began.scroll.y)
