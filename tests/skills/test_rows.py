@@ -67,3 +67,71 @@ async def test_a_row_is_known_by_a_whole_cell(show, driver, site, do):
     assert (await do("read", "owner", row="Damp")).data == "Ann"
     assert [(await do("exists", "Close", row=each)).data for each in ("Bob", "Rob")] == [True, False]
     assert site.posts("/close") == []
+
+
+def mail(sender, subject, labels="", more="", star="☆"):
+    chips = "".join(f"<span class=mail-label>{each}</span>" for each in labels.split())
+    return f"""<div class="mail-item {more}" style="display:flex;gap:9px"><input type=checkbox aria-label="Select {subject}">
+        <button onclick="this.textContent = '★'">{star}</button><span class=mail-sender>{sender}</span>
+        <span class=mail-subject>{subject}</span><span style="display:flex;gap:4px">{chips}</span></div>"""
+
+
+async def test_cards_have_the_same_columns_and_their_state(show, driver, do):
+    await show(f"""<h2>Today</h2><div>{mail("Ann", "Re: lunch", "Work Food", "unread")}{mail("Bo", "Rota", star="★")}</div>
+        <h2>Earlier</h2><div>{mail("Cy", "Keys", "Home")}</div>""")
+    assert (await do("click", "star", row="Keys")).ok and (await do("check", "Select", row="Rota")).ok
+    read = [row["cells"] for row in (await driver.do(rows, what="mail")).data]
+    assert [
+        [row[name] for name in ("name", "sender", "label", "Group", "checked", "star", "state")] for row in read
+    ] == [
+        ["Re: lunch", "Ann", "Work, Food", "Today", "false", "false", "unread"],
+        ["Rota", "Bo", "", "Today", "true", "true", ""],
+        ["Keys", "Cy", "Home", "Earlier", "false", "true", ""],
+    ]
+    assert len(read[0]) == 7
+
+
+async def test_an_empty_list_has_no_stand_in(show, driver):
+    await show("<nav><ul><li><a href=/a>Board</a> 3<li><a href=/b>Wiki</a> 4</ul></nav><p>No issues found</p>")
+    assert (await driver.do(rows, what="issues")).data == []
+    await show("<p>Welcome</p>")
+    assert (await driver.do(rows)).refusal == "not_found"
+
+
+STAFF = [(f"Person {n:03}", "Person 077" if n < 3 else "Dee") for n in range(120)]
+
+
+def staff(seen):
+    query, at = seen.fields.get("q", ""), int(seen.fields.get("p", 0))
+    found = [each for each in STAFF if query in each[0]]
+    lines = "".join(
+        f"""<tr><td><a href="/person?name={name}">{name}</a><td>{boss}<td><input onchange="post('/days', {{name: '{name}'}})">"""
+        for name, boss in found[at * 10 : at * 10 + 10]
+    )
+    pager = f'<a href="?p={at - 1}">Previous</a> ' * (at > 0) + f'<a href="?p={at + 1}">Next</a>' * (
+        at * 10 + 10 < len(found)
+    )
+    return f"""<form method=get><input type=search name=q value="{query}"></form>
+        <table><tr><th>Name<th>Manager<th>Days{lines}</table><p>{len(found)} results</p>{pager}"""
+
+
+async def test_a_long_list_is_searched_and_a_loop_finds_its_way_back(driver, site, do):
+    site.page("/person", lambda seen: f"<h1>{seen.fields['name']}</h1>")
+    await driver.do("navigate", url=site.page("/staff", staff))
+    first = (await driver.do(rows, all_pages=False)).data
+    assert (await do("fill", "Days", text="4", row="Person 077")).ok
+    assert site.gets("/staff")[1:] == [{"q": "Person 077"}]
+    for row in first[4:6]:
+        assert (await do("click", "Name", row=row["cells"] | {"url": row["url"]})).ok
+    assert [each["name"] for each in site.gets("/person")] == ["Person 004", "Person 005"]
+    assert site.posts() == [{"name": "Person 077"}]
+
+
+async def test_extras_are_validated(show, do, driver):
+    await show("<button>Go</button>")
+    refused = [
+        await do("click", "Go", confirm="perhaps"),
+        await do("click", "Go", row=""),
+        await perform(driver, "back", {"row": "a"}),
+    ]
+    assert [each.refusal for each in refused] == ["invalid"] * 3

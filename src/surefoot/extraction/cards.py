@@ -132,7 +132,7 @@ def _is_furniture(holder: Element) -> bool:
 
 
 def _read(holder: Element, cards: list[Element]) -> Table | None:
-    title = holder.name or heading_of(cards[0])
+    title = (holder not in cards and holder.name) or heading_of(cards[0])
     if all(each.parent is holder for each in cards) and (head := _head(holder, cards)):
         names = distinct(map(shown, head.children))
         body = [each for each in cards if each is not head]

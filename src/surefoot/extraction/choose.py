@@ -65,7 +65,14 @@ def empty_notice(root: Element) -> Element | None:
         return is_marked or _NOTHING.match(text.name) is not None or lexicon("page")["empty"].occurs_in(text.name)
 
     texts = (each for each in root.walk() if each.role == "text" and len(each.name) < 120 and not each.has("label"))
-    return next((each for each in texts if says_so(each) and not each.closest(*SITE_FRAME) and rows.isdisjoint(each.ancestors())), None)
+    return next(
+        (
+            each
+            for each in texts
+            if says_so(each) and not each.closest(*SITE_FRAME) and rows.isdisjoint(each.ancestors())
+        ),
+        None,
+    )
 
 
 def prominence(table: Table) -> float:

@@ -95,8 +95,9 @@ def is_ticking(text: str) -> bool:
 
 def matches(key: Key, page: Snapshot) -> list[Found]:
     """The records on the page that fit best. More than one means that the key does not decide."""
-    listed = [Found(row, table) for table in lists_of(page.root) for row in table.rows]
-    listed = [each for each in listed if not page.behind_modal(each.row.element)]
+    # A card is both in its group's list and in that of all the groups, which is the more prominent.
+    by_element = {row.element: Found(row, table) for table in lists_of(page.root)[::-1] for row in table.rows}
+    listed = [each for element, each in by_element.items() if not page.behind_modal(element)]
     exact = [each for each in listed if _has_all(key, each)]
     if not exact and key.texts:
         exact = _unlisted(key, page, {each.row.element for each in listed})
@@ -116,8 +117,11 @@ def nearest(key: Key, rows: Iterable[Row]) -> list[str]:
     """The cells that are most like the key, for an error."""
     texts = dict.fromkeys(text for row in rows for text in row.cells.values() if text)
     asked = max(key.texts, key=len, default="")
-    alike = process.extract(asked, list(texts), scorer=fuzz.WRatio, processor=fold, limit=3, score_cutoff=60)
-    return [f'"{clip(text, 60)}"' for text, _, _ in alike]
+    holding = [each for each in texts if fold(asked) in fold(each)]
+    alike = [
+        each for each, _, _ in process.extract(asked, list(texts), scorer=fuzz.ratio, processor=fold, score_cutoff=60)
+    ]
+    return [f'"{clip(text, 60)}"' for text in [*dict.fromkeys(holding + alike)][:3]]
 
 
 def _has_all(key: Key, found: Found) -> bool:
@@ -144,7 +148,7 @@ def _values(record: Element) -> frozenset[str]:
     pieces = [own_words(each) for each in parts(record) if each.role != "button" or each is record]
     whole = [shown(each) for each in record.walk() if each.role in (*CELL_ROLES, "heading", "link") or each is record]
     split = [part for each in pieces for part in _BETWEEN_VALUES.split(each)]
-    pairs = [" ".join(each) for each in pairwise(pieces)]
+    pairs = [joint.join(each) for each in pairwise(pieces) for joint in (" ", ": ", "::")]
     return frozenset(fold(each) for each in (*pieces, *whole, *split, *pairs))
 
 

@@ -22,21 +22,29 @@ def with_state(row: Row) -> dict[str, str]:
 
 
 def all_with_state(rows: Sequence[Row]) -> list[dict[str, str]]:
-    """Every row has every column. A mark that only some rows draw is "false" in the others."""
+    """Every row has every column. A mark that shows only when it is on is "false" in the others."""
     read = [with_state(row) for row in rows]
     names = dict.fromkeys([*(name for row in rows for name in row.cells), *(name for each in read for name in each)])
     for name in _TOLD_IF_THEY_DIFFER:
         if len({each.get(name) for each in read}) == 1 and name not in rows[0].cells:
             names.pop(name, None)
-    marks = {name for name in names if all(each.get(name, "true") in ("true", "false") for each in read)}
+    marks = {name for name in names if all(each.get(name, "true") == "true" for each in read)}
     return [{name: each.get(name, "false" if name in marks else "") for name in names} for each in read]
 
 
 @per_element
+def marks_of(record: Element) -> dict[str, tuple[Element, str]]:
+    """Each control that has a state and no column's title over it, with its value, by the column that it gives."""
+    marks = [(each, mark) for each in [*record.walk()][1:] if not column_title(each) and (mark := _mark(each, record))]
+    names = distinct(name for _, (name, _) in marks)
+    return {name: (control, text) for name, (control, (_, text)) in zip(names, marks, strict=True)}
+
+
+@per_element
 def _state_of(record: Element) -> dict[str, str]:
-    inside = [each for each in [*record.walk()][1:] if not column_title(each)]
-    marks = {each: mark for each in inside if (mark := _mark(each, record))}
-    state = dict(zip(distinct(name for name, _ in marks.values()), (text for _, text in marks.values()), strict=True))
+    inside = [each for each in record.walk() if not column_title(each)]
+    marks = {control for control, _ in marks_of(record).values()}
+    state = {name: text for name, (_, text) in marks_of(record).items()}
     icons = [
         each for each in inside if each.role == "img" and each.has("guessed") and not _is_in_a_control(each, record)
     ]
@@ -71,7 +79,9 @@ def _mark(element: Element, record: Element) -> tuple[str, str] | None:
     if not element.interactive or element.children:
         return None
     if kind := _kind_of_mark(element):
-        says_so = element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
+        says_so = (
+            element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
+        )
         return kind, _truth(says_so or _looks_on(element))
     return (_label(element, record) or "on", "true") if element.has("checked") else None
 
@@ -94,7 +104,11 @@ def _looks_on(control: Element) -> bool:
 def _label(control: Element, record: Element) -> str:
     """A name that repeats the record's own words would give every row a column of its own."""
     texts = [own_words(each) for each in parts(record) if each.role != "button" and not each.is_field]
-    if control.name and not control.has("guessed") and not any(mentions(control.name, each) for each in texts):
+    if (
+        control.name
+        and control.states.isdisjoint(("guessed", "borrowed"))
+        and not any(mentions(control.name, each) for each in texts)
+    ):
         return control.name
     return "" if control.is_toggle else class_words(control, record)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
+from surefoot.core.text import fold
 from surefoot.extraction.label_matching import best_label
 
 Form = Literal["rows", "text", "markdown", "html", "element"]
@@ -97,6 +98,26 @@ def section_named(words: str, root: Element) -> list[Element]:
             break
         section.append(each)
     return section
+
+
+def beside_label(words: str, root: Element) -> list[Element]:
+    """What a plain label stands over or beside, as in a side panel. Its own buttons, such as Edit, are left out."""
+    labels = [each for each in root.walk() if each.role == "text" and fold(each.name).strip(" :") == fold(words)]
+    labels = [each for each in labels if not each.closest("navigation", "columnheader", "link")]
+    for holder in labels[0].ancestors() if len(labels) == 1 else ():
+        at = next(n for n, each in enumerate(holder.children) if labels[0].within(each))
+        after = [each for each in holder.children[at + 1 :] if not _is_a_tool(each, labels[0])]
+        kind = holder.children[at].attributes.get("class")
+        end = next((n for n, each in enumerate(after) if kind and each.attributes.get("class") == kind), len(after))
+        if after:
+            return after[:end]
+        if len(parts(holder)) > 2:
+            break
+    return []
+
+
+def _is_a_tool(element: Element, label: Element) -> bool:
+    return element.interactive and not element.is_field and element.role != "link" and same_line(element, label)
 
 
 def markdown(html: str) -> str:

@@ -93,7 +93,9 @@ def _menus(page: Snapshot) -> list[Element]:
 def _is_a_form(page: Snapshot, table: Table) -> bool:
     """Its Next would not be a pager's, and what has been entered or ticked would be lost."""
     fields = (each for each in page.fields if each not in search_boxes(page) and not page.behind_modal(each))
-    ticked = (each for row in table.rows for each in row.element.walk() if each.role == "checkbox" and each.has("checked"))
+    ticked = (
+        each for row in table.rows for each in row.element.walk() if each.role == "checkbox" and each.has("checked")
+    )
     return any(each.has("editable") or each.role == "radio" for each in fields) or any(ticked)
 
 

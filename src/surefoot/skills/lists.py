@@ -9,13 +9,13 @@ from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
-from surefoot.grounding.terms import meet, terms
-from surefoot.extraction.text import SITE_FRAME
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import choose_table, empty_notice, lists_of, relevance, topic_words
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state, with_state
+from surefoot.extraction.text import SITE_FRAME
+from surefoot.grounding.terms import meet, terms
 from surefoot.skills.walker import MOST_PAGES, ListWalker, loaded
 
 
@@ -40,10 +40,16 @@ def _list_named(ctx: StepContext, what: str, page: Snapshot) -> Table | None:
     """None for a list that says it is empty. Some other list on the page must not then stand in for it."""
     scope = page.modal or page.root
     lists, notice = lists_of(scope), empty_notice(scope)
-    table = choose_table(what, [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5] or lists)
+    table = choose_table(
+        what, [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5] or lists
+    )
     is_named = table is not None and relevance(what, table) > 0
     names_the_empty = notice is not None and meet(topic_words(what), terms(notice.text))
-    if notice and not (is_named and table and _is_large(table, scope)) and (names_the_empty or not (table and _is_main(table, notice))):
+    if (
+        notice
+        and not (is_named and table and _is_large(table, scope))
+        and (names_the_empty or not (table and _is_main(table, notice)))
+    ):
         ctx.outcome.summary = f'read 0 rows: the page says "{clip(notice.text, 80)}"'
         return None
     if not table:
@@ -56,7 +62,7 @@ def _list_named(ctx: StepContext, what: str, page: Snapshot) -> Table | None:
 
 
 def _is_large(table: Table, scope: Element) -> bool:
-    return table.headed or not table.element.closest(*SITE_FRAME) and table.element.box.width > scope.box.width / 6
+    return table.headed or (not table.element.closest(*SITE_FRAME) and table.element.box.width > scope.box.width / 6)
 
 
 def _is_main(table: Table, notice: Element) -> bool:

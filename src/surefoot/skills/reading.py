@@ -11,10 +11,10 @@ from surefoot.actions.registry import skill
 from surefoot.actions.targets import resolve, select
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element
-from surefoot.core.text import clip, mentions
+from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.facts import facts_named
 from surefoot.extraction.label_matching import best_label
-from surefoot.extraction.text import section_named, shown, visible_text
+from surefoot.extraction.text import beside_label, section_named, shown, visible_text
 from surefoot.perception.refs import REF
 from surefoot.skills.lists import as_data
 from surefoot.skills.records import Record
@@ -37,10 +37,12 @@ async def _text_of(ctx: StepContext, what: str) -> str:
     page = await loaded(ctx.driver)
     scope = page.modal or page.root
     if not REF.fullmatch(what) and await select(ctx.driver, what, page) is None:
+        if len(fields := [each for each in scope.walk() if each.is_field and fold(each.name) == fold(what)]) == 1:
+            return _content_of(fields[0])
         if facts := facts_named(what, scope):
             return "\n".join(facts.values())
-        if section := section_named(what, scope):
-            return visible_text(*section[1:] or section)
+        if section := section_named(what, scope)[1:] or beside_label(what, scope):
+            return visible_text(*section)
     found = await resolve(ctx.driver, what, page, "any")
     if not isinstance(found, Element):
         raise Refused("invalid", "target: read needs an element, not a point")

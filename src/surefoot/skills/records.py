@@ -6,11 +6,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from surefoot.actions.context import StepContext
-from surefoot.actions.context import BaseDriver
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold, mentions
@@ -55,7 +53,14 @@ class Sought:
         return cls(key, key)
 
     def on(self, page: Snapshot) -> list[Found]:
-        return own_rows(self.key, matches(self.key, page) or matches(self.lasting_key, page))
+        found = matches(self.key, page) or matches(self.lasting_key, page)
+        if self.list_url not in ("", page.url):  # a page about the record names it too, and so may its other lists
+            found = [each for each in found if each.table and self.may_be_in(each.table)]
+        return own_rows(self.key, found)
+
+    def may_be_in(self, table: Table) -> bool:
+        names = {name for name, text in self.key.values if name and text not in ("", "true", "false")}
+        return len(names.intersection(table.columns)) >= 0.6 * len(names)
 
     def is_surely(self, found: Found, page: Snapshot) -> bool:
         """Without reading on. A row's own name or code says which it is; its owner or its town may be another's too."""
@@ -120,8 +125,7 @@ class _Finder:
     def _list_on(self, page: Snapshot) -> Table | None:
         """The one with the columns that were given; else the main one, which is the first that goes on."""
         tables = lists_of(page.modal or page.root)
-        names = {name for name, _ in self._sought.key.values if name}
-        fitting = [each for each in tables if len(names.intersection(each.columns)) * 2 >= min(len(names), 4)]
+        fitting = list(filter(self._sought.may_be_in, tables))
         tables = fitting if fitting or self._sought.list_url else tables
         return next(filter(paging.goes_on, tables[:3]), next(iter(tables), None))
 

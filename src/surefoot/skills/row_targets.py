@@ -10,6 +10,7 @@ from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.records import Found
+from surefoot.extraction.state import marks_of
 from surefoot.extraction.text import own_words, parts
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
 from surefoot.grounding.rank import LIKELY, SURE, Wanted, candidates, choose, rank
@@ -85,6 +86,9 @@ async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, 
         return named[0] if _is_one_thing(named) else _one(target, named)
     if in_column := _one(target, _in_column(target, record, controls, wanted)):
         return in_column
+    column = "checked" if target in lexicon("reading")["the_box"] else fold(target)
+    if column in marks_of(record):
+        return marks_of(record)[column][0]
     is_its_text = any(mentions(own_words(each), target) for each in parts(record) if each.role != "button")
     if (
         is_its_text

@@ -6,9 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from surefoot.actions.context import BaseDriver
-from surefoot.skills.covers import uncover
 from surefoot.actions.registry import Named
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
@@ -16,6 +14,7 @@ from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import is_loading
+from surefoot.skills.covers import uncover
 
 MOST_PAGES = 200
 _SECONDS_IN_HAND = 3.0

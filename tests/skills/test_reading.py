@@ -1,0 +1,19 @@
+"""`read`, `exists` and `expect`."""
+
+PAGE = """<nav><a href=/m>Milestones</a></nav><h1>Leak</h1><dl><dt>Total<dd>£12.50</dl><label>Town <input value=Rye></label>
+<label><input type=checkbox checked> Urgent</label><h2>Notes</h2><p>Under the sink.</p><h2>People</h2><p>Bobby</p>
+<aside><div><div style="display:flex"><span>Milestone</span><button>Edit</button></div><div><p>Spring</p><p>50%</p></div></div></aside>
+<button onclick="post('/slow').then(() => setTimeout(say, 1500, 'Exported'))">Export</button>"""
+
+
+async def test_facts_fields_sections_and_conditions(show, driver):
+    await show(PAGE)
+    asked = ("Total", "Town", "Urgent", "Notes", "Milestone", "css=h1")
+    read = [(await driver.do("read", target=each)).data for each in asked]
+    assert read == ["£12.50", "Rye", "true", "Under the sink.", "Spring\n50%", "Leak"]
+    assert (await driver.do("read", target="Weight")).refusal == "not_found"
+    asked = ("export", "under the sink", "Bob", "css=table", "css=dl")
+    assert [(await driver.do("exists", target=each)).data for each in asked] == [True, True, False, False, True]
+    assert "does not show" in (await driver.do("expect", text="Exported", seconds=0.1)).problem
+    await driver.do("click", target="Export")
+    assert (await driver.do("expect", text="exported")).ok
