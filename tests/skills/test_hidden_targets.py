@@ -3,7 +3,8 @@
 from surefoot.skills.perform import perform
 
 PAGE = """<style>nav ul ul{display:none} nav li:hover > ul{display:block}</style>
-<nav><ul><li><a href=#s>Shop</a><ul><li><a href=#w>Women</a><ul><li><a href=# onclick="post('/boots')">Boots</a></ul></ul></ul></nav>
+<nav><ul><li><a href=#s>Shop</a><ul><li><a href=#w>Women</a>
+<ul><li><a href=# onclick="post('/boots')">Boots</a></ul></ul></ul></nav>
 <table id=list><tr><th>Name<th>Size</table><button id=more onclick=grow()>Show more</button>
 <button style="position:fixed;right:20px;bottom:20px" onclick="post('/save')">Save</button>
 <script>let n = 0; function grow() {

@@ -2,7 +2,8 @@
 
 PAGE = """<nav><a href=/m>Milestones</a></nav><h1>Leak</h1><dl><dt>Total<dd>£12.50</dl><label>Town <input value=Rye></label>
 <label><input type=checkbox checked> Urgent</label><h2>Notes</h2><p>Under the sink.</p><h2>People</h2><p>Bobby</p>
-<aside><div><div style="display:flex"><span>Milestone</span><button>Edit</button></div><div><p>Spring</p><p>50%</p></div></div></aside>
+<aside><div><div style="display:flex"><span>Milestone</span><button>Edit</button></div>
+<div><p>Spring</p><p>50%</p></div></div></aside>
 <button onclick="post('/slow').then(() => setTimeout(say, 1500, 'Exported'))">Export</button>"""
 
 

@@ -131,7 +131,10 @@ class _Finder:
 
     async def _in(self, table: Table) -> list[Found]:
         """A loop works down a list, so the next page is tried first."""
-        onward = ListWalker(self._driver, table, _PAGES_BEFORE_SEARCHING)
+        is_long = (paging.stated_total(table) or 0) > _PAGES_BEFORE_SEARCHING * len(table.rows)
+        onward = ListWalker(
+            self._driver, table, 1 + bool(self._sought.list_url) if is_long else _PAGES_BEFORE_SEARCHING
+        )
         from_the_top = not (paging.earlier_page(table) or paging.has_undrawn_rows(table))
         if found := await self._walk(onward, rewind=from_the_top):
             return found
