@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import stem
-from surefoot.grounding.terms import NEAR_SPELLING, Term, agreement, terms
+from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.weights import NEAR_SPELLING
 
 _KIN = 0.85
 _LEAST_LIKENESS = 0.6

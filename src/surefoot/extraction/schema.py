@@ -102,6 +102,10 @@ class Shape:
         self.types: set[str] = {kind for each in stated for kind in ([each] if isinstance(each, str) else each)}
 
     @property
+    def description(self) -> str:
+        return str(self._part.get("description", ""))
+
+    @property
     def is_list(self) -> bool:
         return "array" in self.types or "items" in self._part
 
@@ -127,6 +131,20 @@ class Shape:
             return self._each([facts], context)[0]
         lists = {name: each.fit(rows, {}, context) for name, each in self.properties.items() if each.is_list}
         return self._each([facts], context, without=set(lists))[0] | lists
+
+    def fit_loosely(self, records: Sequence[Record], remarks: list[str]) -> list[Json]:
+        """Rows whose keys are the properties. What is missing is None, and a column that will not convert stays text."""
+        columns = {}
+        for name, shape in self.properties.items():
+            texts = [each[name] for each in records]
+            try:
+                columns[name] = [
+                    value if text else None for text, value in zip(texts, shape._column(name, texts), strict=True)
+                ]
+            except Unfit as unfit:
+                columns[name] = [each or None for each in texts]
+                remarks.append(f"{unfit}, so that column is left as text")
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def _each(self, records: Sequence[Record], context: str, without: Collection[str] = ()) -> list[Any]:
         labels = list(dict.fromkeys(label for record in records for label in record))

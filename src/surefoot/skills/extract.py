@@ -20,7 +20,7 @@ from surefoot.extraction.facts import facts_in, facts_named, record_in
 from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.extraction.text import Form, markdown, section_named, visible_text
-from surefoot.skills.lists import read_list
+from surefoot.skills.lists import Pages, read_list
 from surefoot.skills.walker import MOST_PAGES, loaded
 
 
@@ -32,7 +32,7 @@ async def extract(
     form: Annotated[Form | None, Field(validation_alias=AliasChoices("form", "format"))] = None,
     output_schema: Annotated[Any, Field(alias="schema")] = None,
     all_pages: bool = False,
-    max_pages: Annotated[int, Field(ge=1)] = MOST_PAGES,
+    max_pages: Pages = MOST_PAGES,
 ) -> Any:
     """Read the page or the target: a list's rows (through all its pages if asked), text, Markdown or HTML.
 

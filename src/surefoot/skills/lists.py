@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Annotated, TypedDict
+
+from pydantic import Field
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.registry import skill
@@ -18,6 +20,8 @@ from surefoot.extraction.text import SITE_FRAME
 from surefoot.grounding.terms import meet, terms
 from surefoot.skills.walker import MOST_PAGES, ListWalker, loaded
 
+Pages = Annotated[int, Field(ge=1)]
+
 
 class RowData(TypedDict):
     cells: dict[str, str]
@@ -25,12 +29,14 @@ class RowData(TypedDict):
 
 
 @skill(effect="reads")
-async def rows(ctx: StepContext, what: str | None = None, all_pages: bool = True) -> list[RowData]:
+async def rows(
+    ctx: StepContext, what: str | None = None, all_pages: bool = True, max_pages: Pages = MOST_PAGES
+) -> list[RowData]:
     """The rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false"."""
     page = await loaded(ctx.driver)
     if not (table := _list_named(ctx, what or "", page)):
         return []
-    table = await read_list(ctx, table, all_pages)
+    table = await read_list(ctx, table, all_pages, max_pages)
     data = [as_data(row, cells) for row, cells in zip(table.rows, all_with_state(table.rows), strict=True)]
     ctx.outcome.summary += f": {', '.join(data[0]['cells'])}" if data else ""
     return data
@@ -40,16 +46,11 @@ def _list_named(ctx: StepContext, what: str, page: Snapshot) -> Table | None:
     """None for a list that says it is empty. Some other list on the page must not then stand in for it."""
     scope = page.modal or page.root
     lists, notice = lists_of(scope), empty_notice(scope)
-    table = choose_table(
-        what, [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5] or lists
-    )
-    is_named = table is not None and relevance(what, table) > 0
-    names_the_empty = notice is not None and meet(topic_words(what), terms(notice.text))
-    if (
-        notice
-        and not (is_named and table and _is_large(table, scope))
-        and (names_the_empty or not (table and _is_main(table, notice)))
-    ):
+    likely = [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5]
+    table = choose_table(what, likely or lists)
+    is_named = table is not None and _is_large(table, scope) and relevance(what, table) > 0
+    is_main = table and notice and _is_main(table, notice) and not meet(topic_words(what), terms(notice.text))
+    if notice and not (is_named or is_main):
         ctx.outcome.summary = f'read 0 rows: the page says "{clip(notice.text, 80)}"'
         return None
     if not table:
@@ -83,7 +84,7 @@ def as_data(row: Row, cells: dict[str, str] | None = None) -> RowData:
     return {"cells": {name: text for name, text in (cells or with_state(row)).items() if name != URL}, "url": row.link}
 
 
-async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int = MOST_PAGES) -> Table:
+async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int) -> Table:
     """The list, whole if asked, with the page left as it was. The outcome says how much was read."""
     outcome, pages = ctx.outcome, 1
     if all_pages:

@@ -145,14 +145,16 @@ def _opener(found: Found, target: str) -> Element:
     return opener if opener and shows_it and not record.interactive else piece or _title(found)
 
 
-def _menu_button(record: Element) -> Element | None:
+def _menu_button(record: Element, target: str) -> Element | None:
     def opens_a_menu(control: Element) -> bool:
         said = (control.name, control.attributes.get("icon", ""))
         is_named = control.name in _MENU_MARKS or any(map(lexicon("reading")["row_menu"].begins, said))
         return is_named or control.attributes.get("aria-haspopup") in ("true", "menu")
 
-    buttons = (each for each in _controls(record) if not (each.is_field or looks_like_commit(each)))
-    return next((each for each in buttons if opens_a_menu(each) and "#" in each.attributes.get("href", "#")), None)
+    buttons = [each for each in _controls(record) if not (each.is_field or looks_like_commit(each))]
+    buttons = [each for each in buttons if "#" in each.attributes.get("href", "#")]
+    offering = [each for each in buttons if mentions(each.attributes.get("offers", ""), target)]
+    return next(iter(offering or filter(opens_a_menu, buttons)), None)
 
 
 async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Element | None:
@@ -162,13 +164,13 @@ async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Elemen
     if not (last and last.action == "click" and last.params.get("target") in refs):
         return None
     page = await driver.look()
-    new = set(REF.findall(" ".join(line for line in last.outcome.change if line.startswith("+"))))
+    new = set(REF.findall(" ".join(line for line in last.outcome.change if not line.startswith("-"))))
     floating = [each for each in page.controls if any(one.has("floating") for one in each.ancestors())]
     return _one(target, [each for each in floating if each.ref in new and fold(each.name) == fold(target)])
 
 
 async def _in_its_menu(driver: BaseDriver, record: Element, target: str) -> Element | None:
-    before, button = await driver.look(), _menu_button(record)
+    before, button = await driver.look(), _menu_button(record, target)
     if not button or button.has("expanded") or not (await seek(driver, "click", target=button)).ok:
         return None
     page, known = await driver.look(), {each.ref for each in before.controls}
