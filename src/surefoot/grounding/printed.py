@@ -28,7 +28,8 @@ def printed_as(words: str, among: list[Element]) -> list[Element]:
     alike = [each for each in among if said[1] in (each.role, shown_role(each))]
     rests = {each: rest for each in alike if (rest := _after_the_name(words[len(said[1]) :], each)) is not None}
     placed = [each for each, rest in rests.items() if rest and rest == place_of(each)]
-    return placed or [each for each, rest in rests.items() if _still_fits(rest, each)]
+    holding = [each for each, rest in rests.items() if each.value and rest.startswith(f' = "{each.value}"')]
+    return placed or holding or [each for each, rest in rests.items() if _still_fits(rest, each)]
 
 
 def _after_the_name(words: str, element: Element) -> str | None:
@@ -38,7 +39,7 @@ def _after_the_name(words: str, element: Element) -> str | None:
 
 
 def _still_fits(rest: str, element: Element) -> bool:
-    """A row may be named by any of its cells. States and values say nothing of which element is meant."""
+    """A row may be named by any of its cells. States and values may have changed since they were printed."""
     if row := _IN_ROW.fullmatch(rest):
         record = record_of(element)
         return record is not None and cell_texts(record).issuperset(row[1].split(" | "))

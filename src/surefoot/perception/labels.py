@@ -103,8 +103,15 @@ def _name(control: Element) -> None:
         elif label.role == "text" and not label.closest("heading"):
             label.add("label")
     else:
-        control.name = title or hint or control.name or spaced(control.attributes.get("name", ""))
+        control.name = title or hint or control.name or _inner_name(control)
     control.add("guessed")
+
+
+def _inner_name(field: Element) -> str:
+    """An id with digits or colons in it was made up by a framework."""
+    said = field.attributes.get
+    written = (each for each in (said("data-testid", ""), said("id", "")) if re.fullmatch(r"[A-Za-z_-]{4,}", each))
+    return spaced(said("name") or next(written, ""))
 
 
 def _is_in_an_editors_toolbar(control: Element) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
 from surefoot.core.allocation import collector_paused
+from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import clip, fold
 from surefoot.perception.context import cells, header_row, is_record, rows, twins
@@ -24,6 +26,7 @@ _MOST_HOVER_TOOLS = 12
 _TALLEST_ROW_PX = 80
 _WORD_GAP_PX = 8
 _SHOWN_STATES = ("disabled", "readonly", "required", "invalid", "selected", "current", "expanded", "collapsed")
+_STATE_CLASS = re.compile(r"(?:^|\s|\bis-|--)([a-z]+)(?!\S)")
 _SEPARATORS = frozenset("|/·•›»*")
 _SECTION_ROLES = frozenset({"form", "dialog", "frame", "table"})
 
@@ -82,8 +85,8 @@ class _Writer:
         is_card = bool(element.children) and (element.interactive or is_record(element))
         self._moved = _field_at_its_label(element) if element.children else {}
         text = self._inline(element, element.role == "row", is_card)
-        if is_card and _stands_out(element):
-            text += " (bold)"
+        if text and is_card and (look := _look_of(element)):
+            text += f" ({look})"
         if tools := self._tools_to_tell:
             text += f" (on hover, here and in like rows: {', '.join(tools)})"
             self._tools_to_tell = []
@@ -216,7 +219,9 @@ def _is_a_pair(holder: Element) -> bool:
     if len(holder.children) != 2 or any(each.role != "text" for each in holder.children):
         return False
     key, value = holder.children
-    is_key = key.name.endswith(":") or (key.has("bold") and not value.has("bold") and len(holder.text) < 40)
+    is_key = key.name.endswith(":") or (
+        key.has("bold") and not value.has("bold") and key.box.gap(value.box) < 2 * _WORD_GAP_PX
+    )
     return is_key and "hint" not in key.attributes and value.box.y < key.box.bottom
 
 
@@ -233,6 +238,13 @@ def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
     parts = [each for each in holder.walk() if each.is_field or "label" in each.states]
     is_one = len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children
     return {parts[0]: parts[1], parts[1]: None} if is_one and holder.role != "row" else {}
+
+
+def _look_of(record: Element) -> str:
+    """What a dot, a colour or heavier type says of a row."""
+    classes = record.attributes.get("class", "")
+    named = [state for state in lexicon("icons")["row_states"].listed if state in _STATE_CLASS.findall(classes)]
+    return ", ".join(each for each in named if each not in fold(record.text)) or ("bold" if _stands_out(record) else "")
 
 
 def _stands_out(record: Element) -> bool:

@@ -196,6 +196,8 @@ function attributesOf(element) {
     return kept;
   }
   if (element instanceof HTMLInputElement) kept.type = element.type;
+  const prompt = element.getAttribute("aria-placeholder") ?? element.getAttribute("data-placeholder");
+  if (prompt) kept.placeholder ||= prompt.slice(0, 120);
   for (const bound of ["min", "max"]) {
     const given = element.getAttribute(`aria-value${bound}`);
     if (given) kept[bound] = given;

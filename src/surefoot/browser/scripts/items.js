@@ -56,7 +56,7 @@ const isOneOfSeveral = (element) =>
 
 /** Whether an element with no control's role is one all the same. @param {Element} element @param {Item} item @param {string} cursor @param {Inherited} above */
 function invitesClicks(element, item, cursor, above) {
-  const hears = listens(element) || drawnOptions.has(element);
+  const hears = listens(element) || drawnItems.has(element);
   // A link with no address shows its pointer even where its row does too.
   const hasOwnCursor = cursor !== above.cursor || (item.tag === "a" && item.children.length > 0);
   const beckons = element.getAttribute("draggable") === "true" || (hasOwnCursor && /pointer|grab|move|not-allowed/.test(cursor));

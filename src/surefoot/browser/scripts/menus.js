@@ -5,8 +5,8 @@ const MOST_HOVER_TOOLS = 30;
 const ITEM = "a, button, label, [role^=menuitem], [role=option], [data-value], [onclick]";
 const MARKS = /^[✓✔▾▼▴▲⌄]\s*|\s*[✓✔▾▼▴▲⌄]$/g;
 
-/** The items of a hand-made dropdown, which are options though they do not say so. @type {WeakSet<Element>} */
-const drawnOptions = new WeakSet();
+/** The roles of the items of hand-made dropdowns and menus, which do not state them. @type {WeakMap<Element, string>} */
+const drawnItems = new WeakMap();
 
 /** The outermost things to press in a part of the page, drawn or not. @param {Element} holder @param {Element[]} found */
 function pressablesIn(holder, found = [], cursor = getComputedStyle(holder).cursor) {
@@ -43,8 +43,9 @@ function describeMenu(element, item, shownText) {
   const offers = isOpen ? "" : labels.join("\n");
   const choice = shownText.replace(MARKS, "");
   const holdsValues = labels.includes(choice) || items.every((each) => each.matches("[data-value], [role=option]"));
-  if (item.role !== "clickable" || !choice || !holdsValues || element.contains(menu)) return { offers };
-  for (const each of items) drawnOptions.add(each);
+  const isDropdown = item.role === "clickable" && choice && holdsValues && !element.contains(menu);
+  for (const each of items) drawnItems.set(each, isDropdown || takesText(element) || item.role === "combobox" ? "option" : "menuitem");
+  if (!isDropdown) return { offers };
   item.role = "combobox";
   if (isOpen && !element.hasAttribute("aria-expanded")) item.states += " expanded";
   return { offers, choice };

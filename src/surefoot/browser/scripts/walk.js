@@ -137,8 +137,7 @@ class Walk {
     } else if (visible && !isPage && invitesClicks(element, item, below.cursor, above)) {
       if (element.getAttribute("draggable") === "true" || /grab|move/.test(below.cursor)) item.states += " draggable";
       if (below.cursor === "not-allowed") item.states += " disabled";
-      if (drawnOptions.has(element)) item.role = "option";
-      item.role ||= tag === "a" ? "link" : "clickable";
+      item.role = drawnItems.get(element) ?? (item.role || (tag === "a" ? "link" : "clickable"));
       this.addControl(element, item, above);
     } else if (!describeContainer(element, item, visible, classes, floats, above)) {
       for (const child of item.children) {
