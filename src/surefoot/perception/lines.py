@@ -82,9 +82,10 @@ class _Writer:
             self.add(child, depth + is_under_a_title)
 
     def _line(self, element: Element) -> str:
-        is_card = bool(element.children) and (element.interactive or is_record(element))
-        self._moved = _field_at_its_label(element) if element.children else {}
-        text = self._inline(element, element.role == "row", is_card)
+        is_row = element.role == "row"
+        is_card = bool(element.children) and (is_row or element.interactive or is_record(element))
+        self._moved = _field_at_its_label(element) if is_card and not is_row else {}
+        text = self._inline(element, is_row, is_card)
         if text and is_card and (look := _look_of(element)):
             text += f" ({look})"
         if tools := self._tools_to_tell:
@@ -118,6 +119,8 @@ class _Writer:
         return f"# {text}" if element.role == "heading" else text
 
     def _joined(self, holder: Element, in_table: bool, in_card: bool) -> str:
+        if len(holder.children) == 1 and not self._moved:
+            return self._inline(holder.children[0], in_table, in_card)
         placed = filter(None, (self._moved.get(child, child) for child in holder.children))
         parts = [(child, self._inline(child, in_table, in_card)) for child in placed]
         if any(child.role in CELL_ROLES for child in holder.children):
@@ -133,9 +136,9 @@ class _Writer:
     def _text(self, element: Element, in_card: bool) -> str:
         if element.has("label") or element.name in _SEPARATORS:
             return ""
-        is_teaser = in_card and element.closest("clickable", "link") is not None
+        is_teaser = in_card and len(element.name) > _LONGEST_TEASER and element.closest("clickable", "link") is not None
         text = clip(element.name, _LONGEST_TEASER if is_teaser else _LONGEST_TEXT)
-        if self._is_news(element, hint := element.attributes.get("hint", "")):
+        if (hint := element.attributes.get("hint")) and self._is_news(element, hint):
             text += f" ({clip(hint, 40)})"
         return f"{text} (struck out)" if element.has("struck") else text
 
@@ -161,11 +164,11 @@ class _Writer:
                 "pressed" if element.has("checked") else "",
             ]
         hint = attributes.get("hint") or ("" if element.value else attributes.get("placeholder", ""))
-        if fold(hint) != fold(element.name) and self._is_news(element, hint):
+        if hint and fold(hint) != fold(element.name) and self._is_news(element, hint):
             parts.append(f"({clip(hint, 40)})")
         if element.value:
             parts.append(_value(element.value))
-        if self._is_news(element, offers := _offers(element)):
+        if (element.options or "offers" in attributes) and self._is_news(element, offers := _offers(element)):
             parts.append(offers)
         return " ".join(filter(None, (element.ref, *parts, *_states(element))))
 
@@ -237,25 +240,27 @@ def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
     """In "label, help, switch" the switch takes the label's name, and so its place too."""
     parts = [each for each in holder.walk() if each.is_field or "label" in each.states]
     is_one = len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children
-    return {parts[0]: parts[1], parts[1]: None} if is_one and holder.role != "row" else {}
+    return {parts[0]: parts[1], parts[1]: None} if is_one else {}
 
 
 def _look_of(record: Element) -> str:
     """What a dot, a colour or heavier type says of a row."""
-    classes = record.attributes.get("class", "")
-    named = [state for state in lexicon("icons")["row_states"].listed if state in _STATE_CLASS.findall(classes)]
-    return ", ".join(each for each in named if each not in fold(record.text)) or ("bold" if _stands_out(record) else "")
+    classes = _STATE_CLASS.findall(record.attributes.get("class", ""))
+    named = [each for each in classes if each in lexicon("icons")["row_states"] and each not in fold(record.text)]
+    return ", ".join(named) or ("bold" if _stands_out(record) else "")
 
 
 def _stands_out(record: Element) -> bool:
     """Whether it is in bold where others of its list are not, as unread mail is."""
-    is_a_row = record.box.width > 8 * record.box.height and len(twins(record)) > 3
-    return is_a_row and _begins_in_bold(record) and not all(map(_begins_in_bold, twins(record)[:100]))
+    if record.box.width < 8 * record.box.height or not _begins_in_bold(record) or len(cells(record)) < 3:
+        return False
+    others = [each for each in twins(record)[:100] if each.children[0].role != "columnheader"]
+    return record in others and len(others) > 3 and not all(map(_begins_in_bold, others))
 
 
 @per_element
 def _begins_in_bold(record: Element) -> bool:
-    return len(cells(record)) > 2 and cells(record)[0].has("bold")
+    return next((each.has("bold") for each in record.walk() if each.role == "text"), False)
 
 
 def _opening(element: Element) -> str:
@@ -280,10 +285,12 @@ def _fits_a_line(element: Element) -> bool:
         return True
     if element.role == "page" or len(element.text) > _LONGEST_LINE:
         return False
+    if element.role == "row":
+        return not any(each.role in ("table", "frame") or each.scroll for each in element.walk())
     parts = [each for each in element.walk() if "on_hover" not in each.states]
     if any(each.role in _SECTION_ROLES or each.scroll for each in parts):
-        return element.role == "row" and not any(each.role in ("table", "frame") or each.scroll for each in parts)
-    if element.role == "row" or (element.tag == "p" and not any(each.is_field for each in parts)):
+        return False
+    if element.tag == "p" and not any(each.is_field for each in parts):
         return True
     if (element.interactive or is_record(element)) and _is_a_simple_card(parts):
         return True

@@ -51,10 +51,9 @@ def _priority(line: Line, is_late_in_a_run: bool) -> Priority:
         return Priority.REST_OF_A_RUN if is_late_in_a_run else Priority.NAVIGATION_IN_SIGHT
     if is_late_in_a_run:
         return Priority.REST_OF_A_RUN
-    is_late_in_a_list = _place_in_list(element) >= _HEAD_OF_A_LIST
     if in_sight:
-        return Priority.MORE_ROWS_IN_SIGHT if is_late_in_a_list else Priority.IN_SIGHT
-    if line.has_control and _is_for_working(element, is_late_in_a_list):
+        return Priority.MORE_ROWS_IN_SIGHT if _place_in_list(element) >= _HEAD_OF_A_LIST else Priority.IN_SIGHT
+    if _is_for_working(line):
         return Priority.FORM_OUT_OF_SIGHT
     return Priority.BELOW if element.box.y >= 0 else Priority.ABOVE
 
@@ -64,27 +63,27 @@ def _own_parts(element: Element) -> list[Element]:
     return list(element.walk()) if len(element.text) <= 600 else [element]
 
 
-def _is_for_working(element: Element, is_late_in_a_list: bool) -> bool:
-    """A form's fields and its Save, a pager, the line that opens a table: not what every row has."""
-    parts = _own_parts(element)
-    if element.closest("row") or element.role == "row":
-        return any(each.role == "columnheader" for each in parts)
-    if is_late_in_a_list and not element.closest("form"):
+def _is_for_working(line: Line) -> bool:
+    """A form's fields and its Save, a pager, the head of a table: not what every row has."""
+    element = line.element
+    if element.role == "row":
+        return any(each.role == "columnheader" for each in element.children)
+    if not line.has_control or element.closest("row"):
         return False
-    is_a_tool = _place_in_list(element) == 0 and any(each.role == "button" for each in parts)
-    is_a_pager = element.closest("navigation") or element.role == "navigation"
-    return bool(
-        is_a_tool
-        or is_a_pager
-        or element.role == "table"
-        or any(each.is_field or each.has("submits") for each in parts)
-    )
+    if element.role in ("table", "navigation") or element.closest("navigation"):
+        return True
+    controls = [each for each in _own_parts(element) if each.interactive]
+    if any(each.is_field or each.has("submits") for each in controls):
+        return element.closest("form") is not None or _place_in_list(element) < _HEAD_OF_A_LIST
+    return any(each.role == "button" for each in controls) and _place_in_list(element) == 0
 
 
 def _bare_controls(element: Element) -> list[Element]:
+    if element.role == "row" or element.tag == "p" or (element.interactive and element.children):
+        return []
     leaves = [each for each in _own_parts(element) if not each.children]
     is_bare = all(each.interactive and not (each.has("editable") or each.has("submits")) for each in leaves)
-    return leaves if is_bare and element.role != "row" and not (element.interactive and element.children) else []
+    return leaves if is_bare else []
 
 
 @per_element
