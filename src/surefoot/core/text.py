@@ -29,7 +29,8 @@ def words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """So that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
-    import snowballstemmer  # it loads thirty languages, which a first view does not need
+    # It loads thirty languages, which a first view does not need.
+    import snowballstemmer  # type: ignore[import-untyped]
 
     return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import sqrt
+
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding import weights
 from surefoot.grounding.profile import aliases, surroundings
@@ -30,7 +32,7 @@ def _fit(asked: list[Term], control: Element) -> float:
         if said := sum(_best(each, asked) for each in name):
             near = [each for around in surroundings(control) for each in around.terms]
             explained = sum(_best(each, name) or weights.SAID_NEARBY * _best(each, near) for each in asked)
-            best = max(best, alias.weight * (said / len(name)) ** 0.5 * (1 + explained) ** 0.5)
+            best = max(best, alias.weight * sqrt(said / len(name) * (1 + explained)))
     return best
 
 

@@ -155,7 +155,7 @@ def _control_first(words: str, matches: list[Match]) -> list[Match]:
 
 def _at_position(query: Query, matches: list[Match], snapshot: Snapshot) -> list[Match]:
     """With "the second", the equally good matches are counted in reading order."""
-    if query.nth is None or not matches or "position" not in matches[0].why:
+    if query.nth is None or not matches or not matches[0].by_position:
         return matches
     equals = _tied(matches)
     order = {element: index for index, element in enumerate(snapshot.elements)}

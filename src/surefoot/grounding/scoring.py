@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import sqrt
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -24,6 +25,8 @@ class Match:
     why: str
     by_meaning: bool = False
     """Found by similarity alone, which confuses opposites and so may never pick a commit."""
+    by_position: bool = False
+    """One of those among which a word such as "second" is to choose."""
 
     def __str__(self) -> str:
         return f"{described(self.element)} ({self.confidence:.2f}: {self.why})"
@@ -61,14 +64,17 @@ class Scorer:
         )
 
     def _by_name(self, alias: Alias) -> Match | None:
-        query = self.query
-        if fold(alias.text) == fold(query.text.strip("\"'“”‘’")):
-            same_case = alias.text == query.text.strip("\"'“”‘’")
-            return Match(
-                self.element, alias.weight * (1.0 if same_case else weights.OTHER_CASE), f"exact {alias.source}"
-            )
-        if _is_cut_from(query.text, alias.text):
+        said = self.query.text.strip("\"'“”‘’")
+        if fold(alias.text) == fold(said):
+            weight = 1.0 if alias.text == said else weights.OTHER_CASE
+            return Match(self.element, alias.weight * weight, f"exact {alias.source}")
+        if _is_cut_from(said, alias.text):
             return Match(self.element, alias.weight * weights.TRIMMED_NAME, f"start of {alias.source}")
+        return self._word_by_word(alias)
+
+    def _word_by_word(self, alias: Alias) -> Match | None:
+        """`recall` is how much of the name was said; `named` is how well each word that was said is in the name."""
+        query = self.query
         shown = terms(alias.text)
         if len(shown) > _MOST_WORDS_OF_A_NAME or not meet(query.terms, shown):
             return None
@@ -104,7 +110,7 @@ class Scorer:
         places = lexicon("targets")["place"]
         for at, term in enumerate(query.terms):
             if at in named:
-                strength *= 1.0 if term.filler else named[at] ** 0.5
+                strength *= 1.0 if term.filler else sqrt(named[at])
             elif at == query.nth_word:
                 reasons.append("position")
             elif at in query.kind_words:
@@ -119,7 +125,8 @@ class Scorer:
                 reasons += [source] if fit and source not in reasons else []
         if "row" in reasons and not self._names_a_whole_cell():
             strength *= weights.PART_OF_A_CELL
-        return Match(self.element, strength, ", ".join(reasons))
+        is_counted = query.nth_word is not None and query.nth_word not in named
+        return Match(self.element, strength, ", ".join(reasons), by_position=is_counted)
 
     def _names_a_whole_cell(self) -> bool:
         said, record = {each.stem for each in self.query.terms}, record_of(self.element)
@@ -135,7 +142,7 @@ class Scorer:
     def _around(self, term: Term) -> tuple[float, str]:
         for near in surroundings(self.element):
             if fit := max(agreement(term, each, near.exact) for each in near.terms):
-                return near.weight * fit**0.5, near.source
+                return near.weight * sqrt(fit), near.source
         return (weights.VALUE_OR_TITLE, "page") if any(agreement(term, each) for each in self.title) else (0.0, "")
 
 

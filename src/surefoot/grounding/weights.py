@@ -49,7 +49,7 @@ OTHER_COLUMN = 0.95
 HEADING = 0.93
 VALUE_OR_TITLE = 0.9
 PART_OF_A_CELL = 0.95
-""" "Nordpack" is sooner Nordpack than Nordpack UK."""
+"""A row that the words name whole beats one whose name only holds them."""
 VAGUE_PLACE = 0.94
 UNEXPLAINED = 0.55
 LIKE_KIND = 0.93

@@ -317,7 +317,7 @@ def place_of(element: Element) -> str:
     alike = _by_name(element.root).get((element.role, clip(element.name, 80)), [])
     if len(alike) == 1 and _is_a_labelled_field(element):
         return ""
-    same_row = [each for each in alike if _row_of(each) == _row_of(element)] if len(alike) > 1 else []
+    same_row = [each for each in alike if _row_of(element) in ("", _row_of(each))] if len(alike) > 1 else []
     if len(same_row) < 2 or element not in same_row:
         return _row_of(element)
     heading = _heading_over(element)

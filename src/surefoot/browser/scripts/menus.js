@@ -1,12 +1,15 @@
 // What is one gesture away: the items of a closed menu, and the tools that a row shows under the pointer.
 
 const MOST_OFFERS = 300;
-const MOST_HOVER_TOOLS = 30;
+const MOST_HOVER_TOOLS = 12;
 const ITEM = "a, button, label, [role^=menuitem], [role=option], [data-value], [onclick]";
 const MARKS = /^[✓✔▾▼▴▲⌄]\s*|\s*[✓✔▾▼▴▲⌄]$/g;
 
 /** The roles of the items of hand-made dropdowns and menus, which do not state them. @type {WeakMap<Element, string>} */
 const drawnItems = new WeakMap();
+
+/** Matches what a hover would show, as of the last walk. */
+let shownOnHover = "";
 
 /** The outermost things to press in a part of the page, drawn or not. @param {Element} holder @param {Element[]} found */
 function pressablesIn(holder, found = [], cursor = getComputedStyle(holder).cursor) {
@@ -39,6 +42,7 @@ function describeMenu(element, item, shownText) {
   const items = menu ? pressablesIn(menu) : [];
   const labels = items.map((each) => squash(wordsIn(each)).replace(MARKS, "")).filter(Boolean);
   if (!menu || labels.length < 2 || menu.matches("dialog, [role=dialog]")) return null;
+  if (shownOnHover && menu.matches(shownOnHover) && !isAMenu(menu, items)) return null;
   const isOpen = menu.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && !isTiny(areaOf(menu));
   const offers = isOpen ? "" : labels.join("\n");
   const choice = shownText.replace(MARKS, "");
@@ -51,6 +55,20 @@ function describeMenu(element, item, shownText) {
   return { offers, choice };
 }
 
+/** A menu's items stand one under another, and a row's tools side by side. @param {Element} holder @param {Element[]} items */
+function isAMenu(holder, [first, second]) {
+  if (holder.closest("nav, [role=navigation], [role=menubar], [role=menu]")) return true;
+  if (!second) return false;
+  if (hasSize(areaOf(first))) return areaOf(second).top >= areaOf(first).bottom && !isIconSized(areaOf(first));
+  return getComputedStyle(first).display === "block" || tagOf(first.parentElement ?? first) === "li";
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function awaitsHover(element, style) {
+  if (!shownOnHover || !(style.display === "none" || style.visibility === "hidden" || +style.opacity < FAINTEST)) return false;
+  return element.matches(shownOnHover) && !element.matches("input, select") && !!parentOf(element)?.checkVisibility({ visibilityProperty: true });
+}
+
 /**
  * The controls in a hidden element that a hover would show. Never a field to type in, so that no trap is offered.
  * @param {Element} hidden @param {Inherited} above @returns {Item[]}
@@ -60,6 +78,7 @@ function hoverTools(hidden, above) {
   if (!host) return [];
   const inner = hidden.matches(ITEM) ? [hidden] : pressablesIn(hidden);
   const tools = inner.length || !(listens(hidden) || hidden.hasAttribute("title")) ? inner : [hidden];
+  if (inner[0] !== hidden && isAMenu(hidden, tools)) return [];
   const area = areaOf(host);
   const isPermalink = (/** @type {Element} */ each) => /^#[^/!]/.test(each.getAttribute("href") ?? "") && squash(each.textContent ?? "").length < 2;
   return tools.slice(0, MOST_HOVER_TOOLS).filter((each) => !isPermalink(each) && tagOf(each) !== "label").map((tool) => {

@@ -168,7 +168,7 @@ function overlaysItsPicture(element, rect) {
  * @param {Document | ShadowRoot} root @param {Map<Element, Element>} found
  */
 function findDrawnControls(root, found) {
-  for (const control of root.querySelectorAll("textarea:not([name]), input[role=combobox], input[aria-autocomplete], div[role=textbox]")) {
+  for (const control of root.querySelectorAll("textarea:not([name], [readonly][aria-hidden]), input[role=combobox], input[aria-autocomplete], div[role=textbox]")) {
     if (!takesText(control) || !control.checkVisibility() || canBeSeen(control) || liesUnderItsLabel(control)) continue;
     let box = parentOf(control);
     for (let up = 0; box && up < 3 && !(canBeSeen(box) && box.clientWidth >= 40); up++) box = parentOf(box);

@@ -1,6 +1,6 @@
 // What the page's style sheets say of elements that are not in sight: which are fixed, and which a hover would show.
 
-/** @typedef {{fixed: string[], shownOnHover: string[]}} Selectors */
+/** @typedef {{fixed: string[], hovered: string[]}} Selectors */
 
 const HOVER = /(?<!\\):hover\b/g;
 const HOVERS_AN_ANCESTOR = /(?<!\\):hover\b[^\s,]*\s+[^\s,+~]/;
@@ -10,17 +10,17 @@ const selectorsBySheet = new WeakMap();
 
 /** `unreadable` says that a sheet from another site has kept its rules to itself. */
 function pageSelectors() {
-  const found = { fixed: /** @type {string[]} */ ([]), shownOnHover: /** @type {string[]} */ ([]), unreadable: false };
+  const found = { fixed: /** @type {string[]} */ ([]), hovered: /** @type {string[]} */ ([]), unreadable: false };
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
     try {
       let known = selectorsBySheet.get(sheet);
       if (known?.rules !== sheet.cssRules.length) {
-        known = { rules: sheet.cssRules.length, fixed: [], shownOnHover: [] };
+        known = { rules: sheet.cssRules.length, fixed: [], hovered: [] };
         gatherSelectors(sheet.cssRules, "", known);
         selectorsBySheet.set(sheet, known);
       }
       found.fixed.push(...known.fixed);
-      found.shownOnHover.push(...known.shownOnHover);
+      found.hovered.push(...known.hovered);
     } catch {
       found.unreadable = true;
     }
@@ -37,7 +37,7 @@ function gatherSelectors(rules, outer, found) {
     if (selector.includes(":hover") && style && shows(style)) {
       // A comma inside brackets leaves halves that match nothing, so such a list is kept whole.
       const parts = selector.includes("(") ? [selector] : selector.split(",");
-      found.shownOnHover.push(...parts.filter((each) => HOVERS_AN_ANCESTOR.test(each)).map((each) => each.replace(HOVER, ":is(*)")));
+      found.hovered.push(...parts.filter((each) => HOVERS_AN_ANCESTOR.test(each)).map((each) => each.replace(HOVER, ":is(*)")));
     }
     if (cssRules?.length) gatherSelectors(cssRules, selector, found);
   }

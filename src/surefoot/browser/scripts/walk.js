@@ -29,9 +29,9 @@ class Walk {
   /** @param {boolean} whole False to pass over everything outside the viewport. */
   constructor(whole) {
     this.viewport = viewportArea();
-    const { fixed, shownOnHover, unreadable } = pageSelectors();
+    const { fixed, hovered, unreadable } = pageSelectors();
     this.mustEnter = whole ? null : parentsOfFloatingElements(fixed, unreadable);
-    this.shownOnHover = shownOnHover.length ? `:is(${shownOnHover.join(",")})` : "";
+    shownOnHover = hovered.length ? `:is(${hovered.join(",")})` : "";
     this.focused = focusedElement();
     this.count = 0;
     /** @type {Map<Element, Element>} */
@@ -64,7 +64,7 @@ class Walk {
     if (this.passesOver(element, tag, area)) return false;
     const style = getComputedStyle(element);
     const { display } = style;
-    if (this.awaitsHover(element, style)) {
+    if (awaitsHover(element, style)) {
       out.push(...hoverTools(element, above));
       return false;
     }
@@ -73,12 +73,6 @@ class Walk {
     if (display === "contents") this.visitChildren(element, tag, style.visibility === "visible" ? style : null, null, above, out);
     else this.visitBox(element, tag, style, display === "inline", area, above, out);
     return display === "inline";
-  }
-
-  /** @param {Element} element @param {CSSStyleDeclaration} style */
-  awaitsHover(element, style) {
-    if (!this.shownOnHover || !(style.display === "none" || style.visibility === "hidden" || +style.opacity < FAINTEST)) return false;
-    return element.matches(this.shownOnHover) && !element.matches("input, select") && !!parentOf(element)?.checkVisibility({ visibilityProperty: true });
   }
 
   /**
