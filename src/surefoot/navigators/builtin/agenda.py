@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from surefoot.core.lexicon import lexicon
+from surefoot.navigators.builtin.asides import forbids_sending
 from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.leftovers import left_over
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import Reading, read
 
@@ -14,6 +15,14 @@ from surefoot.navigators.builtin.reading import Reading, read
 class Agenda:
     left: list[Clause]
     done: list[Clause] = field(default_factory=list)
+    in_hand: int = 0
+    """How many of those that are left are being carried out now."""
+    carried_out: list[Clause] = field(default_factory=list)
+    """Those that were read as steps."""
+    passed_over: list[Clause] = field(default_factory=list)
+    """Those that were taken for remarks."""
+    left_over: str = ""
+    """The objection to a step that says more than was done."""
 
     @property
     def next(self) -> Clause:
@@ -23,23 +32,28 @@ class Agenda:
         """The next clause as a move on this page."""
         return read(self.left, now, self.done[-1] if self.done else None, meaning=meaning) if self.left else None
 
+    def take_up(self, reading: Reading, now: Situation) -> None:
+        """Before its move is made."""
+        self.in_hand = reading.length
+        self.carried_out += self.left[: reading.length] if reading.move.target or reading.clause.verb != "keep" else ()
+        if words := left_over(reading, now):
+            self.left_over = (
+                f'nothing that it can do accounts for "{words}" in "{reading.clause.source or reading.clause}"'
+            )
+
     def tick(self, reading: Reading | None = None) -> None:
         self.done.append(reading.clause if reading else self.next)
+        self.carried_out += [reading.clause] if reading and self.next in self.carried_out else []
         del self.left[: reading.length if reading else 1]
+        self.in_hand = 0
+
+    def pass_over(self) -> None:
+        self.passed_over.append(self.next)
+        self.tick()
 
     @property
     def forbids_committing(self) -> bool:
-        """As "don't save it yet" does."""
-        bans = (
-            each
-            for each in (*self.done, *self.left)
-            if each.verb == "keep" and each.verb_words.lower().startswith(("d", "w", "n"))
-        )
-        return any(
-            each.rest.replace("ing", "", 1)[:3] in ("sav", "sub", "sen", "con")
-            or lexicon("page")["affirm"].begins(each.rest)
-            for each in bans
-        )
+        return any(map(forbids_sending, (*self.done, *self.left)))
 
     def __str__(self) -> str:
         return "\n".join([*(f"[x] {each}" for each in self.done), *(f"[ ] {each}" for each in self.left)])

@@ -11,26 +11,28 @@ from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
 from surefoot.navigators.builtin import explore, lists
+from surefoot.navigators.builtin.accounting import Accounting
 from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.asides import misgiving
 from surefoot.navigators.builtin.chores.chore import do_chore, open_record
 from surefoot.navigators.builtin.chores.locating import locate
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
 from surefoot.navigators.builtin.dialogs import answer_dialog, speaks_to_a_dialog
-from surefoot.navigators.builtin.ending import finish
+from surefoot.navigators.builtin.ending import finish, wants_it_sent
 from surefoot.navigators.builtin.exactness import inexact_clause, is_exact
 from surefoot.navigators.builtin.goal import Clause, clauses_of
+from surefoot.navigators.builtin.literals import with_values_quoted
 from surefoot.navigators.builtin.login_wording import take_login
 from surefoot.navigators.builtin.phrasing import (
     asks_a_question,
     is_hands_on,
     is_prose,
-    misgiving,
 )
 from surefoot.navigators.builtin.pilot import Move, Pilot
 from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
-from surefoot.navigators.builtin.remarks import needs_no_step
+from surefoot.navigators.builtin.remarks import is_a_remark, is_done_already
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
 from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
@@ -44,12 +46,18 @@ _SETS_SOMETHING = ("type", "set", "fill", "choose", "ensure", "keep", "")
 class Course:
     def __init__(self, pilot: Pilot) -> None:
         self.pilot = pilot
-        self.login, goal = take_login(pilot.task.goal)
+        whole = with_values_quoted(pilot.task.goal, pilot.task.options.variables.values())
+        self.login, goal = take_login(whole)
         if self.login and not self.login.demanded and (pilot.task.literal or not clauses_of(goal)):
-            self.login, goal = None, pilot.task.goal  # "fill Email with {CODE}" is a step, not a login kept in reserve
+            self.login, goal = None, whole  # "fill Email with {CODE}" is a step, not a login kept in reserve
         self.agenda = Agenda(clauses_of(goal))
 
     async def follow(self) -> Conclusion:
+        await self.pilot.look()
+        with self.pilot.task.driver.guarded_by(Accounting(self.pilot, self.agenda)):
+            return await self._follow()
+
+    async def _follow(self) -> Conclusion:
         pilot, agenda = self.pilot, self.agenda
         why = misgiving(agenda.left, logs_in=self.login is not None)
         if pilot.task.model_follows:
@@ -65,8 +73,10 @@ class Course:
                 await self._take_literally()
             elif pilot.now.page.dialog:
                 await answer_dialog(pilot, agenda)
-            elif needs_no_step(pilot, agenda):
+            elif is_done_already(pilot, agenda):
                 agenda.tick()
+            elif is_a_remark(pilot, agenda):
+                agenda.pass_over()
             elif pilot.task.model_follows:
                 await self._take_exactly()
             elif asks_a_question(agenda.left, pilot.now):
@@ -81,7 +91,7 @@ class Course:
         if self.login and not agenda.done and not (pilot.now.user or offers_log_out(pilot.now.page)):
             raise pilot.stuck("there is no login form on the page")
         await pilot.task.driver.events.emit(Event("plan", str(agenda)))
-        return Conclusion("done", self._summary())
+        return Conclusion("done", self._summary(), unsent_is_meant=not wants_it_sent(pilot, agenda))
 
     async def _take_only_if_exact(self, misgiving: str) -> None:
         """A model does better than a guess. It is spared the login, and is otherwise left the page as it was."""
@@ -145,8 +155,10 @@ class Course:
                     break
         reading = reading or agenda.read(pilot.now, meaning=True)
         if reading and not reading.move.doubt:
+            agenda.take_up(reading, pilot.now)
             await carry_out(pilot, reading.move)
         elif clause.verb in ("click", "open"):
+            agenda.in_hand = 1
             await pilot.act("click", target=clause.rest)  # its refusal lists the nearest, or says what became of a ref
         else:
             if ref := REF.search(clause.text):
@@ -172,6 +184,7 @@ class Course:
         if typed and self._only_starts_an_option(reading):
             reading = replace(reading, move=typed)
         pilot.intent, before = str(reading.clause), pilot.now.page
+        agenda.take_up(reading, pilot.now)
         if not await opens_by_hover(pilot, agenda, reading):
             await carry_out(pilot, reading.move)
         agenda.tick(reading)
@@ -236,6 +249,7 @@ class Course:
         agenda = self.agenda
         clauses = [agenda.next, *takewhile(lambda each: each.verb != "ask", agenda.left[1:])]
         pointed_out = [replace(each, text=each.rest, verb="") for each in agenda.done[-1:] if each.verb == "find"]
+        agenda.in_hand = len(clauses)
         await do_chore(self.pilot, [*pointed_out, *clauses], self._make_way)
         self.pilot.unconfirmed = None
         for _ in clauses:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element
 from surefoot.grounding.terms import meet, terms
@@ -23,13 +25,20 @@ async def finish(pilot: Pilot, agenda: Agenda) -> None:
         return
     await confirm(pilot)
     field = pilot.now.current(pilot.now.last_field)
-    if pilot.entered and field and wants_an_outcome(last) and not pilot.unconfirmed and pilot.task.saves:
+    if pilot.entered and field and wants_it_sent(pilot, agenda) and not pilot.unconfirmed:
         if button := send_button(field, pilot.now.page):
             await carry_out(pilot, Move("click", {"target": button}))
         else:
             await pilot.attempt("wait", seconds=2)  # a page with no button may save by itself, a moment later
     if pilot.task.saves and (doubt := _doubt(pilot, agenda, last)):
         raise pilot.stuck(doubt)
+
+
+def wants_it_sent(pilot: Pilot, agenda: Agenda) -> bool:
+    """Whether a clause since the last click asks for a change, and not only for typing."""
+    since = takewhile(lambda each: each.verb not in ("click", "open"), reversed(agenda.done))
+    asked = (each for each in since if each not in agenda.passed_over)
+    return pilot.task.saves and not agenda.forbids_committing and any(map(wants_an_outcome, asked))
 
 
 def _doubt(pilot: Pilot, agenda: Agenda, last: Clause) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
@@ -44,7 +44,7 @@ _STAYS = re.compile(
     r"|\b(?:must|should)(?: not|n't) (?:be )?(?:chang|touch)|\bleft alone$|\b(?:untouched|unchanged)$|^only that one$",
     re.I,
 )
-_WHICH_IT_IS_NOT = re.compile(r"(?<=\S) \((?i:not) [^()]*\)")
+_WHICH_IT_IS_NOT = re.compile(r"(?<=\S) \((?i:not) (?:the |[A-Z\d\"'“])[^()]*\)")
 _BEFORE = re.compile(r"before (?:you )?(.+)", re.I)
 _MAY_TAKE_A_COLON = ("search", "click", "open", "choose", "check", "filter", "fill")
 
@@ -67,6 +67,15 @@ class Clause:
     is_carried: bool = False
     """Whether its verb was not said, and is only taken over from the clause before."""
 
+    source: str = field(default="", compare=False)
+    """As it was written, with its lead-in and its tail."""
+    trigger: str = ""
+    """What it waits for: "once the dialog opens"."""
+
+    @property
+    def is_negative(self) -> bool:
+        return self.verb == "keep" and self.text.lower().startswith(("d", "without", "n"))
+
     def joined(self, following: Clause) -> Clause:
         more = following.joint + following.text
         return replace(self, text=self.text + more, rest=self.rest + more)
@@ -82,24 +91,27 @@ class Clause:
 def clauses_of(goal: str) -> list[Clause]:
     found: list[Clause] = []
     afterwards: list[Clause] = []
-    place, optional = "", False
+    place = trigger = ""
     for cut, joint, piece in _pieces(goal):
         text = without_lead_in(piece)
         if place and (joint.strip() == "." or len(place.split()) > _MOST_PLACE_WORDS):
             found.append(Clause(place, rest=place))  # it is more than a place, and may not be passed over as one
             place = ""
         if before := _BEFORE.fullmatch(text):
-            afterwards.append(read_clause(as_an_order(before[1])))
-        elif waiting := _WHEN_IT_COMES.fullmatch(masked(text).strip("()")):
-            optional = waiting[1].lower() == "if"
+            afterwards.append(replace(read_clause(as_an_order(before[1])), source=before[1]))
+        elif _WHEN_IT_COMES.fullmatch(masked(text).strip("()")):
+            trigger = text.strip("()")
         elif _PLACE_FIRST.match(text) and not read_clause(text).verb and not place:
             place = text
         elif words(text) and text not in lexicon("goals")["pleasantry"]:
             for part in as_orders(text):
                 clause = replace(read_clause(part), cut=cut, joint=joint + piece[: piece.find(text)])
-                clause = replace(clause, is_optional=optional or _IF_THERE.search(masked(part)) is not None)
+                optional = trigger.lower().startswith("if") or _IF_THERE.search(masked(part)) is not None
+                clause = replace(clause, is_optional=optional, source=piece, trigger=trigger)
                 found.append(replace(clause, place=place, cut="hard") if place else clause)
-                place, optional = "", False
+                place = trigger = ""
+    if trigger and found:
+        found[-1] = replace(found[-1], trigger=trigger)
     said = set(map(_first_word_of_target, found))
     return [
         *found,

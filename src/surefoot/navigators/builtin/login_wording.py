@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import QUOTED, unquoted
 from surefoot.navigators.builtin.rewording import without_lead_in
-from surefoot.navigators.builtin.verbs import begins_with_a_verb
+from surefoot.navigators.builtin.verbs import begins_with_a_verb, verb_of
 from surefoot.policy.secrets import PLACEHOLDER
 
 _TOKEN = re.compile(rf"{QUOTED.pattern}|https?://\S*[\w/]|\{{[^{{}}]+\}}|[^\s(),:;/=]*[^\s(),:;/=.!?]|[(),:;/=.!?\n]")
@@ -60,7 +60,7 @@ def take_login(goal: str) -> tuple[Login | None, str]:
     taken = " ".join(goal[slice(*span)] for span in spans)
     demanded = _LOGS_IN.search(taken) is not None
     start, end = text.tokens[password].span()
-    is_a_step = _GOES_IN_A_FIELD.match(goal, end) or re.search(r"(?:field|box) with $", goal[:start])
+    is_a_step = _GOES_IN_A_FIELD.match(goal, end) or text.follows_a_step(password)
     if not demanded and (
         is_a_step or not (_SAYS_PASSWORD.search(taken) or ("{" in taken and _IS_OFFERED.search(taken)))
     ):
@@ -138,6 +138,12 @@ class _Text:
             last = stop if said[stop : stop + 1] == [")"] else stop - 1
         pressed = _PRESSES_THE_BUTTON.match(self.goal, tokens[last].end())
         return tokens[first].start(), (pressed or tokens[last]).end()
+
+    def follows_a_step(self, at: int) -> bool:
+        """Whether this token is the value of a step: "fill Password with {PW}"."""
+        opening = max((each + 1 for each in range(at) if self.said[each] in (*_ENDS_A_PHRASE, "(")), default=0)
+        phrase = without_lead_in(" ".join(self.said[opening:at]))
+        return verb_of(phrase)[0] in ("fill", "set") or phrase.lower().startswith(("type ", "put ", "paste "))
 
     def _names_the_site(self, at: int) -> bool:
         """The "Acme" of "my Acme username" or of "log in to Acme as"."""

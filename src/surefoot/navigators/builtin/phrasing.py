@@ -33,31 +33,7 @@ _WANTS_DATA = re.compile(
     re.I,
 )
 _GIVES_A_REASON = re.compile(r"(?:because|since|once|now that|to [a-z]+)\b", re.I)
-_WHEN_A_FIGURE = re.compile(
-    r"\b(?:when|once|as soon as|while)\b.*\b(?:than|below|above|under|over|reaches|exceeds) \W?\d"
-)
-_HARMLESS_CONDITION = re.compile(
-    r"\bif (?:it|you|there|one|a|any|the)\b.*\b(?:asks?|asked|prompted|cookies?|banner|pop-?up|already|not yet|need to)\b"
-    r"|\bif [\w' ]*(?:n't|not) (?:got|have|there|exist|find|listed)\b.*\b(?:leave|stop|do nothing|tell me)\b",
-    re.I,
-)
 _ASKS_FOR_A_FACT = re.compile(r"(?:me )?(?:the|all|every|how|what|which|who|when|whether|out)\b", re.I)
-
-
-def misgiving(clauses: Sequence[Clause], logs_in: bool = False) -> str:
-    """Why the goal should not even be begun: a condition on it needs judgement, and ignoring one could do harm."""
-    if not logs_in and all(each.verb in ("keep", "browse") for each in clauses):
-        return "the goal asks for nothing to be done"
-    if clauses and clauses[0].verb == "ask":
-        return ""
-    for at, clause in enumerate(clauses):
-        said = masked(str(clause))
-        asks_next = any(each.verb == "ask" for each in clauses[at : at + 2])
-        if (lexicon("goals")["condition"].occurs_in(said) or _WHEN_A_FIGURE.search(said)) and not (
-            _HARMLESS_CONDITION.search(said) or describes_the_screen(clause) or asks_next or clause.verb == "keep"
-        ):
-            return f'"{clause}" sets a condition that needs judgement'
-    return ""
 
 
 def is_statement(clause: Clause) -> bool:

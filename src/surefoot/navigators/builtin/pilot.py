@@ -73,6 +73,9 @@ class Situation:
     examples: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
     """The cells of a table that was passed on the way, by the words of their column's title."""
 
+    seen: dict[tuple[str, str], Element] = field(default_factory=dict)
+    """The controls of the pages so far, by role and name, as each last stood."""
+
     def current(self, element: Element | None) -> Element | None:
         """The same element in the present snapshot."""
         if element is None:
@@ -98,9 +101,13 @@ class Pilot:
     abandoned: Element | None = None
     """A field whose new value was lost by leaving the page."""
 
+    objection: str = ""
+    """Why a commit or a write of its own was stopped."""
+
     async def look(self) -> Snapshot:
         self.now.page = await self.task.driver.look()
         self.now.tabs = len(self.task.driver.window.tabs)
+        self.now.seen |= {(each.role, each.name): each for each in self.now.page.controls}
         for node, labels in self.now.offers.items():
             if labels and (listing := self.now.page.by_node.get(node)):
                 listing.attributes["offers"] = "\n".join(labels)
@@ -110,6 +117,8 @@ class Pilot:
         """Acts, and leaves it to the caller to judge the outcome. Only a guard's refusal stops it."""
         before = self.now.page
         outcome = await self.task.driver.do(action, **params, **({"intent": self.intent} if self.intent else {}))
+        if self.objection:
+            raise self.stuck(self.objection)
         if outcome.refusal in ("blocked", "needs_human"):
             raise self.stop_for(outcome)
         if isinstance(target := params.get("target"), Element) and not outcome.refusal:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
@@ -14,6 +16,7 @@ from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.perception.context import cell_texts, cells, column_title, header_row, is_record
 
+_JOINED = re.compile(r"\b[a-z]+(?:[-_][a-z]+)+\b")
 _LEAST_SHARE = 0.6
 """How much of a description a record must have. People leave words out and put others in."""
 
@@ -41,7 +44,20 @@ def describe(text: str) -> Description:
     keys = [each.text for each in facts_in(text)]
     for key in keys:
         text = text.replace(key, " ")
-    return Description(tuple(keys), tuple(each for each in terms(text) if is_telling(each)))
+    return Description(tuple(keys), telling_terms(text))
+
+
+def telling_terms(text: str) -> tuple[Term, ...]:
+    """Each part of a name such as "churn-old" tells, though "old" alone would not."""
+    joined = {part for each in _JOINED.findall(text) for part in words(each)}
+    return tuple(each for each in terms(text) if is_telling(each) or each.word in joined)
+
+
+def is_half_named(record: Element, said: Sequence[Term]) -> str:
+    """The record's own name, if that is like "churn-old" and only a part of it is said."""
+    name = next((each.text for each in cells(record) if each.text), "")
+    told = [each in said for each in terms(name)] if _JOINED.fullmatch(name) else []
+    return name if any(told) and not all(told) else ""
 
 
 def is_telling(term: Term) -> bool:
@@ -89,6 +105,8 @@ def best_records(wanted: str | Description, page: Snapshot, among: list[Element]
     for record in among:
         is_one_name = len(description.keys) > 1 and mentions(record.text, " ".join(description.keys))
         if not (is_one_name or all(_has_key(record, key) for key in description.keys)):
+            continue
+        if is_half_named(record, description.words):
             continue
         found = sum(has_word(record, each) for each in asked)
         whole_cells = sum(bool(matching_options(key, [*cell_texts(record)])) for key in description.keys)

@@ -6,6 +6,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions, words
 from surefoot.grounding.profile import shown_in
 from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.asides import is_about_the_screen
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import quotations
 from surefoot.navigators.builtin.phrasing import describes_the_screen, is_commentary, is_hands_on, is_small_talk
@@ -14,19 +15,25 @@ from surefoot.perception.page_state import login_form
 from surefoot.skills.login import offers_log_out
 
 
-def needs_no_step(pilot: Pilot, agenda: Agenda) -> bool:
-    """A remark; the Search button after a search that has been sent; a "confirm" after a write that asked for none."""
-    now, clause, others = pilot.now, agenda.next, [*agenda.done, *agenda.left[1:]]
+def is_done_already(pilot: Pilot, agenda: Agenda) -> bool:
+    """The Search button after a search that has been sent; "log in"; a "confirm" after a write that asked for none."""
+    now, clause = pilot.now, agenda.next
     if agenda.done and agenda.done[-1].verb == "search" and clause.verb == "click":
         return set(words(clause.rest)) <= {"the", "button", "key", "icon", "enter", "return", "search", "go"}
     if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
         return bool(now.user) or offers_log_out(now.page)
+    has_written = any(each.outcome.writes for each in pilot.task.driver.steps[-1:]) and not now.page.modal
+    return clause.verb == "confirm" and has_written and agenda.read(now) is None
+
+
+def is_a_remark(pilot: Pilot, agenda: Agenda) -> bool:
+    """Whether it asks for no step. Whether it stands in the way of a commit is for `accounting` to say."""
+    clause, others = agenda.next, [*agenda.done, *agenda.left[1:]]
     if describes_the_screen(clause) and any(map(is_hands_on, others)):
         _take_note(pilot, agenda)
         return True
-    has_written = any(each.outcome.writes for each in pilot.task.driver.steps[-1:]) and not now.page.modal
-    is_idle = (clause.verb == "confirm" and has_written) or is_commentary(clause, others) or is_small_talk(clause)
-    return is_idle and agenda.read(now) is None
+    is_idle = is_commentary(clause, others) or is_small_talk(clause) or is_about_the_screen(clause)
+    return is_idle and agenda.read(pilot.now) is None
 
 
 def _take_note(pilot: Pilot, agenda: Agenda) -> None:

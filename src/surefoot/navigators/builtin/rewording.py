@@ -7,7 +7,15 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
 from surefoot.navigators.builtin.literals import masked
-from surefoot.navigators.builtin.verbs import WORD, after_words, as_an_order, is_a_step, leading, verb_of
+from surefoot.navigators.builtin.verbs import (
+    WORD,
+    after_words,
+    as_an_order,
+    begins_with_a_verb,
+    is_a_step,
+    leading,
+    verb_of,
+)
 
 _MAY_BEGIN_A_LABEL = ("first", "last", "second", "next", "third", "step", "right", "action", "task", "goal", "steps")
 _DOER = re.compile(r"(?:(?:when|given) )?(?:i|we|you|(?:the )?(?:user|tester|admin|agent)) (?=[a-z])", re.I)
@@ -40,7 +48,7 @@ def as_orders(text: str) -> list[str]:
         return [first, _part(text, found, "second")]
     if found := _BEFORE.fullmatch(hidden):
         return [_part(text, found, "first"), as_an_order(_part(text, found, "second"))]
-    if found := _BY_DOING.fullmatch(hidden):
+    if (found := _BY_DOING.fullmatch(hidden)) and begins_with_a_verb(text) and verb_of(text)[0] != "keep":
         return [as_an_order(_part(text, found, "first"))]
     if found := _THE_FORM_FOR.fullmatch(text):
         return [f"{found[1]} {found[2]}"]
@@ -103,6 +111,8 @@ def _from_its_verb(text: str) -> str:
         rest = text[word.start() :]
         if is_a_step(rest) and (not count or word[0].islower()):
             return rest
+        if text.endswith("?") or word[0].lower() in ("will", "would", "can", "could", "should"):
+            break  # "should I click Delete?" and "I will click Save" give no order
         if word[0] not in talk or word[0].lower() in ("the", "a", "my", "your", "this"):
             break
     return text

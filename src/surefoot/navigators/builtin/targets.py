@@ -22,10 +22,11 @@ from surefoot.navigators.builtin.records import best_records
 from surefoot.perception.context import column_title, described, form_of, record_of
 from surefoot.perception.refs import REF
 
-_PURPOSE = re.compile(
-    r"\s+(?:so that|so it|in order to|until|which|that (?!says|reads)|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)"
-    r"|to (?=(?:open|show|see|reveal|load|expand|get|go|bring|start|edit|add|create|continue|move on|view|close)\b)|\().*"
+REASON = re.compile(
+    r"\s+(?:so that|so it|in order to|to (?=[a-z]+ (?:it|them|all|the|a|an|your|my)\b)"
+    r"|to (?=(?:open|show|see|reveal|load|expand|get|go|bring|start|edit|add|create|continue|move on|view|close)\b)).*"
 )
+_PURPOSE = re.compile(rf"{REASON.pattern}|\s+(?:until|which|that (?!says|reads)|\().*")
 _WHOSE = re.compile(r"\s(?:in|on|from|for|under|beside|next to)\s")
 _WHERE = re.compile(r"\s(?:(?:in|on|at|from|inside) (?=the\b)|(?:under|beside|next to|near|below|above)\b)")
 _MORE_OF_THE_NAME = re.compile(

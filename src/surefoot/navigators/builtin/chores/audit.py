@@ -10,7 +10,7 @@ from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.profile import shown_in
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import Term, agreement, meet, terms
+from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.phrasing import is_statement
@@ -74,8 +74,6 @@ def what_it_is_about(page: Snapshot, control: Element) -> str:
 def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
     """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
     about = f"{trail} {request.place if trail else ''} {what_it_is_about(page, control)}"
-    if meet(request.forbidden, terms(control.name)):
-        return f'the goal says not to "{control.name}"'
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
         return f'the goal does not ask to "{control.name}"'
     makes_one = any("add" in each.senses for each in terms(control.name)[:1]) and bool(bindings)

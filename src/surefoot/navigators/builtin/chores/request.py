@@ -15,7 +15,7 @@ from surefoot.navigators.builtin.facts import Fact, facts_in
 from surefoot.navigators.builtin.goal import Clause, read_clause
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.phrasing import is_order, is_statement
-from surefoot.navigators.builtin.records import Description, is_telling
+from surefoot.navigators.builtin.records import Description, is_telling, telling_terms
 from surefoot.navigators.builtin.verbs import after_words
 
 _NEW_VALUE = re.compile(
@@ -66,13 +66,6 @@ class Request:
     def __init__(self, clauses: Sequence[Clause]) -> None:
         self.text = ""
         self.parts: list[Part] = []
-        self.forbidden = [
-            term
-            for each in clauses
-            if each.verb == "keep" and each.verb_words.lower().startswith(("d", "w", "n"))
-            for term in terms(each.rest)[:1]
-        ]
-        """What it says not to do."""
         self.place = ""
         """The section that it names by its title, once that has been gone to."""
         for clause in (each for each in clauses if each.verb != "keep"):
@@ -219,8 +212,8 @@ class Request:
         for phrase in (*(about.groups() if about else ()), *objects, *stories):
             found = [
                 each
-                for each in terms(_END_OF_OBJECT.split(phrase)[0])
-                if is_telling(each) and each.word not in (*_PARTICLES, *words(self.place))
+                for each in telling_terms(_END_OF_OBJECT.split(phrase)[0])
+                if each.word not in (*_PARTICLES, *words(self.place))
             ]
             if any(each.word not in lexicon("goals")["kind_of_record"] for each in found):
                 return tuple(found)
