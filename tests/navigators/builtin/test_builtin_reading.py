@@ -3,9 +3,9 @@
 import pytest
 from sites import Site
 
+from surefoot.navigators.builtin.asides import misgiving
 from surefoot.navigators.builtin.goal import clauses_of
 from surefoot.navigators.builtin.login_wording import take_login
-from surefoot.navigators.builtin.phrasing import misgiving
 from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import read
 
