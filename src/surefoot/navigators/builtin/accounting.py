@@ -22,8 +22,21 @@ from surefoot.navigators.builtin.phrasing import describes_the_screen, is_order,
 from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import telling_terms
+from surefoot.navigators.builtin.verbs import ON_THE_PAGE
 from surefoot.policy.requests import Request
 
+_WORK_THE_PAGE = ON_THE_PAGE | {
+    "add",
+    "clear",
+    "find",
+    "filter",
+    "sort",
+    "download",
+    "scroll",
+    "hover",
+    "back",
+    "dismiss",
+}
 _LABEL_THEN_FACT = re.compile(r"(?:[\w-]+ ){0,2}[\w-]+(?:[:=] ?| )")
 
 
@@ -82,23 +95,50 @@ class Accounting(Guard):
 
     def _is_a_later_step(self, clause: Clause, following: list[Clause]) -> bool:
         """Its page has not been seen, so only its shape can be judged: an order, a label, or a label and a value."""
-        goals, said = lexicon("goals"), words(masked(clause.source))
+        said, plain = words(masked(clause.source)), _lower_case(str(clause))
         if "but" in words(clause.joint) or said[-1] in ("first", "beforehand"):
             return False
-        reading = read([clause], self._pilot.now, None)
-        plain = " ".join(each for each in masked(str(clause)).split() if each.islower())
         if clause.verb == "ask":
-            return bool(clause.verb_words) and "should" not in said
+            is_asked = clause.source.endswith("?") or clause.joint.strip() != ","
+            return is_asked and bool(clause.verb_words) and "should" not in said
+        reading = read([clause], self._pilot.now, None)
         if clause.verb in ("wait", "ensure"):
-            return reading is not None or not telling_terms(plain.partition(" ")[2])[2:]
-        if asides.qualifies(plain) or (goals["auxiliary"].occurs_in(plain) and not reading):
+            return reading is not None or not ({"me", "my"} & {*said} or telling_terms(_lower_case(clause.rest))[2:])
+        if asides.qualifies(plain):
             return False
-        if clause.verb == "confirm" and not reading:
-            return not strange_words(plain, terms(f"{clause.verb_words} {self._control}"))
-        if is_order(clause) or clause.cut == "path" or reading or (not plain and facts_in(f"the {clause.text}")):
+        if reading and reading.move.action != "click":
             return True
-        label = _LABEL_THEN_FACT.match(clause.text)
-        has_a_value = label is not None and (
-            ":" in label[0] or any(each.end == len(clause.text) for each in facts_in(clause.text))
-        )
-        return has_a_value and any(map(is_order, following))
+        if asides.denies(plain) or lexicon("goals")["auxiliary"].occurs_in(plain):
+            return False
+        if reading or clause.verb in _WORK_THE_PAGE or clause.cut == "path":
+            return True
+        return self._is_a_plain_order(clause) if is_order(clause) else _is_a_label(clause, following)
+
+    def _is_a_plain_order(self, clause: Clause) -> bool:
+        """ "Place the order" may be for a later page. "Hold off for today" and "stop short of it" name nothing to work."""
+        now, said = self._pilot.now, words(clause.text)
+        seen = terms(" ".join([now.page.title, str(self._control), *(name for _, name in now.seen)]))
+        strange = strange_words(_lower_case(clause.text.partition(" ")[2]), seen)
+        if clause.verb == "confirm":
+            return not strange
+        if lexicon("goals")["submit"].begins(clause.text) or lexicon("page")["commit"].begins(clause.text):
+            return len(strange) <= 1
+        return not strange and ("the" in said or _has_a_name(clause.text))
+
+
+def _lower_case(text: str) -> str:
+    """Without what may be a label or a value."""
+    return " ".join(each for each in masked(text).split() if each.islower())
+
+
+def _has_a_name(text: str) -> bool:
+    return any(each.kind not in ("date", "time") for each in facts_in(text))
+
+
+def _is_a_label(clause: Clause, following: list[Clause]) -> bool:
+    """ "Invoices"; or "city Leeds", if an order follows that may send it."""
+    if not _lower_case(clause.text):
+        return _has_a_name(f"the {clause.text}")
+    label = _LABEL_THEN_FACT.match(clause.text)
+    ends_in_a_value = any(each.end == len(clause.text) for each in facts_in(clause.text))
+    return label is not None and (":" in label[0] or ends_in_a_value) and any(map(is_order, following))

@@ -22,7 +22,8 @@ from surefoot.navigators.builtin.records import is_telling, telling_terms
 
 _MOST_LOOSE_WORDS = 2
 _HAS_HAPPENED = re.compile(
-    r"(?:i|we|he|she|they)(?: was| were| did|(?:'ve| have| has| had)?(?: just)? (?:\w+e[dn]|did|left|got))\b", re.I
+    r"(?:i|we|he|she|they)(?: was| were| did|(?:'ve| have| has| had)?(?: just)? (?!need)(?:\w+e[dn]|did|left|got))\b",
+    re.I,
 )
 _POINTS_BACK = frozenset({"it", "that", "him", "her", "them", "his", "their"})
 _SPEAKER = frozenset({"i", "i'm", "i'll", "me", "we", "we'll", "us"})
@@ -34,7 +35,7 @@ def qualifies(text: str, known: Sequence[Term] = ()) -> bool:
     return any(lexicon("goals")[name].occurs_in(said) for name in ("condition", "hedge"))
 
 
-def _denies(text: str) -> bool:
+def denies(text: str) -> bool:
     return any(each.endswith("n't") or each in lexicon("goals")["denial"] for each in words(masked(text)))
 
 
@@ -45,7 +46,7 @@ def _loose(text: str, known: Sequence[Term]) -> list[Term]:
 def is_only_a_reason(text: str, known: Sequence[Term]) -> bool:
     """ "So that everyone knows" and "to keep the changes": short, and with no further clause in it."""
     further = sum(each in lexicon("goals")["auxiliary"] for each in words(masked(text))) > (words(text)[0] != "to")
-    return not (qualifies(text, known) or _denies(text) or further) and len(_loose(text, known)) <= _MOST_LOOSE_WORDS
+    return not (qualifies(text, known) or denies(text) or further) and len(_loose(text, known)) <= _MOST_LOOSE_WORDS
 
 
 def _names(text: str, control: Element | None) -> bool:
@@ -65,20 +66,20 @@ def is_harmless_remark(at: int, goal: Sequence[Clause], control: Element | None,
     known, speaker = [*own, *terms(ordered)], _SPEAKER.intersection(words(text))
     if is_small_talk(clause):
         is_to_the_reader = not speaker and any(each.startswith(("you", "log", "sign")) for each in words(text))
-        return is_to_the_reader or not (qualifies(text) or _denies(text) or speaker)
+        return is_to_the_reader or not (qualifies(text) or denies(text) or speaker)
     if is_about_the_screen(clause):
         return True
     if qualifies(text, own) or (_names(text, control) and not _names(ordered, control)):
         return False
     if describes_the_screen(clause):
-        return not (speaker or _denies(re.sub(r"\b(?:will|should)\b|'ll\b", "", text)))
+        return not (speaker or denies(re.sub(r"\b(?:will|should)\b|'ll\b", "", text)))
     is_a_reason = clause.joint.strip(" ,").lower() == "so" or words(text)[0] in ("because", "since", "to")
     if is_a_reason and is_only_a_reason(text, known):
         return True
     if is_order(clause):  # a title for the steps that follow
-        return not _denies(text)
+        return clause.verb != "ask" and not denies(text)
     return _is_the_story(at, goal, orders, control, in_a_chore) or (
-        bool(_HAS_HAPPENED.match(text)) and not _denies(text) and len(_loose(text, known)) <= _MOST_LOOSE_WORDS
+        bool(_HAS_HAPPENED.match(text)) and not denies(text) and len(_loose(text, known)) <= _MOST_LOOSE_WORDS
     )
 
 
@@ -130,6 +131,8 @@ def is_honoured(clause: Clause, goal: Sequence[Clause], now: Situation, control:
     said, goals, facts = _kept(clause), lexicon("goals"), [each.text for each in facts_in(clause.rest)]
     if not said or qualifies(clause.rest.removesuffix(" yet")) or {"me", "us"} & {*words(clause.text)}:
         return False
+    if not clause.verb_words and clause.is_negative and not (facts or "the" in words(clause.text)):
+        return False  # "not Bobby" and "not the old one" say which is meant
     is_about_another = any(not mentions(f"{control} {now.subject}", each) for each in facts)
     if forbids_sending(clause) or (_names(clause.rest, control) and not is_about_another):
         return False

@@ -13,6 +13,8 @@ from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 
 _CODE = re.compile(r"(?<![\w.])(?:[#@][^\W\d][\w-]*|[£$€¥]?(?=[\w./-]*\d)\w+(?:[-./,:]\w+)*%?|\w[\w-]*\.[a-z]{2,4}\b)")
+_BRACED = re.compile(rf"\{{?{PLACEHOLDER.pattern}\}}?")
+"""A secret; or, with its braces doubled, text that looks like one."""
 _SPACED_CODE = re.compile(r"\b[A-Z]{1,3}\d[A-Z\d]? [A-Z\d]{2}[A-Z]\b")
 """A postcode or a number plate."""
 _CAPITALISED = r"(?!I\b)[^\W\da-z_][\w-]*(?:['’](?!s\b)\w+)?"
@@ -37,7 +39,7 @@ def facts_in(text: str) -> tuple[Fact, ...]:
     left = text
     patterns = (
         QUOTED,
-        PLACEHOLDER,
+        _BRACED,
         EMAIL,
         ADDRESS,
         DATE,

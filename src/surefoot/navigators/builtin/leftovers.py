@@ -43,13 +43,15 @@ def left_over(reading: Reading, now: Situation) -> str:
     record = move.target and record_of(move.target)
     if record and (name := is_half_named(record, terms(text))):
         return f'that is not "{name}"'
+    if is_commit(move) and "me" in words(masked(text)) and "me" not in words(str(move.target)):
+        return "me"  # "let me press it"
     if (reason := REASON.search(masked(text))) and is_only_a_reason(text[reason.start() :], known):
         text = text[: reason.start()]
     if not is_commit(move) and (place := _NAMES_A_PLACE.search(masked(text))) and not qualifies(place[0]):
         text = text[: place.start()]  # people misname parts of a page
     strange = strange_words(text, known)
     if clause.verb in ("click", "open") and move.target:
-        strange = _without_its_looks(strange, text, move.target)
+        strange = _without_its_looks(strange, clause.rest, move.target)
     return " ".join(each.word for each in strange)
 
 

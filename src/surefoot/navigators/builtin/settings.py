@@ -205,10 +205,8 @@ def _cuts_of(text: str, weight: float, value_first: bool, clause: Clause) -> Ite
 def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fields: list[Element]) -> Iterator[Move]:
     """With no label, or one that says only "the box", the value has to find its own field."""
     value, query = unquoted(written), read_query(label)
-    if clause.verb != "choose" and (
-        re.search(r"\b(?:in|into)$", label)
-        or any(words(each.name) == words(value) for each in fields if each.has("editable"))
-    ):
+    is_a_label = any(words(each.name) == words(value) for each in fields if each.has("editable") and each.name)
+    if clause.verb != "choose" and (is_a_label or words(label)[-1:] in (("in",), ("into",))):
         return  # that is where something goes, and not what
     places = lexicon("targets")["place"]
     telling = [

@@ -20,7 +20,7 @@ _SETS_A_VALUE = ("fill", "select", "check", "slide", "upload")
 
 
 async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
-    """Stops the navigator unless the move has its effect. It is tried again only if it sent nothing."""
+    """Stops the navigator unless the move has its effect. It is tried again only if something kept it from being made."""
     if move.action == NOTHING.action:
         pilot.now.subject = move.params.get("subject", pilot.now.subject)
         pilot.now.last = move.target or pilot.now.last
@@ -51,7 +51,7 @@ async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
         raise pilot.stuck(outcome.summary)
     if not outcome.ok:
         raise pilot.stop_for(outcome)
-    if move.action == "click" and outcome.no_effect and _was_inert(pilot, move.target):
+    if move.action == "click" and outcome.no_effect and move.target and not move.target.interactive:
         raise pilot.stuck(f"{outcome.summary} had no effect")
     if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
         held = pilot.now.current(move.target)
@@ -76,17 +76,15 @@ async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
         elif outcome.problem and move.action == "fill" and not outcome.writes:
             if not await close_popup(pilot):
                 break
-        elif outcome.no_effect and is_commit(move):
-            # The page may only be slow to react, or its scripts not yet listening.
-            waited = await pilot.attempt("wait", seconds=2)
-            if waited.writes or not waited.no_effect:
-                return waited
         else:
             break
     else:
         outcome = await pilot.attempt(move.action, **move.params)
-    if outcome.no_effect and is_commit(move):
-        raise pilot.stuck(f"{outcome.summary} had no effect")
+    if outcome.no_effect and is_commit(move):  # it is never pressed again, but the page may only be slow to react
+        waited = await pilot.attempt("wait", seconds=2)
+        if waited.no_effect:
+            raise pilot.stuck(f"{outcome.summary} had no effect")
+        return waited
     return outcome
 
 
@@ -145,9 +143,3 @@ async def confirm(pilot: Pilot) -> Outcome | None:
     button = control and dialogs.open_question(now.page, identity(control))
     has_appeared = button and (now.is_new(button) or now.current(control) is None)
     return await pilot.act(dialogs.confirm) if has_appeared else None
-
-
-def _was_inert(pilot: Pilot, clicked: Element | None) -> bool:
-    """Plain text that turns out to be a tile shows that it is chosen by its class."""
-    now = pilot.now.current(clicked)
-    return clicked is not None and now is not None and not clicked.interactive and now.attributes == clicked.attributes

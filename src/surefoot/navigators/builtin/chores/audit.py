@@ -8,9 +8,10 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_destructive
-from surefoot.grounding.profile import shown_in
+from surefoot.grounding.profile import is_a_sentence, shown_in
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.navigators.builtin.asides import qualifies
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.phrasing import is_statement
@@ -68,12 +69,12 @@ def what_it_is_about(page: Snapshot, control: Element) -> str:
         for each in page.elements
         if not each.children and each not in others and (each.role != "link" or each.closest("heading"))
     )
-    return " ".join([page.title, *(each.value or each.text for each in leaves)])
+    return "\n".join([page.title, *(each.value or each.text for each in leaves)])
 
 
 def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
     """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
-    about = f"{trail} {request.place if trail else ''} {what_it_is_about(page, control)}"
+    about = f"{trail} {request.place if trail else ''}\n{what_it_is_about(page, control)}"
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
         return f'the goal does not ask to "{control.name}"'
     makes_one = any("add" in each.senses for each in terms(control.name)[:1]) and bool(bindings)
@@ -93,6 +94,7 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
     labels = (
         " ".join(each.name for each in (form or page.root).walk() if each.is_field) + " end bottom line text against"
     )
+    about = " ".join(each for each in about.split("\n") if not is_a_sentence(each))  # help text may say anything
     known = (
         *terms(f"{about} {control.name} {labels} {page.url.partition('?')[0].replace('/', ' ')}"),
         *page_terms(page),
@@ -129,6 +131,8 @@ def _unmet(
             and not does(control, request.orders[0])
         )
         return f'"{part.clause}" was not understood' if is_ignored else ""
+    if qualifies(text, terms(" ".join([control.name, *(each.field.name for each in own)]))):
+        return f'"{part.clause}" sets a condition that needs judgement'
     said = list(terms(text))
     if part.is_order and not _is_bound(part.start, own):
         is_general = any(
@@ -157,7 +161,4 @@ def _unmet(
         if not (before and before.word in _POINTERS and each is said[-1])
         and not (before and before.word in _POINTERS[:2])
     ]
-    # One loose word is let pass when the words around it have been understood.
-    understood = bool(own) or any(agreement(each, other) for _, each in telling for other in trail)
-    understood = understood and not (strange and strange[0][0] is None and part.is_order)  # but never the verb's object
-    return f'"{" ".join(each.word for _, each in strange)}" was not understood' if len(strange) > understood else ""
+    return f'"{" ".join(each.word for _, each in strange)}" was not understood' if strange else ""
