@@ -146,7 +146,7 @@ def is_honoured(clause: Clause, goal: Sequence[Clause], now: Situation, control:
     known = terms(" ".join([*(str(each) for each in goal if each.verb != "keep"), *labels, now.page.title, *facts]))
     of_keeping = [goals[name] for name in ("of_keeping", "yes", "no")]
     unknown = [each.word for each in said if not (meet([each], known) or any(each.word in one for one in of_keeping))]
-    is_general = all(each in goals["thing"] or each in goals["kind_of_record"] for each in unknown)
+    is_general = all(each in goals["thing"] or each.removesuffix("s") in goals["kind_of_record"] for each in unknown)
     return is_general and (is_an_act or len(unknown) < len(said))
 
 

@@ -15,12 +15,13 @@ from surefoot.navigators.builtin.asides import is_only_a_reason, qualifies
 from surefoot.navigators.builtin.controls import is_confirmation
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked, quotations
+from surefoot.navigators.builtin.phrasing import is_order
 from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import Reading, is_commit
 from surefoot.navigators.builtin.records import is_half_named, telling_terms
 from surefoot.navigators.builtin.targets import REASON
 from surefoot.navigators.builtin.values import is_long_text
-from surefoot.perception.context import form_of, record_of
+from surefoot.perception.context import record_of
 
 _CHANGE_NOTHING = ("scroll", "wait", "hover", "tab", "navigate", "back", "reload", "assert")
 _HOLDS_PROSE = frozenset({"title", "message", "description", "problem", "search"})
@@ -63,8 +64,9 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
     clause, move, page = reading.clause, reading.move, now.page
     given = [each for one in _all(move) for each in one.params.values() if not isinstance(each, bool)]
     elements = [each for each in (*given, is_confirmation(clause) and now.last) if isinstance(each, Element)]
+    size = max(lexicon("goals")["submit"].at(words(clause.text)), is_order(clause))
     said = [
-        clause.verb_words or " ".join(words(clause.text)[: lexicon("goals")["submit"].at(words(clause.text))]),
+        clause.verb_words or " ".join(words(clause.text)[:size]),
         page.title,
         next((each.text for each in page.elements if each.role == "heading"), ""),
         now.subject,
@@ -73,8 +75,8 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
     ]
     if move.action != "click":  # a date or a number is put in as the field wants it
         said += (each.text for each in facts_in(clause.text) if each.kind != "name")
-    if move.action == "fill" and move.target:  # a box may be labelled by no more than the words above it
-        said.append((form_of(move.target) or page.root).text)
+    if move.action == "fill" and move.target and not move.target.name:  # any words before the value may be its label
+        said.append(clause.text.partition(move.params["text"] or " ")[0])
     around = (term for element in elements for each in surroundings(element) for term in each.terms)
     return [*terms(" ".join(said)), *around]
 

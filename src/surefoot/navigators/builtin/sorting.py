@@ -31,7 +31,7 @@ def wants_descending(text: str) -> bool | None:
 
 
 def sorts(clause: Clause, now: Situation) -> Iterator[Move]:
-    if clause.verb != "sort" and wants_descending(clause.text) is None:
+    if clause.verb != "sort" and wants_descending(clause.text) is None and "column head" not in clause.rest:
         return
     goals, said = lexicon("goals"), words(re.sub(r".*\bby\s", "", clause.rest))
     idle = (goals["descending"], goals["ascending"], goals["about_sorting"])

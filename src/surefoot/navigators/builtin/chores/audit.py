@@ -10,7 +10,7 @@ from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.profile import is_a_sentence, shown_in
 from surefoot.grounding.results import main_records
-from surefoot.grounding.terms import Term, agreement, terms
+from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.navigators.builtin.asides import qualifies
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Part, Request
@@ -99,9 +99,7 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
         *terms(f"{about} {control.name} {labels} {page.url.partition('?')[0].replace('/', ' ')}"),
         *page_terms(page),
     )
-    return next(
-        filter(None, (_unmet(request, part, control, bindings, known, terms(trail)) for part in request.parts)), ""
-    )
+    return next(filter(None, (_unmet(request, part, control, bindings, known) for part in request.parts)), "")
 
 
 def _is_bound(at: int, bindings: Sequence[Binding]) -> bool:
@@ -114,7 +112,6 @@ def _unmet(
     control: Element,
     bindings: Sequence[Binding],
     known: Sequence[Term],
-    trail: Sequence[Term],
 ) -> str:
     goals = lexicon("goals")
     own = [each for each in bindings if each.start < part.end and part.start < each.end]
@@ -149,16 +146,22 @@ def _unmet(
         said = [each for each in said if each.word not in (*part.verb.split(), "rid")]
     if quantifier := next((each.word for each in said if each.word in goals["quantifier"] and each not in known), None):
         return f'"{quantifier}" asks for more judgement than can be given here'
-    telling = [
-        (before, each)
-        for before, each in zip([None, *said], said, strict=False)
-        if is_telling(each) and each.word not in goals["kind_of_record"]
-    ]
-    strange = [(before, each) for before, each in telling if not any(agreement(each, other) for other in known)]
-    strange = [
-        (before, each)
-        for before, each in strange
-        if not (before and before.word in _POINTERS and each is said[-1])
-        and not (before and before.word in _POINTERS[:2])
-    ]
-    return f'"{" ".join(each.word for _, each in strange)}" was not understood' if strange else ""
+    loose = _loose_words(said, known)
+    named_so = {each for binding in own for each in _last_words(request.without_facts(part.start, binding.start))}
+    loose = [each for each in loose if each not in named_so]  # a field's label in other words: "born 9 March"
+    return f'"{" ".join(each.word for each in loose)}" was not understood' if loose else ""
+
+
+def _last_words(text: str) -> list[Term]:
+    return [each for each in terms(text) if not each.filler][-1:]
+
+
+def _loose_words(said: list[Term], known: Sequence[Term]) -> list[Term]:
+    """But for one inside a name ("the disk space alert"), and one that only points ("this coffee")."""
+    loose = []
+    for before, each, after in zip([None, *said], said, [*said[1:], None], strict=False):
+        is_inside = all(one and not one.filler and meet([one], known) for one in (before, after))
+        points = before is not None and before.word in (_POINTERS if after is None else _POINTERS[:2])
+        if is_telling(each) and not (each.word in lexicon("goals")["kind_of_record"] or meet([each], known)):
+            loose += [] if is_inside or points else [each]
+    return loose

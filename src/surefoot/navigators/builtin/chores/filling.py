@@ -151,7 +151,8 @@ class Filling:
                 at or part.clause.verb or not part.is_order or ":" in part.clause.text
             )
             reading = read([each.clause for each in parts[at:]], self.now, None) if is_plain else None
-            if reading and self._is_sure_setting(reading.move):
+            takes_in_a_story = reading and any(is_statement(each.clause) for each in parts[at : at + reading.length])
+            if reading and not takes_in_a_story and self._is_sure_setting(reading.move):
                 yield Binding(part.start, parts[at + reading.length - 1].end, self._appending(reading.move, part))
                 at += reading.length - 1
             at += 1
