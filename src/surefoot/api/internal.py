@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
+
 from surefoot.agent.run import Run
+from surefoot.api.keywords import RunKeywords
 from surefoot.api.page import Page
 from surefoot.browser.window import Window
 from surefoot.core.outcome import Step
@@ -21,3 +25,10 @@ def steps_of(page: Page) -> list[Step]:
 async def carry_out_alone(run: Run, page: Page) -> Result:
     """The run knows nothing of the page's earlier steps, and adds none: so a page that serves many runs does not grow."""
     return await run.carry_out(page._window, page._snapshotter)
+
+
+async def replay_here(page: Page, recipe: Path, options: RunKeywords) -> Result:
+    """From the page as it stands, as a goal would be, and not from the address that the recipe was learned at."""
+    here = None if options.get("url") else page._open_url
+    brief = page._brief(recipe, {**options, "url": here} if here else options, page._open_url)
+    return await page._carry_out(Run(replace(brief, start=None) if here else brief, page._events))

@@ -74,7 +74,7 @@ class Session:
     async def meanwhile(self) -> list[str]:
         """How the page has changed since the last command read it."""
         if (
-            not (self._page and (before := getattr(self._page._snapshotter, "latest", None)))
+            not (self._page and (before := self._page._snapshotter.latest))
             or self._page._window.tab.crashed
         ):
             return []

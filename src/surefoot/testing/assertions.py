@@ -1,0 +1,82 @@
+"""Telling a fault of the site under test from a fault in the test's own words."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from surefoot.core.outcome import Outcome
+from surefoot.core.result import Result
+
+Verdict = Literal["done", "refused", "not_understood", "failed"]
+
+_NOT_UNDERSTOOD = ("invalid", "not_found", "ambiguous", "stale")
+
+
+class SiteRefused(AssertionError):
+    """The step was taken, and the site said no."""
+
+
+class NotUnderstood(AssertionError):
+    """The words did not lead to a step, so the site was not put to the test."""
+
+
+def verdict(ending: Outcome | Result) -> Verdict:
+    """`failed` is every other way of not working: no effect, a false `expect`, a guard, no answer."""
+    from surefoot.api.act import Acted, happened  # late, since pytest loads the plugin for every project
+
+    if isinstance(ending, Result):
+        if ending.status == "done":
+            return "done"
+        steps, is_lost = [each.outcome for each in ending.steps], ending.status == "stuck"
+    else:
+        if happened(ending):
+            return "done"
+        steps = ending.steps if isinstance(ending, Acted) and ending.steps else [ending]
+        stopped_between_steps = bool(ending.problem) and steps[-1].ok
+        is_lost = stopped_between_steps or steps[-1].refusal in _NOT_UNDERSTOOD
+    last_try = next((each for each in reversed(steps) if each.writes or not each.ok), None)
+    if last_try and _was_refused(last_try):
+        return "refused"
+    return "not_understood" if is_lost else "failed"
+
+
+def _was_refused(step: Outcome) -> bool:
+    complained = step.invalid or (step.http_status or 0) >= 400 or any(each.tone == "error" for each in step.messages)
+    return any(write.fate == "refused" for write in step.writes) or bool(step.problem and complained)
+
+
+def assert_done(ending: Outcome | Result) -> None:
+    """Raises `SiteRefused`, `NotUnderstood` or a plain `AssertionError`, with the outcome, unless it worked."""
+    __tracebackhide__ = True
+    if (found := verdict(ending)) != "done":
+        raise _failure(found, ending)
+
+
+def assert_refused(ending: Outcome | Result, saying: str = "") -> None:
+    """Passes only if the site itself said no, and in these words if any are given."""
+    __tracebackhide__ = True
+    if (found := verdict(ending)) != "refused":
+        raise _failure(found, ending, "the site was to refuse, but ")
+    outcomes = [each.outcome for each in ending.steps] if isinstance(ending, Result) else [ending]
+    remarks = (write.remark for each in outcomes for write in each.writes)
+    messages = (message.text for each in outcomes for message in each.messages)
+    said = [*remarks, *messages, *(fault for each in outcomes for fault in (each.problem, *each.invalid))]
+    if not any(saying.casefold() in each.casefold() for each in said):
+        raise AssertionError(f"the site refused, but did not say {saying!r}:\n{_account(ending)}")
+
+
+def _failure(found: Verdict, ending: Outcome | Result, lead: str = "") -> AssertionError:
+    kind, words = {
+        "done": (AssertionError, "it worked"),
+        "refused": (SiteRefused, "the site refused"),
+        "not_understood": (NotUnderstood, "the step was not understood"),
+        "failed": (AssertionError, "it did not work"),
+    }[found]
+    return kind(f"{lead}{words}:\n{_account(ending)}")
+
+
+def _account(ending: Outcome | Result) -> str:
+    if isinstance(ending, Outcome):
+        return "\n".join(ending.lines())
+    steps = (line for step in ending.steps for line in step.outcome.lines())
+    return "\n".join([*steps, f"{ending.status}: {ending.reason}"])
