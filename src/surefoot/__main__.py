@@ -1,6 +1,7 @@
 """The `surefoot` command. A plain command for a session is sent before anything slow is imported."""
 
 import atexit
+import contextlib
 import gc
 import io
 import sys
@@ -25,9 +26,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The cycle collector would search the libraries' objects again and again as they are imported, and once more at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    from surefoot.cli import app
+    with _head_start_for(arguments):
+        from surefoot.cli import app
 
-    return app.main(arguments)
+        return app.main(arguments)
+
+
+def _head_start_for(arguments: Sequence[str]) -> contextlib.AbstractContextManager[None]:
+    flags = {each.partition("=")[0] for each in arguments}
+    if not arguments or arguments[0] not in ("run", "exec", "replay") or flags & {"--session", "--help", "-h"}:
+        return contextlib.nullcontext()
+    from surefoot.browser.head_start import head_start
+
+    return head_start()
 
 
 if __name__ == "__main__":

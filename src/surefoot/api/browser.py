@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from importlib import import_module
 from typing import TYPE_CHECKING, Self, Unpack
 
 from surefoot.api.keywords import BrowserKeywords, PageKeywords
 from surefoot.api.loop_thread import LoopThread
-from surefoot.api.page import Page
-from surefoot.api.sync import SyncPage
 from surefoot.browser.attached import borrow, give_back
 from surefoot.browser.engine import Engine
 from surefoot.core.errors import PageError
@@ -18,6 +17,9 @@ from surefoot.policy.addresses import full_url
 
 if TYPE_CHECKING:
     import playwright.async_api
+
+    from surefoot.api.page import Page
+    from surefoot.api.sync import SyncPage
 
 
 class Browser:
@@ -52,8 +54,9 @@ class Browser:
         The options are those of `run`, and hold for all that the page does. Raises if the address cannot be reached.
         """
         address = url and full_url(url)
-        async with self._starting:
-            self._engine = engine = self._engine or await Engine.start(self._options)
+        engine = await self._started()
+        from surefoot.api.page import Page
+
         page = Page(await engine.new_window(), engine.close_window)
         self._pages = [*(each for each in self._pages if not each.closed), page]
         async with contextlib.AsyncExitStack() as undo:
@@ -64,6 +67,15 @@ class Browser:
                 raise PageError(outcome.problem or outcome.summary)
             undo.pop_all()
         return page
+
+    async def _started(self) -> Engine:
+        async with self._starting:
+            if not self._engine:
+                # Most of Surefoot is imported here, while the browser starts.
+                importing = asyncio.get_running_loop().run_in_executor(None, import_module, "surefoot.api.page")
+                self._engine = await Engine.start(self._options)
+                await importing
+            return self._engine
 
     async def close(self) -> None:
         engine, self._engine = self._engine, None
@@ -82,11 +94,16 @@ class SyncBrowser:
         self._loop = loop
 
     def open(self, url: str | None = None, **options: Unpack[PageKeywords]) -> SyncPage:
-        return SyncPage(self._loop.wait_for(self._browser.open(url, **options)), self._loop)
+        page = self._loop.wait_for(self._browser.open(url, **options))
+        from surefoot.api.sync import SyncPage
+
+        return SyncPage(page, self._loop)
 
 
 async def attach(page: playwright.async_api.Page, **options: Unpack[PageKeywords]) -> Page:
     """Works a Chromium page of Playwright's async API. Closing what this returns leaves that page open."""
+    from surefoot.api.page import Page
+
     attached = Page(await borrow(page), give_back)
     try:
         attached._hold_options(options)

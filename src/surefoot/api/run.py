@@ -13,6 +13,7 @@ from surefoot.agent.run import Run
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
 from surefoot.api.loop_thread import LoopThread
+from surefoot.browser.head_start import run_to_end
 from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions
@@ -27,7 +28,7 @@ async def run_async(goal: str | Path, *, on_event: Listener | None = None, **opt
 
 def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
     """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
-    return to_its_end(run_alone(goal, on_event, options))
+    return wait_for(run_alone(goal, on_event, options))
 
 
 async def run_alone(goal: str | Path | Program, on_event: Listener | None, options: Mapping[str, Any]) -> Result:
@@ -48,7 +49,7 @@ async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Resul
         return await page._carry_out(job)
 
 
-def to_its_end(work: Coroutine[Any, Any, Result]) -> Result:
+def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -56,4 +57,4 @@ def to_its_end(work: Coroutine[Any, Any, Result]) -> Result:
     else:
         with contextlib.closing(LoopThread()) as loop:
             return loop.wait_for(work)
-    return asyncio.run(work)
+    return run_to_end(work)

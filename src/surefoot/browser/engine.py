@@ -10,7 +10,7 @@ import shlex
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
+from playwright.async_api import Browser, BrowserContext, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.attached import follow_downloads, open_gate
@@ -18,6 +18,7 @@ from surefoot.browser.cdp import gist
 from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
+from surefoot.browser.head_start import start_playwright
 from surefoot.browser.interceptor import Interceptor
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
@@ -86,7 +87,7 @@ class Engine:
         profile = Profile(options.profile) if options.profile else None
         if profile:
             closing.callback(profile.release)
-        playwright = await async_playwright().start()
+        playwright = await start_playwright()
         closing.push_async_callback(playwright.stop)
         self._device = _device(playwright, options.device)
         try:

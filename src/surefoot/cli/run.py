@@ -76,14 +76,14 @@ def exec_(
 
 
 def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path | None) -> int:
-    from surefoot.api.run import run_alone, to_its_end
+    from surefoot.api.run import run_alone, wait_for
     from surefoot.cli.prompts import with_the_terminal
 
     if out:
         from surefoot.extraction.files import check_destination
 
         check_destination(out)
-    result = to_its_end(run_alone(goal, show_event, with_the_terminal(flags) | flags.browser_options()))
+    result = wait_for(run_alone(goal, show_event, with_the_terminal(flags) | flags.browser_options()))
     return finish(result, as_json, out)
 
 
