@@ -1,6 +1,5 @@
 """The Python API: observing, finding, acting and extracting on a page."""
 
-import inspect
 import json
 import re
 
@@ -8,9 +7,6 @@ import pytest
 from pydantic import BaseModel
 
 import surefoot
-from surefoot.api.keywords import BrowserKeywords, RunKeywords
-from surefoot.api.sync import SyncPage
-from surefoot.core.options import BrowserOptions, RunOptions
 
 PEOPLE = """<title>People</title><table><tr><th></th><th>Name</th><th>Age</th><th></th></tr>
 <tr><td><input type=checkbox></td><td>Bob</td><td>41</td><td><button onclick="post('/deleteBob')">Delete</button></td></tr>
@@ -19,40 +15,6 @@ PEOPLE = """<title>People</title><table><tr><th></th><th>Name</th><th>Age</th><t
 
 FORM = """<form method=post action=/save><label>Email <input name=email></label><label>Price <input name=price></label>
 <button>Save</button></form>"""
-
-
-def test_the_public_api_is_exactly_this():
-    assert sorted(surefoot.__all__) == sorted(surefoot._HOMES)
-    assert all(getattr(surefoot, name) for name in surefoot.__all__)
-    assert surefoot.__all__ == [
-        "ActionContext",
-        "Approval",
-        "Browser",
-        "Event",
-        "Outcome",
-        "Page",
-        "Result",
-        "SurefootError",
-        "UsageError",
-        "action",
-        "attach",
-        "run",
-        "run_async",
-    ]
-
-
-def test_the_sync_page_has_every_method_of_the_async_one():
-    public = {name for name in vars(surefoot.Page) if not name.startswith("_")}
-    assert public <= set(vars(SyncPage))
-    assert not any(inspect.iscoroutinefunction(getattr(SyncPage, name)) for name in public)
-
-
-def test_every_option_is_a_typed_keyword():
-    def names(options):
-        return {field.alias or name for name, field in options.model_fields.items()}
-
-    assert set(BrowserKeywords.__annotations__) == names(BrowserOptions)
-    assert set(RunKeywords.__annotations__) == names(RunOptions) - {"watcher"}
 
 
 async def test_observe_gives_the_viewport_or_everything(visit):

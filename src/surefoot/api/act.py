@@ -19,7 +19,7 @@ _REFUSALS: dict[Status, Refusal] = {"failed": "absent", "needs_human": "needs_hu
 
 
 @dataclass(slots=True, eq=False)
-class Acted(Outcome):
+class ActOutcome(Outcome):
     """The outcomes of several steps as one: all that they sent and said, and where the last left the page."""
 
     steps: list[Outcome] = field(default_factory=list)
@@ -48,7 +48,7 @@ def _briefly(alike: list[Outcome]) -> list[str]:
 
 def last_of(outcome: Outcome) -> Outcome:
     """The step that decides how a command ended."""
-    return outcome.steps[-1] if isinstance(outcome, Acted) and outcome.steps else outcome
+    return outcome.steps[-1] if isinstance(outcome, ActOutcome) and outcome.steps else outcome
 
 
 def happened(outcome: Outcome) -> bool:
@@ -57,7 +57,7 @@ def happened(outcome: Outcome) -> bool:
     return outcome.ok and not in_vain and all(write.fate != "unknown" for write in outcome.writes)
 
 
-async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
+async def act(words: str, driver: Driver, options: RunOptions) -> ActOutcome:
     before = await driver.look()
     conclusion, advice = await take_steps(words, driver, options)
     acted = _together([step.outcome for step in driver.steps], conclusion)
@@ -68,16 +68,16 @@ async def act(words: str, driver: Driver, options: RunOptions) -> Acted:
     return acted
 
 
-def _together(steps: list[Outcome], conclusion: Conclusion) -> Acted:
+def _together(steps: list[Outcome], conclusion: Conclusion) -> ActOutcome:
     done = conclusion.status == "done"
     answer = conclusion.answer if conclusion.data is None else conclusion.data
     if not steps:
         refusal = None if done else _REFUSALS.get(conclusion.status, "not_found")
-        return Acted("act", conclusion.reason, refusal, no_effect=done and answer is None, data=answer)
+        return ActOutcome("act", conclusion.reason, refusal, no_effect=done and answer is None, data=answer)
     last = steps[-1]
     nothing_ran = all(step.refusal for step in steps)
     trouble = last.summary if last.refusal else last.problem
-    return Acted(
+    return ActOutcome(
         action=last.action if len(steps) == 1 else "act",
         summary="; ".join(step.summary for step in steps),
         refusal=last.refusal if nothing_ran else None,

@@ -19,7 +19,7 @@ from surefoot.agent.models import hand_driven_fallbacks
 from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
-from surefoot.api.act import Acted, act
+from surefoot.api.act import ActOutcome, act
 from surefoot.api.chain import Attempt, ChainResult, OnError, PreparedStep, chain
 from surefoot.api.keywords import ExtractKeywords, Format, PageKeywords, RunKeywords
 from surefoot.api.logs import Logs, logs
@@ -97,7 +97,7 @@ class Page:
             raise UsageError("a point has no selector")
         return str(await self._window.tab.call(element.node, "selector"))
 
-    async def act(self, words: str, **options: Unpack[PageKeywords]) -> Acted:
+    async def act(self, words: str, **options: Unpack[PageKeywords]) -> ActOutcome:
         """One or several steps, in words or with refs. Only what is said is done."""
         brief = self._brief(words, options, self.url)
         driver = self._driver(brief)

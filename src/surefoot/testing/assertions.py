@@ -22,7 +22,7 @@ class NotUnderstood(AssertionError):
 
 def verdict(ending: Outcome | Result) -> Verdict:
     """`failed` is every other way of not working: no effect, a false `expect`, a guard, no answer."""
-    from surefoot.api.act import Acted, happened  # late, since pytest loads the plugin for every project
+    from surefoot.api.act import ActOutcome, happened  # late, since pytest loads the plugin for every project
 
     if isinstance(ending, Result):
         if ending.status == "done":
@@ -31,7 +31,7 @@ def verdict(ending: Outcome | Result) -> Verdict:
     else:
         if happened(ending):
             return "done"
-        steps = ending.steps if isinstance(ending, Acted) and ending.steps else [ending]
+        steps = ending.steps if isinstance(ending, ActOutcome) and ending.steps else [ending]
         stopped_between_steps = bool(ending.problem) and steps[-1].ok
         is_lost = stopped_between_steps or steps[-1].refusal in _NOT_UNDERSTOOD
     last_try = next((each for each in reversed(steps) if each.writes or not each.ok), None)
