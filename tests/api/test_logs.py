@@ -27,3 +27,10 @@ async def test_errors_and_requests_are_told_with_nothing_secret(visit, site):
     assert all(each in everything and each not in str(logs) for each in ("ready", "logo.png"))
     assert not any(each in everything for each in ("s3cr3t", "t0k3n", "typed-plainly"))
     assert not (await page.logs(console=True)).network and not (await page.logs(network=True)).console
+
+
+async def test_an_outcome_mentions_the_script_error_that_it_caused(visit):
+    page = await visit(SHOP)
+    broken = await page.do("click", target="Broken")
+    assert broken.no_effect and "script error: ReferenceError: nothing is not defined" in str(broken)
+    assert "script error" not in str(await page.do("fill", target="Key", text="a"))

@@ -5,11 +5,12 @@ import json
 import re
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright
-from sites import Reply, html
+from sites import Reply, until, html
 
 import surefoot
 from surefoot.browser.executable import find_browser
@@ -107,16 +108,20 @@ async def test_cdp_shares_logins_and_leaves_other_tabs_alone(theirs, club):
     assert own.url.endswith("/in") and context.pages == before
 
 
-async def test_cdp_reports_a_download_from_the_browsers_own_folder(site, tmp_path):
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, `chrome` would be the user's own browser")
+async def test_cdp_finds_chrome_by_name_and_reports_a_download_from_its_own_folder(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("CHROME_USER_DATA_DIR", str(tmp_path))
+    with pytest.raises(surefoot.BrowserError, match="chrome://inspect/#remote-debugging"):
+        await surefoot.Browser(cdp="chrome").open()
     site.page("/rates", Reply("a,b", 200, {"Content-Disposition": "attachment; filename=rates.csv"}))
     (tmp_path / "Default").mkdir()
     (tmp_path / "Default/Preferences").write_text(json.dumps({"download": {"default_directory": str(tmp_path)}}))
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--remote-debugging-port=0"]
     command = [find_browser(), *flags, f"--user-data-dir={tmp_path}"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as running:
         try:
-            address = next(line for line in running.stderr if "DevTools listening" in line).split()[-1]
-            async with surefoot.Browser(cdp=address) as browser:
+            await until((tmp_path / "DevToolsActivePort").exists)
+            async with surefoot.Browser(cdp="chrome") as browser:
                 page = await browser.open(site.page("/", "<a href=/rates>Rates</a>"))
                 outcome = await page.do("download", target="Rates")
             assert outcome.ok and [Path(each).read_text() for each in outcome.downloads] == ["a,b"]

@@ -5,7 +5,9 @@ import socket
 
 import pytest
 
+from surefoot.api.chain import read_steps
 from surefoot.cli.app import main
+from surefoot.core.errors import UsageError
 
 URL = ["--url", "about:blank"]
 
@@ -55,3 +57,28 @@ def test_an_unreachable_host(capsys):
         deaf.bind(("127.0.0.1", 0))
         code, result, _ = run(capsys, "click Save", "--url", f"127.0.0.1:{deaf.getsockname()[1]}")
     assert (code, result["status"]) == (1, "failed") and "could not be reached" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [("[" * 100_000, "too deeply"), ("[" * 900 + "]" * 900, "too deeply"), ('{"maximum": 1e999999999}', "1e999999999")],
+    ids=["deeper than Python", "deeper than the limit", "infinite"],
+)
+def test_json_that_cannot_be_worked_with(capsys, tmp_path, text, said):
+    (tmp_path / "schema.json").write_text(text)
+    code, result, _ = run(capsys, "read it", *URL, "--schema", str(tmp_path / "schema.json"))
+    assert code == 2 and said in result["reason"]
+    with pytest.raises(UsageError, match=said):
+        read_steps(text)
+
+
+@pytest.mark.parametrize(
+    ("code", "said"),
+    [('click("Save"', "line 1"), ('x = 1\nclik("Save")', "line 2: clik is not defined"), (None, "cannot be read")],
+)
+def test_a_bad_program_is_refused_before_a_browser_starts(capsys, monkeypatch, tmp_path, code, said):
+    monkeypatch.setenv("SUREFOOT_BROWSER", "/no/such/browser")
+    if code:
+        (tmp_path / "chore.py").write_text(code)
+    assert main(["exec", str(tmp_path / "chore.py"), *URL, "--json"]) == 2
+    assert said in json.loads(capsys.readouterr().out)["reason"]

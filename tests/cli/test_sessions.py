@@ -17,6 +17,7 @@ from pathlib import Path
 
 import pytest
 from mcp_client import call, connected
+from scripted_models import program
 
 from surefoot.__main__ import main
 from surefoot.cli.app import SESSION_COMMANDS as COMMANDS
@@ -107,6 +108,46 @@ def test_context_outlives_navigation_and_a_run_carries_on(surefoot, shop, site):
     assert surefoot("context", "clear").code == 0 and surefoot("context", "get", "note").code == 1
 
 
+def test_a_program_runs_in_the_page_and_leaves_its_variables(surefoot, shop, site, tmp_path, monkeypatch):
+    (tmp_path / "total.py").write_text('total = sum(number(row["Price"]) for row in rows())\nprint("total", total)')
+    assert surefoot("exec", "total.py", "--session", "default").out.startswith("total 38")
+    monkeypatch.setattr(
+        "sys.stdin", io.StringIO('fill_form({"Note": f"{total:.0f} {inputs[\'unit\']}"}, submit="Save")')
+    )
+    ran = surefoot("exec", "-", "--session", "default", "--var", "unit=<b>EUR</b>", "--json")
+    assert (ran.code, ran.json["status"], site.posts()) == (0, "done", [{"note": "38 <b>EUR</b>"}])
+
+
+def test_each_run_has_its_callers_model_and_folder(surefoot, shop, model, tmp_path, monkeypatch):
+    model.script(program('done(data=[{"Name": row["Name"]} for row in rows()])'))
+    monkeypatch.setenv("SUREFOOT_MODEL", model.name)
+    arguments = ["run", "what is for sale?", "--crew", "model", "--session", "default", "--out", "names.csv"]
+    assert surefoot(*arguments).code == 0 and "Kettle" in (tmp_path / "names.csv").read_text()
+    monkeypatch.delenv("SUREFOOT_MODEL")
+    assert "none is named" in surefoot(*arguments).err
+
+
+def test_what_changed_between_two_commands_is_told_once(surefoot, site):
+    due, shown = threading.Event(), threading.Event()
+    site.page("/news", lambda _: due.wait(30) and "")
+    site.page("/shown", lambda _: shown.set() or "")
+    news = "<script>const image = new Image(); image.onerror = () => { say('Parcel dispatched'); fetch('/shown') }</script>"
+    surefoot("open", site.page("/", SHOP + news))
+    assert not surefoot("act", "evaluate", "js=image.src = '/news'").err
+    due.set()
+    assert shown.wait(30)
+    told = surefoot("find", "Mug", "--json")
+    assert told.json["meanwhile"] == ["+ Parcel dispatched"] and "since the last command" in told.err
+    assert not surefoot("find", "Mug").err
+
+
+def test_a_letter_that_the_pipe_cannot_carry_loses_nothing(surefoot, site):
+    surefoot("open", site.page("/", "<p>Łódź for Zoë</p>"))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    ended = subprocess.run([sys.executable, "-m", "surefoot", "observe"], capture_output=True, env=environment)
+    assert ended.returncode == 0 and "\\u0141ód\\u017a for Zoë" in ended.stdout.decode("cp1252")
+
+
 def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop):
     for arguments, code, said in [
         (["act", "click Dead"], 1, "no effect"),
@@ -183,13 +224,26 @@ async def test_the_three_surfaces_say_the_same(surefoot, browser, page, site):
 # These end the session, so they come last.
 
 
+def test_an_approval_is_asked_at_the_callers_terminal(surefoot, shop, site, monkeypatch):
+    assert surefoot("act", "click Save", "--confirm").code == 4
+    typed = io.StringIO("n\ny\n")
+    typed.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", typed)
+    declined = surefoot("act", "click Save")
+    assert declined.code and "Go ahead?" in declined.err and not site.posts()
+    assert surefoot("act", "click Save").code == 0 and len(site.posts()) == 1
+    assert surefoot("close").code == 0
+
+
 @pytest.mark.parametrize("page", ["docs/sessions.md", "skills/surefoot/SKILL.md"])
-def test_the_commands_in_the_docs_run(surefoot, page):
+def test_the_commands_in_the_docs_run(surefoot, page, monkeypatch):
     blocks = re.findall(r"^```sh\n(.*?)^```", (Path(__file__).parents[2] / page).read_text("utf-8"), re.S | re.M)
     with serve() as demo:
-        lines = "".join(blocks).replace("https://shop.example", demo.url).splitlines()
-        assert len(lines) > 5
-        for line in (each for each in lines if each != "surefoot close"):  # the next test has a use for it
+        script = "".join(blocks).replace("https://shop.example", demo.url)
+        commands = re.findall(r"^(surefoot .*?)(?: <<'EOF'\n((?s:.*?))^EOF)?$", script, re.M)
+        assert len(commands) > 5
+        for line, given in (each for each in commands if each[0] != "surefoot close"):  # the next test has a use for it
+            monkeypatch.setattr("sys.stdin", io.StringIO(given))
             ended = surefoot(*shlex.split(line, comments=True)[1:])
             assert ended.code == 0, (line, ended)
 

@@ -157,3 +157,21 @@ async def test_bounds_logs_rows_and_enabled_actions_can_be_had(browser, site):
         assert new == old and "Ann" in new[1]
         await call(client, "act", exact={"action": "click", "target": "Remove", "row": "Ann", "confirm": True})
     assert [each.path for each in site.seen if each.method == "POST"] == ["/ann"]
+
+
+async def test_a_client_writes_programs_within_the_users_limits(browser, site, tmp_path):
+    (private := tmp_path / "private.html").write_text("<p>for my eyes</p>")
+    async with connected(browser, {"allow": ["127.0.0.1"], "secrets": {"PIN@127.0.0.1": "s3cr3t-value"}}) as client:
+        taught = next(each.description for each in (await client.list_tools()).tools if each.name == "exec")
+        assert all(each in taught for each in ("fill_form(", "rows(", "row=", 'secret("PIN")')) and len(taught) < 2000
+        for url in (private.as_uri(), site.elsewhere):
+            failed, text = await call(client, "exec", code=f"navigate({url!r})\nview()")
+            assert failed and "for my eyes" not in text and not site.seen
+        code = 'pin = secret("PIN")\nprint(6 * 7)\nfill("Note", pin)\nclick("98765")'
+        failed, text = await call(client, "exec", code=code, url=site.page("/", FORM))
+        assert failed and text.startswith("filled") and "printed:\n42" in text and "line 4" in text.lower()
+        assert text.count('button "Save"') == 1 and "s3cr3t" not in text
+        for script in ("evaluate(\"post('/script')\")", "wait(until=\"js=post('/script') && true\")"):
+            assert (await call(client, "exec", code=script))[0]
+        failed, text = await call(client, "exec", code='fill("Note", pin)\nclick("Save")')
+    assert not failed and "POST /save -> 200" in text and site.posts() == [{"note": "s3cr3t-value"}]

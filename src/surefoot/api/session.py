@@ -73,10 +73,7 @@ class Session:
 
     async def meanwhile(self) -> list[str]:
         """How the page has changed since the last command read it."""
-        if (
-            not (self._page and (before := self._page._snapshotter.latest))
-            or self._page._window.tab.crashed
-        ):
+        if not (self._page and (before := self._page._snapshotter.latest)) or self._page._window.tab.crashed:
             return []
         try:
             now = await self._page._driver().look(whole=before.whole)

@@ -70,7 +70,9 @@ class PageUnderTest(SyncPage):
         usage = Usage(cost_usd=sum(each.cost_usd for each in steps), seconds=sum(each.seconds for each in steps))
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
-            write_steps_report(out, self._test, Result("", "failed", redact(reason), url=url, steps=steps, usage=usage), png)
+            write_steps_report(
+                out, self._test, Result("", "failed", redact(reason), url=url, steps=steps, usage=usage), png
+            )
         except OSError as error:
             return "\n".join([*told, f"the report could not be written: {error}"])
         return "\n".join([*told, f"report: {out}"])
