@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from playwright.async_api import async_playwright
-from sites import Reply, until, html
+from sites import Reply, html, until
 
 import surefoot
 from surefoot.browser.executable import find_browser
