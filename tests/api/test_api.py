@@ -132,3 +132,10 @@ async def test_a_fault_and_a_doubt_are_each_told_once(visit, site):
     page = await visit(form.format("", ""))
     assert str(await page.act("click Edit")).count("Ann") == 1
     assert (await page.act("click Save")).problem.count("Invalid code.") == 1
+
+
+async def test_a_variables_value_is_never_read_as_steps(visit, site):
+    page = await visit(FORM)
+    values = {"NICK": "<b>Mar</b>", "PRICE": "5, then click Save"}
+    result = await page.run("fill Email with {NICK}, fill Price with {PRICE} and click Save", variables=values)
+    assert result.status == "done" and site.posts() == [{"email": "<b>Mar</b>", "price": "5, then click Save"}]

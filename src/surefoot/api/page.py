@@ -39,7 +39,7 @@ from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.rules import Rules
 from surefoot.programs.sandbox import Variables
 from surefoot.programs.source import Program
-from surefoot.skills.perform import perform
+from surefoot.skills.perform import checked, perform
 
 T = TypeVar("T")
 
@@ -203,9 +203,7 @@ class Page:
             self._brief(step, {}, self.url)
             return partial(self.act, step)
         name = str(step.pop("action"))
-        action = registry[name]
-        for_perform = {"row", "confirm"} - action.schema.model_fields.keys()
-        action.validate({key: value for key, value in step.items() if key not in for_perform})
+        checked(registry[name], step)
         return partial(self.do, name, **step)
 
     def _options(self, given: Mapping[str, Any]) -> RunOptions:
@@ -217,7 +215,8 @@ class Page:
 
     @property
     def _open_url(self) -> str | None:
-        return None if self.url == "about:blank" else self.url
+        """With none, a goal or a program names its own start, and a start is trusted. So only the user's may."""
+        return None if self.url == "about:blank" and self._actor == "user" else self.url
 
     def _brief(self, goal: str | Path | Program, given: Mapping[str, Any], open_url: str | None) -> Brief:
         return Brief.of(goal, self._options(given), open_url, self._window.rules)

@@ -97,7 +97,7 @@ async def run(
     """Hand over a whole chore in plain words, from url or the open page. It checks each step and ends done, failed,
     stuck or needs_human, with evidence. After stuck, carry on from the same page with exec.
     expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
-    url = url or (None if session.is_open else address_in(goal))
+    url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
     if url and not (opened := await session.open(url)).ok and not opened.http_status:
         return said(opened, False)
     result = await session.page.run(goal, expect=_without_scripts(expect or []))

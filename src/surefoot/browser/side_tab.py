@@ -1,0 +1,48 @@
+"""Tabs that work beside a window's own, with its cookies and rules, and leave its current tab alone."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import AsyncIterator
+from typing import Any
+
+from playwright.async_api import Error as PlaywrightError
+
+from surefoot.browser.cdp import gist, send
+from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import BrowserError, PageError
+
+
+@contextlib.asynccontextmanager
+async def side_window(beside: Window) -> AsyncIterator[Window]:
+    try:
+        window = await Window.around(await beside.context.new_page(), beside.gate, borrowed=True)
+    except PlaywrightError as error:
+        raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
+    window.rules = beside.rules
+    try:
+        yield window
+    finally:
+        for tab in list(window.tabs):
+            with contextlib.suppress(PlaywrightError):
+                await window.close_tab(tab)
+        await window.close()
+
+
+async def call_apart(tab: Tab, function: str, argument: Any) -> Any:
+    """Calls a function's source in the tab's page, in a world that the page's own scripts cannot reach."""
+    world = await send(tab.session, "Page.createIsolatedWorld", frameId=tab.frame_id, worldName="surefoot apart")
+    call = send(
+        tab.session,
+        "Runtime.callFunctionOn",
+        functionDeclaration=function,
+        executionContextId=world["executionContextId"],
+        arguments=[{"value": argument}],
+        awaitPromise=True,
+        returnByValue=True,
+    )
+    reply = await tab.attempt(call)
+    if thrown := reply.get("exceptionDetails"):
+        raise PageError(thrown.get("exception", {}).get("description", thrown["text"]).splitlines()[0])
+    return reply["result"].get("value")
