@@ -9,7 +9,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from surefoot.actions import guards
+from surefoot.actions.guards import standard
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.policy.echoes import is_common, is_unmistakable
@@ -109,11 +109,11 @@ def test_a_run_that_began_in_public_stays_there(host):
 
 
 async def test_a_public_name_for_a_private_address_is_private(monkeypatch):
-    monkeypatch.setattr(guards, "_looked_up", lambda name: "private" if "inner" in name else "public")
+    monkeypatch.setattr(standard, "_looked_up", lambda name: "private" if "inner" in name else "public")
     request = Request("GET", "https://inner.example.org/", "Document")
-    await guards.InScope(Scope.of(start="https://inner.example.com")).check_request(request, None)
+    await standard.InScope(Scope.of(start="https://inner.example.com")).check_request(request, None)
     with pytest.raises(Refused, match="private address"):
-        await guards.InScope(Scope.of(start="https://example.com")).check_request(request, None)
+        await standard.InScope(Scope.of(start="https://example.com")).check_request(request, None)
 
 
 def test_the_start_is_allowed_unless_it_is_denied():

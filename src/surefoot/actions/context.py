@@ -23,16 +23,17 @@ from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import Refused
 from surefoot.core.events import Events
-from surefoot.core.outcome import Outcome, Step
+from surefoot.core.outcome import Outcome, Step, Write
 from surefoot.core.snapshot import Element, Point, Snapshot
 from surefoot.grounding.commits import names_a_deed
 from surefoot.grounding.rank import Match
 from surefoot.perception.context import identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.echoes import without_value
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
-from surefoot.policy.secrets import Secrets
+from surefoot.policy.secrets import MASK, Secrets
 
 Json = dict[str, Any]
 Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
@@ -67,6 +68,7 @@ class PageHistory:
 
     steps: list[Step] = field(default_factory=list)
     stalls: Stalls = field(default_factory=Stalls)
+    unanswered: list[Write] = field(default_factory=list)
 
 
 class BaseDriver(ABC):
@@ -112,6 +114,9 @@ class BaseDriver(ABC):
         self.set_by_a_person: set[str] = set()
         """The refs of the fields that a person has set since the last commit. No step changes them."""
         self.is_only_looking = False
+        self.has_its_effect: Callable[[Outcome], bool] = lambda _: False
+        self.last_worked: StepContext | None = None
+        """The last step that gave the page input. What comes late is its doing."""
 
     @property
     def secrets(self) -> Secrets:
@@ -120,6 +125,12 @@ class BaseDriver(ABC):
     @property
     def files(self) -> Sequence[Path]:
         return self.rules.files
+
+    def shown_url(self, url: str) -> str:
+        """A site may put a password in an address, and one that was given as plain text is no secret by name."""
+        for password in self.passwords:
+            url = without_value(url, password, MASK)
+        return self.secrets.redact(url)
 
     def acting_as(self, actor: str) -> AbstractContextManager[None]:
         return self._setting("actor", actor)
@@ -132,6 +143,10 @@ class BaseDriver(ABC):
 
     def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
         return self._setting("with_a_person", is_so)
+
+    def settled_when(self, has_its_effect: Callable[[Outcome], bool]) -> AbstractContextManager[None]:
+        """For one who knows what a step does. Once that has come, the page's timers and animations are not waited for."""
+        return self._setting("has_its_effect", has_its_effect)
 
     def only_looking(self, is_so: bool = True) -> AbstractContextManager[None]:
         """For steps that nobody asked for: exploring, seeking, reading, clearing the way. They cannot write.
@@ -196,9 +211,12 @@ class StepContext(ActionContext):
     aimed_at: Element | Point | None = None
     stopped_by: Refused | None = None
     """Why the write or the navigation that it caused was not let out."""
+    after: Snapshot | None = None
+    """The page as the step left it, once it has ended."""
 
     def __post_init__(self) -> None:
         super().__init__(self.driver)
+        self.only_looks = self.driver.is_only_looking
 
     @property
     def outcome(self) -> Outcome:
@@ -275,9 +293,12 @@ class StepContext(ActionContext):
         def writing() -> bool:
             return budget.is_paused or ledger.awaiting_answer()
 
+        def is_enough() -> bool:
+            return self.driver.has_its_effect(self.outcome)
+
         while True:
             started, limit = budget.started, min(_SECONDS_TO_SETTLE, budget.seconds_left)
-            settled = await settle(self.since, limit=limit, writing=writing, patience=patience)
+            settled = await settle(self.since, limit=limit, writing=writing, patience=patience, is_enough=is_enough)
             if settled or not (budget.is_paused or budget.started != started):
                 return settled
 

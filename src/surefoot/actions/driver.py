@@ -11,8 +11,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from surefoot.actions.causes import is_late_effect
 from surefoot.actions.context import BaseDriver, Fallbacks, PageHistory, StepContext
-from surefoot.actions.gate import pass_or_stop, refuse_unasked_commit
+from surefoot.actions.gate import check_commit, pass_or_stop
 from surefoot.actions.gestures.pointer import let_go
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.standard import guards_of, mark_barred_links
@@ -118,7 +119,7 @@ class Driver(BaseDriver):
         try:
             params = action.validate(given)
             ctx = StepContext(self, action, step, await self.look(), Moment(self.window))
-            step.started_on = ctx.before.url
+            step.started_on = self.shown_url(ctx.before.url)
             self._under_way += (ctx,)
             ctx.tab.script_errors.clear()
             self.window.traffic.acting = True
@@ -137,6 +138,8 @@ class Driver(BaseDriver):
                 await reload_if_busy(ctx)
                 account(ctx, await self.look())
                 self.history.stalls.note(step)
+                if not step.children and action.name != "wait":
+                    self.last_worked = ctx if (ctx.worked or step.commits) and not ctx.only_looks else None
                 if not depth:
                     await let_go(ctx)
         except Refused as refusal:
@@ -162,7 +165,7 @@ class Driver(BaseDriver):
             await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
             ctx.step.params = masked(action.name, given, self.secrets, ctx)
-        refuse_unasked_commit(ctx)
+        check_commit(ctx)
         for guard in self.guards:
             await guard.check_step(ctx)
         if ctx.worked and action.changes_things:
@@ -198,8 +201,11 @@ class Driver(BaseDriver):
             await take_aim(ctx, action, ref)
 
     async def admit(self, request: Request) -> Verdict:
+        ctx = self._under_way[-1] if self._under_way else None
+        if not ctx and self.last_worked and is_late_effect(self.last_worked, request):
+            ctx = self.last_worked
         try:
-            return await pass_or_stop(self, self.guards, self._under_way[-1] if self._under_way else None, request)
+            return await pass_or_stop(self, self.guards, None if self.with_a_person else ctx, request)
         except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
             self._fault = fault
             return Verdict(allowed=False)
@@ -208,7 +214,7 @@ class Driver(BaseDriver):
         """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
         redact = self.secrets.redact
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
-        outcome.url = outcome.url or redact(self.window.tabs[-1].url if self.window.tabs else "")
+        outcome.url = self.shown_url(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))
         outcome.value, outcome.data = self.secrets.redact_data([outcome.value, outcome.data])
         for write in outcome.writes:

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import fold
+from surefoot.core.text import clip, fold, mentions
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.page_state import search_boxes
 from surefoot.perception.signature import held_by
+
+_SHORTEST_TELLING = 3
+_DECIMAL = re.compile(r"(\d+)[.,](\d+)")
 
 
 @dataclass(eq=False)
@@ -16,34 +25,55 @@ class Edit:
     was: str | bool
     value: str | bool
     """What the field showed once it had been set."""
+    sender: Element | None = None
+    """The button that is there to send it. A field with none saves itself, or only changes what is shown."""
 
     def now_in(self, page: Snapshot) -> Element | None:
         """A field that is redrawn keeps its ref."""
         same_ref = (each for each in page.fields if self.field.ref and each.ref == self.field.ref)
         return page.by_node.get(self.field.node) or next(same_ref, None)
 
-    def is_in(self, write: Write) -> bool:
-        return _is_text_in(self.value, write)
 
-
-def _is_text_in(value: str | bool, write: Write) -> bool:
+def _is_among(value: str | bool, sent: Collection[str]) -> bool:
     text = fold(value) if isinstance(value, str) else ""
     return bool(text) and any(
-        text in sent if len(text) > 3 else text == sent for sent in map(fold, write.fields.values())
+        text in each if len(text) > _SHORTEST_TELLING else text == each for each in map(fold, sent)
     )
+
+
+def _shown(value: str | bool) -> str:
+    return f'"{clip(value, 60)}"' if isinstance(value, str) else "ticked" if value else "unticked"
+
+
+def _sender_of(field: Element) -> Element | None:
+    if form := form_of(field):
+        buttons = (each for each in form.walk() if each.role == "button" and looks_like_commit(each))
+        return next(buttons, None)
+    if record_of(field) and field.is_toggle:  # it picks a row
+        return None
+    for holder in field.ancestors():
+        parts = list(holder.walk())
+        if any(each.role == "table" and not field.within(each) for each in parts):
+            return None  # a filter above a list
+        after = (each for each in parts[parts.index(field) :] if each.role == "button")
+        if button := next((each for each in after if lexicon("safety")["sends_fields"].begins(each.name)), None):
+            return button
+    return None
 
 
 class Edits:
     def __init__(self) -> None:
         self.all: list[Edit] = []
         self.unsent: list[Edit] = []
+        self.mismatches: list[str] = []
+        """Where what the last commit sent, or what the page then showed, is not what had been set."""
 
     def note(self, field: Element, after: Snapshot) -> None:
         """`field` is as it was before the step that has set it."""
         edit = Edit(field, held_by(field), "")
-        if not (now := edit.now_in(after)):
+        if not (now := edit.now_in(after)) or now.is_password or now in search_boxes(after):
             return
-        edit.value = held_by(now)
+        edit.value, edit.sender = held_by(now), _sender_of(now)
         for earlier in [each for each in self.unsent if each.now_in(after) is now]:
             edit.was = earlier.was
             self.unsent.remove(earlier)
@@ -51,16 +81,82 @@ class Edits:
             self.all.append(edit)
             self.unsent.append(edit)
 
+    def note_press(self, control: Element, commits: bool, after: Snapshot) -> None:
+        """A page may keep what is saved to itself, so the press of a form's button counts with no write at all."""
+        gives_up = control.name in lexicon("page")["dismiss"] or lexicon("safety")["clears_fields"].begins(control.name)
+        moves_on = control.role in ("button", "clickable") or control.is_field
+
+        def is_dealt_with(edit: Edit) -> bool:
+            now = edit.now_in(after)
+            if not now:
+                return moves_on
+            if now.node == control.node:  # worked by keys or by the pointer since it was set
+                return held_by(now) != edit.value
+            return control.has("submits") and _same_form(control, edit)
+
+        self.unsent = [] if commits or gives_up else [each for each in self.unsent if not is_dealt_with(each)]
+
     def note_sent(self, writes: list[Write], worked: Element | None) -> None:
         """A commit sends all that was changed. A draft sends what it holds, and the field whose change set it off."""
         for write in (each for each in writes if each.fate != "refused" and not each.is_aside):
-            left = (each for each in self.unsent if write.is_draft and not each.is_in(write))
+            left = (each for each in self.unsent if write.is_draft and not _is_among(each.value, write.fields.values()))
             self.unsent = [each for each in left if each.field is not worked]
 
-    def are_in(self, write: Write) -> bool:
-        """Whether it carries anything that the run has typed."""
-        return any(each.is_in(write) for each in self.all)
+    def take_undone(self, control: Element, page: Snapshot) -> list[str]:
+        """The fields that the control would send, and that have gone back to what they held. Each is told of once."""
+        undone = []
+        for edit in list(self.unsent):
+            now = edit.now_in(page)
+            if not now or held_by(now) != edit.was or form_of(now) is not form_of(control) or now.role == "radio":
+                continue
+            # A box for tags is emptied as each becomes part of the page.
+            if not (edit.was == "" and mentions((form_of(now) or page.root).text, str(edit.value))):
+                self.unsent.remove(edit)
+                undone.append(f"{described(now)} was set to {_shown(edit.value)}, and is {_shown(edit.was)} again")
+        return undone
+
+    def compare(self, writes: list[Write], after: Snapshot) -> None:
+        """Called when a commit has been accepted, before its fields count as sent."""
+        sent = [value for write in writes for value in write.fields.values()]
+        typed = [each for each in self.unsent if each.field.has("editable") and each.value]
+        if typed:
+            self.mismatches = [fault for each in typed if (fault := _mismatch(each, sent, after))]
+
+    def are_in(self, sent: Collection[str]) -> bool:
+        """Whether anything that the run has typed is among these values."""
+        return any(_is_among(each.value, sent) for each in self.all)
+
+    def are_saved_by(self, sent: Collection[str]) -> bool:
+        return any(_is_among(each.value, sent) for each in self.unsent if not each.sender)
 
     def have_replaced(self, write: Write) -> bool:
         """Whether a value that it saved was then found in its field, and typed over."""
-        return any(_is_text_in(each.was, write) for each in self.all)
+        return any(_is_among(each.was, write.fields.values()) for each in self.all)
+
+
+def _same_form(control: Element, edit: Edit) -> bool:
+    one, other = form_of(control), form_of(edit.field)
+    return one is not None and other is not None and one.node == other.node
+
+
+def _mismatch(edit: Edit, sent: list[str], after: Snapshot) -> str:
+    was, value = str(edit.was), str(edit.value)
+    what = f'"{edit.field.name}" was set to {_shown(value)}'
+    is_telling = len(was) >= _SHORTEST_TELLING and re.sub(r"\W", "", fold(was)) != re.sub(r"\W", "", fold(value))
+    if is_telling and fold(was) in map(fold, sent) and not _is_among(value, sent):
+        return f"{what}, and {_shown(was)} was sent"
+    shown = [each.value or each.name for each in after.elements if each.is_field or each.role in ("text", "link")]
+    if any(mentions(each, value) for each in shown):
+        return ""
+    if (number := _DECIMAL.fullmatch(value)) and any(
+        mentions(each.replace(",", ""), number[1] + number[2]) for each in shown
+    ):
+        return f"{what}, and the page shows {number[1]}{number[2]}"
+    labelled = (each for each in after.elements if each.name.strip(": ") == edit.field.name.strip(": *"))
+    beside = (each.value if each.is_field else _text_after(each, after) for each in labelled)
+    return f"{what}, and the page still shows {_shown(was)}" if is_telling and was in beside else ""
+
+
+def _text_after(label: Element, page: Snapshot) -> str:
+    following = page.elements[page.elements.index(label) + 1 :]
+    return next((each.name for each in following if each.role == "text"), "")

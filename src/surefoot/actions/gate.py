@@ -1,124 +1,148 @@
-"""May this request leave? Decided while it is paused: whose doing it is, whether it is a write, and what the guards say."""
+"""May this leave? Each step is asked before its input, and each request and socket message while it is paused."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
+from surefoot.actions.causes import cause_of, in_context, is_caused, is_draft
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard, OutOfBounds
-from surefoot.actions.ledger import Cause
-from surefoot.browser.interceptor import Verdict
+from surefoot.actions.ledger import Cause, sent_before
+from surefoot.browser.interceptor import Answer, Verdict
 from surefoot.core.errors import Refused
 from surefoot.core.events import Event
 from surefoot.core.outcome import Write, short_url
-from surefoot.grounding.commits import turns_a_page
 from surefoot.perception.context import described
+from surefoot.policy.hosts import is_same_site
 from surefoot.policy.requests import Request
 
 _ONLY_LOAD = ("navigate", "reload", "back", "forward")
 _MOST_BLOCKED_TOLD = 10
-_TOGGLE_STATES = frozenset({"checked", "selected", "current", "expanded", "collapsed"})
+_SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
+"""A socket owes no answer, so none is waited for as long as a request's."""
 
 
-def refuse_unasked_commit(ctx: StepContext) -> None:
+def check_commit(ctx: StepContext) -> None:
     """Before any input, since a page may keep a change to itself and send it with a later one."""
-    if ctx.driver.is_only_looking and ctx.is_a_deed:
+    if ctx.only_looks and ctx.is_a_deed:
+        ctx.step.commits = False  # it is none of the run's
         what = described(ctx.worked) if ctx.worked else ctx.step.action
         raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
+    if ctx.step.commits and ctx.worked and (undone := ctx.driver.ledger.edits.take_undone(ctx.worked, ctx.before)):
+        raise Refused(
+            "stale", f"{'; '.join(undone)}. Nothing was sent: set it again, or press again to send it as it is"
+        )
 
 
 async def pass_or_stop(
     driver: BaseDriver, guards: Sequence[Guard], ctx: StepContext | None, request: Request
 ) -> Verdict:
-    """`ctx` is the innermost step under way, if there is one."""
-    ctx = None if driver.with_a_person else ctx
-    own = driver.window.traffic.own
-    request = _in_context(ctx, request) if ctx else request
-    is_state = request.is_write and own.carries_state(request)
-    write = _write_of(driver, ctx, request, is_state) if ctx and request.is_write and _is_caused(ctx, request) else None
+    """`ctx` is the step that may have caused it, if there is one."""
+    own, write = driver.window.traffic.own, None
+    if ctx:
+        request = in_context(ctx, request)
+        write = _write_by_a_step(ctx, request) if request.is_write and is_caused(ctx, request) else None
+    elif driver.with_a_person and request.is_write:
+        write = _write_by_a_person(driver, request)
     try:
         if ctx:
-            _refuse_unasked(ctx, request, write, is_state)
+            _refuse_unasked(ctx, request, write)
         for guard in guards:
             if guard.binds_people or not driver.with_a_person:
                 await guard.check_request(request, write)
-        if ctx and write:
-            await driver.events.emit(Event("write", step=ctx.step, write=write))
+        if write:
+            await driver.events.emit(Event("write", step=ctx.step if ctx else None, write=write))
     except Refused as refusal:
-        blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
-        if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
-            blocked.append(str(refusal))
-        if ctx and (request.moves_a_tab or (write and (ctx.step.commits or not isinstance(refusal, OutOfBounds)))):
-            ctx.stopped_by = refusal
+        _note_refusal(driver, ctx, request, write, refusal)
         return Verdict(allowed=False)
-    if request.is_write:
-        own.note_sent(request)
-    if not (ctx and write):
+    if not write:
         return Verdict(on_end=own.note(request, between_steps=not ctx)) if request.is_write else Verdict()
-    is_scripted = request.kind != "Document"
-    driver.ledger.enter(write, _cause(ctx, request, write), page_is_gone=lambda: is_scripted and ctx.has_left_the_page)
-    ctx.outcome.writes.append(write)
-    return Verdict(on_answer=partial(driver.ledger.answer, write))
+    own.note_sent(request)
+    return _enter(ctx, request, write) if ctx else _enter_by_hand(driver, write)
 
 
-def _in_context(ctx: StepContext, request: Request) -> Request:
-    """What was pressed can tell more than the request does."""
-    is_paging = request.method == "POST" and ctx.worked and turns_a_page(ctx.worked) and request.names_a_page
-    if is_paging and (request.has_only_query_fields or ctx.driver.is_only_looking):
-        return replace(request, known_as="read")
-    return request
+def _write_of(driver: BaseDriver, request: Request) -> Write:
+    sent = driver.window.traffic.own.news_in(request)
+    fields = {name: driver.secrets.redact(value) for name, value in sent.items()}
+    return Write(request.method, driver.shown_url(request.shown_url), request.fingerprint, fields)
 
 
-def _is_caused(ctx: StepContext, request: Request) -> bool:
-    """What a page sends as it loads, as it polls, or to say that nothing has changed, is not the step's doing."""
-    own = ctx.driver.window.traffic.own
-    if request.kind == "Document":
-        return True
-    if ctx.has_left_the_page or own.is_poll(request):
-        return False
-    if ctx.step.commits and not ctx.outcome.writes:
-        return True
-    return not (own.renews_long_poll(request, ctx.since.at) or own.is_unchanged_state(request))
+def _write_by_a_step(ctx: StepContext, request: Request) -> Write:
+    write = _write_of(ctx.driver, request)
+    write.record, write.is_draft = ctx.driver.ledger.record, is_draft(ctx, request)
+    write.is_aside = ctx.answers_a_banner
+    return write
 
 
-def _write_of(driver: BaseDriver, ctx: StepContext, request: Request, is_state: bool) -> Write:
-    redact, step = driver.secrets.redact, ctx.step
-    sent = driver.window.traffic.own.news_in(request) if is_state else request.fields
-    is_pressed = ctx.action.effect == "acts" and step.target is not None and step.target.role in ("button", "clickable")
-    posts_a_form = request.kind == "Document" and request.method == "POST"
-    return Write(
-        request.method,
-        redact(request.shown_url),
-        request.fingerprint,
-        {name: redact(value) for name, value in sent.items()},
-        record=driver.ledger.record,
-        is_draft=not (step.commits or posts_a_form or (is_pressed and not is_state)),
-        is_aside=ctx.answers_a_banner,
-    )
+def _write_by_a_person(driver: BaseDriver, request: Request) -> Write | None:
+    own = driver.window.traffic.own
+    is_the_pages = own.is_poll(request) or own.is_unchanged_state(request) or own.renews_long_poll(request, 0)
+    is_for_the_site = request.kind == "Document" or is_same_site(request.url, driver.window.tab.url)
+    return _write_of(driver, request) if is_for_the_site and not is_the_pages else None
 
 
-def _cause(ctx: StepContext, request: Request, write: Write) -> Cause:
-    control = ctx.worked
-    look = control and (
-        control.states & _TOGGLE_STATES,
-        control.attributes.get("class"),
-        control.attributes.get("title"),
-    )
-    commits = ctx.step.commits or request.kind == "Document" or ctx.driver.ledger.edits.are_in(write)
-    return Cause(control.name if control else "", look, request.channel, commits)
-
-
-def _refuse_unasked(ctx: StepContext, request: Request, write: Write | None, is_state: bool) -> None:
-    posts_a_form = request.kind == "Document" and request.method == "POST"
+def _refuse_unasked(ctx: StepContext, request: Request, write: Write | None) -> None:
+    driver, posts_a_form = ctx.driver, request.kind == "Document" and request.method == "POST"
     if posts_a_form and ctx.step.action in _ONLY_LOAD and not ctx.has_left_the_page:
         raise Refused("repeat", f"that would send POST {short_url(request.shown_url)} again")
     if not write or write.is_aside:
         return
-    if ctx.driver.is_only_looking:
+    is_state = driver.window.traffic.own.carries_state(request)
+    if ctx.only_looks and (posts_a_form or not driver.ledger.edits.are_saved_by(request.values)):
         why = f"it would send {write.method} {short_url(write.url)}, and this step was only to look"
         # A page that saves its whole state saves which menu is open too. It can be looked through without that.
         raise OutOfBounds(why) if is_state else Refused("invalid", why)
     if not (write.is_draft or is_state):
-        ctx.driver.ledger.refuse_repeat(write, _cause(ctx, request, write))
+        driver.ledger.refuse_repeat(write, cause_of(ctx, request))
+        _warn_of_an_earlier_command(driver, write)
+
+
+def _warn_of_an_earlier_command(driver: BaseDriver, write: Write) -> None:
+    """Each command of a session may send what the last one sent. But not unawares, if that was never answered."""
+    for earlier in driver.history.unanswered:
+        if earlier.fate == "unknown" and earlier.is_same_as(write):
+            driver.history.unanswered.remove(earlier)
+            why = f"that would send {sent_before(earlier)}. Check the site: the same command once more will send it"
+            raise Refused("needs_human", why)
+
+
+def _note_refusal(
+    driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write | None, refusal: Refused
+) -> None:
+    ctx = ctx if ctx and not ctx.after else None
+    blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
+    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
+        blocked.append(str(refusal))
+    if ctx and (request.moves_a_tab or (write and (ctx.step.commits or not isinstance(refusal, OutOfBounds)))):
+        ctx.stopped_by = refusal
+
+
+def _enter(ctx: StepContext, request: Request, write: Write) -> Verdict:
+    ledger, history, is_scripted = ctx.driver.ledger, ctx.driver.history, request.kind != "Document"
+    seconds = (
+        _SECONDS_FOR_A_SOCKET["commit" if ctx.step.commits else "other"] if request.is_socket_message else math.inf
+    )
+    ledger.enter(
+        write, cause_of(ctx, request), seconds=seconds, page_is_gone=lambda: is_scripted and ctx.has_left_the_page
+    )
+    history.unanswered = [*(each for each in history.unanswered if each.fate == "unknown" and not each.is_aside), write]
+    ctx.outcome.writes.append(write)
+    if ctx.after:
+        ledger.edits.note_sent([write], None)
+    return Verdict(on_answer=partial(ledger.answer, write))
+
+
+def _enter_by_hand(driver: BaseDriver, write: Write) -> Verdict:
+    """A person sees for themselves that the site refuses, so that does not count against the run."""
+    ledger = driver.ledger
+
+    def answer(answer: Answer) -> None:
+        ledger.answer(write, answer)
+        write.is_aside = write.fate == "refused"
+
+    ledger.enter(write, Cause(), seconds=0)
+    ledger.edits.note_sent([write], None)
+    write.fate = "accepted" if write.method == "WS" else "unknown"
+    return Verdict(on_answer=answer)

@@ -55,13 +55,17 @@ class Ledger:
                 wait.until = min(wait.until, now + _SECONDS_FOR_A_LAST_ANSWER)
         return any(each.until > now for each in self._waits.values())
 
+    def awaits(self, fingerprint: str) -> bool:
+        """Whether such a write has been sent, and its fate is unknown."""
+        return any(each.fate == "unknown" and each.fingerprint == fingerprint for each in self.writes)
+
     def stop_waiting(self) -> None:
         self._waits.clear()
 
     def refuse_repeat(self, write: Write, cause: Cause) -> None:
         """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
         sent = [each for each in self.writes if each.fate != "refused"]
-        same = [each for each in sent if _is_same(each, write)]
+        same = [each for each in sent if each.is_same_as(write)]
         if unknown := [each for each in same if each.fate == "unknown"]:
             raise Refused("repeat", f"that would send {sent_before(unknown[-1])}")
         if write.method == "PUT":  # it says how a thing is to be, so twice is the same as once
@@ -102,18 +106,18 @@ class Ledger:
 
     def answer(self, write: Write, answer: Answer) -> None:
         self._waits.pop(write, None)
+        if answer.was_resent:
+            write.fate = "unknown"
+            write.remark = "the connection broke and the browser sent it again, so it may have gone through twice"
+            return
         write.status = answer.status
-        if answer.status is None or answer.status >= 500 or answer.status == 408:
+        status = 200 if answer.is_message else answer.status
+        if status is None or status >= 500 or status == 408:
             write.remark = "it may have gone through"
             return
         refusal = refusal_in(answer.body)
-        write.fate = "refused" if answer.status >= 400 or refusal is not None else "accepted"
+        write.fate = "refused" if status >= 400 or refusal is not None else "accepted"
         write.remark = clip(refusal or (said_in(answer.body) if write.fate == "refused" else ""), 200)
-
-
-def _is_same(one: Write, other: Write) -> bool:
-    are_for_two_records = one.record and other.record and one.record != other.record
-    return one.fingerprint == other.fingerprint and not are_for_two_records
 
 
 def sent_before(write: Write) -> str:

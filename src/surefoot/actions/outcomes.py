@@ -10,8 +10,9 @@ from surefoot.actions.recovery import note_mishaps
 from surefoot.core.outcome import Message, Outcome, Step, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, stem, stems
+from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import form_of
-from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tone_of_words
+from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tells_of_progress, tone_of_words
 from surefoot.perception.view import change
 
 
@@ -32,21 +33,17 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     else:
         _note_tabs(ctx)
         _note_messages(ctx, after)
-        _drop_needless_drafts(ctx)
-    if ctx.action.effect == "sets" and ctx.worked and ctx.worked.is_field:
-        ctx.driver.ledger.edits.note(ctx.worked, after)
-    if any(not each.is_draft for each in outcome.writes):
-        ctx.driver.ledger.record = ""
+        _judge_by_the_page(ctx, after)
     if not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
     if ctx.stopped_by and not outcome.writes:
         outcome.refusal, outcome.summary = ctx.stopped_by.kind, str(ctx.stopped_by)
     elif ctx.stopped_by:
         outcome.problem = outcome.problem or str(ctx.stopped_by)
-    note_mishaps(ctx)
+    note_mishaps(ctx, after)
     outcome.problem = outcome.problem or _problem(ctx, after)
-    if not children or ctx.action.effect == "sets":
-        ctx.driver.ledger.edits.note_sent(outcome.writes, ctx.worked)
+    _note_edits(ctx, after)
+    ctx.after = after
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
     more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
     outcome.no_effect = not any((*signs, *more)) and outcome.ok
@@ -54,13 +51,66 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
 
 
-def _drop_needless_drafts(ctx: StepContext) -> None:
-    """Leaving a field may send a draft, which the page that answers Save then cuts off."""
-    writes = ctx.outcome.writes
-    if ctx.has_left_the_page and any(each.fate == "accepted" for each in writes[-1:]):
-        for write in [each for each in writes if each.fate == "unknown" and not each.status]:
+def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
+    """Adds what the page has said since the step ended, in place of what it said of its progress."""
+    outcome = ctx.outcome
+    assert ctx.after
+    if news := new_messages(ctx.after, page, sent=bool(outcome.writes) or ctx.step.commits):
+        outcome.messages[:] = [*(each for each in outcome.messages if not tells_of_progress(each.text)), *news]
+        outcome.problem = outcome.problem or _problem(ctx, page)
+    ctx.after = page
+
+
+def _note_edits(ctx: StepContext, after: Snapshot) -> None:
+    outcome, ledger, control = ctx.outcome, ctx.driver.ledger, ctx.worked
+    if ctx.only_looks or outcome.refusal:
+        return
+    sets, is_a_gesture = ctx.action.effect == "sets", not ctx.step.children
+    if sets and control and control.is_field:
+        ledger.edits.note(control, after)
+    if not (sets or is_a_gesture):
+        return
+    if accepted := [each for each in outcome.writes if each.fate == "accepted" and not each.is_draft]:
+        ledger.edits.compare(accepted, after)
+    if accepted or (ctx.step.commits and outcome.writes):
+        ledger.record = ""
+    ledger.edits.note_sent(outcome.writes, control)
+    if control and not sets and outcome.ok and ctx.action.name not in ("hover", "scroll"):
+        ledger.edits.note_press(control, ctx.step.commits, after)
+
+
+def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
+    """For the writes of which the network alone does not tell what they were, or how they ended."""
+    outcome, writes = ctx.outcome, ctx.outcome.writes
+    thanks = any(each.tone == "success" for each in outcome.messages)
+    for write in list(writes):
+        others = [each for each in writes if each is not write and each.fate == "accepted" and not each.is_draft]
+        is_unanswered = write.fate == "unknown" and not write.status
+        only_led_on = write.fate == "accepted" and not thanks and _asks_for_more(ctx.before, after)
+        if write.method == "GET" and (others or only_led_on or outcome.downloads):
+            is_no_write = True
+        else:  # leaving a field may send a draft, which the page that answers Save then cuts off
+            is_no_write = (
+                bool(others)
+                and write.fate != "accepted"
+                and (write.is_draft or (is_unanswered and ctx.has_left_the_page))
+            )
+        if is_no_write:
             ctx.driver.ledger.withdraw(write)
             writes.remove(write)
+        elif write.method == "WS" and is_unanswered and (thanks or others or not ctx.step.commits):
+            write.fate, write.remark = "accepted", "the socket gave no answer"
+        elif write.method == "GET" and ctx.has_arrived and write.status == ctx.tab.http_status:
+            ctx.tab.posted = True
+
+
+def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
+    """Whether a form or an "are you sure?" has come."""
+    known = {each.name for each in before.controls if each.role != "link"}
+    new = (each for each in after.controls if each.name not in known and each.role != "link")
+    return bool(after.dialog or (after.modal and not before.modal)) or any(
+        each.has("editable") or looks_like_commit(each) for each in new
+    )
 
 
 def _note_tabs(ctx: StepContext) -> None:

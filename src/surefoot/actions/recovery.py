@@ -12,6 +12,7 @@ from surefoot.actions.context import StepContext
 from surefoot.browser.settle import Moment, settle
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError, SurefootError
+from surefoot.core.snapshot import Snapshot
 
 _SECONDS_FOR_AN_ANSWER = 45.0
 _SECONDS_TO_REVIVE = 10.0
@@ -54,7 +55,7 @@ def retry_delay(header: str | None, default: float) -> float:
 
 
 async def reload_if_busy(ctx: StepContext) -> None:
-    """Settles. A GET that the server was too busy for is tried again; a posted form never is."""
+    """Settles. A GET that the server was too busy for is tried again; a write never is."""
     for default in (*_SECONDS_BETWEEN_RELOADS, None):
         if not await ctx.settle():
             await stop_waiting(ctx)
@@ -64,6 +65,7 @@ async def reload_if_busy(ctx: StepContext) -> None:
             or ctx.step.children
             or not ctx.has_arrived
             or tab.posted
+            or any(each.status == tab.http_status for each in ctx.outcome.writes)
             or tab.http_status not in _BUSY_STATUSES
         ):
             return
@@ -89,14 +91,15 @@ async def stop_waiting(ctx: StepContext) -> None:
         await tab.stop_loading()
 
 
-def note_mishaps(ctx: StepContext) -> None:
-    """A commit whose script was cut short cannot be taken to have worked."""
+def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
+    """A commit whose script was cut short cannot be taken to have worked, nor a page that it left blank to have loaded."""
     outcome = ctx.outcome
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         mishaps, tab.mishaps = list(tab.mishaps), {}
         outcome.remarks += mishaps
-        if mishaps and ctx.step.commits and not outcome.writes:
-            outcome.problem = outcome.problem or mishaps[-1]
+        is_left_blank = ctx.has_arrived and not after.controls and not after.root.text
+        if mishaps and (is_left_blank or (ctx.step.commits and not outcome.writes)):
+            outcome.problem = outcome.problem or mishaps[-1] + "; the page was left blank" * is_left_blank
 
 
 async def revive(window: Window) -> None:

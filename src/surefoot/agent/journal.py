@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import os
-import socket
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -16,6 +14,7 @@ from pydantic_core import to_jsonable_python
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import Checkpoints
+from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, EarlierRuns, this_process
 from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of
 from surefoot.core.errors import StoreError
@@ -23,7 +22,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.navigators.builtin.login_wording import take_login
+from surefoot.navigators.builtin import take_login
 from surefoot.navigators.recipe.distil import without_passwords
 from surefoot.navigators.recipe.values import SLOT, with_texts
 from surefoot.store.opening import open_in_background, waiting_at_most
@@ -31,11 +30,7 @@ from surefoot.store.opening import open_in_background, waiting_at_most
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
-ENDED_FOR_GOOD = ("done", "failed")
-
-
-def this_process() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+__all__ = ["ENDED_FOR_GOOD", "Journal", "this_process"]
 
 
 class Journal:
@@ -67,6 +62,7 @@ class Journal:
         """A run that has been begun before takes up its earlier writes, so that none is sent again."""
         self._driver, brief = driver, self._brief
         self.store = await asyncio.wrap_future(self._opening)
+        self._earlier_runs = EarlierRuns(self.store.runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
         if (login := take_login(brief.goal)[0]) and not SLOT.fullmatch(login.password):
             driver.passwords.add(login.password)
@@ -81,19 +77,21 @@ class Journal:
         self._last_step = max(self.store.runs.step_entries(self._run_id), default=0)
         self._stored = self.store.runs.write_entries(self._run_id)
         self.writes = {write_from(each): each for each in self._stored.values()}
-        binding = (
-            write for write, entry in self.writes.items() if write.fate != "refused" and not entry.get("is_aside")
-        )
-        self._driver.ledger.writes += binding
+        self._driver.ledger.writes += (each for each in self.writes if each.fate != "refused" and not each.is_aside)
 
     async def hear(self, event: Event) -> None:
         self.timeline.hear(event)
         step, driver = event.step, self._driver
         if event.kind == "write" and event.write and step:
+            if not (event.write.is_draft or event.write.method == "PUT"):
+                await self._in_time(self._earlier_runs.refuse_repeat, event.write)
             self.writes[event.write] = {"step": self._last_step} | self.checkpoints.at_write(
                 self._in_hand or step, event.write
             )
             event.write.is_aside |= bool(self.writes[event.write].pop("is_aside", False))
+            await self.record()
+        elif event.kind == "write" and event.write:  # a person's, after which nobody knows what is left to do
+            self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
             await self.record()
         elif event.kind == "plan":
             bookmark = self.checkpoints.at_plan(event.text, driver.actor, self._url())

@@ -1,4 +1,4 @@
-"""No navigator's word is taken for success."""
+"""Is it done? No navigator's word is taken for it: `done` needs evidence, and nothing that speaks against it."""
 
 from __future__ import annotations
 
@@ -7,57 +7,194 @@ from dataclasses import replace
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.gestures.conditions import holds
+from surefoot.actions.progress import wait_for_work
+from surefoot.core.lexicon import lexicon
 from surefoot.core.options import Check
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Conclusion
+from surefoot.core.snapshot import Snapshot
+from surefoot.perception.context import described
+from surefoot.perception.messages import tells_of_progress
+from surefoot.perception.page_state import login_form
 
 _MOST_EVIDENCE = 8
+_MOST_WRITES_TOLD = 10
+_SHOW_NOTHING = ("scroll", "hover", "wait", "note", "screenshot")
+_NOT_MODELS = ("user", "program", "recipe", "builtin")
 
 
 async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check]) -> Conclusion:
-    """The claim itself if the writes, the page and the user's checks all bear it out; else what is true instead."""
+    """The claim itself if the writes, the page and the user's checks all bear it out; else what is true instead.
+
+    A fact cannot be argued with. A doubt makes it `stuck`, unless the claimant has seen the doubt and insists.
+    """
     if claim.status != "done":
         return claim
-    if contradiction := await _contradiction(driver):
-        return replace(contradiction, answer=claim.answer, data=claim.data)
+    going_on = "" if claim.doubt_seen else await wait_for_work(driver)
+    page = await driver.look()
+    if against := _fact_against(driver, page):
+        return replace(against, answer=claim.answer, data=claim.data)
+    if claim.doubt_seen:
+        _accept_guesses(driver)
+    elif against := _refusal_on_the_page(driver) or _doubt(claim, driver, page, going_on, bool(expect)):
+        return replace(against, answer=claim.answer, data=claim.data)
     for check in expect:
         if not await holds(driver, check):
             return replace(claim, status="failed", reason=f"The expected {check} is false.")
     return claim
 
 
+def with_its_writes(conclusion: Conclusion, driver: Driver) -> Conclusion:
+    """For the end of a run. Unless it is done, a person must hear of what went through, and of what may have."""
+    if conclusion.status == "done":
+        return conclusion
+    if unknown := unknown_write(driver):
+        if conclusion.status in ("stuck", "failed"):
+            conclusion = unknown
+        elif conclusion.status == "error":
+            conclusion = replace(conclusion, reason=f"{conclusion.reason}. {unknown.reason}")
+    accepted = [each for each in driver.ledger.writes if each.fate == "accepted" and not each.is_aside]
+    told = [f"{each}{' (a draft)' * each.is_draft}" for each in accepted if str(each) not in conclusion.reason]
+    if not told:
+        return conclusion
+    more = f"; and {len(told) - _MOST_WRITES_TOLD} more" if len(told) > _MOST_WRITES_TOLD else ""
+    return replace(
+        conclusion, reason=f"{conclusion.reason} This went through: {'; '.join(told[:_MOST_WRITES_TOLD])}{more}."
+    )
+
+
 def unknown_write(driver: Driver) -> Conclusion | None:
-    """However a run ends, a person must hear of a write that may or may not have gone through."""
-    write = next((each for each in driver.ledger.writes if each.fate == "unknown"), None)
+    write = next((each for each in _not_made_good(driver) if each.fate == "unknown"), None)
     if not write:
         return None
     return Conclusion("needs_human", f"The fate of a write is unknown ({write}): check the site before trying again.")
 
 
-async def _contradiction(driver: Driver) -> Conclusion | None:
+def _not_made_good(driver: Driver) -> list[Write]:
+    writes = [each for each in driver.ledger.writes if not each.is_aside]
+    return [
+        write
+        for index, write in enumerate(writes)
+        if write.fate != "accepted" and not any(_makes_good(later, write) for later in writes[index + 1 :])
+    ]
+
+
+def _makes_good(later: Write, write: Write) -> bool:
+    """A save makes up for any draft before it. A refused write is made good by another to the same place."""
+    is_alike = later.url.partition("?")[0] == write.url.partition("?")[0] and later.record in (
+        "",
+        write.record or later.record,
+    )
+    if write.is_draft:
+        return later.fate == "accepted" and (is_alike or not later.is_draft)
+    return later.fate == "accepted" and is_alike and write.fate == "refused"
+
+
+def _gestures(driver: Driver) -> list[Step]:
+    return [each for step in driver.steps for each in step.gestures()]
+
+
+def _last_commit(driver: Driver) -> Step | None:
+    """Unless a write has been accepted since."""
+    for step in reversed(_gestures(driver)):
+        if step.commits and step.outcome.refusal != "repeat":
+            return step
+        if any(each.fate == "accepted" for each in step.outcome.writes):
+            break
+    return None
+
+
+def _refusal_of(write: Write, driver: Driver) -> str:
+    step = next((each for each in _gestures(driver) if write in each.outcome.writes), None)
+    return f"The site refused: {(step and step.outcome.problem) or write}"
+
+
+def _fact_against(driver: Driver, page: Snapshot) -> Conclusion | None:
     if unknown := unknown_write(driver):
         return unknown
-    writes = driver.ledger.writes
-    for index, write in enumerate(writes):
-        if write.fate == "refused" and not any(_makes_good(later, write) for later in writes[index + 1 :]):
-            step = next((each for each in driver.steps if write in each.outcome.writes), None)
-            return Conclusion("failed", f"The site refused: {(step and step.outcome.problem) or write}")
-    page = await driver.look()
+    if refused := next((each for each in _not_made_good(driver) if not each.is_guess), None):
+        return Conclusion("failed", _refusal_of(refused, driver))
     if page.dialog:
         return Conclusion("stuck", f"A dialog is still open: {page.dialog}.")
-    last = next((each for each in reversed(driver.steps) if each.commits), None)
-    if last and not last.outcome.ok and last.outcome.refusal != "repeat":
-        return Conclusion(
-            "stuck" if last.outcome.refusal else "failed",
-            f"The last commit did not go through: {last.outcome.problem or last.outcome.summary}",
-        )
-    if (page.http_status or 0) >= 400 and not writes:
+    if last := _last_commit(driver):
+        outcome = last.outcome
+        why = f"The last commit did not go through: {outcome.problem or outcome.summary}"
+        if outcome.refusal in ("blocked", "needs_human"):
+            return Conclusion("needs_human" if outcome.refusal == "needs_human" else "stuck", why)
+        if outcome.problem and outcome.invalid and not outcome.writes:
+            return Conclusion("failed", why)
+    if (page.http_status or 0) >= 400 and not driver.ledger.writes:
         return Conclusion("failed", f"The page answered {page.http_status}.")
     return None
 
 
-def _makes_good(later: Write, refused: Write) -> bool:
-    return later.fate == "accepted" and later.url.partition("?")[0] == refused.url.partition("?")[0]
+def _refusal_on_the_page(driver: Driver) -> Conclusion | None:
+    """A model may know better than our reading of a message, so it is asked. Nobody else can be."""
+    last, guessed = _last_commit(driver), _not_made_good(driver)
+    if guessed:
+        why = _refusal_of(guessed[0], driver)
+    elif last and last.outcome.problem:
+        why = f"The last commit did not go through: {last.outcome.problem}"
+    else:
+        return None
+    return Conclusion("failed" if driver.actor in _NOT_MODELS else "stuck", why)
+
+
+def _accept_guesses(driver: Driver) -> None:
+    for write in _not_made_good(driver):
+        write.fate, write.is_guess = "accepted", False
+
+
+def _doubt(claim: Conclusion, driver: Driver, page: Snapshot, going_on: str, has_checks: bool) -> Conclusion | None:
+    edits, last = driver.ledger.edits, _last_commit(driver)
+    reports = claim.answer is not None or claim.data is not None
+    is_replayed = bool(driver.steps) and driver.steps[-1].by == "recipe"  # it leaves unsent what it was learned to
+    unsent = [] if claim.unsent_is_meant or is_replayed else [each for each in edits.unsent if each.sender]
+    is_only_unsaved = claim.unsent_is_meant and lexicon("safety")["unsaved"].occurs_in(going_on)
+    if last and last.outcome.refusal:
+        why = f"The last commit did not go through: {last.outcome.summary}"
+    elif unsent and not reports:
+        fields = ", ".join(f'"{each.field.name}"' for each in unsent)
+        why = f"Nothing has been sent since {fields} changed: {described(unsent[0].sender or unsent[0].field)} was not pressed."
+    elif going_on and not is_only_unsaved:
+        why = f'The page still says "{going_on}".'
+    elif edits.mismatches:
+        why = f"{'; '.join(edits.mismatches)}."
+    elif last and _ended_at_a_login(last, driver, page):
+        why = "The site asks for a login, so the change may not have been made."
+    elif (
+        last
+        and last.outcome.no_effect
+        and not (last.outcome.writes or last.outcome.messages or has_checks or _has_effect(driver, last))
+    ):
+        why = f"Nothing came of the last commit: {last.outcome.summary}, with no effect."
+    elif driver.actor not in _NOT_MODELS and not (reports or has_checks or _has_effect(driver)):
+        why = "No step has had any effect, and no answer was given."
+    else:
+        return None
+    return Conclusion("stuck", why)
+
+
+def _ended_at_a_login(last: Step, driver: Driver, page: Snapshot) -> bool:
+    """As a form does that is sent after its session has run out. A change of password ends there rightly."""
+    outcome, name = last.outcome, last.target.name if last.target else ""
+    if not (outcome.writes and outcome.navigated and outcome.url == page.url and login_form(page)):
+        return False
+    is_about_logins = lexicon("safety")["ends_a_session"].occurs_in(f"{name} {last.started_on}")
+    typed_a_password = any(
+        each.target and each.target.is_password and each.started_on == last.started_on for each in _gestures(driver)
+    )
+    return not (is_about_logins or typed_a_password or any(each.tone == "success" for each in outcome.messages))
+
+
+def _has_effect(driver: Driver, since: Step | None = None) -> bool:
+    steps = _gestures(driver)
+    outcomes = (
+        each.outcome
+        for each in steps[steps.index(since) + 1 if since else 0 :]
+        if since or each.action not in _SHOW_NOTHING
+    )
+    return any(each.ok and not each.no_effect for each in outcomes)
 
 
 def evidence(steps: Sequence[Step]) -> list[str]:
@@ -66,6 +203,7 @@ def evidence(steps: Sequence[Step]) -> list[str]:
     for step in steps:
         outcome = step.outcome
         if outcome.writes or outcome.downloads or step is steps[-1]:
-            found += [*map(str, outcome.writes), *(each.text for each in outcome.messages), *outcome.invalid]
+            said = (each.text for each in outcome.messages if not tells_of_progress(each.text))
+            found += [*map(str, outcome.writes), *said, *outcome.invalid]
             found += (f"downloaded {each}" for each in outcome.downloads)
     return list(dict.fromkeys(found))[-_MOST_EVIDENCE:]

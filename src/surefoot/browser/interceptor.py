@@ -5,16 +5,20 @@ Playwright's own routing does not see redirects. The browser-wide `Fetch` domain
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import contextlib
+from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import Background, send
 from surefoot.browser.socket_scope import SocketScope
+from surefoot.browser.traffic import Resends
 from surefoot.core.errors import PageError
 from surefoot.policy.requests import Request
 
@@ -27,7 +31,10 @@ class Answer:
     status: int | None
     body: str = ""
     """Given only for short JSON, where a refusal may hide behind a 200."""
-    error: str = ""
+    is_message: bool = False
+    """It came over a socket, where there is no status."""
+    was_resent: bool = False
+    """The browser sends a request again by itself when a connection that it has used before breaks."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +49,17 @@ Inspector = Callable[[Request], Awaitable[Verdict]]
 
 
 class Owner(Protocol):
-    """A window, as the gate sees it."""
+    """A window, as the interceptor sees it."""
 
     inspector: Inspector | None
-    fence: SocketScope | None
+    borrowed: bool
+    socket_scope: SocketScope | None
     """Set while it has hosts to keep to. Then every request is paused."""
+
+    credentials: dict[str, tuple[str, str]]
+    """For each origin, the user and password that answer its HTTP challenges."""
+
+    def resends_in(self, frame_id: str) -> Resends | None: ...
 
     def is_tab(self, frame_id: str) -> bool: ...
 
@@ -61,13 +74,15 @@ class Interceptor:
         self.owners: list[Owner] = []
         self._awaiting: dict[str, Verdict] = {}
         self._background = Background()
+        self._challenged: deque[str] = deque(maxlen=100)
         session.on("Fetch.requestPaused", self._on_paused)
+        session.on("Fetch.authRequired", lambda event: self._background.start(self._answer_challenge(event)))
 
     async def open(self) -> None:
         """Pausing a request costs time, so only those that can be writes are paused, unless an owner wants them all."""
-        everything = any(each.fence for each in self.owners)
+        everything = any(each.socket_scope for each in self.owners)
         patterns = [{"urlPattern": "*"}] if everything else [{"resourceType": kind} for kind in _CAN_WRITE]
-        await send(self.session, "Fetch.enable", patterns=patterns)
+        await send(self.session, "Fetch.enable", patterns=patterns, handleAuthRequests=True)
 
     async def close(self) -> None:
         await self._background.cancel()
@@ -84,12 +99,17 @@ class Interceptor:
             frame_id = event.get("frameId", "")
             owner, is_popup = await self._owner_of(frame_id)
             if owner and owner.inspector:
-                if owner.fence:
-                    await owner.fence.closed_up()
+                if owner.socket_scope:
+                    await owner.socket_scope.closed_up()
                 request = _request(event, is_popup or owner.is_tab(frame_id))
                 verdict = await owner.inspector(request)
                 if request.moves_a_tab and not verdict.allowed:
                     owner.turn_away(frame_id, is_popup)
+                # A request that meets an HTTP challenge is rightly sent again.
+                resends = None if owner.credentials else owner.resends_in(frame_id)
+                if resends and verdict.on_answer and "networkId" in event and request.method not in ("PUT", "DELETE"):
+                    resends.watch(event["networkId"], partial(verdict.on_answer, Answer(None, was_resent=True)))
+                    await asyncio.sleep(0)  # so that the watch begins before the request leaves
             else:
                 verdict = Verdict()
         finally:
@@ -116,8 +136,21 @@ class Interceptor:
                     base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else read["body"]
                 )
         if verdict.on_answer:
-            verdict.on_answer(Answer(event.get("responseStatusCode"), body, event.get("responseErrorReason", "")))
+            verdict.on_answer(Answer(event.get("responseStatusCode"), body))
         await send(self.session, "Fetch.continueRequest", requestId=paused)
+
+    async def _answer_challenge(self, event: dict[str, Any]) -> None:
+        """Once for each request, so that a wrong password ends in the site's own 401."""
+        paused, challenge = event["requestId"], event["authChallenge"]
+        owner, _ = await self._owner_of(event.get("frameId", ""))
+        answer = {"response": "Default"}
+        if owner and challenge.get("source") != "Proxy":
+            known = owner.credentials.get(challenge["origin"]) if paused not in self._challenged else None
+            self._challenged.append(paused)
+            answer = {"response": "CancelAuth"} if not owner.borrowed else answer
+            if known:
+                answer = {"response": "ProvideCredentials", "username": known[0], "password": known[1]}
+        await send(self.session, "Fetch.continueWithAuth", requestId=paused, authChallengeResponse=answer)
 
     async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:
         """Also says whether the frame is a popup that its owner has not taken in yet."""
@@ -128,8 +161,8 @@ class Interceptor:
             target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
         except PageError:
             target = {}
-        # One with a fence knows its frames, and others guess.
-        owners = sorted(self.owners, key=lambda each: not each.fence)
+        # One with a scope knows its frames, and others guess.
+        owners = sorted(self.owners, key=lambda each: not each.socket_scope)
         return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 

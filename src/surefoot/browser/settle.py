@@ -16,6 +16,7 @@ _SECONDS_TO_ARRIVE = 5.0
 """How long a popup or a file that the page has asked for is expected."""
 _SECONDS_OF_REACTING = 5.0
 """A page that never stops setting timers or fetching is taken as it is after this long."""
+_SECONDS_OF_STREAMING = 30.0
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Moment:
         self.pointer = self.window.input.position
         self.left_a_mark = False
         """Whether a press has since changed its element's class or style, or landed on a canvas."""
+        self.is_streaming = False
 
     @property
     def age(self) -> float:
@@ -46,10 +48,17 @@ class Moment:
         return not came and self.age < _SECONDS_TO_ARRIVE
 
 
-async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = bool, patience: float = 1.0) -> bool:
+async def settle(
+    since: Moment,
+    *,
+    limit: float,
+    writing: Callable[[], bool] = bool,
+    patience: float = 1.0,
+    is_enough: Callable[[], bool] = bool,
+) -> bool:
     """Returns False if the page was still loading or writing after `limit` seconds.
 
-    `patience` is the longest timer worth waiting for. A native dialog ends the wait.
+    `patience` is the longest timer worth waiting for. None is, once what has come `is_enough`. A native dialog ends the wait.
     """
     window = since.window
     deadline = time.monotonic() + limit
@@ -69,11 +78,13 @@ async def settle(since: Moment, *, limit: float, writing: Callable[[], bool] = b
             return True
         if busy():
             reacting_until = now + _SECONDS_OF_REACTING + patience
-        elif now > reacting_until:
+        elif now > reacting_until and not (since.is_streaming and since.age < _SECONDS_OF_STREAMING):
             return True
         elif not window.traffic.busy_since(since.at):
             requests = window.traffic.started
-            quiet = await _quiet(tab, since, patience, min(deadline, reacting_until) - now)
+            quiet = await _quiet(
+                tab, since, -1 if is_enough() else patience, min(deadline, max(reacting_until, now + 1)) - now
+            )
             if quiet and tab is window.tab and requests == window.traffic.started and not busy():
                 return True
         await asyncio.sleep(_POLL_SECONDS)
@@ -86,7 +97,7 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in tab.documents)
         answers = await asyncio.gather(*asked, return_exceptions=True)
-        since.left_a_mark = "marked" in answers
+        since.left_a_mark, since.is_streaming = "marked" in answers, "streaming" in answers
         return [answer in at_rest for answer in answers]
 
     try:

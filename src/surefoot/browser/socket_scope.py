@@ -1,7 +1,7 @@
-"""Keeps a window's WebSockets in scope. They never pass the gate.
+"""Keeps a window's WebSockets in scope. Opening one is no request that can be paused.
 
 The browser can take chosen addresses offline, but only for one target at a time: a tab, a frame from another site, or
-a worker. So the fence has a session with each, and a tab's new frames are held back until they are fenced too.
+a worker. So there is a session with each, and a tab's new frames are held back until the scope holds for them too.
 """
 
 from __future__ import annotations
@@ -68,7 +68,7 @@ class SocketScope:
         await self.closed_up()
 
     async def closed_up(self) -> None:
-        """Returns when every target that is known is fenced."""
+        """Returns when every target that is known keeps to the scope."""
         if pending := [each for each in self._roots.values() if not each.done()]:
             await asyncio.wait(pending)
 
@@ -93,9 +93,9 @@ class SocketScope:
     async def _attach(self, target_id: str) -> None:
         session_id = (await send(self._browser, "Target.attachToTarget", targetId=target_id))["sessionId"]
         self._root_sessions[target_id] = session_id
-        await self._fence(session_id, target_id, lambda method, **params: send(self._browser, method, **params))
+        await self._confine(session_id, target_id, lambda method, **params: send(self._browser, method, **params))
 
-    async def _fence(self, session_id: str, target_id: str, through: Post) -> None:
+    async def _confine(self, session_id: str, target_id: str, through: Post) -> None:
         """Playwright has no way to a worker's session, so messages go wrapped, through the session of its parent."""
 
         def post(method: str, **params: Any) -> Awaitable[object]:
@@ -120,7 +120,7 @@ class SocketScope:
             case "Target.receivedMessageFromTarget":
                 self._hear(event)
             case "Target.attachedToTarget":
-                self._background.start(self._fence(event["sessionId"], event["targetInfo"]["targetId"], post))
+                self._background.start(self._confine(event["sessionId"], event["targetInfo"]["targetId"], post))
             case "Target.detachedFromTarget":
                 self._posts.pop(event["sessionId"], None)
             case "Page.frameAttached":

@@ -15,6 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import Background, gist, send
 from surefoot.browser.document import Document, Gone
+from surefoot.browser.traffic import Resends
 from surefoot.browser.watchdog import Watchdog
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.snapshot import NativeDialog, Node
@@ -45,7 +46,9 @@ class Tab:
         self.retry_after: str | None = None
         self.content_type = ""
         self.posted = False
-        """Whether the page on show is the answer to a POST, which a reload would send again."""
+        """Whether the page on show is the answer to a write, which a reload would send again."""
+        self.asks_for_credentials = False
+        """Whether the page on show is an HTTP challenge."""
         self.navigations = 0
         self.popups_asked = 0
         self.popups_opened = 0
@@ -70,6 +73,7 @@ class Tab:
         self._remote: dict[str, CDPSession] = {}
         self._background = Background()
         self.watchdog = Watchdog(self)
+        self.resends = Resends(session, self._background)
 
     @classmethod
     async def of(cls, page: Page) -> Tab:
@@ -316,6 +320,7 @@ class Tab:
             self.http_status = response.status
             self.retry_after = response.headers.get("retry-after")
             self.content_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+            self.asks_for_credentials = response.status == 401 and "www-authenticate" in response.headers
             self.posted = response.request.method == "POST"
 
     def _on_dialog(self, dialog: Dialog) -> None:

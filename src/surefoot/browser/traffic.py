@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from playwright.async_api import Request, Response
+from playwright.async_api import CDPSession, Request, Response
 
+from surefoot.browser.cdp import Background, send
 from surefoot.policy.own_writes import OwnWrites
 
 _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch": 4.0, "xhr": 4.0}
@@ -18,6 +22,47 @@ _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch"
 class _Flight:
     started: float
     until: float
+
+
+class Resends:
+    """Notices when the browser sends a request again by itself, as it does if a connection that it has used before breaks.
+
+    It never says so. But it tells when a request first goes out, and later when the sending that was answered began.
+    """
+
+    def __init__(self, session: CDPSession, background: Background) -> None:
+        self._session = session
+        self._background = background
+        self._watched: dict[str, Callable[[], None]] = {}
+        self._first_sent: dict[str, float] = {}
+        session.on("Network.requestWillBeSentExtraInfo", self._on_sent)
+        session.on("Network.responseReceived", lambda event: self._on_end(event["requestId"], event["response"]))
+        session.on("Network.loadingFailed", lambda event: self._on_end(event["requestId"], {}))
+        session.on("Network.requestWillBeSent", self._on_redirect)
+
+    def watch(self, network_id: str, on_resent: Callable[[], None]) -> None:
+        """Hearing of every request costs time, so the network is listened to only meanwhile."""
+        if not self._watched:  # not awaited: a page that is being left answers nothing
+            self._background.start(send(self._session, "Network.enable", maxTotalBufferSize=0))
+        self._watched[network_id] = on_resent
+
+    def _on_sent(self, event: dict[str, Any]) -> None:
+        if event["requestId"] in self._watched:
+            self._first_sent.setdefault(event["requestId"], time.monotonic())
+
+    def _on_redirect(self, event: dict[str, Any]) -> None:
+        if "redirectResponse" in event:
+            self._on_end(event["requestId"], event["redirectResponse"])
+
+    def _on_end(self, network_id: str, response: dict[str, Any]) -> None:
+        if not (on_resent := self._watched.pop(network_id, None)):
+            return
+        if not self._watched:
+            self._background.start(send(self._session, "Network.disable"))
+        first_sent, timing = self._first_sent.pop(network_id, math.inf), response.get("timing")
+        # The browser's clock is ours only if it runs on this machine. If it is not, nothing falls between these two.
+        if timing and 0 < (first_sent - timing["requestTime"]) * 1000 < timing["sendStart"]:
+            on_resent()
 
 
 class Traffic:
@@ -44,6 +89,10 @@ class Traffic:
             now = time.monotonic()
             self._flights[request] = _Flight(now, now + seconds)
             self.started += self.acting
+
+    def polls(self, url: str) -> bool:
+        """Whether the page has asked for it more than once with no action to prompt it."""
+        return self._unprompted[f"GET {url.partition('?')[0]}"] > 1
 
     def on_response(self, response: Response) -> None:
         if response.request.resource_type in ("fetch", "xhr") and "json" in response.headers.get("content-type", ""):

@@ -7,6 +7,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Download, Page, Request, Response
 from playwright.async_api import Error as PlaywrightError
@@ -18,9 +19,10 @@ from surefoot.browser.downloads import keep, unused_path
 from surefoot.browser.extensions import Extension
 from surefoot.browser.input import Input
 from surefoot.browser.interceptor import Inspector, Interceptor
+from surefoot.browser.socket_messages import SocketMessages
 from surefoot.browser.socket_scope import SocketScope
 from surefoot.browser.tab import Tab
-from surefoot.browser.traffic import Traffic
+from surefoot.browser.traffic import Resends, Traffic
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.core.options import Pace
 from surefoot.core.settings import settings
@@ -33,6 +35,8 @@ _MOST_POPUPS_A_STEP = 8
 
 
 class Window:
+    _sockets: SocketMessages
+
     def __init__(self, context: BrowserContext, gate: Interceptor, *, pace: Pace, touch: bool, borrowed: bool) -> None:
         self.context = context
         self.gate = gate
@@ -48,7 +52,8 @@ class Window:
         """What the inspector stopped between two steps. The next outcome tells of it."""
         self.extensions: list[Extension] = []
         self.follows_pointer = False
-        self.fence: SocketScope | None = None
+        self.socket_scope: SocketScope | None = None
+        self.credentials: dict[str, tuple[str, str]] = {}
         self.tabs_opened = 0
         self.downloads: list[Path] = []
         self.failed_downloads: list[str] = []
@@ -71,8 +76,11 @@ class Window:
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
-        watchers = "".join(script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs"))
-        await (page if borrowed else page.context).add_init_script(watchers)
+        watchers = "".join(script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs", "sockets"))
+        holder = page if borrowed else page.context
+        window._sockets = SocketMessages(holder, lambda: window.inspector)
+        await window._sockets.open()
+        await holder.add_init_script(watchers)
         tab = await window._adopt(page)
         if borrowed:
             await tab.evaluate(watchers)
@@ -118,6 +126,7 @@ class Window:
             with contextlib.suppress(PlaywrightError):
                 await self.context.close()
         self.gate.owners.remove(self)  # only now: a page may send requests as it closes
+        self._sockets.close()
         with contextlib.suppress(PageError):
             await self._keep_to(Scope())
         for tab in self.tabs:
@@ -130,12 +139,14 @@ class Window:
         await self._keep_to(scope)
 
     async def _keep_to(self, scope: Scope) -> None:
-        old = self.fence
+        old = self.socket_scope
         if (scope.allow, scope.deny) == ((old.scope.allow, old.scope.deny) if old else ((), ())):
             return
-        self.fence = SocketScope(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
-        if self.fence:
-            await self.fence.put_up()
+        self.socket_scope = (
+            SocketScope(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
+        )
+        if self.socket_scope:
+            await self.socket_scope.put_up()
         if old:
             await old.take_down()
         await self.gate.open()
@@ -143,6 +154,14 @@ class Window:
     async def _tell_of_socket(self, url: str) -> None:
         if self.inspector:
             await self.inspector(requests.Request("GET", url, "WebSocket"))
+
+    async def authenticate(self, url: str, user: str, password: str) -> None:
+        """Answers the HTTP challenges of this address's origin from now on."""
+        address = urlsplit(url)
+        self.credentials[f"{address.scheme}://{address.netloc.rpartition('@')[2]}"] = (user, password)
+
+    def resends_in(self, frame_id: str) -> Resends | None:
+        return next((tab.resends for tab in self.tabs if frame_id in tab.frame_ids), None)
 
     def turn_away(self, frame_id: str, is_popup: bool) -> None:
         """Closes a popup whose first page was not let in."""
@@ -162,13 +181,13 @@ class Window:
         if target is None:
             return False
         if not target:  # a frame too new to be known, or a worker
-            if self.fence:
-                return frame_id in self.fence.frame_ids
+            if self.socket_scope:
+                return frame_id in self.socket_scope.frame_ids
             return self.traffic.acting or (len(self.gate.owners) == 1 and not self.borrowed)
         if self.borrowed and target["type"] in ("shared_worker", "service_worker"):  # they belong to a site, not a tab
             return host_of(target["url"].removeprefix("blob:")) in {host_of(tab.url) for tab in self.tabs}
         parents = (target.get("openerId"), target.get("parentFrameId"))
-        known = self.fence.frame_ids if self.fence else set()
+        known = self.socket_scope.frame_ids if self.socket_scope else set()
         return target.get("browserContextId") == self._context_id or any(
             each in known or self.owns(each, None) for each in parents if each
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -16,7 +17,7 @@ Tone = Literal["error", "success", "neutral"]
 def short_url(url: str) -> str:
     """The path and query: the host is rarely news."""
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https"):
+    if parts.scheme not in ("http", "https", "ws", "wss"):
         return url[:120]
     return parts.path + (parts.query and f"?{parts.query}") + (parts.fragment and f"#{parts.fragment}")
 
@@ -26,6 +27,7 @@ class Write:
     """A request or socket message that a step caused, and that may change something."""
 
     method: str
+    """`WS` for a message on a WebSocket."""
     url: str
     fingerprint: str = ""
     """The same for two requests with the same method, URL and body, tokens aside."""
@@ -47,6 +49,10 @@ class Write:
     def __str__(self) -> str:
         answer = self.status or ("no answer" if self.fate == "unknown" else self.fate)  # a file has no HTTP status
         return f"{self.method} {short_url(self.url)} -> {answer}" + (self.remark and f", {self.remark}")
+
+    def is_same_as(self, other: Write) -> bool:
+        are_for_two_records = self.record and other.record and self.record != other.record
+        return self.fingerprint == other.fingerprint and not are_for_two_records
 
     def to_json(self) -> dict[str, Any]:
         return {"method": self.method, "url": self.url, "status": self.status, "fate": self.fate, "remark": self.remark}
@@ -150,6 +156,13 @@ class Step:
     signature: Signature | None = field(default=None, repr=False)
     destination: Signature | None = field(default=None, repr=False)
     """Where a drag ended."""
+
+    def gestures(self) -> Iterator[Step]:
+        """The steps that it came down to: itself, unless it worked by others."""
+        if not self.children:
+            yield self
+        for child in self.children:
+            yield from child.gestures()
 
     def to_json(self) -> dict[str, Any]:
         told = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}

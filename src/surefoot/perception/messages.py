@@ -8,7 +8,7 @@ from collections import Counter
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Tone
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, spaced
+from surefoot.core.text import clip, spaced, words
 from surefoot.perception.context import column_title, record_of, twins
 
 _MOST_MESSAGES = 5
@@ -17,6 +17,7 @@ _FEW_TEXTS = 6
 _REPORTS_AN_ACT = re.compile(r"\b(?:has been|have been|successfully)\b")
 _CLAUSE_END = re.compile(r"[.!?;:,]\s|\s[-–—]\s")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
+_IS_GOING_ON = re.compile(r"\b(?:please wait|queued|in progress|one moment)\b")
 _LIVE_ROLES = ("alert", "status", "log")
 _NEVER_NEWS = ("caption", "columnheader", "contentinfo", "navigation", "code", "listbox", "menu", "tablist", "link")
 
@@ -77,6 +78,8 @@ def tone_of_words(said: str) -> Tone:
     """The first clause with news in it decides. Good manners are no news, and what follows a "but" outweighs the rest."""
     page, safety = lexicon("page"), lexicon("safety")
     said = _QUOTED.sub(" ", said)
+    if tells_of_progress(said):
+        return "neutral"
     if not page["refusal"].occurs_in(said):
         is_good = page["success"].occurs_in(said)
         return "success" if is_good and not safety["negation"].begins(said) else "neutral"
@@ -133,6 +136,31 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]
 
     news = [each for each in new if is_news(each)] + [each for each in again if _is_marked(each)]
     return _messages([each for each in news if not _is_content(each)], typed)
+
+
+def tells_of_progress(said: str) -> bool:
+    """As "Saving…" and "Your order is queued" do, and "Saving is automatic" does not."""
+    safety = lexicon("safety")
+    if safety["unsaved"].occurs_in(said):
+        return "no" not in words(said)
+    is_terse = len(words(said)) <= 2 or said.endswith(("…", "...", "%")) or _IS_GOING_ON.search(said.lower())
+    return bool(is_terse) and safety["in_progress"].occurs_in(said) and not safety["reported"].occurs_in(said)
+
+
+def work_in_progress(before: Snapshot, now: Snapshot) -> tuple[str, str]:
+    """What has come since `before` that says that the page is at work; and what says that a change is unsaved."""
+    old = Counter(each.name for each in before.elements if each.role in ("text", "button"))
+    was_busy = any(each.has("busy") for each in before.elements)
+    at_work = unsaved = ""
+    for each in now.elements:
+        if each.has("busy") and not (was_busy or each.has("offscreen")):
+            at_work = at_work or each.text or "busy"
+        elif each.role in ("text", "button") and len(each.name) < 100 and tells_of_progress(each.name):
+            if lexicon("safety")["unsaved"].occurs_in(each.name):
+                unsaved = each.name if each.role == "text" and not _is_content(each) else unsaved
+            elif not (old[each.name] or _is_content(each) or each.closest("heading")):
+                at_work = each.name
+    return clip(at_work, 100), unsaved
 
 
 def invalid_fields(snapshot: Snapshot) -> list[Element]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
+CALL_IDS = ("ref", "seq", "requestId", "request_id", "msgId", "messageId", "callId", "id")
+
 _FAILED = ("error", "err", "fail", "failed", "failure", "denied", "rejected", "forbidden", "unauthorized", "nack")
 _WORDS = ("message", "msg", "detail", "reason", "error", "errors", "userErrors", "payload")
 _WRAPPERS = ("data", "result", "payload", "response")
@@ -16,6 +18,12 @@ def parsed(body: str) -> Any:
         return json.loads(body.lstrip("0123456789"))
     except (ValueError, RecursionError):
         return None
+
+
+def call_id(message: str) -> object:
+    """What ties a socket's answer to its call, if the protocol has such a thing."""
+    said = parsed(message)
+    return next((said[name] for name in CALL_IDS if name in said), None) if isinstance(said, dict) else None
 
 
 def said_in(body: str) -> str:

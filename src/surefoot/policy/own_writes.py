@@ -45,7 +45,7 @@ class OwnWrites:
 
     def renews_long_poll(self, request: Request, step_began: float) -> bool:
         """Whether it follows one of the page's own that was held open until the step had begun."""
-        return step_began <= self._answered_at.get(request.channel, 0) < math.inf and request.method == "POST"
+        return step_began <= self._answered_at.get(request.channel, math.inf) < math.inf and request.method == "POST"
 
     def carries_state(self, request: Request) -> bool:
         """Whether the page sent the like as it loaded; or it is a PUT of more than any form holds."""
@@ -64,6 +64,6 @@ class OwnWrites:
         return last is not None and last.fingerprint == request.fingerprint
 
     def news_in(self, state: Request) -> dict[str, str]:
-        """The fields that differ from those last sent."""
+        """Its fields; of a whole state, only those that differ from the last."""
         last = self._states.get(state.channel)
         return {name: value for name, value in state.fields.items() if not last or last.fields.get(name) != value}

@@ -12,7 +12,8 @@ from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import spaced
+from surefoot.core.text import has_letters, spaced
+from surefoot.policy.answers import CALL_IDS
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 _PART = re.compile(
@@ -38,12 +39,23 @@ class Request:
     known_as: Literal["read", "write"] | None = None
     """Set when the control that was pressed tells better than the request does."""
 
+    @classmethod
+    def on_a_socket(cls, url: str, message: str) -> Request:
+        return cls("WS", url, "SocketMessage", message)
+
+    @property
+    def is_socket_message(self) -> bool:
+        return self.kind == "SocketMessage"
+
     @cached_property
     def _pairs(self) -> list[tuple[str, str]]:
         if self.body.startswith("--"):
             return [(name, filename or value) for name, filename, value in _PART.findall(self.body)]
+        if self.method == "GET":
+            return parse_qsl(urlsplit(self.url).query, keep_blank_values=True)
         try:
-            return list(_flatten(json.loads(self.body)))
+            # Socket libraries put a number before the JSON.
+            return list(_flatten(json.loads(self.body.lstrip("0123456789") if self.is_socket_message else self.body)))
         except (ValueError, RecursionError):
             return parse_qsl(self.body, keep_blank_values=True)
 
@@ -58,6 +70,14 @@ class Request:
         return shown
 
     @property
+    def values(self) -> list[str]:
+        return list(self.fields.values())
+
+    @property
+    def _verbs(self) -> list[str]:
+        return [value for name, value in (*parse_qsl(urlsplit(self.url).query), *self._pairs) if name in _VERBS]
+
+    @property
     def shown_url(self) -> str:
         return without_tokens(self.url)
 
@@ -66,20 +86,26 @@ class Request:
         """The same for two requests that ask the same thing of the same address, whatever their values."""
         parts = urlsplit(self.url)
         names = {re.split(r"[.\[]", name)[0] for name, _ in self._pairs}
-        verbs = [value for name, value in (*parse_qsl(parts.query), *self._pairs) if name in _VERBS]
-        return repr((self.method, parts.netloc, parts.path, sorted(names), verbs))
+        return repr((self.method, parts.netloc, parts.path, sorted(names), self._verbs))
 
     @cached_property
     def fingerprint(self) -> str:
         parts = urlsplit(self.url)
         pairs = [pair for pair in (*parse_qsl(parts.query), *self._pairs) if not _is("token_field", pair[0])]
+        is_a_call = "jsonrpc" in self.fields or (
+            self.is_socket_message and {"method", "payload"} & {name.partition(".")[0] for name, _ in pairs}
+        )
+        counters = (
+            CALL_IDS if is_a_call else CALL_IDS[:-1] if self.is_socket_message else ()
+        )  # a bare `id` is a record's
+        pairs = [pair for pair in pairs if pair[0] not in counters]
         same = (self.method, parts.netloc, parts.path, sorted(pairs), "" if self._pairs else self.body)
         return hashlib.sha256(repr(same).encode()).hexdigest()[:16]
 
     @cached_property
     def is_write(self) -> bool:
         """Unsafe, and not a beacon, a login or a plain query. In doubt it is a write."""
-        is_beacon = self.kind in ("Ping", "CSPViolationReport") or (self.method == "POST" and self._is_beacon)
+        is_beacon = self.kind in ("Ping", "CSPViolationReport") or self.is_telemetry
         return self.known_as == "write" or not (self.only_asks or is_beacon)
 
     @property
@@ -87,7 +113,20 @@ class Request:
         """Safe, or a login or a plain query."""
         if self.known_as:
             return self.known_as == "read"
+        if self.is_socket_message:
+            reads = lexicon("safety")["socket_reads"]
+            names_a_read = any(reads.begins(spaced(each)) for each in self._verbs) and "mutation" not in self.body
+            return self.is_heartbeat or names_a_read or self._is_login or self._is_query
         return self.method in _SAFE_METHODS or (self.method == "POST" and (self._is_login or self._is_query))
+
+    @property
+    def is_heartbeat(self) -> bool:
+        if not self.is_socket_message:
+            return False
+        said = [self.body[:40], *(value for _, value in self._pairs[:4] if len(value) < 40)]
+        return (len(self.body) <= 2 and not has_letters(self.body)) or any(
+            each in lexicon("safety")["heartbeat"] for each in said
+        )
 
     @property
     def names_a_page(self) -> bool:
@@ -105,8 +144,12 @@ class Request:
         return urlsplit(self.url).path.rstrip("/").rpartition("/")[2].partition(".")[0]
 
     @property
-    def _is_beacon(self) -> bool:
-        return self.kind != "Document" and spaced(self._last_segment) in lexicon("page")["beacon_path"]
+    def is_telemetry(self) -> bool:
+        return (
+            self.method == "POST"
+            and self.kind != "Document"
+            and spaced(self._last_segment) in lexicon("page")["beacon_path"]
+        )
 
     @property
     def _is_login(self) -> bool:
@@ -119,7 +162,10 @@ class Request:
     @property
     def _is_query(self) -> bool:
         fields = self.fields
-        if _GRAPHQL_QUERY.match(fields.get("query", "")) and "mutation" not in fields["query"]:
+        queries = [
+            value for name, value in fields.items() if name.rpartition(".")[2] == "query" and "variables" not in name
+        ]
+        if queries and all(_GRAPHQL_QUERY.match(each) and "mutation" not in each for each in queries):
             return True
         return spaced(self._last_segment) in lexicon("page")["query_path"] and self.has_only_query_fields
 
@@ -128,10 +174,14 @@ def without_tokens(url: str) -> str:
     """The address, with the values of tokens and passwords in its query masked."""
 
     def shown(pair: re.Match[str]) -> str:
-        is_private = _is("token_field", pair[1]) or _is("password_field", pair[1]) or is_key(pair[1])
-        return f"{pair[1]}={_MASK}" if is_private and not pair[2].startswith("{") else pair[0]
+        return pair[0] if pair[2].startswith("{") else f"{pair[1]}={shown_value(pair[1], pair[2])}"
 
     return _QUERY_PAIR.sub(shown, url)
+
+
+def shown_value(name: str, value: str) -> str:
+    is_private = _is("token_field", name) or _is("password_field", name) or is_key(name)
+    return _MASK if value and is_private else value
 
 
 def is_key(name: str) -> bool:

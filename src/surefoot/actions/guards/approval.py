@@ -16,7 +16,7 @@ from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
 from surefoot.policy.hosts import host_of
-from surefoot.policy.requests import Request
+from surefoot.policy.requests import Request, shown_value
 
 T = TypeVar("T")
 
@@ -51,13 +51,16 @@ class Approvals(Guard):
         if step.target or step.action == "press":
             self._worked = (ctx.tab, ctx.tab.navigations)
         if step.commits:
-            await self._ask(_of_step(ctx))
+            approval = _of_step(ctx)
+            approval.fields.update(await _hidden_fields(ctx))
+            await self._ask(approval)
             self._approved = {_family(ctx.before.url)}
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         window, redact = self._driver.window, self._driver.secrets.redact_data
         comes_late = (
             request.is_write
+            and not request.is_socket_message
             and self._worked == (window.tab, window.tab.navigations)
             and not (window.traffic.own.is_poll(request) or window.traffic.own.is_unchanged_state(request))
         )
@@ -104,6 +107,13 @@ def _of_step(ctx: StepContext) -> Approval:
             name = each.name or each.attributes.get("name", each.role)
             fields[name] = f"{fields[name]}, {value}" if name in fields else value
     return Approval(f"{verb} {described(element)}", page.url, fields)
+
+
+async def _hidden_fields(ctx: StepContext) -> dict[str, str]:
+    if ctx.before.dialog or not ctx.worked:
+        return {}
+    pairs = await ctx.tab.call(ctx.worked.node, "hiddenFields")
+    return {f"{name} (hidden)": ctx.driver.secrets.redact(shown_value(name, value)) for name, value in pairs}
 
 
 def _held(field: Element) -> str:

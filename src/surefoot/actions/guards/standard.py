@@ -90,7 +90,8 @@ class ReadOnly(Guard):
             raise Refused("blocked", f"this is read-only, and {ctx.step.params['name']} may change something")
 
     async def check_request(self, request: Request, write: Write | None) -> None:
-        if not request.only_asks:
+        is_the_pages_own_talk = request.is_socket_message and not write  # without it, many pages show nothing
+        if not (request.only_asks or is_the_pages_own_talk):
             raise Refused(
                 "blocked", f"this is read-only, and that would send {request.method} {short_url(request.shown_url)}"
             )

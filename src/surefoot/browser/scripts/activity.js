@@ -2,6 +2,7 @@
 
 const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_CHURN_MS = 700;
+const LONGEST_PAUSE_IN_A_STREAM_MS = 1000;
 
 /** Goes up with anything that may change what a person sees. */
 let version = 0;
@@ -24,10 +25,27 @@ function noteMutations(records) {
   for (const record of records) {
     if (record.type === "attributes") continue;
     if (record.addedNodes.length) structureVersion++;
+    noteGrowth(record);
     /** @type {Node | null} */
     let node = record.target;
     for (; node && rewrittenAt.get(node) !== version; node = parentOf(node)) rewrittenAt.set(node, version);
   }
+}
+
+/** Text that a page adds to bit by bit, as an answer that is streamed. @type {WeakMap<Node, {length: number, times: number, began: number, at: number}>} */
+let growths = new WeakMap();
+let stream = { began: -Infinity, until: 0 };
+addEventListener("input", () => (growths = new WeakMap()), { capture: true, passive: true });
+
+/** @param {MutationRecord} record */
+function noteGrowth({ target, type, addedNodes }) {
+  const addsWords = type === "characterData" || (addedNodes.length === 1 && ["#text", "SPAN", "P"].includes(addedNodes[0].nodeName));
+  if (!addsWords || document.readyState === "loading" || target === document.body) return;
+  const [now, length, last] = [performance.now(), target.textContent?.length ?? 0, growths.get(target)];
+  const grows = last && length > last.length && now - last.at < LONGEST_PAUSE_IN_A_STREAM_MS;
+  const growth = grows ? { ...last, length, at: now, times: last.times + +(now - last.at > 10) } : { length, at: now, times: 0, began: now };
+  growths.set(target, growth);
+  if (grows && growth.times > 1) stream = { began: growth.began, until: now + Math.min(LONGEST_PAUSE_IN_A_STREAM_MS, 300 + 2 * (now - last.at)) };
 }
 
 function noteActivity() {
@@ -137,9 +155,9 @@ function animating(since) {
 
 /**
  * Waits for the timers, animations and redrawing that began in the last `age` ms.
- * Returns "busy" if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
+ * Returns "busy" (or "streaming") if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
  * if it is quiet and a press has left a mark.
- * @param {number} age @param {number} patience The longest timer worth waiting for. @param {number} limit
+ * @param {number} age @param {number} patience The longest timer worth waiting for; below 0, no animation is either. @param {number} limit
  */
 async function quiet(age, patience, limit) {
   const start = performance.now();
@@ -149,9 +167,10 @@ async function quiet(age, patience, limit) {
   for (let seen = lastActivityAt >= since ? activityWhenQuiet : lastActivityAt; ; await nextPaint()) {
     const now = performance.now();
     currentVersion();
-    if (askPage("surefoot-timers", `${since} ${patience}`) || animating(since)) reactingUntil = now;
+    const isStreaming = stream.began >= since && stream.until > now;
+    if (isStreaming || askPage("surefoot-timers", `${since} ${patience}`) || (patience >= 0 && animating(since))) reactingUntil = now;
     else if (seen === lastActivityAt || now - reactingUntil > LONGEST_CHURN_MS) break;
-    if (now - start > limit) return "busy";
+    if (now - start > limit) return isStreaming ? "streaming" : "busy";
     seen = lastActivityAt;
   }
   activityWhenQuiet = lastActivityAt;

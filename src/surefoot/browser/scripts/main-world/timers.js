@@ -3,6 +3,8 @@
 
 (() => {
   const DEEPEST_CHAIN = 3;
+  const QUICK_INTERVAL_MS = 250;
+  const scope = /** @type {any} */ (window);
   const { apply } = Reflect;
   const sourceOf = Function.prototype.toString;
   const now = performance.now.bind(performance);
@@ -15,10 +17,11 @@
   /** @type {Timer | null} */
   let running = null;
   let lastInput = 0;
+  /** When the last quick interval was set, and when it will have ticked a few times. */
+  let interval = [-1, -1];
 
   /** @param {"setTimeout" | "requestAnimationFrame"} set @param {"clearTimeout" | "cancelAnimationFrame"} clear */
   function count(set, clear) {
-    const scope = /** @type {any} */ (window);
     scope[set] = new Proxy(scope[set], {
       apply(schedule, self, args) {
         const callback = args[0];
@@ -53,6 +56,15 @@
     });
   }
 
+  /** A quick interval is waited for through its first ticks, by which time it shows whether it is writing something out. */
+  scope.setInterval = new Proxy(scope.setInterval, {
+    apply(schedule, self, args) {
+      const delay = +args[1] || 0;
+      if (lastInput && delay <= QUICK_INTERVAL_MS) interval = [now(), now() + 4 * delay];
+      return apply(schedule, self, args);
+    },
+  });
+
   count("setTimeout", "clearTimeout");
   count("requestAnimationFrame", "cancelAnimationFrame");
   for (const type of ["pointerdown", "pointerup", "pointerover", "keydown", "input", "wheel"])
@@ -60,6 +72,7 @@
 
   addEventListener("surefoot-timers", (event) => {
     const asked = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
+    if (+asked[1] >= 0 && interval[0] >= +asked[0] && now() < interval[1]) event.preventDefault();
     pending.forEach((timer) => {
       const reacts = !timer.loops && timer.depth <= DEEPEST_CHAIN && timer.origin >= +asked[0];
       if (reacts && timer.delay <= +asked[1]) event.preventDefault();

@@ -1,0 +1,44 @@
+"""Waiting for work that a page says is still going on, and hearing how it ends."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.outcomes import hear_late_news
+from surefoot.perception.messages import work_in_progress
+
+_SECONDS_FOR_WORK = 20.0
+_SECONDS_FOR_AN_AUTOSAVE = 5.0
+_LONGEST_DELAY_OF_NEWS = 3.0
+_POLL_SECONDS = 0.05
+
+
+async def wait_for_work(driver: BaseDriver) -> str:
+    """Returns what the page still says is going on, if it has not ended in time. The last step is told what came."""
+    last = driver.last_worked
+    if not (last and last.after) or last.tab is not last.since.tab or last.tab.dialog:
+        return ""
+    outcome, started = last.outcome, time.monotonic()
+    has_no_news = not outcome.messages and not outcome.navigated
+    if has_no_news and (last.step.commits or any(not each.is_draft for each in outcome.writes)):
+        await last.settle(patience=_LONGEST_DELAY_OF_NEWS)
+    while True:
+        page = await driver.look()
+        saving, unsaved = work_in_progress(last.before, page)
+        going_on = saving if _has_acted(last) or unsaved else ""
+        awaits_a_button = any(each.sender for each in driver.ledger.edits.unsent)
+        seconds = _SECONDS_FOR_WORK if going_on else _SECONDS_FOR_AN_AUTOSAVE if unsaved and not awaits_a_button else 0
+        if not driver.ledger.awaiting_answer() and time.monotonic() - started >= seconds:
+            break
+        if driver.budget.seconds_left < 1 or time.monotonic() - started > _SECONDS_FOR_WORK:
+            break
+        await asyncio.sleep(_POLL_SECONDS)
+    if page.root.node == last.after.root.node:
+        hear_late_news(last, page)
+    return going_on or unsaved
+
+
+def _has_acted(last: StepContext) -> bool:
+    return last.step.commits or bool(last.outcome.writes) or not last.outcome.navigated

@@ -1,0 +1,62 @@
+"""A new run does not send what an earlier one may have sent already."""
+
+from __future__ import annotations
+
+import os
+import socket
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from surefoot.actions.ledger import sent_before
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write
+
+if TYPE_CHECKING:
+    from surefoot.store.runs import Runs, StoredRun
+
+ENDED_FOR_GOOD = ("done", "failed")
+_MOST_RUNS = 500
+_SECONDS_REMEMBERED = 24 * 3600
+
+
+def this_process() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def is_alive(run: StoredRun) -> bool | None:
+    """Whether its process is still at work. None if that cannot be told from here."""
+    host, _, pid = run.owner.rpartition(":")
+    if run.status != "running":
+        return False
+    if host != socket.gethostname() or os.name != "posix":  # on Windows, signal 0 is not a question
+        return None
+    try:
+        os.kill(int(pid), 0)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+class EarlierRuns:
+    def __init__(self, runs: Runs, own_id: str) -> None:
+        self._runs = runs
+        self._own_id = own_id
+
+    @cached_property
+    def _unknown_writes(self) -> list[tuple[str, Write]]:
+        since = time.time() - _SECONDS_REMEMBERED
+        recent = (each for each in self._runs.latest(_MOST_RUNS) if each.updated > since and each.id != self._own_id)
+        cut_short = (each.id for each in recent if each.status not in (*ENDED_FOR_GOOD, "stuck") and not is_alive(each))
+        writes = ((run_id, write) for run_id in cut_short for write in self._runs.writes(run_id))
+        return [(run_id, write) for run_id, write in writes if write.fate == "unknown" and not write.is_aside]
+
+    def refuse_repeat(self, write: Write) -> None:
+        """It may read the store, so it blocks."""
+        for run_id, earlier in self._unknown_writes:
+            if earlier.is_same_as(write):
+                raise Refused(
+                    "needs_human",
+                    f"that would send {sent_before(earlier)}, after the run {run_id}. Check the site, then give "
+                    f"`surefoot resume {run_id}` --fate accepted if it went through, or --fate refused if it did not",
+                )

@@ -1,0 +1,88 @@
+// Runs in the page's own world, before its scripts. The browser cannot pause a WebSocket's messages as it can requests,
+// so each waits here, in order, until the gate has let it go. What comes back after a write is passed on too.
+
+(() => {
+  const MS_TO_HEAR_ANSWERS = 60_000;
+  const MS_OF_SILENCE = 10_000;
+  const LONGEST_ANSWER = 200_000;
+  const scope = /** @type {any} */ (window);
+  const gate = scope.__surefootSocket;
+  if (!gate || gate.isInPlace) return;
+  gate.isInPlace = true;
+  const { apply } = Reflect;
+  const { prototype, OPEN } = WebSocket;
+
+  /** @typedef {{id: string, queue: Promise<unknown>, held: number, hearsUntil: number}} Line */
+  /** @type {WeakMap<WebSocket, Line>} */
+  const lines = new WeakMap();
+  /** When each message that is held was sent. @type {Map<Promise<unknown>, number>} */
+  const held = new Map();
+  /** A browser that was only borrowed must go on working after the gate's process has gone. */
+  let abandon = () => {};
+  let isAbandoned = false;
+  const abandoned = new Promise((resolve) => (abandon = () => resolve((isAbandoned = true) && "stop")));
+
+  function watchTheGate() {
+    let unanswered = 0;
+    const watch = setInterval(() => {
+      if (!held.size) return clearInterval(watch);
+      if (++unanswered > MS_OF_SILENCE / 1000) abandon();
+      gate("there").then(() => (unanswered = 0));
+    }, 1000);
+  }
+
+  /** @param {any} data */
+  const textOf = (data) => (typeof data === "string" ? data : new Blob([data]).text());
+
+  /** @param {WebSocket} socket */
+  function lineOf(socket) {
+    const known = lines.get(socket);
+    if (known) return known;
+    const line = { id: String(Math.random()), queue: Promise.resolve(), held: 0, hearsUntil: 0 };
+    socket.addEventListener("message", async ({ data }) => {
+      if (performance.now() < line.hearsUntil) gate("received", line.id, "", (await textOf(data)).slice(0, LONGEST_ANSWER));
+    });
+    lines.set(socket, line);
+    return line;
+  }
+
+  prototype.send = new Proxy(prototype.send, {
+    apply(send, socket, [given]) {
+      if (isAbandoned || socket.readyState !== OPEN) return apply(send, socket, [given]);
+      // A page may use its buffer again as soon as this returns.
+      const data = ArrayBuffer.isView(given) || given instanceof ArrayBuffer ? new Blob([/** @type {any} */ (given)]) : given instanceof Blob ? given : String(given);
+      const line = lineOf(socket);
+      const verdict = Promise.resolve(textOf(data)).then((text) => gate("sending", line.id, socket.url, text));
+      const sent = line.queue.then(() => Promise.race([verdict, abandoned])).then((answer) => {
+        if (answer === "write") line.hearsUntil = performance.now() + MS_TO_HEAR_ANSWERS;
+        if (answer !== "stop" && socket.readyState === OPEN) apply(send, socket, [data]);
+      });
+      /** @type {Promise<unknown>} */
+      const over = sent.catch(() => {}).then(() => (line.held--, held.delete(over)));
+      if (!held.size) watchTheGate();
+      held.set((line.queue = over), performance.now());
+      line.held++;
+    },
+  });
+
+  prototype.close = new Proxy(prototype.close, {
+    apply(close, socket, args) {
+      const line = lines.get(socket);
+      if (line?.held) line.queue.then(() => apply(close, socket, args));
+      else apply(close, socket, args);
+    },
+  });
+
+  // A page that sends and leaves at once would lose what is held.
+  navigation.addEventListener("navigate", (event) => {
+    const { destination, navigationType } = event;
+    if (!held.size || !event.cancelable || event.formData || destination.sameDocument || navigationType === "traverse") return;
+    event.preventDefault();
+    Promise.all(held.keys()).then(() => (navigationType === "reload" ? location.reload() : location.assign(destination.url)));
+  });
+
+  addEventListener("surefoot-timers", (event) => {
+    const since = parseFloat(/** @type {CustomEvent<string>} */ (event).detail);
+    if ([...held.values()].some((at) => at >= since)) event.preventDefault();
+  });
+})();
