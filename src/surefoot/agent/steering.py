@@ -8,19 +8,20 @@ from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from surefoot.actions.context import StepContext
 from surefoot.actions.driver import Driver
 from surefoot.actions.guards.base import Guard
+from surefoot.agent.corrections import Corrections
 from surefoot.core.errors import LimitReached, Refused, UsageError
 from surefoot.core.events import Event
-from surefoot.core.outcome import Step, Write
+from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion
-from surefoot.policy.requests import Request
+
+STOPPED = "a person said so"
 
 
 class Steering(Guard):
     """It belongs to a page, and serves each of its runs in turn. Any thread may call the methods that are not async."""
-
-    binds_people = True
 
     def __init__(self) -> None:
         self.paused = False
@@ -35,26 +36,35 @@ class Steering(Guard):
         self.said: list[str] = []
         """What a navigator that understands free words has been told, or is to be."""
         self.stopped = False
+        self.by_hand = False
+        """Whether a person has asked for the browser."""
         self._listener = ""
-        self._steps_allowed = 0
-        self._by_hand = False
-        self._sent_by_hand: set[str] = set()
+        self._may_go_on = False
+        self._changed_texts: set[str] = set()
+        self._changed_fields: list[str] = []
         self._wake: Callable[[], object] = lambda: None
 
     def pause(self) -> None:
-        self.paused, self._steps_allowed = True, 0
+        self.paused, self._may_go_on = True, False
 
     def resume(self) -> None:
-        self.paused = self._by_hand = False
+        self.paused = self.by_hand = False
         self._wake()
 
     def step(self) -> None:
-        self.paused, self._steps_allowed, self._by_hand = True, 1, False
+        """Goes on until the next step is about to be taken."""
+        self.paused, self._may_go_on, self.by_hand = True, True, False
         self._wake()
 
     def take_over(self) -> None:
-        """Once the run is at rest, the browser is the person's until `resume`."""
-        self.paused, self._steps_allowed, self._by_hand = True, 0, True
+        """Once the run is at rest, the browser is the person's."""
+        if not self.by_hand:
+            self.by_hand, self._may_go_on = True, False
+            self._wake()
+
+    def hand_back(self) -> None:
+        """A run that was paused stays so."""
+        self.by_hand = False
         self._wake()
 
     def stop(self) -> None:
@@ -70,7 +80,7 @@ class Steering(Guard):
     def on(self, driver: Driver) -> Iterator[None]:
         """For the length of one run. An instruction that is left over must not spring on the next."""
         self._driver, self.interfered, self.stopped = driver, False, False
-        self._listener, self.said, self._sent_by_hand = "", [], set()
+        self._listener, self.said, self._corrections = "", [], Corrections(driver)
         unsubscribe = driver.events.subscribe(self._hear)
         try:
             with driver.watched_by(self):
@@ -81,10 +91,10 @@ class Steering(Guard):
             self.instructions = []
 
     async def _hear(self, event: Event) -> None:
-        """It also holds before a navigator first looks, and while what a step has read can still be changed."""
-        has_read = event.kind == "success" and event.step and event.step.outcome.data and not event.depth
-        if event.kind == "navigator" or has_read:
+        if event.kind == "navigator":  # before it first looks, or spends anything
             await self._hold()
+        elif event.kind in ("success", "failure") and event.step and not event.depth:
+            await self._after(event.step)
 
     async def listen(self) -> list[str]:
         """For a navigator that can take up an instruction in the middle of a goal: all that has been added so far."""
@@ -109,18 +119,19 @@ class Steering(Guard):
                 answer=conclusion.answer if later.answer is None else later.answer,
                 data=conclusion.data if later.data is None else later.data,
             )
-        return conclusion
+        return replace(conclusion, reason=f"{conclusion.reason} {self._corrections.summary}".strip())
+
+    async def change(self, values: dict[str, Any], name: str, text: str) -> None:
+        """Puts a person's text in the place of one of the held step's `values`."""
+        was, values[name] = values[name], text
+        self._changed_texts.add(text)
+        self.said.append(self._driver.secrets.redact(f'I have changed "{was}" to "{text}". Leave it so.'))
+        await self.own_up(f'A person changed "{was}" to "{text}".')
 
     async def own_up(self, what: str) -> None:
         """What a person changes is told among the steps."""
         self.interfered = True
         await self._driver.events.emit(Event("notice", self._driver.secrets.redact(what)))
-
-    async def check_request(self, request: Request, write: Write | None) -> None:
-        if self._driver.with_a_person and request.is_write:
-            self._sent_by_hand.add(request.fingerprint)
-        elif write and write.fingerprint in self._sent_by_hand:
-            raise Refused("repeat", f"a person has sent the same {write.method} to {write.url} already")
 
     async def _next_instruction(self) -> str:
         taken = self._driver.secrets.redact(self.instructions.pop(0))
@@ -128,29 +139,48 @@ class Steering(Guard):
         return taken
 
     async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
-        self.next = (step, params)
+        self.next, self._may_go_on = (step, params), False  # no step is let through before it has been shown
         try:
             await self._hold()
         finally:
-            self.next = None
+            self.next, self._may_go_on = None, False
         if self.instructions and step.by == self._listener:
             raise Refused("stale", "the user has added an instruction since this was decided")
-        self._steps_allowed = 0
+
+    async def check_step(self, ctx: StepContext) -> None:
+        """A step made of steps may have begun before Stop, but does not commit after it."""
+        if self.stopped and ctx.step.commits:
+            raise LimitReached(STOPPED)
+        if ctx.worked and self._changed_texts.intersection(map(str, ctx.step.params.values())):
+            self._changed_fields.append(ctx.worked.ref)
+
+    async def _after(self, step: Step) -> None:
+        for ref in self._changed_fields if step.outcome.ok else ():
+            await self._corrections.keep(ref)
+        self._changed_texts, self._changed_fields = set(), []
+        if any(each.fate == "accepted" and not (each.is_draft or each.is_aside) for each in step.outcome.writes):
+            self._corrections.release()
+        if step.outcome.ok and step.outcome.data:  # while what it has read can still be changed
+            await self._hold()
 
     async def _hold(self) -> None:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
-        driver, worked_by_hand = self._driver, False
         self._wake = lambda: loop.call_soon_threadsafe(woken.set)
         try:
-            while self.paused and not (self._steps_allowed or self.stopped):
+            while (self.paused or self.by_hand) and not (self._may_go_on or self.stopped):
                 self.holding = True
-                worked_by_hand |= self._by_hand
-                with driver.budget.paused(), driver.handed_to_a_person(self._by_hand):
-                    await woken.wait()
+                with self._driver.budget.paused():
+                    await (self._lend_the_browser(woken) if self.by_hand else woken.wait())
                 woken.clear()
         finally:
             self.holding, self._wake = False, lambda: None
-        if worked_by_hand:
-            await self.own_up(f"A person took over, and handed back at {driver.window.tab.url}")
         if self.stopped:
-            raise LimitReached("a person said so")
+            raise LimitReached(STOPPED)
+
+    async def _lend_the_browser(self, handed_back: asyncio.Event) -> None:
+        with self._driver.handed_to_a_person():
+            changes = await self._corrections.watch_until(handed_back)
+        self.said += (f"{each} Leave it so." for each in changes)
+        await self.own_up(
+            " ".join([f"A person took over, and handed back at {self._driver.window.tab.url}.", *changes])
+        )

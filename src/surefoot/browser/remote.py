@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import base64
 import contextlib
+import math
+import time
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,6 +19,7 @@ from surefoot.core.errors import PageError
 _SECONDS_BETWEEN_FRAMES = 0.06
 _SECONDS_TO_WAIT = 0.5
 """How soon a change of tab is noticed."""
+_SECONDS_FOR_A_FIRST_FRAME = 1.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Remote:
     def __init__(self, window: Window) -> None:
         self._window = window
         self._filming: Tab | None = None
+        self._start_again_at = math.inf
+        """Starting can fail, or bring no frame, when it meets a navigation."""
         self._frame = (0, b"")
         self._size = (0.0, 0.0)
         self._new_frame = asyncio.Event()
@@ -46,7 +51,8 @@ class Remote:
         """The newest JPEG of the current tab, and its number. It waits a moment for one that is newer than `after`."""
         with contextlib.suppress(TimeoutError, PageError):
             async with asyncio.timeout(_SECONDS_TO_WAIT):
-                if self._filming is not (tab := self._window.tab):
+                if self._filming is not (tab := self._window.tab) or time.monotonic() > self._start_again_at:
+                    self._start_again_at = time.monotonic() + _SECONDS_FOR_A_FIRST_FRAME
                     await asyncio.shield(self._background.start(self._film(tab)))
                 if self._frame[0] == after:
                     self._new_frame.clear()
@@ -91,6 +97,7 @@ class Remote:
         zoom = about["pageScaleFactor"] or 1  # a phone shrinks a page that was not made for it
         self._size = (about["deviceWidth"] / zoom, about["deviceHeight"] / zoom)
         self._frame = (self._frame[0] + 1, base64.b64decode(event["data"]))
+        self._start_again_at = math.inf
         self._new_frame.set()
         if self._filming:
             self._background.start(ask_for_more(self._filming))

@@ -10,13 +10,18 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from surefoot.agent.run import Run
+from surefoot.agent.steering import STOPPED
 from surefoot.browser.remote import Remote, RemoteInput
 from surefoot.core.approval import Approval
-from surefoot.core.errors import Refused, UsageError
+from surefoot.core.errors import LimitReached, Refused, UsageError
 from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.rank import ground
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import described
 from surefoot.perception.refs import REF
+
+_NOT_VALUES = ("target", "to", "intent")
 
 
 @dataclass
@@ -36,6 +41,7 @@ class Controls:
         "step",
         "resume",
         "take_over",
+        "hand_back",
         "stop",
         "answer",
         "instruct",
@@ -54,19 +60,26 @@ class Controls:
 
     @property
     def mode(self) -> str:
+        if self._steering.stopped:
+            return "stopping"
         if self._driver.with_a_person:
             return "driving"
         if self.question:
             return "asking"
-        return "paused" if self._steering.holding else "pausing" if self._steering.paused else "running"
+        if self._steering.holding:
+            return "paused"
+        return "pausing" if self._steering.paused or self._steering.by_hand else "running"
 
     async def ask(self, about: Approval | str) -> bool:
         self._asked += 1
         self.question = Question(self._asked, about)
         try:
-            return not self._steering.stopped and await self.question.answer
+            answer = not self._steering.stopped and await self.question.answer
         finally:
             self.question = None
+        if self._steering.stopped:  # which is no refusal
+            raise LimitReached(STOPPED)
+        return answer
 
     @property
     def last_read(self) -> Step | None:
@@ -84,17 +97,39 @@ class Controls:
             return None
         step, params = self._steering.next
         page, target = await self._driver.look(), str(params.get("target") or "")
-        try:
-            element = self._driver.snapshotter.refs.resolve(target, page) if REF.fullmatch(target) else None
-        except Refused:
-            element = None
-        may_be_password = element.is_password if element else any(each.is_password for each in page.fields)
         values = {
-            name: self._driver.secrets.redact(value)
-            for name, value in params.items()
-            if isinstance(value, str) and name not in ("target", "intent") and not may_be_password
+            name: self._driver.secrets.redact(str(value))
+            for name, value in _values_in(params).items()
+            if isinstance(value, str | int | float) and name not in _NOT_VALUES and not isinstance(value, bool)
+            if not self._may_be_a_password(name if "fields" in params else target or name, page)
         }
-        return f"{step.action.replace('_', ' ')} {described(element) if element else target}".strip(), values
+        words = [step.action.replace("_", " "), self._in_words(target, page)]
+        words += (
+            f"{joint} {self._in_words(str(params[name]), page)}"
+            for name, joint in (("to", "to"), ("submit", "and click"))
+            if params.get(name)
+        )
+        return " ".join(filter(None, words)), values
+
+    def _element(self, target: str, page: Snapshot) -> Element | None:
+        try:
+            return self._driver.snapshotter.refs.resolve(target, page) if REF.fullmatch(target) else None
+        except Refused:
+            return None
+
+    def _in_words(self, target: str, page: Snapshot) -> str:
+        if element := self._element(target, page):
+            return described(element)
+        return "a control that has gone" if REF.fullmatch(target) else target and f'"{target}"'
+
+    def _may_be_a_password(self, target: str, page: Snapshot) -> bool:
+        if target == "password":
+            return True
+        if not any(each.is_password for each in page.fields):
+            return False
+        matches = (each.element for each in ground(target, page, "field", meaning=False))
+        field = self._element(target, page) or next(matches, None)
+        return not field or field.is_password
 
     # Commands
 
@@ -110,10 +145,13 @@ class Controls:
     async def take_over(self) -> None:
         self._steering.take_over()
 
+    async def hand_back(self) -> None:
+        self._steering.hand_back()
+
     async def stop(self) -> None:
         self._steering.stop()
-        if self.question:
-            await self.answer(self.question.number, yes=False)
+        if self.question and not self.question.answer.done():
+            self.question.answer.set_result(False)
 
     async def answer(self, number: int, yes: bool) -> None:
         """The number keeps a second click from answering a question that nobody has seen."""
@@ -144,8 +182,7 @@ class Controls:
         held = await self.next_step()
         if not (held and self._steering.next and name in held[1]):
             raise UsageError("That step is no longer waiting.")
-        self._steering.next[1][name] = text
-        await self._steering.own_up(f'A person changed "{held[1][name]}" to "{text}".')
+        await self._steering.change(_values_in(self._steering.next[1]), name, text)
 
     async def data(self, text: str) -> None:
         if not (self.can_change_data and (step := self.last_read)):
@@ -168,3 +205,9 @@ class Controls:
     def _must_be_driving(self) -> None:
         if self.mode != "driving":
             raise UsageError("Take over first.")
+
+
+def _values_in(params: dict[str, Any]) -> dict[str, Any]:
+    """A form's are its fields."""
+    fields = params.get("fields")
+    return fields if isinstance(fields, dict) else params

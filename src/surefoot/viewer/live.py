@@ -10,8 +10,13 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from pydantic import ValidationError, validate_call
+from pydantic import TypeAdapter, ValidationError, validate_call
 from pydantic_core import to_jsonable_python
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from surefoot.agent.run import Run
 from surefoot.core.approval import Approval
@@ -20,13 +25,14 @@ from surefoot.core.events import Event
 from surefoot.core.options import explain
 from surefoot.core.outcome import Step
 from surefoot.core.result import Result
+from surefoot.core.text import clip
 from surefoot.grounding.likelihood import likely_targets
+from surefoot.perception.refs import REF
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.viewer.controls import Controls
-from surefoot.viewer.render import static, templates
-from surefoot.viewer.server import Reply, Server
+from surefoot.viewer.render import filled, templates
+from surefoot.viewer.server import Server
 
-_STATIC = {"viewer.css": "text/css", "live.css": "text/css", "live.js": "text/javascript"}
 _PLAN_LINE = re.compile(r"^(?:- )?(?:\[([ xX])\] *)?(.+)$", re.M)
 _SECONDS_BETWEEN_STATES = 0.15
 _SECONDS_TO_SHOW_THE_END = 3.0
@@ -39,6 +45,8 @@ class Live:
         self._say = say
         self._starts_paused = paused
         self._plan: list[tuple[bool, str]] = []
+        self._program: list[str] = []
+        self._line = 0
         self._steps: list[dict[str, Any]] = []
         self._result: Result | None = None
         self._last_seen = -_SECONDS_TO_SHOW_THE_END
@@ -49,7 +57,7 @@ class Live:
         self._snapshotter = Snapshotter(run.driver.window)
         """Its own, so that looking while a step is under way leaves the run's refs alone."""
         self._unsubscribe = run.events.subscribe(self._hear)
-        self._server = Server(self._respond)
+        self._server = Server(self._routes())
         if self._starts_paused:
             run.steering.pause()
         self._say(f"{'Paused. Go on' if self._starts_paused else 'Watch'} at {self._server.url}")
@@ -69,44 +77,66 @@ class Live:
         self._say(f"Waiting for you at {self._server.url}")
         return await self._controls.ask(about)
 
-    def _hear(self, event: Event) -> None:
-        if event.kind == "plan":
-            self._plan = [(tick.lower() == "x", words) for tick, words in _PLAN_LINE.findall(event.text)]
+    async def _hear(self, event: Event) -> None:
+        if event.kind == "navigator":
+            self._program, self._line = [], 0
+        elif event.kind == "program":
+            self._program, self._line = (await self._without_refs(event.text)).rstrip().split("\n"), 0
+        elif event.kind == "line":
+            self._line = int(event.text)
+        elif event.kind == "plan":
+            self._plan = [(tick.lower() == "x", self._filled(words)) for tick, words in _PLAN_LINE.findall(event.text)]
         elif event.kind in ("success", "failure") and event.step and event.step in self._run.driver.steps[-1:]:
             self._steps.append(self._told(event.step))
+
+    async def _without_refs(self, code: str) -> str:
+        """The reader has not seen the view that they come from."""
+        if not REF.search(code):
+            return code
+        names = {each.ref: each.name or each.role for each in (await self._run.driver.look()).elements}
+        return REF.sub(lambda found: clip(" ".join(names.get(found[0], "a control").split()), 40), code)
+
+    def _filled(self, text: str) -> str:
+        return self._run.driver.secrets.redact(filled(text, self._run.brief.options.variables))
 
     def _told(self, step: Step) -> dict[str, Any]:
         return step.to_json() | self._run.journal.timeline.of(step) | {"commits": step.commits, "picture": None}
 
-    async def _respond(self, route: str, given: dict[str, Any]) -> Reply:
-        match route.split(" ", 1):
-            case "GET", "":
-                return Reply(templates.get_template("live.html").render(goal=self._run.brief.goal), "text/html")
-            case "GET", name if name in _STATIC:
-                return Reply(static(name), _STATIC[name])
-            case "GET", "state":
-                await asyncio.sleep(_SECONDS_BETWEEN_STATES)  # a timer in the page would all but stop in the background
-                return Reply(json.dumps(await self._state()), "application/json")
-            case "GET", "overlay":
-                return Reply(json.dumps(await self._overlay()), "application/json")
-            case "GET", "picture":
-                after = int(given.get("after", 0))
-                number, jpeg = await self._controls.remote.frame(after)
-                return (
-                    Reply(jpeg, "image/jpeg", headers={"X-Frame": str(number)}) if number > after else Reply(status=204)
-                )
-            case "POST", name if name in (f"do/{each}" for each in Controls.COMMANDS):
-                await self._command(name.removeprefix("do/"), given)
-                return Reply(status=204)
-        return Reply("There is no such page.", status=404)
+    def _routes(self) -> list[BaseRoute]:
+        return [
+            Route("/", self._page),
+            Route("/state", self._next_state),
+            Route("/overlay", self._overlay),
+            Route("/picture/{after:int}", self._picture),
+            Route("/do/{command}", self._command, methods=["POST"]),
+            Mount("/static", StaticFiles(packages=[("surefoot.viewer", "static")])),
+        ]
 
-    async def _command(self, name: str, given: dict[str, Any]) -> None:
+    async def _page(self, _: Request) -> Response:
+        page = templates.get_template("live.html").render(goal=self._run.brief.goal)
+        return HTMLResponse(page.encode(errors="replace"))
+
+    async def _next_state(self, _: Request) -> Response:
+        await asyncio.sleep(_SECONDS_BETWEEN_STATES)  # a timer in the page would all but stop in the background
+        return Response(json.dumps(await self._state()), media_type="application/json")
+
+    async def _picture(self, request: Request) -> Response:
+        number, jpeg = await self._controls.remote.frame(after := request.path_params["after"])
+        if number <= after:
+            return Response(status_code=204)
+        return Response(jpeg, media_type="image/jpeg", headers={"X-Frame": str(number)})
+
+    async def _command(self, request: Request) -> Response:
+        if (name := request.path_params["command"]) not in Controls.COMMANDS:
+            raise HTTPException(404)
         if self._result:
             raise UsageError("The run has ended.")
         try:
+            given = TypeAdapter(dict[str, Any]).validate_json(await request.body() or "{}")
             await validate_call(getattr(self._controls, name))(**given)
         except ValidationError as error:
             raise UsageError(explain(error)) from None
+        return Response(status_code=204)
 
     async def _state(self) -> dict[str, Any]:
         controls, driver, result = self._controls, self._run.driver, self._result
@@ -126,6 +156,8 @@ class Live:
             "dialog": dialog,
             "next_step": next_step,
             "instructions": list(map(driver.secrets.redact, self._run.steering.instructions)),
+            "source": self._program,
+            "line": 0 if result and result.status == "done" else self._line,
             "ticks": self._plan,
             "told": self._steps,
             "ending": {"notices": self._run.journal.timeline.ending()["notices"]},
@@ -146,16 +178,18 @@ class Live:
             self._end_seen.set()
         return {"mode": facts["mode"], "over": bool(result), "address": driver.secrets.redact(address), "parts": parts}
 
-    async def _overlay(self) -> list[dict[str, float]]:
+    async def _overlay(self, _: Request) -> Response:
         """Boxes as fractions of the picture, for the part of the goal that comes next."""
         held = self._run.steering.next
         unticked = (words for ticked, words in self._plan if not ticked)
-        words = (held and held[1].get("intent")) or next(unticked, self._run.brief.goal)
+        aim = held and (held[1].get("intent") or held[1].get("target"))
+        words = (aim if isinstance(aim, str) and not REF.fullmatch(aim) else "") or next(unticked, self._run.brief.goal)
         page = await self._snapshotter.look()
-        _, _, width, height = page.viewport
-        return [
+        width, height = page.viewport.width, page.viewport.height
+        boxes = [
             {"x": x / width, "y": y / height, "width": across / width, "height": down / height, "chance": chance}
             for element, chance in likely_targets(words, page).items()
             if not element.has("offscreen")
             for x, y, across, down in [element.box]
         ]
+        return JSONResponse(boxes)

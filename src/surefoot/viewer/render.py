@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any
 
@@ -10,8 +11,9 @@ from jinja2 import ChainableUndefined, Environment, PackageLoader
 
 from surefoot.core.figures import as_grid, as_text, dollars, seconds
 from surefoot.core.outcome import Write, short_url
+from surefoot.policy.secrets import PLACEHOLDER
 
-_REF = re.compile(r'@e\d+ (?=[a-z]+(?: "|$|[,;.]))')
+_REF = re.compile(r"(?<![\w.])@e\d+\b(?![.@-]\w)(?P<role> (?=[a-z]+(?: \"|$|[,;.:])))?")
 _ROW = re.compile(r'(in row "[^"|]{12,}) \| [^"]*"')
 _LABELS = {"needs_human": "Needs a person", "asking": "Waiting for you", "driving": "You are in control"}
 
@@ -20,13 +22,18 @@ def static(name: str) -> str:
     return files("surefoot.viewer").joinpath("static", name).read_text("utf-8")
 
 
+def filled(text: str, variables: Mapping[str, str]) -> str:
+    """A secret stays as its name."""
+    return PLACEHOLDER.sub(lambda found: variables.get(found[1], found[0]), text)
+
+
 def label(status: str) -> str:
     return _LABELS.get(status, status.capitalize())
 
 
 def unref(text: str) -> str:
     """Refs, and all the cells of a row, are for navigators. A person has the name and the picture."""
-    return _ROW.sub(r'\1"', _REF.sub("", text))
+    return _ROW.sub(r'\1"', _REF.sub(lambda found: "" if found["role"] else "a control", text))
 
 
 def sentence(text: str) -> str:

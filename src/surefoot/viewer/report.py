@@ -8,10 +8,9 @@ from typing import Any
 
 from surefoot.core.errors import UsageError
 from surefoot.core.result import Usage
-from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.store.runs import Runs, StoredRun
 from surefoot.viewer.animation import animation
-from surefoot.viewer.render import static, templates
+from surefoot.viewer.render import filled, static, templates
 
 
 def write_report(runs: Runs, run_id: str, out: Path) -> None:
@@ -27,7 +26,7 @@ def write_report(runs: Runs, run_id: str, out: Path) -> None:
         return
     page = templates.get_template("report.html").render(
         run=run,
-        goal=PLACEHOLDER.sub(lambda found: run.options.get("variables", {}).get(found[1], found[0]), run.goal),
+        goal=filled(run.goal, run.options.get("variables", {})),
         began=datetime.fromtimestamp(run.started).astimezone().strftime("%d %b %Y, %H:%M %Z"),
         result=result,
         steps=steps,

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import json
 import secrets
-import threading
-from collections.abc import Callable, Coroutine, Mapping
-from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
-from urllib.parse import parse_qsl
+import socket
+from collections.abc import Generator, Sequence
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount
+from starlette.types import Message, Receive, Scope, Send
 
 from surefoot.core.errors import SurefootError
 
@@ -25,85 +27,60 @@ _HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class Reply:
-    body: bytes | str = b""
-    kind: str = "text/plain"
-    status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict)
+class Server:
+    """It serves on the loop that made it, as the run does."""
 
-
-Responder = Callable[[str, dict[str, Any]], Coroutine[Any, Any, Reply]]
-"""Given such as `GET state` or `POST do/pause`, and the query or the body."""
-
-
-class Server(ThreadingHTTPServer):
-    """Its threads only carry bytes. `respond` runs on the loop that made the server, as the run does."""
-
-    request_queue_size = 32
-
-    def __init__(self, respond: Responder) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.respond, self.loop = respond, asyncio.get_running_loop()
-        self.token = secrets.token_urlsafe(24)
-        self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
-        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+    def __init__(self, routes: Sequence[BaseRoute]) -> None:
+        listener = socket.create_server(("127.0.0.1", 0))
+        self._port, self._token = listener.getsockname()[1], secrets.token_urlsafe(24)
+        self.url = f"http://127.0.0.1:{self._port}/{self._token}/"
+        self._app = Starlette(
+            routes=[Mount(f"/{self._token}", routes=routes)],
+            exception_handlers={SurefootError: _explained},
+            max_body_size=_LONGEST_BODY,
+        )
+        config = uvicorn.Config(
+            self._serve,
+            interface="asgi3",
+            lifespan="off",
+            ws="none",
+            log_config=None,
+            access_log=False,  # the path holds the token
+            timeout_graceful_shutdown=2,
+        )
+        self._uvicorn = _Guest(config)
+        self._serving = asyncio.create_task(self._uvicorn.serve([listener]))
 
     async def close(self) -> None:
-        await asyncio.to_thread(self.shutdown)
-        self.server_close()
+        self._uvicorn.should_exit = True
+        await self._serving
 
+    async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
 
-class _Handler(BaseHTTPRequestHandler):
-    server: Server
-    timeout = 30
+        refusal = PlainTextResponse("Open the address that the run printed.", 403)
+        await (self._app if self._is_from_our_page(Request(scope)) else refusal)(scope, receive, with_headers)
 
-    def _answer(self) -> None:
-        reply = self._reply()
-        body = reply.body.encode(errors="replace") if isinstance(reply.body, str) else reply.body
-        kind = reply.kind + "; charset=utf-8" * isinstance(reply.body, str)
-        self.send_response(reply.status)
-        for name, value in {**_HEADERS, **reply.headers, "Content-Type": kind, "Content-Length": len(body)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    do_GET = do_POST = _answer
-
-    def _reply(self) -> Reply:
-        path, _, query = self.path.partition("?")
-        token, slash, route = path[1:].partition("/")
-        if not self._is_from_our_page() or not secrets.compare_digest(token.encode(), self.server.token.encode()):
-            return Reply("Open the address that the run printed.", status=403)
-        if not slash:
-            return Reply(status=308, headers={"Location": f"{path}/"})
-        try:
-            given = self._body() if self.command == "POST" else dict(parse_qsl(query))
-            work = self.server.respond(f"{self.command} {route}", given)
-            return asyncio.run_coroutine_threadsafe(work, self.server.loop).result()
-        except (SurefootError, ValueError) as error:
-            return Reply(str(error), status=400)
-        except CancelledError:
-            return Reply("The run has ended.", status=410)
-
-    def _is_from_our_page(self) -> bool:
+    def _is_from_our_page(self, request: Request) -> bool:
         """Another site could reach this port by a name of its own that leads here, or by posting to it."""
-        host, origin = self.headers.get("Host"), self.headers.get("Origin")
-        is_our_name = host in [f"{name}:{self.server.server_port}" for name in ("127.0.0.1", "localhost")]
-        return is_our_name and (origin == f"http://{host}" or (origin is None and self.command == "GET"))
+        host, origin = request.headers.get("Host"), request.headers.get("Origin")
+        token = request.scope["path"][1:].partition("/")[0]
+        return (
+            host in (f"127.0.0.1:{self._port}", f"localhost:{self._port}")
+            and (origin == f"http://{host}" or (origin is None and request.method == "GET"))
+            and secrets.compare_digest(token.encode(errors="replace"), self._token.encode())
+        )
 
-    def _body(self) -> dict[str, Any]:
-        length = int(self.headers.get("Content-Length", 0))
-        if not 0 <= length <= _LONGEST_BODY:
-            raise ValueError(f"that is longer than the limit of {_LONGEST_BODY:,} bytes")
-        given = json.loads(self.rfile.read(length) or "{}")
-        if not isinstance(given, dict):
-            raise ValueError("send a JSON object")
-        return given
 
-    def handle(self) -> None:
-        with contextlib.suppress(ConnectionError):
-            super().handle()
+class _Guest(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Generator[None]:
+        """Ctrl-C is for the run."""
+        yield
 
-    def log_message(self, *_: Any) -> None:
-        """The path holds the token."""
+
+async def _explained(_: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error).encode(errors="replace"), 400)

@@ -3,6 +3,8 @@
 /** @typedef {{mode: string, over: boolean, address: string, parts: Record<string, string>}} State */
 /** @typedef {{x: number, y: number, width: number, height: number, chance: number}} Patch */
 
+const MISSES_TO_TELL = 4;
+
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const picture = /** @type {HTMLImageElement} */ (byId("picture"));
 const keys = /** @type {HTMLInputElement} */ (byId("keys"));
@@ -31,24 +33,43 @@ function send(command, given) {
 
 // Following the run
 
+const pause = () => new Promise((done) => setTimeout(done, 500));
+
+/** The forms in which something has been typed and not sent. @param {ParentNode} within */
+function edited(within) {
+  const fields = /** @type {HTMLInputElement[]} */ ([...within.querySelectorAll("form [name=text]")]);
+  return fields.flatMap((field) => (field.form && field.value !== field.defaultValue ? [field.form] : []));
+}
+
 function show() {
   for (const [id, markup] of Object.entries(state.parts)) {
-    const beingEdited = !state.over && byId(id).querySelector("form:focus-within");
-    if (markup !== shown[id] && !beingEdited) byId(id).innerHTML = shown[id] = markup;
+    const part = byId(id);
+    const isOutdated = state.over || (id === "call" && state.mode !== "paused" && !part.querySelector("[data-do=dialog]"));
+    const beingEdited = !isOutdated && (part.querySelector("form:focus-within") || edited(part).length);
+    if (markup === shown[id] || beingEdited) continue;
+    const focused = /** @type {HTMLElement | null} */ (part.querySelector("button[data-do]:focus"));
+    part.innerHTML = shown[id] = markup;
+    const line = /** @type {HTMLElement | null} */ (part.querySelector("[aria-current]"));
+    line?.parentElement?.scrollTo({ top: line.offsetTop - line.parentElement.clientHeight / 2 });
+    if (focused && id === "controls") /** @type {HTMLElement | null} */ (part.querySelector(`[data-do=${focused.dataset.do}]`))?.focus();
   }
   byId("address").textContent = state.address;
   byId("screen").classList.toggle("driving", state.mode === "driving");
+  keys.hidden = state.mode !== "driving";
   byId("instruct").hidden = byId("overlay-switch").hidden = state.over;
   document.title = `${byId("status").textContent?.trim()} · Surefoot`;
 }
 
 async function followState() {
-  while (!state.over) {
+  for (let misses = 0; !state.over; ) {
     try {
       state = await (await fetch("state")).json();
+      if (misses >= MISSES_TO_TELL) complain("");
+      misses = 0;
     } catch {
-      state = { ...state, over: true, mode: "", parts: { controls: "", call: "", status: "" } };
-      complain("The run is no longer there. `surefoot runs` says how it ended.");
+      if (++misses === MISSES_TO_TELL) complain("The run does not answer. If it has ended, `surefoot runs` says how.");
+      await pause();
+      continue;
     }
     show();
     await drawOverlay().catch(() => {});
@@ -57,14 +78,19 @@ async function followState() {
 
 async function followPicture() {
   for (let number = 0; ; ) {
-    const answer = await fetch(`picture?after=${number}`);
-    if (answer.status === 204) continue;
-    if (!answer.ok) return;
-    number = Number(answer.headers.get("X-Frame"));
-    const before = picture.src;
-    picture.src = URL.createObjectURL(await answer.blob());
-    picture.hidden = false;
-    URL.revokeObjectURL(before);
+    try {
+      const answer = await fetch(`picture/${number}`);
+      if (answer.status === 204) continue;
+      if (!answer.ok) throw new Error(answer.statusText);
+      const before = picture.src;
+      picture.src = URL.createObjectURL(await answer.blob());
+      picture.hidden = false;
+      URL.revokeObjectURL(before);
+      number = Number(answer.headers.get("X-Frame"));
+    } catch {
+      if (state.over) return;
+      await pause();
+    }
   }
 }
 
@@ -86,17 +112,36 @@ async function drawOverlay() {
 
 wantsOverlay.onchange = drawOverlay;
 
-addEventListener("click", ({ target }) => {
+/** The text counts as sent from the start, so that a second click finds nothing to send. @param {HTMLFormElement} form */
+async function submit(form) {
+  const field = /** @type {HTMLInputElement | null} */ (form.querySelector("[name=text]"));
+  const [command, given] = [form.dataset.do ?? "", Object.fromEntries(new FormData(form))];
+  const [text, before] = [field?.value ?? "", field?.defaultValue ?? ""];
+  if (command !== "dialog" && text === before) return true;
+  if (command === "instruct") form.reset();
+  else if (field) field.defaultValue = text;
+  const isTaken = await send(command, given);
+  if (!isTaken && field) Object.assign(field, { defaultValue: before, value: text });
+  return isTaken;
+}
+
+addEventListener("click", async ({ target, detail }) => {
   const button = target instanceof Element && target.closest("button[data-do]");
-  if (button instanceof HTMLButtonElement) send(button.dataset.do ?? "", { ...button.dataset, do: undefined });
+  if (!(button instanceof HTMLButtonElement) || detail > 1) return;
+  const command = button.dataset.do ?? "";
+  if (["resume", "step", "take_over"].includes(command)) {
+    // What has been typed goes first, and if it is not taken the run stays where it is.
+    const forms = edited(document).filter((form) => form.dataset.do !== "instruct");
+    if ((await Promise.all(forms.map(submit))).includes(false)) return;
+  }
+  send(command, { ...button.dataset, do: undefined });
 });
 
 addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
-  if (!(await send(form.dataset.do ?? "", Object.fromEntries(new FormData(form))))) return;
-  if (form.dataset.do === "instruct") return form.reset();
-  /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+  if (!(await submit(form)) || form.dataset.do === "instruct") return;
+  /** @type {HTMLElement | null} */ (form.querySelector(":focus"))?.blur();
   show();
 });
 
@@ -141,7 +186,11 @@ function sendText() {
 }
 keys.oninput = (event) => /** @type {InputEvent} */ (event).isComposing || sendText();
 keys.addEventListener("compositionend", sendText);
+let lastKey = "";
 keys.onkeydown = (event) => {
+  const leaves = event.key === "Escape" && lastKey === "Escape";
+  lastKey = leaves ? "" : event.key;
+  if (leaves) return /** @type {HTMLElement | null} */ (byId("call").querySelector("button"))?.focus();
   const shortcut = (event.ctrlKey || event.metaKey) && !event.altKey && /^[^v]$/i.test(event.key);
   const named = /^(Enter|Tab|Backspace|Delete|Escape|Home|End|Page|Arrow)/.test(event.key);
   if (state.mode !== "driving" || event.isComposing || !(shortcut || named)) return;
@@ -151,4 +200,4 @@ keys.onkeydown = (event) => {
 };
 
 followState();
-followPicture().catch(() => {}); // `followState` says so when the run has gone
+followPicture();
