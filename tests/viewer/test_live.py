@@ -2,15 +2,19 @@
 
 import asyncio
 import http.client
+import re
+import threading
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.async_api import Page, expect
-from scripted_models import call, finish
-from sites import html, redirect
+from scripted_models import program
+from sites import html, redirect, until
 
+from surefoot.core.errors import PageError
 from surefoot.viewer.live import Live
+from surefoot.viewer.render import unref
 
 expect.set_options(timeout=30_000)
 
@@ -71,6 +75,9 @@ async def test_step_change_a_value_add_a_note_and_an_instruction_and_approve(wat
     site.route("POST", "/save", FORM)
     live = await watch(FORM, "set Name to Ada, set City to Leeds, then click Save", asks=["confirm"])
     await live.press("Step")
+    await live.sees("call", 'fill textbox "Name"')
+    await live.sees("steps", "None yet")
+    await live.press("Step")
     await live.sees("call", 'fill textbox "City"')
     await live.sees("steps", 'Filled textbox "Name" with "Ada"')
     await expect(live.viewer.locator(".plan .ticked")).to_have_text(["Set Name to Ada"])
@@ -78,11 +85,13 @@ async def test_step_change_a_value_add_a_note_and_an_instruction_and_approve(wat
     await live.viewer.get_by_label("Likely targets").check()
     await expect(live.viewer.locator("#overlay div")).to_have_count(1)
 
-    await live.submit("Text", "York", "Change")
     await live.submit("New note", "first", "Add")
     await live.submit("Note", "second", "Save")
-    await live.submit("Instruction", "click Help", "Send")
+    await live.viewer.get_by_label("Instruction").fill("click Help")
+    await live.viewer.get_by_role("button", name="Send").dblclick()
+    await live.viewer.get_by_label("Text", exact=True).fill("York")  # and Change is not pressed
     await live.sees("waiting", "click Help")
+    await expect(live.viewer.locator("#waiting li")).to_have_count(1)
     await live.press("Resume")
     await expect(live.viewer.locator("#call dd")).to_have_text(["Ada", "York"])
     assert not site.posts()
@@ -93,6 +102,7 @@ async def test_step_change_a_value_add_a_note_and_an_instruction_and_approve(wat
     assert result.steps[-1].target.name == "Help"
     await live.sees("call", "POST /save -> 200")
     await live.sees("steps", 'A person changed "Leeds" to "York"')
+    await live.sees("call", f"surefoot report {result.run_id}")
 
 
 async def test_refusing_sends_nothing(watch, site):
@@ -102,6 +112,17 @@ async def test_refusing_sends_nothing(watch, site):
     assert ((await live.run).status, site.posts()) == ("failed", [])
 
 
+async def test_an_approval_shows_hidden_fields_and_stop_there_is_no_refusal(watch, site):
+    live = await watch(
+        FORM.replace("<button>", "<input type=hidden name=amount value=9999><button>"), "click Save", ["confirm"]
+    )
+    await live.press("Resume")
+    await live.sees("call", "9999")
+    await live.press("Stop")
+    result = await live.run
+    assert (result.status, site.posts()) == ("stuck", []) and "Stopped because a person" in result.reason
+
+
 async def test_take_over_to_log_in_and_hand_back(watch, page, site):
     site.route("POST", "/login", redirect("/inside"))
     site.page("/inside", FORM)
@@ -109,13 +130,18 @@ async def test_take_over_to_log_in_and_hand_back(watch, page, site):
     live = await watch(login, "set Name to Ada and click Save")
     await live.press("Take over")
     await live.sees("status", "You are in control")
+    await expect(live.viewer.locator("#controls button:enabled")).to_have_text(["Stop"])  # for a second click
     await live.click_in_picture(page, "#key")
     await live.viewer.keyboard.type("séx")
     await live.viewer.keyboard.press("Backspace")
     await live.viewer.keyboard.type("same")
     await live.viewer.keyboard.press("Enter")
     await live.sees("address", "/inside")
-    await live.press("Hand back")
+    for key in ("Escape", "Escape", "Enter"):  # out of the picture, onto Hand back
+        await live.viewer.keyboard.press(key)
+    await live.sees("status", "Paused")
+    assert len(site.posts()) == 1
+    await live.press("Resume")
     assert (await live.run).status == "done"
     assert site.posts() == [{"password": "sésame"}, {"name": "Ada", "city": ""}]
 
@@ -127,6 +153,7 @@ async def test_what_a_person_has_sent_is_not_sent_again(watch, page, site):
     await live.click_in_picture(page, "button")
     await expect(page._window.tab.page.get_by_text("Sent")).to_be_visible()
     await live.press("Hand back")
+    await live.press("Resume")
     assert (await live.run).steps[-1].outcome.refusal == "repeat"
     assert len(site.posts()) == 1
 
@@ -144,21 +171,83 @@ async def test_a_captcha_is_handed_to_the_watcher_of_a_headless_run(watch, page,
     assert (await live.run).status == "done"
 
 
-async def test_changed_data_and_notes_reach_the_model(watch, model):
-    model.script(call("extract", what="the items"), call("sql", query="SELECT sum(Price) AS total FROM rows"), finish())
+async def test_under_a_model_its_program_is_followed_and_changed_data_values_and_notes_count(watch, model, site):
+    def first(asked):
+        return program(
+            'total = sum(number(row["Price"]) for row in rows())',
+            'fill_form({"Name": str(total), "City": "Leeds"})',
+            'fill("City", "Leeds")',
+            f'click("{asked.ref("Save")}")',
+        )
+
+    model.script(first, program("done()"))
     table = "<table><tr><th>Item<th>Price<tr><td>Tea<td>4<tr><td>&lt;img src=x&gt;<td>12</table>"
-    live = await watch(table, "total the prices", model=model.name, crew="model", enable="sql")
-    await live.press("Step")
+    live = await watch(table + FORM, "file the total", model=model.name, crew="model")
+    for shown in ("rows", "Step shows"):
+        await live.press("Step")
+        await live.sees("call", shown)
     await live.sees("data", "<img src=x>")
+    await live.sees("program", 'click("Save")')
     await live.viewer.get_by_text("Edit").click()
     await live.submit("Data", "[{", "Use this data")
     await live.sees("trouble", "not JSON")
-    await live.submit("Data", '[{"Price": 700}, {"Price": 77}]', "Use this data")
+    await live.submit("Data", '[{"cells": {"Price": "777"}, "url": ""}]', "Use this data")
     await live.submit("New note", "prices are in euros", "Add")
     await live.sees("steps", "A person changed the data")
+    await live.press("Step")
+    await live.sees("program [aria-current]", "fill_form")
+    await live.viewer.get_by_label("City", exact=True).fill("York")
     await live.press("Resume")
-    assert (await live.run).steps[1].outcome.data == [{"total": 777}]
+    assert ((await live.run).status, site.posts()) == ("done", [{"name": "777", "city": "York"}])
     assert "prices are in euros" in model.requests[1].text
+
+
+async def test_under_a_recipe_what_a_person_has_set_is_kept_and_told(watch, page, site):
+    goal, variables = "set Name to {who}, set City to Leeds, then click Save", {"who": "Ada"}
+    assert (await page.run(goal, url=site.page("/", FORM), variables=variables)).status == "done"
+    live = await watch(FORM, goal, variables={"who": "Bo"})
+    for shown in ("Name", "City"):
+        await live.press("Step")
+        await live.sees("call", shown)
+    await expect(live.viewer.locator("main")).not_to_contain_text(re.compile(r"\{\w+\}|@e\d"))
+    await live.press("Take over")
+    await live.sees("status", "You are in control")
+    await live.click_in_picture(page, "[name=city]")
+    await live.viewer.keyboard.type("York")
+    await live.press("Hand back")
+    await live.press("Resume")
+    result = await live.run
+    assert (result.status, site.posts()[1:]) == ("done", [{"name": "Bo", "city": "York"}]), result.reason
+    assert {each.by for each in result.steps} == {"recipe"} and 'A person set City to "York"' in result.reason
+
+
+async def test_a_failed_start_of_the_picture_and_a_failed_poll_are_tried_again_and_stop_is_acknowledged(
+    watch, model, monkeypatch
+):
+    from surefoot.browser import remote
+
+    async def failing_once(session, method, **params):
+        monkeypatch.setattr(remote, "send", send)
+        raise PageError("Not attached to an active page")
+
+    send, stopping = remote.send, threading.Event()
+    monkeypatch.setattr(remote, "send", failing_once)
+    model.script(lambda _: stopping.wait() and program('click("Save")'))
+    live = await watch(FORM, "save it", model=model.name, crew="model")
+    await expect(live.viewer.locator("#picture")).to_be_visible()
+    async with live.viewer.expect_event("requestfailed"):
+        await live.viewer.route("**/state", lambda route: route.abort(), times=1)
+    await live.press("Resume")
+    await until(lambda: model.requests)
+    await live.press("Stop")
+    await live.sees("status", "Stopping")
+    stopping.set()
+    await live.sees("call", "Stopped because a person")
+
+
+def test_refs_do_not_reach_the_reader():
+    told = 'dragged @e4 listitem "Tea" to @e12; mail ann@e2.example'
+    assert unref(told) == 'dragged listitem "Tea" to a control; mail ann@e2.example'
 
 
 async def test_only_its_own_page_with_its_token_is_answered_and_stop_stops(watch, site):
@@ -179,7 +268,7 @@ async def test_only_its_own_page_with_its_token_is_answered_and_stop_stops(watch
         (403, ("GET", f"{address.path}state"), {"Host": f"other.test:{address.port}"}),
         (403, ("POST", go), {"Origin": site.url}),
         (403, ("POST", go), {}),
-        (404, ("GET", go), {}),
+        (405, ("GET", go), {}),
         (400, ("POST", go, "[1]"), {"Origin": ours}),
         (400, ("POST", f"{address.path}do/input", '{"given": {"kind": "key", "text": "a"}}'), {"Origin": ours}),
     ]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+import base64
+import io
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from PIL import Image
+
 from surefoot.core.errors import UsageError
-from surefoot.core.result import Usage
+from surefoot.core.result import Result, Usage
 from surefoot.store.runs import Runs, StoredRun
 from surefoot.viewer.animation import animation
 from surefoot.viewer.render import filled, static, templates
@@ -24,15 +28,23 @@ def write_report(runs: Runs, run_id: str, out: Path) -> None:
     if out.suffix.lower() == ".gif":
         out.write_bytes(animation(steps, ending, result))
         return
-    page = templates.get_template("report.html").render(
-        run=run,
-        goal=filled(run.goal, run.options.get("variables", {})),
-        began=datetime.fromtimestamp(run.started).astimezone().strftime("%d %b %Y, %H:%M %Z"),
-        result=result,
-        steps=steps,
-        ending=ending,
-        style=static("viewer.css"),
-    )
+    goal = filled(run.goal, run.options.get("variables", {}))
+    _write_page(out, datetime.fromtimestamp(run.started), run=run, goal=goal, result=result, steps=steps, ending=ending)
+
+
+def write_steps_report(out: Path, title: str, result: Result, png: bytes | None) -> None:
+    """Of steps that the journal does not hold as one run, such as a test's. `png` is how they left the page."""
+    told, webp = result.to_json(), io.BytesIO()
+    if png:
+        Image.open(io.BytesIO(png)).save(webp, "webp")
+    run, ending = {"id": result.run_id, "url": result.url}, {"picture": base64.b64encode(webp.getvalue()).decode()}
+    began = datetime.now() - timedelta(seconds=result.usage.seconds)
+    _write_page(out, began, run=run, goal=title, result=told, steps=told["steps"], ending=ending)
+
+
+def _write_page(out: Path, began: datetime, **facts: object) -> None:
+    when = began.astimezone().strftime("%d %b %Y, %H:%M %Z")
+    page = templates.get_template("report.html").render(facts, began=when, style=static("viewer.css"))
     out.write_bytes(page.encode(errors="replace"))
 
 
