@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Score a real local model that writes programs, on tasks of the rounds that `builtin` does not solve.
 
-It needs `uv`, and llama.cpp's `llama-server` and `llama-quantize` on PATH (conda-forge's package `llama.cpp` has both).
-The first run downloads the model and converts it. `builtin` tries the tasks in order, until enough have beaten it.
+The first run builds llama.cpp, and downloads and converts the model: see prepare.py. `builtin` tries the tasks in
+order, and the model gets each that it gives up on, with `builtin` before it in the crew as a user would have it.
 """
 
 import argparse
@@ -27,21 +27,21 @@ sys.path.insert(0, str(HERE.parent / "rounds"))
 import run as rounds  # noqa: E402
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "surefoot-benchmarks"
+MODEL = "HuggingFaceTB/SmolLM3-3B"
 ROUNDS = ["controls", "tracker", "backoffice", "components", "desk", "catalogue"]
 
 
 @contextmanager
 def served(model: str, threads: int) -> Iterator[str]:
-    weights = CACHE / f"{model.rpartition('/')[2]}-Q4_0.gguf"
-    if not weights.exists():
-        subprocess.run(
-            ["uv", "run", "--script", HERE / "convert.py", model, weights, f"--threads={threads}"], check=True
-        )
+    weights, program = CACHE / f"{model.rpartition('/')[2]}-Q4_0.gguf", CACHE / "build" / "bin" / "llama-server"
+    if not (weights.exists() and program.exists()):
+        prepare = [HERE / "prepare.py", model, weights, f"--threads={threads}"]
+        subprocess.run(["uv", "run", "--script", *prepare], check=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     flags = {"--model": weights, "--host": "127.0.0.1", "--port": port, "--threads": threads, "--ctx-size": 12_288}
-    flags |= {"--parallel": 1, "--n-predict": 600, "--seed": 1, "--reasoning": "off"}
-    command = ["llama-server", "--jinja", *(str(each) for pair in flags.items() for each in pair)]
+    flags |= {"--parallel": 1, "--n-predict": 600, "--seed": 1, "--chat-template-file": HERE / "chat.jinja"}
+    command = [program, "--jinja", *(str(each) for pair in flags.items() for each in pair)]
     with (CACHE / "llama-server.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:
             while not is_ready(port):
@@ -75,7 +75,6 @@ def scored(names: list[str], environment: dict[str, str], seconds: int) -> Itera
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM3-3B")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--tasks", type=int, default=20, help="how many to score")
     parser.add_argument("--rounds", nargs="+", default=ROUNDS)
@@ -84,11 +83,11 @@ def main() -> None:
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, so that the servers stop too.
     rows: list[dict] = []
-    with served(options.model, options.threads) as url:
+    with served(MODEL, options.threads) as url:
         environment = {
             "OPENAI_BASE_URL": url,
             "OPENAI_API_KEY": "none",
-            "SUREFOOT_MODEL": f"openai-chat:{options.model}",
+            "SUREFOOT_MODEL": f"openai-chat:{MODEL}",
         }
         with closing(scored(options.rounds, environment, options.timeout)) as runs:
             for row in islice(runs, options.tasks):
@@ -96,7 +95,7 @@ def main() -> None:
                 print(rounds.line(row).rstrip(), flush=True)
                 if options.out:
                     options.out.write_text(json.dumps(rows, indent=1))
-    print(f"{options.model}: {rounds.total(rows)}" if rows else "builtin left no task for the model")
+    print(f"{MODEL}: {rounds.total(rows)}" if rows else "builtin left no task for the model")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import signal
+import sqlite3
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,12 +13,13 @@ from types import SimpleNamespace
 import pytest
 from lending import Lent
 from records_site import GOAL, PASSWORD, Records, people, write_rows
+from scripted_models import program
 
 from surefoot.api.browser import Browser
 from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.job import Ending
-from surefoot.batch.plan import Source, make_plan
+from surefoot.batch.plan import Source, digest, make_plan
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
 from surefoot.cli.app import main
@@ -146,6 +148,58 @@ def test_a_saved_recipe_takes_its_variables_from_the_columns(batch, records, tmp
     assert "no column for {Email}" in batch([{"Name": "Al"}], goal=recipe)["reason"]
 
 
+def test_a_program_takes_its_inputs_from_the_columns_and_a_row_that_stops_says_what_it_sent(batch, records, tmp_path):
+    lines = [
+        'log_in("mara", secret("PASSWORD"))',
+        'fill_form({"Name": inputs["Name"], "Email": inputs["e-mail"]}, submit="Save")',
+        'if inputs.get("Extra"):',
+        '    click(inputs["Extra"])',
+    ]
+    (path := tmp_path / "add.py").write_text("\n".join(lines))
+    rows = [
+        {"NAME": "{PASSWORD}", "Email": "a@a.test", "Extra": ""},
+        {"NAME": "Bo", "Email": "b@a.test", "Extra": "Zzz"},
+    ]
+    told = batch(rows, goal=str(path))
+    assert (statuses(told), records.names) == (["done", "stuck"], ["{PASSWORD}", "Bo"]), told
+    assert "POST /add" in told["written"][1]["reason"] and "/login" not in told["written"][1]["reason"]
+    assert (records.logins, told["usage"]["planned_rows"]) == (1, 0)
+    for code, more, said in [
+        ('fill("Name", inputs["Nmae"])', [], "did you mean {NAME}?"),
+        ('click("Save")', [], "uses no column"),
+        ('clik(inputs["Name"])', [], "line 1: clik is not defined"),
+        ('log_in(inputs["Name"], secret("PASSWORD"))', ["--profile", "work"], "different accounts"),
+    ]:
+        path.write_text(code)
+        told = batch(rows, *more, goal=str(path))
+        assert told["code"] == 2 and said in told["reason"], told
+
+
+def test_a_goal_that_only_a_model_understands_costs_one_rows_calls(batch, records, model):
+    model.script(
+        program('log_in("mara", secret("PASSWORD"))'),
+        program('fill_form({"Name": inputs["Name"], "Email": inputs["Email"]}, submit="Save")', "done()"),
+    )
+    goal = "I am mara ({PASSWORD}). {Name}, who writes from {Email}, ought to be on our books"
+    told = batch(people(4), "--model", model.name, goal=goal)
+    assert (statuses(told), records.names) == (["done"] * 4, [f"Pat {at}" for at in range(4)]), told
+    assert told["usage"]["planned_rows"] == 1 and told["usage"]["model_calls"] == len(model.requests) <= 3
+
+
+def test_a_batch_that_the_first_release_left_unfinished_carries_on(batch, records, home):
+    """It was killed while its second row's write was on the way."""
+    assert digest(GOAL, "http://127.0.0.1:36331/", {}) == (key := "41e4b0fa50db"), "the batch's name in that store"
+    home.mkdir(exist_ok=True)
+    for name in ("store", "store.queue"):
+        dump = Path(__file__).parent.joinpath("samples", f"unfinished-1.{name}.sql").read_text()
+        moved = dump.replace("shop.example", records.url.split("/")[2]).replace(key, digest(GOAL, records.url, {}))
+        with contextlib.closing(sqlite3.connect(home / f"{name}.db")) as database:
+            database.executescript(moved)
+    told = batch(people(3))
+    assert (statuses(told), records.names) == (["done", "needs_human", "done"], ["Pat 2"]), told
+    assert told["usage"]["planned_rows"] == 1
+
+
 def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything_is_sent(batch, records):
     told = batch(people(7), "--dry-run")
     assert (told["rows"], len(told["first"])) == (7, 5)
@@ -185,18 +239,18 @@ def test_an_interrupted_batch_finishes_its_rows_and_carries_on_later(batch, reco
 
 def test_a_rate_and_a_pause_hold_for_every_worker():
     one, other = SharedState(open_store()), SharedState(open_store())
-    shift = "a process"
-    one.beat(shift)
-    one.begin_shift(shift)
+    sender = "a process"
+    one.beat(sender)
+    one.begin_sending(sender)
     for site in ("paced.example", "busy.example"):
         one.add_site(site)
-    assert one.take_turn(shift, "paced.example", 600) == 0
-    assert 0 < other.take_turn(shift, "paced.example", 600) <= 600
-    assert other.take_turn(shift, "busy.example", 0) == 0
+    assert one.take_turn(sender, "paced.example", 600) == 0
+    assert 0 < other.take_turn(sender, "paced.example", 600) <= 600
+    assert other.take_turn(sender, "busy.example", 0) == 0
     one.slow_down("busy.example", 900)
-    assert 600 < other.take_turn(shift, "busy.example", 0) <= 900
-    one.end_shift(shift)
-    assert other.take_turn(shift, "busy.example", 0) is None
+    assert 600 < other.take_turn(sender, "busy.example", 0) <= 900
+    one.end_sending(sender)
+    assert other.take_turn(sender, "busy.example", 0) is None
 
 
 def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
@@ -221,6 +275,6 @@ def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
         queue = Queue(shared)
         with queue.joined(perform):
             coordinator = Coordinator("batch", plan, Limits(budget_usd=1), shared, queue)
-            coordinator.take_stock(retry=False)
-            coordinator.see_through(threading.Event(), lambda *_: None)
+            coordinator.load_history(retry=False)
+            coordinator.run(threading.Event(), lambda *_: None)
         assert (allowed, coordinator.stopped) == ([1, 0.5], "its budget of $1 is spent")

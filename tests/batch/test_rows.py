@@ -210,7 +210,7 @@ def test_cells_that_are_only_formatted_cost_nothing_and_a_merged_cell_speaks_for
 
 
 def test_xls_and_ods_are_read_and_what_they_do_not_tell_is_said(plan):
-    old = plan(Path(__file__).with_name("people.xls").read_bytes(), name="rows.xls")
+    old = plan(Path(__file__).parent.joinpath("samples", "people.xls").read_bytes(), name="rows.xls")
     assert values(old) == [VALUES[0] | {"Price": "1234.5"}, VALUES[1]] and "formats cannot be read" in old.notices[0]
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = "".join(f"<table:table-row>{cell.format(each)}</table:table-row>" for each in ("A", "Zoë"))

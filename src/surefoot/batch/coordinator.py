@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 _SECONDS_WHILE_LEARNING = 0.05
 _ROWS_AHEAD = 3
 """How many rows are on the queue for each that may run at once."""
-_MOST_LESSONS = 3
+_MOST_ROWS_TO_LEARN_FROM = 3
 """A row with an empty cell, or with the same value twice, teaches a recipe that fits few others."""
 _MOST_SETBACKS = 8
 
@@ -51,7 +51,7 @@ class Coordinator:
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
         self._streak = 0
-        self._lessons = _MOST_LESSONS if plan.one_goal else 0
+        self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.one_goal else 0
         """While any are left, rows go one at a time."""
         self._recipe: Recipe | None = None
         self._replaying: set[str] = set()
@@ -65,7 +65,7 @@ class Coordinator:
         self.stopped = ""
         """Why, if it was."""
 
-    def take_stock(self, *, retry: bool) -> None:
+    def load_history(self, *, retry: bool) -> None:
         """Sorts the rows into those that are finished, those still under way, and those to run."""
         latest: dict[str, tuple[str, Ending | None]] = {}
         for run_id, ending in self._queue.history(self._batch).items():
@@ -97,11 +97,11 @@ class Coordinator:
         run = self._shared.store.runs.get(ending.run_id) if ending.status != "done" else None
         return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
 
-    def see_through(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
+    def run(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
         limits = self._limits
         for site in self._plan.sites:
             self._queue.limit(site, limits.concurrency, limits.per_worker)
-        self._shared.begin_shift(self._queue.worker)
+        self._shared.begin_sending(self._queue.worker)
         try:
             while self._sent or (self._waiting and not self.stopped):
                 if interrupted.is_set():
@@ -109,14 +109,18 @@ class Coordinator:
                 if limits.budget_usd is not None and self.cost_usd and self.cost_usd >= limits.budget_usd:
                     self._stop(f"its budget of ${limits.budget_usd:g} is spent")
                 self._feed()
-                time.sleep(_SECONDS_WHILE_LEARNING if self._lessons else _SECONDS_BETWEEN_LOOKS)
+                time.sleep(_SECONDS_WHILE_LEARNING if self._rows_to_learn_from else _SECONDS_BETWEEN_LOOKS)
                 self._gather(on_ending)
         finally:
-            self._shared.end_shift(self._queue.worker)
+            self._shared.end_sending(self._queue.worker)
 
     def _feed(self) -> None:
         at_once = self._limits.concurrency
-        while self._waiting and len(self._sent) < (1 if self._lessons else _ROWS_AHEAD * at_once) and not self.stopped:
+        while (
+            self._waiting
+            and len(self._sent) < (1 if self._rows_to_learn_from else _ROWS_AHEAD * at_once)
+            and not self.stopped
+        ):
             row = self._waiting.popleft()
             self._tries[row] += 1
             run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._job(row)
@@ -127,13 +131,18 @@ class Coordinator:
 
     def _job(self, row: str) -> Job:
         job, limits = self._plan.jobs[row], self._limits
-        options: dict[str, Any] = job.options | ({} if self._lessons else {"save": None})
+        options: dict[str, Any] = job.options | ({} if self._rows_to_learn_from else {"save": None})
         if limits.budget_usd is not None:
             left = max(limits.budget_usd - self.cost_usd, 0)
             options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
         if row in self._misfits:
             options["crew"] = [each for each in options["crew"] if each != "recipe"]
-        elif self._recipe and not job.recipe and not self._lessons and (job := job.following(self._recipe)).recipe:
+        elif (
+            self._recipe
+            and not job.recipe
+            and not self._rows_to_learn_from
+            and (job := job.following(self._recipe)).recipe
+        ):
             self._replaying.add(row)
         apart = 60 / limits.rows_a_minute if limits.rows_a_minute else 0
         return replace(
@@ -141,7 +150,7 @@ class Coordinator:
             options=options,
             sender=self._queue.worker,
             sheet=self._sheet,
-            learning=self._lessons > 0,
+            learning=self._rows_to_learn_from > 0,
             seconds_apart=apart,
         )
 
@@ -185,9 +194,9 @@ class Coordinator:
         if ending.recipe and "recipe" in job.options["crew"]:
             self._recipe = parsed(ending.recipe, "the batch's recipe")
         is_partial = self._recipe and self._recipe.fixed.keys() & job.columns
-        self._lessons = max(self._lessons - 1, 0) if is_partial else 0
+        self._rows_to_learn_from = max(self._rows_to_learn_from - 1, 0) if is_partial else 0
 
     def _stop(self, why: str) -> None:
         if not self.stopped:
             self.stopped = why
-            self._shared.end_shift(self._queue.worker)
+            self._shared.end_sending(self._queue.worker)

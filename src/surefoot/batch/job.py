@@ -15,6 +15,7 @@ from surefoot.navigators.recipe.effects import path_shape
 from surefoot.navigators.recipe.files import parsed
 from surefoot.navigators.recipe.format import Recipe
 from surefoot.navigators.recipe.values import values_for
+from surefoot.programs.source import Program
 
 RowStatus = Literal[Status, "not_run"]
 
@@ -40,13 +41,18 @@ class Job:
     """It starts logged out, so that the recipe that comes of it knows how to log in."""
     recipe: dict[str, Any] | None = None
     recipe_values: dict[str, str] = field(default_factory=dict)
+    program: dict[str, str] | None = None
+    """The `code` and `name` of the user's own, which is then run in place of the goal."""
 
     @property
     def filled_goal(self) -> str:
         return filled(self.goal, self.options["variables"])
 
     def brief(self, **own_options: Any) -> Brief:
-        brief = Brief.of(self._chosen() or self.goal, RunOptions.of(self.options | own_options))
+        options = RunOptions.of(self.options | own_options)
+        if self.program:
+            return Brief.of(Program(self.program["code"], self.program["name"]), options)
+        brief = Brief.of(self._chosen() or self.goal, options)
         return replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
 
     def _chosen(self) -> Chosen | None:
@@ -87,7 +93,7 @@ class Ending:
     recipe: dict[str, Any] | None = None
     """What it has taught, or repaired."""
     planned: bool = False
-    """Whether anything but a recipe decided its steps."""
+    """Whether anything but a recipe or the user's program decided its steps."""
     model_calls: int = 0
     cost_usd: float = 0.0
     sheet: str = ""
@@ -97,7 +103,8 @@ class Ending:
         told = {name: result[name] for name in ("status", "run_id", "answer", "data", "downloads")}
         spent = {name: result["usage"][name] for name in ("model_calls", "cost_usd")}
         told["reason"] = _REF.sub("", result["reason"])  # a ref means nothing once its page has gone
-        return cls(**told, **spent, wrote=wrote, planned=any(each["by"] != "recipe" for each in result["steps"]))
+        planned = any(each["by"] not in ("recipe", "program") for each in result["steps"])
+        return cls(**told, **spent, wrote=wrote, planned=planned)
 
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")

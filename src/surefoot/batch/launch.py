@@ -24,7 +24,7 @@ _ONE_LOGIN = ("cdp", "profile", "load_storage", "extensions")
 
 
 @contextlib.contextmanager
-def shift(
+def launched(
     plan: Plan,
     limits: Limits,
     browser: dict[str, Any],
@@ -81,5 +81,5 @@ def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
 def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:
     if option := next((name for name in _ONE_LOGIN if browser[name]), None):
         logins = {take_login(job.filled_goal)[0] for job in plan.jobs.values()}
-        if len(logins - {None}) > 1:
+        if plan.has_several_logins or len(logins - {None}) > 1:
             raise UsageError(f"the rows log in to different accounts, and {option} would keep them all in one")

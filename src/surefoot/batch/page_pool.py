@@ -20,7 +20,7 @@ _ROWS_FOR_A_PAGE = 200
 
 
 @dataclass
-class Seat:
+class Lease:
     """A page, lent for one row."""
 
     page: Page
@@ -33,29 +33,29 @@ class Seat:
     """Set by a row that left it fit for another."""
 
 
-class Pages:
+class PagePool:
     def __init__(self, options: dict[str, Any]) -> None:
         self._browser = Browser(**options)
         self._opening = asyncio.Lock()
-        self._idle: list[Seat] = []
+        self._idle: list[Lease] = []
         self._logins: dict[Hashable, Stored | None] = {}
         self._first_in: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @contextlib.asynccontextmanager
-    async def lend(self, account: Hashable, url: str, *, logged_out: bool) -> AsyncIterator[Seat]:
+    async def lend(self, account: Hashable, url: str, *, logged_out: bool) -> AsyncIterator[Lease]:
         """The first row of an account goes alone, so that the others need not log in."""
         async with contextlib.AsyncExitStack() as alone:
             await alone.enter_async_context(self._first_in[account])
             if account in self._logins:
                 await alone.aclose()
             lent = None if logged_out else self._logins.get(account)
-            seat = await self._seat(lent, url)
+            lease = await self._lease(lent, url)
             try:
-                yield seat
+                yield lease
             finally:
-                if seat.login is not lent or account not in self._logins:
-                    self._note_login(account, lent, seat.login)
-                await self._take_back(seat)
+                if lease.login is not lent or account not in self._logins:
+                    self._note_login(account, lent, lease.login)
+                await self._take_back(lease)
 
     def _note_login(self, account: Hashable, lent: Stored | None, found: Stored | None) -> None:
         if found or not lent:
@@ -63,14 +63,14 @@ class Pages:
         elif self._logins.get(account) is lent:  # it has expired, and nobody has logged in since
             del self._logins[account]
 
-    async def _seat(self, login: Stored | None, url: str) -> Seat:
+    async def _lease(self, login: Stored | None, url: str) -> Lease:
         while self._idle:
-            seat = self._idle.pop()
+            lease = self._idle.pop()
             with contextlib.suppress(SurefootError):
-                return await self._made_ready(seat, login, url)
-            await _close(seat.page)
+                return await self._made_ready(lease, login, url)
+            await _close(lease.page)
         page = await self._new_page()
-        return await self._made_ready(Seat(page, await stored_in(window_of(page))), login, url)
+        return await self._made_ready(Lease(page, await stored_in(window_of(page))), login, url)
 
     async def _new_page(self) -> Page:
         """A worker outlives a browser that has crashed."""
@@ -81,16 +81,16 @@ class Pages:
                 await self._browser.close()
             return await self._browser.open()
 
-    async def _made_ready(self, seat: Seat, login: Stored | None, url: str) -> Seat:
-        if not window_of(seat.page).borrowed:  # the cookies of a profile are not ours to change
-            await put_back(window_of(seat.page), login or seat.blank, url)
-        return Seat(seat.page, seat.blank, seat.rows + 1, login)
+    async def _made_ready(self, lease: Lease, login: Stored | None, url: str) -> Lease:
+        if not window_of(lease.page).borrowed:  # the cookies of a profile are not ours to change
+            await put_back(window_of(lease.page), login or lease.blank, url)
+        return Lease(lease.page, lease.blank, lease.rows + 1, login)
 
-    async def _take_back(self, seat: Seat) -> None:
-        if seat.is_sound and seat.rows < _ROWS_FOR_A_PAGE and len(window_of(seat.page).tabs) == 1:
-            self._idle.append(seat)
+    async def _take_back(self, lease: Lease) -> None:
+        if lease.is_sound and lease.rows < _ROWS_FOR_A_PAGE and len(window_of(lease.page).tabs) == 1:
+            self._idle.append(lease)
         else:
-            await _close(seat.page)
+            await _close(lease.page)
 
     async def close(self) -> None:
         await self._browser.close()

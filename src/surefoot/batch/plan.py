@@ -13,19 +13,23 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from surefoot.agent.brief import Brief
 from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.job import Job
+from surefoot.batch.program_inputs import inputs_of
 from surefoot.batch.quoting import filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
+from surefoot.core.options import RunOptions
 from surefoot.navigators.builtin import QUOTED
 from surefoot.navigators.recipe.files import read_recipe
 from surefoot.navigators.recipe.format import every_step
 from surefoot.navigators.recipe.values import slots_in
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER
+from surefoot.programs.source import Program
 
 _BRACES = re.compile(r"\{([^{}\n]+)\}")
 
@@ -47,6 +51,8 @@ class Plan:
     """In the order of the rows, each by a key that stands for its cells."""
     notices: list[str]
     one_goal: bool
+    has_several_logins: bool = False
+    """Set where that is known without reading a goal."""
 
     @property
     def sites(self) -> set[str]:
@@ -106,6 +112,38 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
     return Plan(key, sheet, _jobs(source, sheet, job), columns.notices, one_goal=True)
+
+
+def plan_for_program(program: Program, source: Source, options: dict[str, Any]) -> Plan:
+    """`inputs["NAME"]` is the row's cell. A program that uses `inputs` as a whole gets every column."""
+    uses, given = inputs_of(program), _given(options)
+    wanted = [each for each in (*uses.required, *_BRACES.findall(options["url"] or "")) if each not in given]
+    sheet = read_sheet(source.path, wanted, encoding=source.encoding, sheet=source.sheet)
+    columns = _Columns(sheet, source.spelling, given)
+    names = [*uses.required, *filter(sheet.column, uses.optional), *(input_columns(sheet) if uses.all else ())]
+    cells = {name: columns.variable(columns.named(name)) for name in names if name not in options["variables"]}
+    if not options["url"]:
+        stand_ins = {
+            "variables": dict.fromkeys([*given, *cells], ""),
+            "secrets": dict.fromkeys(options["secrets"], "\0"),
+        }
+        options = options | {"url": Brief.of(program, RunOptions.of(stand_ins | {"enable": options["enable"]})).start}
+
+    def job(at: int) -> Job:
+        plain = columns.job("run the program", at, options)
+        values = plain.options["variables"] | {name: columns.values[each][at] for name, each in cells.items()}
+        own = {
+            "options": plain.options | {"variables": values},
+            "program": {"code": program.code, "name": program.name},
+        }
+        return replace(plain, goal=f"run {program.name}", columns=[*plain.columns, *cells], **own)
+
+    jobs = _jobs(source, sheet, job)
+    if not columns.values:
+        example = f'inputs["{sheet.columns[0]}"]'
+        raise UsageError(f"{program.name} uses no column, so each row would do the same: use one, as in {example}")
+    key = digest(program.name, options["url"], options["variables"])
+    return Plan(key, sheet, jobs, columns.notices, one_goal=True, has_several_logins=uses.for_the_login)
 
 
 def _jobs(source: Source, sheet: Sheet, job: Callable[[int], Job]) -> dict[str, Job]:

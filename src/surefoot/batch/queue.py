@@ -111,7 +111,7 @@ class Queue:
         with _explained():
             DBOS.enqueue_workflow_with_options(
                 {"workflow_name": "row", "queue_name": job.site, "workflow_id": run_id, "app_version": self._pool},
-                asdict(job),
+                {name: each for name, each in asdict(job).items() if each is not None},  # as older workers know it
             )
 
     def history(self, batch: str) -> dict[str, Ending | None]:

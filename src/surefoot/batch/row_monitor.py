@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.recovery import retry_delay
-from surefoot.batch.page_pool import Seat
+from surefoot.batch.page_pool import Lease
 from surefoot.browser.responses import Reply
 from surefoot.browser.reuse import stored_in
 from surefoot.core.events import Event, Events
@@ -27,20 +27,20 @@ class RowMonitor(Events):
 
     def __init__(
         self,
-        seat: Seat,
+        lease: Lease,
         site: str,
         own_values: Collection[str],
         before_write: Callable[[], Awaitable[None]],
         slow_down: Callable[[float], None],
     ) -> None:
         super().__init__()
-        self._seat = seat
+        self._lease = lease
         self._site = site
         self._own_values = own_values
         self._before_write = before_write
         self._slow_down = slow_down
         self._replies: list[Reply] = []
-        self._was_lent = seat.login is not None
+        self._was_lent = lease.login is not None
         self.is_personal = False
         """Whether the row logs in to an account of its own."""
         self.logging_in = False
@@ -69,7 +69,7 @@ class RowMonitor(Events):
         if not (done and not self.logging_in):
             await self._note_page(await self.driver().look(), ())
         if self.expired and not done:
-            self._seat.login = None
+            self._lease.login = None
 
     async def _before(self, step: Step) -> None:
         typed = [step.params.get("text"), *step.params.get("fields", {}).values()]
@@ -84,7 +84,7 @@ class RowMonitor(Events):
         elif self.logging_in and not secret and urlsplit(page.url).netloc == self._site:
             self.logging_in = False
             # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
-            self._seat.login = None if self.is_personal else await stored_in(self.driver().window)
+            self._lease.login = None if self.is_personal else await stored_in(self.driver().window)
 
     async def _after_write(self, step: Step) -> None:
         """A write that is answered by sending the browser straight to the login form was not taken."""

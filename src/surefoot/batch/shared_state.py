@@ -27,7 +27,7 @@ _batches = Table(
 _workers = Table(
     "surefoot_workers", _metadata, Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
 )
-_shifts = Table("surefoot_shifts", _metadata, Column("worker", Text, primary_key=True))
+_senders = Table("surefoot_shifts", _metadata, Column("worker", Text, primary_key=True))
 _sites = Table(
     "surefoot_sites",
     _metadata,
@@ -54,23 +54,23 @@ class SharedState:
             connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), new)
             return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
 
-    def begin_shift(self, worker: str) -> None:
-        """The rows that this process sends may start, until it ends its shift or dies."""
+    def begin_sending(self, worker: str) -> None:
+        """The rows that this process sends may start, until it ends its sending or dies."""
         with self.store.transaction() as connection:
-            connection.execute(_shifts.insert(), {"worker": worker})
+            connection.execute(_senders.insert(), {"worker": worker})
 
-    def end_shift(self, worker: str) -> None:
+    def end_sending(self, worker: str) -> None:
         with self.store.transaction() as connection:
-            connection.execute(delete(_shifts).where(_shifts.c.worker == worker))
+            connection.execute(delete(_senders).where(_senders.c.worker == worker))
 
     def add_site(self, site: str) -> None:
         with self.store.transaction() as connection:
             connection.execute(self.store.upsert(_sites).on_conflict_do_nothing(), {"site": site})
 
     def take_turn(self, sender: str, site: str, seconds_apart: float) -> float | None:
-        """0 if a row may start now; else how long to wait before asking again; None if its sender's shift is over."""
+        """0 if a row may start now; else how long to wait before asking again; None if its sender has stopped."""
         here = _sites.c.site == site
-        seen = select(_workers.c.seen).where(_workers.c.id == sender, _shifts.c.worker == _workers.c.id)
+        seen = select(_workers.c.seen).where(_workers.c.id == sender, _senders.c.worker == _workers.c.id)
         with self.store.transaction() as connection:
             now, pace = self._now(connection), connection.execute(select(_sites, seen.label("seen")).where(here)).one()
             if (pace.seen or 0) < now - _SECONDS_TO_DEATH:

@@ -17,7 +17,7 @@ from surefoot.agent.run import Run
 from surefoot.api.internal import carry_out_alone, window_of
 from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.job import NOT_RUN, Ending, Job
-from surefoot.batch.page_pool import Pages, Seat
+from surefoot.batch.page_pool import Lease, PagePool
 from surefoot.batch.queue import Queue
 from surefoot.batch.row_monitor import RowMonitor
 from surefoot.batch.shared_state import SharedState
@@ -47,7 +47,7 @@ class Worker:
         self._browser = browser
         self._own_options = own_options or {}
         self._on_ending = on_ending
-        self._pages: dict[str, Pages] = {}
+        self._pages: dict[str, PagePool] = {}
         self._holders: dict[str, object] = {}
         self._leaving = threading.Event()
 
@@ -121,26 +121,28 @@ class Worker:
         brief = job.brief(**self._own_options)
         kind = json.dumps(job.browser, sort_keys=True)
         if kind not in self._pages:
-            self._pages[kind] = Pages(self._browser | job.browser)
+            self._pages[kind] = PagePool(self._browser | job.browser)
         account = (job.sender, job.site, take_login(brief.goal)[0] or job.goal)
-        async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as seat:
+        async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as lease:
             own_values = [brief.options.variables[each] for each in job.columns]
-            monitor = RowMonitor(seat, job.site, own_values, before_write, partial(self._shared.slow_down, job.site))
-            return await self._carry_out(Run(brief, monitor, run_id), job, seat, monitor)
+            monitor = RowMonitor(lease, job.site, own_values, before_write, partial(self._shared.slow_down, job.site))
+            return await self._carry_out(Run(brief, monitor, run_id), job, lease, monitor)
 
-    async def _carry_out(self, run: Run, job: Job, seat: Seat, monitor: RowMonitor) -> Ending:
-        page = seat.page
+    async def _carry_out(self, run: Run, job: Job, lease: Lease, monitor: RowMonitor) -> Ending:
+        page = lease.page
         run.learning.is_wanted |= job.learning
         monitor.driver = lambda: run.driver
         with hearing_replies(window_of(page), monitor.hear_reply):
             result = await carry_out_alone(run, page)
-        seat.is_sound = done = result.status == "done"
+        lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)
         sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done:
             return replace(ending, recipe=_news(run, job))
+        if untold := [each for each in sent if each not in ending.reason]:
+            ending = replace(ending, reason=f"{ending.reason} Sent before that: {'; '.join(untold)}.")
         if monitor.logging_in and not monitor.told_to_wait and not monitor.is_personal:
             return replace(ending, setback="fatal")  # more tries with this password could only lock the account
         if monitor.told_to_wait or monitor.expired:

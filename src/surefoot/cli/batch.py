@@ -70,20 +70,22 @@ def batch(
     Parameters
     ----------
     goal
-        A goal, a recipe file, or a file of goals.
+        A goal, a program (.py), a recipe (.yaml), or a file of goals.
     json
         Print the summary as one JSON object.
     """
     from pydantic_core import to_jsonable_python
 
     from surefoot.batch.cell_formats import Spelling
-    from surefoot.batch.plan import Source, make_plan, plan_for_recipe
+    from surefoot.batch.plan import Source, make_plan, plan_for_program, plan_for_recipe
+    from surefoot.cli.flags import read_text
     from surefoot.cli.prompts import with_the_terminal
+    from surefoot.programs.source import Program
 
     asked, flags = asked or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
-    if not asked.rows and (_is_recipe(goal) or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
+    if not asked.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     path = asked.rows or Path(goal)
     out = _destination(asked.out, path)
@@ -91,7 +93,9 @@ def batch(
     options = with_the_terminal(flags) | {"on_question": None}
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
-    if _is_recipe(goal):
+    if _is_file(goal, ".py"):
+        plan = plan_for_program(Program(read_text(goal), Path(goal).name), source, to_jsonable_python(options))
+    elif _is_file(goal, ".yaml", ".yml"):
         plan = plan_for_recipe(Path(goal), source, to_jsonable_python(options))
     else:
         plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
@@ -102,8 +106,8 @@ def batch(
     return _carry_out(plan, asked, flags.browser_options(), own_options, out, json)
 
 
-def _is_recipe(goal: str) -> bool:
-    return goal.lower().endswith((".yaml", ".yml")) and "{" not in goal
+def _is_file(goal: str, *suffixes: str) -> bool:
+    return goal.lower().endswith(suffixes) and "{" not in goal
 
 
 def _destination(out: Path | None, rows: Path) -> Path:
@@ -132,7 +136,8 @@ def _show_first_rows(plan: Plan, as_json: bool) -> int:
     if as_json:
         say_json({"status": "done", "reason": reason, "rows": len(plan.jobs), "first": first})
     else:
-        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each['goal']}" for each in first), reason]))
+        shown = "values" if next(iter(plan.jobs.values())).program else "goal"
+        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each[shown]}" for each in first), reason]))
     return 0
 
 
@@ -140,7 +145,7 @@ def _carry_out(
     plan: Plan, asked: BatchFlags, browser: dict[str, Any], own_options: dict[str, Any], out: Path, as_json: bool
 ) -> int:
     from surefoot.batch.coordinator import Limits
-    from surefoot.batch.launch import shift
+    from surefoot.batch.launch import launched
     from surefoot.batch.report import write_report
     from surefoot.cli.batch_progress import tally
     from surefoot.cli.prompts import asked_to_stop
@@ -149,15 +154,17 @@ def _carry_out(
     limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
     with (
         asked_to_stop() as interrupted,
-        shift(plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside) as coordinator,
+        launched(
+            plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside
+        ) as coordinator,
     ):
-        coordinator.take_stock(retry=asked.retry)
+        coordinator.load_history(retry=asked.retry)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
             say_aside(f"Carrying on with this batch: {finished}. --again starts afresh.")
         try:
             with tally(plan, coordinator, bar="confirm" not in own_options) as on_ending:
-                coordinator.see_through(interrupted, on_ending)
+                coordinator.run(interrupted, on_ending)
         finally:
             write_report(plan.sheet, coordinator.endings.values(), out)
     code = _sum_up(coordinator, out, as_json)
