@@ -5,6 +5,7 @@ python benchmarks/batch/run.py [WHO:ROWS ...]     such as plain:100 batch:100, w
 plain   a script that sets each field with Playwright's `fill`
 batch   `surefoot batch`
 brief   `surefoot batch` on a chore of one click, which shows how its own costs grow with the rows
+model   `surefoot batch` on a goal that only a model can read. The model is scripted, and its calls are counted.
 """
 
 import argparse
@@ -19,10 +20,18 @@ from pathlib import Path
 
 from form import COUNTRIES, PASSWORD, Form
 
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
+
+from scripted_models import ScriptedModel, program
+
 GOAL = (
     "Log in as mara with {PASSWORD}, type {Name} into Name, type {Email} into Email, type {City} into City, "
     "choose {Country} in Country and click Save"
 )
+STORY = "I am mara ({PASSWORD}). {Name} of {City}, {Country}, who writes from {Email}, ought to be on our books"
+FIELDS = ", ".join(f'"{each}": inputs["{each}"]' for each in ("Name", "Email", "City", "Country"))
+SCRIPT = [program('log_in("mara", secret("PASSWORD"))'), program(f'fill_form({{{FIELDS}}}, submit="Save")', "done()")]
+MOST_CALLS = 6
 WARM_ROWS = 10
 """Rows before this are start-up: the browser, the login, the learning."""
 
@@ -51,6 +60,7 @@ def arguments(who, rows, url, at_once):
     return {
         "plain": [Path(__file__).with_name("plain.py"), rows, url, at_once],
         "batch": [*batch, GOAL, "--secret", "PASSWORD", "--url", url],
+        "model": [*batch, STORY, "--secret", "PASSWORD", "--url", url, "--model", ScriptedModel.name],
         "brief": [*batch, "click Save", "--url", url + "?name={Name}&email={Email}&city={City}&country={Country}"],
     }[who]
 
@@ -60,9 +70,12 @@ def measure(who, count, at_once, folder):
     path = folder / "rows.csv"
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([["Name", "Email", "City", "Country"], *rows])
-    with Form() as form:
+    with Form() as form, ScriptedModel() as model:
+        model.script(*SCRIPT)
         command = [sys.executable, *arguments(who, path, form.url, at_once)]
-        environment = os.environ | {"PASSWORD": PASSWORD, "SUREFOOT_HOME": str(folder), "SUREFOOT_STORE": ""}
+        environment = (
+            os.environ | model.environment | {"PASSWORD": PASSWORD, "SUREFOOT_HOME": str(folder), "SUREFOOT_STORE": ""}
+        )
         started, cpu, peak, marks = time.monotonic(), {}, 0, []
         with subprocess.Popen(command, env=environment, stdout=sys.stderr) as process:
             while process.poll() is None:
@@ -74,18 +87,29 @@ def measure(who, count, at_once, folder):
         form.shutdown()
     if process.returncode or sorted(form.records) != sorted(rows):
         sys.exit(f"{who} did not add each row exactly once")
+    if len(model.requests) > MOST_CALLS:
+        sys.exit(f"{who} took {len(model.requests)} model calls")
     a_row = (form.times[-1] - form.times[WARM_ROWS - 1]) / (count - WARM_ROWS)
     cpu_a_row = (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
-    figures = (seconds, a_row * 1000, sum(cpu.values()), cpu_a_row * 1000, peak, os.getloadavg()[0])
+    figures = (
+        seconds,
+        a_row * 1000,
+        sum(cpu.values()),
+        cpu_a_row * 1000,
+        peak,
+        len(model.requests),
+        os.getloadavg()[0],
+    )
     print(f"| {who} | {count} | {' | '.join(f'{each:.0f}' for each in figures)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("runs", nargs="*", default=["plain:100", "batch:100", "brief:200", "brief:2000"])
+    parser.add_argument("runs", nargs="*", default=["plain:100", "batch:100", "brief:200", "brief:2000", "model:200"])
     parser.add_argument("--concurrency", default="4")
     asked = parser.parse_args()
-    print("| who | rows | s in all | ms a row | CPU s in all | CPU ms a row | peak MB | load |\n" + "| --- " * 8 + "|")
+    print("| who | rows | s in all | ms a row | CPU s in all | CPU ms a row | peak MB | model calls | load |")
+    print("| --- " * 9 + "|")
     for each in asked.runs:
         who, _, count = each.partition(":")
         with tempfile.TemporaryDirectory() as folder:

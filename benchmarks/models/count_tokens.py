@@ -11,10 +11,10 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "benchmarks" / "speed")]
+sys.path[:0] = [str(ROOT / "tests" / "support"), str(ROOT / "benchmarks" / "speed")]
 
 from measure import tokens  # noqa: E402
-from scripted_models import ScriptedModel, call, finish  # noqa: E402
+from scripted_models import ScriptedModel, program  # noqa: E402
 from sites import Site  # noqa: E402
 
 import surefoot  # noqa: E402
@@ -25,12 +25,13 @@ FORM = """<title>Sign up</title><nav><a href="/">Home</a> <a href="/pricing">Pri
 <p><label>Name <input name="name"></label><p><label>Email <input name="email" type="email"></label>
 <p><label>Plan <select name="plan"><option>Free<option>Pro<option>Team</select></label>
 <p><label><input type="checkbox" name="terms"> I accept the terms</label><p><button>Sign up</button></form>"""
-ACTIONS = [
-    call("fill", target="Name", text="Ada Lovelace"),
-    call("fill", target="Email", text="ada@example.com"),
-    call("fill", target="Plan", text="Pro"),
-    call("click", target="I accept the terms"),
-    call("click", target="the Sign up button"),
+LINES = [
+    'fill("Name", "Ada Lovelace")',
+    'fill("Email", "ada@example.com")',
+    'fill("Plan", "Pro")',
+    'click("I accept the terms")',
+    'click("the Sign up button")',
+    "done()",
 ]
 SENT = {"name": "Ada Lovelace", "email": "ada@example.com", "plan": "Pro", "terms": "on"}
 
@@ -41,15 +42,15 @@ def count(*parts):
 
 def requests_for(turns):
     with ScriptedModel() as model, Site() as site, tempfile.TemporaryDirectory() as home:
-        os.environ.update(model.environment, SUREFOOT_HOME=home)
-        model.script(*(["That worked.", *each] for each in turns), finish(quote="Thank you."))
+        os.environ.update(model.environment, SUREFOOT_HOME=home, SUREFOOT_MEMORY="false")
+        model.script(*(program(*lines) for lines in turns))
         result = surefoot.run(GOAL, url=site.page("/", FORM), model=model.name, crew="model")
         assert (result.status, site.posts()) == ("done", [SENT]), result.reason
         return [each.body for each in model.requests]
 
 
 def main():
-    for name, turns in (("in one turn", [ACTIONS]), ("one action a call", [[each] for each in ACTIONS])):
+    for name, turns in (("as one program", [LINES]), ("one line a call", [[each] for each in LINES])):
         requests = requests_for(turns)
         total = count(*(each[part] for each in requests for part in ("messages", "tools")))
         print(f"{name}: {total:,} input tokens in {len(requests)} calls")
