@@ -80,7 +80,7 @@ class RowMonitor(Events):
         if login_form(page):
             self.expired |= self._was_lent
             self.logging_in |= secret
-            self.is_personal |= any(each in self._own_values for each in typed)
+            self.is_personal |= not secret and any(each in self._own_values for each in typed)
         elif self.logging_in and not secret and urlsplit(page.url).netloc == self._site:
             self.logging_in = False
             # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
