@@ -176,7 +176,8 @@ def test_a_program_takes_its_inputs_from_the_columns_and_a_row_that_stops_says_w
 
 def test_a_batch_that_the_first_release_left_unfinished_carries_on(batch, records, home):
     """It was killed while its second row's write was on the way."""
-    assert digest(GOAL, "http://127.0.0.1:36331/", {}) == (key := "41e4b0fa50db"), "the batch's name in that store"
+    key = digest(GOAL, "http://127.0.0.1:36331/", {})
+    assert key == "41e4b0fa50db", "the batch's name in that store"
     home.mkdir(exist_ok=True)
     for name in ("store", "store.queue"):
         dump = Path(__file__).parent.joinpath("samples", f"unfinished-1.{name}.sql").read_text()

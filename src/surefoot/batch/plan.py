@@ -132,11 +132,13 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
     def job(at: int) -> Job:
         plain = columns.job("run the program", at, options)
         values = plain.options["variables"] | {name: columns.values[each][at] for name, each in cells.items()}
-        own = {
-            "options": plain.options | {"variables": values},
-            "program": {"code": program.code, "name": program.name},
-        }
-        return replace(plain, goal=f"run {program.name}", columns=[*plain.columns, *cells], **own)
+        return replace(
+            plain,
+            goal=f"run {program.name}",
+            options=plain.options | {"variables": values},
+            columns=[*plain.columns, *cells],
+            program={"code": program.code, "name": program.name},
+        )
 
     jobs = _jobs(source, sheet, job)
     if not columns.values:
