@@ -36,7 +36,7 @@ async def resumed(page, run_id, changes=None, fate=None):
     return await (await anew(page))._carry_out(Resumed(run_id, changes or {}, fate))
 
 
-async def cut_off(page, office, monkeypatch, is_fatal, **options):
+async def cut_off(page, office, monkeypatch, is_fatal, code="", **options):
     """Runs the goal until the journal dies, as it does with its process: at the first entry that `is_fatal`."""
     record, dead = Runs.record, []
 
@@ -52,7 +52,8 @@ async def cut_off(page, office, monkeypatch, is_fatal, **options):
     with monkeypatch.context() as patch:
         patch.setattr(Runs, "record", dying)
         patch.setattr(journal, "this_process", lambda: f"{socket.gethostname()}:{2**22 + 1}")
-        return await (await anew(page)).run(GOAL, url=office.url, secrets=SECRETS, **options)
+        page = await anew(page)
+        return await (page.exec if code else page.run)(code or GOAL, url=office.url, secrets=SECRETS, **options)
 
 
 @pytest.mark.parametrize("crew", ["builtin", "recipe"])
@@ -123,3 +124,34 @@ async def test_a_killed_process_is_listed_and_resumed_from_the_command_line(offi
     assert listed["status"] == "interrupted"
     result = json.loads((await (await surefoot("resume", listed["run_id"])).communicate())[0])
     assert (result["status"], office.writes) == ("done", WRITES)
+
+
+async def test_a_program_cut_off_in_a_loop_carries_on_with_the_next_row_and_its_local_storage(page, site, monkeypatch):
+    office = Office(
+        site, extra="<script>localStorage.began ??= location.search + Math.random(); say(localStorage.began)</script>"
+    )
+    code = "for row in rows()[:3]:\n    click('Delete', row=row)\ndone(len(rows()))"
+
+    def second_write_is_over(what):
+        return (
+            any(
+                each.get("bookmark", {}).get("calls") == 3 and each["status"] for each in what["write_entries"].values()
+            )
+            and "after"
+        )
+
+    cut = await cut_off(page, office, monkeypatch, second_write_is_over, code=code)
+    assert (cut.status, len(office.writes)) == ("error", 2)
+    began = await page._window.tab.page.evaluate("[localStorage.began, localStorage.clear()][0]")
+    result = await resumed(page, cut.run_id)
+    assert (result.status, result.answer, len(office.writes), list(office.people)) == ("done", "1", 3, ["Cara Voss"])
+    assert await page._window.tab.page.evaluate("localStorage.began") == began
+
+
+async def test_what_is_left_of_a_list_of_steps_is_still_taken_up(page, office):
+    stopped = await page.run(GOAL, url=office.url, secrets=SECRETS, max_steps=4)
+    runs = open_store().runs
+    [(number, entry)] = runs.write_entries(stopped.run_id).items()
+    left = [{"action": "click", "target": {"role": "button", "name": "Delete", "record": ["Bob Lind"]}}]
+    runs.record(stopped.run_id, write_entries={number: entry | {"bookmark": {"url": "/", "steps": left}}})
+    assert ((await resumed(page, stopped.run_id)).status, office.writes) == ("done", WRITES)

@@ -12,9 +12,9 @@ from surefoot.cli.run import finish
 from surefoot.core.errors import UsageError
 from surefoot.core.result import Result
 from surefoot.extraction.choose import Unfit
-from surefoot.extraction.files import write_data
 from surefoot.extraction.schema import Shape, json_schema
 from surefoot.extraction.values import read_number
+from surefoot.store.data_files import write_data
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from surefoot.actions.context import StepContext
-from surefoot.actions.driver import Driver, Fallbacks
+from surefoot.actions.context import BaseDriver, Fallbacks, StepContext
+from surefoot.actions.driver import Driver
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, mentions
@@ -35,7 +35,7 @@ def assisted(driver: Driver, model: LanguageModel) -> AbstractContextManager[Non
     return driver.falling_back_on(Fallbacks(arbiter, partial(read_with, for_job(model.options.extraction_model))))
 
 
-def account_of(driver: Driver) -> str:
+def account_of(driver: BaseDriver) -> str:
     """A line for each step so far, whoever took it."""
     return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps)
 
@@ -53,7 +53,8 @@ async def _pick(model: LanguageModel, words: str, page: Snapshot, matches: list[
         "properties": {"ref": {"type": "string", "enum": [*candidates, "none"]}},
         "required": ["ref"],
     }
-    elements = fenced("\n".join(map(described, candidates.values())))
+    held = {each: f' = "{clip(each.value, 60)}"' if each.value else "" for each in candidates.values()}
+    elements = fenced("\n".join(described(each) + value for each, value in held.items()))
     try:
         picked = candidates.get(str((await model.answer(_PICK, f"{elements}\nThe words: {words}", schema)).get("ref")))
     except NoAnswer:

@@ -34,7 +34,7 @@ Effect = Literal[
     "free",  # reads, and costs no step
 ]
 
-_BUILT_IN = ("answer", "memory", "external", "external.tools")
+_BUILT_IN = ("memory", "external", "external.tools")
 
 
 @cache

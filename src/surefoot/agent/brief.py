@@ -8,7 +8,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.agent.recipe_files import Chosen
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
@@ -17,7 +16,7 @@ from surefoot.extraction.schema import json_schema
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import PLACEHOLDER, Secrets
-from surefoot.programs.functions import functions_of, identifier
+from surefoot.programs.functions import functions_of, tool_prefixes
 from surefoot.programs.source import Program, Vocabulary
 
 _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
@@ -85,7 +84,7 @@ class Brief:
             options.variables,
             [each.name for each in rules.secrets],
             program.variables.names if program.variables else (),
-            ("page_", *(f"{identifier(server)}_" for server in named_servers())),
+            tool_prefixes(),
         )
         program.check(known)
         if not (start or open_url):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step, Write
 from surefoot.core.snapshot import Snapshot
@@ -12,14 +14,17 @@ from surefoot.core.text import mentions
 from surefoot.grounding.profile import shown_in
 from surefoot.navigators.recipe.detours import intent_of
 from surefoot.navigators.recipe.effects import is_among
-from surefoot.navigators.recipe.format import Act
+from surefoot.navigators.recipe.format import Effect
 from surefoot.navigators.recipe.judgements import place_of
 from surefoot.navigators.recipe.navigator import Replayer
 from surefoot.navigators.recipe.parameters import is_named_in
 from surefoot.perception.messages import standing_messages
+from surefoot.programs.execution import Call, Execution
 
 Plain = dict[str, Any]
 
+_KEPT = ("recipe", "program")
+_ONE_GESTURE = ("click", "press", "dialog", "confirm", "drag", "http")
 _MOST_PAGES = 4
 _SHORTEST_SIGN = 5
 
@@ -31,12 +36,16 @@ class _Seen:
 
 
 class Checkpoints:
-    """A bookmark has `url`, and one of: `steps` of a recipe, the rest of the `goal`, or `model`. Else the way on is unknown."""
+    """A checkpoint has `url`, and one of: how many `calls` of a program are over, the rest of the `goal`, or `model`.
+
+    With none of them the way on is unknown. The journal keeps it under the key `bookmark`.
+    """
 
     def __init__(self, goal: str) -> None:
         self._goal = goal
         self.replayer: Replayer | None = None
-        self._plan: list[str] = []
+        self.executions: Sequence[Execution] = ()
+        self._plan = Event("plan")
         self._pages: dict[str, _Seen] = {}
         self._entered: list[Step] = []
         """The values put in on this page and not sent yet. A resumed run would not have them."""
@@ -76,9 +85,9 @@ class Checkpoints:
         ]
 
     def at_write(self, step: Step, write: Write) -> Plain:
-        """While the step is under way, where it leads is known only from a recipe."""
-        act = self._act()
-        leads_to = act.effect.url if act and act.effect else "*"
+        """While the step is under way, where it leads is known only from a recipe, or from its being in a list."""
+        effect, call = self._effect(), self._call()
+        leads_to = effect.url if effect else "" if call and call.params.get("row") else "*"
         url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
         return {
             "is_aside": bool(step.signature and step.signature.in_banner)
@@ -90,51 +99,66 @@ class Checkpoints:
     def after_step(self, step: Step, url: str) -> Plain:
         return {"url": "" if self._entered else url} | self._after(step, step.outcome.writes)
 
-    def at_plan(self, plan: str, actor: str, url: str) -> Plain | None:
-        """A new plan says for certain what is left. That of a step in words is not the run's own."""
-        if self.replayer and self.replayer.verdict is None:
-            left = self._steps_from(self.replayer.position) if self.replayer.is_between_steps else None
+    def at_progress(self, event: Event, actor: str, url: str) -> Plain | None:
+        """A program's next line, or a new plan, says for certain what is left. That of a step in words is not the run's own."""
+        if program := self._program():
+            is_its_own = event.kind == "line" and program is self.executions[-1]
+            left = {"calls": len(program.calls) - 1} if is_its_own else None
         else:
-            self._plan = plan.splitlines() if actor == "builtin" else []
-            left = self._goal_from(sum(each.startswith("[x]") for each in self._plan)) if self._plan else None
+            self._plan = event if event.kind == "plan" and actor == "builtin" else Event("plan")
+            left = self._goal_from(self._plan.finished) if self._plan.parts else None
         return {"url": "" if self._entered else url} | left if left else None
 
-    def _act(self) -> Act | None:
-        replayer = self.replayer
-        step = replayer.steps[replayer.position] if replayer and replayer.verdict is None else None
-        return step if isinstance(step, Act) else None
+    def program_state(self) -> Plain:
+        """With it, a program can be run again as far as any checkpoint without doing anything."""
+        if not (program := next((each for each in reversed(self.executions) if each.by in _KEPT), None)):
+            return {}
+        state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
+        return state | (
+            {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values} if self.replayer else {}
+        )
+
+    def _program(self) -> Execution | None:
+        """The user's or a recipe's, while it is running."""
+        latest = next((each for each in reversed(self.executions) if each.by in _KEPT), None)
+        return latest if latest and not latest.stop and not (self.replayer and self.replayer.verdict) else None
+
+    def _call(self) -> Call | None:
+        program = self._program()
+        return program.calls[-1] if program and program.calls else None
+
+    def _effect(self) -> Effect | None:
+        call = self._call()
+        seen = self.replayer.seen.get((call.line, call.column)) if call and self.replayer else None
+        return seen.effect if seen and call and call.function != "do" else None
 
     def _after(self, step: Step, writes: list[Write]) -> Plain:
         """What is left once this step has had its effect, if it is sure to be the last of its part of the goal."""
-        if self.replayer and self.replayer.verdict is None:
-            act = self._act()
-            expected = act.effect.writes if act and act.effect else ()
-            all_sent = expected and all(any(is_among(write, [each]) for write in writes) for each in expected)
-            return self._steps_from(self.replayer.position + 1) if all_sent else {}
+        if program := self._program():
+            effect, call = self._effect(), program.calls[-1]
+            if effect and effect.writes:
+                is_over = all(any(is_among(write, [each]) for write in writes) for each in effect.writes)
+            else:
+                is_over = call.function in _ONE_GESTURE or (call.function == "fill_form" and not writes[-1].is_draft)
+            return {"calls": len(program.calls)} if is_over else {}
         if step.by != "builtin":
             return {"model": True}
-        done, intent = sum(each.startswith("[x]") for each in self._plan), intent_of(step)
-        if step.commits and not intent and done == len(self._plan) - 1:  # the Save or the yes that the goal implies
+        parts, done, intent = self._plan.parts, self._plan.finished, intent_of(step)
+        if step.commits and not intent and done == len(parts) - 1:  # the Save or the yes that the goal implies
             return {"goal": ""}
-        is_its_clause = [f"[ ] {intent}"] == self._plan[done : done + 1] and not lexicon("recipes")[
-            "open_ended"
-        ].occurs_in(intent)
+        is_its_clause = parts[done : done + 1] == (intent,) and not lexicon("recipes")["open_ended"].occurs_in(intent)
         is_the_deed = step.commits and step.target is not None and is_named_in(step.target.name, intent)
         return self._goal_from(done + 1) if is_its_clause and is_the_deed else {}
 
-    def _steps_from(self, position: int) -> Plain:
-        assert self.replayer
-        return {"steps": [each.plain() for each in self.replayer.steps[position:]]}
-
-    def _goal_from(self, line: int) -> Plain:
+    def _goal_from(self, part: int) -> Plain:
         """Nothing, unless the plan follows the goal's own order."""
         at, starts = 0, []
-        for each in self._plan:
-            if not (place := place_of(each[4:], self._goal[at:])):
+        for each in self._plan.parts:
+            if not (place := place_of(each, self._goal[at:])):
                 return {}
             starts.append(at + place[0])
             at += place[1]
-        return {"goal": self._goal[starts[line] :] if line < len(starts) else ""}
+        return {"goal": self._goal[starts[part] :] if part < len(starts) else ""}
 
     def _signs(self, write: Write) -> list[Plain]:
         """For each page lately seen, what it lacked and should then show, or showed and should then lack."""

@@ -13,7 +13,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write
 
 if TYPE_CHECKING:
-    from surefoot.store.runs import Runs, StoredRun
+    from surefoot.store.runs import Runs
 
 ENDED_FOR_GOOD = ("done", "failed")
 _MOST_RUNS = 500
@@ -22,20 +22,6 @@ _SECONDS_REMEMBERED = 24 * 3600
 
 def this_process() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
-
-
-def is_alive(run: StoredRun) -> bool | None:
-    """Whether its process is still at work. None if that cannot be told from here."""
-    host, _, pid = run.owner.rpartition(":")
-    if run.status != "running":
-        return False
-    if host != socket.gethostname() or os.name != "posix":  # on Windows, signal 0 is not a question
-        return None
-    try:
-        os.kill(int(pid), 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 class EarlierRuns:
@@ -47,7 +33,7 @@ class EarlierRuns:
     def _unknown_writes(self) -> list[tuple[str, Write]]:
         since = time.time() - _SECONDS_REMEMBERED
         recent = (each for each in self._runs.latest(_MOST_RUNS) if each.updated > since and each.id != self._own_id)
-        cut_short = (each.id for each in recent if each.status not in (*ENDED_FOR_GOOD, "stuck") and not is_alive(each))
+        cut_short = (each.id for each in recent if each.status not in (*ENDED_FOR_GOOD, "stuck") and not each.is_alive)
         writes = ((run_id, write) for run_id in cut_short for write in self._runs.writes(run_id))
         return [(run_id, write) for run_id, write in writes if write.fate == "unknown" and not write.is_aside]
 

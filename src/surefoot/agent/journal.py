@@ -16,15 +16,14 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import Checkpoints
 from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, EarlierRuns, this_process
 from surefoot.agent.timeline import Timeline
-from surefoot.browser.cookies import cookies_of
+from surefoot.browser.cookies import cookies_of, local_storage_of
 from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.navigators.builtin import take_login
 from surefoot.navigators.recipe.distil import without_passwords
-from surefoot.navigators.recipe.values import SLOT, with_texts
+from surefoot.navigators.recipe.values import with_texts
 from surefoot.store.opening import open_in_background, waiting_at_most
 
 if TYPE_CHECKING:
@@ -48,6 +47,7 @@ class Journal:
         self.writes: dict[Write, Entry] = {}
         """Each with what is kept beside it."""
         self.cookies: list[Entry] = []
+        self.storage: Entry = {}
         self._stored: dict[int, Entry] = {}
         self._steps: dict[Step, int] = {}
         self._last_step = 0
@@ -64,8 +64,6 @@ class Journal:
         self.store = await asyncio.wrap_future(self._opening)
         self._earlier_runs = EarlierRuns(self.store.runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
-        if (login := take_login(brief.goal)[0]) and not SLOT.fullmatch(login.password):
-            driver.passwords.add(login.password)
         self._hidden = set(driver.passwords)
         if not await self._in_time(self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
@@ -89,15 +87,15 @@ class Journal:
                 self._in_hand or step, event.write
             )
             event.write.is_aside |= bool(self.writes[event.write].pop("is_aside", False))
-            await self.record()
+            await self.record(state=self._state())
         elif event.kind == "write" and event.write:  # a person's, after which nobody knows what is left to do
             self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
             await self.record()
-        elif event.kind == "plan":
-            bookmark = self.checkpoints.at_plan(event.text, driver.actor, self._url())
+        elif event.kind in ("plan", "line"):
+            bookmark = self.checkpoints.at_progress(event, driver.actor, self._url())
             if bookmark and self._unplanned:
                 self.writes[self._unplanned]["bookmark"], self._unplanned = bookmark, None
-                await self.record()
+                await self.record(state=self._state())
         elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
             await (self._before(step) if event.kind == "start" else self._after(step))
 
@@ -116,6 +114,8 @@ class Journal:
         self._urls |= {step.started_on, step.outcome.url}
         if step.outcome.requests or step.outcome.navigated:
             self.cookies = await cookies_of(self._driver.window, self._urls)
+        if step.outcome.writes or step.outcome.navigated:
+            self.storage |= await local_storage_of(self._driver.window)
         await self.record(step_entries=self._entry(step, ended=True), state=self._state())
 
     def _url(self) -> str:
@@ -164,6 +164,8 @@ class Journal:
         budget = self._driver.budget
         return {
             "cookies": self.cookies,
+            "storage": self.storage,
+            "program": self.checkpoints.program_state(),
             "notes": list(self._driver.notes),
             "spent": {"steps": budget.steps, "seconds": budget.seconds_used, "cost": budget.cost},
             "usage": {name: each.to_json() for name, each in self._usage.navigators.items()},
@@ -182,4 +184,6 @@ class Journal:
             given["schema"] = json_schema(options.output_schema)
         if brief.chosen:
             given["recipe"] = brief.chosen.recipe.plain()
+        if brief.program:
+            given["program"] = {"code": brief.secrets.redact(brief.program.code), "name": brief.program.name}
         return self._without_passwords({"goal": brief.template, "options": to_jsonable_python(given, fallback=str)})

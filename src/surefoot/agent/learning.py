@@ -6,20 +6,32 @@ import asyncio
 import contextlib
 import logging
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
+from surefoot.agent.models import judging_model
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.events import Event
-from surefoot.core.result import Conclusion
+from surefoot.core.outcome import Step
+from surefoot.core.result import Conclusion, Usage
 from surefoot.core.settings import settings
-from surefoot.navigators.recipe.distil import distil
+from surefoot.navigators.recipe.detours import intent_of
+from surefoot.navigators.recipe.distil import distil, without_passwords
 from surefoot.navigators.recipe.files import as_yaml, check_destination, diff, parsed, write_recipe
-from surefoot.navigators.recipe.format import Recipe, Words
+from surefoot.navigators.recipe.format import VERSION, Recipe
+from surefoot.navigators.recipe.from_programs import Lesson, of_the_users_program
 from surefoot.navigators.recipe.navigator import Replayer
-from surefoot.navigators.recipe.values import values_for
+from surefoot.navigators.recipe.opening import opening_of, preceded_by
+from surefoot.navigators.recipe.rehearsal import Untrusted
+from surefoot.navigators.recipe.steps import Words
+from surefoot.navigators.recipe.timeline import Timeline
+from surefoot.navigators.recipe.values import slots_in, values_for
+from surefoot.navigators.recipe.writing import as_recipe, quoted
+from surefoot.programs.execution import Execution
+from surefoot.programs.interpreter import Host
 
 if TYPE_CHECKING:
     from surefoot.store.database import Store
@@ -28,18 +40,29 @@ log = logging.getLogger(__name__)
 
 
 class Learning:
-    def __init__(self, brief: Brief) -> None:
-        self._brief = brief
+    def __init__(self, brief: Brief, executions: list[Execution], usage: Usage) -> None:
+        self._brief, self._executions, self._usage = brief, executions, usage
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
         self._stored_as = ""
+        self._stand_in: Recipe | None = None
+        """For a file, when no program can be trusted: the way to the page, and then the goal in words."""
         self.is_wanted = brief.options.save is not None
         """Whether someone wants the recipe, even if nothing is to be remembered."""
         self.recipe: Recipe | None = None
         """The one that a run that is done has taught, repaired or followed."""
+        self.why_not = ""
+        """Why a run that is done has none."""
         chosen = brief.chosen
-        self.replayer = Replayer(chosen.recipe, chosen.values, is_chosen=True) if chosen else None
+        self.replayer = (
+            Replayer(chosen.recipe, chosen.values, is_chosen=True, answered=chosen.answered) if chosen else None
+        )
         if brief.options.save:
             check_destination(brief.options.save)
+
+    @property
+    def is_worth_a_call(self) -> bool:
+        """Whether a model should be asked for a program that can be kept."""
+        return self.is_wanted or (self._remembers and "recipe" in self._brief.options.crew)
 
     async def recall(self, store: Store, start: str) -> Replayer | None:
         """Called before the start page is opened."""
@@ -54,26 +77,37 @@ class Learning:
             with contextlib.suppress(UsageError):  # made by a newer release, or given a date that it cannot write
                 recipe = parsed(stored.recipe, stored.id)
                 if (values := values_for(recipe, self._brief.template, self._brief.options.variables)) is not None:
+                    unnamed = {
+                        name: self._brief.options.variables.get(name)
+                        for name in recipe.variables.keys() - values.keys()
+                    }
+                    if None in unnamed.values():
+                        continue
+                    values |= {name: each or "" for name, each in unnamed.items()}
                     self.replayer, self._stored_as = Replayer(recipe, values, is_chosen=False), stored.id
                     return
 
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
         """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
         if steered:  # what a person changed this once must not come back unasked
-            self._remembers = False
+            self._remembers, self.why_not = False, "A person changed what it did."
             if not self._brief.options.save:
                 return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted)
-        recipe = self._taught(conclusion, driver) if teaches else None
+        recipe = await self._taught(conclusion, driver) if teaches else None
+        if is_done and not (served or teaches or self._brief.program):
+            self.why_not = self.why_not or (
+                "Memory is switched off." if not settings().memory else "It was only a part of its goal."
+            )
         if replayer and served and replayer.repaired != replayer.recipe:
             recipe = replayer.repaired
             await self._keep_repair(replayer, driver)
         with contextlib.suppress(StoreError):  # the chore is over, and the user must hear how it went
             await asyncio.to_thread(self._keep, recipe, served)
         self.recipe = recipe = recipe or (replayer.recipe if replayer and served else None)
-        if save and recipe:
+        if save and (recipe := recipe or self._stand_in):
             try:
                 write_recipe(recipe, save)
             except OSError as error:
@@ -94,22 +128,81 @@ class Learning:
         if recipe and self._remembers:
             self._store.recipes.keep(recipe.plain())
 
-    def _taught(self, conclusion: Conclusion, driver: Driver) -> Recipe | None:
-        brief, abandoned = self._brief, self.replayer.abandoned if self.replayer else []
-        steps = [each for each in driver.steps if each not in abandoned or each.params.get("intent") == "log in"]
-        answered = conclusion.answer is not None or conclusion.data is not None
-        if answered and steps and steps[-1].action == "extract" and steps[-1].by not in ("builtin", "recipe"):
-            answered = conclusion.data != steps[-1].outcome.data
+    async def review(self, driver: Driver) -> str:
+        """What keeps a model's programs from being learned, if anything does."""
+        if self.replayer and self.replayer.verdict is None:  # the model has only a step of a recipe in hand
+            return ""
         try:
-            variables = brief.options.variables
-            recipe = distil(
-                steps, self._start, brief.template, variables, answered=answered, passwords=driver.passwords
-            )
+            await (await self._lesson(driver)).recipe()
+        except Untrusted as fault:
+            return str(fault)
+        except Exception:  # a chore that is done must be reported as done
+            log.exception("the programs of this run could not be rehearsed")
+        return ""
+
+    async def _taught(self, conclusion: Conclusion, driver: Driver) -> Recipe | None:
+        try:
+            if self._brief.program:
+                return of_the_users_program(self._executions[-1], self._start, self._brief.options.variables)
+            if self._written_by_models:
+                return await self._from_programs(driver)
+            return self._from_steps(driver.steps, driver, conclusion)
+        except Untrusted as fault:
+            self.why_not = str(fault)
         except Exception:  # a chore that is done must be reported as done
             log.exception("no recipe could be made of this run")
-            return None
-        says_nothing = len(recipe.steps) == 1 and isinstance(recipe.steps[0], Words) and not recipe.steps[0].effect
-        return None if says_nothing and not brief.options.save else recipe
+            self.why_not = "No recipe could be made of it."
+        return None
+
+    @property
+    def _written_by_models(self) -> list[Execution]:
+        return [each for each in self._executions if each.by not in ("recipe", "program")]
+
+    async def _lesson(self, driver: Driver) -> Lesson:
+        brief, executions = self._brief, self._written_by_models
+        timeline = Timeline.of(executions, await driver.look(), brief.goal)
+        host = Host(driver, brief.options, judging_model(brief.options, driver.budget, self._usage))
+        template = without_passwords(brief.template, driver.passwords)
+        return Lesson(executions, timeline, host, self._start, template, brief.options.variables)
+
+    async def _from_programs(self, driver: Driver) -> Recipe:
+        """What others did before the model's turn, such as logging in, goes before its program."""
+        lesson = await self._lesson(driver)
+        theirs = {step for each in lesson.executions for step in each.steps}
+        before = self._not_abandoned([*takewhile(lambda each: each not in theirs, driver.steps)])
+        opening = opening_of(before, lesson.template, driver.passwords)
+        try:
+            return preceded_by(opening, await lesson.recipe(), driver.passwords)
+        except Untrusted:
+            given = {name: each for name, each in lesson.given.items() if name in slots_in(lesson.template)}
+            program = f"{lesson.way_there()}do({quoted(lesson.template)})\n"
+            in_words = Recipe(
+                surefoot=VERSION, goal=lesson.template, url=self._start, variables=dict(given), program=program
+            )
+            self._stand_in = preceded_by(opening, in_words, driver.passwords)
+            raise
+
+    def _not_abandoned(self, steps: list[Step]) -> list[Step]:
+        abandoned = self.replayer.abandoned if self.replayer else []
+        return [
+            each for each in steps if each not in abandoned or each.action == "log_in" or intent_of(each) == "log in"
+        ]
+
+    def _from_steps(self, steps: list[Step], driver: Driver, conclusion: Conclusion) -> Recipe:
+        brief, answered = self._brief, conclusion.answer is not None or conclusion.data is not None
+        listed = distil(
+            self._not_abandoned(steps),
+            self._start,
+            brief.template,
+            brief.options.variables,
+            answered=answered,
+            passwords=driver.passwords,
+        )
+        first = listed.steps[0]
+        if len(listed.steps) == 1 and isinstance(first, Words) and not first.effect:
+            self._stand_in = as_recipe(listed)
+            raise Untrusted("All of it has to be decided anew each time.")
+        return as_recipe(listed)
 
     async def _keep_repair(self, replayer: Replayer, driver: Driver) -> None:
         told = f"the recipe was repaired:\n{diff(replayer.recipe, replayer.repaired)}"

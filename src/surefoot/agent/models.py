@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from surefoot.actions.context import StepContext
-from surefoot.actions.driver import Fallbacks
+from surefoot.actions.context import Fallbacks, StepContext
 from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.core.budget import Budget
 from surefoot.core.errors import UsageError

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.actions.registry import registry
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Step
+from surefoot.navigators.recipe.calls import calls_in, function_of, names_read
 from surefoot.navigators.recipe.distil import distil
-from surefoot.navigators.recipe.files import QUOTE_IT, check_destination, is_a_bare_slot, read_recipe, write_recipe
-from surefoot.navigators.recipe.format import Act, Recipe, every_step
-from surefoot.navigators.recipe.parameters import values_of
-from surefoot.navigators.recipe.values import bound, filled, slots_in
+from surefoot.navigators.recipe.files import check_destination, read_recipe, write_recipe
+from surefoot.navigators.recipe.format import Recipe
+from surefoot.navigators.recipe.interpreter import recipe_functions
+from surefoot.navigators.recipe.values import filled, slots_in
+from surefoot.navigators.recipe.writing import as_recipe
 from surefoot.policy.secrets import Secrets
+from surefoot.programs.functions import Function, functions_of, tool_prefixes
+from surefoot.programs.source import Answered, Program, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Chosen:
     recipe: Recipe
     values: Mapping[str, str]
     path: Path | None = None
+    answered: Sequence[Answered] = ()
+    """The calls that an interrupted run has behind it."""
 
     @classmethod
     def read(cls, path: Path, given: Mapping[str, str]) -> Chosen:
@@ -36,7 +42,7 @@ class Chosen:
         if missing := [name for name, value in values.items() if value is None]:
             raise UsageError(f"{path} needs a value for {missing[0]}: give --var {missing[0]}=VALUE")
         chosen = cls(recipe, {name: value or "" for name, value in values.items()} | recipe.fixed, path)
-        check_actions(recipe, path, chosen.values)
+        check_program(recipe, path, chosen.values)
         return chosen
 
     @property
@@ -54,22 +60,48 @@ class Chosen:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {name}")
 
 
-def check_actions(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) -> None:
-    """A slip in the last step is said before the first has changed anything."""
-    known = {*recipe.variables, *recipe.fixed, *recipe.secrets}
-    for step, ready in zip(every_step(recipe.steps), every_step(bound(recipe, values).steps), strict=True):
-        entered = values_of(step.params) if isinstance(step, Act) else [step.do]
-        if strangers := slots_in(entered) - known - slots_in(recipe.goal):
-            raise UsageError(
-                f"{path}: the step `{step}` uses {{{min(strangers)}}}, which is not among its variables or secrets"
+def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) -> None:
+    """A slip in the last line is said before the first has changed anything."""
+    program, inputs = Program(recipe.program), {*recipe.variables, *recipe.fixed}
+    functions = recipe_functions() | functions_of()
+    try:
+        program.check(Vocabulary(functions, inputs, recipe.secrets, tool_prefixes=tool_prefixes()))
+        for call in calls_in(program.tree):
+            _check_call(call, functions, values)
+        if strangers := names_read(program.tree)[0] - inputs - {*recipe.secrets} - slots_in(recipe.goal):
+            raise UsageError(f"it uses {{{min(strangers)}}}, which is not among its variables or secrets")
+    except UsageError as error:
+        raise UsageError(f"{path}: in its program, {error}") from None
+
+
+def _check_call(call: ast.Call, functions: Mapping[str, Function], values: Mapping[str, str]) -> None:
+    match call:
+        case ast.Call(ast.Name("do"), [ast.Constant(str())]):
+            return
+        case ast.Call(ast.Name("do")):  # else text from a page could name a secret
+            raise UsageError(f"line {call.lineno}: the words of do are written out, with {{NAME}} for an input")
+        case ast.Call(ast.Name("date"), [ast.Subscript(ast.Name("inputs"), ast.Constant(str(name)))]):
+            filled(f"{{{name}|%F}}", values)
+    function = functions.get(function_of(call))
+    try:
+        given = (
+            [ast.literal_eval(each) for each in call.args],
+            {str(each.arg): ast.literal_eval(each.value) for each in call.keywords},
+        )
+    except ValueError:
+        return  # it is worked out as it runs
+    if function and function.action:
+        params = function.bind(*given)
+        try:
+            function.action.validate(
+                {
+                    name: each
+                    for name, each in params.items()
+                    if name not in ("row", "confirm") or name in function.action.schema.model_fields
+                }
             )
-        if isinstance(step, Act) and isinstance(ready, Act):
-            aims = {name: str(each) for name, each in (("target", step.target), ("to", step.to)) if each}
-            try:
-                registry[step.action].validate(ready.params | aims)
-            except Refused as refusal:
-                hint = QUOTE_IT if any(map(is_a_bare_slot, step.params.values())) else ""
-                raise UsageError(f"{path}: the step `{step}` is wrong: {refusal}{hint}") from None
+        except Refused as refusal:
+            raise UsageError(f"line {call.lineno}: {refusal}") from None
 
 
 def save_steps(steps: Sequence[Step], path: Path) -> Recipe:
@@ -79,6 +111,6 @@ def save_steps(steps: Sequence[Step], path: Path) -> Recipe:
     url = next((each.started_on for each in steps if each.started_on), "")
     while steps and steps[0].action == "navigate":
         url = steps.pop(0).outcome.url
-    recipe = distil(steps, url)
+    recipe = as_recipe(distil(steps, url))
     write_recipe(recipe, path)
     return recipe

@@ -3,44 +3,39 @@
 from __future__ import annotations
 
 import asyncio
-import os
-import socket
+import contextlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
-from surefoot.actions.gather import read_only
+from surefoot.actions.guards.base import Guard
 from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import shows
-from surefoot.agent.journal import ENDED_FOR_GOOD, this_process
+from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, this_process
 from surefoot.agent.recipe_files import Chosen
 from surefoot.agent.run import Run
-from surefoot.browser.cookies import restore_cookies
-from surefoot.core.errors import UsageError
+from surefoot.browser.cookies import local_storage_restored, restore_cookies
+from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
-from surefoot.core.outcome import Fate, Write
+from surefoot.core.outcome import Fate, Step, Write
 from surefoot.core.result import Conclusion, Result, Usage
 from surefoot.navigators.recipe.files import parsed
-from surefoot.navigators.recipe.format import VERSION, Recipe
+from surefoot.programs.source import Program
 from surefoot.store.opening import open_store
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry, StoredRun
 
 
-def is_alive(run: StoredRun) -> bool | None:
-    """Whether its process is still at work. None if that cannot be told from here."""
-    host, _, pid = run.owner.rpartition(":")
-    if run.status != "running":
-        return False
-    if host != socket.gethostname() or os.name != "posix":  # on Windows, signal 0 is not a question
-        return None
-    try:
-        os.kill(int(pid), 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
+class _NoSteps(Guard):
+    """For a program whose page is not known: it may run to its end, if that takes no further step."""
+
+    def __init__(self, why: str) -> None:
+        self._why = why
+
+    async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
+        raise Refused("needs_human", self._why)
 
 
 class Resumed(Run):
@@ -51,20 +46,22 @@ class Resumed(Run):
         self._stored = stored = runs.named(run_id)
         if stored.status in ENDED_FOR_GOOD:
             raise UsageError(f"the run {stored.id} has ended as {stored.status}: there is nothing to resume")
-        if is_alive(stored):
+        if stored.is_alive:
             raise UsageError(f"the run {stored.id} is still going, in the process {stored.owner}")
         self._fate = fate
         self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
-        options = RunOptions.of({name: each for name, each in given.items() if name != "recipe"} | {"url": stored.url})
-        recipe = stored.options.get("recipe")
-        brief = Brief.of(Chosen(parsed(recipe, stored.id), options.variables) if recipe else stored.goal, options)
+        options = {name: each for name, each in given.items() if name not in ("recipe", "program")}
+        brief = _brief_of(stored, RunOptions.of(options | {"url": stored.url}))
         counted = (each for each in runs.write_entries(stored.id).values() if not each.get("is_aside"))
         sent = [
             each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"
         ]
         self._bookmark: Entry | None = sent[-1].get("bookmark", {}) if sent else None
-        super().__init__(_rest_of(brief, self._bookmark) if self._bookmark else brief, run_id=stored.id)
+        super().__init__(
+            _rest_of(brief, self._bookmark, stored.state.get("program", {})) if self._bookmark else brief,
+            run_id=stored.id,
+        )
 
     async def _begin(self) -> None:
         stored, now = self._stored.options, self.journal.request()["options"]
@@ -79,10 +76,15 @@ class Resumed(Run):
         self.usage.navigators |= {name: Usage(**each) for name, each in state.get("usage", {}).items()}
         driver.notes += state.get("notes", ())
         self.journal.cookies = state.get("cookies", [])
+        self.journal.storage = state.get("storage", {})
         await restore_cookies(driver.window, self.journal.cookies)
         await super()._begin()
 
     async def _pursue(self) -> Conclusion:
+        async with local_storage_restored(self.driver.window, self.journal.storage):
+            return await self._carry_on()
+
+    async def _carry_on(self) -> Conclusion:
         ledger, bookmark = self.driver.ledger, self._bookmark
         for write in [each for each in ledger.writes if each.fate == "unknown"]:
             if not await self._settle(write):
@@ -99,10 +101,12 @@ class Resumed(Run):
         # A run that was stuck with nothing left to do failed a check that cannot be made again.
         if (bookmark.get("steps") == [] or bookmark.get("goal") == "") and self._stored.status != "stuck":
             return await self._only_verify(bookmark, sent)
+        lost = f"This went through: {sent}. What is left cannot be done safely from here."
+        if "calls" in bookmark:
+            with contextlib.nullcontext() if bookmark["url"] else self.driver.guarded_by(_NoSteps(lost)):
+                return self._unless_too_late(await super()._pursue(), sent)
         if not _leads_on(bookmark):
-            return Conclusion(
-                "needs_human", f"This went through: {sent}. What is left cannot be done safely from here."
-            )
+            return Conclusion("needs_human", lost)
         if bookmark.get("model"):
             self.driver.notes.append(f"Before this run was interrupted it sent, and must not send again: {sent}")
         return await super()._pursue()
@@ -112,7 +116,7 @@ class Resumed(Run):
             write.fate, write.remark = self._fate, "as a person said"
             return True
         for sign in self.journal.writes[write].get("signs", ()):
-            with read_only(self.driver):
+            with self.driver.only_looking():
                 await self.driver.step("navigate", {"url": sign["url"]}, counted=False)
             if shows(sign, await self.driver.look()):
                 write.fate, write.remark = "accepted", f"its effect shows at {sign['url']}"
@@ -121,8 +125,12 @@ class Resumed(Run):
 
     async def _only_verify(self, bookmark: Entry, sent: str) -> Conclusion:
         await self.driver.step("navigate", {"url": urljoin(self._stored.url, bookmark["url"])}, counted=False)
-        conclusion = await self._verify(Conclusion("done", f"Nothing was left to do after {sent}."))
-        if conclusion.status != "failed":
+        return self._unless_too_late(
+            await self._verify(Conclusion("done", f"Nothing was left to do after {sent}.")), sent
+        )
+
+    def _unless_too_late(self, conclusion: Conclusion, sent: str) -> Conclusion:
+        if conclusion.status != "failed" or self.driver.steps:
             return conclusion
         # A check may be false only because the message that it looks for has passed.
         return Conclusion("needs_human", f"This went through: {sent}. But now: {conclusion.reason}")
@@ -157,14 +165,29 @@ def _leads_on(bookmark: Entry) -> bool:
     return bool(bookmark.get("url")) and any(map(bookmark.get, ("steps", "goal", "model")))
 
 
-def _rest_of(brief: Brief, bookmark: Entry) -> Brief:
+def _brief_of(stored: StoredRun, options: RunOptions) -> Brief:
+    if program := stored.options.get("program"):
+        return Brief.of(Program(**program), options)
+    recipe = stored.options.get("recipe")
+    return Brief.of(Chosen(parsed(recipe, stored.id), options.variables) if recipe else stored.goal, options)
+
+
+def _rest_of(brief: Brief, bookmark: Entry, program: Entry) -> Brief:
     """The rules stay those of the run's own start."""
-    if not _leads_on(bookmark):
+    if not (_leads_on(bookmark) or "calls" in bookmark):
         return brief
     url = urljoin(brief.start or "", bookmark["url"])
     barred = {"recipe", "builtin"} if bookmark.get("model") else {"recipe"}
-    crew = [each for each in brief.options.crew if each not in barred]
-    options = brief.options.model_copy(update={"crew": crew, "save": None})
-    steps, goal = bookmark.get("steps"), bookmark.get("goal") or brief.goal
-    chosen = Chosen(Recipe.model_validate({"surefoot": VERSION, "url": url, "steps": steps}), {}) if steps else None
-    return replace(brief, goal=goal, template=goal, start=url, options=options, chosen=chosen, is_partial=True)
+    options = brief.options.model_copy(
+        update={"crew": [each for each in brief.options.crew if each not in barred], "save": None}
+    )
+    goal = bookmark.get("goal") or brief.goal
+    rest = replace(brief, goal=goal, template=goal, start=url, options=options, chosen=None, is_partial=True)
+    if steps := bookmark.get("steps"):  # kept by the release whose recipes were lists of steps
+        return replace(rest, chosen=Chosen(parsed({"surefoot": 1, "url": url, "steps": steps}, "what is left"), {}))
+    if "calls" not in bookmark:
+        return rest
+    answered = program["answered"][: bookmark["calls"]]
+    if brief.program:
+        return replace(rest, program=replace(brief.program, answered=answered))
+    return replace(rest, chosen=Chosen(parsed(program["recipe"], "its recipe"), program["values"], answered=answered))

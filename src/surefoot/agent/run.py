@@ -9,7 +9,8 @@ import time
 from collections.abc import Sequence
 from functools import partial
 
-from surefoot.actions.driver import Driver, PageHistory
+from surefoot.actions.context import PageHistory
+from surefoot.actions.driver import Driver
 from surefoot.actions.ledger import Ledger
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import assemble
@@ -19,17 +20,19 @@ from surefoot.agent.learning import Learning
 from surefoot.agent.memory_updates import recollect, remember_run
 from surefoot.agent.models import judging_model
 from surefoot.agent.steering import Steering
-from surefoot.agent.verifier import evidence, unknown_write, verified
+from surefoot.agent.verifier import evidence, unknown_write, verified, with_its_writes
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import LimitReached, PageError, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
+from surefoot.navigators.builtin import parts_of, take_login
 from surefoot.navigators.program import ProgramRunner
 from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.challenges import challenge
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.programs.execution import Execution
 
 _SECONDS_TO_LET_GO = 2.0
@@ -50,7 +53,7 @@ class Run:
         self.executions: list[Execution] = []
         """The programs that have been run, whoever wrote them."""
         self.usage = Usage()
-        self.learning = Learning(brief)
+        self.learning = Learning(brief, self.executions, self.usage)
         self.journal = Journal(self.id, brief, self.usage)
         self.steering = Steering()
         self._whole_goal = brief.goal
@@ -96,11 +99,7 @@ class Run:
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
                 await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)
-        if conclusion.status in ("stuck", "failed"):
-            conclusion = unknown_write(driver) or conclusion
-        elif conclusion.status == "error" and (unknown := unknown_write(driver)):
-            conclusion = Conclusion("error", f"{conclusion.reason}. {unknown.reason}")
-        return self._result(conclusion)
+        return self._result(with_its_writes(conclusion, driver))
 
     async def _conclude(self) -> Conclusion:
         await self._begin()
@@ -110,11 +109,14 @@ class Run:
 
     async def _begin(self) -> None:
         journal = self.journal
+        if (login := take_login(self.brief.goal)[0]) and not PLACEHOLDER.fullmatch(login.password):
+            self.driver.passwords.add(login.password)  # so that it is kept out of the store
         await journal.begin(self.driver)
         self.driver.site_memory.add(await recollect(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
             self.crew.insert(0, replayer)
             journal.checkpoints.replayer = replayer
+        journal.checkpoints.executions = self.executions
 
     async def _pursue(self) -> Conclusion:
         if self.brief.start:
@@ -137,7 +139,7 @@ class Run:
         """Some sites answer 401 or 403 with their login form, or with a CAPTCHA."""
         page = await self.driver.look()
         asks = any(each.is_password for each in page.fields) or challenge(page) is not None
-        return asks and page.http_status in (401, 403, 429, 503)
+        return self.driver.window.tab.asks_for_credentials or (asks and page.http_status in (401, 403, 429, 503))
 
     async def _verify(self, claim: Conclusion) -> Conclusion:
         return await verified(claim, self.driver, self.brief.options.expect)
@@ -184,7 +186,9 @@ class Run:
             handover,
             whole,
             model_follows=model_follows,
+            parts=partial(parts_of, goal),
             executions=self.executions,
+            review=partial(self.learning.review, self.driver) if whole and self.learning.is_worth_a_call else None,
             model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )
 
@@ -218,9 +222,11 @@ class Run:
             data=conclusion.data,
             downloads=[path for step in driver.steps for path in step.outcome.downloads],
             notes=list(driver.notes),
-            url=redact(url),
+            url=driver.shown_url(url),
             steps=driver.steps,
             usage=usage,
             plan=self._plan,
-            printed=redact("".join(each.printed for each in self.executions if each.program is self.brief.program)),
+            learned=self.learning.recipe is not None,
+            not_learned_because=redact(self.learning.why_not),
+            printed=redact("".join(each.printed for each in self.executions if each.program == self.brief.program)),
         )

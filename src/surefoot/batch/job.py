@@ -11,6 +11,7 @@ from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.quoting import filled, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
+from surefoot.navigators.recipe.calls import reworded
 from surefoot.navigators.recipe.effects import path_shape
 from surefoot.navigators.recipe.files import parsed
 from surefoot.navigators.recipe.format import Recipe
@@ -58,17 +59,13 @@ class Job:
     def _chosen(self) -> Chosen | None:
         """A step in words is read like a goal, so its values go in as a goal's do."""
 
-        def worded(part: Any) -> Any:
-            if isinstance(part, list):
-                return list(map(worded, part))
-            if not isinstance(part, dict):
-                return part
-            steps = {name: worded(part[name]) for name in part.keys() & {"steps", "then", "otherwise"}}
-            return part | steps | ({"do": filled(quoted(part["do"], texts), values)} if "do" in part else {})
-
         values = self.recipe_values
         texts = [name for name, value in values.items() if not is_a_count(value)]
-        return Chosen(parsed(worded(self.recipe), "the recipe"), values) if self.recipe else None
+        if not self.recipe:
+            return None
+        return Chosen(
+            reworded(parsed(self.recipe, "the recipe"), lambda words: filled(quoted(words, texts), values)), values
+        )
 
     def following(self, recipe: Recipe) -> Job:
         """The same job with the recipe to replay, if that fits this row."""

@@ -24,9 +24,8 @@ from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.navigators.builtin import QUOTED
+from surefoot.navigators.recipe.calls import inputs_of_the_chore
 from surefoot.navigators.recipe.files import read_recipe
-from surefoot.navigators.recipe.format import every_step
-from surefoot.navigators.recipe.values import slots_in
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.programs.source import Program
@@ -91,7 +90,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
     given = _given(options)
     names = [each for each in recipe.variables if each not in given]
     sheet = read_sheet(source.path, names, encoding=source.encoding, sheet=source.sheet)
-    in_the_chore = slots_in([each.plain() for each in every_step(recipe.steps) if not getattr(each, "login", False)])
+    in_the_chore = inputs_of_the_chore(recipe)
     names = [each for each in (*names, *recipe.fixed) if each not in given]
     if not (names := [each for each in names if sheet.column(each) or each in in_the_chore - recipe.fixed.keys()]):
         raise UsageError(f"{path} has no variable for a column to fill, so each row would do the same")

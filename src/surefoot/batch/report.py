@@ -11,7 +11,7 @@ from typing import Any
 from surefoot.batch.grids import Exact
 from surefoot.batch.job import Ending
 from surefoot.batch.sheet import Sheet
-from surefoot.extraction.files import write_data
+from surefoot.store.data_files import write_data
 
 _ADDED = ("status", "reason", "answer", "data", "downloads", "run_id")
 _ONLY_IF_USED = ("data", "downloads")

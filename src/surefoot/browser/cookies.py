@@ -1,15 +1,20 @@
-"""A window's cookies, to be carried into another."""
+"""A window's cookies and local storage, to be carried into another."""
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
-from collections.abc import Iterable
+import json
+from collections.abc import AsyncIterator, Iterable
 from typing import Any, cast
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
+from surefoot.browser.document import script
 from surefoot.browser.window import Window
+
+_SECONDS_TO_READ = 2
 
 
 async def cookies_of(window: Window, urls: Iterable[str]) -> list[dict[str, Any]]:
@@ -21,6 +26,24 @@ async def cookies_of(window: Window, urls: Iterable[str]) -> list[dict[str, Any]
             dict(each) for each in cookies if any(host.endswith(f".{each['domain'].lstrip('.')}") for host in hosts)
         ]
     return []
+
+
+async def local_storage_of(window: Window) -> dict[str, Any]:
+    """That of the page that is open, under its origin. None from a browser that is the user's own."""
+    tab, address = window.tab, urlsplit(window.tab.url)
+    with contextlib.suppress(PlaywrightError, TimeoutError):
+        if not (window.borrowed or tab.dialog or tab.loading):
+            items = await asyncio.wait_for(tab.page.local_storage.items(), _SECONDS_TO_READ)
+            return {f"{address.scheme}://{address.netloc}": items}
+    return {}
+
+
+@contextlib.asynccontextmanager
+async def local_storage_restored(window: Window, kept: dict[str, Any]) -> AsyncIterator[None]:
+    """It is there before a page's own scripts run, or they would begin afresh and might save that."""
+    restore = script("main-world/restore-storage").rstrip().rstrip(";")
+    async with await window.tab.page.add_init_script(f"({restore})({json.dumps(kept)})"):
+        yield
 
 
 async def restore_cookies(window: Window, cookies: list[dict[str, Any]]) -> None:

@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
@@ -21,7 +20,7 @@ from surefoot.core.settings import settings
 def read_storage(path: Path) -> Any:
     try:
         state = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a saved storage state: {error}") from None
     if not (isinstance(state, dict) and state.keys() & {"cookies", "origins"}):
         raise UsageError(f'{path} is not a saved storage state: it has neither "cookies" nor "origins"')
@@ -52,6 +51,8 @@ class Profile:
     """A user data folder, which one browser can use at a time."""
 
     def __init__(self, name: str) -> None:
+        from filelock import FileLock, Timeout  # slow to import
+
         self.folder = settings().folder("profiles", name)
         self._cookies = self.folder / "session-cookies.json"
         self._lock = FileLock(self.folder / "in-use", thread_local=False)

@@ -111,7 +111,7 @@ def _is_file(goal: str, *suffixes: str) -> bool:
 
 
 def _destination(out: Path | None, rows: Path) -> Path:
-    from surefoot.extraction.files import check_destination
+    from surefoot.store.data_files import check_destination
 
     out = out or rows.with_name(f"{rows.stem}-results.csv")
     if out.suffix.lower() not in (".csv", ".xlsx", ".json", ".jsonl"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from surefoot.core.errors import UsageError
 from surefoot.core.result import Result
-from surefoot.extraction.files import write_data
+from surefoot.store.data_files import write_data
 
 
 def write_out(result: Result, out: Path, say: Callable[[str], None]) -> Result:

@@ -62,6 +62,7 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
     from surefoot.agent.recipe_files import save_steps
     from surefoot.agent.recording import Recording
     from surefoot.api.browser import Browser
+    from surefoot.api.internal import steps_of, window_of
     from surefoot.navigators.recipe.files import check_destination
 
     check_destination(save)
@@ -73,20 +74,20 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
         async with Browser(**options) as browser:
             page = await browser.open(url)
             recording = Recording(
-                page._window, lambda step: say_aside(f"{step.action} {step.target.name if step.target else ''}")
+                window_of(page), lambda step: say_aside(f"{step.action} {step.target.name if step.target else ''}")
             )
             await recording.start()
             say_aside("recording: close the window, or press Ctrl-C, when you are done")
             try:
                 await recording.until_closed()
             finally:
-                steps.extend([*page._history.steps, *recording.steps])
+                steps.extend([*steps_of(page), *recording.steps])
 
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(watch())
     recipe = save_steps(steps, save)
     secrets = "".join(f" --secret {each}" for each in recipe.secrets)
-    say(f"saved {len(recipe.steps)} steps: surefoot replay {save}{secrets}")
+    say(f"saved {len(recipe.program.splitlines())} steps: surefoot replay {save}{secrets}")
 
 
 def export(recipe: Path, /, *, out: Path | None = None) -> None:
@@ -99,14 +100,14 @@ def export(recipe: Path, /, *, out: Path | None = None) -> None:
     out
         Write the script to this .py file, and not to standard output.
     """
-    from surefoot.agent.recipe_files import check_actions
+    from surefoot.agent.recipe_files import check_program
     from surefoot.navigators.recipe.export import as_script
     from surefoot.navigators.recipe.files import read_recipe
 
     if out and out.suffix != ".py":
         raise UsageError(f"--out {out}: the name of a script ends in .py")
     read = read_recipe(recipe)
-    check_actions(read, recipe)
+    check_program(read, recipe)
     script = as_script(read)
     if out:
         out.write_text(script, encoding="utf-8")

@@ -80,7 +80,7 @@ def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path
     from surefoot.cli.prompts import with_the_terminal
 
     if out:
-        from surefoot.extraction.files import check_destination
+        from surefoot.store.data_files import check_destination
 
         check_destination(out)
     result = wait_for(run_alone(goal, show_event, with_the_terminal(flags) | flags.browser_options()))

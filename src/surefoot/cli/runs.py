@@ -26,20 +26,19 @@ def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> N
     json
         Print one JSON object.
     """
-    from surefoot.agent.resume import is_alive
     from surefoot.store.opening import open_store
 
     if last < 1 or not (prune is None or prune >= 0):
         raise UsageError("--last takes a number of runs from 1, and --prune a number of days from 0")
     store = open_store()
     if prune is not None:
-        pruned = store.runs.prune(time.time() - prune * 86_400, spare=lambda run: bool(is_alive(run)))
+        pruned = store.runs.prune(time.time() - prune * 86_400, spare=lambda run: bool(run.is_alive))
         store.memories.forget()
         return say_json({"pruned": pruned}) if json else say(f"deleted {len(pruned)} runs")
     listed = [
         {
             "run_id": each.id,
-            "status": "interrupted" if each.status == "running" and is_alive(each) is False else each.status,
+            "status": "interrupted" if each.status == "running" and each.is_alive is False else each.status,
             "started": time.strftime("%Y-%m-%d %H:%M", time.localtime(each.started)),
             "goal": each.goal,
             "url": each.url,
@@ -85,7 +84,7 @@ def resume(
     from surefoot.cli.progress import show_event
     from surefoot.cli.prompts import with_the_terminal
     from surefoot.cli.run import finish
-    from surefoot.extraction.files import check_destination
+    from surefoot.store.data_files import check_destination
     from surefoot.store.opening import open_store
 
     flags = flags or RunFlags()

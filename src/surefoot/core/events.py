@@ -34,6 +34,9 @@ class Event:
     write: Write | None = None
     depth: int = 0
     """0 for a navigator's own step, more for the child steps of a compound action."""
+    parts: tuple[str, ...] = ()
+    """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done."""
+    finished: int = 0
 
 
 Listener = Callable[[Event], Awaitable[None] | None]

@@ -86,6 +86,10 @@ class Result:
     """What a dry run would do."""
     printed: str = ""
     """What the user's program printed."""
+    learned: bool = False
+    """Whether there is now a recipe by which the chore can be done again."""
+    not_learned_because: str = ""
+    """For a run that is done and was not learned."""
 
     def to_json(self) -> dict[str, Any]:
         from pydantic_core import to_jsonable_python
@@ -103,6 +107,8 @@ class Result:
             "steps": [step.to_json() for step in self.steps],
             "usage": self.usage.to_json(),
             **({"plan": self.plan} if self.plan else {}),
+            "learned": self.learned,
+            **({"not_learned_because": self.not_learned_because} if self.not_learned_because else {}),
             **({"printed": self.printed} if self.printed else {}),
         }
         return dict(to_jsonable_python(told, fallback=str))

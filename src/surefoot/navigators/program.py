@@ -16,11 +16,13 @@ from surefoot.programs.source import Program
 class ProgramRunner:
     program: Program
     name: str = "program"
+    """Asked again, as after a CAPTCHA, it carries on from the call at which it stopped."""
 
     async def pursue(self, task: Task) -> Conclusion:
         """Reaching its end is a claim of `done`. It may only type or only read, since its lines are what was asked."""
         async with connected(task.driver), Interpreter(task.host, variables=self.program.variables) as interpreter:
             execution = await interpreter.run(self.program)
+        self.program = replace(self.program, answered=execution.answered)
         if execution.stop:
             return Conclusion(execution.stop.status, execution.stopped, is_final=True)
         claim = execution.claim or Conclusion("done", "")

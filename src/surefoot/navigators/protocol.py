@@ -39,10 +39,14 @@ class Task:
     """True for hand-driven steps: do only what is said, with no exploring, no clearing of banners and no implied yes."""
     model_follows: bool = False
     """Whether a model is later in the crew, so that a guess is not needed."""
+    parts: Callable[[], list[str]] = list
+    """Gives the goal cut into its clauses."""
     executions: list[Execution] = field(default_factory=list)
     """The programs of the run so far, whoever wrote them."""
     model: Callable[[], LanguageModel] | None = None
     """Gives the model that a program's `judge` asks."""
+    review: Callable[[], Awaitable[str]] | None = None
+    """Why the programs so far could not be kept as a recipe; nothing if they could. None if no recipe is wanted."""
 
     @property
     def host(self) -> Host:

@@ -8,8 +8,9 @@ from typing import Any
 
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Conclusion, Status
+from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import clip
-from surefoot.programs.source import Program
+from surefoot.programs.source import Answered, Program
 
 _FIRST_STEPS_TOLD, _LAST_STEPS_TOLD = 14, 8
 _LONGEST_LINE = 400
@@ -25,11 +26,16 @@ class Call:
     """Plain data, by name. A secret is `{NAME}`."""
     line: int
     """0 for `rows`, and for a call inside a function that an earlier program defined."""
+    column: int = 0
+    page: Snapshot | None = field(default=None, repr=False)
+    """The page just before it, where a recipe may have to be rehearsed."""
     steps: list[Step] = field(default_factory=list)
     outcome: Outcome | None = None
     """None for the functions that are not actions."""
     result: Any = None
     error: str = ""
+    is_over: bool = False
+    """Whether the program went on from it."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,15 @@ class Execution:
     stop: Stop | None = None
     claim: Conclusion | None = None
     """What `done` or `fail` said. Nobody has checked it yet."""
+
+    draft: str = ""
+    """The whole chore as one program, if its writer gave that too."""
+
+    @property
+    def answered(self) -> list[Answered]:
+        """The calls that are behind it, from which `Program.answered` carries on."""
+        calls = self.calls[: -1 if self.stop and self.calls and self.calls[-1].error else None]
+        return [(each.function, each.result, each.error) for each in calls if each.is_over]
 
     @property
     def steps(self) -> list[Step]:

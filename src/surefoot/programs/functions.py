@@ -12,7 +12,8 @@ from inspect import Parameter, Signature
 from typing import Any
 
 import surefoot.skills  # noqa: F401  (registers them)
-from surefoot.actions.external.tools import OutsideTool
+from surefoot.actions.context import OutsideTool
+from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.actions.registry import Action, registry
 from surefoot.core.text import clip
 
@@ -65,9 +66,14 @@ def functions_of(enabled: Iterable[str] = (), tools: Iterable[OutsideTool] = ())
     actions = [
         each for each in registry if each.name not in _DONE_BY_PYTHON and (not each.opt_in or each.name in enabled)
     ]
-    ours = [_of_action(each) for each in actions if each.is_built_in]
-    theirs = [_of_action(each) for each in actions if not each.is_built_in]
+    ours = [of_action(each) for each in actions if each.is_built_in]
+    theirs = [of_action(each) for each in actions if not each.is_built_in]
     return {each.name: each for each in (*map(_of_tool, tools), *ours, *_OWN, *theirs)}
+
+
+def tool_prefixes() -> tuple[str, ...]:
+    """How the names of tools begin. The tools themselves are not known until their page or server is reached."""
+    return ("page_", *(f"{identifier(server)}_" for server in named_servers()))
 
 
 def identifier(name: str) -> str:
@@ -76,7 +82,7 @@ def identifier(name: str) -> str:
 
 
 @cache
-def _of_action(action: Action) -> Function:
+def of_action(action: Action) -> Function:
     parameters = _parameters(action.schema.model_json_schema(), leave_out="intent")
     names = {each.name for each in parameters}
     if action.is_built_in and names & {"target", "fields"}:
@@ -130,7 +136,8 @@ def _type_of(part: Any, root: Json, depth: int = 0) -> str:
     return _TYPES.get(str(part.get("type")), "Any")
 
 
-def _own(stub: Callable[..., Any]) -> Function:
+def function_of(stub: Callable[..., Any]) -> Function:
+    """A function that is no action, described by a Python function of the same signature."""
     return Function(stub.__name__, inspect.signature(stub), inspect.getdoc(stub) or "")
 
 
@@ -177,4 +184,4 @@ def help(name: str) -> None:
     """Print a function's arguments."""
 
 
-_OWN = [_own(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]
+_OWN = [function_of(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]

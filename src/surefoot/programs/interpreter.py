@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
@@ -28,9 +28,6 @@ from surefoot.programs.steps import take_step
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
 
-Performer = Callable[[Driver, Function, Call], Awaitable[Outcome]]
-"""Carries out a call of an action. A recipe gives its own, which knows the targets and effects that were seen."""
-
 _MOST_PRINTED = 1_000_000
 _MOST_IDLE_CALLS = 25
 
@@ -48,7 +45,10 @@ class Host:
 
 
 class Interpreter:
-    """Variables last from one `run` to the next. Use it with `async with`."""
+    """Variables last from one `run` to the next. Use it with `async with`.
+
+    A subclass may add `functions`, and change how they are carried out: `perform` for actions, `serve` for the rest.
+    """
 
     def __init__(
         self,
@@ -56,15 +56,14 @@ class Interpreter:
         *,
         inputs: dict[str, str] | None = None,
         variables: Variables | None = None,
-        performer: Performer = take_step,
     ) -> None:
-        self._host, self._driver, self._performer = host, host.driver, performer
+        self.host, self.driver = host, host.driver
         self._inputs = dict(host.options.variables if inputs is None else inputs)
         self._variables = variables or Variables()
         self._sandbox = Sandbox(self._variables.image)
         self._cells: list[str] = []
         self._sites: set[tuple[str, int]] = set()
-        self._seen: set[int] = set()
+        self._effects_seen: set[int] = set()
         self._idle_calls = 0
         self.answers: list[str] = []
         """What the user has been asked, and said."""
@@ -76,24 +75,31 @@ class Interpreter:
         self._variables.image = await self._sandbox.close()
 
     async def functions(self) -> dict[str, Function]:
-        return functions_of(self._driver.enabled, await outside_tools(self._driver))
+        return functions_of(self.driver.enabled, await outside_tools(self.driver))
+
+    async def announce(self, event: Event) -> None:
+        await self.driver.events.emit(event)
+
+    async def perform(self, function: Function, call: Call) -> Outcome:
+        return await take_step(self.driver, function, call)
 
     async def run(self, program: Program) -> Execution:
         """Whatever the program does wrong, the result is an `Execution`. The run's own limits raise `LimitReached`."""
-        driver, variables = self._driver, self._variables
+        driver, variables = self.driver, self._variables
         self._now = execution = Execution(program, driver.actor)
-        self._host.executions.append(execution)
+        self.host.executions.append(execution)
         self._functions, self._idle_calls = await self.functions(), 0
-        secrets = [each.name for each in driver.secrets]
         try:
-            program.check(Vocabulary(self._functions, self._inputs, secrets, variables.names))
+            program.check(
+                Vocabulary(self._functions, self._inputs, [each.name for each in driver.secrets], variables.names)
+            )
         except UsageError as error:
             execution.stop = Stop(f"nothing ran: {error}")
             return execution
-        await driver.events.emit(Event("program", driver.secrets.redact(program.code)))
+        await self.announce(Event("program", driver.secrets.redact(program.code)))
         variables.names |= program.assigned
         given = {"inputs": self._inputs}
-        raised = await self._sandbox.run(program.runnable, given, self._functions, self._serve, self._print)
+        raised = await self._sandbox.run(program.runnable, given, self._functions, self._answer, self._print)
         execution.printed = driver.secrets.redact(execution.printed)
         if raised and not (execution.stop or execution.claim):
             reason = driver.secrets.redact(raised.message)
@@ -120,14 +126,14 @@ class Interpreter:
         if room > 0:
             self._now.printed += text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room)
 
-    async def _serve(self, request: Request) -> Any:
+    async def _answer(self, request: Request) -> Any:
         name = "rows" if request.function == "_rows" else request.function
         if name not in self._functions:  # a page that was reached since may offer it
             self._functions = await self.functions()
         if not (function := self._functions.get(name)):
             raise Fault(f"{name} is not defined")
-        if not self._driver.budget.seconds_left:
-            raise LimitReached(f"the limit of {self._driver.budget.timeout:g} s was reached")
+        if not self.driver.budget.seconds_left:
+            raise LimitReached(f"the limit of {self.driver.budget.timeout:g} s was reached")
         try:
             given = function.bind(request.args, request.kwargs)
         except TypeError as error:
@@ -136,68 +142,81 @@ class Interpreter:
         if not is_a_step and name in ("number", "date"):
             text = given["text"]
             return values.number(text) if name == "number" else values.date(text, given.get("day_first"), self._cells)
-        params = values.as_parameters(given, self._driver.secrets) if is_a_step else values.plain(given)
-        self._now.calls.append(call := Call(name, params, request.line))
+        params = values.as_parameters(given, self.driver.secrets) if is_a_step else values.plain(given)
+        behind = self._now.program.answered[len(self._now.calls) :][:1]
+        self._now.calls.append(call := Call(name, params, request.line, request.column))
+        if behind:
+            earlier, call.result, call.error = behind[0]
+            if earlier != name:
+                self.stop("it has taken another way than before it was interrupted", call, "needs_human")
+        else:
+            await self._carry_out(function, call, request.site)
+        call.is_over = True
+        if call.error:
+            raise Fault(call.error)
+        if name == "rows" and function.action and function.action.is_built_in:
+            self._cells = [cell for row in call.result for cell in row["cells"].values()]
+            return tuple(call.result)
+        return (
+            given["choices"][call.result] if name == "judge" and not is_a_step and given.get("choices") else call.result
+        )
+
+    async def _carry_out(self, function: Function, call: Call, site: tuple[str, int]) -> None:
+        driver, first = self.driver, len(self.driver.steps)
         if call.line:
-            await self._driver.events.emit(Event("line", str(call.line)))
+            await self.announce(Event("line", str(call.line)))
         try:
-            call.result = await (self._step(function, call, request.site) if is_a_step else self._service(call, given))
+            call.result = await (
+                self._step(function, call, site) if function.action or function.tool else self.serve(call)
+            )
         except (Fault, Refused, PageError) as fault:
             call.error = str(fault)
-            raise Fault(call.error) from None
         finally:
-            self._watch_progress(call)
-        return call.result
+            call.steps = call.steps or driver.steps[first:]
+        self._watch_progress(call)
 
     async def _step(self, function: Function, call: Call, site: tuple[str, int]) -> Any:
         """A place in the source costs one step however often it runs. Time and progress bound a loop."""
-        driver, first = self._driver, len(self._driver.steps)
+        budget = self.driver.budget
         if site not in self._sites and not (function.action and function.action.effect == "free"):
-            driver.budget.spend_step()
+            budget.spend_step()
             self._sites.add(site)
-        try:
-            with driver.budget.steps_paid_for():
-                call.outcome = outcome = await self._performer(driver, function, call)
-        finally:
-            call.steps = driver.steps[first:]
+        with budget.steps_paid_for():
+            call.outcome = outcome = await self.perform(function, call)
         why = outcome.problem or outcome.summary
         if outcome.refusal == "needs_human" or any(each.fate == "unknown" for each in outcome.writes):
-            self._stop(why, call, "needs_human")
+            self.stop(why, call, "needs_human")
         if not outcome.ok:
             raise Fault(why)
-        data = values.for_the_sandbox(outcome.data)
-        if call.function == "rows" and function.action and function.action.is_built_in:
-            self._cells = [cell for row in data for cell in row["cells"].values()]
-            return tuple(data)
-        return data
+        return values.for_the_sandbox(outcome.data)
 
     def _watch_progress(self, call: Call) -> None:
         """Progress is a call, or an effect, that has not been seen before. Waiting is bounded by time alone."""
         outcome = call.outcome or Outcome("")
         seen = hash(REF.sub("", str((call.function, call.params, call.result, outcome.url, outcome.change))))
-        self._idle_calls = self._idle_calls + 1 if seen in self._seen and call.function != "wait" else 0
-        self._seen.add(seen)
+        self._idle_calls = self._idle_calls + 1 if seen in self._effects_seen and call.function != "wait" else 0
+        self._effects_seen.add(seen)
         if self._idle_calls >= _MOST_IDLE_CALLS:
-            self._stop(f"{_MOST_IDLE_CALLS} calls in a row made no progress: is a loop endless?", call)
+            self.stop(f"{_MOST_IDLE_CALLS} calls in a row made no progress: is a loop endless?", call)
 
-    def _stop(self, reason: str, call: Call, status: Status = "stuck") -> NoReturn:
+    def stop(self, reason: str, call: Call, status: Status = "stuck") -> NoReturn:
         self._now.stop = Stop(reason, call.line, status)
         raise Exit
 
-    async def _service(self, call: Call, given: dict[str, Any]) -> Any:
+    async def serve(self, call: Call) -> Any:
         params, execution = call.params, self._now
         match call.function:
             case "view":
-                sight = await layers.read(self._driver, params.get("layer", "view"), params.get("target"))
+                sight = await layers.read(self.driver, params.get("layer", "view"), params.get("target"))
                 execution.pictures += [sight.picture] if sight.picture else []
                 self._print(f"{sight.text}\n")
             case "find":
-                self._print(f"{await layers.find(self._driver, str(params['text']))}\n")
+                self._print(f"{await layers.find(self.driver, str(params['text']))}\n")
             case "help":
-                function = self._functions.get(getattr(given["name"], "__name__", str(given["name"])))
+                function = self._functions.get(str(params["name"]))
                 self._print(f"{function.stub()}: {function.description}\n" if function else "no such function\n")
             case "judge":
-                return await self._judge(call, given.get("choices"))
+                return await self._judge(call)
             case "ask":
                 return await self._ask(call)
             case "done" | "fail":
@@ -212,24 +231,23 @@ class Interpreter:
                 raise Exit
         return None
 
-    async def _judge(self, call: Call, choices: Any) -> Any:
-        if not self._host.model:
-            self._stop("judge needs a model: run `surefoot model`, or give --model", call)
-        if choices is not None and not (choices and isinstance(choices, list | tuple)):
+    async def _judge(self, call: Call) -> int | str:
+        if not self.host.model:
+            self.stop("judge needs a model: run `surefoot model`, or give --model", call)
+        choices = call.params.get("choices")
+        if choices is not None and not (choices and isinstance(choices, list)):
             raise Fault("choices: give a list of at least one")
-        params = call.params
-        said = await judge(self._host.model(), str(params["question"]), params["data"], params.get("choices"))
-        return choices[said] if choices and isinstance(said, int) else said
+        return await judge(self.host.model(), str(call.params["question"]), call.params["data"], choices)
 
     async def _ask(self, call: Call) -> str:
-        answer, callback, question = None, self._host.options.on_question, str(call.params["question"])
+        answer, callback, question = None, self.host.options.on_question, str(call.params["question"])
         if callback:
-            with self._driver.budget.paused():
+            with self.driver.budget.paused():
                 answer = await asyncio.to_thread(callback, question)
                 answer = await answer if inspect.isawaitable(answer) else answer
         if not answer:
-            self._stop(f'nobody answered "{question}"', call, "needs_human")
-        answer = self._driver.secrets.redact(str(answer))
+            self.stop(f'nobody answered "{question}"', call, "needs_human")
+        answer = self.driver.secrets.redact(str(answer))
         self.answers.append(f"{question} {answer}")
         return answer
 

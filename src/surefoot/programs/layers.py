@@ -18,6 +18,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
 from surefoot.extraction.text import visible_text
 from surefoot.grounding.rank import ground
+from surefoot.models.pictures import fitted
 from surefoot.perception.lines import lines_of
 from surefoot.perception.marks import marked
 from surefoot.perception.view import view
@@ -28,8 +29,6 @@ _KEY = re.compile(r'("[^"]*(?:token|secret|password|api_?key|session|jwt)[^"]*"\
 _REGION_BUDGET = 4_000
 _MOST_LINES_FOUND = 30
 _THUMBNAIL = (400, 400)
-_TALLEST = 7_900
-"""Anthropic takes no picture of more than 8,000 pixels on a side."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,9 @@ async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Sight:
     if layer == "thumbnail":
         image.thumbnail(_THUMBNAIL)
         return Sight(f"{page.url}: a thumbnail, not to scale", _png(image))
-    size = f"{image.width} by {image.height} px"
-    if max(image.size) > _TALLEST:
-        image = image.crop((0, 0, min(image.width, _TALLEST), min(image.height, _TALLEST)))
-        size += f", cut at {_TALLEST}"
-    return Sight(f"{page.url}: {size}; mark 12 is @e12", marked(_png(image), page, full))
+    picture = marked(_png(image), page, full)
+    size = ", ".join(filter(None, (f"{image.width} by {image.height} px", fitted(picture).note)))
+    return Sight(f"{page.url}: {size}; mark 12 is @e12", picture)
 
 
 def _png(image: Image.Image) -> bytes:

@@ -43,6 +43,7 @@ class Request:
     kwargs: dict[str, Any]
     line: int
     """0 if it is not in the program that is running."""
+    column: int
     site: tuple[str, int]
     """The same each time that one place in the source makes a call."""
 
@@ -168,8 +169,10 @@ async def _answer(call: FunctionSnapshot, code: str, serve: Callable[[Request], 
     source = code.encode()
     is_here = place.filename != _PRELUDE and source[place.start : place.end].startswith(name.encode())
     line = source.count(b"\n", 0, place.start) + 1 if is_here else 0
+    column = place.start - source.rfind(b"\n", 0, place.start) - 1
+    request = Request(name, call.args, call.kwargs, line, column, (place.filename, place.start))
     try:
-        return {"return_value": await serve(Request(name, call.args, call.kwargs, line, (place.filename, place.start)))}
+        return {"return_value": await serve(request)}
     except Fault as fault:
         return {"exc_type": "RuntimeError", "message": str(fault)}
     except Exit:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import ast
 import builtins
 import difflib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from surefoot.actions.registry import registry
 from surefoot.core import limits
@@ -16,6 +17,9 @@ from surefoot.programs.functions import Function
 from surefoot.programs.sandbox import Variables
 
 _MOST_CHARACTERS = 100_000
+Answered = tuple[str, Any, str]
+"""A call that is over: its function, its result, and its error."""
+
 _GIVEN = frozenset({*dir(builtins), "inputs", "Row"})
 
 
@@ -37,6 +41,8 @@ class Program:
     name: str = "the program"
     variables: Variables | None = field(default=None, compare=False, repr=False)
     """Those of earlier programs, to which this one adds its own."""
+    answered: Sequence[Answered] = field(default=(), compare=False, repr=False)
+    """Its first calls, if it has been run part of the way before. They are given the same results, and do nothing."""
 
     def line(self, number: int) -> str:
         return "".join(self.code.split("\n")[number - 1 : number]).strip() if number else ""

@@ -30,15 +30,22 @@ def plain(value: Any, secrets: Secrets | None = None) -> Any:
             return str(value)
         case None | int() | float():
             return value
+    if name := getattr(value, "__name__", ""):  # a function
+        return name
     kind, held = getattr(value, "name", ""), getattr(value, "attributes", {})
     if kind == "Row":
         return plain(held.get("cells"), secrets)
     if kind != "Secret":
         return plain(held, secrets) if held else str(value)
-    name, before, after = (str(held.get(each, "")) for each in ("name", "before", "after"))
+    return "".join(
+        _named(each[0], secrets) if isinstance(each, list) else str(plain(each, secrets)) for each in held["parts"]
+    )
+
+
+def _named(name: str, secrets: Secrets | None) -> str:
     if secrets is not None and name not in secrets:
         raise Fault(f"there is no secret {name}")
-    return f"{plain(before, secrets)}{{{name}}}{plain(after, secrets)}"
+    return f"{{{name}}}"
 
 
 def as_parameters(given: dict[str, Any], secrets: Secrets) -> dict[str, Any]:

@@ -7,9 +7,10 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from sqlalchemy import URL, Connection, Table, create_engine, func, inspect, make_url, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from surefoot.core.errors import StoreError
@@ -18,6 +19,9 @@ from surefoot.store.memories import Memories
 from surefoot.store.opening import lock_patience
 from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 _SECONDS_FOR_A_LOCK = 30
 _SECONDS_TO_CONNECT = 10
@@ -73,7 +77,11 @@ class Store:
             raise StoreError(f"the store {self.name} cannot be used: {why}") from None
 
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
-        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+        if self.is_sqlite:
+            return sqlite.insert(table)
+        from sqlalchemy.dialects.postgresql import insert  # slow to import
+
+        return insert(table)
 
     def _prepare(self) -> None:
         """Nothing is written until the store is known to be new."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import socket
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
@@ -36,6 +38,20 @@ class StoredRun:
     """What it takes to carry on: the page, cookies, notes and spending."""
     result: Entry | None = None
     """As `--json` prints it."""
+
+    @property
+    def is_alive(self) -> bool | None:
+        """Whether its process is still at work. None if that cannot be told from here."""
+        host, _, pid = self.owner.rpartition(":")
+        if self.status != "running":
+            return False
+        if host != socket.gethostname() or os.name != "posix":  # on Windows, signal 0 is not a question
+            return None
+        try:
+            os.kill(int(pid), 0)
+        except OSError as error:
+            return isinstance(error, PermissionError)
+        return True
 
 
 def write_from(entry: Entry) -> Write:

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from programs import run
 from pydantic import BaseModel
-from scripted_models import NAMES, Call, call, finish
+from scripted_models import NAMES, Call, call, finish, program
 from sites import as_json, redirect
 
 import surefoot
@@ -23,7 +22,7 @@ async def test_a_form_is_filled_in_one_call_through_every_provider(page, site, m
     model.script(
         lambda asked: [
             "The form is here.",
-            run(f"fill({asked.ref('Name')!r}, 'Ada')", "fill('the plan', 'Pro')", "click('Join')", "done()"),
+            program(f"fill({asked.ref('Name')!r}, 'Ada')", "fill('the plan', 'Pro')", "click('Join')", "done()"),
         ]
     )
     result = await page.run("join as Ada on the Pro plan", url=site.page("/", FORM), model=name, crew="model")
@@ -49,12 +48,12 @@ async def test_a_loop_with_a_condition_over_a_paged_list_takes_one_call(steer, s
         return f"<h1>Invoices</h1><table><tr><th>Invoice<th>Due<th>{rows}</table>{pager}"
 
     site.route("POST", "/off", lambda seen: due.pop(seen.fields["id"]) and redirect("/"))
-    program = run(
+    code = program(
         "small = [row for row in rows('invoices') if number(row['Due']) < 50]",
         "for row in small: click('Write off', row=row, confirm=True)",
         "done(len(small))",
     )
-    result = await steer(listing, program, max_steps=3)
+    result = await steer(listing, code, max_steps=3)
     assert (result.status, result.answer, len(model.requests)) == ("done", "3", 1), result.reason
     assert list(due) == ["A-2", "A-4"]
 
@@ -62,16 +61,16 @@ async def test_a_loop_with_a_condition_over_a_paged_list_takes_one_call(steer, s
 async def test_a_program_crosses_pages_and_only_the_last_is_shown(steer, site, model):
     site.page("/a", "<p>In passing</p><label><input type=checkbox checked> Keep</label><a href=/b>Second</a>")
     site.page("/b", "<p>At the end</p>")
-    program = run("n = 41", "click('First')", "fill('Keep', True)", "wait(seconds=0)", "click('Second')")
-    await steer("<a href=/a>First</a>", program, run("print(n + 1)"), finish("stuck"))
+    code = program("n = 41", "click('First')", "fill('Keep', True)", "wait(seconds=0)", "click('Second')")
+    await steer("<a href=/a>First</a>", code, program("print(n + 1)"), finish("stuck"))
     told = model.requests[1].last
     assert "At the end" in told and "In passing" not in told and "Stopped" not in told
     assert "⟦42⟧\nThe page is as it was." in model.requests[2].last
 
 
 async def test_a_failure_stops_the_program_and_the_calls_after_it(steer, site, model):
-    failing = run("fill('Name', 'Ada')", "fill('Plan', 'Gold')", "click('Join')")
-    await steer(FORM, [failing, run("click('Join')")], finish("stuck"))
+    failing = program("fill('Name', 'Ada')", "fill('Plan', 'Gold')", "click('Join')")
+    await steer(FORM, [failing, program("click('Join')")], finish("stuck"))
     told = model.requests[1].last
     assert site.posts() == [] and "Stopped at line 2, `fill('Plan', 'Gold')`" in told
     assert "Pro" in told and "not run" in told and '"Ada"' in told
@@ -81,7 +80,7 @@ async def test_words_go_to_the_grounding_model_only_when_they_do_not_decide(stee
     html = "<button onclick=\"post('/zap')\">Zap</button> <button onclick=\"say('Hi')\">Hello</button>"
     result = await steer(
         html,
-        run("click('Hello')", "click('the lightning thing')"),
+        program("click('Hello')", "click('the lightning thing')"),
         lambda asked: {"ref": asked.ref('"Zap"')},
         finish(),
         grounding_model="openai-chat:gpt-4.1-mini",
@@ -116,7 +115,7 @@ async def test_every_layer_can_be_read(steer, site, model):
 
 
 async def test_a_long_result_is_cut_and_says_so(steer, model):
-    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), run("view(layer='text')"), finish("stuck"))
+    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), program("view(layer='text')"), finish("stuck"))
     assert "characters: print less" in model.requests[1].last and len(model.requests[1].last) < 17_000
 
 
@@ -128,9 +127,9 @@ async def test_a_page_cannot_close_the_fence(steer, model):
 
 
 async def test_history_grows_only_at_its_end_until_it_is_folded(steer, model):
-    clicks = [[f"Turn {n} went well.", run("click('More')")] for n in range(12)]
+    clicks = [[f"Turn {n} went well.", program("click('More')")] for n in range(12)]
     html = "<button onclick='out.textContent++'>More</button><p id=out>100</p>"
-    await steer(html, run("note('the code is 4711')"), *clicks, finish(), goal="get to 112")
+    await steer(html, program("note('the code is 4711')"), *clicks, finish(), goal="get to 112")
     sent = [each.messages for each in model.requests]
     folds = [at for at in range(1, len(sent)) if sent[at][: len(sent[at - 1])] != sent[at - 1]]
     assert folds == [12] and len(sent[12]) == 2
@@ -146,7 +145,7 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
         return messages
 
     await steer(
-        "<p>Ada</p>", run("view(layer='metadata')"), finish("stuck"), instructions="Be brief.", on_messages=censor
+        "<p>Ada</p>", program("view(layer='metadata')"), finish("stuck"), instructions="Be brief.", on_messages=censor
     )
     for asked in model.requests:
         assert "Be brief." in asked.text and "Ada" not in asked.text and asked.text.count("(checked)") == 1
@@ -155,12 +154,12 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
 async def test_a_question_goes_to_the_callback_or_ends_the_run(steer, model):
     unanswered = await steer(FORM, call("ask", question="Which plan?"))
     assert unanswered.status == "needs_human" and "Which plan?" in unanswered.reason
-    await steer(FORM, run("print(ask('Which plan?'))"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
+    await steer(FORM, program("print(ask('Which plan?'))"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
     assert "Which plan? Pro." in model.requests[-1].last
 
 
 async def test_a_secret_is_typed_and_never_sent_to_the_model(steer, site, model):
-    script = run("fill('Name', secret('WHO'))", "view(layer='html')", "click('Join')")
+    script = program("fill('Name', secret('WHO'))", "view(layer='html')", "click('Join')")
     await steer(FORM, script, finish(), secrets={"WHO": "Ada Lovelace"})
     assert site.posts()[0]["name"] == "Ada Lovelace"
     assert 'secret("WHO")' in model.requests[0].text and "Lovelace" not in model.requests[1].text
@@ -174,7 +173,7 @@ async def test_scripts_and_files_are_closed_until_enabled(steer, site, model, tm
         call("navigate", url=f"data:text/html,<script>fetch('{site.url}/ran', {{method: 'POST'}})</script>"),
         call("navigate", url=tmp_path.as_uri()),
     ]
-    await steer(FORM, run("view()"), *ways_round, finish("stuck"))
+    await steer(FORM, program("view()"), *ways_round, finish("stuck"))
     assert site.posts() == [] and "evaluate" not in model.requests[0].text
     assert all("Stopped" in each.last for each in model.requests[2:7])
     await steer(FORM, ways_round[0], finish(), enable="evaluate")
@@ -184,10 +183,10 @@ async def test_scripts_and_files_are_closed_until_enabled(steer, site, model, tm
 async def test_a_bad_call_is_answered_with_how_to_make_it(steer, model):
     calls = [
         Call("click", '{"target": '),
-        run("scroll(way='up')"),
+        program("scroll(way='up')"),
         call("clik", target="Join"),
     ]
-    await steer(FORM, run("view()"), *calls, run("help('drag')"), finish("stuck"))
+    await steer(FORM, program("view()"), *calls, program("help('drag')"), finish("stuck"))
     for asked, words in zip(
         model.requests[2:], ("not a JSON object", "to_end", "did you mean click", "drop it"), strict=True
     ):
@@ -214,7 +213,7 @@ def shipped():
 
 
 async def test_a_users_action_is_a_function_with_its_types(steer, model, shipped):
-    await steer(FORM, run("print(ship({'town': 'York'}))"), finish())
+    await steer(FORM, program("print(ship({'town': 'York'}))"), finish())
     assert shipped == [Address(town="York")] and "parcel 12" in model.requests[1].last
     stub = "ship(to: {'town': str, 'floors': list[int]}, express: bool=False): Ship the parcel."
     assert stub in model.requests[0].text

@@ -8,9 +8,8 @@ import sys
 
 import pytest
 from PIL import Image
-from programs import run
 from pydantic import BaseModel
-from scripted_models import NAMES, Fault, call, finish
+from scripted_models import NAMES, Fault, call, finish, program
 
 from surefoot import Browser, UsageError
 
@@ -59,7 +58,7 @@ async def test_at_most_four_pictures_stay(steer, model):
 
 
 async def test_a_secret_is_blacked_out_of_pictures(steer, model):
-    script = run("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
+    script = program("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
     await steer(CANVAS, script, finish(), secrets={"PIN": "open sesame"})
     assert picture(model.requests[1]).crop((26, 26, 120, 36)).getcolors() == [(940, (0, 0, 0))]
 
@@ -122,7 +121,7 @@ class Kettle(BaseModel):
 
 async def test_a_table_is_read_with_no_extraction_call(steer, model):
     table = "<table><tr><th>Name<th>Price<tr><td>Jug<td>£20<tr><td>Urn<td>£35.50</table>"
-    result = await steer(table, run("done()"), schema=list[Kettle])
+    result = await steer(table, program("done()"), schema=list[Kettle])
     assert (result.data, len(model.requests)) == ([Kettle(name="Jug", price=20), Kettle(name="Urn", price=35.5)], 1)
 
 
@@ -135,7 +134,7 @@ async def test_long_prose_is_read_in_parts_by_the_extraction_model(steer, model,
         found = re.findall(r"Our (\w+) is yours for (\d+)", asked.text)
         return {"found": True, "data": [{"name": name, "price": int(price)} for name, price in found]}
 
-    reading = run("note('prices are in pounds')", "done()")
+    reading = program("note('prices are in pounds')", "done()")
     result = await steer(prose, reading, read, read, schema=list[Kettle], extraction_model=name)
     assert result.data == [Kettle(name="Jug", price=20), Kettle(name="Urn", price=35)], result.reason
     assert all("prices are in pounds" in each.text and "exec" not in each.tools for each in model.requests[1:3])
@@ -172,7 +171,7 @@ async def test_an_mcp_servers_tools_are_offered_and_not_called_twice(steer, mode
     servers = {"post": {"command": sys.executable, "args": ["-c", SERVER]}, "gone": {"command": str(tmp_path / "no")}}
     (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     monkeypatch.setenv("SUREFOOT_MCP_SERVERS", str(file))
-    result = await steer("<p>Desk</p>", *[run("print(post_send('Ada'))")] * 2, finish())
+    result = await steer("<p>Desk</p>", *[program("print(post_send('Ada'))")] * 2, finish())
     assert "post_send(to: str): Send a letter." in model.requests[0].text
     assert "letter 1 went to Ada" in model.requests[1].last
     assert (result.status, [each.outcome.refusal for each in result.steps]) == ("done", [None, "repeat"])
@@ -192,7 +191,7 @@ async def test_a_pages_own_tools_pass_through_the_same_checks(site, model, monke
       inputSchema: {type: "object", properties: {seats: {type: "integer"}}},
       execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")});
       document.modelContext?.registerTool({name: "odd", description: "?", inputSchema: {properties: 1}, execute() {}})</script>"""
-    model.script(*[run("print(page_book(seats=2))")] * 2, finish("stuck"))
+    model.script(*[program("print(page_book(seats=2))")] * 2, finish("stuck"))
     async with Browser() as browser:
         page = await browser.open(site.page("/", html))
         if not (await page.do("assert", check="js='modelContext' in document")).ok:

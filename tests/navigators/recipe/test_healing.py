@@ -109,7 +109,7 @@ async def test_a_repair_is_shown_and_kept_and_strict_forbids_it(page, replay, tm
     page.subscribe(lambda event: event.kind == "notice" and notices.append(event.text))
     await replay(goal, change)
     assert "-    name: Delete\n+    name: Remove" in notices[-1]
-    assert read_recipe(tmp_path / "recipe.yaml").steps[0].target.name == "Remove"
+    assert read_recipe(tmp_path / "recipe.yaml").program.startswith('click("Remove", row=')
     result, writes = await replay(goal, change, strict=True)
     assert (result.status, writes) == ("done", [DELETED])
 

@@ -3,14 +3,19 @@
 import asyncio
 import os
 import sys
+from pathlib import Path
 
+import pytest
 from office import ADD, ADDED, DELETE, DELETED, LOG_IN, PASSWORD, SECRETS, Office
 from sites import Reply, Site
 
 from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.recording import Recording
+from surefoot.api.internal import steps_of
 from surefoot.browser.executable import find_browser
 from surefoot.cli.app import main
+
+SAMPLE = Path(__file__).parents[2] / "samples" / "recipe-2.yaml"
 
 
 async def test_a_recording_replays_with_other_values_and_holds_no_password(browser, site, tmp_path):
@@ -35,11 +40,11 @@ async def test_a_recording_replays_with_other_values_and_holds_no_password(brows
         person.once("dialog", lambda dialog: dialog.accept())
         async with person.expect_navigation():
             await person.get_by_role("row", name="bob.lind@").get_by_role("button").click()
-        recipe = save_steps([*page._steps, *recording.steps], path)
+        recipe = save_steps([*steps_of(page), *recording.steps], path)
 
     assert office.writes == [ADDED, DELETED]
     assert (
-        " ".join(each.action for each in recipe.steps)
+        " ".join(each.partition("(")[0] for each in recipe.program.splitlines())
         == "fill fill press click fill fill select check click click dialog"
     )
     assert (recipe.secrets, PASSWORD in path.read_text()) == (("PASSWORD",), False)
@@ -57,8 +62,9 @@ async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site
         await page.do("back")
         await page.do("click", target="Nothing like this")
         await page.act(DELETE)
-        recipe = save_steps(page._steps, tmp_path / "recipe.yaml")
-    assert [str(each) for each in recipe.steps] == ['click button "Delete" in row "Bob Lind | bob.lind@example.com"']
+        recipe = save_steps(steps_of(page), tmp_path / "recipe.yaml")
+    assert recipe.program == 'click("Delete", row="Bob Lind")\n'
+    assert recipe.seen[0].target.record == ("Bob Lind", "bob.lind@example.com")
 
 
 WIDGETS = {
@@ -126,7 +132,24 @@ async def test_ten_exported_scripts_do_the_same_without_surefoot(page, site, tmp
     assert (tmp_path / "report.csv").read_text() == "a,b"
 
 
+async def test_an_exported_script_keeps_loops_conditions_and_reads(site, tmp_path):
+    office, script = Office(site, wants_login=True, page_size=2), tmp_path / "chore.py"
+    (recipe := tmp_path / "r.yaml").write_text(SAMPLE.read_text().replace("https://office.example/", office.url))
+    assert main(["export", str(recipe), "--out", str(script)]) == 0
+    arguments = (sys.executable, script, "first_name=Bob")
+    process = await asyncio.create_subprocess_exec(*arguments, env=os.environ | SECRETS, stdout=-1)
+    assert (await process.communicate())[0].split() == [b"2", b"done"]
+    assert list(office.people) == ["Alice Moor", "Cara Voss"]
+
+
+@pytest.mark.parametrize("program", ["import os", "print(open('x'))", "print(rows.__globals__)"])
+def test_a_program_that_only_the_sandbox_makes_safe_is_not_exported(tmp_path, capsys, program):
+    (tmp_path / "recipe.yaml").write_text(f"surefoot: 2\nurl: https://example.com\nprogram: {program}")
+    assert main(["export", str(tmp_path / "recipe.yaml")]) == 2
+    assert "reach outside the page" in capsys.readouterr().err
+
+
 def test_a_step_in_words_cannot_be_exported(tmp_path, capsys):
     (tmp_path / "recipe.yaml").write_text("surefoot: 1\nurl: https://example.com\nsteps: [open the cheapest]")
     assert main(["export", str(tmp_path / "recipe.yaml")]) == 2
-    assert '"open the cheapest" is a step in words' in capsys.readouterr().err
+    assert "'open the cheapest' is a step in words" in capsys.readouterr().err

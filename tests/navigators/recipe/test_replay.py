@@ -2,7 +2,6 @@
 
 import pytest
 from office import ADD, ADDED, DELETE, LOG_IN, PASSWORD, SECRETS, Office
-from scripted_models import call, finish
 
 from surefoot.navigators.recipe.files import read_recipe
 from surefoot.navigators.recipe.format import Recipe
@@ -74,25 +73,10 @@ async def test_a_password_written_in_the_goal_is_stored_nowhere(browser, page, o
 async def test_a_relative_choice_is_decided_anew(page, office, tmp_path):
     goal = "click the first Delete button"
     await page.run(goal, url=office.url, save=tmp_path / "recipe.yaml")
-    assert [str(each) for each in read_recipe(tmp_path / "recipe.yaml").steps] == [goal]
+    assert read_recipe(tmp_path / "recipe.yaml").program == f'do("{goal}")\n'
     result = await page.run(goal, url=office.url)
     assert (result.status, deciders(result)) == ("done", {"recipe"})
     assert list(office.people) == ["Bob Lindqvist", "Cara Voss"]
-
-
-async def test_what_a_model_did_is_replayed_without_it_and_read_again(page, site, model):
-    site.page("/", '<a href="/wrong">Returns</a> <a href="/parcels">Parcels</a>')
-    site.page("/wrong", "<p>Nothing here.</p>")
-    clicks = [call("click", target="Returns"), call("back"), call("click", target="Parcels")]
-    model.script(*clicks, call("extract", form="rows"), finish())
-    results = []
-    for code in ("4471", "9023"):
-        rows = f"<tr><td>Swift</td><td>{code}</td></tr><tr><td>Hare</td><td>1</td></tr>"
-        site.page("/parcels", f"<table><tr><th>Carrier</th><th>Code</th></tr>{rows}</table>")
-        results.append(await page.run("fetch my deliveries", url=site.url, model=model.name, crew=["recipe", "model"]))
-        assert code in str(results[-1].data)
-    assert [(each.by, each.action) for each in results[1].steps] == [("recipe", "click"), ("recipe", "extract")]
-    assert results[1].usage.model_calls == 0
 
 
 async def test_a_question_is_answered_anew(page, site):
@@ -102,25 +86,6 @@ async def test_a_question_is_answered_anew(page, site):
         result = await page.run('click "Your parcel" and tell me the collection code', url=site.url)
         assert code in result.answer
     assert deciders(result) == {"recipe"}
-
-
-@pytest.mark.parametrize(
-    ("goal", "clicks"), [("turn on the digest", ["Settings"]), ("mute Sales and Support", ["Mute"])]
-)
-async def test_a_goal_that_was_partly_so_already_is_not_learned(page, site, model, goal, clicks):
-    site.page("/", """<a href="/">Settings</a><p>Sales <button onclick="post('/mute')">Mute</button></p>""")
-    model.script(*(call("click", target=each) for each in clicks), finish())
-    result = await page.run(goal, url=site.url, model=model.name, crew=["recipe", "model"])
-    assert (result.status, open_store().recipes.all()) == ("done", [])
-
-
-async def test_a_value_that_a_model_read_off_a_page_is_not_typed_again(page, site, model):
-    site.page(
-        "/", '<p>Your code is 4471.</p><form method="post"><label>Code <input name="code"></label><button>Send</button>'
-    )
-    model.script(call("fill", target="Code", text="4471"), call("click", target="Send"), finish())
-    result = await page.run("pass the check", url=site.url, model=model.name, crew=["recipe", "model"])
-    assert (result.status, open_store().recipes.all()) == ("done", [])
 
 
 async def test_what_was_right_already_is_checked_before_the_form_is_sent(page, office):
@@ -141,7 +106,7 @@ async def test_a_recipe_that_fails_gives_way_and_is_replaced(page, office):
     assert result.steps[-1].by == "builtin"
     assert [path for path, _ in office.writes] == ["/publish"]
     [stored] = open_store().recipes.all()
-    assert stored.recipe["steps"][-1]["effect"]["writes"] == ["POST /publish"]
+    assert stored.recipe["seen"][-1]["effect"]["writes"] == ["POST /publish"]
 
 
 async def test_nobody_starts_over_once_a_recipe_has_written(page, office):
@@ -155,11 +120,11 @@ async def test_nobody_starts_over_once_a_recipe_has_written(page, office):
 
 
 RECIPE = Recipe(
-    surefoot=1,
+    surefoot=2,
     url="https://example.com/",
     goal='set the price of {sku} to {price}, note "{note}", status {status} and save',
     variables={"sku": "TEX-105", "price": "84.50", "note": "new", "status": "urgent"},
-    steps=["save"],
+    program="click('Save')",
 )
 
 

@@ -16,7 +16,7 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.core.figures import as_text
 from surefoot.core.text import clip
 from surefoot.extraction.documents import csv_rows, read_document
-from surefoot.extraction.files import check_destination, write_data
+from surefoot.store.data_files import check_destination, write_data
 
 
 def _in_folder(ctx: StepContext, name: str) -> Path:

@@ -4,37 +4,20 @@ from __future__ import annotations
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, Json, OutsideTool, StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import PageError, Refused
-
-if TYPE_CHECKING:
-    from surefoot.actions.driver import Driver
-
-Json = dict[str, Any]
 
 SECONDS_FOR_A_TOOL = 60.0
 _MOST_PAGE_TOOLS = 32
 _LONGEST_SCHEMA = 4_000
 
 
-@dataclass(frozen=True)
-class OutsideTool:
-    name: str
-    description: str
-    schema: Json
-    call: Callable[[Json], Awaitable[Any]]
-    only_reads: bool = False
-    """Otherwise a call of it is a commit. A server that the user has named is believed about this; a page is not."""
-
-
-async def outside_tools(driver: Driver) -> list[OutsideTool]:
+async def outside_tools(driver: BaseDriver) -> list[OutsideTool]:
     tab, offered = driver.window.tab, []
 
     async def call(name: str, arguments: Json) -> Any:

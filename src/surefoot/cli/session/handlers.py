@@ -27,7 +27,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
-from surefoot.extraction.files import check_destination, write_data
+from surefoot.store.data_files import check_destination, write_data
 
 _IDLE_SECONDS = 1800.0
 _MOST_IDLE_SECONDS = 30 * 86400

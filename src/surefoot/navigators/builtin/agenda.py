@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from surefoot.core.events import Event
 from surefoot.navigators.builtin.asides import forbids_sending
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.leftovers import left_over
@@ -54,6 +55,9 @@ class Agenda:
     @property
     def forbids_committing(self) -> bool:
         return any(map(forbids_sending, (*self.done, *self.left)))
+
+    def as_event(self) -> Event:
+        return Event("plan", str(self), parts=tuple(map(str, (*self.done, *self.left))), finished=len(self.done))
 
     def __str__(self) -> str:
         return "\n".join([*(f"[x] {each}" for each in self.done), *(f"[ ] {each}" for each in self.left)])

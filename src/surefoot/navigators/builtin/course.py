@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import takewhile
 
-from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Snapshot
@@ -67,7 +66,7 @@ class Course:
         else:
             await self._make_way(at_start=True)
         while agenda.left:
-            await pilot.task.driver.events.emit(Event("plan", str(agenda)))
+            await pilot.task.driver.events.emit(agenda.as_event())
             pilot.intent = str(agenda.next)
             if pilot.task.literal:
                 await self._take_literally()
@@ -90,7 +89,7 @@ class Course:
             await finish(pilot, agenda)
         if self.login and not agenda.done and not (pilot.now.user or offers_log_out(pilot.now.page)):
             raise pilot.stuck("there is no login form on the page")
-        await pilot.task.driver.events.emit(Event("plan", str(agenda)))
+        await pilot.task.driver.events.emit(agenda.as_event())
         return Conclusion("done", self._summary(), unsent_is_meant=not wants_it_sent(pilot, agenda))
 
     async def _take_only_if_exact(self, misgiving: str) -> None:

@@ -20,8 +20,6 @@ _VALUE = re.compile(
     r""""([^"]+)"|“([^”]+)”|(?<!\w)'([^']+)'(?!\w)|(\{\w+\}|[\w.+-]+@[\w.-]*\w|[\w./:-]*\d[\w./:-]*(?<![.:]))"""
     r"|(?<=[a-z,:] )([A-Z][\w'-]*(?: [A-Z][\w'-]*)*)"
 )
-_QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
-_CLAUSE_END = re.compile(r"[,;.]\s|\b(?:and|then|please)\b", re.I)
 _CHARACTERS_AROUND = 30
 _UNRELATED = 0.1
 """The weight of a control that the goal says nothing of, and that may still lead to one that it does."""
@@ -35,17 +33,6 @@ class Candidate:
     weight: float = 0.0
 
 
-def clauses_of(goal: str) -> list[str]:
-    """A quotation is never cut."""
-    masked = _QUOTED.sub(lambda found: "Q" * len(found[0]), goal)
-    edges = [0, *(at for found in _CLAUSE_END.finditer(masked) for at in found.span()), len(goal)]
-    return [clause for start, end in zip(edges[::2], edges[1::2], strict=True) if (clause := goal[start:end].strip())]
-
-
-def is_question(goal: str) -> bool:
-    return any(map(lexicon("goals")["verb_ask"].begins, clauses_of(goal)))
-
-
 def values_in(goal: str) -> dict[str, str]:
     """What might be typed (quotations, secrets, addresses, codes and names), each with the words around it."""
     return {
@@ -54,7 +41,7 @@ def values_in(goal: str) -> dict[str, str]:
     }
 
 
-def candidates(goal: str, page: Snapshot, steps: Sequence[Step]) -> list[Candidate]:
+def candidates(goal: str, clauses: Sequence[str], page: Snapshot, steps: Sequence[Step]) -> list[Candidate]:
     """The likeliest first. Nothing is offered twice, nor a commit that the goal gives no ground for."""
     if page.dialog:
         question = clip(page.dialog.message, 80)
@@ -62,13 +49,13 @@ def candidates(goal: str, page: Snapshot, steps: Sequence[Step]) -> list[Candida
     worked = {each.target for each in steps if each.started_on == page.url and not each.outcome.refusal}
     controls = [each for each in page.controls if not (each.has("disabled") or page.behind_modal(each))]
     filled = [each for each in controls if each.is_field and identity(each) in worked]
-    meant = {each.element: each.confidence for clause in clauses_of(goal) for each in ground(clause, page, "clickable")}
+    meant = {each.element: each.confidence for clause in clauses for each in ground(clause, page, "clickable")}
     typed = {each.params.get("text") for each in steps if each.outcome.ok}
     values = {value: near for value, near in values_in(goal).items() if value not in typed}
     unworked = [each for each in controls if identity(each) not in worked]
     fields = [each for each in unworked if each.options or each.has("editable")]
     found = [entry for field in fields for entry in _entries(field, goal, values, page)]
-    form_is_unfinished, left = any(each.weight > 1 for each in found), clauses_left(goal, steps)
+    form_is_unfinished, left = any(each.weight > 1 for each in found), clauses_left(clauses, steps)
     has_written = any(each.outcome.writes for each in steps)
     for control in unworked:
         is_its_turn = not form_is_unfinished and (len(left) < 2 or _speaks_of(left[0], control.name, commits=True))
@@ -81,9 +68,9 @@ def candidates(goal: str, page: Snapshot, steps: Sequence[Step]) -> list[Candida
     return [each for at, each in enumerate(best) if all(each.text != other.text for other in best[:at])]
 
 
-def clauses_left(goal: str, steps: Sequence[Step]) -> list[str]:
+def clauses_left(clauses: Sequence[str], steps: Sequence[Step]) -> list[str]:
     """The parts of the goal that the steps have not come to, taking both in their order."""
-    left = clauses_of(goal)
+    left = list(clauses)
     for step in (each for each in steps if each.outcome.ok):
         entered = (str(step.params.get(name, "")) for name in ("text", "option"))
         worked = " ".join([step.target.name if step.target else "", *entered])

@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from surefoot.actions.registry import registry
+from surefoot.core.lexicon import lexicon
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip, mentions
 from surefoot.models.client import LanguageModel
 from surefoot.models.untrusted import fenced
-from surefoot.navigators.model.candidates import candidates, clauses_left, is_question, values_in
+from surefoot.navigators.model.candidates import candidates, clauses_left, values_in
 from surefoot.navigators.model.progress import Progress
 from surefoot.navigators.protocol import Task
 
@@ -22,7 +23,10 @@ _STEPS_SHOWN = 4
 
 async def choose_steps(task: Task, model: LanguageModel) -> Conclusion:
     driver, progress = task.driver, Progress(task.driver)
-    if is_question(task.goal) or (task.saves and task.options.output_schema is not None):
+    clauses = task.parts()
+    if any(map(lexicon("goals")["verb_ask"].begins, clauses)) or (
+        task.saves and task.options.output_schema is not None
+    ):
         return Conclusion("stuck", f"In choice mode {model.name} can take steps, but cannot answer or give data.")
     claim, may_claim = (
         Conclusion("done", f"{model.name} took the steps of the goal.", unsent_is_meant=not task.saves),
@@ -30,7 +34,8 @@ async def choose_steps(task: Task, model: LanguageModel) -> Conclusion:
     )
     while not progress.stalled:
         steps = {
-            each.text: each for each in candidates(task.goal, await driver.look(), driver.steps)[:_MOST_CANDIDATES]
+            each.text: each
+            for each in candidates(task.goal, clauses, await driver.look(), driver.steps)[:_MOST_CANDIDATES]
         }
         ending = [_COMPLETE] if may_claim and await _may_be_complete(task) else []
         picked = await _pick(task, model, [*steps, *ending, _NONE]) if steps or ending else _NONE
@@ -74,7 +79,7 @@ async def _may_be_complete(task: Task) -> bool:
         return False
     if (page := await driver.look()).dialog or page.modal:
         return False
-    if clauses_left(task.goal, steps):
+    if clauses_left(task.parts(), steps):
         return False
     told = " ".join(f"{each.outcome.summary} {each.params}" for each in steps if each.outcome.ok)
     if not all(mentions(told, value) or mentions(page.title, value) for value in values_in(task.goal)):

@@ -11,6 +11,7 @@ from surefoot.navigators.protocol import Task
 from surefoot.programs.claims import completed
 
 _RECENT_STEPS = 3
+_MOST_DOUBTS = 2
 _ADVICE = (
     "Put it right, or say what is true. If it was so already, give done(quote=the page's words). "
     "If only typing was asked, give done(typed_only=True)."
@@ -18,11 +19,11 @@ _ADVICE = (
 
 
 class Claims:
-    """A `done` that the verifier doubts goes back once. Doubted again, it is handed on, if there is anyone to take it."""
+    """Each doubt about a `done` goes back once. One that stands is handed on, if there is anyone to take it."""
 
     def __init__(self, task: Task, is_last: bool) -> None:
         self._task, self._driver, self._is_last = task, task.driver, is_last
-        self._was_doubted = False
+        self._doubts: list[str] = []
         self.shown: list[str] = []
         """What the model has been told of the site."""
 
@@ -31,14 +32,20 @@ class Claims:
         task = self._task
         if claim.status != "done":
             return await self._giving_up(claim)
-        claim = replace(claim, doubt_seen=self._was_doubted, unsent_is_meant=claim.unsent_is_meant or not task.saves)
+        claim = replace(claim, unsent_is_meant=claim.unsent_is_meant or not task.saves)
         verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if task.saves else None)
         if verdict.status == "done":
-            verdict = await task.verify(verdict)
+            claim, verdict = verdict, await task.verify(verdict)
+            if verdict.status == "stuck" and verdict.reason in self._doubts:
+                verdict = await task.verify(replace(claim, doubt_seen=True))
         if verdict.status == "done" and (doubt := await self._unfounded(verdict)):
             verdict = replace(verdict, status="stuck", reason=doubt)
-        if verdict.status in ("stuck", "failed") and not self._was_doubted:
-            self._was_doubted = True
+        if (
+            verdict.status in ("stuck", "failed")
+            and verdict.reason not in self._doubts
+            and len(self._doubts) < _MOST_DOUBTS
+        ):
+            self._doubts.append(verdict.reason)
             return f"done() was not accepted: {fenced(verdict.reason)} {_ADVICE}"
         site_refused = any(each.fate == "refused" for each in self._driver.ledger.writes)
         hands_on = verdict.status == "failed" and not (self._is_last or site_refused)

@@ -21,6 +21,7 @@ from pydantic_ai.messages import (
 from surefoot.actions.model_fallbacks import account_of
 from surefoot.core.text import clip
 from surefoot.extraction.schema import json_schema
+from surefoot.models.pictures import fitted
 from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.navigators.protocol import Task
 from surefoot.programs.layers import Sight
@@ -28,12 +29,13 @@ from surefoot.programs.layers import Sight
 _MOST_PICTURES = 4
 _MOST_TURNS = 12
 _MOST_CHARACTERS = 40_000
-_VISION = 'You see only screenshots. A target may also be a point "x,y" or a box "x1,y1,x2,y2", in their pixels.'
+_VISION = "You see only screenshots."
 
 
 class History:
-    def __init__(self, task: Task, functions: str, answers: Sequence[str]) -> None:
+    def __init__(self, task: Task, functions: str, answers: Sequence[str], pointing: str) -> None:
         self._task, self._functions, self._answers = task, functions, answers
+        self._pointing = pointing
         self.added: list[str] = []
         """What the user has added to the goal."""
         self.messages: list[ModelMessage] = []
@@ -46,13 +48,20 @@ class History:
         grown = self._turns >= _MOST_TURNS or (self._turns > 1 and self._characters > _MOST_CHARACTERS)
         return not self.messages or grown or self._pictures > _MOST_PICTURES
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether it ends with the results of the model's last calls."""
+        return any(isinstance(each, ToolReturnPart) for each in self.messages[-1].parts)
+
     def fold(self, page: Sight, longest_result: int | None = None) -> None:
         """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
         results = [f"Your last program gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
         sights = [*(each for _, each in self._unread), page]
         pictures = [each.picture for each in sights if each.picture][-_MOST_PICTURES:]
         opening = "\n".join([*self._briefing(), *results, page.text])
-        self.messages = [ModelRequest([SystemPromptPart(self._prompt()), _user(opening, pictures)])]
+        # A server with a small window drops the oldest messages, but not the system's.
+        prompt = f"{self._prompt()}\n\nGoal: {self._task.goal}"
+        self.messages = [ModelRequest([SystemPromptPart(prompt), _user(opening, pictures)])]
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
 
     def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
@@ -81,13 +90,16 @@ class History:
         options = self._task.options
         standing = files(__package__).joinpath("prompt.md").read_text("utf-8")
         standing = standing.replace("{functions}", self._functions) + EXPLANATION
-        return "\n".join(filter(None, (standing, _VISION * (options.model_mode == "vision"), options.instructions)))
+        return "\n".join(
+            filter(
+                None, (standing, f"{_VISION} {self._pointing}" * (options.model_mode == "vision"), options.instructions)
+            )
+        )
 
     def _briefing(self) -> list[str]:
         task, driver = self._task, self._task.driver
         schema = task.options.output_schema if task.saves else None
         parts = {
-            "Goal": task.goal,
             "The user has since added": "\n".join(self.added),
             "This is one step of a larger task": "" if task.saves else "do no more than it says.",
             "End with done(data=...) of this schema": schema and json.dumps(json_schema(schema)),
@@ -98,7 +110,7 @@ class History:
             ),
             "Files to upload": ", ".join(each.name for each in driver.files),
             "The user's answers": "\n".join(self._answers),
-            "Another navigator stopped": task.handover and fenced(task.handover),
+            "Another navigator stopped": driver.steps and task.handover and fenced(task.handover),
             "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
             "The user's standing preferences": "; ".join(driver.site_memory.stated),
             "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
@@ -117,5 +129,8 @@ def _cut(result: str, longest: int | None) -> str:
 
 
 def _user(text: str, pictures: list[bytes]) -> UserPromptPart:
-    content: list[UserContent] = [text, *(BinaryContent(each, media_type="image/png") for each in pictures)]
+    content: list[UserContent] = [
+        text,
+        *(BinaryContent(each.data, media_type=each.media_type) for each in map(fitted, pictures)),
+    ]
     return UserPromptPart(content if pictures else text)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 
-from surefoot.core.errors import LimitReached, UsageError
+from surefoot.core.errors import LimitReached, ModelError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.result import Conclusion
-from surefoot.models.client import LanguageModel, NoAnswer, Rejected, TooLong
+from surefoot.models.client import LanguageModel, NoAnswer, NoTools, TooLong
 from surefoot.models.untrusted import fenced
 from surefoot.navigators.model.claims import Claims
 from surefoot.navigators.model.history import History
 from surefoot.navigators.model.progress import Progress
-from surefoot.navigators.model.tool import EXEC, code_of
+from surefoot.navigators.model.tool import code_of, draft_of, exec_tool
 from surefoot.navigators.protocol import Task
 from surefoot.perception.view import view
 from surefoot.programs import layers
@@ -27,6 +29,7 @@ from surefoot.programs.source import Program
 _TURNS_FOR_A_STEP = 2
 """Reading costs no step, so turns have a limit of their own."""
 _LONGEST_PRINTED = 16_000
+_SECONDS_TO_FINISH = 5
 _MOST_SILENT_TURNS = 2
 _TIGHT_VIEW_TOKENS = 500
 _TIGHT_RESULT_CHARACTERS = 2_000
@@ -36,6 +39,7 @@ class ProgramLoop:
     def __init__(self, task: Task, model: LanguageModel, interpreter: Interpreter, is_last: bool) -> None:
         self._task, self._driver, self._model, self._interpreter = task, task.driver, model, interpreter
         self._vision = task.options.model_mode == "vision"
+        self._tools = [exec_tool(takes_a_recipe=task.review is not None)]
         self._claims = Claims(task, is_last)
         self._progress = Progress(task.driver)
         self._conclusion: Conclusion | None = None
@@ -47,14 +51,16 @@ class ProgramLoop:
     async def run(self) -> Conclusion | None:
         """None if the model turns out to be unable to call tools."""
         functions = reference(await self._interpreter.functions())
-        self._history = History(self._task, functions, self._interpreter.answers)
+        self._history = History(self._task, functions, self._interpreter.answers, self._model.pointing.explanation)
         try:
             while not (self._conclusion or self._progress.stalled or self._silent_turns >= _MOST_SILENT_TURNS):
                 await self._turn()
-        except Rejected as rejection:
-            if self._has_run or "tool" not in str(rejection).lower():
+        except NoTools:
+            if self._has_run:
                 raise
         if self._conclusion:
+            if self._conclusion.status == "done":
+                await self._ask_for_a_recipe()
             return self._conclusion
         if self._has_run:
             why = self._progress.stalled or "it called no tool"
@@ -66,9 +72,11 @@ class ProgramLoop:
     async def _turn(self) -> None:
         history = self._history
         added = await self._task.listen() if self._task.listen else []
-        if history.is_due_to_fold or added != history.added:
+        if history.is_due_to_fold or added != history.added or await self._spare_tokens() < 0:
             history.added = added
             history.fold(await self._page(afresh=True))
+            if await self._spare_tokens() < 0:
+                await self._fold_tightly()
         if limit := self._limit_near():
             await self._last_turn(limit)
             return
@@ -80,8 +88,23 @@ class ProgramLoop:
             return
         results = await self._answer(response.tool_calls)
         self._silent_turns = 0 if self._has_run else self._silent_turns + 1
-        if not self._conclusion:
-            history.add(response, results, await self._page())
+        history.add(response, results, Sight("") if self._conclusion else await self._page())
+
+    async def _ask_for_a_recipe(self) -> None:
+        """One more call, if what it has written cannot be kept. The chore is done, whatever comes of this."""
+        task, budget = self._task, self._driver.budget
+        if not (task.review and self._history.is_answered and (fault := await task.review())):
+            return
+        self._history.tell(
+            f"That is done. But it cannot be run again as it stands: {fenced(fault)} Give as code the whole chore, "
+            "from the first page, as one program that takes the steps that worked, and reads from the page whatever "
+            "depends on the day. It is only rehearsed. Where code cannot decide, use judge."
+        )
+        with contextlib.suppress(ModelError, LimitReached, UsageError, TimeoutError):
+            async with asyncio.timeout(budget.seconds_left - _SECONDS_TO_FINISH):
+                calls = (await self._model.converse(self._history.messages, self._tools, force="exec")).tool_calls
+            for call in calls[-1:]:
+                task.executions[-1].draft = draft_of(call) or code_of(call)
 
     async def _page(self, afresh: bool = False) -> Sight:
         """The one view of a turn, fenced, with any tools from outside that are new."""
@@ -99,14 +122,20 @@ class ProgramLoop:
 
     async def _ask(self) -> ModelResponse:
         try:
-            return await self._model.converse(self._history.messages, [EXEC])
+            return await self._model.converse(self._history.messages, self._tools)
         except TooLong:
-            tight = Sight(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
-            self._history.fold(await self._page(afresh=True) if self._vision else tight, _TIGHT_RESULT_CHARACTERS)
+            await self._fold_tightly()
         try:
-            return await self._model.converse(self._history.messages, [EXEC])
+            return await self._model.converse(self._history.messages, self._tools)
         except TooLong as error:
             raise NoAnswer(f"even a shortened history is too long for {error}") from None
+
+    async def _spare_tokens(self) -> float:
+        return await self._model.spare_tokens(self._history.messages, self._tools)
+
+    async def _fold_tightly(self) -> None:
+        tight = Sight(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
+        self._history.fold(await self._page(afresh=True) if self._vision else tight, _TIGHT_RESULT_CHARACTERS)
 
     async def _answer(self, calls: list[ToolCallPart]) -> list[tuple[ToolCallPart, Sight]]:
         """Several calls in one turn run in order, until one fails."""
@@ -123,6 +152,7 @@ class ProgramLoop:
                 results.append((call, Sight(f"nothing ran: {error}")))
                 has_failed = True
                 continue
+            execution.draft = draft_of(call)
             doubt = await self._conclude(execution)
             has_failed = bool(execution.stop or doubt)
             results.append((call, self._told(execution, doubt)))
@@ -165,7 +195,7 @@ class ProgramLoop:
             return f"{budget.max_steps:g} steps"
         if budget.seconds_left < 2 * self._model.slowest:
             return f"{budget.timeout:g} s"
-        if not self._model.can_afford(self._history.messages, [EXEC], calls=2):
+        if not self._model.can_afford(self._history.messages, self._tools, calls=2):
             return f"${budget.max_cost:g}"
         return ""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from surefoot.core.errors import ModelError
 from surefoot.core.result import Conclusion, PlannedStep
@@ -28,15 +28,15 @@ class ModelNavigator:
         from surefoot.actions.model_fallbacks import assisted
         from surefoot.models.client import LanguageModel, NoAnswer
         from surefoot.navigators.model.choice import choose_steps
+        from surefoot.navigators.model.interpreter import ModelInterpreter
         from surefoot.navigators.model.loop import ProgramLoop
-        from surefoot.programs.interpreter import Interpreter
 
         driver, options = task.driver, task.options
         model = LanguageModel(self.name, options, driver.budget, task.usage)
         try:
             async with model.client:
                 if options.model_mode != "choice":
-                    async with connected(driver), Interpreter(replace(task.host, model=lambda: model)) as interpreter:
+                    async with connected(driver), ModelInterpreter(task, model) as interpreter:
                         with assisted(driver, model):
                             conclusion = await ProgramLoop(task, model, interpreter, self.is_last).run()
                     if conclusion:

@@ -10,12 +10,21 @@ from pydantic_ai.tools import ToolDefinition
 from surefoot.core.errors import UsageError
 from surefoot.programs.functions import identifier
 
-EXEC = ToolDefinition(
-    name="exec",
-    description="Run a program.",
-    parameters_json_schema={"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]},
-    strict=False,
+_TEXT = {"type": "string"}
+_RECIPE = (
+    "Your programs are joined, and run on other days with no model. So if you chose a record, a value or a branch by "
+    "eye, give with done() the whole chore, from the first page, as one program that works that out by code."
 )
+
+
+def exec_tool(takes_a_recipe: bool) -> ToolDefinition:
+    properties = {"code": _TEXT} | ({"recipe": _TEXT | {"description": _RECIPE}} if takes_a_recipe else {})
+    schema = {"type": "object", "properties": properties, "required": ["code"]}
+    return ToolDefinition(name="exec", description="Run a program.", parameters_json_schema=schema, strict=False)
+
+
+def draft_of(call: ToolCallPart) -> str:
+    return str(call.args_as_dict().get("recipe") or "")
 
 
 def code_of(call: ToolCallPart) -> str:
@@ -26,7 +35,7 @@ def code_of(call: ToolCallPart) -> str:
         raise UsageError(f"the arguments of {call.tool_name} are not a JSON object") from None
     if call.tool_name == "finish":
         return _ending(arguments)
-    if call.tool_name != EXEC.name:
+    if call.tool_name != "exec":
         return _line(identifier(call.tool_name), arguments)
     if not isinstance(code := arguments.get("code"), str):
         raise UsageError("exec takes the program as its argument `code`")

@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.text import words
 
-_ONLY_LOOK = ("screenshot", "find", "observe", "note", "recall", "remember")
+_ONLY_LOOK = ("screenshot", "find", "observe", "note", "recall", "remember", "find_record", "exists", "read", "rows")
 _GO_BACK = ("back", "navigate")
 
 
@@ -37,7 +37,7 @@ def without_detours(steps: Sequence[Step], goal: str) -> list[Step]:
 def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
     """A whole form becomes its fields, since each has a target to be known by."""
     for step in steps:
-        if step.action in ("fill_form", "if"):
+        if step.action in ("fill_form", "if", "confirm", "clear_way"):
             shared = {"intent": intent_of(step)}
             yield from _flattened([replace(each, params=each.params | shared) for each in step.children])
         else:

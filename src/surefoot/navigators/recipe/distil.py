@@ -1,4 +1,4 @@
-"""From the steps that a run took to a recipe for taking them again."""
+"""From the steps that a run took to a list of steps for taking them again."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from surefoot.core.text import mentions
 from surefoot.grounding.terms import terms
 from surefoot.navigators.recipe.detours import intent_of, without_detours
 from surefoot.navigators.recipe.effects import effect_of
-from surefoot.navigators.recipe.format import VERSION, Act, Recipe, Target
+from surefoot.navigators.recipe.format import Target
 from surefoot.navigators.recipe.healing import handles
 from surefoot.navigators.recipe.judgements import (
     NeedsJudgement,
@@ -25,7 +25,8 @@ from surefoot.navigators.recipe.judgements import (
     unsaid_choices,
     was_given,
 )
-from surefoot.navigators.recipe.parameters import Parameterizer, Plain, is_named_in, lift, occurrences, values_of
+from surefoot.navigators.recipe.parameters import Plain, is_named_in, lift, occurrences, values_of
+from surefoot.navigators.recipe.steps import StepList
 from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
 from surefoot.perception.refs import REF
 from surefoot.policy.secrets import MASK
@@ -44,7 +45,7 @@ def distil(
     *,
     answered: bool = False,
     passwords: Collection[str] = (),
-) -> Recipe:
+) -> StepList:
     """`template` is the goal as it was written, if there was one. `answered` says that it ended in an answer or data."""
     hide = partial(without_passwords, passwords=passwords)
     template = hide(filled(template, {name: value for name, value in variables.items() if value in passwords}))
@@ -61,9 +62,9 @@ def distil(
     lifted, wording, free = lift(plain, template, given)
     fixed = {name: value for name, value in given.items() if name not in free}
     entered = [values_of(each) for each in lifted]
-    return Recipe.model_validate(
+    return StepList.model_validate(
         {
-            "surefoot": VERSION,
+            "surefoot": 1,
             "goal": wording,
             "url": url,
             "variables": {name: free[name] for name in sorted(free, key=f"{wording}{entered}".find)},
@@ -114,7 +115,8 @@ def _as_login(step: Step) -> Plain:
 
 def _login_among(steps: Sequence[Step]) -> set[Step]:
     """The steps that the navigator called a login; else a lone password, the name before it and the press after."""
-    called = {each for each in steps if intent_of(each) in lexicon("page")["log_in"] and not _is_an_aside(each)}
+    called = {each for each in steps if intent_of(each) in lexicon("page")["log_in"] and not answers_a_pop_up(each)}
+    called = {each for each in called if each.action != "log_in"}
     passwords = [at for at, each in enumerate(steps) if each.target and each.target.is_password]
     if len(passwords) != 1 or steps[at := passwords[0]] in called:
         return called if passwords else set()
@@ -126,7 +128,7 @@ def _login_among(steps: Sequence[Step]) -> set[Step]:
     return set(steps[first - bool(link and link.name in lexicon("page")["log_in"]) : press + 1])
 
 
-def _is_an_aside(step: Step) -> bool:
+def answers_a_pop_up(step: Step) -> bool:
     """It got a banner or a pop-up out of the way."""
     signature = step.signature
     if not signature or step.action != "click" or (signature.key and not signature.in_banner):
@@ -143,8 +145,10 @@ def plain_step(step: Step, goal: str) -> Plain:
     plain.pop("schema", None)  # that is for each run to give
     if plain.get("text") == MASK:
         plain["text"] = f"{{{PASSWORD}}}"
+    if plain.get("password") == MASK:
+        plain["password"] = f"{{{PASSWORD}}}"
     effect, signature = effect_of([step.outcome]).plain(), step.signature
-    if step.action in ("fill", "select", "check", "slide", "scroll", "hover", "wait") and not step.commits:
+    if step.action in ("fill", "select", "check", "slide", "scroll", "hover", "wait", "log_in") and not step.commits:
         effect = {name: each for name, each in effect.items() if name == "writes"}
     if signature and not _WRITTEN_OUT.match(str(plain.get("target"))):
         entered = str(plain.get("text", ""))
@@ -166,7 +170,7 @@ def plain_step(step: Step, goal: str) -> Plain:
     if goal and any(isinstance(each, str) and REF.fullmatch(each) for each in plain.values()):
         raise NeedsJudgement
     more = {
-        "optional": _is_an_aside(step),
+        "optional": answers_a_pop_up(step),
         "sends": signature and _asked_of_the_form(signature, goal),
         "effect": effect,
     }
@@ -229,26 +233,3 @@ def _asked_of_the_form(signature: Signature, goal: str) -> dict[str, str | bool]
         for name, held in signature.form
         if names.count(name) == 1 and mentions(goal, name if isinstance(held, bool) else held)
     }
-
-
-def repair(written: Act, steps: Sequence[Step], values: Mapping[str, str]) -> list[Act]:
-    """What was done in place of a step, as steps. The one that did its job keeps its values, record and checks."""
-    lifter, kept = (
-        Parameterizer({name: value for name, value in values.items() if value}, ""),
-        without_detours(steps, ""),
-    )
-    plain = [lifter.step(plain_step(each, "") | {"keys": (), "intent": written.intent}) for each in kept]
-    same = [
-        at for at, each in enumerate(plain) if each["action"] == written.action and isinstance(each.get("target"), dict)
-    ]
-    old = written.plain()
-    if not same or not isinstance(written.target, Target):
-        return [written]
-    is_confirmed_later = len(plain) > 1 and kept[0].commits
-    at = same[0] if is_confirmed_later else same[-1]
-    names = {name: old["target"][name] for name in ("record", "holds") if name in old["target"]}
-    if slots_in(written.target.name):
-        names["name"] = written.target.name
-    target = {name: each for name, each in plain[at]["target"].items() if name != "record"} | names
-    plain[at] = old | {"target": target, "effect": None if written.login else plain[at].get("effect")}
-    return [Act.model_validate(each | {"login": written.login}) for each in plain]

@@ -31,7 +31,7 @@ def is_among(write: Write, expected: Iterable[str]) -> bool:
 
 
 def effect_of(outcomes: Sequence[Outcome]) -> Effect:
-    writes = [write for each in outcomes for write in each.writes if write.fate == "accepted"]
+    writes = [write for each in outcomes for write in each.writes if write.fate == "accepted" and not write.is_aside]
     said = [message for each in outcomes for message in each.messages]
     news = [each.text for each in said if each.tone == "success"] or [each.text for each in said if writes]
     effect = Effect(

@@ -1,165 +1,126 @@
-"""A recipe as a plain Playwright script, with an assertion for each effect."""
+"""A recipe as a plain Playwright script: its program, with an assertion for each effect that was seen."""
 
 from __future__ import annotations
 
+import ast
 import json
 import re
-from collections.abc import Iterator, Sequence
+import textwrap
+from collections.abc import Mapping
 from importlib.resources import files
 from string import Template
+from typing import Any
 
 from surefoot.core.errors import UsageError
-from surefoot.core.options import Check
-from surefoot.navigators.recipe.format import Act, Branch, Effect, Recipe, RecipeStep, Target
-from surefoot.navigators.recipe.values import SLOT, keyed_by, slots_in
+from surefoot.navigators.recipe.calls import Place, calls_in, function_of, place_of, seen_by_place
+from surefoot.navigators.recipe.format import Recipe, Seen, Target
+from surefoot.navigators.recipe.interpreter import recipe_functions
+from surefoot.navigators.recipe.values import keyed_by, slots_in
+from surefoot.navigators.recipe.writing import Writer
+from surefoot.programs.functions import functions_of
+from surefoot.programs.source import Program
 
-_PAGE = "page.context.pages[-1]"
-_TRAVEL = {"back": "go_back", "forward": "go_forward", "reload": "reload"}
 _NOT_IN_ARIA = {"text": "paragraph", "clickable": "button"}
 _SELECTORS = ("data-testid", "id", "name", "placeholder")
+_MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "time")
+_WAYS_OUT = (
+    "open",
+    "eval",
+    "exec",
+    "compile",
+    "getattr",
+    "setattr",
+    "globals",
+    "locals",
+    "vars",
+    "breakpoint",
+    "input",
+)
 
 
 def as_script(recipe: Recipe) -> str:
-    """Raises `UsageError` for a step that only Surefoot can take."""
-    writer = _Writer(recipe)
-    template = Template(files(__package__).joinpath("script.py.txt").read_text("utf-8"))
-    return template.substitute(
+    """Raises `UsageError` for a call that only Surefoot can make."""
+    program, template = Program(recipe.program), files(__package__).joinpath("script.py.txt").read_text("utf-8")
+    if not (tree := program.tree):
+        raise UsageError("its program has an f-string with the same quotes inside it, which this Python cannot read")
+    _refuse_what_cannot_run(program, set(re.findall(r"^def (\w+)", template, re.M)))
+    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen)).visit(tree))
+    return Template(template).substitute(
         title=" ".join((recipe.goal or "A recorded chore.").replace("\\", "\\\\").replace('"""', "'''").split()),
         url=repr(recipe.url),
-        variables=repr(recipe.variables),
-        steps="\n".join(_indented(writer.steps(recipe.steps))),
+        variables=repr(recipe.fixed | recipe.variables),
+        program=textwrap.indent(body, "    "),
     )
 
 
-def _indented(lines: Iterator[str] | list[str]) -> list[str]:
-    return [f"    {each}" if each else "" for each in lines] or ["    pass"]
-
-
-class _Writer:
-    """Every text goes through `repr`, so nothing that a page said can become code."""
-
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-
-    def text(self, given: object) -> str:
-        parts, at, text = [], 0, str(given)
-        for slot in SLOT.finditer(text):
-            if slot[1] in self._recipe.secrets or slot[1] in self._recipe.variables:
-                value = f"{'os.environ' if slot[1] in self._recipe.secrets else 'values'}[{slot[1]!r}]"
-                parts += [
-                    repr(text[at : slot.start()]),
-                    f"as_date({value}).strftime({slot[2]!r})" if slot[2] else value,
-                ]
-                at = slot.end()
-        return " + ".join(each for each in [*parts, repr(text[at:])] if each != "''") or "''"
-
-    def steps(self, steps: Sequence[RecipeStep]) -> Iterator[str]:
-        for at, step in enumerate(steps):
-            following = steps[at + 1] if at + 1 < len(steps) else None
-            if isinstance(step, Branch):
-                yield from ("", f"if {self._holds(step.check)}:", *_indented(self.steps(step.then)))
-                yield from ("else:", *_indented(self.steps(step.otherwise))) if step.otherwise else ()
-            elif not isinstance(step, Act):
-                raise UsageError(f'"{step}" is a step in words, which only Surefoot can work out: replay the recipe')
-            elif step.action != "dialog":
-                answer = following if isinstance(following, Act) and following.action == "dialog" else None
-                yield from ("", f"# {' '.join((step.intent or str(step)).split())}", *self._act(step, answer))
-
-    def _act(self, act: Act, answer: Act | None) -> list[str]:
-        """A native dialog has to have its answer ready before the step that opens it."""
-        lines = self._checked(self._action(act), (answer or act).effect or Effect())
-        if answer:
-            reply = f"accept({self.text(answer.params['text']) if 'text' in answer.params else ''})"
-            reply = reply if answer.params.get("accept", True) else "dismiss()"
-            lines.insert(0, f'{_PAGE}.once("dialog", lambda dialog: dialog.{reply})')
-        if not act.target:
-            return lines
-        if act.optional and isinstance(act.target, Target):
-            return [f"if target := {self._locator(act.target, ', optional=True')}:", *_indented(lines)]
-        return [f"target = {self._locator(act.target)}", *lines]
-
-    def _checked(self, lines: list[str], effect: Effect) -> list[str]:
-        for method, _, path in (each.partition(" ") for each in effect.writes):
-            lines = [f"with sends(page, {method!r}, {path!r}) as answer:", *_indented(lines)]
-            lines.append("assert answer.value.status < 400, answer.value.status_text")
-        if effect.download:
-            lines = [f"with {_PAGE}.expect_download() as file:", *_indented(lines)]
-            lines.append("file.value.save_as(Path(file.value.suggested_filename).name)")
-        if effect.url and not effect.writes:
-            lines.append(f"arrives(page, {effect.url!r})")
-        if effect.says:
-            lines.append(f"says(page, {self.text(effect.says)})")
-        return lines
-
-    def _action(self, act: Act) -> list[str]:
-        given, text = act.params, self.text
-        match act.action:
-            case "click" | "download":
-                button = f"button={given['button']!r}" if "button" in given else ""
-                return [f"target.{'dblclick' if given.get('double') else 'click'}({button})"]
-            case "fill" | "slide":
-                return [f"enter(target, {text(given.get('text', given.get('value')))})"]
-            case "select":
-                labels = given["option"] if isinstance(given["option"], list) else [given["option"]]
-                return [f"choose(page, target, [{', '.join(map(text, labels))}])"]
-            case "check":
-                return [f"target.set_checked({bool(given.get('on', True))}, force=True)"]
-            case "hover":
-                return ["target.hover()"]
-            case "press":
-                return [f"{'target' if act.target else f'{_PAGE}.keyboard'}.press({text(given['key'])})"] * int(
-                    given.get("times", 1)
-                )
-            case "upload" if given.get("file"):
-                return [f"upload(page, target, {text(given['file'])})"]
-            case "drag" if act.to:
-                return [f"target.drag_to({self._locator(act.to)}, steps=10)"]
-            case "scroll":
-                return ["target.hover()"] * bool(act.target) + [f"page.mouse.wheel(0, {_distance(act)})"]
-            case "navigate":
-                return [f"{_PAGE}.goto(urljoin({_PAGE}.url, {text(given['url'])}))"]
-            case "back" | "forward" | "reload":
-                return [f"{_PAGE}.{_TRAVEL[act.action]}()"]
-            case "assert" | "wait" if check := given.get("check", given.get("until")):
-                holds = f"{'not ' * bool(given.get('gone'))}{self._holds(Check.model_validate(check))}"
-                return [f"eventually(page, lambda: {holds}, {float(given.get('seconds', 10))})"]
-            case "wait":
-                return [f"page.wait_for_timeout({float(given.get('seconds', 10)) * 1000})"]
-        raise UsageError(f"`{act}` has no plain Playwright form: replay the recipe")
-
-    def _holds(self, check: Check) -> str:
-        value = self.text(check.value)
-        return {
-            "url_contains": f"{value} in {_PAGE}.url",
-            "title_contains": f"({value}).lower() in {_PAGE}.title().lower()",
-            "text_contains": f'({value}).lower() in {_PAGE}.inner_text("body").lower()',
-            "element_exists": f"{_PAGE}.locator({value}).first.is_visible()",
-            "js": f"{_PAGE}.evaluate({value}) is True",
-        }[check.kind]
-
-    def _locator(self, target: Target | str, more: str = "") -> str:
-        if isinstance(target, str):
-            is_selector = target.startswith(("css=", "xpath=", "//"))
-            return (
-                f"{_PAGE}.locator({self.text(target)})" if is_selector else f"find(page, 'button', {self.text(target)})"
+def _refuse_what_cannot_run(program: Program, defined: set[str]) -> None:
+    """The script has no sandbox, so it takes no program that reaches past the page."""
+    ours = (functions_of() | recipe_functions()).keys() - program.assigned
+    for call in calls_in(program.tree):
+        if function_of(call) == "do":
+            raise UsageError(
+                f"{ast.unparse(call.args[0])} is a step in words, which only Surefoot can work out: replay the recipe"
             )
-        css = next(
-            (
-                f"[{name}={json.dumps(each, ensure_ascii=False)}]"
-                for name in _SELECTORS
-                if (each := target.attributes.get(name))
-            ),
-            "",
+        if function_of(call) in ours - defined:
+            raise UsageError(f"`{ast.unparse(call)}` has no plain Playwright form: replay the recipe")
+    for node in ast.walk(program.tree) if program.tree else ():
+        modules = (
+            [each.name for each in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "re")]
         )
+        name = getattr(node, "id", None) or getattr(node, "attr", "")
+        if not set(modules) <= set(_MODULES) or name in _WAYS_OUT or name.startswith("__"):
+            raise UsageError(
+                f"line {getattr(node, 'lineno', 1)} of its program would reach outside the page in a plain script"
+            )
+
+
+class _Checked(ast.NodeTransformer):
+    """Gives each call what was seen of it, as further arguments."""
+
+    def __init__(self, recipe: Recipe, seen: Mapping[Place, Seen]) -> None:
+        self._recipe, self._seen, self._writer = recipe, dict(seen), Writer.of(recipe)
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        for block in (each for name in ("body", "orelse") if isinstance(each := getattr(node, name, None), list)):
+            self._answer_ahead(block)
+        return super().generic_visit(node)
+
+    def _answer_ahead(self, block: list[ast.stmt]) -> None:
+        """A native dialog has to have its answer ready before the call that opens it, which then has its effect."""
+        for at in range(1, len(block)):
+            if function_of(block[at]) == "dialog" and function_of(block[at - 1]):
+                opener, answer = (self._seen.pop(place_of(each), Seen(call="")) for each in block[at - 1 : at + 1])
+                self._seen[place_of(block[at - 1])] = opener.model_copy(update={"effect": answer.effect})
+                block[at - 1], block[at] = block[at], block[at - 1]
+
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        self.generic_visit(node)
+        seen = self._seen.get(place_of(node)) if function_of(node) else None
+        for name, value in self._arguments(seen).items() if seen else ():
+            node.keywords.append(ast.keyword(name, ast.parse(self._writer.value(value), mode="eval").body))
+        return node
+
+    def _arguments(self, seen: Seen) -> dict[str, Any]:
+        effect = seen.effect.plain() if seen.effect else {}
+        writes = [each for each in effect.get("writes", ()) if not each.startswith("WS ")]
+        found = {
+            "seen": seen.target and self._found_by(seen.target) | ({"optional": True} if seen.optional else {}),
+            "seen_to": seen.to and self._found_by(seen.to),
+            "sends": writes,
+            "arrives": not writes and effect.get("url"),
+            "says": effect.get("says"),
+            "saves": effect.get("download"),
+        }
+        return {name: each for name, each in found.items() if each}
+
+    def _found_by(self, target: Target) -> dict[str, Any]:
+        handles = ((name, target.attributes[name]) for name in _SELECTORS if target.attributes.get(name))
+        css = next((f"[{name}={json.dumps(each, ensure_ascii=False)}]" for name, each in handles), "")
         if slots_in(target.record):
             target = Target.model_validate(keyed_by(target.plain(), self._recipe.goal))
-        arguments = [repr(_NOT_IN_ARIA.get(target.role, target.role)), self.text(target.name)]
-        arguments += [f"record=[{', '.join(map(self.text, target.record))}]"] * bool(target.record)
-        arguments += [f"css={css!r}"] * (bool(css) and target.role not in ("radio", "checkbox"))
-        arguments += [f"nth={target.position[0] - 1}"] if target.position and not re.match(r"\[(id|data)", css) else []
-        return f"find(page, {', '.join(arguments)}{more})"
-
-
-def _distance(act: Act) -> int:
-    pixels = 1_000_000 if act.params.get("to_end") else int(act.params.get("pixels", 600))
-    return -pixels if act.params.get("direction") == "up" else pixels
+        found: dict[str, Any] = {"role": _NOT_IN_ARIA.get(target.role, target.role), "name": target.name}
+        found |= {"record": target.record} if target.record else {}
+        found |= {"css": css} if css and target.role not in ("radio", "checkbox") else {}
+        return found | (
+            {"nth": target.position[0] - 1} if target.position and not re.match(r"\[(id|data)", css) else {}
+        )

@@ -6,6 +6,7 @@ import difflib
 import json
 import re
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,10 @@ from pydantic import ValidationError
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.navigators.recipe.format import VERSION, Recipe, json_schema
+from surefoot.navigators.recipe.parameters import values_of
+from surefoot.navigators.recipe.steps import Act, Branch, RecipeStep, StepList, every_step
+from surefoot.navigators.recipe.values import slots_in
+from surefoot.navigators.recipe.writing import as_recipe
 
 SCHEMA_FILE = "surefoot-recipe.schema.json"
 QUOTE_IT = ' (put quotes round "{NAME}")'
@@ -67,7 +72,9 @@ def read_recipe(path: Path) -> Recipe:
         hint = QUOTE_IT if "unhashable" in str(error.problem) else ""
         hint += " (the file has no-break spaces)" * (b"\xc2\xa0" in path.read_bytes())
         raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
-    except (yaml.YAMLError, RecursionError, ValueError, LookupError, AttributeError):  # a tag's own reader raises these
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply to be a recipe") from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # a tag's own reader raises these
         raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
     return parsed(given, str(path))
 
@@ -78,7 +85,7 @@ def parsed(given: Any, name: str) -> Recipe:
     if int(version) > VERSION:
         raise UsageError(f"{name} has version {version}, and this Surefoot reads up to {VERSION}: upgrade it")
     try:
-        return Recipe.model_validate(given)
+        return Recipe.model_validate(given) if int(version) > 1 else _upgraded(StepList.model_validate(given), name)
     except ValidationError as error:
         fault = error.errors()[0]
         where = re.sub(
@@ -86,6 +93,32 @@ def parsed(given: Any, name: str) -> Recipe:
         )
         hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
+
+
+def _upgraded(listed: StepList, name: str) -> Recipe:
+    """Format 1 was a list of steps, in which a `fill` left its suggestions open for the next step to click."""
+    known = {*listed.variables, *listed.fixed, *listed.secrets, *slots_in(listed.goal)}
+    for step in every_step(listed.steps):
+        if strangers := slots_in(values_of(step.params) if isinstance(step, Act) else step.do) - known:
+            raise UsageError(
+                f"{name}: the step `{step}` uses {{{min(strangers)}}}, which is not among its variables or secrets"
+            )
+        if isinstance(step, Act) and any(map(is_a_bare_slot, step.params.values())):
+            raise UsageError(f"{name}: the step `{step}` is wrong{QUOTE_IT}")
+    return as_recipe(listed.model_copy(update={"steps": _leaving_suggestions(listed.steps)}))
+
+
+def _leaving_suggestions(steps: Sequence[RecipeStep]) -> tuple[RecipeStep, ...]:
+    changed: list[RecipeStep] = []
+    for step in steps:
+        if isinstance(step, Branch):
+            step = step.model_copy(
+                update={side: _leaving_suggestions(getattr(step, side)) for side in ("then", "otherwise")}
+            )
+        elif isinstance(step, Act) and step.action == "fill":
+            step = Act.model_validate({"pick": False} | step.plain())
+        changed.append(step)
+    return tuple(changed)
 
 
 def is_a_bare_slot(given: Any) -> bool:
@@ -97,8 +130,20 @@ def _step_number(found: re.Match[str]) -> str:
     return f"{'step' if found[1] == 'steps' else found[1]} {int(found[2]) + 1}"
 
 
+class _Dumper(yaml.SafeDumper):
+    """Writes a program as the lines that it is."""
+
+    def represent_text(self, text: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
 def as_yaml(recipe: Recipe) -> str:
-    body = yaml.safe_dump(recipe.plain(), sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE)
+    body = yaml.dump(
+        recipe.plain(), Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE
+    )
     return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{body}"
 
 

@@ -12,13 +12,17 @@ from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import names_a_record
 from surefoot.grounding.rank import Match, rivals
-from surefoot.grounding.results import opener_of
-from surefoot.grounding.terms import SYNONYM, Term, agreement, are_opposites, terms
+from surefoot.grounding.results import main_records, opener_of
+from surefoot.grounding.terms import Term, agreement, are_opposites, terms
+from surefoot.grounding.weights import SYNONYM
 from surefoot.navigators.recipe.format import Target
 from surefoot.perception.context import column_title, heading_of, is_record, record_of
+from surefoot.perception.page_state import login_form
 from surefoot.perception.signature import label, name_of, owner_texts, section_of
 
 _TYPED_INTO = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
+_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
+_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
 _HANDLES = ("data-testid", "name", "id", "href")
 
 
@@ -32,6 +36,12 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
     alike = [
         each for each in page.elements if each.role == target.role and (by_place or label(name_of(each)) == wanted)
     ]
+    if not alike and wanted and target.role == "clickable":  # it may have been recorded before its role could be told
+        alike = [
+            each
+            for each in page.controls
+            if each.role in _TOLD_BY_LOOKS and wanted in map(label, (each.name, each.value or ""))
+        ]
     found = [
         each
         for each in alike
@@ -142,6 +152,13 @@ def means_the_same(name: str, control: Element, goal: str = "") -> bool:
 
 def has_record(target: Target, page: Snapshot) -> bool:
     return any(is_in_record(each, target) for each in page.elements if each.interactive or each.children)
+
+
+def is_a_list(page: Snapshot) -> bool:
+    """Only a list can show that a record is gone. A login or an error page shows nothing of the kind."""
+    lists = main_records(page) or any(each.role in ("table", "list") for each in page.elements)
+    is_in_order = (page.http_status or 0) < 400 and not login_form(page)
+    return is_in_order and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
 
 
 def has_likeness(target: Target, page: Snapshot) -> bool:

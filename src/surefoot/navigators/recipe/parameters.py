@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from surefoot.core.dates import DATE, read_date
@@ -14,7 +14,7 @@ from surefoot.navigators.recipe.values import SLOT, closing_quote, filled, keyed
 
 Plain = dict[str, Any]
 
-VALUE_PARAMS = ("text", "option", "value", "date", "file", "query")
+VALUE_PARAMS = ("text", "option", "value", "date", "file", "query", "user", "password")
 _DATE_FORMATS = ("%Y-%m-%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d")
 _NAMED_BY_DATA = ("radio", "option", "menuitemradio")
 _LONGEST_NAME = 3
@@ -51,7 +51,7 @@ def lift(steps: list[Plain], template: str, given: Mapping[str, str]) -> tuple[l
 
     With no goal, as when a person did the steps, everything that was entered may become a variable.
     """
-    found, goal = _proposed(steps, template, given)
+    found, goal = proposed(_candidates(steps, template), template, given)
     values = {name: value for name, value in (found | dict(given)).items() if value}
     while True:
         wording = filled(goal, {name: value for name, value in found.items() if name not in values})
@@ -61,11 +61,13 @@ def lift(steps: list[Plain], template: str, given: Mapping[str, str]) -> tuple[l
         values = {name: value for name, value in values.items() if name not in unsafe}
 
 
-def _proposed(steps: list[Plain], template: str, given: Mapping[str, str]) -> tuple[dict[str, str], str]:
+def proposed(
+    candidates: Iterable[tuple[str, str]], template: str, given: Mapping[str, str]
+) -> tuple[dict[str, str], str]:
     """The values that the goal spells out, each just once and plainly apart from its language."""
     found: dict[str, str] = {}
     goal = template
-    for label, value in sorted(_candidates(steps, template), key=lambda each: -len(each[1])):
+    for label, value in sorted(candidates, key=lambda each: -len(each[1])):
         if value in found.values() or value in given.values() or SLOT.search(value):
             continue
         name = _unused(label, {*found, *slots_in(goal)})
@@ -89,6 +91,7 @@ def _candidates(steps: list[Plain], template: str) -> Iterator[tuple[str, str]]:
         target = _target(step)
         label = target.get("name") or target.get("column") or step.get("action", "")
         for value in values_of(step):
+            label = "user" if value == step.get("user") else label
             written = next((each[0] for each in DATE.finditer(template) if _date_format(each[0], value)), value)
             yield label, written
         if template and target.get("role") in _NAMED_BY_DATA and target.get("name"):
@@ -170,7 +173,7 @@ def _is_free(name: str, values: Mapping[str, str], steps: list[Plain], goal: str
     uses = [at for at, step in enumerate(workings) if name in slots_in(step)]
     if not uses or any(_still_shows(step, value) for step in workings):
         return False
-    for step in () if steps[uses[0]].get("login") else steps[uses[0] :]:
+    for step in () if steps[uses[0]].get("login") or steps[uses[0]].get("action") == "log_in" else steps[uses[0] :]:
         if _chooses_unsaid(step, literal):
             return False  # what it chose may have come up only for this value
         if step.get("effect", {}).get("writes"):

@@ -10,7 +10,7 @@ from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions
-from surefoot.navigators.recipe.format import Recipe
+from surefoot.navigators.recipe.format import Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
 """`{NAME}`, or `{NAME|%d/%m/%Y}` for a date that is written another way than it is given."""
@@ -62,8 +62,8 @@ def filled(text: str, values: Mapping[str, str]) -> str:
     return SLOT.sub(value, text)
 
 
-def bound(recipe: Recipe, values: Mapping[str, str]) -> Recipe:
-    """The recipe with its values in. Of a record that another value names, nothing else is known."""
+def bound(recipe: Recipe, values: Mapping[str, str]) -> list[Seen]:
+    """What was seen, with these values in. Of a record that another value names, nothing else is known."""
     changed = {name for name, value in values.items() if value != recipe.variables.get(name)}
 
     def rekeyed(part: Any) -> Any:
@@ -75,9 +75,8 @@ def bound(recipe: Recipe, values: Mapping[str, str]) -> Recipe:
             return keyed_by(part, recipe.goal)
         return {name: rekeyed(each) for name, each in part.items()}
 
-    plain = recipe.plain()
-    steps = with_texts(rekeyed(plain["steps"]), lambda text: filled(text, values))
-    return Recipe.model_validate(plain | {"steps": steps})
+    entries = (with_texts(rekeyed(each.plain()), lambda text: filled(text, values)) for each in recipe.seen)
+    return [Seen.model_validate(entry | {"call": each.call}) for entry, each in zip(entries, recipe.seen, strict=True)]
 
 
 def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:

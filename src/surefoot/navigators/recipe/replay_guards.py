@@ -1,4 +1,4 @@
-"""What a healed step may not do. It is stopped before the input, or while its request is still paused."""
+"""What a replayed step may not do. It is stopped before the input, or while its request is still paused."""
 
 from __future__ import annotations
 
@@ -12,14 +12,34 @@ from surefoot.core.snapshot import Element
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.terms import are_opposites
 from surefoot.navigators.recipe.effects import is_among, write_shape
-from surefoot.navigators.recipe.format import Target
+from surefoot.navigators.recipe.format import Reached, Target
 from surefoot.navigators.recipe.healing import is_in_record, means_the_same
 from surefoot.perception.context import described
 from surefoot.perception.page_state import cookie_banner
 from surefoot.policy.requests import Request
 
 
+class StateGuard(Guard):
+    """A click that brought its target to a state would undo that, if the target is in that state already."""
+
+    def __init__(self, state: Reached | None) -> None:
+        self._state = state
+        self.is_so_already = False
+
+    @staticmethod
+    def has(element: Element, state: Reached) -> bool:
+        return not element.has("checked") if state == "unchecked" else element.has(state)
+
+    async def check_step(self, ctx: StepContext) -> None:
+        is_the_call = ctx.step.action == "click" and ctx.step in ctx.driver.steps[-1:]
+        if self._state and is_the_call and isinstance(ctx.aimed_at, Element) and self.has(ctx.aimed_at, self._state):
+            self.is_so_already = True
+            raise Refused("repeat", f"{described(ctx.aimed_at)} is {self._state} already")
+
+
 class HealingGuard(Guard):
+    """A step that had to be healed keeps to the record, the meaning and the writes of the one that was seen."""
+
     def __init__(self, target: Target, writes: Sequence[str], goal: str) -> None:
         self._target = target
         self._writes = writes
@@ -43,7 +63,7 @@ class HealingGuard(Guard):
                 self._stop(f"{described(element)} may not mean what {target} meant")
 
     async def check_request(self, request: Request, write: Write | None) -> None:
-        if write and not (self._in_a_banner or is_among(write, self._writes)):
+        if write and not (write.method == "GET" or self._in_a_banner or is_among(write, self._writes)):
             self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
 
     def _stop(self, why: str) -> None:

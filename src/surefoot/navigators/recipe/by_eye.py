@@ -1,0 +1,159 @@
+"""Finding what a program's writer read off the page and wrote in as a constant. It would be yesterday's choice."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from surefoot.core.dates import DATE, read_date
+from surefoot.core.outcome import Step
+from surefoot.core.text import clip, mentions
+from surefoot.navigators.recipe.calls import calls_in, function_of
+from surefoot.navigators.recipe.judgements import left_undone, unsaid_choices, was_given
+from surefoot.navigators.recipe.parameters import is_named_in
+from surefoot.navigators.recipe.rehearsal import Match, Untrusted
+from surefoot.navigators.recipe.timeline import PASSING, every_step, has_written, worked
+from surefoot.perception.refs import REF
+from surefoot.programs.execution import Call
+
+_READERS = ("rows", "read", "exists", "extract", "judge", "date")
+_TYPED = ("text", "option", "value", "date", "query", "new", "fields")
+_SETTINGS = ("switch", "radio", "textbox", "combobox", "slider", "spinbutton", "tab")
+
+
+def values_in(call: Call) -> Iterator[str]:
+    """What the call types or chooses."""
+    waiting = [call.params[name] for name in _TYPED if name in call.params]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+        elif value not in ("", None) and not isinstance(value, bool):
+            yield str(value)
+
+
+def constants_in(tree: ast.AST) -> list[ast.Constant]:
+    """The texts and numbers, but for the names of columns, fields, inputs and what is read."""
+    names: set[ast.AST] = set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Subscript(_, index):
+                names.update(ast.walk(index))
+            case ast.Dict(keys):
+                names.update(each for each in keys if each)
+            case ast.Call(ast.Name("rows" | "read" | "secret" | "judge") | ast.Attribute(_, "get"), [first, *_]):
+                names.add(first)
+    constants = (each for each in ast.walk(tree) if isinstance(each, ast.Constant) and each not in names)
+    return [each for each in constants if type(each.value) in (str, int, float)]
+
+
+@dataclass
+class ByEye:
+    tree: ast.Module
+    matches: Sequence[Match]
+    goal: str
+    is_vouched_for: bool
+    """Whether its writer gave it as the whole chore, having been asked to work out by code whatever may change."""
+
+    def __post_init__(self) -> None:
+        self._steps = [*every_step(step for each in self.matches for step in each.taken.steps)]
+        self._choices = unsaid_choices(self.goal, self._steps)
+        self._constants = [str(each.value) for each in constants_in(self.tree)]
+        self._reads = any(function_of(each) in _READERS for each in calls_in(self.tree))
+
+    def check(self) -> None:
+        """Raises `Untrusted` with the first that it finds."""
+        for found in (*self._endings(), *self._places(), *(fault for each in self.matches for fault in self._in(each))):
+            raise Untrusted(found)
+        if self.is_vouched_for or self._reads:
+            return
+        if self._choices:
+            raise Untrusted(f'The goal says "{min(self._choices)}", and the program reads nothing to decide that.')
+        if left_undone(self.goal, self._steps, ""):
+            raise Untrusted("The goal names something that no step came to. It may have been so already.")
+
+    def _endings(self) -> Iterator[str]:
+        for ending in (
+            each.value for each in self.tree.body if isinstance(each, ast.Expr) and function_of(each) == "done"
+        ):
+            assert isinstance(ending, ast.Call)
+            said = [*ending.args, *(each.value for each in ending.keywords if each.arg in ("answer", "data"))]
+            if any(
+                not any(isinstance(node, ast.Name) for node in ast.walk(each))
+                for each in said
+                if ast.unparse(each) != "None"
+            ):
+                yield "Its answer is written out, and would not be read again."
+            elif not (said or self._reads or any(has_written(each.taken) for each in self.matches)) and ending.keywords:
+                yield "It changes nothing, since that was so already."
+
+    def _places(self) -> Iterator[str]:
+        """A row that is taken by its number."""
+        lists = {
+            ast.unparse(each.targets[0])
+            for each in ast.walk(self.tree)
+            if isinstance(each, ast.Assign) and function_of(each.value) == "rows"
+        }
+        for node in ast.walk(self.tree):
+            match node:
+                case ast.Subscript(of, ast.Constant(int(index))) if (
+                    function_of(of) == "rows" or ast.unparse(of) in lists
+                ):
+                    if not (self._choices and (self.is_vouched_for or index == 0)):
+                        yield f"`{ast.unparse(node)}` takes a row by its place, and rows move."
+
+    def _in(self, match: Match) -> Iterator[str]:
+        call, step = match.call, worked(match.taken)
+        if call.function in PASSING:
+            return
+        address = str(call.params.get("url", ""))
+        if (
+            address in self._constants
+            and address not in self.goal
+            and any(n not in self.goal for n in re.findall(r"\d+", re.sub(r"^\w+://[^/]*", "", address)))
+        ):
+            yield f"The address {address} may be another day's record."
+        for value in values_in(call):
+            if value in self._constants and not self._is_explained(value, match):
+                yield f'The value "{clip(value, 60)}" is not in the goal, so it was read or worked out by eye.'
+        if step and (record := self._record_by_eye(call, step)):
+            yield f'The record "{clip(record, 80)}" was chosen by eye: the goal does not name it.'
+
+    def _is_explained(self, value: str, match: Match) -> bool:
+        steps = [*every_step(match.taken.steps)]
+        if was_given(value, self.goal, steps[0]) and steps[0].action != "select":
+            return True
+        day = read_date(value)
+        if day and any(read_date(each[0]) == day for each in DATE.finditer(self.goal) if re.search(r"\d", each[0])):
+            return True
+        if any(each.action in ("select", "check", "click") for each in steps):  # one of the page's own options
+            return (is_named_in(value, self.goal) or self.is_vouched_for) and not (
+                self._choices and not mentions(self.goal, value)
+            )
+        page = match.taken.page
+        is_composed = page is not None and not mentions(page.root.text, value) and not re.search(r"\d", value)
+        return self.is_vouched_for and is_composed
+
+    def _record_by_eye(self, call: Call, step: Step) -> str:
+        """The constant, or the ref's record, by which the call's record was picked, unless the goal names it."""
+        assert step.signature
+        key, target = step.signature.key, str(call.params.get("target", ""))
+        if not key or (self.is_vouched_for and step.signature.identity.role in _SETTINGS):
+            return ""
+        if REF.fullmatch(target) or (
+            target in self._constants and "row" not in call.params and target == step.signature.name
+        ):
+            named = [each for each in key if mentions(self.goal, each)]
+            is_given = len(named) == len(key) or (
+                not self._choices and (named or is_named_in(" ".join(key), self.goal))
+            )
+            return "" if is_given or (not REF.fullmatch(target) and self._is_named(target)) else " | ".join(key)
+        picks = (each for each in self._constants if len(each) > 2 and any(mentions(cell, each) for cell in key))
+        return next(
+            (each for each in picks if not self._is_named(each) and not (each == target and "row" in call.params)), ""
+        )
+
+    def _is_named(self, text: str) -> bool:
+        return mentions(self.goal, text) or (not self._choices and is_named_in(text, self.goal))

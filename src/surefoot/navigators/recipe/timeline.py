@@ -1,0 +1,95 @@
+"""The calls that a run made, with the pages that they met: what a program is rehearsed against."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from surefoot.actions.registry import registry
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import TOGGLE_ROLES, Snapshot
+from surefoot.core.text import mentions
+from surefoot.perception.context import identity
+from surefoot.programs.execution import Call, Execution
+
+PASSING = ("wait", "scroll", "hover", "expect", "clear_way", "find_record")
+"""These leave nothing behind that a later call could not bring about by itself."""
+
+
+def every_step(steps: Iterable[Step]) -> Iterator[Step]:
+    for step in steps:
+        yield step
+        yield from every_step(step.children)
+
+
+def worked(call: Call) -> Step | None:
+    """The step that worked the call's own target."""
+    own = (each for each in call.steps if each.action not in PASSING or each.action == call.function)
+    return next((each for each in every_step(own) if each.signature and not each.outcome.refusal), None)
+
+
+def has_acted(call: Call) -> bool:
+    action = next((each for each in registry if each.name == call.function), None)
+    return call.outcome is not None and (action is None or action.changes_things)
+
+
+def has_written(call: Call) -> bool:
+    """Opening a page may mark something as read, which is nothing that anybody asked for."""
+    outcome = call.outcome
+    if not (outcome and any(each.fate == "accepted" and not each.is_aside for each in outcome.writes)):
+        return bool(outcome and outcome.downloads)
+    return not outcome.navigated or any(each.commits for each in every_step(call.steps))
+
+
+@dataclass
+class Timeline:
+    calls: list[Call]
+    last_page: Snapshot
+    goal: str
+
+    @classmethod
+    def of(cls, executions: Iterable[Execution], last_page: Snapshot, goal: str) -> Timeline:
+        return cls([call for each in executions for call in each.calls if call.outcome], last_page, goal)
+
+    def page_at(self, position: int) -> Snapshot | None:
+        """The page just before the call at this position."""
+        return self.calls[position].page if position < len(self.calls) else self.last_page
+
+    def matters(self, position: int) -> bool:
+        """Whether the call wrote, or set something that a write on the same page then sent."""
+        call = self.calls[position]
+        if has_written(call):
+            return True
+        if not (call.outcome and call.outcome.ok and has_acted(call)) or call.outcome.navigated:
+            return False
+        step = worked(call)
+        role, name = (step.signature.identity.role, step.signature.name) if step and step.signature else ("", "")
+        is_a_choice = role in (*TOGGLE_ROLES, "option") or (bool(name) and mentions(self.goal, name))
+        sets = call.function in ("fill", "fill_form", "select", "check", "edit_text", "upload", "drag") or is_a_choice
+        for later in self.calls[position + 1 :] if sets and role != "searchbox" else ():
+            if has_written(later) or (later.outcome and later.outcome.navigated):
+                return has_written(later)
+        return sets and role != "searchbox"
+
+    def leads_on(self, position: int, to: int, *, surely: bool) -> bool:
+        """Whether the call at `to` can be made straight from the page at `position`, with those between left out."""
+        call, here = self.calls[to], self.page_at(position)
+        if (
+            not any(has_acted(each) and each.function not in PASSING for each in self.calls[position:to])
+            and to >= position
+        ):
+            return True
+        if not (here and call.page):
+            return False
+        if (here.url, here.root.text) == (call.page.url, call.page.root.text) or call.function == "navigate":
+            return True
+        step = worked(call)
+        is_there = step is not None and any(
+            identity(each) == step.target and not here.behind_modal(each) for each in here.controls
+        )
+        only_goes = bool(call.outcome and call.outcome.navigated) and not has_written(call)
+        if surely:
+            return is_there and only_goes
+        return (is_there and (only_goes or here.url == call.page.url)) or (
+            here.url == call.page.url and bool(step and step.signature and step.signature.key)
+        )

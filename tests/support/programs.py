@@ -1,7 +1,0 @@
-"""Programs, as a scripted model gives them."""
-
-from scripted_models import call
-
-
-def run(*lines):
-    return call("exec", code="\n".join(lines))
