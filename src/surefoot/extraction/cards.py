@@ -98,6 +98,30 @@ def across_groups(lists: list[Table]) -> list[Table]:
     return [whole for groups in kinds.values() if len(groups) > 1 and (whole := _joined(groups))]
 
 
+def outlines(root: Element) -> list[Table]:
+    """A table of contents: links in nested lists, each a row with the link above it as its group."""
+    tops = (each for each in root.walk() if each.role == "list" and not each.closest("list", *SITE_FRAME))
+    found = []
+    for top in tops:
+        items = [each for each in top.walk() if each.role == "listitem"]
+        is_all_links = all(
+            each.children[0].role == "link" and all(one.role == "list" for one in each.children[1:]) for each in items
+        )
+        if is_all_links and len(items) > len(top.children):
+            found.append(Table(top, heading_of(top), [NAME, URL, GROUP], list(map(_entry, items)), headed=False))
+    return found
+
+
+def _entry(item: Element) -> Row:
+    link, above = item.children[0], item.closest("listitem")
+    url = link.attributes.get("href", "")
+    return Row(
+        {NAME: link.name, URL: url, GROUP: above.children[0].name if above else ""},
+        link if item.children[1:] else item,
+        url,
+    )
+
+
 def _joined(groups: list[Table]) -> Table | None:
     holder = next(each for each in groups[0].element.ancestors() if all(one.element.within(each) for one in groups))
     titles = {row.element: _group_title(each, groups) for each in groups for row in each.rows}

@@ -7,7 +7,7 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import spaced
-from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards
+from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, outlines
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
@@ -34,7 +34,9 @@ def tables_of(root: Element) -> list[Table]:
 @per_element
 def lists_of(root: Element) -> list[Table]:
     """`tables_of`, for someone who says that there is a list: it may hold a single card, or be split into groups."""
-    tables = [each for each in tables_of(root) if not _is_of_sections(each, tables_of(root))]
+    nested = outlines(root)
+    tables = [each for each in tables_of(root) if not any(each.element.within(one.element) for one in nested)]
+    tables = nested + [each for each in tables if not _is_of_sections(each, tables)]
     tables += lone_cards(root, {row.element for table in tables for row in table.rows})
     rows = {row.element for table in tables for row in table.rows}
     tables = [

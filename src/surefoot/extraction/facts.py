@@ -55,13 +55,17 @@ def record_in(root: Element) -> dict[str, str]:
     for fact in facts_in(root):
         values.setdefault(fact.label, set()).add(fact.value)
     record = {label: found.pop() for label, found in values.items() if len(found) == 1}
-    headings = [each.text for each in root.walk() if each.tag == "h1" and not each.closest("banner")]
-    if len(headings) == 1 and not any(likeness("name", label) for label in values):
-        record["name"] = headings[0]
+    if (heading := main_heading(root)) and not any(likeness("name", label) for label in values):
+        record["name"] = heading
     prices = [each.name for each in parts(root) if MONEY.fullmatch(each.name)]
     if len(prices) == 1 and prices[0] not in (each.value for each in facts_in(root) if each.stated):
         record.setdefault("price", prices[0])
     return record
+
+
+def main_heading(root: Element) -> str:
+    headings = [each.text for each in root.walk() if each.tag == "h1" and not each.closest("banner")]
+    return headings[0] if len(headings) == 1 else ""
 
 
 def facts_named(words: str, root: Element) -> dict[str, str]:

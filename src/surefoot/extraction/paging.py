@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
@@ -108,6 +109,13 @@ def _numbered(table: Table, controls: list[Element], step: int) -> Element | Non
 def _is_marked(number: Element) -> bool:
     classes = " ".join(each.attributes.get("class", "") for each in (number, number.parent) if each)
     return number.has("current") or number.has("selected") or not {"active", "current"}.isdisjoint(words(classes))
+
+
+def stays_in_the_list(control: Element, url: str) -> bool:
+    """The addresses of a list's pages differ in a query or in a number."""
+    here, there = urlsplit(url), urlsplit(control.attributes.get("href", url))
+    differing = set(here.path.split("/")) ^ set(there.path.split("/"))
+    return not differing or bool(here.query or there.query) or any(map(str.isdigit, "".join(differing)))
 
 
 def next_page(table: Table) -> Element | None:

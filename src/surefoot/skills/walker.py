@@ -76,7 +76,7 @@ class ListWalker:
     async def rewind(self) -> None:
         """Goes to the first row, and forgets those that have been passed."""
         seen: set[object] = set()
-        while _content(self.table) not in seen and (control := paging.earlier_page(self.table)):
+        while _content(self.table) not in seen and (control := await self._pager(paging.earlier_page)):
             seen.add(_content(self.table))
             if not self._may_go_on(len(seen) - 1):
                 break
@@ -88,9 +88,9 @@ class ListWalker:
         """Brings more of the list onto the page. Returns False at its end, and where it stops `short`."""
         if self.short:
             return False
-        control = paging.load_more(self.table) or paging.next_page(self.table)
+        control = paging.load_more(self.table) or await self._pager(paging.next_page)
         moved = bool(paging.panel_of(self.table) or not (control or self._turned)) and await self._scroll()
-        control = paging.load_more(self.table) or paging.next_page(self.table)
+        control = paging.load_more(self.table) or await self._pager(paging.next_page)
         if not moved and control and self._may_go_on(self.pages):
             moved = await self._turn(control)
         self._seen.add(_content(self.table))
@@ -111,6 +111,14 @@ class ListWalker:
                 break
         if (await self._driver.look()).scroll.y > began.scroll.y == 0:
             await seek(self._driver, "scroll", direction="up", to_end=True)
+
+    async def _pager(self, find: Callable[[Table], Element | None]) -> Element | None:
+        """A manual's "next" leads to another chapter, whose cards would pass for more of these."""
+        control = find(self.table)
+        is_a_pager = (
+            not control or self.table.headed or paging.stays_in_the_list(control, (await self._driver.look()).url)
+        )
+        return control if is_a_pager else None
 
     def _may_go_on(self, pages: int) -> bool:
         if pages >= self._most_pages:

@@ -1,0 +1,281 @@
+"""A list, with what each row's own page says, as one set of rows."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urldefrag
+
+from surefoot.actions.context import BaseDriver
+from surefoot.actions.driver import Driver
+from surefoot.api.follow_pages import Field, PageReader, TooBusy, Values
+from surefoot.browser.side_tab import side_window
+from surefoot.core.budget import Budget
+from surefoot.core.errors import PageError, UsageError
+from surefoot.core.settings import settings
+from surefoot.core.text import spaced
+from surefoot.extraction.cards import URL
+from surefoot.extraction.files import check_destination, write_data
+from surefoot.extraction.label_matching import best_label, listed
+from surefoot.extraction.schema import Shape, json_schema
+from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.hosts import host_of
+from surefoot.skills.lists import RowData
+from surefoot.skills.lists import rows as rows_skill
+from surefoot.skills.perform import perform
+from surefoot.skills.walker import MOST_PAGES
+
+_TABS = 4
+_SECONDS_TO_CARRY_ON = 24 * 3600
+_FIELDS_OF = re.compile(
+    r"(?:the )?(.+?) (?:of|for|from) (?:each|every|all)\b(.*)|(.*?)(?::| with (?:their |its )?)(.+)", re.I
+)
+
+
+@dataclass(frozen=True)
+class Followed:
+    rows: list[dict[str, Any]]
+    failures: dict[str, str]
+    """Why each page that could not be read was not. Its row has only what the list said."""
+    summary: str
+    problem: str
+    remarks: list[str]
+
+    @property
+    def ok(self) -> bool:
+        return not self.problem
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"ok": self.ok}
+
+
+async def follow(
+    driver: BaseDriver,
+    what: str = "",
+    schema: Any = None,
+    *,
+    out: Path | None = None,
+    max_pages: int | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Followed:
+    """The same call carries on after an interruption, and tries again only the pages that failed."""
+    shape = _row_shape(schema)
+    if out:
+        check_destination(out)
+    which, fields = _asked_for(what, shape)
+    rows, short = await _list_rows(driver, which, max_pages or MOST_PAGES)
+    for each in fields:
+        each.in_the_list = best_label(spaced(each.name), [*(rows[0]["cells"] if rows else ()), URL], which)
+    reader = PageReader([each for each in fields if each.in_the_list != URL])
+    list_url = driver.window.tab.url
+    addresses = [_address(row, list_url) for row in rows]
+    progress = _Progress([list_url, what, [each.name for each in fields]])
+    visit = _Visit(
+        driver, reader, progress, dict(zip(addresses, rows, strict=True)), on_progress or (lambda done, total: None)
+    )
+    await visit.run()
+
+    remarks = _remarks(reader, progress.read)
+    pages = [progress.read.get(each, {}) for each in addresses]
+    records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages)
+    data = shape.fit_loosely(records, remarks) if shape else records
+    if out:
+        write_data(data, out)
+    if not visit.failures:
+        progress.forget()
+    first = "".join(f"; {url}: {why}" for url, why in [*visit.failures.items()][:1])
+    failed = f"{len(visit.failures):,} pages could not be read, and the same command tries them again{first}"
+    summary = f"read {len(rows):,} rows and {len(progress.read):,} pages" + (f" into {out}" if out else "")
+    return Followed(data, visit.failures, summary, failed if visit.failures else short, remarks)
+
+
+async def _list_rows(driver: BaseDriver, which: str, max_pages: int) -> tuple[list[RowData], str]:
+    """Also gives why they are not all the rows, if they are not."""
+    outcome = await driver.do(rows_skill, what=which, max_pages=max_pages)
+    if outcome.data is None:
+        raise (UsageError if outcome.refusal == "invalid" else PageError)(outcome.problem or outcome.summary)
+    return outcome.data, outcome.problem
+
+
+def _row_shape(schema: Any) -> Shape | None:
+    if schema is None:
+        return None
+    shape = Shape(json_schema(schema))
+    shape = shape.item if shape.is_list else shape
+    if not shape.properties:
+        raise UsageError("the schema must name the fields of a row, as the properties of an object")
+    return shape
+
+
+def _asked_for(what: str, shape: Shape | None) -> tuple[str, list[Field]]:
+    """The words for the list, and the fields: "teas: origin, price", or "origin and price of each tea"."""
+    if shape:
+        return what, [Field(name, each.description) for name, each in shape.properties.items()]
+    if not (found := _FIELDS_OF.fullmatch(what.strip())):
+        return what, []
+    return found[2] or found[3] or "", [Field(each) for each in listed(found[1] or found[4])]
+
+
+def _address(row: RowData, list_url: str) -> str:
+    """Links to parts of one page share its address. A row that has no address is known by its cells."""
+    page, fragment = urldefrag(row["url"])
+    is_a_route = fragment.startswith(("/", "!")) or page == urldefrag(list_url).url
+    if not page.startswith("http") or (is_a_route and not fragment):
+        return json.dumps(row["cells"])
+    return row["url"] if is_a_route else page
+
+
+class _Progress:
+    """The pages that have been read, in a file that outlives an interruption."""
+
+    def __init__(self, job: list[Any]) -> None:
+        self._path = settings().folder("follow") / f"{hashlib.sha256(json.dumps(job).encode()).hexdigest()[:20]}.jsonl"
+        self.read: dict[str, Values] = {}
+        for each in self._path.parent.iterdir():
+            with suppress(FileNotFoundError):
+                if time.time() - each.stat().st_mtime > _SECONDS_TO_CARRY_ON:
+                    each.unlink()
+        for line in self._path.read_text().splitlines() if self._path.exists() else ():
+            with suppress(ValueError):  # the line that was being written
+                self.read |= json.loads(line)
+
+    def add(self, address: str, values: Values) -> None:
+        self.read[address] = values
+        with self._path.open("a") as file:
+            file.write(f"\n{json.dumps({address: values})}")
+
+    def forget(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+class _Visit:
+    def __init__(
+        self,
+        driver: BaseDriver,
+        reader: PageReader,
+        progress: _Progress,
+        rows: dict[str, RowData],
+        tell: Callable[[int, int], None],
+    ) -> None:
+        self.failures: dict[str, str] = {}
+        self._driver, self._reader, self._progress, self._tell = driver, reader, progress, tell
+        self._rows = rows
+        progress.read = {address: values for address, values in progress.read.items() if address in self._rows}
+        self._left = [each for each in self._rows if each not in progress.read]
+        self._budget = Budget(max_cost=driver.budget.max_cost)
+        self._begun = asyncio.Event()
+
+    async def run(self) -> None:
+        self._tell(len(self._progress.read), len(self._rows))
+        home = host_of(self._driver.window.tab.url)
+        for address in list(self._left):
+            if not address.startswith("http"):
+                await self._attempt(address, self._by_clicking(self._rows[address]))
+            elif not (
+                self._driver.rules.scope.allow or (home and (host := host_of(address)) and host.family == home.family)
+            ):
+                self.failures[address] = f"it is not on the list's site; give --allow {host_of(address)} too"
+            else:
+                continue
+            self._left.remove(address)
+        tabs = [asyncio.create_task(self._work(first=not n)) for n in range(min(_TABS, len(self._left)))]
+        try:
+            await asyncio.gather(*tabs)
+        finally:
+            for each in tabs:
+                each.cancel()
+            await asyncio.gather(*tabs, return_exceptions=True)
+
+    async def _work(self, first: bool) -> None:
+        """One tab learns the pattern alone, since each of the others would render a page meanwhile."""
+        if not first:
+            await self._begun.wait()
+        if not self._left:
+            return
+        async with side_window(self._driver.window) as window:
+            main = self._driver
+            driver = Driver(
+                window, Snapshotter(window), rules=main.rules, fallbacks=main.fallbacks, budget=self._budget
+            )
+            while self._left:
+                await self._attempt(address := self._left.pop(0), self._reader.read(driver, address))
+                if self._reader.rendered >= 2:
+                    self._begun.set()
+        self._begun.set()
+
+    async def _attempt(self, address: str, reading: Awaitable[Values]) -> None:
+        try:
+            self._progress.add(address, await reading)
+        except PageError as error:
+            self.failures[address] = str(error)
+        except TooBusy as busy:
+            self.failures |= dict.fromkeys([address, *self._left], str(busy))
+            self._left.clear()
+        self._tell(len(self._progress.read) + len(self.failures), len(self._rows))
+
+    async def _by_clicking(self, row: RowData) -> Values:
+        """In the list's own tab, which finds its way back for the next row."""
+        driver, before = self._driver, (await self._driver.look()).url
+        with driver.only_looking():
+            outcome = await perform(driver, "click", {"target": "the row", "row": row["cells"]})
+        if not outcome.ok or outcome.no_effect:
+            raise PageError(outcome.problem or (outcome.summary if outcome.refusal else "the row opens nothing"))
+        values = await self._reader.read_shown(driver, may_fetch=False)
+        if outcome.url != before:
+            await driver.step("back", {}, counted=False)
+        return values
+
+
+def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field]) -> list[Values]:
+    """A column comes from the pages or from the list, and never partly from each."""
+    from_the_list = {each.name: each.in_the_list for each in fields if not any(each.name in page for page in pages)}
+    return [
+        {
+            each.name: page.get(each.name)
+            or (row["cells"] | {URL: row["url"]}).get(from_the_list.get(each.name) or "", "")
+            for each in fields
+        }
+        for row, page in zip(rows, pages, strict=True)
+    ]
+
+
+def _all_facts(rows: list[RowData], pages: list[Values]) -> list[Values]:
+    """What only one page of many has is that page's own text, and no column."""
+    counts = Counter(label for page in pages for label in page)
+    labels = [label for label, count in counts.items() if count > 1 or len(pages) < 10]
+    cells = [row["cells"] for row in rows]
+    names = {label: f"{label} 2" if cells and label in cells[0] else label for label in labels}
+    repeated = {
+        label
+        for label in labels
+        if all(one.get(label) == page.get(label, one.get(label)) for one, page in zip(cells, pages, strict=True))
+    }
+    return [
+        row["cells"]
+        | {name: page.get(label, "") for label, name in names.items() if label not in repeated}
+        | {URL: row["url"]}
+        for row, page in zip(rows, pages, strict=True)
+    ]
+
+
+def _remarks(reader: PageReader, read: dict[str, Values]) -> list[str]:
+    nowhere = [
+        each.name
+        for each in reader.fields
+        if not (each.in_the_list or any(each.name in page for page in read.values()))
+    ]
+    remarks = [f'no page has "{each}"; they have {", ".join([*reader.labels][:12])}' for each in nowhere if read]
+    if reader.asked_a_model:
+        remarks.append(f"a model read {reader.asked_a_model} pages")
+    if reader.throttle.was_busy:
+        remarks.append("the site said that it was busy, so it was given time, and one request at a time")
+    return remarks

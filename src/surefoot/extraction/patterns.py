@@ -1,0 +1,47 @@
+"""Where a field stands on pages of one kind, learned from those that have been read in full."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+Rule = dict[str, Any]
+"""Made and applied in the page."""
+
+_EXAMPLES = 2
+_EXAMPLES_IN_VAIN = 4
+_MOST_RULES = 60
+
+
+@dataclass
+class Pattern:
+    """A rule is trusted when it has given the right value for two pages, and a wrong one for none."""
+
+    _right: Counter[str] = field(default_factory=Counter)
+    _wrong: set[str] = field(default_factory=set)
+    examples: int = 0
+    """How many pages have had a value."""
+
+    @property
+    def rule(self) -> Rule | None:
+        trusted = (each for each, count in self._right.items() if count >= _EXAMPLES and each not in self._wrong)
+        return next(map(json.loads, trusted), None)
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.examples >= _EXAMPLES_IN_VAIN and not self.rule
+
+    def candidates(self, proposed: list[Rule]) -> list[Rule]:
+        known = dict.fromkeys([*self._right, *map(json.dumps, proposed)])
+        return [json.loads(each) for each in known if each not in self._wrong][:_MOST_RULES]
+
+    def learn(self, truth: str, rules: list[Rule], values: list[str | None]) -> None:
+        """To find nothing is not to be wrong: such a page is read in full."""
+        self.examples += bool(truth)
+        for rule, value in zip(map(json.dumps, rules), values, strict=True):
+            if value and "".join(value.split()) == "".join(truth.split()):
+                self._right[rule] += 1
+            elif value:
+                self._wrong.add(rule)
