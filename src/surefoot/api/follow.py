@@ -24,7 +24,6 @@ from surefoot.core.errors import PageError, UsageError
 from surefoot.core.settings import settings
 from surefoot.core.text import spaced
 from surefoot.extraction.cards import URL
-from surefoot.extraction.files import check_destination, write_data
 from surefoot.extraction.label_matching import best_label, listed
 from surefoot.extraction.schema import Shape, json_schema
 from surefoot.perception.snapshotter import Snapshotter
@@ -33,6 +32,7 @@ from surefoot.skills.lists import RowData
 from surefoot.skills.lists import rows as rows_skill
 from surefoot.skills.perform import perform
 from surefoot.skills.walker import MOST_PAGES
+from surefoot.store.data_files import check_destination, write_data
 
 _TABS = 4
 _SECONDS_TO_CARRY_ON = 24 * 3600
