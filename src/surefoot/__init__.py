@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from surefoot.api.act import ActOutcome
     from surefoot.api.browser import Browser, SyncBrowser, attach
     from surefoot.api.chain import ChainResult, ChainStep
+    from surefoot.api.follow import Followed
     from surefoot.api.logs import Logs
     from surefoot.api.loop import LoopResult, LoopStep
     from surefoot.api.observation import Found, Matches, Observation, PageElement
@@ -41,6 +42,7 @@ _HOMES = {
     "api.act": ("ActOutcome",),
     "api.browser": ("Browser", "SyncBrowser", "attach"),
     "api.chain": ("ChainResult", "ChainStep"),
+    "api.follow": ("Followed",),
     "api.logs": ("Logs",),
     "api.loop": ("LoopResult", "LoopStep"),
     "api.observation": ("Found", "Matches", "Observation", "PageElement"),
@@ -77,6 +79,7 @@ __all__ = [
     "ChainStep",
     "ConsoleMessage",
     "Event",
+    "Followed",
     "Found",
     "Identity",
     "LimitReached",

@@ -14,9 +14,9 @@ RELEASED = (
     "ActionContext Approval Browser Event Outcome Page Result SurefootError UsageError action attach run run_async"
 )
 ADDED = """
-ActOutcome Analysis Box BrowserError ChainResult ChainStep ConsoleMessage Found Identity LimitReached LoggedRequest Logs
-LoopResult LoopStep Matches Message ModelError NativeDialog Observation PageElement PageError PlannedStep Point
-Recommendation Scroll Step StoreError SyncBrowser SyncPage Usage Write
+ActOutcome Analysis Box BrowserError ChainResult ChainStep ConsoleMessage Followed Found Identity LimitReached
+LoggedRequest Logs LoopResult LoopStep Matches Message ModelError NativeDialog Observation PageElement PageError
+PlannedStep Point Recommendation Scroll Step StoreError SyncBrowser SyncPage Usage Write
 """
 EXPORTED = {name: getattr(surefoot, name) for name in surefoot.__all__}
 

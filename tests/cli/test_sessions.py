@@ -148,6 +148,20 @@ def test_a_letter_that_the_pipe_cannot_carry_loses_nothing(surefoot, site):
     assert ended.returncode == 0 and "\\u0141ód\\u017a for Zoë" in ended.stdout.decode("cp1252")
 
 
+async def test_each_rows_page_is_followed_from_the_shell_and_over_mcp(surefoot, browser, site, tmp_path):
+    teas = {"Assam": "India", "Sencha": "Japan", "Keemun": "China"}
+    for name, origin in teas.items():
+        site.page(f"/{name}", f"<h1>{name}</h1><dl><dt>Origin<dd>{origin}</dl>")
+    rows = "".join(f"<tr><td><a href=/{name}>{name}</a><td>4" for name in teas)
+    surefoot("open", site.page("/", f"<table><tr><th>Name<th>Price{rows}</table>"))
+    expected = "name,origin\nAssam,India\nSencha,Japan\nKeemun,China"
+    ended = surefoot("extract", "teas: name, origin", "--follow", "--out", "teas.csv")
+    assert ended.code == 0 and "3/3" in ended.err and (tmp_path / "teas.csv").read_text("utf-8-sig").strip() == expected
+    async with connected(browser) as client:
+        await call(client, "open", url=site.url)
+        assert (await call(client, "extract", what="teas: name, origin", follow=True))[1].endswith(expected)
+
+
 def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop):
     for arguments, code, said in [
         (["act", "click Dead"], 1, "no effect"),

@@ -61,7 +61,7 @@ def test_a_goal_is_learned_once_and_replayed_with_no_model_and_a_failure_is_repo
         printed = run_pytest(tmp_path, "-k", "enrol", **in_ci)
         assert elsewhere.posts() == [{"name": "Bo"}] and not model.requests and len(site.posts()) == 1, printed
     assert "1 failed, 1 passed" in printed and "is missing: run the test with" in printed
-    assert [each.parent.name for each in tmp_path.glob("recipes/*/*")] == ["test_roll"]
+    assert [each.parent.name for each in tmp_path.glob("recipes/*/*.yaml")] == ["test_roll"]
 
 
 def test_the_example_passes_from_its_committed_recipe(tmp_path):

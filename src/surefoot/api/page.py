@@ -21,6 +21,7 @@ from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
 from surefoot.api.act import ActOutcome, act
 from surefoot.api.chain import Attempt, ChainResult, OnError, PreparedStep, chain
+from surefoot.api.follow import Followed, follow
 from surefoot.api.keywords import ExtractKeywords, Format, PageKeywords, RunKeywords
 from surefoot.api.logs import Logs, logs
 from surefoot.api.loop import LoopResult, loop
@@ -121,6 +122,21 @@ class Page:
     async def extract(self, what: str = "", schema: Any = None, **options: Unpack[ExtractKeywords]) -> Any:
         """The rows, fact or text that words or a ref name, as `schema` if one is given. Raises unless all of it was read."""
         return _data_of(await self.do("extract", **extraction(what, schema, **options)))
+
+    async def follow(
+        self,
+        what: str = "",
+        schema: Any = None,
+        *,
+        out: str | os.PathLike[str] | None = None,
+        max_pages: int | None = None,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Followed:
+        """A whole list, with what each row's own page says. The same call carries on after an interruption."""
+        if max_pages is not None and max_pages < 1:
+            raise UsageError("max_pages: give 1 or more")
+        path = None if out is None else Path(out)
+        return await follow(self._driver(), what, schema, out=path, max_pages=max_pages, on_progress=on_progress)
 
     async def think(self) -> Analysis:
         """What kind of page this is, what is in the way, and what to do next. Nothing is done."""

@@ -6,6 +6,7 @@ import csv
 import io
 from typing import Any
 
+from surefoot.api.follow import Followed
 from surefoot.core.figures import as_grid, as_text
 from surefoot.core.outcome import Outcome
 
@@ -16,6 +17,12 @@ def with_data(outcome: Outcome) -> str:
         return f"{outcome}\nanswer it with act: accept, dismiss, or type TEXT"
     reads = outcome.data is not None and outcome.action in ("extract", "act")
     return f"{outcome}\n{compact(outcome.data)}" if reads else str(outcome)
+
+
+def account_of(followed: Followed) -> str:
+    return "\n".join(
+        [followed.summary, *([f"problem: {followed.problem}"] if followed.problem else []), *followed.remarks]
+    )
 
 
 def compact(data: Any) -> str:

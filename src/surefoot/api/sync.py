@@ -56,6 +56,7 @@ class SyncPage:
     act = _blocking(Page.act)
     do = _blocking(Page.do)
     extract: Callable[..., Any] = _blocking(Page.extract)
+    follow = _blocking(Page.follow)
     think = _blocking(Page.think)
     chain = _blocking(Page.chain)
     loop = _blocking(Page.loop)

@@ -49,7 +49,6 @@ class Call:
     def __init__(self, tool: str, arguments: dict[str, Any], work: Coroutine[Any, Any, types.CallToolResult]) -> None:
         self.request = (tool, arguments)
         self.handle = f"{tool}-{secrets.token_hex(3)}"
-        self.writes: list[Write] = []
         self.is_detached = False
         """Whether the client has been given the handle, in place of a result."""
         self.is_answered = False
@@ -57,6 +56,7 @@ class Call:
         self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
         """Progress, a question, or None at the end."""
         self._steps = 0
+        self._writes: list[Write] = []
         self._asked: _Question | None = None
         self._task = asyncio.create_task(work)
         self._task.add_done_callback(lambda _: self._news.put_nowait(None))
@@ -66,12 +66,17 @@ class Call:
         return not self._task.done()
 
     @property
+    def writes(self) -> list[Write]:
+        """Those that changed something, or may have."""
+        return [each for each in self._writes if each.fate != "refused" and not each.is_aside]
+
+    @property
     def sent(self) -> str:
         return "; ".join(map(str, self.writes)) or "nothing"
 
     def hear(self, event: Event) -> None:
         if event.kind == "write" and event.write:
-            self.writes.append(event.write)
+            self._writes.append(event.write)
         elif event.kind in ("success", "failure") and event.step and not event.depth:
             self._news.put_nowait(event.step.outcome.lines()[0])
         elif event.kind == "notice":

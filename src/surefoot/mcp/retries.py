@@ -23,11 +23,11 @@ class Retries:
 
     def note_answer(self, call: Call, asked_at: float) -> None:
         self._last_answer = call, time.monotonic()
-        if time.monotonic() - asked_at > _SECONDS_OF_PATIENCE and _has_sent(call):
+        if time.monotonic() - asked_at > _SECONDS_OF_PATIENCE and call.writes:
             self._missed.append(call)
 
     def note_abandoned(self, call: Call) -> None:
-        if _has_sent(call):
+        if call.writes:
             self._missed.append(call)
             self._untold = call
 
@@ -43,14 +43,10 @@ class Retries:
             return
         if self._last_answer:
             last, answered_at = self._last_answer
-            if asked_at < answered_at and last.request == request and _has_sent(last):
+            if asked_at < answered_at and last.request == request and last.writes:
                 self._missed.append(last)
         same = next((each for each in reversed(self._missed) if each.request == request), None)
         if why := self.news() or (same and f"The same call was made before, and sent {same.sent}."):
             raise Refused(
                 "repeat", f"nothing was done. {why} Look at the page, or ask the user; again=true goes ahead."
             )
-
-
-def _has_sent(call: Call) -> bool:
-    return any(write.fate != "refused" for write in call.writes)

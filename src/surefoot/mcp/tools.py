@@ -14,7 +14,7 @@ from surefoot.api.act import happened
 from surefoot.api.chain import OnError
 from surefoot.api.observation import PageElement
 from surefoot.api.page import extraction
-from surefoot.api.printing import compact, with_data
+from surefoot.api.printing import account_of, compact, with_data
 from surefoot.api.session import Session
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.options import RunOptions
@@ -170,8 +170,13 @@ async def extract(
     format: Literal["rows", "text", "markdown", "html"] | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
+    follow: bool = False,
 ) -> types.CallToolResult:
-    """Read the list (as CSV), fact or section that what names, in words or by a ref."""
+    """Read the list (as CSV), fact or section that what names, in words or by a ref. follow adds what each row's own
+    page says; what is then like "teas: origin, price", with the fields wanted."""
+    if follow:
+        followed = await session.page.follow(what, max_pages=max_pages)
+        return said(f"{account_of(followed)}\n{compact(followed.rows)}", followed.ok)
     outcome = await session.page.do(
         "extract", **extraction(what, format=format, all_pages=all_pages, max_pages=max_pages)
     )

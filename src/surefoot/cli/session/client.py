@@ -116,20 +116,34 @@ def request(session: str | None, as_json: bool, command: str, /, *words: str, **
         raise _no_session(files, command)
     settings = {key: value for key, value in os.environ.items() if MODEL_SETTING.fullmatch(key)}
     asked = {"command": command, "words": words, "options": options, "json": as_json, "model_settings": settings}
-    with connection, connection.makefile("rb") as messages, contextlib.suppress(ConnectionResetError):
+    with connection, contextlib.suppress(ConnectionResetError):
         _send(connection, asked)
+        if reply := _reply(connection):
+            return reply
+    ended = files.what_happened() or f"the session '{name}' was closed"
+    raise SessionError(f"{ended}; the command was not finished")
+
+
+def _reply(connection: socket.socket) -> tuple[Any, int] | None:
+    """Attends to the messages that come before it. None if the session ends first."""
+    with connection.makefile("rb") as messages, contextlib.ExitStack() as showing:
+        show_count = None
         for kind, content in map(json.loads, messages):
             match kind:
                 case "progress":
                     write_pieces(sys.stderr, content)
+                case "count":
+                    from surefoot.cli.progress_bar import progress_bar
+
+                    show_count = show_count or showing.enter_context(progress_bar())
+                    show_count(*content)
                 case "ask":
                     _send(connection, ask(content))
                 case "reply":
                     return content["output"], content["code"]
                 case "error":
                     raise SessionError(**content)
-    ended = files.what_happened() or f"the session '{name}' was closed"
-    raise SessionError(f"{ended}; the command was not finished")
+    return None
 
 
 def _send(connection: socket.socket, message: object) -> None:

@@ -84,6 +84,7 @@ def extract(
     format: Literal["rows", "text", "markdown", "html", "json", "csv"] | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
+    follow: bool = False,
     schema: Path | None = None,
     out: Path | None = None,
     flags: SessionFlags = _PLAIN,
@@ -95,16 +96,22 @@ def extract(
     format
         By default, rows print as CSV and anything else as text.
     all_pages
-        Follow the list through all its pages.
+        Read the list through all its pages.
     max_pages
         Stop after this many pages.
+    follow
+        Also read the page that each row links to. The same command carries on after an interruption.
     schema
         A JSON Schema file for the data.
     out
         Write the data to this file: .csv, .xlsx, .json, .jsonl, .md or .txt.
     """
-    paging = {"all_pages": all_pages, "max_pages": max_pages}
-    return flags.send("extract", *words, format=format, schema=schema and read_schema(schema), out=out, **paging)
+    options = {"format": format, "schema": schema and read_schema(schema), "out": out, "max_pages": max_pages}
+    if not follow:
+        return flags.send("extract", *words, all_pages=all_pages, **options)
+    if format in ("text", "markdown", "html"):
+        raise UsageError(f"--follow gives rows, so it does not go with --format {format}")
+    return flags.send("follow", *words, **options)
 
 
 def think(*, flags: SessionFlags = _PLAIN) -> int:

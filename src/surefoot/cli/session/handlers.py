@@ -17,10 +17,9 @@ from surefoot.api.chain import OnError, read_steps
 from surefoot.api.json_input import parse_json
 from surefoot.api.keywords import Format
 from surefoot.api.page import Page, extraction
-from surefoot.api.printing import compact, with_data
+from surefoot.api.printing import account_of, compact, with_data
 from surefoot.api.session import Session
 from surefoot.cli.out_file import write_out
-from surefoot.cli.output import Pieces
 from surefoot.cli.progress import progress_of
 from surefoot.cli.prompts import Person
 from surefoot.core.errors import UsageError
@@ -65,12 +64,12 @@ def _of_outcome(outcome: Outcome, text: object = None) -> Reply:
 
 
 class Handlers:
-    """`on_NAME` answers the command NAME. `show` and `ask` reach whoever sent the request in hand."""
+    """`on_NAME` answers the command NAME. `tell` and `ask` reach whoever sent the request in hand."""
 
-    def __init__(self, show: Callable[[Pieces], None], ask: Callable[[str], Awaitable[str | None]]) -> None:
+    def __init__(self, tell: Callable[[str, object], None], ask: Callable[[str], Awaitable[str | None]]) -> None:
         self.idle_seconds = _IDLE_SECONDS
-        self._show = show
-        self._person = Person(lambda text: show([(text, "")]), ask)
+        self._tell = tell
+        self._person = Person(lambda text: tell("progress", [(text, "")]), ask)
         self._session = Session(Browser())
         self._browser_options: Mapping[str, Any] = {}
 
@@ -113,7 +112,7 @@ class Handlers:
 
     def _show_event(self, event: Event) -> None:
         if pieces := progress_of(event):
-            self._show(pieces)
+            self._tell("progress", pieces)
 
     async def on_open(
         self, url: str, browser: Mapping[str, Any] = {}, guards: Mapping[str, Any] = {}, idle: float | None = None
@@ -153,10 +152,15 @@ class Handlers:
             outcome.remarks.append(f"wrote {out}")
             return _of_outcome(outcome)
         self._person.say(str(outcome))
-        data = outcome.data
-        return _of_outcome(
-            outcome, json.dumps(data, ensure_ascii=False, default=str) if format == "json" else compact(data)
+        return _of_outcome(outcome, _as_text(outcome.data, format))
+
+    async def on_follow(self, *words: str, format: Format | None, out: str | None, **options: Any) -> Reply:
+        followed = await self._page.follow(
+            " ".join(words), out=out, on_progress=lambda *count: self._tell("count", count), **options
         )
+        if not out:
+            self._person.say(account_of(followed))
+        return Reply(followed, account_of(followed) if out else _as_text(followed.rows, format), _code(followed.ok))
 
     async def on_think(self) -> Reply:
         return Reply(await self._page.think())
@@ -225,6 +229,10 @@ class Handlers:
             await self._page.save_recipe(save)
         await self.close()
         return Reply({"closed": True, "recipe": save}, f"saved the recipe as {save}, and closed" if save else "closed")
+
+
+def _as_text(data: Any, format: Format | None) -> str:
+    return json.dumps(data, ensure_ascii=False, default=str) if format == "json" else compact(data)
 
 
 def _exact(words: tuple[str, ...]) -> dict[str, Any] | None:

@@ -14,7 +14,6 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from surefoot.cli.exits import explained
-from surefoot.cli.output import Pieces
 from surefoot.cli.session.client import MODEL_SETTING, SessionFiles
 from surefoot.cli.session.handlers import Handlers
 
@@ -52,7 +51,7 @@ class _Server:
     def __init__(self, files: SessionFiles) -> None:
         self._files = files
         self._caller: _Caller | None = None
-        self._handlers = Handlers(self._show, self._ask)
+        self._handlers = Handlers(self._tell, self._ask)
 
     async def serve(self, listener: socket.socket) -> None:
         loop, handlers = asyncio.get_running_loop(), self._handlers
@@ -102,9 +101,9 @@ class _Server:
             reason, code = explained(error)
             return "error", {"reason": reason, "code": code}
 
-    def _show(self, pieces: Pieces) -> None:
+    def _tell(self, kind: str, content: object) -> None:
         if self._caller:
-            self._caller.send("progress", pieces)
+            self._caller.send(kind, content)
 
     async def _ask(self, question: str) -> str | None:
         """Between two commands there is nobody to ask."""
