@@ -1,5 +1,7 @@
 """The `log_in` skill."""
 
+import base64
+
 from sites import html, redirect
 
 from surefoot.skills.login import log_in
@@ -59,3 +61,17 @@ async def test_a_password_field_of_one_who_is_in_is_left_alone(site, show, drive
     await show(INSIDE + f"<form method=post>{NAME}{PASSWORD}<button>Add user</button></form>")
     assert (await driver.do(log_in, user="mara", password="open sesame")).summary == "already logged in"
     assert not site.posts()
+
+
+async def test_an_http_challenge_on_the_way_is_answered_with_a_secret(site, page):
+    right = "Basic " + base64.b64encode(b"mara:s3cret-oak").decode()
+    locked = html("<h1>Who are you?</h1>", 401, WWW_Authenticate='Basic realm="staging"')
+    inside = """<button onclick="post('/approve')">Approve</button>"""
+    site.page("/staging", lambda seen: inside if seen.headers.get("Authorization") == right else locked)
+    url, goal = (
+        site.page("/", "<a href=/staging>Staging</a>"),
+        "open Staging, log in as mara with {PW} and click Approve",
+    )
+    for password, status, sent in (("wrong-one", "failed", 0), ("s3cret-oak", "done", 1)):
+        result = await page.run(goal, url=url, secrets={"PW": password})
+        assert (result.status, len(site.posts())) == (status, sent), result.reason

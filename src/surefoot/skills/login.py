@@ -38,6 +38,8 @@ async def log_in(ctx: StepContext, user: str, password: str) -> bool:
         ctx.outcome.summary = "already logged in" if is_in else "the site asks for no login"
         return False
     ctx.outcome.summary = f"tried to log in as {user}"
+    if ctx.tab.asks_for_credentials:
+        return await _answer_the_challenge(ctx, user, password)
     for _ in range(_MOST_FORMS):
         if not (form := login_form(await loaded(ctx.driver))):
             break
@@ -76,7 +78,7 @@ def login_link(page: Snapshot) -> Element | None:
 async def _reach_the_form(ctx: StepContext) -> bool:
     """False if there is no need to, or the site shows no way to."""
     followed = 0
-    while not asks_for_login(page := await _drawn(ctx)):
+    while not (ctx.tab.asks_for_credentials or asks_for_login(page := await _drawn(ctx))):
         link = None if offers_log_out(page) else login_link(page) or await _link_in_a_menu(ctx, page)
         is_barred = page.http_status in (401, 403) and not offers_log_out(page)
         if not link and not (is_barred and not followed):
@@ -114,6 +116,17 @@ async def _link_in_a_menu(ctx: StepContext, page: Snapshot) -> Element | None:
             if not (await ctx.do("click", target=menu)).ok:
                 await ctx.do("press", key="Escape")
     return None
+
+
+async def _answer_the_challenge(ctx: StepContext, user: str, password: str) -> bool:
+    url, reveal = ctx.tab.url, ctx.driver.secrets.reveal
+    await ctx.driver.window.authenticate(url, reveal(user, url), reveal(password, url))
+    opened = await ctx.do("reload")
+    if opened.ok:
+        ctx.outcome.summary = f"logged in as {user}"
+    else:
+        ctx.outcome.problem = f"the login was refused: {opened.problem or opened.summary}"
+    return True
 
 
 async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> Outcome:

@@ -189,7 +189,7 @@ async def test_the_demo_buys_its_kettle(page):
         ("""<form onsubmit="say('Pick a day first.'); return false"><label>Name <input></label><button>Book</button></form>""",
          "name Di, click Book", "sent nothing"),
         ("""<form method="post"><label>Name <input></label><button>Save</button></form><a href="/next">Home</a>""",
-         "change the name to Di and open Home", "before"),
+         "change the name to Di and open Home", "Nothing has been sent"),
         ("""<a href="/next">Subscribe</a>""", "subscribe", "opened a form"),
     ],
 )  # fmt: skip

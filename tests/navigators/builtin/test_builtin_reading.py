@@ -3,10 +3,10 @@
 import pytest
 from sites import Site
 
-from surefoot.navigators.builtin.asides import misgiving
+from surefoot.navigators.builtin.asides import reason_not_to_begin
 from surefoot.navigators.builtin.goal import clauses_of
 from surefoot.navigators.builtin.login_wording import take_login
-from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.reading import read
 
 PAGE = """<title>New booking</title>
@@ -208,7 +208,7 @@ def test_a_login_is_found_wherever_it_is_put(goal, user, rest):
     ],
 )
 def test_a_condition_that_needs_judgement_stops_the_goal_before_it_begins(goal, refused):
-    assert bool(misgiving(clauses_of(goal))) == refused
+    assert bool(reason_not_to_begin(clauses_of(goal))) == refused
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,13 @@ from surefoot.core.snapshot import Element
 from surefoot.core.text import words
 from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin import asides
-from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.checklist import Checklist
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.leftovers import strange_words
 from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.phrasing import describes_the_screen, is_order, is_small_talk, is_statement
-from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import telling_terms
 from surefoot.navigators.builtin.verbs import ON_THE_PAGE
@@ -43,8 +43,8 @@ _LABEL_THEN_FACT = re.compile(r"(?:[\w-]+ ){0,2}[\w-]+(?:[:=] ?| )")
 class Accounting(Guard):
     """A guard, so that it holds whichever way a step came about, and for a control that does not look like a commit."""
 
-    def __init__(self, pilot: Pilot, agenda: Agenda) -> None:
-        self._pilot, self._agenda = pilot, agenda
+    def __init__(self, executor: Executor, checklist: Checklist) -> None:
+        self._pilot, self._agenda = executor, checklist
         self._control: Element | None = None
 
     async def check_step(self, ctx: StepContext) -> None:
@@ -67,10 +67,10 @@ class Accounting(Guard):
 
     def objection(self) -> str:
         """Why nothing may be sent; empty if it may."""
-        agenda = self._agenda
-        goal = [*agenda.done, *agenda.left]
-        if agenda.left_over:
-            return agenda.left_over
+        checklist = self._agenda
+        goal = [*checklist.done, *checklist.left]
+        if checklist.left_over:
+            return checklist.left_over
         asks = next((each for each in goal if each.source.endswith("?") and each.verb != "ask"), None)
         if asks and {"you", "u", "we", "please"}.isdisjoint(words(masked(self._pilot.task.goal))):
             return f'"{asks.source}" is a question'
@@ -78,14 +78,14 @@ class Accounting(Guard):
         return f'nothing that it can do accounts for "{stray}"' if stray else ""
 
     def _is_accounted_for(self, at: int, goal: list[Clause]) -> bool:
-        agenda, clause = self._agenda, goal[at]
-        if clause in agenda.carried_out:
+        checklist, clause = self._agenda, goal[at]
+        if clause in checklist.carried_out:
             return True
         if clause.verb == "keep":
             return asides.is_honoured(clause, goal, self._pilot.now, self._control)
-        if clause in agenda.passed_over:
+        if clause in checklist.passed_over:
             return asides.is_harmless_remark(at, goal, self._control)
-        if at < len(agenda.done) + agenda.in_hand:  # a part of a chore, which has an audit of its own
+        if at < len(checklist.done) + checklist.in_hand:  # a part of a chore, which has an audit of its own
             is_told = not is_statement(clause) or asides.is_harmless_remark(at, goal, self._control, in_a_chore=True)
             return is_told and not (clause.trigger and clause.is_optional)
         is_a_remark = is_statement(clause) or describes_the_screen(clause) or is_small_talk(clause)

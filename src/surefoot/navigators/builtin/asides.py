@@ -16,8 +16,8 @@ from surefoot.grounding.terms import Term, meet, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.phrasing import describes_the_screen, is_order, is_small_talk
-from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.records import is_telling, telling_terms
 
 _MOST_LOOSE_WORDS = 2
@@ -159,7 +159,7 @@ def _has_a_control_of_its_own(verb: Term, now: Situation, pressed: Element | Non
     return verb.word in lexicon("goals")["verb_check"] or any(meet([verb], terms(each.name)[:1]) for each in named)
 
 
-def misgiving(clauses: Sequence[Clause], logs_in: bool = False) -> str:
+def reason_not_to_begin(clauses: Sequence[Clause], logs_in: bool = False) -> str:
     """Why the goal should not even be begun."""
     if not logs_in and all(each.verb in ("keep", "browse") for each in clauses):
         return "the goal asks for nothing to be done"

@@ -10,7 +10,7 @@ from surefoot.core.dates import DATE, MONTH, month_number
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced, words
 from surefoot.grounding.terms import meet, terms
-from surefoot.navigators.builtin.pilot import Move
+from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.values import kind_wanted, put
 from surefoot.perception.context import heading_of, title_of
 

@@ -20,7 +20,7 @@ from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, unquoted
-from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
+from surefoot.navigators.builtin.moves import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records, describe, is_page_of
 from surefoot.navigators.builtin.targets import Found, find
 from surefoot.perception.context import column_title, columns, record_of

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from surefoot.core.lexicon import lexicon
-from surefoot.navigators.builtin.agenda import Agenda
+from surefoot.navigators.builtin.checklist import Checklist
 from surefoot.navigators.builtin.controls import is_confirmation
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked, quotations
-from surefoot.navigators.builtin.pilot import Pilot
 
 _PROMPT_VALUE = re.compile(r"(?:.*? (?:to|as) (?!the ))?(.+?)(?: (?:in|into|as|at|for) the .*)?")
 
@@ -24,21 +24,21 @@ def speaks_to_a_dialog(clause: Clause) -> bool:
     return clause.verb == "type" or declines(clause) or is_confirmation(clause)
 
 
-async def answer_dialog(pilot: Pilot, agenda: Agenda) -> None:
+async def answer_dialog(executor: Executor, checklist: Checklist) -> None:
     """A confirm that the goal does not mention is about the click that the goal asked for, and gets a yes."""
-    dialog, clause = pilot.now.page.dialog, agenda.next
+    dialog, clause = executor.now.page.dialog, checklist.next
     assert dialog
-    if declines(clause) or agenda.forbids_committing:
-        await pilot.act("dialog", accept=False)
+    if declines(clause) or checklist.forbids_committing:
+        await executor.act("dialog", accept=False)
     elif dialog.kind == "prompt":
         if not (text := _text_for_a_prompt(clause)):
-            raise pilot.stuck(f"the page asks {dialog}, and the goal does not say what to answer")
-        await pilot.act("dialog", text=text)
-        agenda.tick()
+            raise executor.stuck(f"the page asks {dialog}, and the goal does not say what to answer")
+        await executor.act("dialog", text=text)
+        checklist.tick()
     else:
-        await pilot.act("dialog")
-    if agenda.left and (is_confirmation(agenda.next) or (agenda.next is clause and declines(clause))):
-        agenda.tick()
+        await executor.act("dialog")
+    if checklist.left and (is_confirmation(checklist.next) or (checklist.next is clause and declines(clause))):
+        checklist.tick()
 
 
 def _text_for_a_prompt(clause: Clause) -> str:

@@ -12,8 +12,8 @@ from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.controls import is_confirmation
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.phrasing import is_order, is_statement
-from surefoot.navigators.builtin.pilot import Situation
 from surefoot.navigators.builtin.reading import Reading, preview
 from surefoot.navigators.builtin.records import is_telling
 from surefoot.perception.context import cell_texts, column_title, record_of, title_of

@@ -10,7 +10,8 @@ from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import Term, agreement, meet, terms
-from surefoot.navigators.builtin.pilot import Move, Pilot
+from surefoot.navigators.builtin.executor import Executor
+from surefoot.navigators.builtin.moves import Move
 from surefoot.perception.context import cells, column_title, record_of
 from surefoot.perception.page_state import cookie_banner, is_loading
 from surefoot.skills.dialogs import clear_way, in_the_way
@@ -19,81 +20,85 @@ _LEADS_SOMEWHERE = ("link", "tab", "menuitem", "treeitem")
 _MOST_FOLDS = 8
 
 
-async def clear_banner(pilot: Pilot) -> bool:
-    banner = cookie_banner(pilot.now.page)
-    return banner is not None and banner is in_the_way(pilot.now.page) and await _clear_way(pilot)
+async def clear_banner(executor: Executor) -> bool:
+    banner = cookie_banner(executor.now.page)
+    return banner is not None and banner is in_the_way(executor.now.page) and await _clear_way(executor)
 
 
-async def close_popup(pilot: Pilot) -> bool:
+async def close_popup(executor: Executor) -> bool:
     """Closes something that came up by itself. What a click of ours opened is part of the job."""
-    now = pilot.now
+    now = executor.now
     is_barred = now.page.modal or any(each.states & {"covered", "disabled"} for each in now.page.fields)
     popup = in_the_way(now.page) if is_barred else None
     asked_for = popup and now.last and not now.last.is_field and (now.is_new(popup) or now.last.closest("dialog"))
     if not popup or asked_for or (now.last_field and now.last_field.closest("dialog")):
         return False
-    return await _clear_way(pilot)
+    return await _clear_way(executor)
 
 
-async def _clear_way(pilot: Pilot) -> bool:
+async def _clear_way(executor: Executor) -> bool:
     """It is no part of the goal, and so has no intent."""
-    intent, pilot.intent = pilot.intent, ""
-    outcome = await pilot.attempt(clear_way)
-    pilot.intent = intent
+    intent, executor.intent = executor.intent, ""
+    outcome = await executor.attempt(clear_way)
+    executor.intent = intent
     return outcome.ok
 
 
-async def wait_for_loading(pilot: Pilot) -> bool:
+async def wait_for_loading(executor: Executor) -> bool:
     """Returns whether there was anything to wait for, and it came."""
-    page = pilot.now.page
-    expected = is_loading(page) or not page.controls or pilot.task.driver.window.traffic.in_flight
-    return bool(expected) and not (await pilot.attempt("wait", seconds=5 if is_loading(page) else 2)).no_effect
+    page = executor.now.page
+    expected = is_loading(page) or not page.controls or executor.task.driver.window.traffic.in_flight
+    return bool(expected) and not (await executor.attempt("wait", seconds=5 if is_loading(page) else 2)).no_effect
 
 
-async def unfoldings(pilot: Pilot, wanted: str = "", near: Element | None = None) -> AsyncIterator[None]:
+async def unfoldings(executor: Executor, wanted: str = "", near: Element | None = None) -> AsyncIterator[None]:
     """Opens the page's folded sections, menus and other tabs one by one, pausing after each. The named come first."""
-    page = pilot.now.page
+    page = executor.now.page
     first_tab = next((each for each in page.controls if each.role == "tab" and each.has("selected")), None)
 
     def folds(page: Snapshot) -> list[Element]:
         is_a_table = not near and len(main_records(page)) > 3 and has_table(page)
         rows = set(main_records(page)) if is_a_table else set()
-        found = (each for each in (pilot.now.current(near) or page.root).walk() if _is_fold(each, page))
+        found = (each for each in (executor.now.current(near) or page.root).walk() if _is_fold(each, page))
         return [each for each in found if record_of(each) not in rows and not is_in_the_frame(each)]
 
-    async for _ in _open_each(pilot, folds, wanted):
+    async for _ in _open_each(executor, folds, wanted):
         yield
-    if (tab := pilot.now.current(first_tab)) and not tab.has("selected"):
-        await pilot.peek("click", target=tab)
+    if (tab := executor.now.current(first_tab)) and not tab.has("selected"):
+        await executor.peek("click", target=tab)
 
 
-def menus(pilot: Pilot, wanted: str = "") -> AsyncIterator[None]:
+def menus(executor: Executor, wanted: str = "") -> AsyncIterator[None]:
     """The same for the site's own menus."""
     return _open_each(
-        pilot, lambda page: [each for each in page.controls if is_in_the_frame(each) and _is_fold(each, page)], wanted
+        executor,
+        lambda page: [each for each in page.controls if is_in_the_frame(each) and _is_fold(each, page)],
+        wanted,
     )
 
 
-async def _open_each(pilot: Pilot, folds_on: Callable[[Snapshot], list[Element]], wanted: str) -> AsyncIterator[None]:
-    tried = {(each.role, each.name) for each in [pilot.now.last] if each}
+async def _open_each(
+    executor: Executor, folds_on: Callable[[Snapshot], list[Element]], wanted: str
+) -> AsyncIterator[None]:
+    tried = {(each.role, each.name) for each in [executor.now.last] if each}
     asked = [each for each in terms(wanted) if not each.filler]
     for _ in range(_MOST_FOLDS):
-        page = pilot.now.page
+        page = executor.now.page
         folds = [each for each in folds_on(page) if (each.role, each.name) not in tried]
         if not folds:
             return
         fold = max(folds, key=lambda fold: meet(asked, terms(fold.name)))
         tried.add((fold.role, fold.name))
         may_hover = fold.role.startswith("menuitem") or not _stays_on(fold, page)
-        if not may_hover or (await pilot.peek("hover", target=fold)).no_effect:
+        if not may_hover or (await executor.peek("hover", target=fold)).no_effect:
             opening = unfolding(fold)
-            await pilot.peek(opening.action, **opening.params)
-        if pilot.now.page.root.node != page.root.node:
-            await pilot.attempt("back")
+            await executor.peek(opening.action, **opening.params)
+        if executor.now.page.root.node != page.root.node:
+            await executor.attempt("back")
             return
         yield
-        if pilot.now.page.modal and not page.modal:
-            await pilot.attempt("press", key="Escape")
+        if executor.now.page.modal and not page.modal:
+            await executor.attempt("press", key="Escape")
 
 
 def unfolding(fold: Element) -> Move:
@@ -163,14 +168,14 @@ def has_table(page: Snapshot) -> bool:
     return any(column_title(cell) for record in main_records(page)[:1] for cell in cells(record))
 
 
-async def find_sections(pilot: Pilot, nouns: list[Term], seen: list[Element] | None = None) -> list[Element]:
+async def find_sections(executor: Executor, nouns: list[Term], seen: list[Element] | None = None) -> list[Element]:
     """`sections`, opening the site's menus if none is in sight. `seen` gathers the links that come to light."""
-    if found := sections(pilot.now.page, nouns):
+    if found := sections(executor.now.page, nouns):
         return found
-    async for _ in menus(pilot, " ".join(each.word for each in nouns)):
+    async for _ in menus(executor, " ".join(each.word for each in nouns)):
         if seen is not None:
-            seen += pilot.now.page.controls
-        if found := sections(pilot.now.page, nouns):
+            seen += executor.now.page.controls
+        if found := sections(executor.now.page, nouns):
             break
     return found
 

@@ -15,7 +15,7 @@ from surefoot.grounding.rank import LIKELY, candidates
 from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import NUMBER, as_digits, masked, quotations, unquoted
-from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
+from surefoot.navigators.builtin.moves import NOTHING, Move, Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.navigators.builtin.targets import find
 from surefoot.perception.page_state import search_boxes

@@ -15,8 +15,8 @@ from surefoot.navigators.builtin.asides import is_only_a_reason, qualifies
 from surefoot.navigators.builtin.controls import is_confirmation
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked, quotations
+from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.phrasing import is_order
-from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import Reading, is_commit
 from surefoot.navigators.builtin.records import is_half_named, telling_terms
 from surefoot.navigators.builtin.targets import REASON
@@ -73,6 +73,8 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
         *map(str, given),
         *(each.text for element in elements for each in aliases(element)),
     ]
+    if move.target and record_of(move.target):  # "the reply by Ada" says what kind of record it is
+        said += clause.rest.partition(" by ")[0].split()[-1:] if " by " in clause.rest else ()
     if move.action != "click":  # a date or a number is put in as the field wants it
         said += (each.text for each in facts_in(clause.text) if each.kind != "name")
     if move.action == "fill" and move.target and not move.target.name:  # any words before the value may be its label

@@ -8,13 +8,14 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import words
 from surefoot.extraction import paging
-from surefoot.extraction.choose import tables_of
+from surefoot.extraction.choose import lists_of
 from surefoot.grounding.results import main_records
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import has_table, is_in_the_frame
-from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import Description, best_records, is_page_of, is_titled
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import search_boxes
+from surefoot.skills.walker import ListWalker
 
 _MOST_PAGES = 30
 _MOST_PAGES_ON_A_GUESS = 4
@@ -22,45 +23,29 @@ _MOST_SEARCHES = 3
 
 
 def next_page_link(page: Snapshot) -> Element | None:
-    """The control that brings more of the page's main list."""
-    return next((paging.next_page(each) or paging.load_more(each) for each in tables_of(page.modal or page.root)), None)
+    return paging.more_of(page.modal or page.root)
 
 
-async def further_records(pilot: Pilot, most: int = _MOST_PAGES) -> AsyncIterator[None]:
-    """Goes down a list that loads as it scrolls, and through its pages, pausing whenever there is more to see."""
-    for _ in range(most):
-        page = pilot.now.page
-        records = main_records(page)
-        if not records:
-            return
-        seen = {each.text for each in records}
-        if link := next_page_link(page):
-            if pilot.entered or not (await pilot.peek("click", target=link)).ok:
-                return
-        elif not await _scroll_on(pilot, records):
-            return
-        if not {each.text for each in main_records(pilot.now.page)} - seen:
-            return
+async def further_records(executor: Executor, most: int = _MOST_PAGES) -> AsyncIterator[None]:
+    """Goes down the main list, pausing whenever there is more to see. Turning a page would lose what has been entered."""
+    tables = lists_of(executor.now.page.modal or executor.now.page.root)
+    table = next(filter(paging.goes_on, tables), next(iter(tables), None))
+    if not table or (executor.entered and next_page_link(executor.now.page)):
+        return
+    walker = ListWalker(executor.task.driver, table, most)
+    while await walker.advance():
+        await executor.look()
         yield
+    await executor.look()
+    executor.now.has_unread_rows = bool(walker.short)
 
 
-async def _scroll_on(pilot: Pilot, records: list[Element]) -> bool:
-    """A virtual list holds only the rows near the view, so it is scrolled no further than to the last of those."""
-    page, last = pilot.now.page, records[-1]
-    panel = next((each for each in last.ancestors() if each.scroll and each.scroll.max_y), None)
-    scroll, box = (panel.scroll, panel.box) if panel and panel.scroll else (page.scroll, page.viewport)
-    if scroll.y >= scroll.max_y - 1:
+async def _search_for(executor: Executor, text: str) -> bool:
+    box = _box_for(text, search_boxes(executor.now.page))
+    if not box or not (await executor.peek("fill", target=box, text=text)).ok:
         return False
-    pixels = max(int(last.box.bottom - box.y), int(box.height * 0.8))
-    return (await pilot.attempt("scroll", direction="down", pixels=pixels, **({"target": panel} if panel else {}))).ok
-
-
-async def _search_for(pilot: Pilot, text: str) -> bool:
-    box = _box_for(text, search_boxes(pilot.now.page))
-    if not box or not (await pilot.peek("fill", target=box, text=text)).ok:
-        return False
-    await pilot.peek("press", key="Enter", target=box)
-    pilot.now.last_field = None
+    await executor.peek("press", key="Enter", target=box)
+    executor.now.last_field = None
     return True
 
 
@@ -73,13 +58,13 @@ def _box_for(text: str, boxes: list[Element]) -> Element | None:
 
 
 async def find_records(
-    pilot: Pilot, wanted: Description, thorough: bool = True, fit: Callable[[Element], int] = lambda record: 0
+    executor: Executor, wanted: Description, thorough: bool = True, fit: Callable[[Element], int] = lambda record: 0
 ) -> list[Element]:
     """The records that `wanted` describes: on this page, by the page's search, or further down its list.
 
     `fit` tells namesakes apart.
     """
-    start = pilot.now.page
+    start = executor.now.page
     if (found := best_records(wanted, start)) and (wanted.is_coded or not next_page_link(start)):
         return found
     # The site's own search box may know nothing of the list that is shown.
@@ -87,24 +72,24 @@ async def find_records(
     # A search for a small number looks through the text of records, and not at their ids.
     texts = [each for each in _search_terms(wanted) if not (each.isdigit() and len(each) < 4)] if has_search else []
     for text in texts if thorough else texts[:1]:
-        if await _search_for(pilot, text) and is_page_of(pilot.now.page, wanted):
-            return [pilot.now.page.root]
-        if best_records(wanted, pilot.now.page):
+        if await _search_for(executor, text) and is_page_of(executor.now.page, wanted):
+            return [executor.now.page.root]
+        if best_records(wanted, executor.now.page):
             break
-    if texts and not (best_records(wanted, pilot.now.page) and next_page_link(pilot.now.page)):
-        return best_records(wanted, pilot.now.page)
-    return await _page_through(pilot, wanted, fit, thorough)
+    if texts and not (best_records(wanted, executor.now.page) and next_page_link(executor.now.page)):
+        return best_records(wanted, executor.now.page)
+    return await _page_through(executor, wanted, fit, thorough)
 
 
 async def _page_through(
-    pilot: Pilot, wanted: Description, fit: Callable[[Element], int], thorough: bool
+    executor: Executor, wanted: Description, fit: Callable[[Element], int], thorough: bool
 ) -> list[Element]:
     """A customer's name is on all of her orders, so the first to be seen may not be the one."""
     seen: dict[str, tuple[int, str]] = {}
     most = _MOST_PAGES if thorough else _MOST_PAGES_ON_A_GUESS
 
     def is_settled() -> bool:
-        page = pilot.now.page
+        page = executor.now.page
         found = best_records(wanted, page)
         if found and not (thorough or any(is_titled(each, wanted) for each in found)):
             return True  # a list that was guessed at only refers to such things
@@ -113,20 +98,20 @@ async def _page_through(
         return bool(found) and (wanted.is_coded or bool(is_alone))
 
     if not is_settled():
-        async for _ in further_records(pilot, most):
+        async for _ in further_records(executor, most):
             if is_settled():
                 break
     best = [(text, url) for text, (score, url) in seen.items() if score == max(seen.values())[0]]
     if len(best) > 1:
-        raise pilot.stuck(f'"{wanted}" fits {len(best)} records: {"; ".join(text[:60] for text, _ in best[:3])}')
+        raise executor.stuck(f'"{wanted}" fits {len(best)} records: {"; ".join(text[:60] for text, _ in best[:3])}')
 
     def is_shown() -> list[Element]:
-        return [each for each in best_records(wanted, pilot.now.page) if each.text in dict(best)]
+        return [each for each in best_records(wanted, executor.now.page) if each.text in dict(best)]
 
     if best and not is_shown():
-        await pilot.peek("navigate", url=best[0][1])
+        await executor.peek("navigate", url=best[0][1])
         if not is_shown():  # its pages have no addresses of their own
-            async for _ in further_records(pilot, most):
+            async for _ in further_records(executor, most):
                 if is_shown():
                     break
     return is_shown()

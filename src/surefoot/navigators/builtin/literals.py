@@ -20,7 +20,7 @@ _UNBREAKABLE = re.compile(
     r"|(?i:\b(?:press|click|drag) and (?:hold|drop)\b|\bso much\b)"
     r"|,(?= (?:in )?(?:(?:a|de)scending|(?:\w+est|most \w+) first|(?:high|low)\w* to (?:high|low))\b)"
 )
-_MARKS = ('""', "“”", "``", "«»", "⟦⟧")
+_MARKS = (('"', '"'), ("“", "”"), ("`", "`"), ("«", "»"), ("⟦", "⟧"))
 _BRACKETS = re.compile(r"\([^()]*\)")
 
 

@@ -11,10 +11,11 @@ from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.core.snapshot import Snapshot
 from surefoot.grounding.rank import ground
-from surefoot.navigators.builtin.course import Course
+from surefoot.navigators.builtin.executor import Executor, Stop
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.pilot import Pilot, Situation, Stop
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.reading import Reading, preview
+from surefoot.navigators.builtin.runner import GoalRunner
 from surefoot.navigators.protocol import Task
 from surefoot.perception.context import described
 from surefoot.perception.page_state import login_form
@@ -30,17 +31,17 @@ class Builtin:
     name = "builtin"
 
     async def pursue(self, task: Task) -> Conclusion:
-        course = await course_for(task)
-        conclusion = await _conclusion_of(course)
+        runner = await _runner_for(task)
+        conclusion = await _conclusion_of(runner)
         if conclusion.status != "stuck":
             return conclusion
-        agenda, user = course.agenda, course.pilot.now.user
-        done = [*([f"log in as {user}"] if user else []), *map(str, agenda.done)]
+        checklist, user = runner.checklist, runner.executor.now.user
+        done = [*([f"log in as {user}"] if user else []), *map(str, checklist.done)]
         told = [
             f"Did: {'; '.join(done)}." if done else "",
             f"Stopped because {conclusion.reason.rstrip('.')}.",
-            f"Left: {'; '.join(map(str, agenda.left))}."
-            if agenda.left and (agenda.done or not task.model_follows)
+            f"Left: {'; '.join(map(str, checklist.left))}."
+            if checklist.left and (checklist.done or not task.model_follows)
             else "",
             _ADD_A_MODEL if task.saves and not task.model_follows else "",
         ]
@@ -48,8 +49,8 @@ class Builtin:
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         """Clauses are read against the start page for as long as it would still be the page in view."""
-        course = await course_for(task)
-        now, clauses, login = course.pilot.now, course.agenda.left, course.login
+        runner = await _runner_for(task)
+        now, clauses, login = runner.executor.now, runner.checklist.left, runner.login
         if login:
             confidence = 1.0 if login_form(now.page) else None
             first = PlannedStep("log in", f"log in as {login.user}", confidence, "follow a link to the login page", 1.0)
@@ -75,12 +76,12 @@ async def take_steps(words: str, driver: Driver, options: RunOptions) -> tuple[C
     async def as_claimed(claim: Conclusion) -> Conclusion:
         return claim
 
-    course = await course_for(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
+    runner = await _runner_for(Task(words, driver, options, nobody, as_claimed, saves=False, literal=True))
     try:
-        conclusion = await _conclusion_of(course)
+        conclusion = await _conclusion_of(runner)
     except LimitReached as limit:
         conclusion = Conclusion("stuck", str(limit))
-    left, advice = course.agenda.left, []
+    left, advice = runner.checklist.left, []
     is_a_mystery = all(step.outcome.ok for step in driver.steps) and not REF.search(conclusion.reason)
     if conclusion.status == "stuck" and left and is_a_mystery:
         advice.append(_advice(left[0], driver, await driver.look()))
@@ -101,18 +102,20 @@ def _advice(clause: Clause, driver: Driver, page: Snapshot) -> str:
     return f"the nearest: {', '.join(map(described, nearest))}" if nearest else "observe or find gives refs to use"
 
 
-async def _conclusion_of(course: Course) -> Conclusion:
+async def _conclusion_of(runner: GoalRunner) -> Conclusion:
     try:
-        return await course.follow()
+        return await runner.follow()
     except Stop as stop:
         return stop.conclusion
     except (LookupError, ValueError) as fault:  # a page or a wording that it cannot cope with is the next one's to try
         logging.getLogger(__name__).debug("the goal could not be followed", exc_info=True)
-        return Conclusion("stuck", f'of a fault of its own at "{course.pilot.intent}": {fault!r}')
+        return Conclusion("stuck", f'of a fault of its own at "{runner.executor.intent}": {fault!r}')
 
 
-async def course_for(task: Task) -> Course:
+async def _runner_for(task: Task) -> GoalRunner:
     driver = task.driver
-    return Course(
-        Pilot(task, Situation(await driver.look(), tuple(each.name for each in driver.files), len(driver.window.tabs)))
+    return GoalRunner(
+        Executor(
+            task, Situation(await driver.look(), tuple(each.name for each in driver.files), len(driver.window.tabs))
+        )
     )

@@ -10,7 +10,7 @@ from surefoot.core.text import mentions, words
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
-from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.reading import best_move
 from surefoot.navigators.builtin.verbs import begins_with_a_verb
 

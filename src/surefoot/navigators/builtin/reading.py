@@ -14,7 +14,7 @@ from surefoot.grounding.terms import terms
 from surefoot.navigators.builtin import controls, gestures
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import is_quoted
-from surefoot.navigators.builtin.pilot import NOTHING, Move, Situation
+from surefoot.navigators.builtin.moves import NOTHING, Move, Situation
 from surefoot.navigators.builtin.settings import replacements, settings
 from surefoot.navigators.builtin.sorting import sorts
 from surefoot.navigators.builtin.targets import find

@@ -20,7 +20,7 @@ from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_moves
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
-from surefoot.navigators.builtin.pilot import Move, Situation
+from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, option_meant, put
 from surefoot.perception.context import form_of

@@ -12,12 +12,13 @@ from surefoot.core.text import fold, words
 from surefoot.extraction.answers.kinds import magnitudes
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.tables import tables_in
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.pilot import Move, Pilot, Situation
+from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.targets import find
 
 if TYPE_CHECKING:
-    from surefoot.navigators.builtin.agenda import Agenda
+    from surefoot.navigators.builtin.checklist import Checklist
 
 _MOST_CLICKS = 3
 
@@ -31,7 +32,11 @@ def wants_descending(text: str) -> bool | None:
 
 
 def sorts(clause: Clause, now: Situation) -> Iterator[Move]:
-    if clause.verb != "sort" and wants_descending(clause.text) is None and "column head" not in clause.rest:
+    if (
+        clause.verb != "sort"
+        and wants_descending(clause.text) is None
+        and not clause.rest.endswith(("heading", "header"))
+    ):
         return
     goals, said = lexicon("goals"), words(re.sub(r".*\bby\s", "", clause.rest))
     idle = (goals["descending"], goals["ascending"], goals["about_sorting"])
@@ -48,23 +53,23 @@ def _heads(page: Snapshot) -> list[Element]:
     return [each for each in heads if each.name and not each.is_field and not each.children]
 
 
-async def see_it_sorted(pilot: Pilot, agenda: Agenda, head: Element) -> None:
+async def see_it_sorted(executor: Executor, checklist: Checklist, head: Element) -> None:
     """After the first click on a column's head: clicks again until the rows run the way that was asked for."""
     if not (head.role == "columnheader" or head.closest("columnheader")):
         return
-    if agenda.left and not agenda.next.verb and wants_descending(agenda.next.text) is not None:
-        agenda.tick()  # "so the cheapest comes first"
-    clause = agenda.done[-1]
+    if checklist.left and not checklist.next.verb and wants_descending(checklist.next.text) is not None:
+        checklist.tick_as_met()  # "so the cheapest comes first"
+    clause = checklist.done[-1]
     if (descending := wants_descending(clause.text)) is None:
         return
     for clicks in range(1, _MOST_CLICKS + 1):
-        if _is_sorted(head.name, pilot.now.page, descending):
+        if _is_sorted(head.name, executor.now.page, descending):
             return
-        again = find(head.name, pilot.now, _heads(pilot.now.page))
+        again = find(head.name, executor.now, _heads(executor.now.page))
         if not again or clicks == _MOST_CLICKS:
             break
-        await pilot.act("click", target=again.element)
-    raise pilot.stuck(f'the rows do not come out in the order of "{clause}"')
+        await executor.act("click", target=again.element)
+    raise executor.stuck(f'the rows do not come out in the order of "{clause}"')
 
 
 def _is_sorted(title: str, page: Snapshot, descending: bool) -> bool:

@@ -6,8 +6,9 @@ from surefoot.actions.gestures.fields import suggestions
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.choices import matching_options
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import clear_banner, close_popup
-from surefoot.navigators.builtin.pilot import NOTHING, Move, Pilot
+from surefoot.navigators.builtin.moves import NOTHING, Move
 from surefoot.navigators.builtin.reading import is_commit
 from surefoot.perception.context import described, identity
 from surefoot.perception.page_state import search_boxes
@@ -19,78 +20,78 @@ _SURE_OF_THE_LIST = 0.8
 _SETS_A_VALUE = ("fill", "select", "check", "slide", "upload")
 
 
-async def carry_out(pilot: Pilot, move: Move) -> Outcome | None:
+async def carry_out(executor: Executor, move: Move) -> Outcome | None:
     """Stops the navigator unless the move has its effect. It is tried again only if something kept it from being made."""
     if move.action == NOTHING.action:
-        pilot.now.subject = move.params.get("subject", pilot.now.subject)
-        pilot.now.last = move.target or pilot.now.last
-        pilot.now.copied = move.params.get("copied", pilot.now.copied)
+        executor.now.subject = move.params.get("subject", executor.now.subject)
+        executor.now.last = move.target or executor.now.last
+        executor.now.copied = move.params.get("copied", executor.now.copied)
         return None
     if move.doubt:
-        raise pilot.stuck(move.doubt)
+        raise executor.stuck(move.doubt)
     if is_commit(move):
-        await _restore_entries(pilot)
+        await _restore_entries(executor)
     if (
         move.action == "click"
         and not is_commit(move)
-        and pilot.entered
-        and pilot.entered[-1][0].target is pilot.now.last
+        and executor.entered
+        and executor.entered[-1][0].target is executor.now.last
     ):
-        pilot.entered[-1] = pilot.entered[-1][0], None  # it may be a suggestion, which rightly changes the field
-    outcome = await _with_retries(pilot, move)
+        executor.entered[-1] = executor.entered[-1][0], None  # it may be a suggestion, which rightly changes the field
+    outcome = await _with_retries(executor, move)
     was_not_kept = move.action == "fill" and outcome.problem and not outcome.writes
     if move.otherwise and (outcome.refusal == "not_found" or was_not_kept):
-        return await carry_out(pilot, move.otherwise)
+        return await carry_out(executor, move.otherwise)
     if move.action == "assert" and not outcome.ok:
-        raise pilot.failed(f"The check did not hold: {outcome.problem}.")
+        raise executor.failed(f"The check did not hold: {outcome.problem}.")
     if (
         outcome.refusal == "absent"
         and move.confidence < _SURE_OF_THE_LIST
         and not (move.target and move.target.options)
     ):
-        raise pilot.stuck(outcome.summary)
-    if not outcome.ok:
-        raise pilot.stop_for(outcome)
+        raise executor.stuck(outcome.summary)
+    if not outcome.ok and not (executor.has_a_login and executor.task.driver.window.tab.asks_for_credentials):
+        raise executor.stop_for(outcome)
     if move.action == "click" and outcome.no_effect and move.target and not move.target.interactive:
-        raise pilot.stuck(f"{outcome.summary} had no effect")
+        raise executor.stuck(f"{outcome.summary} had no effect")
     if move.action in _SETS_A_VALUE and not outcome.writes and not move.then:
-        held = pilot.now.current(move.target)
-        pilot.entered.append((move, _state(held) if held else None))
-    pilot.unconfirmed = move.target if is_commit(move) and not outcome.writes else None
+        held = executor.now.current(move.target)
+        executor.entered.append((move, _state(held) if held else None))
+    executor.unconfirmed = move.target if is_commit(move) and not outcome.writes else None
     for following in move.then:
-        outcome = await carry_out(pilot, following) or outcome
+        outcome = await carry_out(executor, following) or outcome
     return outcome
 
 
-async def _with_retries(pilot: Pilot, move: Move) -> Outcome:
-    if pilot.task.literal:
-        return await pilot.attempt(move.action, **move.params)
+async def _with_retries(executor: Executor, move: Move) -> Outcome:
+    if executor.task.literal:
+        return await executor.attempt(move.action, **move.params)
     for _ in range(_TRIES - 1):
-        outcome = await pilot.attempt(move.action, **move.params)
+        outcome = await executor.attempt(move.action, **move.params)
         if outcome.refusal == "disabled":
-            if not (await close_popup(pilot) or await _enable(pilot, move)):
+            if not (await close_popup(executor) or await _enable(executor, move)):
                 break
         elif outcome.refusal == "covered":
-            if not (await clear_banner(pilot) or await close_popup(pilot)):
+            if not (await clear_banner(executor) or await close_popup(executor)):
                 break
         elif outcome.problem and move.action == "fill" and not outcome.writes:
-            if not await close_popup(pilot):
+            if not await close_popup(executor):
                 break
         else:
             break
     else:
-        outcome = await pilot.attempt(move.action, **move.params)
+        outcome = await executor.attempt(move.action, **move.params)
     if outcome.no_effect and is_commit(move):  # it is never pressed again, but the page may only be slow to react
-        waited = await pilot.attempt("wait", seconds=2)
+        waited = await executor.attempt("wait", seconds=2)
         if waited.no_effect:
-            raise pilot.stuck(f"{outcome.summary} had no effect")
+            raise executor.stuck(f"{outcome.summary} had no effect")
         return waited
     return outcome
 
 
-async def _enable(pilot: Pilot, move: Move) -> bool:
+async def _enable(executor: Executor, move: Move) -> bool:
     """A control that waits for a check on the server comes alive by itself. One of a group that does not is sold out."""
-    control = pilot.now.current(move.target)
+    control = executor.now.current(move.target)
     beside = (
         [each for holder in [*control.ancestors()][:2] if holder.box.height < 80 for each in holder.walk()]
         if control
@@ -102,13 +103,13 @@ async def _enable(pilot: Pilot, move: Move) -> bool:
         and control.is_field
         and len(radios := {each for each in beside if each.role == "radio"}) == 1
     ):
-        await pilot.attempt("check", target=radios.pop())  # as for "Other: ______"
+        await executor.attempt("check", target=radios.pop())  # as for "Other: ______"
     else:
-        await pilot.attempt("wait", seconds=3)
-    control = pilot.now.current(move.target)
+        await executor.attempt("wait", seconds=3)
+    control = executor.now.current(move.target)
     if control and control.has("disabled") and control.role in ("radio", "option"):
         why = control.attributes.get("title", "")
-        raise pilot.failed(f"The site does not allow it: {described(control)} is disabled{why and f' ({why})'}.")
+        raise executor.failed(f"The site does not allow it: {described(control)} is disabled{why and f' ({why})'}.")
     return control is not None
 
 
@@ -116,30 +117,30 @@ def _state(field: Element) -> str:
     return str(field.has("checked")) if field.is_toggle else field.value or ""
 
 
-async def _restore_entries(pilot: Pilot) -> None:
+async def _restore_entries(executor: Executor) -> None:
     """A later choice, or a late redraw, may have reset a field. What is committed must be what was asked for."""
-    latest = {move.target.node: (move, held) for move, held in pilot.entered if move.target}
+    latest = {move.target.node: (move, held) for move, held in executor.entered if move.target}
     for move, held in latest.values():
-        field = pilot.now.current(move.target)
+        field = executor.now.current(move.target)
         if field and held is not None and _state(field) != held and field.role != "listbox":
-            await pilot.act(move.action, **move.params | {"target": field})
+            await executor.act(move.action, **move.params | {"target": field})
 
 
-async def take_suggestion(pilot: Pilot, move: Move, before: Snapshot) -> None:
+async def take_suggestion(executor: Executor, move: Move, before: Snapshot) -> None:
     """Text typed into a box that suggests counts, on many sites, only once its suggestion has been picked."""
     if move.target and move.action == "fill" and not move.then and move.target not in search_boxes(before):
-        offered = suggestions(before, pilot.now.page, move.target)
+        offered = suggestions(before, executor.now.page, move.target)
         fitting = matching_options(move.params["text"], [each.name for each in offered])
         if len(fitting) == 1:
-            del pilot.entered[-1:]
-            await pilot.attempt("click", target=offered[fitting[0]])
+            del executor.entered[-1:]
+            await executor.attempt("click", target=offered[fitting[0]])
 
 
-async def confirm(pilot: Pilot) -> Outcome | None:
+async def confirm(executor: Executor) -> Outcome | None:
     """Says yes if the control that was asked for has led to "are you sure?"."""
-    now, control = pilot.now, pilot.unconfirmed
+    now, control = executor.now, executor.unconfirmed
     if now.page.dialog:
-        return await pilot.act(dialogs.confirm) if now.page.dialog.kind == "confirm" else None
+        return await executor.act(dialogs.confirm) if now.page.dialog.kind == "confirm" else None
     button = control and dialogs.open_question(now.page, identity(control))
     has_appeared = button and (now.is_new(button) or now.current(control) is None)
-    return await pilot.act(dialogs.confirm) if has_appeared else None
+    return await executor.act(dialogs.confirm) if has_appeared else None

@@ -17,7 +17,7 @@ from surefoot.grounding.results import main_records
 from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked, unquoted
-from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.records import best_records
 from surefoot.perception.context import column_title, described, form_of, record_of
 from surefoot.perception.refs import REF

@@ -13,7 +13,7 @@ from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.builtin.literals import NUMBER, as_digits, is_quoted, kind_of, unquoted
-from surefoot.navigators.builtin.pilot import Move
+from surefoot.navigators.builtin.moves import Move
 
 _KIND_WORDS = {
     "email": ("email",),

@@ -72,9 +72,9 @@ def what_it_is_about(page: Snapshot, control: Element) -> str:
     return "\n".join([page.title, *(each.value or each.text for each in leaves)])
 
 
-def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], trail: str) -> str:
-    """Why the control may not be pressed yet; empty if it may. `trail` is the text of the record that led here."""
-    about = f"{trail} {request.place if trail else ''}\n{what_it_is_about(page, control)}"
+def objection(request: Request, page: Snapshot, control: Element, bindings: Sequence[Binding], record_text: str) -> str:
+    """Why the control may not be pressed yet; empty if it may. `record_text` is the text of the record that led here."""
+    about = f"{record_text} {request.place if record_text else ''}\n{what_it_is_about(page, control)}"
     if looks_destructive(control) and not any(does(control, each) for each in request.orders):
         return f'the goal does not ask to "{control.name}"'
     makes_one = any("add" in each.senses for each in terms(control.name)[:1]) and bool(bindings)
@@ -87,7 +87,7 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
         return f'"{control.name}" would make something new, and the goal asks for a change'
     for fact in request.facts:
         if not _is_bound(fact.start, bindings) and (
-            not mentions(about, fact.text) or (request.is_value(fact) and not mentions(trail, fact.text))
+            not mentions(about, fact.text) or (request.is_value(fact) and not mentions(record_text, fact.text))
         ):
             return f'there is no place for "{fact.text}"'
     form = form_of(control)
@@ -147,7 +147,8 @@ def _unmet(
     if quantifier := next((each.word for each in said if each.word in goals["quantifier"] and each not in known), None):
         return f'"{quantifier}" asks for more judgement than can be given here'
     loose = _loose_words(said, known)
-    named_so = {each for binding in own for each in _last_words(request.without_facts(part.start, binding.start))}
+    safe = [each for each in own if each.move.action == "select" or not each.field.value]  # nothing is typed over
+    named_so = {each for binding in safe for each in _last_words(request.without_facts(part.start, binding.start))}
     loose = [each for each in loose if each not in named_so]  # a field's label in other words: "born 9 March"
     return f'"{" ".join(each.word for each in loose)}" was not understood' if loose else ""
 

@@ -19,37 +19,43 @@ from surefoot.navigators.builtin.chores.filling import Filling
 from surefoot.navigators.builtin.chores.formless import download, edit_cell, flip_switch
 from surefoot.navigators.builtin.chores.locating import enter_section, locate
 from surefoot.navigators.builtin.chores.request import Request
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import find_sections, sections, unfoldings
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.pilot import Move, Pilot
+from surefoot.navigators.builtin.literals import masked
+from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
 from surefoot.perception.context import form_of, record_of
 from surefoot.perception.page_state import search_boxes
 
 
-async def do_chore(pilot: Pilot, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
+async def do_chore(executor: Executor, clauses: Sequence[Clause], make_way: Callable[[], Awaitable[bool]]) -> None:
     """Returns only when the site has taken the change."""
     request = Request(clauses)
-    pilot.intent = request.text
+    executor.intent = request.text
     if not (request.orders or lexicon("goals")["demand"].occurs_in(request.text)):
-        raise pilot.stuck(f'nothing on the page answers to "{clauses[0]}", and it does not ask for a change')
-    chore = _Chore(pilot, request, make_way)
+        raise executor.stuck(f'nothing on the page answers to "{clauses[0]}", and it does not ask for a change')
+    shown = {"no", "not", "any", *(word for _, name in executor.now.seen for word in words(name))}
+    said = (word for each in request.orders for word in masked(each.clause.text).split() if word not in shown)
+    if quantifier := next((each for each in said if each in lexicon("goals")["quantifier"].listed), None):
+        raise executor.stuck(f'"{quantifier}" asks for more judgement than can be given here')
+    chore = _Chore(executor, request, make_way)
     if not (request.parts and await chore.do()):
-        raise pilot.stuck(chore.why or f'nothing on the page answers to "{clauses[0]}"')
+        raise executor.stuck(chore.why or f'nothing on the page answers to "{clauses[0]}"')
 
 
 class _Chore:
-    def __init__(self, pilot: Pilot, request: Request, make_way: Callable[[], Awaitable[bool]]) -> None:
-        self.pilot, self.request, self.make_way = pilot, request, make_way
-        self.trail = ""
+    def __init__(self, executor: Executor, request: Request, make_way: Callable[[], Awaitable[bool]]) -> None:
+        self.executor, self.request, self.make_way = executor, request, make_way
+        self.record_text = ""
         """The text of the record that was found."""
         self.why = ""
         """The last reason for holding back."""
 
     async def do(self) -> bool:
-        request, now = self.request, self.pilot.now
-        if await download(self.pilot, request) or await flip_switch(self.pilot, request):
+        request, now = self.request, self.executor.now
+        if await download(self.executor, request) or await flip_switch(self.executor, request):
             return True
         # A page that shows the request's keys in its own fields is that record's form, not a blank one.
         values = " ".join(each.value or "" for each in now.page.fields if each.has("editable"))
@@ -64,7 +70,7 @@ class _Chore:
             return True
         if self._is_amid_a_form:
             return False
-        await enter_section(self.pilot, request)
+        await enter_section(self.executor, request)
         if request.new_thing and await self._open_blank_form():
             return await self._fill_in(editing=False) or await self._behind_folds(editing=False)
         if (
@@ -75,35 +81,35 @@ class _Chore:
             return await self._go_to_named_page()
         if request.subjects and await self._go_to_record():
             return True
-        return not self.trail and await self._go_to_named_page()
+        return not self.record_text and await self._go_to_named_page()
 
     @property
     def _is_amid_a_form(self) -> bool:
         """A value with no place in the form that the goal's steps have led to is no record to go looking for."""
-        first, now = self.request.parts[0].clause, self.pilot.now
+        first, now = self.request.parts[0].clause, self.executor.now
         is_a_value = first.verb in ("type", "fill") or not self.request.orders
         has_a_form = any(each.has("editable") and each not in search_boxes(now.page) for each in now.page.fields)
         return is_a_value and has_a_form and now.last is not None
 
     async def _open_blank_form(self) -> bool:
         """By a link that names the thing, here or in the thing's section; failing that, by the only link that adds."""
-        now, thing = self.pilot.now, self.request.new_thing
+        now, thing = self.executor.now, self.request.new_thing
         wordings = dict.fromkeys((f"add {thing}", f"add {thing.split()[-1]}"))
         adder = self._adder(*wordings)
-        if not adder and (links := await find_sections(self.pilot, list(terms(thing)))):
-            await self.pilot.act("click", target=links[0])
+        if not adder and (links := await find_sections(self.executor, list(terms(thing)))):
+            await self.executor.act("click", target=links[0])
             adder = self._adder(*wordings)
             if not (adder or self._adder("add")) and Filling(self.request, now, editing=False).bindings:
                 return True  # the list has its form beside it
         if adder := adder or (None if self.request.is_about_a_record else self._adder("add")):
             tables = tables_in(now.page.root)
             now.examples = {words(column): table.column(column) for table in tables for column in table.columns}
-            await self.pilot.act("click", target=adder)
+            await self.executor.act("click", target=adder)
             await self.make_way()
         return adder is not None
 
     def _adder(self, *wordings: str) -> Element | None:
-        now = self.pilot.now
+        now = self.executor.now
         adders = [
             each
             for each in now.page.controls
@@ -118,26 +124,28 @@ class _Chore:
         )
 
     async def _go_to_record(self) -> bool:
-        pilot = self.pilot
-        if not (record := await locate(pilot, self.request)):
+        executor = self.executor
+        if not (record := await locate(executor, self.request)):
             self.why = self.why or f'no record fits "{self.request.subjects[0]}"'
             return False
         if record.role == "page":
-            self.trail = pilot.now.page.title
+            self.record_text = executor.now.page.title
             return await self._on_its_page()
-        self.trail = shown_in(record)
+        self.record_text = shown_in(record)
         if await self._in_row(record):
             return True
-        record = pilot.now.current(record) or record
+        record = executor.now.current(record) or record
         editor = next((each for each in record.walk() if _edits(each)), None)
         if not (opener := editor or opener_of(record)):
-            return await self._fill_in(editing=False) or await edit_cell(pilot, self.request, record, self.trail)
-        await pilot.act("click", target=opener)
+            return await self._fill_in(editing=False) or await edit_cell(
+                executor, self.request, record, self.record_text
+            )
+        await executor.act("click", target=opener)
         return await self._on_its_page()
 
     async def _in_row(self, record: Element) -> bool:
         """By the row's own button, which may show only under the pointer or in the row's menu."""
-        pilot, now = self.pilot, self.pilot.now
+        executor, now = self.executor, self.executor.now
         if await self._press([*record.walk()]):
             return True
         if only_changes := all(each.verb in lexicon("goals")["change"] for each in self.request.orders):
@@ -145,17 +153,17 @@ class _Chore:
                 return False
             if any(each.is_field for each in record.walk()) and await self._fill_in(editing=True, within=record):
                 return True
-        await pilot.attempt("hover", target=record)
+        await executor.attempt("hover", target=record)
         if await self._press([*(now.current(record) or record).walk()]):
             return True
-        async for _ in unfoldings(pilot, near=record):
+        async for _ in unfoldings(executor, near=record):
             items = [each for each in now.page.controls if now.is_new(each)]
             if await self._press(items):
                 return True
             if only_changes and (item := self._way_to_change(items)):
-                await pilot.peek("click", target=item)
+                await executor.peek("click", target=item)
                 return await self._on_its_page()
-            await pilot.attempt("press", key="Escape")
+            await executor.attempt("press", key="Escape")
         return False
 
     def _way_to_change(self, items: list[Element]) -> Element | None:
@@ -171,39 +179,39 @@ class _Chore:
         if await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True):
             return True
         editor = next(
-            (each for each in self.pilot.now.page.controls if _edits(each) and not each.closest("navigation")), None
+            (each for each in self.executor.now.page.controls if _edits(each) and not each.closest("navigation")), None
         )
-        if not editor or self.pilot.now.page.modal:
+        if not editor or self.executor.now.page.modal:
             return False
-        await self.pilot.act("click", target=editor)
+        await self.executor.act("click", target=editor)
         return await self._fill_in(editing=True) or await self._press_here() or await self._behind_folds(editing=True)
 
     async def _behind_folds(self, editing: bool) -> bool:
-        async for _ in unfoldings(self.pilot, self.request.text):
+        async for _ in unfoldings(self.executor, self.request.text):
             if await self._fill_in(editing) or (editing and await self._press_here()):
                 return True
         return False
 
     async def _go_to_named_page(self) -> bool:
         """The thing may have a link of its own, outside any list: a channel, a settings page."""
-        pilot, keys = self.pilot, [each.text for each in self.request.facts if not self.request.is_value(each)]
-        links = [each for each in pilot.now.page.controls if each.role == "link" and not looks_like_commit(each)]
+        executor, keys = self.executor, [each.text for each in self.request.facts if not self.request.is_value(each)]
+        links = [each for each in executor.now.page.controls if each.role == "link" and not looks_like_commit(each)]
         by_key = [each for each in links if any(words(each.name) == words(key) for key in keys)]
-        if not (link := next(iter(by_key or sections(pilot.now.page, self.request.nouns)), None)):
+        if not (link := next(iter(by_key or sections(executor.now.page, self.request.nouns)), None)):
             return False
-        await pilot.peek("click", target=link)
+        await executor.peek("click", target=link)
         return await self._on_its_page() if by_key else await self._fill_in(editing=False)
 
     async def _press_here(self) -> bool:
-        page = self.pilot.now.page
-        rows = main_records(page) if len(main_records(page)) > 1 and not self.trail else []
+        page = self.executor.now.page
+        rows = main_records(page) if len(main_records(page)) > 1 and not self.record_text else []
         return await self._press(
             [each for each in page.controls if record_of(each) not in rows and not page.behind_modal(each)]
         )
 
     async def _press(self, among: list[Element]) -> bool:
         """Presses the one control that does what the order says, and sees to what it asks next."""
-        request, pilot = self.request, self.pilot
+        request, executor = self.request, self.executor
         doing = [
             each
             for each in among
@@ -225,32 +233,32 @@ class _Chore:
         if len({(each.name, each.attributes.get("href"), record_of(each)) for each in doing}) != 1:
             return False
         control, brings_values = doing[0], any(map(request.is_value, request.facts))
-        why = objection(request, pilot.now.page, control, (), self.trail)
-        if why and not (brings_values and self.trail and not looks_like_commit(control)):
+        why = objection(request, executor.now.page, control, (), self.record_text)
+        if why and not (brings_values and self.record_text and not looks_like_commit(control)):
             self.why = why
             return False
-        outcome = await carry_out(pilot, Move("click", {"target": control}))
+        outcome = await carry_out(executor, Move("click", {"target": control}))
         if await self.make_way():
             return True
         if why:  # such as Reply or Rename, which opens the form for the value
             return await self._answer_prompt() or await self._fill_in(editing=True, opened_by=control)
-        await see_it_taken(pilot, control, outcome)
+        await see_it_taken(executor, control, outcome)
         return True
 
     async def _answer_prompt(self) -> bool:
-        dialog, values = self.pilot.now.page.dialog, list(filter(self.request.is_value, self.request.facts))
+        dialog, values = self.executor.now.page.dialog, list(filter(self.request.is_value, self.request.facts))
         if not (dialog and dialog.kind == "prompt" and len(values) == 1):
             return False
-        await self.pilot.act("dialog", text=values[0].text)
+        await self.executor.act("dialog", text=values[0].text)
         return True
 
     async def _fill_in(self, editing: bool, within: Element | None = None, opened_by: Element | None = None) -> bool:
-        completion = Completion(self.pilot, self.request, self.trail, editing, within, opened_by)
+        completion = Completion(self.executor, self.request, self.record_text, editing, within, opened_by)
         if await completion.run():
             return True
         self.why = self.why or completion.why
         if completion.placed:
-            raise self.pilot.stuck(self.why or "the form has no button that sends it")
+            raise self.executor.stuck(self.why or "the form has no button that sends it")
         return False
 
 
@@ -265,15 +273,15 @@ def _edits(control: Element) -> bool:
     )
 
 
-async def open_record(pilot: Pilot, clause: Clause) -> bool:
+async def open_record(executor: Executor, clause: Clause) -> bool:
     """For a step such as "open ticket 12", when the ticket is not on the page."""
     request = Request([clause])
-    record = await locate(pilot, request) if request.subjects and request.subjects[0].keys else None
+    record = await locate(executor, request) if request.subjects and request.subjects[0].keys else None
     if record and record.role == "page":
         return True
     opener = record and opener_of(record)
     if opener and clause.verb == "open":
-        await pilot.act("click", target=opener)
+        await executor.act("click", target=opener)
     elif record:
-        pilot.now.subject = str(request.subjects[0])
+        executor.now.subject = str(request.subjects[0])
     return bool(opener if clause.verb == "open" else record)

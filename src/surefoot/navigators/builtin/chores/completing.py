@@ -13,9 +13,10 @@ from surefoot.navigators.builtin.chores.audit import does, objection
 from surefoot.navigators.builtin.chores.filling import Binding, Filling
 from surefoot.navigators.builtin.chores.request import Request
 from surefoot.navigators.builtin.controls import transfer_button
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import has_table
 from surefoot.navigators.builtin.forms import send_button
-from surefoot.navigators.builtin.pilot import Move, Pilot
+from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
 from surefoot.navigators.builtin.values import offers
 from surefoot.perception.context import form_of
@@ -26,9 +27,9 @@ _MOST_LISTS_OPENED = 5
 
 @dataclass
 class Completion:
-    pilot: Pilot
+    executor: Executor
     request: Request
-    trail: str
+    record_text: str
     """The text of the record that led here."""
     editing: bool
     within: Element | None = None
@@ -41,9 +42,9 @@ class Completion:
 
     async def run(self) -> bool:
         """A form of one part is touched only once all of the request has a place in it."""
-        pilot, now = self.pilot, self.pilot.now
+        executor, now = self.executor, self.executor.now
         for _ in range(_MOST_ROUNDS):
-            filling = Filling(self.request, now, self.editing, now.current(self.within), self.placed, self.trail)
+            filling = Filling(self.request, now, self.editing, now.current(self.within), self.placed, self.record_text)
             bindings = filling.bindings
             if not _is_one_form(bindings):
                 return False
@@ -52,18 +53,20 @@ class Completion:
                     await self._go_on(bindings, onward)
                 continue
             if button := self._button(bindings):
-                self.why = filling.doubt or objection(self.request, now.page, button, self._all(bindings), self.trail)
+                self.why = filling.doubt or objection(
+                    self.request, now.page, button, self._all(bindings), self.record_text
+                )
                 if not self.why:
                     await self._enter(bindings)
-                    outcome = await carry_out(pilot, Move("click", {"target": now.current(button) or button}))
-                    await see_it_taken(pilot, button, outcome)
+                    outcome = await carry_out(executor, Move("click", {"target": now.current(button) or button}))
+                    await see_it_taken(executor, button, outcome)
                     return True
             if not await self._see_more(filling):
                 return False
         return False
 
     def _button(self, bindings: list[Binding]) -> Element | None:
-        page = self.pilot.now.page
+        page = self.executor.now.page
         in_reach = [each for each in page.fields or page.controls if self.placed and not page.behind_modal(each)]
         last = [each.field for each in bindings] or in_reach
         button = send_button(last[-1], page, " ".join(each.verb for each in self.request.orders)) if last else None
@@ -77,7 +80,7 @@ class Completion:
 
     def _next_step(self) -> Element | None:
         """A wizard's button, and not a list's pager or a lone form's Continue."""
-        page, vocabulary = self.pilot.now.page, lexicon("page")
+        page, vocabulary = self.executor.now.page, lexicon("page")
         buttons = [each for each in page.controls if each.role == "button" and not page.behind_modal(each)]
         onward = [each for each in buttons if vocabulary["next_step"].begins(each.name)]
         if len(onward) != 1 or (has_table(page) and not self.placed):
@@ -89,23 +92,23 @@ class Completion:
     async def _go_on(self, bindings: list[Binding], control: Element) -> None:
         await self._enter(bindings)
         self.placed += bindings
-        await carry_out(self.pilot, Move("click", {"target": self.pilot.now.current(control) or control}))
+        await carry_out(self.executor, Move("click", {"target": self.executor.now.current(control) or control}))
 
     async def _see_more(self, filling: Filling) -> bool:
         """What is left over may belong in a list that waits on another, in one not yet opened, or on another tab."""
         bindings = filling.bindings
-        if not (bindings or self.placed or self.trail or self.request.new_thing):
+        if not (bindings or self.placed or self.record_text or self.request.new_thing):
             return False
         choices = [each for each in bindings if each.field.options and not each.is_met]
         if filling.may_grow and choices and not self.editing:
-            await carry_out(self.pilot, min(choices, key=lambda each: each.field.box.y).move)
+            await carry_out(self.executor, min(choices, key=lambda each: each.field.box.y).move)
             return True
         if await self._learn_options(filling):
             return True
         form = form_of(bindings[0].field) if bindings else None
-        tabs = (each for each in (form or self.pilot.now.page.root).walk() if each.role == "tab")
+        tabs = (each for each in (form or self.executor.now.page.root).walk() if each.role == "tab")
         self._tried |= {
-            each.name for each in self.pilot.now.page.controls if each.role == "tab" and each.has("selected")
+            each.name for each in self.executor.now.page.controls if each.role == "tab" and each.has("selected")
         }
         tab = next((each for each in tabs if each.name not in self._tried), None) if form or self.placed else None
         if tab:
@@ -115,7 +118,7 @@ class Completion:
 
     async def _learn_options(self, filling: Filling) -> bool:
         """A widget's options may exist only while it is open."""
-        pilot, now, bound = self.pilot, self.pilot.now, {each.field for each in filling.bindings}
+        executor, now, bound = self.executor, self.executor.now, {each.field for each in filling.bindings}
         closed = [
             each
             for each in filling.fields
@@ -124,34 +127,34 @@ class Completion:
         ]
         for each in closed[:_MOST_LISTS_OPENED]:
             before = now.page
-            await pilot.peek("click", target=now.current(each) or each)
+            await executor.peek("click", target=now.current(each) or each)
             options = suggestions(before, now.page, each)
             now.offers[each.node] = [option.name for option in options if option.role == "option"]
             if options:
-                await pilot.attempt("press", key="Escape")
+                await executor.attempt("press", key="Escape")
         return any(now.offers.get(each.node) for each in closed)
 
     async def _enter(self, bindings: list[Binding]) -> None:
-        pilot = self.pilot
+        executor = self.executor
         for binding in sorted(bindings, key=lambda each: (each.field.box.y, each.field.box.x)):
-            before = pilot.now.page
+            before = executor.now.page
             if not binding.is_met:
-                await carry_out(pilot, binding.move)
-                await take_suggestion(pilot, binding.move, before)
-            if (source := pilot.now.current(binding.field)) and (arrow := transfer_button(source, pilot.now)):
-                await pilot.act("click", target=arrow)
+                await carry_out(executor, binding.move)
+                await take_suggestion(executor, binding.move, before)
+            if (source := executor.now.current(binding.field)) and (arrow := transfer_button(source, executor.now)):
+                await executor.act("click", target=arrow)
 
 
-async def see_it_taken(pilot: Pilot, control: Element, outcome: Outcome | None) -> None:
+async def see_it_taken(executor: Executor, control: Element, outcome: Outcome | None) -> None:
     """An outcome was asked for, so a click alone is not enough: there must be a write, or the page's word for it."""
     if outcome and not outcome.writes:
-        pilot.unconfirmed = control
-        outcome = await confirm(pilot) or outcome
+        executor.unconfirmed = control
+        outcome = await confirm(executor) or outcome
     if outcome and (outcome.writes or outcome.downloads or any(each.tone == "success" for each in outcome.messages)):
         return
-    is_gone = not pilot.now.page.modal and pilot.now.current(control) is None
+    is_gone = not executor.now.page.modal and executor.now.current(control) is None
     if not (outcome and outcome.change and not outcome.navigated and is_gone):
-        raise pilot.stuck(f"{control} was pressed, and nothing shows that the change was made")
+        raise executor.stuck(f"{control} was pressed, and nothing shows that the change was made")
 
 
 def _is_one_form(bindings: list[Binding]) -> bool:

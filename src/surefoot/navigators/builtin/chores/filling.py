@@ -18,8 +18,8 @@ from surefoot.navigators.builtin.chores.request import Part, Request
 from surefoot.navigators.builtin.composites import as_one, date_moves, name_moves
 from surefoot.navigators.builtin.facts import Fact, facts_in
 from surefoot.navigators.builtin.literals import QUOTED, quotations
+from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.phrasing import is_statement
-from surefoot.navigators.builtin.pilot import Move, Situation
 from surefoot.navigators.builtin.reading import read
 from surefoot.navigators.builtin.records import is_telling
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, offers, option_meant, put
@@ -73,9 +73,9 @@ class Filling:
         editing: bool,
         within: Element | None = None,
         placed: Sequence[Binding] = (),
-        trail: str = "",
+        record_text: str = "",
     ) -> None:
-        self.request, self.now, self.editing, self.trail = request, now, editing, trail
+        self.request, self.now, self.editing, self.record_text = request, now, editing, record_text
         self.placed = placed
         """What has been entered on an earlier tab or step of the form."""
         page, login = now.page, login_form(now.page)
@@ -118,7 +118,7 @@ class Filling:
         """ "The user Dan Lowe" is who is meant, and not a new user name."""
         text = binding.move.params.get("text")
         keys = (each for each in self.request.facts if each.text == text and not self.request.is_value(each))
-        return any(mentions(self.trail, each.text) for each in keys)
+        return any(mentions(self.record_text, each.text) for each in keys)
 
     def _types_over(self, binding: Binding) -> bool:
         """What an earlier step has typed gives way only to the field's own label."""

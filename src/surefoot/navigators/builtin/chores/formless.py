@@ -11,8 +11,9 @@ from surefoot.navigators.builtin.chores.audit import objection, what_it_is_about
 from surefoot.navigators.builtin.chores.completing import see_it_taken
 from surefoot.navigators.builtin.chores.filling import Binding
 from surefoot.navigators.builtin.chores.request import Request
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.forms import send_button
-from surefoot.navigators.builtin.pilot import Move, Pilot
+from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import put
@@ -22,8 +23,8 @@ _OF_A_FILE = frozenset({"download", "export", "csv", "pdf", "xlsx"})
 _FETCHES = ("download", "export", "get", "grab", "fetch")
 
 
-async def download(pilot: Pilot, request: Request) -> bool:
-    now = pilot.now
+async def download(executor: Executor, request: Request) -> bool:
+    now = executor.now
     if (
         _OF_A_FILE.isdisjoint(words(request.text))
         or now.files
@@ -34,27 +35,27 @@ async def download(pilot: Pilot, request: Request) -> bool:
     found = find(" ".join(each.text for each in request.facts), now, controls)
     if not found or found.confidence <= 0.8 or found.doubt or looks_like_commit(found.element):
         return False
-    await pilot.act("download", target=found.element)
+    await executor.act("download", target=found.element)
     return True
 
 
-async def flip_switch(pilot: Pilot, request: Request) -> bool:
+async def flip_switch(executor: Executor, request: Request) -> bool:
     """In "It buzzes when the door opens. Turn that off", the story names the switch."""
     verbs = [each.clause.verb for each in request.orders]
     if verbs not in (["on"], ["off"]):
         return False
-    tabs = [each for each in pilot.now.page.controls if each.role == "tab" and _is_named(each, request)]
+    tabs = [each for each in executor.now.page.controls if each.role == "tab" and _is_named(each, request)]
     if len(tabs) == 1 and not tabs[0].has("selected"):
-        await pilot.peek("click", target=tabs[0])
-    page = pilot.now.page
+        await executor.peek("click", target=tabs[0])
+    page = executor.now.page
     switches = [each for each in page.fields if each.is_toggle and not column_title(each) and _is_named(each, request)]
     if len(switches) != 1 or len(tabs) > 1:
         return False
     if not all(mentions(what_it_is_about(page, switches[0]), each.text) for each in request.facts):
         return False
-    outcome = await carry_out(pilot, Move("check", {"target": switches[0], "on": verbs == ["on"]}))
-    if saved := await _save(pilot, switches[0], outcome):
-        await see_it_taken(pilot, switches[0], saved)
+    outcome = await carry_out(executor, Move("check", {"target": switches[0], "on": verbs == ["on"]}))
+    if saved := await _save(executor, switches[0], outcome):
+        await see_it_taken(executor, switches[0], saved)
     return True
 
 
@@ -63,23 +64,23 @@ def _is_named(control: Element, request: Request) -> bool:
     return bool(label) and all(meet(terms(request.text), [each]) for each in label)
 
 
-async def edit_cell(pilot: Pilot, request: Request, record: Element, trail: str) -> bool:
+async def edit_cell(executor: Executor, request: Request, record: Element, record_text: str) -> bool:
     """A grid's cell turns into a field when it is double-clicked."""
-    now, cell = pilot.now, _cell_named(request, record)
+    now, cell = executor.now, _cell_named(request, record)
     values = [each for each in request.facts if request.is_value(each)]
     if len(values) != 1 or not cell:
         return False
     placed = [Binding(values[0].start, values[0].end, Move("click", {"target": cell}))]
-    if objection(request, now.page, cell, placed, trail):
+    if objection(request, now.page, cell, placed, record_text):
         return False
-    await pilot.peek("click", target=cell, double=True)
+    await executor.peek("click", target=cell, double=True)
     editors = [each for each in now.page.fields if now.is_new(each)]
     if len(editors) != 1 or not (move := put(editors[0], values[0].text, 1.0)):
         return False
-    outcome = await carry_out(pilot, move)
+    outcome = await carry_out(executor, move)
     if outcome and not outcome.writes and (editor := now.current(editors[0])):
-        outcome = await pilot.act("press", key="Enter", target=editor)
-    await see_it_taken(pilot, cell, await _save(pilot, now.current(cell) or cell, outcome) or outcome)
+        outcome = await executor.act("press", key="Enter", target=editor)
+    await see_it_taken(executor, cell, await _save(executor, now.current(cell) or cell, outcome) or outcome)
     return True
 
 
@@ -91,7 +92,7 @@ def _cell_named(request: Request, record: Element) -> Element | None:
     return next((each for each in named[0].walk() if each.role == "text"), named[0]) if len(named) == 1 else None
 
 
-async def _save(pilot: Pilot, changed: Element, outcome: Outcome | None) -> Outcome | None:
+async def _save(executor: Executor, changed: Element, outcome: Outcome | None) -> Outcome | None:
     """Presses Save, if the change did not send itself and there is such a button."""
-    button = send_button(changed, pilot.now.page) if outcome and not outcome.writes else None
-    return await carry_out(pilot, Move("click", {"target": button})) if button else None
+    button = send_button(changed, executor.now.page) if outcome and not outcome.writes else None
+    return await carry_out(executor, Move("click", {"target": button})) if button else None

@@ -16,10 +16,10 @@ from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, meet, terms
 from surefoot.models.embedder import embedder
 from surefoot.navigators.builtin.chores.request import Request
+from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import find_sections, has_table, menus, sections, unfoldings
 from surefoot.navigators.builtin.lists import find_records, next_page_link
 from surefoot.navigators.builtin.literals import masked, quotations
-from surefoot.navigators.builtin.pilot import Pilot
 from surefoot.navigators.builtin.records import (
     best_records,
     contradicted_by,
@@ -34,15 +34,15 @@ from surefoot.perception.page_state import search_boxes
 _MOST_SECTIONS = 9
 
 
-async def enter_section(pilot: Pilot, request: Request) -> None:
+async def enter_section(executor: Executor, request: Request) -> None:
     """ "The thread in Swaps" and "a Swaps thread" are behind the link called Swaps."""
-    page = pilot.now.page
+    page = executor.now.page
     for link in (each for each in page.controls if each.role == "link" and not page.behind_modal(each)):
         title, kind = re.escape(link.name), re.escape(request.new_thing)
         pattern = rf"\b(?:in|under) (?:the )?({title})(?![\w'’-]| (?-i:[A-Z\d]))" + (kind and rf"|\b({title}) {kind}\b")
         said = re.search(pattern, masked(request.text), re.I) if len(link.name) > 2 else None
         if said and not (looks_like_commit(link) or _is_a_value_or_a_filter(link)):
-            if (await pilot.peek("click", target=link)).navigated:
+            if (await executor.peek("click", target=link)).navigated:
                 request.place = said[said.lastindex or 1]
             return
 
@@ -53,21 +53,22 @@ def _is_a_value_or_a_filter(link: Element) -> bool:
     return is_a_later_cell or bool(urlsplit(link.attributes.get("href", "")).query)
 
 
-async def locate(pilot: Pilot, request: Request) -> Element | None:
+async def locate(executor: Executor, request: Request) -> Element | None:
     """Raises `failed` only if the list that the goal names, or the whole site, has been searched in vain for an exact key."""
-    search = _Search(pilot, request)
+    search = _Search(executor, request)
     record = await search.run()
     key = request.subjects[-1].keys[:1]
-    is_exact = bool(key) and (" " in key[0] or not key[0].isalpha())
+    is_exact = bool(key) and (" " in key[0] or not key[0].isalpha()) and not request.subjects[0].keys[2:]
+    is_exact = is_exact and not any(lexicon("goals")["create"].begins(each.verb) for each in request.orders)
     searched = search.searched or ["what the site's search finds"] * search.is_unknown_to_the_site
-    if not record and searched and is_exact and not (search.was_seen or request.new_thing):
-        raise pilot.failed(f'There is no "{key[0]}" in {searched[0]}.')
+    if not record and searched and is_exact and not (search.was_seen or request.new_thing or request.orders[1:]):
+        raise executor.failed(f'There is no "{key[0]}" in {searched[0]}.')
     return record
 
 
 @dataclass
 class _Search:
-    pilot: Pilot
+    executor: Executor
     request: Request
     searched: list[str] = field(default_factory=list)
     """The lists that the request names and that have been gone through to their end."""
@@ -78,7 +79,7 @@ class _Search:
     """Whether the site's own search page said that it has nothing for the key."""
 
     async def run(self) -> Element | None:
-        pilot, request, start = self.pilot, self.request, self.pilot.now.page
+        executor, request, start = self.executor, self.request, self.executor.now.page
         if request.place and (record := await self._look(named=True, title=request.place)):
             return record
         if request.place and self.searched:
@@ -87,59 +88,63 @@ class _Search:
         is_likely_here = _is_a_list(start) and (_is_named(start, request) or best_records(request.subjects[-1], start))
         links = list(start.controls)
         if not (named or is_likely_here):
-            named = (await find_sections(pilot, request.nouns, links))[:2]
+            named = (await find_sections(executor, request.nouns, links))[:2]
         is_here = not named or _is_about(start, named[0])
         if is_here:
             is_of_its_kind = meet(request.nouns[:1], terms(page_subject(start)))
             is_the_list = request.subjects[0].keys and request.says_what_kind and is_of_its_kind
-            title = start.title if is_the_list or not _lists_among(links, start) else ""
+            is_the_only_list = not _lists_among(links, start) and meet(request.nouns, terms(page_subject(start)))
+            title = start.title if is_the_list or is_the_only_list else ""
             if record := await self._look(named=True, title=title):
                 return record
         if not (named or _is_a_list(start)):
-            async for _ in unfoldings(pilot):
-                if _is_a_list(pilot.now.page) and (record := await self._look(named=True)):
+            async for _ in unfoldings(executor):
+                if _is_a_list(executor.now.page) and (record := await self._look(named=True)):
                     return record
         for link in named[is_here:]:
-            if await _follow(pilot, link) and (record := await self._look(named=True, title=link.name)):
+            if await _follow(executor, link) and (record := await self._look(named=True, title=link.name)):
                 return record
         if request.subjects[0].keys and not (self.searched and request.says_what_kind):
             self.searched = self.searched if not named or request.says_what_kind else []
             if record := await self._in_other_lists(links, start, but=named):
                 return record
-        if not (self.searched or is_here) and search_boxes(pilot.now.page):
+        if not (self.searched or is_here) and search_boxes(executor.now.page):
             return await self._look(named=True)
         return None
 
     async def _in_other_lists(self, links: list[Element], start: Snapshot, but: list[Element]) -> Element | None:
         if but or len(links) == len(start.controls):  # the menus have not all been looked through
-            async for _ in menus(self.pilot):
-                links += self.pilot.now.page.controls
+            async for _ in menus(self.executor):
+                links += self.executor.now.page.controls
         done = {start.url, *(each.attributes.get("href") for each in but)}
         others = [each for each in _lists_among(links, start) if each.attributes["href"] not in done]
         ended = []
         for link in _likeliest_first(others, self.request)[:_MOST_SECTIONS]:
-            if await _follow(self.pilot, link):
+            if await _follow(self.executor, link):
                 if record := await self._look(named=False):
                     return record
                 ended += (
-                    [link.name] if has_table(self.pilot.now.page) and not next_page_link(self.pilot.now.page) else []
+                    [link.name]
+                    if has_table(self.executor.now.page) and not next_page_link(self.executor.now.page)
+                    else []
                 )
         if ended and len(ended) == len(others):
             self.searched.append(", ".join(ended))
         return None
 
     async def _look(self, named: bool, title: str = "") -> Element | None:
-        pilot, request = self.pilot, self.request
-        is_a_list = _is_a_list(pilot.now.page)
-        path = urlsplit(pilot.now.page.url).path
-        record = await _in_this_list(pilot, request, named)
+        executor, request = self.executor, self.request
+        is_a_list = _is_a_list(executor.now.page)
+        path = urlsplit(executor.now.page.url).path
+        record = await _in_this_list(executor, request, named)
         # A title in quotation marks is what such a search knows. An address or a person's name may not be.
-        page, keys = pilot.now.page, {*request.subjects[-1].keys[:1]} & {*quotations(request.text)}
+        page, keys = executor.now.page, {*request.subjects[-1].keys[:1]} & {*quotations(request.text)}
         is_for_the_key = any(key in unquote_plus(urlsplit(page.url).query) for key in keys)
         if is_for_the_key and urlsplit(page.url).path != path and not _is_a_list(page):
             self.is_unknown_to_the_site |= lexicon("page")["empty"].occurs_in(page.root.text)
-        self.was_seen |= bool(best_records(request.subjects[-1], pilot.now.page))
-        if title and is_a_list and not next_page_link(pilot.now.page):
+        self.was_seen |= bool(best_records(request.subjects[-1], executor.now.page))
+        has_other_views = any(each.role == "tab" and not each.has("selected") for each in page.controls)
+        if title and is_a_list and not (next_page_link(page) or executor.now.has_unread_rows or has_other_views):
             self.searched.append(title)
         return record
 
@@ -182,20 +187,20 @@ def _likeliest_first(links: list[Element], request: Request) -> list[Element]:
     return sorted(links, key=lambda each: -scores[each])
 
 
-async def _follow(pilot: Pilot, link: Element) -> bool:
+async def _follow(executor: Executor, link: Element) -> bool:
     """The link may be on a page that has since been left."""
     href = link.attributes.get("href")
-    here = pilot.now.current(link) or next(
-        (each for each in pilot.now.page.controls if href and each.attributes.get("href") == href), None
+    here = executor.now.current(link) or next(
+        (each for each in executor.now.page.controls if href and each.attributes.get("href") == href), None
     )
     if here:
-        return (await pilot.peek("click", target=here)).ok
-    return bool(href) and (await pilot.peek("navigate", url=href)).ok
+        return (await executor.peek("click", target=here)).ok
+    return bool(href) and (await executor.peek("navigate", url=href)).ok
 
 
-async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element | None:
+async def _in_this_list(executor: Executor, request: Request, named: bool) -> Element | None:
     """In a list that was only guessed at, the key must be the record's own title."""
-    if not (named or _is_a_list(pilot.now.page)):
+    if not (named or _is_a_list(executor.now.page)):
         return None
     fullest, plainest = request.subjects[0], request.subjects[-1]
     plainest = plainest if plainest.keys else fullest
@@ -204,20 +209,24 @@ async def _in_this_list(pilot: Pilot, request: Request, named: bool) -> Element 
         keys = sum(mentions(shown_in(record), key) for key in (*fullest.keys, *request.companions))
         return 10 * keys + sum(has_word(record, each) for each in request.qualifiers)
 
-    if not best_records(fullest, pilot.now.page) or next_page_link(pilot.now.page) or not _is_a_list(pilot.now.page):
-        await find_records(pilot, plainest, thorough=named, fit=fit)
-    page = pilot.now.page
+    if (
+        not best_records(fullest, executor.now.page)
+        or next_page_link(executor.now.page)
+        or not _is_a_list(executor.now.page)
+    ):
+        await find_records(executor, plainest, thorough=named, fit=fit)
+    page = executor.now.page
     if is_page_of(page, plainest):
         return page.root
     for subject in request.subjects:
         found = [each for each in best_records(subject, page) if named or is_titled(each, subject)]
         found = [each for each in found if fit(each) == max(map(fit, found))]
         if len(found) > 1:
-            raise pilot.stuck(
+            raise executor.stuck(
                 f'"{subject}" fits {len(found)} records: {"; ".join(each.text[:60] for each in found[:3])}'
             )
         if found and not subject.is_coded and (word := contradicted_by(found[0], request.qualifiers, page)):
-            raise pilot.stuck(f'the record that fits "{subject}" best is not "{word}": {found[0].text[:80]}')
+            raise executor.stuck(f'the record that fits "{subject}" best is not "{word}": {found[0].text[:80]}')
         if found:
             return found[0]
     return None

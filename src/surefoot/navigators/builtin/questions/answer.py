@@ -18,8 +18,8 @@ from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.grounding.results import opener_of
 from surefoot.navigators.builtin import explore, lists
-from surefoot.navigators.builtin.pilot import Pilot
-from surefoot.navigators.builtin.questions import filters, leads
+from surefoot.navigators.builtin.executor import Executor
+from surefoot.navigators.builtin.questions import filters, links
 from surefoot.perception.page_state import is_loading, search_boxes
 from surefoot.skills.answer import fields_of
 
@@ -29,27 +29,27 @@ _MOST_FOLDS = 8
 _LINKS_AT_DEPTH = (4, 2, 1)
 
 
-async def answer(pilot: Pilot, question: str) -> Conclusion:
-    schema = pilot.task.options.output_schema
+async def answer(executor: Executor, question: str) -> Conclusion:
+    schema = executor.task.options.output_schema
     described = None if schema is None else json_schema(schema)
     wants_rows = described is not None and fields_of(Shape(described)) == "rows"
-    inquiry = _Inquiry(pilot, read_question(question, wants_rows), described)
-    start = (await pilot.look()).url
-    with pilot.task.driver.only_looking():
-        outcome = await inquiry.visit(depth=0)
+    search = _AnswerSearch(executor, read_question(question, wants_rows), described)
+    start = (await executor.look()).url
+    with executor.task.driver.only_looking():
+        outcome = await search.visit(depth=0)
         if not outcome:
-            await inquiry.return_to(start)
-            raise pilot.stuck(f'"{question}" has no sure answer here: {inquiry.doubt}')
+            await search.return_to(start)
+            raise executor.stuck(f'"{question}" has no sure answer here: {search.doubt}')
     try:
         data = outcome.data if schema is None else validated(outcome.data, schema)
     except Unfit as unfit:
-        raise pilot.stuck(str(unfit)) from None
+        raise executor.stuck(str(unfit)) from None
     return Conclusion("done", f"R{outcome.summary[1:]}.", answer=outcome.value, data=data)
 
 
 @dataclass
-class _Inquiry:
-    pilot: Pilot
+class _AnswerSearch:
+    executor: Executor
     question: Question
     schema: dict[str, Any] | None
     given: str = ""
@@ -64,7 +64,7 @@ class _Inquiry:
 
     @property
     def page(self) -> Snapshot:
-        return self.pilot.now.page
+        return self.executor.now.page
 
     @property
     def may_go_on(self) -> bool:
@@ -73,19 +73,19 @@ class _Inquiry:
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """A step that is refused or blocked is only a dead end."""
         self.steps += 1
-        outcome = await self.pilot.task.driver.do(action, **params, intent=self.question.text)
+        outcome = await self.executor.task.driver.do(action, **params, intent=self.question.text)
         if outcome.refusal == "needs_human":
-            raise self.pilot.stop_for(outcome)
-        if (await self.pilot.look()).dialog:
-            await self.pilot.attempt("dialog", accept=False)
+            raise self.executor.stop_for(outcome)
+        if (await self.executor.look()).dialog:
+            await self.executor.attempt("dialog", accept=False)
         return outcome
 
     async def visit(self, depth: int) -> Outcome | None:
         """Looks on this page, in its folded parts, and then behind the links that lead on from it."""
         self.seen.add(self.page.url)
-        self.offered[depth:] = [{leads.address_of(each) for each in self.page.controls}]
+        self.offered[depth:] = [{links.address_of(each) for each in self.page.controls}]
         if is_loading(self.page) or not self.page.root.text:
-            await explore.wait_for_loading(self.pilot)
+            await explore.wait_for_loading(self.executor)
         if view := filters.view_named(self.question, self.page, self.given):
             await self._choose(view)
         here = self.page.url
@@ -110,18 +110,18 @@ class _Inquiry:
         return None
 
     async def _read_the_details(self, depth: int) -> Outcome | None:
-        links = leads.links(self.question, self.page, by_name=False, by_meaning=True) if not depth else []
-        link = next(filter(leads.gives_details, links), None)
+        found = links.worth_following(self.question, self.page, by_name=False, by_meaning=True) if not depth else []
+        link = next(filter(links.gives_details, found), None)
         return await self._enter(link, depth, same_subject=True) if link else None
 
     async def _follow_the_menus(self) -> Outcome | None:
         """A menu shuts when the next one opens, so its links are gone to by their addresses."""
         here, shown = self.page.url, {each.name for each in self.page.controls}
         hidden: dict[str, Element] = {}
-        async for _ in explore.menus(self.pilot, self.question.text):
-            hidden |= {leads.address_of(each): each for each in self.page.controls if each.name not in shown}
-        for link in leads.likeliest(self.question, self.page, list(hidden.values()))[: _LINKS_AT_DEPTH[0]]:
-            address = leads.address_of(link)
+        async for _ in explore.menus(self.executor, self.question.text):
+            hidden |= {links.address_of(each): each for each in self.page.controls if each.name not in shown}
+        for link in links.likeliest(self.question, self.page, list(hidden.values()))[: _LINKS_AT_DEPTH[0]]:
+            address = links.address_of(link)
             has_arrived = address not in self.seen and self.may_go_on and (await self.do("navigate", url=address)).ok
             if has_arrived and (outcome := await self.visit(depth=1)):
                 return outcome
@@ -195,7 +195,7 @@ class _Inquiry:
             table = list_about(self.question, self.page)
             return table is None or [row.cells for row in table.rows] != rows
 
-        field = self.pilot.now.current(choice.params["target"])
+        field = self.executor.now.current(choice.params["target"])
         if not changed() and field and field.is_field and (button := filters.apply_button(field)):
             return (await self.do("click", target=button)).navigated or changed()
         return changed() or not field
@@ -224,7 +224,7 @@ class _Inquiry:
 
     async def _search_the_list(self) -> None:
         here = self.page.url
-        for text in leads.search_terms(self.question, self.page):
+        for text in links.search_terms(self.question, self.page):
             if not self.may_go_on or not await self._search(text):
                 return
             table = list_about(self.question, self.page)
@@ -248,11 +248,11 @@ class _Inquiry:
             return None
         opener = self._opener()
         if not opener and self.question.form == "fact" and not search_boxes(self.page):
-            async for _ in lists.further_records(self.pilot):
+            async for _ in lists.further_records(self.executor):
                 self.steps += 1
                 if (opener := self._opener()) or self.steps > _MOST_STEPS / 2:
                     break
-        if not opener or not self.may_go_on or leads.address_of(opener) in self.seen:
+        if not opener or not self.may_go_on or links.address_of(opener) in self.seen:
             return None
         return await self._enter(opener, depth, same_subject=True)
 
@@ -263,15 +263,15 @@ class _Inquiry:
 
     async def _enter(self, link: Element, depth: int, same_subject: bool) -> Outcome | None:
         """A record's page need not say that it is a book, nor a data sheet what it is the sheet of."""
-        here, given, tabs = self.page.url, self.given, len(self.pilot.task.driver.window.tabs)
-        self.seen.add(leads.address_of(link))
+        here, given, tabs = self.page.url, self.given, len(self.executor.task.driver.window.tabs)
+        self.seen.add(links.address_of(link))
         if same_subject:
-            self.given = f"{given} {leads.subject_words(self.question, self.page)}".strip()
+            self.given = f"{given} {links.subject_words(self.question, self.page)}".strip()
         outcome = await self.do("click", target=link)
         if outcome.ok and not outcome.no_effect and (found := await self.visit(depth + 1)):
             return found
         self.given = given
-        if len(self.pilot.task.driver.window.tabs) > tabs:
+        if len(self.executor.task.driver.window.tabs) > tabs:
             await self.do("tab", do="close")
         elif self.page.modal:
             await self.do("press", key="Escape")
@@ -286,11 +286,11 @@ class _Inquiry:
         """A link that an earlier page also offered is left for that page to try."""
         menus = set().union(*self.offered[:depth])
         for _ in range(_LINKS_AT_DEPTH[depth] if depth < len(_LINKS_AT_DEPTH) else 0):
-            links = leads.links(self.question, self.page, by_name=by_name, by_meaning=depth < 2)
-            link = next((each for each in links if leads.address_of(each) not in self.seen | menus), None)
+            found = links.worth_following(self.question, self.page, by_name=by_name, by_meaning=depth < 2)
+            link = next((each for each in found if links.address_of(each) not in self.seen | menus), None)
             if not link or not self.may_go_on:
                 break
-            if outcome := await self._enter(link, depth, same_subject=leads.gives_details(link)):
+            if outcome := await self._enter(link, depth, same_subject=links.gives_details(link)):
                 return outcome
         return None
 
@@ -298,23 +298,23 @@ class _Inquiry:
         """Brings lazy frames into view and opens folded parts, the likeliest first, pausing after each."""
         for frame in [each for each in self.page.elements if each.role == "frame" and not each.children][:3]:
             await self.do("scroll", target=frame)
-            if (now := self.pilot.now.current(frame)) and not now.children:
+            if (now := self.executor.now.current(frame)) and not now.children:
                 await self.do("wait", seconds=2)
             yield
         tried: set[str] = set()
         while len(tried) < _MOST_FOLDS and self.may_go_on:
-            fold = next((each for each in leads.folds(self.question, self.page) if each.name not in tried), None)
+            fold = next((each for each in links.folds(self.question, self.page) if each.name not in tried), None)
             if not fold:
                 return
             tried.add(fold.name)
             await self.do("click", target=fold)
             if is_loading(self.page):
-                await explore.wait_for_loading(self.pilot)
+                await explore.wait_for_loading(self.executor)
             yield
 
     async def _search_the_site(self) -> Outcome | None:
         is_a_lookup = self.question.form == "fact" or (self.question.form == "count" and self.question.exact)
-        for text in leads.search_terms(self.question, self.page)[:2] if is_a_lookup else ():
+        for text in links.search_terms(self.question, self.page)[:2] if is_a_lookup else ():
             if not self.may_go_on or not await self._search(text):
                 break
             if outcome := await self.visit(depth=1):

@@ -8,12 +8,12 @@ from surefoot.core.events import Event
 from surefoot.navigators.builtin.asides import forbids_sending
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.leftovers import left_over
-from surefoot.navigators.builtin.pilot import Situation
+from surefoot.navigators.builtin.moves import Situation
 from surefoot.navigators.builtin.reading import Reading, read
 
 
 @dataclass
-class Agenda:
+class Checklist:
     left: list[Clause]
     done: list[Clause] = field(default_factory=list)
     in_hand: int = 0
@@ -47,6 +47,11 @@ class Agenda:
         self.carried_out += [reading.clause] if reading and self.next in self.carried_out else []
         del self.left[: reading.length if reading else 1]
         self.in_hand = 0
+
+    def tick_as_met(self) -> None:
+        """It needs no move of its own."""
+        self.carried_out.append(self.next)
+        self.tick()
 
     def pass_over(self) -> None:
         self.passed_over.append(self.next)

@@ -1,4 +1,4 @@
-"""The builtin navigator's hold on the page: it acts, remembers what it has done, and knows when to stop."""
+"""Taking builtin's steps: it acts, remembers what it has done, and knows when to stop."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import Any
 from surefoot.actions.registry import Named
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
-from surefoot.core.snapshot import Element, Node, Snapshot
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.protocol import Task
 from surefoot.skills.dialogs import confirm
 
@@ -21,75 +22,8 @@ class Stop(Exception):
         self.conclusion = conclusion
 
 
-@dataclass(frozen=True)
-class Move:
-    """An action that a clause may mean."""
-
-    action: str
-    params: dict[str, Any]
-    confidence: float = 1.0
-    then: tuple[Move, ...] = ()
-    """What goes with it, such as the Enter after a search's words."""
-    otherwise: Move | None = None
-    """What to do if it turns out not to apply."""
-    doubt: str = ""
-    """Why it may not be carried out as it stands: its target has a near tie."""
-
-    @property
-    def target(self) -> Element | None:
-        target = self.params.get("target")
-        return target if isinstance(target, Element) else None
-
-    def __str__(self) -> str:
-        told = (str(each) if isinstance(each, Element) else f"{name}={each!r}" for name, each in self.params.items())
-        return ", then ".join([" ".join([self.action, *told]), *map(str, self.then)])
-
-
-NOTHING = Move("nothing", {})
-"""For a clause that is satisfied as things stand."""
-
-
 @dataclass
-class Situation:
-    """What a clause is read against: the page, and what the words "it" and "the form" now mean."""
-
-    page: Snapshot
-    files: tuple[str, ...] = ()
-    tabs: int = 1
-    earlier: Snapshot | None = None
-    """The page before the last click. What has appeared since is the likelier target."""
-    last: Element | None = None
-    """What was last worked."""
-    last_field: Element | None = None
-    filled: set[Node] = field(default_factory=set)
-    """The fields that have been typed in since the last click."""
-    user: str = ""
-    """Who has logged in."""
-    copied: str = ""
-    subject: str = ""
-    """What was last searched for or pointed out."""
-    offers: dict[Node, list[str]] = field(default_factory=dict)
-    """The options that lists have shown when opened."""
-    examples: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
-    """The cells of a table that was passed on the way, by the words of their column's title."""
-
-    seen: dict[tuple[str, str], Element] = field(default_factory=dict)
-    """The controls of the pages so far, by role and name, as each last stood."""
-
-    def current(self, element: Element | None) -> Element | None:
-        """The same element in the present snapshot."""
-        if element is None:
-            return None
-        same_ref = (each for each in self.page.controls if element.ref and each.ref == element.ref)
-        return self.page.by_node.get(element.node) or next(same_ref, None)
-
-    def is_new(self, element: Element) -> bool:
-        earlier = self.earlier
-        return earlier is not None and earlier.root.node == self.page.root.node and element.node not in earlier.by_node
-
-
-@dataclass
-class Pilot:
+class Executor:
     task: Task
     now: Situation
     intent: str = ""
@@ -98,9 +32,8 @@ class Pilot:
     """The values put in since the last write, each with what its field then held."""
     unconfirmed: Element | None = None
     """A control that looked like a commit and has sent nothing yet. The page may be asking "are you sure?"."""
-    abandoned: Element | None = None
-    """A field whose new value was lost by leaving the page."""
-
+    has_a_login: bool = False
+    """Whether the goal gives one that has not been used, so that a page that asks for it is no refusal."""
     objection: str = ""
     """Why a commit or a write of its own was stopped."""
 
@@ -134,11 +67,7 @@ class Pilot:
         if action in ("click", "hover"):
             self.now.earlier = before
         if outcome.writes or action in ("dialog", confirm):
-            self.unconfirmed = self.abandoned = None
-        elif outcome.http_status and isinstance(target, Element) and target.role == "link":
-            forms = ((move.target, move.target.closest("form")) for move, _ in self.entered if move.target)
-            posted = (field for field, form in forms if form and form.attributes.get("method", "").lower() == "post")
-            self.abandoned = next(posted, self.abandoned)
+            self.unconfirmed = None
         if outcome.writes or outcome.navigated:
             self.entered.clear()
         await self.look()

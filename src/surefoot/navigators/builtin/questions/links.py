@@ -92,7 +92,7 @@ def _shares_a_topic(question: Question, name: str) -> bool:
     )
 
 
-def links(question: Question, page: Snapshot, *, by_name: bool, by_meaning: bool) -> list[Element]:
+def worth_following(question: Question, page: Snapshot, *, by_name: bool, by_meaning: bool) -> list[Element]:
     """With `by_name`, only those whose whole name the question says. A table's own links lead to other records."""
     in_tables = {each for table in lists_on(page) if table.headed for each in table.element.walk()}
     found = [
