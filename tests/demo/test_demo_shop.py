@@ -122,6 +122,7 @@ def test_the_demo_buys_a_kettle_and_can_stay_open_for_the_command_that_it_printe
         try:
             printed = shlex.split(demo.stderr.readline())
             result = json.loads(demo.stdout.readline())
+            assert any('click("Place order")' in line for line in demo.stderr)
             assert any("until Ctrl-C" in line for line in demo.stderr)
             assert "Gooseneck Kettle" in visitor(Site(printed[-1], []))("/")[1]
         finally:

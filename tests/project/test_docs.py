@@ -2,7 +2,10 @@
 
 import ast
 import inspect
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -48,3 +51,13 @@ async def test_the_examples_run(path, page, readers_machine):
                 await running
             if isinstance(result := names["result"], surefoot.Result):
                 assert result.status == "done", f"{example[1]}\n{result.reason}"
+
+
+def test_the_tutorial_runs(tmp_path):
+    commands = "".join(re.findall(r"^```sh\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S | re.M))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    with serve() as shop:
+        script = commands.replace("https://shop.example", shop.url)
+        ran = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert (tmp_path / "results.csv").read_text("utf-8-sig").count(",done,") == 2 and "1 passed" in ran.stdout

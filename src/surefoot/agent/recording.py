@@ -77,10 +77,21 @@ class Recording:
                 )
             case "typed" if last and last.action == "fill" and not last.params["text"].startswith("{"):
                 last.params["text"] = gesture["value"]
-            case "click" | "fill" | "select" | "check" | "upload" | "press":
+            case "drop" if last and last.action == "click":
+                page = snapshot_of(json.loads(gesture["page"]))
+                if place := _worked(gesture, page):
+                    last.action, last.params, last.destination = (
+                        "drag",
+                        {"to": place.name},
+                        signature_of(place, page, False),
+                    )
+                    self._idle.discard(last)
+            case "click" | "fill" | "select" | "check" | "upload" | "press" | "hover":
                 page = snapshot_of(json.loads(gesture["page"]))
                 if element := _worked(gesture, page):
                     self._add_on(element, page, gesture)
+                elif gesture["kind"] == "press":
+                    self._add(Step("user", "press", {"key": gesture["key"]}, Outcome("press"), page.url))
 
     def _add_on(self, element: Element, page: Snapshot, gesture: Gesture) -> None:
         kind = gesture["kind"]
@@ -102,7 +113,7 @@ class Recording:
         is_on_the_same = last and last.target and (last.target.role, last.target.name) == (element.role, element.name)
         if last and kind in ("fill", "check") and last.action == "click" and is_on_the_same and not last.outcome.writes:
             self._steps.pop()
-        if not element.interactive:
+        if not element.interactive and kind == "click":
             self._idle.add(step)
         self._add(step)
 
@@ -117,9 +128,13 @@ def _worked(gesture: Gesture, page: Snapshot) -> Element | None:
     by_number = {each.node.number: each for each in page.elements if each is not page.root}
     path = [by_number[number] for number in gesture["path"] if number in by_number]
     texts = (
-        by_number[n] for n in (*gesture["texts"], *gesture["path"][:1]) if n in by_number and gesture["kind"] == "click"
+        by_number[n]
+        for n in (*gesture["texts"], *gesture["path"][:1])
+        if n in by_number and gesture["kind"] in ("click", "hover", "drop")
     )
     fallback = next((each for each in texts if each.role == "text"), None)
+    if gesture["kind"] == "drop":  # it may be an empty column
+        fallback = fallback or next((each for each in path if each.name), None)
     return next((each for each in path if each.interactive), fallback)
 
 
@@ -136,4 +151,4 @@ def _parameters(gesture: Gesture, element: Element) -> dict[str, object]:
             return {"file": gesture["value"]}
         case "press":
             return {"key": gesture["key"]}
-    return {"button": "right"} if gesture["right"] else {}
+    return {"button": "right"} if gesture.get("right") else {}

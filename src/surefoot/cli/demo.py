@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import shlex
+import tempfile
+import textwrap
 import time
+from pathlib import Path
 
 from surefoot.cli.flags import BrowserFlags, RunFlags, WatchFlags
 from surefoot.cli.output import say_aside
@@ -14,7 +17,7 @@ from surefoot.cli.run import run
 def demo(
     *, stay: bool = False, flags: BrowserFlags | None = None, watching: WatchFlags | None = None, json: bool = False
 ) -> int:
-    """Serve a small shop on this machine and buy a kettle in it, with no model and no key.
+    """Serve a small shop on this machine and buy a kettle in it, with no model and no key. Then show the program that it kept.
 
     Parameters
     ----------
@@ -24,11 +27,19 @@ def demo(
         Print the result as one JSON object.
     """
     from surefoot.demo import GOAL, serve
+    from surefoot.navigators.recipe.files import read_recipe
 
     with serve() as shop:
         say_aside(f"$ {shlex.join(['surefoot', 'run', GOAL, '--url', shop.url])}")
         given = vars(flags or BrowserFlags()) | vars(watching or WatchFlags())
-        code = run(GOAL, flags=RunFlags(url=shop.url, **given), json=json)
+        with tempfile.TemporaryDirectory() as folder:
+            recipe = Path(folder, "kettle.yaml")
+            code = run(GOAL, flags=RunFlags(url=shop.url, save=recipe, **given), json=json)
+            if recipe.exists():
+                program = textwrap.indent(read_recipe(recipe).program, "    ")
+                say_aside(
+                    f"\nThe chore is kept as this program. A model writes the same for harder goals.\n\n{program}"
+                )
         if not stay:
             say_aside("The shop has closed. With --stay it stays open, for the command above and goals of your own.")
             return code

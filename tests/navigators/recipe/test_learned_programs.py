@@ -152,7 +152,7 @@ async def test_a_model_repairs_a_line_of_a_loop_and_the_repair_is_a_diff(teach, 
         program("click('Keep out', row='Bob Lind')", "done()"),
         program("click('Keep out', row='Bob Lindqvist')", "done()"),
     )
-    result = await page.run(goal, url=office.url, crew=["recipe", "model"], model=model.name)
+    result = await page.run(goal, url=office.site.url, crew=["recipe", "model"], model=model.name)
     assert (result.status, list(office.people)) == ("done", ["Alice Moor", "Cara Voss"]), notices
     assert '+          click("Keep out", row=row)' in notices[-1]
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 from office import ADD, ADDED, DELETE, DELETED, LOG_IN, PASSWORD, SECRETS, Office
-from sites import Reply, Site
+from sites import Reply, Site, until
 
 from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.recording import Recording
-from surefoot.api.internal import steps_of
+from surefoot.api.internal import steps_of, window_of
 from surefoot.browser.executable import find_browser
 from surefoot.cli.app import main
 
@@ -53,6 +53,43 @@ async def test_a_recording_replays_with_other_values_and_holds_no_password(brows
     async with await browser.open() as page:
         result = await page.run(path, secrets=SECRETS, variables={"name": "Eva Holm"}, strict=True)
     assert (result.status, office.writes) == ("done", [("/add", ADDED[1] | {"name": "Eva Holm"}), DELETED])
+
+
+BOARD = """<style>.menu a {display: none} .menu:hover a {display: inline} .lane {height: 60px}</style>
+<div class=menu><span>More tools</span><a href=# onclick="post('/archive')">Archive all</a></div>
+<div class=lane><button draggable=true>Card one</button></div>
+<div class=lane ondragover="event.preventDefault()" ondrop="post('/moved')">Finished</div>
+<iframe src="ELSEWHERE/inner"></iframe>
+<script>onkeydown = (event) => event.ctrlKey && event.key == "k" && post("/shortcut")</script>"""
+
+
+async def test_hovering_dragging_keys_and_another_sites_frame_are_recorded(browser, site, tmp_path):
+    site.page("/inner", "<button onclick=\"post('/inside')\">Agree inside</button>")
+    url, path = site.page("/", BOARD.replace("ELSEWHERE", site.elsewhere)), tmp_path / "recipe.yaml"
+    async with await browser.open(url) as page:
+        recording = Recording(window_of(page))
+        await recording.start()
+        person = window_of(page).tab.page
+        await person.keyboard.press("Control+k")
+        await until(lambda: site.posts("/shortcut"))
+        await person.get_by_text("More tools").hover()
+        await person.get_by_text("Archive all").click()
+        await until(lambda: site.posts("/archive"))
+        await person.get_by_text("Card one").drag_to(person.get_by_text("Finished"), steps=5)
+        await until(lambda: site.posts("/moved"))
+        await person.frame_locator("iframe").get_by_text("Agree inside").click()
+        await until(lambda: site.posts("/inside"))
+        recipe = save_steps([*steps_of(page), *recording.steps], path)
+    assert recipe.program.splitlines() == [
+        'press("Control+k")',
+        'hover("More tools")',
+        'click("Archive all")',
+        'drag("Card one", "Finished")',
+        'click("Agree inside")',
+    ]
+    async with await browser.open() as page:
+        result = await page.run(path, strict=True)
+    assert (result.status, len(site.posts())) == ("done", 8), result.reason
 
 
 async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site, tmp_path):

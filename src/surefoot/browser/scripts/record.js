@@ -1,6 +1,8 @@
 // Tells Python what a person does. The page is read in the event itself, before its own listeners can change it.
 
 const SET_AT_ONCE = /^(checkbox|radio|file|range|color|date|time|datetime-local|month|week)$/;
+const SHORTEST_DRAG = 12;
+const HOVER_EFFECT_MS = 700;
 const HIDDEN_TEXT = "••••••••";
 
 /** A password stays one when its eye icon has made it plain text. @type {WeakSet<Node>} */
@@ -9,6 +11,8 @@ const passwordFields = new WeakSet();
 let typingInto = null;
 /** Enter in a field makes the browser click the form's button, which is no second step. */
 let enterIsDown = false;
+/** @type {{x: number, y: number, node: Element} | null} */
+let pressedAt = null;
 
 /** @param {string} kind @param {Node} node @param {object} more */
 function report(kind, node, more = {}) {
@@ -56,7 +60,49 @@ function notePress(event) {
   if (!event.isTrusted || !(event.type === "pointerdown" ? event.button !== 1 : byKeyboard)) return;
   typingInto = null;
   for (const field of document.querySelectorAll("input")) isSecret(field);
+  for (const each of event.composedPath()) {
+    const trigger = each instanceof Element && revealedBy.get(each);
+    if (trigger) report("hover", trigger);
+  }
+  pressedAt = event.type === "pointerdown" ? { x: event.clientX, y: event.clientY, node: sourceOf(event) } : null;
+  hovered = null;
   report("click", sourceOf(event), { right: event.button === 2 });
+}
+
+/** A press that ends on something else, some way off, was a drag. @param {MouseEvent} event */
+function noteRelease(event) {
+  const from = pressedAt;
+  pressedAt = null;
+  if (!from || Math.hypot(event.clientX - from.x, event.clientY - from.y) < SHORTEST_DRAG || String(getSelection())) return;
+  const under = document.elementsFromPoint(event.clientX, event.clientY).find((each) => !from.node.contains(each));
+  if (under) report("drop", under);
+}
+
+/** What the pointer last came to rest on, until a press or a key. @type {{node: Element, at: number} | null} */
+let hovered = null;
+/** @type {WeakMap<Element, Element | null>} Each control in sight, with what had to be hovered for it to show. */
+const revealedBy = new WeakMap();
+
+function noteWhatShows() {
+  const trigger = hovered && performance.now() - hovered.at < HOVER_EFFECT_MS ? hovered.node : null;
+  for (const each of document.querySelectorAll("a, button, [role=menuitem], [role=button], [onclick]")) {
+    if (!each.checkVisibility({ visibilityProperty: true, opacityProperty: true })) revealedBy.delete(each);
+    else if (!revealedBy.has(each)) revealedBy.set(each, each.contains(trigger) ? null : trigger);
+  }
+}
+
+/** @param {PointerEvent} event */
+function noteHover(event) {
+  hovered = { node: sourceOf(event), at: performance.now() };
+  noteWhatShows();
+}
+
+/** A key that is neither typing, nor moving the focus, nor a click by other means. @param {KeyboardEvent} event @param {HTMLElement} at */
+function isShortcut(event, at) {
+  if (/^(Control|Alt|AltGraph|Meta|Shift|Tab|CapsLock|Dead)$/.test(event.key)) return false;
+  const commands = (event.ctrlKey || event.metaKey) && !event.altKey;
+  if (at.isContentEditable || at.matches("input, textarea, select")) return commands && !/^([acvxyz]|Arrow.*|Backspace|Delete|Home|End)$/i.test(event.key);
+  return commands || !(/^(Enter| )$/.test(event.key) && at.matches("a, button, summary"));
 }
 
 /** @param {KeyboardEvent} event */
@@ -65,12 +111,19 @@ function noteKey(event) {
   const inOneLine = field instanceof HTMLInputElement && !/^(submit|button|reset|image)$/.test(field.type);
   enterIsDown = event.key === "Enter" && inOneLine;
   const picks = /^Arrow(Up|Down)$/.test(event.key) && inOneLine && /^(text|search)$/.test(field.type);
-  if (!event.isTrusted || !(enterIsDown || picks || event.key === "Escape")) return;
-  typingInto = null;
-  report("press", field, { key: event.key });
+  if (!event.isTrusted || !(enterIsDown || picks || event.key === "Escape" || isShortcut(event, field))) return;
+  typingInto = hovered = null;
+  const held = ["Control", "Alt", "Meta", ...(event.key.length > 1 ? ["Shift"] : [])].filter((each) => event.getModifierState(each));
+  report("press", field, { key: [...held, event.key].join("+") });
 }
 
 addEventListener("pointerdown", notePress, true);
+addEventListener("pointerup", noteRelease, true);
+addEventListener("drop", noteRelease, true);
+addEventListener("pointerover", noteHover, true);
+addEventListener("DOMContentLoaded", noteWhatShows);
+setInterval(noteWhatShows, 200);
+noteWhatShows();
 addEventListener("click", notePress, true);
 addEventListener("keydown", noteKey, true);
 addEventListener("keyup", () => (enterIsDown = false), true);

@@ -25,7 +25,7 @@ from surefoot.programs.execution import Call
 from surefoot.programs.functions import Function
 from surefoot.programs.steps import take_step
 from surefoot.skills.dialogs import clear_way, confirm, in_the_way, open_question
-from surefoot.skills.walker import ListWalker, seek
+from surefoot.skills.walker import ListWalker
 
 _SECONDS_FOR_A_LATE_EFFECT = 3
 _SECONDS_WHILE_LOADING = 5
@@ -54,9 +54,7 @@ class Halt(Exception):
 
 async def wait_for_change(driver: Driver) -> bool:
     loading = is_loading(await driver.look()) or driver.window.traffic.in_flight
-    return not (
-        await seek(driver, "wait", seconds=_SECONDS_WHILE_LOADING if loading else _SECONDS_FOR_A_CHANGE)
-    ).no_effect
+    return await driver.wait_for_change(_SECONDS_WHILE_LOADING if loading else _SECONDS_FOR_A_CHANGE)
 
 
 @dataclass
