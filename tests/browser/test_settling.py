@@ -121,3 +121,10 @@ async def test_a_refusal_inside_a_200_and_a_field_that_the_browser_rejects(show,
     assert "Quota used up" in (await driver.do("click", target="Save")).problem
     blocked = await driver.do("click", target="Send")
     assert not blocked.ok and '"Mail"' in blocked.invalid[0]
+
+
+async def test_a_change_is_waited_for_only_if_one_can_come(show, driver):
+    await show("<p>Still</p>")
+    assert not await driver.wait_for_change(60) and not driver.steps
+    await driver.window.tab.evaluate("setTimeout(say, 1500, 'Here')")
+    assert await driver.wait_for_change(60)

@@ -17,17 +17,18 @@ from surefoot.actions.site_memory import SiteMemory
 from surefoot.actions.stalls import Stalls
 from surefoot.browser.input import Input, Unreachable, Witnesses
 from surefoot.browser.interceptor import Verdict
-from surefoot.browser.settle import Moment, settle
+from surefoot.browser.settle import Moment, may_change, settle
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import Refused
 from surefoot.core.events import Events
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome, Step, Write
 from surefoot.core.snapshot import Element, Point, Snapshot
 from surefoot.grounding.commits import names_a_deed
 from surefoot.grounding.rank import Match
-from surefoot.perception.context import identity, told_by
+from surefoot.perception.context import form_of, identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.echoes import without_value
@@ -175,6 +176,10 @@ class BaseDriver(ABC):
         """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""
         return (await self.step(action, params)).outcome
 
+    async def wait_for_change(self, seconds: float) -> bool:
+        """Whether the page changed in that time. With nothing pending it cannot, so then there is no wait."""
+        return await may_change(self.window, seconds) and not (await self.do("wait", seconds=seconds)).no_effect
+
     @abstractmethod
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
         """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
@@ -263,7 +268,15 @@ class StepContext(ActionContext):
 
     @property
     def answers_a_banner(self) -> bool:
-        return self.step.signature is not None and self.step.signature.in_banner
+        """Not any dialog that speaks of consent or tracking: only a yes or no, with nothing to type."""
+        control, page = self.worked, lexicon("page")
+        if not (control and self.step.signature and self.step.signature.in_banner):
+            return False
+        is_an_answer = page["accept_cookies"].begins(control.name) or page["decline_cookies"].occurs_in(control.name)
+        holder = form_of(control) or control.parent or control
+        return (is_an_answer or control.name in page["dismiss"]) and not any(
+            each.has("editable") for each in holder.walk()
+        )
 
     @property
     def is_a_deed(self) -> bool:
@@ -305,7 +318,14 @@ class StepContext(ActionContext):
     async def look(self) -> Snapshot:
         """The page, once it has reacted to what the step has done so far."""
         await self.settle()
-        return await self.driver.look()
+        return await self.as_settled()
+
+    async def as_settled(self) -> Snapshot:
+        """Settling has told whether the page has changed, so if it has, it need not be asked."""
+        latest = self.driver.snapshotter.latest
+        has_changed = latest is not None and bool(self.since.versions) and latest.versions != self.since.versions
+        self.since.versions = {}
+        return await self.driver.look(fresh=has_changed)
 
     async def must(self, action: Named, /, **params: Any) -> Outcome:
         """A child step that the parent cannot do without."""

@@ -136,7 +136,7 @@ class Driver(BaseDriver):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:
                 await reload_if_busy(ctx)
-                account(ctx, await self.look())
+                account(ctx, await ctx.as_settled())
                 self.history.stalls.note(step)
                 if not step.children and action.name != "wait":
                     self.last_worked = ctx if (ctx.worked or step.commits) and not ctx.only_looks else None

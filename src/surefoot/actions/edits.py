@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
@@ -34,11 +34,16 @@ class Edit:
         return page.by_node.get(self.field.node) or next(same_ref, None)
 
 
-def _is_among(value: str | bool, sent: Collection[str]) -> bool:
-    text = fold(value) if isinstance(value, str) else ""
-    return bool(text) and any(
-        text in each if len(text) > _SHORTEST_TELLING else text == each for each in map(fold, sent)
-    )
+class _Sent:
+    """The values that a request carries. `in` tells whether what a field held is among them, or part of one."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        self.whole = set(map(fold, values))
+        self._joined = "\n".join(self.whole)
+
+    def __contains__(self, held: str | bool) -> bool:
+        text = fold(held) if isinstance(held, str) else ""
+        return bool(text) and (text in self._joined if len(text) > _SHORTEST_TELLING else text in self.whole)
 
 
 def _shown(value: str | bool) -> str:
@@ -99,7 +104,8 @@ class Edits:
     def note_sent(self, writes: list[Write], worked: Element | None) -> None:
         """A commit sends all that was changed. A draft sends what it holds, and the field whose change set it off."""
         for write in (each for each in writes if each.fate != "refused" and not each.is_aside):
-            left = (each for each in self.unsent if write.is_draft and not _is_among(each.value, write.fields.values()))
+            sent = _Sent(write.fields.values())
+            left = (each for each in self.unsent if write.is_draft and each.value not in sent)
             self.unsent = [each for each in left if each.field is not worked]
 
     def take_undone(self, control: Element, page: Snapshot) -> list[str]:
@@ -117,21 +123,25 @@ class Edits:
 
     def compare(self, writes: list[Write], after: Snapshot) -> None:
         """Called when a commit has been accepted, before its fields count as sent."""
-        sent = [value for write in writes for value in write.fields.values()]
+        sent = _Sent(value for write in writes for value in write.fields.values())
         typed = [each for each in self.unsent if each.field.has("editable") and each.value]
         if typed:
             self.mismatches = [fault for each in typed if (fault := _mismatch(each, sent, after))]
 
-    def are_in(self, sent: Collection[str]) -> bool:
-        """Whether anything that the run has typed is among these values."""
-        return any(_is_among(each.value, sent) for each in self.all)
+    def are_in(self, values: Iterable[str]) -> bool:
+        """Whether anything that the run has typed is among them."""
+        sent = _Sent(values if self.all else ())
+        return any(each.value in sent for each in self.all)
 
-    def are_saved_by(self, sent: Collection[str]) -> bool:
-        return any(_is_among(each.value, sent) for each in self.unsent if not each.sender)
+    def are_saved_by(self, values: Iterable[str]) -> bool:
+        """Whether they hold a change to a field that has no button to send it."""
+        sent = _Sent(values if self.unsent else ())
+        return any(each.value in sent for each in self.unsent if not each.sender)
 
     def have_replaced(self, write: Write) -> bool:
         """Whether a value that it saved was then found in its field, and typed over."""
-        return any(_is_among(each.was, write.fields.values()) for each in self.all)
+        sent = _Sent(write.fields.values())
+        return any(each.was in sent for each in self.all)
 
 
 def _same_form(control: Element, edit: Edit) -> bool:
@@ -139,11 +149,11 @@ def _same_form(control: Element, edit: Edit) -> bool:
     return one is not None and other is not None and one.node == other.node
 
 
-def _mismatch(edit: Edit, sent: list[str], after: Snapshot) -> str:
+def _mismatch(edit: Edit, sent: _Sent, after: Snapshot) -> str:
     was, value = str(edit.was), str(edit.value)
     what = f'"{edit.field.name}" was set to {_shown(value)}'
     is_telling = len(was) >= _SHORTEST_TELLING and re.sub(r"\W", "", fold(was)) != re.sub(r"\W", "", fold(value))
-    if is_telling and fold(was) in map(fold, sent) and not _is_among(value, sent):
+    if is_telling and fold(was) in sent.whole and value not in sent:
         return f"{what}, and {_shown(was)} was sent"
     shown = [each.value or each.name for each in after.elements if each.is_field or each.role in ("text", "link")]
     if any(mentions(each, value) for each in shown):

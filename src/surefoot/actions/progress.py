@@ -22,7 +22,8 @@ async def wait_for_work(driver: BaseDriver) -> str:
         return ""
     outcome, started = last.outcome, time.monotonic()
     has_no_news = not outcome.messages and not outcome.navigated
-    if has_no_news and (last.step.commits or any(not each.is_draft for each in outcome.writes)):
+    may_save_itself = any(each.field is last.worked and not each.sender for each in driver.ledger.edits.unsent)
+    if may_save_itself or (has_no_news and (last.step.commits or any(not each.is_draft for each in outcome.writes))):
         await last.settle(patience=_LONGEST_DELAY_OF_NEWS)
     while True:
         page = await driver.look()

@@ -32,6 +32,11 @@ if TYPE_CHECKING:
 __all__ = ["ENDED_FOR_GOOD", "Journal", "this_process"]
 
 
+def _entry_of(write: Write, kept: Entry) -> Entry:
+    """To a resumed run more is beside the job than to this one: a login, which it will need again."""
+    return kept | asdict(write) | {"is_aside": write.is_aside or kept.get("is_aside", False)}
+
+
 class Journal:
     """A listener. If it cannot write, the run stops, and a write that is waiting is not sent."""
 
@@ -86,7 +91,6 @@ class Journal:
             self.writes[event.write] = {"step": self._last_step} | self.checkpoints.at_write(
                 self._in_hand or step, event.write
             )
-            event.write.is_aside |= bool(self.writes[event.write].pop("is_aside", False))
             await self.record(state=self._state())
         elif event.kind == "write" and event.write:  # a person's, after which nobody knows what is left to do
             self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
@@ -138,7 +142,7 @@ class Journal:
     async def record(self, **what: Any) -> None:
         """With it go the writes that are new or have changed: an answer may come long after its step."""
         async with self._in_order:
-            now = {number: kept | asdict(write) for number, (write, kept) in enumerate(self.writes.items(), 1)}
+            now = {number: _entry_of(write, kept) for number, (write, kept) in enumerate(self.writes.items(), 1)}
             what["write_entries"] = {number: each for number, each in now.items() if each != self._stored.get(number)}
             if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
                 self._hidden = set(self._driver.passwords)

@@ -17,6 +17,7 @@ _SECONDS_TO_ARRIVE = 5.0
 _SECONDS_OF_REACTING = 5.0
 """A page that never stops setting timers or fetching is taken as it is after this long."""
 _SECONDS_OF_STREAMING = 30.0
+_SECONDS_OF_ANY_PAGE = 1e9
 
 
 @dataclass
@@ -37,6 +38,8 @@ class Moment:
         self.left_a_mark = False
         """Whether a press has since changed its element's class or style, or landed on a canvas."""
         self.is_streaming = False
+        self.versions: dict[str, int] = {}
+        """For each document, its count of changes when it was last found quiet."""
 
     @property
     def age(self) -> float:
@@ -91,14 +94,32 @@ async def settle(
     return not busy()
 
 
+async def may_change(window: Window, seconds: float) -> bool:
+    """Whether anything is pending that could change the page within so many seconds: a request, a timer or a socket.
+
+    Of a page that was only lent, what it began before is not known.
+    """
+    tab = window.tab
+    if window.borrowed or tab.loading or tab.dialog or window.traffic.in_flight or window.traffic.has_streams:
+        return True
+    since_ever = Moment(window, at=time.monotonic() - _SECONDS_OF_ANY_PAGE)
+    return not await _quiet(tab, since_ever, seconds, 0)
+
+
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
     async def ask() -> list[bool]:
         await tab.top()
         at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
-        asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in tab.documents)
-        answers = await asyncio.gather(*asked, return_exceptions=True)
-        since.left_a_mark, since.is_streaming = "marked" in answers, "streaming" in answers
-        return [answer in at_rest for answer in answers]
+        documents = tab.documents
+        asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in documents)
+        answers = [
+            each if isinstance(each, list) else ["gone", -1]
+            for each in await asyncio.gather(*asked, return_exceptions=True)
+        ]
+        states = [state for state, _ in answers]
+        since.versions = {each.id: version for each, (_, version) in zip(documents, answers, strict=True)}
+        since.left_a_mark, since.is_streaming = "marked" in states, "streaming" in states
+        return [each in at_rest for each in states]
 
     try:
         async with asyncio.timeout(limit + 1):

@@ -72,12 +72,15 @@ class Traffic:
         self.started = 0
         """A count of the requests that actions have started."""
         self.json_answers: deque[Response] = deque(maxlen=20)
+        self.has_streams = False
+        """Whether the page has opened a socket, an event stream or a worker, by which news may come at any time."""
         self.own = OwnWrites()
         self._flights: dict[Request, _Flight] = {}
         self._unprompted: Counter[str] = Counter()
 
     def on_request(self, request: Request) -> None:
         seconds = _SECONDS_TO_WAIT.get(request.resource_type)
+        self.has_streams |= request.resource_type == "eventsource"
         if seconds is None:
             return
         address = f"{request.method} {request.url.partition('?')[0]}"
@@ -98,12 +101,16 @@ class Traffic:
         if response.request.resource_type in ("fetch", "xhr") and "json" in response.headers.get("content-type", ""):
             self.json_answers.append(response)
 
+    def on_stream(self, _: object) -> None:
+        self.has_streams = True
+
     def on_end(self, request: Request) -> None:
         self._flights.pop(request, None)
 
     def on_new_page(self) -> None:
         """A page that is left does not report the end of its requests."""
         self._flights.clear()
+        self.has_streams = False
         self.own = OwnWrites()
 
     def busy_since(self, moment: float) -> bool:

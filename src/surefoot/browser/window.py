@@ -199,6 +199,8 @@ class Window:
     async def _adopt(self, page: Page, opener: Tab | None = None) -> Tab:
         self._subscribe(page, "popup", lambda popup: self._on_popup(popup, self._tab_showing(page) or self.tab))
         self._subscribe(page, "download", self._on_download)
+        self._subscribe(page, "websocket", self.traffic.on_stream)
+        self._subscribe(page, "worker", self.traffic.on_stream)
         tab = await Tab.of(page)
         tab.opener = opener
         if self.follows_pointer:

@@ -25,8 +25,9 @@ class OwnWrites:
 
     def note(self, request: Request, between_steps: bool) -> Callable[[], None]:
         """For one that no step has caused. Returns what to call when it ends."""
-        if len(self._between_steps) > _MOST_KEPT:
-            self._between_steps = +Counter({key: times for key, times in self._between_steps.items() if times > 1})
+        for kept in (self._between_steps, self._sent_on_loading, self._answered_at, self._states):
+            if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
+                kept.clear()
         self._between_steps[request.fingerprint] += between_steps or not self.page_was_worked
         if not self.page_was_worked:
             self._sent_on_loading.add(request.channel)

@@ -17,6 +17,7 @@
   /** @type {Timer | null} */
   let running = null;
   let lastInput = 0;
+  let hasIntervals = false;
   /** When the last quick interval was set, and when it will have ticked a few times. */
   let interval = [-1, -1];
 
@@ -60,6 +61,7 @@
   scope.setInterval = new Proxy(scope.setInterval, {
     apply(schedule, self, args) {
       const delay = +args[1] || 0;
+      hasIntervals = true;
       if (lastInput && delay <= QUICK_INTERVAL_MS) interval = [now(), now() + 4 * delay];
       return apply(schedule, self, args);
     },
@@ -73,8 +75,11 @@
   addEventListener("surefoot-timers", (event) => {
     const asked = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
     if (+asked[1] >= 0 && interval[0] >= +asked[0] && now() < interval[1]) event.preventDefault();
+    // Asked about a time before the page began, it tells of every timer, and not only of reactions.
+    const isAboutAll = +asked[0] < -1e9;
+    if (isAboutAll && hasIntervals) event.preventDefault();
     pending.forEach((timer) => {
-      const reacts = !timer.loops && timer.depth <= DEEPEST_CHAIN && timer.origin >= +asked[0];
+      const reacts = isAboutAll || (!timer.loops && timer.depth <= DEEPEST_CHAIN && timer.origin >= +asked[0]);
       if (reacts && timer.delay <= +asked[1]) event.preventDefault();
     });
   });
