@@ -38,7 +38,8 @@ class SocketMessages:
 
     async def open(self) -> None:
         """Before `main-world/sockets.js` is added, which calls the binding."""
-        is_bound, holder = self._holder in _listeners, self._holder
+        holder = self._holder
+        is_bound = holder in _listeners or (isinstance(holder, Page) and holder.context in _listeners)
         _listeners[holder] = self
 
         async def hear(

@@ -13,10 +13,11 @@ from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.registry import built_in
 from surefoot.browser.fetch import Fetched, fetch
 from surefoot.browser.interceptor import Answer
-from surefoot.core.errors import PageError, Refused
+from surefoot.core.decoding import decoded
+from surefoot.core.errors import PageError, Refused, UsageError
 from surefoot.core.outcome import short_url
 from surefoot.core.text import clip
-from surefoot.extraction.documents import csv_rows, decoded
+from surefoot.extraction.documents import csv_rows
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
 
@@ -87,8 +88,8 @@ def _read(ctx: StepContext, answer: Fetched) -> Any:
     ctx.outcome.summary += f", answered {answer.status}"
     if len(answer.body) > _LONGEST_ANSWER:
         raise PageError(f"the answer is longer than the limit of {_LONGEST_ANSWER // 10**6} MB")
-    with contextlib.suppress(ValueError):  # what cannot be parsed is given as text
-        data = text = decoded(answer.body)
+    with contextlib.suppress(ValueError, UsageError):  # what cannot be parsed is given as text
+        data = text = decoded(answer.body).text
         data = json.loads(text) if kind.endswith("json") else csv_rows(text) if kind.endswith("csv") else text
     if data is None:
         ctx.outcome.remarks.append(f"the answer is {len(answer.body):,} bytes of {kind or 'something'}, and not text")
