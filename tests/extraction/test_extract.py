@@ -59,6 +59,47 @@ async def test_head_kept_in_a_table_of_its_own(read):
     assert rows == [{"Name": "Ann", "Age": "30"}, {"Name": "Bo", "Age": "41"}]
 
 
+def grid_row(role, *texts):
+    return (
+        "<div role=row style=display:flex>"
+        + "".join(f"<div role={role} style=width:90px>{each}</div>" for each in texts)
+        + "</div>"
+    )
+
+
+SEARCH_FORM = (
+    "<form>" + table(["Field", "Value"], *(["a", "<input>"] for _ in range(5))) + "<button>Search</button></form>"
+)
+BOX = "<td><input type=checkbox>"
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        SEARCH_FORM + table(["Name", "Age"], ["Ann", 30], ["Bo", 41]),
+        f"<table><tr>{BOX} All<th>Name<th>Age<tr>{BOX}<td>Ann<td>30<tr>{BOX}<td>Bo<td>41</table>",
+        "<table><tr><td><a href=?by=n>Name</a><td><a href=?by=a>Age</a><tr><td>Ann<td>30<tr><td>Bo<td>41</table>",
+        f"<div style=display:flex>{table(['Name'], ['Ann'], ['Bo'])}{table(['Age'], [30], [41])}</div>",
+        f"""<div role=grid><div style=display:flex>{grid_row("columnheader", "Name")}{grid_row("columnheader", "Age")}</div>
+        <div style=display:flex><div>{grid_row("cell", "Ann")}{grid_row("cell", "Bo")}</div>
+        <div>{grid_row("cell", 30)}{grid_row("cell", 41)}</div></div></div>""",
+    ],
+    ids=["under a search form", "box in the head", "links as the head", "pinned table", "pinned columns"],
+)
+@pytest.mark.shares_a_window
+async def test_the_main_table_is_read_with_all_its_columns(read, markup):
+    assert await read(markup) == [{"Name": "Ann", "Age": "30"}, {"Name": "Bo", "Age": "41"}]
+
+
+async def test_untitled_columns_take_the_names_that_were_asked_for(read, driver):
+    assert (await read("<table><tr><td>Ann<td>30<tr><td>Bo<td>41</table>", what="pupil and age"))[0] == {
+        "pupil": "Ann",
+        "age": "30",
+    }
+    assert (await read(CARDS, what="title and price of the teas"))[1] == {"title": "Assam", "price": "£3.00"}
+    assert '"origin": "Japan"' in (await driver.do("extract", what="price and caffeine")).summary
+
+
 async def test_words_choose_the_table_and_the_columns(read, driver):
     staff = table(["Name", "E-mail", "Town"], ["Ann", "a@x.example", "Rye"], ["Bo", "b@x.example", "Oban"])
     markup = f"<h2>Staff</h2>{staff}<h2>Suppliers</h2>" + table(["Name", "Town"], ["Acme", "Hull"])

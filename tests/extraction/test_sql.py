@@ -85,13 +85,14 @@ def test_an_endless_query_is_stopped():
     [
         'Name,Price\nCafé,"1,5"\n'.encode(),
         "\ufeffName;Price\r\nCafé;1,5\r\n;\r\n".encode(),
+        "Price list\n\nName;Price\nCafé;1,5\n".encode(),
         "sep=;\nName;Price\nCafé;1,5".encode("cp1252"),
         "Name\tPrice\r\nCafé\t1,5\r\n".encode("utf-16"),
     ],
 )
 def test_a_csv_is_read_however_it_was_saved(content, tmp_path):
     (tmp_path / "a.csv").write_bytes(content)
-    assert read_document(tmp_path / "a.csv") == [{"Name": "Café", "Price": "1,5"}]
+    assert read_document(tmp_path / "a.csv").data == [{"Name": "Café", "Price": "1,5"}]
 
 
 def test_a_workbook_is_read_by_sheet(tmp_path):
@@ -100,7 +101,7 @@ def test_a_workbook_is_read_by_sheet(tmp_path):
     sheet.append(["Day", "Sum", "sum"])
     sheet.append([datetime(2026, 3, 4), 1.5, None])
     book.save(tmp_path / "a.xlsx")
-    assert read_document(tmp_path / "a.xlsx", "March") == [{"Day": "2026-03-04", "Sum": 1.5, "sum 3": ""}]
+    assert read_document(tmp_path / "a.xlsx", "March").data == [{"Day": "2026-03-04", "Sum": 1.5, "sum 3": ""}]
     with pytest.raises(Refused, match="no sheet 'May', only Sheet, March"):
         read_document(tmp_path / "a.xlsx", "May")
 

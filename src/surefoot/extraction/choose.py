@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
-from surefoot.core.text import spaced
+from surefoot.core.text import clip, spaced, stems
 from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, outlines
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
@@ -18,6 +19,7 @@ from surefoot.grounding.terms import Term
 _LINE_PX = 50
 """A list no taller than this, in a row of another, is a line of tags."""
 _NOTHING = re.compile(r"(?:there (?:are|is) |you have )?(?:no|0) (?:\w+ ){0,2}\w+s\b", re.I)
+_UNTITLED = re.compile(r"column \d+")
 _JOINED = re.compile(r"\b(?:with|of|for|from|in|on|as)\b|:", re.I)
 
 
@@ -83,7 +85,23 @@ def prominence(table: Table) -> float:
     aside = table.element.closest(*SITE_FRAME) is not None
     fields = sum(each.has("editable") for row in table.rows[:5] for each in row.element.walk())
     weight = 20 if table.headed else 0.05 if fields > 1 else min(len(table.columns), 4) * min(len(table.rows), 6) / 6
+    if table.headed and fields and _is_a_search_form(table):
+        weight = 0.05
     return area * weight * (0.02 if aside else 1)
+
+
+def _is_a_search_form(table: Table) -> bool:
+    form = table.element.closest("form")
+    buttons = [each.name for each in form.walk() if each.role == "button"] if form else []
+    is_blank = not any(each.value for row in table.rows for each in row.walk() if each.has("editable"))
+    is_alone = form is not None and sum(each.role == "table" for each in form.walk()) == 1
+    return (
+        is_alone
+        and is_blank
+        and not any(row.link for row in table.rows)
+        and len(buttons) <= 4
+        and not any(map(lexicon("page")["commit"].begins, buttons))
+    )
 
 
 def subject_of(table: Table) -> str:
@@ -126,15 +144,32 @@ def same_table(table: Table, page: Snapshot) -> Table | None:
     return max(alike, key=sameness, default=None)
 
 
-def columns_named(words: str, table: Table) -> list[str]:
-    """The columns that the words list; all of them if they list none."""
+def columns_named(words: str, table: Table) -> dict[str, str]:
+    """The columns that the words list, or all of them, by the names that they are to have.
+
+    A page's own titles stand. A name that was only guessed gives way to the one that was asked for.
+    """
     context = subject_of(table)
-    columns: list[str] = []
+    columns: dict[str, str] = {}
     for phrase in _JOINED.split(words) if not best_label(words, table.columns) else [words]:
         asked = [each for each in listed(phrase) if topic_words(each)]
         found = [best_label(each, table.columns, context) for each in asked]
-        if any(found) and None in found:
-            raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; it has {", ".join(table.columns)}')
-        names_the_list = len(asked) == 1 and all(found_in(each, telling(context)) for each in topic_words(asked[0]))
-        columns += [] if names_the_list else filter(None, found)
-    return list(dict.fromkeys(columns)) or table.columns
+        if len(asked) == len(table.columns) > 1 and all(map(_UNTITLED.fullmatch, table.columns)):
+            found = [*table.columns]
+        if None in found and any(found):
+            raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; a row is {sample_of(table)}')
+        if len(asked) > 1 or not all(found_in(term, telling(context)) for each in asked for term in topic_words(each)):
+            columns |= {
+                _name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column
+            }
+    return columns or {each: each for each in table.columns}
+
+
+def _name_for(column: str, asked: str, table: Table) -> str:
+    is_the_pages_own = table.headed or column[0].isupper() or {*stems(column)} & {*stems(asked)}
+    return column if is_the_pages_own else " ".join(each.word for each in topic_words(asked))
+
+
+def sample_of(table: Table) -> str:
+    cells = table.rows[0].cells if table.rows else dict.fromkeys(table.columns, "")
+    return clip(json.dumps({name: clip(text, 40) for name, text in cells.items()}, ensure_ascii=False), 400)

@@ -2,63 +2,64 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime, time
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from surefoot.core.errors import Refused
+from surefoot.core import decoding
+from surefoot.core.errors import Refused, UsageError
 from surefoot.extraction.sql import distinct
 
 _LARGEST_FILE = 50_000_000
 _MOST_ROWS = 1_000_000
+_FIRST_LINES = 20
 _SEPARATORS = ",;\t|"
 
 
-def read_document(path: Path, sheet: str = "") -> Any:
+class Document(NamedTuple):
+    data: Any
+    notice: str = ""
+    """Which encoding was taken, if that was a guess."""
+
+
+def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> Document:
     """Raises `Refused` if the file is not what its name says."""
     if path.stat().st_size > _LARGEST_FILE:
         raise Refused("invalid", f"{path.name} is larger than the limit of {_LARGEST_FILE // 10**6} MB")
-    content = path.read_bytes()
+    content, kind = path.read_bytes(), path.suffix.lower()
     try:
-        match path.suffix.lower():
-            case ".csv" | ".tsv":
-                return csv_rows(decoded(content))
-            case ".xlsx":
-                return _workbook_rows(content, sheet)
-            case ".pdf":
-                return _pdf_text(content)
-            case ".json":
-                return json.loads(decoded(content))
-        return decoded(content)
+        if kind in (".xlsx", ".pdf"):
+            return Document(_workbook_rows(content, sheet) if kind == ".xlsx" else _pdf_text(content))
+        text, notice = decoding.decoded(content, encoding)
+        return Document(
+            csv_rows(text) if kind in (".csv", ".tsv") else json.loads(text) if kind == ".json" else text, notice
+        )
     except Exception as error:  # a damaged file can make these parsers raise anything
         raise Refused("invalid", f"{path.name} cannot be read: {error}") from None
 
 
 def decoded(content: bytes) -> str:
-    """Excel writes UTF-16 with a mark, UTF-8 with a mark, or Windows' own code page."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    if b"\0" in content:
-        raise ValueError("it is not text")
     try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", "replace")
+        return decoding.decoded(content).text
+    except UsageError as error:
+        raise ValueError(str(error)) from None
 
 
 def csv_rows(text: str) -> list[dict[str, Any]]:
     def lines(separator: str) -> Iterable[list[str]]:
         return filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
-    def fit(separator: str) -> tuple[bool, int]:
-        widths = [len(line) for line, _ in zip(lines(separator), range(20), strict=False)] or [0]
-        return (len(set(widths)) == 1 and widths[0] > 1, widths[0])
+    def fit(separator: str) -> tuple[int, int]:
+        """How many of the first lines it cuts into the same number of cells, and that number."""
+        widths = Counter(len(line) for line in islice(lines(separator), _FIRST_LINES) if len(line) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
     first, _, rest = text.partition("\n")
     if first.startswith("sep=") and len(first.rstrip("\r")) == 5:
@@ -68,8 +69,16 @@ def csv_rows(text: str) -> list[dict[str, Any]]:
 
 
 def _records(lines: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
-    """The first line that is not empty names the columns."""
-    filled = (line for line in lines if any(each not in (None, "") for each in line))
+    """The first line names the columns, unless it is empty or a title: one cell, over lines of several."""
+
+    def size(line: Sequence[Any]) -> int:
+        return sum(each is not None and bool(str(each).strip()) for each in line)
+
+    filled: Iterator[Sequence[Any]] = filter(size, lines)
+    first = list(islice(filled, _FIRST_LINES))
+    titles = next((at for at, line in enumerate(first[:-1]) if size(line) > 1), 0)
+    is_a_title = titles and all(size(line) > 1 for line in first[titles : titles + 2]) and first[0][0]
+    filled = chain(first[titles if is_a_title else 0 :], filled)
     head, rows = list(next(filled, ())), list[list[Any]]()
     for line in filled:
         if any(each not in (None, "") for each in line[len(head) :]):
@@ -90,10 +99,12 @@ def _cell(value: Any) -> Any:
 def _workbook_rows(content: bytes, sheet: str) -> list[dict[str, Any]]:
     from openpyxl import load_workbook
 
-    with closing(load_workbook(io.BytesIO(content), data_only=True)) as book:
+    with closing(load_workbook(io.BytesIO(content), data_only=True, read_only=True)) as book:
         if sheet and sheet not in book.sheetnames:
             raise ValueError(f"it has no sheet '{sheet}', only {', '.join(book.sheetnames)}")
-        return _records((book[sheet] if sheet else book.worksheets[0]).iter_rows(values_only=True))
+        chosen: Any = book[sheet] if sheet else book.worksheets[0]
+        chosen.reset_dimensions()  # one formatted cell in a far corner would otherwise make a million empty rows
+        return _records(chosen.iter_rows(values_only=True))
 
 
 def _pdf_text(content: bytes) -> str:

@@ -100,7 +100,7 @@ def matches(key: Key, page: Snapshot) -> list[Found]:
     listed = [each for element, each in by_element.items() if not page.behind_modal(element)]
     exact = [each for each in listed if _has_all(key, each)]
     if not exact and key.texts:
-        exact = _unlisted(key, page, {each.row.element for each in listed})
+        exact = _unlisted(key, page, {piece for each in listed for piece in (each.row.element, *each.row.pinned)})
     found = exact or [Found(each.row, each.table, False) for each in listed if _has_in_part(key, each.row)]
     outer = {holder for each in found for holder in each.row.element.ancestors()}
     found = [each for each in found if each.row.element not in outer]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -17,6 +17,13 @@ class Row:
     element: Element
     link: str = ""
     """Where the record's own page is."""
+    pinned: tuple[Element, ...] = ()
+    """The rest of the row, where a grid draws it in several pieces."""
+    spanned: frozenset[str] = frozenset()
+    """The columns whose cell reaches down from the row above, and must not be counted again."""
+
+    def walk(self) -> Iterator[Element]:
+        return (each for piece in (self.element, *self.pinned) for each in piece.walk())
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element, per_element
+from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown
 from surefoot.grounding.results import opener_of
@@ -28,6 +28,11 @@ _SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
 class _Line:
     row: Element
     cells: list[Element]
+    pinned: tuple[Element, ...] = ()
+
+    def join(self, other: _Line) -> None:
+        self.cells = sorted(self.cells + other.cells, key=lambda each: each.box.x)
+        self.pinned += (other.row, *other.pinned)
 
     @property
     def filled(self) -> list[Element]:
@@ -49,8 +54,7 @@ def tables_in(root: Element) -> list[Table]:
     """The tables that hold data. One that lays out a page or a form, or holds labelled facts, is left out."""
     found: list[Table] = []
     lone_head: list[_Line] = []
-    for element in (each for each in root.walk() if each.role == "table"):
-        lines = _lines(element)
+    for element, lines in _side_by_side([each for each in root.walk() if each.role == "table"]):
         head, body = _split(lines)
         if not head and lone_head and body and _lines_up(lone_head[-1], body):
             head = lone_head
@@ -58,6 +62,22 @@ def tables_in(root: Element) -> list[Table]:
         lone_head = [] if body else head
         if head or _is_plain_data(element, body):
             found.append(_read(element, head, body, lines))
+    return found
+
+
+def _side_by_side(tables: list[Element]) -> list[tuple[Element, list[_Line]]]:
+    """Pinned columns may be a table of their own, which touches the rest and has its rows level with theirs."""
+    found: list[tuple[Element, list[_Line]]] = []
+    for table in tables:
+        lines, (left, known) = _lines(table), found[-1] if found else (table, [])
+        is_level = len(known) == len(lines) > 1 and all(
+            abs(a.row.box.y - b.row.box.y) <= 2 for a, b in zip(known, lines, strict=True)
+        )
+        if is_level and abs(left.box.right - table.box.x) <= 2:
+            for one, other in zip(known, lines, strict=True):
+                one.join(other)
+        else:
+            found.append((table, lines))
     return found
 
 
@@ -74,19 +94,26 @@ def _lines(table: Element) -> list[_Line]:
     """A grid may keep its rows in any order, and a row in several pieces."""
     lines: list[_Line] = []
     for row in sorted(rows(table), key=lambda each: each.box.y) if table.tag != "table" else rows(table):
-        cells = list(dict.fromkeys(columns(row)))
-        if lines and table.tag != "table" and _continues(lines[-1].row, row):
-            lines[-1].cells = sorted(lines[-1].cells + cells, key=lambda each: each.box.x)
-        elif cells:
-            lines.append(_Line(row, cells))
+        line = _Line(row, _cells(row))
+        if lines and table.tag != "table" and line.cells and _continues(lines[-1], line):
+            lines[-1].join(line)
+        elif line.cells:
+            lines.append(line)
     if table.tag != "table":  # a head that sticks is drawn over rows that have scrolled past it
         lines.sort(key=lambda line: not all(each.role == "columnheader" for each in line.cells))
     return lines
 
 
-def _continues(row: Element, other: Element) -> bool:
-    heads = [all(each.role == "columnheader" for each in columns(one)) for one in (row, other)]
-    return abs(row.box.y - other.box.y) <= 1 and row.parent is not other.parent and heads[0] == heads[1]
+def _cells(holder: Element) -> list[Element]:
+    """A grid may wrap some of a row's cells and not others."""
+    inner = (each for each in holder.children if each.role not in ("row", "table"))
+    return [cell for each in inner for cell in ([each] if each.role in CELL_ROLES else _cells(each))]
+
+
+def _continues(line: _Line, other: _Line) -> bool:
+    heads = [all(each.role == "columnheader" for each in one.cells) for one in (line, other)]
+    is_apart = line.row.parent is not other.row.parent or abs(line.cells[0].box.x - other.cells[0].box.x) > 2
+    return abs(line.row.box.y - other.row.box.y) <= 1 and is_apart and heads[0] == heads[1]
 
 
 def _is_title(cell: Element) -> bool:
@@ -101,13 +128,26 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
         titles = [each for each in line.cells if _title(each)]
         if len(line.cells) == 1 and not head and at < 2 and any(len(each.cells) > 1 for each in lines[at:]):
             continue
-        marked = all(each.role == "columnheader" if head else _is_title(each) for each in titles or line.cells)
+        worded = [each for each in titles if not any(part.is_toggle for part in each.walk())] or titles or line.cells
+        marked = all(each.role == "columnheader" if head else _is_title(each) for each in worded)
+        marked = marked or (not head and _sorts(worded, lines[at + 1 :]))
         marked = marked and not any(_LABELLED.search(_title(each)) for each in titles if len(head) < 1 < len(titles))
         if not marked or (len(titles) == 1 and len(line.filled) > 1 and not head) or (head and len(line.cells) == 1):
             return (head, lines[at:]) if head else ([], lines)
         head += [line] if titles else []
     is_a_form = any(each.is_field and not each.is_toggle for line in head for each in line.row.walk())
     return (head, []) if len(head) <= 3 and not (is_a_form and len(head) > 1) else ([], lines)
+
+
+def _sorts(titles: list[Element], below: list[_Line]) -> bool:
+    """Plain cells that are all links, over rows that are not, are the titles that sort them."""
+
+    def all_links(cells: list[Element]) -> bool:
+        return all(each.role == "link" for cell in cells for each in parts(cell))
+
+    return (
+        len(titles) > 1 and bool(below) and all_links(titles) and not any(all_links(each.filled) for each in below[:5])
+    )
 
 
 def _title(cell: Element) -> str:
@@ -147,7 +187,11 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
         for number, anchor in enumerate(anchors, 1)
     )
     placed = _place(body, anchors)
-    kept = [at for at, anchor in enumerate(anchors) if _holds_data([each[at] for _, each in placed if each], anchor)]
+    kept = [
+        at
+        for at, anchor in enumerate(anchors)
+        if _holds_data([each[at] for _, each in placed if each], anchor, bool(head))
+    ]
     grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in names
     records: list[Row] = []
     summary: list[Row] = []
@@ -159,11 +203,9 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
         values = {names[at]: cell_text(cell) if (cell := cells[at]) else "" for at in kept}
         if any(values.values()) and not (head and all(text in ("", name) for name, text in values.items())):
             opener = opener_of(line.row)
-            row = Row(
-                values | ({GROUP: group} if grouped else {}),
-                line.row,
-                opener.attributes.get("href", "") if opener else "",
-            )
+            link = opener.attributes.get("href", "") if opener else ""
+            spanned = frozenset(names[at] for at in kept if cells[at] and cells[at] not in line.cells)
+            row = Row(values | ({GROUP: group} if grouped else {}), line.row, link, line.pinned, spanned)
             (summary if _sums_up(line, body) else records).append(row)
     caption = next((each.text for each in table.children if each.role == "heading"), "")
     banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
@@ -193,11 +235,12 @@ def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[
     return placed
 
 
-def _holds_data(cells: list[Element | None], anchor: Element) -> bool:
+def _holds_data(cells: list[Element | None], anchor: Element, headed: bool) -> bool:
     """Not the column of boxes that select rows, nor the one with the same buttons in every row."""
     filled = [each for each in cells if each and cell_text(each)]
     worded = [each for cell in filled for each in parts(cell)]
-    if not (_title(anchor) and _is_title(anchor)):
+    selects_rows = any(each.is_toggle for each in anchor.walk())
+    if selects_rows or not (_title(anchor) and (_is_title(anchor) or headed)):
         return any(each.role != "button" for each in worded) and not _same_controls(filled, worded)
     return not _same_controls(filled, worded)
 

@@ -76,6 +76,10 @@ def _drawn(element: Element, page: Snapshot) -> Element:
     return next(inside, element)
 
 
+def _records(table: Table, columns: dict[str, str]) -> list[dict[str, str]]:
+    return [{name: row.cells.get(column, "") for name, column in columns.items()} for row in table.rows]
+
+
 @dataclass
 class _Reader:
     ctx: StepContext
@@ -100,8 +104,7 @@ class _Reader:
                 self.ctx.outcome.remarks.append(f'nothing is called "{self.what}", so this is the main list')
             columns = columns_named(self.what, table)
             whole = await self._whole(table)
-            columns = whole.columns if columns == table.columns else columns
-            return [{name: row.cells.get(name, "") for name in columns} for row in whole.rows]
+            return _records(whole, columns_named("", whole) if [*columns] == table.columns else columns)
         if rows_only and (record := {each.label: each.value for each in facts_in(self.scope) if each.stated}):
             self.ctx.outcome.summary = f"read {len(record)} labelled facts"
             return [record]
@@ -125,7 +128,7 @@ class _Reader:
 
         def records(table: Table) -> list[dict[str, str]]:
             if columns:
-                return [{name: row.cells.get(name, "") for name in columns} for row in table.rows]
+                return _records(table, columns)
             return [({URL: row.link} if row.link else {}) | row.cells for row in table.rows]
 
         row_shape.labels_for(

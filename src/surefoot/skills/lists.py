@@ -94,6 +94,13 @@ async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages:
             outcome.problem = f"stopped short after {len(table.rows):,} rows: {walker.short}"
         await walker.go_back()
     elif paging.goes_on(table):
-        outcome.remarks.append("the list goes on: ask for all pages to get the rest")
+        total = paging.stated_total(table)
+        outcome.remarks.append(
+            f"the list goes on{f' to {total:,} rows' if total else ''}: ask for all pages to get the rest"
+        )
+    if spanned := [name for name in table.columns if any(name in row.spanned for row in table.rows)]:
+        outcome.remarks.append(
+            f"cells that span rows are repeated in each, so do not add them up: {', '.join(spanned)}"
+        )
     outcome.summary = f"read {len(table.rows):,} rows of {table}" + (f" from {pages} pages" if pages > 1 else "")
     return table

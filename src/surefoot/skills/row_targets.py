@@ -10,6 +10,7 @@ from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.records import Found
+from surefoot.extraction.rows import Row
 from surefoot.extraction.state import marks_of
 from surefoot.extraction.text import own_words, parts
 from surefoot.grounding.commits import looks_destructive, looks_like_commit
@@ -51,9 +52,9 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
         found = await _again(driver, sought)
         element = await _among(driver, found, target, wanted, exact=False)
     if wanted == "clickable" and not element:
-        element = await _in_its_menu(driver, found.row.element, target)
+        element = await _in_its_menu(driver, found.row, target)
     if not element:
-        names = dict.fromkeys(f'"{clip(each.name, 30)}"' for each in _controls(found.row.element) if each.name)
+        names = dict.fromkeys(f'"{clip(each.name, 30)}"' for each in _controls(found.row) if each.name)
         has = ", ".join([*names][:_MOST_NAMED]) or "no controls"
         raise Refused("not_found", f'row {found} has no "{target}"; it has {has}')
     if not found.exact and looks_destructive(element):
@@ -63,8 +64,8 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
     return element
 
 
-def _controls(record: Element) -> list[Element]:
-    return [each for each in record.walk() if each.interactive and each is not record]
+def _controls(row: Row) -> list[Element]:
+    return [each for each in row.walk() if each.interactive and each is not row.element]
 
 
 def _title(found: Found) -> Element:
@@ -76,7 +77,7 @@ def _title(found: Found) -> Element:
 async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
     """`exact` takes only what no hover tool could have a better claim to."""
     page, record = await driver.look(), found.row.element
-    inside = {each.node for each in record.walk()}
+    inside = {each.node for each in found.row.walk()}
     selected = [driver.snapshotter.refs.resolve(target, page)] if REF.fullmatch(target) else None
     if (selected := selected or await select(driver, target, page)) is not None:
         return _one(target, [each for each in selected if each.node in inside])
@@ -84,7 +85,7 @@ async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, 
     controls = [each for each in offered if each.interactive]
     if named := [each for each in controls if fold(each.name) == fold(target)]:
         return named[0] if _is_one_thing(named) else _one(target, named)
-    if in_column := _one(target, _in_column(target, record, controls, wanted)):
+    if in_column := _one(target, _in_column(target, found.row, controls, wanted)):
         return in_column
     column = "checked" if target in lexicon("reading")["the_box"] else fold(target)
     if column in marks_of(record):
@@ -127,9 +128,9 @@ def _one(target: str, elements: list[Element]) -> Element | None:
     return next(iter(elements), None)
 
 
-def _in_column(title: str, record: Element, controls: list[Element], wanted: Wanted) -> list[Element]:
+def _in_column(title: str, row: Row, controls: list[Element], wanted: Wanted) -> list[Element]:
     """The control under a column's title; or the cell itself, which a grid may open for editing."""
-    cells = [each for each in record.walk() if each.role in CELL_ROLES and fold(column_title(each)) == fold(title)]
+    cells = [each for each in row.walk() if each.role in CELL_ROLES and fold(column_title(each)) == fold(title)]
     held = [each for each in controls if any(each.within(cell) and each is not cell for cell in cells)]
     return held[:1] if held and _is_one_thing(held) else held or (cells[:1] if wanted != "toggle" else [])
 
@@ -145,13 +146,13 @@ def _opener(found: Found, target: str) -> Element:
     return opener if opener and shows_it and not record.interactive else piece or _title(found)
 
 
-def _menu_button(record: Element, target: str) -> Element | None:
+def _menu_button(row: Row, target: str) -> Element | None:
     def opens_a_menu(control: Element) -> bool:
         said = (control.name, control.attributes.get("icon", ""))
         is_named = control.name in _MENU_MARKS or any(map(lexicon("reading")["row_menu"].begins, said))
         return is_named or control.attributes.get("aria-haspopup") in ("true", "menu")
 
-    buttons = [each for each in _controls(record) if not (each.is_field or looks_like_commit(each))]
+    buttons = [each for each in _controls(row) if not (each.is_field or looks_like_commit(each))]
     buttons = [each for each in buttons if "#" in each.attributes.get("href", "#")]
     offering = [each for each in buttons if mentions(each.attributes.get("offers", ""), target)]
     return next(iter(offering or filter(opens_a_menu, buttons)), None)
@@ -169,8 +170,8 @@ async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Elemen
     return _one(target, [each for each in floating if each.ref in new and fold(each.name) == fold(target)])
 
 
-async def _in_its_menu(driver: BaseDriver, record: Element, target: str) -> Element | None:
-    before, button = await driver.look(), _menu_button(record, target)
+async def _in_its_menu(driver: BaseDriver, row: Row, target: str) -> Element | None:
+    before, button = await driver.look(), _menu_button(row, target)
     if not button or button.has("expanded") or not (await seek(driver, "click", target=button)).ok:
         return None
     page, known = await driver.look(), {each.ref for each in before.controls}

@@ -33,7 +33,7 @@ def _in_folder(ctx: StepContext, name: str) -> Path:
 
 
 @built_in(effect="reads", opt_in=True)
-async def read_file(ctx: StepContext, name: str = "", sheet: str = "") -> Any:
+async def read_file(ctx: StepContext, name: str = "", sheet: str = "", encoding: str | None = None) -> Any:
     """Read a download or a file in the user's folder: CSV and xlsx as rows, PDF and others as text. No name lists them."""
     downloads = [each for each in ctx.driver.window.downloads if name in (each.name, str(each))]
     path = downloads[-1] if downloads else _in_folder(ctx, name)
@@ -43,9 +43,10 @@ async def read_file(ctx: StepContext, name: str = "", sheet: str = "") -> Any:
             return "\n".join(sorted(each.name + "/" * each.is_dir() for each in path.iterdir()))
         if not path.is_file():
             raise Refused("not_found", f"there is no file {name}")
-        data = await asyncio.to_thread(read_document, path, sheet)
+        data, notice = await asyncio.to_thread(read_document, path, sheet, encoding)
     except OSError as error:
         raise Refused("invalid", f"{name} cannot be read: {error.strerror}") from None
+    ctx.outcome.remarks += filter(None, [notice])
     ctx.outcome.summary = f"read {f'{len(data):,} rows of ' if isinstance(data, list) else ''}{path.name}"
     return ctx.driver.secrets.redact_data(data)
 
