@@ -11,7 +11,6 @@ import asyncio
 import contextlib
 import csv
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -24,7 +23,6 @@ from playwright.async_api import async_playwright
 import surefoot
 from surefoot.browser.executable import find_browser
 
-LINK = re.compile(r'<li class="toctree-l\d"><a class="reference internal" href="([^"#]+)">(.*?)</a>')
 READ = """() => ({
   title: document.querySelector("h1")?.innerText ?? "",
   source: [...document.querySelectorAll("p > strong:first-child")]
@@ -34,11 +32,11 @@ READ = """() => ({
 
 @contextlib.contextmanager
 def served(docs, pages):
-    """The manual, with an index that is cut to so many pages."""
+    """The manual, with an index of so many of its library's pages."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "docs").symlink_to(docs)
-        links = [*dict(LINK.findall((docs / "library/index.html").read_text())).items()][:pages]
-        items = "".join(f'<li><a href="docs/library/{href}">{name}</a>' for href, name in links)
+        listed = sorted(docs.glob("library/*.html"))[:pages]
+        items = "".join(f'<li><a href="docs/library/{each.name}">{each.stem}</a>' for each in listed)
         Path(folder, "index.html").write_text(f"<!doctype html><meta charset=utf-8><h1>Modules</h1><ul>{items}</ul>")
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
@@ -91,7 +89,9 @@ def main():
     for one, other in differing:
         print(f"differs: {one} against {other}")
     print(f"{len(our_rows)} pages, {len(our_rows) - len(differing)} read alike (white space aside)")
-    print(f"surefoot {ours:.1f} s, plain loop {plain:.1f} s; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+    print(
+        f"surefoot {ours:.1f} s, plain loop {plain:.1f} s; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
+    )
     return int(ours > plain)
 
 

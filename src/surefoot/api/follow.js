@@ -4,7 +4,7 @@
  * @property {number} [up] How many parents above the label's text the search for the value starts.
  * @property {boolean} [next] Whether the value is in the next element, and not in the rest of that one.
  * @property {string} [selector]
- * @property {string} unseen A selector for parts that a person does not see.
+ * @property {string} [unseen] A selector for parts that a person does not see.
  *
  * @typedef {object} Job
  * @property {string} [url] The page to fetch and read unrendered. Without it, the page that is shown.
@@ -50,7 +50,7 @@ async (job) => {
 
   /** Null unless the page has just one such value. @param {Document} page @param {Rule} rule */
   function apply(page, rule) {
-    const texts = placesOf(page, rule).map((each) => squash(textOf(each, rule.unseen)));
+    const texts = placesOf(page, rule).map((each) => squash(textOf(each, rule.unseen ?? "")));
     const { label } = rule;
     const rest = (/** @type {string} */ text) => (label && text.startsWith(label) ? text.slice(label.length).replace(/^[\s:]+/, "") : "");
     const values = new Set(label && !rule.next ? texts.map(rest) : texts);
@@ -80,20 +80,33 @@ async (job) => {
     }
   }
 
-  /** A label is surer than a place, which shifts when a field is missing. @param {{label: string, value: string}} example */
-  function propose({ label, value }) {
-    const isTheValue = (/** @type {Element} */ each) => bare(textOf(each, unseenIn(each))) === bare(value);
+  /** The elements whose whole text is the value. A breadcrumb may repeat it, so the main heading counts alone. @param {string} value */
+  function elementsSaying(value) {
+    const says = (/** @type {Element} */ each) =>
+      (each.textContent ?? "").length < value.length * 3 + 200 && bare(textOf(each, unseenIn(each))) === bare(value);
+    const headings = [...document.querySelectorAll("h1")].filter(says);
+    if (headings.length) return headings;
     const starts = holdersOf(document, (text) => !!bare(text) && bare(value).startsWith(bare(text)));
-    const holders = starts.flatMap((each) => [each, each.parentElement, each.parentElement?.parentElement, each.closest("h1")]);
-    const fitting = [...new Set(holders)].flatMap((each) => (each && (each.textContent ?? "").length < value.length * 3 + 200 && isTheValue(each) ? each : []));
-    const beside = fitting.map((each) => squash(each.previousElementSibling?.textContent ?? "").replace(/\s*:$/, ""));
-    /** @type {Omit<Rule, "unseen">[]} */
-    const rules = [];
-    for (const each of new Set([label, ...beside].filter((text) => text && text.length < 50)))
-      for (let up = 0; up < MOST_LEVELS; up++) rules.push({ label: each, up, next: true }, { label: each, up, next: false });
-    if (!label) for (const each of fitting) for (const selector of selectorsOf(each)) rules.push({ selector });
-    const whole = rules.map((rule) => ({ ...rule, unseen: placesOf(document, { ...rule, unseen: "" }).slice(0, 1).map(unseenIn).join("") }));
-    return whole.filter((rule) => bare(apply(document, rule) ?? "") === bare(value));
+    const holders = starts.flatMap((each) => [each, each.parentElement ?? each, each.parentElement?.parentElement ?? each]);
+    return [...new Set(holders)].filter((each) => !each.closest("nav, [role=navigation]") && says(each));
+  }
+
+  /** The surest first: a label, since a place shifts when a field is missing. @param {{label: string, value: string}} example */
+  function propose({ label, value }) {
+    const saying = label ? [] : elementsSaying(value);
+    const before = saying.map((each) => (each.matches("h1") ? "" : squash(each.previousElementSibling?.textContent ?? "")));
+    const labels = new Set([label, ...before.map((each) => each.replace(/\s*:$/, ""))].filter((each) => each && each.length < 50));
+    const levels = [...Array(MOST_LEVELS).keys()];
+    /** @type {Rule[]} */
+    const rules = [
+      ...[...labels].flatMap((each) => levels.flatMap((up) => [true, false].map((next) => ({ label: each, up, next })))),
+      ...saying.flatMap((each) => [...selectorsOf(each)].map((selector) => ({ selector }))),
+    ];
+    const found = rules.flatMap((rule) => placesOf(document, rule).slice(0, 1).map((place) => ({ rule: { ...rule, unseen: unseenIn(place) }, place })));
+    // After a label in a line of text, the next element may be only the first part of the value.
+    const isPartial = (/** @type {typeof found[0]} */ { rule, place }) => +(!!rule.next && INLINE.test(place.nodeName));
+    const inOrder = found.sort((one, other) => isPartial(one) - isPartial(other)).map(({ rule }) => rule);
+    return inOrder.filter((rule) => bare(apply(document, rule) ?? "") === bare(value));
   }
 
   /** The browser decodes and parses it, and runs none of its scripts. @param {string} url @returns {Promise<XMLHttpRequest>} */
