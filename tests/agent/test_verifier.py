@@ -39,16 +39,18 @@ def test_a_refusal_inside_a_200(answer, refusal):
 async def test_changed_fields_must_be_sent_as_they_were_set(show, driver, site, claim):
     await show("""<form onsubmit="post('/save', {city: 'Hull'}); return false"><input aria-label=City id=city value=Hull>
         <select aria-label=Land onchange="city.value = 'Hull'"><option>UK<option>Wales</select><button>Save</button></form>""")
-    assert "No step has had any effect" in (await claim()).reason
+    await driver.do("assert", check="text_contains=Save")
+    assert "No step has had any effect" in (await claim(doubt_seen=True)).reason
+    assert (await claim(quote="Hull")).status == "done"
     await driver.do("fill", target="City", text="Leeds")
-    assert 'since "City" changed' in (await claim()).reason
-    assert (await claim(unsent_is_meant=True)).status == (await claim(doubt_seen=True)).status == "done"
+    assert 'since "City" changed' in (await claim(doubt_seen=True, answer="I saved it")).reason
+    assert (await claim(unsent_is_meant=True)).status == "done"
     await driver.do("select", target="Land", option="Wales")
     undone = await driver.do("click", target="Save")
     assert undone.refusal == "stale" and 'is "Hull" again' in undone.summary and not site.posts()
     await driver.do("fill", target="City", text="Leeds")
     await driver.do("click", target="Save")
-    ended = with_its_writes(await claim(), driver)
+    ended = with_its_writes(await claim(doubt_seen=True), driver)
     assert ended.reason == '"City" was set to "Leeds", and "Hull" was sent. This went through: POST /save -> 200.'
 
 

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from surefoot.actions.driver import Driver
+from surefoot.actions.edits import Edit
 from surefoot.actions.gestures.conditions import holds
 from surefoot.actions.progress import wait_for_work
+from surefoot.actions.registry import registry
 from surefoot.core.lexicon import lexicon
 from surefoot.core.options import Check
 from surefoot.core.outcome import Step, Write
@@ -19,25 +21,26 @@ from surefoot.perception.page_state import login_form
 
 _MOST_EVIDENCE = 8
 _MOST_WRITES_TOLD = 10
-_SHOW_NOTHING = ("scroll", "hover", "wait", "note", "screenshot")
+_ONLY_PREPARE = ("log_in", "clear_way", "scroll", "hover", "wait", "rows", "find_record")
 _NOT_MODELS = ("user", "program", "recipe", "builtin")
 
 
 async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check]) -> Conclusion:
     """The claim itself if the writes, the page and the user's checks all bear it out; else what is true instead.
 
-    A fact cannot be argued with. A doubt makes it `stuck`, unless the claimant has seen the doubt and insists.
+    A claimant that has seen a guess and insists overrules it. Nobody overrules a fact, or the lack of evidence.
     """
     if claim.status != "done":
         return claim
     going_on = "" if claim.doubt_seen else await wait_for_work(driver)
     page = await driver.look()
-    if against := _fact_against(driver, page):
+    against = _fact_against(driver, page)
+    if not (against or claim.doubt_seen):
+        against = _refusal_on_the_page(driver) or _guess_against(claim, driver, page, going_on)
+    if against := against or _lack_of_evidence(claim, driver, has_checks=bool(expect)):
         return replace(against, answer=claim.answer, data=claim.data)
-    if claim.doubt_seen:
-        _accept_guesses(driver)
-    elif against := _refusal_on_the_page(driver) or _doubt(claim, driver, page, going_on, bool(expect)):
-        return replace(against, answer=claim.answer, data=claim.data)
+    for write in _not_made_good(driver):  # only guesses are left, and they are overruled
+        write.fate, write.is_guess = "accepted", False
     for check in expect:
         if not await holds(driver, check):
             return replace(claim, status="failed", reason=f"The expected {check} is false.")
@@ -140,39 +143,46 @@ def _refusal_on_the_page(driver: Driver) -> Conclusion | None:
     return Conclusion("failed" if driver.actor in _NOT_MODELS else "stuck", why)
 
 
-def _accept_guesses(driver: Driver) -> None:
-    for write in _not_made_good(driver):
-        write.fate, write.is_guess = "accepted", False
+def _guess_against(claim: Conclusion, driver: Driver, page: Snapshot, going_on: str) -> Conclusion | None:
+    last = _last_commit(driver)
+    if going_on and not lexicon("safety")["unsaved"].occurs_in(going_on):
+        return Conclusion("stuck", f'The page still says "{going_on}".')
+    if going_on and not (claim.unsent_is_meant or _unsent(claim, driver)):
+        return Conclusion("stuck", f'The page says "{going_on}".')
+    if last and _ended_at_a_login(last, driver, page):
+        return Conclusion("stuck", "The site asks for a login, so the change may not have been made.")
+    return None
 
 
-def _doubt(claim: Conclusion, driver: Driver, page: Snapshot, going_on: str, has_checks: bool) -> Conclusion | None:
-    edits, last = driver.ledger.edits, _last_commit(driver)
-    reports = claim.answer is not None or claim.data is not None
+def _unsent(claim: Conclusion, driver: Driver) -> list[Edit]:
     is_replayed = bool(driver.steps) and driver.steps[-1].by == "recipe"  # it leaves unsent what it was learned to
-    unsent = [] if claim.unsent_is_meant or is_replayed else [each for each in edits.unsent if each.sender]
-    is_only_unsaved = claim.unsent_is_meant and lexicon("safety")["unsaved"].occurs_in(going_on)
-    if last and last.outcome.refusal:
+    return [] if claim.unsent_is_meant or is_replayed else [each for each in driver.ledger.edits.unsent if each.sender]
+
+
+def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> Conclusion | None:
+    """A quotation, which its navigator has found on the page, shows that a thing was so already. So do the user's checks."""
+    steps, last, is_shown = _gestures(driver), _last_commit(driver), bool(claim.quote) or has_checks
+    came_to_nothing = last is not None and not _has_effect(steps[steps.index(last) :])
+    reports = claim.answer is not None or claim.data is not None
+    if last and last.outcome.refusal and came_to_nothing and not claim.quote:
         why = f"The last commit did not go through: {last.outcome.summary}"
-    elif unsent and not reports:
-        fields = ", ".join(f'"{each.field.name}"' for each in unsent)
-        why = f"Nothing has been sent since {fields} changed: {described(unsent[0].sender or unsent[0].field)} was not pressed."
-    elif going_on and not is_only_unsaved:
-        why = f'The page still says "{going_on}".'
-    elif edits.mismatches:
-        why = f"{'; '.join(edits.mismatches)}."
-    elif last and _ended_at_a_login(last, driver, page):
-        why = "The site asks for a login, so the change may not have been made."
-    elif (
-        last
-        and last.outcome.no_effect
-        and not (last.outcome.writes or last.outcome.messages or has_checks or _has_effect(driver, last))
-    ):
-        why = f"Nothing came of the last commit: {last.outcome.summary}, with no effect."
-    elif driver.actor not in _NOT_MODELS and not (reports or has_checks or _has_effect(driver)):
+    elif unsent := _unsent(claim, driver):
+        fields, button = ", ".join(f'"{each.field.name}"' for each in unsent), unsent[0].sender or unsent[0].field
+        why = f"Nothing has been sent since {fields} changed: {described(button)} was not pressed."
+    elif mismatches := driver.ledger.edits.mismatches:
+        why = f"{'; '.join(mismatches)}."
+    elif last and came_to_nothing and not is_shown:
+        why = f"Nothing came of the last commit: {last.outcome.summary}."
+    elif driver.actor not in _NOT_MODELS and not (reports or is_shown or _has_effect(_work_of(driver))):
         why = "No step has had any effect, and no answer was given."
     else:
         return None
     return Conclusion("stuck", why)
+
+
+def _work_of(driver: Driver) -> list[Step]:
+    """Logging in and looking about do nothing towards a goal."""
+    return [each for step in driver.steps if step.action not in _ONLY_PREPARE for each in step.gestures()]
 
 
 def _ended_at_a_login(last: Step, driver: Driver, page: Snapshot) -> bool:
@@ -187,14 +197,17 @@ def _ended_at_a_login(last: Step, driver: Driver, page: Snapshot) -> bool:
     return not (is_about_logins or typed_a_password or any(each.tone == "success" for each in outcome.messages))
 
 
-def _has_effect(driver: Driver, since: Step | None = None) -> bool:
-    steps = _gestures(driver)
-    outcomes = (
-        each.outcome
-        for each in steps[steps.index(since) + 1 if since else 0 :]
-        if since or each.action not in _SHOW_NOTHING
-    )
-    return any(each.ok and not each.no_effect for each in outcomes)
+def _has_effect(steps: Sequence[Step]) -> bool:
+    """A step that sets a field and finds it so already has had its effect."""
+    effects = {each.name: each.effect for each in registry}
+
+    def has_one(step: Step) -> bool:
+        outcome, effect = step.outcome, effects.get(step.action)
+        return bool(outcome.writes or outcome.messages) or (
+            outcome.ok and (effect == "sets" or (effect == "acts" and not outcome.no_effect))
+        )
+
+    return any(map(has_one, steps))
 
 
 def evidence(steps: Sequence[Step]) -> list[str]:
