@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from surefoot.actions.causes import is_late_effect
-from surefoot.actions.context import BaseDriver, Fallbacks, PageHistory, StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.gate import check_commit, pass_or_stop
 from surefoot.actions.gestures.pointer import let_go
 from surefoot.actions.guards.base import Guard
@@ -35,9 +35,6 @@ from surefoot.policy.requests import Request
 
 _TRIES_AT_A_MOVING_TARGET = 4
 _WORK_UNDER_A_DIALOG = ("dialog", "confirm", "note", "tab")
-
-
-__all__ = ["Driver", "Fallbacks", "PageHistory"]
 
 
 class Driver(BaseDriver):

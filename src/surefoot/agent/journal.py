@@ -29,7 +29,7 @@ from surefoot.store.opening import open_in_background, waiting_at_most
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
-__all__ = ["ENDED_FOR_GOOD", "Journal", "this_process"]
+__all__ = ["Journal", "this_process"]
 
 
 def _entry_of(write: Write, kept: Entry) -> Entry:
