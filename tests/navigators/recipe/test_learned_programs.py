@@ -92,6 +92,19 @@ async def test_yesterdays_choice_is_never_applied_to_todays_data(teach, page, of
     assert office.writes == []
 
 
+async def test_what_rows_are_picked_by_is_asked_about_if_the_goal_does_not_say_it(teach, site, model):
+    row = "<tr><td>T-{0}<td>{1}<td><button onclick=\"post('/close', {{n: {0}}})\">Close</button>".format
+    site.page(
+        "/",
+        f"<dl><dt>On duty<dd>Petra</dl><table><tr><th>Id<th>Owner<th>{row(1, 'Petra')}{row(2, 'Petra')}{row(3, 'Omar')}</table>",
+    )
+    loop = "for row in rows():\n    if row['Owner'] == {}: click('Close', row=row)".format
+    _, recipe = await teach(
+        "close the tickets of whoever is on duty", program(loop("'Petra'"), "done()"), program(loop("read('On duty')"))
+    )
+    assert '"Petra"' in model.requests[1].last and "Petra" not in recipe.program and "read('On duty')" in recipe.program
+
+
 async def test_a_question_keeps_how_its_answer_was_read(teach, again, site):
     site.page("/", '<a href="/parcel">Your parcel</a>')
     site.page("/parcel", "<dl><dt>Carrier<dd>Swift<dt>Collection code<dd>4471</dl>")

@@ -13,7 +13,8 @@ from surefoot.programs.functions import identifier
 _TEXT = {"type": "string"}
 _RECIPE = (
     "Your programs are joined, and run on other days with no model. So if you chose a record, a value or a branch by "
-    "eye, give with done() the whole chore, from the first page, as one program that works that out by code."
+    "eye, give with done() the whole chore, from the first page, as one program that takes the same steps and works "
+    "that out by code."
 )
 
 

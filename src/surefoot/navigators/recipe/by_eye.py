@@ -9,7 +9,10 @@ from dataclasses import dataclass
 
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.outcome import Step
-from surefoot.core.text import clip, mentions
+from surefoot.core.snapshot import Snapshot
+from surefoot.core.text import clip, fold, mentions
+from surefoot.extraction.facts import facts_in
+from surefoot.extraction.values import read_number
 from surefoot.navigators.recipe.calls import calls_in, function_of
 from surefoot.navigators.recipe.judgements import left_undone, unsaid_choices, was_given
 from surefoot.navigators.recipe.parameters import is_named_in
@@ -65,7 +68,12 @@ class ByEye:
 
     def check(self) -> None:
         """Raises `Untrusted` with the first that it finds."""
-        for found in (*self._endings(), *self._places(), *(fault for each in self.matches for fault in self._in(each))):
+        for found in (
+            *self._endings(),
+            *self._places(),
+            *self._compared(),
+            *(fault for each in self.matches for fault in self._in(each)),
+        ):
             raise Untrusted(found)
         if self.is_vouched_for or self._reads:
             return
@@ -90,7 +98,7 @@ class ByEye:
                 yield "It changes nothing, since that was so already."
 
     def _places(self) -> Iterator[str]:
-        """A row that is taken by its number."""
+        """A row that is taken by its number, or a page by an address with a number in it."""
         lists = {
             ast.unparse(each.targets[0])
             for each in ast.walk(self.tree)
@@ -103,22 +111,18 @@ class ByEye:
                 ):
                     if not (self._choices and (self.is_vouched_for or index == 0)):
                         yield f"`{ast.unparse(node)}` takes a row by its place, and rows move."
+                case ast.Call(ast.Name("navigate"), [ast.Constant(str(address))]):
+                    if any(each not in self.goal for each in re.findall(r"\d+", re.sub(r"^\w+://[^/]*", "", address))):
+                        yield f"The address {address} may be another day's record."
 
     def _in(self, match: Match) -> Iterator[str]:
         call, step = match.call, worked(match.taken)
         if call.function in PASSING:
             return
-        address = str(call.params.get("url", ""))
-        if (
-            address in self._constants
-            and address not in self.goal
-            and any(n not in self.goal for n in re.findall(r"\d+", re.sub(r"^\w+://[^/]*", "", address)))
-        ):
-            yield f"The address {address} may be another day's record."
         for value in values_in(call):
             if value in self._constants and not self._is_explained(value, match):
                 yield f'The value "{clip(value, 60)}" is not in the goal, so it was read or worked out by eye.'
-        if step and (record := self._record_by_eye(call, step)):
+        if step and (record := self._record_by_eye(call, step, match.taken.page)):
             yield f'The record "{clip(record, 80)}" was chosen by eye: the goal does not name it.'
 
     def _is_explained(self, value: str, match: Match) -> bool:
@@ -136,11 +140,13 @@ class ByEye:
         is_composed = page is not None and not mentions(page.root.text, value) and not re.search(r"\d", value)
         return self.is_vouched_for and is_composed
 
-    def _record_by_eye(self, call: Call, step: Step) -> str:
+    def _record_by_eye(self, call: Call, step: Step, page: Snapshot | None) -> str:
         """The constant, or the ref's record, by which the call's record was picked, unless the goal names it."""
         assert step.signature
         key, target = step.signature.key, str(call.params.get("target", ""))
         if not key or (self.is_vouched_for and step.signature.identity.role in _SETTINGS):
+            return ""
+        if _is_a_label(call.params.get("row", key[0] if REF.fullmatch(target) else None), page) and not self._choices:
             return ""
         if REF.fullmatch(target) or (
             target in self._constants and "row" not in call.params and target == step.signature.name
@@ -155,5 +161,24 @@ class ByEye:
             (each for each in picks if not self._is_named(each) and not (each == target and "row" in call.params)), ""
         )
 
+    def _compared(self) -> Iterator[str]:
+        """What rows are picked by. Its writer may know that "late" is "Overdue", but has to vouch for that."""
+        cells = {cell for each in self._steps if each.signature for cell in each.signature.cells}
+        tests = (each for each in ast.walk(self.tree) if isinstance(each, ast.Compare))
+        for constant in () if self.is_vouched_for else (each for test in tests for each in constants_in(test)):
+            text = str(constant.value)
+            is_a_cell = len(text) > 2 and any(
+                mentions(each, text) or read_number(each) == constant.value for each in cells
+            )
+            if is_a_cell and not is_named_in(text, self.goal):
+                yield f'It looks for "{clip(text, 60)}", which is not in the goal, and may have been read by eye.'
+
     def _is_named(self, text: str) -> bool:
         return mentions(self.goal, text) or (not self._choices and is_named_in(text, self.goal))
+
+
+def _is_a_label(row: object, page: Snapshot | None) -> bool:
+    """A row of a form, or of one record's details, is known by its label, which is no data."""
+    return (
+        isinstance(row, str) and page is not None and any(fold(each.label) == fold(row) for each in facts_in(page.root))
+    )

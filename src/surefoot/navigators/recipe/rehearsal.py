@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urljoin
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.driver import Driver
@@ -89,7 +90,7 @@ class _Rehearsal(Interpreter):
         timeline, used = self._timeline, {each.position for each in self.matches}
         order = [*range(self._position, len(timeline.calls)), *range(self._position)]
         same = [at for at in order if at not in used and _is_the_same(call, timeline.calls[at])]
-        if not same and call.function in PASSING:
+        if not same and (call.function in PASSING or self._opens_a_kept_page(call, order)):
             return Outcome(call.function)
         if not same:
             return _failed(call, timeline.calls[self._position :]) or self.stop("the run took no such step", call)
@@ -99,6 +100,15 @@ class _Rehearsal(Interpreter):
         self._position = position + 1
         self.matches.append(Match(call, position, taken := timeline.calls[position]))
         return Outcome(call.function, data=taken.outcome and taken.outcome.data)
+
+    def _opens_a_kept_page(self, call: Call, order: list[int]) -> bool:
+        """An address may stand for the clicks that led to it. The rehearsal goes on from that page."""
+        here = self._timeline.page_at(self._position)
+        url = urljoin(here.url, str(call.params["url"])) if here and call.function == "navigate" else None
+        position = next((at for at in order if (page := self._timeline.page_at(at)) and page.url == url), None)
+        if position is not None:
+            self._position = position
+        return position is not None
 
     async def _read(self, action: Action, call: Call) -> Outcome:
         """What the run itself read there, since that went through all of a list's pages; else what the page showed."""
