@@ -59,7 +59,7 @@ async def cut_off(page, office, monkeypatch, is_fatal, code="", **options):
 @pytest.mark.parametrize("crew", ["builtin", "recipe"])
 async def test_cut_off_at_each_step_it_makes_each_write_once(page, office, monkeypatch, crew):
     assert (await cut_off(page, office, monkeypatch, lambda _: None)).status == "done"
-    for number in range(1, 8):
+    for number in range(1, 6):
 
         def ends_the_step(what, number=number):
             return what.get("step_entries", {}).get(number, {}).get("ended") and ("before" if number % 2 else "after")
@@ -82,12 +82,12 @@ async def test_a_write_with_no_answer_and_no_effect_waits_for_a_person(page, off
 
 
 async def test_after_a_limit_it_goes_on_with_its_notes_and_what_it_has_spent(page, office):
-    stopped = await page.run(GOAL, url=office.url, secrets=SECRETS, max_steps=6)
+    stopped = await page.run(GOAL, url=office.url, secrets=SECRETS, max_steps=4)
     assert (stopped.status, office.writes) == ("stuck", WRITES[:1])
     runs = open_store().runs
     runs.record(stopped.run_id, state=runs.get(stopped.run_id).state | {"notes": ["Dan is new"]})
 
-    assert (await resumed(page, stopped.run_id, {"max_steps": 6})).status == "stuck"
+    assert (await resumed(page, stopped.run_id, {"max_steps": 4})).status == "stuck"
     result = await resumed(page, stopped.run_id)
     assert (result.status, result.notes, office.writes) == ("done", ["Dan is new"], WRITES)
     assert result.usage.seconds > stopped.usage.seconds
@@ -126,10 +126,11 @@ async def test_a_killed_process_is_listed_and_resumed_from_the_command_line(offi
     assert (result["status"], office.writes) == ("done", WRITES)
 
 
-async def test_a_program_cut_off_in_a_loop_carries_on_with_the_next_row_and_its_local_storage(page, site, monkeypatch):
-    office = Office(
-        site, extra="<script>localStorage.began ??= location.search + Math.random(); say(localStorage.began)</script>"
-    )
+async def test_a_program_cut_off_in_a_loop_carries_on_with_the_next_row_and_its_local_storage(
+    page, office, monkeypatch
+):
+    office.wants_login = False
+    office.extra = "<script>localStorage.began ??= location.search + Math.random(); say(localStorage.began)</script>"
     code = "for row in rows()[:3]:\n    click('Delete', row=row)\ndone(len(rows()))"
 
     def second_write_is_over(what):

@@ -40,7 +40,7 @@ def test_a_store_of_version_1_is_read_and_pruned(sample, capsys):
     with contextlib.closing(Store(f"sqlite:///{sample}")) as store:
         [run] = store.runs.latest(5)
         assert [(each.fields, each.fate) for each in store.runs.writes(run.id)] == [({"who": "Bob Lind"}, "accepted")]
-        assert parsed(store.recipes.all()[0].recipe, "sample").steps[0].target.name == "Delete"
+        assert parsed(store.recipes.all()[0].recipe, "sample").seen[0].target.name == "Delete"
         assert [str(each) for each in store.memories.of(kinds=["preference"])] == ["delivery: express"]
         assert main(["runs", "--prune", "36500"]) == main(["runs", "--prune", "0", "--json"]) == 0
         assert capsys.readouterr().out.splitlines() == ["deleted 0 runs", json.dumps({"pruned": [run.id]})]

@@ -155,8 +155,7 @@ def _guess_against(claim: Conclusion, driver: Driver, page: Snapshot, going_on: 
 
 
 def _unsent(claim: Conclusion, driver: Driver) -> list[Edit]:
-    is_replayed = bool(driver.steps) and driver.steps[-1].by == "recipe"  # it leaves unsent what it was learned to
-    return [] if claim.unsent_is_meant or is_replayed else [each for each in driver.ledger.edits.unsent if each.sender]
+    return [] if claim.unsent_is_meant else [each for each in driver.ledger.edits.unsent if each.sender]
 
 
 def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> Conclusion | None:

@@ -51,7 +51,7 @@ async def test_a_login_is_left_out_when_there_is_a_session_and_tried_once_when_r
     await page.run(goal, url=office.url, secrets=SECRETS)
     office.reset()
     logged_in = await page.run(goal, url=office.url, secrets=SECRETS)
-    assert [(each.by, each.action) for each in logged_in.steps] == [("recipe", "click")]
+    assert [(each.by, each.action) for each in logged_in.steps] == [("recipe", "log_in"), ("recipe", "click")]
     async with await browser.open() as fresh:
         refused = await fresh.run(goal, url=office.url, secrets={"PASSWORD": "not-the-one"})
     assert refused.status == "failed"
