@@ -108,11 +108,11 @@ class Accounting(Guard):
             return False
         if reading and reading.move.action != "click":
             return True
-        if asides.denies(plain) or lexicon("goals")["auxiliary"].occurs_in(plain):
+        if asides.denies(plain) or asides.finite_verbs(plain):
             return False
         if reading or clause.verb in _WORK_THE_PAGE or clause.cut == "path":
             return True
-        return self._is_a_plain_order(clause) if is_order(clause) else _is_a_label(clause, following)
+        return _is_a_label(clause, following) or (is_order(clause) and self._is_a_plain_order(clause))
 
     def _is_a_plain_order(self, clause: Clause) -> bool:
         """ "Place the order" may be for a later page. "Hold off for today" and "stop short of it" name nothing to work."""
@@ -141,4 +141,5 @@ def _is_a_label(clause: Clause, following: list[Clause]) -> bool:
         return _has_a_name(f"the {clause.text}")
     label = _LABEL_THEN_FACT.match(clause.text)
     ends_in_a_value = any(each.end == len(clause.text) for each in facts_in(clause.text))
-    return label is not None and (":" in label[0] or ends_in_a_value) and any(map(is_order, following))
+    is_a_setting = (label and (":" in label[0] or ends_in_a_value)) or {"as", "into"} & {*words(masked(clause.text))}
+    return bool(is_a_setting) and any(map(is_order, following))

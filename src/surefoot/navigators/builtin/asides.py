@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
-from surefoot.core.text import mentions, words
+from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.terms import Term, meet, terms
 from surefoot.navigators.builtin.facts import facts_in
@@ -39,13 +39,18 @@ def denies(text: str) -> bool:
     return any(each.endswith("n't") or each in lexicon("goals")["denial"] for each in words(masked(text)))
 
 
+def finite_verbs(text: str) -> int:
+    """Each is the sign of a further clause."""
+    return sum(each in lexicon("goals")["auxiliary"] or each == "it's" for each in fold(masked(text)).split())
+
+
 def _loose(text: str, known: Sequence[Term]) -> list[Term]:
     return [each for each in telling_terms(text) if not (meet([each], known) or each.word in lexicon("goals")["talk"])]
 
 
 def is_only_a_reason(text: str, known: Sequence[Term]) -> bool:
     """ "So that everyone knows" and "to keep the changes": short, and with no further clause in it."""
-    further = sum(each in lexicon("goals")["auxiliary"] for each in words(masked(text))) > (words(text)[0] != "to")
+    further = finite_verbs(text) > (words(text)[0] != "to")
     return not (qualifies(text, known) or denies(text) or further) and len(_loose(text, known)) <= _MOST_LOOSE_WORDS
 
 
@@ -57,10 +62,8 @@ def _names(text: str, control: Element | None) -> bool:
 
 def is_harmless_remark(at: int, goal: Sequence[Clause], control: Element | None, in_a_chore: bool = False) -> bool:
     """Small talk, a title, a reason, what will be seen, or the story behind the chore."""
-    clause, orders = (
-        goal[at],
-        [each for each in goal if is_order(each) and each.verb != "keep" and each is not goal[at]],
-    )
+    clause = goal[at]
+    orders = [each for each in goal if is_order(each) and each.verb != "keep" and each is not clause]
     text, own = str(clause), terms(control.name if control else "")
     ordered = " ".join(map(str, orders))
     known, speaker = [*own, *terms(ordered)], _SPEAKER.intersection(words(text))
@@ -86,11 +89,8 @@ def is_harmless_remark(at: int, goal: Sequence[Clause], control: Element | None,
 def is_about_the_screen(clause: Clause) -> bool:
     """ "If it asks", "if a cookie banner is up", "if it isn't already"."""
     goals, said = lexicon("goals"), words(clause.text)
-    return (
-        said[0] == "if"
-        and all(each in goals["of_the_screen"] or each in goals["talk"] for each in said[1:])
-        and (not _SPEAKER.intersection(said))
-    )
+    is_talk = all(each in goals["of_the_screen"] or each in goals["talk"] for each in said[1:])
+    return said[:1] == ("if",) and is_talk and _SPEAKER.isdisjoint(said)
 
 
 def _is_the_story(
@@ -123,7 +123,7 @@ def forbids_sending(clause: Clause) -> bool:
 
 def _kept(clause: Clause) -> list[Term]:
     """What is to be left alone, or not to be done."""
-    said = [each for each in terms(clause.rest) if not each.filler and each.word != "not"]
+    said = [each for each in terms(clause.rest) if each.word == "what" or not (each.filler or each.word == "not")]
     return said[1:] if said[1:] and said[0].stem in ("click", "press", "hit", "tap") else said
 
 

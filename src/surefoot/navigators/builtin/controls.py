@@ -123,10 +123,6 @@ def ticks(clause: Clause, now: Situation) -> Iterator[Move]:
     if state and stated and (found := find(text[: state.start()], now, toggles, place=clause.place)):
         wanted = (state[2] in goals["yes"]) != bool(state[1])
         yield Move("check", {"target": found.element, "on": wanted and on}, found.confidence, doubt=found.doubt)
-    if text.lower().startswith("not ") and (
-        found := find(text[4:], now, [each for each in toggles if each.role != "radio"])
-    ):
-        yield Move("check", {"target": found.element, "on": False}, found.confidence - 0.2, doubt=found.doubt)
     if clause.verb in ("ensure", "keep"):
         return
     if clause.verb in ("set", "type", "add", ""):  # "set Tier to Gold" may name a radio button
@@ -250,21 +246,6 @@ def page_numbers(clause: Clause, now: Situation) -> Iterator[Move]:
         links = [each for each in now.page.controls if each.name == numbered[1] and not column_title(each)]
         if len({each.attributes.get("href") for each in links}) == 1:
             yield Move("click", {"target": links[0]}, 0.85)
-
-
-def stars(clause: Clause, now: Situation) -> Iterator[Move]:
-    asked = re.search(r"\b(\d|one|two|three|four|five)[ -]stars?\b", clause.text, re.I)
-    drawn = [each for each in now.page.controls if "star" in words(f"{each.name} {each.attributes.get('icon', '')}")]
-    if asked and 3 <= len(drawn) <= 10 and len({round(each.box.y) for each in drawn}) == 1:
-        in_order = sorted(drawn, key=lambda each: each.box.x)
-        yield from (Move("click", {"target": each}, 0.8) for each in in_order[int(as_digits(asked[1])) - 1 :][:1])
-
-
-def rows(clause: Clause, now: Situation) -> Iterator[Move]:
-    """ "Bob's row > Actions" only says which row the next steps are in."""
-    named = re.fullmatch(r"(?:the )?(?:(?:row|line) (?:for|of) (.+)|(.+?)(?:'s)? (?:row|line))", clause.text)
-    if named and len(best_records(subject := named[1] or named[2], now.page)) == 1:
-        yield Move(NOTHING.action, {"subject": subject}, 0.99)
 
 
 def cells_named(clause: Clause, now: Situation) -> Iterator[Move]:

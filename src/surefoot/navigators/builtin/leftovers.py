@@ -11,7 +11,7 @@ from surefoot.core.text import words
 from surefoot.grounding.profile import aliases, surroundings
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import Term, meet, senses_of, terms
-from surefoot.navigators.builtin.asides import is_only_a_reason, qualifies
+from surefoot.navigators.builtin.asides import finite_verbs, is_only_a_reason, qualifies
 from surefoot.navigators.builtin.controls import is_confirmation
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.literals import masked, quotations
@@ -24,6 +24,10 @@ from surefoot.navigators.builtin.values import is_long_text
 from surefoot.perception.context import record_of
 
 _CHANGE_NOTHING = ("scroll", "wait", "hover", "tab", "navigate", "back", "reload", "assert")
+_SAID_OF_ANY_STEP = (
+    "of_a_step", "of_the_screen", "yes", "no", "joins", "keys", "submit", "number_words", "ascending", "descending",
+    "about_sorting",
+)  # fmt: skip
 _HOLDS_PROSE = frozenset({"title", "message", "description", "problem", "search"})
 _NAMES_A_PLACE = re.compile(r"\s(?:from|in|on|at|under|with|using|down|along|via) the \w+(?: \w+)?$")
 
@@ -33,9 +37,8 @@ def left_over(reading: Reading, now: Situation) -> str:
     clause, move = reading.clause, reading.move
     if clause.verb == "keep" and not move.target:
         return ""  # it is held against each commit instead
-    if unsure := _unmet_trigger(reading, now) or next(
-        filter(None, (_ran_on(each, clause.text) for each in _all(move))), ""
-    ):
+    ran_on = (_ran_on(each, clause.text) for each in _all(move))
+    if unsure := _unmet_trigger(reading, now) or next(filter(None, ran_on), ""):
         return unsure
     known, text = _known(reading, now), str(clause)
     if move.action in _CHANGE_NOTHING or clause.verb in ("wait", "browse"):
@@ -85,16 +88,9 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
 
 def strange_words(text: str, known: Iterable[Term]) -> list[Term]:
     goals, query, known = lexicon("goals"), read_query(text), list(known)
-    of_a_step = [goals[name] for name in ("of_a_step", "yes", "no", "joins", "keys", "submit", "number_words")]
-    of_a_step += [goals[name] for name in ("ascending", "descending", "about_sorting", "of_the_screen")]
     idle = {query.terms[at] for at in (*query.kind_words, query.nth_word) if at is not None}
-    return [
-        each
-        for each in telling_terms(text)
-        if not (
-            each in idle or each.word.isdigit() or meet([each], known) or any(each.word in one for one in of_a_step)
-        )
-    ]
+    left = (each for each in telling_terms(text) if not (each in idle or each.word.isdigit() or meet([each], known)))
+    return [each for each in left if not any(each.word in goals[name] for name in _SAID_OF_ANY_STEP)]
 
 
 def _without_its_looks(strange: list[Term], text: str, target: Element) -> list[Term]:
@@ -134,5 +130,5 @@ def _ran_on(move: Move, said: str) -> str:
     if is_long_text(field) or _HOLDS_PROSE & senses_of(field.name):
         return value[value.index(",") :] if qualifies(value.partition(",")[2]) else ""
     holds_a_name = bool(field.value) and not any(each.islower() for each in (field.value or "").split())
-    is_a_clause = qualifies(more) or lexicon("goals")["auxiliary"].occurs_in(more)
+    is_a_clause = qualifies(more) or finite_verbs(more)
     return more if more[:1].islower() and (is_a_clause or (named and holds_a_name and " " in more)) else ""

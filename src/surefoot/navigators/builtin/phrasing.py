@@ -38,7 +38,7 @@ _ASKS_FOR_A_FACT = re.compile(r"(?:me )?(?:the|all|every|how|what|which|who|when
 
 def is_statement(clause: Clause) -> bool:
     """It tells a story ("I've just moved house") where a step would give an order."""
-    said = masked(clause.text)
+    said = re.sub(r"(?<= )([A-Z]\w+) I\b", r"\1", masked(clause.text))  # the I of "Theory I" is nobody
     names_a_field = re.match(r"[\w -]{1,30}[:=]", said) is not None
     tells = _STATEMENT.search(said) is not None or (
         re.match(r"(?:the|this|that|there|it) ", said, re.I) is not None and len(said.split()) > 5

@@ -11,7 +11,6 @@ from surefoot.navigators.builtin.verbs import (
     WORD,
     after_words,
     as_an_order,
-    begins_with_a_verb,
     is_a_step,
     leading,
     verb_of,
@@ -37,7 +36,6 @@ _THE_FORM_FOR = re.compile(
 )
 _AFTER = re.compile(r"(?P<second>.+?),? (?:after|once you have|once you've) (?P<first>.+)", re.I)
 _BEFORE = re.compile(r"(?P<first>.+?) before (?:you )?(?P<second>(?:sav|submit|click|press|send|hit|confirm).*)", re.I)
-_BY_DOING = re.compile(r"(?P<purpose>[A-Za-z][a-z ]+) by (?P<first>(?:click|press|open|select|choos)ing .+)")
 
 
 def as_orders(text: str) -> list[str]:
@@ -48,8 +46,6 @@ def as_orders(text: str) -> list[str]:
         return [first, _part(text, found, "second")]
     if found := _BEFORE.fullmatch(hidden):
         return [_part(text, found, "first"), as_an_order(_part(text, found, "second"))]
-    if (found := _BY_DOING.fullmatch(hidden)) and begins_with_a_verb(text) and verb_of(text)[0] != "keep":
-        return [as_an_order(_part(text, found, "first"))]
     if found := _THE_FORM_FOR.fullmatch(text):
         return [f"{found[1]} {found[2]}"]
     if (found := _TO_BE_DONE.fullmatch(text)) and as_an_order(found[1]) != found[1]:
