@@ -105,6 +105,8 @@ def _is_the_story(
     # Beside an order, "supposing Ann has left" is told from "Ann has left" only by not beginning with its subject.
     has_a_subject = goals["subject"].begins(text) or any(each.start == 0 for each in facts_in(text))
     has_its_verb_second = goals["narrative"].at(words(text), 1) or words(text)[1:2] in (("has",), ("have",))
+    if not (in_a_chore or comes_first):
+        return False
     if not (has_a_subject or has_its_verb_second or (comes_first and len(sentence) == end - first)):
         return False
     facts = [fact for each in sentence for fact in facts_in(each.text)]

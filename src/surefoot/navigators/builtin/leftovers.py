@@ -20,7 +20,7 @@ from surefoot.navigators.builtin.phrasing import is_order
 from surefoot.navigators.builtin.reading import Reading, is_commit
 from surefoot.navigators.builtin.records import is_half_named, telling_terms
 from surefoot.navigators.builtin.targets import REASON
-from surefoot.navigators.builtin.values import is_long_text
+from surefoot.navigators.builtin.values import is_long_text, kind_wanted
 from surefoot.perception.context import record_of
 
 _CHANGE_NOTHING = ("scroll", "wait", "hover", "tab", "navigate", "back", "reload", "assert")
@@ -47,11 +47,13 @@ def left_over(reading: Reading, now: Situation) -> str:
     record = move.target and record_of(move.target)
     if record and (name := is_half_named(record, terms(text))):
         return f'that is not "{name}"'
-    if is_commit(move) and "me" in words(masked(text)) and "me" not in words(str(move.target)):
-        return "me"  # "let me press it"
+    said = {*words(masked(text))} - {*words(str(move.target))}
+    if is_commit(move) and (turns := said & {"me", "no", "not"}):
+        return turns.pop()  # "let me press it", "make no changes"
     if (reason := REASON.search(masked(text))) and is_only_a_reason(text[reason.start() :], known):
         text = text[: reason.start()]
-    if not is_commit(move) and (place := _NAMES_A_PLACE.search(masked(text))) and not qualifies(place[0]):
+    is_a_choice = move.action != "fill" and not is_commit(move) and move.target and move.target.role != "button"
+    if is_a_choice and (place := _NAMES_A_PLACE.search(masked(text))) and not qualifies(place[0]):
         text = text[: place.start()]  # people misname parts of a page
     strange = strange_words(text, known)
     if clause.verb in ("click", "open") and move.target:
@@ -79,7 +81,8 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
     if move.target and record_of(move.target):  # "the reply by Ada" says what kind of record it is
         said += clause.rest.partition(" by ")[0].split()[-1:] if " by " in clause.rest else ()
     if move.action != "click":  # a date or a number is put in as the field wants it
-        said += (each.text for each in facts_in(clause.text) if each.kind != "name")
+        others = ("name", "date") if move.target and kind_wanted(move.target) == "number" else ("name",)
+        said += (each.text for each in facts_in(clause.text) if each.kind not in others)
     if move.action == "fill" and move.target and not move.target.name:  # any words before the value may be its label
         said.append(clause.text.partition(move.params["text"] or " ")[0])
     around = (term for element in elements for each in surroundings(element) for term in each.terms)

@@ -84,9 +84,9 @@ def _in_the_active(text: str) -> str:
 def without_lead_in(text: str) -> str:
     """ "Next" alone is a button's name, and "First name: Ada" a field's; neither is a lead-in."""
     text = text.lstrip(" :,")
-    if text.lower().startswith("let "):  # not "let's"
-        return text
     while (count := leading(text, lexicon("goals")["lead_in"])) and (rest := after_words(text, count)):
+        if text.lower().startswith("let "):  # not "let's"
+            return text
         if words(text)[0] in _MAY_BEGIN_A_LABEL and count == 1 and not _leads_to_an_order(text, rest):
             break
         text = rest
