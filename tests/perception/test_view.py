@@ -92,6 +92,7 @@ async def test_the_content_and_its_save_outlast_runs_and_navigation_and_each_gap
     shown = view(page)
     assert tokens_in(shown) <= DEFAULT_BUDGET
     assert "Gadget 12 |" in shown and not any(each in shown for each in ("100 visits", "Language 50", "Terms"))
+    assert re.search(r"^@e\d+ Language 0 \| @e\d+ Language 1 \|", shown, re.M)
     gap, save = shown.splitlines()[-4:-2]
     assert re.fullmatch(r" *\.\.\. \d+ more", gap) and save.endswith('button "Save"')
 

@@ -12,8 +12,6 @@ from rapidfuzz.distance import OSA
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import fold, stem, words
 from surefoot.grounding import weights
-from surefoot.grounding.weights import NEAR_SPELLING as NEAR_SPELLING
-from surefoot.grounding.weights import SYNONYM as SYNONYM
 
 # A code, a number or an address is one word: SPRING10 must not meet SPRING10-VIP.
 _KEY = re.compile(r"[\w.+-]+@[\w.-]*\w|(?=[\w./:-]*\d)\w+(?:[-./:]\w+)+")
@@ -85,8 +83,12 @@ def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
     if asked.stem == shown.stem:
         return weights.SAME_STEM
     if asked.senses & shown.senses:
-        return SYNONYM
-    return NEAR_SPELLING if _spelled_alike(asked.word, shown.word) or _spelled_alike(asked.stem, shown.stem) else 0.0
+        return weights.SYNONYM
+    return (
+        weights.NEAR_SPELLING
+        if _spelled_alike(asked.word, shown.word) or _spelled_alike(asked.stem, shown.stem)
+        else 0.0
+    )
 
 
 def meet(asked: Iterable[Term], shown: Sequence[Term]) -> bool:

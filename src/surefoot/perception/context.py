@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 from surefoot.core.lexicon import lexicon
@@ -23,6 +24,11 @@ _TICKING = re.compile(
 )
 _DRAWN_AS_A_BUTTON = re.compile(r"\b(?:btn|button|dropdown)\b")
 _IDENTIFYING_ATTRIBUTES = ("id", "name", "type", "data-testid", "placeholder", "href")
+
+
+def is_ticking(text: str) -> bool:
+    """An age, a price or a count: it changes while its record stays the same."""
+    return _TICKING.fullmatch(text) is not None
 
 
 def _shape(element: Element) -> tuple[str, str]:
@@ -141,9 +147,7 @@ def _cell_counts(parent: Element) -> Counter[str]:
 def key_cells(record: Element) -> list[Element]:
     """The stable cells that tell a record from its neighbours. A ticking age, a price or a count does not count."""
     every = cells(record)
-    stable = [
-        each for n, each in enumerate(every) if not (_TICKING.fullmatch(each.text) or (n and each.text.isdigit()))
-    ]
+    stable = [each for n, each in enumerate(every) if not (is_ticking(each.text) or (n and each.text.isdigit()))]
     counts = _cell_counts(record.parent) if record.parent else Counter()
     if unique := [each for each in stable if counts[each.text] <= 1]:
         return list(dict.fromkeys([stable[0], *unique]))[:_MOST_KEY_CELLS]
@@ -186,7 +190,7 @@ def _first_words(holder: Element) -> list[Element]:
         is_words = (
             part.role in ("text", "link", "img") and not part.has("guessed") and not _is_a_counter(part.parent or part)
         )
-        return is_words and bool(part.name) and not _TICKING.fullmatch(part.name)
+        return is_words and bool(part.name) and not is_ticking(part.name)
 
     return [each for each in parts if telling(each)][:3]
 
@@ -208,14 +212,22 @@ def belongs_to(element: Element, key: tuple[str, ...]) -> bool:
 @per_element
 def columns(row: Element) -> list[Element]:
     """The cell in each column of a row; one that spans columns stands in each."""
-    row_cells = [each for each in row.children if each.role in CELL_ROLES]
-    row_cells = row_cells or [each for each in row.walk() if each.role in CELL_ROLES and each.closest("row") is row]
+    row_cells = list(_cells_in(row))
     spans = (each.attributes.get("colspan", "1") for each in row_cells)
     return [
         each
         for each, span in zip(row_cells, spans, strict=True)
         for _ in range(min(int(span), 50) if span.isdigit() else 1)
     ]
+
+
+def _cells_in(holder: Element) -> Iterator[Element]:
+    """A grid with pinned columns keeps some cells in wrappers."""
+    for child in holder.children:
+        if child.role in CELL_ROLES:
+            yield child
+        elif child.role != "row":
+            yield from _cells_in(child)
 
 
 @per_element

@@ -237,10 +237,13 @@ def _run_together(one: Element, other: Element, in_card: bool) -> bool:
 
 
 def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
-    """In "label, help, switch" the switch takes the label's name, and so its place too."""
+    """In "label, help, switch" the switch takes the label's name, and so its place too. A like title is not repeated."""
     parts = [each for each in holder.walk() if each.is_field or "label" in each.states]
-    is_one = len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children
-    return {parts[0]: parts[1], parts[1]: None} if is_one else {}
+    if not (len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children):
+        return {}
+    label, field = parts
+    titles = (each for each in holder.walk() if each.role == "text" and each.name == field.name)
+    return dict.fromkeys((*titles, field)) | {label: field}
 
 
 def _look_of(record: Element) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -18,12 +18,15 @@ from surefoot.perception.lines import Line, lines_of
 from surefoot.perception.messages import standing_messages
 from surefoot.perception.priority import priorities
 from surefoot.perception.refs import REF
+from surefoot.perception.regions import navigation_around
 
 DEFAULT_BUDGET = 1500
 _CHANGE_BUDGET = 500
 _RESERVED = 50
 _TOKENS_OF_A_GAP = 6
 _MOST_GONE = 3
+_FEWEST_PACKED = 6
+_PLAIN_ITEM = re.compile(r'(@e\d+) (?:link|clickable) "([^"|]{1,40})"')
 _ADVICE = "Scroll, find TEXT, or extract"
 _TOKEN = re.compile(
     r"""[b-df-hj-np-tv-xz](?=[b-df-hj-np-tv-xz]{3})  # what cannot be pronounced is spelt out
@@ -116,12 +119,26 @@ def _with_gaps_marked(lines: list[Line], kept: list[Line], advice: str) -> list[
     for is_kept, group in groupby(lines, key=lambda line: id(line) in ids):
         run = list(group)
         if is_kept:
-            shown += map(str, run)
+            shown += _packed(run)
             continue
         if left_out or run[-1] is not lines[-1]:  # the summary marks a lone gap at the end
             shown.append(f"{'  ' * run[0].depth}... {len(run):,} more")
         left_out += run
     return shown + ([_summary(left_out, advice)] if left_out else [])
+
+
+def _packed(lines: list[Line]) -> Iterator[str]:
+    """The many short items of a sidebar share one line, and need no role."""
+    for _, group in groupby(lines, key=lambda line: _is_a_menu_item(line) and line.depth + 1):
+        run = list(group)
+        if len(run) < _FEWEST_PACKED or not _is_a_menu_item(run[0]):
+            yield from map(str, run)
+        else:
+            yield "  " * run[0].depth + " | ".join(_PLAIN_ITEM.sub(r"\1 \2", line.text) for line in run)
+
+
+def _is_a_menu_item(line: Line) -> bool:
+    return _PLAIN_ITEM.fullmatch(line.text) is not None and navigation_around(line.element) is not None
 
 
 def _summary(left_out: list[Line], advice: str) -> str:

@@ -48,6 +48,7 @@ function roleOf(element, tag) {
   if (tag === "select" && element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (element.hasAttribute("tabindex") && /slider.?(handle|thumb)/i.test(element.getAttribute("class") ?? "")) return "slider";
   if (tag === "th" && element.matches("[scope=row], :not(thead) > tr > :has(~ td:not(:empty))")) return "rowheader";
+  if (tag === "td" && element.closest("table, thead")?.localName === "thead") return "columnheader";
   if (tag === "a") return element.hasAttribute("href") ? "link" : "";
   if ((tag === "header" || tag === "footer") && element.closest("main, article, section, form, dialog, [role=main], [role=dialog]")) return "";
   return ROLE_OF_TAG[tag] ?? "";

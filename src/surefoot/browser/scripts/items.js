@@ -154,7 +154,8 @@ function describeControl(element, item, above) {
     return false;
   }
   const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });
-  const shownText = textOf(item.children);
+  const words = textOf(item.children);
+  const shownText = drawnItems.has(element) ? words.replace(MARKS, "") : words;
   const menu = element instanceof HTMLSelectElement ? null : describeMenu(element, item, shownText);
   const value = menu?.choice ?? shownValueOf(element, item.role, shownText);
   const isField = value !== undefined;
