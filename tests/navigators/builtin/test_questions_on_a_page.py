@@ -162,3 +162,8 @@ async def test_answers(show, name):
 async def test_a_list_has_the_columns_that_are_asked_for(show):
     reply, _ = reply_on(read_question("Give me the name and office of each person in Sales"), await show(STAFF))
     assert reply.data == [{"Name": "Ana Ruiz", "Office": "Leeds"}, {"Name": "Tom Berg", "Office": "York"}]
+
+
+async def test_a_cell_that_spans_rows_counts_once_in_a_sum(page, site):
+    table = "<table><tr><th>Parcel<th>Postage<tr><td>a<td rowspan=2>£5<tr><td>b<tr><td>c<td>£1</table>"
+    assert (await page.run("What is the sum of the postage?", url=site.page("/", table))).answer == "£6"

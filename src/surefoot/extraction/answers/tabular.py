@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 from surefoot.core.lexicon import lexicon
@@ -105,7 +106,10 @@ def _arithmetic(selection: Selection, columns: list[str], how: str) -> Reply:
     figures = [each for each in columns if selection.is_measure(each, dates=False)]
     if len(figures) != 1 or not selection.rows:
         raise Unfit("it is not clear which figures are to be added up")
-    answer = worked_out(how, selection.cells(figures[0]))
+    above = {row: earlier for earlier, row in pairwise(selection.table.rows)}
+    # A cell that spans rows counts once.
+    rows = [row for row in selection.rows if not (figures[0] in row.spanned and above.get(row) in selection.rows)]
+    answer = worked_out(how, [row.cells.get(figures[0], "") for row in rows])
     return Reply(answer, f"{how} {figures[0]} over {_source(selection)}", is_final=False)
 
 

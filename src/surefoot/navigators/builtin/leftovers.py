@@ -28,6 +28,7 @@ _SAID_OF_ANY_STEP = (
     "of_a_step", "of_the_screen", "yes", "no", "joins", "keys", "submit", "number_words", "ascending", "descending",
     "about_sorting",
 )  # fmt: skip
+_MOST_WORDS_OF_A_NAME = 2
 _HOLDS_PROSE = frozenset({"title", "message", "description", "problem", "search"})
 _NAMES_A_PLACE = re.compile(r"\s(?:from|in|on|at|under|with|using|down|along|via) the \w+(?: \w+)?$")
 
@@ -58,7 +59,8 @@ def left_over(reading: Reading, now: Situation) -> str:
     strange = strange_words(text, known)
     if clause.verb in ("click", "open") and move.target:
         strange = _without_its_looks(strange, clause.rest, move.target)
-    return " ".join(each.word for each in strange)
+    is_its_name = reading.by_meaning and not is_commit(move) and len(strange) <= _MOST_WORDS_OF_A_NAME
+    return "" if is_its_name and not qualifies(text) else " ".join(each.word for each in strange)
 
 
 def _all(move: Move) -> tuple[Move, ...]:

@@ -32,7 +32,7 @@ async def further_records(executor: Executor, most: int = _MOST_PAGES) -> AsyncI
     table = next(filter(paging.goes_on, tables), next(iter(tables), None))
     if not table or (executor.entered and next_page_link(executor.now.page)):
         return
-    walker = ListWalker(executor.task.driver, table, most)
+    walker = ListWalker(executor.task.driver, table, most_pages=most + 1)
     while await walker.advance():
         await executor.look()
         yield

@@ -108,6 +108,7 @@ class Reading:
     clause: Clause
     length: int = 1
     """How many of the proposed clauses it turned out to be."""
+    by_meaning: bool = False
 
 
 def is_commit(move: Move) -> bool:
@@ -179,7 +180,7 @@ def _read_one(clause: Clause, now: Situation, previous: Clause | None, meaning: 
     moves = [(each, best_move(each, now, meaning=meaning)) for each in wordings]
     # A carried verb is a guess, and is not enough to put stray words into whatever field is free.
     readings = [
-        Reading(move, each)
+        Reading(move, each, by_meaning=meaning)
         for each, move in moves
         if move and (each is clause or move.confidence > 0.76 + 0.05 * (move.action == "fill"))
     ]

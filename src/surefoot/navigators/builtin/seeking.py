@@ -73,7 +73,8 @@ async def _chances(executor: Executor, checklist: Checklist) -> AsyncIterator[No
     is_a_chore = wants_an_outcome(clause) and not checklist.done and not any(map(is_hands_on, checklist.left))
     if clause.is_optional or (is_a_chore and clause.verb not in ("on", "off")):
         return
-    if reading := checklist.read(executor.now, meaning=True):
+    gives_a_label = clause.verb == "click" and clause.rest[:1].isupper()  # it is sooner folded away than reworded
+    if not gives_a_label and (reading := checklist.read(executor.now, meaning=True)):
         if _is_a_poor_tie(reading):
             async for _ in explore.unfoldings(executor, str(clause)):
                 yield
