@@ -139,6 +139,7 @@ function saysMoreThanItsControls(group) {
 /** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   recogniseToggle(element, item);
+  if (drawnItems.has(element)) item.children = item.children.filter((each) => each.role !== "text" || each.name.replace(MARKS, ""));
   const parts = everything(item.children);
   const select = selectDrawnBy(element, item);
   if (select) item.role = "combobox";
