@@ -50,6 +50,21 @@ async def test_a_model_decides_again_when_an_instruction_comes(page, site, steer
     assert (result.status, pressed(site)) == ("done", ["/Green"])
 
 
+async def test_what_a_person_has_set_is_left_alone_until_the_next_commit(page, site):
+    form = """<form onsubmit="post('/order', Object.fromEntries(new FormData(this))).then(() => say('Ordered.')); return false">
+    <label><input type=radio name=size value=S onchange="this.form.note.value = 'light'"> Small</label>
+    <label><input type=radio name=size value=L> Large</label><label>Note <input name=note></label><button>Order</button></form>"""
+    code = 'for note in ("a", "b"):\n    check("Large")\n    fill("Note", note)\n    click("Order")'
+    page._steering.take_over()
+    run = asyncio.create_task(page.exec(code, url=site.page("/", form)))
+    await until(lambda: page._steering.holding and page._steering._corrections._first_seen)
+    await page._window.tab.page.get_by_label("Small").check()
+    page._steering.hand_back()
+    result = await run
+    assert site.posts() == [{"size": "S", "note": "a"}, {"size": "L", "note": "b"}], result.reason
+    assert result.status == "done" and result.reason.endswith("A person turned Small on.")
+
+
 @pytest.mark.parametrize("more", ["<td>Leeds", ""])
 async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page, site, driver, more):
     async def linger_on(selector):

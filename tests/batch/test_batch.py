@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import pytest
 from lending import Lent
 from records_site import GOAL, PASSWORD, Records, people, write_rows
+from scripted_models import program
 
 from surefoot.api.browser import Browser
 from surefoot.api.loop_thread import LoopThread
@@ -172,6 +173,17 @@ def test_a_program_takes_its_inputs_from_the_columns_and_a_row_that_stops_says_w
         path.write_text(code)
         told = batch(rows, *more, goal=str(path))
         assert told["code"] == 2 and said in told["reason"], told
+
+
+def test_a_goal_that_only_a_model_understands_costs_one_rows_calls(batch, records, model):
+    model.script(
+        program('log_in("mara", secret("PASSWORD"))'),
+        program('fill_form({"Name": inputs["Name"], "Email": inputs["Email"]}, submit="Save")', "done()"),
+    )
+    goal = "I am mara ({PASSWORD}). {Name}, who writes from {Email}, ought to be on our books"
+    told = batch(people(4), "--model", model.name, goal=goal)
+    assert (statuses(told), records.names) == (["done"] * 4, [f"Pat {at}" for at in range(4)]), told
+    assert told["usage"]["planned_rows"] == 1 and told["usage"]["model_calls"] == len(model.requests) <= 3
 
 
 def test_a_batch_that_the_first_release_left_unfinished_carries_on(batch, records, home):

@@ -2,6 +2,7 @@
 
 import asyncio
 import http.client
+import re
 import threading
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -111,6 +112,17 @@ async def test_refusing_sends_nothing(watch, site):
     assert ((await live.run).status, site.posts()) == ("failed", [])
 
 
+async def test_an_approval_shows_hidden_fields_and_stop_there_is_no_refusal(watch, site):
+    live = await watch(
+        FORM.replace("<button>", "<input type=hidden name=amount value=9999><button>"), "click Save", ["confirm"]
+    )
+    await live.press("Resume")
+    await live.sees("call", "9999")
+    await live.press("Stop")
+    result = await live.run
+    assert (result.status, site.posts()) == ("stuck", []) and "Stopped because a person" in result.reason
+
+
 async def test_take_over_to_log_in_and_hand_back(watch, page, site):
     site.route("POST", "/login", redirect("/inside"))
     site.page("/inside", FORM)
@@ -190,6 +202,27 @@ async def test_under_a_model_its_program_is_followed_and_changed_data_values_and
     assert "prices are in euros" in model.requests[1].text
 
 
+async def test_under_a_recipe_what_a_person_has_set_is_kept_and_told(watch, page, site):
+    goal, variables = "set Name to {who}, set City to Leeds, then click Save", {"who": "Ada"}
+    assert (await page.run(goal, url=site.page("/", FORM), variables=variables)).status == "done"
+    live = await watch(FORM, goal, variables={"who": "Bo"})
+    await live.press("Step")
+    await live.sees("call", "Name")
+    await live.viewer.get_by_label("Text", exact=True).fill("Cy")
+    await live.press("Step")
+    await live.sees("call", "City")
+    await expect(live.viewer.locator("main")).not_to_contain_text(re.compile(r"\{\w+\}|@e\d"))
+    await live.press("Take over")
+    await live.sees("status", "You are in control")
+    await live.click_in_picture(page, "[name=city]")
+    await live.viewer.keyboard.type("York")
+    await live.press("Hand back")
+    await live.press("Resume")
+    result = await live.run
+    assert (result.status, site.posts()[1:]) == ("done", [{"name": "Cy", "city": "York"}]), result.reason
+    assert {each.by for each in result.steps} == {"recipe"} and 'A person set City to "York"' in result.reason
+
+
 async def test_a_failed_start_of_the_picture_and_a_failed_poll_are_tried_again_and_stop_is_acknowledged(
     watch, model, monkeypatch
 ):
@@ -215,8 +248,8 @@ async def test_a_failed_start_of_the_picture_and_a_failed_poll_are_tried_again_a
 
 
 def test_refs_do_not_reach_the_reader():
-    told = 'dragged @e4 listitem "Tea" to @e12; mail ann@e2.example'
-    assert unref(told) == 'dragged listitem "Tea" to a control; mail ann@e2.example'
+    told = 'dragged @e4 listitem "Tea" from table @e2 "Drinks" to @e12; mail ann@e2.example'
+    assert unref(told) == 'dragged listitem "Tea" from table "Drinks" to a control; mail ann@e2.example'
 
 
 async def test_only_its_own_page_with_its_token_is_answered_and_stop_stops(watch, site):

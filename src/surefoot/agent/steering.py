@@ -13,13 +13,12 @@ from surefoot.actions.driver import Driver
 from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import LimitReached, PageError, Refused, UsageError
 from surefoot.core.events import Event
-from surefoot.core.outcome import Step, Write
+from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Element, Node, Snapshot
 from surefoot.core.text import clip
 from surefoot.perception.context import form_of
 from surefoot.perception.signature import held_by
-from surefoot.policy.requests import Request
 
 STOPPED = "a person said so"
 _SECONDS_BETWEEN_LOOKS = 0.25
@@ -28,10 +27,7 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 class Steering(Guard):
     """It belongs to a page, and serves each of its runs in turn. Any thread may call the methods that are not async."""
 
-    binds_people = True
-
     def __init__(self) -> None:
-        self._sent_by_hand: set[str] = set()
         self.paused = False
         self.holding = False
         """Whether the run has come to rest."""
@@ -140,12 +136,6 @@ class Steering(Guard):
         """What a person changes is told among the steps."""
         self.interfered = True
         await self._driver.events.emit(Event("notice", self._driver.secrets.redact(what)))
-
-    async def check_request(self, request: Request, write: Write | None) -> None:
-        if self._driver.with_a_person and request.is_write:
-            self._sent_by_hand.add(request.fingerprint)
-        elif write and write.fingerprint in self._sent_by_hand:
-            raise Refused("repeat", f"a person has sent the same {write.method} to {write.url} already")
 
     async def _next_instruction(self) -> str:
         taken = self._driver.secrets.redact(self.instructions.pop(0))

@@ -13,7 +13,7 @@ from surefoot.core.figures import as_grid, as_text, dollars, seconds
 from surefoot.core.outcome import Write, short_url
 from surefoot.policy.secrets import PLACEHOLDER
 
-_REF = re.compile(r"(?<![\w.])@e\d+\b(?![.@-]\w)(?P<role> (?=[a-z]+(?: \"|$|[,;.:])))?")
+_REF = re.compile(r'(?<![\w.])@e\d+\b(?![.@-]\w)(?P<named> (?="|[a-z]+(?: "|$|[,;.:])))?')
 _ROW = re.compile(r'(in row "[^"|]{12,}) \| [^"]*"')
 _LABELS = {"needs_human": "Needs a person", "asking": "Waiting for you", "driving": "You are in control"}
 
@@ -33,7 +33,13 @@ def label(status: str) -> str:
 
 def unref(text: str) -> str:
     """Refs, and all the cells of a row, are for navigators. A person has the name and the picture."""
-    return _ROW.sub(r'\1"', _REF.sub(lambda found: "" if found["role"] else "a control", text))
+    return _ROW.sub(r'\1"', _REF.sub(lambda found: "" if found["named"] else "a control", text))
+
+
+def grid(data: Any) -> list[list[str]]:
+    """The records that `rows` gives are shown by their cells."""
+    are_records = isinstance(data, list) and all(isinstance(each, dict) and "cells" in each for each in data)
+    return as_grid([each["cells"] for each in data] if are_records else data)
 
 
 def sentence(text: str) -> str:
@@ -54,5 +60,7 @@ templates = Environment(
     lstrip_blocks=True,
     undefined=ChainableUndefined,  # a run that was cut off has no result, and an older one fewer fields
 )
-templates.filters |= {each.__name__: each for each in (label, unref, sentence, headline, short_url, seconds, dollars)}
-templates.filters |= {"grid": as_grid, "text": as_text, "write": lambda told: str(Write(**told))}
+templates.filters |= {
+    each.__name__: each for each in (label, grid, unref, sentence, headline, short_url, seconds, dollars)
+}
+templates.filters |= {"text": as_text, "write": lambda told: str(Write(**told))}
