@@ -15,6 +15,7 @@ from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.report import write_report
 from surefoot.batch.sheet import read_sheet
 from surefoot.core.errors import UsageError
+from surefoot.navigators.recipe.files import parsed
 
 OPTIONS = {"url": "https://shop.example/", "variables": {}, "secrets": [], "expect": [], "files": []}
 GOAL = "add {Name} {Zip} {Price} {Born}"
@@ -219,3 +220,10 @@ def test_xls_and_ods_are_read_and_what_they_do_not_tell_is_said(plan):
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
         archive.writestr("content.xml", f'<table:table table:name="People">{rows}</table:table>')
     assert values(plan(ods.getvalue(), "add {A}", "rows.ods")) == [{"A": "Zoë"}]
+
+
+def test_an_input_that_only_the_address_names_is_the_rows_own_in_a_replay(plan):
+    given = {"surefoot": 2, "goal": "close the ticket", "url": "https://shop.example/", "variables": {"Id": "A1"}}
+    recipe = parsed(given | {"program": 'click(inputs["Id"])'}, "the recipe")
+    _, second = plan("Id\nA1\nB2\n", "close the ticket", options={"url": "https://shop.example/?q={Id}"}).jobs.values()
+    assert second.following(recipe).recipe_values == {"Id": "B2"}

@@ -82,6 +82,12 @@ def test_keys_are_named_and_never_shown(no_browser, monkeypatch, capsys, as_json
     assert "not-a-real-key" not in printed
 
 
+def test_a_default_model_that_lacks_its_key_is_a_warning(examine, no_browser, monkeypatch):
+    assert "surefoot model" in examine()[1]["model"]["fix"]
+    monkeypatch.setenv("SUREFOOT_MODEL", "anthropic:claude-haiku-5-5")
+    assert "ANTHROPIC_API_KEY" in examine()[1]["model"]["fix"]
+
+
 def test_importing_it_loads_nothing_heavy():
     script = "import sys, surefoot.cli.doctor; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()

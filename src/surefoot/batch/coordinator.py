@@ -51,7 +51,7 @@ class Coordinator:
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
         self._streak = 0
-        self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.one_goal else 0
+        self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns else 0
         """While any are left, rows go one at a time."""
         self._recipe: Recipe | None = None
         self._replaying: set[str] = set()

@@ -58,7 +58,6 @@ class Job:
 
     def _chosen(self) -> Chosen | None:
         """A step in words is read like a goal, so its values go in as a goal's do."""
-
         values = self.recipe_values
         texts = [name for name, value in values.items() if not is_a_count(value)]
         if not self.recipe:
@@ -69,9 +68,12 @@ class Job:
 
     def following(self, recipe: Recipe) -> Job:
         """The same job with the recipe to replay, if that fits this row."""
-        values = values_for(recipe, self.goal, self.options["variables"])
+        own = self.options["variables"]
+        values = values_for(recipe, self.goal, own)
         if values is None or path_shape(recipe.url) != path_shape(self.options["url"]):
             return self
+        # An input that the goal does not name, such as one in --url, must not keep the value of the row that taught it.
+        values = {name: own[name] for name in recipe.variables if name in own} | values
         return replace(self, recipe=recipe.plain(), recipe_values=values)
 
 
@@ -94,6 +96,7 @@ class Ending:
     model_calls: int = 0
     cost_usd: float = 0.0
     sheet: str = ""
+    not_learned_because: str = ""
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:

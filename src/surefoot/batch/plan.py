@@ -49,7 +49,8 @@ class Plan:
     jobs: dict[str, Job]
     """In the order of the rows, each by a key that stands for its cells."""
     notices: list[str]
-    one_goal: bool
+    learns: bool
+    """Whether the first row's recipe is of use to the others."""
     has_several_logins: bool = False
     """Set where that is known without reading a goal."""
 
@@ -81,7 +82,7 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
         example = f"{{{sheet.columns[0]}}}"
         raise UsageError(f"the goal names no column, so each row would do the same: name one, as in {example}")
     key = digest(None if goals else " ".join((goal or "").split()), options["url"], options["variables"])
-    return Plan(key, sheet, jobs, columns.notices, one_goal=not goals)
+    return Plan(key, sheet, jobs, columns.notices, learns=not goals)
 
 
 def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan:
@@ -110,7 +111,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
         return replace(plain, goal=goal, columns=[*plain.columns, *names], **own)
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
-    return Plan(key, sheet, _jobs(source, sheet, job), columns.notices, one_goal=True)
+    return Plan(key, sheet, _jobs(source, sheet, job), columns.notices, learns=True)
 
 
 def plan_for_program(program: Program, source: Source, options: dict[str, Any]) -> Plan:
@@ -144,7 +145,7 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
         example = f'inputs["{sheet.columns[0]}"]'
         raise UsageError(f"{program.name} uses no column, so each row would do the same: use one, as in {example}")
     key = digest(program.name, options["url"], options["variables"])
-    return Plan(key, sheet, jobs, columns.notices, one_goal=True, has_several_logins=uses.for_the_login)
+    return Plan(key, sheet, jobs, columns.notices, learns=False, has_several_logins=uses.for_the_login)
 
 
 def _jobs(source: Source, sheet: Sheet, job: Callable[[int], Job]) -> dict[str, Job]:

@@ -21,7 +21,7 @@ from dbos import error as dbos_errors
 from sqlalchemy import QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
-from surefoot.agent.journal import this_process
+from surefoot.agent.earlier_runs import this_process
 from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.shared_state import SECONDS_BETWEEN_BEATS, SharedState
 from surefoot.core.errors import StoreError, SurefootError
@@ -111,7 +111,7 @@ class Queue:
         with _explained():
             DBOS.enqueue_workflow_with_options(
                 {"workflow_name": "row", "queue_name": job.site, "workflow_id": run_id, "app_version": self._pool},
-                {name: each for name, each in asdict(job).items() if each is not None},  # as older workers know it
+                asdict(job),
             )
 
     def history(self, batch: str) -> dict[str, Ending | None]:

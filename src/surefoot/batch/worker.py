@@ -140,7 +140,7 @@ class Worker:
         sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done:
-            return replace(ending, recipe=_news(run, job))
+            return replace(ending, recipe=_news(run, job), not_learned_because=run.learning.why_not * job.learning)
         if untold := [each for each in sent if each not in ending.reason]:
             ending = replace(ending, reason=f"{ending.reason} Sent before that: {'; '.join(untold)}.")
         if monitor.logging_in and not monitor.told_to_wait and not monitor.is_personal:

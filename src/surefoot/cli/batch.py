@@ -178,6 +178,8 @@ def _sum_up(coordinator: Coordinator, out: Path, as_json: bool) -> int:
     reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
     if coordinator.stopped and counts["not_run"]:
         reason += f" Stopped because {coordinator.stopped.rstrip('.')}. The same command carries on."
+    if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
+        reason += f" A row that needed a model taught the others nothing: {why}"
     if as_json:
         planned = sum(each.planned for each in endings)
         usage = {

@@ -40,6 +40,7 @@ def doctor(*, json: bool = False) -> int:
         "home": _home(),
         "embedder": _embedder(),
         "keys": _keys(),
+        "model": _model(),
     }
     ok = all(finding.status != "error" for finding in findings.values())
     if json:
@@ -142,6 +143,20 @@ def _keys() -> _Finding:
     if names := [name for name in _MODEL_KEYS if os.environ.get(name)]:
         return _Finding("ok", f"set: {', '.join(names)}")
     return _Finding("note", "none set", f"Only a language model needs one, such as {' or '.join(_MODEL_KEYS[:2])}.")
+
+
+def _model() -> _Finding:
+    from surefoot.core.settings import settings
+    from surefoot.models.providers import check
+
+    if not (names := settings().model):
+        return _Finding("note", "no default", "To choose one, run: surefoot model")
+    try:
+        for name in names.replace(",", " ").split():
+            check(name)
+    except SurefootError as error:
+        return _Finding("warning", names, str(error))
+    return _Finding("ok", names)
 
 
 def _print(findings: dict[str, _Finding]) -> None:

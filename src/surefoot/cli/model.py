@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
 import sys
 import webbrowser
 from dataclasses import asdict, dataclass
@@ -63,7 +62,7 @@ async def _choices() -> list[_Choice]:
     choices = [
         _Choice(f"{prefix}:{each}", f"{key} is set{_price(f'{prefix}:{each}')}")
         for prefix, provider in PROVIDERS.items()
-        if (key := next(filter(os.environ.get, provider.keys), None))
+        if (key := provider.key_that_is_set)
         for each in provider.suggested
     ]
     choices += (_Choice(f"ollama:{each}", "in Ollama") for each in await ollama.installed_models())
@@ -89,9 +88,8 @@ def _chosen(choices: list[_Choice]) -> str | None:
     width = max(len(each.name) for each in choices)
     for number, each in enumerate(choices, 1):
         say(f"{number:3}  {each.name:{width}}  {each.note}")
-    if unset := [
-        each.keys[0] for each in PROVIDERS.values() if each.suggested and each.keys and not _is_set(each.keys)
-    ]:
+    hosted = (each for each in PROVIDERS.values() if each.suggested and each.keys)
+    if unset := [each.keys[0] for each in hosted if not each.key_that_is_set]:
         say(f"For more, set {' or '.join(unset)}, or start Ollama.")
     if not (sys.stdin and sys.stdin.isatty()):
         say("To choose one: surefoot model NAME")
@@ -102,10 +100,6 @@ def _chosen(choices: list[_Choice]) -> str | None:
     if typed.isdigit() and typed not in numbered:
         raise UsageError(f"there is no choice {typed}: they go from 1 to {len(choices)}")
     return numbered.get(typed, typed) or None
-
-
-def _is_set(variables: tuple[str, ...]) -> bool:
-    return any(map(os.environ.get, variables))
 
 
 async def _adopt(name: str) -> None:

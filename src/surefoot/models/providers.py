@@ -23,6 +23,10 @@ class Provider(NamedTuple):
     address: str = ""
     """A variable that names another server, which may want no key."""
 
+    @property
+    def key_that_is_set(self) -> str | None:
+        return next(filter(os.environ.get, self.keys), None)
+
 
 PROVIDERS = {
     "anthropic": Provider(("ANTHROPIC_API_KEY",), ("claude-sonnet-5-5", "claude-haiku-5-5")),
