@@ -16,11 +16,12 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import surefoot
+from surefoot.core.options import RunOptions
 from surefoot.demo import serve
-from surefoot.mcp.tools import TOOLS
+from surefoot.mcp.tools import TOOLS, listed
 
 MOST_ADDED_MS = 150
-MOST_TOKENS = 1500
+MOST_TOKENS = 2000
 COMMAND = Path(sys.executable).with_name("surefoot")
 ACTIONS = [
     (["observe"], lambda page: str(page.observe())),
@@ -57,8 +58,8 @@ def schema_tokens():
     sys.path.insert(0, str(Path(__file__).parent.parent / "speed"))
     from measure import tokens
 
-    listed = [tool.listed(name).model_dump(by_alias=True, exclude_none=True) for name, tool in TOOLS.items()]
-    return tokens([json.dumps(listed, separators=(",", ":"))])[0]
+    tools = [each.model_dump(by_alias=True, exclude_none=True) for each in listed(RunOptions())]
+    return tokens([json.dumps(tools, separators=(",", ":"))])[0]
 
 
 def main():

@@ -59,7 +59,7 @@ class Page:
         self._history = PageHistory()
         self._steering = Steering()
         self._variables = Variables()
-        self._standing: dict[str, Any] = {}
+        self._held_options: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
         self._actor = "user"
         self.context: dict[str, str] = {}
@@ -207,8 +207,8 @@ class Page:
         options = self._options(given)
         rules = Rules.of(options, url or self._open_url)
         self._window.rules = rules.within(self._window.rules)
-        self._standing |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
-        self._standing["enable"] = options.enable  # with what a folder or a command implies
+        self._held_options |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
+        self._held_options["enable"] = options.enable  # with what a folder or a command implies
 
     def _check_open(self) -> None:
         if self.closed:
@@ -223,9 +223,9 @@ class Page:
         return partial(self.do, name, **step)
 
     def _options(self, given: Mapping[str, Any]) -> RunOptions:
-        """A command's options over the standing ones."""
+        """A command's options over those that are held."""
         self._check_open()
-        options = RunOptions.of({**self._standing, **given})
+        options = RunOptions.of({**self._held_options, **given})
         kept = {key: str(value) for key, value in self.context.items()}
         return options.model_copy(update={"variables": {**kept, **options.variables}})
 

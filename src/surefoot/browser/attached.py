@@ -25,14 +25,14 @@ async def borrow(page: Page) -> Window:
     browser = page.context.browser
     if page.is_closed() or not browser or browser.browser_type.name != "chromium":
         raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
-    window = await Window.around(page, await open_gate(browser), borrowed=True)
+    window = await Window.around(page, await open_interceptor(browser), borrowed=True)
     for frame in page.frames:
-        await _send_through_gate(frame)
+        await _intercept(frame)
     return window
 
 
-async def _send_through_gate(frame: Frame) -> None:
-    """A document that was loaded before the gate opened goes round it, until its own interception is set anew."""
+async def _intercept(frame: Frame) -> None:
+    """A document that was loaded before interception began goes round it, until its own interception is set anew."""
     with contextlib.suppress(PlaywrightError):  # only a frame in a process of its own has a session
         session = await frame.page.context.new_cdp_session(frame)
         await session.send("Fetch.enable", {"patterns": [{"urlPattern": "none:"}]})
@@ -47,13 +47,13 @@ async def give_back(window: Window) -> None:
         await window.gate.session.detach()
 
 
-async def open_gate(browser: Browser) -> Interceptor:
-    gate = Interceptor(await browser.new_browser_cdp_session())
-    await gate.open()
-    return gate
+async def open_interceptor(browser: Browser) -> Interceptor:
+    interceptor = Interceptor(await browser.new_browser_cdp_session())
+    await interceptor.open()
+    return interceptor
 
 
-async def follow_downloads(gate: Interceptor) -> None:
+async def follow_downloads(interceptor: Interceptor) -> None:
     """Leaves all downloads to the browser, as its user has set it up, and tells a window where its own went."""
     endings: dict[str, asyncio.Future[dict[str, Any]]] = {}
 
@@ -64,7 +64,7 @@ async def follow_downloads(gate: Interceptor) -> None:
             window.failed_downloads.append(f"the download of {name} failed")
 
     def on_begin(event: dict[str, Any]) -> None:
-        for window in gate.owners:
+        for window in interceptor.owners:
             if isinstance(window, Window) and window.owns(event["frameId"], None):
                 endings[event["guid"]] = ending = asyncio.get_running_loop().create_future()
                 window.arriving.start(note(window, event["suggestedFilename"], ending))
@@ -73,6 +73,6 @@ async def follow_downloads(gate: Interceptor) -> None:
         if event["state"] != "inProgress" and (ending := endings.pop(event["guid"], None)) and not ending.done():
             ending.set_result(event)
 
-    gate.session.on("Browser.downloadWillBegin", on_begin)
-    gate.session.on("Browser.downloadProgress", on_progress)
-    await send(gate.session, "Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)
+    interceptor.session.on("Browser.downloadWillBegin", on_begin)
+    interceptor.session.on("Browser.downloadProgress", on_progress)
+    await send(interceptor.session, "Browser.setDownloadBehavior", behavior="default", eventsEnabled=True)

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from playwright.async_api import Browser, BrowserContext, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.attached import follow_downloads, open_gate
+from surefoot.browser.attached import follow_downloads, open_interceptor
 from surefoot.browser.cdp import gist
 from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
@@ -60,7 +60,7 @@ class Engine:
     """A browser that we launched, with or without a profile, or one that was already running."""
 
     _browser: Browser
-    _gate: Interceptor
+    _interceptor: Interceptor
 
     def __init__(self, options: BrowserOptions) -> None:
         self._options = options
@@ -100,11 +100,11 @@ class Engine:
                 closing.push_async_callback(_close_quietly, self._browser)
         except PlaywrightError as error:
             raise BrowserError(_why_no_start(error)) from None
-        self._gate = await open_gate(self._browser)
-        closing.push_async_callback(self._gate.close)
+        self._interceptor = await open_interceptor(self._browser)
+        closing.push_async_callback(self._interceptor.close)
         if options.cdp:
-            await follow_downloads(self._gate)
-        self._extensions = [await each.loaded(self._gate.session) for each in self._extensions]
+            await follow_downloads(self._interceptor)
+        self._extensions = [await each.loaded(self._interceptor.session) for each in self._extensions]
 
     async def _connect(self, playwright: Playwright, address: str) -> Browser:
         try:
@@ -149,7 +149,7 @@ class Engine:
                 await self._add_init_scripts(context)
             window = await Window.around(
                 await context.new_page(),
-                self._gate,
+                self._interceptor,
                 pace=self._options.pace,
                 touch=self._device.get("has_touch", False),
                 borrowed=context is self._shared,

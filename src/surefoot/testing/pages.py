@@ -31,7 +31,7 @@ class PageUnderTest(SyncPage):
         self._mode = mode
         self._goals: list[str] = []
 
-    def run(self, goal: str | Path, **options: Unpack[RunKeywords]) -> Result:  # type: ignore[override]
+    def run(self, goal: str | Path, **options: Unpack[RunKeywords]) -> Result:
         if isinstance(goal, Path):
             return self._replay(goal, options)
         recipe = self._recipe_for(goal)

@@ -47,7 +47,7 @@ def surefoot_browser(pytestconfig: pytest.Config, surefoot_browser_options: dict
     """The one browser of the test run."""
     from surefoot.api.browser import Browser
 
-    headed = {"headed": True} if pytestconfig.getoption("--surefoot-headed") else {}
+    headed: dict[str, Any] = {"headed": True} if pytestconfig.getoption("--surefoot-headed") else {}
     with Browser(**(surefoot_browser_options | headed)) as browser:
         yield browser
 
