@@ -8,11 +8,13 @@ import itertools
 import math
 import random
 import re
+import string
 import sys
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Literal, NamedTuple
 
+from surefoot.browser.cdp import send
 from surefoot.browser.document import Document, Gone
 from surefoot.browser.tab import Interrupted, Tab
 from surefoot.core.errors import PageError, Refused
@@ -28,6 +30,10 @@ _SECONDS_A_FIELD = 3.0
 _PAINTS_FOR_A_FRAME = 4
 _MOST_KEYS = 400
 """Longer text goes in at once, as a paste would put it."""
+
+
+KeyEvent = dict[str, Any]
+
 _KEY_NAMES = {
     "ctrl": "Control", "cmd": "Meta", "command": "Meta", "win": "Meta", "option": "Alt", "esc": "Escape",
     "return": "Enter", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft",
@@ -35,22 +41,18 @@ _KEY_NAMES = {
     "arrowright": "ArrowRight", "pageup": "PageUp", "pagedown": "PageDown", "controlormeta": "ControlOrMeta",
     "capslock": "CapsLock", "contextmenu": "ContextMenu", "spacebar": "Space", "plus": "+",
 }  # fmt: skip
-_MODIFIERS = frozenset({"Alt", "Control", "ControlOrMeta", "Meta", "Shift"})
+MODIFIERS = frozenset({"Alt", "Control", "ControlOrMeta", "Meta", "Shift"})
 _EDITING_KEYS = frozenset("acvxzy")
-
-
-class Unreachable(PageError):
-    """The element can be seen, and no point of it can be hit."""
-
-
-class Witnesses(NamedTuple):
-    """Nodes of the target's document whose text must not have changed since a version of it."""
-
-    numbers: Sequence[int] = ()
-    version: int = 0
-
-
-_NO_WITNESSES = Witnesses()
+_KEYS = {
+    " ": ("Space", 32), "`~": ("Backquote", 192), "-_": ("Minus", 189), "=+": ("Equal", 187), "[{": ("BracketLeft", 219),
+    "]}": ("BracketRight", 221), "\\|": ("Backslash", 220), ";:": ("Semicolon", 186), "'\"": ("Quote", 222),
+    ",<": ("Comma", 188), ".>": ("Period", 190), "/?": ("Slash", 191),
+    **{f"{digit}{shifted}": (f"Digit{digit}", 48 + digit) for digit, shifted in enumerate(")!@#$%^&*(")},
+    **{each + each.lower(): (f"Key{each}", ord(each)) for each in string.ascii_uppercase},
+}  # fmt: skip
+_CODES = {character: codes for characters, codes in _KEYS.items() for character in characters} | {
+    name: (name, 37 + at) for at, name in enumerate(("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"))
+}
 
 
 def key_name(written: str) -> str:
@@ -67,6 +69,60 @@ def _one_key_name(written: str) -> str:
     if len(name) == 1:
         return name
     return _KEY_NAMES.get(name.lower()) or (name.capitalize() if name.isupper() or name.islower() else name)
+
+
+def key_events(key: str) -> list[KeyEvent]:
+    """Down and up, for an arrow or a printable ASCII character."""
+    code, number = _CODES[key]
+    event = {"key": key, "code": code, "windowsVirtualKeyCode": number}
+    down = {"type": "keyDown", "text": key, "unmodifiedText": key} if len(key) == 1 else {"type": "rawKeyDown"}
+    return [event | down, event | {"type": "keyUp"}]
+
+
+def select_all_events() -> list[KeyEvent]:
+    name, number, flag = ("Meta", 91, 4) if sys.platform == "darwin" else ("Control", 17, 2)
+    modifier = {"key": name, "code": f"{name}Left", "windowsVirtualKeyCode": number, "location": 1}
+    letter = {"key": "a", "code": "KeyA", "windowsVirtualKeyCode": 65, "modifiers": flag}
+    return [
+        modifier | {"type": "rawKeyDown", "modifiers": flag},
+        letter | {"type": "rawKeyDown", "commands": ["selectAll"]},
+        letter | {"type": "keyUp"},
+        modifier | {"type": "keyUp"},
+    ]
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\r\n]+", " ", text.strip("\r\n"))
+
+
+class Unreachable(PageError):
+    """The element can be seen, and no point of it can be hit."""
+
+
+class Witnesses(NamedTuple):
+    """Nodes of the target's document whose text must not have changed since a version of it."""
+
+    numbers: Sequence[int] = ()
+    version: int = 0
+
+
+_NO_WITNESSES = Witnesses()
+
+
+class Focus(NamedTuple):
+    """The field that takes the keys after a click."""
+
+    node: Node
+    is_own: bool
+    """Whether it is what was clicked, and not a box that the click opened."""
+    kind: Literal["line", "lines", "rich", "code"]
+    text: str
+
+    @classmethod
+    def told(cls, clicked: Node, by_page: dict[str, Any] | None) -> Focus | None:
+        if not by_page:
+            return None
+        return cls(Node(clicked.document, by_page["number"]), by_page["own"], by_page["kind"], by_page["text"])
 
 
 class Input:
@@ -125,9 +181,9 @@ class Input:
 
     async def click(
         self, node: Node, witnesses: Witnesses = _NO_WITNESSES, button: Button = "left", count: int = 1
-    ) -> None:
+    ) -> Focus | None:
         """Raises `Gone`, having clicked nothing, if the element or a witness changed before the press landed."""
-        await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
+        return await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
 
     async def confirm(self, node: Node, witnesses: Witnesses) -> None:
         if not await self._current().call(node, "stillTrue", *witnesses):
@@ -145,15 +201,15 @@ class Input:
 
     async def _checked(
         self, node: Node, witnesses: Witnesses, press: Callable[[Point], Coroutine[Any, Any, None]]
-    ) -> None:
+    ) -> Focus | None:
         tab = self._current()
         document = tab.document_of(node)
         try:
             await press(await self.aim(node, armed_with=witnesses))
         finally:
-            verdict = "hit"
+            verdict, focus = "hit", None
             with contextlib.suppress(PageError):  # the press took the page away, or opened a dialog
-                verdict = await tab.attempt(_disarm(document))
+                verdict, focus = await tab.attempt(_disarm(document))
         if verdict == "withheld":
             raise PageError("its row changed while the button was down, so the click was held back")
         if verdict == "missed":
@@ -162,6 +218,7 @@ class Input:
             for _ in range(_PAINTS_FOR_A_FRAME):
                 await tab.attempt(document.call("nextPaint"))
             raise Gone("the press did not reach its frame")
+        return Focus.told(node, focus)
 
     async def click_at(self, point: Point, button: Button = "left", count: int = 1) -> None:
         page, self.left_field = self._current().page, None
@@ -222,38 +279,78 @@ class Input:
         try:
             await self._input(keyboard.press(name))
         except PageError as error:
-            for held in _MODIFIERS.intersection(name.split("+")):  # they went down before the bad key was met
+            for held in MODIFIERS.intersection(name.split("+")):  # they went down before the bad key was met
                 await self._input(keyboard.up(held))
             raise Refused("invalid", f"key: {error}") from None
 
-    async def insert(self, text: str) -> None:
-        """Puts text in as an input method would."""
-        await self._input(self._current().page.keyboard.insert_text(text))
-
-    async def type(self, text: str) -> None:
-        """Presses a key for each character that has one. A tab or a line break is put in as text: its key would act."""
-        if len(text) > _MOST_KEYS:
-            return await self.insert(text)
-        keyboard = self._current().page.keyboard
-        haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
-        for keyed, run in _runs(text):
-            if not keyed:
-                await self.insert(run)
-                continue
-            for keys in run if self._human else [run]:
-                await self._input(keyboard.type(keys))
-                await self._pause(*(each * haste for each in _KEY_SECONDS))
-        return None
-
-    async def _pause(self, shortest: float, longest: float) -> None:
+    async def repeat(self, key: str, times: int) -> None:
+        """An arrow key or the like, many times."""
         if self._human:
+            for _ in range(times):
+                await self.key(key)
+        else:
+            await self._send(key_events(key) * times)
+
+    async def insert(self, text: str) -> None:
+        """Puts text in as an input method would. A one-line field would take a line break for Enter, so it gets a space."""
+        await self._insert(await self._fitted(text))
+
+    async def _insert(self, text: str) -> None:
+        if text:
+            await self._input(self._current().page.keyboard.insert_text(text))
+
+    async def _fitted(self, text: str) -> str:
+        tab = self._current()
+        for document in tab.documents if one_line(text) != text else ():
+            with contextlib.suppress(Gone):
+                if await tab.attempt(document.call("focusIsOneLine")):
+                    return one_line(text)
+        return text
+
+    async def type(self, text: str, into: Node | None = None, over: bool = False, slowly: bool = False) -> None:
+        """Presses a key for each character that has one. A tab or a line break is put in as text: its key would act.
+
+        Keys for `into` are kept from the rest of the page. `over` selects all first. `slowly` waits for each key.
+        """
+        text = await self._fitted(text)
+        runs = [(False, text)] if len(text) > _MOST_KEYS else _runs(text)
+        if into:
+            await self._current().call(into, "expectKeys", sum(len(run) for keyed, run in runs if keyed))
+        haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
+        waiting = select_all_events() if over else []
+        for keyed, run in runs:
+            for character in run if keyed else "":
+                waiting += key_events(character)
+                if self._human or slowly:
+                    await self._send(waiting)
+                    await self._pause(_KEY_SECONDS[0] * haste, _KEY_SECONDS[1] * haste, always=slowly)
+                    waiting = []
+            if not keyed:
+                await self._send(waiting)
+                await self._insert(run)
+                waiting = []
+        await self._send(waiting)
+
+    async def _send(self, events: list[KeyEvent]) -> None:
+        """The browser delivers them in order, so none waits for the one before."""
+
+        async def together() -> None:
+            await asyncio.gather(*(send(session, "Input.dispatchKeyEvent", **each) for each in events))
+
+        session = self._current().session
+        if events:
+            await self._input(together())
+
+    async def _pause(self, shortest: float, longest: float, always: bool = False) -> None:
+        if self._human or always:
             await asyncio.sleep(random.uniform(shortest, longest))
 
 
-async def _disarm(document: Document) -> str:
+async def _disarm(document: Document) -> tuple[str, dict[str, Any] | None]:
     """The verdict on a press, from the document that it was meant for. Those around it were armed too."""
     try:
-        return str(await document.call("disarm"))
+        told = await document.call("disarm")
+        return told["verdict"], told["focus"]
     finally:
         if document.owner:
             await _disarm(document.owner[0])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from datetime import date, time
+from typing import NamedTuple
 
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -13,6 +14,8 @@ DATE = re.compile(
     re.I | re.X,
 )
 TIME = re.compile(r"\b(\d{1,2})(?::(\d\d)(?::\d\d)?\s?([ap])?|\s?([ap]))(?:(?<=[ap])\.?m\b\.?|\b(?<![ap]))", re.I)
+_AROUND_A_DATE = re.compile(r"(?:[\s,.]|\b(?:at|on|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b)*", re.I)
+_LONGEST_WHEN = 60
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -43,3 +46,30 @@ def read_time(text: str) -> time | None:
     if half:
         hour = hour % 12 + (12 if half == "p" else 0)
     return time(hour, minute) if hour < 24 and minute < 60 else None
+
+
+class When(NamedTuple):
+    """A date, a time, or both."""
+
+    day: date | None
+    hour: time | None
+
+    def is_in(self, shown: str) -> bool:
+        """Whether a field shows it, in whichever order it writes day and month."""
+        days = {read_date(found[0], day_first) for found in DATE.finditer(shown) for day_first in (False, True)}
+        return (not self.day or self.day in days) and (not self.hour or self.hour == read_time(DATE.sub(" ", shown)))
+
+    def __str__(self) -> str:
+        return f"{self.day or ''} {self.hour.isoformat('minutes') if self.hour else ''}".strip()
+
+
+def read_when(text: str) -> When | None:
+    """None unless the text is a date or a time, or both, and nothing more."""
+    if len(text) > _LONGEST_WHEN:
+        return None
+    text = re.sub(r"(?<=\d)T(?=\d)", " ", text)
+    rest = DATE.sub(" ", text, count=1)
+    if not _AROUND_A_DATE.fullmatch(TIME.sub(" ", rest, count=1)):
+        return None
+    when = When(read_date(text), read_time(rest))
+    return when if (when.day if rest != text else when.hour) else None

@@ -5,21 +5,28 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from surefoot.core.text import fold, stems, words
+from surefoot.core.text import fold, mentions, stems, words
 
 _PARTS = re.compile(r"\s[-–—·|/]\s|[(),<>\[\]]|:\s")
 
 
 def matching_options(wanted: str, labels: Sequence[str]) -> list[int]:
     """Which labels are the option wanted, by the strictest test that any passes."""
+    is_a_name = bool(words(wanted)) and all(map(str.isalpha, words(wanted)))  # "Turing, Alan"; but 1-2 is not 2-1
     tests: tuple[Callable[[str], bool], ...] = (
         lambda label: label == wanted,
         lambda label: fold(label) == fold(wanted),
         lambda label: bool(words(wanted)) and words(label) == words(wanted),
         lambda label: bool(words(wanted)) and wanted.islower() and stems(label) == stems(wanted),
+        lambda label: is_a_name and sorted(words(label)) == sorted(words(wanted)),
         lambda label: any(part.strip() and fold(part) == fold(wanted) for part in _PARTS.split(label)),
     )
     for test in tests:
         if found := [index for index, label in enumerate(labels) if test(label)]:
             return found
     return []
+
+
+def holds_every_word(label: str, wanted: str) -> bool:
+    """Whole words, in any order: Bob is not in Bobby."""
+    return bool(wanted.split()) and all(mentions(label, word.strip(",")) for word in wanted.split())

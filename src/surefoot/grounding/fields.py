@@ -8,9 +8,11 @@ from itertools import islice
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
-from surefoot.core.text import has_letters, spaced, words
+from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.rank import LIKELY, Match, Wanted, ground, rank
+from surefoot.grounding.rank import Match, Wanted, ground, rank
+from surefoot.grounding.weights import LIKELY
+from surefoot.perception.context import column_title
 
 _GROUP_ROLES = ("group", "radiogroup", "listbox")
 _LONGEST_LABEL = 120
@@ -21,11 +23,11 @@ _MOST_CONTROLS = 60
 _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
 
-def ground_field(label: str, page: Snapshot, wanted: Wanted = "field") -> list[Match]:
+def ground_field(label: str, page: Snapshot, wanted: Wanted = "field", *, meaning: bool = True) -> list[Match]:
     """`ground`, for something that is to be given a value. What bears the very label beats a field that is only like it."""
     fields = ground(label, page, wanted, meaning=False)
     best = fields[0] if fields and fields[0].confidence >= LIKELY else None
-    if best and is_called(best.element, label) and (best.element.is_field or not _labels(page, label)):
+    if best and _is_called(best.element, label) and (best.element.is_field or not _labels(page, label)):
         return fields
     if exact := _labelled_exactly(label, page, best):
         return [Match(each, 1.0, "exact label") for each in exact]
@@ -33,22 +35,27 @@ def ground_field(label: str, page: Snapshot, wanted: Wanted = "field") -> list[M
         return fields
     labels = rank(label, page, filter(_may_be_a_label, page.elements))
     others = [replace(each, element=found) for each in labels if (found := _labelled_by(each.element))]
-    others += rank(f"{label} cell", page, (each for each in page.elements if each.role == "cell"))
+    cells = (each for each in page.elements if each.role == "cell" and mentions(label, column_title(each)))
+    others += rank(f"{label} cell", page, cells)
     likely = sorted((each for each in others if each.confidence >= LIKELY), key=lambda each: -each.confidence)
-    return likely or ground(label, page, wanted)
+    return likely or (ground(label, page, wanted) if meaning else fields)
 
 
-def is_called(element: Element, label: str) -> bool:
+def is_exact(match: Match, label: str) -> bool:
+    return match.confidence == 1 or _is_called(match.element, label)
+
+
+def _is_called(element: Element, label: str) -> bool:
     return bool(words(label)) and words(element.name) == words(label)
 
 
 def _labels(page: Snapshot, label: str) -> list[Element]:
-    said = (each for each in page.elements if is_called(each, label) and _may_be_a_label(each))
+    said = (each for each in page.elements if _is_called(each, label) and _may_be_a_label(each))
     return [each for each in said if not page.behind_modal(each)]
 
 
 def _labelled_exactly(label: str, page: Snapshot, likeliest: Match | None) -> list[Element]:
-    named = [each for each in page.elements if is_called(each, label) and not page.behind_modal(each)]
+    named = [each for each in page.elements if _is_called(each, label) and not page.behind_modal(each)]
     groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
     labels = _labels(page, label)
     # A heading is the title of a whole section sooner than the label of its first field.
@@ -80,6 +87,8 @@ def is_picker(element: Element) -> bool:
         return True
     if element.has("submits") or element.role == "link":
         return False
+    if element.attributes.get("offers"):
+        return True
     hints = [each.attributes.get(name, "") for each in element.walk() for name in ("class", "icon")]
     hints += (each.name for each in element.walk() if each.role == "img")
     is_an_item = "item" in words(spaced(hints[0]))
@@ -98,7 +107,18 @@ def _may_be_a_label(element: Element) -> bool:
 def _labelled_by(label: Element) -> Element | None:
     """The one control that it labels. Several are known by the label itself."""
     controls = controls_of(label)
-    return label if len(controls) > 1 else controls[0] if controls else None
+    if len(controls) > 1:
+        return label
+    return next((each for each in controls if _may_hold_a_value(each)), None)
+
+
+def _may_hold_a_value(control: Element) -> bool:
+    """A plain button beside a label does something about it, and is not to be pressed to find out what."""
+    if control.is_field or is_picker(control):
+        return True
+    says_its_state = any(control.name in lexicon("controls")[each] for each in ("on", "off"))
+    is_a_button = control.role == "button" or {"btn", "button"} & {*words(spaced(control.attributes.get("class", "")))}
+    return not looks_like_commit(control) and (says_its_state or not is_a_button)
 
 
 def controls_of(element: Element) -> list[Element]:

@@ -1,40 +1,172 @@
-"""Filling a whole form, and sending it only while it holds what was asked."""
+"""Filling a whole form, across its tabs, and sending it only while it holds what was asked."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.fields import Value
+from surefoot.actions.gestures.fill import controls_for
+from surefoot.actions.gestures.readback import choices_of, find_again
+from surefoot.actions.gestures.toggles import is_ticked
+from surefoot.actions.gestures.values import Value, as_text, holds_same
 from surefoot.actions.registry import Target, skill
 from surefoot.actions.targets import resolve
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element
+from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
+from surefoot.core.text import clip
+from surefoot.grounding.fields import ground_field, is_exact
+from surefoot.grounding.rank import Match, Wanted, ground
+from surefoot.grounding.weights import LIKELY
+from surefoot.perception.context import described, form_of
+from surefoot.perception.refs import REF
+
+_MOST_TABS = 12
+
+
+@dataclass
+class _Entry:
+    label: str
+    value: Value
+    controls: list[Element]
+    shown: list[str]
+    """What each control showed once it had been set."""
+    tab: Element | None
+    """The tab that was open."""
 
 
 @skill()
 async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target | None = None) -> None:
     """Set any fields by label, across tabs; check that all still hold; then click `submit`."""
-    held: dict[str, object] = {}
+    entries: list[_Entry] = []
     for label, value in fields.items():
-        outcome = await ctx.do("fill", target=label, text=value)
-        if not outcome.ok:
-            ctx.outcome.problem = f"{label}: {outcome.problem or outcome.summary}"
+        try:
+            entries.append(await _enter(ctx, label, value))
+        except Refused as refusal:
+            ctx.outcome.problem = f"{label}: {refusal}"
             break
-        held[label] = await _held(ctx, label)
-    ctx.outcome.summary = f"filled {len(held)} of {len(fields)} fields" + (f": {', '.join(held)}" if held else "")
-    if not (submit and ctx.outcome.ok):
-        return
-    for label, was in held.items():
-        if await _held(ctx, label) != was:
-            ctx.outcome.problem = f'{label} no longer holds its value, so "{submit}" was not pressed'
-            return
-    sent = await ctx.do("click", target=submit)
-    ctx.outcome.summary += f"; {sent.summary}"
-    ctx.outcome.problem = sent.problem or (sent.summary if sent.refusal else "")
+    labels = ", ".join(each.label for each in entries)
+    ctx.outcome.summary = f"filled {len(entries)} of {len(fields)} fields" + (labels and f": {labels}")
+    if ctx.outcome.ok and (submit or len(entries) > 1):
+        ctx.outcome.problem = await _what_was_undone(ctx, entries, is_sent_next=bool(submit))
+    if submit and ctx.outcome.problem:
+        ctx.outcome.problem += f'; "{submit}" was not pressed'
+    elif submit:
+        await _bring_out(ctx, submit, "clickable")
+        sent = await ctx.do("click", target=submit)
+        ctx.outcome.summary += f"; {sent.summary}" if not sent.refusal else ""
+        ctx.outcome.problem = f"{submit}: {sent.summary}" if sent.refusal else sent.problem
+        if sent.no_effect:
+            ctx.outcome.remarks.append(f'"{submit}" had no effect')
 
 
-async def _held(ctx: StepContext, label: str) -> object:
-    try:
-        field = await resolve(ctx.driver, label, await ctx.driver.look(), "field")
-    except Refused:
-        return None
-    return (field.value, field.has("checked")) if isinstance(field, Element) else None
+async def _enter(ctx: StepContext, label: str, value: Value) -> _Entry:
+    page = await _bring_out(ctx, label, "field")
+    target = await resolve(ctx.driver, label, page, "field")
+    if not isinstance(target, Element):
+        raise Refused("invalid", "a field is needed, not a point")
+    outcome = await ctx.must("fill", target=target, text=value)
+    page = await ctx.driver.look()
+    target = find_again(target, page) or target
+    controls = [each for each in controls_for(target, value) if each.node in page.by_node] or [target]
+    shown = [await _shown(ctx, each) if each.node in page.by_node else "" for each in controls]
+    if outcome.summary.startswith("typed"):  # what is only typed may be dropped when the field is left
+        await ctx.tab.call(target.node, "blur")
+        now = find_again(target, await ctx.look())
+        if not (now and (await choices_of(ctx, now)).has(as_text(value))):
+            raise Refused("absent", outcome.summary)
+        shown = [await _shown(ctx, now)]
+    return _Entry(label, value, controls, shown, _open_tab(target, page))
+
+
+async def _shown(ctx: StepContext, control: Element) -> str:
+    if control.is_toggle:
+        return "on" if is_ticked(control) else "off"
+    if control.role in LIST_ROLES and not control.options:
+        return ", ".join(sorted((await choices_of(ctx, control)).labels))
+    if control.value is not None:
+        return control.value
+    return f"{control.attributes.get('text', control.text)}{' (on)' * is_ticked(control)}"
+
+
+async def _what_was_undone(ctx: StepContext, entries: list[_Entry], is_sent_next: bool) -> str:
+    """Those in sight are read first. A field that has gone is a fault only if the form is now to be sent."""
+    page = await ctx.look()
+    if page.dialog:
+        return f"a dialog is open: {page.dialog}" if is_sent_next else ""
+    last_tab, has_turned = entries[-1].tab if entries else None, False
+    for entry in sorted(entries, key=lambda each: find_again(each.controls[0], page) is None):
+        now = await _controls_now(ctx, entry)
+        if not now and entry.tab and is_sent_next:
+            has_turned = await _open(ctx, entry.tab)
+            now = await _controls_now(ctx, entry)
+        if not now and is_sent_next and not any(each.is_file for each in entry.controls):
+            return f"{entry.label} is no longer shown"
+        for control, was in zip(now, entry.shown, strict=False):
+            if not (control.is_file or holds_same(was, held := await _shown(ctx, control))):
+                return f'{entry.label} no longer holds its value: {described(control)} is now "{clip(held, 80)}"'
+    if has_turned and last_tab:
+        await _open(ctx, last_tab)
+    return ""
+
+
+async def _controls_now(ctx: StepContext, entry: _Entry) -> list[Element]:
+    """A page that has been loaded again is searched by the label."""
+    page = await ctx.driver.look()
+    found = [now for each in entry.controls if (now := find_again(each, page))]
+    if len(found) == len(entry.controls):
+        return found
+    match = _likeliest(entry.label, page, "field")
+    is_the_same = match and (is_exact(match, entry.label) or match.element.name == entry.controls[0].name)
+    return controls_for(match.element, entry.value) if match and is_the_same else []
+
+
+async def _bring_out(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
+    """Opens the tab or the folded section that has this label, unless it is in sight.
+
+    If something here is like it, only the tabs of that form are tried: to leave the form might lose what it holds.
+    """
+    page = await ctx.driver.look()
+    if page.dialog or REF.fullmatch(label) or label.startswith(("css=", "xpath=", "#", "//")):
+        return page
+    here = _likeliest(label, page, wanted)
+    if here and is_exact(here, label):
+        return page
+    holder = form_of(here.element) if here else page.modal or page.root
+    folds = [each for each in holder.walk() if _is_a_fold(each)][:_MOST_TABS] if holder else []
+    home = _open_tab(folds[0], page) if folds else None
+    for fold in folds:
+        if await _open(ctx, fold):
+            found = _likeliest(label, page := await ctx.driver.look(), wanted)
+            if found and (is_exact(found, label) or not here):
+                return page
+    if home:
+        await _open(ctx, home)
+    return await ctx.driver.look()
+
+
+def _likeliest(label: str, page: Snapshot, wanted: Wanted) -> Match | None:
+    matches = (ground_field if wanted == "field" else ground)(label, page, wanted, meaning=False)
+    return next((each for each in matches if each.confidence >= LIKELY), None)
+
+
+def _is_a_fold(control: Element) -> bool:
+    address = control.attributes.get("href", "#")
+    if control.has("disabled") or "#" not in address or (control.closest("navigation") and control.role != "tab"):
+        return False
+    if control.role == "tab":
+        return not is_ticked(control)
+    opens_a_popup = control.attributes.get("aria-haspopup", "false") != "false"
+    return control.has("collapsed") and not (control.is_field or opens_a_popup)
+
+
+def _open_tab(near: Element, page: Snapshot) -> Element | None:
+    """The last tab that is open, of those before the element or in its own bar."""
+    order = page.elements[: page.elements.index(near)] if near in page.elements else []
+    order += near.parent.walk() if near.parent and near.role == "tab" else ()
+    return next((each for each in reversed(order) if each.role == "tab" and is_ticked(each)), None)
+
+
+async def _open(ctx: StepContext, fold: Element) -> bool:
+    now = find_again(fold, await ctx.driver.look())
+    with ctx.driver.only_looking():
+        return now is not None and (await ctx.do("click", target=now)).ok

@@ -1,25 +1,40 @@
-"""Changing part of a text, and keeping the rest."""
+"""Changing part of a text, and keeping the rest as it is, mentions and formatting too."""
 
 from __future__ import annotations
 
-from typing import Annotated
-
-from pydantic import Field
+import re
 
 from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.selection import Words, not_once, select_words
+from surefoot.actions.gestures.text_entry import reveal
+from surefoot.actions.gestures.textbox import enter_text_field
 from surefoot.actions.registry import Target, skill
 from surefoot.core.errors import Refused
+from surefoot.core.text import clip
 from surefoot.perception.context import described
 
 
 @skill(wants="field")
-async def edit_text(ctx: StepContext, target: Target, old: Annotated[str, Field(min_length=1)], new: str) -> None:
+async def edit_text(ctx: StepContext, target: Target, old: Words, new: str) -> None:
     """Replace the one place where a field says `old`; keep the rest."""
-    held = await ctx.tab.call(ctx.element.node, "value") or ""
-    if ctx.element.is_password or (count := held.count(old)) == 0:
-        raise Refused("absent", f'{described(ctx.element)} does not say "{old}"')
-    if count > 1:
-        raise Refused("ambiguous", f'{described(ctx.element)} says "{old}" {count} times')
-    ctx.outcome.summary = f'replaced "{old}" with "{new}" in {described(ctx.element)}'
-    text = ctx.driver.secrets.escaped(held).replace(old, new)
-    ctx.outcome.value = (await ctx.must("fill", target=ctx.element, text=text)).value
+    field = ctx.element
+    if field.is_password or field.node in ctx.driver.snapshotter.masks:
+        raise Refused("invalid", f"{described(field)} holds a secret, which can only be filled whole")
+    if not field.states & {"editable", "readonly"}:
+        raise Refused("invalid", f"{described(field)} is not a text field")
+    ctx.outcome.summary = f"tried to edit {described(field)}"
+    was, typed = await reveal(ctx, old), await reveal(ctx, new)
+    box = await enter_text_field(ctx)
+    held = await box.read() or ""
+    if box.kind in ("code", "line"):
+        if held.count(was) != 1:
+            raise not_once(described(field), old, held.count(was))
+        await box.put(wanted := held.replace(was, typed), may_leave=False)
+    else:
+        await select_words(ctx, field, box.node, was)
+        await box.replace_selection(typed)
+        pattern = re.escape(was) if box.kind == "lines" else r"\s+".join(map(re.escape, re.split(r"\s+", was)))
+        wanted = re.sub(pattern, lambda _: typed, held, count=1)
+    await box.finish(wanted)
+    if ctx.outcome.ok:
+        ctx.outcome.summary = f'replaced "{clip(old, 60)}" with "{clip(new, 60)}" in {described(field)}'

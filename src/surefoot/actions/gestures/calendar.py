@@ -1,22 +1,29 @@
-"""Working a pop-up calendar."""
+"""Clicking a date and a time in a pop-up calendar."""
 
 from __future__ import annotations
 
+import contextlib
 import re
 from dataclasses import dataclass
+from datetime import date, time
 
 from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.dates import boxes_for, set_boxes
+from surefoot.actions.gestures.popups import apply_button, close_popup, popups
+from surefoot.actions.gestures.readback import choices_of, find_again
 from surefoot.actions.registry import Target, built_in
-from surefoot.core.dates import MONTH, month_number, read_date
+from surefoot.browser.document import Gone
+from surefoot.core.dates import DATE, MONTH, When, month_number, read_date, read_when
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import spaced
 from surefoot.grounding.terms import terms
 from surefoot.perception.context import described
 
-_MOST_MONTHS = 240
+_MOST_TURNS = 600
 _FEWEST_DAYS = 28
 _MONTH = re.compile(rf"\b{MONTH}\b", re.I)
+_BY_YEARS = re.compile("year|super|double|d.arrow|«|»")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
 
@@ -27,17 +34,19 @@ class Calendar:
     """Counted from the year 0, so that two can be subtracted."""
     days: list[Element]
 
-    def turner(self, forwards: bool) -> Element | None:
-        """The control for the next or the previous month; failing a name, the nearest arrow on that side."""
-        top = min(day.box.y for day in self.days)
+    @property
+    def turns(self) -> bool:
+        return bool(self.turner(True) or self.turner(False))
+
+    def turner(self, forwards: bool, years: bool = False) -> Element | None:
+        """The control for the next or the previous month or year; failing a name, the nearest arrow on that side."""
+        top, middle = min(day.box.y for day in self.days), self.holder.box.centre.x
         above = [each for each in self.holder.walk() if each.interactive and not each.is_field and each.box.y < top - 5]
-        above = [
-            each for each in above if each not in self.days and not re.search("year|super|double|d-arrow", _hints(each))
-        ]
+        above = [each for each in above if each not in self.days and bool(_BY_YEARS.search(_hints(each))) == years]
         sense = "next" if forwards else "previous"
         named = [each for each in above if any(sense in term.senses for term in terms(_hints(each)))]
-        side = [each for each in above if (each.box.x > self.holder.box.centre.x) == forwards and len(each.text) < 3]
-        return min(named or side, key=lambda each: abs(each.box.centre.x - self.holder.box.centre.x), default=None)
+        side = [each for each in above if (each.box.x > middle) == forwards and _is_an_arrow(each)]
+        return min(named or side, key=lambda each: abs(each.box.centre.x - middle), default=None)
 
     def day(self, number: int) -> Element | None:
         """Days of the months before and after fill the grid's corners, so the search starts at the 1st."""
@@ -50,26 +59,38 @@ def _hints(element: Element) -> str:
     return f"{element.name} {element.attributes.get('title', '')} {spaced(element.attributes.get('class', ''))}".lower()
 
 
+def _shown(element: Element) -> str:
+    return element.attributes.get("text", element.text)
+
+
+def _is_an_arrow(control: Element) -> bool:
+    return len(control.text) < 3 or ("icon" in control.attributes and "text" not in control.attributes)
+
+
 def _day_number(element: Element) -> int | None:
-    shown = element.attributes.get("text", element.text)
+    shown = _shown(element)
     return int(shown) if not element.children and shown.isdecimal() and 1 <= int(shown) <= 31 else None
 
 
-def open_calendar(snapshot: Snapshot) -> Calendar | None:
-    """The smallest thing on the page that holds a month's days, says which month it is, and can turn or at least floats."""
+def calendars(snapshot: Snapshot) -> list[Calendar]:
+    """Things that hold a month's days, say which month it is, and can turn or at least float. The smallest come first."""
     found = []
     for first in (each for each in snapshot.elements if _day_number(each) == 28):
         for holder in [*first.ancestors()][:10]:
             days = [each for each in holder.walk() if _day_number(each)]
-            said = " ".join(each.value or each.text for each in holder.walk() if not each.children and each not in days)
+            leaves = (each for each in holder.walk() if not each.children and not _day_number(each))
+            said = " ".join(each.value or _shown(each) for each in leaves)
             month, year = _MONTH.search(said), _YEAR.search(said)
             if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 1000:
                 found.append(Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days))
                 if holder.has("floating"):
                     break
-    turning = (each for each in found if each.turner(True) or each.turner(False))
-    floating = (each for each in found if any(part.has("floating") for part in (each.holder, *each.holder.ancestors())))
-    return next(turning, None) or next(floating, None)
+    floating = [each for each in found if any(part.has("floating") for part in (each.holder, *each.holder.ancestors()))]
+    return sorted(floating or [each for each in found if each.turns], key=lambda each: not each.turns)
+
+
+def open_calendar(snapshot: Snapshot) -> Calendar | None:
+    return next(iter(calendars(snapshot)), None)
 
 
 @built_in(effect="sets")
@@ -78,27 +99,98 @@ async def pick_date(ctx: StepContext, date: str, target: Target | None = None) -
     day = read_date(date)
     if not day:
         raise Refused("invalid", f'date: "{date}" is not a date')
-    ctx.outcome.summary = f"picked {day}" + (f" in {described(ctx.element)}" if target else "")
+    told = str(day) + (f" in {described(ctx.element)}" if target else "")
+    ctx.outcome.summary = f"tried to pick {told}"
     if target:
-        await ctx.must("click", target=ctx.element)
-        if not open_calendar(await ctx.driver.look()):
-            await ctx.do("wait", seconds=1)  # it may be fading in by script
-    last = None
-    for _ in range(_MOST_MONTHS):
-        calendar = open_calendar(await ctx.driver.look())
-        if not calendar:
-            raise Refused("not_found", "no calendar is open")
-        months_ahead = day.year * 12 + day.month - 1 - calendar.month
-        control = calendar.turner(months_ahead > 0) if months_ahead else calendar.day(day.day)
-        if not control or control.has("disabled") or calendar.month == last:
-            raise Refused("absent", f"the calendar does not offer {day}")
-        await ctx.must("click", target=control)
-        if not months_ahead:
-            break
-        last = calendar.month
-    now = (await ctx.look()).by_node.get(ctx.element.node) if target else None
-    if now and now.is_field:
-        ctx.outcome.value = held = now.value or ""
-        readings = {read_date(held), read_date(held, day_first=True)} - {None}
-        if not held or (readings and day not in readings):
+        await pick_in_popup(ctx, [When(day, None)], closes=False)
+    else:
+        await _click_day(ctx, day)
+    if ctx.outcome.ok:
+        ctx.outcome.summary = f"picked {told}"
+
+
+async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True) -> None:
+    """Opens the step's element, picks a date and a time or the two ends of a range, and reads it back."""
+    field = ctx.element
+    await ctx.must("click", target=find_again(field, await ctx.driver.look()) or field)
+    if not popups(ctx.before, page := await ctx.driver.look(), field) and not open_calendar(page):
+        await ctx.do("wait", seconds=1)  # it may be fading in by script
+    clicks = len(ctx.step.children)
+    try:
+        for when in whens:
+            await _pick(ctx, when, applies=closes and (when.hour is not None or when is whens[-1]))
+    except Refused as refusal:
+        if len(ctx.step.children) == clicks:
+            raise
+        ctx.outcome.problem = str(refusal)  # a part of it has been picked
+    finally:
+        page = await (close_popup(ctx, ctx.before, field) if closes else ctx.look())
+    now = None if page.dialog else find_again(field, page)
+    if now and (now.is_field or closes) and ctx.outcome.ok:
+        ctx.outcome.value = held = str(await choices_of(ctx, now))
+        is_readable = DATE.search(held) or not whens[0].day
+        is_wrong = not all(each.is_in(held) for each in whens[: len(DATE.findall(held)) or 1])
+        if not held or (is_wrong and (is_readable or not any(map(str.isdigit, held)))):
             ctx.outcome.problem = f'the field holds "{held}" instead'
+
+
+async def _pick(ctx: StepContext, when: When, applies: bool) -> None:
+    if when.day:
+        await _click_day(ctx, when.day)
+    if when.hour:
+        await _pick_time(ctx, when.hour)
+    if applies and (button := apply_button(popups(ctx.before, await ctx.look(), ctx.element))):
+        await ctx.must("click", target=button)
+
+
+async def _click_day(ctx: StepContext, day: date) -> None:
+    month, last = day.year * 12 + day.month - 1, None
+    for _ in range(_MOST_TURNS):
+        shown = calendars(await ctx.look())
+        if not shown:
+            raise Refused("not_found", "no calendar is open")
+        if here := next((each for each in shown if each.month == month), None):
+            if not (cell := here.day(day.day)) or cell.has("disabled"):
+                break
+            await ctx.must("click", target=cell)
+            return
+        ahead = min((month - each.month for each in shown), key=abs)
+        strides = (12, 1) if abs(ahead) >= 12 else (1,)
+        arrows = ((each.turner(ahead > 0, years=stride > 1), stride) for stride in strides for each in shown)
+        arrow, stride = next(((each, stride) for each, stride in arrows if each), (None, 1))
+        if not arrow or arrow.has("disabled") or ahead == last:
+            break
+        # The first turn shows that the arrow works. After that there is no need to read the page at each.
+        with contextlib.suppress(Gone):
+            for _ in range(abs(ahead) // stride if last else 1):
+                await ctx.input.click(arrow.node)
+        last = ahead
+    raise Refused("absent", f"the calendar does not offer {day}")
+
+
+async def _pick_time(ctx: StepContext, hour: time) -> None:
+    """A picker has boxes for it, a list of times, or a column each for the hours and the minutes."""
+    when, sheets = When(None, hour), popups(ctx.before, await ctx.look(), ctx.element)
+    parts = [each for sheet in sheets for each in sheet.walk()]
+    if native := next((each for each in parts if each.attributes.get("type") == "time"), None):
+        await ctx.must("fill", target=native, text=str(when))
+    elif boxes := boxes_for(when, parts):
+        await set_boxes(ctx, boxes, when)
+    elif listed := next((each for each in parts if not each.children and read_when(each.text) == when), None):
+        await ctx.must("click", target=listed)
+    else:
+        for entry in _in_columns(parts, hour):
+            await ctx.must("click", target=entry)
+
+
+def _in_columns(parts: list[Element], hour: time) -> list[Element]:
+    columns = [{_shown(each): each for each in column.walk() if not each.children} for column in parts if column.scroll]
+    halves = [each for each in parts if not each.children and _shown(each).upper() == f"{hour:%p}"]
+    texts = (f"{hour:%I}" if halves else f"{hour:%H}", f"{hour:%M}")
+    entries = [
+        column.get(text) or column.get(text[1:] * (text[0] == "0"))
+        for column, text in zip(columns, texts, strict=False)
+    ]
+    if len(entries) < len(texts) or not all(entries):
+        raise Refused("absent", f"the picker does not offer {hour:%H:%M}")
+    return [*filter(None, entries), *halves[:1]]

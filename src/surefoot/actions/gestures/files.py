@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from pathlib import Path
 
 from surefoot.actions.context import StepContext
@@ -10,9 +11,12 @@ from surefoot.actions.gestures.pointer import click_element
 from surefoot.actions.registry import Target, built_in
 from surefoot.browser.settle import Moment
 from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
 from surefoot.perception.context import described
 
 _SECONDS_TO_PREPARE = 5.0
+_SECONDS_STALLED = 30.0
 _POLL_SECONDS = 0.02
 
 
@@ -27,19 +31,49 @@ def _given(ctx: StepContext, name: str) -> Path:
 
 
 @built_in(wants="file")
-async def upload(ctx: StepContext, target: Target, file: str = "") -> None:
-    """Give one of the user's files, by name, to a file input or to a control that asks for a file."""
-    path, control = _given(ctx, file), ctx.element
-    ctx.outcome.summary, ctx.outcome.value = f"gave {path.name} to {described(control)}", path.name
+async def upload(ctx: StepContext, target: Target, file: str | list[str] = "") -> None:
+    """Give the user's files, by name, to a file input or to a control that asks for a file."""
+    paths, control = [_given(ctx, each) for each in ([file] if isinstance(file, str) else file)], ctx.element
+    if not paths or (paths[1:] and control.is_file and not control.has("multiple")):
+        raise Refused("invalid", f"file: {described(control)} takes one file")
+    ctx.outcome.value = names = ", ".join(each.name for each in paths)
+    ctx.outcome.summary = f"gave {names} to {described(control)}"
     if control.is_file:
         await ctx.reach()
-        await ctx.tab.attempt(ctx.tab.document_of(control.node).set_files(control.node.number, [str(path)]))
-        return
-    await click_element(ctx)
-    await ctx.settle()
-    if not await ctx.tab.choose_files([path]):
-        ctx.outcome.summary, ctx.outcome.value = f"clicked {described(control)}", None
-        ctx.outcome.problem = "it did not ask for a file"
+        await ctx.tab.attempt(ctx.tab.document_of(control.node).set_files(control.node.number, [*map(str, paths)]))
+    else:
+        await click_element(ctx)
+        await ctx.settle()
+        if not await ctx.tab.choose_files(paths):
+            ctx.outcome.summary, ctx.outcome.value = f"clicked {described(control)}", None
+            ctx.outcome.problem = "it did not ask for a file"
+            return
+    await _wait_until_through(ctx)
+
+
+async def _wait_until_through(ctx: StepContext) -> None:
+    """A page may read, cut up or scan a file for long after its first request has been answered."""
+    last, moved_at = None, time.monotonic()
+    standing = {each.node for each in ctx.before.elements if each.role == "progressbar"}
+    while not (page := await ctx.look()).dialog:
+        bars = [each for each in page.elements if each.role == "progressbar" and each.node not in standing]
+        shares = [await ctx.tab.call(each.node, "shareDone") for each in bars]
+        said = {each.name for each in page.elements if _says_it_uploads(each)}
+        said -= {each.name for each in ctx.before.elements}
+        if not said and all(each == 1 for each in shares):
+            return
+        if last != (last := (said, shares)):
+            moved_at = time.monotonic()
+        if not (said or any(shares) or ctx.outcome.writes):  # an empty bar that waits for a Start button
+            return
+        if time.monotonic() - moved_at > _SECONDS_STALLED:
+            ctx.outcome.problem = f"the upload has not moved for {_SECONDS_STALLED:g} s"
+            return
+        await asyncio.sleep(10 * _POLL_SECONDS)
+
+
+def _says_it_uploads(text: Element) -> bool:
+    return text.role == "text" and lexicon("controls")["uploading"].begins(text.name)
 
 
 @built_in()

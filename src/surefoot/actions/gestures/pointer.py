@@ -9,16 +9,18 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.actions.targets import resolve
 from surefoot.browser.input import Button, Unreachable
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element, Node, Point, Snapshot
+from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.messages import new_messages
 from surefoot.perception.signature import signature_of
 
 _LONGEST_HOLD = 15.0
+_MOST_AIMS = 3
 _FAR = 1_000_000
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
@@ -111,26 +113,45 @@ async def drag(ctx: StepContext, target: Target, to: Target) -> None:
         # Libraries begin a drag after a few pixels, and look for what is under it on a timer or at the next move.
         await ctx.input.move(Point(start.x + 6, start.y + 6), steps=3)
         await ctx.settle()
-        end = await _drop_point(ctx, goal)
-        for point, steps in ((end, 10), (Point(end.x + 1, end.y + 1), 2)):
-            await ctx.input.move(point, steps)
-            await ctx.settle()
+        for _ in range(_MOST_AIMS):
+            end = await _drop_point(ctx, goal)
+            for point, steps in ((end, 10), (Point(end.x + 1, end.y + 1), 2)):
+                await ctx.input.move(point, steps)
+                await ctx.settle()
+            if not await _has_slipped_away(ctx, goal):
+                break
     finally:
         await ctx.input.release()
 
 
+async def _drop_zone(ctx: StepContext, goal: Element) -> Element:
+    """Where it is now: a page makes room once a drag has begun. A column is named by its heading, and takes drops in its body."""
+    now = find_again(goal, await ctx.driver.look())
+    if not now:
+        return goal
+    heading = now if now.role == "heading" else now.closest("heading")
+    return heading.parent if heading and heading.parent and heading.parent.role != "page" else now
+
+
 async def _drop_point(ctx: StepContext, goal: Element | Point) -> Point:
-    """A column is named by its heading, and takes drops in its body."""
     if isinstance(goal, Point):
         return goal
-    heading = goal if goal.role == "heading" else goal.closest("heading")
-    column = heading.parent if heading else None
-    if column and column.role != "page":
-        return await ctx.input.aim(column.node)
+    zone = await _drop_zone(ctx, goal)
     try:
-        return await ctx.input.aim(goal.node)
+        return await ctx.input.aim(zone.node)
     except (Unreachable, Refused):  # the thing being dragged is over it
-        return goal.box.centre
+        return zone.box.centre
+
+
+async def _has_slipped_away(ctx: StepContext, goal: Element | Point) -> bool:
+    """An item of a list is meant to step aside for one of its kind, and is not followed."""
+    if isinstance(goal, Point) or not isinstance(ctx.aimed_at, Element):
+        return False
+    zone = await _drop_zone(ctx, goal)
+    is_of_its_kind = (zone.role, zone.tag, zone.has("draggable")) == (
+        ctx.element.role, ctx.element.tag, ctx.element.has("draggable")
+    )  # fmt: skip
+    return not is_of_its_kind and zone.box.gap(Box(*ctx.input.position, 0, 0)) > 0
 
 
 @built_in()

@@ -1,150 +1,163 @@
-"""Choosing from a list: a native `<select>`, or a widget that opens, searches and scrolls."""
+"""Choosing one option or several: in a native `<select>`, a dropdown or a tag box."""
 
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.fields import enter_field, suggestions
+from surefoot.actions.gestures.dropdown import Dropdown, not_offered
+from surefoot.actions.gestures.groups import set_group
+from surefoot.actions.gestures.popups import label_of
+from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.errors import Refused
-from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, mentions
 from surefoot.grounding.choices import matching_options
-from surefoot.grounding.profile import shown_in
+from surefoot.grounding.fields import controls_of
 from surefoot.perception.context import described
-from surefoot.perception.page_state import is_loading
 
-_MOST_SCROLLS = 30
+_MOST_TAGS = 200
 
 
 @built_in(effect="sets", wants="field")
 async def select(ctx: StepContext, target: Target, option: str | list[str]) -> None:
     """Choose an option of a dropdown or list by its label. A list that takes several keeps those it has."""
-    wanted = [option] if isinstance(option, str) else option
-    ctx.outcome.summary = f'selected "{", ".join(wanted)}" in {described(ctx.element)}'
-    if ctx.element.options:
-        await _select_natively(ctx, wanted)
+    wanted, field = [option] if isinstance(option, str) else option, ctx.element
+    told = f'"{", ".join(wanted)}" in {described(field)}'
+    ctx.outcome.summary = f"tried to select {told}"
+    if field.options:
+        await select_natively(ctx, wanted)
+    elif field.role != "listbox" and len(controls := controls_of(field)) > 1:
+        await set_group(ctx, controls, wanted, only=False)
     elif len(wanted) == 1:
-        await _select_in_widget(ctx, wanted[0])
+        await choose(ctx, wanted[0])
     else:
-        for each in wanted:
-            ctx.outcome.value = (await ctx.must("select", target=ctx.element, option=each)).value
+        await choose_several(ctx, wanted, only=False)
+    if ctx.outcome.ok:
+        ctx.outcome.summary = f"selected {told}"
 
 
-def _not_offered(field: Element, wanted: str, labels: list[str], fitting: int) -> Refused:
-    listed = clip(", ".join(label for label in labels if label.strip(" -")), 300)
-    if fitting:
-        return Refused("ambiguous", f'{described(field)} has {fitting} options like "{wanted}"')
-    return Refused("absent", f'{described(field)} has no option "{wanted}"' + (listed and f"; it shows: {listed}"))
-
-
-async def _select_natively(ctx: StepContext, wanted: list[str]) -> None:
+async def select_natively(ctx: StepContext, wanted: list[str], only: bool = False) -> None:
     field, chosen = ctx.element, []
-    labels = [each.label for each in field.options]
-    if len(wanted) > 1 and not field.has("multiple"):
+    labels, only = [each.label for each in field.options], only and field.has("multiple")
+    if len(wanted) != 1 and not field.has("multiple"):
         raise Refused("invalid", f"option: {described(field)} takes only one")
     for each in wanted:
         fitting = matching_options(each, labels)
         if len(fitting) != 1:
-            raise _not_offered(field, each, labels, len(fitting))
+            raise not_offered(field, each, labels, len(fitting))
         if field.options[fitting[0]].disabled:
             raise Refused("absent", f'"{each}" is disabled in {described(field)}')
         chosen.append(fitting[0])
-    if not all(field.options[index].selected for index in chosen):
+    held = {at for at, each in enumerate(field.options) if each.selected}
+    if not held.issuperset(chosen) or (only and held != set(chosen)):
         await ctx.reach()
-        await ctx.tab.call(field.node, "selectOptions", chosen)
+        await ctx.tab.call(field.node, "selectOptions", chosen, only)
         ctx.outcome.remarks.append("by script, as for any native list")
-    now = (await ctx.look()).by_node.get(field.node)
-    ctx.outcome.value = now.value if now else labels[chosen[0]]
-    selected = {each.label for each in now.options if each.selected} if now else set(labels)
-    if not selected.issuperset(labels[index] for index in chosen) and not (ctx.outcome.writes or ctx.tab.dialog):
+    now = find_again(field, await ctx.look())
+    asked = {labels[at] for at in chosen}
+    ctx.outcome.value = now.value if now else ", ".join(asked)
+    selected = {each.label for each in now.options if each.selected} if now else asked
+    if not (selected == asked if only else selected >= asked) and not (ctx.outcome.writes or ctx.tab.dialog):
         ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
 
 
-async def _select_in_widget(ctx: StepContext, wanted: str) -> None:
+async def opened(ctx: StepContext, wanted: str) -> Dropdown | None:
+    """None if it plainly shows what is wanted. Text in a box that can be typed in may not have been chosen yet."""
     field = ctx.element
-    is_open = field.has("expanded") and not field.has("editable")
-    box = None if is_open else await enter_field(ctx)
-    page = await _loaded(ctx)
-    found = _options_like(wanted, _offered(ctx, page), strictly=box is not None)
-    if box and not found:
-        if box[1]:
-            await ctx.input.key("Control+A")
-        await ctx.input.type(wanted)
-        page = await _loaded(ctx)
-        found = _options_like(wanted, _offered(ctx, page))
-    for _ in range(_MOST_SCROLLS):
-        panel = next((each for option in _offered(ctx, page)[:1] for each in option.ancestors() if each.scroll), None)
-        if found or not (panel and panel.scroll and panel.scroll.y < panel.scroll.max_y - 1):
-            break
-        await ctx.do("scroll", target=panel, direction="down")
-        page = await _loaded(ctx)
-        found = _options_like(wanted, _offered(ctx, page))
-    if len(found) != 1 or found[0].has("disabled"):
-        labels = [each.name for each in _offered(ctx, page)]
-        await _close(ctx, clear=box is not None and bool(labels))
-        if not labels:
-            raise Refused("not_found", f"{described(field)} opened no list")
-        raise _not_offered(field, wanted, labels, len(found) if len(found) > 1 else 0)
-    await _pick(ctx, found[0])
+    shown = await choices_of(ctx, field)
+    is_a_value = field.is_field or shown.labels != [ctx.step.params["target"]]
+    if shown.has(wanted) and is_a_value and field.role != "listbox" and not (field.has("editable") and shown.typed):
+        ctx.outcome.value = wanted
+        ctx.outcome.remarks.append("it was already so")
+        return None
+    dropdown = Dropdown(ctx, shown)
+    await dropdown.open()
+    return dropdown
 
 
-async def _pick(ctx: StepContext, option: Element) -> None:
-    field, label = ctx.element, option.name
-    if not (option.has("selected") and mentions(_around(field), label)):  # a second click would take it off again
-        await ctx.must("click", target=option)
-    await _close(ctx)
+async def choose(ctx: StepContext, wanted: str) -> None:
+    if dropdown := await opened(ctx, wanted):
+        await dropdown.take(wanted, await dropdown.find(wanted))
+
+
+async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_add: bool = False) -> None:
+    """`only` takes the others off, once the new ones are in. `may_add` types a tag that the list does not offer."""
+    dropdown = Dropdown(ctx, await choices_of(ctx, ctx.element))
+    labels = [each for each in wanted if dropdown.shown.has(each) and ctx.element.role != "listbox"]
+    await dropdown.open()
+    for each in wanted:
+        if each not in labels:
+            await dropdown.reopen()
+            try:
+                labels.append(await _add(ctx, dropdown, each, may_add))
+            except Refused as refusal:
+                if all(map(dropdown.shown.has, labels)):
+                    raise
+                ctx.outcome.problem = f"{refusal}; those before it were added"
+                return
+    if only:
+        await _take_others_off(ctx, dropdown, labels)
+    await dropdown.look()
+    ticked = [label_of(each) for each in dropdown.options if each.states & {"checked", "selected"}]
+    offered = list(map(label_of, dropdown.options))
+    await dropdown.close()
+    shown = await _shown(ctx)
+    if shown is None:
+        return
+    is_listed = shown.tags or any(map(shown.has, offered))  # and not "3 selected"
+    held = [label for label, _ in shown.tags] or [each for each in offered if shown.has(each)]
+    held = held if is_listed and ctx.element.role != "listbox" else ticked or [*filter(shown.has, labels)]
+    ctx.outcome.value = ", ".join(held)
+    missing = [each for each in labels if not matching_options(each, held + ticked * _is_cut_short(shown))]
+    if missing or (only and any(not matching_options(each, labels) for each in held)):
+        ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
+
+
+def _is_cut_short(shown: Choices) -> bool:
+    return any(each.startswith("+") for each in shown.texts)
+
+
+async def _shown(ctx: StepContext) -> Choices | None:
     page = await ctx.look()
-    now = page.by_node.get(field.node)
-    ctx.outcome.value = label
-    parts = [label, *(each.name for each in option.walk() if each.role == "text"), ctx.step.params["option"]]
-    shown = _around(now) if now else shown_in(page.root)
-    if not any(mentions(shown, str(each)) for each in parts) and page.root.node == ctx.before.root.node:
-        ctx.outcome.problem = f'it does not show "{label}"'
+    now = None if page.dialog else find_again(ctx.element, page)
+    return await choices_of(ctx, now) if now else None
 
 
-def _around(field: Element) -> str:
-    """Chosen options are often drawn beside the input, not in it."""
-    return " ".join(
-        shown_in(each) for each in (field, *[*field.ancestors()][:2]) if each is field or each.box.height < 200
-    )
+async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool) -> str:
+    found = await dropdown.find(wanted)
+    if len(found) == 1 and not found[0].has("disabled"):
+        if not found[0].has("selected") or ctx.element.role != "listbox":
+            await dropdown.pick(found[0])
+        return label_of(found[0])
+    # Where options are on show, Enter would take the first of them.
+    if may_add and not found and dropdown.box and dropdown.box.is_own:
+        await dropdown.box.type_over(wanted)
+        if not any(each.interactive for each in await dropdown.look()):
+            await dropdown.box.press_enter()
+            if not await dropdown.box.read():
+                return wanted
+    raise await dropdown.refuse(wanted, found)
 
 
-def _offered(ctx: StepContext, page: Snapshot) -> list[Element]:
-    options = [each for each in page.controls if each.role == "option" and not page.behind_modal(each)]
-    new = suggestions(ctx.before, page, ctx.element)
-    return [each for each in new if each.role == "option"] or new or options
-
-
-def _options_like(wanted: str, options: list[Element], strictly: bool = False) -> list[Element]:
-    """Before a search, only the whole label will do: a better match may not have been loaded yet."""
-    found = [options[index] for index in matching_options(wanted, [each.name for each in options])]
-    if strictly:
-        return [each for each in found if each.name.casefold() == wanted.casefold()]
-    parts = (each for each in options if matching_options(wanted, [part.name for part in each.children]))
-    return found or list(parts)
-
-
-async def _loaded(ctx: StepContext) -> Snapshot:
-    page = await ctx.look()
-    for _ in range(3):
-        waiting = any(lexicon("page")["loading"].begins(each.name) for each in _offered(ctx, page)[:1])
-        if not (waiting or (is_loading(page) and not is_loading(ctx.before))):
-            break
-        await ctx.do("wait", seconds=2)
-        page = await ctx.look()
-    return page
-
-
-async def _close(ctx: StepContext, clear: bool = False) -> None:
-    """Escape comes last, and only for a list that is still open: otherwise it would close the dialog around it."""
-    if clear:
-        await ctx.input.key("Control+A")
-        await ctx.input.key("Delete")
-    for key in ("Escape",) if not ctx.before.modal else ("", "Escape"):
-        page = await ctx.look()
-        if page.dialog or not any(
-            each.role == "option" or not each.within(ctx.element) for each in suggestions(ctx.before, page, ctx.element)
-        ):
+async def _take_others_off(ctx: StepContext, dropdown: Dropdown, keep: list[str]) -> None:
+    """By each tag's cross; or else by a second click on each option that is chosen."""
+    tried: set[str] = set()
+    for _ in range(_MOST_TAGS):
+        shown = await _shown(ctx) or Choices()
+        crosses = {label: cross for label, cross in shown.tags if not matching_options(label, keep)}
+        if label := next((each for each in crosses if each not in tried), None):
+            await ctx.input.click(crosses[label])
+        elif shown.tags:
             return
-        await (ctx.input.key(key) if key else ctx.tab.call(page.root.node, "blur"))
+        else:
+            await dropdown.reopen()
+            chosen = (
+                each
+                for each in dropdown.options
+                if each.has("checked") or (each.has("selected") and ctx.element.role == "listbox")
+                or (shown.has(label_of(each)) and ctx.element.role != "listbox")
+            )  # fmt: skip
+            option = next((each for each in chosen if label_of(each) not in (*keep, *tried)), None)
+            if not option:
+                return
+            label = label_of(option)
+            await ctx.must("click", target=option)
+        tried.add(label)

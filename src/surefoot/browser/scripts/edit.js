@@ -1,1 +1,150 @@
-// Text in fields and editors: where the caret is, and what is selected.
+// Text in fields and editors: where the keys go, what is there, and what is selected.
+
+const LONGEST_TYPING_MS = 30_000;
+
+/** @param {Element} element */
+const takesKeys = (element) => takesText(element) && !(/** @type {HTMLInputElement} */ (element).readOnly);
+
+/** A code editor draws its own text, and only the lines that are in sight. @param {Element} field */
+function kindOfText(field) {
+  if (field instanceof HTMLInputElement) return "line";
+  if (field instanceof HTMLTextAreaElement) return standIns.has(field) ? "code" : "lines";
+  const isCode = !(/** @type {HTMLElement} */ (field).isContentEditable) || /mono|courier/i.test(getComputedStyle(field).fontFamily);
+  return isCode ? "code" : "rich";
+}
+
+/** @param {Element} field */
+const textIn = (field) => (field instanceof HTMLInputElement ? field.value : (valueOf(field) ?? ""));
+
+/** The field that keys would go to. @param {Node | undefined} meant What was clicked. @param {Element | null} earlier What had the focus before. */
+function focusAfter(meant, earlier) {
+  const focused = focusedElement();
+  if (!focused || !takesKeys(focused)) return null;
+  const own = !!meant && (focused === meant || holds(surfaceOf(meant), focused));
+  return own || focused !== earlier ? { number: numberOf(focused), own, kind: kindOfText(focused), text: textIn(focused) } : null;
+}
+
+/** @param {number} number */
+const focusState = (number) => focusAfter(numbered.get(number), focusedAtPress);
+
+const focusIsOneLine = () => focusedElement() instanceof HTMLInputElement;
+
+/** @type {{field: Element, keys: number, until: number, structure: number} | null} */
+let typing = null;
+
+/** Gives the field the focus. The next so many keys reach it or nothing: anywhere else they would be shortcuts. @param {number} number @param {number} keys */
+function expectKeys(number, keys) {
+  const field = elementAt(number);
+  if (focusedElement() !== field) field.focus();
+  typing = { field, keys, until: performance.now() + LONGEST_TYPING_MS, structure: structureVersion };
+}
+
+/** @param {KeyboardEvent} event */
+function checkKey(event) {
+  if (!typing?.keys || !event.isTrusted || event.key.length > 1 || event.ctrlKey || event.metaKey || performance.now() > typing.until) return;
+  typing.keys--;
+  const { field } = typing;
+  const focused = focusedElement();
+  const isAlike = (/** @type {string} */ name) => focused?.getAttribute(name) === field.getAttribute(name);
+  const isRedrawn = !field.isConnected && !!focused && takesKeys(focused) && ["id", "name", "placeholder", "aria-label"].every(isAlike);
+  if (focused === field || isRedrawn) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+addEventListener("keydown", checkKey, { capture: true });
+
+/** Leaves a field that holds just this text, if the keys have plainly opened nothing. @param {number} number @param {string} text */
+function leaveIfPlain(number, text) {
+  const field = elementAt(number);
+  const { left, top, bottom } = field.getBoundingClientRect();
+  const floats = (/** @type {Element} */ each) => !holds(each, field) && /absolute|fixed/.test(getComputedStyle(each).position);
+  const hangsBy = [top - 20, bottom + 20].some((y) => {
+    const hit = elementAtPoint(left + 10, y);
+    return hit && lineage(hit).some(floats);
+  });
+  currentVersion();
+  const mayOffer = hangsBy || structureVersion !== typing?.structure || field.matches("[role=combobox], [aria-autocomplete], [aria-haspopup]");
+  if (mayOffer || textIn(field) !== text) return false;
+  field.blur();
+  return true;
+}
+
+/** An editor answers a copy with all that is selected, drawn or not. The user's clipboard is left alone. @param {number} number */
+function selectedCode(number) {
+  const field = elementAt(number);
+  const clipboardData = new DataTransfer();
+  field.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return clipboardData.getData("text/plain") || (field instanceof HTMLTextAreaElement ? field.value : field.isContentEditable ? textIn(field) : "");
+}
+
+/** @param {number} number @param {string} text */
+function paste(number, text) {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  elementAt(number).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
+
+/**
+ * Selects the words if the element says them exactly once, and gives how often it does. Any run of spaces matches any other.
+ * @param {number} number @param {string} words
+ */
+function selectWords(number, words) {
+  const element = elementAt(number);
+  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  const { text, starts } = isField ? { text: element.value, starts: [] } : flowingText(element);
+  const pattern = words.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+/g, isField ? "$&" : "\\s+");
+  const found = [...text.matchAll(new RegExp(pattern, "g"))];
+  if (found.length !== 1) return found.length;
+  const [from, to] = [found[0].index, found[0].index + found[0][0].length];
+  if (isField) selectInField(element, from, to);
+  else {
+    const first = starts.findLast(({ at }) => at <= from) ?? starts[0];
+    const last = starts.findLast(({ at }) => at < to) ?? first;
+    getSelection()?.setBaseAndExtent(first.node, Math.min(from - first.at, first.node.length), last.node, Math.min(to - last.at, last.node.length));
+  }
+  return 1;
+}
+
+/** An email or number box has no selection that can be set, only moved. @param {HTMLInputElement | HTMLTextAreaElement} field @param {number} from @param {number} to */
+function selectInField(field, from, to) {
+  if (field.selectionStart !== null) return field.setSelectionRange(from, to);
+  getSelection()?.modify("move", "backward", "documentboundary");
+  for (let at = 0; at < to; at++) getSelection()?.modify(at < from ? "move" : "extend", "forward", "character");
+}
+
+/** An element's words with a line break between blocks, and where in them each text node begins. @param {Element} element */
+function flowingText(element) {
+  /** @type {{node: Text, at: number}[]} */
+  const starts = [];
+  let text = "";
+  /** @param {Node} node */
+  const read = (node) => {
+    if (node instanceof Text) {
+      starts.push({ node, at: text.length });
+      text += node.data;
+    } else if (node instanceof Element && !isLeftOut(node)) {
+      const gap = node.localName === "br" || !/inline|contents/.test(getComputedStyle(node).display) ? "\n" : "";
+      text += gap;
+      childrenOf(node).forEach(read);
+      text += gap;
+    }
+  };
+  read(element);
+  return { text, starts };
+}
+
+let submitIsHeld = false;
+
+/** While it is on, Enter sends no form. Some widgets take a tag or a cell only by that key. @param {number} _ @param {boolean} on */
+const holdSubmit = (_, on) => (submitIsHeld = on);
+
+/** The browser sends a form by a click on its default button. @param {Event} event */
+function checkSubmit(event) {
+  const button = /** @type {HTMLButtonElement} */ (event.composedPath()[0]);
+  if (!submitIsHeld || (event.type === "click" && !(button.form && /^(submit|image)$/.test(button.type)))) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+for (const type of ["click", "submit"]) addEventListener(type, checkSubmit, { capture: true });

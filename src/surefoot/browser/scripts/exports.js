@@ -12,6 +12,16 @@ const exported = {
   disarm,
   stillTrue,
   focusState,
+  focusIsOneLine,
+  expectKeys,
+  leaveIfPlain,
+  selectedCode,
+  selectWords,
+  paste,
+  holdSubmit,
+  choicesShown,
+  pointOnTrack,
+  shareDone,
   lingered,
   exchangeMessages,
   selectOptions,
@@ -30,6 +40,8 @@ const exported = {
   noteClosedRoots: (...roots) => roots.forEach((root) => closedRoots.set(root.host, root)),
   /** @param {number} number */
   value: (number) => valueOf(elementAt(number)) ?? null,
+  /** @param {number} number */
+  text: (number) => textIn(elementAt(number)),
   /** @param {number} number */
   click: (number) => elementAt(number).click(),
   /** @param {number} number */

@@ -15,6 +15,8 @@ const LONGEST_ARMED_MS = 10_000;
 
 /** @type {Press | null} */
 let armed = null;
+/** @type {Element | null} */
+let focusedAtPress = null;
 
 /** @param {number} number @param {number[]} witnesses @param {number} version */
 function stillTrue(number, witnesses, version) {
@@ -29,6 +31,7 @@ function stillTrue(number, witnesses, version) {
  */
 function aimAndArm(number, preferred, witnesses, version) {
   const found = aim(number, preferred);
+  focusedAtPress = focusedElement();
   const until = performance.now() + LONGEST_ARMED_MS;
   armed = "miss" in found ? null : { node: nodeAt(number), witnesses, version, until, verdict: "unseen", record: new Map() };
   return found;
@@ -41,10 +44,11 @@ function aimThroughFrameAndArm(number, x, y) {
   return aimThroughFrame(number, x, y);
 }
 
+/** How the press went, and the field that it has given the focus, if any. */
 function disarm() {
-  const verdict = armed?.verdict ?? "hit";
+  const press = armed;
   armed = null;
-  return verdict;
+  return { verdict: press?.verdict ?? "hit", focus: focusAfter(press?.node, focusedAtPress) };
 }
 
 /** @param {Press} press @param {MouseEvent} event */

@@ -1,19 +1,83 @@
 // Reading single elements, and the few things that no pointer or key can do.
 
-/** The field that keys would go to, and what it holds. @param {number} number The field that was clicked. */
-function focusState(number) {
-  const wanted = numbered.get(number);
-  const focused = focusedElement();
-  if (!focused || !takesText(focused) || /** @type {HTMLInputElement} */ (focused).readOnly) return null;
-  const own = !!wanted && (focused === wanted || holds(surfaceOf(wanted), focused));
-  return { number: numberOf(focused), own, value: valueOf(focused) ?? "" };
+const TALLEST_WIDGET_PX = 250;
+const REMOVES = /^[×✕✖⨯x]$|\b(remove|close|delete|cancel|cross|times|xmark)/i;
+
+/** @param {Element} element */
+function isBoxed(element) {
+  const bordered = (/** @type {CSSStyleDeclaration} */ style) => parseFloat(style.borderBottomWidth) > 0 || style.boxShadow !== "none";
+  const style = getComputedStyle(element);
+  const liesOverIt = (/** @type {Element} */ child) => getComputedStyle(child).position === "absolute" && bordered(getComputedStyle(child));
+  const isFilled = element.localName !== "input" && style.backgroundColor !== "rgba(0, 0, 0, 0)";
+  return bordered(style) || isFilled || bordered(getComputedStyle(element, "::before")) || [...element.children].some(liesOverIt);
 }
 
-/** @param {number} number @param {number[]} indexes */
-function selectOptions(number, indexes) {
+/** The control and what holds it, as far out as there is no other field. @param {Node} control */
+function holdersOf(control) {
+  const [surface, ...above] = lineage(surfaceOf(control)).slice(0, 6);
+  const holdsAnother = (/** @type {Element} */ holder) =>
+    [...holder.querySelectorAll("input, select, textarea")].some((each) => each !== control && !holds(surface, each) && canBeSeen(each));
+  const end = above.findIndex((each) => each.clientHeight > TALLEST_WIDGET_PX || each.matches("form, body") || holdsAnother(each));
+  return [surface, ...above.slice(0, end < 0 ? undefined : end)];
+}
+
+/** @param {Node} node @returns {Text[]} */
+function drawnTexts(node) {
+  if (!(node instanceof Element)) return node instanceof Text && /[\p{L}\p{N}]/u.test(node.data) ? [node] : [];
+  const { display } = getComputedStyle(node);
+  const isDrawn = display === "contents" || node.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return isDrawn && !node.matches("label:not(:has(input)), legend, select, style, [role=listbox]") ? childrenOf(node).flatMap(drawnTexts) : [];
+}
+
+/** The little cross of a tag. In a field's own frame, any icon at the end of a boxed text is one. @param {Text} text @param {Element} holder @param {Element} frame */
+function removerOf(text, holder, frame) {
+  const wrappers = lineage(/** @type {Element} */ (parentOf(text)));
+  const saysNoMore = (/** @type {Element} */ each) => drawnTexts(each).every((other) => other === text || REMOVES.test(squash(other.data)));
+  const tag = wrappers.slice(0, wrappers.indexOf(holder)).find((each) => saysNoMore(each) && !each.querySelector("input") && isBoxed(each));
+  if (!tag || widthOf(areaOf(tag)) > widthOf(areaOf(holder)) * 0.8) return undefined;
+  const icons = [...tag.querySelectorAll("*")].filter((each) => !holds(each, text) && isIconSized(areaOf(each)) && canBeSeen(each));
+  const removes = (/** @type {Element} */ icon) => [squash(icon.textContent ?? ""), iconName(icon), icon.getAttribute("class") ?? ""].some((said) => REMOVES.test(said));
+  return icons.find(removes) ?? icons.find((icon) => holds(frame, tag) && areaOf(icon).left >= areaOf(tag).right - LARGEST_ICON_PX);
+}
+
+/** What a dropdown or a tag box shows as chosen. It often draws that beside its input and not in it. @param {number} number */
+function choicesShown(number) {
+  const control = nodeAt(number);
+  const holders = holdersOf(control);
+  const frame = holders.find(isBoxed) ?? holders[0];
+  const isInside = (/** @type {Text} */ text) => {
+    textRange.selectNodeContents(text);
+    return overlaps(areaOf(textRange), areaOf(frame));
+  };
+  const outermost = holders[holders.length - 1];
+  const tags = drawnTexts(outermost).flatMap((text) => {
+    const remover = removerOf(text, outermost, frame);
+    return remover && !holds(remover, text) ? [[squash(text.data), numberOf(remover)]] : [];
+  });
+  const texts = drawnTexts(frame).filter(isInside).map((text) => squash(text.data));
+  return { typed: control instanceof HTMLInputElement ? control.value : "", texts, tags, framed: frame !== control };
+}
+
+/** Where a slider's or a meter's track stands for this share of the way. @param {number} number @param {number} share */
+function pointOnTrack(number, share) {
+  const track = lineage(surfaceOf(nodeAt(number))).slice(0, 4).map(areaOf).find((area) => widthOf(area) > 4 * heightOf(area) && heightOf(area) < 60);
+  return track && { x: track.left + Math.min(widthOf(track) * share, widthOf(track) - 1), y: (track.top + track.bottom) / 2 };
+}
+
+/** How full a progress bar is, or null if it does not say. @param {number} number */
+function shareDone(number) {
+  const bar = numbered.get(number);
+  if (bar instanceof HTMLProgressElement) return bar.position < 0 ? null : bar.position;
+  const now = bar instanceof Element && bar.getAttribute("aria-valuenow");
+  return now ? Math.min(1, +now / +(bar.getAttribute("aria-valuemax") ?? 100)) : null;
+}
+
+/** @param {number} number @param {number[]} indexes @param {boolean} only */
+function selectOptions(number, indexes, only) {
   const select = /** @type {HTMLSelectElement} */ (elementAt(number));
   select.scrollIntoView({ block: "nearest", behavior: "instant" });
   select.focus();
+  if (only) select.selectedIndex = -1;
   for (const index of indexes) select.options[index].selected = true;
   announceChange(select);
 }

@@ -1,0 +1,166 @@
+"""One value in several boxes, as a code or a range is; and a box that must be opened first, as a grid's cell must."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
+from surefoot.actions.gestures.dates import as_the_field_writes, boxes_for, part_of_a_date
+from surefoot.actions.gestures.popups import apply_button, close_popup, popups
+from surefoot.actions.gestures.readback import find_again
+from surefoot.actions.gestures.sliders import stepper_of
+from surefoot.actions.gestures.text_entry import reveal
+from surefoot.actions.gestures.textbox import TextBox
+from surefoot.actions.gestures.values import Value, as_text, holds_same, number_in
+from surefoot.core.dates import read_when
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
+from surefoot.core.text import clip, mentions
+from surefoot.grounding.profile import shown_in
+from surefoot.perception.context import described
+
+_WIDEST_FOR_A_CHARACTER_PX = 64
+_LEVELS = 5
+
+
+def boxes_with(field: Element, value: Value) -> list[Element]:
+    """The field and those beside it, if the value needs them all. Otherwise the field alone."""
+    text = as_text(value)
+    when = read_when(text) if not isinstance(value, list) and part_of_a_date(field) else None
+    for holder in islice(field.ancestors(), _LEVELS if field.is_field else 0):
+        controls = [each for each in holder.walk() if each.interactive and not each.children]
+        if field not in controls:
+            break
+        rest = [each for each in controls[controls.index(field) :] if each.is_field]
+        if when and (boxes := boxes_for(when, rest[:7])) and {*boxes.values()} == {*rest[: len(boxes)]}:
+            return rest[: len(boxes)]
+        if len(text) > 1 and _is_for_a_character(field) and len(code := [*filter(_is_for_a_character, rest)]) > 1:
+            return _whole_code(field, code)
+        if isinstance(value, list) and len(rest) > 1 and _are_ends(rest[:2], value):
+            return rest[:2]
+        if field.has("readonly") and stepper_of(controls):
+            return controls
+    return [field]
+
+
+def _is_for_a_character(box: Element) -> bool:
+    is_tiny = box.box.width < _WIDEST_FOR_A_CHARACTER_PX and box.box.height > 0.6 * box.box.width
+    return box.has("editable") and (box.attributes.get("maxlength") == "1" or (is_tiny and box.role == "textbox"))
+
+
+def _whole_code(first: Element, some: list[Element]) -> list[Element]:
+    """A code may be drawn in two halves. It is all the small boxes on the line."""
+    line = [each for each in first.root.walk() if _is_for_a_character(each) and abs(each.box.y - first.box.y) < 5]
+    is_stated = all(each.attributes.get("maxlength") == "1" for each in some)
+    return line if line[0] is first and (is_stated or len(line) > 3) else [first]
+
+
+def _are_ends(pair: list[Element], values: list[str]) -> bool:
+    first, second = pair
+    is_a_range = len(values) == 2 and all(read_when(each) or number_in(each) is not None for each in values)
+    is_level = abs(first.box.centre.y - second.box.centre.y) < 5
+    return is_a_range and is_level and first.role == second.role and not first.is_toggle and (
+        first.role not in LIST_ROLES or all(map(read_when, values))
+    )  # fmt: skip
+
+
+async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:
+    """False if these are not boxes for one character each."""
+    if not all(map(_is_for_a_character, boxes)):
+        return False
+    code = await reveal(ctx, text, boxes)
+    code = code if len(code) == len(boxes) else "".join(filter(str.isalnum, code))
+    if len(code) != len(boxes):
+        raise Refused("invalid", f"text: {described(ctx.element)} has {len(boxes)} boxes, for one character each")
+    page, masks = ctx.before, ctx.driver.snapshotter.masks
+    for box, character in zip(boxes, code, strict=True):
+        now = find_again(box, page) or box
+        focus = await ctx.input.click(now.node)
+        await ctx.input.type(character, into=now.node, over=bool(focus and focus.text))
+        page = await ctx.look()
+    ctx.outcome.value = text
+    shown = [] if page.dialog or ctx.outcome.writes else [each for box in boxes if (each := find_again(box, page))]
+    if boxes[0].node in masks:
+        masks.update({each.node: text for each in shown})
+    if shown and "".join([await ctx.tab.call(each.node, "text") for each in shown]).casefold() != code.casefold():
+        ctx.outcome.value, ctx.outcome.problem = None, "the boxes do not hold it"
+    return True
+
+
+async def set_ends(ctx: StepContext, controls: list[Element], values: list[str]) -> None:
+    """A range. One end may not pass the other, so the upper goes first if it must."""
+    pairs, whens = list(zip(controls, values, strict=True)), list(filter(None, map(read_when, values)))
+    if len(whens) == len(values) and controls[0].has("readonly") and ctx.element is controls[0]:
+        return await pick_in_popup(ctx, whens)
+    if len(whens) == len(values) and all(each.attributes.get("type") == "text" for each in controls):
+        await _type_range(ctx, pairs)
+    else:
+        start, limit = number_in(values[0]), number_in(controls[-1].value or "")
+        is_past = controls[0].role == "slider" and start is not None and limit is not None and start > limit
+        for control, value in pairs[::-1] if is_past else pairs:
+            await ctx.must("fill", target=find_again(control, await ctx.driver.look()) or control, text=value)
+    page = await ctx.look()
+    held = [(now.value or "") if (now := find_again(control, page)) else value for control, value in pairs]
+    ctx.outcome.value = ", ".join(held)
+    if not all(map(holds_same, values, held)):
+        ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
+    return None
+
+
+async def _type_range(ctx: StepContext, ends: list[tuple[Element, str]]) -> None:
+    """A picker drops a range that is left half typed, so the focus goes straight from one end to the other."""
+    first = ends[0][0]
+    for end, value in ends:
+        now = find_again(end, await ctx.driver.look()) or end
+        if not (focus := await ctx.input.click(now.node)):
+            raise PageError(f"{described(end)} was clicked, and does not take text")
+        box = TextBox(ctx, now, focus)
+        await box.put(as_the_field_writes(value, end), may_leave=False)
+        if button := apply_button(popups(ctx.before, await ctx.driver.look(), first)):
+            await ctx.must("click", target=button)
+    if open_calendar(await ctx.driver.look()):
+        await box.press_enter()
+    await box.leave()
+    await close_popup(ctx, ctx.before, first)
+
+
+async def edit_cell(ctx: StepContext, value: Value, append: bool) -> None:
+    """A click, or else a double click, puts a field where the cell or the text is."""
+    cell = ctx.element if ctx.element.role == "cell" else ctx.element.closest("cell") or ctx.element
+    page = ctx.before
+    for double in (False, True):
+        with ctx.driver.only_looking():
+            await ctx.must("click", target=find_again(ctx.element, page) or ctx.element, double=double)
+        page = await ctx.driver.look()
+        if editors := _editors(ctx.before, page, cell):
+            break
+        if page.url != ctx.before.url or (page.modal and not ctx.before.modal) or page.dialog:
+            break
+    if len(editors) != 1:
+        raise Refused("invalid", f"{described(ctx.element)} is not a field, and opens none")
+    editor, text = editors[0], as_text(value)
+    if editor.has("editable") and editor.role not in LIST_ROLES and (focus := await ctx.input.click(editor.node)):
+        box, typed = TextBox(ctx, editor, focus), await reveal(ctx, text, [editor])
+        text = await box.append(typed) if append else typed
+        if not append:
+            await box.put(typed, may_leave=False)
+        await (box.press_enter() if box.kind == "line" else box.leave())
+    else:
+        await ctx.must("fill", target=editor, text=value, append=append)
+    now = find_again(cell, page := await ctx.look()) or _at(cell, page)
+    ctx.outcome.value = shown = shown_in(now).strip() if now else text
+    if not (page.dialog or holds_same(text, shown) or mentions(shown, text) or editor.is_toggle):
+        ctx.outcome.problem = f'it shows "{clip(shown, 100)}" instead'
+
+
+def _editors(before: Snapshot, after: Snapshot, cell: Element) -> list[Element]:
+    place = (find_again(cell, after) or cell).box
+    new = [each for each in after.fields if each.node not in before.by_node and each.box.gap(place) < 10]
+    return [each for each in new if each.has("focused")] or new
+
+
+def _at(cell: Element, page: Snapshot) -> Element | None:
+    """A cell that is drawn anew is in the same place."""
+    alike = (each for each in page.elements if each.role == cell.role and abs(each.box.x - cell.box.x) < 5)
+    return next((each for each in alike if abs(each.box.centre.y - cell.box.centre.y) < 10), None)

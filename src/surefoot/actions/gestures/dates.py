@@ -1,0 +1,144 @@
+"""Typing a date or a time: into the browser's own field, a text field with a format, or a box for each part."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, time
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.readback import find_again
+from surefoot.actions.gestures.values import number_in
+from surefoot.core.dates import DATE, MONTH, When, month_number, read_date, read_when
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import has_letters, spaced, words
+
+NATIVE_TYPES = ("date", "time", "datetime-local", "month", "week", "color")
+
+_PARTS = ("year", "month", "day", "hour", "minute", "second", "meridiem")
+"""The year and the month come first, since they decide which days there are."""
+_HINT = re.compile(r"(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)", re.I)
+_FORMATS = (
+    "{0:%Y-%m-%d}", "{0:%B} {0.day}, {0.year}", "{0:%b} {0.day}, {0.year}", "{0.day} {0:%B} {0.year}", "{0.day} {0:%b} {0.year}",
+    "{0:%d.%m.%Y}", "{0:%m/%d/%Y}", "{0:%d/%m/%Y}",
+)  # fmt: skip
+
+
+async def set_native(ctx: StepContext, text: str) -> None:
+    """The keys are those of a browser in American English. In any other, the value is set by script."""
+    node, kind = ctx.element.node, ctx.element.attributes["type"]
+    day, hour = read_when(text) or (read_date(text), None)
+    keys, value = "", text
+    if kind == "date" and day:
+        keys, value = f"{day:%m%d%Y}", day.isoformat()
+    elif kind == "time" and hour:
+        keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"
+    elif kind == "datetime-local" and day and hour:
+        value = f"{day}T{hour:%H:%M}"
+    await ctx.reach()
+    await ctx.tab.call(node, "blur")
+    await ctx.input.type(keys, into=node)
+    now = find_again(ctx.element, await ctx.look()) or ctx.element
+    if await ctx.tab.call(now.node, "value") != value:
+        await ctx.tab.call(now.node, "setValue", value)
+        ctx.outcome.remarks.append("set by script")
+    await ctx.tab.call(node, "blur")
+    ctx.input.left_field = now.node
+    if after := find_again(ctx.element, await ctx.look()):
+        ctx.outcome.value = after.value
+        if (after.value or "").casefold() != value.casefold() and not (ctx.outcome.writes and not after.value):
+            ctx.outcome.problem = f'the field holds "{after.value}" instead'
+
+
+def as_the_field_writes(text: str, field: Element) -> str:
+    """A date in the format that the field asks for or shows. 03/04/2031 is kept: only its writer knows its order."""
+    found = DATE.search(text) if read_when(text) else None
+    if not found or not (day := read_date(text)) or not (has_letters(found[0]) or "-" in found[0]):
+        return text
+    if hint := _HINT.search(f"{field.name} {field.attributes.get('placeholder', '')}"):
+        written = day.strftime(hint[0].lower().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d"))
+    else:
+        written = _written_like(field.value or "", day)
+    return text.replace(found[0], written) if written else text
+
+
+def _written_like(shown: str, day: date) -> str:
+    found = DATE.search(shown) if read_when(shown) else None
+    if not found:
+        return ""
+    sample = re.sub(r"\b0", "", found[0]) if has_letters(found[0]) else found[0]
+    readings = filter(None, (read_date(sample), read_date(sample, day_first=True)))
+    fitting = [form for held in set(readings) for form in _FORMATS if form.format(held) == sample]
+    is_in_doubt = len({form for form in fitting if "/" in form}) > 1
+    return fitting[0].format(day) if fitting and not is_in_doubt else ""
+
+
+def part_of_a_date(box: Element) -> str:
+    """Which part a box or a list takes, by its options, its label or its limits."""
+    labels = [each.label for each in box.options]
+    if sum(map(_is_a_month, labels)) == 12:
+        return "month"
+    if "31" in labels and len(labels) <= 33:
+        return "day"
+    if labels[1:] and all(re.fullmatch(r"\d{4}", each) for each in labels[1:]):
+        return "year"
+    if {"am", "pm"} <= {each.lower() for each in labels} or (box.value or "").lower() in ("am", "pm"):
+        return "meridiem"
+    for said in (box.name, box.attributes.get("placeholder", ""), spaced(box.attributes.get("name", ""))):
+        if len(parts := [each for each in _PARTS if lexicon("controls")[each].occurs_in(said)]) == 1:
+            return parts[0]
+    return {"23": "hour", "59": "minute"}.get(box.attributes.get("max", ""), "")
+
+
+def boxes_for(when: When, controls: list[Element]) -> dict[str, Element]:
+    """Empty unless there is a box for each part."""
+    boxes: dict[str, Element] = {}
+    for box in controls:
+        part = part_of_a_date(box) if box.is_field else ""
+        part = "minute" if part == "month" and "hour" in boxes else "second" if part == "minute" in boxes else part
+        boxes.setdefault(part, box)
+    needed = (_PARTS[:3] if when.day else ()) + (_PARTS[3:5] if when.hour else ())
+    optional = _PARTS[5:] if when.hour else ()
+    return {part: boxes[part] for part in (*needed, *optional) if part in boxes} if boxes.keys() >= {*needed} else {}
+
+
+async def set_boxes(ctx: StepContext, boxes: dict[str, Element], when: When) -> None:
+    moment = datetime.combine(when.day or date.min, when.hour or time())
+    hour = "%I" if "meridiem" in boxes else "%H"
+    formats = dict(zip(_PARTS, ("%Y", "%m", "%d", hour, "%M", "%S", "%p"), strict=True))
+    texts = {part: moment.strftime(formats[part]) for part in boxes}
+    for part, box in boxes.items():
+        now = find_again(box, await ctx.driver.look()) or box
+        if not now.has("editable"):
+            labels = [each.label for each in now.options]
+            usual = f"{moment:%B}" if part == "month" and not labels else texts[part].lstrip("0") or texts[part]
+            option = next((each for each in labels if _says(each, texts[part])), usual)
+            await ctx.must("select", target=now, option=option)
+        else:  # a part of one field takes digits as they come, and selecting all would select every part
+            await ctx.input.click(now.node)
+            is_a_part = now.tag != "input"
+            keys = texts[part][0] if is_a_part and part == "meridiem" else texts[part]
+            await ctx.input.type(keys, into=now.node, over=not is_a_part, slowly=is_a_part)
+            await ctx.settle()
+    await ctx.tab.call(ctx.before.root.node, "blur")
+    page, ctx.outcome.value = await ctx.look(), str(when)
+    for part, box in boxes.items():
+        if (after := find_again(box, page)) and not _says(after.value or after.name, texts[part]):
+            ctx.outcome.value, ctx.outcome.problem = None, f'its {part} is "{after.value}", not {texts[part]}'
+
+
+async def boxes_under_a_label(ctx: StepContext, when: When) -> dict[str, Element]:
+    """An empty field may draw its parts only once it has been clicked."""
+    await ctx.input.click(ctx.element.node)
+    group = find_again(ctx.element, await ctx.look())
+    return boxes_for(when, list(group.walk())) if group else {}
+
+
+def _is_a_month(label: str) -> bool:
+    return re.fullmatch(MONTH, label, re.I) is not None
+
+
+def _says(shown: str, part: str) -> bool:
+    if not part.isdecimal():
+        return words(shown) == words(part)
+    return (month_number(shown) if _is_a_month(shown) else number_in(shown)) == int(part)

@@ -1,0 +1,232 @@
+"""Working a list that is not the browser's own: opening, searching and scrolling it, and picking from it."""
+
+from __future__ import annotations
+
+import re
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.popups import apply_button, close_popup, hanging_from, label_of, options_in, popups
+from surefoot.actions.gestures.readback import Choices, choices_of, find_again
+from surefoot.actions.gestures.textbox import TextBox, enter_field
+from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip, mentions, words
+from surefoot.grounding.choices import holds_every_word, matching_options
+from surefoot.perception.context import described
+from surefoot.perception.page_state import is_loading
+
+_MOST_SCROLLS = 150
+_PATH = re.compile(r"\s+[/>›»]\s+")
+
+
+def not_offered(field: Element | str, wanted: str, labels: list[str], fitting: int = 0) -> Refused:
+    name = field if isinstance(field, str) else described(field)
+    listed = clip(", ".join(dict.fromkeys(label for label in labels if label.strip(" -"))), 400)
+    if fitting > 1:
+        return Refused("ambiguous", f'{name} has {fitting} options like "{wanted}"; it shows: {listed}')
+    return Refused("absent", f'{name} has no option "{wanted}"' + (listed and f"; it shows: {listed}"))
+
+
+def options_like(wanted: str, options: list[Element], exactly: bool = False) -> list[Element]:
+    """An option may be a label with a line of help under it."""
+    if exactly:
+        return [each for each in options if label_of(each).casefold() == wanted.casefold()]
+    found = [options[at] for at in matching_options(wanted, list(map(label_of, options)))]
+    return found or [each for each in options if matching_options(wanted, _parts(each))]
+
+
+def _parts(option: Element) -> list[str]:
+    return [each.name for each in option.walk() if each.role == "text" and each is not option]
+
+
+class Dropdown:
+    """The list of the step's element."""
+
+    def __init__(self, ctx: StepContext, shown: Choices, box: TextBox | None = None) -> None:
+        self._ctx, self.field = ctx, ctx.element
+        self.shown = shown
+        """What it showed before the step."""
+        self.box = box
+        """Where a search is typed."""
+        self.options: list[Element] = []
+        self._sheets: list[Element] = []
+        self._closed = ctx.before
+        self._was_open = bool(self._open_already(ctx.before))
+        self._seen: list[str] = []
+        self._has_searched = False
+
+    def _open_already(self, page: Snapshot) -> list[Element]:
+        now = find_again(self.field, page) or self.field
+        if now.role == "listbox" and any(each.role == "option" for each in now.walk()):
+            return [now]
+        return hanging_from(now, page) if self.field.states & {"expanded", "focused"} else []
+
+    async def look(self) -> list[Element]:
+        """The options on show, once they have loaded."""
+        ctx = self._ctx
+        for _ in range(4):
+            page = await ctx.look()
+            self._sheets = popups(self._closed, page, self.field) or self._open_already(page)
+            self.options = options_in(self._sheets) or self._unfolded(page)
+            is_waiting = any(lexicon("page")["loading"].begins(each.text) for each in self._sheets)
+            if not (is_waiting or (is_loading(page) and not is_loading(ctx.before))):
+                break
+            await ctx.do("wait", seconds=2)
+        self._seen += map(label_of, self.options)
+        return self.options
+
+    def _unfolded(self, page: Snapshot) -> list[Element]:
+        """A list may also push the page down, and not float over it."""
+        now = find_again(self.field, page)
+        if not (now and now.parent) or (self.field.has("editable") and self.field.role != "combobox"):
+            return []
+        known = {each.text for each in self._closed.elements}
+        holder = now.parent.parent or now.parent
+        new = (each for each in holder.walk() if each.children and each.text not in known and not now.within(each))
+        return next((options_in([each]) for each in new if 0 <= each.box.y - now.box.bottom < 30), [])
+
+    async def open(self) -> None:
+        ctx = self._ctx
+        if self._was_open and not self.field.has("editable") and await self.look():
+            return await self._enter_search_box()
+        self.box = await enter_field(ctx)
+        if not await self.look() and not self.box and not ctx.outcome.writes:
+            page = await ctx.driver.look()
+            if len(page.elements) < len(self._closed.elements):  # it was open, and the click closed it
+                self._closed = page
+                await self.reopen()
+        return await self._enter_search_box()
+
+    async def reopen(self) -> None:
+        if not await self.look() and (now := find_again(self.field, await self._ctx.driver.look())):
+            focus = await self._ctx.input.click(now.node)
+            self.box = TextBox(self._ctx, now, focus) if focus else None
+            await self.look()
+            await self._enter_search_box()
+
+    async def _enter_search_box(self) -> None:
+        boxes = [each for sheet in self._sheets for each in sheet.walk() if each.has("editable")]
+        if not self.box and len(boxes) == 1 and (focus := await self._ctx.input.click(boxes[0].node)):
+            self.box = TextBox(self._ctx, boxes[0], focus._replace(is_own=False))
+
+    async def find(self, wanted: str, loosely: bool = False) -> list[Element]:
+        """Before a search, only the whole label will do: a better match may not have been loaded yet."""
+        if found := options_like(wanted, self.options, exactly=self.box is not None):
+            return found
+        path = _PATH.split(wanted)
+        if len(path) > 1 and options_like(path[0], self.options):
+            return await self._follow(path)
+        return (await self.search(wanted, loosely) if self.box else []) or await self._scroll_to(wanted)
+
+    async def search(self, wanted: str, loosely: bool, is_typed: bool = False) -> list[Element]:
+        """A search that finds nothing is tried again by its longest word: the page may have them in another order."""
+        assert self.box
+        longest = max(wanted.replace(",", " ").split(), key=len, default=wanted)
+        for text in dict.fromkeys((wanted, longest)):
+            if text != wanted or not is_typed:
+                await self.box.type_over(text)
+            self._has_searched = True
+            options = await self.look()
+            fitting = [each for each in options if holds_every_word(label_of(each), wanted) and each.interactive]
+            if found := options_like(wanted, options) or (fitting if loosely else []):
+                return found
+            if any(each.interactive for each in options) or self.field.role == "textbox":
+                break
+        return []
+
+    async def _scroll_to(self, wanted: str) -> list[Element]:
+        """A long list draws only what is near the part in sight, and opens at its choice."""
+        for turn in range(_MOST_SCROLLS):
+            panel = next((each for option in self.options[:1] for each in option.ancestors() if each.scroll), None)
+            if not (panel and panel.scroll and any(panel.within(each) or each.within(panel) for each in self._sheets)):
+                break
+            last = self.options[-1].box
+            if not turn and self.options[0].box.y - panel.box.y + panel.scroll.y > 3 * last.height:
+                await self._ctx.do("scroll", target=panel, direction="up", to_end=True)
+            elif panel.scroll.y < panel.scroll.max_y - 1:
+                pixels = int(max(last.y - panel.box.y, panel.box.height / 2))
+                await self._ctx.do("scroll", target=panel, direction="down", pixels=pixels)
+            else:
+                break
+            if found := options_like(wanted, await self.look()):
+                return found
+        return []
+
+    async def _follow(self, path: list[str]) -> list[Element]:
+        """Through a cascade or a tree. A click on a tree's branch may choose it, so its arrow is clicked."""
+        among = self.options
+        for label in path[:-1]:
+            if len(found := options_like(label, among)) != 1:
+                return []
+            branch, known = found[0], {(label_of(each), each.box.x) for each in self.options}
+            arrows = [each for each in branch.walk() if each.interactive and not (each.text or each.is_field)]
+            if not branch.has("expanded"):
+                await self._ctx.must("click", target=arrows[0] if arrows and branch.role == "treeitem" else branch)
+            self._seen.clear()
+            options = await self.look()
+            deeper = [each for each in options if each.box.x > branch.box.x]
+            among = [each for each in options if (label_of(each), each.box.x) not in known] or deeper or options
+        return options_like(path[-1], among)
+
+    async def pick(self, option: Element) -> None:
+        """A second click would take a choice off again."""
+        label = label_of(option)
+        is_chosen = option.states & {"selected", "checked"} and self.shown.has(label) and not self._was_open
+        if not (is_chosen or (option.is_toggle and option.has("checked") and option.role != "menuitemcheckbox")):
+            await self._ctx.must("click", target=option)
+        self._has_searched = self._has_searched and bool(is_chosen)
+
+    async def close(self, applies: bool = True) -> Snapshot:
+        """Takes back a search that has led to nothing."""
+        ctx, box = self._ctx, self.box
+        if box and self._has_searched and await box.read() not in (None, box.original):
+            await box.type_over(box.original)
+        self._has_searched = False
+        if applies and (button := apply_button(popups(self._closed, await ctx.look(), self.field))):
+            await ctx.must("click", target=button)
+        return await close_popup(ctx, self._closed, self.field)
+
+    async def refuse(self, wanted: str, found: list[Element]) -> Refused:
+        if self.box and not (self._seen or found):  # to tell what there is
+            await self.box.type_over(self.box.original)
+            await self.reopen()
+        labels = list(map(label_of, found)) if len(found) > 1 else self._seen
+        await self.close(applies=False)
+        if len(found) == 1:
+            return Refused("absent", f'"{wanted}" is disabled in {described(self.field)}')
+        if not (labels or self.box):
+            return Refused("not_found", f"{described(self.field)} opened no list")
+        return not_offered(self.field, wanted, labels, len(found))
+
+    async def take(self, wanted: str, found: list[Element]) -> None:
+        """Picks the one option that was found, closes the list and reads the control back."""
+        if len(found) != 1 or found[0].has("disabled"):
+            raise await self.refuse(wanted, found)
+        ctx, option = self._ctx, found[0]
+        await self.pick(option)
+        is_ticked = any(each.has("checked") for each in options_like(label_of(option), await self.look(), exactly=True))
+        page = await self.close()
+        ctx.outcome.value = label = label_of(option)
+        now = find_again(self.field, page)
+        if page.dialog or page.root.node != ctx.before.root.node or (not now and page.url != ctx.before.url):
+            return
+        shown = await choices_of(ctx, now) if now else Choices()
+        names = [label, *_parts(option), wanted]
+        is_new = shown.labels != self.shown.labels and any(
+            mentions(str(shown), name) or any(mentions(name, each) for each in shown.labels) for name in names
+        )
+        # A button such as "Labels" never shows its value. The page does, or the list ticks it.
+        is_elsewhere = _count(label, page) > _count(label, ctx.before) or is_ticked
+        if not (any(map(shown.has, names)) or is_new or (is_elsewhere and not self._shows_a_choice(shown))):
+            ctx.outcome.value = str(shown)
+            ctx.outcome.problem = f'it does not show "{label}"' + (
+                f', but "{clip(str(shown), 80)}"' if shown.labels else ""
+            )
+
+    def _shows_a_choice(self, shown: Choices) -> bool:
+        return any(map(shown.has, self._seen))
+
+
+def _count(label: str, page: Snapshot) -> int:
+    return sum(words(each.text) == words(label) for each in page.elements if not each.children)

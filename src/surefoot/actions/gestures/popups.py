@@ -1,0 +1,119 @@
+"""What a control has opened: a list of options, suggestions or a calendar. Pages need not say so; it is seen."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.readback import find_again
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import words
+
+_OPTION_ROLES = ("option", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem")
+_LIST_ROLES = ("listbox", "menu", "tree")
+_FARTHEST_PX = 60
+_TOUCHING_PX = 12
+
+
+def _said(element: Element) -> str:
+    return " ".join(each.name for each in element.walk() if each.text or each.is_toggle)
+
+
+def _looks(element: Element) -> tuple[object, ...]:
+    return element.role, element.tag, _said(element), element.box.width, element.box.height
+
+
+def _may_be_a_sheet(element: Element) -> bool:
+    floats = element.has("floating") and element.role not in ("row", "cell", "alert", "status", "tooltip")
+    return floats or element.role in _LIST_ROLES
+
+
+def popups(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
+    """The sheets that have come by a field. A page that is drawn anew has new nodes throughout, so looks count too."""
+    if before is after:
+        return []
+    now, known = find_again(field, after) or field, {_looks(each) for each in filter(_may_be_a_sheet, before.elements)}
+    holders = {now, *now.ancestors()}
+
+    def has_come(sheet: Element) -> bool:
+        hangs = sheet.role in _LIST_ROLES or (sheet.box.gap(now.box) < _FARTHEST_PX and not _lies_on(sheet, now))
+        return hangs and sheet.node not in before.by_node and bool(_said(sheet)) and _looks(sheet) not in known
+
+    def outermost(element: Element) -> Iterator[Element]:
+        if _may_be_a_sheet(element) and element not in holders and has_come(element):
+            yield element
+        else:
+            for child in element.children:
+                yield from outermost(child)
+
+    return list(outermost(after.root))
+
+
+def _lies_on(sheet: Element, field: Element) -> bool:
+    """A floating label, or a button that clears the field."""
+    return sheet.box.y < field.box.bottom - 2 and sheet.box.bottom > field.box.y + 2 and sheet.box.height < 48
+
+
+def hanging_from(field: Element, page: Snapshot) -> list[Element]:
+    """For a list that was open before the step began."""
+    floating = (each for each in page.elements if each.has("floating") or each.role == "listbox")
+    return [
+        each
+        for each in floating
+        if each.children and _said(each) and not (field.within(each) or _lies_on(each, field))
+        and (each.box.gap(field.box) < _TOUCHING_PX or (each.role == "listbox" and field.has("expanded")))
+        and each.box.width <= max(2 * field.box.width, 500)
+    ]  # fmt: skip
+
+
+def options_in(sheets: list[Element]) -> list[Element]:
+    """Those that say they are options; else what can be clicked; else the lines of text."""
+    parts = list(dict.fromkeys(each for sheet in sheets for each in sheet.walk()))
+    if stated := [each for each in parts if each.role in _OPTION_ROLES]:
+        return stated
+    controls = [each for each in parts if each.interactive and (each.is_toggle or not each.is_field)]
+    labelled = [each for each in controls if label_of(each) and each.name not in lexicon("controls")["apply"]]
+    holders = {holder for each in labelled for holder in each.ancestors()}
+    lines = [each for each in parts if each.role == "text" and not lexicon("page")["empty"].begins(each.name)]
+    return [each for each in labelled if each not in holders] or lines
+
+
+def label_of(option: Element) -> str:
+    label = option.name if option.is_toggle else option.text and (option.name or option.text)
+    return label.strip(" ✓✔☑") if any(map(str.isalnum, label)) or option.role in _OPTION_ROLES else ""
+
+
+def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
+    """The choices that typing has brought up."""
+    stated = [each for each in after.controls if each.role in _OPTION_ROLES and each.node not in before.by_node]
+    known = {_looks(each) for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node}
+    is_redrawn = field.node not in after.by_node and all(_looks(each) in known for each in stated)
+    return options_in(popups(before, after, field)) or ([] if is_redrawn else stated)
+
+
+def apply_button(sheets: list[Element]) -> Element | None:
+    buttons = (each for sheet in sheets for each in sheet.walk() if each.role in ("button", "clickable"))
+    usable = (each for each in buttons if words(each.text) and not each.has("disabled"))
+    return next((each for each in usable if each.text in lexicon("controls")["apply"]), None)
+
+
+async def close_popup(ctx: StepContext, closed: Snapshot, field: Element) -> Snapshot:
+    """Escape may close the dialog around a list that does not heed it, so there it comes last."""
+    heeds_escape = field.states & {"expanded", "collapsed"} and not closed.modal
+    page = await ctx.look()
+    for way in ("escape", "blur", "click") if heeds_escape else ("blur", "click", "escape"):
+        now = find_again(field, page)
+        if page.dialog or not now or not (popups(closed, page, field) or now.has("expanded")):
+            break
+        if way == "escape":
+            await ctx.input.key("Escape")
+        elif way == "blur":
+            await ctx.tab.call(now.node, "blur")
+        elif now.tag != "input" and not now.has("covered"):
+            with contextlib.suppress(Refused, PageError):
+                await ctx.input.click(now.node)
+        page = await ctx.look()
+    return page

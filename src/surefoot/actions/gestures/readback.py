@@ -1,0 +1,77 @@
+"""Reading a control after it has been worked, though the page may have drawn it anew."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from surefoot.actions.context import StepContext
+from surefoot.core.snapshot import Element, Node, Snapshot
+from surefoot.core.text import has_letters, words
+
+_FARTHEST_FROM_ITS_LABEL = 12
+
+
+def find_again(element: Element, page: Snapshot) -> Element | None:
+    """By its node, its ref, or the words before it. A dropdown that is named by its value loses its ref with it."""
+    if found := page.by_node.get(element.node):
+        return found
+    if found := next((each for each in page.elements if element.ref and each.ref == element.ref), None):
+        return found
+    then = list(element.root.walk())
+    if element.root.node != page.root.node or element not in then:
+        return None
+    at = then.index(element)
+    near = then[max(0, at - _FARTHEST_FROM_ITS_LABEL) : at + 1]
+    label = next((each for each in reversed(near) if _is_plain_text(each)), None)
+    if not label:
+        return None
+    was, now = (
+        [each for each in every if each.name == label.name and _is_plain_text(each)] for every in (then, page.elements)
+    )
+    if len(was) != len(now):
+        return None
+    start = page.elements.index(now[was.index(label)])
+    alike = [each for each in page.elements[start : start + _FARTHEST_FROM_ITS_LABEL + 1] if _is_like(each, element)]
+    place = sum(_is_like(each, element) for each in near[near.index(label) : -1])
+    return alike[place] if place < len(alike) else None
+
+
+def _is_plain_text(element: Element) -> bool:
+    is_in_a_control = element.parent is not None and element.parent.interactive
+    return element.role == "text" and has_letters(element.name) and not is_in_a_control
+
+
+def _is_like(one: Element, other: Element) -> bool:
+    """A hand-made dropdown may be known for one only while it is open."""
+    is_the_same_kind = one.role == other.role or {one.role, other.role} <= {"combobox", "clickable", "button"}
+    return is_the_same_kind and one.tag == other.tag
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What a dropdown, a picker or a tag box shows as chosen."""
+
+    typed: str = ""
+    texts: tuple[str, ...] = ()
+    tags: tuple[tuple[str, Node], ...] = ()
+    """Each with the cross that takes it off."""
+    is_framed: bool = False
+    """Whether its input is only a part of the box that is drawn."""
+
+    @property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (self.typed, *self.texts, *(label for label, _ in self.tags)))))
+
+    def has(self, label: str) -> bool:
+        """Exactly: Design is not among "Design systems, Legal"."""
+        pieces = (piece for each in self.labels for piece in (each, *each.split(", ")))
+        return any(piece == label or (words(label) and words(piece) == words(label)) for piece in pieces)
+
+    def __str__(self) -> str:
+        return ", ".join(self.labels)
+
+
+async def choices_of(ctx: StepContext, control: Element) -> Choices:
+    shown = await ctx.tab.call(control.node, "choicesShown")
+    tags = tuple((label, Node(control.node.document, number)) for label, number in shown["tags"])
+    return Choices(shown["typed"], tuple(shown["texts"]), tags, shown["framed"])

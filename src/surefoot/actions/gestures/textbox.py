@@ -1,0 +1,186 @@
+"""Typing into a text field or an editor, and reading it back."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.readback import find_again
+from surefoot.actions.gestures.values import holds_same
+from surefoot.browser.document import Gone
+from surefoot.browser.input import Focus, Unreachable
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.snapshot import LIST_ROLES, Element
+from surefoot.core.text import clip
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.fields import is_picker
+from surefoot.perception.context import described
+
+_END_OF_TEXT = "Meta+ArrowDown" if sys.platform == "darwin" else "Control+End"
+
+
+async def enter_field(ctx: StepContext) -> TextBox | None:
+    """Clicks into the step's element, and gives the field that then takes the keys.
+
+    That may be a search box that the click opened, but never some other field that had the focus all along.
+    """
+    field = ctx.element
+    address = field.attributes.get("href", "")
+    if (looks_like_commit(field) and not is_picker(field)) or (address.startswith("http") and "#" not in address):
+        raise Refused("invalid", f"{described(field)} is not a field")  # the click would act
+    focus = None
+    if not (field.is_field or is_picker(field)):  # it may turn out to be a button like any other
+        with ctx.driver.only_looking():
+            await ctx.must("click", target=field)
+    else:
+        try:
+            focus = await ctx.input.click(field.node, ctx.witnesses)
+        except Unreachable:
+            await ctx.input.confirm(field.node, ctx.witnesses)
+            await ctx.tab.call(field.node, "focus")
+            ctx.outcome.remarks.append("focused by script, because no pointer can reach it")
+    if not (focus and focus.is_own):
+        await ctx.settle()
+        focus = None if ctx.tab.dialog else Focus.told(field.node, await ctx.tab.call(field.node, "focusState"))
+    return TextBox(ctx, field, focus) if focus else None
+
+
+async def enter_text_field(ctx: StepContext) -> TextBox:
+    if ctx.element.has("readonly"):
+        raise Refused("disabled", f"{described(ctx.element)} is read-only")
+    if box := await enter_field(ctx):
+        return box
+    raise PageError(f"{described(ctx.element)} was clicked, and does not take text")
+
+
+class TextBox:
+    """A field that has been clicked into."""
+
+    def __init__(self, ctx: StepContext, field: Element, focus: Focus) -> None:
+        self._ctx, self._field = ctx, field
+        self.node, self.is_own, self.kind, self.original = focus
+        self.has_been_left = False
+        self._is_blank = not focus.text and focus.kind in ("line", "lines")
+        self._was_redrawn = False
+
+    async def read(self) -> str | None:
+        """None if it has gone, as when the last key sent the form. Reading code selects all of it."""
+        ctx = self._ctx
+        for _ in range(2):
+            if ctx.tab.dialog:
+                return None
+            with contextlib.suppress(Gone):
+                if self.kind != "code":
+                    return str(await ctx.tab.call(self.node, "text"))
+                await ctx.input.type("", into=self.node, over=True)
+                return str(await ctx.tab.call(self.node, "selectedCode")).replace("\r\n", "\n")
+            if not (self.is_own and (now := find_again(self._field, await ctx.look()))):
+                break
+            self.node, self._was_redrawn = now.node, True
+        return None
+
+    def agrees(self, text: str, held: str) -> bool:
+        if self.kind in ("code", "lines") and "\n" in text:  # indents matter
+            return [each.rstrip() for each in text.strip().splitlines()] == [
+                each.rstrip() for each in held.strip().splitlines()
+            ]
+        return holds_same(text, held)
+
+    async def type_over(self, text: str, *, slowly: bool = False, at_once: bool = False) -> None:
+        """Typing over the selection, unlike deleting it first, does not make a dropdown drop its choice."""
+        input, is_pasted = self._ctx.input, at_once or self.kind == "code"
+        await input.type("" if is_pasted else text, into=self.node, over=not self._is_blank, slowly=slowly)
+        self._is_blank = self.has_been_left = False
+        if not text:
+            await input.key("Delete")
+        elif is_pasted:
+            await input.insert(text)
+        await self._ctx.settle()
+
+    async def put(self, text: str, may_leave: bool = True) -> None:
+        """Replaces the text. Where keys at full speed do not give it, other ways are tried."""
+        ctx = self._ctx
+        await self.type_over(text)
+        with contextlib.suppress(Gone):
+            if may_leave and self.is_own and self.kind != "code" and not ctx.tab.dialog:
+                self.has_been_left = await ctx.tab.call(self.node, "leaveIfPlain", text)
+        if self.has_been_left:
+            return await self._note_left()
+        for way in ("by script",) if self.kind == "code" else ("at once", "slowly"):
+            held = await self.read()
+            if held is None or self.agrees(text, held) or (ctx.outcome.writes and not self._was_redrawn):
+                break
+            if not held and (self._field.role in LIST_ROLES or ctx.outcome.writes):  # it was taken as a tag, or sent
+                break
+            if way == "by script":  # the editor has closed brackets or indented lines, which it does not do to a paste
+                await ctx.tab.call(self.node, "paste", text)
+                ctx.outcome.remarks.append("pasted by script")
+                await ctx.settle()
+            elif not (way == "slowly" and self._was_redrawn):
+                await self.type_over(text, slowly=way == "slowly", at_once=way == "at once")
+        return None
+
+    async def append(self, text: str) -> str:
+        """Gives what it should now hold."""
+        held = await self.read() or ""
+        if self.kind in ("code", "line"):
+            await self.put(held + text, may_leave=False)
+        elif text:
+            await self._ctx.input.key(_END_OF_TEXT)
+            await self.replace_selection(text)
+        return held + text
+
+    async def replace_selection(self, text: str) -> None:
+        """At once: an editor would act on keys such as "@" or "*", and a field that is redrawn would lose its place."""
+        await (self._ctx.input.insert(text) if text else self._ctx.input.key("Backspace"))
+        await self._ctx.settle()
+
+    async def leave(self) -> None:
+        """So that `change` fires. Tab would do it too, and open whatever the next field opens."""
+        if not (self.has_been_left or self._ctx.tab.dialog):
+            with contextlib.suppress(Gone):
+                await self._ctx.tab.call(self.node, "blur")
+            await self._note_left()
+
+    async def _note_left(self) -> None:
+        self._ctx.input.left_field, self.has_been_left = self.node, True
+        await self._ctx.settle()
+
+    async def press_enter(self) -> None:
+        """For a widget that takes a tag or a cell only by Enter. The form around it is not sent."""
+        ctx = self._ctx
+        await ctx.tab.call(self.node, "holdSubmit", True)
+        try:
+            await ctx.input.key("Enter")
+        finally:
+            with contextlib.suppress(PageError):
+                await ctx.tab.call(self.node, "holdSubmit", False)
+        await ctx.settle()
+
+    async def finish(self, text: str) -> None:
+        """Leaves the field and reads it back. Code can be read only while it has the focus."""
+        if self.kind != "code":
+            await self.leave()
+        await self.read_back(text)
+        if self.kind == "code" and not self._ctx.tab.dialog:
+            await self._ctx.input.key(_END_OF_TEXT)
+        await self.leave()
+
+    async def read_back(self, text: str) -> None:
+        ctx, masks = self._ctx, self._ctx.driver.snapshotter.masks
+        held = await self.read()
+        if held is None:
+            if not (ctx.outcome.writes or ctx.tab.dialog or ctx.has_left_the_page or ctx.tab.url != ctx.before.url):
+                ctx.outcome.remarks.append("the field is no longer shown")
+            return
+        if mask := masks.get(self._field.node):
+            masks[self.node] = mask
+        ctx.outcome.value = mask if held and mask else ctx.driver.secrets.redact(held)
+        if not self.agrees(text, held) and not (ctx.outcome.writes and not held):
+            ctx.outcome.problem = f'the field holds "{clip(ctx.outcome.value, 100)}" instead'
+            if held and mask:  # what is left of a secret would no longer be known for one
+                ctx.outcome.problem = "the field cut or changed the secret, so it was emptied"
+                await ctx.tab.call(self.node, "setValue", "")
+        elif held != text and not mask and self.kind == "line":
+            ctx.outcome.remarks.append(f'it now holds "{clip(ctx.outcome.value, 100)}"')

@@ -1,0 +1,48 @@
+"""The values that a control can be given, and whether what it holds is one of them."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal, InvalidOperation
+
+from surefoot.core.dates import read_when
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import fold
+
+Value = str | int | float | bool | list[str]
+
+_NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return f"{Decimal(str(value)).normalize():f}" if isinstance(value, float) else str(value)
+
+
+def is_on(text: str) -> bool:
+    return bool(text.strip()) and text not in lexicon("controls")["off"]
+
+
+def is_yes_or_no(text: str) -> bool:
+    return text in lexicon("controls")["on"] or not is_on(text)
+
+
+def number_in(text: str) -> Decimal | None:
+    found = _NUMBER.search(text)
+    try:
+        return Decimal(found[0].replace(",", "")) if found else None
+    except InvalidOperation:
+        return None
+
+
+def holds_same(typed: str, held: str) -> bool:
+    """A field may dress a value up: 180.5 as $180.50, 4155550134 as (415) 555-0134. It may not change it."""
+    if fold(typed) == fold(held):
+        return True
+    if all(re.fullmatch(r"\W{0,3}[\d,]+(\.\d+)?\s?\D{0,3}", each) for each in (typed, held)):
+        return number_in(typed) == number_in(held)
+    bare = [re.sub(r"[\W_]", "", fold(each)) for each in (typed, held)]
+    if bare[0] == bare[1] and sum(map(str.isalpha, bare[0])) <= len(bare[0]) / 2:
+        return bool(bare[0]) or not typed
+    return (when := read_when(typed)) is not None and when.is_in(held)

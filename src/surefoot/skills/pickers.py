@@ -1,0 +1,27 @@
+"""A program may click the suggestion for what it has just typed, though `fill` has taken it already."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from surefoot.actions.context import BaseDriver
+from surefoot.core.outcome import Outcome
+from surefoot.core.text import mentions
+from surefoot.grounding.choices import holds_every_word
+
+
+async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]) -> Outcome | None:
+    """The outcome of such a click, which is not to be made. None for any other step."""
+    last = next(reversed([*driver.history.steps, *driver.steps]), None)
+    if action != "click" or not (
+        last and last.action == "fill" and last.outcome.ok and last.children and last.signature
+    ):
+        return None
+    label, target = last.outcome.value or "", str(params.get("target", ""))
+    if "editable" not in last.signature.states or not (mentions(target, label) or holds_every_word(label, target)):
+        return None
+    page = await driver.look()
+    others = (each for each in page.controls if each.role in ("link", "tab", "option") or each.name != label)
+    if any(each.name in (label, target) for each in others):  # a button of that very name is the choice's own tag
+        return None
+    return Outcome(action, f'"{label}" was already chosen', url=page.url, value=label)
