@@ -110,7 +110,7 @@ def openings(clause: Clause, now: Situation) -> Iterator[Move]:
     records = best_records(now.subject if vague else clause.rest, now.page)
     if vague and not records and len(results_of(now.page)) == 1:
         records = main_records(now.page)
-    if len(records) == 1 and (opener := opener_of(records[0])):
+    if len(records) == 1 and (records[0].role != "link" or clause.verb == "open") and (opener := opener_of(records[0])):
         yield Move("click", {"target": opener}, 0.92 if vague else 0.74)
 
 

@@ -315,7 +315,7 @@ def copies(clause: Clause, now: Situation) -> Iterator[Move]:
 
 def pastes(clause: Clause, now: Situation) -> Iterator[Move]:
     place = re.fullmatch(r"(?:it|that|this|the (?:text|value))? ?in(?:to)? (.+)", clause.rest)
-    empty = [each for each in now.page.fields if each.has("editable") and each.value != now.copied]
+    empty = [each for each in now.page.fields if each.has("editable") and (each.value or None) != now.copied]
     if place and (now.copied or clause.verb_words.lower() == "paste") and (found := find(place[1], now, empty)):
         action, what = ("fill", {"text": now.copied}) if now.copied else ("press", {"key": "ControlOrMeta+V"})
         yield Move(action, {"target": found.element, **what}, max(found.confidence, 0.9), doubt=found.doubt)

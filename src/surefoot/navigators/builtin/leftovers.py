@@ -79,6 +79,7 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
         now.subject,
         *map(str, given),
         *(each.text for element in elements for each in aliases(element)),
+        *(element.text for element in elements),
     ]
     if move.target and record_of(move.target):  # "the reply by Ada" says what kind of record it is
         said += clause.rest.partition(" by ")[0].split()[-1:] if " by " in clause.rest else ()
