@@ -50,7 +50,7 @@ class Executor:
         """Acts, and leaves it to the caller to judge the outcome. Only a guard's refusal stops it."""
         before = self.now.page
         if action == "fill":
-            params["pick"] = False  # the goal may say which suggestion to take
+            params.setdefault("pick", False)  # the goal may say which suggestion to take
         outcome = await self.task.driver.do(action, **params, **({"intent": self.intent} if self.intent else {}))
         if self.objection:
             raise self.stuck(self.objection)

@@ -7,7 +7,6 @@ from itertools import takewhile
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.result import Conclusion
-from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
 from surefoot.navigators.builtin import explore, lists
 from surefoot.navigators.builtin.accounting import Accounting
@@ -35,7 +34,7 @@ from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.remarks import is_a_remark, is_done_already
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
 from surefoot.navigators.builtin.sorting import see_it_sorted
-from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
+from surefoot.navigators.builtin.steps import carry_out, confirm, with_its_suggestion
 from surefoot.perception.messages import tells_of_progress
 from surefoot.perception.page_state import cookie_banner
 from surefoot.perception.refs import REF
@@ -190,14 +189,15 @@ class GoalRunner:
         typed = reading.move.otherwise if reading.move.action == "select" and reading.clause.verb == "type" else None
         if typed and self._only_starts_an_option(reading):
             reading = replace(reading, move=typed)
-        executor.intent, before = str(reading.clause), executor.now.page
+        executor.intent = str(reading.clause)
         checklist.take_up(reading, executor.now)
         if not await opens_by_hover(executor, checklist, reading):
-            await carry_out(executor, reading.move)
+            picks_next = _picks(checklist.left[reading.length :])
+            await carry_out(executor, reading.move if picks_next else with_its_suggestion(reading.move))
         checklist.tick(reading)
         if reading.move.target:
             await see_it_sorted(executor, checklist, reading.move.target)
-        await self._follow_up(reading.move, before)
+        await self._follow_up(reading.move)
         await self._make_way()
 
     async def _in_another_list(self) -> Reading | None:
@@ -227,13 +227,11 @@ class GoalRunner:
         )
         return 0 if any(map(is_commit, moves.values())) else next(sets, 0)
 
-    async def _follow_up(self, move: Move, before: Snapshot) -> None:
-        """What a person does next without being told: take the suggestion, or move a choice over to the other list."""
+    async def _follow_up(self, move: Move) -> None:
+        """What a person does next without being told: move a choice over to the other list."""
         executor, checklist = self.executor, self.checklist
         if move.then and move.then[0].action == "press":
             executor.now.subject, executor.now.last_field = move.params["text"], None
-        if not _picks(checklist.left):
-            await take_suggestion(executor, move, before)
         source = executor.now.current(move.target) if move.action == "select" else None
         if source and (arrow := transfer_button(source, executor.now)):
             reading = checklist.read(executor.now)

@@ -17,7 +17,7 @@ from surefoot.core.text import mentions, stems, words
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.terms import meet, terms
-from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_moves
+from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_move
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.moves import Move, Situation
@@ -121,7 +121,8 @@ def _in_several_boxes(clause: Clause, now: Situation, fields: list[Element]) -> 
         if moves:
             yield as_one(moves, 0.85)
         elif (ends := DATE_RANGE.fullmatch(value)) and (start := find(label, now, fields, place=clause.place)):
-            yield from (as_one(each, start.confidence) for each in [range_moves(ends, start.element, fields)] if each)
+            takes_dates = start.element.has("readonly") or kind_wanted(start.element) == "date"
+            yield from [range_move(ends, start.element, start.confidence)] if takes_dates else []
 
 
 def _into_both(clause: Clause, fields: list[Element]) -> Iterator[Move]:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from surefoot.actions.gestures.fields import suggestions
+from dataclasses import replace
+
 from surefoot.core.outcome import Outcome
-from surefoot.core.snapshot import Element, Snapshot
-from surefoot.grounding.choices import matching_options
+from surefoot.core.snapshot import Element
 from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import clear_banner, close_popup
 from surefoot.navigators.builtin.moves import NOTHING, Move
 from surefoot.navigators.builtin.reading import is_commit
 from surefoot.perception.context import described, identity
-from surefoot.perception.page_state import search_boxes
 from surefoot.skills import dialogs
 
 _TRIES = 3
@@ -126,14 +125,9 @@ async def _restore_entries(executor: Executor) -> None:
             await executor.act(move.action, **move.params | {"target": field})
 
 
-async def take_suggestion(executor: Executor, move: Move, before: Snapshot) -> None:
+def with_its_suggestion(move: Move) -> Move:
     """Text typed into a box that suggests counts, on many sites, only once its suggestion has been picked."""
-    if move.target and move.action == "fill" and not move.then and move.target not in search_boxes(before):
-        offered = suggestions(before, executor.now.page, move.target)
-        fitting = matching_options(move.params["text"], [each.name for each in offered])
-        if len(fitting) == 1:
-            del executor.entered[-1:]
-            await executor.attempt("click", target=offered[fitting[0]])
+    return replace(move, params=move.params | {"pick": True}) if move.action == "fill" and not move.then else move
 
 
 async def confirm(executor: Executor) -> Outcome | None:

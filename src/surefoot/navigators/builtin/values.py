@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from datetime import date
 
-from surefoot.core.dates import DATE, read_date, read_time
+from surefoot.core.dates import read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import has_letters, mentions, spaced, words
@@ -25,7 +24,6 @@ _KIND_WORDS = {
 }
 _SEVERAL = re.compile(r",\s*(?:and\s+)?|\s+and\s+")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_DATE_FORMAT = re.compile(r"(?:yyyy|mm|dd)([-/.])(?:mm|dd)\1(?:yyyy|dd)", re.I)
 
 
 def kind_wanted(field: Element) -> str:
@@ -113,7 +111,12 @@ def put(field: Element, written: str, confidence: float, *, picks: bool = False)
 def appended(move: Move) -> Move:
     """To add a tag to a field that lists some already is not to replace them."""
     field = move.target
-    if move.action != "fill" or not field or not field.value or mentions(move.params["text"], field.value):
+    if (
+        not isinstance(move.params.get("text"), str)
+        or not field
+        or not field.value
+        or mentions(move.params["text"], field.value)
+    ):
         return move
     if mentions(field.value, move.params["text"]):
         return replace(move, params=move.params | {"text": field.value})
@@ -160,7 +163,8 @@ def _as_the_field_wants(field: Element, value: str, quoted: bool) -> tuple[str, 
             bare = number[0].strip("£$€¥%")
             return (bare.replace(",", "") if strict or field.role == "slider" else bare), 1.0
     if wanted == "date" and kind_of(value) == "date" and not quoted and not strict and field.has("editable"):
-        return _date_as_shown(field, value), 1.0
+        day = read_date(value) if has_letters(value) and not field.value else None
+        return day.isoformat() if day else value, 1.0
     if wanted in ("text", kind_of(value)) or quoted or "{" in value:
         return value, 1.0
     if (
@@ -170,28 +174,3 @@ def _as_the_field_wants(field: Element, value: str, quoted: bool) -> tuple[str, 
     ):
         return value, 0.95
     return value, 0.45 if strict and wanted != "email" else 0.75
-
-
-def _date_as_shown(field: Element, value: str) -> str:
-    """A date in words is typed in the form that the field shows or asks for, and else as ISO. One in digits is kept."""
-    day = read_date(value)
-    if day and (in_words := _in_words_like(field.value or "", day)):
-        return in_words
-    if not day or not has_letters(value):
-        return value
-    hint = _DATE_FORMAT.search(f"{field.name} {field.attributes.get('placeholder', '')}")
-    if hint:
-        return day.strftime(hint[0].lower().replace("yyyy", "%Y").replace("mm", "%m").replace("dd", "%d"))
-    return day.isoformat() if not field.value or re.match(r"\d{4}-", field.value) else value
-
-
-def _in_words_like(shown: str, day: date) -> str:
-    """Empty unless what is shown is a date with its month's name."""
-    held = read_date(shown) if DATE.fullmatch(shown) else None
-    forms = (
-        "{0:%B} {0.day}, {0.year}",
-        "{0:%b} {0.day}, {0.year}",
-        "{0.day} {0:%B} {0.year}",
-        "{0.day} {0:%b} {0.year}",
-    )
-    return next((form.format(day) for form in forms if held and form.format(held) == re.sub(r"\b0", "", shown)), "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from surefoot.actions.gestures.fields import suggestions
+from surefoot.actions.gestures.popups import suggestions
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import LIST_ROLES, Element
@@ -17,7 +17,7 @@ from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import has_table
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.moves import Move
-from surefoot.navigators.builtin.steps import carry_out, confirm, take_suggestion
+from surefoot.navigators.builtin.steps import carry_out, confirm, with_its_suggestion
 from surefoot.navigators.builtin.values import offers
 from surefoot.perception.context import form_of
 
@@ -137,10 +137,8 @@ class Completion:
     async def _enter(self, bindings: list[Binding]) -> None:
         executor = self.executor
         for binding in sorted(bindings, key=lambda each: (each.field.box.y, each.field.box.x)):
-            before = executor.now.page
             if not binding.is_met:
-                await carry_out(executor, binding.move)
-                await take_suggestion(executor, binding.move, before)
+                await carry_out(executor, with_its_suggestion(binding.move))
             if (source := executor.now.current(binding.field)) and (arrow := transfer_button(source, executor.now)):
                 await executor.act("click", target=arrow)
 

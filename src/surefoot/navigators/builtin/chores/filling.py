@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
+from surefoot.actions.gestures.dates import part_of_a_date
 from surefoot.core.dates import read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -92,6 +93,8 @@ class Filling:
             self._take(self._spelled_out())
         self._take(self._by_verb())
         self._take(self._in_several_boxes())
+        if any(part_of_a_date(each.field) for each in self.bindings):  # its other boxes are taken too
+            self.fields = [each for each in self.fields if not part_of_a_date(each)]
         self._take(sorted(self._by_fact(), key=lambda each: -each.move.confidence - 0.001 * (each.end - each.start)))
         self._take(self._ticks())
         self._take(self._tiles())

@@ -16,7 +16,6 @@ from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.steps import carry_out
 from surefoot.navigators.builtin.targets import find
-from surefoot.navigators.builtin.values import put
 from surefoot.perception.context import column_title, columns
 
 _OF_A_FILE = frozenset({"download", "export", "csv", "pdf", "xlsx"})
@@ -65,7 +64,6 @@ def _is_named(control: Element, request: Request) -> bool:
 
 
 async def edit_cell(executor: Executor, request: Request, record: Element, record_text: str) -> bool:
-    """A grid's cell turns into a field when it is double-clicked."""
     now, cell = executor.now, _cell_named(request, record)
     values = [each for each in request.facts if request.is_value(each)]
     if len(values) != 1 or not cell:
@@ -73,13 +71,11 @@ async def edit_cell(executor: Executor, request: Request, record: Element, recor
     placed = [Binding(values[0].start, values[0].end, Move("click", {"target": cell}))]
     if objection(request, now.page, cell, placed, record_text):
         return False
-    await executor.peek("click", target=cell, double=True)
-    editors = [each for each in now.page.fields if now.is_new(each)]
-    if len(editors) != 1 or not (move := put(editors[0], values[0].text, 1.0)):
+    outcome = await executor.attempt("fill", target=cell, text=values[0].text)
+    if outcome.refusal:
         return False
-    outcome = await carry_out(executor, move)
-    if outcome and not outcome.writes and (editor := now.current(editors[0])):
-        outcome = await executor.act("press", key="Enter", target=editor)
+    if outcome.problem:
+        raise executor.stop_for(outcome)
     await see_it_taken(executor, cell, await _save(executor, now.current(cell) or cell, outcome) or outcome)
     return True
 
