@@ -14,7 +14,7 @@
  */
 
 /** Applies rules to a page, or proposes them. @param {Job} job */
-async (job) => {
+async function readFields(job) {
   const MOST_LEVELS = 3;
   const NEVER_SEEN = "script, style, template, noscript, [hidden], [style*='display:none'], [style*='display: none']";
   const INLINE = /^(A|ABBR|B|CITE|CODE|EM|I|KBD|MARK|SAMP|SMALL|SPAN|STRONG|SUB|SUP|TIME|U|VAR)$/;

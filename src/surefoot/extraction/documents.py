@@ -13,8 +13,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from surefoot.core import decoding
-from surefoot.core.errors import Refused, UsageError
+from surefoot.core.decoding import decoded
+from surefoot.core.errors import Refused
 from surefoot.extraction.sql import distinct
 
 _LARGEST_FILE = 50_000_000
@@ -37,19 +37,12 @@ def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> D
     try:
         if kind in (".xlsx", ".pdf"):
             return Document(_workbook_rows(content, sheet) if kind == ".xlsx" else _pdf_text(content))
-        text, notice = decoding.decoded(content, encoding)
+        text, notice = decoded(content, encoding)
         return Document(
             csv_rows(text) if kind in (".csv", ".tsv") else json.loads(text) if kind == ".json" else text, notice
         )
     except Exception as error:  # a damaged file can make these parsers raise anything
         raise Refused("invalid", f"{path.name} cannot be read: {error}") from None
-
-
-def decoded(content: bytes) -> str:
-    try:
-        return decoding.decoded(content).text
-    except UsageError as error:
-        raise ValueError(str(error)) from None
 
 
 def csv_rows(text: str) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from surefoot.actions.context import BaseDriver
 from surefoot.actions.registry import Named
+from surefoot.browser.settle import may_change
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import paging
@@ -19,6 +20,7 @@ from surefoot.skills.covers import uncover
 MOST_PAGES = 200
 _SECONDS_IN_HAND = 3.0
 _WAITS_FOR_LOADING = 3
+_SECONDS_A_WAIT = 2
 
 
 async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
@@ -33,9 +35,9 @@ async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
 async def loaded(driver: BaseDriver) -> Snapshot:
     """The page, once it no longer says that it is loading."""
     for _ in range(_WAITS_FOR_LOADING):
-        if not is_loading(page := await driver.look()):
+        if not is_loading(page := await driver.look()) or not await may_change(driver.window, _SECONDS_A_WAIT):
             return page
-        await seek(driver, "wait", seconds=2)
+        await seek(driver, "wait", seconds=_SECONDS_A_WAIT)
     return await driver.look()
 
 
