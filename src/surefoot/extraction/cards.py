@@ -25,7 +25,7 @@ _ITEM_CLASS = re.compile(r"(?:^|[a-z]-|_)(?:item|row|card|entry|result)$|[a-z](?
 
 
 def lists_in(root: Element) -> list[Table]:
-    found = []
+    found: list[Table] = []
     for holder in root.walk():
         if holder.role in SITE_FRAME or holder.role == "table" or len(holder.children) < 2:
             continue
@@ -80,7 +80,7 @@ def lone_card(like: Element, root: Element) -> Table | None:
 def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
     """Lists of one, which only their markup shows to be lists. `listed` are the rows of the others."""
     taken = {holder for row in listed for holder in (*row.ancestors(), *row.walk())}
-    found = []
+    found: list[Table] = []
     for each in root.walk():
         is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_build(each)[1])
         if is_an_item and each not in taken and len(parts(each)) > 1 and _is_card(each) and not _is_furniture(each):

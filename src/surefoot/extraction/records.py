@@ -81,7 +81,8 @@ def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]])
         return has_letters(cells[name]), len({each.get(name) for each in among}), name.lower() in ("name", "title")
 
     lasting = [name for name, text in cells.items() if text not in ("", "true", "false") and not is_ticking(text)]
-    key, alike = {}, list(among)
+    key: dict[str, str] = {}
+    alike = list(among)
     for name in sorted(lasting, key=worth, reverse=True):
         fewer = [each for each in alike if each.get(name) == cells[name]]
         if not key or len(fewer) < len(alike):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import string
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 
 from surefoot.actions.context import BaseDriver, Fallbacks
@@ -45,7 +45,7 @@ async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: W
     return False
 
 
-async def _chances(driver: BaseDriver, target: str) -> AsyncIterator[None]:
+async def _chances(driver: BaseDriver, target: str) -> AsyncGenerator[None, None]:
     """Pauses each time that there may be more to see."""
     if is_loading(await driver.look()):
         await loaded(driver)
