@@ -86,6 +86,7 @@ def test_an_endless_query_is_stopped():
         'Name,Price\nCafé,"1,5"\n'.encode(),
         "\ufeffName;Price\r\nCafé;1,5\r\n;\r\n".encode(),
         "Price list\n\nName;Price\nCafé;1,5\n".encode(),
+        "Name;Price;\nCafé;1,5;\n".encode(),
         "sep=;\nName;Price\nCafé;1,5".encode("cp1252"),
         "Name\tPrice\r\nCafé\t1,5\r\n".encode("utf-16"),
     ],
@@ -93,6 +94,11 @@ def test_an_endless_query_is_stopped():
 def test_a_csv_is_read_however_it_was_saved(content, tmp_path):
     (tmp_path / "a.csv").write_bytes(content)
     assert read_document(tmp_path / "a.csv").data == [{"Name": "Café", "Price": "1,5"}]
+
+
+def test_a_total_under_the_rows_is_pointed_out(tmp_path):
+    (tmp_path / "a.csv").write_text("Name,Price\nAnn,2\nTotal,2\n")
+    assert "leave it out of sums" in read_document(tmp_path / "a.csv").notices[0]
 
 
 def test_a_workbook_is_read_by_sheet(tmp_path):

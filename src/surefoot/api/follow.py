@@ -19,6 +19,7 @@ from surefoot.actions.context import BaseDriver
 from surefoot.actions.driver import Driver
 from surefoot.api.follow_pages import Field, PageReader, TooBusy, Values
 from surefoot.browser.side_tab import side_window
+from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.settings import settings
@@ -71,6 +72,7 @@ async def follow(
     shape = _row_shape(schema)
     if out:
         check_destination(out)
+    driver = _like(driver, driver.window, driver.snapshotter, Budget(max_cost=driver.budget.max_cost))
     which, fields = _asked_for(what, shape)
     rows, short = await _list_rows(driver, which, max_pages or MOST_PAGES)
     for each in fields:
@@ -96,6 +98,11 @@ async def follow(
     failed = f"{len(visit.failures):,} pages could not be read, and the same command tries them again{first}"
     summary = f"read {len(rows):,} rows and {len(progress.read):,} pages" + (f" into {out}" if out else "")
     return Followed(data, visit.failures, summary, failed if visit.failures else short, remarks)
+
+
+def _like(driver: BaseDriver, window: Window, snapshotter: Snapshotter, budget: Budget) -> Driver:
+    """With the same rules and models. The list's length bounds the work, so steps and time do not."""
+    return Driver(window, snapshotter, rules=driver.rules, fallbacks=driver.fallbacks, budget=budget)
 
 
 async def _list_rows(driver: BaseDriver, which: str, max_pages: int) -> tuple[list[RowData], str]:
@@ -171,7 +178,6 @@ class _Visit:
         self._rows = rows
         progress.read = {address: values for address, values in progress.read.items() if address in self._rows}
         self._left = [each for each in self._rows if each not in progress.read]
-        self._budget = Budget(max_cost=driver.budget.max_cost)
         self._begun = asyncio.Event()
 
     async def run(self) -> None:
@@ -202,10 +208,7 @@ class _Visit:
         if not self._left:
             return
         async with side_window(self._driver.window) as window:
-            main = self._driver
-            driver = Driver(
-                window, Snapshotter(window), rules=main.rules, fallbacks=main.fallbacks, budget=self._budget
-            )
+            driver = _like(self._driver, window, Snapshotter(window), self._driver.budget)
             while self._left:
                 await self._attempt(address := self._left.pop(0), self._reader.read(driver, address))
                 if self._reader.rendered >= 2:

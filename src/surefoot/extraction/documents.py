@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from surefoot.core.decoding import decoded
-from surefoot.core.errors import Refused
+from surefoot.core.errors import Refused, not_json
+from surefoot.core.lexicon import lexicon
 from surefoot.extraction.sql import distinct
 
 _LARGEST_FILE = 50_000_000
@@ -25,8 +26,7 @@ _SEPARATORS = ",;\t|"
 
 class Document(NamedTuple):
     data: Any
-    notice: str = ""
-    """Which encoding was taken, if that was a guess."""
+    notices: list[str]
 
 
 def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> Document:
@@ -35,14 +35,24 @@ def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> D
         raise Refused("invalid", f"{path.name} is larger than the limit of {_LARGEST_FILE // 10**6} MB")
     content, kind = path.read_bytes(), path.suffix.lower()
     try:
-        if kind in (".xlsx", ".pdf"):
-            return Document(_workbook_rows(content, sheet) if kind == ".xlsx" else _pdf_text(content))
+        if kind == ".pdf":
+            return Document(_pdf_text(content), [])
+        if kind == ".xlsx":
+            return _with_its_total(_workbook_rows(content, sheet), [])
         text, notice = decoded(content, encoding)
-        return Document(
-            csv_rows(text) if kind in (".csv", ".tsv") else json.loads(text) if kind == ".json" else text, notice
-        )
+        notices = [notice] if notice else []
+        if kind in (".csv", ".tsv"):
+            return _with_its_total(csv_rows(text), notices)
+        return Document(json.loads(text) if kind == ".json" else text, notices)
     except Exception as error:  # a damaged file can make these parsers raise anything
-        raise Refused("invalid", f"{path.name} cannot be read: {error}") from None
+        why = not_json("it", error) if isinstance(error, json.JSONDecodeError) else error
+        raise Refused("invalid", f"{path.name} cannot be read: {why}") from None
+
+
+def _with_its_total(rows: list[dict[str, Any]], notices: list[str]) -> Document:
+    label = next((each for row in rows[-1:] for each in row.values() if each != ""), "")
+    is_a_total = str(label) in lexicon("reading")["summary_row"]
+    return Document(rows, notices + [f'the last row is "{label}": leave it out of sums and counts'] * is_a_total)
 
 
 def csv_rows(text: str) -> list[dict[str, Any]]:
@@ -80,7 +90,8 @@ def _records(lines: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
             raise ValueError(f"it has more than {_MOST_ROWS:,} rows")
         rows.append([*line, *[None] * len(head)])
     names = distinct(["" if each is None else str(each) for each in head])
-    return [{name: _cell(each) for name, each in zip(names, row, strict=False)} for row in rows]
+    used = [at for at, name in enumerate(head) if size([name]) or size([row[at] for row in rows])]
+    return [{names[at]: _cell(row[at]) for at in used} for row in rows]
 
 
 def _cell(value: Any) -> Any:

@@ -17,7 +17,7 @@ from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import with_state
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
-from surefoot.perception.context import _TICKING, twins
+from surefoot.perception.context import is_ticking, twins
 
 _BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
 _BETWEEN_PHRASES = re.compile(r"\s[-–—/]\s|:\s")
@@ -88,10 +88,6 @@ def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]])
         if not key or len(fewer) < len(alike):
             key[name], alike = cells[name], fewer
     return key if key and len(alike) == 1 else dict(cells)
-
-
-def is_ticking(text: str) -> bool:
-    return _TICKING.fullmatch(text) is not None
 
 
 def matches(key: Key, page: Snapshot) -> list[Found]:

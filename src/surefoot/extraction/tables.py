@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import CELL_ROLES, Element, per_element
+from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown
 from surefoot.grounding.results import opener_of
@@ -94,7 +94,7 @@ def _lines(table: Element) -> list[_Line]:
     """A grid may keep its rows in any order, and a row in several pieces."""
     lines: list[_Line] = []
     for row in sorted(rows(table), key=lambda each: each.box.y) if table.tag != "table" else rows(table):
-        line = _Line(row, _cells(row))
+        line = _Line(row, list(dict.fromkeys(columns(row))))
         if lines and table.tag != "table" and line.cells and _continues(lines[-1], line):
             lines[-1].join(line)
         elif line.cells:
@@ -102,12 +102,6 @@ def _lines(table: Element) -> list[_Line]:
     if table.tag != "table":  # a head that sticks is drawn over rows that have scrolled past it
         lines.sort(key=lambda line: not all(each.role == "columnheader" for each in line.cells))
     return lines
-
-
-def _cells(holder: Element) -> list[Element]:
-    """A grid may wrap some of a row's cells and not others."""
-    inner = (each for each in holder.children if each.role not in ("row", "table"))
-    return [cell for each in inner for cell in ([each] if each.role in CELL_ROLES else _cells(each))]
 
 
 def _continues(line: _Line, other: _Line) -> bool:

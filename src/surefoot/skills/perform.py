@@ -15,6 +15,7 @@ from surefoot.core.outcome import Outcome
 from surefoot.skills.covers import uncover
 from surefoot.skills.dialogs import confirm, open_question
 from surefoot.skills.hidden_targets import bring_into_sight
+from surefoot.skills.pickers import already_picked
 from surefoot.skills.records import Record
 from surefoot.skills.row_targets import target_in
 
@@ -71,6 +72,8 @@ async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extra
     try:
         if extras.row is not None:
             params = params | {"target": await target_in(driver, extras.row, target, action.wants)}
+        elif picked := await already_picked(driver, action.name, params):
+            return picked
         elif target:
             await bring_into_sight(driver, target, action.wants)
     except Refused as refusal:

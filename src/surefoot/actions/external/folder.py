@@ -43,10 +43,10 @@ async def read_file(ctx: StepContext, name: str = "", sheet: str = "", encoding:
             return "\n".join(sorted(each.name + "/" * each.is_dir() for each in path.iterdir()))
         if not path.is_file():
             raise Refused("not_found", f"there is no file {name}")
-        data, notice = await asyncio.to_thread(read_document, path, sheet, encoding)
+        data, notices = await asyncio.to_thread(read_document, path, sheet, encoding)
     except OSError as error:
         raise Refused("invalid", f"{name} cannot be read: {error.strerror}") from None
-    ctx.outcome.remarks += filter(None, [notice])
+    ctx.outcome.remarks += notices
     ctx.outcome.summary = f"read {f'{len(data):,} rows of ' if isinstance(data, list) else ''}{path.name}"
     return ctx.driver.secrets.redact_data(data)
 
