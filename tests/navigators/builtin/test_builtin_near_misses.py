@@ -88,3 +88,12 @@ async def test_a_choice_drawn_in_the_place_of_a_hint(page, site, colour, shown):
     <span class=placeholder style="color: {colour}">Sales</span></div>"""
     await page.do("navigate", url=site.page("/", listing))
     assert str(await page.observe()).endswith(shown)
+
+
+@pytest.mark.parametrize(
+    ("asks", "ending"), [("Are you sure? <button onclick=\"post('/'); ask.close()\">Yes</button>", ("done", [{}])),
+                         ("Pick a reason. <button>Moved</button> <button>Other</button>", ("stuck", []))],
+)  # fmt: skip
+async def test_an_outcome_is_not_done_by_opening_its_dialog(chore, asks, ending):
+    page = f'<p>Calendar <button onclick="ask.showModal()">Disconnect</button></p><dialog id=ask>{asks}</dialog>'
+    assert await chore(page, "Disconnect the calendar") == ending

@@ -58,6 +58,10 @@ def _doubt(executor: Executor, last: Clause) -> str:
         return ""
     if outcome.navigated and not _names_its_verb(executor.now.last, last):
         return f'"{last}" only led to another page'
+    if any(
+        executor.now.is_new(each) for each in page.elements if each.role in ("dialog", "menu") or each is page.modal
+    ):
+        return f'"{last}" only brought up a dialog or a menu'
     has_a_blank_form = any(each.has("editable") and not each.value for each in (page.modal or page.root).walk())
     has_opened = outcome.navigated or page.modal or any(map(executor.now.is_new, page.fields))
     is_only_open = outcome.action == "click" and has_opened and has_a_blank_form

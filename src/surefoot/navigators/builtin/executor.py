@@ -37,6 +37,10 @@ class Executor:
     objection: str = ""
     """Why a commit or a write of its own was stopped."""
 
+    @property
+    def has_just_written(self) -> bool:
+        return any(each.outcome.writes for each in self.task.driver.steps[-1:])
+
     async def look(self) -> Snapshot:
         self.now.page = await self.task.driver.look()
         self.now.tabs = len(self.task.driver.window.tabs)

@@ -22,7 +22,7 @@ def is_done_already(executor: Executor, checklist: Checklist) -> bool:
         return set(words(clause.rest)) <= {"the", "button", "key", "icon", "enter", "return", "search", "go"}
     if clause.text in lexicon("page")["log_in"] and not login_form(now.page):
         return bool(now.user) or offers_log_out(now.page)
-    has_written = any(each.outcome.writes for each in executor.task.driver.steps[-1:]) and not now.page.modal
+    has_written = executor.has_just_written and not now.page.modal
     return clause.verb == "confirm" and has_written and checklist.read(now) is None
 
 

@@ -28,6 +28,7 @@ from surefoot.navigators.builtin.phrasing import (
     asks_a_question,
     is_hands_on,
     is_prose,
+    wants_an_outcome,
 )
 from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
@@ -194,6 +195,8 @@ class GoalRunner:
         if not await opens_by_hover(executor, checklist, reading):
             picks_next = _picks(checklist.left[reading.length :])
             await carry_out(executor, reading.move if picks_next else with_its_suggestion(reading.move))
+        if wants_an_outcome(reading.clause) and reading.move.action == "click" and not executor.has_just_written:
+            executor.unconfirmed = reading.move.target  # "disconnect it" is a deed, whatever its button looks like
         checklist.tick(reading)
         if reading.move.target:
             await see_it_sorted(executor, checklist, reading.move.target)
