@@ -11,8 +11,8 @@ from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.rank import Match, Wanted, ground, rank
-from surefoot.grounding.weights import LIKELY
-from surefoot.perception.context import column_title
+from surefoot.grounding.weights import LIKELY, SURE
+from surefoot.perception.context import column_title, columns
 
 _GROUP_ROLES = ("group", "radiogroup", "listbox")
 _LONGEST_LABEL = 120
@@ -35,10 +35,14 @@ def ground_field(label: str, page: Snapshot, wanted: Wanted = "field", *, meanin
         return fields
     labels = rank(label, page, filter(_may_be_a_label, page.elements))
     others = [replace(each, element=found) for each in labels if (found := _labelled_by(each.element))]
-    cells = (each for each in page.elements if each.role == "cell" and mentions(label, column_title(each)))
-    others += rank(f"{label} cell", page, cells)
+    others += (Match(each, SURE, "its column and row") for each in page.elements if _is_the_cell(each, label))
     likely = sorted((each for each in others if each.confidence >= LIKELY), key=lambda each: -each.confidence)
     return likely or (ground(label, page, wanted) if meaning else fields)
+
+
+def _is_the_cell(cell: Element, label: str) -> bool:
+    row = cell.closest("row") if cell.role == "cell" and mentions(label, column_title(cell)) else None
+    return row is not None and any(mentions(label, each.text) for each in columns(row))
 
 
 def is_exact(match: Match, label: str) -> bool:
