@@ -91,6 +91,17 @@ async def test_cards_have_the_same_columns_and_their_state(show, driver, do):
     assert len(read[0]) == 7
 
 
+async def test_a_board_is_its_cards_and_not_its_lanes(show, driver):
+    lanes = {"To do": ["Audit the fonts", "Fix the export"], "Doing": ["Rewrite the tour"]}
+    drawn = (
+        f"<h2>{lane}</h2><div>" + "".join(f"<div class=task-card>{each}</div>" for each in cards)
+        for lane, cards in lanes.items()
+    )
+    await show("<main style=display:flex>" + "".join(f"<section style=flex:1>{each}</div></section>" for each in drawn))
+    read = [row["cells"] for row in (await driver.do(rows)).data]
+    assert read == [{"name": card, "Group": lane} for lane, cards in lanes.items() for card in cards]
+
+
 async def test_an_empty_list_has_no_stand_in(show, driver):
     await show("<nav><ul><li><a href=/a>Board</a> 3<li><a href=/b>Wiki</a> 4</ul></nav><p>No issues found</p>")
     assert (await driver.do(rows, what="issues")).data == []

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from surefoot.core.snapshot import CELL_ROLES, Element
 from surefoot.core.text import has_letters
@@ -94,8 +94,21 @@ def across_groups(lists: list[Table]) -> list[Table]:
     kinds: dict[tuple[tuple[str, str], int], list[Table]] = defaultdict(list)
     for each in lists:
         if not each.headed and each.rows and _build(card := each.rows[0].element)[1]:
-            kinds[_build(card), round(card.box.width / 20)].append(each)
+            kinds[_build(card), round(card.box.width / 20) if card.children else 0].append(each)
     return [whole for groups in kinds.values() if len(groups) > 1 and (whole := _joined(groups))]
+
+
+def one_line_cards(root: Element) -> list[Table]:
+    """Cards that hold nothing but their title, which the snapshot keeps as plain text or as one control."""
+    groups: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
+    for each in parts(root):
+        if each.role in ("text", "clickable") and _ITEM_CLASS.search(_build(each)[1]) and not _is_furniture(each):
+            groups[each.parent, _build(each)[1]].append(each)
+    return [
+        Table(holder, heading_of(cards[0]), [NAME], [Row({NAME: each.name}, each) for each in cards], headed=False)
+        for (holder, _), cards in groups.items()
+        if holder and not any(same_line(*pair) for pair in pairwise(cards))
+    ]
 
 
 def outlines(root: Element) -> list[Table]:

@@ -8,11 +8,11 @@ import re
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import clip, spaced, stems
-from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, outlines
+from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, one_line_cards, outlines
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
-from surefoot.extraction.text import SITE_FRAME
+from surefoot.extraction.text import SITE_FRAME, parts
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import Term
 
@@ -38,6 +38,7 @@ def lists_of(root: Element) -> list[Table]:
     """`tables_of`, for someone who says that there is a list: it may hold a single card, or be split into groups."""
     nested = outlines(root)
     tables = [each for each in tables_of(root) if not any(each.element.within(one.element) for one in nested)]
+    tables += (each for each in one_line_cards(root) if not _is_in_a_card(each, tables))
     tables = nested + [each for each in tables if not _is_of_sections(each, tables)]
     tables += lone_cards(root, {row.element for table in tables for row in table.rows})
     rows = {row.element for table in tables for row in table.rows}
@@ -47,12 +48,19 @@ def lists_of(root: Element) -> list[Table]:
     return sorted([*across_groups(tables), *tables], key=lambda table: -prominence(table))
 
 
+def _is_in_a_card(lines: Table, tables: list[Table]) -> bool:
+    """A card's own lines may be called items too. A lane's cards follow its heading, and are all that it holds."""
+    cards = (row.element for each in tables for row in each.rows if lines.element.within(row.element))
+    own = {row.element for row in lines.rows}
+    return any(not (each in own or each.closest("heading")) for card in cards for each in parts(card))
+
+
 def _is_of_sections(table: Table, tables: list[Table]) -> bool:
     """Whether its cards do little but hold other lists."""
     cards = {row.element for row in table.rows}
-    inner = {row.element for each in tables if each is not table for row in each.rows if row.element.box.height > 25}
+    inner = {row.element for each in tables if each is not table for row in each.rows if row.element.box.height > 15}
     held = [each for each in inner if not cards.isdisjoint(each.ancestors()) and inner.isdisjoint(each.ancestors())]
-    is_wide = all(each.box.width > table.rows[0].element.box.width / 2 for each in held)
+    is_wide = all(each.box.width > table.rows[0].element.box.width / 2 for each in held if each.children)
     return (
         not table.headed
         and is_wide

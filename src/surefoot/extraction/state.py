@@ -42,7 +42,7 @@ def marks_of(record: Element) -> dict[str, tuple[Element, str]]:
 
 @per_element
 def _state_of(record: Element) -> dict[str, str]:
-    inside = [each for each in record.walk() if not column_title(each)]
+    inside = [*record.walk()] if record.role != "row" else []  # in a table, an icon is its cell's text
     marks = {control for control, _ in marks_of(record).values()}
     state = {name: text for name, (_, text) in marks_of(record).items()}
     icons = [
