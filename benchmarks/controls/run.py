@@ -52,13 +52,14 @@ class Files(SimpleHTTPRequestHandler):
         pass
 
 
-def verdict(case: dict, claimed: bool, before: dict, after: dict) -> str:
+def verdict(case: dict, outcome: surefoot.Outcome, before: dict, after: dict) -> str:
     """`false` is a claim that the state belies, or a change to another control."""
-    label = case["label"]
+    label, claimed = case["label"], outcome.ok
     if any(before[other] != after[other] for other in before if other != label):
         return "false"
     if case.get("want") is None:
-        return "false" if claimed else "right" if after[label] == before[label] else "missed"
+        is_refused = outcome.refusal == "absent" and after[label] == before[label]
+        return "false" if claimed else "right" if is_refused else "missed"
     is_set = after[label] == case["want"]
     return "right" if claimed and is_set else "false" if claimed else "missed"
 
@@ -79,7 +80,7 @@ async def try_library(browser: surefoot.Browser, library: str, only: list[str], 
             before, call = await read(page, "state"), dict(case["call"])
             outcome = await page.do(call.pop("action"), **call)
             after = await read(page, "state")
-            tally[said := verdict(case, outcome.ok, before, after)] += 1
+            tally[said := verdict(case, outcome, before, after)] += 1
             print(f"{said:7}{library}: {case['label']}", flush=True)
             if show or said != "right":
                 changed = {label: value for label, value in after.items() if value != before[label]}

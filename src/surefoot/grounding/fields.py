@@ -19,6 +19,7 @@ _LONGEST_LABEL = 120
 _LEVELS = 3
 """How far above a label its control may branch off."""
 _FARTHEST_BELOW_PX = 90
+_WIDEST_CROSS_PX = 28
 _MOST_CONTROLS = 60
 _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
@@ -87,13 +88,17 @@ def _acts_on(button: Element, field: Match | None, page: Snapshot) -> bool:
 
 def is_picker(element: Element) -> bool:
     """Whether it says, or is drawn as if, a click opens a list or a calendar."""
-    if element.role in LIST_ROLES or element.attributes.get("aria-haspopup", "false") != "false":
+    if (
+        element.role in LIST_ROLES
+        or _is_a_tag_box(element)
+        or element.attributes.get("aria-haspopup", "false") != "false"
+    ):
         return True
     if element.has("submits") or element.role == "link":
         return False
     if element.attributes.get("offers"):
         return True
-    hints = [each.attributes.get(name, "") for each in element.walk() for name in ("class", "icon")]
+    hints = [each.attributes.get(name, "") for each in element.walk() for name in ("class", "icon", "endIcon")]
     hints += (each.name for each in element.walk() if each.role == "img")
     is_an_item = "item" in words(spaced(hints[0]))
     return element.name.endswith(_ARROWS) or (
@@ -127,7 +132,7 @@ def _may_hold_a_value(control: Element) -> bool:
 
 def controls_of(element: Element) -> list[Element]:
     """The controls that an element is, holds or labels. Beside a field, buttons only serve it."""
-    if element.is_field or (element.interactive and element.role != "cell"):
+    if element.is_field or (element.interactive and element.role != "cell") or _is_a_tag_box(element):
         return [element]
     controls = _beside(element) if _may_be_a_label(element) else _within(element)
     if len(controls) > _MOST_CONTROLS:
@@ -136,7 +141,21 @@ def controls_of(element: Element) -> list[Element]:
     boxes = [each for each in fields if each.has("editable")]
     if len(boxes) == 1 and boxes[0].tag != "input":  # an editor, and the lists in its toolbar
         return boxes
-    return fields or [each for each in controls if is_picker(each)] or controls
+    tag_boxes = {each.parent.parent for each in controls if each.parent and _is_a_tag(each.parent)}
+    return fields or [each for each in tag_boxes if each] or [each for each in controls if is_picker(each)] or controls
+
+
+def _is_a_tag(element: Element) -> bool:
+    """A few words, and a small cross at their end."""
+    if [each.role for each in element.children] not in (["text", "button"], ["text", "clickable"]):
+        return False
+    text, cross = element.children
+    return cross.box.width <= _WIDEST_CROSS_PX and 0 <= cross.box.x - text.box.right < 12
+
+
+def _is_a_tag_box(element: Element) -> bool:
+    parts = [each for each in element.children if each.role != "img"]
+    return element.role == "generic" and bool(parts) and all(map(_is_a_tag, parts))
 
 
 def _within(holder: Element) -> list[Element]:
@@ -185,7 +204,8 @@ def _labels_its_own(text: Element, controls: list[Element], holder: Element) -> 
     order = list(holder.walk())
     is_a_part = any(text.name in lexicon("controls")[part] for part in ("day", "month", "year", "hour", "minute"))
     comes_first = order.index(text) < order.index(controls[0])
-    return comes_first and not is_a_part and text.box.gap(controls[0].box) > 0
+    is_a_tag = text.parent is not None and text.parent is not holder and _is_a_tag(text.parent)
+    return comes_first and not (is_a_part or is_a_tag) and text.box.gap(controls[0].box) > 0
 
 
 def _controls_in(element: Element) -> list[Element]:

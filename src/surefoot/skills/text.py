@@ -6,8 +6,7 @@ import re
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.selection import Words, not_once, select_words
-from surefoot.actions.gestures.text_entry import reveal
-from surefoot.actions.gestures.textbox import enter_text_field
+from surefoot.actions.gestures.textbox import enter_text_field, reveal
 from surefoot.actions.registry import Target, skill
 from surefoot.core.errors import Refused
 from surefoot.core.text import clip

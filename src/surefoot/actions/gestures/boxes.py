@@ -1,4 +1,4 @@
-"""One value in several boxes, as a code or a range is; and a box that must be opened first, as a grid's cell must."""
+"""One value in several boxes, as a code or a range is."""
 
 from __future__ import annotations
 
@@ -10,14 +10,11 @@ from surefoot.actions.gestures.dates import as_the_field_writes, boxes_for, part
 from surefoot.actions.gestures.popups import apply_button, close_popup, popups
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.sliders import stepper_of
-from surefoot.actions.gestures.text_entry import reveal
-from surefoot.actions.gestures.textbox import TextBox
+from surefoot.actions.gestures.textbox import TextBox, reveal
 from surefoot.actions.gestures.values import Value, as_text, holds_same, number_in
 from surefoot.core.dates import read_when
 from surefoot.core.errors import PageError, Refused
-from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
-from surefoot.core.text import clip, mentions
-from surefoot.grounding.profile import shown_in
+from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.perception.context import described
 
 _WIDEST_FOR_A_CHARACTER_PX = 64
@@ -123,44 +120,3 @@ async def _type_range(ctx: StepContext, ends: list[tuple[Element, str]]) -> None
         await box.press_enter()
     await box.leave()
     await close_popup(ctx, ctx.before, first)
-
-
-async def edit_cell(ctx: StepContext, value: Value, append: bool) -> None:
-    """A click, or else a double click, puts a field where the cell or the text is."""
-    cell = ctx.element if ctx.element.role == "cell" else ctx.element.closest("cell") or ctx.element
-    page = ctx.before
-    for double in (False, True):
-        with ctx.driver.only_looking():
-            await ctx.must("click", target=find_again(ctx.element, page) or ctx.element, double=double)
-        page = await ctx.driver.look()
-        if editors := _editors(ctx.before, page, cell):
-            break
-        if page.url != ctx.before.url or (page.modal and not ctx.before.modal) or page.dialog:
-            break
-    if len(editors) != 1:
-        raise Refused("invalid", f"{described(ctx.element)} is not a field, and opens none")
-    editor, text = editors[0], as_text(value)
-    if editor.has("editable") and editor.role not in LIST_ROLES and (focus := await ctx.input.click(editor.node)):
-        box, typed = TextBox(ctx, editor, focus), await reveal(ctx, text, [editor])
-        text = await box.append(typed) if append else typed
-        if not append:
-            await box.put(typed, may_leave=False)
-        await (box.press_enter() if box.kind == "line" else box.leave())
-    else:
-        await ctx.must("fill", target=editor, text=value, append=append)
-    now = find_again(cell, page := await ctx.look()) or _at(cell, page)
-    ctx.outcome.value = shown = shown_in(now).strip() if now else text
-    if not (page.dialog or holds_same(text, shown) or mentions(shown, text) or editor.is_toggle):
-        ctx.outcome.problem = f'it shows "{clip(shown, 100)}" instead'
-
-
-def _editors(before: Snapshot, after: Snapshot, cell: Element) -> list[Element]:
-    place = (find_again(cell, after) or cell).box
-    new = [each for each in after.fields if each.node not in before.by_node and each.box.gap(place) < 10]
-    return [each for each in new if each.has("focused")] or new
-
-
-def _at(cell: Element, page: Snapshot) -> Element | None:
-    """A cell that is drawn anew is in the same place."""
-    alike = (each for each in page.elements if each.role == cell.role and abs(each.box.x - cell.box.x) < 5)
-    return next((each for each in alike if abs(each.box.centre.y - cell.box.centre.y) < 10), None)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.boxes import boxes_with, edit_cell, set_code, set_ends
+from surefoot.actions.gestures.boxes import boxes_with, set_code, set_ends
 from surefoot.actions.gestures.calendar import pick_in_popup
+from surefoot.actions.gestures.cells import edit_cell
 from surefoot.actions.gestures.dates import NATIVE_TYPES, boxes_for, boxes_under_a_label, set_boxes, set_native
 from surefoot.actions.gestures.groups import answers_like, radios_with, set_group
 from surefoot.actions.gestures.readback import choices_of
 from surefoot.actions.gestures.select import choose_several, select_natively
 from surefoot.actions.gestures.sliders import set_slider, set_stepper, stepper_of
-from surefoot.actions.gestures.text_entry import choose_or_search, reveal, type_text
+from surefoot.actions.gestures.text_entry import choose_or_search, type_text
+from surefoot.actions.gestures.textbox import reveal
 from surefoot.actions.gestures.toggles import set_toggle
 from surefoot.actions.gestures.values import Value, as_text, is_on, is_yes_or_no, number_in
 from surefoot.actions.registry import Target, built_in

@@ -4,30 +4,20 @@ from __future__ import annotations
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
+from surefoot.actions.gestures.cells import close_editor
 from surefoot.actions.gestures.dates import as_the_field_writes
 from surefoot.actions.gestures.dropdown import Dropdown
 from surefoot.actions.gestures.popups import apply_button, close_popup, label_of, popups, suggestions
 from surefoot.actions.gestures.readback import Choices, choices_of
 from surefoot.actions.gestures.select import opened
-from surefoot.actions.gestures.textbox import TextBox, enter_text_field
+from surefoot.actions.gestures.textbox import TextBox, enter_text_field, reveal
 from surefoot.core.dates import When, read_when
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import clip, fold
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.fields import is_picker
 from surefoot.perception.context import described
-
-
-async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = None) -> str:
-    """The text to type. The fields that get a secret show its name from then on."""
-    secrets, masks, fields = ctx.driver.secrets, ctx.driver.snapshotter.masks, fields or [ctx.element]
-    typed = secrets.reveal(text, await ctx.tab.call(fields[0].node, "url")) if secrets.named_in(text) else text
-    for each in fields:
-        if secrets.escaped(typed) != text:
-            masks[each.node] = text
-        elif not each.is_password:
-            masks.pop(each.node, None)
-    return typed
 
 
 async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> None:
@@ -63,6 +53,8 @@ async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
         return None
     if dropdown.box and not (pick and dropdown.options):
         await dropdown.box.put(wanted, may_leave=False)
+        if not (ctx.element.is_field or is_picker(ctx.element) or await dropdown.look()):
+            return await close_editor(ctx, dropdown.box, wanted)
         if pick:
             return await _take_suggestion(ctx, dropdown, wanted)
         return await _leave_unless_offering(ctx, dropdown.box, wanted)

@@ -20,6 +20,18 @@ from surefoot.perception.context import described
 _END_OF_TEXT = "Meta+ArrowDown" if sys.platform == "darwin" else "Control+End"
 
 
+async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = None) -> str:
+    """The text to type. The fields that get a secret show its name from then on."""
+    secrets, masks, fields = ctx.driver.secrets, ctx.driver.snapshotter.masks, fields or [ctx.element]
+    typed = secrets.reveal(text, await ctx.tab.call(fields[0].node, "url")) if secrets.named_in(text) else text
+    for each in fields:
+        if secrets.escaped(typed) != text:
+            masks[each.node] = text
+        elif not each.is_password:
+            masks.pop(each.node, None)
+    return typed
+
+
 async def enter_field(ctx: StepContext) -> TextBox | None:
     """Clicks into the step's element, and gives the field that then takes the keys.
 
