@@ -16,6 +16,7 @@ from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
+from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
 from surefoot.programs.execution import Call, Execution, Stop
@@ -65,6 +66,8 @@ class Interpreter:
         self._sites: set[tuple[str, int]] = set()
         self._effects_seen: set[int] = set()
         self._idle_calls = 0
+        self.views = Seen()
+        """What the programs' writer has been shown."""
         self.answers: list[str] = []
         """What the user has been asked, and said."""
 
@@ -73,6 +76,9 @@ class Interpreter:
 
     async def __aexit__(self, *_: object) -> None:
         self._variables.image = await self._sandbox.close()
+
+    def forget_views(self) -> None:
+        self.views = Seen()
 
     async def functions(self) -> dict[str, Function]:
         return functions_of(self.driver.enabled, await outside_tools(self.driver))
@@ -207,7 +213,7 @@ class Interpreter:
         params, execution = call.params, self._now
         match call.function:
             case "view":
-                sight = await layers.read(self.driver, params.get("layer", "view"), params.get("target"))
+                sight = await layers.read(self.driver, params.get("layer", "view"), params.get("target"), self.views)
                 execution.pictures += [sight.picture] if sight.picture else []
                 self._print(f"{sight.text}\n")
             case "find":

@@ -19,6 +19,7 @@ from surefoot.core.text import fold
 from surefoot.extraction.text import visible_text
 from surefoot.grounding.rank import ground
 from surefoot.models.pictures import fitted
+from surefoot.perception.folding import Seen
 from surefoot.perception.lines import lines_of
 from surefoot.perception.marks import marked
 from surefoot.perception.view import view
@@ -26,6 +27,7 @@ from surefoot.perception.view import view
 Layer = Literal["view", "text", "html", "metadata", "json", "screenshot", "thumbnail", "full_page"]
 
 _KEY = re.compile(r'("[^"]*(?:token|secret|password|api_?key|session|jwt)[^"]*"\s*:\s*)"(?:[^"\\]|\\.)*"', re.I)
+_ADVICE = "Use rows(), find(text) or view(region)"
 _REGION_BUDGET = 4_000
 _MOST_LINES_FOUND = 30
 _THUMBNAIL = (400, 400)
@@ -37,15 +39,18 @@ class Sight:
     picture: bytes | None = None
 
 
-async def read(driver: Driver, layer: Layer, target: str | None = None) -> Sight:
+async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Seen | None = None) -> Sight:
+    """A view leaves out what its reader has `seen` already."""
     if layer not in get_args(Layer):
         raise Refused("invalid", f"layer: give one of {', '.join(get_args(Layer))}")
     page, tab = await driver.look(), driver.window.tab
     if page.dialog:
         return Sight(view(page))
     match layer:
+        case "view" if target:
+            return Sight(view(page, _REGION_BUDGET, await _region(driver, page, target), advice=_ADVICE))
         case "view":
-            return Sight(view(page, _REGION_BUDGET, await _region(driver, page, target)) if target else view(page))
+            return Sight(view(page, seen=seen, advice=_ADVICE))
         case "text":
             return Sight(visible_text(await _region(driver, page, target) if target else page.root))
         case "html":

@@ -110,14 +110,21 @@ class ProgramLoop:
         """The one view of a turn, fenced, with any tools from outside that are new."""
         if afresh:
             self._page_told = self._tools_told = ""
-        sight = await layers.read(self._driver, "screenshot" if self._vision else "view")
-        self._claims.shown.append(sight.text)
-        is_the_same = sight.text == self._page_told and not self._vision
-        text = "The page is as it was." if is_the_same else f"The page: {fenced(sight.text)}"
+            self._interpreter.forget_views()
+        whole = view(await self._driver.look())
+        self._claims.shown.append(whole)
+        if whole == self._page_told and not self._vision:
+            sight = Sight("The page is as it was.")
+        else:
+            sight = await layers.read(
+                self._driver, "screenshot" if self._vision else "view", seen=self._interpreter.views
+            )
+            sight = replace(sight, text=f"The page: {fenced(sight.text)}")
+        text = sight.text
         tools = tools_reference(await self._interpreter.functions())
         if tools and tools != self._tools_told:
             text += f"\nMore functions: {tools}"
-        self._page_told, self._tools_told = sight.text, tools
+        self._page_told, self._tools_told = whole, tools
         return replace(sight, text=text)
 
     async def _ask(self) -> ModelResponse:
@@ -134,6 +141,7 @@ class ProgramLoop:
         return await self._model.spare_tokens(self._history.messages, self._tools)
 
     async def _fold_tightly(self) -> None:
+        self._interpreter.forget_views()
         tight = Sight(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
         self._history.fold(await self._page(afresh=True) if self._vision else tight, _TIGHT_RESULT_CHARACTERS)
 

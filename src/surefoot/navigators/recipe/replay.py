@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from surefoot.actions.driver import Driver
-from surefoot.actions.gestures.fields import holds_same
+from surefoot.actions.gestures.values import holds_same
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
 from surefoot.core.snapshot import Element, Snapshot
