@@ -167,3 +167,9 @@ async def test_a_list_has_the_columns_that_are_asked_for(show):
 async def test_a_cell_that_spans_rows_counts_once_in_a_sum(page, site):
     table = "<table><tr><th>Parcel<th>Postage<tr><td>a<td rowspan=2>£5<tr><td>b<tr><td>c<td>£1</table>"
     assert (await page.run("What is the sum of the postage?", url=site.page("/", table))).answer == "£6"
+
+
+async def test_a_sentence_that_only_mentions_the_thing_is_no_answer(page, site):
+    url = site.page("/", "<p>Ask at the desk about the deadline.<p>The venue is the Old Mill.<p>Your seat is not held.")
+    goals = ("What is the deadline?", "Get me a seat", "What is the venue?")
+    assert [(await page.run(each, url=url)).answer for each in goals] == [None, None, "The venue is the Old Mill."]

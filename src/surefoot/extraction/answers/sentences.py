@@ -107,9 +107,17 @@ def _score(question: Question, sentence: _Sentence, about: set[int], expects: bo
     left = question.needed - own - titled - about - shown - _held(question, sentence.earlier)
     # What is true of the whole page picks no sentence out, unless a figure is sought and the sentence is about the same thing.
     is_pointed = (own | titled) - about or own or (shown and _REFERS_BACK.match(text)) if expects else own - about
+    if not expects and len(question.needed) == 1 and not _defines(question, text):
+        return 0
     if not is_pointed or (left and not (len(own) > 1 and _means(question, left, sentence.title, page))):
         return 0
     return 1 + 2 * len(own) + len(titled - own)
+
+
+def _defines(question: Question, text: str) -> bool:
+    """With one word to go by, "The deadline is Friday" answers, and "Ask us about the deadline" only mentions."""
+    subject, *rest = re.split(r":|\b(?:is|are|was|were)\b", text, maxsplit=1)
+    return bool(rest and _held(question, subject))
 
 
 def _has_a(kind: str, text: str, question: Question) -> bool:

@@ -44,7 +44,7 @@ class Accounting(Guard):
     """A guard, so that it holds whichever way a step came about, and for a control that does not look like a commit."""
 
     def __init__(self, executor: Executor, checklist: Checklist) -> None:
-        self._pilot, self._agenda = executor, checklist
+        self._executor, self._checklist = executor, checklist
         self._control: Element | None = None
 
     async def check_step(self, ctx: StepContext) -> None:
@@ -58,31 +58,31 @@ class Accounting(Guard):
 
     @property
     def _is_for_the_goal(self) -> bool:
-        return self._pilot.intent != "log in" and not self._pilot.task.driver.is_only_looking
+        return self._executor.intent != "log in" and not self._executor.task.driver.is_only_looking
 
     def _refuse_if_unaccounted(self) -> None:
         if why := self.objection():
-            self._pilot.objection = why
+            self._executor.objection = why
             raise Refused("invalid", why)
 
     def objection(self) -> str:
         """Why nothing may be sent; empty if it may."""
-        checklist = self._agenda
+        checklist = self._checklist
         goal = [*checklist.done, *checklist.left]
         if checklist.left_over:
             return checklist.left_over
         asks = next((each for each in goal if each.source.endswith("?") and each.verb != "ask"), None)
-        if asks and {"you", "u", "we", "please"}.isdisjoint(words(masked(self._pilot.task.goal))):
+        if asks and {"you", "u", "we", "please"}.isdisjoint(words(masked(self._executor.task.goal))):
             return f'"{asks.source}" is a question'
         stray = next((each for at, each in enumerate(goal) if not self._is_accounted_for(at, goal)), None)
         return f'nothing that it can do accounts for "{stray}"' if stray else ""
 
     def _is_accounted_for(self, at: int, goal: list[Clause]) -> bool:
-        checklist, clause = self._agenda, goal[at]
+        checklist, clause = self._checklist, goal[at]
         if clause in checklist.carried_out:
             return True
         if clause.verb == "keep":
-            return asides.is_honoured(clause, goal, self._pilot.now, self._control)
+            return asides.is_honoured(clause, goal, self._executor.now, self._control)
         if clause in checklist.passed_over:
             return asides.is_harmless_remark(at, goal, self._control)
         if at < len(checklist.done) + checklist.in_hand:  # a part of a chore, which has an audit of its own
@@ -101,7 +101,7 @@ class Accounting(Guard):
         if clause.verb == "ask":
             is_asked = clause.source.endswith("?") or clause.joint.strip() != ","
             return is_asked and bool(clause.verb_words) and "should" not in said
-        reading = read([clause], self._pilot.now, None)
+        reading = read([clause], self._executor.now, None)
         if clause.verb in ("wait", "ensure"):
             return reading is not None or not ({"me", "my"} & {*said} or telling_terms(_lower_case(clause.rest))[2:])
         if asides.qualifies(plain):
@@ -116,7 +116,7 @@ class Accounting(Guard):
 
     def _is_a_plain_order(self, clause: Clause) -> bool:
         """ "Place the order" may be for a later page. "Hold off for today" and "stop short of it" name nothing to work."""
-        now, said = self._pilot.now, words(clause.text)
+        now, said = self._executor.now, words(clause.text)
         seen = terms(" ".join([now.page.title, str(self._control), *(name for _, name in now.seen)]))
         strange = strange_words(_lower_case(clause.text.partition(" ")[2]), seen)
         if clause.verb == "confirm":

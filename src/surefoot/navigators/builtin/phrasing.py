@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions, words
+from surefoot.extraction.answers.kinds import kind_named
 from surefoot.navigators.builtin.facts import facts_in
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.literals import masked
@@ -15,6 +16,7 @@ from surefoot.navigators.builtin.reading import best_move
 from surefoot.navigators.builtin.verbs import begins_with_a_verb
 
 _HANDS_ON = frozenset({"click", "type", "fill", "choose", "check", "uncheck", "scroll", "hover", "hold", "search"})
+_ORDERS_TOO = ("report", "return", "list", "read", "count", "get", "grab", "fetch")
 _STATEMENT = re.compile(
     r"\b(?:i|i'm|i've|i'd|we|we're|we've|my|our|he|she|they|has|have|had|was|were|wants?|needs?|\w+n't)\b|\bis\b.*\b(?:now|fixed|done)\b",
     re.I,
@@ -67,22 +69,13 @@ def wants_an_outcome(clause: Clause) -> bool:
 
 def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
     """Whether all that is left is a request for a fact or for data."""
-    if (
-        any(each.verb in _HANDS_ON - {"search"} for each in clauses)
-        or clauses[0].verb
-        in (
-            "open",
-            "search",
-            "filter",
-            "sort",
-        )
-        or clauses[0].cut == "path"
-    ):
+    begins_with_a_step = clauses[0].verb in ("open", "search", "filter", "sort") or clauses[0].cut == "path"
+    if begins_with_a_step or any(each.verb in _HANDS_ON - {"search"} for each in clauses):
         return False
     if _WANTS_DATA.match(" ".join(each.text for each in clauses)) and not any(map(is_order, clauses)):
         return not any(lexicon("goals")["becoming"].occurs_in(masked(each.text)) for each in clauses)
     first = next((each for each in clauses if each.verb or is_order(each)), None)
-    if first is None:
+    if first is None or _orders_a_thing(first):
         return False
     if first.verb in ("find", "download") or words(first.text)[0] == "get":
         takes_a_step = (first.verb == "download" and "table" not in words(first.text)) or any(
@@ -93,13 +86,15 @@ def asks_a_question(clauses: Sequence[Clause], now: Situation) -> bool:
             any(each.verb == "ask" for each in clauses)
             or (is_vague and (first.verb == "find" or not best_move(first, now)))
         )
-    is_a_verb_too = words(first.text)[0] in ("report", "return", "list", "read", "count") and re.match(
-        r"an? ", first.rest
-    )
+    return first.verb == "ask" and not (first.verb_words.lower() in ("report", "return") and best_move(first, now))
+
+
+def _orders_a_thing(clause: Clause) -> bool:
+    """ "Report a fault" and "get me a seat" do. "Get me a list of them" and "get me a phone number" ask for data."""
+    thing = words(clause.rest)
+    is_data = "of" in thing[2:3] or any(map(kind_named, thing[1:3]))
     return (
-        first.verb == "ask"
-        and not is_a_verb_too
-        and not (first.verb_words.lower() in ("report", "return") and best_move(first, now))
+        clause.verb == "ask" and words(clause.text)[0] in _ORDERS_TOO and thing[:1] in (("a",), ("an",)) and not is_data
     )
 
 

@@ -34,7 +34,7 @@ from surefoot.navigators.builtin.questions.answer import answer
 from surefoot.navigators.builtin.reading import Reading, is_commit, read
 from surefoot.navigators.builtin.remarks import is_a_remark, is_done_already
 from surefoot.navigators.builtin.seeking import is_a_records_key, opens_by_hover, seek
-from surefoot.navigators.builtin.sorting import see_it_sorted
+from surefoot.navigators.builtin.sorting import is_a_head, see_it_sorted, wants_descending
 from surefoot.navigators.builtin.steps import carry_out, confirm, with_its_suggestion
 from surefoot.perception.messages import tells_of_progress
 from surefoot.perception.page_state import cookie_banner
@@ -198,8 +198,10 @@ class GoalRunner:
         if wants_an_outcome(reading.clause) and reading.move.action == "click" and not executor.has_just_written:
             executor.unconfirmed = reading.move.target  # "disconnect it" is a deed, whatever its button looks like
         checklist.tick(reading)
-        if reading.move.target:
-            await see_it_sorted(executor, checklist, reading.move.target)
+        if reading.move.target and is_a_head(reading.move.target):
+            if checklist.left and not checklist.next.verb and wants_descending(checklist.next.text) is not None:
+                checklist.tick_as_met()  # "so the cheapest comes first"
+            await see_it_sorted(executor, checklist.done[-1], reading.move.target)
         await self._follow_up(reading.move)
         await self._make_way()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
@@ -16,9 +16,6 @@ from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.goal import Clause
 from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.targets import find
-
-if TYPE_CHECKING:
-    from surefoot.navigators.builtin.checklist import Checklist
 
 _MOST_CLICKS = 3
 
@@ -47,19 +44,15 @@ def sorts(clause: Clause, now: Situation) -> Iterator[Move]:
 
 
 def _heads(page: Snapshot) -> list[Element]:
-    heads = (
-        each for each in page.elements if "columnheader" in (each.role, (each.closest("columnheader") or each).role)
-    )
-    return [each for each in heads if each.name and not each.is_field and not each.children]
+    return [each for each in page.elements if is_a_head(each) and each.name and not (each.is_field or each.children)]
 
 
-async def see_it_sorted(executor: Executor, checklist: Checklist, head: Element) -> None:
+def is_a_head(element: Element) -> bool:
+    return element.role == "columnheader" or element.closest("columnheader") is not None
+
+
+async def see_it_sorted(executor: Executor, clause: Clause, head: Element) -> None:
     """After the first click on a column's head: clicks again until the rows run the way that was asked for."""
-    if not (head.role == "columnheader" or head.closest("columnheader")):
-        return
-    if checklist.left and not checklist.next.verb and wants_descending(checklist.next.text) is not None:
-        checklist.tick_as_met()  # "so the cheapest comes first"
-    clause = checklist.done[-1]
     if (descending := wants_descending(clause.text)) is None:
         return
     for clicks in range(1, _MOST_CLICKS + 1):
