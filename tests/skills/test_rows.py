@@ -1,5 +1,7 @@
 """`rows`, `find_record`, and `row=` and `confirm=` on other actions."""
 
+from itertools import pairwise
+
 import pytest
 
 from surefoot.skills.lists import rows
@@ -89,6 +91,18 @@ async def test_cards_have_the_same_columns_and_their_state(show, driver, do):
         ["Keys", "Cy", "Home", "Earlier", "false", "true", ""],
     ]
     assert len(read[0]) == 7
+
+
+async def test_a_row_that_has_gone_is_not_another_that_names_it(show, driver, do):
+    cards = (
+        f"""<div class=person><b class=name>{name}</b> <i class=manager>{manager}</i>
+        <button onclick=this.parentElement.remove()>Remove</button></div>"""
+        for name, manager in pairwise(["Ann", "Bob", "Cy", "Dee"])
+    )
+    await show("".join(cards))
+    bob = (await driver.do(rows)).data[1]["cells"]
+    assert (await do("click", "Remove", row=bob)).ok
+    assert (await do("click", "Remove", row=bob)).refusal == "absent" and "Ann" in (await driver.look()).root.text
 
 
 async def test_a_board_is_its_cards_and_not_its_lanes(show, driver):

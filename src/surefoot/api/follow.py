@@ -23,7 +23,7 @@ from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.settings import settings
-from surefoot.core.text import spaced
+from surefoot.core.text import clip, spaced
 from surefoot.extraction.cards import URL
 from surefoot.extraction.label_matching import best_label, listed
 from surefoot.extraction.schema import Shape, json_schema
@@ -46,7 +46,7 @@ _FIELDS_OF = re.compile(
 class Followed:
     rows: list[dict[str, Any]]
     failures: dict[str, str]
-    """Why each page that could not be read was not. Its row has only what the list said."""
+    """Why each page that could not be read was not. Its fields are blank."""
     summary: str
     problem: str
     remarks: list[str]
@@ -88,7 +88,7 @@ async def follow(
 
     remarks = _remarks(reader, progress.read)
     pages = [progress.read.get(each, {}) for each in addresses]
-    records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages)
+    records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages, remarks)
     data = shape.fit_loosely(records, remarks) if shape else records
     if out:
         write_data(data, out)
@@ -182,13 +182,10 @@ class _Visit:
 
     async def run(self) -> None:
         self._tell(len(self._progress.read), len(self._rows))
-        home = host_of(self._driver.window.tab.url)
         for address in list(self._left):
             if not address.startswith("http"):
                 await self._attempt(address, self._by_clicking(self._rows[address]))
-            elif not (
-                self._driver.rules.scope.allow or (home and (host := host_of(address)) and host.family == home.family)
-            ):
+            elif not self._may_visit(address):
                 self.failures[address] = f"it is not on the list's site; give --allow {host_of(address)} too"
             else:
                 continue
@@ -200,6 +197,11 @@ class _Visit:
             for each in tabs:
                 each.cancel()
             await asyncio.gather(*tabs, return_exceptions=True)
+
+    def _may_visit(self, address: str) -> bool:
+        """With an allow list, the gate decides. With none, a list must not lead all over the web."""
+        home, host = host_of(self._driver.window.tab.url), host_of(address)
+        return bool(self._driver.rules.scope.allow or (home and host and host.family == home.family))
 
     async def _work(self, first: bool) -> None:
         """One tab learns the pattern alone, since each of the others would render a page meanwhile."""
@@ -251,10 +253,12 @@ def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field])
     ]
 
 
-def _all_facts(rows: list[RowData], pages: list[Values]) -> list[Values]:
+def _all_facts(rows: list[RowData], pages: list[Values], remarks: list[str]) -> list[Values]:
     """What only one page of many has is that page's own text, and no column."""
     counts = Counter(label for page in pages for label in page)
     labels = [label for label, count in counts.items() if count > 1 or len(pages) < 10]
+    if rare := [label for label in counts if label not in labels]:
+        remarks.append(f"left out what only one page has (name it to get it): {clip(', '.join(rare), 200)}")
     cells = [row["cells"] for row in rows]
     names = {label: f"{label} 2" if cells and label in cells[0] else label for label in labels}
     repeated = {

@@ -1,1 +1,1 @@
-"""From a page to data: rows, labelled facts, text and Markdown. Pure functions over a snapshot, and files to keep them in."""
+"""From a page to data: rows, labelled facts, text and Markdown. Nothing here acts on a page or writes a file."""

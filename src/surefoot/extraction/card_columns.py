@@ -19,7 +19,7 @@ from surefoot.extraction.values import EMAIL, MONEY
 NAME = "name"
 
 _KINDS = (("price", MONEY), ("email", EMAIL), ("date", DATE))
-_UNNAMED = ("text", "description")
+UNNAMED = ("text", "description")
 _TAG = re.compile(r"(?:^|[\s_-])(?:(?:tag|label)(?:$|\s)|(?:chip|badge|pill)(?:$|[\s_-]))", re.I)
 _TITLE = re.compile(r"title|name|subject", re.I)
 _INITIALS = re.compile(r"[A-Z]{1,3}")
@@ -166,7 +166,7 @@ def _likely_title(pieces: list[_Piece]) -> _Piece | None:
 
 def _align_unnamed(pieces: dict[Element, list[_Piece]]) -> None:
     """Parts with no name are numbered by their place in the fullest card, so that a missing one shifts nothing."""
-    unnamed = {card: [each for each in own if each.key in _UNNAMED] for card, own in pieces.items()}
+    unnamed = {card: [each for each in own if each.key in UNNAMED] for card, own in pieces.items()}
     fullest = max(unnamed, key=lambda card: len(unnamed[card]))
     slots: list[list[_Piece]] = [[] for _ in unnamed[fullest]]
 

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz, process
 
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
 from surefoot.core.text import clip, fold, has_letters, mentions
-from surefoot.extraction.card_columns import cells_of
+from surefoot.extraction.card_columns import UNNAMED, cells_of
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
@@ -128,13 +128,12 @@ def _has_all(key: Key, found: Found) -> bool:
 
     def has(name: str, text: str) -> bool:
         held = next((each for column, each in with_state(row).items() if fold(column) == fold(name)), None)
-        if held is not None and (fold(held) == fold(text) or (found.table and found.table.headed)):
+        is_headed = found.table is not None and found.table.headed
+        # The numbering of a card's unnamed parts depends on the other cards, so such a part may be under any name.
+        if held is not None and (is_headed or held == text or name.partition(" ")[0] not in UNNAMED):
             return fold(held) == fold(text)
-        return (
-            (held is None and text in ("", "false"))
-            or fold(text) in _values(row.element)
-            or fold(text) in map(fold, row.cells.values())
-        )
+        is_blank = held is None and text in ("", "false")
+        return is_blank or fold(text) in _values(row.element) or fold(text) in map(fold, row.cells.values())
 
     return bool(key.texts or row.link) and all(has(*each) for each in key.values)
 
