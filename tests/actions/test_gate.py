@@ -89,3 +89,12 @@ async def test_a_change_of_class_or_a_canvas_is_an_effect(show, driver):
         <canvas style="position:fixed;left:0;top:100px"></canvas>""")
     idle = [(await driver.do("click", target=each)).no_effect for each in ("Red", "50,150", "Dead")]
     assert idle == [False, False, True]
+
+
+async def test_a_choice_that_has_moved_to_another_list_is_not_undone(show, driver):
+    await show("""<form onsubmit="return false"><select multiple id=left aria-label=Available><option>Red<option>Tall</select>
+        <button type=button onclick="right.append(...left.selectedOptions)">Choose</button>
+        <select multiple id=right aria-label=Chosen></select><button>Save</button></form>""")
+    await driver.do("select", target="Available", option="Red")
+    await driver.do("click", target="Choose")
+    assert not (await driver.do("click", target="Save")).refusal

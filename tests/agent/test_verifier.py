@@ -95,3 +95,13 @@ async def test_a_message_can_be_overruled_and_a_refused_write_cannot(show, drive
     assert (await claim(doubt_seen=True)).status == "done"
     await driver.do("click", target="Pay")
     assert (await claim(doubt_seen=True)).status == "failed"
+
+
+async def test_a_password_that_the_site_puts_in_an_address_is_not_shown(page, site):
+    site.page("/home", "<h1>Welcome</h1><a href=/out>Log out</a>")
+    url = site.page(
+        "/", "<form action=/home><input name=u aria-label=User><input name=p type=password><button>Log in</button>"
+    )
+    result = await page.run("log in as ada with password amber-Quay-61", url=url)
+    assert site.gets("/home") == [{"u": "ada", "p": "amber-Quay-61"}]
+    assert result.status == "done" and "amber-Quay" not in json.dumps(result.to_json())

@@ -115,8 +115,9 @@ class Edits:
             now = edit.now_in(page)
             if not now or held_by(now) != edit.was or form_of(now) is not form_of(control) or now.role == "radio":
                 continue
-            # A box for tags is emptied as each becomes part of the page.
-            if not (edit.was == "" and mentions((form_of(now) or page.root).text, str(edit.value))):
+            # A box for tags is emptied as each becomes part of the page, and a list gives its choice to another.
+            is_taken = edit.was == "" and mentions((form_of(now) or page.root).text, str(edit.value))
+            if not (is_taken or (now.role == "listbox" and len(now.options) < len(edit.field.options))):
                 self.unsent.remove(edit)
                 undone.append(f"{described(now)} was set to {_shown(edit.value)}, and is {_shown(edit.was)} again")
         return undone

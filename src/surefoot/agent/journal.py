@@ -29,8 +29,6 @@ from surefoot.store.opening import open_in_background, waiting_at_most
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
-__all__ = ["Journal", "this_process"]
-
 
 def _entry_of(write: Write, kept: Entry) -> Entry:
     """To a resumed run more is beside the job than to this one: a login, which it will need again."""
