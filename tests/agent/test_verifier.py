@@ -105,3 +105,12 @@ async def test_a_password_that_the_site_puts_in_an_address_is_not_shown(page, si
     result = await page.run("log in as ada with password amber-Quay-61", url=url)
     assert site.gets("/home") == [{"u": "ada", "p": "amber-Quay-61"}]
     assert result.status == "done" and "amber-Quay" not in json.dumps(result.to_json())
+
+
+async def test_a_fields_own_button_sends_it_whatever_it_is_called(show, driver, claim):
+    await show("""<div><select aria-label=Role><option>Guest<option>Admin</select>
+        <button onclick="say('1 member')">Add</button></div>""")
+    await driver.do("select", target="Role", option="Admin")
+    assert (await claim()).status == "stuck"
+    await driver.do("click", target="Add")
+    assert (await claim()).status == "done"

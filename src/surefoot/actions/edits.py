@@ -86,7 +86,7 @@ class Edits:
             self.all.append(edit)
             self.unsent.append(edit)
 
-    def note_press(self, control: Element, commits: bool, after: Snapshot) -> None:
+    def note_press(self, control: Element, commits: bool, wrote: bool, after: Snapshot) -> None:
         """A page may keep what is saved to itself, so the press of a form's button counts with no write at all."""
         gives_up = control.name in lexicon("page")["dismiss"] or lexicon("safety")["clears_fields"].begins(control.name)
         moves_on = control.role in ("button", "clickable") or control.is_field
@@ -97,7 +97,12 @@ class Edits:
                 return moves_on
             if now.node == control.node:  # worked by keys or by the pointer since it was set
                 return held_by(now) != edit.value
-            return control.has("submits") and _same_form(control, edit)
+            is_its_button = edit.sender is not None and (edit.sender.role, edit.sender.name) == (
+                control.role,
+                control.name,
+            )
+            sends_its_form = control.has("submits") or (wrote and control.role == "button")
+            return is_its_button or (sends_its_form and _same_form(control, edit))
 
         self.unsent = [] if commits or gives_up else [each for each in self.unsent if not is_dealt_with(each)]
 

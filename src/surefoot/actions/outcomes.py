@@ -76,7 +76,7 @@ def _note_edits(ctx: StepContext, after: Snapshot) -> None:
         ledger.record = ""
     ledger.edits.note_sent(outcome.writes, control)
     if control and not sets and outcome.ok and ctx.action.name not in ("hover", "scroll"):
-        ledger.edits.note_press(control, ctx.step.commits, after)
+        ledger.edits.note_press(control, ctx.step.commits, bool(outcome.writes), after)
 
 
 def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
