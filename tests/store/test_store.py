@@ -12,8 +12,8 @@ from postgres import postgres
 
 from surefoot.cli.app import main
 from surefoot.navigators.recipe.files import parsed
-from surefoot.store.database import Store
 from surefoot.store.memory import Memory
+from surefoot.store.store import Store
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "store-1.sql"
 

@@ -24,7 +24,8 @@ from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
 from surefoot.navigators.recipe.distil import without_passwords
 from surefoot.navigators.recipe.values import with_texts
-from surefoot.store.opening import open_in_background, waiting_at_most
+from surefoot.store.lock_patience import waiting_at_most
+from surefoot.store.opening import open_in_background
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry

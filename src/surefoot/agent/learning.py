@@ -34,7 +34,7 @@ from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
 
 if TYPE_CHECKING:
-    from surefoot.store.database import Store
+    from surefoot.store.store import Store
 
 log = logging.getLogger(__name__)
 

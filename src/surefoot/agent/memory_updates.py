@@ -23,7 +23,7 @@ from surefoot.navigators.recipe.parameters import is_named_in
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, site_of
 
 if TYPE_CHECKING:
-    from surefoot.store.database import Store
+    from surefoot.store.store import Store
 
 _MOST_CONSULTED = 200
 _CONSULTED = [each for each in get_args(Kind) if each != "page"]

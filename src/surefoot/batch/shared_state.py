@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
 
 from surefoot.core.errors import StoreError
-from surefoot.store.database import Store
+from surefoot.store.store import Store
 
 SECONDS_BETWEEN_BEATS = 1.0
 _SECONDS_TO_DEATH = 8.0

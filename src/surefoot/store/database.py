@@ -15,10 +15,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from surefoot.core.errors import StoreError
 from surefoot.store import tables
-from surefoot.store.memories import Memories
-from surefoot.store.opening import lock_patience
-from surefoot.store.recipes import Recipes
-from surefoot.store.runs import Runs
+from surefoot.store.lock_patience import lock_patience
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
@@ -29,7 +26,7 @@ _CREATION_LOCK = 0x5EF007
 """Any number that other users of the same PostgreSQL are unlikely to lock."""
 
 
-class Store:
+class Database:
     def __init__(self, url: str) -> None:
         self.address = address = _address(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
@@ -52,9 +49,6 @@ class Store:
         except StoreError:
             self.close()
             raise
-        self.runs = Runs(self)
-        self.memories = Memories(self)
-        self.recipes = Recipes(self)
 
     def close(self) -> None:
         self._engine.dispose()

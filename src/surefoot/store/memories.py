@@ -14,7 +14,7 @@ from surefoot.store.memory import Memory
 from surefoot.store.tables import memories
 
 if TYPE_CHECKING:
-    from surefoot.store.database import Store
+    from surefoot.store.database import Database
 
 _USER = "user"
 
@@ -24,7 +24,7 @@ def _id_of(memory: Memory) -> str:
 
 
 class Memories:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def keep(self, learned: Sequence[Memory]) -> None:

@@ -3,39 +3,25 @@
 from __future__ import annotations
 
 import atexit
-import math
 import threading
-from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import copy_context
 from typing import TYPE_CHECKING
 
 from surefoot.core.errors import StoreError
 
 if TYPE_CHECKING:
     from surefoot.core.settings import Settings
-    from surefoot.store.database import Store
+    from surefoot.store.store import Store
 
 _opened: dict[str, Store] = {}
 _opening = threading.Lock()
-lock_patience = ContextVar("lock_patience", default=math.inf)
-"""The most seconds that the caller can wait for another process's lock."""
-
-
-@contextmanager
-def waiting_at_most(seconds: float) -> Iterator[None]:
-    before = lock_patience.set(max(1.0, seconds))
-    try:
-        yield
-    finally:
-        lock_patience.reset(before)
 
 
 def open_store(where: Settings | None = None) -> Store:
     """The store that the environment names, opened once in a process. Its methods block, and any thread may call them."""
     from surefoot.core.settings import settings
-    from surefoot.store.database import Store
+    from surefoot.store.store import Store
 
     where = where or settings()
     try:

@@ -13,7 +13,7 @@ from sqlalchemy import delete, select, update
 from surefoot.store.tables import recipes
 
 if TYPE_CHECKING:
-    from surefoot.store.database import Store
+    from surefoot.store.database import Database
 
 _MOST_FOR_A_PAGE = 200
 _FAILURES_TO_RETIRE = 2
@@ -32,7 +32,7 @@ class StoredRecipe:
 
 
 class Recipes:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def keep(self, recipe: dict[str, Any]) -> None:

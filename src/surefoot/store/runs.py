@@ -16,7 +16,7 @@ from surefoot.core.outcome import Write
 from surefoot.store.tables import runs, steps, writes
 
 if TYPE_CHECKING:
-    from surefoot.store.database import Store
+    from surefoot.store.database import Database
 
 Entry = dict[str, Any]
 
@@ -59,7 +59,7 @@ def write_from(entry: Entry) -> Write:
 
 
 class Runs:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Database) -> None:
         self._store = store
 
     def begin(self, run_id: str, url: str, owner: str, *, goal: str, options: Entry) -> bool:

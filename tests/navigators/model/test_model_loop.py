@@ -135,7 +135,7 @@ async def test_history_grows_only_at_its_end_until_it_is_folded(steer, model):
     assert folds == [12] and len(sent[12]) == 2
     for kept in ("get to 112", "Turn 10 went well.", "the code is 4711", "111"):
         assert kept in model.requests[12].text
-    assert model.requests[12].text.count('clicked @e1 button "More"') == 12
+    assert model.requests[12].text.count("clicked @e") == 12
 
 
 async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):

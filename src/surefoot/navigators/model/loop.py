@@ -98,7 +98,7 @@ class ProgramLoop:
         self._history.tell(
             f"That is done. But it cannot be run again as it stands: {fenced(fault)} Give as code the whole chore, "
             "from the first page, as one program that takes the steps that worked, and reads from the page whatever "
-            "depends on the day. It is only rehearsed. Where code cannot decide, use judge."
+            "depends on the day. It is only rehearsed. Use judge, which needs a model each time, only where code cannot do."
         )
         with contextlib.suppress(ModelError, LimitReached, UsageError, TimeoutError):
             async with asyncio.timeout(budget.seconds_left - _SECONDS_TO_FINISH):

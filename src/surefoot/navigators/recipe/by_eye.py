@@ -171,7 +171,7 @@ class ByEye:
                 mentions(each, text) or read_number(each) == constant.value for each in cells
             )
             if is_a_cell and not is_named_in(text, self.goal):
-                yield f'It looks for "{clip(text, 60)}", which is not in the goal, and may have been read by eye.'
+                yield f'It looks for "{clip(text, 60)}", which is not in the goal. That is right only if it is so on any day.'
 
     def _is_named(self, text: str) -> bool:
         return mentions(self.goal, text) or (not self._choices and is_named_in(text, self.goal))

@@ -1,0 +1,14 @@
+"""The store: a database, and the three kinds of thing that it keeps."""
+
+from surefoot.store.database import Database
+from surefoot.store.memories import Memories
+from surefoot.store.recipes import Recipes
+from surefoot.store.runs import Runs
+
+
+class Store(Database):
+    def __init__(self, url: str) -> None:
+        super().__init__(url)
+        self.runs = Runs(self)
+        self.memories = Memories(self)
+        self.recipes = Recipes(self)
