@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.fill import controls_for
+from surefoot.actions.gestures.popups import suggestions
 from surefoot.actions.gestures.readback import choices_of, find_again
 from surefoot.actions.gestures.toggles import is_ticked
-from surefoot.actions.gestures.values import Value, as_text, holds_same
+from surefoot.actions.gestures.values import Value, holds_same
 from surefoot.actions.registry import Target, skill
 from surefoot.actions.targets import resolve
 from surefoot.core.errors import Refused
@@ -65,16 +66,15 @@ async def _enter(ctx: StepContext, label: str, value: Value) -> _Entry:
     if not isinstance(target, Element):
         raise Refused("invalid", "a field is needed, not a point")
     outcome = await ctx.must("fill", target=target, text=value)
-    page = await ctx.driver.look()
+    before, page = page, await ctx.driver.look()
+    if target.role in LIST_ROLES and suggestions(before, page, target):  # it may drop what is only typed
+        await ctx.tab.call(target.node, "blur")
+        now = find_again(target, page := await ctx.look())
+        if not (now and (await choices_of(ctx, now)).has(outcome.value or "")):
+            raise Refused("absent", outcome.summary)
     target = find_again(target, page) or target
     controls = [each for each in controls_for(target, value) if each.node in page.by_node] or [target]
-    shown = [await _shown(ctx, each) if each.node in page.by_node else "" for each in controls]
-    if outcome.summary.startswith("typed"):  # what is only typed may be dropped when the field is left
-        await ctx.tab.call(target.node, "blur")
-        now = find_again(target, await ctx.look())
-        if not (now and (await choices_of(ctx, now)).has(as_text(value))):
-            raise Refused("absent", outcome.summary)
-        shown = [await _shown(ctx, now)]
+    shown = [await _shown(ctx, each) if each.node in page.by_node and not page.dialog else "" for each in controls]
     return _Entry(label, value, controls, shown, _open_tab(target, page))
 
 

@@ -13,7 +13,7 @@ from surefoot.core.text import clip
 from surefoot.perception.context import described
 
 
-@skill(wants="field")
+@skill(effect="sets", wants="field")
 async def edit_text(ctx: StepContext, target: Target, old: Words, new: str) -> None:
     """Replace the one place where a field says `old`; keep the rest."""
     field = ctx.element

@@ -128,3 +128,22 @@ async def test_a_list_of_values_is_all_that_the_control_then_holds(show, driver,
         [...document.querySelectorAll('[type=checkbox]')].map((each) => each.checked)]"""
     assert await driver.window.tab.evaluate(held) == [["kept", "new", "more"], ["M", "L"], "a, b", [False, True]]
     assert not site.posts()
+
+
+async def test_a_question_that_a_choice_brings_up_is_left_open_and_an_offer_to_invite_is_not_taken(show, driver, site):
+    await show("""<div role=combobox aria-label=Role aria-expanded=false onclick="roles.hidden = false">Member</div>
+        <ul id=roles role=listbox hidden onclick="hidden = true; sure.showModal()"><li role=option>Member<li role=option>Admin</ul>
+        <dialog id=sure>Make them an admin? <button onclick="post('/role')">OK</button></dialog>
+        <p><input role=combobox aria-label=Guest oninput="guests.innerHTML = `<li role=option>Invite ${value}`">
+        <ul id=guests role=listbox onclick="post('/invite')"></ul>""")
+    assert (await driver.do("fill", target="Guest", text="Bob")).summary.endswith("chose nothing")
+    await driver.do("reload")
+    assert (await driver.do("fill", target="Role", text="Admin")).ok
+    assert await driver.window.tab.evaluate("sure.open") and not site.posts()
+
+
+async def test_a_click_on_the_suggestion_that_was_just_taken_is_already_done(visit):
+    page = await visit(SUGGESTING)
+    assert (await page.do("fill", target="Owner", text="Grace Kelly")).ok
+    assert (await page.do("click", target="Grace Kelly")).summary == '"Grace Kelly" was already chosen'
+    assert (await page.do("click", target="Linus")).refusal == "not_found"

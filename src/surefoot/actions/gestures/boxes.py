@@ -7,7 +7,7 @@ from itertools import islice
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
 from surefoot.actions.gestures.dates import as_the_field_writes, boxes_for, part_of_a_date
-from surefoot.actions.gestures.popups import apply_button, close_popup, popups
+from surefoot.actions.gestures.popups import Popup
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.sliders import stepper_of
 from surefoot.actions.gestures.textbox import TextBox, reveal
@@ -114,9 +114,9 @@ async def _type_range(ctx: StepContext, ends: list[tuple[Element, str]]) -> None
             raise PageError(f"{described(end)} was clicked, and does not take text")
         box = TextBox(ctx, now, focus)
         await box.put(as_the_field_writes(value, end), may_leave=False)
-        if button := apply_button(popups(ctx.before, await ctx.driver.look(), first)):
-            await ctx.must("click", target=button)
+        popup = await Popup.opened_by(ctx, first)
+        await popup.apply()
     if open_calendar(await ctx.driver.look()):
         await box.press_enter()
     await box.leave()
-    await close_popup(ctx, ctx.before, first)
+    await popup.close()

@@ -9,7 +9,7 @@ from datetime import date, time
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.dates import boxes_for, set_boxes
-from surefoot.actions.gestures.popups import apply_button, close_popup, popups
+from surefoot.actions.gestures.popups import Popup, asks_a_question
 from surefoot.actions.gestures.readback import choices_of, find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.browser.document import Gone
@@ -113,34 +113,30 @@ async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True
     """Opens the step's element, picks a date and a time or the two ends of a range, and reads it back."""
     field = ctx.element
     await ctx.must("click", target=find_again(field, await ctx.driver.look()) or field)
-    if not popups(ctx.before, page := await ctx.driver.look(), field) and not open_calendar(page):
+    if not await Popup.opened_by(ctx, field) and not open_calendar(await ctx.driver.look()):
         await ctx.do("wait", seconds=1)  # it may be fading in by script
-    clicks = len(ctx.step.children)
+    popup, clicks = await Popup.opened_by(ctx, field), len(ctx.step.children)
     try:
         for when in whens:
-            await _pick(ctx, when, applies=closes and (when.hour is not None or when is whens[-1]))
+            if when.day:
+                await _click_day(ctx, when.day)
+            if when.hour:
+                await _pick_time(ctx, popup.parts(await ctx.look()), when.hour)
+            if closes and (when.hour or when is whens[-1]):
+                await popup.apply()
     except Refused as refusal:
         if len(ctx.step.children) == clicks:
             raise
         ctx.outcome.problem = str(refusal)  # a part of it has been picked
     finally:
-        page = await (close_popup(ctx, ctx.before, field) if closes else ctx.look())
-    now = None if page.dialog else find_again(field, page)
+        page = await (popup.close() if closes else ctx.look())
+    now = None if asks_a_question(ctx.before, page) else find_again(field, page)
     if now and (now.is_field or closes) and ctx.outcome.ok:
         ctx.outcome.value = held = str(await choices_of(ctx, now))
         is_readable = DATE.search(held) or not whens[0].day
         is_wrong = not all(each.is_in(held) for each in whens[: len(DATE.findall(held)) or 1])
         if not held or (is_wrong and (is_readable or not any(map(str.isdigit, held)))):
             ctx.outcome.problem = f'the field holds "{held}" instead'
-
-
-async def _pick(ctx: StepContext, when: When, applies: bool) -> None:
-    if when.day:
-        await _click_day(ctx, when.day)
-    if when.hour:
-        await _pick_time(ctx, when.hour)
-    if applies and (button := apply_button(popups(ctx.before, await ctx.look(), ctx.element))):
-        await ctx.must("click", target=button)
 
 
 async def _click_day(ctx: StepContext, day: date) -> None:
@@ -168,10 +164,9 @@ async def _click_day(ctx: StepContext, day: date) -> None:
     raise Refused("absent", f"the calendar does not offer {day}")
 
 
-async def _pick_time(ctx: StepContext, hour: time) -> None:
+async def _pick_time(ctx: StepContext, parts: list[Element], hour: time) -> None:
     """A picker has boxes for it, a list of times, or a column each for the hours and the minutes."""
-    when, sheets = When(None, hour), popups(ctx.before, await ctx.look(), ctx.element)
-    parts = [each for sheet in sheets for each in sheet.walk()]
+    when = When(None, hour)
     if native := next((each for each in parts if each.attributes.get("type") == "time"), None):
         await ctx.must("fill", target=native, text=str(when))
     elif boxes := boxes_for(when, parts):

@@ -7,7 +7,7 @@ from datetime import date, datetime, time
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.readback import find_again
-from surefoot.actions.gestures.values import number_in
+from surefoot.actions.gestures.values import holds_same, number_in
 from surefoot.core.dates import DATE, MONTH, When, month_number, read_date, read_when
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -44,9 +44,10 @@ async def set_native(ctx: StepContext, text: str) -> None:
         ctx.outcome.remarks.append("set by script")
     await ctx.tab.call(node, "blur")
     ctx.input.left_field = now.node
-    if after := find_again(ctx.element, await ctx.look()):
-        ctx.outcome.value = after.value
-        if (after.value or "").casefold() != value.casefold() and not (ctx.outcome.writes and not after.value):
+    page = await ctx.look()
+    if not page.dialog and (after := find_again(ctx.element, page)):
+        ctx.outcome.value, held = after.value, await ctx.tab.call(after.node, "value")
+        if not holds_same(value, held) and not (ctx.outcome.writes and not held):
             ctx.outcome.problem = f'the field holds "{after.value}" instead'
 
 

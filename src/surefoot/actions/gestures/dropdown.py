@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.popups import apply_button, close_popup, hanging_from, label_of, options_in, popups
+from surefoot.actions.gestures.popups import Popup, asks_a_question, hanging_from, label_of, options_in, popups
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.gestures.textbox import TextBox, enter_field
 from surefoot.core.errors import Refused
@@ -36,6 +36,13 @@ def options_like(wanted: str, options: list[Element], exactly: bool = False) -> 
     return found or [each for each in options if matching_options(wanted, _parts(each))]
 
 
+def offers_to_create(option: Element, wanted: str) -> bool:
+    """Such as `Invite "Bob"`, which is no Bob."""
+    label, creates = label_of(option), lexicon("controls")["creates"]
+    is_about_it = holds_every_word(label.replace('"', " "), wanted) and not creates.begins(wanted)
+    return is_about_it and (creates.begins(label) or lexicon("page")["empty"].begins(label))
+
+
 def _parts(option: Element) -> list[str]:
     return [each.name for each in option.walk() if each.role == "text" and each is not option]
 
@@ -51,6 +58,7 @@ class Dropdown:
         """Where a search is typed."""
         self.options: list[Element] = []
         self._sheets: list[Element] = []
+        self._popup = Popup(ctx, self.field, [])
         self._closed = ctx.before
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
@@ -73,6 +81,8 @@ class Dropdown:
             if not (is_waiting or (is_loading(page) and not is_loading(ctx.before))):
                 break
             await ctx.do("wait", seconds=2)
+        if self._sheets and not self._popup:
+            self._popup = Popup(ctx, self.field, self._sheets)
         self._seen += map(label_of, self.options)
         return self.options
 
@@ -129,6 +139,7 @@ class Dropdown:
             self._has_searched = True
             options = await self.look()
             fitting = [each for each in options if holds_every_word(label_of(each), wanted) and each.interactive]
+            fitting = [each for each in fitting if not offers_to_create(each, wanted)]
             if found := options_like(wanted, options) or (fitting if loosely else []):
                 return found
             if any(each.interactive for each in options) or self.field.role == "textbox":
@@ -179,13 +190,13 @@ class Dropdown:
 
     async def close(self, applies: bool = True) -> Snapshot:
         """Takes back a search that has led to nothing."""
-        ctx, box = self._ctx, self.box
+        box = self.box
         if box and self._has_searched and await box.read() not in (None, box.original):
             await box.type_over(box.original)
         self._has_searched = False
-        if applies and (button := apply_button(popups(self._closed, await ctx.look(), self.field))):
-            await ctx.must("click", target=button)
-        return await close_popup(ctx, self._closed, self.field)
+        if applies:
+            await self._popup.apply()
+        return await self._popup.close()
 
     async def refuse(self, wanted: str, found: list[Element]) -> Refused:
         if self.box and not (self._seen or found):  # to tell what there is
@@ -205,11 +216,13 @@ class Dropdown:
             raise await self.refuse(wanted, found)
         ctx, option = self._ctx, found[0]
         await self.pick(option)
-        is_ticked = any(each.has("checked") for each in options_like(label_of(option), await self.look(), exactly=True))
+        still_shown = self._popup.parts(await ctx.look())
+        is_ticked = any(each.has("checked") and each.name == option.name for each in still_shown)
         page = await self.close()
         ctx.outcome.value = label = label_of(option)
         now = find_again(self.field, page)
-        if page.dialog or page.root.node != ctx.before.root.node or (not now and page.url != ctx.before.url):
+        has_moved_on = page.root.node != ctx.before.root.node or (not now and page.url != ctx.before.url)
+        if has_moved_on or asks_a_question(ctx.before, page):
             return
         shown = await choices_of(ctx, now) if now else Choices()
         names = [label, *_parts(option), wanted]
@@ -218,14 +231,11 @@ class Dropdown:
         )
         # A button such as "Labels" never shows its value. The page does, or the list ticks it.
         is_elsewhere = _count(label, page) > _count(label, ctx.before) or is_ticked
-        if not (any(map(shown.has, names)) or is_new or (is_elsewhere and not self._shows_a_choice(shown))):
+        if not (any(map(shown.has, names)) or is_new or (is_elsewhere and not any(map(shown.has, self._seen)))):
             ctx.outcome.value = str(shown)
             ctx.outcome.problem = f'it does not show "{label}"' + (
                 f', but "{clip(str(shown), 80)}"' if shown.labels else ""
             )
-
-    def _shows_a_choice(self, shown: Choices) -> bool:
-        return any(map(shown.has, self._seen))
 
 
 def _count(label: str, page: Snapshot) -> int:

@@ -31,7 +31,7 @@ from surefoot.policy.secrets import MASK
 async def fill(ctx: StepContext, target: Target, text: Value, append: bool = False, pick: bool = True) -> None:
     """Set any control: text, dropdown, switch, radio group, date, tags. `pick=False` leaves suggestions open."""
     name, written = described(ctx.element), as_text(text)
-    ctx.outcome.summary = f"tried to fill {name}"
+    ctx.outcome.summary = tried = f"tried to fill {name}"
     controls = controls_for(ctx.element, text)
     when = read_when(written) if ctx.element.role == "group" and not any(each.is_field for each in controls) else None
     if when and len(controls) < 2 and (boxes := await boxes_under_a_label(ctx, when)):
@@ -42,14 +42,14 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
         await edit_cell(ctx, text, append)
     elif controls[0] is not ctx.element:
         inner = await ctx.must("fill", target=controls[0], text=text, append=append, pick=pick)
-        ctx.outcome.value, ctx.outcome.remarks = inner.value, inner.remarks
+        ctx.outcome.summary, ctx.outcome.value, ctx.outcome.remarks = inner.summary, inner.value, inner.remarks
     elif isinstance(text, list):
         await _set_list(ctx, text, append)
     else:
         await _set_one(ctx, written, append, pick)
     if not ctx.outcome.ok:
-        ctx.outcome.summary = f"tried to fill {name}"
-    elif ctx.outcome.summary.startswith("tried"):  # a toggle, or a search that chose nothing, has told its own story
+        ctx.outcome.summary = tried
+    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, has told its own story
         shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(written, 100)}"'
         verb = "added to" if append else "filled"
         ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"

@@ -10,7 +10,6 @@ from surefoot.actions.gestures.readback import find_again
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import words
 
 _OPTION_ROLES = ("option", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem")
 _LIST_ROLES = ("listbox", "menu", "tree")
@@ -94,26 +93,63 @@ def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Eleme
     return options_in(popups(before, after, field)) or ([] if is_redrawn else stated)
 
 
-def apply_button(sheets: list[Element]) -> Element | None:
-    buttons = (each for sheet in sheets for each in sheet.walk() if each.role in ("button", "clickable"))
-    usable = (each for each in buttons if words(each.text) and not each.has("disabled"))
-    return next((each for each in usable if each.text in lexicon("controls")["apply"]), None)
+def asks_a_question(before: Snapshot, after: Snapshot) -> bool:
+    """A control shows a new value only once its "are you sure?" has been answered."""
+    return bool(after.dialog or (after.modal and (not before.modal or after.modal.name != before.modal.name)))
 
 
-async def close_popup(ctx: StepContext, closed: Snapshot, field: Element) -> Snapshot:
-    """Escape may close the dialog around a list that does not heed it, so there it comes last."""
-    heeds_escape = field.states & {"expanded", "collapsed"} and not closed.modal
-    page = await ctx.look()
-    for way in ("escape", "blur", "click") if heeds_escape else ("blur", "click", "escape"):
-        now = find_again(field, page)
-        if page.dialog or not now or not (popups(closed, page, field) or now.has("expanded")):
-            break
-        if way == "escape":
-            await ctx.input.key("Escape")
-        elif way == "blur":
-            await ctx.tab.call(now.node, "blur")
-        elif now.tag != "input" and not now.has("covered"):
-            with contextlib.suppress(Refused, PageError):
-                await ctx.input.click(now.node)
+class Popup:
+    """Sheets that a field has opened. What comes later, such as a notice or a question, is no part of them."""
+
+    def __init__(self, ctx: StepContext, field: Element, sheets: list[Element]) -> None:
+        self._ctx, self._field, self._sheets = ctx, field, sheets
+
+    @classmethod
+    async def opened_by(cls, ctx: StepContext, field: Element) -> Popup:
+        return cls(ctx, field, popups(ctx.before, await ctx.driver.look(), field))
+
+    def __bool__(self) -> bool:
+        return bool(self._sheets)
+
+    def parts(self, page: Snapshot) -> list[Element]:
+        """What is in it now. Empty once it has closed."""
+        now = (
+            each for each in filter(_may_be_a_sheet, page.elements) if any(_is_same(each, was) for was in self._sheets)
+        )
+        return list(dict.fromkeys(part for sheet in now for part in sheet.walk()))
+
+    def apply_button(self, page: Snapshot) -> Element | None:
+        usable = (
+            each for each in self.parts(page) if each.role in ("button", "clickable") and not each.has("disabled")
+        )
+        return next((each for each in usable if each.text in lexicon("controls")["apply"]), None)
+
+    async def apply(self) -> None:
+        if button := self.apply_button(await self._ctx.look()):
+            await self._ctx.must("click", target=button)
+
+    async def close(self) -> Snapshot:
+        """Escape may close the dialog around a list that does not heed it, so there it comes last."""
+        ctx, field = self._ctx, self._field
+        heeds_escape = field.states & {"expanded", "collapsed"} and not ctx.before.modal
         page = await ctx.look()
-    return page
+        for way in ("escape", "blur", "click") if heeds_escape else ("blur", "click", "escape"):
+            now, parts = find_again(field, page), self.parts(page)
+            if page.dialog or not now or not parts or now in parts or page.behind_modal(parts[-1]):
+                break
+            if way == "escape":
+                await ctx.input.key("Escape")
+            elif way == "blur":
+                await ctx.tab.call(now.node, "blur")
+            elif now.tag != "input" and not now.has("covered"):
+                with contextlib.suppress(Refused, PageError):
+                    await ctx.input.click(now.node)
+            page = await ctx.look()
+        return page
+
+
+def _is_same(sheet: Element, was: Element) -> bool:
+    if sheet.node == was.node:
+        return True
+    said = {each.name for each in was.walk() if each.name}
+    return (sheet.box.x, sheet.role) == (was.box.x, was.role) and any(each.name in said for each in sheet.walk())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.dropdown import Dropdown, not_offered
+from surefoot.actions.gestures.dropdown import Dropdown, not_offered, offers_to_create
 from surefoot.actions.gestures.groups import set_group
 from surefoot.actions.gestures.popups import label_of
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
@@ -130,7 +130,11 @@ async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool)
     # Where options are on show, Enter would take the first of them.
     if may_add and not found and dropdown.box and dropdown.box.is_own:
         await dropdown.box.type_over(wanted)
-        if not any(each.interactive for each in await dropdown.look()):
+        options = [each for each in await dropdown.look() if each.interactive and not each.has("disabled")]
+        if offer := next((each for each in options if offers_to_create(each, wanted)), None):
+            await dropdown.pick(offer)
+            return wanted
+        if not options:
             await dropdown.box.press_enter()
             if not await dropdown.box.read():
                 return wanted

@@ -7,7 +7,7 @@ from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
 from surefoot.actions.gestures.cells import close_editor
 from surefoot.actions.gestures.dates import as_the_field_writes
 from surefoot.actions.gestures.dropdown import Dropdown
-from surefoot.actions.gestures.popups import apply_button, close_popup, label_of, popups, suggestions
+from surefoot.actions.gestures.popups import Popup, label_of, popups, suggestions
 from surefoot.actions.gestures.readback import Choices, choices_of
 from surefoot.actions.gestures.select import opened
 from surefoot.actions.gestures.textbox import TextBox, enter_text_field, reveal
@@ -38,8 +38,9 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
     if box.has_been_left or box.kind == "code" or ctx.tab.dialog:
         return await box.finish(typed)
     page = await ctx.driver.look()
-    if open_calendar(page) or (when and apply_button(popups(ctx.before, page, field))):
-        return await _finish_date(ctx, box, typed, when)
+    popup = Popup(ctx, field, popups(ctx.before, page, field) if not page.modal or ctx.before.modal else [])
+    if (popup and open_calendar(page)) or (when and popup.apply_button(page)):
+        return await _finish_date(ctx, box, popup, typed, when)
     may_pick = pick and bool(typed) and box.kind == "line" and not is_hidden
     if may_pick and not _is_a_search(field):
         return await _take_suggestion(ctx, Dropdown(ctx, shown, box), typed)
@@ -89,6 +90,9 @@ def _is_a_search(field: Element) -> bool:
 
 
 def _leads_away(suggestion: Element) -> bool:
+    """A link, a button that acts, or a row of the table that the field filters."""
+    if suggestion.role != "option" and (suggestion.role == "row" or suggestion.closest("row")):
+        return True
     address = suggestion.attributes.get("href", "#")
     return (address.startswith("http") and "#" not in address) or (
         suggestion.role == "button" and looks_like_commit(suggestion)
@@ -108,13 +112,11 @@ async def _leave_unless_offering(ctx: StepContext, box: TextBox, text: str) -> N
     return await box.read_back(text)
 
 
-async def _finish_date(ctx: StepContext, box: TextBox, text: str, when: When | None) -> None:
+async def _finish_date(ctx: StepContext, box: TextBox, popup: Popup, text: str, when: When | None) -> None:
     """A picker that cannot read what was typed is worked by its calendar."""
-    field = ctx.element
-    if button := apply_button(popups(ctx.before, await ctx.driver.look(), field)):
-        await ctx.must("click", target=button)
+    await popup.apply()
     await box.leave()
-    await close_popup(ctx, ctx.before, field)
+    await popup.close()
     await box.read_back(text)
     if when and ctx.outcome.problem:
         ctx.outcome.problem = ""

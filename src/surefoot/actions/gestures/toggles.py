@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.pointer import click_element
+from surefoot.actions.gestures.popups import asks_a_question
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.errors import Refused
@@ -37,7 +38,7 @@ async def set_toggle(ctx: StepContext, on: bool) -> None:
     await click_element(ctx)
     after = await ctx.look()
     now = find_again(toggle, after)
-    is_asking = after.dialog or (after.modal and not ctx.before.modal) or (now and after.behind_modal(now))
+    is_asking = asks_a_question(ctx.before, after) or (now and after.behind_modal(now))
     if now and is_ticked(now) != on and not is_asking:
         ctx.outcome.summary, ctx.outcome.value = f"tried to {verb} {described(toggle)}", "off" if on else "on"
         ctx.outcome.problem = f"it is still {ctx.outcome.value}"
