@@ -1,1 +1,1 @@
-"""The built-in actions that work a page, one gesture each."""
+"""What a person does to a page, a file for each kind. `fill` tells what a control is, and calls the one that sets it."""

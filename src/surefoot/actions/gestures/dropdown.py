@@ -62,7 +62,7 @@ class Dropdown:
         self._closed = ctx.before
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
-        self._has_searched = False
+        self._has_searched = self._has_picked = False
 
     def _open_already(self, page: Snapshot) -> list[Element]:
         now = find_again(self.field, page) or self.field
@@ -81,7 +81,7 @@ class Dropdown:
             if not (is_waiting or (is_loading(page) and not is_loading(ctx.before))):
                 break
             await ctx.do("wait", seconds=2)
-        if self._sheets and not self._popup:
+        if self._sheets and not self._has_picked:
             self._popup = Popup(ctx, self.field, self._sheets)
         self._seen += map(label_of, self.options)
         return self.options
@@ -182,7 +182,7 @@ class Dropdown:
 
     async def pick(self, option: Element) -> None:
         """A second click would take a choice off again."""
-        label = label_of(option)
+        label, self._has_picked = label_of(option), True
         is_chosen = option.states & {"selected", "checked"} and self.shown.has(label) and not self._was_open
         if not (is_chosen or (option.is_toggle and option.has("checked") and option.role != "menuitemcheckbox")):
             await self._ctx.must("click", target=option)
