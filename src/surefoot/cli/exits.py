@@ -6,8 +6,8 @@ import os
 import sys
 import traceback
 
+from surefoot.cli.errors import SessionError
 from surefoot.cli.output import say_aside, say_json
-from surefoot.cli.session.client import SessionError
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES, EXIT_INTERRUPTED, Result
 
@@ -15,8 +15,8 @@ from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES, EXIT_INTERRUPTED, R
 def explained(error: BaseException) -> tuple[str, int]:
     """The reason to give, and the exit code. A fault of our own also prints its traceback."""
     match error:
-        case SessionError():
-            return str(error), error.code
+        case SessionError(code=int(code)):
+            return str(error), code
         case UsageError():
             return str(error), EXIT_BAD_USAGE
         case SurefootError() | OSError():

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from surefoot.cli.errors import SessionError
 from surefoot.cli.output import ask, say, say_aside, say_json, write_pieces
 from surefoot.core.errors import SurefootError, UsageError
 
@@ -33,14 +34,6 @@ _PLAIN_FORMS = {
     "close": (range(1), ()),
 }
 """How many words a command takes, and its switches. A line that has nothing else needs no parser."""
-
-
-class SessionError(SurefootError):
-    """A command that failed in the session, or did not reach it."""
-
-    def __init__(self, reason: str, code: int = 5) -> None:
-        super().__init__(reason)
-        self.code = code
 
 
 class SessionFiles:
