@@ -7,15 +7,14 @@ import contextlib
 import itertools
 import math
 import random
-import re
-import string
-import sys
 import time
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Literal, NamedTuple
 
 from surefoot.browser.cdp import send
 from surefoot.browser.document import Document, Gone
+from surefoot.browser.keys import MODIFIERS, KeyEvent, key_events, one_line, select_all_events
+from surefoot.browser.keys import key_name as key_name
 from surefoot.browser.tab import Interrupted, Tab
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import Pace
@@ -30,69 +29,6 @@ _SECONDS_A_FIELD = 3.0
 _PAINTS_FOR_A_FRAME = 4
 _MOST_KEYS = 400
 """Longer text goes in at once, as a paste would put it."""
-
-
-KeyEvent = dict[str, Any]
-
-_KEY_NAMES = {
-    "ctrl": "Control", "cmd": "Meta", "command": "Meta", "win": "Meta", "option": "Alt", "esc": "Escape",
-    "return": "Enter", "del": "Delete", "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft",
-    "right": "ArrowRight", "arrowup": "ArrowUp", "arrowdown": "ArrowDown", "arrowleft": "ArrowLeft",
-    "arrowright": "ArrowRight", "pageup": "PageUp", "pagedown": "PageDown", "controlormeta": "ControlOrMeta",
-    "capslock": "CapsLock", "contextmenu": "ContextMenu", "spacebar": "Space", "plus": "+",
-}  # fmt: skip
-MODIFIERS = frozenset({"Alt", "Control", "ControlOrMeta", "Meta", "Shift"})
-_EDITING_KEYS = frozenset("acvxzy")
-_KEYS = {
-    " ": ("Space", 32), "`~": ("Backquote", 192), "-_": ("Minus", 189), "=+": ("Equal", 187), "[{": ("BracketLeft", 219),
-    "]}": ("BracketRight", 221), "\\|": ("Backslash", 220), ";:": ("Semicolon", 186), "'\"": ("Quote", 222),
-    ",<": ("Comma", 188), ".>": ("Period", 190), "/?": ("Slash", 191),
-    **{f"{digit}{shifted}": (f"Digit{digit}", 48 + digit) for digit, shifted in enumerate(")!@#$%^&*(")},
-    **{each + each.lower(): (f"Key{each}", ord(each)) for each in string.ascii_uppercase},
-}  # fmt: skip
-_CODES = {character: codes for characters, codes in _KEYS.items() for character in characters} | {
-    name: (name, 37 + at) for at, name in enumerate(("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown"))
-}
-
-
-def key_name(written: str) -> str:
-    """`ctrl+a` as the browser names it. An editing shortcut takes the modifier that edits on this platform."""
-    *held, last = map(_one_key_name, re.split(r"(?<=[^+])\+(?=.)", written))
-    if {"Control", "Meta"} & set(held) and last.lower() in _EDITING_KEYS:
-        editing = "Meta" if sys.platform == "darwin" else "Control"
-        held, last = [editing if each in ("Control", "Meta") else each for each in held], last.lower()
-    return "+".join((*held, last))
-
-
-def _one_key_name(written: str) -> str:
-    name = written.replace(" ", "") or "Space"
-    if len(name) == 1:
-        return name
-    return _KEY_NAMES.get(name.lower()) or (name.capitalize() if name.isupper() or name.islower() else name)
-
-
-def key_events(key: str) -> list[KeyEvent]:
-    """Down and up, for an arrow or a printable ASCII character."""
-    code, number = _CODES[key]
-    event = {"key": key, "code": code, "windowsVirtualKeyCode": number}
-    down = {"type": "keyDown", "text": key, "unmodifiedText": key} if len(key) == 1 else {"type": "rawKeyDown"}
-    return [event | down, event | {"type": "keyUp"}]
-
-
-def select_all_events() -> list[KeyEvent]:
-    name, number, flag = ("Meta", 91, 4) if sys.platform == "darwin" else ("Control", 17, 2)
-    modifier = {"key": name, "code": f"{name}Left", "windowsVirtualKeyCode": number, "location": 1}
-    letter = {"key": "a", "code": "KeyA", "windowsVirtualKeyCode": 65, "modifiers": flag}
-    return [
-        modifier | {"type": "rawKeyDown", "modifiers": flag},
-        letter | {"type": "rawKeyDown", "commands": ["selectAll"]},
-        letter | {"type": "keyUp"},
-        modifier | {"type": "keyUp"},
-    ]
-
-
-def one_line(text: str) -> str:
-    return re.sub(r"[\r\n]+", " ", text.strip("\r\n"))
 
 
 class Unreachable(PageError):
@@ -291,17 +227,18 @@ class Input:
         else:
             await self._send(key_events(key) * times)
 
-    async def insert(self, text: str) -> None:
+    async def insert(self, text: str, into: Node) -> None:
         """Puts text in as an input method would. A one-line field would take a line break for Enter, so it gets a space."""
-        await self._insert(await self._fitted(text))
+        await self._insert(await self._fitted(text, into))
 
     async def _insert(self, text: str) -> None:
         if text:
             await self._input(self._current().page.keyboard.insert_text(text))
 
-    async def _fitted(self, text: str) -> str:
+    async def _fitted(self, text: str, into: Node | None) -> str:
         tab = self._current()
-        for document in tab.documents if one_line(text) != text else ():
+        documents = [each for each in tab.documents if not into or each.id == into.document]
+        for document in documents if one_line(text) != text else ():
             with contextlib.suppress(Gone):
                 if await tab.attempt(document.call("focusIsOneLine")):
                     return one_line(text)
@@ -312,7 +249,7 @@ class Input:
 
         Keys for `into` are kept from the rest of the page. `over` selects all first. `slowly` waits for each key.
         """
-        text = await self._fitted(text)
+        text = await self._fitted(text, into)
         runs = [(False, text)] if len(text) > _MOST_KEYS else _runs(text)
         if into:
             await self._current().call(into, "expectKeys", sum(len(run) for keyed, run in runs if keyed))

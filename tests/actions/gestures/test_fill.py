@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from surefoot.browser.input import key_name
+from surefoot.browser.keys import key_name
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import Secrets
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.boxes import boxes_with, set_code, set_ends
 from surefoot.actions.gestures.calendar import pick_in_popup
 from surefoot.actions.gestures.cells import edit_cell
+from surefoot.actions.gestures.codes_and_ranges import boxes_with, set_code, set_ends
 from surefoot.actions.gestures.dates import NATIVE_TYPES, boxes_for, boxes_under_a_label, set_boxes, set_native
 from surefoot.actions.gestures.groups import answers_like, radios_with, set_group
 from surefoot.actions.gestures.readback import choices_of

@@ -10,7 +10,7 @@ from pydantic import Field
 from surefoot.actions.context import StepContext
 from surefoot.actions.registry import Target, built_in
 from surefoot.browser.document import Gone
-from surefoot.browser.input import key_name
+from surefoot.browser.keys import key_name
 
 # These belong to the browser's own window, which a page's keyboard does not reach.
 _BROWSER_KEYS = {

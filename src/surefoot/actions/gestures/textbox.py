@@ -107,7 +107,7 @@ class TextBox:
         if not text:
             await input.key("Delete")
         elif is_pasted:
-            await input.insert(text)
+            await input.insert(text, self.node)
         await self._ctx.settle()
 
     async def put(self, text: str, may_leave: bool = True) -> None:
@@ -145,7 +145,7 @@ class TextBox:
 
     async def replace_selection(self, text: str) -> None:
         """At once: an editor would act on keys such as "@" or "*", and a field that is redrawn would lose its place."""
-        await (self._ctx.input.insert(text) if text else self._ctx.input.key("Backspace"))
+        await (self._ctx.input.insert(text, self.node) if text else self._ctx.input.key("Backspace"))
         await self._ctx.settle()
 
     async def leave(self) -> None:
