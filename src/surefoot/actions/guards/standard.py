@@ -12,7 +12,7 @@ from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.guards.approval import Approvals
 from surefoot.actions.guards.base import Guard, OutOfBounds
 from surefoot.actions.guards.captcha import Captchas
-from surefoot.browser.input import key_name
+from surefoot.browser.keys import key_name
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write, short_url
 from surefoot.core.snapshot import Element, Snapshot
