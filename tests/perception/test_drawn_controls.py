@@ -106,3 +106,11 @@ async def test_a_virtual_list_is_read_as_it_is_shown_and_only_rows_are_rows(show
         <div><h2>Add</h2><label>Name <input></label><label>Town <input></label><button>Add</button></div>
         <div role=grid style="position:relative;height:90px">{rows}</div>""")
     assert [described(each).partition(" in row ")[2] for each in page.controls] == [*[""] * 6, '"Ann"', '"Bob"', '"Cy"']
+
+
+async def test_a_row_with_wordless_tools_can_be_opened_and_an_icon_is_no_part_of_a_caption(show):
+    tool = "<span class=trash onclick='' style='display:inline-block;width:12px;height:12px'></span>"
+    page = await show(f"""<div style="cursor:pointer"><div><p>Ann<p>Budget</div>{tool}</div>
+        <button>Europe <svg role=img aria-label=down width=12 height=12></svg></button>""")
+    assert [each.name for each in page.controls] == ["Ann Budget", "trash", "Europe"]
+    assert page.controls[-1].attributes["endIcon"] == "down"

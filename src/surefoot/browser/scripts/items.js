@@ -129,7 +129,7 @@ function saysMoreThanItsControls(group) {
   const parts = everything(group.children);
   const controls = parts.filter((each) => each.states.includes(" interactive"));
   const bare = (/** @type {Item} */ each) => each.name.replace(/^\*\s*|[\s:*]+$/g, "");
-  const isLabel = (/** @type {Item} */ each) => each.states.includes(" label") || controls.some((control) => control.name === bare(each));
+  const isLabel = (/** @type {Item} */ each) => each.states.includes(" label") || controls.some((control) => control.name && control.name === bare(each));
   const isField = (/** @type {Item} */ each) => each.more?.value !== undefined || /checkbox|radio|switch/.test(each.role);
   const texts = parts.filter((each) => each.role === "text");
   if (controls.length === 1 && isField(controls[0]) && group.role !== "row" && texts.some(isLabel)) return false;
@@ -175,6 +175,9 @@ function describeControl(element, item, above) {
     else if (!stated && item.role !== "link") more.attributes.hint = tooltipOf(element) || (/\p{L}/u.test(caption) ? "" : iconName(element));
     if (!caption) more.attributes.icon = `${iconName(element)} ${markupWords(element)}`.trim();
   }
+
+  const last = parts.at(-1);
+  if (caption && !isField && last?.role === "img") more.attributes.endIcon = `${last.name} ${last.more?.attributes?.icon ?? ""}`.trim();
 
   // Children are kept for the controls among them, or for the several texts of a card.
   const dropsDown = (/** @type {Item} */ each) => each.role === "clickable" && !overlaps(each.area, item.area);

@@ -64,13 +64,14 @@ function extendRun(run, more, spaced) {
   joinedTo.set(run.node, parts);
 }
 
-/** The words of these items, without those of the controls among them unless there are no others. @param {Item[]} items */
+/** The words of these items, without those of the controls and icons among them unless there are no others. @param {Item[]} items */
 function textOf(items) {
   if (items.length === 1 && items[0].role === "text") return items[0].name;
   /** @param {Item[]} some @param {boolean} controls @returns {string[]} */
   const gather = (some, controls) =>
     some.flatMap((item) => {
       if (/ guessed| on_hover/.test(item.states) || (!controls && item.states.includes(" interactive"))) return [];
+      if (!controls && item.role === "img" && isIconSized(item.area)) return [];
       if (/^(menu|group|listbox)$/.test(item.role) && item.controls) return [];
       return item.children.length ? gather(item.children, controls) : (controls && item.more?.value) || item.name || [];
     });
