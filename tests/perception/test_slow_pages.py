@@ -12,7 +12,7 @@ async def test_a_slow_start_is_not_taken_for_an_endless_one(browser, site, monke
         slow = await page.do("navigate", url=site.page("/slow", start.format(1200)))
         assert slow.ok and not slow.remarks and '"Go"' in str(slow), slow
         endless = await page.do("navigate", url=site.page("/endless", start.format("Infinity")))
-    assert "may be broken; SUREFOOT_SCRIPT_SECONDS" in str(endless)
+    assert "SUREFOOT_SCRIPT_SECONDS" in endless.problem and "left blank" in endless.problem
     assert any(measured), "the page told its processor time while its script ran"
 
 

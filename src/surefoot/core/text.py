@@ -30,7 +30,7 @@ def words(text: str) -> tuple[str, ...]:
 def stem(word: str) -> str:
     """So that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
     # It loads thirty languages, which a first view does not need.
-    import snowballstemmer  # type: ignore[import-untyped]
+    import snowballstemmer
 
     return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
 
