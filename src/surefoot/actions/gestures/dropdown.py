@@ -58,7 +58,7 @@ class Dropdown:
         """Where a search is typed."""
         self.options: list[Element] = []
         self._sheets: list[Element] = []
-        self._popup = Popup(ctx, self.field, [])
+        self.popup = Popup(ctx, self.field, [])
         self._closed = ctx.before
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
@@ -82,7 +82,7 @@ class Dropdown:
                 break
             await ctx.do("wait", seconds=2)
         if self._sheets and not self._has_picked:
-            self._popup = Popup(ctx, self.field, self._sheets)
+            self.popup = Popup(ctx, self.field, self._sheets)
         self._seen += map(label_of, self.options)
         return self.options
 
@@ -195,8 +195,8 @@ class Dropdown:
             await box.type_over(box.original)
         self._has_searched = False
         if applies:
-            await self._popup.apply()
-        return await self._popup.close()
+            await self.popup.apply()
+        return await self.popup.close()
 
     async def refuse(self, wanted: str, found: list[Element]) -> Refused:
         if self.box and not (self._seen or found):  # to tell what there is
@@ -216,7 +216,7 @@ class Dropdown:
             raise await self.refuse(wanted, found)
         ctx, option = self._ctx, found[0]
         await self.pick(option)
-        still_shown = self._popup.parts(await ctx.look())
+        still_shown = self.popup.parts(await ctx.look())
         is_ticked = any(each.has("checked") and each.name == option.name for each in still_shown)
         page = await self.close()
         ctx.outcome.value = label = label_of(option)

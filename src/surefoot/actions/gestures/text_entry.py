@@ -75,7 +75,8 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
         return await _leave_unless_offering(ctx, box, text)
     if box.is_own:
         await box.finish(text)
-    if not box.is_own or (field.role in LIST_ROLES and ctx.outcome.problem):
+    is_a_list = field.role in LIST_ROLES or (dropdown.popup and not ctx.outcome.value)
+    if not box.is_own or (is_a_list and ctx.outcome.problem):
         ctx.outcome.problem = ""
         if box.is_own and (await choices_of(ctx, field)).has(text):  # leaving made a tag of it
             ctx.outcome.value = text

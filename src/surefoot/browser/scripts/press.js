@@ -56,9 +56,10 @@ function judgeFirstEvent(press, event) {
   const { node, witnesses, version } = press;
   const lands = stillTrue(numberOf(node), witnesses, version) && !hasVanished(node) && reaches(node, elementAtPoint(event.clientX, event.clientY));
   press.verdict = lands ? "hit" : "missed";
-  // A control may change its own label when pressed.
+  // A control may change its own label when pressed, and a field what is drawn over it.
+  const liesOver = (/** @type {Element} */ words) => node instanceof HTMLInputElement && takesText(node) && !holds(words, node) && overlaps(areaOf(words), areaOf(node));
   for (const number of lands ? witnesses : [])
-    if (nodeAt(number) !== node) press.record.set(elementAt(number), elementAt(number).textContent);
+    if (nodeAt(number) !== node && !liesOver(elementAt(number))) press.record.set(elementAt(number), elementAt(number).textContent);
 }
 
 /** @param {Press} press */
