@@ -83,7 +83,7 @@ class Dropdown:
             await ctx.do("wait", seconds=2)
         if self._sheets and not self._has_picked:
             self.popup = Popup(ctx, self.field, self._sheets)
-        self._seen += map(label_of, self.options)
+        self._seen += (label for label in map(label_of, self.options) if label not in lexicon("page")["empty"])
         return self.options
 
     def _unfolded(self, page: Snapshot) -> list[Element]:
