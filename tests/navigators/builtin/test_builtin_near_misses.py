@@ -97,3 +97,16 @@ async def test_a_choice_drawn_in_the_place_of_a_hint(page, site, colour, shown):
 async def test_an_outcome_is_not_done_by_opening_its_dialog(chore, asks, ending):
     page = f'<p>Calendar <button onclick="ask.showModal()">Disconnect</button></p><dialog id=ask>{asks}</dialog>'
     assert await chore(page, "Disconnect the calendar") == ending
+
+
+async def test_a_quoted_name_is_not_taken_for_a_part_of_a_label(chore):
+    form = f"""<h1>New board</h1><p>Priority: high<form onsubmit="{SEND}"><label>Board name <input name=name></label>
+    <button>Create board</button></form>"""
+    assert await chore(form, "Create a board called 'Priority Board' with a list for urgent work") == ("stuck", [])
+
+
+async def test_a_name_that_is_a_value_is_not_said_to_be_missing(chore):
+    rows = "".join(f"<tr><td><a href=/1>{each}</a><td>open" for each in ("Retry failed calls", "Slow export"))
+    issues = f"<h1>Issues</h1><table><tr><th>Title<th>State{rows}</table>"
+    assert await chore(issues, "Assign Luca Rossi to the retry mechanism for failed calls issue") == ("stuck", [])
+    assert await chore(issues, 'Delete the issue "Fast export"') == ("failed", [])

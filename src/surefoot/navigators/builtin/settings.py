@@ -14,12 +14,13 @@ from surefoot.core.dates import DATE, read_date
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import mentions, stems, words
+from surefoot.grounding.profile import aliases
 from surefoot.grounding.query import read_query
 from surefoot.grounding.rank import LIKELY
 from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.composites import DATE_RANGE, as_one, date_moves, name_moves, range_move
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.literals import as_digits, is_quoted, kind_of, masked, quotations, unquoted
+from surefoot.navigators.builtin.literals import QUOTED, as_digits, is_quoted, kind_of, masked, quotations, unquoted
 from surefoot.navigators.builtin.moves import Move, Situation
 from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, option_meant, put
@@ -53,6 +54,8 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
     picks = clause.verb == "choose"
     if clause.verb_words.lower() == "edit" and not re.search(r"\sto\s|[:=]", masked(clause.rest)):
         return  # "edit the voucher with code X" says which voucher
+    if not clause.verb and words(clause.text)[:2] in (("create", "a"), ("create", "an")):
+        return  # its first words are no label, though a form's only box is known by its Create button
     if clause.verb == "check" and clause.verb_words.lower() != "mark":
         fields = [each for each in fields if each.role in LIST_ROLES or each.is_toggle]
     if (whole_form := _INTO_THE_FORM.search(masked(clause.text))) and clause.verb in _PUTS:
@@ -67,7 +70,7 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         held = [field for field in fitting if field.value and clause.verb_words.lower() == "change"]
         for among in (held, [field for field, move in fitting.items() if move.confidence > 0.9], list(fitting)):
             found = find(label, now, among, place=clause.place, meaning=meaning and weight > 0.9)
-            if found and not _labels_something_else(label, found.element):
+            if found and not (_labels_something_else(label, found.element) or _quotes_a_value(label, found.element)):
                 move = put(found.element, value, found.confidence * weight, picks=picks)
                 assert move
                 move = appended(move) if _adds_to(clause, value, found.element) else move
@@ -90,6 +93,17 @@ def _labels_something_else(label: str, field: Element) -> bool:
     said, form = tuple(each.stem for each in terms(label) if not each.filler), form_of(field)
     is_a_synonym = meet(terms(label), terms(field.name)) and set(said).isdisjoint(stems(field.name))
     return is_a_synonym and form is not None and any(stems(each.name) == said for each in form.walk())
+
+
+def _quotes_a_value(label: str, field: Element) -> bool:
+    """A label may quote the field's name, or say whose it is: "the price of 'Elm'". In "name 'Elm' with", it has run on."""
+    names = terms(" ".join(each.text for each in aliases(field)))
+    for quoted in QUOTED.finditer(label):
+        before = words(label[: quoted.start()])[-1:]
+        follows_a_label = before and (before[0] in ("called", "named", "titled") or meet(terms(before[0]), names))
+        if follows_a_label and not all(meet([each], names) for each in terms(quoted[0])):
+            return True
+    return False
 
 
 def _adds_to(clause: Clause, value: str, field: Element) -> bool:

@@ -11,7 +11,7 @@ from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.choices import matching_options
 from surefoot.grounding.terms import agreement, terms
-from surefoot.navigators.builtin.literals import NUMBER, as_digits, is_quoted, kind_of, unquoted
+from surefoot.navigators.builtin.literals import NUMBER, QUOTED, as_digits, is_quoted, kind_of, unquoted
 from surefoot.navigators.builtin.moves import Move
 
 _KIND_WORDS = {
@@ -140,7 +140,7 @@ def _plainness(value: str) -> float:
     said = terms(value)
     if not said or value in ("it", "that", "this", "them", "those"):
         return 0.9 if value and not said else 0.0
-    if re.search(r'["“”`]', value) or value.endswith("?"):
+    if re.search(r'["“”`]', value) or value.endswith("?") or QUOTED.match(value):
         return 0.5
     if re.search(r" (?:from|in|into|to|on) the [a-z]", value):
         return 0.8 if value[0].isupper() else 0.5  # it may have run on into the name of its field

@@ -95,6 +95,8 @@ def objection(request: Request, page: Snapshot, control: Element, bindings: Sequ
         " ".join(each.name for each in (form or page.root).walk() if each.is_field) + " end bottom line text against"
     )
     about = " ".join(each for each in about.split("\n") if not is_a_sentence(each))  # help text may say anything
+    if request.new_thing and not record_text:  # a blank form's other labels are what could be done, and was not
+        about, labels = request.new_thing.split()[-1], " ".join(each.field.name for each in bindings)
     known = (
         *terms(f"{about} {control.name} {labels} {page.url.partition('?')[0].replace('/', ' ')}"),
         *page_terms(page),

@@ -20,6 +20,7 @@ from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.explore import find_sections, has_table, menus, sections, unfoldings
 from surefoot.navigators.builtin.lists import find_records, next_page_link
 from surefoot.navigators.builtin.literals import masked, quotations
+from surefoot.navigators.builtin.phrasing import is_statement
 from surefoot.navigators.builtin.records import (
     best_records,
     contradicted_by,
@@ -57,13 +58,22 @@ async def locate(executor: Executor, request: Request) -> Element | None:
     """Raises `failed` only if the list that the goal names, or the whole site, has been searched in vain for an exact key."""
     search = _Search(executor, request)
     record = await search.run()
-    key = request.subjects[-1].keys[:1]
-    is_exact = bool(key) and (" " in key[0] or not key[0].isalpha()) and not request.subjects[0].keys[2:]
-    is_exact = is_exact and not any(lexicon("goals")["create"].begins(each.verb) for each in request.orders)
     searched = search.searched or ["what the site's search finds"] * search.is_unknown_to_the_site
-    if not record and searched and is_exact and not (search.was_seen or request.new_thing or request.orders[1:]):
-        raise executor.failed(f'There is no "{key[0]}" in {searched[0]}.')
+    if not record and searched and not search.was_seen and (key := _the_records_name(request)):
+        raise executor.failed(f'There is no "{key}" in {searched[0]}.')
     return record
+
+
+def _the_records_name(request: Request) -> str:
+    """Empty unless it is sure: in "assign Ann Lee to the issue about failed calls", Ann is not what is missing."""
+    key = next(iter(request.subjects[-1].keys), "")
+    makes_one = request.new_thing or any(lexicon("goals")["create"].begins(each.verb) for each in request.orders)
+    if key.isalpha() or not key or makes_one or request.orders[1:] or request.subjects[0].keys[2:]:
+        return ""
+    ordered = terms(" ".join(each.clause.text for each in request.parts if not is_statement(each.clause)))
+    follows_the_verb = any(each.clause.text.partition(" ")[2].startswith(key) for each in request.orders)
+    follows_its_kind = request.says_what_kind and not follows_the_verb
+    return key if follows_its_kind or sum(each in ordered for each in request.qualifiers) <= 2 else ""
 
 
 @dataclass
@@ -94,7 +104,7 @@ class _Search:
             is_of_its_kind = meet(request.nouns[:1], terms(page_subject(start)))
             is_the_list = request.subjects[0].keys and request.says_what_kind and is_of_its_kind
             is_the_only_list = not _lists_among(links, start) and meet(request.nouns, terms(page_subject(start)))
-            title = start.title if is_the_list or is_the_only_list else ""
+            title = (start.title or "the list") if is_the_list or is_the_only_list else ""
             if record := await self._look(named=True, title=title):
                 return record
         if not (named or _is_a_list(start)):
