@@ -19,7 +19,6 @@ SAVE = "<label>Name <input id=who></label><button onclick=\"post('/save', {name:
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setenv("SUREFOOT_SCRIPT_SECONDS", "0.5")
-    monkeypatch.setattr("surefoot.browser.watchdog._SECONDS_STUCK", 1.0, raising=False)
     monkeypatch.setattr("surefoot.perception.snapshotter._SECONDS_FOR_A_FRAME", 2.0)
     monkeypatch.setattr("surefoot.browser.tab._SECONDS_FOR_A_FRAME", 1.0)
 

@@ -12,12 +12,12 @@ from surefoot.core.outcome import Step, Write
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import mentions
 from surefoot.grounding.profile import shown_in
-from surefoot.navigators.recipe.detours import intent_of
 from surefoot.navigators.recipe.effects import is_among
 from surefoot.navigators.recipe.format import Effect
-from surefoot.navigators.recipe.judgements import place_of
+from surefoot.navigators.recipe.learning.detours import intent_of
+from surefoot.navigators.recipe.learning.judgements import place_of
+from surefoot.navigators.recipe.learning.parameters import is_named_in
 from surefoot.navigators.recipe.navigator import Replayer
-from surefoot.navigators.recipe.parameters import is_named_in
 from surefoot.perception.messages import standing_messages
 from surefoot.programs.execution import Call, Execution
 

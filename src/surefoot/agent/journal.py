@@ -22,7 +22,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.navigators.recipe.distil import without_passwords
+from surefoot.navigators.recipe.learning.from_steps import without_passwords
 from surefoot.navigators.recipe.values import with_texts
 from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
@@ -95,9 +95,9 @@ class Journal:
             self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
             await self.record()
         elif event.kind in ("plan", "line"):
-            bookmark = self.checkpoints.at_progress(event, driver.actor, self._url())
-            if bookmark and self._unplanned:
-                self.writes[self._unplanned]["bookmark"], self._unplanned = bookmark, None
+            checkpoint = self.checkpoints.at_progress(event, driver.actor, self._url())
+            if checkpoint and self._unplanned:
+                self.writes[self._unplanned]["bookmark"], self._unplanned = checkpoint, None
                 await self.record(state=self._state())
         elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
             await (self._before(step) if event.kind == "start" else self._after(step))

@@ -18,16 +18,16 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, Usage
 from surefoot.core.settings import settings
-from surefoot.navigators.recipe.detours import intent_of
-from surefoot.navigators.recipe.distil import distil, without_passwords
 from surefoot.navigators.recipe.files import as_yaml, check_destination, diff, parsed, write_recipe
 from surefoot.navigators.recipe.format import VERSION, Recipe
-from surefoot.navigators.recipe.from_programs import Lesson, of_the_users_program
+from surefoot.navigators.recipe.learning.detours import intent_of
+from surefoot.navigators.recipe.learning.from_programs import Lesson, of_the_users_program
+from surefoot.navigators.recipe.learning.from_steps import steps_of_run, without_passwords
+from surefoot.navigators.recipe.learning.opening import opening_of, preceded_by
+from surefoot.navigators.recipe.learning.rehearsal import Untrusted
+from surefoot.navigators.recipe.learning.timeline import Timeline
 from surefoot.navigators.recipe.navigator import Replayer
-from surefoot.navigators.recipe.opening import opening_of, preceded_by
-from surefoot.navigators.recipe.rehearsal import Untrusted
 from surefoot.navigators.recipe.steps import Words
-from surefoot.navigators.recipe.timeline import Timeline
 from surefoot.navigators.recipe.values import slots_in, values_for
 from surefoot.navigators.recipe.writing import as_recipe, quoted
 from surefoot.programs.execution import Execution
@@ -190,7 +190,7 @@ class Learning:
 
     def _from_steps(self, steps: list[Step], driver: Driver, conclusion: Conclusion) -> Recipe:
         brief, answered = self._brief, conclusion.answer is not None or conclusion.data is not None
-        listed = distil(
+        listed = steps_of_run(
             self._not_abandoned(steps),
             self._start,
             brief.template,

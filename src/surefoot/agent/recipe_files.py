@@ -11,10 +11,10 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Step
 from surefoot.navigators.recipe.calls import calls_in, function_of, names_read
-from surefoot.navigators.recipe.distil import distil
 from surefoot.navigators.recipe.files import check_destination, read_recipe, write_recipe
 from surefoot.navigators.recipe.format import Recipe
 from surefoot.navigators.recipe.interpreter import recipe_functions
+from surefoot.navigators.recipe.learning.from_steps import steps_of_run
 from surefoot.navigators.recipe.values import filled, slots_in
 from surefoot.navigators.recipe.writing import as_recipe
 from surefoot.policy.secrets import Secrets
@@ -111,6 +111,6 @@ def save_steps(steps: Sequence[Step], path: Path) -> Recipe:
     url = next((each.started_on for each in steps if each.started_on), "")
     while steps and steps[0].action == "navigate":
         url = steps.pop(0).outcome.url
-    recipe = as_recipe(distil(steps, url))
+    recipe = as_recipe(steps_of_run(steps, url))
     write_recipe(recipe, path)
     return recipe

@@ -57,9 +57,9 @@ class Resumed(Run):
         sent = [
             each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"
         ]
-        self._bookmark: Entry | None = sent[-1].get("bookmark", {}) if sent else None
+        self._checkpoint: Entry | None = sent[-1].get("bookmark", {}) if sent else None
         super().__init__(
-            _rest_of(brief, self._bookmark, stored.state.get("program", {})) if self._bookmark else brief,
+            _rest_of(brief, self._checkpoint, stored.state.get("program", {})) if self._checkpoint else brief,
             run_id=stored.id,
         )
 
@@ -85,7 +85,7 @@ class Resumed(Run):
             return await self._carry_on()
 
     async def _carry_on(self) -> Conclusion:
-        ledger, bookmark = self.driver.ledger, self._bookmark
+        ledger, checkpoint = self.driver.ledger, self._checkpoint
         for write in [each for each in ledger.writes if each.fate == "unknown"]:
             if not await self._settle(write):
                 return Conclusion(
@@ -96,18 +96,18 @@ class Resumed(Run):
         ledger.writes[:] = (each for each in ledger.writes if each.fate != "refused")
         await self.journal.record()
         sent = "; ".join(map(str, ledger.writes))
-        if bookmark is None:
+        if checkpoint is None:
             return await super()._pursue()
         # A run that was stuck with nothing left to do failed a check that cannot be made again.
-        if (bookmark.get("steps") == [] or bookmark.get("goal") == "") and self._stored.status != "stuck":
-            return await self._only_verify(bookmark, sent)
+        if (checkpoint.get("steps") == [] or checkpoint.get("goal") == "") and self._stored.status != "stuck":
+            return await self._only_verify(checkpoint, sent)
         lost = f"This went through: {sent}. What is left cannot be done safely from here."
-        if "calls" in bookmark:
-            with contextlib.nullcontext() if bookmark["url"] else self.driver.guarded_by(_NoSteps(lost)):
+        if "calls" in checkpoint:
+            with contextlib.nullcontext() if checkpoint["url"] else self.driver.guarded_by(_NoSteps(lost)):
                 return self._unless_too_late(await super()._pursue(), sent)
-        if not _leads_on(bookmark):
+        if not _leads_on(checkpoint):
             return Conclusion("needs_human", lost)
-        if bookmark.get("model"):
+        if checkpoint.get("model"):
             self.driver.notes.append(f"Before this run was interrupted it sent, and must not send again: {sent}")
         return await super()._pursue()
 
@@ -123,8 +123,8 @@ class Resumed(Run):
                 return True
         return False
 
-    async def _only_verify(self, bookmark: Entry, sent: str) -> Conclusion:
-        await self.driver.step("navigate", {"url": urljoin(self._stored.url, bookmark["url"])}, counted=False)
+    async def _only_verify(self, checkpoint: Entry, sent: str) -> Conclusion:
+        await self.driver.step("navigate", {"url": urljoin(self._stored.url, checkpoint["url"])}, counted=False)
         return self._unless_too_late(
             await self._verify(Conclusion("done", f"Nothing was left to do after {sent}.")), sent
         )
@@ -161,8 +161,8 @@ def _more_room(options: Entry, spent: Entry) -> Entry:
     return more
 
 
-def _leads_on(bookmark: Entry) -> bool:
-    return bool(bookmark.get("url")) and any(map(bookmark.get, ("steps", "goal", "model")))
+def _leads_on(checkpoint: Entry) -> bool:
+    return bool(checkpoint.get("url")) and any(map(checkpoint.get, ("steps", "goal", "model")))
 
 
 def _brief_of(stored: StoredRun, options: RunOptions) -> Brief:
@@ -172,22 +172,22 @@ def _brief_of(stored: StoredRun, options: RunOptions) -> Brief:
     return Brief.of(Chosen(parsed(recipe, stored.id), options.variables) if recipe else stored.goal, options)
 
 
-def _rest_of(brief: Brief, bookmark: Entry, program: Entry) -> Brief:
+def _rest_of(brief: Brief, checkpoint: Entry, program: Entry) -> Brief:
     """The rules stay those of the run's own start."""
-    if not (_leads_on(bookmark) or "calls" in bookmark):
+    if not (_leads_on(checkpoint) or "calls" in checkpoint):
         return brief
-    url = urljoin(brief.start or "", bookmark["url"])
-    barred = {"recipe", "builtin"} if bookmark.get("model") else {"recipe"}
+    url = urljoin(brief.start or "", checkpoint["url"])
+    barred = {"recipe", "builtin"} if checkpoint.get("model") else {"recipe"}
     options = brief.options.model_copy(
         update={"crew": [each for each in brief.options.crew if each not in barred], "save": None}
     )
-    goal = bookmark.get("goal") or brief.goal
+    goal = checkpoint.get("goal") or brief.goal
     rest = replace(brief, goal=goal, template=goal, start=url, options=options, chosen=None, is_partial=True)
-    if steps := bookmark.get("steps"):  # kept by the release whose recipes were lists of steps
+    if steps := checkpoint.get("steps"):  # kept by the release whose recipes were lists of steps
         return replace(rest, chosen=Chosen(parsed({"surefoot": 1, "url": url, "steps": steps}, "what is left"), {}))
-    if "calls" not in bookmark:
+    if "calls" not in checkpoint:
         return rest
-    answered = program["answered"][: bookmark["calls"]]
+    answered = program["answered"][: checkpoint["calls"]]
     if brief.program:
         return replace(rest, program=replace(brief.program, answered=answered))
     return replace(rest, chosen=Chosen(parsed(program["recipe"], "its recipe"), program["values"], answered=answered))

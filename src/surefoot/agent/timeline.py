@@ -13,7 +13,7 @@ from surefoot.core.errors import SurefootError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Box, Element, Point
-from surefoot.perception.step_picture import keepsake
+from surefoot.perception.step_picture import step_picture
 
 _SECONDS_FOR_A_PICTURE = 5.0
 
@@ -59,5 +59,5 @@ class Timeline(Guard):
                 png, page = await driver.picture(), await driver.look()
                 now = page.by_node.get(target.node) if isinstance(target, Element) else None
                 box = Box(*target, 0, 0) if isinstance(target, Point) else now.box if now else None
-                picture = await asyncio.to_thread(keepsake, png, page, box)
+                picture = await asyncio.to_thread(step_picture, png, page, box)
                 self._pictures[step] = base64.b64encode(picture).decode()

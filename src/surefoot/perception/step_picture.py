@@ -10,7 +10,7 @@ _RING = "#f04438"
 _ROOM = 6
 
 
-def keepsake(png: bytes, snapshot: Snapshot, target: Box | None) -> bytes:
+def step_picture(png: bytes, snapshot: Snapshot, target: Box | None) -> bytes:
     """As WebP."""
     from PIL import Image, ImageDraw
 

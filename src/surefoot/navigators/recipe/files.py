@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.navigators.recipe.format import VERSION, Recipe, json_schema
-from surefoot.navigators.recipe.parameters import values_of
+from surefoot.navigators.recipe.learning.parameters import values_of
 from surefoot.navigators.recipe.steps import Act, Branch, RecipeStep, StepList, every_step
 from surefoot.navigators.recipe.values import slots_in
 from surefoot.navigators.recipe.writing import as_recipe

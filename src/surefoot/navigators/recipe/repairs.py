@@ -8,10 +8,10 @@ from typing import Any
 
 from surefoot.core.outcome import Step
 from surefoot.navigators.recipe.calls import Place, calls_in, place_of, seen_by_place, seen_in_order
-from surefoot.navigators.recipe.detours import without_detours
-from surefoot.navigators.recipe.distil import plain_step
 from surefoot.navigators.recipe.format import Recipe, Seen
-from surefoot.navigators.recipe.parameters import Parameterizer
+from surefoot.navigators.recipe.learning.detours import without_detours
+from surefoot.navigators.recipe.learning.from_steps import plain_step
+from surefoot.navigators.recipe.learning.parameters import Parameterizer
 from surefoot.navigators.recipe.steps import Act
 from surefoot.navigators.recipe.values import slots_in
 from surefoot.navigators.recipe.writing import Writer, quoted

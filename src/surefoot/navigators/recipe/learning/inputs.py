@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator, Mapping, Sequence
 
 from surefoot.core.text import fold, mentions
-from surefoot.navigators.recipe.by_eye import constants_in, values_in
 from surefoot.navigators.recipe.calls import names_read
-from surefoot.navigators.recipe.parameters import is_named_in, proposed
-from surefoot.navigators.recipe.rehearsal import Match
-from surefoot.navigators.recipe.timeline import worked
+from surefoot.navigators.recipe.learning.by_eye import constants_in, values_in
+from surefoot.navigators.recipe.learning.parameters import is_named_in, proposed
+from surefoot.navigators.recipe.learning.rehearsal import Match
+from surefoot.navigators.recipe.learning.timeline import worked
 from surefoot.navigators.recipe.values import SLOT, filled
 from surefoot.perception.refs import REF
 

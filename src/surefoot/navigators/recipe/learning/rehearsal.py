@@ -18,7 +18,7 @@ from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Signature, Snapshot
 from surefoot.core.text import fold, mentions
 from surefoot.grounding.rank import ground
-from surefoot.navigators.recipe.timeline import PASSING, Timeline, has_acted, worked
+from surefoot.navigators.recipe.learning.timeline import PASSING, Timeline, has_acted, worked
 from surefoot.perception.context import identity
 from surefoot.perception.signature import label
 from surefoot.programs.execution import Call

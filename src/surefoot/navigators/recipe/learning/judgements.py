@@ -11,8 +11,8 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.text import words
 from surefoot.grounding.terms import terms
-from surefoot.navigators.recipe.detours import intent_of
-from surefoot.navigators.recipe.parameters import values_of
+from surefoot.navigators.recipe.learning.detours import intent_of
+from surefoot.navigators.recipe.learning.parameters import values_of
 from surefoot.navigators.recipe.values import SLOT
 
 _QUOTED = re.compile(r""""[^"]*"|“[^”]*”|`[^`]*`|(?<!\w)'[^']+'(?!\w)""")

@@ -13,11 +13,11 @@ from surefoot.core.outcome import Step
 from surefoot.core.snapshot import TOGGLE_ROLES, Signature
 from surefoot.core.text import mentions
 from surefoot.grounding.terms import terms
-from surefoot.navigators.recipe.detours import intent_of, without_detours
 from surefoot.navigators.recipe.effects import effect_of
 from surefoot.navigators.recipe.format import Target
 from surefoot.navigators.recipe.healing import handles
-from surefoot.navigators.recipe.judgements import (
+from surefoot.navigators.recipe.learning.detours import intent_of, without_detours
+from surefoot.navigators.recipe.learning.judgements import (
     NeedsJudgement,
     in_words,
     left_undone,
@@ -25,7 +25,7 @@ from surefoot.navigators.recipe.judgements import (
     unsaid_choices,
     was_given,
 )
-from surefoot.navigators.recipe.parameters import Plain, is_named_in, lift, occurrences, values_of
+from surefoot.navigators.recipe.learning.parameters import Plain, is_named_in, lift, occurrences, values_of
 from surefoot.navigators.recipe.steps import StepList
 from surefoot.navigators.recipe.values import SLOT, filled, slots_in, with_texts
 from surefoot.perception.refs import REF
@@ -37,7 +37,7 @@ PASSWORD = "PASSWORD"
 _WRITTEN_OUT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
 
 
-def distil(
+def steps_of_run(
     steps: Sequence[Step],
     url: str,
     template: str = "",

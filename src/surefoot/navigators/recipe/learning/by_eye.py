@@ -14,10 +14,10 @@ from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.facts import facts_in
 from surefoot.extraction.values import read_number
 from surefoot.navigators.recipe.calls import calls_in, function_of
-from surefoot.navigators.recipe.judgements import left_undone, unsaid_choices, was_given
-from surefoot.navigators.recipe.parameters import is_named_in
-from surefoot.navigators.recipe.rehearsal import Match, Untrusted
-from surefoot.navigators.recipe.timeline import PASSING, every_step, has_written, worked
+from surefoot.navigators.recipe.learning.judgements import left_undone, unsaid_choices, was_given
+from surefoot.navigators.recipe.learning.parameters import is_named_in
+from surefoot.navigators.recipe.learning.rehearsal import Match, Untrusted
+from surefoot.navigators.recipe.learning.timeline import PASSING, every_step, has_written, worked
 from surefoot.perception.refs import REF
 from surefoot.programs.execution import Call
 

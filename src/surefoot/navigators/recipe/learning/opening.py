@@ -8,12 +8,12 @@ from functools import partial
 
 from surefoot.core.outcome import Step
 from surefoot.navigators.recipe.calls import calls_in, place_of, seen_by_place, seen_in_order
-from surefoot.navigators.recipe.detours import without_detours
-from surefoot.navigators.recipe.distil import PASSWORD, plain_step, without_passwords
 from surefoot.navigators.recipe.format import Recipe
-from surefoot.navigators.recipe.judgements import NeedsJudgement
-from surefoot.navigators.recipe.parameters import Parameterizer
-from surefoot.navigators.recipe.rehearsal import Untrusted
+from surefoot.navigators.recipe.learning.detours import without_detours
+from surefoot.navigators.recipe.learning.from_steps import PASSWORD, plain_step, without_passwords
+from surefoot.navigators.recipe.learning.judgements import NeedsJudgement
+from surefoot.navigators.recipe.learning.parameters import Parameterizer
+from surefoot.navigators.recipe.learning.rehearsal import Untrusted
 from surefoot.navigators.recipe.steps import Act
 from surefoot.navigators.recipe.values import slots_in, with_texts
 from surefoot.navigators.recipe.writing import Writer

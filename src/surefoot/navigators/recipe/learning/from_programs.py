@@ -12,16 +12,16 @@ from surefoot.core.errors import UsageError
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import TOGGLE_ROLES
-from surefoot.navigators.recipe.by_eye import ByEye
 from surefoot.navigators.recipe.calls import Place, calls_in, function_of, names_read, place_of, seen_in_order
-from surefoot.navigators.recipe.distil import answers_a_pop_up, target_of
 from surefoot.navigators.recipe.effects import effect_of
 from surefoot.navigators.recipe.format import VERSION, Recipe
-from surefoot.navigators.recipe.inputs import constants_for, inputs_of
-from surefoot.navigators.recipe.parameters import Parameterizer
-from surefoot.navigators.recipe.rehearsal import Match, Untrusted, rehearse
-from surefoot.navigators.recipe.timeline import PASSING, Timeline, every_step, has_acted, worked
-from surefoot.navigators.recipe.turns import joined, tidied
+from surefoot.navigators.recipe.learning.by_eye import ByEye
+from surefoot.navigators.recipe.learning.from_steps import answers_a_pop_up, target_of
+from surefoot.navigators.recipe.learning.inputs import constants_for, inputs_of
+from surefoot.navigators.recipe.learning.parameters import Parameterizer
+from surefoot.navigators.recipe.learning.rehearsal import Match, Untrusted, rehearse
+from surefoot.navigators.recipe.learning.timeline import PASSING, Timeline, every_step, has_acted, worked
+from surefoot.navigators.recipe.learning.turns import joined, tidied
 from surefoot.navigators.recipe.values import filled, slots_in
 from surefoot.navigators.recipe.writing import words_for
 from surefoot.perception.refs import REF
