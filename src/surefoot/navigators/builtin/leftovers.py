@@ -53,13 +53,18 @@ def left_over(reading: Reading, now: Situation) -> str:
         return turns.pop()  # "let me press it", "make no changes"
     if (reason := REASON.search(masked(text))) and is_only_a_reason(text[reason.start() :], known):
         text = text[: reason.start()]
-    is_a_choice = move.action != "fill" and not is_commit(move) and move.target and move.target.role != "button"
-    if is_a_choice and (place := _NAMES_A_PLACE.search(masked(text))) and not qualifies(place[0]):
+    may_act = is_commit(move) or (move.target is not None and move.target.role == "button")
+    if (
+        move.action != "fill"
+        and not may_act
+        and (place := _NAMES_A_PLACE.search(masked(text)))
+        and not qualifies(place[0])
+    ):
         text = text[: place.start()]  # people misname parts of a page
     strange = strange_words(text, known)
     if clause.verb in ("click", "open") and move.target:
         strange = _without_its_looks(strange, clause.rest, move.target)
-    is_its_name = reading.by_meaning and not is_commit(move) and len(strange) <= _MOST_WORDS_OF_A_NAME
+    is_its_name = reading.by_meaning and not may_act and len(strange) <= _MOST_WORDS_OF_A_NAME
     return "" if is_its_name and not qualifies(text) else " ".join(each.word for each in strange)
 
 
