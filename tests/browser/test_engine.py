@@ -147,6 +147,6 @@ async def test_bad_options_are_refused_before_a_browser_starts(options, said):
 
 
 async def test_no_feature_that_playwright_turns_off_is_turned_on_again(page):
-    command = (await page._window.gate.session.send("SystemInfo.getInfo"))["commandLine"]
+    command = (await page._window.interceptor.session.send("SystemInfo.getInfo"))["commandLine"]
     playwrights, ours = (set(each.split(",")) for each in re.findall(r"--disable-features=(\S+)", command)[:2])
     assert playwrights < ours

@@ -9,7 +9,7 @@ from surefoot.agent.models import model_navigators
 from surefoot.agent.second_opinion import Validated
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
-from surefoot.navigators.builtin.navigator import Builtin
+from surefoot.navigators.builtin import Builtin
 from surefoot.navigators.protocol import Navigator
 
 

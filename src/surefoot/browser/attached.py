@@ -42,9 +42,9 @@ async def _intercept(frame: Frame) -> None:
 
 async def give_back(window: Window) -> None:
     await window.close()
-    await window.gate.close()
+    await window.interceptor.close()
     with contextlib.suppress(PlaywrightError):
-        await window.gate.session.detach()
+        await window.interceptor.session.detach()
 
 
 async def open_interceptor(browser: Browser) -> Interceptor:

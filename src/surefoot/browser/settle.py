@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
@@ -112,7 +113,7 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         documents = tab.documents
         asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in documents)
-        answers = [
+        answers: list[list[Any]] = [
             each if isinstance(each, list) else ["gone", -1]
             for each in await asyncio.gather(*asked, return_exceptions=True)
         ]

@@ -17,7 +17,7 @@ from surefoot.core.errors import BrowserError, PageError
 @contextlib.asynccontextmanager
 async def side_window(beside: Window) -> AsyncIterator[Window]:
     try:
-        window = await Window.around(await beside.context.new_page(), beside.gate, borrowed=True)
+        window = await Window.around(await beside.context.new_page(), beside.interceptor, borrowed=True)
     except PlaywrightError as error:
         raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
     window.rules = beside.rules

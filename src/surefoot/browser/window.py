@@ -37,9 +37,11 @@ _MOST_POPUPS_A_STEP = 8
 class Window:
     _sockets: SocketMessages
 
-    def __init__(self, context: BrowserContext, gate: Interceptor, *, pace: Pace, touch: bool, borrowed: bool) -> None:
+    def __init__(
+        self, context: BrowserContext, interceptor: Interceptor, *, pace: Pace, touch: bool, borrowed: bool
+    ) -> None:
         self.context = context
-        self.gate = gate
+        self.interceptor = interceptor
         self.borrowed = borrowed
         """True when the context is the user's: then only our own tabs and their popups are touched."""
         self.tabs: list[Tab] = []
@@ -69,9 +71,9 @@ class Window:
 
     @classmethod
     async def around(
-        cls, page: Page, gate: Interceptor, *, pace: Pace = "fast", touch: bool = False, borrowed: bool = False
+        cls, page: Page, interceptor: Interceptor, *, pace: Pace = "fast", touch: bool = False, borrowed: bool = False
     ) -> Window:
-        window = cls(page.context, gate, pace=pace, touch=touch, borrowed=borrowed)
+        window = cls(page.context, interceptor, pace=pace, touch=touch, borrowed=borrowed)
         window._subscribe(page.context, "request", window._on_request)
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
@@ -86,7 +88,7 @@ class Window:
             await tab.evaluate(watchers)
         else:
             window._context_id = (await send(tab.session, "Target.getTargetInfo"))["targetInfo"]["browserContextId"]
-        gate.owners.append(window)
+        interceptor.owners.append(window)
         return window
 
     @property
@@ -125,7 +127,7 @@ class Window:
         if not self.borrowed:
             with contextlib.suppress(PlaywrightError):
                 await self.context.close()
-        self.gate.owners.remove(self)  # only now: a page may send requests as it closes
+        self.interceptor.owners.remove(self)  # only now: a page may send requests as it closes
         self._sockets.close()
         with contextlib.suppress(PageError):
             await self._keep_to(Scope())
@@ -143,13 +145,13 @@ class Window:
         if (scope.allow, scope.deny) == ((old.scope.allow, old.scope.deny) if old else ((), ())):
             return
         self.socket_scope = (
-            SocketScope(self.gate.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
+            SocketScope(self.interceptor.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
         )
         if self.socket_scope:
             await self.socket_scope.put_up()
         if old:
             await old.take_down()
-        await self.gate.open()
+        await self.interceptor.open()
 
     async def _tell_of_socket(self, url: str) -> None:
         if self.inspector:
@@ -170,7 +172,7 @@ class Window:
         )
         if is_popup or is_blank:
             self.tabs_opened += is_popup
-            self.arriving.start(send(self.gate.session, "Target.closeTarget", targetId=frame_id))
+            self.arriving.start(send(self.interceptor.session, "Target.closeTarget", targetId=frame_id))
 
     def is_tab(self, frame_id: str) -> bool:
         return any(frame_id == tab.frame_id for tab in self.tabs)
@@ -183,7 +185,7 @@ class Window:
         if not target:  # a frame too new to be known, or a worker
             if self.socket_scope:
                 return frame_id in self.socket_scope.frame_ids
-            return self.traffic.acting or (len(self.gate.owners) == 1 and not self.borrowed)
+            return self.traffic.acting or (len(self.interceptor.owners) == 1 and not self.borrowed)
         if self.borrowed and target["type"] in ("shared_worker", "service_worker"):  # they belong to a site, not a tab
             return host_of(target["url"].removeprefix("blob:")) in {host_of(tab.url) for tab in self.tabs}
         parents = (target.get("openerId"), target.get("parentFrameId"))

@@ -40,7 +40,7 @@ def _reason(claim: Conclusion, driver: Driver) -> str:
     outcomes = [each.outcome for each in driver.steps]
     said = [message.text for each in outcomes if each.writes for message in each.messages if message.tone != "error"]
     if said:
-        return f'The page says "{clip(said[-1], 200)}".'
+        return f'The page says "{clip(said[-1], 200)}"'
     if accepted := [each for each in driver.ledger.writes if each.fate == "accepted"]:
         return f"The site accepted {accepted[-1]}."
     if claim.answer is not None or claim.data is not None:

@@ -24,6 +24,8 @@ async def take_step(driver: Driver, function: Function, call: Call) -> Outcome:
     if not action.is_built_in:
         return await driver.do(action.name, **params)
     params = {name: each for name, each in params.items() if each is not None}
+    if isinstance(params.get("until"), int | float):  # wait(2)
+        params["seconds"] = params.pop("until")
     _refuse_ways_out(driver, params)
     return await perform(driver, action.name, params)
 

@@ -39,6 +39,7 @@ class History:
         self.added: list[str] = []
         """What the user has added to the goal."""
         self.messages: list[ModelMessage] = []
+        self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
         self._remark = ""
         self._unread: list[tuple[ToolCallPart, Sight]] = []
         self._turns = self._characters = self._pictures = 0
@@ -110,7 +111,7 @@ class History:
             ),
             "Files to upload": ", ".join(each.name for each in driver.files),
             "The user's answers": "\n".join(self._answers),
-            "Another navigator stopped": driver.steps and task.handover and fenced(task.handover),
+            "Another navigator stopped": self._others_have_acted and fenced(task.handover),
             "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
             "The user's standing preferences": "; ".join(driver.site_memory.stated),
             "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
