@@ -69,6 +69,8 @@ class PageHistory:
 
     steps: list[Step] = field(default_factory=list)
     stalls: Stalls = field(default_factory=Stalls)
+    arrowed_after: Step | None = None
+    """A `fill` that took a suggestion, if an arrow key has since been pressed to reach that suggestion."""
     unanswered: list[Write] = field(default_factory=list)
 
 

@@ -13,8 +13,7 @@ from typing import Any, Literal, NamedTuple
 
 from surefoot.browser.cdp import send
 from surefoot.browser.document import Document, Gone
-from surefoot.browser.keys import MODIFIERS, KeyEvent, key_events, one_line, select_all_events
-from surefoot.browser.keys import key_name as key_name
+from surefoot.browser.keys import MODIFIERS, KeyEvent, key_events, key_name, one_line, select_all_events
 from surefoot.browser.tab import Interrupted, Tab
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import Pace

@@ -1,4 +1,4 @@
-"""A program may click the suggestion for what it has just typed, though `fill` has taken it already."""
+"""A program may click the suggestion for what it has just typed, or take it by keys, though `fill` has taken it already."""
 
 from __future__ import annotations
 
@@ -11,14 +11,17 @@ from surefoot.grounding.choices import holds_every_word
 
 
 async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]) -> Outcome | None:
-    """The outcome of such a click, which is not to be made. None for any other step."""
+    """The outcome of such a click or key, which is not to be made. None for any other step."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
-    if action != "click" or not (
-        last and last.action == "fill" and last.outcome.ok and last.children and last.signature
-    ):
+    if not (last and last.action == "fill" and last.outcome.ok and last.children and last.signature):
         return None
-    label, target = last.outcome.value or "", str(params.get("target", ""))
-    if "editable" not in last.signature.states or not (mentions(target, label) or holds_every_word(label, target)):
+    label, target, key = last.outcome.value or "", str(params.get("target", "")), params.get("key")
+    if "editable" not in last.signature.states:
+        return None
+    if action == "press" and (key == "ArrowDown" or (key == "Enter" and driver.history.arrowed_after is last)):
+        driver.history.arrowed_after = last if key == "ArrowDown" else None
+        return Outcome(action, f'"{label}" was already chosen', url=last.outcome.url, value=label)
+    if action != "click" or not (mentions(target, label) or holds_every_word(label, target)):
         return None
     page = await driver.look()
     others = (each for each in page.controls if each.role in ("link", "tab", "option") or each.name != label)

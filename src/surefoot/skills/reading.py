@@ -15,6 +15,7 @@ from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.facts import facts_named
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.text import beside_label, section_named, shown, visible_text
+from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
 from surefoot.skills.lists import as_data
 from surefoot.skills.records import Record
@@ -41,6 +42,8 @@ async def _text_of(ctx: StepContext, what: str) -> str:
             return _content_of(fields[0])
         if facts := facts_named(what, scope):
             return "\n".join(facts.values())
+        if page.modal and fold(title_of(page.modal)) == fold(what):
+            return visible_text(page.modal)
         if section := section_named(what, scope)[1:] or beside_label(what, scope):
             return visible_text(*section)
     found = await resolve(ctx.driver, what, page, "any")

@@ -147,3 +147,21 @@ async def test_a_click_on_the_suggestion_that_was_just_taken_is_already_done(vis
     assert (await page.do("fill", target="Owner", text="Grace Kelly")).ok
     assert (await page.do("click", target="Grace Kelly")).summary == '"Grace Kelly" was already chosen'
     assert (await page.do("click", target="Linus")).refusal == "not_found"
+
+
+async def test_the_keys_that_would_take_that_suggestion_are_not_pressed_either(visit):
+    page = await visit(SUGGESTING + "<script>onkeydown = ({key}) => key.length > 1 && post('/key', {key})</script>")
+    assert (await page.do("fill", target="Owner", text="Grace Kelly")).ok
+    pressed = [(await page.do("press", key=key)).summary for key in ("ArrowDown", "Enter", "Enter")]
+    assert pressed == ['"Grace Kelly" was already chosen'] * 2 + ["pressed Enter"]
+
+
+async def test_a_choice_that_only_the_list_shows_has_been_made(show, driver):
+    await show("""<div role=combobox aria-label=Unit aria-expanded=false onclick="units.hidden = !units.hidden">Boxes</div>
+        <ul id=units role=listbox hidden style="position: absolute; margin: 0"
+          onclick="hidden = true; for (const each of children) each.ariaSelected = each === event.target && !each.id">
+        <li role=option aria-selected=true>Boxes<li role=option>Crates<li role=option id=never>Pallets</ul>""")
+    chosen = await driver.do("fill", target="Unit", text="Crates")
+    assert chosen.ok and "marks that as chosen" in chosen.remarks[0]
+    assert await driver.window.tab.evaluate("units.hidden")
+    assert not (await driver.do("fill", target="Unit", text="Pallets")).ok

@@ -231,11 +231,21 @@ class Dropdown:
         )
         # A button such as "Labels" never shows its value. The page does, or the list ticks it.
         is_elsewhere = _count(label, page) > _count(label, ctx.before) or is_ticked
-        if not (any(map(shown.has, names)) or is_new or (is_elsewhere and not any(map(shown.has, self._seen)))):
-            ctx.outcome.value = str(shown)
-            ctx.outcome.problem = f'it does not show "{label}"' + (
-                f', but "{clip(str(shown), 80)}"' if shown.labels else ""
-            )
+        if any(map(shown.has, names)) or is_new or (is_elsewhere and not any(map(shown.has, self._seen))):
+            return
+        but = f', but "{clip(str(shown), 80)}"' if shown.labels else ""
+        if shown.labels == self.shown.labels and not option.has("selected") and await self._marks_as_chosen(label):
+            ctx.outcome.remarks.append(f"its list marks that as chosen, though the closed box does not show it{but}")
+        else:
+            ctx.outcome.value, ctx.outcome.problem = str(shown), f'it does not show "{label}"{but}'
+
+    async def _marks_as_chosen(self, label: str) -> bool:
+        """A page may forget to redraw the closed box. The list is opened once more, to see what it says itself."""
+        await self.reopen()
+        marked = [label_of(each) for each in self.options if each.states & {"selected", "checked"}]
+        self.popup = Popup(self._ctx, self.field, self._sheets)
+        await self.close(applies=False)
+        return marked == [label]
 
 
 def _count(label: str, page: Snapshot) -> int:

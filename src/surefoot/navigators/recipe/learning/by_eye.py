@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
-from surefoot.core.text import clip, fold, mentions
+from surefoot.core.text import clip, fold, mentions, words
 from surefoot.extraction.facts import facts_in
 from surefoot.extraction.values import read_number
 from surefoot.navigators.recipe.calls import calls_in, function_of
@@ -133,17 +133,23 @@ class ByEye:
         if day and any(read_date(each[0]) == day for each in DATE.finditer(self.goal) if re.search(r"\d", each[0])):
             return True
         if any(each.action in ("select", "check", "click") for each in steps):  # one of the page's own options
-            return (is_named_in(value, self.goal) or self.is_vouched_for) and not (
-                self._choices and not mentions(self.goal, value)
-            )
+            return self._may_be_chosen(value)
         page = match.taken.page
         is_composed = page is not None and not mentions(page.root.text, value) and not re.search(r"\d", value)
         return self.is_vouched_for and is_composed
 
+    def _may_be_chosen(self, option: str) -> bool:
+        """An option in the goal's words, or one that its writer stands by. Not one that the goal leaves to the day."""
+        if mentions(self.goal, option):
+            return True
+        return (is_named_in(option, self.goal) or self.is_vouched_for) and (self._reads or not self._choices)
+
     def _record_by_eye(self, call: Call, step: Step, page: Snapshot | None) -> str:
         """The constant, or the ref's record, by which the call's record was picked, unless the goal names it."""
         assert step.signature
-        key, target = step.signature.key, str(call.params.get("target", ""))
+        key, target = tuple(filter(words, step.signature.key)), str(call.params.get("target", ""))
+        if step.signature.identity.role == "option" and (target in self._constants or REF.fullmatch(target)):
+            return "" if self._may_be_chosen(step.signature.name) else step.signature.name
         if not key or (self.is_vouched_for and step.signature.identity.role in _SETTINGS):
             return ""
         if _is_a_label(call.params.get("row", key[0] if REF.fullmatch(target) else None), page) and not self._choices:
