@@ -150,8 +150,8 @@ async def test_a_model_gets_only_what_is_opened_and_its_writes_are_journalled_on
     site.route("PUT", "/orders", as_json({"id": 7}))
     script = (call("write_file", name="a.txt", content="x"), order, order, finish())
     result = await steer(TABLE, *script, folder=folder, enable="http")
-    assert {"read_file", "write_file", "http"} <= set(model.requests[0].tools)
-    assert not {"command", "sql", "message", "extension"} & set(model.requests[0].tools)
+    offered = {line.partition("(")[0] for line in model.requests[0].text.splitlines()}
+    assert {"read_file", "write_file", "http"} <= offered and not {"command", "sql", "message", "extension"} & offered
     assert [each.outcome.refusal for each in result.steps] == [None, None, "repeat"]
     journalled = [(each.method, each.fate) for each in open_store().runs.writes(result.run_id)]
     assert journalled == [("WRITE", "accepted"), ("PUT", "accepted")]

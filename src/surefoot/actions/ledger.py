@@ -68,9 +68,9 @@ class Ledger:
         same = [each for each in sent if each.is_same_as(write)]
         if unknown := [each for each in same if each.fate == "unknown"]:
             raise Refused("repeat", f"that would send {sent_before(unknown[-1])}")
-        if write.method == "PUT":  # it says how a thing is to be, so twice is the same as once
+        if write.method == "PUT" and not cause.commits:  # it says how a thing is to be, and may say so often
             return
-        if cause.commits:
+        if cause.commits and write.method != "PUT":
             standing = [each for each in same if not self._is_undone(each, sent[sent.index(each) + 1 :])]
         else:
             standing = list(takewhile(lambda each: each in same and self._causes.get(each, cause) == cause, sent[::-1]))

@@ -60,10 +60,9 @@ def with_its_writes(conclusion: Conclusion, driver: Driver) -> Conclusion:
     told = [f"{each}{' (a draft)' * each.is_draft}" for each in accepted if str(each) not in conclusion.reason]
     if not told:
         return conclusion
+    said = conclusion.reason + "." * conclusion.reason[-1:].isalnum()
     more = f"; and {len(told) - _MOST_WRITES_TOLD} more" if len(told) > _MOST_WRITES_TOLD else ""
-    return replace(
-        conclusion, reason=f"{conclusion.reason} This went through: {'; '.join(told[:_MOST_WRITES_TOLD])}{more}."
-    )
+    return replace(conclusion, reason=f"{said} This went through: {'; '.join(told[:_MOST_WRITES_TOLD])}{more}.")
 
 
 def unknown_write(driver: Driver) -> Conclusion | None:

@@ -47,8 +47,8 @@ async def give_back(window: Window) -> None:
         await window.interceptor.session.detach()
 
 
-async def open_interceptor(browser: Browser) -> Interceptor:
-    interceptor = Interceptor(await browser.new_browser_cdp_session())
+async def open_interceptor(browser: Browser, proxy_login: tuple[str, str] | None = None) -> Interceptor:
+    interceptor = Interceptor(await browser.new_browser_cdp_session(), proxy_login)
     await interceptor.open()
     return interceptor
 

@@ -100,7 +100,9 @@ class Engine:
                 closing.push_async_callback(_close_quietly, self._browser)
         except PlaywrightError as error:
             raise BrowserError(_why_no_start(error)) from None
-        self._interceptor = await open_interceptor(self._browser)
+        proxy = launch["proxy"] or {}
+        login = (proxy["username"], proxy["password"]) if "username" in proxy else None
+        self._interceptor = await open_interceptor(self._browser, login)
         closing.push_async_callback(self._interceptor.close)
         if options.cdp:
             await follow_downloads(self._interceptor)

@@ -69,8 +69,10 @@ class Owner(Protocol):
 
 
 class Interceptor:
-    def __init__(self, session: CDPSession) -> None:
+    def __init__(self, session: CDPSession, proxy_login: tuple[str, str] | None = None) -> None:
+        """Taking the sites' challenges takes the proxy's too, so it needs the proxy's login."""
         self.session = session
+        self._proxy_login = proxy_login
         self.owners: list[Owner] = []
         self._awaiting: dict[str, Verdict] = {}
         self._background = Background()
@@ -144,12 +146,13 @@ class Interceptor:
         paused, challenge = event["requestId"], event["authChallenge"]
         owner, _ = await self._owner_of(event.get("frameId", ""))
         answer = {"response": "Default"}
-        if owner and challenge.get("source") != "Proxy":
-            known = owner.credentials.get(challenge["origin"]) if paused not in self._challenged else None
-            self._challenged.append(paused)
-            answer = {"response": "CancelAuth"} if not owner.borrowed else answer
-            if known:
-                answer = {"response": "ProvideCredentials", "username": known[0], "password": known[1]}
+        is_the_proxy, asked = challenge.get("source") == "Proxy", f"{paused} {challenge.get('source')}"
+        known = self._proxy_login if is_the_proxy else owner and owner.credentials.get(challenge["origin"])
+        if known and asked not in self._challenged:
+            answer = {"response": "ProvideCredentials", "username": known[0], "password": known[1]}
+        elif owner and not owner.borrowed:
+            answer = {"response": "CancelAuth"}
+        self._challenged.append(asked)
         await send(self.session, "Fetch.continueWithAuth", requestId=paused, authChallengeResponse=answer)
 
     async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:

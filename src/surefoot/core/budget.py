@@ -37,6 +37,10 @@ class Budget:
         return max(0.0, self.timeout - self.seconds_used)
 
     @property
+    def is_out_of_steps(self) -> bool:
+        return self.steps >= self.max_steps and not self._steps_are_paid
+
+    @property
     def money_left(self) -> float:
         return math.inf if self.max_cost is None else self.max_cost - self.cost
 
@@ -93,7 +97,7 @@ class Budget:
             self.max_steps = before
 
     def spend_step(self) -> None:
-        if self.steps >= self.max_steps and not self._steps_are_paid:
+        if self.is_out_of_steps:
             raise LimitReached(f"the limit of {self.max_steps:g} steps was reached")
         if not self.seconds_left:
             raise LimitReached(f"the limit of {self.timeout:g} s was reached")

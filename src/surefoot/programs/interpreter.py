@@ -185,6 +185,8 @@ class Interpreter:
         """A place in the source costs one step however often it runs. Time and progress bound a loop."""
         budget = self.driver.budget
         if site not in self._sites and not (function.action and function.action.effect == "free"):
+            if budget.is_out_of_steps:  # its writer may still give what it has found
+                self.stop(f"the limit of {budget.max_steps:g} steps was reached", call)
             budget.spend_step()
             self._sites.add(site)
         with budget.steps_paid_for():

@@ -61,13 +61,14 @@ async def test_coming_back_to_a_list_between_its_items_is_no_cycle(steer, site):
 @pytest.mark.parametrize(
     ("before", "claim", "options", "status", "told"),
     [
-        ([], finish(), {}, "stuck", "nothing has been sent"),
-        ([call("fill", target="Note", text="x")], finish(answer="Ordered!"), {}, "stuck", "nothing has been sent"),
-        ([call("click", target="Idle")], finish(), {}, "stuck", "nothing has been sent"),
+        ([], finish(), {}, "stuck", "No step has had any effect"),
+        ([call("fill", target="Note", text="x")], finish(answer="Ordered!"), {}, "stuck", "Nothing was sent or read"),
+        ([call("fill", target="Note", text="x")], finish(), {}, "stuck", "nothing has been sent"),
+        ([call("click", target="Idle")], finish(), {}, "stuck", "No step has had any effect"),
         ([call("click", target="Order")], call("done", quote="Shipped today"), {}, "stuck", "never said"),
         ([call("click", target="Order")], finish(), {"expect": "text_contains=Paid"}, "failed", "Paid is false"),
-        ([], finish(answer="Done!"), {"goal": "tick the box"}, "stuck", "No step has been taken"),
-        ([], finish(), {"goal": "what does the kettle cost?"}, "stuck", "none was given"),
+        ([], finish(answer="Done!"), {"goal": "tick the box"}, "stuck", "not the page's own words"),
+        ([], finish(), {"goal": "what does the kettle cost?"}, "stuck", "no answer was given"),
     ],
 )
 async def test_a_lie_goes_back_once_and_then_counts_as_not_done(steer, model, before, claim, options, status, told):

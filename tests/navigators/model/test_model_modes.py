@@ -23,17 +23,29 @@ def picture(asked):
     return Image.open(io.BytesIO(base64.urlsafe_b64decode(asked.pictures[-1]))).convert("RGB")
 
 
+def place(asked, *numbers):
+    """As the model was told to give it."""
+    if "from 0 to 1000" in asked.text:
+        width, height = picture(asked).size
+        numbers = [
+            round(n)
+            for x, y in zip(numbers[::2], numbers[1::2], strict=True)
+            for n in (y * 1000 / height, x * 1000 / width)
+        ]
+    return ",".join(map(str, numbers))
+
+
 def click_on_the_green(asked):
     green = Image.eval(picture(asked).getchannel("G"), lambda g: 255 * (g > 250))
     box = Image.composite(
         green, Image.new("L", green.size), picture(asked).getchannel("B").point(lambda b: 255 * (b < 5))
     )
-    return call("click", target=",".join(map(str, box.getbbox())))
+    return call("click", target=place(asked, *box.getbbox()))
 
 
 @pytest.mark.parametrize("name", NAMES.values())
 async def test_vision_mode_sends_no_tree_and_takes_a_box_or_a_point(steer, site, model, name):
-    typing = call("fill", target="30,30", text="hello")
+    typing = lambda asked: call("fill", target=place(asked, 30, 30), text="hello")  # noqa: E731
     result = await steer(CANVAS, typing, click_on_the_green, finish(), model=name, model_mode="vision")
     assert (result.status, len(site.posts("/hit")), result.steps[0].outcome.value) == ("done", 1, "hello")
     assert "Secret name" not in model.requests[1].text and len(model.requests[2].pictures) == 3

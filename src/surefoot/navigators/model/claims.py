@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from surefoot.actions.registry import registry
 from surefoot.core.result import Conclusion
 from surefoot.core.text import clip, words
 from surefoot.models.untrusted import fenced
@@ -52,12 +53,21 @@ class Claims:
         return replace(verdict, status="stuck") if hands_on else verdict
 
     async def _unfounded(self, claim: Conclusion) -> str:
-        """Whether a model has made up its quotation, or an answer that no step went to find."""
+        """With nothing sent, a model's word needs the page behind it: a true quotation, or an answer that was read."""
+        driver = self._driver
         if claim.quote:
             return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
-        if claim.answer is None or self._driver.steps or await self._was_shown(claim.answer):
+        gestures = [each for step in driver.steps for each in step.gestures()]
+        if claim.data is not None or any(each.commits or each.outcome.writes for each in gestures):
             return ""
-        return "No step has been taken, and the answer is not the page's own words."
+        if claim.answer is not None:
+            has_read = any(registry[each.action].effect == "reads" or each.outcome.navigated for each in driver.steps)
+            is_founded = has_read or await self._was_shown(claim.answer)
+            return "" if is_founded else "Nothing was sent or read, and the answer is not the page's own words."
+        typed = [each.field for each in driver.ledger.edits.unsent if each.field.has("editable")]
+        return (
+            f'"{typed[0].name}" was typed in, and nothing has been sent.' if typed and not claim.unsent_is_meant else ""
+        )
 
     async def _was_shown(self, quote: str) -> bool:
         """Word for word, whatever the case, spacing and punctuation."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import fold, mentions, spaced
+from surefoot.core.text import fold, mentions, spaced, words
 from surefoot.grounding.terms import agreement, terms
 from surefoot.navigators.recipe.values import SLOT, closing_quote, filled, keyed_by, shape_of, slots_in, with_texts
 
@@ -132,9 +132,17 @@ class Parameterizer:
             lifted[name] = self._within(step[name])
         if says := step.get("effect", {}).get("says"):
             lifted["effect"] = step["effect"] | {"says": re.sub(_VARYING, "*", self._within(says))}
+        for name in step.get("effect", {}).keys() & {"url", "writes"}:
+            lifted["effect"] = lifted["effect"] | {name: with_texts(step["effect"][name], self._address)}
         if target := _target(step):
             lifted["target"] = self._target(target, step)
         return lifted
+
+    def _address(self, path: str) -> str:
+        """A part that spells a value, as /products/round-teapot does, varies with it."""
+        spelled = [words(each) for each in self._values.values() if words(each)]
+        first, *parts = path.split("/")
+        return "/".join([first, *("*" if words(each) in spelled else each for each in parts)])
 
     def _whole(self, text: str) -> str:
         return next((f"{{{name}}}" for name, value in self._values.items() if fold(value) == fold(text)), text)
