@@ -100,7 +100,7 @@ class Engine:
                 closing.push_async_callback(_close_quietly, self._browser)
         except PlaywrightError as error:
             raise BrowserError(_why_no_start(error)) from None
-        proxy = launch["proxy"] or {}
+        proxy = launch.get("proxy") or {}
         login = (proxy["username"], proxy["password"]) if "username" in proxy else None
         self._interceptor = await open_interceptor(self._browser, login)
         closing.push_async_callback(self._interceptor.close)
