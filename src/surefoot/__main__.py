@@ -36,9 +36,9 @@ def _head_start_for(arguments: Sequence[str]) -> contextlib.AbstractContextManag
     flags = {each.partition("=")[0] for each in arguments}
     if not arguments or arguments[0] not in ("run", "exec", "replay") or flags & {"--session", "--help", "-h"}:
         return contextlib.nullcontext()
-    from surefoot.browser.head_start import head_start
+    from surefoot.browser.prelaunch import prelaunch
 
-    return head_start()
+    return prelaunch()
 
 
 if __name__ == "__main__":

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from surefoot.actions.guards import standard
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
-from surefoot.policy.echoes import is_common, is_unmistakable
 from surefoot.policy.hosts import HostPattern, host_of, is_same_site
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.scope import Scope
+from surefoot.policy.secret_encodings import is_common, is_unmistakable
 from surefoot.policy.secrets import Secrets
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)

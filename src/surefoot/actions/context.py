@@ -31,9 +31,9 @@ from surefoot.grounding.rank import Match
 from surefoot.perception.context import form_of, identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
-from surefoot.policy.echoes import without_value
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
+from surefoot.policy.secret_encodings import without_value
 from surefoot.policy.secrets import MASK, Secrets
 
 Json = dict[str, Any]

@@ -15,7 +15,7 @@ from surefoot.store.memory import EVERYWHERE, Memory, nearest, site_of
 from surefoot.store.opening import open_store
 
 if TYPE_CHECKING:
-    from surefoot.store.memories import Memories
+    from surefoot.store.memory_table import Memories
 
 _MOST_RECALLED = 5
 _LONGEST_NOTE = 2000

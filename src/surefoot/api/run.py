@@ -13,7 +13,7 @@ from surefoot.agent.run import Run
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
 from surefoot.api.loop_thread import LoopThread
-from surefoot.browser.head_start import run_to_end
+from surefoot.browser.prelaunch import run_to_end
 from surefoot.core.errors import BrowserError
 from surefoot.core.events import Listener
 from surefoot.core.options import BrowserOptions, RunOptions

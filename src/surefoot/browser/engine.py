@@ -18,8 +18,8 @@ from surefoot.browser.cdp import gist
 from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
-from surefoot.browser.head_start import start_playwright
 from surefoot.browser.interceptor import Interceptor
+from surefoot.browser.prelaunch import start_playwright
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError, UsageError

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.text import words
-from surefoot.policy.echoes import echo_of, is_unmistakable
 from surefoot.policy.hosts import Host, HostPattern, host_of
+from surefoot.policy.secret_encodings import echo_of, is_unmistakable
 
 if TYPE_CHECKING:
     from pyotp import TOTP

@@ -1,7 +1,7 @@
 """The store: a database, and the three kinds of thing that it keeps."""
 
 from surefoot.store.database import Database
-from surefoot.store.memories import Memories
+from surefoot.store.memory_table import Memories
 from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
 

@@ -15,8 +15,8 @@ from surefoot.core.snapshot import TOGGLE_ROLES
 from surefoot.navigators.recipe.calls import Place, calls_in, function_of, names_read, place_of, seen_in_order
 from surefoot.navigators.recipe.effects import effect_of
 from surefoot.navigators.recipe.format import VERSION, Recipe
-from surefoot.navigators.recipe.learning.by_eye import ByEye
 from surefoot.navigators.recipe.learning.from_steps import answers_a_pop_up, target_of
+from surefoot.navigators.recipe.learning.hard_coded import HardCoded
 from surefoot.navigators.recipe.learning.inputs import constants_for, inputs_of
 from surefoot.navigators.recipe.learning.parameters import Parameterizer
 from surefoot.navigators.recipe.learning.rehearsal import Match, Untrusted, rehearse
@@ -80,7 +80,7 @@ class Lesson:
                 tree, matches = shorter, await self._rehearsed(shorter)
             except Untrusted:
                 matches = await self._rehearsed(tree)
-        ByEye(tree, matches, filled(self.template, self.given), is_vouched_for).check()
+        HardCoded(tree, matches, filled(self.template, self.given), is_vouched_for).check()
         goal, free = inputs_of(tree, matches, self.template, self.given)
         return _written(tree, matches, self.url, goal, free, self.given)
 

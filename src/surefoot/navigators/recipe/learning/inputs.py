@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from surefoot.core.text import fold, mentions
 from surefoot.navigators.recipe.calls import names_read
-from surefoot.navigators.recipe.learning.by_eye import constants_in, values_in
+from surefoot.navigators.recipe.learning.hard_coded import constants_in, values_in
 from surefoot.navigators.recipe.learning.parameters import is_named_in, proposed
 from surefoot.navigators.recipe.learning.rehearsal import Match
 from surefoot.navigators.recipe.learning.timeline import worked

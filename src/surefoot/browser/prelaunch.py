@@ -21,7 +21,7 @@ _waiting: dict[asyncio.Runner, asyncio.Task[Playwright]] = {}
 
 
 @contextlib.contextmanager
-def head_start() -> Iterator[None]:
+def prelaunch() -> Iterator[None]:
     with asyncio.Runner() as runner:
         _waiting[runner] = starting = runner.get_loop().create_task(async_playwright().start())
         try:

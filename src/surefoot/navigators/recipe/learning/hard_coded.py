@@ -53,7 +53,7 @@ def constants_in(tree: ast.AST) -> list[ast.Constant]:
 
 
 @dataclass
-class ByEye:
+class HardCoded:
     tree: ast.Module
     matches: Sequence[Match]
     goal: str
