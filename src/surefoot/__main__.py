@@ -26,13 +26,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # The cycle collector would search the libraries' objects again and again as they are imported, and once more at exit.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    with _head_start_for(arguments):
+    with _prelaunch_for(arguments):
         from surefoot.cli import app
 
         return app.main(arguments)
 
 
-def _head_start_for(arguments: Sequence[str]) -> contextlib.AbstractContextManager[None]:
+def _prelaunch_for(arguments: Sequence[str]) -> contextlib.AbstractContextManager[None]:
     flags = {each.partition("=")[0] for each in arguments}
     if not arguments or arguments[0] not in ("run", "exec", "replay") or flags & {"--session", "--help", "-h"}:
         return contextlib.nullcontext()

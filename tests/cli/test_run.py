@@ -29,7 +29,7 @@ def test_a_program_from_standard_input_prints_to_any_pipe_and_loads_no_model(sit
     assert imported.index("playwright.async_api") < imported.index("cyclopts")  # it has a head start
 
 
-def test_a_head_start_that_is_not_used_launches_no_browser_and_leaves_no_trace(tmp_path):
+def test_a_prelaunch_that_is_not_used_launches_no_browser_and_leaves_no_trace(tmp_path):
     (browser := tmp_path / "browser").write_text(f"#!/bin/sh\ntouch {tmp_path}/started")
     browser.chmod(0o700)
     ended = python("-m", "surefoot", "run", "click Save", SUREFOOT_BROWSER=str(browser))

@@ -117,7 +117,6 @@ class BaseDriver(ABC):
         self.set_by_a_person: set[str] = set()
         """The refs of the fields that a person has set since the last commit. No step changes them."""
         self.is_only_looking = False
-        self.has_its_effect: Callable[[Outcome], bool] = lambda _: False
         self.last_worked: StepContext | None = None
         """The last step that gave the page input. What comes late is its doing."""
 
@@ -146,10 +145,6 @@ class BaseDriver(ABC):
 
     def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
         return self._setting("with_a_person", is_so)
-
-    def settled_when(self, has_its_effect: Callable[[Outcome], bool]) -> AbstractContextManager[None]:
-        """For one who knows what a step does. Once that has come, the page's timers and animations are not waited for."""
-        return self._setting("has_its_effect", has_its_effect)
 
     def only_looking(self, is_so: bool = True) -> AbstractContextManager[None]:
         """For steps that nobody asked for: exploring, seeking, reading, clearing the way. They cannot write.
@@ -308,12 +303,9 @@ class StepContext(ActionContext):
         def writing() -> bool:
             return budget.is_paused or ledger.awaiting_answer()
 
-        def is_enough() -> bool:
-            return self.driver.has_its_effect(self.outcome)
-
         while True:
             started, limit = budget.started, min(_SECONDS_TO_SETTLE, budget.seconds_left)
-            settled = await settle(self.since, limit=limit, writing=writing, patience=patience, is_enough=is_enough)
+            settled = await settle(self.since, limit=limit, writing=writing, patience=patience)
             if settled or not (budget.is_paused or budget.started != started):
                 return settled
 

@@ -148,7 +148,7 @@ class Learning:
                 return await self._from_programs(driver)
             return self._from_steps(driver.steps, driver, conclusion)
         except Untrusted as fault:
-            self.why_not = str(fault)
+            self.why_not = without_passwords(str(fault), driver.passwords)
         except Exception:  # a chore that is done must be reported as done
             log.exception("no recipe could be made of this run")
             self.why_not = "No recipe could be made of it."

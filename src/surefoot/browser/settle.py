@@ -58,11 +58,10 @@ async def settle(
     limit: float,
     writing: Callable[[], bool] = bool,
     patience: float = 1.0,
-    is_enough: Callable[[], bool] = bool,
 ) -> bool:
     """Returns False if the page was still loading or writing after `limit` seconds.
 
-    `patience` is the longest timer worth waiting for. None is, once what has come `is_enough`. A native dialog ends the wait.
+    `patience` is the longest timer worth waiting for. A native dialog ends the wait.
     """
     window = since.window
     deadline = time.monotonic() + limit
@@ -86,9 +85,7 @@ async def settle(
             return True
         elif not window.traffic.busy_since(since.at):
             requests = window.traffic.started
-            quiet = await _quiet(
-                tab, since, -1 if is_enough() else patience, min(deadline, max(reacting_until, now + 1)) - now
-            )
+            quiet = await _quiet(tab, since, patience, min(deadline, max(reacting_until, now + 1)) - now)
             if quiet and tab is window.tab and requests == window.traffic.started and not busy():
                 return True
         await asyncio.sleep(_POLL_SECONDS)
