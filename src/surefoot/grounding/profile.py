@@ -60,12 +60,20 @@ class Surrounding:
 
 @per_element
 def aliases(element: Element) -> list[Alias]:
-    found = [Alias(element.name, "name", weights.GUESSED_NAME if element.has("guessed") else 1.0)]
+    name = Alias(element.name, "name", weights.GUESSED_NAME if element.has("guessed") else 1.0)
+    found = [] if _is_shown_by_its_id(element) else [name]
     if element.interactive:
         found += _aliases_of_a_control(element)
     if element.is_field:
         found += _aliases_of_a_field(element)
     return [each for each in found if each.text]
+
+
+def _is_shown_by_its_id(field: Element) -> bool:
+    """An id that stands in for a missing label is still only an id: no person reads it."""
+    ids = (spaced(field.attributes.get(each, "")) for each in ("id", "data-testid"))
+    is_its_name = field.name == spaced(field.attributes.get("name", ""))
+    return field.is_field and field.has("guessed") and field.name in ids and not is_its_name
 
 
 def _aliases_of_a_control(control: Element) -> Iterator[Alias]:

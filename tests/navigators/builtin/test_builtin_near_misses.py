@@ -2,6 +2,8 @@
 
 import pytest
 
+from surefoot.grounding.profile import aliases
+
 SEND = "event.preventDefault(); post('/save', Object.fromEntries(new FormData(this)))"
 
 
@@ -110,3 +112,16 @@ async def test_a_name_that_is_a_value_is_not_said_to_be_missing(chore):
     issues = f"<h1>Issues</h1><table><tr><th>Title<th>State{rows}</table>"
     assert await chore(issues, "Assign Luca Rossi to the retry mechanism for failed calls issue") == ("stuck", [])
     assert await chore(issues, 'Delete the issue "Fast export"') == ("failed", [])
+
+
+async def test_words_put_into_a_search_box_change_nothing(chore):
+    issues = '<h1>Issues</h1><input placeholder="Search issues..."><p>Slow export'
+    assert await chore(issues, "Move all open issues in the Storage epic to Sprint 27") == ("stuck", [])
+    assert await chore(issues, "Set issues to Sprint 27") == ("stuck", [])
+
+
+async def test_an_id_that_is_shown_for_a_missing_label_does_not_count_as_one(page, site):
+    await page.do("navigate", url=site.page("/", "<textarea id=forward-text>Hello</textarea>"))
+    [field] = (await page._snapshotter.look()).fields
+    assert field.name == "forward text"
+    assert [each.source for each in aliases(field)] == ["id attribute"]

@@ -157,7 +157,7 @@ function animating(since) {
  * Waits for the timers, animations and redrawing that began in the last `age` ms.
  * Returns "busy" (or "streaming") if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
  * if it is quiet and a press has left a mark; and with that, the page's version.
- * @param {number} age @param {number} patience The longest timer worth waiting for; below 0, no animation is either. @param {number} limit
+ * @param {number} age @param {number} patience The longest timer worth waiting for. @param {number} limit
  */
 async function quiet(age, patience, limit) {
   const start = performance.now();
@@ -168,7 +168,7 @@ async function quiet(age, patience, limit) {
     const now = performance.now();
     currentVersion();
     const isStreaming = stream.began >= since && stream.until > now;
-    if (isStreaming || askPage("surefoot-timers", `${since} ${patience}`) || (patience >= 0 && animating(since))) reactingUntil = now;
+    if (isStreaming || askPage("surefoot-timers", `${since} ${patience}`) || animating(since)) reactingUntil = now;
     else if (seen === lastActivityAt || now - reactingUntil > LONGEST_CHURN_MS) break;
     if (now - start > limit) return [isStreaming ? "streaming" : "busy", version];
     seen = lastActivityAt;

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element
+from surefoot.core.text import mentions
 from surefoot.grounding.terms import meet, terms
 from surefoot.navigators.builtin.checklist import Checklist
 from surefoot.navigators.builtin.dialogs import declines
 from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
+from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.phrasing import wants_an_outcome
 from surefoot.navigators.builtin.steps import carry_out, confirm
+from surefoot.perception.page_state import search_boxes
 
 
 async def finish(executor: Executor, checklist: Checklist) -> None:
@@ -54,6 +58,8 @@ def _doubt(executor: Executor, last: Clause) -> str:
         return ""
     if _was_only_answered(executor, outcome):
         return f"{outcome.summary} sent nothing, and the page says: {' '.join([*map(str, outcome.messages), *outcome.change])}"
+    if _only_searched(executor, outcome, last):
+        return f'"{last}" only put words into a search box'
     if not wants_an_outcome(last):
         return ""
     if outcome.navigated and not _names_its_verb(executor.now.last, last):
@@ -66,6 +72,15 @@ def _doubt(executor: Executor, last: Clause) -> str:
     has_opened = outcome.navigated or page.modal or any(map(executor.now.is_new, page.fields))
     is_only_open = outcome.action == "click" and has_opened and has_a_blank_form
     return f'"{last}" opened a form, and the goal does not say how to fill it in' if is_only_open else ""
+
+
+def _only_searched(executor: Executor, outcome: Outcome, last: Clause) -> bool:
+    """A search changes nothing, so it fulfils only a clause that asks for typing or for a search."""
+    field = executor.now.current(executor.now.last_field)
+    if outcome.action != "fill" or not field or field not in search_boxes(executor.now.page):
+        return False
+    is_asked = last.verb in ("type", "fill", "clear", "search", "find", "filter")
+    return not (is_asked or lexicon("page")["search"].occurs_in(masked(last.text)) or mentions(last.text, field.name))
 
 
 def _was_only_answered(executor: Executor, outcome: Outcome) -> bool:

@@ -1,7 +1,7 @@
 """Reading a clause as "this field gets that value".
 
-The page does the parsing. Every way of cutting the clause in two is tried, and the cut wins whose one half names a
-field and whose other half fits in it.
+The page's own labels decide where the clause is cut. Every way of cutting it in two is tried, and the cut wins
+whose one half names a field and whose other half fits in it.
 """
 
 from __future__ import annotations
