@@ -71,9 +71,10 @@ def aliases(element: Element) -> list[Alias]:
 
 def _is_shown_by_its_id(field: Element) -> bool:
     """An id that stands in for a missing label is still only an id: no person reads it."""
-    ids = (spaced(field.attributes.get(each, "")) for each in ("id", "data-testid"))
-    is_its_name = field.name == spaced(field.attributes.get("name", ""))
-    return field.is_field and field.has("guessed") and field.name in ids and not is_its_name
+    if not (field.is_field and field.has("guessed")):
+        return False
+    name, *ids = (spaced(field.attributes.get(each, "")) for each in _IDENTIFIERS)
+    return field.name in ids and field.name != name
 
 
 def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
