@@ -7,6 +7,7 @@ from sites import Reply, as_json, html, redirect
 
 from surefoot.actions import recovery
 from surefoot.actions.driver import Driver
+from surefoot.browser.settle import Moment, settle
 from surefoot.core.budget import Budget
 
 FORM = "<form method=post action=/order><input name=item value=kettle aria-label=Item><button>Order</button></form>"
@@ -34,6 +35,15 @@ async def test_debounces_chains_slow_saves_and_animations_are_waited_for(show, d
     assert saved.lines()[1:] == ["POST /save -> 200", "message: Saved."]
     await driver.do("click", target="Slide")
     assert (await driver.look()).controls[-1].box.x == 300
+
+
+async def test_a_reaction_is_waited_for_though_the_page_is_slow_to_hear_the_question(show, driver):
+    await show("<button onclick=\"setTimeout(() => this.after('Ready'), 950)\">Start</button>")
+    since, page = Moment(driver.window), driver.window.tab.page
+    await page.evaluate("""document.querySelector("button").click()
+        setTimeout(() => { for (const end = Date.now() + 400; Date.now() < end; ); })""")
+    assert await settle(since, limit=30)
+    assert "Ready" in await page.inner_text("body")
 
 
 async def test_a_page_that_never_rests_still_settles(show, driver, site):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import json
+import time
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -38,6 +39,8 @@ _SCRIPTS = (
     "exports",
 )
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"
+_TIMED_CALL = "async function (name, ...args) { return [await surefoot[name](...args), performance.now()] }"
+_AS_NODES = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
 _CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"})
 _MOST_NEW_LISTENERS = 500
 _DEEPEST_SHADOW = 5
@@ -60,7 +63,7 @@ def bundle(*more: str) -> str:
 
 
 class Document:
-    def __init__(self, session: CDPSession, frame_id: str, context: int, handle: str) -> None:
+    def __init__(self, session: CDPSession, frame_id: str, context: int, node: dict[str, Any]) -> None:
         self.id = f"d{next(_serial)}"
         self.session = session
         self.frame_id = frame_id
@@ -68,30 +71,43 @@ class Document:
         """The parent document and the number of the frame element in it."""
         self.alive = True
         self._context = context
-        self._handle = handle
+        self._handle = node["objectId"]
+        self._backend_node = node["deepSerializedValue"]["value"]["backendNodeId"]
         self._main_handle = ""
         self._listeners_at = -1
         """The version of the page's structure for which the listeners are known."""
         self._known_listeners: set[int] = set()
+        self._clock_began = time.monotonic()
 
     @classmethod
     async def enter(cls, session: CDPSession, frame_id: str) -> Document:
         # In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts.
         world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=f"surefoot {frame_id}")
         context = world["executionContextId"]
-        loaded = await send(session, "Runtime.evaluate", expression=bundle(), contextId=context)
-        return cls(session, frame_id, context, _result(loaded)["objectId"])
+        loaded = await send(
+            session, "Runtime.evaluate", expression=bundle(), contextId=context, serializationOptions=_AS_NODES
+        )
+        return cls(session, frame_id, context, _result(loaded))
 
     async def call(self, function: str, *args: Any) -> Any:
         """Calls one of the functions in `scripts/exports.js`. Values reach it as arguments, never as code."""
-        return (await self._call(function, [{"value": each} for each in args], returnByValue=True)).get("value")
+        reply = await self._call(function, [{"value": each} for each in args], _TIMED_CALL, returnByValue=True)
+        result, clock = reply["value"]
+        self._clock_began = time.monotonic() - clock / 1000
+        return result
 
-    async def _call(self, function: str, arguments: list[dict[str, Any]], **options: Any) -> dict[str, Any]:
+    def clock_at(self, moment: float) -> float:
+        """A time of ours by the page's clock, in ms. It errs only early, so nothing that came after it is missed."""
+        return (moment - self._clock_began) * 1000
+
+    async def _call(
+        self, function: str, arguments: list[dict[str, Any]], caller: str = _CALL, **options: Any
+    ) -> dict[str, Any]:
         try:
             reply = await send(
                 self.session,
                 "Runtime.callFunctionOn",
-                functionDeclaration=_CALL,
+                functionDeclaration=caller,
                 objectId=self._handle,
                 arguments=[{"value": function}, *arguments],
                 awaitPromise=True,
@@ -116,8 +132,8 @@ class Document:
     async def _in_main_world(self) -> str:
         """The document as the page's own scripts hold it. Listing listeners from another world can crash the tab."""
         if not self._main_handle:
-            node = (await send(self.session, "DOM.describeNode", objectId=self._handle))["node"]["backendNodeId"]
-            self._main_handle = (await send(self.session, "DOM.resolveNode", backendNodeId=node))["object"]["objectId"]
+            resolved = await send(self.session, "DOM.resolveNode", backendNodeId=self._backend_node)
+            self._main_handle = resolved["object"]["objectId"]
         return self._main_handle
 
     async def walk(self, whole: bool) -> dict[str, Any]:
@@ -146,8 +162,7 @@ class Document:
 
     async def _learn_closed_roots(self) -> bool:
         """Opens the closed shadow roots of the elements that the last walk suspected. Returns whether there were any."""
-        deep = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
-        suspects = await self._call("takeSuspects", [], serializationOptions=deep, objectGroup=self.id)
+        suspects = await self._call("takeSuspects", [], serializationOptions=_AS_NODES, objectGroup=self.id)
         roots = (each["value"].get("shadowRoot") for each in suspects["deepSerializedValue"]["value"])
         closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"].get("mode") == "closed"]
         await self._hand_in("noteClosedRoots", closed)
@@ -160,8 +175,10 @@ class Document:
         resolving = (send(self.session, "DOM.resolveNode", backendNodeId=node, **where) for node in backend_nodes)
         resolved = await asyncio.gather(*resolving, return_exceptions=True)
         handles = (each["object"].get("objectId") for each in resolved if isinstance(each, dict))
-        await self._call(function, [{"objectId": handle} for handle in handles if handle])
-        await send(self.session, "Runtime.releaseObjectGroup", objectGroup=self.id)
+        await asyncio.gather(  # the page takes them in order
+            self._call(function, [{"objectId": handle} for handle in handles if handle]),
+            send(self.session, "Runtime.releaseObjectGroup", objectGroup=self.id),
+        )
 
 
 def _result(reply: dict[str, Any]) -> dict[str, Any]:

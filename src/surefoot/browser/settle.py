@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from surefoot.browser.document import Document
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
@@ -19,6 +20,8 @@ _SECONDS_OF_REACTING = 5.0
 """A page that never stops setting timers or fetching is taken as it is after this long."""
 _SECONDS_OF_STREAMING = 30.0
 _SECONDS_OF_ANY_PAGE = 1e9
+_SECONDS_STILL_QUIET = 0.05
+"""A page that has just been found quiet, and left alone since, is not asked again."""
 
 
 @dataclass
@@ -35,12 +38,19 @@ class Moment:
         self.tabs_opened = self.window.tabs_opened
         self.downloads = len(self.window.downloads)
         self.requests = self.window.traffic.started
+        self._clocks = {each.id: each.clock_at(self.at) for each in self.tab.documents}
         self.pointer = self.window.input.position
         self.left_a_mark = False
         """Whether a press has since changed its element's class or style, or landed on a canvas."""
         self.is_streaming = False
         self.versions: dict[str, int] = {}
         """For each document, its count of changes when it was last found quiet."""
+        self.found_quiet: object = None
+        """How things stood then."""
+        self.found_quiet_at = 0.0
+
+    def in_clock_of(self, document: Document) -> float:
+        return self._clocks.get(document.id, document.clock_at(self.at))
 
     @property
     def age(self) -> float:
@@ -85,8 +95,12 @@ async def settle(
             return True
         elif not window.traffic.busy_since(since.at):
             requests = window.traffic.started
+            standing = (tab, tab.disturbances, requests, patience)
+            if standing == since.found_quiet and now - since.found_quiet_at < _SECONDS_STILL_QUIET:
+                return True
             quiet = await _quiet(tab, since, patience, min(deadline, max(reacting_until, now + 1)) - now)
             if quiet and tab is window.tab and requests == window.traffic.started and not busy():
+                since.found_quiet, since.found_quiet_at = standing, time.monotonic()
                 return True
         await asyncio.sleep(_POLL_SECONDS)
     return not busy()
@@ -109,7 +123,7 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         await tab.top()
         at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         documents = tab.documents
-        asked = (each.call("quiet", since.age * 1000, patience * 1000, limit * 1000) for each in documents)
+        asked = (each.call("quiet", since.in_clock_of(each), patience * 1000, limit * 1000) for each in documents)
         answers: list[list[Any]] = [
             each if isinstance(each, list) else ["gone", -1]
             for each in await asyncio.gather(*asked, return_exceptions=True)
@@ -121,6 +135,6 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
 
     try:
         async with asyncio.timeout(limit + 1):
-            return all(await tab.attempt(ask()))
+            return all(await tab.read(ask()))
     except (PageError, TimeoutError):
         return False

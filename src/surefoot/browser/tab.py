@@ -50,6 +50,8 @@ class Tab:
         self.asks_for_credentials = False
         """Whether the page on show is an HTTP challenge."""
         self.navigations = 0
+        self.disturbances = 0
+        """A count of what has been asked of the page, leaving out what only reads it."""
         self.popups_asked = 0
         self.popups_opened = 0
         self.end_of_flood = 0
@@ -151,6 +153,11 @@ class Tab:
 
     async def attempt(self, work: Coroutine[Any, Any, T]) -> T:
         """Awaits something that needs the page's script thread, which a native dialog holds until it is answered."""
+        self.disturbances += 1
+        return await self.read(work)
+
+    async def read(self, work: Coroutine[Any, Any, T]) -> T:
+        """`attempt`, for what the page has no cause to react to."""
         task: asyncio.Task[T] = self._background.start(work)
         stopped = asyncio.ensure_future(self._stopped.wait())
         try:

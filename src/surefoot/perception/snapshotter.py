@@ -61,9 +61,9 @@ class Snapshotter:
                 return replace(last.snapshot if last else _blank(tab), dialog=tab.dialog)
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    if last and not fresh and last.redact == redact and await tab.attempt(_still_true(last, whole)):
+                    if last and not fresh and last.redact == redact and await tab.read(_still_true(last, whole)):
                         return last.snapshot
-                    return self._keep(await tab.attempt(_Capture(tab, whole, redact).run()))
+                    return self._keep(await tab.read(_Capture(tab, whole, redact).run()))
             except TimeoutError:
                 raise PageError(f"the page did not answer for {_SECONDS_TO_READ:g} s") from None
             except (Gone, Interrupted):

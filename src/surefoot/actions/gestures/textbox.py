@@ -84,7 +84,7 @@ class TextBox:
                 return None
             with contextlib.suppress(Gone):
                 if self.kind != "code":
-                    return str(await ctx.tab.call(self.node, "text"))
+                    return str(await ctx.tab.read(ctx.tab.document_of(self.node).call("text", self.node.number)))
                 await ctx.input.type("", into=self.node, over=True)
                 return str(await ctx.tab.call(self.node, "selectedCode")).replace("\r\n", "\n")
             if not (self.is_own and (now := find_again(self._field, await ctx.look()))):

@@ -154,14 +154,13 @@ function animating(since) {
 }
 
 /**
- * Waits for the timers, animations and redrawing that began in the last `age` ms.
+ * Waits for the timers, animations and redrawing that began after `since`.
  * Returns "busy" (or "streaming") if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
  * if it is quiet and a press has left a mark; and with that, the page's version.
- * @param {number} age @param {number} patience The longest timer worth waiting for. @param {number} limit
+ * @param {number} since @param {number} patience The longest timer worth waiting for. @param {number} limit
  */
-async function quiet(age, patience, limit) {
+async function quiet(since, patience, limit) {
   const start = performance.now();
-  const since = start - age;
   let reactingUntil = start;
   await nextTask();
   for (let seen = lastActivityAt >= since ? activityWhenQuiet : lastActivityAt; ; await nextPaint()) {
