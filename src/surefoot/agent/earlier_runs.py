@@ -32,8 +32,10 @@ class EarlierRuns:
     @cached_property
     def _unknown_writes(self) -> list[tuple[str, Write]]:
         since = time.time() - _SECONDS_REMEMBERED
-        recent = (each for each in self._runs.latest(_MOST_RUNS) if each.updated > since and each.id != self._own_id)
-        cut_short = (each.id for each in recent if each.status not in (*ENDED_FOR_GOOD, "stuck") and not each.is_alive)
+        unended = self._runs.latest(_MOST_RUNS, leaving_out=(*ENDED_FOR_GOOD, "stuck"))
+        cut_short = (
+            each.id for each in unended if each.updated > since and each.id != self._own_id and not each.is_alive
+        )
         writes = ((run_id, write) for run_id in cut_short for write in self._runs.writes(run_id))
         return [(run_id, write) for run_id, write in writes if write.fate == "unknown" and not write.is_aside]
 

@@ -30,6 +30,9 @@ from surefoot.store.opening import open_in_background
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
+_SECONDS_UNSAVED = 0.25
+"""A step that sends nothing does not wait for the store. It is saved this much later, or with the next write."""
+
 
 def _entry_of(write: Write, kept: Entry) -> Entry:
     """To a resumed run more is beside the job than to this one: a login, which it will need again."""
@@ -54,6 +57,9 @@ class Journal:
         self.storage: Entry = {}
         self._stored: dict[int, Entry] = {}
         self._steps: dict[Step, int] = {}
+        self._unsaved: dict[int, Entry] = {}
+        self._saving: asyncio.Task[None] | None = None
+        self._is_ending = asyncio.Event()
         self._last_step = 0
         self._in_hand: Step | None = None
         self._unplanned: Write | None = None
@@ -107,7 +113,7 @@ class Journal:
         if self.checkpoints.wants_to_see(step) and not self._driver.window.tab.posted:
             self.checkpoints.see(await self._driver.look())
         self.checkpoints.note_start(step)
-        await self.record(step_entries=self._entry(step, ended=False))
+        await self._note(step, ended=False)
 
     async def _after(self, step: Step) -> None:
         self._in_hand = None
@@ -119,7 +125,24 @@ class Journal:
             self.cookies = await cookies_of(self._driver.window, self._urls)
         if step.outcome.writes or step.outcome.navigated:
             self.storage |= await local_storage_of(self._driver.window)
-        await self.record(step_entries=self._entry(step, ended=True), state=self._state())
+        await self._note(step, ended=True)
+
+    async def _note(self, step: Step, *, ended: bool) -> None:
+        self._unsaved |= self._entry(step, ended=ended)
+        if self._saving and self._saving.done():
+            saving, self._saving = self._saving, None
+            saving.result()
+        if step.commits or step.outcome.writes:
+            await self.record(state=self._state())
+        elif not self._saving:
+            self._saving = asyncio.create_task(self._save_soon())
+
+    async def _save_soon(self) -> None:
+        while self._unsaved:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._is_ending.wait(), _SECONDS_UNSAVED)
+                return
+            await self.record(state=self._state())
 
     def _url(self) -> str:
         """The answer to a POST cannot be opened again."""
@@ -130,6 +153,9 @@ class Journal:
         """None is for a run that was interrupted. Cookies are kept only while there is something to resume."""
         if not self._begun:
             return
+        self._is_ending.set()
+        if self._saving:  # what it could not save is tried again below
+            await asyncio.gather(self._saving, return_exceptions=True)
         if result and self._brief.options.screenshots:
             await self.timeline.take_picture(self._driver)
         told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
@@ -139,15 +165,17 @@ class Journal:
             await self.record(state=state, **told or {"status": "interrupted"})
 
     async def record(self, **what: Any) -> None:
-        """With it go the writes that are new or have changed: an answer may come long after its step."""
+        """With it go the steps and writes that are new or have changed: an answer may come long after its step."""
         async with self._in_order:
             now = {number: _entry_of(write, kept) for number, (write, kept) in enumerate(self.writes.items(), 1)}
             what["write_entries"] = {number: each for number, each in now.items() if each != self._stored.get(number)}
+            what["step_entries"] = steps = dict(self._unsaved)
             if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
                 self._hidden = set(self._driver.passwords)
                 what |= self.request()
             await self._in_time(self.store.runs.record, self._run_id, **self._without_passwords(what))
             self._stored = now
+            self._unsaved = {number: each for number, each in self._unsaved.items() if each is not steps.get(number)}
 
     async def _in_time(self, write: Callable[..., Any], *args: Any, **named: Any) -> Any:
         """A locked store is said to be locked before the run's own time is up."""

@@ -16,6 +16,7 @@ class Phrases:
         self.listed = tuple(phrase.strip() for phrase in listed.split(",") if phrase.strip())
         self._phrases = frozenset(map(words, self.listed))
         self._sizes = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
+        self._first_words = frozenset(phrase[0] for phrase in self._phrases if phrase)
 
     def __contains__(self, text: str) -> bool:
         return words(text) in self._phrases
@@ -30,7 +31,7 @@ class Phrases:
 
     def occurs_in(self, text: str) -> bool:
         said = words(text)
-        return any(self.at(said, start) for start in range(len(said)))
+        return any(self.at(said, start) for start, word in enumerate(said) if word in self._first_words)
 
 
 @cache

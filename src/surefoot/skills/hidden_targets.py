@@ -25,8 +25,10 @@ _MOST_SCROLLS = 5
 
 async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
     """If it is nowhere, the page is left as it was. Only a sure match ends the search: near ones are many."""
+    if REF.fullmatch(target):
+        return
     page = await driver.look()
-    if page.dialog or REF.fullmatch(target) or not await _is_missing(driver, target, page, wanted):
+    if page.dialog or not await _is_missing(driver, target, page, wanted):
         return
     async with aclosing(_chances(driver, target)) as chances:
         async for _ in chances:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import socket
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
@@ -117,11 +117,13 @@ class Runs:
             raise UsageError(f"'{run_id}' is {'more than one' if rows else 'no'} run's id: `surefoot runs` lists them")
         return StoredRun(**rows[0])
 
-    def latest(self, most: int) -> list[StoredRun]:
-        """Newest first, and without their results."""
+    def latest(self, most: int, leaving_out: Collection[str] = ()) -> list[StoredRun]:
+        """Newest first, and without their results. Those with a status to leave out still count towards `most`."""
+        newest = select(runs.c.id).order_by(runs.c.started.desc()).limit(most)
         query = select(*(each for each in runs.c if each is not runs.c.result)).order_by(runs.c.started.desc())
+        query = query.where(runs.c.id.in_(newest), runs.c.status.not_in(leaving_out))
         with self._store.transaction() as connection:
-            return [StoredRun(**row) for row in connection.execute(query.limit(most)).mappings()]
+            return [StoredRun(**row) for row in connection.execute(query).mappings()]
 
     def step_entries(self, run_id: str) -> dict[int, Entry]:
         return self._entries(steps, run_id)

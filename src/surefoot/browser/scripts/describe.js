@@ -73,16 +73,29 @@ function pointedAt(element, attribute) {
   return (element.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap((id) => root.getElementById(id) ?? []);
 }
 
+/** @type {WeakMap<Node, {edits: number, byControl: Map<Element | null, HTMLLabelElement[]>}>} */
+const labelsByRoot = new WeakMap();
+
+/** The browser's own `labels` searches the whole page anew for each control. @param {Element} control */
+function labelsOf(control) {
+  if (!("labels" in control)) return [];
+  const root = /** @type {Document} */ (control.getRootNode());
+  let known = labelsByRoot.get(root);
+  if (known?.edits !== edits || !watchedRoots.has(root))
+    labelsByRoot.set(root, (known = { edits, byControl: Map.groupBy(root.querySelectorAll("label"), (label) => label.control) }));
+  return known.byControl.get(control) ?? [];
+}
+
 /** The name that the page's author gave it, if any. @param {Element} element */
 function statedName(element) {
-  const labels = element.localName === "form" ? null : /** @type {HTMLInputElement} */ (element).labels;
-  if (!labels?.length && !element.hasAttribute("aria-labelledby")) return squash(element.getAttribute("aria-label") ?? "");
+  const labels = labelsOf(element);
+  if (!labels.length && !element.hasAttribute("aria-labelledby")) return squash(element.getAttribute("aria-label") ?? "");
   // A list that is "labelled" by its own content is naming its value, not itself.
   const ownContent = (/** @type {Element} */ each) => element.getAttribute("role") === "combobox" && holds(element, each);
   const labelledBy = pointedAt(element, "aria-labelledby").filter((each) => !ownContent(each));
   // A label that floats is often there twice.
   const said = (/** @type {Iterable<Element>} */ parts) => squash([...new Set([...parts].map((each) => squash(wordsIn(each))))].join(" "));
-  const label = said(labels ?? []).replace(/^\*\s*|[\s:*]+$/g, "");
+  const label = said(labels).replace(/^\*\s*|[\s:*]+$/g, "");
   const given = squash(element.getAttribute("aria-label") ?? "");
   const isOnlyATooltip = label && given === element.getAttribute("title");
   return said(labelledBy) || (isOnlyATooltip ? label : given || label);

@@ -39,7 +39,7 @@ function everything(items, found = []) {
 function hiddenControlOf(element) {
   const { control } = element;
   if (!control?.matches("[type=checkbox], [type=radio], [type=file]") || canBeSeen(control)) return undefined;
-  const first = [...(/** @type {HTMLInputElement} */ (control).labels ?? [])].find(canBeSeen);
+  const first = labelsOf(control).find(canBeSeen);
   const rect = control.getBoundingClientRect();
   const walkedAnyway = control.checkVisibility() && !isClippedAway(getComputedStyle(control), rect) && overlaysItsPicture(control, rect);
   return first === element && !walkedAnyway ? control : undefined;

@@ -63,11 +63,9 @@ function isAMenu(holder, [first, second]) {
   return getComputedStyle(first).display === "block" || tagOf(first.parentElement ?? first) === "li";
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style */
-function awaitsHover(element, style) {
-  if (!shownOnHover || !(style.display === "none" || style.visibility === "hidden" || +style.opacity < FAINTEST)) return false;
-  return element.matches(shownOnHover) && !element.matches("input, select") && !!parentOf(element)?.checkVisibility({ visibilityProperty: true });
-}
+/** @param {Element} hidden */
+const awaitsHover = (hidden) =>
+  !!shownOnHover && hidden.matches(shownOnHover) && !hidden.matches("input, select") && !!parentOf(hidden)?.checkVisibility({ visibilityProperty: true });
 
 /**
  * The controls in a hidden element that a hover would show. Never a field to type in, so that no trap is offered.

@@ -146,7 +146,7 @@ function canBeSeen(element) {
 /** A field with a floating label may stay see-through until it has the focus. @param {Element} element */
 function liesUnderItsLabel(element) {
   const rect = element.getBoundingClientRect();
-  const labels = takesText(element) && !isTiny(rect) ? [...(/** @type {HTMLInputElement} */ (element).labels ?? []), ...pointedAt(element, "aria-labelledby")] : [];
+  const labels = takesText(element) && !isTiny(rect) ? [...labelsOf(element), ...pointedAt(element, "aria-labelledby")] : [];
   return labels.some((label) => !label.contains(element) && canBeSeen(label) && overlaps(label.getBoundingClientRect(), rect));
 }
 

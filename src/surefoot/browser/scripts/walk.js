@@ -64,28 +64,29 @@ class Walk {
     if (this.passesOver(element, tag, area)) return false;
     const style = getComputedStyle(element);
     const { display } = style;
-    if (awaitsHover(element, style)) {
+    const painted = display !== "none" && style.visibility === "visible";
+    const opacity = display === "none" ? 0 : opacityOf(style);
+    if ((!painted || opacity < FAINTEST) && awaitsHover(element)) {
       out.push(...hoverTools(element, above));
       return false;
     }
     if (display === "none") return false;
     suspectOfClosedRoot(element, tag);
-    if (display === "contents") this.visitChildren(element, tag, style.visibility === "visible" ? style : null, null, above, out);
-    else this.visitBox(element, tag, style, display === "inline", area, above, out);
+    if (display === "contents") this.visitChildren(element, tag, painted ? style : null, null, above, out);
+    else this.visitBox(element, tag, style, display === "inline", painted, above.opacity * opacity, area, above, out);
     return display === "inline";
   }
 
   /**
    * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {boolean} inline
-   * @param {Area} area @param {Inherited} above @param {Item[]} out
+   * @param {boolean} painted @param {number} opacity @param {Area} area @param {Inherited} above @param {Item[]} out
    */
-  visitBox(element, tag, style, inline, area, above, out) {
+  visitBox(element, tag, style, inline, painted, opacity, area, above, out) {
     const { position } = style;
     const fixed = position === "fixed";
     const floats = fixed || position === "absolute";
     const reach = fixed ? this.viewport : floats ? above.reachIfAbsolute : above.reach;
     if ((hasSize(area) && !overlaps(area, reach)) || isPushedAway(element, position, area)) return;
-    const opacity = above.opacity * opacityOf(style);
     if (opacity < FAINTEST && !overlaysItsPicture(element, area)) return;
     const isPage = tag === "html" || (tag === "body" && getComputedStyle(document.documentElement).overflow === "visible");
     const overflow = isPage || inline ? "visible" : overflowOf(style);
@@ -109,7 +110,6 @@ class Walk {
     if (overflow !== "visible" && !NO_CHILDREN.has(tag)) confine(element, item, overflow, below);
     if (position !== "static") below.reachIfAbsolute = below.reach;
 
-    const painted = style.visibility === "visible";
     const visible = painted && !isTiny(area) && !isUnseenField(element, tag, style, area, reach);
     const hiddenControl = visible && (this.drawnControls.get(element) ?? (label && hiddenControlOf(label)));
     const isEditor = tag !== "form" && /** @type {HTMLElement} */ (element).isContentEditable;
