@@ -60,19 +60,19 @@ def seeing(peers, server, page, rounds):
     return in_turns(peers, rounds, turn), texts
 
 
-def form_steps(peers, server, rounds):
+def form_steps(peers, server, rounds, page=FORM, way="form"):
     """The server, not the peer, says whether the form was filled."""
     print("filling the form", file=sys.stderr)
 
     def turn(peer):
-        load(peer, server, FORM)
+        load(peer, server, page)
         peer.ask("view")
         server.posted.clear()
-        seconds, _ = peer.ask("form", STEPS)
+        seconds, _ = peer.ask(way if peer.name == SUREFOOT else "form", STEPS)
         check_posted(peer, server)
         return {"steps": seconds}
 
-    return in_turns(peers, rounds, turn)["steps"]
+    return in_turns(peers, rounds, turn, seconds=15)["steps"]
 
 
 def check_posted(peer, server):
@@ -91,7 +91,7 @@ def cold_start(peers, server, rounds):
             assert FORM.phrase in new.ask("view")[1]
             return {"cold": time.perf_counter() - started}
 
-    return in_turns(peers, rounds, turn, seconds=5)["cold"]
+    return in_turns(peers, rounds, turn, seconds=25)["cold"]
 
 
 def replay(peers, server, rounds):
@@ -121,7 +121,7 @@ def replay(peers, server, rounds):
             check_posted(peer, server)
         return taken
 
-    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=8)
+    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=40)
 
 
 def growth(surefoot, server, rounds):

@@ -20,6 +20,7 @@ class Page(NamedTuple):
 
 
 FORM = Page("Django admin form", "/form.html", "Maker")
+BARE_FORM = Page("The same form with no styles or scripts", "/bare.html", "Maker")
 TABLE = Page("Django admin table, 100 rows", "/table-100.html", "Gadget 99")
 TENFOLD_TABLE = Page("Django admin table, 1,000 rows", "/table-1000.html", "Gadget 999")
 PAGES = [
@@ -66,6 +67,8 @@ def build():
     # The admin asks its server for translations, of which there are none.
     form = folder / FORM.path[1:]
     form.write_text(re.sub(r'<script src="/admin/jsi18n/"></script>', "", form.read_text()))
+    markup = re.search(r'<form(?=[^>]*id="product_form").*?</form>', form.read_text(), re.S)[0]
+    (folder / BARE_FORM.path[1:]).write_text("<!doctype html>" + re.sub(r"<script.*?</script>", "", markup, flags=re.S))
     return folder
 
 

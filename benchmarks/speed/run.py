@@ -20,6 +20,14 @@ from surefoot.browser.executable import find_browser
 from surefoot.perception.view import tokens_in
 
 PARTS = ("seeing", "growth", "steps", "cold", "replay")
+# The peer, the measure, the names of Surefoot's time and of the peer's, and the most that their ratio should be.
+VIEW_TARGETS = (
+    (PLAYWRIGHT, "default view", "again", "again", 0.2),
+    (PLAYWRIGHT, "first view of a page", "first", "first", 0.12),
+    (PLAYWRIGHT, "whole page", "whole", "again", 0.4),
+    (BROWSER_USE, "default view", "again", "again", 0.04),
+    (BROWSER_USE, "first view of a page", "first", "first", 0.04),
+)
 
 
 def table(head, rows):
@@ -61,16 +69,10 @@ class Report:
                 for page, size, taken in zip(pages.PAGES, sizes, times, strict=True)
             ],
         )
-        for name, target in ((PLAYWRIGHT, 5), (BROWSER_USE, 25)):
-            for key, which in (
-                (("again", "default view"), ("first", "first view of a page")) if name in self.names else ()
-            ):
-                ratios = [each[key][name] / each[key][SUREFOOT] for each in times]
-                self.at_least(f"{which}: faster than {name}", target, geometric_mean(ratios))
-        for key, which in (("whole", "whole-page snapshot"), ("written", "whole page as text")):
-            if PLAYWRIGHT in self.names:
-                ratios = [each["again"][PLAYWRIGHT] / each[key][SUREFOOT] for each in times]
-                self.at_least(f"{which}: faster than Playwright", 2, geometric_mean(ratios))
+        for name, what, ours, theirs, target in VIEW_TARGETS:
+            if name in self.names:
+                ratios = [each[ours][SUREFOOT] / each[theirs][name] for each in times]
+                self.at_most(f"{what}: time against {name}'s", target, geometric_mean(ratios))
         self.at_most("controls in the viewport left out", 0, len(missing), unit="")
         self._tokens(texts)
 
@@ -106,17 +108,20 @@ class Report:
 
     def steps(self):
         taken = measure.form_steps(self.peers, self.server, self.rounds)
-        self._task("ten form steps", taken, 1)
+        self._task("ten form steps", taken, 0.8)
         if BROWSER_USE in taken:
             self.at_least("ten form steps: faster than browser-use", 10, taken[BROWSER_USE] / taken[SUREFOOT])
+        pair = [each for each in self.peers if each.name in (SUREFOOT, PLAYWRIGHT)]
+        taken = measure.form_steps(pair, self.server, self.rounds, pages.BARE_FORM, "form_by_refs")
+        self._task("ten steps on a bare form, by refs", taken, 1)
 
     def cold(self):
-        self._task("cold start to first view", measure.cold_start(self.peers, self.server, self.rounds), 1.25)
+        self._task("cold start to first view", measure.cold_start(self.peers, self.server, self.rounds), 0.9)
 
     def replay(self):
         taken = measure.replay(self.peers, self.server, self.rounds)
-        self._task("replay, as a command", taken["command"], 1.25)
-        self._task("replay, in an open browser", taken["open"], 1.25)
+        self._task("replay, as a command", taken["command"], 1.1)
+        self._task("replay, in an open browser", taken["open"], 1)
 
     def finish(self):
         if self.tasks:

@@ -6,6 +6,13 @@ from surefoot import Browser
 from surefoot.actions.driver import Driver
 from surefoot.perception.view import view
 
+IN_WORDS = {
+    "fill": 'type "{value}" into {ref}',
+    "select": 'choose "{value}" in {ref}',
+    "check": "tick {ref}",
+    "click": "click {ref}",
+}
+
 
 class Surefoot:
     async def start(self):
@@ -30,6 +37,13 @@ class Surefoot:
         for action, _, label, value in steps:
             given = {"fill": {"text": value}, "select": {"option": value}}.get(action, {})
             await self.act(action, label, given)
+
+    async def form_by_refs(self, steps):
+        """As an agent would, from the last view."""
+        refs = {each.name: each.ref for each in self.page._snapshotter.latest.controls}
+        for action, _, label, value in steps:
+            outcome = await self.page.act(IN_WORDS[action].format(ref=refs[label], value=value))
+            assert outcome.ok and str(outcome), outcome
 
     async def act(self, action, target, given):
         outcome = await self.driver.do(action, target=target, **given)
