@@ -11,10 +11,11 @@ import os
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 os.environ |= {"ANONYMIZED_TELEMETRY": "false", "BROWSER_USE_CLOUD_SYNC": "false", "DO_NOT_TRACK": "1"}
 os.environ |= {"BROWSER_USE_VERSION_CHECK": "false", "BROWSER_USE_LOGGING_LEVEL": "result"}
-os.environ |= {"BROWSER_USE_CONFIG_DIR": os.getcwd(), "SKIP_LLM_API_KEY_VERIFICATION": "true"}
+os.environ |= {"BROWSER_USE_CONFIG_DIR": str(Path.cwd()), "SKIP_LLM_API_KEY_VERIFICATION": "true"}
 
 from browser_use import Agent, BrowserSession, ChatOpenAI
 

@@ -2,9 +2,7 @@ from pathlib import Path
 
 from protocol import serve
 
-from surefoot import Browser
-from surefoot.actions.driver import Driver
-from surefoot.perception.view import view
+import surefoot
 
 IN_WORDS = {
     "fill": 'type "{value}" into {ref}',
@@ -16,21 +14,23 @@ IN_WORDS = {
 
 class Surefoot:
     async def start(self):
-        self.browser = Browser()
+        self.browser = surefoot.Browser()
         self.page = await self.browser.open()
 
     async def open(self, url):
         """Not by the `navigate` action, which reads the page and so would do the first view's work unseen."""
-        self.driver = Driver(self.page._window, self.page._snapshotter)
+        self.driver = self.page._driver()
         await self.driver.window.tab.page.goto(url)
 
     async def view(self):
-        return view(await self.driver.look(whole=False, fresh=True))
+        return str(surefoot.Observation(await self.driver.look(whole=False, fresh=True)))
 
     async def whole(self):
         self.snapshot = await self.driver.look(fresh=True)
 
     async def write_out(self):
+        from surefoot.perception.view import view  # not at the top, where it would count against the cold start
+
         view(self.snapshot, budget=None)
 
     async def form(self, steps):

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from Stemmer import Stemmer
+
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _HYPHENATED = re.compile(r"\b(e(?=-mail)|pop(?=-up)|drop(?=-down))-(\w)")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -29,10 +31,7 @@ def words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """So that "Categories" meets "category" and "Cancelled" meets "cancel". For labels, never for keys."""
-    # It loads thirty languages, which a first view does not need.
-    import snowballstemmer
-
-    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
+    return str(Stemmer("english").stemWord(word)) if word.isalpha() else word
 
 
 @lru_cache(maxsize=50_000)

@@ -26,6 +26,8 @@ _SECONDS_TO_READ = 30.0
 _SECONDS_FOR_A_FRAME = 5.0
 _SECONDS_FRESH = 1.0
 """A change of style sheet leaves no trace, so even an unchanged page is read again after this long."""
+_SECONDS_UNASKED = 0.05
+"""Looks that follow each other within this time, with nothing awaited between them, are one look."""
 
 
 @dataclass
@@ -36,6 +38,10 @@ class _Reading:
     edits: dict[str, int]
     """For each document, how often its nodes or values had been changed."""
 
+    def fits(self, whole: bool, redact: Redact | None) -> bool:
+        is_recent = time.time() - self.snapshot.taken_at <= _SECONDS_FRESH
+        return is_recent and self.snapshot.whole == whole and self.redact == redact
+
 
 class Snapshotter:
     def __init__(self, window: Window) -> None:
@@ -44,6 +50,7 @@ class Snapshotter:
         self.masks: dict[Node, str] = {}
         """What to show for a field that holds a secret or was once a password's, whatever the page makes of it."""
         self._last: dict[Tab, _Reading] = {}
+        self._true_until = 0.0
 
     @property
     def latest(self) -> Snapshot | None:
@@ -59,23 +66,31 @@ class Snapshotter:
             last = self._last.get(tab)
             if tab.dialog:
                 return replace(last.snapshot if last else _blank(tab), dialog=tab.dialog)
+            last = last if last and not fresh and last.fits(whole, redact) else None
+            if last and time.monotonic() < self._true_until:
+                return last.snapshot
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    if last and not fresh and last.redact == redact and await tab.read(_still_true(last, whole)):
-                        return last.snapshot
-                    return self._keep(await tab.read(_Capture(tab, whole, redact).run()))
+                    if not (last and await tab.read(_still_true(last))):
+                        last = self._keep(await tab.read(_Capture(tab, whole, redact).run()))
+                    self._trust_until_the_next_wait()
+                    return last.snapshot
             except TimeoutError:
                 raise PageError(f"the page did not answer for {_SECONDS_TO_READ:g} s") from None
             except (Gone, Interrupted):
                 await asyncio.sleep(0.01)  # it navigated while being read
 
-    def _keep(self, reading: _Reading) -> Snapshot:
+    def _trust_until_the_next_wait(self) -> None:
+        self._true_until = time.monotonic() + _SECONDS_UNASKED
+        asyncio.get_running_loop().call_soon(setattr, self, "_true_until", 0.0)
+
+    def _keep(self, reading: _Reading) -> _Reading:
         self._last = {tab: each for tab, each in self._last.items() if not tab.closed} | {reading.tab: reading}
         self._mask(reading.snapshot)
         self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
         with collector_paused():
             self.refs.assign(reading.snapshot, edition=(reading.edits, reading.redact))
-        return reading.snapshot
+        return reading
 
     def _mask(self, snapshot: Snapshot) -> None:
         alive = {document.id for tab in self._last for document in tab.documents}
@@ -87,9 +102,7 @@ class Snapshotter:
                 field.value = self.masks[field.node]
 
 
-async def _still_true(reading: _Reading, whole: bool) -> bool:
-    if reading.snapshot.whole != whole or time.time() - reading.snapshot.taken_at > _SECONDS_FRESH:
-        return False
+async def _still_true(reading: _Reading) -> bool:
     documents = reading.tab.documents
     now = await asyncio.gather(*(each.call("currentVersion") for each in documents), return_exceptions=True)
     return {each.id: version for each, version in zip(documents, now, strict=True)} == reading.snapshot.versions
