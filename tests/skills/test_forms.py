@@ -56,3 +56,10 @@ async def test_editing_and_appending_keep_the_rest(show, driver):
         "a:\n  1\n  two",
         "ada@new.example",
     ]
+
+
+async def test_a_missing_label_is_not_taken_to_mean_a_field_that_has_just_been_set(show, driver, site):
+    await show("<form method=post><label>Medication <input name=drug></label><button>Save</button></form>")
+    outcome = await driver.do(fill_form, fields={"Medication": "Aspirin", "Pharmacy": "Boots"}, submit="Save")
+    assert outcome.problem.startswith("Pharmacy: nothing on the page is clearly") and not site.posts()
+    assert (await driver.look()).fields[0].value == "Aspirin"

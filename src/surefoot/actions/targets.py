@@ -11,7 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.fields import ground_field
-from surefoot.grounding.rank import LIKELY, SURE, Wanted, choose, ground
+from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
 from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
@@ -132,9 +132,16 @@ async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: 
     for match in matches[:5]:
         driver.snapshotter.refs.of(match.element)  # so that whoever is refused can say which
     try:
-        commits = bool(matches) and looks_like_commit(matches[0].element)
-        return choose(words, matches, SURE if commits else LIKELY).element
+        is_risky = bool(matches) and (
+            looks_like_commit(matches[0].element) or _would_undo(driver, matches[0], snapshot)
+        )
+        return choose(words, matches, SURE if is_risky else LIKELY).element
     except Refused:
         if driver.fallbacks.arbiter and (picked := await driver.fallbacks.arbiter(words, snapshot, matches)):
             return picked
         raise
+
+
+def _would_undo(driver: BaseDriver, match: Match, page: Snapshot) -> bool:
+    """A label that the form lacks is often close in meaning to a field that has just been given its own value."""
+    return match.by_meaning and any(each.now_in(page) is match.element for each in driver.ledger.edits.unsent)
