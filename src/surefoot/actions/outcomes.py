@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.recovery import note_mishaps
-from surefoot.core.outcome import Message, Outcome, Step, short_url
+from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, stem, stems
 from surefoot.grounding.commits import looks_like_commit
@@ -143,7 +143,7 @@ def _problem(ctx: StepContext, after: Snapshot) -> str:
     errors = [each.text for each in outcome.messages if each.tone == "error"]
     if any(each.tone == "success" for each in outcome.messages) and outcome.writes and not outcome.invalid:
         errors = [text for text in errors if _is_marked_error(text, after)]
-    if outcome.writes and any(_tells_of(ctx.step, each.text) for each in outcome.messages):
+    if outcome.writes and any(_tells_of(ctx, each) for each in outcome.messages):
         errors = []
     form_is_back = outcome.writes and ctx.has_arrived and ctx.tab.posted and _same_fields(ctx.before, after)
     is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
@@ -166,11 +166,13 @@ def _problem(ctx: StepContext, after: Snapshot) -> str:
     return complaint if outcome.writes or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits) else ""
 
 
-def _tells_of(step: Step, said: str) -> bool:
+def _tells_of(ctx: StepContext, message: Message) -> bool:
     """ "The offer is suspended" may be drawn as a warning, and is just what Suspend was pressed for."""
-    verb = stems(step.target.name)[:1] if step.target else ()
-    is_so = any((stem(each),) == verb for each in re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said))
-    return is_so and tone_of_words(said) != "error"
+    verb, said = stems(ctx.step.target.name)[:1] if ctx.step.target else (), message.text
+    deeds = re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said)
+    if message.tone == "success" and ctx.has_arrived and not ctx.tab.posted:  # a refused form is not sent on
+        deeds += re.findall(r"\b[a-z]+ed\b", said)
+    return any((stem(each),) == verb for each in deeds) and tone_of_words(said) != "error"
 
 
 def _is_marked_error(text: str, snapshot: Snapshot) -> bool:

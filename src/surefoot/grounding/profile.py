@@ -81,7 +81,7 @@ def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
     said = control.attributes.get
     if trimmed := _COUNT_OR_SHORTCUT.fullmatch(control.name):
         yield Alias(trimmed[1], "name without its count or shortcut", weights.TRIMMED_NAME)
-    for source in ("text", "placeholder", "title", "hint"):
+    for source in ("text", "placeholder", "title", "hint", "unseen"):
         yield Alias(said(source, ""), source, weights.SHOWN_BESIDE_NAME)
     for source in _IDENTIFIERS:
         yield Alias(_PLUMBING.sub("", spaced(said(source, ""))), f"{source} attribute", weights.IDENTIFIER)

@@ -97,3 +97,38 @@ async def test_a_section_by_its_title_and_a_page_that_asks(chore, site, goal):
 async def test_an_editors_placeholder_is_not_its_text(show):
     page = await show("<div contenteditable aria-label=Message><p class=editor-placeholder>Say something</p></div>")
     assert [each.value for each in page.fields] == [""]
+
+
+PARTNERS = "<table><thead><tr><th>Name<th></thead>{}</table>".format(
+    "".join(
+        f"""<tr><td><a href="/{name}">{name}</a><td><a href=# title="Delete record" onclick="post('/', '{name}')">
+        <span style="position:absolute;clip:rect(0 0 0 0)">Delete</span><i class="icon-trash" style="padding:8px"></i></a>"""
+        for name in ("Elm", "Oak", "Ash")
+    )
+)
+STAR = """<i class="icon-star" style="padding:8px;cursor:pointer" onclick="score.value = {}"></i>"""
+REVIEW = f"""<form onsubmit="{SEND}"><input type=hidden name=score id=score><p>{"".join(map(STAR.format, "12345"))}</p>
+<label><input type=checkbox name=gift> Gift</label><label><input type=checkbox name=news checked> News</label>
+<label>Limits <textarea name=limits>wait: 30&#10;tries: 2</textarea></label><button>Save</button></form>"""
+UNTOUCHED = {"score": "", "news": "on", "limits": "wait: 30\ntries: 2"}
+
+
+@pytest.mark.parametrize(
+    ("html", "goal", "posted"),
+    [
+        (PARTNERS, "Oak row -> Delete", "Oak"),
+        (PARTNERS, "click the bin icon on the Oak row", "Oak"),
+        (PARTNERS, "On the Oak row could you click Delete?", "Oak"),
+        (REVIEW, "give it 4 stars and click Save", UNTOUCHED | {"score": "4"}),
+        (REVIEW, "tick Gift, not News, then click Save", {"score": "", "gift": "on", "limits": UNTOUCHED["limits"]}),
+        (REVIEW, "tick Gift, then save it by clicking Save", UNTOUCHED | {"gift": "on"}),
+        (
+            REVIEW,
+            "change `wait: 30` to `wait: 90` (leave the other lines alone), click Save",
+            UNTOUCHED | {"limits": "wait: 90\ntries: 2"},
+        ),
+    ],
+    ids=lambda each: each if isinstance(each, str) and "<" not in each else "",
+)
+async def test_wordings_that_a_release_has_carried_out_go_on_working(chore, html, goal, posted):
+    assert await chore(html, goal) == ("done", [posted])

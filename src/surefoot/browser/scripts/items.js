@@ -173,6 +173,7 @@ function describeControl(element, item, above) {
   if (!isField && !/checkbox|radio|switch/.test(item.role) && !HAS_A_WORD.test(caption)) {
     if (!item.name) guessName(element, item);
     else if (!stated && item.role !== "link") more.attributes.hint = tooltipOf(element) || (/\p{L}/u.test(caption) ? "" : iconName(element));
+    if (!caption && !stated) more.attributes.unseen = squash(wordsIn(element));
     if (!caption) more.attributes.icon = `${iconName(element)} ${markupWords(element)}`.trim();
   }
 

@@ -123,6 +123,9 @@ def ticks(clause: Clause, now: Situation) -> Iterator[Move]:
     if state and stated and (found := find(text[: state.start()], now, toggles, place=clause.place)):
         wanted = (state[2] in goals["yes"]) != bool(state[1])
         yield Move("check", {"target": found.element, "on": wanted and on}, found.confidence, doubt=found.doubt)
+    boxes = [each for each in toggles if each.role != "radio"]
+    if text.lower().startswith("not ") and (found := find(text[4:], now, boxes)):
+        yield Move("check", {"target": found.element, "on": False}, found.confidence - 0.2, doubt=found.doubt)
     if clause.verb in ("ensure", "keep"):
         return
     if clause.verb in ("set", "type", "add", ""):  # "set Tier to Gold" may name a radio button
@@ -239,6 +242,22 @@ def account_menus(clause: Clause, now: Situation) -> Iterator[Move]:
     theirs = [each for each in at_an_edge if is_theirs(each) and not (each.is_field or looks_like_commit(each))]
     if len(theirs) == 1:
         yield Move("click", {"target": theirs[0]}, 0.8)
+
+
+def stars(clause: Clause, now: Situation) -> Iterator[Move]:
+    asked = re.search(r"\b(\d|one|two|three|four|five)[ -]stars?\b", clause.text, re.I)
+    drawn = [each for each in now.page.controls if "star" in words(f"{each.name} {each.attributes.get('icon', '')}")]
+    if asked and 3 <= len(drawn) <= 10 and len({round(each.box.y) for each in drawn}) == 1:
+        in_order = sorted(drawn, key=lambda each: each.box.x)
+        for star in in_order[int(as_digits(asked[1])) - 1 :][:1]:
+            yield Move("click", {"target": star}, 0.8, accounts_for=asked[0])
+
+
+def rows(clause: Clause, now: Situation) -> Iterator[Move]:
+    """ "Bob's row > Actions" only says which row the next steps are in."""
+    named = re.fullmatch(r"(?:the )?(?:(?:row|line) (?:for|of) (.+)|(.+?)(?:'s)? (?:row|line))", clause.text)
+    if named and len(best_records(subject := named[1] or named[2], now.page)) == 1:
+        yield Move(NOTHING.action, {"subject": subject}, 0.99)
 
 
 def page_numbers(clause: Clause, now: Situation) -> Iterator[Move]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from surefoot.actions.gestures.calendar import open_calendar
 from surefoot.core.dates import DATE, MONTH, month_number
@@ -277,7 +278,8 @@ def calendar_moves(clause: Clause, now: Situation) -> Iterator[Move]:
             ahead = int(month[2] or calendar.month // 12) * 12 + month_number(month[1]) - 1 - calendar.month
         if turner := calendar.turner(ahead > 0):
             turn = Move("click", {"target": turner}, 0.98)
-            yield Move("click", turn.params, 0.98, then=(turn,) * (abs(ahead) - 1)) if ahead else NOTHING
+            turns = replace(turn, then=(turn,) * (abs(ahead) - 1)) if ahead else NOTHING
+            yield replace(turns, accounts_for=month[0] if month else "")
     elif (
         len(numbers) == 1
         and clause.verb in ("click", "choose")

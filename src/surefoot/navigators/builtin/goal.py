@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import words
 from surefoot.navigators.builtin.literals import masked
-from surefoot.navigators.builtin.rewording import as_orders, without_lead_in, without_tail
+from surefoot.navigators.builtin.rewording import as_orders, without_closing_lead_in, without_lead_in, without_tail
 from surefoot.navigators.builtin.verbs import ON_THE_PAGE, WORD, after_words, as_an_order, begins_with_a_verb, verb_of
 
 _BULLET = re.compile(
@@ -25,6 +25,7 @@ _CUT = re.compile(
 )
 _QUOTED_SENTENCE_END = re.compile(r"""(?<=\w[.!?]["”])(?=\s+(?:[A-Z][a-z]+|I)\b)""")
 _DETAILS_IN_BRACKETS = re.compile(r"(\b(?:form|details|fields)) \(([^()]+)\)")
+_LEAVING_IN_BRACKETS = re.compile(r" \(((?:leave|keep) [^()]+)\)(?=[,.;]|$)")
 _PLACE_FIRST = re.compile(r"(?:in|under|on|from|inside|within|at|for|next to|beside)\s", re.I)
 _MOST_PLACE_WORDS = 10
 _WHEN_IT_COMES = re.compile(
@@ -131,6 +132,8 @@ def _first_word_of_target(clause: Clause) -> tuple[str, ...]:
 
 def _pieces(goal: str) -> list[tuple[str, str, str]]:
     goal = _QUOTED_SENTENCE_END.sub(".", _DETAILS_IN_BRACKETS.sub(r"\1: \2", goal))
+    for aside in reversed(list(_LEAVING_IN_BRACKETS.finditer(masked(goal)))):
+        goal = f"{goal[: aside.start()]}, {goal[slice(*aside.span(1))]}{goal[aside.end() :]}"
     for bullet in reversed(list(_BULLET.finditer(masked(goal)))):
         goal = f"{goal[: bullet.start()]}\n{goal[bullet.end() :]}"
     pieces, at, cut, joint = [], 0, "hard", ""
@@ -147,7 +150,7 @@ def read_clause(text: str) -> Clause:
     if _PLACE_FIRST.match(text):
         starts = [each.start() for each in WORD.finditer(masked(text))][2:]
         at = next((at for at in starts if text[at].islower() and verb_of(text[at:])[0] in ON_THE_PAGE), 0)
-        place, text = text[:at].strip(), text[at:]
+        place, text = without_closing_lead_in(text[:at].strip()), text[at:]
     verb, size = verb_of(text)
     if verb and not place and verb not in _MAY_TAKE_A_COLON and re.match(r"[\w ]{0,12}[:=]\s", text):
         verb = ""  # "Type: Bug" names a field

@@ -82,6 +82,7 @@ def _known(reading: Reading, now: Situation) -> list[Term]:
         page.title,
         next((each.text for each in page.elements if each.role == "heading"), ""),
         now.subject,
+        move.accounts_for,
         *map(str, given),
         *(each.text for element in elements for each in aliases(element)),
         *(element.text for element in elements),

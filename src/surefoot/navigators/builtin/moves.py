@@ -21,6 +21,8 @@ class Move:
     """What to do if it turns out not to apply."""
     doubt: str = ""
     """Why it may not be carried out as it stands: its target has a near tie."""
+    accounts_for: str = ""
+    """Words of the clause that chose it, and that neither its target nor its value shows."""
 
     @property
     def target(self) -> Element | None:

@@ -97,9 +97,9 @@ _READERS: dict[str, tuple[Reader, ...]] = {
     "back": (_history,),
     "reload": (_history,),
     "confirm": (controls.submissions, controls.ticks),
-    "": (*_SETTING, controls.submissions, gestures.addresses),
+    "": (*_SETTING, controls.rows, controls.submissions, gestures.addresses),
 }
-_ALWAYS: tuple[Reader, ...] = (controls.clicks, controls.answers, gestures.calendar_moves)
+_ALWAYS: tuple[Reader, ...] = (controls.clicks, controls.answers, controls.stars, gestures.calendar_moves)
 
 
 @dataclass(frozen=True)

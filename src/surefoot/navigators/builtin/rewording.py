@@ -11,6 +11,7 @@ from surefoot.navigators.builtin.verbs import (
     WORD,
     after_words,
     as_an_order,
+    begins_with_a_verb,
     is_a_step,
     leading,
     verb_of,
@@ -36,6 +37,7 @@ _THE_FORM_FOR = re.compile(
 )
 _AFTER = re.compile(r"(?P<second>.+?),? (?:after|once you have|once you've) (?P<first>.+)", re.I)
 _BEFORE = re.compile(r"(?P<first>.+?) before (?:you )?(?P<second>(?:sav|submit|click|press|send|hit|confirm).*)", re.I)
+_BY_DOING = re.compile(r"[A-Za-z]+(?P<object>(?: [a-z]+)*) by (?P<first>(?:click|press|open|select|choos)ing .+)")
 
 
 def as_orders(text: str) -> list[str]:
@@ -46,11 +48,18 @@ def as_orders(text: str) -> list[str]:
         return [first, _part(text, found, "second")]
     if found := _BEFORE.fullmatch(hidden):
         return [_part(text, found, "first"), as_an_order(_part(text, found, "second"))]
+    if (found := _BY_DOING.fullmatch(hidden)) and begins_with_a_verb(text) and _says_nothing(found["object"]):
+        return [as_an_order(_part(text, found, "first"))]
     if found := _THE_FORM_FOR.fullmatch(text):
         return [f"{found[1]} {found[2]}"]
     if (found := _TO_BE_DONE.fullmatch(text)) and as_an_order(found[1]) != found[1]:
         return [as_an_order(found[1])]
     return [re.sub(r"^call it\b", "name it", text, flags=re.I)]
+
+
+def _says_nothing(text: str) -> bool:
+    """Only such words may be dropped. Any other could be a condition."""
+    return all(each in lexicon("goals")["thing"] or each in ("the", "your") for each in words(text))
 
 
 def _part(text: str, found: re.Match[str], name: str) -> str:
@@ -93,6 +102,12 @@ def without_lead_in(text: str) -> str:
     if text in lexicon("goals")["lead_in"] and text.lower() not in ("next", "last"):
         return ""
     return _from_its_verb(text)
+
+
+def without_closing_lead_in(place: str) -> str:
+    """In "on order 12 could you click Actions" it stands between the place and the verb."""
+    starts = (each.start() for each in WORD.finditer(masked(place)) if each[0].islower())
+    return place[: next((at for at in starts if place[at:] in lexicon("goals")["lead_in"]), None)].strip()
 
 
 def _leads_to_an_order(text: str, rest: str) -> bool:
