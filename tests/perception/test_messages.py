@@ -41,3 +41,19 @@ async def test_content_is_no_message(show, driver):
         list(map(str, (await driver.do("click", target=each)).messages)) for each in ("Open", "More", "Save", "Pay")
     ]
     assert said == [[], [], ["message: Changes stored"], ["alert: Sorry, that card has expired."]]
+
+
+@pytest.mark.parametrize(
+    ("pressed", "said", "tone"),
+    [
+        ("Deny", "Refund request denied", "success"),
+        ("Deny", "The request has been denied.", "success"),
+        ("Deny", "Access denied", "error"),
+        ("Deny", "The request could not be denied", "error"),
+        ("Approve", "Refund request denied", "error"),
+    ],
+)
+async def test_a_report_of_what_was_pressed_for_is_no_refusal(show, driver, pressed, said, tone):
+    await show(f"""<h1>Refund request</h1><button onclick="post('/'); say('{said}')">{pressed}</button>""")
+    outcome = await driver.do("click", target=pressed)
+    assert ([each.tone for each in outcome.messages], outcome.ok) == ([tone], tone == "success")

@@ -18,3 +18,8 @@ async def test_facts_fields_sections_and_conditions(show, driver):
     assert "does not show" in (await driver.do("expect", text="Exported", seconds=0.1)).problem
     await driver.do("click", target="Export")
     assert (await driver.do("expect", text="exported")).ok
+
+
+async def test_a_heading_outweighs_a_label_that_is_only_like_it(show, driver):
+    await show("<section><h3>Answers</h3><p>Ask early.</p></section><textarea placeholder='Your answer'></textarea>")
+    assert (await driver.do("read", target="Answers")).data == "Ask early."

@@ -160,3 +160,10 @@ async def test_extras_are_validated(show, do, driver):
         await perform(driver, "back", {"row": "a"}),
     ]
     assert [each.refusal for each in refused] == ["invalid"] * 3
+
+
+@pytest.mark.parametrize("count", [1, 2])
+async def test_a_count_on_a_button_is_read_however_many_rows_there_are(show, driver, count):
+    card = "<article><h3>{}</h3><p>Ask early.</p><button>Helpful (3)</button></article>".format
+    await show(f"<main>{''.join(map(card, ['Ada', 'Bob'][:count]))}</main>")
+    assert [row["cells"]["buttons"] for row in (await driver.do(rows)).data] == ["Helpful (3)"] * count

@@ -55,7 +55,7 @@ def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
     """Adds what the page has said since the step ended, in place of what it said of its progress."""
     outcome = ctx.outcome
     assert ctx.after
-    if news := new_messages(ctx.after, page, sent=bool(outcome.writes) or ctx.step.commits):
+    if news := new_messages(ctx.after, page, bool(outcome.writes) or ctx.step.commits, ctx.worked):
         outcome.messages[:] = [*(each for each in outcome.messages if not tells_of_progress(each.text)), *news]
         outcome.problem = outcome.problem or _problem(ctx, page)
     ctx.after = page
@@ -127,7 +127,7 @@ def _note_tabs(ctx: StepContext) -> None:
 def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     outcome, before = ctx.outcome, ctx.before
     sent = bool(outcome.writes) or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits)
-    outcome.messages = new_messages(before, after, sent)
+    outcome.messages = new_messages(before, after, sent, ctx.worked)
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         outcome.messages += (Message(ctx.driver.secrets.redact(text), tone_of_words(text)) for text in tab.alerts)
         tab.alerts.clear()

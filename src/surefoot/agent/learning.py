@@ -44,6 +44,7 @@ class Learning:
         self._brief, self._executions, self._usage = brief, executions, usage
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
         self._stored_as = ""
+        self._rehearsed: dict[tuple[int, str], Recipe | Untrusted] = {}
         self._stand_in: Recipe | None = None
         """For a file, when no program can be trusted: the way to the page, and then the goal in words."""
         self.is_wanted = brief.options.save is not None
@@ -133,7 +134,7 @@ class Learning:
         if self.replayer and self.replayer.verdict is None:  # the model has only a step of a recipe in hand
             return ""
         try:
-            await (await self._lesson(driver)).recipe()
+            await self._recipe_of(await self._lesson(driver))
         except Untrusted as fault:
             return str(fault)
         except Exception:  # a chore that is done must be reported as done
@@ -165,6 +166,18 @@ class Learning:
         template = without_passwords(brief.template, driver.passwords)
         return Lesson(executions, timeline, host, self._start, template, brief.options.variables)
 
+    async def _recipe_of(self, lesson: Lesson) -> Recipe:
+        """The same programs are not rehearsed twice: that takes time, and a model's calls if they judge."""
+        programs = len(lesson.executions), lesson.executions[-1].draft
+        if programs not in self._rehearsed:
+            try:
+                self._rehearsed[programs] = await lesson.recipe()
+            except Untrusted as fault:
+                self._rehearsed[programs] = fault
+        if isinstance(taught := self._rehearsed[programs], Untrusted):
+            raise taught
+        return taught
+
     async def _from_programs(self, driver: Driver) -> Recipe:
         """What others did before the model's turn, such as logging in, goes before its program."""
         lesson = await self._lesson(driver)
@@ -172,7 +185,7 @@ class Learning:
         before = self._not_abandoned([*takewhile(lambda each: each not in theirs, driver.steps)])
         opening = opening_of(before, lesson.template, driver.passwords)
         try:
-            return preceded_by(opening, await lesson.recipe(), driver.passwords)
+            return preceded_by(opening, await self._recipe_of(lesson), driver.passwords)
         except Untrusted:
             given = {name: each for name, each in lesson.given.items() if name in slots_in(lesson.template)}
             program = f"{lesson.way_there()}do({quoted(lesson.template)})\n"

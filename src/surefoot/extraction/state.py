@@ -26,7 +26,9 @@ def all_with_state(rows: Sequence[Row]) -> list[dict[str, str]]:
     read = [with_state(row) for row in rows]
     names = dict.fromkeys([*(name for row in rows for name in row.cells), *(name for each in read for name in each)])
     for name in _TOLD_IF_THEY_DIFFER:
-        if len({each.get(name) for each in read}) == 1 and name not in rows[0].cells:
+        said = {each.get(name, "") for each in read}
+        is_a_count = any(letter.isdigit() for each in said for letter in each)  # "Like (3)" is data, even if all have 3
+        if len(rows) > 1 and len(said) == 1 and not is_a_count and name not in rows[0].cells:
             names.pop(name, None)
     marks = {name for name in names if all(each.get(name, "true") == "true" for each in read)}
     return [{name: each.get(name, "false" if name in marks else "") for name in names} for each in read]

@@ -8,13 +8,14 @@ from collections import Counter
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Tone
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, spaced, words
-from surefoot.perception.context import column_title, record_of, twins
+from surefoot.core.text import clip, spaced, stem, stems, words
+from surefoot.perception.context import column_title, heading_of, record_of, twins
 
 _MOST_MESSAGES = 5
 _LONGEST_MESSAGE = 300
 _FEW_TEXTS = 6
 _REPORTS_AN_ACT = re.compile(r"\b(?:has been|have been|successfully)\b")
+_AUXILIARY = re.compile(r"\b(?:the|is|are|was|were|has|have|been|now)\b")
 _CLAUSE_END = re.compile(r"[.!?;:,]\s|\s[-–—]\s")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _IS_GOING_ON = re.compile(r"\b(?:please wait|queued|in progress|one moment)\b")
@@ -26,7 +27,7 @@ def _texts(snapshot: Snapshot) -> list[Element]:
     return [each for each in snapshot.elements if each.role == "text" and len(each.name) > 1 and not each.has("label")]
 
 
-def _is_a_notice(text: Element) -> bool:
+def is_a_notice(text: Element) -> bool:
     """Put where a page puts its news: in a live region, or in a toast or the like."""
     notice = lexicon("safety")["notice_class"]
     holders = [text, *text.ancestors()][:3]
@@ -38,7 +39,7 @@ def _is_a_notice(text: Element) -> bool:
 def _is_marked(text: Element) -> bool:
     """Colour alone marks only a sentence: badges, figures and headings are red or green for other reasons."""
     is_coloured = (text.has("error") or text.has("success")) and not text.closest("heading")
-    return _is_a_notice(text) or (is_coloured and len(text.name.split()) > 2)
+    return is_a_notice(text) or (is_coloured and len(text.name.split()) > 2)
 
 
 def _is_content(text: Element) -> bool:
@@ -47,7 +48,7 @@ def _is_content(text: Element) -> bool:
         return False
     if column_title(text):
         return True
-    if _is_a_notice(text):
+    if is_a_notice(text):
         return False
     is_a_fault = text.has("error") and _is_marked(text) and tone_of_words(text.name) == "error"
     record = record_of(text)
@@ -64,9 +65,22 @@ def _whole_sentence(text: Element) -> str:
     return parent.text if parent and inline and len(parts) <= 5 and parent.box.height < 80 else text.name
 
 
-def tone_of(text: Element, typed: frozenset[str] = frozenset()) -> Tone:
+def _reports_the_deed(said: str, pressed: Element) -> bool:
+    """ "Request denied" is just what Deny was pressed for. "Access denied" is not: that control was for no access."""
+    verb, told = stems(pressed.name)[:1], words(said)
+    at = next((n for n, each in enumerate(told) if each.endswith("ed") and (stem(each),) == verb), 0)
+    place = pressed.closest("dialog") or record_of(pressed) or pressed
+    subject = set(stems(_AUXILIARY.sub(" ", " ".join(told[:at]))))
+    rest = " ".join(told[:at] + told[at + 1 :])
+    is_plain = tone_of_words(rest) != "error" and not lexicon("safety")["negation"].occurs_in(rest)
+    return bool(subject) and is_plain and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
+
+
+def tone_of(text: Element, typed: frozenset[str] = frozenset(), pressed: Element | None = None) -> Tone:
     """`typed` is what the user put in fields: an echo of "the printer doesn't work" is no refusal."""
     said = _whole_sentence(text)
+    if pressed and tone_of_words(said) == "error" and _reports_the_deed(said, pressed):
+        return "success"
     for value in typed:
         said = said.replace(value, " ")
     tone = "success" if text.has("success") else tone_of_words(said)
@@ -93,9 +107,11 @@ def tone_of_words(said: str) -> Tone:
     return "error"
 
 
-def _messages(texts: list[Element], typed: frozenset[str] = frozenset()) -> list[Message]:
+def _messages(
+    texts: list[Element], typed: frozenset[str] = frozenset(), pressed: Element | None = None
+) -> list[Message]:
     found = dict.fromkeys(
-        Message(clip(_whole_sentence(each), _LONGEST_MESSAGE), tone_of(each, typed)) for each in texts
+        Message(clip(_whole_sentence(each), _LONGEST_MESSAGE), tone_of(each, typed, pressed)) for each in texts
     )
     return sorted(found, key=lambda message: message.tone != "error")[:_MOST_MESSAGES]
 
@@ -106,8 +122,8 @@ def standing_messages(snapshot: Snapshot) -> list[Message]:
     return _messages([each for each in marked if tone_of_words(each.name) == "error" and not _is_content(each)])
 
 
-def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]:
-    """The news among the text that has come. `sent` says that a form or a write went out."""
+def new_messages(before: Snapshot, after: Snapshot, sent: bool, pressed: Element | None = None) -> list[Message]:
+    """The news among the text that has come. `sent` says that a form or a write went out, and `pressed` by what."""
     if before is after:
         return []
     old = Counter(each.name for each in _texts(before))
@@ -125,7 +141,7 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]
 
     def is_news(text: Element) -> bool:
         if _is_marked(text):  # on a page that was merely opened, that is more often decoration
-            return (is_an_answer and (stands_out or sent or _is_a_notice(text))) or tone_of(text) == "error"
+            return (is_an_answer and (stands_out or sent or is_a_notice(text))) or tone_of(text) == "error"
         if stands_out:
             return tone_of(text, typed) != "neutral" or (
                 sent and not text.closest("heading") and text.name not in typed
@@ -135,7 +151,7 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool) -> list[Message]
         return sent and bool(is_a_report) and len(text.name) < 160
 
     news = [each for each in new if is_news(each)] + [each for each in again if _is_marked(each)]
-    return _messages([each for each in news if not _is_content(each)], typed)
+    return _messages([each for each in news if not _is_content(each)], typed, pressed if sent else None)
 
 
 def tells_of_progress(said: str) -> bool:

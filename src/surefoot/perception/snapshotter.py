@@ -71,7 +71,8 @@ class Snapshotter:
                 return last.snapshot
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    if not (last and await tab.read(_still_true(last))):
+                    is_true = last is not None and await tab.read(_still_true(last))
+                    if not (last and is_true):
                         last = self._keep(await tab.read(_Capture(tab, whole, redact).run()))
                     self._trust_until_the_next_wait()
                     return last.snapshot

@@ -17,6 +17,7 @@ from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.text import beside_label, section_named, shown, visible_text
 from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
+from surefoot.perception.signature import label
 from surefoot.skills.lists import as_data
 from surefoot.skills.records import Record
 from surefoot.skills.row_targets import record_on_page, target_in
@@ -40,11 +41,13 @@ async def _text_of(ctx: StepContext, what: str) -> str:
     if not REF.fullmatch(what) and await select(ctx.driver, what, page) is None:
         if len(fields := [each for each in scope.walk() if each.is_field and fold(each.name) == fold(what)]) == 1:
             return _content_of(fields[0])
-        if facts := facts_named(what, scope):
+        facts, under = facts_named(what, scope), section_named(what, scope)
+        is_a_title = len(under) > 1 and label(under[0].text) == label(what) and label(what) not in map(label, facts)
+        if facts and not is_a_title:  # a heading in these very words outweighs a label that is only like them
             return "\n".join(facts.values())
         if page.modal and fold(title_of(page.modal)) == fold(what):
             return visible_text(page.modal)
-        if section := section_named(what, scope)[1:] or beside_label(what, scope):
+        if section := under[1:] or beside_label(what, scope):
             return visible_text(*section)
     found = await resolve(ctx.driver, what, page, "any")
     if not isinstance(found, Element):

@@ -91,7 +91,10 @@ class ProgramLoop:
         history.add(response, results, Sight("") if self._conclusion else await self._page())
 
     async def _ask_for_a_recipe(self) -> None:
-        """One more call, if what it has written cannot be kept. The chore is done, whatever comes of this."""
+        """One more call, if what it has written cannot be kept; a second, if mending that shows another fault.
+
+        The chore is done, whatever comes of this.
+        """
         task, budget = self._task, self._driver.budget
         if not (task.review and self._history.is_answered and (fault := await task.review())):
             return
@@ -102,9 +105,17 @@ class ProgramLoop:
         )
         with contextlib.suppress(ModelError, LimitReached, UsageError, TimeoutError):
             async with asyncio.timeout(budget.seconds_left - _SECONDS_TO_FINISH):
-                calls = (await self._model.converse(self._history.messages, self._tools, force="exec")).tool_calls
-            for call in calls[-1:]:
-                task.executions[-1].draft = draft_of(call) or code_of(call)
+                response = await self._draft()
+                if response.tool_calls and (other := await task.review()) not in ("", fault):
+                    told = Sight(f"Nothing was run. It still cannot be kept: {fenced(other)} Give all of it again.")
+                    self._history.add(response, [(call, told) for call in response.tool_calls], Sight(""))
+                    await self._draft()
+
+    async def _draft(self) -> ModelResponse:
+        response = await self._model.converse(self._history.messages, self._tools, force="exec")
+        for call in response.tool_calls[-1:]:
+            self._task.executions[-1].draft = draft_of(call) or code_of(call)
+        return response
 
     async def _page(self, afresh: bool = False) -> Sight:
         """The one view of a turn, fenced, with any tools from outside that are new."""

@@ -80,7 +80,7 @@ class Lesson:
                 tree, matches = shorter, await self._rehearsed(shorter)
             except Untrusted:
                 matches = await self._rehearsed(tree)
-        HardCoded(tree, matches, filled(self.template, self.given), is_vouched_for).check()
+        HardCoded(tree, matches, self.timeline, filled(self.template, self.given), is_vouched_for).check()
         goal, free = inputs_of(tree, matches, self.template, self.given)
         return _written(tree, matches, self.url, goal, free, self.given)
 
@@ -92,7 +92,7 @@ class Lesson:
 def of_the_users_program(execution: Execution, url: str, given: Mapping[str, str]) -> Recipe:
     """It stays as it was written: what it leaves to chance is its writer's business."""
     program = execution.program
-    matches = [Match(each, 0, each) for each in execution.calls if has_acted(each) and not each.error]
+    matches = [Match(each, (), each) for each in execution.calls if has_acted(each) and not each.error]
     if any(REF.fullmatch(str(value)) for each in matches for value in each.call.params.values()):
         return _written(ast.parse(program.code), matches, url, "", {}, given)
     inputs, secrets = names_read(program.tree)
@@ -105,21 +105,18 @@ def of_the_users_program(execution: Execution, url: str, given: Mapping[str, str
 
 def _without_detours(tree: ast.Module, matches: Sequence[Match], timeline: Timeline) -> ast.Module | None:
     """Leaves out each run of plain calls that only went somewhere, if the call after it does not need that."""
-    at_place = {(each.call.line, each.call.column): each.position for each in matches}
-    positions = [at_place.get(place_of(each)) if function_of(each) else None for each in tree.body]
+    at_place = {(each.call.line, each.call.column): each.positions for each in matches}
+    positions = [at_place.get(place_of(each), ()) if function_of(each) else () for each in tree.body]
     body, first = [], 0
     while first < len(positions):
         onward = first
         for last in range(first, len(positions) - 1):
             here, passed, then = positions[first], positions[last], positions[last + 1]
-            if (
-                here is None
-                or passed is None
-                or timeline.matters(passed)
-                or timeline.calls[passed].function in ("log_in", *PASSING)
+            if not (here and passed) or any(
+                timeline.matters(at) or timeline.calls[at].function in ("log_in", *PASSING) for at in passed
             ):
                 break
-            if then is not None and timeline.leads_on(here, then, surely=True):
+            if then and timeline.leads_on(here[0], then[0], surely=True):
                 onward = last + 1
         body.append(tree.body[onward])
         first = onward + 1

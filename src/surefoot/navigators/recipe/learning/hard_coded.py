@@ -9,25 +9,27 @@ from dataclasses import dataclass
 
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Snapshot
-from surefoot.core.text import clip, fold, mentions, words
-from surefoot.extraction.facts import facts_in
+from surefoot.core.snapshot import Element
+from surefoot.core.text import clip, mentions, stems, words
 from surefoot.extraction.values import read_number
 from surefoot.navigators.recipe.calls import calls_in, function_of
+from surefoot.navigators.recipe.learning import fixed_rows
 from surefoot.navigators.recipe.learning.judgements import left_undone, unsaid_choices, was_given
 from surefoot.navigators.recipe.learning.parameters import is_named_in
 from surefoot.navigators.recipe.learning.rehearsal import Match, Untrusted
-from surefoot.navigators.recipe.learning.timeline import PASSING, every_step, has_written, worked
+from surefoot.navigators.recipe.learning.timeline import PASSING, Timeline, every_step, has_written, worked
+from surefoot.perception.context import cells, key_of, twins
 from surefoot.perception.refs import REF
 from surefoot.programs.execution import Call
 
 _READERS = ("rows", "read", "exists", "extract", "judge", "date")
 _TYPED = ("text", "option", "value", "date", "query", "new", "fields")
+_MOST_FAULTS_TOLD = 5
 _SETTINGS = ("switch", "radio", "textbox", "combobox", "slider", "spinbutton", "tab")
 
 
-def values_in(call: Call) -> Iterator[str]:
-    """What the call types or chooses."""
+def values_in(call: Call | Step) -> Iterator[str]:
+    """What it types or chooses."""
     waiting = [call.params[name] for name in _TYPED if name in call.params]
     while waiting:
         value = waiting.pop()
@@ -56,6 +58,7 @@ def constants_in(tree: ast.AST) -> list[ast.Constant]:
 class HardCoded:
     tree: ast.Module
     matches: Sequence[Match]
+    timeline: Timeline
     goal: str
     is_vouched_for: bool
     """Whether its writer gave it as the whole chore, having been asked to work out by code whatever may change."""
@@ -67,14 +70,10 @@ class HardCoded:
         self._reads = any(function_of(each) in _READERS for each in calls_in(self.tree))
 
     def check(self) -> None:
-        """Raises `Untrusted` with the first that it finds."""
-        for found in (
-            *self._endings(),
-            *self._places(),
-            *self._compared(),
-            *(fault for each in self.matches for fault in self._in(each)),
-        ):
-            raise Untrusted(found)
+        """Raises `Untrusted` with all that it finds, so that its writer can mend them at once."""
+        in_calls = (fault for each in self.matches for fault in self._in(each))
+        if found := [*dict.fromkeys([*self._endings(), *self._places(), *self._compared(), *in_calls])]:
+            raise Untrusted(" ".join(found[:_MOST_FAULTS_TOLD]))
         if self.is_vouched_for or self._reads:
             return
         if self._choices:
@@ -122,11 +121,12 @@ class HardCoded:
         for value in values_in(call):
             if value in self._constants and not self._is_explained(value, match):
                 yield f'The value "{clip(value, 60)}" is not in the goal, so it was read or worked out by eye.'
-        if step and (record := self._record_by_eye(call, step, match.taken.page)):
+        if step and (record := self._record_by_eye(call, step)) and not self._is_no_record(match, step):
             yield f'The record "{clip(record, 80)}" was chosen by eye: the goal does not name it.'
 
     def _is_explained(self, value: str, match: Match) -> bool:
-        steps = [*every_step(match.taken.steps)]
+        own = [each for each in match.taken.steps if each.action == "fill" and value in values_in(each)]
+        steps = [*every_step(own or match.taken.steps)]
         if was_given(value, self.goal, steps[0]) and steps[0].action != "select":
             return True
         day = read_date(value)
@@ -140,19 +140,17 @@ class HardCoded:
 
     def _may_be_chosen(self, option: str) -> bool:
         """An option in the goal's words, or one that its writer stands by. Not one that the goal leaves to the day."""
-        if mentions(self.goal, option):
+        if self._is_said(option):
             return True
         return (is_named_in(option, self.goal) or self.is_vouched_for) and (self._reads or not self._choices)
 
-    def _record_by_eye(self, call: Call, step: Step, page: Snapshot | None) -> str:
+    def _record_by_eye(self, call: Call, step: Step) -> str:
         """The constant, or the ref's record, by which the call's record was picked, unless the goal names it."""
         assert step.signature
         key, target = tuple(filter(words, step.signature.key)), str(call.params.get("target", ""))
         if step.signature.identity.role == "option" and (target in self._constants or REF.fullmatch(target)):
             return "" if self._may_be_chosen(step.signature.name) else step.signature.name
         if not key or (self.is_vouched_for and step.signature.identity.role in _SETTINGS):
-            return ""
-        if _is_a_label(call.params.get("row", key[0] if REF.fullmatch(target) else None), page) and not self._choices:
             return ""
         if REF.fullmatch(target) or (
             target in self._constants and "row" not in call.params and target == step.signature.name
@@ -167,24 +165,58 @@ class HardCoded:
             (each for each in picks if not self._is_named(each) and not (each == target and "row" in call.params)), ""
         )
 
+    def _is_no_record(self, match: Match, step: Step) -> bool:
+        """Whether the target's row is the application's own, and the same whatever the day's data."""
+        assert step.signature
+        params, page, key, name = match.call.params, match.taken.page, step.signature.key, step.signature.name
+        label = params.get("row", key[0] if key and REF.fullmatch(str(params.get("target"))) else None)
+        if fixed_rows.is_a_fact(label, page) and not self._choices:
+            return True
+        if not (page and key and (row := fixed_rows.row_worked_in(step, page))):
+            return False
+        if "row" not in params and fixed_rows.is_a_line_of_a_form(row):
+            alternatives = [
+                each for each in row.walk() if each.interactive and each.role == step.signature.identity.role
+            ]
+            return (
+                step.commits or len(alternatives) == 1 or (is_named_in(name, self.goal) and self._may_be_chosen(name))
+            )
+        calls, first = self.timeline.calls, match.positions[0]
+        elsewhere = (each.page for each in calls if each.page and each.page.url != page.url)
+        if self.is_vouched_for and fixed_rows.heads_its_row_on_every_record(
+            label or params.get("target"), row, elsewhere
+        ):
+            return True
+        if has_written(match.taken) or not step.outcome.navigated or (self._choices and self._has_compared(row)):
+            return False
+        earlier = (each.page for each in calls[: first + 1] if each.page)
+        return fixed_rows.leads_to_a_section(name, row, self.timeline.page_at(match.positions[-1] + 1), earlier)
+
+    def _has_compared(self, row: Element) -> bool:
+        """Where the goal leaves a choice, a link may have been chosen by its name, or by a look behind its neighbours."""
+        neighbours = {key_of(each) for twin in twins(row) if twin is not row for each in cells(twin)}
+        kept = {step.signature.key for step in self._steps if step.signature}
+        opened = {step.signature.key for step in map(worked, self.timeline.calls) if step and step.signature}
+        return not (self.is_vouched_for and self._reads) or bool(opened & neighbours - kept)
+
     def _compared(self) -> Iterator[str]:
         """What rows are picked by. Its writer may know that "late" is "Overdue", but has to vouch for that."""
-        cells = {cell for each in self._steps if each.signature for cell in each.signature.cells}
+        shown = {cell for each in self._steps if each.signature for cell in each.signature.cells}
         tests = (each for each in ast.walk(self.tree) if isinstance(each, ast.Compare))
         for constant in () if self.is_vouched_for else (each for test in tests for each in constants_in(test)):
             text = str(constant.value)
             is_a_cell = len(text) > 2 and any(
-                mentions(each, text) or read_number(each) == constant.value for each in cells
+                mentions(each, text) or read_number(each) == constant.value for each in shown
             )
             if is_a_cell and not is_named_in(text, self.goal):
                 yield f'It looks for "{clip(text, 60)}", which is not in the goal. That is right only if it is so on any day.'
 
     def _is_named(self, text: str) -> bool:
-        return mentions(self.goal, text) or (not self._choices and is_named_in(text, self.goal))
+        return self._is_said(text) or (not self._choices and is_named_in(text, self.goal))
 
-
-def _is_a_label(row: object, page: Snapshot | None) -> bool:
-    """A row of a form, or of one record's details, is known by its label, which is no data."""
-    return (
-        isinstance(row, str) and page is not None and any(fold(each.label) == fold(row) for each in facts_in(page.root))
-    )
+    def _is_said(self, text: str) -> bool:
+        """In the goal's own words, though it may say "label" for "Labels". A name with figures in it must be exact."""
+        is_in_words = all(each.isalpha() for each in text.split())
+        return mentions(self.goal, text) or (
+            is_in_words and mentions(" ".join(stems(self.goal)), " ".join(stems(text)))
+        )

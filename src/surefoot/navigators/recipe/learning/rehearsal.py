@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin
@@ -18,6 +19,8 @@ from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Signature, Snapshot
 from surefoot.core.text import fold, mentions
 from surefoot.grounding.rank import ground
+from surefoot.navigators.recipe.learning.entries import Entries
+from surefoot.navigators.recipe.learning.form_parts import parts_of
 from surefoot.navigators.recipe.learning.timeline import PASSING, Timeline, has_acted, worked
 from surefoot.perception.context import identity
 from surefoot.perception.signature import label
@@ -35,10 +38,10 @@ class Untrusted(Exception):
 
 @dataclass(frozen=True)
 class Match:
-    """A call of the rehearsed program, and the run's own that it stands for."""
+    """A call of the rehearsed program, and the run's own that it stands for, as one."""
 
     call: Call
-    position: int
+    positions: tuple[int, ...]
     taken: Call
 
 
@@ -49,15 +52,31 @@ async def rehearse(program: Program, timeline: Timeline, claim: Conclusion, host
             execution = await rehearsal.run(program)
     if execution.stop or (execution.claim and execution.claim.status != "done"):
         raise Untrusted(f"In rehearsal: {execution.stopped or 'it ended in fail().'}")
-    matched = {each.position for each in rehearsal.matches}
-    for position, call in enumerate(timeline.calls):
-        if position not in matched and timeline.matters(position):
-            raise Untrusted(
-                f"In rehearsal it left out a step: {call.outcome.summary if call.outcome else call.function}."
-            )
+    _compare_writes(rehearsal.taken, timeline)
     wrote = any(each.taken.outcome and each.taken.outcome.writes for each in rehearsal.matches)
     _compare(execution.claim or Conclusion("done", ""), claim, wrote)
     return rehearsal.matches
+
+
+def _compare_writes(taken: list[int], timeline: Timeline) -> None:
+    """Each of the run's writes, with the same entered before it. How that came to be entered is free."""
+
+    def told(position: int) -> str:
+        call = timeline.calls[position]
+        return call.outcome.summary if call.outcome else call.function
+
+    entries = Entries(timeline)
+    given = entries.at_each_write(taken)
+    for write, wanted in entries.at_each_write(range(len(timeline.calls))).items():
+        if write not in given:
+            raise Untrusted(f"In rehearsal it left out a step: {told(write)}.")
+        spare = {at: entries.made[at] for at in given[write]}
+        for position in wanted:
+            if (same := next((at for at in spare if spare[at] == entries.made[position]), None)) is None:
+                raise Untrusted(f"In rehearsal it left out a step: {told(position)}.")
+            del spare[same]
+        if spare and write < len(timeline.calls):
+            raise Untrusted(f"In rehearsal it would send what the run tried and did not send: {told(min(spare))}.")
 
 
 def _compare(given: Conclusion, wanted: Conclusion, wrote: bool) -> None:
@@ -75,6 +94,8 @@ class _Rehearsal(Interpreter):
         super().__init__(host)
         self._timeline, self._position = timeline, 0
         self.matches: list[Match] = []
+        self.taken: list[int] = []
+        """The positions of the run's calls, in the order in which the program came to them."""
 
     async def announce(self, event: Event) -> None:
         """Nobody is to think that anything is happening."""
@@ -87,19 +108,42 @@ class _Rehearsal(Interpreter):
     async def perform(self, function: Function, call: Call) -> Outcome:
         if function.action and not function.action.changes_things:
             return await self._read(function.action, call)
-        timeline, used = self._timeline, {each.position for each in self.matches}
+        first, outcome = len(self.taken), Outcome(call.function)
+        for part in parts_of(call):
+            if not (outcome := self._take(part)).ok:
+                break
+        if positions := tuple(self.taken[first:]):
+            self.matches.append(Match(call, positions, _as_one(call, [self._timeline.calls[at] for at in positions])))
+        return outcome
+
+    def _take(self, call: Call) -> Outcome:
+        timeline, used = self._timeline, set(self.taken)
         order = [*range(self._position, len(timeline.calls)), *range(self._position)]
         same = [at for at in order if at not in used and _is_the_same(call, timeline.calls[at])]
         if not same and (call.function in PASSING or self._opens_a_kept_page(call, order)):
             return Outcome(call.function)
-        if not same:
-            return _failed(call, timeline.calls[self._position :]) or self.stop("the run took no such step", call)
         position = next((at for at in same if timeline.leads_on(self._position, at, surely=False)), None)
-        if position is None:
+        positions = self._done_by_hand(call) if position is None else [position]
+        if not positions and same:
             self.stop("the run took other steps to bring that onto the page", call)
-        self._position = position + 1
-        self.matches.append(Match(call, position, taken := timeline.calls[position]))
-        return Outcome(call.function, data=taken.outcome and taken.outcome.data)
+        if not positions:
+            return _failed(call, timeline.calls[self._position :]) or self.stop("the run took no such step", call)
+        self._position = positions[-1] + 1
+        self.taken += positions
+        last = timeline.calls[positions[-1]].outcome
+        return Outcome(call.function, data=last and last.data)
+
+    def _done_by_hand(self, call: Call) -> list[int]:
+        """The run's next calls, if they are gesture for gesture what this very call came to on another page."""
+        calls = self._timeline.calls
+        alike = (each for each in calls if (each.function, each.params) == (call.function, call.params))
+        ways = [way for each in alike if each.outcome and each.outcome.ok and len(way := _gestures([each])) > 1]
+        ahead = [at for at in range(self._position, len(calls)) if has_acted(calls[at]) and _gestures([calls[at]])]
+        for way in ways:
+            taken = [calls[at] for at in ahead[: len(way)]]
+            if _gestures(taken) == way and all(each.outcome and each.outcome.ok for each in taken):
+                return [] if set(ahead[: len(way)]) & set(self.taken) else ahead[: len(way)]
+        return []
 
     def _opens_a_kept_page(self, call: Call, order: list[int]) -> bool:
         """An address may stand for the clicks that led to it. The rehearsal goes on from that page."""
@@ -157,19 +201,37 @@ def _failed(call: Call, later: list[Call]) -> Outcome | None:
     return next((replace(each, writes=[]) for each in tried if each and not each.ok), None)
 
 
+def _gestures(calls: Iterable[Call]) -> list[tuple[object, ...]]:
+    """What they came down to, told so that it reads the same on another record's page."""
+    steps = (gesture for call in calls for step in call.steps for gesture in step.gestures())
+    return [
+        (each.action, each.outcome.value, each.signature and (each.signature.name, each.signature.key[:1]))
+        for each in steps
+        if each.action not in PASSING
+    ]
+
+
+def _as_one(call: Call, taken: list[Call]) -> Call:
+    if len(taken) == 1 and taken[0].function == call.function:
+        return taken[0]
+    outcomes = [each.outcome for each in taken if each.outcome]
+    outcome = replace(outcomes[-1], writes=[write for each in outcomes for write in each.writes])
+    return replace(call, page=taken[0].page, steps=[step for each in taken for step in each.steps], outcome=outcome)
+
+
 def _is_the_same(call: Call, taken: Call) -> bool:
     """The same action with the same values on the same element, however that is named."""
     if call.function != taken.function or not (taken.outcome and taken.outcome.ok):
         return False
     if call.params == taken.params:
         return True
-    values = ({name: each for name, each in one.params.items() if name not in _AIMS} for one in (call, taken))
+    values = ({name: str(each) for name, each in one.params.items() if name not in _AIMS} for one in (call, taken))
     step = worked(taken)
     if next(values) != next(values) or not (step and step.signature and taken.page):
         return False
     target, row = str(call.params.get("target", "")), call.params.get("row")
     if row is None:
-        matches = ground(target, taken.page)
+        matches = ground(target, taken.page, "clickable" if call.function == "click" else "any")
         return bool(matches) and identity(matches[0].element) == step.target
     is_its_name = target == taken.params.get("target") or _is_called(target, step.signature, taken.page)
     return is_its_name and (row == taken.params.get("row") or _is_in(row, step.signature))
@@ -186,6 +248,6 @@ def _is_called(target: str, signature: Signature, page: Snapshot) -> bool:
 
 def _is_in(row: Any, signature: Signature) -> bool:
     if isinstance(row, dict):
-        shown = " ".join(map(str, row.values()))
+        shown = " ".join([*map(str, row.values()), *(f"{name}: {each}" for name, each in row.items())])
         return bool(signature.key) and all(mentions(shown, each) for each in signature.key)
     return any(fold(each) == fold(str(row)) or mentions(each, str(row)) for each in signature.cells)

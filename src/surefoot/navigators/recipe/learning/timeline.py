@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from surefoot.actions.registry import registry
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import TOGGLE_ROLES, Snapshot
+from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Snapshot
 from surefoot.core.text import mentions
+from surefoot.navigators.recipe.learning.form_parts import parts_taken
 from surefoot.perception.context import identity
 from surefoot.programs.execution import Call, Execution
 
@@ -49,27 +50,35 @@ class Timeline:
 
     @classmethod
     def of(cls, executions: Iterable[Execution], last_page: Snapshot, goal: str) -> Timeline:
-        return cls([call for each in executions for call in each.calls if call.outcome], last_page, goal)
+        calls = (call for each in executions for call in each.calls if call.outcome)
+        return cls([part for call in calls for part in parts_taken(call)], last_page, goal)
 
     def page_at(self, position: int) -> Snapshot | None:
         """The page just before the call at this position."""
         return self.calls[position].page if position < len(self.calls) else self.last_page
 
-    def matters(self, position: int) -> bool:
-        """Whether the call wrote, or set something that a write on the same page then sent."""
+    def sets(self, position: int) -> bool:
+        """Whether the call left something on the page that a write may then send."""
         call = self.calls[position]
-        if has_written(call):
-            return True
         if not (call.outcome and call.outcome.ok and has_acted(call)) or call.outcome.navigated:
             return False
         step = worked(call)
-        role, name = (step.signature.identity.role, step.signature.name) if step and step.signature else ("", "")
-        is_a_choice = role in (*TOGGLE_ROLES, "option") or (bool(name) and mentions(self.goal, name))
-        sets = call.function in ("fill", "fill_form", "select", "check", "edit_text", "upload", "drag") or is_a_choice
-        for later in self.calls[position + 1 :] if sets and role != "searchbox" else ():
+        signature = step.signature if step else None
+        role, name = (signature.identity.role, signature.name) if signature else ("", "")
+        if call.function in ("fill", "fill_form", "select", "check", "edit_text", "upload", "drag"):
+            return role != "searchbox"
+        only_enters = signature is not None and (role in LIST_ROLES or "editable" in signature.states)
+        is_named = mentions(self.goal, name) and not (call.function == "click" and only_enters)
+        return role in (*TOGGLE_ROLES, "option") or (is_named and role != "searchbox")
+
+    def matters(self, position: int) -> bool:
+        """Whether the call wrote, or set something that a write on the same page then sent."""
+        if has_written(self.calls[position]):
+            return True
+        for later in self.calls[position + 1 :] if self.sets(position) else ():
             if has_written(later) or (later.outcome and later.outcome.navigated):
                 return has_written(later)
-        return sets and role != "searchbox"
+        return self.sets(position)
 
     def leads_on(self, position: int, to: int, *, surely: bool) -> bool:
         """Whether the call at `to` can be made straight from the page at `position`, with those between left out."""
