@@ -26,6 +26,7 @@ from surefoot.navigators.builtin.targets import find
 from surefoot.navigators.builtin.values import appended, is_long_text, kind_wanted, option_meant, put
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import search_boxes
+from surefoot.perception.refs import REF
 
 _VALUE_THEN_LABEL = re.compile(r"\s+(?:in ?to|in|as|for|to|under|from|on|at|with|using)\s+", re.I)
 _LABEL_THEN_VALUE = re.compile(
@@ -62,9 +63,12 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
         text = clause.text[: whole_form.start()]
         shorter = replace(clause, text=text, rest=text[len(clause.text) - len(clause.rest) :])
         yield from _into_both(shorter, fields) if whole_form[1] == "both" else settings(shorter, now)
+    by_ref = [each for each in fields if each.ref in REF.findall(masked(clause.text))]
     for label, value, weight in _cuts(clause):
+        if by_ref and not REF.search(masked(label)):
+            continue  # a field's ref is no part of a value
         value = _bare(value)
-        fitting = {field: move for field in fields if (move := put(field, value, 1.0, picks=picks))}
+        fitting = {field: move for field in by_ref or fields if (move := put(field, value, 1.0, picks=picks))}
         # Two fields may have like labels, and only one of them the option that is asked for.
         # What is to be changed holds something, where the spare row under it does not.
         held = [field for field in fitting if field.value and clause.verb_words.lower() == "change"]
@@ -75,7 +79,7 @@ def settings(clause: Clause, now: Situation, *, meaning: bool = False) -> Iterat
                 assert move
                 move = appended(move) if _adds_to(clause, value, found.element) else move
                 yield replace(_without_the_next_setting(move, value, now), doubt=found.doubt)
-        if clause.verb in _PUTS and (weight > 0.9 or kind_of(value) != "text"):
+        if clause.verb in _PUTS and not by_ref and (weight > 0.9 or kind_of(value) != "text"):
             yield from _by_value_alone(value, label, clause, now, fields)
     yield from _in_several_boxes(clause, now, fields)
     if clause.verb in _VALUE_FIRST_VERBS or clause.verb == "fill" or is_quoted(clause.text) or is_quoted(clause.rest):
@@ -261,7 +265,8 @@ def _by_value_alone(written: str, label: str, clause: Clause, now: Situation, fi
     ]
     in_hand = [each for each in in_hand if not each.value or each.has("focused")]
     may_search = len(typable) == 1 and clause.verb != "set"
-    general = [each for each in typable if may_search or each not in search_boxes(now.page)]
+    searching = search_boxes(now.page) if typable and not may_search else []
+    general = [each for each in typable if each not in searching]
     for_prose = [each for each in general if is_long_text(each) and not each.value]
     is_writing = clause.verb_words.lower() in ("write", "say") and is_quoted(written)
     tiers = ((in_hand, 0.8), (of_its_kind, 0.8), (general, 0.72), (for_prose if is_writing else [], 0.72))
