@@ -114,3 +114,25 @@ async def test_a_fields_own_button_sends_it_whatever_it_is_called(show, driver, 
     assert (await claim()).status == "stuck"
     await driver.do("click", target="Add")
     assert (await claim()).status == "done"
+
+
+QUESTION = "<p>Are you sure?</p><button onclick=\"post('/deleted'); this.parentNode.remove()\">Yes</button>"
+LEAVING = "<script>navigation.onnavigate = () => navigator.sendBeacon('/release')</script>"
+
+
+@pytest.mark.parametrize(
+    "asking",
+    [
+        f"<button onclick=d.showModal()>Delete</button><dialog id=d>{QUESTION}</dialog>",
+        "<a href=/question>Delete</a>",
+        f"<a href=/question>Delete</a>{LEAVING}",
+    ],
+    ids=["in a dialog", "on a page", "with a beacon on leaving"],
+)
+async def test_a_commit_that_has_only_raised_a_question_is_not_done(show, driver, site, claim, asking):
+    site.page("/question", f"<div>{QUESTION}</div>")
+    await show(asking)
+    assert not (await driver.do("click", target="Delete")).writes
+    assert "are you sure?" in (await claim()).reason
+    await driver.do("click", target="Yes")
+    assert (await claim()).status == "done"

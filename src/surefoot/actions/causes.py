@@ -93,4 +93,4 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
     if not (control := ctx.worked):
         return Cause(channel=request.channel, commits=commits)
     look = (control.states & _TOGGLE_STATES, control.attributes.get("class"), control.attributes.get("title"))
-    return Cause(control.name, look, request.channel, commits)
+    return Cause(control.name, look, request.channel, commits, by_beacon=request.kind == "Ping")

@@ -29,6 +29,7 @@ class Cause:
     """How the control stood. A toggle stands otherwise each time."""
     channel: str = ""
     commits: bool = False
+    by_beacon: bool = False
 
 
 @dataclass
@@ -97,6 +98,9 @@ class Ledger:
         self.writes.append(write)
         self._causes[write] = cause
         self._waits[write] = _Wait(time.monotonic() + seconds, page_is_gone)
+
+    def is_a_beacon(self, write: Write) -> bool:
+        return self._causes.get(write, Cause()).by_beacon
 
     def withdraw(self, write: Write) -> None:
         """For one that turns out to be no part of the job. The journal keeps it, marked so."""

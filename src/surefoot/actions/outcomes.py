@@ -7,6 +7,7 @@ from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.recovery import note_mishaps
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, stem, stems
@@ -89,6 +90,8 @@ def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
         only_led_on = write.fate == "accepted" and not thanks and _asks_for_more(ctx.before, after)
         if write.method == "GET" and (others or only_led_on or outcome.downloads):
             is_no_write = True
+        elif ctx.driver.ledger.is_a_beacon(write) and not thanks and _has_led_to_a_question(ctx, after):
+            is_no_write = True  # pages send one as they are left
         else:  # leaving a field may send a draft, which the page that answers Save then cuts off
             is_no_write = (
                 bool(others)
@@ -102,6 +105,11 @@ def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
             write.fate, write.remark = "accepted", "the socket gave no answer"
         elif write.method == "GET" and ctx.has_arrived and write.status == ctx.tab.http_status:
             ctx.tab.posted = True
+
+
+def _has_led_to_a_question(ctx: StepContext, after: Snapshot) -> bool:
+    asks = lexicon("login")["asks_to_confirm"].occurs_in(after.root.text)
+    return ctx.has_arrived and asks and _asks_for_more(ctx.before, after)
 
 
 def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:

@@ -14,10 +14,11 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.options import Check
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Conclusion
-from surefoot.core.snapshot import Snapshot
+from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.messages import tells_of_progress
 from surefoot.perception.page_state import login_form
+from surefoot.skills.dialogs import open_question
 
 _MOST_EVIDENCE = 8
 _MOST_WRITES_TOLD = 10
@@ -148,9 +149,17 @@ def _guess_against(claim: Conclusion, driver: Driver, page: Snapshot, going_on: 
         return Conclusion("stuck", f'The page still says "{going_on}".')
     if going_on and not (claim.unsent_is_meant or _unsent(claim, driver)):
         return Conclusion("stuck", f'The page says "{going_on}".')
+    if last and not claim.unsent_is_meant and (yes := _unanswered_question(last, page)):
+        return Conclusion("stuck", f'The page still asks "are you sure?": {described(yes)} was not pressed.')
     if last and _ended_at_a_login(last, driver, page):
         return Conclusion("stuck", "The site asks for a login, so the change may not have been made.")
     return None
+
+
+def _unanswered_question(last: Step, page: Snapshot) -> Element | None:
+    outcome = last.outcome
+    has_only_asked = not (outcome.writes or any(each.tone == "success" for each in outcome.messages))
+    return open_question(page, last.target) if has_only_asked and (page.modal or outcome.navigated) else None
 
 
 def _unsent(claim: Conclusion, driver: Driver) -> list[Edit]:
