@@ -131,3 +131,14 @@ async def test_a_line_of_a_form_is_no_record_but_a_lone_row_is(teach, site):
     assert result.learned, result.not_learned_because
     site.page("/", """<ul><li><a href=/bob>Bob</a> <button onclick="post('/approve')">Approve</button></ul>""")
     assert '"Bob"' in (await teach("let in whoever waits", "click('Approve')")).not_learned_because
+
+
+async def test_a_control_is_recorded_as_it_stands_on_the_page_where_the_recipe_will_meet_it(teach, again, site):
+    link = """<button onclick="location = '/{0}'">{0}</button>""".format
+    menu = f"<nav>{link('Jobs')} {link('Firms')}</nav>"
+    site.page("/", f"{menu}<main><h1>Feed</h1><p>Show: <button>Firms</button></main>")
+    site.page("/Jobs", f"{menu}<h1>Jobs</h1>")
+    site.page("/Firms", f"""{menu}<h1>Firms</h1><button onclick="post('/follow', 'all')">Follow all</button>""")
+    result = await teach("follow all firms", "click('Jobs')\nclick('Firms')\nclick('Follow all')")
+    assert result.learned, result.not_learned_because
+    assert await again("follow all firms") == ["all"]

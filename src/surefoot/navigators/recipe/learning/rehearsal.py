@@ -23,7 +23,7 @@ from surefoot.navigators.recipe.learning.entries import Entries
 from surefoot.navigators.recipe.learning.form_parts import parts_of
 from surefoot.navigators.recipe.learning.timeline import PASSING, Timeline, has_acted, worked
 from surefoot.perception.context import identity
-from surefoot.perception.signature import label
+from surefoot.perception.signature import label, signature_of
 from surefoot.programs.execution import Call
 from surefoot.programs.functions import Function
 from surefoot.programs.interpreter import Host, Interpreter
@@ -108,12 +108,13 @@ class _Rehearsal(Interpreter):
     async def perform(self, function: Function, call: Call) -> Outcome:
         if function.action and not function.action.changes_things:
             return await self._read(function.action, call)
-        first, outcome = len(self.taken), Outcome(call.function)
+        first, outcome, here = len(self.taken), Outcome(call.function), self._timeline.page_at(self._position)
         for part in parts_of(call):
             if not (outcome := self._take(part)).ok:
                 break
         if positions := tuple(self.taken[first:]):
-            self.matches.append(Match(call, positions, _as_one(call, [self._timeline.calls[at] for at in positions])))
+            taken = _as_one(call, [self._timeline.calls[at] for at in positions])
+            self.matches.append(Match(call, positions, _as_met_on(here, taken)))
         return outcome
 
     def _take(self, call: Call) -> Outcome:
@@ -217,6 +218,17 @@ def _as_one(call: Call, taken: list[Call]) -> Call:
     outcomes = [each.outcome for each in taken if each.outcome]
     outcome = replace(outcomes[-1], writes=[write for each in outcomes for write in each.writes])
     return replace(call, page=taken[0].page, steps=[step for each in taken for step in each.steps], outcome=outcome)
+
+
+def _as_met_on(page: Snapshot | None, call: Call) -> Call:
+    """A program that goes a shorter way meets the control on another page, where it may have look-alikes."""
+    step = worked(call)
+    if not (page and call.page and page.url != call.page.url and step and call.steps == [step]):
+        return call
+    same = [each for each in page.controls if identity(each) == step.target]
+    if len(same) != 1:
+        return call
+    return replace(call, steps=[replace(step, signature=signature_of(same[0], page, step.commits))])
 
 
 def _is_the_same(call: Call, taken: Call) -> bool:
