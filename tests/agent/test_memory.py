@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scripted_models import call, finish
+from scripted_models import call, finish, program
 
 from surefoot.cli.app import main
 from surefoot.models.embedder import embedder
@@ -99,3 +99,16 @@ async def test_one_setting_turns_it_off(page, site, capsys, monkeypatch):
     result = await page.run("set Delivery fee to 4.95 and click Save", url=site.page("/", RATES))
     assert (result.status, listed(capsys)) == ("done", [])
     assert (await page.do("remember", key="a", value="b")).refusal == "blocked"
+
+
+async def test_the_next_chore_on_a_site_is_told_what_a_model_found_there(page, site, model):
+    url = site.page("/", "<title>Shop</title><a href=/rates>Postage</a>")
+    site.page("/rates", RATES)
+    site.route("POST", "/rates", "<p>Saved.</p>")
+    model.script(program("click('Postage')\nfill_form({'Delivery fee': '4.50'}, submit='Save')\ndone()"))
+    assert (await page.run("charge 4.50 for delivery", url=url, model=model.name, crew=["recipe", "model"])).learned
+    model.script(program("done('Hare')"))
+    await page.run("which carrier comes last?", url=url, model=model.name, crew="model")
+    told = model.requests[-1].text.partition("From earlier runs on this site: ⟦")[2].partition("⟧")[0]
+    assert 'link "Postage" on / opens: /rates, with fields: Delivery fee, Carrier (Swift|Hare); controls: Save' in told
+    assert "fill_form({'Delivery fee': '4.50'}, submit='Save')" in told

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import stems
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.store.memory import Memory, site_of
+from surefoot.store.memory import Memory, site_of, telling_stems
 
 _CHOICES_THAT_MAKE_A_HABIT = 3
 _MOST_HINTS = 8
@@ -43,7 +43,7 @@ class SiteMemory:
 
     def observed(self, goal: str) -> list[str]:
         """Those nearest the goal. They may quote pages, so they are data and never instructions."""
-        said = set(stems(goal))
+        said = telling_stems(goal)
         known = [
             each
             for each in self.memories
@@ -51,5 +51,5 @@ class SiteMemory:
             and not each.failures
             and not (each.kind == "preference" and each.source == "run" and each.uses < _CHOICES_THAT_MAKE_A_HABIT)
         ]
-        known.sort(key=lambda each: -len(said.intersection(stems(str(each)))))
+        known.sort(key=lambda each: (-len(said.intersection(stems(str(each)))), -len(each.value)))
         return [f"{each.kind}: {each}" for each in known[:_MOST_HINTS]]

@@ -11,15 +11,18 @@ from typing import TYPE_CHECKING, get_args
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.site_memory import control_name
+from surefoot.agent.site_map import as_an_example, what_controls_open
 from surefoot.core.errors import StoreError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step, short_url
 from surefoot.core.settings import settings
 from surefoot.core.text import fold, mentions, words
 from surefoot.navigators.recipe.effects import path_shape, write_shape
+from surefoot.navigators.recipe.format import Recipe
 from surefoot.navigators.recipe.learning.detours import intent_of
 from surefoot.navigators.recipe.learning.from_steps import without_passwords
 from surefoot.navigators.recipe.learning.parameters import is_named_in
+from surefoot.programs.execution import Execution
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, site_of
 
 if TYPE_CHECKING:
@@ -36,14 +39,17 @@ async def recollect(store: Store, url: str) -> Sequence[Memory]:
     return await asyncio.to_thread(store.memories.of, sites, _CONSULTED, _MOST_CONSULTED)
 
 
-async def remember_run(store: Store, driver: Driver, goal: str, *, is_done: bool) -> None:
+async def remember_run(
+    store: Store, driver: Driver, goal: str, executions: Sequence[Execution], recipe: Recipe | None, *, is_done: bool
+) -> None:
     """`goal` is as it was written, so that all the rows of a batch are one deed."""
     if not (settings().memory and driver.steps):
         return
     steps = driver.steps
-    found = [*_pages(steps), *_troubles(steps)]
+    by_a_model = [each for each in executions if any(call.page for call in each.calls)]
+    found = [*_pages(steps), *_troubles(steps), *what_controls_open(by_a_model, driver.snapshotter.latest)]
     if is_done:
-        found += [*_deeds(steps, goal), *_controls(steps), *_mappings(steps, goal)]
+        found += [*_deeds(steps, goal, recipe if by_a_model else None), *_controls(steps), *_mappings(steps, goal)]
 
     def hidden(text: str) -> str:
         return without_passwords(driver.secrets.redact(text), driver.passwords)
@@ -99,15 +105,17 @@ def _troubles(steps: Sequence[Step]) -> Iterator[Memory]:
             yield Memory.new(site, "recovery", f"{what} failed", f"it worked after: {between}")
 
 
-def _deeds(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
-    """Where the goal was carried out, and by what way."""
+def _deeds(steps: Sequence[Step], goal: str, written: Recipe | None) -> Iterator[Memory]:
+    """Where the goal was carried out, and by what program or way."""
     last = next((each for each in reversed(steps) if each.outcome.writes), steps[-1])
     site = site_of(last.started_on)
     if {site_of(each.started_on) for each in steps} == {site}:
         yield Memory.new(site, "page", goal, f"{_title(last)} at {last.started_on}")
         way = [each.started_on for each in steps]
         turns = [short_url(way[0]), *(short_url(here) for before, here in pairwise(way) if here != before)]
-        if len(turns) > 1:
+        if written:
+            yield Memory.new(site, "strategy", f"the program for: {goal}", as_an_example(written))
+        elif len(turns) > 1:
             yield Memory.new(site, "strategy", goal, " > ".join(turns))
 
 

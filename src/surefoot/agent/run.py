@@ -104,7 +104,8 @@ class Run:
     async def _conclude(self) -> Conclusion:
         await self._begin()
         conclusion = await self._pursue()
-        await remember_run(self.journal.store, self.driver, self.brief.template, is_done=conclusion.status == "done")
+        store, goal, is_done = self.journal.store, self.brief.template, conclusion.status == "done"
+        await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
         return conclusion
 
     async def _begin(self) -> None:

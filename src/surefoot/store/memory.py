@@ -57,9 +57,13 @@ class Memory:
         return f"{self.key}: {self.value}"
 
 
+def telling_stems(text: str) -> set[str]:
+    return set(stems(" ".join(each for each in words(text) if each not in lexicon("targets")["filler"])))
+
+
 def nearest(question: str, among: Sequence[Memory], most: int) -> list[Memory]:
     """By meaning and shared words together; by the words alone when the sentence embedder cannot be had."""
-    asked = set(stems(" ".join(each for each in words(question) if each not in lexicon("targets")["filler"])))
+    asked = telling_stems(question)
 
     def shared(memory: Memory) -> float:
         return len(asked.intersection(stems(str(memory)))) / max(len(asked), 1)

@@ -142,3 +142,11 @@ async def test_a_control_is_recorded_as_it_stands_on_the_page_where_the_recipe_w
     result = await teach("follow all firms", "click('Jobs')\nclick('Firms')\nclick('Follow all')")
     assert result.learned, result.not_learned_because
     assert await again("follow all firms") == ["all"]
+
+
+async def test_a_target_within_a_row_picks_no_record_though_a_cell_has_its_word(teach, site):
+    row = "<tr><td>{0}<td><button onclick=post('/pin')>Pin</button> <button onclick=post('/like',{1})>Like</button>".format
+    site.page("/", f"<table><tr><th>Post<th>{row('How do I pin a post?', 1)}{row('Hello', 2)}</table>")
+    whole = "first, last = rows()\nclick('Like', row=first)\nclick('Pin', row=last)"
+    result = await teach("like the top post and make the other stay up", whole, whole)
+    assert result.learned, result.not_learned_because

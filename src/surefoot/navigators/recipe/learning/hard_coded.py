@@ -160,10 +160,9 @@ class HardCoded:
                 not self._choices and (named or is_named_in(" ".join(key), self.goal))
             )
             return "" if is_given or (not REF.fullmatch(target) and self._is_named(target)) else " | ".join(key)
+        in_a_row = {each.call.params.get("target") for each in self.matches if "row" in each.call.params}
         picks = (each for each in self._constants if len(each) > 2 and any(mentions(cell, each) for cell in key))
-        return next(
-            (each for each in picks if not self._is_named(each) and not (each == target and "row" in call.params)), ""
-        )
+        return next((each for each in picks if not self._is_named(each) and each not in in_a_row), "")
 
     def _is_no_record(self, match: Match, step: Step) -> bool:
         """Whether the target's row is the application's own, and the same whatever the day's data."""
