@@ -180,11 +180,11 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
         or f"column {number}"
         for number, anchor in enumerate(anchors, 1)
     )
-    placed = _place(body, anchors)
+    placed, first_titled = _place(body, anchors), next(filter(_title, anchors), None)
     kept = [
         at
         for at, anchor in enumerate(anchors)
-        if _holds_data([each[at] for _, each in placed if each], anchor, bool(head))
+        if _holds_data([each[at] for _, each in placed if each], anchor, bool(head), anchor is first_titled)
     ]
     grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in names
     records: list[Row] = []
@@ -229,14 +229,15 @@ def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[
     return placed
 
 
-def _holds_data(cells: list[Element | None], anchor: Element, headed: bool) -> bool:
+def _holds_data(cells: list[Element | None], anchor: Element, headed: bool, is_first: bool) -> bool:
     """Not the column of boxes that select rows, nor the one with the same buttons in every row."""
     filled = [each for each in cells if each and cell_text(each)]
     worded = [each for cell in filled for each in parts(cell)]
     selects_rows = any(each.is_toggle for each in anchor.walk())
     if selects_rows or not (_title(anchor) and (_is_title(anchor) or headed)):
         return any(each.role != "button" for each in worded) and not _same_controls(filled, worded)
-    return not _same_controls(filled, worded)
+    may_be_namesakes = is_first and all(each.role == "link" for each in worded)
+    return may_be_namesakes or not _same_controls(filled, worded)
 
 
 def _same_controls(filled: list[Element], worded: list[Element]) -> bool:

@@ -150,3 +150,26 @@ async def test_a_target_within_a_row_picks_no_record_though_a_cell_has_its_word(
     whole = "first, last = rows()\nclick('Like', row=first)\nclick('Pin', row=last)"
     result = await teach("like the top post and make the other stay up", whole, whole)
     assert result.learned, result.not_learned_because
+
+
+@pytest.mark.parametrize("send", ["press('Enter')", "click('Look up')"])
+async def test_what_is_typed_for_a_search_is_no_detour(teach, again, site, send):
+    site.page(
+        "/",
+        """<form action=/found><label>Who <input name=who></label><label>Town <input name=town></label>
+        <button>Look up</button></form>""",
+    )
+    site.page("/found", """<button onclick="post('/ring', location.search)">Ring</button>""")
+    await teach("ring Ada of Leeds", f"fill('Who', 'Ada')\nfill('Town', 'Leeds')\n{send}\nclick('Ring')")
+    assert await again("ring Ada of Leeds") == ["?who=Ada&town=Leeds"]
+
+
+async def test_a_tables_head_is_no_record_and_an_option_may_be_the_goals_verb(teach, site, model):
+    row = "<tr><td><input type=checkbox><td>{}<td>{}".format
+    site.page(
+        "/",
+        f"""<table><tr><th><input type=checkbox aria-label=Everything><th>Order<th>Town{row(1, "Leeds")}{row(2, "York")}</table>
+        <label>Status <select><option>Open<option>Cancelled</select></label><button onclick="post('/')">Save</button>""",
+    )
+    result = await teach("cancel the orders", "fill('Everything', True)\nfill('Status', 'Cancelled')\nclick('Save')")
+    assert (result.learned, len(model.requests)) == (True, 1), result.not_learned_because

@@ -11,7 +11,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold, mentions
 from surefoot.extraction.facts import facts_in
 from surefoot.grounding.results import main_records
-from surefoot.perception.context import cell_texts, cells, column_title, identity, record_of, twins
+from surefoot.perception.context import cell_texts, cells, column_title, header_row, identity, record_of, twins
 
 
 def row_worked_in(step: Step, page: Snapshot | None) -> Element | None:
@@ -23,6 +23,11 @@ def is_a_fact(label: object, page: Snapshot | None) -> bool:
     """A row of a form, or of one record's details, is known by its label, which is no data."""
     facts = facts_in(page.root) if page and isinstance(label, str) else []
     return any(fold(each.label) == fold(str(label)) for each in facts)
+
+
+def is_a_head(row: Element) -> bool:
+    table = row.closest("table")
+    return table is not None and header_row(table) is row
 
 
 def is_a_line_of_a_form(row: Element) -> bool:

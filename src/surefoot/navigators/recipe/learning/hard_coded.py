@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from surefoot.core.dates import DATE, read_date
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Element
+from surefoot.core.snapshot import LIST_ROLES, Element, Signature
 from surefoot.core.text import clip, mentions, stems, words
 from surefoot.extraction.values import read_number
 from surefoot.navigators.recipe.calls import calls_in, function_of
@@ -37,6 +37,10 @@ def values_in(call: Call | Step) -> Iterator[str]:
             waiting += value.values() if isinstance(value, dict) else value
         elif value not in ("", None) and not isinstance(value, bool):
             yield str(value)
+
+
+def _only_offers(field: Signature) -> bool:
+    return field.identity.role in LIST_ROLES and "editable" not in field.states
 
 
 def constants_in(tree: ast.AST) -> list[ast.Constant]:
@@ -132,7 +136,8 @@ class HardCoded:
         day = read_date(value)
         if day and any(read_date(each[0]) == day for each in DATE.finditer(self.goal) if re.search(r"\d", each[0])):
             return True
-        if any(each.action in ("select", "check", "click") for each in steps):  # one of the page's own options
+        is_a_list = any(each.signature and _only_offers(each.signature) for each in steps)
+        if is_a_list or any(each.action in ("select", "check", "click") for each in steps):  # the page's own option
             return self._may_be_chosen(value)
         page = match.taken.page
         is_composed = page is not None and not mentions(page.root.text, value) and not re.search(r"\d", value)
@@ -173,6 +178,8 @@ class HardCoded:
             return True
         if not (page and key and (row := fixed_rows.row_worked_in(step, page))):
             return False
+        if fixed_rows.is_a_head(row):
+            return True
         if "row" not in params and fixed_rows.is_a_line_of_a_form(row):
             alternatives = [
                 each for each in row.walk() if each.interactive and each.role == step.signature.identity.role

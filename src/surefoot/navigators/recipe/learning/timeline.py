@@ -11,10 +11,12 @@ from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Snapshot
 from surefoot.core.text import mentions
 from surefoot.navigators.recipe.learning.form_parts import parts_taken
 from surefoot.perception.context import identity
+from surefoot.perception.signature import held_by
 from surefoot.programs.execution import Call, Execution
 
 PASSING = ("wait", "scroll", "hover", "expect", "clear_way", "find_record")
 """These leave nothing behind that a later call could not bring about by itself."""
+_SETS_A_FIELD = ("fill", "fill_form", "select", "check", "edit_text", "upload", "drag")
 
 
 def every_step(steps: Iterable[Step]) -> Iterator[Step]:
@@ -65,7 +67,7 @@ class Timeline:
         step = worked(call)
         signature = step.signature if step else None
         role, name = (signature.identity.role, signature.name) if signature else ("", "")
-        if call.function in ("fill", "fill_form", "select", "check", "edit_text", "upload", "drag"):
+        if call.function in _SETS_A_FIELD:
             return role != "searchbox"
         only_enters = signature is not None and (role in LIST_ROLES or "editable" in signature.states)
         is_named = mentions(self.goal, name) and not (call.function == "click" and only_enters)
@@ -90,9 +92,11 @@ class Timeline:
             return True
         if not (here and call.page):
             return False
-        if (here.url, here.root.text) == (call.page.url, call.page.root.text) or call.function == "navigate":
+        if _state_of(here) == _state_of(call.page) or call.function == "navigate":
             return True
         step = worked(call)
+        if self._follows_an_entry(position, to) and _may_send_it(call, surely=surely):
+            return False
         is_there = step is not None and any(
             identity(each) == step.target and not here.behind_modal(each) for each in here.controls
         )
@@ -102,3 +106,24 @@ class Timeline:
         return (is_there and (only_goes or here.url == call.page.url)) or (
             here.url == call.page.url and bool(step and step.signature and step.signature.key)
         )
+
+    def _follows_an_entry(self, position: int, to: int) -> bool:
+        """Whether the call at `to` comes straight after one that set a field, and that would be left out."""
+        acted = [
+            at for at in range(position, to) if has_acted(self.calls[at]) and self.calls[at].function not in PASSING
+        ]
+        return any(self.sets(at) or self.calls[at].function in _SETS_A_FIELD for at in acted[-1:])
+
+
+def _may_send_it(call: Call, *, surely: bool) -> bool:
+    """A search is no write, yet what it finds depends on what was typed. `surely` counts any button in."""
+    step = worked(call)
+    if not (call.outcome and call.outcome.navigated) or has_written(call):
+        return False
+    if call.function == "press" or not (step and step.signature):
+        return True
+    return "submits" in step.signature.states or (surely and step.signature.identity.role != "link")
+
+
+def _state_of(page: Snapshot) -> tuple[object, ...]:
+    return page.url, page.root.text, *map(held_by, page.fields)
