@@ -44,6 +44,12 @@ done(f"{dearest["Item"]} {cheap.url[-4:]}", data=[row["Item"] for row in items])
     assert (nested.answer, nested.data) == ("Kettle", [{"Item": "Mug", "Price": "£8", "Added": "25/03/2031"}])
 
 
+async def test_a_dicts_get_can_be_a_key(execute):
+    code = "n = {'a': 1, 'b': 3, 'c': 2}\nnames = list(n)\nnames.sort(key=n.get); done(max(n, key=n.get), data=names)"
+    result = await execute(PRICES, code)
+    assert (result.answer, result.data) == ("b", ["a", "c", "b"])
+
+
 async def test_data_is_held_to_the_schema(execute):
     class Item(BaseModel):
         price: float

@@ -77,10 +77,14 @@ class Program:
 
     @property
     def runnable(self) -> str:
-        """The sandbox's `list.sort` cannot call out for a key, so it becomes `sorted`. Every line keeps its number."""
+        """With two common ways to sort that the sandbox lacks put in other words. Every line keeps its number."""
         lines = [each.encode() for each in self.code.split("\n")]
-        for node in ast.walk(self.tree) if self.tree else ():
+        for node in reversed([*ast.walk(self.tree)]) if self.tree else ():  # inner first: the outer edit moves columns
             match node:
+                case ast.keyword("key", ast.Attribute(ast.Name(name), "get") as method):
+                    line, at, written = lines[method.lineno - 1], method.col_offset, f"{name}.get".encode()
+                    if line.startswith(written, at):
+                        lines[method.lineno - 1] = line[:at] + f"_g({name})".encode() + line[at + len(written) :]
                 case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "sort"), [], [_, *_])):
                     line, call = lines[node.lineno - 1], f"{name}.sort(".encode()
                     if line.startswith(call, node.col_offset):
