@@ -118,6 +118,10 @@ async def test_words_put_into_a_search_box_change_nothing(chore):
     issues = '<h1>Issues</h1><input placeholder="Search issues..."><p>Slow export'
     assert await chore(issues, "Move all open issues in the Storage epic to Sprint 27") == ("stuck", [])
     assert await chore(issues, "Set issues to Sprint 27") == ("stuck", [])
+    mail = '<h1>Inbox</h1><input placeholder="Search mail"><p>Slow export'
+    assert await chore(mail, "Set up a filter for emails from ada@example.com that hides them") == ("stuck", [])
+    for goal in ("set the search box to export", "set the issue search to export", "Search: export"):
+        assert await chore(issues, goal) == ("done", []), goal
 
 
 async def test_an_id_that_is_shown_for_a_missing_label_does_not_count_as_one(page, site):

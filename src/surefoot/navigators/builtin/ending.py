@@ -14,9 +14,9 @@ from surefoot.navigators.builtin.dialogs import declines
 from surefoot.navigators.builtin.executor import Executor
 from surefoot.navigators.builtin.forms import send_button
 from surefoot.navigators.builtin.goal import Clause
-from surefoot.navigators.builtin.literals import masked
 from surefoot.navigators.builtin.moves import Move
 from surefoot.navigators.builtin.phrasing import wants_an_outcome
+from surefoot.navigators.builtin.records import telling_terms
 from surefoot.navigators.builtin.steps import carry_out, confirm
 from surefoot.perception.page_state import search_boxes
 
@@ -80,7 +80,10 @@ def _only_searched(executor: Executor, outcome: Outcome, last: Clause) -> bool:
     if outcome.action != "fill" or not field or field not in search_boxes(executor.now.page):
         return False
     is_asked = last.verb in ("type", "fill", "clear", "search", "find", "filter")
-    return not (is_asked or lexicon("page")["search"].occurs_in(masked(last.text)) or mentions(last.text, field.name))
+    label = last.text.partition(field.value or last.text)[0]
+    head = " ".join(each.word for each in telling_terms(label)[-1:])  # in "a filter for mail from", it is not "filter"
+    names_a_search = lexicon("page")["search"].begins(last.text) or head in lexicon("page")["search"]
+    return not (is_asked or names_a_search or mentions(last.text, field.name))
 
 
 def _was_only_answered(executor: Executor, outcome: Outcome) -> bool:
