@@ -119,7 +119,7 @@ async def test_words_put_into_a_search_box_change_nothing(chore):
     assert await chore(issues, "Move all open issues in the Storage epic to Sprint 27") == ("stuck", [])
     assert await chore(issues, "Set issues to Sprint 27") == ("stuck", [])
     mail = '<h1>Inbox</h1><input placeholder="Search mail"><p>Slow export'
-    assert await chore(mail, "Set up a filter for emails from ada@example.com that hides them") == ("stuck", [])
+    assert await chore(mail, "Set a filter for mail to Work") == ("stuck", [])
     for goal in ("set the search box to export", "set the issue search to export", "Search: export"):
         assert await chore(issues, goal) == ("done", []), goal
 
