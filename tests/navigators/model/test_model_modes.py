@@ -117,6 +117,11 @@ async def test_no_step_of_the_list_is_stuck(steer, answer):
     assert (result.status, result.steps) == ("stuck", [])
 
 
+async def test_choice_mode_takes_no_step_for_a_question(steer, model):
+    result = await steer(NEWSLETTER, pick("Weekly"), goal="the address that gets it Weekly?", model_mode="choice")
+    assert "cannot answer" in result.reason and not model.requests
+
+
 async def test_choice_mode_neither_commits_nor_ends_ahead_of_the_goals_order(steer, model):
     await steer(NEWSLETTER, pick("none"), goal="copy the address from the footer, then press Go", model_mode="choice")
     assert not any("Go" in step for each in model.requests for step in choices(each))

@@ -24,9 +24,8 @@ _STEPS_SHOWN = 4
 async def choose_steps(task: Task, model: LanguageModel) -> Conclusion:
     driver, progress = task.driver, Progress(task.driver)
     clauses = task.parts()
-    if any(map(lexicon("goals")["verb_ask"].begins, clauses)) or (
-        task.saves and task.options.output_schema is not None
-    ):
+    asks = any(each.endswith("?") or lexicon("goals")["verb_ask"].begins(each) for each in clauses)
+    if asks or (task.saves and task.options.output_schema is not None):
         return Conclusion("stuck", f"In choice mode {model.name} can take steps, but cannot answer or give data.")
     claim, may_claim = (
         Conclusion("done", f"{model.name} took the steps of the goal.", unsent_is_meant=not task.saves),
