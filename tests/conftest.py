@@ -70,8 +70,8 @@ def site():
 @pytest.fixture
 def brisk_replay(monkeypatch):
     """For sites that never change by themselves, so that waiting for them to is time lost."""
-    monkeypatch.setattr("surefoot.navigators.recipe.replay._SECONDS_FOR_A_CHANGE", 0.2)
-    monkeypatch.setattr("surefoot.navigators.recipe.replay._SECONDS_FOR_A_LATE_EFFECT", 0.2)
+    monkeypatch.setattr("surefoot.recipes.replay._SECONDS_FOR_A_CHANGE", 0.2)
+    monkeypatch.setattr("surefoot.recipes.replay._SECONDS_FOR_A_LATE_EFFECT", 0.2)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.report import write_report
 from surefoot.batch.sheet import read_sheet
 from surefoot.core.errors import UsageError
-from surefoot.navigators.recipe.files import parsed
+from surefoot.recipes.files import parsed
 
 OPTIONS = {"url": "https://shop.example/", "variables": {}, "secrets": [], "expect": [], "files": []}
 GOAL = "add {Name} {Zip} {Price} {Born}"

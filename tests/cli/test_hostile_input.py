@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 import surefoot
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
-from surefoot.navigators.builtin.goal import clauses_of
-from surefoot.navigators.builtin.login_wording import take_login
-from surefoot.navigators.recipe.export import as_script
-from surefoot.navigators.recipe.files import as_yaml, parsed, read_recipe
+from surefoot.planners.builtin.goal import clauses_of
+from surefoot.planners.builtin.login_wording import take_login
+from surefoot.recipes.export import as_script
+from surefoot.recipes.files import as_yaml, parsed, read_recipe
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

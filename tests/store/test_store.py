@@ -11,7 +11,7 @@ from office import DELETE, Office
 from postgres import postgres
 
 from surefoot.cli.app import main
-from surefoot.navigators.recipe.files import parsed
+from surefoot.recipes.files import parsed
 from surefoot.store.memory import Memory
 from surefoot.store.store import Store
 

@@ -12,14 +12,14 @@ from surefoot.core.outcome import Step, Write
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import mentions
 from surefoot.grounding.profile import shown_in
-from surefoot.navigators.recipe.effects import is_among
-from surefoot.navigators.recipe.format import Effect
-from surefoot.navigators.recipe.learning.detours import intent_of
-from surefoot.navigators.recipe.learning.judgements import place_of
-from surefoot.navigators.recipe.learning.parameters import is_named_in
-from surefoot.navigators.recipe.navigator import Replayer
 from surefoot.perception.messages import standing_messages
 from surefoot.programs.execution import Call, Execution
+from surefoot.recipes.effects import is_among
+from surefoot.recipes.format import Effect
+from surefoot.recipes.learning.detours import intent_of
+from surefoot.recipes.learning.judgements import place_of
+from surefoot.recipes.learning.parameters import is_named_in
+from surefoot.recipes.navigator import Replayer
 
 Plain = dict[str, Any]
 

@@ -9,8 +9,8 @@ from surefoot.agent.models import model_navigators
 from surefoot.agent.second_opinion import Validated
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
-from surefoot.navigators.builtin import Builtin
-from surefoot.navigators.protocol import Navigator
+from surefoot.planners.builtin import Builtin
+from surefoot.programs.navigator import Navigator
 
 
 def assemble(brief: Brief) -> list[Navigator]:

@@ -22,8 +22,8 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.navigators.recipe.learning.from_steps import without_passwords
-from surefoot.navigators.recipe.values import with_texts
+from surefoot.recipes.learning.from_steps import without_passwords
+from surefoot.recipes.values import with_texts
 from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
 

@@ -18,20 +18,20 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, Usage
 from surefoot.core.settings import settings
-from surefoot.navigators.recipe.files import as_yaml, check_destination, diff, parsed, write_recipe
-from surefoot.navigators.recipe.format import VERSION, Recipe
-from surefoot.navigators.recipe.learning.detours import intent_of
-from surefoot.navigators.recipe.learning.from_programs import Lesson, of_the_users_program
-from surefoot.navigators.recipe.learning.from_steps import steps_of_run, without_passwords
-from surefoot.navigators.recipe.learning.opening import opening_of, preceded_by
-from surefoot.navigators.recipe.learning.rehearsal import Untrusted
-from surefoot.navigators.recipe.learning.timeline import Timeline
-from surefoot.navigators.recipe.navigator import Replayer
-from surefoot.navigators.recipe.steps import Words
-from surefoot.navigators.recipe.values import slots_in, values_for
-from surefoot.navigators.recipe.writing import as_recipe, quoted
 from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
+from surefoot.recipes.files import as_yaml, check_destination, diff, parsed, write_recipe
+from surefoot.recipes.format import VERSION, Recipe
+from surefoot.recipes.learning.detours import intent_of
+from surefoot.recipes.learning.from_programs import Lesson, of_the_users_program
+from surefoot.recipes.learning.from_steps import steps_of_run, without_passwords
+from surefoot.recipes.learning.opening import opening_of, preceded_by
+from surefoot.recipes.learning.rehearsal import Untrusted
+from surefoot.recipes.learning.timeline import Timeline
+from surefoot.recipes.navigator import Replayer
+from surefoot.recipes.steps import Words
+from surefoot.recipes.values import slots_in, values_for
+from surefoot.recipes.writing import as_recipe, quoted
 
 if TYPE_CHECKING:
     from surefoot.store.store import Store

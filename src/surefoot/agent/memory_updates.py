@@ -17,12 +17,12 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step, short_url
 from surefoot.core.settings import settings
 from surefoot.core.text import fold, mentions, words
-from surefoot.navigators.recipe.effects import path_shape, write_shape
-from surefoot.navigators.recipe.format import Recipe
-from surefoot.navigators.recipe.learning.detours import intent_of
-from surefoot.navigators.recipe.learning.from_steps import without_passwords
-from surefoot.navigators.recipe.learning.parameters import is_named_in
 from surefoot.programs.execution import Execution
+from surefoot.recipes.effects import path_shape, write_shape
+from surefoot.recipes.format import Recipe
+from surefoot.recipes.learning.detours import intent_of
+from surefoot.recipes.learning.from_steps import without_passwords
+from surefoot.recipes.learning.parameters import is_named_in
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, site_of
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from surefoot.core.result import Usage
 from surefoot.core.settings import settings
 from surefoot.models.prices import has_price
 from surefoot.models.providers import check
-from surefoot.navigators.model.navigator import ModelNavigator
+from surefoot.planners.model.navigator import ModelNavigator
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel

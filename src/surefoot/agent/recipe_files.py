@@ -10,16 +10,16 @@ from pathlib import Path
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Step
-from surefoot.navigators.recipe.calls import calls_in, function_of, names_read
-from surefoot.navigators.recipe.files import check_destination, read_recipe, write_recipe
-from surefoot.navigators.recipe.format import Recipe
-from surefoot.navigators.recipe.interpreter import recipe_functions
-from surefoot.navigators.recipe.learning.from_steps import steps_of_run
-from surefoot.navigators.recipe.values import filled, slots_in
-from surefoot.navigators.recipe.writing import as_recipe
 from surefoot.policy.secrets import Secrets
 from surefoot.programs.functions import Function, functions_of, tool_prefixes
 from surefoot.programs.source import Answered, Program, Vocabulary
+from surefoot.recipes.calls import calls_in, function_of, names_read
+from surefoot.recipes.files import check_destination, read_recipe, write_recipe
+from surefoot.recipes.format import Recipe
+from surefoot.recipes.interpreter import recipe_functions
+from surefoot.recipes.learning.from_steps import steps_of_run
+from surefoot.recipes.values import filled, slots_in
+from surefoot.recipes.writing import as_recipe
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Fate, Step, Write
 from surefoot.core.result import Conclusion, Result, Usage
-from surefoot.navigators.recipe.files import parsed
 from surefoot.programs.source import Program
+from surefoot.recipes.files import parsed
 from surefoot.store.opening import open_store
 
 if TYPE_CHECKING:

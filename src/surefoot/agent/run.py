@@ -27,13 +27,13 @@ from surefoot.core.errors import LimitReached, PageError, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
-from surefoot.navigators.builtin import parts_of, take_login
-from surefoot.navigators.program import ProgramRunner
-from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.challenges import challenge
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.planners.builtin import parts_of, take_login
 from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.programs.execution import Execution
+from surefoot.programs.navigator import Navigator, Task
+from surefoot.programs.runner import ProgramRunner
 
 _SECONDS_TO_LET_GO = 2.0
 

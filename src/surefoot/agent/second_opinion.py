@@ -8,8 +8,8 @@ from pydantic_core import to_json
 
 from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.core.text import clip
-from surefoot.navigators.protocol import Navigator, Task
 from surefoot.perception.view import view
+from surefoot.programs.navigator import Navigator, Task
 
 _JUDGE = "Judge whether the evidence shows that every part of the goal was achieved in a web browser. "
 _VERDICT = {

@@ -11,8 +11,8 @@ from surefoot.core.errors import Refusal
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
-from surefoot.navigators.builtin import take_steps
 from surefoot.perception.view import change
+from surefoot.planners.builtin import take_steps
 
 _PRESSES = ("click", "hold", "drag", "download")
 _REFUSALS: dict[Status, Refusal] = {"failed": "absent", "needs_human": "needs_human"}

@@ -16,8 +16,8 @@ from surefoot.batch.job import NOT_RUN, Ending, Job
 from surefoot.batch.plan import Plan, digest
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
-from surefoot.navigators.recipe.files import parsed
-from surefoot.navigators.recipe.format import Recipe
+from surefoot.recipes.files import parsed
+from surefoot.recipes.format import Recipe
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 _SECONDS_WHILE_LEARNING = 0.05

@@ -11,12 +11,12 @@ from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.quoting import filled, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
-from surefoot.navigators.recipe.calls import reworded
-from surefoot.navigators.recipe.effects import path_shape
-from surefoot.navigators.recipe.files import parsed
-from surefoot.navigators.recipe.format import Recipe
-from surefoot.navigators.recipe.values import values_for
 from surefoot.programs.source import Program
+from surefoot.recipes.calls import reworded
+from surefoot.recipes.effects import path_shape
+from surefoot.recipes.files import parsed
+from surefoot.recipes.format import Recipe
+from surefoot.recipes.values import values_for
 
 RowStatus = Literal[Status, "not_run"]
 

@@ -16,7 +16,7 @@ from surefoot.batch.shared_state import SharedState
 from surefoot.batch.worker import Worker
 from surefoot.core.errors import UsageError
 from surefoot.core.options import BrowserOptions
-from surefoot.navigators.builtin import take_login
+from surefoot.planners.builtin import take_login
 from surefoot.store.opening import open_store
 
 _FOR_ANY_BROWSER = ("device", "pace")

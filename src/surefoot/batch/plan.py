@@ -23,12 +23,12 @@ from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
-from surefoot.navigators.builtin import QUOTED
-from surefoot.navigators.recipe.calls import inputs_of_the_chore
-from surefoot.navigators.recipe.files import read_recipe
+from surefoot.planners.builtin import QUOTED
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.programs.source import Program
+from surefoot.recipes.calls import inputs_of_the_chore
+from surefoot.recipes.files import read_recipe
 
 _BRACES = re.compile(r"\{([^{}\n]+)\}")
 

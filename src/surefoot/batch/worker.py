@@ -23,7 +23,7 @@ from surefoot.batch.row_monitor import RowMonitor
 from surefoot.batch.shared_state import SharedState
 from surefoot.browser.responses import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
-from surefoot.navigators.builtin import take_login
+from surefoot.planners.builtin import take_login
 from surefoot.store.runs import Entry, write_from
 
 log = logging.getLogger(__name__)

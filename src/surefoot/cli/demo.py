@@ -27,7 +27,7 @@ def demo(
         Print the result as one JSON object.
     """
     from surefoot.demo import GOAL, serve
-    from surefoot.navigators.recipe.files import read_recipe
+    from surefoot.recipes.files import read_recipe
 
     with serve() as shop:
         say_aside(f"$ {shlex.join(['surefoot', 'run', GOAL, '--url', shop.url])}")

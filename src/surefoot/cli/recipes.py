@@ -34,7 +34,7 @@ def replay(
         Replay in the page of this session, which `surefoot open` has started.
     """
     from surefoot.cli.run import run
-    from surefoot.navigators.recipe.files import read_recipe
+    from surefoot.recipes.files import read_recipe
 
     flags, read = flags or RunFlags(), read_recipe(recipe)
     known = [*read.variables, *read.fixed]
@@ -63,7 +63,7 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
     from surefoot.agent.recording import Recording
     from surefoot.api.browser import Browser
     from surefoot.api.internal import steps_of, window_of
-    from surefoot.navigators.recipe.files import check_destination
+    from surefoot.recipes.files import check_destination
 
     check_destination(save)
     options = (flags or BrowserFlags()).browser_options()
@@ -101,8 +101,8 @@ def export(recipe: Path, /, *, out: Path | None = None) -> None:
         Write the script to this .py file, and not to standard output.
     """
     from surefoot.agent.recipe_files import check_program
-    from surefoot.navigators.recipe.export import as_script
-    from surefoot.navigators.recipe.files import read_recipe
+    from surefoot.recipes.export import as_script
+    from surefoot.recipes.files import read_recipe
 
     if out and out.suffix != ".py":
         raise UsageError(f"--out {out}: the name of a script ends in .py")

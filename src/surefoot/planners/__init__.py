@@ -1,0 +1,1 @@
+"""From a goal to a program: by compiling plain steps, or by asking a model."""

@@ -1,0 +1,90 @@
+"""What becomes of a model's `done` and `fail`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from surefoot.actions.registry import registry
+from surefoot.core.result import Conclusion
+from surefoot.core.text import clip, words
+from surefoot.models.untrusted import fenced
+from surefoot.programs.claims import completed
+from surefoot.programs.navigator import Task
+
+_RECENT_STEPS = 3
+_MOST_DOUBTS = 2
+_ADVICE = (
+    "Put it right, or say what is true. If it was so already, give done(quote=the page's words). "
+    "If only typing was asked, give done(typed_only=True)."
+)
+
+
+class Claims:
+    """Each doubt about a `done` goes back once. One that stands is handed on, if there is anyone to take it."""
+
+    def __init__(self, task: Task, is_last: bool) -> None:
+        self._task, self._driver, self._is_last = task, task.driver, is_last
+        self._doubts: list[str] = []
+        self.shown: list[str] = []
+        """What the model has been told of the site."""
+
+    async def weigh(self, claim: Conclusion) -> Conclusion | str:
+        """How the model's turn at the goal ends, or else what it is to be told."""
+        task = self._task
+        if claim.status != "done":
+            return await self._giving_up(claim)
+        claim = replace(claim, unsent_is_meant=claim.unsent_is_meant or not task.saves)
+        verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if task.saves else None)
+        if verdict.status == "done":
+            claim, verdict = verdict, await task.verify(verdict)
+            if verdict.status == "stuck" and verdict.reason in self._doubts:
+                verdict = await task.verify(replace(claim, doubt_seen=True))
+        if verdict.status == "done" and (doubt := await self._unfounded(verdict)):
+            verdict = replace(verdict, status="stuck", reason=doubt)
+        if (
+            verdict.status in ("stuck", "failed")
+            and verdict.reason not in self._doubts
+            and len(self._doubts) < _MOST_DOUBTS
+        ):
+            self._doubts.append(verdict.reason)
+            return f"done() was not accepted: {fenced(verdict.reason)} {_ADVICE}"
+        site_refused = any(each.fate == "refused" for each in self._driver.ledger.writes)
+        hands_on = verdict.status == "failed" and not (self._is_last or site_refused)
+        return replace(verdict, status="stuck") if hands_on else verdict
+
+    async def _unfounded(self, claim: Conclusion) -> str:
+        """With nothing sent, a model's word needs the page behind it: a true quotation, or an answer that was read."""
+        driver = self._driver
+        if claim.quote:
+            return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
+        gestures = [each for step in driver.steps for each in step.gestures()]
+        if claim.data is not None or any(each.commits or each.outcome.writes for each in gestures):
+            return ""
+        if claim.answer is not None:
+            has_read = any(registry[each.action].effect == "reads" or each.outcome.navigated for each in driver.steps)
+            is_founded = has_read or await self._was_shown(claim.answer)
+            return "" if is_founded else "Nothing was sent or read, and the answer is not the page's own words."
+        typed = [each.field for each in driver.ledger.edits.unsent if each.field.has("editable")]
+        return (
+            f'"{typed[0].name}" was typed in, and nothing has been sent.' if typed and not claim.unsent_is_meant else ""
+        )
+
+    async def _was_shown(self, quote: str) -> bool:
+        """Word for word, whatever the case, spacing and punctuation."""
+        text = " ".join([*self.shown, (await self._driver.look()).root.text])
+        return bool(words(quote)) and f" {' '.join(words(quote))} " in f" {' '.join(words(text))} "
+
+    async def _giving_up(self, claim: Conclusion) -> Conclusion:
+        """The site is blamed only on its own evidence."""
+        if claim.answer and not self._is_last:
+            self._driver.notes.append(f"Found so far: {claim.answer}")
+        recent = [each.outcome for each in self._driver.steps[-_RECENT_STEPS:]]
+        said_no = any(
+            each.problem or each.blocked or each.refusal in ("absent", "blocked", "disabled") for each in recent
+        )
+        read_a_list = any(
+            each.action == "rows" and each.outcome.ok and each.params.get("all_pages", True)
+            for each in self._driver.steps[-_RECENT_STEPS:]
+        )
+        is_quoted = await self._was_shown(claim.quote)
+        return claim if said_no or (self._is_last and (is_quoted or read_a_list)) else replace(claim, status="stuck")

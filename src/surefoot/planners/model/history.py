@@ -1,0 +1,137 @@
+"""What a model is sent. Messages are only ever added to, so that providers can cache them, until they are folded."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    SystemPromptPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserContent,
+    UserPromptPart,
+)
+
+from surefoot.actions.model_fallbacks import account_of
+from surefoot.core.text import clip
+from surefoot.extraction.schema import json_schema
+from surefoot.models.pictures import fitted
+from surefoot.models.untrusted import EXPLANATION, fenced
+from surefoot.programs.layers import Sight
+from surefoot.programs.navigator import Task
+
+_MOST_PICTURES = 4
+_MOST_TURNS = 12
+_MOST_CHARACTERS = 40_000
+_VISION = "You see only screenshots."
+
+
+class History:
+    def __init__(self, task: Task, functions: str, answers: Sequence[str], pointing: str) -> None:
+        self._task, self._functions, self._answers = task, functions, answers
+        self._pointing = pointing
+        self.added: list[str] = []
+        """What the user has added to the goal."""
+        self.messages: list[ModelMessage] = []
+        self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
+        self._remark = ""
+        self._unread: list[tuple[ToolCallPart, Sight]] = []
+        self._turns = self._characters = self._pictures = 0
+
+    @property
+    def is_due_to_fold(self) -> bool:
+        grown = self._turns >= _MOST_TURNS or (self._turns > 1 and self._characters > _MOST_CHARACTERS)
+        return not self.messages or grown or self._pictures > _MOST_PICTURES
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether it ends with the results of the model's last calls."""
+        return any(isinstance(each, ToolReturnPart) for each in self.messages[-1].parts)
+
+    def fold(self, page: Sight, longest_result: int | None = None) -> None:
+        """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
+        results = [f"Your last program gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
+        sights = [*(each for _, each in self._unread), page]
+        pictures = [each.picture for each in sights if each.picture][-_MOST_PICTURES:]
+        opening = "\n".join([*self._briefing(), *results, page.text])
+        # A server with a small window drops the oldest messages, but not the system's.
+        prompt = f"{self._prompt()}\n\nGoal: {self._task.goal}"
+        self.messages = [ModelRequest([SystemPromptPart(prompt), _user(opening, pictures)])]
+        self._turns, self._characters, self._pictures = 0, 0, len(pictures)
+
+    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
+        """All is already fenced. Not every provider takes a picture as a result, so pictures follow the results."""
+        self._unread = results
+        self._remark = clip(response.text or self._remark, 500)
+        texts = [each.text for _, each in results]
+        texts[-1] += f"\n{page.text}"
+        returns = [
+            ToolReturnPart(call.tool_name, text, call.tool_call_id)
+            for (call, _), text in zip(results, texts, strict=True)
+        ]
+        sights = [*(each for _, each in results), page]
+        pictures = [each.picture for each in sights if each.picture]
+        self.messages += [response, ModelRequest([*returns, *([_user("As a picture:", pictures)] if pictures else [])])]
+        self._turns += 1
+        self._characters += sum(len(each.text) for each in sights)
+        self._pictures += len(pictures)
+
+    def tell(self, text: str, in_reply_to: ModelResponse | None = None) -> None:
+        if in_reply_to and in_reply_to.text:
+            self.messages.append(in_reply_to)
+        self.messages.append(ModelRequest([UserPromptPart(text)]))
+
+    def _prompt(self) -> str:
+        options = self._task.options
+        standing = files(__package__).joinpath("prompt.md").read_text("utf-8")
+        standing = standing.replace("{functions}", self._functions) + EXPLANATION
+        return "\n".join(
+            filter(
+                None, (standing, f"{_VISION} {self._pointing}" * (options.model_mode == "vision"), options.instructions)
+            )
+        )
+
+    def _briefing(self) -> list[str]:
+        task, driver = self._task, self._task.driver
+        schema = task.options.output_schema if task.saves else None
+        parts = {
+            "The user has since added": "\n".join(self.added),
+            "This is one step of a larger task": "" if task.saves else "do no more than it says.",
+            "End with done(data=...) of this schema": schema and json.dumps(json_schema(schema)),
+            "Write inputs[NAME] for these values": task.options.variables
+            and json.dumps(dict(task.options.variables), ensure_ascii=False),
+            "Secrets, which no string stands for": ", ".join(
+                f'{each} is secret("{each.name}")' for each in driver.secrets
+            ),
+            "Files to upload": ", ".join(each.name for each in driver.files),
+            "The user's answers": "\n".join(self._answers),
+            "Another navigator stopped": self._others_have_acted and fenced(task.handover),
+            "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
+            "The user's standing preferences": "; ".join(driver.site_memory.stated),
+            "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
+            and fenced("\n".join(hints)),
+            "Notes": driver.notes and fenced("\n".join(driver.notes)),
+            "Your last remark": self._remark,
+        }
+        return [f"{title}: {text}" for title, text in parts.items() if text]
+
+
+def _cut(result: str, longest: int | None) -> str:
+    """The cut may fall inside a fence, so what is left is fenced again."""
+    if longest is None or len(result) <= longest:
+        return result
+    return f"{fenced(result[:longest])} cut, to fit your context: ask for a part"
+
+
+def _user(text: str, pictures: list[bytes]) -> UserPromptPart:
+    content: list[UserContent] = [
+        text,
+        *(BinaryContent(each.data, media_type=each.media_type) for each in map(fitted, pictures)),
+    ]
+    return UserPromptPart(content if pictures else text)

@@ -1,0 +1,99 @@
+"""The calls in a recipe's program, each with what was seen of it."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from surefoot.programs.source import Program
+from surefoot.recipes.format import Recipe, Seen
+from surefoot.recipes.values import slots_in
+
+Place = tuple[int, int]
+"""A line and a column."""
+
+
+def place_of(node: ast.expr | ast.stmt) -> Place:
+    return node.lineno, node.col_offset
+
+
+def function_of(node: ast.AST) -> str:
+    """The name that a call, or a statement that is only a call, calls."""
+    match node:
+        case ast.Call(ast.Name(name)) | ast.Expr(ast.Call(ast.Name(name))):
+            return name
+    return ""
+
+
+def calls_in(tree: ast.AST | None) -> list[ast.Call]:
+    found = [each for each in ast.walk(tree) if isinstance(each, ast.Call) and function_of(each)] if tree else []
+    return sorted(found, key=place_of)
+
+
+def seen_by_place(program: Program, seen: Iterable[Seen]) -> dict[Place, Seen]:
+    """Entries for calls that read the same are taken in order."""
+    waiting: dict[str, deque[Seen]] = defaultdict(deque)
+    for each in seen:
+        with contextlib.suppress(SyntaxError, ValueError):
+            waiting[ast.unparse(ast.parse(each.call))].append(each)
+    return {
+        place_of(each): entries.popleft() for each in calls_in(program.tree) if (entries := waiting[ast.unparse(each)])
+    }
+
+
+def seen_in_order(program: Program, by_place: Mapping[Place, Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """The entries of a recipe. A call with nothing to tell has one only to keep its look-alikes in their order."""
+    calls = calls_in(program.tree)
+    telling = {ast.unparse(each) for each in calls if by_place.get(place_of(each))}
+    return [
+        {**by_place.get(place_of(each), {}), "call": ast.get_source_segment(program.code, each)}
+        for each in calls
+        if ast.unparse(each) in telling
+    ]
+
+
+def names_read(tree: ast.AST | None) -> tuple[set[str], set[str]]:
+    """The inputs, and the secrets, that a program names."""
+    inputs: set[str] = set()
+    secrets: set[str] = set()
+    for node in ast.walk(tree) if tree else ():
+        match node:
+            case ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))):
+                inputs.add(name)
+            case ast.Call(ast.Name("secret"), [ast.Constant(str(name))]):
+                secrets.add(name)
+            case ast.Call(ast.Name("do"), [ast.Constant(str(words))]):
+                inputs |= slots_in(words)
+    return inputs, secrets
+
+
+def reworded(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
+    """The recipe with the words of each `do` changed."""
+    program = Program(recipe.program)
+    changes = {
+        ast.get_source_segment(recipe.program, each) or "": f"do({change(words.value)!r})"
+        for each in calls_in(program.tree)
+        for words in each.args[:1]
+        if function_of(each) == "do" and isinstance(words, ast.Constant) and isinstance(words.value, str)
+    }
+    if not changes:
+        return recipe
+    code = re.sub("|".join(map(re.escape, changes)), lambda found: changes[found[0]], recipe.program)
+    seen = tuple(each.model_copy(update={"call": changes.get(each.call, each.call)}) for each in recipe.seen)
+    return recipe.model_copy(update={"program": code, "seen": seen})
+
+
+def inputs_of_the_chore(recipe: Recipe) -> set[str]:
+    """Those that the program uses for anything but its login."""
+    program = Program(recipe.program)
+    seen = seen_by_place(program, recipe.seen)
+    return {
+        name
+        for each in (program.tree.body if program.tree else ())
+        if function_of(each) != "log_in" and not getattr(seen.get(place_of(each)), "login", False)
+        for name in names_read(each)[0]
+    }

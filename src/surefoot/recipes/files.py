@@ -1,0 +1,175 @@
+"""Recipes as YAML that people read and edit."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from surefoot.core import limits
+from surefoot.core.errors import UsageError
+from surefoot.recipes.format import VERSION, Recipe, json_schema
+from surefoot.recipes.learning.parameters import values_of
+from surefoot.recipes.steps import Act, Branch, RecipeStep, StepList, every_step
+from surefoot.recipes.values import slots_in
+from surefoot.recipes.writing import as_recipe
+
+SCHEMA_FILE = "surefoot-recipe.schema.json"
+QUOTE_IT = ' (put quotes round "{NAME}")'
+_LINE = 116
+
+
+class _Loader(yaml.SafeLoader):
+    """Reads 007, 84.50, 12:30 and Norway's NO as they were typed, and refuses a key that is given twice."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        """A few lines of aliases can stand for billions of values."""
+        waiting, count = [node], 1
+        while waiting:
+            if not isinstance(part := waiting.pop(), yaml.ScalarNode):
+                inside = (
+                    [one for pair in part.value for one in pair] if isinstance(part, yaml.MappingNode) else part.value
+                )
+                waiting += inside
+                count += len(inside)
+            if count > limits.RECIPE_BYTES:
+                raise yaml.MarkedYAMLError(
+                    problem=f"its aliases stand for more than the limit of {limits.RECIPE_BYTES:,} values"
+                )
+        return super().construct_document(node)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        first: dict[str, yaml.Node] = {}
+        for key in keys:
+            if first.setdefault(key.value, key) is not key:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is given twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in {"bool": "true|false", "null": "null|", "int": r"0|-?[1-9][0-9]*"}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+
+
+def read_recipe(path: Path) -> Recipe:
+    """Raises `UsageError`, naming the line or the step at fault."""
+    try:
+        limits.refuse_past(limits.RECIPE_BYTES, path.stat().st_size, str(path))
+        given = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        hint = QUOTE_IT if "unhashable" in str(error.problem) else ""
+        hint += " (the file has no-break spaces)" * (b"\xc2\xa0" in path.read_bytes())
+        raise UsageError(f"{path}{line} is not valid YAML: {error.problem}{hint}") from None
+    except RecursionError:
+        raise UsageError(f"{path} is nested too deeply to be a recipe") from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # a tag's own reader raises these
+        raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
+    return parsed(given, str(path))
+
+
+def parsed(given: Any, name: str) -> Recipe:
+    if not isinstance(given, dict) or not (version := str(given.get("surefoot"))).isdecimal():
+        raise UsageError(f"{name} is not a recipe: it has no line `surefoot: {VERSION}`")
+    if int(version) > VERSION:
+        raise UsageError(f"{name} has version {version}, and this Surefoot reads up to {VERSION}: upgrade it")
+    try:
+        return Recipe.model_validate(given) if int(version) > 1 else _upgraded(StepList.model_validate(given), name)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        where = re.sub(
+            r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"]))
+        )
+        hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
+        raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
+
+
+def _upgraded(listed: StepList, name: str) -> Recipe:
+    """Format 1 was a list of steps, in which a `fill` left its suggestions open for the next step to click."""
+    known = {*listed.variables, *listed.fixed, *listed.secrets, *slots_in(listed.goal)}
+    for step in every_step(listed.steps):
+        if strangers := slots_in(values_of(step.params) if isinstance(step, Act) else step.do) - known:
+            raise UsageError(
+                f"{name}: the step `{step}` uses {{{min(strangers)}}}, which is not among its variables or secrets"
+            )
+        if isinstance(step, Act) and any(map(is_a_bare_slot, step.params.values())):
+            raise UsageError(f"{name}: the step `{step}` is wrong{QUOTE_IT}")
+    return as_recipe(listed.model_copy(update={"steps": _leaving_suggestions(listed.steps)}))
+
+
+def _leaving_suggestions(steps: Sequence[RecipeStep]) -> tuple[RecipeStep, ...]:
+    changed: list[RecipeStep] = []
+    for step in steps:
+        if isinstance(step, Branch):
+            step = step.model_copy(
+                update={side: _leaving_suggestions(getattr(step, side)) for side in ("then", "otherwise")}
+            )
+        elif isinstance(step, Act) and step.action == "fill":
+            step = Act.model_validate({"pick": False} | step.plain())
+        changed.append(step)
+    return tuple(changed)
+
+
+def is_a_bare_slot(given: Any) -> bool:
+    """To YAML, {NAME} without quotes is a mapping."""
+    return isinstance(given, dict) and list(given.values()) == [None]
+
+
+def _step_number(found: re.Match[str]) -> str:
+    return f"{'step' if found[1] == 'steps' else found[1]} {int(found[2]) + 1}"
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes a program as the lines that it is."""
+
+    def represent_text(self, text: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def as_yaml(recipe: Recipe) -> str:
+    body = yaml.dump(
+        recipe.plain(), Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE
+    )
+    return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{body}"
+
+
+def check_destination(path: Path) -> None:
+    """A recipe may take the place of a recipe, and of nothing else."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"{path} is not a file in a folder that exists")
+    if path.exists() and path.stat().st_size:
+        try:
+            read_recipe(path)
+        except UsageError as error:
+            raise UsageError(f"{path} is left as it is, so choose another name. {error}") from None
+
+
+def write_recipe(recipe: Recipe, path: Path) -> None:
+    """Whole or not at all, with the schema beside it."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        for text, place in (
+            (as_yaml(recipe), path),
+            (json.dumps(json_schema(), indent=1), path.with_name(SCHEMA_FILE)),
+        ):
+            draft = Path(folder, place.name)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(place)
+
+
+def diff(before: Recipe, after: Recipe) -> str:
+    old, new = as_yaml(before).splitlines(), as_yaml(after).splitlines()
+    return "\n".join(difflib.unified_diff(old, new, "learned", "repaired", lineterm=""))

@@ -1,0 +1,167 @@
+"""Finding a recipe's target on today's page: as it was, or else renamed or restyled. Never in another record."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import short_url
+from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Element, Snapshot
+from surefoot.core.text import fold, mentions, words
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.profile import names_a_record
+from surefoot.grounding.rank import Match, rivals
+from surefoot.grounding.results import main_records, opener_of
+from surefoot.grounding.terms import Term, agreement, are_opposites, terms
+from surefoot.grounding.weights import SYNONYM
+from surefoot.perception.context import column_title, heading_of, is_record, record_of
+from surefoot.perception.page_state import login_form
+from surefoot.perception.signature import label, name_of, owner_texts, section_of
+from surefoot.recipes.format import Target
+
+_TYPED_INTO = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
+_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
+_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
+_HANDLES = ("data-testid", "name", "id", "href")
+
+
+def is_in_record(element: Element, target: Target) -> bool:
+    return set(map(fold, target.record)) <= set(map(fold, owner_texts(element))) if target.record else True
+
+
+def as_recorded(target: Target, page: Snapshot) -> Element | None:
+    wanted = label(target.name)
+    by_place = bool(target.record) and not wanted
+    alike = [
+        each for each in page.elements if each.role == target.role and (by_place or label(name_of(each)) == wanted)
+    ]
+    if not alike and wanted and target.role == "clickable":  # it may have been recorded before its role could be told
+        alike = [
+            each
+            for each in page.controls
+            if each.role in _TOLD_BY_LOOKS and wanted in map(label, (each.name, each.value or ""))
+        ]
+    found = [
+        each
+        for each in alike
+        if is_in_record(each, target) and (not target.section or section_of(each) == target.section)
+    ]
+    if by_place:
+        found = [each for each in found if column_title(each) == target.column and not looks_like_commit(each)]
+    return _only_one(found, target, page, alike)
+
+
+def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[Element]) -> Element | None:
+    if target.record and len({record_of(each) for each in found}) > 1:
+        return None  # two records answer to the key
+    in_place = bool(target.position) and len(alike) == (target.position or (0, 0))[1]
+    narrowings: list[Callable[[Element], bool]] = [
+        lambda each: not page.behind_modal(each),
+        lambda each: column_title(each) == target.column,
+        lambda each: _has_handle(each, target, numbered=in_place),
+        lambda each: in_place and alike.index(each) + 1 == (target.position or (0, 0))[0],
+        lambda each: not target.name and (record := record_of(each)) is not None and each is opener_of(record),
+    ]
+    if not target.record and len({record_of(each) for each in found}) > 1 and any(map(looks_like_commit, found)):
+        narrowings = narrowings[:3]  # which row comes where says nothing of which is meant
+    for narrows in narrowings:
+        found = list(filter(narrows, found)) or found
+    if not found or rivals([Match(each, 1.0, "") for each in found]):
+        return None
+    is_a_stranger = target.position and not (
+        in_place or target.section or target.record or _has_handle(found[0], target)
+    )
+    return None if is_a_stranger and len(alike) == 1 and record_of(found[0]) else found[0]
+
+
+def handles(attributes: Mapping[str, str]) -> dict[str, str]:
+    """An address is kept without its host, so that a recipe can be replayed on another copy of the site."""
+    href = attributes.get("href", "")
+    leads_somewhere = href.startswith(("http", "/")) and not href.endswith("#")
+    others = {name: each for name, each in attributes.items() if name != "href"}
+    return others | ({"href": short_url(href)} if leads_somewhere else {})
+
+
+def _has_handle(element: Element, target: Target, numbered: bool = False) -> bool:
+    """The same id, name or address. One with a number in it may only say where in a list the element is."""
+    its = handles(element.attributes)
+    shared = (each for name in _HANDLES if (each := target.attributes.get(name)) and each == its.get(name))
+    return any(numbered or not re.search(r"\d", each) for each in shared)
+
+
+def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
+    """The one control that is the target under another role or name. One that commits must mean the same."""
+    among = [each for each in page.controls if _kind(each.role) == _kind(target.role) and is_in_record(each, target)]
+    among = [
+        each
+        for each in among
+        if each.is_password == (target.attributes.get("type") == "password") or not target.attributes
+    ]
+    is_data = target.name in target.record or target.role in ("option", "radio")
+
+    def in_section(each: Element) -> bool:
+        return not target.section or section_of(each) == target.section
+
+    def by_handle(each: Element) -> bool:
+        commits = writes or looks_like_commit(each) or each.is_toggle
+        return _has_handle(each, target) and not (
+            commits or are_opposites(target.name, each.name) or names_a_record(each)
+        )
+
+    ways: list[Callable[[Element], bool]] = [
+        lambda each: (
+            bool(words(each.name))
+            and words(each.name) == words(target.name)
+            and (in_section(each) or _has_handle(each, target))
+        ),
+        lambda each: not is_data and by_handle(each),
+        lambda each: (
+            not is_data and in_section(each) and means_the_same(target.name, each, goal) and not names_a_record(each)
+        ),
+    ]
+    found = next(filter(None, (list(filter(way, among)) for way in ways)), [])
+    return _only_one(found, target.model_copy(update={"position": None}), page, found)
+
+
+def _kind(role: str) -> str:
+    return "field" if role in _TYPED_INTO else "toggle" if role in TOGGLE_ROLES else "pressed"
+
+
+def means_the_same(name: str, control: Element, goal: str = "") -> bool:
+    """ "Save" may have become "Update customer". It has not become "Save and publish", "Save all" or "Save as draft"."""
+    old, new = ([each for each in terms(text) if not each.filler] for text in (name, control.name))
+    if not (old and new) or "and" in set(words(control.name)) ^ set(words(name)):
+        return False
+    around = terms(f"{heading_of(control)} {goal}") if not control.is_field else ()
+    vocabulary = lexicon("goals")
+
+    def is_idle(word: str) -> bool:
+        changes_the_deed = word in vocabulary["quantifier"] or word in lexicon("page")["commit"]
+        is_the_subject = word in vocabulary["thing"] or any(each.word == word and not each.filler for each in around)
+        return is_the_subject and not changes_the_deed and word.isalpha()
+
+    def is_within(some: list[Term], others: list[Term]) -> bool:
+        return all(
+            any(agreement(each, other) >= SYNONYM for other in others) or (at and is_idle(each.word))
+            for at, each in enumerate(some)
+        )
+
+    return is_within(old, new) and is_within(new, old)
+
+
+def has_record(target: Target, page: Snapshot) -> bool:
+    return any(is_in_record(each, target) for each in page.elements if each.interactive or each.children)
+
+
+def is_a_list(page: Snapshot) -> bool:
+    """Only a list can show that a record is gone. A login or an error page shows nothing of the kind."""
+    lists = main_records(page) or any(each.role in ("table", "list") for each in page.elements)
+    is_in_order = (page.http_status or 0) < 400 and not login_form(page)
+    return is_in_order and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
+
+
+def has_likeness(target: Target, page: Snapshot) -> bool:
+    """Whether some record might still be the one, changed: then only the goal's own words can tell."""
+    records = [each for each in page.elements if each.children and is_record(each)]
+    return any(sum(mentions(each.text, cell) for cell in target.record) * 2 > len(target.record) for each in records)

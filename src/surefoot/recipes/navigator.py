@@ -1,0 +1,110 @@
+"""The navigator that replays a recipe, and repairs it where the site has changed."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from surefoot.actions.external.mcp_servers import connected
+from surefoot.core.outcome import Step
+from surefoot.core.result import Conclusion, PlannedStep
+from surefoot.programs.claims import completed
+from surefoot.programs.execution import Execution
+from surefoot.programs.navigator import Task
+from surefoot.programs.source import Answered
+from surefoot.recipes.calls import calls_in, function_of, place_of, seen_by_place
+from surefoot.recipes.format import Recipe
+from surefoot.recipes.healing import as_recorded
+from surefoot.recipes.interpreter import Healed, RecipeInterpreter, program_of
+from surefoot.recipes.repairs import repaired
+from surefoot.recipes.values import bound
+from surefoot.skills.walker import seek
+
+_SECONDS_A_STEP = 0.3
+_STAY_ON_THE_PAGE = ("fill", "select", "check")
+
+
+class Replayer:
+    """`is_chosen` says that the user asked for this recipe. Then nobody else takes the goal from the start if it fails."""
+
+    name = "recipe"
+
+    def __init__(
+        self, recipe: Recipe, values: Mapping[str, str], *, is_chosen: bool, answered: Sequence[Answered] = ()
+    ) -> None:
+        self.recipe = recipe
+        self.values = values
+        self.is_chosen = is_chosen
+        self.repaired = recipe
+        self.verdict: Conclusion | None = None
+        self.is_at_fault = False
+        self.abandoned: list[Step] = []
+        """Steps that led nowhere, if it has gone back to the start for the next navigator."""
+        self._program = replace(program_of(recipe, values), answered=answered)
+        self.seen = seen_by_place(self._program, bound(recipe, values))
+        self._healed: Healed = {}
+        self._has_written = bool(answered)
+
+    async def pursue(self, task: Task) -> Conclusion:
+        """A second call carries on from the call at which the first stopped."""
+        self.verdict, driver = None, task.driver
+        if not self.recipe.goal:  # with no goal to say "twice", the program says it
+            writes = Counter(write for each in self.seen.values() if each.effect for write in each.effect.writes)
+            driver.ledger.times_allowed = max([driver.ledger.times_allowed, *writes.values()])
+        start = (await driver.look()).url
+        async with connected(driver), RecipeInterpreter(task, self.values, self.seen, self._healed) as interpreter:
+            execution = await interpreter.run(self._program)
+        self._program = replace(self._program, answered=execution.answered)
+        self._has_written |= interpreter.has_written
+        self.is_chosen |= interpreter.has_handed_over_the_goal
+        if execution.stop:
+            self.is_at_fault = execution.stop.status == "stuck" or interpreter.lacks_what_it_named
+            self.verdict = await self._stop(task, execution, start)
+            return self.verdict
+        self.repaired = repaired(self.recipe, self._healed, self.values)
+        self.verdict = await self._claim(task, execution.claim or Conclusion("done", ""), interpreter.found)
+        return self.verdict
+
+    async def _claim(self, task: Task, claim: Conclusion, found: Conclusion | None) -> Conclusion:
+        if claim.status != "done":
+            return claim
+        if found and claim.answer is None and claim.data is None:
+            claim = found
+        if task.options.output_schema is not None and claim.data is None:
+            self.is_at_fault = True
+            return Conclusion("stuck", "The recipe reads no data for the schema.", is_final=self._is_final(task))
+        return await completed(replace(claim, unsent_is_meant=True), task.driver, "", task.options.output_schema)
+
+    def _is_final(self, task: Task) -> bool:
+        """Once something has been written, starting over could write it again."""
+        return self.is_chosen or self._has_written or task.options.strict
+
+    async def _stop(self, task: Task, execution: Execution, start: str) -> Conclusion:
+        assert execution.stop
+        if execution.stop.status != "stuck":
+            return Conclusion(execution.stop.status, f"{execution.stop.reason.rstrip('.')}.")
+        reason = execution.stopped.replace("Stopped", "The recipe stopped", 1)
+        if self._is_final(task):
+            return Conclusion("stuck", reason, is_final=True)
+        driver = task.driver
+        if (await driver.look()).dialog:
+            await seek(driver, "dialog", accept=False)
+        if driver.steps or (await driver.look()).url != start:
+            await driver.step("navigate", {"url": start}, counted=False)
+            if "#" in start:  # that alone loads nothing
+                await driver.step("reload", {}, counted=False)
+        self.abandoned, self._program = list(driver.steps), replace(self._program, answered=())
+        return Conclusion("stuck", f"{reason} It has gone back to the start.")
+
+    async def plan(self, task: Task) -> list[PlannedStep]:
+        page, plan, in_view = await task.driver.look(), [], True
+        fallback = "stop" if task.options.strict else "look for it under another name; then hand the step over"
+        for statement in self._program.tree.body if self._program.tree else ():
+            seen = next((self.seen.get(place_of(each)) for each in calls_in(statement)), None)
+            confidence = float(bool(as_recorded(seen.target, page))) if in_view and seen and seen.target else None
+            line = ast.get_source_segment(self._program.code, statement) or ""
+            plan.append(PlannedStep((seen and seen.intent) or line, line, confidence, fallback, _SECONDS_A_STEP))
+            in_view = in_view and function_of(statement) in _STAY_ON_THE_PAGE
+        return plan

@@ -1,0 +1,71 @@
+"""Writing what healing did back into a recipe."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from surefoot.core.outcome import Step
+from surefoot.programs.source import Program
+from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order
+from surefoot.recipes.format import Recipe, Seen
+from surefoot.recipes.learning.detours import without_detours
+from surefoot.recipes.learning.from_steps import plain_step
+from surefoot.recipes.learning.parameters import Parameterizer
+from surefoot.recipes.steps import Act
+from surefoot.recipes.values import slots_in
+from surefoot.recipes.writing import Writer, quoted
+
+
+def repaired(recipe: Recipe, healed: Mapping[Place, tuple[str, Sequence[Step]]], values: Mapping[str, str]) -> Recipe:
+    """`healed` has, for a call, its action and the steps that were taken in its place."""
+    for place in sorted(healed, reverse=True):  # from the end, so that the places before stay true
+        recipe = _with_one(recipe, place, *healed[place], values)
+    return recipe
+
+
+def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], values: Mapping[str, str]) -> Recipe:
+    """The step that did the call's job keeps the call's values, record and checks. The others become lines around it."""
+    program = Program(recipe.program)
+    seen, calls = seen_by_place(program, recipe.seen), calls_in(program.tree)
+    old, node = seen[place], next(each for each in calls if place_of(each) == place)
+    kept = without_detours(steps, "")
+    parameterizer = Parameterizer({name: value for name, value in values.items() if value}, "")
+    plain = [parameterizer.step(plain_step(each, "") | {"keys": (), "intent": old.intent}) for each in kept]
+    same = [at for at, each in enumerate(plain) if each["action"] == action and isinstance(each.get("target"), dict)]
+    if not (same and old.target) or node.lineno != node.end_lineno:
+        return recipe
+    is_confirmed_later = len(plain) > 1 and kept[0].commits
+    at = same[0] if is_confirmed_later else same[-1]
+    was = old.target.plain()
+    stays: dict[str, Any] = {name: was[name] for name in ("record", "holds") if name in was}
+    stays |= {"name": old.target.name} if slots_in(old.target.name) else {}
+    target = {name: each for name, each in plain[at]["target"].items() if name != "record"} | stays
+    lines = recipe.program.split("\n")
+    line = _renamed(lines[node.lineno - 1], node, old.target.name, target.get("name", ""))
+    entries = [Writer.of(recipe).entry(Act.model_validate(each | {"login": old.login})) for each in plain]
+    entries[at] = Seen.model_validate(
+        old.plain() | {"target": target, "effect": None if old.login else plain[at].get("effect")}
+    )
+    indent, is_alone = (
+        line[: node.col_offset],
+        lines[node.lineno - 1].strip() == ast.get_source_segment(program.code, node),
+    )
+    if not is_alone and len(plain) > 1:
+        return recipe
+    lines[node.lineno - 1 : node.lineno] = (line if n == at else indent + each.call for n, each in enumerate(entries))
+    by_place: dict[Place, dict[str, Any]] = {
+        (row + (len(entries) - 1) * (row > node.lineno), column): each.plain() for (row, column), each in seen.items()
+    }
+    by_place |= {(node.lineno + n, node.col_offset): each.plain() for n, each in enumerate(entries)}
+    code = "\n".join(lines)
+    return Recipe.model_validate(recipe.plain() | {"program": code, "seen": seen_in_order(Program(code), by_place)})
+
+
+def _renamed(line: str, call: ast.Call, old: str, new: str) -> str:
+    match call.args:
+        case [ast.Constant(name) as first, *_] if name == old and new and new != old:
+            written = line.encode()
+            return (written[: first.col_offset] + quoted(new).encode() + written[first.end_col_offset :]).decode()
+    return line

@@ -1,0 +1,309 @@
+"""Taking one call of a recipe: finding its target, acting, and seeing its effect again."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.gestures.values import holds_same
+from surefoot.core.outcome import Outcome
+from surefoot.core.result import Conclusion, Status
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.extraction.choose import lists_of
+from surefoot.grounding.results import main_records
+from surefoot.perception.context import identity
+from surefoot.perception.page_state import is_loading
+from surefoot.perception.signature import fields_sent_by, held_by, label
+from surefoot.programs.execution import Call
+from surefoot.programs.functions import Function
+from surefoot.programs.navigator import Task
+from surefoot.programs.steps import take_step
+from surefoot.recipes.effects import shortfall
+from surefoot.recipes.format import Effect, Seen, Target
+from surefoot.recipes.healing import as_recorded, has_likeness, has_record, is_a_list, renamed
+from surefoot.recipes.replay_guards import HealingGuard, StateGuard
+from surefoot.skills.dialogs import clear_way, confirm, in_the_way, open_question
+from surefoot.skills.walker import ListWalker
+
+_SECONDS_FOR_A_LATE_EFFECT = 3
+_SECONDS_WHILE_LOADING = 5
+_SECONDS_FOR_A_CHANGE = 2
+_WAITS = 3
+_SETTERS = ("fill", "select", "check")
+_IN_WORDS = {
+    "click": 'click "{name}"',
+    "hover": 'hover over "{name}"',
+    "download": 'download "{name}"',
+    "fill": 'type "{text}" into "{name}"',
+    "select": 'choose "{option}" in "{name}"',
+    "upload": 'upload {file} to "{name}"',
+    "check": '{tick} "{name}"',
+}
+
+
+class Halt(Exception):
+    """Ends the replay."""
+
+    def __init__(self, status: Status, reason: str, *, is_our_fault: bool = False) -> None:
+        super().__init__(reason)
+        self.conclusion = Conclusion(status, reason)
+        self.is_our_fault = is_our_fault or status == "stuck"
+
+
+async def wait_for_change(driver: Driver) -> bool:
+    loading = is_loading(await driver.look()) or driver.window.traffic.in_flight
+    return await driver.wait_for_change(_SECONDS_WHILE_LOADING if loading else _SECONDS_FOR_A_CHANGE)
+
+
+@dataclass
+class Replay:
+    task: Task
+    function: Function
+    call: Call
+    seen: Seen
+    all_writes: Sequence[str]
+    """Those of the whole recipe. A healed step may send no others."""
+    healed: bool = False
+    """Whether the recipe no longer says what it took."""
+
+    def __post_init__(self) -> None:
+        self._driver, self._action = self.task.driver, self.call.function
+        self._strict = self.task.options.strict
+        self._effect = self.seen.effect or Effect()
+        self._is_sure = True
+
+    async def take(self) -> Outcome:
+        """Raises `Halt` unless the call has its effect, or rightly is left out."""
+        target, row = self.seen.target, self.call.params.get("row")
+        if not target or (row and not target.record):  # the program works out which record, or which control
+            outcome = await self._by_its_words()
+            if not (target and outcome.refusal == "not_found" and not self._strict):
+                return await self._checked(outcome)
+            target = target.model_copy(update={"record": _cells_of(row)})
+        if element := await self._find(target):
+            return await self._on(element, target)
+        return self._left_out("its target is absent") if self.seen.optional else await self._hand_to_the_crew(target)
+
+    def _left_out(self, why: str) -> Outcome:
+        return Outcome(self._action, f"left out, since {why}")
+
+    async def _by_its_words(self) -> Outcome:
+        if self._action == "dialog" and not (await self._driver.look()).dialog and not self.seen.optional:
+            await wait_for_change(self._driver)
+        with self._driver.guarded_by(guard := StateGuard(self._effect.state)):
+            outcome = await self._do()
+        if guard.is_so_already or (self.seen.optional and outcome.refusal == "not_found"):
+            self._effect = Effect()
+            return self._left_out("it is so already" if guard.is_so_already else "its target is absent")
+        return outcome
+
+    # Finding
+
+    def _on_the_page(self, target: Target, page: Snapshot) -> Element | None:
+        self._found_on = page
+        if (element := as_recorded(target, page)) or self._strict or self.seen.optional:
+            return element
+        element = renamed(target, page, writes=bool(self._effect.writes), goal=self.task.goal)
+        self.healed, self._is_sure = element is not None, element is None
+        return element
+
+    async def _find(self, target: Target) -> Element | None:
+        driver = self._driver
+        page = await driver.look()
+        if page.dialog:
+            raise Halt("stuck", f"a dialog that the recipe does not know is open: {page.dialog}")
+        if (element := self._on_the_page(target, page)) or self.seen.optional:
+            return element
+        if in_the_way(page) is not page.modal:  # a dialog may be the recipe's own
+            await self._clear_the_way()
+        for _ in range(_WAITS):
+            page = await driver.look()
+            if element := self._on_the_page(target, page):
+                return element
+            if (target.record and len(main_records(page)) > 1) or not await wait_for_change(driver):
+                break
+        if not target.record or has_record(target, page):
+            return self._on_the_page(target, await driver.look())
+        return await self._further_on(target, page)
+
+    async def _further_on(self, target: Target, page: Snapshot) -> Element | None:
+        driver, in_doubt = self._driver, has_likeness(target, page)
+        for table in lists_of(page.modal or page.root)[:1]:
+            walker = ListWalker(driver, table)
+            async for _ in walker.parts():
+                if has_record(target, page := await driver.look()):
+                    return self._on_the_page(target, page)
+                in_doubt |= has_likeness(target, page)
+            in_doubt |= bool(walker.short)
+        if await wait_for_change(driver) and has_record(target, page := await driver.look()):
+            return self._on_the_page(target, page)
+        record = " | ".join(target.record)
+        is_a_label = target.record == (target.name,) and target.name.replace(" ", "").isalpha()
+        if in_doubt or is_a_label or not is_a_list(page):
+            raise Halt("stuck", f'no record is exactly "{record}"')
+        raise Halt("failed", f'The record "{record}" is not there.', is_our_fault=True)
+
+    async def _clear_the_way(self) -> bool:
+        return bool((await self._driver.step(clear_way, {}, counted=False)).outcome.data)
+
+    # Acting
+
+    async def _on(self, element: Element, target: Target) -> Outcome:
+        if self._is_so_already(element):
+            return self._left_out("it is so already")
+        element = await self._made_ready(element, target)
+        if target.holds is not None and not holds_same(target.holds, element.value or ""):
+            raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
+        if self.seen.sends:
+            self._check_the_form(element, await self._driver.look())
+        guard = HealingGuard(target, self.all_writes, self.task.goal)
+        with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(guard):
+            outcome = await self._do(element)
+            if outcome.refusal in ("covered", "stale") and not guard.stopped:
+                outcome = await self._again(target) or outcome
+        if guard.stopped:
+            raise Halt("stuck", guard.stopped)
+        return await self._checked(outcome, target)
+
+    def _is_so_already(self, element: Element) -> bool:
+        """A click that opens a section or presses a button in would undo that the second time."""
+        if self._action != "click" or not self.seen.effect:
+            return False
+        state = self._effect.state
+        return StateGuard.has(element, state) if state else element.has("checked") and not element.is_toggle
+
+    async def _made_ready(self, element: Element, target: Target) -> Element:
+        page = self._found_on
+        is_barred = (element.has("covered") or page.behind_modal(element)) and in_the_way(page, element)
+        if (is_barred and await self._clear_the_way()) or (
+            element.has("disabled") and await wait_for_change(self._driver)
+        ):
+            return self._on_the_page(target, await self._driver.look()) or element
+        return element
+
+    async def _again(self, target: Target) -> Outcome | None:
+        """Only for a step that has sent nothing."""
+        element = self._on_the_page(target, await self._driver.look())
+        return await self._do(await self._made_ready(element, target)) if element else None
+
+    def _check_the_form(self, button: Element, page: Snapshot) -> None:
+        fields = fields_sent_by(button, page) if self.seen.sends else []
+        for name, wanted in self.seen.sends.items():
+            named = [each for each in fields if label(each.name) == label(name)]
+            if isinstance(wanted, bool):
+                is_right = all(held_by(each) == wanted for each in named)
+            else:
+                is_right = any(holds_same(wanted, each.value or "") for each in named or fields)
+            if not (is_right or any(each.ref in self._driver.set_by_a_person for each in named)):
+                raise Halt("stuck", f'"{name}" should be "{wanted}" before the form is sent, and is not')
+
+    async def _do(self, element: Element | None = None) -> Outcome:
+        params, refs = self.call.params | {"intent": self.seen.intent or None}, self._driver.snapshotter.refs
+        if element:
+            params |= {"target": refs.of(element), "row": None}
+        if self.seen.to:
+            if not (destination := as_recorded(self.seen.to, await self._driver.look())):
+                raise Halt("stuck", f"{self.seen.to} is not on the page")
+            params["to"] = refs.of(destination)
+        return await take_step(self._driver, self.function, replace(self.call, params=params))
+
+    # Checking
+
+    async def _checked(self, outcome: Outcome, target: Target | None = None) -> Outcome:
+        self._judge(outcome)
+        outcomes, effect = [outcome], self._effect
+        lenient = self._is_sure and not self._strict
+        if not shortfall(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
+            return outcome
+        if shortfall(effect, outcomes, lenient=lenient) and not outcome.writes:
+            outcomes += await self._late_effects(outcome, target)
+        if missing := shortfall(effect, outcomes, lenient=lenient):
+            raise Halt("stuck", f"{outcome.summary}, but {missing}")
+        self.healed = self.healed or bool(effect.writes and shortfall(effect, outcomes, lenient=False))
+        return outcome
+
+    def _changed_nothing(self, outcome: Outcome) -> bool:
+        """A field that saves itself has nothing to save if it held the value already."""
+        signature = self._driver.steps[-1].signature if self._action in _SETTERS and self._driver.steps else None
+        if not signature:
+            return self._action in _SETTERS and not (outcome.change or outcome.requests)
+        if outcome.value in ("on", "off") and not signature.held:
+            return ("checked" in signature.states) == (outcome.value == "on")
+        return bool(signature.held) and signature.held == outcome.value
+
+    async def _late_effects(self, outcome: Outcome, target: Target | None) -> list[Outcome]:
+        """The page may ask "are you sure?" where it did not before, be slow to react, or not have been listening yet."""
+        driver, expected = self._driver, self._effect.writes
+        page, pressed = await driver.look(), driver.steps[-1].target if driver.steps else None
+        yes = open_question(page, pressed) if page.modal and not page.dialog else None
+        if expected and not self._strict and (yes or (page.dialog and page.dialog.kind == "confirm")):
+            self.healed = True
+            guard = HealingGuard(Target(role="button", name=identity(yes).name if yes else ""), expected, "")
+            with driver.guarded_by(guard):
+                later = [await driver.do(confirm)]
+            if guard.stopped:
+                raise Halt("stuck", guard.stopped)
+        else:
+            later = [await driver.do("wait", seconds=_SECONDS_FOR_A_LATE_EFFECT)]
+            is_harmless = not (expected or driver.steps[-2].commits)  # a commit is never pressed again
+            if target and self._is_sure and is_harmless and outcome.no_effect and later[0].no_effect:
+                later += filter(None, [await self._again(target)])
+        for each in later:
+            self._judge(each)
+        return later
+
+    def _judge(self, outcome: Outcome) -> None:
+        """`failed` is for the site's own no, an option that it lacks, a guard's no, or a check that is false."""
+        seen = self.seen
+        if outcome.refusal == "needs_human":
+            raise Halt("needs_human", outcome.summary)
+        if outcome.refusal in ("absent", "blocked"):
+            raise Halt("failed", f"Not done: {outcome.summary}.", is_our_fault=outcome.refusal == "absent")
+        if outcome.refusal:
+            raise Halt("stuck", outcome.summary)
+        if not outcome.problem:
+            return
+        if self._action in ("assert_", "log_in"):
+            raise Halt(
+                "failed", outcome.problem if self._action == "log_in" else f"The check did not hold: {outcome.problem}."
+            )
+        # A form that has come to want more than the recipe gives is no refusal of the goal.
+        if any('= ""' in each for each in outcome.invalid) and "" not in seen.sends.values():
+            raise Halt("stuck", f"the form says: {outcome.problem}")
+        complains = outcome.invalid or any(each.tone == "error" for each in outcome.messages)
+        if outcome.writes or (complains and (seen.sends or seen.login)):
+            raise Halt("failed", f'The site refused: "{outcome.problem}"')
+        raise Halt("stuck", f"{outcome.summary}, but {outcome.problem}")
+
+    # Handing over
+
+    async def _hand_to_the_crew(self, target: Target) -> Outcome:
+        params, missing = self.call.params, f"{target} is not on the page"
+        if self._strict or not target.name or self._action not in _IN_WORDS:
+            raise Halt("stuck", missing)
+        page = await self._driver.look()
+        self._check_the_form(page.root, page)
+        tick = "tick" if params.get("on", True) else "untick"
+        words = _IN_WORDS[self._action].format_map({"file": "the file", **params, "name": target.name, "tick": tick})
+        words += "".join(f' in the row of "{each}"' for each in target.record[:1] if each != target.name)
+        words += f' under "{target.section}"' if target.section else ""
+        words += " and confirm" if params.get("confirm") else ""
+        first, guard = len(self._driver.steps), HealingGuard(target, self._effect.writes, self.task.goal)
+        with self._driver.guarded_by(guard):
+            conclusion = await self.task.delegate(words)
+        outcomes = [each.outcome for each in self._driver.steps[first:]]
+        if conclusion.status != "done" and not guard.stopped and any(each.writes for each in outcomes):
+            raise Halt(conclusion.status, conclusion.reason)
+        if conclusion.status != "done" or guard.stopped or not outcomes:
+            raise Halt("stuck", f"{missing}, and {guard.stopped or 'nothing else answers to it'}")
+        if lacking := shortfall(self._effect, outcomes, lenient=False):
+            raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
+        self.healed = True
+        return next(each for each in reversed(outcomes) if each.ok)
+
+
+def _cells_of(row: object) -> tuple[str, ...]:
+    cells = [each for name, each in row.items() if name != "url"] if isinstance(row, dict) else [str(row)]
+    return tuple(each for each in cells if each not in ("", "true", "false"))

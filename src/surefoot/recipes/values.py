@@ -1,0 +1,142 @@
+"""A recipe's variables: putting values in, and telling whether a goal is the recipe's goal with other values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from surefoot.core.dates import DATE, TIME, read_date
+from surefoot.core.errors import UsageError
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import mentions
+from surefoot.recipes.format import Recipe, Seen
+
+SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
+"""`{NAME}`, or `{NAME|%d/%m/%Y}` for a date that is written another way than it is given."""
+
+_CLOSING = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»"}
+_SHAPES = {
+    "date": DATE,
+    "time": TIME,
+    "email": re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+"),
+    "number": re.compile(r"-?\d+(?:\.\d+)?"),
+    "digits": re.compile(r"\+?[\d(][\d ()./-]*\d"),
+    "file": re.compile(r"[\w-]+\.[a-z]{2,4}"),
+    "code": re.compile(r"(?=\S*\d)\w+(?:[-./_]\w+)*"),
+}
+_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
+
+
+def with_texts(given: Any, change: Callable[[str], str]) -> Any:
+    """The same plain data, with each text in it changed. Keys stay."""
+    if isinstance(given, dict):
+        return {name: with_texts(each, change) for name, each in given.items()}
+    if isinstance(given, list | tuple):
+        return [with_texts(each, change) for each in given]
+    return change(given) if isinstance(given, str) else given
+
+
+def slots_in(given: Any) -> set[str]:
+    found: set[str] = set()
+
+    def note(text: str) -> str:
+        found.update(each[1] for each in SLOT.finditer(text))
+        return text
+
+    with_texts(given, note)
+    return found
+
+
+def filled(text: str, values: Mapping[str, str]) -> str:
+    """Secrets, and braces that name nothing, stay as they are."""
+
+    def value(slot: re.Match[str]) -> str:
+        given = values.get(slot[1], slot[0])
+        if not slot[2] or slot[1] not in values or not given:
+            return given
+        if re.match(r"\d\d?[/.]", given) or not (day := read_date(given)):
+            raise UsageError(f"{slot[1]} is '{given}', which is not plainly one date: write it as 2031-05-14")
+        return day.strftime(slot[2])
+
+    return SLOT.sub(value, text)
+
+
+def bound(recipe: Recipe, values: Mapping[str, str]) -> list[Seen]:
+    """What was seen, with these values in. Of a record that another value names, nothing else is known."""
+    changed = {name for name, value in values.items() if value != recipe.variables.get(name)}
+
+    def rekeyed(part: Any) -> Any:
+        if isinstance(part, list):
+            return list(map(rekeyed, part))
+        if not isinstance(part, dict):
+            return part
+        if slots_in(part.get("record")) & changed:
+            return keyed_by(part, recipe.goal)
+        return {name: rekeyed(each) for name, each in part.items()}
+
+    entries = (with_texts(rekeyed(each.plain()), lambda text: filled(text, values)) for each in recipe.seen)
+    return [Seen.model_validate(entry | {"call": each.call}) for entry, each in zip(entries, recipe.seen, strict=True)]
+
+
+def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:
+    """The target with only those cells of its record that the goal gives. A name that was one of the others goes too."""
+    cells = [each for each in target["record"] if slots_in(each) or mentions(goal, each)]
+    nameless = target.get("name") in set(target["record"]) - set(cells)
+    return target | {"record": cells, "attributes": {}} | ({"name": ""} if nameless else {})
+
+
+def shape_of(value: str) -> str | None:
+    """What kind of thing a value written without quotes is. None if it could be language: "tomorrow", "5 and save"."""
+    if lexicon("recipes")["relative"].begins(value) and value.islower():
+        return None
+    if shape := next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value)), None):
+        return shape if any(map(str.isdigit, value)) or shape != "date" else None
+    said = value.split(" ")
+    if not all(map(_WORD.fullmatch, said)):
+        return None
+    if not any(each[0].islower() for each in said):
+        return "name"
+    language = (*lexicon("goals").values(), *lexicon("recipes").values(), lexicon("targets")["filler"])
+    is_vague = value in lexicon("targets")["place"] or value.endswith(("thing", "one", "body", "ever"))
+    return "word" if len(said) == 1 and not is_vague and not any(value in each for each in language) else None
+
+
+def closing_quote(text: str, start: int, end: int) -> str:
+    """The mark after this stretch of the text, if quotation marks are round it."""
+    closing = _CLOSING.get(text[start - 1 : start], "")
+    return closing if text[end : end + 1] == closing else ""
+
+
+def values_for(recipe: Recipe, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
+    """The values that make the recipe's goal this one; None if it is another goal."""
+    slots = [
+        each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}
+    ]
+    edges = [0, *(edge for each in slots for edge in each.span()), len(recipe.goal)]
+    literals = [recipe.goal[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    found = re.fullmatch("(.+?)".join(map(re.escape, literals)), template, re.S)
+    if not found or slots_in(literals) & variables.keys():
+        return None
+    values: dict[str, str] = {}
+    for slot, written in zip(slots, found.groups(), strict=True):
+        name, value = slot[1], filled(written, variables)
+        learned = recipe.fixed.get(name, recipe.variables.get(name))
+        if values.setdefault(name, value) != value or (name in recipe.fixed and value != learned):
+            return None
+        if name in recipe.secrets and SLOT.fullmatch(written):
+            continue
+        if value != learned and not _may_stand_for(learned, value, written, closing_quote(recipe.goal, *slot.span())):
+            return None
+    return values
+
+
+def _may_stand_for(learned: str | None, value: str, written: str, quote: str) -> bool:
+    """A variable or a quotation is plainly all value. Other words must look like those that were learned."""
+    if learned and shape_of(learned) == "date" and value and not quote:
+        return shape_of(value) == "date" and bool(_WORD.search(learned)) == bool(_WORD.search(value))
+    if SLOT.fullmatch(written):
+        return written != value
+    if quote:
+        return quote not in written
+    return " " not in value if learned is None else shape_of(value) is not None and shape_of(value) == shape_of(learned)
