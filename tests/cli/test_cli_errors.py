@@ -36,6 +36,7 @@ def run(capsys, *arguments):
         (["click Save", *URL, "--expect", "colour=red"], "KIND=VALUE"),
         (["click Save", *URL, "--max-steps", "0"], "steps"),
         (["click Save", *URL, "--pace", "slow"], "--pace"),
+        (["click Save", *URL, "--model-mode", "choice"], "vision"),
         (["click Save", *URL, "--nonsense"], "--nonsense"),
     ],
 )

@@ -9,7 +9,7 @@ from PIL import Image
 from pydantic_ai.messages import BinaryContent, ModelRequest, ModelResponse, TextPart, UserPromptPart
 from pydantic_ai.tools import ToolDefinition
 from pydantic_ai.usage import RequestUsage
-from scripted_models import NAMES, CutOff, call
+from scripted_models import NAMES, CutOff, Fault, call
 from sites import as_json
 
 from surefoot.core.errors import LimitReached, ModelError
@@ -54,6 +54,12 @@ async def test_effort_reaches_the_provider(client, model, name, sent):
 async def test_temperature_goes_only_to_models_that_take_it(client, model, name, sent):
     assert await client(name, {"n": 1}).answer("Count.", "?", an_object(n={"type": "integer"})) == {"n": 1}
     assert model.requests[0].body.get("temperature") == sent
+
+
+async def test_a_server_without_response_formats_is_constrained_by_a_named_tool(client, model):
+    asked = client(CHAT, Fault(500, "response_format: bad type"), {"n": 1})
+    assert await asked.answer("Count.", "?", an_object(n={"type": "integer"})) == {"n": 1}
+    assert model.requests[1].body["tool_choice"]["function"]["name"] == "answer"
 
 
 @pytest.mark.parametrize(

@@ -84,8 +84,8 @@ class GuardFlags:
 class ModelFlags:
     model: list[str] = field(default_factory=list)
     """PROVIDER:NAME of a language model. Each takes over when the one before is stuck."""
-    model_mode: Literal["tools", "vision", "choice"] = "tools"
-    """`vision` shows a model screenshots only; `choice` gives a small one a short list of steps."""
+    model_mode: Literal["tools", "vision"] = "tools"
+    """`vision` shows a model screenshots only."""
     grounding_model: str | None = None
     """The model that picks an element when words alone do not."""
     extraction_model: str | None = None

@@ -125,7 +125,7 @@ def _open_in_browser(url: str) -> None:
 
 
 async def _try(name: str) -> None:
-    """A run needs tool calls, so the try is one."""
+    """A run offers a tool, so the try does too."""
     from pydantic_ai.messages import ModelRequest
     from pydantic_ai.tools import ToolDefinition
 
@@ -143,6 +143,6 @@ async def _try(name: str) -> None:
         cost = f", for ${tried.usage.cost_usd:.4f}" if tried.usage.cost_usd else ""
         say_aside(f"It called a tool in {tried.slowest:.1f} s{cost}.")
     else:
-        say_aside("It called no tool. If it cannot, it will be given steps to choose from and will write no programs.")
+        say_aside("It called no tool. If it cannot, its programs will be taken from fenced blocks in its replies.")
     if name.startswith("ollama:") and (window := await tried.context_window()) < _CRAMPED_CONTEXT:
         say_aside(f"Its context is only {window:,} tokens, which few pages fit: {ollama.MORE_CONTEXT}.")

@@ -27,7 +27,7 @@ from surefoot.core.errors import UsageError
 CheckKind = Literal["url_contains", "title_contains", "text_contains", "element_exists", "js"]
 Pace = Literal["fast", "human"]
 CrewMember = Literal["recipe", "builtin", "model"]
-ModelMode = Literal["tools", "vision", "choice"]
+ModelMode = Literal["tools", "vision"]
 Effort = Literal["none", "low", "medium", "high"]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 

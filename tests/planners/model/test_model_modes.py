@@ -1,4 +1,4 @@
-"""Vision, choice mode, extraction by a model, and tools from outside."""
+"""Vision, extraction by a model, and tools from outside."""
 
 import base64
 import io
@@ -9,7 +9,7 @@ import sys
 import pytest
 from PIL import Image
 from pydantic import BaseModel
-from scripted_models import NAMES, Fault, call, finish, program
+from scripted_models import NAMES, call, finish, program
 
 from surefoot import Browser, UsageError
 
@@ -73,62 +73,6 @@ async def test_a_secret_is_blacked_out_of_pictures(steer, model):
     script = program("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
     await steer(CANVAS, script, finish(), secrets={"PIN": "open sesame"})
     assert picture(model.requests[1]).crop((26, 26, 120, 36)).getcolors() == [(940, (0, 0, 0))]
-
-
-NEWSLETTER = """<form method=post action=/join><label>Email <input name=email></label>
-<label>How often <select name=often><option>Daily<option>Weekly</select></label><button>Go</button></form>
-<button onclick="post('/delete')">Delete account</button>"""
-GOAL = "get the weekly letter sent to ada@example.com"
-
-
-def choices(asked):
-    return json.loads(re.search(r'"enum": (\[.*?\])', json.dumps(asked.body))[1])
-
-
-def pick(words):
-    return lambda asked: {"step": next(each for each in choices(asked) if words in each)}
-
-
-PICKS = [pick("type 'ada@example.com'"), pick("choose 'Weekly'"), pick("click 'Go'"), pick("stop")]
-
-
-@pytest.mark.parametrize("name", NAMES.values())
-async def test_choice_mode_offers_a_short_list_of_grounded_steps(steer, site, model, name):
-    result = await steer(NEWSLETTER, *PICKS, goal=GOAL, model=name, model_mode="choice")
-    assert (result.status, site.posts()) == ("done", [{"email": "ada@example.com", "often": "Weekly"}])
-    offered = [choices(each) for each in model.requests]
-    assert all(each[-1] == "none of these" and len(each) <= 7 for each in offered)
-    assert "Delete" not in str(offered) and "stop" not in str(offered[:3])
-
-
-@pytest.mark.parametrize("no_tools", [["I would type it.", "Sure!"], [Fault(400, "smol does not support tools")]])
-async def test_a_model_that_cannot_call_tools_is_given_choices(steer, no_tools):
-    assert (await steer(NEWSLETTER, *no_tools, *PICKS, goal=GOAL)).status == "done"
-
-
-async def test_a_server_without_response_formats_is_constrained_by_a_named_tool(steer, model):
-    result = await steer(NEWSLETTER, Fault(500, "response_format: bad type"), *PICKS, goal=GOAL, model_mode="choice")
-    assert result.status == "done" and model.requests[1].body["tool_choice"]["function"]["name"] == "answer"
-
-
-@pytest.mark.parametrize("answer", [{"step": "none of these"}, {"step": "stop: the goal is achieved"}, "Hello!"])
-async def test_no_step_of_the_list_is_stuck(steer, answer):
-    result = await steer(NEWSLETTER, answer, goal=GOAL, model_mode="choice")
-    assert (result.status, result.steps) == ("stuck", [])
-
-
-async def test_choice_mode_takes_no_step_for_a_question(steer, model):
-    result = await steer(NEWSLETTER, pick("Weekly"), goal="the address that gets it Weekly?", model_mode="choice")
-    assert "cannot answer" in result.reason and not model.requests
-
-
-async def test_choice_mode_neither_commits_nor_ends_ahead_of_the_goals_order(steer, model):
-    await steer(NEWSLETTER, pick("none"), goal="copy the address from the footer, then press Go", model_mode="choice")
-    assert not any("Go" in step for each in model.requests for step in choices(each))
-    html = "".join(f"<button onclick=\"post('/{each}')\">{each}</button>" for each in ("Left", "Right"))
-    goal, stop = "press Left, then press Right", {"step": "stop: the goal is achieved"}
-    for order, status in ((("Right", "Left"), "stuck"), (("Left", "Right"), "done")):
-        assert (await steer(html, *map(pick, order), stop, goal=goal, model_mode="choice")).status == status
 
 
 class Kettle(BaseModel):

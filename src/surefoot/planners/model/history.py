@@ -23,6 +23,7 @@ from surefoot.core.text import clip
 from surefoot.extraction.schema import json_schema
 from surefoot.models.pictures import fitted
 from surefoot.models.untrusted import EXPLANATION, fenced
+from surefoot.planners.model.replies import IN_A_BLOCK
 from surefoot.programs.layers import Sight
 from surefoot.programs.navigator import Task
 
@@ -39,6 +40,9 @@ class History:
         self.added: list[str] = []
         """What the user has added to the goal."""
         self.messages: list[ModelMessage] = []
+        self.is_answered = False
+        """Whether it ends with the results of the model's last programs."""
+        self._delivery = " for the tool exec"
         self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
         self._remark = ""
         self._unread: list[tuple[ToolCallPart, Sight]] = []
@@ -49,10 +53,10 @@ class History:
         grown = self._turns >= _MOST_TURNS or (self._turns > 1 and self._characters > _MOST_CHARACTERS)
         return not self.messages or grown or self._pictures > _MOST_PICTURES
 
-    @property
-    def is_answered(self) -> bool:
-        """Whether it ends with the results of the model's last calls."""
-        return any(isinstance(each, ToolReturnPart) for each in self.messages[-1].parts)
+    def go_without_tools(self) -> None:
+        """The prompt changes, so the history is due to fold."""
+        self._delivery = f". You have no tools, so give each program {IN_A_BLOCK}"
+        self.messages = []
 
     def fold(self, page: Sight, longest_result: int | None = None) -> None:
         """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
@@ -64,20 +68,26 @@ class History:
         prompt = f"{self._prompt()}\n\nGoal: {self._task.goal}"
         self.messages = [ModelRequest([SystemPromptPart(prompt), _user(opening, pictures)])]
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
+        self.is_answered = False
 
     def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
         """All is already fenced. Not every provider takes a picture as a result, so pictures follow the results."""
         self._unread = results
-        self._remark = clip(response.text or self._remark, 500)
         texts = [each.text for _, each in results]
         texts[-1] += f"\n{page.text}"
-        returns = [
-            ToolReturnPart(call.tool_name, text, call.tool_call_id)
-            for (call, _), text in zip(results, texts, strict=True)
-        ]
         sights = [*(each for _, each in results), page]
         pictures = [each.picture for each in sights if each.picture]
-        self.messages += [response, ModelRequest([*returns, *([_user("As a picture:", pictures)] if pictures else [])])]
+        if response.tool_calls:
+            self._remark = clip(response.text or self._remark, 500)
+            returns = [
+                ToolReturnPart(call.tool_name, text, call.tool_call_id)
+                for (call, _), text in zip(results, texts, strict=True)
+            ]
+            request = ModelRequest([*returns, *([_user("As a picture:", pictures)] if pictures else [])])
+        else:
+            request = ModelRequest([_user(f"Your program gave: {texts[-1]}", pictures)])
+        self.messages += [response, request]
+        self.is_answered = True
         self._turns += 1
         self._characters += sum(len(each.text) for each in sights)
         self._pictures += len(pictures)
@@ -86,11 +96,12 @@ class History:
         if in_reply_to and in_reply_to.text:
             self.messages.append(in_reply_to)
         self.messages.append(ModelRequest([UserPromptPart(text)]))
+        self.is_answered = False
 
     def _prompt(self) -> str:
         options = self._task.options
         standing = files(__package__).joinpath("prompt.md").read_text("utf-8")
-        standing = standing.replace("{functions}", self._functions) + EXPLANATION
+        standing = standing.replace("{delivery}", self._delivery).replace("{functions}", self._functions) + EXPLANATION
         return "\n".join(
             filter(
                 None, (standing, f"{_VISION} {self._pointing}" * (options.model_mode == "vision"), options.instructions)

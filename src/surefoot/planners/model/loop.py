@@ -17,6 +17,7 @@ from surefoot.perception.view import view
 from surefoot.planners.model.claims import Claims
 from surefoot.planners.model.history import History
 from surefoot.planners.model.progress import Progress
+from surefoot.planners.model.replies import IN_A_BLOCK, ReplyReader
 from surefoot.planners.model.tool import code_of, draft_of, exec_tool
 from surefoot.programs import layers
 from surefoot.programs.execution import Execution, step_lines
@@ -30,44 +31,44 @@ _TURNS_FOR_A_STEP = 2
 """Reading costs no step, so turns have a limit of their own."""
 _LONGEST_PRINTED = 16_000
 _SECONDS_TO_FINISH = 5
-_MOST_SILENT_TURNS = 2
+_MOST_SILENT_TURNS = 3
 _TIGHT_VIEW_TOKENS = 500
 _TIGHT_RESULT_CHARACTERS = 2_000
 
 
 class ProgramLoop:
-    def __init__(self, task: Task, model: LanguageModel, interpreter: Interpreter, is_last: bool) -> None:
+    def __init__(
+        self, task: Task, model: LanguageModel, interpreter: Interpreter, reader: ReplyReader, is_last: bool
+    ) -> None:
         self._task, self._driver, self._model, self._interpreter = task, task.driver, model, interpreter
+        self._reader = reader
         self._vision = task.options.model_mode == "vision"
         self._tools = [exec_tool(takes_a_recipe=task.review is not None)]
         self._claims = Claims(task, is_last)
         self._progress = Progress(task.driver)
         self._conclusion: Conclusion | None = None
-        self._has_run = False
-        """Whether any of its calls has been a program that could be run."""
         self._turns = self._silent_turns = 0
         self._page_told = self._tools_told = ""
 
-    async def run(self) -> Conclusion | None:
-        """None if the model turns out to be unable to call tools."""
+    async def run(self) -> Conclusion:
         functions = reference(await self._interpreter.functions())
         self._history = History(self._task, functions, self._interpreter.answers, self._model.pointing.explanation)
-        try:
-            while not (self._conclusion or self._progress.stalled or self._silent_turns >= _MOST_SILENT_TURNS):
+        while not (self._conclusion or self._progress.stalled or self._silent_turns >= _MOST_SILENT_TURNS):
+            try:
                 await self._turn()
-        except NoTools:
-            if self._has_run:
-                raise
+            except NoTools as error:
+                if self._reader.has_called_a_tool or not self._tools:
+                    raise
+                self._tools = []
+                self._history.go_without_tools()
+                await self._driver.events.emit(Event("notice", f"going on without tools, because of {error}"))
         if self._conclusion:
             if self._conclusion.status == "done":
                 await self._ask_for_a_recipe()
             return self._conclusion
-        if self._has_run:
-            why = self._progress.stalled or "it called no tool"
-            last = f"; the last step: {self._driver.steps[-1].outcome.lines()[0]}" if self._driver.steps else ""
-            return Conclusion("stuck", f"{self._model.name} was stopped because {why}{last}.")
-        await self._driver.events.emit(Event("notice", f"{self._model.name} made no usable tool call: it gets choices"))
-        return None
+        why = self._progress.stalled or f"{_MOST_SILENT_TURNS} replies in a row held no program"
+        last = f"; the last step: {self._driver.steps[-1].outcome.lines()[0]}" if self._driver.steps else ""
+        return Conclusion("stuck", f"{self._model.name} was stopped because {why}{last}.")
 
     async def _turn(self) -> None:
         history = self._history
@@ -82,13 +83,20 @@ class ProgramLoop:
             return
         self._turns += 1
         response = await self._ask()
-        if not response.tool_calls:
+        if not (calls := self._reader.calls_in(response)):
             self._silent_turns += 1
-            history.tell("Call exec. If you have ended, run done() or fail(reason).", in_reply_to=response)
+            history.tell(self._reminder(), in_reply_to=response)
             return
-        results = await self._answer(response.tool_calls)
-        self._silent_turns = 0 if self._has_run else self._silent_turns + 1
+        self._silent_turns = 0
+        results = await self._answer(calls)
         history.add(response, results, Sight("") if self._conclusion else await self._page())
+
+    def _reminder(self) -> str:
+        if self._reader.has_called_a_tool:
+            how = "Call exec"
+        else:
+            how = f"{'Call exec or, if you cannot, give' if self._tools else 'Give'} the program {IN_A_BLOCK}"
+        return f"Nothing ran. {how}. If you have ended, run done() or fail(reason)."
 
     async def _ask_for_a_recipe(self) -> None:
         """One more call, if what it has written cannot be kept; a second, if mending that shows another fault.
@@ -106,14 +114,17 @@ class ProgramLoop:
         with contextlib.suppress(ModelError, LimitReached, UsageError, TimeoutError):
             async with asyncio.timeout(budget.seconds_left - _SECONDS_TO_FINISH):
                 response = await self._draft()
-                if response.tool_calls and (other := await task.review()) not in ("", fault):
+                calls = self._reader.calls_in(response)
+                if calls and (other := await task.review()) not in ("", fault):
                     told = Sight(f"Nothing was run. It still cannot be kept: {fenced(other)} Give all of it again.")
-                    self._history.add(response, [(call, told) for call in response.tool_calls], Sight(""))
+                    self._history.add(response, [(call, told) for call in calls], Sight(""))
                     await self._draft()
 
     async def _draft(self) -> ModelResponse:
-        response = await self._model.converse(self._history.messages, self._tools, force="exec")
-        for call in response.tool_calls[-1:]:
+        response = await self._model.converse(
+            self._history.messages, self._tools, force="exec" if self._tools else None
+        )
+        for call in self._reader.calls_in(response)[-1:]:
             self._task.executions[-1].draft = draft_of(call) or code_of(call)
         return response
 
@@ -179,7 +190,6 @@ class ProgramLoop:
 
     async def _execute(self, program: Program) -> Execution:
         execution = await self._interpreter.run(program)
-        self._has_run |= bool(execution.calls or execution.printed or not execution.stop)
         learned = tuple(filter(None, (execution.printed, *execution.pictures)))
         await self._progress.note(program.code, [each.outcome for each in execution.steps], learned)
         return execution
@@ -224,7 +234,7 @@ class ProgramLoop:
             f"The limit of {limit} leaves only this turn. Take no step: run done(), "
             "or fail(reason, answer=what you have found)."
         )
-        calls = (await self._ask()).tool_calls
+        calls = self._reader.calls_in(await self._ask())
         with self._driver.budget.no_more_steps():
             await self._answer(calls[-1:])
         if not (said := self._conclusion):

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from surefoot.core.errors import ModelError
 from surefoot.core.result import Conclusion, PlannedStep
+from surefoot.planners.model.replies import ReplyReader
 from surefoot.programs.navigator import Task
 
 _PLAN = "List the steps that would carry out the goal in a web browser, a short sentence for each. "
@@ -22,26 +23,22 @@ class ModelNavigator:
     name: str
     is_last: bool
     """Whether no model follows. If one does, this one's troubles are handed on and do not end the run."""
+    _reader: ReplyReader = field(default_factory=ReplyReader, init=False)
+    """It lasts for the run, in which the model may be given several goals or steps."""
 
     async def pursue(self, task: Task) -> Conclusion:
         from surefoot.actions.external.mcp_servers import connected
         from surefoot.actions.model_fallbacks import assisted
         from surefoot.models.client import LanguageModel, NoAnswer
-        from surefoot.planners.model.choice import choose_steps
         from surefoot.planners.model.interpreter import ModelInterpreter
         from surefoot.planners.model.loop import ProgramLoop
 
-        driver, options = task.driver, task.options
-        model = LanguageModel(self.name, options, driver.budget, task.usage)
+        driver = task.driver
+        model = LanguageModel(self.name, task.options, driver.budget, task.usage)
         try:
-            async with model.client:
-                if options.model_mode != "choice":
-                    async with connected(driver), ModelInterpreter(task, model) as interpreter:
-                        with assisted(driver, model):
-                            conclusion = await ProgramLoop(task, model, interpreter, self.is_last).run()
-                    if conclusion:
-                        return conclusion
-                return await choose_steps(task, model)
+            async with model.client, connected(driver), ModelInterpreter(task, model) as interpreter:
+                with assisted(driver, model):
+                    return await ProgramLoop(task, model, interpreter, self._reader, self.is_last).run()
         except ModelError as error:
             broke = self.is_last and not isinstance(error, NoAnswer)
             return Conclusion("error" if broke else "stuck", f"{str(error).rstrip('.')}.")

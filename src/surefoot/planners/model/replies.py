@@ -1,0 +1,33 @@
+"""Where a reply holds its program: in tool calls, or in a fenced block where the server has no tools."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic_ai.messages import ModelResponse, ToolCallPart
+
+IN_A_BLOCK = "as the only fenced block of your reply, marked python"
+
+_BLOCK = re.compile(r"^[ \t]*(`{3,})([^`\n]*)\n(.*?)^[ \t]*\1[ \t\r]*$", re.M | re.S)
+_PYTHON = ("", "py", "python")
+
+
+@dataclass
+class ReplyReader:
+    """Some servers silently ignore tools, so a block counts until the model calls one. After that it is only prose."""
+
+    has_called_a_tool: bool = False
+
+    def calls_in(self, response: ModelResponse) -> list[ToolCallPart]:
+        """A block is returned as a call of `exec`. Of several blocks none is taken, as one may be a rejected draft."""
+        from pydantic_ai.messages import ToolCallPart
+
+        self.has_called_a_tool |= bool(response.tool_calls)
+        if self.has_called_a_tool:
+            return response.tool_calls
+        blocks = [code for _, tag, code in _BLOCK.findall(response.text or "") if tag.strip().lower() in _PYTHON]
+        return [ToolCallPart("exec", {"code": textwrap.dedent(blocks[0])})] if len(blocks) == 1 else []
