@@ -58,6 +58,7 @@ async def test_a_bad_call_is_an_error_that_says_why(browser, site):
         await call(client, "open", url=site.page("/", FORM))
         for tool, arguments, said in [
             ("find", {}, "words"),
+            ("extract", {"words": "the form"}, "words"),
             ("act", {}, "words or exact"),
             ("act", {"exact": {"target": "Save"}}, "click"),
             ("act", {"words": "click @e999"}, "@e999"),
@@ -153,8 +154,7 @@ async def test_bounds_logs_rows_and_enabled_actions_can_be_had(browser, site):
         for tool, arguments in [("observe", {}), ("find", {"words": "Far"})]:
             assert " 300,200,90,30" in (await client.call_tool(tool, {**arguments, "bounds": True})).content[1].text
         assert "error: out of tea" in (await call(client, "logs", console=True))[1]
-        new, old = [await call(client, "extract", **{name: "the table"}) for name in ("what", "words")]
-        assert new == old and "Ann" in new[1]
+        assert "Ann" in (await call(client, "extract", what="the table"))[1]
         await call(client, "act", exact={"action": "click", "target": "Remove", "row": "Ann", "confirm": True})
     assert [each.path for each in site.seen if each.method == "POST"] == ["/ann"]
 

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar
 
 from mcp import types
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from surefoot.actions.registry import Action, registry
 from surefoot.api.act import happened
@@ -166,7 +166,7 @@ async def act(session: Session, words: str | None = None, exact: dict[str, Any] 
 @_tool(_READS)
 async def extract(
     session: Session,
-    what: Annotated[str, Field(validation_alias=AliasChoices("what", "words"))] = "",
+    what: str = "",
     format: Literal["rows", "text", "markdown", "html"] | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
