@@ -34,7 +34,14 @@ def test_a_browser_is_all_that_is_needed(examine):
     code, checks = examine()
     assert code == 0
     assert checks["browser"]["found"].endswith("starts")
-    assert "not cached" in checks["embedder"]["found"]
+    assert "not cached" in checks["recall"]["found"]
+
+
+def test_a_missing_recall_extra_is_a_note_that_says_how_to_get_it(examine, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    code, checks = examine()
+    assert (code, checks["recall"]["status"]) == (0, "note")
+    assert "pip install '.[recall]'" in checks["recall"]["fix"]
 
 
 def test_a_missing_browser_is_an_error_with_a_fix(examine, no_browser):

@@ -6,6 +6,7 @@ import pytest
 
 from surefoot.models import embedder as module
 from surefoot.models.embedder import cached_model, embedder
+from surefoot.store.memory import Memory, nearest
 
 needs_model = pytest.mark.skipif(not cached_model(), reason="run `python -m surefoot.models.embedder` first")
 
@@ -29,7 +30,7 @@ def hub(monkeypatch):
 
 
 @needs_model
-def test_a_synonym_is_nearer_than_an_unrelated_label():
+def test_a_synonym_is_nearer_than_an_unrelated_phrase():
     same, synonym, unrelated = embedder().similarities("basket", ["basket", "shopping cart", "log out"])
     assert same == pytest.approx(1, abs=1e-5)
     assert synonym > unrelated + 0.1
@@ -46,6 +47,18 @@ def test_any_text_gets_a_vector_of_unit_length():
 def test_a_cached_model_loads_without_the_hub_client():
     script = f"import sys, {module.__name__} as m; print(bool(m.embedder()), 'huggingface_hub' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True False\n"
+
+
+@pytest.mark.parametrize("missing", ["huggingface_hub", "numpy", "onnxruntime", "tokenizers"])
+def test_without_the_extra_recall_goes_by_shared_words_and_does_not_warn(
+    empty_cache, hub, caplog, monkeypatch, missing
+):
+    monkeypatch.setitem(sys.modules, missing, None)
+    fee, nickname = (
+        Memory.new("shop.example", "custom", key, "4.95", "user", None) for key in ("delivery fee", "nickname")
+    )
+    assert nearest("the fees for delivery", [nickname, fee], 5) == [fee]
+    assert caplog.messages == []
 
 
 def test_with_no_hub_it_warns_once_and_carries_on(empty_cache, hub, caplog):

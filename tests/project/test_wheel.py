@@ -1,14 +1,31 @@
+import re
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import Distribution
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_wheel_holds_every_file_of_the_package(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
-    [wheel] = tmp_path.glob("*.whl")
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+    [built] = folder.glob("*.whl")
+    return built
+
+
+def test_the_libraries_for_recall_come_only_with_its_extra(wheel):
+    [built] = Distribution.discover(path=[str(wheel)])
+    assert built.metadata.get_all("Provides-Extra") == ["postgres", "recall"]
+    heavy = [each for each in built.requires if re.match("huggingface-hub|numpy|onnxruntime|tokenizers", each)]
+    assert [each.partition("; ")[2] for each in heavy] == ["extra == 'recall'"] * 4
+
+
+def test_the_wheel_holds_every_file_of_the_package(wheel):
     with zipfile.ZipFile(wheel) as archive:
         packed = set(archive.namelist())
 

@@ -38,7 +38,7 @@ def doctor(*, json: bool = False) -> int:
         "browser": _browser(),
         "sandbox": _sandbox(),
         "home": _home(),
-        "embedder": _embedder(),
+        "recall": _recall(),
         "keys": _keys(),
         "model": _model(),
     }
@@ -125,9 +125,12 @@ def _home() -> _Finding:
     return _Finding("ok", str(folder))
 
 
-def _embedder() -> _Finding:
-    from surefoot.models.embedder import MODEL, Embedder, cached_model
+def _recall() -> _Finding:
+    from surefoot.models.embedder import MODEL, Embedder, cached_model, is_installed
 
+    if not is_installed():
+        fix = "To recall them by meaning too, in Surefoot's clone: pip install '.[recall]'"
+        return _Finding("note", "memories are recalled by shared words", fix)
     fetch = f"{sys.executable} -m surefoot.models.embedder"
     folder = cached_model()
     if not folder:

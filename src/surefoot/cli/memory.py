@@ -37,7 +37,7 @@ def list_(*, site: str | None = None, kind: Kind | None = None, json: bool = Fal
 
 @memory.command
 def search(words: str, /, *, site: str | None = None, kind: Kind | None = None, json: bool = False) -> None:
-    """Find by meaning: "the page where I changed the shipping rate"."""
+    """Find memories by shared words and, with the extra `recall`, by meaning."""
     _show(nearest(words, _remembered(site, kind), _MOST_FOUND), json)
 
 

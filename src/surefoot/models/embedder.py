@@ -1,6 +1,6 @@
-"""How near two phrases are in meaning, by a small sentence model that runs on the CPU.
+"""How near a memory is to a question in meaning, by a small sentence model that runs on the CPU.
 
-`python -m surefoot.models.embedder` downloads the model ahead of its first use.
+It needs the extra `recall`. `python -m surefoot.models.embedder` downloads the model ahead of its first use.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
+_LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = "onnx/model_quantized.onnx"
 _DIMENSIONS = 384
@@ -42,7 +44,7 @@ class Embedder:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Labels are short, and the browser needs the other cores.
+        options.intra_op_num_threads = 1  # Memories are short, and the browser needs the other cores.
         options.log_severity_level = 4  # Failures come back as exceptions.
         self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, providers=["CPUExecutionProvider"])
         self._vector = functools.lru_cache(_REMEMBERED_TEXTS)(self._compute)
@@ -70,13 +72,20 @@ class Embedder:
 
 @functools.cache
 def embedder() -> Embedder | None:
-    """The one embedder of this process, or None, with one warning, when it cannot be had."""
+    """The one embedder of this process. It is None without the extra, or after a warning if the model does not load."""
+    if not is_installed():
+        return None
     try:
         return Embedder(cached_model() or _download_briefly())
     except Exception as error:  # The native libraries raise types of their own, and no run should die of them.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        _log.warning("Labels are matched by their words alone, because %s did not load: %s", MODEL, reason)
+        _log.warning("Memories are recalled by shared words alone, because %s did not load: %s", MODEL, reason)
         return None
+
+
+def is_installed() -> bool:
+    """Whether the libraries of the extra `recall` are there. None of them is imported."""
+    return all(map(find_spec, _LIBRARIES))
 
 
 def cached_model() -> Path | None:

@@ -62,7 +62,7 @@ def telling_stems(text: str) -> set[str]:
 
 
 def nearest(question: str, among: Sequence[Memory], most: int) -> list[Memory]:
-    """By meaning and shared words together; by the words alone when the sentence embedder cannot be had."""
+    """By meaning and shared words together; by the words alone without the extra `recall`."""
     asked = telling_stems(question)
 
     def shared(memory: Memory) -> float:
