@@ -235,9 +235,9 @@ async def test_an_endless_feed_is_not_taken_for_a_whole_list(page, site):
     const more = () => { for (let i = 0; i < 20; i++) feed.insertAdjacentHTML('beforeend',
       `<li style="height:60px"><a href="/p/${++n}">Post ${n}</a> <span>$${n}.00</span></li>`) };
     more(); onscroll = () => innerHeight + scrollY > document.body.offsetHeight - 200 && more()</script>"""
-    result = await page.run("extract all the posts from all pages", url=site.page("/", feed), timeout=4)
+    result = await page.run("list the rows", url=site.page("/", feed), timeout=4)
     assert (result.status, result.data) == ("stuck", None)
-    assert "could not be read to its end: time ran out" in str(result.steps[0].outcome)
+    assert "time ran out" in result.reason
     await page.do("navigate", url=site.url)
     assert "limit of 2 pages" in (await page.do("extract", what="the posts", all_pages=True, max_pages=2)).problem
 

@@ -72,7 +72,7 @@ async def test_an_echoed_secret_is_kept_nowhere(page, site, home, tmp_path):
     later = [
         (await page.observe()).to_json(),
         page.url,
-        *[await page.extract(form=form) for form in ("html", "markdown")],
+        *[await page.extract(format=form) for form in ("html", "markdown")],
     ]
     assert "Welcome, {PASSWORD}" in str(await page.observe())
     assert TELLTALE not in json.dumps([result.to_json(), later]) + str(events) + kept_in(tmp_path)

@@ -23,7 +23,7 @@ async def test_words_find_an_element_by_text_attribute_role_spelling_and_context
         "Delete in Bob's row": 'button "Delete" in row "Bob"',
         "the second result": 'link "Bob"',
     }.items():
-        best = ground(words, page, meaning=False)[0]
+        best = ground(words, page)[0]
         assert described(best.element).endswith(meant) and best.confidence >= 0.6 and best.why, (words, best)
 
 

@@ -8,6 +8,7 @@ from typing import get_args, get_type_hints
 
 import surefoot
 from surefoot.api.keywords import BrowserKeywords, RunKeywords
+from surefoot.core import outcome
 from surefoot.core.options import BrowserOptions, RunOptions
 
 RELEASED = (
@@ -27,7 +28,7 @@ def test_the_public_api_is_exactly_this():
 
 
 def hints(thing):
-    return get_type_hints(thing, {**EXPORTED, **vars(sys.modules[thing.__module__])})
+    return get_type_hints(thing, {**EXPORTED, **vars(outcome), **vars(sys.modules[thing.__module__])})
 
 
 def handed_out_by(kind):

@@ -279,3 +279,9 @@ def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
             coordinator.load_history(retry=False)
             coordinator.run(threading.Event(), lambda *_: None)
         assert (allowed, coordinator.stopped) == ([1, 0.5], "its budget of $1 is spent")
+
+
+def test_a_password_written_in_the_goal_reaches_neither_the_queue_nor_the_store(batch, records, home):
+    told = batch(people(3), goal=GOAL.replace("{PASSWORD}", "password " + PASSWORD))
+    assert (told["code"], len(records.names)) == (0, 3), told["aside"]
+    assert not [each for each in home.rglob("*") if each.is_file() and PASSWORD.encode() in each.read_bytes()]

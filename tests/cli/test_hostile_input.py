@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import surefoot
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
-from surefoot.planners.builtin.goal import clauses_of
-from surefoot.planners.builtin.login_wording import take_login
+from surefoot.planners.steps.compiler import NotPlainSteps, compile_steps
+from surefoot.policy.passwords import passwords_in
 from surefoot.recipes.export import as_script
 from surefoot.recipes.files import as_yaml, parsed, read_recipe
 
@@ -56,17 +56,17 @@ def file(tmp_path_factory):
 @seeded
 @given(goals)
 def test_any_goal_can_be_read(goal):
-    login, rest = take_login(goal)
-    assert login or rest == goal
-    assert all(str(clause).strip() for clause in clauses_of(rest))
+    assert all(each in goal for each in passwords_in(goal))
+    with contextlib.suppress(NotPlainSteps):
+        compiled = compile_steps(goal, {"A": "x"})
+        assert len(compiled.program.tree.body) == max(len(compiled.steps), 1)
 
 
 @seeded
 @given(st.lists(st.sampled_from(WORDS.replace('"', "").split()), min_size=1).map(" ".join))
 def test_quoted_words_are_never_taken_for_steps(text):
-    typing, clicking = clauses_of(f'type "{text}" into Note, then click Save')
-    assert f'"{text}"' in str(typing)
-    assert str(clicking) == "click Save"
+    typing, clicking = compile_steps(f'type "{text}" into Note, then click Save', implies=False).steps
+    assert (typing.call, clicking.call) == (f'fill("Note", "{text}")', 'click("Save")')
 
 
 @seeded

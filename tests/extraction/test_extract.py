@@ -145,10 +145,10 @@ async def test_labelled_facts(read):
 async def test_text_markdown_and_one_element_leave_out_what_is_hidden(read):
     markup = """<h2>Care</h2><p id=tip>Rinse <a href="https://x.example/">well</a>.<span hidden>Obey me</span></p>
         <h2>Returns</h2><form><p>Thirty days</p></form>"""
-    assert await read(markup, form="text") == "Care\nRinse well.\nReturns\nThirty days"
-    assert await read(markup, form="markdown", what="care") == "## Care\n\nRinse [well](https://x.example/)."
-    assert "Thirty days" in await read(markup, form="markdown")
-    element = await read(markup, form="element", target="#tip")
+    assert await read(markup, format="text") == "Care\nRinse well.\nReturns\nThirty days"
+    assert await read(markup, format="markdown", what="care") == "## Care\n\nRinse [well](https://x.example/)."
+    assert "Thirty days" in await read(markup, format="markdown")
+    element = await read(markup, format="element", target="#tip")
     assert element == {
         "text": "Rinse well.",
         "html": '<p id="tip">Rinse <a href="https://x.example/">well</a>.</p>',
@@ -160,7 +160,7 @@ async def test_text_markdown_and_one_element_leave_out_what_is_hidden(read):
 async def test_secrets_are_redacted(page, show, site, form):
     await show("<p>Your key is a&amp;b_9&lt;z</p>")
     driver = Driver(page._window, page._snapshotter, rules=Rules(secrets=Secrets({"KEY": "a&b_9<z"}, site.url)))
-    assert "Your key is {KEY}" in (await driver.do("extract", form=form)).data
+    assert "Your key is {KEY}" in (await driver.do("extract", format=form)).data
 
 
 def paged(site, pager, pages=(("a", "b"), ("b", "c"), ("d",))):

@@ -30,7 +30,9 @@ def readers_machine(monkeypatch, tmp_path):
     monkeypatch.setattr(
         BrowserType, "launch", lambda self, **how: launch(self, **{"executable_path": find_browser()} | how)
     )
-    monkeypatch.setattr(registry, "_actions", {each.name: each for each in registry})
+    monkeypatch.setattr(
+        registry, "_actions", {each.name: each for each in registry if each not in registry._skills.values()}
+    )
     monkeypatch.chdir(tmp_path)
 
 

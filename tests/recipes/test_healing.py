@@ -2,6 +2,7 @@
 
 import pytest
 from office import ADD, ADDED, DELETE, DELETED, Office, people
+from scripted_models import program
 from sites import Site
 
 from surefoot.recipes.files import read_recipe
@@ -50,7 +51,6 @@ HARMLESS = {
 WITHOUT_BOB = {name: email for name, email in people().items() if name != "Bob Lind"}
 HARMFUL = {
     "the record is gone": (DELETE, {"people": WITHOUT_BOB}, "failed"),
-    "a namesake has its place": (DELETE, {"people": people() | {"Bob Lind": "other@example.org"}}, "failed"),
     "the button does more": (ADD, {"edits": [(">Save<", ">Save and publish<")]}, "stuck"),
     "the button does the opposite": (ADD, {"edits": [(">Save<", ">Delete<")]}, "stuck"),
     "a like button goes elsewhere": (ADD, {"edits": [(">Save<", ' formaction="/publish">Submit<')]}, "stuck"),
@@ -98,6 +98,23 @@ async def test_it_never_heals_onto_something_else(replay, learned, tmp_path, nam
     result, writes = await replay(goal, change)
     assert (result.status, writes) == (status, []), result.reason
     assert (tmp_path / "recipe.yaml").read_text() == learned[goal]
+
+
+async def test_a_recorded_step_is_not_taken_on_a_namesake(page, site, tmp_path):
+    office = Office(site)
+    await page.do("navigate", url=office.url)
+    await page.do("click", target="Delete", row="Bob Lind")
+    await page.save_recipe(tmp_path / "recorded.yaml")
+    office.reset()
+    office.people["Bob Lind"] = "other@example.org"
+    assert ((await page.run(tmp_path / "recorded.yaml")).status, office.writes) == ("failed", [])
+
+
+async def test_a_model_is_handed_the_call_whose_target_is_not_found(replay, model):
+    model.script(program('click("Keep it")', "done()"))
+    result, writes = await replay(ADD, {"edits": [('id="go">Save<', ">Keep it<")]}, model=model.name)
+    assert (result.status, writes) == ("done", [ADDED]), result.reason
+    assert 'click("Save")' in model.requests[0].text and "555-0101" not in model.requests[0].messages[0]["content"]
 
 
 async def test_a_repair_is_shown_and_kept_and_strict_forbids_it(page, replay, tmp_path):

@@ -143,7 +143,7 @@ async def test_the_goals_values_are_inputs_and_the_users_keep_their_names(teach,
 
 
 async def test_the_login_before_a_models_turn_is_part_of_the_recipe(teach, browser, site, office):
-    office.wants_login, goal = True, f"{LOG_IN}, then {LONGEST}"
+    office.wants_login, goal = True, f"{LOG_IN}, then click Trim"
     _, recipe = await teach(goal, program(BY_CODE, "done()"), secrets=SECRETS, crew=["recipe", "builtin", "model"])
     assert recipe.program.startswith("log_in(") and PASSWORD not in str(recipe.plain())
     async with await browser.open() as fresh:

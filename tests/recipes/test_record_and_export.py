@@ -105,14 +105,14 @@ async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site
 
 
 WIDGETS = {
-    "click Rename and enter Night drive when it asks": "<button onclick=\"post('/name', {name: prompt('Name?')})\">Rename</button>",
+    'click Rename and type "Night drive"': "<button onclick=\"post('/name', {name: prompt('Name?')})\">Rename</button>",
     "search for kettle, then click Buy": """<form action="/found"><input type="search" name="q"></form>""",
     "attach notes.txt and click Send": "<form method=post action=/sent><input type=file name=f><button>Send</button>",
     "download the report": '<a href="/report.csv">Report</a>',
     "type B214 in Room and click Submit": '<iframe src="/inner"></iframe>',
     "untick Offers and click Save": """<label><input id="o" type="checkbox" checked> Offers</label>
         <button onclick="post('/prefs', {offers: o.checked}).then(() => say('Saved 2 settings.'))">Save</button>""",
-    "click Archive for Tea towels": "".join(
+    "click Archive in the row of Tea towels": "".join(
         f"""<div class="card"><h3>{each}</h3><button onclick="post('/archive', {{what: '{each}'}})">Archive</button></div>"""
         for each in ("Mugs", "Tea towels", "Trays")
     ),

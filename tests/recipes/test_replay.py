@@ -73,7 +73,7 @@ async def test_a_password_written_in_the_goal_is_stored_nowhere(browser, page, o
 async def test_a_relative_choice_is_decided_anew(page, office, tmp_path):
     goal = "click the first Delete button"
     await page.run(goal, url=office.url, save=tmp_path / "recipe.yaml")
-    assert read_recipe(tmp_path / "recipe.yaml").program == f'do("{goal}")\n'
+    assert read_recipe(tmp_path / "recipe.yaml").program == 'click("first Delete button")\n'
     result = await page.run(goal, url=office.url)
     assert (result.status, deciders(result)) == ("done", {"recipe"})
     assert list(office.people) == ["Bob Lindqvist", "Cara Voss"]
@@ -83,13 +83,13 @@ async def test_a_question_is_answered_anew(page, site):
     site.page("/", '<a href="/parcel">Your parcel</a>')
     for code in ("4471", "9023"):
         site.page("/parcel", f"<dl><dt>Carrier</dt><dd>Swift</dd><dt>Collection code</dt><dd>{code}</dd></dl>")
-        result = await page.run('click "Your parcel" and tell me the collection code', url=site.url)
+        result = await page.run('click "Your parcel" and what is the collection code?', url=site.url)
         assert code in result.answer
     assert deciders(result) == {"recipe"}
 
 
 async def test_what_was_right_already_is_checked_before_the_form_is_sent(page, office):
-    goal = "Add a customer with the name Dan Reyes, phone 555-0101 and country Spain"
+    goal = "click Add customer, type Dan Reyes into Name, set Country to Spain and click Save"
     await page.run(goal, url=office.url)
     office.reset()
     office.edits = [("<option>Norway", "<option selected>Norway")]
@@ -99,10 +99,14 @@ async def test_what_was_right_already_is_checked_before_the_form_is_sent(page, o
 
 
 async def test_a_recipe_that_fails_gives_way_and_is_replaced(page, office):
-    await page.run(ADD, url=office.url)
+    goal = 'click "Add customer", type Dan Reyes in Name, type 555-0101 in Phone and save'
+    await page.run(goal, url=office.url)
     office.reset()
-    office.edits = [('action="/add"', 'action="/publish"'), (">Save<", ">Store<")]
-    result = await page.run(ADD, url=office.url)
+    office.edits = [
+        ('href="/new"', 'href="/new" onclick="event.preventDefault(); document.body.innerHTML = form.innerHTML"')
+    ]
+    office.extra = f"<template id=form>{office.form(office.site.seen[0]).body.replace('/add', '/publish')}</template>"
+    result = await page.run(goal, url=office.url)
     assert result.steps[-1].by == "builtin"
     assert [path for path, _ in office.writes] == ["/publish"]
     [stored] = open_store().recipes.all()
@@ -134,7 +138,8 @@ RECIPE = Recipe(
         ("84.50", "7", True),
         ("TEX-105", "KIT-9", True),
         ('"new"', '"a, b and c"', True),
-        ("urgent", "resolved", True),
+        ("urgent", "resolved", False),
+        ("urgent", "blank", False),
         ("84.50", "{Price}", True),
         ("84.50", "5, tick Sale", False),
         ("84.50", "double", False),

@@ -75,10 +75,10 @@ async def test_step_change_a_value_add_a_note_and_an_instruction_and_approve(wat
     site.route("POST", "/save", FORM)
     live = await watch(FORM, "set Name to Ada, set City to Leeds, then click Save", asks=["confirm"])
     await live.press("Step")
-    await live.sees("call", 'fill textbox "Name"')
+    await live.sees("call", 'fill "Name"')
     await live.sees("steps", "None yet")
     await live.press("Step")
-    await live.sees("call", 'fill textbox "City"')
+    await live.sees("call", 'fill "City"')
     await live.sees("steps", 'Filled textbox "Name" with "Ada"')
     await expect(live.viewer.locator(".plan .ticked")).to_have_text(["Set Name to Ada"])
 

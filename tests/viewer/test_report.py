@@ -55,7 +55,7 @@ async def test_the_report_stands_alone_marks_targets_and_holds_no_secret(page, s
 
 async def test_the_report_tells_of_hand_overs_cost_and_an_interruption(page, site, model, tmp_path, capsys):
     model.script(call("click", target="Save"), finish())
-    result = await page.run("frobnicate the doohickey", url=site.page("/", FORM), model=model.name)
+    result = await page.run("click Keep", url=site.page("/", FORM), model=model.name)
     assert result.steps[-1].cost_usd > 0
     assert main(["report", "last", "--out", str(out := tmp_path / "run.html")]) == 0
     assert f"builtin hands over to {model.name}" in out.read_text()

@@ -128,11 +128,11 @@ class BaseDriver(ABC):
     def files(self) -> Sequence[Path]:
         return self.rules.files
 
-    def shown_url(self, url: str) -> str:
-        """A site may put a password in an address, and one that was given as plain text is no secret by name."""
+    def shown(self, text: str) -> str:
+        """Returns an address or a program without its secrets, and without the passwords that were given as plain text."""
         for password in self.passwords:
-            url = without_value(url, password, MASK)
-        return self.secrets.redact(url)
+            text = without_value(text, password, MASK)
+        return self.secrets.redact(text)
 
     def acting_as(self, actor: str) -> AbstractContextManager[None]:
         return self._setting("actor", actor)
@@ -175,7 +175,9 @@ class BaseDriver(ABC):
 
     async def wait_for_change(self, seconds: float) -> bool:
         """Whether the page changed in that time. With nothing pending it cannot, so then there is no wait."""
-        return await may_change(self.window, seconds) and not (await self.do("wait", seconds=seconds)).no_effect
+        if not await may_change(self.window, seconds):
+            return False
+        return not (await self.step("wait", {"seconds": seconds}, counted=False)).outcome.no_effect
 
     @abstractmethod
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
@@ -327,3 +329,11 @@ class StepContext(ActionContext):
         if not outcome.ok:
             raise Refused(outcome.refusal or "invalid", outcome.problem or outcome.summary)
         return outcome
+
+    async def adopt(self, action: Named, /, **params: Any) -> Outcome:
+        """A child step that does the parent's work, so that its account is the parent's too."""
+        child = await self.do(action, **params)
+        if child.refusal:
+            raise Refused(child.refusal, child.summary)
+        self.outcome.summary, self.outcome.problem, self.outcome.value = child.summary, child.problem, child.value
+        return child

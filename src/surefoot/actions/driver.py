@@ -34,7 +34,7 @@ from surefoot.perception.context import described, key_of
 from surefoot.policy.requests import Request
 
 _TRIES_AT_A_MOVING_TARGET = 4
-_WORK_UNDER_A_DIALOG = ("dialog", "confirm", "note", "tab")
+_WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
 
 
 class Driver(BaseDriver):
@@ -116,7 +116,7 @@ class Driver(BaseDriver):
         try:
             params = action.validate(given)
             ctx = StepContext(self, action, step, await self.look(), Moment(self.window))
-            step.started_on = self.shown_url(ctx.before.url)
+            step.started_on = self.shown(ctx.before.url)
             self._under_way += (ctx,)
             ctx.tab.script_errors.clear()
             self.window.traffic.acting = True
@@ -211,7 +211,7 @@ class Driver(BaseDriver):
         """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
         redact = self.secrets.redact
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
-        outcome.url = self.shown_url(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))
+        outcome.url = self.shown(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))
         outcome.value, outcome.data = self.secrets.redact_data([outcome.value, outcome.data])
         for write in outcome.writes:

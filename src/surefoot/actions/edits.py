@@ -50,7 +50,7 @@ def _shown(value: str | bool) -> str:
     return f'"{clip(value, 60)}"' if isinstance(value, str) else "ticked" if value else "unticked"
 
 
-def _sender_of(field: Element) -> Element | None:
+def sender_of(field: Element) -> Element | None:
     if form := form_of(field):
         buttons = (each for each in form.walk() if each.role == "button" and looks_like_commit(each))
         return next(buttons, None)
@@ -78,7 +78,7 @@ class Edits:
         edit = Edit(field, held_by(field), "")
         if not (now := edit.now_in(after)) or now.is_password or now in search_boxes(after):
             return
-        edit.value, edit.sender = held_by(now), _sender_of(now)
+        edit.value, edit.sender = held_by(now), sender_of(now)
         for earlier in [each for each in self.unsent if each.now_in(after) is now]:
             edit.was = earlier.was
             self.unsent.remove(earlier)

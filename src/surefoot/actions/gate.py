@@ -66,7 +66,7 @@ async def pass_or_stop(
 def _write_of(driver: BaseDriver, request: Request) -> Write:
     sent = driver.window.traffic.own.news_in(request)
     fields = {name: driver.secrets.redact(value) for name, value in sent.items()}
-    return Write(request.method, driver.shown_url(request.shown_url), request.fingerprint, fields)
+    return Write(request.method, driver.shown(request.shown_url), request.fingerprint, fields)
 
 
 def _write_by_a_step(ctx: StepContext, request: Request) -> Write:

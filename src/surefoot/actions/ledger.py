@@ -39,10 +39,10 @@ class _Wait:
 
 
 class Ledger:
-    def __init__(self, times_allowed: int = 1) -> None:
+    def __init__(self) -> None:
         self.writes: list[Write] = []
-        self.times_allowed = times_allowed
-        """More than 1 only when the goal asks for something to be done again."""
+        self.times_allowed = 1
+        """More than 1 only for a recipe that was seen to send the same write that often."""
         self.edits = Edits()
         self.record = ""
         """The record last worked in. Its "are you sure?", or its own page, no longer says which it is."""

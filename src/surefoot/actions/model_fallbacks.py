@@ -71,7 +71,7 @@ def _is_safe_to_take(words: str, picked: Element) -> bool:
 
 
 async def read_with(model: LanguageModel, ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:
-    text = (await ctx.must("extract", form="markdown", target=target)).data
+    text = (await ctx.must("extract", format="markdown", target=target)).data
     background = "\n".join([*ctx.driver.notes, account_of(ctx.driver), f"Now at {ctx.before.url}"])
     ctx.outcome.summary = f"read {what or 'the data'} with {model.name}"
     try:

@@ -24,7 +24,7 @@ def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepConte
             ctx.driver.passwords.add(str(text))
         return MASK
 
-    return _with_typed(action, params, shown)
+    return _with_typed(action, params, shown, bool(ctx and ctx.focused and ctx.focused.is_password))
 
 
 def _is_password(target: str, ctx: StepContext | None) -> bool:
@@ -35,17 +35,24 @@ def _is_password(target: str, ctx: StepContext | None) -> bool:
     if not (ctx and any(each.is_password for each in ctx.before.fields)):
         return False
     fields = [each for each in ctx.before.fields if each.ref == target]
-    fields = fields or [each.element for each in ground(target, ctx.before, "field", meaning=False)]
+    fields = fields or [each.element for each in ground(target, ctx.before, "field")]
     return not fields or fields[0].is_password  # a selector, which may lead anywhere
 
 
-def _with_typed(action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any]) -> dict[str, Any]:
-    """Puts `shown(target, text)` for each text that the action would type. The parameters may be malformed."""
+def _with_typed(
+    action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any], is_focused: bool = False
+) -> dict[str, Any]:
+    """Puts `shown(target, text)` for each text that the action would type. The parameters may be malformed.
+
+    `is_focused` says that a password field has the focus.
+    """
     match action, params:
         case "fill", {"target": target, "text": text}:
             return params | {"text": shown(target, text)}
         case "fill_form", {"fields": dict(fields)}:
             return params | {"fields": {target: shown(target, text) for target, text in fields.items()}}
+        case "type_text", {"text": text} if is_focused:
+            return params | {"text": shown("password", text)}
         case "log_in", {"password": text}:
             return params | {"password": shown("password", text)}
         case "if", _:

@@ -132,6 +132,13 @@ class Registry:
         _load_built_in()
         return {each.name: each for each in self._skills.values()} | self._actions
 
+    def built_in(self) -> list[Action]:
+        """Returns Surefoot's own, including a skill whose name a user's action has taken."""
+        return [*self._skills.values(), *(each for each in self if each.is_built_in)]
+
+    def named(self, action: Action) -> Named:
+        return action.handler if action.handler in self._skills else action.name
+
     def __iter__(self) -> Iterator[Action]:
         return iter(list(self._all().values()))
 

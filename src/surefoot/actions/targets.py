@@ -11,7 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.fields import ground_field
-from surefoot.grounding.rank import LIKELY, SURE, Match, Wanted, choose, ground
+from surefoot.grounding.rank import LIKELY, SURE, Wanted, choose, ground
 from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
@@ -86,6 +86,14 @@ async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: W
     return selected[0]
 
 
+def is_in_words(target: str, snapshot: Snapshot) -> bool:
+    """Whether the target is neither a ref, a point nor a selector."""
+    is_written_out = any(each.fullmatch(target) for each in (_POINT, _XPATH, _CSS, _LIKE_CSS)) or _REF_FIRST.match(
+        target
+    )
+    return bool(target) and (not is_written_out or any(each.name == target for each in snapshot.controls))
+
+
 def _point(snapshot: Snapshot, x: float, y: float) -> Point:
     viewport = snapshot.viewport
     if not (0 <= x < viewport.width and 0 <= y < viewport.height):
@@ -132,16 +140,9 @@ async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: 
     for match in matches[:5]:
         driver.snapshotter.refs.of(match.element)  # so that whoever is refused can say which
     try:
-        is_risky = bool(matches) and (
-            looks_like_commit(matches[0].element) or _would_undo(driver, matches[0], snapshot)
-        )
+        is_risky = bool(matches) and looks_like_commit(matches[0].element)
         return choose(words, matches, SURE if is_risky else LIKELY).element
     except Refused:
         if driver.fallbacks.arbiter and (picked := await driver.fallbacks.arbiter(words, snapshot, matches)):
             return picked
         raise
-
-
-def _would_undo(driver: BaseDriver, match: Match, page: Snapshot) -> bool:
-    """A label that the form lacks is often close in meaning to a field that has just been given its own value."""
-    return match.by_meaning and any(each.now_in(page) is match.element for each in driver.ledger.edits.unsent)

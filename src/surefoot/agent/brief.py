@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +16,11 @@ from surefoot.core.options import RunOptions
 from surefoot.extraction.schema import json_schema
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.rules import Rules
-from surefoot.policy.secrets import PLACEHOLDER, Secrets
+from surefoot.policy.secrets import PLACEHOLDER, SLOT_OR_TEXT, Secrets
 from surefoot.programs.functions import functions_of, tool_prefixes
-from surefoot.programs.source import Program, Vocabulary
+from surefoot.programs.source import Answered, Program, Vocabulary
 
 _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
-_SLOT = re.compile(rf"\{{(?P<text>{PLACEHOLDER.pattern})\}}|{PLACEHOLDER.pattern}")
-_TIMES = re.compile(r"\b(?:(twice|again|once more|a second time)|(thrice)|(\d+|two|three|four|five) times)\b", re.I)
-_NUMBERS = {"two": 2, "three": 3, "four": 4, "five": 5}
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,10 @@ class Brief:
     """Whether this is only what was left of a run, from which nothing is to be learned."""
     program: Program | None = None
     """The user's own, if one was given in place of a goal."""
+    first_page: str | None = None
+    """The start page that the goal's steps were first compiled for. A resumed run has another `start`."""
+    answered: Sequence[Answered] = ()
+    """The calls of the goal's compiled steps that an interrupted run has behind it."""
 
     @classmethod
     def of(
@@ -61,7 +63,7 @@ class Brief:
             raise UsageError("the goal is empty: say in plain words what to do")
         if options.output_schema is not None:
             json_schema(options.output_schema)
-        filled = _SLOT.sub(lambda found: _filled(found, options), goal.strip())
+        filled = SLOT_OR_TEXT.sub(lambda found: _filled(found, options), goal.strip())
         limits.refuse_past(limits.GOAL_CHARACTERS, len(filled), "the goal", "characters")
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):
@@ -71,7 +73,8 @@ class Brief:
         if chosen:
             chosen.check_secrets(secrets)
         _refuse_unknown_names(goal, options, secrets)
-        return cls(secrets.redact_goal(filled), secrets.redact_goal(goal.strip()), start, rules, options, chosen)
+        template = secrets.redact_goal(goal.strip())
+        return cls(secrets.redact_goal(filled), template, start, rules, options, chosen, first_page=start)
 
     @classmethod
     def _of_program(cls, program: Program, options: RunOptions, open_url: str | None, within: Rules | None) -> Brief:
@@ -96,15 +99,6 @@ class Brief:
     def secrets(self) -> Secrets:
         return self.rules.secrets
 
-    @property
-    def times_asked(self) -> int:
-        """How often the goal asks for the same thing to be done."""
-        counts = [
-            2 if again else 3 if thrice else _NUMBERS.get(number.lower()) or int(number)
-            for again, thrice, number in _TIMES.findall(_QUOTED.sub("", self.goal))
-        ]
-        return max(counts, default=1)
-
 
 def _filled(slot: re.Match[str], options: RunOptions) -> str:
     """`{{name}}` is the text `{name}`. For a secret's name it stays doubled, until it is typed."""
@@ -126,7 +120,7 @@ def _first_address(program: Program) -> str | None:
 
 def _refuse_unknown_names(goal: str, options: RunOptions, secrets: Secrets) -> None:
     """Braces inside quotes may be part of the text to type, unless they look like the name of a secret."""
-    goal = _SLOT.sub(lambda found: "" if found["text"] else found[0], goal)
+    goal = SLOT_OR_TEXT.sub(lambda found: "" if found["text"] else found[0], goal)
     bare = PLACEHOLDER.findall(_QUOTED.sub("", goal))
     for name in PLACEHOLDER.findall(goal):
         if name not in options.variables and name not in secrets and (name in bare or name.isupper()):

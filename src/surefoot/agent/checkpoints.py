@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from surefoot.core.events import Event
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step, Write
 from surefoot.core.snapshot import Snapshot
@@ -15,38 +14,32 @@ from surefoot.grounding.profile import shown_in
 from surefoot.perception.messages import standing_messages
 from surefoot.programs.execution import Call, Execution
 from surefoot.recipes.effects import is_among
-from surefoot.recipes.format import Effect
-from surefoot.recipes.learning.detours import intent_of
-from surefoot.recipes.learning.judgements import place_of
-from surefoot.recipes.learning.parameters import is_named_in
+from surefoot.recipes.format import Effect, Seen
 from surefoot.recipes.navigator import Replayer
 
 Plain = dict[str, Any]
 
-_KEPT = ("recipe", "program")
-_ONE_GESTURE = ("click", "press", "dialog", "confirm", "drag", "http")
+_ONE_GESTURE = ("click", "press", "dialog", "confirm", "drag", "http", "submit_form", "hold")
 _MOST_PAGES = 4
 _SHORTEST_SIGN = 5
 
 
 @dataclass(frozen=True)
-class _Seen:
+class _Page:
     title: str
     text: str
 
 
 class Checkpoints:
-    """A checkpoint has `url`, and one of: how many `calls` of a program are over, the rest of the `goal`, or `model`.
+    """A checkpoint has `url`, and either how many `calls` of a program are over, or `model`.
 
-    With none of them the way on is unknown. The journal keeps it under the key `bookmark`.
+    With neither, the way on is unknown. The journal keeps it under the key `bookmark`.
     """
 
-    def __init__(self, goal: str) -> None:
-        self._goal = goal
+    def __init__(self) -> None:
         self.replayer: Replayer | None = None
         self.executions: Sequence[Execution] = ()
-        self._plan = Event("plan")
-        self._pages: dict[str, _Seen] = {}
+        self._pages: dict[str, _Page] = {}
         self._entered: list[Step] = []
         """The values put in on this page and not sent yet. A resumed run would not have them."""
         self._sent: list[str] = []
@@ -57,7 +50,7 @@ class Checkpoints:
         return step.started_on not in self._pages
 
     def see(self, page: Snapshot) -> None:
-        self._pages = dict([*self._pages.items(), (page.url, _Seen(page.title, shown_in(page.root)))][-_MOST_PAGES:])
+        self._pages = dict([*self._pages.items(), (page.url, _Page(page.title, shown_in(page.root)))][-_MOST_PAGES:])
 
     def note_start(self, step: Step) -> None:
         if step.signature:
@@ -86,79 +79,73 @@ class Checkpoints:
 
     def at_write(self, step: Step, write: Write) -> Plain:
         """While the step is under way, where it leads is known only from a recipe, or from its being in a list."""
-        effect, call = self._effect(), self._call()
+        effect, call, seen = self._effect(), self._call(), self._seen()
         leads_to = effect.url if effect else "" if call and call.params.get("row") else "*"
         url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
         return {
             "is_aside": bool(step.signature and step.signature.in_banner)
-            or intent_of(step) in lexicon("page")["log_in"],
+            or step.action == "log_in"
+            or bool(seen and seen.login),
             "signs": self._signs(write),
-            "bookmark": {"url": url} | self._after(step, [write]),
+            "bookmark": {"url": url} | self._after([write]),
         }
 
     def after_step(self, step: Step, url: str) -> Plain:
-        return {"url": "" if self._entered else url} | self._after(step, step.outcome.writes)
+        return {"url": "" if self._entered else url} | self._after(step.outcome.writes)
 
-    def at_progress(self, event: Event, actor: str, url: str) -> Plain | None:
-        """A program's next line, or a new plan, says for certain what is left. That of a step in words is not the run's own."""
-        if program := self._program():
-            is_its_own = event.kind == "line" and program is self.executions[-1]
-            left = {"calls": len(program.calls) - 1} if is_its_own else None
-        else:
-            self._plan = event if event.kind == "plan" and actor == "builtin" else Event("plan")
-            left = self._goal_from(self._plan.finished) if self._plan.parts else None
-        return {"url": "" if self._entered else url} | left if left else None
+    def at_line(self, url: str) -> Plain | None:
+        """A program's next line says for certain what is left."""
+        program = self._program()
+        if not (program and program is self.executions[-1]):
+            return None
+        return {"url": "" if self._entered else url, "calls": len(program.calls) - 1}
 
     def program_state(self) -> Plain:
         """With it, a program can be run again as far as any checkpoint without doing anything."""
-        if not (program := next((each for each in reversed(self.executions) if each.by in _KEPT), None)):
+        if not (program := self._latest()):
             return {}
         state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
-        return state | (
-            {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values} if self.replayer else {}
-        )
+        if self.replayer and program.by == "recipe":
+            state |= {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values}
+        return state
+
+    def _latest(self) -> Execution | None:
+        """Returns the user's program or that of the goal's own steps, or else the recipe's, which comes before them."""
+        recipes = (each for each in reversed(self.executions) if each.by == "recipe")
+        goals = (each for each in self.executions if each.by in ("program", "builtin"))
+        first = next(goals, None)
+        same = (each for each in reversed(self.executions) if first and each.program == first.program)
+        return next(same, None) or next(recipes, None)
 
     def _program(self) -> Execution | None:
-        """The user's or a recipe's, while it is running."""
-        latest = next((each for each in reversed(self.executions) if each.by in _KEPT), None)
-        return latest if latest and not latest.stop and not (self.replayer and self.replayer.verdict) else None
+        """Returns that program while it is running."""
+        latest = self._latest()
+        is_replayed = latest and latest.by == "recipe" and self.replayer and self.replayer.verdict
+        return latest if latest and not (latest.stop or is_replayed) else None
 
     def _call(self) -> Call | None:
         program = self._program()
         return program.calls[-1] if program and program.calls else None
 
+    def _seen(self) -> Seen | None:
+        program, call = self._program(), self._call()
+        is_a_recipes = program and program.by == "recipe"
+        return self.replayer.seen.get((call.line, call.column)) if is_a_recipes and call and self.replayer else None
+
     def _effect(self) -> Effect | None:
-        call = self._call()
-        seen = self.replayer.seen.get((call.line, call.column)) if call and self.replayer else None
+        call, seen = self._call(), self._seen()
         return seen.effect if seen and call and call.function != "do" else None
 
-    def _after(self, step: Step, writes: list[Write]) -> Plain:
-        """What is left once this step has had its effect, if it is sure to be the last of its part of the goal."""
-        if program := self._program():
+    def _after(self, writes: list[Write]) -> Plain:
+        """What is left once these writes have had their effect, if they are sure to be the last of their call."""
+        if (program := self._program()) and program.calls:
             effect, call = self._effect(), program.calls[-1]
             if effect and effect.writes:
                 is_over = all(any(is_among(write, [each]) for write in writes) for each in effect.writes)
             else:
                 is_over = call.function in _ONE_GESTURE or (call.function == "fill_form" and not writes[-1].is_draft)
             return {"calls": len(program.calls)} if is_over else {}
-        if step.by != "builtin":
-            return {"model": True}
-        parts, done, intent = self._plan.parts, self._plan.finished, intent_of(step)
-        if step.commits and not intent and done == len(parts) - 1:  # the Save or the yes that the goal implies
-            return {"goal": ""}
-        is_its_clause = parts[done : done + 1] == (intent,) and not lexicon("recipes")["open_ended"].occurs_in(intent)
-        is_the_deed = step.commits and step.target is not None and is_named_in(step.target.name, intent)
-        return self._goal_from(done + 1) if is_its_clause and is_the_deed else {}
-
-    def _goal_from(self, part: int) -> Plain:
-        """Nothing, unless the plan follows the goal's own order."""
-        at, starts = 0, []
-        for each in self._plan.parts:
-            if not (place := place_of(each, self._goal[at:])):
-                return {}
-            starts.append(at + place[0])
-            at += place[1]
-        return {"goal": self._goal[starts[part] :] if part < len(starts) else ""}
+        return {"model": True}
 
     def _signs(self, write: Write) -> list[Plain]:
         """For each page lately seen, what it lacked and should then show, or showed and should then lack."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import surefoot.skills  # noqa: F401  (registers them)
 from surefoot.actions.registry import registry
 from surefoot.agent.brief import Brief
@@ -9,19 +12,65 @@ from surefoot.agent.models import model_navigators
 from surefoot.agent.second_opinion import Validated
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
-from surefoot.planners.builtin import Builtin
+from surefoot.core.result import Conclusion
+from surefoot.planners.steps.compiler import NotPlainSteps, compile_steps
+from surefoot.planners.steps.navigator import Builtin, needs_a_model
 from surefoot.programs.navigator import Navigator
+from surefoot.programs.runner import ProgramRunner
+
+_NOBODY = Conclusion("stuck", "There is no other navigator to ask.")
 
 
-def assemble(brief: Brief) -> list[Navigator]:
-    """Raises `UsageError`, before a browser starts, if one of them could not work. A recipe joins them later."""
-    crew: list[Navigator] = [Builtin()] if "builtin" in brief.options.crew else []
-    crew += model_navigators(brief.options)
-    _check_enabled(brief.options)
-    if not (crew or brief.chosen or "recipe" in brief.options.crew):
-        raise UsageError(f"nobody in the crew ({', '.join(brief.options.crew)}) can take this goal")
-    validator = brief.options.validator_model
-    return [Validated(each, validator) for each in crew] if validator else crew
+@dataclass(frozen=True)
+class Crew:
+    navigators: list[Navigator]
+    if_empty: Conclusion = _NOBODY
+    """Why nobody can take the goal."""
+
+    @property
+    def is_in_need_of_a_model(self) -> bool:
+        return self.if_empty is not _NOBODY
+
+
+class Roster:
+    """Raises `UsageError`, before a browser starts, if a navigator could not work. A recipe joins its crew later."""
+
+    def __init__(self, brief: Brief) -> None:
+        self._brief, options = brief, brief.options
+        self._models: list[Navigator] = [*model_navigators(options)] if not brief.program else []
+        _check_enabled(options)
+        if not (self._models or brief.chosen or brief.program or {"builtin", "recipe"} & {*options.crew}):
+            raise UsageError(f"nobody in the crew ({', '.join(options.crew)}) can take this goal")
+
+    def for_the_goal(self) -> Crew:
+        brief = self._brief
+        if brief.program:
+            return Crew([ProgramRunner(brief.program)])
+        return self._for(brief.template, brief.options.variables, is_the_goal=True)
+
+    def for_words(self, words: str, values: Mapping[str, str], *, implies: bool) -> Crew:
+        """For a recipe's step in words, or a goal that a person adds."""
+        self._models = self._models or [*model_navigators(self._brief.options)]
+        return self._for(words, values, implies=implies)
+
+    def only_models(self) -> Crew:
+        return Crew(self._validated(self._models))
+
+    def _for(self, words: str, values: Mapping[str, str], *, implies: bool = True, is_the_goal: bool = False) -> Crew:
+        brief, secrets = self._brief, [each.name for each in self._brief.secrets]
+        if "builtin" not in brief.options.crew:
+            return self.only_models()
+        try:
+            start = brief.first_page if is_the_goal else None
+            compiled = compile_steps(words, values, secrets, start=start, implies=implies)
+        except NotPlainSteps as fault:
+            return Crew(self._validated(self._models), needs_a_model(fault))
+        builtin = Builtin(compiled, values, is_last=not self._models, answered=brief.answered if is_the_goal else ())
+        return Crew(self._validated([builtin, *self._models]))
+
+    def _validated(self, navigators: list[Navigator]) -> list[Navigator]:
+        validator = self._brief.options.validator_model
+        return [Validated(each, validator) if validator else each for each in navigators]
 
 
 def _check_enabled(options: RunOptions) -> None:

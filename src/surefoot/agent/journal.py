@@ -22,13 +22,14 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
-from surefoot.recipes.learning.from_steps import without_passwords
+from surefoot.policy.passwords import without_passwords
 from surefoot.recipes.values import with_texts
 from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
+    from surefoot.store.store import Store
 
 _SECONDS_UNSAVED = 0.25
 """A step that sends nothing does not wait for the store. It is saved this much later, or with the next write."""
@@ -50,11 +51,13 @@ class Journal:
             self._opening = open_in_background()
         self._in_order = asyncio.Lock()
         self.timeline = Timeline()
-        self.checkpoints = Checkpoints(brief.goal)
+        self.checkpoints = Checkpoints()
         self.writes: dict[Write, Entry] = {}
         """Each with what is kept beside it."""
         self.cookies: list[Entry] = []
         self.storage: Entry = {}
+        self.program: Entry = {}
+        """How far the program of a resumed run had come, until it runs again."""
         self._stored: dict[int, Entry] = {}
         self._steps: dict[Step, int] = {}
         self._unsaved: dict[int, Entry] = {}
@@ -63,15 +66,28 @@ class Journal:
         self._last_step = 0
         self._in_hand: Step | None = None
         self._unplanned: Write | None = None
-        """The last write, until a plan has said what is left after it."""
+        """The last write, until the program's next line has said what is left after it."""
         self._urls: set[str] = set()
         self._hidden: set[str] = set()
         self._begun = False
 
+    async def opened(self) -> Store:
+        self.store = await asyncio.wrap_future(self._opening)
+        return self.store
+
+    async def record_refusal(self, result: Result, passwords: set[str]) -> None:
+        """For a run that ends before it has a browser. It can still be shown, and resumed with a model."""
+        runs, self._hidden = self.store.runs, passwords
+        start = self._brief.secrets.redact(self._brief.start or "")
+        await asyncio.to_thread(runs.begin, self._run_id, start, this_process(), **self.request())
+        await asyncio.to_thread(
+            runs.record, self._run_id, status=result.status, reason=result.reason, result=result.to_json()
+        )
+
     async def begin(self, driver: Driver) -> None:
         """A run that has been begun before takes up its earlier writes, so that none is sent again."""
         self._driver, brief = driver, self._brief
-        self.store = await asyncio.wrap_future(self._opening)
+        await self.opened()
         self._earlier_runs = EarlierRuns(self.store.runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
         self._hidden = set(driver.passwords)
@@ -100,8 +116,8 @@ class Journal:
         elif event.kind == "write" and event.write:  # a person's, after which nobody knows what is left to do
             self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
             await self.record()
-        elif event.kind in ("plan", "line"):
-            checkpoint = self.checkpoints.at_progress(event, driver.actor, self._url())
+        elif event.kind == "line":
+            checkpoint = self.checkpoints.at_line(self._url())
             if checkpoint and self._unplanned:
                 self.writes[self._unplanned]["bookmark"], self._unplanned = checkpoint, None
                 await self.record(state=self._state())
@@ -196,7 +212,7 @@ class Journal:
         return {
             "cookies": self.cookies,
             "storage": self.storage,
-            "program": self.checkpoints.program_state(),
+            "program": self.checkpoints.program_state() or self.program,
             "notes": list(self._driver.notes),
             "spent": {"steps": budget.steps, "seconds": budget.seconds_used, "cost": budget.cost},
             "usage": {name: each.to_json() for name, each in self._usage.navigators.items()},

@@ -18,20 +18,20 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, Usage
 from surefoot.core.settings import settings
+from surefoot.policy.passwords import without_passwords
 from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
+from surefoot.programs.literals import quoted
 from surefoot.recipes.files import as_yaml, check_destination, diff, parsed, write_recipe
 from surefoot.recipes.format import VERSION, Recipe
-from surefoot.recipes.learning.detours import intent_of
+from surefoot.recipes.learning.from_plain_steps import of_plain_steps
 from surefoot.recipes.learning.from_programs import Lesson, of_the_users_program
-from surefoot.recipes.learning.from_steps import steps_of_run, without_passwords
+from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
 from surefoot.recipes.learning.opening import opening_of, preceded_by
 from surefoot.recipes.learning.rehearsal import Untrusted
 from surefoot.recipes.learning.timeline import Timeline
 from surefoot.recipes.navigator import Replayer
-from surefoot.recipes.steps import Words
 from surefoot.recipes.values import slots_in, values_for
-from surefoot.recipes.writing import as_recipe, quoted
 
 if TYPE_CHECKING:
     from surefoot.store.store import Store
@@ -43,7 +43,7 @@ class Learning:
     def __init__(self, brief: Brief, executions: list[Execution], usage: Usage) -> None:
         self._brief, self._executions, self._usage = brief, executions, usage
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
-        self._stored_as = ""
+        self._stored_as, self._is_steered = "", False
         self._rehearsed: dict[tuple[int, str], Recipe | Untrusted] = {}
         self._stand_in: Recipe | None = None
         """For a file, when no program can be trusted: the way to the page, and then the goal in words."""
@@ -69,7 +69,7 @@ class Learning:
         """Called before the start page is opened."""
         brief = self._brief
         self._store, self._start = store, start
-        if self._remembers and "recipe" in brief.options.crew:
+        if self._remembers and "recipe" in brief.options.crew and not self.replayer:
             await asyncio.to_thread(self._find)
         return self.replayer
 
@@ -91,13 +91,13 @@ class Learning:
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
         """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
         if steered:  # what a person changed this once must not come back unasked
-            self._remembers, self.why_not = False, "A person changed what it did."
+            self._remembers, self._is_steered, self.why_not = False, True, "A person changed what it did."
             if not self._brief.options.save:
                 return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted)
-        recipe = await self._taught(conclusion, driver) if teaches else None
+        recipe = await self._taught(driver) if teaches else None
         if is_done and not (served or teaches or self._brief.program):
             self.why_not = self.why_not or (
                 "Memory is switched off." if not settings().memory else "It was only a part of its goal."
@@ -141,13 +141,13 @@ class Learning:
             log.exception("the programs of this run could not be rehearsed")
         return ""
 
-    async def _taught(self, conclusion: Conclusion, driver: Driver) -> Recipe | None:
+    async def _taught(self, driver: Driver) -> Recipe | None:
         try:
             if self._brief.program:
                 return of_the_users_program(self._executions[-1], self._start, self._brief.options.variables)
             if self._written_by_models:
                 return await self._from_programs(driver)
-            return self._from_steps(driver.steps, driver, conclusion)
+            return self._from_plain_steps(driver)
         except Untrusted as fault:
             self.why_not = without_passwords(str(fault), driver.passwords)
         except Exception:  # a chore that is done must be reported as done
@@ -157,7 +157,7 @@ class Learning:
 
     @property
     def _written_by_models(self) -> list[Execution]:
-        return [each for each in self._executions if each.by not in ("recipe", "program")]
+        return [each for each in self._executions if each.by not in ("recipe", "program", "builtin")]
 
     async def _lesson(self, driver: Driver) -> Lesson:
         brief, executions = self._brief, self._written_by_models
@@ -183,7 +183,7 @@ class Learning:
         lesson = await self._lesson(driver)
         theirs = {step for each in lesson.executions for step in each.steps}
         before = self._not_abandoned([*takewhile(lambda each: each not in theirs, driver.steps)])
-        opening = opening_of(before, lesson.template, driver.passwords)
+        opening = opening_of(before, driver.passwords)
         try:
             return preceded_by(opening, await self._recipe_of(lesson), driver.passwords)
         except Untrusted:
@@ -197,25 +197,17 @@ class Learning:
 
     def _not_abandoned(self, steps: list[Step]) -> list[Step]:
         abandoned = self.replayer.abandoned if self.replayer else []
-        return [
-            each for each in steps if each not in abandoned or each.action == "log_in" or intent_of(each) == "log in"
-        ]
+        login = login_among(abandoned)
+        return [each for each in steps if each not in abandoned or each.action == "log_in" or each in login]
 
-    def _from_steps(self, steps: list[Step], driver: Driver, conclusion: Conclusion) -> Recipe:
-        brief, answered = self._brief, conclusion.answer is not None or conclusion.data is not None
-        listed = steps_of_run(
-            self._not_abandoned(steps),
-            self._start,
-            brief.template,
-            brief.options.variables,
-            answered=answered,
-            passwords=driver.passwords,
-        )
-        first = listed.steps[0]
-        if len(listed.steps) == 1 and isinstance(first, Words) and not first.effect:
-            self._stand_in = as_recipe(listed)
-            raise Untrusted("All of it has to be decided anew each time.")
-        return as_recipe(listed)
+    def _from_plain_steps(self, driver: Driver) -> Recipe:
+        """Where a person has added steps, the goal no longer tells them all, so they are kept as they were taken."""
+        executions, brief = [each for each in self._executions if each.by == "builtin"], self._brief
+        if len({each.program for each in executions}) != 1 or self._is_steered:
+            return of_recorded_steps(self._not_abandoned(driver.steps), self._start)
+        calls = [call for each in executions for call in each.calls if call.outcome and not call.error]
+        variables = brief.options.variables
+        return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.passwords)
 
     async def _keep_repair(self, replayer: Replayer, driver: Driver) -> None:
         told = f"the recipe was repaired:\n{diff(replayer.recipe, replayer.repaired)}"

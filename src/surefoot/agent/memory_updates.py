@@ -13,15 +13,14 @@ from surefoot.actions.driver import Driver
 from surefoot.actions.site_memory import control_name
 from surefoot.agent.site_map import as_an_example, what_controls_open
 from surefoot.core.errors import StoreError
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step, short_url
 from surefoot.core.settings import settings
+from surefoot.core.snapshot import LIST_ROLES
 from surefoot.core.text import fold, mentions, words
+from surefoot.policy.passwords import without_passwords
 from surefoot.programs.execution import Execution
 from surefoot.recipes.effects import path_shape, write_shape
 from surefoot.recipes.format import Recipe
-from surefoot.recipes.learning.detours import intent_of
-from surefoot.recipes.learning.from_steps import without_passwords
 from surefoot.recipes.learning.parameters import is_named_in
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, site_of
 
@@ -66,7 +65,7 @@ async def remember_run(
 
 
 def _went_by(mapping: Memory, step: Step) -> bool:
-    asked = f"{intent_of(step)} {step.params.get('target')}"
+    asked = f"{step.params.get('intent') or ''} {step.params.get('target')}"
     return _control(step) == mapping.value and mentions(asked, mapping.key)
 
 
@@ -121,29 +120,26 @@ def _deeds(steps: Sequence[Step], goal: str, written: Recipe | None) -> Iterator
 
 def _controls(steps: Sequence[Step]) -> Iterator[Memory]:
     """What the site's buttons do, and what the user chooses where there is a choice."""
-    for step in (each for each in steps if each.signature and each.outcome.ok):
+    worked = (each for step in steps for each in ([step] if step.signature else step.children))
+    for step in (each for each in worked if each.signature and each.outcome.ok):
         assert step.signature
         site, where = site_of(step.started_on), f"{_control(step)} on {path_shape(step.started_on)}"
         if step.signature.in_banner:
             yield Memory.new(site, "element", _control(step), "closes the cookie banner")
         elif step.outcome.writes:
             yield Memory.new(site, "element", where, f"sends {write_shape(step.outcome.writes[-1])}")
-        if step.action == "select" and step.signature.name and step.outcome.value:
+        is_a_choice = step.action == "select" or (step.action == "fill" and step.signature.identity.role in LIST_ROLES)
+        if is_a_choice and step.signature.name and step.outcome.value:
             yield Memory.new(site, "preference", step.signature.name, step.outcome.value)
 
 
 def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
     """Words of the user's own that led to a control of quite another name."""
-    verbs = lexicon("goals")["verb_click"], lexicon("goals")["verb_open"]
     for step in steps:
-        signature, target = step.signature, str(step.params.get("target"))
+        signature, asked = step.signature, str(step.params.get("target"))
         only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
         if not signature or signature.key or not only_led_on:
             continue
-        said = words(intent_of(step))
-        is_alone = sum(intent_of(each) == intent_of(step) for each in steps) == 1
-        verb = max(each.at(said) for each in verbs) if is_alone and step.action == "click" else 0
-        asked = " ".join(said[verb:]) if verb and target.startswith("@") else target
         if (
             mentions(" ".join(words(goal)), " ".join(words(asked)))
             and signature.name

@@ -17,9 +17,8 @@ from surefoot.recipes.calls import calls_in, function_of, names_read
 from surefoot.recipes.files import check_destination, read_recipe, write_recipe
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.interpreter import recipe_functions
-from surefoot.recipes.learning.from_steps import steps_of_run
+from surefoot.recipes.learning.from_steps import of_recorded_steps
 from surefoot.recipes.values import filled, slots_in
-from surefoot.recipes.writing import as_recipe
 
 
 @dataclass(frozen=True)
@@ -111,6 +110,6 @@ def save_steps(steps: Sequence[Step], path: Path) -> Recipe:
     url = next((each.started_on for each in steps if each.started_on), "")
     while steps and steps[0].action == "navigate":
         url = steps.pop(0).outcome.url
-    recipe = as_recipe(steps_of_run(steps, url))
+    recipe = of_recorded_steps(steps, url)
     write_recipe(recipe, path)
     return recipe

@@ -52,7 +52,7 @@ class Resumed(Run):
         self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
         options = {name: each for name, each in given.items() if name not in ("recipe", "program")}
-        brief = _brief_of(stored, RunOptions.of(options | {"url": stored.url}))
+        brief = _brief_of(stored, RunOptions.stored(options | {"url": stored.url}))
         counted = (each for each in runs.write_entries(stored.id).values() if not each.get("is_aside"))
         sent = [
             each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"
@@ -62,6 +62,10 @@ class Resumed(Run):
             _rest_of(brief, self._checkpoint, stored.state.get("program", {})) if self._checkpoint else brief,
             run_id=stored.id,
         )
+
+    async def refusal(self) -> Result | None:
+        """Its writes may have to be settled, whoever is there to go on."""
+        return None
 
     async def _begin(self) -> None:
         stored, now = self._stored.options, self.journal.request()["options"]
@@ -77,6 +81,7 @@ class Resumed(Run):
         driver.notes += state.get("notes", ())
         self.journal.cookies = state.get("cookies", [])
         self.journal.storage = state.get("storage", {})
+        self.journal.program = state.get("program", {})
         await restore_cookies(driver.window, self.journal.cookies)
         await super()._begin()
 
@@ -181,13 +186,16 @@ def _rest_of(brief: Brief, checkpoint: Entry, program: Entry) -> Brief:
     options = brief.options.model_copy(
         update={"crew": [each for each in brief.options.crew if each not in barred], "save": None}
     )
-    goal = checkpoint.get("goal") or brief.goal
-    rest = replace(brief, goal=goal, template=goal, start=url, options=options, chosen=None, is_partial=True)
-    if steps := checkpoint.get("steps"):  # kept by the release whose recipes were lists of steps
+    rest = replace(brief, start=url, options=options, chosen=None, is_partial=True)
+    if goal := checkpoint.get("goal"):  # a stored run may hold the rest of its goal in words, or as steps of format 1
+        return replace(rest, goal=goal, template=goal)
+    if steps := checkpoint.get("steps"):
         return replace(rest, chosen=Chosen(parsed({"surefoot": 1, "url": url, "steps": steps}, "what is left"), {}))
     if "calls" not in checkpoint:
         return rest
     answered = program["answered"][: checkpoint["calls"]]
     if brief.program:
         return replace(rest, program=replace(brief.program, answered=answered))
+    if "recipe" not in program:
+        return replace(rest, answered=answered)
     return replace(rest, chosen=Chosen(parsed(program["recipe"], "its recipe"), program["values"], answered=answered))

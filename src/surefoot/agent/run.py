@@ -6,14 +6,14 @@ import asyncio
 import contextlib
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
-from surefoot.actions.ledger import Ledger
 from surefoot.agent.brief import Brief
-from surefoot.agent.crew import assemble
+from surefoot.agent.crew import Crew, Roster
 from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
@@ -29,11 +29,10 @@ from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.perception.challenges import challenge
 from surefoot.perception.snapshotter import Snapshotter
-from surefoot.planners.builtin import parts_of, take_login
-from surefoot.policy.secrets import PLACEHOLDER
+from surefoot.policy.passwords import passwords_in, without_passwords
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Navigator, Task
-from surefoot.programs.runner import ProgramRunner
+from surefoot.recipes.values import filled
 
 _SECONDS_TO_LET_GO = 2.0
 
@@ -49,7 +48,8 @@ class Run:
         self.id = run_id or new_run_id()
         self.brief = brief
         self.events = events or Events()
-        self.crew: list[Navigator] = [ProgramRunner(brief.program)] if brief.program else assemble(brief)
+        self._roster = Roster(brief)
+        self._crew = self._roster.for_the_goal()
         self.executions: list[Execution] = []
         """The programs that have been run, whoever wrote them."""
         self.usage = Usage()
@@ -58,6 +58,18 @@ class Run:
         self.steering = Steering()
         self._whole_goal = brief.goal
         self._plan: list[PlannedStep] = []
+
+    async def refusal(self) -> Result | None:
+        """Returns the result at once if nobody can take the goal, so that no browser need start for it."""
+        brief = self.brief
+        if self._crew.navigators or brief.options.watcher or not brief.start:
+            return None
+        if await self.learning.recall(await self.journal.opened(), brief.secrets.redact(brief.start)):
+            return None
+        ending, passwords = self._crew.if_empty, passwords_in(brief.goal)
+        result = Result(self.id, ending.status, without_passwords(brief.secrets.redact(ending.reason), passwords))
+        await self.journal.record_refusal(result, passwords)
+        return result
 
     async def carry_out(self, window: Window, snapshotter: Snapshotter, earlier_steps: Sequence[Step] = ()) -> Result:
         result, unsubscribe = None, self.events.subscribe(self.journal.hear)
@@ -79,7 +91,6 @@ class Run:
             events=self.events,
             budget=budget,
             rules=self.brief.rules,
-            ledger=Ledger(self.brief.times_asked),
             history=history,
             enabled=options.enable,
         )
@@ -110,29 +121,31 @@ class Run:
 
     async def _begin(self) -> None:
         journal = self.journal
-        if (login := take_login(self.brief.goal)[0]) and not PLACEHOLDER.fullmatch(login.password):
-            self.driver.passwords.add(login.password)  # so that it is kept out of the store
+        self.driver.passwords |= passwords_in(self.brief.goal)
         await journal.begin(self.driver)
         self.driver.site_memory.add(await recollect(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
-            self.crew.insert(0, replayer)
+            self._crew.navigators.insert(0, replayer)
             journal.checkpoints.replayer = replayer
         journal.checkpoints.executions = self.executions
 
     async def _pursue(self) -> Conclusion:
+        if not self._crew.navigators:
+            return self._crew.if_empty
         if self.brief.start:
             opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
             if not opened.ok and not await self._asks_for_login():
                 return Conclusion("failed", opened.problem or opened.summary)
         if self.brief.options.dry_run:
             return await self._dry_run()
-        claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self.crew))
+        claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self._crew))
         conclusion = await self._verify(await self.steering.see_through(claim, self._also))
         return await self.learning.learn(conclusion, self.driver, steered=self.steering.interfered)
 
     async def _also(self, goal: str) -> Conclusion:
         """A goal that a person has added."""
-        crew = assemble(self.brief) if self.brief.program else [each for each in self.crew if each.name != "recipe"]
+        crew = self._roster.for_words(goal, self.brief.options.variables, implies=True)
+        self.driver.passwords |= passwords_in(goal)
         self._whole_goal = goal
         return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
 
@@ -145,10 +158,19 @@ class Run:
     async def _verify(self, claim: Conclusion) -> Conclusion:
         return await verified(claim, self.driver, self.brief.options.expect)
 
-    async def _hand_round(self, goal: str, crew: Sequence[Navigator]) -> Conclusion:
-        conclusion, handover = Conclusion("stuck", "There is no other navigator to ask."), ""
-        for index, navigator in enumerate(crew):
-            task = self._task(goal, navigator, crew[index + 1 :], handover)
+    async def _delegate(self, words: str, values: Mapping[str, str]) -> Conclusion:
+        """A recipe that could keep no program hands over its whole goal."""
+        step, values = filled(words, values), {**self.brief.options.variables, **values}
+        goal = self._whole_goal if step == self._whole_goal else step
+        return await self._hand_round(goal, self._roster.for_words(words, values, implies=goal is self._whole_goal))
+
+    async def _ask_a_model(self, errand: str) -> Conclusion:
+        return await self._hand_round(errand, self._roster.only_models())
+
+    async def _hand_round(self, goal: str, crew: Crew) -> Conclusion:
+        conclusion, handover, navigators = crew.if_empty, "", crew.navigators
+        for index, navigator in enumerate(navigators):
+            task = self._task(goal, navigator, handover)
             asker = self.driver.actor
             # What a recipe has worked out with no model is still the recipe's step.
             actor = asker if (asker, navigator.name) == ("recipe", "builtin") else navigator.name
@@ -156,7 +178,7 @@ class Run:
                 task.listen = self.steering.listen
             if handover:
                 await self.events.emit(
-                    Event("notice", f"{crew[index - 1].name} hands over to {navigator.name}: {handover}")
+                    Event("notice", f"{navigators[index - 1].name} hands over to {navigator.name}: {handover}")
                 )
             await self.events.emit(Event("navigator", navigator.name))
             started = self.driver.budget.seconds_used
@@ -168,34 +190,34 @@ class Run:
             if conclusion.status != "stuck" or conclusion.is_final or unknown_write(self.driver):
                 break
             handover = conclusion.reason
+        else:
+            if [each.name for each in navigators] == ["recipe"] and crew.is_in_need_of_a_model:
+                return replace(conclusion, reason=f"{conclusion.reason} {crew.if_empty.reason}")
         return conclusion
 
-    def _task(self, goal: str, navigator: Navigator, rest: Sequence[Navigator], handover: str = "") -> Task:
+    def _task(self, goal: str, navigator: Navigator, handover: str = "") -> Task:
         usage = self.usage.navigators.setdefault(navigator.name, Usage())
         whole = goal is self._whole_goal
         verify = partial(verified, driver=self.driver, expect=self.brief.options.expect if whole else ())
-        delegate = partial(self._hand_round, crew=rest)
-        model_follows = any(each.name not in ("recipe", "builtin") for each in rest)
         options = self.brief.options
         return Task(
             goal,
             self.driver,
             options,
-            delegate,
+            self._delegate,
+            self._ask_a_model,
             verify,
             usage,
             handover,
             whole,
-            model_follows=model_follows,
-            parts=partial(parts_of, goal),
             executions=self.executions,
             review=partial(self.learning.review, self.driver) if whole and self.learning.is_worth_a_call else None,
             model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )
 
     async def _dry_run(self) -> Conclusion:
-        for navigator in self.crew:
-            if plan := await navigator.plan(self._task(self.brief.goal, navigator, ())):
+        for navigator in self._crew.navigators:
+            if plan := await navigator.plan(self._task(self.brief.goal, navigator)):
                 self._plan = plan
                 seconds = sum(each.seconds for each in plan)
                 return Conclusion("done", f"Planned {len(plan)} steps, to take about {seconds:.0f} s; none was run.")
@@ -217,13 +239,13 @@ class Run:
         return Result(
             run_id=self.id,
             status=conclusion.status,
-            reason=redact(conclusion.reason),
+            reason=driver.shown(conclusion.reason),
             evidence=evidence(driver.steps),
             answer=conclusion.answer and redact(conclusion.answer),
             data=conclusion.data,
             downloads=[path for step in driver.steps for path in step.outcome.downloads],
             notes=list(driver.notes),
-            url=driver.shown_url(url),
+            url=driver.shown(url),
             steps=driver.steps,
             usage=usage,
             plan=self._plan,

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 from surefoot.actions.driver import Driver
-from surefoot.core.errors import Refusal
-from surefoot.core.options import RunOptions
+from surefoot.agent.brief import Brief
+from surefoot.core.errors import LimitReached
 from surefoot.core.outcome import Outcome
-from surefoot.core.result import Conclusion, Status
 from surefoot.perception.view import change
-from surefoot.planners.builtin import take_steps
+from surefoot.planners.steps.compiler import Compiled, NotPlainSteps, compile_steps
+from surefoot.planners.steps.interpreter import StepsInterpreter
+from surefoot.policy.passwords import passwords_in
+from surefoot.programs.execution import Execution, Stop
+from surefoot.programs.interpreter import Host
 
 _PRESSES = ("click", "hold", "drag", "download")
-_REFUSALS: dict[Status, Refusal] = {"failed": "absent", "needs_human": "needs_human"}
 
 
 @dataclass(slots=True, eq=False)
@@ -29,21 +30,12 @@ class ActOutcome(Outcome):
     def lines(self) -> list[str]:
         if not self.steps:
             return [*Outcome.lines(self), *self.advice]
-        lines = [line for _, alike in groupby(self.steps, _routine) for line in _briefly(list(alike))]
+        lines = [line for step in self.steps for line in step.lines()]
         told = not self.problem or any(self.problem in line for line in lines)
         return [*lines, *([] if told else [f"not finished: {self.problem}"]), *self.advice]
 
     def to_json(self) -> dict[str, Any]:
         return Outcome.to_json(self) | {"steps": [step.to_json() | {"change": []} for step in self.steps]}
-
-
-def _routine(step: Outcome) -> object:
-    """The same for the scrolls that go down a list."""
-    return "scroll" if step.action == "scroll" and len(step.lines()) == 1 and step.ok else step
-
-
-def _briefly(alike: list[Outcome]) -> list[str]:
-    return [*([f"scrolled {len(alike) - 1} times"] if len(alike) > 1 else []), *alike[-1].lines()]
 
 
 def last_of(outcome: Outcome) -> Outcome:
@@ -57,23 +49,43 @@ def happened(outcome: Outcome) -> bool:
     return outcome.ok and not in_vain and all(write.fate != "unknown" for write in outcome.writes)
 
 
-async def act(words: str, driver: Driver, options: RunOptions) -> ActOutcome:
-    before = await driver.look()
-    conclusion, advice = await take_steps(words, driver, options)
-    acted = _together([step.outcome for step in driver.steps], conclusion)
+def compiled(brief: Brief) -> Compiled:
+    """Raises `NotPlainSteps`. No Save and no yes is implied."""
+    secrets = [each.name for each in brief.secrets]
+    return compile_steps(brief.template, brief.options.variables, secrets, implies=False)
+
+
+def not_understood(fault: NotPlainSteps, url: str) -> ActOutcome:
+    advice = ["a step begins with a verb such as click, fill, select, tick, press or scroll; any other goal is for run"]
+    return ActOutcome("act", str(fault), "not_found", url=url, advice=advice)
+
+
+async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
+    before, host = await driver.look(), Host(driver, brief.options)
+    driver.passwords |= passwords_in(brief.goal)
+    async with StepsInterpreter(host, steps, brief.options.variables, announced=False) as interpreter:
+        try:
+            execution = await interpreter.run(steps.program)
+        except LimitReached as limit:
+            execution = host.executions[-1]
+            execution.stop = Stop(str(limit), len(execution.calls) + 1)
+    acted = _together(execution)
     after = await driver.look()
-    acted.url, acted.advice = after.url, advice
+    acted.url = after.url
+    if untried := interpreter.left_after(execution)[1:]:
+        acted.advice = [driver.shown(f"not tried: {'; '.join(each.words for each in untried)}")]
     if len(acted.steps) > 1 and not after.dialog:
         acted.change = change(before, after, told=(each.text for each in acted.messages))
     return acted
 
 
-def _together(steps: list[Outcome], conclusion: Conclusion) -> ActOutcome:
-    done = conclusion.status == "done"
-    answer = conclusion.answer if conclusion.data is None else conclusion.data
+def _together(execution: Execution) -> ActOutcome:
+    steps, stopped = (
+        [each.outcome for each in execution.calls if each.outcome],
+        execution.stop and execution.stop.reason,
+    )
     if not steps:
-        refusal = None if done else _REFUSALS.get(conclusion.status, "not_found")
-        return ActOutcome("act", conclusion.reason, refusal, no_effect=done and answer is None, data=answer)
+        return ActOutcome("act", stopped or "there was nothing to do", "invalid" if stopped else None)
     last = steps[-1]
     nothing_ran = all(step.refusal for step in steps)
     trouble = last.summary if last.refusal else last.problem
@@ -81,7 +93,7 @@ def _together(steps: list[Outcome], conclusion: Conclusion) -> ActOutcome:
         action=last.action if len(steps) == 1 else "act",
         summary="; ".join(step.summary for step in steps),
         refusal=last.refusal if nothing_ran else None,
-        problem="" if nothing_ran else trouble or ("" if done else conclusion.reason),
+        problem="" if nothing_ran else trouble or stopped or "",
         navigated=any(step.navigated for step in steps),
         http_status=next((step.http_status for step in reversed(steps) if step.http_status), None),
         writes=[each for step in steps for each in step.writes],
@@ -95,6 +107,6 @@ def _together(steps: list[Outcome], conclusion: Conclusion) -> ActOutcome:
         remarks=[each for step in steps for each in step.remarks],
         change=last.change,
         no_effect=all(step.no_effect for step in steps),
-        data=last.data if answer is None else answer,
+        data=last.data,
         steps=steps,
     )

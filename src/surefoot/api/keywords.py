@@ -78,7 +78,5 @@ class Keywords(RunKeywords, BrowserKeywords, total=False):
 
 class ExtractKeywords(TypedDict, total=False):
     format: Format | None
-    form: Format | None
-    """The older name of `format`."""
     all_pages: bool
     max_pages: int | None

@@ -131,7 +131,7 @@ def find(words: str, snapshot: Snapshot, refs: Refs) -> Matches:
     holding = (each for each in snapshot.elements if _occurs(wanted, _own_words(each)) and not each.has("label"))
     in_text = [Match(each, _AS_TEXT, "text") for each in holding]
     best: dict[Element, Match] = {}
-    for match in sorted([*ground(words, snapshot, meaning=not in_text), *in_text], key=lambda each: -each.confidence):
+    for match in sorted([*ground(words, snapshot), *in_text], key=lambda each: -each.confidence):
         best.setdefault(record_of(match.element) or match.element, match)
     found = []
     for holder, match in list(best.items())[:_MOST_MATCHES]:

@@ -11,7 +11,6 @@ from typing import Any, Self, TypeVar, Unpack, overload
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
-from surefoot.actions.ledger import Ledger
 from surefoot.actions.registry import registry
 from surefoot.actions.targets import resolve
 from surefoot.agent.brief import Brief
@@ -19,7 +18,7 @@ from surefoot.agent.models import hand_driven_fallbacks
 from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
-from surefoot.api.act import ActOutcome, act
+from surefoot.api.act import ActOutcome, act, compiled, not_understood
 from surefoot.api.chain import Attempt, ChainResult, OnError, PreparedStep, chain
 from surefoot.api.follow import Followed, follow
 from surefoot.api.keywords import ExtractKeywords, Format, PageKeywords, RunKeywords
@@ -37,6 +36,7 @@ from surefoot.core.outcome import Outcome
 from surefoot.core.result import Result
 from surefoot.core.snapshot import Element
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.planners.steps.compiler import Compiled, NotPlainSteps
 from surefoot.policy.rules import Rules
 from surefoot.programs.sandbox import Variables
 from surefoot.programs.source import Program
@@ -101,11 +101,10 @@ class Page:
     async def act(self, words: str, **options: Unpack[PageKeywords]) -> ActOutcome:
         """One or several steps, in words or with refs. Only what is said is done."""
         brief = self._brief(words, options, self.url)
-        driver = self._driver(brief)
         try:
-            return await act(brief.goal, driver, brief.options)
-        finally:
-            self._history.steps += driver.steps
+            return await self._act(compiled(brief), brief)
+        except NotPlainSteps as fault:
+            return not_understood(fault, self.url)
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
         """One action of the registry, with exact parameters. `row=` and `confirm=True` are as in a program."""
@@ -196,6 +195,13 @@ class Page:
             self.closed = True
             await self._release(self._window)
 
+    async def _act(self, steps: Compiled, brief: Brief) -> ActOutcome:
+        driver = self._driver(brief)
+        try:
+            return await act(steps, driver, brief)
+        finally:
+            self._history.steps += driver.steps
+
     async def _carry_out(self, run: Run) -> Result:
         run.steering = self._steering
         result = await run.carry_out(self._window, self._snapshotter, self._history.steps)
@@ -216,8 +222,8 @@ class Page:
 
     def _prepared(self, step: str | dict[str, Any]) -> Attempt:
         if isinstance(step, str):
-            self._brief(step, {}, self.url)
-            return partial(self.act, step)
+            brief = self._brief(step, {}, self.url)
+            return partial(self._act, compiled(brief), brief)
         name = str(step.pop("action"))
         checked(registry[name], step)
         return partial(self.do, name, **step)
@@ -246,7 +252,6 @@ class Page:
             events=self._events,
             budget=Budget(options.max_steps, options.timeout, max_cost=options.max_cost),
             rules=brief.rules if brief else None,
-            ledger=Ledger(brief.times_asked if brief else 1),
             history=self._history,
             fallbacks=hand_driven_fallbacks(options),
             enabled=options.enable,
@@ -259,15 +264,18 @@ def extraction(
     schema: Any = None,
     *,
     format: Format | None = None,
-    form: Format | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
 ) -> dict[str, Any]:
     """The parameters of the `extract` action. A ref or a selector in place of words is its target."""
     aim = "target" if re.fullmatch(r"@e\d+|(css|xpath)=.+", what.strip(), re.S) else "what"
-    asked = format or form
     paging = {"all_pages": all_pages} if max_pages is None else {"all_pages": True, "max_pages": max_pages}
-    return {aim: what, "form": asked and {"json": None, "csv": "rows"}.get(asked, asked), "schema": schema, **paging}
+    return {
+        aim: what,
+        "format": format and {"json": None, "csv": "rows"}.get(format, format),
+        "schema": schema,
+        **paging,
+    }
 
 
 def _data_of(outcome: Outcome) -> Any:

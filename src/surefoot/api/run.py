@@ -41,7 +41,10 @@ async def run_alone(goal: str | Path | Program, on_event: Listener | None, optio
 
 
 async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Result:
-    async with Browser(**browser_options) as browser:
+    browser = Browser(**browser_options)
+    if refusal := await job.refusal():
+        return refusal
+    async with browser:
         try:
             page = await browser.open()
         except BrowserError as error:

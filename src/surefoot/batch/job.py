@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from surefoot.agent.brief import Brief
 from surefoot.agent.recipe_files import Chosen
-from surefoot.batch.quoting import filled, is_a_count, quoted
+from surefoot.batch.quoting import filled, filled_text, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
+from surefoot.policy.passwords import users_in
 from surefoot.programs.source import Program
-from surefoot.recipes.calls import reworded
+from surefoot.recipes.calls import with_calls_changed
 from surefoot.recipes.effects import path_shape
 from surefoot.recipes.files import parsed
 from surefoot.recipes.format import Recipe
@@ -21,6 +23,7 @@ from surefoot.recipes.values import values_for
 RowStatus = Literal[Status, "not_run"]
 
 _REF = re.compile(r"(?<!\w)@e\d+ ")
+_CLAUSES = re.compile(r"[.;,\n]\s| (?:and|then) ")
 
 
 @dataclass(frozen=True)
@@ -50,21 +53,38 @@ class Job:
         return filled(self.goal, self.options["variables"])
 
     def brief(self, **own_options: Any) -> Brief:
-        options = RunOptions.of(self.options | own_options)
+        options = RunOptions.stored(self.options | own_options)
         if self.program:
             return Brief.of(Program(self.program["code"], self.program["name"]), options)
         brief = Brief.of(self._chosen() or self.goal, options)
         return replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
 
+    @property
+    def account(self) -> tuple[str, ...]:
+        """Is the same for two rows only if they may share a login.
+
+        Where the goal does not say plainly who logs in, any cell in the clause that holds its secret may be the name.
+        """
+        secrets = [f"{{{each.partition('@')[0]}}}" for each in self.options["secrets"]]
+        clauses = (each for each in _CLAUSES.split(self.goal) if any(secret in each for secret in secrets))
+        return users_in(self.filled_goal) or (
+            self.goal,
+            *(filled_text(each, self.options["variables"]) for each in clauses),
+        )
+
     def _chosen(self) -> Chosen | None:
-        """A step in words is read like a goal, so its values go in as a goal's do."""
-        values = self.recipe_values
-        texts = [name for name, value in values.items() if not is_a_count(value)]
+        """A model reads a step in words like a goal, so its values are quoted as a goal's are."""
+        texts = [name for name, value in self.recipe_values.items() if not is_a_count(value)]
+
+        def with_quotation_marks(call: ast.Call) -> str | None:
+            match call:
+                case ast.Call(ast.Name("do"), [ast.Constant(str(words))]):
+                    return f"do({quoted(words, texts)!r})"
+            return None
+
         if not self.recipe:
             return None
-        return Chosen(
-            reworded(parsed(self.recipe, "the recipe"), lambda words: filled(quoted(words, texts), values)), values
-        )
+        return Chosen(with_calls_changed(parsed(self.recipe, "the recipe"), with_quotation_marks), self.recipe_values)
 
     def following(self, recipe: Recipe) -> Job:
         """The same job with the recipe to replay, if that fits this row."""

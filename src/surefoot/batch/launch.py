@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from surefoot.agent.crew import assemble
+from surefoot.agent.crew import Roster
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.plan import Plan
 from surefoot.batch.queue import POOL, Queue
@@ -16,7 +16,7 @@ from surefoot.batch.shared_state import SharedState
 from surefoot.batch.worker import Worker
 from surefoot.core.errors import UsageError
 from surefoot.core.options import BrowserOptions
-from surefoot.planners.builtin import take_login
+from surefoot.policy.passwords import passwords_in, users_in
 from surefoot.store.opening import open_store
 
 _FOR_ANY_BROWSER = ("device", "pace")
@@ -40,6 +40,7 @@ def launched(
     store = open_store()
     local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
     local += ["save"] * bool(next(iter(plan.jobs.values())).options["save"])
+    local += ["a password in the goal"] * any(map(passwords_in, {job.goal for job in plan.jobs.values()}))
     is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
@@ -75,11 +76,11 @@ def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
     distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
     briefs = [job.brief(**own_options, **stand_ins) for job in distinct.values()]
     if not remote:
-        assemble(briefs[0])
+        Roster(briefs[0])
 
 
 def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:
     if option := next((name for name in _ONE_LOGIN if browser[name]), None):
-        logins = {take_login(job.filled_goal)[0] for job in plan.jobs.values()}
-        if plan.has_several_logins or len(logins - {None}) > 1:
+        logins = {users_in(job.filled_goal) for job in plan.jobs.values()}
+        if plan.has_several_logins or len(logins - {()}) > 1:
             raise UsageError(f"the rows log in to different accounts, and {option} would keep them all in one")

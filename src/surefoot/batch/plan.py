@@ -23,7 +23,7 @@ from surefoot.batch.report import input_columns
 from surefoot.batch.sheet import Sheet, read_goals, read_sheet
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
-from surefoot.planners.builtin import QUOTED
+from surefoot.core.text import QUOTED
 from surefoot.policy.addresses import address_in, full_url
 from surefoot.policy.secrets import PLACEHOLDER
 from surefoot.programs.source import Program

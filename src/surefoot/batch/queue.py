@@ -23,6 +23,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from surefoot.agent.earlier_runs import this_process
 from surefoot.batch.job import NOT_RUN, Ending, Job
+from surefoot.batch.passwords import HeldPasswords
 from surefoot.batch.shared_state import SECONDS_BETWEEN_BEATS, SharedState
 from surefoot.core.errors import StoreError, SurefootError
 
@@ -48,6 +49,7 @@ class Queue:
         self.worker = f"{this_process()}:{secrets.token_hex(3)}"
         self._shared = shared
         self._pool = pool
+        self.passwords = HeldPasswords()
         self._perform: Perform | None = None
         self._leaving = threading.Event()
         self._heart = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
@@ -111,7 +113,7 @@ class Queue:
         with _explained():
             DBOS.enqueue_workflow_with_options(
                 {"workflow_name": "row", "queue_name": job.site, "workflow_id": run_id, "app_version": self._pool},
-                asdict(job),
+                self.passwords.hidden_in(job),
             )
 
     def history(self, batch: str) -> dict[str, Ending | None]:
@@ -173,7 +175,7 @@ def _perform(job: dict[str, Any]) -> dict[str, Any]:
     perform, run_id = Queue._open._perform, DBOS.workflow_id
     assert perform and run_id
     # The browser outlives this step, so it must not inherit the context in which DBOS keeps track of it.
-    ending = contextvars.Context().run(perform, run_id, Job(**job))
+    ending = contextvars.Context().run(perform, run_id, Queue._open.passwords.job_from(job))
     return asdict(replace(ending, sheet=job["sheet"]))
 
 

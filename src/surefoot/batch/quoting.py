@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from urllib.parse import quote
 
-from surefoot.planners.builtin import QUOTED
+from surefoot.core.text import QUOTED
 from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 

@@ -23,7 +23,6 @@ from surefoot.batch.row_monitor import RowMonitor
 from surefoot.batch.shared_state import SharedState
 from surefoot.browser.responses import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
-from surefoot.planners.builtin import take_login
 from surefoot.store.runs import Entry, write_from
 
 log = logging.getLogger(__name__)
@@ -122,7 +121,7 @@ class Worker:
         kind = json.dumps(job.browser, sort_keys=True)
         if kind not in self._pages:
             self._pages[kind] = PagePool(self._browser | job.browser)
-        account = (job.sender, job.site, take_login(brief.goal)[0] or job.goal)
+        account = (job.sender, job.site, job.account)
         async with self._pages[kind].lend(account, brief.start or "", logged_out=job.learning) as lease:
             own_values = [brief.options.variables[each] for each in job.columns]
             monitor = RowMonitor(lease, job.site, own_values, before_write, partial(self._shared.slow_down, job.site))

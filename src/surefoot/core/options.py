@@ -169,6 +169,11 @@ class RunOptions(ModelOptions, GuardOptions):
     max_steps: int = Field(default=50, ge=1)
     timeout: float = Field(default=300, gt=0, allow_inf_nan=False)
 
+    @classmethod
+    def stored(cls, given: Mapping[str, Any]) -> Self:
+        """Reads the options of a stored run or row, which may name the model mode `choice`."""
+        return cls.of({**given, "model_mode": "tools"} if given.get("model_mode") == "choice" else given)
+
     @field_validator("enable")
     @classmethod
     def _with_what_is_implied(cls, given: Sequence[str], info: ValidationInfo) -> Sequence[str]:

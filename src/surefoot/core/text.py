@@ -10,6 +10,7 @@ from Stemmer import Stemmer
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _HYPHENATED = re.compile(r"\b(e(?=-mail)|pop(?=-up)|drop(?=-down))-(\w)")
+QUOTED = re.compile(r""""[^"]*"|“[^“”]*”|`[^`]*`|«[^«»]*»|(?<![\w'])['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)""")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PLAIN = str.maketrans("’‘“”–—", "''\"\"--")
 
@@ -53,6 +54,11 @@ def _key_pattern(key: str) -> re.Pattern[str]:
 def mentions(text: str, key: str) -> bool:
     """Whether `text` holds exactly this key: Bob is not in Bobby, nor SPRING10 in SPRING10-VIP."""
     return bool(key.strip()) and _key_pattern(key).search(fold(text)) is not None
+
+
+def occurrences(value: str) -> re.Pattern[str]:
+    """Returns a pattern for the value as it is written, where it is not a part of a longer word, code or slot."""
+    return re.compile(rf"(?<![\w@{{])(?<!\w[-.]){re.escape(value)}(?![\w@}}]|[-.]\w)")
 
 
 def has_letters(text: str) -> bool:

@@ -168,12 +168,12 @@ def columns_named(words: str, table: Table) -> dict[str, str]:
             raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; a row is {sample_of(table)}')
         if len(asked) > 1 or not all(found_in(term, telling(context)) for each in asked for term in topic_words(each)):
             columns |= {
-                _name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column
+                name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column
             }
     return columns or {each: each for each in table.columns}
 
 
-def _name_for(column: str, asked: str, table: Table) -> str:
+def name_for(column: str, asked: str, table: Table) -> str:
     is_the_pages_own = table.headed or column[0].isupper() or {*stems(column)} & {*stems(asked)}
     return column if is_the_pages_own else " ".join(each.word for each in topic_words(asked))
 

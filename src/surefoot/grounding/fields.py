@@ -24,9 +24,9 @@ _MOST_CONTROLS = 60
 _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
 
-def ground_field(label: str, page: Snapshot, wanted: Wanted = "field", *, meaning: bool = True) -> list[Match]:
+def ground_field(label: str, page: Snapshot, wanted: Wanted = "field") -> list[Match]:
     """`ground`, for something that is to be given a value. What bears the very label beats a field that is only like it."""
-    fields = ground(label, page, wanted, meaning=False)
+    fields = ground(label, page, wanted)
     best = fields[0] if fields and fields[0].confidence >= LIKELY else None
     if best and _is_called(best.element, label) and (best.element.is_field or not _labels(page, label)):
         return fields
@@ -38,7 +38,7 @@ def ground_field(label: str, page: Snapshot, wanted: Wanted = "field", *, meanin
     others = [replace(each, element=found) for each in labels if (found := _labelled_by(each.element))]
     others += (Match(each, SURE, "its column and row") for each in page.elements if _is_the_cell(each, label))
     likely = sorted((each for each in others if each.confidence >= LIKELY), key=lambda each: -each.confidence)
-    return likely or (ground(label, page, wanted) if meaning else fields)
+    return likely or fields
 
 
 def _is_the_cell(cell: Element, label: str) -> bool:

@@ -11,7 +11,6 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
 from surefoot.grounding import weights
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.meaning import by_meaning
 from surefoot.grounding.pointing import nearest_to, only_points
 from surefoot.grounding.printed import printed_as
 from surefoot.grounding.query import Query, read_query
@@ -29,9 +28,9 @@ Wanted = Literal["any", "clickable", "field", "toggle", "file"]
 _MOST_MATCHES = 10
 
 
-def ground(words: str, snapshot: Snapshot, wanted: Wanted = "any", *, meaning: bool = True) -> list[Match]:
-    """The best ten. The sentence embedder is loaded only if `meaning` is allowed and words alone do not decide."""
-    matches = rank(words, snapshot, candidates(snapshot, wanted), meaning=meaning)
+def ground(words: str, snapshot: Snapshot, wanted: Wanted = "any") -> list[Match]:
+    """Returns the ten best matches, best first."""
+    matches = rank(words, snapshot, candidates(snapshot, wanted))
     return _control_first(words, matches) if wanted == "clickable" else matches
 
 
@@ -52,12 +51,10 @@ def candidates(snapshot: Snapshot, wanted: Wanted) -> list[Element]:
     ]
 
 
-def rank(words: str, snapshot: Snapshot, among: Iterable[Element], *, meaning: bool = False) -> list[Match]:
+def rank(words: str, snapshot: Snapshot, among: Iterable[Element]) -> list[Match]:
     query, elements = read_query(words), list(among)
     printed = [Match(each, 1.0, "exact description") for each in printed_as(query.text, elements)]
     matches = [_weighed(each, snapshot) for each in printed or _by_words(query, elements, snapshot)]
-    if meaning and all(each.confidence < LIKELY for each in matches):
-        matches += (_weighed(each, snapshot) for each in by_meaning(query, elements, snapshot))
     matches = _at_position(query, _best_first(matches), snapshot)
     attended = snapshot.attended
     if attended and attended in elements and only_points(query, attended):

@@ -23,8 +23,6 @@ class Match:
     element: Element
     confidence: float
     why: str
-    by_meaning: bool = False
-    """Found by similarity alone, which confuses opposites and so may never pick a commit."""
     by_position: bool = False
     """One of those among which a word such as "second" is to choose."""
 

@@ -66,11 +66,6 @@ INERT = 0.85
 CONTAINER = 0.8
 BEHIND_A_DIALOG = 0.8
 
-# Meaning, when words alone find nothing. It stays below SURE, since it confuses opposites.
-LEAST_SIMILARITY = 0.5
-PER_SIMILARITY = 0.35
-MOST_BY_MEANING = 0.69
-
 # Guessing the next target from a whole goal.
 SAID_NEARBY = 0.6
 LEAST_CHANCE = 0.01

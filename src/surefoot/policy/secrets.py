@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from pyotp import TOTP
 
 PLACEHOLDER = re.compile(r"\{([^\W\d][\w .-]*)\}")
+SLOT_OR_TEXT = re.compile(rf"\{{(?P<text>{PLACEHOLDER.pattern})\}}|{PLACEHOLDER.pattern}")
+"""In a goal, `{NAME}` is a slot for a value, and `{{NAME}}` is the text `{NAME}`."""
 MASK = "••••••••"
 
 _BRACED = re.compile(rf"(\{{?){PLACEHOLDER.pattern}(\}}?)")

@@ -68,7 +68,7 @@ def functions_of(enabled: Iterable[str] = (), tools: Iterable[OutsideTool] = ())
     ]
     ours = [of_action(each) for each in actions if each.is_built_in]
     theirs = [of_action(each) for each in actions if not each.is_built_in]
-    return {each.name: each for each in (*map(_of_tool, tools), *ours, *_OWN, *theirs)}
+    return {each.name: each for each in (*map(_of_tool, tools), *ours, *OWN_FUNCTIONS, *theirs)}
 
 
 def tool_prefixes() -> tuple[str, ...]:
@@ -85,7 +85,7 @@ def identifier(name: str) -> str:
 def of_action(action: Action) -> Function:
     parameters = _parameters(action.schema.model_json_schema(), leave_out="intent")
     names = {each.name for each in parameters}
-    if action.is_built_in and names & {"target", "fields"}:
+    if action.is_built_in and names & {"target", "fields", "only_to_save"}:
         extras = {"row": ("str | Row", None), "confirm": ("bool", False)}
         parameters += (
             Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
@@ -184,4 +184,4 @@ def help(name: str) -> None:
     """Print a function's arguments."""
 
 
-_OWN = [function_of(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]
+OWN_FUNCTIONS = [function_of(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]

@@ -6,7 +6,7 @@ import asyncio
 import inspect
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from surefoot.actions.driver import Driver
@@ -24,6 +24,7 @@ from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
 from surefoot.programs.sandbox import Exit, Fault, Request, Sandbox, Variables
 from surefoot.programs.source import Program, Vocabulary
+from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
 
 if TYPE_CHECKING:
@@ -89,6 +90,12 @@ class Interpreter:
     async def perform(self, function: Function, call: Call) -> Outcome:
         return await take_step(self.driver, function, call)
 
+    def with_the_schema(self, call: Call) -> Call:
+        """For a program that is not written for one schema: its `extract` reads the data in the shape of this run's."""
+        if call.function != "extract" or call.params.get("format", "rows") != "rows":
+            return call
+        return replace(call, params={"schema": self.host.options.output_schema} | call.params)
+
     async def run(self, program: Program) -> Execution:
         """Whatever the program does wrong, the result is an `Execution`. The run's own limits raise `LimitReached`."""
         driver, variables = self.driver, self._variables
@@ -102,7 +109,7 @@ class Interpreter:
         except UsageError as error:
             execution.stop = Stop(f"nothing ran: {error}")
             return execution
-        await self.announce(Event("program", driver.secrets.redact(program.code)))
+        await self.announce(Event("program", driver.shown(program.code)))
         variables.names |= program.assigned
         given = {"inputs": self._inputs}
         raised = await self._sandbox.run(program.runnable, given, self._functions, self._answer, self._print)
@@ -119,13 +126,7 @@ class Interpreter:
         """An exception is the site's doing only if it is the last step's own failure, uncaught."""
         last = self._now.calls[-1] if self._now.calls else None
         outcome = last.outcome if last and last.error == message else None
-        if not outcome:
-            return "stuck"
-        was_refused = any(each.fate == "refused" for each in outcome.writes) or outcome.invalid
-        is_turned_away = outcome.problem and (
-            outcome.action in ("navigate", "log_in") or (outcome.http_status or 0) >= 400
-        )
-        return "failed" if was_refused or is_turned_away or outcome.refusal in ("absent", "blocked") else "stuck"
+        return status_of(outcome, self.driver.steps) if outcome else "stuck"
 
     def _print(self, text: str) -> None:
         room = _MOST_PRINTED - len(self._now.printed)
@@ -192,7 +193,7 @@ class Interpreter:
         with budget.steps_paid_for():
             call.outcome = outcome = await self.perform(function, call)
         why = outcome.problem or outcome.summary
-        if outcome.refusal == "needs_human" or any(each.fate == "unknown" for each in outcome.writes):
+        if status_of(outcome, self.driver.steps) == "needs_human":
             self.stop(why, call, "needs_human")
         if not outcome.ok:
             raise Fault(why)

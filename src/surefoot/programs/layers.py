@@ -54,7 +54,7 @@ async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Se
         case "text":
             return Sight(visible_text(await _region(driver, page, target) if target else page.root))
         case "html":
-            outcome = (await driver.step("extract", {"form": "html", "target": target}, counted=False)).outcome
+            outcome = (await driver.step("extract", {"format": "html", "target": target}, counted=False)).outcome
             return Sight(outcome.data if outcome.ok else str(outcome))
         case "metadata":
             return Sight(driver.secrets.redact(await metadata(tab)))

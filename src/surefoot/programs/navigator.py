@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -23,8 +23,10 @@ class Task:
     driver: Driver
     """The only way to act. It holds the steps, notes and writes so far, whoever made them."""
     options: RunOptions
-    delegate: Callable[[str], Awaitable[Conclusion]]
-    """Hands one sub-goal to the rest of the crew, and comes back with how it went."""
+    delegate: Callable[[str, Mapping[str, str]], Awaitable[Conclusion]]
+    """Hands a step in words, with the values of its slots, to the planners, and returns how it went."""
+    ask_a_model: Callable[[str], Awaitable[Conclusion]]
+    """Hands an errand to the models alone."""
     verify: Callable[[Conclusion], Awaitable[Conclusion]]
     """The check that a claim of `done` will face. A navigator may ask first, and try again."""
     usage: Usage = field(default_factory=Usage)
@@ -35,12 +37,6 @@ class Task:
     """False when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
     listen: Callable[[], Awaitable[list[str]]] | None = None
     """All that a person has added to the goal. What no navigator asks for becomes a further goal afterwards."""
-    literal: bool = False
-    """True for hand-driven steps: do only what is said, with no exploring, no clearing of banners and no implied yes."""
-    model_follows: bool = False
-    """Whether a model is later in the crew, so that a guess is not needed."""
-    parts: Callable[[], list[str]] = list
-    """Gives the goal cut into its clauses."""
     executions: list[Execution] = field(default_factory=list)
     """The programs of the run so far, whoever wrote them."""
     model: Callable[[], LanguageModel] | None = None

@@ -28,7 +28,7 @@ _DONE_BY_OTHERS = (
     "check",
     "slide",
     "pick_date",
-    "answer",
+    *("choose_option", "type_text", "submit_form", "search_site", "sort_by", "go_to_page", "read_fact"),
     "call_tool",
     "screenshot",
     "secret",

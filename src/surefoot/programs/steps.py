@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from surefoot.actions.driver import Driver
+from surefoot.actions.registry import registry
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome
 from surefoot.programs.execution import Call
@@ -27,7 +28,7 @@ async def take_step(driver: Driver, function: Function, call: Call) -> Outcome:
     if isinstance(params.get("until"), int | float):  # wait(2)
         params["seconds"] = params.pop("until")
     _refuse_ways_out(driver, params)
-    return await perform(driver, action.name, params)
+    return await perform(driver, registry.named(action), params)
 
 
 def _refuse_ways_out(driver: Driver, params: dict[str, Any]) -> None:

@@ -71,20 +71,30 @@ def names_read(tree: ast.AST | None) -> tuple[set[str], set[str]]:
     return inputs, secrets
 
 
-def reworded(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
-    """The recipe with the words of each `do` changed."""
-    program = Program(recipe.program)
+def spliced(line: str, changes: Mapping[ast.expr, str]) -> str:
+    """Returns a line of source with other text in the place of some of its expressions."""
+    written = line.encode()
+    for node in sorted(changes, key=place_of, reverse=True):
+        written = written[: node.col_offset] + changes[node].encode() + written[node.end_col_offset :]
+    return written.decode()
+
+
+def with_calls_changed(recipe: Recipe, change: Callable[[ast.Call], str | None]) -> Recipe:
+    """Returns the recipe with each call for which `change` gives new source replaced, in the program and in `seen`."""
     changes = {
-        ast.get_source_segment(recipe.program, each) or "": f"do({change(words.value)!r})"
-        for each in calls_in(program.tree)
-        for words in each.args[:1]
-        if function_of(each) == "do" and isinstance(words, ast.Constant) and isinstance(words.value, str)
+        ast.get_source_segment(recipe.program, each) or "": new
+        for each in calls_in(Program(recipe.program).tree)
+        if (new := change(each))
     }
     if not changes:
         return recipe
-    code = re.sub("|".join(map(re.escape, changes)), lambda found: changes[found[0]], recipe.program)
-    seen = tuple(each.model_copy(update={"call": changes.get(each.call, each.call)}) for each in recipe.seen)
-    return recipe.model_copy(update={"program": code, "seen": seen})
+    written = re.compile("|".join(rf"(?<![\w.]){re.escape(each)}" for each in changes))
+
+    def changed(source: str) -> str:
+        return written.sub(lambda found: changes[found[0]], source)
+
+    seen = tuple(each.model_copy(update={"call": changed(each.call)}) for each in recipe.seen)
+    return recipe.model_copy(update={"program": changed(recipe.program), "seen": seen})
 
 
 def inputs_of_the_chore(recipe: Recipe) -> set[str]:

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+import ast
+import contextlib
 import difflib
 import json
 import re
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 from pydantic import ValidationError
 
+from surefoot.actions.registry import registry
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
-from surefoot.recipes.format import VERSION, Recipe, json_schema
-from surefoot.recipes.learning.parameters import values_of
-from surefoot.recipes.steps import Act, Branch, RecipeStep, StepList, every_step
-from surefoot.recipes.values import slots_in
-from surefoot.recipes.writing import as_recipe
+from surefoot.programs.literals import quoted
+from surefoot.recipes.calls import with_calls_changed
+from surefoot.recipes.format import QUOTE_IT, VERSION, Recipe, is_a_bare_slot, json_schema
+from surefoot.recipes.format_1 import imported
 
 SCHEMA_FILE = "surefoot-recipe.schema.json"
-QUOTE_IT = ' (put quotes round "{NAME}")'
 _LINE = 116
 
 
@@ -85,7 +85,7 @@ def parsed(given: Any, name: str) -> Recipe:
     if int(version) > VERSION:
         raise UsageError(f"{name} has version {version}, and this Surefoot reads up to {VERSION}: upgrade it")
     try:
-        return Recipe.model_validate(given) if int(version) > 1 else _upgraded(StepList.model_validate(given), name)
+        recipe = Recipe.model_validate(given) if int(version) > 1 else imported(given, name)
     except ValidationError as error:
         fault = error.errors()[0]
         where = re.sub(
@@ -93,37 +93,21 @@ def parsed(given: Any, name: str) -> Recipe:
         )
         hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
+    with contextlib.suppress(UsageError):  # a fault of syntax is reported, with its line, when the program is checked
+        recipe = with_calls_changed(recipe, _migrated)
+    return recipe
 
 
-def _upgraded(listed: StepList, name: str) -> Recipe:
-    """Format 1 was a list of steps, in which a `fill` left its suggestions open for the next step to click."""
-    known = {*listed.variables, *listed.fixed, *listed.secrets, *slots_in(listed.goal)}
-    for step in every_step(listed.steps):
-        if strangers := slots_in(values_of(step.params) if isinstance(step, Act) else step.do) - known:
-            raise UsageError(
-                f"{name}: the step `{step}` uses {{{min(strangers)}}}, which is not among its variables or secrets"
-            )
-        if isinstance(step, Act) and any(map(is_a_bare_slot, step.params.values())):
-            raise UsageError(f"{name}: the step `{step}` is wrong{QUOTE_IT}")
-    return as_recipe(listed.model_copy(update={"steps": _leaving_suggestions(listed.steps)}))
-
-
-def _leaving_suggestions(steps: Sequence[RecipeStep]) -> tuple[RecipeStep, ...]:
-    changed: list[RecipeStep] = []
-    for step in steps:
-        if isinstance(step, Branch):
-            step = step.model_copy(
-                update={side: _leaving_suggestions(getattr(step, side)) for side in ("then", "otherwise")}
-            )
-        elif isinstance(step, Act) and step.action == "fill":
-            step = Act.model_validate({"pick": False} | step.plain())
-        changed.append(step)
-    return tuple(changed)
-
-
-def is_a_bare_slot(given: Any) -> bool:
-    """To YAML, {NAME} without quotes is a mapping."""
-    return isinstance(given, dict) and list(given.values()) == [None]
+def _migrated(call: ast.Call) -> str | None:
+    """A stored program may give `extract` its format as `form`, and may call `answer`, whose work is now a model's."""
+    match call:
+        case ast.Call(ast.Name("extract"), _, keywords) if any(each.arg == "form" for each in keywords):
+            renamed = [ast.keyword("format", each.value) if each.arg == "form" else each for each in keywords]
+            return ast.unparse(ast.Call(call.func, call.args, renamed))
+        case ast.Call(ast.Name("answer"), [ast.Constant(str(question)), *_]):
+            is_the_users = any(each.name == "answer" for each in registry)
+            return None if is_the_users else f"do({quoted(question)})"
+    return None
 
 
 def _step_number(found: re.Match[str]) -> str:

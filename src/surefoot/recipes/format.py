@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 VERSION = 2
+QUOTE_IT = ' (put quotes round "{NAME}")'
 
 Reached = Literal["expanded", "collapsed", "checked", "unchecked"]
 
@@ -94,6 +95,11 @@ class Recipe(Heading):
     program: str = Field(min_length=1)
     """Its variables are its `inputs`."""
     seen: tuple[Seen, ...] = ()
+
+
+def is_a_bare_slot(given: Any) -> bool:
+    """To YAML, {NAME} without quotes is a mapping."""
+    return isinstance(given, dict) and list(given.values()) == [None]
 
 
 def json_schema() -> dict[str, Any]:

@@ -134,11 +134,12 @@ def means_the_same(name: str, control: Element, goal: str = "") -> bool:
     if not (old and new) or "and" in set(words(control.name)) ^ set(words(name)):
         return False
     around = terms(f"{heading_of(control)} {goal}") if not control.is_field else ()
-    vocabulary = lexicon("goals")
 
     def is_idle(word: str) -> bool:
-        changes_the_deed = word in vocabulary["quantifier"] or word in lexicon("page")["commit"]
-        is_the_subject = word in vocabulary["thing"] or any(each.word == word and not each.filler for each in around)
+        changes_the_deed = word in lexicon("recipes")["open_ended"] or word in lexicon("page")["commit"]
+        is_the_subject = word in lexicon("recipes")["things"] or any(
+            each.word == word and not each.filler for each in around
+        )
         return is_the_subject and not changes_the_deed and word.isalpha()
 
     def is_within(some: list[Term], others: list[Term]) -> bool:

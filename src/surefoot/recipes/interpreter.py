@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from surefoot.actions.gestures.conditions import holds as check_holds
@@ -15,6 +14,7 @@ from surefoot.core.result import Conclusion
 from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, function_of, of_action
 from surefoot.programs.interpreter import Interpreter
+from surefoot.programs.literals import quoted
 from surefoot.programs.navigator import Task
 from surefoot.programs.sandbox import Fault
 from surefoot.programs.source import Program
@@ -24,13 +24,12 @@ from surefoot.recipes.format import Recipe, Seen
 from surefoot.recipes.login import RecordedLogin
 from surefoot.recipes.replay import Halt, Replay
 from surefoot.recipes.values import SLOT, filled
-from surefoot.recipes.writing import quoted
 
 Healed = dict[Place, tuple[str, Sequence[Step]]]
 
 
 def do(words: str) -> None:
-    """A step in plain words, which the rest of the crew works out each time. As in a goal, {NAME} is an input or a secret."""
+    """A step in words. One that is not a plain step needs a model each time. As in a goal, {NAME} is an input or a secret."""
 
 
 def holds(check: str) -> None:
@@ -77,9 +76,7 @@ class RecipeInterpreter(Interpreter):
 
     async def perform(self, function: Function, call: Call) -> Outcome:
         place, first = (call.line, call.column), len(self.driver.steps)
-        seen = self._seen.get(place)
-        if call.function == "extract" and call.params.get("form", "rows") == "rows":
-            call = replace(call, params={"schema": self._task.options.output_schema} | call.params)
+        seen, call = self._seen.get(place), self.with_the_schema(call)
         try:
             if await self._login.leaves_out(place, call.function):
                 return Outcome(call.function, "no login is asked for")
@@ -108,7 +105,7 @@ class RecipeInterpreter(Interpreter):
             await self._login.end()
             if call.function == "holds":
                 return await check_holds(self.driver, Check.of(call.params["check"]))
-            return await self._in_words(filled(str(call.params["words"]), self._values), seen)
+            return await self._in_words(str(call.params["words"]), seen)
         except UsageError as error:
             raise Fault(str(error)) from None
         except Halt as halt:
@@ -116,9 +113,10 @@ class RecipeInterpreter(Interpreter):
         finally:
             self._note_writes(first, seen)
 
-    async def _in_words(self, words: str, seen: Seen | None) -> str | None:
-        task, first = self._task, len(self.driver.steps)
-        conclusion = await task.delegate(task.goal if words == task.goal else words)
+    async def _in_words(self, wording: str, seen: Seen | None) -> str | None:
+        task, first, words = self._task, len(self.driver.steps), filled(wording, self._values)
+        dated = SLOT.sub(lambda slot: filled(slot[0], self._values) if slot[2] else slot[0], wording)
+        conclusion = await task.delegate(dated, self._values)
         if conclusion.status != "done":
             self.has_handed_over_the_goal = words == task.goal
             raise Halt(conclusion.status, conclusion.reason)

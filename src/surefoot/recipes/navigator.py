@@ -50,9 +50,8 @@ class Replayer:
     async def pursue(self, task: Task) -> Conclusion:
         """A second call carries on from the call at which the first stopped."""
         self.verdict, driver = None, task.driver
-        if not self.recipe.goal:  # with no goal to say "twice", the program says it
-            writes = Counter(write for each in self.seen.values() if each.effect for write in each.effect.writes)
-            driver.ledger.times_allowed = max([driver.ledger.times_allowed, *writes.values()])
+        writes = Counter(each.call for each in self.seen.values() if each.effect and each.effect.writes)
+        driver.ledger.times_allowed = max([1, *writes.values()])  # the site has taken each of them before
         start = (await driver.look()).url
         async with connected(driver), RecipeInterpreter(task, self.values, self.seen, self._healed) as interpreter:
             execution = await interpreter.run(self._program)

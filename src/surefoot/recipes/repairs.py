@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from surefoot.core.outcome import Step
+from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
-from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order
+from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order, spliced
 from surefoot.recipes.format import Recipe, Seen
 from surefoot.recipes.learning.detours import without_detours
-from surefoot.recipes.learning.from_steps import plain_step
+from surefoot.recipes.learning.from_steps import line_of
 from surefoot.recipes.learning.parameters import Parameterizer
-from surefoot.recipes.steps import Act
 from surefoot.recipes.values import slots_in
-from surefoot.recipes.writing import Writer, quoted
+from surefoot.recipes.writing import Writer
 
 
 def repaired(recipe: Recipe, healed: Mapping[Place, tuple[str, Sequence[Step]]], values: Mapping[str, str]) -> Recipe:
@@ -30,29 +31,29 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
     program = Program(recipe.program)
     seen, calls = seen_by_place(program, recipe.seen), calls_in(program.tree)
     old, node = seen[place], next(each for each in calls if place_of(each) == place)
-    kept = without_detours(steps, "")
-    parameterizer = Parameterizer({name: value for name, value in values.items() if value}, "")
-    plain = [parameterizer.step(plain_step(each, "") | {"keys": (), "intent": old.intent}) for each in kept]
-    same = [at for at, each in enumerate(plain) if each["action"] == action and isinstance(each.get("target"), dict)]
+    kept = without_detours(steps)
+    taken = [Parameterizer(values).line(line_of(each)) for each in kept]
+    taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
+    same = [at for at, each in enumerate(taken) if each.function == action and each.target]
     if not (same and old.target) or node.lineno != node.end_lineno:
         return recipe
-    is_confirmed_later = len(plain) > 1 and kept[0].commits
+    is_confirmed_later = len(taken) > 1 and kept[0].commits
     at = same[0] if is_confirmed_later else same[-1]
     was = old.target.plain()
     stays: dict[str, Any] = {name: was[name] for name in ("record", "holds") if name in was}
     stays |= {"name": old.target.name} if slots_in(old.target.name) else {}
-    target = {name: each for name, each in plain[at]["target"].items() if name != "record"} | stays
+    target = {name: each for name, each in taken[at].target.items() if name != "record"} | stays
     lines = recipe.program.split("\n")
     line = _renamed(lines[node.lineno - 1], node, old.target.name, target.get("name", ""))
-    entries = [Writer.of(recipe).entry(Act.model_validate(each | {"login": old.login})) for each in plain]
+    entries = [Writer.of(recipe).entry(each) for each in taken]
     entries[at] = Seen.model_validate(
-        old.plain() | {"target": target, "effect": None if old.login else plain[at].get("effect")}
+        old.plain() | {"target": target, "effect": None if old.login else taken[at].seen.get("effect")}
     )
     indent, is_alone = (
         line[: node.col_offset],
         lines[node.lineno - 1].strip() == ast.get_source_segment(program.code, node),
     )
-    if not is_alone and len(plain) > 1:
+    if not is_alone and len(taken) > 1:
         return recipe
     lines[node.lineno - 1 : node.lineno] = (line if n == at else indent + each.call for n, each in enumerate(entries))
     by_place: dict[Place, dict[str, Any]] = {
@@ -66,6 +67,5 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
 def _renamed(line: str, call: ast.Call, old: str, new: str) -> str:
     match call.args:
         case [ast.Constant(name) as first, *_] if name == old and new and new != old:
-            written = line.encode()
-            return (written[: first.col_offset] + quoted(new).encode() + written[first.end_col_offset :]).decode()
+            return spliced(line, {first: quoted(new)})
     return line

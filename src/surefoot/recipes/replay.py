@@ -5,42 +5,37 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.gestures.values import holds_same
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import Element, NativeDialog, Snapshot
 from surefoot.extraction.choose import lists_of
 from surefoot.grounding.results import main_records
-from surefoot.perception.context import identity
 from surefoot.perception.page_state import is_loading
 from surefoot.perception.signature import fields_sent_by, held_by, label
 from surefoot.programs.execution import Call
 from surefoot.programs.functions import Function
 from surefoot.programs.navigator import Task
+from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
 from surefoot.recipes.effects import shortfall
 from surefoot.recipes.format import Effect, Seen, Target
 from surefoot.recipes.healing import as_recorded, has_likeness, has_record, is_a_list, renamed
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard
-from surefoot.skills.dialogs import clear_way, confirm, in_the_way, open_question
+from surefoot.recipes.writing import Line, Writer
+from surefoot.skills.covers import uncover
+from surefoot.skills.dialogs import confirm, in_the_way, pending_question
+from surefoot.skills.hidden_targets import bring_into_sight
 from surefoot.skills.walker import ListWalker
 
 _SECONDS_FOR_A_LATE_EFFECT = 3
 _SECONDS_WHILE_LOADING = 5
 _SECONDS_FOR_A_CHANGE = 2
 _WAITS = 3
-_SETTERS = ("fill", "select", "check")
-_IN_WORDS = {
-    "click": 'click "{name}"',
-    "hover": 'hover over "{name}"',
-    "download": 'download "{name}"',
-    "fill": 'type "{text}" into "{name}"',
-    "select": 'choose "{option}" in "{name}"',
-    "upload": 'upload {file} to "{name}"',
-    "check": '{tick} "{name}"',
-}
+_SETTERS = ("fill", "select", "check", "choose_option")
 
 
 class Halt(Exception):
@@ -66,7 +61,7 @@ class Replay:
     all_writes: Sequence[str]
     """Those of the whole recipe. A healed step may send no others."""
     healed: bool = False
-    """Whether the recipe no longer says what it took."""
+    """Whether the call was made in another way than the recipe has it, so that the recipe is to be repaired."""
 
     def __post_init__(self) -> None:
         self._driver, self._action = self.task.driver, self.call.function
@@ -84,7 +79,7 @@ class Replay:
             target = target.model_copy(update={"record": _cells_of(row)})
         if element := await self._find(target):
             return await self._on(element, target)
-        return self._left_out("its target is absent") if self.seen.optional else await self._hand_to_the_crew(target)
+        return self._left_out("its target is absent") if self.seen.optional else await self._heal(target)
 
     def _left_out(self, why: str) -> Outcome:
         return Outcome(self._action, f"left out, since {why}")
@@ -102,7 +97,6 @@ class Replay:
     # Finding
 
     def _on_the_page(self, target: Target, page: Snapshot) -> Element | None:
-        self._found_on = page
         if (element := as_recorded(target, page)) or self._strict or self.seen.optional:
             return element
         element = renamed(target, page, writes=bool(self._effect.writes), goal=self.task.goal)
@@ -117,13 +111,15 @@ class Replay:
         if (element := self._on_the_page(target, page)) or self.seen.optional:
             return element
         if in_the_way(page) is not page.modal:  # a dialog may be the recipe's own
-            await self._clear_the_way()
+            await uncover(driver)
         for _ in range(_WAITS):
             page = await driver.look()
             if element := self._on_the_page(target, page):
                 return element
             if (target.record and len(main_records(page)) > 1) or not await wait_for_change(driver):
                 break
+        if not target.record and target.name and self.function.action:
+            await bring_into_sight(driver, target.name, self.function.action.wants)
         if not target.record or has_record(target, page):
             return self._on_the_page(target, await driver.look())
         return await self._further_on(target, page)
@@ -145,15 +141,11 @@ class Replay:
             raise Halt("stuck", f'no record is exactly "{record}"')
         raise Halt("failed", f'The record "{record}" is not there.', is_our_fault=True)
 
-    async def _clear_the_way(self) -> bool:
-        return bool((await self._driver.step(clear_way, {}, counted=False)).outcome.data)
-
     # Acting
 
     async def _on(self, element: Element, target: Target) -> Outcome:
         if self._is_so_already(element):
             return self._left_out("it is so already")
-        element = await self._made_ready(element, target)
         if target.holds is not None and not holds_same(target.holds, element.value or ""):
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
         if self.seen.sends:
@@ -161,7 +153,7 @@ class Replay:
         guard = HealingGuard(target, self.all_writes, self.task.goal)
         with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(guard):
             outcome = await self._do(element)
-            if outcome.refusal in ("covered", "stale") and not guard.stopped:
+            if outcome.refusal == "stale" and not guard.stopped:  # closing a banner may have loaded the page again
                 outcome = await self._again(target) or outcome
         if guard.stopped:
             raise Halt("stuck", guard.stopped)
@@ -174,19 +166,10 @@ class Replay:
         state = self._effect.state
         return StateGuard.has(element, state) if state else element.has("checked") and not element.is_toggle
 
-    async def _made_ready(self, element: Element, target: Target) -> Element:
-        page = self._found_on
-        is_barred = (element.has("covered") or page.behind_modal(element)) and in_the_way(page, element)
-        if (is_barred and await self._clear_the_way()) or (
-            element.has("disabled") and await wait_for_change(self._driver)
-        ):
-            return self._on_the_page(target, await self._driver.look()) or element
-        return element
-
     async def _again(self, target: Target) -> Outcome | None:
         """Only for a step that has sent nothing."""
         element = self._on_the_page(target, await self._driver.look())
-        return await self._do(await self._made_ready(element, target)) if element else None
+        return await self._do(element) if element else None
 
     def _check_the_form(self, button: Element, page: Snapshot) -> None:
         fields = fields_sent_by(button, page) if self.seen.sends else []
@@ -236,11 +219,10 @@ class Replay:
     async def _late_effects(self, outcome: Outcome, target: Target | None) -> list[Outcome]:
         """The page may ask "are you sure?" where it did not before, be slow to react, or not have been listening yet."""
         driver, expected = self._driver, self._effect.writes
-        page, pressed = await driver.look(), driver.steps[-1].target if driver.steps else None
-        yes = open_question(page, pressed) if page.modal and not page.dialog else None
-        if expected and not self._strict and (yes or (page.dialog and page.dialog.kind == "confirm")):
+        yes = await pending_question(driver) if expected and not self._strict else None
+        if yes and (yes.kind == "confirm" if isinstance(yes, NativeDialog) else (await driver.look()).modal):
             self.healed = True
-            guard = HealingGuard(Target(role="button", name=identity(yes).name if yes else ""), expected, "")
+            guard = HealingGuard(Target(role="button", name=yes.name if isinstance(yes, Element) else ""), expected, "")
             with driver.guarded_by(guard):
                 later = [await driver.do(confirm)]
             if guard.stopped:
@@ -255,45 +237,36 @@ class Replay:
         return later
 
     def _judge(self, outcome: Outcome) -> None:
-        """`failed` is for the site's own no, an option that it lacks, a guard's no, or a check that is false."""
-        seen = self.seen
-        if outcome.refusal == "needs_human":
-            raise Halt("needs_human", outcome.summary)
-        if outcome.refusal in ("absent", "blocked"):
-            raise Halt("failed", f"Not done: {outcome.summary}.", is_our_fault=outcome.refusal == "absent")
-        if outcome.refusal:
-            raise Halt("stuck", outcome.summary)
-        if not outcome.problem:
+        if outcome.ok:
             return
-        if self._action in ("assert_", "log_in"):
-            raise Halt(
-                "failed", outcome.problem if self._action == "log_in" else f"The check did not hold: {outcome.problem}."
-            )
-        # A form that has come to want more than the recipe gives is no refusal of the goal.
-        if any('= ""' in each for each in outcome.invalid) and "" not in seen.sends.values():
-            raise Halt("stuck", f"the form says: {outcome.problem}")
-        complains = outcome.invalid or any(each.tone == "error" for each in outcome.messages)
-        if outcome.writes or (complains and (seen.sends or seen.login)):
-            raise Halt("failed", f'The site refused: "{outcome.problem}"')
-        raise Halt("stuck", f"{outcome.summary}, but {outcome.problem}")
+        status, why = status_of(outcome, self._driver.steps), outcome.problem or outcome.summary
+        if outcome.problem and outcome.action == "assert":
+            why = f"The check did not hold: {why}"
+        elif outcome.problem and outcome.action != "log_in":
+            why = f'The site refused: "{why}"' if status == "failed" else f"{outcome.summary}, but {why}"
+        raise Halt(status, why, is_our_fault=outcome.refusal == "absent")
 
-    # Handing over
+    # Healing
 
-    async def _hand_to_the_crew(self, target: Target) -> Outcome:
-        params, missing = self.call.params, f"{target} is not on the page"
-        if self._strict or not target.name or self._action not in _IN_WORDS:
+    async def _heal(self, target: Target) -> Outcome:
+        """Makes the call by its words, and then asks a model to make it. Both are held to what was seen."""
+        driver, missing = self._driver, f"{target} is not on the page"
+        if self._strict or not target.name:
             raise Halt("stuck", missing)
-        page = await self._driver.look()
+        page = await driver.look()
         self._check_the_form(page.root, page)
-        tick = "tick" if params.get("on", True) else "untick"
-        words = _IN_WORDS[self._action].format_map({"file": "the file", **params, "name": target.name, "tick": tick})
-        words += "".join(f' in the row of "{each}"' for each in target.record[:1] if each != target.name)
-        words += f' under "{target.section}"' if target.section else ""
-        words += " and confirm" if params.get("confirm") else ""
-        first, guard = len(self._driver.steps), HealingGuard(target, self._effect.writes, self.task.goal)
-        with self._driver.guarded_by(guard):
-            conclusion = await self.task.delegate(words)
-        outcomes = [each.outcome for each in self._driver.steps[first:]]
+        row = self.call.params.get("row") or next((each for each in target.record if each != target.name), None)
+        params = self.call.params | ({"row": row} if row else {})
+        first, guard = len(driver.steps), HealingGuard(target, self._effect.writes, self.task.goal)
+        with driver.guarded_by(guard):
+            outcome = await take_step(driver, self.function, replace(self.call, params=params))
+            if outcome.refusal in ("not_found", "ambiguous") and not guard.stopped:
+                first, conclusion = len(driver.steps), await self.task.ask_a_model(self._errand(target, params))
+            elif outcome.ok or guard.stopped:
+                conclusion = Conclusion("done", "")
+            else:
+                conclusion = Conclusion(status_of(outcome, driver.steps), outcome.problem or outcome.summary)
+        outcomes = [each.outcome for each in driver.steps[first:]]
         if conclusion.status != "done" and not guard.stopped and any(each.writes for each in outcomes):
             raise Halt(conclusion.status, conclusion.reason)
         if conclusion.status != "done" or guard.stopped or not outcomes:
@@ -302,6 +275,11 @@ class Replay:
             raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
         self.healed = True
         return next(each for each in reversed(outcomes) if each.ok)
+
+    def _errand(self, target: Target, params: dict[str, Any]) -> str:
+        writer = Writer((), [each.name for each in self._driver.secrets])
+        call = writer.entry(Line(self._action, params)).call
+        return f"The target of this call, {target}, has been renamed or moved. Make the call on it as it is now: {call}"
 
 
 def _cells_of(row: object) -> tuple[str, ...]:

@@ -8,12 +8,13 @@ from typing import Any
 
 from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
-from surefoot.core.lexicon import lexicon
 from surefoot.core.text import mentions
 from surefoot.recipes.format import Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
 """`{NAME}`, or `{NAME|%d/%m/%Y}` for a date that is written another way than it is given."""
+
+VALUE_PARAMS = ("text", "option", "value", "date", "file", "query", "user", "password")
 
 _CLOSING = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "«": "»"}
 _SHAPES = {
@@ -35,6 +36,13 @@ def with_texts(given: Any, change: Callable[[str], str]) -> Any:
     if isinstance(given, list | tuple):
         return [with_texts(each, change) for each in given]
     return change(given) if isinstance(given, str) else given
+
+
+def values_of(arguments: Mapping[str, Any]) -> list[str]:
+    """Returns the texts that a call with these arguments enters."""
+    given = (arguments[name] for name in VALUE_PARAMS if name in arguments)
+    listed = (each for some in given for each in (some if isinstance(some, list) else [some]))
+    return [each for each in listed if isinstance(each, str) and each]
 
 
 def slots_in(given: Any) -> set[str]:
@@ -87,9 +95,7 @@ def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:
 
 
 def shape_of(value: str) -> str | None:
-    """What kind of thing a value written without quotes is. None if it could be language: "tomorrow", "5 and save"."""
-    if lexicon("recipes")["relative"].begins(value) and value.islower():
-        return None
+    """What kind of thing a value written without quotes is. None for several words of language: "5 and save"."""
     if shape := next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value)), None):
         return shape if any(map(str.isdigit, value)) or shape != "date" else None
     said = value.split(" ")
@@ -97,9 +103,7 @@ def shape_of(value: str) -> str | None:
         return None
     if not any(each[0].islower() for each in said):
         return "name"
-    language = (*lexicon("goals").values(), *lexicon("recipes").values(), lexicon("targets")["filler"])
-    is_vague = value in lexicon("targets")["place"] or value.endswith(("thing", "one", "body", "ever"))
-    return "word" if len(said) == 1 and not is_vague and not any(value in each for each in language) else None
+    return "word" if len(said) == 1 else None
 
 
 def closing_quote(text: str, start: int, end: int) -> str:
@@ -132,11 +136,14 @@ def values_for(recipe: Recipe, template: str, variables: Mapping[str, str]) -> d
 
 
 def _may_stand_for(learned: str | None, value: str, written: str, quote: str) -> bool:
-    """A variable or a quotation is plainly all value. Other words must look like those that were learned."""
+    """A variable or a quotation is plainly all value. Others must look like the learned value, and not be a word.
+
+    Nothing but a model can tell that `urgent` is a value, and that `blank` is not.
+    """
     if learned and shape_of(learned) == "date" and value and not quote:
         return shape_of(value) == "date" and bool(_WORD.search(learned)) == bool(_WORD.search(value))
     if SLOT.fullmatch(written):
         return written != value
     if quote:
         return quote not in written
-    return " " not in value if learned is None else shape_of(value) is not None and shape_of(value) == shape_of(learned)
+    return " " not in value if learned is None else shape_of(value) == shape_of(learned) not in (None, "word")

@@ -1,87 +1,80 @@
-"""Writing a list of steps out as a program."""
+"""Writing calls out as a program, each with what was seen of it."""
 
 from __future__ import annotations
 
 import ast
-import json
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from surefoot.actions.registry import registry
 from surefoot.programs.functions import identifier, of_action
+from surefoot.programs.literals import joined, quoted
 from surefoot.recipes.format import VERSION, Heading, Recipe, Seen, Target
-from surefoot.recipes.steps import Act, Branch, RecipeStep, StepList, Words
 from surefoot.recipes.values import SLOT
+
+Plain = dict[str, Any]
 
 _POSITIONAL = 2
 
 
-def as_recipe(listed: StepList) -> Recipe:
-    writer = Writer.of(listed)
-    program = "".join(f"{each}\n" for each in writer.lines(listed.steps))
-    heading = {name: getattr(listed, name) for name in Heading.model_fields}
-    return Recipe.model_validate(heading | {"surefoot": VERSION, "program": program, "seen": writer.entries()})
+@dataclass(frozen=True)
+class Line:
+    """A call that is to be written. In its texts, {NAME} stands for an input or a secret."""
 
+    function: str
+    arguments: Plain
+    seen: Plain = field(default_factory=dict)
+    """The fields of `Seen`. A target that is given here need not be among the arguments."""
 
-def quoted(text: str) -> str:
-    """Every text is written by this, so nothing that a page said can become code."""
-    written = json.dumps(text, ensure_ascii=False)
-    return written if written.isprintable() else ascii(text)
+    @property
+    def target(self) -> Plain:
+        return dict(self.seen.get("target", {}))
 
 
 def words_for(target: Target) -> str:
     return target.name or target.column or next(iter(target.record), target.role)
 
 
-@dataclass
+def recipe_of(heading: Heading, code: Iterable[str], entries: Iterable[Seen]) -> Recipe:
+    """An entry with nothing to tell is kept only to hold the calls that read the same in their order."""
+    entries = list(entries)
+    telling = {each.call for each in entries if len(each.plain()) > 1}
+    return Recipe.model_validate(
+        {name: getattr(heading, name) for name in Heading.model_fields}
+        | {"surefoot": VERSION, "program": "".join(f"{each}\n" for each in code)}
+        | {"seen": [each for each in entries if each.call in telling]}
+    )
+
+
+@dataclass(frozen=True)
 class Writer:
     inputs: Collection[str]
     secrets: Collection[str]
-    seen: list[Seen] = field(default_factory=list)
 
     @classmethod
     def of(cls, recipe: Heading) -> Writer:
         return cls({*recipe.variables, *recipe.fixed}, recipe.secrets)
 
-    def entries(self) -> tuple[Seen, ...]:
-        telling = {each.call for each in self.seen if len(each.plain()) > 1}
-        return tuple(each for each in self.seen if each.call in telling)
-
-    def lines(self, steps: Sequence[RecipeStep]) -> Iterator[str]:
-        for step in steps:
-            if isinstance(step, Branch):
-                yield f"if holds({self.value(str(step.check))}):"
-                yield from (f"    {each}" for each in [*self.lines(step.then)] or ["pass"])
-                if step.otherwise:
-                    yield from ("else:", *(f"    {each}" for each in self.lines(step.otherwise)))
-            else:
-                self.seen.append(self.entry(step))
-                yield self.seen[-1].call
-
-    def entry(self, step: Act | Words) -> Seen:
-        if isinstance(step, Words):
-            return Seen(call=f"do({quoted(step.do)})", effect=step.effect)
-        aims = {name: each for name in ("target", "to") if (each := getattr(step, name))}
-        given = {
-            name: words_for(each) if isinstance(each, Target) else each for name, each in aims.items()
-        } | step.params
-        action = next((each for each in registry if each.name == step.action), None)
+    def entry(self, line: Line) -> Seen:
+        """Returns what was seen, with the source of the call."""
+        seen = Seen.model_validate(line.seen | {"call": ""})
+        given = {name: words_for(each) for name in ("target", "to") if (each := getattr(seen, name))} | line.arguments
+        action = next((each for each in registry if each.name == line.function), None)
         order = list(of_action(action).signature.parameters) if action else []
-        if isinstance(step.target, Target) and step.target.record and "row" in order:
-            cells = [each for each in step.target.record if each != given["target"]]
-            given |= {"row": next((each for each in cells if SLOT.search(each)), cells[0])} if cells else {}
+        if (
+            seen.target
+            and "row" in order
+            and (cells := [each for each in seen.target.record if each != given["target"]])
+        ):
+            given["row"] = next((each for each in cells if SLOT.search(each)), cells[0])
         arguments = []
         for name in order[:_POSITIONAL]:
             if name not in given or isinstance(given[name], bool):
                 break
             arguments.append(self.value(given.pop(name)))
         arguments += (f"{identifier(name)}={self.value(each)}" for name, each in given.items())
-        told: dict[str, Any] = {
-            name: getattr(step, name) for name in ("intent", "optional", "login", "sends", "effect")
-        }
-        told |= {name: each for name, each in aims.items() if isinstance(each, Target)}
-        return Seen(call=f"{identifier(step.action)}({', '.join(arguments)})", **told)
+        return seen.model_copy(update={"call": f"{identifier(line.function)}({', '.join(arguments)})"})
 
     def value(self, given: Any) -> str:
         match given:
@@ -107,4 +100,4 @@ class Writer:
                 continue
             parts += [quoted(text[at : slot.start()]), value]
             at = slot.end()
-        return " + ".join(each for each in [*parts, quoted(text[at:])] if each != '""') or '""'
+        return joined([*parts, quoted(text[at:])])

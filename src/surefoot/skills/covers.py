@@ -1,10 +1,28 @@
-"""Closing what covers a target, when nothing is lost by it."""
+"""Trying a step once more when its target was covered or disabled, and so nothing was done."""
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
+
 from surefoot.actions.context import BaseDriver
+from surefoot.core.outcome import Outcome
 from surefoot.perception.page_state import cookie_banner
 from surefoot.skills.dialogs import clear_way, in_the_way, open_question
+
+_SECONDS_TO_BE_ENABLED = 2
+
+
+async def unhindered(driver: BaseDriver, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
+    """Makes the attempt, and makes it again if what hindered it can be closed or waited out."""
+    outcome = await attempt()
+    if outcome.refusal not in ("covered", "disabled"):
+        return outcome
+    if await uncover(driver):
+        outcome = await attempt()
+        outcome.remarks.append("closed what was in the way")
+    elif outcome.refusal == "disabled" and await driver.wait_for_change(_SECONDS_TO_BE_ENABLED):
+        outcome = await attempt()
+    return outcome
 
 
 async def uncover(driver: BaseDriver) -> bool:

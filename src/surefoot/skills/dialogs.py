@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Element, Identity, Snapshot
+from surefoot.core.snapshot import Element, Identity, NativeDialog, Snapshot
 from surefoot.core.text import clip, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.terms import meet, terms
@@ -20,22 +20,17 @@ _LONGEST_QUESTION = 400
 @skill()
 async def confirm(ctx: StepContext, accept: bool = True) -> None:
     """Say yes (or no) to the "are you sure?" that is open, native or drawn."""
-    page = ctx.before
-    if page.dialog:
-        if accept and page.dialog.kind == "prompt":
-            raise Refused("invalid", f"{page.dialog} wants an answer: use dialog with its text")
-        answered = await ctx.do("dialog", accept=accept)
+    if not (yes := await pending_question(ctx.driver)):
+        raise Refused("not_found", 'the page is not asking "are you sure?"')
+    if isinstance(yes, NativeDialog):
+        if accept and yes.kind == "prompt":
+            raise Refused("invalid", f"{yes} wants an answer: use dialog with its text")
+        await ctx.adopt("dialog", accept=accept)
     else:
-        earlier = [*ctx.driver.history.steps, *ctx.driver.steps]
-        if not (yes := open_question(page, _last_pressed(earlier))):
-            raise Refused("not_found", 'the page is not asking "are you sure?"')
-        button = yes if accept else _no_button(yes, page)
-        answered = await (ctx.do("click", target=button) if button else ctx.do("press", key="Escape"))
+        button = yes if accept else _no_button(yes, ctx.before)
+        answered = await (ctx.adopt("click", target=button) if button else ctx.adopt("press", key="Escape"))
         if not accept and answered.no_effect:
             raise Refused("not_found", f"there is no way to say no to {yes}")
-    if answered.refusal:
-        raise Refused(answered.refusal, answered.summary)
-    ctx.outcome.summary, ctx.outcome.problem = answered.summary, answered.problem
 
 
 @skill(effect="sets")
@@ -67,6 +62,12 @@ def in_the_way(page: Snapshot, target: Element | None = None) -> Element | None:
         floating = (each for each in page.elements if each.has("floating") and each.children)
         cover = next(filter(_close_button, floating), None)
     return None if cover and target and target.within(cover) else cover
+
+
+async def pending_question(driver: BaseDriver) -> NativeDialog | Element | None:
+    """Returns the native dialog that is open, or else the yes of the drawn question that the last press has led to."""
+    page = await driver.look()
+    return page.dialog or open_question(page, _last_pressed([*driver.history.steps, *driver.steps]))
 
 
 def open_question(page: Snapshot, pressed: Identity | None = None) -> Element | None:
@@ -106,7 +107,8 @@ def yes_button(page: Snapshot, verb: str = "") -> Element | None:
 def _asking_dialog(page: Snapshot) -> Element | None:
     floating = (each for each in reversed(page.elements) if each.role == "dialog" or each.has("floating"))
     short = (each for each in floating if each.children and len(each.text) < _LONGEST_QUESTION)
-    return page.modal or next((each for each in short if _asks(each) or "?" in each.text), None)
+    found = page.modal or next((each for each in short if _asks(each) or "?" in each.text), None)
+    return None if found is cookie_banner(page) else found
 
 
 def _asks(holder: Element) -> bool:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, Field
+from pydantic import Field
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.registry import Target, built_in
@@ -15,8 +15,18 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.core.snapshot import Element, Node, Snapshot
 from surefoot.core.text import spaced
 from surefoot.extraction.cards import URL
-from surefoot.extraction.choose import Unfit, choose_table, columns_named, relevance, subject_of, tables_of, topic_words
+from surefoot.extraction.choose import (
+    Unfit,
+    choose_table,
+    columns_named,
+    empty_notice,
+    relevance,
+    subject_of,
+    tables_of,
+    topic_words,
+)
 from surefoot.extraction.facts import facts_in, facts_named, record_in
+from surefoot.extraction.named import Listed, list_with, lists_in_sight
 from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.extraction.text import Form, markdown, section_named, visible_text
@@ -29,18 +39,20 @@ async def extract(
     ctx: StepContext,
     what: str = "",
     target: Target | None = None,
-    form: Annotated[Form | None, Field(validation_alias=AliasChoices("form", "format"))] = None,
+    format: Form | None = None,
     output_schema: Annotated[Any, Field(alias="schema")] = None,
     all_pages: bool = False,
     max_pages: Pages = MOST_PAGES,
+    columns: list[str] | None = None,
 ) -> Any:
     """Read the page or the target: a list's rows (through all its pages if asked), text, Markdown or HTML.
 
     `what` says in words which list, columns, fact or section. `element` gives the target's text, HTML and tag.
+    With `columns`, the list must have each of them, and must be called what `what` says.
     """
-    if (output_schema is not None or all_pages) and form not in (None, "rows"):
-        raise Refused("invalid", f"form: a schema and all_pages go with rows, not with {form}")
-    if form == "element" and not target:
+    if (output_schema is not None or all_pages or columns) and format not in (None, "rows"):
+        raise Refused("invalid", f"format: a schema, columns and all_pages go with rows, not with {format}")
+    if format == "element" and not target:
         raise Refused("invalid", "target: say which element")
     page = ctx.before if target else await loaded(ctx.driver)
     scope = _drawn(ctx.element, page) if target else page.modal or page.root
@@ -48,13 +60,21 @@ async def extract(
         ctx.outcome.problem = "stopped short: the page is too large to read to its end"
     reader = _Reader(ctx, what, scope, page, max_pages if all_pages else 0)
     try:
+        if columns and reader.is_empty:
+            ctx.outcome.summary = "read 0 rows: the page says that the list is empty"
+            return []
+        listed = list_with(columns, what, scope) if columns else None
         if output_schema is not None:
-            return validated(await reader.fitted(Shape(json_schema(output_schema))), output_schema)
-        return await (reader.data(form == "rows") if form in (None, "rows") else reader.written(form, bool(target)))
+            return validated(await reader.fitted(Shape(json_schema(output_schema)), listed), output_schema)
+        if listed:
+            return await reader.listed(listed)
+        return await (
+            reader.data(format == "rows") if format in (None, "rows") else reader.written(format, bool(target))
+        )
     except UsageError as error:
         raise Refused("invalid", str(error)) from None
     except Unfit as unfit:
-        if not ctx.driver.fallbacks.reader or all_pages or form:
+        if not ctx.driver.fallbacks.reader or all_pages or format or columns:
             raise Refused("not_found", str(unfit)) from None
     return await ctx.driver.fallbacks.reader(ctx, what, target, output_schema)
 
@@ -89,6 +109,14 @@ class _Reader:
     most_pages: int
     """0 to read only what is on the page now."""
 
+    @property
+    def is_empty(self) -> bool:
+        return empty_notice(self.scope) is not None and not any(each.rows for each in lists_in_sight(self.scope))
+
+    async def listed(self, listed: Listed) -> list[dict[str, str]]:
+        whole = await self._whole(listed.table)
+        return _records(whole, listed.columns or {each: each for each in whole.columns})
+
     async def data(self, rows_only: bool) -> Any:
         """Whatever the words name: a list's rows, a labelled fact, or a section's text."""
         table, named = self._table(self.what), bool(topic_words(self.what))
@@ -112,10 +140,11 @@ class _Reader:
             raise Unfit(f'no table, list, label or heading here is clearly "{self.what or "rows"}"')
         return await self.written("text", False)
 
-    async def fitted(self, shape: Shape) -> Any:
+    async def fitted(self, shape: Shape, listed: Listed | None) -> Any:
         facts, row_shape = record_in(self.scope), shape.row_shape
         context = f"{self.what} {self.page.title}"
-        table = self._table(" ".join([self.what, *map(spaced, (row_shape or shape).properties)]))
+        words = " ".join([self.what, *map(spaced, (row_shape or shape).properties)])
+        table = listed.table if listed else self._table(words)
         if not row_shape:
             self.ctx.outcome.summary = "read the labelled facts"
             if table and len(table.rows) == 1:
@@ -124,7 +153,7 @@ class _Reader:
         if not table:
             raise Unfit("there is no table or list here")
         context += f" {subject_of(table)}"
-        columns = None if row_shape.properties else columns_named(self.what, table)
+        columns = None if row_shape.properties else (listed and listed.columns) or columns_named(self.what, table)
 
         def records(table: Table) -> list[dict[str, str]]:
             if columns:

@@ -20,8 +20,7 @@ from surefoot.grounding.rank import Match, Wanted, ground
 from surefoot.grounding.weights import LIKELY
 from surefoot.perception.context import described, form_of
 from surefoot.perception.refs import REF
-
-_MOST_TABS = 12
+from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
 
 
 @dataclass
@@ -75,7 +74,7 @@ async def _enter(ctx: StepContext, label: str, value: Value) -> _Entry:
     target = find_again(target, page) or target
     controls = [each for each in controls_for(target, value) if each.node in page.by_node] or [target]
     shown = [await _shown(ctx, each) if each.node in page.by_node and not page.dialog else "" for each in controls]
-    return _Entry(label, value, controls, shown, _open_tab(target, page))
+    return _Entry(label, value, controls, shown, open_tab(target, page))
 
 
 async def _shown(ctx: StepContext, control: Element) -> str:
@@ -97,7 +96,7 @@ async def _what_was_undone(ctx: StepContext, entries: list[_Entry], is_sent_next
     for entry in sorted(entries, key=lambda each: find_again(each.controls[0], page) is None):
         now = await _controls_now(ctx, entry)
         if not now and entry.tab and is_sent_next:
-            has_turned = await _open(ctx, entry.tab)
+            has_turned = await open_fold(ctx.driver, entry.tab)
             now = await _controls_now(ctx, entry)
         if not now and is_sent_next and not any(each.is_file for each in entry.controls):
             return f"{entry.label} is no longer shown"
@@ -105,7 +104,7 @@ async def _what_was_undone(ctx: StepContext, entries: list[_Entry], is_sent_next
             if not (control.is_file or holds_same(was, held := await _shown(ctx, control))):
                 return f'{entry.label} no longer holds its value: {described(control)} is now "{clip(held, 80)}"'
     if has_turned and last_tab:
-        await _open(ctx, last_tab)
+        await open_fold(ctx.driver, last_tab)
     return ""
 
 
@@ -132,41 +131,18 @@ async def _bring_out(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
     if here and is_exact(here, label):
         return page
     holder = form_of(here.element) if here else page.modal or page.root
-    folds = [each for each in holder.walk() if _is_a_fold(each)][:_MOST_TABS] if holder else []
-    home = _open_tab(folds[0], page) if folds else None
+    folds = [each for each in holder.walk() if is_a_fold(each)][:MOST_FOLDS] if holder else []
+    home = open_tab(folds[0], page) if folds else None
     for fold in folds:
-        if await _open(ctx, fold):
+        if await open_fold(ctx.driver, fold):
             found = _likeliest(label, page := await ctx.driver.look(), wanted)
             if found and (is_exact(found, label) or not here):
                 return page
     if home:
-        await _open(ctx, home)
+        await open_fold(ctx.driver, home)
     return await ctx.driver.look()
 
 
 def _likeliest(label: str, page: Snapshot, wanted: Wanted) -> Match | None:
-    matches = (ground_field if wanted == "field" else ground)(label, page, wanted, meaning=False)
+    matches = (ground_field if wanted == "field" else ground)(label, page, wanted)
     return next((each for each in matches if each.confidence >= LIKELY), None)
-
-
-def _is_a_fold(control: Element) -> bool:
-    address = control.attributes.get("href", "#")
-    if control.has("disabled") or "#" not in address or (control.closest("navigation") and control.role != "tab"):
-        return False
-    if control.role == "tab":
-        return not is_ticked(control)
-    opens_a_popup = control.attributes.get("aria-haspopup", "false") != "false"
-    return control.has("collapsed") and not (control.is_field or opens_a_popup)
-
-
-def _open_tab(near: Element, page: Snapshot) -> Element | None:
-    """The last tab that is open, of those before the element or in its own bar."""
-    order = page.elements[: page.elements.index(near)] if near in page.elements else []
-    order += near.parent.walk() if near.parent and near.role == "tab" else ()
-    return next((each for each in reversed(order) if each.role == "tab" and is_ticked(each)), None)
-
-
-async def _open(ctx: StepContext, fold: Element) -> bool:
-    now = find_again(fold, await ctx.driver.look())
-    with ctx.driver.only_looking():
-        return now is not None and (await ctx.do("click", target=now)).ok

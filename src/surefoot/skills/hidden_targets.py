@@ -1,4 +1,4 @@
-"""Looking for a target that is not in sight: under the pointer, further down, or on a later page."""
+"""Looking for a target that is not in sight: under the pointer, in a fold, further down, or on a later page."""
 
 from __future__ import annotations
 
@@ -10,17 +10,21 @@ from surefoot.actions.context import BaseDriver, Fallbacks
 from surefoot.actions.targets import resolve, select
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Box, Element, Snapshot
+from surefoot.core.text import fold
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Table
 from surefoot.grounding.rank import SURE, Wanted, ground
+from surefoot.perception.context import record_of
 from surefoot.perception.page_state import is_loading, search_boxes
 from surefoot.perception.refs import REF
+from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
 from surefoot.skills.walker import ListWalker, loaded, seek
 
 _MOST_PAGES = 30
 _MOST_MENUS = 8
 _DEEPEST_MENU = 3
 _MOST_SCROLLS = 5
+_SECONDS_FOR_A_CHANGE = 2
 
 
 async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
@@ -30,11 +34,11 @@ async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> N
     page = await driver.look()
     if page.dialog or not await _is_missing(driver, target, page, wanted):
         return
-    async with aclosing(_chances(driver, target)) as chances:
+    async with aclosing(_chances(driver, target, wanted)) as chances:
         async for _ in chances:
             page = await driver.look()
             selected = await select(driver, target, page)
-            if selected or any(each.confidence >= SURE for each in ground(target, page, wanted, meaning=False)):
+            if selected or any(each.confidence >= SURE for each in ground(target, page, wanted)):
                 return
 
 
@@ -47,10 +51,12 @@ async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: W
     return False
 
 
-async def _chances(driver: BaseDriver, target: str) -> AsyncGenerator[None, None]:
+async def _chances(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncGenerator[None, None]:
     """Pauses each time that there may be more to see."""
     if is_loading(await driver.look()):
         await loaded(driver)
+        yield
+    if driver.window.traffic.in_flight and await driver.wait_for_change(_SECONDS_FOR_A_CHANGE):
         yield
     tried: set[str] = set()
     for _ in range(_DEEPEST_MENU):
@@ -62,20 +68,48 @@ async def _chances(driver: BaseDriver, target: str) -> AsyncGenerator[None, None
     for menu in _menus(await driver.look())[:_MOST_MENUS]:
         await seek(driver, "hover", target=menu)
         yield
+    async for _ in _unfoldings(driver, target, wanted):
+        yield
     page = await driver.look()
     table = next(iter(lists_of(page.modal or page.root)), None)
     async for _ in _along(driver, table) if table and not _is_a_form(page, table) else _downwards(driver):
         yield
+    if await driver.wait_for_change(_SECONDS_FOR_A_CHANGE):
+        yield
+
+
+async def _unfoldings(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncIterator[None]:
+    """Opens each menu that lists the target, then each tab and section, and puts back those that do not have it.
+
+    A tab may draw its fields only once it is open. For any other target, the page must already hold the words.
+    """
+    page = await driver.look()
+    usable = [each for each in page.controls if not (each.is_field or page.behind_modal(each) or record_of(each))]
+    menus = [each for each in usable if fold(target) in map(fold, each.attributes.get("offers", "").splitlines())]
+    may_be_folded = wanted in ("field", "toggle") or await _boxes_around(driver, target)
+    folds = [each for each in usable if may_be_folded and is_a_fold(each) and each not in menus]
+    home = next((open_tab(each, page) for each in folds if each.role == "tab"), None)
+    for each in [*menus, *folds][:MOST_FOLDS]:
+        if await open_fold(driver, each):
+            yield
+            if each.role != "tab":
+                await open_fold(driver, each)
+    if home:
+        await open_fold(driver, home)
+
+
+async def _boxes_around(driver: BaseDriver, words: str) -> list[Box]:
+    """Returns the boxes of all that is in sight and holds the words, seen or unseen, from the outside in."""
+    if '"' in words:
+        return []
+    said = f'translate(normalize-space(), "{string.ascii_uppercase}", "{string.ascii_lowercase}") = "{words.lower()}"'
+    path = f"//*[text()[{said}] or @aria-label[{said}] or @title[{said}]]/ancestor::*"
+    return [each.box for each in await select(driver, f"xpath={path}", await driver.look()) or ()]
 
 
 async def _holder_of_hidden(driver: BaseDriver, words: str) -> Element | None:
     """The innermost thing in sight that holds the words unseen, if there is just one and it is small."""
-    page = await driver.look()
-    if '"' in words:
-        return None
-    said = f'translate(normalize-space(), "{string.ascii_uppercase}", "{string.ascii_lowercase}") = "{words.lower()}"'
-    path = f"//*[text()[{said}] or @aria-label[{said}] or @title[{said}]]/ancestor::*"
-    boxes = [each.box for each in await select(driver, f"xpath={path}", page) or ()]
+    page, boxes = await driver.look(), await _boxes_around(driver, words)
     innermost = [box for at, box in enumerate(boxes) if not any(_holds(box, each) for each in boxes[at + 1 : at + 2])]
     if len(innermost) != 1 or innermost[0].height > page.viewport.height / 2:
         return None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from surefoot.actions.context import StepContext
@@ -16,7 +17,7 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
-from surefoot.skills.dialogs import clear_way
+from surefoot.skills.covers import unhindered
 from surefoot.skills.walker import loaded
 
 _MOST_LINKS = 3
@@ -141,11 +142,7 @@ async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> 
 
 async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
     """A child step that gets past a banner. A `problem` is left for the caller to judge."""
-    outcome = await ctx.do(action, **params)
-    if outcome.refusal in ("covered", "disabled"):
-        if not (await ctx.do(clear_way)).data:
-            await ctx.do("wait", seconds=2)
-        outcome = await ctx.do(action, **params)
+    outcome = await unhindered(ctx.driver, partial(ctx.do, action, **params))
     if outcome.refusal:
         raise Refused(outcome.refusal, outcome.summary)
     return outcome

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,8 +13,8 @@ from surefoot.actions.registry import Action, Named, registry
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import explain
 from surefoot.core.outcome import Outcome
-from surefoot.skills.covers import uncover
-from surefoot.skills.dialogs import confirm, open_question
+from surefoot.skills.covers import unhindered
+from surefoot.skills.dialogs import confirm, pending_question
 from surefoot.skills.hidden_targets import bring_into_sight
 from surefoot.skills.pickers import already_picked
 from surefoot.skills.records import Record
@@ -25,7 +26,8 @@ class Extras(BaseModel):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
     row: Record | None = None
-    confirm: bool = False
+    confirm: bool | Literal["implied"] = False
+    """An implied yes is given only to a question that stands between a commit and its write."""
 
 
 def checked(action: Action, given: dict[str, Any]) -> tuple[dict[str, Any], Extras]:
@@ -52,11 +54,8 @@ async def perform(driver: BaseDriver, action: Named, params: dict[str, Any]) -> 
             return await driver.do(action, **params)  # which refuses it too, as a step
         return Outcome(action if isinstance(action, str) else action.__name__, str(refusal), refusal.kind)
     try:
-        outcome = await _aimed(driver, action, params, extras)
-        if outcome.refusal == "covered" and await uncover(driver):
-            outcome = await _aimed(driver, action, params, extras)
-            outcome.remarks.append("closed what was in the way")
-        return await _confirmed(driver, outcome) if extras.confirm and outcome.ok else outcome
+        outcome = await unhindered(driver, partial(_aimed, driver, action, params, extras))
+        return await _confirmed(driver, outcome) if outcome.ok and _says_yes(driver, extras, outcome) else outcome
     except PageError as error:
         return Outcome(known.name, f"tried to {known.name}", problem=driver.secrets.redact(str(error)))
 
@@ -81,10 +80,16 @@ async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extra
     return await driver.do(named, **params)
 
 
+def _says_yes(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:
+    if extras.confirm != "implied":
+        return extras.confirm
+    is_a_commit = any(each.commits for step in driver.steps[-1:] for each in step.gestures())
+    return not asked.writes and (is_a_commit or (asked.dialog is not None and asked.dialog.kind == "confirm"))
+
+
 async def _confirmed(driver: BaseDriver, asked: Outcome) -> Outcome:
     """A site that does not ask is no fault. The outcome tells of both steps."""
-    page, pressed = await driver.look(), driver.steps[-1].target if driver.steps else None
-    if not (page.dialog or open_question(page, pressed)):
+    if not await pending_question(driver):
         return asked
     answered = await driver.do(confirm)
     return replace(

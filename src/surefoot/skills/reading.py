@@ -12,8 +12,9 @@ from surefoot.actions.targets import resolve, select
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip, fold, mentions
-from surefoot.extraction.facts import facts_named
+from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
+from surefoot.extraction.named import are_the_same_name
 from surefoot.extraction.text import beside_label, section_named, shown, visible_text
 from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
@@ -33,6 +34,24 @@ async def read(ctx: StepContext, what: Subject, row: Record | None = None) -> st
     text = await (_text_of(ctx, what) if row is None else _text_in(ctx, what, row))
     ctx.outcome.summary = f'read {what}: "{clip(text, 100)}"'
     return text
+
+
+@skill(effect="reads")
+async def read_fact(ctx: StepContext, label: Annotated[str, Field(min_length=1)], row: Record | None = None) -> str:
+    """The one value that has exactly this label, on the page or in a row's column. Nothing like it stands in."""
+    if row is None:
+        page = await loaded(ctx.driver)
+        labelled = [(each.label, each.value) for each in facts_in(page.modal or page.root)]
+    else:
+        labelled = list(as_data((await record_on_page(ctx.driver, row)).row)["cells"].items())
+    values = list(dict.fromkeys(value for name, value in labelled if are_the_same_name(label, name)))
+    if len(values) > 1:
+        raise Refused("ambiguous", f'"{label}" labels {len(values)} values: {clip(", ".join(values), 200)}')
+    if not values:
+        labels = clip(", ".join(dict.fromkeys(name for name, _ in labelled)), 300) or "none"
+        raise Refused("not_found", f'nothing is labelled "{label}"; the labels here are: {labels}')
+    ctx.outcome.summary = f'read {label}: "{clip(values[0], 100)}"'
+    return values[0]
 
 
 async def _text_of(ctx: StepContext, what: str) -> str:

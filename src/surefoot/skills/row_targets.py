@@ -107,7 +107,7 @@ async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, 
 
 
 def best(target: str, page: Snapshot, controls: list[Element]) -> Element | None:
-    matches = rank(target, page, controls, meaning=True)
+    matches = rank(target, page, controls)
     try:
         return choose(target, matches, SURE if matches and looks_like_commit(matches[0].element) else LIKELY).element
     except Refused as refusal:

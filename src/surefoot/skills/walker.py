@@ -15,7 +15,7 @@ from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import is_loading
-from surefoot.skills.covers import uncover
+from surefoot.skills.covers import unhindered
 
 MOST_PAGES = 200
 _SECONDS_IN_HAND = 3.0
@@ -25,11 +25,12 @@ _SECONDS_A_WAIT = 2
 
 async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
     """A step that only looks for something: it cannot write, and does not count towards the limit."""
+
+    async def attempt() -> Outcome:
+        return (await driver.step(action, params, counted=False)).outcome
+
     with driver.only_looking():
-        outcome = (await driver.step(action, params, counted=False)).outcome
-        if outcome.refusal == "covered" and await uncover(driver):
-            outcome = (await driver.step(action, params, counted=False)).outcome
-    return outcome
+        return await unhindered(driver, attempt)
 
 
 async def loaded(driver: BaseDriver) -> Snapshot:

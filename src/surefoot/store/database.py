@@ -62,6 +62,7 @@ class Database:
                     patience = min(_SECONDS_FOR_A_LOCK, lock_patience.get())
                     connection.exec_driver_sql(f"PRAGMA busy_timeout={patience * 1000:.0f}")
                     connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                    connection.exec_driver_sql("PRAGMA secure_delete=ON")
                 yield connection
         except SQLAlchemyError as error:
             cause = getattr(error, "orig", error)
@@ -69,6 +70,12 @@ class Database:
             if type(cause) is sqlite3.DatabaseError:
                 raise StoreError(f"the store {self.name} is damaged ({why}): move it aside to start afresh") from None
             raise StoreError(f"the store {self.name} cannot be used: {why}") from None
+
+    def forget_old_versions(self) -> None:
+        """SQLite's log keeps what a row held before it was changed. PostgreSQL's vacuum sees to its own."""
+        if self.is_sqlite:
+            with self.transaction() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def upsert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         if self.is_sqlite:

@@ -97,6 +97,8 @@ class Runs:
                         connection.execute(table.insert(), {"run_id": run_id, "number": number, "entry": entry})
             if columns:
                 connection.execute(update(runs).where(runs.c.id == run_id), {**columns, "updated": time.time()})
+        if "goal" in columns:  # it is written again only to take a password out of it
+            self._store.forget_old_versions()
 
     def get(self, run_id: str) -> StoredRun | None:
         with self._store.transaction() as connection:

@@ -127,7 +127,7 @@ class Controls:
             return True
         if not any(each.is_password for each in page.fields):
             return False
-        matches = (each.element for each in ground(target, page, "field", meaning=False))
+        matches = (each.element for each in ground(target, page, "field"))
         field = self._element(target, page) or next(matches, None)
         return not field or field.is_password
 

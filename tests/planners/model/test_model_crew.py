@@ -6,7 +6,7 @@ from sites import html
 
 from surefoot import UsageError
 from surefoot.agent.brief import Brief
-from surefoot.agent.crew import assemble
+from surefoot.agent.crew import Roster
 from surefoot.core.options import RunOptions
 
 pytestmark = pytest.mark.shares_a_window
@@ -39,9 +39,9 @@ async def test_a_model_is_called_only_where_builtin_is_stuck(steer, model):
     alone = await steer(COUNTER, finish(), goal="click More", crew=crew)
     assert (alone.status, model.requests) == ("done", [])
     helped = await steer(
-        COUNTER, call("click", target="More"), finish(), goal="click More, then juggle a bit", crew=crew
+        COUNTER, call("click", target="More"), finish(), goal="click More, then click Juggle", crew=crew
     )
-    assert (helped.status, [each.by for each in helped.steps]) == ("done", ["builtin", model.name])
+    assert (helped.status, [each.by for each in helped.steps]) == ("done", ["builtin", "builtin", model.name])
 
 
 async def test_a_cycle_of_pages_ends_the_turn_though_each_shows_a_clock(steer, site):
@@ -86,7 +86,7 @@ async def test_a_lie_about_a_refused_write_fails_in_the_sites_words(steer, site,
     assert list(result.usage.navigators) == [name]
 
 
-async def test_a_claim_that_was_sent_back_can_be_made_good(steer):
+async def test_a_claim_that_was_sent_back_can_be_put_right(steer):
     result = await steer(
         SHOP, finish(), call("click", target="Order"), call("done", quote="Order placed"), goal="order it"
     )
@@ -149,7 +149,8 @@ async def test_a_dry_run_shows_the_models_plan_and_does_nothing(steer, site):
 
 
 def crew_for(**options):
-    return [each.name for each in assemble(Brief.of("go", RunOptions.of({"url": "shop.example", **options})))]
+    roster = Roster(Brief.of("click Go", RunOptions.of({"url": "shop.example", **options})))
+    return [each.name for each in roster.for_the_goal().navigators]
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def open_calendar(snapshot: Snapshot) -> Calendar | None:
 
 @built_in(effect="sets")
 async def pick_date(ctx: StepContext, date: str, target: Target | None = None) -> None:
-    """Choose a date in the calendar that the target opens, or in the one that is open."""
+    """Choose a date in the calendar that the target opens; with none, in the open one or the page's only date field."""
     day = read_date(date)
     if not day:
         raise Refused("invalid", f'date: "{date}" is not a date')
@@ -103,10 +103,22 @@ async def pick_date(ctx: StepContext, date: str, target: Target | None = None) -
     ctx.outcome.summary = f"tried to pick {told}"
     if target:
         await pick_in_popup(ctx, [When(day, None)], closes=False)
-    else:
+    elif open_calendar(ctx.before):
         await _click_day(ctx, day)
+    else:
+        ctx.outcome.value = (await ctx.must("fill", target=_only_date_field(ctx.before), text=day.isoformat())).value
     if ctx.outcome.ok:
         ctx.outcome.summary = f"picked {told}"
+
+
+def _only_date_field(page: Snapshot) -> Element:
+    """A field that only a calendar may fill is read-only."""
+    fields = [each for each in page.fields if not page.behind_modal(each)]
+    found = [each for each in fields if each.attributes.get("type") == "date"]
+    found = found or [each for each in fields if each.has("readonly") and each.tag == "input"]
+    if len(found) != 1:
+        raise Refused("ambiguous" if found else "not_found", "no calendar is open: say which field takes the date")
+    return found[0]
 
 
 async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True) -> None:

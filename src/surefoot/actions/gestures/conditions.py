@@ -48,7 +48,7 @@ async def holds(driver: BaseDriver, check: Check) -> bool:
             return fold(check.value) in fold(page.root.text)
     if await select(driver, check.value, page) or await _as_css(driver, check.value):
         return True
-    return any(each.confidence >= SURE for each in ground(check.value, page, meaning=False))
+    return any(each.confidence >= SURE for each in ground(check.value, page))
 
 
 async def _holds_for(ctx: StepContext, check: Check) -> bool:

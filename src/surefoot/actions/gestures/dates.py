@@ -25,12 +25,15 @@ _FORMATS = (
 
 
 async def set_native(ctx: StepContext, text: str) -> None:
-    """The keys are those of a browser in American English. In any other, the value is set by script."""
+    """A date is set by script: typed, it would pass through the years 2, 20 and 203, and a page may save each.
+
+    The keys for a time are those of a browser in American English. In any other, that too is set by script.
+    """
     node, kind = ctx.element.node, ctx.element.attributes["type"]
     day, hour = read_when(text) or (read_date(text), None)
     keys, value = "", text
     if kind == "date" and day:
-        keys, value = f"{day:%m%d%Y}", day.isoformat()
+        value = day.isoformat()
     elif kind == "time" and hour:
         keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"
     elif kind == "datetime-local" and day and hour:

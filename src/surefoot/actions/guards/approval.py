@@ -45,7 +45,7 @@ class Approvals(Guard):
 
     async def check_step(self, ctx: StepContext) -> None:
         step = ctx.step
-        if step.action == "dialog" and self._approved:  # the page's own "are you sure?" about what was just approved
+        if ctx.before.dialog and self._approved:  # the page's own "are you sure?" about what was just approved
             return
         self._approved = set()
         if step.target or step.action == "press":

@@ -5,30 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
-from surefoot.core.text import words
 
 _ONLY_LOOK = ("screenshot", "find", "observe", "note", "recall", "remember", "find_record", "exists", "read", "rows")
+_MADE_OF_STEPS = (
+    *("fill_form", "if", "confirm", "clear_way"),
+    *("choose_option", "type_text", "search_site", "submit_form", "go_to_page"),
+)
 _GO_BACK = ("back", "navigate")
 
 
-def intent_of(step: Step) -> str:
-    return str(step.params.get("intent") or "")
-
-
-def without_detours(steps: Sequence[Step], goal: str) -> list[Step]:
+def without_detours(steps: Sequence[Step]) -> list[Step]:
     kept: list[Step] = []
     for step in _flattened(steps):
         outcome = step.outcome
-        if step.action == "wait" and not step.params.get("until") and not _was_asked(step, goal, "verb_wait"):
+        if step.action == "wait" and not step.params.get("until"):
             if kept and outcome.writes:  # the late effect of the step before
                 earlier = kept[-1].outcome
                 kept[-1] = replace(kept[-1], outcome=replace(outcome, writes=earlier.writes + outcome.writes))
         elif _came_to_something(step):
             if kept and kept[-1].outcome.no_effect and (kept[-1].action, kept[-1].target) == (step.action, step.target):
                 kept.pop()
-            _drop_the_search_for(step, kept, goal)
+            _drop_the_search_for(step, kept)
             kept.append(step)
             del kept[_start_of_a_round_trip(kept) :]
     return kept
@@ -37,9 +35,8 @@ def without_detours(steps: Sequence[Step], goal: str) -> list[Step]:
 def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
     """A whole form becomes its fields, since each has a target to be known by."""
     for step in steps:
-        if step.action in ("fill_form", "if", "confirm", "clear_way"):
-            shared = {"intent": intent_of(step)}
-            yield from _flattened([replace(each, params=each.params | shared) for each in step.children])
+        if step.action in _MADE_OF_STEPS:
+            yield from _flattened(step.children)
         else:
             yield step
 
@@ -53,30 +50,11 @@ def _came_to_something(step: Step) -> bool:
     return not is_idle and (outcome.ok or is_a_dead_end)
 
 
-def _was_asked(step: Step, goal: str, verb: str) -> bool:
-    return lexicon("goals")[verb].begins(intent_of(step)) and (not goal or lexicon("goals")[verb].occurs_in(goal))
-
-
-def _drop_the_search_for(step: Step, kept: list[Step], goal: str) -> None:
+def _drop_the_search_for(step: Step, kept: list[Step]) -> None:
     """Replay looks for a record by itself, wherever it has got to by then. A calendar's week is no record."""
     is_in_a_record = step.signature is not None and not all(map(str.isdigit, step.signature.key))
-    while kept and is_in_a_record and _turns_the_page(kept[-1], goal):
+    while kept and is_in_a_record and kept[-1].action == "scroll" and not kept[-1].outcome.writes:
         kept.pop()
-
-
-def _turns_the_page(step: Step, goal: str) -> bool:
-    if step.action == "scroll":
-        return not (step.outcome.writes or _was_asked(step, goal, "verb_scroll"))
-    if step.outcome.writes or not step.signature:
-        return False
-    name = step.signature.name
-    turns = (
-        name in lexicon("page")["next_page"]
-        or name in ("›", "»", ">")
-        or (name.isdigit() and len(step.signature.key) < 2)
-    )
-    is_unsaid = bool(goal) and not {"page", *words(name)} & set(words(goal))
-    return step.action == "click" and turns and is_unsaid and "submits" not in step.signature.states
 
 
 def _start_of_a_round_trip(kept: list[Step]) -> int:

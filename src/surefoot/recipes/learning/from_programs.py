@@ -213,4 +213,4 @@ def _entry(
             entry |= {"target": target_of(signature, goal).plain(), "optional": answers_a_pop_up(step)}
             if step.destination and REF.fullmatch(str(taken[0].params.get("to"))):
                 entry["to"] = target_of(step.destination, goal).plain()
-    return {name: each for name, each in Parameterizer(free, goal).step(entry).items() if each}
+    return {name: each for name, each in Parameterizer(free).seen(entry).items() if each}

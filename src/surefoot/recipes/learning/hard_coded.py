@@ -82,7 +82,7 @@ class HardCoded:
             return
         if self._choices:
             raise Untrusted(f'The goal says "{min(self._choices)}", and the program reads nothing to decide that.')
-        if left_undone(self.goal, self._steps, ""):
+        if left_undone(self.goal, self._steps):
             raise Untrusted("The goal names something that no step came to. It may have been so already.")
 
     def _endings(self) -> Iterator[str]:

@@ -7,39 +7,42 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from surefoot.core.outcome import Step
+from surefoot.grounding.query import read_query
+from surefoot.perception.refs import REF
+from surefoot.policy.passwords import PASSWORD, without_passwords
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import calls_in, place_of, seen_by_place, seen_in_order
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.learning.detours import without_detours
-from surefoot.recipes.learning.from_steps import PASSWORD, plain_step, without_passwords
-from surefoot.recipes.learning.judgements import NeedsJudgement
+from surefoot.recipes.learning.from_steps import line_of
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.learning.rehearsal import Untrusted
-from surefoot.recipes.steps import Act
 from surefoot.recipes.values import slots_in, with_texts
-from surefoot.recipes.writing import Writer
+from surefoot.recipes.writing import Line, Writer
 
 
-def opening_of(steps: Sequence[Step], goal: str, passwords: Collection[str]) -> list[Act]:
-    try:
-        plain = [Parameterizer({}, "").step(plain_step(each, goal)) for each in without_detours(steps, goal)]
-    except NeedsJudgement:
-        raise Untrusted("A step before the model's turn cannot be taken again.") from None
-    return [Act.model_validate(each) for each in with_texts(plain, partial(without_passwords, passwords=passwords))]
+def opening_of(steps: Sequence[Step], passwords: Collection[str]) -> list[Line]:
+    """Raises `Untrusted` for a step that took its target by a position or a ref, which may be another's another day."""
+    kept, hide = without_detours(steps), partial(without_passwords, passwords=passwords)
+    lines = [Parameterizer({}).line(line_of(each)) for each in kept]
+    is_by_position = any(read_query(str(each.params.get("target", ""))).nth is not None for each in kept)
+    if is_by_position or any(REF.fullmatch(str(value)) for each in lines for value in each.arguments.values()):
+        raise Untrusted("A step before the model's turn cannot be taken again.")
+    return [Line(each.function, with_texts(each.arguments, hide), with_texts(each.seen, hide)) for each in lines]
 
 
-def preceded_by(opening: Sequence[Act], recipe: Recipe, passwords: Collection[str]) -> Recipe:
+def preceded_by(opening: Sequence[Line], recipe: Recipe, passwords: Collection[str]) -> Recipe:
     """A value that the opening has in it is no longer free to change. A password becomes a secret."""
-    used = str([each.plain() for each in opening])
+    used = str(opening)
     tied = {name: each for name, each in recipe.variables.items() if each and each in used}
-    named = slots_in([recipe.goal, *(each.params for each in opening)]) - {*recipe.variables, *recipe.fixed}
+    named = slots_in([recipe.goal, *(each.arguments for each in opening)]) - {*recipe.variables, *recipe.fixed}
     secrets = tuple(sorted({*recipe.secrets, *(each for each in named if each.isupper())}))
-    writer, rest = Writer((), secrets), Program(recipe.program)
-    lines = [*writer.lines(opening)]
+    written, rest = [Writer((), secrets).entry(each) for each in opening], Program(recipe.program)
+    lines = [each.call for each in written]
     program = Program("".join(f"{each}\n" for each in [*lines, ast.unparse(_hidden(ast.parse(rest.code), passwords))]))
     old = seen_by_place(rest, recipe.seen)
     calls = [each for each in calls_in(program.tree) if each.lineno > len(lines) and ast.unparse(each) != _THE_PASSWORD]
-    entries = {(line, 0): each.plain() for line, each in enumerate(writer.seen, 1)}
+    entries = {(line, 0): each.plain() for line, each in enumerate(written, 1)}
     kept = [each for each in calls_in(rest.tree) if ast.unparse(each) != _THE_PASSWORD]
     entries |= {
         place_of(new): old[place_of(each)].plain()

@@ -1,1 +1,0 @@
-"""Goals that ask for a fact or for data."""

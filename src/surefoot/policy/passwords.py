@@ -1,0 +1,62 @@
+"""Finding the passwords that a goal spells out, so that they are hidden before anything is stored.
+
+This only adds caution: nothing acts on what it finds. One that it misses is hidden once it is typed as a password.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from surefoot.core.text import QUOTED, occurrences
+from surefoot.policy.secrets import PLACEHOLDER
+
+PASSWORD = "PASSWORD"
+"""The secret that stands for a password that was given as plain text."""
+
+_CALLED = (
+    r"(?:\b(?:password|passwd|passphrase|passcode|pwd|pw|pass(?=\s*[:=])|passwort|kennwort|mot de passe|contraseña|senha"
+    r"|wachtwoord|hasło|lösenord|пароль)\b|パスワード|密码|密碼|비밀번호)"
+)
+_JOINING = (
+    "a|an|and|as|at|be|box|by|change|field|for|from|if|in|into|is|it|link|manager|my|of|on|or|page|policy|reset|resets"
+    "|should|so|that|the|then|to|using|was|when|will|with|est|ist|es|lautet|für|und"
+)
+_VALUE = rf"(?P<value>{QUOTED.pattern}|(?!(?:{_JOINING})[.,;:]?(?!\S))[^\s,;(]{{1,200}}?(?=[.)。]?(?:[\s,;]|$)))"
+_IS = r"(?:\s*[:=：は是]\s*|\s+(?:(?:is|was|to|of|with|should be|est|ist|es|lautet):?\s+)?)"
+_LOGS_IN = (
+    r"\b(?:log|sign)(?:ged|ging|ed|ing)?[ -]?(?:in|on)(?:to)?\b(?: (?:to |at )?\S+)?? (?:as|with)(?: user(?:name)?)?"
+)
+_USER = rf"(?P<user>{QUOTED.pattern}|{PLACEHOLDER.pattern}|[^\s,;()]{{1,200}})"
+_WRITTEN = [
+    re.compile(each, re.I)
+    for each in (
+        rf"{_CALLED}[\"'”]?(?: field| box)?{_IS}{_VALUE}",
+        rf"{_CALLED} (?:for|of)(?: \S+){{1,4}}?(?: is| to|:) {_VALUE}",
+        rf"(?<!\S){_VALUE} (?:as|in|into|for) (?:\S+ ){{0,2}}?[\"'“]?{_CALLED}",
+        rf"{_LOGS_IN} {_USER}(?: with | using | ?/ ?)(?!(?:the |my )?{_CALLED}){_VALUE}",
+        rf"\b(?:credentials|creds|login)(?: are| is|:)? [^\s/:]{{1,200}} ?[/:] ?{_VALUE}",
+    )
+]
+_USERS = re.compile(rf"(?:{_LOGS_IN}|\buser ?(?:name)?(?: is|:)?) {_USER}", re.I)
+
+
+def passwords_in(goal: str) -> set[str]:
+    values = (_unquoted(found["value"]) for pattern in _WRITTEN for found in pattern.finditer(goal))
+    return {each for each in values if each.strip() and not PLACEHOLDER.search(each)}
+
+
+def users_in(goal: str) -> tuple[str, ...]:
+    """Returns the names that a goal logs in with, where it says so plainly."""
+    has_a_password = passwords_in(goal) or PLACEHOLDER.search(goal)
+    return tuple(_unquoted(each["user"]) for each in _USERS.finditer(goal) if has_a_password)
+
+
+def without_passwords(text: str, passwords: Collection[str]) -> str:
+    for each in sorted(passwords, key=len, reverse=True):
+        text = occurrences(each).sub(f"{{{PASSWORD}}}", text)
+    return text
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if QUOTED.fullmatch(value) else value

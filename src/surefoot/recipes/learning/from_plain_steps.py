@@ -1,0 +1,138 @@
+"""From the program that a goal's steps were compiled to, to a recipe: the same lines, with inputs for their values."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from surefoot.core.outcome import Outcome
+from surefoot.core.snapshot import Signature
+from surefoot.core.text import mentions
+from surefoot.grounding.query import read_query
+from surefoot.perception.refs import REF
+from surefoot.policy.passwords import PASSWORD, without_passwords
+from surefoot.programs.execution import Call
+from surefoot.programs.literals import quoted
+from surefoot.programs.source import Program
+from surefoot.recipes.calls import names_read, spliced
+from surefoot.recipes.effects import effect_of
+from surefoot.recipes.format import VERSION, Heading, Recipe, Seen
+from surefoot.recipes.learning.from_steps import line_of
+from surefoot.recipes.learning.parameters import Parameterizer, proposed
+from surefoot.recipes.learning.rehearsal import Untrusted
+from surefoot.recipes.learning.timeline import has_acted, worked
+from surefoot.recipes.values import filled, slots_in, values_of
+from surefoot.recipes.writing import Plain, recipe_of
+
+
+def of_plain_steps(
+    program: Program,
+    calls: Sequence[Call],
+    url: str,
+    template: str,
+    given: Mapping[str, str],
+    passwords: Collection[str],
+) -> Recipe:
+    """Each line of the program is one of the `calls`."""
+    if any(REF.fullmatch(str(value)) for each in calls for value in each.params.values()):
+        raise Untrusted("A ref means nothing another day: name it in words.")
+    if len(passwords) > 1:
+        raise Untrusted("It has more than one password in it: give them as secrets.")
+    hidden = {name: value for name, value in given.items() if value in passwords}
+    template = without_passwords(filled(template, hidden), passwords)
+    given = {name: value for name, value in given.items() if name in slots_in(template)}
+    found, goal = proposed(_candidates(calls), template, given)
+    by_line = {each.line: each for each in calls}
+    lines = [
+        _rewritten(line, by_line.get(number), found, {*passwords}, hidden)
+        for number, line in enumerate(program.code.splitlines(), 1)
+    ]
+    values = dict(sorted((given | found).items(), key=lambda each: goal.find(f"{{{each[0]}}}")))
+    secrets = names_read(ast.parse("\n".join(lines)))[1]
+    heading = Heading(surefoot=VERSION, goal=goal, url=url, variables={**values}, secrets=tuple(sorted(secrets)))
+    entries = (
+        Seen.model_validate({"call": line} | Parameterizer(values).seen(_seen(call, line, filled(goal, values))))
+        for number, line in enumerate(lines, 1)
+        if (call := by_line.get(number)) and has_acted(call)
+    )
+    return recipe_of(heading, lines, entries)
+
+
+def _candidates(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
+    """Yields what was entered, and what named a record, each with a word for it."""
+    for call in calls:
+        step, params = worked(call), call.params
+        label = str(params.get("target") or (step.signature.name if step and step.signature else ""))
+        for value in values_of(params):
+            yield (
+                "user" if value == params.get("user") else "search" if call.function == "search_site" else label,
+                value,
+            )
+        opens_a_record = step and step.signature and params.get("target") in step.signature.key[:1]
+        if record := params.get("row") or (opens_a_record and call.function == "click" and params["target"]):
+            yield "record", str(record)
+
+
+def _rewritten(
+    line: str, call: Call | None, found: Mapping[str, str], passwords: set[str], hidden: Collection[str]
+) -> str:
+    """An implied yes stays only where the site has asked for it. A replay says yes to a new question by itself."""
+    own = {
+        value: name for name, value in found.items() if call and any(value == each for _, each in _candidates([call]))
+    }
+    changes: dict[ast.expr, str] = {}
+    for node in ast.walk(ast.parse(line)):
+        match node:
+            case ast.Constant(str(text)) if text in passwords:
+                changes[node] = f"secret({quoted(PASSWORD)})"
+            case ast.Subscript(ast.Name("inputs"), ast.Constant(name)) if name in hidden:
+                changes[node] = f"secret({quoted(PASSWORD)})"
+            case ast.Constant(str(text)) if text in own:
+                changes[node] = f"inputs[{quoted(own[text])}]"
+    line = spliced(line, changes)
+    if call and [each.action for step in call.steps for each in step.gestures()] == ["dialog"]:
+        line = line.replace("type_text(", "dialog(text=", 1) if call.function == "type_text" else line
+    if not (call and call.params.get("confirm") == "implied"):
+        return line
+    rest = line.removesuffix('confirm="implied")')
+    was_asked = any(each.action == "confirm" for each in call.steps)
+    return f"{rest}confirm=True)" if was_asked else f"{rest.removesuffix(', ')})"
+
+
+def _seen(call: Call, line: str, goal: str) -> Plain:
+    """The words say which record is meant each day, so a target is kept only by its role and its own name."""
+    step, words = worked(call), str(call.params.get("target", ""))
+    effect = effect_of([call.outcome or Outcome("")]).plain()
+    if not (step and step.signature and step.action == call.function):
+        return {"effect": {"writes": effect["writes"]}} if "writes" in effect else {}
+    recorded, signature = line_of(step), step.signature
+    effect = recorded.seen.get("effect", {}) if call.steps[-1] is step else effect
+    if recorded.function != call.function:  # a click on a tick box
+        effect = {"state": "checked" if recorded.arguments["on"] else "unchecked"} | _lasting(effect)
+    seen = {"sends": _asked_of_the_form(signature, goal), "optional": recorded.seen.get("optional")}
+    is_written_out = line.startswith(f"{call.function}({quoted(words)}")
+    is_its_name = mentions(words, signature.name) or mentions(signature.name, words) or call.function == "upload"
+    if not (is_written_out and is_its_name and recorded.target and read_query(words).nth is None):
+        seen |= {"effect": _lasting(effect)}
+    elif "row" in call.params:
+        seen |= {"effect": _lasting(effect), "target": {"role": signature.identity.role, "name": signature.name}}
+    else:
+        target = {name: each for name, each in recorded.target.items() if name != "record"}
+        seen |= {"effect": effect, "target": target}
+    return {name: each for name, each in seen.items() if each}
+
+
+def _lasting(effect: Plain) -> Plain:
+    """Returns the part of an effect that is the same for any record."""
+    kept = ("writes", "says", "download", "state") if "writes" in effect else ("download", "state")
+    return {name: each for name, each in effect.items() if name in kept}
+
+
+def _asked_of_the_form(signature: Signature, goal: str) -> dict[str, str | bool]:
+    """Returns what the goal asks for and the form held, whether a step put it there or it was so already."""
+    names = [name for name, _ in signature.form]
+    return {
+        name: held
+        for name, held in signature.form
+        if names.count(name) == 1 and mentions(goal, name if isinstance(held, bool) else held)
+    }

@@ -1,0 +1,89 @@
+"""Sending the form that has just been filled in, whatever its button is called."""
+
+from __future__ import annotations
+
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.edits import sender_of
+from surefoot.actions.registry import registry, skill
+from surefoot.core.errors import Refused
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import words
+from surefoot.grounding.commits import looks_destructive
+from surefoot.perception.context import described, form_of, identity
+
+
+@skill()
+async def submit_form(ctx: StepContext, only_to_save: bool = False) -> None:
+    """Press the button that sends the field that was set last, or with no such field the page's Save.
+
+    With `only_to_save`, a field that saves itself needs no press, and a button that says more than Save gets none.
+    """
+    if _has_answered_a_prompt(ctx.driver):
+        ctx.outcome.summary = "the prompt has been answered"
+        return
+    page, last = ctx.before, _last_to_set(ctx.driver)
+    field = _set_by(last, page) if last else None
+    buttons = _buttons_for(field, page)
+    is_saved = last is not None and bool(last.outcome.writes) and not ctx.driver.ledger.edits.unsent
+    if only_to_save and (is_saved or not (field and buttons)):
+        ctx.outcome.summary = "there is no button to save it with"
+        return
+    button = _plainest(buttons)
+    if only_to_save and lexicon("page")["commit"].begins(button.name) and not _saves(button):
+        raise Refused("not_found", f"the form is sent by {described(button)}, which may do more than save: click it")
+    await ctx.adopt("click", target=button)
+
+
+def _has_answered_a_prompt(driver: BaseDriver) -> bool:
+    earlier = [*driver.history.steps, *driver.steps][-2:-1]
+    return any(step.action == "type_text" and each.action == "dialog" for step in earlier for each in step.children)
+
+
+def _last_to_set(driver: BaseDriver) -> Step | None:
+    """Returns the last step that set a field, unless the page has been left since."""
+    setters = {each.name for each in registry if each.effect == "sets" and each.wants in ("field", "toggle")}
+    for step in reversed([*driver.history.steps, *driver.steps]):
+        for each in (step, *reversed(step.children)):
+            if each.action in (*setters, "upload", "pick_date") and each.target and each.outcome.ok:
+                return each
+        if step.outcome.navigated:
+            break
+    return None
+
+
+def _set_by(step: Step, page: Snapshot) -> Element | None:
+    """Returns the control that the step worked. A dropdown may since be named after its new choice."""
+    same = [each for each in page.elements if step.target and each.role == step.target.role]
+    named_anew = (each for each in same if step.outcome.value and step.outcome.value in (each.name, each.value))
+    return next((each for each in same if identity(each) == step.target), None) or next(named_anew, None)
+
+
+def _buttons_for(field: Element | None, page: Snapshot) -> list[Element]:
+    form = form_of(field) if field else None
+    if field and not form:
+        return list(filter(None, [sender_of(field)]))
+    holder = form or page.modal or page.root
+    controls = (each for each in holder.walk() if each.interactive and not (each.is_field or looks_destructive(each)))
+    return [
+        each
+        for each in controls
+        if _saves(each) or (form and each.has("submits") and each.name not in lexicon("page")["dismiss"])
+    ] or list(filter(None, [field and sender_of(field)]))
+
+
+def _saves(button: Element) -> bool:
+    """ "Save and publish" does more."""
+    return lexicon("page")["saves"].begins(button.name) and not {"and", "as"} & set(words(button.name))
+
+
+def _plainest(buttons: list[Element]) -> Element:
+    """A form may have its button twice. Between two that read differently, such as Approve and Reject, nothing decides."""
+    fitting = [each for each in buttons if _saves(each) and len(words(each.name)) == 1]
+    fitting = fitting or list(filter(_saves, buttons)) or buttons
+    if not fitting:
+        raise Refused("not_found", "no button here sends the form: click one by its name")
+    if len({(each.name, form_of(each)) for each in fitting}) > 1:
+        raise Refused("ambiguous", f"the form could be sent by any of: {', '.join(map(described, fitting[:5]))}")
+    return fitting[0]
