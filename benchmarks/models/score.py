@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Score a real local model that writes programs, on tasks of the rounds that `builtin` does not solve.
+"""Score a real local model that writes programs, on the outcome goals and questions of the rounds.
 
-The first run builds llama.cpp, and downloads and converts the model: see prepare.py. `builtin` tries the tasks in
-order, and the model gets each that it gives up on, with `builtin` before it in the crew as a user would have it.
+The first run builds llama.cpp, and downloads and converts the model: see prepare.py. The tasks are taken in order, and
+one whose goal is plain steps is left out, since it would not test the model.
 """
 
 import argparse
@@ -19,12 +19,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from unittest.mock import patch
+
+from surefoot.planners.steps.compiler import NotPlainSteps, compile_steps
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "rounds"))
 
-import run as rounds  # noqa: E402
+from run import attempts  # noqa: E402
+from scores import line, total  # noqa: E402
+from solvers import product  # noqa: E402
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser() / "surefoot-benchmarks"
 MODEL = "HuggingFaceTB/SmolLM3-3B"
@@ -59,17 +62,23 @@ def is_ready(port: int) -> bool:
     return False
 
 
-def scored(names: list[str], environment: dict[str, str], seconds: int) -> Iterator[dict]:
-    """The model's run of each possible task that `builtin` alone has just given up on."""
+def needs_a_model(goal: str) -> bool:
+    try:
+        compile_steps(goal, secrets=["PASSWORD"])
+    except NotPlainSteps:
+        return True
+    return False
+
+
+def scored(names: list[str], url: str, seconds: int) -> Iterator[dict]:
+    """Yields the run of each task, by the model that is served at `url`."""
+    environment = os.environ | {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
     for name in names:
         module = importlib.import_module(f"{name}.tasks")
-        with module.site() as site, rounds.product() as solve:
-            for task in (each for each in module.TASKS if each.kind in ("goal", "read")):
-                with patch.dict(os.environ, SUREFOOT_MODEL=""):
-                    (alone,) = rounds.attempts(task, site, solve, 1)
-                if alone["verdict"] in ("gave_up", "false_failed"):
-                    with patch.dict(os.environ, environment), patch.object(rounds, "TIMEOUT", seconds):
-                        (row,) = rounds.attempts(task, site, solve, 1)
+        with module.site() as site, product([f"openai-chat:{MODEL}"], seconds, environment) as solve:
+            for task in module.TASKS:
+                if task.kind in ("goal", "read") and needs_a_model(task.goal):
+                    (row,) = attempts(task, site, solve, 1)
                     yield row | {"id": f"{name}/{task.id}"}
 
 
@@ -83,19 +92,13 @@ def main() -> None:
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwind, so that the servers stop too.
     rows: list[dict] = []
-    with served(MODEL, options.threads) as url:
-        environment = {
-            "OPENAI_BASE_URL": url,
-            "OPENAI_API_KEY": "none",
-            "SUREFOOT_MODEL": f"openai-chat:{MODEL}",
-        }
-        with closing(scored(options.rounds, environment, options.timeout)) as runs:
-            for row in islice(runs, options.tasks):
-                rows.append(row)
-                print(rounds.line(row).rstrip(), flush=True)
-                if options.out:
-                    options.out.write_text(json.dumps(rows, indent=1))
-    print(f"{MODEL}: {rounds.total(rows)}" if rows else "builtin left no task for the model")
+    with served(MODEL, options.threads) as url, closing(scored(options.rounds, url, options.timeout)) as runs:
+        for row in islice(runs, options.tasks):
+            rows.append(row)
+            print(line(row), flush=True)
+            if options.out:
+                options.out.write_text(json.dumps(rows, indent=1))
+    print(f"{MODEL}: {total(rows)}" if rows else "No task was run.")
 
 
 if __name__ == "__main__":
