@@ -15,6 +15,8 @@ SAVE = 'submit_form(only_to_save=True, confirm="implied")'
 PROGRAMS = {
     "log in as ada with {PW}": 'log_in("ada", secret("PW"))',
     "(user ada, password {PW})": 'log_in("ada", secret("PW"))',
+    "sign in with username ada and password {PW}": 'log_in("ada", secret("PW"))',
+    "choose Guinea from the list": 'choose_option("Guinea")',
     "open Orders": 'click("Orders")',
     "open ticket 12": 'click("ticket 12")',
     "open the second result": 'click("second result")',
@@ -143,6 +145,7 @@ def test_steps_are_put_together_as_the_manual_says(goal, calls):
         ("click Pay twice", "click Pay twice"),
         ("click Delete once it has shipped", "click Delete once it has shipped"),
         ("click Delete (only if unpaid)", "(only if unpaid)"),
+        ("drag Ann to the top", "drag Ann to the top"),
         ("click Delete?", "click Delete?"),
         ("tick all unpaid invoices", "tick all unpaid invoices"),
         ("open a ticket for Bob", "open a ticket for Bob"),

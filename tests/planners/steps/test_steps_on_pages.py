@@ -63,6 +63,7 @@ BUTTONS = PEOPLE.format(
         (button("Place order"), "hold the order"),
         (button("Delete"), "Delete > 30"),
         (button("Pay"), "tick Pay"),
+        ("<p>Put Ann in the 4th position<p draggable=true ondragend=\"post('/')\">Ann", "drag Ann to the 4th position"),
         (BUTTONS, "click Delete Bob's phone"),
         (LINKS, "open Bob Ray"),
         (LINKS, "open the second result"),

@@ -70,7 +70,7 @@ _PARTS = {
     "DIALOG": "(?: the)?(?: (?:dialog|prompt|question|pop-?up))",
 }
 
-SEPARATOR = re.compile(r"(?:[\s,;]|\.(?!\S)|(?:and|then)(?=[\s,])|(?<![^\n])(?:\d+[.)]|[-*])(?=\s))*+", re.I)
+SEPARATOR = re.compile(r"(?:[\s,;]|\.(?!\S)|(?:and|then|please)(?=[\s,])|(?<![^\n])(?:\d+[.)]|[-*])(?=\s))*+", re.I)
 STEP_ENDS = r"(?=[ \t]*(?:$|[\r\n,;(>]|\.(?!\S))|\s+(?:and|then)\s)"
 ORDINALS = {word: str(number) for number, word in enumerate(_ORDINALS, 1)}
 
@@ -106,7 +106,8 @@ FORMS = (
     # Logging in
     Form(
         "login",
-        "(?:log in|login|sign in) (?:to ADDRESS )?as USER,? (?:with(?: the)?(?: password)?|(?:and )?password) PASSWORD",
+        "(?:log in|login|sign in) (?:to ADDRESS )?(?:as|with user(?:name)?) USER,? "
+        "(?:(?:with|using)(?: the)?(?: password)?|(?:and )?password|/) PASSWORD",
         _SIGN_IN,
     ),
     Form("login", r"\(user(?:name)?:? USER, password:? PASSWORD\)", _SIGN_IN),
@@ -149,11 +150,11 @@ FORMS = (
         r"(?:hold|press and hold) TARGET(?: for (?P<number>\d+) seconds?)?",
         "hold($target, seconds=$number)",
     ),
-    Form("click", "drag TARGET (?:into|onto|to) OTHER", "drag($target, $other)"),
+    Form("click", f"drag TARGET (?:into|onto|to) (?:the )?+(?P<other>{_LABEL})", "drag($target, $other)"),
     # Going and clicking
-    Form("click", "(?:click|press) (?:on )?TARGET(?:ROW)", _CLICK, begins="path"),
-    Form("click", "double-click (?:on )?TARGET(?:ROW)", "click($target, double=True, row=$row)"),
-    Form("click", "right-click (?:on )?TARGET(?:ROW)", 'click($target, button="right", row=$row)'),
+    Form("click", "(?:click|press) (?:on )?+TARGET(?:ROW)", _CLICK, begins="path"),
+    Form("click", "double-click (?:on )?+TARGET(?:ROW)", "click($target, double=True, row=$row)"),
+    Form("click", "right-click (?:on )?+TARGET(?:ROW)", 'click($target, button="right", row=$row)'),
     Form("open", "(?:open|go to) TARGET(?:ROW)", _CLICK, begins="path"),
     # Searching and files
     Form("go", "search for WORDS", "search_site($value)"),
@@ -174,6 +175,7 @@ FORMS = (
     Form("enter", "enter VALUE INTO TARGET(?:ROW)", _SET, begins="type"),
     Form("enter", "type TEXT", "type_text($value)"),
     Form("enter", "(?:pick|choose|select) VALUE (?:from|in|on) the calendar", "pick_date($value)"),
+    Form("enter", "(?:pick|choose|select) TEXT from the (?:list|dropdown)", "choose_option($value)"),
     Form("enter", "(?:pick|choose|select) TEXT (?:INTO|from) TARGET(?:ROW)", "select($target, $value, row=$row)"),
     Form("enter", "(?:pick|choose|select) TEXT", "choose_option($value)"),
     # Waiting, checking and reading

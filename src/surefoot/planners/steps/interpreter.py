@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from surefoot.actions.context import StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.registry import registry
-from surefoot.actions.targets import is_in_words
+from surefoot.actions.targets import is_in_words, resolve
 from surefoot.core.errors import Refused
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Write
@@ -76,6 +76,8 @@ class _AsNamed(Guard):
         )
         if not (is_the_call and isinstance(element, Element) and is_in_words(words, ctx.before)):
             return
+        if ctx.step.action == "drag":
+            await self._check_the_destination(ctx, str(self._call.params["to"]))
         named = naming(words, element, ctx.before)
         doubt = f'"{words}" is not the name of {described(element)}: write its name if that is meant'
         doubt += ', and name its record as in: in the row "Bob Ray"' * (named == "more" and bool(key_of(element)))
@@ -90,6 +92,13 @@ class _AsNamed(Guard):
             if ctx.step.commits:
                 raise Refused("not_found", doubt)
             self._doubt = doubt
+
+    async def _check_the_destination(self, ctx: StepContext, words: str) -> None:
+        place = await resolve(ctx.driver, words, ctx.before, "any")
+        if not (isinstance(place, Element) and is_in_words(words, ctx.before)):
+            return
+        if naming(words, place, ctx.before) in ("part", "none"):
+            raise Refused("not_found", f'"{words}" is not the name of {described(place)}: write where it is to go')
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write and self._doubt and not write.is_aside:
