@@ -61,11 +61,12 @@ async def test_which_of_several_like_things_is_meant(show, driver):
     for words, meant in {
         "Reports": "Reports and charts",
         "History": "History [alt-shift-h]",
-        "Export": "Export data",
-        "Delete": "Delete",
+        "Bulk": "Bulk export",
     }.items():
         assert (await resolve(driver, words, page, "clickable")).name == meant
     assert (await driver.do("click", target="#plain")).ok
+    assert "whole name" in (await driver.do("click", target="Delete")).summary
+    assert (await driver.do("click", target="Export")).refusal == "ambiguous"
 
 
 def test_forms_of_a_word_agree_and_other_words_do_not():

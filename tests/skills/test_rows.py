@@ -57,7 +57,8 @@ async def test_a_loop_follows_its_rows_across_pages_while_the_list_shrinks(show,
 async def test_a_row_is_known_by_a_whole_cell(show, driver, site, do):
     await show(TRACKER)
     assert (await do("click", "Bob", row="Bob")).ok and (await do("click", "Pin", row="Damp")).ok
-    assert (await do("click", "open", row="roof of the shed")).ok
+    assert "whole of a cell" in (await do("click", "open", row="roof of the shed")).summary
+    assert (await do("click", "open", row="leak in the roof of the shed")).ok
     assert (numbers(site, "/open"), numbers(site, "/pin")) == ([1, 3], [5])
     missing = await do("click", "Close", row="churn")
     assert missing.refusal == "absent" and '"churn-old"' in missing.summary

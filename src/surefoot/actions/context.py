@@ -72,6 +72,8 @@ class PageHistory:
     arrowed_after: Step | None = None
     """A `fill` that took a suggestion, if an arrow key has since been pressed to reach that suggestion."""
     unanswered: list[Write] = field(default_factory=list)
+    rows_worked: set[tuple[Step, object]] = field(default_factory=set)
+    """The rows that a step has acted on, each with the step that read it. They may since have changed by our doing."""
 
 
 class BaseDriver(ABC):
@@ -117,6 +119,8 @@ class BaseDriver(ABC):
         self.set_by_a_person: set[str] = set()
         """The refs of the fields that a person has set since the last commit. No step changes them."""
         self.is_only_looking = False
+        self.doubt = ""
+        self.columns_read: frozenset[str] | None = None
         self.last_worked: StepContext | None = None
         """The last step that gave the page input. What comes late is its doing."""
 
@@ -152,6 +156,10 @@ class BaseDriver(ABC):
         A commit is not pressed, and a write is stopped before it leaves: either way the refusal is `invalid`.
         """
         return self._setting("is_only_looking", is_so or self.is_only_looking)
+
+    def in_doubt(self, doubt: str) -> AbstractContextManager[None]:
+        """For steps whose target was named only in part. Their writes are held back, with this as the reason."""
+        return self._setting("doubt", doubt or self.doubt)
 
     @contextlib.contextmanager
     def _setting(self, name: str, value: object) -> Iterator[None]:
@@ -220,7 +228,7 @@ class StepContext(ActionContext):
 
     def __post_init__(self) -> None:
         super().__init__(self.driver)
-        self.only_looks = self.driver.is_only_looking
+        self.only_looks, self.doubt = self.driver.is_only_looking, self.driver.doubt
 
     @property
     def outcome(self) -> Outcome:

@@ -129,7 +129,7 @@ class Driver(BaseDriver):
             ):
                 outcome.summary, outcome.value = f"left {described(kept)} as a person set it", kept.value
                 return
-            with minding_the_server(ctx):
+            with minding_the_server(ctx), self.in_doubt(ctx.doubt):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:
                 await reload_if_busy(ctx)

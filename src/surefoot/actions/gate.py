@@ -94,6 +94,9 @@ def _refuse_unasked(ctx: StepContext, request: Request, write: Write | None) -> 
         why = f"it would send {write.method} {short_url(write.url)}, and this step was only to look"
         # A page that saves its whole state saves which menu is open too. It can be looked through without that.
         raise OutOfBounds(why) if is_state else Refused("invalid", why)
+    if ctx.doubt:
+        why = f"{write.method} {short_url(write.url)} was held back"
+        raise Refused("not_found", f"{ctx.doubt}, so {why}: reload the page, and give its whole name if it is meant")
     if not (write.is_draft or is_state):
         driver.ledger.refuse_repeat(write, cause_of(ctx, request))
         _warn_of_an_earlier_command(driver, write)

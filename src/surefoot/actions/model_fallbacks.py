@@ -15,7 +15,7 @@ from surefoot.core.text import clip, mentions
 from surefoot.extraction.by_model import read_by_model
 from surefoot.extraction.choose import Unfit
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.rank import LIKELY, Match, rivals
+from surefoot.grounding.rank import Match
 from surefoot.grounding.terms import are_opposites
 from surefoot.models.client import LanguageModel, NoAnswer
 from surefoot.models.untrusted import EXPLANATION, fenced
@@ -26,13 +26,12 @@ _MOST_CANDIDATES = 60
 
 
 def assisted(driver: Driver, model: LanguageModel) -> AbstractContextManager[None]:
-    """For a while, the driver can turn to this model, or to those that the options name for each job."""
+    """For a while, `extract` can turn to this model, or to the one that the options name for that.
 
-    def for_job(name: str | None) -> LanguageModel:
-        return replace(model, name=name) if name else model
-
-    arbiter = partial(_pick, for_job(model.options.grounding_model))
-    return driver.falling_back_on(Fallbacks(arbiter, partial(read_with, for_job(model.options.extraction_model))))
+    A model's own targets get no such help: it is shown the nearest candidates, and can choose for itself.
+    """
+    reader = replace(model, name=model.options.extraction_model or model.name)
+    return driver.falling_back_on(Fallbacks(reader=partial(read_with, reader)))
 
 
 def account_of(driver: BaseDriver) -> str:
@@ -40,9 +39,7 @@ def account_of(driver: BaseDriver) -> str:
     return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps)
 
 
-async def _pick(model: LanguageModel, words: str, page: Snapshot, matches: list[Match]) -> Element | None:
-    if rivals(matches) and matches[0].confidence >= LIKELY:
-        return None  # the words fit several things equally, so a model could only guess
+async def pick_with(model: LanguageModel, words: str, page: Snapshot, matches: list[Match]) -> Element | None:
     others = sorted(
         (each for each in page.controls if not page.behind_modal(each)), key=lambda each: each.has("offscreen")
     )

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.edits import sender_of
 from surefoot.actions.registry import Action
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.fields import ground_field
-from surefoot.grounding.rank import LIKELY, SURE, Wanted, choose, ground
-from surefoot.perception.context import described, form_of, identity
+from surefoot.grounding.exact import find_named, not_named
+from surefoot.grounding.names import holds_the_words
+from surefoot.grounding.rank import Wanted, ground
+from surefoot.grounding.results import opener_of
+from surefoot.perception.context import described, form_of, identity, record_of
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
 
@@ -23,12 +27,22 @@ _POINT = re.compile(rf"(?:point=)?\(?{_NUMBER}\s*,\s*{_NUMBER}\)?")
 _XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
 _CSS = re.compile(r"css=(.+)", re.S)
 _LIKE_CSS = re.compile(r"[a-z\d-]*(?:[#.][A-Za-z_-][\w-]*|\[[\w-]+.*\]|:[a-z-]+\(| > ).*|button|input|select|textarea")
+_SAID_BY_BUTTONS = ("hold", "download")
+
+
+@dataclass(frozen=True)
+class Aim:
+    at: Element | Point
+    doubt: str = ""
+    """Why the step may not write, if its target was named only in part."""
 
 
 async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None:
     """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
     page = ctx.before
-    ctx.aimed_at = aimed_at = await resolve(ctx.driver, target, page, action.wants) if target else None
+    aim = await _aim(ctx.driver, target, page, action.wants, verb=action.name) if target else None
+    ctx.aimed_at = aimed_at = aim.at if aim else None
+    ctx.doubt = ctx.doubt or (aim.doubt if aim else "")
     element = element_at(page, aimed_at)
     ctx.step.target = identity(element) if element else None
     ctx.step.commits = _commits(ctx, element)
@@ -69,29 +83,26 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
 
 
 async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
+    return (await _aim(driver, target, snapshot, wanted)).at
+
+
+async def _aim(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
+    """A button may say how it is to be worked, so for `hold`, "purge" is the whole of the name "Hold to purge"."""
     target = target.strip()
     if ref := _REF_FIRST.match(target):
-        return driver.snapshotter.refs.resolve(ref[0], snapshot)
+        return Aim(driver.snapshotter.refs.resolve(ref[0], snapshot))
     if (point := _POINT.fullmatch(target)) and not any(each.name == target for each in snapshot.controls):
-        return _point(snapshot, float(point[1]), float(point[2]))
+        return Aim(_point(snapshot, float(point[1]), float(point[2])))
     selected = await select(driver, target, snapshot)
     if selected is None:
-        return await _by_words(driver, target, snapshot, wanted)
+        return await _by_words(driver, target, snapshot, wanted, verb)
     if not selected:
         raise Refused("not_found", f"nothing that can be seen matches {target}")
     if len(selected) > 1:
         raise Refused(
             "ambiguous", f"{target} matches {len(selected)} elements: {', '.join(map(described, selected[:5]))}"
         )
-    return selected[0]
-
-
-def is_in_words(target: str, snapshot: Snapshot) -> bool:
-    """Whether the target is neither a ref, a point nor a selector."""
-    is_written_out = any(each.fullmatch(target) for each in (_POINT, _XPATH, _CSS, _LIKE_CSS)) or _REF_FIRST.match(
-        target
-    )
-    return bool(target) and (not is_written_out or any(each.name == target for each in snapshot.controls))
+    return Aim(selected[0])
 
 
 def _point(snapshot: Snapshot, x: float, y: float) -> Point:
@@ -135,14 +146,36 @@ def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
     return Element(node, "generic", "", name, box, parent=snapshot.root)
 
 
-async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: Wanted) -> Element:
-    matches = (ground_field if wanted in ("field", "toggle") else ground)(words, snapshot, wanted)
-    for match in matches[:5]:
-        driver.snapshotter.refs.of(match.element)  # so that whoever is refused can say which
-    try:
-        is_risky = bool(matches) and looks_like_commit(matches[0].element)
-        return choose(words, matches, SURE if is_risky else LIKELY).element
-    except Refused:
-        if driver.fallbacks.arbiter and (picked := await driver.fallbacks.arbiter(words, snapshot, matches)):
-            return picked
-        raise
+async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: Wanted, verb: str) -> Aim:
+    if named := find_named(words, snapshot, wanted, ref_of=driver.snapshotter.refs.of):
+        driver.snapshotter.refs.of(named.element)
+        is_whole = named.is_whole or (verb in _SAID_BY_BUTTONS and holds_the_words(named.element.name, verb))
+        return Aim(named.element, "" if is_whole else doubt_about(words, named.element, wanted))
+    arbiter = driver.fallbacks.arbiter
+    if arbiter and (picked := await arbiter(words, snapshot, ground(words, snapshot, wanted))):
+        return Aim(picked)
+    raise not_named(words, snapshot, wanted, driver.snapshotter.refs.of)
+
+
+def doubt_about(words: str, element: Element, wanted: Wanted) -> str:
+    """Returns why a step on an element that is named only in part may not write.
+
+    It is refused outright where holding its request would come too late: a page may keep a change by itself, and
+    nothing tells a link that deletes from one that only shows.
+    """
+    doubt = f'"{words}" is only a part of the name of {described(element)}'
+    is_a_switch = element.is_toggle or element.attributes.get("aria-pressed") is not None
+    sets_it = wanted in ("field", "toggle") or (is_a_switch and wanted == "clickable")
+    saves_itself = sets_it and not sender_of(element) and not element.has("editable")
+    has_a_query = "?" in element.attributes.get("href", "") and not element.closest("navigation")
+    may_change = wanted == "clickable" and (
+        looks_like_commit(element) or (has_a_query and not _opens_its_record(element))
+    )
+    if saves_itself or may_change:
+        raise Refused("not_found", f"{doubt}, which may change something: give its whole name if it is meant")
+    return doubt
+
+
+def _opens_its_record(link: Element) -> bool:
+    record = record_of(link)
+    return record is not None and opener_of(record) is link

@@ -6,13 +6,15 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from surefoot.actions.context import Fallbacks, StepContext
+from surefoot.actions.context import Arbiter, Fallbacks, StepContext
 from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.core.budget import Budget
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
 from surefoot.core.result import Usage
 from surefoot.core.settings import settings
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.rank import Match
 from surefoot.models.prices import has_price
 from surefoot.models.providers import check
 from surefoot.planners.model.navigator import ModelNavigator
@@ -61,6 +63,25 @@ def hand_driven_fallbacks(options: ModelOptions) -> Fallbacks:
         return await read_with(LanguageModel(name, options, ctx.driver.budget, Usage()), ctx, what, target, schema)
 
     return Fallbacks(reader=read if name else None)
+
+
+def arbiter_for(name: str | None, options: ModelOptions, budget: Budget, usage: Usage) -> Arbiter | None:
+    """Lets a model say which control a user's words mean, where they are no control's name."""
+
+    async def pick(words: str, page: Snapshot, matches: list[Match]) -> Element | None:
+        from surefoot.actions.model_fallbacks import pick_with
+        from surefoot.models.client import LanguageModel
+
+        assert name
+        _check_model(name, options)
+        model = LanguageModel(name, options, budget, usage.navigators.setdefault(name, Usage()))
+        return await pick_with(model, words, page, matches)
+
+    return pick if name else None
+
+
+def grounding_model(options: ModelOptions) -> str | None:
+    return options.grounding_model or next(iter(_named(options)), None)
 
 
 def _named(options: ModelOptions) -> list[str]:

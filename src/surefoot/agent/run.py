@@ -18,7 +18,7 @@ from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
 from surefoot.agent.memory_updates import recollect, remember_run
-from surefoot.agent.models import judging_model
+from surefoot.agent.models import arbiter_for, judging_model
 from surefoot.agent.steering import Steering
 from surefoot.agent.verifier import evidence, unknown_write, verified, with_its_writes
 from surefoot.browser.window import Window
@@ -211,6 +211,7 @@ class Run:
             handover,
             whole,
             executions=self.executions,
+            arbiter=arbiter_for(options.grounding_model, options, self.driver.budget, self.usage),
             review=partial(self.learning.review, self.driver) if whole and self.learning.is_worth_a_call else None,
             model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )

@@ -7,8 +7,10 @@ from typing import Any
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
+from surefoot.agent.models import arbiter_for, grounding_model
 from surefoot.core.errors import LimitReached
 from surefoot.core.outcome import Outcome
+from surefoot.core.result import Usage
 from surefoot.perception.view import change
 from surefoot.planners.steps.compiler import Compiled, NotPlainSteps, compile_steps
 from surefoot.planners.steps.interpreter import StepsInterpreter
@@ -63,7 +65,8 @@ def not_understood(fault: NotPlainSteps, url: str) -> ActOutcome:
 async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
     before, host = await driver.look(), Host(driver, brief.options)
     driver.passwords |= passwords_in(brief.goal)
-    async with StepsInterpreter(host, steps, brief.options.variables, announced=False) as interpreter:
+    arbiter = arbiter_for(grounding_model(brief.options), brief.options, driver.budget, Usage())
+    async with StepsInterpreter(host, steps, brief.options.variables, arbiter, announced=False) as interpreter:
         try:
             execution = await interpreter.run(steps.program)
         except LimitReached as limit:

@@ -1,4 +1,4 @@
-"""Which row or card some text, or some cells, mean. A record is matched exactly: Bob is not Bobby."""
+"""Which row or card some text, or some cells, mean. A record is matched exactly: Bob is not Bobby, nor Muller Müller."""
 
 from __future__ import annotations
 
@@ -10,19 +10,19 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
-from surefoot.core.text import clip, fold, has_letters, mentions
+from surefoot.core.text import clip, fold, has_letters
 from surefoot.extraction.card_columns import UNNAMED, cells_of
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import with_state
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
+from surefoot.grounding.names import as_written, is_cut_from
 from surefoot.perception.context import is_ticking, twins
 
 _BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
-_BETWEEN_PHRASES = re.compile(r"\s[-–—/]\s|:\s")
-_WORDS_IN_A_SENTENCE = 5
 _LONGEST_RECORD = 600
+_ROWS_COMPARED = 10
 
 
 @dataclass(frozen=True)
@@ -51,17 +51,20 @@ class Found:
     row: Row
     table: Table | None
     """None for a record that stands alone, or among unlike neighbours."""
-    exact: bool = True
-    """False when the key is only some of the words of a long cell."""
 
     @property
     def name(self) -> str:
         cells = self.row.cells
-        return next(filter(has_letters, (cells[self.table.name_column] if self.table else "", *cells.values())), "")
+        own = (text for column, text in cells.items() if has_letters(text) and not self._is_alike_in_all(column))
+        titled = self.table and self.table.name_column
+        is_telling = titled and has_letters(cells[titled]) and not self._is_alike_in_all(titled)
+        return cells[titled] if titled and is_telling else next(own, "")
 
-    @property
-    def rank(self) -> tuple[bool, bool]:
-        return self.exact, self.table is not None
+    def _is_alike_in_all(self, column: str) -> bool:
+        """A column of buttons names no row."""
+        rows = self.table.rows[:_ROWS_COMPARED] if self.table else []
+        is_the_name = column.lower() in ("name", "title")
+        return len(rows) > 1 and not is_the_name and len({each.cells.get(column) for each in rows}) == 1
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -98,7 +101,7 @@ def matches(key: Key, page: Snapshot) -> list[Found]:
     exact = [each for each in listed if _has_all(key, each)]
     if not exact and key.texts:
         exact = _unlisted(key, page, {piece for each in listed for piece in (each.row.element, *each.row.pinned)})
-    found = exact or [Found(each.row, each.table, False) for each in listed if _has_in_part(key, each.row)]
+    found = exact or [each for each in listed if _has_the_start(key, each.row)]
     outer = {holder for each in found for holder in each.row.element.ancestors()}
     found = [each for each in found if each.row.element not in outer]
     return [each for each in found if not each.row.element.closest(*SITE_FRAME)] or found
@@ -106,8 +109,12 @@ def matches(key: Key, page: Snapshot) -> list[Found]:
 
 def own_rows(key: Key, found: list[Found]) -> list[Found]:
     """Bob's own row comes before those of the people whom he manages."""
-    named = [each for each in found if fold(each.name) in map(fold, key.texts)]
-    return named or found
+    named = [each for each in found if is_its_own(key, each)]
+    return [each for each in named if each.name in key.texts] or named or found
+
+
+def is_its_own(key: Key, found: Found) -> bool:
+    return as_written(found.name) in map(as_written, key.texts)
 
 
 def nearest(key: Key, rows: Iterable[Row]) -> list[str]:
@@ -127,13 +134,19 @@ def _has_all(key: Key, found: Found) -> bool:
         return False
 
     def has(name: str, text: str) -> bool:
-        held = next((each for column, each in with_state(row).items() if fold(column) == fold(name)), None)
+        held = next((each for column, each in with_state(row).items() if as_written(column) == as_written(name)), None)
         is_headed = found.table is not None and found.table.headed
         # The numbering of a card's unnamed parts depends on the other cards, so such a part may be under any name.
         if held is not None and (is_headed or held == text or name.partition(" ")[0] not in UNNAMED):
-            return fold(held) == fold(text)
+            return as_written(held) == as_written(text)
         is_blank = held is None and text in ("", "false")
-        return is_blank or fold(text) in _values(row.element) or fold(text) in map(fold, row.cells.values())
+        if name and is_headed:  # a column that is named is the only one that counts
+            return is_blank
+        return (
+            is_blank
+            or as_written(text) in _values(row.element)
+            or as_written(text) in map(as_written, row.cells.values())
+        )
 
     return bool(key.texts or row.link) and all(has(*each) for each in key.values)
 
@@ -145,29 +158,24 @@ def _values(record: Element) -> frozenset[str]:
     whole = [shown(each) for each in record.walk() if each.role in (*CELL_ROLES, "heading", "link") or each is record]
     split = [part for each in pieces for part in _BETWEEN_VALUES.split(each)]
     pairs = [joint.join(each) for each in pairwise(pieces) for joint in (" ", ": ", "::")]
-    return frozenset(fold(each) for each in (*pieces, *whole, *split, *pairs))
+    return frozenset(as_written(each) for each in (*pieces, *whole, *split, *pairs))
 
 
-def _has_in_part(key: Key, row: Row) -> bool:
-    """A sentence is known by a run of its words, and a title by a phrase of it. A name is known only whole."""
+def _has_the_start(key: Key, row: Row) -> bool:
+    """A view cuts a long cell short, and marks that."""
     pieces = [own_words(each) for each in parts(row.element)]
 
     def has(text: str) -> bool:
-        if text.endswith("…"):
-            return any(fold(each).startswith(fold(text[:-1])) for each in pieces)
-        return fold(text) in _values(row.element) or any(
-            mentions(each, text)
-            and (len(each.split()) >= _WORDS_IN_A_SENTENCE or fold(text) in map(fold, _BETWEEN_PHRASES.split(each)))
-            for each in pieces
-        )
+        is_cut = text.endswith("…") and any(is_cut_from(text, each) for each in (*pieces, *row.cells.values()))
+        return is_cut or as_written(text) in _values(row.element)
 
     return bool(key.texts) and not any(name for name, _ in key.values) and all(map(has, key.texts))
 
 
 def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
     """The last card of a list, or one line of a page of settings."""
-    first = fold(max(key.texts, key=len))
-    pieces = [each for each in parts(page.root) if fold(own_words(each)) == first and not page.behind_modal(each)]
+    first = as_written(max(key.texts, key=len))
+    pieces = [each for each in parts(page.root) if as_written(own_words(each)) == first and not page.behind_modal(each)]
     pieces = [each for each in pieces if listed.isdisjoint(each.ancestors()) and not each.is_field]
     records = dict.fromkeys(record for each in pieces if (record := _record_around(each)))
     found = (Found(Row(cells_of([each])[0], each), None) for each in records)

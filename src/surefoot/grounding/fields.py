@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.rank import Match, Wanted, ground, rank
-from surefoot.grounding.weights import LIKELY, SURE
 from surefoot.perception.context import column_title, columns
 
 _GROUP_ROLES = ("group", "radiogroup", "listbox")
@@ -24,54 +21,29 @@ _MOST_CONTROLS = 60
 _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
 
-def ground_field(label: str, page: Snapshot, wanted: Wanted = "field") -> list[Match]:
-    """`ground`, for something that is to be given a value. What bears the very label beats a field that is only like it."""
-    fields = ground(label, page, wanted)
-    best = fields[0] if fields and fields[0].confidence >= LIKELY else None
-    if best and _is_called(best.element, label) and (best.element.is_field or not _labels(page, label)):
-        return fields
-    if exact := _labelled_exactly(label, page, best):
-        return [Match(each, 1.0, "exact label") for each in exact]
-    if best:
-        return fields
-    labels = rank(label, page, filter(_may_be_a_label, page.elements))
-    others = [replace(each, element=found) for each in labels if (found := _labelled_by(each.element))]
-    others += (Match(each, SURE, "its column and row") for each in page.elements if _is_the_cell(each, label))
-    likely = sorted((each for each in others if each.confidence >= LIKELY), key=lambda each: -each.confidence)
-    return likely or fields
+def labelled_by_words(fits: Callable[[str], bool], page: Snapshot, words: str) -> list[Element]:
+    """Returns the groups, controls or pickers whose label `fits`; else the grid's cell that `words` name with its row."""
+    named = [each for each in page.elements if len(each.name) <= _LONGEST_LABEL and fits(each.name)]
+    named = [each for each in named if not page.behind_modal(each)]
+    groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
+    labels = list(filter(_may_be_a_label, named))
+    # A heading is the title of a whole section sooner than the label of its first field.
+    labels = [each for each in labels if not _is_a_heading(each)] or labels
+    beside = [found for each in labels if (found := _labelled_by(each))]
+    buttons = [
+        each for each in named if each.role in ("button", "clickable") and (is_picker(each) or not _acts(each, page))
+    ]
+    return (
+        groups
+        or list(dict.fromkeys(beside))
+        or buttons
+        or [each for each in page.elements if _is_the_cell(each, words)]
+    )
 
 
 def _is_the_cell(cell: Element, label: str) -> bool:
-    row = cell.closest("row") if cell.role == "cell" and mentions(label, column_title(cell)) else None
+    row = cell.closest("row") if cell.role == "cell" and label and mentions(label, column_title(cell)) else None
     return row is not None and any(mentions(label, each.text) for each in columns(row))
-
-
-def is_exact(match: Match, label: str) -> bool:
-    return match.confidence == 1 or _is_called(match.element, label)
-
-
-def _is_called(element: Element, label: str) -> bool:
-    return bool(words(label)) and words(element.name) == words(label)
-
-
-def _labels(page: Snapshot, label: str) -> list[Element]:
-    said = (each for each in page.elements if _is_called(each, label) and _may_be_a_label(each))
-    return [each for each in said if not page.behind_modal(each)]
-
-
-def _labelled_exactly(label: str, page: Snapshot, likeliest: Match | None) -> list[Element]:
-    named = [each for each in page.elements if _is_called(each, label) and not page.behind_modal(each)]
-    groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
-    labels = _labels(page, label)
-    # A heading is the title of a whole section sooner than the label of its first field.
-    labels = [each for each in labels if not _is_a_heading(each)] or ([] if likeliest else labels)
-    beside = [found for each in labels if (found := _labelled_by(each))]
-    buttons = [
-        each
-        for each in named
-        if each.role in ("button", "clickable") and (is_picker(each) or not _acts_on(each, likeliest, page))
-    ]
-    return groups or list(dict.fromkeys(beside)) or buttons
 
 
 def _is_a_heading(label: Element) -> bool:
@@ -79,10 +51,12 @@ def _is_a_heading(label: Element) -> bool:
     return heading is not None and heading.tag != "legend"
 
 
-def _acts_on(button: Element, field: Match | None, page: Snapshot) -> bool:
+def _acts(button: Element, page: Snapshot) -> bool:
     """A "Comment" button that follows the box "Write a comment" sends it."""
-    at = page.controls.index(button)
-    follows = field is not None and field.element in page.controls[max(0, at - 2) : at]
+    at = page.controls.index(button) if button in page.controls else 0
+    follows = any(
+        each.has("editable") and mentions(each.name, button.name) for each in page.controls[max(0, at - 2) : at]
+    )
     return follows or button.has("submits") or looks_like_commit(button) or button.name in lexicon("page")["search"]
 
 

@@ -43,7 +43,7 @@ def read_query(text: str) -> Query:
         if (longest := max(sizes.values())) and at not in kind_words:
             kinds |= {kind for kind, size in sizes.items() if size == longest}
             kind_words |= set(range(at, at + longest))
-    places = ((at, _place(word)) for at, word in enumerate(said))
+    places = ((at, position_named(word)) for at, word in enumerate(said))
     nth_word, nth = next(((at, place) for at, place in places if place is not None), (None, None))
     if nth is None and (end := _END_OF_A_LIST.search(" ".join(said))):
         nth_word, nth = said.index(end[1]), 0 if end[1].startswith("top") else -1
@@ -51,7 +51,8 @@ def read_query(text: str) -> Query:
     return Query(text.strip(), found, quoted, frozenset(kinds), frozenset(kind_words), nth, nth_word)
 
 
-def _place(word: str) -> int | None:
+def position_named(word: str) -> int | None:
+    """Returns the position that an ordinal names, counted from 0. The last is -1."""
     ordinals = lexicon("targets")["ordinals"].listed
     if word in ordinals:
         return ordinals.index(word)

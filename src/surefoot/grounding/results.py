@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot, per_element
 from surefoot.core.text import has_letters
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import header_row, is_record, twins
+from surefoot.perception.context import column_title, header_row, is_record, twins
 
 _SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "tablist", "listbox")
 _RECORDS_COMPARED = 5
@@ -43,17 +43,23 @@ def opener_of(record: Element) -> Element | None:
     controls = [each for each in record.walk() if each.interactive and not (each.is_field or looks_like_commit(each))]
     links = [each for each in controls if each.role in ("link", "clickable") and each.text]
     links = [each for each in links if not each.attributes.get("href", "").startswith(("mailto:", "tel:"))]
-    links = [each for each in links if not _is_in_every_record(each, record)]
+    links = [each for each in links if not _is_an_action(each, record)]
     titled = [each for each in links if each.closest("heading")]
     showing = [each for each in controls if lexicon("page")["shows_a_record"].begins(each.name)]
     in_order = showing + links if links and _follows_words(links[0], record) else links + showing
     return next(iter(titled + in_order), record if record.interactive else None)
 
 
-def _is_in_every_record(link: Element, record: Element) -> bool:
-    """A link that reads the same in the neighbouring records is an action, in whatever language, and not a title."""
-    others = [each for each in twins(record)[:_RECORDS_COMPARED] if each is not record and not _is_a_head(each)]
-    return bool(others) and all(any(each.name == link.name for each in other.walk()) for other in others)
+def _is_an_action(link: Element, record: Element) -> bool:
+    """Whatever its language, a link is an action and no title if it reads the same in other records, or ends its row."""
+    others = [each for each in twins(record)[:_RECORDS_COMPARED] if not (each.text == record.text or _is_a_head(each))]
+    if others and all(any(each.interactive and each.text == link.text for each in other.walk()) for other in others):
+        return True
+    if not _follows_words(link, record) or link.closest("heading"):
+        return False
+    if record.role == "row":
+        return link.within(record.children[-1]) or not column_title(link)
+    return not others
 
 
 def _is_a_head(row: Element) -> bool:

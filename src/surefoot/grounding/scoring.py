@@ -9,13 +9,13 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import fold
 from surefoot.grounding import weights
+from surefoot.grounding.names import is_cut_from
 from surefoot.grounding.profile import Alias, aliases, names_a_record, surroundings
 from surefoot.grounding.query import Query, kinds_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, meet, terms
 from surefoot.perception.context import cell_texts, column_title, described, record_of
 
 _MOST_WORDS_OF_A_NAME = 40
-_SHORTEST_CUT = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ class Scorer:
         if fold(alias.text) == fold(said):
             weight = 1.0 if alias.text == said else weights.OTHER_CASE
             return Match(self.element, alias.weight * weight, f"exact {alias.source}")
-        if _is_cut_from(said, alias.text):
+        if is_cut_from(said, alias.text):
             return Match(self.element, alias.weight * weights.TRIMMED_NAME, f"start of {alias.source}")
         return self._word_by_word(alias)
 
@@ -142,9 +142,3 @@ class Scorer:
             if fit := max(agreement(term, each, near.exact) for each in near.terms):
                 return near.weight * sqrt(fit), near.source
         return (weights.VALUE_OR_TITLE, "page") if any(agreement(term, each) for each in self.title) else (0.0, "")
-
-
-def _is_cut_from(words: str, name: str) -> bool:
-    """A long text is printed, and copied, only in part."""
-    start = fold(words.removesuffix("…").removesuffix("..."))
-    return len(start) >= _SHORTEST_CUT and fold(name).startswith(start) and not fold(name)[len(start) :][:1].isdigit()

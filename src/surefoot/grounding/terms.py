@@ -96,10 +96,6 @@ def meet(asked: Iterable[Term], shown: Sequence[Term]) -> bool:
     return any(agreement(one, other) for one in asked for other in shown)
 
 
-def senses_of(text: str) -> frozenset[str]:
-    return frozenset(sense for each in terms(text) for sense in each.senses)
-
-
 def _opposed(asked: Term, shown: Term) -> bool:
     """The "sign" of "sign in" is not the "sign" of "sign up"."""
     return bool(asked.senses & shown.senses == frozenset() and (asked.senses | shown.senses) & {"log_in", "log_out"})

@@ -1,12 +1,12 @@
-"""Every number by which words are matched to elements. A match's confidence is a product of these, from 0 to 1."""
+"""Every number by which `find` ranks elements. A match's confidence is a product of these, from 0 to 1."""
 
 # What a confidence is enough for.
 LIKELY = 0.6
-"""To act on."""
+"""To be listed as a match."""
 SURE = 0.7
-"""To work a control that commits."""
+"""To count as there, for a check."""
 NEAR_TIE = 0.03
-"""Matches that differ by less cannot be told apart. Whatever must break a tie costs more than this."""
+"""Matches that differ by less are counted together, for a word such as second."""
 WORTH_LISTING = 0.2
 
 # Which of an element's names was matched.
@@ -60,8 +60,6 @@ OTHER_KIND = 0.7
 # What sort of element it is.
 DISABLED = 0.96
 SHOWN_ON_HOVER = 0.95
-PASSED_OVER = 0.9
-"""Tied with one that is pointed at, is in an open menu, or alone begins with the words."""
 INERT = 0.85
 CONTAINER = 0.8
 BEHIND_A_DIALOG = 0.8

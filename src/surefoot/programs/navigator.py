@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
+from surefoot.actions.context import Arbiter
 from surefoot.actions.driver import Driver
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep, Usage
@@ -41,6 +42,8 @@ class Task:
     """The programs of the run so far, whoever wrote them."""
     model: Callable[[], LanguageModel] | None = None
     """Gives the model that a program's `judge` asks."""
+    arbiter: Arbiter | None = None
+    """Says which control a user's words mean, where they are no control's name."""
     review: Callable[[], Awaitable[str]] | None = None
     """Why the programs so far could not be kept as a recipe; nothing if they could. None if no recipe is wanted."""
 

@@ -11,9 +11,9 @@ from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Element, Snapshot
 from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.profile import names_a_record
-from surefoot.grounding.rank import Match, rivals
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, terms
+from surefoot.grounding.ties import has_the_same_effect
 from surefoot.grounding.weights import SYNONYM
 from surefoot.perception.context import column_title, heading_of, is_record, record_of
 from surefoot.perception.page_state import login_form
@@ -67,7 +67,7 @@ def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[
         narrowings = narrowings[:3]  # which row comes where says nothing of which is meant
     for narrows in narrowings:
         found = list(filter(narrows, found)) or found
-    if not found or rivals([Match(each, 1.0, "") for each in found]):
+    if not found or not all(has_the_same_effect(found[0], each) for each in found[1:]):
         return None
     is_a_stranger = target.position and not (
         in_place or target.section or target.record or _has_handle(found[0], target)

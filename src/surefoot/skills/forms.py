@@ -15,9 +15,8 @@ from surefoot.actions.targets import resolve
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import clip
-from surefoot.grounding.fields import ground_field, is_exact
-from surefoot.grounding.rank import Match, Wanted, ground
-from surefoot.grounding.weights import LIKELY
+from surefoot.grounding.exact import Named, find_named
+from surefoot.grounding.rank import Wanted
 from surefoot.perception.context import described, form_of
 from surefoot.perception.refs import REF
 from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
@@ -114,8 +113,8 @@ async def _controls_now(ctx: StepContext, entry: _Entry) -> list[Element]:
     found = [now for each in entry.controls if (now := find_again(each, page))]
     if len(found) == len(entry.controls):
         return found
-    match = _likeliest(entry.label, page, "field")
-    is_the_same = match and (is_exact(match, entry.label) or match.element.name == entry.controls[0].name)
+    match = _named(entry.label, page, "field")
+    is_the_same = match and (match.is_whole or match.element.name == entry.controls[0].name)
     return controls_for(match.element, entry.value) if match and is_the_same else []
 
 
@@ -127,22 +126,24 @@ async def _bring_out(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
     page = await ctx.driver.look()
     if page.dialog or REF.fullmatch(label) or label.startswith(("css=", "xpath=", "#", "//")):
         return page
-    here = _likeliest(label, page, wanted)
-    if here and is_exact(here, label):
+    here = _named(label, page, wanted)
+    if here and here.is_whole:
         return page
     holder = form_of(here.element) if here else page.modal or page.root
     folds = [each for each in holder.walk() if is_a_fold(each)][:MOST_FOLDS] if holder else []
     home = open_tab(folds[0], page) if folds else None
     for fold in folds:
         if await open_fold(ctx.driver, fold):
-            found = _likeliest(label, page := await ctx.driver.look(), wanted)
-            if found and (is_exact(found, label) or not here):
+            found = _named(label, page := await ctx.driver.look(), wanted)
+            if found and (found.is_whole or not here):
                 return page
     if home:
         await open_fold(ctx.driver, home)
     return await ctx.driver.look()
 
 
-def _likeliest(label: str, page: Snapshot, wanted: Wanted) -> Match | None:
-    matches = (ground_field if wanted == "field" else ground)(label, page, wanted)
-    return next((each for each in matches if each.confidence >= LIKELY), None)
+def _named(label: str, page: Snapshot, wanted: Wanted) -> Named | None:
+    try:
+        return find_named(label, page, wanted)
+    except Refused:
+        return None

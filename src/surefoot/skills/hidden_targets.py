@@ -13,7 +13,8 @@ from surefoot.core.snapshot import Box, Element, Snapshot
 from surefoot.core.text import fold
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Table
-from surefoot.grounding.rank import SURE, Wanted, ground
+from surefoot.grounding.exact import find_named
+from surefoot.grounding.rank import Wanted
 from surefoot.perception.context import record_of
 from surefoot.perception.page_state import is_loading, search_boxes
 from surefoot.perception.refs import REF
@@ -28,7 +29,7 @@ _SECONDS_FOR_A_CHANGE = 2
 
 
 async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
-    """If it is nowhere, the page is left as it was. Only a sure match ends the search: near ones are many."""
+    """If it is nowhere, the page is left as it was. Only the whole name ends the search: parts are many."""
     if REF.fullmatch(target):
         return
     page = await driver.look()
@@ -38,8 +39,16 @@ async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> N
         async for _ in chances:
             page = await driver.look()
             selected = await select(driver, target, page)
-            if selected or any(each.confidence >= SURE for each in ground(target, page, wanted)):
+            if selected or _is_named_in_full(target, page, wanted):
                 return
+
+
+def _is_named_in_full(target: str, page: Snapshot, wanted: Wanted) -> bool:
+    try:
+        named = find_named(target, page, wanted)
+    except Refused:  # there are several, which the step itself will report
+        return True
+    return named is not None and named.is_whole
 
 
 async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: Wanted) -> bool:

@@ -67,17 +67,20 @@ def _target(action: Action, params: dict[str, Any]) -> str:
 
 async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extras: Extras) -> Outcome:
     action = registry[named]
-    target = _target(action, params)
+    target, doubt = _target(action, params), ""
     try:
         if extras.row is not None:
-            params = params | {"target": await target_in(driver, extras.row, target, action.wants)}
+            acts = action.changes_things and action.name not in ("hover", "scroll")
+            aim = await target_in(driver, extras.row, target, action.wants, acts=acts)
+            params, doubt = params | {"target": aim.at}, aim.doubt
         elif picked := await already_picked(driver, action.name, params):
             return picked
         elif target:
             await bring_into_sight(driver, target, action.wants)
     except Refused as refusal:
         return Outcome(action.name, driver.secrets.redact(str(refusal)), refusal.kind, url=(await driver.look()).url)
-    return await driver.do(named, **params)
+    with driver.in_doubt(doubt):
+        return await driver.do(named, **params)
 
 
 def _says_yes(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:

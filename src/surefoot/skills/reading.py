@@ -79,7 +79,9 @@ async def _text_in(ctx: StepContext, what: str, row: Record) -> str:
     if column := best_label(what, list(cells)):
         return cells[column]
     try:
-        return _content_of(await target_in(ctx.driver, row, what, "any"))
+        aim = await target_in(ctx.driver, row, what, "any")
+        assert isinstance(aim.at, Element)
+        return _content_of(aim.at)
     except Refused as refusal:
         raise Refused(refusal.kind, f"{refusal}; its columns are {', '.join(cells)}") from None
 

@@ -11,11 +11,11 @@ from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import fold, mentions
+from surefoot.core.text import mentions
 from surefoot.extraction import paging
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import empty_notice, lists_of, same_table
-from surefoot.extraction.records import Found, Key, distinguishing, matches, nearest, own_rows
+from surefoot.extraction.records import Found, Key, distinguishing, is_its_own, matches, nearest, own_rows
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
@@ -36,6 +36,7 @@ class Sought:
     lasting_key: Key
     """For a row that `rows` gave: the cells that still tell it from the others when the rest have changed."""
     list_url: str = ""
+    read_by: Step | None = None
 
     @classmethod
     def of(cls, driver: BaseDriver, record: Record) -> Sought:
@@ -49,7 +50,7 @@ class Sought:
             if cells in listed:
                 url = key.url or (read[listed.index(cells)]["url"] if listed.count(cells) == 1 else "")
                 lasting = distinguishing(cells, listed) if step.params.get("all_pages", True) else cells
-                return cls(Key.of(cells | {URL: url}), Key.of(lasting | {URL: url}), step.started_on)
+                return cls(Key.of(cells | {URL: url}), Key.of(lasting | {URL: url}), step.started_on, step)
         return cls(key, key)
 
     def on(self, page: Snapshot) -> list[Found]:
@@ -64,12 +65,14 @@ class Sought:
 
     def is_surely(self, found: Found, page: Snapshot) -> bool:
         """Without reading on. A row's own name or code says which it is; its owner or its town may be another's too."""
-        if not found.exact:
-            return False
         if not found.table:
             return not any(map(paging.goes_on, lists_of(page.modal or page.root)[:1]))
-        is_its_own = fold(found.name) in map(fold, self.key.texts) or any(map(_CODE.fullmatch, self.key.texts))
-        return is_its_own or bool(self.list_url or self.key.url) or not paging.goes_on(found.table)
+        return self.names(found) or not paging.goes_on(found.table)
+
+    def names(self, found: Found) -> bool:
+        """Whether the key is the row's own name or code, or the row was read whole."""
+        is_a_code = any(map(_CODE.fullmatch, self.key.texts))
+        return is_its_own(self.key, found) or is_a_code or bool(self.list_url or self.key.url)
 
     def __str__(self) -> str:
         return str(self.lasting_key)
@@ -146,8 +149,8 @@ class _Finder:
             if found := await self._walk(walker):
                 return found
         if self._unsure and not walker.short:
-            best = max(each.rank for each in self._unsure.values())
-            wanted = only(self._sought, [each for each in self._unsure.values() if each.rank == best])
+            unsure = list(self._unsure.values())
+            wanted = only(self._sought, [each for each in unsure if each.table] or unsure)
             return await self._back_to(wanted, walker.table)
         onward.table = walker.table
         await onward.go_back()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from surefoot.actions.context import BaseDriver
-from surefoot.actions.targets import select
+from surefoot.actions.targets import Aim, doubt_about, select
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
@@ -13,12 +13,15 @@ from surefoot.extraction.records import Found
 from surefoot.extraction.rows import Row
 from surefoot.extraction.state import marks_of
 from surefoot.extraction.text import own_words, parts
-from surefoot.grounding.commits import looks_destructive, looks_like_commit
-from surefoot.grounding.rank import LIKELY, SURE, Wanted, candidates, choose, rank
+from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.exact import find_named
+from surefoot.grounding.names import as_written, is_called
+from surefoot.grounding.rank import Wanted, candidates
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import column_title
+from surefoot.perception.context import column_title, key_of
 from surefoot.perception.refs import REF
 from surefoot.skills.records import Record, Sought, find_record, only
+from surefoot.skills.row_checks import refuse_if_another_rows, refuse_if_changed
 from surefoot.skills.walker import loaded, seek
 
 _MOST_NAMED = 10
@@ -44,24 +47,24 @@ async def _again(driver: BaseDriver, sought: Sought) -> Found:
     return only(sought, found)
 
 
-async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wanted) -> Element:
+async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wanted, *, acts: bool = False) -> Aim:
     found, sought = await record_on_page(driver, record), Sought.of(driver, record)
-    element = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
-    if not element:
+    if acts:
+        refuse_if_changed(driver, sought, found)
+    aim = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
+    if not aim:
         await seek(driver, "hover", target=_title(found))
         found = await _again(driver, sought)
-        element = await _among(driver, found, target, wanted, exact=False)
-    if wanted == "clickable" and not element:
-        element = await _in_its_menu(driver, found.row, target)
-    if not element:
+        aim = await _among(driver, found, target, wanted, exact=False)
+    if wanted == "clickable" and not aim:
+        aim = await _in_its_menu(driver, found.row, target)
+    if not aim:
         names = dict.fromkeys(f'"{clip(each.name, 30)}"' for each in _controls(found.row) if each.name)
         has = ", ".join([*names][:_MOST_NAMED]) or "no controls"
         raise Refused("not_found", f'row {found} has no "{target}"; it has {has}')
-    if not found.exact and looks_destructive(element):
-        raise Refused(
-            "ambiguous", f"{sought} is only part of row {found}; to {element.name.lower()}, give a whole cell"
-        )
-    return element
+    if acts and isinstance(aim.at, Element):
+        refuse_if_another_rows(sought, found, aim.at)
+    return aim
 
 
 def _controls(row: Row) -> list[Element]:
@@ -74,46 +77,50 @@ def _title(found: Found) -> Element:
     return next((each for each in pieces if mentions(found.name, own_words(each))), found.row.element)
 
 
-async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, exact: bool) -> Element | None:
+async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, exact: bool) -> Aim | None:
     """`exact` takes only what no hover tool could have a better claim to."""
     page, record = await driver.look(), found.row.element
     inside = {each.node for each in found.row.walk()}
     selected = [driver.snapshotter.refs.resolve(target, page)] if REF.fullmatch(target) else None
     if (selected := selected or await select(driver, target, page)) is not None:
-        return _one(target, [each for each in selected if each.node in inside])
+        return _aim_at(_one(target, [each for each in selected if each.node in inside]))
     offered = [each for each in candidates(page, wanted) if each.node in inside and each.node != record.node]
     controls = [each for each in offered if each.interactive]
-    if named := [each for each in controls if fold(each.name) == fold(target)]:
-        return named[0] if _is_one_thing(named) else _one(target, named)
+    if named := [each for each in controls if is_called(each.name, target)]:
+        return _aim_at(named[0] if _is_one_thing(named) else _one(target, named))
     if in_column := _one(target, _in_column(target, found.row, controls, wanted)):
-        return in_column
+        return Aim(in_column)
     column = "checked" if target in lexicon("reading")["the_box"] else fold(target)
     if column in marks_of(record):
-        return marks_of(record)[column][0]
+        return Aim(marks_of(record)[column][0])
     is_its_text = any(mentions(own_words(each), target) for each in parts(record) if each.role != "button")
-    if (
-        is_its_text
-        and wanted in ("toggle", "field")
-        and len(fields := [each for each in controls if each.is_field]) == 1
-    ):
-        return fields[0]
+    fields = [each for each in controls if each.is_field]
+    if is_its_text and wanted in ("toggle", "field") and len(fields) == 1:
+        return Aim(fields[0])
     if exact:
         return None
-    if control := best(target, page, controls):
-        return control
-    if wanted in ("clickable", "any") and (is_its_text or target in lexicon("reading")["the_row"]):
-        return _opener(found, target)
-    return None
+    opens = wanted in ("clickable", "any") and target in lexicon("reading")["the_row"]
+    if aim := _named(target, page, controls, wanted, whole_only=opens):
+        return aim
+    return Aim(_opener(found, "" if opens else target)) if opens or (is_its_text and wanted != "field") else None
 
 
-def best(target: str, page: Snapshot, controls: list[Element]) -> Element | None:
-    matches = rank(target, page, controls)
-    try:
-        return choose(target, matches, SURE if matches and looks_like_commit(matches[0].element) else LIKELY).element
-    except Refused as refusal:
-        if refusal.kind == "ambiguous":
-            raise
+def _named(
+    target: str, page: Snapshot, controls: list[Element], wanted: Wanted, whole_only: bool = False
+) -> Aim | None:
+    """A row's own name may be part of its controls' names, as in "Delete Bob", and is not counted."""
+    named = find_named(target, page, wanted, controls)
+    if not named or (whole_only and not named.is_whole):
         return None
+    rest = as_written(named.element.name)
+    for cell in sorted(map(as_written, key_of(named.element)), key=len, reverse=True):
+        rest = rest.replace(cell, "") if cell != as_written(named.element.name) else rest
+    is_whole = named.is_whole or is_called(rest, target)
+    return Aim(named.element, "" if is_whole else doubt_about(target, named.element, wanted))
+
+
+def _aim_at(element: Element | None) -> Aim | None:
+    return Aim(element) if element else None
 
 
 def _is_one_thing(named: list[Element]) -> bool:
@@ -158,7 +165,7 @@ def _menu_button(row: Row, target: str) -> Element | None:
     return next(iter(offering or filter(opens_a_menu, buttons)), None)
 
 
-async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Element | None:
+async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Aim | None:
     """A menu may be drawn far from its row in the page's tree. It is this row's if the last step opened it here."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
     refs = {each.ref for each in found.row.element.walk() if each.ref}
@@ -167,16 +174,16 @@ async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Elemen
     page = await driver.look()
     new = set(REF.findall(" ".join(line for line in last.outcome.change if not line.startswith("-"))))
     floating = [each for each in page.controls if any(one.has("floating") for one in each.ancestors())]
-    return _one(target, [each for each in floating if each.ref in new and fold(each.name) == fold(target)])
+    return _aim_at(_one(target, [each for each in floating if each.ref in new and is_called(each.name, target)]))
 
 
-async def _in_its_menu(driver: BaseDriver, row: Row, target: str) -> Element | None:
+async def _in_its_menu(driver: BaseDriver, row: Row, target: str) -> Aim | None:
     before, button = await driver.look(), _menu_button(row, target)
     if not button or button.has("expanded") or not (await seek(driver, "click", target=button)).ok:
         return None
     page, known = await driver.look(), {each.ref for each in before.controls}
     items = [each for each in page.controls if each.ref not in known]
-    if item := best(target, page, items):
+    if item := _named(target, page, items, "clickable"):
         return item
     await seek(driver, "press", key="Escape")
     if items:

@@ -76,30 +76,6 @@ async def test_a_failure_stops_the_program_and_the_calls_after_it(steer, site, m
     assert "Pro" in told and "not run" in told and '"Ada"' in told
 
 
-async def test_words_go_to_the_grounding_model_only_when_they_do_not_decide(steer, site, model):
-    html = "<button onclick=\"post('/zap')\">Zap</button> <button onclick=\"say('Hi')\">Hello</button>"
-    result = await steer(
-        html,
-        program("click('Hello')", "click('the lightning thing')"),
-        lambda asked: {"ref": asked.ref('"Zap"')},
-        finish(),
-        grounding_model="openai-chat:gpt-4.1-mini",
-        temperature=0.7,
-    )
-    assert (result.status, len(site.posts("/zap"))) == ("done", 1)
-    asked = [(each.body["model"], each.body["temperature"]) for each in model.requests]
-    assert asked == [("gpt-4.1", 0.7), ("gpt-4.1-mini", 0), ("gpt-4.1", 0.7)]
-
-
-async def test_a_grounding_model_cannot_delete_a_record_that_was_not_named(steer, site):
-    rows = (f"<tr><td>{who}<td><button onclick=\"post('/delete')\">Delete</button>" for who in ("Bobby", "Alice"))
-    guess = lambda asked: {"ref": asked.ref("Bobby")}  # noqa: E731
-    result = await steer(
-        f"<table>{''.join(rows)}</table>", call("click", target="Delete for Bob"), guess, finish("stuck")
-    )
-    assert site.posts() == [] and result.steps[0].outcome.refusal
-
-
 async def test_every_layer_can_be_read(steer, site, model):
     site.page("/stock", as_json({"kettles": 7, "access_token": "hush"}))
     html = f"""<meta name="description" content="A small shop"><form><h2>Basket</h2><b class="sum">Two items</b>

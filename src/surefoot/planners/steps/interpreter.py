@@ -1,23 +1,21 @@
-"""Running compiled steps. Each works the control that its words name, and not one that is merely like it."""
+"""Running compiled steps, and telling how far they have come."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import Arbiter, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.registry import registry
-from surefoot.actions.targets import is_in_words, resolve
 from surefoot.core.errors import Refused
 from surefoot.core.events import Event
-from surefoot.core.outcome import Outcome, Write
+from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element
-from surefoot.core.text import mentions
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.naming import naming
-from surefoot.perception.context import described, key_of
+from surefoot.grounding.exact import find_named
+from surefoot.perception.context import described
 from surefoot.planners.steps.compiler import Compiled, PlainStep
-from surefoot.policy.requests import Request
 from surefoot.programs.execution import Call, Execution
 from surefoot.programs.functions import OWN_FUNCTIONS, Function, of_action
 from surefoot.programs.interpreter import Host, Interpreter
@@ -26,9 +24,11 @@ from surefoot.programs.interpreter import Host, Interpreter
 class StepsInterpreter(Interpreter):
     """Steps that are a part of some other program are not `announced`: the lines that are told are that program's."""
 
-    def __init__(self, host: Host, compiled: Compiled, inputs: Mapping[str, str], *, announced: bool) -> None:
+    def __init__(
+        self, host: Host, compiled: Compiled, inputs: Mapping[str, str], arbiter: Arbiter | None, *, announced: bool
+    ) -> None:
         super().__init__(host, inputs=dict(inputs))
-        self._steps, self._is_announced = compiled.steps, announced
+        self._steps, self._arbiter, self._is_announced = compiled.steps, arbiter, announced
 
     async def functions(self) -> dict[str, Function]:
         """A step does what the manual says, so neither a page's tools nor a user's actions take a function's place."""
@@ -48,7 +48,11 @@ class StepsInterpreter(Interpreter):
 
     async def perform(self, function: Function, call: Call) -> Outcome:
         first = len(self.driver.steps)
-        with self.driver.guarded_by(_AsNamed(self._steps[call.line - 1], call)):
+        guard, fallbacks = (
+            _AsSaid(self._steps[call.line - 1], call),
+            replace(self.driver.fallbacks, arbiter=self._arbiter),
+        )
+        with self.driver.guarded_by(guard), self.driver.falling_back_on(fallbacks):
             outcome = await super().perform(function, self.with_the_schema(call))
         if outcome.http_status in (401, 403) and [each.kind for each in self._steps[call.line :][:1]] == ["login"]:
             outcome.problem = ""  # the next step answers it
@@ -62,44 +66,17 @@ class StepsInterpreter(Interpreter):
         return self._steps[max(execution.stop.line - 1, 0) :] if execution.stop else ()
 
 
-class _AsNamed(Guard):
-    """A field may be named by some of its label. A button that is not named in full may lead on, but may not write."""
+class _AsSaid(Guard):
+    """Refuses what a program may do, and what words that only look like a step would ask for."""
 
     def __init__(self, step: PlainStep, call: Call) -> None:
         self._step, self._call = step, call
-        self._doubt = ""
 
     async def check_step(self, ctx: StepContext) -> None:
-        element, words = ctx.aimed_at, str(self._call.params.get("target", ""))
-        is_the_call = (
-            ctx.step.action == self._call.function and not ctx.only_looks and ctx.step in ctx.driver.steps[-1:]
-        )
-        if not (is_the_call and isinstance(element, Element) and is_in_words(words, ctx.before)):
+        if ctx.step not in ctx.driver.steps[-1:] or not isinstance(element := ctx.aimed_at, Element):
             return
-        if ctx.step.action == "drag":
-            await self._check_the_destination(ctx, str(self._call.params["to"]))
-        named = naming(words, element, ctx.before)
-        doubt = f'"{words}" is not the name of {described(element)}: write its name if that is meant'
-        doubt += ', and name its record as in: in the row "Bob Ray"' * (named == "more" and bool(key_of(element)))
-        if ctx.action.effect == "sets" or element.is_field:
-            if named == "none" or looks_like_commit(element):
-                raise Refused("not_found", doubt)
-        elif self._step.kind == "path" and ctx.step.commits:
-            raise Refused("not_found", f"{described(element)} may change something, so no path begins with it")
-        elif named != "whole" and ctx.step.action in ("click", "download", "hold"):
-            if named == "part" and ctx.step.action != "click" and mentions(element.name, ctx.step.action):
-                return  # the step's verb is the rest of its name: Hold to purge
-            if ctx.step.commits:
-                raise Refused("not_found", doubt)
-            self._doubt = doubt
-
-    async def _check_the_destination(self, ctx: StepContext, words: str) -> None:
-        place = await resolve(ctx.driver, words, ctx.before, "any")
-        if not (isinstance(place, Element) and is_in_words(words, ctx.before)):
-            return
-        if naming(words, place, ctx.before) in ("part", "none"):
-            raise Refused("not_found", f'"{words}" is not the name of {described(place)}: write where it is to go')
-
-    async def check_request(self, request: Request, write: Write | None) -> None:
-        if write and self._doubt and not write.is_aside:
-            raise Refused("not_found", self._doubt)
+        if (ctx.action.effect == "sets" or self._step.kind == "path") and looks_like_commit(element):
+            raise Refused("not_found", f"{described(element)} may change something: say click if it is meant")
+        words = self._call.params.get("to", "")
+        if words and (place := find_named(words, ctx.before, "any")) and not place.is_whole:
+            raise Refused("not_found", f'"{words}" is not the name of {described(place.element)}')

@@ -9,7 +9,6 @@ from dataclasses import replace
 from surefoot.actions.driver import Driver
 from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.core.snapshot import Snapshot
-from surefoot.grounding.fields import ground_field
 from surefoot.grounding.rank import ground
 from surefoot.perception.signature import held_by
 from surefoot.planners.steps.compiler import Compiled, NotPlainSteps, PlainStep
@@ -43,7 +42,9 @@ class Builtin:
     async def pursue(self, task: Task) -> Conclusion:
         """Asked again, as after a CAPTCHA, it carries on from the step at which it stopped."""
         steps, host = self._compiled.steps, task.host if task.saves else replace(task.host, executions=[])
-        async with StepsInterpreter(host, self._compiled, self._inputs, announced=task.saves) as interpreter:
+        async with StepsInterpreter(
+            host, self._compiled, self._inputs, task.arbiter, announced=task.saves
+        ) as interpreter:
             execution = await interpreter.run(self._program)
             self._program = replace(self._program, answered=execution.answered)
             if execution.stop:
@@ -108,7 +109,7 @@ def _listed(steps: Sequence[PlainStep]) -> str:
 def _confidence(step: PlainStep, page: Snapshot) -> float | None:
     match ast.parse(step.call, mode="eval").body:
         case ast.Call(ast.Name("fill" | "select" | "check"), [ast.Constant(str(label)), *_]):
-            matches = ground_field(label, page)
+            matches = ground(label, page, "field")
         case ast.Call(ast.Name("click" | "hover" | "download"), [ast.Constant(str(words)), *_]):
             matches = ground(words, page, "clickable")
         case _:

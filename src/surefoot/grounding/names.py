@@ -1,0 +1,83 @@
+"""What an element is called, and whether some words are that name."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from surefoot.core.snapshot import Element, per_element
+from surefoot.core.text import has_letters, spaced
+from surefoot.perception.labels import icon_words
+
+_TYPOGRAPHY = str.maketrans("’‘“”–—", "''\"\"--")
+_COUNT_OR_SHORTCUT = re.compile(
+    r"(?<=\S) ?(?:[(\[] ?(?:[\d.,]+[k+]?|\w|required|optional) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)$"
+)
+_EDGES = re.compile(r"^(?:(?![-+−]\d)[^\w#$£€¥(])+|[^\w)%+#]+$")
+_WORD = re.compile(r"[^\s,;:()\[\]\"/|·•]+")
+_TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
+_SHORTEST_CUT = 30
+
+
+@lru_cache(maxsize=50_000)
+def as_written(text: str) -> str:
+    """Returns the text apart from its case and spacing. Accents and voicing marks stay: they tell names apart."""
+    normal = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold()
+    return " ".join("".join(each for each in normal if unicodedata.category(each) != "Cf").split())
+
+
+@lru_cache(maxsize=50_000)
+def bare(name: str) -> str:
+    """Returns a name without its icons, count, shortcut, required mark and closing punctuation."""
+    written = as_written(name)
+    marks = "".join(each for each in written[-2:] if unicodedata.category(each).startswith("M"))
+    trimmed = _EDGES.sub("", _COUNT_OR_SHORTCUT.sub("", _EDGES.sub("", written)))
+    return written if not trimmed or (marks and has_letters(written[-3:]) and written.endswith(marks)) else trimmed
+
+
+def is_called(name: str, words: str) -> bool:
+    """Words that give a count mean that count: "Seat (2)" is not "Seat (3)"."""
+    asked = as_written(words)
+    if _COUNT_OR_SHORTCUT.search(asked):
+        return as_written(name) == asked
+    return bool(asked) and bare(name) == bare(words)
+
+
+def is_cut_from(words: str, name: str) -> bool:
+    """A long text is printed, and copied, only in part."""
+    start, whole = as_written(words.removesuffix("…").removesuffix("...")), as_written(name)
+    shortest = _SHORTEST_CUT if words.endswith(("…", "...")) else 2 * _SHORTEST_CUT
+    return len(start) >= shortest and whole.startswith(start) and not whole[len(start) :][:1].isdigit()
+
+
+def holds_the_words(name: str, words: str) -> bool:
+    asked = _words_of(words)
+    return bool(asked) and asked <= _words_of(name)
+
+
+@lru_cache(maxsize=50_000)
+def _words_of(text: str) -> frozenset[str]:
+    return frozenset(word for each in _WORD.findall(as_written(text)) if (word := each.strip(".!?*'#…-")))
+
+
+@per_element
+def other_names(control: Element) -> list[str]:
+    """Returns what else a control shows: a caption, a placeholder, a tooltip, its choice, or one text of a card."""
+    if not control.interactive:
+        return []
+    said = control.attributes.get
+    names = [said(each, "") for each in ("text", "placeholder", "title", "hint", "unseen", "remembered")]
+    texts = [each.name for each in control.walk() if each.role == "text" and _control_of(each) is control]
+    if control.role != "button" or sum(map(has_letters, texts)) == 1:  # a button's words are all one name
+        names += texts
+    if not has_letters(control.name) or control.has("guessed"):
+        names += [icon_words(control), spaced(said("data-testid", ""))]
+    if control.is_field:
+        names += [said("name", ""), said("id", ""), said("type", "") * (said("type", "") in _TELLING_TYPES)]
+        names += [control.value or ""] if control.role == "combobox" and not control.has("editable") else []
+    return [each for each in names if each]
+
+
+def _control_of(text: Element) -> Element | None:
+    return next((each for each in text.ancestors() if each.interactive), None)
