@@ -41,9 +41,9 @@ async def test_spans_groups_and_totals(read):
         <tr><td><input type=checkbox><td>Rye<td><input value=5><td><td><button>Edit</button>
         <tr><td><td>Total<td>6<td>2<td></table>""")
     assert rows == [
-        {"Town": "Oban", "Rain May": "1", "Rain June": "2", "Group": "North"},
-        {"Town": "Oban", "Rain May": "dry", "Rain June": "dry", "Group": "North"},
-        {"Town": "Rye", "Rain May": "5", "Rain June": "", "Group": "South"},
+        {"Town": "Oban", "Rain May": "1", "Rain June": "2", "Do": "Edit", "Group": "North"},
+        {"Town": "Oban", "Rain May": "dry", "Rain June": "dry", "Do": "Edit", "Group": "North"},
+        {"Town": "Rye", "Rain May": "5", "Rain June": "", "Do": "Edit", "Group": "South"},
     ]
 
 

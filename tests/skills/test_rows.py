@@ -170,7 +170,7 @@ async def test_a_count_on_a_button_is_read_however_many_rows_there_are(show, dri
     assert [row["cells"]["buttons"] for row in (await driver.do(rows)).data] == ["Helpful (3)"] * count
 
 
-async def test_namesakes_keep_their_name_and_a_column_of_edit_links_is_left_out(show, driver):
+async def test_namesakes_keep_their_name_and_a_column_of_edit_links_its_title(show, driver):
     row = "<tr><td><a href=/{0}>Ada King</a><td>{0}<td><a href=/{0}/edit>Edit</a>".format
     await show(f"<table><tr><th>Name<th>Town<th>Actions{row('Leeds')}{row('York')}</table>")
-    assert (await driver.do(rows)).data[0]["cells"] == {"Name": "Ada King", "Town": "Leeds"}
+    assert (await driver.do(rows)).data[0]["cells"] == {"Name": "Ada King", "Town": "Leeds", "Actions": "Edit"}

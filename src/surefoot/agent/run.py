@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 import secrets
 import time
 from collections.abc import Mapping, Sequence
@@ -33,6 +34,8 @@ from surefoot.policy.passwords import passwords_in, without_passwords
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Navigator, Task
 from surefoot.recipes.values import filled
+
+log = logging.getLogger(__name__)
 
 _SECONDS_TO_LET_GO = 2.0
 
@@ -107,6 +110,12 @@ class Run:
             conclusion = self._cut_short(str(limit))
         except (SurefootError, OSError) as error:
             conclusion = Conclusion("error", str(error))
+        except Exception as fault:  # the caller must still learn what was done, written and spent
+            log.exception("the run %s broke", self.id)
+            conclusion = Conclusion("error", f"a fault in Surefoot itself: {type(fault).__name__}: {fault}")
+            for step in (each for each in driver.steps[-1:] if not each.seconds):  # it is timed only when it ends
+                step.outcome.summary = step.outcome.summary or f"tried to {step.action}"
+                step.outcome.problem = driver.shown(conclusion.reason)
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
                 await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)

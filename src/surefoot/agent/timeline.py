@@ -9,7 +9,6 @@ from typing import Any
 
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
-from surefoot.core.errors import SurefootError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Box, Element, Point
@@ -51,7 +50,7 @@ class Timeline(Guard):
         self, driver: BaseDriver, step: Step | None = None, target: Element | Point | None = None
     ) -> None:
         """With no step, it is of how the run left the page. A picture that cannot be had is done without."""
-        with contextlib.suppress(SurefootError, TimeoutError):
+        with contextlib.suppress(Exception):  # a fault that has ended the run may well strike here again
             async with asyncio.timeout(_SECONDS_FOR_A_PICTURE):
                 tab = driver.window.tab
                 if isinstance(target, Element) and target.has("offscreen"):

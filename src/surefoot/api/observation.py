@@ -11,6 +11,7 @@ from typing import Any
 
 from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
 from surefoot.core.text import clip, fold
+from surefoot.extraction.column_notes import column_notes
 from surefoot.extraction.paging import more_of
 from surefoot.grounding.rank import LIKELY, Match, ground
 from surefoot.perception.context import record_of
@@ -81,7 +82,8 @@ class Observation:
         return [PageElement.of(each) for each in self._snapshot.elements if each.ref]
 
     def __str__(self) -> str:
-        return view(self._snapshot, None if self._snapshot.whole else DEFAULT_BUDGET)
+        page = self._snapshot
+        return view(page, None if page.whole else DEFAULT_BUDGET, notes=column_notes(page.modal or page.root))
 
     __repr__ = __str__
 

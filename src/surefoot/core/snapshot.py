@@ -35,6 +35,7 @@ State = Literal[
     "guessed",  # the name comes from an icon or from what is near
     "borrowed",  # the name is a cell of its row
     "on_hover",  # drawn only while the pointer is on its row
+    "tool",  # one of those, or a hint, now that the pointer is there
     "barred",  # a link to a host that is out of scope
     "bold",
     "struck",
@@ -259,6 +260,12 @@ class Snapshot:
     @cached_property
     def fields(self) -> list[Element]:
         return [element for element in self.controls if element.is_field]
+
+    @cached_property
+    def language(self) -> str:
+        """The tag that the page's tables declare or inherit, or else the page's own. It is empty if they differ."""
+        tags = {each.attributes.get("lang", "") for each in self.elements if each.role == "table"} - {""}
+        return self.root.attributes.get("lang", "") if not tags else tags.pop() if len(tags) == 1 else ""
 
     @cached_property
     def by_node(self) -> dict[Node, Element]:

@@ -12,6 +12,9 @@ _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _HYPHENATED = re.compile(r"\b(e(?=-mail)|pop(?=-up)|drop(?=-down))-(\w)")
 QUOTED = re.compile(r""""[^"]*"|“[^“”]*”|`[^`]*`|«[^«»]*»|(?<![\w'])['‘](?:[^'‘’]|(?<=\w)['’](?=\w))+['’](?!\w)""")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_KATAKANA = re.compile(r"[ァ-ヺー]+")
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+"""A letter of a script that runs its words, or their endings, together."""
 _PLAIN = str.maketrans("’‘“”–—", "''\"\"--")
 
 
@@ -20,7 +23,9 @@ def fold(text: str) -> str:
     """Lower case, with no accents and single spaces."""
     if not text.isascii():
         decomposed = unicodedata.normalize("NFKD", text.translate(_PLAIN))
-        text = "".join(each for each in decomposed if not unicodedata.combining(each))
+        # In the scripts of India and East Asia a mark is no accent: パン is bread, and バン is a van.
+        kept = (each for each in decomposed if not unicodedata.combining(each) or "\u0900" <= each <= "\u309a")
+        text = unicodedata.normalize("NFC", "".join(kept))
     return " ".join(text.casefold().split())
 
 
@@ -54,6 +59,13 @@ def _key_pattern(key: str) -> re.Pattern[str]:
 def mentions(text: str, key: str) -> bool:
     """Whether `text` holds exactly this key: Bob is not in Bobby, nor SPRING10 in SPRING10-VIP."""
     return bool(key.strip()) and _key_pattern(key).search(fold(text)) is not None
+
+
+def says(text: str, phrase: str) -> bool:
+    """Whether the phrase is in the text, in whole words where its script sets words apart. For prose, never for keys."""
+    unit = _KATAKANA if _KATAKANA.fullmatch(fold(phrase)) else _UNSPACED  # パン is not in フライパン
+    text, phrase = (each if each.isascii() else unit.sub(r" \g<0> ", fold(each)) for each in (text, phrase))
+    return mentions(text, phrase)
 
 
 def occurrences(value: str) -> re.Pattern[str]:

@@ -13,7 +13,7 @@ from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import mentions, spaced
 from surefoot.extraction.facts import Fact, facts_in
 from surefoot.extraction.rows import distinct
-from surefoot.extraction.text import parts, shown
+from surefoot.extraction.text import is_replaced, parts, shown
 from surefoot.extraction.values import EMAIL, MONEY
 
 NAME = "name"
@@ -100,7 +100,11 @@ def _pieces(card: Element, used: set[Element]) -> Iterator[_Piece]:
         text = shown(element)
         if element is heading:
             yield _Piece(element, text, NAME)
-        elif (element.role == "button" and not element.children) or element.is_field or element.has("on_hover"):
+        elif (
+            (element.role == "button" and not element.children)
+            or element.is_field
+            or element.states & {"on_hover", "tool"}
+        ):
             continue
         elif element.children and not _is_a_tag(element):
             stack += element.children[::-1]
@@ -121,6 +125,8 @@ def _kind(text: str) -> str:
 
 
 def _key(element: Element, text: str, card: Element) -> str:
+    if element.has("struck") and is_replaced(element, parts(card)):
+        return f"old {_kind(text) or 'value'}"
     named = class_words(element, card)
     if kind := _kind(text):
         return named if kind in named.split() or (kind == "date" and named) else kind
@@ -148,7 +154,7 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
 
 
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
-    plain = [each for each in pieces if not _kind(each.text)]
+    plain = [each for each in pieces if not _kind(each.text) and not each.key.startswith("old ")]
     worded = [each for each in plain if not _INITIALS.fullmatch(each.text)] or plain
     worded = [
         each for each in worded if not each.is_a_tag or (each is worded[0] and "label" in _classes(each.element))

@@ -11,7 +11,7 @@ from surefoot.core.snapshot import CELL_ROLES, Element
 from surefoot.core.text import has_letters
 from surefoot.extraction.card_columns import NAME, cells_of
 from surefoot.extraction.rows import Row, Table, distinct
-from surefoot.extraction.tables import GROUP
+from surefoot.extraction.tables import GROUP, cell_text
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import opener_of
@@ -118,7 +118,7 @@ def outlines(root: Element) -> list[Table]:
     for top in tops:
         items = [each for each in top.walk() if each.role == "listitem"]
         is_all_links = all(
-            each.children[0].role == "link" and all(one.role == "list" for one in each.children[1:]) for each in items
+            [one.role for one in each.children] == ["link"] + ["list"] * (len(each.children) - 1) for each in items
         )
         if is_all_links and len(items) > len(top.children):
             found.append(Table(top, heading_of(top), [NAME, URL, GROUP], list(map(_entry, items)), headed=False))
@@ -136,7 +136,8 @@ def _entry(item: Element) -> Row:
 
 
 def _joined(groups: list[Table]) -> Table | None:
-    holder = next(each for each in groups[0].element.ancestors() if all(one.element.within(each) for one in groups))
+    around = (*groups[0].element.ancestors(), groups[0].element.root)
+    holder = next(each for each in around if all(one.element.within(each) for one in groups))
     titles = {row.element: _group_title(each, groups) for each in groups for row in each.rows}
     if not (whole := _read(holder, [each for each in holder.walk() if each in titles])):
         return None
@@ -146,8 +147,9 @@ def _joined(groups: list[Table]) -> Table | None:
 
 def _group_title(group: Table, groups: list[Table]) -> str:
     """The first words of the section that holds it and no other; else the heading above it."""
-    others = {holder for each in groups if each is not group for holder in each.element.ancestors()}
-    section = [each for each in (group.element, *group.element.ancestors()) if each not in others][-1]
+    others = {holder for each in groups if each is not group for holder in (each.element, *each.element.ancestors())}
+    own = [each for each in (group.element, *group.element.ancestors()) if each not in others]
+    section = own[-1] if own else group.element  # it has none to itself if another group is nested in it
     before = takewhile(lambda each: each is not group.rows[0].element, section.walk())
     return next((each.name for each in before if each.role == "text" and has_letters(each.name)), group.title)
 
@@ -173,7 +175,7 @@ def _read(holder: Element, cards: list[Element]) -> Table | None:
     if all(each.parent is holder for each in cards) and (head := _head(holder, cards)):
         names = distinct(map(shown, head.children))
         body = [each for each in cards if each is not head]
-        rows = [Row(dict(zip(names, map(shown, each.children), strict=True)), each, _link(each)) for each in body]
+        rows = [Row(dict(zip(names, map(cell_text, each.children), strict=True)), each, _link(each)) for each in body]
         return Table(holder, title, names, rows)
     return _from_cards(holder, title, cards)
 
@@ -219,7 +221,9 @@ def _head(holder: Element, cards: list[Element]) -> Element | None:
     at = siblings.index(first)
     for head in (cards[0], *siblings[max(0, at - 1) : at]):
         body = [each for each in cards if each is not head]
-        marked = "head" in head.attributes.get("class", "").lower() or (_is_bold(head) and not _is_bold(body[0]))
+        marked = "head" in head.attributes.get("class", "").lower() or (
+            _is_bold(head) and not all(map(_is_bold, body[:1]))
+        )
         in_a_line = len(head.children) > 1 and same_line(head.children[0], head.children[-1])
         if marked and in_a_line and body and all(len(each.children) == len(head.children) for each in body):
             return head if all(map(_titles, head.children, body[0].children)) else None

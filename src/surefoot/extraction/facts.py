@@ -11,7 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.label_matching import best_label, likeness, listed
 from surefoot.extraction.tables import cell_text, labelled_cells
-from surefoot.extraction.text import joined, own_words, parts, same_line, shown
+from surefoot.extraction.text import joined, own_words, parts, same_line, shown, value_parts
 from surefoot.extraction.values import MONEY
 from surefoot.perception.context import columns, header_row, title_of
 
@@ -57,7 +57,7 @@ def record_in(root: Element) -> dict[str, str]:
     record = {label: found.pop() for label, found in values.items() if len(found) == 1}
     if (heading := main_heading(root)) and not any(likeness("name", label) for label in values):
         record["name"] = heading
-    prices = [each.name for each in parts(root) if MONEY.fullmatch(each.name)]
+    prices = [each.name for each in parts(root) if MONEY.fullmatch(each.name) and not each.has("struck")]
     if len(prices) == 1 and prices[0] not in (each.value for each in facts_in(root) if each.stated):
         record.setdefault("price", prices[0])
     return record
@@ -128,7 +128,7 @@ def _colons(element: Element) -> Iterator[Fact]:
                 if not same_line(after[0], each) or ":" in each.text or each.role == "button":
                     break
                 line.append(each)
-            value = joined(piece for each in line for piece in parts(each)) or cell_text(after[0])
+            value = joined(value_parts(*line)) or cell_text(after[0])
             if len(value) <= _LONGEST_VALUE and not value.endswith(":"):
                 yield Fact(text.strip(" :*"), value, after[0], _fact(child, line).pieces)
         elif ": " in text and len(text) <= _LONGEST_VALUE:
@@ -144,10 +144,16 @@ def _neighbours(element: Element) -> Iterator[Fact]:
         return
     for at, (first, second) in enumerate(pairwise(children)):
         beside = [each for each in children[max(0, at - 1) : at + 3] if same_line(first, each)] == [first, second]
-        if (len(children) == 2 or beside) and all(len(parts(each)) == 1 for each in (first, second)):
+        if (len(children) == 2 or beside) and all(len(value_parts(each)) == 1 for each in (first, second)):
             label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
             is_label = len(label.text.split()) <= 5 and not _is_figure(label) and not parts(label)[0].interactive
-            if is_label and len(value.text) <= 120 and value.text != "*" and parts(value)[0].role != "button":
+            if (
+                is_label
+                and not parts(label)[0].has("struck")
+                and len(value.text) <= 120
+                and value.text != "*"
+                and parts(value)[0].role != "button"
+            ):
                 yield _fact(label, [value], stated=False)
 
 

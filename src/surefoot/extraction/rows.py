@@ -36,6 +36,8 @@ class Table:
     """Whether the page names the columns. If not, their names are guesses from what they hold."""
     summary: list[Row] = field(default_factory=list)
     """Totals, which are not records."""
+    controls: frozenset[str] = frozenset()
+    """The columns that have a title and no data: only boxes to tick, or the same buttons in every row."""
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
@@ -43,7 +45,7 @@ class Table:
     @property
     def name_column(self) -> str:
         """The column by which a person would call a row."""
-        return next((each for each in self.columns if each.lower() in ("name", "title")), self.columns[0])
+        return min(self.columns, key=lambda each: (each.lower() not in ("name", "title"), each in self.controls))
 
     @cached_property
     def id_column(self) -> str | None:

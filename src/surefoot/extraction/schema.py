@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -16,6 +17,7 @@ from surefoot.core.text import clip, spaced, words
 from surefoot.extraction import values
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.label_matching import best_label
+from surefoot.extraction.values import Notation
 
 Json = dict[str, Any]
 Record = Mapping[str, str]
@@ -93,7 +95,8 @@ def validated(data: Any, schema: Any) -> Any:
 class Shape:
     """One part of a schema, with its references followed and its alternatives laid side by side."""
 
-    def __init__(self, part: Any, root: Json | None = None) -> None:
+    def __init__(self, part: Any, root: Json | None = None, notation: Notation | None = None) -> None:
+        self._notation = notation or Notation()
         self._root = root = root or part
         part = _resolved(part, root)
         choices = [_resolved(each, root) for key in ("anyOf", "oneOf", "allOf") for each in part.get(key, ())]
@@ -111,11 +114,13 @@ class Shape:
 
     @property
     def item(self) -> Shape:
-        return Shape(self._part.get("items", {}), self._root)
+        return Shape(self._part.get("items", {}), self._root, self._notation)
 
     @property
     def properties(self) -> dict[str, Shape]:
-        return {name: Shape(each, self._root) for name, each in self._part.get("properties", {}).items()}
+        return {
+            name: Shape(each, self._root, self._notation) for name, each in self._part.get("properties", {}).items()
+        }
 
     @property
     def row_shape(self) -> Shape | None:
@@ -179,23 +184,23 @@ class Shape:
         return name if name in labels else next(filter(None, (best_label(n, labels, context) for n in names)), None)
 
     def _column(self, name: str, texts: list[str]) -> list[Any]:
-        comma, day_first = values.has_decimal_comma(texts), values.day_comes_first(texts)
+        notation = replace(self._notation, column=texts)
         column = []
         for text in texts:
-            value = self._value(text, comma, day_first)
+            value = self._value(text, notation)
             if value is None and not values.is_blank(text):
                 kind = self._part.get("format") or " or ".join(sorted(self.types - {"null"})) or "one of its choices"
                 raise Unfit(f'{name}: "{clip(text, 60)}" cannot be read with certainty as {kind}')
             column.append(value)
         return column
 
-    def _value(self, text: str, comma: bool, day_first: bool | None) -> Any:
+    def _value(self, text: str, notation: Notation) -> Any:
         if "enum" in self._part:
             return next((each for each in self._part["enum"] if words(str(each)) == words(text)), None)
         if self.is_list:
-            items = [self.item._value(each.strip(), comma, day_first) for each in text.split(", ") if each.strip()]
+            items = [self.item._value(each.strip(), notation) for each in text.split(", ") if each.strip()]
             return None if None in items else items
-        if self.types & {"number", "integer"} and (number := values.read_number(text, comma)) is not None:
+        if self.types & {"number", "integer"} and (number := notation.number(text)) is not None:
             whole = number == number.to_integral_value()
             return float(number) if "number" in self.types else int(number) if whole else None
         if "boolean" in self.types and (truth := values.read_truth(text)) is not None:
@@ -204,9 +209,9 @@ class Shape:
             return None
         match self._part.get("format"):
             case "date":
-                return (day := values.read_day(text, day_first)) and day.isoformat()
+                return (day := notation.day(text)) and day.isoformat()
             case "date-time":
-                return (moment := values.read_moment(text, day_first)) and moment.isoformat()
+                return (moment := notation.moment(text)) and moment.isoformat()
             case "time":
                 return (clock := read_time(text)) and clock.isoformat()
         return None if not text and "null" in self.types else text

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from surefoot.core.errors import Refused
-from surefoot.extraction.values import MONEY, has_decimal_comma, is_blank, read_number
+from surefoot.extraction.values import MONEY, Notation, is_blank
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -21,7 +21,7 @@ _LARGEST_INTEGER = 2**63
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)\"""")
 _FIGURE = re.compile(r"\(?[-−+]?[\d.,'’\s]+\)?%?")
-"""Stricter than `read_number`, to which "Gadget 250" is 250."""
+"""Stricter than `Notation.number`, to which "Gadget 250" is 250."""
 _CODE = re.compile(r"0\d+|\d{19,}")
 
 
@@ -87,7 +87,7 @@ def _load(database: sqlite3.Connection, table: str, rows: Rows) -> str:
 def _typed(column: list[Any]) -> list[Any]:
     """In a column that is mostly figures, such as "£1,250.50", they become numbers. One of codes stays text."""
     texts = [None if each is None or each == "" else str(each) for each in column]
-    comma = has_decimal_comma(filter(None, texts))
+    notation = Notation([each for each in texts if each], "en")
     cells: list[Any] = []
     for cell, text in zip(column, texts, strict=True):
         if isinstance(cell, float | bool):
@@ -97,7 +97,7 @@ def _typed(column: list[Any]) -> list[Any]:
         elif _CODE.fullmatch(text):
             return texts
         else:
-            number = read_number(text, comma) if _FIGURE.fullmatch(MONEY.sub("1", text.strip())) else None
+            number = notation.number(text) if _FIGURE.fullmatch(MONEY.sub("1", text.strip())) else None
             cells.append(text if number is None else _plain(number))
     words = sum(isinstance(each, str) for each in cells)
     return cells if words < len(cells) - cells.count(None) - words else texts

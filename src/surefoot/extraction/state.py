@@ -9,7 +9,7 @@ from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import has_letters, mentions, spaced, stem, words
 from surefoot.extraction.card_columns import class_words
 from surefoot.extraction.rows import Row, distinct
-from surefoot.extraction.text import own_words, parts
+from surefoot.extraction.text import own_words, parts, value_parts
 from surefoot.perception.context import column_title
 
 _GLYPHS = {"★": ("star", True), "⭐": ("star", True), "☆": ("star", False), "♥": ("like", True), "♡": ("like", False)}
@@ -50,7 +50,7 @@ def _state_of(record: Element) -> dict[str, str]:
     icons = [
         each for each in inside if each.role == "img" and each.has("guessed") and not _is_in_a_control(each, record)
     ]
-    buttons = [each for each in parts(record) if each.role == "button" and each not in marks]
+    buttons = [each for each in value_parts(record) if each.role == "button" and each not in marks]
     told = {
         "state": _conditions(record),
         "icon": [each.name for each in icons],
@@ -119,7 +119,7 @@ def _conditions(record: Element) -> list[str]:
     classes = (each.rpartition("--")[2].removeprefix("is-") for each in record.attributes.get("class", "").split())
     found = [each for each in classes if each in lexicon("reading")["row_state"]]
     found += (each for each in ("selected", "current") if each in record.states and "active" not in found)
-    return list(dict.fromkeys(found + ["struck out"] * any(each.has("struck") for each in record.walk())))
+    return list(dict.fromkeys(found + ["struck out"] * any(each.has("struck") for each in value_parts(record))))
 
 
 def _truth(is_so: bool) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.rows import Row, Table, distinct
-from surefoot.extraction.text import joined, own_words, parts, same_line, shown
+from surefoot.extraction.text import joined, own_words, parts, same_line, shown, value_parts
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import columns, heading_of, rows
 
@@ -22,6 +22,8 @@ GROUP = "Group"
 _LABELLED = re.compile(r"\w: \S|\d (?:out )?of \d")
 """A row of labelled facts, or a pager, is often made of header cells."""
 _SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
+_GLYPHS = re.compile(r"[\ue000-\uf8ff] ?")
+"""The letters of an icon font."""
 
 
 @dataclass(eq=False)
@@ -42,12 +44,18 @@ class _Line:
 @per_element
 def cell_text(cell: Element) -> str:
     """Its words without its buttons; else its buttons' words, the state of its tick box, or the name of its icon."""
-    pieces = parts(cell)
-    if text := joined([each for each in pieces if each.role != "button"] or pieces):
+    if text := _GLYPHS.sub("", joined(_without_buttons(value_parts(cell)))).strip():
         return text
     if toggle := next((each for each in cell.walk() if each.is_toggle), None):
         return str(toggle.has("checked")).lower()
     return " ".join(each.name for each in cell.walk() if each.role == "img" and each.name)
+
+
+def _without_buttons(pieces: list[Element]) -> list[Element]:
+    """The buttons stay if the rest has no words, and is only an arrow or the bars between them."""
+    rest = [each for each in pieces if each.role != "button"]
+    is_only_marks = all(re.fullmatch(r"[|/·•,\s]*", _SORT_MARKS.sub("", own_words(each))) for each in rest)
+    return pieces if is_only_marks else rest
 
 
 def tables_in(root: Element) -> list[Table]:
@@ -145,8 +153,7 @@ def _sorts(titles: list[Element], below: list[_Line]) -> bool:
 
 
 def _title(cell: Element) -> str:
-    pieces = [each for each in parts(cell) if not each.is_field]
-    pieces = [each for each in pieces if each.role != "button"] or pieces
+    pieces = _without_buttons([each for each in value_parts(cell) if not each.is_field])
     worded = [
         each for each in pieces if not own_words(each).isdigit()
     ]  # a digit beside a title is its rank in the sort
@@ -175,18 +182,18 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
     anchors = sorted(lowest, key=lambda each: each.box.x) or max(body, key=lambda line: len(line.cells)).cells
     if not all(same_line(anchors[0], each) for each in anchors):  # stacked for a narrow screen
         anchors = head[-1].cells if head else anchors
-    names = distinct(
-        " ".join(dict.fromkeys(_title(each) for each in titled if each is anchor or _is_over(each, anchor))).strip()
-        or f"column {number}"
-        for number, anchor in enumerate(anchors, 1)
-    )
-    placed, first_titled = _place(body, anchors), next(filter(_title, anchors), None)
-    kept = [
-        at
-        for at, anchor in enumerate(anchors)
-        if _holds_data([each[at] for _, each in placed if each], anchor, bool(head), anchor is first_titled)
-    ]
-    grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in names
+    widest = max((line.cells for line in body), key=len, default=[])
+    if len(widest) > len(anchors) and all(same_line(widest[0], each) for each in widest):
+        anchors = widest  # a title stands over several cells, or some cells have none
+    placed = _place(body, anchors)
+    over = [[each for each in titled if each is anchor or _is_over(each, anchor, titled)] for anchor in anchors]
+    titles = [" ".join(dict.fromkeys(map(_column_title, each))).strip() for each in over]
+    is_data = [_holds_data([cells[at] for _, cells in placed if cells]) for at in range(len(anchors))]
+    is_titled = [_is_titled(each, over) for each in over]
+    kept = [at for at in range(len(anchors)) if is_data[at] or is_titled[at]]
+    unique = distinct(titles[at] or f"column {at + 1}" for at in kept)
+    names = dict(zip(kept, unique, strict=True))
+    grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in unique
     records: list[Row] = []
     summary: list[Row] = []
     group = ""
@@ -194,7 +201,7 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
         if not cells:
             group = cell_text(line.filled[0])
             continue
-        values = {names[at]: cell_text(cell) if (cell := cells[at]) else "" for at in kept}
+        values = {names[at]: (cell_text(cell) or _icons(cell)) if (cell := cells[at]) else "" for at in kept}
         if any(values.values()) and not (head and all(text in ("", name) for name, text in values.items())):
             opener = opener_of(line.row)
             link = opener.attributes.get("href", "") if opener else ""
@@ -204,11 +211,29 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
     caption = next((each.text for each in table.children if each.role == "heading"), "")
     banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
     title = caption or table.name or banner or heading_of(table)
-    return Table(table, title, [names[at] for at in kept] + [GROUP] * grouped, records, bool(head), summary)
+    controls = frozenset(names[at] for at in kept if not is_data[at])
+    return Table(table, title, unique + [GROUP] * grouped, records, bool(head), summary, controls)
 
 
-def _is_over(cell: Element, anchor: Element) -> bool:
-    return cell.box.y < anchor.box.y and _holds(cell, anchor) and cell.parent is not anchor.parent
+def _is_over(cell: Element, anchor: Element, titled: list[Element]) -> bool:
+    is_higher = anchor not in titled or (cell.box.y < anchor.box.y and cell.parent is not anchor.parent)
+    return is_higher and _holds(cell, anchor)
+
+
+def _column_title(cell: Element) -> str:
+    return _title(cell) or _SORT_MARKS.sub("", _icons(cell)).strip()
+
+
+def _icons(cell: Element) -> str:
+    """Returns the names that the view shows for a cell's icons, which stand in where it has no words."""
+    drawn = (each for each in cell.walk() if each.states.isdisjoint(("on_hover", "tool", "borrowed")))
+    return " ".join(dict.fromkeys(each.name for each in drawn if each.role in ("img", "link", "button") and each.name))
+
+
+def _is_titled(heads: list[Element], columns: list[list[Element]]) -> bool:
+    """Whether a column has a title to itself. The head of the boxes that select rows is none."""
+    selects_rows = any(each.is_toggle for head in heads[-1:] for each in head.walk())
+    return any(map(_title, heads)) and columns.count(heads) == 1 and not selects_rows
 
 
 def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[Element | None]]]:
@@ -229,15 +254,15 @@ def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[
     return placed
 
 
-def _holds_data(cells: list[Element | None], anchor: Element, headed: bool, is_first: bool) -> bool:
+def _holds_data(cells: list[Element | None]) -> bool:
     """Not the column of boxes that select rows, nor the one with the same buttons in every row."""
     filled = [each for each in cells if each and cell_text(each)]
-    worded = [each for cell in filled for each in parts(cell)]
-    selects_rows = any(each.is_toggle for each in anchor.walk())
-    if selects_rows or not (_title(anchor) and (_is_title(anchor) or headed)):
-        return any(each.role != "button" for each in worded) and not _same_controls(filled, worded)
-    may_be_namesakes = is_first and all(each.role == "link" for each in worded)
-    return may_be_namesakes or not _same_controls(filled, worded)
+    worded = [each for cell in filled for each in value_parts(cell)]
+    if not worded:  # an icon is data if it is not in every row alike
+        is_pictured = not any(each.interactive for cell in filled for each in cell.walk())
+        return is_pictured and len({cell_text(each) if each else "" for each in cells}) > 1
+    is_a_choice = len({*map(cell_text, filled)}) > 1
+    return (is_a_choice or any(each.role != "button" for each in worded)) and not _same_controls(filled, worded)
 
 
 def _same_controls(filled: list[Element], worded: list[Element]) -> bool:

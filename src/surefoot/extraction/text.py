@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import fold
 from surefoot.extraction.label_matching import best_label
+from surefoot.extraction.values import MONEY
 
 Form = Literal["rows", "text", "markdown", "html", "element"]
 
 SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
+
+_FIGURE = re.compile(r"\W*\d[\d\W]*(?:\w{1,3}\W*)?")
 
 
 def own_words(element: Element) -> str:
@@ -26,6 +30,29 @@ def own_words(element: Element) -> str:
 def parts(element: Element) -> list[Element]:
     """The pieces of text, links, buttons and filled fields in an element, in reading order."""
     return [each for each in element.walk() if not each.children and own_words(each)]
+
+
+def value_parts(*elements: Element) -> list[Element]:
+    """Returns the parts that make up a value, which hover tools and a figure that has been replaced do not."""
+    pieces = [each for element in elements for each in parts(element) if not each.has("on_hover")]
+    hints = [each for each in pieces if each.role == "text" and any(map(str.isalnum, each.name))]
+    pieces = [each for each in pieces if not each.has("tool")] or hints  # a hint may have taken the value's place
+    return [each for each in pieces if not is_replaced(each, pieces)]
+
+
+def is_replaced(piece: Element, among: list[Element]) -> bool:
+    """Whether it is a struck-out figure beside another. A task that is struck out as done is still its row's name."""
+
+    def is_figure(element: Element) -> bool:
+        return bool(_FIGURE.fullmatch(element.name) or (len(element.name) < 30 and MONEY.search(element.name)))
+
+    if not (piece.has("struck") and is_figure(piece)):
+        return False
+    others = (each for each in among if not each.has("struck"))
+    return any(
+        is_figure(each) or (each.role == "text" and same_line(piece, each) and MONEY.search(piece.name))
+        for each in others
+    )
 
 
 def joined(pieces: Iterable[Element]) -> str:

@@ -217,7 +217,7 @@ def columns(row: Element) -> list[Element]:
     return [
         each
         for each, span in zip(row_cells, spans, strict=True)
-        for _ in range(min(int(span), 50) if span.isdigit() else 1)
+        for _ in range(min(int(span), 50) if span.isdecimal() else 1)
     ]
 
 

@@ -130,7 +130,7 @@ class _Capture:
     async def run(self) -> _Reading:
         top = await self._tab.top()
         page = await self._walk(top)
-        root = Element(Node(top.id, 0), "page", "html", "", Box(0, 0, *page["size"]))
+        root = Element(Node(top.id, 0), "page", "html", "", Box(0, 0, *page["size"]), attributes={"lang": page["lang"]})
         await self._build(top, page, root)
         redact = self._redact or str
         snapshot = Snapshot(

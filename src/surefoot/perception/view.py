@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -50,6 +50,7 @@ def view(
     *,
     seen: Seen | None = None,
     advice: str = _ADVICE,
+    notes: Sequence[str] = (),
 ) -> str:
     """No budget means everything. With `seen`, what earlier views have shown is folded, and this one is noted in it."""
     host = urlsplit(snapshot.url).netloc
@@ -58,7 +59,7 @@ def view(
         return f"{head[0]}\na dialog is open: {snapshot.dialog}; accept or dismiss it first"
     lines = lines_of(region) if region else _usable_lines(snapshot)
     folded = seen.folded(lines) if seen else lines
-    room = budget and budget - tokens_in("\n".join(head)) - _RESERVED
+    room = budget and budget - tokens_in("\n".join([*head, *notes])) - _RESERVED
     kept = folded if room is None else _fit(folded, room, snapshot.attended)
     if seen:
         seen.host = host
@@ -72,7 +73,7 @@ def view(
         body.append(f"... links left out, being out of scope: {barred:,}")
     if snapshot.truncated:
         body.append("... the page is too large, and only its first part was read")
-    return "\n".join(head + body)
+    return "\n".join([*head, *body, *notes])
 
 
 def _usable_lines(snapshot: Snapshot) -> list[Line]:

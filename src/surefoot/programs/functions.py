@@ -144,7 +144,7 @@ def function_of(stub: Callable[..., Any]) -> Function:
 # What these do is in `Interpreter`, but for `secret`, which is in the prelude.
 
 
-def number(text: str) -> None:
+def number(text: str, decimal: str | None = None) -> None:
     """The number in a text such as "£1,250.50" or "1.2k"."""
 
 

@@ -22,6 +22,7 @@ from surefoot.programs import layers, values
 from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
+from surefoot.programs.readings import Readings
 from surefoot.programs.sandbox import Exit, Fault, Request, Sandbox, Variables
 from surefoot.programs.source import Program, Vocabulary
 from surefoot.programs.statuses import status_of
@@ -63,7 +64,7 @@ class Interpreter:
         self._inputs = dict(host.options.variables if inputs is None else inputs)
         self._variables = variables or Variables()
         self._sandbox = Sandbox(self._variables.image)
-        self._cells: list[str] = []
+        self._readings = Readings(self.driver.snapshotter)
         self._sites: set[tuple[str, int]] = set()
         self._effects_seen: set[int] = set()
         self._idle_calls = 0
@@ -147,8 +148,7 @@ class Interpreter:
             raise Fault(str(error)) from None
         is_a_step = bool(function.action or function.tool)
         if not is_a_step and name in ("number", "date"):
-            text = given["text"]
-            return values.number(text) if name == "number" else values.date(text, given.get("day_first"), self._cells)
+            return self._readings.number(**given) if name == "number" else self._readings.date(**given)
         params = values.as_parameters(given, self.driver.secrets) if is_a_step else values.plain(given)
         behind = self._now.program.answered[len(self._now.calls) :][:1]
         self._now.calls.append(call := Call(name, params, request.line, request.column))
@@ -162,7 +162,7 @@ class Interpreter:
         if call.error:
             raise Fault(call.error)
         if name == "rows" and function.action and function.action.is_built_in:
-            self._cells = [cell for row in call.result for cell in row["cells"].values()]
+            self._readings.note([row["cells"] for row in call.result])
             return tuple(call.result)
         return (
             given["choices"][call.result] if name == "judge" and not is_a_step and given.get("choices") else call.result

@@ -16,6 +16,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
+from surefoot.extraction.column_notes import column_notes
 from surefoot.extraction.text import visible_text
 from surefoot.grounding.rank import ground
 from surefoot.models.pictures import fitted
@@ -48,9 +49,10 @@ async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Se
         return Sight(view(page))
     match layer:
         case "view" if target:
-            return Sight(view(page, _REGION_BUDGET, await _region(driver, page, target), advice=_ADVICE))
+            region = await _region(driver, page, target)
+            return Sight(view(page, _REGION_BUDGET, region, advice=_ADVICE, notes=column_notes(region)))
         case "view":
-            return Sight(view(page, seen=seen, advice=_ADVICE))
+            return Sight(view(page, seen=seen, advice=_ADVICE, notes=column_notes(page.modal or page.root)))
         case "text":
             return Sight(visible_text(await _region(driver, page, target) if target else page.root))
         case "html":

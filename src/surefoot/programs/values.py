@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from surefoot.extraction.values import day_comes_first, read_day, read_number
 from surefoot.policy.secrets import Secrets
 from surefoot.programs.sandbox import Fault
 
@@ -58,24 +56,3 @@ def as_parameters(given: dict[str, Any], secrets: Secrets) -> dict[str, Any]:
 
 def for_the_sandbox(data: Any) -> Any:
     return to_jsonable_python(data, fallback=str)
-
-
-def number(text: Any) -> int | float:
-    if isinstance(text, int | float):
-        return text
-    if (found := read_number(str(text))) is None:
-        raise Fault(f"{text!r} does not hold one number")
-    return int(found) if found == found.to_integral_value() else float(found)
-
-
-def date(text: Any, day_first: bool | None, others: Iterable[str]) -> datetime.date:
-    """Whether 03/04 is in March is told by `day_first`, by the text itself, or by `others` of the site's dates."""
-    text = str(text)
-    if found := read_day(text, day_first):
-        return found
-    if day_first is None and read_day(text, False):
-        order = day_comes_first([text])
-        if found := read_day(text, day_comes_first(others) if order is None else order):
-            return found
-        raise Fault(f"{text!r} could be either of two dates: give day_first=True or False")
-    raise Fault(f"{text!r} does not hold a date")

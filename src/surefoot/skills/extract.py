@@ -30,6 +30,7 @@ from surefoot.extraction.named import Listed, list_with, lists_in_sight
 from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.extraction.text import Form, markdown, section_named, visible_text
+from surefoot.extraction.values import Notation
 from surefoot.skills.lists import Pages, read_list
 from surefoot.skills.walker import MOST_PAGES, loaded
 
@@ -65,7 +66,8 @@ async def extract(
             return []
         listed = list_with(columns, what, scope) if columns else None
         if output_schema is not None:
-            return validated(await reader.fitted(Shape(json_schema(output_schema)), listed), output_schema)
+            shape = Shape(json_schema(output_schema), notation=Notation.of(page))
+            return validated(await reader.fitted(shape, listed), output_schema)
         if listed:
             return await reader.listed(listed)
         return await (

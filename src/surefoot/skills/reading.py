@@ -11,7 +11,7 @@ from surefoot.actions.registry import skill
 from surefoot.actions.targets import resolve, select
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element
-from surefoot.core.text import clip, fold, mentions
+from surefoot.core.text import clip, fold, says
 from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.named import are_the_same_name
@@ -122,7 +122,7 @@ async def _is_in(ctx: StepContext, what: str, row: Record) -> bool:
 
 
 def _shows(scope: Element, text: str) -> bool:
-    return mentions(shown(scope), text) or any(mentions(each.name, text) for each in scope.walk())
+    return says(shown(scope), text) or any(says(each.name, text) for each in scope.walk())
 
 
 @skill(effect="reads")
@@ -133,7 +133,7 @@ async def expect(
     budget = ctx.driver.budget
     deadline, ctx.outcome.summary = budget.seconds_used + seconds, f'saw "{text}"'
     earlier = ctx.driver.steps[-2:-1]
-    if any(mentions(message.text, text) for step in earlier for message in step.outcome.messages):
+    if any(says(message.text, text) for step in earlier for message in step.outcome.messages):
         return  # a toast may have gone already
     while not _shows((await ctx.driver.look()).root, text):
         left = deadline - budget.seconds_used

@@ -13,7 +13,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
 from surefoot.extraction import paging
 from surefoot.extraction.named import are_the_same_name, lists_in_sight
-from surefoot.extraction.values import day_comes_first, has_decimal_comma, is_blank, read_day, read_number
+from surefoot.extraction.values import Notation, is_blank
 from surefoot.skills.walker import loaded
 
 _MOST_CLICKS = 3
@@ -43,16 +43,15 @@ def _head(column: str, page: Snapshot) -> Element:
 def _is_sorted(column: str, page: Snapshot, descending: bool) -> bool:
     for table in lists_in_sight(page.root):
         for name in (each for each in table.columns if are_the_same_name(column, each)):
-            values = _comparable([each for each in table.column(name) if not is_blank(each)])
+            values = _comparable([each for each in table.column(name) if not is_blank(each)], page)
             return values == sorted(values, reverse=descending)
     return False
 
 
-def _comparable(cells: list[str]) -> list[Any]:
+def _comparable(cells: list[str], page: Snapshot) -> list[Any]:
     """Returns the cells as dates or as numbers if all of them are, and otherwise as text."""
-    day_first, decimal_comma = day_comes_first(cells), has_decimal_comma(cells)
-    days = [read_day(each, day_first) for each in cells]
-    numbers = [read_number(each, decimal_comma) for each in cells]
+    notation = Notation.of(page, cells)
+    days, numbers = list(map(notation.day, cells)), list(map(notation.number, cells))
     return days if None not in days else numbers if None not in numbers else list(map(fold, cells))
 
 

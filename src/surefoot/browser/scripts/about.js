@@ -1,5 +1,8 @@
 // What a page says of itself: its metadata, and the tools that it offers to agents (WebMCP).
 
+/** @param {Element | null} element */
+const languageOf = (element) => element?.closest("[lang]")?.getAttribute("lang")?.trim().toLowerCase().slice(0, 35) ?? "";
+
 /** @returns {string} */
 function metadata() {
   const lines = [`title: ${document.title}`, `url: ${location.href}`, `language: ${document.documentElement.lang}`];

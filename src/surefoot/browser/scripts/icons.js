@@ -4,7 +4,7 @@ const ICON_NOISE = setOf(
   "icon icons ico fa fas far fab fal solid regular bi mdi glyphicon ui el i btn button svg img image outline outlined " +
     "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
 );
-const TOOLTIPS = ["aria-label", "title", "alt", "data-tooltip", "data-tip", "data-title", "data-original-title"];
+const TOOLTIPS = ["aria-label", "title", "alt", "data-tooltip", "data-tip", "data-title", "data-original-title", "data-bs-original-title"];
 /** `icon-trash`, `fa-pencil`: a class that picks one picture of a set. */
 const ICON_CLASS = /^(?:(?:[a-z]{2}-)?[a-z]*icons?|fa|bi|mdi|lucide)[-_]+([a-z\d_-]+)$/;
 
@@ -18,6 +18,12 @@ function tooltipOf(element) {
     if (said) return squash(said);
   }
   return "";
+}
+
+/** Whether a word is drawn as a picture, as an icon font draws "check_circle". @param {Text} text @param {string} word */
+function isLigature({ parentElement: holder }, word) {
+  if (!holder || holder.childNodes.length > 1 || !/^[a-z][a-z\d_]+$/.test(word)) return false;
+  return /^[^,]*(\bicons?|icons|symbols|awesome)\b/i.test(getComputedStyle(holder).fontFamily) || (holder.matches("i, span") && /-(icons|symbols)\b/.test(holder.className));
 }
 
 /** @param {string | null | undefined} identifier */

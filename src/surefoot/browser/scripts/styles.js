@@ -1,6 +1,6 @@
 // What the page's style sheets say of elements that are not in sight: which are fixed, and which a hover would show.
 
-/** @typedef {{fixed: string[], hovered: string[]}} Selectors */
+/** @typedef {{fixed: string[], hovered: string[], hidden: string[]}} Selectors */
 
 const HOVER = /(?<!\\):hover\b/g;
 const HOVERS_AN_ANCESTOR = /(?<!\\):hover\b[^\s,]*\s+[^\s,+~]/;
@@ -10,17 +10,18 @@ const selectorsBySheet = new WeakMap();
 
 /** `unreadable` says that a sheet from another site has kept its rules to itself. */
 function pageSelectors() {
-  const found = { fixed: /** @type {string[]} */ ([]), hovered: /** @type {string[]} */ ([]), unreadable: false };
+  const found = { fixed: /** @type {string[]} */ ([]), hovered: /** @type {string[]} */ ([]), hidden: /** @type {string[]} */ ([]), unreadable: false };
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
     try {
       let known = selectorsBySheet.get(sheet);
       if (known?.rules !== sheet.cssRules.length) {
-        known = { rules: sheet.cssRules.length, fixed: [], hovered: [] };
+        known = { rules: sheet.cssRules.length, fixed: [], hovered: [], hidden: [] };
         gatherSelectors(sheet.cssRules, "", known);
         selectorsBySheet.set(sheet, known);
       }
       found.fixed.push(...known.fixed);
       found.hovered.push(...known.hovered);
+      found.hidden.push(...known.hidden);
     } catch {
       found.unreadable = true;
     }
@@ -34,6 +35,7 @@ function gatherSelectors(rules, outer, found) {
     const selector = rule instanceof CSSStyleRule ? rule.selectorText.replace(/(?<!\\)&/g, () => `:is(${outer})`) : outer;
     const { style, cssRules } = /** @type {Partial<CSSStyleRule>} */ (rule instanceof CSSImportRule ? (rule.styleSheet ?? {}) : rule);
     if (selector && style?.position === "fixed") found.fixed.push(selector);
+    if (selector && style && hides(style) && isInForce(rule)) found.hidden.push(selector);
     if (selector.includes(":hover") && style && shows(style)) {
       // A comma inside brackets leaves halves that match nothing, so such a list is kept whole.
       const parts = selector.includes("(") ? [selector] : selector.split(",");
@@ -44,7 +46,34 @@ function gatherSelectors(rules, outer, found) {
 }
 
 /** @param {CSSStyleDeclaration} style */
-const shows = ({ display, opacity, visibility }) => (display && display !== "none") || parseFloat(opacity) > 0 || visibility === "visible";
+const shows = ({ display, opacity, visibility, position, left }) =>
+  (display && display !== "none") || parseFloat(opacity) > 0 || visibility === "visible" || position === "static" || /^(0px|auto)$/.test(left);
+
+/** @param {CSSStyleDeclaration} style */
+const hides = ({ display, opacity, visibility, left }) =>
+  display === "none" || parseFloat(opacity) < FAINTEST || visibility === "hidden" || parseFloat(left) <= -999;
+
+/** @param {CSSRule} rule */
+const isInForce = ({ parentRule }) => !(parentRule instanceof CSSMediaRule) || matchMedia(parentRule.conditionText).matches;
+
+/**
+ * What the style sheets hide but for a hover, in the rows that have the pointer or the focus.
+ * @param {Element | null} focused @param {string[]} hidden
+ */
+function revealedByHover(focused, hidden) {
+  const pointed = shownOnHover ? [[...document.querySelectorAll(":hover")].at(-1), focused] : [];
+  const isARow = (/** @type {Element} */ each) => each !== document.documentElement && heightOf(areaOf(each)) < 2 * TALLEST_ROW_PX;
+  const shown = pointed.flatMap((inner) => [...((inner && lineage(inner).findLast(isARow))?.querySelectorAll(shownOnHover) ?? [])]);
+  const hiding = shown.length ? `:is(${hidden.join(",")})` : "";
+  return new Set(shown.filter((each) => each.matches(hiding)));
+}
+
+/** Tools are controls with only bars between them, or one hint. A panel that opens on hover holds data. @param {Item[]} items */
+function markAsTools(items) {
+  const parts = everything(items);
+  const data = parts.filter((each) => CELL_ROLES.has(each.role) || (each.role === "text" && /[\p{L}\p{N}]/u.test(each.name)));
+  if (data.length <= (items.some((each) => each.controls) ? 0 : 1)) for (const each of parts) each.states += " tool";
+}
 
 /** Fixed elements show in the viewport wherever their parents are, so a walk of the viewport must pass through those.
  * @param {string[]} fixed @param {boolean} unreadable */

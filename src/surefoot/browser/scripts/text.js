@@ -14,7 +14,32 @@ function partsOfText(number) {
 function inkOf(style) {
   const { color } = style;
   if (parseFloat(style.fontSize) < SMALLEST_PX || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
-  return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "") + (style.textDecorationLine === "line-through" ? " struck" : "");
+  return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "");
+}
+
+/** A line through an element runs through its children too, though their styles do not say so. @param {CSSStyleDeclaration} style */
+const strokeOf = (style) => (style.textDecorationLine.includes("line-through") ? " struck" : "");
+
+const ELLIPSIS = /\s*\[?(?:…|\.{3})\]?\s*/;
+
+/** Whether the style cuts its text short, which leaves the rest a part of the value. @param {Element} element */
+function endsInEllipsis(element) {
+  const style = getComputedStyle(element);
+  return style.textOverflow === "ellipsis" || style.webkitLineClamp !== "none";
+}
+
+/**
+ * Gives text that the site has cut short its whole value, where a tooltip has that. The dots of "Save as…" are no cut.
+ * @param {Element} element @param {Item[]} items
+ */
+function completeCutText(element, items) {
+  for (const item of items) {
+    if (!(item.role === "text" || item.role === "link") || !(item.name.includes("…") || item.name.includes("..."))) continue;
+    const [start, end, ...more] = item.name.split(ELLIPSIS);
+    const fits = (/** @type {string} */ said) => said.length > start.length + end.length && said.startsWith(start) && said.endsWith(end);
+    const whole = TOOLTIPS.map((name) => squash(element.getAttribute(name) ?? "")).find(fits);
+    if (whole && (start || end) && !more.length && !element.closest("button, [role=button], [role^=menu], nav, a[href='#']")) item.name = whole;
+  }
 }
 
 /**
@@ -26,7 +51,9 @@ function textItem(text, name, ink, known, above) {
   const area = known ?? areaOf(textRange);
   if (area.right === area.left || !overlaps(area, above.reach)) return null;
   joinedTo.delete(text);
-  return newItem(text, "text", "", name, above.textStates + ink + (overlaps(area, above.shown) ? "" : " offscreen"), area);
+  const place = overlaps(area, above.shown) ? "" : " offscreen";
+  if (isLigature(text, name)) return newItem(text, "img", "", name.replaceAll("_", " "), ` guessed${place}`, area);
+  return newItem(text, "text", "", name, above.textStates + ink + place, area);
 }
 
 /** Takes the children of a paragraph in turn, and joins the text that flows on. */
@@ -44,8 +71,11 @@ class Prose {
     const flows = inline && found.length === 1 && found[0].role === "text";
     // Only text that flows, or a gap, can bear on the spacing.
     const words = flows || !found.length ? (child.textContent ?? "") : "";
-    if (flows && this.run && found[0].states.includes(" error") === this.run.states.includes(" error")) {
-      extendRun(this.run, found[0], this.afterSpace || /^\s/.test(words));
+    const isAlike = (/** @type {string} */ state) => found[0].states.includes(state) === this.run?.states.includes(state);
+    if (flows && this.run && isAlike(" error") && isAlike(" struck") && isAlike(" tool")) {
+      // Raised cents, or the number of a footnote, must not become more digits of the figure before them.
+      const isRaised = child.nodeName === "SUP" && /^\d/.test(words) && /\d$/.test(this.run.name);
+      extendRun(this.run, found[0], this.afterSpace || isRaised || /^\s/.test(words));
     } else if (found.length || child.nodeName === "BR") {
       for (const each of found) this.out.push(each);
       this.run = flows ? found[0] : null;

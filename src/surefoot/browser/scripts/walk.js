@@ -29,10 +29,11 @@ class Walk {
   /** @param {boolean} whole False to pass over everything outside the viewport. */
   constructor(whole) {
     this.viewport = viewportArea();
-    const { fixed, hovered, unreadable } = pageSelectors();
+    const { fixed, hovered, hidden, unreadable } = pageSelectors();
     this.mustEnter = whole ? null : parentsOfFloatingElements(fixed, unreadable);
     shownOnHover = hovered.length ? `:is(${hovered.join(",")})` : "";
     this.focused = focusedElement();
+    this.revealed = revealedByHover(this.focused, hidden);
     this.count = 0;
     /** @type {Map<Element, Element>} */
     this.drawnControls = new Map();
@@ -72,8 +73,10 @@ class Walk {
     }
     if (display === "none") return false;
     suspectOfClosedRoot(element, tag);
+    const first = out.length;
     if (display === "contents") this.visitChildren(element, tag, painted ? style : null, null, above, out);
     else this.visitBox(element, tag, style, display === "inline", painted, above.opacity * opacity, area, above, out);
+    if (this.revealed.has(element)) markAsTools(out.slice(first));
     return display === "inline";
   }
 
@@ -104,7 +107,7 @@ class Walk {
       shown,
       opacity,
       cursor: style.cursor,
-      textStates: above.textStates + tone + (label?.control?.checkVisibility() ? " label" : ""),
+      textStates: above.textStates + tone + strokeOf(style) + (label?.control?.checkVisibility() ? " label" : ""),
       inForm: above.inForm || tag === "form",
     };
     if (overflow !== "visible" && !NO_CHILDREN.has(tag)) confine(element, item, overflow, below);
@@ -118,6 +121,7 @@ class Walk {
       this.visitChildren(element, tag, painted ? style : null, inline ? area : null, below, item.children);
     for (const child of item.children) item.controls += child.controls;
     putInShownOrder(item.children);
+    completeCutText(element, item.children);
 
     if (hiddenControl) {
       standIns.set(hiddenControl, element);
@@ -220,7 +224,8 @@ function confine(element, item, overflow, below) {
   const spareX = element.scrollWidth - element.clientWidth;
   const spareY = element.scrollHeight - element.clientHeight;
   const scrolls = /auto|scroll/.test(overflow) && (spareX > 2 || spareY > 2);
-  below.reach = scrolls ? scrollableArea(element, item.area) : intersection(below.reach, item.area);
+  const isCutText = (spareX > 2 || spareY > 2) && endsInEllipsis(element);
+  below.reach = scrolls || isCutText ? scrollableArea(element, item.area) : intersection(below.reach, item.area);
   below.shown = intersection(below.shown, item.area);
   if (scrolls) item.more = { scroll: [Math.abs(element.scrollLeft), Math.abs(element.scrollTop), spareX, spareY].map(Math.round) };
 }
@@ -252,6 +257,7 @@ function walk(whole, listenersKnownAt) {
   return JSON.stringify({
     url: location.href,
     title: document.title,
+    lang: languageOf(document.body ?? document.documentElement),
     size: [innerWidth, innerHeight],
     scroll: [Math.abs(scrollX), scrollY, ...spare].map((each) => Math.max(0, Math.round(each))),
     version,

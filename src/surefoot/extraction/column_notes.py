@@ -1,0 +1,34 @@
+"""The names of a list's columns, for a view whose lines do not show them as `rows` gives them."""
+
+from __future__ import annotations
+
+import json
+
+from surefoot.core.snapshot import Element
+from surefoot.core.text import clip
+from surefoot.extraction.cards import URL
+from surefoot.extraction.named import lists_in_sight
+from surefoot.extraction.rows import Table
+from surefoot.extraction.state import all_with_state
+from surefoot.perception.context import header_row
+from surefoot.perception.lines import lines_of
+from surefoot.perception.refs import REF
+
+_MOST_LISTS = 3
+_LONGEST_NOTE = 400
+
+
+def column_notes(scope: Element) -> list[str]:
+    """Returns a line for the main list, and for each other table, unless its line of titles says the same."""
+    lists = lists_in_sight(scope)[:_MOST_LISTS]
+    notes = []
+    for table in (each for each in lists if each.headed or (each is lists[0] and len(each.rows) > 1)):
+        names = [name for cells in all_with_state(table.rows)[:1] for name in cells if name != URL]
+        if len(names) > 1 and not _titles_shown(table).issuperset(names):
+            notes.append(clip(f"columns of {table}: {json.dumps(names, ensure_ascii=False)}", _LONGEST_NOTE))
+    return notes
+
+
+def _titles_shown(table: Table) -> set[str]:
+    head = header_row(table.element) if table.element.role == "table" else None
+    return {REF.sub("", title).strip() for line in (lines_of(head) if head else ()) for title in line.text.split("|")}

@@ -1,0 +1,70 @@
+"""How a language writes numbers and dates, according to Babel. A tag that Babel does not know tells nothing."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from surefoot.core.text import fold
+
+if TYPE_CHECKING:
+    from babel import Locale
+
+
+@lru_cache(maxsize=64)
+def _locale(tag: str) -> Locale | None:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return Locale.parse(tag.replace("_", "-"), sep="-")
+    except (ValueError, UnknownLocaleError):
+        shorter = tag.rpartition("-")[0]
+        return _locale(shorter) if shorter else None
+
+
+def _with_english(tag: str) -> list[Locale]:
+    """Returns English and then the language, since a translated site often leaves some values as they were."""
+    return [each for each in (_locale("en"), _locale(tag)) if each]
+
+
+def number_marks(tag: str) -> tuple[str, str]:
+    """Returns the decimal mark and the mark between thousands. Each is empty if it is not known."""
+    if not (locale := _locale(tag)):
+        return "", ""
+    symbols = locale.number_symbols["latn"]
+    # Spain has a decimal comma and Mexico a point, and the pages of both say only "es".
+    return "" if str(locale) == "es" else symbols["decimal"], symbols["group"]
+
+
+def puts_day_first(tag: str) -> bool:
+    locale = _locale(tag)
+    return locale is not None and locale.date_formats["short"].pattern.startswith("d")
+
+
+@lru_cache(maxsize=64)
+def scales(tag: str) -> dict[str, int | None]:
+    """Returns what each word after a number multiplies it by, such as "Mio" or "万"; None if it has two meanings."""
+    found: dict[str, int | None] = {}
+    for locale in _with_english(tag):
+        sizes = defaultdict(set)
+        forms = (form for length in locale.compact_decimal_formats.values() for form in length.values())
+        for size, pattern in (each for form in forms for each in form.items()):
+            if short := re.fullmatch(r"(0+)\s?([^\s0;]+)", pattern.pattern.replace("'.'", "").strip("\u200f")):
+                sizes[short[2]].add(int(size) // 10 ** (len(short[1]) - 1))
+        found |= {word: min(each) if len(each) == 1 else None for word, each in sizes.items()}
+    return found
+
+
+@lru_cache(maxsize=64)
+def months(tag: str) -> dict[str, int]:
+    """Returns the months' numbers by their folded names, and by the first letters that only one month has."""
+    found: dict[str, int] = {}
+    for locale in _with_english(tag):
+        forms = (locale.months[use][width] for use in ("format", "stand-alone") for width in ("wide", "abbreviated"))
+        names = {fold(name).rstrip("."): number for form in forms for number, name in form.items()}
+        starts = {name[:length] for name in names for length in (3, 4) if name[:length].isalpha()}
+        fitting = {start: {number for name, number in names.items() if name.startswith(start)} for start in starts}
+        found = {start: min(numbers) for start, numbers in fitting.items() if len(numbers) == 1} | found | names
+    return {name: number for name, number in found.items() if not name.isdigit()}

@@ -1,0 +1,146 @@
+"""A cell gives its whole value, under a name that the view shows."""
+
+import pytest
+
+pytestmark = pytest.mark.shares_a_window
+
+
+def table(head, *rows):
+    cells = "".join("<tr>" + "".join(f"<td>{each}" for each in row) for row in rows)
+    return "<table><thead><tr>" + "".join(f"<th>{each}" for each in head) + f"<tbody>{cells}</table>"
+
+
+@pytest.fixture
+def read(page, site):
+    async def read(markup, before=""):
+        result = await page.exec(
+            f"{before}\nview()\ndone(data=[row.cells for row in rows()])", url=site.page("/", markup)
+        )
+        assert result.status == "done", result.reason
+        return result
+
+    return read
+
+
+STYLES = """<style>.cut {width: 60px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis}
+.old {text-decoration: line-through} .symbol {font-family: "Material Symbols Outlined"}
+.sr {position: absolute; width: 1px; height: 1px; overflow: hidden; clip: rect(0, 0, 0, 0)}</style>"""
+CELLS = {
+    '<span title="maximiliane@beispiel.example">maximiliane@be…</span>': "maximiliane@beispiel.example",
+    '<a href=/a title="Relatório anual de contas">Relatório an...</a>': "Relatório anual de contas",
+    '<div data-bs-original-title="0x12ab34cd56ef"><span>0x12…56ef</span></div>': "0x12ab34cd56ef",
+    '<span title="東京都千代田区丸の内一丁目">東京都千代<span>…</span></span>': "東京都千代田区丸の内一丁目",
+    '<span title="Un long résumé du texte">Un long […]</span>': "Un long résumé du texte",
+    "<div class=cut><span>Zahlungserinnerung</span> <a href=/b>vom Dezember</a></div>": "Zahlungserinnerung vom Dezember",
+    '<span title="Click to see more">Wait…</span>': "Wait…",
+    '<span title="Bob Smith (admin)">Bob</span>': "Bob",
+    "<del><span><bdi>24,90&nbsp;<span>€</span></bdi></span></del> <ins>19,90 €</ins>": "19,90 €",
+    "<span class=old>1 299 Kč</span><br><b>999 Kč</b>": "999 Kč",
+    "$8.00 <s>$10.00</s>": "$8.00",
+    "<s>Buy milk</s>": "Buy milk",
+    "<span class=symbol>check_circle</span> Pagado": "Pagado",
+    '<i class="material-icons">mail</i>ana@correo.example': "ana@correo.example",
+    "<i>\uf00c</i> Betald": "Betald",
+    "<svg width=12 height=12><title>warning</title><circle r=5 /></svg> Scaduto": "Scaduto",
+    "A-17 <button aria-label=Kopieren><span class=symbol>content_copy</span></button>": "A-17",
+    "<span class=sr>Montant :</span> 12 €": "12 €",
+}
+
+
+async def test_a_cell_gives_its_value_and_nothing_else(read):
+    result = await read(STYLES + table(["Nr", "Wert"], *((f"N-{n}", each) for n, each in enumerate(CELLS))))
+    assert [row["Wert"] for row in result.data] == list(CELLS.values())
+
+
+HOVER_STYLES = {
+    "visibility": ".tools {visibility: hidden} tr:hover .tools {visibility: visible}",
+    "opacity": ".tools {opacity: 0} tr:hover .tools {opacity: 1}",
+    "off the page": ".tools {position: relative; left: -9999em} tr:hover .tools {position: static}",
+}
+
+
+@pytest.mark.parametrize("style", HOVER_STYLES)
+async def test_hover_tools_are_no_part_of_a_cell_wherever_the_pointer_is(read, style):
+    tools = "<div class=tools><span><a href=/{0}/e>Modifier</a> | </span><button>Voir</button></div>"
+    rows = [(f"<a href=/{name}>{name}</a>{tools.format(name)}", "Léa") for name in ("Bonjour", "Tarifs")]
+    markup = f"<style>{HOVER_STYLES[style]}</style>" + table(["Titre", "Auteur"], *rows)
+    for before in ("", "hover('Tarifs')"):
+        assert (await read(markup, before)).data == [{"Titre": each, "Auteur": "Léa"} for each in ("Bonjour", "Tarifs")]
+
+
+async def test_what_a_hover_only_brightens_stays_and_its_hint_does_not(read):
+    style = """<style>a {opacity: .6} tr:hover a {opacity: 1} @media print {a {display: none}}
+        .tip {display: none; position: absolute} td:hover .tip {display: inline}</style>"""
+    rows = [(f"<a href=/{name}>{name}</a>", f"{n}0 € <span class=tip>IVA 22%</span>") for n, name in enumerate("AB", 1)]
+    result = await read(style + table(["Nome", "Importo"], *rows), "hover('10 €')")
+    assert "IVA" in result.printed
+    assert result.data == [{"Nome": "A", "Importo": "10 €"}, {"Nome": "B", "Importo": "20 €"}]
+
+
+async def test_a_cell_that_is_only_an_icon_gives_its_name(read):
+    icon = "<a href=/{0} style='display: block; width: 16px; height: 16px' data-tooltip={0}></a>".format
+    result = await read(table(["Titel", "Status"], ("A", icon("Veröffentlicht")), ("B", icon("Versteckt"))))
+    assert [row["Status"] for row in result.data] == ["Veröffentlicht", "Versteckt"]
+
+
+async def test_a_row_of_whole_values_can_be_acted_on(page, site):
+    def row(name):
+        cut = f"<span title='Vertrag mit {name}'>Vertrag…</span>"
+        return cut, "<s>20 €</s> 15 €", f"<button onclick=\"post('/{name}')\">Freigeben</button>"
+
+    url = site.page("/", table(["Titel", "Preis", "Aktion"], row("Adler"), row("Falke")))
+    result = await page.exec("click('Freigeben', row=rows()[1])", url=url)
+    assert (result.status, site.posts("/Adler"), site.posts("/Falke")) == ("done", [], [{}])
+
+
+async def test_a_card_gives_the_price_that_holds(read):
+    card = "<li class=product><h2><a href=/{0}>{0}</a></h2><span class=price>{1}</span></li>".format
+    result = await read(f"<ul>{card('Théière', '<del>30,00 €</del> <ins>24,00 €</ins>')}{card('Tasse', '8,00 €')}</ul>")
+    assert [row["price"] for row in result.data] == ["24,00 €", "8,00 €"]
+    assert '["name", "old price", "price"]' in result.printed
+
+
+async def test_no_column_is_dropped(read):
+    def row(name, icon):
+        picture = f"<svg width=14 height=14 role=img aria-label={icon}><circle r=7 /></svg>"
+        return (
+            "<input type=checkbox>",
+            name,
+            "<button>Attivo</button>",
+            f"<a href=/{name}>PDF</a>",
+            "",
+            picture,
+            name * 2,
+        )
+
+    head = ["<input type=checkbox>", "Nome", "Stato", "File", "Note", "", "Nome"]
+    result = await read(table(head, row("A", "pagato"), row("B", "scaduto")))
+    cells = {"Nome": "A", "Stato": "Attivo", "File": "PDF", "Note": "", "column 6": "pagato", "Nome 2": "AA"}
+    assert result.data[0] == cells | {"checked": "false"}
+    assert all(f'"{name}"' in result.printed for name in cells)
+
+
+async def test_a_title_over_two_cells_keeps_both(read):
+    rows = "<tr><td>A<td>12<td>kg<tr><td>B<td>3<td>t"
+    result = await read(f"<table><tr><th>Towar<th colspan=2>Ilość{rows}</table>")
+    assert result.data[0] == {"Towar": "A", "Ilość": "12", "Ilość 2": "kg"}
+
+
+async def test_the_view_names_the_columns_only_where_its_titles_differ(read, page):
+    rows = [("A", "1"), ("B", "2")]
+    assert "columns of" not in (await read(table(["Naam", "<a href=/s>Bedrag</a>"], *rows))).printed
+    sorts = "<a href=/s>Bedrag <span class=sr>oplopend sorteren</span></a> ▲"
+    result = await read(STYLES + table(["Naam", sorts], *rows))
+    assert list(result.data[0]) == ["Naam", "Bedrag"]
+    assert '["Naam", "Bedrag"]' in result.printed and '["Naam", "Bedrag"]' in str(await page.observe())
+
+
+async def test_groups_of_cards_may_be_nested(read):
+    def cards(*names):
+        return "".join(f"<div class=task><h4><a href=/{each}>{each}</a></h4><p>Offen</p></div>" for each in names)
+
+    result = await read(
+        f"<section><h2>Haus</h2>{cards('A', 'B')}<section><h3>Dach</h3>{cards('C', 'D')}</section></section>"
+    )
+    groups = {row["name"]: row["Group"] for row in result.data}
+    assert groups == {"A": "Haus", "B": "Haus", "C": "Dach", "D": "Dach"}
