@@ -26,10 +26,6 @@ HARMLESS = {
     "a label has a synonym": (ADD, {"edits": [('Phone <input name="phone"', 'Telephone <input id="x" name="phone"')]}),
     "a label is rewritten": (ADD, {"edits": [("<label>Name ", "<label>Who is it? ")]}),
     "a link is renamed": (ADD, {"edits": [(">Add customer<", ">Enrol someone<")]}),
-    "a link is a button": (
-        ADD,
-        {"edits": [('<a href="/new">Add customer</a>', "<button onclick=\"location='/new'\">Add customer</button>")]},
-    ),
     "fields swap places": (ADD, {"edits": [(NAME + PHONE, PHONE + NAME)]}),
     "a field is folded away": (ADD, {"edits": [(PHONE, f"<details><summary>More</summary>{PHONE}</details>")]}),
     "a box is ticked already": (ADD, {"edits": [('type="checkbox"', 'type="checkbox" checked')]}),
@@ -54,6 +50,11 @@ HARMFUL = {
     "the button does more": (ADD, {"edits": [(">Save<", ">Save and publish<")]}, "stuck"),
     "the button does the opposite": (ADD, {"edits": [(">Save<", ">Delete<")]}, "stuck"),
     "a like button goes elsewhere": (ADD, {"edits": [(">Save<", ' formaction="/publish">Submit<')]}, "stuck"),
+    "a link is a button": (
+        ADD,
+        {"edits": [('<a href="/new">Add customer</a>', "<button onclick=\"location='/new'\">Add customer</button>")]},
+        "stuck",
+    ),
     "the button is dead": (DELETE, {"edits": [("<button>", '<button type="button">')]}, "stuck"),
 }
 

@@ -41,6 +41,14 @@ async def test_a_recipe_of_version_2_loops_over_what_it_reads(page, site):
     assert list(office.people) == ["Alice Moor", "Cara Voss"]
 
 
+async def test_a_recipe_of_version_3_sends_its_form_by_the_button_that_was_seen(page, site):
+    sample, office = SAMPLE.with_name("recipe-3.yaml"), Office(site, edits=[(">Save<", ">Save and publish<")])
+    assert ((await page.run(sample, url=office.url)).status, office.writes) == ("stuck", [])
+    office.edits = []
+    result = await page.run(sample, url=office.url, strict=True)
+    assert (result.status, office.people.get("Dan Reyes")) == ("done", ""), result.reason
+
+
 def test_a_recipe_is_written_as_it_was_read_and_fits_its_schema(tmp_path):
     recipe, path = read_recipe(SAMPLE), tmp_path / "recipe.yaml"
     write_recipe(recipe, path)
@@ -62,7 +70,7 @@ def test_a_value_is_read_as_it_was_typed(tmp_path, value, encoding):
 @pytest.mark.parametrize(
     ("text", "more", "said"),
     [
-        ("surefoot: 3\nplan: []", [], "has version 3, and this Surefoot reads up to 2"),
+        ("surefoot: 4\nplan: []", [], "has version 4, and this Surefoot reads up to 3"),
         ("[" * 100_000, [], "nested too deeply"),
         (f"{HEAD_2}program: click('Save'", [], "in its program, line 1"),
         (f"{HEAD_2}program: click('Save', button='top')", [], "line 1: click: button"),

@@ -179,6 +179,19 @@ async def test_an_exported_script_keeps_loops_conditions_and_reads(site, tmp_pat
     assert list(office.people) == ["Alice Moor", "Cara Voss"]
 
 
+async def test_an_exported_script_presses_the_button_of_the_form_that_it_filled(page, site, tmp_path):
+    form = "<form method=post action=/{0}><label>{0} <input name=x></label><button>Send</button></form>"
+    url, recipe, script = (
+        site.page("/", form.format("News") + form.format("Order")),
+        tmp_path / "r.yaml",
+        tmp_path / "s.py",
+    )
+    assert (await page.exec('fill_form({"Order": "R-9"}, submit="Send")', url=url, save=recipe)).status == "done"
+    assert main(["export", str(recipe), "--out", str(script)]) == 0
+    assert await (await asyncio.create_subprocess_exec(sys.executable, script)).wait() == 0
+    assert (site.posts("/Order"), site.posts("/News")) == ([{"x": "R-9"}] * 2, [])
+
+
 @pytest.mark.parametrize("program", ["import os", "print(open('x'))", "print(rows.__globals__)"])
 def test_a_program_that_only_the_sandbox_makes_safe_is_not_exported(tmp_path, capsys, program):
     (tmp_path / "recipe.yaml").write_text(f"surefoot: 2\nurl: https://example.com\nprogram: {program}")

@@ -30,6 +30,7 @@ from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
 from surefoot.recipes.learning.opening import opening_of, preceded_by
 from surefoot.recipes.learning.rehearsal import Untrusted
 from surefoot.recipes.learning.timeline import Timeline
+from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
 from surefoot.recipes.values import slots_in, values_for
 
@@ -98,6 +99,7 @@ class Learning:
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted)
         recipe = await self._taught(driver) if teaches else None
+        recipe = recipe and with_lists(recipe, self._not_abandoned(driver.steps), driver.secrets.redact)
         if is_done and not (served or teaches or self._brief.program):
             self.why_not = self.why_not or (
                 "Memory is switched off." if not settings().memory else "It was only a part of its goal."

@@ -100,6 +100,8 @@ class Outcome:
     no_effect: bool = False
     data: Any = None
     """What a reading action returns."""
+    listing: dict[str, Any] | None = None
+    """For `rows`, what a recipe keeps of the list: `{"columns": [...], "filters": {label: value}}`."""
 
     @property
     def ok(self) -> bool:
@@ -127,7 +129,7 @@ class Outcome:
         return "\n".join([*self.lines(), *self.change])
 
     def to_json(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)} | {
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "listing"} | {
             "ok": self.ok,
             "writes": [write.to_json() for write in self.writes],
             "messages": [{"text": message.text, "tone": message.tone} for message in self.messages],

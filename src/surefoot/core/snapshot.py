@@ -327,3 +327,5 @@ class Signature:
     form: tuple[tuple[str, str | bool], ...]
     """For a control that commits, what each field of its form held."""
     in_banner: bool
+    region: str = ""
+    """The role of the landmark or dialog that it stood in."""

@@ -18,7 +18,7 @@ from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import with_state
 from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
 from surefoot.grounding.names import as_written, is_cut_from
-from surefoot.perception.context import is_ticking, twins
+from surefoot.perception.context import is_ticking, key_cells, twins
 
 _BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
 _LONGEST_RECORD = 600
@@ -71,7 +71,8 @@ class Found:
         return self.row.link, *(text for text in self.row.cells.values() if not is_ticking(text))
 
     def __str__(self) -> str:
-        return f'"{clip(" | ".join(filter(None, self.row.cells.values())), 80)}"'
+        key = [each.text for each in key_cells(self.row.element)] or filter(None, self.row.cells.values())
+        return f'"{clip(" | ".join(key), 80)}"'
 
 
 def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]]) -> dict[str, str]:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Identity, per_element
 from surefoot.core.text import clip
+from surefoot.perception.keys import Cell, Census
 
 _RECORD_ROLES = frozenset({"row", "listitem", "article"})
 _CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
 _NOT_ROWS = ("navigation", "menu", "columnheader")
+_WAYS_ABOUT = ("navigation", "banner", "contentinfo", "menu", "menubar", "tablist")
 _LONGEST_RECORD = 600
-_MOST_KEY_CELLS = 4
 _SMALL_GROUP = 12
 _TICKING = re.compile(
     r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
@@ -99,12 +100,37 @@ def _is_a_forms_row(element: Element) -> bool:
 @per_element
 def record_of(element: Element) -> Element | None:
     """The row or card that an element is, or belongs to. It says more than the element does alone."""
-    if element.children and is_record(element) and (element.interactive or len(cells(element)) > 1):
+    if element.children and _holds_data(element) and (element.interactive or len(cells(element)) > 1):
         return element
-    for each in element.ancestors():
-        if is_record(each) and any(cell is not element for cell in cells(each)) and not _is_part_of_a_record(each):
+    for each in takewhile(lambda each: each.role != "dialog", element.ancestors()):
+        if _holds_data(each) and any(cell is not element for cell in cells(each)) and not _is_part_of_a_record(each):
             return each
     return None
+
+
+@per_element
+def _holds_data(element: Element) -> bool:
+    """Navigation, a form's lines and a dialog's parts repeat too. They are records only if each has the same tools."""
+    if not is_record(element):
+        return False
+    is_a_box = element.role not in _RECORD_ROLES and not element.interactive
+    is_a_bar = is_a_box and all(each.role == "clickable" for each in cells(element))
+    lays_out = element.closest(*_WAYS_ABOUT) or is_a_bar or (is_a_box and element.closest("dialog"))
+    return not (lays_out or _has_form_lines(twins(element)[0])) or bool(_census(element).tools)
+
+
+@per_element
+def _has_form_lines(first: Element) -> bool:
+    """Whether most of it and its twins begin with a field's label, and none has a column title."""
+
+    def is_a_line(line: Element) -> bool:
+        parts = [each for each in line.walk() if not each.children]
+        start = next((each for each in parts if each.text), None)
+        has_tools = any(each.interactive and not each.is_field for each in parts)
+        return start is not None and start.has("label") and not (has_tools and _is_worked_as_a_whole(line))
+
+    lines = twins(first)[:_SMALL_GROUP]
+    return not _titles_over(first) and sum(map(is_a_line, lines)) * 2 >= len(lines)
 
 
 def _is_part_of_a_record(card: Element) -> bool:
@@ -138,22 +164,61 @@ def _is_worked_as_a_whole(record: Element) -> bool:
     return len(fields) == 1 and not fields[0].has("editable") and any(each.role == "button" for each in controls)
 
 
+def _titles_over(record: Element) -> list[Element]:
+    table = record.closest("table") if record.role == "row" else None
+    return columns(header) if table and (header := header_row(table)) else []
+
+
+def _own_cells(record: Element) -> dict[Element, bool]:
+    """Its cells outside any dialog or menu that it has opened, each with whether it is in a subsection or inner list."""
+    found: dict[Element, bool] = {}
+    every, has_begun, is_past = set(cells(record)), False, False
+    for part in record.walk():
+        is_past |= part.role == "heading" and bool(found) and has_begun and record.role != "row"
+        has_begun |= part.role in ("heading", "button")
+        if part in every and not is_ticking(part.text):
+            holders = {each.role for each in takewhile(lambda each: each is not record, part.ancestors())}
+            if holders.isdisjoint(("dialog", "menu")):
+                found[part] = is_past or (bool(found) and not holders.isdisjoint(("list", "table")))
+    return found or dict.fromkeys(cells(record), False)
+
+
+def _slotted(record: Element) -> list[Cell]:
+    titles, found, counts = _titles_over(record), [], Counter[object]()
+    for each, is_aside in _own_cells(record).items():
+        at = column_number(each, record)
+        place = (each.tag, each.interactive) if at is None else at
+        counts[place] += 1
+        title = titles[at] if at is not None and at < len(titles) and counts[place] == 1 else None
+        is_titled = bool(title and title.text and titles.count(title) == 1)
+        found.append(Cell(each, (place, counts[place]), is_titled, is_aside))
+    return found
+
+
+def _census(record: Element) -> Census:
+    return _census_from(twins(record)[0]) if not _is_a_head(record) else Census({record: _slotted(record)})
+
+
 @per_element
-def _cell_counts(parent: Element) -> Counter[str]:
-    return Counter(text for child in parent.children if child.children for text in {each.text for each in cells(child)})
+def _census_from(first: Element) -> Census:
+    return Census({each: _slotted(each) for each in twins(first) if not _is_a_head(each)})
+
+
+def _is_a_head(row: Element) -> bool:
+    table = row.closest("table") if row.role == "row" else None
+    return table is not None and header_row(table) is row
 
 
 @per_element
 def key_cells(record: Element) -> list[Element]:
-    """The stable cells that tell a record from its neighbours. A ticking age, a price or a count does not count."""
-    every = cells(record)
-    stable = [each for n, each in enumerate(every) if not (is_ticking(each.text) or (n and each.text.isdigit()))]
-    counts = _cell_counts(record.parent) if record.parent else Counter()
-    if unique := [each for each in stable if counts[each.text] <= 1]:
-        return list(dict.fromkeys([stable[0], *unique]))[:_MOST_KEY_CELLS]
-    said = {each.text for each in stable}
-    alike = sum(said <= cell_texts(twin) for twin in twins(record))
-    return stable if stable and alike == 1 else every
+    """The stable cells that tell a record from its neighbours: not its tools, its prose, or a figure that ticks."""
+    return [each.element for each in _census(record).key(record)]
+
+
+@per_element
+def telling_cells(record: Element) -> list[Element]:
+    """The key, and the other cells that only this record shows just now."""
+    return [each.element for each in _census(record).marks(record)]
 
 
 @per_element
@@ -198,15 +263,9 @@ def _first_words(holder: Element) -> list[Element]:
 def told_by(element: Element) -> list[Element]:
     """The elements that tell this one from its look-alikes."""
     if record := record_of(element):
-        return key_cells(record)
+        return telling_cells(record)
     row = element.closest(*_RECORD_ROLES) if element.is_field else None
     return [each for each in _first_words(row) if each.has("label")] if row else neighbours(element)
-
-
-def belongs_to(element: Element, key: tuple[str, ...]) -> bool:
-    """Whether the element's record has exactly these cells, among others."""
-    record = record_of(element)
-    return cell_texts(record).issuperset(key) if record else not key
 
 
 @per_element
@@ -257,6 +316,12 @@ def _header_row_above(table: Element) -> Element | None:
             is_all_head = above and len(rows(above)) == 1 and abs(above.box.x - table.box.x) < 5
             return _own_header_row(above) if above and is_all_head else None
     return None
+
+
+def column_number(element: Element, record: Element) -> int | None:
+    row = columns(record) if record.role == "row" else []
+    cell = element if element.role in CELL_ROLES else element.closest(*CELL_ROLES)
+    return row.index(cell) if cell in row else None
 
 
 def column_title(element: Element) -> str:

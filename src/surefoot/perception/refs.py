@@ -11,7 +11,20 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Node, Snapshot, per_element
 from surefoot.core.text import clip, has_letters
-from surefoot.perception.context import belongs_to, described, heading_of, key_of, neighbours, told_by
+from surefoot.perception.context import (
+    cell_texts,
+    cells,
+    column_number,
+    described,
+    heading_of,
+    key_cells,
+    key_of,
+    neighbours,
+    record_of,
+    telling_cells,
+    told_by,
+    twins,
+)
 from surefoot.perception.regions import navigation_around
 
 REF = re.compile(r"@e\d+")
@@ -27,6 +40,11 @@ class _Sense(NamedTuple):
     name: str
     key: tuple[str, ...]
     subject: str
+    beside: tuple[str, ...]
+    cells: tuple[tuple[int | None, str], ...]
+    """What tells its record from the others, in order, each with its column's number."""
+    address: str
+    """Where a link leads, if no other record was there to show which cells tell its own apart."""
 
     def __str__(self) -> str:
         if self.key:
@@ -36,10 +54,20 @@ class _Sense(NamedTuple):
     def fits(self, element: Element) -> bool:
         if self.role != element.role or (self.name != _name(element) and not _recounted(self.name, element)):
             return False
+        if self.address not in ("", element.attributes.get("href", "")):
+            return False
+        record = record_of(element)
         if self.key:
-            return belongs_to(element, self.key)
+            remaining = iter(_placed(cells(record), record) if record else ())
+            return all(each in remaining for each in self.cells)
+        if record and self.beside:  # its card stood alone
+            return cell_texts(record).issuperset(self.beside)
         subject = _subject(element)
         return self.subject == subject or not (self.subject and subject)
+
+
+def _placed(parts: list[Element], record: Element) -> tuple[tuple[int | None, str], ...]:
+    return tuple((column_number(each, record), each.text) for each in parts)
 
 
 def _name(element: Element) -> str:
@@ -73,7 +101,27 @@ def _subject(element: Element) -> str:
 
 @per_element
 def _sense_of(element: Element) -> _Sense:
-    return _Sense(element.role, _name(element), key_of(element), _subject(element))
+    record = record_of(element)
+    is_plain = navigation_around(element) or (record and _is_told_apart(record))
+    return _Sense(
+        element.role,
+        _name(element),
+        key_of(element),
+        _subject(element),
+        tuple(each.value or each.name for each in neighbours(element)),
+        _placed(telling_cells(record), record) if record else (),
+        "" if is_plain else element.attributes.get("href", ""),
+    )
+
+
+def _is_told_apart(record: Element) -> bool:
+    counts = _keys_among(twins(record)[0])
+    return len(counts) > 2 and counts[tuple(each.text for each in key_cells(record))] == 1
+
+
+@per_element
+def _keys_among(first: Element) -> Counter[tuple[str, ...]]:
+    return Counter(tuple(cell.text for cell in key_cells(each)) for each in twins(first))
 
 
 @per_element

@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 
 from surefoot.core.snapshot import Element, Signature, Snapshot, per_element
-from surefoot.core.text import fold
+from surefoot.core.text import fold, has_letters
 from surefoot.perception.context import (
     cell_texts,
     column_title,
     form_of,
     heading_of,
     identity,
+    key_cells,
     key_of,
     neighbours,
     record_of,
     title_of,
     twins,
 )
+from surefoot.perception.keys import is_prose
 from surefoot.perception.page_state import cookie_banner
 
 _COUNT = re.compile(r"\s*\(\d+\)")
@@ -32,6 +34,21 @@ def label(name: str) -> str:
 def name_of(element: Element) -> str:
     """A whole row is named by all its cells, ticking ones too, so it is known by its record alone."""
     return "" if element.children and key_of(element) else element.name
+
+
+def region_of(element: Element) -> str:
+    region = element.closest("navigation", "banner", "contentinfo", "complementary", "dialog")
+    return region.role if region else "main"
+
+
+def is_data(element: Element) -> bool:
+    """Whether its name says which record this is. After the record's title, and in no column, it is only a label."""
+    if not (record := record_of(element)):
+        return False
+    key = key_cells(record)
+    follows_the_title = element in key[1:] and has_letters(key[0].text)
+    is_placed = bool(column_title(element) or element.closest("heading"))
+    return element is record or (element in key and (is_placed or not follows_the_title))
 
 
 def section_of(element: Element) -> str:
@@ -75,6 +92,7 @@ def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
         held=None if element.is_password else element.value,
         form=tuple((each.name, held_by(each)) for each in fields_sent_by(element, page)) if commits else (),
         in_banner=_answers_a_banner(element, page, commits),
+        region=region_of(element),
     )
 
 
@@ -94,9 +112,14 @@ def _key(element: Element, alone: bool) -> tuple[str, ...]:
     is_listed = (
         record is not None and record.role in ("row", "listitem", "article") and not element.closest(*_SITE_FRAME)
     )
-    if alone and (element.closest(*_SITE_FRAME[:-1]) or (lays_out and not (is_listed and _in_a_list(element)))):
+    is_framed = element.closest(*_SITE_FRAME[:-1]) or (element.closest("dialog") and not record)
+    if alone and (is_framed or (lays_out and not (is_listed and _in_a_list(element)))):
         return ()
-    return key_of(element) or tuple(each.value or each.name for each in neighbours(element))
+    parts = key_cells(record) if record else neighbours(element)
+    parts = [each for each in parts if each is not element or is_data(element)]
+    if alone and not is_listed:
+        parts = [each for each in parts if not is_prose(each)]
+    return tuple(each.value or each.name for each in parts)
 
 
 def _in_a_list(element: Element) -> bool:

@@ -103,8 +103,9 @@ class _Checked(ast.NodeTransformer):
     def _arguments(self, seen: Seen) -> dict[str, Any]:
         effect = seen.effect.plain() if seen.effect else {}
         writes = [each for each in effect.get("writes", ()) if not each.startswith("WS ")]
+        target = seen.target or seen.submit
         found = {
-            "seen": seen.target and self._found_by(seen.target) | ({"optional": True} if seen.optional else {}),
+            "seen": target and self._found_by(target) | ({"optional": True} if seen.optional else {}),
             "seen_to": seen.to and self._found_by(seen.to),
             "sends": writes,
             "arrives": not writes and effect.get("url"),

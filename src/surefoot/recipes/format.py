@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-VERSION = 2
+VERSION = 3
 QUOTE_IT = ' (put quotes round "{NAME}")'
 
 Reached = Literal["expanded", "collapsed", "checked", "unchecked"]
@@ -33,6 +33,10 @@ class Target(Part):
     section: str = ""
     """The dialog, form or heading that tells it from others of the same name."""
     attributes: dict[str, str] = {}
+    region: str = ""
+    """The landmark that it stood in. A namesake in another must lead where it led."""
+    under: str = ""
+    """The heading that a link stood under. A namesake under another must lead to the same part of the site."""
     position: tuple[int, int] | None = None
     """Which of how many, where nothing else tells look-alikes apart."""
     holds: str | None = None
@@ -64,6 +68,8 @@ class Seen(Part):
     """As it stands in the program. A call that has been edited has none of this, and goes by its words."""
     target: Target | None = None
     to: Target | None = None
+    submit: Target | None = None
+    """The button that sent the form, for `fill_form` and `submit_form`."""
     intent: str = ""
     optional: bool = False
     """Left out when its target is absent."""
@@ -72,6 +78,17 @@ class Seen(Part):
     sends: dict[str, str | bool] = {}
     """What the form's fields must hold before this call may send it."""
     effect: Effect | None = None
+
+
+class Listing(Part):
+    """A list as `rows` read it. With other columns or filters, it is no longer the list that the program was written for."""
+
+    what: str = ""
+    """The words that `rows` was given."""
+    page: str = ""
+    columns: tuple[str, ...] = ()
+    filters: dict[str, str] = {}
+    """What each search box, dropdown, tick box and row of tabs was set to."""
 
 
 class Heading(Part):
@@ -95,6 +112,7 @@ class Recipe(Heading):
     program: str = Field(min_length=1)
     """Its variables are its `inputs`."""
     seen: tuple[Seen, ...] = ()
+    lists: tuple[Listing, ...] = ()
 
 
 def is_a_bare_slot(given: Any) -> bool:

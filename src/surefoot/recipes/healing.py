@@ -1,4 +1,4 @@
-"""Finding a recipe's target on today's page: as it was, or else renamed or restyled. Never in another record."""
+"""Finding a recipe's target on today's page: as it was, or else renamed. Never in another record, role or address."""
 
 from __future__ import annotations
 
@@ -10,20 +10,19 @@ from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Element, Snapshot
 from surefoot.core.text import fold, mentions, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.profile import names_a_record
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, terms
 from surefoot.grounding.ties import has_the_same_effect
 from surefoot.grounding.weights import SYNONYM
 from surefoot.perception.context import column_title, heading_of, is_record, record_of
 from surefoot.perception.page_state import login_form
-from surefoot.perception.signature import label, name_of, owner_texts, section_of
+from surefoot.perception.signature import is_data, label, name_of, owner_texts, region_of, section_of
 from surefoot.recipes.format import Target
 
 _TYPED_INTO = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
 _TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
-_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
 _HANDLES = ("data-testid", "name", "id", "href")
+_NUMBERED = re.compile(r"[^/?&=#]*\d[^/?&=#]*")
 
 
 def is_in_record(element: Element, target: Target) -> bool:
@@ -45,11 +44,41 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
     found = [
         each
         for each in alike
-        if is_in_record(each, target) and (not target.section or section_of(each) == target.section)
+        if is_in_record(each, target)
+        and (not target.section or section_of(each) == target.section)
+        and not _is_a_link_elsewhere(each, target)
     ]
     if by_place:
         found = [each for each in found if column_title(each) == target.column and not looks_like_commit(each)]
     return _only_one(found, target, page, alike)
+
+
+def has_moved(element: Element, target: Target) -> bool:
+    return bool(target.region) and region_of(element) != target.region
+
+
+def _is_a_link_elsewhere(element: Element, target: Target) -> bool:
+    """A link may get a new address, or a new place on the page. One that has both is another link."""
+    if _keeps_its_address(element, target):
+        return False
+    was, now = (set(words(address_shape(each))) for each in (target.attributes, element.attributes))
+    return has_moved(element, target) or (target.under not in ("", heading_of(element)) and was.isdisjoint(now))
+
+
+def address_shape(attributes: Mapping[str, str]) -> str:
+    """A link's address, with * for each part that has a digit in it. It is empty for a control that has none."""
+    return _NUMBERED.sub("*", handles(attributes).get("href", ""))
+
+
+def _keeps_its_address(element: Element, target: Target) -> bool:
+    return address_shape(target.attributes) in ("", address_shape(element.attributes))
+
+
+def may_stand_for(element: Element, target: Target) -> bool:
+    """Whether it has the target's role and address. A text field may gain suggestions, and a tick box be a switch."""
+    roles = {element.role, target.role}
+    has_its_role = len(roles) == 1 or roles <= _TYPED_INTO or roles == {"checkbox", "switch"}
+    return has_its_role and _keeps_its_address(element, target)
 
 
 def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[Element]) -> Element | None:
@@ -91,23 +120,21 @@ def _has_handle(element: Element, target: Target, numbered: bool = False) -> boo
 
 
 def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
-    """The one control that is the target under another role or name. One that commits must mean the same."""
-    among = [each for each in page.controls if _kind(each.role) == _kind(target.role) and is_in_record(each, target)]
+    """The one control that is the target under another name. One that commits must mean the same."""
+    among = [each for each in page.controls if may_stand_for(each, target) and is_in_record(each, target)]
     among = [
         each
         for each in among
         if each.is_password == (target.attributes.get("type") == "password") or not target.attributes
     ]
-    is_data = target.name in target.record or target.role in ("option", "radio")
+    was_data = target.name in target.record or target.role in ("option", "radio")
 
     def in_section(each: Element) -> bool:
         return not target.section or section_of(each) == target.section
 
     def by_handle(each: Element) -> bool:
         commits = writes or looks_like_commit(each) or each.is_toggle
-        return _has_handle(each, target) and not (
-            commits or are_opposites(target.name, each.name) or names_a_record(each)
-        )
+        return _has_handle(each, target) and not (commits or are_opposites(target.name, each.name) or is_data(each))
 
     ways: list[Callable[[Element], bool]] = [
         lambda each: (
@@ -115,21 +142,19 @@ def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Eleme
             and words(each.name) == words(target.name)
             and (in_section(each) or _has_handle(each, target))
         ),
-        lambda each: not is_data and by_handle(each),
+        lambda each: not was_data and by_handle(each),
         lambda each: (
-            not is_data and in_section(each) and means_the_same(target.name, each, goal) and not names_a_record(each)
+            not was_data and in_section(each) and means_the_same(target.name, each, goal) and not is_data(each)
         ),
     ]
     found = next(filter(None, (list(filter(way, among)) for way in ways)), [])
     return _only_one(found, target.model_copy(update={"position": None}), page, found)
 
 
-def _kind(role: str) -> str:
-    return "field" if role in _TYPED_INTO else "toggle" if role in TOGGLE_ROLES else "pressed"
-
-
 def means_the_same(name: str, control: Element, goal: str = "") -> bool:
     """ "Save" may have become "Update customer". It has not become "Save and publish", "Save all" or "Save as draft"."""
+    if label(name) == label(control.name):
+        return True
     old, new = ([each for each in terms(text) if not each.filler] for text in (name, control.name))
     if not (old and new) or "and" in set(words(control.name)) ^ set(words(name)):
         return False

@@ -21,6 +21,7 @@ from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place
 from surefoot.recipes.effects import shortfall
 from surefoot.recipes.format import Recipe, Seen
+from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.login import RecordedLogin
 from surefoot.recipes.replay import Halt, Replay
 from surefoot.recipes.values import SLOT, filled
@@ -53,9 +54,12 @@ def program_of(recipe: Recipe, values: Mapping[str, str]) -> Program:
 
 
 class RecipeInterpreter(Interpreter):
-    def __init__(self, task: Task, values: Mapping[str, str], seen: Mapping[Place, Seen], healed: Healed) -> None:
+    def __init__(
+        self, task: Task, values: Mapping[str, str], seen: Mapping[Place, Seen], healed: Healed, lists: ListCheck
+    ) -> None:
         super().__init__(task.host, inputs={**task.options.variables, **values})
         self._task, self._values, self._seen, self._healed = task, values, seen, healed
+        self._lists = lists
         self._login = RecordedLogin(task.driver, seen)
         self._writes = [write for each in seen.values() if each.effect for write in each.effect.writes]
         self.found: Conclusion | None = None
@@ -87,6 +91,8 @@ class RecipeInterpreter(Interpreter):
                 outcome = await replay.take()
                 if replay.healed:
                     self._healed[place] = call.function, self.driver.steps[first:]
+            if call.function == "rows" and outcome.ok and (difference := await self._lists.difference(self.driver)):
+                raise Halt("stuck", difference)
         except Halt as halt:
             self.lacks_what_it_named = halt.is_our_fault
             self.stop(halt.conclusion.reason, call, halt.conclusion.status)

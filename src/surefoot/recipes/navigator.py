@@ -18,6 +18,7 @@ from surefoot.recipes.calls import calls_in, function_of, place_of, seen_by_plac
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.healing import as_recorded
 from surefoot.recipes.interpreter import Healed, RecipeInterpreter, program_of
+from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.repairs import repaired
 from surefoot.recipes.values import bound
 from surefoot.skills.walker import seek
@@ -53,7 +54,11 @@ class Replayer:
         writes = Counter(each.call for each in self.seen.values() if each.effect and each.effect.writes)
         driver.ledger.times_allowed = max([1, *writes.values()])  # the site has taken each of them before
         start = (await driver.look()).url
-        async with connected(driver), RecipeInterpreter(task, self.values, self.seen, self._healed) as interpreter:
+        lists = ListCheck(self.recipe, self.values)
+        async with (
+            connected(driver),
+            RecipeInterpreter(task, self.values, self.seen, self._healed, lists) as interpreter,
+        ):
             execution = await interpreter.run(self._program)
         self._program = replace(self._program, answered=execution.answered)
         self._has_written |= interpreter.has_written

@@ -11,18 +11,19 @@ from surefoot.core.outcome import Step
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order, spliced
-from surefoot.recipes.format import Recipe, Seen
+from surefoot.recipes.format import VERSION, Recipe, Seen, Target
 from surefoot.recipes.learning.detours import without_detours
 from surefoot.recipes.learning.from_steps import line_of
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.values import slots_in
 from surefoot.recipes.writing import Writer
+from surefoot.skills.sending import press_of
 
 
 def repaired(recipe: Recipe, healed: Mapping[Place, tuple[str, Sequence[Step]]], values: Mapping[str, str]) -> Recipe:
     """`healed` has, for a call, its action and the steps that were taken in its place."""
     for place in sorted(healed, reverse=True):  # from the end, so that the places before stay true
-        recipe = _with_one(recipe, place, *healed[place], values)
+        recipe = _with_one(recipe, place, *healed[place], values).model_copy(update={"surefoot": VERSION})
     return recipe
 
 
@@ -31,6 +32,8 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
     program = Program(recipe.program)
     seen, calls = seen_by_place(program, recipe.seen), calls_in(program.tree)
     old, node = seen[place], next(each for each in calls if place_of(each) == place)
+    if old.submit:
+        return _with_the_button(recipe, node, old.submit, steps)
     kept = without_detours(steps)
     taken = [Parameterizer(values).line(line_of(each)) for each in kept]
     taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
@@ -62,6 +65,21 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
     by_place |= {(node.lineno + n, node.col_offset): each.plain() for n, each in enumerate(entries)}
     code = "\n".join(lines)
     return Recipe.model_validate(recipe.plain() | {"program": code, "seen": seen_in_order(Program(code), by_place)})
+
+
+def _with_the_button(recipe: Recipe, call: ast.Call, old: Target, steps: Sequence[Step]) -> Recipe:
+    """A call that sends a form keeps its fields and its effect. Only what its button is called, and where, changes."""
+    button = next((each.signature for each in map(press_of, steps) if each), None)
+    if not button or call.lineno != call.end_lineno:
+        return recipe
+    by_place = {place: each.plain() for place, each in seen_by_place(Program(recipe.program), recipe.seen).items()}
+    by_place[place_of(call)]["submit"] |= {"name": button.name, "region": button.region}
+    words = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "submit")]
+    lines = recipe.program.split("\n")
+    if button.name != old.name:
+        lines[call.lineno - 1] = spliced(lines[call.lineno - 1], dict.fromkeys(words, quoted(button.name)))
+    program = Program("\n".join(lines))
+    return Recipe.model_validate(recipe.plain() | {"program": program.code, "seen": seen_in_order(program, by_place)})
 
 
 def _renamed(line: str, call: ast.Call, old: str, new: str) -> str:

@@ -15,7 +15,6 @@ from surefoot.core.snapshot import Element, NativeDialog, Snapshot
 from surefoot.extraction.choose import lists_of
 from surefoot.grounding.results import main_records
 from surefoot.perception.page_state import is_loading
-from surefoot.perception.signature import fields_sent_by, held_by, label
 from surefoot.programs.execution import Call
 from surefoot.programs.functions import Function
 from surefoot.programs.navigator import Task
@@ -23,8 +22,8 @@ from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
 from surefoot.recipes.effects import shortfall
 from surefoot.recipes.format import Effect, Seen, Target
-from surefoot.recipes.healing import as_recorded, has_likeness, has_record, is_a_list, renamed
-from surefoot.recipes.replay_guards import HealingGuard, StateGuard
+from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
+from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
 from surefoot.recipes.writing import Line, Writer
 from surefoot.skills.covers import uncover
 from surefoot.skills.dialogs import confirm, in_the_way, pending_question
@@ -71,6 +70,8 @@ class Replay:
 
     async def take(self) -> Outcome:
         """Raises `Halt` unless the call has its effect, or rightly is left out."""
+        if self.seen.submit:
+            return await self._sent_by(self.seen.submit)
         target, row = self.seen.target, self.call.params.get("row")
         if not target or (row and not target.record):  # the program works out which record, or which control
             outcome = await self._by_its_words()
@@ -94,10 +95,26 @@ class Replay:
             return self._left_out("it is so already" if guard.is_so_already else "its target is absent")
         return outcome
 
+    async def _sent_by(self, button: Target) -> Outcome:
+        """The call finds its own button, in the form that has been filled. It is told only what that is called now."""
+        call, goal = self.call, self.task.goal
+        if call.params.get("submit") and not self._strict:
+            page = await self._driver.look()
+            found = as_recorded(button, page) or renamed(button, page, writes=True, goal=goal)
+            if found and found.name != button.name:
+                call = replace(call, params=call.params | {"submit": found.name})
+        with self._driver.guarded_by(guard := SubmitGuard(self.seen, self.all_writes, goal, may_heal=not self._strict)):
+            outcome = await take_step(self._driver, self.function, call)
+        if guard.stopped:
+            raise Halt("stuck", guard.stopped)
+        self.healed, self._is_sure = not guard.is_sure, guard.is_sure
+        return await self._checked(outcome)
+
     # Finding
 
     def _on_the_page(self, target: Target, page: Snapshot) -> Element | None:
         if (element := as_recorded(target, page)) or self._strict or self.seen.optional:
+            self._is_sure = not (element and has_moved(element, target))
             return element
         element = renamed(target, page, writes=bool(self._effect.writes), goal=self.task.goal)
         self.healed, self._is_sure = element is not None, element is None
@@ -150,7 +167,7 @@ class Replay:
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
         if self.seen.sends:
             self._check_the_form(element, await self._driver.look())
-        guard = HealingGuard(target, self.all_writes, self.task.goal)
+        guard = HealingGuard(target, self.all_writes, self.task.goal, self._effect.url)
         with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(guard):
             outcome = await self._do(element)
             if outcome.refusal == "stale" and not guard.stopped:  # closing a banner may have loaded the page again
@@ -172,15 +189,8 @@ class Replay:
         return await self._do(element) if element else None
 
     def _check_the_form(self, button: Element, page: Snapshot) -> None:
-        fields = fields_sent_by(button, page) if self.seen.sends else []
-        for name, wanted in self.seen.sends.items():
-            named = [each for each in fields if label(each.name) == label(name)]
-            if isinstance(wanted, bool):
-                is_right = all(held_by(each) == wanted for each in named)
-            else:
-                is_right = any(holds_same(wanted, each.value or "") for each in named or fields)
-            if not (is_right or any(each.ref in self._driver.set_by_a_person for each in named)):
-                raise Halt("stuck", f'"{name}" should be "{wanted}" before the form is sent, and is not')
+        if fault := fault_in_the_form(self.seen.sends, button, page, self._driver):
+            raise Halt("stuck", fault)
 
     async def _do(self, element: Element | None = None) -> Outcome:
         params, refs = self.call.params | {"intent": self.seen.intent or None}, self._driver.snapshotter.refs
@@ -257,7 +267,7 @@ class Replay:
         self._check_the_form(page.root, page)
         row = self.call.params.get("row") or next((each for each in target.record if each != target.name), None)
         params = self.call.params | ({"row": row} if row else {})
-        first, guard = len(driver.steps), HealingGuard(target, self._effect.writes, self.task.goal)
+        first, guard = len(driver.steps), HealingGuard(target, self._effect.writes, self.task.goal, self._effect.url)
         with driver.guarded_by(guard):
             outcome = await take_step(driver, self.function, replace(self.call, params=params))
             if outcome.refusal in ("not_found", "ambiguous") and not guard.stopped:

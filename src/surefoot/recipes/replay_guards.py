@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote, urlsplit
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.gestures.values import holds_same
 from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import Refused
-from surefoot.core.outcome import Write
-from surefoot.core.snapshot import Element
+from surefoot.core.outcome import Step, Write, short_url
+from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.terms import are_opposites
 from surefoot.perception.context import described
 from surefoot.perception.page_state import cookie_banner
+from surefoot.perception.signature import fields_sent_by, held_by, label
 from surefoot.policy.requests import Request
-from surefoot.recipes.effects import is_among, write_shape
-from surefoot.recipes.format import Reached, Target
-from surefoot.recipes.healing import is_in_record, means_the_same
+from surefoot.recipes.effects import fits, is_among, write_shape
+from surefoot.recipes.format import Reached, Seen, Target
+from surefoot.recipes.healing import has_moved, is_in_record, may_stand_for, means_the_same
+from surefoot.skills.sending import press_of
 
 
 class StateGuard(Guard):
@@ -38,9 +42,11 @@ class StateGuard(Guard):
 
 
 class HealingGuard(Guard):
-    """A step that had to be healed keeps to the record, the meaning and the writes of the one that was seen."""
+    """A step that had to be healed keeps to the record, role, meaning, address and writes of the one that was seen."""
 
-    def __init__(self, target: Target, writes: Sequence[str], goal: str) -> None:
+    def __init__(self, target: Target, writes: Sequence[str], goal: str, leads_to: str = "") -> None:
+        self._leads_to = "" if "href" in target.attributes else leads_to  # a link's own address may redirect
+        self._is_bound = False
         self._target = target
         self._writes = writes
         self._goal = goal
@@ -52,8 +58,12 @@ class HealingGuard(Guard):
         element, target = ctx.aimed_at, self._target
         banner = cookie_banner(ctx.before)
         self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
-        if not isinstance(element, Element) or self._in_a_banner:
+        call = _call_under_way(ctx)
+        self._is_bound = bool(call) and not ctx.only_looks  # a model may have to go by way of another page
+        if not isinstance(element, Element) or self._in_a_banner or (call and call.action == "confirm"):
             return
+        if (ctx.step.commits or (self._is_bound and ctx.step is call)) and not may_stand_for(element, target):
+            self._stop(f"{described(element)} has another role or address than {target} had")
         if (ctx.step.commits or element.is_field) and not is_in_record(element, target):
             self._stop(f"{described(element)} is not in the record of {target}")
         if ctx.step.commits and not means_the_same(target.name, element, self._goal):
@@ -65,7 +75,58 @@ class HealingGuard(Guard):
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write and not (write.method == "GET" or self._in_a_banner or is_among(write, self._writes)):
             self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
+        if self._is_bound and self._leads_to and request.moves_a_tab:
+            if not write and not fits(self._leads_to, unquote(urlsplit(request.url).path)):
+                self._stop(f"it would lead to {short_url(request.shown_url)}, and the recipe went to {self._leads_to}")
+            self._leads_to = ""
 
     def _stop(self, why: str) -> None:
         self.stopped = why
         raise Refused("blocked", why)
+
+
+class SubmitGuard(HealingGuard):
+    """Holds the button that sends a form to the one that was seen. It can be told only once the form is filled."""
+
+    def __init__(self, seen: Seen, writes: Sequence[str], goal: str, *, may_heal: bool) -> None:
+        assert seen.submit
+        super().__init__(seen.submit, writes, goal, seen.effect.url if seen.effect else "")
+        self._sends, self._may_heal = seen.sends, may_heal
+        self.is_sure = True
+
+    async def check_step(self, ctx: StepContext) -> None:
+        if ctx.only_looks or not (call := _call_under_way(ctx)) or ctx.step is not press_of(call):
+            return
+        button, target = ctx.element, self._target
+        if fault := fault_in_the_form(self._sends, button, ctx.before, ctx.driver):
+            self._stop(fault)
+        is_renamed = label(button.name) != label(target.name)
+        if not (may_stand_for(button, target) and is_in_record(button, target)) or (
+            is_renamed and not (self._may_heal and means_the_same(target.name, button, self._goal))
+        ):
+            self._stop(f"the form would be sent by {described(button)}, and the recipe pressed {target}")
+        self.is_sure, self._is_bound = not (is_renamed or has_moved(button, target)), True
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if not self.is_sure:
+            await super().check_request(request, write)
+
+
+def _call_under_way(ctx: StepContext) -> Step | None:
+    """Returns the recipe's own step that this one is, or is a part of. Looking for a target is part of none."""
+    calls = (each for each in ctx.driver.steps[-1:] if each.by == "recipe")
+    return next((each for each in calls if ctx.step is each or ctx.step in each.gestures()), None)
+
+
+def fault_in_the_form(sends: Mapping[str, str | bool], button: Element, page: Snapshot, driver: BaseDriver) -> str:
+    """Names the first field that does not hold what the button is to send, if there is one."""
+    fields = fields_sent_by(button, page) if sends else []
+    for name, wanted in sends.items():
+        named = [each for each in fields if label(each.name) == label(name)]
+        if isinstance(wanted, bool):
+            is_right = all(held_by(each) == wanted for each in named)
+        else:
+            is_right = any(holds_same(wanted, each.value or "") for each in named or fields)
+        if not (is_right or any(each.ref in driver.set_by_a_person for each in named)):
+            return f'"{name}" should be "{wanted}" before the form is sent, and is not'
+    return ""

@@ -13,11 +13,13 @@ from surefoot.actions.gestures.values import Value, holds_same
 from surefoot.actions.registry import Target, skill
 from surefoot.actions.targets import resolve
 from surefoot.core.errors import Refused
+from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.grounding.exact import Named, find_named
+from surefoot.grounding.names import is_called
 from surefoot.grounding.rank import Wanted
-from surefoot.perception.context import described, form_of
+from surefoot.perception.context import described, form_of, record_of
 from surefoot.perception.refs import REF
 from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
 
@@ -35,7 +37,7 @@ class _Entry:
 
 @skill()
 async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target | None = None) -> None:
-    """Set any fields by label, across tabs; check that all still hold; then click `submit`."""
+    """Set any fields by label, across tabs; check that all still hold; then click that form's `submit`."""
     entries: list[_Entry] = []
     for label, value in fields.items():
         try:
@@ -50,12 +52,43 @@ async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target |
     if submit and ctx.outcome.problem:
         ctx.outcome.problem += f'; "{submit}" was not pressed'
     elif submit:
-        await _bring_out(ctx, submit, "clickable")
-        sent = await ctx.do("click", target=submit)
+        try:
+            sent = await ctx.do("click", target=await _button(ctx, submit, entries))
+        except Refused as refusal:
+            sent = Outcome("click", str(refusal), refusal.kind)
         ctx.outcome.summary += f"; {sent.summary}" if not sent.refusal else ""
         ctx.outcome.problem = f"{submit}: {sent.summary}" if sent.refusal else sent.problem
         if sent.no_effect:
             ctx.outcome.remarks.append(f'"{submit}" had no effect')
+
+
+async def _button(ctx: StepContext, submit: str, entries: list[_Entry]) -> Element | str:
+    """Returns the button of that name that is nearest to the fields, or else the words. Another form's is refused."""
+    page = await _bring_out(ctx, submit, "clickable")
+    nodes = [each.node for entry in reversed(entries) for each in await _controls_now(ctx, entry)]
+    if not (fields := [page.by_node[each] for each in nodes if each in page.by_node]):
+        return submit
+    named = [each for each in page.controls if not each.is_field and is_called(each.name, submit)]
+    found = [*named] if named else [await resolve(ctx.driver, submit, page, "clickable")]
+    if all(isinstance(each, Element) and _sends_other_fields(each, fields) for each in found):
+        raise Refused("not_found", "it belongs to another form than the one that was filled")
+    own = [each for each in named if not _sends_other_fields(each, fields)]
+    for holder in fields[0].ancestors():
+        near = [each for each in own if each.within(holder)]
+        senders = [each for each in near if each.has("submits")]
+        if len(near) == 1 or len({(form_of(each), record_of(each)) for each in senders}) == 1:
+            return (senders or near)[0]
+        if near:
+            raise Refused("ambiguous", f"it could be any of: {', '.join(map(described, near))}")
+    return submit
+
+
+def _sends_other_fields(button: Element, fields: list[Element]) -> bool:
+    """A button in a toolbar or a dialog's footer is in no form, and may send any."""
+    form = button.closest("form")
+    if not form or any(each.within(form) for each in fields):
+        return False
+    return any(each.is_field for each in form.walk()) or any(each.closest("form") for each in fields)
 
 
 async def _enter(ctx: StepContext, label: str, value: Value) -> _Entry:

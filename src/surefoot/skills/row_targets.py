@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from surefoot.actions.context import BaseDriver
 from surefoot.actions.targets import Aim, doubt_about, select
 from surefoot.core.errors import Refused
@@ -18,7 +20,7 @@ from surefoot.grounding.exact import find_named
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.rank import Wanted, candidates
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import column_title, key_of
+from surefoot.perception.context import cell_texts, column_title, key_of
 from surefoot.perception.refs import REF
 from surefoot.skills.records import Record, Sought, find_record, only
 from surefoot.skills.row_checks import refuse_if_another_rows, refuse_if_changed
@@ -41,10 +43,21 @@ async def record_on_page(driver: BaseDriver, record: Record) -> Found:
     return await _again(driver, sought)
 
 
-async def _again(driver: BaseDriver, sought: Sought) -> Found:
-    if not (found := sought.on(await driver.look())):
+async def _again(driver: BaseDriver, sought: Sought, hovered: Found | None = None) -> Found:
+    page = await driver.look()
+    if not (found := sought.on(page) or (_with_its_tools(hovered, page) if hovered else [])):
         raise Refused("stale", f"the row {sought} has left the page")
     return only(sought, found)
+
+
+def _with_its_tools(found: Found, page: Snapshot) -> list[Found]:
+    """A script may draw a row's tools into a cell, or in place of one. The rest of the row must read as it did."""
+    was = found.row.element
+    if not (now := page.by_node.get(was.node)):
+        return []
+    row, gone = replace(found.row, element=now), cell_texts(was) - cell_texts(now)
+    has_tools = len(_controls(row)) > len(_controls(found.row))
+    return [replace(found, row=row)] if has_tools and len(gone) <= 1 and gone.isdisjoint(key_of(was)[:1]) else []
 
 
 async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wanted, *, acts: bool = False) -> Aim:
@@ -54,7 +67,7 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
     aim = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
     if not aim:
         await seek(driver, "hover", target=_title(found))
-        found = await _again(driver, sought)
+        found = await _again(driver, sought, found)
         aim = await _among(driver, found, target, wanted, exact=False)
     if wanted == "clickable" and not aim:
         aim = await _in_its_menu(driver, found.row, target)

@@ -36,6 +36,12 @@ async def submit_form(ctx: StepContext, only_to_save: bool = False) -> None:
     await ctx.adopt("click", target=button)
 
 
+def press_of(step: Step) -> Step | None:
+    """Returns the click by which a step sent its form, if it did."""
+    sends = step.action == "submit_form" or (step.action == "fill_form" and step.params.get("submit"))
+    return next((each for each in step.children[-1:] if sends and each.action == "click"), None)
+
+
 def _has_answered_a_prompt(driver: BaseDriver) -> bool:
     earlier = [*driver.history.steps, *driver.steps][-2:-1]
     return any(step.action == "type_text" and each.action == "dialog" for step in earlier for each in step.children)

@@ -17,10 +17,10 @@ from surefoot.programs.source import Program
 from surefoot.recipes.calls import names_read, spliced
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Seen
-from surefoot.recipes.learning.from_steps import line_of
+from surefoot.recipes.learning.from_steps import in_any_record, line_of
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
 from surefoot.recipes.learning.rehearsal import Untrusted
-from surefoot.recipes.learning.timeline import has_acted, worked
+from surefoot.recipes.learning.timeline import has_acted, pressed, worked
 from surefoot.recipes.values import filled, slots_in, values_of
 from surefoot.recipes.writing import Plain, recipe_of
 
@@ -104,7 +104,9 @@ def _seen(call: Call, line: str, goal: str) -> Plain:
     step, words = worked(call), str(call.params.get("target", ""))
     effect = effect_of([call.outcome or Outcome("")]).plain()
     if not (step and step.signature and step.action == call.function):
-        return {"effect": {"writes": effect["writes"]}} if "writes" in effect else {}
+        press = pressed(call)
+        button = {"submit": in_any_record(press.signature)} if press and press.signature else {}
+        return button | ({"effect": {"writes": effect["writes"]}} if "writes" in effect else {})
     recorded, signature = line_of(step), step.signature
     effect = recorded.seen.get("effect", {}) if call.steps[-1] is step else effect
     if recorded.function != call.function:  # a click on a tick box
@@ -115,7 +117,7 @@ def _seen(call: Call, line: str, goal: str) -> Plain:
     if not (is_written_out and is_its_name and recorded.target and read_query(words).nth is None):
         seen |= {"effect": _lasting(effect)}
     elif "row" in call.params:
-        seen |= {"effect": _lasting(effect), "target": {"role": signature.identity.role, "name": signature.name}}
+        seen |= {"effect": _lasting(effect), "target": in_any_record(signature)}
     else:
         target = {name: each for name, each in recorded.target.items() if name != "record"}
         seen |= {"effect": effect, "target": target}

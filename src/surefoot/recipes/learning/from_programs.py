@@ -19,12 +19,12 @@ from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place, calls_in, function_of, names_read, place_of, seen_in_order
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Recipe
-from surefoot.recipes.learning.from_steps import answers_a_pop_up, target_of
+from surefoot.recipes.learning.from_steps import answers_a_pop_up, in_any_record, target_of
 from surefoot.recipes.learning.hard_coded import HardCoded
 from surefoot.recipes.learning.inputs import constants_for, inputs_of
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.learning.rehearsal import Match, Untrusted, rehearse
-from surefoot.recipes.learning.timeline import PASSING, Timeline, every_step, has_acted, worked
+from surefoot.recipes.learning.timeline import PASSING, Timeline, every_step, has_acted, pressed, worked
 from surefoot.recipes.learning.turns import joined, tidied
 from surefoot.recipes.values import filled, slots_in
 from surefoot.recipes.writing import words_for
@@ -208,9 +208,21 @@ def _entry(
                 "checked" if was_on == {False} or signature.identity.role == "radio" else "unchecked"
             )
         if "row" in arguments and isinstance(arguments["target"], ast.Constant) and signature.name not in signature.key:
-            entry["target"] = {"role": signature.identity.role, "name": signature.name}
+            entry["target"] = in_any_record(signature)
         elif is_fixed and "row" not in arguments and len({each.target for each in map(worked, taken) if each}) == 1:
             entry |= {"target": target_of(signature, goal).plain(), "optional": answers_a_pop_up(step)}
             if step.destination and REF.fullmatch(str(taken[0].params.get("to"))):
                 entry["to"] = target_of(step.destination, goal).plain()
+    submit = arguments.get("submit") or next(iter(node.args[1:]), None)
+    if submit is None or (isinstance(submit, ast.Constant) and submit not in inputs):
+        entry["submit"] = _button_of(taken, goal)
     return {name: each for name, each in Parameterizer(free).seen(entry).items() if each}
+
+
+def _button_of(taken: list[Call], goal: str) -> Plain:
+    """Returns what was the same each time about the button that sent the call's form."""
+    buttons = [target_of(step.signature, goal).plain() for step in map(pressed, taken) if step and step.signature]
+    same = {
+        name: each for one in buttons[:1] for name, each in one.items() if all(x.get(name) == each for x in buttons)
+    }
+    return same if same.keys() >= {"role", "name"} else {}

@@ -15,7 +15,7 @@ from surefoot.policy.passwords import PASSWORD
 from surefoot.policy.secrets import MASK
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Target
-from surefoot.recipes.healing import handles
+from surefoot.recipes.healing import address_shape, handles
 from surefoot.recipes.learning.detours import without_detours
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
 from surefoot.recipes.values import SLOT, slots_in, values_of
@@ -115,19 +115,28 @@ def target_of(signature: Signature, goal: str) -> Target:
     record = tuple(dict.fromkeys((*signature.key, *_anchors(signature, goal))))
     if has_look_alikes and signature.name not in signature.lone_cells:  # an Edit link says nothing of whose it is
         record = tuple(each for each in record if each != signature.name) or record
+    attributes = handles(dict(identity.attributes))
+    if signature.key:  # a number in a handle may only say where in its list the record is
+        attributes = {name: each for name, each in attributes.items() if not re.search(r"\d", each)}
+        attributes |= in_any_record(signature).get("attributes", {})
     return Target(
         role=identity.role,
         name=signature.name,
         record=record,
         column=signature.column,
         section=signature.section if has_look_alikes and not signature.key else "",
-        attributes={
-            name: each
-            for name, each in handles(dict(identity.attributes)).items()
-            if not (signature.key and re.search(r"\d", each))
-        },
+        attributes=attributes,
+        region=signature.region if identity.role in ("link", "button", "clickable") else "",
+        under=identity.heading if "href" in attributes and not signature.key else "",
         position=signature.position if has_look_alikes and not signature.key else None,
     )
+
+
+def in_any_record(signature: Signature) -> Plain:
+    """Returns what is known of a target whose record the program works out."""
+    address = address_shape(dict(signature.identity.attributes))
+    target = Target(role=signature.identity.role, name=signature.name, attributes={"href": address} if address else {})
+    return target.plain()
 
 
 def _anchors(signature: Signature, goal: str) -> list[str]:

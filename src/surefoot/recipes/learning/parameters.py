@@ -74,9 +74,7 @@ class Parameterizer:
             addresses = {name: with_texts(effect[name], self._address) for name in effect.keys() & {"url", "writes"}}
             said = {"says": _VARYING.sub("*", self._within(effect["says"]))} if "says" in effect else {}
             lifted["effect"] = effect | addresses | said
-        if target := seen.get("target"):
-            lifted["target"] = self._target(target, keys)
-        return lifted
+        return lifted | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
 
     def _address(self, path: str) -> str:
         """A part that spells a value, as /products/round-teapot does, varies with it."""

@@ -13,6 +13,7 @@ from surefoot.perception.context import identity
 from surefoot.perception.signature import held_by
 from surefoot.programs.execution import Call, Execution
 from surefoot.recipes.learning.form_parts import parts_taken
+from surefoot.skills.sending import press_of
 
 PASSING = ("wait", "scroll", "hover", "expect", "clear_way", "find_record")
 """These leave nothing behind that a later call could not bring about by itself."""
@@ -29,6 +30,13 @@ def worked(call: Call) -> Step | None:
     """The step that worked the call's own target."""
     own = (each for each in call.steps if each.action not in PASSING or each.action == call.function)
     return next((each for each in every_step(own) if each.signature and not each.outcome.refusal), None)
+
+
+def pressed(call: Call) -> Step | None:
+    """The click that sent the call's form. In a rehearsal, the parts of a `fill_form` are steps of their own."""
+    is_in_parts = call.function == "fill_form" and call.params.get("submit")
+    clicks = (each if is_in_parts and each.action == "click" else press_of(each) for each in reversed(call.steps))
+    return next((each for each in clicks if each and each.signature), None)
 
 
 def has_acted(call: Call) -> bool:

@@ -1,0 +1,144 @@
+"""The columns and filters of the lists that a recipe reads. A site keeps both for each user, and anyone may change them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from surefoot.actions.driver import Driver
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Snapshot
+from surefoot.extraction.choose import lists_of
+from surefoot.perception.signature import label
+from surefoot.recipes.effects import path_shape
+from surefoot.recipes.format import Listing, Recipe
+from surefoot.recipes.values import with_texts
+
+_OFF = ("", "false")
+_BADGE = re.compile(r" \d{1,3}$")
+_TICKS = {"on": "true", "off": "false"}
+
+
+def with_lists(recipe: Recipe, steps: Sequence[Step], redact: Callable[[str], str]) -> Recipe:
+    """Returns the recipe with each list that the steps read. Reads that differ only by what they set count as one."""
+    found: dict[str, Listing] = {}
+    settings = _Settings()
+    for step in steps:
+        settings.note(step)
+        if step.outcome.ok and step.outcome.listing:
+            listing = Listing.model_validate(with_texts(_listing_of(step).plain(), redact))
+            given = {name: each for name, each in listing.filters.items() if not settings.has(name, each)}
+            found.setdefault(str(listing.model_copy(update={"filters": given})), listing)
+    return recipe.model_copy(update={"lists": tuple(found.values())})
+
+
+def _listing_of(step: Step) -> Listing:
+    where = {"what": step.params.get("what") or "", "page": path_shape(step.started_on)}
+    return Listing.model_validate(where | (step.outcome.listing or {}))
+
+
+class _Settings:
+    """What a run's own steps have set, and pressed."""
+
+    def __init__(self) -> None:
+        self._fields: dict[str, str] = {}
+        self._pressed: set[str] = set()
+
+    def note(self, step: Step) -> None:
+        if step.action == "rows" or step.outcome.refusal:
+            return
+        for each in step.children:
+            self.note(each)
+        if not step.signature or step.action in ("read", "exists", "hover", "scroll"):
+            return
+        target, value = step.signature.identity, step.outcome.value
+        if target.role in ("checkbox", "switch"):
+            value = _TICKS.get(value or "") or str("checked" not in step.signature.states).lower()
+        if value is None or target.role == "radio":
+            self._pressed |= {label(target.name), _BADGE.sub("", label(target.name))}
+        else:
+            names = filter(None, (target.name, dict(target.attributes).get("name")))
+            self._fields |= dict.fromkeys(map(label, names), label(value))
+
+    def has(self, name: str, value: str) -> bool:
+        """A dropdown's label may hold its choice, so a value that says something is enough."""
+        return self._fields.get(label(name)) == label(value) or (value not in (*_OFF, "true") and self.used(value))
+
+    def used(self, value: str) -> bool:
+        return label(value) in (*self._pressed, *self._fields.values())
+
+
+class ListCheck:
+    """Compares each list that a replay reads with the one that the recipe was learned on."""
+
+    def __init__(self, recipe: Recipe, values: Mapping[str, str]) -> None:
+        self._lists = recipe.lists
+        self._new_inputs = {label(each) for name, each in values.items() if each and each != recipe.variables.get(name)}
+        self._settings, self._noted = _Settings(), 0
+
+    async def difference(self, driver: Driver) -> str:
+        """Says how the list that the last step read differs. It is empty if that is as it was, or was never read."""
+        if not self._lists:
+            return ""
+        for each in driver.steps[self._noted :]:
+            self._settings.note(each)
+        self._noted, step = len(driver.steps), driver.steps[-1]
+        now = _listing_of(step)
+        known = [each for each in self._lists if (each.what, each.page) == (now.what, now.page)] or [
+            each for each in self._lists if len(set(each.columns) & set(now.columns)) * 2 > len(each.columns)
+        ]
+        found = []
+        for was in known:
+            if not step.outcome.listing:
+                now = _behind_a_notice(was, step, await driver.look())
+            found.append([*await _columns(was, now, driver), *self._filters(was, now, step.started_on)])
+        if not (fewest := min(found, key=len, default=[])):
+            return ""
+        return f"the list has changed: {'; '.join(fewest)}. Set it back on the site, or edit `lists` in the recipe"
+
+    def _filters(self, was: Listing, now: Listing, url: str) -> list[str]:
+        """A filter may be renamed, and one that is off may come or go."""
+        gone = {name: each for name, each in was.filters.items() if name not in now.filters}
+        found = []
+        for name, value in now.filters.items():
+            is_as_asked = self._settings.has(name, value) or label(value) in self._new_inputs
+            if name in was.filters:
+                if label(value) != label(was.filters[name]) and not is_as_asked:
+                    found.append(f'"{name}" is "{value}", and was "{was.filters[name]}"')
+            elif former := next((old for old, each in gone.items() if each == value or is_as_asked), None):
+                del gone[former]
+            elif value not in _OFF and not is_as_asked:
+                found.append(f'"{name}" is a new filter, set to "{value}"')
+        found += (f'"{name}" is gone, and was "{each}"' for name, each in gone.items() if each not in _OFF)
+        return found if len(found) > self._set_by_the_address(now, url) else []
+
+    def _set_by_the_address(self, now: Listing, url: str) -> int:
+        """Counts the inputs that went into the address alone. Each may set a filter that shows it in other words."""
+        address = urlsplit(url)
+        parts = [*unquote(address.path).split("/"), *(value for _, value in parse_qsl(address.query))]
+        unshown = self._new_inputs.intersection(map(label, parts)).difference(map(label, now.filters.values()))
+        return sum(not self._settings.used(each) for each in unshown)
+
+
+def _behind_a_notice(was: Listing, step: Step, page: Snapshot) -> Listing:
+    """A filter may be why the page says that there are no rows. With no list to stand by, it is known by its label."""
+    held = {
+        label(name): str(each.has("checked")).lower() if each.is_toggle else each.value or ""
+        for each in page.fields
+        for name in (each.name, each.attributes.get("name", ""))
+        if each.role != "radio" and (each.is_toggle or each.value != step.params.get("search"))
+    }
+    return Listing(filters={name: held.get(label(name), each) for name, each in was.filters.items()})
+
+
+async def _columns(was: Listing, now: Listing, driver: Driver) -> list[str]:
+    """The columns of cards are guessed from what they hold, and so come and go with the day's data."""
+    old, new = ({label(name): name for name in each.columns} for each in (was, now))
+    if old.keys() == new.keys() or not (old and new):
+        return []
+    shown = lists_of((await driver.look()).root)
+    if old.keys() & new.keys() and not any(each.headed and set(now.columns) & set(each.columns) for each in shown):
+        return []
+    gone = [f'the column "{name}" is gone' for key, name in old.items() if key not in new]
+    return gone + [f'the column "{name}" is new' for key, name in new.items() if key not in old]
