@@ -196,8 +196,8 @@ async def test_it_says_when_it_stopped_short(site, driver):
     await driver.do("navigate", url=paged(site, next_link))
     outcome = await driver.do("extract", all_pages=True, max_pages=2)
     assert len(outcome.data) == 4 and "limit of 2 pages" in outcome.problem
-    site.page("/broken", table(["Name", "Size"], ["a", 1]) + "<a href=/gone>Next</a>")
-    site.page("/gone", html("Sorry", 500))
+    site.page("/broken", table(["Name", "Size"], ["a", 1]) + "<a href=/broken/page/2>Next</a>")
+    site.page("/broken/page/2", html("Sorry", 500))
     await driver.do("navigate", url=site.url + "/broken")
     outcome = await driver.do("extract", all_pages=True)
     assert len(outcome.data) == 1 and "500" in outcome.problem

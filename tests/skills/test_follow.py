@@ -8,7 +8,7 @@ from sites import html
 
 from surefoot.actions.context import Fallbacks
 from surefoot.api.follow import follow
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import PageError, UsageError
 
 TEAS = range(14)
 SCHEMA = {
@@ -108,6 +108,51 @@ async def test_a_nested_index_is_followed_on_its_own_site_only(show, site, drive
         "",
     ] and "--allow" in result.problem
     assert {"n": "3"} not in site.gets("/tea") and not site.gets("/chapter-two")
+
+
+PEOPLE = ["Anke", "Bernd", "Carl"]
+ACTIONS = {
+    "the same in each row": "<td>{name}<td><a href=/weg?n={n}>Löschen</a>",
+    "with the row's name": "<td>{name}<td><a href=/weg?n={n}>{name}を削除</a>",
+    "with the row's number": "<td>{n}<td><a href=/weg?n={n}>Poista {n}</a>",
+    "first in the row": "<td><a href=/weg?n={n}>Eliminar {name}</a><td>{name}",
+    "a switch": "<td>{name}<td><a href=/weg?n={n}>{switch}</a>",
+    "an icon": "<td>{name}<td><a href=/weg?n={n} title='{name} törlése'>🗑</a>",
+    "by script": "<td>{name}<td><a href=# onclick=fetch('/weg')>Usuń</a>",
+}
+
+
+def people(cells, count=3):
+    lines = (cells.format(n=n, name=name, switch=["Sperren", "Freigeben"][n % 2]) for n, name in enumerate(PEOPLE))
+    return "<table><tr><th>Wer<th>Was<th>Mehr<tr>" + "<tr>".join([*lines][:count]) + "</table>"
+
+
+@pytest.mark.parametrize("count", [2, 3])
+@pytest.mark.parametrize("case", ACTIONS)
+async def test_a_link_that_may_act_on_its_row_is_never_followed(show, site, driver, case, count):
+    await show(people(ACTIONS[case], count))
+    with pytest.raises(PageError, match="--link"):
+        await follow(driver)
+    assert not site.gets("/weg")
+
+
+@pytest.mark.parametrize(
+    ("cells", "count", "link"),
+    [
+        ("<td><a href=/{n}/x>{name}</a><td><a href=/weg?n={n}>Löschen</a>", 1, None),
+        ("<td>{n}<td><a href=/{n}/x>Kunde {n}</a><td><a href=/weg?n={n}>Löschen</a>", 3, "Was"),
+        ("<td>{name}<td><a href=/{n}/x>R-{n}</a><td><a href=/weg?n={n}>Löschen</a>", 3, None),
+        ("<td>{name}<td><a href=/weg?n={n}>Poista</a> <a href=/{n}>Näytä</a>", 3, None),
+        ("<td>{name}<td><a href=/weg?n={n}>Poista</a> <a href=/{n}/x>Näytä</a>", 3, "Näytä"),
+    ],
+)
+async def test_a_rows_own_link_is_its_title_its_address_or_the_one_named(show, site, driver, cells, count, link):
+    for n in range(3):
+        for path in (f"/{n}", f"/{n}/x"):
+            site.page(path, f"<h1>Kunde</h1><dl><dt>Ort<dd>Ort {n}</dl>")
+    await show(people(cells, count))
+    assert [each["Ort"] for each in (await follow(driver, link=link)).rows] == [f"Ort {n}" for n in range(count)]
+    assert not site.gets("/weg")
 
 
 async def test_bad_input_is_refused_before_any_page_is_read(driver, tmp_path):

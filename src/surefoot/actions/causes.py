@@ -12,6 +12,7 @@ from surefoot.core.text import spaced
 from surefoot.grounding.commits import looks_destructive, turns_a_page
 from surefoot.perception.context import key_of
 from surefoot.policy.hosts import is_same_site
+from surefoot.policy.paging import only_turns
 from surefoot.policy.requests import Request
 
 _TOGGLE_STATES = frozenset({"checked", "selected", "current", "expanded", "collapsed"})
@@ -28,8 +29,10 @@ def in_context(ctx: StepContext, request: Request) -> Request:
 def _only_reads(ctx: StepContext, request: Request) -> bool:
     if request.method not in ("POST", "WS"):
         return False
+    if turning := ctx.driver.turning:
+        return only_turns(request, turning, ctx.before.url, ctx.driver.window.traffic.own)
     if ctx.worked and turns_a_page(ctx.worked) and request.names_a_page:
-        return request.has_only_query_fields or ctx.only_looks
+        return request.has_only_query_fields
     is_searching = ctx.only_looks and ctx.action.name in ("fill", "press")
     return bool(is_searching and request.fields) and request.has_only_query_fields
 

@@ -31,6 +31,7 @@ from surefoot.grounding.rank import Match
 from surefoot.perception.context import form_of, identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.paging import Pager, Turning
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.secret_encodings import without_value
@@ -74,6 +75,12 @@ class PageHistory:
     unanswered: list[Write] = field(default_factory=list)
     rows_worked: set[tuple[Step, object]] = field(default_factory=set)
     """The rows that a step has acted on, each with the step that read it. They may since have changed by our doing."""
+    unread: deque[StepContext] = field(default_factory=lambda: deque(maxlen=3))
+    """The latest gestures since a list was last read. It may still be catching up with them."""
+    pagers: dict[tuple[str, ...], Pager] = field(default_factory=dict)
+    """By a list's columns, the controls that were named or found out for it, so that its rows can be found again."""
+    stranded_on: object = None
+    """The later page of a list on which a walk had to leave it, having found no way back."""
 
 
 class BaseDriver(ABC):
@@ -121,6 +128,7 @@ class BaseDriver(ABC):
         self.is_only_looking = False
         self.doubt = ""
         self.columns_read: frozenset[str] | None = None
+        self.turning: Turning | None = None
         self.last_worked: StepContext | None = None
         """The last step that gave the page input. What comes late is its doing."""
 
@@ -160,6 +168,10 @@ class BaseDriver(ABC):
     def in_doubt(self, doubt: str) -> AbstractContextManager[None]:
         """For steps whose target was named only in part. Their writes are held back, with this as the reason."""
         return self._setting("doubt", doubt or self.doubt)
+
+    def turning_pages(self, turning: Turning) -> AbstractContextManager[None]:
+        """Meanwhile a request that only asks for a part of a list is no write, and every write is held back."""
+        return self._setting("turning", turning)
 
     @contextlib.contextmanager
     def _setting(self, name: str, value: object) -> Iterator[None]:

@@ -136,6 +136,7 @@ class Driver(BaseDriver):
                 account(ctx, await ctx.as_settled())
                 self.history.stalls.note(step)
                 if not step.children and action.name != "wait":
+                    self.history.unread.append(ctx)
                     self.last_worked = ctx if (ctx.worked or step.commits) and not ctx.only_looks else None
                 if not depth:
                     await let_go(ctx)

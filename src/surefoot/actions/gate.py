@@ -90,8 +90,11 @@ def _refuse_unasked(ctx: StepContext, request: Request, write: Write | None) -> 
     if not write or write.is_aside:
         return
     is_state = driver.window.traffic.own.carries_state(request)
-    if ctx.only_looks and (posts_a_form or not driver.ledger.edits.are_saved_by(request.values)):
+    saves_an_edit = driver.ledger.edits.are_saved_by(request.values) and not (driver.turning and request.names_a_page)
+    if (ctx.only_looks or driver.turning) and (posts_a_form or not saves_an_edit):
         why = f"it would send {write.method} {short_url(write.url)}, and this step was only to look"
+        if driver.turning:
+            driver.turning.held.append(why)
         # A page that saves its whole state saves which menu is open too. It can be looked through without that.
         raise OutOfBounds(why) if is_state else Refused("invalid", why)
     if ctx.doubt:

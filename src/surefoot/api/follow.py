@@ -21,18 +21,23 @@ from surefoot.api.follow_pages import Field, PageReader, TooBusy, Values
 from surefoot.browser.side_tab import side_window
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
-from surefoot.core.errors import PageError, UsageError
+from surefoot.core.errors import PageError, Refused, UsageError
 from surefoot.core.settings import settings
+from surefoot.core.snapshot import Element
 from surefoot.core.text import clip, spaced
 from surefoot.extraction.cards import URL
 from surefoot.extraction.label_matching import best_label, listed
+from surefoot.extraction.links import controls_of, own_links, plain_text
+from surefoot.extraction.paging import called
+from surefoot.extraction.rows import Row
 from surefoot.extraction.schema import Shape, json_schema
+from surefoot.extraction.state import all_with_state
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.hosts import host_of
-from surefoot.skills.lists import RowData
-from surefoot.skills.lists import rows as rows_skill
-from surefoot.skills.perform import perform
-from surefoot.skills.walker import MOST_PAGES
+from surefoot.policy.paging import Pager
+from surefoot.skills.lists import RowData, as_data, list_on_page
+from surefoot.skills.row_targets import record_on_page
+from surefoot.skills.walker import MOST_PAGES, ListWalker, is_at_the_limit, seek
 from surefoot.store.data_files import check_destination, write_data
 
 _TABS = 4
@@ -66,6 +71,9 @@ async def follow(
     *,
     out: Path | None = None,
     max_pages: int | None = None,
+    link: str | None = None,
+    next: str | None = None,
+    more: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Followed:
     """The same call carries on after an interruption, and tries again only the pages that failed."""
@@ -74,16 +82,20 @@ async def follow(
         check_destination(out)
     driver = _like(driver, driver.window, driver.snapshotter, Budget(max_cost=driver.budget.max_cost))
     which, fields = _asked_for(what, shape)
-    rows, short = await _list_rows(driver, which, max_pages or MOST_PAGES)
+    read, short = await _list_rows(driver, which, max_pages, Pager(next, more))
+    list_url = driver.window.tab.url
+    openers = _openers(read, list_url, link)
+    rows = [
+        RowData(cells=as_data(row, cells)["cells"], url=opener.attributes.get("href", "") if opener else "")
+        for row, cells, opener in zip(read, all_with_state(read), openers, strict=True)
+    ]
     for each in fields:
         each.in_the_list = best_label(spaced(each.name), [*(rows[0]["cells"] if rows else ()), URL], which)
     reader = PageReader([each for each in fields if each.in_the_list != URL])
-    list_url = driver.window.tab.url
     addresses = [_address(row, list_url) for row in rows]
-    progress = _Progress([list_url, what, [each.name for each in fields]])
-    visit = _Visit(
-        driver, reader, progress, dict(zip(addresses, rows, strict=True)), on_progress or (lambda done, total: None)
-    )
+    progress = _Progress([list_url, what, link, [each.name for each in fields]])
+    ways = dict(zip(addresses, zip(rows, openers, strict=True), strict=True))
+    visit = _Visit(driver, reader, progress, ways, on_progress or (lambda done, total: None))
     await visit.run()
 
     remarks = _remarks(reader, progress.read)
@@ -105,12 +117,31 @@ def _like(driver: BaseDriver, window: Window, snapshotter: Snapshotter, budget: 
     return Driver(window, snapshotter, rules=driver.rules, fallbacks=driver.fallbacks, budget=budget)
 
 
-async def _list_rows(driver: BaseDriver, which: str, max_pages: int) -> tuple[list[RowData], str]:
-    """Also gives why they are not all the rows, if they are not."""
-    outcome = await driver.do(rows_skill, what=which, max_pages=max_pages)
-    if outcome.data is None:
-        raise (UsageError if outcome.refusal == "invalid" else PageError)(outcome.problem or outcome.summary)
-    return outcome.data, outcome.problem
+async def _list_rows(driver: BaseDriver, which: str, max_pages: int | None, pager: Pager) -> tuple[list[Row], str]:
+    """Also says so if `max_pages` has cut the list short. Any other list that is not whole raises."""
+    try:
+        table = await list_on_page(driver, which)
+    except Refused as refusal:
+        raise PageError(str(refusal)) from None
+    if not table:
+        return [], ""
+    walker = ListWalker(driver, table, max_pages or MOST_PAGES, pager)
+    rows = (await walker.whole()).rows
+    if walker.problem and not (max_pages and is_at_the_limit(walker.problem)):
+        raise PageError(walker.problem)
+    return rows, walker.problem
+
+
+def _openers(rows: list[Row], list_url: str, name: str | None) -> list[Element | None]:
+    """Raises before any request if the rows have controls, and none is known to open its record."""
+    openers = own_links(rows, list_url, name)
+    offered = dict.fromkeys(called(each) for row in rows[:3] for each in controls_of(row))
+    if rows and not any(openers) and (name or (offered and not rows[0].element.interactive)):
+        raise PageError(
+            f"no link is known to lead to a row's own page, and any other may change the row. "
+            f"The rows have {', '.join([*offered][:6]) or 'no links'}: name it, or its column, with --link"
+        )
+    return openers
 
 
 def _row_shape(schema: Any) -> Shape | None:
@@ -170,7 +201,7 @@ class _Visit:
         driver: BaseDriver,
         reader: PageReader,
         progress: _Progress,
-        rows: dict[str, RowData],
+        rows: dict[str, tuple[RowData, Element | None]],
         tell: Callable[[int, int], None],
     ) -> None:
         self.failures: dict[str, str] = {}
@@ -184,7 +215,7 @@ class _Visit:
         self._tell(len(self._progress.read), len(self._rows))
         for address in list(self._left):
             if not address.startswith("http"):
-                await self._attempt(address, self._by_clicking(self._rows[address]))
+                await self._attempt(address, self._by_clicking(*self._rows[address]))
             elif not self._may_visit(address):
                 self.failures[address] = f"it is not on the list's site; give --allow {host_of(address)} too"
             else:
@@ -227,11 +258,18 @@ class _Visit:
             self._left.clear()
         self._tell(len(self._progress.read) + len(self.failures), len(self._rows))
 
-    async def _by_clicking(self, row: RowData) -> Values:
+    async def _by_clicking(self, row: RowData, opener: Element | None) -> Values:
         """In the list's own tab, which finds its way back for the next row."""
         driver, before = self._driver, (await self._driver.look()).url
-        with driver.only_looking():
-            outcome = await perform(driver, "click", {"target": "the row", "row": row["cells"]})
+        try:
+            found = (await record_on_page(driver, row["cells"])).row
+        except Refused as refusal:
+            raise PageError(str(refusal)) from None
+        same = (each for each in controls_of(found) if opener and each.name == opener.name)
+        target = next((each for each in same if each is not found.element), None) or plain_text(found)
+        if not (target := target or (found.element if opener and not found.element.children else None)):
+            raise PageError("the row has no link of its own")
+        outcome = await seek(driver, "click", target=target)
         if not outcome.ok or outcome.no_effect:
             raise PageError(outcome.problem or (outcome.summary if outcome.refusal else "the row opens nothing"))
         values = await self._reader.read_shown(driver, may_fetch=False)

@@ -129,13 +129,26 @@ class Page:
         *,
         out: str | os.PathLike[str] | None = None,
         max_pages: int | None = None,
+        link: str | None = None,
+        next: str | None = None,
+        more: str | None = None,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Followed:
         """A whole list, with what each row's own page says. The same call carries on after an interruption."""
         if max_pages is not None and max_pages < 1:
             raise UsageError("max_pages: give 1 or more")
         path = None if out is None else Path(out)
-        return await follow(self._driver(), what, schema, out=path, max_pages=max_pages, on_progress=on_progress)
+        return await follow(
+            self._driver(),
+            what,
+            schema,
+            out=path,
+            max_pages=max_pages,
+            link=link,
+            next=next,
+            more=more,
+            on_progress=on_progress,
+        )
 
     async def think(self) -> Analysis:
         """What kind of page this is, what is in the way, and what to do next. Nothing is done."""
@@ -266,14 +279,18 @@ def extraction(
     format: Format | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
+    next: str | None = None,
+    more: str | None = None,
 ) -> dict[str, Any]:
     """The parameters of the `extract` action. A ref or a selector in place of words is its target."""
     aim = "target" if re.fullmatch(r"@e\d+|(css|xpath)=.+", what.strip(), re.S) else "what"
-    paging = {"all_pages": all_pages} if max_pages is None else {"all_pages": True, "max_pages": max_pages}
+    given = {"max_pages": max_pages, "next": next, "more": more}
+    paging = {name: value for name, value in given.items() if value is not None}
     return {
         aim: what,
         "format": format and {"json": None, "csv": "rows"}.get(format, format),
         "schema": schema,
+        "all_pages": all_pages or bool(paging),
         **paging,
     }
 

@@ -118,6 +118,12 @@ async def may_change(window: Window, seconds: float) -> bool:
     return not await _quiet(tab, since_ever, seconds, 0)
 
 
+async def has_timers(since: Moment, seconds: float) -> bool:
+    """Whether the page has set a timer since then, of at most so many seconds, that has not yet run."""
+    asked = (each.call("hasTimers", since.in_clock_of(each), seconds * 1000) for each in since.window.tab.documents)
+    return True in await asyncio.gather(*asked, return_exceptions=True)
+
+
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
     async def ask() -> list[bool]:
         await tab.top()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -16,12 +17,30 @@ from surefoot.policy.own_writes import OwnWrites
 
 _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch": 4.0, "xhr": 4.0}
 """A read that takes longer is taken for a long poll. Images, fonts and streams are never waited for."""
+_BY_SCRIPT = ("fetch", "xhr")
+_MOST_KEPT = 200
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Flight:
     started: float
     until: float
+    is_answered: bool = False
+    is_a_stream: bool = False
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A script's request that got an error or no answer."""
+
+    method: str
+    url: str
+    why: str
+    at: float
+
+
+def _address(request: Request) -> str:
+    return f"{request.method} {request.url.partition('?')[0]}"
 
 
 class Resends:
@@ -75,7 +94,10 @@ class Traffic:
         self.has_streams = False
         """Whether the page has opened a socket, an event stream or a worker, by which news may come at any time."""
         self.own = OwnWrites()
+        self.failures: dict[str, Failure] = {}
+        """For each address whose last request failed, the first failure since it last answered well."""
         self._flights: dict[Request, _Flight] = {}
+        self._ended: dict[str, tuple[float, float]] = {}
         self._unprompted: Counter[str] = Counter()
 
     def on_request(self, request: Request) -> None:
@@ -83,7 +105,7 @@ class Traffic:
         self.has_streams |= request.resource_type == "eventsource"
         if seconds is None:
             return
-        address = f"{request.method} {request.url.partition('?')[0]}"
+        address = _address(request)
         if request.resource_type == "document":
             self._unprompted.clear()
         elif not self.acting:
@@ -98,24 +120,55 @@ class Traffic:
         return self._unprompted[f"GET {url.partition('?')[0]}"] > 1
 
     def on_response(self, response: Response) -> None:
-        if response.request.resource_type in ("fetch", "xhr") and "json" in response.headers.get("content-type", ""):
+        request = response.request
+        if request.resource_type not in _BY_SCRIPT:
+            return
+        if "json" in response.headers.get("content-type", ""):
             self.json_answers.append(response)
+        if flight := self._flights.get(request):
+            flight.is_answered = True
+            flight.is_a_stream = not re.search(r"[/+](json|html|xml)\b", response.headers.get("content-type", ""))
+        if response.status >= 400:
+            self._note_failure(request, f"answered {response.status}")
+        else:
+            self.failures.pop(_address(request), None)
+
+    def _note_failure(self, request: Request, why: str) -> None:
+        self.failures.setdefault(_address(request), Failure(request.method, request.url, why, time.monotonic()))
 
     def on_stream(self, _: object) -> None:
         self.has_streams = True
 
     def on_end(self, request: Request) -> None:
-        self._flights.pop(request, None)
+        if not (flight := self._flights.pop(request, None)) or request.resource_type not in _BY_SCRIPT:
+            return
+        for kept in (self._ended, self.failures):
+            if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
+                del kept[next(iter(kept))]
+        self._ended[_address(request)] = flight.started, time.monotonic()
+        if request.failure and not flight.is_answered:
+            self._note_failure(request, f"failed ({request.failure})")
 
     def on_new_page(self) -> None:
         """A page that is left does not report the end of its requests."""
         self._flights.clear()
+        self.failures.clear()
         self.has_streams = False
         self.own = OwnWrites()
 
     def busy_since(self, moment: float) -> bool:
         now = time.monotonic()
         return any(flight.started >= moment and flight.until > now for flight in self._flights.values())
+
+    def unanswered_since(self, moment: float) -> list[str]:
+        """The addresses that scripts have asked since then and still wait on, apart from long polls that were renewed."""
+
+        def is_renewed(request: Request) -> bool:
+            began, ended = self._ended.get(_address(request), (math.inf, math.inf))
+            return began < moment - 1 and moment < ended
+
+        asked = (each for each, flight in self._flights.items() if flight.started >= moment and not flight.is_a_stream)
+        return [each.url for each in asked if each.resource_type in _BY_SCRIPT and not is_renewed(each)]
 
     @property
     def in_flight(self) -> bool:

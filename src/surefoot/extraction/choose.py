@@ -74,7 +74,11 @@ def empty_notice(root: Element) -> Element | None:
 
     def says_so(text: Element) -> bool:
         is_marked = any("empty" in each.attributes.get("class", "").lower() for each in (text, text.parent or text))
-        return is_marked or _NOTHING.match(text.name) is not None or lexicon("page")["empty"].occurs_in(text.name)
+        reading, said = lexicon("reading"), text.name.rstrip(".。!")
+        is_worded = _NOTHING.match(said) or lexicon("page")["empty"].occurs_in(said)
+        is_short = len(said) < 50 and not text.has("error")
+        is_foreign = reading["empty_list"].begins(said) or said.endswith(reading["empty_list_ending"].listed)
+        return bool(is_marked or is_worded or (is_short and is_foreign))
 
     texts = (each for each in root.walk() if each.role == "text" and len(each.name) < 120 and not each.has("label"))
     return next(

@@ -1,85 +1,156 @@
-"""How a list goes on beyond what is shown: its pager, the total that it states, and joining its parts."""
+"""How a list goes on beyond what is shown: its pager, the signs that it has more, and joining its parts.
+
+A control is pressed only if its words or its markup propose it, and its address bears that out. Any other is a sign.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import stem, stems, words
+from surefoot.core.snapshot import Element
+from surefoot.core.text import clip, fold, spaced, words
+from surefoot.extraction.captions import around, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Row, Table
-from surefoot.extraction.text import joined, own_words, parts, runs, same_line
-from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import form_of
+from surefoot.extraction.text import own_words, parts, runs, same_line
+from surefoot.grounding.commits import looks_like_commit, names_a_deed
+from surefoot.policy.paging import (
+    changes,
+    is_same_page,
+    names_a_date,
+    only_moves,
+    position,
+    stays_in_the_list,
+)
 
-_COUNT = r"(\d[\d,]*)"
-_RANGE = re.compile(rf"{_COUNT}\s*(?:-|–|—|to|\.\.+)\s*{_COUNT}\s+(?:\w+\s+)?(?:out\s+)?of\s+{_COUNT}(?![\d+])", re.I)
-_SHOWING = re.compile(rf"\b(?:showing|displaying|loaded)\s+{_COUNT}\s+(?:out\s+)?of\s+{_COUNT}(?![\d+]| pages)", re.I)
-_PAGE_OF = re.compile(r"\bpage\s+(\d+)\s*(?:of|/)\s*(\d+)", re.I)
-_PAGE_NUMBER = re.compile(r"(?:(?:go to )?page )?(\d{1,5})", re.I)
-_ARROWS = {"next_page": ("›", ">", "→", "❯", "▶", "»"), "previous_page": ("‹", "<", "←", "❮", "◀", "«")}
-_TALLY = re.compile(rf"(?<![\w.+-])(?<!about )(?<!over )(?<!show ){_COUNT} ([a-z]+s)\b(?! (?:per|a|selected))", re.I)
-_LONGEST_CAPTION = 120
-_FARTHEST_PX = 400
-
-
-@per_element
-def _outside_records(root: Element) -> list[Element]:
-    records = {row.element for table in tables_of(root) if table.headed for row in table.rows}
-    found, stack = [], [root]
-    while stack:
-        element = stack.pop()
-        if element not in records:
-            found.append(element)
-            stack += element.children[::-1]
-    return found
+_PAGE_NUMBER = re.compile(r"(?:(?:go to )?page |\[ ?)?(\d{1,5})(?: ?\])?", re.I)
+_ARROWS = {"next": ("›", ">", "→", "❯", "▶", "»", ">>"), "prev": ("‹", "<", "←", "❮", "◀", "«", "<<")}
+_ELLIPSES = ("...", "…", "•••")
+_PAGER_MARKUP = re.compile(r"pagina|pager|paging|page-?nav", re.I)
+_YEAR = re.compile(r"(?<!\d)(?:199|20\d)\d(?!\d)")
+_UNSPACED = re.compile(r"[\u3040-\u9fff\u1100-\u11ff]")
 
 
-def around(table: Table) -> list[Element]:
-    """What is near a list and belongs neither to its records nor to another table, nearest first."""
-    root = [table.element, *table.element.ancestors()][-1]
-    own = {each for row in table.rows for each in row.element.walk()}
-    rivals = [each.element.box for each in tables_of(root) if each.headed and each.element is not table.element]
-
-    def distance(element: Element) -> float:
-        return element.box.gap(table.element.box)
-
-    def is_ours(element: Element) -> bool:
-        """A pager between two tables belongs to the one above it."""
-        nearer = [box for box in rivals if element.box.gap(box) < distance(element)]
-        below = element.box.y >= table.element.box.y
-        return distance(element) < _FARTHEST_PX and not any(box.y <= element.box.y or not below for box in nearer)
-
-    return sorted((each for each in _outside_records(root) if each not in own and is_ours(each)), key=distance)
+def url_of(table: Table) -> str:
+    return table.element.root.attributes.get("url", "")
 
 
-def _only_reads(control: Element) -> bool:
-    form = form_of(control)
-    posts = control.has("submits") and form is not None and form.attributes.get("method", "").lower() == "post"
-    barred = any("disabled" in each.attributes.get("class", "") for each in (control.parent,) if each)
-    return not (
-        posts or barred or control.has("disabled") or (looks_like_commit(control) and not control.has("submits"))
+def href_of(control: Element) -> str:
+    """Empty for a control that works by script."""
+    href, url = control.attributes.get("href", ""), control.root.attributes.get("url", "")
+    is_here = href.partition("#")[0] == url.partition("#")[0] and not re.search("#[/!]", href)
+    return href if href.startswith(("http", "file")) and not is_here else ""
+
+
+def _names(control: Element) -> list[str]:
+    names = (control.name, own_words(control), control.attributes.get("title", ""), control.attributes.get("hint", ""))
+    return [re.sub(r"\d", "", each) for each in names if each]
+
+
+def says(control: Element, listed: str, *, anywhere: bool = False) -> bool:
+    said = lexicon("reading")[listed]
+    unspaced = [each for each in map(fold, said.listed) if _UNSPACED.match(each)] if anywhere else []
+    return any(
+        (said.occurs_in(name) or any(each in fold(name) for each in unspaced)) if anywhere else name in said
+        for name in _names(control)
     )
 
 
-def _controls(table: Table) -> list[Element]:
-    return [each for each in around(table) if each.interactive and not each.is_field and _only_reads(each)]
+def is_barred(control: Element) -> bool:
+    return control.has("disabled") or "disabled" in (control.parent or control).attributes.get("class", "")
 
 
-def _turner(table: Table, way: str, step: int) -> Element | None:
-    controls, said = _controls(table), lexicon("reading")[way]
-    relation = way[:4]
+@per_table
+def pressable(table: Table) -> list[Element]:
+    """Those that could be pressed to read on."""
+    near = (each for each in around(table) if each.interactive and not each.is_field and not is_barred(each))
+    near = (each for each in near if not steps_through_time(each, table))
+    return [each for each in near if not (names_a_deed(each) if each.has("submits") else looks_like_commit(each))]
 
-    def says_so(control: Element) -> bool:
-        names = (control.name, control.attributes.get("title", ""))
-        return relation in control.attributes.get("rel", "") or any(re.sub(r"\d", "", n) in said for n in names)
 
-    arrows = (each for arrow in _ARROWS[way] for each in controls if own_words(each) == arrow and _is_in_a_pager(each))
-    return next(filter(says_so, controls), None) or _numbered(table, controls, step) or next(arrows, None)
+def steps_through_time(control: Element, table: Table) -> bool:
+    """The arrows round "May 2031" lead to other lists, and not to more of this one."""
+    if href := href_of(control):
+        return names_a_date(url_of(table), href)
+    line = [each for each in around(table) if not each.children]
+    line = sorted({each for each in line if same_line(each, control)}, key=lambda each: each.box.x)
+    return any(
+        control in (left, right) and left.interactive and right.interactive and _YEAR.search(own_words(middle))
+        for left, middle, right in zip(line, line[1:], line[2:], strict=False)
+    ) and not (page_number(table) or span(table))
+
+
+def _stays(control: Element, table: Table) -> bool:
+    """A manual's "next" leads to another chapter, and a basket's to the till."""
+    return not href_of(control) or stays_in_the_list(url_of(table), href_of(control))
+
+
+def is_marked_as_a_pager(control: Element) -> bool:
+    holders = (control, *islice(control.ancestors(), 3))
+    marks = (f"{each.attributes.get('class')} {each.attributes.get('id')}" for each in holders)
+    return any(map(_PAGER_MARKUP.search, marks))
+
+
+def _proposed(table: Table, way: str) -> Iterator[Element]:
+    """The controls that say that they lead this way, wherever they do lead."""
+    for control in pressable(table):
+        marks = words(" ".join(spaced(each.attributes.get("class", "")) for each in (control, control.parent) if each))
+        if (
+            way in control.attributes.get("rel", "")
+            or says(control, f"{way}_page")
+            or (href_of(control) and says(control, f"{way}_by_age", anywhere=True))
+            or (any(each in (way, f"{way}ious") for each in marks) and is_marked_as_a_pager(control))
+            or (way == "prev" and says(control, "back") and _is_beside_a_pager(control, table))
+        ):
+            yield control
+
+
+def _is_beside_a_pager(back: Element, table: Table) -> bool:
+    """By itself, "Back" leaves the list."""
+    if href := href_of(back):
+        return is_same_page(url_of(table), href)
+    beside = (each for each in around(table) if not each.children and same_line(each, back))
+    return bool(page_number(table) or span(table)) or any(says(each, "next_page") for each in beside)
+
+
+def _turner(table: Table, way: str, at: int = 1) -> Element | None:
+    step = 1 if way == "next" else -1
+    arrows = (each for each in _arrows(table, way) if href_of(each) or _is_at_its_place(each, table))
+    found = chain(
+        _proposed(table, way), _numbered(table, step, at), _by_address(table, step), arrows, _menus(table, step)
+    )
+    return next((each for each in found if _stays(each, table)), None)
+
+
+def _arrows(table: Table, way: str) -> Iterator[Element]:
+    found = (each for arrow in _ARROWS[way] for each in pressable(table) if own_words(each) == arrow)
+    return filter(_is_in_a_pager, found)
+
+
+def _is_at_its_place(arrow: Element, table: Table) -> bool:
+    """Above a list that states no page or range, arrows may as well step through days or records."""
+    return arrow.box.y >= table.element.box.y or place_of(table) is not None
+
+
+def unfollowed(table: Table) -> list[Element]:
+    """The controls that say that they lead on, and whose address or place does not bear that out."""
+    worded = (each for each in (*_proposed(table, "next"), *_offers_more(table)) if not _stays(each, table))
+    return [*worded, *(each for each in _arrows(table, "next") if not (href_of(each) or _is_at_its_place(each, table)))]
+
+
+def leads_back(control: Element) -> bool:
+    return own_words(control) in _ARROWS["prev"] or says(control, "prev_page") or says(control, "back")
+
+
+def _menus(table: Table, step: int) -> Iterator[Element]:
+    """The dropdowns of page numbers that have a page in that direction."""
+    for each in around(table):
+        is_numbered = each.options and all(one.label == str(at) for at, one in enumerate(each.options, 1))
+        if is_numbered and says(each, "page", anywhere=True) and not each.options[-1 if step > 0 else 0].selected:
+            yield each
 
 
 def _is_in_a_pager(arrow: Element) -> bool:
@@ -95,15 +166,60 @@ def _is_in_a_pager(arrow: Element) -> bool:
     )
 
 
-def _numbered(table: Table, controls: list[Element], step: int) -> Element | None:
-    """In a line of page numbers, the one that is marked or cannot be clicked is the page shown."""
+@per_table
+def _numbers(table: Table) -> tuple[int | None, dict[int, Element]]:
+    """The page shown, which is marked or cannot be clicked, and the controls that lead to the others."""
     numbers = {each: int(m[1]) for each in around(table) if (m := _PAGE_NUMBER.fullmatch(own_words(each)))}
     for line in runs(sorted(numbers, key=lambda each: (round(each.box.centre.y / 12), each.box.x))):
-        marked = [each for each in line if _is_marked(each)] or [each for each in line if each not in controls]
-        for current in marked[:1]:
-            wanted = (1, numbers[current] - 1) if step < 0 and numbers[current] > 1 else (numbers[current] + step,)
-            return next((each for n in wanted for each in line if each in controls and numbers[each] == n), None)
+        offered = {numbers[each]: each for each in line if each in pressable(table)}
+        marked = [each for each in line if _is_marked(each)] or [each for each in line if each not in offered.values()]
+        here = [each for each in line if each.attributes.get("href") == url_of(table) and "#" not in url_of(table)]
+        skipped = [each + 1 for each in offered if each + 1 not in offered and each + 2 in offered]
+        current = next((numbers[each] for each in marked or here), skipped[0] if len(skipped) == 1 else None)
+        if all(_YEAR.fullmatch(str(numbers[each])) for each in line):
+            continue
+        if offered.keys() & ({2} if current is None else {current - 1, current + 1}):
+            return current, offered
+    return None, {}
+
+
+def _numbered(table: Table, step: int, at: int) -> Iterator[Element]:
+    """Where no number is marked, the way back is the first, and the way on is counted."""
+    current, offered = _numbers(table)
+    if step > 0:
+        wanted = [(at if current is None else current) + 1]
+    else:
+        wanted = [1] if current is None else [1, current - 1] * (current > 1)
+    yield from (offered[each] for each in wanted if each in offered)
+    if wanted:  # a pager that offers ten pages at a time leads to the next ten by an ellipsis
+        yield from (each for each in beyond_the_numbers(table, step) if own_words(each) in _ELLIPSES)
+
+
+def beyond_the_numbers(table: Table, step: int) -> list[Element]:
+    """The other controls on that side of the page numbers."""
+    if not (offered := _numbers(table)[1]):
+        return []
+    edge = offered[max(offered) if step > 0 else min(offered)]
+    return [each for each in pressable(table) if same_line(each, edge) and (each.box.x - edge.box.x) * step > 0]
+
+
+def opposite(before: Table, after: Table, onward: str) -> Element | None:
+    """The control that leads back, which stands before the one that led on and could not be used on the first page."""
+    was_usable = {each.name for each in pressable(before)}
+    for table in (before, after):
+        if control := named_control(table, onward):
+            left = (each for each in around(table) if same_line(each, control) and each.box.x < control.box.x)
+            for each in (each for each in left if each.interactive and not own_words(each).isdecimal()):
+                back = usable(named_control(after, handle(each, table)))
+                if back in pressable(after) and (is_barred(each) or each.name not in was_usable):
+                    return back
     return None
+
+
+def handle(control: Element, table: Table) -> str:
+    """What `named_control` finds it by."""
+    is_unique = control.name and sum(each.name == control.name for each in around(table) if each.interactive) == 1
+    return control.name if is_unique or own_words(control) else control.ref
 
 
 def _is_marked(number: Element) -> bool:
@@ -111,39 +227,104 @@ def _is_marked(number: Element) -> bool:
     return number.has("current") or number.has("selected") or not {"active", "current"}.isdisjoint(words(classes))
 
 
-def stays_in_the_list(control: Element, url: str) -> bool:
-    """The addresses of a list's pages differ in a query or in a number."""
-    here, there = urlsplit(url), urlsplit(control.attributes.get("href", url))
-    differing = set(here.path.split("/")) ^ set(there.path.split("/"))
-    return not differing or bool(here.query or there.query) or any(map(str.isdigit, "".join(differing)))
+@per_table
+def _positions(table: Table) -> dict[int, Element]:
+    """The links whose address differs from the page's in its page number or offset alone."""
+    links = (each for each in pressable(table)[::-1] if only_moves(url_of(table), href_of(each)))
+    return {at: each for each in links if (at := position(href_of(each))) is not None}
 
 
-def next_page(table: Table) -> Element | None:
+def _by_address(table: Table, step: int) -> Iterator[Element]:
+    now, offered, size = position(url_of(table)), _positions(table), len(table.rows)
+    if step < 0:
+        wanted = sorted(each for each in offered if each < (now or 0))
+    elif now is None:  # pages may be counted from 0
+        wanted = [] if 1 in offered else [2, size, size + 1]
+    else:
+        wanted = [now + 1, now + size]
+    return (offered[each] for each in wanted if each in offered and each != now)
+
+
+def next_page(table: Table, at: int = 1) -> Element | None:
+    """`at` is the page that the caller has counted to."""
     place = page_number(table)
-    return None if place and place[0] >= place[1] else _turner(table, "next_page", 1)
+    return None if place and place[0] >= place[1] else _turner(table, "next", at)
 
 
 def earlier_page(table: Table) -> Element | None:
-    place = page_number(table)
-    return None if place and place[0] <= 1 else _turner(table, "previous_page", -1)
+    return None if (place_of(table) or 2) <= 1 else _turner(table, "prev")
+
+
+def place_of(table: Table) -> int | None:
+    """A number that is 1 on the first page and larger on each later one, if the page shows any."""
+    stated = page_number(table) or span(table)
+    return stated[0] if stated else _numbers(table)[0]
+
+
+def _offers_more(table: Table) -> Iterator[Element]:
+    said = lexicon("reading")["load_more"]
+    last = table.rows[-1].element.box.y if table.rows else table.element.box.y
+    below = (each for each in pressable(table) if each.box.y >= last and not opens_something(each))
+    return (each for each in below if any(map(said.begins, _names(each))) or says(each, "more"))
 
 
 def load_more(table: Table) -> Element | None:
-    said = lexicon("reading")["load_more"]
-    last = table.rows[-1].element.box.y if table.rows else table.element.box.y
-    below = (each for each in _controls(table) if each.box.y >= last)
-    return next(
-        (each for each in below if said.begins(re.sub(r"\d", "", each.name)) or words(each.name) == ("more",)), None
-    )
+    return next((each for each in _offers_more(table) if _stays(each, table)), None)
+
+
+def opens_something(control: Element) -> bool:
+    return control.attributes.get("aria-haspopup", "false") != "false" or control.tag == "summary"
+
+
+def named_control(table: Table, name: str) -> Element | None:
+    """The control near the list that has this name, apart from case, arrows and counts. It may be disabled."""
+
+    def bare(text: str) -> object:
+        return words(re.sub(r"\d", "", text)) or fold(text)
+
+    near = [each for each in around(table) if each.interactive and not each.is_field]
+    named = [each for each in near if fold(name) in (fold(each.name), fold(own_words(each)), each.ref)]
+    named = named or [each for each in near if bare(name) in (bare(each.name), bare(own_words(each)))]
+    return min(named, key=is_barred, default=None)
+
+
+def usable(control: Element | None) -> Element | None:
+    return control if control and not is_barred(control) else None
 
 
 def goes_on(table: Table) -> bool:
-    """Whether the list shows any sign of having rows that are not on the page."""
+    """Whether the list plainly has rows that are not on the page."""
     if next_page(table) or earlier_page(table) or load_more(table) or (stated_total(table) or 0) > len(table.rows):
         return True
     panel = panel_of(table)
     drawn = sum(row.element.box.height for row in table.rows)
-    return bool(panel and panel.scroll and panel.scroll.max_y > drawn and panel.within(table.element))
+    is_virtual = panel and panel.scroll and panel.scroll.max_y > drawn and panel.within(table.element)
+    return bool(is_virtual or sign_of_later(table) or sign_of_earlier(table))
+
+
+def sign_of_earlier(table: Table, onward: Element | None = None) -> str:
+    """What shows that this is not the list's first page. The link `onward` tells which parameter counts the pages."""
+    href = href_of(onward) if onward else ""
+    counters = (value for name, value in changes(href, url_of(table)).items() if name in changes(url_of(table), href))
+    counted = next((int(each) for each in counters if each.isdecimal() and len(each) < 5), None)
+    is_later = (place_of(table) or position(url_of(table)) or counted or 1) > 1
+    return "it does not begin at its first page, and no way back was found" if is_later else ""
+
+
+def sign_of_later(table: Table, at: int = 1, spent: Element | None = None) -> str:
+    """What shows that this is not the list's last page. `spent` is a link that has been seen to lead past the end."""
+    if place := page_number(table):
+        return f"it says that this is page {place[0]} of {place[1]}" if place[0] < place[1] else ""
+    current, offered = _numbers(table)
+    later = [each for number, each in offered.items() if number > (current or at)]
+    reached = position(href_of(spent) if spent else "") or position(url_of(table)) or 1
+    later += (each for number, each in _positions(table).items() if number > reached)
+    later += _menus(table, 1)
+    return f"it offers later pages ({called(later[0])})" if later else ""
+
+
+def called(control: Element) -> str:
+    return f'"{clip(control.name, 60)}"' if control.name else str(control)
 
 
 def has_undrawn_rows(table: Table) -> bool:
@@ -163,29 +344,6 @@ def more_of(root: Element) -> Element | None:
 def panel_of(table: Table) -> Element | None:
     inner = table.rows[0].element if table.rows else table.element
     return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)
-
-
-def captions(table: Table) -> Iterator[str]:
-    """The lines of text round a list, nearest first."""
-    near = {each: at for at, each in enumerate(around(table))}
-    root = [table.element, *table.element.ancestors()][-1]
-    lines = runs(each for each in parts(root) if each in near)
-    return map(joined, sorted(lines, key=lambda line: near[line[0]]))
-
-
-def page_number(table: Table) -> tuple[int, int] | None:
-    """Which page this is, and of how many."""
-    return next(((int(m[1]), int(m[2])) for line in captions(table) if (m := _PAGE_OF.search(line))), None)
-
-
-def stated_total(table: Table) -> int | None:
-    """The 57 of "Showing 1 to 10 of 57", or of "57 results"."""
-    lines = [line for line in captions(table) if len(line) < _LONGEST_CAPTION]
-    ranges = (found.groups()[-1] for line in lines if (found := _RANGE.search(line) or _SHOWING.search(line)))
-    nouns = {*stems(table.title), "result", "record", "entry", "row", "match"}
-    tallies = (found[1] for line in lines for found in _TALLY.finditer(line) if stem(found[2].lower()) in nouns)
-    total = next(ranges, None) or next(tallies, None)
-    return int(total.replace(",", "")) if total else None
 
 
 def overlap(earlier: list[Row], later: list[Row], moved: float) -> int:

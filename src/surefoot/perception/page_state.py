@@ -56,7 +56,8 @@ def search_boxes(snapshot: Snapshot) -> list[Element]:
         )
         buttons = [each.name for each in form.walk() if each.has("submits")][:1] if form and only_asks else []
         said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)
-        return field.role == "searchbox" or field.closest("search") is not None or any(map(search.begins, said))
+        is_worded = any(search.begins(each) or lexicon("reading")["search"].occurs_in(each) for each in said)
+        return field.role == "searchbox" or field.closest("search") is not None or is_worded
 
     boxes = [
         each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each) and searches(each)

@@ -81,6 +81,11 @@ class Snapshotter:
             except (Gone, Interrupted):
                 await asyncio.sleep(0.01)  # it navigated while being read
 
+    async def has_changed(self) -> bool:
+        """Whether the page differs from the latest snapshot, which this tells without reading it again."""
+        last = self._last.get(self._window.tab)
+        return not (last and (last.tab.dialog or await _still_true(last)))
+
     def _trust_until_the_next_wait(self) -> None:
         self._true_until = time.monotonic() + _SECONDS_UNASKED
         asyncio.get_running_loop().call_soon(setattr, self, "_true_until", 0.0)
@@ -144,6 +149,7 @@ class _Capture:
             taken_at=time.time(),
             versions=self._versions,
         )
+        root.attributes["url"] = snapshot.url
         name_unlabelled(snapshot)
         return _Reading(self._tab, snapshot, self._redact, self._edits)
 

@@ -31,8 +31,10 @@ from surefoot.extraction.rows import Table
 from surefoot.extraction.schema import Shape, json_schema, validated
 from surefoot.extraction.text import Form, markdown, section_named, visible_text
 from surefoot.extraction.values import Notation
-from surefoot.skills.lists import Pages, read_list
-from surefoot.skills.walker import MOST_PAGES, loaded
+from surefoot.policy.paging import Pager
+from surefoot.skills.list_search import undo_search
+from surefoot.skills.lists import Name, Pages, read_list
+from surefoot.skills.walker import MOST_PAGES, current_list, loaded
 
 
 @built_in(effect="reads", wants="any")
@@ -45,6 +47,8 @@ async def extract(
     all_pages: bool = False,
     max_pages: Pages = MOST_PAGES,
     columns: list[str] | None = None,
+    next: Name | None = None,
+    more: Name | None = None,
 ) -> Any:
     """Read the page or the target: a list's rows (through all its pages if asked), text, Markdown or HTML.
 
@@ -55,11 +59,15 @@ async def extract(
         raise Refused("invalid", f"format: a schema, columns and all_pages go with rows, not with {format}")
     if format == "element" and not target:
         raise Refused("invalid", "target: say which element")
-    page = ctx.before if target else await loaded(ctx.driver)
+    if (all_pages or columns or format == "rows") and not target:
+        await undo_search(ctx)
+        page, _ = await current_list(ctx.driver)
+    else:
+        page = ctx.before if target else await loaded(ctx.driver)
     scope = _drawn(ctx.element, page) if target else page.modal or page.root
     if page.truncated:
         ctx.outcome.problem = "stopped short: the page is too large to read to its end"
-    reader = _Reader(ctx, what, scope, page, max_pages if all_pages else 0)
+    reader = _Reader(ctx, what, scope, page, max_pages if all_pages else 0, Pager(next, more))
     try:
         if columns and reader.is_empty:
             ctx.outcome.summary = "read 0 rows: the page says that the list is empty"
@@ -110,6 +118,7 @@ class _Reader:
     page: Snapshot
     most_pages: int
     """0 to read only what is on the page now."""
+    pager: Pager
 
     @property
     def is_empty(self) -> bool:
@@ -178,7 +187,7 @@ class _Reader:
         return choose_table(words, tables or [*under] or ([*holding] if self.most_pages else []))
 
     async def _whole(self, table: Table) -> Table:
-        return await read_list(self.ctx, table, self.most_pages > 0, self.most_pages)
+        return await read_list(self.ctx, table, self.most_pages > 0, self.most_pages, self.pager)
 
     async def written(self, form: Form, aimed: bool) -> Any:
         elements = [self.scope]

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated, TypedDict
 
 from pydantic import Field
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.extraction import paging
+from surefoot.extraction.captions import stated_total
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import choose_table, empty_notice, lists_of, relevance, topic_words
+from surefoot.extraction.filters import filters_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state, with_state
 from surefoot.extraction.text import SITE_FRAME
 from surefoot.grounding.terms import meet, terms
-from surefoot.skills.walker import MOST_PAGES, ListWalker, loaded
+from surefoot.perception.page_state import search_boxes
+from surefoot.policy.paging import Pager
+from surefoot.skills.list_search import searched, undo_search
+from surefoot.skills.walker import MOST_PAGES, ListWalker, current_list
 
 Pages = Annotated[int, Field(ge=1)]
+Name = Annotated[str, Field(min_length=1)]
 
 
 class RowData(TypedDict):
@@ -30,36 +37,90 @@ class RowData(TypedDict):
 
 @skill(effect="reads")
 async def rows(
-    ctx: StepContext, what: str | None = None, all_pages: bool = True, max_pages: Pages = MOST_PAGES
+    ctx: StepContext,
+    what: str | None = None,
+    all_pages: bool = True,
+    max_pages: Pages = MOST_PAGES,
+    search: Name | None = None,
+    next: Name | None = None,
+    more: Name | None = None,
 ) -> list[RowData]:
-    """The rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false"."""
-    page = await loaded(ctx.driver)
-    if not (table := _list_named(ctx, what or "", page)):
+    """All the rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false".
+
+    `search` goes into the list's search box. `next` or `more` names the control that turns the page or adds rows.
+    """
+    pick = partial(_likeliest, what or "")
+    if search:
+        page = await searched(ctx, search, pick)
+    else:
+        await undo_search(ctx)
+        page, _ = await current_list(ctx.driver, pick)
+    table = None if search and not pick(page) else _list_named(what or "", page)
+    if not table:
+        notice = empty_notice(page.modal or page.root)
+        ctx.outcome.summary = "read 0 rows" + (f': the page says "{clip(notice.text, 80)}"' if notice else "")
         return []
-    table = await read_list(ctx, table, all_pages, max_pages)
+    ctx.outcome.remarks += _rivals(what or "", table, page.modal or page.root)
+    filters = filters_of(table, search_boxes(page))
+    table = await read_list(ctx, table, all_pages, max_pages, Pager(next, more))
     data = [as_data(row, cells) for row, cells in zip(table.rows, all_with_state(table.rows), strict=True)]
     ctx.outcome.summary += f": {', '.join(data[0]['cells'])}" if data else ""
+    ctx.outcome.listing = {
+        "columns": [each for each in table.columns if each != URL],
+        "filters": {label: "" if value == search else value for label, value in filters.items()},
+    }
     return data
 
 
-def _list_named(ctx: StepContext, what: str, page: Snapshot) -> Table | None:
+async def list_on_page(driver: BaseDriver, what: str) -> Table | None:
+    """The part that the page shows of the list that `what` names, once it has loaded. None if it is empty."""
+    page, _ = await current_list(driver, partial(_likeliest, what))
+    return _list_named(what, page)
+
+
+def _chosen(what: str, scope: Element) -> Table | None:
+    lists = lists_of(scope)
+    return choose_table(
+        what, [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5] or lists
+    )
+
+
+def _likeliest(what: str, page: Snapshot) -> Table | None:
+    """None while only the site's menus are there, or a notice stands in the list's place."""
+    scope = page.modal or page.root
+    table = _chosen(what, scope)
+    if not table or not (_is_large(table, scope) or relevance(what, table) >= 0.5):
+        return None
+    return None if _notice_instead(what, table, scope) else table
+
+
+def _notice_instead(what: str, table: Table | None, scope: Element) -> Element | None:
+    if not (notice := empty_notice(scope)) or not table:
+        return notice
+    is_named = _is_large(table, scope) and relevance(what, table) > 0
+    is_main = _is_main(table, notice) and not meet(topic_words(what), terms(notice.text))
+    return None if is_named or is_main else notice
+
+
+def _list_named(what: str, page: Snapshot) -> Table | None:
     """None for a list that says it is empty. Some other list on the page must not then stand in for it."""
     scope = page.modal or page.root
-    lists, notice = lists_of(scope), empty_notice(scope)
-    likely = [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5]
-    table = choose_table(what, likely or lists)
-    is_named = table is not None and _is_large(table, scope) and relevance(what, table) > 0
-    is_main = table and notice and _is_main(table, notice) and not meet(topic_words(what), terms(notice.text))
-    if notice and not (is_named or is_main):
-        ctx.outcome.summary = f'read 0 rows: the page says "{clip(notice.text, 80)}"'
+    table = _chosen(what, scope)
+    if _notice_instead(what, table, scope):
         return None
     if not table:
         raise Refused("not_found", "there is no table or list here")
-    others = [each for each in lists if each is not table and _is_large(each, scope) and _is_apart(each, table)]
-    if not is_named and (others or topic_words(what)):
-        named = "".join(f'; also here: {each}, from "{_first(each)}"' for each in others[:3])
-        ctx.outcome.remarks.append(f"this is the main list{named}")
     return table
+
+
+def _rivals(what: str, table: Table, scope: Element) -> list[str]:
+    """A remark on the other lists, if the words did not name this one."""
+    is_named = _is_large(table, scope) and relevance(what, table) > 0
+    others = [
+        each for each in lists_of(scope) if each is not table and _is_large(each, scope) and _is_apart(each, table)
+    ]
+    named = "".join(f'; also here: {each}, from "{_first(each)}"' for each in others[:3])
+    return [f"this is the main list{named}"] if not is_named and (others or topic_words(what)) else []
 
 
 def _is_large(table: Table, scope: Element) -> bool:
@@ -84,17 +145,15 @@ def as_data(row: Row, cells: dict[str, str] | None = None) -> RowData:
     return {"cells": {name: text for name, text in (cells or with_state(row)).items() if name != URL}, "url": row.link}
 
 
-async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int) -> Table:
+async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int, pager: Pager) -> Table:
     """The list, whole if asked, with the page left as it was. The outcome says how much was read."""
     outcome, pages = ctx.outcome, 1
     if all_pages:
-        walker = ListWalker(ctx.driver, table, most_pages)
+        walker = ListWalker(ctx.driver, table, most_pages, pager)
         table, pages = await walker.whole(), walker.pages
-        if walker.short:
-            outcome.problem = f"stopped short after {len(table.rows):,} rows: {walker.short}"
-        await walker.go_back()
+        outcome.problem = walker.problem or outcome.problem
     elif paging.goes_on(table):
-        total = paging.stated_total(table)
+        total = stated_total(table)
         outcome.remarks.append(
             f"the list goes on{f' to {total:,} rows' if total else ''}: ask for all pages to get the rest"
         )

@@ -13,6 +13,7 @@ from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import mentions
 from surefoot.extraction import paging
+from surefoot.extraction.captions import stated_total
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import empty_notice, lists_of, same_table
 from surefoot.extraction.records import Found, Key, distinguishing, is_its_own, matches, nearest, own_rows
@@ -20,7 +21,7 @@ from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
 from surefoot.skills.lists import RowData, as_data, rows
-from surefoot.skills.walker import ListWalker, loaded, seek
+from surefoot.skills.walker import ListWalker, current_list, loaded, seek
 
 Record = str | dict[str, str]
 
@@ -49,7 +50,8 @@ class Sought:
             listed = [each["cells"] for each in read if isinstance(each, Mapping) and "cells" in each]
             if cells in listed:
                 url = key.url or (read[listed.index(cells)]["url"] if listed.count(cells) == 1 else "")
-                lasting = distinguishing(cells, listed) if step.params.get("all_pages", True) else cells
+                is_whole = step.params.get("all_pages", True) and not step.params.get("search")
+                lasting = distinguishing(cells, listed) if is_whole else cells
                 return cls(Key.of(cells | {URL: url}), Key.of(lasting | {URL: url}), step.started_on, step)
         return cls(key, key)
 
@@ -134,7 +136,7 @@ class _Finder:
 
     async def _in(self, table: Table) -> list[Found]:
         """A loop works down a list, so the next page is tried first."""
-        is_long = (paging.stated_total(table) or 0) > _PAGES_BEFORE_SEARCHING * len(table.rows)
+        is_long = (stated_total(table) or 0) > _PAGES_BEFORE_SEARCHING * len(table.rows)
         onward = ListWalker(
             self._driver, table, 1 + bool(self._sought.list_url) if is_long else _PAGES_BEFORE_SEARCHING
         )
@@ -175,7 +177,7 @@ class _Finder:
 
     async def _with_no_list(self) -> list[Found]:
         """A search would give up a form, so it is tried only where there is nothing else to type in."""
-        page = await self._driver.look()
+        page, _ = await current_list(self._driver)
         if all(each in search_boxes(page) for each in page.fields) and (found := await self._by_search()):
             return found
         raise self._missing(page, [], "" if empty_notice(page.root) else "there is no list")
@@ -209,7 +211,8 @@ class _Finder:
     def _has_searched(self, page: Snapshot) -> bool:
         """Whether the list is narrowed by an earlier search for another record."""
         box = _search_box(page)
-        steps = (child for each in _latest_first(self._driver, find_record.__name__) for child in each.children)
+        searches = (each for skill in (find_record, rows) for each in _latest_first(self._driver, skill.__name__))
+        steps = (child for each in searches for child in each.children)
         return bool(box and box.value and any(each.params.get("text") == box.value for each in steps))
 
     def _missing(self, page: Snapshot, read: list[Row], short: str) -> Refused:

@@ -11,7 +11,7 @@ from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import fold
-from surefoot.extraction import paging
+from surefoot.extraction.captions import around
 from surefoot.extraction.named import are_the_same_name, lists_in_sight
 from surefoot.extraction.values import Notation, is_blank
 from surefoot.skills.walker import loaded
@@ -59,7 +59,7 @@ def _comparable(cells: list[str], page: Snapshot) -> list[Any]:
 async def go_to_page(ctx: StepContext, number: Annotated[int, Field(ge=1)]) -> None:
     """Click this number in the pager of the main list."""
     page = ctx.before
-    beside = (each for table in lists_in_sight(page.modal or page.root)[:1] for each in paging.around(table))
+    beside = (each for table in lists_in_sight(page.modal or page.root)[:1] for each in around(table))
     numbered = [each for each in beside if each.interactive and are_the_same_name(str(number), each.text or each.name)]
     if not numbered:
         raise Refused("not_found", f"the list's pager does not offer page {number}")

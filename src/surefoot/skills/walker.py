@@ -2,25 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator
+from itertools import takewhile
 from typing import Any
 
 from surefoot.actions.context import BaseDriver
 from surefoot.actions.registry import Named
 from surefoot.browser.settle import may_change
-from surefoot.core.outcome import Outcome
+from surefoot.core.errors import PageError
+from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.extraction import paging
+from surefoot.extraction import doubts, paging
+from surefoot.extraction.captions import span, stated_total
 from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
+from surefoot.extraction.named import lists_in_sight
 from surefoot.extraction.rows import Row, Table
+from surefoot.perception.context import is_ticking
 from surefoot.perception.page_state import is_loading
+from surefoot.perception.refs import REF
+from surefoot.policy.paging import Pager, Turning, changes, is_same_page
+from surefoot.skills.arrival import Pause, Pick, arrived
 from surefoot.skills.covers import unhindered
 
 MOST_PAGES = 200
 _SECONDS_IN_HAND = 3.0
 _WAITS_FOR_LOADING = 3
 _SECONDS_A_WAIT = 2
+_SECONDS_FOR_A_PUSH = 4.0
+_MOST_READINGS = 3
+_AT_THE_LIMIT = "which max_pages raises"
+_WHAT_TO_PASS = 'Name the control that brings the rest with next="…" or more="…", or pass all_pages=False'
 
 
 async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
@@ -42,90 +56,194 @@ async def loaded(driver: BaseDriver) -> Snapshot:
     return await driver.look()
 
 
+def main_list(page: Snapshot) -> Table | None:
+    return next(iter(lists_in_sight(page.modal or page.root)), None)
+
+
+async def current_list(
+    driver: BaseDriver, pick: Pick = main_list, pause: Pause = asyncio.sleep
+) -> tuple[Snapshot, Table | None]:
+    """The page and its list, once that has loaded. Raises `PageError` if it has not, or could not."""
+    page, table = await arrived(driver, pick, pause)
+    if is_loading(page) and await loaded(driver) is not page:
+        return await arrived(driver, pick, pause)
+    return page, table
+
+
+def is_at_the_limit(problem: str) -> bool:
+    """Whether all that kept a list from being read whole is `max_pages`."""
+    return problem.endswith(_AT_THE_LIMIT)
+
+
 class ListWalker:
-    def __init__(self, driver: BaseDriver, table: Table, most_pages: int = MOST_PAGES) -> None:
+    def __init__(
+        self, driver: BaseDriver, table: Table, most_pages: int = MOST_PAGES, pager: Pager | None = None
+    ) -> None:
         self.table = table
         """The part that is on the page now."""
         self.rows: list[Row] = list(table.rows)
         """All that have been passed, each once."""
         self.pages = 1
         self.short = ""
-        """Why it stopped before the end, if it did."""
+        """Why the rows are not known to be the whole list, if they are not."""
         self._driver = driver
         self._most_pages = most_pages
+        known = driver.history.pagers.get(tuple(table.columns), Pager())
+        self._pager = pager._replace(back=known.back, has_icons=known.has_icons) if pager and pager.onward else known
         self._start = table
         self._start_page: Snapshot | None = None
+        self._can_reload = not driver.window.tab.posted
         self._seen = {_content(table)}
         self._turned = False
+        self._tried: set[str] = set()
+        """The names of the controls that stood after the list when its pager was used, and so are not its pager."""
+        self._spent: Element | None = None
+        """The control that was followed past the last row."""
+        self._shifted = False
+        self._cut_off = ""
+        """What showed that the walk did not begin at the first row."""
+
+    @property
+    def problem(self) -> str:
+        return self.short and f"stopped short after {len(self.rows):,} rows: {self.short}"
 
     async def parts(self, rewind: bool = True) -> AsyncIterator[Table]:
-        """Each part of the list while it is on the page: from the first, or else from the one that is there now."""
-        if rewind:
-            await self.rewind()
-        yield self.table
-        while await self.advance():
-            yield self.table
-        total = paging.stated_total(self.table)
-        if rewind and not self.short and total and total > len(self.rows):
-            self.short = f"the list says that it has {total:,} rows"
+        """Each part of the list while it is on the page: from the first, or else from the one that is there now.
 
-    async def whole(self, enough: Callable[[Table], bool] = lambda part: False) -> Table:
-        """The list as one table, up to the first part that holds `enough`."""
-        async for part in self.parts():
-            if enough(part):
-                break
-        return read_together(self._start, self.rows)
+        A list that seems to have shifted is read again, until it no longer does or two readings agree.
+        """
+        await self._catch_up()
+        earlier = None
+        for _ in range(_MOST_READINGS):
+            if rewind:
+                await self.rewind()
+            yield self.table
+            while await self.advance():
+                yield self.table
+            if self.short or not rewind:
+                return
+            if not self._shifted or _keys(self.rows) == earlier:
+                self.short = self._unexplained()
+                return
+            earlier = _keys(self.rows)
+            await self.go_back()
+        self.short = "the list kept changing while it was being read"
+
+    async def whole(self) -> Table:
+        """The list as one table, with the page left as it was. Coming back shows whether a row has left meanwhile."""
+        for _ in range(_MOST_READINGS):
+            first = self._start
+            async for _ in self.parts():
+                pass
+            table, was_turned = read_together(self._start, self.rows), self._turned
+            is_back = await self.go_back()
+            if self.short or not (was_turned and is_back) or _keys(self.table.rows) == _keys(first.rows):
+                return table
+            self._start = self.table
+        self.short = "the list kept changing while it was being read"
+        return table
+
+    def _unexplained(self) -> str:
+        """The sign of more rows that remains at what seems to be the end."""
+        if self._cut_off:
+            return f"{self._cut_off}. Open its first page, or pass all_pages=False"
+        total = stated_total(self.table)
+        signs = [
+            (f"it says that it has {total:,} rows" if total and total > len(self.rows) else "")
+            or paging.sign_of_later(self.table, self.pages, self._spent)
+            or (doubts.doubtful_count(self.table) if self.pages == 1 else "")
+        ]
+        if controls := self._doubtful_controls():
+            signs.append(f"it offers {' and '.join(map(paging.called, controls[:3]))}")
+        said = ", and ".join(filter(None, signs))
+        return said and f"the list may go on: {said}. {_WHAT_TO_PASS}"
+
+    def _doubtful_controls(self) -> list[Element]:
+        """A pager that was followed to a shorter page, or to a stated total, explains what else stands there."""
+        if not self._turned:
+            return [each for each in doubts.doubtful_controls(self.table) if each.name not in self._tried]
+        if len(self.table.rows) < len(self._start.rows) or self._spent or stated_total(self.table):
+            return []
+        has_lost_its_ref = REF.fullmatch(self._pager.next or "") and not self._pager.has_icons
+        return (doubts.doubtful_controls if has_lost_its_ref else doubts.past_the_last_page)(self.table)
 
     async def rewind(self) -> None:
         """Goes to the first row, and forgets those that have been passed."""
         seen: set[object] = set()
-        while _content(self.table) not in seen and (control := await self._pager(paging.earlier_page)):
+        while _content(self.table) not in seen and (control := self._backward(self.table)):
             seen.add(_content(self.table))
             if not self._may_go_on(len(seen) - 1):
                 break
-            await self._take("click", target=control)
+            await self._press(control, step=-1)
         await self._to_top()
-        self.rows, self.pages, self._seen, self._turned = list(self.table.rows), 1, {_content(self.table)}, False
+        self._cut_off = paging.sign_of_earlier(self.table, self._onward() if self._pager.next else None)
+        if self._driver.history.stranded_on == _content(self.table) or (not seen and self._was_turned_by_the_caller()):
+            self._cut_off = "an earlier step left it on a later page, and no way back was found"
+        self.rows, self.pages, self._seen = list(self.table.rows), 1, {_content(self.table)}
+        self._turned, self._shifted, self._spent = False, False, None
+
+    def _was_turned_by_the_caller(self) -> bool:
+        latest = next(_since_loading(self._driver), None)
+        name = latest.target.name if latest and latest.target and latest.action == "click" else None
+        return name is not None and name == self._pager.next
+
+    def _backward(self, table: Table) -> Element | None:
+        if self._pager.has_icons and (icons := doubts.icon_pair(table)):
+            return paging.usable(icons[0])
+        named = paging.named_control(table, self._pager.back) if self._pager.back else None
+        return paging.earlier_page(table) or paging.usable(named)
 
     async def advance(self) -> bool:
         """Brings more of the list onto the page. Returns False at its end, and where it stops `short`."""
         if self.short:
             return False
-        control = paging.load_more(self.table) or await self._pager(paging.next_page)
-        moved = bool(paging.panel_of(self.table) or not (control or self._turned)) and await self._scroll()
-        control = paging.load_more(self.table) or await self._pager(paging.next_page)
-        if not moved and control and self._may_go_on(self.pages):
+        moved = bool(paging.panel_of(self.table) or not (self._onward() or self._turned)) and await self._scroll()
+        if not moved and not self.short and (control := self._onward()) and self._may_go_on(self.pages):
             moved = await self._turn(control)
         self._seen.add(_content(self.table))
         return moved
 
-    async def go_back(self) -> None:
-        """Shows again the part that the walk began with. What has been read is kept."""
+    def _onward(self) -> Element | None:
+        table, name = self.table, self._pager.onward
+        control, icons = paging.named_control(table, name) if name else None, doubts.icon_pair(table)
+        if icons and (self._pager.has_icons or control is icons[1]):
+            self._pager = self._pager._replace(has_icons=True)
+            return paging.usable(icons[1])
+        if control or (name and self._turned):
+            return paging.usable(control)
+        control = paging.load_more(table) or paging.next_page(table, self.pages)
+        if not control and icons and doubts.icons_turn_it(table):
+            self._pager = Pager(has_icons=True)
+            return icons[1]
+        return control
+
+    async def go_back(self) -> bool:
+        """Shows again the part that the walk began with, and returns whether it could. What has been read is kept."""
         began, now = self._start_page, await self._driver.look()
         if not began:
-            return
-        if now.root.node != began.root.node and now.url != began.url:
-            await seek(self._driver, "navigate", url=began.url)
-            return
-        way_back, wanted = ListWalker(self._driver, self.table), _content(self._start)
-        is_paged = paging.earlier_page(self._start) is not None
-        async for part in way_back.parts():
-            if not is_paged or _content(part) == wanted:
-                break
-        if (await self._driver.look()).scroll.y > began.scroll.y == 0:
-            await seek(self._driver, "scroll", direction="up", to_end=True)
-
-    async def _pager(self, find: Callable[[Table], Element | None]) -> Element | None:
-        """A manual's "next" leads to another chapter, whose cards would pass for more of these."""
-        control = find(self.table)
-        is_a_pager = (
-            not control or self.table.headed or paging.stays_in_the_list(control, (await self._driver.look()).url)
-        )
-        return control if is_a_pager else None
+            return True
+        way_back = ListWalker(self._driver, self.table)
+        has_left, has_way = now.root.node != began.root.node, self._backward(self.table)
+        if self._can_reload and (has_left or (self._turned and not has_way and _is_as_loaded(self._driver))):
+            await way_back._take("navigate" if has_left or now.url != began.url else "reload", url=began.url)
+            is_back = True
+        else:
+            await way_back.rewind()
+            is_paged = self._backward(self._start) is not None
+            while is_paged and _content(way_back.table) != _content(self._start) and await way_back.advance():
+                pass
+            is_back = not self._turned or _content(way_back.table) != _content(self.table)
+            if (await self._driver.look()).scroll.y > began.scroll.y == 0:
+                await seek(self._driver, "scroll", direction="up", to_end=True)
+            if not (is_back or is_paged):
+                self._driver.history.stranded_on = _content(self.table)
+        self.table = way_back.table
+        self._driver.history.unread.clear()
+        return is_back and not way_back.short
 
     def _may_go_on(self, pages: int) -> bool:
         if pages >= self._most_pages:
-            self.short = f"the limit of {self._most_pages} pages was reached"
+            self.short = f"the limit of {self._most_pages} pages was reached, {_AT_THE_LIMIT}"
         elif self._driver.budget.seconds_left < _SECONDS_IN_HAND:
             self.short = "time ran out"
         return not self.short
@@ -139,13 +257,16 @@ class ListWalker:
             await self._take("scroll", target=panel, direction="up", to_end=True)
 
     async def _turn(self, control: Element) -> bool:
-        before, grows = self.table, control is paging.load_more(self.table)
-        outcome = await self._take("click", target=control)
-        if self.table is before or _content(self.table) in self._seen:
-            place = paging.page_number(before)
-            if not outcome.ok or (place and place[0] < place[1]):
-                self.short = outcome.problem or outcome.lines()[-1 if outcome.ok else 0]
+        before, grows = self.table, bool(self._pager.more) or control is paging.load_more(self.table)
+        self._tried |= {control.name, *(each.name for each in doubts.doubtful_controls(before))}
+        await self._press(control)
+        if not self.short and _content(self.table) == _content(before):
+            await self._await_a_push(before)
+        if self.short or not self.table.rows or _content(self.table) in self._seen:
+            is_told_apart = len(set(_keys(before.rows))) == len(before.rows)  # or else two pages may be alike
+            self._spent = (self._onward() or control) if is_told_apart else None
             return False
+        self._learn(before, control)
         if not grows:
             await self._to_top()
         old, new = before.rows, self.table.rows
@@ -154,10 +275,45 @@ class ListWalker:
             known = len(old) if kept else paging.overlap(old, new, self._moved(before))
         else:
             known = paging.repeated(old, self.table)
+        totals = {stated_total(each) for each in (before, self.table) if span(each) or not (grows or kept)}
+        self._shifted |= len(totals - {None}) > 1 or _has_repeats(self.rows, new[known * (grows or kept) :])
         self.rows += new[known:]
         self.pages += 1
         self._turned = not (grows or kept)
         return True
+
+    async def _await_a_push(self, before: Table) -> None:
+        """Rows that come over a socket are announced by no request."""
+        is_counted = (stated_total(before) or float("inf")) <= len(self.rows)
+        deadline = time.monotonic() + _SECONDS_FOR_A_PUSH * (self._driver.window.traffic.has_streams and not is_counted)
+        while _content(self.table) == _content(before) and time.monotonic() < deadline:
+            await asyncio.sleep(0.1)
+            await self._catch_up()
+
+    def _learn(self, before: Table, control: Element) -> None:
+        if self.pages == 1 and not self._backward(self.table):
+            back = paging.opposite(before, self.table, paging.handle(control, before))
+            self._pager = self._pager._replace(back=paging.handle(back, self.table) if back else None)
+        self._driver.history.pagers[tuple(self._start.columns)] = self._pager
+
+    async def _press(self, control: Element, step: int = 1) -> None:
+        """Checks what a pager has done. The Next of an order's page leads to the lines of another order."""
+        before, url = self.table, (await self._driver.look()).url
+        if control.options:
+            outcome = await self._take("select", target=control, option=str(int(control.value or 1) + step))
+        else:
+            outcome = await self._take("click", target=control)
+        now = (await self._driver.look()).url
+        is_by_id = not (is_same_page(url, now) or changes(url, now) or self._pager.onward or control.name.isdecimal())
+        if not outcome.ok:
+            self.short = self.short or outcome.problem or outcome.summary
+        elif is_by_id and self.table.title != before.title:
+            self.short = f'{paging.called(control)} led from "{before.title}" to "{self.table.title}". {_WHAT_TO_PASS}'
+        elif _content(self.table) == _content(before):
+            errors = [each.text for each in outcome.messages if each.tone == "error"]
+            errors += [each for each in outcome.remarks if each.startswith("script error")] + outcome.blocked
+            if errors or outcome.dialog:
+                self.short = self.short or f"{paging.called(control)} brought no rows: {outcome.dialog or errors[0]}"
 
     def _moved(self, before: Table) -> float:
         return _offset(self.table) - _offset(before)
@@ -188,18 +344,64 @@ class ListWalker:
         return abs(was - self._moved(before) - now) <= 2 and len(before.rows) == len(self.table.rows)
 
     async def _take(self, action: str, **params: Any) -> Outcome:
-        self._start_page = self._start_page or await self._driver.look()
-        outcome = await seek(self._driver, action, **params)
-        page = await loaded(self._driver)
-        found = same_table(self.table, page)
-        if not found and outcome.ok and not empty_notice(page.root):
-            self.short = f"the list was gone after it {outcome.summary}"
-        self.table = found or self.table
+        driver, before, target = self._driver, self.table, params.get("target")
+        self._start_page = self._start_page or await driver.look()
+        with driver.turning_pages(turning := Turning(bool(self._pager.onward), pressed=target.name if target else "")):
+            outcome = await seek(driver, action, **({} if action == "reload" else params))
+            page = await self._catch_up(lambda seconds: seek(driver, "wait", seconds=5 * seconds))
+        is_a_press = action in ("click", "select")
+        if turning.held and _content(self.table) == _content(before) and (is_a_press or self.short):
+            hint = "" if turning.is_named else '. If it only reads, name it with next="…" or more="…"'
+            what = paging.called(params["target"]) if is_a_press else "the list's request"
+            self.short = f"{what} was held back: {turning.held[0]}{hint}"
+        elif self.table is before and not same_table(before, page) and outcome.ok and not empty_notice(page.root):
+            self.short = self.short or f"the list was gone after it {outcome.summary}"
         return outcome
+
+    async def _catch_up(self, pause: Pause = asyncio.sleep) -> Snapshot:
+        def pick(page: Snapshot) -> Table | None:
+            return self.table if self.table.element.root is page.root else same_table(self.table, page)
+
+        try:
+            page, found = await current_list(self._driver, pick, pause)
+        except PageError as error:
+            self.short = self.short or str(error)
+            return await self._driver.look()
+        self.table = found or self.table
+        return page
+
+
+def _since_loading(driver: BaseDriver) -> Iterator[Step]:
+    """The caller's gestures on this page, latest first."""
+    steps = [each for each in (*driver.history.steps, *driver.steps) if each.action not in ("rows", "extract")]
+    gestures = (each for step in reversed(steps) for each in reversed([*step.gestures()]))
+    return takewhile(lambda each: each.outcome.http_status is None, gestures)
+
+
+def _is_as_loaded(driver: BaseDriver) -> bool:
+    """Whether the caller has worked nothing since the page was loaded, so that loading it again loses nothing."""
+    return not driver.window.borrowed and not any(each.target for each in _since_loading(driver))
 
 
 def _content(table: Table) -> tuple[object, ...]:
-    return paging.page_number(table), *(tuple(row.cells.values()) for row in table.rows)
+    return paging.place_of(table), *(tuple(row.cells.values()) for row in table.rows)
+
+
+def _lasting_columns(rows: list[Row]) -> list[list[str]]:
+    """Without those that tick, and the one that only numbers the rows."""
+    columns = ([row.cells.get(name, "") for row in rows] for name in (rows[0].cells if rows else ()))
+    numbering = [str(each + 1) for each in range(len(rows))]
+    return [each for each in columns if each != numbering and not all(is_ticking(cell) for cell in each if cell)]
+
+
+def _keys(rows: list[Row]) -> list[str]:
+    """The column that best tells which records these are."""
+    return max(_lasting_columns(rows), key=lambda cells: len(set(cells)), default=[])
+
+
+def _has_repeats(passed: list[Row], new: list[Row]) -> bool:
+    records = list(zip(*_lasting_columns([*passed, *new]), strict=True))
+    return not set(records[: len(passed)]).isdisjoint(records[len(passed) :])
 
 
 def _offset(table: Table) -> float:

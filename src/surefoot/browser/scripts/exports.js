@@ -33,6 +33,10 @@ const exported = {
   pageTools,
   callPageTool,
   element: elementAt,
+  /** @param {number} since @param {number} longest */
+  hasTimers: (since, longest) => askPage("surefoot-timers", `${since} ${longest}`),
+  /** @param {number} count */
+  walkUpTo: (count) => (mostItems = count),
   /** @param {...Node} nodes */
   noteListeners: (...nodes) => nodes.forEach((node) => listening.add(node)),
   takeSuspects: () => suspects.splice(0).filter((each) => probed.add(each)),

@@ -239,12 +239,21 @@ function describeContainer(element, item, visible, classes, floats, above) {
   item.states += above.textStates.replace(" label", "");
   /** @type {Record<string, string>} */
   const attributes = classes ? { class: classes.slice(0, 120) } : {};
+  if (item.role === "table" && element.ariaRowCount) attributes["aria-rowcount"] = element.ariaRowCount;
+  if (tag === "form") Object.assign(attributes, destinationOf(element));
   for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan", "rowspan", "aria-sort"] : CELL_ROLES.has(item.role) ? ["id", "aria-sort"] : ["id"])
     if (element.hasAttribute(name)) attributes[name] = element.getAttribute(name) ?? "";
   if (tag === "table" && element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
   if (item.role === "table") attributes.lang = languageOf(element);
   (item.more ??= {}).attributes = attributes;
   return true;
+}
+
+/** Where a form goes, and whether it takes a hidden number there, as one that turns a page does. @param {Element} form */
+function destinationOf(form) {
+  const action = URL.parse(form.getAttribute("action") ?? "", document.baseURI)?.href ?? "";
+  const hidden = [...form.querySelectorAll("input[type=hidden]")];
+  return hidden.some((each) => /^\d{1,6}$/.test(each.getAttribute("value") ?? "")) ? { action, numbered: "" } : { action };
 }
 
 /** A virtual list reuses its rows, and so holds them in another order than it shows them. @param {Item[]} items */

@@ -1,6 +1,7 @@
 // The walk: from the DOM to a pruned tree of the controls, text, images and containers that a person can see.
 
-const MOST_ITEMS = 60_000;
+/** It is raised for a page whose list is read. */
+let mostItems = 60_000;
 const TALLEST_MESSAGE_PX = 300;
 const LONGEST_INITIALS = 3;
 const NEVER_DRAWN = setOf("script style template noscript head meta link title option optgroup datalist defs symbol");
@@ -60,7 +61,7 @@ class Walk {
   /** Returns whether the element flows with the text around it. @param {Element} element @param {Inherited} above @param {Item[]} out */
   visit(element, above, out) {
     const tag = tagOf(element);
-    if (NEVER_DRAWN.has(tag) || this.count > MOST_ITEMS) return false;
+    if (NEVER_DRAWN.has(tag) || this.count > mostItems) return false;
     const area = areaOf(element);
     if (this.passesOver(element, tag, area)) return false;
     const style = getComputedStyle(element);
@@ -263,7 +264,7 @@ function walk(whole, listenersKnownAt) {
     version,
     edits,
     suspects: suspects.length,
-    truncated: walker.count > MOST_ITEMS,
+    truncated: walker.count > mostItems,
     rows,
   });
 }

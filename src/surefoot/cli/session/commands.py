@@ -84,7 +84,10 @@ def extract(
     format: Literal["rows", "text", "markdown", "html", "json", "csv"] | None = None,
     all_pages: bool = False,
     max_pages: int | None = None,
+    next: str | None = None,
+    more: str | None = None,
     follow: bool = False,
+    link: str | None = None,
     schema: Path | None = None,
     out: Path | None = None,
     flags: SessionFlags = _PLAIN,
@@ -99,6 +102,12 @@ def extract(
         Read the list through all its pages.
     max_pages
         Stop after this many pages.
+    next
+        The name of the control that turns the list's page, where Surefoot cannot tell it.
+    more
+        The name of the control that adds rows to the list, where Surefoot cannot tell it.
+    link
+        With --follow, the link that opens each row, by its name or its column's, where Surefoot cannot tell it.
     follow
         Also read the page that each row links to. The same command carries on after an interruption.
     schema
@@ -107,11 +116,14 @@ def extract(
         Write the data to this file: .csv, .xlsx, .json, .jsonl, .md or .txt.
     """
     options = {"format": format, "schema": schema and read_schema(schema), "out": out, "max_pages": max_pages}
+    options |= {"next": next, "more": more}
+    if link and not follow:
+        raise UsageError("--link goes with --follow")
     if not follow:
         return flags.send("extract", *words, all_pages=all_pages, **options)
     if format in ("text", "markdown", "html"):
         raise UsageError(f"--follow gives rows, so it does not go with --format {format}")
-    return flags.send("follow", *words, **options)
+    return flags.send("follow", *words, link=link, **options)
 
 
 def think(*, flags: SessionFlags = _PLAIN) -> int:

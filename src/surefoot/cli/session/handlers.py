@@ -26,6 +26,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
+from surefoot.skills.walker import is_at_the_limit
 from surefoot.store.data_files import check_destination, write_data
 
 _IDLE_SECONDS = 1800.0
@@ -147,7 +148,7 @@ class Handlers:
         outcome = await self._page.do("extract", **extraction(" ".join(words), format=format, **options))
         if outcome.data is None:
             return _of_outcome(outcome)
-        if out:
+        if out and (outcome.ok or (options.get("max_pages") and is_at_the_limit(outcome.problem))):
             write_data(outcome.data, Path(out))
             outcome.remarks.append(f"wrote {out}")
             return _of_outcome(outcome)

@@ -1,0 +1,167 @@
+"""What stands round a list, and what it says there of the list's length. Numbers decide, and words only help."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import NamedTuple, TypeVar
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, per_element
+from surefoot.core.text import fold, stem, stems
+from surefoot.extraction.choose import tables_of
+from surefoot.extraction.rows import Table
+from surefoot.extraction.text import joined, own_words, runs
+from surefoot.policy.paging import only_moves
+
+T = TypeVar("T")
+
+_COUNT = r"(?<![\d.,:£$€¥#])(\d{1,3}(?:[.,' ]\d{3})+|\d+)(?![.,:]?\d|\s?(?:[%£$€¥+]|[kmgt]i?b\b))"
+_NOT_A_COUNT = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
+_YEARS = range(1990, 2100)
+_LONGEST_CAPTION = 120
+_FARTHEST_PX = 400
+
+
+class Span(NamedTuple):
+    """The 11, 20 and 57 of "11 to 20 of 57"."""
+
+    first: int
+    last: int
+    total: int
+
+
+def per_table(function: Callable[[Table], T]) -> Callable[[Table], T]:
+    """Caches a function's result for as long as the table's snapshot lasts."""
+    results = per_element(lambda _: dict[Table, T]())
+
+    @wraps(function)
+    def cached(table: Table) -> T:
+        known = results(table.element)
+        if table not in known:
+            known[table] = function(table)
+        return known[table]
+
+    return cached
+
+
+@per_element
+def _outside_records(root: Element) -> list[Element]:
+    records = {row.element for table in tables_of(root) if table.headed for row in table.rows}
+    found, stack = [], [root]
+    while stack:
+        element = stack.pop()
+        if element not in records:
+            found.append(element)
+            stack += element.children[::-1]
+    return found
+
+
+@per_table
+def around(table: Table) -> list[Element]:
+    """What is near a list and belongs neither to its records nor to another table, nearest first."""
+    root = table.element.root
+    own = {each for row in table.rows for each in row.element.walk()}
+    rivals = [each.element.box for each in tables_of(root) if each.headed and each.element is not table.element]
+    dialog = table.element.closest("dialog")
+
+    def distance(element: Element) -> float:
+        return element.box.gap(table.element.box)
+
+    def is_ours(element: Element) -> bool:
+        """A pager between two tables belongs to the one above it."""
+        nearer = [box for box in rivals if element.box.gap(box) < distance(element)]
+        below = element.box.y >= table.element.box.y
+        is_a_page = "href" in element.attributes and only_moves(
+            root.attributes.get("url", ""), element.attributes["href"]
+        )
+        is_near = (distance(element) < _FARTHEST_PX or is_a_page) and (not dialog or element.within(dialog))
+        return is_near and not any(box.y <= element.box.y or not below for box in nearer)
+
+    return sorted((each for each in _outside_records(root) if each not in own and is_ours(each)), key=distance)
+
+
+@per_table
+def _captions(table: Table) -> list[str]:
+    """The short lines of text round a list, nearest first. A line of page numbers is not one."""
+    near = {each: at for at, each in enumerate(around(table))}
+    pieces = (each for each in _outside_records(table.element.root) if each in near and not each.children)
+    lines = runs(each for each in pieces if own_words(each) and (each.is_field or not each.interactive))
+    texts = (fold(joined(each)) for each in sorted(lines, key=lambda line: near[line[0]]))
+    return [_NOT_A_COUNT.sub("", each) for each in texts if len(each) < _LONGEST_CAPTION]
+
+
+@cache
+def _pattern(template: str) -> re.Pattern[str]:
+    """`N` is a count, and `<name>` is any phrase of that word list."""
+
+    def phrases(name: re.Match[str]) -> str:
+        listed = sorted(map(fold, lexicon("reading")[name[1]].listed), key=len, reverse=True)
+        return f"(?<![a-zа-я])(?:{'|'.join(map(re.escape, listed))})(?![a-zа-я])"
+
+    return re.compile(re.sub(r"<(\w+)>", phrases, template.replace("N", _COUNT)))
+
+
+def _found(template: str, table: Table) -> list[tuple[int, ...]]:
+    matches = (each for line in _captions(table) for each in _pattern(template).finditer(line))
+    return [tuple(_count(number) for number in each.groups() if number) for each in matches]
+
+
+def lone_count(line: str) -> int | None:
+    """The only number in a short line, if it may be a count: no amount, date or year."""
+    said = _NOT_A_COUNT.sub("", fold(line))
+    counts = [_count(each) for each in _pattern("N").findall(said)]
+    return counts[0] if len(counts) == 1 and counts[0] not in _YEARS and len(said) < _LONGEST_CAPTION / 2 else None
+
+
+def _count(written: str) -> int:
+    return int(re.sub(r"\D", "", written))
+
+
+@per_table
+def page_number(table: Table) -> tuple[int, int] | None:
+    """Which page this is, and of how many."""
+    worded = (r"<page>\.?:? ?N ?(?:<page>)?,? ?(?:/|<of>|/ ?<of>) ?N", r"N ?(?:/|<of>) ?N ?<page>")
+    found = [each for template in worded for each in _found(template, table)]
+    found += (each for each in _found(r"^\W*N ?/ ?N\W*$", table) if each[0] != len(table.rows) or each[0] == 1)
+    return next(((at, last) for at, last in found if at <= last), None)
+
+
+@per_table
+def span(table: Table) -> Span | None:
+    """In a language whose words are not known, a range is told by its holding as many rows as are shown."""
+    for first, last, total in _found(r"N ?(?:[-~〜]|\.\.+|<to>) ?N ?(?:\w+ )?(?:/|<of>) ?N", table):
+        if first <= last <= total:
+            return Span(first, last, total)
+    for line in _captions(table):
+        for found in _pattern(r"N(?=\D{1,7}N)").finditer(line):
+            first, last = _count(found[1]), _count(found[2])
+            others = _pattern("N").findall(f"{line[found.end(2) :]} | {line[: found.start()]}")
+            totals = [each for each in map(_count, others) if each >= last and each not in _YEARS]
+            if totals and last - first + 1 == len(table.rows) > 1:
+                return Span(first, last, totals[0])
+    return None
+
+
+@per_table
+def stated_total(table: Table) -> int | None:
+    """The 57 of "Showing 1 to 10 of 57", "10 of 57", "57 results" or "Orders (57)"."""
+    if stated := span(table):
+        return stated.total
+    if (counted := table.element.attributes.get("aria-rowcount", "")).isdecimal():
+        drawn = sum(each.role == "row" for each in table.element.walk())
+        if int(counted) > drawn:  # it counts the rows of titles too
+            return int(counted) - (drawn - len(table.rows))
+    shares = _found(r"N ?(?:[^\W\d]+ )?(?:/|<of>) ?N", table)
+    totals = [total for shown, total in shares if shown == len(table.rows) <= total]
+    totals = [each for each in totals if (len(table.rows), each) != page_number(table) and each not in _YEARS]
+    nouns = {each for each in stems(table.title) if len(each) > 2}
+    for line in _captions(table):
+        for found in _pattern(r"(?<!about )(?<!over )(?<!show )(?<![\w+-])N (\w+)\b(?! (?:<per>|a\b))").finditer(line):
+            is_counted = stem(found[2]) in nouns or found[2] in lexicon("reading")["results"]
+            totals += [_count(found[1])] if is_counted and _count(found[1]) not in _YEARS else []
+    totals += [total for (total,) in _found(r"<all> ?N ?<results>|<results> ?: ?N", table)]
+    titled = _pattern(r"\(N\)$").search(table.title)
+    totals += [_count(titled[1])] if titled and _count(titled[1]) not in _YEARS else []
+    return next(iter(totals), None)

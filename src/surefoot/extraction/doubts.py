@@ -1,0 +1,174 @@
+"""What stands after a list and may mean that it goes on. It is never pressed unasked, and has to be explained."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import spaced
+from surefoot.extraction import paging
+from surefoot.extraction.captions import around, lone_count, page_number, per_table, span, stated_total
+from surefoot.extraction.choose import tables_of
+from surefoot.extraction.paging import href_of, is_barred, says, url_of
+from surefoot.extraction.rows import Table
+from surefoot.extraction.text import joined, own_words, runs, same_line
+from surefoot.perception.context import form_of
+from surefoot.policy.paging import changes, is_below, is_same_page, position, stays_in_the_list
+
+_JUST_AFTER_PX = 100
+_SHORTEST_CURSOR = 16
+_FEWEST_ON_A_FULL_PAGE = 3
+
+
+def doubtful_controls(table: Table) -> list[Element]:
+    """Those that may bring more rows to a list whose page has not been turned."""
+    if (stated := page_number(table) or span(table)) and stated[-2] == stated[-1]:
+        return []
+    after = _controls_after(table)
+    unknown = [each for each in after if not _is_explained(each, table)]
+    enabled = [each for each in unknown if not is_barred(each)]
+    is_a_pair = len(enabled) < len(unknown) or any(map(paging.is_marked_as_a_pager, enabled))
+    may_be_full = len(table.rows) >= _FEWEST_ON_A_FULL_PAGE and stated_total(table) != len(table.rows)
+    is_suspect = may_be_full and (len(after) <= 2 or _is_a_page_size(len(table.rows)))
+    doubtful = (
+        each for each in enabled if is_a_pair or href_of(each) or (is_suspect and not each.closest("contentinfo"))
+    )
+    is_an_index = all(each.link and each.element.text == each.cells.get(table.name_column) for each in table.rows)
+    elsewhere = [*_second_pages(table), *_pairs_above(table)]
+    return [*dict.fromkeys([*(() if is_an_index else paging.unfollowed(table)), *doubtful, *elsewhere])]
+
+
+def past_the_last_page(table: Table) -> list[Element]:
+    """Those that may lead on where the pager that was followed offers nothing more."""
+    links = (each for each in _controls_after(table) if href_of(each) and not is_barred(each))
+    return [each for each in (*paging.beyond_the_numbers(table, 1), *links) if not _is_explained(each, table)]
+
+
+def doubtful_count(table: Table) -> str:
+    """A line after a list of a usual page size, whose one number is larger and is not the sum of a column."""
+    if not _is_a_page_size(len(table.rows)) or stated_total(table):
+        return ""
+    sums = {sum(int(each) for each in table.column(name) if each.isdecimal()) for name in table.columns}
+    texts = (each for each in _after(table) if each.role == "text" and not each.closest("contentinfo"))
+    line = joined(next(runs(sorted(texts, key=lambda each: each.box.y)), []))
+    count = lone_count(line) or 0
+    return f'it says "{line}"' if count > len(table.rows) and count not in sums else ""
+
+
+def icon_pair(table: Table) -> tuple[Element, Element] | None:
+    """Of two or four wordless buttons after a list, those that would lead one page back and one page on."""
+    icons = (each for each in _controls_after(table) if "icon" in each.attributes or not own_words(each))
+    line = sorted((each for each in icons if not paging.opens_something(each)), key=lambda each: each.box.x)
+    half = len(line) // 2
+    return (line[half - 1], line[half]) if len(line) in (2, 4) and same_line(line[0], line[-1]) else None
+
+
+def icons_turn_it(table: Table) -> bool:
+    """On a first page that states that more follow, the icon that leads back is disabled and the other is not."""
+    stated, pair = page_number(table) or span(table), icon_pair(table)
+    has_more = stated is not None and stated[0] == 1 and stated[-2] < stated[-1]
+    return has_more and pair is not None and is_barred(pair[0]) and pair[1] in paging.pressable(table)
+
+
+def _is_a_page_size(count: int) -> bool:
+    return count >= 10 and count % 5 == 0
+
+
+@per_table
+def _after(table: Table) -> list[Element]:
+    """The first lines below a list, where a pager would be. What is under a new heading belongs to that."""
+    if not table.rows:
+        return []
+    last, box = table.rows[-1].element.box, table.element.box
+    below = [each for each in around(table) if each.box.y >= last.bottom - 2]
+    below = [each for each in below if each.box.right > box.x or not each.closest("navigation")]
+    first = min((each.box.y for each in below if each.interactive or own_words(each)), default=0)
+    headings = (each.box.y for each in below if each.role == "heading")
+    end = min(max(first, box.bottom) + _JUST_AFTER_PX, *headings, float("inf"))
+    others = {
+        row.element
+        for each in tables_of(table.element.root)
+        for row in each.rows
+        if len(row.cells) > 1 and (each.headed or row.element.box.height > _JUST_AFTER_PX / 2)
+    }
+    return [each for each in below if each.box.y < end and others.isdisjoint((each, *each.ancestors()))]
+
+
+def _controls_after(table: Table) -> list[Element]:
+    return [each for each in _after(table) if each.interactive and not each.is_field]
+
+
+def _second_pages(table: Table) -> list[Element]:
+    """Links, wherever they stand, that alone set a parameter to 2. The choices of a filter or a sort are several."""
+    url = url_of(table)
+    links = {href: each for each in paging.pressable(table) if is_same_page(url, href := href_of(each)) and href}
+    uses = Counter(name for href in links for name in changes(url, href))
+    return [
+        link
+        for href, link in links.items()
+        if [(uses[name], value) for name, value in changes(url, href).items()] == [(1, "2")]
+        and not (link.within(table.element) or _is_explained(link, table))
+    ]
+
+
+def _pairs_above(table: Table) -> list[Element]:
+    """Over a list of a usual page size, the second of two buttons that stand alone, if the first is disabled."""
+    above = (each for each in around(table) if each.interactive and each.box.bottom <= table.element.box.y)
+    lines = runs(sorted(above, key=lambda each: (round(each.box.centre.y / 12), each.box.x)))
+    pairs = (line for line in lines if [*map(is_barred, line)] == [True, False] and not line[1].is_field)
+    unknown = [pair[1] for pair in pairs if not (_is_a_tool(pair[0]) or _is_explained(pair[1], table))]
+    return unknown if _is_a_page_size(len(table.rows)) else []
+
+
+def _is_explained(control: Element, table: Table) -> bool:
+    """Whether its address, its form or its words show that it is there for something else."""
+    if (href := href_of(control)) and ("download" in control.attributes or not _may_lead_on(href, table)):
+        return True
+    form = form_of(control) if control.has("submits") else None
+    if form and not ("name" in control.attributes or _may_turn(form, table)):
+        return True
+    fields = form.walk() if form else (each for each in around(table) if same_line(each, control))
+    return (
+        any(each.has("editable") or (form and each.is_field) for each in fields)
+        or paging.opens_something(control)
+        or paging.steps_through_time(control, table)
+        or paging.leads_back(control)
+        or control.attributes.get("href", "").endswith("#top")
+        or control.role in ("tab", "menuitem", "option")
+        or own_words(control).isdecimal()
+        or (is_barred(control) and says(control, "next_page"))
+        or _is_a_tool(control)
+    )
+
+
+def _is_a_tool(control: Element) -> bool:
+    """A word for adding or exporting explains nothing beside one for more."""
+    page = lexicon("page")
+    if control.name in page["next_step"] or any(says(control, each, anywhere=True) for each in ("more", "next_by_age")):
+        return False
+    return page["commit"].begins(control.name) or says(control, "tool", anywhere=True)
+
+
+def _may_turn(form: Element, table: Table) -> bool:
+    action = form.attributes.get("action") or url_of(table)
+    return "numbered" in form.attributes or is_same_page(url_of(table), action) or _may_lead_on(action, table)
+
+
+def _may_lead_on(href: str, table: Table) -> bool:
+    """Whether an address may be that of a later page, whatever it calls the page's number or its cursor."""
+    url = url_of(table)
+    if (at := position(href)) is not None:
+        return at > (position(url) or 0) and stays_in_the_list(url, href)
+    if not is_same_page(url, href):
+        return is_below(url, href) and re.search(r"\D2(/|\.\w+)?$", href.partition("?")[0]) is not None
+    last, before = table.rows[-1].cells.values() if table.rows else (), changes(href, url)
+
+    def may_be_later(name: str, value: str) -> bool:
+        if value.isdecimal() and before.get(name, "").isdecimal():
+            return int(value) > int(before[name])
+        return bool(re.search(r"\d", value)) or value in last or len(value) >= _SHORTEST_CURSOR
+
+    sizes = lexicon("reading")["size_field"]
+    return any(may_be_later(name, value) for name, value in changes(url, href).items() if spaced(name) not in sizes)

@@ -1,0 +1,44 @@
+"""The controls that narrow a list, and how each is set."""
+
+from __future__ import annotations
+
+import re
+
+from surefoot.core.snapshot import LIST_ROLES, Element
+from surefoot.extraction.captions import around
+from surefoot.extraction.rows import Table, distinct
+
+_COUNT = re.compile(r"\s*\(\d[\d.,]*\)")
+"""The number of rows behind a choice changes from day to day."""
+
+
+def filters_of(table: Table, search_boxes: list[Element]) -> dict[str, str]:
+    """By label, in reading order: the search boxes, dropdowns, ticks and selected tabs above or beside the rows."""
+    end = table.rows[0].element.box.bottom if table.rows else table.element.box.bottom
+    box, near = table.element.box, set(around(table))
+    found = [
+        setting
+        for each in table.element.root.walk()
+        if each in near and each.interactive and not each.closest("banner", "contentinfo")
+        if each.box.y < end or each.box.right <= box.x or each.box.x >= box.right
+        if (setting := _setting(each, table, search_boxes))
+    ]
+    return dict(zip(distinct(label for label, _ in found), (value for _, value in found), strict=True))
+
+
+def _setting(control: Element, table: Table, search_boxes: list[Element]) -> tuple[str, str] | None:
+    name, is_in_the_head = _COUNT.sub("", control.name), control.within(table.element)
+    label = name if name and not control.has("guessed") else control.attributes.get("name") or name or control.role
+    if control.role == "radio":
+        return (control.attributes.get("name") or "radio", name) if control.has("checked") else None
+    if control.is_toggle:  # the one in the head ticks every row
+        return None if is_in_the_head else (label, str(control.has("checked")).lower())
+    if control.is_field:
+        sizes = [each.label for each in control.options if each.label.isdecimal()]
+        is_the_pager = len(sizes) > 1 and (all(int(each) % 5 == 0 for each in sizes) or "pag" in label.lower())
+        narrows = control in search_boxes or control.role in LIST_ROLES or is_in_the_head
+        return (label, _COUNT.sub("", control.value or "")) if narrows and not is_the_pager else None
+    is_picked = control.has("selected") or control.has("current") or control.has("checked")
+    is_a_tab = control.role == "tab" or not (control.closest("navigation") or is_in_the_head)
+    name = re.sub(r"\s+\d{1,3}$", "", name)
+    return ("tab", name) if is_picked and is_a_tab and name and not name.isdecimal() else None

@@ -1,0 +1,94 @@
+"""Which control opens each record of a list. A link that acts on its row, as by deleting it, must never pass for one."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from urllib.parse import urlsplit
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element
+from surefoot.core.text import fold, has_letters
+from surefoot.extraction.rows import Row
+from surefoot.extraction.text import own_words, parts
+from surefoot.grounding.results import opener_of
+from surefoot.perception.context import column_title
+from surefoot.policy.paging import is_same_page
+
+_MOST_STATES = 3
+"""A link that switches a record's state has so many wordings at most."""
+
+
+def controls_of(row: Row) -> list[Element]:
+    return [each for each in row.walk() if each.interactive and not each.is_field]
+
+
+def own_links(rows: list[Row], list_url: str, name: str | None = None) -> list[Element | None]:
+    """For each row, the control that has this name; else its title, its address in the list, or a link that shows it."""
+    if name:
+        return [_named(row, fold(name)) for row in rows]
+    openers = [opener_of(row.element) for row in rows]
+    if all(each and lexicon("page")["shows_a_record"].begins(each.name) for each in openers):
+        return openers
+    members = (next((each for each in controls_of(row) if _is_a_member(each, list_url)), None) for row in rows)
+    return [title or member for title, member in zip(_titles(rows, openers), members, strict=True)]
+
+
+def _named(row: Row, name: str) -> Element | None:
+    """By its own name, or by the title of a column that holds no other control."""
+    named = [each for each in controls_of(row) if fold(each.name) == name][:1]
+    named = named or [each for each in controls_of(row) if fold(column_title(each)) == name]
+    return named[0] if len(named) == 1 else None
+
+
+def _is_a_member(link: Element, list_url: str) -> bool:
+    """`/orders/17` under `/orders` leaves no room for a verb."""
+    href = link.attributes.get("href", "")
+    above, _, key = href.rstrip("/").rpartition("/")
+    is_a_key = re.fullmatch(r"\d+|[\da-f-]{24,36}", key) is not None and not urlsplit(href).query
+    return is_a_key and is_same_page(list_url, above)
+
+
+def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | None]:
+    """Titles stand in the same place in each row, and each says something of its own."""
+    places = [_place(link, row) if link else None for row, link in zip(rows, openers, strict=True)]
+    if not (counted := Counter(filter(None, places))):
+        return [None] * len(rows)
+    [(place, _)] = counted.most_common(1)
+    found = {row: link for row, link, at in zip(rows, openers, places, strict=True) if link and at == place}
+    leads, is_titled = place[0], place[1] is None or bool(place[1])
+    wordings = len({_wording(link, row, leads) for row, link in found.items()})
+    is_varied = wordings > len(found) / 2 and wordings > _MOST_STATES
+    is_coded = all(_is_in_its_address(each) for each in found.values())
+    is_a_title = is_varied or (is_titled and wordings > len(found) / 2 and (leads or is_coded))
+    return [found.get(row) if is_a_title else None for row in rows]
+
+
+def _place(link: Element, row: Row) -> tuple[bool, str | None]:
+    """Whether it leads its row, as a heading or the first of its words, and its column's title if it is in a table."""
+    first = next((each for each in parts(row.element) if has_letters(own_words(each)) or each.within(link)), link)
+    leads = first.within(link) or any(
+        each.role == "heading" for each in (*link.ancestors(), *link.walk()) if each.within(row.element)
+    )
+    return leads, column_title(link) if row.element.role == "row" and link is not row.element else None
+
+
+def _wording(link: Element, row: Row, leads: bool) -> str:
+    """Its words without those that it takes from the rest of the row, so that "Delete Ada" is "Delete"."""
+    said = fold(link.text if link.children else own_words(link))
+    for each in parts(row.element):
+        other, is_a_key = fold(own_words(each)), not leads or each.box.x < link.box.x
+        if not each.within(link) and other != said and (has_letters(other) or is_a_key):
+            said = said.replace(other, "")
+    return said
+
+
+def _is_in_its_address(link: Element) -> bool:
+    address = re.findall(r"\d+", "".join(urlsplit(link.attributes.get("href", ""))[2:]))
+    return any(each in address for each in re.findall(r"\d+", link.text))
+
+
+def plain_text(row: Row) -> Element | None:
+    """Where a row that listens for clicks can be clicked without pressing any of its controls."""
+    controls = [each for each in row.walk() if each.interactive and each is not row.element]
+    return next((each for each in parts(row.element) if not any(map(each.within, controls))), None)

@@ -1,0 +1,174 @@
+"""Whether the list on the page is the one that was asked for: not the one before it, and not one that failed to load."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.browser.settle import Moment, has_timers, settle
+from surefoot.core.errors import PageError
+from surefoot.core.lexicon import lexicon
+from surefoot.core.outcome import short_url
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip
+from surefoot.extraction.choose import empty_notice, lists_of
+from surefoot.extraction.rows import Table
+from surefoot.extraction.text import SITE_FRAME
+from surefoot.perception.page_state import login_form
+from surefoot.policy.hosts import is_same_site
+from surefoot.policy.requests import Request, without_tokens
+
+Pick = Callable[[Snapshot], Table | None]
+Pause = Callable[[float], Awaitable[object]]
+
+_SECONDS_FOR_A_LIST = 20.0
+_LONGEST_TIMER = 8.0
+_LONGEST_TIMER_AFTER_A_SCROLL = 3.0
+_SECONDS_OF_ANY_PAGE = 1e5
+_POLL_SECONDS = 0.1
+_SECONDS_TO_DRAW = 2.0
+_MOST_ELEMENTS = 250_000
+
+
+async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapshot, Table | None]:
+    """The page and its list, once that has caught up with the latest gestures. Raises `PageError` if it cannot be trusted."""
+    deadline = time.monotonic() + min(_SECONDS_FOR_A_LIST, driver.budget.seconds_left - 1)
+    if (await driver.look()).truncated:
+        await asyncio.gather(*(each.call("walkUpTo", _MOST_ELEMENTS) for each in driver.window.tab.documents))
+        await driver.look(fresh=True)
+    window, waiting, rechecked = driver.window, None, False
+    while True:
+        page, requests = await driver.look(), window.traffic.started
+        arrival = _Arrival(driver, page, pick(page))
+        awaited = "" if page.dialog else await arrival.awaited()
+        if time.monotonic() > deadline:
+            break
+        if awaited:
+            waiting = Moment(window)
+            await pause(_POLL_SECONDS)
+        elif waiting:  # what was awaited has come, and the page has yet to draw it
+            await settle(waiting, limit=_SECONDS_TO_DRAW, patience=_POLL_SECONDS)
+            waiting = None
+        elif rechecked or (requests == window.traffic.started and not await driver.snapshotter.has_changed()):
+            break
+        else:  # it came while the page was being read
+            rechecked = True
+    if doubt := (awaited and f"the list has not finished loading: {awaited}") or arrival.fault():
+        raise PageError(doubt)
+    driver.history.unread.clear()
+    return page, arrival.table
+
+
+class _Arrival:
+    def __init__(self, driver: BaseDriver, page: Snapshot, table: Table | None) -> None:
+        self.table = table
+        self._driver = driver
+        self._page = page
+        self._is_empty = not (table and table.rows)
+        self._gestures = [each for each in driver.history.unread if each.before.root.node == page.root.node]
+
+    def _unanswered_gesture(self) -> StepContext | None:
+        """The earliest of the latest gestures since which the list has stayed as it was."""
+        found, now = None, [row.cells for row in self.table.rows] if self.table else []
+        for gesture in reversed(self._gestures):
+            if now and all([row.cells for row in each.rows] != now for each in lists_of(gesture.before.root)):
+                break
+            found = gesture
+        return found
+
+    async def awaited(self) -> str:
+        """What is pending that may yet change the list. The dear comparison is made only when something is."""
+        window = self._driver.window
+        if busy := self._busy():
+            return f"it is marked as busy{busy.text and f' ({clip(busy.text, 40)})'}"
+        since = Moment(window, at=time.monotonic() - _SECONDS_OF_ANY_PAGE) if self._is_empty else None
+        if not (since := since or (self._gestures[0].since if self._gestures else None)):
+            return ""
+        if window.traffic.unanswered_since(since.at):
+            gesture = None if self._is_empty else self._unanswered_gesture()
+            urls = window.traffic.unanswered_since(gesture.since.at if gesture else since.at)
+            is_old = not window.traffic.unanswered_since(time.monotonic() - _LONGEST_TIMER)
+            is_a_long_poll = self._is_empty and is_old and self._notice()
+            if urls and (self._is_empty or gesture) and not is_a_long_poll:
+                return f"{short_url(without_tokens(urls[0]))} has not answered"
+        last = self._gestures[-1] if self._gestures else None
+        has_reported = any(each.outcome.writes and each.outcome.messages for each in self._gestures)
+        seconds = _LONGEST_TIMER_AFTER_A_SCROLL if last and last.action.name == "scroll" else _LONGEST_TIMER
+        if has_reported or not await has_timers(since, seconds):  # a toast's timer only takes it away again
+            return ""
+        gesture = None if self._is_empty else self._unanswered_gesture()
+        is_due = self._is_empty or (gesture and await has_timers(gesture.since, seconds))
+        return "the page is still at work" if is_due else ""
+
+    def _notice(self) -> Element | None:
+        return empty_notice(self._page.modal or self._page.root)
+
+    def _busy(self) -> Element | None:
+        """A class that speaks of loading may be there for good, so it counts only if a gesture has brought it."""
+        if not self.table:
+            return None
+        body = self.table.rows[0].element if self.table.rows else self.table.element
+        for each in (each for each in self._page.elements if each.has("busy")):
+            covers = body.within(each) or (each.has("floating") and not each.box.gap(self.table.element.box))
+            is_stated = not any(word in each.attributes.get("class", "") for word in ("load", "spinner"))
+            was = (gesture.before.by_node.get(each.node) for gesture in self._gestures[:1])
+            is_new = any(not (old and old.has("busy")) for old in was) and each.box.width > body.box.width / 2
+            if covers and (is_stated or is_new):
+                return each
+        return None
+
+    def fault(self) -> str:
+        page = self._page
+        if page.truncated:
+            return f"the page is too large to read to its end (over {_MOST_ELEMENTS:,} elements): narrow the list first"
+        if self._is_empty and (page.http_status or 0) >= 400:
+            return f"the list did not load: the page answered {page.http_status}"
+        if self._is_empty and self._notice() and login_form(page) and not self.table:
+            return "the list did not load: the page asks for a login"
+        if why := self._failed_request() or (self._is_empty and self._alert()):
+            return f"the list {'did not load' if self._is_empty else 'was not brought up to date'}: {why}"
+        return ""
+
+    def _failed_request(self) -> str:
+        """A list that had rows, and has lost them to a gesture, was not kept from loading by anything earlier."""
+        failures = [
+            each
+            for each in self._driver.window.traffic.failures.values()
+            if (is_same_site(each.url, self._page.url) or "ABORTED" not in each.why)
+            and (is_same_site(each.url, self._page.url) or each.method == "GET" or "answered" in each.why)
+            and not Request(each.method, each.url).is_telemetry
+        ]
+        if not failures:
+            return ""
+        if not self._is_empty:
+            since = gesture.since.at if (gesture := self._unanswered_gesture()) else float("inf")
+        else:
+            had_rows = (each for each in self._gestures[::-1] if self._had_rows(each.before))
+            since = next((each.since.at for each in had_rows), 0.0)
+        told = {write.url for each in self._gestures for write in each.outcome.writes}
+        failure = next((each for each in failures[::-1] if each.at >= since and each.url not in told), None)
+        return f"{failure.method} {short_url(without_tokens(failure.url))} {failure.why}" if failure else ""
+
+    def _had_rows(self, page: Snapshot) -> bool:
+        columns = self.table and self.table.columns
+        lists = (each for each in lists_of(page.root) if each.rows and not each.element.closest(*SITE_FRAME))
+        return any(not columns or set(columns) & set(each.columns) for each in lists)
+
+    def _alert(self) -> str:
+        """Any alert beside an empty list is doubt, unless its markup or its words say that it is other news."""
+        notice, scope = self._notice(), self._page.modal or self._page.root
+        for text in (each for each in scope.walk() if each.role == "text" and not each.closest(*SITE_FRAME)):
+            alert = text.closest("alert")
+            is_other_news = (
+                text is notice
+                or text.has("success")
+                or lexicon("page")["success"].occurs_in(text.name)
+                or "info" in (alert or text).attributes.get("class", "")
+            )
+            is_in_its_place = self.table is not None and text.within(self.table.element) and text.closest("cell")
+            is_bad = text.has("error") or (is_in_its_place and lexicon("page")["refusal"].occurs_in(text.name))
+            if len(text.name) > 3 and (is_bad or (alert and not is_other_news)):
+                return f'the page says "{clip(text.name, 120)}"'
+        return ""
