@@ -57,3 +57,21 @@ async def test_a_report_of_what_was_pressed_for_is_no_refusal(show, driver, pres
     await show(f"""<h1>Refund request</h1><button onclick="post('/'); say('{said}')">{pressed}</button>""")
     outcome = await driver.do("click", target=pressed)
     assert ([each.tone for each in outcome.messages], outcome.ok) == ([tone], tone == "success")
+
+
+@pytest.mark.parametrize(
+    ("said", "is_ok"),
+    [
+        ("<div class=toast>budget.xlsx locked</div>", True),
+        ("<div role=alert>Locked budget.xlsx. Others cannot edit it.</div>", True),
+        ("<div role=status>Document locked for editing</div>", True),
+        ("<div role=status>budget.xlsx is locked by Ada</div>", False),
+        ("<div class=toast>budget.xlsx is already locked</div>", False),
+        ("<div class=toast>budget.xlsx locked, but the others could not be</div>", False),
+        ("<div class=alert-danger>Account locked</div>", False),
+    ],
+)
+async def test_the_report_may_name_what_was_selected_elsewhere_on_the_page(show, driver, said, is_ok):
+    await show(f"""<button onclick="post('/'); news.innerHTML = '{said}'">Lock</button><div id=news></div>
+        <ul><li><label><input type=checkbox checked> budget.xlsx</label><li><label><input type=checkbox> plan.docx</label></ul>""")
+    assert (await driver.do("click", target="Lock")).ok == is_ok

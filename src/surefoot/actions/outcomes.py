@@ -7,12 +7,12 @@ from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.recovery import note_mishaps
-from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, stem, stems
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import form_of
+from surefoot.grounding.questions import asks_in_words, open_question, question_on
+from surefoot.perception.context import form_of, identity
 from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tells_of_progress, tone_of_words
 from surefoot.perception.view import change
 
@@ -42,6 +42,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     elif ctx.stopped_by:
         outcome.problem = outcome.problem or str(ctx.stopped_by)
     note_mishaps(ctx, after)
+    _excuse_warnings(ctx, after)
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
@@ -58,6 +59,7 @@ def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
     assert ctx.after
     if news := new_messages(ctx.after, page, bool(outcome.writes) or ctx.step.commits, ctx.worked):
         outcome.messages[:] = [*(each for each in outcome.messages if not tells_of_progress(each.text)), *news]
+        _excuse_warnings(ctx, page)
         outcome.problem = outcome.problem or _problem(ctx, page)
     ctx.after = page
 
@@ -108,8 +110,7 @@ def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _has_led_to_a_question(ctx: StepContext, after: Snapshot) -> bool:
-    asks = lexicon("login")["asks_to_confirm"].occurs_in(after.root.text)
-    return ctx.has_arrived and asks and _asks_for_more(ctx.before, after)
+    return ctx.has_arrived and asks_in_words(after.root.text) and _asks_for_more(ctx.before, after)
 
 
 def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
@@ -143,6 +144,20 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     form = form_of(ctx.aimed_at) if isinstance(ctx.aimed_at, Element) and ctx.step.commits else None
     submitted = {each.node for each in form.walk()} if form and not outcome.writes else set()
     outcome.invalid = [fault_of(each) for each in invalid_fields(after) if each.node not in known - submitted]
+
+
+def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
+    """A question that the step has brought up tells what a yes would do. That is no news of a failure."""
+    messages, has_sent = ctx.outcome.messages, bool(ctx.outcome.writes)
+    question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
+    if not question or not (answers := [question.yes] if question.yes else question.answers):
+        return
+    is_redrawn = any(identity(each) == ctx.step.target for each in answers) and open_question(ctx.before)
+    if is_redrawn or any(each.node in ctx.before.by_node for each in answers):
+        return
+    for at, each in enumerate(messages):
+        if each.tone == "error" and question.warns(each.text, tone_of_words(each.text) == "error", has_sent):
+            messages[at] = Message(each.text)
 
 
 def _problem(ctx: StepContext, after: Snapshot) -> str:

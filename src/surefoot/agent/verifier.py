@@ -15,10 +15,10 @@ from surefoot.core.options import Check
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.questions import open_question
 from surefoot.perception.context import described
 from surefoot.perception.messages import tells_of_progress
 from surefoot.perception.page_state import login_form
-from surefoot.skills.dialogs import open_question
 
 _MOST_EVIDENCE = 8
 _MOST_WRITES_TOLD = 10
@@ -159,7 +159,7 @@ def _guess_against(claim: Conclusion, driver: Driver, page: Snapshot, going_on: 
 def _unanswered_question(last: Step, page: Snapshot) -> Element | None:
     outcome = last.outcome
     has_only_asked = not (outcome.writes or any(each.tone == "success" for each in outcome.messages))
-    return open_question(page, last.target) if has_only_asked and (page.modal or outcome.navigated) else None
+    return open_question(page, last) if has_only_asked and (page.modal or outcome.navigated) else None
 
 
 def _unsent(claim: Conclusion, driver: Driver) -> list[Edit]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 
-from surefoot.core.text import words
+from surefoot.core.text import fold, words
+
+_UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
 class Phrases:
@@ -16,6 +19,7 @@ class Phrases:
         self.listed = tuple(phrase.strip() for phrase in listed.split(",") if phrase.strip())
         self._phrases = frozenset(map(words, self.listed))
         self._sizes = sorted({len(phrase) for phrase in self._phrases}, reverse=True)
+        self._unspaced = [fold(phrase) for phrase in self.listed if _UNSPACED.match(phrase)]
         self._first_words = frozenset(phrase[0] for phrase in self._phrases if phrase)
 
     def __contains__(self, text: str) -> bool:
@@ -32,6 +36,10 @@ class Phrases:
     def occurs_in(self, text: str) -> bool:
         said = words(text)
         return any(self.at(said, start) for start, word in enumerate(said) if word in self._first_words)
+
+    def is_part_of(self, text: str) -> bool:
+        """Like `occurs_in`, but Chinese, Japanese and Korean phrases are also found inside a run of letters."""
+        return self.occurs_in(text) or (not text.isascii() and any(map(fold(text).__contains__, self._unspaced)))
 
 
 @cache

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
+from surefoot.core.lexicon import lexicon
 from surefoot.core.text import fold, mentions, stems, words
 
 _PARTS = re.compile(r"\s[-–—·|/]\s|[(),<>\[\]]|:\s")
@@ -19,12 +20,25 @@ def matching_options(wanted: str, labels: Sequence[str]) -> list[int]:
         lambda label: bool(words(wanted)) and words(label) == words(wanted),
         lambda label: bool(words(wanted)) and wanted.islower() and stems(label) == stems(wanted),
         lambda label: is_a_name and sorted(words(label)) == sorted(words(wanted)),
+        lambda label: label.isdecimal() and re.fullmatch(rf"{label} ?(?:px|pt|%)", wanted) is not None,
         lambda label: any(part.strip() and fold(part) == fold(wanted) for part in _PARTS.split(label)),
     )
     for test in tests:
         if found := [index for index, label in enumerate(labels) if test(label)]:
             return found
     return []
+
+
+def likeliest_options(wanted: str, labels: Sequence[str]) -> list[int]:
+    """Failing a match, the labels that hold all the words: "Bay E14" for E14, but never "Not active" for Active."""
+    figures = [each for each in words(wanted) if each.isdecimal()]
+
+    def fits(label: str) -> bool:
+        added = " ".join(each for each in words(label) if each not in words(wanted))
+        is_in_order = [each for each in words(label) if each in figures] == figures
+        return holds_every_word(label, wanted) and is_in_order and not lexicon("controls")["negates"].is_part_of(added)
+
+    return matching_options(wanted, labels) or [index for index, label in enumerate(labels) if fits(label)]
 
 
 def holds_every_word(label: str, wanted: str) -> bool:

@@ -33,7 +33,7 @@ class Seen:
         self._navigation: dict[str, set[str]] = {}
         """For each navigation region, known by its words, its lines as they were last shown."""
         self._regions: set[str] = set()
-        """Those that the last view held whole."""
+        """Those that the last view of a page, and the views of its dialogs, held whole."""
 
     def folded(self, lines: list[Line]) -> list[Line]:
         """Navigation keeps the lines that have changed. Any other region is folded whole or not at all."""
@@ -56,10 +56,11 @@ class Seen:
             folds.get(id(line), line) for line in lines if id(line) not in folds or folds[id(line)].lines[0] is line
         ]
 
-    def note(self, lines: list[Line], kept: Iterable[Line]) -> None:
-        """`kept` are those of the folded lines that the view had room for."""
+    def note(self, lines: list[Line], kept: Iterable[Line], is_a_dialog: bool) -> None:
+        """`kept` are those of the folded lines that the view had room for. The page behind a dialog stays known."""
         shown = {id(line) for each in kept for line in (each.lines if isinstance(each, Fold) else (each,))}
-        self._regions = set()
+        if not is_a_dialog:
+            self._regions = set()
         for region, own in _regions(lines).items():
             if navigation_around(region) is region:
                 self._navigation[_words_of(region)] = {_plain(line) for line in own if id(line) in shown}

@@ -65,21 +65,29 @@ def _whole_sentence(text: Element) -> str:
     return parent.text if parent and inline and len(parts) <= 5 and parent.box.height < 80 else text.name
 
 
-def _reports_the_deed(said: str, pressed: Element) -> bool:
-    """ "Request denied" is just what Deny was pressed for. "Access denied" is not: that control was for no access."""
-    verb, told = stems(pressed.name)[:1], words(said)
-    at = next((n for n, each in enumerate(told) if each.endswith("ed") and (stem(each),) == verb), 0)
-    place = pressed.closest("dialog") or record_of(pressed) or pressed
-    subject = set(stems(_AUXILIARY.sub(" ", " ".join(told[:at]))))
-    rest = " ".join(told[:at] + told[at + 1 :])
-    is_plain = tone_of_words(rest) != "error" and not lexicon("safety")["negation"].occurs_in(rest)
-    return bool(subject) and is_plain and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
+def _reports_success(text: Element, said: str, pressed: Element) -> bool:
+    """ "Request denied" is just what Deny was pressed for. "Access denied" is not: nothing on that page was an access."""
+    dialog = pressed.closest("dialog")
+    is_a_question = dialog is not None and not any(each.has("editable") for each in dialog.walk())
+    verbs = {*stems(pressed.name), *(stems(dialog.text)[:1] if dialog and is_a_question else ())}
+    told = words(_CLAUSE_END.split(_QUOTED.sub(" ", said))[0])
+    at = next((n for n, each in enumerate(told) if each.endswith("ed") and stem(each) in verbs), None)
+    if at is None or lexicon("safety")["contrast"].occurs_in(said):
+        return False
+    rest, after = " ".join(told[:at] + told[at + 1 :]), told[at + 1 :]
+    if tone_of_words(rest) == "error" or lexicon("safety")["negation"].occurs_in(rest) or "by" in after:
+        return False
+    subject = set(stems(_AUXILIARY.sub(" ", " ".join(told[:at] or after))))
+    if text.has("error"):  # a page may draw its good news in red, so it must be about the very thing
+        place = dialog or record_of(pressed) or pressed
+        return bool(subject) and not after and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
+    return text.closest("status") is not None or subject <= set(stems(pressed.root.text))
 
 
 def tone_of(text: Element, typed: frozenset[str] = frozenset(), pressed: Element | None = None) -> Tone:
     """`typed` is what the user put in fields: an echo of "the printer doesn't work" is no refusal."""
     said = _whole_sentence(text)
-    if pressed and tone_of_words(said) == "error" and _reports_the_deed(said, pressed):
+    if pressed and tone_of_words(said) == "error" and _reports_success(text, said, pressed):
         return "success"
     for value in typed:
         said = said.replace(value, " ")

@@ -59,4 +59,4 @@ def _is_a_popup(sheet: Element) -> bool:
 
 @per_element
 def _covered(root: Element) -> list[Element]:
-    return [each for each in root.walk() if "covered" in each.states]
+    return [each for each in root.walk() if each.interactive and "covered" in each.states]

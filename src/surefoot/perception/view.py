@@ -21,6 +21,7 @@ from surefoot.perception.refs import REF
 from surefoot.perception.regions import navigation_around
 
 DEFAULT_BUDGET = 1500
+BEHIND_A_DIALOG = "... the rest of the page is behind this dialog"
 _CHANGE_BUDGET = 500
 _RESERVED = 50
 _TOKENS_OF_A_GAP = 6
@@ -57,16 +58,16 @@ def view(
     head = [_heading(snapshot, with_host=bool(seen and seen.host != host)), *map(str, standing_messages(snapshot))]
     if snapshot.dialog:
         return f"{head[0]}\na dialog is open: {snapshot.dialog}; accept or dismiss it first"
-    lines = lines_of(region) if region else _usable_lines(snapshot)
+    lines = lines_of(region) if region else usable_lines(snapshot)
     folded = seen.folded(lines) if seen else lines
     room = budget and budget - tokens_in("\n".join([*head, *notes])) - _RESERVED
     kept = folded if room is None else _fit(folded, room, snapshot.attended)
     if seen:
         seen.host = host
-        seen.note(lines, kept)
+        seen.note(lines, kept, is_a_dialog=snapshot.modal is not None)
     body = _with_gaps_marked(folded, kept, advice)
     if snapshot.modal and not region:
-        body.append("... the rest of the page is behind this dialog")
+        body.append(BEHIND_A_DIALOG)
     elif not snapshot.whole and (snapshot.scroll.max_y or snapshot.scroll.max_x):
         body.append("... only the viewport is shown: scroll, find TEXT, or extract")
     if barred := sum(each.has("barred") for each in snapshot.controls):
@@ -76,7 +77,8 @@ def view(
     return "\n".join([*head, *body, *notes])
 
 
-def _usable_lines(snapshot: Snapshot) -> list[Line]:
+def usable_lines(snapshot: Snapshot) -> list[Line]:
+    """Returns the page's lines or, while a modal is open, those of the modal and of what lies over it."""
     lines, modal = lines_of(snapshot.root), snapshot.modal
     if not modal:
         return lines
@@ -161,6 +163,12 @@ def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[
         return view(after, seen=Seen() if moved else None).splitlines()
     old, new = lines_of(before.root), lines_of(after.root)
     came, went = _missing_from(old, new), _missing_from(new, old)
+    has_changed = bool(came or went)
+    if after.modal:
+        came = [line for line in came if not after.behind_modal(line.element)]
+        went = [line for line in went if before.modal and not before.behind_modal(line.element)]
+    if has_changed and not (came or went):
+        return ["~ the page behind the dialog has changed"]
     was, now = ({_anchor(line) for line in lines} for lines in (went, came))
     said = set(told)
     shown = [

@@ -21,9 +21,9 @@ from surefoot.extraction.text import visible_text
 from surefoot.grounding.rank import ground
 from surefoot.models.pictures import fitted
 from surefoot.perception.folding import Seen
-from surefoot.perception.lines import lines_of
+from surefoot.perception.lines import Line, lines_of
 from surefoot.perception.marks import marked
-from surefoot.perception.view import view
+from surefoot.perception.view import BEHIND_A_DIALOG, usable_lines, view
 
 Layer = Literal["view", "text", "html", "metadata", "json", "screenshot", "thumbnail", "full_page"]
 
@@ -53,6 +53,8 @@ async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Se
             return Sight(view(page, _REGION_BUDGET, region, advice=_ADVICE, notes=column_notes(region)))
         case "view":
             return Sight(view(page, seen=seen, advice=_ADVICE, notes=column_notes(page.modal or page.root)))
+        case "text" if page.modal and not target:
+            return Sight(f"{visible_text(page.modal)}\n{BEHIND_A_DIALOG}")
         case "text":
             return Sight(visible_text(await _region(driver, page, target) if target else page.root))
         case "html":
@@ -80,7 +82,13 @@ async def _region(driver: Driver, page: Snapshot, target: str) -> Element:
 
 async def find(driver: Driver, text: str) -> str:
     page = await driver.look()
-    found = [line.text for line in lines_of(page.root) if fold(text) in fold(f"{line.text} {line.element.text}")]
+
+    def holding(lines: list[Line]) -> list[str]:
+        return [line.text for line in lines if fold(text) in fold(f"{line.text} {line.element.text}")]
+
+    found = holding(usable_lines(page))
+    if not found and page.modal and holding(lines_of(page.root)):
+        return f'"{text}" is only on the page behind the open dialog'
     if not found:
         nearest = ", ".join(str(each.element) for each in ground(text, page)[:5])
         return f'no line holds "{text}"' + (nearest and f"; the nearest: {nearest}")

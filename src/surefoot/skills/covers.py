@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable
 
 from surefoot.actions.context import BaseDriver
 from surefoot.core.outcome import Outcome
+from surefoot.grounding.questions import open_question
 from surefoot.perception.page_state import cookie_banner
-from surefoot.skills.dialogs import clear_way, in_the_way, open_question
+from surefoot.skills.dialogs import clear_way, in_the_way
 
 _SECONDS_TO_BE_ENABLED = 2
 

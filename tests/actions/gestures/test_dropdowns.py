@@ -71,9 +71,9 @@ async def test_the_exact_or_only_suggestion_is_picked(show, driver):
     await show(SUGGESTING)
     for text, chosen in (("Lovelace", "Ada Lovelace"), ("Hopper, Grace", "Grace Hopper")):
         assert (await driver.do("fill", target="Owner", text=text)).value == chosen
-    for text in ("Grace", "Bob"):
-        assert (await driver.do("fill", target="Owner", text=text)).summary.endswith("chose nothing")
-    assert (await driver.do("fill", target="Owner", text="Linus")).refusal == "absent"
+    for text, refusal in (("Grace", "ambiguous"), ("Bob", "absent"), ("Linus", "absent")):
+        assert (await driver.do("fill", target="Owner", text=text)).refusal == refusal
+        assert await driver.window.tab.evaluate("[box.value, hints.innerText]") == ["Grace Hopper", ""]
     assert "showing suggestions" in str(await driver.do("fill", target="Owner", text="Grace Kelly", pick=False))
     assert await driver.window.tab.evaluate("chosen") == "Grace Hopper"
 

@@ -79,7 +79,7 @@ WIDGET = """<div role=combobox aria-label=Country tabindex=0 id=shown onclick="s
 
 async def test_a_widgets_own_search_box_takes_the_text(show, driver):
     await show(WIDGET)
-    typed = await driver.do("fill", target="Country", text="Per")
+    typed = await driver.do("fill", target="Country", text="Per", pick=False)
     assert "the box that the click opened" in str(typed) and 'option "Peru"' in str(typed), typed
     await show(WIDGET)
     assert (await driver.do("select", target="Country", option="Guinea")).ok

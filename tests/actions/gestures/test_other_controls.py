@@ -60,3 +60,21 @@ async def test_a_drag_aims_at_where_its_goal_has_moved_to(show, driver, site):
         <div style="height:60px" onpointerup="post('/done')">Done</div></div>""")
     await driver.do("drag", target="Card", to="Done")
     assert [each.path for each in site.seen if each.method == "POST"] == ["/done"]
+
+
+BOARD = """<style>.cards {min-height: 30px; background: #eee} .card {height: 70px; cursor: grab} * {user-select: none}</style>
+    <div><div class=title>Offen</div><div class=cards id=open><div class=card>Alpha</div><div class=card>Beta</div></div></div>
+    <div><div class=title>Läuft</div><div class=cards id=going><div class=card>Gamma</div></div></div>
+    <div><div class=title>Prüfung</div><div class=cards id=review></div></div>
+    <div><div class=title>Gesperrt</div><div class=cards id=locked></div></div>
+    <script>let held; onpointerdown = ({target}) => held = target.closest(".card"); onpointerup = () => held = null;
+    onpointermove = ({target}) => { const list = target.closest?.(".cards");
+      if (held && list && list !== locked && !list.contains(held)) list.append(held) }</script>"""
+
+
+async def test_a_card_lands_in_the_list_named_though_the_lists_shift_as_it_passes(show, driver):
+    await show(BOARD)
+    for card, to, holder in (("Alpha", "Prüfung", "review"), ("Beta", "Gamma", "going"), ("Alpha", "Offen", "open")):
+        assert (outcome := await driver.do("drag", target=card, to=to)).ok, outcome
+        assert card in await driver.window.tab.evaluate(f"document.getElementById('{holder}').innerText")
+    assert "is not in" in (await driver.do("drag", target="Gamma", to="Gesperrt")).problem

@@ -2,27 +2,75 @@
 
 from __future__ import annotations
 
+import contextlib
+
 from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.popups import asks_a_question, options_in, popups
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.textbox import TextBox, reveal
 from surefoot.actions.gestures.values import Value, as_text, holds_same
-from surefoot.core.errors import Refused
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.perception.context import described
+from surefoot.perception.messages import new_messages
+
+_FARTHEST_BUTTON_PX = 300
 
 
 async def edit_cell(ctx: StepContext, value: Value, append: bool) -> None:
-    editor, text = await _open(ctx), as_text(value)
-    if editor.has("editable") and editor.role not in LIST_ROLES and (focus := await ctx.input.click(editor.node)):
-        box, text = TextBox(ctx, editor, focus), await reveal(ctx, text, [editor])
+    editor = await _open(ctx)
+    try:
+        await _edit(ctx, editor, value, append)
+    except (Refused, PageError):
+        await _cancel(ctx, editor)
+        raise
+    if ctx.outcome.problem:
+        await _cancel(ctx, editor)
+
+
+async def _edit(ctx: StepContext, editor: Element, value: Value, append: bool) -> None:
+    is_a_list = editor.role in LIST_ROLES or options_in(popups(ctx.before, await ctx.driver.look(), editor))
+    if editor.has("editable") and not is_a_list and (focus := await ctx.input.click(editor.node)):
+        box, text = TextBox(ctx, editor, focus), await reveal(ctx, as_text(value), [editor])
         if append:
             text = await box.append(text)
         else:
             await box.put(text, may_leave=False)
-        await close_editor(ctx, box, text)
-    else:
-        ctx.outcome.value = (await ctx.must("fill", target=editor, text=value, append=append)).value
+        return await close_editor(ctx, box, text)
+    chosen = await ctx.must("fill", target=editor, text=value, append=append)
+    ctx.outcome.value, page = chosen.value, await ctx.driver.look()
+    now = _cell_now(ctx, page)
+    if now and editor.node not in page.by_node and now.text == _cell(ctx).text:
+        names = (chosen.value or "", as_text(value))
+        if not (
+            any(holds_same(name, each.text) for name in names for each in now.walk())
+            or asks_a_question(ctx.before, page)
+        ):
+            ctx.outcome.problem = f'it still shows "{clip(now.text, 100)}"'
+    return None
+
+
+async def _cancel(ctx: StepContext, editor: Element) -> None:
+    """An editor that is left open saves what it holds at the next click. Escape would also close a dialog around it."""
+    with contextlib.suppress(Refused, PageError):
+        page = await ctx.look()
+        if asks_a_question(ctx.before, page) or not (now := page.by_node.get(editor.node)):
+            return
+        await ctx.tab.call(now.node, "focus")
+        if now.has("editable") and now.value != editor.value:
+            await ctx.input.type(editor.value or "", into=now.node, over=True)
+            if not editor.value:
+                await ctx.input.key("Delete")
+        if not ctx.before.modal:
+            await ctx.input.key("Escape")
+        if now.node in (await ctx.look()).by_node:
+            await ctx.tab.call(now.node, "blur")
+            await ctx.settle()
+
+
+def _cell_now(ctx: StepContext, page: Snapshot) -> Element | None:
+    return find_again(_cell(ctx), page) or _in_its_place(_cell(ctx), page)
 
 
 async def _open(ctx: StepContext) -> Element:
@@ -42,10 +90,17 @@ async def _open(ctx: StepContext) -> Element:
 
 
 async def close_editor(ctx: StepContext, box: TextBox, text: str) -> None:
-    """Reads back what is shown in the editor's place."""
+    """Reads back what is shown in the editor's place. Text that the editor has cut or changed is not saved."""
+    if (held := await box.read()) is not None and not box.agrees(text, held):
+        ctx.outcome.problem = f'its editor took only "{clip(ctx.driver.secrets.redact(held), 100)}"'
+        return
     await (box.press_enter() if box.kind == "line" else box.leave())
     page = await ctx.look()
-    now = find_again(_cell(ctx), page) or _in_its_place(_cell(ctx), page) or page.by_node.get(box.node)
+    if box.node in page.by_node and not ctx.outcome.writes and await _is_held_open(ctx, box, page):
+        ctx.outcome.problem = "its editor did not accept the value"
+        return
+    page = await ctx.driver.look()
+    now = _cell_now(ctx, page) or page.by_node.get(box.node)
     if page.dialog or not now:
         ctx.outcome.remarks.append("it is no longer shown")
         return
@@ -53,6 +108,20 @@ async def close_editor(ctx: StepContext, box: TextBox, text: str) -> None:
     ctx.outcome.value = shown = next(filter(None, pieces), "")
     if not any(holds_same(ctx.driver.secrets.redact(text), each) for each in pieces):
         ctx.outcome.problem = f'it shows "{clip(shown, 100)}" instead'
+
+
+async def _is_held_open(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
+    """An editor that refuses a value marks itself, or takes the focus back. Another may only be waiting for its Save."""
+    if page.by_node[box.node].has("invalid") or any(
+        each.tone == "error" for each in new_messages(ctx.before, page, False)
+    ):
+        return True
+    buttons = (each for each in page.controls if each.role == "button" and each.node not in ctx.before.by_node)
+    if any(each.box.gap(page.by_node[box.node].box) < _FARTHEST_BUTTON_PX for each in buttons):
+        return False
+    await box.leave()
+    editor = (await ctx.driver.look()).by_node.get(box.node)
+    return editor is not None and editor.has("focused")
 
 
 def _cell(ctx: StepContext) -> Element:

@@ -8,16 +8,24 @@ from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.popups import Popup, asks_a_question, hanging_from, label_of, options_in, popups
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.gestures.textbox import TextBox, enter_field
-from surefoot.core.errors import Refused
+from surefoot.actions.gestures.values import holds_same
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, mentions, words
-from surefoot.grounding.choices import holds_every_word, matching_options
+from surefoot.core.text import clip, fold, mentions, words
+from surefoot.grounding.choices import holds_every_word, likeliest_options, matching_options
+from surefoot.grounding.fields import is_picker
 from surefoot.perception.context import described
 from surefoot.perception.page_state import is_loading
 
 _MOST_SCROLLS = 150
-_PATH = re.compile(r"\s+[/>›»]\s+")
+_PATH = re.compile(r"\s+/\s+|\s*[>›»→]\s*")
+_OVERLAP_PX = 20
+
+
+def path_in(text: str) -> list[str]:
+    """Returns the levels of "Europe / Norway". Any other text is one level."""
+    return _PATH.split(text)
 
 
 def not_offered(field: Element | str, wanted: str, labels: list[str], fitting: int = 0) -> Refused:
@@ -32,15 +40,30 @@ def options_like(wanted: str, options: list[Element], exactly: bool = False) -> 
     """An option may be a label with a line of help under it."""
     if exactly:
         return [each for each in options if label_of(each).casefold() == wanted.casefold()]
+    options = [each for each in options if not offers_to_create(each, wanted)]
     found = [options[at] for at in matching_options(wanted, list(map(label_of, options)))]
     return found or [each for each in options if matching_options(wanted, _parts(each))]
 
 
+def options_holding(wanted: str, options: list[Element]) -> list[Element]:
+    usable = [each for each in options if each.interactive and not offers_to_create(each, wanted)]
+    return options_like(wanted, options) or [usable[at] for at in likeliest_options(wanted, [*map(label_of, usable)])]
+
+
 def offers_to_create(option: Element, wanted: str) -> bool:
-    """Such as `Invite "Bob"`, which is no Bob."""
+    """Such as `Invite "Bob"`, which is no Bob. In any language, a list quotes what it does not have."""
     label, creates = label_of(option), lexicon("controls")["creates"]
     is_about_it = holds_every_word(label.replace('"', " "), wanted) and not creates.begins(wanted)
-    return is_about_it and (creates.begins(label) or lexicon("page")["empty"].begins(label))
+    is_quoted = re.search(rf"""["“„«「]\s?{re.escape(wanted)}\s?["”“»」]""", label) is not None
+    return is_quoted or (is_about_it and (creates.begins(label) or lexicon("page")["empty"].begins(label)))
+
+
+def _arrow_of(branch: Element) -> Element | None:
+    """What unfolds a tree's branch is inside it or just before it. A cascade's branch has none."""
+    siblings = branch.parent.children if branch.parent else [branch]
+    near = branch.walk() if branch.role == "treeitem" else siblings[: siblings.index(branch)][-1:]
+    bare = (each for each in near if each.interactive and not (each.text or each.is_field))
+    return next((each for each in bare if branch.box.y < each.box.centre.y < branch.box.bottom), None)
 
 
 def _parts(option: Element) -> list[str]:
@@ -62,6 +85,8 @@ class Dropdown:
         self._closed = ctx.before
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
+        self._rivals: list[str] = []
+        """Labels that fit equally, though a long list does not draw them together."""
         self._has_searched = self._has_picked = False
 
     def _open_already(self, page: Snapshot) -> list[Element]:
@@ -124,10 +149,26 @@ class Dropdown:
         """Before a search, only the whole label will do: a better match may not have been loaded yet."""
         if found := options_like(wanted, self.options, exactly=self.box is not None):
             return found
-        path = _PATH.split(wanted)
-        if len(path) > 1 and options_like(path[0], self.options):
-            return await self._follow(path)
-        return (await self.search(wanted, loosely) if self.box else []) or await self._scroll_to(wanted)
+        for path in (path_in(wanted), wanted.split("/")):
+            if self.begins(path):
+                return await self.follow(path)
+        found = (await self.search(wanted, loosely) if self.box else []) or await self._scroll_to(wanted)
+        return found or (await self.only_holder_of(wanted) if loosely else [])
+
+    def begins(self, path: list[str]) -> bool:
+        return len(path) > 1 and bool(options_like(path[0], self.options))
+
+    async def only_holder_of(self, wanted: str) -> list[Element]:
+        """Of all the options that have been seen, not only of those that a long list draws now."""
+        seen = list(dict.fromkeys(self._seen))
+        labels = [seen[at] for at in likeliest_options(wanted, seen)]
+        found = options_holding(wanted, self.options)
+        if len(labels) == 1 and not found:
+            again = await (self.search(labels[0], False) if self.box else self._scroll_to(labels[0]))
+            return options_holding(wanted, again)
+        if len(labels) > 1:
+            self._rivals = labels
+        return found if len(found) > 1 or len(labels) == 1 else []
 
     async def search(self, wanted: str, loosely: bool, is_typed: bool = False) -> list[Element]:
         """A search that finds nothing is tried again by its longest word: the page may have them in another order."""
@@ -138,11 +179,13 @@ class Dropdown:
                 await self.box.type_over(text)
             self._has_searched = True
             options = await self.look()
-            fitting = [each for each in options if holds_every_word(label_of(each), wanted) and each.interactive]
-            fitting = [each for each in fitting if not offers_to_create(each, wanted)]
-            if found := options_like(wanted, options) or (fitting if loosely else []):
+            if found := (options_holding if loosely else options_like)(wanted, options):
                 return found
-            if any(each.interactive for each in options) or self.field.role == "textbox":
+            is_offered = any(
+                each.interactive and not each.has("disabled") and fold(longest) in fold(label_of(each))
+                for each in options
+            )
+            if is_offered or self.field.role == "textbox":
                 break
         return []
 
@@ -164,21 +207,29 @@ class Dropdown:
                 return found
         return []
 
-    async def _follow(self, path: list[str]) -> list[Element]:
+    async def follow(self, path: list[str]) -> list[Element]:
         """Through a cascade or a tree. A click on a tree's branch may choose it, so its arrow is clicked."""
         among = self.options
         for label in path[:-1]:
-            if len(found := options_like(label, among)) != 1:
+            if len(found := options_holding(label, among)) != 1:
                 return []
             branch, known = found[0], {(label_of(each), each.box.x) for each in self.options}
-            arrows = [each for each in branch.walk() if each.interactive and not (each.text or each.is_field)]
-            if not branch.has("expanded"):
-                await self._ctx.must("click", target=arrows[0] if arrows and branch.role == "treeitem" else branch)
-            self._seen.clear()
+            next_level = self.options[self.options.index(branch) + 1 :][:1]
+            is_open = any(branch.box.x + 8 < each.box.x < branch.box.right and _arrow_of(branch) for each in next_level)
+            if not (branch.has("expanded") or is_open):
+                await self._ctx.must("click", target=_arrow_of(branch) or branch)
             options = await self.look()
+            came = [each for each in options if (label_of(each), each.box.x) not in known]
             deeper = [each for each in options if each.box.x > branch.box.x]
-            among = [each for each in options if (label_of(each), each.box.x) not in known] or deeper or options
-        return options_like(path[-1], among)
+            among = self.column_beside(branch) or came or deeper or options
+            self._seen = list(map(label_of, among))
+        return options_holding(path[-1], among)
+
+    def column_beside(self, branch: Element) -> list[Element]:
+        """Returns the next level of a cascade. It may have labels in common with the one that it has replaced."""
+        beside = [each for each in self.options if each.box.x > branch.box.right - _OVERLAP_PX]
+        beside = [each for each in beside if each.parent and branch.parent and each.parent.node != branch.parent.node]
+        return [each for each in beside if each.box.x < beside[0].box.x + _OVERLAP_PX]
 
     async def pick(self, option: Element) -> None:
         """A second click would take a choice off again."""
@@ -187,6 +238,13 @@ class Dropdown:
         if not (is_chosen or (option.is_toggle and option.has("checked") and option.role != "menuitemcheckbox")):
             await self._ctx.must("click", target=option)
         self._has_searched = self._has_searched and bool(is_chosen)
+
+    async def create(self, offer: Element, text: str) -> None:
+        """An offer to add the text may be only a hint to press Enter."""
+        await self.pick(offer)
+        if self.box and await self.box.read() == text and not self._ctx.outcome.writes:
+            await self._ctx.tab.call(self.box.node, "focus")
+            await self.box.press_enter()
 
     async def close(self, applies: bool = True) -> Snapshot:
         """Takes back a search that has led to nothing."""
@@ -202,23 +260,35 @@ class Dropdown:
         if self.box and not (self._seen or found):  # to tell what there is
             await self.box.type_over(self.box.original)
             await self.reopen()
-        labels = list(map(label_of, found)) if len(found) > 1 else self._seen
+        labels = list(map(label_of, found)) if len(found) > 1 else self._rivals or self._seen
         await self.close(applies=False)
         if len(found) == 1:
             return Refused("absent", f'"{wanted}" is disabled in {described(self.field)}')
+        if not (labels or self.box) and self.field.has("readonly") and not is_picker(self.field):
+            return Refused("disabled", f"{described(self.field)} is read-only")
         if not (labels or self.box):
             return Refused("not_found", f"{described(self.field)} opened no list")
-        return not_offered(self.field, wanted, labels, len(found))
+        refusal = not_offered(self.field, wanted, labels, len(found or self._rivals))
+        if self.box and self._ctx.step.action == "fill":
+            return Refused(refusal.kind, f"{refusal}. To type without choosing, pass pick=False")
+        return refusal
 
     async def take(self, wanted: str, found: list[Element]) -> None:
         """Picks the one option that was found, closes the list and reads the control back."""
         if len(found) != 1 or found[0].has("disabled"):
-            raise await self.refuse(wanted, found)
+            refusal = await self.refuse(wanted, found)
+            now = find_again(self.field, await self._ctx.driver.look()) if len(path_in(wanted)) > 1 else None
+            if now and (shown := await choices_of(self._ctx, now)).labels not in ([], self.shown.labels):
+                raise PageError(f'{refusal}; on the way, it was set to "{shown}"')
+            raise refusal
         ctx, option = self._ctx, found[0]
         await self.pick(option)
         still_shown = self.popup.parts(await ctx.look())
         is_ticked = any(each.has("checked") and each.name == option.name for each in still_shown)
         page = await self.close()
+        if self.box and self.box.is_own and not asks_a_question(ctx.before, page):
+            await self.box.leave()  # until then, it may show what was typed and not what was chosen
+            page = await ctx.driver.look()
         ctx.outcome.value = label = label_of(option)
         now = find_again(self.field, page)
         has_moved_on = page.root.node != ctx.before.root.node or (not now and page.url != ctx.before.url)
@@ -226,12 +296,14 @@ class Dropdown:
             return
         shown = await choices_of(ctx, now) if now else Choices()
         names = [label, *_parts(option), wanted]
-        is_new = shown.labels != self.shown.labels and any(
-            mentions(str(shown), name) or any(mentions(name, each) for each in shown.labels) for name in names
-        )
+        came = [each for each in shown.labels if each not in self.shown.labels]
+        is_new = any(mentions(each, name) or mentions(name, each) for name in names for each in came)
+        is_shown = any(map(shown.has, names)) or any(holds_same(label, each) for each in shown.labels)
         # A button such as "Labels" never shows its value. The page does, or the list ticks it.
         is_elsewhere = _count(label, page) > _count(label, ctx.before) or is_ticked
-        if any(map(shown.has, names)) or is_new or (is_elsewhere and not any(map(shown.has, self._seen))):
+        in_its_place = (each for each in page.elements if not (now or each.children or each.box.gap(self.field.box)))
+        is_shown = is_shown or any(holds_same(label, each.text) for each in in_its_place)  # it was a cell's editor
+        if is_shown or is_new or (is_elsewhere and not (shown.typed or any(map(shown.has, self._seen)))):
             return
         but = f', but "{clip(str(shown), 80)}"' if shown.labels else ""
         if shown.labels == self.shown.labels and not option.has("selected") and await self._marks_as_chosen(label):
@@ -249,4 +321,5 @@ class Dropdown:
 
 
 def _count(label: str, page: Snapshot) -> int:
-    return sum(words(each.text) == words(label) for each in page.elements if not each.children)
+    leaves = (each for each in page.elements if not (each.children or each.role == "option" or each.closest("listbox")))
+    return sum(words(each.text) == words(label) for each in leaves)

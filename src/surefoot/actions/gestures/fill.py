@@ -8,6 +8,7 @@ from surefoot.actions.gestures.cells import edit_cell
 from surefoot.actions.gestures.codes_and_ranges import boxes_with, set_code, set_ends
 from surefoot.actions.gestures.dates import NATIVE_TYPES, boxes_for, boxes_under_a_label, set_boxes, set_native
 from surefoot.actions.gestures.groups import answers_like, radios_with, set_group
+from surefoot.actions.gestures.popups import close_what_opened
 from surefoot.actions.gestures.readback import choices_of
 from surefoot.actions.gestures.select import choose_several, select_natively
 from surefoot.actions.gestures.sliders import set_slider, set_stepper, stepper_of
@@ -17,7 +18,7 @@ from surefoot.actions.gestures.toggles import set_toggle
 from surefoot.actions.gestures.values import Value, as_text, is_on, is_yes_or_no, number_in
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.dates import read_when
-from surefoot.core.errors import Refused
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.core.text import clip, has_letters
@@ -32,7 +33,22 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
     """Set any control: text, dropdown, switch, radio group, date, tags. `pick=False` leaves suggestions open."""
     name, written = described(ctx.element), as_text(text)
     ctx.outcome.summary = tried = f"tried to fill {name}"
-    controls = controls_for(ctx.element, text)
+    try:
+        await _set(ctx, text, append, pick)
+    except (Refused, PageError):
+        await close_what_opened(ctx)
+        raise
+    if not ctx.outcome.ok:
+        ctx.outcome.summary = tried
+        await close_what_opened(ctx)
+    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, has told its own story
+        shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(written, 100)}"'
+        verb = "added to" if append else "filled"
+        ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"
+
+
+async def _set(ctx: StepContext, text: Value, append: bool, pick: bool) -> None:
+    controls, written = controls_for(ctx.element, text), as_text(text)
     when = read_when(written) if ctx.element.role == "group" and not any(each.is_field for each in controls) else None
     if when and len(controls) < 2 and (boxes := await boxes_under_a_label(ctx, when)):
         await set_boxes(ctx, boxes, when)
@@ -47,12 +63,6 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
         await _set_list(ctx, text, append)
     else:
         await _set_one(ctx, written, append, pick)
-    if not ctx.outcome.ok:
-        ctx.outcome.summary = tried
-    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, has told its own story
-        shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(written, 100)}"'
-        verb = "added to" if append else "filled"
-        ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"
 
 
 def controls_for(target: Element, value: Value) -> list[Element]:
@@ -79,14 +89,14 @@ async def _set_one(ctx: StepContext, text: str, append: bool, pick: bool) -> Non
     elif field.role in ("slider", "meter") or (field.role == "spinbutton" and not field.has("editable")):
         await set_slider(ctx, text)
     elif field.options:
-        await select_natively(ctx, [await reveal(ctx, text)])
+        await select_natively(ctx, [await reveal(ctx, text)], loosely=True)
     elif field.attributes.get("type") in NATIVE_TYPES and field.has("editable"):
         await set_native(ctx, await reveal(ctx, text))
     elif field.has("editable"):
         await type_text(ctx, text, append, pick)
     elif (when := read_when(text)) and (field.has("readonly") or _opens_a_calendar(field)):
         await pick_in_popup(ctx, [when])
-    elif field.has("readonly") and not is_picker(field):
+    elif field.has("readonly") and field.tag != "input" and not is_picker(field):
         raise Refused("disabled", f"{described(field)} is read-only")
     else:
         await choose_or_search(ctx, text, pick)
@@ -100,7 +110,7 @@ def _opens_a_calendar(button: Element) -> bool:
 async def _set_list(ctx: StepContext, values: list[str], append: bool) -> None:
     field, whens = ctx.element, list(filter(None, map(read_when, values)))
     if field.options:
-        await select_natively(ctx, values, only=not append)
+        await select_natively(ctx, values, only=not append, loosely=True)
     elif field.is_file:
         ctx.outcome.value = (await ctx.must("upload", target=field, file=values)).value
     elif len(whens) == len(values) == 2 and field.role != "listbox":
@@ -118,7 +128,9 @@ async def _takes_tags(ctx: StepContext) -> bool:
     field = ctx.element
     shown = await choices_of(ctx, field)
     says_so = lexicon("controls")["takes_tags"].occurs_in(f"{field.name} {field.attributes.get('placeholder', '')}")
-    return field.tag == "input" and (field.role in LIST_ROLES or bool(shown.tags) or shown.is_framed or says_so)
+    if field.tag != "input":
+        return bool(shown.tags) and not field.value and field.tag != "textarea"
+    return field.role in LIST_ROLES or bool(shown.tags) or shown.is_framed or says_so
 
 
 async def _set_several(ctx: StepContext, controls: list[Element], value: Value, append: bool) -> None:

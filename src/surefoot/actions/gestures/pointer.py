@@ -9,18 +9,17 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.readback import find_again
+from surefoot.actions.gestures.drop_zones import DropZone, carry_to
 from surefoot.actions.registry import Target, built_in
 from surefoot.actions.targets import resolve
 from surefoot.browser.input import Button, Unreachable
-from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.snapshot import Element, Node, Point, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.messages import new_messages
 from surefoot.perception.signature import signature_of
 
 _LONGEST_HOLD = 15.0
-_MOST_AIMS = 3
 _FAR = 1_000_000
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 
@@ -107,51 +106,25 @@ async def drag(ctx: StepContext, target: Target, to: Target) -> None:
     goal = await resolve(ctx.driver, to, ctx.before, "any")
     ctx.step.destination = signature_of(goal, ctx.before, commits=False) if isinstance(goal, Element) else None
     ctx.outcome.summary = f"dragged {_named(ctx.aimed_at)} to {_named(goal)}"
+    zone = DropZone(ctx, goal) if isinstance(goal, Element) else None
+    if zone:
+        await zone.locate()
     await _press(ctx)
     try:
         start = ctx.input.position
         # Libraries begin a drag after a few pixels, and look for what is under it on a timer or at the next move.
         await ctx.input.move(Point(start.x + 6, start.y + 6), steps=3)
         await ctx.settle()
-        for _ in range(_MOST_AIMS):
-            end = await _drop_point(ctx, goal)
-            for point, steps in ((end, 10), (Point(end.x + 1, end.y + 1), 2)):
-                await ctx.input.move(point, steps)
-                await ctx.settle()
-            if not await _has_slipped_away(ctx, goal):
-                break
+        if isinstance(goal, Point):
+            await carry_to(ctx, goal)
+        elif zone and not await zone.reach():
+            await carry_to(ctx, start)
+            await ctx.input.key("Escape")
+            raise PageError(f"{_named(goal)} kept moving away, so the drag was cancelled")
     finally:
         await ctx.input.release()
-
-
-async def _drop_zone(ctx: StepContext, goal: Element) -> Element:
-    """Where it is now: a page makes room once a drag has begun. A column is named by its heading, and takes drops in its body."""
-    now = find_again(goal, await ctx.driver.look())
-    if not now:
-        return goal
-    heading = now if now.role == "heading" else now.closest("heading")
-    return heading.parent if heading and heading.parent and heading.parent.role != "page" else now
-
-
-async def _drop_point(ctx: StepContext, goal: Element | Point) -> Point:
-    if isinstance(goal, Point):
-        return goal
-    zone = await _drop_zone(ctx, goal)
-    try:
-        return await ctx.input.aim(zone.node)
-    except (Unreachable, Refused):  # the thing being dragged is over it
-        return zone.box.centre
-
-
-async def _has_slipped_away(ctx: StepContext, goal: Element | Point) -> bool:
-    """An item of a list is meant to step aside for one of its kind, and is not followed."""
-    if isinstance(goal, Point) or not isinstance(ctx.aimed_at, Element):
-        return False
-    zone = await _drop_zone(ctx, goal)
-    is_of_its_kind = (zone.role, zone.tag, zone.has("draggable")) == (
-        ctx.element.role, ctx.element.tag, ctx.element.has("draggable")
-    )  # fmt: skip
-    return not is_of_its_kind and zone.box.gap(Box(*ctx.input.position, 0, 0)) > 0
+    if zone and await zone.was_missed():
+        ctx.outcome.problem = f"it is not in {_named(goal)} now"
 
 
 @built_in()

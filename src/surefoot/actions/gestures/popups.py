@@ -26,7 +26,8 @@ def _looks(element: Element) -> tuple[object, ...]:
 
 
 def _may_be_a_sheet(element: Element) -> bool:
-    floats = element.has("floating") and element.role not in ("row", "cell", "alert", "status", "tooltip")
+    only_tells = element.role == "tooltip" and not any(each.interactive for each in element.walk())
+    floats = element.has("floating") and element.role not in ("row", "cell", "alert", "status") and not only_tells
     return floats or element.role in _LIST_ROLES
 
 
@@ -58,12 +59,13 @@ def _lies_on(sheet: Element, field: Element) -> bool:
 
 def hanging_from(field: Element, page: Snapshot) -> list[Element]:
     """For a list that was open before the step began."""
+    reach = _FARTHEST_PX if field.has("expanded") else _TOUCHING_PX
     floating = (each for each in page.elements if each.has("floating") or each.role == "listbox")
     return [
         each
         for each in floating
         if each.children and _said(each) and not (field.within(each) or _lies_on(each, field))
-        and (each.box.gap(field.box) < _TOUCHING_PX or (each.role == "listbox" and field.has("expanded")))
+        and (each.box.gap(field.box) < reach or (each.role == "listbox" and field.has("expanded")))
         and each.box.width <= max(2 * field.box.width, 500)
     ]  # fmt: skip
 
@@ -138,14 +140,26 @@ class Popup:
             if page.dialog or not now or not parts or now in parts or page.behind_modal(parts[-1]):
                 break
             if way == "escape":
+                if now.is_field:
+                    await ctx.tab.call(now.node, "focus")
                 await ctx.input.key("Escape")
             elif way == "blur":
                 await ctx.tab.call(now.node, "blur")
-            elif now.tag != "input" and not now.has("covered"):
+            elif not now.has("editable") and not now.has("covered"):
                 with contextlib.suppress(Refused, PageError):
                     await ctx.input.click(now.node)
             page = await ctx.look()
         return page
+
+
+async def close_what_opened(ctx: StepContext) -> None:
+    """After a failure, so that the next click does not land in a list. A question is left for the caller."""
+    with contextlib.suppress(Refused, PageError):
+        page = await ctx.driver.look()
+        if not (ctx.has_left_the_page or asks_a_question(ctx.before, page)):
+            lists = [each for each in popups(ctx.before, page, ctx.element) if len(options_in([each])) > 1]
+            if lists:
+                await Popup(ctx, ctx.element, lists).close()
 
 
 def _is_same(sheet: Element, was: Element) -> bool:

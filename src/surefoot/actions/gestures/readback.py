@@ -57,6 +57,8 @@ class Choices:
     """Each with the cross that takes it off."""
     is_framed: bool = False
     """Whether its input is only a part of the box that is drawn."""
+    is_keyed: bool = False
+    """Whether a hidden field beside it holds the choice, and not the text that was typed."""
 
     @property
     def labels(self) -> list[str]:
@@ -71,7 +73,8 @@ class Choices:
         return ", ".join(self.labels)
 
 
-async def choices_of(ctx: StepContext, control: Element) -> Choices:
-    shown = await ctx.tab.call(control.node, "choicesShown")
-    tags = tuple((label, Node(control.node.document, number)) for label, number in shown["tags"])
-    return Choices(shown["typed"], tuple(shown["texts"]), tags, shown["framed"])
+async def choices_of(ctx: StepContext, control: Element | Node) -> Choices:
+    node = control.node if isinstance(control, Element) else control
+    shown = await ctx.tab.call(node, "choicesShown")
+    tags = tuple((label, Node(node.document, number)) for label, number in shown["tags"])
+    return Choices(shown["typed"], tuple(shown["texts"]), tags, shown["framed"], shown["keyed"])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.dropdown import Dropdown, not_offered, offers_to_create
+from surefoot.actions.gestures.dropdown import Dropdown, not_offered, offers_to_create, options_like
 from surefoot.actions.gestures.groups import set_group
 from surefoot.actions.gestures.popups import label_of
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.errors import Refused
-from surefoot.grounding.choices import matching_options
+from surefoot.grounding.choices import likeliest_options, matching_options
 from surefoot.grounding.fields import controls_of
 from surefoot.perception.context import described
 
@@ -34,13 +34,13 @@ async def select(ctx: StepContext, target: Target, option: str | list[str]) -> N
         ctx.outcome.summary = f"selected {told}"
 
 
-async def select_natively(ctx: StepContext, wanted: list[str], only: bool = False) -> None:
+async def select_natively(ctx: StepContext, wanted: list[str], only: bool = False, loosely: bool = False) -> None:
     field, chosen = ctx.element, []
     labels, only = [each.label for each in field.options], only and field.has("multiple")
     if len(wanted) != 1 and not field.has("multiple"):
         raise Refused("invalid", f"option: {described(field)} takes only one")
     for each in wanted:
-        fitting = matching_options(each, labels)
+        fitting = (likeliest_options if loosely else matching_options)(each, labels)
         if len(fitting) != 1:
             raise not_offered(field, each, labels, len(fitting))
         if field.options[fitting[0]].disabled:
@@ -83,6 +83,9 @@ async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_ad
     dropdown = Dropdown(ctx, await choices_of(ctx, ctx.element))
     labels = [each for each in wanted if dropdown.shown.has(each) and ctx.element.role != "listbox"]
     await dropdown.open()
+    if may_add and await _is_a_path(ctx, dropdown, wanted):
+        await dropdown.take(" / ".join(wanted), await dropdown.follow(wanted))
+        return
     for each in wanted:
         if each not in labels:
             await dropdown.reopen()
@@ -111,6 +114,12 @@ async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_ad
         ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
 
 
+async def _is_a_path(ctx: StepContext, dropdown: Dropdown, wanted: list[str]) -> bool:
+    """A list of values is a path if the first is a branch: one that says so, or ends in an arrow."""
+    first = options_like(wanted[0], dropdown.options) if len(wanted) > 1 else []
+    return len(first) == 1 and first[0].role != "treeitem" and await ctx.tab.call(first[0].node, "opensALevel")
+
+
 def _is_cut_short(shown: Choices) -> bool:
     return any(each.startswith("+") for each in shown.texts)
 
@@ -132,12 +141,14 @@ async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool)
         await dropdown.box.type_over(wanted)
         options = [each for each in await dropdown.look() if each.interactive and not each.has("disabled")]
         if offer := next((each for each in options if offers_to_create(each, wanted)), None):
-            await dropdown.pick(offer)
+            await dropdown.create(offer, wanted)
             return wanted
         if not options:
             await dropdown.box.press_enter()
             if not await dropdown.box.read():
                 return wanted
+    if may_add and not found and len(found := await dropdown.only_holder_of(wanted)) == 1:
+        return await _add(ctx, dropdown, label_of(found[0]), may_add=False)
     raise await dropdown.refuse(wanted, found)
 
 

@@ -6,8 +6,8 @@ from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
 from surefoot.actions.gestures.cells import close_editor
 from surefoot.actions.gestures.dates import as_the_field_writes
-from surefoot.actions.gestures.dropdown import Dropdown
-from surefoot.actions.gestures.popups import Popup, label_of, popups, suggestions
+from surefoot.actions.gestures.dropdown import Dropdown, offers_to_create, path_in
+from surefoot.actions.gestures.popups import Popup, hanging_from, label_of, popups, suggestions
 from surefoot.actions.gestures.readback import Choices, choices_of
 from surefoot.actions.gestures.select import opened
 from surefoot.actions.gestures.textbox import TextBox, enter_text_field, reveal
@@ -34,6 +34,10 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
     is_hidden = field.node in masks or field.is_password
     when = None if is_hidden or box.kind != "line" else read_when(typed)
     typed = as_the_field_writes(typed, field) if when else typed
+    may_pick = pick and bool(typed) and box.kind == "line" and not is_hidden
+    dropdown = Dropdown(ctx, shown, box)
+    if may_pick and len(path := path_in(typed)) > 1 and await dropdown.look() and dropdown.begins(path):
+        return await dropdown.take(typed, await dropdown.find(typed))
     await box.put(typed)
     if box.has_been_left or box.kind == "code" or ctx.tab.dialog:
         return await box.finish(typed)
@@ -41,9 +45,8 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
     popup = Popup(ctx, field, popups(ctx.before, page, field) if not page.modal or ctx.before.modal else [])
     if (popup and open_calendar(page)) or (when and popup.apply_button(page)):
         return await _finish_date(ctx, box, popup, typed, when)
-    may_pick = pick and bool(typed) and box.kind == "line" and not is_hidden
-    if may_pick and not _is_a_search(field):
-        return await _take_suggestion(ctx, Dropdown(ctx, shown, box), typed)
+    if may_pick and (not _is_a_search(field) or await _offers_a_tag(ctx, dropdown, typed)):
+        return await _take_suggestion(ctx, dropdown, typed)
     return await _leave_unless_offering(ctx, box, typed)
 
 
@@ -69,20 +72,67 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
     found = [each for each in await dropdown.search(text, loosely=True, is_typed=True) if not _leads_away(each)]
     if len(found) == 1:
         return await dropdown.take(text, found)
-    if await box.read() not in (None, text, ""):
+    held = await box.read()
+    if held is None or (held not in (text, "") and await box.has_made_tags(text)):
+        return await box.finish(text)
+    if held not in (text, ""):
         await box.put(text, may_leave=False)
-    if any(each.interactive and fold(text) in fold(label_of(each)) for each in await dropdown.look()):
+    offered = [each for each in await dropdown.look() if each.interactive and fold(text) in fold(label_of(each))]
+    shown = await choices_of(ctx, box.node)
+    if box.is_own and shown.tags and (offer := next((each for each in offered if offers_to_create(each, text)), None)):
+        await dropdown.create(offer, text)
+        return await box.finish(text)
+    states = (await ctx.driver.look()).by_node.get(box.node, field).states
+    is_a_list = field.role in LIST_ROLES or not box.is_own or not states.isdisjoint(("expanded", "collapsed"))
+    is_keyed = shown.is_keyed and text != box.original and bool(is_a_list or offered)
+    only_leads_on = (not box.is_own and _is_a_search(field)) or all(map(_leads_away, offered))
+    if offered and (only_leads_on or not (is_a_list or is_keyed)):
         return await _leave_unless_offering(ctx, box, text)
-    if box.is_own:
-        await box.finish(text)
-    is_a_list = field.role in LIST_ROLES or (dropdown.popup and not ctx.outcome.value)
-    if not box.is_own or (is_a_list and ctx.outcome.problem):
-        ctx.outcome.problem = ""
-        if box.is_own and (await choices_of(ctx, field)).has(text):  # leaving made a tag of it
-            ctx.outcome.value = text
-        else:
-            raise await dropdown.refuse(text, [])
+    if not box.is_own:
+        raise await dropdown.refuse(text, found)
+    await _leave_list(ctx, box)
+    await box.read_back(text)
+    if ctx.outcome.problem and (is_a_list or (dropdown.popup and not ctx.outcome.value)):
+        await _judge_dropped_text(ctx, dropdown, text, found)
+    elif (is_keyed or offered) and await box.read() == text:
+        if is_keyed and (await choices_of(ctx, box.node)).is_keyed:
+            raise await dropdown.refuse(text, found)
+        await box.type_over(text)
+        await _leave_unless_offering(ctx, box, text)
     return None
+
+
+async def _leave_list(ctx: StepContext, box: TextBox) -> None:
+    """A box that needs a choice drops the text when it is left, or when its list closes."""
+    await box.leave()
+    page = await ctx.driver.look()
+    now = page.by_node.get(box.node)
+    if now and now.has("expanded") and not page.modal and hanging_from(now, page):
+        await ctx.tab.call(box.node, "focus")
+        await ctx.input.key("Escape")
+        box.has_been_left = False
+        await box.leave()
+
+
+async def _judge_dropped_text(ctx: StepContext, dropdown: Dropdown, text: str, found: list[Element]) -> None:
+    """Leaving the box may have made a choice of the text, or of a part of it."""
+    assert dropdown.box
+    shown = await choices_of(ctx, dropdown.box.node)
+    if shown.has(text):
+        ctx.outcome.value, ctx.outcome.problem = text, ""
+    elif dropdown.shown.labels and set(shown.labels) - set(dropdown.shown.labels):
+        ctx.outcome.value, ctx.outcome.problem = str(shown), f'it holds "{clip(str(shown), 100)}" instead'
+    else:
+        ctx.outcome.problem = ""
+        raise await dropdown.refuse(text, found)
+
+
+async def _offers_a_tag(ctx: StepContext, dropdown: Dropdown, text: str) -> bool:
+    """A tag box's input may have the type `search`, though nothing else says that it is one."""
+    field = ctx.element
+    if field.closest("search") or not any(offers_to_create(each, text) for each in await dropdown.look()):
+        return False
+    return not lexicon("page")["search"].begins(field.name) and bool((await choices_of(ctx, field)).tags)
 
 
 def _is_a_search(field: Element) -> bool:

@@ -6,7 +6,7 @@ import contextlib
 import sys
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.readback import find_again
+from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.gestures.values import holds_same
 from surefoot.browser.document import Gone
 from surefoot.browser.input import Focus, Unreachable
@@ -97,7 +97,20 @@ class TextBox:
             return [each.rstrip() for each in text.strip().splitlines()] == [
                 each.rstrip() for each in held.strip().splitlines()
             ]
+        if self.kind == "rich":  # an editor puts spaces of its own around a mention
+            return holds_same(text, held) or holds_same("".join(text.split()), "".join(held.split()))
         return holds_same(text, held)
+
+    async def _tags_made_of(self, text: str) -> list[str]:
+        """Returns all the box's tags if it has turned the text into tags, and otherwise none."""
+        shown = await choices_of(self._ctx, self.node)
+        tags = Choices(tags=shown.tags)
+        is_taken = tags.has(text) or all(tags.has(each.strip()) for each in text.split(","))
+        return tags.labels if is_taken else []
+
+    async def has_made_tags(self, text: str) -> bool:
+        """Each comma may end a tag, and leave only the last piece in the box."""
+        return bool(await self._tags_made_of(text.rpartition(",")[0] or text))
 
     async def type_over(self, text: str, *, slowly: bool = False, at_once: bool = False) -> None:
         """Typing over the selection, unlike deleting it first, does not make a dropdown drop its choice."""
@@ -123,8 +136,8 @@ class TextBox:
             held = await self.read()
             if held is None or self.agrees(text, held) or (ctx.outcome.writes and not self._was_redrawn):
                 break
-            if not held and (self._field.role in LIST_ROLES or ctx.outcome.writes):  # it was taken as a tag, or sent
-                break
+            if (not held and (self._field.role in LIST_ROLES or ctx.outcome.writes)) or await self.has_made_tags(text):
+                break  # it was taken as a tag, or sent
             if way == "by script":  # the editor has closed brackets or indented lines, which it does not do to a paste
                 await ctx.tab.call(self.node, "paste", text)
                 ctx.outcome.remarks.append("pasted by script")
@@ -189,7 +202,9 @@ class TextBox:
         if mask := masks.get(self._field.node):
             masks[self.node] = mask
         ctx.outcome.value = mask if held and mask else ctx.driver.secrets.redact(held)
-        if not self.agrees(text, held) and not (ctx.outcome.writes and not held):
+        if text and not held and (tags := await self._tags_made_of(text)):
+            ctx.outcome.value = mask or ", ".join(tags)
+        elif not self.agrees(text, held) and not (ctx.outcome.writes and not held):
             ctx.outcome.problem = f'the field holds "{clip(ctx.outcome.value, 100)}" instead'
             if held and mask:  # what is left of a secret would no longer be known for one
                 ctx.outcome.problem = "the field cut or changed the secret, so it was emptied"

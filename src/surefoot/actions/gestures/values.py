@@ -11,6 +11,9 @@ from surefoot.core.text import fold
 
 Value = str | int | float | bool | list[str]
 
+_FIGURE = re.compile(r"\W{0,3}?(-?\d(?:[\d,.]*\d)?)\s?(\D{0,3})")
+_DECIMAL_COMMA = re.compile(r"-?(?:\d+,(?!\d{3}$)|\d{1,3}(?:\.\d{3})+,)\d+")
+_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
 
 
@@ -36,12 +39,22 @@ def number_in(text: str) -> Decimal | None:
         return None
 
 
+def _quantity(text: str) -> tuple[Decimal, str] | None:
+    """Returns the number and the unit of "24px" or "1.234,50 €"."""
+    if not (found := _FIGURE.fullmatch(fold(text))):
+        return None
+    figure = found[1].replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(found[1]) else found[1]
+    number = number_in(figure) if _NUMBER.fullmatch(figure) else None
+    return None if number is None else (number, "".join(filter(str.isalpha, found[2])))
+
+
 def holds_same(typed: str, held: str) -> bool:
     """A field may dress a value up: 180.5 as $180.50, 4155550134 as (415) 555-0134. It may not change it."""
+    typed, held = (_INVISIBLE.sub("", each) for each in (typed, held))
     if fold(typed) == fold(held):
         return True
-    if all(re.fullmatch(r"\W{0,3}[\d,]+(\.\d+)?\s?\D{0,3}", each) for each in (typed, held)):
-        return number_in(typed) == number_in(held)
+    if (one := _quantity(typed)) and (other := _quantity(held)):
+        return one[0] == other[0] and (one[1] == other[1] or not (one[1] and other[1]))
     bare = [re.sub(r"[\W_]", "", fold(each)) for each in (typed, held)]
     if bare[0] == bare[1] and sum(map(str.isalpha, bare[0])) <= len(bare[0]) / 2:
         return bool(bare[0]) or not typed

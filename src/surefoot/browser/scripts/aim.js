@@ -70,6 +70,39 @@ function aim(number, preferred) {
   return { miss: "unreachable" };
 }
 
+/** The place that a drop on an element means, and its kind. @param {number} number @param {number | null} dragged */
+function dropZone(number, dragged) {
+  const goal = surfaceOf(nodeAt(number));
+  const origin = dragged ? lineage(surfaceOf(nodeAt(dragged))) : [];
+  const around = lineage(goal).filter((each) => !origin.includes(each));
+  const title = goal.closest("h1, h2, h3, h4, h5, h6, [role=heading]");
+  const isLike = (/** @type {Element} */ one, /** @type {Element} */ other) =>
+    kindOf(one) === kindOf(other) && kindOf(parentOf(one)) === kindOf(parentOf(other));
+  const bodyUnder = (/** @type {Element} */ head) => {
+    const later = [];
+    for (let each = head.nextElementSibling; each && kindOf(each) !== kindOf(head); each = each.nextElementSibling) later.push(each);
+    return later.filter((each) => hasSize(areaOf(each)));
+  };
+  const isTitled = (/** @type {Element} */ list, /** @type {Element} */ head) =>
+    [...(parentOf(list)?.children ?? [])].some((each) => kindOf(each) === kindOf(head) && bodyUnder(each).includes(list));
+  for (const head of around) {
+    const list = bodyUnder(head).find((body) => origin.slice(1).some((each) => isLike(each, body) && isTitled(each, head)));
+    if (list) return [numberOf(list), "list"];
+  }
+  const card = origin.find((each) => each.matches("[draggable=true], li, tr")) ?? origin[0];
+  const item = card && around.find((each) => isLike(each, card));
+  if (item) return [numberOf(item), "item"];
+  const [body] = title ? bodyUnder(title).sort((a, b) => heightOf(areaOf(b)) - heightOf(areaOf(a))) : [];
+  const column = title && parentOf(title);
+  return [numberOf(body ?? (column && !origin.includes(column) ? column : goal)), "place"];
+}
+
+/** Where an element and its parent are. @param {number} number */
+function placeOf(number) {
+  const surface = surfaceOf(nodeAt(number));
+  return [surface, parentOf(surface) ?? surface].map(areaOf).map((area) => [area.left, area.top, widthOf(area), heightOf(area)]);
+}
+
 /** Takes a point in a child frame into this frame's viewport. @param {number} number @param {number} x @param {number} y */
 function aimThroughFrame(number, x, y) {
   const frame = elementAt(number);

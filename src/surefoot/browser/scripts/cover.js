@@ -11,7 +11,8 @@ function reaches(node, hit) {
   // Text that is slotted straight into a shadow tree is reported as its host.
   if (shadowOf(hit) && holds(hit, surface)) return true;
   // A widget draws its value or placeholder over its own input.
-  const widget = surface.matches("input, select") ? parentOf(parentOf(surface) ?? surface) : null;
+  const wrapper = surface.matches("input, select") ? parentOf(surface) : node instanceof HTMLInputElement && takesText(node) ? surface : null;
+  const widget = wrapper && parentOf(wrapper);
   return !!widget && widget.clientHeight < 80 && holds(widget, hit) && !hit.closest("a, button, input, select");
 }
 
@@ -36,7 +37,10 @@ function isBackdrop(hit, below) {
   return false;
 }
 
-/** @param {Item[]} controls Those in the viewport. @param {Item[]} floating Fixed elements and dialogs, inner first. */
+/**
+ * Returns the modal, if there is one.
+ * @param {Item[]} controls Those in the viewport. @param {Item[]} floating Fixed elements and dialogs, inner first.
+ */
 function markCovered(controls, floating) {
   const viewport = viewportArea();
   let backdrop = false;
@@ -57,4 +61,20 @@ function markCovered(controls, floating) {
   const isNoBar = (/** @type {Item} */ item) => widthOf(item.area) < innerWidth * 0.9 || heightOf(item.area) > 90;
   const modal = declared ?? (backdrop ? (dialogs.at(-1) ?? usable.find((item) => item.node === central()) ?? usable.findLast(isNoBar)) : null);
   if (modal) Object.assign(modal, { role: "dialog", states: `${modal.states} modal` });
+  return modal;
+}
+
+/** A page that is laid out in fixed panels floats as a toast does, but lies under the modal. @param {Item[]} items */
+function markCoveredSheets(items) {
+  const isOnTop = (/** @type {Item} */ { node, area, states, children }) => {
+    if (children.length || / covered| offscreen/.test(states)) return false;
+    return reaches(node, elementAtPoint((area.left + area.right) / 2, (area.top + area.bottom) / 2));
+  };
+  const isModal = (/** @type {Item} */ each) => each.states.includes(" modal");
+  for (const item of items) {
+    if (isModal(item)) continue;
+    const parts = item.states.includes(" floating") ? [item, ...everything(item.children)] : null;
+    if (parts && (parts.some(isModal) || !parts.some(isOnTop))) item.states += " covered";
+    markCoveredSheets(item.children);
+  }
 }

@@ -64,7 +64,8 @@ function leaveIfPlain(number, text) {
     return hit && lineage(hit).some(floats);
   });
   currentVersion();
-  const mayOffer = hangsBy || structureVersion !== typing?.structure || field.matches("[role=combobox], [aria-autocomplete], [aria-haspopup]");
+  const hasAList = field.matches("[role=combobox], [aria-autocomplete], [aria-haspopup], [aria-expanded]");
+  const mayOffer = hangsBy || hasAList || structureVersion !== typing?.structure;
   if (mayOffer || textIn(field) !== text) return false;
   field.blur();
   return true;

@@ -3,6 +3,7 @@
 const SMALLEST_PX = 5;
 const FAR_OFF_PX = 3000;
 const FAINTEST = 0.05;
+const FEWEST_ROWS = 3;
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
@@ -78,6 +79,31 @@ function opacityOf(style) {
   return +opacity * (filter === "none" ? 1 : +(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
 }
 
+/** Rows and columns of one kind share a tag and their first class. @param {Element | null} element */
+const kindOf = (element) => `${element?.localName} ${element?.classList[0] ?? ""}`;
+
+/**
+ * Whether a box with no scroll bar shows only a part of a list, as one does that draws its own bar.
+ * A field out of sight may be a trap, unless it is in a table.
+ * @param {Element} box @param {string} overflow
+ */
+function cutsOffAList(box, overflow) {
+  if (!overflow.endsWith("hidden") || box.scrollHeight - box.clientHeight < SMALLEST_PX) return false;
+  const shown = areaOf(box);
+  const isCut = (/** @type {Area} */ area) => hasSize(area) && (area.top < shown.top - SMALLEST_PX || area.bottom > shown.bottom + SMALLEST_PX);
+  const isTrap = (/** @type {Element} */ field) => takesText(field) && !field.closest("td") && !overlaps(areaOf(field), shown);
+  if ([...box.querySelectorAll("input, textarea")].some((field) => field.checkVisibility() && isTrap(field))) return false;
+  for (let /** @type {Element | undefined} */ holder = box; holder; ) {
+    /** @type {Element[]} */
+    const parts = [...holder.children];
+    const cut = parts.findLast((each) => isCut(areaOf(each)) && each.textContent?.trim());
+    const rows = cut && cut.localName !== "p" ? parts.filter((each) => kindOf(each) === kindOf(cut)).map(areaOf) : [];
+    if (rows.length >= FEWEST_ROWS && rows.some((row) => overlaps(row, shown)) && !rows.every((row) => overlaps(row, shown))) return true;
+    holder = cut;
+  }
+  return false;
+}
+
 /** Paint containment clips as `overflow` does. @param {CSSStyleDeclaration} style */
 function overflowOf(style) {
   const { overflow } = style;
@@ -137,7 +163,8 @@ function canBeSeen(element) {
     if (each === element) return !isTiny(rect) && overlaps(rect, reach) && !isUnseenField(each, each.localName, style, rect, reach);
     const overflow = style.display === "inline" ? "visible" : overflowOf(style);
     if (overflow !== "visible" && (isTiny(box) || !overlaps(box, reach))) return false;
-    if (overflow !== "visible") reach = /auto|scroll/.test(overflow) ? scrollableArea(each, box) : intersection(reach, box);
+    const scrolls = /auto|scroll/.test(overflow) || cutsOffAList(each, overflow);
+    if (overflow !== "visible") reach = scrolls ? scrollableArea(each, box) : intersection(reach, box);
     if (position !== "static") reachIfAbsolute = reach;
   }
   return true;

@@ -54,7 +54,7 @@ class Walk {
     if (askPage("surefoot-closed-roots")) [probed, suspectsAll] = [new WeakSet(), true];
     findDrawnControls(document, this.drawnControls);
     this.visit(document.documentElement, inherited, items);
-    markCovered(this.inSight, this.floating);
+    if (markCovered(this.inSight, this.floating)) markCoveredSheets(items);
     return items;
   }
 
@@ -222,6 +222,7 @@ function suspectOfClosedRoot(element, tag) {
  * @param {Element} element @param {Item} item @param {string} overflow @param {Inherited} below
  */
 function confine(element, item, overflow, below) {
+  if (cutsOffAList(element, overflow)) overflow = "scroll";
   const spareX = element.scrollWidth - element.clientWidth;
   const spareY = element.scrollHeight - element.clientHeight;
   const scrolls = /auto|scroll/.test(overflow) && (spareX > 2 || spareY > 2);

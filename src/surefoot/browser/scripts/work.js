@@ -33,7 +33,10 @@ function drawnTexts(node) {
 function removerOf(text, holder, frame) {
   const wrappers = lineage(/** @type {Element} */ (parentOf(text)));
   const saysNoMore = (/** @type {Element} */ each) => drawnTexts(each).every((other) => other === text || REMOVES.test(squash(other.data)));
-  const tag = wrappers.slice(0, wrappers.indexOf(holder)).find((each) => saysNoMore(each) && !each.querySelector("input") && isBoxed(each));
+  const own = wrappers.slice(0, wrappers.indexOf(holder)).filter((each) => saysNoMore(each) && !each.querySelector("input, [contenteditable=true]"));
+  const boxed = own.find(isBoxed);
+  const isSnug = (/** @type {Element} */ each) => !!boxed && widthOf(areaOf(each)) <= widthOf(areaOf(boxed)) + LARGEST_ICON_PX;
+  const tag = own.findLast(isSnug);
   if (!tag || widthOf(areaOf(tag)) > widthOf(areaOf(holder)) * 0.8) return undefined;
   const icons = [...tag.querySelectorAll("*")].filter((each) => !holds(each, text) && isIconSized(areaOf(each)) && canBeSeen(each));
   const removes = (/** @type {Element} */ icon) => [squash(icon.textContent ?? ""), iconName(icon), icon.getAttribute("class") ?? ""].some((said) => REMOVES.test(said));
@@ -55,7 +58,18 @@ function choicesShown(number) {
     return remover && !holds(remover, text) ? [[squash(text.data), numberOf(remover)]] : [];
   });
   const texts = drawnTexts(frame).filter(isInside).map((text) => squash(text.data));
-  return { typed: control instanceof HTMLInputElement ? control.value : "", texts, tags, framed: frame !== control };
+  const typed = control instanceof HTMLInputElement ? control.value : "";
+  const [key, ...others] = (holders[2] ?? outermost).querySelectorAll("input[type=hidden], select");
+  const keyed = !!key && !others.length && !canBeSeen(key) && /** @type {HTMLInputElement} */ (key).value !== typed;
+  return { typed, texts, tags, framed: frame !== control, keyed };
+}
+
+/** Whether an option leads to another level of a cascade. @param {number} number */
+function opensALevel(number) {
+  const option = surfaceOf(nodeAt(number));
+  if (option.matches("[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]")) return true;
+  const marks = [option, ...option.querySelectorAll("*")].map((each) => each.getAttribute("class") ?? "");
+  return /[›»>▸▶]$/.test(squash(option.textContent ?? "")) || marks.some((each) => /expand|(arrow|chevron|caret|angle).?right/i.test(each));
 }
 
 /** Where a slider's or a meter's track stands for this share of the way. @param {number} number @param {number} share */
@@ -103,6 +117,7 @@ const scrollerAt = (number) => (number ? elementAt(number) : (document.scrolling
 function wheelPoint(number) {
   const scroller = scrollerAt(number);
   if (number) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
+  if (number && getComputedStyle(scroller).overflowY === "hidden" && scroller.scrollHeight > scroller.clientHeight) return null;
   const area = number ? intersection(scroller.getBoundingClientRect(), viewportArea()) : viewportArea();
   for (const [across, down] of SPOTS) {
     const point = { x: area.left + (area.right - area.left) * across, y: area.top + (area.bottom - area.top) * down };
