@@ -39,3 +39,13 @@ def test_a_prelaunch_that_is_not_used_launches_no_browser_and_leaves_no_trace(tm
 def test_a_browser_can_start_before_most_of_surefoot_is_imported():
     loaded = python("-c", "import sys; from surefoot import Browser; print(*sys.modules)").stdout.split()
     assert "surefoot.browser.engine" in loaded and not {"surefoot.actions", "surefoot.agent"} & set(loaded)
+
+
+def test_prints_come_between_the_steps_and_files_go_where_they_are_told(site, tmp_path):
+    code = "print('one')\nfill('Nick', 'a')\nprint('two')\nprint(download())"
+    arguments = ["exec", "-", "--url", site.page("/", FORM), "--downloads", str(tmp_path / "files")]
+    command = [sys.executable, "-m", "surefoot", *arguments]
+    said = subprocess.run(command, input=code, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+    firsts = [line.split()[0] for line in said.splitlines() if not line.startswith(" ")]
+    assert firsts[firsts.index("one") :] == ["one", "program:", "two", "program:", "page.pdf", "done:", "run"], said
+    assert (tmp_path / "files/page.pdf").read_bytes().startswith(b"%PDF")

@@ -169,7 +169,7 @@ async def test_a_client_writes_programs_within_the_users_limits(browser, site, t
             assert failed and "for my eyes" not in text and not site.seen
         code = 'pin = secret("PIN")\nprint(6 * 7)\nfill("Note", pin)\nclick("98765")'
         failed, text = await call(client, "exec", code=code, url=site.page("/", FORM))
-        assert failed and text.startswith("filled") and "printed:\n42" in text and "line 4" in text.lower()
+        assert failed and text.startswith("printed:\n42\nfilled") and "line 4" in text.lower()
         assert text.count('button "Save"') == 1 and "s3cr3t" not in text
         for script in ("evaluate(\"post('/script')\")", "wait(until=\"js=post('/script') && true\")"):
             assert (await call(client, "exec", code=script))[0]

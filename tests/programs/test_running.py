@@ -80,7 +80,7 @@ async def test_a_refusal_by_the_site_is_failed_even_if_it_is_caught(execute, sit
         ("import os\nprint(os.environ)", "no files, network"),
         ("navigate('file:///etc/hostname')", "may not open file:"),
         ("wait('js=true')", "switched off"),
-        ("eval('evaluate')('1')", "evaluate"),
+        ("if False: evaluate = 0\nevaluate('1')", "evaluate"),
         ("while True: pass", "endless"),
         ("while True: exists('Save')", "no progress"),
         ("while True:\n    try: click('Nothing like it')\n    except BaseException: pass", "no progress"),

@@ -127,8 +127,9 @@ class BaseDriver(ABC):
         """The refs of the fields that a person has set since the last commit. No step changes them."""
         self.is_only_looking = False
         self.doubt = ""
-        self.columns_read: frozenset[str] | None = None
         self.turning: Turning | None = None
+        self.columns_read: frozenset[str] | None = None
+        """While a program acts on a row: the columns that it has read. None if that cannot be told."""
         self.last_worked: StepContext | None = None
         """The last step that gave the page input. What comes late is its doing."""
 
@@ -154,6 +155,9 @@ class BaseDriver(ABC):
 
     def offering(self, tools: list[OutsideTool]) -> AbstractContextManager[None]:
         return self._setting("tools", tools)
+
+    def having_read(self, columns: frozenset[str] | None) -> AbstractContextManager[None]:
+        return self._setting("columns_read", columns)
 
     def handed_to_a_person(self, is_so: bool = True) -> AbstractContextManager[None]:
         return self._setting("with_a_person", is_so)

@@ -110,7 +110,7 @@ def _filled(slot: re.Match[str], options: RunOptions) -> str:
 
 def _first_address(program: Program) -> str | None:
     """A start is trusted, so it is never a file."""
-    match program.tree.body[:1] if program.tree else None:
+    match program.tree.body[:1]:
         case [ast.Expr(ast.Call(ast.Name("navigate"), [ast.Constant(str(url))]))] if url.startswith(
             ("http://", "https://")
         ):

@@ -243,6 +243,7 @@ class Run:
         usage.seconds = driver.budget.seconds_used
         for figure in ("model_calls", "input_tokens", "output_tokens", "cached_tokens", "cost_usd"):
             setattr(usage, figure, sum(getattr(each, figure) for each in usage.navigators.values()))
+        prints = [part for each in self.executions if each.program == self.brief.program for part in each.prints]
         url = ""
         with contextlib.suppress(SurefootError):
             url = driver.window.tab.url
@@ -261,5 +262,6 @@ class Run:
             plan=self._plan,
             learned=self.learning.recipe is not None,
             not_learned_because=redact(self.learning.why_not),
-            printed=redact("".join(each.printed for each in self.executions if each.program == self.brief.program)),
+            printed=redact("".join(text for _, text in prints)),
+            prints=prints,
         )

@@ -26,6 +26,7 @@ class BrowserKeywords(TypedDict, total=False):
     proxy: str | None
     load_storage: Location | None
     save_storage: Location | None
+    downloads: Location | None
     extensions: Sequence[Location]
     init_scripts: Sequence[Location]
     attention: bool

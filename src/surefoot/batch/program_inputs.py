@@ -19,8 +19,6 @@ class Inputs:
 
 
 def inputs_of(program: Program) -> Inputs:
-    if not program.tree:
-        return Inputs(all=True)
     found, mentions = Inputs(), 0
     for node in ast.walk(program.tree):
         match node:

@@ -59,7 +59,7 @@ async def follow_downloads(interceptor: Interceptor) -> None:
 
     async def note(window: Window, name: str, ending: asyncio.Future[dict[str, Any]]) -> None:
         if (last := await ending)["state"] == "completed":
-            window.downloads.append(Path(last.get("filePath") or name))
+            window.note_download(Path(last.get("filePath") or name))
         else:
             window.failed_downloads.append(f"the download of {name} failed")
 

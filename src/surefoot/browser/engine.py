@@ -159,6 +159,7 @@ class Engine:
         except PlaywrightError as error:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
         window.extensions = self._extensions
+        window.download_folder = self._options.downloads
         if self._options.attention:
             window.heed_pointer()
         return window

@@ -24,6 +24,7 @@ from surefoot.browser.socket_scope import SocketScope
 from surefoot.browser.tab import Tab
 from surefoot.browser.traffic import Resends, Traffic
 from surefoot.core.errors import BrowserError, PageError
+from surefoot.core.file_kinds import mismatch
 from surefoot.core.options import Pace
 from surefoot.core.settings import settings
 from surefoot.policy import requests
@@ -174,6 +175,9 @@ class Window:
             self.tabs_opened += is_popup
             self.arriving.start(send(self.interceptor.session, "Target.closeTarget", targetId=frame_id))
 
+    def has_opened(self, page: Page) -> bool:
+        return page in self._popups or bool(self._tab_showing(page))
+
     def is_tab(self, frame_id: str) -> bool:
         return any(frame_id == tab.frame_id for tab in self.tabs)
 
@@ -260,13 +264,26 @@ class Window:
             tab.note_response(response)
             self.traffic.on_new_page()
 
+    def place_for(self, name: str) -> Path:
+        """Makes an empty file among the downloads."""
+        return unused_path(self.download_folder or settings().folder("downloads"), self.rules.secrets.redact(name))
+
+    def note_download(self, path: Path) -> bool:
+        """Returns whether the file is what its name says. One that a browser on another machine keeps cannot be checked."""
+        if instead := path.is_file() and mismatch(path):
+            self.failed_downloads.append(f"{path.name} did not come: the site sent {instead}")
+        else:
+            self.downloads.append(path)
+        return not instead
+
     def _on_download(self, download: Download) -> None:
         async def save(tab: Tab) -> None:
             name = self.rules.secrets.redact(download.suggested_filename)
             try:
-                path = unused_path(self.download_folder or settings().folder("downloads"), name)
+                path = self.place_for(name)
                 await keep(download, path, tab.session)
-                self.downloads.append(path)
+                if not self.note_download(path):
+                    path.unlink()
             except (PageError, OSError) as error:
                 self.failed_downloads.append(f"the download of {name} failed: {error}")
 

@@ -34,6 +34,8 @@ class BrowserFlags:
     """Start with the cookies and storage in this file."""
     save_storage: Path | None = None
     """Write cookies and storage to this file at the end."""
+    downloads: Path | None = None
+    """The folder in which to keep the files that sites give."""
     extensions: Annotated[list[Path], Parameter(name="--extension", json_list=False)] = field(default_factory=list)
     """The folder of an unpacked extension to load."""
     init_scripts: Annotated[list[Path], Parameter(name="--init-script", json_list=False)] = field(default_factory=list)

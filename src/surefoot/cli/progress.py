@@ -21,16 +21,17 @@ def progress_of(event: Event) -> Pieces:
     return [(event.text, "cyan")] if event.kind == "notice" else []
 
 
-def show_event(event: Event) -> None:
-    if pieces := progress_of(event):
+def show_event(event: Event, as_json: bool) -> None:
+    """With `as_json`, standard output is kept for the result, which holds what was printed."""
+    if event.kind == "print" and not as_json:
+        say(event.text.removesuffix("\n"))
+    elif pieces := progress_of(event):
         write_pieces(sys.stderr, pieces)
 
 
 def show_result(result: Result | dict[str, Any]) -> None:
     """A session's result comes as its JSON."""
     told = result.to_json() if isinstance(result, Result) else result
-    if printed := told.get("printed"):
-        say(printed.removesuffix("\n"))
     status, usage, steps = told["status"], told["usage"], len(told["steps"])
     write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {told['reason']}", "")])
     for number, each in enumerate(told.get("plan", ()), 1):

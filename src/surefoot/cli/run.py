@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -83,7 +84,8 @@ def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path
         from surefoot.store.data_files import check_destination
 
         check_destination(out)
-    result = wait_for(run_alone(goal, show_event, with_the_terminal(flags) | flags.browser_options()))
+    options = with_the_terminal(flags) | flags.browser_options()
+    result = wait_for(run_alone(goal, partial(show_event, as_json=as_json), options))
     return finish(result, as_json, out)
 
 
@@ -98,6 +100,7 @@ def _in_session(session: str, kind: str, source: str, flags: RunFlags, as_json: 
         browser=flags.given_browser_options(),
         person=flags.person_options(),
         out=out,
+        shows_prints=not as_json,
     )
     say_json(told) if as_json else show_result(told)
     return code

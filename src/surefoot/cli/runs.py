@@ -96,5 +96,5 @@ def resume(
     usual = RunFlags().run_options()
     changes = {name: each for name, each in with_the_terminal(flags).items() if each != usual.get(name)}
     job = Resumed(run_id, changes, fate)
-    job.events.subscribe(show_event)
+    job.events.subscribe(lambda event: show_event(event, json))
     return finish(asyncio.run(in_its_own_browser(job, flags.browser_options())), json, out)

@@ -18,6 +18,7 @@ EventKind = Literal[
     "plan",  # `text` is the plan, a line for each part, with the finished ones ticked
     "program",  # `text` is the source of a program that is about to run
     "line",  # `text` is the number of its line that is about to act
+    "print",  # `text` is what a user's program has printed
     "start",  # `step` is about to run
     "write",  # `write` is paused, about to be sent
     "success",  # `step` has its outcome

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -87,6 +89,8 @@ class BrowserOptions(_Checked):
     proxy: str | None = Field(default=None, repr=False)
     load_storage: FilePath | None = None
     save_storage: Path | None = None
+    downloads: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
+    """The folder for the files that sites give. It is made if need be."""
     extensions: Several[DirectoryPath] = ()
     """Folders of unpacked extensions."""
     init_scripts: Several[FilePath] = ()
@@ -98,7 +102,7 @@ class BrowserOptions(_Checked):
     def _go_together(self) -> Self:
         if self.profile is not None and not re.fullmatch(r"\w[\w.-]{0,63}", self.profile):
             raise ValueError(f"profile: '{self.profile}' is not a name of letters, digits, dots and dashes")
-        at_launch = ("profile", "proxy", "device", "extensions", "init_scripts")
+        at_launch = ("profile", "proxy", "device", "extensions", "init_scripts", "downloads")
         if self.cdp and (ours := [name for name in at_launch if getattr(self, name)]):
             raise ValueError(f"{ours[0]} cannot be set for a browser that is already running (cdp)")
         if self.load_storage and (self.cdp or self.profile):
@@ -107,6 +111,10 @@ class BrowserOptions(_Checked):
             raise ValueError("load_storage does not go with extensions: keep the logins in a profile")
         if self.save_storage and (self.save_storage.is_dir() or not self.save_storage.parent.is_dir()):
             raise ValueError(f"save_storage: {self.save_storage} is not a file in a folder that exists")
+        if self.downloads:
+            nearest = next(each for each in (self.downloads, *self.downloads.parents) if os.path.lexists(each))
+            if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+                raise ValueError(f"downloads: {nearest} is not a folder that can be written to")
         return self
 
 

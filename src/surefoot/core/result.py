@@ -90,6 +90,8 @@ class Result:
     """Whether there is now a recipe by which the chore can be done again."""
     not_learned_because: str = ""
     """For a run that is done and was not learned."""
+    prints: list[tuple[int, str]] = field(default_factory=list, repr=False)
+    """The parts of `printed`, each with the number of steps that came before it."""
 
     def to_json(self) -> dict[str, Any]:
         from pydantic_core import to_jsonable_python

@@ -116,8 +116,8 @@ async def exec_(session: Session, code: str, url: str | None = None) -> types.Ca
     if not session.is_open:
         await session.open("about:blank")
     result = await session.page.exec(code)
-    printed = [f"printed:\n{result.printed.rstrip()}"] if result.printed else []
-    told = [*step_lines(result.steps), *printed, f"{result.status}: {result.reason}", *_found(result)]
+    printed = [(at, f"printed:\n{text}") for at, text in result.prints]
+    told = [*step_lines(result.steps, printed), f"{result.status}: {result.reason}", *_found(result)]
     try:
         told.append(str(await session.page.observe()))
     except SurefootError as error:  # what was done must be told, whatever has become of the page

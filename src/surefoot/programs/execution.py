@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,7 +53,10 @@ class Execution:
     by: str
     """Who wrote or keeps it: the `by` of its steps."""
     calls: list[Call] = field(default_factory=list)
-    printed: str = ""
+    first_step: int = 0
+    """How many steps the run had taken before it."""
+    prints: list[tuple[int, str]] = field(default_factory=list)
+    """What it printed, in parts, each with the number of the run's steps that came before it."""
     pictures: list[bytes] = field(default_factory=list)
     stop: Stop | None = None
     claim: Conclusion | None = None
@@ -61,6 +64,10 @@ class Execution:
 
     draft: str = ""
     """The whole chore as one program, if its writer gave that too."""
+
+    @property
+    def printed(self) -> str:
+        return "".join(text for _, text in self.prints)
 
     @property
     def answered(self) -> list[Answered]:
@@ -81,11 +88,12 @@ class Execution:
         return f"Stopped at line {line}, `{clip(self.program.line(line), 100)}`: {why}." if line else f"Stopped: {why}."
 
 
-def step_lines(steps: Sequence[Step]) -> list[str]:
-    """A line for each step. The middle of a long loop is only counted."""
-    lines = [clip("; ".join(each.outcome.lines()), _LONGEST_LINE) for each in steps]
+def step_lines(steps: Sequence[Step], prints: Iterable[tuple[int, str]] = ()) -> list[str]:
+    """A line for each step, with each print after that many of them. The middle of a long loop is only counted."""
+    lines = [(at, clip("; ".join(each.outcome.lines()), _LONGEST_LINE)) for at, each in enumerate(steps)]
     middle = steps[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD]
     if len(middle) > 1:
-        failed = sum(not each.outcome.ok for each in middle)
-        lines[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD] = [f"... {len(middle)} more steps, of which {failed} failed"]
-    return lines
+        said = f"... {len(middle)} more steps, of which {sum(not each.outcome.ok for each in middle)} failed"
+        lines[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD] = [(_FIRST_STEPS_TOLD, said)]
+    printed = [(at, text.rstrip()) for at, text in prints if text.strip()]
+    return [text for _, text in sorted(printed + lines, key=lambda each: each[0])]

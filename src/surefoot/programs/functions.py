@@ -86,7 +86,7 @@ def of_action(action: Action) -> Function:
     parameters = _parameters(action.schema.model_json_schema(), leave_out="intent")
     names = {each.name for each in parameters}
     if action.is_built_in and names & {"target", "fields", "only_to_save"}:
-        extras = {"row": ("str | Row", None), "confirm": ("bool", False)}
+        extras = {"row": ("str | dict", None), "confirm": ("bool", False)}
         parameters += (
             Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=default)
             for name, (kind, default) in extras.items()

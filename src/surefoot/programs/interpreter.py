@@ -23,10 +23,11 @@ from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
 from surefoot.programs.readings import Readings
-from surefoot.programs.sandbox import Exit, Fault, Request, Sandbox, Variables
+from surefoot.programs.sandbox import COLUMNS_READ, Exit, Fault, Request, Sandbox, Variables
 from surefoot.programs.source import Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
+from surefoot.programs.translation import translate
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -68,6 +69,8 @@ class Interpreter:
         self._sites: set[tuple[str, int]] = set()
         self._effects_seen: set[int] = set()
         self._idle_calls = 0
+        self._unsent: list[str] = []
+        self._room_to_print = 0
         self.views = Seen()
         """What the programs' writer has been shown."""
         self.answers: list[str] = []
@@ -100,28 +103,42 @@ class Interpreter:
     async def run(self, program: Program) -> Execution:
         """Whatever the program does wrong, the result is an `Execution`. The run's own limits raise `LimitReached`."""
         driver, variables = self.driver, self._variables
-        self._now = execution = Execution(program, driver.actor)
+        self._now = execution = Execution(program, driver.actor, first_step=len(driver.steps))
         self.host.executions.append(execution)
         self._functions, self._idle_calls = await self.functions(), 0
+        self._room_to_print = _MOST_PRINTED
         try:
             program.check(
                 Vocabulary(self._functions, self._inputs, [each.name for each in driver.secrets], variables.names)
             )
+            runnable = translate(program, self._functions, variables)
         except UsageError as error:
             execution.stop = Stop(f"nothing ran: {error}")
             return execution
         await self.announce(Event("program", driver.shown(program.code)))
         variables.names |= program.assigned
+        variables.imports = program.imports(variables.imports)
         given = {"inputs": self._inputs}
-        raised = await self._sandbox.run(program.runnable, given, self._functions, self._answer, self._print)
-        execution.printed = driver.secrets.redact(execution.printed)
+        try:
+            raised = await self._sandbox.run(runnable, given, self._functions, self._answer, self._print)
+        finally:
+            await self._send_prints()
         if raised and not (execution.stop or execution.claim):
             reason = driver.secrets.redact(raised.message)
+            if reason.startswith("KeyError") and (columns := self._last_columns()):
+                reason += f"; the last list's columns are {columns}"
             if self._sandbox.has_lost_its_variables:
-                variables.names.clear()
+                variables.names, variables.imports = set(), {}
                 reason += " (variables are lost)"
             execution.stop = Stop(reason, raised.line, self._status_of(raised.message))
         return execution
+
+    def _last_columns(self) -> list[str]:
+        calls = (call for each in reversed(self.host.executions) for call in reversed(each.calls))
+        match next((each.result for each in calls if each.function == "rows"), None):
+            case [{"cells": dict(cells)}, *_]:
+                return list(cells)
+        return []
 
     def _status_of(self, message: str) -> Status:
         """An exception is the site's doing only if it is the last step's own failure, uncaught."""
@@ -130,9 +147,17 @@ class Interpreter:
         return status_of(outcome, self.driver.steps) if outcome else "stuck"
 
     def _print(self, text: str) -> None:
-        room = _MOST_PRINTED - len(self._now.printed)
-        if room > 0:
-            self._now.printed += text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room)
+        if (room := self._room_to_print) > 0:
+            self._unsent.append(text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room))
+        self._room_to_print -= len(text)
+
+    async def _send_prints(self) -> None:
+        """Runs before each call, so that prints and steps are shown in the order in which they happened."""
+        text, self._unsent = self.driver.secrets.redact("".join(self._unsent)), []
+        if text:
+            self._now.prints.append((len(self.driver.steps), text))
+            if self._now.by == "program":
+                await self.announce(Event("print", text))
 
     async def _answer(self, request: Request) -> Any:
         name = "rows" if request.function == "_rows" else request.function
@@ -142,6 +167,7 @@ class Interpreter:
             raise Fault(f"{name} is not defined")
         if not self.driver.budget.seconds_left:
             raise LimitReached(f"the limit of {self.driver.budget.timeout:g} s was reached")
+        columns = request.kwargs.pop(COLUMNS_READ, None)
         try:
             given = function.bind(request.args, request.kwargs)
         except TypeError as error:
@@ -157,7 +183,8 @@ class Interpreter:
             if earlier != name:
                 self.stop("it has taken another way than before it was interrupted", call, "needs_human")
         else:
-            await self._carry_out(function, call, request.site)
+            with self.driver.having_read(None if columns is None else frozenset(columns)):
+                await self._carry_out(function, call, request.site)
         call.is_over = True
         if call.error:
             raise Fault(call.error)
@@ -170,6 +197,7 @@ class Interpreter:
 
     async def _carry_out(self, function: Function, call: Call, site: tuple[str, int]) -> None:
         driver, first = self.driver, len(self.driver.steps)
+        await self._send_prints()
         if call.line:
             await self.announce(Event("line", str(call.line)))
         try:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
@@ -14,16 +13,31 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
-    from pydantic_monty import ExternalResult, FunctionSnapshot, MontySession, ResourceLimits
+    from pydantic_monty import ExternalResult, Frame, FunctionSnapshot, MontySession, ResourceLimits
 
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_CALLS = 5.0
 _MEMORY_BYTES = 200_000_000
 _MOST_CALLS = 5_000_000
-_PRELUDE = "<python-input-0>"
+_SETUP = """
+import _prelude
+from _prelude import all, any, callable, enumerate, filter, map, max, min, reversed, secret, sorted, zip
+
+def rows(*args, **kwargs):
+    return _prelude.as_rows(_rows(*args, **kwargs))
+
+_unhidden_rows, _unhidden_secret = rows, secret
+"""
 _CALLS_AFTER_THE_END = 20
 _NO_WAY_OUT = "a program has no files, network, processes or environment"
+
+MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "csv")
+"""The most useful of those that a program can import."""
+UNHIDDEN = "_unhidden_"
+"""Put before the name of one of the host's functions, it gives that function whatever the program has assigned."""
+COLUMNS_READ = "_columns_read"
+"""The keyword under which a call with a row lists the columns that programs have read."""
 
 
 class Fault(Exception):
@@ -32,6 +46,27 @@ class Fault(Exception):
 
 class Exit(Exception):
     """Ends the program, whatever it catches."""
+
+
+@dataclass(frozen=True)
+class Runnable:
+    """A program as the sandbox is given it, with the way back from its lines and columns to those that were written."""
+
+    code: str
+    lines: dict[tuple[int, int], int] = field(default_factory=dict)
+    calls: dict[tuple[str, int, int], tuple[int, int]] = field(default_factory=dict)
+    """By the function's name and the call's place."""
+
+    def place_of(self, function: str, offset: int) -> tuple[int, int]:
+        before = self.code.encode()[:offset]
+        return self.calls.get((function, before.count(b"\n") + 1, len(before.rpartition(b"\n")[2])), (0, 0))
+
+    def line_of(self, frames: list[Frame]) -> int:
+        """Returns the line of a traceback's innermost frame that is in this program."""
+        if not (own := [each for each in frames if each.filename == frames[0].filename]):
+            return 0
+        column = len((own[-1].source_line or "")[: own[-1].column - 1].encode())
+        return self.lines[max((each for each in self.lines if each <= (own[-1].line, column)), default=(1, 0))]
 
 
 @dataclass(frozen=True)
@@ -61,6 +96,7 @@ class Variables:
     """What programs leave for later ones. It means nothing to another release of the sandbox, so it is never stored."""
 
     names: set[str] = field(default_factory=set)
+    imports: dict[str, str] = field(default_factory=dict)
     image: bytes | None = None
 
 
@@ -87,7 +123,7 @@ class Sandbox:
 
     async def run(
         self,
-        code: str,
+        program: Runnable,
         inputs: dict[str, Any],
         functions: Collection[str],
         serve: Callable[[Request], Awaitable[Any]],
@@ -99,25 +135,27 @@ class Sandbox:
         session = self._session = self._session or await self._do(self._start)
         calls_after_the_end, is_sound = 0, False
         try:
-            start = partial(session.feed_start, code, inputs=inputs, print_callback=lambda _, text: on_print(text))
+            start = partial(
+                session.feed_start, program.code, inputs=inputs, print_callback=lambda _, text: on_print(text)
+            )
             paused = await self._do(start)
             while not isinstance(paused, monty.MontyComplete):
                 if isinstance(paused, monty.NameLookupSnapshot):
-                    known = {"value": _handle(paused.variable_name)} if paused.variable_name in functions else {}
+                    name = paused.variable_name.removeprefix(UNHIDDEN)
+                    known = {"value": _handle(name)} if name in functions else {}
                     paused = await self._do(partial(paused.resume, **known))
                 elif isinstance(paused, monty.FutureSnapshot) or calls_after_the_end > _CALLS_AFTER_THE_END:
                     return Raised("the program would not end")
                 else:
-                    answer = _EXIT if calls_after_the_end else await _answer(paused, code, serve)
+                    answer = _EXIT if calls_after_the_end else await _answer(paused, program, serve)
                     calls_after_the_end += answer is _EXIT
                     paused = await self._do(partial(paused.resume, answer))
             is_sound = True
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             cause = error.exception()
             is_sound = not isinstance(cause, TimeoutError | MemoryError)
-            lines = [each.line for each in error.traceback() if each.filename != _PRELUDE]
             if not calls_after_the_end and not (isinstance(cause, SystemExit) and not cause.code):
-                return Raised(_explained(cause, error.display("type-msg")), lines[-1] if lines else 0)
+                return Raised(_explained(cause, error.display("type-msg")), program.line_of(error.traceback()))
         except monty.MontyError as error:
             return Raised(f"the sandbox broke: {error}")
         finally:
@@ -130,7 +168,7 @@ class Sandbox:
         return not (self._session or self._image)
 
     def _start(self) -> MontySession:
-        from pydantic_monty import Monty
+        from pydantic_monty import MemoryFile, Monty, OSAccess
 
         bounds: ResourceLimits = {
             "max_turn_duration_secs": _SECONDS_BETWEEN_CALLS,
@@ -143,7 +181,8 @@ class Sandbox:
         if self._image:
             session.load_session(self._image)
         else:
-            session.feed_run(files(__package__).joinpath("prelude.py.txt").read_text("utf-8"))
+            prelude = MemoryFile("/_prelude.py", files(__package__).joinpath("prelude.py.txt").read_text("utf-8"))
+            session.feed_run(_SETUP, os=OSAccess([prelude]))
         return session
 
     def _discard(self) -> None:
@@ -157,19 +196,19 @@ class Sandbox:
 _EXIT: ExternalResult = {"exc_type": "SystemExit"}
 
 
-async def _answer(call: FunctionSnapshot, code: str, serve: Callable[[Request], Awaitable[Any]]) -> ExternalResult:
+async def _answer(
+    call: FunctionSnapshot, program: Runnable, serve: Callable[[Request], Awaitable[Any]]
+) -> ExternalResult:
     name, place = str(call.function_name), call.position
     if name == "system.sleep":
         await asyncio.sleep(call.args[0])
         return {"return_value": None}
     if call.is_os_function and name == "import":
-        return {"exc_type": "ModuleNotFoundError", "message": f"there is no module {call.args[0]!r}: {_NO_WAY_OUT}"}
+        message = f"there is no module {call.args[0]!r}: {_NO_WAY_OUT}; use plain Python, or {', '.join(MODULES)}"
+        return {"exc_type": "ModuleNotFoundError", "message": message}
     if call.is_os_function:
         return {"exc_type": "PermissionError", "message": f"{name} is refused: {_NO_WAY_OUT}"}
-    source = code.encode()
-    is_here = place.filename != _PRELUDE and source[place.start : place.end].startswith(name.encode())
-    line = source.count(b"\n", 0, place.start) + 1 if is_here else 0
-    column = place.start - source.rfind(b"\n", 0, place.start) - 1
+    line, column = program.place_of(name, place.start)
     request = Request(name, call.args, call.kwargs, line, column, (place.filename, place.start))
     try:
         return {"return_value": await serve(request)}
@@ -193,5 +232,5 @@ def _explained(cause: BaseException, said: str) -> str:
         return f"it computed for {_SECONDS_BETWEEN_CALLS:g} s without a step: is a loop endless?"
     if isinstance(cause, MemoryError):
         return f"it wanted more than the {_MEMORY_BYTES // 10**6} MB of memory that a program may use"
-    hint = "; row.cells is a plain dict" if re.search(r"\bRow\b|dictionary update", said) else ""
+    hint = "; the sandbox lacks it, so write it in plain Python" if type(cause) is ImportError else ""
     return said.removeprefix("RuntimeError: ") + hint

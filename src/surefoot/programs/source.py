@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import builtins
 import difflib
+import re
+import textwrap
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,14 +15,17 @@ from typing import Any
 from surefoot.actions.registry import registry
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
+from surefoot.programs import fstrings
 from surefoot.programs.functions import Function
-from surefoot.programs.sandbox import Variables
+from surefoot.programs.sandbox import MODULES, Variables
+from surefoot.programs.subset import gaps
 
 _MOST_CHARACTERS = 100_000
 Answered = tuple[str, Any, str]
 """A call that is over: its function, its result, and its error."""
 
-_GIVEN = frozenset({*dir(builtins), "inputs", "Row"})
+_GIVEN = frozenset({*dir(builtins), "inputs"})
+_FENCED = re.compile(r"(\s*)(`{3,}|~{3,})[\w \t]*(\r?\n.*\n)[ \t]*\2", re.S)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,13 @@ class Program:
     answered: Sequence[Answered] = field(default=(), compare=False, repr=False)
     """Its first calls, if it has been run part of the way before. They are given the same results, and do nothing."""
 
+    def __post_init__(self) -> None:
+        """Takes off a markdown fence, and indentation that all lines share. Every line keeps its number."""
+        code = self.code
+        if len(code) <= _MOST_CHARACTERS and (fenced := _FENCED.fullmatch(code.rstrip())):
+            code = "\n" * fenced[1].count("\n") + fenced[3]
+        object.__setattr__(self, "code", textwrap.dedent(code) if code.lstrip("\r\n")[:1].isspace() else code)
+
     def line(self, number: int) -> str:
         return "".join(self.code.split("\n")[number - 1 : number]).strip() if number else ""
 
@@ -57,13 +69,10 @@ class Program:
             raise UsageError("; ".join(f"line {line}: {fault}" for line, fault in faults[:3]))
 
     @cached_property
-    def tree(self) -> ast.Module | None:
-        """None if only the sandbox can tell: it reads f-strings as Python 3.12 does, whichever Python this is."""
+    def tree(self) -> ast.Module:
         try:
-            return ast.parse(self.code)
+            return fstrings.parse(self.code)
         except SyntaxError as error:
-            if error.msg.startswith("f-string") and _sandbox_parses(self.code):
-                return None
             raise UsageError(f"line {error.lineno or 1}: {error.msg}") from None
         except (ValueError, RecursionError, MemoryError):
             raise UsageError(f"{self.name} is not Python that can be read") from None
@@ -71,35 +80,28 @@ class Program:
     @cached_property
     def assigned(self) -> set[str]:
         """Every name that it binds, in any scope."""
-        if not self.tree:
-            return set(_words_of(self.code))
         return {name for node in ast.walk(self.tree) if (name := _bound_by(node))}
 
-    @property
-    def runnable(self) -> str:
-        """With two common ways to sort that the sandbox lacks put in other words. Every line keeps its number."""
-        lines = [each.encode() for each in self.code.split("\n")]
-        for node in reversed([*ast.walk(self.tree)]) if self.tree else ():  # inner first: the outer edit moves columns
+    def imports(self, earlier: Mapping[str, str]) -> dict[str, str]:
+        """Returns the dotted name behind each name that only imports have bound, here or in earlier programs."""
+        found, rebound = dict(earlier), set()
+        for node in ast.walk(self.tree):
             match node:
-                case ast.keyword("key", ast.Attribute(ast.Name(name), "get") as method):
-                    line, at, written = lines[method.lineno - 1], method.col_offset, f"{name}.get".encode()
-                    if line.startswith(written, at):
-                        lines[method.lineno - 1] = line[:at] + f"_g({name})".encode() + line[at + len(written) :]
-                case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "sort"), [], [_, *_])):
-                    line, call = lines[node.lineno - 1], f"{name}.sort(".encode()
-                    if line.startswith(call, node.col_offset):
-                        rest = line[node.col_offset + len(call) :]
-                        lines[node.lineno - 1] = (
-                            line[: node.col_offset] + f"{name}[:] = sorted({name}, ".encode() + rest
-                        )
-        return b"\n".join(lines).decode()
+                case ast.Import(names):
+                    found |= {each.asname or each.name: each.name for each in names}
+                case ast.ImportFrom(module, names):
+                    found |= {each.asname or each.name: f"{module}.{each.name}" for each in names}
+                case _ if not isinstance(node, ast.alias):
+                    rebound.add(_bound_by(node))
+        return {name: each for name, each in found.items() if name not in rebound}
 
     def _faults(self, known: Vocabulary) -> Iterator[tuple[ast.expr | ast.stmt, str]]:
-        own = {*self.assigned, *known.variables} if self.tree else ()
-        for node in ast.walk(self.tree) if self.tree else ():
+        own = {*self.assigned, *known.variables}
+        yield from gaps(self.tree, own, self.imports({}))
+        for node in ast.walk(self.tree):
             match node:
-                case ast.Await() | ast.AsyncFunctionDef():
-                    yield node, "a program has no async or await: call the functions plainly"
+                case ast.Attribute(ast.Name("date")) if "date" not in own:
+                    yield node, "date is the function that reads a text: for the class, add from datetime import date"
                 case ast.Name(name) if not (name in own or name in known.functions or name in _GIVEN):
                     if not name.startswith(known.tool_prefixes):
                         yield node, _unknown(name, [*known.functions, *own])
@@ -124,26 +126,15 @@ def _bound_by(node: ast.AST) -> str | None:
             return alias or module.partition(".")[0]
         case ast.FunctionDef() | ast.ClassDef() | ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar():
             return node.name
+        case ast.MatchMapping():
+            return node.rest
     return None
-
-
-def _words_of(code: str) -> list[str]:
-    return "".join(each if each.isalnum() or each == "_" else " " for each in code).split()
 
 
 def _unknown(name: str, known: list[str]) -> str:
     if any(each.name == name and each.opt_in for each in registry):
         return f"{name} is switched off; the user may give --enable {name}"
+    if name in MODULES:
+        return f"{name} is not defined: add import {name}"
     nearest = difflib.get_close_matches(name, known, n=1)
     return f"{name} is not defined" + (f"; did you mean {nearest[0]}?" if nearest else "")
-
-
-def _sandbox_parses(code: str) -> bool:
-    from pydantic_monty import Monty, MontyError, MontySyntaxError
-
-    with Monty(min_processes=0, max_processes=1) as pool, pool.checkout() as session:
-        try:
-            session.feed_run(f"raise SystemExit\n{code}")
-        except MontyError as error:
-            return not isinstance(error, MontySyntaxError)
-    return True

@@ -31,8 +31,8 @@ def plain(value: Any, secrets: Secrets | None = None) -> Any:
     if name := getattr(value, "__name__", ""):  # a function
         return name
     kind, held = getattr(value, "name", ""), getattr(value, "attributes", {})
-    if kind == "Row":
-        return plain(held.get("cells"), secrets)
+    if kind == "generator":
+        raise Fault("a generator, map or zip inside a value has not been run: put list() round it")
     if kind != "Secret":
         return plain(held, secrets) if held else str(value)
     return "".join(
@@ -47,11 +47,7 @@ def _named(name: str, secrets: Secrets | None) -> str:
 
 
 def as_parameters(given: dict[str, Any], secrets: Secrets) -> dict[str, Any]:
-    params = {name: plain(each, None if name in _LOOKED_FOR else secrets) for name, each in given.items()}
-    for name in {"row", "record"} & given.keys():
-        if link := getattr(given[name], "attributes", {}).get("url"):  # it tells apart rows that look alike
-            params[name] |= {"url": link}
-    return params
+    return {name: plain(each, None if name in _LOOKED_FOR else secrets) for name, each in given.items()}
 
 
 def for_the_sandbox(data: Any) -> Any:

@@ -103,7 +103,7 @@ def inputs_of_the_chore(recipe: Recipe) -> set[str]:
     seen = seen_by_place(program, recipe.seen)
     return {
         name
-        for each in (program.tree.body if program.tree else ())
+        for each in program.tree.body
         if function_of(each) != "log_in" and not getattr(seen.get(place_of(each)), "login", False)
         for name in names_read(each)[0]
     }

@@ -41,10 +41,8 @@ _WAYS_OUT = (
 def as_script(recipe: Recipe) -> str:
     """Raises `UsageError` for a call that only Surefoot can make."""
     program, template = Program(recipe.program), files(__package__).joinpath("script.py.txt").read_text("utf-8")
-    if not (tree := program.tree):
-        raise UsageError("its program has an f-string with the same quotes inside it, which this Python cannot read")
     _refuse_what_cannot_run(program, set(re.findall(r"^def (\w+)", template, re.M)))
-    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen)).visit(tree))
+    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen)).visit(program.tree))
     return Template(template).substitute(
         title=" ".join((recipe.goal or "A recorded chore.").replace("\\", "\\\\").replace('"""', "'''").split()),
         url=repr(recipe.url),
@@ -61,9 +59,9 @@ def _refuse_what_cannot_run(program: Program, defined: set[str]) -> None:
             raise UsageError(
                 f"{ast.unparse(call.args[0])} is a step in words, which only Surefoot can work out: replay the recipe"
             )
-        if function_of(call) in ours - defined:
+        if function_of(call) in ours - defined or ast.unparse(call) == "download()":
             raise UsageError(f"`{ast.unparse(call)}` has no plain Playwright form: replay the recipe")
-    for node in ast.walk(program.tree) if program.tree else ():
+    for node in ast.walk(program.tree):
         modules = (
             [each.name for each in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "re")]
         )

@@ -105,7 +105,7 @@ class Replayer:
     async def plan(self, task: Task) -> list[PlannedStep]:
         page, plan, in_view = await task.driver.look(), [], True
         fallback = "stop" if task.options.strict else "look for it under another name; then hand the step over"
-        for statement in self._program.tree.body if self._program.tree else ():
+        for statement in self._program.tree.body:
             seen = next((self.seen.get(place_of(each)) for each in calls_in(statement)), None)
             confidence = float(bool(as_recorded(seen.target, page))) if in_view and seen and seen.target else None
             line = ast.get_source_segment(self._program.code, statement) or ""

@@ -199,3 +199,11 @@ async def test_the_prompt_and_tools_stay_small(steer, model):
     await steer(FORM, finish("stuck"))
     asked = model.requests[0]
     assert tokens_in(json.dumps([asked.messages[0], asked.body["tools"]], separators=(",", ":"))) <= 1000
+
+
+async def test_prints_are_told_between_the_steps(steer, model):
+    second = program("print('<1>')", "fill('Name', 'Ada')", "print('<2>')", "fill('Plan', 'Pro')", "print('<3>')")
+    await steer(FORM, program("fill('Name', 'Bo')"), second, finish("failed"))
+    told = model.requests[2].last
+    places = [told.index(each) for each in ("<1>", "Ada", "<2>", "Pro", "<3>")]
+    assert places == sorted(places)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Collection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.pointer import click_element
 from surefoot.actions.registry import Target, built_in
+from surefoot.browser import pdfs
 from surefoot.browser.settle import Moment
-from surefoot.core.errors import Refused
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.file_kinds import PAGES, as_a_page
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described
@@ -77,27 +81,106 @@ def _says_it_uploads(text: Element) -> bool:
 
 
 @built_in()
-async def download(ctx: StepContext, target: Target) -> None:
-    """Click something that gives a file, and keep the file."""
-    ctx.outcome.summary = f"clicked {described(ctx.element)}"
-    await click_element(ctx)
+async def download(ctx: StepContext, target: Target | None = None) -> str | None:
+    """Click something that gives, shows or prints a file, and keep the file. Gives its name.
+
+    With no target it keeps the PDF that the page shows, or else the page itself as a PDF.
+    """
     window = ctx.driver.window
-    for patience in (1.0, _SECONDS_TO_PREPARE):
-        await ctx.settle(patience)
-        if ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
-            await _keep_what_is_shown(ctx)
-        if len(window.downloads) > ctx.since.downloads or window.failed_downloads:
+    try:
+        await (_click_for_a_file(ctx) if target else _keep_this_page(ctx))
+    except OSError as error:
+        raise PageError(f"the file could not be written: {error}") from None
+    came = window.downloads[ctx.since.downloads :]
+    if not (came or window.failed_downloads):
+        hint = "; download() with no target keeps the PDF on show" if await pdfs.shown_in_frames(ctx.tab) else ""
+        ctx.outcome.problem = f"no file came{hint}"
+    return came[0].name if came else None
+
+
+async def _click_for_a_file(ctx: StepContext) -> None:
+    window, control, shown_before = ctx.driver.window, ctx.element, await pdfs.shown_in_frames(ctx.tab)
+    ctx.outcome.summary = f"clicked {described(control)}"
+    async with pdfs.catching_prints(window) as printouts:
+        await click_element(ctx)
+        for patience in (1.0, _SECONDS_TO_PREPARE):
+            await ctx.settle(patience)
+            # Settling follows a new tab, which the page that opened it may print a little later.
+            while patience > 1 and ctx.tab is not ctx.since.tab and ctx.since.awaits_download and not printouts:
+                await asyncio.sleep(_POLL_SECONDS)
+            if _has_ended(ctx):
+                if "download" in control.attributes and not _names_a_page(control):
+                    _refuse_pages(ctx)
+                return
+            if printouts:
+                await pdfs.save_printout(window, printouts[-1])
+            elif ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
+                await _keep_what_is_shown(ctx)
+            elif not await _keep_what_is_framed(ctx, shown_before):
+                continue
+            break
+        else:
             return
-    ctx.outcome.problem = "no file came"
+    if ctx.has_arrived:
+        await _leave_the_viewer(ctx)
 
 
-async def _keep_what_is_shown(ctx: StepContext) -> None:
-    """The browser shows a PDF or a picture instead of saving it. It is asked for again as a file, and the viewer is left."""
-    window, viewer = ctx.driver.window, ctx.tab
-    asked = Moment(window)
-    await viewer.attempt((await viewer.top()).call("saveThisFile"))
-    while asked.awaits_download and not window.arriving:
+async def _keep_this_page(ctx: StepContext) -> None:
+    ctx.outcome.summary = "kept the file on show"
+    if ctx.tab.shows_a_file and ctx.tab.posted:
+        raise Refused("blocked", "this file is the answer to a form, which asking for it again would send twice")
+    if ctx.tab.shows_a_file:
+        await _keep_what_is_shown(ctx)
+    elif not await _keep_what_is_framed(ctx):
+        if (ctx.tab.http_status or 0) >= 400 or any(
+            each.attributes.get("type") == "password" for each in ctx.before.fields
+        ):
+            raise Refused("invalid", "this is an error or a login page, and not a document to keep")
+        if await pdfs.is_a_wrapper(ctx.tab):
+            raise Refused("not_found", "the frame on this page shows no PDF that can be kept: name its link or button")
+        ctx.outcome.summary = "printed the page to a PDF"
+        await pdfs.save_page(ctx.driver.window, ctx.tab)
+
+
+async def _keep_what_is_framed(ctx: StepContext, but: Collection[str] = ()) -> bool:
+    """Returns False if no frame shows a PDF, other than those at the addresses in `but`."""
+    frames = [frame for url, frame in (await pdfs.shown_in_frames(ctx.tab)).items() if url not in but]
+    for frame in frames:
+        await _keep_what_is_shown(ctx, frame)
+    return bool(frames)
+
+
+async def _keep_what_is_shown(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
+    """The browser shows a PDF or a picture instead of saving it, so it is asked for again as a file."""
+    asked = Moment(ctx.driver.window)
+    await pdfs.ask_for_file(ctx.tab, frame)
+    while asked.awaits_download and not ctx.driver.window.arriving:
         await asyncio.sleep(_POLL_SECONDS)
     await ctx.settle()
-    await (viewer.travel(-1) if viewer is ctx.since.tab else window.close_tab(viewer))
+    _refuse_pages(ctx)
+
+
+async def _leave_the_viewer(ctx: StepContext) -> None:
+    if ctx.tab is not ctx.since.tab:
+        await ctx.driver.window.close_tab(ctx.tab)
+    elif not ctx.tab.posted:
+        await ctx.tab.travel(-1)
     await ctx.settle()
+
+
+def _has_ended(ctx: StepContext) -> bool:
+    return len(ctx.driver.window.downloads) > ctx.since.downloads or bool(ctx.driver.window.failed_downloads)
+
+
+def _names_a_page(link: Element) -> bool:
+    name = link.attributes["download"] or urlsplit(link.attributes.get("href", "")).path
+    return name.lower().endswith(PAGES) or link.attributes.get("href", "").startswith(("blob:", "data:"))
+
+
+def _refuse_pages(ctx: StepContext) -> None:
+    """When it is told to save an address, the browser saves a notice too, and names it as a page."""
+    window = ctx.driver.window
+    for path in [each for each in window.downloads[ctx.since.downloads :] if each.suffix.lower() in PAGES]:
+        window.downloads.remove(path)
+        window.failed_downloads.append(f"the file did not come: the site sent {as_a_page(path)}")
+        path.unlink(missing_ok=True)

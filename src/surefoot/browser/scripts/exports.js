@@ -53,7 +53,6 @@ const exported = {
   click: (number) => elementAt(number).click(),
   /** @param {number} number */
   focus: (number) => elementAt(number).focus(),
-  saveThisFile: () => Object.assign(document.createElement("a"), { href: location.href, download: "" }).click(),
   blur: () => /** @type {HTMLElement | null} */ (focusedElement())?.blur(),
   /** @param {number} number */
   reveal: (number) => {

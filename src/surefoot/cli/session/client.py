@@ -125,6 +125,8 @@ def _reply(connection: socket.socket) -> tuple[Any, int] | None:
             match kind:
                 case "progress":
                     write_pieces(sys.stderr, content)
+                case "print":
+                    say(content)
                 case "count":
                     from surefoot.cli.progress_bar import progress_bar
 

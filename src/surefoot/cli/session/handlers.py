@@ -111,8 +111,10 @@ class Handlers:
         if guards:
             self._session.hold_options(self._with_the_person(guards))
 
-    def _show_event(self, event: Event) -> None:
-        if pieces := progress_of(event):
+    def _show_event(self, event: Event, shows_prints: bool) -> None:
+        if event.kind == "print" and shows_prints:
+            self._tell("print", event.text.removesuffix("\n"))
+        elif pieces := progress_of(event):
             self._tell("progress", pieces)
 
     async def on_open(
@@ -210,6 +212,7 @@ class Handlers:
         browser: Mapping[str, Any],
         person: Mapping[str, Any],
         out: str | None,
+        shows_prints: bool = False,
     ) -> Reply:
         """`source` is a goal, a program, or the path of a recipe, as `kind` says."""
         self._use_browser(browser)
@@ -217,7 +220,7 @@ class Handlers:
             check_destination(Path(out))
         given = {**options, **self._person.options(**person)}
         with contextlib.ExitStack() as listening:
-            listening.callback(self._page.subscribe(self._show_event))
+            listening.callback(self._page.subscribe(lambda event: self._show_event(event, shows_prints)))
             if kind == "program":
                 result = await self._page.exec(source, **given)
             else:

@@ -210,10 +210,13 @@ class ProgramLoop:
         # The step that stopped the program is told once, with its line.
         failed = execution.calls[-1].steps[-1:] if execution.stop and execution.calls else []
         steps = [each for each in execution.steps if not (each in failed and each.outcome.refusal)]
-        printed = execution.printed.rstrip()
-        if len(printed) > _LONGEST_PRINTED:
-            printed = f"{printed[:_LONGEST_PRINTED]}\n... cut, of {len(printed):,} characters: print less"
-        said = "\n".join(filter(None, [*step_lines(steps), printed, execution.stopped]))
+        prints, room = [], _LONGEST_PRINTED
+        for at, printed in execution.prints:
+            if room >= 0:
+                cut = f"\n... cut, of {len(execution.printed):,} characters: print less" if len(printed) > room else ""
+                prints.append((at - execution.first_step, printed[:room] + cut))
+            room -= len(printed)
+        said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped]))
         text = "\n".join(filter(None, (said and fenced(said), doubt)))
         return Sight(text or "ran", execution.pictures[-1] if execution.pictures else None)
 

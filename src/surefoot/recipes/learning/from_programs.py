@@ -96,7 +96,7 @@ def of_the_users_program(execution: Execution, url: str, given: Mapping[str, str
     if any(REF.fullmatch(str(value)) for each in matches for value in each.call.params.values()):
         return _written(ast.parse(program.code), matches, url, "", {}, given)
     inputs, secrets = names_read(program.tree)
-    seen = _seen(program.tree, matches, "", {}) if program.tree else {}
+    seen = _seen(program.tree, matches, "", {})
     return Recipe.model_validate(
         {"surefoot": VERSION, "url": url, "variables": {name: given[name] for name in given if name in inputs}}
         | {"secrets": sorted(secrets), "program": program.code, "seen": seen_in_order(program, seen)}
