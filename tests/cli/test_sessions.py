@@ -162,6 +162,19 @@ async def test_each_rows_page_is_followed_from_the_shell_and_over_mcp(surefoot, 
         assert (await call(client, "extract", what="teas: name, origin", follow=True))[1].endswith(expected)
 
 
+def test_a_list_that_may_go_on_leaves_the_old_file_until_its_pager_is_named(surefoot, site, tmp_path):
+    def page(seen):
+        pager = "" if seen.fields else "<a href=?oldal=2>Tovább</a>"
+        return f"<table><tr><th>Név<th>Ár<tr><td>Tea {seen.fields.get('oldal', 1)}<td>4</table>{pager}"
+
+    (tmp_path / "teas.json").write_text("[]")
+    surefoot("open", site.page("/", page))
+    assert surefoot("extract", "--all-pages", "--out", "teas.json").code != 0
+    assert (tmp_path / "teas.json").read_text() == "[]"
+    assert surefoot("extract", "--next", "Tovább", "--out", "teas.json").code == 0
+    assert [each["Név"] for each in json.loads((tmp_path / "teas.json").read_text())] == ["Tea 1", "Tea 2"]
+
+
 def test_what_did_not_happen_exits_non_zero_with_one_object(surefoot, shop):
     for arguments, code, said in [
         (["act", "click Dead"], 1, "no effect"),

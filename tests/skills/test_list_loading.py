@@ -50,6 +50,12 @@ async def test_a_list_that_loaded_with_no_rows_is_empty(show, site, driver, noti
     assert names(outcome) == [] and outcome.listing == {"columns": ["Name", "Stand"], "filters": {}}
 
 
+async def test_a_program_fails_when_the_site_does_not_give_its_list(page, site):
+    site.page("/people", as_json({}, 500))
+    result = await page.exec("done(data=len(rows()))", url=site.page("/", app()))
+    assert result.status == "failed" and "500" in result.reason
+
+
 async def test_an_alert_in_place_of_the_rows_is_doubt(show, driver):
     await show(EMPTY + "<p role=alert>Lataus epäonnistui</p>")
     assert not (await driver.do(rows)).ok

@@ -132,6 +132,10 @@ ICON = "<svg width=20 height=20><path d='M0 0L9 9'/></svg>"
 WORDED = pair(("", "Précédent"), ("", "Suivant"))
 RANGE = "<span>${at * 4 - 3}–${Math.min(10, at * 4)} / 10</span>"
 LATE = "new Promise((on) => setTimeout(on, to == 2 ? 2200 : 0)).then(() => fetch('/part?page=' + to))"
+WORKER = """<script>
+const worker = new Worker(URL.createObjectURL(new Blob(["onmessage = (e) => setTimeout(postMessage, e.data, 0)"])));
+const pushed = (to) => to != 3 || new Promise((on) => { worker.onmessage = on; worker.postMessage(1500) });
+</script>"""
 DRAWN = {
     "words": app(WORDED),
     "icons and a range": app(RANGE + pair(("aria-label=Edellinen", ICON), ("aria-label=Seuraava", ICON))),
@@ -147,6 +151,8 @@ DRAWN = {
     ),
     "more": app("${at < 3 ? '<button onclick=go(at+1)>さらに表示</button>' : ''}", grows=True),
     "late": app(WORDED, LATE),
+    "late, with no request to wait on": WORKER
+    + app(WORDED, "Promise.resolve(pushed(to)).then(() => fetch('/part?page=' + to))"),
     "a query": app(WORDED, "post('/part', {page: to, size: 4, sort: 'nr', filter: {}})"),
     "a query with terms of its own": app(WORDED, "post('/part', {page: to, size: 4, mandant: 'nord', offen: true})"),
 }

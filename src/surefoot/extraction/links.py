@@ -27,11 +27,15 @@ def own_links(rows: list[Row], list_url: str, name: str | None = None) -> list[E
     """For each row, the control that has this name; else its title, its address in the list, or a link that shows it."""
     if name:
         return [_named(row, fold(name)) for row in rows]
-    openers = [opener_of(row.element) for row in rows]
+    openers = [opener_of(row.element) or _linked(row) for row in rows]
     if all(each and lexicon("page")["shows_a_record"].begins(each.name) for each in openers):
         return openers
     members = (next((each for each in controls_of(row) if _is_a_member(each, list_url)), None) for row in rows)
     return [title or member for title, member in zip(_titles(rows, openers), members, strict=True)]
+
+
+def _linked(row: Row) -> Element | None:
+    return next((each for each in controls_of(row) if row.link and each.attributes.get("href") == row.link), None)
 
 
 def _named(row: Row, name: str) -> Element | None:

@@ -9,19 +9,20 @@ from surefoot.programs.functions import Function
 
 _EXPLAINED = {
     "click": "",
-    "fill": "sets any control: text, dropdown, switch (True), date, slider, several (a list)",
-    "fill_form": "{label: value}, then presses submit",
-    "rows": 'the records of a list: row["Column"], row.url, row.cells (a dict)',
+    "fill": "sets any control: text, dropdown (picks the option), switch (True), date, slider, several (a list)",
+    "fill_form": "{label: value}, then presses that form's submit",
+    "rows": "a whole list, through its pages, as dicts; row.url is a row's link; search uses the site's search box",
     "read": "a labelled fact, or a region's text; a switch is 'true' or 'false'",
     "view": "prints the page or a region; layer may be text or screenshot",
     "find": "prints the page's lines that hold the text",
     "expect": "waits for it",
+    "number": "reads a whole cell in the page's language, as date does",
     "judge": "asks a model",
     "ask": "asks the user",
 }
 _SHOWN = (
     *("exists", "edit_text", "press", "hover", "drag", "upload", "download", "dialog", "navigate", "back", "log_in"),
-    *("number", "date", "done", "fail"),
+    *("date", "done", "fail"),
 )
 _DONE_BY_OTHERS = (
     "select",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Status
+from surefoot.skills.arrival import is_the_sites_fault
 
 _CHECKS = ("navigate", "log_in", "assert")
 
@@ -18,7 +19,9 @@ def status_of(outcome: Outcome, steps: Sequence[Step]) -> Status:
         return "failed" if outcome.refusal in ("absent", "blocked") else "stuck"
     if _wants_more(outcome, steps):
         return "stuck"
-    is_turned_away = outcome.action in _CHECKS or (outcome.http_status or 0) >= 400
+    is_turned_away = (
+        outcome.action in _CHECKS or (outcome.http_status or 0) >= 400 or is_the_sites_fault(outcome.problem)
+    )
     complains = outcome.invalid or any(each.tone == "error" for each in outcome.messages)
     return (
         "failed" if is_turned_away or complains or any(each.fate == "refused" for each in outcome.writes) else "stuck"

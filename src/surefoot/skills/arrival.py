@@ -28,6 +28,8 @@ _LONGEST_TIMER = 8.0
 _LONGEST_TIMER_AFTER_A_SCROLL = 3.0
 _SECONDS_OF_ANY_PAGE = 1e5
 _POLL_SECONDS = 0.1
+_NOT_LOADED = "the list did not load"
+_OUT_OF_DATE = "the list was not brought up to date"
 _SECONDS_TO_DRAW = 2.0
 _MOST_ELEMENTS = 250_000
 
@@ -59,6 +61,11 @@ async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapsho
         raise PageError(doubt)
     driver.history.unread.clear()
     return page, arrival.table
+
+
+def is_the_sites_fault(problem: str) -> bool:
+    """Whether the site failed to give a list, which no other program would mend."""
+    return _NOT_LOADED in problem or _OUT_OF_DATE in problem
 
 
 class _Arrival:
@@ -124,11 +131,11 @@ class _Arrival:
         if page.truncated:
             return f"the page is too large to read to its end (over {_MOST_ELEMENTS:,} elements): narrow the list first"
         if self._is_empty and (page.http_status or 0) >= 400:
-            return f"the list did not load: the page answered {page.http_status}"
+            return f"{_NOT_LOADED}: the page answered {page.http_status}"
         if self._is_empty and self._notice() and login_form(page) and not self.table:
-            return "the list did not load: the page asks for a login"
+            return "the page asks for a login in place of the list"
         if why := self._failed_request() or (self._is_empty and self._alert()):
-            return f"the list {'did not load' if self._is_empty else 'was not brought up to date'}: {why}"
+            return f"{_NOT_LOADED if self._is_empty else _OUT_OF_DATE}: {why}"
         return ""
 
     def _failed_request(self) -> str:

@@ -262,6 +262,7 @@ class Dropdown:
             await self.reopen()
         labels = list(map(label_of, found)) if len(found) > 1 else self._rivals or self._seen
         await self.close(applies=False)
+        self._ctx.outcome.value = None
         if len(found) == 1:
             return Refused("absent", f'"{wanted}" is disabled in {described(self.field)}')
         if not (labels or self.box) and self.field.has("readonly") and not is_picker(self.field):
