@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from surefoot.api.think import Analysis, Recommendation
     from surefoot.browser.logs import ConsoleMessage, LoggedRequest
     from surefoot.core.approval import Approval
+    from surefoot.core.changes import Change
     from surefoot.core.errors import (
         BrowserError,
         LimitReached,
@@ -52,6 +53,7 @@ _HOMES = {
     "api.think": ("Analysis", "Recommendation"),
     "browser.logs": ("ConsoleMessage", "LoggedRequest"),
     "core.approval": ("Approval",),
+    "core.changes": ("Change",),
     "core.errors": (
         "BrowserError",
         "LimitReached",
@@ -77,6 +79,7 @@ __all__ = [
     "BrowserError",
     "ChainResult",
     "ChainStep",
+    "Change",
     "ConsoleMessage",
     "Event",
     "Followed",

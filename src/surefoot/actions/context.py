@@ -8,10 +8,10 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from surefoot.actions.ledger import Ledger
 from surefoot.actions.registry import Action, Named
 from surefoot.actions.site_memory import SiteMemory
 from surefoot.actions.stalls import Stalls
@@ -28,6 +28,7 @@ from surefoot.core.outcome import Outcome, Step, Write
 from surefoot.core.snapshot import Element, Point, Snapshot
 from surefoot.grounding.commits import names_a_deed
 from surefoot.grounding.rank import Match
+from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of, identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
@@ -36,6 +37,11 @@ from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.secret_encodings import without_value
 from surefoot.policy.secrets import MASK, Secrets
+from surefoot.safety.cause import CallSite
+from surefoot.safety.gate import Gate
+from surefoot.safety.intents import Intent
+from surefoot.safety.ledger import Ledger
+from surefoot.safety.reads import Reads
 
 Json = dict[str, Any]
 Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
@@ -97,7 +103,6 @@ class BaseDriver(ABC):
         events: Events | None = None,
         budget: Budget | None = None,
         rules: Rules | None = None,
-        ledger: Ledger | None = None,
         history: PageHistory | None = None,
         fallbacks: Fallbacks | None = None,
         enabled: Sequence[str] = (),
@@ -109,7 +114,15 @@ class BaseDriver(ABC):
         self.budget = budget or Budget()
         self.rules = rules.within(window.rules) if rules else window.rules
         window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
-        self.ledger = ledger or Ledger()
+        self.ledger = Ledger()
+        self.gate = Gate(self.ledger, Reads(self.rules.reads), read_only=self.rules.read_only)
+        self.call: CallSite | None = None
+        """The program's call that is being carried out."""
+        self.block: Intent | None = None
+        """The `change` block that is open."""
+        self.prover: Callable[[Outcome], Awaitable[None]] | None = None
+        """Within a block: settles a step whose write is in doubt."""
+        self.is_logging_in = False
         self.history = history or PageHistory()
         self.enabled = enabled
         """The `opt_in` actions that navigators may use."""
@@ -155,6 +168,13 @@ class BaseDriver(ABC):
 
     def offering(self, tools: list[OutsideTool]) -> AbstractContextManager[None]:
         return self._setting("tools", tools)
+
+    def making(self, call: CallSite) -> AbstractContextManager[None]:
+        return self._setting("call", call)
+
+    def logging_in(self, is_so: bool = True) -> AbstractContextManager[None]:
+        """For a login that was recorded gesture by gesture. Its requests are no writes, as those of `log_in` are none."""
+        return self._setting("is_logging_in", is_so)
 
     def having_read(self, columns: frozenset[str] | None) -> AbstractContextManager[None]:
         return self._setting("columns_read", columns)
@@ -236,6 +256,12 @@ class StepContext(ActionContext):
     step: Step
     before: Snapshot
     since: Moment
+    call: CallSite = field(default_factory=CallSite)
+    parents: Sequence[Step] = ()
+    """The steps of which it is a part."""
+    label: str = ""
+    """The name of its change, if it writes outside any block."""
+    native_alerts: list[str] = field(default_factory=list)
     aimed_at: Element | Point | None = None
     stopped_by: Refused | None = None
     """Why the write or the navigation that it caused was not let out."""
@@ -245,6 +271,7 @@ class StepContext(ActionContext):
     def __post_init__(self) -> None:
         super().__init__(self.driver)
         self.only_looks, self.doubt = self.driver.is_only_looking, self.driver.doubt
+        self.block, self._is_a_recorded_login = self.driver.block, self.driver.is_logging_in
 
     @property
     def outcome(self) -> Outcome:
@@ -273,9 +300,9 @@ class StepContext(ActionContext):
         """Whether the step has led to a new page, in its own tab or in one that it opened."""
         return self.has_left_the_page if self.tab is self.since.tab else self.tab.opener is self.since.tab
 
-    @property
+    @cached_property
     def focused(self) -> Element | None:
-        """Where a key with no target goes."""
+        """Where a key with no target goes. It is first asked before the input, which changes the answer."""
         left = self.input.left_field
         return next((each for each in self.before.controls if each.has("focused") or each.node == left), None)
 
@@ -305,7 +332,22 @@ class StepContext(ActionContext):
     def is_a_deed(self) -> bool:
         """Whether it commits beyond doubt: Delete does, and a button that only submits a form may not."""
         control = self.worked
-        return self.step.commits and not self.answers_a_banner and (not control or names_a_deed(control))
+        return (
+            self.step.commits and not self.answers_a_banner and (not control or self.says_yes or names_a_deed(control))
+        )
+
+    @property
+    def says_yes(self) -> bool:
+        """Whether it is the yes to a drawn question, whatever its word."""
+        return any(each.action == "confirm" and each.params.get("accept", True) for each in self.parents)
+
+    @property
+    def logs_in(self) -> bool:
+        """A second factor that is given before anything has been written is the rest of the login."""
+        if self._is_a_recorded_login or any(each.action == "log_in" for each in self.parents):
+            return True
+        asked = challenge(self.before) if self.driver.gate.logins and not self.driver.ledger.standing else None
+        return asked is not None and asked.is_wall
 
     @property
     def witnesses(self) -> Witnesses:
@@ -327,7 +369,7 @@ class StepContext(ActionContext):
         budget, ledger = self.driver.budget, self.driver.ledger
 
         def writing() -> bool:
-            return budget.is_paused or ledger.awaiting_answer()
+            return budget.is_paused or ledger.awaiting_answer() or self.driver.gate.reads.is_asking
 
         while True:
             started, limit = budget.started, min(_SECONDS_TO_SETTLE, budget.seconds_left)

@@ -1,6 +1,6 @@
 """The one function through which every action passes, whoever asked for it:
 
-validate -> resolve target -> policy -> journal intent -> real input -> settle -> Outcome -> journal -> event
+validate -> resolve target -> gate -> journal -> real input -> settle -> Outcome
 """
 
 from __future__ import annotations
@@ -11,9 +11,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.causes import is_late_effect
+from surefoot.actions.admission import check_commit, pass_or_stop
+from surefoot.actions.causes import is_late_effect, label_of
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.gate import check_commit, pass_or_stop
 from surefoot.actions.gestures.pointer import let_go
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.standard import guards_of, mark_barred_links
@@ -32,6 +32,7 @@ from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described, key_of
 from surefoot.policy.requests import Request
+from surefoot.safety.cause import CallSite
 
 _TRIES_AT_A_MOVING_TARGET = 4
 _WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
@@ -115,7 +116,9 @@ class Driver(BaseDriver):
         outcome.blocked, self.window.blocked_meanwhile = self.window.blocked_meanwhile, []
         try:
             params = action.validate(given)
-            ctx = StepContext(self, action, step, await self.look(), Moment(self.window))
+            parents = [each.step for each in self._under_way]
+            call = self._under_way[0].call if parents else self.call or CallSite()
+            ctx = StepContext(self, action, step, await self.look(), Moment(self.window), call, parents)
             step.started_on = self.shown(ctx.before.url)
             self._under_way += (ctx,)
             ctx.tab.script_errors.clear()
@@ -163,12 +166,14 @@ class Driver(BaseDriver):
             await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
             ctx.step.params = masked(action.name, given, self.secrets, ctx)
+        is_worked = ctx.worked is not None and action.changes_things
+        if ctx.worked and is_worked:
+            self.ledger.record = " | ".join(key_of(ctx.worked)) or self.ledger.record
+        ctx.label = self.shown(label_of(ctx))
         check_commit(ctx)
         for guard in self.guards:
             await guard.check_step(ctx)
-        if ctx.worked and action.changes_things:
-            self.window.traffic.own.page_was_worked = True
-            self.ledger.record = " | ".join(key_of(ctx.worked)) or self.ledger.record
+        self.window.traffic.own.page_was_worked |= is_worked
 
     async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
         """A failure that comes after something may have happened is a problem, and is settled like a success."""

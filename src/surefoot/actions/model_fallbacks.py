@@ -5,11 +5,12 @@ from __future__ import annotations
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from surefoot.actions.context import BaseDriver, Fallbacks, StepContext
 from surefoot.actions.driver import Driver
-from surefoot.core.errors import Refused
+from surefoot.core.errors import ModelError, Refused
+from surefoot.core.outcome import Ruling
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, mentions
 from surefoot.extraction.by_model import read_by_model
@@ -22,6 +23,11 @@ from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.perception.context import described, key_of
 
 _PICK = f"Say which element of a web page the words mean: its ref, or none if you are not sure. {EXPLANATION}"
+_RULE = (
+    "A web page is about to send this request. Say what every request of its kind does, whatever its values. read: it only "
+    "fetches data. incidental: a side effect of looking, such as marking as read, a view's settings or analytics. "
+    f"write: it may change a record, or you are not sure. {EXPLANATION}"
+)
 _MOST_CANDIDATES = 60
 
 
@@ -65,6 +71,16 @@ def _is_safe_to_take(words: str, picked: Element) -> bool:
         return True
     key = key_of(picked)
     return not are_opposites(words, picked.name) and (not key or any(mentions(words, cell) for cell in key))
+
+
+async def rule_on(model: LanguageModel, kind: str) -> Ruling | None:
+    rulings: tuple[Ruling, ...] = get_args(Ruling)
+    schema = {"type": "object", "properties": {"does": {"type": "string", "enum": [*rulings]}}, "required": ["does"]}
+    try:
+        said = (await model.answer(_RULE, fenced(kind), schema)).get("does")
+    except ModelError:
+        return None
+    return next((each for each in rulings if each == said), None)
 
 
 async def read_with(model: LanguageModel, ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
+from surefoot.actions.page_evidence import complaint_on, sort_out_writes
 from surefoot.actions.recovery import note_mishaps
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, stem, stems
-from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.questions import asks_in_words, open_question, question_on
+from surefoot.core.text import clip
+from surefoot.grounding.questions import open_question, question_on
 from surefoot.perception.context import form_of, identity
 from surefoot.perception.messages import fault_of, invalid_fields, new_messages, tells_of_progress, tone_of_words
 from surefoot.perception.view import change
+from surefoot.safety.gate import HeldBack
 
 
 def account(ctx: StepContext, after: Snapshot) -> None:
@@ -34,9 +34,12 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     else:
         _note_tabs(ctx)
         _note_messages(ctx, after)
-        _judge_by_the_page(ctx, after)
+        sort_out_writes(ctx, after)
     if not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
+    if isinstance(ctx.stopped_by, HeldBack) and _has_only_left(ctx):
+        ctx.stopped_by = None
+        ctx.driver.gate.held.pop()
     if ctx.stopped_by and not outcome.writes:
         outcome.refusal, outcome.summary = ctx.stopped_by.kind, str(ctx.stopped_by)
     elif ctx.stopped_by:
@@ -51,6 +54,11 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     outcome.no_effect = not any((*signs, *more)) and outcome.ok
     if not (children or outcome.blocked):  # a handler that throws has still had no effect
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
+
+
+def _has_only_left(ctx: StepContext) -> bool:
+    """A link that has led to a new page did not need what the old page sent as it was left."""
+    return ctx.has_arrived and not ctx.step.commits and ctx.worked is not None and ctx.worked.role == "link"
 
 
 def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
@@ -73,53 +81,13 @@ def _note_edits(ctx: StepContext, after: Snapshot) -> None:
         ledger.edits.note(control, after)
     if not (sets or is_a_gesture):
         return
-    if accepted := [each for each in outcome.writes if each.fate == "accepted" and not each.is_draft]:
+    if accepted := [each for each in outcome.writes if each.fate != "refused" and not (each.is_draft or each.was_lost)]:
         ledger.edits.compare(accepted, after)
     if accepted or (ctx.step.commits and outcome.writes):
         ledger.record = ""
     ledger.edits.note_sent(outcome.writes, control)
     if control and not sets and outcome.ok and ctx.action.name not in ("hover", "scroll"):
         ledger.edits.note_press(control, ctx.step.commits, bool(outcome.writes), after)
-
-
-def _judge_by_the_page(ctx: StepContext, after: Snapshot) -> None:
-    """For the writes of which the network alone does not tell what they were, or how they ended."""
-    outcome, writes = ctx.outcome, ctx.outcome.writes
-    thanks = any(each.tone == "success" for each in outcome.messages)
-    for write in list(writes):
-        others = [each for each in writes if each is not write and each.fate == "accepted" and not each.is_draft]
-        is_unanswered = write.fate == "unknown" and not write.status
-        only_led_on = write.fate == "accepted" and not thanks and _asks_for_more(ctx.before, after)
-        if write.method == "GET" and (others or only_led_on or outcome.downloads):
-            is_no_write = True
-        elif ctx.driver.ledger.is_a_beacon(write) and not thanks and _has_led_to_a_question(ctx, after):
-            is_no_write = True  # pages send one as they are left
-        else:  # leaving a field may send a draft, which the page that answers Save then cuts off
-            is_no_write = (
-                bool(others)
-                and write.fate != "accepted"
-                and (write.is_draft or (is_unanswered and ctx.has_left_the_page))
-            )
-        if is_no_write:
-            ctx.driver.ledger.withdraw(write)
-            writes.remove(write)
-        elif write.method == "WS" and is_unanswered and (thanks or others or not ctx.step.commits):
-            write.fate, write.remark = "accepted", "the socket gave no answer"
-        elif write.method == "GET" and ctx.has_arrived and write.status == ctx.tab.http_status:
-            ctx.tab.posted = True
-
-
-def _has_led_to_a_question(ctx: StepContext, after: Snapshot) -> bool:
-    return ctx.has_arrived and asks_in_words(after.root.text) and _asks_for_more(ctx.before, after)
-
-
-def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
-    """Whether a form or an "are you sure?" has come."""
-    known = {each.name for each in before.controls if each.role != "link"}
-    new = (each for each in after.controls if each.name not in known and each.role != "link")
-    return bool(after.dialog or (after.modal and not before.modal)) or any(
-        each.has("editable") or looks_like_commit(each) for each in new
-    )
 
 
 def _note_tabs(ctx: StepContext) -> None:
@@ -138,8 +106,9 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     sent = bool(outcome.writes) or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits)
     outcome.messages = new_messages(before, after, sent, ctx.worked)
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
-        outcome.messages += (Message(ctx.driver.secrets.redact(text), tone_of_words(text)) for text in tab.alerts)
+        ctx.native_alerts += map(ctx.driver.secrets.redact, tab.alerts)
         tab.alerts.clear()
+    outcome.messages += (Message(text, tone_of_words(text)) for text in ctx.native_alerts)
     known = {each.node for each in invalid_fields(before)}
     form = form_of(ctx.aimed_at) if isinstance(ctx.aimed_at, Element) and ctx.step.commits else None
     submitted = {each.node for each in form.walk()} if form and not outcome.writes else set()
@@ -161,25 +130,11 @@ def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _problem(ctx: StepContext, after: Snapshot) -> str:
-    """Settles the fate of the step's writes by what the page then said, and names what went wrong, if anything did."""
+    """Names what went wrong, if anything did. A doubt is no problem of the step's: it is for the verdict to weigh."""
     outcome, window = ctx.outcome, ctx.driver.window
-    errors = [each.text for each in outcome.messages if each.tone == "error"]
-    if any(each.tone == "success" for each in outcome.messages) and outcome.writes and not outcome.invalid:
-        errors = [text for text in errors if _is_marked_error(text, after)]
-    if outcome.writes and any(_tells_of(ctx, each) for each in outcome.messages):
-        errors = []
-    form_is_back = outcome.writes and ctx.has_arrived and ctx.tab.posted and _same_fields(ctx.before, after)
-    is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
-    faults = outcome.invalid[:2]
-    general = [text for text in errors[:2] if not any(text in fault for fault in faults)]
-    complaint = " ".join(general + faults) if is_refusal else ""
-    for write in outcome.writes[-1:] if not ctx.step.children else ():
-        if form_is_back:
-            write.remark = write.remark or "same form"
-        if write.fate == "accepted" and complaint:
-            write.fate, write.is_guess = "refused", not (outcome.invalid or form_is_back)
-    if unaccepted := [write for write in outcome.writes if write.fate != "accepted"]:
-        return complaint or str(unaccepted[-1])
+    complaint = complaint_on(ctx, after)
+    if failed := [each for each in outcome.writes if (each.fate == "refused" or each.was_lost) and not each.is_aside]:
+        return complaint or str(failed[-1])
     if window.failed_downloads:
         return window.failed_downloads.pop()
     if ctx.has_arrived and ctx.tab.url.startswith("chrome-error:") and not (outcome.http_status or 0) >= 400:
@@ -187,24 +142,6 @@ def _problem(ctx: StepContext, after: Snapshot) -> str:
     if (outcome.http_status or 0) >= 400:
         return _http_error(outcome, after)
     return complaint if outcome.writes or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits) else ""
-
-
-def _tells_of(ctx: StepContext, message: Message) -> bool:
-    """ "The offer is suspended" may be drawn as a warning, and is just what Suspend was pressed for."""
-    verb, said = stems(ctx.step.target.name)[:1] if ctx.step.target else (), message.text
-    deeds = re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said)
-    if message.tone == "success" and ctx.has_arrived and not ctx.tab.posted:  # a refused form is not sent on
-        deeds += re.findall(r"\b[a-z]+ed\b", said)
-    return any((stem(each),) == verb for each in deeds) and tone_of_words(said) != "error"
-
-
-def _is_marked_error(text: str, snapshot: Snapshot) -> bool:
-    return any(each.has("error") and each.name in text for each in snapshot.elements if each.role == "text")
-
-
-def _same_fields(before: Snapshot, after: Snapshot) -> bool:
-    names = [{each.name for each in snapshot.fields} for snapshot in (before, after)]
-    return bool(names[0]) and names[0] <= names[1]
 
 
 def _http_error(outcome: Outcome, after: Snapshot) -> str:

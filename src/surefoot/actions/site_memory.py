@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import get_args
 
+from surefoot.core.outcome import Ruling
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import stems
 from surefoot.grounding.commits import looks_like_commit
@@ -29,6 +31,11 @@ class SiteMemory:
         """One that has failed is not used until it is learned again."""
         return [each for each in self.memories if each.kind == "mapping" and not each.failures]
 
+    @property
+    def rulings(self) -> dict[str, Ruling]:
+        kept = (each for each in self.memories if each.kind == "request")
+        return {each.key: ruling for each in kept for ruling in get_args(Ruling) if ruling == each.value}
+
     def mark(self, page: Snapshot) -> None:
         """Gives controls the words that they were found by before, as one more name. Never one that commits."""
         site = site_of(page.url)
@@ -49,6 +56,7 @@ class SiteMemory:
             for each in self.memories
             if each.source != "user"
             and not each.failures
+            and each.kind != "request"
             and not (each.kind == "preference" and each.source == "run" and each.uses < _CHOICES_THAT_MAKE_A_HABIT)
         ]
         known.sort(key=lambda each: (-len(said.intersection(stems(str(each)))), -len(each.value)))

@@ -6,12 +6,11 @@ import re
 from dataclasses import dataclass
 
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.edits import sender_of
 from surefoot.actions.registry import Action
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
-from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_change
 from surefoot.grounding.exact import find_named, not_named
 from surefoot.grounding.names import holds_the_words
 from surefoot.grounding.rank import Wanted, ground
@@ -19,6 +18,7 @@ from surefoot.grounding.results import opener_of
 from surefoot.perception.context import described, form_of, identity, record_of
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
+from surefoot.safety.edits import sender_of
 
 _REF_FIRST = re.compile(rf"{REF.pattern}(?!\S)")
 """A ref alone, or with what was printed after it."""
@@ -69,6 +69,10 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
     action, params = ctx.step.action, ctx.step.params
     if action == "dialog":
         return bool(params.get("accept", True))
+    if action == "navigate":
+        return ctx.step in ctx.driver.steps[-1:] and names_a_change(str(params.get("url")))
+    if action == "click" and ctx.says_yes:
+        return True
     if action == "call_tool":
         return not any(each.only_reads for each in ctx.driver.tools if each.name == params.get("name"))
     key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
@@ -79,7 +83,8 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
             return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
     elif action not in ("click", "hold", "download"):
         return False
-    return element is not None and looks_like_commit(element)
+    is_a_signed_file = element is not None and action == "download" and is_marked_as_writing(element)
+    return element is not None and looks_like_commit(element) and not is_a_signed_file
 
 
 async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:

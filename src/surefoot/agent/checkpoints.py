@@ -105,6 +105,8 @@ class Checkpoints:
         if not (program := self._latest()):
             return {}
         state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
+        if program.program.has_blocks:
+            state["for_good"] = program.calls_made_for_good
         if self.replayer and program.by == "recipe":
             state |= {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values}
         return state

@@ -8,9 +8,9 @@ import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from surefoot.actions.ledger import sent_before
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write
+from surefoot.safety.repeats import sent_before
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Runs
@@ -37,7 +37,7 @@ class EarlierRuns:
             each.id for each in unended if each.updated > since and each.id != self._own_id and not each.is_alive
         )
         writes = ((run_id, write) for run_id in cut_short for write in self._runs.writes(run_id))
-        return [(run_id, write) for run_id, write in writes if write.fate == "unknown" and not write.is_aside]
+        return [(run_id, write) for run_id, write in writes if write.was_lost and not write.is_aside]
 
     def refuse_repeat(self, write: Write) -> None:
         """It may read the store, so it blocks."""

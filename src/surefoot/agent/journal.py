@@ -12,9 +12,11 @@ from typing import TYPE_CHECKING, Any
 from pydantic_core import to_jsonable_python
 
 from surefoot.actions.driver import Driver
+from surefoot.agent import change_record
 from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import Checkpoints
 from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, EarlierRuns, this_process
+from surefoot.agent.reruns import SECONDS_BETWEEN_SIGNS_OF_LIFE, Claim, name_of
 from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of, local_storage_of
 from surefoot.core.errors import StoreError
@@ -23,6 +25,7 @@ from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
 from surefoot.extraction.schema import json_schema
 from surefoot.policy.passwords import without_passwords
+from surefoot.programs.blocks import Blocks
 from surefoot.recipes.values import with_texts
 from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
@@ -69,6 +72,12 @@ class Journal:
         """The last write, until the program's next line has said what is left after it."""
         self._urls: set[str] = set()
         self._hidden: set[str] = set()
+        self._change_rows: dict[int, Entry] = {}
+        self.blocks = Blocks()
+        self.claim: Claim | None = None
+        """Set for a run that may not write while the same chore does."""
+        self._signs_of_life: asyncio.Task[None] | None = None
+        self.was_cut_short = False
         self._begun = False
 
     async def opened(self) -> Store:
@@ -101,13 +110,20 @@ class Journal:
         self._last_step = max(self.store.runs.step_entries(self._run_id), default=0)
         self._stored = self.store.runs.write_entries(self._run_id)
         self.writes = {write_from(each): each for each in self._stored.values()}
-        self._driver.ledger.writes += (each for each in self.writes if each.fate != "refused" and not each.is_aside)
+        self._change_rows = self.store.runs.change_rows(self._run_id)
+        state = self.store.runs.named(self._run_id).state.get("changes")
+        change_record.take_up(state, dict(enumerate(self.writes, 1)), self._driver.ledger, self.blocks)
 
     async def hear(self, event: Event) -> None:
         self.timeline.hear(event)
         step, driver = event.step, self._driver
-        if event.kind == "write" and event.write and step:
-            if not (event.write.is_draft or event.write.method == "PUT"):
+        if event.kind == "change" or (event.write and not event.write.is_aside):
+            await self._hold_the_chore()
+        if event.kind == "change":
+            await self.record(state=self._state())
+        elif event.kind == "write" and event.write and step:
+            is_guarded = driver.block and driver.block.is_provable  # its guard has just found it still needed
+            if not (event.write.is_draft or event.write.method == "PUT" or is_guarded or self._brief.options.afresh):
                 await self._in_time(self._earlier_runs.refuse_repeat, event.write)
             self.writes[event.write] = {"step": self._last_step} | self.checkpoints.at_write(
                 self._in_hand or step, event.write
@@ -115,7 +131,7 @@ class Journal:
             await self.record(state=self._state())
         elif event.kind == "write" and event.write:  # a person's, after which nobody knows what is left to do
             self.writes[event.write] = {"step": self._last_step, "bookmark": {}}
-            await self.record()
+            await self.record(state=self._state())
         elif event.kind == "line":
             checkpoint = self.checkpoints.at_line(self._url())
             if checkpoint and self._unplanned:
@@ -123,6 +139,17 @@ class Journal:
                 await self.record(state=self._state())
         elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
             await (self._before(step) if event.kind == "start" else self._after(step))
+
+    async def _hold_the_chore(self) -> None:
+        async def give_signs_of_life() -> None:
+            while True:
+                await asyncio.sleep(SECONDS_BETWEEN_SIGNS_OF_LIFE)
+                with contextlib.suppress(StoreError):  # the next write will meet it too
+                    await self.record()
+
+        if self.claim and not self.claim.is_held:
+            await self.claim.make()
+            self._signs_of_life = self._signs_of_life or asyncio.create_task(give_signs_of_life())
 
     async def _before(self, step: Step) -> None:
         self._in_hand = step
@@ -170,6 +197,8 @@ class Journal:
         if not self._begun:
             return
         self._is_ending.set()
+        if self._signs_of_life:
+            self._signs_of_life.cancel()
         if self._saving:  # what it could not save is tried again below
             await asyncio.gather(self._saving, return_exceptions=True)
         if result and self._brief.options.screenshots:
@@ -186,11 +215,17 @@ class Journal:
             now = {number: _entry_of(write, kept) for number, (write, kept) in enumerate(self.writes.items(), 1)}
             what["write_entries"] = {number: each for number, each in now.items() if each != self._stored.get(number)}
             what["step_entries"] = steps = dict(self._unsaved)
+            rows, kept = (
+                change_record.rows_of(self._driver.ledger, name_of(self._brief), self.start, self._change_rows),
+                self._change_rows,
+            )
+            what["change_rows"] = {each: rows.get(each) for each in rows | kept if rows.get(each) != kept.get(each)}
+            what["held_by"] = this_process() if self.claim and self.claim.is_held else None
             if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
                 self._hidden = set(self._driver.passwords)
                 what |= self.request()
             await self._in_time(self.store.runs.record, self._run_id, **self._without_passwords(what))
-            self._stored = now
+            self._stored, self._change_rows = now, rows
             self._unsaved = {number: each for number, each in self._unsaved.items() if each is not steps.get(number)}
 
     async def _in_time(self, write: Callable[..., Any], *args: Any, **named: Any) -> Any:
@@ -213,6 +248,12 @@ class Journal:
             "cookies": self.cookies,
             "storage": self.storage,
             "program": self.checkpoints.program_state() or self.program,
+            "changes": change_record.state_of(
+                self._driver.ledger, self.blocks, {each: at for at, each in enumerate(self.writes, 1)}
+            ),
+            "chore": self.claim and self.claim.key,
+            "cut_short": self.was_cut_short,
+            "secrets": self._brief.secrets.check_digits(self._run_id),
             "notes": list(self._driver.notes),
             "spent": {"steps": budget.steps, "seconds": budget.seconds_used, "cost": budget.cost},
             "usage": {name: each.to_json() for name, each in self._usage.navigators.items()},

@@ -33,6 +33,7 @@ from surefoot.recipes.learning.timeline import Timeline
 from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
 from surefoot.recipes.values import slots_in, values_for
+from surefoot.safety.verdict import made_in
 
 if TYPE_CHECKING:
     from surefoot.store.store import Store
@@ -100,6 +101,9 @@ class Learning:
         teaches = is_done and not served and (self._remembers or self.is_wanted)
         recipe = await self._taught(driver) if teaches else None
         recipe = recipe and with_lists(recipe, self._not_abandoned(driver.steps), driver.secrets.redact)
+        recipe = recipe and recipe.model_copy(
+            update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used}
+        )
         if is_done and not (served or teaches or self._brief.program):
             self.why_not = self.why_not or (
                 "Memory is switched off." if not settings().memory else "It was only a part of its goal."

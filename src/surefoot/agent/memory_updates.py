@@ -64,6 +64,15 @@ async def remember_run(
         await asyncio.to_thread(keep)
 
 
+async def remember_rulings(store: Store, driver: Driver, start: str) -> None:
+    """What a model has said of a kind of request holds for the site, so that no later run need ask."""
+    reads = driver.gate.reads
+    if settings().memory and (new := [each for each in reads.asked if each in reads.rulings]):
+        found = [Memory.new(site_of(start), "request", each, reads.rulings[each]) for each in new]
+        with contextlib.suppress(StoreError):
+            await asyncio.to_thread(store.memories.keep, found)
+
+
 def _went_by(mapping: Memory, step: Step) -> bool:
     asked = f"{step.params.get('intent') or ''} {step.params.get('target')}"
     return _control(step) == mapping.value and mentions(asked, mapping.key)

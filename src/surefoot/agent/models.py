@@ -11,6 +11,7 @@ from surefoot.actions.external.mcp_servers import named_servers
 from surefoot.core.budget import Budget
 from surefoot.core.errors import UsageError
 from surefoot.core.options import ModelOptions, RunOptions
+from surefoot.core.outcome import Ruling
 from surefoot.core.result import Usage
 from surefoot.core.settings import settings
 from surefoot.core.snapshot import Element, Snapshot
@@ -18,6 +19,7 @@ from surefoot.grounding.rank import Match
 from surefoot.models.prices import has_price
 from surefoot.models.providers import check
 from surefoot.planners.model.navigator import ModelNavigator
+from surefoot.safety.reads import Referee
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -78,6 +80,19 @@ def arbiter_for(name: str | None, options: ModelOptions, budget: Budget, usage: 
         return await pick_with(model, words, page, matches)
 
     return pick if name else None
+
+
+def referee_for(options: RunOptions, budget: Budget, usage: Usage) -> Referee | None:
+    """Lets the first model say what a kind of unsafe request does."""
+    model = judging_model(options, budget, usage) if "model" in options.crew else None
+
+    async def rule(kind: str) -> Ruling | None:
+        from surefoot.actions.model_fallbacks import rule_on
+
+        assert model
+        return await rule_on(model(), kind)
+
+    return rule if model else None
 
 
 def grounding_model(options: ModelOptions) -> str | None:

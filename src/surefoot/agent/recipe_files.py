@@ -30,6 +30,8 @@ class Chosen:
     path: Path | None = None
     answered: Sequence[Answered] = ()
     """The calls that an interrupted run has behind it."""
+    left_as_learned: Sequence[str] = ()
+    """The inputs that were not given."""
 
     @classmethod
     def read(cls, path: Path, given: Mapping[str, str]) -> Chosen:
@@ -40,7 +42,12 @@ class Chosen:
         values = {name: given.get(name, default) for name, default in recipe.variables.items()}
         if missing := [name for name, value in values.items() if value is None]:
             raise UsageError(f"{path} needs a value for {missing[0]}: give --var {missing[0]}=VALUE")
-        chosen = cls(recipe, {name: value or "" for name, value in values.items()} | recipe.fixed, path)
+        chosen = cls(
+            recipe,
+            {name: value or "" for name, value in values.items()} | recipe.fixed,
+            path,
+            left_as_learned=[each for each in values if each not in given],
+        )
         check_program(recipe, path, chosen.values)
         return chosen
 

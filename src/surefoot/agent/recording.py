@@ -8,7 +8,6 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from surefoot.actions.ledger import Ledger
 from surefoot.browser.interceptor import Verdict
 from surefoot.browser.recorder import Gesture, listen
 from surefoot.browser.tab import Tab
@@ -21,6 +20,10 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.signature import signature_of
 from surefoot.perception.snapshotter import snapshot_of
 from surefoot.policy.requests import Request
+from surefoot.safety.cause import Cause
+from surefoot.safety.gate import classify
+from surefoot.safety.ledger import Ledger, Sending
+from surefoot.safety.reads import Reads
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -57,11 +60,20 @@ class Recording:
     async def _inspect(self, request: Request) -> Verdict:
         """What a page posts by itself once it has loaded is not the person's doing."""
         outcome = self._steps[-1].outcome if self._steps else None
-        if not (request.is_write and outcome) or outcome.navigated or (outcome.writes and request.kind != "Document"):
+        if (
+            not (outcome and self._is_a_write(request))
+            or outcome.navigated
+            or (outcome.writes and request.kind != "Document")
+        ):
             return Verdict()
         write = Write(request.method, request.url)
         outcome.writes.append(write)
+        self._ledger.enter(write, Sending(Cause()))
         return Verdict(on_answer=partial(self._ledger.answer, write))
+
+    def _is_a_write(self, request: Request) -> bool:
+        cause = Cause(self._window.tab.url, by_a_person=True)
+        return classify(request, cause, self._window.traffic.own, Reads()) == "write"
 
     def _hear(self, gesture: Gesture) -> None:
         last = self._steps[-1] if self._steps else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,18 +15,23 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import shows
 from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, this_process
 from surefoot.agent.recipe_files import Chosen
+from surefoot.agent.reruns import Claim, is_under_way, key_of, was_interrupted
 from surefoot.agent.run import Run
-from surefoot.browser.cookies import local_storage_restored, restore_cookies
-from surefoot.core.errors import Refused, UsageError
+from surefoot.browser.cookies import restore_cookies, storage_restored
+from surefoot.core.errors import Refused, StoreError, UsageError
+from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Fate, Step, Write
 from surefoot.core.result import Conclusion, Result, Usage
 from surefoot.programs.source import Program
 from surefoot.recipes.files import parsed
+from surefoot.safety.verdict import unsettled
 from surefoot.store.opening import open_store
 
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry, StoredRun
+
+_SECONDS_TO_CARRY_ON = 12 * 3600
 
 
 class _NoSteps(Guard):
@@ -41,27 +47,32 @@ class _NoSteps(Guard):
 class Resumed(Run):
     """`changes` are options that take the place of the run's own. `fate` is a person's word on a write that has none."""
 
-    def __init__(self, run_id: str, changes: Mapping[str, Any] = {}, fate: Fate | None = None) -> None:
+    def __init__(
+        self, run_id: str, changes: Mapping[str, Any] = {}, fate: Fate | None = None, *, again: Run | None = None
+    ) -> None:
+        """With `again`, it takes the place of that new run of the same command, and goes by its options."""
         runs = open_store().runs
         self._stored = stored = runs.named(run_id)
         if stored.status in ENDED_FOR_GOOD:
             raise UsageError(f"the run {stored.id} has ended as {stored.status}: there is nothing to resume")
-        if stored.is_alive:
+        if is_under_way(stored):
             raise UsageError(f"the run {stored.id} is still going, in the process {stored.owner}")
-        self._fate = fate
+        self._fate, self._is_the_same_command = fate, again is not None
         self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
         options = {name: each for name, each in given.items() if name not in ("recipe", "program")}
-        brief = _brief_of(stored, RunOptions.stored(options | {"url": stored.url}))
-        counted = (each for each in runs.write_entries(stored.id).values() if not each.get("is_aside"))
-        sent = [
-            each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"
-        ]
-        self._checkpoint: Entry | None = sent[-1].get("bookmark", {}) if sent else None
+        brief = again.brief if again else _brief_of(stored, RunOptions.stored(options | {"url": stored.url}))
+        program = stored.state.get("program", {})
+        self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
+        self._key = stored.state.get("chore") or key_of(brief)
+        if "for_good" in program:
+            brief = _retraced(brief, program)
         super().__init__(
-            _rest_of(brief, self._checkpoint, stored.state.get("program", {})) if self._checkpoint else brief,
-            run_id=stored.id,
+            _rest_of(brief, self._checkpoint, program) if self._checkpoint else brief,
+            again.events if again else None,
+            stored.id,
         )
+        self.closes = True
 
     async def refusal(self) -> Result | None:
         """Its writes may have to be settled, whoever is there to go on."""
@@ -73,7 +84,7 @@ class Resumed(Run):
         if not await asyncio.to_thread(open_store().runs.take_over, self._stored, this_process(), kept):
             raise UsageError(f"the run {self.id} has just been resumed by another process")
         state, driver = self._stored.state, self.driver
-        spent, budget = state.get("spent", {}), driver.budget
+        spent, budget = {} if self._is_the_same_command else state.get("spent", {}), driver.budget
         budget.steps, budget.cost = spent.get("steps", 0), spent.get("cost", 0.0)
         with budget.paused():
             budget.started -= spent.get("seconds", 0.0)
@@ -83,24 +94,37 @@ class Resumed(Run):
         self.journal.storage = state.get("storage", {})
         self.journal.program = state.get("program", {})
         await restore_cookies(driver.window, self.journal.cookies)
+        self.journal.claim = await asyncio.to_thread(Claim, open_store(), self._key, self.id)
         await super()._begin()
+        if self._is_the_same_command:
+            told = f"The same command was interrupted as the run {self.id}, which this carries on."
+            driver.notes += [told] * (told not in driver.notes)
+            await self.events.emit(Event("notice", f"{told} --afresh would start anew."))
 
     async def _pursue(self) -> Conclusion:
-        async with local_storage_restored(self.driver.window, self.journal.storage):
+        async with storage_restored(self.driver.window, self.journal.storage):
             return await self._carry_on()
 
     async def _carry_on(self) -> Conclusion:
         ledger, checkpoint = self.driver.ledger, self._checkpoint
-        for write in [each for each in ledger.writes if each.fate == "unknown"]:
+        for intent in unsettled(ledger) if self._fate else ():
+            ledger.settle(intent, is_kept=self._fate == "accepted", why="as a person said")
+        of_steps = [write for each in ledger.intents if not each.is_a_block for write in each.writes]
+        for write in [
+            each
+            for each in ledger.standing
+            if each.fate == "unknown" and (self._fate or (each.was_lost and each in of_steps))
+        ]:
             if not await self._settle(write):
                 return Conclusion(
                     "needs_human",
                     f"The fate of a write is unknown ({write}), and no page shows its effect. Check the site, then give "
                     "`surefoot resume` --fate accepted if it went through, or --fate refused if it did not.",
                 )
-        ledger.writes[:] = (each for each in ledger.writes if each.fate != "refused")
+        for write in (each for each in of_steps if ledger.found(each, "not kept")):
+            ledger.note(write, "aside")  # it is to be sent again
         await self.journal.record()
-        sent = "; ".join(map(str, ledger.writes))
+        sent = "; ".join(str(each) for each in ledger.standing if each.fate != "refused")
         if checkpoint is None:
             return await super()._pursue()
         # A run that was stuck with nothing left to do failed a check that cannot be made again.
@@ -118,13 +142,13 @@ class Resumed(Run):
 
     async def _settle(self, write: Write) -> bool:
         if self._fate:
-            write.fate, write.remark = self._fate, "as a person said"
+            self.driver.ledger.note(write, "kept" if self._fate == "accepted" else "not kept", "as a person said")
             return True
         for sign in self.journal.writes[write].get("signs", ()):
             with self.driver.only_looking():
                 await self.driver.step("navigate", {"url": sign["url"]}, counted=False)
             if shows(sign, await self.driver.look()):
-                write.fate, write.remark = "accepted", f"its effect shows at {sign['url']}"
+                self.driver.ledger.note(write, "kept", f"its effect shows at {sign['url']}")
                 return True
         return False
 
@@ -142,8 +166,53 @@ class Resumed(Run):
 
     def _result(self, conclusion: Conclusion) -> Result:
         result = super()._result(conclusion)
-        result.evidence[:0] = (told for each in self.driver.ledger.writes if (told := str(each)) not in result.evidence)
+        result.evidence[:0] = (
+            told for each in self.driver.ledger.standing if (told := str(each)) not in result.evidence
+        )
         return result
+
+
+async def or_carried_on(run: Run) -> Run:
+    """Returns the interrupted run of the same command, if that had written; and else the new run itself."""
+    brief = run.brief
+    if not brief.start or brief.options.dry_run or brief.options.afresh or isinstance(run, Resumed):
+        return run
+    try:
+        claim = run.journal.claim = await asyncio.to_thread(Claim, await run.journal.opened(), key_of(brief), run.id)
+    except StoreError:  # the run will meet it too, and say so
+        return run
+    if not ((last := claim.last) and was_interrupted(last)) or is_under_way(last):
+        return run
+    is_recent = time.time() - last.updated < _SECONDS_TO_CARRY_ON
+    if is_recent and last.state.get("secrets") == brief.secrets.check_digits(last.id):
+        return await asyncio.to_thread(Resumed, last.id, again=run)
+    if not all(each["is_provable"] for each in last.state["changes"]["intents"]):
+        when = "with other secrets" if is_recent else f"on {time.strftime('%Y-%m-%d', time.localtime(last.updated))}"
+        how = f"finish it with `surefoot resume {last.id}`, or give --afresh to start anew"
+        claim.bar = f"the same command was interrupted {when}, after it had written; {how}"
+    return run
+
+
+def _last_checkpoint(writes: Mapping[int, Entry], fate: Fate | None) -> Entry | None:
+    counted = (each for each in writes.values() if not each.get("is_aside"))
+    sent = [each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"]
+    return sent[-1].get("bookmark", {}) if sent else None
+
+
+def _retraced(brief: Brief, program: Entry) -> Brief:
+    """A program with blocks starts from its start page again. As far as it had come, it decides as it did at first."""
+    answered = program["answered"][: program["for_good"]]
+    if brief.program:
+        return replace(brief, program=replace(brief.program, answered=answered, retraces=True))
+    if "recipe" not in program:
+        return brief
+    chosen = Chosen(
+        parsed(program["recipe"], "its recipe"),
+        program["values"],
+        brief.chosen.path if brief.chosen else None,
+        answered,
+    )
+    return replace(brief, chosen=chosen, is_partial=True)
 
 
 def _merged(own: Entry, changes: Mapping[str, Any]) -> Entry:

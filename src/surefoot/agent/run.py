@@ -10,6 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
@@ -18,22 +19,26 @@ from surefoot.agent.crew import Crew, Roster
 from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
-from surefoot.agent.memory_updates import recollect, remember_run
-from surefoot.agent.models import arbiter_for, judging_model
+from surefoot.agent.memory_updates import recollect, remember_rulings, remember_run
+from surefoot.agent.models import arbiter_for, judging_model, referee_for
+from surefoot.agent.passes import Passes, open_start
+from surefoot.agent.reruns import Claim, key_of, name_of
 from surefoot.agent.steering import Steering
-from surefoot.agent.verifier import evidence, unknown_write, verified, with_its_writes
+from surefoot.agent.verifier import evidence, verified
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
-from surefoot.core.errors import LimitReached, PageError, SurefootError
+from surefoot.core.errors import LimitReached, PageError, Refused, StoreError, SurefootError
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
-from surefoot.perception.challenges import challenge
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.passwords import passwords_in, without_passwords
+from surefoot.programs.blocks import Blocks
 from surefoot.programs.execution import Execution
-from surefoot.programs.navigator import Navigator, Task
+from surefoot.programs.navigator import Navigator, Scripted, Task
+from surefoot.recipes.navigator import Replayer
 from surefoot.recipes.values import filled
+from surefoot.safety.verdict import changes_in, made_in, not_made_good, told_in_full
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +66,12 @@ class Run:
         self.steering = Steering()
         self._whole_goal = brief.goal
         self._plan: list[PlannedStep] = []
+        self._passes: dict[int, Passes] = {}
+        self._answers: dict[tuple[str, int], Any] = {}
+        self._usual_limit: int | None = None
+        self.closes = False
+        """Whether the browser ends with the run, so that nothing can be left for a later command."""
+        self.runs_once_at_a_time = run_id is None
 
     async def refusal(self) -> Result | None:
         """Returns the result at once if nobody can take the goal, so that no browser need start for it."""
@@ -97,6 +108,8 @@ class Run:
             history=history,
             enabled=options.enable,
         )
+        driver.gate.limit = options.max_changes
+        driver.gate.reads.referee = referee_for(options, budget, self.usage)
         if options.watcher:
             await options.watcher.begin(self)
         try:
@@ -119,13 +132,28 @@ class Run:
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
                 await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)
-        return self._result(with_its_writes(conclusion, driver))
+        self.journal.was_cut_short |= conclusion.status == "needs_human" and self._has_work_left
+        return self._result(told_in_full(conclusion, driver.ledger))
+
+    @property
+    def _has_work_left(self) -> bool:
+        """A resumed run that stops before its program runs has as much left as before."""
+        return not self.executions or self.executions[-1].stop is not None
 
     async def _conclude(self) -> Conclusion:
         await self._begin()
+        try:
+            if self.journal.claim:
+                self.journal.claim.refuse_if_taken()
+        except Refused as refusal:
+            return Conclusion("needs_human", f"Nothing was done: {refusal}.")
         conclusion = await self._pursue()
         store, goal, is_done = self.journal.store, self.brief.template, conclusion.status == "done"
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
+        await remember_rulings(store, self.driver, self.journal.start)
+        if is_done and self.learning.recipe and (made := made_in(self.driver.ledger)):
+            with contextlib.suppress(StoreError):
+                await asyncio.to_thread(store.chores.count_changes, name_of(self.brief), self.journal.start, made)
         return conclusion
 
     async def _begin(self) -> None:
@@ -136,15 +164,26 @@ class Run:
         if replayer := await self.learning.recall(journal.store, journal.start):
             self._crew.navigators.insert(0, replayer)
             journal.checkpoints.replayer = replayer
+            most = await asyncio.to_thread(journal.store.chores.most_changes, name_of(self.brief), journal.start)
+            self._usual_limit = replayer.usual_limit(most)
+            if left := self._inputs_left_as_learned(replayer):
+                self.driver.notes.append(left)
+                await self.events.emit(Event("notice", left))
         journal.checkpoints.executions = self.executions
+        self.driver.gate.reads.rulings |= self.driver.site_memory.rulings
+        if self.runs_once_at_a_time and self.brief.start and not self.brief.options.dry_run:
+            journal.claim = journal.claim or await asyncio.to_thread(Claim, journal.store, key_of(self.brief), self.id)
+
+    def _inputs_left_as_learned(self, replayer: Replayer) -> str:
+        left = self.brief.chosen.left_as_learned if self.brief.chosen else ()
+        told = ", ".join(f"{name}={self.brief.secrets.redact(replayer.values[name])}" for name in left)
+        return told and f"Left at the values that the recipe was learned with: {told}."
 
     async def _pursue(self) -> Conclusion:
         if not self._crew.navigators:
             return self._crew.if_empty
-        if self.brief.start:
-            opened = (await self.driver.step("navigate", {"url": self.brief.start}, counted=False)).outcome
-            if not opened.ok and not await self._asks_for_login():
-                return Conclusion("failed", opened.problem or opened.summary)
+        if self.brief.start and (stop := await open_start(self.driver, self.brief.start)):
+            return stop
         if self.brief.options.dry_run:
             return await self._dry_run()
         claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self._crew))
@@ -158,20 +197,39 @@ class Run:
         self._whole_goal = goal
         return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
 
-    async def _asks_for_login(self) -> bool:
-        """Some sites answer 401 or 403 with their login form, or with a CAPTCHA."""
-        page = await self.driver.look()
-        asks = any(each.is_password for each in page.fields) or challenge(page) is not None
-        return self.driver.window.tab.asks_for_credentials or (asks and page.http_status in (401, 403, 429, 503))
-
     async def _verify(self, claim: Conclusion) -> Conclusion:
-        return await verified(claim, self.driver, self.brief.options.expect)
+        return await verified(claim, self.driver, self.brief.options.expect, closes=self.closes)
 
-    async def _delegate(self, words: str, values: Mapping[str, str]) -> Conclusion:
+    async def _delegate(self, words: str, values: Mapping[str, str], beside: Driver | None = None) -> Conclusion:
         """A recipe that could keep no program hands over its whole goal."""
         step, values = filled(words, values), {**self.brief.options.variables, **values}
         goal = self._whole_goal if step == self._whole_goal else step
-        return await self._hand_round(goal, self._roster.for_words(words, values, implies=goal is self._whole_goal))
+        crew = self._roster.for_words(words, values, implies=goal is self._whole_goal)
+        if not beside:
+            return await self._hand_round(goal, crew)
+        for navigator in crew.navigators[:1]:
+            return await navigator.pursue(self._beside(self._task(goal, navigator), beside))
+        return crew.if_empty
+
+    def _beside(self, task: Task, driver: Driver) -> Task:
+        """Returns the task for a pass that only reads. Nothing is verified or mended there."""
+
+        async def as_claimed(claim: Conclusion) -> Conclusion:
+            return claim
+
+        async def ask_nobody(_errand: str) -> Conclusion:
+            return Conclusion("stuck", "Only the apply pass asks a model to find a target.")
+
+        delegate = partial(self._delegate, beside=driver)
+        task = replace(task, driver=driver, executions=[], blocks=Blocks(), listen=None, review=None)
+        return replace(task, delegate=delegate, ask_a_model=ask_nobody, verify=as_claimed)
+
+    def _in_passes(self, navigator: Navigator) -> Navigator:
+        if not isinstance(navigator, Scripted):
+            return navigator
+        limit = self._usual_limit if navigator is self.learning.replayer else None
+        passes = Passes(navigator, self.brief.start, self.journal.blocks, self._beside, limit)
+        return self._passes.setdefault(id(navigator), passes)
 
     async def _ask_a_model(self, errand: str) -> Conclusion:
         return await self._hand_round(errand, self._roster.only_models())
@@ -193,10 +251,13 @@ class Run:
             started = self.driver.budget.seconds_used
             try:
                 with self.driver.acting_as(actor):
-                    conclusion = await navigator.pursue(task)
+                    conclusion = await (self._in_passes(navigator) if goal is self._whole_goal else navigator).pursue(
+                        task
+                    )
             finally:
                 task.usage.seconds += self.driver.budget.seconds_used - started
-            if conclusion.status != "stuck" or conclusion.is_final or unknown_write(self.driver):
+            is_in_doubt = any(each.was_lost for each in not_made_good(self.driver.ledger))
+            if conclusion.status != "stuck" or conclusion.is_final or is_in_doubt:
                 break
             handover = conclusion.reason
         else:
@@ -220,21 +281,28 @@ class Run:
             handover,
             whole,
             executions=self.executions,
+            answers=self._answers,
             arbiter=arbiter_for(options.grounding_model, options, self.driver.budget, self.usage),
             review=partial(self.learning.review, self.driver) if whole and self.learning.is_worth_a_call else None,
             model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )
 
     async def _dry_run(self) -> Conclusion:
+        """A program is previewed. A model that has written none can only say what steps it would take."""
         for navigator in self._crew.navigators:
-            if plan := await navigator.plan(self._task(self.brief.goal, navigator)):
-                self._plan = plan
-                seconds = sum(each.seconds for each in plan)
-                return Conclusion("done", f"Planned {len(plan)} steps, to take about {seconds:.0f} s; none was run.")
+            task, scripted = self._task(self.brief.goal, navigator), getattr(navigator, "navigator", navigator)
+            self._plan = await navigator.plan(task)
+            if isinstance(passes := self._in_passes(scripted), Passes):
+                return await passes.dry_run(task)
+            if self._plan:
+                seconds = sum(each.seconds for each in self._plan)
+                return Conclusion(
+                    "done", f"Planned {len(self._plan)} steps, to take about {seconds:.0f} s; none was run."
+                )
         return Conclusion("stuck", "No navigator can plan this goal without running it.")
 
     def _cut_short(self, why: str) -> Conclusion:
-        steps = self.driver.steps
+        steps, self.journal.was_cut_short = self.driver.steps, True
         last = f"; the last was: {steps[-1].outcome.summary or steps[-1].action}" if steps else ""
         return Conclusion("stuck", f"Stopped because {why}, after {len(steps)} steps{last}.")
 
@@ -252,6 +320,7 @@ class Run:
             status=conclusion.status,
             reason=driver.shown(conclusion.reason),
             evidence=evidence(driver.steps),
+            changes=changes_in(driver.ledger),
             answer=conclusion.answer and redact(conclusion.answer),
             data=conclusion.data,
             downloads=[path for step in driver.steps for path in step.outcome.downloads],

@@ -48,7 +48,7 @@ def last_of(outcome: Outcome) -> Outcome:
 def happened(outcome: Outcome) -> bool:
     """A press that led to nothing at all did not do what it was for, and nor may a write that got no answer."""
     in_vain = last_of(outcome).no_effect and last_of(outcome).action in _PRESSES
-    return outcome.ok and not in_vain and all(write.fate != "unknown" for write in outcome.writes)
+    return outcome.ok and not in_vain and all(write.fate != "unknown" or write.is_aside for write in outcome.writes)
 
 
 def compiled(brief: Brief) -> Compiled:

@@ -24,6 +24,7 @@ def steps_of(page: Page) -> list[Step]:
 
 async def carry_out_alone(run: Run, page: Page) -> Result:
     """The run knows nothing of the page's earlier steps, and adds none: so a page that serves many runs does not grow."""
+    run.closes = True
     return await run.carry_out(page._window, page._snapshotter)
 
 

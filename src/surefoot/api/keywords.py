@@ -41,11 +41,13 @@ class PageKeywords(TypedDict, total=False):
     allow: Sequence[str]
     deny: Sequence[str]
     read_only: bool
+    reads: str | Sequence[str]
     confirm: bool | Callable[[Approval], Reply]
     hand_over: Callable[[str], Reply] | None
     folder: Location | None
     commands: Sequence[str]
     enable: Sequence[str]
+    max_changes: int | None
     max_steps: int
     timeout: float
     crew: Sequence[CrewMember]
@@ -70,6 +72,7 @@ class RunKeywords(PageKeywords, total=False):
     schema: Any
     expect: Sequence[str]
     dry_run: bool
+    afresh: bool
     save: Location | None
 
 

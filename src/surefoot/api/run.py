@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from surefoot.agent.brief import Brief
+from surefoot.agent.resume import or_carried_on
 from surefoot.agent.run import Run
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
@@ -49,7 +50,8 @@ async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Resul
             page = await browser.open()
         except BrowserError as error:
             return Result(job.id, "error", str(error))
-        return await page._carry_out(job)
+        job.closes = True
+        return await page._carry_out(await or_carried_on(job))
 
 
 def wait_for(work: Coroutine[Any, Any, Result]) -> Result:

@@ -15,6 +15,7 @@ from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
 from surefoot.perception.page_state import login_form
 from surefoot.policy.secrets import MASK
+from surefoot.safety.evidence import ASKS_FOR_A_LOGIN
 
 _SECONDS_TO_PAUSE = 5.0
 """After a 429 that does not say how long."""
@@ -39,7 +40,6 @@ class RowMonitor(Events):
         self._own_values = own_values
         self._before_write = before_write
         self._slow_down = slow_down
-        self._replies: list[Reply] = []
         self._was_lent = lease.login is not None
         self.is_personal = False
         """Whether the row logs in to an account of its own."""
@@ -49,7 +49,6 @@ class RowMonitor(Events):
         self.told_to_wait = False
 
     def hear_reply(self, reply: Reply) -> None:
-        self._replies.append(reply)
         if urlsplit(reply.url).netloc == self._site:
             if reply.status == 429:
                 self.told_to_wait = True
@@ -63,7 +62,7 @@ class RowMonitor(Events):
         elif event.kind == "start" and event.step and event.step.action != "navigate":
             await self._before(event.step)
         elif event.kind in ("success", "failure") and event.step and event.step.outcome.writes and self._was_lent:
-            await self._after_write(event.step)
+            self._note_expiry(event.step)
 
     async def finish(self, *, done: bool) -> None:
         if not (done and not self.logging_in):
@@ -86,13 +85,5 @@ class RowMonitor(Events):
             # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
             self._lease.login = None if self.is_personal else await stored_in(self.driver().window)
 
-    async def _after_write(self, step: Step) -> None:
-        """A write that is answered by sending the browser straight to the login form was not taken."""
-        outcome = step.outcome
-        turned_away = {each.url for each in self._replies if each.method != "GET" and each.location == outcome.url}
-        writes = [each for each in outcome.writes if each.url in turned_away]
-        thanked = any(each.tone == "success" for each in outcome.messages)
-        if writes and not thanked and login_form(await self.driver().look()):
-            self.expired = True
-            for write in writes:
-                write.fate, write.remark = "refused", "the login had expired"
+    def _note_expiry(self, step: Step) -> None:
+        self.expired |= any(each.fate == "refused" and each.remark == ASKS_FOR_A_LOGIN for each in step.outcome.writes)

@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import json
 from collections.abc import AsyncIterator, Iterable
-from typing import Any, cast
+from typing import Any, Literal, cast
 from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
@@ -39,10 +39,15 @@ async def local_storage_of(window: Window) -> dict[str, Any]:
 
 
 @contextlib.asynccontextmanager
-async def local_storage_restored(window: Window, kept: dict[str, Any]) -> AsyncIterator[None]:
+async def storage_restored(
+    window: Window, kept: dict[str, Any], which: Literal["localStorage", "sessionStorage"] = "localStorage"
+) -> AsyncIterator[None]:
     """It is there before a page's own scripts run, or they would begin afresh and might save that."""
     restore = script("main-world/restore-storage").rstrip().rstrip(";")
-    async with await window.tab.page.add_init_script(f"({restore})({json.dumps(kept)})"):
+    async with contextlib.AsyncExitStack() as removing:
+        if any(kept.values()):
+            added = await window.tab.page.add_init_script(f"({restore})({json.dumps(kept)}, '{which}')")
+            await removing.enter_async_context(added)
         yield
 
 

@@ -139,6 +139,11 @@ class Engine:
         for path in self._options.init_scripts:
             await context.add_init_script(path.read_text("utf-8-sig", "replace"))
 
+    async def _new_context(self, storage: Any) -> BrowserContext:
+        context = await self._browser.new_context(**self._device, storage_state=storage)
+        await self._add_init_scripts(context)
+        return context
+
     @property
     def version(self) -> str:
         return self._browser.version
@@ -146,9 +151,7 @@ class Engine:
     async def new_window(self) -> Window:
         """A window with one blank tab."""
         try:
-            context = self._shared or await self._browser.new_context(**self._device, storage_state=self._storage)
-            if context is not self._shared:
-                await self._add_init_scripts(context)
+            context = self._shared or await self._new_context(self._storage)
             window = await Window.around(
                 await context.new_page(),
                 self._interceptor,
@@ -158,7 +161,7 @@ class Engine:
             )
         except PlaywrightError as error:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
-        window.extensions = self._extensions
+        window.extensions, window.new_context = self._extensions, self._new_context
         window.download_folder = self._options.downloads
         if self._options.attention:
             window.heed_pointer()

@@ -64,7 +64,7 @@ class Input:
     def __init__(self, current: Callable[[], Tab], pace: Pace, touch: bool) -> None:
         self._current = current
         self._human = pace == "human"
-        self._touch = touch
+        self.touch = touch
         self._at = Point(0, 0)
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
@@ -157,7 +157,7 @@ class Input:
 
     async def click_at(self, point: Point, button: Button = "left", count: int = 1) -> None:
         page, self.left_field = self._current().page, None
-        if self._touch and button == "left":
+        if self.touch and button == "left":
             for _ in range(count):
                 await self._input(page.touchscreen.tap(*point))
             return
@@ -202,7 +202,7 @@ class Input:
     async def rest(self) -> None:
         """Ends a press. At a person's pace the pointer also leaves the page."""
         await self.release()
-        if self._human and not self._touch and self._at.x > 0:
+        if self._human and not self.touch and self._at.x > 0:
             await self.move(Point(-1, self._at.y))
 
     async def wheel(self, at: Point, dx: float, dy: float) -> None:

@@ -9,8 +9,8 @@ import asyncio
 import base64
 import contextlib
 from collections import deque
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -18,23 +18,31 @@ from playwright.async_api import CDPSession
 
 from surefoot.browser.cdp import Background, send
 from surefoot.browser.socket_scope import SocketScope
-from surefoot.browser.traffic import Resends
+from surefoot.browser.traffic import Resends, Traffic
 from surefoot.core.errors import PageError
 from surefoot.policy.requests import Request
 
 _CAN_WRITE = ("Document", "XHR", "Fetch", "Ping")
 _LONGEST_BODY_READ = 200_000
+_MOST_REDIRECTS_KEPT = 50
 
 
 @dataclass(frozen=True)
 class Answer:
     status: int | None
     body: str = ""
-    """Given only for short JSON, where a refusal may hide behind a 200."""
+    """Given only for short JSON, where a refusal may hide behind a 200, and for a page that a script was sent on to."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    redirected_by: int | None = None
+    """The status by which the write was sent on to this response, as a GET."""
     is_message: bool = False
     """It came over a socket, where there is no status."""
     was_resent: bool = False
     """The browser sends a request again by itself when a connection that it has used before breaks."""
+
+    @property
+    def is_a_redirect(self) -> bool:
+        return self.status in (301, 302, 303, 307, 308) and "location" in self.headers
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,15 @@ class Verdict:
     on_answer: Callable[[Answer], None] | None = None
     on_end: Callable[[], None] | None = None
     """For one whose answer is not read."""
+    on_follow: Callable[[], None] | None = None
+    """Called when a redirect of the write is followed."""
+
+
+@dataclass(frozen=True)
+class _Awaited:
+    verdict: Verdict
+    traffic: Traffic
+    redirected_by: int | None = None
 
 
 Inspector = Callable[[Request], Awaitable[Verdict]]
@@ -53,6 +70,7 @@ class Owner(Protocol):
 
     inspector: Inspector | None
     borrowed: bool
+    traffic: Traffic
     socket_scope: SocketScope | None
     """Set while it has hosts to keep to. Then every request is paused."""
 
@@ -74,7 +92,8 @@ class Interceptor:
         self.session = session
         self._proxy_login = proxy_login
         self.owners: list[Owner] = []
-        self._awaiting: dict[str, Verdict] = {}
+        self._awaiting: dict[str, _Awaited] = {}
+        self._redirected: dict[str, _Awaited] = {}
         self._background = Background()
         self._challenged: deque[str] = deque(maxlen=100)
         session.on("Fetch.requestPaused", self._on_paused)
@@ -96,14 +115,15 @@ class Interceptor:
         self._background.start(self._pass_answer(event) if answered else self._pass_request(event))
 
     async def _pass_request(self, event: dict[str, Any]) -> None:
-        paused, verdict = event["requestId"], Verdict(allowed=False)
+        paused, verdict, awaited = event["requestId"], Verdict(allowed=False), None
+        write = self._redirected.pop(event.get("redirectedRequestId", ""), None)
         try:
             frame_id = event.get("frameId", "")
             owner, is_popup = await self._owner_of(frame_id)
             if owner and owner.inspector:
                 if owner.socket_scope:
                     await owner.socket_scope.closed_up()
-                request = _request(event, is_popup or owner.is_tab(frame_id))
+                request = replace(_request(event, is_popup or owner.is_tab(frame_id)), follows_a_write=bool(write))
                 verdict = await owner.inspector(request)
                 if request.moves_a_tab and not verdict.allowed:
                     owner.turn_away(frame_id, is_popup)
@@ -112,34 +132,57 @@ class Interceptor:
                 if resends and verdict.on_answer and "networkId" in event and request.method not in ("PUT", "DELETE"):
                     resends.watch(event["networkId"], partial(verdict.on_answer, Answer(None, was_resent=True)))
                     await asyncio.sleep(0)  # so that the watch begins before the request leaves
+                awaited = write or (_Awaited(verdict, owner.traffic) if verdict.on_answer or verdict.on_end else None)
             else:
                 verdict = Verdict()
         finally:
-            if is_awaited := bool(verdict.on_answer or verdict.on_end):
-                self._awaiting[paused] = verdict
             if verdict.allowed:
-                await send(self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=is_awaited)
+                if awaited:
+                    self._awaiting[paused] = awaited
+                if write and write.verdict.on_follow:
+                    write.verdict.on_follow()
+                await send(self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=bool(awaited))
             else:
                 # "Aborted" leaves the page as it is, where any other reason would put an error page in its place.
                 await send(self.session, "Fetch.failRequest", requestId=paused, errorReason="Aborted")
 
     async def _pass_answer(self, event: dict[str, Any]) -> None:
-        paused, body = event["requestId"], ""
+        """A body of unknown length may be a stream, so the page gets it at once, and it is read beside the page."""
+        paused, awaited = event["requestId"], self._awaiting.pop(event["requestId"], None)
+        go_on = partial(send, self.session, "Fetch.continueRequest", requestId=paused)
+        if awaited and awaited.verdict.on_end:
+            awaited.verdict.on_end()
+        if not (awaited and (on_answer := awaited.verdict.on_answer)):
+            await go_on()
+            return
         headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
-        kind, length = headers.get("content-type", "").partition(";")[0], headers.get("content-length", "0")
-        verdict = self._awaiting.pop(paused, Verdict())
-        is_short_json = kind.endswith(("/json", "+json")) and length.isdigit() and int(length) <= _LONGEST_BODY_READ
-        if verdict.on_end:
-            verdict.on_end()
-        if verdict.on_answer and is_short_json:
-            with contextlib.suppress(PageError):
-                read = await send(self.session, "Fetch.getResponseBody", requestId=paused)
-                body = (
-                    base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else read["body"]
-                )
-        if verdict.on_answer:
-            verdict.on_answer(Answer(event.get("responseStatusCode"), body))
-        await send(self.session, "Fetch.continueRequest", requestId=paused)
+        answer = Answer(event.get("responseStatusCode"), headers=headers, redirected_by=awaited.redirected_by)
+        length = headers.get("content-length", "")
+        if answer.is_a_redirect:
+            is_sent_on = answer.status in (307, 308) or event["request"]["method"] == "GET"
+            first = awaited.redirected_by or (None if is_sent_on and answer.status != 303 else answer.status)
+            self._redirected = dict([*self._redirected.items()][-_MOST_REDIRECTS_KEPT:])
+            self._redirected[paused] = replace(awaited, redirected_by=first)
+        elif _tells_in_its_body(answer, event["resourceType"]) and not length.isdigit():
+            with awaited.traffic.expecting(event["request"]["url"]) as body:
+                try:
+                    await go_on()
+                    answer = replace(answer, body=(await body())[:_LONGEST_BODY_READ])
+                finally:
+                    on_answer(answer)
+            return
+        elif _tells_in_its_body(answer, event["resourceType"]) and int(length) <= _LONGEST_BODY_READ:
+            answer = replace(answer, body=await self._body_of(paused))
+        on_answer(answer)
+        await go_on()
+
+    async def _body_of(self, paused: str) -> str:
+        with contextlib.suppress(PageError):
+            read = await send(self.session, "Fetch.getResponseBody", requestId=paused)
+            return (
+                base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else str(read["body"])
+            )
+        return ""
 
     async def _answer_challenge(self, event: dict[str, Any]) -> None:
         """Once for each request, so that a wrong password ends in the site's own 401."""
@@ -169,9 +212,16 @@ class Interceptor:
         return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 
+def _tells_in_its_body(answer: Answer, asked_by: str) -> bool:
+    kind = answer.headers.get("content-type", "").partition(";")[0]
+    if answer.redirected_by:
+        return kind == "text/html" and asked_by != "Document"
+    return kind.endswith(("/json", "+json"))
+
+
 def _request(event: dict[str, Any], of_a_tab: bool) -> Request:
     asked = event["request"]
     parts = (base64.b64decode(each.get("bytes", "")) for each in asked.get("postDataEntries", ()))
     body = asked.get("postData") or b"".join(parts).decode(errors="replace")
-    kind = event["resourceType"]
-    return Request(asked["method"], asked["url"], kind, body, moves_a_tab=of_a_tab and kind == "Document")
+    kind, headers = event["resourceType"], {name.lower(): value for name, value in asked["headers"].items()}
+    return Request(asked["method"], asked["url"], kind, body, of_a_tab and kind == "Document", headers)

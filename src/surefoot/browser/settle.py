@@ -112,7 +112,7 @@ async def may_change(window: Window, seconds: float) -> bool:
     Of a page that was only lent, what it began before is not known.
     """
     tab = window.tab
-    if window.borrowed or tab.loading or tab.dialog or window.traffic.in_flight or window.traffic.has_streams:
+    if window.was_loaded_unseen or tab.loading or tab.dialog or window.traffic.in_flight or window.traffic.has_streams:
         return True
     since_ever = Moment(window, at=time.monotonic() - _SECONDS_OF_ANY_PAGE)
     return not await _quiet(tab, since_ever, seconds, 0)

@@ -20,7 +20,7 @@ async def side_window(beside: Window) -> AsyncIterator[Window]:
         window = await Window.around(await beside.context.new_page(), beside.interceptor, borrowed=True)
     except PlaywrightError as error:
         raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
-    window.rules = beside.rules
+    window.rules, window.was_loaded_unseen = beside.rules, False
     try:
         yield window
     finally:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import math
 import re
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from playwright.async_api import CDPSession, Request, Response
+from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import Background, send
 from surefoot.policy.own_writes import OwnWrites
@@ -19,6 +22,7 @@ _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch"
 """A read that takes longer is taken for a long poll. Images, fonts and streams are never waited for."""
 _BY_SCRIPT = ("fetch", "xhr")
 _MOST_KEPT = 200
+_SECONDS_FOR_A_BODY = 1.0
 
 
 @dataclass
@@ -96,9 +100,12 @@ class Traffic:
         self.own = OwnWrites()
         self.failures: dict[str, Failure] = {}
         """For each address whose last request failed, the first failure since it last answered well."""
+        self.breakdowns: dict[str, Failure] = {}
+        """The same for errors of the server's own, on every page so far."""
         self._flights: dict[Request, _Flight] = {}
         self._ended: dict[str, tuple[float, float]] = {}
         self._unprompted: Counter[str] = Counter()
+        self._expected: dict[asyncio.Future[Response], str] = {}
 
     def on_request(self, request: Request) -> None:
         seconds = _SECONDS_TO_WAIT.get(request.resource_type)
@@ -119,8 +126,27 @@ class Traffic:
         """Whether the page has asked for it more than once with no action to prompt it."""
         return self._unprompted[f"GET {url.partition('?')[0]}"] > 1
 
+    @contextlib.contextmanager
+    def expecting(self, url: str) -> Iterator[Callable[[], Awaitable[str]]]:
+        """Gives the function that reads the body of the next response from there: nothing, unless it ends soon."""
+        coming: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
+
+        async def body() -> str:
+            with contextlib.suppress(TimeoutError, PlaywrightError):
+                async with asyncio.timeout(_SECONDS_FOR_A_BODY):
+                    return (await (await coming).body()).decode(errors="replace")
+            return ""
+
+        self._expected[coming] = url
+        try:
+            yield body
+        finally:
+            del self._expected[coming]
+
     def on_response(self, response: Response) -> None:
         request = response.request
+        if waiting := [each for each, url in self._expected.items() if url == response.url and not each.done()]:
+            waiting[0].set_result(response)
         if request.resource_type not in _BY_SCRIPT:
             return
         if "json" in response.headers.get("content-type", ""):
@@ -132,6 +158,9 @@ class Traffic:
             self._note_failure(request, f"answered {response.status}")
         else:
             self.failures.pop(_address(request), None)
+            self.breakdowns.pop(_address(request), None)
+        if response.status >= 500 or response.status == 429:
+            self.breakdowns[_address(request)] = self.failures[_address(request)]
 
     def _note_failure(self, request: Request, why: str) -> None:
         self.failures.setdefault(_address(request), Failure(request.method, request.url, why, time.monotonic()))
@@ -142,7 +171,7 @@ class Traffic:
     def on_end(self, request: Request) -> None:
         if not (flight := self._flights.pop(request, None)) or request.resource_type not in _BY_SCRIPT:
             return
-        for kept in (self._ended, self.failures):
+        for kept in (self._ended, self.failures, self.breakdowns):
             if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
                 del kept[next(iter(kept))]
         self._ended[_address(request)] = flight.started, time.monotonic()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Download, Page, Request, Response
+from playwright.async_api import BrowserContext, Download, Page, Request, Response, StorageState
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.attention import follow_pointer
@@ -45,6 +45,10 @@ class Window:
         self.interceptor = interceptor
         self.borrowed = borrowed
         """True when the context is the user's: then only our own tabs and their popups are touched."""
+        self.was_loaded_unseen = borrowed
+        """Whether its page may have begun things before we were there."""
+        self.new_context: Callable[[StorageState], Awaitable[BrowserContext]] = self._context_like_its_own
+        """Makes another context of the same kind, with this storage."""
         self.tabs: list[Tab] = []
         self.input = Input(lambda: self.tab, pace, touch)
         self.traffic = Traffic()
@@ -103,6 +107,12 @@ class Window:
             self._current = opener if opener in self.tabs else self.tabs[-1]
         assert self._current
         return self._current
+
+    async def _context_like_its_own(self, stored: StorageState) -> BrowserContext:
+        if not (browser := self.context.browser):
+            raise BrowserError("this browser cannot open a second window")
+        agent = await self.tab.page.evaluate("navigator.userAgent")
+        return await browser.new_context(storage_state=stored, viewport=self.tab.page.viewport_size, user_agent=agent)
 
     def heed_pointer(self) -> None:
         self.follows_pointer = True

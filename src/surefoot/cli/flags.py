@@ -66,6 +66,8 @@ class GuardFlags:
     """Ask before anything is saved, sent, paid or deleted."""
     read_only: bool = False
     """Block every write."""
+    reads: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
+    """An address, such as /api/list*, at which a POST only reads."""
     folder: Path | None = None
     """The one folder in which files may be read and written."""
     command: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
@@ -73,7 +75,7 @@ class GuardFlags:
 
     def guard_options(self) -> dict[str, Any]:
         """As plain data, with nobody to ask."""
-        same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only")}
+        same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only", "reads")}
         return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
 
     def secret_values(self) -> dict[str, str]:
@@ -137,7 +139,11 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     enable: list[str] = field(default_factory=list)
     """An action that navigators may otherwise not use, such as one that runs JavaScript."""
     dry_run: bool = False
-    """Show the plan and do nothing."""
+    """Show what would change, and change nothing."""
+    max_changes: int | None = None
+    """Make no change if more than this many are planned. A recipe has a limit of its own by default."""
+    afresh: bool = False
+    """Start anew, even if the same command was interrupted after it had written."""
     save: Path | None = None
     """Write the recipe to this YAML file, if the run is done."""
     strict: bool = False
@@ -160,6 +166,8 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
             **self.guard_options(),
             "enable": self.enable,
             "dry_run": self.dry_run,
+            "max_changes": self.max_changes,
+            "afresh": self.afresh,
             "screenshots": self.screenshots,
             "save": self.save and self.save.absolute(),
             "strict": self.strict,

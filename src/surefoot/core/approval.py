@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Collection
 from dataclasses import dataclass, field
 
 from surefoot.core.text import clip
 
-Reply = bool | None | Awaitable[bool | None]
-"""What a callback that stands for a person returns. None means that nobody is there."""
+Decision = bool | Collection[str] | None
+"""None means that nobody is there. For a plan, some of its labels approve those and strike the rest."""
+Reply = Decision | Awaitable[Decision]
+"""What a callback that stands for a person returns."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +23,10 @@ class Approval:
     """The page on which it would happen."""
     fields: dict[str, str] = field(default_factory=dict)
     """What would be sent, with secrets by name and passwords masked."""
+    changes: tuple[str, ...] = ()
+    """The labels of a plan. The callback may answer with those that it approves."""
 
     def __str__(self) -> str:
         sent = (f"  {name}: {clip(' '.join(value.split()), 300)}" for name, value in self.fields.items())
-        return "\n".join([f"{self.summary} on {self.url}", *sent])
+        planned = (f"  {at}. {label}" for at, label in enumerate(self.changes, 1))
+        return "\n".join([f"{self.summary} on {self.url}", *sent, *planned])

@@ -89,6 +89,15 @@ class Budget:
             self._steps_are_paid = before
 
     @contextmanager
+    def counting_afresh(self) -> Iterator[None]:
+        """For another pass of a program, whose steps are the same ones again."""
+        before, self.steps, self._steps_are_paid = (self.steps, self._steps_are_paid), 0, False
+        try:
+            yield
+        finally:
+            self.steps, self._steps_are_paid = before
+
+    @contextmanager
     def no_more_steps(self) -> Iterator[None]:
         before, self.max_steps = self.max_steps, self.steps
         try:

@@ -53,6 +53,13 @@ class Refused(SurefootError):
         self.kind = kind
 
 
+class OutOfBounds(Refused):
+    """A request that may not go, and that the step can do without: pages ask third parties for much."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__("blocked", reason)
+
+
 def not_json(what: str, error: Exception) -> UsageError:
     """It quotes the place, which shows a comment or a code fence for what it is."""
     if isinstance(error, RecursionError):

@@ -21,6 +21,8 @@ EventKind = Literal[
     "print",  # `text` is what a user's program has printed
     "start",  # `step` is about to run
     "write",  # `write` is paused, about to be sent
+    "pass",  # `text` is "preview" or "proof", which is about to begin. Its steps are not told.
+    "change",  # a block is about to run, or has ended; `parts` are its labels
     "success",  # `step` has its outcome
     "failure",
     "notice",  # `text` is something that the user should know
@@ -36,7 +38,7 @@ class Event:
     depth: int = 0
     """0 for a navigator's own step, more for the child steps of a compound action."""
     parts: tuple[str, ...] = ()
-    """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done."""
+    """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done. For `change`: labels."""
     finished: int = 0
 
 

@@ -143,6 +143,8 @@ class GuardOptions(_Checked):
     """If any are given, only these hosts and the start's are reached."""
     deny: Several[str] = ()
     read_only: bool = False
+    reads: Several[Annotated[str, Field(min_length=1)]] = ()
+    """Addresses, with * for anything, at which unsafe requests only read."""
     confirm: StrictBool | Callable[[Approval], Reply] = False
     """Asked before anything is saved, sent, paid or deleted. True means that it must be asked, and nobody is there."""
     hand_over: Callable[[str], Reply] | None = None
@@ -166,6 +168,10 @@ class RunOptions(ModelOptions, GuardOptions):
     enable: Several[str] = Field(default=(), validate_default=True)
     """The actions, otherwise closed to navigators, that they may use."""
     dry_run: bool = False
+    max_changes: int | None = Field(default=None, ge=0)
+    """A run that plans more makes none. A recipe has a limit of its own by default."""
+    afresh: bool = False
+    """Start anew, even if the same command was interrupted after it had written."""
     screenshots: bool = False
     """Keep a picture of each step, for the report."""
     watcher: Any = Field(default=None, exclude=True, repr=False)

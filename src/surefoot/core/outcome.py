@@ -11,6 +11,8 @@ from surefoot.core.errors import Refusal
 from surefoot.core.snapshot import Identity, NativeDialog, Signature
 
 Fate = Literal["accepted", "refused", "unknown"]
+Ruling = Literal["read", "incidental", "write"]
+"""What a model says that a kind of unsafe request does."""
 Tone = Literal["error", "success", "neutral"]
 
 
@@ -44,7 +46,14 @@ class Write:
     is_aside: bool = False
     """It is no part of the job, as the answer to a cookie banner is not."""
     is_guess: bool = False
-    """The server accepted it, and it counts as refused only because of a message on the page."""
+    """The server answered it, and its fate is in doubt only because of what the response or the page said."""
+    has_entries: bool = False
+    """It carries something that the run has typed or chosen."""
+
+    @property
+    def was_lost(self) -> bool:
+        """Whether no usable response has come."""
+        return self.fate == "unknown" and not self.is_guess
 
     def __str__(self) -> str:
         answer = self.status or ("no answer" if self.fate == "unknown" else self.fate)  # a file has no HTTP status

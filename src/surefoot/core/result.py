@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from surefoot.core.changes import Change
 from surefoot.core.outcome import Step
 
 Status = Literal["done", "failed", "stuck", "needs_human", "error"]
@@ -30,6 +31,8 @@ class Conclusion:
     """The site's own words, which the claimant offers as evidence."""
     unsent_is_meant: bool = False
     """For `done`: only typing was asked, so fields that were changed and not sent do not count against it."""
+    may_go_on: bool = False
+    """For `done`: a later command may finish what it has left open, if the page outlasts the run."""
 
 
 @dataclass(slots=True)
@@ -75,6 +78,8 @@ class Result:
     status: Status
     reason: str
     evidence: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    """What it changed; after a dry run, what it would change."""
     answer: str | None = None
     data: Any = None
     downloads: list[str] = field(default_factory=list)
@@ -83,7 +88,7 @@ class Result:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     plan: list[PlannedStep] = field(default_factory=list)
-    """What a dry run would do."""
+    """The steps that a dry run would take."""
     printed: str = ""
     """What the user's program printed."""
     learned: bool = False
@@ -101,6 +106,7 @@ class Result:
             "status": self.status,
             "reason": self.reason,
             "evidence": self.evidence,
+            "changes": [each.to_json() for each in self.changes],
             "answer": self.answer,
             "data": self.data,
             "downloads": self.downloads,

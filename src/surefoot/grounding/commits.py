@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
+from collections.abc import Callable
+from urllib.parse import parse_qsl, urlsplit
+
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element
+from surefoot.core.snapshot import Element, per_element
+from surefoot.core.text import spaced
 from surefoot.perception.context import form_of, key_of
+
+_TOKEN = re.compile(r".*(?:nonce|csrf|xsrf|sesskey|authenticity|form_?key).*|_?token", re.I)
+_BIN = "🗑"
+_LONGEST_VERB = 24
+_LINKS_THAT_MAKE_A_HABIT = 5
 
 
 def looks_like_commit(element: Element) -> bool:
     if element.is_field or element.role == "heading" or element.role in ("tab", "option") or element.tag == "summary":
         return False
     page = lexicon("page")
+    if is_marked_as_writing(element) or (_says_a_change(element) and not element.closest("navigation")):
+        return True
     if element.has("submits"):
         form = form_of(element)
         asks = element.name in page["search"] or element.name in page["log_in"]
@@ -28,14 +41,60 @@ def names_a_deed(element: Element) -> bool:
     """A commit by its own words, and not one that may only filter a list or lead to one."""
     is_in_doubt = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
     is_named = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
-    return is_named and not is_in_doubt and looks_like_commit(element)
+    is_plain = is_marked_as_writing(element) or _says_a_change(element)
+    return (is_plain or (is_named and not is_in_doubt)) and looks_like_commit(element)
 
 
-def turns_a_page(element: Element) -> bool:
-    page, name = lexicon("page"), element.name.strip("<>«»‹›→← ")
-    is_a_sign = bool(element.name) and not name
-    return is_a_sign or name.isdecimal() or name in page["next_page"] or name in page["previous_page"]
+def is_marked_as_writing(link: Element) -> bool:
+    """Whether a link has a method or a question of its own, or a token or an action in its address."""
+    if "writes" in link.attributes:
+        return True
+    if not (href := link.attributes.get("href", "")).startswith("http"):
+        return False
+    root = [link, *link.ancestors()][-1]
+    has_a_token = "=" in href and any(name not in _tokens_of_every_link(root) for name in _tokens_in(href))
+    return has_a_token or names_a_change(href, is_a_records=lambda: bool(key_of(link)))
+
+
+def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
+    """`/mail/trash` and `?status=spam` only show a folder, so the address must also say on what, or call it an action."""
+    address, said = urlsplit(url), lexicon("safety")
+    pairs = [*parse_qsl(address.query), ("", address.path.rstrip("/").rpartition("/")[2].partition(".")[0])]
+    verbs = [(name, verb) for name, value in pairs if len(value) <= _LONGEST_VERB and (verb := spaced(value))]
+    names = [name for name, verb in verbs if verb in said["changes_in_english"] or _is_a_change(verb, whole=True)]
+    if any(name in said["action_field"] for name in names):
+        return True
+    return "" in names and (any(map(str.isdigit, address.path + address.query)) or is_a_records())
+
+
+def _tokens_in(href: str) -> set[str]:
+    return {name for name, value in parse_qsl(urlsplit(href).query) if _TOKEN.fullmatch(name)}
+
+
+@per_element
+def _tokens_of_every_link(root: Element) -> set[str]:
+    """Some sites put the session's token in all their addresses, where it says nothing."""
+    hrefs = [href for each in root.walk() if "?" in (href := each.attributes.get("href", ""))]
+    counts = Counter(name for each in hrefs for name in _tokens_in(each))
+    places = {name: {urlsplit(each).path for each in hrefs if name in _tokens_in(each)} for name in counts}
+    return {
+        name for name, count in counts.items() if count == len(hrefs) and len(places[name]) >= _LINKS_THAT_MAKE_A_HABIT
+    }
+
+
+def _says_a_change(control: Element) -> bool:
+    """For the languages other than English. A record's title may hold any word."""
+    name = control.name
+    is_short = len(name) <= _LONGEST_VERB and len(name.split()) <= 3
+    return is_short and (_BIN in name or _is_a_change(name)) and key_of(control)[:1] != (name,)
+
+
+def _is_a_change(words: str, whole: bool = False) -> bool:
+    lists = lexicon("questions")["deletes"], lexicon("safety")["changes"]
+    return any(words in each if whole else each.is_part_of(words) for each in lists)
 
 
 def looks_destructive(element: Element) -> bool:
-    return looks_like_commit(element) and lexicon("page")["destructive"].occurs_in(element.name)
+    name = element.name
+    deletes = _BIN in name or lexicon("questions")["deletes"].is_part_of(name)
+    return (deletes or lexicon("page")["destructive"].occurs_in(name)) and looks_like_commit(element)

@@ -103,8 +103,8 @@ def tone_of_words(said: str) -> Tone:
     if tells_of_progress(said):
         return "neutral"
     if not page["refusal"].occurs_in(said):
-        is_good = page["success"].occurs_in(said)
-        return "success" if is_good and not safety["negation"].begins(said) else "neutral"
+        good = [each for each in _CLAUSE_END.split(said) if page["success"].occurs_in(each)]
+        return "success" if good and not any(map(safety["negation"].occurs_in, good)) else "neutral"
     for clause in () if safety["contrast"].occurs_in(said) else _CLAUSE_END.split(said):
         is_gloomy = page["refusal"].occurs_in(clause)
         if safety["reported"].occurs_in(clause) and not safety["negation"].occurs_in(clause):

@@ -9,6 +9,7 @@ CALL_IDS = ("ref", "seq", "requestId", "request_id", "msgId", "messageId", "call
 
 _FAILED = ("error", "err", "fail", "failed", "failure", "denied", "rejected", "forbidden", "unauthorized", "nack")
 _WORDS = ("message", "msg", "detail", "reason", "error", "errors", "userErrors", "payload")
+_DEEPEST = 5
 _WRAPPERS = ("data", "result", "payload", "response")
 
 
@@ -27,12 +28,26 @@ def call_id(message: str) -> object:
 
 
 def said_in(body: str) -> str:
-    return _words(parsed(body))
+    return _words(_in_lower_case(parsed(body)))
 
 
 def refusal_in(body: str) -> str | None:
     """What the refusal says; None if there is none."""
-    return _refusal(parsed(body))
+    return _refusal(_in_lower_case(parsed(body)))
+
+
+def is_partial(body: str) -> bool:
+    """GraphQL gives errors beside data when a field could not be read, and the mutation may well have run."""
+    said = parsed(body)
+    data = said.get("data") if isinstance(said, dict) and said.get("errors") else None
+    return isinstance(data, dict) and any(each is not None for each in data.values())
+
+
+def _in_lower_case(said: Any, depth: int = 0) -> Any:
+    """Some platforms begin every key with a capital."""
+    if isinstance(said, dict) and depth < _DEEPEST:
+        return {name[:1].lower() + name[1:]: _in_lower_case(each, depth + 1) for name, each in said.items()}
+    return [_in_lower_case(each, depth + 1) for each in said] if isinstance(said, list) and depth < _DEEPEST else said
 
 
 def _refusal(said: Any, depth: int = 0) -> str | None:

@@ -1,21 +1,21 @@
-"""Which requests are writes, and when two writes are the same."""
+"""A request that is about to leave: what it carries, and when two are the same."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import has_letters, spaced
 from surefoot.policy.answers import CALL_IDS
 
-_SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+_SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
+_OF_EVERY_REQUEST = re.compile(r"accept.*|content-.*|cookie|origin|referer|sec-.*|user-agent")
 _PART = re.compile(
     r'Content-Disposition: form-data; name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*?)\r\n--', re.S
 )
@@ -24,7 +24,6 @@ _VERBS = ("action", "cmd", "command", "event", "method", "op", "operationName", 
 _MASK = "••••"
 _INDEX = re.compile(r"\[\d+\]")
 _QUERY_PAIR = re.compile(r"(?<=[?&#;])([^=&#?;\s]+)=([^&#;\s]+)")
-_GRAPHQL_QUERY = re.compile(r"\s*(query\b[^{]*)?\{")
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,12 @@ class Request:
     body: str = ""
     moves_a_tab: bool = False
     """Whether it asks for a tab's own page, and not for a frame or anything else in one."""
-    known_as: Literal["read", "write"] | None = None
-    """Set when the control that was pressed tells better than the request does."""
+    headers: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """By their names in lower case."""
+    follows_a_write: bool = False
+    """Whether a redirect has sent a write on to it."""
+    only_reads: bool = False
+    """Set by the gate, for the guards."""
 
     @classmethod
     def on_a_socket(cls, url: str, message: str) -> Request:
@@ -74,7 +77,7 @@ class Request:
         return list(self.fields.values())
 
     @property
-    def _verbs(self) -> list[str]:
+    def verbs(self) -> list[str]:
         return [value for name, value in (*parse_qsl(urlsplit(self.url).query), *self._pairs) if name in _VERBS]
 
     @property
@@ -86,7 +89,7 @@ class Request:
         """The same for two requests that ask the same thing of the same address, whatever their values."""
         parts = urlsplit(self.url)
         names = {re.split(r"[.\[]", name)[0] for name, _ in self._pairs}
-        return repr((self.method, parts.netloc, parts.path, sorted(names), self._verbs))
+        return repr((self.method, parts.netloc, parts.path, sorted(names), self.verbs))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -102,72 +105,48 @@ class Request:
         same = (self.method, parts.netloc, parts.path, sorted(pairs), "" if self._pairs else self.body)
         return hashlib.sha256(repr(same).encode()).hexdigest()[:16]
 
-    @cached_property
-    def is_write(self) -> bool:
-        """Unsafe, and not a beacon, a login or a plain query. In doubt it is a write."""
-        is_beacon = self.kind in ("Ping", "CSPViolationReport") or self.is_telemetry
-        return self.known_as == "write" or not (self.only_asks or is_beacon)
+    @property
+    def own_headers(self) -> str:
+        """A digest of the headers that the page has set."""
+        pairs = sorted(pair for pair in self.headers.items() if not _OF_EVERY_REQUEST.fullmatch(pair[0]))
+        return hashlib.sha256(repr(pairs).encode()).hexdigest()[:16]
 
     @property
-    def only_asks(self) -> bool:
-        """Safe, or a login or a plain query."""
-        if self.known_as:
-            return self.known_as == "read"
-        if self.is_socket_message:
-            reads = lexicon("safety")["socket_reads"]
-            names_a_read = any(reads.begins(spaced(each)) for each in self._verbs) and "mutation" not in self.body
-            return self.is_heartbeat or names_a_read or self._is_login or self._is_query
-        return self.method in _SAFE_METHODS or (self.method == "POST" and (self._is_login or self._is_query))
+    def is_unsafe(self) -> bool:
+        """Whether its method allows it to change something. A browser's own report of a fault does not."""
+        return self.method not in _SAFE_METHODS and self.kind != "CSPViolationReport"
+
+    @property
+    def is_to_a_site(self) -> bool:
+        """A command and a file's writing are put to the gate as requests too."""
+        return self.url.startswith(("http:", "https:", "ws:", "wss:"))
+
+    @property
+    def is_a_beacon(self) -> bool:
+        """The page cannot read its response."""
+        return self.kind == "Ping"
+
+    @property
+    def is_a_frame(self) -> bool:
+        """Whether it is a socket library's own signal, which has no room to say anything."""
+        return self.is_socket_message and len(self.body) <= 2 and not has_letters(self.body)
+
+    @property
+    def is_an_api_call(self) -> bool:
+        """Whether it is more than a plain POST, so that another site must have agreed to take it."""
+        return self.method != "POST" or "authorization" in self.headers
 
     @property
     def is_heartbeat(self) -> bool:
-        if not self.is_socket_message:
-            return False
+        """For a message that has come: it is then no response to a write."""
         said = [self.body[:40], *(value for _, value in self._pairs[:4] if len(value) < 40)]
-        return (len(self.body) <= 2 and not has_letters(self.body)) or any(
-            each in lexicon("safety")["heartbeat"] for each in said
-        )
+        return self.is_a_frame or any(each in lexicon("safety")["heartbeat"] for each in said)
 
     @property
     def names_a_page(self) -> bool:
         pairs = (*parse_qsl(urlsplit(self.url).query), *self._pairs)
         paging = lexicon("safety")["paging_field"]
         return any(paging.occurs_in(spaced(name)) or paging.begins(spaced(value[:20])) for name, value in pairs)
-
-    @property
-    def has_only_query_fields(self) -> bool:
-        known = (lexicon("page")["query_field"], lexicon("safety")["paging_field"])
-        return all(any(spaced(name.rpartition(".")[2]) in each for each in known) for name in self.fields)
-
-    @property
-    def _last_segment(self) -> str:
-        return urlsplit(self.url).path.rstrip("/").rpartition("/")[2].partition(".")[0]
-
-    @property
-    def is_telemetry(self) -> bool:
-        return (
-            self.method == "POST"
-            and self.kind != "Document"
-            and spaced(self._last_segment) in lexicon("page")["beacon_path"]
-        )
-
-    @property
-    def _is_login(self) -> bool:
-        """One password, and either a login's address or a login's word for what is being asked."""
-        if sum(bool(value) and _is("password_field", name) for name, value in self._pairs) != 1:
-            return False
-        log_in = lexicon("page")["log_in"]
-        return _is("log_in_path", self._last_segment) or any(value in log_in for _, value in self._pairs)
-
-    @property
-    def _is_query(self) -> bool:
-        fields = self.fields
-        queries = [
-            value for name, value in fields.items() if name.rpartition(".")[2] == "query" and "variables" not in name
-        ]
-        if queries and all(_GRAPHQL_QUERY.match(each) and "mutation" not in each for each in queries):
-            return True
-        return spaced(self._last_segment) in lexicon("page")["query_path"] and self.has_only_query_fields
 
 
 def without_tokens(url: str) -> str:

@@ -31,6 +31,7 @@ class Rules:
     files: tuple[Path, ...] = ()
     folder: Path | None = None
     commands: tuple[tuple[str, ...], ...] = ()
+    reads: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, options: GuardOptions, start: str | None = None) -> Rules:
@@ -44,6 +45,7 @@ class Rules:
             tuple(options.files),
             options.folder and options.folder.resolve(),
             tuple(map(_command, options.commands)),
+            tuple(options.reads),
         )
 
     def within(self, outer: Rules) -> Rules:
@@ -57,6 +59,7 @@ class Rules:
             tuple(dict.fromkeys(outer.files + self.files)),
             self.folder or outer.folder,
             tuple(dict.fromkeys(outer.commands + self.commands)),
+            outer.reads if outer.read_only or outer.confirm else outer.reads + self.reads,
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import warnings
@@ -85,6 +86,11 @@ class Secrets:
 
     def __iter__(self) -> Iterator[Secret]:
         return iter(self._secrets)
+
+    def check_digits(self, salt: str) -> str:
+        """Twelve bits: enough to notice another account's secrets, and too few to test a guess at one."""
+        values = sorted((each.name, each.value) for each in self._secrets)
+        return hashlib.sha256(repr((salt, values)).encode()).hexdigest()[:3]
 
     def named_in(self, text: str) -> bool:
         return any(name in self for name in PLACEHOLDER.findall(text))

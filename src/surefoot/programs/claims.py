@@ -8,10 +8,11 @@ from dataclasses import replace
 from typing import Any
 
 from surefoot.actions.driver import Driver
+from surefoot.core.changes import summary
 from surefoot.core.result import Conclusion
-from surefoot.core.text import clip
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import json_schema, validated
+from surefoot.safety.verdict import changes_in
 
 
 async def completed(claim: Conclusion, driver: Driver, goal: str, schema: Any) -> Conclusion:
@@ -38,11 +39,8 @@ async def _read(driver: Driver, goal: str, schema: Any) -> Any:
 
 def _reason(claim: Conclusion, driver: Driver) -> str:
     outcomes = [each.outcome for each in driver.steps]
-    said = [message.text for each in outcomes if each.writes for message in each.messages if message.tone != "error"]
-    if said:
-        return f'The page says "{clip(said[-1], 200)}"'
-    if accepted := [each for each in driver.ledger.writes if each.fate == "accepted"]:
-        return f"The site accepted {accepted[-1]}."
+    if changes := changes_in(driver.ledger):
+        return summary(changes)
     if claim.answer is not None or claim.data is not None:
         return "Read from the page."
     return f"The last step: {outcomes[-1].summary}." if outcomes else "No step was needed."

@@ -62,6 +62,8 @@ class Execution:
     claim: Conclusion | None = None
     """What `done` or `fail` said. Nobody has checked it yet."""
 
+    calls_made_for_good: int = 0
+    """How many of its calls lie before the end of the last block that it has finished."""
     draft: str = ""
     """The whole chore as one program, if its writer gave that too."""
 

@@ -172,6 +172,10 @@ def ask(question: str) -> None:
     """The user's answer to a question."""
 
 
+def change(label: str, prove: bool = True, records: list[str] | None = None) -> None:
+    """`with change(label):` is one change, reached only while it is still needed. prove=False if it is due each time."""
+
+
 def done(answer: Any = None, data: Any = None, *, quote: str = "", typed_only: bool = False) -> None:
     """End, and claim that all of the goal took effect. quote is the site's words that show it to have been so already."""
 
@@ -184,4 +188,4 @@ def help(name: str) -> None:
     """Print a function's arguments."""
 
 
-OWN_FUNCTIONS = [function_of(each) for each in (number, date, view, find, secret, judge, ask, done, fail, help)]
+OWN_FUNCTIONS = [function_of(each) for each in (number, date, view, find, secret, judge, ask, change, done, fail, help)]

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import inspect
 import json
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NoReturn, Self
@@ -19,15 +21,18 @@ from surefoot.core.result import Conclusion, Status
 from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
+from surefoot.programs.blocks import Blocks, labels_of
 from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
 from surefoot.programs.readings import Readings
-from surefoot.programs.sandbox import COLUMNS_READ, Exit, Fault, Request, Sandbox, Variables
-from surefoot.programs.source import Program, Vocabulary
+from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Request, Sandbox, Variables
+from surefoot.programs.source import Answered, Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
+from surefoot.programs.structure import lines_of_handlers, lines_of_plain_loops
 from surefoot.programs.translation import translate
+from surefoot.safety.cause import CallSite
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -46,6 +51,9 @@ class Host:
     """Gives the model that `judge` asks."""
     executions: list[Execution] = field(default_factory=list)
     """All so far, in order, whoever wrote them."""
+    blocks: Blocks = field(default_factory=Blocks)
+    answers: dict[tuple[str, int], Any] = field(default_factory=dict)
+    """What `ask` and `judge` have given, so that every pass gets the same."""
 
 
 class Interpreter:
@@ -118,10 +126,22 @@ class Interpreter:
         await self.announce(Event("program", driver.shown(program.code)))
         variables.names |= program.assigned
         variables.imports = program.imports(variables.imports)
-        given = {"inputs": self._inputs}
+        given, gate, outer = {"inputs": self._inputs}, driver.gate, driver.block
+        self._labels: set[str] = set()
+        self._asked: Counter[str] = Counter()
+        self._loops, self._handlers = lines_of_plain_loops(program.tree), lines_of_handlers(program.tree)
+        needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
         try:
             raised = await self._sandbox.run(runnable, given, self._functions, self._answer, self._print)
+            if driver.block is not outer:  # `done`, `fail` and a stop end the program at once
+                claim = execution.claim
+                await self._leave(
+                    execution.stop.reason if execution.stop else claim.reason if claim else "it broke off"
+                )
         finally:
+            gate.needs_blocks = needed_blocks
+            if driver.block is not outer:
+                self.host.blocks.reopen(driver, outer)
             await self._send_prints()
         if raised and not (execution.stop or execution.claim):
             reason = driver.secrets.redact(raised.message)
@@ -160,6 +180,8 @@ class Interpreter:
                 await self.announce(Event("print", text))
 
     async def _answer(self, request: Request) -> Any:
+        if request.function == LEAVE:
+            return await self._leave(str(request.args[0]))
         name = "rows" if request.function == "_rows" else request.function
         if name not in self._functions:  # a page that was reached since may offer it
             self._functions = await self.functions()
@@ -179,9 +201,7 @@ class Interpreter:
         behind = self._now.program.answered[len(self._now.calls) :][:1]
         self._now.calls.append(call := Call(name, params, request.line, request.column))
         if behind:
-            earlier, call.result, call.error = behind[0]
-            if earlier != name:
-                self.stop("it has taken another way than before it was interrupted", call, "needs_human")
+            await self._answer_as_before(function, call, behind[0])
         else:
             with self.driver.having_read(None if columns is None else frozenset(columns)):
                 await self._carry_out(function, call, request.site)
@@ -194,6 +214,25 @@ class Interpreter:
         return (
             given["choices"][call.result] if name == "judge" and not is_a_step and given.get("choices") else call.result
         )
+
+    async def _answer_as_before(self, function: Function, call: Call, before: Answered) -> None:
+        """Steps that are retraced bring the page to where it was. The program still goes by what they gave at first."""
+        program, driver = self._now.program, self.driver
+        if before[0] != call.function:
+            self.stop("it has taken another way than before it was interrupted", call, "needs_human")
+        if (
+            program.retraces
+            and program.has_blocks
+            and function.action
+            and not driver.block
+            and call.function != "download"
+        ):
+            with contextlib.suppress(Refused, PageError), driver.budget.steps_paid_for():
+                await take_step(driver, function, call)
+        _, call.result, call.error = before
+        if call.function == "change" and not function.action and call.result:
+            self._labels.update(labels := self._labels_of(call))
+            self.host.blocks.reopen(driver, driver.ledger.block_called(labels))
 
     async def _carry_out(self, function: Function, call: Call, site: tuple[str, int]) -> None:
         driver, first = self.driver, len(self.driver.steps)
@@ -218,9 +257,13 @@ class Interpreter:
                 self.stop(f"the limit of {budget.max_steps:g} steps was reached", call)
             budget.spend_step()
             self._sites.add(site)
-        with budget.steps_paid_for():
+        is_a_loop = call.line in self._loops and self._now.by in ("program", "recipe")
+        place = CallSite(len(self.host.executions), site if is_a_loop else None, call.line in self._handlers)
+        with budget.steps_paid_for(), self.driver.making(place):
             call.outcome = outcome = await self.perform(function, call)
-        why = outcome.problem or outcome.summary
+        why, gate = outcome.problem or outcome.summary, self.driver.gate
+        if gate.only_reads and gate.held and not gate.needs_blocks:
+            self.stop("a preview ends at the first write, where there are no blocks", call)
         if status_of(outcome, self.driver.steps) == "needs_human":
             self.stop(why, call, "needs_human")
         if not outcome.ok:
@@ -252,10 +295,10 @@ class Interpreter:
             case "help":
                 function = self._functions.get(str(params["name"]))
                 self._print(f"{function.stub()}: {function.description}\n" if function else "no such function\n")
-            case "judge":
-                return await self._judge(call)
-            case "ask":
-                return await self._ask(call)
+            case "judge" | "ask":
+                return await self._once_for_all_passes(call)
+            case "change":
+                return await self._enter(call)
             case "done" | "fail":
                 execution.claim = Conclusion(
                     "done" if call.function == "done" else "failed",
@@ -267,6 +310,36 @@ class Interpreter:
                 )
                 raise Exit
         return None
+
+    def _labels_of(self, call: Call) -> tuple[str, ...]:
+        return tuple(map(self.driver.shown, labels_of(call.params["label"], call.params.get("records"))))
+
+    async def _enter(self, call: Call) -> bool:
+        labels = self._labels_of(call)
+        if self.driver.block:
+            raise Fault("blocks do not nest: give each change a block of its own")
+        for label in labels:
+            if label in self._labels:
+                raise Fault(f'the change "{label}" comes twice: put the record\'s key in its label')
+            self._labels.add(label)
+        try:
+            is_provable = bool(call.params.get("prove", True))
+            return bool(labels) and await self.host.blocks.enter(self.driver, labels, call.line or -1, is_provable)
+        except Refused as refusal:
+            self.stop(str(refusal), call, "needs_human" if refusal.kind == "needs_human" else "failed")
+
+    async def _leave(self, error: str) -> None:
+        if not error:
+            self._now.calls_made_for_good = len(self._now.calls)
+        await self.host.blocks.leave(self.driver, error)
+
+    async def _once_for_all_passes(self, call: Call) -> Any:
+        """The same question asked again in one pass is a new one."""
+        question, answers = json.dumps([call.function, call.params], sort_keys=True), self.host.answers
+        self._asked[question] += 1
+        if (key := (question, self._asked[question])) not in answers or not self._now.program.has_blocks:
+            answers[key] = await (self._judge(call) if call.function == "judge" else self._ask(call))
+        return answers[key]
 
     async def _judge(self, call: Call) -> int | str:
         if not self.host.model:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from surefoot.actions.context import Arbiter
 from surefoot.actions.driver import Driver
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep, Usage
+from surefoot.programs.blocks import Blocks
 from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
+from surefoot.programs.source import Program
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -46,10 +48,12 @@ class Task:
     """Says which control a user's words mean, where they are no control's name."""
     review: Callable[[], Awaitable[str]] | None = None
     """Why the programs so far could not be kept as a recipe; nothing if they could. None if no recipe is wanted."""
+    blocks: Blocks = field(default_factory=Blocks)
+    answers: dict[tuple[str, int], Any] = field(default_factory=dict)
 
     @property
     def host(self) -> Host:
-        return Host(self.driver, self.options, self.model, self.executions)
+        return Host(self.driver, self.options, self.model, self.executions, self.blocks, self.answers)
 
 
 class Navigator(Protocol):
@@ -60,3 +64,14 @@ class Navigator(Protocol):
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         """What it would do, without doing it. Empty if it cannot say."""
+
+
+@runtime_checkable
+class Scripted(Navigator, Protocol):
+    """A navigator whose program is written before it starts, and so can be run in several passes."""
+
+    @property
+    def program(self) -> Program: ...
+
+    def afresh(self) -> Scripted:
+        """Returns one that knows nothing of how far this one has come, and hands over to nobody."""

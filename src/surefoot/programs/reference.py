@@ -33,6 +33,7 @@ _DONE_BY_OTHERS = (
     "call_tool",
     "screenshot",
     "secret",
+    "change",
     "help",
 )
 _ON_ANY_TARGET = (

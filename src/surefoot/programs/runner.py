@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import dataclass, replace
 
 from surefoot.actions.external.mcp_servers import connected
@@ -18,18 +19,26 @@ class ProgramRunner:
     name: str = "program"
     """Asked again, as after a CAPTCHA, it carries on from the call at which it stopped."""
 
+    def __post_init__(self) -> None:
+        self._variables_found = copy.deepcopy(self.program.variables)
+
     async def pursue(self, task: Task) -> Conclusion:
-        """Reaching its end is a claim of `done`. It may only type or only read, since its lines are what was asked."""
+        """Reaching its end is a claim of `done`."""
         async with connected(task.driver), Interpreter(task.host, variables=self.program.variables) as interpreter:
             execution = await interpreter.run(self.program)
-        self.program = replace(self.program, answered=execution.answered)
+        self.program = replace(self.program, answered=execution.answered, retraces=False)
         if execution.stop:
             return Conclusion(execution.stop.status, execution.stopped, is_final=True)
         claim = execution.claim or Conclusion("done", "")
         if claim.status != "done":
             return claim
-        claim = replace(claim, unsent_is_meant=True, is_final=True)
+        claim = replace(claim, may_go_on=True, is_final=True)
         return await completed(claim, task.driver, "", task.options.output_schema)
+
+    def afresh(self) -> ProgramRunner:
+        """The variables are as the program found them, and what another pass does to them is not kept."""
+        found = self._variables_found
+        return ProgramRunner(Program(self.program.code, self.program.name, found and copy.deepcopy(found)))
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         lines = [each for each in self.program.code.splitlines() if each.strip() and not each.lstrip().startswith("#")]

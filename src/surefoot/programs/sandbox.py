@@ -32,6 +32,8 @@ _unhidden_rows, _unhidden_secret = rows, secret
 _CALLS_AFTER_THE_END = 20
 _NO_WAY_OUT = "a program has no files, network, processes or environment"
 
+LEAVE = "_leave_block"
+"""The call that a program makes as it leaves a `change` block."""
 MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "csv")
 """The most useful of those that a program can import."""
 UNHIDDEN = "_unhidden_"

@@ -18,6 +18,7 @@ from surefoot.core.errors import UsageError
 from surefoot.programs import fstrings
 from surefoot.programs.functions import Function
 from surefoot.programs.sandbox import MODULES, Variables
+from surefoot.programs.structure import faults_in_blocks, is_a_block
 from surefoot.programs.subset import gaps
 
 _MOST_CHARACTERS = 100_000
@@ -48,6 +49,8 @@ class Program:
     """Those of earlier programs, to which this one adds its own."""
     answered: Sequence[Answered] = field(default=(), compare=False, repr=False)
     """Its first calls, if it has been run part of the way before. They are given the same results, and do nothing."""
+    retraces: bool = field(default=False, compare=False, repr=False)
+    """Whether it starts from its start page all the same. Then those calls that stand outside a block are made again."""
 
     def __post_init__(self) -> None:
         """Takes off a markdown fence, and indentation that all lines share. Every line keeps its number."""
@@ -82,6 +85,10 @@ class Program:
         """Every name that it binds, in any scope."""
         return {name for node in ast.walk(self.tree) if (name := _bound_by(node))}
 
+    @cached_property
+    def has_blocks(self) -> bool:
+        return any(map(is_a_block, ast.walk(self.tree)))
+
     def imports(self, earlier: Mapping[str, str]) -> dict[str, str]:
         """Returns the dotted name behind each name that only imports have bound, here or in earlier programs."""
         found, rebound = dict(earlier), set()
@@ -97,6 +104,8 @@ class Program:
 
     def _faults(self, known: Vocabulary) -> Iterator[tuple[ast.expr | ast.stmt, str]]:
         own = {*self.assigned, *known.variables}
+        change = known.functions.get("change")
+        yield from faults_in_blocks(self.tree, is_ours="change" not in own and not (change and change.action))
         yield from gaps(self.tree, own, self.imports({}))
         for node in ast.walk(self.tree):
             match node:

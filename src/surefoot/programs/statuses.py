@@ -13,7 +13,7 @@ _CHECKS = ("navigate", "log_in", "assert")
 
 def status_of(outcome: Outcome, steps: Sequence[Step]) -> Status:
     """`failed` is for a no from the site or a guard, a missing option, or a false check. Others may manage the rest."""
-    if outcome.refusal == "needs_human" or any(each.fate == "unknown" for each in outcome.writes):
+    if outcome.refusal == "needs_human" or any(each.was_lost and not each.is_aside for each in outcome.writes):
         return "needs_human"
     if outcome.refusal:
         return "failed" if outcome.refusal in ("absent", "blocked") else "stuck"

@@ -28,7 +28,10 @@ async def take_step(driver: Driver, function: Function, call: Call) -> Outcome:
     if isinstance(params.get("until"), int | float):  # wait(2)
         params["seconds"] = params.pop("until")
     _refuse_ways_out(driver, params)
-    return await perform(driver, registry.named(action), params)
+    outcome = await perform(driver, registry.named(action), params)
+    if driver.prover and outcome.problem:
+        await driver.prover(outcome)
+    return outcome
 
 
 def _refuse_ways_out(driver: Driver, params: dict[str, Any]) -> None:

@@ -19,8 +19,9 @@ from typing import TypeVar
 
 from surefoot.core.errors import UsageError
 from surefoot.programs.fstrings import as_format_call
-from surefoot.programs.sandbox import COLUMNS_READ, UNHIDDEN, Runnable, Variables
+from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, UNHIDDEN, Runnable, Variables
 from surefoot.programs.source import Program
+from surefoot.programs.structure import is_a_block
 from surefoot.programs.subset import qualified
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -98,6 +99,19 @@ class _Translator(ast.NodeTransformer):
 
     def _need(self, statement: str, at: ast.AST) -> None:
         self.needs.setdefault(statement, _statement(statement, at))
+
+    # Blocks
+
+    def visit_With(self, node: ast.With) -> ast.AST:
+        """The sandbox cannot skip the body of a `with`, so that of a change is put under an `if`."""
+        is_a_change = is_a_block(node)
+        self.generic_visit(node)
+        if is_a_change:
+            head = node.items[0]
+            head.context_expr = _prelude("Block", head.context_expr, _expression(f"lambda why: {LEAVE}(why)", node))
+            head.optional_vars = ast.Name("_is_entered", ast.Store())
+            node.body = [ast.copy_location(ast.If(_expression("_is_entered", node), node.body, []), node)]
+        return node
 
     # Attributes and items
 

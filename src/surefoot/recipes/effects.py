@@ -49,7 +49,7 @@ def shortfall(effect: Effect, outcomes: Sequence[Outcome], *, lenient: bool) -> 
     `lenient` is for a control that was known for sure, whose address may have moved: a write elsewhere counts if the
     site answers it in the same words, and any page counts if a link was to lead to one.
     """
-    accepted = [write for each in outcomes for write in each.writes if write.fate == "accepted"]
+    accepted = [write for each in outcomes for write in each.writes if write.fate != "refused" and not write.was_lost]
     messages = [message for each in outcomes for message in each.messages]
     said_so = bool(effect.says) and any(fits(effect.says, each.text, ".*") for each in messages)
     if effect.download and not any(each.downloads for each in outcomes):

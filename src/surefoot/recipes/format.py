@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from surefoot.core.outcome import Ruling
+
 VERSION = 3
 QUOTE_IT = ' (put quotes round "{NAME}")'
 
@@ -113,6 +115,10 @@ class Recipe(Heading):
     """Its variables are its `inputs`."""
     seen: tuple[Seen, ...] = ()
     lists: tuple[Listing, ...] = ()
+    requests: dict[str, Ruling] = {}
+    """What a model has said of each kind of unsafe request that the program sends outside its blocks."""
+    changes: int = Field(default=0, ge=0)
+    """How many changes it made when it was learned. Its limit is five times that, or 10."""
 
 
 def is_a_bare_slot(given: Any) -> bool:

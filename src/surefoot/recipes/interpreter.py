@@ -88,7 +88,8 @@ class RecipeInterpreter(Interpreter):
                 outcome = await super().perform(function, call)
             else:
                 replay = Replay(self._task, function, call, seen or Seen(call=""), self._writes)
-                outcome = await replay.take()
+                with self.driver.logging_in(bool(seen and seen.login and not (seen.effect and seen.effect.writes))):
+                    outcome = await replay.take()
                 if replay.healed:
                     self._healed[place] = call.function, self.driver.steps[first:]
             if call.function == "rows" and outcome.ok and (difference := await self._lists.difference(self.driver)):

@@ -24,6 +24,7 @@ from surefoot.recipes.values import bound
 from surefoot.skills.walker import seek
 
 _SECONDS_A_STEP = 0.3
+_LEAST_LIMIT, _TIMES_THE_MOST = 10, 5
 _STAY_ON_THE_PAGE = ("fill", "select", "check")
 
 
@@ -43,8 +44,8 @@ class Replayer:
         self.is_at_fault = False
         self.abandoned: list[Step] = []
         """Steps that led nowhere, if it has gone back to the start for the next navigator."""
-        self._program = replace(program_of(recipe, values), answered=answered)
-        self.seen = seen_by_place(self._program, bound(recipe, values))
+        self.program = replace(program_of(recipe, values), answered=answered, retraces=bool(answered))
+        self.seen = seen_by_place(self.program, bound(recipe, values))
         self._healed: Healed = {}
         self._has_written = bool(answered)
 
@@ -53,14 +54,15 @@ class Replayer:
         self.verdict, driver = None, task.driver
         writes = Counter(each.call for each in self.seen.values() if each.effect and each.effect.writes)
         driver.ledger.times_allowed = max([1, *writes.values()])  # the site has taken each of them before
+        driver.gate.reads.rulings |= self.recipe.requests
         start = (await driver.look()).url
         lists = ListCheck(self.recipe, self.values)
         async with (
             connected(driver),
             RecipeInterpreter(task, self.values, self.seen, self._healed, lists) as interpreter,
         ):
-            execution = await interpreter.run(self._program)
-        self._program = replace(self._program, answered=execution.answered)
+            execution = await interpreter.run(self.program)
+        self.program = replace(self.program, answered=execution.answered, retraces=False)
         self._has_written |= interpreter.has_written
         self.is_chosen |= interpreter.has_handed_over_the_goal
         if execution.stop:
@@ -71,6 +73,14 @@ class Replayer:
         self.verdict = await self._claim(task, execution.claim or Conclusion("done", ""), interpreter.found)
         return self.verdict
 
+    def usual_limit(self, most_made: int) -> int:
+        """Returns the default for --max-changes. A recipe of an earlier release has only its calls to tell what it made."""
+        writing = sum(bool(each.effect and each.effect.writes) for each in self.recipe.seen)
+        return max(_LEAST_LIMIT, _TIMES_THE_MOST * max(most_made, self.recipe.changes or writing))
+
+    def afresh(self) -> Replayer:
+        return Replayer(self.repaired, self.values, is_chosen=True)
+
     async def _claim(self, task: Task, claim: Conclusion, found: Conclusion | None) -> Conclusion:
         if claim.status != "done":
             return claim
@@ -79,7 +89,7 @@ class Replayer:
         if task.options.output_schema is not None and claim.data is None:
             self.is_at_fault = True
             return Conclusion("stuck", "The recipe reads no data for the schema.", is_final=self._is_final(task))
-        return await completed(replace(claim, unsent_is_meant=True), task.driver, "", task.options.output_schema)
+        return await completed(replace(claim, may_go_on=True), task.driver, "", task.options.output_schema)
 
     def _is_final(self, task: Task) -> bool:
         """Once something has been written, starting over could write it again."""
@@ -99,16 +109,16 @@ class Replayer:
             await driver.step("navigate", {"url": start}, counted=False)
             if "#" in start:  # that alone loads nothing
                 await driver.step("reload", {}, counted=False)
-        self.abandoned, self._program = list(driver.steps), replace(self._program, answered=())
+        self.abandoned, self.program = list(driver.steps), replace(self.program, answered=())
         return Conclusion("stuck", f"{reason} It has gone back to the start.")
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         page, plan, in_view = await task.driver.look(), [], True
         fallback = "stop" if task.options.strict else "look for it under another name; then hand the step over"
-        for statement in self._program.tree.body:
+        for statement in self.program.tree.body:
             seen = next((self.seen.get(place_of(each)) for each in calls_in(statement)), None)
             confidence = float(bool(as_recorded(seen.target, page))) if in_view and seen and seen.target else None
-            line = ast.get_source_segment(self._program.code, statement) or ""
+            line = ast.get_source_segment(self.program.code, statement) or ""
             plan.append(PlannedStep((seen and seen.intent) or line, line, confidence, fallback, _SECONDS_A_STEP))
             in_view = in_view and function_of(statement) in _STAY_ON_THE_PAGE
         return plan

@@ -20,7 +20,7 @@ from surefoot.programs.functions import Function
 from surefoot.programs.navigator import Task
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.recipes.effects import shortfall
+from surefoot.recipes.effects import fits, shortfall
 from surefoot.recipes.format import Effect, Seen, Target
 from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
@@ -34,6 +34,7 @@ _SECONDS_FOR_A_LATE_EFFECT = 3
 _SECONDS_WHILE_LOADING = 5
 _SECONDS_FOR_A_CHANGE = 2
 _WAITS = 3
+_START_OF_A_MESSAGE = 150
 _SETTERS = ("fill", "select", "check", "choose_option")
 
 
@@ -207,6 +208,8 @@ class Replay:
     async def _checked(self, outcome: Outcome, target: Target | None = None) -> Outcome:
         self._judge(outcome)
         outcomes, effect = [outcome], self._effect
+        for message in (each.text for each in outcome.messages if effect.says and fits(effect.says, each.text, ".*")):
+            self._driver.ledger.expected(message[:_START_OF_A_MESSAGE], outcome.writes)
         lenient = self._is_sure and not self._strict
         if not shortfall(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
             return outcome

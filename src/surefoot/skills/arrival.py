@@ -18,7 +18,7 @@ from surefoot.extraction.rows import Table
 from surefoot.extraction.text import SITE_FRAME
 from surefoot.perception.page_state import login_form
 from surefoot.policy.hosts import is_same_site
-from surefoot.policy.requests import Request, without_tokens
+from surefoot.policy.requests import without_tokens
 
 Pick = Callable[[Snapshot], Table | None]
 Pause = Callable[[float], Awaitable[object]]
@@ -145,7 +145,6 @@ class _Arrival:
             for each in self._driver.window.traffic.failures.values()
             if (is_same_site(each.url, self._page.url) or "ABORTED" not in each.why)
             and (is_same_site(each.url, self._page.url) or each.method == "GET" or "answered" in each.why)
-            and not Request(each.method, each.url).is_telemetry
         ]
         if not failures:
             return ""

@@ -133,6 +133,7 @@ async def expect(
     budget = ctx.driver.budget
     deadline, ctx.outcome.summary = budget.seconds_used + seconds, f'saw "{text}"'
     earlier = ctx.driver.steps[-2:-1]
+    ctx.driver.ledger.expected(text, [each for step in earlier for each in step.outcome.writes])
     if any(says(message.text, text) for step in earlier for message in step.outcome.messages):
         return  # a toast may have gone already
     while not _shows((await ctx.driver.look()).root, text):

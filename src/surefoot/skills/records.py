@@ -20,6 +20,7 @@ from surefoot.extraction.records import Found, Key, distinguishing, is_its_own, 
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
+from surefoot.policy.paging import Turning
 from surefoot.skills.lists import RowData, as_data, rows
 from surefoot.skills.walker import ListWalker, current_list, loaded, seek
 
@@ -203,9 +204,10 @@ class _Finder:
 
     async def _search(self, text: str) -> bool:
         box, escaped = _search_box(await self._driver.look()), self._driver.secrets.escaped(text)
-        if not box or not (await seek(self._driver, "fill", target=box, text=escaped)).ok:
-            return False
-        await seek(self._driver, "press", key="Enter", target=_search_box(await self._driver.look()))
+        with self._driver.turning_pages(Turning(search=text)):
+            if not box or not (await seek(self._driver, "fill", target=box, text=escaped)).ok:
+                return False
+            await seek(self._driver, "press", key="Enter", target=_search_box(await self._driver.look()))
         return True
 
     def _has_searched(self, page: Snapshot) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.edits import sender_of
 from surefoot.actions.registry import registry, skill
 from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
@@ -12,6 +11,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_destructive
 from surefoot.perception.context import described, form_of, identity
+from surefoot.safety.edits import sender_of
 
 
 @skill()

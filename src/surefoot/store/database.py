@@ -85,17 +85,17 @@ class Database:
         return insert(table)
 
     def _prepare(self) -> None:
-        """Nothing is written until the store is known to be new."""
+        """Nothing is written until the store is known to be new, or older than this release."""
         with self.transaction() as connection:
             found = _version(connection)
-        found = found or self._create()
+        found = found if found and found >= tables.VERSION else self._create()
         if found > tables.VERSION:
             raise StoreError(
                 f"the store {self.name} has version {found}, and this Surefoot reads up to {tables.VERSION}: upgrade it"
             )
 
     def _create(self) -> int:
-        """Several processes may get here at once."""
+        """Adds the tables that are missing. Several processes may get here at once."""
         with self.transaction() as connection:
             if self.is_sqlite:
                 with contextlib.suppress(OperationalError):  # it does not wait for another process that is at it too
@@ -103,9 +103,10 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
                 connection.execute(select(func.pg_advisory_xact_lock(_CREATION_LOCK)))
-            if found := _version(connection):
+            if (found := _version(connection) or 0) >= tables.VERSION:
                 return found
             tables.metadata.create_all(connection)
+            connection.execute(tables.version.delete())
             connection.execute(tables.version.insert().values(version=tables.VERSION))
         return tables.VERSION
 

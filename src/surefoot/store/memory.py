@@ -12,7 +12,9 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import clip, stems, words
 from surefoot.models.embedder import embedder
 
-Kind = Literal["page", "element", "strategy", "recovery", "preference", "mapping", "error", "custom", "recipe"]
+Kind = Literal[
+    "page", "element", "strategy", "recovery", "preference", "mapping", "error", "custom", "recipe", "request"
+]
 
 EVERYWHERE = ""
 """The site of what the user has said for all sites."""

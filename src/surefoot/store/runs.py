@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Table, delete, select, update
 
-from surefoot.core.errors import UsageError
+from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.outcome import Write
-from surefoot.store.tables import runs, steps, writes
+from surefoot.store.tables import changes, runs, steps, writes
 
 if TYPE_CHECKING:
     from surefoot.store.database import Database
@@ -86,10 +86,22 @@ class Runs:
         *,
         step_entries: Mapping[int, Entry] = {},
         write_entries: Mapping[int, Entry] = {},
+        change_rows: Mapping[int, Entry | None] = {},
+        held_by: str | None = None,
         **columns: Any,
     ) -> None:
-        """Adds or replaces entries by number, all or none."""
+        """Adds or replaces entries by number, all or none. A change's row is None if it has turned out to be none.
+
+        With `held_by`, it raises unless the run is still that owner's.
+        """
         with self._store.transaction(durable=bool(write_entries)) as connection:
+            still_held = update(runs).where(runs.c.id == run_id, runs.c.owner == held_by).values(updated=time.time())
+            if held_by and not connection.execute(still_held).rowcount:
+                raise StoreError(f"another process has taken over the run {run_id}")
+            for number, row in change_rows.items():
+                connection.execute(delete(changes).where(changes.c.run_id == run_id, changes.c.number == number))
+                if row:
+                    connection.execute(changes.insert(), {"run_id": run_id, "number": number, **row})
             for table, entries in ((steps, step_entries), (writes, write_entries)):
                 for number, entry in entries.items():
                     this = (table.c.run_id == run_id, table.c.number == number)
@@ -136,6 +148,12 @@ class Runs:
     def writes(self, run_id: str) -> list[Write]:
         """What the run sent, or may have sent, each with its fate. Empty for a run that never began."""
         return list(map(write_from, self.write_entries(run_id).values()))
+
+    def change_rows(self, run_id: str) -> dict[int, Entry]:
+        query = select(*(each for each in changes.c if each is not changes.c.run_id)).where(changes.c.run_id == run_id)
+        with self._store.transaction() as connection:
+            rows = [dict(row) for row in connection.execute(query).mappings()]
+        return {row.pop("number"): row for row in rows}
 
     def _entries(self, table: Table, run_id: str) -> dict[int, Entry]:
         query = select(table.c.number, table.c.entry).where(table.c.run_id == run_id).order_by(table.c.number)

@@ -1,5 +1,6 @@
-"""The store: a database, and the three kinds of thing that it keeps."""
+"""The store: a database, and the kinds of thing that it keeps."""
 
+from surefoot.store.chores import Chores
 from surefoot.store.database import Database
 from surefoot.store.memory_table import Memories
 from surefoot.store.recipes import Recipes
@@ -12,3 +13,4 @@ class Store(Database):
         self.runs = Runs(self)
         self.memories = Memories(self)
         self.recipes = Recipes(self)
+        self.chores = Chores(self)

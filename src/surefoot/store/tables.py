@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
-VERSION = 1
+VERSION = 2
+"""Version 1 lacks only the last three tables."""
 
 metadata = MetaData()
 
@@ -68,4 +69,33 @@ memories = Table(
     Column("expires", Double),
     Column("uses", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
+)
+
+changes = Table(
+    "surefoot_changes",
+    metadata,
+    Column("run_id", Text, primary_key=True),  # no foreign key: the record outlasts its run's journal
+    Column("number", Integer, primary_key=True),
+    Column("at", Double, nullable=False, index=True),
+    Column("site", Text, nullable=False),
+    Column("recipe", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("writes", JSON, nullable=False),
+)
+
+chores = Table(
+    "surefoot_chores",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("run_id", Text, nullable=False),
+)
+
+change_counts = Table(
+    "surefoot_change_counts",
+    metadata,
+    Column("recipe", Text, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("most", Integer, nullable=False),
 )

@@ -38,7 +38,7 @@ async def command(ctx: StepContext, arguments: Annotated[list[str], Field(min_le
     if not program or program.lower().endswith(_NEED_A_SHELL) or "\0" in line:
         raise Refused("invalid", f"arguments: {line!r} cannot be run: there is no such program, or it needs a shell")
     ctx.outcome.summary, output = f"ran `{line}`", bytearray()
-    async with local_write(ctx, "RUN", arguments[0], {"arguments": shlex.join(arguments[1:])}) as write:
+    async with local_write(ctx, "RUN", arguments[0], {"arguments": shlex.join(arguments[1:])}) as note:
         process = await asyncio.create_subprocess_exec(
             os.path.abspath(program),  # noqa: PTH100 (a link's own name may tell the program what to be)
             *arguments[1:],
@@ -52,17 +52,16 @@ async def command(ctx: StepContext, arguments: Annotated[list[str], Field(min_le
         seconds = min(_SECONDS, ctx.driver.budget.seconds_left)
         try:
             code = await asyncio.wait_for(_hear_out(process, output), seconds)
-            write.fate, write.remark = "refused" if code else "accepted", f"exit code {code}"
+            said = ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace")).strip()
+            why = f": {clip(said.splitlines()[-1], 200)}" if code and said else ""
+            note("refused" if code else "accepted", f"exit code {code}{why}")
         except TimeoutError:
-            write.remark = f"stopped after {seconds:.0f} s"
+            note("unanswered", f"stopped after {seconds:.0f} s")
         finally:
             await _end(process)
-    said = ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace"))
     if len(output) > _MOST_OUTPUT:
         ctx.outcome.remarks.append(f"only the first {_MOST_OUTPUT:,} bytes of its output are kept")
-    if write.fate == "refused" and said.strip():
-        write.remark += f": {clip(said.strip().splitlines()[-1], 200)}"
-    return said
+    return ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace"))
 
 
 async def _hear_out(process: asyncio.subprocess.Process, output: bytearray) -> int:

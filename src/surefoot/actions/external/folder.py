@@ -71,7 +71,8 @@ async def write_file(
     text = as_text(data, None)
     sent = {"content": clip(text, 300), "sha256": hashlib.sha256(text.encode(errors="replace")).hexdigest()}
     ctx.outcome.summary = f"tried to write {path.name}"
-    async with local_write(ctx, "WRITE", str(path), sent) as write:
+    async with local_write(ctx, "WRITE", str(path), sent) as note:
         await asyncio.to_thread(write_data, ctx.driver.secrets.redact_data(data), path)
-        write.fate, ctx.outcome.summary = "accepted", f"wrote {path.name}"
+        note("accepted", "")
+        ctx.outcome.summary = f"wrote {path.name}"
     return str(path)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from surefoot.actions.context import StepContext
 from surefoot.browser.interceptor import Verdict
 from surefoot.core.errors import Refused
-from surefoot.core.outcome import Write
 from surefoot.policy.requests import Request
+from surefoot.safety.evidence import Finding
 
 
 async def leave_to_send(ctx: StepContext, request: Request) -> Verdict:
     """Raises `Refused` unless the request may go. If it is a write, it has been journalled."""
-    ctx.step.commits |= request.is_write
+    ctx.step.commits |= request.is_unsafe and not ctx.driver.gate.reads.cover(request)
     verdict = await ctx.driver.admit(request)
     if not verdict.allowed:
         raise ctx.stopped_by or Refused("blocked", ctx.outcome.blocked.pop())
@@ -23,13 +23,21 @@ async def leave_to_send(ctx: StepContext, request: Request) -> Verdict:
 
 
 @asynccontextmanager
-async def local_write(ctx: StepContext, verb: str, what: str, fields: dict[str, str]) -> AsyncIterator[Write]:
-    """A change on this machine. Its fate stays unknown unless the body settles it, or the system says no."""
+async def local_write(
+    ctx: StepContext, verb: str, what: str, fields: dict[str, str]
+) -> AsyncIterator[Callable[[Finding, str], None]]:
+    """A change on this machine. Its fate stays unknown unless the body says how it went, or the system says no."""
     await leave_to_send(ctx, Request(verb, what, body=json.dumps(fields)))
-    write = ctx.outcome.writes[-1]
+
+    def note(finding: Finding, text: str) -> None:
+        for write in ctx.outcome.writes:
+            ctx.driver.ledger.note(write, finding, text)
+        if not ctx.outcome.writes and finding != "accepted":  # the user has said that it only reads
+            ctx.outcome.problem = text
+
     try:
-        yield write
+        yield note
     except OSError as error:
-        write.fate, write.remark = "refused", error.strerror or str(error)
+        note("refused", error.strerror or str(error))
     finally:
         ctx.driver.ledger.stop_waiting()

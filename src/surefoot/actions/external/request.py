@@ -48,13 +48,16 @@ async def http(
     for _ in range(_MOST_REDIRECTS):
         answer = await _send(ctx, request, headers)
         if not (300 <= answer.status < 400 and "location" in answer.headers):
+            for write in ctx.outcome.writes if request.follows_a_write else ():
+                page = answer.body[:_LONGEST_ANSWER].decode(errors="replace")
+                ctx.driver.ledger.answer(write, Answer(answer.status, page, redirected_by=write.status))
             return _read(ctx, answer)
         onward = urljoin(request.url, answer.headers["location"])
         if answer.status in (307, 308) and request.method not in ("GET", "HEAD"):
             for write in ctx.outcome.writes:
-                write.fate = "refused"
+                ctx.driver.ledger.note(write, "refused")
             raise PageError(f"the site wants it sent to {onward} instead")
-        request, headers = Request("GET", onward, "Document"), {}
+        request, headers = Request("GET", onward, "Document", follows_a_write=bool(ctx.outcome.writes)), {}
     raise PageError(f"it was redirected more than {_MOST_REDIRECTS} times")
 
 
@@ -65,7 +68,7 @@ async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> 
     verdict, answer = await leave_to_send(ctx, request), Answer(None)
     try:
         fetched = await fetch(driver.window, request, revealed, min(_SECONDS, driver.budget.seconds_left))
-        answer = Answer(fetched.status, fetched.body[:_LONGEST_ANSWER].decode(errors="replace"))
+        answer = Answer(fetched.status, fetched.body[:_LONGEST_ANSWER].decode(errors="replace"), fetched.headers)
         return fetched
     finally:
         if verdict.on_answer:

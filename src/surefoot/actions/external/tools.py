@@ -53,6 +53,8 @@ async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) 
     is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed
     if tool in driver.tools and not tool.only_reads and is_spent:
         raise Refused("repeat", f"{name} has been called with these arguments already")
+    if tool in driver.tools and not tool.only_reads and ctx.block:
+        ctx.block.mark("acted")
     ctx.outcome.summary = f"called {name}"
     try:
         answer = await asyncio.wait_for(tool.call(arguments or {}), SECONDS_FOR_A_TOOL)

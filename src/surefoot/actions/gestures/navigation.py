@@ -6,12 +6,12 @@ from typing import Literal
 from urllib.parse import quote_plus, urljoin
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.ledger import sent_before
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused, UsageError
 from surefoot.core.outcome import short_url
 from surefoot.core.settings import settings
 from surefoot.policy.addresses import full_url
+from surefoot.safety.repeats import sent_before
 
 
 def destination(url: str, current: str) -> str:

@@ -10,28 +10,48 @@ from typing import TypeVar
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.targets import element_at
-from surefoot.core.approval import Approval, Reply
+from surefoot.core.approval import Approval, Decision, Reply
 from surefoot.core.errors import LimitReached, Refused
 from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
-from surefoot.policy.hosts import host_of
+from surefoot.policy.hosts import host_of, is_same_site
 from surefoot.policy.requests import Request, shown_value
 
 T = TypeVar("T")
 
 
-async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
+async def _decision_of(callback: Callable[[T], Reply], question: T) -> Decision:
     """A plain function gets a thread, since it may wait for a person. One that fails has given no answer."""
     try:
         is_async = inspect.iscoroutinefunction(callback)
         reply = callback(question) if is_async else await asyncio.to_thread(callback, question)
-        answer = await reply if inspect.isawaitable(reply) else reply
+        return await reply if inspect.isawaitable(reply) else reply
     except LimitReached:  # the person has stopped the run
         raise
     except Exception as error:
         raise Refused("needs_human", f"nobody could be asked ({type(error).__name__}: {error})") from error
+
+
+async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
+    answer = await _decision_of(callback, question)
     return None if answer is None else answer is True
+
+
+async def approved_by_a_person(driver: BaseDriver, approval: Approval) -> list[str]:
+    """Returns the changes that they have not struck. Raises `Refused` if they decline it all, or nobody is there."""
+    confirm, answer = driver.rules.confirm, None
+    if callable(confirm):
+        with driver.budget.paused():
+            answer = await _decision_of(confirm, approval)
+    if answer is None:
+        sent = "; ".join(line.strip() for line in str(approval).splitlines())
+        raise Refused("needs_human", f"approval is needed, and nobody is there to give it: {sent}")
+    chosen = answer if isinstance(answer, list | tuple | set | frozenset) else ()
+    kept = [each for each in approval.changes if answer is True or each in chosen]
+    if not (kept or answer is True):
+        raise Refused("blocked", f"approval was declined: {approval.summary}")
+    return kept
 
 
 class Approvals(Guard):
@@ -43,8 +63,15 @@ class Approvals(Guard):
         """The page that a step has last worked. What a page posts before then is part of its loading."""
         self._one_at_a_time = asyncio.Lock()
 
+    @property
+    def _goes_by_a_plan(self) -> bool:
+        """A program with blocks has its plan approved as a whole."""
+        return self._driver.gate.needs_blocks or self._driver.gate.only_reads
+
     async def check_step(self, ctx: StepContext) -> None:
         step = ctx.step
+        if self._goes_by_a_plan:
+            return
         if ctx.before.dialog and self._approved:  # the page's own "are you sure?" about what was just approved
             return
         self._approved = set()
@@ -58,9 +85,12 @@ class Approvals(Guard):
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         window, redact = self._driver.window, self._driver.secrets.redact_data
+        if self._goes_by_a_plan or (write and write.is_aside and request.is_a_beacon):
+            return
         comes_late = (
-            request.is_write
-            and not request.is_socket_message
+            request.is_unsafe
+            and not (request.only_reads or request.is_socket_message or request.is_a_beacon)
+            and is_same_site(request.url, window.tab.url)
             and self._worked == (window.tab, window.tab.navigations)
             and not (window.traffic.own.is_poll(request) or window.traffic.own.is_unchanged_state(request))
         )
@@ -72,16 +102,8 @@ class Approvals(Guard):
             )
 
     async def _ask(self, approval: Approval) -> None:
-        confirm, answer = self._driver.rules.confirm, None
-        if callable(confirm):
-            with self._driver.budget.paused():
-                async with self._one_at_a_time:
-                    answer = await ask(confirm, approval)
-        sent = "; ".join(line.strip() for line in str(approval).splitlines())
-        if answer is None:
-            raise Refused("needs_human", f"approval is needed, and nobody is there to give it: {sent}")
-        if not answer:
-            raise Refused("blocked", f"approval was declined: {approval.summary}")
+        async with self._one_at_a_time:
+            await approved_by_a_person(self._driver, approval)
 
 
 def _family(url: str) -> str:

@@ -5,16 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from surefoot.actions.context import StepContext
-from surefoot.core.errors import Refused
 from surefoot.core.outcome import Step, Write
 from surefoot.policy.requests import Request
-
-
-class OutOfBounds(Refused):
-    """A request that may not go, and that the step can do without: pages ask third parties for much."""
-
-    def __init__(self, reason: str) -> None:
-        super().__init__("blocked", reason)
 
 
 class Guard:

@@ -10,11 +10,11 @@ from functools import lru_cache
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.guards.approval import Approvals
-from surefoot.actions.guards.base import Guard, OutOfBounds
+from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.captcha import Captchas
 from surefoot.browser.keys import key_name
-from surefoot.core.errors import Refused
-from surefoot.core.outcome import Write, short_url
+from surefoot.core.errors import OutOfBounds, Refused
+from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.commits import looks_destructive
 from surefoot.perception.context import described
@@ -82,19 +82,12 @@ def _looked_up(name: str) -> Reach:
 
 class ReadOnly(Guard):
     async def check_step(self, ctx: StepContext) -> None:
-        """Some sites delete on a plain link, which the network cannot tell from a read."""
+        """The gate holds back the requests. This is for what a page keeps to itself, and what a tool does out of sight."""
         target = ctx.aimed_at
         if ctx.step.commits and isinstance(target, Element) and looks_destructive(target):
             raise Refused("blocked", f"this is read-only, and {described(target)} looks as if it changes something")
         if ctx.step.commits and ctx.step.action == "call_tool":
             raise Refused("blocked", f"this is read-only, and {ctx.step.params['name']} may change something")
-
-    async def check_request(self, request: Request, write: Write | None) -> None:
-        is_the_pages_own_talk = request.is_socket_message and not write  # without it, many pages show nothing
-        if not (request.only_asks or is_the_pages_own_talk):
-            raise Refused(
-                "blocked", f"this is read-only, and that would send {request.method} {short_url(request.shown_url)}"
-            )
 
 
 class SecretsStayHome(Guard):

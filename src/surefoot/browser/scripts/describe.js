@@ -207,6 +207,9 @@ function attributesOf(element) {
   if (element instanceof HTMLAnchorElement) {
     const { href } = element;
     if (href) kept.href = href.slice(0, 2000);
+    const method = element.getAttribute("data-method") ?? element.getAttribute("data-turbo-method") ?? "get";
+    const asks = element.matches("[data-confirm], [data-turbo-confirm], [onclick*='confirm(']");
+    if (asks || method.toLowerCase() !== "get") kept.writes = "";
     return kept;
   }
   if (element instanceof HTMLInputElement) kept.type = element.type;

@@ -37,7 +37,7 @@ class Builtin:
         self, compiled: Compiled, inputs: Mapping[str, str], *, is_last: bool, answered: Sequence[Answered] = ()
     ) -> None:
         self._compiled, self._inputs, self._is_last = compiled, inputs, is_last
-        self._program = replace(compiled.program, answered=answered)
+        self.program = replace(compiled.program, answered=answered)
 
     async def pursue(self, task: Task) -> Conclusion:
         """Asked again, as after a CAPTCHA, it carries on from the step at which it stopped."""
@@ -45,16 +45,19 @@ class Builtin:
         async with StepsInterpreter(
             host, self._compiled, self._inputs, task.arbiter, announced=task.saves
         ) as interpreter:
-            execution = await interpreter.run(self._program)
-            self._program = replace(self._program, answered=execution.answered)
+            execution = await interpreter.run(self.program)
+            self.program = replace(self.program, answered=execution.answered)
             if execution.stop:
                 stop = Conclusion(execution.stop.status, execution.stop.reason)
                 return self._stopped(stop, interpreter.left_after(execution), task)
             if doubt := await self._doubt(task):
                 return self._stopped(Conclusion("stuck", doubt), steps[-1:], task)
             await interpreter.announce_plan(len(steps))
-        claim = replace(execution.claim or Conclusion("done", ""), unsent_is_meant=not self._compiled.is_to_be_saved)
+        claim = replace(execution.claim or Conclusion("done", ""), may_go_on=not self._compiled.is_to_be_saved)
         return await completed(claim, task.driver, "", task.options.output_schema if task.saves else None)
+
+    def afresh(self) -> Builtin:
+        return Builtin(self._compiled, self._inputs, is_last=True)
 
     async def _doubt(self, task: Task) -> str:
         """Nothing follows the last step that would show it to have come to nothing."""

@@ -134,10 +134,10 @@ class Edits:
         if typed:
             self.mismatches = [fault for each in typed if (fault := _mismatch(each, sent, after))]
 
-    def are_in(self, values: Iterable[str]) -> bool:
-        """Whether anything that the run has typed is among them."""
+    def found_in(self, values: Iterable[str]) -> frozenset[str]:
+        """Returns what the run has typed or chosen that is among them."""
         sent = _Sent(values if self.all else ())
-        return any(each.value in sent for each in self.all)
+        return frozenset(str(each.value) for each in self.all if each.value in sent)
 
     def are_saved_by(self, values: Iterable[str]) -> bool:
         """Whether they hold a change to a field that has no button to send it."""

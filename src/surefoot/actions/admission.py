@@ -1,0 +1,158 @@
+"""Putting each step to the gate before its input, and each request while it is paused. Then the guards are asked."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from surefoot.actions.causes import cause_of
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.guards.base import Guard
+from surefoot.browser.interceptor import Answer, Verdict
+from surefoot.core.errors import OutOfBounds, Refused
+from surefoot.core.events import Event
+from surefoot.core.outcome import Write, short_url
+from surefoot.perception.context import described
+from surefoot.policy.requests import Request
+from surefoot.safety.cause import Cause
+from surefoot.safety.gate import Kind
+from surefoot.safety.ledger import Sending
+from surefoot.safety.repeats import SentTwice, retried_in, sent_before
+
+_MOST_BLOCKED_TOLD = 10
+_SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
+"""A socket owes no answer, so none is waited for as long as a request's."""
+
+
+def check_commit(ctx: StepContext) -> None:
+    """Before any input, since a page may keep a change to itself and send it with a later one."""
+    gate, what = ctx.driver.gate, described(ctx.worked) if ctx.worked else ctx.step.action
+    if ctx.only_looks and ctx.is_a_deed:
+        ctx.step.commits = False  # it is none of the run's
+        raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
+    if ctx.is_a_deed and not ctx.logs_in and ctx.action.name != "download":
+        gate.check_commit(what, ctx.label, ctx.block)
+    if ctx.step.commits and ctx.worked and (undone := gate.ledger.edits.take_undone(ctx.worked, ctx.before)):
+        raise Refused(
+            "stale", f"{'; '.join(undone)}. Nothing was sent: set it again, or press again to send it as it is"
+        )
+
+
+async def pass_or_stop(
+    driver: BaseDriver, guards: Sequence[Guard], ctx: StepContext | None, request: Request
+) -> Verdict:
+    """`ctx` is the step that may have caused it, if there is one."""
+    gate, own = driver.gate, driver.window.traffic.own
+    cause = cause_of(ctx, request) if ctx else _by_a_person(driver) if driver.with_a_person else None
+    kind = await gate.classify(request, cause, own)
+    write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
+    retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
+    try:
+        if not retried:
+            gate.check(request, kind, cause, write, own)
+        if ctx and write and not (retried or write.is_aside):
+            _refuse_unasked(ctx, write)
+        for guard in guards:
+            if guard.binds_people or not driver.with_a_person:
+                await guard.check_request(replace(request, only_reads=kind == "read"), write)
+        if write and cause:
+            return await _let_out(driver, ctx, request, retried or write, cause)
+    except Refused as refusal:
+        _note_refusal(driver, ctx, request, write, refusal)
+        return Verdict(allowed=False)
+    return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
+
+
+def _by_a_person(driver: BaseDriver) -> Cause:
+    return Cause(driver.window.tab.url, "what a person sent", by_a_person=True)
+
+
+def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) -> Write:
+    sent = driver.window.traffic.own.news_in(request)
+    return Write(
+        request.method,
+        driver.shown(request.shown_url),
+        request.fingerprint,
+        {name: driver.shown(value) for name, value in sent.items()},
+        record="" if cause.by_a_person else driver.ledger.record,
+        is_draft=kind == "draft",
+        is_aside=kind in ("consent", "incidental"),
+        has_entries=bool(cause.entries),
+    )
+
+
+def _refuse_unasked(ctx: StepContext, write: Write) -> None:
+    """Each command of a session may send what the last one sent. But not unawares, if that was never answered."""
+    if ctx.doubt:
+        why = f"{write.method} {short_url(write.url)} was held back"
+        raise Refused("not_found", f"{ctx.doubt}, so {why}: reload the page, and give its whole name if it is meant")
+    unanswered = ctx.driver.history.unanswered
+    for earlier in () if write.is_draft else unanswered:
+        if earlier.was_lost and earlier.is_same_as(write):
+            unanswered.remove(earlier)
+            why = f"that would send {sent_before(earlier)}. Check the site: the same command once more will send it"
+            raise Refused("needs_human", why)
+
+
+def _note_refusal(
+    driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write | None, refusal: Refused
+) -> None:
+    ctx = ctx if ctx and not ctx.after else None
+    blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
+    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
+        blocked.append(str(refusal))
+    if isinstance(refusal, SentTwice):
+        driver.notes.append(f"{str(refusal).capitalize()}.")
+        return
+    if write and not write.is_aside and driver.turning:
+        driver.turning.held.append(str(refusal))
+    is_needed = write and not write.is_aside and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))
+    if ctx and (request.moves_a_tab or is_needed):
+        ctx.stopped_by = refusal
+    if ctx and is_needed and ctx.block and not ctx.only_looks and refusal.kind != "repeat":
+        ctx.block.mark("held", str(refusal))
+
+
+async def _let_out(
+    driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write, cause: Cause
+) -> Verdict:
+    """The write is in the ledger before the journal hears of it, and is set aside again if a listener stops it."""
+    ledger, history = driver.ledger, driver.history
+    if is_new := write not in ledger.evidence:
+        ledger.enter(write, Sending(cause, request.channel, request.own_headers, request.is_a_beacon))
+    ledger.note(write, "sent")
+    try:
+        await driver.events.emit(Event("write", step=ctx.step if ctx else None, write=write))
+    except BaseException:
+        ledger.note(write, "not kept", "it was not sent")
+        ledger.note(write, "aside")
+        raise
+    driver.window.traffic.own.note_sent(request)
+    if not ctx:
+        return _by_hand(driver, write)
+    seconds = _SECONDS_FOR_A_SOCKET["commit" if cause.commits else "other"] if request.is_socket_message else math.inf
+    wait = partial(ledger.wait_for, write, seconds, lambda: request.kind != "Document" and ctx.has_left_the_page)
+    wait()
+    history.unanswered = [*(each for each in history.unanswered if each.was_lost and not each.is_aside), write]
+    if is_new and not (write.is_aside and request.is_a_beacon):
+        ctx.outcome.writes.append(write)
+    if ctx.after:
+        ledger.edits.note_sent([write], None)
+    return Verdict(on_answer=partial(ledger.answer, write), on_follow=wait)
+
+
+def _by_hand(driver: BaseDriver, write: Write) -> Verdict:
+    """A person sees for themselves that the site refuses, so that does not count against the run."""
+    ledger = driver.ledger
+
+    def answer(answer: Answer) -> None:
+        ledger.answer(write, answer)
+        if write.fate == "refused":
+            ledger.note(write, "aside")
+
+    ledger.edits.note_sent([write], None)
+    if write.method == "WS":
+        ledger.note(write, "accepted")
+    return Verdict(on_answer=answer)

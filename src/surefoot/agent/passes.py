@@ -1,0 +1,274 @@
+"""One program in up to three passes: a preview that lists its changes, the apply that makes them, and a proof."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from surefoot.actions.driver import Driver
+from surefoot.actions.guards.approval import approved_by_a_person
+from surefoot.agent.human_handoff import with_people
+from surefoot.browser.copies import Login, copy_of, fresh_tab, hand_back
+from surefoot.browser.window import Window
+from surefoot.core.approval import Approval
+from surefoot.core.changes import summary
+from surefoot.core.errors import LimitReached, PageError, Refused
+from surefoot.core.events import Event
+from surefoot.core.outcome import Step, short_url
+from surefoot.core.result import Conclusion, PlannedStep
+from surefoot.perception.challenges import challenge
+from surefoot.perception.page_state import login_form
+from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.hosts import is_same_site
+from surefoot.policy.requests import without_tokens
+from surefoot.programs.blocks import Blocks, counted
+from surefoot.programs.execution import Execution
+from surefoot.programs.navigator import Scripted, Task
+from surefoot.programs.structure import most_changes
+from surefoot.safety.intents import Intent
+from surefoot.safety.verdict import unsettled
+
+_SECONDS_TO_CATCH_UP = (1.0, 3.0)
+
+
+async def open_start(driver: Driver, start: str) -> Conclusion | None:
+    """Returns why the run cannot begin there, if it cannot. Some sites answer 401 or 403 with their login, or a CAPTCHA."""
+    opened = (await driver.step("navigate", {"url": start}, counted=False)).outcome
+    if opened.ok:
+        return None
+    page = await driver.look()
+    asks = any(each.is_password for each in page.fields) or challenge(page) is not None
+    if driver.window.tab.asks_for_credentials or (asks and page.http_status in (401, 403, 429, 503)):
+        return None
+    return Conclusion("failed", opened.problem or opened.summary)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a pass that skips the blocks has met."""
+
+    reached: list[Intent]
+    stop: Conclusion | None
+    """Why it did not run to its end."""
+    fault: str = ""
+    """What keeps the site's pages from counting as read: a load that failed, or a login that was asked for."""
+    has_caught: bool = False
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for each in self.reached for label in each.labels]
+
+
+@dataclass
+class Passes:
+    """A navigator round one that has a program. Without a `start` there is no proof, and a preview only if asked."""
+
+    navigator: Scripted
+    start: str | None
+    blocks: Blocks
+    beside: Callable[[Task, Driver], Task]
+    """Makes the task of a pass that has a driver of its own."""
+    usual_limit: int | None = None
+    """A recipe's own limit on its changes. A person who approves the plan may pass it."""
+
+    def __post_init__(self) -> None:
+        self.name = self.navigator.name
+        self._has_begun = False
+
+    async def plan(self, task: Task) -> list[PlannedStep]:
+        return await self.navigator.plan(task)
+
+    async def pursue(self, task: Task) -> Conclusion:
+        gate, asked = task.driver.gate, task.options.max_changes
+        gate.limit = self.usual_limit if asked is None and not task.driver.rules.confirm else asked
+        try:
+            if not self.navigator.program.has_blocks:
+                return await self.navigator.pursue(task)
+            return await self._in_passes(replace(task, blocks=self.blocks))
+        finally:
+            gate.limit = asked
+
+    async def _in_passes(self, task: Task) -> Conclusion:
+        self._task, ledger = task, task.driver.ledger
+        self.blocks.prove = self._prove if self.start else None
+        is_first, self._has_begun = not self._has_begun, True
+        if is_first and (
+            stop := await (
+                self._take_up() if any(each.is_a_block for each in ledger.intents) else self._make_the_plan()
+            )
+        ):
+            return stop
+        conclusion = await self.navigator.pursue(task)
+        made = [each for each in ledger.intents if each.is_provable and each.is_finished]
+        if self.start and made:
+            await self._prove(made)
+        return (
+            replace(conclusion, reason=summary([]))
+            if conclusion.status == "done" and not ledger.intents
+            else conclusion
+        )
+
+    async def _make_the_plan(self) -> Conclusion | None:
+        """Returns why nothing may be made, if nothing may."""
+        task = self._task
+        driver, limit = task.driver, task.driver.gate.limit
+        may_be_over = limit is not None and most_changes(self.navigator.program.tree) > limit
+        if driver.rules.read_only or not (driver.rules.confirm or may_be_over):
+            return None
+        preview = await self.preview(task)
+        if preview.stop and preview.stop.status != "stuck" and not preview.reached:
+            return preview.stop  # a second try at a refused login could only lock the account
+        try:
+            await self._approve(preview, limit)
+        except Refused as refusal:
+            driver.ledger.intents += preview.reached
+            return Conclusion(
+                "needs_human" if refusal.kind == "needs_human" else "failed", f"Nothing was changed: {refusal}."
+            )
+        if not self.start:
+            return None
+        if "#" in self.start:  # going there again would load nothing
+            await driver.step("reload", {}, counted=False)
+        return await open_start(driver, self.start)
+
+    async def _approve(self, preview: Reading, limit: int | None) -> None:
+        driver, labels = self._task.driver, preview.labels
+        planned = counted(len(labels)) + " or more" * bool(preview.stop)
+        if limit is not None and len(labels) > limit:
+            how = f"check the plan, and give --max-changes {len(labels)} or --confirm to make them"
+            raise Refused("needs_human", f"{planned} planned, and the limit is {limit:,}; {how}")
+        kept = labels
+        if driver.rules.confirm and labels:
+            approval = Approval(f"make {planned}", driver.shown(driver.window.tab.url), changes=tuple(labels))
+            kept = await approved_by_a_person(driver, approval)
+        self.blocks.approved, self.blocks.struck = set(kept), set(labels) - set(kept)
+
+    async def _take_up(self) -> Conclusion | None:
+        """A proof settles the block in which a run was interrupted."""
+        ledger = self._task.driver.ledger
+        if self.start and (provable := [each for each in unsettled(ledger) if each.is_provable]):
+            await self._prove(provable)
+            for intent in provable:
+                if intent.is_proved or intent.latest("missing"):
+                    ledger.settle(intent, is_kept=intent.is_proved, why="as a proof has found")
+        if left := unsettled(ledger):
+            how = "give `surefoot resume` --fate accepted if it went through, or --fate refused if it did not"
+            return Conclusion(
+                "needs_human", f"No proof can tell what became of {left[0].labels[0]}. Check the site, then {how}."
+            )
+        return None
+
+    async def dry_run(self, task: Task) -> Conclusion:
+        preview, has_blocks = await self.preview(task), self.navigator.program.has_blocks
+        task.driver.ledger.intents += preview.reached
+        if preview.stop and not preview.reached:
+            return replace(preview.stop, reason=f"Nothing was changed, and the preview stopped. {preview.stop.reason}")
+        if not preview.reached:
+            return Conclusion("done", summary([]))
+        if not has_blocks:
+            return Conclusion("done", "Would make this change first. With no change blocks, a preview ends there.")
+        if preview.stop:
+            why = f"The list is incomplete, since the preview could not go on with its blocks skipped. {preview.stop.reason}"
+            return Conclusion("done", f"Would make {counted(len(preview.labels))} or more. {why}")
+        return Conclusion("done", f"Would make {counted(len(preview.labels))}.")
+
+    async def preview(self, task: Task) -> Reading:
+        """In a copy of the browser's storage. Only a login is kept of it."""
+        driver, login, logins = task.driver, None, 0
+        await driver.events.emit(Event("pass", "preview"))
+        async with copy_of(driver.window) as copy:
+            beside = _beside(driver, copy)
+
+            async def keep_the_login(event: Event) -> None:
+                nonlocal login, logins
+                if event.kind == "success" and not event.depth and beside.gate.logins > logins:
+                    login, logins = await Login.of(copy), beside.gate.logins
+
+            beside.events.subscribe(keep_the_login)
+            try:
+                return await self._read(task, beside, self.start or driver.window.tab.url)
+            finally:
+                await hand_back(copy, login, driver.window)
+
+    async def _prove(self, made: Sequence[Intent]) -> None:
+        """One pass proves them all. Only a change that is missing costs more, since the site may be catching up."""
+        driver, labels = self._task.driver, {label for each in made for label in each.labels}
+        assert self.start
+        await driver.events.emit(Event("pass", "proof"))
+        for intent in made:
+            intent.mark("unproved", "it was cut short")
+        for pause in (*_SECONDS_TO_CATCH_UP, None):
+            async with fresh_tab(driver.window) as tab:
+                proof = await self._read(self._task, _beside(driver, tab), self.start)
+            # A line that fails because a block was skipped, or an error that is caught, leaves no proof possible.
+            fault = proof.fault or (proof.stop.reason if proof.stop and not proof.reached else "")
+            missing = labels.intersection(proof.labels)
+            if not (missing or fault) or pause is None or driver.budget.seconds_left < 2 * pause:
+                break
+            if proof.stop and proof.stop.status != "stuck" and not (proof.fault or proof.reached):
+                break
+            await asyncio.sleep(pause)
+        for intent in made:
+            intent.mark("unproved" if fault else "read", fault)
+            for label in intent.labels:
+                if label in missing or not (fault or proof.stop or proof.has_caught):
+                    intent.mark("missing" if label in missing else "proved", label)
+            for write in intent.writes if intent.is_proved else ():
+                if (write.is_guess or write.was_lost) and not driver.ledger.found(write, "resent"):
+                    driver.ledger.note(write, "kept", "a proof has found it kept")
+
+    async def _read(self, task: Task, driver: Driver, start: str) -> Reading:
+        task = self.beside(task, driver)
+        navigator = self.navigator.afresh()
+        with driver.budget.counting_afresh(), driver.acting_as(self.name):
+            try:
+                if stop := await open_start(driver, start):
+                    return Reading([], stop, stop.reason)
+                conclusion = await with_people(driver, task.goal, lambda: navigator.pursue(task))
+            except PageError as error:
+                return Reading(driver.ledger.intents, Conclusion("stuck", str(error)), str(error))
+        own = [each for each in task.executions if each.by == self.name][-1:]
+        has_ended = conclusion.status != "needs_human" and all(map(_has_ended, own))
+        reached = driver.ledger.intents
+        if driver.gate.held and not navigator.program.has_blocks:
+            reached = [Intent((driver.gate.held[0],))]
+            reached[0].mark("skipped")
+        has_caught = any(call.error for each in task.executions for call in each.calls)
+        return Reading(reached, None if has_ended else conclusion, await _fault(driver), has_caught)
+
+
+def _beside(driver: Driver, window: Window) -> Driver:
+    """Its steps are not the run's, and it can write nothing. Time and money are shared."""
+    beside = Driver(window, Snapshotter(window), budget=driver.budget, rules=driver.rules, enabled=driver.enabled)
+    beside.gate.only_reads, beside.gate.reads = True, driver.gate.reads
+    beside.passwords, beside.site_memory = driver.passwords, driver.site_memory
+    beside.events.subscribe(lambda event: driver.events.emit(event) if event.kind == "notice" else None)
+    return beside
+
+
+def _has_ended(execution: Execution) -> bool:
+    return not execution.stop and (not execution.claim or execution.claim.status == "done")
+
+
+async def _fault(driver: Driver) -> str:
+    """A guard that finds nothing on a broken page, or on a login, has not found its change made."""
+    has_read_a_list = any(each.action == "rows" for each in driver.steps)  # which checks its own requests
+    for step in driver.steps:
+        if _has_failed_to_load(step):
+            return step.outcome.problem or step.outcome.summary
+    for failure in driver.window.traffic.breakdowns.values():
+        if is_same_site(failure.url, driver.window.tab.url) and not has_read_a_list:
+            return f"{failure.method} {driver.shown(without_tokens(short_url(failure.url)))} {failure.why}"
+    with contextlib.suppress(PageError, LimitReached):
+        if (form := login_form(await driver.look())) and form.password:
+            return "the site asks for a login"
+    return ""
+
+
+def _has_failed_to_load(step: Step) -> bool:
+    outcome = step.outcome
+    return (outcome.http_status or 0) >= 500 or (
+        bool(outcome.problem) and step.action in ("navigate", "reload", "rows")
+    )

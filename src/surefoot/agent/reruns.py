@@ -1,0 +1,77 @@
+"""One chore, with the same inputs, runs once at a time. The store says who has it, so this holds across machines too."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import json
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from surefoot.agent.brief import Brief
+from surefoot.core.errors import Refused
+from surefoot.core.text import clip
+from surefoot.policy.passwords import passwords_in, without_passwords
+
+if TYPE_CHECKING:
+    from surefoot.store.runs import StoredRun
+    from surefoot.store.store import Store
+
+SECONDS_BETWEEN_SIGNS_OF_LIFE = 20.0
+_SECONDS_TO_BE_GIVEN_UP = 120.0
+_LONGEST_NAME = 200
+
+
+def name_of(brief: Brief) -> str:
+    """Returns what the chore is called in the record of changes: its file's stem, or else its goal."""
+    if brief.chosen and brief.chosen.path:
+        return brief.chosen.path.stem
+    if brief.program:
+        return Path(brief.program.name).stem
+    return clip(without_passwords(brief.template, passwords_in(brief.goal)), _LONGEST_NAME)
+
+
+def key_of(brief: Brief) -> str:
+    source = brief.program.code if brief.program else brief.chosen.recipe.program if brief.chosen else brief.template
+    same = [source, brief.secrets.redact(brief.start or ""), dict(brief.options.variables)]
+    return hashlib.sha256(
+        without_passwords(json.dumps(same, sort_keys=True), passwords_in(brief.goal)).encode()
+    ).hexdigest()
+
+
+def is_under_way(run: StoredRun) -> bool:
+    """A run on another machine is believed for as long as it gives signs of life."""
+    return time.time() - run.updated < _SECONDS_TO_BE_GIVEN_UP if run.is_alive is None else run.is_alive
+
+
+def was_interrupted(run: StoredRun) -> bool:
+    """Whether it was cut short after it had written. One that ended of its own accord, however badly, was not."""
+    is_unfinished = run.status in ("running", "interrupted", "error") or bool(run.state.get("cut_short"))
+    return is_unfinished and any(each["writes"] for each in run.state.get("changes", {}).get("intents", ()))
+
+
+class Claim:
+    """It is made at the first write, so that chores which only read can run side by side.
+
+    It fails if another run has had the chore since this one began, for what this one has read may then be out of date.
+    """
+
+    def __init__(self, store: Store, key: str, run_id: str) -> None:
+        self._chores, self.key, self._run_id = store.chores, key, run_id
+        self._last_id, self.last = self._chores.holder(key)
+        self.is_held = False
+        self.bar = ""
+        """Why the run may not begin at all."""
+
+    def refuse_if_taken(self) -> None:
+        if self.bar:
+            raise Refused("needs_human", self.bar)
+        if self.last and self.last.id != self._run_id and is_under_way(self.last):
+            raise Refused("needs_human", f"the same chore is under way, as the run {self.last.id} on {self.last.owner}")
+
+    async def make(self) -> None:
+        if not self.is_held:
+            self.is_held = await asyncio.to_thread(self._chores.claim, self.key, self._run_id, self._last_id)
+        if not self.is_held:
+            raise Refused("needs_human", "another run of the same chore has begun to write since this one began")

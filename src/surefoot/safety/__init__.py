@@ -1,0 +1,1 @@
+"""What may be written, what was, and whether the run that wrote it is done: the gate, the ledger and the verdict."""

@@ -1,0 +1,88 @@
+"""When two requests are one write, and when a write may be sent again."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+
+from surefoot.core.errors import OutOfBounds, Refused
+from surefoot.core.outcome import Write, short_url
+from surefoot.grounding.terms import are_opposites
+from surefoot.policy.requests import Request
+from surefoot.safety.cause import Cause
+from surefoot.safety.ledger import Ledger
+
+_NOT_TAKEN = (429, 503)
+
+
+class SentTwice(OutOfBounds):
+    """The page itself sent one write twice. The step has sent it once, so it can do without the second."""
+
+
+def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> Write | None:
+    """Returns the write that the page is trying again, if sending that again cannot make its change twice."""
+    intent = cause.block or ledger.intent_of(cause.call)
+    is_idempotent = request.method in ("PUT", "DELETE") or "idempotency-key" in request.headers
+    for earlier in reversed(intent.writes if intent else ()):
+        sending = ledger.sendings[earlier]
+        is_alike = (earlier.method, earlier.url) == (
+            write.method,
+            write.url,
+        ) and earlier.fields.items() <= write.fields.items()
+        if sending.cause.began == cause.began and is_alike and not earlier.is_aside:
+            was_not_taken = earlier.fate == "refused" or earlier.status in _NOT_TAKEN
+            return earlier if was_not_taken or (is_idempotent and ledger.found(earlier, "unanswered")) else None
+    return None
+
+
+def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) -> None:
+    """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
+    sent = [each for each in ledger.standing if each.fate != "refused"]
+    same = [each for each in sent if each.is_same_as(write) and not _is_another_call(ledger, each, cause, request)]
+    if not same:
+        return
+    last = ledger.sendings[same[-1]].cause
+    if last.began and last.began == cause.began and not ledger.found(same[-1], "unanswered"):
+        raise SentTwice(f"the page sent {write.method} {short_url(write.url)} twice, and the second was held back")
+    if unknown := [each for each in same if each.was_lost]:
+        raise Refused("repeat", f"that would send {sent_before(unknown[-1])}")
+    commits = cause.commits or request.kind == "Document" or bool(cause.entries)
+    if (write.method == "PUT" and not commits) or (cause.call.loop and cause.call.loop == last.call.loop):
+        return  # a PUT says how a thing is to be, and may say so often
+    if commits and write.method != "PUT":
+        standing = [each for each in same if not _is_undone(ledger, each, sent[sent.index(each) + 1 :])]
+    else:
+        standing = list(takewhile(lambda each: each in same and _is_the_same_press(ledger, each, cause), sent[::-1]))
+    if len(standing) >= ledger.times_allowed:
+        raise Refused("repeat", f"that would send {sent_before(standing[-1])}")
+
+
+def _is_another_call(ledger: Ledger, earlier: Write, cause: Cause, request: Request) -> bool:
+    """Some frameworks name the action in a header. Tracing headers differ too, so the control must also differ."""
+    sending = ledger.sendings[earlier]
+    is_another_control = bool(sending.cause.control) and sending.cause.control != cause.control
+    return is_another_control and sending.headers != request.own_headers
+
+
+def _is_the_same_press(ledger: Ledger, earlier: Write, cause: Cause) -> bool:
+    was = ledger.sendings[earlier].cause
+    return not was.began or (was.control, was.look) == (cause.control, cause.look)
+
+
+def _is_undone(ledger: Ledger, write: Write, later: list[Write]) -> bool:
+    """By its opposite, as Follow is by Unfollow; or by saving the same form with other values."""
+    first = ledger.sendings[write]
+    for each in later if first.channel else ():
+        other = ledger.sendings[each]
+        is_a_correction = other.channel == first.channel and each.fingerprint != write.fingerprint
+        if each.record in ("", write.record) and (
+            are_opposites(first.cause.control, other.cause.control)
+            or (is_a_correction and ledger.edits.have_replaced(write))
+        ):
+            return True
+    return False
+
+
+def sent_before(write: Write) -> str:
+    answered = f"answered {write.status}; " if write.status else "not answered; " * (write.fate == "unknown")
+    fate = "it went through" if write.fate == "accepted" else "it may have gone through"
+    return f"{write.method} {short_url(write.url)} again ({answered}{fate})"
