@@ -67,7 +67,7 @@ async def test_the_pages_own_question_is_not_asked_about_again(page, site):
 
 
 async def test_read_only_blocks_every_write_and_lets_a_search_through(browser, site):
-    search = "<form method=post action=/search><input name=q value=tea><button>Search</button></form>"
+    search = "<form role=search method=post action=/search><input name=q value=tea><button>Search</button></form>"
     by_itself = "<script>navigator.sendBeacon('/drop'); fetch('/item/1', {method: 'DELETE'})</script>"
     markup = f"{PAY}{QUIET_WRITE}<a href='/item/1/delete'>Delete</a>{search}{by_itself}"
     async with await browser.open(site.page("/", markup), read_only=True) as page:

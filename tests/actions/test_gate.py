@@ -37,12 +37,9 @@ async def test_a_step_that_only_looks_cannot_write(show, driver, site):
     )
     with driver.only_looking():
         done = {each: await driver.do("click", target=each) for each in ("Menu", "Delete", "Details", "Next", "Accept")}
-    assert [each.refusal for each in done.values()] == [None, "invalid", "invalid", None, None]
-    assert "Settings" in str(done["Menu"]) and not done["Next"].writes
-    assert len(states(site)) == 1 and [each.path for each in site.seen if each.method == "POST"] == [
-        "/list",
-        "/consent",
-    ]
+    assert [each.refusal for each in done.values()] == [None, "invalid", "invalid", "invalid", None]
+    assert "Settings" in str(done["Menu"])
+    assert len(states(site)) == 1 and [each.path for each in site.seen if each.method == "POST"] == ["/consent"]
 
 
 async def test_other_records_toggles_and_corrections_are_no_repeats(show, driver, site):

@@ -9,7 +9,7 @@ import pytest
 from sites import html, redirect, until
 from sockets import Sockets
 
-from surefoot.actions import gate
+from surefoot.actions import admission
 from surefoot.actions.driver import Driver
 from surefoot.policy.rules import Rules
 
@@ -24,7 +24,7 @@ PAY = """<button onclick="tell({type: 'ping'}); tell({type: 'pay', sum: 5, seq: 
 
 
 async def test_a_socket_message_is_a_write_with_a_fate(show, driver, site, sockets, monkeypatch):
-    monkeypatch.setitem(gate._SECONDS_FOR_A_SOCKET, "commit", 2)
+    monkeypatch.setitem(admission._SECONDS_FOR_A_SOCKET, "commit", 2)
     answers = {"pay": {"ok": True}, "refund": {"type": "error", "message": "Too late"}, "ping": {"type": "pong"}}
     sockets.answer = lambda message: answers.get(message["type"])
     site.page("/next", "<p>Next</p>")

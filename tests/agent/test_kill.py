@@ -58,7 +58,7 @@ async def test_killed_at_every_step_and_resumed_it_doubles_nothing(page, site, s
     """It dies as it is about to journal each step's start, write and end, when the journal is furthest behind the site."""
     for moment in itertools.count(1):
         before = shop()
-        arguments = ("-c", KILLS_ITSELF, str(moment), "run", GOAL, "--url", site.url, "--crew", "builtin")
+        arguments = ("-c", KILLS_ITSELF, str(moment), "run", GOAL, "--url", site.url, "--crew", "builtin", "--afresh")
         process = await asyncio.create_subprocess_exec(sys.executable, *arguments, stdout=-3, stderr=-3)
         if await process.wait() != -signal.SIGKILL:
             break

@@ -5,9 +5,10 @@ import json
 import pytest
 from sites import as_json
 
-from surefoot.agent.verifier import evidence, verified, with_its_writes
+from surefoot.agent.verifier import evidence, verified
 from surefoot.core.result import Conclusion
 from surefoot.policy.answers import refusal_in
+from surefoot.safety.verdict import told_in_full
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ async def test_changed_fields_must_be_sent_as_they_were_set(show, driver, site, 
     assert undone.refusal == "stale" and 'is "Hull" again' in undone.summary and not site.posts()
     await driver.do("fill", target="City", text="Leeds")
     await driver.do("click", target="Save")
-    ended = with_its_writes(await claim(doubt_seen=True), driver)
+    ended = told_in_full(await claim(doubt_seen=True), driver.ledger)
     assert ended.reason == '"City" was set to "Leeds", and "Hull" was sent. This went through: POST /save -> 200.'
 
 
@@ -60,7 +61,7 @@ async def test_changed_fields_must_be_sent_as_they_were_set(show, driver, site, 
         ("<p>Price</p><p>8450</p>", "the page shows 8450"),
         ("<dl><dt>Price<dd>12.00</dl>", 'still shows "12.00"'),
         ("<input aria-label=User><input type=password aria-label=Password>", "asks for a login"),
-        ("<p>Price</p><p>£84.50</p>", "Done."),
+        ("<p>Price</p><p>£84.50</p>", "Changed 1"),
     ],
 )
 async def test_the_page_after_a_save_must_agree(show, driver, site, claim, answer, doubt):

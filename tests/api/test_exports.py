@@ -15,7 +15,7 @@ RELEASED = (
     "ActionContext Approval Browser Event Outcome Page Result SurefootError UsageError action attach run run_async"
 )
 ADDED = """
-ActOutcome Analysis Box BrowserError ChainResult ChainStep ConsoleMessage Followed Found Identity LimitReached
+ActOutcome Analysis Box BrowserError ChainResult ChainStep Change ConsoleMessage Followed Found Identity LimitReached
 LoggedRequest Logs LoopResult LoopStep Matches Message ModelError NativeDialog Observation PageElement PageError
 PlannedStep Point Recommendation Scroll Step StoreError SyncBrowser SyncPage Usage Write
 """

@@ -119,7 +119,7 @@ async def test_a_refused_form_is_reported_and_may_be_sent_again(show, driver, si
     site.route("POST", "/order", in_turn(f"<p class=error>That item is not available.</p>{FORM}", "Thank you."))
     await show(FORM)
     refused = await driver.do("click", target="Order")
-    assert refused.lines()[1] == "POST /order -> 200, same form" and refused.problem == "That item is not available."
+    assert refused.lines()[1] == "POST /order -> 200" and refused.problem == "That item is not available."
     assert (await driver.do("click", target="Order")).ok and len(site.posts()) == 2
 
 

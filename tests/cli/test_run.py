@@ -42,7 +42,7 @@ def test_a_browser_can_start_before_most_of_surefoot_is_imported():
 
 
 def test_prints_come_between_the_steps_and_files_go_where_they_are_told(site, tmp_path):
-    code = "print('one')\nfill('Nick', 'a')\nprint('two')\nprint(download())"
+    code = "print('one')\nfill('Nick', 'a')\nprint('two')\nprint(download())\ndone(typed_only=True)"
     arguments = ["exec", "-", "--url", site.page("/", FORM), "--downloads", str(tmp_path / "files")]
     command = [sys.executable, "-m", "surefoot", *arguments]
     said = subprocess.run(command, input=code, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout

@@ -333,3 +333,12 @@ async def test_a_table_of_ten_thousand_rows_is_read_whole(show, driver):
     body = "".join(f"<tr><td>{key}<td>a<td>b<td>c" for key in keys)
     await show(f"<table><tr><th>Nr<th>A<th>B<th>C{body}</table>")
     assert keys_of(await driver.do(rows)) == keys
+
+
+async def test_a_pager_may_carry_the_token_that_the_lists_own_address_has(site, driver):
+    def listing(seen):
+        number = int(seen.fields.get("page", 1))
+        return table(part(number)) + "<a href='?_nonce=a1b2&page=2'>Next</a>" * (number == 1)
+
+    await driver.do("navigate", url=site.page("/", listing) + "?_nonce=a1b2")
+    assert keys_of(await driver.do(rows)) == part(1) + part(2)

@@ -49,10 +49,11 @@ async def pass_or_stop(
     kind = await gate.classify(request, cause, own)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
+    is_of_the_job = bool(write and not write.is_aside)  # one that a listener stops is set aside, and was still needed
     try:
         if not retried:
             gate.check(request, kind, cause, write, own)
-        if ctx and write and not (retried or write.is_aside):
+        if ctx and write and is_of_the_job and not retried:
             _refuse_unasked(ctx, write)
         for guard in guards:
             if guard.binds_people or not driver.with_a_person:
@@ -60,7 +61,7 @@ async def pass_or_stop(
         if write and cause:
             return await _let_out(driver, ctx, request, retried or write, cause)
     except Refused as refusal:
-        _note_refusal(driver, ctx, request, write, refusal)
+        _note_refusal(driver, ctx, request, is_of_the_job, refusal)
         return Verdict(allowed=False)
     return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
 
@@ -97,7 +98,7 @@ def _refuse_unasked(ctx: StepContext, write: Write) -> None:
 
 
 def _note_refusal(
-    driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write | None, refusal: Refused
+    driver: BaseDriver, ctx: StepContext | None, request: Request, is_a_write: bool, refusal: Refused
 ) -> None:
     ctx = ctx if ctx and not ctx.after else None
     blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
@@ -106,9 +107,9 @@ def _note_refusal(
     if isinstance(refusal, SentTwice):
         driver.notes.append(f"{str(refusal).capitalize()}.")
         return
-    if write and not write.is_aside and driver.turning:
+    if is_a_write and driver.turning:
         driver.turning.held.append(str(refusal))
-    is_needed = write and not write.is_aside and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))
+    is_needed = is_a_write and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))
     if ctx and (request.moves_a_tab or is_needed):
         ctx.stopped_by = refusal
     if ctx and is_needed and ctx.block and not ctx.only_looks and refusal.kind != "repeat":

@@ -102,8 +102,11 @@ def complaint_on(ctx: StepContext, after: Snapshot) -> str:
     complaint = " ".join(general + faults) if is_refusal else ""
     writes = [each for each in outcome.writes if not (each.is_aside or each.was_lost or ctx.step.children)]
     main = [each for each in writes if each.has_entries] or writes
-    for write in (each for each in main[-1:] if each.fate != "refused"):
-        if complaint:
+    for write in main[-1:]:
+        if write.fate == "refused":
+            if complaint and not write.remark:
+                ledger.note(write, "refused", complaint)
+        elif complaint:
             ledger.note(write, "rejected" if outcome.invalid or form_is_back else "error", complaint)
         elif _is_turned_away(ctx, after):
             ledger.note(write, "rejected", ASKS_FOR_A_LOGIN)

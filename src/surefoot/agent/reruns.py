@@ -15,6 +15,7 @@ from surefoot.core.text import clip
 from surefoot.policy.passwords import passwords_in, without_passwords
 
 if TYPE_CHECKING:
+    from surefoot.recipes.format import Recipe
     from surefoot.store.runs import StoredRun
     from surefoot.store.store import Store
 
@@ -23,13 +24,17 @@ _SECONDS_TO_BE_GIVEN_UP = 120.0
 _LONGEST_NAME = 200
 
 
-def name_of(brief: Brief) -> str:
-    """Returns what the chore is called in the record of changes: its file's stem, or else its goal."""
+def name_of(brief: Brief, recipe: Recipe | None = None) -> str:
+    """Returns what the chore is called in the record of changes: its file's stem, or else its goal.
+
+    A recipe's goal is the same for all inputs, and holds no password.
+    """
     if brief.chosen and brief.chosen.path:
         return brief.chosen.path.stem
     if brief.program:
         return Path(brief.program.name).stem
-    return clip(without_passwords(brief.template, passwords_in(brief.goal)), _LONGEST_NAME)
+    goal = recipe.goal if recipe else without_passwords(brief.template, passwords_in(brief.goal))
+    return clip(goal, _LONGEST_NAME)
 
 
 def key_of(brief: Brief) -> str:

@@ -151,9 +151,11 @@ class Run:
         store, goal, is_done = self.journal.store, self.brief.template, conclusion.status == "done"
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
         await remember_rulings(store, self.driver, self.journal.start)
-        if is_done and self.learning.recipe and (made := made_in(self.driver.ledger)):
+        if is_done and (recipe := self.learning.recipe) and (made := made_in(self.driver.ledger)):
             with contextlib.suppress(StoreError):
-                await asyncio.to_thread(store.chores.count_changes, name_of(self.brief), self.journal.start, made)
+                await asyncio.to_thread(
+                    store.chores.count_changes, name_of(self.brief, recipe), self.journal.start, made
+                )
         return conclusion
 
     async def _begin(self) -> None:
@@ -164,7 +166,9 @@ class Run:
         if replayer := await self.learning.recall(journal.store, journal.start):
             self._crew.navigators.insert(0, replayer)
             journal.checkpoints.replayer = replayer
-            most = await asyncio.to_thread(journal.store.chores.most_changes, name_of(self.brief), journal.start)
+            most = await asyncio.to_thread(
+                journal.store.chores.most_changes, name_of(self.brief, replayer.recipe), journal.start
+            )
             self._usual_limit = replayer.usual_limit(most)
             if left := self._inputs_left_as_learned(replayer):
                 self.driver.notes.append(left)
@@ -187,7 +191,8 @@ class Run:
         if self.brief.options.dry_run:
             return await self._dry_run()
         claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self._crew))
-        conclusion = await self._verify(await self.steering.see_through(claim, self._also))
+        claim = await self.steering.see_through(claim, self._also)
+        conclusion = self.steering.with_corrections(await self._verify(claim))
         return await self.learning.learn(conclusion, self.driver, steered=self.steering.interfered)
 
     async def _also(self, goal: str) -> Conclusion:

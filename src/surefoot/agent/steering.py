@@ -123,6 +123,9 @@ class Steering(Guard):
                 answer=conclusion.answer if later.answer is None else later.answer,
                 data=conclusion.data if later.data is None else later.data,
             )
+        return conclusion
+
+    def with_corrections(self, conclusion: Conclusion) -> Conclusion:
         return replace(conclusion, reason=f"{conclusion.reason} {self._corrections.summary}".strip())
 
     async def change(self, values: dict[str, Any], name: str, text: str) -> None:

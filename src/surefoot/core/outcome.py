@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -121,7 +121,11 @@ class Outcome:
         """The account without the change to the page."""
         if self.refusal:
             return [f"not done: {self.summary}", *self.remarks]
-        lines = [self.summary, *map(str, self.writes)]
+        said = {each.text for each in self.messages}
+        lines = [
+            self.summary,
+            *(str(replace(each, remark="") if each.remark in said else each) for each in self.writes),
+        ]
         if self.navigated:
             lines.append(f"now at {short_url(self.url)} {self.http_status or ''}".rstrip())
         lines += map(str, self.messages)

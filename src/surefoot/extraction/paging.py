@@ -16,7 +16,7 @@ from surefoot.extraction.captions import around, page_number, per_table, span, s
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.text import own_words, parts, runs, same_line
-from surefoot.grounding.commits import looks_like_commit, names_a_deed
+from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_deed
 from surefoot.policy.paging import (
     changes,
     is_same_page,
@@ -68,7 +68,14 @@ def pressable(table: Table) -> list[Element]:
     """Those that could be pressed to read on."""
     near = (each for each in around(table) if each.interactive and not each.is_field and not is_barred(each))
     near = (each for each in near if not steps_through_time(each, table))
-    return [each for each in near if not (names_a_deed(each) if each.has("submits") else looks_like_commit(each))]
+    return [each for each in near if not _is_a_commit(each)]
+
+
+def _is_a_commit(control: Element) -> bool:
+    """A "Next" whose address may write is still a sign of more, though the gate will not let it be followed."""
+    if control.role == "link" and is_marked_as_writing(control) and says(control, "next_page"):
+        return False
+    return names_a_deed(control) if control.has("submits") else looks_like_commit(control)
 
 
 def steps_through_time(control: Element, table: Table) -> bool:

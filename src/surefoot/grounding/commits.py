@@ -11,6 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
 from surefoot.perception.context import form_of, key_of
+from surefoot.policy.paging import only_moves
 
 _TOKEN = re.compile(r".*(?:nonce|csrf|xsrf|sesskey|authenticity|form_?key).*|_?token", re.I)
 _BIN = "🗑"
@@ -51,9 +52,15 @@ def is_marked_as_writing(link: Element) -> bool:
         return True
     if not (href := link.attributes.get("href", "")).startswith("http"):
         return False
-    root = [link, *link.ancestors()][-1]
-    has_a_token = "=" in href and any(name not in _tokens_of_every_link(root) for name in _tokens_in(href))
-    return has_a_token or names_a_change(href, is_a_records=lambda: bool(key_of(link)))
+    return ("=" in href and _has_a_token(link, href)) or names_a_change(href, is_a_records=lambda: bool(key_of(link)))
+
+
+def _has_a_token(link: Element, href: str) -> bool:
+    """A list's pager carries on whatever the list's own address has, a search form's token too."""
+    root, tokens = link.root, _tokens_in(href)
+    if tokens and only_moves(root.attributes.get("url", ""), href):
+        return False
+    return any(name not in _tokens_of_every_link(root) for name in tokens)
 
 
 def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
