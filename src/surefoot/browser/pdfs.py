@@ -56,16 +56,18 @@ async def catching_prints(window: Window) -> AsyncIterator[list[Printout]]:
 async def save_printout(window: Window, printout: Printout) -> None:
     """Prints the tab itself if it is still as it was, and otherwise the copy, in a tab of its own."""
     tab = next((each for each in window.tabs if each.page is printout.page and not each.closed), None)
-    if tab and await tab.evaluate("print.isAsPrinted?.()"):
-        await save_page(window, tab)
-        return
+    with contextlib.suppress(PageError):  # a popup may be closing itself
+        if tab and await tab.evaluate("print.isAsPrinted?.()"):
+            await save_page(window, tab)
+            return
     current, scratch = window.tab, await window.new_tab()
     try:
         await scratch.attempt(scratch.page.set_content(printout.text.removeprefix(_MARK)))
         await save_page(window, scratch)
     finally:
         await window.close_tab(scratch)
-        await window.switch_to(current)
+        with contextlib.suppress(PageError):
+            await window.switch_to(current)
 
 
 async def save_page(window: Window, tab: Tab) -> None:
