@@ -74,8 +74,8 @@ async def test_a_navigator_cannot_carry_words_between_sites(site, driver, show):
 async def test_words_that_a_model_once_grounded_need_no_model_until_they_fail(page, site, model):
     url = site.page("/", '<a href="/xq">Zorbix</a> <a href="/other">Quillo</a>')
     site.page("/xq", "<p>Invoices</p>")
-    model.script(call("click", target="invoices"), lambda asked: {"ref": asked.ref("Zorbix")}, finish())
-    await page.run("open invoices", url=url, model=model.name, crew="model")
+    model.script(lambda asked: {"ref": asked.ref("Zorbix")})
+    assert (await page.run("click invoices", url=url, grounding_model=model.name)).url.endswith("/xq")
     assert (await page.run("click invoices", url=url, crew="builtin")).url.endswith("/xq")
 
     del site.routes["GET", "/xq"]

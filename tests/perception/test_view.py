@@ -28,7 +28,7 @@ async def test_a_long_table_keeps_to_the_budget_with_a_row_on_a_line(show, drive
 
 async def test_after_an_action_only_the_change_is_shown(show, driver):
     await show(TABLE)
-    ticked = await driver.do("check", target="the checkbox of Gadget 3")
+    ticked = await driver.do("check", target="the checkbox in the row Gadget 3")
     [line] = ticked.change
     assert line.startswith("~ ") and "[x]" in line and "Gadget 3 |" in line
     assert tokens_in(str(ticked)) <= 80
