@@ -54,6 +54,31 @@ async def test_a_loop_follows_its_rows_across_pages_while_the_list_shrinks(show,
     assert numbers(site, "/close") == [3, 6, 0, 1, 2, 5, 4]
 
 
+@pytest.mark.parametrize(
+    ("language", "was", "now", "acts"),
+    [
+        ("en", "59 minutes ago", "1 hour ago", True),
+        ("de", "Bezahlt vor 1 Minute", "Bezahlt vor 2 Minuten", True),
+        ("ja", "5分前", "6分前", True),
+        ("pl", "4 minuty temu", "5 minut temu", True),
+        ("en", "Paid 2 minutes ago", "Refunded 1 minute ago", False),
+        ("en", "£4.50", "£450.00", False),
+        ("en", "30 days", "60 days", False),
+        ("de", "Offen", "Bezahlt", False),
+    ],
+)
+async def test_only_an_age_may_change_between_reading_a_row_and_acting(
+    show, driver, site, do, language, was, now, acts
+):
+    await show(f"""<script>document.documentElement.lang = "{language}"</script><table><tr><th>Name<th>Info<th>
+        <tr><td>Ada<td id=info>{was}<td><button onclick="post('/close', {{n: 1}})">Close</button>
+        <tr><td>Bob<td>{was}<td><button>Close</button></table>""")
+    [ada, _] = (await driver.do(rows)).data
+    await driver.window.tab.evaluate(f"info.textContent = {now!r}")
+    outcome = await do("click", "Close", row=ada["cells"])
+    assert (outcome.refusal, numbers(site, "/close")) == ((None, [1]) if acts else ("stale", []))
+
+
 async def test_a_row_is_known_by_a_whole_cell(show, driver, site, do):
     await show(TRACKER)
     assert (await do("click", "Bob", row="Bob")).ok and (await do("click", "Pin", row="Damp")).ok

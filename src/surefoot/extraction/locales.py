@@ -68,3 +68,19 @@ def months(tag: str) -> dict[str, int]:
         fitting = {start: {number for name, number in names.items() if name.startswith(start)} for start in starts}
         found = {start: min(numbers) for start, numbers in fitting.items() if len(numbers) == 1} | found | names
     return {name: number for name, number in found.items() if not name.isdigit()}
+
+
+@lru_cache(maxsize=64)
+def ages(tag: str) -> re.Pattern[str]:
+    """Returns the pattern of a time that is counted back from now, such as "vor 5 Minuten", in folded text."""
+    from babel.dates import TIMEDELTA_UNITS, format_timedelta
+
+    said = {
+        fold(format_timedelta(count * seconds, unit, 1, add_direction=True, format=width, locale=locale))  # type: ignore[arg-type]
+        for locale in _with_english(tag)
+        for unit, seconds in TIMEDELTA_UNITS
+        for count in (-1, -2, -5)
+        for width in ("long", "short", "narrow")
+    }
+    forms = {re.sub(r"\d(\\ )?", r"\\d+ ?", re.escape(each)) for each in said if not each.startswith(("-", "+"))}
+    return re.compile(f"(?:{'|'.join(sorted(forms, key=len, reverse=True))})(?![a-zа-я])")

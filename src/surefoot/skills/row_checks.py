@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from surefoot.actions.context import BaseDriver
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element
-from surefoot.core.text import clip
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip, fold
+from surefoot.extraction.locales import ages
 from surefoot.extraction.records import Found
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.names import as_written
@@ -14,16 +15,26 @@ from surefoot.skills.records import Sought
 
 
 def refuse_if_changed(driver: BaseDriver, sought: Sought, found: Found) -> None:
-    """A program chose the row by the cells that it read. If one has changed since, so may the choice have."""
+    """A program chose the row by the cells that it read. If one has changed since, so may the choice have.
+
+    An age moves on by itself, so it counts only if it is known to have been read.
+    """
     if not (sought.read_by and found.table) or (sought.read_by, sought.key) in driver.history.rows_worked:
         return
     now, read = as_data(found.row)["cells"], driver.columns_read
     for column, was in sought.key.values:
         is_read = (read is None or column in read) and column in now
         if is_read and as_written(now[column]) != as_written(was):
+            if read is None and _has_only_aged(was, now[column], driver.snapshotter.latest):
+                continue
             change = f'{column} was "{clip(was, 60)}", and is now "{clip(now[column], 60)}"'
             raise Refused("stale", f"the row {sought} has changed since it was read: {change}; read the list again")
     driver.history.rows_worked.add((sought.read_by, sought.key))
+
+
+def _has_only_aged(was: str, now: str, page: Snapshot | None) -> bool:
+    age = ages(page.language if page else "")
+    return age.search(fold(was)) is not None and age.split(fold(was)) == age.split(fold(now))
 
 
 def refuse_if_another_rows(sought: Sought, found: Found, control: Element) -> None:
