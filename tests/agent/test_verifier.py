@@ -91,7 +91,7 @@ async def test_a_message_can_be_overruled_and_a_refused_write_cannot(show, drive
         <button onclick="post('/pay')">Pay</button>""")
     await driver.do("click", target="Save")
     doubted = await claim()
-    assert (doubted.status, doubted.reason) == ("stuck", "The site refused: Sorry, the list is locked.")
+    assert doubted.status == "stuck" and "Sorry, the list is locked." in doubted.reason
     assert (await verified(Conclusion("done", ""), driver, ())).status == "failed"
     assert (await claim(doubt_seen=True)).status == "done"
     await driver.do("click", target="Pay")

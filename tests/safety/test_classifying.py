@@ -52,6 +52,8 @@ KINDS = {
     "a form that typing sends": (post(kind="Document"), TYPING, "write"),
     "a socket message": (Request.on_a_socket(SITE, '{"close": 7}'), PRESS, "write"),
     "a socket's own signal": (Request.on_a_socket(SITE, "2"), PRESS, "read"),
+    "a numbered ping": (Request.on_a_socket(SITE, '{"type": "ping", "seq": 4, "at": 1798761600000}'), PRESS, "read"),
+    "a ping that names a record": (Request.on_a_socket(SITE, '{"type": "ping", "id": 7}'), PRESS, "write"),
     "what no step caused": (post(), None, "own"),
     "what the next page sends as it loads": (post(), replace(COMMIT, has_left_the_page=True), "own"),
     "another site's tracker": (post(site=OTHER), PRESS, "own"),

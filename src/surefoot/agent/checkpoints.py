@@ -80,6 +80,9 @@ class Checkpoints:
     def at_write(self, step: Step, write: Write) -> Plain:
         """While the step is under way, where it leads is known only from a recipe, or from its being in a list."""
         effect, call, seen = self._effect(), self._call(), self._seen()
+        if program := self._program():  # the choice that led into its block now stands
+            entries = (at for at, each in enumerate(program.calls) if each.function == "change")
+            program.calls_made_for_good = max([program.calls_made_for_good, *entries])
         leads_to = effect.url if effect else "" if call and call.params.get("row") else "*"
         url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
         return {
@@ -106,7 +109,9 @@ class Checkpoints:
             return {}
         state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
         if program.program.has_blocks:
-            state["for_good"] = program.calls_made_for_good
+            retraced = program.program.answered  # it may be interrupted again before it is through them
+            state["answered"] += retraced[len(program.calls) :]
+            state["for_good"] = max(program.calls_made_for_good, len(retraced))
         if self.replayer and program.by == "recipe":
             state |= {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values}
         return state

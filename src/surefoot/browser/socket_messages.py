@@ -27,6 +27,7 @@ class _Awaited:
     socket: str
     call_id: object
     on_answer: Callable[[Answer], None]
+    is_heartbeat: bool
     answered_at: float | None = None
 
 
@@ -64,16 +65,16 @@ class SocketMessages:
             return "pass"
         verdict = await inspector(message)
         if verdict.on_answer:
-            self._awaited.append(_Awaited(socket, call_id(message.body), verdict.on_answer))
+            self._awaited.append(_Awaited(socket, call_id(message.body), verdict.on_answer, message.is_heartbeat))
         return "stop" if not verdict.allowed else "write" if verdict.on_answer else "pass"
 
     def _received(self, socket: str, text: str) -> None:
         """An answer is known by the id of its call if both have one, and else by its turn."""
         now, answers = time.monotonic(), call_id(text)
         self._awaited = [each for each in self._awaited if now - (each.answered_at or now) < _SECONDS_TO_BE_REFUSED]
-        if Request.on_a_socket("", text).is_heartbeat:
-            return
         on_its_socket = [each for each in self._awaited if each.socket == socket]
+        if Request.on_a_socket("", text).is_heartbeat:
+            on_its_socket = [each for each in on_its_socket if each.is_heartbeat]
         by_id = [each for each in on_its_socket if answers is not None and each.call_id == answers]
         by_turn = [each for each in on_its_socket if answers is None or each.call_id is None]
         unanswered = [each for each in by_turn if each.answered_at is None]

@@ -21,6 +21,9 @@ _PART = re.compile(
 )
 _VERBS = ("action", "cmd", "command", "event", "method", "op", "operationName", "query", "type", "[0]")
 """The fields in which a call to one address for everything says what it wants."""
+_PINGS = ("ping", "pong")
+_LONGEST_SIGNAL = 200
+_TIME = re.compile(r"1\d{9}(\d{3})?")
 _MASK = "••••"
 _INDEX = re.compile(r"\[\d+\]")
 _QUERY_PAIR = re.compile(r"(?<=[?&#;])([^=&#?;\s]+)=([^&#;\s]+)")
@@ -128,8 +131,12 @@ class Request:
 
     @property
     def is_a_frame(self) -> bool:
-        """Whether it is a socket library's own signal, which has no room to say anything."""
-        return self.is_socket_message and len(self.body) <= 2 and not has_letters(self.body)
+        """Whether it is a socket's own signal, such as a numbered ping, which has no room to say anything."""
+        if not self.is_socket_message or len(self.body) > _LONGEST_SIGNAL:
+            return False
+        said = [value for name, value in self._pairs if name not in CALL_IDS[:-1] and not _TIME.fullmatch(value)]
+        is_a_ping = self.body.lower() in _PINGS or (len(said) == 1 and said[0].lower() in _PINGS)
+        return is_a_ping or (len(self.body) <= 2 and not has_letters(self.body))
 
     @property
     def is_an_api_call(self) -> bool:
@@ -138,7 +145,7 @@ class Request:
 
     @property
     def is_heartbeat(self) -> bool:
-        """For a message that has come: it is then no response to a write."""
+        """Whether it looks like one. That decides which message it answers, and never makes it harmless."""
         said = [self.body[:40], *(value for _, value in self._pairs[:4] if len(value) < 40)]
         return self.is_a_frame or any(each in lexicon("safety")["heartbeat"] for each in said)
 
