@@ -115,6 +115,7 @@ class Passes:
         task = self._task
         driver, limit = task.driver, task.driver.gate.limit
         may_be_over = limit is not None and most_changes(self.navigator.program.tree) > limit
+        may_be_over &= bool(self.start) or task.options.max_changes is not None
         if driver.rules.read_only or not (driver.rules.confirm or may_be_over):
             return None
         preview = await self.preview(task)

@@ -298,6 +298,7 @@ class Run:
             task, scripted = self._task(self.brief.goal, navigator), getattr(navigator, "navigator", navigator)
             self._plan = await navigator.plan(task)
             if isinstance(passes := self._in_passes(scripted), Passes):
+                self._plan *= not passes.navigator.program.has_blocks  # its changes say more than its source
                 return await passes.dry_run(task)
             if self._plan:
                 seconds = sum(each.seconds for each in self._plan)

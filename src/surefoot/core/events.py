@@ -22,7 +22,7 @@ EventKind = Literal[
     "start",  # `step` is about to run
     "write",  # `write` is paused, about to be sent
     "pass",  # `text` is "preview" or "proof", which is about to begin. Its steps are not told.
-    "change",  # a block is about to run, or has ended; `parts` are its labels
+    "change",  # `text` is "begun" or "ended", said of a block; `parts` are its labels
     "success",  # `step` has its outcome
     "failure",
     "notice",  # `text` is something that the user should know

@@ -75,7 +75,7 @@ class Blocks:
                 return False
         intent.mark("entered")
         self.reopen(driver, intent)
-        await driver.events.emit(Event("change", parts=labels))
+        await driver.events.emit(Event("change", "begun", parts=labels))
         return True
 
     def reopen(self, driver: Driver, intent: Intent | None) -> None:
@@ -92,7 +92,7 @@ class Blocks:
             self.reopen(driver, None)
         if not intent.is_finished:
             intent.mark("stopped" if error else "finished", driver.shown(error))
-            await driver.events.emit(Event("change", parts=intent.labels))
+            await driver.events.emit(Event("change", "ended", parts=intent.labels))
 
     async def _see_to_doubts(self, driver: Driver, intent: Intent) -> None:
         """Another block may rest on this one, as removing a record does on copying it. The same block's next round does not."""

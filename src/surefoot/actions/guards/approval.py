@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeVar
 
 from surefoot.actions.context import BaseDriver, StepContext
@@ -45,7 +46,7 @@ async def approved_by_a_person(driver: BaseDriver, approval: Approval) -> list[s
         with driver.budget.paused():
             answer = await _decision_of(confirm, approval)
     if answer is None:
-        sent = "; ".join(line.strip() for line in str(approval).splitlines())
+        sent = "; ".join(line.strip() for line in str(replace(approval, changes=())).splitlines())
         raise Refused("needs_human", f"approval is needed, and nobody is there to give it: {sent}")
     chosen = answer if isinstance(answer, list | tuple | set | frozenset) else ()
     kept = [each for each in approval.changes if answer is True or each in chosen]
