@@ -48,6 +48,7 @@ class PageKeywords(TypedDict, total=False):
     commands: Sequence[str]
     enable: Sequence[str]
     max_changes: int | None
+    afresh: bool
     max_steps: int
     timeout: float
     crew: Sequence[CrewMember]
@@ -72,7 +73,6 @@ class RunKeywords(PageKeywords, total=False):
     schema: Any
     expect: Sequence[str]
     dry_run: bool
-    afresh: bool
     save: Location | None
 
 

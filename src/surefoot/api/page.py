@@ -62,6 +62,7 @@ class Page:
         self._held_options: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
         self._actor = "user"
+        self._claims_chores = True
         self.context: dict[str, str] = {}
         """Values that outlive navigation. `{KEY}` in the words of `act`, `chain` and `run` stands for one."""
         self.closed = False
@@ -217,6 +218,7 @@ class Page:
 
     async def _carry_out(self, run: Run) -> Result:
         run.steering = self._steering
+        run.runs_once_at_a_time &= self._claims_chores
         result = await run.carry_out(self._window, self._snapshotter, self._history.steps)
         self._history.steps += result.steps
         return result
@@ -259,7 +261,7 @@ class Page:
     def _driver(self, brief: Brief | None = None) -> Driver:
         """Each command has its own, so a write that is asked for again is sent again."""
         options = brief.options if brief else self._options({})
-        return Driver(
+        driver = Driver(
             self._window,
             self._snapshotter,
             events=self._events,
@@ -270,6 +272,8 @@ class Page:
             enabled=options.enable,
             actor=self._actor,
         )
+        driver.gate.limit = options.max_changes
+        return driver
 
 
 def extraction(

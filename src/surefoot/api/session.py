@@ -53,7 +53,7 @@ class Session:
 
     async def open(self, url: str, **options: Any) -> Outcome:
         """Goes to an address, or a path on this site. The outcome's change is the whole view."""
-        address = urljoin(self._page.url, url) if self._page and url.startswith("/") else full_url(url)
+        address = self._address(url)
         Rules.of(RunOptions.of(options), address)  # what is wrong with them is said before a browser starts
         if not self._page:
             self._page = await self._browser.open(**self._options)
@@ -66,6 +66,22 @@ class Session:
         if outcome.ok or outcome.http_status:
             outcome.change = str(await self._page.observe()).splitlines()
         return outcome
+
+    async def start_at(self, url: str) -> str:
+        """Returns the start for a run on this page. A start is trusted, so it must be one that the page may reach anyway."""
+        address = self._address(url)
+        if not self._page:
+            await self.open("about:blank")
+        if why := self.page._window.rules.scope.bars(address):
+            raise UsageError(why)
+        return address
+
+    def _address(self, url: str) -> str:
+        return urljoin(self._page.url, url) if self._page and url.startswith("/") else full_url(url)
+
+    def limit_on_changes(self, asked: int | None) -> int | None:
+        """The session's own limit can only be lowered."""
+        return min((each for each in (asked, self._options.get("max_changes")) if each is not None), default=None)
 
     def hold_options(self, options: Mapping[str, Any]) -> None:
         """Makes them hold until the session ends."""

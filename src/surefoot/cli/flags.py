@@ -68,14 +68,17 @@ class GuardFlags:
     """Block every write."""
     reads: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
     """An address, such as /api/list*, at which a POST only reads."""
+    max_changes: int | None = None
+    """Make no change if more than this many are planned. A recipe has a limit of its own by default."""
     folder: Path | None = None
     """The one folder in which files may be read and written."""
     command: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
     """A program that may be run, with any first arguments that it must have, such as "git status"."""
 
     def guard_options(self) -> dict[str, Any]:
-        """As plain data, with nobody to ask."""
+        """As plain data, with nobody to ask. A limit that is not given must not lift the one that a session holds."""
         same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only", "reads")}
+        same |= {} if self.max_changes is None else {"max_changes": self.max_changes}
         return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
 
     def secret_values(self) -> dict[str, str]:
@@ -140,8 +143,6 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     """An action that navigators may otherwise not use, such as one that runs JavaScript."""
     dry_run: bool = False
     """Show what would change, and change nothing."""
-    max_changes: int | None = None
-    """Make no change if more than this many are planned. A recipe has a limit of its own by default."""
     afresh: bool = False
     """Start anew, even if the same command was interrupted after it had written."""
     save: Path | None = None
@@ -166,7 +167,6 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
             **self.guard_options(),
             "enable": self.enable,
             "dry_run": self.dry_run,
-            "max_changes": self.max_changes,
             "afresh": self.afresh,
             "screenshots": self.screenshots,
             "save": self.save and self.save.absolute(),

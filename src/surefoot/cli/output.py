@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TextIO
+
+from surefoot.core.figures import printable
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -16,12 +17,6 @@ Pieces = Sequence[tuple[str, str]]
 """A line, as pieces of text with their styles."""
 
 _UNWRAPPED = 100_000
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Page text must not be able to steer a terminal."""
-    return _CONTROL.sub("", text)
 
 
 def say(text: str) -> None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from surefoot.cli.output import Pieces, draw, printable, say, write_pieces
-from surefoot.core.events import Event
-from surefoot.core.figures import as_grid, as_text, dollars, seconds
+from surefoot.cli.output import Pieces, draw, say, write_pieces
+from surefoot.core.changes import table
+from surefoot.core.events import Event, news_of_changes
+from surefoot.core.figures import as_grid, as_text, dollars, on_one_line, seconds
 from surefoot.core.outcome import Step
 from surefoot.core.result import Result
 
@@ -18,6 +19,8 @@ def progress_of(event: Event) -> Pieces:
     """Nothing for an event that is not shown."""
     if event.kind in ("success", "failure") and event.step and not event.depth:
         return _step_line(event.step)
+    if news := news_of_changes(event):
+        return [(news, "dim" if event.kind == "pass" else "bold")]
     return [(event.text, "cyan")] if event.kind == "notice" else []
 
 
@@ -36,7 +39,8 @@ def show_result(result: Result | dict[str, Any]) -> None:
     write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {told['reason']}", "")])
     for number, each in enumerate(told.get("plan", ()), 1):
         confidence = "page not seen yet" if each["confidence"] is None else f"confidence {each['confidence']:.2f}"
-        say(f"{number}. {each['step']} ({confidence}; else {each['fallback']})")
+        say(f"{number}. {each['step']}" + (each["fallback"] and f" ({confidence}; else {each['fallback']})"))
+    _show_changes(told)
     if told["answer"] is not None:
         write_pieces(sys.stdout, [(told["answer"], "bold")])
     if (data := told["data"]) is not None:
@@ -53,6 +57,13 @@ def show_result(result: Result | dict[str, Any]) -> None:
     write_pieces(sys.stderr, [(f"run {told['run_id']}: {', '.join(spent)}", "dim")])
 
 
+def _show_changes(told: dict[str, Any]) -> None:
+    """A plan comes with the run's notes, which say what inputs were left at their learned values."""
+    is_a_plan = any(each["status"] == "planned" for each in told["changes"])
+    if lines := table(told["changes"]) + told["notes"] * is_a_plan:
+        say("\n".join(lines))
+
+
 def _step_line(step: Step) -> Pieces:
     first, *rest = step.outcome.lines()
     spent = seconds(step.seconds) + (f", {dollars(step.cost_usd)}" if step.cost_usd else "")
@@ -66,7 +77,7 @@ def _show_table(grid: list[list[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    names, *rows = ([Text(" ".join(printable(cell).split())) for cell in line] for line in grid)
+    names, *rows = ([Text(on_one_line(cell)) for cell in line] for line in grid)
     table = Table(box=box.SIMPLE_HEAD if sys.stdout.isatty() else None, show_edge=False, pad_edge=False)
     for name in names:
         table.add_column(name, overflow="fold")

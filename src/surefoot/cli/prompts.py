@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from surefoot.cli.output import ask, say_aside
-from surefoot.core.approval import Approval
+from surefoot.core.approval import Approval, Decision, numbers_in
+from surefoot.core.errors import UsageError
+from surefoot.core.figures import on_one_line
 
 if TYPE_CHECKING:
     from surefoot.cli.flags import RunFlags
@@ -26,9 +28,26 @@ class Person:
     ask: Callable[[str], Awaitable[str | None]]
     """Gives None if they cannot be asked."""
 
-    async def confirm(self, approval: Approval) -> bool | None:
-        line = await self.ask(f"About to {approval}\nGo ahead? [y/N]")
-        return None if line is None else line.lower() in ("y", "yes")
+    async def confirm(self, approval: Approval) -> Decision:
+        """Striking is never a yes: someone who meant "only these" sees what is struck, and can still say no."""
+        plan, struck = dict(enumerate(approval.changes, 1)), set[int]()
+        choices = "[y/N, or numbers to strike, as in 2 5-7]" if len(plan) > 1 else "[y/N]"
+        told, question = f"About to {approval}", f"Go ahead with all {len(plan):,}?" if len(plan) > 1 else "Go ahead?"
+        while (line := await self.ask(f"{told}\n{question} {choices}")) is not None:
+            if line.lower() in ("y", "yes"):
+                return [label for at, label in plan.items() if at not in struck] if struck else True
+            if len(plan) < 2 or not any(map(str.isdigit, line)):
+                return False
+            try:
+                struck |= numbers_in(line, len(plan))
+            except UsageError as error:
+                told = str(error)
+                continue
+            if len(struck) == len(plan):
+                return False
+            told = "\n".join(["Struck:", *(f"  {at}. {on_one_line(plan[at])}" for at in sorted(struck))])
+            question = f"Go ahead with the other {len(plan) - len(struck):,}?"
+        return None
 
     def options(self, *, confirm: bool, headed: bool, watch: bool, paused: bool) -> dict[str, Any]:
         """The options by which a run reaches them."""

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Awaitable, Collection
 from dataclasses import dataclass, field
 
+from surefoot.core.errors import UsageError
+from surefoot.core.figures import on_one_line
 from surefoot.core.text import clip
 
 Decision = bool | Collection[str] | None
@@ -28,5 +31,17 @@ class Approval:
 
     def __str__(self) -> str:
         sent = (f"  {name}: {clip(' '.join(value.split()), 300)}" for name, value in self.fields.items())
-        planned = (f"  {at}. {label}" for at, label in enumerate(self.changes, 1))
+        planned = (f"  {at}. {on_one_line(label)}" for at, label in enumerate(self.changes, 1))
         return "\n".join([f"{self.summary} on {self.url}", *sent, *planned])
+
+
+def numbers_in(typed: str, most: int) -> set[int]:
+    """Reads the entries of a plan that a person names, as in `2, 5-7`."""
+    numbers: set[int] = set()
+    for part in re.sub(r"\s*[-–]\s*", "-", typed).replace(",", " ").split():
+        found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part)
+        first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+        if not 1 <= first <= last <= most:
+            raise UsageError(f"'{clip(part, 20)}' is not a number or a range from 1 to {most}.")
+        numbers.update(range(first, last + 1))
+    return numbers

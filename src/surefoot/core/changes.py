@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from surefoot.core.figures import as_lines
 from surefoot.core.outcome import Write
 
 ChangeStatus = Literal["planned", "proved", "accepted", "refused", "lost", "unknown"]
 MADE: tuple[ChangeStatus, ...] = ("proved", "accepted")
+_FITS_A_SCREEN = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,3 +41,23 @@ def summary(changes: Sequence[Change]) -> str:
     if not made:
         return f"Changed nothing: {left}" if left else "Nothing to do: no change was needed."
     return f"Changed {sum(counts[status] for status in MADE):,}: {', '.join(made)}. {left}".strip()
+
+
+def tally(statuses: Iterable[str]) -> str:
+    """Returns a phrase such as "6 proved, 1 lost"."""
+    return ", ".join(f"{count:,} {status}" for status, count in Counter(statuses).most_common())
+
+
+def table(changes: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Takes them as JSON. A long list leaves out most of those that went well, and ends with its totals."""
+    grid = [
+        [str(at), each["status"], each["label"], each.get("reason", "")]
+        for at, each in enumerate(changes, 1)
+        if at <= _FITS_A_SCREEN or each["status"] not in MADE
+    ]
+    lines = as_lines([["#", "status", "change", "reason" * any(each[-1] for each in grid)], *grid]) if grid else []
+    if len(changes) > _FITS_A_SCREEN:
+        left_out = len(changes) - len(grid)
+        rest = f" Not shown: {left_out:,} that went well, which `surefoot changes` lists." * bool(left_out)
+        lines.append(f"In all: {tally(each['status'] for each in changes)}.{rest}")
+    return lines

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from surefoot.core.errors import SurefootError
+from surefoot.core.figures import on_one_line
 from surefoot.core.outcome import Step, Write
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,15 @@ class Event:
     parts: tuple[str, ...] = ()
     """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done. For `change`: labels."""
     finished: int = 0
+
+
+def news_of_changes(event: Event) -> str:
+    """Returns the line of progress for a pass or a block that begins, and nothing for any other event."""
+    if event.kind == "pass":
+        return f"{event.text}: {'finding what would change' if event.text == 'preview' else 'checking what was kept'}"
+    if (event.kind, event.text) != ("change", "begun") or not event.parts:
+        return ""
+    return f"change: {on_one_line(event.parts[0])}" + f", and {len(event.parts) - 1:,} more" * (len(event.parts) > 1)
 
 
 Listener = Callable[[Event], Awaitable[None] | None]

@@ -3,7 +3,27 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Page text must not be able to steer a terminal."""
+    return _CONTROL.sub("", text)
+
+
+def on_one_line(text: str) -> str:
+    """Nor may it pass for another line of a table or a plan."""
+    return printable(" ".join(text.split()))
+
+
+def as_lines(grid: list[list[str]]) -> list[str]:
+    """Returns a table in plain text. One very long cell does not widen its column."""
+    grid = [list(map(on_one_line, line)) for line in grid]
+    widths = [min(max(map(len, column)), 60) for column in zip(*grid, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in grid]
 
 
 def seconds(count: float) -> str:

@@ -12,35 +12,38 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 
-from surefoot.core.approval import Approval
-from surefoot.core.events import Event
+from surefoot.core.approval import Approval, Decision, numbers_in
+from surefoot.core.errors import UsageError
+from surefoot.core.events import Event, news_of_changes
 from surefoot.core.outcome import Write
 from surefoot.mcp.schemas import said
 
 Context = ServerRequestContext[Any]
 Answer = types.CallToolResult | types.InputRequiredResult
 
-_YES_OR_NO = {
-    "type": "object",
-    "properties": {"approve": {"type": "boolean", "title": "Go ahead"}},
-    "required": ["approve"],
-}
+_APPROVE = {"approve": {"type": "boolean", "title": "Go ahead"}}
+_STRIKE = {"strike": {"type": "string", "title": "Leave out", "description": "Their numbers, as in 2 5-7"}}
 
 
 @dataclass
 class _Question:
     text: str
-    answer: asyncio.Future[bool | None] = field(default_factory=asyncio.Future)
+    may_strike: bool
+    answer: asyncio.Future[types.ElicitResult | None] = field(default_factory=asyncio.Future)
     token: str = field(default_factory=secrets.token_urlsafe)
+
+    @property
+    def form(self) -> dict[str, Any]:
+        return {
+            "type": "object",
+            "properties": _APPROVE | (_STRIKE if self.may_strike else {}),
+            "required": ["approve"],
+        }
 
     def settle(self, reply: object) -> None:
         """Anything but a reply from the user means that nobody was there to ask."""
-        if not isinstance(reply, types.ElicitResult):
-            approved = None
-        else:
-            approved = reply.action == "accept" and (reply.content or {}).get("approve") is True
         if not self.answer.done():
-            self.answer.set_result(approved)
+            self.answer.set_result(reply if isinstance(reply, types.ElicitResult) else None)
 
 
 class Call:
@@ -79,12 +82,22 @@ class Call:
             self._writes.append(event.write)
         elif event.kind in ("success", "failure") and event.step and not event.depth:
             self._news.put_nowait(event.step.outcome.lines()[0])
-        elif event.kind == "notice":
-            self._news.put_nowait(event.text)
+        elif news := event.text if event.kind == "notice" else news_of_changes(event):
+            self._news.put_nowait(news)
 
-    async def ask(self, approval: Approval) -> bool | None:
-        self._news.put_nowait(question := _Question(f"Surefoot is about to {approval}"))
-        return await question.answer
+    async def ask(self, approval: Approval, fault: str = "") -> Decision:
+        """Numbers that cannot be read approve nothing: the user is asked again."""
+        plan = approval.changes
+        self._news.put_nowait(question := _Question(f"{fault}Surefoot is about to {approval}", len(plan) > 1))
+        if not (reply := await question.answer):
+            return None
+        if reply.action != "accept" or (given := reply.content or {}).get("approve") is not True:
+            return False
+        try:
+            struck = numbers_in(str(given.get("strike") or ""), len(plan))
+        except UsageError as error:
+            return await self.ask(approval, f"{error}\n")
+        return [label for at, label in enumerate(plan, 1) if at not in struck] if struck else True
 
     def take_answer(self, token: str, reply: object) -> bool:
         """A newer client answers a question by sending its request again. False if that question is not open."""
@@ -131,13 +144,13 @@ class Call:
         can_ask = bool(client and client.elicitation) and not question.answer.done()
         if can_ask and not ctx.session.can_send_request:
             self._asked = question
-            form = types.ElicitRequestFormParams(message=question.text, requested_schema=_YES_OR_NO)
+            form = types.ElicitRequestFormParams(message=question.text, requested_schema=question.form)
             asking: types.InputRequests = {"approval": types.ElicitRequest(params=form)}
             return types.InputRequiredResult(input_requests=asking, request_state=question.token)
         try:
             if can_ask:
                 with contextlib.suppress(MCPError):
-                    question.settle(await ctx.session.elicit_form(question.text, _YES_OR_NO, ctx.request_id))
+                    question.settle(await ctx.session.elicit_form(question.text, question.form, ctx.request_id))
         finally:
             question.settle(None)
         return None

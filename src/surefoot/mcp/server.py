@@ -13,7 +13,7 @@ from mcp.server import Server
 
 from surefoot.api.browser import Browser
 from surefoot.api.session import Session
-from surefoot.core.approval import Approval
+from surefoot.core.approval import Approval, Decision
 from surefoot.core.errors import BrowserError, Refused, SurefootError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
@@ -137,5 +137,5 @@ class Tools:
         if self._call:
             self._call.hear(event)
 
-    async def _ask(self, approval: Approval) -> bool | None:
+    async def _ask(self, approval: Approval) -> Decision:
         return await self._call.ask(approval) if self._call and self._call.is_running else None

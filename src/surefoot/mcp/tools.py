@@ -12,10 +12,12 @@ from pydantic import Field
 from surefoot.actions.registry import Action, registry
 from surefoot.api.act import happened
 from surefoot.api.chain import OnError
+from surefoot.api.keywords import RunKeywords
 from surefoot.api.observation import PageElement
 from surefoot.api.page import extraction
 from surefoot.api.printing import account_of, compact, with_data
 from surefoot.api.session import Session
+from surefoot.core.changes import table
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Result
@@ -28,6 +30,7 @@ from surefoot.programs.reference import reference
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[types.CallToolResult]])
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0)]
 
 _READS = types.ToolAnnotations(read_only_hint=True)
 _MOVES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False)
@@ -75,6 +78,18 @@ def _signature(action: Action) -> str:
     return f"{action.name}({parameters}): {action.description.splitlines()[0]}"
 
 
+async def _options(session: Session, url: str | None, dry_run: bool, max_changes: int | None) -> RunKeywords:
+    """Only a run that is given its start page can be proved."""
+    start = await session.start_at(url) if url else None
+    return {"url": start, "dry_run": dry_run, "max_changes": session.limit_on_changes(max_changes)}
+
+
+def _verdict(result: Result) -> list[str]:
+    plan = (f"would: {each.step}" for each in result.plan)
+    changes = table([each.to_json() for each in result.changes])
+    return [f"{result.status}: {result.reason}", *plan, *changes, *(f"note: {each}" for each in result.notes)]
+
+
 def _found(result: Result) -> list[str]:
     return [compact(each) for each in (result.answer, result.data) if each is not None]
 
@@ -92,32 +107,40 @@ def _without_scripts(checks: list[str]) -> list[str]:
 
 @_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
 async def run(
-    session: Session, goal: str, url: str | None = None, expect: list[str] | None = None
+    session: Session,
+    goal: str,
+    url: str | None = None,
+    expect: list[str] | None = None,
+    dry_run: bool = False,
+    max_changes: Count | None = None,
 ) -> types.CallToolResult:
     """Hand over a whole chore in plain words, from url or the open page. It checks each step and ends done, failed,
     stuck or needs_human, with evidence. After stuck, carry on from the same page with exec.
-    expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
+    dry_run only lists what would change. expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
     url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
-    if url and not (opened := await session.open(url)).ok and not opened.http_status:
-        return said(opened, False)
-    result = await session.page.run(goal, expect=_without_scripts(expect or []))
+    options = await _options(session, url, dry_run, max_changes)
+    options["expect"] = _without_scripts(expect or [])
+    result = await session.page.run(goal, **options)
     steps = (f"{number}. {step.outcome.lines()[0]}" for number, step in enumerate(result.steps, 1))
-    told = [f"{result.status}: {result.reason}", *steps, *result.evidence, f"now at {result.url}", *_found(result)]
+    told = [*_verdict(result), *steps, *result.evidence, f"now at {result.url}", *_found(result)]
     return said("\n".join(told), result.status == "done")
 
 
 @_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
-async def exec_(session: Session, code: str, url: str | None = None) -> types.CallToolResult:
+async def exec_(
+    session: Session, code: str, url: str | None = None, dry_run: bool = False, max_changes: Count | None = None
+) -> types.CallToolResult:
     """Run a Python program, from url or the open page: many steps, loops and conditions in one call. No await, files or
     network; variables last. A target is a label or a ref, found when its line runs, so you can write for pages not yet
-    seen. A step that fails raises. Gives a line for each step, what was printed, and the last page. seconds: as for run."""
-    if url and not (opened := await session.open(url)).ok and not opened.http_status:
-        return said(opened, False)
+    seen. A step that fails raises. Gives a line for each step, what was printed, and the last page. dry_run, seconds: as
+    for run. Put each save in `with change("label"):`, under an `if` that is true only while it is needed: given url,
+    it is then proved to be kept."""
+    options = await _options(session, url, dry_run, max_changes)
     if not session.is_open:
         await session.open("about:blank")
-    result = await session.page.exec(code)
+    result = await session.page.exec(code, **options)
     printed = [(at, f"printed:\n{text}") for at, text in result.prints]
-    told = [*step_lines(result.steps, printed), f"{result.status}: {result.reason}", *_found(result)]
+    told = [*step_lines(result.steps, printed), *_verdict(result), *_found(result)]
     try:
         told.append(str(await session.page.observe()))
     except SurefootError as error:  # what was done must be told, whatever has become of the page

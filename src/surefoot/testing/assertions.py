@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
+from surefoot.core.changes import table
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Result
 
@@ -79,4 +80,4 @@ def _account(ending: Outcome | Result) -> str:
     if isinstance(ending, Outcome):
         return "\n".join(ending.lines())
     steps = (line for step in ending.steps for line in step.outcome.lines())
-    return "\n".join([*steps, f"{ending.status}: {ending.reason}"])
+    return "\n".join([*steps, f"{ending.status}: {ending.reason}", *table([each.to_json() for each in ending.changes])])

@@ -26,6 +26,7 @@ class PageUnderTest(SyncPage):
 
     def __init__(self, page: SyncPage, *, recipes: Path, test: str, mode: Mode) -> None:
         super().__init__(page._page, page._loop)
+        self._page._claims_chores = False  # tests that run side by side may well share a chore
         self._recipes = recipes
         self._test = test
         self._mode = mode

@@ -59,8 +59,9 @@ def surefoot_page(
     """A page with cookies of its own. Its `run` keeps recipes beside the test."""
     from surefoot.testing.pages import PageUnderTest
 
+    options: dict[str, Any] = {"afresh": True, **surefoot_options}  # a test that was killed must not bar the next
     page = PageUnderTest(
-        surefoot_browser.open(**surefoot_options),
+        surefoot_browser.open(**options),
         recipes=request.path.parent / "recipes" / request.path.stem,
         test=request.node.nodeid.partition("::")[2],
         mode=request.config.getoption("--surefoot-recipes"),
