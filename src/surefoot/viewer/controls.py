@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from surefoot.agent.run import Run
 from surefoot.agent.steering import STOPPED
 from surefoot.browser.remote import Remote, RemoteInput
-from surefoot.core.approval import Approval
+from surefoot.core.approval import Approval, Decision
 from surefoot.core.errors import LimitReached, Refused, UsageError
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
@@ -30,7 +30,7 @@ class Question:
 
     number: int
     about: Approval | str
-    answer: asyncio.Future[bool] = field(default_factory=asyncio.Future)
+    answer: asyncio.Future[Decision] = field(default_factory=asyncio.Future)
 
 
 class Controls:
@@ -70,7 +70,7 @@ class Controls:
             return "paused"
         return "pausing" if self._steering.paused or self._steering.by_hand else "running"
 
-    async def ask(self, about: Approval | str) -> bool:
+    async def ask(self, about: Approval | str) -> Decision:
         self._asked += 1
         self.question = Question(self._asked, about)
         try:
@@ -153,14 +153,16 @@ class Controls:
         if self.question and not self.question.answer.done():
             self.question.answer.set_result(False)
 
-    async def answer(self, number: int, yes: bool) -> None:
-        """The number keeps a second click from answering a question that nobody has seen."""
+    async def answer(self, number: int, yes: bool, keep: set[int] | None = None) -> None:
+        """The number keeps a second click from answering a question that nobody has seen. `keep` numbers a plan's entries."""
         question = self.question
         if not question or question.number != number or question.answer.done():
             raise UsageError("That has been answered already.")
         if yes and isinstance(question.about, str) and (found := challenge(await self._driver.look())):
             raise UsageError(f"The page still asks for {found.kind}.")
-        question.answer.set_result(yes)
+        plan = question.about.changes if isinstance(question.about, Approval) else ()
+        kept = [each for at, each in enumerate(plan, 1) if keep is None or at in keep]
+        question.answer.set_result(kept if yes and plan else yes)
 
     async def instruct(self, text: str) -> None:
         self._steering.instruct(text)

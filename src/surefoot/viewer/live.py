@@ -19,7 +19,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from surefoot.agent.run import Run
-from surefoot.core.approval import Approval
+from surefoot.core.approval import Approval, Decision
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.options import explain
@@ -30,6 +30,7 @@ from surefoot.grounding.likelihood import likely_targets
 from surefoot.perception.refs import REF
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.viewer.controls import Controls
+from surefoot.viewer.live_changes import LiveChanges
 from surefoot.viewer.render import filled, templates
 from surefoot.viewer.server import Server
 
@@ -48,6 +49,7 @@ class Live:
         self._program: list[str] = []
         self._line = 0
         self._steps: list[dict[str, Any]] = []
+        self._changes = LiveChanges()
         self._result: Result | None = None
         self._last_seen = -_SECONDS_TO_SHOW_THE_END
         self._end_seen = asyncio.Event()
@@ -73,11 +75,13 @@ class Live:
         await self._server.close()
         await self._controls.remote.close()
 
-    async def ask(self, about: Approval | str) -> bool:
+    async def ask(self, about: Approval | str) -> Decision:
+        self._changes.listed += about.changes if isinstance(about, Approval) else ()
         self._say(f"Waiting for you at {self._server.url}")
         return await self._controls.ask(about)
 
     async def _hear(self, event: Event) -> None:
+        self._changes.hear(event)
         if event.kind == "navigator":
             self._program, self._line = [], 0
         elif event.kind == "program":
@@ -153,6 +157,8 @@ class Live:
             "mode": result.status if result else controls.mode,
             "result": result and result.to_json(),
             "question": controls.question,
+            "current_pass": "" if result else self._changes.current_pass,
+            "changed": [each.to_json() for each in result.changes] if result else self._changes.of(self._run),
             "dialog": dialog,
             "next_step": next_step,
             "instructions": list(map(driver.secrets.redact, self._run.steering.instructions)),

@@ -9,7 +9,8 @@ from typing import Any
 
 from jinja2 import ChainableUndefined, Environment, PackageLoader
 
-from surefoot.core.figures import as_grid, as_text, dollars, seconds
+from surefoot.core.changes import tally
+from surefoot.core.figures import as_grid, as_text, dollars, on_one_line, seconds
 from surefoot.core.outcome import Write, short_url
 from surefoot.policy.secrets import PLACEHOLDER
 
@@ -61,6 +62,7 @@ templates = Environment(
     undefined=ChainableUndefined,  # a run that was cut off has no result, and an older one fewer fields
 )
 templates.filters |= {
-    each.__name__: each for each in (label, grid, unref, sentence, headline, short_url, seconds, dollars)
+    each.__name__: each
+    for each in (label, grid, unref, sentence, headline, short_url, seconds, dollars, tally, on_one_line)
 }
 templates.filters |= {"text": as_text, "write": lambda told: str(Write(**told))}

@@ -56,6 +56,7 @@ def _so_far(run: StoredRun, runs: Runs) -> dict[str, Any]:
         "status": "unfinished",
         "reason": "The run has not ended: it was interrupted, or it is still going.",
         "evidence": list(map(str, runs.writes(run.id))),
+        "changes": [row for _, row in sorted(runs.change_rows(run.id).items())],
         "data": None,
         "notes": run.state.get("notes", []),
         "usage": totals | {"seconds": run.state.get("spent", {}).get("seconds", 0), "navigators": shares},

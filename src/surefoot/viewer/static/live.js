@@ -48,8 +48,10 @@ function show() {
     const beingEdited = !isOutdated && (part.querySelector("form:focus-within") || edited(part).length);
     if (markup === shown[id] || beingEdited) continue;
     const focused = /** @type {HTMLElement | null} */ (part.querySelector("button[data-do]:focus"));
+    const scrolled = part.querySelector(".scrolls")?.scrollTop;
     part.innerHTML = shown[id] = markup;
-    const line = /** @type {HTMLElement | null} */ (part.querySelector("[aria-current]"));
+    if (id === "changes") part.querySelector(".scrolls")?.scrollTo({ top: scrolled });
+    const line = /** @type {HTMLElement | null} */ (part.querySelector(".program [aria-current]"));
     line?.parentElement?.scrollTo({ top: line.offsetTop - line.parentElement.clientHeight / 2 });
     if (focused && id === "controls") /** @type {HTMLElement | null} */ (part.querySelector(`[data-do=${focused.dataset.do}]`))?.focus();
   }
@@ -134,8 +136,18 @@ addEventListener("click", async ({ target, detail }) => {
     const forms = edited(document).filter((form) => form.dataset.do !== "instruct");
     if ((await Promise.all(forms.map(submit))).includes(false)) return;
   }
-  send(command, { ...button.dataset, do: undefined });
+  const keep = command === "answer" ? planBoxes().flatMap((box) => (box.checked ? [box.value] : [])) : undefined;
+  send(command, { ...button.dataset, do: undefined, keep });
 });
+
+const planBoxes = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll("#call [name=keep]")]);
+
+byId("call").onchange = ({ target }) => {
+  const all = /** @type {HTMLInputElement | null} */ (document.getElementById("keep-all"));
+  if (!all) return;
+  if (target === all) for (const box of planBoxes()) box.checked = all.checked;
+  all.checked = planBoxes().every((box) => box.checked);
+};
 
 addEventListener("submit", async (event) => {
   event.preventDefault();
