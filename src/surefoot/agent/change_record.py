@@ -5,7 +5,9 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from surefoot.core.figures import on_one_line
 from surefoot.core.outcome import Write
+from surefoot.policy.requests import shown_value
 from surefoot.programs.blocks import Blocks
 from surefoot.safety.intents import Intent, Mark
 from surefoot.safety.ledger import Ledger
@@ -15,19 +17,32 @@ from surefoot.store.memory import site_of
 if TYPE_CHECKING:
     from surefoot.store.runs import Entry
 
+_LONGEST_REPEATED = 1000
+
 
 def rows_of(ledger: Ledger, recipe: str, start: str, stored: dict[int, Entry]) -> dict[int, Entry]:
-    """Returns a row for each change that was begun. It keeps the time at which it was first stored."""
+    """Returns a row for each change that was begun. It keeps the time, and the run the name, that was first stored."""
+    recipe = next((each["recipe"] for each in stored.values()), recipe)
+    sent: dict[Write, Entry] = {}
+
+    def with_values(write: Write) -> Entry:
+        """One request may serve thousands of records, and name them all. Then only the first row has its values."""
+        if write in sent:
+            return sent[write]
+        told = write.to_json() | {"fields": {name: shown_value(name, each) for name, each in write.fields.items()}}
+        sent[write] = told if len(str(told["fields"])) < _LONGEST_REPEATED else told | {"fields": {}}
+        return told
+
     begun = (each for each in changes_in(ledger) if each.status != "planned")
     return {
         number: {
             "at": stored[number]["at"] if number in stored else time.time(),
             "site": site_of(next((each.url for each in change.writes if "://" in each.url), start)),
             "recipe": recipe,
-            "label": change.label,
+            "label": on_one_line(change.label),
             "status": change.status,
-            "reason": change.reason,
-            "writes": [each.to_json() | {"fields": each.fields} for each in change.writes],
+            "reason": on_one_line(change.reason),
+            "writes": list(map(with_values, change.writes)),
         }
         for number, change in enumerate(begun, 1)
     }

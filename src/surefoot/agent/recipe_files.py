@@ -32,6 +32,8 @@ class Chosen:
     """The calls that an interrupted run has behind it."""
     left_as_learned: Sequence[str] = ()
     """The inputs that were not given."""
+    name: str = ""
+    """The stem of its file, which a batch's worker does not have."""
 
     @classmethod
     def read(cls, path: Path, given: Mapping[str, str]) -> Chosen:
@@ -47,6 +49,7 @@ class Chosen:
             {name: value or "" for name, value in values.items()} | recipe.fixed,
             path,
             left_as_learned=[each for each in values if each not in given],
+            name=path.stem,
         )
         check_program(recipe, path, chosen.values)
         return chosen

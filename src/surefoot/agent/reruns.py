@@ -29,8 +29,8 @@ def name_of(brief: Brief, recipe: Recipe | None = None) -> str:
 
     A recipe's goal is the same for all inputs, and holds no password.
     """
-    if brief.chosen and brief.chosen.path:
-        return brief.chosen.path.stem
+    if brief.chosen and brief.chosen.name:
+        return brief.chosen.name
     if brief.program:
         return Path(brief.program.name).stem
     goal = recipe.goal if recipe else without_passwords(brief.template, passwords_in(brief.goal))

@@ -211,6 +211,7 @@ def _retraced(brief: Brief, program: Entry) -> Brief:
         program["values"],
         brief.chosen.path if brief.chosen else None,
         answered,
+        name=brief.chosen.name if brief.chosen else "",
     )
     return replace(brief, chosen=chosen, is_partial=True)
 

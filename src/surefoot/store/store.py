@@ -1,5 +1,6 @@
 """The store: a database, and the kinds of thing that it keeps."""
 
+from surefoot.store.changes import Changes
 from surefoot.store.chores import Chores
 from surefoot.store.database import Database
 from surefoot.store.memory_table import Memories
@@ -13,4 +14,5 @@ class Store(Database):
         self.runs = Runs(self)
         self.memories = Memories(self)
         self.recipes = Recipes(self)
+        self.changes = Changes(self)
         self.chores = Chores(self)
