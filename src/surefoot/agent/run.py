@@ -7,7 +7,7 @@ import contextlib
 import logging
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,6 +72,8 @@ class Run:
         self.closes = False
         """Whether the browser ends with the run, so that nothing can be left for a later command."""
         self.runs_once_at_a_time = run_id is None
+        self.on_pass: Callable[[Driver], None] = lambda _: None
+        """Given the driver of each preview and proof, whose steps are not among the run's events."""
 
     async def refusal(self) -> Result | None:
         """Returns the result at once if nobody can take the goal, so that no browser need start for it."""
@@ -233,7 +235,12 @@ class Run:
         if not isinstance(navigator, Scripted):
             return navigator
         limit = self._usual_limit if navigator is self.learning.replayer else None
-        passes = Passes(navigator, self.brief.start, self.journal.blocks, self._beside, limit)
+
+        def beside(task: Task, driver: Driver) -> Task:
+            self.on_pass(driver)
+            return self._beside(task, driver)
+
+        passes = Passes(navigator, self.brief.start, self.journal.blocks, beside, limit)
         return self._passes.setdefault(id(navigator), passes)
 
     async def _ask_a_model(self, errand: str) -> Conclusion:

@@ -38,8 +38,12 @@ class Limits:
 
 
 class Coordinator:
-    def __init__(self, batch: str, plan: Plan, limits: Limits, shared: SharedState, queue: Queue) -> None:
+    def __init__(
+        self, batch: str, plan: Plan, limits: Limits, shared: SharedState, queue: Queue, preview: str = ""
+    ) -> None:
+        """`preview` is the id under which rows are sent that are only to be previewed."""
         self._batch = batch
+        self._preview = preview
         self._plan = plan
         self._limits = limits
         self._shared = shared
@@ -51,7 +55,7 @@ class Coordinator:
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
         self._streak = 0
-        self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns else 0
+        self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns and not preview else 0
         """While any are left, rows go one at a time."""
         self._recipe: Recipe | None = None
         self._replaying: set[str] = set()
@@ -70,13 +74,13 @@ class Coordinator:
         latest: dict[str, tuple[str, Ending | None]] = {}
         for run_id, ending in self._queue.history(self._batch).items():
             _, row, attempt = run_id.split("-")
-            if ending and ending.sheet == self._sheet:
+            if ending and ending.sheet == self._sheet and not self._preview:
                 self._spend(ending)
             if int(attempt) > self._tries[row]:
                 self._tries[row], latest[row] = int(attempt), (run_id, ending)
         for row in self._plan.jobs:
             run_id, ending = latest.get(row, ("", None))
-            if run_id and not ending:
+            if run_id and not (ending or self._preview):
                 self._sent[run_id] = row
             elif ending and self._stands(ending := self._as_resumed(ending), retry):
                 self._close(row, ending)
@@ -123,7 +127,7 @@ class Coordinator:
         ):
             row = self._waiting.popleft()
             self._tries[row] += 1
-            run_id, job = f"{self._batch}-{row}-{self._tries[row]}", self._job(row)
+            run_id, job = f"{self._preview or self._batch}-{row}-{self._tries[row]}", self._job(row)
             self._queue.send(run_id, job)
             self._sent[run_id] = row
             if len(self._sent) <= at_once:
@@ -172,9 +176,10 @@ class Coordinator:
             if self._deserves_another_try(row, ending):
                 self._waiting.appendleft(row)
                 continue
-            self._close(row, ending)
-            on_ending(row, ending)
             self._streak = 0 if ending.status == "done" else self._streak + 1
+            told = replace(ending, status="previewed") if self._preview and ending.status == "done" else ending
+            self._close(row, told)
+            on_ending(row, told)
             if ending.setback == "fatal":
                 self._stop(f"no row could go on: {ending.reason}")
             elif self._streak > self._limits.max_failures:

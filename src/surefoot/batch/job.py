@@ -20,7 +20,7 @@ from surefoot.recipes.files import parsed
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.values import values_for
 
-RowStatus = Literal[Status, "not_run"]
+RowStatus = Literal[Status, "not_run", "previewed"]
 
 _REF = re.compile(r"(?<!\w)@e\d+ ")
 _CLAUSES = re.compile(r"[.;,\n]\s| (?:and|then) ")
@@ -45,6 +45,7 @@ class Job:
     """It starts logged out, so that the recipe that comes of it knows how to log in."""
     recipe: dict[str, Any] | None = None
     recipe_values: dict[str, str] = field(default_factory=dict)
+    recipe_name: str = ""
     program: dict[str, str] | None = None
     """The `code` and `name` of the user's own, which is then run in place of the goal."""
 
@@ -84,7 +85,8 @@ class Job:
 
         if not self.recipe:
             return None
-        return Chosen(with_calls_changed(parsed(self.recipe, "the recipe"), with_quotation_marks), self.recipe_values)
+        recipe = with_calls_changed(parsed(self.recipe, "the recipe"), with_quotation_marks)
+        return Chosen(recipe, self.recipe_values, name=self.recipe_name)
 
     def following(self, recipe: Recipe) -> Job:
         """The same job with the recipe to replay, if that fits this row."""
@@ -117,6 +119,7 @@ class Ending:
     cost_usd: float = 0.0
     sheet: str = ""
     not_learned_because: str = ""
+    changes: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
@@ -124,7 +127,7 @@ class Ending:
         spent = {name: result["usage"][name] for name in ("model_calls", "cost_usd")}
         told["reason"] = _REF.sub("", result["reason"])  # a ref means nothing once its page has gone
         planned = any(each["by"] not in ("recipe", "program") for each in result["steps"])
-        return cls(**told, **spent, wrote=wrote, planned=planned)
+        return cls(**told, **spent, wrote=wrote, planned=planned, changes=result.get("changes", []))
 
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -53,13 +54,15 @@ def launched(
         say(f"{unset[0]} is not set here, so every row is left to `surefoot worker`.")
     _check(plan, own_options, remote)
     shared = SharedState(store)
-    batch = shared.batch_id(plan.key, afresh=again)
-    queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{batch}")
+    # A preview's rows go under an id that no batch has. It only reads the batch's history, so it forgets none of it.
+    unlisted = secrets.token_hex(4) if plan.is_a_preview else ""
+    batch = unlisted if unlisted and again else shared.batch_id(plan.key, afresh=again)
+    queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{unlisted or batch}")
     worker = Worker(shared, queue, browser, own_options)
     with queue.joined(None) if remote else worker.working(plan.sites):
         chosen = {name: browser[name] for name in _FOR_ANY_BROWSER}
         jobs = {row: replace(job, browser=chosen) for row, job in plan.jobs.items()}
-        yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue)
+        yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue, unlisted)
 
 
 def _secrets(plan: Plan) -> list[str]:

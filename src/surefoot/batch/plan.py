@@ -55,6 +55,10 @@ class Plan:
     """Set where that is known without reading a goal."""
 
     @property
+    def is_a_preview(self) -> bool:
+        return any(each.options.get("dry_run") for each in self.jobs.values())
+
+    @property
     def sites(self) -> set[str]:
         return {each.site for each in self.jobs.values()}
 
@@ -108,7 +112,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
         values = {name: each for name, each in recipe.variables.items() if each is not None} | recipe.fixed | values
         goal = quoted(recipe.goal, names) or f"replay {path.name}"
         own = {"options": plain.options | {"variables": values}, "recipe": recipe.plain(), "recipe_values": values}
-        return replace(plain, goal=goal, columns=[*plain.columns, *names], **own)
+        return replace(plain, goal=goal, columns=[*plain.columns, *names], recipe_name=path.stem, **own)
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
     return Plan(key, sheet, _jobs(source, sheet, job), columns.notices, learns=True)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from surefoot.batch.grids import Exact
 from surefoot.batch.job import Ending
 from surefoot.batch.sheet import Sheet
+from surefoot.core.figures import on_one_line
 from surefoot.store.data_files import write_data
 
 _ADDED = ("status", "reason", "answer", "data", "downloads", "run_id")
@@ -23,7 +24,13 @@ def input_columns(sheet: Sheet) -> list[str]:
     prefix = _PREFIX if f"{_PREFIX}run_id" in sheet.columns else ""
     added = [prefix + each for each in _ADDED]
     is_results = all(prefix + each in sheet.columns for each in _ADDED if each not in _ONLY_IF_USED)
+    added += [each for each in sheet.columns if is_results and _is_our_changes(each, sheet.columns, prefix)]
     return [each for each in sheet.columns if not (is_results and each in added)]
+
+
+def _is_our_changes(column: str, columns: Sequence[str], prefix: str) -> bool:
+    """Ours comes last. One before `run_id` is the sheet's own, which must still count in knowing a row again."""
+    return column in ("changes", f"{_PREFIX}changes") and columns.index(column) > columns.index(f"{prefix}run_id")
 
 
 def write_report(sheet: Sheet, endings: Iterable[Ending], path: Path) -> None:
@@ -34,6 +41,11 @@ def write_report(sheet: Sheet, endings: Iterable[Ending], path: Path) -> None:
         {name: _typed(row.cells[name]) for name in own} | {prefix + name: getattr(ending, name) for name in added}
         for row, ending in zip(sheet.rows, endings, strict=True)
     ]
+    if any(each.changes for each in endings):
+        name, is_a_sheet = f"{_PREFIX if 'changes' in own else prefix}changes", path.suffix.lower() in (".csv", ".xlsx")
+        for record, ending in zip(records, endings, strict=True):
+            lines = (on_one_line(f"{each['status']}: {each['label']}") for each in ending.changes)
+            record[name] = "\n".join(lines) if is_a_sheet else ending.changes
     write_data(records, path)
 
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from urllib.parse import urlsplit
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.recovery import retry_delay
 from surefoot.batch.page_pool import Lease
-from surefoot.browser.responses import Reply
+from surefoot.browser.responses import Reply, hearing_replies
 from surefoot.browser.reuse import stored_in
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Snapshot
 from surefoot.perception.page_state import login_form
 from surefoot.policy.secrets import MASK
 from surefoot.safety.evidence import ASKS_FOR_A_LOGIN
@@ -40,6 +41,7 @@ class RowMonitor(Events):
         self._own_values = own_values
         self._before_write = before_write
         self._slow_down = slow_down
+        self.listening = contextlib.ExitStack()
         self._was_lent = lease.login is not None
         self.is_personal = False
         """Whether the row logs in to an account of its own."""
@@ -47,6 +49,13 @@ class RowMonitor(Events):
         """From the typing of a password until the pages of the login have been left."""
         self.expired = False
         self.told_to_wait = False
+        self.last_pass = ""
+
+    def follow_pass(self, driver: Driver) -> None:
+        """A row may log in during its preview. A proof's tab has the row's own cookies, so no login is taken from it."""
+        self.listening.enter_context(hearing_replies(driver.window, self.hear_reply))
+        if self.last_pass == "preview":
+            driver.events.subscribe(partial(self._follow_login, driver))
 
     def hear_reply(self, reply: Reply) -> None:
         if urlsplit(reply.url).netloc == self._site:
@@ -59,23 +68,29 @@ class RowMonitor(Events):
         await super().emit(event)
         if event.kind == "write":
             await self._before_write()
-        elif event.kind == "start" and event.step and event.step.action != "navigate":
-            await self._before(event.step)
+        elif event.kind == "pass":
+            self.last_pass = event.text
         elif event.kind in ("success", "failure") and event.step and event.step.outcome.writes and self._was_lent:
             self._note_expiry(event.step)
+        await self._follow_login(self.driver(), event)
 
     async def finish(self, *, done: bool) -> None:
         if not (done and not self.logging_in):
-            await self._note_page(await self.driver().look(), ())
+            await self._note_page(self.driver(), ())
         if self.expired and not done:
             self._lease.login = None
 
-    async def _before(self, step: Step) -> None:
-        typed = [step.params.get("text"), *step.params.get("fields", {}).values()]
-        await self._note_page(await self.driver().look(), [str(each) for each in typed if each])
+    async def _follow_login(self, driver: Driver, event: Event) -> None:
+        step = event.step
+        if event.kind == "start" and step and step.action != "navigate":
+            typed = [step.params.get("text"), *step.params.get("fields", {}).values()]
+            await self._note_page(driver, [str(each) for each in typed if each])
+        elif event.kind == "success" and step and step.action == "log_in" and self.logging_in:
+            await self._note_page(driver, ())  # a preview may take no further step
 
-    async def _note_page(self, page: Snapshot, typed: Collection[str]) -> None:
-        secret = any(each == MASK or self.driver().secrets.named_in(each) for each in typed)
+    async def _note_page(self, driver: Driver, typed: Collection[str]) -> None:
+        page = await driver.look()
+        secret = any(each == MASK or driver.secrets.named_in(each) for each in typed)
         if login_form(page):
             self.expired |= self._was_lent
             self.logging_in |= secret
@@ -83,7 +98,7 @@ class RowMonitor(Events):
         elif self.logging_in and not secret and urlsplit(page.url).netloc == self._site:
             self.logging_in = False
             # Now, before the row has left anything of its own in the cookies. A row's own account is not shared.
-            self._lease.login = None if self.is_personal else await stored_in(self.driver().window)
+            self._lease.login = None if self.is_personal else await stored_in(driver.window)
 
     def _note_expiry(self, step: Step) -> None:
         self.expired |= any(each.fate == "refused" and each.remark == ASKS_FOR_A_LOGIN for each in step.outcome.writes)

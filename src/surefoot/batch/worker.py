@@ -130,14 +130,17 @@ class Worker:
     async def _carry_out(self, run: Run, job: Job, lease: Lease, monitor: RowMonitor) -> Ending:
         page = lease.page
         run.learning.is_wanted |= job.learning
-        monitor.driver = lambda: run.driver
-        with hearing_replies(window_of(page), monitor.hear_reply):
+        monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
+        with monitor.listening, hearing_replies(window_of(page), monitor.hear_reply):
             result = await carry_out_alone(run, page)
         lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)
         sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
+        if done and run.brief.options.dry_run and not monitor.last_pass:
+            why = "Only a model can work this goal out, so there is no program to preview until a row has been done."
+            return replace(ending, status="stuck", reason=why, setback="fatal" if job.columns else None)
         if done:
             return replace(ending, recipe=_news(run, job), not_learned_because=run.learning.why_not * job.learning)
         if untold := [each for each in sent if each not in ending.reason]:

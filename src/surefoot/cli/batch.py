@@ -12,7 +12,9 @@ from cyclopts import Parameter, validators
 
 from surefoot.cli.flags import RunFlags
 from surefoot.cli.output import say, say_aside, say_json
+from surefoot.core.changes import tally
 from surefoot.core.errors import UsageError
+from surefoot.core.figures import as_lines
 from surefoot.core.result import EXIT_CODES, EXIT_INTERRUPTED, Status
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from surefoot.batch.plan import Plan
 
 _ROWS_SHOWN = 5
+_CHANGES_SHOWN = 20
 _WORST_FIRST: tuple[Status, ...] = ("error", "needs_human", "failed", "stuck")
 _POSITIVE = Parameter(validator=validators.Number(gt=0))
 
@@ -49,6 +52,8 @@ class BatchFlags:
     """The most US dollars to spend on models, for the whole batch."""
     max_failures: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 10
     """Stop when more rows than this go wrong one after another (10)."""
+    preview: bool = False
+    """Find on the site what each row would change, and change nothing."""
     retry: bool = False
     """Run again the rows that went wrong, unless the site may have taken something from them."""
     again: bool = False
@@ -87,10 +92,14 @@ def batch(
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
     if not asked.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
+    if asked.preview and flags.dry_run:
+        raise UsageError("give either --dry-run, which only reads the rows, or --preview, which tries them on the site")
     path = asked.rows or Path(goal)
-    out = _destination(asked.out, path)
+    out = _destination(
+        asked.out or path.with_name(f"{path.stem}-{'preview' if asked.preview else 'results'}.csv"), path
+    )
     # A row that has to ask needs a human, and the rest go on.
-    options = with_the_terminal(flags) | {"on_question": None}
+    options = with_the_terminal(flags) | {"on_question": None} | ({"dry_run": True} if asked.preview else {})
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
     if _is_file(goal, ".py"):
@@ -110,10 +119,9 @@ def _is_file(goal: str, *suffixes: str) -> bool:
     return goal.lower().endswith(suffixes) and "{" not in goal
 
 
-def _destination(out: Path | None, rows: Path) -> Path:
+def _destination(out: Path, rows: Path) -> Path:
     from surefoot.store.data_files import check_destination
 
-    out = out or rows.with_name(f"{rows.stem}-results.csv")
     if out.suffix.lower() not in (".csv", ".xlsx", ".json", ".jsonl"):
         raise UsageError(f"cannot write {out}: its name must end in .csv, .xlsx, .json or .jsonl")
     if out.exists() and rows.exists() and out.samefile(rows):
@@ -147,7 +155,7 @@ def _carry_out(
     from surefoot.batch.coordinator import Limits
     from surefoot.batch.launch import launched
     from surefoot.batch.report import write_report
-    from surefoot.cli.batch_progress import tally
+    from surefoot.cli.batch_progress import progress
     from surefoot.cli.prompts import asked_to_stop
 
     at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
@@ -161,23 +169,43 @@ def _carry_out(
         coordinator.load_history(retry=asked.retry)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
-            say_aside(f"Carrying on with this batch: {finished}. --again starts afresh.")
+            lead = "This batch has run before" if asked.preview else "Carrying on with this batch"
+            say_aside(f"{lead}: {finished}. --again starts afresh.")
         try:
-            with tally(plan, coordinator, bar="confirm" not in own_options) as on_ending:
+            with progress(plan, coordinator, bar="confirm" not in own_options) as on_ending:
                 coordinator.run(interrupted, on_ending)
         finally:
             write_report(plan.sheet, coordinator.endings.values(), out)
-    code = _sum_up(coordinator, out, as_json)
+    code = _sum_up(plan, coordinator, out, as_json)
     return EXIT_INTERRUPTED if interrupted.is_set() else code
 
 
-def _sum_up(coordinator: Coordinator, out: Path, as_json: bool) -> int:
+def _planned(plan: Plan, coordinator: Coordinator) -> list[str]:
+    """The first of them. The file has them all."""
+    rows = zip(plan.sheet.rows, coordinator.endings.values(), strict=True)
+    grid = [
+        [str(row.line), each["label"]]
+        for row, ending in rows
+        if ending.status == "previewed"
+        for each in ending.changes
+    ]
+    more = [f"and {len(grid) - _CHANGES_SHOWN:,} more"] * (len(grid) > _CHANGES_SHOWN)
+    return [*as_lines([["line", "would change"], *grid[:_CHANGES_SHOWN]]), *more] if grid else []
+
+
+def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> int:
     endings = coordinator.endings.values()
     counts = Counter(each.status for each in endings)
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
     reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
+    changes = [change["status"] for each in endings for change in each.changes]
+    if plan.is_a_preview:
+        reason += f" Nothing was changed; changes planned: {changes.count('planned'):,}."
+    elif changes or not any(each.wrote for each in endings):  # a row of an earlier release lists none
+        reason += f" Changes: {tally(changes) or 'none'}."
     if coordinator.stopped and counts["not_run"]:
-        reason += f" Stopped because {coordinator.stopped.rstrip('.')}. The same command carries on."
+        reason += f" Stopped because {coordinator.stopped.rstrip('.')}."
+        reason += " The same command carries on." * (not plan.is_a_preview)
     if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
         reason += f" A row that needed a model taught the others nothing: {why}"
     if as_json:
@@ -193,10 +221,11 @@ def _sum_up(coordinator: Coordinator, out: Path, as_json: bool) -> int:
                 "reason": reason,
                 "rows": len(endings),
                 "counts": counts,
+                "changes": Counter(changes),
                 "out": str(out),
                 "usage": usage,
             }
         )
     else:
-        say(f"{status}: {reason}")
+        say("\n".join([f"{status}: {reason}", *_planned(plan, coordinator)]))
     return EXIT_CODES[status]
