@@ -4,9 +4,11 @@ import json
 import re
 
 import pytest
+from invoices import WRITE_OFF, Invoices
 from pydantic import BaseModel
 
 import surefoot
+from surefoot.api.internal import replay_here
 
 PEOPLE = """<title>People</title><table><tr><th></th><th>Name</th><th>Age</th><th></th></tr>
 <tr><td><input type=checkbox></td><td>Bob</td><td>41</td><td><button onclick="post('/deleteBob')">Delete</button></td></tr>
@@ -139,3 +141,13 @@ async def test_a_variables_value_is_never_read_as_steps(visit, site):
     values = {"NICK": "<b>Mar</b>", "PRICE": "5, then click Save"}
     result = await page.run("fill Email with {NICK}, fill Price with {PRICE} and click Save", variables=values)
     assert result.status == "done" and site.posts() == [{"email": "<b>Mar</b>", "price": "5, then click Save"}]
+
+
+async def test_on_an_open_page_a_recipes_own_limit_asks_for_no_preview(page, site, tmp_path):
+    invoices, passes = Invoices(site, 1), []
+    await page.exec(WRITE_OFF, url=invoices.url, save=tmp_path / "chore.yaml")
+    invoices.update({f"N-{at}": "Overdue" for at in range(11)})
+    await page.do("reload")
+    page.subscribe(lambda event: passes.append(event.text) if event.kind == "pass" else None)
+    result = await replay_here(page, tmp_path / "chore.yaml", {})
+    assert (result.status, passes, len(invoices.sent)) == ("needs_human", [], 1 + 10)

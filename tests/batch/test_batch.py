@@ -1,64 +1,21 @@
 """`surefoot batch` on one machine, against a site that keeps records."""
 
 import contextlib
-import csv
-import json
 import os
 import signal
 import sqlite3
 import threading
 from pathlib import Path
-from types import SimpleNamespace
 
-import pytest
-from lending import Lent
-from records_site import GOAL, PASSWORD, Records, people, write_rows
+from records_site import GOAL, PASSWORD, people, write_rows
 from scripted_models import program
 
-from surefoot.api.browser import Browser
-from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.job import Ending
 from surefoot.batch.plan import Source, digest, make_plan
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
-from surefoot.cli.app import main
 from surefoot.store.opening import open_store
-
-
-@pytest.fixture
-def records(site, monkeypatch):
-    monkeypatch.setenv("PASSWORD", PASSWORD)
-    return Records(site)
-
-
-@pytest.fixture(scope="module")
-def warm():
-    """A browser and the loop that it lives on. The workers of test_batch_workers.py start their own."""
-    with contextlib.closing(LoopThread()) as loop:
-        browser = Browser()
-        yield browser, SimpleNamespace(wait_for=loop.wait_for, close=lambda: None)
-        loop.wait_for(browser.close())
-
-
-@pytest.fixture
-def batch(records, warm, tmp_path, capsys, monkeypatch):
-    """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
-    monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
-    monkeypatch.setattr("surefoot.batch.worker.LoopThread", lambda: warm[1])
-
-    def batch(rows, *more, goal=GOAL):
-        out = tmp_path / "results.csv"
-        given = ["--rows", write_rows(tmp_path / "rows.csv", rows)] if rows else []
-        given += [] if "--concurrency" in more else ["--concurrency", "1"]
-        code = main(
-            ["batch", goal, *given, "--secret", "PASSWORD", "--url", records.url, "--out", str(out), "--json", *more]
-        )
-        printed = capsys.readouterr()
-        written = list(csv.DictReader(out.read_text("utf-8-sig").splitlines(True))) if out.exists() else []
-        return json.loads(printed.out) | {"code": code, "aside": printed.err, "written": written}
-
-    return batch
 
 
 def statuses(told):
@@ -73,7 +30,7 @@ def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(
     assert statuses(told) == ["failed", "done", "done", "done", "failed", "done", "failed"], told
     assert sorted(records.names) == sorted([*names[1:4], names[5]])
     assert [{name: each[name] for name in rows[0]} for each in told["written"]] == rows
-    assert list(told["written"][0]) == ["Name", "Email", "Ref", "status", "reason", "answer", "run_id"]
+    assert list(told["written"][0]) == ["Name", "Email", "Ref", "status", "reason", "answer", "run_id", "changes"]
     assert "Enter a valid email." in told["written"][6]["reason"]
     assert "A name is required." in told["written"][4]["reason"]
     assert not any("@e" in each["reason"] for each in told["written"])

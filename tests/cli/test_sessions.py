@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from invoices import WRITE_OFF, Invoices
 from mcp_client import call, connected
 from scripted_models import program
 
@@ -294,3 +295,15 @@ def test_a_session_that_died_or_idled_is_reported(surefoot, shop, site):
     assert "with no command" in surefoot("observe").err
     surefoot("close")
     assert surefoot("observe").code == 2
+
+
+def test_a_session_gives_changes_and_holds_its_limit(surefoot, site, tmp_path):
+    invoices, here = Invoices(site), ("--session", "limited")
+    (tmp_path / "chore.py").write_text(WRITE_OFF)
+    assert surefoot("open", invoices.url, "--max-changes", "0", *here).code == 0
+    assert surefoot("act", "click Write off in the row INV-100", "--deny", "ads.example", *here).code == 4
+    held = surefoot("exec", "chore.py", *here)
+    assert (held.code, held.out.count(" planned  Write off INV-"), invoices.sent) == (4, 3, [])
+    made = surefoot("exec", "chore.py", "--max-changes", "3", "--json", *here).json
+    assert [each["status"] for each in made["changes"]] == ["accepted"] * 3
+    assert surefoot("close", *here).code == 0

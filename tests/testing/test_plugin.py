@@ -97,3 +97,33 @@ async def test_a_refusal_is_told_from_a_step_that_was_not_understood(visit, site
     assert verdict(await page.act("click Dead")) == "failed"
     with pytest.raises(AssertionError, match="was to refuse, but it worked"):
         assert_refused(await page.act("fill Name with Cy"))
+
+
+SIDE_BY_SIDE = """
+import asyncio, os, pytest
+from surefoot.testing import assert_done
+
+CHORE = 'with change("Save", prove=False):\\n    click("Save")'
+
+@pytest.fixture
+def surefoot_options():
+    return {"max_changes": 0}
+
+def test_beside_another_run_of_the_chore(surefoot_page, surefoot_browser):
+    other, ran = surefoot_browser.open(), []
+    def meanwhile(event):
+        if (event.kind, event.text) == ("change", "ended"):
+            return asyncio.to_thread(lambda: ran.append(surefoot_page.exec(CHORE, url=os.environ["SITE"], max_changes=1)))
+    other.subscribe(meanwhile)
+    other.exec(CHORE, url=os.environ["SITE"])
+    assert_done(ran[0])
+
+def test_over_the_limit(surefoot_page):
+    assert_done(surefoot_page.exec(CHORE, url=os.environ["SITE"]))
+"""
+
+
+def test_tests_may_share_a_chore_and_a_failure_lists_the_changes(tmp_path, site):
+    (tmp_path / "test_chore.py").write_text(SIDE_BY_SIDE)
+    printed = run_pytest(tmp_path, SITE=site.page("/", FORM))
+    assert "1 failed, 1 passed" in printed and "1  planned  Save" in printed and len(site.posts()) == 2, printed

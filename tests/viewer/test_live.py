@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import pytest
+from invoices import WRITE_OFF, Invoices, statuses
 from playwright.async_api import Page, expect
 from scripted_models import program
 from sites import html, redirect, until
@@ -52,11 +53,11 @@ async def watch(browser, page, site):
     context, runs, faults = await browser._engine._browser.new_context(), [], []
     context.on("weberror", faults.append)
 
-    async def watch(markup, goal, asks=(), **options):
+    async def watch(markup, goal, asks=(), by=page.run, **options):
         said = asyncio.Queue()
         live = Live(said.put_nowait, paused=True)
         options |= dict.fromkeys(asks, live.ask)
-        runs.append(asyncio.create_task(page.run(goal, url=site.page("/", markup), watcher=live, **options)))
+        runs.append(asyncio.create_task(by(goal, url=site.page("/", markup), watcher=live, **options)))
         url = (await asyncio.wait_for(said.get(), 30)).split()[-1]
         watching = Watching(runs[-1], await context.new_page(), url)
         await watching.viewer.goto(url)
@@ -279,3 +280,33 @@ async def test_only_its_own_page_with_its_token_is_answered_and_stop_stops(watch
     result = await live.run
     assert (result.status, result.steps, site.posts()) == ("stuck", [], [])
     await live.sees("call", "Stopped because a person")
+
+
+async def test_a_plan_is_shown_and_struck_from_and_each_change_is_followed_through_the_passes(watch, page, site):
+    invoices, may_save, may_prove = Invoices(site), threading.Event(), asyncio.Event()
+    (may_load := threading.Event()).set()
+    invoices["&lt;i&gt;INV-7"] = "Overdue"
+    invoices.on_write = lambda key: may_save.wait(60) and invoices.keep(key)
+    page.subscribe(lambda event: may_prove.wait() if (event.kind, event.text) == ("pass", "proof") else None)
+    live = await watch(lambda _: may_load.wait(60) and invoices.listing(), WRITE_OFF, asks=["confirm"], by=page.exec)
+    viewer, boxes = live.viewer, live.viewer.locator("#call [name=keep]:checked")
+    await live.press("Resume")
+    await expect(boxes).to_have_count(4)
+    await expect(viewer.locator(".passes [aria-current]")).to_have_text("Preview")
+    await viewer.get_by_label("All.").uncheck()
+    await expect(boxes).to_have_count(0)
+    await viewer.get_by_label("All.").check()
+    await viewer.get_by_label("Write off INV-101").uncheck()
+    await viewer.get_by_label("Write off <i>INV-7").uncheck()
+    await live.press("Approve")
+    await expect(viewer.locator("#changes .pill")).to_have_text(["Making", "Planned", "Planned", "Planned"])
+    await expect(viewer.locator(".passes [aria-current]")).to_have_text("Apply")
+    may_save.set()
+    await expect(viewer.locator("#changes .pill")).to_have_text(["Accepted", "Planned", "Accepted", "Planned"])
+    may_load.clear()
+    may_prove.set()
+    await expect(viewer.locator("#changes .pill")).to_have_text(["Proving", "Planned", "Proving", "Planned"])
+    await expect(viewer.locator(".passes [aria-current]")).to_have_text("Proof")
+    may_load.set()
+    assert (statuses(await live.run), invoices.sent) == (["proved", "planned"] * 2, ["INV-100", "INV-102"])
+    await expect(viewer.locator("#changes .pill")).to_have_text(["Proved", "Planned"] * 2)

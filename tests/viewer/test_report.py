@@ -6,9 +6,11 @@ import re
 import sys
 
 import pytest
+from invoices import WRITE_OFF, Invoices
 from PIL import Image
 from playwright.async_api import expect
 from scripted_models import call, finish
+from sites import html
 
 from surefoot.cli.app import main
 from surefoot.cli.progress import show_event, show_result
@@ -77,6 +79,21 @@ async def test_the_report_tells_of_hand_overs_cost_and_an_interruption(page, sit
         assert not (tmp_path / name).exists()
 
 
+async def test_the_report_lists_the_changes_as_text_even_of_a_run_that_was_cut_off(page, site, tmp_path):
+    invoices = Invoices(site, 2)
+    invoices["&lt;i&gt;INV-7"] = "Overdue"
+    invoices.on_write = lambda key: invoices.keep(key) if key in invoices else html("No", 403)
+    result = await page.exec(WRITE_OFF, url=invoices.url)
+    shown, out = page._window.tab.page, tmp_path / "run.html"
+    for status in (result.status, "interrupted"):
+        open_store().runs.record(result.run_id, status=status)
+        assert main(["report", "last", "--out", str(out)]) == 0
+        await shown.set_content(out.read_text())
+        await expect(shown.get_by_label("Changes").locator("tr")).to_have_text(
+            ["Proved Write off INV-100", "Proved Write off INV-101", re.compile(r"Refused\s+Write off <i>INV-7.*403")]
+        )
+
+
 @pytest.mark.parametrize(
     ("terminal", "no_color", "coloured"), [(True, "", True), (True, "1", False), (False, "", False)]
 )
@@ -88,7 +105,7 @@ def test_a_terminal_shows_steps_and_a_table(monkeypatch, terminal, no_color, col
     monkeypatch.setenv("NO_COLOR", no_color)
     monkeypatch.setenv("TERM", "xterm")
     outcome = Outcome("click", 'clicked "Save"', messages=[Message("[red]Saved\x1b[2J")])
-    show_event(Event("success", step=Step("builtin", "click", {}, outcome, seconds=0.42, cost_usd=0.0021)))
+    show_event(Event("success", step=Step("builtin", "click", {}, outcome, seconds=0.42, cost_usd=0.0021)), False)
     show_result(
         Result("r1", "done", "Read.", data=[{"Name": "[b]Tea", "Price": 4}, {"Name": "Cake\x07", "Price": None}])
     )

@@ -20,7 +20,7 @@ from surefoot.recipes.files import parsed
 from surefoot.recipes.format import Recipe
 
 _SECONDS_BETWEEN_LOOKS = 0.2
-_SECONDS_WHILE_LEARNING = 0.05
+_SECONDS_WHILE_STARTING = 0.05
 _ROWS_AHEAD = 3
 """How many rows are on the queue for each that may run at once."""
 _MOST_ROWS_TO_LEARN_FROM = 3
@@ -56,7 +56,7 @@ class Coordinator:
         self._setbacks = Counter[str]()
         self._streak = 0
         self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns and not preview else 0
-        """While any are left, rows go one at a time."""
+        self._has_succeeded = False
         self._recipe: Recipe | None = None
         self._replaying: set[str] = set()
         """The rows whose latest try was given the recipe that the batch has learned."""
@@ -113,17 +113,20 @@ class Coordinator:
                 if limits.budget_usd is not None and self.cost_usd and self.cost_usd >= limits.budget_usd:
                     self._stop(f"its budget of ${limits.budget_usd:g} is spent")
                 self._feed()
-                time.sleep(_SECONDS_WHILE_LEARNING if self._rows_to_learn_from else _SECONDS_BETWEEN_LOOKS)
+                time.sleep(_SECONDS_WHILE_STARTING if self._is_starting else _SECONDS_BETWEEN_LOOKS)
                 self._gather(on_ending)
         finally:
             self._shared.end_sending(self._queue.worker)
 
+    @property
+    def _is_starting(self) -> bool:
+        """Then rows go one at a time, so that a wrong password is tried once, and a recipe is learned once."""
+        return bool(self._rows_to_learn_from) or not self._has_succeeded
+
     def _feed(self) -> None:
         at_once = self._limits.concurrency
         while (
-            self._waiting
-            and len(self._sent) < (1 if self._rows_to_learn_from else _ROWS_AHEAD * at_once)
-            and not self.stopped
+            self._waiting and len(self._sent) < (1 if self._is_starting else _ROWS_AHEAD * at_once) and not self.stopped
         ):
             row = self._waiting.popleft()
             self._tries[row] += 1
@@ -135,7 +138,8 @@ class Coordinator:
 
     def _job(self, row: str) -> Job:
         job, limits = self._plan.jobs[row], self._limits
-        options: dict[str, Any] = job.options | ({} if self._rows_to_learn_from else {"save": None})
+        saves = self._is_starting if job.program else self._rows_to_learn_from
+        options: dict[str, Any] = job.options | ({} if saves else {"save": None})
         if limits.budget_usd is not None:
             left = max(limits.budget_usd - self.cost_usd, 0)
             options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
@@ -177,6 +181,7 @@ class Coordinator:
                 self._waiting.appendleft(row)
                 continue
             self._streak = 0 if ending.status == "done" else self._streak + 1
+            self._has_succeeded |= not self._streak
             told = replace(ending, status="previewed") if self._preview and ending.status == "done" else ending
             self._close(row, told)
             on_ending(row, told)

@@ -116,7 +116,8 @@ async def run(
 ) -> types.CallToolResult:
     """Hand over a whole chore in plain words, from url or the open page. It checks each step and ends done, failed,
     stuck or needs_human, with evidence. After stuck, carry on from the same page with exec.
-    dry_run only lists what would change. expect: checks as for loop. If your calls time out, give seconds: after that long you get a handle for wait."""
+    dry_run only lists what would change. expect: checks as for loop. If your calls time out, give seconds: after that
+    long you get a handle for wait."""
     url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
     options = await _options(session, url, dry_run, max_changes)
     options["expect"] = _without_scripts(expect or [])

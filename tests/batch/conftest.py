@@ -1,0 +1,49 @@
+"""`surefoot batch` in this process, against a site that keeps records."""
+
+import contextlib
+import csv
+import json
+from types import SimpleNamespace
+
+import pytest
+from lending import Lent
+from records_site import GOAL, PASSWORD, Records, write_rows
+
+from surefoot.api.browser import Browser
+from surefoot.api.loop_thread import LoopThread
+from surefoot.cli.app import main
+
+
+@pytest.fixture
+def records(site, monkeypatch):
+    monkeypatch.setenv("PASSWORD", PASSWORD)
+    return Records(site)
+
+
+@pytest.fixture(scope="module")
+def warm():
+    """A browser and the loop that it lives on. The workers of test_batch_workers.py start their own."""
+    with contextlib.closing(LoopThread()) as loop:
+        browser = Browser()
+        yield browser, SimpleNamespace(wait_for=loop.wait_for, close=lambda: None)
+        loop.wait_for(browser.close())
+
+
+@pytest.fixture
+def batch(records, warm, tmp_path, capsys, monkeypatch):
+    """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
+    monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
+    monkeypatch.setattr("surefoot.batch.worker.LoopThread", lambda: warm[1])
+
+    def batch(rows, *more, goal=GOAL):
+        out = tmp_path / "results.csv"
+        given = ["--rows", write_rows(tmp_path / "rows.csv", rows)] if rows else []
+        given += [] if "--concurrency" in more else ["--concurrency", "1"]
+        code = main(
+            ["batch", goal, *given, "--secret", "PASSWORD", "--url", records.url, "--out", str(out), "--json", *more]
+        )
+        printed = capsys.readouterr()
+        written = list(csv.DictReader(out.read_text("utf-8-sig").splitlines(True))) if out.exists() else []
+        return json.loads(printed.out) | {"code": code, "aside": printed.err, "written": written}
+
+    return batch
