@@ -166,6 +166,7 @@ def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything
         (people(1), [], GOAL.replace("{Email}", "{Emial}"), "did you mean {Email}?"),
         ([{"Name": "{PASSWORD}", "Email": "a@a.test"}], [], GOAL, "line 2: a cell holds {PASSWORD}"),
         (people(1), [], "click Save", "names no column"),
+        (people(1), ["--afresh"], GOAL, "--again"),
         (people(1), ["--remote"], GOAL, "PostgreSQL"),
         (people(1), ["--concurrency", "0"], GOAL, "concurrency"),
         (people(1), ["--secret", "UNSET_ONE"], GOAL, "UNSET_ONE is not set"),

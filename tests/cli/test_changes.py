@@ -173,7 +173,8 @@ with change("=SUM(A1) \\x1b[2J\\x00 " + secret("PIN"), prove=False):
     assert surefoot("runs", "--prune", "0")[1] == ["deleted 1 runs"]
 
     _, printed, _ = surefoot("changes", "--since", "1h")
-    assert surefoot("changes", "--out", out := tmp_path / "changes.csv")[:2] == (0, [])
+    out = tmp_path / "changes.csv"
+    assert surefoot("changes", "--out", out)[:2] == (0, [])
     [row] = csv.DictReader(out.read_text("utf-8-sig").splitlines())
     assert (row["status"], row["run_id"], row["site"]) == ("accepted", result.run_id, url.split("/")[2])
     assert row["label"].startswith("'=SUM(A1) [2J") and row["writes"].startswith(

@@ -306,4 +306,5 @@ def test_a_session_gives_changes_and_holds_its_limit(surefoot, site, tmp_path):
     assert (held.code, held.out.count(" planned  Write off INV-"), invoices.sent) == (4, 3, [])
     made = surefoot("exec", "chore.py", "--max-changes", "3", "--json", *here).json
     assert [each["status"] for each in made["changes"]] == ["accepted"] * 3
+    assert len(surefoot("changes", "--recipe", "chore.py", "--site", site.url, "--json").json["changes"]) == 3
     assert surefoot("close", *here).code == 0

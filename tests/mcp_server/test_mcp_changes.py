@@ -35,6 +35,7 @@ async def test_a_client_can_lower_the_limit_and_cannot_raise_it(browser, site):
         for given, limit in [({}, 2), ({"max_changes": 9}, 2), ({"max_changes": 0}, 0)]:
             failed, text = await call(client, "exec", code=WRITE_OFF, url=invoices.url, **given)
             assert failed and f"the limit is {limit}" in text and len(rows_in(text)) == 3
+        assert "over the limit of 2" in (await call(client, "exec", code=WRITE_OFF, dry_run=True))[1]
         assert "max_changes" in (await call(client, "exec", code=WRITE_OFF, max_changes=-1))[1]
     assert invoices.sent == []
 

@@ -6,12 +6,15 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psycopg
 import pytest
 from office import DELETE, Office
 from postgres import postgres
+from sqlalchemy import URL, MetaData, create_engine, select
 
 from surefoot.cli.app import main
 from surefoot.recipes.files import parsed
+from surefoot.store import tables
 from surefoot.store.memory import Memory
 from surefoot.store.store import Store
 
@@ -36,6 +39,56 @@ def url(request, tmp_path):
         yield url
 
 
+def load(version, url):
+    dump = SAMPLE.with_name(f"store-{version}.sql").read_text("utf-8")
+    if url.startswith("postgresql"):
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(dump.replace(" DOUBLE", " DOUBLE PRECISION"))
+    else:
+        with contextlib.closing(sqlite3.connect(url.partition(":///")[2])) as connection:
+            connection.executescript(dump)
+
+
+def contents(url):
+    """Every row of every table, read without Surefoot's own layout."""
+    path, found = url.partition(":///")[2], MetaData()
+    engine = create_engine(URL.create("sqlite", database=path) if path else url.replace(":", "+psycopg:", 1))
+    with engine.connect() as connection:
+        found.reflect(connection)
+        rows = {name: connection.execute(select(table)).all() for name, table in found.tables.items()}
+    engine.dispose()
+    return rows
+
+
+def test_a_store_of_version_1_is_migrated_whole_by_whoever_comes_first(url):
+    load(1, url)
+    before = contents(url)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: Store(url).close(), range(4)))
+    added = {"surefoot_changes": [], "surefoot_chores": [], "surefoot_change_counts": []}
+    assert all(before.values()) and contents(url) == before | added | {"surefoot_version": [(tables.VERSION,)]}
+    with contextlib.closing(Store(url)) as store:
+        [run] = store.runs.latest(5)
+        assert [each.fields for each in store.runs.writes(run.id)] == [{"who": "Bob Lind"}]
+        assert store.chores.claim("a chore", run.id, None) and store.changes.since() == []
+
+
+def test_a_store_of_version_2_is_read_and_its_changes_outlast_their_runs(url):
+    load(2, url)
+    with contextlib.closing(Store(url)) as store:
+        assert [each.status for each in store.runs.latest(5)] == ["done", "failed"]
+        assert parsed(store.recipes.all()[0].recipe, "sample").changes == 1
+        assert [str(each) for each in store.memories.of(kinds=["preference"])] == ["delivery: express"]
+        assert len(store.runs.prune(float("inf"), spare=lambda _: False)) == 2
+        kept = store.changes.since(recipes=["write-off"], site="office.example")
+        assert [(each["writes"][0]["fields"]["id"], each["status"]) for each in kept] == [
+            ("INV-100", "proved"),
+            ("INV-101", "proved"),
+            ("INV-102", "proved"),
+            ("INV-103", "lost"),
+        ]
+
+
 def test_a_store_of_version_1_is_read_and_pruned(sample, capsys):
     with contextlib.closing(Store(f"sqlite:///{sample}")) as store:
         [run] = store.runs.latest(5)
@@ -47,11 +100,11 @@ def test_a_store_of_version_1_is_read_and_pruned(sample, capsys):
         assert (store.runs.latest(5), store.runs.writes(run.id), store.runs.step_entries(run.id)) == ([], [], {})
 
 
-@pytest.mark.parametrize(("fault", "said"), [("newer", "has version 2"), ("damaged", "is damaged")])
+@pytest.mark.parametrize(("fault", "said"), [("newer", "has version 99"), ("damaged", "is damaged")])
 async def test_a_store_that_cannot_be_read_stops_the_run_and_is_left_alone(page, site, sample, fault, said):
     if fault == "newer":
         with contextlib.closing(sqlite3.connect(sample)) as connection, connection:
-            connection.execute("UPDATE surefoot_version SET version = 2")
+            connection.execute("UPDATE surefoot_version SET version = 99")
     else:
         sample.write_bytes(b"not a database" + sample.read_bytes()[14:])
     before = sample.read_bytes()

@@ -82,13 +82,17 @@ class Passes:
 
     async def pursue(self, task: Task) -> Conclusion:
         gate, asked = task.driver.gate, task.options.max_changes
-        gate.limit = self.usual_limit if asked is None and not task.driver.rules.confirm else asked
+        gate.limit = self._limit(task)
         try:
             if not self.navigator.program.has_blocks:
                 return await self.navigator.pursue(task)
             return await self._in_passes(replace(task, blocks=self.blocks))
         finally:
             gate.limit = asked
+
+    def _limit(self, task: Task) -> int | None:
+        asked = task.options.max_changes
+        return self.usual_limit if asked is None and not task.driver.rules.confirm else asked
 
     async def _in_passes(self, task: Task) -> Conclusion:
         self._task, ledger = task, task.driver.ledger
@@ -173,7 +177,10 @@ class Passes:
         if preview.stop:
             why = f"The list is incomplete, since the preview could not go on with its blocks skipped. {preview.stop.reason}"
             return Conclusion("done", f"Would make {counted(len(preview.labels))} or more. {why}")
-        return Conclusion("done", f"Would make {counted(len(preview.labels))}.")
+        told, limit = f"Would make {counted(len(preview.labels))}.", self._limit(task)
+        if limit is not None and len(preview.labels) > limit:
+            told += f" That is over the limit of {limit:,}, so give --max-changes {len(preview.labels)} to make them."
+        return Conclusion("done", told)
 
     async def preview(self, task: Task) -> Reading:
         """In a copy of the browser's storage. Only a login is kept of it."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from surefoot.agent.run import Run
 from surefoot.api.keywords import RunKeywords
@@ -11,6 +13,7 @@ from surefoot.api.page import Page
 from surefoot.browser.window import Window
 from surefoot.core.outcome import Step
 from surefoot.core.result import Result
+from surefoot.programs.source import Program
 
 
 def window_of(page: Page) -> Window:
@@ -26,6 +29,12 @@ async def carry_out_alone(run: Run, page: Page) -> Result:
     """The run knows nothing of the page's earlier steps, and adds none: so a page that serves many runs does not grow."""
     run.closes = True
     return await run.carry_out(page._window, page._snapshotter)
+
+
+async def exec_named(page: Page, code: str, name: str, options: Mapping[str, Any]) -> Result:
+    """`Page.exec` for a program from a file, whose name goes into the record of changes."""
+    program = Program(code, name, page._variables)
+    return await page._carry_out(Run(page._brief(program, options, page._open_url), page._events))
 
 
 async def replay_here(page: Page, recipe: Path, options: RunKeywords) -> Result:

@@ -92,6 +92,8 @@ def batch(
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
     if not asked.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
+    if flags.afresh:
+        raise UsageError("--afresh is for one run: to start a batch anew, give --again")
     if asked.preview and flags.dry_run:
         raise UsageError("give either --dry-run, which only reads the rows, or --preview, which tries them on the site")
     path = asked.rows or Path(goal)

@@ -37,9 +37,11 @@ def show_result(result: Result | dict[str, Any]) -> None:
     told = result.to_json() if isinstance(result, Result) else result
     status, usage, steps = told["status"], told["usage"], len(told["steps"])
     write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {told['reason']}", "")])
-    for number, each in enumerate(told.get("plan", ()), 1):
+    for number, each in enumerate(
+        (each for each in told.get("plan", ()) if each["fallback"]), 1
+    ):  # not a user's own lines
         confidence = "page not seen yet" if each["confidence"] is None else f"confidence {each['confidence']:.2f}"
-        say(f"{number}. {each['step']}" + (each["fallback"] and f" ({confidence}; else {each['fallback']})"))
+        say(f"{number}. {each['step']} ({confidence}; else {each['fallback']})")
     _show_changes(told)
     if told["answer"] is not None:
         write_pieces(sys.stdout, [(told["answer"], "bold")])

@@ -70,7 +70,7 @@ def exec_(
     """
     flags, code = flags or RunFlags(), read_text(file)
     if session is not None:
-        return _in_session(session, "program", code, flags, json, out)
+        return _in_session(session, "program", code, flags, json, out, "" if file == "-" else Path(file).name)
     from surefoot.programs.source import Program
 
     return _alone(Program(code) if file == "-" else Program(code, Path(file).name), flags, json, out)
@@ -89,7 +89,9 @@ def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path
     return finish(result, as_json, out)
 
 
-def _in_session(session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None) -> int:
+def _in_session(
+    session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None, name: str = ""
+) -> int:
     told, code = request(
         session,
         True,
@@ -101,6 +103,7 @@ def _in_session(session: str, kind: str, source: str, flags: RunFlags, as_json: 
         person=flags.person_options(),
         out=out,
         shows_prints=not as_json,
+        name=name,
     )
     say_json(told) if as_json else show_result(told)
     return code

@@ -11,7 +11,7 @@ from surefoot.cli.output import say, say_json
 from surefoot.core.errors import UsageError
 from surefoot.core.text import clip
 
-_THE_RUNS_OWN = ("url", "var", "dry_run")
+_THE_RUNS_OWN = ("url", "var", "dry_run", "afresh")
 
 
 def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> None:

@@ -85,7 +85,7 @@ async def _options(session: Session, url: str | None, dry_run: bool, max_changes
 
 
 def _verdict(result: Result) -> list[str]:
-    plan = (f"would: {each.step}" for each in result.plan)
+    plan = (f"would: {each.step}" for each in result.plan if each.fallback)
     changes = table([each.to_json() for each in result.changes])
     return [f"{result.status}: {result.reason}", *plan, *changes, *(f"note: {each}" for each in result.notes)]
 

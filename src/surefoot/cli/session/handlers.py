@@ -14,6 +14,7 @@ from typing import Any
 from surefoot.api.act import happened, last_of
 from surefoot.api.browser import Browser
 from surefoot.api.chain import OnError, read_steps
+from surefoot.api.internal import exec_named
 from surefoot.api.json_input import parse_json
 from surefoot.api.keywords import Format
 from surefoot.api.page import Page, extraction
@@ -26,6 +27,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
+from surefoot.programs.source import Program
 from surefoot.skills.walker import is_at_the_limit
 from surefoot.store.data_files import check_destination, write_data
 
@@ -213,6 +215,7 @@ class Handlers:
         person: Mapping[str, Any],
         out: str | None,
         shows_prints: bool = False,
+        name: str = "",
     ) -> Reply:
         """`source` is a goal, a program, or the path of a recipe, as `kind` says."""
         self._use_browser(browser)
@@ -222,7 +225,7 @@ class Handlers:
         with contextlib.ExitStack() as listening:
             listening.callback(self._page.subscribe(lambda event: self._show_event(event, shows_prints)))
             if kind == "program":
-                result = await self._page.exec(source, **given)
+                result = await exec_named(self._page, source, name or Program.name, given)
             else:
                 result = await self._page.run(Path(source) if kind == "recipe" else source, **given)
         result = write_out(result, Path(out), self._person.say) if out else result
