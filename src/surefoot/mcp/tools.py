@@ -134,8 +134,7 @@ async def exec_(
     """Run a Python program, from url or the open page: many steps, loops and conditions in one call. No await, files or
     network; variables last. A target is a label or a ref, found when its line runs, so you can write for pages not yet
     seen. A step that fails raises. Gives a line for each step, what was printed, and the last page. dry_run, seconds: as
-    for run. Put each save in `with change("label"):`, under an `if` that is true only while it is needed: given url,
-    it is then proved to be kept."""
+    for run. Put each save in `with change(label):`, under an `if` true only while it is needed; with url it is proved."""
     options = await _options(session, url, dry_run, max_changes)
     if not session.is_open:
         await session.open("about:blank")
