@@ -12,14 +12,22 @@ from string import Template
 from typing import Any
 
 from surefoot.core.errors import UsageError
+from surefoot.core.lexicon import lexicon
+from surefoot.extraction import locales
 from surefoot.programs.functions import functions_of
 from surefoot.programs.source import Program
+from surefoot.programs.structure import is_a_block
 from surefoot.recipes.calls import Place, calls_in, function_of, place_of, seen_by_place
 from surefoot.recipes.format import Recipe, Seen, Target
 from surefoot.recipes.interpreter import recipe_functions
 from surefoot.recipes.values import keyed_by, slots_in
 from surefoot.recipes.writing import Writer
 
+_IN_ONE_PASS = """\
+    assert not dry_run, "this chore has no change blocks, so a dry run would make its changes"
+    _once(page, values)"""
+_REQUEST = re.compile(r"^(\S*) ?[^/ ]*/?(\S*)")
+"""The method and the path in a kind of request."""
 _NOT_IN_ARIA = {"text": "paragraph", "clickable": "button"}
 _SELECTORS = ("data-testid", "id", "name", "placeholder")
 _MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "time")
@@ -40,10 +48,27 @@ _WAYS_OUT = (
 
 def as_script(recipe: Recipe) -> str:
     """Raises `UsageError` for a call that only Surefoot can make."""
-    program, template = Program(recipe.program), files(__package__).joinpath("script.py.txt").read_text("utf-8")
-    _refuse_what_cannot_run(program, set(re.findall(r"^def (\w+)", template, re.M)))
-    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen)).visit(program.tree))
-    return Template(template).substitute(
+    program, said = Program(recipe.program), lexicon("reading")
+    reads = {" /".join(_REQUEST.findall(kind)[0]) for kind, ruling in recipe.requests.items() if ruling != "write"}
+    goes_on = textwrap.fill(", ".join((*said["next_page"].listed, *said["load_more"].listed)), 120)
+    scales = "|".join(each for each in locales.scales("en") | {"bn": 0} if len(each) > 1)
+    changes = _template("script_changes", reads=repr(sorted(reads))) if program.has_blocks else ""
+    parts = {
+        "usage": "[--dry-run] " * program.has_blocks + "[NAME=VALUE]...",
+        "reading": _template("script_reads", goes_on=f'_re.split(r",\\s", """\\\n{goes_on}""")', scales=scales),
+        "changes": changes and f"\n{changes}\n",
+        "run": "    _in_passes(page, values, dry_run)" if changes else _IN_ONE_PASS,
+    }
+    empty = ast.parse(_template("script", **parts, title="", url="''", variables="{}", program="    pass"))
+    _refuse_what_cannot_run(program, {each.name: each for each in empty.body if isinstance(each, ast.FunctionDef)})
+    if program.has_blocks and any(each.login for each in recipe.seen):
+        raise UsageError(
+            "a script's proof cannot skip a login that is made of steps: write it as log_in(USER, PASSWORD)"
+        )
+    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen), program.has_blocks).visit(program.tree))
+    return _template(
+        "script",
+        **parts,
         title=" ".join((recipe.goal or "A recorded chore.").replace("\\", "\\\\").replace('"""', "'''").split()),
         url=repr(recipe.url),
         variables=repr(recipe.fixed | recipe.variables),
@@ -51,16 +76,35 @@ def as_script(recipe: Recipe) -> str:
     )
 
 
-def _refuse_what_cannot_run(program: Program, defined: set[str]) -> None:
+def _template(name: str, **values: str) -> str:
+    return Template(files(__package__).joinpath(f"{name}.py.txt").read_text("utf-8")).substitute(values)
+
+
+def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.FunctionDef]) -> None:
     """The script has no sandbox, so it takes no program that reaches past the page."""
-    ours = (functions_of() | recipe_functions()).keys() - program.assigned
+    ours = functions_of() | recipe_functions()
+    own = {each.name for each in ast.walk(program.tree) if isinstance(each, ast.FunctionDef)}
     for call in calls_in(program.tree):
-        if function_of(call) == "do":
+        name, written = function_of(call), ast.unparse(call)
+        if name == "do":
             raise UsageError(
                 f"{ast.unparse(call.args[0])} is a step in words, which only Surefoot can work out: replay the recipe"
             )
-        if function_of(call) in ours - defined or ast.unparse(call) == "download()":
-            raise UsageError(f"`{ast.unparse(call)}` has no plain Playwright form: replay the recipe")
+        if name not in ours or name in own:
+            continue
+        try:
+            given = ours[name].bind(call.args, {each.arg or "**": each for each in call.keywords})
+        except TypeError:
+            given = None
+        if name in program.assigned:
+            if given is not None and name in defined:
+                raise UsageError(
+                    f"in a plain script, the variable {name} would hide the function in `{written}`: rename it"
+                )
+        elif name not in defined or given is None or written == "download()":
+            raise UsageError(f"`{written}` has no plain Playwright form: replay the recipe")
+        elif lacking := [each for each in given if not _takes(defined[name], each)]:
+            raise UsageError(f"{lacking[0]}= in `{written}` has no plain Playwright form: replay the recipe")
     for node in ast.walk(program.tree):
         modules = (
             [each.name for each in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "re")]
@@ -72,10 +116,17 @@ def _refuse_what_cannot_run(program: Program, defined: set[str]) -> None:
             )
 
 
+def _takes(function: ast.FunctionDef, parameter: str) -> bool:
+    """Further keywords are passed on, and `row` means something only beside a target."""
+    named = {each.arg for each in function.args.args}
+    return parameter in named or (bool(function.args.kwarg) and (parameter != "row" or "target" in named))
+
+
 class _Checked(ast.NodeTransformer):
     """Gives each call what was seen of it, as further arguments."""
 
-    def __init__(self, recipe: Recipe, seen: Mapping[Place, Seen]) -> None:
+    def __init__(self, recipe: Recipe, seen: Mapping[Place, Seen], has_blocks: bool) -> None:
+        self._has_blocks = has_blocks
         self._recipe, self._seen, self._writer = recipe, dict(seen), Writer.of(recipe)
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
@@ -91,12 +142,33 @@ class _Checked(ast.NodeTransformer):
                 self._seen[place_of(block[at - 1])] = opener.model_copy(update={"effect": answer.effect})
                 block[at - 1], block[at] = block[at], block[at - 1]
 
+    def visit_With(self, node: ast.With) -> ast.With:
+        """Python cannot skip the body of a `with`, so that of a change is put under an `if`."""
+        self.generic_visit(node)
+        if is_a_block(node):
+            node.items[0].optional_vars = ast.Name("_is_due", ast.Store())
+            node.body = [ast.If(ast.Name("_is_due", ast.Load()), node.body, [])]
+        return node
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
+        self.generic_visit(node)
+        node.body[:0] = ast.parse("_caught()").body * self._has_blocks
+        return node
+
     def visit_Call(self, node: ast.Call) -> ast.Call:
         self.generic_visit(node)
         seen = self._seen.get(place_of(node)) if function_of(node) else None
-        for name, value in self._arguments(seen).items() if seen else ():
+        arguments = self._columns_of(node) if function_of(node) == "rows" else self._arguments(seen) if seen else {}
+        for name, value in arguments.items():
             node.keywords.append(ast.keyword(name, ast.parse(self._writer.value(value), mode="eval").body))
         return node
+
+    def _columns_of(self, call: ast.Call) -> dict[str, Any]:
+        """They tell the list from the page's other tables."""
+        given = [*call.args, *(each.value for each in call.keywords if each.arg == "what")]
+        what = getattr(given[0], "value", None) if given else ""
+        known = {each.columns for each in self._recipe.lists if each.what == what}
+        return {"columns": known.pop()} if len(known) == 1 else {}
 
     def _arguments(self, seen: Seen) -> dict[str, Any]:
         effect = seen.effect.plain() if seen.effect else {}
