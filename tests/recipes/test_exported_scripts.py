@@ -164,6 +164,18 @@ def test_what_a_script_cannot_do_is_refused_at_export(recipe, capsys, program, s
     assert said in capsys.readouterr().err
 
 
+def test_blocks_after_a_recorded_login_are_refused_at_export(recipe, capsys):
+    seen = [{"call": 'click("Log in")', "login": True}]
+    assert main(["export", str(recipe('click("Log in")' + WRITE_OFF, seen=seen))]) == 2
+    assert "write it as log_in" in capsys.readouterr().err
+
+
+def test_a_script_holds_only_the_functions_that_its_chore_needs(recipe, capsys):
+    assert main(["export", str(recipe('check("Offers")'))]) == 0
+    script = capsys.readouterr().out
+    assert [f"def {each}(" in script for each in ("check", "fill", "drag", "change")] == [True, True, False, False]
+
+
 async def test_a_column_that_is_named_is_the_only_one_that_counts(recipe, site):
     line = """<tr><td>{0}<td>{1}<td><button onclick="post('/drop', {{key: '{0}'}})">Drop</button>"""
     lines = "".join(line.format(*each) for each in (("weekly", "nightly"), ("nightly", "daily")))

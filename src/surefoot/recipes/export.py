@@ -55,7 +55,7 @@ def as_script(recipe: Recipe) -> str:
     changes = _template("script_changes", reads=repr(sorted(reads))) if program.has_blocks else ""
     parts = {
         "usage": "[--dry-run] " * program.has_blocks + "[NAME=VALUE]...",
-        "reading": _template("script_reads", goes_on=f'_re.split(r",\\s", """\\\n{goes_on}""")', scales=scales),
+        "reading": _template("script_reads", goes_on=goes_on, scales=scales),
         "changes": changes and f"\n{changes}\n",
         "run": "    _in_passes(page, values, dry_run)" if changes else _IN_ONE_PASS,
     }
@@ -66,7 +66,7 @@ def as_script(recipe: Recipe) -> str:
             "a script's proof cannot skip a login that is made of steps: write it as log_in(USER, PASSWORD)"
         )
     body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen), program.has_blocks).visit(program.tree))
-    return _template(
+    script = _template(
         "script",
         **parts,
         title=" ".join((recipe.goal or "A recorded chore.").replace("\\", "\\\\").replace('"""', "'''").split()),
@@ -74,6 +74,16 @@ def as_script(recipe: Recipe) -> str:
         variables=repr(recipe.fixed | recipe.variables),
         program=textwrap.indent(body, "    "),
     )
+    return _less_what_is_unused(script)
+
+
+def _less_what_is_unused(script: str) -> str:
+    tree, lines = ast.parse(script), script.split("\n")
+    used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
+    unused = [each for each in tree.body if isinstance(each, ast.FunctionDef) and each.name not in used]
+    for each in reversed(unused):  # with its decorator, and the two blank lines that follow it
+        del lines[each.lineno - len(each.decorator_list) - 1 : (each.end_lineno or each.lineno) + 2]
+    return _less_what_is_unused("\n".join(lines)) if unused else script
 
 
 def _template(name: str, **values: str) -> str:
