@@ -83,7 +83,9 @@ class Window:
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
-        watchers = "".join(script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs", "sockets"))
+        watchers = "".join(
+            script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs", "sockets", "reports")
+        )
         holder = page if borrowed else page.context
         window._sockets = SocketMessages(holder, lambda: window.inspector)
         await window._sockets.open()

@@ -8,14 +8,14 @@ from collections.abc import Awaitable, Callable
 
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.browser.settle import Moment, has_timers, settle
+from surefoot.browser.traffic import Failure
 from surefoot.core.errors import PageError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import short_url
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.extraction.choose import empty_notice, lists_of
 from surefoot.extraction.rows import Table
-from surefoot.extraction.text import SITE_FRAME
 from surefoot.perception.page_state import login_form
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.requests import without_tokens
@@ -57,7 +57,7 @@ async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapsho
             break
         else:  # it came while the page was being read
             rechecked = True
-    if doubt := (awaited and f"the list has not finished loading: {awaited}") or arrival.fault():
+    if doubt := (awaited and f"the list has not finished loading: {awaited}") or await arrival.fault():
         raise PageError(doubt)
     driver.history.unread.clear()
     return page, arrival.table
@@ -126,7 +126,7 @@ class _Arrival:
                 return each
         return None
 
-    def fault(self) -> str:
+    async def fault(self) -> str:
         page = self._page
         if page.truncated:
             return f"the page is too large to read to its end (over {_MOST_ELEMENTS:,} elements): narrow the list first"
@@ -134,11 +134,11 @@ class _Arrival:
             return f"{_NOT_LOADED}: the page answered {page.http_status}"
         if self._is_empty and self._notice() and login_form(page) and not self.table:
             return "the page asks for a login in place of the list"
-        if why := self._failed_request() or (self._is_empty and self._alert()):
+        if why := await self._failed_request() or (self._is_empty and self._alert()):
             return f"{_NOT_LOADED if self._is_empty else _OUT_OF_DATE}: {why}"
         return ""
 
-    def _failed_request(self) -> str:
+    async def _failed_request(self) -> str:
         """A list that had rows, and has lost them to a gesture, was not kept from loading by anything earlier."""
         failures = [
             each
@@ -154,8 +154,17 @@ class _Arrival:
             had_rows = (each for each in self._gestures[::-1] if self._had_rows(each.before))
             since = next((each.since.at for each in had_rows), 0.0)
         told = {write.url for each in self._gestures for write in each.outcome.writes}
-        failure = next((each for each in failures[::-1] if each.at >= since and each.url not in told), None)
-        return f"{failure.method} {short_url(without_tokens(failure.url))} {failure.why}" if failure else ""
+        for each in failures[::-1]:
+            if each.at >= since and each.url not in told and not await self._was_a_report(each):
+                return f"{each.method} {short_url(without_tokens(each.url))} {each.why}"
+        return ""
+
+    async def _was_a_report(self, failure: Failure) -> bool:
+        """Whether the page says that the list is empty, and has shown that it did not need this response."""
+        if failure.method == "GET" or not (self._is_empty and self._notice()):
+            return False
+        asked = (each.call("wasAReport", failure.url) for each in self._driver.window.tab.documents)
+        return True in await asyncio.gather(*asked, return_exceptions=True)
 
     def _had_rows(self, page: Snapshot) -> bool:
         columns = self.table and self.table.columns

@@ -38,6 +38,8 @@ const exported = {
   element: elementAt,
   /** @param {number} since @param {number} longest */
   hasTimers: (since, longest) => askPage("surefoot-timers", `${since} ${longest}`),
+  /** @param {string} url */
+  wasAReport: (url) => askPage("surefoot-reports", url),
   /** @param {number} count */
   walkUpTo: (count) => (mostItems = count),
   /** @param {...Node} nodes */
