@@ -50,6 +50,62 @@ async def test_a_list_that_loaded_with_no_rows_is_empty(show, site, driver, noti
     assert names(outcome) == [] and outcome.listing == {"columns": ["Name", "Stand"], "filters": {}}
 
 
+FAILED_POSTS = {
+    "sent and forgotten": ("fetch('/x', {method: 'POST', body: 'seen'}).catch(() => {})", True),
+    "awaited and not read": ("await fetch(new Request('/x', {method: 'POST'}))", True),
+    "sent to outlive the page": ("(await fetch('/x', {method: 'POST', keepalive: true})).status", True),
+    "a beacon": ("navigator.sendBeacon('/x')", True),
+    "the list's own": (
+        "const r = await fetch('/x', {method: 'POST'}); if (r.ok) body.innerHTML = await r.text()",
+        False,
+    ),
+    "both at one address": ("(await fetch('/x', {method: 'POST'})).ok; await fetch('/x', {method: 'POST'})", False),
+    "the list's own, by XHR": ("const r = new XMLHttpRequest(); r.open('POST', '/x'); r.send()", False),
+}
+
+
+@pytest.mark.parametrize("case", FAILED_POSTS)
+async def test_a_failed_post_spoils_an_empty_list_unless_it_was_only_a_report(show, site, driver, case):
+    script, is_empty = FAILED_POSTS[case]
+    site.route("POST", "/x", as_json({}, 500))
+    await show(f"{EMPTY}<p>Keine Einträge</p><script type=module>{script}</script>")
+    outcome = await driver.do(rows)
+    assert outcome.data == ([] if is_empty else None), outcome
+    assert is_empty or "POST /x answered 500" in outcome.problem
+
+
+async def test_a_page_reads_a_failed_response_as_it_would_without_us(show, site, driver):
+    site.route("POST", "/x", as_json({"why": "full"}, 507))
+    await show(EMPTY)
+    read = "fetch('/x', {method: 'POST'}).then(async (r) => [r instanceof Response, r.status, await r.clone().json()])"
+    assert await driver.window.tab.evaluate(read) == [True, 507, {"why": "full"}]
+
+
+HEADINGS = {
+    "<h1>Orders (57)</h1>": False,
+    "<h1>注文（57）</h1>": False,
+    "<h1>Tilaukset [57] <a href=/new>Uusi</a></h1>": False,
+    "<h1>Tilaukset · 57</h1>": False,
+    "<h1>Tilaukset <small style='display:inline-block;padding:4px'>57</small></h1>": False,
+    "<div style='display:flex;gap:9px;align-items:center'><h1>Tilaukset</h1><span>57</span></div>": False,
+    "<h1>Tilaukset (57)</h1><h3>Suodatin</h3>": False,
+    "<h1>Tilaukset · 25</h1>": True,
+    "<h1>Sprint 42</h1>": True,
+    "<h1>Tilaukset (2031)</h1>": True,
+    "<h1>Tilaus: 4711</h1>": True,
+    "<h1>Tilaus: #857</h1>": True,
+    "<h1>Kappaletta: 50</h1>": True,
+}
+
+
+@pytest.mark.parametrize("heading", HEADINGS)
+async def test_a_larger_count_that_is_set_apart_in_the_heading_is_a_sign_of_more(site, driver, heading):
+    body = "".join(f"<tr><td>Nimi {n}<td>2" for n in range(25))
+    await driver.do("navigate", url=site.page("/4711", f"{heading}<table><tr><th>Name<th>Kpl{body}</table>"))
+    outcome = await driver.do(rows)
+    assert outcome.ok == HEADINGS[heading] and (outcome.ok or "57" in outcome.problem), outcome.problem
+
+
 async def test_a_program_fails_when_the_site_does_not_give_its_list(page, site):
     site.page("/people", as_json({}, 500))
     result = await page.exec("done(data=len(rows()))", url=site.page("/", app()))

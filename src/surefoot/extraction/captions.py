@@ -162,6 +162,6 @@ def stated_total(table: Table) -> int | None:
             is_counted = stem(found[2]) in nouns or found[2] in lexicon("reading")["results"]
             totals += [_count(found[1])] if is_counted and _count(found[1]) not in _YEARS else []
     totals += [total for (total,) in _found(r"<all> ?N ?<results>|<results> ?: ?N", table)]
-    titled = _pattern(r"\(N\)$").search(table.title)
+    titled = _pattern(r"\(N\)$").search(fold(table.title))
     totals += [_count(titled[1])] if titled and _count(titled[1]) not in _YEARS else []
     return next(iter(totals), None)

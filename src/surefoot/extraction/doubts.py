@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
-from surefoot.core.text import spaced
+from surefoot.core.text import fold, spaced
 from surefoot.extraction import paging
 from surefoot.extraction.captions import around, lone_count, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
+from surefoot.extraction.facts import main_heading
 from surefoot.extraction.paging import href_of, is_barred, says, url_of
 from surefoot.extraction.rows import Table
 from surefoot.extraction.text import joined, own_words, runs, same_line
@@ -20,6 +23,7 @@ from surefoot.policy.paging import changes, is_below, is_same_page, position, st
 _JUST_AFTER_PX = 100
 _SHORTEST_CURSOR = 16
 _FEWEST_ON_A_FULL_PAGE = 3
+_SET_APART = re.compile(r"(?:^|[(\[:·•|]|\s-) ?\d[\d., ]*(?:[)\]]|$)")
 
 
 def doubtful_controls(table: Table) -> list[Element]:
@@ -47,14 +51,29 @@ def past_the_last_page(table: Table) -> list[Element]:
 
 
 def doubtful_count(table: Table) -> str:
-    """A line after a list of a usual page size, whose one number is larger and is not the sum of a column."""
+    """A line after a list of a usual page size, or over it, whose one number is larger and is no column's sum."""
     if not _is_a_page_size(len(table.rows)) or stated_total(table):
         return ""
     sums = {sum(int(each) for each in table.column(name) if each.isdecimal()) for name in table.columns}
     texts = (each for each in _after(table) if each.role == "text" and not each.closest("contentinfo"))
-    line = joined(next(runs(sorted(texts, key=lambda each: each.box.y)), []))
-    count = lone_count(line) or 0
-    return f'it says "{line}"' if count > len(table.rows) and count not in sums else ""
+    for line in (joined(next(runs(sorted(texts, key=lambda each: each.box.y)), [])), *_counted_headings(table)):
+        if (count := lone_count(line) or 0) > len(table.rows) and count not in sums:
+            return f'it says "{line}"'
+    return ""
+
+
+def _counted_headings(table: Table) -> Iterator[str]:
+    """Those that set a number apart, by a mark or as a badge. In "Sprint 42", or if the address has it, it is a name."""
+    root = table.element.root
+    titles = {table.title, main_heading(root) if len(tables_of(root)) == 1 else ""}
+    in_the_address = re.findall(r"\d+", "".join(urlsplit(url_of(table))[2:]))
+    for heading in (each for each in around(table) if each.role == "heading" and each.text in titles):
+        beside = (each for each in around(table) if each.role == "text" and same_line(each, heading))
+        badges = [each for each in beside if each.parent in (heading.parent, heading) and each.box.x > heading.box.x]
+        pieces = dict.fromkeys((*(each for each in heading.walk() if each.role == "text"), *badges))
+        line = joined(pieces)
+        if any(_SET_APART.search(fold(each.name)) for each in pieces) and str(lone_count(line)) not in in_the_address:
+            yield line
 
 
 def icon_pair(table: Table) -> tuple[Element, Element] | None:
