@@ -19,6 +19,16 @@ TABS = """<form method=post><div role=tablist onclick="open_(event.target)">
       window[each.dataset.of].hidden = (each.ariaSelected = each === tab) === false }</script>"""
 
 
+async def test_a_label_that_is_only_part_of_a_name_holds_back_the_steps_writes(show, driver, site):
+    form = "<form method=post><label>Delete after days <input name=d></label><button>Save</button></form>"
+    await show(form)
+    outcome = await driver.do(fill_form, fields={"Days": "3"}, submit="Save")
+    assert not outcome.ok and "only a part" in outcome.summary + outcome.problem and site.posts() == []
+    await show(form)
+    assert (await driver.do(fill_form, fields={"Delete after days": "3"}, submit="Save")).ok
+    assert site.posts() == [{"d": "3"}]
+
+
 async def test_fields_on_other_tabs_and_in_folds_are_found(show, driver, site):
     await show(TABS)
     fields = {"Name": "Ada", "Seats": 12, "News": True, "Notes": "Soon"}

@@ -358,6 +358,10 @@ class StepContext(ActionContext):
         numbers = [each.node.number for each in (*own, *told_by(element)) if each.node.document == document]
         return Witnesses(numbers, self.before.versions.get(document, 0))
 
+    def come_to_doubt(self, doubt: str) -> None:
+        """Holds back the writes of the rest of the step, whose handler has taken a target that is named only in part."""
+        self.doubt = self.driver.doubt = self.doubt or doubt  # the driver's is put back when the step ends
+
     async def reach(self) -> None:
         """A pointer's checks, for an element that is about to be worked by script or by keys."""
         with contextlib.suppress(Unreachable):

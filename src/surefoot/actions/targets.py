@@ -40,7 +40,7 @@ class Aim:
 async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None:
     """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
     page = ctx.before
-    aim = await _aim(ctx.driver, target, page, action.wants, verb=action.name) if target else None
+    aim = await aim_at(ctx.driver, target, page, action.wants, verb=action.name) if target else None
     ctx.aimed_at = aimed_at = aim.at if aim else None
     ctx.doubt = ctx.doubt or (aim.doubt if aim else "")
     element = element_at(page, aimed_at)
@@ -88,10 +88,10 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
 
 
 async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
-    return (await _aim(driver, target, snapshot, wanted)).at
+    return (await aim_at(driver, target, snapshot, wanted)).at
 
 
-async def _aim(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
+async def aim_at(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
     """A button may say how it is to be worked, so for `hold`, "purge" is the whole of the name "Hold to purge"."""
     target = target.strip()
     if ref := _REF_FIRST.match(target):
