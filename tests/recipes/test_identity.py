@@ -158,3 +158,26 @@ async def test_a_healed_step_still_answers_its_own_question(rerun, site):
         <dialog id=d>Are you sure? <button onclick="post('/act'); d.close()">Yes</button><button>No</button></dialog>"""
     result = await rerun('click("Delete", confirm=True)', asks.format("Delete"), asks.format("Remove"))
     assert (result.status, site.posts()) == ("done", [{}]), result.reason
+
+
+def settings(*pairs, verb="Löschen"):
+    button = "<button onclick=\"post('/delete', {{key: '{}'}})\">{}</button>".format
+    lines = "".join(f"<tr><td>{key}<td>{value}<td>{button(key, verb)}" for key, value in pairs)
+    return f"<table><tr><th>Key<th>Value<th>{lines}</table>"
+
+
+@pytest.mark.parametrize(
+    ("today", "deleted"),
+    [
+        (settings(("schedule", "nächtlich"), ("nächtlich", "an")), ["nächtlich"]),
+        (settings(("schedule", "nächtlich"), ("weekly", "an")), []),
+        (settings(("schedule", "nächtlich"), ("weekly", "an"), verb="Löschen …"), []),
+        (settings(("nachtlich", "an"), ("weekly", "an")), []),
+    ],
+    ids=["also another row's value", "only another row's value", "and renamed", "without its accent"],
+)
+async def test_a_record_is_sought_in_the_column_that_the_program_names(rerun, site, today, deleted):
+    before = settings(("nächtlich", "an"), ("weekly", "an"))
+    result = await rerun('click("Löschen", row={"Key": "nächtlich"})', before, today)
+    assert [each["key"] for each in site.posts("/delete")] == deleted
+    assert (result.status == "done") == bool(deleted), result.reason

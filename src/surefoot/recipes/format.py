@@ -31,6 +31,8 @@ class Target(Part):
     """Its label. Left out for whatever stands in this column of the record."""
     record: tuple[str, ...] = ()
     """Cells that its row or card must have, exactly."""
+    record_by_column: dict[str, str] = Field(default={}, exclude=True)
+    """The cells whose columns the call names, as in `row={"Key": "nightly"}`. The program has them, so no file does."""
     column: str = ""
     section: str = ""
     """The dialog, form or heading that tells it from others of the same name."""

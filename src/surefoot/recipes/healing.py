@@ -9,12 +9,14 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import LIST_ROLES, TOGGLE_ROLES, Element, Snapshot
 from surefoot.core.text import fold, mentions, words
+from surefoot.extraction.choose import lists_of
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.names import as_written
 from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, terms
 from surefoot.grounding.ties import has_the_same_effect
 from surefoot.grounding.weights import SYNONYM
-from surefoot.perception.context import column_title, heading_of, is_record, record_of
+from surefoot.perception.context import column_title, heading_of, is_record, key_of, record_of
 from surefoot.perception.page_state import login_form
 from surefoot.perception.signature import is_data, label, name_of, owner_texts, region_of, section_of
 from surefoot.recipes.format import Target
@@ -26,7 +28,20 @@ _NUMBERED = re.compile(r"[^/?&=#]*\d[^/?&=#]*")
 
 
 def is_in_record(element: Element, target: Target) -> bool:
-    return set(map(fold, target.record)) <= set(map(fold, owner_texts(element))) if target.record else True
+    if target.record and not set(map(as_written, target.record)) <= set(map(as_written, owner_texts(element))):
+        return False
+    return not target.record_by_column or _has_in_its_columns(element, target.record_by_column)
+
+
+def _has_in_its_columns(element: Element, cells: Mapping[str, str]) -> bool:
+    """Where a column has gone, as when a table has become cards, its text must be in the record's key."""
+    holders, key = {element, *element.ancestors()}, set(map(as_written, key_of(element)))
+    rows = (row for table in lists_of(element.root) for row in table.rows if {row.element, *row.pinned} & holders)
+    shown = {fold(name): as_written(text) for row in rows for name, text in row.cells.items()}
+    return all(
+        shown[fold(name)] == as_written(text) if fold(name) in shown else as_written(text) in key
+        for name, text in cells.items()
+    )
 
 
 def as_recorded(target: Target, page: Snapshot) -> Element | None:

@@ -78,7 +78,9 @@ class Replay:
             outcome = await self._by_its_words()
             if not (target and outcome.refusal == "not_found" and not self._strict):
                 return await self._checked(outcome)
-            target = target.model_copy(update={"record": _cells_of(row)})
+            target = target.model_copy(update={"record": tuple(_cells_of(row).values())})
+        if isinstance(row, dict):
+            target = target.model_copy(update={"record_by_column": _cells_of(row)})
         if element := await self._find(target):
             return await self._on(element, target)
         return self._left_out("its target is absent") if self.seen.optional else await self._heal(target)
@@ -295,6 +297,6 @@ class Replay:
         return f"The target of this call, {target}, has been renamed or moved. Make the call on it as it is now: {call}"
 
 
-def _cells_of(row: object) -> tuple[str, ...]:
-    cells = [each for name, each in row.items() if name != "url"] if isinstance(row, dict) else [str(row)]
-    return tuple(each for each in cells if each not in ("", "true", "false"))
+def _cells_of(row: object) -> dict[str, str]:
+    cells = row if isinstance(row, dict) else {"": row}
+    return {name: str(each) for name, each in cells.items() if name != "url" and each not in ("", "true", "false")}
