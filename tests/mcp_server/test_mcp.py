@@ -175,3 +175,19 @@ async def test_a_client_writes_programs_within_the_users_limits(browser, site, t
             assert (await call(client, "exec", code=script))[0]
         failed, text = await call(client, "exec", code='fill("Note", pin)\nclick("Save")')
     assert not failed and "POST /save -> 200" in text and site.posts() == [{"note": "s3cr3t-value"}]
+
+
+async def test_extract_takes_the_names_of_a_pager_and_of_a_rows_link(browser, site):
+    line = "<tr><td>{0}<td><a href=/tiedot?who={0}>Avaa</a>".format
+
+    def people(*names):
+        return f"<table><tr><th>Name<th>Linkki{''.join(map(line, names))}</table>"
+
+    site.page("/loput", people("Cy"))
+    site.page("/tiedot", lambda seen: f"<dl><dt>Town<dd>{seen.fields['who']}ville</dl>")
+    async with connected(browser) as client:
+        await call(client, "open", url=site.page("/", people("Ann", "Bo") + "<a href=/loput>Eteenpäin</a>"))
+        failed, text = await call(client, "extract", next="Eteenpäin")
+        assert not failed and "Cy" in text, text
+        failed, text = await call(client, "extract", what="people: town", link="Avaa", next="Eteenpäin")
+        assert not failed and "Cyville" in text, text

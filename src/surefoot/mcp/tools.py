@@ -194,14 +194,18 @@ async def extract(
     all_pages: bool = False,
     max_pages: int | None = None,
     follow: bool = False,
+    next: str | None = None,
+    more: str | None = None,
+    link: str | None = None,
 ) -> types.CallToolResult:
     """Read the list (as CSV), fact or section that what names, in words or by a ref. follow adds what each row's own
-    page says; what is then like "teas: origin, price", with the fields wanted."""
-    if follow:
-        followed = await session.page.follow(what, max_pages=max_pages)
+    page says; what is then like "teas: origin, price", with the fields wanted. next, more and link name the control
+    that turns the page, adds rows or opens a row."""
+    if follow or link:
+        followed = await session.page.follow(what, max_pages=max_pages, link=link, next=next, more=more)
         return said(f"{account_of(followed)}\n{compact(followed.rows)}", followed.ok)
     outcome = await session.page.do(
-        "extract", **extraction(what, format=format, all_pages=all_pages, max_pages=max_pages)
+        "extract", **extraction(what, format=format, all_pages=all_pages, max_pages=max_pages, next=next, more=more)
     )
     return said(with_data(outcome), outcome.ok)
 
