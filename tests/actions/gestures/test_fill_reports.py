@@ -100,6 +100,12 @@ async def test_text_is_appended_after_a_mention(show, driver, after):
     assert (await driver.window.tab.evaluate("note.innerText")).count("please look") == 1
 
 
+async def test_an_editor_that_drops_a_line_break_is_not_taken_to_hold_the_text(show, driver):
+    joins = "this.innerText.includes('Second') && (this.textContent = 'FirstSecond')"
+    await show(f'<div contenteditable aria-label=Note oninput="{joins}">Old</div>')
+    assert "FirstSecond" in (await driver.do("fill", target="Note", text="First\nSecond")).problem
+
+
 CUSTOMERS = """<div><input id=box aria-label=Kunde value="Berg AG" {role}><input id=key type=hidden value=1></div>
     <ul id=hints role=listbox style="position:absolute;margin:0"></ul>
     <script>const names = ["Berg AG", "Tal GmbH", "Tal KG"];

@@ -98,7 +98,9 @@ class TextBox:
                 each.rstrip() for each in held.strip().splitlines()
             ]
         if self.kind == "rich":  # an editor puts spaces of its own around a mention
-            return holds_same(text, held) or holds_same("".join(text.split()), "".join(held.split()))
+            lines = [sum(bool(line.strip()) for line in each.splitlines()) for each in (text, held)]
+            is_unspaced = lines[0] <= lines[1] and holds_same("".join(text.split()), "".join(held.split()))
+            return holds_same(text, held) or is_unspaced
         return holds_same(text, held)
 
     async def _tags_made_of(self, text: str) -> list[str]:
