@@ -44,6 +44,7 @@ State = Literal[
 ]
 
 TOGGLE_ROLES = frozenset({"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"})
+SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
 CELL_ROLES = frozenset({"cell", "columnheader", "rowheader"})
 LIST_ROLES = frozenset({"combobox", "listbox"})
 

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from surefoot.core.snapshot import CELL_ROLES, Element
+from surefoot.core.snapshot import CELL_ROLES, SITE_FRAME, Element
 from surefoot.core.text import has_letters
 from surefoot.extraction.card_columns import NAME, cells_of
 from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.tables import GROUP, cell_text
-from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
+from surefoot.extraction.text import own_words, parts, same_line, shown
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import heading_of, twins

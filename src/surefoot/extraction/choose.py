@@ -6,13 +6,13 @@ import json
 import re
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot, per_element
 from surefoot.core.text import clip, spaced, stems
 from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, one_line_cards, outlines
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
-from surefoot.extraction.text import SITE_FRAME, parts
+from surefoot.extraction.text import parts
 from surefoot.grounding.query import read_query
 from surefoot.grounding.terms import Term
 

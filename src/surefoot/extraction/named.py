@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from surefoot.core.snapshot import Element
+from surefoot.core.snapshot import SITE_FRAME, Element
 from surefoot.core.text import stems, words
 from surefoot.extraction.choose import Unfit, lists_of, name_for, sample_of, subject_of
 from surefoot.extraction.facts import main_heading
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.rows import Table
-from surefoot.extraction.text import SITE_FRAME
 
 _DETERMINERS = ("the", "my", "your")
 _ANY_LIST = ("rows", "results")

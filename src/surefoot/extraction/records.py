@@ -9,14 +9,14 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
-from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot, per_element
+from surefoot.core.snapshot import CELL_ROLES, SITE_FRAME, Element, Snapshot, per_element
 from surefoot.core.text import clip, fold, has_letters
 from surefoot.extraction.card_columns import UNNAMED, cells_of
 from surefoot.extraction.cards import URL
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import with_state
-from surefoot.extraction.text import SITE_FRAME, own_words, parts, same_line, shown
+from surefoot.extraction.text import own_words, parts, same_line, shown
 from surefoot.grounding.names import as_written, is_cut_from
 from surefoot.perception.context import is_ticking, key_cells, twins
 

@@ -13,7 +13,6 @@ from surefoot.extraction.values import MONEY
 
 Form = Literal["rows", "text", "markdown", "html", "element"]
 
-SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "menubar", "tablist", "listbox")
 
 _FIGURE = re.compile(r"\W*\d[\d\W]*(?:\w{1,3}\W*)?")
 

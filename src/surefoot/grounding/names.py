@@ -16,7 +16,7 @@ _COUNT_OR_SHORTCUT = re.compile(
 )
 _EDGES = re.compile(r"^(?:(?![-+−]\d)[^\w#$£€¥(])+|[^\w)%+#]+$")
 _WORD = re.compile(r"[^\s,;:()\[\]\"/|·•]+")
-_TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
+TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
 _SHORTEST_CUT = 30
 
 
@@ -74,7 +74,7 @@ def other_names(control: Element) -> list[str]:
     if not has_letters(control.name) or control.has("guessed"):
         names += [icon_words(control), spaced(said("data-testid", ""))]
     if control.is_field:
-        names += [said("name", ""), said("id", ""), said("type", "") * (said("type", "") in _TELLING_TYPES)]
+        names += [said("name", ""), said("id", ""), said("type", "") * (said("type", "") in TELLING_TYPES)]
         names += [control.value or ""] if control.role == "combobox" and not control.has("editable") else []
     return [each for each in names if each]
 

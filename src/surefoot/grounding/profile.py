@@ -10,6 +10,7 @@ from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
 from surefoot.grounding import weights
 from surefoot.grounding.commits import looks_like_commit
+from surefoot.grounding.names import TELLING_TYPES
 from surefoot.grounding.terms import Term, terms
 from surefoot.perception.context import (
     cell_texts,
@@ -26,7 +27,6 @@ from surefoot.perception.labels import icon_words
 _SMALL_GROUP = 160
 _IDENTIFIERS = ("name", "id", "data-testid")
 _PLUMBING = re.compile(r"\b(?:form \d+|items? \d+|id|txt|btn|input|field) (?=\w)")
-_TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
 _COUNT_OR_SHORTCUT = re.compile(
     r"(.+?) ?(?:[(\[] ?(?:\d+|\w) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)", re.I
 )
@@ -95,7 +95,7 @@ def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
 def _aliases_of_a_field(field: Element) -> Iterator[Alias]:
     if field.role == "combobox" and not field.has("editable"):
         yield Alias(field.value or "", "choice", weights.PICTURE_OR_CHOICE)
-    if (kind := field.attributes.get("type", "")) in _TELLING_TYPES:
+    if (kind := field.attributes.get("type", "")) in TELLING_TYPES:
         yield Alias(kind, "type", weights.PURPOSE)
     if (purpose := field.attributes.get("autocomplete", "off")) not in ("on", "off"):
         yield Alias(spaced(purpose.replace("cc-", "card ")), "autocomplete", weights.PURPOSE)

@@ -6,12 +6,11 @@ from collections import defaultdict
 from itertools import takewhile
 
 from surefoot.core.lexicon import lexicon
-from surefoot.core.snapshot import Element, Snapshot, per_element
+from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot, per_element
 from surefoot.core.text import has_letters
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import column_title, header_row, is_record, twins
+from surefoot.perception.context import column_title, header_row, is_a_head, is_record, twins
 
-_SITE_FRAME = ("navigation", "banner", "contentinfo", "complementary", "menu", "tablist", "listbox")
 _RECORDS_COMPARED = 5
 
 
@@ -19,10 +18,9 @@ _RECORDS_COMPARED = 5
 def _main_records(root: Element) -> list[Element]:
     groups: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
     for each in root.walk():
-        if each.children and is_record(each) and not each.closest(*_SITE_FRAME):
+        if each.children and is_record(each) and not (each.closest(*SITE_FRAME) or is_a_head(each)):
             table = each.closest("table") if each.role == "row" else None
-            if not (table and header_row(table) is each):
-                groups[table or each.parent, each.tag].append(each)
+            groups[table or each.parent, each.tag].append(each)
 
     def weight(key: tuple[Element | None, str]) -> float:
         holder, records = key[0], groups[key]
@@ -52,7 +50,7 @@ def opener_of(record: Element) -> Element | None:
 
 def _is_an_action(link: Element, record: Element) -> bool:
     """Whatever its language, a link is an action and no title if it reads the same in other records, or ends its row."""
-    others = [each for each in twins(record)[:_RECORDS_COMPARED] if not (each.text == record.text or _is_a_head(each))]
+    others = [each for each in twins(record)[:_RECORDS_COMPARED] if not (each.text == record.text or is_a_head(each))]
     if others and all(any(each.interactive and each.text == link.text for each in other.walk()) for other in others):
         return True
     if not _follows_words(link, record) or link.closest("heading"):
@@ -60,11 +58,6 @@ def _is_an_action(link: Element, record: Element) -> bool:
     if record.role == "row":
         return link.within(record.children[-1]) or not column_title(link)
     return not others
-
-
-def _is_a_head(row: Element) -> bool:
-    table = row.closest("table") if row.role == "row" else None
-    return table is not None and header_row(table) is row
 
 
 def _follows_words(link: Element, record: Element) -> bool:

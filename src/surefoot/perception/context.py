@@ -196,15 +196,15 @@ def _slotted(record: Element) -> list[Cell]:
 
 
 def _census(record: Element) -> Census:
-    return _census_from(twins(record)[0]) if not _is_a_head(record) else Census({record: _slotted(record)})
+    return _census_from(twins(record)[0]) if not is_a_head(record) else Census({record: _slotted(record)})
 
 
 @per_element
 def _census_from(first: Element) -> Census:
-    return Census({each: _slotted(each) for each in twins(first) if not _is_a_head(each)})
+    return Census({each: _slotted(each) for each in twins(first) if not is_a_head(each)})
 
 
-def _is_a_head(row: Element) -> bool:
+def is_a_head(row: Element) -> bool:
     table = row.closest("table") if row.role == "row" else None
     return table is not None and header_row(table) is row
 

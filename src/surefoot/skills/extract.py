@@ -60,7 +60,7 @@ async def extract(
     if format == "element" and not target:
         raise Refused("invalid", "target: say which element")
     if (all_pages or columns or format == "rows") and not target:
-        await undo_search(ctx)
+        await undo_search(ctx.driver)
         page, _ = await current_list(ctx.driver)
     else:
         page = ctx.before if target else await loaded(ctx.driver)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import BaseDriver
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
@@ -17,20 +17,15 @@ from surefoot.skills.arrival import Pick
 from surefoot.skills.walker import current_list, main_list, seek
 
 
-async def searched(ctx: StepContext, text: str, pick: Pick) -> Snapshot:
+async def searched(driver: BaseDriver, text: str, pick: Pick) -> Snapshot:
     """The page with the results. Raises unless it shows that the search was made, and in this list."""
-    before, old = await current_list(ctx.driver, pick)
-    if not (box := _box(before)):
+    before, old = await current_list(driver, pick)
+    if not (box := search_box(before)):
         raise Refused("not_found", "there is no search box here: leave out search=, and pick from all the rows")
-
-    def is_unmoved(table: Table | None) -> bool:
-        fits = all(fold(text) in fold(" ".join(cells.values())) for cells in _cells(table))
-        return _cells(table) == _cells(old) and not fits and not _is_ours(ctx, box, text)
-
-    page, table = await _submit(ctx, text, pick)
-    if _cells(table) == _cells(old) and (button := _button(page)):
-        page, table = await _submit(ctx, text, pick, button)
-    if is_unmoved(table):
+    was_made = box.value == text and _is_ours(driver, box)
+    page, table = await search(driver, text, pick, old)
+    fits = all(fold(text) in fold(" ".join(cells.values())) for cells in _cells(table))
+    if _cells(table) == _cells(old) and not (fits or was_made):
         raise PageError(f'the search for "{text}" left the list as it was: leave out search=')
     if table:
         is_its = not old or (old.headed == table.headed and bool(set(old.columns) & set(table.columns)))
@@ -38,7 +33,7 @@ async def searched(ctx: StepContext, text: str, pick: Pick) -> Snapshot:
         is_its = _found_nothing(before, page, text)
     if not is_its:
         if page.url != before.url:
-            await seek(ctx.driver, "navigate", url=before.url)
+            await seek(driver, "navigate", url=before.url)
         raise PageError(f'the search for "{text}" led away from the list: leave out search=')
     return page
 
@@ -51,43 +46,42 @@ def _found_nothing(before: Snapshot, page: Snapshot, text: str) -> bool:
     return is_here and (empty_notice(page.root) is not None or (is_asked and not is_shown))
 
 
-async def undo_search(ctx: StepContext) -> None:
+async def undo_search(driver: BaseDriver) -> None:
     """Takes back the search that `rows` or `find_record` has left. One that the caller made is theirs."""
-    box = _box(ctx.before)
-    if box and box.value and _is_ours(ctx, box, box.value):
-        was = main_list(ctx.before)
-        page, table = await _submit(ctx, "", main_list)
-        if _cells(table) == _cells(was) and (button := _button(page)):
-            await _submit(ctx, "", main_list, button)
+    if (box := search_box(page := await driver.look())) and box.value and _is_ours(driver, box):
+        await search(driver, "", main_list, main_list(page))
+
+
+async def search(driver: BaseDriver, text: str, pick: Pick, old: Table | None) -> tuple[Snapshot, Table | None]:
+    """Sends the text by Enter, and by the box's button if the list is then still `old`."""
+    page, table = await _submit(driver, text, pick)
+    if _cells(table) == _cells(old) and (button := _button(page)):
+        return await _submit(driver, text, pick, button)
+    return page, table
 
 
 def _cells(table: Table | None) -> list[dict[str, str]]:
     return [row.cells for row in table.rows] if table else []
 
 
-def _searches(ctx: StepContext) -> list[tuple[str, object]]:
-    """The action of each earlier step, with each text that it typed."""
-    steps = (each for each in (*ctx.driver.history.steps, *ctx.driver.steps) if each is not ctx.step)
-    return [(step.action, each.params.get("text")) for step in steps for each in (step, *step.children)]
-
-
-def _is_ours(ctx: StepContext, box: Element, text: str) -> bool:
-    typed_by = [action for action, typed in _searches(ctx) if typed == ctx.driver.secrets.escaped(text)]
-    return box.value == text and typed_by[-1:] in (["rows"], ["find_record"])
+def _is_ours(driver: BaseDriver, box: Element) -> bool:
+    """Whether `rows` or `find_record` was the last to type what the box holds."""
+    text, steps = driver.secrets.escaped(box.value or ""), (*driver.history.steps, *driver.steps)
+    typed_by = [step.action for step in steps for each in (step, *step.children) if each.params.get("text") == text]
+    return typed_by[-1:] in (["rows"], ["find_record"])
 
 
 async def _submit(
-    ctx: StepContext, text: str, pick: Pick, button: Element | None = None
+    driver: BaseDriver, text: str, pick: Pick, button: Element | None = None
 ) -> tuple[Snapshot, Table | None]:
-    driver = ctx.driver
-    turning = Turning(is_named=_is_a_search_form(_box(await driver.look())), search=text)
+    turning = Turning(is_named=_is_a_search_form(search_box(await driver.look())), search=text)
     with driver.turning_pages(turning):
         if button:
             outcome = await seek(driver, "click", target=button)
         else:
             typed = driver.secrets.escaped(text)
-            outcome = await seek(driver, "fill", target=_box(await driver.look()), text=typed, pick=False)
-            if outcome.ok and (box := _box(await driver.look())):
+            outcome = await seek(driver, "fill", target=search_box(await driver.look()), text=typed, pick=False)
+            if outcome.ok and (box := search_box(await driver.look())):
                 outcome = await seek(driver, "press", key="Enter", target=box)
         if outcome.ok and not turning.held:
             found = await current_list(driver, pick)
@@ -96,7 +90,7 @@ async def _submit(
     raise PageError(f"the search could not be made: {[*turning.held, outcome.problem or outcome.summary][0]}")
 
 
-def _box(page: Snapshot) -> Element | None:
+def search_box(page: Snapshot) -> Element | None:
     return next(iter(search_boxes(page)), None)
 
 
@@ -109,6 +103,6 @@ def _is_a_search_form(box: Element | None) -> bool:
 
 def _button(page: Snapshot) -> Element | None:
     """Some boxes do not answer to Enter, and have a button that says that it searches."""
-    box, said = _box(page), lexicon("reading")["search"]
+    box, said = search_box(page), lexicon("reading")["search"]
     beside = (each for each in page.controls if box and each.role == "button" and same_line(each, box))
     return next((each for each in beside if said.occurs_in(each.name)), None)

@@ -10,7 +10,7 @@ from pydantic import Field
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import skill
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.extraction import paging
 from surefoot.extraction.captions import stated_total
@@ -19,7 +19,6 @@ from surefoot.extraction.choose import choose_table, empty_notice, lists_of, rel
 from surefoot.extraction.filters import filters_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state, with_state
-from surefoot.extraction.text import SITE_FRAME
 from surefoot.grounding.terms import meet, terms
 from surefoot.perception.page_state import search_boxes
 from surefoot.policy.paging import Pager
@@ -51,9 +50,9 @@ async def rows(
     """
     pick = partial(_likeliest, what or "")
     if search:
-        page = await searched(ctx, search, pick)
+        page = await searched(ctx.driver, search, pick)
     else:
-        await undo_search(ctx)
+        await undo_search(ctx.driver)
         page, _ = await current_list(ctx.driver, pick)
     table = None if search and not pick(page) else _list_named(what or "", page)
     if not table:

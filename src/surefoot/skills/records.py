@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.registry import skill
-from surefoot.core.errors import Refused
+from surefoot.core.errors import PageError, Refused
 from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import mentions
 from surefoot.extraction import paging
 from surefoot.extraction.captions import stated_total
@@ -20,7 +21,7 @@ from surefoot.extraction.records import Found, Key, distinguishing, is_its_own, 
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
-from surefoot.policy.paging import Turning
+from surefoot.skills.list_search import search, search_box, undo_search
 from surefoot.skills.lists import RowData, as_data, rows
 from surefoot.skills.walker import ListWalker, current_list, loaded, seek
 
@@ -115,8 +116,8 @@ class _Finder:
         page = await self._driver.look()
         if self._sought.list_url not in ("", page.url) and not self._list_on(page):
             await seek(self._driver, "navigate", url=self._sought.list_url)
-        elif self._has_searched(page):
-            await self._search("")
+        else:
+            await undo_search(self._driver)
         if found := await self._look():
             return found
         table = self._list_on(await self._driver.look())
@@ -186,40 +187,31 @@ class _Finder:
     async def _by_search(self) -> list[Found]:
         """A search that someone else made is left alone, and one that finds nothing is taken back."""
         before = await self._driver.look()
-        box, texts = _search_box(before), self._sought.lasting_key.texts
-        if not box or box.value or not texts or not await self._search(texts[0]):
+        box, texts = search_box(before), self._sought.lasting_key.texts
+        if not box or box.value or not texts:
             return []
-        page = await self._driver.look()
-        table = self._list_on(page)
-        found = await self._look() or (table and await self._walk(ListWalker(self._driver, table, 2), rewind=False))
-        if not found and len(self._unsure) == 1 and not (table and paging.goes_on(table)):
-            found = self._sought.on(page)
-        if found:
-            return found
-        if page.root.node == before.root.node:
+        if await self._search(texts[0]):
+            table = self._list_on(page := await self._driver.look())
+            found = await self._look() or (table and await self._walk(ListWalker(self._driver, table, 2), rewind=False))
+            if not found and len(self._unsure) == 1 and not (table and paging.goes_on(table)):
+                found = self._sought.on(page)
+            if found:
+                return found
+        if (await self._driver.look()).root.node == before.root.node:
             await self._search("")
         if (await self._driver.look()).url != before.url:
             await seek(self._driver, "navigate", url=before.url)
         return []
 
     async def _search(self, text: str) -> bool:
-        box, escaped = _search_box(await self._driver.look()), self._driver.secrets.escaped(text)
-        with self._driver.turning_pages(Turning(search=text)):
-            if not box or not (await seek(self._driver, "fill", target=box, text=escaped)).ok:
-                return False
-            await seek(self._driver, "press", key="Enter", target=_search_box(await self._driver.look()))
-        return True
-
-    def _has_searched(self, page: Snapshot) -> bool:
-        """Whether the list is narrowed by an earlier search for another record."""
-        box = _search_box(page)
-        searches = (each for skill in (find_record, rows) for each in _latest_first(self._driver, skill.__name__))
-        steps = (child for each in searches for child in each.children)
-        return bool(box and box.value and any(each.params.get("text") == box.value for each in steps))
+        with contextlib.suppress(PageError):
+            await search(self._driver, text, self._list_on, self._list_on(await self._driver.look()))
+            return True
+        return False
 
     def _missing(self, page: Snapshot, read: list[Row], short: str) -> Refused:
         """Only a list that was read to its end, with nothing like the record in it, shows that it is absent."""
-        key, box = self._sought.lasting_key, _search_box(page)
+        key, box = self._sought.lasting_key, search_box(page)
         if box and box.value:
             short = short or f'the list is narrowed by the search "{box.value}"'
         if (page.http_status or 0) >= 400 or login_form(page):
@@ -234,7 +226,3 @@ class _Finder:
         if alike := nearest(key, read):
             said.append(f"the nearest: {', '.join(alike)}")
         return Refused("absent" if is_absent else "not_found", "; ".join(filter(None, said)))
-
-
-def _search_box(page: Snapshot) -> Element | None:
-    return next(iter(search_boxes(page)), None)

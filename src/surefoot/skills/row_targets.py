@@ -11,6 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
 from surefoot.extraction.choose import lists_of
+from surefoot.extraction.links import own_links
 from surefoot.extraction.records import Found
 from surefoot.extraction.rows import Row
 from surefoot.extraction.state import marks_of
@@ -19,7 +20,6 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.exact import find_named
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.rank import Wanted, candidates
-from surefoot.grounding.results import opener_of
 from surefoot.perception.context import cell_texts, column_title, key_of
 from surefoot.perception.refs import REF
 from surefoot.skills.records import Record, Sought, find_record, only
@@ -27,6 +27,7 @@ from surefoot.skills.row_checks import refuse_if_another_rows, refuse_if_changed
 from surefoot.skills.walker import loaded, seek
 
 _MOST_NAMED = 10
+_ROWS_COMPARED = 20
 _MENU_MARKS = ("⋮", "⋯", "…", "...", "•••", "☰")
 
 
@@ -159,11 +160,11 @@ def _opener(found: Found, target: str) -> Element:
     """Text that is no link is clicked where it stands, since the row that listens is under it."""
     record = found.row.element
     piece = next((each for each in parts(record) if mentions(own_words(each), target)), None)
-    opener = opener_of(record)
     if piece and any(each.interactive for each in (piece, *piece.ancestors()) if each.within(record)):
         return piece
-    shows_it = opener and (lexicon("page")["shows_a_record"].begins(opener.name) or opener is _title(found))
-    return opener if opener and shows_it and not record.interactive else piece or _title(found)
+    others = [each for each in found.table.rows[:_ROWS_COMPARED] if each is not found.row] if found.table else []
+    own = None if record.interactive else own_links([found.row, *others], record.root.attributes.get("url", ""))[0]
+    return own or piece or _title(found)
 
 
 def _menu_button(row: Row, target: str) -> Element | None:
