@@ -152,3 +152,13 @@ async def test_a_cell_that_fails_is_closed_unsaved(show, driver, site):
     assert not site.posts()
     assert (await perform(driver, "fill", {"target": "Bay", "text": "E14", "row": "Nut"})).ok
     assert site.posts() == [{"value": "Bay E14"}]
+
+
+async def test_a_list_that_is_drawn_some_time_after_it_opens_is_waited_for(show, driver):
+    await show("""<div id=box role=combobox aria-label=Lager aria-expanded=false tabindex=0>Bitte wählen</div>
+        <ul id=list role=listbox hidden style="position:absolute"><li role=option>Kiel<li role=option>Ulm</ul>
+        <script>box.onclick = () => { box.ariaExpanded = true; setTimeout(() => list.hidden = false, 1500) };
+        list.onclick = (event) => { box.textContent = event.target.textContent; box.ariaExpanded = false; list.hidden = true }
+        </script>""")
+    assert (outcome := await driver.do("select", target="Lager", option="Ulm")).ok, outcome
+    assert await driver.window.tab.evaluate("box.textContent") == "Ulm"

@@ -131,6 +131,9 @@ class Dropdown:
             if len(page.elements) < len(self._closed.elements):  # it was open, and the click closed it
                 self._closed = page
                 await self.reopen()
+            elif (now := find_again(self.field, page)) and now.has("expanded") and not self._sheets:
+                await ctx.do("wait", seconds=2)  # it says that it is open, and has yet to draw its list
+                await self.look()
         return await self._enter_search_box()
 
     async def reopen(self) -> None:
