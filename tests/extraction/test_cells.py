@@ -100,6 +100,39 @@ async def test_a_card_gives_the_price_that_holds(read):
     assert '["name", "old price", "price"]' in result.printed
 
 
+@pytest.mark.parametrize("unit", [":-", ",–", " lei", " грн"])
+async def test_cards_have_one_column_of_prices_in_any_currency(read, unit):
+    card = "<article><h2><a href=/{0}>{0}</a></h2><p>3100</p><p class=pris>{1}</p></article>".format
+    reduced = f"<del>1 699{unit}</del> <b>1 299{unit}</b>"
+    result = await read(card("Stol", f"<b>499{unit}</b>") + card("Bord", reduced) + card("Hylla", f"<b>899{unit}</b>"))
+    assert [row["price"] for row in result.data] == [f"499{unit}", f"1 299{unit}", f"899{unit}"]
+    assert [row["old price"] for row in result.data] == ["", f"1 699{unit}", ""]
+
+
+ITEMS = "<tr><td>A<td>Ek<td>1.200,50 TL<tr><td>B<td>Su<td>300,00- TL"
+TOTALS = {
+    "in the foot": (f"{ITEMS}<tfoot><tr><td>Genel<td>hepsi<td>77.000,00 TL", "AB"),
+    "spanning": (f"{ITEMS}<tr><td colspan=2>Toplam<td>900,50 TL", "AB"),
+    "bold": (f"{ITEMS}<tr style=font-weight:bold><td>Razem<td><td>900,50 TL", "AB"),
+    "with no label": (f"{ITEMS}<tr><td><td><td>900,50 TL", "AB"),
+    "with tax": (
+        f"{ITEMS}<tr><td colspan=2>Netto<td>900,50<tr><td colspan=2>Moms<td>99,50<tr><td colspan=2>Summa<td>1.000,00",
+        "AB",
+    ),
+    "of each group": (f"<tr><td colspan=3>Kuzey{ITEMS}<tr><td colspan=2>소계<td>900,50 TL" * 3, "ABABAB"),
+    "a record that happens to be the sum": (f"{ITEMS}<tr><td>C<td><td>900,50 TL", "ABC"),
+    "a bold record that is the sum": (f"{ITEMS}<tr style=font-weight:bold><td>C<td>Un<td>900,50 TL", "ABC"),
+    "a spanning record that is not": (f"{ITEMS}<tr><td colspan=2>C<td>45,00 TL", "ABC"),
+}
+
+
+@pytest.mark.parametrize("case", TOTALS)
+async def test_totals_are_left_out_in_any_language_and_records_are_not(read, case):
+    body, keys = TOTALS[case]
+    result = await read(f"<table><thead><tr><th>Kod<th>Ad<th>Tutar<tbody>{body}</table>")
+    assert [row["Kod"] for row in result.data] == [*keys]
+
+
 async def test_no_column_is_dropped(read):
     def row(name, icon):
         picture = f"<svg width=14 height=14 role=img aria-label={icon}><circle r=7 /></svg>"

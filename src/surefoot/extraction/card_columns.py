@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from surefoot.core.dates import DATE
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import mentions, spaced
+from surefoot.core.text import has_letters, mentions, spaced
 from surefoot.extraction.facts import Fact, facts_in
 from surefoot.extraction.rows import distinct
 from surefoot.extraction.text import is_replaced, parts, shown
@@ -40,6 +40,7 @@ def cells_of(cards: list[Element]) -> list[dict[str, str]]:
     facts = _labelled(cards)
     used = {piece for each in facts.values() for fact in each for piece in fact.pieces}
     pieces = {card: list(_pieces(card, used)) for card in cards}
+    _name_prices([piece for own in pieces.values() for piece in own])
     _name_titles(pieces)
     _align_unnamed(pieces)
     several = _held_several_times(pieces)
@@ -135,6 +136,18 @@ def _key(element: Element, text: str, card: Element) -> str:
     return named or ("description" if len(text.split()) > 7 else "text")
 
 
+def _name_prices(pieces: list[_Piece]) -> None:
+    """A currency that is not known is told by the figures that have been struck out for others."""
+
+    def unit(piece: _Piece) -> str:
+        return re.sub(r"[\d\s.,']+", "", piece.text) if any(map(str.isdigit, piece.text)) else ""
+
+    units = {unit(each) for each in pieces if each.key == "old value" and has_letters(each.text)}
+    for each in pieces:
+        if units and unit(each) in units and each.key != NAME:
+            each.key = "old price" if each.key == "old value" else "price"
+
+
 def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
     """Where no heading says, the cards vote: one that is bold because it is unread must not differ from the rest."""
     untitled = [each for each in pieces.values() if not any(piece.element.role == "heading" for piece in each)]
@@ -154,7 +167,7 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
 
 
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
-    plain = [each for each in pieces if not _kind(each.text) and not each.key.startswith("old ")]
+    plain = [each for each in pieces if not (_kind(each.text) or each.key == "price" or each.key.startswith("old "))]
     worded = [each for each in plain if not _INITIALS.fullmatch(each.text)] or plain
     worded = [
         each for each in worded if not each.is_a_tag or (each is worded[0] and "label" in _classes(each.element))

@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown, value_parts
+from surefoot.extraction.totals import Totals
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import columns, heading_of, rows
 
@@ -194,12 +194,12 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
     unique = distinct(titles[at] or f"column {at + 1}" for at in kept)
     names = dict(zip(kept, unique, strict=True))
     grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in unique
-    records: list[Row] = []
-    summary: list[Row] = []
+    totals = Totals()
     group = ""
     for line, cells in placed:
         if not cells:
             group = cell_text(line.filled[0])
+            totals.begin_a_group()
             continue
         values = {names[at]: (cell_text(cell) or _icons(cell)) if (cell := cells[at]) else "" for at in kept}
         if any(values.values()) and not (head and all(text in ("", name) for name, text in values.items())):
@@ -207,12 +207,12 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
             link = opener.attributes.get("href", "") if opener else ""
             spanned = frozenset(names[at] for at in kept if cells[at] and cells[at] not in line.cells)
             row = Row(values | ({GROUP: group} if grouped else {}), line.row, link, line.pinned, spanned)
-            (summary if _sums_up(line, body) else records).append(row)
+            totals.add(row, cells, is_near_the_end=line in body[-4:])
     caption = next((each.text for each in table.children if each.role == "heading"), "")
     banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
     title = caption or table.name or banner or heading_of(table)
     controls = frozenset(names[at] for at in kept if not is_data[at])
-    return Table(table, title, unique + [GROUP] * grouped, records, bool(head), summary, controls)
+    return Table(table, title, unique + [GROUP] * grouped, totals.records, bool(head), totals.summary, controls)
 
 
 def _is_over(cell: Element, anchor: Element, titled: list[Element]) -> bool:
@@ -269,8 +269,3 @@ def _same_controls(filled: list[Element], worded: list[Element]) -> bool:
     targets = {each.attributes.get("href") for each in worded}
     acts = all(each.role == "button" or (each.role == "link" and len(targets) >= len(filled)) for each in worded)
     return len(filled) > 1 and bool(worded) and acts and len(set(map(cell_text, filled))) == 1
-
-
-def _sums_up(line: _Line, body: list[_Line]) -> bool:
-    in_foot = line.row.parent is not None and line.row.parent.tag == "tfoot"
-    return in_foot or (line in body[-4:] and cell_text(line.filled[0]) in lexicon("reading")["summary_row"])

@@ -17,7 +17,7 @@ from surefoot.extraction import locales
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|RM|TL|kr|zł|Kč|Ft|Rp|Rs|руб"
 _CURRENCY = rf"(?:[$£¥￥฿\u20a0-\u20c0円元원]|(?<![^\W\d])(?:{_CODES})(?![^\W\d]))"
-MONEY = re.compile(rf"{_CURRENCY}\s?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)?\s?{_CURRENCY}")
+MONEY = re.compile(rf"{_CURRENCY}\s?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)?\s?{_CURRENCY}|\d(?:[\d.,]*\d)?[.,:][-–—](?!\w)")
 EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 
 _PLAIN = str.maketrans("−–‒‑’٬٫\u00a0\u202f\u2009", "----''.   ", "\u200e\u200f\u061c\u2066\u2067\u2068\u2069") | {
@@ -26,7 +26,7 @@ _PLAIN = str.maketrans("−–‒‑’٬٫\u00a0\u202f\u2009", "----''.   ", "\
 _NUMBER = re.compile(r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*|(?<![\w.])\.\d+")
 _EITHER_WAY = re.compile(r"(?!0)\d{1,3}([.,])\d{3}")
 _GROUPED = re.compile(r"(?!0)\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}")
-_NO_CENTS = re.compile(r"[.,/]-+|[.,]—")
+_NO_CENTS = re.compile(r"[.,/:]-+|[.,:]—")
 _OUT_OF = re.compile(r"\s*(?:/|out of)\s*(?:5|10|100)\b")
 _SIGN_OF_MONEY = re.compile(rf"(?:\b[A-Z]{{1,2}}(?=\$))?{_CURRENCY}(?:(?<=\$) ?[A-Z]{{2}}\b)?\.?")
 _SCALES = {"k": 10**3, "bn": 10**9, "千": 10**3, "万": 10**4, "百万": 10**6, "千万": 10**7, "億": 10**8, "亿": 10**8}

@@ -244,6 +244,7 @@ function describeContainer(element, item, visible, classes, floats, above) {
   for (const name of tag === "form" ? ["id", "method"] : tag === "td" || tag === "th" ? ["colspan", "rowspan", "aria-sort"] : CELL_ROLES.has(item.role) ? ["id", "aria-sort"] : ["id"])
     if (element.hasAttribute(name)) attributes[name] = element.getAttribute(name) ?? "";
   if (tag === "table" && element instanceof HTMLTableElement) attributes.rows = String(element.rows.length);
+  if (tag === "tr" && element.parentElement?.localName === "tfoot") attributes.foot = "";
   if (item.role === "table") attributes.lang = languageOf(element);
   (item.more ??= {}).attributes = attributes;
   return true;
