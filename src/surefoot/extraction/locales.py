@@ -38,6 +38,13 @@ def number_marks(tag: str) -> tuple[str, str]:
     return "" if str(locale) == "es" else symbols["decimal"], symbols["group"]
 
 
+@lru_cache(maxsize=64)
+def month_pattern(tag: str) -> re.Pattern[str]:
+    """Returns the pattern of the names that `months` knows."""
+    names = "|".join(map(re.escape, sorted(months(tag), key=len, reverse=True)))
+    return re.compile(rf"(?<![a-zа-я])(?:(?<!\d)|(?!\d))(?:{names})(?![^\W\d])(?!(?<=\d)\d)")
+
+
 def puts_day_first(tag: str) -> bool:
     locale = _locale(tag)
     return locale is not None and locale.date_formats["short"].pattern.startswith("d")

@@ -43,3 +43,46 @@ async def test_a_calendar_behind_a_button_is_turned_to_a_distant_month_and_given
     assert (outcome := await driver.do("fill", target="Starts", text="2031-05-14 15:30")).ok, outcome
     assert (await driver.do("fill", target="Starts", text="2031-05-13 15:30")).refusal == "absent"
     assert await driver.window.tab.evaluate("starts.innerText") == "14 May 2031 15:30"
+
+
+def calendar(lang, title="{month: 'long', year: 'numeric'}", slip=0):
+    """A read-only field, and a calendar that the browser words in the language. `slip` makes it pick a wrong day."""
+    return f"""<script>document.documentElement.lang = "{lang}"</script>
+        <input id=field aria-label=Datum readonly onclick="sheet.hidden = false">
+        <div id=sheet hidden style="position:absolute;width:280px;background:#fff">
+        <div style="display:flex;justify-content:space-between"><button onclick="turn(-1)">‹</button><b id=shown></b><button
+          onclick="turn(1)">›</button></div><div id=days style="display:grid;grid-template-columns:repeat(7,1fr)"></div></div>
+        <script>var month = 9, picked;
+        var said = (day, how) => new Date(2030, month, day).toLocaleDateString("{lang}", how);
+        function pick(day) {{ picked = [month, day]; field.value = said(day + {slip}, {{dateStyle: "long"}}); sheet.hidden = true }}
+        function turn(by) {{ month += by; shown.innerText = said(1, {title});
+          days.innerHTML = [1, 2, 3, 4, 5, 6, 7].map((day) => `<i>${{said(day, {{weekday: "short"}})}}</i>`).join("")
+            + Array.from({{length: 28}}, (_, at) => `<button onclick=pick(${{at + 1}})>${{at + 1}}</button>`).join("") }}
+        turn(0)</script>"""
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        *(pytest.param(calendar(lang), id=lang) for lang in ("sv", "es", "fr", "fi", "uk", "ko", "ja", "vi")),
+        pytest.param(calendar("de", "{month: '2-digit', year: 'numeric'}"), id="in figures"),
+    ],
+)
+async def test_a_calendar_is_read_in_the_language_of_its_page(show, driver, markup):
+    await show(markup)
+    assert (outcome := await driver.do("fill", target="Datum", text="2031-01-14")).ok, outcome
+    assert await driver.window.tab.evaluate("picked") == [12, 14]
+
+
+async def test_a_wrong_day_is_noticed_in_the_language_of_its_page(show, driver):
+    await show(calendar("pl", slip=1))
+    assert "15 stycznia 2031" in (await driver.do("fill", target="Datum", text="2031-01-14")).problem
+
+
+async def test_a_list_of_months_is_read_in_the_language_of_its_page(show, driver):
+    await show("""<fieldset><legend>Doğum</legend><select id=d></select><select id=m></select><select id=y></select></fieldset>
+        <script>document.documentElement.lang = "tr";
+        for (let n = 1; n <= 31; n++) { d.add(new Option(n)); y.add(new Option(1970 + n)) }
+        for (let n = 0; n < 12; n++) m.add(new Option(new Date(2030, n).toLocaleString("tr", {month: "long"})))</script>""")
+    assert (outcome := await driver.do("fill", target="Doğum", text="1984-02-03")).ok, outcome
+    assert await driver.window.tab.evaluate("[d.value, m.value, y.value]") == ["3", "Şubat", "1984"]

@@ -13,18 +13,20 @@ from surefoot.actions.gestures.popups import Popup, asks_a_question
 from surefoot.actions.gestures.readback import choices_of, find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.browser.document import Gone
-from surefoot.core.dates import DATE, MONTH, When, month_number, read_date, read_when
+from surefoot.core.dates import DATE, When, read_date, read_when
 from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import spaced
+from surefoot.core.text import fold, spaced
+from surefoot.extraction import locales
+from surefoot.extraction.values import Notation
 from surefoot.grounding.terms import terms
 from surefoot.perception.context import described
 
 _MOST_TURNS = 600
 _FEWEST_DAYS = 28
-_MONTH = re.compile(rf"\b{MONTH}\b", re.I)
 _BY_YEARS = re.compile("year|super|double|d.arrow|«|»")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_IN_FIGURES = re.compile(r"(?<![\d./-])(?:(?:19|20)\d\d ?[./-] ?(\d\d?)|(\d\d?) ?[./-] ?(?:19|20)\d\d)(?!\d|[./-] ?\d)")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,19 @@ def _day_number(element: Element) -> int | None:
     return int(shown) if not element.children and shown.isdecimal() and 1 <= int(shown) <= 31 else None
 
 
+def _month_in(said: str, language: str) -> int | None:
+    """Returns the month that stands nearest to the first year, since a weekday may have a month's first letters."""
+    if not (year := _YEAR.search(said)):
+        return None
+    named = locales.month_pattern(language).finditer(said)
+    months = [(each, locales.months(language)[each[0]]) for each in named]
+    months += ((each, int(each[1] or each[2])) for each in _IN_FIGURES.finditer(said))
+    gaps = [
+        (max(each.start() - year.end(), year.start() - each.end()), each.start(), number) for each, number in months
+    ]
+    return int(year[0]) * 12 + min(gaps)[2] - 1 if gaps and 1 <= min(gaps)[2] <= 12 else None
+
+
 def calendars(snapshot: Snapshot) -> list[Calendar]:
     """Things that hold a month's days, say which month it is, and can turn or at least float. The smallest come first."""
     found = []
@@ -80,9 +95,9 @@ def calendars(snapshot: Snapshot) -> list[Calendar]:
             days = [each for each in holder.walk() if _day_number(each)]
             leaves = (each for each in holder.walk() if not each.children and not _day_number(each))
             said = " ".join(each.value or _shown(each) for each in leaves)
-            month, year = _MONTH.search(said), _YEAR.search(said)
-            if len(days) >= _FEWEST_DAYS and month and year and holder.box.height < 1000:
-                found.append(Calendar(holder, int(year[0]) * 12 + month_number(month[0]) - 1, days))
+            is_a_grid = len(days) >= _FEWEST_DAYS and holder.box.height < 1000
+            if is_a_grid and (month := _month_in(fold(said), snapshot.language)):
+                found.append(Calendar(holder, month, days))
                 if holder.has("floating"):
                     break
     floating = [each for each in found if any(part.has("floating") for part in (each.holder, *each.holder.ancestors()))]
@@ -147,6 +162,9 @@ async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True
         ctx.outcome.value = held = str(await choices_of(ctx, now))
         is_readable = DATE.search(held) or not whens[0].day
         is_wrong = not all(each.is_in(held) for each in whens[: len(DATE.findall(held)) or 1])
+        if whens[0].day and len(whens) == 1 and not DATE.search(held):
+            days = {Notation(language=page.language).day(held, first) for first in (True, False)} - {None}
+            is_readable, is_wrong = bool(days), whens[0].day not in days
         if not held or (is_wrong and (is_readable or not any(map(str.isdigit, held)))):
             ctx.outcome.problem = f'the field holds "{held}" instead'
 

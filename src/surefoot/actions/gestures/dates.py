@@ -8,10 +8,11 @@ from datetime import date, datetime, time
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.values import holds_same, number_in
-from surefoot.core.dates import DATE, MONTH, When, month_number, read_date, read_when
+from surefoot.core.dates import DATE, When, read_date, read_when
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
-from surefoot.core.text import has_letters, spaced, words
+from surefoot.core.text import fold, has_letters, spaced, words
+from surefoot.extraction import locales
 
 NATIVE_TYPES = ("date", "time", "datetime-local", "month", "week", "color")
 
@@ -80,7 +81,7 @@ def _written_like(shown: str, day: date) -> str:
 def part_of_a_date(box: Element) -> str:
     """Which part a box or a list takes, by its options, its label or its limits."""
     labels = [each.label for each in box.options]
-    if sum(map(_is_a_month, labels)) == 12:
+    if len({_month(each, box) for each in labels} - {None}) == 12:
         return "month"
     if "31" in labels and len(labels) <= 33:
         return "day"
@@ -116,7 +117,7 @@ async def set_boxes(ctx: StepContext, boxes: dict[str, Element], when: When) -> 
         if not now.has("editable"):
             labels = [each.label for each in now.options]
             usual = f"{moment:%B}" if part == "month" and not labels else texts[part].lstrip("0") or texts[part]
-            option = next((each for each in labels if _says(each, texts[part])), usual)
+            option = next((each for each in labels if _says(each, texts[part], now)), usual)
             await ctx.must("select", target=now, option=option)
         else:  # a part of one field takes digits as they come, and selecting all would select every part
             await ctx.input.click(now.node)
@@ -127,7 +128,7 @@ async def set_boxes(ctx: StepContext, boxes: dict[str, Element], when: When) -> 
     await ctx.tab.call(ctx.before.root.node, "blur")
     page, ctx.outcome.value = await ctx.look(), str(when)
     for part, box in boxes.items():
-        if (after := find_again(box, page)) and not _says(after.value or after.name, texts[part]):
+        if (after := find_again(box, page)) and not _says(after.value or after.name, texts[part], after):
             ctx.outcome.value, ctx.outcome.problem = None, f'its {part} is "{after.value}", not {texts[part]}'
 
 
@@ -138,11 +139,11 @@ async def boxes_under_a_label(ctx: StepContext, when: When) -> dict[str, Element
     return boxes_for(when, list(group.walk())) if group else {}
 
 
-def _is_a_month(label: str) -> bool:
-    return re.fullmatch(MONTH, label, re.I) is not None
+def _month(label: str, box: Element) -> int | None:
+    return locales.months(box.root.attributes.get("lang", "")).get(fold(label).rstrip("."))
 
 
-def _says(shown: str, part: str) -> bool:
+def _says(shown: str, part: str, box: Element) -> bool:
     if not part.isdecimal():
         return words(shown) == words(part)
-    return (month_number(shown) if _is_a_month(shown) else number_in(shown)) == int(part)
+    return (_month(shown, box) or number_in(shown)) == int(part)
