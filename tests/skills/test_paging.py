@@ -48,6 +48,32 @@ def postback(at):
     return POSTBACK.format(at=at, table=table(part(at), f"<tr><td colspan=2><table><tr>{cells}</table>"))
 
 
+def named_postback(at):
+    """The request says only which link was pressed, and the page's number is in its opaque state."""
+    links = "<a href=\"javascript:press('ctl00$Main$lnkVidare')\">Nästa</a>" * (at < 3)
+    script = "<script>function press(name) { f.__EVENTTARGET.value = name; f.submit() }</script>"
+    state = f"<input type=hidden name=__VIEWSTATE value=dDwt{at}><input type=hidden name=__EVENTTARGET>"
+    return f"<form method=post id=f>{state}{table(part(at))}<p>Sida {at} av 3 {links}</form>{script}"
+
+
+def posted(pager, inside="", script="", count="<p>총 10건</p>"):
+    """A search form that its pager posts, with the list's other terms, to another address."""
+    return lambda at: (
+        f"""<form method=post id=f action=/liste.do><input type=hidden name=pageIndex value={at}>
+        <input type=hidden name=menuNo value=2010><select name=art aria-label=Art><option>alle<option>neu</select>
+        {count}{table(part(at), inside)}</form><p>{pager(at)}
+        <script>function go(n) {{ f.pageIndex.value = n; {script}; f.submit() }}</script>"""
+    )
+
+
+def go(to, text):
+    return f"<a href='javascript:go({to})'>{text}</a> "
+
+
+def pages(at):
+    return numbered(at, go("{0}", "{0}"))
+
+
 def below(pager):
     return lambda at: table(part(at)) + pager(at)
 
@@ -77,6 +103,12 @@ SERVED = {
     ),
     "a form": below(lambda at: post_form("Siguiente", at)),
     "a postback": postback,
+    "a postback that names its link": named_postback,
+    "a form with terms of its own": posted(pages, count=""),
+    "a form that offers the last page again": posted(lambda at: go(min(at + 1, 3), "다음")),
+    "a next that leads to the next numbers": below(
+        lambda at: "<p>" + numbered(at, "<a href=?s={0}>{0}</a>") + " <a href=?s=3>次へ</a>" * (at < 3)
+    ),
     "two numbers at a time": below(
         lambda at: (
             ["<b>1</b> <a href=?s=2>2</a>", "<a href=?s=1>1</a> <b>2</b>", "<a href=?s=2>...</a> <b>3</b>"][at - 1]
@@ -90,10 +122,14 @@ SERVED = {
 
 def serve(site, draw):
     def answer(seen):
-        at = [value for name, value in seen.fields.items() if name in ("s", "page", "paged", "__EVENTARGUMENT")]
+        if seen.fields.get("__EVENTTARGET", "").endswith("Vidare"):
+            return draw(int(seen.fields["__VIEWSTATE"][-1]) + 1)
+        names = ("s", "page", "paged", "pageIndex", "__EVENTARGUMENT")
+        at = [value for name, value in seen.fields.items() if name in names]
         return draw(int(at[0][-1]) if at else 1)
 
-    site.route("POST", "/", answer)
+    for path in ("/", "/liste.do"):
+        site.route("POST", path, answer)
     return answer
 
 
@@ -105,7 +141,7 @@ async def test_a_pager_is_followed_and_the_first_page_is_left_open(show, site, d
     assert "K-01" in (await driver.look()).root.text
 
 
-@pytest.mark.parametrize("case", ["a form", "a postback"])
+@pytest.mark.parametrize("case", ["a form", "a postback", "a form with terms of its own"])
 async def test_a_pager_that_posts_works_when_nothing_may_be_written(page, show, site, case):
     await show(serve(site, SERVED[case]))
     assert keys_of(await Driver(page._window, page._snapshotter, rules=Rules(read_only=True)).do(rows)) == KEYS
@@ -283,6 +319,33 @@ async def test_a_control_that_would_write_is_no_pager(show, site, driver, contro
     await show(table(part(1)) + control)
     assert not (await driver.do(rows)).ok
     assert not site.posts() and site.gets("/") == [{}]
+
+
+SAYING_MORE = {
+    "the press sets another field": posted(pages, script="f.menuNo.value = 7"),
+    "the press sets no place": posted(lambda at: go(at, "다음")),
+    "the rows hold entries": posted(pages, inside="<tr><td>K-99<td><input name=menge value=3>"),
+    "nothing says that the list has pages": posted(lambda at: go(at + 1, "다음"), count=""),
+    "the link is called a deletion": lambda at: named_postback(at).replace("lnkVidare", "lnkDeleteRows"),
+}
+
+
+@pytest.mark.parametrize("case", SAYING_MORE)
+async def test_a_posted_form_that_may_say_more_than_a_page_is_held_back(show, site, driver, case):
+    await show(serve(site, SAYING_MORE[case]))
+    assert "held back" in (await driver.do(rows)).problem
+    assert not site.posts("/") and not site.posts("/liste.do")
+
+
+async def test_a_pager_does_not_post_what_was_set_and_not_yet_sent(show, site, driver):
+    await show(serve(site, posted(pages)))
+    await driver.do("select", target="Art", option="neu")
+    assert "held back" in (await driver.do(rows)).problem and not site.posts("/liste.do")
+
+
+async def test_a_control_that_passes_over_a_page_is_a_problem(show, site, driver):
+    await show(serve(site, SERVED["a next that leads to the next numbers"]))
+    assert "past page 2" in (await driver.do(rows, next="次へ")).problem
 
 
 @pytest.mark.parametrize("status", [500, 403])

@@ -126,8 +126,16 @@ def _is_beside_a_pager(back: Element, table: Table) -> bool:
 def _turner(table: Table, way: str, at: int = 1) -> Element | None:
     step = 1 if way == "next" else -1
     arrows = (each for each in _arrows(table, way) if href_of(each) or _is_at_its_place(each, table))
+    current, offered = _numbers(table)
+    # Beside page numbers, "Next" may lead to the next ten of them.
+    following = [offered[current + 1]] if step > 0 and current and current + 1 in offered else []
     found = chain(
-        _proposed(table, way), _numbered(table, step, at), _by_address(table, step), arrows, _menus(table, step)
+        following,
+        _proposed(table, way),
+        _numbered(table, step, at),
+        _by_address(table, step),
+        arrows,
+        _menus(table, step),
     )
     return next((each for each in found if _stays(each, table)), None)
 
@@ -266,6 +274,12 @@ def place_of(table: Table) -> int | None:
     """A number that is 1 on the first page and larger on each later one, if the page shows any."""
     stated = page_number(table) or span(table)
     return stated[0] if stated else _numbers(table)[0]
+
+
+def skipped_page(before: Table, after: Table) -> int | None:
+    """The first page that a turn has passed over, by the numbers that the list gives its pages."""
+    was, now = ((page_number(each) or _numbers(each))[0] for each in (before, after))
+    return was + 1 if was and now and now > was + 1 else None
 
 
 def _offers_more(table: Table) -> Iterator[Element]:

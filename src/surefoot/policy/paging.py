@@ -39,6 +39,9 @@ class Turning:
     search: str | None = None
     pressed: str = ""
     """The caption of the button, which a form sends among its fields."""
+    standing: dict[str, str] | None = None
+    """What the page's forms held before the press, if that may be sent back as the state of the list."""
+    has_turned: bool = False
     held: list[str] = field(default_factory=list)
     """Why each write that it caused was held back."""
 
@@ -120,6 +123,22 @@ def _names_a_change(path: str, fields: dict[str, str]) -> bool:
     )
 
 
+def _posts_back(sent: dict[str, str], turning: Turning) -> bool:
+    """Whether a form is sent as it stood, apart from a place in the list or the name of the control that was pressed.
+
+    A form in which the press has changed nothing carries a message of its own, unless it has already turned this list.
+    """
+    if turning.standing is None:
+        return False
+    places = {name for name, value in sent.items() if _is_a_position(name) and value.isdecimal()}
+    controls = tuple(value for name, value in sent.items() if _is("control_field", name))
+    if any(lexicon("page")[kind].occurs_in(spaced(each)) for kind in ("saves", "destructive") for each in controls):
+        return False
+    news = {name: value for name, value in sent.items() if turning.standing.get(name) != value}
+    only_asks = all(name in places or value.rpartition("|")[2] in controls for name, value in news.items())
+    return only_asks and bool(news or (turning.has_turned and (places or controls)))
+
+
 def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> bool:
     """Whether an unsafe request asks for a part of the list at `url`, and says nothing else that is new."""
     (path, _), standing = _place(request.url), _place(url)[1]
@@ -128,7 +147,7 @@ def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> 
     is_the_lists = is_same_page(url, request.url)
     if request.method not in ("POST", "WS") or _names_a_change("" if is_the_lists else path, sent):
         return False
-    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()):
+    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()) or _posts_back(sent, turning):
         return True
     if is_repeated := own.carries_state(request):
         sent = own.news_in(request)

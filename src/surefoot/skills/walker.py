@@ -23,6 +23,7 @@ from surefoot.extraction.rows import Row, Table
 from surefoot.perception.context import is_ticking
 from surefoot.perception.page_state import is_loading
 from surefoot.perception.refs import REF
+from surefoot.perception.signature import held_by
 from surefoot.policy.paging import Pager, Turning, changes, is_same_page
 from surefoot.skills.arrival import Pause, Pick, arrived
 from surefoot.skills.covers import unhindered
@@ -266,6 +267,9 @@ class ListWalker:
             is_told_apart = len(set(_keys(before.rows))) == len(before.rows)  # or else two pages may be alike
             self._spent = (self._onward() or control) if is_told_apart else None
             return False
+        if not grows and (skipped := paging.skipped_page(before, self.table)):
+            self.short = f"{paging.called(control)} led past page {skipped}. {_WHAT_TO_PASS}"
+            return False
         self._learn(before, control)
         if not grows:
             await self._to_top()
@@ -346,7 +350,10 @@ class ListWalker:
     async def _take(self, action: str, **params: Any) -> Outcome:
         driver, before, target = self._driver, self.table, params.get("target")
         self._start_page = self._start_page or await driver.look()
-        with driver.turning_pages(turning := Turning(bool(self._pager.onward), pressed=target.name if target else "")):
+        turning = Turning(bool(self._pager.onward), pressed=target.name if target else "", has_turned=self._turned)
+        if target and action in ("click", "select") and self._may_post_back(target):
+            turning.standing = dict(await driver.window.tab.call(target.node, "formFields"))
+        with driver.turning_pages(turning):
             outcome = await seek(driver, action, **({} if action == "reload" else params))
             page = await self._catch_up(lambda seconds: seek(driver, "wait", seconds=5 * seconds))
         is_a_press = action in ("click", "select")
@@ -357,6 +364,14 @@ class ListWalker:
         elif self.table is before and not same_table(before, page) and outcome.ok and not empty_notice(page.root):
             self.short = self.short or f"the list was gone after it {outcome.summary}"
         return outcome
+
+    def _may_post_back(self, control: Element) -> bool:
+        """The caller or the page's own count must say that the list has pages, and nothing may be waiting to be saved."""
+        table = self.table
+        is_paged = self._pager.onward or paging.place_of(table) or (stated_total(table) or 0) > len(table.rows)
+        fields = (each for row in table.rows for each in row.walk() if each.is_field)
+        has_entries = self._driver.ledger.edits.unsent or any(map(held_by, fields))
+        return bool(is_paged) and not (has_entries or paging.href_of(control))
 
     async def _catch_up(self, pause: Pause = asyncio.sleep) -> Snapshot:
         def pick(page: Snapshot) -> Table | None:

@@ -70,6 +70,10 @@ const exported = {
     [...(/** @type {HTMLInputElement} */ (elementAt(number)).form?.elements ?? [])].flatMap((each) =>
       each instanceof HTMLInputElement && each.name && each.type === "hidden" ? [[each.name, each.value]] : [],
     ),
+  formFields: () =>
+    [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("form [name]:is(input, select, textarea)"))]
+      .filter((each) => each.checked || !/^(checkbox|radio|password)$/.test(each.type))
+      .map((each) => [each.name, each.value]),
   /** @param {number | null} number */
   html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
   url: () => (location.protocol === "about:" ? document.baseURI : location.href),
