@@ -66,6 +66,10 @@ def calendar(lang, title="{month: 'long', year: 'numeric'}", slip=0):
     [
         *(pytest.param(calendar(lang), id=lang) for lang in ("sv", "es", "fr", "fi", "uk", "ko", "ja", "vi")),
         pytest.param(calendar("de", "{month: '2-digit', year: 'numeric'}"), id="in figures"),
+        pytest.param(calendar("pt").replace("space-between", "start"), id="arrows on one side"),
+        pytest.param(
+            calendar("sv").replace('onclick="turn', 'title="Byt månad" onclick="turn'), id="arrows with tooltips"
+        ),
     ],
 )
 async def test_a_calendar_is_read_in_the_language_of_its_page(show, driver, markup):

@@ -47,7 +47,10 @@ class Calendar:
         above = [each for each in above if each not in self.days and bool(_BY_YEARS.search(_hints(each))) == years]
         sense = "next" if forwards else "previous"
         named = [each for each in above if any(sense in term.senses for term in terms(_hints(each)))]
-        side = [each for each in above if (each.box.x > middle) == forwards and _is_an_arrow(each)]
+        arrows = [each for each in above if _is_an_arrow(each)]
+        if len(arrows) == 2:  # both may stand on one side of the title
+            middle = (arrows[0].box.centre.x + arrows[1].box.centre.x) / 2
+        side = [each for each in arrows if (each.box.centre.x > middle) == forwards]
         return min(named or side, key=lambda each: abs(each.box.centre.x - middle), default=None)
 
     def day(self, number: int) -> Element | None:
@@ -66,7 +69,7 @@ def _shown(element: Element) -> str:
 
 
 def _is_an_arrow(control: Element) -> bool:
-    return len(control.text) < 3 or ("icon" in control.attributes and "text" not in control.attributes)
+    return len(_shown(control)) < 3 or ("icon" in control.attributes and "text" not in control.attributes)
 
 
 def _day_number(element: Element) -> int | None:
