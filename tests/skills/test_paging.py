@@ -104,6 +104,7 @@ SERVED = {
     "a form": below(lambda at: post_form("Siguiente", at)),
     "a postback": postback,
     "a postback that names its link": named_postback,
+    "a postback to a page that is called Order": lambda at: named_postback(at).replace("id=f", "id=f action=/Order"),
     "a form with terms of its own": posted(pages, count=""),
     "a form that offers the last page again": posted(lambda at: go(min(at + 1, 3), "다음")),
     "a next that leads to the next numbers": below(
@@ -128,7 +129,7 @@ def serve(site, draw):
         at = [value for name, value in seen.fields.items() if name in names]
         return draw(int(at[0][-1]) if at else 1)
 
-    for path in ("/", "/liste.do"):
+    for path in ("/", "/liste.do", "/Order"):
         site.route("POST", path, answer)
     return answer
 
@@ -323,6 +324,7 @@ async def test_a_control_that_would_write_is_no_pager(show, site, driver, contro
 
 SAYING_MORE = {
     "the press sets another field": posted(pages, script="f.menuNo.value = 7"),
+    "the address names a change": lambda at: posted(pages)(at).replace("/liste.do", "/Order"),
     "the press sets no place": posted(lambda at: go(at, "다음")),
     "the rows hold entries": posted(pages, inside="<tr><td>K-99<td><input name=menge value=3>"),
     "nothing says that the list has pages": posted(lambda at: go(at + 1, "다음"), count=""),
@@ -334,7 +336,7 @@ SAYING_MORE = {
 async def test_a_posted_form_that_may_say_more_than_a_page_is_held_back(show, site, driver, case):
     await show(serve(site, SAYING_MORE[case]))
     assert "held back" in (await driver.do(rows)).problem
-    assert not site.posts("/") and not site.posts("/liste.do")
+    assert not any(map(site.posts, ("/", "/liste.do", "/Order")))
 
 
 async def test_a_pager_does_not_post_what_was_set_and_not_yet_sent(show, site, driver):

@@ -123,7 +123,7 @@ def _names_a_change(path: str, fields: dict[str, str]) -> bool:
     )
 
 
-def _posts_back(sent: dict[str, str], turning: Turning) -> bool:
+def _posts_back(sent: dict[str, str], turning: Turning, path: str) -> bool:
     """Whether a form is sent as it stood, apart from a place in the list or the name of the control that was pressed.
 
     A form in which the press has changed nothing carries a message of its own, unless it has already turned this list.
@@ -132,6 +132,8 @@ def _posts_back(sent: dict[str, str], turning: Turning) -> bool:
         return False
     places = {name for name, value in sent.items() if _is_a_position(name) and value.isdecimal()}
     controls = tuple(value for name, value in sent.items() if _is("control_field", name))
+    if _names_a_change("" if controls else path, sent):  # the address of a form that names its control is only a page's
+        return False
     if any(lexicon("page")[kind].occurs_in(spaced(each)) for kind in ("saves", "destructive") for each in controls):
         return False
     news = {name: value for name, value in sent.items() if turning.standing.get(name) != value}
@@ -145,9 +147,11 @@ def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> 
     sent = {} if request.is_socket_message else changes(url, request.url)
     sent |= {name: value for name, value in request.fields.items() if value and standing.get(name) != value}
     is_the_lists = is_same_page(url, request.url)
+    if request.method == "POST" and _posts_back(sent, turning, "" if is_the_lists else path):
+        return True
     if request.method not in ("POST", "WS") or _names_a_change("" if is_the_lists else path, sent):
         return False
-    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()) or _posts_back(sent, turning):
+    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()):
         return True
     if is_repeated := own.carries_state(request):
         sent = own.news_in(request)
