@@ -7,7 +7,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip
-from surefoot.grounding.commits import looks_destructive, looks_like_commit, names_a_change
+from surefoot.grounding.commits import asks_for_a_change, looks_destructive, looks_like_commit, names_a_change
 from surefoot.perception.context import form_of, key_of
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.paging import only_turns
@@ -77,17 +77,25 @@ def _is_alone(box: Element) -> bool:
 
 
 def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
-    """A commit has to send something. Until it has, a GET may be it."""
+    """A commit has to send something. Until it has, a GET may be it. So is a GET that asks for a change, whatever sent it."""
     ledger = ctx.driver.ledger
     if request.method != "GET" or request.kind not in ("Document", "Fetch", "XHR"):
         return False
     if any(each.was_lost and each.fingerprint == request.fingerprint for each in ledger.standing):
         return True
-    if not ctx.is_a_deed or ctx.outcome.writes or ctx.has_left_the_page or ctx.action.name == "download":
+    if not all(each.is_aside for each in ctx.outcome.writes) or ctx.has_left_the_page or ctx.action.name == "download":
         return False
     if not (control := ctx.worked):  # an address that names a change, or the yes to a native dialog
-        return ctx.step.action == "navigate" or is_same_site(request.url, ctx.before.url)
+        return ctx.is_a_deed and (ctx.step.action == "navigate" or is_same_site(request.url, ctx.before.url))
     if not is_same_site(request.url, ctx.before.url) or ctx.driver.window.traffic.polls(request.url):
+        return False
+    if (
+        ctx.action.changes_things
+        and not (ctx.logs_in or ctx.answers_a_banner)
+        and asks_for_a_change(request.url, control)
+    ):
+        return True
+    if not ctx.is_a_deed:
         return False
     page = lexicon("page")
     if page["log_out"].begins(control.name) or (page["opens_a_form"].begins(control.name) and not key_of(control)):

@@ -63,15 +63,33 @@ def _has_a_token(link: Element, href: str) -> bool:
     return any(name not in _tokens_of_every_link(root) for name in tokens)
 
 
+def asks_for_a_change(url: str, control: Element) -> bool:
+    """Whether the GET that a control has led to names an action, or is a form about records with a token.
+
+    A list's search and its bulk actions are often one form, so the button's word does not tell, and nor does the token alone.
+    """
+    if any(name in lexicon("safety")["action_field"] for name in _fields_naming_a_change(url)):
+        return True
+    if not (form := form_of(control)) or control.role == "link" or not _has_a_token(control, url):
+        return False
+    is_ticked = any(each.is_toggle and each.has("checked") and key_of(each) for each in form.walk())
+    return is_ticked or bool(key_of(form))
+
+
 def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
     """`/mail/trash` and `?status=spam` only show a folder, so the address must also say on what, or call it an action."""
-    address, said = urlsplit(url), lexicon("safety")
-    pairs = [*parse_qsl(address.query), ("", address.path.rstrip("/").rpartition("/")[2].partition(".")[0])]
-    verbs = [(name, verb) for name, value in pairs if len(value) <= _LONGEST_VERB and (verb := spaced(value))]
-    names = [name for name, verb in verbs if verb in said["changes_in_english"] or _is_a_change(verb, whole=True)]
-    if any(name in said["action_field"] for name in names):
+    address, names = urlsplit(url), _fields_naming_a_change(url)
+    if any(name in lexicon("safety")["action_field"] for name in names):
         return True
     return "" in names and (any(map(str.isdigit, address.path + address.query)) or is_a_records())
+
+
+def _fields_naming_a_change(url: str) -> list[str]:
+    """The last part of the path counts as a field with no name."""
+    address, in_english = urlsplit(url), lexicon("safety")["changes_in_english"]
+    pairs = [*parse_qsl(address.query), ("", address.path.rstrip("/").rpartition("/")[2].partition(".")[0])]
+    verbs = [(name, verb) for name, value in pairs if len(value) <= _LONGEST_VERB and (verb := spaced(value))]
+    return [name for name, verb in verbs if verb in in_english or _is_a_change(verb, whole=True)]
 
 
 def _tokens_in(href: str) -> set[str]:
