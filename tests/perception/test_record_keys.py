@@ -27,6 +27,15 @@ KEYS = {
         ),
         ("0", "Tee"),
     ),
+    "cells that open for editing, and tools that a script works": (
+        f"<table><thead><tr>{DATABASE}<tbody>"
+        + "".join(
+            "<tr><td><a href=/index>Go</a><td><a href=/index>Kopieren</a><td><a href=/index>Löschen</a>"
+            + "".join(f"<td ondblclick=edit(this) style=cursor:pointer>{each}" for each in (n, name, "voll"))
+            for n, name in enumerate(("Tee", "Öl", "Reis"), 1)
+        ),
+        ("1", "Tee"),
+    ),
     "tools in the only row": (table(DATABASE, [*tools(7, "Go", "Kopieren", "Löschen"), 7, "Tee", 5]), ("7", "Tee")),
     "only numbers": (
         table(DATABASE, *([*tools(n, "Go", "Kopieren", "Löschen"), n, 3, 5] for n in (7, 8, 9))),

@@ -148,7 +148,11 @@ def cells(record: Element) -> list[Element]:
 
     def telling(element: Element) -> bool:
         is_part = not (element.children or element.has("draggable"))
-        return is_part and element.role in ("text", "link", "clickable") and element.text not in ("", "|", "/", "·")
+        return (
+            is_part
+            and element.role in ("text", "link", "clickable", "cell")
+            and element.text not in ("", "|", "/", "·")
+        )
 
     parts = [each for each in record.walk() if telling(each)]
     unlabelling = [each for each in parts if not each.has("label")]

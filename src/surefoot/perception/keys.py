@@ -61,12 +61,12 @@ class Census:
             for name, address in {each.name: each.attributes.get("href", "#") for each in controls}.items():
                 addresses[name].append(address)
         self._key_slots = {slot for slot, texts in columns.items() if len(set(texts)) == len(texts) > len(records) / 2}
-        self.tools = {
-            name
-            for name, led_to in addresses.items()
-            if len(led_to) > max(len(records) / 2, 1) and not _is_one_page(led_to)
-        }
-        """The names of the controls that most records have. Links to one page, such as an owner's, are data."""
+        common = {name: led_to for name, led_to in addresses.items() if len(led_to) > max(len(records) / 2, 1)}
+        pages = {name: led_to[0] for name, led_to in common.items() if _is_one_page(led_to)}
+        names_of = Counter(page for name, page in pages.items() if name)
+        self.tools = {name for name in common if name not in pages or names_of[pages[name]] > 1}
+        """The names of the controls that most records have. Links to one page, such as an owner's, are data, unless
+        links of another name lead there too: then a script does their work."""
 
     def key(self, record: Element) -> list[Cell]:
         """Returns its first cell, its name and its codes, and only as much else as it takes to tell it from the rest."""
