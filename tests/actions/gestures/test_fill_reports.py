@@ -143,6 +143,23 @@ GRID = """<table onclick="edit(event.target)"><tr><th>Part<th>Code<th>Stock<th>B
     }</script>"""
 
 
+async def test_a_cell_whose_editor_takes_lines_and_outlasts_its_focus_is_saved_by_enter(show, driver, site):
+    await show("""<table><tr><th>Name<th>Status<tr><td>Ann<td id=cell>active<tr><td>Bob<td>new</table>
+        <textarea id=editor hidden style="position:absolute;height:20px"></textarea><script>
+        cell.ondblclick = () => {
+          const {x, y} = cell.getBoundingClientRect();
+          Object.assign(editor, {hidden: false, value: cell.textContent}).style.inset = `${y}px auto auto ${x}px`;
+          editor.focus();
+        };
+        editor.onkeydown = (event) => {
+          if (event.key != "Enter") return;
+          event.preventDefault();
+          post("/save", {status: editor.value}).then(() => { cell.textContent = editor.value; editor.hidden = true });
+        }</script>""")
+    outcome = await driver.do("fill", target="css=#cell", text="blocked")
+    assert outcome.ok and site.posts("/save") == [{"status": "blocked"}], str(outcome)
+
+
 async def test_a_cell_that_fails_is_closed_unsaved(show, driver, site):
     await show(GRID)
     for column, text in (("Code", "too long"), ("Stock", 70), ("Bay", "F9")):

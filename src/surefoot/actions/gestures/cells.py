@@ -100,14 +100,25 @@ async def close_editor(ctx: StepContext, box: TextBox, text: str) -> None:
         ctx.outcome.problem = "its editor did not accept the value"
         return
     page = await ctx.driver.look()
+    problem = _read_back(ctx, box, text, page)
+    if problem and box.kind == "lines" and box.node in page.by_node and not ctx.outcome.writes:
+        await ctx.tab.call(box.node, "focus")  # it is still open, so it may save at Enter though it takes several lines
+        await box.press_enter()
+        problem = _read_back(ctx, box, text, await ctx.look())
+    if problem:
+        ctx.outcome.problem = problem
+
+
+def _read_back(ctx: StepContext, box: TextBox, text: str, page: Snapshot) -> str:
+    """Returns what is wrong, if the cell does not show the text."""
     now = _cell_now(ctx, page) or page.by_node.get(box.node)
     if page.dialog or not now:
         ctx.outcome.remarks.append("it is no longer shown")
-        return
+        return ""
     pieces = [each.value or each.text for each in now.walk()]
     ctx.outcome.value = shown = next(filter(None, pieces), "")
-    if not any(holds_same(ctx.driver.secrets.redact(text), each) for each in pieces):
-        ctx.outcome.problem = f'it shows "{clip(shown, 100)}" instead'
+    is_shown = any(holds_same(ctx.driver.secrets.redact(text), each) for each in pieces)
+    return "" if is_shown else f'it shows "{clip(shown, 100)}" instead'
 
 
 async def _is_held_open(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
