@@ -56,3 +56,8 @@ async def test_it_is_held_back_where_nothing_may_be_written_and_is_a_change_else
 async def test_a_search_by_the_same_form_only_reads(page, notes):
     result = await page.exec('fill("Fraza", "Pismo")\nclick("Szukaj")', url=notes[0], read_only=True)
     assert (result.status, result.changes) == ("done", []) and "s=Pismo" in result.url
+
+
+async def test_the_user_may_say_that_it_only_reads(page, notes):
+    result = await page.exec(WAYS["a script"], url=notes[0], read_only=True, reads="/?action=delete")
+    assert (result.status, result.changes, len(notes[1])) == ("done", [], 1)

@@ -266,6 +266,23 @@ async def test_a_post_outside_a_block_passes_on_the_users_word(page, site):
     assert (await page.exec(LOOK, url=url, reads="/api/li*")).status == "done"
 
 
+@pytest.mark.parametrize(
+    ("call", "pattern"),
+    [
+        ("post('/index', {{action: '{}', n: 1}})", "/index?action=list"),
+        ("fetch('/index?n=1&to=/v2/{}&token=a81f', {{method: 'POST'}})", "/index?to=/v2/list"),
+        ("fetch('/index', {{method: 'POST', body: 'n=1&route={}'}})", "/index?route=list"),
+    ],
+)
+async def test_a_pattern_names_one_call_of_an_address_that_takes_them_all(page, site, call, pattern):
+    buttons = f"""<button onclick="{call.format("list")}.then(() => say('INV-7'))">Late</button>
+        <button onclick="{call.format("wipe")}">Tidy</button>"""
+    url = site.page("/", buttons)
+    assert f"--reads '{pattern}'" in (await page.exec(LOOK, url=url)).reason
+    result = await page.exec(LOOK + '\nclick("Tidy")', url=url, reads=pattern)
+    assert "Tidy" in result.reason and (result.status, len(site.posts())) == ("stuck", 1)
+
+
 @pytest.mark.parametrize(("ruling", "status"), [("read", "done"), ("incidental", "done"), ("write", "stuck")])
 async def test_a_model_is_asked_once_about_each_kind_of_request(
     page, site, model, tmp_path, monkeypatch, ruling, status

@@ -19,7 +19,7 @@ _OF_EVERY_REQUEST = re.compile(r"accept.*|content-.*|cookie|origin|referer|sec-.
 _PART = re.compile(
     r'Content-Disposition: form-data; name="([^"]*)"(?:; filename="([^"]*)")?.*?\r\n\r\n(.*?)\r\n--', re.S
 )
-_VERBS = ("action", "cmd", "command", "event", "method", "op", "operationName", "query", "type", "[0]")
+_VERBS = ("action", "cmd", "command", "event", "method", "op", "operationName", "query", "route", "type", "[0]")
 """The fields in which a call to one address for everything says what it wants."""
 _PINGS = ("ping", "pong")
 _LONGEST_SIGNAL = 200
@@ -80,8 +80,17 @@ class Request:
         return list(self.fields.values())
 
     @property
+    def parameters(self) -> list[tuple[str, str]]:
+        """Those of its address, and those of its body."""
+        return [*parse_qsl(urlsplit(self.url).query), *self._pairs]
+
+    @property
+    def calls(self) -> list[tuple[str, str]]:
+        return [pair for pair in self.parameters if pair[0] in _VERBS]
+
+    @property
     def verbs(self) -> list[str]:
-        return [value for name, value in (*parse_qsl(urlsplit(self.url).query), *self._pairs) if name in _VERBS]
+        return [value for _, value in self.calls]
 
     @property
     def shown_url(self) -> str:
@@ -151,9 +160,10 @@ class Request:
 
     @property
     def names_a_page(self) -> bool:
-        pairs = (*parse_qsl(urlsplit(self.url).query), *self._pairs)
         paging = lexicon("safety")["paging_field"]
-        return any(paging.occurs_in(spaced(name)) or paging.begins(spaced(value[:20])) for name, value in pairs)
+        return any(
+            paging.occurs_in(spaced(name)) or paging.begins(spaced(value[:20])) for name, value in self.parameters
+        )
 
 
 def without_tokens(url: str) -> str:

@@ -11,7 +11,7 @@ from surefoot.policy.own_writes import OwnWrites
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
 from surefoot.safety.ledger import Ledger
-from surefoot.safety.reads import Reads
+from surefoot.safety.reads import Reads, pattern_for
 from surefoot.safety.repeats import refuse_repeat
 
 Kind = Literal[
@@ -33,7 +33,7 @@ def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads
     if request.follows_a_write:
         return "read"
     if not request.is_unsafe:
-        return "write" if cause and cause.is_the_commits_own else "read"
+        return "write" if cause and cause.is_the_commits_own and not reads.cover(request) else "read"
     if reads.cover(request):
         return "read"
     if not cause or not _is_caused(request, cause, own) or _is_a_trackers(request, cause):
@@ -118,7 +118,7 @@ class Gate:
         if self.only_reads and (kind == "incidental" or (kind == "own" and self.held)):
             raise OutOfBounds(f"{sends} was held back, since this pass only reads")
         if cause and write and kind in ("draft", "write"):
-            self._check_write(sends, cause, posts_a_form, is_state=own.carries_state(request))
+            self._check_write(request, sends, cause, posts_a_form, is_state=own.carries_state(request))
             if kind == "write" and not own.carries_state(request):
                 refuse_repeat(self.ledger, write, cause, request)
 
@@ -128,14 +128,14 @@ class Gate:
             self.held.append(label)
             raise HeldBack("invalid", f"{what} looks as if it changes something: put it in a `with change(...)` block")
 
-    def _check_write(self, sends: str, cause: Cause, posts_a_form: bool, is_state: bool) -> None:
+    def _check_write(self, request: Request, sends: str, cause: Cause, posts_a_form: bool, is_state: bool) -> None:
         if cause.only_looks and (posts_a_form or not cause.saves_an_edit):
             why = f"it would send {sends}, and this step was only to look"
             # A page that saves its whole state saves which menu is open too. It can be looked through without that.
             raise OutOfBounds(why) if is_state else Refused("invalid", why)
         if self.is_closed_to(cause.block):
             self.held.append(cause.label)
-            how = "put it in a `with change(...)` block, or give --reads if it only reads"
+            how = f"put it in a `with change(...)` block, or give --reads '{pattern_for(request)}' if it only reads"
             why = f"that would send {sends} outside any change: {how}"
             is_only_a_view = is_state and not (cause.commits or cause.is_pressed or cause.entries) and self.needs_blocks
             raise OutOfBounds(why) if is_only_a_view else HeldBack("invalid", why)

@@ -8,11 +8,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from surefoot.core.outcome import Ruling
+from surefoot.core.text import has_letters
 from surefoot.policy.answers import parsed
-from surefoot.policy.requests import Request
+from surefoot.policy.requests import Request, shown_value
 
 Referee = Callable[[str], Awaitable[Ruling | None]]
 """Says what a kind of request does. None is no answer."""
@@ -63,7 +64,7 @@ def kind_of(request: Request, control: str) -> str:
     """Returns all that a model is told of a request. Of its values, that is only the name of the call that it makes."""
     address = urlsplit(request.url)
     names = sorted({_INDEX.sub("*", name) for name in (*dict(parse_qsl(address.query)), *request.fields)})
-    calls = [each for each in request.verbs if len(each) <= _LONGEST_VERB and " " not in each]
+    calls = list(filter(_is_a_name, request.verbs))
     parts = (
         f"{request.method} {address.hostname}{_VARYING.sub('*', address.path)}",
         calls and f"calling {', '.join(calls)}",
@@ -74,7 +75,10 @@ def kind_of(request: Request, control: str) -> str:
 
 
 def _matcher(request: Request) -> Callable[[str], bool]:
-    """A pattern is a path, a path with its query, or a whole address. A command is matched by its line."""
+    """A pattern is a path, a path with its query, or a whole address. A command is matched by its line.
+
+    Some sites have one address for everything, so a pattern's query may also name just some fields, of the body too.
+    """
     address = urlsplit(request.url)
     paths = (address.path, f"{address.path}?{address.query}")
     forms = [
@@ -83,7 +87,34 @@ def _matcher(request: Request) -> Callable[[str], bool]:
         *(start + path for start in (address.netloc, f"{address.scheme}://{address.netloc}") for path in paths),
     ]
     forms += [f"{request.url} {request.fields.get('arguments', '')}".strip()] * (request.method == "RUN")
-    return lambda pattern: any(fnmatchcase(each, re.sub(r"[?\[]", r"[\g<0>]", pattern)) for each in forms)
+
+    def has(name: str, pattern: str) -> bool:
+        values = [value for each, value in request.parameters if each == name]
+        return bool(values) and all(_fits(each, pattern) for each in values)
+
+    def matches(pattern: str) -> bool:
+        place, _, query = pattern.partition("?")
+        fields = parse_qsl(query, keep_blank_values=True)
+        is_its_call = fields and all(has(*each) for each in fields) and any(_fits(each, place) for each in forms)
+        return bool(is_its_call) or any(_fits(each, pattern) for each in forms)
+
+    return matches
+
+
+def _fits(text: str, pattern: str) -> bool:
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
+
+
+def pattern_for(request: Request) -> str:
+    """Returns a pattern for `--reads` that names the request's call, and not all else that goes to its address."""
+    pairs = dict.fromkeys((*parse_qsl(urlsplit(request.url).query), *request.calls))
+    named = [(name, value) for name, value in pairs if _is_a_name(value) and shown_value(name, value) == value]
+    calls = urlencode([each for each in named if has_letters(each[1])], safe="/[]")
+    return (urlsplit(request.url).path or "/") + (calls and f"?{calls}") if request.is_to_a_site else request.url
+
+
+def _is_a_name(verb: str) -> bool:
+    return len(verb) <= _LONGEST_VERB and " " not in verb
 
 
 def _is_a_graphql_query(request: Request) -> bool:
