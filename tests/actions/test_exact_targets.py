@@ -158,3 +158,20 @@ async def test_a_grounding_model_cannot_delete_a_record_that_was_not_named(visit
     model.script(lambda asked: {"ref": asked.ref("Bobby")})
     assert (await page.act('click "Delete for Bob"', grounding_model=model.name)).refusal
     assert site.posts() == [] and len(model.requests) == 1
+
+
+async def test_what_comes_before_a_sections_heading_is_not_in_that_section(visit, site):
+    button = """<button onclick="post('/{}')">Export</button>""".format
+    page = await visit(f"""<div><div>{button("all")}<p>All orders</p></div>
+        <div><p>Late orders</p><fieldset><legend>Results</legend><p>3 orders</p>{button("results")}</fieldset></div></div>
+        <p>Imprint</p>""")
+    assert (await page.exec('click("Export in Results")')).status == "done"
+    assert [each.path for each in site.seen if each.method == "POST"] == ["/results"]
+
+
+@pytest.mark.parametrize("selector", ["css=.box", "xpath=//div[@class='box']"])
+async def test_a_selector_for_the_box_round_a_field_fills_that_field(visit, site, selector):
+    page = await visit("""<form method=post action=/save><div class=box><div><textarea name=text></textarea></div></div>
+        <input name=title aria-label=Title><button>Save</button></form>""")
+    result = await page.exec(f'fill({selector!r}, "Hello")\nclick("Save")')
+    assert site.posts("/save") == [{"text": "Hello", "title": ""}], result.reason

@@ -107,7 +107,17 @@ async def aim_at(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wa
         raise Refused(
             "ambiguous", f"{target} matches {len(selected)} elements: {', '.join(map(described, selected[:5]))}"
         )
+    if wanted in ("field", "toggle") and selected[0].node not in snapshot.by_node:
+        return Aim(await _field_in(driver, target, snapshot) or selected[0])
     return Aim(selected[0])
+
+
+async def _field_in(driver: BaseDriver, selector: str, snapshot: Snapshot) -> Element | None:
+    """Returns the one field in a wrapper that the snapshot has pruned, such as the box round an editor."""
+    xpath, css = _XPATH.fullmatch(selector), _CSS.fullmatch(selector)
+    inside = f"xpath=({xpath[1] or xpath[2]})//*" if xpath else f"css=:is({css[1] if css else selector}) *"
+    fields = [each for each in await select(driver, inside, snapshot) or () if each.is_field]
+    return fields[0] if len(fields) == 1 else None
 
 
 def _point(snapshot: Snapshot, x: float, y: float) -> Point:

@@ -60,7 +60,7 @@ def _placed(words: str, page: Snapshot, elements: list[Element], by_name: ByName
         place = words[joint.end() :]
         named = _of_its_kind(words[: joint.start()], page, elements, by_name)
         if found := [each for each in named if _is_in(each, place)]:
-            return found
+            return [each for each in found if _is_in(each, place, directly=True)] or found
     return []
 
 
@@ -105,17 +105,27 @@ def _kinds(words: str) -> set[str]:
     return {name.removeprefix("kind_") for name, each in listed if name.startswith("kind_") and words in each}
 
 
-def _is_in(element: Element, place: str) -> bool:
-    """A row is named by a whole cell, and a section by its title or its sort."""
+def _is_in(element: Element, place: str, directly: bool = False) -> bool:
+    """A row is named by a whole cell, and a section by its title or its sort.
+
+    Any box round a section goes by its heading too, so what comes before the heading is not `directly` in it.
+    """
     row, record = _ROW.fullmatch(place), record_of(element)
     key = as_written(_unquoted((row["after"] or row["before"]) if row else place))
     if record and key in map(as_written, cell_texts(record)):
         return True
     holders = list(element.ancestors())
-    titles = [heading_of(element), column_title(element), *(title_of(each) for each in holders if each.role != "page")]
+    boxes = (
+        each for each in holders if each.role != "page" and not (directly and _comes_before_its_title(element, each))
+    )
+    titles = [heading_of(element), column_title(element), *map(title_of, boxes)]
     names = {_unquoted(place), _unquoted(_SORT_OF_PLACE.sub("", place))}
     is_titled = any(is_called(title, name) for title in titles for name in names)
     return not row and (is_titled or any(each.role in _REGIONS.get(place.lower(), ()) for each in holders))
+
+
+def _comes_before_its_title(element: Element, box: Element) -> bool:
+    return not box.name and next(each for each in box.walk() if each is element or each.role == "heading") is element
 
 
 def _unquoted(words: str) -> str:
