@@ -49,6 +49,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
+    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form, and is still none of the run's commits
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
     more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
     outcome.no_effect = not any((*signs, *more)) and outcome.ok

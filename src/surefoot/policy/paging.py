@@ -145,6 +145,8 @@ def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> 
     """Whether an unsafe request asks for a part of the list at `url`, and says nothing else that is new."""
     (path, _), standing = _place(request.url), _place(url)[1]
     sent = {} if request.is_socket_message else changes(url, request.url)
+    # The address does not follow a list that is turned by a POST, so the place that it names may be asked for anew.
+    standing = {name: value for name, value in standing.items() if not _is_a_position(name)}
     sent |= {name: value for name, value in request.fields.items() if value and standing.get(name) != value}
     is_the_lists = is_same_page(url, request.url)
     if request.method == "POST" and _posts_back(sent, turning, "" if is_the_lists else path):
