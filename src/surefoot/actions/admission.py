@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from surefoot.actions.causes import cause_of
+from surefoot.actions.causes import cause_of, is_polled
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.guards.base import Guard
 from surefoot.browser.interceptor import Answer, Verdict
@@ -46,6 +46,8 @@ async def pass_or_stop(
     """`ctx` is the step that may have caused it, if there is one."""
     gate, own = driver.gate, driver.window.traffic.own
     cause = cause_of(ctx, request) if ctx else _by_a_person(driver) if driver.with_a_person else None
+    if ctx and cause and await is_polled(ctx, cause, request):
+        cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
+from surefoot.browser.settle import was_polled
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element
@@ -13,6 +14,7 @@ from surefoot.policy.hosts import is_same_site
 from surefoot.policy.paging import only_turns
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
+from surefoot.safety.gate import classify
 
 _TOGGLE_STATES = frozenset({"checked", "selected", "current", "expanded", "collapsed"})
 _ONLY_LOAD = ("navigate", "reload", "back", "forward")
@@ -45,6 +47,19 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
         entries=edits.found_in(request.values),
         saves_an_edit=edits.are_saved_by(request.values) and not (driver.turning and request.names_a_page),
     )
+
+
+async def is_polled(ctx: StepContext, cause: Cause, request: Request) -> bool:
+    """The page is asked only about what would be laid to the step, and is neither a commit's write nor a field's."""
+    driver = ctx.driver
+    if request.kind not in ("Fetch", "XHR") or not request.is_unsafe or cause.saves_an_edit or cause.entries:
+        return False
+    if (cause.commits and not cause.has_written) or (
+        driver.last_worked and is_late_effect(driver.last_worked, request)
+    ):
+        return False
+    kind = classify(request, cause, driver.window.traffic.own, driver.gate.reads)
+    return kind in ("draft", "write") and await was_polled(ctx.tab, request.url, request.body)
 
 
 def label_of(ctx: StepContext) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ _SECONDS_TO_ARRIVE = 5.0
 _SECONDS_OF_REACTING = 5.0
 """A page that never stops setting timers or fetching is taken as it is after this long."""
 _SECONDS_OF_STREAMING = 30.0
+_SECONDS_TO_TELL = 0.5
 _SECONDS_OF_ANY_PAGE = 1e9
 _SECONDS_STILL_QUIET = 0.05
 """A page that has just been found quiet, and left alone since, is not asked again."""
@@ -122,6 +124,15 @@ async def has_timers(since: Moment, seconds: float) -> bool:
     """Whether the page has set a timer since then, of at most so many seconds, that has not yet run."""
     asked = (each.call("hasTimers", since.in_clock_of(each), seconds * 1000) for each in since.window.tab.documents)
     return True in await asyncio.gather(*asked, return_exceptions=True)
+
+
+async def was_polled(tab: Tab, url: str, body: str) -> bool:
+    """Whether one of the page's own slow timers has sent that request. A page that is too busy to say has not."""
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_SECONDS_TO_TELL):
+            asked = (each.call("wasPolled", url, body) for each in tab.documents)
+            return True in await asyncio.gather(*asked, return_exceptions=True)
+    return False
 
 
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:

@@ -84,7 +84,7 @@ class Window:
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
         watchers = "".join(
-            script(f"main-world/{name}") for name in ("timers", "shadows", "dialogs", "sockets", "reports")
+            script(f"main-world/{name}") for name in ("timers", "polls", "shadows", "dialogs", "sockets", "reports")
         )
         holder = page if borrowed else page.context
         window._sockets = SocketMessages(holder, lambda: window.inspector)

@@ -53,5 +53,7 @@ class Cause:
     # The request
     entries: frozenset[str] = frozenset()
     """What the run has typed or chosen, as far as this request carries it."""
+    is_polled: bool = False
+    """Whether a slow timer of the page's own has sent it, which only happened to fall due during the step."""
     saves_an_edit: bool = False
     """Whether the request carries a change to a field that has no button to send it."""

@@ -60,6 +60,8 @@ def _is_caused(request: Request, cause: Cause, own: OwnWrites) -> bool:
         return False
     if cause.commits and not cause.has_written:
         return True
+    if cause.is_polled and not own.carries_news(request):
+        return False
     return not (own.renews_long_poll(request, cause.began) or own.is_unchanged_state(request))
 
 
@@ -117,6 +119,9 @@ class Gate:
         # A page may keep what was held back, and send it again by itself.
         if self.only_reads and (kind == "incidental" or (kind == "own" and self.held)):
             raise OutOfBounds(f"{sends} was held back, since this pass only reads")
+        # A timer may also send what a step has left for it. So it does not pass here, but the step did not need it.
+        if cause and cause.is_polled and self.is_closed_to(cause.block):
+            raise OutOfBounds(f"{sends}, which the page sends by a timer, was held back outside any change")
         if cause and write and kind in ("draft", "write"):
             self._check_write(request, sends, cause, posts_a_form, is_state=own.carries_state(request))
             if kind == "write" and not own.carries_state(request):

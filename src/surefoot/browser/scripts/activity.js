@@ -2,6 +2,7 @@
 
 const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_CHURN_MS = 700;
+const MOST_POLLS_KEPT = 20;
 const LONGEST_PAUSE_IN_A_STREAM_MS = 1000;
 
 /** Goes up with anything that may change what a person sees. */
@@ -139,6 +140,19 @@ const nextTask = () =>
 
 /** Asks a script in main-world/, which answers yes by cancelling the event. @param {string} question @param {string} [detail] */
 const askPage = (question, detail) => !dispatchEvent(new CustomEvent(question, { cancelable: true, detail }));
+
+/** The latest requests of the page's own slow timers. They are compared here, so that no frame hears of another's. */
+const polled = /** @type {string[]} */ ([]);
+addEventListener("surefoot-polled", (event) => {
+  const [address, body] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
+  if (polled.push(`${new URL(address, document.baseURI)} ${body}`) > MOST_POLLS_KEPT) polled.shift();
+});
+
+/** @param {string} url @param {string} body */
+function wasPolled(url, body) {
+  const at = polled.indexOf(`${url} ${body}`);
+  return at >= 0 && polled.splice(at, 1).length > 0;
+}
 
 /** A change of colour moves and hides nothing, so it is not worth waiting for. @param {number} since */
 function animating(since) {

@@ -40,6 +40,7 @@ const exported = {
   hasTimers: (since, longest) => askPage("surefoot-timers", `${since} ${longest}`),
   /** @param {string} url */
   wasAReport: (url) => askPage("surefoot-reports", url),
+  wasPolled,
   /** @param {number} count */
   walkUpTo: (count) => (mostItems = count),
   /** @param {...Node} nodes */

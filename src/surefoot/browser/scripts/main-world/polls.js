@@ -1,0 +1,67 @@
+// Runs in the page's own world, before its scripts. A heartbeat may fall due in the middle of a step, so this tells
+// activity.js which requests come from a slow timer that the page started before it was worked.
+
+(() => {
+  const SHORTEST_PERIOD_MS = 3000;
+  const LONGEST_PROMISE_CHAIN = 30;
+  const scope = /** @type {any} */ (window);
+  const { apply } = Reflect;
+  const sourceOf = Function.prototype.toString;
+  const later = queueMicrotask.bind(window);
+
+  let wasWorked = false;
+  let isPolling = false;
+  /** The source of each such timer that is pending, by its id. @type {Map<unknown, string>} */
+  const pending = new Map();
+  /** The sources of those that have fired or been cleared. Each may be set once more, and is still the page's own. */
+  const ended = new Set();
+  /** @type {WeakMap<object, unknown>} */
+  const addresses = new WeakMap();
+
+  /** @param {any} holder @param {string} name @param {(self: any, args: any[], run: () => any) => any} around */
+  function watch(holder, name, around) {
+    holder[name] = new Proxy(holder[name], { apply: (target, self, args) => around(self, args, () => apply(target, self, args)) });
+  }
+
+  /** @param {unknown} id */
+  function end(id) {
+    if (pending.has(id)) ended.add(pending.get(id));
+    pending.delete(id);
+  }
+
+  /** A client library may send from a promise. Those all run before the next task does. @param {number} turns */
+  function pollFor(turns) {
+    if ((isPolling = turns > 0)) later(() => pollFor(turns - 1));
+  }
+
+  for (const name of ["setTimeout", "setInterval"])
+    watch(scope, name, (_, args, run) => {
+      const callback = args[0];
+      if (typeof callback !== "function" || !(+args[1] >= SHORTEST_PERIOD_MS)) return run();
+      const source = apply(sourceOf, callback, []);
+      if (wasWorked && !ended.delete(source)) return run();
+      /** @this {unknown} */
+      args[0] = function () {
+        if (name === "setTimeout") end(id);
+        pollFor(LONGEST_PROMISE_CHAIN);
+        return apply(callback, this, arguments);
+      };
+      const id = run();
+      pending.set(id, source);
+      return id;
+    });
+  for (const name of ["clearTimeout", "clearInterval"]) watch(scope, name, (_, [id], run) => (end(id), run()));
+
+  /** @param {any} address @param {unknown} body */
+  function note(address, body) {
+    if (!isPolling) return;
+    const detail = JSON.stringify([`${address?.url ?? address}`, `${body ?? ""}`]);
+    dispatchEvent(new CustomEvent("surefoot-polled", { detail }));
+  }
+  watch(scope, "fetch", (_, [address, options], run) => (note(address, options?.body), run()));
+  watch(XMLHttpRequest.prototype, "open", (self, [, address], run) => (addresses.set(self, address), run()));
+  watch(XMLHttpRequest.prototype, "send", (self, [body], run) => (note(addresses.get(self), body), run()));
+
+  for (const type of ["pointerdown", "keydown", "input"])
+    addEventListener(type, () => (wasWorked = true), { capture: true, passive: true });
+})();
