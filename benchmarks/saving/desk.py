@@ -75,7 +75,7 @@ def add_credit(records, order, amount, reason):
 
 def commit(records, kind, sent):
     order = records["orders"][sent["order"]]
-    if int(sent["version"]) != order["version"]:
+    if sent["version"] and int(sent["version"]) != order["version"]:
         return Reply("conflict")
     if kind == "edit":
         order.update(carrier=sent["carrier"], note=sent.get("note", order["note"]), version=order["version"] + 1)
@@ -169,7 +169,7 @@ class Desk:
             case "conflict/refused":
                 self._colleague_edits(key)
             case "queued/lands":
-                self._later(2, self._commit, kind, sent)
+                self._later(2, self._commit, kind, sent | {"version": ""})  # the queue keeps the saves in order
                 return Reply("queued", before)
             case "queued/never":
                 return Reply("queued", before)

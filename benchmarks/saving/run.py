@@ -20,12 +20,14 @@ crash        wrong: `error`
 import argparse
 import asyncio
 import json
+import math
 import os
 import sys
 import tempfile
+import time
 from collections import Counter
 from fnmatch import fnmatch
-from itertools import product
+from itertools import product, takewhile
 from pathlib import Path
 
 import chore
@@ -43,6 +45,9 @@ MOST_FALSE_ALARMS = 0.02
 def cases(options):
     for fault, transport, language in product(FAULTS, TRANSPORTS, LANGUAGES):
         name = f"{fault}:{transport}:{language}"
+        turn = [*FAULTS].index(fault) + TRANSPORTS.index(transport)
+        if options.third and language != LANGUAGES[turn % len(LANGUAGES)]:
+            continue
         if transport in ONLY_ON.get(fault, TRANSPORTS) and any(fnmatch(name, each) for each in options.only):
             # Only an edit can be overwritten.
             saves = [each for each in chore.SAVES if each[0] == "edit" or fault != "conflict/overwritten"]
@@ -67,7 +72,8 @@ async def attempt(browser, name, struck, options):
 
 
 async def run_all(chosen, options):
-    rows, waiting = [], iter(chosen)
+    rows, until = [], time.monotonic() + options.seconds
+    waiting = takewhile(lambda _: time.monotonic() < until, chosen)
 
     async def work(browser):
         for name, struck in waiting:
@@ -126,6 +132,8 @@ async def count_reading(options):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--only", nargs="+", default=["*"], metavar="GLOB", help="ids to run")
+    parser.add_argument("--third", action="store_true", help="one language for each fault on each transport")
+    parser.add_argument("--seconds", type=float, default=math.inf, help="start no run after this; --out carries on")
     parser.add_argument("--no-blocks", action="store_true")
     parser.add_argument("--reading", nargs="*", type=int, metavar="CHANGES")
     parser.add_argument("--shift", type=int, default=0, metavar="N")
@@ -148,7 +156,10 @@ def main():
         if options.reading is not None:
             return int(not asyncio.run(count_reading(options)))
         rows = asyncio.run(run_all([each for each in chosen.items() if each[0] not in earlier], options))
-    return int(not report([*earlier.values(), *rows]))
+    is_met = report([*earlier.values(), *rows])
+    if left := len(chosen) - len(earlier) - len(rows):
+        print(f"{left} are still to be run")
+    return 3 if left else int(not is_met)
 
 
 if __name__ == "__main__":
