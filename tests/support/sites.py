@@ -105,9 +105,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = html(reply) if isinstance(reply, str) else reply
         content = reply.body.encode() if isinstance(reply.body, str) else reply.body
         self.send_response(reply.status)
-        for name, value in {"Content-Type": "text/html; charset=utf-8", **reply.headers}.items():
+        usual = {"Content-Type": "text/html; charset=utf-8", "Content-Length": str(len(content))}
+        for name, value in (usual | reply.headers).items():
             self.send_header(name, value)
-        self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
 

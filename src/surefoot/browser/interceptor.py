@@ -172,17 +172,18 @@ class Interceptor:
                     on_answer(answer)
             return
         elif _tells_in_its_body(answer, event["resourceType"]) and int(length) <= _LONGEST_BODY_READ:
-            answer = replace(answer, body=await self._body_of(paused))
+            read = await self._body_of(paused)
+            is_cut_off = read is not None and len(read) < int(length) and "content-encoding" not in headers
+            is_lost = is_cut_off and answer.status not in (204, 205, 304) and not answer.redirected_by
+            answer = Answer(None) if is_lost else replace(answer, body=(read or b"").decode(errors="replace"))
         on_answer(answer)
         await go_on()
 
-    async def _body_of(self, paused: str) -> str:
+    async def _body_of(self, paused: str) -> bytes | None:
         with contextlib.suppress(PageError):
             read = await send(self.session, "Fetch.getResponseBody", requestId=paused)
-            return (
-                base64.b64decode(read["body"]).decode(errors="replace") if read["base64Encoded"] else str(read["body"])
-            )
-        return ""
+            return base64.b64decode(read["body"]) if read["base64Encoded"] else str(read["body"]).encode()
+        return None
 
     async def _answer_challenge(self, event: dict[str, Any]) -> None:
         """Once for each request, so that a wrong password ends in the site's own 401."""
