@@ -37,7 +37,8 @@ def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> 
 def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) -> None:
     """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
     sent = [each for each in ledger.standing if each.fate != "refused"]
-    same = [each for each in sent if each.is_same_as(write) and not _is_another_call(ledger, each, cause, request)]
+    alike = (each for each in sent if each.is_same_as(write) or _is_renumbered(each, write))
+    same = [each for each in alike if not _is_another_call(ledger, each, cause, request)]
     if not same:
         return
     last = ledger.sendings[same[-1]].cause
@@ -54,6 +55,14 @@ def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) 
         standing = list(takewhile(lambda each: each in same and _is_the_same_press(ledger, each, cause), sent[::-1]))
     if len(standing) >= ledger.times_allowed:
         raise Refused("repeat", f"that would send {sent_before(standing[-1])}")
+
+
+def _is_renumbered(earlier: Write, write: Write) -> bool:
+    """A message's own `id` numbers the call, and not the record, if the values inside it name the record."""
+    key = write.record.partition(" | ")[0]
+    names_it = any("." in name and value == key for name, value in write.fields.items() if value)
+    is_alike = (earlier.url, earlier.fields | {"id": ""}) == (write.url, write.fields | {"id": ""})
+    return write.method == "WS" and names_it and is_alike
 
 
 def _is_another_call(ledger: Ledger, earlier: Write, cause: Cause, request: Request) -> bool:
