@@ -82,6 +82,8 @@ def test_what_a_response_shows(answer, finding):
         ([["unanswered", "known"]], ["finished"], "unknown", "needs_human"),
         ([["unanswered"]], ["finished", "read", "proved"], "proved", "done"),
         ([["resent", "accepted"]], ["finished", "read", "proved"], "unknown", "needs_human"),
+        ([["refused", "resent"]], ["finished", "read", "proved"], "proved", "done"),
+        ([["refused", "resent"]], ["finished"], "unknown", "needs_human"),
         ([["queued"]], ["finished"], "unknown", "needs_human"),
         ([["queued"]], ["finished", "read", "missing"], "unknown", "needs_human"),
         ([["queued"]], ["finished", "read", "proved"], "proved", "done"),

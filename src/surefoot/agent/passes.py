@@ -224,7 +224,7 @@ class Passes:
                 if label in missing or not (fault or proof.stop or proof.has_caught):
                     intent.mark("missing" if label in missing else "proved", label)
             for write in intent.writes if intent.is_proved else ():
-                if (write.is_guess or write.was_lost) and not driver.ledger.found(write, "resent"):
+                if driver.ledger.is_open_to_proof(write):
                     driver.ledger.note(write, "kept", "a proof has found it kept")
 
     async def _read(self, task: Task, driver: Driver, start: str) -> Reading:

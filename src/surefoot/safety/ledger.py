@@ -15,7 +15,7 @@ from surefoot.core.outcome import Write
 from surefoot.core.text import says
 from surefoot.safety.cause import CallSite, Cause
 from surefoot.safety.edits import Edits
-from surefoot.safety.evidence import Evidence, Finding, evidence_in, judged
+from surefoot.safety.evidence import ASKS_FOR_A_LOGIN, Evidence, Finding, evidence_in, judged
 from surefoot.safety.intents import Intent
 
 _SECONDS_FOR_A_LAST_ANSWER = 1.0
@@ -116,6 +116,15 @@ class Ledger:
 
     def found(self, write: Write, *findings: Finding) -> bool:
         return any(each.finding in findings for each in self.evidence[write])
+
+    def is_open_to_proof(self, write: Write) -> bool:
+        """Whether a proof may overrule its fate. A session can end between a save and the page that it leads to."""
+        is_in_doubt = write.was_lost or write.is_guess or write.remark == ASKS_FOR_A_LOGIN
+        return is_in_doubt and not self.may_be_doubled(write)
+
+    def may_be_doubled(self, write: Write) -> bool:
+        """If the site refused what the browser sent again, it has taken at most the first."""
+        return self.found(write, "resent") and not self.found(write, "refused")
 
     def wait_for(self, write: Write, seconds: float = math.inf, page_is_gone: Callable[[], bool] = bool) -> None:
         self._waits[write] = _Wait(time.monotonic() + seconds, page_is_gone)

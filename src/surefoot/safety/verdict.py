@@ -58,7 +58,7 @@ def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) 
         why = stop.text or "it was interrupted"
         return ("unknown", str(unknown or f"it stopped after it had written: {why}")) if has_acted else ("planned", why)
     proof, found = intent.proof_of(label) or (None, "")
-    if proof == "proved" and not any(ledger.found(each, "resent") for each in writes):
+    if proof == "proved" and not any(map(ledger.may_be_doubled, writes)):
         return "proved", ""
     if guessed:
         return "refused", str(guessed)
