@@ -15,9 +15,11 @@ from surefoot.core.approval import Approval
 from surefoot.core.errors import Refused
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Write
+from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
 from surefoot.programs.sandbox import Fault
 from surefoot.safety.intents import Intent
+from surefoot.safety.ledger import Ledger
 from surefoot.safety.verdict import READ_ONLY
 
 _LONGEST_LABEL = 300
@@ -48,6 +50,10 @@ class Blocks:
     """Runs a proof, and marks these with what it finds."""
     _harmless: set[tuple[int, tuple[str, ...]]] = field(default_factory=set)
     """The doubts that a proof has shown to mean nothing at their block, such as good news in an unknown language."""
+    _began_on: Snapshot | None = None
+    """The page on which the latest block was entered."""
+    _is_astray: bool = False
+    """Whether that block's change was made, and yet the page did not go on as it does after a save."""
 
     async def enter(self, driver: Driver, labels: tuple[str, ...], line: int, prove: bool) -> bool:
         """Returns whether the body is to run. Raises `Refused` if the run may not go on."""
@@ -73,6 +79,7 @@ class Blocks:
             if len(await approved_by_a_person(driver, approval)) < len(unlisted):
                 intent.mark("skipped", _WITH_ANOTHER)
                 return False
+        self._began_on = await driver.look()
         intent.mark("entered")
         self.reopen(driver, intent)
         await driver.events.emit(Event("change", "begun", parts=labels))
@@ -94,10 +101,25 @@ class Blocks:
             intent.mark("stopped" if error else "finished", driver.shown(error))
             await driver.events.emit(Event("change", "ended", parts=intent.labels))
 
+    async def come_back(self, driver: Driver, next_call: str) -> None:
+        """Loads the page on which a block began, if it went astray. Its proof has shown that the program can go on there."""
+        if driver.block or not self._is_astray:
+            return
+        self._is_astray, was, now = False, self._began_on, await driver.look()
+        if not was or next_call == "navigate" or (_headings(now), not now.modal) == (_headings(was), not was.modal):
+            return
+        await driver.step("navigate", {"url": was.url}, counted=False)
+        if "#" in was.url:  # going there may have loaded nothing
+            await driver.step("reload", {}, counted=False)
+        if _headings(await driver.look()) != _headings(was):
+            raise Refused(
+                "needs_human", "the last change was made, but the page could not be brought back to where it was"
+            )
+
     async def _see_to_doubts(self, driver: Driver, intent: Intent) -> None:
         """Another block may rest on this one, as removing a record does on copying it. The same block's next round does not."""
         earlier = [each for each in driver.ledger.intents if each.line != intent.line and each.is_a_block]
-        doubted = {each: doubts for each in earlier if (doubts := self._doubts(each))}
+        doubted = {each: doubts for each in earlier if (doubts := self._doubts(driver.ledger, each))}
         gists = [_gist(each, write) for each, doubts in doubted.items() for write in doubts if write.status]
         if provable := [each for each in doubted if each.is_provable and each.is_finished and self.prove]:
             assert self.prove
@@ -107,19 +129,17 @@ class Blocks:
                 raise Refused("needs_human", f"{each.labels[0]} is in doubt, so {intent.labels[0]} was not begun")
         self._harmless.update(gists)
 
-    def _doubts(self, intent: Intent) -> list[Write]:
+    def _doubts(self, ledger: Ledger, intent: Intent) -> list[Write]:
         unknown = (each for each in intent.writes if each.fate == "unknown" and not (each.is_aside or each.is_draft))
-        return [each for each in unknown if not each.status or _gist(intent, each) not in self._harmless]
+        return [each for each in unknown if not _has_news(ledger, each) or _gist(intent, each) not in self._harmless]
 
     async def _settle(self, driver: Driver, outcome: Outcome) -> None:
         """A step whose response was lost, or only seems to be a refusal, has not failed if a proof finds its change made."""
         intent, ledger = driver.block, driver.ledger
         failed = [each for each in outcome.writes if (each.was_lost or each.fate == "refused") and not each.is_aside]
-        is_plain = any(
-            (each.fate == "refused" and not each.is_guess) or ledger.found(each, "resent") for each in failed
-        )
-        if not (intent and intent.is_provable and self.prove and failed) or is_plain:
+        if not (intent and intent.is_provable and self.prove and failed and all(map(ledger.is_open_to_proof, failed))):
             return
+        is_astray = any(each.was_lost or not each.is_guess for each in failed) or bool((await driver.look()).modal)
         if self._harmless.issuperset(gists := [_gist(intent, each) for each in failed]):
             for write in failed:  # so that a site that always does this costs one proof, and not one for each change
                 ledger.note(write, "partial" if write.was_lost else "doubt", write.remark)
@@ -127,10 +147,12 @@ class Blocks:
             await self.prove([intent])
             if not intent.is_proved:
                 for write in failed if intent.latest("missing") else ():
-                    ledger.note(write, "not kept", write.remark if write.is_guess else "the site did not keep it")
+                    was_lost = write.was_lost
+                    ledger.note(write, "not kept", "the site did not keep it" if was_lost else write.remark)
+                    outcome.problem = str(write) if was_lost else outcome.problem
                 return
             self._harmless.update(gists)
-        outcome.problem = ""
+        outcome.problem, self._is_astray = "", is_astray
         tab = driver.window.tab
         if tab.url.startswith("chrome-error:") or (tab.http_status or 0) >= 500:
             await driver.step("navigate", {"url": driver.steps[-1].started_on}, counted=False)
@@ -141,6 +163,15 @@ _WITH_ANOTHER = "it is made together with a change that was struck from the plan
 
 def counted(changes: int) -> str:
     return f"{changes:,} change{'s' * (changes != 1)}"
+
+
+def _has_news(ledger: Ledger, write: Write) -> bool:
+    """That one write was kept though its response was lost says nothing of the next."""
+    return bool(write.status) and not ledger.found(write, "unanswered")
+
+
+def _headings(page: Snapshot) -> list[str]:
+    return [page.url, *(each.text for each in page.elements if each.role == "heading")]
 
 
 def _gist(intent: Intent, write: Write) -> tuple[int, tuple[str, ...]]:

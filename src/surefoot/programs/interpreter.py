@@ -239,6 +239,11 @@ class Interpreter:
         await self._send_prints()
         if call.line:
             await self.announce(Event("line", str(call.line)))
+        if call.function == "change" or function.action:
+            try:
+                await self.host.blocks.come_back(driver, call.function)
+            except Refused as refusal:
+                self.stop(str(refusal), call, "needs_human")
         try:
             call.result = await (
                 self._step(function, call, site) if function.action or function.tool else self.serve(call)
