@@ -107,3 +107,15 @@ async def test_a_message_that_is_sent_twice_under_two_numbers_leaves_once(page, 
         table = f"<table><tr><th>Order<th>Action<tr><td>SO-7<td>{button}<tr><td>SO-8<td><button>Pay</button></table>"
         result = await page.exec('click("Pay", row="SO-7")', url=site.page("/", sockets.script + table))
         assert (result.status, [each["id"] for each in sockets.seen]) == ("done", sent), result.reason
+
+
+@pytest.mark.parametrize("refusal", [{"ok": False}, {"erfolg": False}])
+async def test_a_message_that_the_page_retries_under_a_new_number_leaves(page, site, refusal):
+    with Sockets() as sockets:
+        sockets.answer = lambda message: {"id": message["id"]} | (refusal if message["id"] == 1 else {"ok": True})
+        script = """<script>const pay = (id) => tell({id, call: "pay", values: {order: "SO-7"}});
+            socket.onmessage = ({data}) => (JSON.parse(data).ok ? say("Paid.") : pay(2))</script>"""
+        rows = "<tr><td>SO-7<td><button onclick=pay(1)>Pay</button><tr><td>SO-8<td><button>Pay</button>"
+        url = site.page("/", f"{sockets.script}{script}<table><tr><th>Order<th>Action{rows}</table>")
+        result = await page.exec('click("Pay", row="SO-7")', url=url)
+        assert (result.status, [each["id"] for each in sockets.seen]) == ("done", [1, 2]), result.reason

@@ -24,10 +24,8 @@ def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> 
     is_idempotent = request.method in ("PUT", "DELETE") or "idempotency-key" in request.headers
     for earlier in reversed(intent.writes if intent else ()):
         sending = ledger.sendings[earlier]
-        is_alike = (earlier.method, earlier.url) == (
-            write.method,
-            write.url,
-        ) and earlier.fields.items() <= write.fields.items()
+        is_to_the_same = (earlier.method, earlier.url) == (write.method, write.url)
+        is_alike = (is_to_the_same and earlier.fields.items() <= write.fields.items()) or _is_renumbered(earlier, write)
         if sending.cause.began == cause.began and is_alike and not earlier.is_aside:
             was_not_taken = earlier.fate == "refused" or earlier.status in _NOT_TAKEN
             return earlier if was_not_taken or (is_idempotent and ledger.found(earlier, "unanswered")) else None
@@ -37,7 +35,8 @@ def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> 
 def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) -> None:
     """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
     sent = [each for each in ledger.standing if each.fate != "refused"]
-    alike = (each for each in sent if each.is_same_as(write) or _is_renumbered(each, write))
+    # A new number after a response is the page's considered retry: that response may have been a refusal.
+    alike = (each for each in sent if each.is_same_as(write) or (each.was_lost and _is_renumbered(each, write)))
     same = [each for each in alike if not _is_another_call(ledger, each, cause, request)]
     if not same:
         return
