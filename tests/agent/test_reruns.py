@@ -30,7 +30,9 @@ def command(tmp_path, invoices):
 
 
 def start(*arguments):
-    return asyncio.create_subprocess_exec(sys.executable, "-m", "surefoot", *arguments, "--json", stdout=PIPE, stderr=-3)
+    return asyncio.create_subprocess_exec(
+        sys.executable, "-m", "surefoot", *arguments, "--json", stdout=PIPE, stderr=-3
+    )
 
 
 async def result_of(*arguments):
@@ -93,7 +95,17 @@ async def test_a_second_run_of_a_chore_that_is_under_way_does_nothing(page, invo
     first = asyncio.create_task(page.exec(WRITE_OFF, url=invoices.url))
     await until(lambda: invoices.sent)
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-m", "surefoot", "exec", "-", "--url", invoices.url, "--json", stdin=PIPE, stdout=PIPE, stderr=-3
+        sys.executable,
+        "-m",
+        "surefoot",
+        "exec",
+        "-",
+        "--url",
+        invoices.url,
+        "--json",
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=-3,
     )
     second = json.loads((await process.communicate(WRITE_OFF.encode()))[0])
     may_go_on.set()

@@ -79,7 +79,9 @@ async def test_a_save_that_the_page_retries_is_one_write_and_a_tracker_is_none(p
 
 
 async def test_a_page_that_sends_a_save_twice_is_reported(page, site):
-    button = """<button onclick="post('/save', {id: 7}).then(() => say('Saved')); post('/save', {id: 7})">Save</button>"""
+    button = (
+        """<button onclick="post('/save', {id: 7}).then(() => say('Saved')); post('/save', {id: 7})">Save</button>"""
+    )
     result = await page.exec('click("Save")', url=site.page("/", button))
     assert len(site.posts()) == 1 and "twice" in result.notes[0]
 
