@@ -287,13 +287,13 @@ async def test_a_pattern_names_one_call_of_an_address_that_takes_them_all(page, 
 async def test_a_model_is_asked_once_about_each_kind_of_request(
     page, site, model, tmp_path, monkeypatch, ruling, status
 ):
-    model.script({"does": ruling})
+    model.referee = {"does": ruling}
     for _ in range(2):
         result = await page.exec(LOOK, url=site.page("/", READS_BY_POST), model=model.name, save=tmp_path / "look.yaml")
-        assert (result.status, result.changes, len(model.requests)) == (status, [], 1), result.reason
+        assert (result.status, result.changes, len(model.rulings)) == (status, [], 1), result.reason
     assert (
-        'POST 127.0.0.1/api/list with tab by "Late"' in model.requests[0].text
-        and "late" not in model.requests[0].text.split("Late")[0][-30:]
+        'POST 127.0.0.1/api/list with tab by "Late"' in model.rulings[0].text
+        and "late" not in model.rulings[0].text.split("Late")[0][-30:]
     )
     monkeypatch.setenv("SUREFOOT_MEMORY", "off")
     assert status != "done" or (await page.run(tmp_path / "look.yaml")).status == "done"

@@ -1,7 +1,7 @@
 """A local server that speaks the OpenAI, Anthropic and Gemini formats, and answers from a script.
 
     async def test_it(page, site, model):
-        model.script(call("click", target="Save"), finish())
+        model.script(program('with change("Save", prove=False):', '    click("Save")'))
         result = await page.run("save it", url=..., model=model.name, crew="model")
         assert "Save" in model.requests[0].text
 
@@ -54,6 +54,14 @@ def call(name, /, **args):
 
 def program(*lines):
     return call("exec", code="\n".join(lines))
+
+
+def look(*lines):
+    return call("look", code="\n".join(lines))
+
+
+def verdict(approve=True, reusable=True, reason=""):
+    return {"approve": approve, "reusable": reusable, "reason": reason}
 
 
 def finish(status="done", reason="It is done.", **more):
@@ -111,6 +119,9 @@ class ScriptedModel(Site):
     def __init__(self):
         super().__init__()
         self.requests = []
+        self.reviews, self.reviewer = [], lambda _: verdict()
+        self.rulings, self.referee = [], lambda _: {"does": "write"}
+        """The small calls, about a program and about a kind of request, are answered apart from the script."""
         self._ids = itertools.count(1)
         self.script(finish("stuck", "There is no script."))
         self.route("POST", "/v1/chat/completions", self._answering(self._chat))
@@ -129,8 +140,13 @@ class ScriptedModel(Site):
 
     def _answering(self, speak):
         def answer(seen):
-            self.requests.append(asked := Asked(seen.fields))
-            turn = next(self._turns)
+            if "Give your verdict." in (asked := Asked(seen.fields)).text:
+                kept, turn = self.reviews, self.reviewer
+            elif "is about to send this request" in asked.text:
+                kept, turn = self.rulings, self.referee
+            else:
+                kept, turn = self.requests, next(self._turns)
+            kept.append(asked)
             turn = turn(asked) if callable(turn) else turn
             if isinstance(turn, Reply):
                 return turn
@@ -142,7 +158,8 @@ class ScriptedModel(Site):
                 return reply
             is_cut_off, turn = (True, turn.turn) if isinstance(turn, CutOff) else (False, turn)
             if isinstance(turn, dict):
-                turn = Call("answer", turn) if "answer" in asked.tools else json.dumps(turn)
+                tool = next((each for each in ("answer", "verdict") if each in asked.tools), None)
+                turn = Call(tool, turn) if tool else json.dumps(turn)
             parts = turn if isinstance(turn, list) else [turn]
             calls = [(f"call_{next(self._ids)}", each) for each in parts if isinstance(each, Call)]
             text = " ".join(each for each in parts if isinstance(each, str))

@@ -109,6 +109,7 @@ def _note_refusal(
     if isinstance(refusal, SentTwice):
         driver.notes.append(f"{str(refusal).capitalize()}.")
         return
+    driver.gate.has_held_back |= is_a_write
     if is_a_write and driver.turning:
         driver.turning.held.append(str(refusal))
     is_needed = is_a_write and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))

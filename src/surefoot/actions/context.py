@@ -42,10 +42,13 @@ from surefoot.safety.gate import Gate
 from surefoot.safety.intents import Intent
 from surefoot.safety.ledger import Ledger
 from surefoot.safety.reads import Reads
+from surefoot.store.memory import Memory
 
 Json = dict[str, Any]
 Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
 """Asked when words alone do not decide, with the candidates that they gave."""
+
+NOT_MODELS = ("user", "program", "recipe", "builtin")
 
 _SECONDS_TO_SETTLE = 45.0
 _NOTES_KEPT = 20
@@ -127,6 +130,9 @@ class BaseDriver(ABC):
         self.enabled = enabled
         """The `opt_in` actions that navigators may use."""
         self.steps: list[Step] = []
+        self._thrown_away = 0
+        self.to_remember: list[Memory] = []
+        """What a model has asked to be remembered. It is kept only if its program is approved."""
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.passwords: set[str] = set()
         """Those that were given as plain text, so that they can be kept out of whatever is stored."""
@@ -153,6 +159,18 @@ class BaseDriver(ABC):
     @property
     def files(self) -> Sequence[Path]:
         return self.rules.files
+
+    @property
+    def steps_that_count(self) -> list[Step]:
+        return self.steps[self._thrown_away :]
+
+    def start_afresh(self) -> None:
+        """The steps so far have been thrown away with their page, and so has all that they had typed or begun."""
+        self._thrown_away, self.last_worked, self.gate.has_held_back = len(self.steps), None, False
+        self.ledger.record, edits = "", self.ledger.edits
+        edits.unsent, edits.mismatches = [], []
+        self.history.unread.clear()
+        self.history.stalls = Stalls()
 
     def shown(self, text: str) -> str:
         """Returns an address or a program without its secrets, and without the passwords that were given as plain text."""

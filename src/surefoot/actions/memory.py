@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from surefoot.actions.context import StepContext
+from surefoot.actions.context import NOT_MODELS, StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused
 from surefoot.core.settings import settings
@@ -50,7 +50,11 @@ async def remember(
     if any(password in f"{key} {value}" for password in driver.passwords):
         raise Refused("blocked", "a password is not remembered")
     memory = Memory.new(_the_only_site(ctx), kind, key, value, driver.actor, days)
-    await asyncio.to_thread((await _memories()).keep, [memory])
+    memories = await _memories()
+    if driver.actor in NOT_MODELS:
+        await asyncio.to_thread(memories.keep, [memory])
+    else:
+        driver.to_remember.append(memory)
     ctx.outcome.summary = f'remembered "{key}"'
 
 

@@ -40,9 +40,9 @@ def assisted(driver: Driver, model: LanguageModel) -> AbstractContextManager[Non
     return driver.falling_back_on(Fallbacks(reader=partial(read_with, reader)))
 
 
-def account_of(driver: BaseDriver) -> str:
-    """A line for each step so far, whoever took it."""
-    return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps)
+def account_of(driver: BaseDriver, most: int = 0) -> str:
+    """A line for each step so far, or for the latest of them, whoever took it."""
+    return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps[-most:])
 
 
 async def pick_with(model: LanguageModel, words: str, page: Snapshot, matches: list[Match]) -> Element | None:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import surefoot.skills  # noqa: F401  (registers them)
+from surefoot.actions.context import NOT_MODELS
 from surefoot.actions.registry import registry
 from surefoot.agent.brief import Brief
 from surefoot.agent.models import model_navigators
@@ -53,13 +54,10 @@ class Roster:
         self._models = self._models or [*model_navigators(self._brief.options)]
         return self._for(words, values, implies=implies)
 
-    def only_models(self) -> Crew:
-        return Crew(self._validated(self._models))
-
     def _for(self, words: str, values: Mapping[str, str], *, implies: bool = True, is_the_goal: bool = False) -> Crew:
         brief, secrets = self._brief, [each.name for each in self._brief.secrets]
         if "builtin" not in brief.options.crew:
-            return self.only_models()
+            return Crew(self._validated(self._models))
         try:
             start = brief.first_page if is_the_goal else None
             compiled = compile_steps(words, values, secrets, start=start, implies=implies)
@@ -71,6 +69,10 @@ class Roster:
     def _validated(self, navigators: list[Navigator]) -> list[Navigator]:
         validator = self._brief.options.validator_model
         return [Validated(each, validator) if validator else each for each in navigators]
+
+
+def is_a_model(navigator: Navigator) -> bool:
+    return navigator.name not in NOT_MODELS
 
 
 def _check_enabled(options: RunOptions) -> None:

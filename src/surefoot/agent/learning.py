@@ -6,33 +6,32 @@ import asyncio
 import contextlib
 import logging
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
-from surefoot.agent.models import judging_model
+from surefoot.browser.rewinding import Saved
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step
-from surefoot.core.result import Conclusion, Usage
+from surefoot.core.result import Conclusion
 from surefoot.core.settings import settings
 from surefoot.policy.passwords import without_passwords
+from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
-from surefoot.programs.interpreter import Host
-from surefoot.programs.literals import quoted
+from surefoot.programs.source import Program
 from surefoot.recipes.files import as_yaml, check_destination, diff, parsed, write_recipe
-from surefoot.recipes.format import VERSION, Recipe
+from surefoot.recipes.format import Recipe
+from surefoot.recipes.interpreter import recipe_functions
 from surefoot.recipes.learning.from_plain_steps import of_plain_steps
-from surefoot.recipes.learning.from_programs import Lesson, of_the_users_program
+from surefoot.recipes.learning.from_programs import of_a_program, with_what_was_seen
 from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
-from surefoot.recipes.learning.opening import opening_of, preceded_by
-from surefoot.recipes.learning.rehearsal import Untrusted
-from surefoot.recipes.learning.timeline import Timeline
+from surefoot.recipes.learning.taken import NotKept
 from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
-from surefoot.recipes.values import slots_in, values_for
+from surefoot.recipes.values import values_for
+from surefoot.safety.ledger import Ledger
 from surefoot.safety.verdict import made_in
 
 if TYPE_CHECKING:
@@ -42,13 +41,14 @@ log = logging.getLogger(__name__)
 
 
 class Learning:
-    def __init__(self, brief: Brief, executions: list[Execution], usage: Usage) -> None:
-        self._brief, self._executions, self._usage = brief, executions, usage
+    def __init__(self, brief: Brief, executions: list[Execution]) -> None:
+        self._brief, self._executions = brief, executions
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
         self._stored_as, self._is_steered = "", False
-        self._rehearsed: dict[tuple[int, str], Recipe | Untrusted] = {}
-        self._stand_in: Recipe | None = None
-        """For a file, when no program can be trusted: the way to the page, and then the goal in words."""
+        self.draft: Draft | None = None
+        """A model's program for the goal, once one has had a turn."""
+        self.repair: Replayer | None = None
+        """The recipe as a model has last mended it."""
         self.is_wanted = brief.options.save is not None
         """Whether someone wants the recipe, even if nothing is to be remembered."""
         self.recipe: Recipe | None = None
@@ -63,9 +63,24 @@ class Learning:
             check_destination(brief.options.save)
 
     @property
-    def is_worth_a_call(self) -> bool:
-        """Whether a model should be asked for a program that can be kept."""
-        return self.is_wanted or (self._remembers and "recipe" in self._brief.options.crew)
+    def can_be_mended(self) -> bool:
+        replayer, last = self.replayer, self._executions[-1] if self._executions else None
+        is_stuck = bool(replayer and replayer.verdict and replayer.verdict.status == "stuck")
+        has_stopped = replayer and last is replayer.execution and not replayer.abandoned
+        return is_stuck and bool(has_stopped) and not self._brief.options.strict
+
+    def begin_draft(self, ledger: Ledger, saved: Saved | None) -> None:
+        """A model mends the recipe that has stopped, or else writes the chore anew."""
+        brief, replayer = self._brief, self.replayer
+        self.draft = draft = Draft(brief.start, brief.template, brief.options.variables, saved=saved)
+        if replayer and self.can_be_mended:
+            draft.given, draft.functions = {**draft.given, **replayer.values}, recipe_functions()
+            draft.program = draft.mends = Program(replayer.recipe.program)
+            draft.code, draft.execution, draft.is_wanted = draft.mends.code, replayer.execution, True
+        elif ledger.count:
+            draft.start, draft.first_intent = brief.start if brief.is_partial else None, len(ledger.intents)
+        else:
+            draft.is_wanted = self.is_wanted or (self._remembers and "recipe" in brief.options.crew)
 
     async def recall(self, store: Store, start: str) -> Replayer | None:
         """Called before the start page is opened."""
@@ -86,7 +101,7 @@ class Learning:
                     }
                     if None in unnamed.values():
                         continue
-                    values |= {name: each or "" for name, each in unnamed.items()}
+                    values |= {name: each or "" for name, each in unnamed.items()} | recipe.fixed
                     self.replayer, self._stored_as = Replayer(recipe, values, is_chosen=False), stored.id
                     return
 
@@ -98,9 +113,9 @@ class Learning:
                 return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
-        teaches = is_done and not served and (self._remembers or self.is_wanted)
-        recipe = await self._taught(driver) if teaches else None
-        recipe = recipe and with_lists(recipe, self._not_abandoned(driver.steps), driver.secrets.redact)
+        teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
+        recipe = self._taught(driver) if teaches else None
+        recipe = recipe and with_lists(recipe, self._steps_kept(driver), driver.secrets.redact)
         recipe = recipe and recipe.model_copy(
             update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used}
         )
@@ -110,11 +125,16 @@ class Learning:
             )
         if replayer and served and replayer.repaired != replayer.recipe:
             recipe = replayer.repaired
-            await self._keep_repair(replayer, driver)
+        if replayer and recipe and (served or self.repair):
+            await self._keep_repair(replayer.recipe, recipe, driver)
         with contextlib.suppress(StoreError):  # the chore is over, and the user must hear how it went
             await asyncio.to_thread(self._keep, recipe, served)
         self.recipe = recipe = recipe or (replayer.recipe if replayer and served else None)
-        if save and (recipe := recipe or self._stand_in):
+        if save and is_done and not recipe:
+            await driver.events.emit(
+                Event("notice", f"{save} was not written, since there is no recipe. {self.why_not}")
+            )
+        elif save and recipe:
             try:
                 write_recipe(recipe, save)
             except OSError as error:
@@ -135,71 +155,29 @@ class Learning:
         if recipe and self._remembers:
             self._store.recipes.keep(recipe.plain())
 
-    async def review(self, driver: Driver) -> str:
-        """What keeps a model's programs from being learned, if anything does."""
-        if self.replayer and self.replayer.verdict is None:  # the model has only a step of a recipe in hand
-            return ""
+    def _taught(self, driver: Driver) -> Recipe | None:
+        brief, draft = self._brief, self.draft
         try:
-            await self._recipe_of(await self._lesson(driver))
-        except Untrusted as fault:
-            return str(fault)
-        except Exception:  # a chore that is done must be reported as done
-            log.exception("the programs of this run could not be rehearsed")
-        return ""
-
-    async def _taught(self, driver: Driver) -> Recipe | None:
-        try:
-            if self._brief.program:
-                return of_the_users_program(self._executions[-1], self._start, self._brief.options.variables)
-            if self._written_by_models:
-                return await self._from_programs(driver)
-            return self._from_plain_steps(driver)
-        except Untrusted as fault:
+            if brief.program:
+                return of_a_program(self._executions[-1], self._start, brief.options.variables)
+            if not draft:
+                return self._from_plain_steps(driver)
+            if draft.why_not_kept or not (draft.is_approved and draft.execution):
+                raise NotKept(draft.why_not_kept or "The model did only a part of it.")
+            if draft.mends and self.repair:
+                return with_what_was_seen(self.repair.repaired, draft.execution, self.repair.values)
+            return of_a_program(
+                draft.execution, self._start, draft.given, brief.template, draft.named, driver.passwords
+            )
+        except NotKept as fault:
             self.why_not = without_passwords(str(fault), driver.passwords)
         except Exception:  # a chore that is done must be reported as done
             log.exception("no recipe could be made of this run")
             self.why_not = "No recipe could be made of it."
         return None
 
-    @property
-    def _written_by_models(self) -> list[Execution]:
-        return [each for each in self._executions if each.by not in ("recipe", "program", "builtin")]
-
-    async def _lesson(self, driver: Driver) -> Lesson:
-        brief, executions = self._brief, self._written_by_models
-        timeline = Timeline.of(executions, await driver.look(), brief.goal)
-        host = Host(driver, brief.options, judging_model(brief.options, driver.budget, self._usage))
-        template = without_passwords(brief.template, driver.passwords)
-        return Lesson(executions, timeline, host, self._start, template, brief.options.variables)
-
-    async def _recipe_of(self, lesson: Lesson) -> Recipe:
-        """The same programs are not rehearsed twice: that takes time, and a model's calls if they judge."""
-        programs = len(lesson.executions), lesson.executions[-1].draft
-        if programs not in self._rehearsed:
-            try:
-                self._rehearsed[programs] = await lesson.recipe()
-            except Untrusted as fault:
-                self._rehearsed[programs] = fault
-        if isinstance(taught := self._rehearsed[programs], Untrusted):
-            raise taught
-        return taught
-
-    async def _from_programs(self, driver: Driver) -> Recipe:
-        """What others did before the model's turn, such as logging in, goes before its program."""
-        lesson = await self._lesson(driver)
-        theirs = {step for each in lesson.executions for step in each.steps}
-        before = self._not_abandoned([*takewhile(lambda each: each not in theirs, driver.steps)])
-        opening = opening_of(before, driver.passwords)
-        try:
-            return preceded_by(opening, await self._recipe_of(lesson), driver.passwords)
-        except Untrusted:
-            given = {name: each for name, each in lesson.given.items() if name in slots_in(lesson.template)}
-            program = f"{lesson.way_there()}do({quoted(lesson.template)})\n"
-            in_words = Recipe(
-                surefoot=VERSION, goal=lesson.template, url=self._start, variables=dict(given), program=program
-            )
-            self._stand_in = preceded_by(opening, in_words, driver.passwords)
-            raise
+    def _steps_kept(self, driver: Driver) -> list[Step]:
+        return self.draft.execution.steps if self.draft and self.draft.execution else self._not_abandoned(driver.steps)
 
     def _not_abandoned(self, steps: list[Step]) -> list[Step]:
         abandoned = self.replayer.abandoned if self.replayer else []
@@ -215,19 +193,19 @@ class Learning:
         variables = brief.options.variables
         return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.passwords)
 
-    async def _keep_repair(self, replayer: Replayer, driver: Driver) -> None:
-        told = f"the recipe was repaired:\n{diff(replayer.recipe, replayer.repaired)}"
+    async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
+        told = f"the recipe was repaired:\n{diff(old, new)}"
         path = self._brief.chosen and self._brief.chosen.path
-        if path and not self._brief.options.save and not _rewritten(path, replayer):
+        if path and not self._brief.options.save and not _rewritten(path, old, new):
             told += (
                 f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"
             )
         await driver.events.emit(Event("notice", told))
 
 
-def _rewritten(path: Path, replayer: Replayer) -> bool:
+def _rewritten(path: Path, old: Recipe, new: Recipe) -> bool:
     with contextlib.suppress(OSError, UnicodeError):
-        if path.read_text("utf-8") == as_yaml(replayer.recipe):
-            write_recipe(replayer.repaired, path)
+        if path.read_text("utf-8") == as_yaml(old):
+            write_recipe(new, path)
             return True
     return False

@@ -42,11 +42,12 @@ async def remember_run(
     store: Store, driver: Driver, goal: str, executions: Sequence[Execution], recipe: Recipe | None, *, is_done: bool
 ) -> None:
     """`goal` is as it was written, so that all the rows of a batch are one deed."""
-    if not (settings().memory and driver.steps):
+    if not (settings().memory and (driver.steps or driver.to_remember)):
         return
     steps = driver.steps
     by_a_model = [each for each in executions if any(call.page for call in each.calls)]
     found = [*_pages(steps), *_troubles(steps), *what_controls_open(by_a_model, driver.snapshotter.latest)]
+    found += driver.to_remember
     if is_done:
         found += [*_deeds(steps, goal, recipe if by_a_model else None), *_controls(steps), *_mappings(steps, goal)]
 

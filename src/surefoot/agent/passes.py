@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.guards.approval import approved_by_a_person
+from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.human_handoff import with_people
 from surefoot.browser.copies import Login, copy_of, fresh_tab, hand_back
 from surefoot.browser.window import Window
@@ -24,11 +25,12 @@ from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.requests import without_tokens
 from surefoot.programs.blocks import Blocks, counted
+from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Scripted, Task
 from surefoot.programs.structure import most_changes
 from surefoot.safety.intents import Intent
-from surefoot.safety.verdict import unsettled
+from surefoot.safety.verdict import changes_in, unsettled
 
 _SECONDS_TO_CATCH_UP = (1.0, 3.0)
 
@@ -72,17 +74,19 @@ class Passes:
     """Makes the task of a pass that has a driver of its own."""
     usual_limit: int | None = None
     """A recipe's own limit on its changes. A person who approves the plan may pass it."""
+    draft: Draft | None = None
+    """For a model's attempt. It may be mended, so it is proved only if it runs to its end."""
+    has_begun: bool = False
 
     def __post_init__(self) -> None:
         self.name = self.navigator.name
-        self._has_begun = False
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         return await self.navigator.plan(task)
 
     async def pursue(self, task: Task) -> Conclusion:
-        gate, asked = task.driver.gate, task.options.max_changes
-        gate.limit = self._limit(task)
+        gate, asked = task.driver.gate, task.driver.gate.limit
+        gate.limit = self._limit(task) if asked is None else asked
         try:
             if not self.navigator.program.has_blocks:
                 return await self.navigator.pursue(task)
@@ -97,20 +101,18 @@ class Passes:
     async def _in_passes(self, task: Task) -> Conclusion:
         self._task, ledger = task, task.driver.ledger
         self.blocks.prove = self._prove if self.start else None
-        is_first, self._has_begun = not self._has_begun, True
-        if is_first and (
-            stop := await (
-                self._take_up() if any(each.is_a_block for each in ledger.intents) else self._make_the_plan()
-            )
-        ):
+        is_first, self.has_begun = not self.has_begun, True
+        is_resumed = not self.draft and any(each.is_a_block for each in ledger.intents)
+        if is_first and (stop := await (self._take_up() if is_resumed else self._make_the_plan())):
             return stop
         conclusion = await self.navigator.pursue(task)
-        made = [each for each in ledger.intents if each.is_provable and each.is_finished]
-        if self.start and made:
+        own = ledger.intents[self.draft.first_intent if self.draft else 0 :]
+        made = [each for each in own if each.is_provable and each.is_finished]
+        if self.start and made and (conclusion.status == "done" or not self.draft):
             await self._prove(made)
         return (
             replace(conclusion, reason=summary([]))
-            if conclusion.status == "done" and not ledger.intents
+            if conclusion.status == "done" and not changes_in(ledger)
             else conclusion
         )
 
@@ -145,7 +147,11 @@ class Passes:
             how = f"check the plan, and give --max-changes {len(labels)} or --confirm to make them"
             raise Refused("needs_human", f"{planned} planned, and the limit is {limit:,}; {how}")
         kept = labels
-        if driver.rules.confirm and labels:
+        if self.blocks.review and labels:
+            await self.blocks.review(labels)
+        if self.blocks.approved | self.blocks.struck >= set(labels):  # an earlier attempt has asked
+            return
+        if driver.rules.confirm:
             approval = Approval(f"make {planned}", driver.shown(driver.window.tab.url), changes=tuple(labels))
             kept = await approved_by_a_person(driver, approval)
         self.blocks.approved, self.blocks.struck = set(kept), set(labels) - set(kept)
@@ -251,6 +257,7 @@ def _beside(driver: Driver, window: Window) -> Driver:
     """Its steps are not the run's, and it can write nothing. Time and money are shared."""
     beside = Driver(window, Snapshotter(window), budget=driver.budget, rules=driver.rules, enabled=driver.enabled)
     beside.gate.only_reads, beside.gate.reads = True, driver.gate.reads
+    beside.guards[:0] = (each for each in driver.guards if isinstance(each, NamedSites))
     beside.passwords, beside.site_memory = driver.passwords, driver.site_memory
     beside.events.subscribe(lambda event: driver.events.emit(event) if event.kind == "notice" else None)
     return beside

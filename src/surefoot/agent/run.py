@@ -14,8 +14,9 @@ from typing import Any
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
+from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.brief import Brief
-from surefoot.agent.crew import Crew, Roster
+from surefoot.agent.crew import Crew, Roster, is_a_model
 from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
@@ -25,6 +26,7 @@ from surefoot.agent.passes import Passes, open_start
 from surefoot.agent.reruns import Claim, key_of, name_of
 from surefoot.agent.steering import Steering
 from surefoot.agent.verifier import evidence, verified
+from surefoot.browser.rewinding import Saved
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
 from surefoot.core.errors import LimitReached, PageError, Refused, StoreError, SurefootError
@@ -34,8 +36,9 @@ from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.passwords import passwords_in, without_passwords
 from surefoot.programs.blocks import Blocks
+from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
-from surefoot.programs.navigator import Navigator, Scripted, Task
+from surefoot.programs.navigator import Attempted, Navigator, Scripted, Task
 from surefoot.recipes.navigator import Replayer
 from surefoot.recipes.values import filled
 from surefoot.safety.verdict import changes_in, made_in, not_made_good, told_in_full
@@ -61,7 +64,7 @@ class Run:
         self.executions: list[Execution] = []
         """The programs that have been run, whoever wrote them."""
         self.usage = Usage()
-        self.learning = Learning(brief, self.executions, self.usage)
+        self.learning = Learning(brief, self.executions)
         self.journal = Journal(self.id, brief, self.usage)
         self.steering = Steering()
         self._whole_goal = brief.goal
@@ -69,6 +72,10 @@ class Run:
         self._passes: dict[int, Passes] = {}
         self._answers: dict[tuple[str, int], Any] = {}
         self._usual_limit: int | None = None
+        self._saved: Saved | None = None
+        self._named_sites: NamedSites | None = None
+        self._first_url = ""
+        self._is_delegating = False
         self.closes = False
         """Whether the browser ends with the run, so that nothing can be left for a later command."""
         self.runs_once_at_a_time = run_id is None
@@ -151,6 +158,8 @@ class Run:
             return Conclusion("needs_human", f"Nothing was done: {refusal}.")
         conclusion = await self._pursue()
         store, goal, is_done = self.journal.store, self.brief.template, conclusion.status == "done"
+        if not (is_done and self.learning.draft and self.learning.draft.is_approved):
+            self.driver.to_remember.clear()
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
         await remember_rulings(store, self.driver, self.journal.start)
         if is_done and (recipe := self.learning.recipe) and (made := made_in(self.driver.ledger)):
@@ -166,6 +175,7 @@ class Run:
         await journal.begin(self.driver)
         self.driver.site_memory.add(await recollect(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
+            replayer.gives_way = not all(map(is_a_model, self._crew.navigators))
             self._crew.navigators.insert(0, replayer)
             journal.checkpoints.replayer = replayer
             most = await asyncio.to_thread(
@@ -188,8 +198,11 @@ class Run:
     async def _pursue(self) -> Conclusion:
         if not self._crew.navigators:
             return self._crew.if_empty
+        if self.brief.start and not self.learning.replayer and any(map(is_a_model, self._crew.navigators)):
+            self._saved = await Saved.of(self.driver.window, whole=True)
         if self.brief.start and (stop := await open_start(self.driver, self.brief.start)):
             return stop
+        self._first_url = self.driver.window.tab.url
         if self.brief.options.dry_run:
             return await self._dry_run()
         claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self._crew))
@@ -212,11 +225,14 @@ class Run:
         step, values = filled(words, values), {**self.brief.options.variables, **values}
         goal = self._whole_goal if step == self._whole_goal else step
         crew = self._roster.for_words(words, values, implies=goal is self._whole_goal)
-        if not beside:
-            return await self._hand_round(goal, crew)
-        for navigator in crew.navigators[:1]:
-            return await navigator.pursue(self._beside(self._task(goal, navigator), beside))
-        return crew.if_empty
+        was_delegating, self._is_delegating = self._is_delegating, True
+        try:
+            if not (beside and crew.navigators):
+                return await self._hand_round(goal, crew)
+            first = crew.navigators[0]
+            return await first.pursue(self._beside(self._task(goal, first), beside))
+        finally:
+            self._is_delegating = was_delegating
 
     def _beside(self, task: Task, driver: Driver) -> Task:
         """Returns the task for a pass that only reads. Nothing is verified or mended there."""
@@ -224,31 +240,43 @@ class Run:
         async def as_claimed(claim: Conclusion) -> Conclusion:
             return claim
 
-        async def ask_nobody(_errand: str) -> Conclusion:
-            return Conclusion("stuck", "Only the apply pass asks a model to find a target.")
-
+        self.on_pass(driver)
         delegate = partial(self._delegate, beside=driver)
-        task = replace(task, driver=driver, executions=[], blocks=Blocks(), listen=None, review=None)
-        return replace(task, delegate=delegate, ask_a_model=ask_nobody, verify=as_claimed)
+        task = replace(task, driver=driver, executions=[], blocks=Blocks(), listen=None, retold=None)
+        return replace(task, delegate=delegate, verify=as_claimed)
 
     def _in_passes(self, navigator: Navigator) -> Navigator:
         if not isinstance(navigator, Scripted):
             return navigator
         limit = self._usual_limit if navigator is self.learning.replayer else None
-
-        def beside(task: Task, driver: Driver) -> Task:
-            self.on_pass(driver)
-            return self._beside(task, driver)
-
-        passes = Passes(navigator, self.brief.start, self.journal.blocks, beside, limit)
+        passes = Passes(navigator, self.brief.start, self.journal.blocks, self._beside, limit)
         return self._passes.setdefault(id(navigator), passes)
 
-    async def _ask_a_model(self, errand: str) -> Conclusion:
-        return await self._hand_round(errand, self._roster.only_models())
+    async def _attempt_in_passes(self, task: Task, written: Attempted, carries_on: bool) -> Conclusion:
+        draft, replayer = task.draft, self.learning.replayer
+        assert draft
+        navigator: Scripted = written
+        if draft.mends and replayer:
+            navigator = self.learning.repair = replayer.mended(written.program, written.inputs)
+        limit = self._usual_limit if draft.mends else None
+        passes = Passes(navigator, draft.start, task.blocks, self._beside, limit, draft, carries_on)
+        return await (self._preview(passes, task) if task.options.dry_run else passes.pursue(task))
+
+    def _draft_for(self, goal: str) -> Draft:
+        """Only the goal itself has a start page to begin from, and only until another navigator has changed something."""
+        brief, ledger = self.brief, self.driver.ledger
+        if goal is not brief.goal or self._is_delegating:
+            return Draft(None, goal, brief.options.variables, first_intent=len(ledger.intents))
+        if not self.learning.draft:
+            self.learning.begin_draft(ledger, self._saved)
+        assert self.learning.draft
+        return self.learning.draft
 
     async def _hand_round(self, goal: str, crew: Crew) -> Conclusion:
         conclusion, handover, navigators = crew.if_empty, "", crew.navigators
         for index, navigator in enumerate(navigators):
+            if conclusion.is_final and not is_a_model(navigator):
+                continue
             task = self._task(goal, navigator, handover)
             asker = self.driver.actor
             # What a recipe has worked out with no model is still the recipe's step.
@@ -262,20 +290,32 @@ class Run:
             await self.events.emit(Event("navigator", navigator.name))
             started = self.driver.budget.seconds_used
             try:
-                with self.driver.acting_as(actor):
-                    conclusion = await (self._in_passes(navigator) if goal is self._whole_goal else navigator).pursue(
-                        task
-                    )
+                with self.driver.acting_as(actor), self._guarding(task):
+                    pursuer = self._in_passes(navigator) if goal is self._whole_goal else navigator
+                    conclusion = await pursuer.pursue(task)
             finally:
                 task.usage.seconds += self.driver.budget.seconds_used - started
             is_in_doubt = any(each.was_lost for each in not_made_good(self.driver.ledger))
-            if conclusion.status != "stuck" or conclusion.is_final or is_in_doubt:
+            may_be_mended = navigator is self.learning.replayer and self.learning.can_be_mended
+            if conclusion.status != "stuck" or (conclusion.is_final and not may_be_mended) or is_in_doubt:
                 break
             handover = conclusion.reason
         else:
-            if [each.name for each in navigators] == ["recipe"] and crew.is_in_need_of_a_model:
+            if (
+                [each.name for each in navigators] == ["recipe"]
+                and crew.is_in_need_of_a_model
+                and not self.brief.chosen
+            ):
                 return replace(conclusion, reason=f"{conclusion.reason} {crew.if_empty.reason}")
         return conclusion
+
+    def _guarding(self, task: Task) -> contextlib.AbstractContextManager[None]:
+        if not task.draft:
+            return contextlib.nullcontext()
+        if not self._named_sites:
+            told = " ".join([self.brief.goal, self._whole_goal, *self.brief.options.variables.values()])
+            self._named_sites = NamedSites(self.driver, told, [self.brief.start or "", self._first_url])
+        return self.driver.guarded_by(self._named_sites)
 
     def _task(self, goal: str, navigator: Navigator, handover: str = "") -> Task:
         usage = self.usage.navigators.setdefault(navigator.name, Usage())
@@ -287,7 +327,7 @@ class Run:
             self.driver,
             options,
             self._delegate,
-            self._ask_a_model,
+            self._attempt_in_passes,
             verify,
             usage,
             handover,
@@ -295,24 +335,24 @@ class Run:
             executions=self.executions,
             answers=self._answers,
             arbiter=arbiter_for(options.grounding_model, options, self.driver.budget, self.usage),
-            review=partial(self.learning.review, self.driver) if whole and self.learning.is_worth_a_call else None,
+            draft=self._draft_for(goal) if is_a_model(navigator) else None,
+            blocks=self.journal.blocks if whole and not self._is_delegating else Blocks(),
             model=judging_model(options, self.driver.budget, self.usage) if "model" in options.crew else None,
         )
 
     async def _dry_run(self) -> Conclusion:
-        """A program is previewed. A model that has written none can only say what steps it would take."""
-        for navigator in self._crew.navigators:
-            task, scripted = self._task(self.brief.goal, navigator), getattr(navigator, "navigator", navigator)
-            self._plan = await navigator.plan(task)
-            if isinstance(passes := self._in_passes(scripted), Passes):
-                self._plan *= not passes.navigator.program.has_blocks  # its changes say more than its source
-                return await passes.dry_run(task)
-            if self._plan:
-                seconds = sum(each.seconds for each in self._plan)
-                return Conclusion(
-                    "done", f"Planned {len(self._plan)} steps, to take about {seconds:.0f} s; none was run."
-                )
-        return Conclusion("stuck", "No navigator can plan this goal without running it.")
+        """The first navigator's program is previewed. A model has to write one first."""
+        navigator = self._crew.navigators[0]
+        if is_a_model(navigator):
+            return await self._hand_round(self.brief.goal, self._crew)
+        passes = self._in_passes(getattr(navigator, "navigator", navigator))
+        assert isinstance(passes, Passes)
+        return await self._preview(passes, self._task(self.brief.goal, navigator))
+
+    async def _preview(self, passes: Passes, task: Task) -> Conclusion:
+        """The changes of a program with blocks say more than its source."""
+        self._plan = [] if passes.navigator.program.has_blocks else await passes.plan(task)
+        return await passes.dry_run(task)
 
     def _cut_short(self, why: str) -> Conclusion:
         steps, self.journal.was_cut_short = self.driver.steps, True
@@ -336,7 +376,7 @@ class Run:
             changes=changes_in(driver.ledger),
             answer=conclusion.answer and redact(conclusion.answer),
             data=conclusion.data,
-            downloads=[path for step in driver.steps for path in step.outcome.downloads],
+            downloads=[path for step in driver.steps_that_count for path in step.outcome.downloads],
             notes=list(driver.notes),
             url=driver.shown(url),
             steps=driver.steps,

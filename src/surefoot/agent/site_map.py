@@ -18,7 +18,7 @@ from surefoot.store.memory import Memory, site_of
 
 _MOST_OPTIONS = 6
 _LONGEST_NAME = 40
-_INPUT = re.compile(r"inputs\['(\w+)'\]")
+_INPUT = re.compile(r"""inputs\[["'](\w+)["']\]""")
 
 
 def as_an_example(recipe: Recipe) -> str:

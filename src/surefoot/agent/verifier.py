@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from surefoot.actions.context import NOT_MODELS
 from surefoot.actions.driver import Driver
 from surefoot.actions.gestures.conditions import holds
 from surefoot.actions.progress import wait_for_work
@@ -22,7 +23,6 @@ from surefoot.safety.verdict import Objection, not_made_good, verdict
 _MOST_EVIDENCE = 8
 _ONLY_LEAD_THERE = ("log_in", "navigate", "clear_way", "scroll", "hover", "wait")
 _ONLY_PREPARE = ("log_in", "clear_way", "scroll", "hover", "wait", "rows", "find_record")
-_NOT_MODELS = ("user", "program", "recipe", "builtin")
 
 
 async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *, closes: bool = False) -> Conclusion:
@@ -32,7 +32,7 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
     """
     if claim.status != "done":
         return claim
-    ledger, is_a_model = driver.ledger, driver.actor not in _NOT_MODELS
+    ledger, is_a_model = driver.ledger, driver.actor not in NOT_MODELS
     going_on = "" if claim.doubt_seen else await wait_for_work(driver)
     false_checks = [each for each in expect if not await holds(driver, each)]
     for check in (each for each in expect if each.kind == "text_contains"):
@@ -54,7 +54,7 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
 
 
 def _gestures(driver: Driver) -> list[Step]:
-    return [each for step in driver.steps for each in step.gestures()]
+    return [each for step in driver.steps_that_count for each in step.gestures()]
 
 
 def _last_commit(driver: Driver) -> Step | None:
@@ -78,7 +78,7 @@ def _facts(driver: Driver, page: Snapshot) -> Iterator[Objection]:
         if outcome.refusal in ("blocked", "needs_human"):
             yield Objection("needs_human" if outcome.refusal == "needs_human" else "stuck", why)
         if outcome.problem and not outcome.writes:
-            may_be_asked = driver.actor not in _NOT_MODELS and not outcome.invalid
+            may_be_asked = driver.actor not in NOT_MODELS and not outcome.invalid
             yield Objection("stuck" if may_be_asked else "failed", why, is_guess=not outcome.invalid)
     if (page.http_status or 0) >= 400 and not driver.ledger.standing:
         yield Objection("failed", f"The page answered {page.http_status}.")
@@ -114,7 +114,7 @@ def _open_question(driver: Driver, page: Snapshot) -> str:
 def _was_typed_to_read(claim: Conclusion, driver: Driver) -> bool:
     """As into a calculator, whose result the run then read and reports."""
     reports = claim.answer is not None or claim.data is not None
-    return reports and any(registry[each.action].effect == "reads" for each in driver.steps[-1:])
+    return reports and any(registry[each.action].effect == "reads" for each in driver.steps_that_count[-1:])
 
 
 def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> Iterator[Objection]:
@@ -122,7 +122,7 @@ def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> It
     steps, last, is_shown = _gestures(driver), _last_commit(driver), bool(claim.quote) or has_checks
     came_to_nothing = last is not None and not _has_effect(steps[steps.index(last) :])
     reports = claim.answer is not None or claim.data is not None
-    work = [each for each in driver.steps if each.action not in _ONLY_LEAD_THERE]
+    work = [each for each in driver.steps_that_count if each.action not in _ONLY_LEAD_THERE]
     if last and last.outcome.refusal and came_to_nothing and not claim.quote:
         yield Objection("stuck", f"The last commit did not go through: {last.outcome.summary}")
     if mismatches := driver.ledger.edits.mismatches:
@@ -131,13 +131,15 @@ def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> It
         yield Objection("stuck", f"Nothing came of the last commit: {last.outcome.summary}.")
     if work and not (reports or is_shown or any(each.outcome.ok or each.outcome.writes for each in work)):
         yield Objection("stuck", f"Every step failed; the last: {work[-1].outcome.problem or work[-1].outcome.summary}")
-    if driver.actor not in _NOT_MODELS and not (reports or is_shown or _has_effect(_work_of(driver))):
+    if driver.actor not in NOT_MODELS and not (
+        reports or is_shown or driver.ledger.count or _has_effect(_work_of(driver))
+    ):
         yield Objection("stuck", "No step has had any effect, and no answer was given.")
 
 
 def _work_of(driver: Driver) -> list[Step]:
     """Logging in and looking about do nothing towards a goal."""
-    return [each for step in driver.steps if step.action not in _ONLY_PREPARE for each in step.gestures()]
+    return [each for step in driver.steps_that_count if step.action not in _ONLY_PREPARE for each in step.gestures()]
 
 
 def _has_effect(steps: Sequence[Step]) -> bool:

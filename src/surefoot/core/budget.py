@@ -97,14 +97,6 @@ class Budget:
         finally:
             self.steps, self._steps_are_paid = before
 
-    @contextmanager
-    def no_more_steps(self) -> Iterator[None]:
-        before, self.max_steps = self.max_steps, self.steps
-        try:
-            yield
-        finally:
-            self.max_steps = before
-
     def spend_step(self) -> None:
         if self.is_out_of_steps:
             raise LimitReached(f"the limit of {self.max_steps:g} steps was reached")

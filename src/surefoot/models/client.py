@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import inspect
 import json
 import logging
@@ -77,25 +78,33 @@ class LanguageModel:
         self.pointing = pointing_of(self.name)
         self._json_by_tool = not self.client.profile.get("supports_json_schema_output", False)
 
-    async def converse(
-        self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition], *, force: str | None = None
-    ) -> ModelResponse:
-        """`force` names the tool to call. Not every provider can be made to, so say it in the messages as well."""
-        tuning = Tuning(self.client, self.options.effort, self.options.temperature, cache=True, force=force)
+    async def converse(self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition]) -> ModelResponse:
+        tuning = Tuning(self.client, self.options.effort, self.options.temperature, cache=True)
         return await self._call(messages, ModelRequestParameters(function_tools=list(tools)), tuning)
 
-    async def answer(self, system: str, question: str | Sequence[UserContent], schema: Json) -> Json:
-        """One question at temperature 0, with the answer held to an object's schema as far as the service can."""
+    async def answer(self, system: str, question: str | Sequence[UserContent], schema: Json, tool: str = "") -> Json:
+        """One question at temperature 0, with the answer held to an object's schema as far as the service can.
+
+        With `tool`, the answer is asked for as a call of a tool of that name, unless the server has no tools.
+        """
         tuning = Tuning(self.client, self.options.effort, temperature=0)
+        if tool:
+            with contextlib.suppress(NoTools):
+                return await self._answer_by_tool(system, question, schema, tool, tuning)
         if not self._json_by_tool and (self.client.system != "anthropic" or is_closed(schema)):
             shape = ModelRequestParameters(output_mode="native", output_object=OutputObjectDefinition(schema, "answer"))
             try:
                 return self._object_in(await self._call(_asking(system, question), shape, tuning))
             except Rejected:  # some servers constrain only a tool's arguments, and Anthropic only small schemas
                 self._json_by_tool = True
-        tool = ToolDefinition(name="answer", parameters_json_schema=schema, kind="output", strict=False)
+        return await self._answer_by_tool(system, question, schema, "answer", tuning)
+
+    async def _answer_by_tool(
+        self, system: str, question: str | Sequence[UserContent], schema: Json, name: str, tuning: Tuning
+    ) -> Json:
+        tool = ToolDefinition(name=name, parameters_json_schema=schema, kind="output", strict=False)
         shape = ModelRequestParameters(output_mode="tool", output_tools=[tool], allow_text_output=False)
-        messages = _asking(f"{system}\nReply by calling the tool `answer`.", question)
+        messages = _asking(f"{system}\nReply by calling the tool `{name}`.", question)
         return self._object_in(await self._call(messages, shape, tuning))
 
     def _object_in(self, response: ModelResponse) -> Json:

@@ -17,7 +17,6 @@ class Tuning:
     effort: Effort | None
     temperature: float | None
     cache: bool = False
-    force: str | None = None
 
     @property
     def thinks(self) -> bool:
@@ -39,7 +38,7 @@ class Tuning:
                 name = self.client.model_name
                 raise ModelError(f"{name} cannot both reason and act over Chat Completions: use openai:{name}")
             return replace(self, effort="none").settings(shape)
-        settings = self._sampling() | self._forcing()
+        settings = self._sampling()
         if self.cache:
             settings["cache"] = True
         if self.effort:
@@ -59,15 +58,6 @@ class Tuning:
         if self.client.system == "anthropic":  # later versions of its API take no temperature
             return ModelSettings(temperature=self.temperature, extra_headers={"anthropic-version": "2023-06-01"})
         return ModelSettings(temperature=self.temperature)
-
-    def _forcing(self) -> ModelSettings:
-        """Claude is never forced: that would empty its cache of the messages, and its newer models refuse it."""
-        can_be_forced = self._is("supports_forced_tool_choice") and (
-            self._is("supports_forced_tool_choice_with_thinking") or not self.thinks
-        )
-        if self.force and can_be_forced and "claude" not in self.client.model_name:
-            return ModelSettings(tool_choice=[self.force])
-        return ModelSettings()
 
     def _is(self, trait: str) -> bool:
         return bool(self.client.profile.get(trait))

@@ -17,6 +17,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Write
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import words
+from surefoot.programs.drafts import Review
 from surefoot.programs.sandbox import Fault
 from surefoot.safety.intents import Intent
 from surefoot.safety.ledger import Ledger
@@ -48,6 +49,10 @@ class Blocks:
     struck: set[str] = field(default_factory=set)
     prove: Callable[[Sequence[Intent]], Awaitable[None]] | None = None
     """Runs a proof, and marks these with what it finds."""
+    review: Review | None = None
+    """Set while a model's program runs. That may also make a change again that a proof has found missing."""
+    spent: set[str] = field(default_factory=set)
+    """The headings of the blocks that have made all their changes, and so may not be entered for another record."""
     _harmless: set[tuple[int, tuple[str, ...]]] = field(default_factory=set)
     """The doubts that a proof has shown to mean nothing at their block, such as good news in an unknown language."""
     _began_on: Snapshot | None = None
@@ -55,13 +60,16 @@ class Blocks:
     _is_astray: bool = False
     """Whether that block's change was made, and yet the page did not go on as it does after a save."""
 
-    async def enter(self, driver: Driver, labels: tuple[str, ...], line: int, prove: bool) -> bool:
+    async def enter(self, driver: Driver, reached: Intent) -> bool:
         """Returns whether the body is to run. Raises `Refused` if the run may not go on."""
-        ledger = driver.ledger
+        ledger, labels = driver.ledger, reached.labels
         if not (intent := ledger.block_called(labels)):
-            ledger.intents.append(intent := Intent(labels, line, prove))
-        elif intent.is_finished:  # before the run was interrupted, or in an earlier program of it
-            return False
+            if reached.heading in self.spent:
+                raise Refused("invalid", f"this block has made its change, and {labels[0]} would be one more")
+            ledger.intents.append(intent := reached)
+        elif intent.is_finished and not (self.review and intent.is_missing):
+            return False  # it was made before the run was interrupted, or by an earlier program of it
+        intent.line, intent.is_provable = reached.line, reached.is_provable
         is_new = not intent.was_entered
         if is_new:
             intent.mark("skipped", READ_ONLY * (driver.rules.read_only and not driver.gate.only_reads))
@@ -72,6 +80,8 @@ class Blocks:
                 "struck" if len(struck) == len(labels) else "skipped", _WITH_ANOTHER * (len(struck) < len(labels))
             )
             return False
+        if self.review:
+            await self.review(labels)
         await self._see_to_doubts(driver, intent)
         driver.gate.refuse_past_the_limit(len(labels) * is_new)
         if driver.rules.confirm and (unlisted := tuple(each for each in labels if each not in self.approved)):
@@ -84,6 +94,13 @@ class Blocks:
         self.reopen(driver, intent)
         await driver.events.emit(Event("change", "begun", parts=labels))
         return True
+
+    async def take_up(self, driver: Driver) -> None:
+        """A mended program takes a new step in the block that its forerunner had entered."""
+        assert driver.block
+        if self.review:
+            await self.review(driver.block.labels)
+        driver.block.mark("entered")
 
     def reopen(self, driver: Driver, intent: Intent | None) -> None:
         driver.block, driver.prover = intent, partial(self._settle, driver) if intent else None

@@ -28,7 +28,7 @@ class Call:
     """0 for `rows`, and for a call inside a function that an earlier program defined."""
     column: int = 0
     page: Snapshot | None = field(default=None, repr=False)
-    """The page just before it, where a recipe may have to be rehearsed."""
+    """The page just before it, if a model made it, so that what the call opened can be remembered."""
     steps: list[Step] = field(default_factory=list)
     outcome: Outcome | None = None
     """None for the functions that are not actions."""
@@ -64,8 +64,6 @@ class Execution:
 
     calls_made_for_good: int = 0
     """How many of its calls lie before the end of the last block that it has finished."""
-    draft: str = ""
-    """The whole chore as one program, if its writer gave that too."""
 
     @property
     def printed(self) -> str:

@@ -22,6 +22,7 @@ from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
 from surefoot.programs.blocks import Blocks, labels_of
+from surefoot.programs.drafts import Retold
 from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
@@ -30,9 +31,10 @@ from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Request,
 from surefoot.programs.source import Answered, Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.programs.structure import lines_of_handlers, lines_of_plain_loops
+from surefoot.programs.structure import heading_at, lines_of_handlers, lines_of_plain_loops
 from surefoot.programs.translation import translate
 from surefoot.safety.cause import CallSite
+from surefoot.safety.intents import Intent
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -54,6 +56,8 @@ class Host:
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
     """What `ask` and `judge` have given, so that every pass gets the same."""
+    retold: Retold | None = None
+    """For a mended program that carries on: the calls that are not to be made twice."""
 
 
 class Interpreter:
@@ -127,12 +131,15 @@ class Interpreter:
         variables.names |= program.assigned
         variables.imports = program.imports(variables.imports)
         given, gate, outer = {"inputs": self._inputs}, driver.gate, driver.block
+        self._outer_block = outer
         self._labels: set[str] = set()
         self._asked: Counter[str] = Counter()
         self._loops, self._handlers = lines_of_plain_loops(program.tree), lines_of_handlers(program.tree)
         needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
         try:
             raised = await self._sandbox.run(runnable, given, self._functions, self._answer, self._print)
+            if self.host.retold and not (raised or execution.stop):
+                self.host.retold.end()
             if driver.block is not outer:  # `done`, `fail` and a stop end the program at once
                 claim = execution.claim
                 await self._leave(
@@ -202,7 +209,7 @@ class Interpreter:
         self._now.calls.append(call := Call(name, params, request.line, request.column))
         if behind:
             await self._answer_as_before(function, call, behind[0])
-        else:
+        elif not await self._is_retold(call):
             with self.driver.having_read(None if columns is None else frozenset(columns)):
                 await self._carry_out(function, call, request.site)
         call.is_over = True
@@ -214,6 +221,29 @@ class Interpreter:
         return (
             given["choices"][call.result] if name == "judge" and not is_a_step and given.get("choices") else call.result
         )
+
+    async def _is_retold(self, call: Call) -> bool:
+        """A call that the program's forerunner has made is not made again. The first new one takes up the open block."""
+        retold, driver, blocks = self.host.retold, self.driver, self.host.blocks
+        if not retold or retold.is_over:
+            return False
+        if earlier := retold.result_for(call):
+            call.result, call.error, call.steps, call.outcome = (
+                earlier.result,
+                earlier.error,
+                earlier.steps,
+                earlier.outcome,
+            )
+            if call.function == "change":
+                self._labels.update(labels := self._labels_of(call))
+                blocks.reopen(driver, driver.ledger.block_called(labels) if call.result else None)
+            return True
+        try:
+            if driver.block and driver.block is not self._outer_block:
+                await blocks.take_up(driver)
+        except Refused as refusal:
+            self.stop(str(refusal), call, "failed")
+        return False
 
     async def _answer_as_before(self, function: Function, call: Call, before: Answered) -> None:
         """Steps that are retraced bring the page to where it was. The program still goes by what they gave at first."""
@@ -328,8 +358,10 @@ class Interpreter:
                 raise Fault(f'the change "{label}" comes twice: put the record\'s key in its label')
             self._labels.add(label)
         try:
-            is_provable = bool(call.params.get("prove", True))
-            return bool(labels) and await self.host.blocks.enter(self.driver, labels, call.line or -1, is_provable)
+            is_provable, heading = bool(call.params.get("prove", True)), heading_at(self._now.program.tree, call.line)
+            return bool(labels) and await self.host.blocks.enter(
+                self.driver, Intent(labels, call.line or -1, is_provable, heading)
+            )
         except Refused as refusal:
             self.stop(str(refusal), call, "needs_human" if refusal.kind == "needs_human" else "failed")
 
@@ -342,7 +374,7 @@ class Interpreter:
         """The same question asked again in one pass is a new one."""
         question, answers = json.dumps([call.function, call.params], sort_keys=True), self.host.answers
         self._asked[question] += 1
-        if (key := (question, self._asked[question])) not in answers or not self._now.program.has_blocks:
+        if (key := (question, self._asked[question])) not in answers or not self.driver.gate.needs_blocks:
             answers[key] = await (self._judge(call) if call.function == "judge" else self._ask(call))
         return answers[key]
 

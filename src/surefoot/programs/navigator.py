@@ -11,6 +11,7 @@ from surefoot.actions.driver import Driver
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep, Usage
 from surefoot.programs.blocks import Blocks
+from surefoot.programs.drafts import Draft, Retold
 from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
 from surefoot.programs.source import Program
@@ -28,8 +29,8 @@ class Task:
     options: RunOptions
     delegate: Callable[[str, Mapping[str, str]], Awaitable[Conclusion]]
     """Hands a step in words, with the values of its slots, to the planners, and returns how it went."""
-    ask_a_model: Callable[[str], Awaitable[Conclusion]]
-    """Hands an errand to the models alone."""
+    attempt: Callable[[Task, Attempted, bool], Awaitable[Conclusion]]
+    """Runs a model's program in its passes. The last argument says that it carries on from changes already made."""
     verify: Callable[[Conclusion], Awaitable[Conclusion]]
     """The check that a claim of `done` will face. A navigator may ask first, and try again."""
     usage: Usage = field(default_factory=Usage)
@@ -46,14 +47,15 @@ class Task:
     """Gives the model that a program's `judge` asks."""
     arbiter: Arbiter | None = None
     """Says which control a user's words mean, where they are no control's name."""
-    review: Callable[[], Awaitable[str]] | None = None
-    """Why the programs so far could not be kept as a recipe; nothing if they could. None if no recipe is wanted."""
+    draft: Draft | None = None
+    """For a model: its program for this goal."""
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
+    retold: Retold | None = None
 
     @property
     def host(self) -> Host:
-        return Host(self.driver, self.options, self.model, self.executions, self.blocks, self.answers)
+        return Host(self.driver, self.options, self.model, self.executions, self.blocks, self.answers, self.retold)
 
 
 class Navigator(Protocol):
@@ -75,3 +77,10 @@ class Scripted(Navigator, Protocol):
 
     def afresh(self) -> Scripted:
         """Returns one that knows nothing of how far this one has come, and hands over to nobody."""
+
+
+class Attempted(Scripted, Protocol):
+    """A model's program, with its inputs."""
+
+    @property
+    def inputs(self) -> Mapping[str, str]: ...

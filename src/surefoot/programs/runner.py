@@ -41,5 +41,9 @@ class ProgramRunner:
         return ProgramRunner(Program(self.program.code, self.program.name, found and copy.deepcopy(found)))
 
     async def plan(self, task: Task) -> list[PlannedStep]:
-        lines = [each for each in self.program.code.splitlines() if each.strip() and not each.lstrip().startswith("#")]
-        return [PlannedStep(each, each) for each in lines]
+        return plan_of(self.program)
+
+
+def plan_of(program: Program) -> list[PlannedStep]:
+    lines = [each for each in program.code.splitlines() if each.strip() and not each.lstrip().startswith("#")]
+    return [PlannedStep(each, each) for each in lines]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import math
 from collections.abc import Iterator
 
@@ -61,3 +62,56 @@ def lines_of_handlers(tree: ast.Module) -> set[int]:
 
 def _lines(node: ast.stmt | ast.ExceptHandler) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
+
+
+def _heading(block: ast.With) -> str:
+    head = block.items[0].context_expr
+    assert isinstance(head, ast.Call)
+    return ", ".join(ast.unparse(each) for each in [*head.args, *head.keywords][:1])
+
+
+def heading_at(tree: ast.Module, line: int) -> str:
+    return next((_heading(each) for each in _blocks_in(tree) if line in _lines(each)), "")
+
+
+def headings_of(tree: ast.Module) -> set[str]:
+    return set(map(_heading, _blocks_in(tree)))
+
+
+def spent_blocks(tree: ast.Module, made: set[str], *, has_ended: bool) -> set[str]:
+    """Returns the headings that have nothing more to do: all that were made, but for those of a loop that was cut short."""
+    loops = (each for each in ast.walk(tree) if isinstance(each, _LOOPS) and not _may_break(each))
+    return made - {_heading(block) for each in loops for block in _blocks_in(each) if not has_ended}
+
+
+def _may_break(loop: ast.AST) -> bool:
+    return any(isinstance(each, ast.Break) for each in ast.walk(loop))
+
+
+def guards_of(tree: ast.Module) -> str:
+    """Returns the program's source without the bodies of its blocks."""
+    bare = copy.deepcopy(tree)
+    for block in _blocks_in(bare):
+        block.body = [ast.Pass()]
+    return ast.unparse(bare)
+
+
+def unguarded_block(tree: ast.Module) -> int:
+    """Returns the line of a block that is to be proved, and that a proof is sure to reach; or 0."""
+    for statement in tree.body:
+        if isinstance(statement, ast.With) and is_a_block(statement):
+            head = statement.items[0].context_expr
+            if isinstance(head, ast.Call) and len(head.args) == 1 and not head.keywords:
+                return statement.lineno
+        elif any(isinstance(each, ast.Name) and each.id == "done" for each in ast.walk(statement)):
+            break
+    return 0
+
+
+def idle_blocks(tree: ast.Module, reached: set[int], made: set[str]) -> list[int]:
+    """Returns the lines of the blocks that were never reached, unless one in the other branch of their `if` was."""
+    ran = {each for each in _blocks_in(tree) if reached & {*_lines(each)} or _heading(each) in made}
+    for choice in (each for each in ast.walk(tree) if isinstance(each, ast.If)):
+        one, other = ({block for each in part for block in _blocks_in(each)} for part in (choice.body, choice.orelse))
+        ran |= (other if one & ran else set()) | (one if other & ran else set())
+    return sorted(each.lineno for each in _blocks_in(tree) if each not in ran)

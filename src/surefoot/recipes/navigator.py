@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,13 +14,14 @@ from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.programs.claims import completed
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Task
-from surefoot.programs.source import Answered
-from surefoot.recipes.calls import calls_in, function_of, place_of, seen_by_place
+from surefoot.programs.source import Answered, Program
+from surefoot.recipes.calls import calls_in, function_of, names_read, place_of, seen_by_place
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.healing import as_recorded
 from surefoot.recipes.interpreter import Healed, RecipeInterpreter, program_of
 from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.repairs import repaired
+from surefoot.recipes.replay_guards import KnownWrites
 from surefoot.recipes.values import bound
 from surefoot.skills.walker import seek
 
@@ -40,6 +42,10 @@ class Replayer:
         self.values = values
         self.is_chosen = is_chosen
         self.repaired = recipe
+        self.gives_way = False
+        """Whether plain steps are there to take the goal from the start page, if it stops before it has written."""
+        self.execution: Execution | None = None
+        self._is_a_repair = False
         self.verdict: Conclusion | None = None
         self.is_at_fault = False
         self.abandoned: list[Step] = []
@@ -47,6 +53,7 @@ class Replayer:
         self.program = replace(program_of(recipe, values), answered=answered, retraces=bool(answered))
         self.seen = seen_by_place(self.program, bound(recipe, values))
         self._healed: Healed = {}
+        self._sent_before = [each.effect for each in self.seen.values() if each.effect]
         self._has_written = bool(answered)
 
     async def pursue(self, task: Task) -> Conclusion:
@@ -57,11 +64,14 @@ class Replayer:
         driver.gate.reads.rulings |= self.recipe.requests
         start = (await driver.look()).url
         lists = ListCheck(self.recipe, self.values)
+        known = KnownWrites([write for each in self._sent_before for write in each.writes])
         async with (
             connected(driver),
             RecipeInterpreter(task, self.values, self.seen, self._healed, lists) as interpreter,
         ):
-            execution = await interpreter.run(self.program)
+            is_unbound = self._is_a_repair and not self.program.has_blocks
+            with driver.guarded_by(known) if is_unbound else contextlib.nullcontext():
+                self.execution = execution = await interpreter.run(self.program)
         self.program = replace(self.program, answered=execution.answered, retraces=False)
         self._has_written |= interpreter.has_written
         self.is_chosen |= interpreter.has_handed_over_the_goal
@@ -81,6 +91,20 @@ class Replayer:
     def afresh(self) -> Replayer:
         return Replayer(self.repaired, self.values, is_chosen=True)
 
+    def mended(self, program: Program, values: Mapping[str, str]) -> Replayer:
+        """Returns the replayer of a model's repair. What was seen of the line that stopped, and of the lists, no longer holds."""
+        stopped_at = self.execution.stop.line if self.execution and self.execution.stop else 0
+        seen = seen_by_place(Program(self.recipe.program), self.recipe.seen)
+        kept = tuple(each for (line, _), each in seen.items() if line != stopped_at)
+        new = names_read(program.tree)[0] - self.values.keys()
+        fixed = self.recipe.fixed | {name: each for name, each in values.items() if name in new}
+        secrets = tuple(sorted({*self.recipe.secrets, *names_read(program.tree)[1]}))
+        changes = {"program": program.code, "lists": (), "fixed": fixed, "secrets": secrets}
+        recipe = self.recipe.model_copy(update=changes | {"seen": kept})
+        repair = Replayer(recipe, {**values}, is_chosen=True)
+        repair._is_a_repair, repair._sent_before = True, self._sent_before
+        return repair
+
     async def _claim(self, task: Task, claim: Conclusion, found: Conclusion | None) -> Conclusion:
         if claim.status != "done":
             return claim
@@ -92,8 +116,8 @@ class Replayer:
         return await completed(replace(claim, may_go_on=True), task.driver, "", task.options.output_schema)
 
     def _is_final(self, task: Task) -> bool:
-        """Once something has been written, starting over could write it again."""
-        return self.is_chosen or self._has_written or task.options.strict
+        """Once something has been written, starting over could write it again. A model may still mend it."""
+        return self.is_chosen or self._has_written or task.options.strict or not self.gives_way
 
     async def _stop(self, task: Task, execution: Execution, start: str) -> Conclusion:
         assert execution.stop
@@ -114,7 +138,7 @@ class Replayer:
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         page, plan, in_view = await task.driver.look(), [], True
-        fallback = "stop" if task.options.strict else "look for it under another name; then hand the step over"
+        fallback = "stop" if task.options.strict else "look for it under another name; then have a model mend it"
         for statement in self.program.tree.body:
             seen = next((self.seen.get(place_of(each)) for each in calls_in(statement)), None)
             confidence = float(bool(as_recorded(seen.target, page))) if in_view and seen and seen.target else None

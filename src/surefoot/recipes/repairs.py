@@ -12,8 +12,8 @@ from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order, spliced
 from surefoot.recipes.format import VERSION, Recipe, Seen, Target
-from surefoot.recipes.learning.detours import without_detours
 from surefoot.recipes.learning.from_steps import line_of
+from surefoot.recipes.learning.gestures import gestures_in
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.values import slots_in
 from surefoot.recipes.writing import Writer
@@ -34,7 +34,7 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
     old, node = seen[place], next(each for each in calls if place_of(each) == place)
     if old.submit:
         return _with_the_button(recipe, node, old.submit, steps)
-    kept = without_detours(steps)
+    kept = gestures_in(steps)
     taken = [Parameterizer(values).line(line_of(each)) for each in kept]
     taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
     same = [at for at, each in enumerate(taken) if each.function == action and each.target]

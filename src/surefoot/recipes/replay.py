@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.gestures.values import holds_same
@@ -24,7 +23,6 @@ from surefoot.recipes.effects import fits, shortfall
 from surefoot.recipes.format import Effect, Seen, Target
 from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
-from surefoot.recipes.writing import Line, Writer
 from surefoot.skills.covers import uncover
 from surefoot.skills.dialogs import confirm, in_the_way, pending_question
 from surefoot.skills.hidden_targets import bring_into_sight
@@ -264,7 +262,7 @@ class Replay:
     # Healing
 
     async def _heal(self, target: Target) -> Outcome:
-        """Makes the call by its words, and then asks a model to make it. Both are held to what was seen."""
+        """Makes the call by its words, held to what was seen."""
         driver, missing = self._driver, f"{target} is not on the page"
         if self._strict or not target.name:
             raise Halt("stuck", missing)
@@ -275,26 +273,15 @@ class Replay:
         first, guard = len(driver.steps), HealingGuard(target, self._effect.writes, self.task.goal, self._effect.url)
         with driver.guarded_by(guard):
             outcome = await take_step(driver, self.function, replace(self.call, params=params))
-            if outcome.refusal in ("not_found", "ambiguous") and not guard.stopped:
-                first, conclusion = len(driver.steps), await self.task.ask_a_model(self._errand(target, params))
-            elif outcome.ok or guard.stopped:
-                conclusion = Conclusion("done", "")
-            else:
-                conclusion = Conclusion(status_of(outcome, driver.steps), outcome.problem or outcome.summary)
         outcomes = [each.outcome for each in driver.steps[first:]]
-        if conclusion.status != "done" and not guard.stopped and any(each.writes for each in outcomes):
-            raise Halt(conclusion.status, conclusion.reason)
-        if conclusion.status != "done" or guard.stopped or not outcomes:
+        if not (outcome.ok or guard.stopped) and any(each.writes for each in outcomes):
+            raise Halt(status_of(outcome, driver.steps), outcome.problem or outcome.summary)
+        if not outcome.ok or guard.stopped:
             raise Halt("stuck", f"{missing}, and {guard.stopped or 'nothing else answers to it'}")
         if lacking := shortfall(self._effect, outcomes, lenient=False):
             raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
         self.healed = True
-        return next(each for each in reversed(outcomes) if each.ok)
-
-    def _errand(self, target: Target, params: dict[str, Any]) -> str:
-        writer = Writer((), [each.name for each in self._driver.secrets])
-        call = writer.entry(Line(self._action, params)).call
-        return f"The target of this call, {target}, has been renamed or moved. Make the call on it as it is now: {call}"
+        return outcome
 
 
 def _cells_of(row: object) -> dict[str, str]:

@@ -11,8 +11,6 @@ from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Step, Write, short_url
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.grounding.commits import looks_destructive
-from surefoot.grounding.terms import are_opposites
 from surefoot.perception.context import described
 from surefoot.perception.page_state import cookie_banner
 from surefoot.perception.signature import fields_sent_by, held_by, label
@@ -41,6 +39,19 @@ class StateGuard(Guard):
             raise Refused("repeat", f"{described(ctx.aimed_at)} is {self._state} already")
 
 
+class KnownWrites(Guard):
+    """A repair of a recipe that has no blocks sends only what the recipe has sent."""
+
+    def __init__(self, writes: Sequence[str]) -> None:
+        self._writes = writes
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if write and not (write.is_aside or is_among(write, self._writes)):
+            raise Refused(
+                "invalid", f"the recipe never sent {write_shape(write)}: put that in a `with change(...)` block"
+            )
+
+
 class HealingGuard(Guard):
     """A step that had to be healed keeps to the record, role, meaning, address and writes of the one that was seen."""
 
@@ -59,7 +70,7 @@ class HealingGuard(Guard):
         banner = cookie_banner(ctx.before)
         self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
         call = _call_under_way(ctx)
-        self._is_bound = bool(call) and not ctx.only_looks  # a model may have to go by way of another page
+        self._is_bound = bool(call) and not ctx.only_looks
         if not isinstance(element, Element) or self._in_a_banner or (call and call.action == "confirm"):
             return
         if (ctx.step.commits or (self._is_bound and ctx.step is call)) and not may_stand_for(element, target):
@@ -67,10 +78,7 @@ class HealingGuard(Guard):
         if (ctx.step.commits or element.is_field) and not is_in_record(element, target):
             self._stop(f"{described(element)} is not in the record of {target}")
         if ctx.step.commits and not means_the_same(target.name, element, self._goal):
-            # A model can tell that "Keep" is "Save" where word lists cannot.
-            is_judged = ctx.step.by not in ("recipe", "builtin") and bool(self._writes)
-            if not is_judged or looks_destructive(element) or are_opposites(target.name, element.name):
-                self._stop(f"{described(element)} may not mean what {target} meant")
+            self._stop(f"{described(element)} may not mean what {target} meant")
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write and not (write.method == "GET" or self._in_a_banner or is_among(write, self._writes)):

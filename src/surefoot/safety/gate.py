@@ -88,6 +88,8 @@ class Gate:
         """How many requests have passed as part of a login."""
         self.held: list[str] = []
         """The labels of the steps whose writes were held back for want of a block, or in a pass that only reads."""
+        self.has_held_back = False
+        """Whether a write has been stopped. The page may have kept its change, and may send it with a later one."""
 
     def is_closed_to(self, block: object) -> bool:
         return self.only_reads or (self.needs_blocks and not block)
@@ -117,7 +119,7 @@ class Gate:
             why = f"this is read-only, and that would send {sends}"
             raise Refused("blocked", why) if kind in ("draft", "write") else OutOfBounds(why)
         # A page may keep what was held back, and send it again by itself.
-        if self.only_reads and (kind == "incidental" or (kind == "own" and self.held)):
+        if self.only_reads and (kind == "incidental" or (kind == "own" and self.has_held_back)):
             raise OutOfBounds(f"{sends} was held back, since this pass only reads")
         # A timer may also send what a step has left for it. So it does not pass here, but the step did not need it.
         if cause and cause.is_polled and self.is_closed_to(cause.block):

@@ -10,6 +10,7 @@ from surefoot.core.outcome import Write
 
 Stage = Literal[
     "skipped",
+    "withdrawn",  # its program was given up for another before it had changed anything
     "struck",  # from the plan, by a person
     "entered",
     "acted",  # out of the gate's sight, as an MCP server's tool does
@@ -38,6 +39,8 @@ class Intent:
     line: int = 0
     """Where its block stands. A step that wrote outside any block has none."""
     is_provable: bool = False
+    heading: str = ""
+    """The source of its block's label, by which the block is known in a mended program."""
     writes: list[Write] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
 
@@ -47,11 +50,25 @@ class Intent:
 
     @property
     def was_entered(self) -> bool:
-        return self.latest("entered") is not None or not (self.is_a_block or self.marks)
+        return self.latest("entered", "withdrawn") == Mark("entered") or not (self.is_a_block or self.marks)
 
     @property
     def is_finished(self) -> bool:
         return self.latest("entered", "finished", "stopped") == Mark("finished")
+
+    @property
+    def may_have_changed(self) -> bool:
+        has_written = any(each.fate != "refused" and not each.is_aside for each in self.writes)
+        return has_written or self.latest("acted") is not None or (self.is_finished and not self.writes)
+
+    @property
+    def is_missing(self) -> bool:
+        return any((found := self.proof_of(each)) and found.stage == "missing" for each in self.labels)
+
+    def withdraw(self) -> None:
+        """A write that the site has refused still counts, until the same block has made it good."""
+        if self.is_a_block and not (self.may_have_changed or any(not each.is_aside for each in self.writes)):
+            self.mark("withdrawn")
 
     def proof_of(self, label: str) -> Mark | None:
         """Returns what the latest proof since it was entered has found."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from surefoot.core.changes import MADE, Change, ChangeStatus, summary
 from surefoot.core.outcome import Write
 from surefoot.core.result import Conclusion, Status
-from surefoot.safety.intents import Intent
+from surefoot.safety.intents import Intent, Mark
 from surefoot.safety.ledger import Ledger
 
 _MOST_TOLD = 10
@@ -33,7 +33,7 @@ def changes_in(ledger: Ledger) -> list[Change]:
 
 def _changes_of(intent: Intent, ledger: Ledger, open_writes: set[Write]) -> list[Change]:
     writes = [each for each in intent.writes if each in open_writes or (each.fate == "accepted" and not each.is_aside)]
-    if not (writes or intent.marks):
+    if not (writes or intent.marks) or intent.marks[-1:] == [Mark("withdrawn")]:
         return []
     found = ((label, *_status_of(intent, label, writes, ledger)) for label in intent.labels)
     return [Change(label, status, writes, reason) for label, status, reason in found]

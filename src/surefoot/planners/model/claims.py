@@ -14,8 +14,8 @@ from surefoot.programs.navigator import Task
 _RECENT_STEPS = 3
 _MOST_DOUBTS = 2
 _ADVICE = (
-    "Put it right, or say what is true. If it was so already, give done(quote=the page's words). "
-    "If only typing was asked, give done(typed_only=True)."
+    "Mend the program's steps or guards and send it again, or fail. If it was so already, look with "
+    "done(quote=the page's words); if only typing was asked, with done(typed_only=True)."
 )
 
 
@@ -42,7 +42,9 @@ class Claims:
         if verdict.status == "done" and (doubt := await self._unfounded(verdict)):
             verdict = replace(verdict, status="stuck", reason=doubt)
         if (
-            verdict.status in ("stuck", "failed")
+            (verdict.status in ("stuck", "failed") or self._has_a_broken_proof)
+            and verdict.status != "done"
+            and not self._driver.rules.read_only
             and verdict.reason not in self._doubts
             and len(self._doubts) < _MOST_DOUBTS
         ):
@@ -52,13 +54,23 @@ class Claims:
         hands_on = verdict.status == "failed" and not (self._is_last or site_refused)
         return replace(verdict, status="stuck") if hands_on else verdict
 
+    @property
+    def _has_a_broken_proof(self) -> bool:
+        """A line that fails once its blocks are skipped is the writer's to mend."""
+        found = (each.proof_of(each.labels[0]) for each in self._driver.ledger.intents)
+        return any(each and each.stage == "unproved" for each in found)
+
     async def _unfounded(self, claim: Conclusion) -> str:
         """With nothing sent, a model's word needs the page behind it: a true quotation, or an answer that was read."""
         driver = self._driver
         if claim.quote:
             return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
-        gestures = [each for step in driver.steps for each in step.gestures()]
-        if claim.data is not None or any(each.commits or each.outcome.writes for each in gestures):
+        gestures = [each for step in driver.steps_that_count for each in step.gestures()]
+        if (
+            claim.data is not None
+            or driver.ledger.count
+            or any(each.commits or each.outcome.writes for each in gestures)
+        ):
             return ""
         if claim.answer is not None:
             has_read = any(registry[each.action].effect == "reads" or each.outcome.navigated for each in driver.steps)

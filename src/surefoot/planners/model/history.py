@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from datetime import date
 from importlib.resources import files
 
 from pydantic_ai.messages import (
@@ -26,10 +27,12 @@ from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.planners.model.replies import IN_A_BLOCK
 from surefoot.programs.layers import Sight
 from surefoot.programs.navigator import Task
+from surefoot.safety.verdict import changes_in
 
 _MOST_PICTURES = 4
 _MOST_TURNS = 12
 _MOST_CHARACTERS = 40_000
+_MOST_STEPS_TOLD = 40
 _VISION = "You see only screenshots."
 
 
@@ -40,9 +43,7 @@ class History:
         self.added: list[str] = []
         """What the user has added to the goal."""
         self.messages: list[ModelMessage] = []
-        self.is_answered = False
-        """Whether it ends with the results of the model's last programs."""
-        self._delivery = " for the tool exec"
+        self._delivery = ""
         self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
         self._remark = ""
         self._unread: list[tuple[ToolCallPart, Sight]] = []
@@ -55,7 +56,7 @@ class History:
 
     def go_without_tools(self) -> None:
         """The prompt changes, so the history is due to fold."""
-        self._delivery = f". You have no tools, so give each program {IN_A_BLOCK}"
+        self._delivery = f"You have no tools, so give each program {IN_A_BLOCK}. Begin a look with the line # look"
         self.messages = []
 
     def fold(self, page: Sight, longest_result: int | None = None) -> None:
@@ -68,7 +69,6 @@ class History:
         prompt = f"{self._prompt()}\n\nGoal: {self._task.goal}"
         self.messages = [ModelRequest([SystemPromptPart(prompt), _user(opening, pictures)])]
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
-        self.is_answered = False
 
     def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
         """All is already fenced. Not every provider takes a picture as a result, so pictures follow the results."""
@@ -87,7 +87,6 @@ class History:
         else:
             request = ModelRequest([_user(f"Your program gave: {texts[-1]}", pictures)])
         self.messages += [response, request]
-        self.is_answered = True
         self._turns += 1
         self._characters += sum(len(each.text) for each in sights)
         self._pictures += len(pictures)
@@ -96,7 +95,6 @@ class History:
         if in_reply_to and in_reply_to.text:
             self.messages.append(in_reply_to)
         self.messages.append(ModelRequest([UserPromptPart(text)]))
-        self.is_answered = False
 
     def _prompt(self) -> str:
         options = self._task.options
@@ -111,19 +109,28 @@ class History:
     def _briefing(self) -> list[str]:
         task, driver = self._task, self._task.driver
         schema = task.options.output_schema if task.saves else None
+        draft = task.draft
+        assert draft
+        made = [str(each) for each in changes_in(driver.ledger) if each.status != "planned"]
         parts = {
+            "Today": f"{date.today():%A %F}",
+            "There is no start page": ""
+            if draft.start
+            else "exec goes on from the page as it stands, and needs no guards.",
+            "You are inside a change already": "write no block." if driver.block else "",
             "The user has since added": "\n".join(self.added),
             "This is one step of a larger task": "" if task.saves else "do no more than it says.",
             "End with done(data=...) of this schema": schema and json.dumps(json_schema(schema)),
-            "Write inputs[NAME] for these values": task.options.variables
-            and json.dumps(dict(task.options.variables), ensure_ascii=False),
+            "inputs holds already": draft.given and json.dumps(dict(draft.given), ensure_ascii=False),
             "Secrets, which no string stands for": ", ".join(
                 f'{each} is secret("{each.name}")' for each in driver.secrets
             ),
             "Files to upload": ", ".join(each.name for each in driver.files),
             "The user's answers": "\n".join(self._answers),
             "Another navigator stopped": self._others_have_acted and fenced(task.handover),
-            "Steps so far, not to be done again": driver.steps and fenced(account_of(driver)),
+            "The program so far, to be mended and sent whole": draft.code and f"\n{draft.code.strip(chr(10))}",
+            "Steps so far": driver.steps and fenced(account_of(driver, _MOST_STEPS_TOLD)),
+            "Changes made, not to be made again": made and fenced("; ".join(made[-_MOST_STEPS_TOLD:])),
             "The user's standing preferences": "; ".join(driver.site_memory.stated),
             "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
             and fenced("\n".join(hints)),

@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from surefoot.actions.registry import Action
 from surefoot.actions.targets import element_at
 from surefoot.core.outcome import Outcome
+from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.core.snapshot import Point, Snapshot
 from surefoot.models.client import LanguageModel
+from surefoot.perception.folding import Seen
 from surefoot.programs.execution import Call
 from surefoot.programs.functions import Function
 from surefoot.programs.interpreter import Interpreter
 from surefoot.programs.navigator import Task
+from surefoot.programs.runner import plan_of
+from surefoot.programs.source import Program, Vocabulary
 
 _PLACE = re.compile(r"[(\[]?\s*\d+(?:\.\d+)?(?:\s*,\s*\d+(?:\.\d+)?){1,3}\s*[)\]]?")
-_MOST_PAGES_KEPT = 300
+_MOST_PAGES_KEPT = 60
 
 
 class ModelInterpreter(Interpreter):
-    def __init__(self, task: Task, model: LanguageModel) -> None:
-        super().__init__(replace(task.host, model=lambda: model))
+    def __init__(self, task: Task, model: LanguageModel, inputs: Mapping[str, str]) -> None:
+        super().__init__(replace(task.host, model=lambda: model), inputs=dict(inputs))
         self._model, self._pages_kept = model, 0
+
+    async def check(self, program: Program, inputs: Mapping[str, str], more: Mapping[str, Function]) -> None:
+        """Raises `UsageError` for a slip that can be seen before the page is touched."""
+        secrets = [each.name for each in self.driver.secrets]
+        self._inputs |= inputs  # a look may use the names that the last attempt gave
+        program.check(Vocabulary({**more, **await self.functions()}, inputs, [*secrets, *inputs]))
 
     async def perform(self, function: Function, call: Call) -> Outcome:
         page, aimed = await self.driver.look(), dict(call.params)
@@ -42,3 +53,30 @@ class ModelInterpreter(Interpreter):
         point = Point(*self._model.pointing.pixels(numbers, page.viewport.width, page.viewport.height))
         under = element_at(page, point) if action.effect == "sets" or action.wants == "file" else None
         return under.ref if under else f"{point.x:g},{point.y:g}"
+
+
+@dataclass
+class Written:
+    """The navigator for one attempt, so that it can be previewed and proved like any other program."""
+
+    program: Program
+    inputs: Mapping[str, str]
+    model: LanguageModel
+    views: Seen
+
+    def __post_init__(self) -> None:
+        self.name = self.model.name
+
+    async def pursue(self, task: Task) -> Conclusion:
+        async with ModelInterpreter(task, self.model, self.inputs) as interpreter:
+            interpreter.views = self.views
+            execution = await interpreter.run(self.program)
+        if execution.stop:
+            return Conclusion(execution.stop.status, execution.stopped)
+        return execution.claim or Conclusion("done", "")
+
+    def afresh(self) -> Written:
+        return Written(Program(self.program.code), self.inputs, self.model, Seen())
+
+    async def plan(self, task: Task) -> list[PlannedStep]:
+        return plan_of(self.program)

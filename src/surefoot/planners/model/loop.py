@@ -2,52 +2,62 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 from dataclasses import replace
 
 from pydantic_ai.messages import ModelResponse, ToolCallPart
 
-from surefoot.core.errors import LimitReached, ModelError, UsageError
+from surefoot.core.errors import LimitReached, UsageError
 from surefoot.core.events import Event
 from surefoot.core.result import Conclusion
 from surefoot.models.client import LanguageModel, NoAnswer, NoTools, TooLong
 from surefoot.models.untrusted import fenced
 from surefoot.perception.view import view
+from surefoot.planners.model.attempts import Attempt, Attempts
 from surefoot.planners.model.claims import Claims
 from surefoot.planners.model.history import History
 from surefoot.planners.model.progress import Progress
 from surefoot.planners.model.replies import IN_A_BLOCK, ReplyReader
-from surefoot.planners.model.tool import code_of, draft_of, exec_tool
+from surefoot.planners.model.tool import TOOLS, code_of
 from surefoot.programs import layers
-from surefoot.programs.execution import Execution, step_lines
+from surefoot.programs.execution import step_lines
 from surefoot.programs.interpreter import Interpreter
 from surefoot.programs.layers import Sight
 from surefoot.programs.navigator import Task
 from surefoot.programs.reference import reference, tools_reference
-from surefoot.programs.source import Program
 
-_TURNS_FOR_A_STEP = 2
-"""Reading costs no step, so turns have a limit of their own."""
+_STEPS_FOR_A_TURN, _FEWEST_TURNS = 2, 6
+"""Each attempt has all of the run's steps to itself, so turns have a limit of their own."""
 _LONGEST_PRINTED = 16_000
-_SECONDS_TO_FINISH = 5
 _MOST_SILENT_TURNS = 3
 _TIGHT_VIEW_TOKENS = 500
 _TIGHT_RESULT_CHARACTERS = 2_000
+_MEND_IN_PLACE = (
+    "Something has been changed. Send the whole program again: the calls that are as they were are not made twice, "
+    "and the rest goes on from the page as it stands."
+)
 
 
 class ProgramLoop:
     def __init__(
-        self, task: Task, model: LanguageModel, interpreter: Interpreter, reader: ReplyReader, is_last: bool
+        self,
+        task: Task,
+        model: LanguageModel,
+        interpreter: Interpreter,
+        attempts: Attempts,
+        reader: ReplyReader,
+        is_last: bool,
     ) -> None:
         self._task, self._driver, self._model, self._interpreter = task, task.driver, model, interpreter
-        self._reader = reader
+        self._attempts, self._reader = attempts, reader
+        self._turns_left = max(_FEWEST_TURNS, task.options.max_steps // _STEPS_FOR_A_TURN)
+        self._doubted: Conclusion | None = None
+        """The claim of the last attempt, if that ran to its end and went back to the model."""
         self._vision = task.options.model_mode == "vision"
-        self._tools = [exec_tool(takes_a_recipe=task.review is not None)]
+        self._tools = TOOLS
         self._claims = Claims(task, is_last)
         self._progress = Progress(task.driver)
         self._conclusion: Conclusion | None = None
-        self._turns = self._silent_turns = 0
+        self._silent_turns = 0
         self._page_told = self._tools_told = ""
 
     async def run(self) -> Conclusion:
@@ -63,8 +73,6 @@ class ProgramLoop:
                 self._history.go_without_tools()
                 await self._driver.events.emit(Event("notice", f"going on without tools, because of {error}"))
         if self._conclusion:
-            if self._conclusion.status == "done":
-                await self._ask_for_a_recipe()
             return self._conclusion
         why = self._progress.stalled or f"{_MOST_SILENT_TURNS} replies in a row held no program"
         last = f"; the last step: {self._driver.steps[-1].outcome.lines()[0]}" if self._driver.steps else ""
@@ -81,7 +89,7 @@ class ProgramLoop:
         if limit := self._limit_near():
             await self._last_turn(limit)
             return
-        self._turns += 1
+        self._turns_left -= 1
         response = await self._ask()
         if not (calls := self._reader.calls_in(response)):
             self._silent_turns += 1
@@ -93,40 +101,10 @@ class ProgramLoop:
 
     def _reminder(self) -> str:
         if self._reader.has_called_a_tool:
-            how = "Call exec"
+            how = "Call look or exec"
         else:
-            how = f"{'Call exec or, if you cannot, give' if self._tools else 'Give'} the program {IN_A_BLOCK}"
-        return f"Nothing ran. {how}. If you have ended, run done() or fail(reason)."
-
-    async def _ask_for_a_recipe(self) -> None:
-        """One more call, if what it has written cannot be kept; a second, if mending that shows another fault.
-
-        The chore is done, whatever comes of this.
-        """
-        task, budget = self._task, self._driver.budget
-        if not (task.review and self._history.is_answered and (fault := await task.review())):
-            return
-        self._history.tell(
-            f"That is done. But it cannot be run again as it stands: {fenced(fault)} Give as code the whole chore, "
-            "from the first page, as one program that takes the steps that worked, and reads from the page whatever "
-            "depends on the day. It is only rehearsed. Use judge, which needs a model each time, only where code cannot do."
-        )
-        with contextlib.suppress(ModelError, LimitReached, UsageError, TimeoutError):
-            async with asyncio.timeout(budget.seconds_left - _SECONDS_TO_FINISH):
-                response = await self._draft()
-                calls = self._reader.calls_in(response)
-                if calls and (other := await task.review()) not in ("", fault):
-                    told = Sight(f"Nothing was run. It still cannot be kept: {fenced(other)} Give all of it again.")
-                    self._history.add(response, [(call, told) for call in calls], Sight(""))
-                    await self._draft()
-
-    async def _draft(self) -> ModelResponse:
-        response = await self._model.converse(
-            self._history.messages, self._tools, force="exec" if self._tools else None
-        )
-        for call in self._reader.calls_in(response)[-1:]:
-            self._task.executions[-1].draft = draft_of(call) or code_of(call)
-        return response
+            how = f"{'Call a tool or, if you cannot, give' if self._tools else 'Give'} the program {IN_A_BLOCK}"
+        return f"Nothing ran. {how}. To give up, run fail(reason)."
 
     async def _page(self, afresh: bool = False) -> Sight:
         """The one view of a turn, fenced, with any tools from outside that are new."""
@@ -147,7 +125,7 @@ class ProgramLoop:
         if tools and tools != self._tools_told:
             text += f"\nMore functions: {tools}"
         self._page_told, self._tools_told = whole, tools
-        return replace(sight, text=text)
+        return replace(sight, text=f"{text}\n{self._turns_left} turns are left.")
 
     async def _ask(self) -> ModelResponse:
         try:
@@ -176,55 +154,80 @@ class ProgramLoop:
                 results.append((call, Sight("not run, since the call before it failed")))
                 continue
             try:
-                execution = await self._execute(Program(code_of(call)))
+                code, is_a_look = code_of(call), call.tool_name != "exec"
+                attempt = await (self._attempts.look(code) if is_a_look else self._attempts.exec(code))
             except UsageError as error:
                 await self._progress.note(call.args_as_json_str(), ())
                 results.append((call, Sight(f"nothing ran: {error}")))
                 has_failed = True
                 continue
-            execution.draft = draft_of(call)
-            doubt = await self._conclude(execution)
-            has_failed = bool(execution.stop or doubt)
-            results.append((call, self._told(execution, doubt)))
+            execution = attempt.execution
+            learned = tuple(filter(None, (execution.printed, *execution.pictures))) if execution else ()
+            await self._progress.note(code, [each.outcome for each in attempt.steps], learned)
+            self._claims.shown += [*step_lines(attempt.steps), execution.printed if execution else ""]
+            doubt = await (self._after_a_look(attempt) if is_a_look else self._after_exec(attempt))
+            has_failed = bool(doubt or (execution and execution.stop))
+            results.append((call, self._told(attempt, doubt)))
         return results
 
-    async def _execute(self, program: Program) -> Execution:
-        execution = await self._interpreter.run(program)
-        learned = tuple(filter(None, (execution.printed, *execution.pictures)))
-        await self._progress.note(program.code, [each.outcome for each in execution.steps], learned)
-        return execution
-
-    async def _conclude(self, execution: Execution) -> str:
-        """Gives the doubt, if the program claimed `done` and the model is to hear why that was not accepted."""
-        self._claims.shown += [*step_lines(execution.steps), execution.printed]
-        if execution.stop and execution.stop.status == "needs_human":
-            self._conclusion = Conclusion("needs_human", execution.stopped)
-        elif execution.claim:
-            weighed = await self._claims.weigh(execution.claim)
-            if isinstance(weighed, str):
-                return weighed
-            self._conclusion = weighed
+    async def _after_a_look(self, look: Attempt) -> str:
+        """A look may give up, or stand by an attempt whose `done` was doubted. It cannot do the chore itself."""
+        assert look.execution
+        stop, claim = look.execution.stop, look.execution.claim
+        if stop and stop.status == "needs_human":
+            self._conclusion = Conclusion("needs_human", look.execution.stopped)
+        elif claim and claim.status != "done":
+            return await self._weigh(claim)
+        elif claim and self._doubted:
+            if claim.answer not in (None, self._doubted.answer) or claim.data not in (None, self._doubted.data):
+                return "Only exec can give another answer."
+            return await self._weigh(replace(self._doubted, quote=claim.quote, unsent_is_meant=claim.unsent_is_meant))
+        elif claim:
+            return "done() counts only in exec: send the whole chore there."
         return ""
 
-    def _told(self, execution: Execution, doubt: str) -> Sight:
-        # The step that stopped the program is told once, with its line.
+    async def _after_exec(self, attempt: Attempt) -> str:
+        claim = attempt.conclusion
+        self._doubted = claim if claim and claim.status == "done" else None
+        if not claim:
+            return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE * bool(self._attempts.made))))
+        is_its_own_word = attempt.execution and not attempt.execution.stop
+        if self._task.options.dry_run or not is_its_own_word:
+            self._conclusion = claim
+            return ""
+        return await self._weigh(claim)
+
+    async def _weigh(self, claim: Conclusion) -> str:
+        """Returns the doubt, if the model is to hear why its claim was not accepted."""
+        if claim.status == "done" and (objection := await self._attempts.objection_to_done()):
+            return objection
+        weighed = await self._claims.weigh(claim)
+        if isinstance(weighed, str):
+            return weighed
+        self._conclusion = weighed
+        return ""
+
+    def _told(self, attempt: Attempt, doubt: str) -> Sight:
+        """The step that stopped the program is told once, with its line."""
+        if not (execution := attempt.execution):
+            return Sight(doubt)
         failed = execution.calls[-1].steps[-1:] if execution.stop and execution.calls else []
-        steps = [each for each in execution.steps if not (each in failed and each.outcome.refusal)]
+        steps = [each for each in attempt.steps if not (each in failed and each.outcome.refusal)]
         prints, room = [], _LONGEST_PRINTED
         for at, printed in execution.prints:
             if room >= 0:
                 cut = f"\n... cut, of {len(execution.printed):,} characters: print less" if len(printed) > room else ""
                 prints.append((at - execution.first_step, printed[:room] + cut))
             room -= len(printed)
-        said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped]))
+        said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped * (not attempt.objection)]))
         text = "\n".join(filter(None, (said and fenced(said), doubt)))
         return Sight(text or "ran", execution.pictures[-1] if execution.pictures else None)
 
     def _limit_near(self) -> str:
         """The limit that leaves room for one more turn at most."""
         budget = self._driver.budget
-        if budget.steps >= budget.max_steps or self._turns >= budget.max_steps * _TURNS_FOR_A_STEP:
-            return f"{budget.max_steps:g} steps"
+        if self._turns_left <= 1:
+            return f"{max(_FEWEST_TURNS, budget.max_steps // _STEPS_FOR_A_TURN):g} turns"
         if budget.seconds_left < 2 * self._model.slowest:
             return f"{budget.timeout:g} s"
         if not self._model.can_afford(self._history.messages, self._tools, calls=2):
@@ -234,12 +237,11 @@ class ProgramLoop:
     async def _last_turn(self, limit: str) -> None:
         """Kept for an answer. Whatever the model found is given back, even if it did not get to the end."""
         self._history.tell(
-            f"The limit of {limit} leaves only this turn. Take no step: run done(), "
-            "or fail(reason, answer=what you have found)."
+            f"The limit of {limit} leaves only this turn. Give exec its last try, "
+            "or look with fail(reason, answer=what you have found)."
         )
         calls = self._reader.calls_in(await self._ask())
-        with self._driver.budget.no_more_steps():
-            await self._answer(calls[-1:])
+        await self._answer(calls[-1:])
         if not (said := self._conclusion):
             raise LimitReached(f"the limit of {limit} was reached")
         if said.status == "stuck":

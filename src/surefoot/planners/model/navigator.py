@@ -9,14 +9,6 @@ from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.planners.model.replies import ReplyReader
 from surefoot.programs.navigator import Task
 
-_PLAN = "List the steps that would carry out the goal in a web browser, a short sentence for each. "
-_STEPS = {
-    "type": "object",
-    "properties": {"steps": {"type": "array", "items": {"type": "string"}}},
-    "required": ["steps"],
-}
-_SECONDS_FOR_A_STEP = 0.5
-
 
 @dataclass
 class ModelNavigator:
@@ -30,30 +22,24 @@ class ModelNavigator:
         from surefoot.actions.external.mcp_servers import connected
         from surefoot.actions.model_fallbacks import assisted
         from surefoot.models.client import LanguageModel, NoAnswer
+        from surefoot.planners.model.attempts import Attempts
         from surefoot.planners.model.interpreter import ModelInterpreter
         from surefoot.planners.model.loop import ProgramLoop
+        from surefoot.planners.model.reviewer import Reviewer
 
-        driver = task.driver
-        model = LanguageModel(self.name, task.options, driver.budget, task.usage)
+        assert task.draft
+        driver, options = task.driver, task.options
+        model = LanguageModel(self.name, options, driver.budget, task.usage)
+        reviewer = Reviewer(LanguageModel(options.validator_model or self.name, options, driver.budget, task.usage))
         try:
-            async with model.client, connected(driver), ModelInterpreter(task, model) as interpreter:
-                with assisted(driver, model):
-                    return await ProgramLoop(task, model, interpreter, self._reader, self.is_last).run()
+            async with model.client, connected(driver), ModelInterpreter(task, model, task.draft.given) as looker:
+                attempts = Attempts(task, model, looker, reviewer)
+                with assisted(driver, model), attempts.guarding():
+                    return await ProgramLoop(task, model, looker, attempts, self._reader, self.is_last).run()
         except ModelError as error:
             broke = self.is_last and not isinstance(error, NoAnswer)
             return Conclusion("error" if broke else "stuck", f"{str(error).rstrip('.')}.")
 
     async def plan(self, task: Task) -> list[PlannedStep]:
-        from surefoot.models.client import LanguageModel, NoAnswer
-        from surefoot.models.untrusted import EXPLANATION, fenced
-        from surefoot.perception.view import view
-
-        model = LanguageModel(self.name, task.options, task.driver.budget, task.usage)
-        question = f"Goal: {task.goal}\n{fenced(view(await task.driver.look()))}"
-        try:
-            steps = (await model.answer(_PLAN + EXPLANATION, question, _STEPS)).get("steps")
-        except NoAnswer:
-            return []
-        seconds = model.slowest + _SECONDS_FOR_A_STEP
-        listed = map(str, steps if isinstance(steps, list) else ())
-        return [PlannedStep(each, each, None, "the model decides as it goes", seconds) for each in listed]
+        """It has none until it has written its program."""
+        return []

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 IN_A_BLOCK = "as the only fenced block of your reply, marked python"
 
 _BLOCK = re.compile(r"^[ \t]*(`{3,})([^`\n]*)\n(.*?)^[ \t]*\1[ \t\r]*$", re.M | re.S)
+_LOOK = re.compile(r"\s*# ?look\b")
 _PYTHON = ("", "py", "python")
 
 
@@ -23,11 +24,14 @@ class ReplyReader:
     has_called_a_tool: bool = False
 
     def calls_in(self, response: ModelResponse) -> list[ToolCallPart]:
-        """A block is returned as a call of `exec`. Of several blocks none is taken, as one may be a rejected draft."""
+        """A block is returned as a call of a tool. Of several blocks none is taken, as one may be a rejected draft."""
         from pydantic_ai.messages import ToolCallPart
 
         self.has_called_a_tool |= bool(response.tool_calls)
         if self.has_called_a_tool:
             return response.tool_calls
         blocks = [code for _, tag, code in _BLOCK.findall(response.text or "") if tag.strip().lower() in _PYTHON]
-        return [ToolCallPart("exec", {"code": textwrap.dedent(blocks[0])})] if len(blocks) == 1 else []
+        calls = [
+            ToolCallPart("look" if _LOOK.match(each) else "exec", {"code": textwrap.dedent(each)}) for each in blocks
+        ]
+        return calls if len(calls) == 1 else []

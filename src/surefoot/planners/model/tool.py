@@ -1,7 +1,8 @@
-"""The one tool that a model is offered, and the program that a call of it holds."""
+"""The two tools that a model is offered, and the program that a call of one holds."""
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from pydantic_ai.messages import ToolCallPart
@@ -10,37 +11,26 @@ from pydantic_ai.tools import ToolDefinition
 from surefoot.core.errors import UsageError
 from surefoot.programs.functions import identifier
 
-_TEXT = {"type": "string"}
-_RECIPE = (
-    "Your programs are joined, and run on other days with no model. So if you chose a record, a value or a branch by "
-    "eye, give with done() the whole chore, from the first page, as one program that takes the same steps and works "
-    "that out by code."
-)
-
-
-def exec_tool(takes_a_recipe: bool) -> ToolDefinition:
-    properties = {"code": _TEXT} | ({"recipe": _TEXT | {"description": _RECIPE}} if takes_a_recipe else {})
-    schema = {"type": "object", "properties": properties, "required": ["code"]}
-    return ToolDefinition(name="exec", description="Run a program.", parameters_json_schema=schema, strict=False)
-
-
-def draft_of(call: ToolCallPart) -> str:
-    return str(call.args_as_dict().get("recipe") or "")
+_CODE = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
+TOOLS = [
+    ToolDefinition(name="look", description="Explore.", parameters_json_schema=_CODE, strict=False),
+    ToolDefinition(name="exec", description="Do the whole chore.", parameters_json_schema=_CODE, strict=False),
+]
 
 
 def code_of(call: ToolCallPart) -> str:
-    """Smaller models call a function as if it were a tool. That is a program of one line."""
+    """Smaller models call a function as if it were a tool. That is a look of one line."""
     try:
         arguments = {name: each for name, each in call.args_as_dict(raise_if_invalid=True).items() if each is not None}
     except (ValueError, AssertionError):
         raise UsageError(f"the arguments of {call.tool_name} are not a JSON object") from None
     if call.tool_name == "finish":
         return _ending(arguments)
-    if call.tool_name != "exec":
-        return _line(identifier(call.tool_name), arguments)
+    if call.tool_name not in ("look", "exec"):
+        return _line(identifier(call.tool_name), {identifier(name): each for name, each in arguments.items()})
     if not isinstance(code := arguments.get("code"), str):
-        raise UsageError("exec takes the program as its argument `code`")
-    return code
+        raise UsageError(f"{call.tool_name} takes the program as its argument `code`")
+    return f"inputs = {json.dumps(arguments['inputs'])}\n{code}" if arguments.get("inputs") else code
 
 
 def _ending(said: dict[str, Any]) -> str:
@@ -52,4 +42,4 @@ def _ending(said: dict[str, Any]) -> str:
 
 
 def _line(function: str, arguments: dict[str, Any]) -> str:
-    return f"{function}({', '.join(f'{identifier(name)}={each!r}' for name, each in arguments.items())})"
+    return f"{function}({', '.join(f'{name}={each!r}' for name, each in arguments.items())})"

@@ -19,8 +19,7 @@ from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Seen
 from surefoot.recipes.learning.from_steps import in_any_record, line_of
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
-from surefoot.recipes.learning.rehearsal import Untrusted
-from surefoot.recipes.learning.timeline import has_acted, pressed, worked
+from surefoot.recipes.learning.taken import NotKept, has_acted, pressed, worked
 from surefoot.recipes.values import filled, slots_in, values_of
 from surefoot.recipes.writing import Plain, recipe_of
 
@@ -35,9 +34,9 @@ def of_plain_steps(
 ) -> Recipe:
     """Each line of the program is one of the `calls`."""
     if any(REF.fullmatch(str(value)) for each in calls for value in each.params.values()):
-        raise Untrusted("A ref means nothing another day: name it in words.")
+        raise NotKept("A ref means nothing another day: name it in words.")
     if len(passwords) > 1:
-        raise Untrusted("It has more than one password in it: give them as secrets.")
+        raise NotKept("It has more than one password in it: give them as secrets.")
     hidden = {name: value for name, value in given.items() if value in passwords}
     template = without_passwords(filled(template, hidden), passwords)
     given = {name: value for name, value in given.items() if name in slots_in(template)}

@@ -1,199 +1,142 @@
-"""From the programs that a run carried out to a recipe."""
+"""A program that has run, as a recipe: the program as it was written, with what each of its calls was seen to do."""
 
 from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from surefoot.core.errors import UsageError
 from surefoot.core.outcome import Outcome
-from surefoot.core.result import Conclusion
 from surefoot.core.snapshot import TOGGLE_ROLES
+from surefoot.core.text import occurrences
 from surefoot.perception.refs import REF
+from surefoot.policy.passwords import PASSWORD, without_passwords
 from surefoot.programs.execution import Call, Execution
-from surefoot.programs.interpreter import Host
+from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
-from surefoot.recipes.calls import Place, calls_in, function_of, names_read, place_of, seen_in_order
+from surefoot.recipes.calls import Place, calls_in, function_of, names_read, place_of, seen_by_place, seen_in_order
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Recipe
 from surefoot.recipes.learning.from_steps import answers_a_pop_up, in_any_record, target_of
-from surefoot.recipes.learning.hard_coded import HardCoded
-from surefoot.recipes.learning.inputs import constants_for, inputs_of
 from surefoot.recipes.learning.parameters import Parameterizer
-from surefoot.recipes.learning.rehearsal import Match, Untrusted, rehearse
-from surefoot.recipes.learning.timeline import PASSING, Timeline, every_step, has_acted, pressed, worked
-from surefoot.recipes.learning.turns import joined, tidied
+from surefoot.recipes.learning.taken import PASSING, NotKept, every_step, has_acted, pressed, worked
 from surefoot.recipes.values import filled, slots_in
 from surefoot.recipes.writing import words_for
 
 Plain = dict[str, Any]
 
 
-@dataclass
-class Lesson:
-    """What a model's part of a run has to teach."""
-
-    executions: Sequence[Execution]
-    timeline: Timeline
-    host: Host
-    url: str
-    template: str
-    given: Mapping[str, str]
-
-    async def recipe(self) -> Recipe:
-        """Of the whole chore as the model gave it, or else of its turns. Raises `Untrusted`, with the first's fault."""
-        faults = []
-        for draft in dict.fromkeys([self.executions[-1].draft, ""]):
-            try:
-                return await self._from(tidied(ast.parse(draft)) if draft else joined(self.executions), bool(draft))
-            except Untrusted as fault:
-                faults.append(fault)
-            except (SyntaxError, ValueError, UsageError) as error:
-                faults.append(Untrusted(f"It is not plain Python: {error}."))
-        raise faults[0]
-
-    def way_there(self) -> str:
-        """The first lines, as far as they only go from page to page by a name."""
-        lines = []
-        for position, call in enumerate(self.timeline.calls):
-            step = worked(call)
-            if not has_acted(call) or (call.outcome and call.outcome.refusal):
-                continue
-            signature = step.signature if step and call.function == "click" and not step.commits else None
-            if (
-                self.timeline.matters(position)
-                or not signature
-                or signature.key
-                or not (step and step.outcome.navigated)
-            ):
-                break
-            lines.append(ast.unparse(ast.Call(ast.Name("click"), [ast.Constant(signature.name)], [])))
-        return "".join(f"{each}\n" for each in lines)
-
-    async def _from(self, tree: ast.Module, is_vouched_for: bool) -> Recipe:
-        matches = await self._rehearsed(tree)
-        if shorter := _without_detours(tree, matches, self.timeline):
-            try:
-                tree, matches = shorter, await self._rehearsed(shorter)
-            except Untrusted:
-                matches = await self._rehearsed(tree)
-        HardCoded(tree, matches, self.timeline, filled(self.template, self.given), is_vouched_for).check()
-        goal, free = inputs_of(tree, matches, self.template, self.given)
-        return _written(tree, matches, self.url, goal, free, self.given)
-
-    async def _rehearsed(self, tree: ast.Module) -> list[Match]:
-        claim = self.executions[-1].claim or Conclusion("done", "")
-        return await rehearse(Program(ast.unparse(tree) or "pass"), self.timeline, claim, self.host)
-
-
-def of_the_users_program(execution: Execution, url: str, given: Mapping[str, str]) -> Recipe:
-    """It stays as it was written: what it leaves to chance is its writer's business."""
-    program = execution.program
-    matches = [Match(each, (), each) for each in execution.calls if has_acted(each) and not each.error]
-    if any(REF.fullmatch(str(value)) for each in matches for value in each.call.params.values()):
-        return _written(ast.parse(program.code), matches, url, "", {}, given)
-    inputs, secrets = names_read(program.tree)
-    seen = _seen(program.tree, matches, "", {})
-    return Recipe.model_validate(
-        {"surefoot": VERSION, "url": url, "variables": {name: given[name] for name in given if name in inputs}}
-        | {"secrets": sorted(secrets), "program": program.code, "seen": seen_in_order(program, seen)}
-    )
-
-
-def _without_detours(tree: ast.Module, matches: Sequence[Match], timeline: Timeline) -> ast.Module | None:
-    """Leaves out each run of plain calls that only went somewhere, if the call after it does not need that."""
-    at_place = {(each.call.line, each.call.column): each.positions for each in matches}
-    positions = [at_place.get(place_of(each), ()) if function_of(each) else () for each in tree.body]
-    body, first = [], 0
-    while first < len(positions):
-        onward = first
-        for last in range(first, len(positions) - 1):
-            here, passed, then = positions[first], positions[last], positions[last + 1]
-            if not (here and passed) or any(
-                timeline.matters(at) or timeline.calls[at].function in ("log_in", *PASSING) for at in passed
-            ):
-                break
-            if then and timeline.leads_on(here[0], then[0], surely=True):
-                onward = last + 1
-        body.append(tree.body[onward])
-        first = onward + 1
-    return ast.parse(ast.unparse(ast.Module(body, []))) if len(body) < len(tree.body) else None
-
-
-def _written(
-    tree: ast.Module, matches: Sequence[Match], url: str, goal: str, free: Mapping[str, str], given: Mapping[str, str]
+def of_a_program(
+    execution: Execution,
+    url: str,
+    given: Mapping[str, str],
+    template: str = "",
+    named: Mapping[str, str] = {},
+    passwords: Collection[str] = (),
 ) -> Recipe:
-    """With inputs in place of the values that are free, and words in place of refs."""
-    replaced, calls = constants_for(free, tree), calls_in(tree)
-    seen = _seen(tree, matches, filled(goal, {**given, **free}), free)
-    words = _words_for_refs(tree, matches, seen)
-
-    class Rewrite(ast.NodeTransformer):
-        def visit_Constant(self, node: ast.Constant) -> ast.expr:
-            if node in replaced:
-                return ast.Subscript(ast.Name("inputs"), ast.Constant(replaced[node]))
-            return ast.Constant(words[node]) if node in words else node
-
-    program = Program(ast.unparse(Rewrite().visit(tree)) + "\n")
-    moved = {place_of(new): seen.get(place_of(old), {}) for old, new in zip(calls, calls_in(program.tree), strict=True)}
-    inputs, secrets = names_read(program.tree)
-    variables = {name: each for name, each in given.items() if name in inputs - slots_in(goal)} | dict(free)
+    """`given` are the user's inputs, and `named` those that a model has found in the goal's `template`."""
+    program, values = execution.program, {**given, **named}
+    calls = [each for each in execution.calls if has_acted(each) and not each.error]
+    read = {
+        name: each for name, each in values.items() if name in names_read(program.tree)[0] and each not in passwords
+    }
+    template = without_passwords(
+        filled(template, {name: each for name, each in given.items() if each in passwords}), passwords
+    )
+    goal = _with_slots(template, {name: each for name, each in named.items() if name in read})
+    free = {name: each for name, each in read.items() if name in given or name in slots_in(goal)}
+    seen = _seen(program.tree, calls, filled(template, values), free if template else {})
+    kept = _with_texts_for(
+        program, _words_for_refs(program.tree, calls, seen) | _secrets_in(program, values, passwords)
+    )
+    if any(occurrences(each).search(kept.code) for each in passwords):
+        raise NotKept("It has a password inside a longer text: give that as a secret.")
+    moved = {place_of(new): seen.get(place_of(old), {}) for old, new in zip(_steps(program), _steps(kept), strict=True)}
+    fixed = read | {name: each for name, each in given.items() if name in slots_in(goal)}
     return Recipe.model_validate(
-        {
-            "surefoot": VERSION,
-            "goal": goal,
-            "url": url,
-            "variables": variables,
-            "fixed": {name: each for name, each in given.items() if name in slots_in(goal) and name not in variables},
-            "secrets": sorted(secrets),
-            "program": program.code,
-            "seen": seen_in_order(program, moved),
-        }
+        {"surefoot": VERSION, "goal": goal, "url": url, "variables": free, "program": kept.code.lstrip("\n")}
+        | {"fixed": {name: each for name, each in fixed.items() if name not in free}}
+        | {"secrets": sorted(names_read(kept.tree)[1]), "seen": seen_in_order(kept, moved)}
     )
 
 
-def _words_for_refs(tree: ast.Module, matches: Sequence[Match], seen: Mapping[Place, Plain]) -> dict[ast.AST, str]:
+def with_what_was_seen(recipe: Recipe, execution: Execution, values: Mapping[str, str]) -> Recipe:
+    """For a recipe that a model has mended. The calls that it has left alone keep their entries."""
+    program = Program(recipe.program)
+    calls = [each for each in execution.calls if has_acted(each) and not each.error]
+    seen = _seen(program.tree, calls, filled(recipe.goal, values), values)
+    seen |= {place: each.plain() for place, each in seen_by_place(program, recipe.seen).items()}
+    return Recipe.model_validate(recipe.plain() | {"surefoot": VERSION, "seen": seen_in_order(program, seen)})
+
+
+def _with_slots(template: str, named: Mapping[str, str]) -> str:
+    """A value that two inputs share, or that is a part of another, stays in the goal, since a new one could be either's."""
+    for name, value in named.items():
+        others = (each for other, each in named.items() if other != name)
+        if not any(occurrences(value).search(each) or occurrences(each).search(value) for each in others):
+            template = occurrences(value).sub(f"{{{name}}}", template)
+    return template
+
+
+def _steps(program: Program) -> list[ast.Call]:
+    return [each for each in calls_in(program.tree) if function_of(each) != "secret"]
+
+
+def _secrets_in(program: Program, values: Mapping[str, str], passwords: Collection[str]) -> dict[ast.expr, str]:
+    if len(passwords) > 1:
+        raise NotKept("It has more than one password in it: give them as secrets.")
+    found: dict[ast.expr, str] = {}
+    for node in ast.walk(program.tree):
+        match node:
+            case ast.Constant(str(text)) if text in passwords:
+                found[node] = f"secret({quoted(PASSWORD)})"
+            case ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))) if values.get(name) in passwords:
+                found[node] = f"secret({quoted(PASSWORD)})"
+    return found
+
+
+def _with_texts_for(program: Program, changes: Mapping[ast.expr, str]) -> Program:
+    lines = [each.encode() for each in program.code.split("\n")]
+    for node in sorted(changes, key=place_of, reverse=True):
+        first, last = node.lineno - 1, (node.end_lineno or node.lineno) - 1
+        line = lines[first][: node.col_offset] + changes[node].encode() + lines[last][node.end_col_offset :]
+        lines[first : last + 1] = [line]
+    return Program(b"\n".join(lines).decode())
+
+
+def _words_for_refs(tree: ast.Module, calls: Sequence[Call], seen: Mapping[Place, Plain]) -> dict[ast.expr, str]:
     """A ref means nothing another day. As a call's own target it is known by what was seen; elsewhere, by its name."""
-    steps = [*every_step(step for each in matches for step in each.taken.steps)]
+    steps = [*every_step(step for each in calls for step in each.steps)]
     signatures = {each.params.get("target"): each.signature for each in reversed(steps) if each.signature}
     signatures |= {each.params.get("to"): each.destination for each in steps if each.destination}
     own = {each for call in calls_in(tree) if "target" in seen.get(place_of(call), {}) for each in call.args[:2]}
-    words: dict[ast.AST, str] = {}
+    words: dict[ast.expr, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and REF.fullmatch(node.value):
             signature = signatures.get(node.value)
             if not signature or not (node in own or (signature.name and signature.position[1] == 1)):
-                raise Untrusted(f"The ref {node.value} means nothing another day: name it in words.")
-            words[node] = words_for(target_of(signature, ""))
+                raise NotKept(f"The ref {node.value} means nothing another day: name it in words.")
+            words[node] = quoted(words_for(target_of(signature, "")))
     return words
 
 
-def _seen(tree: ast.Module, matches: Sequence[Match], goal: str, free: Mapping[str, str]) -> dict[Place, Plain]:
+def _seen(tree: ast.Module, calls: Sequence[Call], goal: str, free: Mapping[str, str]) -> dict[Place, Plain]:
     at_place: dict[Place, list[Call]] = defaultdict(list)
-    for each in matches:
-        at_place[each.call.line, each.call.column].append(each.taken)
+    for each in calls:
+        at_place[each.line, each.column].append(each)
     may_fail = {call for each in ast.walk(tree) if isinstance(each, ast.Try) for call in calls_in(each)}
-    inputs = constants_for(free, tree)
     return {
-        place_of(node): _entry(node, at_place[place_of(node)], goal, free, inputs)
+        place_of(node): _entry(node, at_place[place_of(node)], goal, free)
         for node in calls_in(tree)
         if at_place[place_of(node)] and node not in may_fail
     }
 
 
-def _entry(
-    node: ast.Call, taken: list[Call], goal: str, free: Mapping[str, str], inputs: Mapping[ast.AST, str]
-) -> Plain:
+def _entry(node: ast.Call, taken: list[Call], goal: str, free: Mapping[str, str]) -> Plain:
     """Only what held each time that the call was made, and whatever it is given."""
     arguments = dict(zip(("target",), node.args, strict=False)) | {str(each.arg): each.value for each in node.keywords}
-    is_fixed = all(
-        isinstance(each, ast.Constant) and each not in inputs
-        for name, each in arguments.items()
-        if name in ("target", "row")
-    )
+    is_fixed = all(isinstance(each, ast.Constant) for name, each in arguments.items() if name in ("target", "row"))
     effects = [effect_of([each.outcome or Outcome("")]).plain() for each in taken]
     effect = {name: each for name, each in effects[0].items() if all(other.get(name) == each for other in effects)}
     only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *PASSING)
@@ -214,7 +157,7 @@ def _entry(
             if step.destination and REF.fullmatch(str(taken[0].params.get("to"))):
                 entry["to"] = target_of(step.destination, goal).plain()
     submit = arguments.get("submit") or next(iter(node.args[1:]), None)
-    if submit is None or (isinstance(submit, ast.Constant) and submit not in inputs):
+    if submit is None or isinstance(submit, ast.Constant):
         entry["submit"] = _button_of(taken, goal)
     return {name: each for name, each in Parameterizer(free).seen(entry).items() if each}
 

@@ -16,7 +16,7 @@ from surefoot.policy.secrets import MASK
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Target
 from surefoot.recipes.healing import address_shape, handles
-from surefoot.recipes.learning.detours import without_detours
+from surefoot.recipes.learning.gestures import gestures_in
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
 from surefoot.recipes.values import SLOT, slots_in, values_of
 from surefoot.recipes.writing import Line, Plain, Writer, recipe_of
@@ -27,7 +27,7 @@ _ONLY_SET = ("fill", "select", "check", "slide", "scroll", "hover", "wait", "log
 
 def of_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
     """Whatever was entered becomes an input, unless a later step may have depended on that very value."""
-    kept = without_detours(steps)
+    kept = gestures_in(steps)
     if not kept:
         raise UsageError("there are no steps to make a recipe of")
     login = login_among(kept)

@@ -1,4 +1,4 @@
-"""Dropping the steps of a run that its result did not depend on."""
+"""The gestures in steps that were taken by hand or by healing, each of which becomes a line of a recipe."""
 
 from __future__ import annotations
 
@@ -12,10 +12,9 @@ _MADE_OF_STEPS = (
     *("fill_form", "if", "confirm", "clear_way"),
     *("choose_option", "type_text", "search_site", "submit_form", "go_to_page"),
 )
-_GO_BACK = ("back", "navigate")
 
 
-def without_detours(steps: Sequence[Step]) -> list[Step]:
+def gestures_in(steps: Sequence[Step]) -> list[Step]:
     kept: list[Step] = []
     for step in _flattened(steps):
         outcome = step.outcome
@@ -28,7 +27,6 @@ def without_detours(steps: Sequence[Step]) -> list[Step]:
                 kept.pop()
             _drop_the_search_for(step, kept)
             kept.append(step)
-            del kept[_start_of_a_round_trip(kept) :]
     return kept
 
 
@@ -55,18 +53,3 @@ def _drop_the_search_for(step: Step, kept: list[Step]) -> None:
     is_in_a_record = step.signature is not None and not all(map(str.isdigit, step.signature.key))
     while kept and is_in_a_record and kept[-1].action == "scroll" and not kept[-1].outcome.writes:
         kept.pop()
-
-
-def _start_of_a_round_trip(kept: list[Step]) -> int:
-    """Where the steps begin that left a page only to come back to it with nothing done; else their number."""
-    last = kept[-1]
-    if last.action not in _GO_BACK:
-        return len(kept)
-    for at in reversed(range(len(kept) - 1)):
-        step = kept[at]
-        signs_in = step.target is not None and step.target.is_password
-        if step.commits or step.outcome.writes or step.outcome.downloads or step.outcome.data or signs_in:
-            break
-        if step.outcome.navigated and step.started_on == last.outcome.url:
-            return at
-    return len(kept)

@@ -1,0 +1,73 @@
+"""On a site that the user has not named, a model may follow the links that pages offer, and do nothing more."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from urllib.parse import urljoin
+
+from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.guards.base import Guard
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Write
+from surefoot.policy.addresses import ADDRESS, full_url
+from surefoot.policy.hosts import host_of
+from surefoot.policy.requests import Request
+
+_TYPE = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
+_SHORTEST_TELLING = 4
+
+
+class NamedSites(Guard):
+    """The sites of the start page, the goal, `--allow`, a secret and a login's redirects are named."""
+
+    def __init__(self, driver: BaseDriver, goal: str, urls: Iterable[str]) -> None:
+        self._sites = {_site_of(each) for each in (*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal)))}
+        self._patterns = [each for each in driver.rules.scope.allowed if each.written != "*"]
+        self._patterns += (each for secret in driver.secrets for each in secret.hosts)
+        self._offered: set[str] = set()
+        self._typed: set[str] = set()
+        self._step: StepContext | None = None
+
+    def _is_named(self, url: str) -> bool:
+        host = host_of(url)
+        return not host or host.family in self._sites or any(each.matches(host) for each in self._patterns)
+
+    async def check_step(self, ctx: StepContext) -> None:
+        self._step, params, here = ctx, ctx.step.params, ctx.before.url
+        if any(each.action == "log_in" for each in ctx.parents):
+            return
+        if isinstance(url := params.get("url"), str) and not self._is_named(url := urljoin(here, url)):
+            lists = (each.outcome.data or () for each in ctx.driver.steps if each.action == "rows")
+            self._offered |= {each.attributes.get("href", "") for each in ctx.before.controls}
+            if url not in self._offered and url not in (row.get("url") for rows in lists for row in rows):
+                _refuse(url, "only a link that a page offers may lead there")
+        if ctx.action.effect == "sets" or ctx.step.action in _TYPE:
+            if not self._is_named(here):
+                _refuse(here, "nothing may be typed there")
+            self._typed |= {each for each in params.values() if isinstance(each, str)} - {params.get("target")}
+
+    async def check_request(self, request: Request, write: Write | None) -> None:
+        if not (ctx := self._step):
+            return
+        if ctx.logs_in or ctx.step.action == "log_in":
+            self._sites |= {_site_of(request.url)} if request.moves_a_tab else set()
+        elif write and not (write.is_aside or self._is_named(ctx.before.url)):
+            _refuse(ctx.before.url, "nothing may be written there")
+        elif request.kind == "Document" and not self._is_named(request.url):
+            telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
+            if request.url not in self._links_of(ctx) and any(
+                each in sent for each in telling for sent in request.values
+            ):
+                _refuse(request.url, "what was typed may not be sent there")
+
+    def _links_of(self, ctx: StepContext) -> set[str]:
+        return self._offered | {ctx.worked.attributes.get("href", "") if ctx.worked else ""}
+
+
+def _site_of(url: str) -> str:
+    host = host_of(url)
+    return host.family if host else ""
+
+
+def _refuse(url: str, rule: str) -> None:
+    raise Refused("blocked", f"the user has not named {host_of(url)} in the goal or by --allow, so {rule}")

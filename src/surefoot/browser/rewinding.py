@@ -1,0 +1,53 @@
+"""Putting a window back as it was, so that what a page has kept of a look or a failed attempt is thrown away."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass
+from typing import Any, cast
+
+from playwright.async_api import Error as PlaywrightError
+
+from surefoot.browser.cdp import gist
+from surefoot.browser.cookies import local_storage_of
+from surefoot.browser.reuse import Stored, stored_in
+from surefoot.browser.tab import Tab
+from surefoot.browser.window import Window
+from surefoot.core.errors import BrowserError
+
+
+@dataclass(frozen=True)
+class Saved:
+    tabs: list[Tab]
+    whole: Stored | None
+    local: dict[str, Any]
+    """The local storage of the page that was open, under its origin."""
+
+    @classmethod
+    async def of(cls, window: Window, *, whole: bool) -> Saved:
+        """The rest of a profile, or of the user's own browser, is not ours to put back."""
+        stored = await stored_in(window) if whole and not window.borrowed else None
+        return cls(list(window.tabs), stored, await local_storage_of(window, even_if_borrowed=True))
+
+
+async def rewind(window: Window, saved: Saved, *, keeps_cookies: bool, is_tainted: bool) -> None:
+    """Leaves a blank page. A cookie that the site has renewed keeps its new value, since the old one may be void."""
+    try:
+        for tab in [each for each in window.tabs if each not in saved.tabs][: len(window.tabs) - 1]:
+            await window.close_tab(tab)
+        page = window.tab.page
+        with contextlib.suppress(PlaywrightError):  # an error page has no storage
+            if saved.whole is not None and not keeps_cookies:
+                await page.session_storage.clear()
+            for items in (each for origin, each in saved.local.items() if is_tainted and page.url.startswith(origin)):
+                await page.local_storage.clear()
+                for item in items:
+                    await page.local_storage.set_item(item["name"], item["value"])
+        await page.goto("about:blank")
+        if saved.whole is not None and (is_tainted or not keeps_cookies):
+            names = {(each["name"], each["domain"]) for each in saved.whole["cookies"]}
+            now = await window.context.cookies()
+            cookies = [each for each in now if keeps_cookies or (each["name"], each["domain"]) in names]
+            await window.context.set_storage_state(saved.whole | {"cookies": cast(Any, cookies)})
+    except PlaywrightError as error:
+        raise BrowserError(f"the window could not be put back as it was: {gist(error)}") from None

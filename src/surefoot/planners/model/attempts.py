@@ -1,0 +1,236 @@
+"""Carrying out a model's looks and its attempts at the whole chore, each from the right state of the browser."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from surefoot.browser.rewinding import Saved, rewind
+from surefoot.core.errors import Refused, UsageError
+from surefoot.core.events import Event
+from surefoot.core.outcome import Step
+from surefoot.core.result import Conclusion
+from surefoot.models.client import LanguageModel
+from surefoot.models.untrusted import fenced
+from surefoot.perception.refs import REF
+from surefoot.planners.model.inputs import taken_apart
+from surefoot.planners.model.interpreter import ModelInterpreter, Written
+from surefoot.planners.model.reviewer import Reviewer
+from surefoot.programs import structure
+from surefoot.programs.drafts import Diverged, Retold
+from surefoot.programs.execution import Execution
+from surefoot.programs.navigator import Task
+from surefoot.programs.source import Program
+from surefoot.safety.intents import Intent
+
+
+@dataclass
+class Attempt:
+    execution: Execution | None = None
+    steps: list[Step] = field(default_factory=list)
+    """Those that were really taken, and not answered from the journal."""
+    conclusion: Conclusion | None = None
+    """None if the program stopped, and may be mended."""
+    objection: str = ""
+    """Why it goes back to its writer."""
+
+
+class Attempts:
+    """While it is `guarding`, nothing is written but inside an attempt's blocks, not even as the model thinks."""
+
+    def __init__(self, task: Task, model: LanguageModel, looker: ModelInterpreter, reviewer: Reviewer) -> None:
+        assert task.draft
+        self._task, self._draft, self._driver = task, task.draft, task.driver
+        self._model, self._looker, self._reviewer = model, looker, reviewer
+        self._sent_back: set[str] = set()
+        self._has_moved = bool(self._driver.steps)
+        self._steps_before = self._driver.budget.steps
+        self._last_change: Saved | None = None
+        self._objection = ""
+        self._made_before: list[str] = []
+
+    @contextlib.contextmanager
+    def guarding(self) -> Iterator[None]:
+        gate = self._driver.gate
+        before, unsubscribe = (gate.only_reads, gate.needs_blocks), self._driver.events.subscribe(self._hear)
+        self._is_closed, self._needs_blocks = (
+            before[0],
+            before[1] or not (self._draft.mends and not self._draft.mends.has_blocks),
+        )
+        gate.only_reads = gate.needs_blocks = True
+        try:
+            yield
+        finally:
+            unsubscribe()
+            gate.only_reads, gate.needs_blocks = before
+
+    async def _hear(self, event: Event) -> None:
+        if event.kind == "change" and not self._driver.block:
+            self._last_change = await Saved.of(self._driver.window, whole=False)
+            self._driver.gate.has_held_back = False
+
+    @property
+    def made(self) -> list[Intent]:
+        """The changes that this goal's programs have begun, and that the site may have taken."""
+        return [each for each in self._driver.ledger.intents[self._draft.first_intent :] if each.may_have_changed]
+
+    async def look(self, code: str) -> Attempt:
+        program, driver = Program(code), self._driver
+        if program.has_blocks:
+            raise UsageError("look cannot change anything: give the whole chore to exec")
+        first, held, remembered = len(driver.steps), len(driver.gate.held), len(driver.to_remember)
+        with driver.only_looking():
+            execution = await self._looker.run(program)
+        del driver.gate.held[held:], driver.to_remember[remembered:]
+        self._has_moved |= any(each.action not in ("read", "exists") for each in driver.steps[first:])
+        return Attempt(execution, driver.steps[first:])
+
+    async def exec(self, code: str) -> Attempt:
+        draft, driver, made = self._draft, self._driver, self.made
+        program, named = taken_apart(code, draft.template, draft.given)
+        await self._looker.check(program, {**draft.given, **named}, draft.functions)
+        self._refuse_faults(program, made)
+        earlier, was = draft.execution, draft.program
+        draft.code, draft.named, draft.program = code, named, program
+        draft.is_approved, draft.why_not_kept, self._objection = False, "", ""
+        is_tainted = driver.gate.has_held_back and draft.start and not self._is_past_undoing(made)
+        if earlier and (made or not draft.start) and not is_tainted:
+            with contextlib.suppress(Diverged):
+                draft.why_not_kept = _NOT_WHOLE * (self._has_moved and not draft.start)
+                return await self._run(program, Retold(earlier))
+        if self._is_past_undoing(made):
+            draft.program = was
+            raise UsageError("a change has been made, so every call up to the last write must be as it was")
+        if draft.start:
+            await self._start_again(draft.start, has_written=bool(made))
+        elif self._has_moved or earlier:
+            draft.why_not_kept = _NOT_WHOLE
+        if made and earlier:
+            self._task.blocks.spent = structure.spent_blocks(program.tree, _headings(made), has_ended=not earlier.stop)
+        attempt = await self._run(program)
+        if made and was and structure.guards_of(was.tree) != structure.guards_of(program.tree):
+            draft.why_not_kept = "Its guards were changed after its changes had been made, so they have never fired."
+        return attempt
+
+    def _is_past_undoing(self, made: Sequence[Intent]) -> bool:
+        """No guard could tell a new start that these have been made."""
+        return any(not each.is_a_block or not (each.is_provable or each.is_finished) for each in made)
+
+    def _refuse_faults(self, program: Program, made: Sequence[Intent]) -> None:
+        draft = self._draft
+        if self._driver.block and program.has_blocks:
+            raise UsageError("this step is inside a change already: write no block")
+        if lost := _headings(made) - structure.headings_of(program.tree):
+            raise UsageError(f"the block `with change({min(lost)})` has run: keep it, with its label as it is")
+        if draft.start and (line := structure.unguarded_block(program.tree)):
+            raise UsageError(f"line {line}: put the block under an `if` that reads whether it is still needed")
+        if draft.is_wanted and REF.search(program.code) and self._sends_back_once("refs"):
+            raise UsageError("a ref means nothing another day: name the target as the page's line does, less the ref")
+
+    def _sends_back_once(self, fault: str) -> bool:
+        is_new = fault not in self._sent_back
+        self._sent_back.add(fault)
+        return is_new
+
+    async def _start_again(self, start: str, *, has_written: bool) -> None:
+        """Until something has been written, the browser is as a replay would find it. A person's login is not asked for twice."""
+        driver, draft = self._driver, self._draft
+        if self._has_moved or draft.execution or driver.gate.has_held_back:
+            if (await driver.look()).dialog:
+                await driver.step("dialog", {"accept": False}, counted=False)
+            saved = (self._last_change if has_written else draft.saved) or await Saved.of(driver.window, whole=False)
+            needs_a_person = bool(driver.rules.hand_over) or any(each.totp for each in driver.secrets)
+            await rewind(
+                driver.window, saved, keeps_cookies=has_written or needs_a_person, is_tainted=driver.gate.has_held_back
+            )
+            driver.start_afresh()
+            await driver.step("navigate", {"url": start}, counted=False)
+            self._looker.forget_views()
+        self._has_moved = False
+
+    async def _run(self, program: Program, retold: Retold | None = None) -> Attempt:
+        task, draft, driver = self._task, self._draft, self._driver
+        first, known = len(driver.steps), len(task.executions)
+        for intent in driver.ledger.intents[draft.first_intent :]:
+            intent.withdraw()
+        self._made_before = [] if retold else [label for each in self.made for label in each.labels]
+        driver.gate.held.clear()
+        driver.to_remember.clear()
+        driver.budget.steps = min(driver.budget.steps, self._steps_before)
+        driver.gate.only_reads, driver.gate.needs_blocks = self._is_closed, self._needs_blocks
+        review, task.blocks.review = task.blocks.review, self._review
+        try:
+            if driver.block or not self._needs_blocks:
+                await self._review(())
+            written = Written(program, {**draft.given, **draft.named}, self._model, self._looker.views)
+            conclusion = await task.attempt(replace(task, retold=retold), written, bool(self.made))
+        except Refused:
+            conclusion = Conclusion("stuck", self._objection)
+        except Diverged:
+            del task.executions[known:]
+            raise
+        finally:
+            driver.gate.only_reads = driver.gate.needs_blocks = True
+            task.blocks.review, task.blocks.spent = review, set()
+        execution = next(iter(task.executions[known:]), None)
+        draft.execution = execution or draft.execution
+        stop = execution.stop if execution else None
+        was_declined = bool(stop and execution and execution.calls and execution.calls[-1].function == "change")
+        is_mendable = (stop.status == "stuck" or (stop.status == "failed" and not was_declined)) if stop else False
+        if self._objection or is_mendable:
+            return Attempt(execution, driver.steps[first:], None, self._objection)
+        if not execution and conclusion.status == "stuck":  # its preview stopped
+            return Attempt(objection=fenced(conclusion.reason))
+        return Attempt(execution, driver.steps[first:], conclusion)
+
+    async def _review(self, labels: Sequence[str]) -> None:
+        draft = self._draft
+        if draft.is_approved or not draft.program:
+            return
+        goal = " ".join([self._task.goal, *(await self._task.listen() if self._task.listen else ())])
+        if draft.mends:
+            goal += f"\nThe user's program for it, of which this may only be a repair:\n{draft.mends.code.strip()}"
+        inputs = {**draft.given, **draft.named}
+        verdict = await self._reviewer.verdict(goal, draft.program, inputs, labels, self._made_before)
+        if not verdict.approve:
+            self._objection = f"The reviewer, who sees only the goal and the program, refused it: {verdict.reason}"
+        elif draft.is_wanted and not verdict.reusable and self._sends_back_once("not reusable"):
+            self._objection = (
+                f"This would not be kept for other days: {verdict.reason} Work that out by code, "
+                "or send it again as it is to run it this once."
+            )
+        if self._objection:
+            raise Refused("invalid", "it was not approved")
+        draft.is_approved = True
+        draft.why_not_kept = draft.why_not_kept or ("" if verdict.reusable else verdict.reason)
+
+    async def objection_to_done(self) -> str:
+        """A program that has only read is reviewed now, if anything of it is to be kept."""
+        draft, execution = self._draft, self._draft.execution
+        if not (execution and draft.program) or self._task.options.dry_run or self._driver.rules.read_only:
+            return ""
+        reached = {each.line for each in execution.calls if each.function == "change"}
+        idle = structure.idle_blocks(draft.program.tree, reached, _headings(self.made))
+        if idle and not draft.mends and self._sends_back_once("idle"):
+            return (
+                f"The block at line {idle[0]} was not reached, so its change was not made. If its guard is wrong, mend it. "
+                "If nothing was needed there, look with done()."
+            )
+        if draft.program.has_blocks and not any(each.function == "change" and each.result for each in execution.calls):
+            draft.why_not_kept = "No change was needed, so its blocks have never run."
+        elif REF.search(draft.program.code):
+            draft.why_not_kept = "It holds a ref, which means nothing another day."
+        if (draft.is_wanted and not draft.why_not_kept) or self._driver.to_remember:
+            self._objection = ""
+            with contextlib.suppress(Refused):
+                await self._review(())
+            return self._objection
+        return ""
+
+
+_NOT_WHOLE = "It went on from a page that a replay would not start from."
+
+
+def _headings(intents: Sequence[Intent]) -> set[str]:
+    return {each.heading for each in intents if each.heading}
