@@ -27,14 +27,15 @@ BROWSER_ARGS = [
 
 @contextmanager
 def product(models: Sequence[str], timeout: int, environment: Mapping[str, str] = os.environ) -> Iterator[Solver]:
-    """`environment` goes to `surefoot`, whose models find their keys and addresses in it."""
+    """`environment` goes to `surefoot`, whose models find their keys and addresses in it. Only a task's first run has them."""
     surefoot = shutil.which("surefoot", path=Path(sys.executable).parent) or shutil.which("surefoot")
     if not surefoot:
         raise SystemExit("surefoot is neither beside this Python nor on PATH.")
 
     def solve(task: Task, url: str, home: str) -> Result:
         command = [surefoot, "run", task.goal, "--url", url, "--json", "--timeout", str(timeout)]
-        command += [f"--model={each}" for each in models]
+        is_a_replay = any(Path(home).iterdir())
+        command += ["--crew", "recipe"] if is_a_replay else [f"--model={each}" for each in models]
         env = {**environment, "SUREFOOT_HOME": home, "SUREFOOT_BROWSER_ARGS": shlex.join(BROWSER_ARGS)}
         env.pop("SUREFOOT_STORE", None)  # A shared store would carry recipes and memories from task to task.
         if "{PASSWORD}" in task.goal:
