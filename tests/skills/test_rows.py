@@ -199,3 +199,12 @@ async def test_namesakes_keep_their_name_and_a_column_of_edit_links_its_title(sh
     row = "<tr><td><a href=/{0}>Ada King</a><td>{0}<td><a href=/{0}/edit>Edit</a>".format
     await show(f"<table><tr><th>Name<th>Town<th>Actions{row('Leeds')}{row('York')}</table>")
     assert (await driver.do(rows)).data[0]["cells"] == {"Name": "Ada King", "Town": "Leeds", "Actions": "Edit"}
+
+
+async def test_a_cell_that_gives_way_to_hover_tools_has_not_changed(page, site):
+    style = "<style>tr:hover time, tr:not(:hover) button {display: none}</style>"
+    row = """<tr><td>{0}<td>Leeds<td><time>3 May 2031</time><button onclick="post('/park', {{id: '{0}'}})">Park</button>"""
+    url = site.page("/", f"{style}<table><tr><th>Key<th>City<th>Date{row.format('K-1')}{row.format('K-2')}</table>")
+    program = 'row = rows()[1]\nprint(row["Date"])\nhover("K-2")\nclick("Park", row=row)'
+    result = await page.exec(program, url=url)
+    assert site.posts() == [{"id": "K-2"}], result.reason

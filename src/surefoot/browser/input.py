@@ -65,7 +65,7 @@ class Input:
         self._current = current
         self._human = pace == "human"
         self.touch = touch
-        self._at = Point(0, 0)
+        self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
         """The field that a fill has just left. A key pressed next is meant for it."""
@@ -79,7 +79,7 @@ class Input:
 
     @property
     def position(self) -> Point:
-        return self._at
+        return self.pointer
 
     async def _input(self, work: Coroutine[Any, Any, None]) -> None:
         # The input has been delivered when it opens a dialog or closes the tab.
@@ -162,7 +162,7 @@ class Input:
                 await self._input(page.touchscreen.tap(*point))
             return
         if not self._human:
-            self._at = point
+            self.pointer = point
             await self._input(page.mouse.click(*point, button=button, click_count=count))
             return
         await self.move(point)
@@ -172,7 +172,7 @@ class Input:
             await self._input(page.mouse.up(button=button, click_count=nth))
 
     async def move(self, to: Point, steps: int = 1) -> None:
-        mouse, start = self._current().page.mouse, self._at
+        mouse, start = self._current().page.mouse, self.pointer
         distance = math.dist(start, to)
         if self._human:
             steps = max(steps, min(24, 6 + int(distance / 40)))
@@ -185,7 +185,7 @@ class Input:
             await self._input(mouse.move(start.x + dx * along - dy * aside, start.y + dy * along + dx * aside))
             await self._pause(0.004, 0.012)
         await self._input(mouse.move(*to))
-        self._at = to
+        self.pointer = to
 
     async def press(self, at: Point | None = None) -> None:
         if at:
@@ -202,8 +202,8 @@ class Input:
     async def rest(self) -> None:
         """Ends a press. At a person's pace the pointer also leaves the page."""
         await self.release()
-        if self._human and not self.touch and self._at.x > 0:
-            await self.move(Point(-1, self._at.y))
+        if self._human and not self.touch and self.pointer.x > 0:
+            await self.move(Point(-1, self.pointer.y))
 
     async def wheel(self, at: Point, dx: float, dy: float) -> None:
         await self.move(at)

@@ -54,12 +54,12 @@ class Intent:
 
     @property
     def is_finished(self) -> bool:
-        return self.latest("entered", "finished", "stopped") == Mark("finished")
+        return self.latest("entered", "finished", "stopped", "withdrawn") == Mark("finished")
 
     @property
     def may_have_changed(self) -> bool:
         has_written = any(each.fate != "refused" and not each.is_aside for each in self.writes)
-        return has_written or self.latest("acted") is not None or (self.is_finished and not self.writes)
+        return has_written or self.latest("acted") is not None or self.is_proved
 
     @property
     def is_missing(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from surefoot.actions.context import BaseDriver
 from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.snapshot import Box, Element, Snapshot
 from surefoot.core.text import clip, fold
 from surefoot.extraction.locales import ages
 from surefoot.extraction.records import Found
@@ -27,6 +27,8 @@ def refuse_if_changed(driver: BaseDriver, sought: Sought, found: Found) -> None:
         if is_read and as_written(now[column]) != as_written(was):
             if read is None and _has_only_aged(was, now[column], driver.snapshotter.latest):
                 continue
+            if not now[column] and not found.row.element.box.gap(Box(*driver.window.input.pointer, 0, 0)):
+                continue  # the row's hover tools are drawn in its place
             change = f'{column} was "{clip(was, 60)}", and is now "{clip(now[column], 60)}"'
             raise Refused("stale", f"the row {sought} has changed since it was read: {change}; read the list again")
     driver.history.rows_worked.add((sought.read_by, sought.key))
