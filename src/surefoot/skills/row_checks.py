@@ -27,8 +27,8 @@ def refuse_if_changed(driver: BaseDriver, sought: Sought, found: Found) -> None:
         if is_read and as_written(now[column]) != as_written(was):
             if read is None and _has_only_aged(was, now[column], driver.snapshotter.latest):
                 continue
-            if not now[column] and not found.row.element.box.gap(Box(*driver.window.input.pointer, 0, 0)):
-                continue  # the row's hover tools are drawn in its place
+            if _shows_only_hover_tools(driver, found, now[column]):
+                continue
             change = f'{column} was "{clip(was, 60)}", and is now "{clip(now[column], 60)}"'
             raise Refused("stale", f"the row {sought} has changed since it was read: {change}; read the list again")
     driver.history.rows_worked.add((sought.read_by, sought.key))
@@ -57,3 +57,9 @@ def refuse_if_another_rows(sought: Sought, found: Found, control: Element) -> No
     if looks_destructive(control) or not names.isdisjoint(map(as_written, table.column(column))):
         how = f'give row={{"{column}": "{text}"}} if that row is meant'
         raise Refused("ambiguous", f'no row is called "{text}": it is the {column} of row {found}; {how}')
+
+
+def _shows_only_hover_tools(driver: BaseDriver, found: Found, text: str) -> bool:
+    """Under the pointer, a row may draw its buttons in the place of a cell."""
+    buttons = {word for each in found.row.walk() if each.role == "button" for word in each.name.split()}
+    return not found.row.element.box.gap(Box(*driver.window.input.pointer, 0, 0)) and buttons >= set(text.split())
