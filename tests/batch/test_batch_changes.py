@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 from records_site import GOAL, people
+from scripted_models import change, program
 from sites import html, redirect
 
 from surefoot.store.opening import open_store
@@ -89,7 +90,7 @@ def test_a_preview_tries_a_wrong_password_once(batch, records, chore, monkeypatc
 
 
 def test_a_preview_does_not_pay_a_model_for_each_row(batch, records, model):
-    model.script(*[{"steps": ["Add the customer"]}] * 20)
+    model.script(program('log_in("mara", secret("PASSWORD"))', change('fill_form(inputs, submit="Save")')))
     told = batch(people(20), "--preview", "--model", model.name, goal="{Name} ought to be on our books")
     assert statuses(told)[0] == "stuck" and "no program to preview" in told["reason"] and len(model.requests) == 1
 

@@ -1,13 +1,13 @@
 """A local server that speaks the OpenAI, Anthropic and Gemini formats, and answers from a script.
 
     async def test_it(page, site, model):
-        model.script(program('with change("Save", prove=False):', '    click("Save")'))
+        model.script(program(change('click("Save")')))
         result = await page.run("save it", url=..., model=model.name, crew="model")
         assert "Save" in model.requests[0].text
 
 A turn of a script is one `call`, a list of calls and text, text alone, a dict (a structured answer), a `Fault`, or a
-function from the `Asked` request to any of these. The last turn is repeated for ever. Any action of the registry can be
-called by its name. The `model` fixture sets the environment, which subprocesses inherit.
+function from the `Asked` request to any of these. The last turn is repeated for ever. Any function can be called by its
+name, which is a look of one line. The `model` fixture sets the environment, which subprocesses inherit.
 """
 
 import itertools
@@ -54,6 +54,11 @@ def call(name, /, **args):
 
 def program(*lines):
     return call("exec", code="\n".join(lines))
+
+
+def change(*lines, label="Do it"):
+    """The lines in a block that needs no guard."""
+    return "\n    ".join([f"with change({label!r}, prove=False):", *lines])
 
 
 def look(*lines):

@@ -138,9 +138,9 @@ class Worker:
             await monitor.finish(done=done)
         sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
-        if done and run.brief.options.dry_run and not monitor.last_pass:
+        if done and run.brief.options.dry_run and job.columns and run.learning.draft:
             why = "Only a model can work this goal out, so there is no program to preview until a row has been done."
-            return replace(ending, status="stuck", reason=why, setback="fatal" if job.columns else None)
+            return replace(ending, status="stuck", reason=why, setback="fatal")
         if done:
             return replace(ending, recipe=_news(run, job), not_learned_because=run.learning.why_not * job.learning)
         if untold := [each for each in sent if each not in ending.reason]:
