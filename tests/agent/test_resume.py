@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from office import DELETE, DELETED, LOG_IN, PASSWORD, SECRETS, Office
+from scripted_models import change, look, program
 
 from surefoot.agent import journal
 from surefoot.agent.resume import Resumed
@@ -156,3 +157,18 @@ async def test_what_is_left_of_a_list_of_steps_is_still_taken_up(page, office):
     left = [{"action": "click", "target": {"role": "button", "name": "Delete", "record": ["Bob Lind"]}}]
     runs.record(stopped.run_id, write_entries={number: entry | {"bookmark": {"url": "/", "steps": left}}})
     assert ((await resumed(page, stopped.run_id)).status, office.writes) == ("done", WRITES)
+
+
+async def test_after_a_models_write_a_model_carries_on_and_its_reviewer_knows_of_it(page, office, model):
+    log_in = 'log_in("mara", secret("PASSWORD"))'
+    adding = change('fill_form({"Name": "Dan Reyes"}, submit="Save")', label="Enrol Dan Reyes")
+    begun = log_in, 'click("Add customer")', adding
+    model.script(program(*begun, 'ask("Which Bob?")'))
+    cut = await page.run("Dan Reyes has come, and Bob has left", url=office.url, secrets=SECRETS, model=model.name)
+    assert (cut.status, office.writes) == ("needs_human", WRITES[:1]), cut.reason
+    rest = 'navigate("/")', change('click("Delete", row="Bob Lind")', label="Delete Bob Lind")
+    model.script(program(*begun, *rest), look('fail("The script is over.")'))
+    result = await resumed(page, cut.run_id)
+    assert (result.status, office.writes, result.learned) == ("done", WRITES, False), result.reason
+    assert "not to be made again: ⟦Enrol Dan Reyes" in model.requests[1].text
+    assert "Made before this run of it: ⟦Enrol Dan Reyes⟧" in model.reviews[-1].text

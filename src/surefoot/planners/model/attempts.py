@@ -154,7 +154,8 @@ class Attempts:
         first, known = len(driver.steps), len(task.executions)
         for intent in driver.ledger.intents[draft.first_intent :]:
             intent.withdraw()
-        self._made_before = [] if retold else [label for each in self.made for label in each.labels]
+        before = driver.ledger.intents[: draft.first_intent if retold else None]
+        self._made_before = [label for each in before if each.may_have_changed for label in each.labels]
         driver.gate.held.clear()
         driver.to_remember.clear()
         driver.budget.steps = min(driver.budget.steps, self._steps_before)
