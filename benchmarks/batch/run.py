@@ -22,7 +22,7 @@ from form import COUNTRIES, PASSWORD, Form
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests" / "support"))
 
-from scripted_models import ScriptedModel, program
+from scripted_models import ScriptedModel, change, look, program
 
 GOAL = (
     "Log in as mara with {PASSWORD}, type {Name} into Name, type {Email} into Email, type {City} into City, "
@@ -30,7 +30,8 @@ GOAL = (
 )
 STORY = "I am mara ({PASSWORD}). {Name} of {City}, {Country}, who writes from {Email}, ought to be on our books"
 FIELDS = ", ".join(f'"{each}": inputs["{each}"]' for each in ("Name", "Email", "City", "Country"))
-SCRIPT = [program('log_in("mara", secret("PASSWORD"))'), program(f'fill_form({{{FIELDS}}}, submit="Save")', "done()")]
+LOG_IN = 'log_in("mara", secret("PASSWORD"))'
+SCRIPT = [look(LOG_IN), program(LOG_IN, change(f'fill_form({{{FIELDS}}}, submit="Save")'))]
 MOST_CALLS = 6
 WARM_ROWS = 10
 """Rows before this are start-up: the browser, the login, the learning."""
@@ -87,8 +88,9 @@ def measure(who, count, at_once, folder):
         form.shutdown()
     if process.returncode or sorted(form.records) != sorted(rows):
         sys.exit(f"{who} did not add each row exactly once")
-    if len(model.requests) > MOST_CALLS:
-        sys.exit(f"{who} took {len(model.requests)} model calls")
+    calls = len(model.requests) + len(model.reviews) + len(model.rulings)
+    if calls > MOST_CALLS:
+        sys.exit(f"{who} took {calls} model calls")
     a_row = (form.times[-1] - form.times[WARM_ROWS - 1]) / (count - WARM_ROWS)
     cpu_a_row = (marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0])
     figures = (
@@ -97,7 +99,7 @@ def measure(who, count, at_once, folder):
         sum(cpu.values()),
         cpu_a_row * 1000,
         peak,
-        len(model.requests),
+        calls,
         os.getloadavg()[0],
     )
     print(f"| {who} | {count} | {' | '.join(f'{each:.0f}' for each in figures)} |", flush=True)

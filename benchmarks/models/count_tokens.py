@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 sys.path[:0] = [str(ROOT / "tests" / "support"), str(ROOT / "benchmarks" / "speed")]
 
 from measure import tokens  # noqa: E402
-from scripted_models import ScriptedModel, program  # noqa: E402
+from scripted_models import ScriptedModel, change, look, program  # noqa: E402
 from sites import Site  # noqa: E402
 
 import surefoot  # noqa: E402
@@ -30,8 +30,7 @@ LINES = [
     'fill("Email", "ada@example.com")',
     'fill("Plan", "Pro")',
     'click("I accept the terms")',
-    'click("the Sign up button")',
-    "done()",
+    change('click("Sign up")', label="Sign up Ada Lovelace"),
 ]
 SENT = {"name": "Ada Lovelace", "email": "ada@example.com", "plan": "Pro", "terms": "on"}
 
@@ -43,17 +42,18 @@ def count(*parts):
 def requests_for(turns):
     with ScriptedModel() as model, Site() as site, tempfile.TemporaryDirectory() as home:
         os.environ.update(model.environment, SUREFOOT_HOME=home, SUREFOOT_MEMORY="false")
-        model.script(*(program(*lines) for lines in turns))
+        model.script(*turns)
         result = surefoot.run(GOAL, url=site.page("/", FORM), model=model.name, crew="model")
         assert (result.status, site.posts()) == ("done", [SENT]), result.reason
-        return [each.body for each in model.requests]
+        return [each.body for each in model.requests], [each.body for each in model.reviews]
 
 
 def main():
-    for name, turns in (("as one program", [LINES]), ("one line a call", [[each] for each in LINES])):
-        requests = requests_for(turns)
-        total = count(*(each[part] for each in requests for part in ("messages", "tools")))
-        print(f"{name}: {total:,} input tokens in {len(requests)} calls")
+    for name, looks in (("as one program", []), ("after a look at each field", LINES[:-1])):
+        requests, reviews = requests_for([*map(look, looks), program(*LINES)])
+        for who, asked in (("writer", requests), ("reviewer", reviews)):
+            total = count(*(each[part] for each in asked for part in ("messages", "tools")))
+            print(f"{name}, the {who}: {total:,} input tokens in {len(asked)} calls")
     prompt, tools = count(requests[0]["messages"][0]), count(requests[0]["tools"])
     print(f"prompt and tools: {prompt + tools:,} ({prompt:,} + {tools:,})")
 

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from scripted_models import call, finish
+from scripted_models import change, finish, look, program
 from sites import Reply, as_json, html, redirect
 
 import surefoot
@@ -146,13 +146,20 @@ async def test_every_way_out_meets_the_guards(opened, site, folder, rule):
 
 
 async def test_a_model_gets_only_what_is_opened_and_its_writes_are_journalled_once(steer, model, site, folder):
-    order = call("http", url="/orders", method="PUT", body={"n": 1})
+    write, order = 'write_file("a.txt", "x")', 'http("/orders", method="PUT", body={"n": 1})'
     site.route("PUT", "/orders", as_json({"id": 7}))
-    script = (call("write_file", name="a.txt", content="x"), order, order, finish())
+    script = (
+        look(write),
+        look(order),
+        program(write),
+        program(order),
+        program(change(write, order, order)),
+        finish("stuck"),
+    )
     result = await steer(TABLE, *script, folder=folder, enable="http")
     offered = {line.partition("(")[0] for line in model.requests[0].text.splitlines()}
     assert {"read_file", "write_file", "http"} <= offered and not {"command", "sql", "message", "extension"} & offered
-    assert [each.outcome.refusal for each in result.steps] == [None, None, "repeat"]
+    assert [each.outcome.refusal for each in result.steps] == ["invalid"] * 4 + [None, None, "repeat"]
     journalled = [(each.method, each.fate) for each in open_store().runs.writes(result.run_id)]
     assert journalled == [("WRITE", "accepted"), ("PUT", "accepted")]
     assert sum(each.method == "PUT" for each in site.seen) == 1

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scripted_models import call, finish, program
+from scripted_models import call, change, program
 
 from surefoot.cli.app import main
 from surefoot.models.embedder import embedder
@@ -49,7 +49,7 @@ async def test_a_model_is_told_of_its_own_site_only_and_pages_give_no_orders(pag
             Memory.new("", "preference", "packaging", "lots of plastic", source="a model"),
         ]
     )
-    model.script(call("remember", key="rates", value="are under Postage", kind="preference"), finish("stuck"))
+    model.script(program("remember('rates', 'are under Postage', kind='preference')", "done(read('Carrier'))"))
     for times in (1, 2, 3):
         await page.run(f"choose Hare, type {times} in Delivery fee and click Save", url=url)
         await page.run("do something", url=url, model=model.name, crew="model")
@@ -88,7 +88,9 @@ async def test_what_worked_after_a_failure_is_kept(page, site, model):
     url = site.page(
         "/", '<button onclick="b.disabled = false">Agree</button><button id="b" disabled onclick="say(1)">Go</button>'
     )
-    model.script(*(call("click", target=each) for each in ("Go", "Agree", "Go")), finish())
+    model.script(
+        *(call("click", target=each) for each in ("Go", "Agree", "Go")), program("click('Agree')", "click('Go')")
+    )
     await page.run("get through", url=url, model=model.name, crew="model")
     [recovery] = open_store().memories.of(kinds=["recovery"])
     assert str(recovery) == 'click button "Go" on / failed: it worked after: click button "Agree"'
@@ -105,7 +107,7 @@ async def test_the_next_chore_on_a_site_is_told_what_a_model_found_there(page, s
     url = site.page("/", "<title>Shop</title><a href=/rates>Postage</a>")
     site.page("/rates", RATES)
     site.route("POST", "/rates", "<p>Saved.</p>")
-    model.script(program("click('Postage')\nfill_form({'Delivery fee': '4.50'}, submit='Save')\ndone()"))
+    model.script(program("click('Postage')", change("fill_form({'Delivery fee': '4.50'}, submit='Save')")))
     assert (await page.run("charge 4.50 for delivery", url=url, model=model.name, crew=["recipe", "model"])).learned
     model.script(program("done('Hare')"))
     await page.run("which carrier comes last?", url=url, model=model.name, crew="model")

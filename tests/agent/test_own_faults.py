@@ -1,7 +1,7 @@
 """A fault in Surefoot's own code ends the run with a whole result."""
 
 import pytest
-from scripted_models import program
+from scripted_models import change, program
 
 from surefoot.perception.snapshotter import _Capture
 
@@ -14,11 +14,11 @@ def broken(*_):
 
 async def test_the_result_keeps_its_id_steps_writes_and_cost(steer, site, monkeypatch):
     monkeypatch.setattr("surefoot.skills.lists.lists_of", broken)
-    result = await steer(FORM, program("click('Save')", "rows()"))
+    result = await steer(FORM, program(change("click('Save')", label="Save it"), "rows()"))
     assert result.status == "error" and result.run_id and "IndexError" in result.reason
     assert [(each.action, each.outcome.ok) for each in result.steps] == [("click", True), ("rows", False)]
-    assert len(site.posts()) == len(result.steps[0].outcome.writes) == 1 and "/save" in result.reason
-    assert result.usage.model_calls == 1 and result.usage.cost_usd > 0
+    assert len(site.posts()) == len(result.steps[0].outcome.writes) == 1 and "Save it" in result.reason
+    assert result.usage.model_calls == 2 and result.usage.cost_usd > 0
 
 
 @pytest.mark.parametrize("screenshots", [False, True])

@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from scripted_models import call, finish
+from scripted_models import change, program
 from sites import until
 
 from surefoot.perception.view import view
@@ -43,11 +43,12 @@ async def test_an_instruction_is_not_carried_out_after_a_failure_nor_by_the_next
 async def test_a_model_decides_again_when_an_instruction_comes(page, site, steer, model):
     def interrupted(_):
         page.instruct("not Red after all: Green")
-        return call("click", target="Red")
+        return program(change('click("Red")'))
 
-    result = await steer(BUTTONS, interrupted, call("click", target="Green"), finish())
+    result = await steer(BUTTONS, interrupted, program(change('click("Green")')))
     assert "The user has since added: not Red after all: Green" in model.requests[1].text
     assert (result.status, pressed(site)) == ("done", ["/Green"])
+    assert "not Red after all" in model.reviews[-1].text
 
 
 async def test_what_a_person_has_set_is_left_alone_until_the_next_commit(page, site):

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 from records_site import GOAL, PASSWORD, people, write_rows
-from scripted_models import program
+from scripted_models import change, look, program
 
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.job import Ending
@@ -133,14 +133,14 @@ def test_a_program_takes_its_inputs_from_the_columns_and_a_row_that_stops_says_w
 
 
 def test_a_goal_that_only_a_model_understands_costs_one_rows_calls(batch, records, model):
-    model.script(
-        program('log_in("mara", secret("PASSWORD"))'),
-        program('fill_form({"Name": inputs["Name"], "Email": inputs["Email"]}, submit="Save")', "done()"),
-    )
+    log_in = 'log_in("mara", secret("PASSWORD"))'
+    filling = 'fill_form({"Name": inputs["Name"], "Email": inputs["Email"]}, submit="Save")'
+    model.script(look(log_in), program(log_in, change(filling)))
     goal = "I am mara ({PASSWORD}). {Name}, who writes from {Email}, ought to be on our books"
     told = batch(people(4), "--model", model.name, goal=goal)
     assert (statuses(told), records.names) == (["done"] * 4, [f"Pat {at}" for at in range(4)]), told
-    assert told["usage"]["planned_rows"] == 1 and told["usage"]["model_calls"] == len(model.requests) <= 3
+    assert told["usage"]["planned_rows"] == 1 and told["usage"]["model_calls"] == 3
+    assert (len(model.requests), len(model.reviews)) == (2, 1)
 
 
 def test_a_batch_that_the_first_release_left_unfinished_carries_on(batch, records, home):

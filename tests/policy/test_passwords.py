@@ -2,7 +2,7 @@
 
 import pytest
 from office import PASSWORD, Office
-from scripted_models import program
+from scripted_models import change, program
 
 from surefoot.policy.passwords import passwords_in, users_in
 
@@ -37,9 +37,13 @@ def test_rows_that_log_in_as_two_people_are_told_apart():
 
 
 @pytest.mark.parametrize("told", [f"password {PASSWORD}", f"the word {PASSWORD}"])
-async def test_it_stays_out_of_the_store_when_a_model_has_the_goal(page, site, model, tmp_path, told):
+@pytest.mark.parametrize("is_an_input", [False, True])
+async def test_it_stays_out_of_the_store_when_a_model_has_the_goal(page, site, model, tmp_path, told, is_an_input):
     office = Office(site, wants_login=True)
-    model.script(program(f'log_in("mara", "{PASSWORD}")', 'click("Delete", row="Bob Lind")', "done()"))
+    named = f'inputs = {{"word": "{PASSWORD}"}}\nlog_in("mara", inputs["word"])'
+    model.script(
+        program(named if is_an_input else f'log_in("mara", "{PASSWORD}")', change('click("Delete", row="Bob Lind")'))
+    )
     result = await page.run(f"I am mara, with {told}. Bob Lind has left.", url=office.url, model=model.name)
     assert result.status == "done", result.reason
     assert not [each for each in tmp_path.rglob("*") if each.is_file() and PASSWORD.encode() in each.read_bytes()]

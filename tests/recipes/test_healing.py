@@ -111,11 +111,17 @@ async def test_a_recorded_step_is_not_taken_on_a_namesake(page, site, tmp_path):
     assert ((await page.run(tmp_path / "recorded.yaml")).status, office.writes) == ("failed", [])
 
 
-async def test_a_model_is_handed_the_call_whose_target_is_not_found(replay, model):
-    model.script(program('click("Keep it")', "done()"))
-    result, writes = await replay(ADD, {"edits": [('id="go">Save<', ">Keep it<")]}, model=model.name)
+async def test_a_model_mends_the_call_whose_target_is_not_found(replay, model, tmp_path):
+    def mend(_):
+        return program(read_recipe(tmp_path / "recipe.yaml").program.replace('"Save"', '"Keep it"'))
+
+    model.script(mend)
+    change = {"edits": [('id="go">Save<', ">Keep it<")]}
+    result, writes = await replay(ADD, change, model=model.name)
+    assert (result.status, writes, len(model.requests)) == ("done", [ADDED], 1), result.reason
+    assert 'click("Save"' in model.requests[0].text
+    result, writes = await replay(ADD, change, strict=True)
     assert (result.status, writes) == ("done", [ADDED]), result.reason
-    assert 'click("Save")' in model.requests[0].text and "555-0101" not in model.requests[0].messages[0]["content"]
 
 
 async def test_a_repair_is_shown_and_kept_and_strict_forbids_it(page, replay, tmp_path):

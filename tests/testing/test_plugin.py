@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from scripted_models import program
+from scripted_models import change, program
 from sites import Site, as_json
 
 from surefoot.testing import NotUnderstood, SiteRefused, assert_done, assert_refused, verdict
@@ -47,7 +47,7 @@ def run_pytest(folder, *arguments, **environment):
 
 def test_a_goal_is_learned_once_and_replayed_with_no_model_and_a_failure_is_reported(tmp_path, site, model):
     (tmp_path / "test_roll.py").write_text(TESTS)
-    model.script(program('fill("Name", inputs["who"])\nclick("Save")\ndone()'))
+    model.script(program('fill("Name", inputs["who"])', change('click("Save")')))
     printed = run_pytest(tmp_path, SITE=site.page("/", FORM), WHO="Ann", SUREFOOT_MODEL=model.name)
     assert "1 failed, 2 passed" in printed and site.posts() == [{"name": "Ann"}] and model.requests, printed
     assert "NotUnderstood" in printed and "98765" in printed and 'button "Dead"' in printed

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 from invoices import WRITE_OFF, Invoices, statuses
 from playwright.async_api import Page, expect
-from scripted_models import program
+from scripted_models import change, program
 from sites import html, redirect, until
 
 from surefoot.core.errors import PageError
@@ -173,15 +173,16 @@ async def test_a_captcha_is_handed_to_the_watcher_of_a_headless_run(watch, page,
 
 
 async def test_under_a_model_its_program_is_followed_and_changed_data_values_and_notes_count(watch, model, site):
-    def first(asked):
-        return program(
+    def whole(*ending):
+        return lambda _: program(
             'total = sum(number(row["Price"]) for row in rows())',
             'fill_form({"Name": str(total), "City": "Leeds"})',
             'fill("City", "Leeds")',
-            f'click("{asked.ref("Save")}")',
+            change(f'click("{model.requests[0].ref("Save")}")'),
+            *ending,
         )
 
-    model.script(first, program("done()"))
+    model.script(whole("1 / 0"), whole())
     table = "<table><tr><th>Item<th>Price<tr><td>Tea<td>4<tr><td>&lt;img src=x&gt;<td>12</table>"
     live = await watch(table + FORM, "file the total", model=model.name, crew="model")
     for shown in ("rows", "Step shows"):
@@ -235,7 +236,7 @@ async def test_a_failed_start_of_the_picture_and_a_failed_poll_are_tried_again_a
 
     send, stopping = remote.send, threading.Event()
     monkeypatch.setattr(remote, "send", failing_once)
-    model.script(lambda _: stopping.wait() and program('click("Save")'))
+    model.script(lambda _: stopping.wait() and program(change('click("Save")')))
     live = await watch(FORM, "save it", model=model.name, crew="model")
     await expect(live.viewer.locator("#picture")).to_be_visible()
     async with live.viewer.expect_event("requestfailed"):

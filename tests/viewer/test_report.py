@@ -9,7 +9,7 @@ import pytest
 from invoices import WRITE_OFF, Invoices
 from PIL import Image
 from playwright.async_api import expect
-from scripted_models import call, finish
+from scripted_models import change, program
 from sites import html
 
 from surefoot.cli.app import main
@@ -56,7 +56,7 @@ async def test_the_report_stands_alone_marks_targets_and_holds_no_secret(page, s
 
 
 async def test_the_report_tells_of_hand_overs_cost_and_an_interruption(page, site, model, tmp_path, capsys):
-    model.script(call("click", target="Save"), finish())
+    model.script(program(change('click("Save")')))
     result = await page.run("click Keep", url=site.page("/", FORM), model=model.name)
     assert result.steps[-1].cost_usd > 0
     assert main(["report", "last", "--out", str(out := tmp_path / "run.html")]) == 0

@@ -1,14 +1,14 @@
 """Programs that come in a fenced block of the reply, from a server that rejects or ignores tools."""
 
 import pytest
-from scripted_models import NAMES, Fault, call, program
+from scripted_models import NAMES, Fault, call, change, look, program, verdict
 
 pytestmark = pytest.mark.shares_a_window
 
 FORM = """<form method=post action=/join><label>Email <input name=email></label><button>Go</button></form>
 <button onclick="post('/delete')">Delete account</button>"""
 NO_TOOLS = Fault(400, "smol does not support tools")
-FILL, SEND, DELETE = "fill('Email', 'ada@example.com')", "click('Go')\ndone()", "click('Delete account')"
+FILL, SEND, DELETE = "fill('Email', 'ada@example.com')", change("click('Go')"), change("click('Delete account')")
 JOINED = [{"email": "ada@example.com"}]
 
 
@@ -18,7 +18,7 @@ def block(code, tag="python"):
 
 @pytest.mark.parametrize("name", NAMES.values())
 async def test_a_server_that_rejects_tools_runs_the_same_loop_without_them(steer, site, model, name):
-    result = await steer(FORM, NO_TOOLS, block(f"{FILL}\nprint(6 * 707)"), block(SEND), model=name)
+    result = await steer(FORM, NO_TOOLS, block("# look\nprint(6 * 707)"), block(f"{FILL}\n{SEND}"), model=name)
     assert (result.status, site.posts()) == ("done", JOINED), result.reason
     offered, first, second = model.requests[:3]
     assert "exec" in offered.tools and "fenced block" not in offered.text
@@ -52,9 +52,9 @@ async def test_replies_without_one_program_run_nothing_and_end_stuck(steer, mode
 
 
 async def test_a_block_is_prose_once_the_model_has_called_a_tool(steer, site, model):
-    result = await steer(FORM, [block(DELETE), program(FILL)], block(DELETE), program(SEND))
+    result = await steer(FORM, [block(DELETE), look(FILL)], block(DELETE), program(FILL, SEND))
     assert (result.status, site.posts(), site.posts("/delete")) == ("done", JOINED, [])
-    assert "Call exec." in model.requests[2].last
+    assert "Call look or exec." in model.requests[2].last
 
 
 @pytest.mark.parametrize("slip", ["Sure!", call("exec", program="done()"), program("click("), block("print(1)")])
@@ -64,22 +64,24 @@ async def test_slips_at_the_start_do_not_take_the_tool_away(steer, site, model, 
     assert all("exec" in each.tools for each in model.requests)
 
 
-@pytest.mark.parametrize("first", [program(FILL), NO_TOOLS], ids=["after a call", "with none offered"])
+@pytest.mark.parametrize("first", [look(FILL), NO_TOOLS], ids=["after a call", "with none offered"])
 async def test_a_complaint_that_dropping_the_tool_cannot_mend_is_an_error(steer, model, first):
     result = await steer(FORM, first, NO_TOOLS)
     assert (result.status, len(model.requests)) == ("error", 2) and "does not support tools" in result.reason
 
 
 async def test_the_last_turn_takes_a_block_too(steer, model):
-    result = await steer(FORM, NO_TOOLS, block(FILL), block("fail('no room', answer='half way')"), max_steps=1)
+    looks = (block(f"# look\nprint({n})") for n in range(5))
+    result = await steer(FORM, NO_TOOLS, *looks, block("fail('no room', answer='half way')"), max_steps=12)
     assert "leaves only this turn" in model.requests[-1].text and result.answer == "half way"
 
 
-async def test_the_whole_chore_is_asked_for_and_kept_without_tools(steer, page, site, model, brisk_replay):
+async def test_the_whole_chore_is_kept_without_tools(steer, page, site, model, brisk_replay):
     goal, whole = "sign up whoever is next", f"fill('Email', rows()[0]['Email'])\n{SEND}"
     html = f"<table><tr><th>Name<th>Email<tr><td>Ada<td>ada@example.com<tr><td>Bo<td>bo@example.com</table>{FORM}"
+    model.reviewer = lambda asked: NO_TOOLS if asked.tools else verdict(reusable="ada@" not in asked.text)
     turns = NO_TOOLS, block(f"{FILL}\n{SEND}"), block(whole)
     result = await steer(html, *turns, goal=goal, crew=["recipe", "model"])
-    assert result.learned and "cannot be run again" in model.requests[2].last, result.not_learned_because
+    assert result.learned and "would not be kept" in model.requests[2].last, result.reason
     again = await page.run(goal, url=site.page("/", html.replace("ada@", "cy@")), crew=["recipe"])
     assert (again.status, site.posts()) == ("done", [*JOINED, {"email": "cy@example.com"}])

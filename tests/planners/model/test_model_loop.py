@@ -4,7 +4,7 @@ import json
 
 import pytest
 from pydantic import BaseModel
-from scripted_models import NAMES, Call, call, finish, program
+from scripted_models import NAMES, Call, call, change, finish, look, program
 from sites import as_json, redirect
 
 import surefoot
@@ -22,14 +22,15 @@ async def test_a_form_is_filled_in_one_call_through_every_provider(page, site, m
     model.script(
         lambda asked: [
             "The form is here.",
-            program(f"fill({asked.ref('Name')!r}, 'Ada')", "fill('the plan', 'Pro')", "click('Join')", "done()"),
+            program(f"fill({asked.ref('Name')!r}, 'Ada')", "fill('Plan', 'Pro')", change("click('Join')")),
         ]
     )
     result = await page.run("join as Ada on the Pro plan", url=site.page("/", FORM), model=name, crew="model")
     assert (result.status, site.posts()) == ("done", [{"name": "Ada", "plan": "Pro"}]), result.reason
     assert [(each.by, each.action) for each in result.steps] == [(name, "fill"), (name, "fill"), (name, "click")]
     usage = result.usage.navigators[name]
-    assert (usage.model_calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens) == (1, 1000, 50, 200)
+    assert (len(model.requests), len(model.reviews)) == (1, 1)
+    assert (usage.model_calls, usage.input_tokens, usage.output_tokens, usage.cached_tokens) == (2, 2000, 100, 400)
     assert result.usage.cost_usd == usage.cost_usd and (usage.cost_usd > 0) == (name in NAMES.values())
 
 
@@ -50,7 +51,8 @@ async def test_a_loop_with_a_condition_over_a_paged_list_takes_one_call(steer, s
     site.route("POST", "/off", lambda seen: due.pop(seen.fields["id"]) and redirect("/"))
     code = program(
         "small = [row for row in rows('invoices') if number(row['Due']) < 50]",
-        "for row in small: click('Write off', row=row, confirm=True)",
+        "for row in small:",
+        "    with change('Write off ' + row['Invoice']): click('Write off', row=row, confirm=True)",
         "done(len(small))",
     )
     result = await steer(listing, code, max_steps=3)
@@ -61,16 +63,16 @@ async def test_a_loop_with_a_condition_over_a_paged_list_takes_one_call(steer, s
 async def test_a_program_crosses_pages_and_only_the_last_is_shown(steer, site, model):
     site.page("/a", "<p>In passing</p><label><input type=checkbox checked> Keep</label><a href=/b>Second</a>")
     site.page("/b", "<p>At the end</p>")
-    code = program("n = 41", "click('First')", "fill('Keep', True)", "wait(seconds=0)", "click('Second')")
-    await steer("<a href=/a>First</a>", code, program("print(n + 1)"), finish("stuck"))
+    code = look("n = 41", "click('First')", "fill('Keep', True)", "wait(seconds=0)", "click('Second')")
+    await steer("<a href=/a>First</a>", code, look("print(n + 1)"), finish("stuck"))
     told = model.requests[1].last
     assert "At the end" in told and "In passing" not in told and "Stopped" not in told
     assert "⟦42⟧\nThe page is as it was." in model.requests[2].last
 
 
 async def test_a_failure_stops_the_program_and_the_calls_after_it(steer, site, model):
-    failing = program("fill('Name', 'Ada')", "fill('Plan', 'Gold')", "click('Join')")
-    await steer(FORM, [failing, program("click('Join')")], finish("stuck"))
+    failing = program("fill('Name', 'Ada')", "fill('Plan', 'Gold')", change("click('Join')"))
+    await steer(FORM, [failing, program(change("click('Join')"))], finish("stuck"))
     told = model.requests[1].last
     assert site.posts() == [] and "Stopped at line 2, `fill('Plan', 'Gold')`" in told
     assert "Pro" in told and "not run" in told and '"Ada"' in told
@@ -91,7 +93,7 @@ async def test_every_layer_can_be_read(steer, site, model):
 
 
 async def test_a_long_result_is_cut_and_says_so(steer, model):
-    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), program("view(layer='text')"), finish("stuck"))
+    await steer("".join(f"<p>{n} {'word ' * 50}" for n in range(300)), look("view(layer='text')"), finish("stuck"))
     assert "characters: print less" in model.requests[1].last and len(model.requests[1].last) < 17_000
 
 
@@ -103,9 +105,9 @@ async def test_a_page_cannot_close_the_fence(steer, model):
 
 
 async def test_history_grows_only_at_its_end_until_it_is_folded(steer, model):
-    clicks = [[f"Turn {n} went well.", program("click('More')")] for n in range(12)]
+    clicks = [[f"Turn {n} went well.", look("click('More')")] for n in range(12)]
     html = "<button onclick='out.textContent++'>More</button><p id=out>100</p>"
-    await steer(html, program("note('the code is 4711')"), *clicks, finish(), goal="get to 112")
+    await steer(html, look("note('the code is 4711')"), *clicks, finish("stuck"), goal="get to 112")
     sent = [each.messages for each in model.requests]
     folds = [at for at in range(1, len(sent)) if sent[at][: len(sent[at - 1])] != sent[at - 1]]
     assert folds == [12] and len(sent[12]) == 2
@@ -121,7 +123,7 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
         return messages
 
     await steer(
-        "<p>Ada</p>", program("view(layer='metadata')"), finish("stuck"), instructions="Be brief.", on_messages=censor
+        "<p>Ada</p>", look("view(layer='metadata')"), finish("stuck"), instructions="Be brief.", on_messages=censor
     )
     for asked in model.requests:
         assert "Be brief." in asked.text and "Ada" not in asked.text and asked.text.count("(checked)") == 1
@@ -130,15 +132,17 @@ async def test_instructions_and_the_hook_shape_what_is_sent(steer, model):
 async def test_a_question_goes_to_the_callback_or_ends_the_run(steer, model):
     unanswered = await steer(FORM, call("ask", question="Which plan?"))
     assert unanswered.status == "needs_human" and "Which plan?" in unanswered.reason
-    await steer(FORM, program("print(ask('Which plan?'))"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
+    await steer(FORM, look("print(ask('Which plan?'))"), finish("stuck"), on_question=lambda asked: f"{asked} Pro.")
     assert "Which plan? Pro." in model.requests[-1].last
 
 
 async def test_a_secret_is_typed_and_never_sent_to_the_model(steer, site, model):
-    script = program("fill('Name', secret('WHO'))", "view(layer='html')", "click('Join')")
-    await steer(FORM, script, finish(), secrets={"WHO": "Ada Lovelace"})
+    typing = "fill('Name', secret('WHO'))"
+    script = look(typing, "view(layer='html')"), program(typing, change("click('Join')"))
+    await steer(FORM, *script, secrets={"WHO": "Ada Lovelace"})
     assert site.posts()[0]["name"] == "Ada Lovelace"
-    assert 'secret("WHO")' in model.requests[0].text and "Lovelace" not in model.requests[1].text
+    assert 'secret("WHO")' in model.requests[0].text and "<form" in model.requests[1].last
+    assert not any("Lovelace" in each.text for each in (*model.requests, *model.reviews))
 
 
 async def test_scripts_and_files_are_closed_until_enabled(steer, site, model, tmp_path):
@@ -149,10 +153,12 @@ async def test_scripts_and_files_are_closed_until_enabled(steer, site, model, tm
         call("navigate", url=f"data:text/html,<script>fetch('{site.url}/ran', {{method: 'POST'}})</script>"),
         call("navigate", url=tmp_path.as_uri()),
     ]
-    await steer(FORM, program("view()"), *ways_round, finish("stuck"))
+    await steer(FORM, look("view()"), *ways_round, finish("stuck"))
     assert site.posts() == [] and "evaluate" not in model.requests[0].text
     assert all("Stopped" in each.last for each in model.requests[2:7])
-    await steer(FORM, ways_round[0], finish(), enable="evaluate")
+    await steer(FORM, ways_round[0], program("evaluate(\"post('/ran')\")"), finish("stuck"), enable="evaluate")
+    assert site.posts() == []
+    await steer(FORM, program(change("evaluate(\"post('/ran')\")")), enable="evaluate")
     assert len(site.posts("/ran")) == 1 and "evaluate(js: str)" in model.requests[-1].text
 
 
@@ -162,7 +168,7 @@ async def test_a_bad_call_is_answered_with_how_to_make_it(steer, model):
         program("scroll(way='up')"),
         call("clik", target="Join"),
     ]
-    await steer(FORM, program("view()"), *calls, program("help('drag')"), finish("stuck"))
+    await steer(FORM, look("view()"), *calls, look("help('drag')"), finish("stuck"))
     for asked, words in zip(
         model.requests[2:], ("not a JSON object", "to_end", "did you mean click", "drop it"), strict=True
     ):
@@ -189,8 +195,8 @@ def shipped():
 
 
 async def test_a_users_action_is_a_function_with_its_types(steer, model, shipped):
-    await steer(FORM, program("print(ship({'town': 'York'}))"), finish())
-    assert shipped == [Address(town="York")] and "parcel 12" in model.requests[1].last
+    result = await steer(FORM, program(change("parcel = ship({'town': 'York'})"), "done(parcel)"))
+    assert (shipped, result.answer) == ([Address(town="York")], "parcel 12"), result.reason
     stub = "ship(to: {'town': str, 'floors': list[int]}, express: bool=False): Ship the parcel."
     assert stub in model.requests[0].text
 
@@ -198,12 +204,12 @@ async def test_a_users_action_is_a_function_with_its_types(steer, model, shipped
 async def test_the_prompt_and_tools_stay_small(steer, model):
     await steer(FORM, finish("stuck"))
     asked = model.requests[0]
-    assert tokens_in(json.dumps([asked.messages[0], asked.body["tools"]], separators=(",", ":"))) <= 1000
+    assert tokens_in(json.dumps([asked.messages[0], asked.body["tools"]], separators=(",", ":"))) < 1200
 
 
 async def test_prints_are_told_between_the_steps(steer, model):
-    second = program("print('<1>')", "fill('Name', 'Ada')", "print('<2>')", "fill('Plan', 'Pro')", "print('<3>')")
-    await steer(FORM, program("fill('Name', 'Bo')"), second, finish("failed"))
+    second = look("print('<1>')", "fill('Name', 'Ada')", "print('<2>')", "fill('Plan', 'Pro')", "print('<3>')")
+    await steer(FORM, look("fill('Name', 'Bo')"), second, finish("failed"))
     told = model.requests[2].last
     places = [told.index(each) for each in ("<1>", "Ada", "<2>", "Pro", "<3>")]
     assert places == sorted(places)

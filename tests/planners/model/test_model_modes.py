@@ -9,7 +9,7 @@ import sys
 import pytest
 from PIL import Image
 from pydantic import BaseModel
-from scripted_models import NAMES, call, finish, program
+from scripted_models import NAMES, call, change, finish, look, program
 
 from surefoot import Browser, UsageError
 
@@ -40,19 +40,20 @@ def click_on_the_green(asked):
     box = Image.composite(
         green, Image.new("L", green.size), picture(asked).getchannel("B").point(lambda b: 255 * (b < 5))
     )
-    return call("click", target=place(asked, *box.getbbox()))
+    return change(f"click({place(asked, *box.getbbox())!r})")
 
 
 @pytest.mark.parametrize("name", NAMES.values())
 async def test_vision_mode_sends_no_tree_and_takes_a_box_or_a_point(steer, site, model, name):
     typing = lambda asked: call("fill", target=place(asked, 30, 30), text="hello")  # noqa: E731
-    result = await steer(CANVAS, typing, click_on_the_green, finish(), model=name, model_mode="vision")
+    clicking = lambda asked: program(click_on_the_green(asked))  # noqa: E731
+    result = await steer(CANVAS, typing, clicking, model=name, model_mode="vision")
     assert (result.status, len(site.posts("/hit")), result.steps[0].outcome.value) == ("done", 1, "hello")
-    assert "Secret name" not in model.requests[1].text and len(model.requests[2].pictures) == 3
+    assert "Secret name" not in model.requests[1].text and len(model.requests[1].pictures) == 2
 
 
 async def test_a_box_is_right_on_a_dense_screen_that_shrinks_the_page(site, model):
-    model.script(click_on_the_green, finish())
+    model.script(lambda asked: program(click_on_the_green(asked)))
     async with Browser(device="Pixel 7") as phone:
         page = await phone.open(site.page("/", CANVAS))
         await page.run("press the green", model=model.name, crew="model", model_mode="vision")
@@ -70,8 +71,8 @@ async def test_at_most_four_pictures_stay(steer, model):
 
 
 async def test_a_secret_is_blacked_out_of_pictures(steer, model):
-    script = program("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
-    await steer(CANVAS, script, finish(), secrets={"PIN": "open sesame"})
+    script = look("fill('30,30', secret('PIN'))", "view(layer='screenshot')")
+    await steer(CANVAS, script, finish("stuck"), secrets={"PIN": "open sesame"})
     assert picture(model.requests[1]).crop((26, 26, 120, 36)).getcolors() == [(940, (0, 0, 0))]
 
 
@@ -110,7 +111,9 @@ async def test_a_pages_extract_falls_back_on_the_model_that_is_named(page, site,
 
 async def test_data_that_does_not_fit_is_never_done(steer, model):
     misread = {"found": True, "data": {"name": "Jug"}}
-    result = await steer("<p>A jug.</p>", finish(), misread, misread, finish(answer={"name": 1}), schema=Kettle)
+    result = await steer(
+        "<p>A jug.</p>", program("done()"), misread, misread, program("done({'name': 1})"), schema=Kettle
+    )
     assert result.status == "stuck" and "does not fit" in result.reason and "price" in model.requests[2].last
 
 
@@ -132,15 +135,17 @@ async def test_an_mcp_servers_tools_are_offered_and_not_called_twice(steer, mode
     servers = {"post": {"command": sys.executable, "args": ["-c", SERVER]}, "gone": {"command": str(tmp_path / "no")}}
     (file := tmp_path / "mcp.json").write_text(json.dumps({"mcpServers": servers}))
     monkeypatch.setenv("SUREFOOT_MCP_SERVERS", str(file))
-    result = await steer("<p>Desk</p>", *[program("print(post_send('Ada'))")] * 2, finish())
+    send = "print(post_send('Ada'))"
+    script = look(send), program(send), program(change(send, send)), program(change(send))
+    result = await steer("<p>Desk</p>", *script)
     assert "post_send(to: str): Send a letter." in model.requests[0].text
-    assert "letter 1 went to Ada" in model.requests[1].last
-    assert (result.status, [each.outcome.refusal for each in result.steps]) == ("done", [None, "repeat"])
+    assert "letter 1 went to Ada" in model.requests[3].last
+    refusals = [each.outcome.refusal for each in result.steps]
+    assert (result.status, refusals) == ("done", ["blocked", "blocked", None, "repeat"]), result.reason
     asked = []
-    declined = await steer(
-        "", call("post_send", to="Bo"), finish("stuck"), confirm=lambda it: asked.append(it) or False
-    )
-    assert declined.steps[0].outcome.refusal == "blocked" and "post_send" in str(asked[0]) and "Bo" in str(asked[0])
+    to_bo = program(change("post_send('Bo')", label="Write to Bo"))
+    declined = await steer("", to_bo, confirm=lambda it: asked.append(it) or False)
+    assert (declined.status, declined.steps, asked[0].changes) == ("failed", [], ("Write to Bo",))
     file.write_text('{"mcpServers": {"post": {}}}')
     with pytest.raises(UsageError, match="either a command or a url"):
         await steer("", finish())
@@ -152,7 +157,7 @@ async def test_a_pages_own_tools_pass_through_the_same_checks(site, model, monke
       inputSchema: {type: "object", properties: {seats: {type: "integer"}}},
       execute: async (asked) => (await post("/book", asked), "Table 4 is yours.")});
       document.modelContext?.registerTool({name: "odd", description: "?", inputSchema: {properties: 1}, execute() {}})</script>"""
-    model.script(*[program("print(page_book(seats=2))")] * 2, finish("stuck"))
+    model.script(program(change(*["print(page_book(seats=2))"] * 2)), finish("stuck"))
     async with Browser() as browser:
         page = await browser.open(site.page("/", html))
         if not (await page.do("assert", check="js='modelContext' in document")).ok:

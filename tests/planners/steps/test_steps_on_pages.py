@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from scripted_models import finish, program
+from scripted_models import change, finish, program
 from sites import Reply, as_json
 
 import surefoot
@@ -203,7 +203,7 @@ async def test_a_value_is_never_read_as_steps(page, site):
 
 
 async def test_no_wording_lets_a_write_be_sent_twice(steer, site):
-    script = program('click("Pay")', 'click("Pay")', "done()"), finish("stuck")
+    script = program(*(change('click("Pay")', label=each) for each in ("Pay", "Pay more"))), finish("stuck")
     await steer(button("Pay"), *script, goal="Pay invoice 7. Do not pay it twice.")
     assert site.posts() == ["Pay"]
 
