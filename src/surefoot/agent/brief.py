@@ -6,7 +6,7 @@ import ast
 import difflib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from surefoot.agent.recipe_files import Chosen
@@ -90,6 +90,8 @@ class Brief:
             tool_prefixes(),
         )
         program.check(known)
+        if options.save:
+            _refuse_what_a_recipe_would_lack(program, known)
         if not (start or open_url):
             raise UsageError("there is no page to start from: give --url, or begin with navigate(URL)")
         goal = f"run {program.name}"
@@ -106,6 +108,15 @@ def _filled(slot: re.Match[str], options: RunOptions) -> str:
         return options.variables.get(slot[0][1:-1], slot[0])
     is_a_secret = any(each.partition("@")[0] == slot["text"][1:-1] for each in options.secrets)
     return slot[0] if is_a_secret else slot["text"]
+
+
+def _refuse_what_a_recipe_would_lack(program: Program, known: Vocabulary) -> None:
+    if known.inputs and "inputs" in program.assigned:
+        raise UsageError("the program sets `inputs` itself, so its recipe would ignore the values that it is given")
+    try:
+        program.check(replace(known, variables=()))
+    except UsageError as error:
+        raise UsageError(f"a recipe cannot use the variables of earlier programs: {error}") from None
 
 
 def _first_address(program: Program) -> str | None:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
+from surefoot.agent.recall import Found, recipe_for
 from surefoot.browser.rewinding import Saved
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.events import Event
@@ -21,8 +22,9 @@ from surefoot.policy.passwords import without_passwords
 from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
 from surefoot.programs.source import Program
-from surefoot.recipes.files import as_yaml, check_destination, diff, parsed, write_recipe
+from surefoot.recipes.files import as_yaml, check_destination, diff, write_recipe
 from surefoot.recipes.format import Recipe
+from surefoot.recipes.homes import pointer_to
 from surefoot.recipes.interpreter import recipe_functions
 from surefoot.recipes.learning.from_plain_steps import of_plain_steps
 from surefoot.recipes.learning.from_programs import of_a_program, with_what_was_seen
@@ -30,7 +32,6 @@ from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
 from surefoot.recipes.learning.taken import NotKept
 from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
-from surefoot.recipes.values import values_for
 from surefoot.safety.ledger import Ledger
 from surefoot.safety.verdict import made_in
 
@@ -44,7 +45,10 @@ class Learning:
     def __init__(self, brief: Brief, executions: list[Execution]) -> None:
         self._brief, self._executions = brief, executions
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
-        self._stored_as, self._is_steered = "", False
+        self._found: Found | None = None
+        self._kept, self._is_steered = "", False
+        self.passed_over = ""
+        """Why the file that this goal's recipe was saved as is not replayed."""
         self.draft: Draft | None = None
         """A model's program for the goal, once one has had a turn."""
         self.repair: Replayer | None = None
@@ -87,23 +91,14 @@ class Learning:
         brief = self._brief
         self._store, self._start = store, start
         if self._remembers and "recipe" in brief.options.crew and not self.replayer:
-            await asyncio.to_thread(self._find)
+            if isinstance(found := await asyncio.to_thread(self._find), str):
+                self.passed_over = found
+            else:
+                self._found, self.replayer = found, Replayer(found.recipe, found.values, is_chosen=False)
         return self.replayer
 
-    def _find(self) -> None:
-        for stored in self._store.recipes.starting_at(self._start):
-            with contextlib.suppress(UsageError):  # made by a newer release, or given a date that it cannot write
-                recipe = parsed(stored.recipe, stored.id)
-                if (values := values_for(recipe, self._brief.template, self._brief.options.variables)) is not None:
-                    unnamed = {
-                        name: self._brief.options.variables.get(name)
-                        for name in recipe.variables.keys() - values.keys()
-                    }
-                    if None in unnamed.values():
-                        continue
-                    values |= {name: each or "" for name, each in unnamed.items()} | recipe.fixed
-                    self.replayer, self._stored_as = Replayer(recipe, values, is_chosen=False), stored.id
-                    return
+    def _find(self) -> Found | str:
+        return recipe_for(self._brief, self._store.recipes.starting_at(self._start))
 
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
         """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
@@ -127,33 +122,67 @@ class Learning:
             recipe = replayer.repaired
         if replayer and recipe and (served or self.repair):
             await self._keep_repair(replayer.recipe, recipe, driver)
-        with contextlib.suppress(StoreError):  # the chore is over, and the user must hear how it went
-            await asyncio.to_thread(self._keep, recipe, served)
+        is_new = recipe is not None
         self.recipe = recipe = recipe or (replayer.recipe if replayer and served else None)
-        if save and is_done and not recipe:
-            await driver.events.emit(
-                Event("notice", f"{save} was not written, since there is no recipe. {self.why_not}")
-            )
-        elif save and recipe:
+        if save and recipe:
             try:
-                write_recipe(recipe, save)
+                self._save(recipe, save)
             except OSError as error:
+                self.recipe = None
                 return replace(
                     conclusion, status="error", reason=f"The run was done, but {save} was not written: {error}"
                 )
-            await driver.events.emit(Event("notice", f"saved the recipe as {save}"))
+        try:
+            await asyncio.to_thread(self._score, served)
+            if recipe and self._remembers and (save or is_new):
+                await asyncio.to_thread(self._keep, recipe, is_a_repair=served or bool(self.repair))
+        except StoreError as error:  # the chore is over, and the user must hear how it went
+            self.why_not = self.why_not or ("" if save or served else f"The store could not take it: {error}.")
         return conclusion
 
-    def _keep(self, recipe: Recipe | None, served: bool) -> None:
-        replayer = self.replayer
-        if replayer and self._stored_as:
+    def news(self, conclusion: Conclusion) -> str:
+        """Returns what became of the recipe, if the user has asked for one or has paid a model for it."""
+        options, is_done = self._brief.options, conclusion.status == "done"
+        if self._kept and (options.save or self.draft):
+            return self._kept
+        why = "A dry run keeps none." if options.dry_run else self.why_not if is_done else "The run was not done."
+        if options.save:
+            return f"{options.save} was not written, since there is no recipe. {why}"
+        return f"no recipe was kept. {why}" if self.draft and is_done and why else ""
+
+    def _save(self, recipe: Recipe, path: Path) -> None:
+        """A file that holds this recipe already keeps its comments and layout."""
+        found = self._found
+        if found and found.file and found.file.resolve() == path.resolve() and recipe == found.recipe:
+            self._kept = f"{path} holds the recipe already, and is left as it is"
+        else:
+            write_recipe(recipe, path)
+            self._kept = f"saved the recipe as {path}"
+        self.why_not = ""
+
+    def _score(self, served: bool) -> None:
+        if (replayer := self.replayer) and self._found:
             # A record or an option that a new value names may well be missing, through no fault of the recipe.
             is_as_learned = all(replayer.values.get(name) == value for name, value in replayer.recipe.variables.items())
             is_stuck = replayer.verdict is not None and replayer.verdict.status == "stuck"
             if served or (replayer.is_at_fault and (is_stuck or is_as_learned)):
-                self._store.recipes.score(self._stored_as, served=served)
-        if recipe and self._remembers:
-            self._store.recipes.keep(recipe.plain())
+                self._store.recipes.score(self._found.stored_as, served=served)
+
+    def _keep(self, recipe: Recipe, *, is_a_repair: bool) -> None:
+        """Once a goal's recipe has a file, only --save gives it another home."""
+        if save := self._brief.options.save:
+            self._store.recipes.keep(pointer_to(save, recipe))
+            return
+        try:
+            found = self._found or self._find()
+        except UsageError as broken:
+            self.why_not = f"It would hide the user's file: {broken}."
+            return
+        if not (isinstance(found, Found) and found.file):
+            kept_as = self._store.recipes.keep(recipe.plain())
+            self._kept = f"kept the recipe as {kept_as}, so this goal now needs no model"
+        elif not is_a_repair:
+            self.why_not = f"This goal's recipe is {found.file}, which only --save replaces."
 
     def _taught(self, driver: Driver) -> Recipe | None:
         brief, draft = self._brief, self.draft
@@ -195,7 +224,7 @@ class Learning:
 
     async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
         told = f"the recipe was repaired:\n{diff(old, new)}"
-        path = self._brief.chosen and self._brief.chosen.path
+        path = self._brief.chosen.path if self._brief.chosen else self._found and self._found.file
         if path and not self._brief.options.save and not _rewritten(path, old, new):
             told += (
                 f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Mapping, Sequence
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +68,16 @@ class Chosen:
         for name in self.recipe.secrets:
             if name not in secrets:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {name}")
+
+
+def refuse_unknown_variables(path: Path, names: Iterable[str]) -> None:
+    """A slip in a name would replay the old value."""
+    recipe = read_recipe(path)
+    known = [*recipe.variables, *recipe.fixed]
+    for name in (each for each in names if each not in known):
+        nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.4)
+        hint = f"did you mean {nearest[0]}?" if nearest else f"it has {', '.join(known) or 'none'}"
+        raise UsageError(f"{path} has no variable {name}: {hint}")
 
 
 def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) -> None:

@@ -90,7 +90,8 @@ class Run:
         if await self.learning.recall(await self.journal.opened(), brief.secrets.redact(brief.start)):
             return None
         ending, passwords = self._crew.if_empty, passwords_in(brief.goal)
-        result = Result(self.id, ending.status, without_passwords(brief.secrets.redact(ending.reason), passwords))
+        reason = f"{self.learning.passed_over} {ending.reason}".strip()
+        result = Result(self.id, ending.status, without_passwords(brief.secrets.redact(reason), passwords))
         await self.journal.record_refusal(result, passwords)
         return result
 
@@ -142,6 +143,8 @@ class Run:
             with contextlib.suppress(SurefootError, TimeoutError):
                 await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)
         self.journal.was_cut_short |= conclusion.status == "needs_human" and self._has_work_left
+        if news := self.learning.news(conclusion):
+            await self.events.emit(Event("notice", self.brief.secrets.redact(news)))
         return self._result(told_in_full(conclusion, driver.ledger))
 
     @property
@@ -185,6 +188,8 @@ class Run:
             if left := self._inputs_left_as_learned(replayer):
                 self.driver.notes.append(left)
                 await self.events.emit(Event("notice", left))
+        elif self.learning.passed_over:
+            await self.events.emit(Event("notice", self.learning.passed_over))
         journal.checkpoints.executions = self.executions
         self.driver.gate.reads.rulings |= self.driver.site_memory.rulings
         if self.runs_once_at_a_time and self.brief.start and not self.brief.options.dry_run:
@@ -382,7 +387,7 @@ class Run:
             steps=driver.steps,
             usage=usage,
             plan=self._plan,
-            learned=self.learning.recipe is not None,
+            learned=self.learning.recipe is not None and not self.learning.why_not,
             not_learned_because=redact(self.learning.why_not),
             printed=redact("".join(text for _, text in prints)),
             prints=prints,

@@ -17,7 +17,7 @@ SESSION_COMMANDS = (
 # Each is imported only when it is run.
 _GROUPS = {
     "Goals": ("run:run", "run:exec", "changes:changes", "runs:runs", "runs:resume", "report:report", "memory:memory"),
-    "Recipes": ("recipes:replay", "recipes:record", "recipes:export"),
+    "Recipes": ("kept_recipes:recipes", "recipes:replay", "recipes:record", "recipes:export"),
     "Many runs": ("batch:batch", "worker:worker"),
     "A browser for your own agent": (*(f"session.commands:{each}" for each in SESSION_COMMANDS), "mcp:mcp"),
     "Getting started": ("demo:demo", "model:model", "doctor:doctor"),

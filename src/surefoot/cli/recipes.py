@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from pathlib import Path
 
 from surefoot.cli.flags import BrowserFlags, RunFlags
@@ -33,16 +32,11 @@ def replay(
     session
         Replay in the page of this session, which `surefoot open` has started.
     """
+    from surefoot.agent.recipe_files import refuse_unknown_variables
     from surefoot.cli.run import run
-    from surefoot.recipes.files import read_recipe
 
-    flags, read = flags or RunFlags(), read_recipe(recipe)
-    known = [*read.variables, *read.fixed]
-    for name in flags.run_options()["variables"]:
-        if name not in known:  # a slip would replay the old value
-            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.4)
-            hint = f"did you mean {nearest[0]}?" if nearest else f"it has {', '.join(known) or 'none'}"
-            raise UsageError(f"{recipe} has no variable {name}: {hint}")
+    flags = flags or RunFlags()
+    refuse_unknown_variables(recipe, flags.run_options()["variables"])
     return run(recipe.absolute(), flags=flags, json=json, out=out, session=session)  # type: ignore[arg-type]
 
 

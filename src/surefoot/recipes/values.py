@@ -9,7 +9,7 @@ from typing import Any
 from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
 from surefoot.core.text import mentions
-from surefoot.recipes.format import Recipe, Seen
+from surefoot.recipes.format import Heading, Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
 """`{NAME}`, or `{NAME|%d/%m/%Y}` for a date that is written another way than it is given."""
@@ -112,7 +112,7 @@ def closing_quote(text: str, start: int, end: int) -> str:
     return closing if text[end : end + 1] == closing else ""
 
 
-def values_for(recipe: Recipe, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
+def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
     """The values that make the recipe's goal this one; None if it is another goal."""
     slots = [
         each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}
