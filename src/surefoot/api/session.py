@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
@@ -29,7 +30,10 @@ class Session:
         *,
         actor: str = "user",
         listener: Listener | None = None,
+        recipes: Path | None = None,
     ) -> None:
+        self.recipes = recipes
+        """The folder in which its actor may keep recipes, and from which it may replay them."""
         self._browser = browser
         self._options = options
         self._actor = actor

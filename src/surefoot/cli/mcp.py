@@ -6,6 +6,7 @@ import math
 import os
 import secrets
 import socket
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
@@ -24,6 +25,7 @@ def mcp(
     port: int | None = None,
     reply_within: float | None = None,
     enable: list[str] | None = None,
+    recipes: Path | None = None,
     browser: BrowserFlags | None = None,
     guards: GuardFlags | None = None,
     models: ModelFlags | None = None,
@@ -40,6 +42,8 @@ def mcp(
         For a client that cancels long calls: after this many seconds, a call gives a handle to wait for.
     enable
         An action that clients may otherwise not use, such as evaluate, which runs JavaScript.
+    recipes
+        A folder in which clients may keep their programs as recipes, and from which they may replay any.
     """
     import asyncio
 
@@ -55,9 +59,13 @@ def mcp(
         raise UsageError("--port takes a number from 0 to 65535, and goes with --http")
     if reply_within is not None and not 0 < reply_within < math.inf:
         raise UsageError("--reply-within takes a number of seconds")
+    if recipes and not (recipes := recipes.expanduser().absolute()).is_dir():
+        raise UsageError(f"--recipes {recipes} is not a folder that exists")
     options = {"enable": enable or [], **guards.guard_options(), **(models or ModelFlags()).model_options()}
     Rules.of(RunOptions.of(options))  # what is wrong with them is said now, and not at the first call
-    tools = Tools(Browser(**(browser or BrowserFlags()).browser_options()), reply_within=reply_within, **options)
+    tools = Tools(
+        Browser(**(browser or BrowserFlags()).browser_options()), reply_within=reply_within, recipes=recipes, **options
+    )
     asyncio.run(_serve(tools, (8765 if port is None else port) if http else None))
     return 0
 

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections import deque
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from mcp import MCPError, types
@@ -30,12 +31,18 @@ class Tools:
     """The options are the user's: nothing that a client sends can widen them."""
 
     def __init__(
-        self, browser: Browser, *, confirm: bool = False, reply_within: float | None = None, **options: Any
+        self,
+        browser: Browser,
+        *,
+        confirm: bool = False,
+        reply_within: float | None = None,
+        recipes: Path | None = None,
+        **options: Any,
     ) -> None:
         options |= {"confirm": self._ask} if confirm else {}
         self._options = RunOptions.of(options)
         self._reply_within = reply_within
-        self._session = Session(browser, options, actor="client", listener=self._hear)
+        self._session = Session(browser, options, actor="client", listener=self._hear, recipes=recipes)
         self._turn = asyncio.Lock()
         self._call: Call | None = None
         self._earlier: deque[Call] = deque(maxlen=_HANDLES_KEPT)
@@ -54,7 +61,7 @@ class Tools:
         await self._session.close()
 
     async def _list(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed(self._options))
+        return types.ListToolsResult(tools=listed(self._options, self._session.recipes))
 
     async def _answer(self, ctx: Context, params: types.CallToolRequestParams) -> Answer:
         if params.name not in TOOLS:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Awaitable, Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from mcp import types
 from pydantic import Field
 
 from surefoot.actions.registry import Action, registry
+from surefoot.agent.recipe_files import Chosen, refuse_unknown_variables
 from surefoot.api.act import happened
 from surefoot.api.chain import OnError
 from surefoot.api.keywords import RunKeywords
@@ -21,22 +23,29 @@ from surefoot.core.changes import table
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Result
+from surefoot.mcp.recipe_folder import listing, place_for, recipe_named
 from surefoot.mcp.schemas import Parameter, Tool, said, with_remark
 from surefoot.models.pictures import fitted
 from surefoot.policy.addresses import address_in
 from surefoot.programs.execution import step_lines
 from surefoot.programs.functions import functions_of
 from surefoot.programs.reference import reference
+from surefoot.recipes.values import filled
 
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[types.CallToolResult]])
 Seconds = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
+Inputs = dict[str, Annotated[str, Field(coerce_numbers_to_str=True)]]
 
 _READS = types.ToolAnnotations(read_only_hint=True)
 _MOVES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False)
 _WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
 _AGAIN = (bool, False)
 _SECONDS = (Seconds | None, None)
+_KEEPING = (
+    "save names a recipe to keep it as, if it is done, for run to replay. Give url and the whole chore, login included, "
+    'with what may differ next time as inputs["NAME"], and no record or date chosen by eye.'
+)
 
 HANDLERS: dict[str, Callable[..., Awaitable[types.CallToolResult]]] = {}
 TOOLS = {
@@ -59,8 +68,8 @@ def _tool(hints: types.ToolAnnotations, **for_the_server: Parameter) -> Callable
     return register
 
 
-def listed(options: RunOptions) -> list[types.Tool]:
-    """With the actions that the user has switched on, and the names of their secrets."""
+def listed(options: RunOptions, recipes: Path | None = None) -> list[types.Tool]:
+    """With the actions that the user has switched on, and the names of their secrets and recipes."""
     enabled = [_signature(each) for each in registry if each.name in options.enable]
     # The client is a model itself, and has its own way to ask the user.
     functions = {name: each for name, each in functions_of(options.enable).items() if name not in ("judge", "ask")}
@@ -69,6 +78,9 @@ def listed(options: RunOptions) -> list[types.Tool]:
         "act": "\n".join(["Also, as exact:", *enabled]) if enabled else "",
         "exec": reference(functions) + (secrets and f"\nTo type, unseen: {secrets}"),
     }
+    if recipes:
+        more["run"] = f"Or give recipe and inputs in place of goal. {listing(recipes)}"
+        more["exec"] += f"\n{_KEEPING}"
     return [TOOLS[name].listed(name, more.get(name, "")) for name in (*HANDLERS, "wait", "stop")]
 
 
@@ -90,6 +102,13 @@ def _verdict(result: Result) -> list[str]:
     return [f"{result.status}: {result.reason}", *plan, *changes, *(f"note: {each}" for each in result.notes)]
 
 
+def _keeping(result: Result, path: Path, dry_run: bool) -> str:
+    if result.learned:
+        return f"saved the recipe {path.stem}, as {path}"
+    why = "A dry run keeps none." if dry_run else result.not_learned_because or "The run was not done."
+    return f"no recipe was kept. {why}"
+
+
 def _found(result: Result) -> list[str]:
     return [compact(each) for each in (result.answer, result.data) if each is not None]
 
@@ -108,20 +127,32 @@ def _without_scripts(checks: list[str]) -> list[str]:
 @_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
 async def run(
     session: Session,
-    goal: str,
+    goal: str | None = None,
     url: str | None = None,
     expect: list[str] | None = None,
     dry_run: bool = False,
     max_changes: Count | None = None,
+    recipe: str | None = None,
+    inputs: Inputs | None = None,
 ) -> types.CallToolResult:
     """Hand over a whole chore in plain words, from url or the open page. It checks each step and ends done, failed,
     stuck or needs_human, with evidence. After stuck, carry on from the same page with exec.
     dry_run only lists what would change. expect: checks as for loop. If your calls time out, give seconds: after that
     long you get a handle for wait."""
-    url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
+    chore: str | Path
+    if goal is not None and recipe is None:
+        chore = goal
+        url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
+    elif goal is None and recipe is not None:
+        chore = recipe_named(session.recipes, recipe)
+        refuse_unknown_variables(chore, inputs or {})
+        chosen = Chosen.read(chore, inputs or {})
+        url = url or filled(chosen.recipe.url, chosen.values)
+    else:
+        raise UsageError("give either goal or recipe")
     options = await _options(session, url, dry_run, max_changes)
-    options["expect"] = _without_scripts(expect or [])
-    result = await session.page.run(goal, **options)
+    options |= {"expect": _without_scripts(expect or []), "variables": inputs or {}}
+    result = await session.page.run(chore, **options)
     steps = (f"{number}. {step.outcome.lines()[0]}" for number, step in enumerate(result.steps, 1))
     told = [*_verdict(result), *steps, *result.evidence, f"now at {result.url}", *_found(result)]
     return said("\n".join(told), result.status == "done")
@@ -129,18 +160,30 @@ async def run(
 
 @_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
 async def exec_(
-    session: Session, code: str, url: str | None = None, dry_run: bool = False, max_changes: Count | None = None
+    session: Session,
+    code: str,
+    url: str | None = None,
+    dry_run: bool = False,
+    max_changes: Count | None = None,
+    inputs: Inputs | None = None,
+    save: str | None = None,
 ) -> types.CallToolResult:
     """Run a Python program, from url or the open page: many steps, loops and conditions in one call. No await, files or
     network; variables last. A target is a label or a ref, found when its line runs, so you can write for pages not yet
     seen. A step that fails raises. Gives a line for each step, what was printed, and the last page. dry_run, seconds: as
     for run. Put each save in `with change(label):`, under an `if` true only while it is needed; with url it is proved."""
+    path = None if save is None else place_for(session.recipes, save)
+    if path and not url:
+        raise UsageError("a recipe starts from a page of its own: give url with save")
     options = await _options(session, url, dry_run, max_changes)
+    options |= {"variables": inputs or {}, "save": path}
     if not session.is_open:
         await session.open("about:blank")
     result = await session.page.exec(code, **options)
     printed = [(at, f"printed:\n{text}") for at, text in result.prints]
     told = [*step_lines(result.steps, printed), *_verdict(result), *_found(result)]
+    if path:
+        told.append(_keeping(result, path, dry_run))
     try:
         told.append(str(await session.page.observe()))
     except SurefootError as error:  # what was done must be told, whatever has become of the page
