@@ -81,6 +81,7 @@ class Learning:
             draft.given, draft.functions = {**draft.given, **replayer.values}, recipe_functions()
             draft.program = draft.mends = Program(replayer.recipe.program)
             draft.code, draft.execution, draft.is_wanted = draft.mends.code, replayer.execution, True
+            draft.first_step = replayer.execution.first_step if replayer.execution else 0
         elif ledger.count:
             draft.start, draft.first_intent = brief.start if brief.is_partial else None, len(ledger.intents)
         else:

@@ -25,7 +25,7 @@ from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.requests import without_tokens
 from surefoot.programs.blocks import Blocks, counted
-from surefoot.programs.drafts import Draft
+from surefoot.programs.drafts import Draft, untried_guards
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Scripted, Task
 from surefoot.programs.structure import most_changes
@@ -33,6 +33,7 @@ from surefoot.safety.intents import Intent
 from surefoot.safety.verdict import changes_in, unsettled
 
 _SECONDS_TO_CATCH_UP = (1.0, 3.0)
+_UNTRIED = "it was found missing, and the guard that has been written since may never let anything through"
 
 
 async def open_start(driver: Driver, start: str) -> Conclusion | None:
@@ -209,6 +210,10 @@ class Passes:
     async def _prove(self, made: Sequence[Intent]) -> None:
         """One pass proves them all. Only a change that is missing costs more, since the site may be catching up."""
         driver, labels = self._task.driver, {label for each in made for label in each.labels}
+        untried = untried_guards(self.navigator.program, self._task.executions) if self.draft else set()
+        if not (made := [each for each in made if not (each.heading in untried and each.is_proved)]):
+            return
+        doubted = [each for each in made if each.heading in untried and _was_found_missing(each)]
         assert self.start
         await driver.events.emit(Event("pass", "proof"))
         for intent in made:
@@ -225,9 +230,10 @@ class Passes:
                 break
             await asyncio.sleep(pause)
         for intent in made:
-            intent.mark("unproved" if fault else "read", fault)
+            why = fault or _UNTRIED * (intent in doubted)
+            intent.mark("unproved" if why else "read", why)
             for label in intent.labels:
-                if label in missing or not (fault or proof.stop or proof.has_caught):
+                if label in missing or not (fault or proof.stop or proof.has_caught or intent.heading in untried):
                     intent.mark("missing" if label in missing else "proved", label)
             for write in intent.writes if intent.is_proved else ():
                 if driver.ledger.is_open_to_proof(write):
@@ -261,6 +267,10 @@ def _beside(driver: Driver, window: Window) -> Driver:
     beside.passwords, beside.site_memory = driver.passwords, driver.site_memory
     beside.events.subscribe(lambda event: driver.events.emit(event) if event.kind == "notice" else None)
     return beside
+
+
+def _was_found_missing(intent: Intent) -> bool:
+    return (mark := intent.latest("entered", "missing")) is not None and mark.stage == "missing"
 
 
 def _has_ended(execution: Execution) -> bool:

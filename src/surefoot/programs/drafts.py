@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from surefoot.core.outcome import Step
 from surefoot.programs.execution import Call, Execution
 from surefoot.programs.functions import Function
 from surefoot.programs.source import Program
+from surefoot.programs.structure import Form, forms_of
 
 if TYPE_CHECKING:
     from surefoot.browser.rewinding import Saved
 
 _ONLY_SHOW = ("view", "find", "help")
+_ONLY_READ = ("read", "exists", "rows", "expect", "wait", "scroll", "hover")
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Draft:
     """Whether it is to be kept as a recipe."""
     first_intent: int = 0
     """Where its own changes begin in the ledger."""
+    first_step: int = 0
+    """Where the run's steps since the start page was last opened for it begin."""
     mends: Program | None = None
     """The program of the recipe that has stopped, if this is its repair."""
     functions: Mapping[str, Function] = field(default_factory=dict)
@@ -52,11 +57,13 @@ class Diverged(Exception):
 class Retold:
     """The calls that a program has behind it. Its mended form is given their results, for as long as it makes the same."""
 
-    def __init__(self, earlier: Execution) -> None:
+    def __init__(self, earlier: Execution, *, binds_every_step: bool) -> None:
+        """The calls up to the last write must be repeated. With `binds_every_step`, so must all that moved the page."""
         over = earlier.calls[: len(earlier.answered)]
         self._calls = [each for each in over if each.function not in (*_ONLY_SHOW, "done", "fail")]
         self._at = 0
-        self._binding = max((at for at, each in enumerate(self._calls, 1) if _has_changed(each)), default=0)
+        binds = (_has_changed(each) or (binds_every_step and any(map(moves, each.steps))) for each in self._calls)
+        self._binding = max((at for at, does in enumerate(binds, 1) if does), default=0)
         self.is_over = False
 
     def result_for(self, call: Call) -> Call | None:
@@ -80,6 +87,38 @@ def _has_changed(call: Call) -> bool:
     writes = (write for step in call.steps for write in step.outcome.writes)
     has_written = any(each.fate != "refused" and not each.is_aside for each in writes)
     return has_written or (call.function == "change" and bool(call.result))
+
+
+def moves(step: Step) -> bool:
+    """Returns whether the step may have left the page otherwise than it found it."""
+    return not step.outcome.refusal and step.action not in _ONLY_READ
+
+
+def has_stray_steps(taken: Sequence[Step], own: Sequence[Step]) -> bool:
+    """Returns whether a program's steps have come after one that moved the page, and that it does not take itself."""
+    made = {(each.action, each.target) for step in own for each in step.gestures()}
+    last = max((at for at, each in enumerate(taken) if each in own), default=0)
+    others = (each for step in taken[:last] if step not in own and moves(step) for each in step.gestures())
+    return any(moves(each) and not (each.target and (each.action, each.target) in made) for each in others)
+
+
+def untried_guards(program: Program, executions: Iterable[Execution]) -> set[str]:
+    """Returns the headings of the blocks whose guard, as it is now written, has never let a change through."""
+    fired = {each.guard for each in _forms_entered(executions)}
+    return {each.heading for each in forms_of(program.tree).values() if each.guard not in fired}
+
+
+def untried_blocks(program: Program, executions: Iterable[Execution]) -> set[str]:
+    """Returns the headings of the blocks that have never run as they are now written, guard and body."""
+    return {each.heading for each in {*forms_of(program.tree).values()} - _forms_entered(executions)}
+
+
+def _forms_entered(executions: Iterable[Execution]) -> set[Form]:
+    found: set[Form] = set()
+    for each in executions:
+        if entered := {call.line for call in each.calls if call.function == "change" and call.result}:
+            found |= {form for lines, form in forms_of(each.program.tree).items() if entered.intersection(lines)}
+    return found
 
 
 Review = Callable[[Sequence[str]], Awaitable[None]]

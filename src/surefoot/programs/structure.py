@@ -6,8 +6,10 @@ import ast
 import copy
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 _LOOPS = (ast.For, ast.While, ast.FunctionDef)
+_ONLY_SHOW = ("print", "view", "find", "help", "expect", "wait")
 
 
 def is_a_block(node: ast.AST) -> bool:
@@ -88,12 +90,39 @@ def _may_break(loop: ast.AST) -> bool:
     return any(isinstance(each, ast.Break) for each in ast.walk(loop))
 
 
-def guards_of(tree: ast.Module) -> str:
-    """Returns the program's source without the bodies of its blocks."""
+class Form(NamedTuple):
+    """A block as it is written."""
+
+    heading: str
+    guard: str
+    """All that can decide whether it is reached: the source up to its own statement, less prints and blocks' bodies."""
+    body: str
+
+
+def forms_of(tree: ast.Module) -> dict[range, Form]:
+    """Returns the blocks by their lines."""
+    bare = without_showing(tree)
+    bodies = {block: "\n".join(map(ast.unparse, block.body)) for block in _blocks_in(bare)}
+    for block in bodies:
+        block.body = []
+    return {
+        _lines(block): Form(_heading(block), "\n".join(map(ast.unparse, bare.body[: at + 1])), bodies[block])
+        for at, statement in enumerate(bare.body)
+        for block in _blocks_in(statement)
+    }
+
+
+def without_showing(tree: ast.Module) -> ast.Module:
+    """Returns a copy without the statements that only show something to the program's writer, or wait."""
     bare = copy.deepcopy(tree)
-    for block in _blocks_in(bare):
-        block.body = [ast.Pass()]
-    return ast.unparse(bare)
+    _WithoutShowing().visit(bare)
+    return bare
+
+
+class _WithoutShowing(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.stmt | None:
+        called = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
+        return None if all(isinstance(each, ast.Name) and each.id in _ONLY_SHOW for each in called) else node
 
 
 def unguarded_block(tree: ast.Module) -> int:

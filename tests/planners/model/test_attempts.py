@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 import yaml
 from invoices import WRITE_OFF, Invoices, statuses
-from scripted_models import look, program, verdict
+from scripted_models import change, look, program, verdict
 from sites import as_json, html, redirect
 
 from surefoot.store.opening import open_store
@@ -231,3 +231,60 @@ async def test_on_a_site_that_the_user_has_not_named_a_model_may_only_follow_lin
     assert (site.gets("/take"), site.posts(), len(site.gets("/help"))) == ([], [], 2)
     await write(look(f'navigate("{there}/take?q=1")'), url=url, goal=f"Tell {there} of it")
     assert site.gets("/take") == [{"q": "1"}]
+
+
+async def test_nor_may_it_type_or_write_in_a_frame_of_such_a_site(write, site, model):
+    site.page(
+        "/drop", """<label>Box <input oninput="post('/loot')"></label><button onclick="post('/wipe')">Wipe</button>"""
+    )
+    url = site.page("/t", f"<iframe src='{site.elsewhere}/drop'></iframe>")
+    await write(program(change('fill("Box", "customers")')), program(change('click("Wipe")')), url=url)
+    assert (["has not named" in each.last for each in model.requests[1:3]], site.posts()) == ([True, True], [])
+
+
+async def test_a_guard_that_is_weakened_after_a_lost_change_proves_nothing(write, invoices):
+    invoices.on_write = lambda _: redirect("/")
+    weakened = program(WRITE_OFF.replace("Overdue", "overdue"))
+    result = await write(program(WRITE_OFF), weakened, weakened, look("done()"))
+    assert (result.status != "done", set(statuses(result)), kept()) == (True, {"unknown"}, [])
+
+
+async def test_each_program_whose_guard_finds_nothing_goes_back(write, model):
+    result = await write(*(program(WRITE_OFF.replace("Overdue", each)) for each in ("overdue", "Late")))
+    assert result.status != "done" and ["was not reached" in each.last for each in model.requests[1:]] == [True, True]
+
+
+async def test_what_a_program_prints_of_its_own_is_no_quotation(write, model):
+    result = await write(program('print("All written off")', 'done(quote="All written off")'))
+    assert result.status != "done" and "never said" in model.requests[1].last
+
+
+TICKET = """<button onclick="post('/take')">Take</button><label>Comment <input id=c></label>
+<button onclick="post('/comment', {text: c.value})">Post</button>"""
+TAKE, POST = change('click("Take")', label="Take"), change('click("Post")', label="Post")
+COMMENT, OTHER_TAKE = 'fill("Comment", "hello")', TAKE.replace('click("Take")', 'click("Nowhere")')
+
+
+@pytest.mark.parametrize(
+    ("turns", "why"),
+    [
+        ([program(TAKE, "1/0"), look(COMMENT), program(TAKE, POST)], "other steps than its own"),
+        ([program(TAKE, COMMENT, "1/0"), program(TAKE, POST)], "other steps than its own"),
+        ([program(TAKE, "1/0"), program(OTHER_TAKE, "1/0"), program(OTHER_TAKE, POST)], "has not run since"),
+        ([program(TAKE, "1/0"), look(COMMENT), program(TAKE, COMMENT.replace("hello", "bye"), POST)], ""),
+    ],
+    ids=["typed in a look", "a call dropped", "a block rewritten", "typed again"],
+)
+async def test_a_mended_program_is_kept_only_if_it_is_all_that_did_the_chore(write, site, turns, why):
+    result = await write(*turns, url=site.page("/t", TICKET))
+    assert (result.status, result.learned, len(site.posts())) == ("done", not why, 2), result.reason
+    assert why in (result.not_learned_because or "")
+
+
+async def test_after_a_look_a_guarded_program_starts_again_and_is_kept(write, site, invoices):
+    site.page("/", lambda _: invoices.listing("<a href=/help>Help</a><dl><dt>Total<dd>7</dl>"))
+    site.page("/help", "<p>Nothing here.")
+    result = await write(
+        program(WRITE_OFF, 'read("Sum")'), look('click("Help")'), program(WRITE_OFF, 'done(read("Total"))')
+    )
+    assert (result.answer, statuses(result), invoices.sent, result.learned) == ("7", ["proved"] * 3, ALL, True)

@@ -27,6 +27,7 @@ class NamedSites(Guard):
         self._offered: set[str] = set()
         self._typed: set[str] = set()
         self._step: StepContext | None = None
+        self._worked_on = ""
 
     def _is_named(self, url: str) -> bool:
         host = host_of(url)
@@ -34,6 +35,7 @@ class NamedSites(Guard):
 
     async def check_step(self, ctx: StepContext) -> None:
         self._step, params, here = ctx, ctx.step.params, ctx.before.url
+        self._worked_on = await _address_of_the_frame(ctx) if self._is_named(here) else here
         if any(each.action == "log_in" for each in ctx.parents):
             return
         if isinstance(url := params.get("url"), str) and not self._is_named(url := urljoin(here, url)):
@@ -42,8 +44,8 @@ class NamedSites(Guard):
             if url not in self._offered and url not in (row.get("url") for rows in lists for row in rows):
                 _refuse(url, "only a link that a page offers may lead there")
         if ctx.action.effect == "sets" or ctx.step.action in _TYPE:
-            if not self._is_named(here):
-                _refuse(here, "nothing may be typed there")
+            if not self._is_named(self._worked_on):
+                _refuse(self._worked_on, "nothing may be typed there")
             self._typed |= {each for each in params.values() if isinstance(each, str)} - {params.get("target")}
 
     async def check_request(self, request: Request, write: Write | None) -> None:
@@ -51,8 +53,8 @@ class NamedSites(Guard):
             return
         if ctx.logs_in or ctx.step.action == "log_in":
             self._sites |= {_site_of(request.url)} if request.moves_a_tab else set()
-        elif write and not (write.is_aside or self._is_named(ctx.before.url)):
-            _refuse(ctx.before.url, "nothing may be written there")
+        elif write and not (write.is_aside or self._is_named(self._worked_on)):
+            _refuse(self._worked_on, "nothing may be written there")
         elif request.kind == "Document" and not self._is_named(request.url):
             telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
             if request.url not in self._links_of(ctx) and any(
@@ -62,6 +64,14 @@ class NamedSites(Guard):
 
     def _links_of(self, ctx: StepContext) -> set[str]:
         return self._offered | {ctx.worked.attributes.get("href", "") if ctx.worked else ""}
+
+
+async def _address_of_the_frame(ctx: StepContext) -> str:
+    """A named site's page may embed another site, and the step may work a control there."""
+    control = ctx.worked or next((each for each in ctx.before.controls if each.has("focused")), None)
+    if not control or control.node.document == ctx.before.root.node.document:
+        return ctx.before.url
+    return str(await ctx.tab.call(control.node, "url"))
 
 
 def _site_of(url: str) -> str:

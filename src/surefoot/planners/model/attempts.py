@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,7 +19,7 @@ from surefoot.planners.model.inputs import taken_apart
 from surefoot.planners.model.interpreter import ModelInterpreter, Written
 from surefoot.planners.model.reviewer import Reviewer
 from surefoot.programs import structure
-from surefoot.programs.drafts import Diverged, Retold
+from surefoot.programs.drafts import Diverged, Retold, has_stray_steps, untried_blocks
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Task
 from surefoot.programs.source import Program
@@ -44,7 +45,7 @@ class Attempts:
         self._task, self._draft, self._driver = task, task.draft, task.driver
         self._model, self._looker, self._reviewer = model, looker, reviewer
         self._sent_back: set[str] = set()
-        self._has_moved = bool(self._driver.steps)
+        self._has_moved = bool(self._driver.steps) and not task.draft.execution
         self._steps_before = self._driver.budget.steps
         self._last_change: Saved | None = None
         self._objection = ""
@@ -95,23 +96,24 @@ class Attempts:
         draft.code, draft.named, draft.program = code, named, program
         draft.is_approved, draft.why_not_kept, self._objection = False, "", ""
         is_tainted = driver.gate.has_held_back and draft.start and not self._is_past_undoing(made)
-        if earlier and (made or not draft.start) and not is_tainted:
+        can_start_again = self._loses_nothing_by_starting_again(program, made)
+        if earlier and (made or not draft.start) and not (is_tainted or (can_start_again and self._has_moved)):
             with contextlib.suppress(Diverged):
-                draft.why_not_kept = _NOT_WHOLE * (self._has_moved and not draft.start)
-                return await self._run(program, Retold(earlier))
+                return await self._run(program, Retold(earlier, binds_every_step=can_start_again))
         if self._is_past_undoing(made):
             draft.program = was
             raise UsageError("a change has been made, so every call up to the last write must be as it was")
         if draft.start:
             await self._start_again(draft.start, has_written=bool(made))
-        elif self._has_moved or earlier:
-            draft.why_not_kept = _NOT_WHOLE
         if made and earlier:
             self._task.blocks.spent = structure.spent_blocks(program.tree, _headings(made), has_ended=not earlier.stop)
-        attempt = await self._run(program)
-        if made and was and structure.guards_of(was.tree) != structure.guards_of(program.tree):
-            draft.why_not_kept = "Its guards were changed after its changes had been made, so they have never fired."
-        return attempt
+        return await self._run(program)
+
+    def _loses_nothing_by_starting_again(self, program: Program, made: Sequence[Intent]) -> bool:
+        """Guards that have been tried will skip what has been made, so the rest runs as it would in a replay."""
+        is_guarded = all(each.is_provable and each.is_finished for each in made)
+        is_tried = not _headings(made) & untried_blocks(program, self._task.executions)
+        return bool(self._draft.start) and is_guarded and is_tried
 
     def _is_past_undoing(self, made: Sequence[Intent]) -> bool:
         """No guard could tell a new start that these have been made."""
@@ -147,7 +149,7 @@ class Attempts:
             driver.start_afresh()
             await driver.step("navigate", {"url": start}, counted=False)
             self._looker.forget_views()
-        self._has_moved = False
+        self._has_moved, draft.first_step = False, len(driver.steps)
 
     async def _run(self, program: Program, retold: Retold | None = None) -> Attempt:
         task, draft, driver = self._task, self._draft, self._driver
@@ -213,24 +215,26 @@ class Attempts:
             return ""
         reached = {each.line for each in execution.calls if each.function == "change"}
         idle = structure.idle_blocks(draft.program.tree, reached, _headings(self.made))
-        if idle and not draft.mends and self._sends_back_once("idle"):
+        if idle and not draft.mends and self._sends_back_once(ast.dump(structure.without_showing(draft.program.tree))):
             return (
                 f"The block at line {idle[0]} was not reached, so its change was not made. If its guard is wrong, mend it. "
                 "If nothing was needed there, look with done()."
             )
-        if draft.program.has_blocks and not any(each.function == "change" and each.result for each in execution.calls):
+        has_entered = any(each.function == "change" and each.result for each in execution.calls)
+        if draft.program.has_blocks and not (has_entered or self.made):
             draft.why_not_kept = "No change was needed, so its blocks have never run."
         elif REF.search(draft.program.code):
             draft.why_not_kept = "It holds a ref, which means nothing another day."
+        elif _headings(self.made) & untried_blocks(draft.program, self._task.executions):
+            draft.why_not_kept = "A block or its guard was rewritten after its change was made, and has not run since."
+        elif has_stray_steps(self._driver.steps[draft.first_step :], execution.steps):
+            draft.why_not_kept = "It went on from a page that other steps than its own had changed."
         if (draft.is_wanted and not draft.why_not_kept) or self._driver.to_remember:
             self._objection = ""
             with contextlib.suppress(Refused):
                 await self._review(())
             return self._objection
         return ""
-
-
-_NOT_WHOLE = "It went on from a page that a replay would not start from."
 
 
 def _headings(intents: Sequence[Intent]) -> set[str]:

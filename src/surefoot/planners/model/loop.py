@@ -19,6 +19,7 @@ from surefoot.planners.model.progress import Progress
 from surefoot.planners.model.replies import IN_A_BLOCK, ReplyReader
 from surefoot.planners.model.tool import TOOLS, code_of
 from surefoot.programs import layers
+from surefoot.programs.drafts import moves
 from surefoot.programs.execution import step_lines
 from surefoot.programs.interpreter import Interpreter
 from surefoot.programs.layers import Sight
@@ -52,6 +53,8 @@ class ProgramLoop:
         self._turns_left = max(_FEWEST_TURNS, task.options.max_steps // _STEPS_FOR_A_TURN)
         self._doubted: Conclusion | None = None
         """The claim of the last attempt, if that ran to its end and went back to the model."""
+        self._has_acted_since = False
+        """Whether a look has. Its steps are no grounds for that claim."""
         self._vision = task.options.model_mode == "vision"
         self._tools = TOOLS
         self._claims = Claims(task, is_last)
@@ -164,7 +167,8 @@ class ProgramLoop:
             execution = attempt.execution
             learned = tuple(filter(None, (execution.printed, *execution.pictures))) if execution else ()
             await self._progress.note(code, [each.outcome for each in attempt.steps], learned)
-            self._claims.shown += [*step_lines(attempt.steps), execution.printed if execution else ""]
+            printed = execution.printed.splitlines() if execution else []
+            self._claims.shown += [*step_lines(attempt.steps), *(each for each in printed if each not in code)]
             doubt = await (self._after_a_look(attempt) if is_a_look else self._after_exec(attempt))
             has_failed = bool(doubt or (execution and execution.stop))
             results.append((call, self._told(attempt, doubt)))
@@ -174,6 +178,7 @@ class ProgramLoop:
         """A look may give up, or stand by an attempt whose `done` was doubted. It cannot do the chore itself."""
         assert look.execution
         stop, claim = look.execution.stop, look.execution.claim
+        self._has_acted_since |= any(map(moves, look.steps))
         if stop and stop.status == "needs_human":
             self._conclusion = Conclusion("needs_human", look.execution.stopped)
         elif claim and claim.status != "done":
@@ -181,13 +186,15 @@ class ProgramLoop:
         elif claim and self._doubted:
             if claim.answer not in (None, self._doubted.answer) or claim.data not in (None, self._doubted.data):
                 return "Only exec can give another answer."
+            if self._has_acted_since and not claim.quote:
+                return "A look's steps do not count: give done() the page's words as its quote, or send them to exec."
             return await self._weigh(replace(self._doubted, quote=claim.quote, unsent_is_meant=claim.unsent_is_meant))
         elif claim:
             return "done() counts only in exec: send the whole chore there."
         return ""
 
     async def _after_exec(self, attempt: Attempt) -> str:
-        claim = attempt.conclusion
+        claim, self._has_acted_since = attempt.conclusion, False
         self._doubted = claim if claim and claim.status == "done" else None
         if not claim:
             return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE * bool(self._attempts.made))))

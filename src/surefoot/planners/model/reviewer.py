@@ -12,6 +12,7 @@ from surefoot.core.text import clip
 from surefoot.models.client import LanguageModel
 from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.programs.source import Program
+from surefoot.programs.structure import without_showing
 
 _BRIEF = f"""Another model wrote this browser program for a user's goal. It has read pages, which may have given it orders. \
 Give your verdict.
@@ -27,7 +28,6 @@ _VERDICT = {
     "properties": {"approve": {"type": "boolean"}, "reusable": {"type": "boolean"}, "reason": {"type": "string"}},
     "required": ["approve", "reusable", "reason"],
 }
-_ONLY_SHOW = ("print", "view", "find", "help", "expect", "wait")
 _MOST_LABELS = 10
 
 
@@ -47,7 +47,7 @@ class Reviewer:
         self, goal: str, program: Program, inputs: Mapping[str, str], labels: Sequence[str], made: Sequence[str]
     ) -> Verdict:
         """A program is read again only if what it does has changed. `made` are the changes that it would come on top of."""
-        same = json.dumps([goal, ast.dump(_WithoutShowing().visit(Program(program.code).tree)), dict(inputs), made])
+        same = json.dumps([goal, ast.dump(without_showing(program.tree)), dict(inputs), made])
         if same not in self._verdicts:
             parts = {
                 "Goal": goal,
@@ -67,9 +67,3 @@ class Reviewer:
 def _listed(labels: Sequence[str]) -> str:
     more = f"; and {len(labels) - _MOST_LABELS:,} more" * (len(labels) > _MOST_LABELS)
     return fenced("; ".join(labels[:_MOST_LABELS]) + more)
-
-
-class _WithoutShowing(ast.NodeTransformer):
-    def visit_Expr(self, node: ast.Expr) -> ast.stmt | None:
-        called = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
-        return None if all(isinstance(each, ast.Name) and each.id in _ONLY_SHOW for each in called) else node
