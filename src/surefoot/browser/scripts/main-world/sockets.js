@@ -11,8 +11,10 @@
   gate.isInPlace = true;
   const { apply } = Reflect;
   const { prototype, OPEN } = WebSocket;
+  /** @type {() => Promise<void>} */
+  const nextTask = scope.scheduler.postTask.bind(scope.scheduler, () => {});
 
-  /** @typedef {{id: string, queue: Promise<unknown>, held: number, hearsUntil: number}} Line */
+  /** @typedef {{id: string, queue: Promise<unknown>, heard: Promise<unknown>, held: number, hearsUntil: number}} Line */
   /** @type {WeakMap<WebSocket, Line>} */
   const lines = new WeakMap();
   /** When each message that is held was sent. @type {Map<Promise<unknown>, number>} */
@@ -38,9 +40,10 @@
   function lineOf(socket) {
     const known = lines.get(socket);
     if (known) return known;
-    const line = { id: String(Math.random()), queue: Promise.resolve(), held: 0, hearsUntil: 0 };
-    socket.addEventListener("message", async ({ data }) => {
-      if (performance.now() < line.hearsUntil) gate("received", line.id, "", (await textOf(data)).slice(0, LONGEST_ANSWER));
+    const line = { id: String(Math.random()), queue: Promise.resolve(), heard: Promise.resolve(), held: 0, hearsUntil: 0 };
+    socket.addEventListener("message", ({ data }) => {
+      if (performance.now() >= line.hearsUntil) return;
+      line.heard = Promise.resolve(textOf(data)).then((text) => void gate("received", line.id, "", text.slice(0, LONGEST_ANSWER)));
     });
     lines.set(socket, line);
     return line;
@@ -52,7 +55,9 @@
       // A page may use its buffer again as soon as this returns.
       const data = ArrayBuffer.isView(given) || given instanceof ArrayBuffer ? new Blob([/** @type {any} */ (given)]) : given instanceof Blob ? given : String(given);
       const line = lineOf(socket);
-      const verdict = Promise.resolve(textOf(data)).then((text) => gate("sending", line.id, socket.url, text));
+      // The page hears an answer before we do, and may retry at once. The gate needs the answer first.
+      const heard = performance.now() < line.hearsUntil ? nextTask().then(() => line.heard) : null;
+      const verdict = Promise.all([textOf(data), heard]).then(([text]) => gate("sending", line.id, socket.url, text));
       const sent = line.queue.then(() => Promise.race([verdict, abandoned])).then((answer) => {
         if (answer === "write") line.hearsUntil = performance.now() + MS_TO_HEAR_ANSWERS;
         if (answer !== "stop" && socket.readyState === OPEN) apply(send, socket, [data]);
