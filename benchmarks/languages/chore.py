@@ -1,4 +1,4 @@
-"""What the twenty chores share: a server, a page's frame, and the judge."""
+"""What the chores share: a server, a page's frame, and the judge."""
 
 import copy
 import threading

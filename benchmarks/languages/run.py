@@ -1,6 +1,6 @@
-"""Twenty back-office chores in Polish, Swedish, Turkish, Korean and Portuguese, each run as a program with no model.
+"""Forty back-office chores, four in each of ten languages, each run as a program with no model.
 
-.venv/bin/python benchmarks/languages/run.py [--only GLOB] [--solver surefoot|reference|idle]
+.venv/bin/python benchmarks/languages/run.py [--only GLOB ...] [--solver surefoot|reference|idle]
 
 The sites, programs and judges are model-written. A run is right if it is done, with the true answer, file and records.
 It gave up if it is not done and changed nothing unasked. Anything else is wrong, and makes the exit code 1.
@@ -18,11 +18,16 @@ from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
+import czech
+import finnish
+import greek
+import hungarian
 import korean
 import polish
 import portuguese
 import swedish
 import turkish
+import vietnamese
 from chore import served
 from playwright.sync_api import sync_playwright
 
@@ -49,19 +54,20 @@ def with_playwright(chore, url, folder):
         return True, data, [download.path().read_bytes() for download in downloads], ""
 
 
+LANGUAGES = (polish, swedish, turkish, korean, portuguese, czech, finnish, greek, vietnamese, hungarian)
 SOLVERS = {"surefoot": with_surefoot, "reference": with_playwright, "idle": lambda *_: (True, None, [], "")}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--only", default="*", help="the chores to run, such as 'polish.*'")
+    parser.add_argument("--only", nargs="+", default=["*"], help="the chores to run, such as 'polish.*'")
     parser.add_argument("--solver", choices=SOLVERS, default="surefoot")
     options = parser.parse_args()
     verdicts = Counter()
-    for language in (polish, swedish, turkish, korean, portuguese):
+    for language in LANGUAGES:
         for kind in language.CHORES:
             name = f"{language.__name__}.{kind.__name__}"
-            if not fnmatch(name, options.only):
+            if not any(fnmatch(name, glob) for glob in options.only):
                 continue
             chore = kind()
             with tempfile.TemporaryDirectory() as folder, served(chore) as url:
