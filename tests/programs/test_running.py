@@ -140,3 +140,10 @@ async def test_judge_picks_among_the_programs_own_choices(execute, model):
     model.script({"answer": "Kettle"})
     result = await execute(PRICES, code, model=model.name)
     assert (result.answer, result.usage.model_calls) == ("Kettle", 1)
+
+
+@pytest.mark.parametrize("failing", ['click("Nowhere")', '{}["key"]', "1 / 0"])
+async def test_an_error_in_a_block_is_told_with_its_own_line(page, site, failing):
+    code = f'with change("A", prove=False):\n    for _ in [1]:\n        {failing}\n    print("never")'
+    result = await page.exec(code, url=site.page("/", "<p>Nothing here."))
+    assert f"line 3, `{failing}`" in result.reason

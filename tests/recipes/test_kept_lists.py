@@ -123,3 +123,14 @@ async def test_the_programs_own_search_may_find_nothing(rerun):
     program = f"{SETTERS['fill_form'][0]}\n{COUNT}"
     result = await rerun(program, Ledger(), learned_with={"x": "Erle"}, variables={"x": "Eiche"})
     assert (result.status, result.answer) == ("done", "0"), result.reason
+
+
+async def test_the_box_for_the_page_number_of_a_list_that_has_grown_is_no_filter(rerun):
+    def paged(seen):
+        at = int(seen.fields.get("paged", 1))
+        onward = "<a href='/?paged=2'>Weiter</a>" * (at == 1)
+        pager = f"<p>Seite <input name=paged aria-label='Aktuelle Seite' value={at}> von 2 {onward}</p>"
+        return Ledger(extra=pager)(seen).replace("RE-1", f"RE-{at}").replace("<form>", "<form role=search>")
+
+    result = await rerun(COUNT, paged)
+    assert (result.status, result.answer) == ("done", "6"), result.reason

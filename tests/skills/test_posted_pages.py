@@ -39,3 +39,27 @@ async def test_a_failure_to_turn_back_is_not_a_failed_commit(page, site, url):
     site.route("POST", "/list", lambda seen: html(part(3)) if seen.fields["pos"] == "3" else html("", 400))
     result = await page.exec('click("Kunden")\ndone(len(rows(next=">")))', url=url)
     assert (result.status, result.answer) == ("done", "5"), result.reason
+
+
+def counted_from_zero(at, names=NAMES):
+    """Its pager has two forms with the same fields, and a panel beside it is folded by an arrow."""
+    shown = names[at : at + 3]
+    turns = [(0, "&lt;")] if at else [(3, "&gt;"), (99, "&gt;&gt;")] * (len(names) > 3)
+    forms = "".join(
+        f"<form method=post style='display:inline'><input type=hidden name=pos value={to}>"
+        f"<input type=hidden name=query value='all {to}'><button>{sign}</button></form>"
+        for to, sign in turns
+    )
+    rows = "".join(f"<tr><td>{name}<td>aktiv" for name in shown)
+    return f"""<div><button onclick="post('/fold')">←</button> Server 7</div>
+        <p>Datensätze {at} - {at + len(shown) - 1} ({len(names)} insgesamt)</p><div>{forms} 1</div>
+        <table><tr><th>Name<th>Stand{rows}</table>"""
+
+
+@pytest.mark.parametrize("names", [NAMES, NAMES[:3]], ids=["two pages", "one page"])
+async def test_a_script_may_add_fields_to_the_form_that_holds_the_place(page, site, names):
+    script = SCRIPT.replace("new FormData(event.target)", '[...new FormData(event.target), ["ajax", "true"]]')
+    url = site.page("/list", f"<div id=list>{counted_from_zero(0, names)}</div><div id=news></div>{script}")
+    site.route("POST", "/list", lambda seen: html(counted_from_zero(int(seen.fields["pos"]), names)))
+    result = await page.exec("done(len(rows()))", url=url, reads=["/fold"])
+    assert (result.answer, site.posts("/fold")) == (str(len(names)), []), result.reason

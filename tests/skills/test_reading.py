@@ -23,3 +23,9 @@ async def test_facts_fields_sections_and_conditions(show, driver):
 async def test_a_heading_outweighs_a_label_that_is_only_like_it(show, driver):
     await show("<section><h3>Answers</h3><p>Ask early.</p></section><textarea placeholder='Your answer'></textarea>")
     assert (await driver.do("read", target="Answers")).data == "Ask early."
+
+
+async def test_exists_takes_a_control_as_the_view_prints_it(show, driver):
+    await show(PAGE)
+    asked = ('button "Export"', 'link "Export"', "[x] Urgent")
+    assert [(await driver.do("exists", target=each)).data for each in asked] == [True, False, True]

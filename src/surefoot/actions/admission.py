@@ -49,6 +49,8 @@ async def pass_or_stop(
     if ctx and cause and await is_polled(ctx, cause, request):
         cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
+    if kind == "read" and request.is_unsafe:  # a model may have taken its time to say so
+        driver.window.traffic.wait_anew(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
     is_of_the_job = bool(write and not write.is_aside)  # one that a listener stops is set aside, and was still needed

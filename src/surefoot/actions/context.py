@@ -170,6 +170,7 @@ class BaseDriver(ABC):
         self.ledger.record, edits = "", self.ledger.edits
         edits.unsent, edits.mismatches = [], []
         self.history.unread.clear()
+        self.history.pagers.clear()
         self.history.stalls = Stalls()
 
     def shown(self, text: str) -> str:

@@ -122,6 +122,12 @@ class Traffic:
             self._flights[request] = _Flight(now, now + seconds)
             self.started += self.acting
 
+    def wait_anew(self, url: str) -> None:
+        """For a request that we have held: the site's time to answer it begins only now."""
+        for request, flight in self._flights.items():
+            if request.url == url and not flight.is_answered:
+                flight.until = time.monotonic() + _SECONDS_TO_WAIT[request.resource_type]
+
     def polls(self, url: str) -> bool:
         """Whether the page has asked for it more than once with no action to prompt it."""
         return self._unprompted[f"GET {url.partition('?')[0]}"] > 1

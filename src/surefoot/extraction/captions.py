@@ -130,6 +130,12 @@ def page_number(table: Table) -> tuple[int, int] | None:
 
 @per_table
 def span(table: Table) -> Span | None:
+    """Returns the range that the page states. One that begins at row 0 is counted from 1."""
+    stated = _stated_span(table)
+    return Span(1, stated.last + 1, stated.total) if stated and stated.first == 0 < len(table.rows) else stated
+
+
+def _stated_span(table: Table) -> Span | None:
     """In a language whose words are not known, a range is told by its holding as many rows as are shown."""
     for first, last, total in _found(r"N ?(?:[-~〜]|\.\.+|<to>) ?N ?(?:\w+ )?(?:/|<of>) ?N", table):
         if first <= last <= total:

@@ -6,10 +6,13 @@ import re
 
 from surefoot.core.snapshot import LIST_ROLES, Element
 from surefoot.extraction.captions import around
+from surefoot.extraction.paging import earlier_page, next_page
 from surefoot.extraction.rows import Table, distinct
+from surefoot.extraction.text import same_line
 
 _COUNT = re.compile(r"\s*\(\d[\d.,]*\)")
 """The number of rows behind a choice changes from day to day."""
+_WIDEST_PAGER_GAP_PX = 150
 
 
 def filters_of(table: Table, search_boxes: list[Element]) -> dict[str, str]:
@@ -36,9 +39,18 @@ def _setting(control: Element, table: Table, search_boxes: list[Element]) -> tup
     if control.is_field:
         sizes = [each.label for each in control.options if each.label.isdecimal()]
         is_the_pager = len(sizes) > 1 and (all(int(each) % 5 == 0 for each in sizes) or "pag" in label.lower())
+        is_the_pager |= _holds_the_page_number(control, table)
         narrows = control in search_boxes or control.role in LIST_ROLES or is_in_the_head
         return (label, _COUNT.sub("", control.value or "")) if narrows and not is_the_pager else None
     is_picked = control.has("selected") or control.has("current") or control.has("checked")
     is_a_tab = control.role == "tab" or not (control.closest("navigation") or is_in_the_head)
     name = re.sub(r"\s+\d{1,3}$", "", name)
     return ("tab", name) if is_picked and is_a_tab and name and not name.isdecimal() else None
+
+
+def _holds_the_page_number(field: Element, table: Table) -> bool:
+    """Such a box stands next to the control that turns the page, and is there only when the list has several."""
+    if not (field.has("editable") and (field.value or "").isdecimal()):
+        return False
+    turners = filter(None, (next_page(table), earlier_page(table)))
+    return any(same_line(each, field) and each.box.gap(field.box) < _WIDEST_PAGER_GAP_PX for each in turners)

@@ -146,8 +146,9 @@ def _arrows(table: Table, way: str) -> Iterator[Element]:
 
 
 def _is_at_its_place(arrow: Element, table: Table) -> bool:
-    """Above a list that states no page or range, arrows may as well step through days or records."""
-    return arrow.box.y >= table.element.box.y or place_of(table) is not None
+    """Above a list that states no page or range, or that shows all its rows, arrows may as well do anything else."""
+    is_whole = span(table) == (1, len(table.rows), len(table.rows))
+    return arrow.box.y >= table.element.box.y or (place_of(table) is not None and not is_whole)
 
 
 def unfollowed(table: Table) -> list[Element]:

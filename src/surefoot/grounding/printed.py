@@ -6,7 +6,7 @@ import re
 
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip
-from surefoot.perception.context import cell_texts, place_of, record_of
+from surefoot.perception.context import cell_texts, count_of, place_of, record_of
 from surefoot.perception.lines import LONGEST_NAME, shown_role
 
 _NAMED = re.compile(r'([a-z]+) (?:"|\(no name\))')
@@ -43,4 +43,6 @@ def _still_fits(rest: str, element: Element) -> bool:
     if row := _IN_ROW.fullmatch(rest):
         record = record_of(element)
         return record is not None and cell_texts(record).issuperset(row[1].split(" | "))
-    return not _WHICH.fullmatch(rest) and _REMARKS.fullmatch(rest) is not None
+    if _WHICH.fullmatch(rest):  # it may have been printed with its heading instead
+        return rest == count_of(element) and not place_of(element).startswith(" in row")
+    return _REMARKS.fullmatch(rest) is not None

@@ -395,16 +395,31 @@ def described(element: Element) -> str:
 
 def place_of(element: Element) -> str:
     """Its row; and where others have its role and name, as much more as tells it from them."""
-    alike = _by_name(element.root).get((element.role, clip(element.name, 80)), [])
+    alike = _alike(element)
     if len(alike) == 1 and _is_a_labelled_field(element):
         return ""
-    same_row = [each for each in alike if _row_of(element) in ("", _row_of(each))] if len(alike) > 1 else []
-    if len(same_row) < 2 or element not in same_row:
+    if len(same_row := _alike_in_its_row(element)) < 2 or element not in same_row:
         return _row_of(element)
+    row = _row_of(element) if len(same_row) < len(alike) else ""  # one that they all share tells nothing
     heading = _heading_over(element)
     if heading and sum(_heading_over(each) == heading for each in same_row) == 1:
-        return f'{_row_of(element)} under "{heading}"'
-    return f"{_row_of(element)} ({same_row.index(element) + 1} of {len(same_row)})"
+        return f'{row} under "{heading}"'
+    return f"{row}{count_of(element)}"
+
+
+def count_of(element: Element) -> str:
+    """` (2 of 3)`, among the elements that have its role, its name and its row."""
+    same_row = _alike_in_its_row(element)
+    return f" ({same_row.index(element) + 1} of {len(same_row)})" if element in same_row else ""
+
+
+def _alike(element: Element) -> list[Element]:
+    return _by_name(element.root).get((element.role, clip(element.name, 80)), [])
+
+
+def _alike_in_its_row(element: Element) -> list[Element]:
+    alike = _alike(element)
+    return [each for each in alike if _row_of(element) in ("", _row_of(each))] if len(alike) > 1 else []
 
 
 def _is_a_labelled_field(element: Element) -> bool:

@@ -126,7 +126,8 @@ def _names_a_change(path: str, fields: dict[str, str]) -> bool:
 def _posts_back(sent: dict[str, str], turning: Turning, path: str) -> bool:
     """Whether a form is sent as it stood, apart from a place in the list or the name of the control that was pressed.
 
-    A form in which the press has changed nothing carries a message of its own, unless it has already turned this list.
+    A form in which the press has changed nothing carries a message of its own, unless it has already turned this list,
+    or holds a place in it. A script that sends such a form may add fields of its own.
     """
     if turning.standing is None:
         return False
@@ -137,6 +138,8 @@ def _posts_back(sent: dict[str, str], turning: Turning, path: str) -> bool:
     if any(lexicon("page")[kind].occurs_in(spaced(each)) for kind in ("saves", "destructive") for each in controls):
         return False
     news = {name: value for name, value in sent.items() if turning.standing.get(name) != value}
+    if not path and places & turning.standing.keys() and turning.standing.keys().isdisjoint(news.keys() - places):
+        return True
     only_asks = all(name in places or value.rpartition("|")[2] in controls for name, value in news.items())
     return only_asks and bool(news or (turning.has_turned and (places or controls)))
 

@@ -27,7 +27,7 @@ from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
 from surefoot.programs.readings import Readings
-from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Request, Sandbox, Variables
+from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Raised, Request, Sandbox, Variables
 from surefoot.programs.source import Answered, Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
@@ -133,6 +133,7 @@ class Interpreter:
         given, gate, outer = {"inputs": self._inputs}, driver.gate, driver.block
         self._outer_block = outer
         self._labels: set[str] = set()
+        self._left_with: Raised | None = None
         self._asked: Counter[str] = Counter()
         self._loops, self._handlers = lines_of_plain_loops(program.tree), lines_of_handlers(program.tree)
         needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
@@ -157,7 +158,9 @@ class Interpreter:
             if self._sandbox.has_lost_its_variables:
                 variables.names, variables.imports = set(), {}
                 reason += " (variables are lost)"
-            execution.stop = Stop(reason, raised.line, self._status_of(raised.message))
+            left = self._left_with
+            line = left.line if left and left.message.strip("'") in raised.message else raised.line
+            execution.stop = Stop(reason, line, self._status_of(raised.message))
         return execution
 
     def _last_columns(self) -> list[str]:
@@ -188,7 +191,9 @@ class Interpreter:
 
     async def _answer(self, request: Request) -> Any:
         if request.function == LEAVE:
-            return await self._leave(str(request.args[0]))
+            error, line = request.args
+            self._left_with = Raised(str(error), line) if error else None
+            return await self._leave(str(error))
         name = "rows" if request.function == "_rows" else request.function
         if name not in self._functions:  # a page that was reached since may offer it
             self._functions = await self.functions()

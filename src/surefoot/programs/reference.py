@@ -16,7 +16,7 @@ _EXPLAINED = {
     "view": "prints the page or a region; layer may be text or screenshot",
     "find": "prints the page's lines that hold the text",
     "expect": "waits for it",
-    "number": "reads a cell in the page's language, as date does",
+    "number": "reads a cell in the page's language, as date does for a datetime.date",
     "judge": "asks a model",
     "ask": "asks the user",
 }

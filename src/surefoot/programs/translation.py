@@ -103,12 +103,17 @@ class _Translator(ast.NodeTransformer):
     # Blocks
 
     def visit_With(self, node: ast.With) -> ast.AST:
-        """The sandbox cannot skip the body of a `with`, so that of a change is put under an `if`."""
+        """The sandbox cannot skip the body of a `with`, so that of a change is put under an `if`.
+
+        Nor does it keep the line of an error that passes through one, so each statement notes its own.
+        """
         is_a_change = is_a_block(node)
         self.generic_visit(node)
         if is_a_change:
+            _note_lines(node)
             head = node.items[0]
-            head.context_expr = _prelude("Block", head.context_expr, _expression(f"lambda why: {LEAVE}(why)", node))
+            leave = _expression(f"lambda why: {LEAVE}(why, _prelude.line[0])", node)
+            head.context_expr = _prelude("Block", head.context_expr, leave)
             head.optional_vars = ast.Name("_is_entered", ast.Store())
             node.body = [ast.copy_location(ast.If(_expression("_is_entered", node), node.body, []), node)]
         return node
@@ -270,6 +275,14 @@ class _Translator(ast.NodeTransformer):
     def _visited(self, node: ast.expr) -> ast.expr:
         visited: ast.expr = self.visit(node)
         return visited
+
+
+def _note_lines(block: ast.With) -> None:
+    for holder in list(ast.walk(block)):
+        for part in ("body", "orelse", "finalbody"):
+            if isinstance(statements := getattr(holder, part, None), list):
+                noted = ((_statement(f"_prelude.line[0] = {each.lineno}", each), each) for each in statements)
+                setattr(holder, part, [each for pair in noted for each in pair])
 
 
 def _pass_rows(call: ast.Call, name: str) -> None:

@@ -63,7 +63,9 @@ def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) 
     if guessed:
         return "refused", str(guessed)
     if proof == "missing" and not any(ledger.found(each, "queued") for each in writes):
-        return "lost", "it is still needed when the pages are loaded afresh"
+        return "lost", "nothing was sent, and " * (
+            not has_acted
+        ) + "it is still needed when the pages are loaded afresh"
     if unknown or proof == "missing":
         return "unknown", str(unknown or "it is still needed, and may only be queued")
     if proof == "unproved":

@@ -171,7 +171,10 @@ async def _see_it_taken(ctx: StepContext, sent: Outcome, user: str) -> None:
     outcomes = [sent]
     if _wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
         outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
-    page = await loaded(ctx.driver)
+    page = await ctx.driver.look()
+    is_inside = sent.navigated and any(each.role == "navigation" for each in page.elements)
+    if _wants_a_password(page) or not is_inside:  # a dashboard's slow panel says nothing of the login
+        page = await loaded(ctx.driver)
     if _wants_a_password(page) or (page.http_status or 0) >= 400:
         said = _said(outcomes)
         ctx.outcome.problem = (

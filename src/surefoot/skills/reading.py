@@ -16,6 +16,7 @@ from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.named import are_the_same_name
 from surefoot.extraction.text import beside_label, section_named, shown, visible_text
+from surefoot.grounding.printed import printed_as
 from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import label
@@ -107,7 +108,7 @@ async def _is_there(ctx: StepContext, what: str, scope: Element | None = None) -
         return any(each.ref == what for each in (scope or page.root).walk())
     if (selected := await select(ctx.driver, what, page)) is not None:
         return any(not scope or each.within(scope) for each in selected)
-    return _shows(scope or page.root, what)
+    return bool(printed_as(what, list((scope or page.root).walk()))) or _shows(scope or page.root, what)
 
 
 async def _is_in(ctx: StepContext, what: str, row: Record) -> bool:

@@ -1,5 +1,6 @@
 """A model looks, sends the whole chore, and mends it. What is kept is the program that did the chore."""
 
+import time
 from datetime import date
 
 import pytest
@@ -8,6 +9,7 @@ from invoices import WRITE_OFF, Invoices, statuses
 from scripted_models import change, look, program, verdict
 from sites import as_json, html, redirect
 
+from surefoot.browser import traffic
 from surefoot.store.opening import open_store
 
 ALL = ["INV-100", "INV-101", "INV-102"]
@@ -288,3 +290,12 @@ async def test_after_a_look_a_guarded_program_starts_again_and_is_kept(write, si
         program(WRITE_OFF, 'read("Sum")'), look('click("Help")'), program(WRITE_OFF, 'done(read("Total"))')
     )
     assert (result.answer, statuses(result), invoices.sent, result.learned) == ("7", ["proved"] * 3, ALL, True)
+
+
+async def test_a_read_that_a_model_was_slow_to_allow_is_still_waited_for(write, site, model, monkeypatch):
+    monkeypatch.setitem(traffic._SECONDS_TO_WAIT, "fetch", 1.0)
+    model.referee = lambda _: time.sleep(1.1) or {"does": "read"}
+    site.route("POST", "/open", lambda _: time.sleep(0.3) or html("Total: 7"))
+    button = """<button onclick="fetch('/open', {method: 'POST'}).then((r) => r.text()).then(say)">Show</button>"""
+    await write(look('click("Show")'), url=site.page("/t", button))
+    assert "Total: 7" in model.requests[1].last

@@ -71,8 +71,10 @@ const exported = {
     [...(/** @type {HTMLInputElement} */ (elementAt(number)).form?.elements ?? [])].flatMap((each) =>
       each instanceof HTMLInputElement && each.name && each.type === "hidden" ? [[each.name, each.value]] : [],
     ),
-  formFields: () =>
-    [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll("form [name]:is(input, select, textarea)"))]
+  /** Those of the control's own form come last, and so win over their namesakes. @param {number} number */
+  formFields: (number) =>
+    [...document.forms, elementAt(number).closest("form")]
+      .flatMap((form) => [.../** @type {Iterable<HTMLInputElement>} */ (form?.querySelectorAll("[name]:is(input, select, textarea)") ?? [])])
       .filter((each) => each.checked || !/^(checkbox|radio|password)$/.test(each.type))
       .map((each) => [each.name, each.value]),
   /** @param {number | null} number */
