@@ -30,3 +30,12 @@ async def test_a_count_never_chooses_between_records(show, driver):
 async def test_words_that_only_mention_a_column_and_a_cell_name_no_cell(show, driver):
     await show(USERS)
     assert (await driver.do("fill", target="Give Ann a new role", text="Editor")).refusal == "not_found"
+
+
+async def test_a_recipe_finds_the_tools_of_a_list_whose_count_has_changed(page, site, tmp_path):
+    users = BAR.format("above") + USERS + BAR.format("below")
+    program = """fill('combobox "Change role to" (2 of 2)', "Editor")"""
+    await page.exec(program, url=site.page("/", users), save=tmp_path / "role.yaml")
+    site.page("/", users.replace("2 items", "9 items"))
+    result = await page.run(tmp_path / "role.yaml")
+    assert (result.status, len(site.posts("/below")), site.posts("/above")) == ("done", 2, []), result.reason

@@ -59,7 +59,7 @@ def is_record(element: Element) -> bool:
         return False
     return element.role in _RECORD_ROLES or not any(
         is_other(element)
-        for is_other in (_lays_out_a_page, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb, _is_a_counter)
+        for is_other in (_lays_out_a_page, _frames_a_table, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb, _is_a_counter)
     )
 
 
@@ -81,6 +81,14 @@ def _is_a_breadcrumb(element: Element) -> bool:
 
 def _lays_out_a_page(element: Element) -> bool:
     return any(each.tag == "h1" or (each.role == "table" and header_row(each)) for each in element.walk())
+
+
+def _frames_a_table(element: Element) -> bool:
+    """The bars of tools above and below a table are built alike."""
+    if len(pair := twins(element)) != 2 or not element.parent:
+        return False
+    siblings = element.parent.children
+    return any(map(_lays_out_a_page, siblings[siblings.index(pair[0]) + 1 : siblings.index(pair[1])]))
 
 
 def _is_a_toolbar(element: Element) -> bool:
@@ -400,11 +408,10 @@ def place_of(element: Element) -> str:
         return ""
     if len(same_row := _alike_in_its_row(element)) < 2 or element not in same_row:
         return _row_of(element)
-    row = _row_of(element) if len(same_row) < len(alike) else ""  # one that they all share tells nothing
     heading = _heading_over(element)
     if heading and sum(_heading_over(each) == heading for each in same_row) == 1:
-        return f'{row} under "{heading}"'
-    return f"{row}{count_of(element)}"
+        return f'{_row_of(element)} under "{heading}"'
+    return _row_of(element) + count_of(element)
 
 
 def count_of(element: Element) -> str:
