@@ -82,6 +82,19 @@ async def test_the_passes_share_one_login(page, site, kept_in):
     assert (statuses(result), len(site.posts("/login"))) == (["proved"], 1), result.reason
 
 
+async def test_a_programs_own_way_to_the_login_is_left_out_once_it_is_logged_in(page, site, invoices, tmp_path):
+    login = """<form method=post><label>User <input></label>
+        <label>Password <input type=password></label><button>OK</button></form>"""
+    site.page("/in", login)
+    site.route("POST", "/in", lambda _: html('<script>location = "/"</script>', Set_Cookie="in=1"))
+    site.page("/", lambda seen: invoices.listing() if "Cookie" in seen.headers else "<a href=/in>Zugang</a>")
+    program, given = 'click("Zugang")\nlog_in("mara", secret("PW"))' + WRITE_OFF, {"secrets": {"PW": "plum-Tree-4471"}}
+    result = await page.exec(program, url=invoices.url, confirm=lambda _: True, save=tmp_path / "r.yaml", **given)
+    assert (statuses(result), len(site.posts("/in"))) == (["proved"] * 3, 1), result.reason
+    invoices.update({"INV-200": "Overdue"})
+    assert statuses(await page.run(tmp_path / "r.yaml", **given)) == ["proved"]
+
+
 @pytest.mark.parametrize(
     ("answer", "status", "sent"),
     [

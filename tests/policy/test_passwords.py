@@ -27,7 +27,17 @@ def test_it_is_found_however_it_is_put(goal):
     assert passwords_in(goal) == {"Tide-4!x"}
 
 
-@pytest.mark.parametrize("goal", ["Reset the password for Bob", "log in as ada with {PW}", "open the password page"])
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "Reset the password for Bob",
+        "log in as ada with {PW}",
+        "open the password page",
+        "Sign in as ada, password {PW}",
+        "Log in (username ada, password {PW})",
+        "Log in with password {PW}",
+    ],
+)
 def test_other_words_are_left_alone(goal):
     assert passwords_in(goal) == set()
 

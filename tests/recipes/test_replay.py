@@ -176,3 +176,9 @@ async def test_what_was_typed_into_a_widgets_own_search_box_is_typed_there_again
     result = await page.run("set Country to Norway and click Save", url=site.url, crew=["recipe"])
     assert (result.status, deciders(result)) == ("done", {"recipe"}), result.reason
     assert site.posts() == [{"country": "Sweden", "note": ""}, {"country": "Norway", "note": ""}]
+
+
+def test_the_goal_that_taught_a_recipe_finds_it_with_the_same_values():
+    names = {"first": "Anna Maria", "last": "Berg"}
+    recipe = RECIPE.model_copy(update={"goal": "Add {first} {last}", "variables": names})
+    assert values_for(recipe, "Add Anna Maria Berg", {}) == names

@@ -19,7 +19,7 @@ from surefoot.planners.steps.navigator import Builtin, needs_a_model
 from surefoot.programs.navigator import Navigator
 from surefoot.programs.runner import ProgramRunner
 
-_NOBODY = Conclusion("stuck", "There is no other navigator to ask.")
+_NOBODY = Conclusion("stuck", "No kept recipe fits this goal, and nobody else in the crew can take it.")
 
 
 @dataclass(frozen=True)

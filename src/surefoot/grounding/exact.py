@@ -53,6 +53,15 @@ def find_named(
     return None
 
 
+def is_offered(words: str, page: Snapshot) -> bool:
+    """Returns whether the words are the whole name of at least one control."""
+    try:
+        named = find_named(words, page, "clickable")
+    except Refused:
+        return True
+    return named is not None and named.is_whole and named.element.interactive
+
+
 def not_named(words: str, page: Snapshot, wanted: Wanted, ref_of: RefOf) -> Refused:
     """Returns the refusal, with the nearest candidates, each given a ref so that it can be asked for."""
     nearest = [each.element for each in ground(words, page, wanted)[:_MOST_NEAREST]]

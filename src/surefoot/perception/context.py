@@ -59,7 +59,14 @@ def is_record(element: Element) -> bool:
         return False
     return element.role in _RECORD_ROLES or not any(
         is_other(element)
-        for is_other in (_lays_out_a_page, _frames_a_table, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb, _is_a_counter)
+        for is_other in (
+            _lays_out_a_page,
+            _frames_a_table,
+            _is_a_forms_row,
+            _is_a_toolbar,
+            _is_a_breadcrumb,
+            _is_a_counter,
+        )
     )
 
 

@@ -24,16 +24,15 @@ _JOINING = (
 )
 _VALUE = rf"(?P<value>{QUOTED.pattern}|(?!(?:{_JOINING})[.,;:]?(?!\S))[^\s,;(]{{1,200}}?(?=[.)。]?(?:[\s,;]|$)))"
 _IS = r"(?:\s*[:=：は是]\s*|\s+(?:(?:is|was|to|of|with|should be|est|ist|es|lautet):?\s+)?)"
-_LOGS_IN = (
-    r"\b(?:log|sign)(?:ged|ging|ed|ing)?[ -]?(?:in|on)(?:to)?\b(?: (?:to |at )?\S+)?? (?:as|with)(?: user(?:name)?)?"
-)
+_LOGGING_IN = r"\b(?:log|sign)(?:ged|ging|ed|ing)?[ -]?(?:in|on)(?:to)?\b"
+_LOGS_IN = rf"{_LOGGING_IN}(?: (?:to |at )?\S+)?? (?:as|with)(?: user(?:name)?)?"
 _USER = rf"(?P<user>{QUOTED.pattern}|{PLACEHOLDER.pattern}|[^\s,;()]{{1,200}})"
 _WRITTEN = [
     re.compile(each, re.I)
     for each in (
         rf"{_CALLED}[\"'”]?(?: field| box)?{_IS}{_VALUE}",
         rf"{_CALLED} (?:for|of)(?: \S+){{1,4}}?(?: is| to|:) {_VALUE}",
-        rf"(?<!\S){_VALUE} (?:as|in|into|for) (?:\S+ ){{0,2}}?[\"'“]?{_CALLED}",
+        rf"(?<!\S)(?!{_LOGGING_IN}){_VALUE} (?:as|in|into|for) (?:[^\s,;(]+ ){{0,2}}?[\"'“]?{_CALLED}",
         rf"{_LOGS_IN} {_USER}(?: with | using | ?/ ?)(?!(?:the |my )?{_CALLED}){_VALUE}",
         rf"\b(?:credentials|creds|login)(?: are| is|:)? [^\s/:]{{1,200}} ?[/:] ?{_VALUE}",
     )

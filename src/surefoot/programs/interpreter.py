@@ -31,10 +31,11 @@ from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Raised, 
 from surefoot.programs.source import Answered, Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.programs.structure import heading_at, lines_of_handlers, lines_of_plain_loops
+from surefoot.programs.structure import heading_at, lines_before_logins, lines_of_handlers, lines_of_plain_loops
 from surefoot.programs.translation import translate
 from surefoot.safety.cause import CallSite
 from surefoot.safety.intents import Intent
+from surefoot.skills.login import is_past
 
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
@@ -136,6 +137,7 @@ class Interpreter:
         self._left_with: Raised | None = None
         self._asked: Counter[str] = Counter()
         self._loops, self._handlers = lines_of_plain_loops(program.tree), lines_of_handlers(program.tree)
+        self._ways_to_a_login = lines_before_logins(program.tree) if program.has_blocks else set()
         needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
         try:
             raised = await self._sandbox.run(runnable, given, self._functions, self._answer, self._print)
@@ -297,6 +299,8 @@ class Interpreter:
                 self.stop(f"the limit of {budget.max_steps:g} steps was reached", call)
             budget.spend_step()
             self._sites.add(site)
+        if call.line in self._ways_to_a_login and is_past(str(call.params["target"]), await self.driver.look()):
+            return None
         is_a_loop = call.line in self._loops and self._now.by in ("program", "recipe")
         place = CallSite(len(self.host.executions), site if is_a_loop else None, call.line in self._handlers)
         with budget.steps_paid_for(), self.driver.making(place):

@@ -144,3 +144,18 @@ def idle_blocks(tree: ast.Module, reached: set[int], made: set[str]) -> list[int
         one, other = ({block for each in part for block in _blocks_in(each)} for part in (choice.body, choice.orelse))
         ran |= (other if one & ran else set()) | (one if other & ran else set())
     return sorted(each.lineno for each in _blocks_in(tree) if each not in ran)
+
+
+def lines_before_logins(tree: ast.Module) -> set[int]:
+    """Returns the lines of the clicks that come straight before a `log_in`."""
+    found: set[int] = set()
+    clicks: set[int] = set()
+    for statement in tree.body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("click"), [_], [])):
+                clicks.add(statement.lineno)
+            case ast.Expr(ast.Call(ast.Name("log_in"))):
+                found, clicks = found | clicks, set()
+            case _:
+                clicks = set()
+    return found

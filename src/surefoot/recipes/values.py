@@ -114,6 +114,9 @@ def closing_quote(text: str, start: int, end: int) -> str:
 
 def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
     """The values that make the recipe's goal this one; None if it is another goal."""
+    learned_values = {name: each for name, each in recipe.variables.items() if each and name in slots_in(recipe.goal)}
+    if learned_values and _is_as_learned(recipe.goal, learned_values, template, variables):
+        return learned_values
     slots = [
         each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}
     ]
@@ -133,6 +136,11 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
         if value != learned and not _may_stand_for(learned, value, written, closing_quote(recipe.goal, *slot.span())):
             return None
     return values
+
+
+def _is_as_learned(goal: str, learned: Mapping[str, str], template: str, variables: Mapping[str, str]) -> bool:
+    """The very goal that taught a recipe always finds it, though its values could be told apart in other ways."""
+    return not slots_in(template) & variables.keys() and filled(goal, learned) == template
 
 
 def _may_stand_for(learned: str | None, value: str, written: str, quote: str) -> bool:
