@@ -177,3 +177,9 @@ async def test_groups_of_cards_may_be_nested(read):
     )
     groups = {row["name"]: row["Group"] for row in result.data}
     assert groups == {"A": "Haus", "B": "Haus", "C": "Dach", "D": "Dach"}
+
+
+async def test_the_range_of_rows_beside_a_title_is_no_part_of_it(show, driver):
+    head = "<tr><th><a href=/?by=title>Title</a> <span style='margin:2em'>1-2 of 2 pages</span><th>Status"
+    await show(f"<table><thead>{head}<tbody><tr><td>Fair<td>live<tr><td>Slam<td>draft</table>")
+    assert (await driver.do("rows")).data[0]["cells"] == {"Title": "Fair", "Status": "live"}

@@ -39,3 +39,26 @@ async def test_a_recipe_finds_the_tools_of_a_list_whose_count_has_changed(page, 
     site.page("/", users.replace("2 items", "9 items"))
     result = await page.run(tmp_path / "role.yaml")
     assert (result.status, len(site.posts("/below")), site.posts("/above")) == ("done", 2, []), result.reason
+
+
+async def test_a_name_that_is_also_a_tag_means_the_control_of_that_name(page, site):
+    rows = "".join(f"<tr><td><input type=checkbox aria-label=select><td>{name}<td>Open" for name in ("Ann", "Bob"))
+    url = site.page("/", f"<select><option>All</select><table><tr><th><th>Name<th>Status{rows}</table>")
+    result = await page.exec("""fill("select", True, row="Bob")""", url=url)
+    assert 'checkbox "select" in row "Bob' in result.steps[-1].outcome.summary, result.reason
+
+
+async def test_a_whole_name_in_a_closed_menu_outweighs_two_that_only_hold_it(page, site):
+    menu = "<details><summary>Catalogue</summary><a href=/products>Products</a></details>"
+    site.page("/products", "<h1>Products</h1>")
+    result = await page.exec('click("Products")', url=site.page("/", menu + "<p>Total Products</p><p>New products</p>"))
+    assert (result.status, len(site.gets("/products"))) == ("done", 1), result.reason
+
+
+async def test_a_button_that_opens_a_list_is_filled_as_the_view_prints_it(show, driver):
+    items = "".join(
+        f"<li role=option onclick=\"b.textContent = '{each}'; l.hidden = true\">{each}" for each in ("Ann", "Bob")
+    )
+    await show(f'<button id=b onclick="l.hidden = false">Assignee</button><ul id=l role=listbox hidden>{items}</ul>')
+    outcome = await driver.do("fill", target='button "Assignee"', text="Bob")
+    assert outcome.ok and (await driver.do("exists", target='button "Bob"')).data, outcome

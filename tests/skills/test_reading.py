@@ -29,3 +29,8 @@ async def test_exists_takes_a_control_as_the_view_prints_it(show, driver):
     await show(PAGE)
     asked = ('button "Export"', 'link "Export"', "[x] Urgent")
     assert [(await driver.do("exists", target=each)).data for each in asked] == [True, False, True]
+
+
+async def test_the_cross_that_clears_a_dropdown_is_not_read_as_its_value(show, driver):
+    await show("<div role=combobox aria-label=Status tabindex=0><span>×</span> <span>Confirmed</span></div>")
+    assert (await driver.do("read", target="Status")).data == "Confirmed"

@@ -12,7 +12,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_change
 from surefoot.grounding.exact import find_named, not_named
-from surefoot.grounding.names import holds_the_words
+from surefoot.grounding.names import holds_the_words, is_called
 from surefoot.grounding.rank import Wanted, ground
 from surefoot.grounding.results import opener_of
 from surefoot.perception.context import described, form_of, identity, record_of
@@ -142,6 +142,8 @@ async def select(driver: BaseDriver, target: str, snapshot: Snapshot) -> list[El
     xpath, css = _XPATH.fullmatch(target), _CSS.fullmatch(target)
     if not (xpath or css or _LIKE_CSS.fullmatch(target)):
         return None
+    if target.isalpha() and any(is_called(each.name, target) for each in snapshot.controls):
+        return None  # a box that is labelled "select" is no <select>
     kind, selector = ("xpath", xpath[1] or xpath[2]) if xpath else ("css", css[1] if css else target)
     tab, found = driver.window.tab, []
     for document in tab.documents:

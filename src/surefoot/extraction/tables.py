@@ -21,6 +21,8 @@ GROUP = "Group"
 
 _LABELLED = re.compile(r"\w: \S|\d (?:out )?of \d")
 """A row of labelled facts, or a pager, is often made of header cells."""
+_BESIDE_A_TITLE = re.compile(r"\d+|\D*\d[\d.,]* ?[-–] ?\d[\d.,]* \D+\d.*")
+"""A column's rank in the sort, or the range of rows that is shown."""
 _SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
 _GLYPHS = re.compile(r"[\ue000-\uf8ff] ?")
 """The letters of an icon font."""
@@ -154,9 +156,7 @@ def _sorts(titles: list[Element], below: list[_Line]) -> bool:
 
 def _title(cell: Element) -> str:
     pieces = _without_buttons([each for each in value_parts(cell) if not each.is_field])
-    worded = [
-        each for each in pieces if not own_words(each).isdigit()
-    ]  # a digit beside a title is its rank in the sort
+    worded = [each for each in pieces if not _BESIDE_A_TITLE.fullmatch(own_words(each))]
     return _SORT_MARKS.sub("", joined(worded or pieces)).strip()
 
 

@@ -42,7 +42,7 @@ def find_named(
     def by_part(name: str) -> list[Element]:
         return _in_part(name, page, elements, is_for_a_value)
 
-    found = printed_as(words, elements) or by_name(words)
+    found = printed_as(words, elements) or printed_as(words, page.controls * is_for_a_value) or by_name(words)
     is_a_remark = wanted == "clickable" and bool(found) and not any(map(_may_be_worked, found))
     if is_a_remark and len(controls := [each for each in by_part(words) if each.interactive]) == 1:
         return Named(controls[0], is_whole=False)  # a heading is not what a click is for
@@ -53,13 +53,16 @@ def find_named(
     return None
 
 
-def is_offered(words: str, page: Snapshot) -> bool:
-    """Returns whether the words are the whole name of at least one control."""
+def is_a_whole_name(words: str, page: Snapshot, wanted: Wanted = "clickable") -> bool:
+    """Returns whether at least one element has the words for its whole name."""
     try:
-        named = find_named(words, page, "clickable")
+        named = find_named(words, page, wanted)
     except Refused:
-        return True
-    return named is not None and named.is_whole and named.element.interactive
+        elements, is_for_a_value = candidates(page, wanted), wanted in ("field", "toggle")
+        return bool(
+            _whole(words, page, elements, is_for_a_value) or not _in_part(words, page, elements, is_for_a_value)
+        )
+    return named is not None and named.is_whole
 
 
 def not_named(words: str, page: Snapshot, wanted: Wanted, ref_of: RefOf) -> Refused:

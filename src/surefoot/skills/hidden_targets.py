@@ -13,7 +13,7 @@ from surefoot.core.snapshot import Box, Element, Snapshot
 from surefoot.core.text import fold
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Table
-from surefoot.grounding.exact import find_named
+from surefoot.grounding.exact import is_a_whole_name
 from surefoot.grounding.rank import Wanted
 from surefoot.perception.context import record_of
 from surefoot.perception.page_state import is_loading, search_boxes
@@ -39,16 +39,8 @@ async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> N
         async for _ in chances:
             page = await driver.look()
             selected = await select(driver, target, page)
-            if selected or _is_named_in_full(target, page, wanted):
+            if selected or is_a_whole_name(target, page, wanted):
                 return
-
-
-def _is_named_in_full(target: str, page: Snapshot, wanted: Wanted) -> bool:
-    try:
-        named = find_named(target, page, wanted)
-    except Refused:  # there are several, which the step itself will report
-        return True
-    return named is not None and named.is_whole
 
 
 async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: Wanted) -> bool:
@@ -56,7 +48,8 @@ async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: W
         with driver.falling_back_on(Fallbacks()):
             await resolve(driver, target, page, wanted)
     except Refused as refusal:
-        return refusal.kind == "not_found"
+        is_a_tie_of_parts = refusal.kind == "ambiguous" and await select(driver, target, page) is None
+        return refusal.kind == "not_found" or (is_a_tie_of_parts and not is_a_whole_name(target, page, wanted))
     return False
 
 

@@ -14,7 +14,7 @@ from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.exact import is_offered
+from surefoot.grounding.exact import is_a_whole_name
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
@@ -70,7 +70,7 @@ def asks_for_login(page: Snapshot) -> bool:
 
 def is_past(way_in: str, page: Snapshot) -> bool:
     """Returns whether a program's own link to the login is gone with the login itself, as in a pass that begins logged in."""
-    return not (is_offered(way_in, page) or login_link(page) or login_form(page))
+    return not (is_a_whole_name(way_in, page) or login_link(page) or login_form(page))
 
 
 def login_link(page: Snapshot) -> Element | None:

@@ -136,6 +136,9 @@ function saysMoreThanItsControls(group) {
   return group.children.some((child) => !child.controls && child.role !== "img" && !isLabel(child));
 }
 
+/** The cross that clears a dropdown is no part of its value. */
+const CLEARS = /^[×✕✖⨯]\s*|\s*[×✕✖⨯]$/g;
+
 /** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   recogniseToggle(element, item);
@@ -156,7 +159,7 @@ function describeControl(element, item, above) {
   }
   const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });
   const words = textOf(item.children);
-  const shownText = drawnItems.has(element) ? words.replace(MARKS, "") : words;
+  const shownText = drawnItems.has(element) ? words.replace(MARKS, "") : item.role === "combobox" ? words.replace(CLEARS, "") : words;
   const menu = element instanceof HTMLSelectElement ? null : describeMenu(element, item, shownText);
   const value = menu?.choice ?? shownValueOf(element, item.role, shownText);
   const isField = value !== undefined;
