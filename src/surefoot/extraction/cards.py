@@ -80,10 +80,12 @@ def lone_card(like: Element, root: Element) -> Table | None:
 def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
     """Lists of one, which only their markup shows to be lists. `listed` are the rows of the others."""
     taken = {holder for row in listed for holder in (*row.ancestors(), *row.walk())}
+    builds = {build for row in listed if (build := _build(row))[1]}
     found: list[Table] = []
     for each in root.walk():
         is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_build(each)[1])
-        if is_an_item and each not in taken and len(parts(each)) > 1 and _is_card(each) and not _is_furniture(each):
+        is_a_card = is_an_item and (len(parts(each)) > 1 or (each.children and _build(each) in builds))
+        if is_a_card and each not in taken and _is_card(each) and not _is_furniture(each):
             taken.update(each.walk())
             found += filter(None, [_read(each, [each])])
     return found

@@ -7,7 +7,7 @@ import re
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot, per_element
-from surefoot.core.text import clip, spaced, stems
+from surefoot.core.text import clip, fold, spaced, stems
 from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, one_line_cards, outlines
 from surefoot.extraction.label_matching import best_label, found_in, listed, telling
 from surefoot.extraction.rows import Table
@@ -129,9 +129,17 @@ def topic_words(words: str) -> list[Term]:
 
 def relevance(words: str, table: Table) -> float:
     """From 0 to 1: how much of the words the list's title and columns account for."""
+    if words and fold(words) == fold(table.title):
+        return 1
     asked = topic_words(words)
-    title, heads = telling(subject_of(table)), telling(" , ".join(table.columns))
+    title, heads = telling(f"{subject_of(table)} {_first_line(table)}"), telling(" , ".join(table.columns))
     return sum(max(found_in(each, title), 0.8 * found_in(each, heads)) for each in asked) / (len(asked) or 1)
+
+
+def _first_line(table: Table) -> str:
+    """A section of cards may be titled by plain text."""
+    first = next(iter(table.element.children), None)
+    return first.name if first and first.role == "text" and not table.headed else ""
 
 
 def choose_table(words: str, tables: list[Table]) -> Table | None:

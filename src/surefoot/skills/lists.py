@@ -15,7 +15,8 @@ from surefoot.core.text import clip
 from surefoot.extraction import paging
 from surefoot.extraction.captions import stated_total
 from surefoot.extraction.cards import URL
-from surefoot.extraction.choose import choose_table, empty_notice, lists_of, relevance, topic_words
+from surefoot.extraction.choose import choose_table, empty_notice, lists_of, prominence, relevance, topic_words
+from surefoot.extraction.facts import main_heading
 from surefoot.extraction.filters import filters_of
 from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import all_with_state, with_state
@@ -27,6 +28,9 @@ from surefoot.skills.walker import MOST_PAGES, ListWalker, current_list
 
 Pages = Annotated[int, Field(ge=1)]
 Name = Annotated[str, Field(min_length=1)]
+
+_LARGEST_LEAD = 10
+"""A list that is this many times as prominent as another is plainly the main one."""
 
 
 class RowData(TypedDict):
@@ -109,15 +113,32 @@ def _list_named(what: str, page: Snapshot) -> Table | None:
         return None
     if not table:
         raise Refused("not_found", "there is no table or list here")
+    is_unnamed = topic_words(what) and not (
+        relevance(what, table) or meet(topic_words(what), terms(main_heading(scope)))
+    )
+    if is_unnamed and (rivals := [each for each in _others(table, scope) if _is_a_rival(each, table)]):
+        listed = "; ".join(f'{each}, from "{_first(each)}"' for each in (table, *rivals[:3]))
+        raise Refused("ambiguous", f'no list here is called "{what}", and there are several: {listed}')
     return table
+
+
+def _others(table: Table, scope: Element) -> list[Table]:
+    return [each for each in lists_of(scope) if each is not table and _is_large(each, scope) and _is_apart(each, table)]
+
+
+def _is_a_rival(other: Table, table: Table) -> bool:
+    """Tabs, figures and a pager are lists too, but nobody could mean them in place of the main one."""
+    return (
+        other.headed == table.headed
+        and len(other.columns) > 1
+        and prominence(other) * _LARGEST_LEAD > prominence(table)
+    )
 
 
 def _rivals(what: str, table: Table, scope: Element) -> list[str]:
     """A remark on the other lists, if the words did not name this one."""
     is_named = _is_large(table, scope) and relevance(what, table) > 0
-    others = [
-        each for each in lists_of(scope) if each is not table and _is_large(each, scope) and _is_apart(each, table)
-    ]
+    others = _others(table, scope)
     named = "".join(f'; also here: {each}, from "{_first(each)}"' for each in others[:3])
     return [f"this is the main list{named}"] if not is_named and (others or topic_words(what)) else []
 
