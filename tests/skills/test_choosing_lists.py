@@ -43,3 +43,8 @@ async def test_a_section_is_named_by_its_first_line_and_one_with_a_single_card_i
     await show(f"<main><h1>Directions</h1><div>{''.join(groups)}</div></main>")
     assert await names_in(driver) == ["Take one", "Take two", "Take three", "Spray", "Drop", "Rinse"]
     assert await names_in(driver, "Eye") == ["Drop", "Rinse"]
+
+
+async def test_the_cross_of_a_message_after_a_list_is_no_sign_of_more(show, driver):
+    await show(table("Kunden", "Ann", "Bob", "Cy", "Di") + "<div>Gespeichert <button>×</button></div>")
+    assert await names_in(driver) == ["Ann", "Bob", "Cy", "Di"]

@@ -20,6 +20,7 @@ from surefoot.extraction.text import joined, own_words, runs, same_line
 from surefoot.perception.context import form_of
 from surefoot.policy.paging import changes, is_below, is_same_page, position, stays_in_the_list
 
+_CROSSES = ("×", "✕", "✖")
 _JUST_AFTER_PX = 100
 _SHORTEST_CURSOR = 16
 _FEWEST_ON_A_FULL_PAGE = 3
@@ -157,6 +158,7 @@ def _is_explained(control: Element, table: Table) -> bool:
         or control.attributes.get("href", "").endswith("#top")
         or control.role in ("tab", "menuitem", "option")
         or own_words(control).isdecimal()
+        or own_words(control) in _CROSSES
         or (is_barred(control) and says(control, "next_page"))
         or _is_a_tool(control)
     )
