@@ -299,3 +299,15 @@ async def test_a_read_that_a_model_was_slow_to_allow_is_still_waited_for(write, 
     button = """<button onclick="fetch('/open', {method: 'POST'}).then((r) => r.text()).then(say)">Show</button>"""
     await write(look('click("Show")'), url=site.page("/t", button))
     assert "Total: 7" in model.requests[1].last
+
+
+async def test_an_address_of_its_own_making_is_not_redirected_to_another_site(write, site, model):
+    site.page("/out", lambda seen: redirect(seen.fields["to"]))
+    site.page("/help", "<h1>Help</h1>")
+    url = site.page("/t", f'<a href="/out?to={site.elsewhere}/help">Help</a>')
+    await write(
+        look(f'navigate("/out?to={site.elsewhere}/take?q=customers")'),
+        look(f'navigate("{url}")', 'click("Help")'),
+        url=url,
+    )
+    assert ("has not named" in model.requests[1].last, site.gets("/take"), len(site.gets("/help"))) == (True, [], 1)

@@ -15,16 +15,19 @@ from surefoot.policy.requests import Request
 
 _TYPE = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
 _SHORTEST_TELLING = 4
+_ONLY_BY_A_LINK = "only a link that a page offers may lead there"
 
 
 class NamedSites(Guard):
     """The sites of the start page, the goal, `--allow`, a secret and a login's redirects are named."""
 
     def __init__(self, driver: BaseDriver, goal: str, urls: Iterable[str]) -> None:
-        self._sites = {_site_of(each) for each in (*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal)))}
+        self._offered = {*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal))}
+        self._sites = set(map(_site_of, self._offered))
         self._patterns = [each for each in driver.rules.scope.allowed if each.written != "*"]
         self._patterns += (each for secret in driver.secrets for each in secret.hosts)
-        self._offered: set[str] = set()
+        self._is_made_up = False
+        """Whether the step opens an address of the model's own making. A named site may redirect it anywhere."""
         self._typed: set[str] = set()
         self._step: StepContext | None = None
         self._worked_on = ""
@@ -36,13 +39,14 @@ class NamedSites(Guard):
     async def check_step(self, ctx: StepContext) -> None:
         self._step, params, here = ctx, ctx.step.params, ctx.before.url
         self._worked_on = await _address_of_the_frame(ctx) if self._is_named(here) else here
+        self._offered.add(here)
+        self._is_made_up = False
         if any(each.action == "log_in" for each in ctx.parents):
             return
-        if isinstance(url := params.get("url"), str) and not self._is_named(url := urljoin(here, url)):
-            lists = (each.outcome.data or () for each in ctx.driver.steps if each.action == "rows")
-            self._offered |= {each.attributes.get("href", "") for each in ctx.before.controls}
-            if url not in self._offered and url not in (row.get("url") for rows in lists for row in rows):
-                _refuse(url, "only a link that a page offers may lead there")
+        if isinstance(url := params.get("url"), str):
+            self._is_made_up = not self._is_offered(url := urljoin(here, url), ctx)
+            if self._is_made_up and not self._is_named(url):
+                _refuse(url, _ONLY_BY_A_LINK)
         if ctx.action.effect == "sets" or ctx.step.action in _TYPE:
             if not self._is_named(self._worked_on):
                 _refuse(self._worked_on, "nothing may be typed there")
@@ -56,11 +60,18 @@ class NamedSites(Guard):
         elif write and not (write.is_aside or self._is_named(self._worked_on)):
             _refuse(self._worked_on, "nothing may be written there")
         elif request.kind == "Document" and not self._is_named(request.url):
+            if self._is_made_up and request.moves_a_tab:
+                _refuse(request.url, _ONLY_BY_A_LINK)
             telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
             if request.url not in self._links_of(ctx) and any(
                 each in sent for each in telling for sent in request.values
             ):
                 _refuse(request.url, "what was typed may not be sent there")
+
+    def _is_offered(self, url: str, ctx: StepContext) -> bool:
+        lists = (each.outcome.data or () for each in ctx.driver.steps if each.action == "rows")
+        self._offered |= {each.attributes.get("href", "") for each in ctx.before.controls}
+        return url in self._offered or url in (row.get("url") for rows in lists for row in rows)
 
     def _links_of(self, ctx: StepContext) -> set[str]:
         return self._offered | {ctx.worked.attributes.get("href", "") if ctx.worked else ""}
