@@ -134,3 +134,16 @@ async def test_the_box_for_the_page_number_of_a_list_that_has_grown_is_no_filter
 
     result = await rerun(COUNT, paged)
     assert (result.status, result.answer) == ("done", "6"), result.reason
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        (("18 Offen", "3 Zu"), ("1.057 Offen", "4 Zu"), "done"),
+        (("18 Offen", "3 Zu"), ("3 Zu", "18 Offen"), "stuck"),
+        (("30 Tage", "90 Tage"), ("90 Tage", "30 Tage"), "stuck"),
+    ],
+)
+async def test_a_tabs_count_may_change_unless_it_is_what_tells_the_tabs_apart(rerun, before, after, status):
+    tabs = "<p role=tablist><a href=# role=tab aria-selected=true>{}</a> <a href=# role=tab>{}</a></p>"
+    assert (await rerun(COUNT, Ledger(extra=tabs.format(*after)), Ledger(extra=tabs.format(*before)))).status == status

@@ -48,3 +48,17 @@ async def test_a_section_is_named_by_its_first_line_and_one_with_a_single_card_i
 async def test_the_cross_of_a_message_after_a_list_is_no_sign_of_more(show, driver):
     await show(table("Kunden", "Ann", "Bob", "Cy", "Di") + "<div>Gespeichert <button>×</button></div>")
     assert await names_in(driver) == ["Ann", "Bob", "Cy", "Di"]
+
+
+async def test_a_choice_of_page_size_beside_the_page_numbers_is_no_later_page(page, site):
+    def listing(seen):
+        at = int(seen.fields.get("page", 1))
+        numbers = " ".join(f"<b>{each}</b>" if each == at else f"<a href='/?page={each}'>{each}</a>" for each in (1, 2))
+        shown, names = ("1-10", range(10)) if at == 1 else ("11-12", range(10, 12))
+        return (
+            table("Kunden", *(f"K{each}" for each in names))
+            + f"<p>{numbers} ({shown}/12) <b>10</b> <a href='/?per_page=50'>50</a></p>"
+        )
+
+    result = await page.exec("done(len(rows()))", url=site.page("/", listing))
+    assert result.answer == "12", result.reason

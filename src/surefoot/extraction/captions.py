@@ -18,7 +18,8 @@ from surefoot.policy.paging import only_moves
 T = TypeVar("T")
 
 _COUNT = r"(?<![\d.,:£$€¥#])(\d{1,3}(?:[.,' ]\d{3})+|\d+)(?![.,:]?\d|\s?(?:[%£$€¥+]|[kmgt]i?b\b))"
-_NOT_A_COUNT = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}\b")
+_NOT_A_COUNT = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}\b")
+"""A date, which has one kind of mark. "26-36/36" is a range."""
 _YEARS = range(1990, 2100)
 _LONGEST_CAPTION = 120
 _FARTHEST_PX = 400

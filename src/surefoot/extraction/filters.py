@@ -12,6 +12,7 @@ from surefoot.extraction.text import same_line
 
 _COUNT = re.compile(r"\s*\(\d[\d.,]*\)")
 """The number of rows behind a choice changes from day to day."""
+BADGE = re.compile(r"^\d{1,3}(?:[.,]\d+)*k?\s+|\s+\d{1,3}(?:[.,]\d+)*k?$")
 _WIDEST_PAGER_GAP_PX = 150
 
 
@@ -44,8 +45,15 @@ def _setting(control: Element, table: Table, search_boxes: list[Element]) -> tup
         return (label, _COUNT.sub("", control.value or "")) if narrows and not is_the_pager else None
     is_picked = control.has("selected") or control.has("current") or control.has("checked")
     is_a_tab = control.role == "tab" or not (control.closest("navigation") or is_in_the_head)
-    name = re.sub(r"\s+\d{1,3}$", "", name)
-    return ("tab", name) if is_picked and is_a_tab and name and not name.isdecimal() else None
+    return ("tab", _uncounted(control, table)) if is_picked and is_a_tab and name and not name.isdecimal() else None
+
+
+def _uncounted(tab: Element, table: Table) -> str:
+    """The 57 of "57 Open" counts rows. The 30 of "30 days" is all that tells it from the tab beside it."""
+    name = _COUNT.sub("", tab.name)
+    beside = (each for each in around(table) if each.interactive and each is not tab and same_line(each, tab))
+    bare = BADGE.sub("", name)
+    return name if any(each.name != name and BADGE.sub("", each.name) == bare for each in beside) else bare
 
 
 def _holds_the_page_number(field: Element, table: Table) -> bool:

@@ -159,3 +159,11 @@ def lines_before_logins(tree: ast.Module) -> set[int]:
             case _:
                 clicks = set()
     return found
+
+
+def always_fails(tree: ast.Module) -> bool:
+    match tree.body:
+        case [*earlier, ast.Expr(ast.Call(ast.Name("fail")))]:
+            names = (each.id for statement in earlier for each in ast.walk(statement) if isinstance(each, ast.Name))
+            return "done" not in names
+    return False

@@ -71,6 +71,13 @@ def names_read(tree: ast.AST | None) -> tuple[set[str], set[str]]:
     return inputs, secrets
 
 
+def may_read_any_input(tree: ast.AST) -> bool:
+    """Returns whether a program uses `inputs` otherwise than with a name written out, as in `inputs.get(name)`."""
+    keyed = (each for each in ast.walk(tree) if isinstance(each, ast.Subscript))
+    plain = {each.value for each in keyed if isinstance(each.slice, ast.Constant)}
+    return any(isinstance(each, ast.Name) and each.id == "inputs" and each not in plain for each in ast.walk(tree))
+
+
 def spliced(line: str, changes: Mapping[ast.expr, str]) -> str:
     """Returns a line of source with other text in the place of some of its expressions."""
     written = line.encode()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -10,13 +9,13 @@ from surefoot.actions.driver import Driver
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
 from surefoot.extraction.choose import lists_of
+from surefoot.extraction.filters import BADGE
 from surefoot.perception.signature import label
 from surefoot.recipes.effects import path_shape
 from surefoot.recipes.format import Listing, Recipe
 from surefoot.recipes.values import with_texts
 
 _OFF = ("", "false")
-_BADGE = re.compile(r" \d{1,3}$")
 _TICKS = {"on": "true", "off": "false"}
 
 
@@ -56,7 +55,7 @@ class _Settings:
         if target.role in ("checkbox", "switch"):
             value = _TICKS.get(value or "") or str("checked" not in step.signature.states).lower()
         if value is None or target.role == "radio":
-            self._pressed |= {label(target.name), _BADGE.sub("", label(target.name))}
+            self._pressed |= {label(target.name), BADGE.sub("", label(target.name))}
         else:
             names = filter(None, (target.name, dict(target.attributes).get("name")))
             self._fields |= dict.fromkeys(map(label, names), label(value))

@@ -148,7 +148,9 @@ class ListWalker:
         """The sign of more rows that remains at what seems to be the end."""
         if self._cut_off:
             return f"{self._cut_off}. Open its first page, or pass all_pages=False"
-        total = stated_total(self.table)
+        total, stated = stated_total(self.table), span(self.table)
+        if stated and stated.last == total == len(self.rows):
+            return ""  # any other number beside the pager is a choice of page size
         signs = [
             (f"it says that it has {total:,} rows" if total and total > len(self.rows) else "")
             or paging.sign_of_later(self.table, self.pages, self._spent)

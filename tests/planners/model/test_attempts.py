@@ -77,6 +77,7 @@ async def test_the_model_is_told_the_day_and_its_turns_and_the_reviewer_sees_no_
         (program('inputs = {"limit": 5}'), "only texts"),
         (program('with change("A", prove=False):\n    click("@e3")'), "a ref means nothing"),
         (program(WRITE_OFF.replace("Overdue", "overdue")), "was not reached"),
+        (program("print(rows())", 'fail("Not finished.")'), "only explored"),
     ],
 )
 async def test_what_goes_back_to_the_writer_has_changed_nothing(write, model, invoices, turn, told):
@@ -311,3 +312,10 @@ async def test_an_address_of_its_own_making_is_not_redirected_to_another_site(wr
         url=url,
     )
     assert ("has not named" in model.requests[1].last, site.gets("/take"), len(site.gets("/help"))) == (True, [], 1)
+
+
+@pytest.mark.parametrize("read", ['inputs.get("invoice")', 'inputs["in" + "voice"]', '"{invoice}".format(**inputs)'])
+async def test_an_input_is_kept_however_the_program_reads_it(write, page, invoices, read):
+    code = ONE.replace('inputs["invoice"]', read).replace("inputs['invoice']", "row['Invoice']")
+    assert (await write(program(code), goal="Be rid of INV-101")).learned
+    assert (statuses(await page.run("Be rid of INV-102", url=invoices.url)), invoices.sent) == (["proved"], ALL[1:])

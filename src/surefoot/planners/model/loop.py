@@ -25,6 +25,7 @@ from surefoot.programs.interpreter import Interpreter
 from surefoot.programs.layers import Sight
 from surefoot.programs.navigator import Task
 from surefoot.programs.reference import reference, tools_reference
+from surefoot.programs.structure import always_fails
 
 _STEPS_FOR_A_TURN, _FEWEST_TURNS = 2, 6
 """Each attempt has all of the run's steps to itself, so turns have a limit of their own."""
@@ -199,6 +200,8 @@ class ProgramLoop:
         if not claim:
             return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE * bool(self._attempts.made))))
         is_its_own_word = attempt.execution and not attempt.execution.stop
+        if attempt.execution and attempt.execution.printed and always_fails(attempt.execution.program.tree):
+            return "That only explored, so the run goes on. To give up, look with fail(reason)."
         if self._task.options.dry_run or not is_its_own_word:
             self._conclusion = claim
             return ""

@@ -15,7 +15,16 @@ from surefoot.policy.passwords import PASSWORD, without_passwords
 from surefoot.programs.execution import Call, Execution
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
-from surefoot.recipes.calls import Place, calls_in, function_of, names_read, place_of, seen_by_place, seen_in_order
+from surefoot.recipes.calls import (
+    Place,
+    calls_in,
+    function_of,
+    may_read_any_input,
+    names_read,
+    place_of,
+    seen_by_place,
+    seen_in_order,
+)
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Recipe
 from surefoot.recipes.learning.from_steps import answers_a_pop_up, in_any_record, target_of
@@ -38,9 +47,8 @@ def of_a_program(
     """`given` are the user's inputs, and `named` those that a model has found in the goal's `template`."""
     program, values = execution.program, {**given, **named}
     calls = [each for each in execution.calls if has_acted(each) and not each.error]
-    read = {
-        name: each for name, each in values.items() if name in names_read(program.tree)[0] and each not in passwords
-    }
+    used = values.keys() if may_read_any_input(program.tree) else names_read(program.tree)[0]
+    read = {name: each for name, each in values.items() if name in used and each not in passwords}
     template = without_passwords(
         filled(template, {name: each for name, each in given.items() if each in passwords}), passwords
     )
