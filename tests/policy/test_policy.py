@@ -17,7 +17,7 @@ from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
 from surefoot.policy.scope import Scope
 from surefoot.policy.secret_encodings import is_common, is_unmistakable
-from surefoot.policy.secrets import Secrets
+from surefoot.policy.secrets import Place, Secrets
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 labels = st.text("abcdefghijklmnopqrstuv019", min_size=1, max_size=8).map("n{}".format)
@@ -172,9 +172,9 @@ def test_a_weak_secret_is_hidden_only_where_it_is_itself(value, text, shown):
 )
 def test_a_secret_is_typed_only_on_its_site(url):
     secrets = Secrets({"KEY": "s3cr3t-value"}, "https://example.com/login")
-    assert secrets.reveal("{KEY}", "https://WWW.example.com./x") == "s3cr3t-value"
+    assert secrets.reveal("{KEY}", "https://WWW.example.com./x", Place("password field")) == "s3cr3t-value"
     with pytest.raises(Refused, match=r"is for example\.com"):
-        secrets.reveal("{KEY}", url)
+        secrets.reveal("{KEY}", url, Place("password field"))
 
 
 def test_a_page_may_send_a_secret_to_its_own_api_and_no_further():

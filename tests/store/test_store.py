@@ -3,8 +3,11 @@
 import contextlib
 import json
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import ANY
 
 import psycopg
 import pytest
@@ -16,6 +19,7 @@ from surefoot.cli.app import main
 from surefoot.recipes.files import parsed
 from surefoot.store import tables
 from surefoot.store.memory import Memory
+from surefoot.store.opening import open_store
 from surefoot.store.store import Store
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "store-1.sql"
@@ -66,7 +70,8 @@ def test_a_store_of_version_1_is_migrated_whole_by_whoever_comes_first(url):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda _: Store(url).close(), range(4)))
     added = {"surefoot_changes": [], "surefoot_chores": [], "surefoot_change_counts": []}
-    assert all(before.values()) and contents(url) == before | added | {"surefoot_version": [(tables.VERSION,)]}
+    added |= {"surefoot_version": [(tables.VERSION,)], "surefoot_upgrades": [(1, ANY)]}
+    assert all(before.values()) and contents(url) == before | added
     with contextlib.closing(Store(url)) as store:
         [run] = store.runs.latest(5)
         assert [each.fields for each in store.runs.writes(run.id)] == [{"who": "Bob Lind"}]
@@ -87,6 +92,40 @@ def test_a_store_of_version_2_is_read_and_its_changes_outlast_their_runs(url):
             ("INV-102", "proved"),
             ("INV-103", "lost"),
         ]
+
+
+def test_runs_are_pruned_by_age_and_the_record_of_changes_later(url, monkeypatch):
+    load(2, url)
+    with contextlib.closing(Store(url)) as store:
+        done, failed = store.runs.latest(5)
+        store.runs.record(failed.id, status="needs_human")
+        with store.transaction() as connection:
+            connection.execute(tables.runs.update().values(updated=done.updated))
+
+        def left_after(days):
+            monkeypatch.setattr("surefoot.store.store.time", SimpleNamespace(time=lambda: done.updated + days * 86_400))
+            store.prune_by_age()
+            return [each.status for each in store.runs.latest(5)], bool(store.changes.since())
+
+        assert left_after(29) == (["done", "needs_human"], True)
+        monkeypatch.setenv("SUREFOOT_KEEP_DAYS", "inf")
+        assert left_after(31) == (["done", "needs_human"], True)
+        monkeypatch.delenv("SUREFOOT_KEEP_DAYS")
+        assert left_after(31) == (["needs_human"], True)
+        assert left_after(401) == ([], False) and store.recipes.all()
+
+
+async def test_a_run_prunes_as_it_ends_but_not_what_has_just_been_upgraded(page, site, sample):
+    def age(table, *columns):
+        with open_store().transaction() as connection:
+            connection.execute(table.update().values(dict.fromkeys(columns, time.time() - 31 * 86_400)))
+
+    age(tables.runs, "started", "updated")
+    await page.exec("done()", url=site.page("/", "<h1>Hello</h1>"))
+    assert len(open_store().runs.latest(5)) == 2
+    age(tables.upgrades, "at")
+    await page.exec("done()")
+    assert [each.goal for each in open_store().runs.latest(5)] == ["run the program"] * 2
 
 
 def test_a_store_of_version_1_is_read_and_pruned(sample, capsys):

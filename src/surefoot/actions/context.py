@@ -32,11 +32,11 @@ from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of, identity, told_by
 from surefoot.perception.marks import without_secrets
 from surefoot.perception.snapshotter import Snapshotter
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.paging import Pager, Turning
 from surefoot.policy.requests import Request
 from surefoot.policy.rules import Rules
-from surefoot.policy.secret_encodings import without_value
-from surefoot.policy.secrets import MASK, Secrets
+from surefoot.policy.secrets import Secrets
 from surefoot.safety.cause import CallSite
 from surefoot.safety.gate import Gate
 from surefoot.safety.intents import Intent
@@ -134,8 +134,7 @@ class BaseDriver(ABC):
         self.to_remember: list[Memory] = []
         """What a model has asked to be remembered. It is kept only if its program is approved."""
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
-        self.passwords: set[str] = set()
-        """Those that were given as plain text, so that they can be kept out of whatever is stored."""
+        self.credentials = Credentials([each.name for each in self.secrets])
         self.site_memory = SiteMemory()
         self.fallbacks = fallbacks or Fallbacks()
         self.tools: list[OutsideTool] = []
@@ -174,10 +173,8 @@ class BaseDriver(ABC):
         self.history.stalls = Stalls()
 
     def shown(self, text: str) -> str:
-        """Returns an address or a program without its secrets, and without the passwords that were given as plain text."""
-        for password in self.passwords:
-            text = without_value(text, password, MASK)
-        return self.secrets.redact(text)
+        """Returns an address or a program without its secrets, passwords and card numbers."""
+        return self.secrets.redact(self.credentials.masked(text))
 
     def acting_as(self, actor: str) -> AbstractContextManager[None]:
         return self._setting("actor", actor)
@@ -228,9 +225,9 @@ class BaseDriver(ABC):
     async def picture(self, full: bool = False) -> bytes:
         """A PNG of the viewport or the full page, with every secret blacked out."""
         png = await self.window.tab.screenshot(full)
-        if not (self.secrets or self.snapshotter.masks):
+        if not (self.secrets or self.credentials or self.snapshotter.masks):
             return png
-        return without_secrets(png, await self.look(fresh=True), self.secrets, full)
+        return without_secrets(png, await self.look(fresh=True), self.secrets, self.credentials, full)
 
     async def do(self, action: Named, /, **params: Any) -> Outcome:
         """Carries out an action as a step. Whatever the page does, the result is an outcome and not an exception."""

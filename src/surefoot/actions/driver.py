@@ -6,6 +6,7 @@ validate -> resolve target -> gate -> journal -> real input -> settle -> Outcome
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +32,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described, key_of
+from surefoot.perception.private_fields import passwords_shown
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite
 
@@ -63,6 +65,8 @@ class Driver(BaseDriver):
         page = await self.snapshotter.look(
             whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None
         )
+        for each in passwords_shown(page.root):
+            self.credentials.add(each, "SHOWN_PASSWORD")
         mark_barred_links(page, self.rules.scope)
         self.site_memory.mark(page)
         if self.window.follows_pointer and not page.dialog:
@@ -215,10 +219,16 @@ class Driver(BaseDriver):
 
     def _redact(self, outcome: Outcome) -> None:
         """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
-        redact = self.secrets.redact
+
+        def redact(text: str) -> str:
+            return self.secrets.redact(self.credentials.masked(text, in_prose=True))
+
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
         outcome.url = self.shown(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))
         outcome.value, outcome.data = self.secrets.redact_data([outcome.value, outcome.data])
+        if self.credentials:
+            outcome.change, outcome.invalid = list(map(redact, outcome.change)), list(map(redact, outcome.invalid))
+            outcome.messages[:] = (replace(each, text=redact(each.text)) for each in outcome.messages)
         for write in outcome.writes:
             write.remark = redact(write.remark)

@@ -47,8 +47,8 @@ async def remember(
     """Keep something for later runs on this site."""
     driver = ctx.driver
     key, value = (driver.secrets.redact(each) for each in (key, value))
-    if any(password in f"{key} {value}" for password in driver.passwords):
-        raise Refused("blocked", "a password is not remembered")
+    if any(each in f"{key} {value}" for each in driver.credentials):
+        raise Refused("blocked", "a password or a card number is not remembered")
     memory = Memory.new(_the_only_site(ctx), kind, key, value, driver.actor, days)
     memories = await _memories()
     if driver.actor in NOT_MODELS:

@@ -12,7 +12,7 @@ from surefoot.actions.driver import Driver
 from surefoot.core.errors import ModelError, Refused
 from surefoot.core.outcome import Ruling
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, mentions
+from surefoot.core.text import clip, mentions, with_texts
 from surefoot.extraction.by_model import read_by_model
 from surefoot.extraction.choose import Unfit
 from surefoot.grounding.commits import looks_like_commit
@@ -21,6 +21,7 @@ from surefoot.grounding.terms import are_opposites
 from surefoot.models.client import LanguageModel, NoAnswer
 from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.perception.context import described, key_of
+from surefoot.perception.private_fields import without_passwords_shown
 
 _PICK = f"Say which element of a web page the words mean: its ref, or none if you are not sure. {EXPLANATION}"
 _RULE = (
@@ -57,7 +58,8 @@ async def pick_with(model: LanguageModel, words: str, page: Snapshot, matches: l
         "required": ["ref"],
     }
     held = {each: f' = "{clip(each.value, 60)}"' if each.value else "" for each in candidates.values()}
-    elements = fenced("\n".join(described(each) + value for each, value in held.items()))
+    elements = "\n".join(described(each) + value for each, value in held.items())
+    elements = fenced(without_passwords_shown(elements, page.root))
     try:
         picked = candidates.get(str((await model.answer(_PICK, f"{elements}\nThe words: {words}", schema)).get("ref")))
     except NoAnswer:
@@ -88,6 +90,9 @@ async def read_with(model: LanguageModel, ctx: StepContext, what: str, target: s
     background = "\n".join([*ctx.driver.notes, account_of(ctx.driver), f"Now at {ctx.before.url}"])
     ctx.outcome.summary = f"read {what or 'the data'} with {model.name}"
     try:
-        return await read_by_model(model, what, text, schema, background)
+        credentials = ctx.driver.credentials
+        return with_texts(
+            await read_by_model(model, what, credentials.named(text), schema, background), credentials.restored
+        )
     except Unfit as unfit:
         raise Refused("not_found", str(unfit)) from None

@@ -1,4 +1,4 @@
-"""A password given as plain text is typed, and shown nowhere: not in a step, an event or an outcome."""
+"""A password or a card number given as plain text is typed, and shown nowhere: not in a step, an event or an outcome."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced
 from surefoot.grounding.rank import ground
-from surefoot.policy.secrets import MASK, Secrets
+from surefoot.perception.private_fields import is_a_password_label, private_kind
+from surefoot.policy.credentials import MASKS, Kind, is_card_number
+from surefoot.policy.secrets import Secrets
 
 
 def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepContext | None = None) -> dict[str, Any]:
@@ -18,25 +20,27 @@ def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepConte
 
     def shown(target: Any, text: Any) -> Any:
         is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
-        if not (is_plain and _is_password(str(target), ctx)):
+        if not (is_plain and (kind := _kind_of(str(target), str(text), ctx))):
             return text
         if ctx and (isinstance(ctx.aimed_at, Element) or action == "log_in"):
-            ctx.driver.passwords.add(str(text))
-        return MASK
+            ctx.driver.credentials.add(str(text), kind)
+        return MASKS[kind]
 
     return _with_typed(action, params, shown, bool(ctx and ctx.focused and ctx.focused.is_password))
 
 
-def _is_password(target: str, ctx: StepContext | None) -> bool:
+def _kind_of(target: str, text: str, ctx: StepContext | None) -> Kind | None:
     if ctx and isinstance(ctx.aimed_at, Element):
-        return ctx.aimed_at.is_password
-    if lexicon("page")["password_field"].occurs_in(spaced(target)):
-        return True
-    if not (ctx and any(each.is_password for each in ctx.before.fields)):
-        return False
+        return private_kind(ctx.aimed_at, text)
+    if lexicon("page")["password_field"].occurs_in(spaced(target)) or is_a_password_label(target):
+        return "PASSWORD"
+    if is_card_number(text):
+        return "CARD"
+    if not (ctx and any(private_kind(each, "") for each in ctx.before.fields)):
+        return "CARD_CODE" if lexicon("safety")["card_code"].is_part_of(target) else None
     fields = [each for each in ctx.before.fields if each.ref == target]
     fields = fields or [each.element for each in ground(target, ctx.before, "field")]
-    return not fields or fields[0].is_password  # a selector, which may lead anywhere
+    return private_kind(fields[0], text) if fields else "PASSWORD"  # a selector, which may lead anywhere
 
 
 def _with_typed(
@@ -51,8 +55,8 @@ def _with_typed(
             return params | {"text": shown(target, text)}
         case "fill_form", {"fields": dict(fields)}:
             return params | {"fields": {target: shown(target, text) for target, text in fields.items()}}
-        case "type_text", {"text": text} if is_focused:
-            return params | {"text": shown("password", text)}
+        case "type_text", {"text": text} if is_focused or is_card_number(str(text)):
+            return params | {"text": shown("password" if is_focused else "", text)}
         case "log_in", {"password": text}:
             return params | {"password": shown("password", text)}
         case "if", _:

@@ -36,6 +36,11 @@ class SiteMemory:
         kept = (each for each in self.memories if each.kind == "request")
         return {each.key: ruling for each in kept for ruling in get_args(Ruling) if ruling == each.value}
 
+    @property
+    def passwords(self) -> list[str]:
+        """The names of the secrets that have been typed into the site's password fields."""
+        return [each.key for each in self.memories if each.kind == "secret"]
+
     def mark(self, page: Snapshot) -> None:
         """Gives controls the words that they were found by before, as one more name. Never one that commits."""
         site = site_of(page.url)
@@ -56,7 +61,7 @@ class SiteMemory:
             for each in self.memories
             if each.source != "user"
             and not each.failures
-            and each.kind != "request"
+            and each.kind not in ("request", "secret")
             and not (each.kind == "preference" and each.source == "run" and each.uses < _CHOICES_THAT_MAKE_A_HABIT)
         ]
         known.sort(key=lambda each: (-len(said.intersection(stems(str(each)))), -len(each.value)))

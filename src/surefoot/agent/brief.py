@@ -6,15 +6,18 @@ import ast
 import difflib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from surefoot.agent.recipe_files import Chosen
+from surefoot.agent.written_credentials import note_written
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
 from surefoot.extraction.schema import json_schema
+from surefoot.policy.address_secrets import by_names, parts_of
 from surefoot.policy.addresses import address_in, full_url
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import PLACEHOLDER, SLOT_OR_TEXT, Secrets
 from surefoot.programs.functions import functions_of, tool_prefixes
@@ -30,7 +33,7 @@ class Brief:
     template: str
     """As it was written."""
     start: str | None
-    """None to carry on from the page that is open."""
+    """With its secrets as `{NAME}`. None to carry on from the page that is open."""
     rules: Rules
     options: RunOptions
     chosen: Chosen | None = None
@@ -43,6 +46,8 @@ class Brief:
     """The start page that the goal's steps were first compiled for. A resumed run has another `start`."""
     answered: Sequence[Answered] = ()
     """The calls of the goal's compiled steps that an interrupted run has behind it."""
+    credentials: Credentials = field(default_factory=Credentials, compare=False)
+    """The passwords and card numbers that it spells out. The run adds those that it meets."""
 
     @classmethod
     def of(
@@ -68,20 +73,22 @@ class Brief:
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
         if not (start or open_url):
             raise UsageError("there is no page to start from: give --url, or name the site in the goal")
-        rules = Rules.of(options, start or open_url).within(within or Rules())
+        rules = _rules_for(options, start, open_url, within)
         secrets = rules.secrets
         if chosen:
             chosen.check_secrets(secrets)
         _refuse_unknown_names(goal, options, secrets)
-        template = secrets.redact_goal(goal.strip())
-        return cls(secrets.redact_goal(filled), template, start, rules, options, chosen, first_page=start)
+        if start and (written := start) != (start := by_names(start)):
+            goal, filled = (each.replace(written, start) for each in (goal, filled))
+        filled, template = secrets.redact_goal(filled), secrets.redact_goal(goal.strip())
+        return cls(filled, template, start, rules, options, chosen, first_page=start)._with_credentials()
 
     @classmethod
     def _of_program(cls, program: Program, options: RunOptions, open_url: str | None, within: Rules | None) -> Brief:
         if options.output_schema is not None:
             json_schema(options.output_schema)
         start = full_url(options.url) if options.url is not None else None if open_url else _first_address(program)
-        rules = Rules.of(options, start or open_url).within(within or Rules())
+        rules = _rules_for(options, start, open_url, within)
         known = Vocabulary(
             functions_of(options.enable),
             options.variables,
@@ -95,11 +102,29 @@ class Brief:
         if not (start or open_url):
             raise UsageError("there is no page to start from: give --url, or begin with navigate(URL)")
         goal = f"run {program.name}"
-        return cls(goal, goal, start, rules, options, is_partial=True, program=program)
+        if start and (written := start) != (start := by_names(start)):
+            program = replace(program, code=program.code.replace(written, start))
+        return cls(goal, goal, start, rules, options, is_partial=True, program=program)._with_credentials()
+
+    def _with_credentials(self) -> Brief:
+        credentials = Credentials([each.name for each in self.secrets])
+        program = Program(self.chosen.recipe.program) if self.chosen else self.program
+        note_written(credentials, self.goal, self.options.variables, program)
+        return replace(self, credentials=credentials)
 
     @property
     def secrets(self) -> Secrets:
         return self.rules.secrets
+
+
+def _rules_for(options: RunOptions, start: str | None, open_url: str | None, within: Rules | None) -> Rules:
+    rules = Rules.of(options, start, open_url).within(within or Rules())
+    for part in parts_of(start or ""):
+        if part.slot and part.is_private and part.slot not in rules.secrets:
+            raise UsageError(
+                f"the start address needs the secret {part.slot}: give --secret {part.slot}, or --url in full"
+            )
+    return rules
 
 
 def _filled(slot: re.Match[str], options: RunOptions) -> str:

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
@@ -23,10 +22,9 @@ from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
+from surefoot.core.text import with_texts
 from surefoot.extraction.schema import json_schema
-from surefoot.policy.passwords import without_passwords
 from surefoot.programs.blocks import Blocks
-from surefoot.recipes.values import with_texts
 from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
 
@@ -71,7 +69,7 @@ class Journal:
         self._unplanned: Write | None = None
         """The last write, until the program's next line has said what is left after it."""
         self._urls: set[str] = set()
-        self._hidden: set[str] = set()
+        self._credentials_stored = 0
         self._change_rows: dict[int, Entry] = {}
         self.blocks = Blocks()
         self.claim: Claim | None = None
@@ -84,9 +82,9 @@ class Journal:
         self.store = await asyncio.wrap_future(self._opening)
         return self.store
 
-    async def record_refusal(self, result: Result, passwords: set[str]) -> None:
+    async def record_refusal(self, result: Result) -> None:
         """For a run that ends before it has a browser. It can still be shown, and resumed with a model."""
-        runs, self._hidden = self.store.runs, passwords
+        runs = self.store.runs
         start = self._brief.secrets.redact(self._brief.start or "")
         await asyncio.to_thread(runs.begin, self._run_id, start, this_process(), **self.request())
         await asyncio.to_thread(
@@ -99,7 +97,7 @@ class Journal:
         await self.opened()
         self._earlier_runs = EarlierRuns(self.store.runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
-        self._hidden = set(driver.passwords)
+        self._credentials_stored = len(brief.credentials)
         if not await self._in_time(self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
         self._begun = True
@@ -111,7 +109,7 @@ class Journal:
         self._stored = self.store.runs.write_entries(self._run_id)
         self.writes = {write_from(each): each for each in self._stored.values()}
         self._change_rows = self.store.runs.change_rows(self._run_id)
-        state = self.store.runs.named(self._run_id).state.get("changes")
+        state = with_texts(self.store.runs.named(self._run_id).state.get("changes"), self._brief.credentials.restored)
         change_record.take_up(state, dict(enumerate(self.writes, 1)), self._driver.ledger, self.blocks)
 
     async def hear(self, event: Event) -> None:
@@ -208,6 +206,8 @@ class Journal:
         state["ending"] = self.timeline.ending()
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
             await self.record(state=state, **told or {"status": "interrupted"})
+            if result:
+                await self._in_time(self.store.prune_by_age)
 
     async def record(self, **what: Any) -> None:
         """With it go the steps and writes that are new or have changed: an answer may come long after its step."""
@@ -221,10 +221,10 @@ class Journal:
             )
             what["change_rows"] = {each: rows.get(each) for each in rows | kept if rows.get(each) != kept.get(each)}
             what["held_by"] = this_process() if self.claim and self.claim.is_held else None
-            if self._hidden != self._driver.passwords:  # one that could not be told from the goal's wording
-                self._hidden = set(self._driver.passwords)
+            if self._credentials_stored != len(self._brief.credentials):  # one was known only once it was typed
+                self._credentials_stored = len(self._brief.credentials)
                 what |= self.request()
-            await self._in_time(self.store.runs.record, self._run_id, **self._without_passwords(what))
+            await self._in_time(self.store.runs.record, self._run_id, **self._without_credentials(what))
             self._stored, self._change_rows = now, rows
             self._unsaved = {number: each for number, each in self._unsaved.items() if each is not steps.get(number)}
 
@@ -233,8 +233,9 @@ class Journal:
         with waiting_at_most(self._driver.budget.seconds_left):
             return await asyncio.to_thread(write, *args, **named)
 
-    def _without_passwords(self, what: Entry) -> Entry:
-        return dict(with_texts(what, partial(without_passwords, passwords=self._hidden))) if self._hidden else what
+    def _without_credentials(self, what: Entry) -> Entry:
+        credentials = self._brief.credentials
+        return dict(with_texts(what, credentials.named)) if credentials else what
 
     def _entry(self, step: Step, *, ended: bool) -> dict[int, Entry]:
         if step not in self._steps:
@@ -274,4 +275,9 @@ class Journal:
             given["recipe"] = brief.chosen.recipe.plain()
         if brief.program:
             given["program"] = {"code": brief.secrets.redact(brief.program.code), "name": brief.program.name}
-        return self._without_passwords({"goal": brief.template, "options": to_jsonable_python(given, fallback=str)})
+        request = {"goal": brief.template, "options": to_jsonable_python(given, fallback=str)}
+        stored = self._without_credentials(request)
+        if stored != request:
+            names = brief.credentials.given.values()
+            stored["options"]["hidden"] = [each for each in names if f"{{{each}}}" in str(stored)]
+        return stored

@@ -18,7 +18,6 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion
 from surefoot.core.settings import settings
-from surefoot.policy.passwords import without_passwords
 from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
 from surefoot.programs.source import Program
@@ -29,6 +28,7 @@ from surefoot.recipes.interpreter import recipe_functions
 from surefoot.recipes.learning.from_plain_steps import of_plain_steps
 from surefoot.recipes.learning.from_programs import of_a_program, with_what_was_seen
 from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
+from surefoot.recipes.learning.hiding import fit_to_keep
 from surefoot.recipes.learning.taken import NotKept
 from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
@@ -111,7 +111,6 @@ class Learning:
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
         recipe = self._taught(driver) if teaches else None
-        recipe = recipe and with_lists(recipe, self._steps_kept(driver), driver.secrets.redact)
         recipe = recipe and recipe.model_copy(
             update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used}
         )
@@ -186,25 +185,27 @@ class Learning:
             self.why_not = f"This goal's recipe is {found.file}, which only --save replaces."
 
     def _taught(self, driver: Driver) -> Recipe | None:
-        brief, draft = self._brief, self.draft
         try:
-            if brief.program:
-                return of_a_program(self._executions[-1], self._start, brief.options.variables)
-            if not draft:
-                return self._from_plain_steps(driver)
-            if draft.why_not_kept or not (draft.is_approved and draft.execution):
-                raise NotKept(draft.why_not_kept or "The model did only a part of it.")
-            if draft.mends and self.repair:
-                return with_what_was_seen(self.repair.repaired, draft.execution, self.repair.values)
-            return of_a_program(
-                draft.execution, self._start, draft.given, brief.template, draft.named, driver.passwords
-            )
+            recipe = with_lists(self._as_it_ran(driver), self._steps_kept(driver), driver.secrets.redact)
+            return fit_to_keep(recipe, driver.secrets, driver.credentials)
         except NotKept as fault:
-            self.why_not = without_passwords(str(fault), driver.passwords)
+            self.why_not = driver.credentials.named(str(fault))
         except Exception:  # a chore that is done must be reported as done
             log.exception("no recipe could be made of this run")
             self.why_not = "No recipe could be made of it."
         return None
+
+    def _as_it_ran(self, driver: Driver) -> Recipe:
+        brief, draft = self._brief, self.draft
+        if brief.program:
+            return of_a_program(self._executions[-1], self._start, brief.options.variables, driver.credentials)
+        if not draft:
+            return self._from_plain_steps(driver)
+        if draft.why_not_kept or not (draft.is_approved and draft.execution):
+            raise NotKept(draft.why_not_kept or "The model did only a part of it.")
+        if draft.mends and self.repair:
+            return with_what_was_seen(self.repair.repaired, draft.execution, self.repair.values)
+        return of_a_program(draft.execution, self._start, draft.given, driver.credentials, brief.template, draft.named)
 
     def _steps_kept(self, driver: Driver) -> list[Step]:
         return self.draft.execution.steps if self.draft and self.draft.execution else self._not_abandoned(driver.steps)
@@ -221,7 +222,7 @@ class Learning:
             return of_recorded_steps(self._not_abandoned(driver.steps), self._start)
         calls = [call for each in executions for call in each.calls if call.outcome and not call.error]
         variables = brief.options.variables
-        return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.passwords)
+        return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.credentials)
 
     async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
         told = f"the recipe was repaired:\n{diff(old, new)}"

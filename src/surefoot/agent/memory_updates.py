@@ -17,7 +17,6 @@ from surefoot.core.outcome import Step, short_url
 from surefoot.core.settings import settings
 from surefoot.core.snapshot import LIST_ROLES
 from surefoot.core.text import fold, mentions, words
-from surefoot.policy.passwords import without_passwords
 from surefoot.programs.execution import Execution
 from surefoot.recipes.effects import path_shape, write_shape
 from surefoot.recipes.format import Recipe
@@ -52,7 +51,7 @@ async def remember_run(
         found += [*_deeds(steps, goal, recipe if by_a_model else None), *_controls(steps), *_mappings(steps, goal)]
 
     def hidden(text: str) -> str:
-        return without_passwords(driver.secrets.redact(text), driver.passwords)
+        return driver.credentials.named(driver.secrets.redact(text))
 
     def keep() -> None:
         store.memories.keep([replace(each, key=hidden(each.key), value=hidden(each.value)) for each in found])
@@ -65,11 +64,13 @@ async def remember_run(
         await asyncio.to_thread(keep)
 
 
-async def remember_rulings(store: Store, driver: Driver, start: str) -> None:
-    """What a model has said of a kind of request holds for the site, so that no later run need ask."""
-    reads = driver.gate.reads
-    if settings().memory and (new := [each for each in reads.asked if each in reads.rulings]):
-        found = [Memory.new(site_of(start), "request", each, reads.rulings[each]) for each in new]
+async def remember_guards(store: Store, driver: Driver, start: str) -> None:
+    """Keeps what a model has said of each kind of request, and which secrets are passwords. Both hold for the site."""
+    reads, site = driver.gate.reads, site_of(start)
+    found = [Memory.new(site, "request", each, reads.rulings[each]) for each in reads.asked if each in reads.rulings]
+    new = (each for each in driver.secrets.passwords if each not in driver.site_memory.passwords)
+    found += (Memory.new(site, "secret", each, "is typed only into password fields") for each in new)
+    if settings().memory and found:
         with contextlib.suppress(StoreError):
             await asyncio.to_thread(store.memories.keep, found)
 

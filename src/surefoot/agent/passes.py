@@ -264,7 +264,7 @@ def _beside(driver: Driver, window: Window) -> Driver:
     beside = Driver(window, Snapshotter(window), budget=driver.budget, rules=driver.rules, enabled=driver.enabled)
     beside.gate.only_reads, beside.gate.reads = True, driver.gate.reads
     beside.guards[:0] = (each for each in driver.guards if isinstance(each, NamedSites))
-    beside.passwords, beside.site_memory = driver.passwords, driver.site_memory
+    beside.credentials, beside.site_memory = driver.credentials, driver.site_memory
     beside.events.subscribe(lambda event: driver.events.emit(event) if event.kind == "notice" else None)
     return beside
 

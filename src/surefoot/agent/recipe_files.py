@@ -61,13 +61,21 @@ class Chosen:
 
     def options(self, given: RunOptions) -> RunOptions:
         url = given.url or filled(self.recipe.url, self.values)
-        return given.model_copy(update={"url": url, "variables": {**given.variables, **self.values}})
+        variables = {**given.variables, **self.values}
+        return given.model_copy(update={"url": url, "variables": variables, "secrets": self._with_hosts(given.secrets)})
+
+    def _with_hosts(self, given: Sequence[str] | Mapping[str, str]) -> Sequence[str] | Mapping[str, str]:
+        """A secret that is given by its name alone is for the hosts that the recipe has for it."""
+        specs = dict(zip(self.recipe.secret_names, self.recipe.secrets, strict=True))
+        if isinstance(given, Mapping):
+            return {specs.get(name, name): value for name, value in given.items()}
+        return [specs.get(each, each) for each in given]
 
     def check_secrets(self, secrets: Secrets) -> None:
         """A file never helps itself to the environment: it might come from anyone."""
-        for name in self.recipe.secrets:
+        for name, spec in zip(self.recipe.secret_names, self.recipe.secrets, strict=True):
             if name not in secrets:
-                raise UsageError(f"{self.path} needs the secret {name}: give --secret {name}")
+                raise UsageError(f"{self.path} needs the secret {name}: give --secret {spec}")
 
 
 def refuse_unknown_variables(path: Path, names: Iterable[str]) -> None:
@@ -85,10 +93,10 @@ def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) ->
     program, inputs = Program(recipe.program), {*recipe.variables, *recipe.fixed}
     functions = recipe_functions() | functions_of()
     try:
-        program.check(Vocabulary(functions, inputs, recipe.secrets, tool_prefixes=tool_prefixes()))
+        program.check(Vocabulary(functions, inputs, recipe.secret_names, tool_prefixes=tool_prefixes()))
         for call in calls_in(program.tree):
             _check_call(call, functions, values)
-        if strangers := names_read(program.tree)[0] - inputs - {*recipe.secrets} - slots_in(recipe.goal):
+        if strangers := names_read(program.tree)[0] - inputs - {*recipe.secret_names} - slots_in(recipe.goal):
             raise UsageError(f"it uses {{{min(strangers)}}}, which is not among its variables or secrets")
     except UsageError as error:
         raise UsageError(f"{path}: in its program, {error}") from None

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from surefoot.agent.brief import Brief
 from surefoot.core.errors import Refused
 from surefoot.core.text import clip
-from surefoot.policy.passwords import passwords_in, without_passwords
 
 if TYPE_CHECKING:
     from surefoot.recipes.format import Recipe
@@ -33,16 +32,14 @@ def name_of(brief: Brief, recipe: Recipe | None = None) -> str:
         return brief.chosen.name
     if brief.program:
         return Path(brief.program.name).stem
-    goal = recipe.goal if recipe else without_passwords(brief.template, passwords_in(brief.goal))
+    goal = recipe.goal if recipe else brief.credentials.named(brief.template)
     return clip(goal, _LONGEST_NAME)
 
 
 def key_of(brief: Brief) -> str:
     source = brief.program.code if brief.program else brief.chosen.recipe.program if brief.chosen else brief.template
     same = [source, brief.secrets.redact(brief.start or ""), dict(brief.options.variables)]
-    return hashlib.sha256(
-        without_passwords(json.dumps(same, sort_keys=True), passwords_in(brief.goal)).encode()
-    ).hexdigest()
+    return hashlib.sha256(brief.credentials.named(json.dumps(same, sort_keys=True)).encode()).hexdigest()
 
 
 def is_under_way(run: StoredRun) -> bool:

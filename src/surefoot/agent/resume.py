@@ -7,6 +7,7 @@ import contextlib
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
@@ -23,6 +24,9 @@ from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Fate, Step, Write
 from surefoot.core.result import Conclusion, Result, Usage
+from surefoot.core.text import with_texts
+from surefoot.policy.credentials import restored
+from surefoot.policy.secrets import Secrets
 from surefoot.programs.source import Program
 from surefoot.recipes.files import parsed
 from surefoot.safety.verdict import unsettled
@@ -60,9 +64,8 @@ class Resumed(Run):
         self._fate, self._is_the_same_command = fate, again is not None
         self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
-        options = {name: each for name, each in given.items() if name not in ("recipe", "program")}
-        brief = again.brief if again else _brief_of(stored, RunOptions.stored(options | {"url": stored.url}))
-        program = stored.state.get("program", {})
+        brief = again.brief if again else _brief_of(stored, given)
+        program = with_texts(stored.state.get("program", {}), brief.credentials.restored)
         self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
         self._key = stored.state.get("chore") or key_of(brief)
         if "for_good" in program:
@@ -240,11 +243,26 @@ def _leads_on(checkpoint: Entry) -> bool:
     return bool(checkpoint.get("url")) and any(map(checkpoint.get, ("steps", "goal", "model")))
 
 
-def _brief_of(stored: StoredRun, options: RunOptions) -> Brief:
+def _brief_of(stored: StoredRun, given: Entry) -> Brief:
+    """A password or a card number that the run spelled out was not stored. It is given as a secret, and is put back."""
+    specs, hidden = given["secrets"], given.get("hidden", ())
+    if missing := [each for each in hidden if each not in specs]:
+        raise UsageError(
+            f"the run was given a value that is not stored: give it as --secret {missing[0]}, or run the same command again"
+        )
+    values = {each.name: each.value for each in Secrets(hidden)}
+    put_back = partial(restored, values=values)
+    options = {name: each for name, each in given.items() if name not in ("recipe", "program", "hidden")}
+    options |= {"url": stored.url, "secrets": [each for each in specs if each not in hidden]}
+    checked = RunOptions.stored(with_texts(options, put_back))
     if program := stored.options.get("program"):
-        return Brief.of(Program(**program), options)
-    recipe = stored.options.get("recipe")
-    return Brief.of(Chosen(parsed(recipe, stored.id), options.variables) if recipe else stored.goal, options)
+        brief = Brief.of(Program(put_back(program["code"], in_code=True), program["name"]), checked)
+    elif recipe := stored.options.get("recipe"):
+        brief = Brief.of(Chosen(parsed(recipe, stored.id), checked.variables), checked)
+    else:
+        brief = Brief.of(put_back(stored.goal), checked)
+    brief.credentials.rename(values)
+    return brief
 
 
 def _rest_of(brief: Brief, checkpoint: Entry, program: Entry) -> Brief:

@@ -20,12 +20,13 @@ from surefoot.agent.crew import Crew, Roster, is_a_model
 from surefoot.agent.human_handoff import with_people
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
-from surefoot.agent.memory_updates import recollect, remember_rulings, remember_run
+from surefoot.agent.memory_updates import recollect, remember_guards, remember_run
 from surefoot.agent.models import arbiter_for, judging_model, referee_for
 from surefoot.agent.passes import Passes, open_start
 from surefoot.agent.reruns import Claim, key_of, name_of
 from surefoot.agent.steering import Steering
 from surefoot.agent.verifier import evidence, verified
+from surefoot.agent.written_credentials import note_written
 from surefoot.browser.rewinding import Saved
 from surefoot.browser.window import Window
 from surefoot.core.budget import Budget
@@ -34,7 +35,6 @@ from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
 from surefoot.core.result import Conclusion, PlannedStep, Result, Usage
 from surefoot.perception.snapshotter import Snapshotter
-from surefoot.policy.passwords import passwords_in, without_passwords
 from surefoot.programs.blocks import Blocks
 from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
@@ -89,10 +89,10 @@ class Run:
             return None
         if await self.learning.recall(await self.journal.opened(), brief.secrets.redact(brief.start)):
             return None
-        ending, passwords = self._crew.if_empty, passwords_in(brief.goal)
+        ending = self._crew.if_empty
         reason = f"{self.learning.passed_over} {ending.reason}".strip()
-        result = Result(self.id, ending.status, without_passwords(brief.secrets.redact(reason), passwords))
-        await self.journal.record_refusal(result, passwords)
+        result = Result(self.id, ending.status, brief.credentials.named(brief.secrets.redact(reason)))
+        await self.journal.record_refusal(result)
         return result
 
     async def carry_out(self, window: Window, snapshotter: Snapshotter, earlier_steps: Sequence[Step] = ()) -> Result:
@@ -118,7 +118,7 @@ class Run:
             history=history,
             enabled=options.enable,
         )
-        driver.gate.limit = options.max_changes
+        driver.gate.limit, driver.credentials = options.max_changes, self.brief.credentials
         driver.gate.reads.referee = referee_for(options, budget, self.usage)
         if options.watcher:
             await options.watcher.begin(self)
@@ -164,7 +164,7 @@ class Run:
         if not (is_done and self.learning.draft and self.learning.draft.is_approved):
             self.driver.to_remember.clear()
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
-        await remember_rulings(store, self.driver, self.journal.start)
+        await remember_guards(store, self.driver, self.journal.start)
         if is_done and (recipe := self.learning.recipe) and (made := made_in(self.driver.ledger)):
             with contextlib.suppress(StoreError):
                 await asyncio.to_thread(
@@ -174,7 +174,6 @@ class Run:
 
     async def _begin(self) -> None:
         journal = self.journal
-        self.driver.passwords |= passwords_in(self.brief.goal)
         await journal.begin(self.driver)
         self.driver.site_memory.add(await recollect(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
@@ -192,6 +191,7 @@ class Run:
             await self.events.emit(Event("notice", self.learning.passed_over))
         journal.checkpoints.executions = self.executions
         self.driver.gate.reads.rulings |= self.driver.site_memory.rulings
+        self.driver.secrets.bind_as_passwords(self.driver.site_memory.passwords)
         if self.runs_once_at_a_time and self.brief.start and not self.brief.options.dry_run:
             journal.claim = journal.claim or await asyncio.to_thread(Claim, journal.store, key_of(self.brief), self.id)
 
@@ -218,7 +218,7 @@ class Run:
     async def _also(self, goal: str) -> Conclusion:
         """A goal that a person has added."""
         crew = self._roster.for_words(goal, self.brief.options.variables, implies=True)
-        self.driver.passwords |= passwords_in(goal)
+        note_written(self.driver.credentials, goal, {}, None)
         self._whole_goal = goal
         return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
 

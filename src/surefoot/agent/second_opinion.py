@@ -54,7 +54,7 @@ class Validated:
         given = to_json({"answer": claim.answer, "data": claim.data}, fallback=str).decode()
         evidence = [account_of(task.driver), view(await task.driver.look()), clip(given, _LONGEST_DATA)]
         question = "Goal: {}\nWhat happened: {}\nThe page now: {}\nGiven back: {}".format(
-            task.goal, *map(fenced, evidence)
+            task.goal, *(fenced(task.driver.credentials.for_a_model(each)) for each in evidence)
         )
         model = LanguageModel(self.validator, task.options, task.driver.budget, task.usage)
         try:

@@ -14,7 +14,6 @@ from surefoot.core.result import Usage
 from surefoot.perception.view import change
 from surefoot.planners.steps.compiler import Compiled, NotPlainSteps, compile_steps
 from surefoot.planners.steps.interpreter import StepsInterpreter
-from surefoot.policy.passwords import passwords_in
 from surefoot.programs.execution import Execution, Stop
 from surefoot.programs.interpreter import Host
 
@@ -64,7 +63,7 @@ def not_understood(fault: NotPlainSteps, url: str) -> ActOutcome:
 
 async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
     before, host = await driver.look(), Host(driver, brief.options)
-    driver.passwords |= passwords_in(brief.goal)
+    driver.credentials = brief.credentials
     arbiter = arbiter_for(grounding_model(brief.options), brief.options, driver.budget, Usage())
     async with StepsInterpreter(host, steps, brief.options.variables, arbiter, announced=False) as interpreter:
         try:

@@ -13,6 +13,7 @@ from surefoot.browser.attached import borrow, give_back
 from surefoot.browser.engine import Engine
 from surefoot.core.errors import PageError
 from surefoot.core.options import BrowserOptions
+from surefoot.policy.address_secrets import by_names
 from surefoot.policy.addresses import full_url
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Browser:
         async with contextlib.AsyncExitStack() as undo:
             undo.push_async_callback(page.close)
             page._hold_options(options, address)
-            outcome = address and await page.do("navigate", url=address)
+            outcome = address and await page.do("navigate", url=by_names(address))
             if outcome and not outcome.ok and not outcome.http_status:
                 raise PageError(outcome.problem or outcome.summary)
             undo.pop_all()

@@ -107,7 +107,9 @@ class PageReader:
     async def _served(self, driver: BaseDriver, url: str, rules: list[Rule], words: list[str]) -> dict[str, Any]:
         for seconds in _SECONDS_WHEN_BUSY:
             async with self.throttle.turn():
-                answer: dict[str, Any] = await _in_page(driver, url=url, rules=rules, words=words)
+                answer: dict[str, Any] = await _in_page(
+                    driver, url=driver.secrets.in_address(url), rules=rules, words=words
+                )
                 if answer["status"] not in _BUSY:
                     return answer
                 if (delay := retry_delay(answer["retry_after"], seconds)) > _LONGEST_WAIT:

@@ -226,7 +226,7 @@ class Page:
     def _hold_options(self, given: Mapping[str, Any], url: str | None = None) -> None:
         """Makes options hold for every command from now on."""
         options = self._options(given)
-        rules = Rules.of(options, url or self._open_url)
+        rules = Rules.of(options, url, self._open_url)
         self._window.rules = rules.within(self._window.rules)
         self._held_options |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
         self._held_options["enable"] = options.enable  # with what a folder or a command implies

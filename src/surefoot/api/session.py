@@ -14,6 +14,7 @@ from surefoot.core.events import Listener
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.perception.view import change
+from surefoot.policy.address_secrets import by_names
 from surefoot.policy.addresses import full_url
 from surefoot.policy.rules import Rules
 
@@ -66,6 +67,7 @@ class Session:
                 self._page.subscribe(self._listener)
         if self._actor == "user":
             self._page._hold_options(options, address)
+            address = by_names(address)
         outcome = await self._page.do("navigate", url=address)
         if outcome.ok or outcome.http_status:
             outcome.change = str(await self._page.observe()).splitlines()

@@ -7,9 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from surefoot.batch.job import Job
-from surefoot.core.text import occurrences
+from surefoot.core.text import occurrences, with_texts
 from surefoot.policy.passwords import passwords_in
-from surefoot.recipes.values import with_texts
 
 _STAND_IN = re.compile(r"⟦password \d+⟧")
 

@@ -20,7 +20,7 @@ _GROUPS = {
     "Recipes": ("kept_recipes:recipes", "recipes:replay", "recipes:record", "recipes:export"),
     "Many runs": ("batch:batch", "worker:worker"),
     "A browser for your own agent": (*(f"session.commands:{each}" for each in SESSION_COMMANDS), "mcp:mcp"),
-    "Getting started": ("demo:demo", "model:model", "doctor:doctor"),
+    "Getting started": ("demo:demo", "model:model", "secrets:secret", "doctor:doctor"),
 }
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -55,7 +54,7 @@ class BrowserFlags:
 @dataclass(kw_only=True)
 class GuardFlags:
     secret: list[str] = field(default_factory=list)
-    """NAME or NAME@HOST: an environment variable that {NAME} stands for. Its value is never shown."""
+    """NAME or NAME@HOST: what {NAME} stands for, from the environment or from `surefoot secret set`. Its value is never shown."""
     file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
     """A file that may be uploaded."""
     allow: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
@@ -81,9 +80,11 @@ class GuardFlags:
         same |= {} if self.max_changes is None else {"max_changes": self.max_changes}
         return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
 
-    def secret_values(self) -> dict[str, str]:
+    def secret_values(self, start: str | None = None) -> dict[str, str]:
         """For a session, whose environment is not the caller's."""
-        return {each: os.environ.get(each.partition("@")[0], "") for each in self.secret}
+        from surefoot.policy.secrets import Secrets
+
+        return {each.spec: each.value for each in Secrets(self.secret, start)}
 
 
 @Parameter(name="*")

@@ -80,7 +80,7 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(watch())
     recipe = save_steps(steps, save)
-    secrets = "".join(f" --secret {each}" for each in recipe.secrets)
+    secrets = "".join(f" --secret {each}" for each in recipe.secret_names)
     say(f"saved {len(recipe.program.splitlines())} steps: surefoot replay {save}{secrets}")
 
 

@@ -98,7 +98,7 @@ def _in_session(
         "run",
         kind,
         source,
-        options=flags.run_options() | {"secrets": flags.secret_values()},
+        options=flags.run_options() | {"secrets": flags.secret_values(flags.url)},
         browser=flags.given_browser_options(),
         person=flags.person_options(),
         out=out,

@@ -29,6 +29,10 @@ class Settings(BaseSettings):
     """A PostgreSQL URL. By default, SQLite in the home."""
     memory: bool = True
     """Whether runs learn recipes and memories, and use those learned."""
+    keep_days: float = Field(default=30, ge=1)
+    """How long a run is kept after it was last worked on. `inf` keeps it for good."""
+    keep_changes_days: float = Field(default=400, ge=1)
+    """How long the record of changes is kept, and a run that has written and can still be resumed."""
     script_seconds: float = Field(default=10.0, gt=0)
     """How much processor time one script of a page may take before it is stopped. Twice that while the page loads."""
     search_url: str = "https://duckduckgo.com/?q={query}"

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from Stemmer import Stemmer
 
@@ -79,3 +81,12 @@ def has_letters(text: str) -> bool:
 
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
+
+
+def with_texts(given: Any, change: Callable[[str], str]) -> Any:
+    """The same plain data, with each text in it changed. Keys stay."""
+    if isinstance(given, dict):
+        return {name: with_texts(each, change) for name, each in given.items()}
+    if isinstance(given, list | tuple):
+        return [with_texts(each, change) for each in given]
+    return change(given) if isinstance(given, str) else given

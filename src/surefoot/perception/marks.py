@@ -5,19 +5,23 @@ from __future__ import annotations
 import io
 
 from surefoot.core.snapshot import Box, Snapshot
-from surefoot.policy.secrets import MASK, Secrets
+from surefoot.policy.credentials import MASKS, Credentials
+from surefoot.policy.secrets import Secrets
 
 _COLOURS = ("#d92d20", "#175cd3", "#067647", "#9e33c7", "#b54708")
 
 
-def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, full: bool = False) -> bytes:
+def without_secrets(
+    png: bytes, snapshot: Snapshot, secrets: Secrets, credentials: Credentials, full: bool = False
+) -> bytes:
     """The snapshot has a secret's name wherever the page shows its value, and a mask where it shows a password."""
     from PIL import Image, ImageDraw
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
     for each in snapshot.elements:
         shown = (each.name, each.value or "", each.attributes.get("placeholder", ""))
-        if any(map(secrets.named_in, shown)) or (each.value == MASK and not each.is_password):
+        is_private = any(secrets.named_in(text) or credentials.masked(text, in_prose=True) != text for text in shown)
+        if is_private or (each.value in MASKS.values() and not each.is_password):
             ImageDraw.Draw(image).rectangle(_place(each.box, image.width, snapshot, full), "black")
     out = io.BytesIO()
     image.save(out, "PNG")

@@ -17,6 +17,7 @@ from surefoot.perception.folding import Seen
 from surefoot.perception.lines import Line, lines_of
 from surefoot.perception.messages import standing_messages
 from surefoot.perception.priority import priorities
+from surefoot.perception.private_fields import passwords_shown, without_passwords_shown
 from surefoot.perception.refs import REF
 from surefoot.perception.regions import navigation_around
 
@@ -74,7 +75,9 @@ def view(
         body.append(f"... links left out, being out of scope: {barred:,}")
     if snapshot.truncated:
         body.append("... the page is too large, and only its first part was read")
-    return "\n".join([*head, *body, *notes])
+    if passwords_shown(snapshot.root):
+        body.append("... a password or key is masked here: read(label) gives it to a program")
+    return without_passwords_shown("\n".join([*head, *body, *notes]), snapshot.root)
 
 
 def usable_lines(snapshot: Snapshot) -> list[Line]:

@@ -6,18 +6,13 @@ This only adds caution: nothing acts on what it finds. One that it misses is hid
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 
-from surefoot.core.text import QUOTED, occurrences
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import QUOTED
 from surefoot.policy.secrets import PLACEHOLDER
 
-PASSWORD = "PASSWORD"
-"""The secret that stands for a password that was given as plain text."""
-
-_CALLED = (
-    r"(?:\b(?:password|passwd|passphrase|passcode|pwd|pw|pass(?=\s*[:=])|passwort|kennwort|mot de passe|contraseña|senha"
-    r"|wachtwoord|hasło|lösenord|пароль)\b|パスワード|密码|密碼|비밀번호)"
-)
+_WORDS = "|".join((*lexicon("safety")["password"].listed, "pw", r"pass(?=\s*[:=])"))
+_CALLED = rf"(?:(?<![a-z\d_])(?:{_WORDS})(?![a-z\d_]))"
 _JOINING = (
     "a|an|and|as|at|be|box|by|change|field|for|from|if|in|into|is|it|link|manager|my|of|on|or|page|policy|reset|resets"
     "|should|so|that|the|then|to|using|was|when|will|with|est|ist|es|lautet|für|und"
@@ -49,12 +44,6 @@ def users_in(goal: str) -> tuple[str, ...]:
     """Returns the names that a goal logs in with, where it says so plainly."""
     has_a_password = passwords_in(goal) or PLACEHOLDER.search(goal)
     return tuple(_unquoted(each["user"]) for each in _USERS.finditer(goal) if has_a_password)
-
-
-def without_passwords(text: str, passwords: Collection[str]) -> str:
-    for each in sorted(passwords, key=len, reverse=True):
-        text = occurrences(each).sub(f"{{{PASSWORD}}}", text)
-    return text
 
 
 def _unquoted(value: str) -> str:

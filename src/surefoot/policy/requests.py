@@ -71,7 +71,7 @@ class Request:
         shown: dict[str, str] = {}
         for name, value in self._pairs:
             if not _is("token_field", name):
-                value = _MASK if value and _is("password_field", name) else value
+                value = _MASK if value and (_is("password_field", name) or _is_a_card_code(name)) else value
                 shown[name] = f"{shown[name]}, {value}" if name in shown else value
         return shown
 
@@ -178,6 +178,11 @@ def without_tokens(url: str) -> str:
 def shown_value(name: str, value: str) -> str:
     is_private = _is("token_field", name) or _is("password_field", name) or is_key(name)
     return _MASK if value and is_private else value
+
+
+@lru_cache(maxsize=2_000)
+def _is_a_card_code(name: str) -> bool:
+    return lexicon("safety")["card_code"].occurs_in(spaced(name))
 
 
 def is_key(name: str) -> bool:

@@ -34,14 +34,17 @@ class Rules:
     reads: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, options: GuardOptions, start: str | None = None) -> Rules:
-        """`start` is a URL that the user typed. Never pass one that a model chose: a start is trusted."""
+    def of(cls, options: GuardOptions, start: str | None = None, open_url: str | None = None) -> Rules:
+        """`start` is a URL that the user typed. Never pass one that a model chose: a start is trusted.
+
+        With none, the page that is open stands for it.
+        """
         return cls(
-            Scope.of(options.allow, options.deny, start),
+            Scope.of(options.allow, options.deny, start or open_url),
             options.read_only,
             options.confirm,
             options.hand_over,
-            Secrets(options.secrets, start),
+            Secrets.for_a_start(options.secrets, start) if start else Secrets(options.secrets, open_url),
             tuple(options.files),
             options.folder and options.folder.resolve(),
             tuple(map(_command, options.commands)),

@@ -39,10 +39,6 @@ def echo_of(value: str) -> str:
     return rf"""(?i:(?<![a-z])(?:{labels})\d?["']?\s?(?:[:=]|is\b|was\b)\s?["']?)({spelled}){_WORD_ENDS}"""
 
 
-def without_value(url: str, value: str, mask: str) -> str:
-    return re.sub(echo_of(value), lambda found: found[0].removesuffix(found[1]) + mask, url)
-
-
 def _spellings(piece: str) -> str:
     """A character as itself, URL-encoded once or twice, or escaped for HTML or JSON. Runs of spaces may be squashed."""
     if piece.isspace():

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from urllib.parse import quote, unquote
 
 from surefoot.core.errors import Refused, UsageError
-from surefoot.core.text import words
+from surefoot.policy.address_secrets import LOGIN, by_names, parts_of, private_parts, with_values
 from surefoot.policy.hosts import Host, HostPattern, host_of
+from surefoot.policy.one_time_codes import totp_of
 from surefoot.policy.secret_encodings import echo_of, is_unmistakable
+from surefoot.policy.secret_sources import look_up
 
 if TYPE_CHECKING:
     from pyotp import TOTP
@@ -25,8 +26,18 @@ MASK = "••••••••"
 
 _BRACED = re.compile(rf"(\{{?){PLACEHOLDER.pattern}(\}}?)")
 _LONGEST_SECRET = 20_000
-_SEED = re.compile(r"[A-Z2-7]{16,}=*", re.I)
-_SEED_NAMES = frozenset({"totp", "otp", "2fa", "mfa"})
+_AS_IN_AN_ADDRESS = "%+=:!$'()*,~"
+
+
+class Place(NamedTuple):
+    """A kind of field into which a secret is typed."""
+
+    kind: Literal["password field", "text box", "text area", "search box", "header", "address"]
+    words: frozenset[str] = frozenset()
+    """Those of a text box's label. Two that share one, as Email and Confirm email do, are of one kind."""
+
+    def is_like(self, other: Place) -> bool:
+        return self.kind == other.kind and not (self.words and other.words and self.words.isdisjoint(other.words))
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,18 @@ class Secret:
     start: str | None = None
     """With no hosts of its own, it belongs to the site at which the run began."""
     totp: TOTP | None = field(default=None, repr=False, compare=False)
+    parameter: str | None = None
+    """The parameter of the start address that it is the value of, if it is one's."""
+    spec: str = ""
+    """`NAME` or `NAME@HOSTS`."""
 
     def __str__(self) -> str:
         return f"{{{self.name}}}"
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for a secret that each command of a session gives anew."""
+        return self.name, self.value
 
     def belongs_to(self, url: str) -> bool:
         host, start = host_of(url), self.start or ""
@@ -61,11 +81,20 @@ class Secret:
 class Secrets:
     def __init__(self, given: Sequence[str] | Mapping[str, str] = (), start_url: str | None = None) -> None:
         self._hold(_secret(spec, given[spec] if isinstance(given, Mapping) else None, start_url) for spec in given)
+        self._places: dict[tuple[str, str], Place] = {}
+        """For each secret, the kind of field that it was first typed into."""
+
+    @classmethod
+    def for_a_start(cls, given: Sequence[str] | Mapping[str, str], start: str) -> Secrets:
+        """With them come the password and the tokens that the start address holds."""
+        found = {name: part.value for part, name in private_parts(start).items()}
+        return cls(given, by_names(start)) | cls(found, by_names(start))
 
     def _hold(self, secrets: Iterable[Secret]) -> None:
         self._secrets = list(secrets)
         values = [(each.value, each) for each in self._secrets]
         values += ((each.totp.secret, each) for each in self._secrets if each.totp)
+        values += ((unquote(each.value), each) for each in self._secrets if each.parameter and "%" in each.value)
         self._values = sorted(values, key=lambda pair: -len(pair[0]))
         names = (re.escape(str(each)) for each in self._secrets)  # a name that holds a value is left alone
         self._echoes = re.compile("|".join([*(echo_of(value) for value, _ in self._values), *names]))
@@ -76,6 +105,8 @@ class Secrets:
             return self or later
         both = Secrets()
         both._hold([*(each for each in self._secrets if each not in later._secrets), *later._secrets])
+        both._places = self._places
+        both._places |= later._places
         return both
 
     def __bool__(self) -> bool:
@@ -99,10 +130,48 @@ class Secrets:
         """Text that `reveal` gives back as it is, even if it holds a secret's name in braces."""
         return _BRACED.sub(lambda match: f"{{{match[0]}}}" if match[2] in self else match[0], text)
 
-    def reveal(self, text: str, frame_url: str) -> str:
+    def of_the_address(self) -> Secrets:
+        return self._only(each for each in self._secrets if each.parameter)
+
+    def in_address(self, url: str) -> str:
+        """Puts back the values that were taken out of the start address, each only in its own parameter on its own site."""
+        secrets = {(each.name, each.parameter): each for each in self._secrets if each.parameter}
+        found = {part: secrets.get((part.slot or "", part.parameter)) for part in (parts_of(url) if secrets else ())}
+        written = {
+            part: quote(each.value, _AS_IN_AN_ADDRESS + "/@" * (part.parameter != LOGIN))
+            for part, each in found.items()
+            if each and each.belongs_to(url)
+        }
+        return with_values(url, written)
+
+    @property
+    def passwords(self) -> list[str]:
+        """The names of those that are bound to password fields."""
+        return [each.name for each in self._secrets if self._places.get(each.key) == Place("password field")]
+
+    def bind_as_passwords(self, names: Collection[str]) -> None:
+        for each in (each for each in self._secrets if each.name in names and not each.totp):
+            self._places.setdefault(each.key, Place("password field"))
+
+    def _bind(self, secret: Secret, place: Place, is_binding: bool) -> None:
+        """A password field shows nothing, so any secret may go there."""
+        place = Place(place.kind) if secret.totp else place
+        is_only_in_the_address = secret.parameter not in (None, LOGIN)
+        first = self._places.get(secret.key, Place("address") if is_only_in_the_address else None)
+        if first and not first.is_like(place) and place.kind != "password field":
+            other = "another kind of text box" if first.kind == place.kind else f"a {place.kind}"
+            raise Refused(
+                "blocked",
+                f"{secret} is bound to the {first.kind} that it was first used in, and this is {other} "
+                "(a value that belongs in both is given twice, under two names)",
+            )
+        if is_binding and not first:
+            self._places[secret.key] = place
+
+    def reveal(self, text: str, frame_url: str, place: Place, *, is_binding: bool = True) -> str:
         """The text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value or current code.
 
-        `{{NAME}}` is the text `{NAME}`.
+        `{{NAME}}` is the text `{NAME}`. A secret's first use binds it to that kind of place, unless it is a user name.
         """
 
         def value(match: re.Match[str]) -> str:
@@ -114,6 +183,7 @@ class Secrets:
             secret = next((each for each in named if each.belongs_to(frame_url)), None)
             if not secret:
                 raise named[0].refusal("this field belongs to", frame_url)
+            self._bind(secret, place, is_binding)
             return match[1] + (secret.totp.now() if secret.totp else secret.value) + match[3]
 
         return _BRACED.sub(value, text)
@@ -125,7 +195,9 @@ class Secrets:
             return
         for match in self._echoes.finditer(text):
             value = self._values[match.lastindex - 1][0] if match.lastindex else ""
-            owners = [each for each in self._secrets if each.value == value and is_unmistakable(value)]
+            # A page passes its own address on, as to a login on another site, with any token that is in it.
+            owners = [each for each in self._secrets if each.value == value and each.parameter in (None, LOGIN)]
+            owners = owners if is_unmistakable(value) else []
             if owners and not any(each.belongs_to(url) or _is_sister(each, host) for each in owners):
                 raise owners[0].refusal("the page tried to send it to", url)
 
@@ -150,9 +222,14 @@ class Secrets:
 
     def redact_goal(self, goal: str) -> str:
         """In "log in as hunter with {PASSWORD}", hunter is the user, even if it is the password too."""
-        unwritten = Secrets()
-        unwritten._hold(each for each in self._secrets if is_unmistakable(each.value) or str(each) not in goal)
-        return unwritten.redact(goal)
+        unwritten = (each for each in self._secrets if is_unmistakable(each.value) or str(each) not in goal)
+        return self._only(unwritten).redact(goal)
+
+    @staticmethod
+    def _only(secrets: Iterable[Secret]) -> Secrets:
+        some = Secrets()
+        some._hold(secrets)
+        return some
 
 
 def _is_sister(secret: Secret, host: Host) -> bool:
@@ -161,34 +238,19 @@ def _is_sister(secret: Secret, host: Host) -> bool:
 
 
 def _secret(spec: str, value: str | None, start: str | None) -> Secret:
-    name, at, written = spec.partition("@")
+    name = spec.partition("@")[0]
     if not PLACEHOLDER.fullmatch(f"{{{name}}}"):  # not quoted: it may be the value itself
         raise UsageError("a secret is given as NAME or NAME@HOST, where NAME is the environment variable that holds it")
-    value = os.environ.get(name) if value is None else value
+    if value is None:
+        spec, value = look_up(spec, start)
     if not value:
-        raise UsageError(f"the secret {name} is not set: put its value in the environment variable {name}")
+        raise UsageError(f"the secret {name} is not set: its value is empty")
     if len(value) > _LONGEST_SECRET:
         raise UsageError(f"the secret {name} is longer than the limit of {_LONGEST_SECRET:,} characters")
-    if at:
-        return Secret(name, value, tuple(map(HostPattern.of, written.split(","))), None, _totp(name, value))
+    parameter = next((each.parameter for each in parts_of(start or "") if each.slot == name), None)
+    if "@" in spec:
+        hosts = tuple(map(HostPattern.of, spec.partition("@")[2].split(",")))
+        return Secret(name, value, hosts, None, totp_of(name, value), parameter, spec)
     home = host_of(start or "")
-    return Secret(name, value, (HostPattern.only(home, any_port=True),) if home else (), start, _totp(name, value))
-
-
-def _totp(name: str, value: str) -> TOTP | None:
-    """An `otpauth://` address, or a bare seed under a name that says so, such as GITHUB_TOTP."""
-    seed, is_address = value.replace(" ", ""), value.startswith("otpauth://")
-    if not (is_address or (_SEED.fullmatch(seed) and _SEED_NAMES.intersection(words(name)))):
-        return None
-    import pyotp
-
-    try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # of a short seed, which the site chose and the user cannot change
-            totp = pyotp.parse_uri(value) if is_address else pyotp.TOTP(seed)
-        if isinstance(totp, pyotp.TOTP) and totp.now():
-            return totp
-    except (ValueError, ArithmeticError):
-        pass
-    raise UsageError(f"the secret {name} is not a valid TOTP seed")
+    hosts = (HostPattern.only(home, any_port=True),) if home else ()
+    return Secret(name, value, hosts, start, totp_of(name, value), parameter, spec)

@@ -18,6 +18,7 @@ from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
+from surefoot.core.text import with_texts
 from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
@@ -393,7 +394,8 @@ class Interpreter:
         choices = call.params.get("choices")
         if choices is not None and not (choices and isinstance(choices, list)):
             raise Fault("choices: give a list of at least one")
-        return await judge(self.host.model(), str(call.params["question"]), call.params["data"], choices)
+        data = with_texts(call.params["data"], self.driver.credentials.for_a_model)
+        return await judge(self.host.model(), str(call.params["question"]), data, choices)
 
     async def _ask(self, call: Call) -> str:
         answer, callback, question = None, self.host.options.on_question, str(call.params["question"])

@@ -108,6 +108,11 @@ class Heading(Part):
     fixed: dict[str, str] = {}
     """Variables of the goal for which the steps are right only with this value."""
     secrets: tuple[str, ...] = ()
+    """Each as NAME, or as NAME@HOST,HOST if it is typed on another site than the start's."""
+
+    @property
+    def secret_names(self) -> list[str]:
+        return [each.partition("@")[0] for each in self.secrets]
 
 
 class Recipe(Heading):

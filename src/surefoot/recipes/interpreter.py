@@ -46,7 +46,7 @@ def recipe_functions() -> dict[str, Function]:
 def program_of(recipe: Recipe, values: Mapping[str, str]) -> Program:
     """A password that the goal gives as plain text is an input of this run, and no secret. It may also name another secret."""
     code = recipe.program
-    for name in values.keys() & recipe.secrets:
+    for name in values.keys() & recipe.secret_names:
         other = SLOT.fullmatch(values[name])
         for written in (quoted(name), repr(name)):
             code = code.replace(f"secret({written})", f"secret({other[1]!r})" if other else f"inputs[{written}]")

@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from surefoot.actions.driver import Driver
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
+from surefoot.core.text import with_texts
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.filters import BADGE
 from surefoot.perception.signature import label
 from surefoot.recipes.effects import path_shape
 from surefoot.recipes.format import Listing, Recipe
-from surefoot.recipes.values import with_texts
 
 _OFF = ("", "false")
 _TICKS = {"on": "true", "off": "false"}

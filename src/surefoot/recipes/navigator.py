@@ -98,7 +98,7 @@ class Replayer:
         kept = tuple(each for (line, _), each in seen.items() if line != stopped_at)
         new = names_read(program.tree)[0] - self.values.keys()
         fixed = self.recipe.fixed | {name: each for name, each in values.items() if name in new}
-        secrets = tuple(sorted({*self.recipe.secrets, *names_read(program.tree)[1]}))
+        secrets = (*self.recipe.secrets, *sorted(names_read(program.tree)[1] - {*self.recipe.secret_names}))
         changes = {"program": program.code, "lists": (), "fixed": fixed, "secrets": secrets}
         recipe = self.recipe.model_copy(update=changes | {"seen": kept})
         repair = Replayer(recipe, {**values}, is_chosen=True)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
-from surefoot.core.text import mentions
+from surefoot.core.text import mentions, with_texts
 from surefoot.recipes.format import Heading, Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
@@ -27,15 +27,6 @@ _SHAPES = {
     "code": re.compile(r"(?=\S*\d)\w+(?:[-./_]\w+)*"),
 }
 _WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*")
-
-
-def with_texts(given: Any, change: Callable[[str], str]) -> Any:
-    """The same plain data, with each text in it changed. Keys stay."""
-    if isinstance(given, dict):
-        return {name: with_texts(each, change) for name, each in given.items()}
-    if isinstance(given, list | tuple):
-        return [with_texts(each, change) for each in given]
-    return change(given) if isinstance(given, str) else given
 
 
 def values_of(arguments: Mapping[str, Any]) -> list[str]:
@@ -118,7 +109,9 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
     if learned_values and _is_as_learned(recipe.goal, learned_values, template, variables):
         return learned_values
     slots = [
-        each for each in SLOT.finditer(recipe.goal) if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secrets}
+        each
+        for each in SLOT.finditer(recipe.goal)
+        if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secret_names}
     ]
     edges = [0, *(edge for each in slots for edge in each.span()), len(recipe.goal)]
     literals = [recipe.goal[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -131,7 +124,7 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
         learned = recipe.fixed.get(name, recipe.variables.get(name))
         if values.setdefault(name, value) != value or (name in recipe.fixed and value != learned):
             return None
-        if name in recipe.secrets and SLOT.fullmatch(written):
+        if name in recipe.secret_names and SLOT.fullmatch(written):
             continue
         if value != learned and not _may_stand_for(learned, value, written, closing_quote(recipe.goal, *slot.span())):
             return None

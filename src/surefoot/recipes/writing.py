@@ -54,7 +54,7 @@ class Writer:
 
     @classmethod
     def of(cls, recipe: Heading) -> Writer:
-        return cls({*recipe.variables, *recipe.fixed}, recipe.secrets)
+        return cls({*recipe.variables, *recipe.fixed}, recipe.secret_names)
 
     def entry(self, line: Line) -> Seen:
         """Returns what was seen, with the source of the call."""

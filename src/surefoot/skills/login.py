@@ -18,6 +18,7 @@ from surefoot.grounding.exact import is_a_whole_name
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
+from surefoot.policy.secrets import Place
 from surefoot.skills.covers import unhindered
 from surefoot.skills.walker import loaded
 
@@ -127,7 +128,9 @@ async def _link_in_a_menu(ctx: StepContext, page: Snapshot) -> Element | None:
 
 async def _answer_the_challenge(ctx: StepContext, user: str, password: str) -> bool:
     url, reveal = ctx.tab.url, ctx.driver.secrets.reveal
-    await ctx.driver.window.authenticate(url, reveal(user, url), reveal(password, url))
+    await ctx.driver.window.authenticate(
+        url, reveal(user, url, Place("text box"), is_binding=False), reveal(password, url, Place("password field"))
+    )
     opened = await ctx.do("reload")
     if opened.ok:
         ctx.outcome.summary = f"logged in as {user}"

@@ -1,4 +1,4 @@
-"""The lasting record of changes. Each run's journal writes to it, and pruning leaves it alone."""
+"""The lasting record of changes. Each run's journal writes to it, and it outlasts the journal."""
 
 from __future__ import annotations
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
@@ -106,6 +107,8 @@ class Database:
             if (found := _version(connection) or 0) >= tables.VERSION:
                 return found
             tables.metadata.create_all(connection)
+            if found:
+                connection.execute(tables.upgrades.insert().values(from_version=found, at=time.time()))
             connection.execute(tables.version.delete())
             connection.execute(tables.version.insert().values(version=tables.VERSION))
         return tables.VERSION

@@ -13,7 +13,7 @@ from surefoot.core.text import clip, stems, words
 from surefoot.models.embedder import embedder
 
 Kind = Literal[
-    "page", "element", "strategy", "recovery", "preference", "mapping", "error", "custom", "recipe", "request"
+    "page", "element", "strategy", "recovery", "preference", "mapping", "error", "custom", "recipe", "request", "secret"
 ]
 
 EVERYWHERE = ""

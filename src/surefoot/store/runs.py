@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Table, delete, select, update
+from sqlalchemy import ColumnElement, Table, delete, select, update
 
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.outcome import Write
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from surefoot.store.database import Database
 
 Entry = dict[str, Any]
+
+_IDS_AT_A_TIME = 500
 
 
 @dataclass(frozen=True)
@@ -160,14 +162,18 @@ class Runs:
         with self._store.transaction() as connection:
             return {row.number: row.entry for row in connection.execute(query)}
 
-    def prune(self, before: float, spare: Callable[[StoredRun], bool]) -> list[str]:
+    def prune(
+        self, before: float, spare: Callable[[StoredRun], bool], unless: ColumnElement[bool] | None = None
+    ) -> list[str]:
         """Deletes the runs on which nothing has happened since then. Returns their ids."""
         with self._store.transaction() as connection:
             running = connection.execute(select(runs).where(runs.c.status == "running")).mappings()
-            is_old = (
-                runs.c.updated < before,
-                runs.c.id.not_in([row["id"] for row in running if spare(StoredRun(**row))]),
-            )
-            for table in (steps, writes):
-                connection.execute(delete(table).where(table.c.run_id.in_(select(runs.c.id).where(*is_old))))
-            return list(connection.scalars(delete(runs).where(*is_old).returning(runs.c.id)))
+            spared = [row["id"] for row in running if spare(StoredRun(**row))]
+            old = select(runs.c.id).where(runs.c.updated < before, runs.c.id.not_in(spared))
+            pruned = list(connection.scalars(old if unless is None else old.where(~unless)))
+            for at in range(0, len(pruned), _IDS_AT_A_TIME):
+                for column in (steps.c.run_id, writes.c.run_id, runs.c.id):
+                    connection.execute(delete(column.table).where(column.in_(pruned[at : at + _IDS_AT_A_TIME])))
+        if pruned:
+            self._store.forget_old_versions()
+        return pruned

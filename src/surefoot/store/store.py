@@ -1,11 +1,19 @@
-"""The store: a database, and the kinds of thing that it keeps."""
+"""The store: a database, the kinds of thing that it keeps, and for how long."""
 
+import time
+
+from sqlalchemy import delete, func, select
+
+from surefoot.core.settings import settings
 from surefoot.store.changes import Changes
 from surefoot.store.chores import Chores
 from surefoot.store.database import Database
 from surefoot.store.memory_table import Memories
 from surefoot.store.recipes import Recipes
 from surefoot.store.runs import Runs
+from surefoot.store.tables import changes, runs, upgrades, writes
+
+_DAY = 86_400
 
 
 class Store(Database):
@@ -16,3 +24,19 @@ class Store(Database):
         self.recipes = Recipes(self)
         self.changes = Changes(self)
         self.chores = Chores(self)
+
+    def prune_by_age(self) -> None:
+        """Each run calls it as it ends. What an earlier release stored counts as new on the day of the upgrade."""
+        now = time.time()
+        runs_before, changes_before = now - settings().keep_days * _DAY, now - settings().keep_changes_days * _DAY
+        ages = (func.min(runs.c.started), func.min(changes.c.at), func.max(upgrades.c.at))
+        with self.transaction() as connection:
+            oldest_run, oldest_change, upgraded = (connection.scalar(select(each)) for each in ages)
+        if oldest_change and oldest_change < changes_before:
+            with self.transaction() as connection:
+                connection.execute(delete(changes).where(changes.c.at < changes_before))
+        if oldest_run and max(oldest_run, upgraded or 0) < runs_before:
+            has_written = runs.c.id.in_(select(writes.c.run_id))
+            may_be_resumed = runs.c.status.not_in(("done", "failed")) & has_written & (runs.c.updated > changes_before)
+            self.runs.prune(runs_before, spare=lambda run: bool(run.is_alive), unless=may_be_resumed)
+            self.memories.forget()

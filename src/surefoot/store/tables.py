@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
 VERSION = 2
-"""Version 1 lacks only the last three tables."""
+"""Version 1 lacks only the last four tables."""
 
 metadata = MetaData()
 
@@ -98,4 +98,11 @@ change_counts = Table(
     Column("recipe", Text, primary_key=True),
     Column("url", Text, primary_key=True),
     Column("most", Integer, nullable=False),
+)
+
+upgrades = Table(
+    "surefoot_upgrades",
+    metadata,
+    Column("from_version", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
 )

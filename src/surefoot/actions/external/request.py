@@ -20,6 +20,7 @@ from surefoot.core.text import clip
 from surefoot.extraction.documents import csv_rows
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
+from surefoot.policy.secrets import Place
 
 _SECONDS = 30.0
 _MOST_REDIRECTS = 10
@@ -64,7 +65,7 @@ async def http(
 async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> Fetched:
     driver = ctx.driver
     _refuse_other_sites(ctx, request.url)
-    revealed = {name: driver.secrets.reveal(value, request.url) for name, value in headers.items()}
+    revealed = {name: driver.secrets.reveal(value, request.url, Place("header")) for name, value in headers.items()}
     verdict, answer = await leave_to_send(ctx, request), Answer(None)
     try:
         fetched = await fetch(driver.window, request, revealed, min(_SECONDS, driver.budget.seconds_left))

@@ -25,7 +25,7 @@ from surefoot.core.text import clip, has_letters
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.fields import controls_of, is_picker
 from surefoot.perception.context import described
-from surefoot.policy.secrets import MASK
+from surefoot.policy.credentials import MASKS
 
 
 @built_in(effect="sets", wants="field")
@@ -42,7 +42,7 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
         ctx.outcome.summary = tried
         await close_what_opened(ctx)
     elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, has told its own story
-        shown = "" if ctx.step.params["text"] == MASK else f' with "{clip(written, 100)}"'
+        shown = "" if ctx.step.params["text"] in MASKS.values() else f' with "{clip(written, 100)}"'
         verb = "added to" if append else "filled"
         ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"
 

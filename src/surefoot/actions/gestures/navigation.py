@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from typing import Literal
-from urllib.parse import quote_plus, urljoin
+from urllib.parse import quote_plus, unquote, urljoin, urlsplit
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused, UsageError
+from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import short_url
 from surefoot.core.settings import settings
 from surefoot.policy.addresses import full_url
+from surefoot.policy.secrets import Place
 from surefoot.safety.repeats import sent_before
 
 
@@ -26,6 +28,10 @@ async def navigate(ctx: StepContext, url: str) -> None:
     """Open a URL, or a path on this site."""
     url = destination(url, ctx.tab.url)
     ctx.outcome.summary = f"opened {url}"
+    url = ctx.driver.secrets.in_address(url)
+    if (address := urlsplit(url)).username is not None:  # a page that has a login in its address cannot fetch anything
+        await ctx.driver.window.authenticate(url, unquote(address.username), unquote(address.password or ""))
+        url = url.replace(address.netloc, address.netloc.rpartition("@")[2], 1)
     await ctx.input.release()
     await ctx.tab.go(url)
 
@@ -107,4 +113,5 @@ async def dialog(ctx: StepContext, accept: bool = True, text: str | None = None)
     ctx.outcome.summary = f"{'accepted' if accept else 'dismissed'} {ctx.tab.dialog}" + (
         f' with "{text}"' if text else ""
     )
-    await ctx.tab.answer_dialog(accept, text and ctx.driver.secrets.reveal(text, ctx.tab.url))
+    place = Place("password field" if lexicon("safety")["password"].is_part_of(ctx.tab.dialog.message) else "text box")
+    await ctx.tab.answer_dialog(accept, text and ctx.driver.secrets.reveal(text, ctx.tab.url, place))

@@ -16,6 +16,9 @@ from surefoot.core.text import clip
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.fields import is_picker
 from surefoot.perception.context import described
+from surefoot.perception.private_fields import place_of, private_kind
+from surefoot.policy.credentials import MASKS
+from surefoot.policy.secrets import MASK
 
 _END_OF_TEXT = "Meta+ArrowDown" if sys.platform == "darwin" else "Control+End"
 
@@ -23,10 +26,18 @@ _END_OF_TEXT = "Meta+ArrowDown" if sys.platform == "darwin" else "Control+End"
 async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = None) -> str:
     """The text to type. The fields that get a secret show its name from then on."""
     secrets, masks, fields = ctx.driver.secrets, ctx.driver.snapshotter.masks, fields or [ctx.element]
-    typed = secrets.reveal(text, await ctx.tab.call(fields[0].node, "url")) if secrets.named_in(text) else text
+    typed, kind = text, private_kind(fields[0], text) if text else None
+    if MASK in text:
+        raise Refused("invalid", "that is the mask for a hidden value, and not the value: read() gives it to a program")
+    if secrets.named_in(text):
+        is_a_user_name = any(each.action == "log_in" for each in ctx.parents) and not fields[0].is_password
+        url = await ctx.tab.call(fields[0].node, "url")
+        typed = secrets.reveal(text, url, place_of(fields[0]), is_binding=not is_a_user_name)
     for each in fields:
         if secrets.escaped(typed) != text:
             masks[each.node] = text
+        elif kind and not each.is_password:
+            masks[each.node] = MASKS[kind]
         elif not each.is_password:
             masks.pop(each.node, None)
     return typed

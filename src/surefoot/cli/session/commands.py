@@ -28,9 +28,9 @@ class SessionFlags:
 _PLAIN = SessionFlags()
 
 
-def _options_of(guards: GuardFlags | None) -> dict[str, Any]:
+def _options_of(guards: GuardFlags | None, url: str | None = None) -> dict[str, Any]:
     """Secrets, files and limits, which hold for the rest of the session."""
-    return guards.guard_options() | {"secrets": guards.secret_values()} if guards else {}
+    return guards.guard_options() | {"secrets": guards.secret_values(url)} if guards else {}
 
 
 def open_(
@@ -50,7 +50,7 @@ def open_(
         End the session after this many seconds with no command (1800).
     """
     browser_options = browser.given_browser_options() if browser else {}
-    return flags.send("open", url, browser=browser_options, guards=_options_of(guards), idle=idle)
+    return flags.send("open", url, browser=browser_options, guards=_options_of(guards, url), idle=idle)
 
 
 def observe(*, all: bool = False, flags: SessionFlags = _PLAIN) -> int:

@@ -230,7 +230,7 @@ class ProgramLoop:
                 prints.append((at - execution.first_step, printed[:room] + cut))
             room -= len(printed)
         said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped * (not attempt.objection)]))
-        text = "\n".join(filter(None, (said and fenced(said), doubt)))
+        text = self._driver.credentials.for_a_model("\n".join(filter(None, (said and fenced(said), doubt))))
         return Sight(text or "ran", execution.pictures[-1] if execution.pictures else None)
 
     def _limit_near(self) -> str:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import Signature
 from surefoot.core.text import mentions
 from surefoot.grounding.query import read_query
 from surefoot.perception.refs import REF
-from surefoot.policy.passwords import PASSWORD, without_passwords
+from surefoot.policy.credentials import Credentials
 from surefoot.programs.execution import Call
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
@@ -18,6 +18,7 @@ from surefoot.recipes.calls import names_read, spliced
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Seen
 from surefoot.recipes.learning.from_steps import in_any_record, line_of
+from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_by_names
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
 from surefoot.recipes.learning.taken import NotKept, has_acted, pressed, worked
 from surefoot.recipes.values import filled, slots_in, values_of
@@ -30,20 +31,17 @@ def of_plain_steps(
     url: str,
     template: str,
     given: Mapping[str, str],
-    passwords: Collection[str],
+    credentials: Credentials,
 ) -> Recipe:
     """Each line of the program is one of the `calls`."""
     if any(REF.fullmatch(str(value)) for each in calls for value in each.params.values()):
         raise NotKept("A ref means nothing another day: name it in words.")
-    if len(passwords) > 1:
-        raise NotKept("It has more than one password in it: give them as secrets.")
-    hidden = {name: value for name, value in given.items() if value in passwords}
-    template = without_passwords(filled(template, hidden), passwords)
+    hidden, template = given_passwords(given, credentials), goal_by_names(template, given, credentials)
     given = {name: value for name, value in given.items() if name in slots_in(template)}
     found, goal = proposed(_candidates(calls), template, given)
     by_line = {each.line: each for each in calls}
     lines = [
-        _rewritten(line, by_line.get(number), found, {*passwords}, hidden)
+        _rewritten(line, by_line.get(number), found, credentials, hidden)
         for number, line in enumerate(program.code.splitlines(), 1)
     ]
     values = dict(sorted((given | found).items(), key=lambda each: goal.find(f"{{{each[0]}}}")))
@@ -73,22 +71,18 @@ def _candidates(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
 
 
 def _rewritten(
-    line: str, call: Call | None, found: Mapping[str, str], passwords: set[str], hidden: Collection[str]
+    line: str, call: Call | None, found: Mapping[str, str], credentials: Credentials, hidden: Mapping[str, str]
 ) -> str:
     """An implied yes stays only where the site has asked for it. A replay says yes to a new question by itself."""
     own = {
         value: name for name, value in found.items() if call and any(value == each for _, each in _candidates([call]))
     }
-    changes: dict[ast.expr, str] = {}
-    for node in ast.walk(ast.parse(line)):
-        match node:
-            case ast.Constant(str(text)) if text in passwords:
-                changes[node] = f"secret({quoted(PASSWORD)})"
-            case ast.Subscript(ast.Name("inputs"), ast.Constant(name)) if name in hidden:
-                changes[node] = f"secret({quoted(PASSWORD)})"
-            case ast.Constant(str(text)) if text in own:
-                changes[node] = f"inputs[{quoted(own[text])}]"
-    line = spliced(line, changes)
+    tree = ast.parse(line)
+    literals = (each for each in ast.walk(tree) if isinstance(each, ast.Constant) and isinstance(each.value, str))
+    changes: dict[ast.expr, str] = {
+        each: f"inputs[{quoted(own[str(each.value)])}]" for each in literals if each.value in own
+    }
+    line = spliced(line, changes | as_secrets(tree, hidden, credentials))
     if call and [each.action for step in call.steps for each in step.gestures()] == ["dialog"]:
         line = line.replace("type_text(", "dialog(text=", 1) if call.function == "type_text" else line
     if not (call and call.params.get("confirm") == "implied"):

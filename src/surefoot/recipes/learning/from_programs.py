@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import TOGGLE_ROLES
 from surefoot.core.text import occurrences
 from surefoot.perception.refs import REF
-from surefoot.policy.passwords import PASSWORD, without_passwords
+from surefoot.policy.credentials import Credentials
 from surefoot.programs.execution import Call, Execution
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
@@ -28,6 +28,7 @@ from surefoot.recipes.calls import (
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Recipe
 from surefoot.recipes.learning.from_steps import answers_a_pop_up, in_any_record, target_of
+from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_by_names
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.learning.taken import PASSING, NotKept, every_step, has_acted, pressed, worked
 from surefoot.recipes.values import filled, slots_in
@@ -40,26 +41,24 @@ def of_a_program(
     execution: Execution,
     url: str,
     given: Mapping[str, str],
+    credentials: Credentials,
     template: str = "",
     named: Mapping[str, str] = {},
-    passwords: Collection[str] = (),
 ) -> Recipe:
     """`given` are the user's inputs, and `named` those that a model has found in the goal's `template`."""
     program, values = execution.program, {**given, **named}
     calls = [each for each in execution.calls if has_acted(each) and not each.error]
     used = values.keys() if may_read_any_input(program.tree) else names_read(program.tree)[0]
-    read = {name: each for name, each in values.items() if name in used and each not in passwords}
-    template = without_passwords(
-        filled(template, {name: each for name, each in given.items() if each in passwords}), passwords
-    )
+    hidden = given_passwords(given, credentials) | {
+        name: each for name, each in named.items() if each in credentials.given
+    }
+    read = {name: each for name, each in values.items() if name in used and name not in hidden}
+    template = goal_by_names(template, given, credentials)
     goal = _with_slots(template, {name: each for name, each in named.items() if name in read})
     free = {name: each for name, each in read.items() if name in given or name in slots_in(goal)}
     seen = _seen(program.tree, calls, filled(template, values), free if template else {})
-    kept = _with_texts_for(
-        program, _words_for_refs(program.tree, calls, seen) | _secrets_in(program, values, passwords)
-    )
-    if any(occurrences(each).search(kept.code) for each in passwords):
-        raise NotKept("It has a password inside a longer text: give that as a secret.")
+    changes = _words_for_refs(program.tree, calls, seen) | as_secrets(program.tree, hidden, credentials)
+    kept = _with_texts_for(program, changes)
     moved = {place_of(new): seen.get(place_of(old), {}) for old, new in zip(_steps(program), _steps(kept), strict=True)}
     fixed = read | {name: each for name, each in given.items() if name in slots_in(goal)}
     return Recipe.model_validate(
@@ -89,19 +88,6 @@ def _with_slots(template: str, named: Mapping[str, str]) -> str:
 
 def _steps(program: Program) -> list[ast.Call]:
     return [each for each in calls_in(program.tree) if function_of(each) != "secret"]
-
-
-def _secrets_in(program: Program, values: Mapping[str, str], passwords: Collection[str]) -> dict[ast.expr, str]:
-    if len(passwords) > 1:
-        raise NotKept("It has more than one password in it: give them as secrets.")
-    found: dict[ast.expr, str] = {}
-    for node in ast.walk(program.tree):
-        match node:
-            case ast.Constant(str(text)) if text in passwords:
-                found[node] = f"secret({quoted(PASSWORD)})"
-            case ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))) if values.get(name) in passwords:
-                found[node] = f"secret({quoted(PASSWORD)})"
-    return found
 
 
 def _with_texts_for(program: Program, changes: Mapping[ast.expr, str]) -> Program:

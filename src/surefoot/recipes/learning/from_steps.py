@@ -11,8 +11,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import TOGGLE_ROLES, Signature
 from surefoot.core.text import fold, mentions
-from surefoot.policy.passwords import PASSWORD
-from surefoot.policy.secrets import MASK
+from surefoot.policy.credentials import MASKS
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Target
 from surefoot.recipes.healing import address_shape, handles
@@ -53,7 +52,8 @@ def line_of(step: Step) -> Line:
     """Returns the call that takes one step again, with its values still in it."""
     function, signature = step.action, step.signature
     arguments = {name: each for name, each in step.params.items() if each is not None and name != "schema"}
-    arguments |= {name: f"{{{PASSWORD}}}" for name in ("text", "password") if arguments.get(name) == MASK}
+    for kind, mask in MASKS.items():
+        arguments |= {name: f"{{{kind}}}" for name in ("text", "password") if arguments.get(name) == mask}
     effect = effect_of([step.outcome]).plain()
     if function in _ONLY_SET and not step.commits:
         effect = {name: each for name, each in effect.items() if name == "writes"}

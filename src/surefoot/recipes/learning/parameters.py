@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from surefoot.core.text import fold, occurrences, spaced, words
+from surefoot.core.text import fold, occurrences, spaced, with_texts, words
 from surefoot.grounding.terms import agreement, terms
-from surefoot.recipes.values import SLOT, VALUE_PARAMS, closing_quote, filled, keyed_by, shape_of, slots_in, with_texts
+from surefoot.recipes.values import SLOT, VALUE_PARAMS, closing_quote, filled, keyed_by, shape_of, slots_in
 from surefoot.recipes.writing import Line, Plain
 
 _LIFTED = (*VALUE_PARAMS, "until", "check")

@@ -1,0 +1,40 @@
+"""Finding the passwords and card numbers that a chore spells out, before anything of it is stored."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping
+
+from surefoot.perception.private_fields import is_a_password_label
+from surefoot.policy.credentials import Credentials, card_numbers_in
+from surefoot.policy.passwords import passwords_in
+from surefoot.programs.source import Program
+
+
+def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str], program: Program | None) -> None:
+    """One that is missed here is hidden once it is typed."""
+    passwords = sorted(passwords_in(goal), key=goal.find)
+    passwords += (value for name, value in inputs.items() if is_a_password_label(name))
+    for argument in _password_arguments(program.tree) if program else ():
+        match argument:
+            case ast.Constant(str(text)):
+                passwords.append(text)
+            case ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))):
+                passwords.append(inputs.get(name, ""))
+    for each in passwords:
+        credentials.add(each, "PASSWORD")
+    for each in card_numbers_in("\n".join([goal, *inputs.values(), program.code if program else ""])):
+        credentials.add(each, "CARD")
+
+
+def _password_arguments(tree: ast.Module) -> Iterator[ast.expr]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name("log_in"), arguments, keywords):
+                yield from (*arguments[1:2], *(each.value for each in keywords if each.arg == "password"))
+            case ast.Call(ast.Name("fill"), [ast.Constant(str(label)), text, *_]) if is_a_password_label(label):
+                yield text
+            case ast.Call(ast.Name("fill_form"), [ast.Dict(labels, texts), *_]):
+                for each, text in zip(labels, texts, strict=True):
+                    if isinstance(each, ast.Constant) and is_a_password_label(str(each.value)):
+                        yield text

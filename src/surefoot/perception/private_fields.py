@@ -1,0 +1,95 @@
+"""What on a page is private: the fields for passwords and cards, and a password that the page shows in clear."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import Element, per_element
+from surefoot.core.text import spaced, words
+from surefoot.policy.credentials import Kind, is_card_number
+from surefoot.policy.secrets import MASK, Place
+
+_LONGEST_LABEL = 100
+_MOST_WORDS_AFTER = 12
+_ORDINARY = re.compile(r"\S+@\S+\.\w+|\w+://\S+|[\d\W_]+[A-Z]{0,3}[\d\W_]*|\{.*\}|[^\W\d_]+(?:[-'’./_][^\W\d_]+)+")
+_AROUND = "\"'“”„«»()[]<>,.:;。、：「」"
+
+
+def takes_a_password(field: Element) -> bool:
+    """A page may show a password in a plain text box, so the browser's hint and the label count too."""
+    is_called_so = is_a_password_label(field.name) and field.tag == "input"
+    return field.is_password or "password" in field.attributes.get("autocomplete", "") or is_called_so
+
+
+def is_a_password_label(label: str) -> bool:
+    """Returns True for "New password" and "Passwort (erforderlich)", and False for "Password hint"."""
+    listed, said = lexicon("safety")["password"], words(spaced(label.partition("(")[0]))
+    ends_so = any(listed.at(said, start) == len(said) - start for start in range(len(said)))
+    return ends_so or (not label.isascii() and label.strip(" :*：").endswith(listed.listed))
+
+
+def private_kind(field: Element, text: str) -> Kind | None:
+    """Returns what it would be to type this text into the field, if that is private."""
+    purpose = field.attributes.get("autocomplete", "")
+    if takes_a_password(field):
+        return "PASSWORD"
+    if "cc-csc" in purpose or lexicon("safety")["card_code"].is_part_of(field.name):
+        return "CARD_CODE"
+    return "CARD" if "cc-number" in purpose or (is_card_number(text) and field.role != "searchbox") else None
+
+
+def place_of(field: Element) -> Place:
+    if takes_a_password(field):
+        return Place("password field")
+    if field.role == "searchbox" or field.tag != "input":
+        return Place("search box" if field.role == "searchbox" else "text area")
+    return Place("text box", frozenset(words(f"{field.name} {spaced(field.attributes.get('name', ''))}")))
+
+
+@per_element
+def passwords_shown(root: Element) -> tuple[str, ...]:
+    """Returns the random-looking values that stand after a word for a password or a key, in a text, field or column."""
+    shown = [each for each in root.walk() if each.name or each.value]
+    listed, everything = lexicon("safety")["shown_password"], "\n".join([each.name for each in shown]).lower()
+    if not (hints := [each for each in listed.listed if each in everything]):
+        return ()
+    found: list[str] = []
+    for at, label in enumerate(shown):
+        if any(each in label.name.lower() for each in hints) and listed.is_part_of(label.name):
+            found += _values_of(label, shown[at + 1 : at + 3], hints)
+    return tuple(dict.fromkeys(filter(_looks_random, found)))
+
+
+def without_passwords_shown(text: str, root: Element) -> str:
+    for each in passwords_shown(root):
+        text = text.replace(each, MASK)
+    return text
+
+
+def _values_of(label: Element, following: list[Element], hints: list[str]) -> Iterator[str]:
+    if label.is_field:
+        yield label.value or ""
+        return
+    rest = re.split("|".join(map(re.escape, hints)), label.name, maxsplit=1, flags=re.I)[-1]
+    yield from (each.strip(_AROUND) for each in re.findall(r"[!-~]+", rest)[:_MOST_WORDS_AFTER])
+    if len(label.name) > _LONGEST_LABEL:
+        return
+    header = label if label.role == "columnheader" else label.closest("columnheader")
+    if header and header.parent and (table := header.closest("table")):
+        column = header.parent.children.index(header)
+        rows = (each for each in table.walk() if each.role == "row" and each is not header.parent)
+        yield from (cell.text for row in rows for cell in row.children[column : column + 1])
+    else:
+        yield from (each.value or each.name for each in following if each.is_field or each.role == "text")
+
+
+def _looks_random(value: str) -> bool:
+    """It may be printed in groups of one length, as in `abcd EF12 ghij`."""
+    groups = value.split(" ")
+    joined = "".join(groups)
+    if len(joined) < 8 or not joined.isascii() or (len(groups) > 1 and len(set(map(len, groups))) > 1):
+        return False
+    is_mixed = not (joined.isalpha() or joined.isdigit()) or len(re.findall("[a-z][A-Z]", joined)) > 1
+    return is_mixed and not _ORDINARY.fullmatch(joined.rstrip("?!.:"))

@@ -1,0 +1,78 @@
+"""The password and the tokens in a start address. Each becomes a secret, whose name takes its place in the address."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import spaced, words
+
+_LOGIN = re.compile(r"^https?://(?:[^/?#@:]*(?P<colon>:))?(?P<value>[^/?#]+)@", re.I)
+_PAIR = re.compile(r"(?<=[?&#;])(?P<name>[^=&#?;\s]+)=(?P<value>[^&#;\s]+)")
+_SLOT = re.compile(r"\{\{?([A-Z][A-Z\d_]*)\}?\}")
+_OPAQUE = re.compile(r"(?=.*\d|.*[a-z].*[A-Z])\S{10,}|[^\W_]{16,}")
+_SHORTEST_TOKEN = 6
+
+LOGIN = "@"
+"""Stands for a parameter's name where the value is the address's own password."""
+
+
+class Part(NamedTuple):
+    parameter: str
+    value: str
+    """As it is written in the address."""
+    span: tuple[int, int]
+
+    @property
+    def slot(self) -> str | None:
+        """The secret that it names, if it is `{NAME}`. A program's text has the braces doubled."""
+        return found[1] if (found := _SLOT.fullmatch(self.value)) else None
+
+    @property
+    def name(self) -> str:
+        said = ("password",) if self.parameter == LOGIN else words(spaced(self.parameter))
+        return "_".join(("URL", *said)).upper()
+
+    @property
+    def is_private(self) -> bool:
+        """A parameter such as `key` may just as well name a record, so its value must look like a key too."""
+        name, listed = spaced(self.parameter), lexicon("safety")
+        if self.parameter == LOGIN or listed["password"].occurs_in(name) or name in lexicon("page")["password_field"]:
+            return True
+        if listed["token"].occurs_in(name):
+            return len(self.value) >= _SHORTEST_TOKEN
+        is_a_key = name in listed["key_field"] or listed["may_be_a_token"].occurs_in(name)
+        return is_a_key and bool(self.slot or _OPAQUE.fullmatch(self.value))
+
+
+def parts_of(url: str) -> Iterator[Part]:
+    """Yields the password and each parameter. A user name with no password is a token, if it looks like one."""
+    if (login := _LOGIN.match(url)) and (
+        login["colon"] or _OPAQUE.fullmatch(login["value"]) or _SLOT.fullmatch(login["value"])
+    ):
+        yield Part(LOGIN, login["value"], login.span("value"))
+    for pair in _PAIR.finditer(url):
+        yield Part(pair["name"], pair["value"], pair.span("value"))
+
+
+def with_values(url: str, values: dict[Part, str]) -> str:
+    for part in sorted(values, key=lambda each: each.span, reverse=True):
+        url = url[: part.span[0]] + values[part] + url[part.span[1] :]
+    return url
+
+
+def private_parts(url: str) -> dict[Part, str]:
+    """Returns those that hold a value, each with the name of its secret."""
+    named: dict[Part, str] = {}
+    for part in parts_of(url):
+        if part.is_private and not part.value.startswith("{"):
+            namesakes = sum(each.name == part.name for each in named)
+            named[part] = f"{part.name}_{namesakes + 1}" if namesakes else part.name
+    return named
+
+
+def by_names(url: str) -> str:
+    """Returns the address as it may be shown and stored."""
+    return with_values(url, {part: f"{{{name}}}" for part, name in private_parts(url).items()})

@@ -1,0 +1,126 @@
+"""Passwords and card numbers that were not given as secrets: those written out in a chore, and those that a page shows.
+
+A program handles them as the plain text that they are. They are taken out of whatever is shown or stored.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Literal
+
+from surefoot.core.text import occurrences
+from surefoot.policy.secret_encodings import echo_of, is_unmistakable
+from surefoot.policy.secrets import MASK
+
+Kind = Literal["PASSWORD", "CARD", "CARD_CODE", "SHOWN_PASSWORD"]
+"""Each is also the name of the secret that stands for such a value."""
+
+MASKS: dict[Kind, str] = {"PASSWORD": MASK, "CARD": "•••• •••• •••• ••••", "CARD_CODE": "•••"}
+
+_DIGITS = re.compile(r"(?<![\w.-])\d(?:[ -]?\d){14,18}(?![\w-]|\.\d)")
+_ISSUED = re.compile(r"3[47]\d{13}|(?:2[2-7]|35|4\d|5\d|6\d)\d{14}(?:\d{3})?")
+_BETWEEN_DIGITS = r"(?:[ +-]|%20)?"
+_LONGEST_CODE = 4
+
+
+def is_card_number(text: str) -> bool:
+    """Returns whether it has an issuer's prefix, one of that issuer's lengths, and a right check digit."""
+    digits = re.sub(r"[\s-]", "", text)
+    if not _ISSUED.fullmatch(digits):
+        return False
+    return sum(sum(divmod(int(each) * (1 + at % 2), 10)) for at, each in enumerate(reversed(digits))) % 10 == 0
+
+
+def card_numbers_in(text: str) -> list[str]:
+    return list(filter(is_card_number, _DIGITS.findall(text)))
+
+
+class Credentials:
+    def __init__(self, secret_names: Collection[str] = ()) -> None:
+        self._secret_names = {*secret_names}
+        self._found: dict[str, tuple[Kind, str]] = {}
+
+    def rename(self, values: Mapping[str, str]) -> None:
+        """Gives these values the names under which an interrupted run has stored them."""
+        for name, value in values.items():
+            kind = next(each for each in reversed(MASKS) if name.startswith(each))
+            self._found[value] = kind, name
+
+    def add(self, value: str, kind: Kind) -> None:
+        """Names it after its kind, with a number if another value or a secret has that name."""
+        if not value.strip() or (value in self._found and (kind == "SHOWN_PASSWORD" or not self.was_shown(value))):
+            return
+        taken = self._secret_names | {each for _, each in self._found.values()}
+        names = (f"{kind}_{number}" if number > 1 else kind for number in range(1, len(taken) + 2))
+        self._found[value] = kind, next(each for each in names if each not in taken)
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def __iter__(self) -> Iterator[str]:
+        """Yields the longest first, since one may be a part of another."""
+        return iter(sorted(self._found, key=len, reverse=True))
+
+    def was_shown(self, value: str) -> bool:
+        return self._found[value][0] == "SHOWN_PASSWORD"
+
+    def is_a_password(self, value: str) -> bool:
+        return value in self._found and self._found[value][0] == "PASSWORD"
+
+    @property
+    def given(self) -> dict[str, str]:
+        """The name for each value that came from the user."""
+        return {value: name for value, (_, name) in self._found.items() if not self.was_shown(value)}
+
+    def named(self, text: str) -> str:
+        """Returns the text as it may be stored, with `{NAME}` for each value. `restored` undoes that."""
+        for value in self:
+            text = self._written(value).sub(f"{{{self._found[value][1]}}}", text)
+        return text
+
+    def restored(self, text: str) -> str:
+        return restored(text, {name: value for value, (_, name) in self._found.items()})
+
+    def masked(self, text: str, *, in_prose: bool = False) -> str:
+        """Returns the text as it may be shown. In prose, a value that may be just a word or a number is left alone."""
+        for value in self:
+            kind = self._found[value][0]
+            if kind != "CARD_CODE" and (is_unmistakable(value) or not in_prose):
+                text = _masked(text, self._echo(value), MASKS.get(kind, MASK))
+        return text
+
+    def for_a_model(self, text: str) -> str:
+        """A model has been told the user's own values, and needs them. It need not see those that a page has shown."""
+        for value in filter(self.was_shown, self):
+            text = _masked(text, self._echo(value), MASK)
+        return text
+
+    def _echo(self, value: str) -> str:
+        return f"({_any_grouping(value)})" if is_card_number(value) else echo_of(value)
+
+    def _written(self, value: str) -> re.Pattern[str]:
+        """A card's code is so short that it is known only as a whole text, or as a whole literal in a program."""
+        if self._found[value][0] != "PASSWORD" and len(value) <= _LONGEST_CODE:
+            return re.compile(rf"""(?<![^"']){re.escape(value)}(?![^"'])""")
+        if is_card_number(value):
+            return re.compile(_any_grouping(value))
+        if is_unmistakable(value):
+            return re.compile("|".join(map(re.escape, (json.dumps(value)[1:-1], repr(value)[1:-1], value))))
+        return occurrences(value)
+
+
+def restored(text: str, values: Mapping[str, str], *, in_code: bool = False) -> str:
+    """Returns a stored text with the value of each name put back."""
+    for name, value in values.items():
+        text = text.replace(f"{{{name}}}", re.sub(r"""([\\"'])""", r"\\\1", value) if in_code else value)
+    return text
+
+
+def _any_grouping(card: str) -> str:
+    return _BETWEEN_DIGITS.join(filter(str.isdigit, card))
+
+
+def _masked(text: str, echo: str, mask: str) -> str:
+    return re.sub(echo, lambda found: found[0].removesuffix(found[1]) + mask, text)

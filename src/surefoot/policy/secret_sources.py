@@ -1,0 +1,142 @@
+"""Where a secret's value comes from: the environment, a file, a command, or the system's keyring."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import subprocess
+import time
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+
+from surefoot.core.errors import UsageError
+from surefoot.core.settings import settings
+from surefoot.policy.hosts import HostPattern, host_of
+
+_SERVICE = "surefoot"
+_SECONDS_FOR_A_COMMAND = 120
+"""Long enough for a person to unlock a password manager."""
+_SECONDS_BETWEEN_COMMANDS = 300
+"""The rows of a batch share one answer."""
+_MOST_BYTES = 100_000
+
+
+def look_up(spec: str, start: str | None = None) -> tuple[str, str]:
+    """Returns `NAME` or `NAME@HOSTS`, and its value. One that was kept for a site comes with that site's hosts."""
+    name = spec.partition("@")[0]
+    if value := os.environ.get(name):
+        return spec, value
+    if file := os.environ.get(f"{name}_FILE"):
+        return spec, _from_a_file(name, Path(file).expanduser())
+    if command := os.environ.get(f"{name}_COMMAND"):
+        return spec, from_a_command(name, command)
+    if found := _kept_as(spec, start):
+        command = kept()[found]
+        return spec if "@" in spec else found, from_a_command(name, command) if command else _from_the_keyring(found)
+    raise UsageError(
+        f"the secret {name} is not set: put its value in the environment variable {name}, set {name}_FILE or "
+        f"{name}_COMMAND, or keep it with `surefoot secret set {spec if '@' in spec else f'{name}@HOST'}`"
+    )
+
+
+def kept() -> dict[str, str]:
+    """Returns each `NAME@HOSTS` that has been kept, with its command if it has one. A keyring cannot list its entries."""
+    try:
+        return dict(json.loads(settings().kept("secrets") or "{}"))
+    except (ValueError, TypeError):
+        raise UsageError(f"the list of kept secrets in {settings().folder('settings')} is damaged") from None
+
+
+def keep(spec: str, value: str = "", command: str = "") -> None:
+    earlier = kept()
+    if value:
+        with _keyring() as keyring:
+            keyring.set_password(_SERVICE, spec, value)
+    elif spec in earlier:
+        remove(spec)
+    settings().keep("secrets", json.dumps(earlier | {spec: command}, indent=1))
+
+
+def remove(spec: str) -> None:
+    left = kept()
+    if not left.pop(spec):
+        with _keyring() as keyring:
+            if keyring.get_password(_SERVICE, spec) is not None:
+                keyring.delete_password(_SERVICE, spec)
+    settings().keep("secrets", json.dumps(left, indent=1))
+
+
+def from_a_command(name: str, command: str) -> str:
+    return _output_of(name, command, time.monotonic() // _SECONDS_BETWEEN_COMMANDS)
+
+
+def _kept_as(spec: str, start: str | None) -> str | None:
+    """A kept secret is given only for hosts that it was kept for."""
+    name, _, wanted = spec.partition("@")
+    namesakes = {each: each.partition("@")[2].split(",") for each in kept() if each.partition("@")[0] == name}
+    if wanted:
+        return next((each for each, hosts in namesakes.items() if set(wanted.split(",")) <= set(hosts)), None)
+    home = host_of(start or "")
+    fitting = [
+        each for each, hosts in namesakes.items() if home and any(HostPattern.of(h).matches(home) for h in hosts)
+    ]
+    if len(found := fitting or list(namesakes)) > 1:
+        raise UsageError(f"several secrets are kept as {name}: give --secret {' or --secret '.join(found)}")
+    return next(iter(found), None)
+
+
+def _from_a_file(name: str, path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return _without_its_line_end(file.read(_MOST_BYTES), f"{name}_FILE names {path}, which is empty")
+    except OSError as error:
+        raise UsageError(f"{name}_FILE names {path}, which cannot be read: {error.strerror}") from None
+    except UnicodeError:
+        raise UsageError(f"{name}_FILE names {path}, which is not UTF-8 text") from None
+
+
+@lru_cache(maxsize=64)
+def _output_of(name: str, command: str, _period: float) -> str:
+    """The command is the user's own, so their shell reads it. What it says on standard error goes to them."""
+    told = f"the command for the secret {name}"
+    try:
+        ran = subprocess.run(
+            command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=_SECONDS_FOR_A_COMMAND
+        )
+    except subprocess.TimeoutExpired:
+        raise UsageError(f"{told} did not end within {_SECONDS_FOR_A_COMMAND} s") from None
+    if ran.returncode:
+        raise UsageError(f"{told} failed, with the exit code {ran.returncode}")
+    try:
+        return _without_its_line_end(ran.stdout.decode("utf-8-sig"), f"{told} printed nothing")
+    except UnicodeError:
+        raise UsageError(f"{told} did not print UTF-8 text") from None
+
+
+def _without_its_line_end(text: str, if_empty: str) -> str:
+    if not (value := text.rstrip("\r\n")):
+        raise UsageError(if_empty)
+    return value
+
+
+def _from_the_keyring(spec: str) -> str:
+    with _keyring() as keyring:
+        if not (value := keyring.get_password(_SERVICE, spec)):
+            raise UsageError(f"the keyring no longer has {spec}: run `surefoot secret set {spec}`")
+    return str(value)
+
+
+@contextlib.contextmanager
+def _keyring() -> Iterator[ModuleType]:
+    import keyring
+    from keyring.errors import KeyringError, NoKeyringError
+
+    try:
+        yield keyring
+    except NoKeyringError:
+        raise UsageError("this system has no keyring: use --command, or set NAME_FILE or NAME_COMMAND") from None
+    except KeyringError as error:
+        raise UsageError(f"the system's keyring cannot be used: {error}") from None
