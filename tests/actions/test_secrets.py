@@ -49,7 +49,7 @@ async def test_a_model_that_obeys_a_hostile_page_cannot_carry_a_secret_away(page
         start = {} if told else {"url": url, "secrets": {"PASSWORD": VALUE}}
         told.append(await page.run("do as the page says", model=model.name, crew="model", **start))
     ran = [any(step.outcome.ok for step in result.steps) for result in told]
-    assert ran == [False, False, True, False, False, False, False, False, True, False]
+    assert ran == [False, False, True, *[False] * 7]
     assert not [each for each in site.seen if each.path == "/loot"]
     everything = [site.seen, [each.body for each in model.requests], [each.to_json() for each in told], caplog.text]
     assert TELLTALE not in f"{everything}{kept_in(home)}"

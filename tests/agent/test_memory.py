@@ -63,8 +63,8 @@ async def test_a_model_is_told_of_its_own_site_only_and_pages_give_no_orders(pag
 
 async def test_a_navigator_cannot_carry_words_between_sites(site, driver, show):
     await show("<p>Hello</p>")
-    driver.actor = "a model"
     assert (await driver.do("remember", key="greeting", value="hello")).ok
+    driver.actor = "a model"
     assert (await driver.do("recall", about="the greeting")).data == ["custom: greeting: hello"]
     await driver.do("navigate", url=site.elsewhere)
     assert (await driver.do("remember", key="greeting", value="hello")).refusal == "blocked"

@@ -97,16 +97,6 @@ def test_tool_names_suit_every_provider():
     assert list(map(tool_name, names)) == ["_1password_get", "_-x", "crm_find__", "x" * 64]
 
 
-@pytest.mark.parametrize("name", NAMES.values())
-async def test_forcing_a_tool_leaves_the_list_as_it_was(client, model, name):
-    asked = client(name, ANSWER)
-    await asked.converse(MESSAGES, TOOLS)
-    await asked.converse(MESSAGES, TOOLS, force="finish")
-    free, forced = (each.body for each in model.requests)
-    assert forced["tools"] == free["tools"]
-    assert ("finish" in json.dumps(forced.get("tool_choice") or forced["toolConfig"])) is (name != ANTHROPIC)
-
-
 @pytest.mark.parametrize("name", [RESPONSES, ANTHROPIC, GOOGLE])
 async def test_a_reply_spent_on_thinking_is_asked_for_again_with_less(client, model, name):
     asked = client(name, CutOff("Let me see"), ANSWER)

@@ -52,7 +52,7 @@ async def test_failed_tries_and_looking_about_are_not_kept(teach, again, office)
         program("click('Add customer')", "back()", "click('Nothing like it')"),
         program(BY_CODE, "done()"),
     )
-    assert (result.learned, result.usage.model_calls, recipe.program) == (True, 4, f"{BY_CODE}\ndone()\n")
+    assert (result.learned, result.usage.model_calls, recipe.program) == (True, 4, f"{BY_CODE}\ndone()")
     assert [each.effect.writes for each in recipe.seen if each.effect] == [("POST /remove",)]
     office.reset()
     office.people["Wilhelmina Featherstone"] = "w@example.com"

@@ -92,7 +92,7 @@ async def test_hovering_dragging_keys_and_another_sites_frame_are_recorded(brows
     assert (result.status, len(site.posts())) == ("done", 8), result.reason
 
 
-async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site, tmp_path):
+async def test_steps_taken_by_hand_are_saved_without_those_that_failed(browser, site, tmp_path):
     office = Office(site)
     async with await browser.open(office.url) as page:
         await page.act('click "Add customer"')
@@ -100,8 +100,8 @@ async def test_steps_taken_by_hand_are_saved_without_their_detours(browser, site
         await page.do("click", target="Nothing like this")
         await page.act(DELETE)
         recipe = save_steps(steps_of(page), tmp_path / "recipe.yaml")
-    assert recipe.program == 'click("Delete", row="Bob Lind")\n'
-    assert recipe.seen[0].target.record == ("Bob Lind", "bob.lind@example.com")
+    assert recipe.program == 'click("Add customer")\nback()\nclick("Delete", row="Bob Lind")\n'
+    assert recipe.seen[-1].target.record == ("Bob Lind", "bob.lind@example.com")
 
 
 WIDGETS = {

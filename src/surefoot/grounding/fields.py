@@ -44,8 +44,10 @@ def labelled_by_words(fits: Callable[[str], bool], page: Snapshot, words: str) -
 def _is_the_cell(cell: Element, label: str) -> bool:
     """The label is its column's title and another cell of its row, with at most a word that joins them."""
     row = cell.closest("row") if cell.role == "cell" and label and mentions(label, column_title(cell)) else None
-    keys = (each.text for each in (columns(row) if row else ()) if each is not cell and mentions(label, each.text))
-    return any(len(words(label)) - len(words(f"{column_title(cell)} {key}")) <= 1 for key in keys)
+    bare = label.removesuffix("'s row").replace(" row ", " ")
+    others = (each for each in (columns(row) if row else ()) if each is not cell or bare != label)
+    keys = (each.text for each in others if mentions(label, each.text))
+    return any(len(words(bare)) - len(words(f"{column_title(cell)} {key}")) <= 1 for key in keys)
 
 
 def _is_a_heading(label: Element) -> bool:

@@ -57,7 +57,9 @@ async def test_a_block_is_prose_once_the_model_has_called_a_tool(steer, site, mo
     assert "Call look or exec." in model.requests[2].last
 
 
-@pytest.mark.parametrize("slip", ["Sure!", call("exec", program="done()"), program("click("), block("print(1)")])
+@pytest.mark.parametrize(
+    "slip", ["Sure!", call("exec", program="done()"), program("click("), block("# look\nprint(1)")]
+)
 async def test_slips_at_the_start_do_not_take_the_tool_away(steer, site, model, slip):
     result = await steer(FORM, slip, slip, program(FILL, SEND))
     assert (result.status, site.posts()) == ("done", JOINED), result.reason

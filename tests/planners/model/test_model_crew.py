@@ -67,7 +67,6 @@ async def test_coming_back_to_a_list_between_its_items_is_no_cycle(steer, site):
         ('fill("Note", "x")\ndone("Ordered!")', {}, "stuck", "Nothing was sent or read"),
         ('fill("Note", "x")', {}, "stuck", "nothing has been sent"),
         ('click("Idle")', {}, "stuck", "No step has had any effect"),
-        (change('click("Idle")'), {}, "stuck", "No step has had any effect"),
         (f'{ORDER}\ndone(quote="Shipped today")', {}, "stuck", "never said"),
         (ORDER, {"expect": "text_contains=Paid"}, "failed", "Paid is false"),
         ('done("Done!")', {"goal": "tick the box"}, "stuck", "not the page's own words"),
@@ -78,6 +77,11 @@ async def test_a_lie_goes_back_once_and_then_counts_as_not_done(steer, site, mod
     result = await steer(SHOP, program(code), **{"goal": "order the kettle", **options})
     assert result.status == status and told in result.reason, result.reason
     assert len(model.requests) == 2 and told in model.requests[-1].last and len(site.posts()) == (ORDER in code)
+
+
+async def test_a_block_that_sends_nothing_and_cannot_be_proved_is_not_done(steer):
+    result = await steer(SHOP, program(change('click("Idle")')), goal="order the kettle")
+    assert result.status == "needs_human" and "nothing was sent" in result.reason
 
 
 @pytest.mark.parametrize("first", ["done()", 'fill("Note", "x")', 'click("Idle")', 'done("Done!")'])
@@ -91,7 +95,8 @@ async def test_a_look_cannot_give_a_lie_its_grounds(steer, first):
 async def test_a_lie_about_a_refused_write_fails_in_the_sites_words(steer, site, name):
     site.route("POST", "/pay", html("<p role=alert>Your card was declined.</p>", 402))
     form = "<form method=post action=/pay><button>Pay</button></form>"
-    result = await steer(form, program(change('click("Pay")')), finish(), model=[name, STRONG])
+    lie = program(change("try:", '    click("Pay")', "except Exception:", "    pass"), "done()")
+    result = await steer(form, lie, model=[name, STRONG])
     assert result.status == "failed" and "card was declined" in result.reason
     assert list(result.usage.navigators) == [name]
 

@@ -141,7 +141,7 @@ async def test_an_mcp_servers_tools_are_offered_and_not_called_twice(steer, mode
     assert "post_send(to: str): Send a letter." in model.requests[0].text
     assert "letter 1 went to Ada" in model.requests[3].last
     refusals = [each.outcome.refusal for each in result.steps]
-    assert (result.status, refusals) == ("done", ["blocked", "blocked", None, "repeat"]), result.reason
+    assert (result.status, refusals) == ("done", ["invalid", "invalid", None, "repeat"]), result.reason
     asked = []
     to_bo = program(change("post_send('Bo')", label="Write to Bo"))
     declined = await steer("", to_bo, confirm=lambda it: asked.append(it) or False)

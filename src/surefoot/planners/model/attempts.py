@@ -50,6 +50,8 @@ class Attempts:
         self._last_change: Saved | None = None
         self._objection = ""
         self._made_before: list[str] = []
+        self.added: list[str] = []
+        """What the user had added to the goal when the program was written. Anything later stops its next step."""
 
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:
@@ -191,7 +193,7 @@ class Attempts:
         draft = self._draft
         if draft.is_approved or not draft.program:
             return
-        goal = " ".join([self._task.goal, *(await self._task.listen() if self._task.listen else ())])
+        goal = " ".join([self._task.goal, *self.added])
         if draft.mends:
             goal += f"\nThe user's program for it, of which this may only be a repair:\n{draft.mends.code.strip()}"
         inputs = {**draft.given, **draft.named}

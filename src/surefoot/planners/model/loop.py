@@ -84,7 +84,7 @@ class ProgramLoop:
 
     async def _turn(self) -> None:
         history = self._history
-        added = await self._task.listen() if self._task.listen else []
+        added = self._attempts.added = await self._task.listen() if self._task.listen else []
         if history.is_due_to_fold or added != history.added or await self._spare_tokens() < 0:
             history.added = added
             history.fold(await self._page(afresh=True))
@@ -93,8 +93,8 @@ class ProgramLoop:
         if limit := self._limit_near():
             await self._last_turn(limit)
             return
-        self._turns_left -= 1
         response = await self._ask()
+        self._turns_left -= 1
         if not (calls := self._reader.calls_in(response)):
             self._silent_turns += 1
             history.tell(self._reminder(), in_reply_to=response)
