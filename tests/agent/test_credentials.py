@@ -64,6 +64,16 @@ async def test_a_password_that_was_never_typed_is_not_stored(page, site, traces)
     assert (result.status, traces(result, "um-Tree7")) == ("stuck", [])
 
 
+async def test_a_preview_and_the_logs_show_no_card(page, site, traces):
+    code = f'fill_form({{"Kartennummer": "{CARD}"}}, submit="Save")'
+    assert traces(await page.exec(code, url=site.page("/", FORM), dry_run=True), CARD) == []
+    await page.do("navigate", url=site.url)
+    await page.do("fill", target="Kartennummer", text="4012888888881881")
+    await page.do("click", target="Save")
+    logged = str(await page.logs(all=True))
+    assert "POST" in logged and "8888" not in logged
+
+
 async def test_a_plain_password_is_not_taken_for_the_secret_of_that_name(page, site, office, recipe):
     site.page(
         "/new", "<form method=post action=/save><label>New password <input name=new></label><button>Save</button>"

@@ -386,7 +386,7 @@ class Run:
             url=driver.shown(url),
             steps=driver.steps,
             usage=usage,
-            plan=self._plan,
+            plan=[replace(each, words=driver.shown(each.words), step=driver.shown(each.step)) for each in self._plan],
             learned=self.learning.recipe is not None and not self.learning.why_not,
             not_learned_because=redact(self.learning.why_not),
             printed=redact("".join(text for _, text in prints)),

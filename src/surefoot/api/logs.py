@@ -10,6 +10,7 @@ from surefoot.browser.logs import ConsoleMessage, LoggedRequest, console_of, req
 from surefoot.browser.window import Window
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import clip, spaced
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.requests import Request, is_key
 from surefoot.policy.secrets import MASK
 
@@ -32,10 +33,10 @@ class Logs:
         return asdict(self)
 
 
-async def logs(window: Window, console: bool, network: bool, everything: bool) -> Logs:
+async def logs(window: Window, credentials: Credentials, console: bool, network: bool, everything: bool) -> Logs:
     def shown(text: str) -> str:
         # Masked before it is cut, or half a secret could be left.
-        masked = _NAMED_VALUE.sub(_without_credential, window.rules.secrets.redact(text))
+        masked = _NAMED_VALUE.sub(_without_credential, window.rules.secrets.redact(credentials.masked(text)))
         return clip(" ".join(masked.split()), _LONGEST_TEXT)
 
     messages = await console_of(window.tab, everything) if console or not network else []

@@ -37,6 +37,7 @@ from surefoot.core.result import Result
 from surefoot.core.snapshot import Element
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.planners.steps.compiler import Compiled, NotPlainSteps
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.rules import Rules
 from surefoot.programs.sandbox import Variables
 from surefoot.programs.source import Program
@@ -59,6 +60,8 @@ class Page:
         self._history = PageHistory()
         self._steering = Steering()
         self._variables = Variables()
+        self._credentials = Credentials()
+        """Those of the last run, and of the commands since."""
         self._held_options: dict[str, Any] = {}
         """Options that hold for every command, apart from those that are the window's rules."""
         self._actor = "user"
@@ -169,7 +172,7 @@ class Page:
     async def logs(self, *, console: bool = False, network: bool = False, all: bool = False) -> Logs:
         """The current tab's errors and requests, or only one kind. `all` adds plain messages, images and the like."""
         self._check_open()
-        return await logs(self._window, console, network, all)
+        return await logs(self._window, self._credentials, console, network, all)
 
     async def screenshot(self, *, marks: bool = False, full: bool = False) -> Path:
         """Saves a PNG of the viewport or the `full` page, with each control's number on it if `marks` is set."""
@@ -217,7 +220,7 @@ class Page:
             self._history.steps += driver.steps
 
     async def _carry_out(self, run: Run) -> Result:
-        run.steering = self._steering
+        run.steering, self._credentials = self._steering, run.brief.credentials
         run.runs_once_at_a_time &= self._claims_chores
         result = await run.carry_out(self._window, self._snapshotter, self._history.steps)
         self._history.steps += result.steps
@@ -272,7 +275,7 @@ class Page:
             enabled=options.enable,
             actor=self._actor,
         )
-        driver.gate.limit = options.max_changes
+        driver.gate.limit, driver.credentials = options.max_changes, self._credentials
         return driver
 
 
