@@ -58,7 +58,7 @@ async def test_what_a_person_has_set_is_left_alone_until_the_next_commit(page, s
     code = 'for note in ("a", "b"):\n    check("Large")\n    fill("Note", note)\n    click("Order")'
     page._steering.take_over()
     run = asyncio.create_task(page.exec(code, url=site.page("/", form)))
-    await until(lambda: page._steering.holding and page._steering._corrections._first_seen)
+    await until(lambda: page._steering.holding and page._steering._driver.with_a_person)
     await page._window.tab.page.get_by_label("Small").check()
     page._steering.hand_back()
     result = await run

@@ -52,7 +52,10 @@ async def test_changed_fields_must_be_sent_as_they_were_set(show, driver, site, 
     await driver.do("fill", target="City", text="Leeds")
     await driver.do("click", target="Save")
     ended = told_in_full(await claim(doubt_seen=True), driver.ledger)
-    assert ended.reason == '"City" was set to "Leeds", and "Hull" was sent. This went through: POST /save -> 200.'
+    assert (
+        ended.reason
+        == '"City" was set to "Leeds", and "Hull" was sent. This went through: click "Save" (POST /save -> 200).'
+    )
 
 
 @pytest.mark.parametrize(

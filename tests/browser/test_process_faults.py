@@ -41,7 +41,7 @@ def kill_the_browser(_, family):
     [
         (lambda process, _: process.kill(), -signal.SIGKILL, None),
         (lambda process, _: os.killpg(process.pid, signal.SIGINT), 130, "interrupted"),
-        (kill_the_browser, 5, "the browser has closed. This went through: POST /order -> 303."),
+        (kill_the_browser, 5, 'the browser has closed. This went through: click "Order" (POST /order -> 303).'),
     ],
     ids=["SIGKILL", "Ctrl-C", "browser killed"],
 )

@@ -90,9 +90,9 @@ async def test_a_list_that_changes_while_a_guard_deliberates(show, driver, site,
 
     page = await show(f"""<table id=list><tr><td><span>?</span><td><button>Delete</button>
         <td><select onchange="post('/delete', {{who: people[0]}})"><option>Member<option>Banned</select></table>{REUSING}""")
-    driver.guards.append(Slow())
     target = page.fields[0] if action == "select" else delete_button(page)
-    assert (await driver.do(action, target=target.ref, **params)).refusal == "stale"
+    with driver.watched_by(Slow()):
+        assert (await driver.do(action, target=target.ref, **params)).refusal == "stale"
     assert not deleted(site)
 
 

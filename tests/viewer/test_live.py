@@ -4,72 +4,18 @@ import asyncio
 import http.client
 import re
 import threading
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-import pytest
 from invoices import WRITE_OFF, Invoices, statuses
-from playwright.async_api import Page, expect
+from playwright.async_api import expect
 from scripted_models import change, program
 from sites import html, redirect, until
 
 from surefoot.core.errors import PageError
-from surefoot.viewer.live import Live
 from surefoot.viewer.render import unref
-
-expect.set_options(timeout=30_000)
 
 FORM = """<form method=post action=/save><label>Name <input name=name></label> <label>City <input name=city></label>
 <button>Save</button></form> <button onclick="say('<b>Helped</b>')">Help</button>"""
-
-
-@dataclass
-class Watching:
-    run: asyncio.Task
-    viewer: Page
-    url: str
-
-    async def press(self, name):
-        await self.viewer.get_by_role("button", name=name, exact=True).click()
-
-    async def sees(self, part, text):
-        await expect(self.viewer.locator(f"#{part}")).to_contain_text(text)
-
-    async def submit(self, label, text, button):
-        await self.viewer.get_by_label(label, exact=True).fill(text)
-        await self.press(button)
-
-    async def click_in_picture(self, page, selector):
-        await expect(self.viewer.locator("#picture")).to_be_visible()
-        target = await page._window.tab.page.locator(selector).bounding_box()
-        scale = (await self.viewer.locator("#picture").bounding_box())["width"] / 1280
-        place = {"x": (target["x"] + 8) * scale, "y": (target["y"] + 8) * scale}
-        await self.viewer.locator("#picture").click(position=place)
-
-
-@pytest.fixture
-async def watch(browser, page, site):
-    """Starts a run, paused at its start page, and opens its live page."""
-    context, runs, faults = await browser._engine._browser.new_context(), [], []
-    context.on("weberror", faults.append)
-
-    async def watch(markup, goal, asks=(), by=page.run, **options):
-        said = asyncio.Queue()
-        live = Live(said.put_nowait, paused=True)
-        options |= dict.fromkeys(asks, live.ask)
-        runs.append(asyncio.create_task(by(goal, url=site.page("/", markup), watcher=live, **options)))
-        url = (await asyncio.wait_for(said.get(), 30)).split()[-1]
-        watching = Watching(runs[-1], await context.new_page(), url)
-        await watching.viewer.goto(url)
-        await watching.sees("status", "You are in control" if "hand_over" in asks else "Paused")
-        return watching
-
-    yield watch
-    for run in runs:
-        run.cancel()
-    await asyncio.gather(*runs, return_exceptions=True)
-    await context.close()
-    assert not faults
 
 
 async def test_step_change_a_value_add_a_note_and_an_instruction_and_approve(watch, site):
@@ -155,8 +101,9 @@ async def test_what_a_person_has_sent_is_not_sent_again(watch, page, site):
     await expect(page._window.tab.page.get_by_text("Sent")).to_be_visible()
     await live.press("Hand back")
     await live.press("Resume")
-    assert (await live.run).steps[-1].outcome.refusal == "repeat"
-    assert len(site.posts()) == 1
+    result = await live.run
+    assert (result.status, len(site.posts())) == ("done", 1), result.reason
+    assert result.steps[-1].outcome.summary.endswith("since a person has pressed it")
 
 
 async def test_a_captcha_is_handed_to_the_watcher_of_a_headless_run(watch, page, site):

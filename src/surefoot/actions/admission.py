@@ -22,6 +22,7 @@ from surefoot.safety.ledger import Sending
 from surefoot.safety.repeats import SentTwice, retried_in, sent_before
 
 _MOST_BLOCKED_TOLD = 10
+_SECONDS_FOR_A_PERSONS_WRITE = 10.0
 _SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
 """A socket owes no answer, so none is waited for as long as a request's."""
 
@@ -45,7 +46,7 @@ async def pass_or_stop(
 ) -> Verdict:
     """`ctx` is the step that may have caused it, if there is one."""
     gate, own = driver.gate, driver.window.traffic.own
-    cause = cause_of(ctx, request) if ctx else _by_a_person(driver) if driver.with_a_person else None
+    cause = cause_of(ctx, request) if ctx else _by_a_person(driver, request) if driver.with_a_person else None
     if ctx and cause and await is_polled(ctx, cause, request):
         cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
@@ -70,8 +71,10 @@ async def pass_or_stop(
     return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
 
 
-def _by_a_person(driver: BaseDriver) -> Cause:
-    return Cause(driver.window.tab.url, "what a person sent", by_a_person=True)
+def _by_a_person(driver: BaseDriver, request: Request) -> Cause:
+    press, entries = driver.pressed_by_hand, driver.ledger.edits.found_in(request.values)
+    label, block = (press.label, press.block) if press else ("what a person sent", None)
+    return Cause(driver.window.tab.url, label, block=block, by_a_person=True, entries=entries)
 
 
 def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) -> Write:
@@ -161,4 +164,8 @@ def _by_hand(driver: BaseDriver, write: Write) -> Verdict:
     ledger.edits.note_sent([write], None)
     if write.method == "WS":
         ledger.note(write, "accepted")
+    elif driver.pressed_by_hand:
+        ledger.wait_for(write, _SECONDS_FOR_A_PERSONS_WRITE)
+    if driver.pressed_by_hand:
+        driver.pressed_by_hand.outcome.writes.append(write)
     return Verdict(on_answer=answer)

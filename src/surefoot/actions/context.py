@@ -142,8 +142,10 @@ class BaseDriver(ABC):
         self.actor = actor
         """Who is deciding: the `by` of the steps to come."""
         self.with_a_person = False
+        self.pressed_by_hand: StepContext | None = None
+        """The last control that the person has pressed, where that is known. What the page sends is laid to it."""
         self.set_by_a_person: set[str] = set()
-        """The refs of the fields that a person has set since the last commit. No step changes them."""
+        """The refs of the fields that hold a person's correction. No step changes them."""
         self.is_only_looking = False
         self.doubt = ""
         self.turning: Turning | None = None

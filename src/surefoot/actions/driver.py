@@ -5,7 +5,8 @@ validate -> resolve target -> gate -> journal -> real input -> settle -> Outcome
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -26,16 +27,24 @@ from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
 from surefoot.browser.interceptor import Verdict
 from surefoot.browser.settle import Moment
+from surefoot.browser.window import Window
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described, key_of
+from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite
 
 _TRIES_AT_A_MOVING_TARGET = 4
 _WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
+
+
+def _without(guard: Guard, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
+    """A guard that was added twice stays once."""
+    at = guards.index(guard)
+    return guards[:at] + guards[at + 1 :]
 
 
 class Driver(BaseDriver):
@@ -45,18 +54,46 @@ class Driver(BaseDriver):
     _fault: Exception | None = None
     _has_begun = False
     _under_way: tuple[StepContext, ...] = ()
+    _first: tuple[Guard, ...] = ()
+    _last: tuple[Guard, ...] = ()
+
+    @property
+    def guards(self) -> tuple[Guard, ...]:
+        """Those of the rules are always among them. Any other is added for a while, and takes away only itself."""
+        return (*self._first, *self._of_the_rules, *self._last)
 
     @cached_property
-    def guards(self) -> list[Guard]:
+    def _of_the_rules(self) -> list[Guard]:
         return guards_of(self)
 
-    def guarded_by(self, guard: Guard) -> AbstractContextManager[None]:
+    @contextmanager
+    def guarded_by(self, guard: Guard) -> Iterator[None]:
         """It is asked first, so that nobody is asked to approve what it would stop."""
-        return self._setting("guards", [guard, *self.guards])
+        self._first = (guard, *self._first)
+        try:
+            yield
+        finally:
+            self._first = _without(guard, self._first)
 
-    def watched_by(self, guard: Guard) -> AbstractContextManager[None]:
+    @contextmanager
+    def watched_by(self, guard: Guard) -> Iterator[None]:
         """It is asked last, so it sees only what the others let through."""
-        return self._setting("guards", [*self.guards, guard])
+        self._last = (*self._last, guard)
+        try:
+            yield
+        finally:
+            self._last = _without(guard, self._last)
+
+    def for_a_pass(self, window: Window) -> Driver:
+        """Returns the driver of a preview or a proof. It can write nothing, and shares the rules, time and money."""
+        beside = Driver(window, Snapshotter(window), budget=self.budget, rules=self.rules, enabled=self.enabled)
+        beside.gate.only_reads, beside.gate.reads = True, self.gate.reads
+        beside._first, beside._last = (
+            tuple(kept for each in guards if (kept := each.for_a_pass())) for guards in (self._first, self._last)
+        )
+        beside.passwords, beside.site_memory = self.passwords, self.site_memory
+        beside.events.subscribe(lambda event: self.events.emit(event) if event.kind == "notice" else None)
+        return beside
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
         await self._take_over()
@@ -85,10 +122,11 @@ class Driver(BaseDriver):
         parent = self._under_way[-1].step if self._under_way else None
         await self.window.inspect_with(self.admit, self.rules.scope)
         try:
-            action = registry[named]
-            if counted and not parent and action.effect != "free":
+            action: Action | None = registry[named]
+            if counted and not parent and registry[named].effect != "free":
                 for guard in self.guards:
-                    await guard.hold_step(step, params)
+                    if answer := await guard.hold_step(step, params):
+                        action, step.outcome = None, answer
                 self.budget.spend_step()
         except Refused as refusal:
             action, step.outcome = None, Outcome(name, str(refusal), refusal.kind)

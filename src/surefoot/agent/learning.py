@@ -46,7 +46,7 @@ class Learning:
         self._brief, self._executions = brief, executions
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
         self._found: Found | None = None
-        self._kept, self._is_steered = "", False
+        self._kept = ""
         self.passed_over = ""
         """Why the file that this goal's recipe was saved as is not replayed."""
         self.draft: Draft | None = None
@@ -104,9 +104,8 @@ class Learning:
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
         """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
         if steered:  # what a person changed this once must not come back unasked
-            self._remembers, self._is_steered, self.why_not = False, True, "A person changed what it did."
-            if not self._brief.options.save:
-                return conclusion
+            self.why_not = "A person changed what it did."
+            return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
@@ -215,9 +214,9 @@ class Learning:
         return [each for each in steps if each not in abandoned or each.action == "log_in" or each in login]
 
     def _from_plain_steps(self, driver: Driver) -> Recipe:
-        """Where a person has added steps, the goal no longer tells them all, so they are kept as they were taken."""
+        """Steps that are not those of one program are kept as they were taken."""
         executions, brief = [each for each in self._executions if each.by == "builtin"], self._brief
-        if len({each.program for each in executions}) != 1 or self._is_steered:
+        if len({each.program for each in executions}) != 1:
             return of_recorded_steps(self._not_abandoned(driver.steps), self._start)
         calls = [call for each in executions for call in each.calls if call.outcome and not call.error]
         variables = brief.options.variables

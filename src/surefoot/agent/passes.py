@@ -9,10 +9,8 @@ from dataclasses import dataclass, replace
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.guards.approval import approved_by_a_person
-from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.human_handoff import with_people
 from surefoot.browser.copies import Login, copy_of, fresh_tab, hand_back
-from surefoot.browser.window import Window
 from surefoot.core.approval import Approval
 from surefoot.core.changes import summary
 from surefoot.core.errors import LimitReached, PageError, Refused
@@ -21,7 +19,6 @@ from surefoot.core.outcome import Step, short_url
 from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.perception.challenges import challenge
 from surefoot.perception.page_state import login_form
-from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.requests import without_tokens
 from surefoot.programs.blocks import Blocks, counted
@@ -194,7 +191,7 @@ class Passes:
         driver, login, logins = task.driver, None, 0
         await driver.events.emit(Event("pass", "preview"))
         async with copy_of(driver.window) as copy:
-            beside = _beside(driver, copy)
+            beside = driver.for_a_pass(copy)
 
             async def keep_the_login(event: Event) -> None:
                 nonlocal login, logins
@@ -220,7 +217,7 @@ class Passes:
             intent.mark("unproved", "it was cut short")
         for pause in (*_SECONDS_TO_CATCH_UP, None):
             async with fresh_tab(driver.window) as tab:
-                proof = await self._read(self._task, _beside(driver, tab), self.start)
+                proof = await self._read(self._task, driver.for_a_pass(tab), self.start)
             # A line that fails because a block was skipped, or an error that is caught, leaves no proof possible.
             fault = proof.fault or (proof.stop.reason if proof.stop and not proof.reached else "")
             missing = labels.intersection(proof.labels)
@@ -257,16 +254,6 @@ class Passes:
             reached[0].mark("skipped")
         has_caught = any(call.error for each in task.executions for call in each.calls)
         return Reading(reached, None if has_ended else conclusion, await _fault(driver), has_caught)
-
-
-def _beside(driver: Driver, window: Window) -> Driver:
-    """Its steps are not the run's, and it can write nothing. Time and money are shared."""
-    beside = Driver(window, Snapshotter(window), budget=driver.budget, rules=driver.rules, enabled=driver.enabled)
-    beside.gate.only_reads, beside.gate.reads = True, driver.gate.reads
-    beside.guards[:0] = (each for each in driver.guards if isinstance(each, NamedSites))
-    beside.passwords, beside.site_memory = driver.passwords, driver.site_memory
-    beside.events.subscribe(lambda event: driver.events.emit(event) if event.kind == "notice" else None)
-    return beside
 
 
 def _was_found_missing(intent: Intent) -> bool:

@@ -235,7 +235,8 @@ class Run:
             if not (beside and crew.navigators):
                 return await self._hand_round(goal, crew)
             first = crew.navigators[0]
-            return await first.pursue(self._beside(self._task(goal, first), beside))
+            with self._guarding(task := self._beside(self._task(goal, first), beside)):
+                return await first.pursue(task)
         finally:
             self._is_delegating = was_delegating
 
@@ -292,7 +293,9 @@ class Run:
                 await self.events.emit(
                     Event("notice", f"{navigators[index - 1].name} hands over to {navigator.name}: {handover}")
                 )
-            await self.events.emit(Event("navigator", navigator.name))
+            writer = getattr(navigator, "navigator", navigator)
+            code = writer.program.code if isinstance(writer, Scripted) and goal is self._whole_goal else ""
+            await self.events.emit(Event("navigator", navigator.name, program=self.driver.shown(code)))
             started = self.driver.budget.seconds_used
             try:
                 with self.driver.acting_as(actor), self._guarding(task):
@@ -320,7 +323,7 @@ class Run:
         if not self._named_sites:
             told = " ".join([self.brief.goal, self._whole_goal, *self.brief.options.variables.values()])
             self._named_sites = NamedSites(self.driver, told, [self.brief.start or "", self._first_url])
-        return self.driver.guarded_by(self._named_sites)
+        return task.driver.guarded_by(self._named_sites)
 
     def _task(self, goal: str, navigator: Navigator, handover: str = "") -> Task:
         usage = self.usage.navigators.setdefault(navigator.name, Usage())

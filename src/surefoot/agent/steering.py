@@ -11,17 +11,16 @@ from typing import Any
 from surefoot.actions.context import StepContext
 from surefoot.actions.driver import Driver
 from surefoot.actions.guards.base import Guard
-from surefoot.core.errors import LimitReached, PageError, Refused, UsageError
+from surefoot.agent.corrections import Corrections
+from surefoot.agent.sent_forms import Held, SentForm
+from surefoot.agent.takeover import Takeover
+from surefoot.core.errors import LimitReached, Refused, UsageError
 from surefoot.core.events import Event
-from surefoot.core.outcome import Step
+from surefoot.core.outcome import Outcome, Step
 from surefoot.core.result import Conclusion
-from surefoot.core.snapshot import Element, Node, Snapshot
-from surefoot.core.text import clip
-from surefoot.perception.context import form_of
-from surefoot.perception.signature import held_by
+from surefoot.perception.context import described
 
 STOPPED = "a person said so"
-_SECONDS_BETWEEN_LOOKS = 0.25
 
 
 class Steering(Guard):
@@ -31,8 +30,13 @@ class Steering(Guard):
         self.paused = False
         self.holding = False
         """Whether the run has come to rest."""
-        self.next: tuple[Step, dict[str, Any]] | None = None
-        """The step that is held, and its parameters, which may still be changed."""
+        self.next: Held | None = None
+        self.last_read: Step | None = None
+        self.holds_data = False
+        """Whether what that step has read has yet to reach its program, and so may still be changed."""
+        self.takeover: Takeover | None = None
+        self.warning = ""
+        """Why the run has paused by itself."""
         self.interfered = False
         """Whether a person has changed what this run does. Such a run is no recipe for its goal."""
         self.instructions: list[str] = []
@@ -44,8 +48,8 @@ class Steering(Guard):
         """Whether a person has asked for the browser."""
         self._listener = ""
         self._may_go_on = False
-        self._changed_texts: set[str] = set()
-        self._changed_fields: list[str] = []
+        self._stays = False
+        self._sent_form: SentForm | None = None
         self._wake: Callable[[], object] = lambda: None
 
     def pause(self) -> None:
@@ -66,9 +70,9 @@ class Steering(Guard):
             self.by_hand, self._may_go_on = True, False
             self._wake()
 
-    def hand_back(self) -> None:
-        """A run that was paused stays so."""
-        self.by_hand = False
+    def hand_back(self, *, stay: bool = False) -> None:
+        """A run that was paused stays so. With `stay`, it goes on from the page that the person has left open."""
+        self.by_hand, self._stays = False, stay
         self._wake()
 
     def stop(self) -> None:
@@ -85,6 +89,7 @@ class Steering(Guard):
         """For the length of one run. An instruction that is left over must not spring on the next."""
         self._driver, self.interfered, self.stopped = driver, False, False
         self._listener, self.said, self._corrections = "", [], Corrections(driver)
+        self.last_read = self._sent_form = None
         unsubscribe = driver.events.subscribe(self._hear)
         try:
             with driver.watched_by(self):
@@ -97,7 +102,7 @@ class Steering(Guard):
     async def _hear(self, event: Event) -> None:
         if event.kind == "navigator":  # before it first looks, or spends anything
             await self._hold()
-        elif event.kind in ("success", "failure") and event.step and not event.depth:
+        elif event.kind in ("success", "failure") and event.step and event.step in self._driver.steps[-1:]:
             await self._after(event.step)
 
     async def listen(self) -> list[str]:
@@ -126,49 +131,84 @@ class Steering(Guard):
         return conclusion
 
     def with_corrections(self, conclusion: Conclusion) -> Conclusion:
-        return replace(conclusion, reason=f"{conclusion.reason} {self._corrections.summary}".strip())
+        """A run that cannot go on from what a person has sent does not know how much of its goal is left."""
+        ledger, reason = self._driver.ledger, f"{conclusion.reason} {self._corrections.summary}".strip()
+        of_steps = {write for step in self._driver.steps for write in step.outcome.writes}
+        sent = [each for each in ledger.sent_by_hand if each.fate == "accepted" and each not in of_steps]
+        if conclusion.status != "stuck" or not sent:
+            return replace(conclusion, reason=reason)
+        told = "; ".join(f"{ledger.sendings[each].cause.label} ({each})" for each in sent)
+        lead = f"This went through: {told}. The run could not go on from there, so check what is left."
+        return replace(conclusion, status="needs_human", reason=f"{lead} {reason}")
 
     async def change(self, values: dict[str, Any], name: str, text: str) -> None:
         """Puts a person's text in the place of one of the held step's `values`."""
         was, values[name] = values[name], text
-        self._changed_texts.add(text)
+        self._corrections.edit(name, was, text)
         self.said.append(self._driver.secrets.redact(f'I have changed "{was}" to "{text}". Leave it so.'))
         await self.own_up(f'A person changed "{was}" to "{text}".')
 
     async def own_up(self, what: str) -> None:
         """What a person changes is told among the steps."""
         self.interfered = True
-        await self._driver.events.emit(Event("notice", self._driver.secrets.redact(what)))
+        await self._driver.events.emit(Event("notice", self._driver.shown(what)))
 
     async def _next_instruction(self) -> str:
         taken = self._driver.secrets.redact(self.instructions.pop(0))
         await self.own_up(f"A person added: {taken}")
         return taken
 
-    async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
+    def for_a_pass(self) -> Guard:
+        return _InAPass(self._hold)
+
+    async def hold_step(self, step: Step, params: dict[str, Any]) -> Outcome | None:
         self.next, self._may_go_on = (step, params), False  # no step is let through before it has been shown
         try:
             await self._hold()
+            while self._sent_form and not self._driver.is_only_looking:
+                if outcome := await self._stand_in(self._sent_form, self.next):
+                    return outcome
         finally:
             self.next, self._may_go_on = None, False
         if self.instructions and step.by == self._listener:
             raise Refused("stale", "the user has added an instruction since this was decided")
+        return None
+
+    async def _stand_in(self, form: SentForm, held: Held) -> Outcome | None:
+        """Where it cannot be told whether a person has sent the run's form or one of their own, they are asked."""
+        outcome = form.stand_in_for(held, await self._driver.look())
+        self._sent_form = form if outcome and not outcome.writes else None
+        if outcome:
+            return outcome
+        self._corrections.release()
+        pressed = f"person has pressed {described(form.press.element)}"
+        if form.has_stood_in:
+            raise Refused("needs_human", f"a {pressed}, and it cannot be told whether this step is still needed")
+        if form.is_in_the_way_of(held):
+            await self._wait_since(f"A {pressed}, and the run may send that form again. Stop if it is finished.")
+            await self._hold()
+        return None
+
+    async def _wait_since(self, why: str) -> None:
+        self.pause()
+        self.warning = self._driver.shown(why)
+        await self.own_up(why)
 
     async def check_step(self, ctx: StepContext) -> None:
         """A step made of steps may have begun before Stop, but does not commit after it."""
         if self.stopped and ctx.step.commits:
             raise LimitReached(STOPPED)
-        if ctx.worked and self._changed_texts.intersection(map(str, ctx.step.params.values())):
-            self._changed_fields.append(ctx.worked.ref)
+        if not self.takeover:  # whose steps only restore the page
+            self._corrections.meet(ctx)
 
     async def _after(self, step: Step) -> None:
-        for ref in self._changed_fields if step.outcome.ok else ():
-            await self._corrections.keep(ref)
-        self._changed_texts, self._changed_fields = set(), []
-        if any(each.fate == "accepted" and not (each.is_draft or each.is_aside) for each in step.outcome.writes):
-            self._corrections.release()
-        if step.outcome.ok and step.outcome.data:  # while what it has read can still be changed
-            await self._hold()
+        await self._corrections.after(step)
+        if step.outcome.ok and step.outcome.data:
+            self.last_read, self.holds_data = step, True
+            try:
+                await self._hold()
+            finally:
+                self.holds_data = False
 
     async def _hold(self) -> None:
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
@@ -176,88 +216,44 @@ class Steering(Guard):
         try:
             while (self.paused or self.by_hand) and not (self._may_go_on or self.stopped):
                 self.holding = True
-                with self._driver.budget.paused():
-                    await (self._lend_the_browser(woken) if self.by_hand else woken.wait())
                 woken.clear()
+                if self.by_hand:
+                    await self._lend_the_browser(woken)
+                else:
+                    with self._driver.budget.paused():
+                        await woken.wait()
         finally:
-            self.holding, self._wake = False, lambda: None
+            self.holding, self.warning, self._wake = False, "", lambda: None
         if self.stopped:
             raise LimitReached(STOPPED)
 
     async def _lend_the_browser(self, handed_back: asyncio.Event) -> None:
-        with self._driver.handed_to_a_person():
-            changes = await self._corrections.watch_until(handed_back)
-        self.said += (f"{each} Leave it so." for each in changes)
-        await self.own_up(
-            " ".join([f"A person took over, and handed back at {self._driver.window.tab.url}.", *changes])
-        )
-
-
-class Corrections:
-    """The fields that a person has set during a run. Until the next commit, no step sets them again."""
-
-    def __init__(self, driver: Driver) -> None:
-        self._driver = driver
-        self._first_seen: dict[Node, Element] = {}
-        self._had_focus: set[Node] = set()
-        self._told: dict[str, str] = {}
-
-    @property
-    def summary(self) -> str:
-        return " ".join(self._told.values())
-
-    async def watch_until(self, handed_back: asyncio.Event) -> list[str]:
-        """Keeps the fields that a person changes meanwhile, and says which. One that never had the focus, the page has changed."""
-        self._first_seen, self._had_focus = {}, set()
-        page = await self._look()
-        while not handed_back.is_set():
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(handed_back.wait(), _SECONDS_BETWEEN_LOOKS)
-            page = await self._look()
-        if not page:
-            return []
-        worked = (each for each in page.fields if each.node in self._had_focus)
-        changed = [each for each in worked if held_by(each) != held_by(self._first_seen[each.node])]
-        for field in changed:
-            self._driver.ledger.edits.note(self._first_seen[field.node], page)
-        return [self._keep(each, page) for each in changed]
-
-    async def keep(self, ref: str) -> None:
-        """A step has set this field to a person's value."""
-        page = await self._driver.look()
-        if field := next((each for each in page.fields if each.ref == ref), None):
-            self._keep(field, page)
-
-    def release(self) -> None:
-        """The same fields may be about another record now."""
-        self._driver.set_by_a_person.clear()
-
-    async def _look(self) -> Snapshot | None:
+        self.takeover = takeover = Takeover(self._driver, self._corrections, self.next)
+        self._stays, self.warning = False, ""
         try:
-            page = await self._driver.look(fresh=True)
-        except PageError:
-            return None
-        for field in page.fields:
-            self._first_seen.setdefault(field.node, field)
-            if field.has("focused"):
-                self._had_focus.add(field.node)
-        return page
-
-    def _keep(self, field: Element, page: Snapshot) -> str:
-        self._driver.set_by_a_person |= {each.ref for each in page.fields if each is field or _are_rivals(each, field)}
-        value, name = held_by(field), field.name or "a field"
-        if isinstance(value, bool):
-            what = f"turned {name} {'on' if value else 'off'}"
-        else:
-            what = f"set {name}" if field.is_password else f'set {name} to "{clip(value, 100)}"'
-        self._told[field.ref] = f"A person {what}."
-        return self._told[field.ref]
+            await self.own_up("A person took over.")
+            with self._driver.budget.paused():
+                await takeover.last_until(handed_back)
+            lost = "" if self.stopped else await takeover.end(stays=self._stays)
+        finally:
+            self.takeover = None
+        self._sent_form = takeover.sent_form or self._sent_form
+        changes = takeover.fields_set.values()
+        self.said += (f"{each} Leave it so." for each in changes)
+        self.said += (f"I have sent {each} myself." for each in takeover.writes if not each.is_aside)
+        await self.own_up(" ".join([*changes, f"The run has the browser again, at {self._driver.window.tab.url}."]))
+        if lost:
+            await self._wait_since(f"The run's page could not be brought back whole: {lost}. Take over to mend it.")
 
 
-def _are_rivals(one: Element, other: Element) -> bool:
-    """Choosing one radio button of a group undoes the choice of another."""
+class _InAPass(Guard):
+    """Pause, Take over and Stop hold a preview or a proof too. Its steps are not shown, so Step takes them all."""
 
-    def group(radio: Element) -> object:
-        return radio.closest("radiogroup") or (form_of(radio), radio.attributes.get("name") or radio.parent)
+    def __init__(self, hold: Callable[[], Awaitable[None]]) -> None:
+        self._hold = hold
 
-    return one.role == other.role == "radio" and group(one) == group(other)
+    def for_a_pass(self) -> Guard:
+        return self
+
+    async def hold_step(self, step: Step, params: dict[str, Any]) -> None:
+        await self._hold()

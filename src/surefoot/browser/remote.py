@@ -15,6 +15,7 @@ from surefoot.browser.input import Button
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
+from surefoot.core.snapshot import Point
 
 _SECONDS_BETWEEN_FRAMES = 0.06
 _SECONDS_TO_WAIT = 0.5
@@ -59,6 +60,15 @@ class Remote:
                     await self._new_frame.wait()
         return self._frame
 
+    async def still(self) -> bytes:
+        """Returns a PNG of the current tab as it is now. The page is not touched, so a step may be under way."""
+        tab = self._window.tab
+        reply = await tab.read(send(tab.session, "Page.captureScreenshot", optimizeForSpeed=True))
+        return base64.b64decode(reply["data"])
+
+    def point_of(self, given: RemoteInput) -> Point:
+        return Point(given.x * self._size[0], given.y * self._size[1])
+
     async def work(self, given: RemoteInput) -> None:
         tab, input = self._window.tab, self._window.input
         if given.kind == "key":
@@ -66,7 +76,7 @@ class Remote:
         if given.kind == "text":
             return await input.type(given.text)
         mouse = tab.page.mouse
-        await tab.attempt(mouse.move(given.x * self._size[0], given.y * self._size[1]))
+        await tab.attempt(mouse.move(*self.point_of(given)))
         if given.kind == "wheel":
             await tab.attempt(mouse.wheel(given.dx, given.dy))
         elif given.kind != "move":

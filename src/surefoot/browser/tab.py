@@ -257,6 +257,18 @@ class Tab:
         )
         return True
 
+    async def history_entry(self) -> int:
+        history = await send(self.session, "Page.getNavigationHistory")
+        return int(history["entries"][history["currentIndex"]]["id"])
+
+    async def return_to(self, entry: int, url: str) -> None:
+        """Goes to an entry of the history, where the browser restores what it can. If that has gone, opens its address."""
+        history = await send(self.session, "Page.getNavigationHistory")
+        if any((each["id"], each["url"]) == (entry, url) for each in history["entries"]):
+            await self._navigating(send(self.session, "Page.navigateToHistoryEntry", entryId=entry))
+        else:
+            await self.go(url)
+
     async def reload(self) -> None:
         await self._navigating(send(self.session, "Page.reload"))
 

@@ -41,6 +41,8 @@ class Event:
     parts: tuple[str, ...] = ()
     """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done. For `change`: labels."""
     finished: int = 0
+    program: str = ""
+    """For `line`, the source that it is a line of. For `navigator`, its program, if that is written already."""
 
 
 def news_of_changes(event: Event) -> str:

@@ -10,15 +10,22 @@ from surefoot.policy.secrets import MASK, Secrets
 _COLOURS = ("#d92d20", "#175cd3", "#067647", "#9e33c7", "#b54708")
 
 
-def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, full: bool = False) -> bytes:
+def secret_boxes(snapshot: Snapshot, secrets: Secrets) -> list[Box]:
     """The snapshot has a secret's name wherever the page shows its value, and a mask where it shows a password."""
+    return [
+        each.box
+        for each in snapshot.elements
+        if any(map(secrets.named_in, (each.name, each.value or "", each.attributes.get("placeholder", ""))))
+        or (each.value == MASK and not each.is_password)
+    ]
+
+
+def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, full: bool = False) -> bytes:
     from PIL import Image, ImageDraw
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
-    for each in snapshot.elements:
-        shown = (each.name, each.value or "", each.attributes.get("placeholder", ""))
-        if any(map(secrets.named_in, shown)) or (each.value == MASK and not each.is_password):
-            ImageDraw.Draw(image).rectangle(_place(each.box, image.width, snapshot, full), "black")
+    for box in secret_boxes(snapshot, secrets):
+        ImageDraw.Draw(image).rectangle(_place(box, image.width, snapshot, full), "black")
     out = io.BytesIO()
     image.save(out, "PNG")
     return out.getvalue()

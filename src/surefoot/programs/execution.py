@@ -25,7 +25,7 @@ class Call:
     params: dict[str, Any]
     """Plain data, by name. A secret is `{NAME}`."""
     line: int
-    """0 for `rows`, and for a call inside a function that an earlier program defined."""
+    """0 for a call inside a function that an earlier program defined."""
     column: int = 0
     page: Snapshot | None = field(default=None, repr=False)
     """The page just before it, if a model made it, so that what the call opened can be remembered."""

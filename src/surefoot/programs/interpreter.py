@@ -128,7 +128,8 @@ class Interpreter:
         except UsageError as error:
             execution.stop = Stop(f"nothing ran: {error}")
             return execution
-        await self.announce(Event("program", driver.shown(program.code)))
+        self._source = driver.shown(program.code)
+        await self.announce(Event("program", self._source))
         variables.names |= program.assigned
         variables.imports = program.imports(variables.imports)
         given, gate, outer = {"inputs": self._inputs}, driver.gate, driver.block
@@ -275,7 +276,7 @@ class Interpreter:
         driver, first = self.driver, len(self.driver.steps)
         await self._send_prints()
         if call.line:
-            await self.announce(Event("line", str(call.line)))
+            await self.announce(Event("line", str(call.line), program=self._source))
         if call.function == "change" or function.action:
             try:
                 await self.host.blocks.come_back(driver, call.function)

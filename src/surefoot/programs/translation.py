@@ -198,6 +198,9 @@ class _Translator(ast.NodeTransformer):
             node.func = _expression("_prelude.sort", node)
         if is_the_hosts:
             _pass_rows(node, name)
+        if is_the_hosts and name == "rows":  # through the sandbox's own `rows`, the call would lose its line
+            node.func, self.calls[node] = _expression("_rows", node), "_rows"
+            return _prelude("as_rows", node)
         self.calls[node] = name
         return node
 

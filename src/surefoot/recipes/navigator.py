@@ -117,7 +117,8 @@ class Replayer:
 
     def _is_final(self, task: Task) -> bool:
         """Once something has been written, starting over could write it again. A model may still mend it."""
-        return self.is_chosen or self._has_written or task.options.strict or not self.gives_way
+        has_written = self._has_written or bool(task.driver.ledger.sent_by_hand)
+        return self.is_chosen or has_written or task.options.strict or not self.gives_way
 
     async def _stop(self, task: Task, execution: Execution, start: str) -> Conclusion:
         assert execution.stop

@@ -58,6 +58,11 @@ class Ledger:
         return [each for each in self.writes if not each.is_aside]
 
     @property
+    def sent_by_hand(self) -> list[Write]:
+        """Those of them that a person has sent, drafts aside."""
+        return [each for each in self.standing if self.sendings[each].cause.by_a_person and not each.is_draft]
+
+    @property
     def count(self) -> int:
         """How many changes have been made, or may have been."""
         begun = (each for each in self.intents if each.was_entered)

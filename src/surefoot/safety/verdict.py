@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from surefoot.core.changes import MADE, Change, ChangeStatus, summary
 from surefoot.core.outcome import Write
 from surefoot.core.result import Conclusion, Status
+from surefoot.core.text import clip
 from surefoot.safety.intents import Intent, Mark
 from surefoot.safety.ledger import Ledger
 
 _MOST_TOLD = 10
+_MOST_ENTRIES_TOLD = 3
 READ_ONLY = "this is read-only"
 _STRUCK = "a person struck it from the plan"
 
@@ -156,13 +159,24 @@ def told_in_full(conclusion: Conclusion, ledger: Ledger) -> Conclusion:
     blocks = {label for each in ledger.intents if each.is_a_block for label in each.labels}
     made = [each.label for each in changes if each.status in MADE and each.label in blocks]
     made += (
-        f"{write}{' (a draft)' * write.is_draft}"
+        _named(each, writes, ledger)
         for each in changes
-        for write in each.writes
-        if write.fate == "accepted" and each.label not in blocks and str(write) not in said
+        if each.label not in blocks
+        and (writes := [write for write in each.writes if write.fate == "accepted" and str(write) not in said])
     )
+    made = [each + f" ({times:,} times)" * (times > 1) for each, times in Counter(made).items()]
     reason = f"{said} This went through: {_listed(made)}." if made else said if fault else conclusion.reason
     return replace(conclusion, reason=reason)
+
+
+def _named(change: Change, writes: list[Write], ledger: Ledger) -> str:
+    """Names a step's change by its record, or by what was entered for it. Its request is told only for want of both."""
+    sent = (
+        value for write in writes for value in write.fields.values() if value in ledger.sendings[write].cause.entries
+    )
+    entered = ", ".join(f'"{clip(each, 40)}"' for each in [*dict.fromkeys(sent)][:_MOST_ENTRIES_TOLD])
+    how = f" with {entered}" if entered else "" if writes[-1].record else f" ({writes[-1]})"
+    return change.label + how + " (a draft)" * all(each.is_draft for each in writes)
 
 
 def _listed(items: Sequence[str]) -> str:

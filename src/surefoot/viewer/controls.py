@@ -7,21 +7,26 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
+from surefoot.agent.corrections import NOT_VALUES
 from surefoot.agent.run import Run
 from surefoot.agent.steering import STOPPED
 from surefoot.browser.remote import Remote, RemoteInput
 from surefoot.core.approval import Approval, Decision
 from surefoot.core.errors import LimitReached, Refused, UsageError
-from surefoot.core.outcome import Step
-from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.options import explain
+from surefoot.core.snapshot import Element, Point, Snapshot
 from surefoot.grounding.rank import ground
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import described
 from surefoot.perception.refs import REF
 
-_NOT_VALUES = ("target", "to", "intent")
+
+class _Row(BaseModel, coerce_numbers_to_str=True, extra="forbid"):
+    cells: dict[str, str]
+    url: str = ""
 
 
 @dataclass
@@ -49,6 +54,7 @@ class Controls:
         "value",
         "data",
         "dialog",
+        "back",
         "input",
     )
 
@@ -66,7 +72,7 @@ class Controls:
             return "driving"
         if self.question:
             return "asking"
-        if self._steering.holding:
+        if self._steering.holding and not self._steering.takeover:
             return "paused"
         return "pausing" if self._steering.paused or self._steering.by_hand else "running"
 
@@ -82,14 +88,16 @@ class Controls:
         return answer
 
     @property
-    def last_read(self) -> Step | None:
-        return next((each for each in reversed(self._driver.steps) if each.outcome.data), None)
+    def last_read(self) -> tuple[int, Any]:
+        """The number of the last step that read something, and its data."""
+        step = self._steering.last_read
+        return (self._driver.steps.index(step) + 1, step.outcome.data) if step else (0, None)
 
     @property
     def can_change_data(self) -> bool:
-        """Not once it has become an instance of the user's own class."""
-        data = self.last_read and self.last_read.outcome.data
-        return self.mode == "paused" and bool(data) and to_jsonable_python(data, fallback=str) == data
+        """Not once its program has it, nor if it is an instance of the user's own class."""
+        _, data = self.last_read
+        return self.mode == "paused" and self._steering.holds_data and to_jsonable_python(data, fallback=str) == data
 
     async def next_step(self) -> tuple[str, dict[str, str]] | None:
         """The held step in words, and those of its values that may be shown and changed."""
@@ -100,7 +108,7 @@ class Controls:
         values = {
             name: self._driver.secrets.redact(str(value))
             for name, value in _values_in(params).items()
-            if isinstance(value, str | int | float) and name not in _NOT_VALUES and not isinstance(value, bool)
+            if isinstance(value, str | int | float) and name not in NOT_VALUES and not isinstance(value, bool)
             if not self._may_be_a_password(name if "fields" in params else target or name, page)
         }
         words = [step.action.replace("_", " "), self._in_words(target, page)]
@@ -145,8 +153,8 @@ class Controls:
     async def take_over(self) -> None:
         self._steering.take_over()
 
-    async def hand_back(self) -> None:
-        self._steering.hand_back()
+    async def hand_back(self, stay: bool = False) -> None:
+        self._steering.hand_back(stay=stay)
 
     async def stop(self) -> None:
         self._steering.stop()
@@ -186,11 +194,16 @@ class Controls:
             raise UsageError("That step is no longer waiting.")
         await self._steering.change(_values_in(self._steering.next[1]), name, text)
 
-    async def data(self, text: str) -> None:
-        if not (self.can_change_data and (step := self.last_read)):
-            raise UsageError("Pause the run before changing its data.")
+    async def data(self, number: int, text: str) -> None:
+        """`number` is that of the step whose data the person has seen."""
+        if not (self.can_change_data and number == self.last_read[0] and (step := self._steering.last_read)):
+            raise UsageError("The run has gone on with that data, so it can no longer be changed.")
         try:
             data: Any = text if isinstance(step.outcome.data, str) else json.loads(text)
+            if step.action == "rows":
+                data = [each.model_dump() for each in TypeAdapter(list[_Row]).validate_python(data)]
+        except ValidationError as error:
+            raise UsageError(f"Those are not rows like the ones that were read: {explain(error)}") from None
         except ValueError as error:
             raise UsageError(f"That is not JSON: {error}") from None
         step.outcome.data = self._driver.secrets.redact_data(data)
@@ -200,9 +213,24 @@ class Controls:
         self._must_be_driving()
         await self._driver.window.tab.answer_dialog(accept, text)
 
+    async def back(self) -> None:
+        self._must_be_driving()
+        await self._aim(None)
+        self._driver.pressed_by_hand = None
+        if not await self._driver.window.tab.travel(-1):
+            raise UsageError("There is no page to go back to.")
+
     async def input(self, given: RemoteInput) -> None:
         self._must_be_driving()
+        if given.kind == "down":
+            await self._aim(self.remote.point_of(given))
+        elif (given.kind, given.text) in (("key", "Enter"), ("text", " ")):
+            await self._aim(None)
         await self.remote.work(given)
+
+    async def _aim(self, at: Point | None) -> None:
+        if self._steering.takeover:
+            await self._steering.takeover.aim(at)
 
     def _must_be_driving(self) -> None:
         if self.mode != "driving":

@@ -8,6 +8,7 @@ import json
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError, validate_call
@@ -31,6 +32,7 @@ from surefoot.perception.refs import REF
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.viewer.controls import Controls
 from surefoot.viewer.live_changes import LiveChanges
+from surefoot.viewer.masked_film import MaskedFilm
 from surefoot.viewer.render import filled, templates
 from surefoot.viewer.server import Server
 
@@ -46,6 +48,7 @@ class Live:
         self._say = say
         self._starts_paused = paused
         self._plan: list[tuple[bool, str]] = []
+        self._source = ""
         self._program: list[str] = []
         self._line = 0
         self._steps: list[dict[str, Any]] = []
@@ -58,6 +61,7 @@ class Live:
         self._run, self._controls = run, Controls(run)
         self._snapshotter = Snapshotter(run.driver.window)
         """Its own, so that looking while a step is under way leaves the run's refs alone."""
+        self._film = MaskedFilm(run.driver, self._controls.remote)
         self._unsubscribe = run.events.subscribe(self._hear)
         self._server = Server(self._routes())
         if self._starts_paused:
@@ -82,12 +86,11 @@ class Live:
 
     async def _hear(self, event: Event) -> None:
         self._changes.hear(event)
-        if event.kind == "navigator":
-            self._program, self._line = [], 0
-        elif event.kind == "program":
-            self._program, self._line = (await self._without_refs(event.text)).rstrip().split("\n"), 0
-        elif event.kind == "line":
-            self._line = int(event.text)
+        if event.kind in ("navigator", "program", "line"):
+            if (source := event.text if event.kind == "program" else event.program) != self._source:
+                self._source, shown = source, (await self._without_refs(source)).rstrip()
+                self._program = shown.split("\n") if shown else []
+            self._line = int(event.text) if event.kind == "line" else 0
         elif event.kind == "plan":
             self._plan = [(tick.lower() == "x", self._filled(words)) for tick, words in _PLAN_LINE.findall(event.text)]
         elif event.kind in ("success", "failure") and event.step and event.step in self._run.driver.steps[-1:]:
@@ -125,10 +128,12 @@ class Live:
         return Response(json.dumps(await self._state()), media_type="application/json")
 
     async def _picture(self, request: Request) -> Response:
-        number, jpeg = await self._controls.remote.frame(after := request.path_params["after"])
+        number, image = await self._film.frame(after := request.path_params["after"])
         if number <= after:
             return Response(status_code=204)
-        return Response(jpeg, media_type="image/jpeg", headers={"X-Frame": str(number)})
+        return Response(
+            image, media_type="image/png" if image[1:4] == b"PNG" else "image/jpeg", headers={"X-Frame": str(number)}
+        )
 
     async def _command(self, request: Request) -> Response:
         if (name := request.path_params["command"]) not in Controls.COMMANDS:
@@ -144,24 +149,25 @@ class Live:
 
     async def _state(self) -> dict[str, Any]:
         controls, driver, result = self._controls, self._run.driver, self._result
-        address, dialog, next_step = "", None, None
+        steering, address, way_back, dialog, next_step = self._run.steering, "", "", None, None
         with contextlib.suppress(SurefootError):
             address, dialog, next_step = driver.window.tab.url, driver.window.tab.dialog, await controls.next_step()
+            way_back = steering.takeover.way_back if steering.takeover else ""
         shares = self._run.usage.navigators.values()
-        data = (
-            result.data
-            if result and result.data is not None
-            else controls.last_read and controls.last_read.outcome.data
-        )
+        read_by, data = controls.last_read
+        data = result.data if result and result.data is not None else data
         facts = {
             "mode": result.status if result else controls.mode,
             "result": result and result.to_json(),
             "question": controls.question,
             "current_pass": "" if result else self._changes.current_pass,
             "changed": [each.to_json() for each in result.changes] if result else self._changes.of(self._run),
-            "dialog": dialog,
+            "dialog": dialog
+            and replace(dialog, message=driver.shown(dialog.message), default=driver.shown(dialog.default)),
+            "way_back": way_back,
+            "warning": steering.warning,
             "next_step": next_step,
-            "instructions": list(map(driver.secrets.redact, self._run.steering.instructions)),
+            "instructions": list(map(driver.secrets.redact, steering.instructions)),
             "source": self._program,
             "line": 0 if result and result.status == "done" else self._line,
             "ticks": self._plan,
@@ -169,6 +175,7 @@ class Live:
             "ending": {"notices": self._run.journal.timeline.ending()["notices"]},
             "noted": list(driver.notes),
             "read": to_jsonable_python(data, fallback=str),
+            "read_by": read_by,
             "can_change_data": controls.can_change_data,
             "usage": {
                 "seconds": result.usage.seconds if result else driver.budget.seconds_used,
@@ -182,7 +189,7 @@ class Live:
         self._last_seen = time.monotonic()
         if result:
             self._end_seen.set()
-        return {"mode": facts["mode"], "over": bool(result), "address": driver.secrets.redact(address), "parts": parts}
+        return {"mode": facts["mode"], "over": bool(result), "address": driver.shown(address), "parts": parts}
 
     async def _overlay(self, _: Request) -> Response:
         """Boxes as fractions of the picture, for the part of the goal that comes next."""

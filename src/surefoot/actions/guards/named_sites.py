@@ -32,6 +32,9 @@ class NamedSites(Guard):
         self._step: StepContext | None = None
         self._worked_on = ""
 
+    def for_a_pass(self) -> Guard:
+        return self
+
     def _is_named(self, url: str) -> bool:
         host = host_of(url)
         return not host or host.family in self._sites or any(each.matches(host) for each in self._patterns)

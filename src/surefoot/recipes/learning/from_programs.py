@@ -137,7 +137,7 @@ def _seen(tree: ast.Module, calls: Sequence[Call], goal: str, free: Mapping[str,
     return {
         place_of(node): _entry(node, at_place[place_of(node)], goal, free)
         for node in calls_in(tree)
-        if at_place[place_of(node)] and node not in may_fail
+        if at_place[place_of(node)] and node not in may_fail and function_of(node) != "rows"
     }
 
 

@@ -4,6 +4,8 @@
 /** @typedef {{x: number, y: number, width: number, height: number, chance: number}} Patch */
 
 const MISSES_TO_TELL = 4;
+/** @type {Record<string, string[]>} */
+const HEIRS = { pause: ["resume"], resume: ["pause"], take_over: ["hand_back"], hand_back: ["step", "pause"] };
 
 const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const picture = /** @type {HTMLImageElement} */ (byId("picture"));
@@ -14,6 +16,7 @@ const wantsOverlay = /** @type {HTMLInputElement} */ (byId("wants-overlay"));
 let state = { mode: "running", over: false, address: "", parts: {} };
 /** @type {Record<string, string>} */
 const shown = {};
+let lastPressed = "";
 let sending = Promise.resolve(true);
 
 /** @param {string} text */
@@ -41,20 +44,30 @@ function edited(within) {
   return fields.flatMap((field) => (field.form && field.value !== field.defaultValue ? [field.form] : []));
 }
 
+/** A button that was drawn again gets the focus back once it is enabled. One that has gone passes it on. */
+function restoreFocus() {
+  if (document.activeElement !== document.body) lastPressed = "";
+  const heirs = lastPressed ? [lastPressed, ...(HEIRS[lastPressed] ?? [])] : [];
+  const buttons = heirs.map((command) => document.querySelector(`button[data-do=${command}]:enabled`));
+  /** @type {HTMLElement | undefined} */ (buttons.find(Boolean))?.focus({ preventScroll: true });
+}
+
 function show() {
   for (const [id, markup] of Object.entries(state.parts)) {
     const part = byId(id);
-    const isOutdated = state.over || (id === "call" && state.mode !== "paused" && !part.querySelector("[data-do=dialog]"));
+    const isPast = id === "data" ? !markup.includes('data-do="data"') : id === "call" && state.mode !== "paused";
+    const isOutdated = state.over || (isPast && !part.querySelector("[data-do=dialog]"));
     const beingEdited = !isOutdated && (part.querySelector("form:focus-within") || edited(part).length);
     if (markup === shown[id] || beingEdited) continue;
-    const focused = /** @type {HTMLElement | null} */ (part.querySelector("button[data-do]:focus"));
+    if (isPast && id === "data" && edited(part).length) complain("The run has gone on with that data, so your edit was not taken.");
+    lastPressed = /** @type {HTMLElement | null} */ (part.querySelector("button[data-do]:not([data-do=answer]):focus"))?.dataset.do ?? lastPressed;
     const scrolled = part.querySelector(".scrolls")?.scrollTop;
     part.innerHTML = shown[id] = markup;
     if (id === "changes") part.querySelector(".scrolls")?.scrollTo({ top: scrolled });
     const line = /** @type {HTMLElement | null} */ (part.querySelector(".program [aria-current]"));
     line?.parentElement?.scrollTo({ top: line.offsetTop - line.parentElement.clientHeight / 2 });
-    if (focused && id === "controls") /** @type {HTMLElement | null} */ (part.querySelector(`[data-do=${focused.dataset.do}]`))?.focus();
   }
+  restoreFocus();
   byId("address").textContent = state.address;
   byId("screen").classList.toggle("driving", state.mode === "driving");
   keys.hidden = state.mode !== "driving";

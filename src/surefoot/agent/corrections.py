@@ -1,0 +1,127 @@
+"""The values that a person has put in the place of a run's, and how long each stands."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.driver import Driver
+from surefoot.actions.registry import registry
+from surefoot.core.outcome import Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.core.text import clip
+from surefoot.grounding.names import is_called
+from surefoot.perception.context import form_of
+from surefoot.perception.signature import held_by
+
+NOT_VALUES = ("target", "to", "intent")
+
+
+@dataclass
+class _Edit:
+    """A person's text in the place of one of the held step's values."""
+
+    was: Any
+    text: str
+    overrules: set[str]
+    """The fields that they had set before it."""
+
+
+class Corrections:
+    """A correction replaces the one value that the run meant for a field.
+
+    It stands until the next commit, or until a step sets the field to something else, or sets it again after it was used.
+    """
+
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._told: dict[str, str] = {}
+        self._meant: dict[str, list[str] | None] = {}
+        """By a field's ref, what a step last meant it to hold. It is None once another kind of step has followed."""
+        self._edits: dict[str, _Edit] = {}
+        self._set_as_edited: list[str] = []
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self._told.values())
+
+    def edit(self, name: str, was: Any, text: str) -> None:
+        first = self._edits[name].was if name in self._edits else was
+        self._edits[name] = _Edit(first, text, set(self._driver.set_by_a_person))
+
+    def meet(self, ctx: StepContext) -> None:
+        """Lets go of a correction that is not about this step, before the driver would leave the field alone."""
+        field, kept = ctx.worked, self._driver.set_by_a_person
+        if (
+            not field
+            or not (ctx.action.effect == "sets" or field.is_toggle)
+            or any(each.target for each in ctx.parents)
+        ):
+            return
+        values = [str(each) for name, each in ctx.step.params.items() if name not in NOT_VALUES]
+        group = _group_of(field, ctx.before)
+        if edit := self._edit_of(field, values):
+            values = [str(edit.was) if each == edit.text else each for each in values]
+            kept -= group & edit.overrules
+            self._set_as_edited.append(field.ref)
+        elif self._meant.get(field.ref, values) != values:
+            kept -= group
+        self._meant |= dict.fromkeys(group) | {field.ref: values}
+
+    def _edit_of(self, field: Element, values: list[str]) -> _Edit | None:
+        """Two fields of a form may have been given the same text."""
+        fitting = {name: each for name, each in self._edits.items() if each.text in values}
+        named = (each for name, each in fitting.items() if is_called(field.name, name))
+        return next(named, next(iter(fitting.values()), None))
+
+    async def after(self, step: Step) -> None:
+        if step.outcome.ok and self._set_as_edited:
+            page = await self._driver.look()
+            for field in (each for each in page.fields if each.ref in self._set_as_edited):
+                self.keep(field, page)
+        self._edits, self._set_as_edited = {}, []
+        if any(each.fate == "accepted" and not (each.is_draft or each.is_aside) for each in step.outcome.writes):
+            self.release()
+        elif step.outcome.ok and step.action != "fill_form" and registry[step.action].effect != "sets":
+            self._meant = dict.fromkeys(self._meant)
+
+    def release(self) -> None:
+        """The same fields may be about another record now."""
+        self._driver.set_by_a_person.clear()
+        self._meant.clear()
+
+    def move(self, old: str, new: str) -> None:
+        """Follows a field to its new ref, once its page has been loaded again."""
+        if old in self._driver.set_by_a_person:
+            self._driver.set_by_a_person.add(new)
+        for edit in (each for each in self._edits.values() if old in each.overrules):
+            edit.overrules.add(new)
+        if old in self._meant:
+            self._meant[new] = self._meant[old]
+
+    def keep(self, field: Element, page: Snapshot) -> str:
+        """Takes what the field holds for a person's value, and returns that in words."""
+        group = _group_of(field, page)
+        self._driver.set_by_a_person |= group
+        for edit in self._edits.values():
+            edit.overrules -= group
+        value, name = held_by(field), field.name or "a field"
+        if isinstance(value, bool):
+            what = f"turned {name} {'on' if value else 'off'}"
+        elif field.is_password:
+            what = f"set {name}"
+        else:
+            what = f'set {name} to "{clip(value, 100)}"' if value else f"left {name} empty"
+        self._told[field.ref] = f"A person {what}."
+        return self._told[field.ref]
+
+
+def _group_of(field: Element, page: Snapshot) -> set[str]:
+    """Returns its ref and those of its rivals: choosing one radio button of a group undoes the choice of another."""
+
+    def group(radio: Element) -> object:
+        return radio.closest("radiogroup") or (form_of(radio), radio.attributes.get("name") or radio.parent)
+
+    rivals = (each for each in page.fields if each.role == field.role == "radio" and group(each) == group(field))
+    return {field.ref, *(each.ref for each in rivals)}

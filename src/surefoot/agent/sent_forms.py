@@ -1,0 +1,100 @@
+"""A press by which a person has sent something, and the steps of the run that it has made needless."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.values import holds_same
+from surefoot.agent.corrections import Corrections
+from surefoot.core.errors import Refused
+from surefoot.core.outcome import Outcome, Step
+from surefoot.core.snapshot import Element, Snapshot
+from surefoot.grounding.exact import find_named
+from surefoot.grounding.rank import Wanted
+from surefoot.perception.context import described, form_of
+from surefoot.perception.refs import REF
+from surefoot.perception.signature import held_by
+from surefoot.safety.edits import Edit
+
+Held = tuple[Step, dict[str, Any]]
+"""A step that waits, and its parameters, which may still be changed."""
+
+
+class SentForm:
+    """It stands in for the steps that come next, for as long as they would only set its fields and press its button."""
+
+    def __init__(self, press: StepContext, corrections: Corrections, unsent: Sequence[Edit]) -> None:
+        self.press, self._corrections = press, corrections
+        self._is_begun = any((now := each.now_in(press.before)) and self._has(now) for each in unsent)
+        """Whether the run had begun to fill it in."""
+        self.has_stood_in = False
+
+    def is_the_runs(self, held: Held) -> bool:
+        """Whether the person has sent what the step was for, and not a record of their own."""
+        fields = self._fields_of(held)
+        return fields is not None and (self._is_begun or all(_holds(*each) for each in fields.items()))
+
+    def is_in_the_way_of(self, held: Held) -> bool:
+        """Whether the run, by going on, might send the form a second time."""
+        return self._is_begun or self._fields_of(held) is not None
+
+    def stand_in_for(self, held: Held, page: Snapshot) -> Outcome | None:
+        """Returns the step's outcome, if it is not to be taken. `page` is the page as it is now."""
+        if (fields := self._fields_of(held)) is None:
+            return None
+        (step, params), driver = held, self.press.driver
+        other = [field for field, value in fields.items() if not _holds(field, value)]
+        corrected = driver.set_by_a_person if self._is_begun or self.has_stood_in else set()
+        if any(each.ref not in corrected and _named(each.name, page, "field") for each in other):
+            return None
+        for field in other:
+            self._corrections.keep(field, self.press.before)
+        self.has_stood_in = True
+        if not _work_of(step, params)[1]:
+            return Outcome(step.action, f"left {', '.join(map(described, fields))} as a person sent it", url=page.url)
+        step.commits, step.target = True, self.press.step.target
+        if driver.block:
+            driver.block.mark("acted")
+        summary = f"left {described(self.press.element)} alone, since a person has pressed it"
+        return replace(self.press.outcome, action=step.action, summary=summary)
+
+    def _fields_of(self, held: Held) -> dict[Element, Any] | None:
+        """Returns the fields that the step would set, with their values. It is None if the step would do anything more."""
+        (values, button), page = _work_of(*held), self.press.before
+        fields = {field: each for words, each in values.items() if (field := _named(words, page, "field"))}
+        if not (values or button) or len(fields) < len(values) or not all(map(self._has, fields)):
+            return None
+        return None if button and _named(button, page, "clickable") is not self.press.element else fields
+
+    def _has(self, field: Element) -> bool:
+        return form_of(field) is form_of(self.press.element)
+
+
+def _work_of(step: Step, params: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """Returns the values that a step would set, by their fields' names, and the name of what it would press."""
+    match step.action, params:
+        case "click", {"target": str(button)}:
+            return {}, button
+        case "fill_form", {"fields": dict(values)}:
+            return values, params.get("submit") or ""
+        case "fill" | "select" | "check", {"target": str(field)}:
+            return {field: params.get("text", params.get("option", params.get("on", True)))}, ""
+    return {}, ""
+
+
+def _named(words: str, page: Snapshot, wanted: Wanted) -> Element | None:
+    if REF.fullmatch(words):
+        return next((each for each in page.elements if each.ref == words), None)
+    with contextlib.suppress(Refused):
+        if (found := find_named(words, page, wanted)) and found.is_whole:
+            return found.element
+    return None
+
+
+def _holds(field: Element, value: Any) -> bool:
+    held = held_by(field)
+    return held == value if isinstance(held, bool) else holds_same(str(value), held)
