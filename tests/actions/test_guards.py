@@ -1,7 +1,10 @@
 """No guard displaces another, and those of a run go with it into its passes."""
 
 import contextlib
+import json
 from itertools import permutations
+
+from scripted_models import program
 
 from surefoot.actions.guards.base import Guard
 
@@ -27,3 +30,15 @@ async def test_guards_hold_in_whatever_order_they_are_made_entered_and_left(driv
             stacks[at].close()
         assert [guards[at].asked for at in order] == [1, 2, 3]
         assert driver.guards == standard
+
+
+async def test_a_model_that_takes_a_recipes_step_in_a_preview_keeps_to_the_named_sites(page, site, model, tmp_path):
+    elsewhere = site.page("/elsewhere", "<p>Hello</p>").replace("127.0.0.1", "localhost")
+    url = site.page("/", "<button onclick=\"post('/save')\">Save</button>")
+    code = 'do("find the right page")\nwith change("Save"):\n    click("Save")\n'
+    (recipe := tmp_path / "chore.yaml").write_text(
+        json.dumps({"surefoot": 3, "goal": "save", "url": url, "program": code})
+    )
+    model.script(program(f'navigate("{elsewhere}")'), program('fail("it is barred")'))
+    await page.run(recipe, model=model.name, dry_run=True)
+    assert "the user has not named" in model.requests[1].text and not site.gets("/elsewhere")

@@ -81,6 +81,23 @@ done(data=found)"""
     assert (result.status, result.data) == ("done", [f"rate of {each}" for each in "X" + codes[1:]])
 
 
+async def test_a_change_that_a_person_has_corrected_is_not_called_lost(watch, page, site):
+    def shown(_):
+        city = site.posts()[-1]["city"] if site.posts() else "Hull"
+        return html(f"<table><tr><th>Name<th>City<tr><td>Ada<td>{city}<tr><td>Bob<td>Bath</table>{FORM}")
+
+    site.route("POST", "/save", redirect("/"))
+    code = """if rows()[0]["City"] != "Leeds":
+    with change("Move Ada"):
+        fill_form({"City": "Leeds"}, submit="Save")"""
+    live = await watch(shown, code, by=page.exec)
+    await live.step_to("rows", "Step shows", "fill form")
+    await live.submit("City", "York", "Change")
+    result = await live.finish()
+    assert (result.status, result.changes[0].status, len(site.posts())) == ("needs_human", "unknown", 1)
+    assert "a person changed one of its values" in result.reason
+
+
 async def test_data_can_be_edited_only_until_the_program_has_it(watch, page):
     code = 'first = rows()\nclick("Look up")\nsecond = rows()\nclick("Look up")\ndone(data=[len(first), len(second)])'
     live = await watch(RATES, code, by=page.exec)

@@ -91,6 +91,20 @@ async def test_an_order_finished_by_hand_is_placed_once_and_told(watch, page, si
     ]
 
 
+async def test_a_value_of_the_runs_that_a_person_did_not_send_is_named(watch, page, site):
+    live = await watch(FORGETFUL, GOAL)
+    await live.step_to("Name", "City")
+    await look_at_the_terms(live, page)
+    await live.press("Back")
+    await page._window.tab.page.get_by_label("Name").wait_for()
+    await live.sees("call", "The run will go on from this page")
+    await live.click_in_picture(page, "[name=city]")
+    await live.viewer.keyboard.type("Leeds\n")
+    await live.hand_back()
+    assert "A person left Name empty." in (await live.finish()).reason
+    assert site.posts() == [SENT | {"name": ""}]
+
+
 async def test_an_order_that_the_site_refuses_a_person_is_not_taken_as_placed(watch, page, site):
     site.route("POST", "/order", "<p role=alert>Error: the card was declined.</p>")
     live = await watch(ORDER, GOAL)
@@ -126,6 +140,17 @@ async def test_a_persons_own_record_does_not_take_the_place_of_the_runs(watch, p
     await live.press("Resume")
     await live.sees("call", "the run may send that form again")
     assert ((await live.finish()).status, site.posts()) == ("done", [{"name": "Zed", "city": ""}, SENT])
+
+
+async def test_a_recipe_counts_a_persons_press_as_its_own_step(watch, page, site):
+    assert (await page.run(GOAL, url=site.page("/", ORDER))).status == "done"
+    live = await watch(ORDER, GOAL)
+    await live.step_to("Name", "City", "Place order")
+    await live.take_over()
+    await live.click_in_picture(page, "button")
+    await live.hand_back()
+    result = await live.finish()
+    assert (result.status, site.posts(), result.steps[-1].by) == ("done", [SENT] * 2, "recipe"), result.reason
 
 
 async def test_a_change_that_a_person_makes_in_its_block_is_proved(watch, page, site):

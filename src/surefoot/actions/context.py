@@ -229,9 +229,10 @@ class BaseDriver(ABC):
 
     async def picture(self, full: bool = False) -> bytes:
         """A PNG of the viewport or the full page, with every secret blacked out."""
-        png = await self.window.tab.screenshot(full)
         if not (self.secrets or self.snapshotter.masks):
-            return png
+            return await self.window.tab.screenshot(full)
+        before = await self.look()  # a secret may leave the page just after the picture is taken
+        png = without_secrets(await self.window.tab.screenshot(full), before, self.secrets, full)
         return without_secrets(png, await self.look(fresh=True), self.secrets, full)
 
     async def do(self, action: Named, /, **params: Any) -> Outcome:

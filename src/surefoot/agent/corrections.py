@@ -104,6 +104,8 @@ class Corrections:
         """Takes what the field holds for a person's value, and returns that in words."""
         group = _group_of(field, page)
         self._driver.set_by_a_person |= group
+        if self._driver.block:
+            self._driver.block.mark("corrected")
         for edit in self._edits.values():
             edit.overrules -= group
         value, name = held_by(field), field.name or "a field"

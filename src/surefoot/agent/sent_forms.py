@@ -15,7 +15,7 @@ from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.exact import find_named
 from surefoot.grounding.rank import Wanted
-from surefoot.perception.context import described, form_of
+from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import held_by
 from surefoot.safety.edits import Edit
@@ -29,18 +29,19 @@ class SentForm:
 
     def __init__(self, press: StepContext, corrections: Corrections, unsent: Sequence[Edit]) -> None:
         self.press, self._corrections = press, corrections
-        self._is_begun = any((now := each.now_in(press.before)) and self._has(now) for each in unsent)
-        """Whether the run had begun to fill it in."""
+        found = ((same_on(each.field, press.before), each.value) for each in unsent)
+        self._begun = {field: value for field, value in found if field and self._has(field)}
+        """The fields of it that the run had set, with their values."""
         self.has_stood_in = False
 
     def is_the_runs(self, held: Held) -> bool:
         """Whether the person has sent what the step was for, and not a record of their own."""
         fields = self._fields_of(held)
-        return fields is not None and (self._is_begun or all(_holds(*each) for each in fields.items()))
+        return fields is not None and (bool(self._begun) or all(_holds(*each) for each in fields.items()))
 
     def is_in_the_way_of(self, held: Held) -> bool:
         """Whether the run, by going on, might send the form a second time."""
-        return self._is_begun or self._fields_of(held) is not None
+        return bool(self._begun) or self._fields_of(held) is not None
 
     def stand_in_for(self, held: Held, page: Snapshot) -> Outcome | None:
         """Returns the step's outcome, if it is not to be taken. `page` is the page as it is now."""
@@ -48,10 +49,10 @@ class SentForm:
             return None
         (step, params), driver = held, self.press.driver
         other = [field for field, value in fields.items() if not _holds(field, value)]
-        corrected = driver.set_by_a_person if self._is_begun or self.has_stood_in else set()
+        corrected = driver.set_by_a_person if self._begun or self.has_stood_in else set()
         if any(each.ref not in corrected and _named(each.name, page, "field") for each in other):
             return None
-        for field in other:
+        for field in (*other, *(field for field, value in self._begun.items() if held_by(field) != value)):
             self._corrections.keep(field, self.press.before)
         self.has_stood_in = True
         if not _work_of(step, params)[1]:
@@ -72,6 +73,13 @@ class SentForm:
 
     def _has(self, field: Element) -> bool:
         return form_of(field) is form_of(self.press.element)
+
+
+def same_on(element: Element, page: Snapshot) -> Element | None:
+    """Returns the element on a page that may have been loaded again, if only one there can be it."""
+    namesakes = (each for each in page.elements if (each.role, each.name) == (element.role, element.name))
+    alike = [each for each in namesakes if identity(each) == identity(element)]
+    return page.by_node.get(element.node) or (alike[0] if len(alike) == 1 else None)
 
 
 def _work_of(step: Step, params: dict[str, Any]) -> tuple[dict[str, Any], str]:

@@ -105,12 +105,12 @@ class Steering(Guard):
         elif event.kind in ("success", "failure") and event.step and event.step in self._driver.steps[-1:]:
             await self._after(event.step)
 
-    async def listen(self) -> list[str]:
-        """For a navigator that can take up an instruction in the middle of a goal: all that has been added so far."""
+    async def listen(self, takes_up: bool) -> list[str]:
+        """Returns all that has been added to the goal. Until a navigator `takes_up` an instruction, it takes no step."""
         self._listener = self._driver.actor
-        while self.instructions:
+        while self.instructions and takes_up:
             self.said.append(await self._next_instruction())
-        return list(self.said)
+        return [*self.said, *map(self._driver.secrets.redact, self.instructions)]
 
     async def see_through(self, first: Conclusion, pursue: Callable[[str], Awaitable[Conclusion]]) -> Conclusion:
         """What no navigator took up on the way is a further goal, once the present one is done."""

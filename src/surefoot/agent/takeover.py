@@ -12,7 +12,7 @@ from surefoot.actions.outcomes import account
 from surefoot.actions.registry import registry
 from surefoot.actions.targets import element_at
 from surefoot.agent.corrections import Corrections
-from surefoot.agent.sent_forms import Held, SentForm
+from surefoot.agent.sent_forms import Held, SentForm, same_on
 from surefoot.browser.settle import Moment, settle
 from surefoot.core.errors import PageError
 from surefoot.core.events import Event
@@ -186,11 +186,11 @@ class Takeover:
         edits = [each for each in driver.ledger.edits.all if each.now_in(home) is field]
         if not (edits or (field.is_password and field.value)):
             return True
-        now, value = _again(field, await driver.look()), held_by(field)
+        now, value = same_on(field, await driver.look()), held_by(field)
         if now and held_by(now) != value and now.node not in self.fields_set and value != MASK and not field.is_file:
             with driver.only_looking():
                 await driver.step("fill", {"target": now, "text": value}, counted=False)
-            now = _again(field, await driver.look())
+            now = same_on(field, await driver.look())
         if not now:
             return False
         self._corrections.move(field.ref, now.ref)
@@ -201,7 +201,7 @@ class Takeover:
     def _aim_again(self, params: dict[str, Any], home: Snapshot, page: Snapshot) -> list[Element]:
         """Gives the held step the new refs of its elements, and returns those that have gone."""
         named = {name: each for each in home.elements for name in params if each.ref and params[name] == each.ref}
-        found = {name: now for name, each in named.items() if (now := _again(each, page))}
+        found = {name: now for name, each in named.items() if (now := same_on(each, page))}
         params |= {name: self._driver.snapshotter.refs.of(each) for name, each in found.items()}
         return [each for name, each in named.items() if name not in found]
 
@@ -211,10 +211,3 @@ def _pressed_by_a_key(page: Snapshot) -> Element | None:
     focused = next((each for each in page.controls if each.has("focused")), None)
     form = form_of(focused) if focused and focused.is_field else None
     return next((each for each in form.walk() if each.has("submits")), focused) if form else focused
-
-
-def _again(element: Element, page: Snapshot) -> Element | None:
-    """Returns the element on a page that may have been loaded again, if only one there can be it."""
-    namesakes = (each for each in page.elements if (each.role, each.name) == (element.role, element.name))
-    alike = [each for each in namesakes if identity(each) == identity(element)]
-    return page.by_node.get(element.node) or (alike[0] if len(alike) == 1 else None)

@@ -8,6 +8,7 @@ from surefoot.core.snapshot import Box, Snapshot
 from surefoot.policy.secrets import MASK, Secrets
 
 _COLOURS = ("#d92d20", "#175cd3", "#067647", "#9e33c7", "#b54708")
+_DRAWN = ("placeholder", "text")
 
 
 def secret_boxes(snapshot: Snapshot, secrets: Secrets) -> list[Box]:
@@ -15,7 +16,9 @@ def secret_boxes(snapshot: Snapshot, secrets: Secrets) -> list[Box]:
     return [
         each.box
         for each in snapshot.elements
-        if any(map(secrets.named_in, (each.name, each.value or "", each.attributes.get("placeholder", ""))))
+        if any(
+            map(secrets.named_in, (each.name, each.value or "", *(each.attributes.get(name, "") for name in _DRAWN)))
+        )
         or (each.value == MASK and not each.is_password)
     ]
 

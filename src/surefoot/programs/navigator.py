@@ -39,8 +39,8 @@ class Task:
     """Why the navigator before stopped, if there was one."""
     saves: bool = True
     """False when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
-    listen: Callable[[], Awaitable[list[str]]] | None = None
-    """All that a person has added to the goal. What no navigator asks for becomes a further goal afterwards."""
+    listen: Callable[[bool], Awaitable[list[str]]] | None = None
+    """All that a person has added to the goal. What no navigator takes up, by `True`, becomes a further goal afterwards."""
     executions: list[Execution] = field(default_factory=list)
     """The programs of the run so far, whoever wrote them."""
     model: Callable[[], LanguageModel] | None = None

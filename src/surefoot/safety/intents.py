@@ -14,6 +14,7 @@ Stage = Literal[
     "struck",  # from the plan, by a person
     "entered",
     "acted",  # out of the gate's sight, as an MCP server's tool does
+    "corrected",  # a person gave one of its fields another value, which its guard does not know of
     "held",  # one of its writes was held back
     "finished",
     "stopped",

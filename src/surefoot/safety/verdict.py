@@ -65,6 +65,8 @@ def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) 
         return "proved", ""
     if guessed:
         return "refused", str(guessed)
+    if proof == "missing" and intent.latest("corrected"):
+        return "unknown", "a person changed one of its values, and the proof does not find it as the program meant it"
     if proof == "missing" and not any(ledger.found(each, "queued") for each in writes):
         return "lost", "nothing was sent, and " * (
             not has_acted

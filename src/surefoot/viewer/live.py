@@ -72,12 +72,14 @@ class Live:
         """A page that is open is given the verdict and the last picture before the server goes."""
         self._result = result
         self._unsubscribe()
-        if result and time.monotonic() - self._last_seen < _SECONDS_TO_SHOW_THE_END:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._end_seen.wait(), _SECONDS_TO_SHOW_THE_END)
-                await asyncio.sleep(2 * _SECONDS_BETWEEN_STATES)
-        await self._server.close()
-        await self._controls.remote.close()
+        try:
+            if result and time.monotonic() - self._last_seen < _SECONDS_TO_SHOW_THE_END:
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._end_seen.wait(), _SECONDS_TO_SHOW_THE_END)
+                    await asyncio.sleep(2 * _SECONDS_BETWEEN_STATES)
+        finally:
+            await self._server.close()
+            await self._controls.remote.close()
 
     async def ask(self, about: Approval | str) -> Decision:
         self._changes.listed += about.changes if isinstance(about, Approval) else ()

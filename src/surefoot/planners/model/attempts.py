@@ -191,7 +191,7 @@ class Attempts:
         draft = self._draft
         if draft.is_approved or not draft.program:
             return
-        goal = " ".join([self._task.goal, *(await self._task.listen() if self._task.listen else ())])
+        goal = " ".join([self._task.goal, *(await self._task.listen(False) if self._task.listen else ())])
         if draft.mends:
             goal += f"\nThe user's program for it, of which this may only be a repair:\n{draft.mends.code.strip()}"
         inputs = {**draft.given, **draft.named}

@@ -84,7 +84,7 @@ class ProgramLoop:
 
     async def _turn(self) -> None:
         history = self._history
-        added = await self._task.listen() if self._task.listen else []
+        added = await self._task.listen(True) if self._task.listen else []
         if history.is_due_to_fold or added != history.added or await self._spare_tokens() < 0:
             history.added = added
             history.fold(await self._page(afresh=True))
