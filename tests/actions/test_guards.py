@@ -39,6 +39,6 @@ async def test_a_model_that_takes_a_recipes_step_in_a_preview_keeps_to_the_named
     (recipe := tmp_path / "chore.yaml").write_text(
         json.dumps({"surefoot": 3, "goal": "save", "url": url, "program": code})
     )
-    model.script(program(f'navigate("{elsewhere}")'), program('fail("it is barred")'))
-    await page.run(recipe, model=model.name, dry_run=True)
-    assert "the user has not named" in model.requests[1].text and not site.gets("/elsewhere")
+    model.script(program(f'navigate("{elsewhere}")'))
+    result = await page.run(recipe, model=model.name, dry_run=True)
+    assert "the user has not named" in result.reason and not site.gets("/elsewhere")

@@ -147,7 +147,8 @@ async def test_under_a_model_its_program_is_followed_and_changed_data_values_and
     await live.sees("program [aria-current]", "fill_form")
     await live.viewer.get_by_label("City", exact=True).fill("York")
     await live.press("Resume")
-    assert ((await live.run).status, site.posts()) == ("done", [{"name": "777", "city": "York"}])
+    result = await live.run
+    assert (result.status, site.posts()) == ("done", [{"name": "777", "city": "York"}]), result.reason
     assert "prices are in euros" in model.requests[1].text
 
 

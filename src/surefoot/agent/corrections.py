@@ -40,7 +40,7 @@ class Corrections:
         self._meant: dict[str, list[str] | None] = {}
         """By a field's ref, what a step last meant it to hold. It is None once another kind of step has followed."""
         self._edits: dict[str, _Edit] = {}
-        self._set_as_edited: list[str] = []
+        self._set_as_edited: dict[Step, str] = {}
 
     @property
     def summary(self) -> str:
@@ -64,7 +64,7 @@ class Corrections:
         if edit := self._edit_of(field, values):
             values = [str(edit.was) if each == edit.text else each for each in values]
             kept -= group & edit.overrules
-            self._set_as_edited.append(field.ref)
+            self._set_as_edited[ctx.step] = field.ref
         elif self._meant.get(field.ref, values) != values:
             kept -= group
         self._meant |= dict.fromkeys(group) | {field.ref: values}
@@ -75,12 +75,15 @@ class Corrections:
         named = (each for name, each in fitting.items() if is_called(field.name, name))
         return next(named, next(iter(fitting.values()), None))
 
-    async def after(self, step: Step) -> None:
-        if step.outcome.ok and self._set_as_edited:
+    async def keep_what_was_edited(self, step: Step) -> None:
+        """Called as any step ends, since a form's later steps may take the field away."""
+        if (ref := self._set_as_edited.pop(step, None)) and step.outcome.ok:
             page = await self._driver.look()
-            for field in (each for each in page.fields if each.ref in self._set_as_edited):
+            for field in (each for each in page.fields if each.ref == ref):
                 self.keep(field, page)
-        self._edits, self._set_as_edited = {}, []
+
+    def after(self, step: Step) -> None:
+        self._edits = {}
         if any(each.fate == "accepted" and not (each.is_draft or each.is_aside) for each in step.outcome.writes):
             self.release()
         elif step.outcome.ok and step.action != "fill_form" and registry[step.action].effect != "sets":

@@ -102,8 +102,10 @@ class Steering(Guard):
     async def _hear(self, event: Event) -> None:
         if event.kind == "navigator":  # before it first looks, or spends anything
             await self._hold()
-        elif event.kind in ("success", "failure") and event.step and event.step in self._driver.steps[-1:]:
-            await self._after(event.step)
+        elif event.kind in ("success", "failure") and event.step:
+            await self._corrections.keep_what_was_edited(event.step)
+            if event.step in self._driver.steps[-1:]:
+                await self._after(event.step)
 
     async def listen(self, takes_up: bool) -> list[str]:
         """Returns all that has been added to the goal. Until a navigator `takes_up` an instruction, it takes no step."""
@@ -202,7 +204,7 @@ class Steering(Guard):
             self._corrections.meet(ctx)
 
     async def _after(self, step: Step) -> None:
-        await self._corrections.after(step)
+        self._corrections.after(step)
         if step.outcome.ok and step.outcome.data:
             self.last_read, self.holds_data = step, True
             try:
