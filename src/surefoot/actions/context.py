@@ -141,8 +141,10 @@ class BaseDriver(ABC):
         self.actor = actor
         """Who is deciding: the `by` of the steps to come."""
         self.with_a_person = False
+        self.pressed_by_hand: StepContext | None = None
+        """The last control that the person has pressed, where that is known. What the page sends is laid to it."""
         self.set_by_a_person: set[str] = set()
-        """The refs of the fields that a person has set since the last commit. No step changes them."""
+        """The refs of the fields that hold a person's correction. No step changes them."""
         self.is_only_looking = False
         self.doubt = ""
         self.turning: Turning | None = None
@@ -154,6 +156,11 @@ class BaseDriver(ABC):
     @property
     def secrets(self) -> Secrets:
         return self.rules.secrets
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether there is anything that a picture may have to hide."""
+        return bool(self.secrets or self.credentials or self.snapshotter.masks)
 
     @property
     def files(self) -> Sequence[Path]:
@@ -224,9 +231,10 @@ class BaseDriver(ABC):
 
     async def picture(self, full: bool = False) -> bytes:
         """A PNG of the viewport or the full page, with every secret blacked out."""
-        png = await self.window.tab.screenshot(full)
-        if not (self.secrets or self.credentials or self.snapshotter.masks):
-            return png
+        if not self.has_secrets:
+            return await self.window.tab.screenshot(full)
+        before = await self.look()  # a secret may leave the page just after the picture is taken
+        png = without_secrets(await self.window.tab.screenshot(full), before, self.secrets, self.credentials, full)
         return without_secrets(png, await self.look(fresh=True), self.secrets, self.credentials, full)
 
     async def do(self, action: Named, /, **params: Any) -> Outcome:

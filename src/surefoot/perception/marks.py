@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import io
 
-from surefoot.core.snapshot import Box, Snapshot
+from surefoot.core.snapshot import Box, Element, Snapshot
 from surefoot.policy.credentials import MASKS, Credentials
 from surefoot.policy.secrets import Secrets
 
 _COLOURS = ("#d92d20", "#175cd3", "#067647", "#9e33c7", "#b54708")
+_DRAWN = ("placeholder", "text")
 
 
-def without_secrets(
-    png: bytes, snapshot: Snapshot, secrets: Secrets, credentials: Credentials, full: bool = False
-) -> bytes:
-    """The snapshot has a secret's name wherever the page shows its value, and a mask where it shows a password."""
+def secret_boxes(snapshot: Snapshot, secrets: Secrets, credentials: Credentials) -> list[Box]:
+    """The snapshot has a secret's name wherever the page shows its value, and a mask in a field that holds a private one."""
+
+    def is_private(element: Element) -> bool:
+        text = "\n".join((element.name, element.value or "", *(element.attributes.get(name, "") for name in _DRAWN)))
+        is_masked = element.value in MASKS.values() and not element.is_password
+        return is_masked or secrets.named_in(text) or credentials.masked(text, in_prose=True) != text
+
+    return [each.box for each in snapshot.elements if is_private(each)]
+
+
+def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, credentials: Credentials, full: bool) -> bytes:
     from PIL import Image, ImageDraw
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
-    for each in snapshot.elements:
-        shown = (each.name, each.value or "", each.attributes.get("placeholder", ""))
-        is_private = any(secrets.named_in(text) or credentials.masked(text, in_prose=True) != text for text in shown)
-        if is_private or (each.value in MASKS.values() and not each.is_password):
-            ImageDraw.Draw(image).rectangle(_place(each.box, image.width, snapshot, full), "black")
+    for box in secret_boxes(snapshot, secrets, credentials):
+        ImageDraw.Draw(image).rectangle(_place(box, image.width, snapshot, full), "black")
     out = io.BytesIO()
     image.save(out, "PNG")
     return out.getvalue()

@@ -74,6 +74,11 @@ class Credentials:
         """The name for each value that came from the user."""
         return {value: name for value, (_, name) in self._found.items() if not self.was_shown(value)}
 
+    def without_those_shown(self) -> Credentials:
+        given = Credentials()
+        given._found = {value: self._found[value] for value in self.given}
+        return given
+
     def named(self, text: str) -> str:
         """Returns the text as it may be stored, with `{NAME}` for each value. `restored` undoes that."""
         for value in self:
