@@ -5,6 +5,8 @@ import hashlib
 import io
 import json
 import ssl
+import subprocess
+import sys
 import threading
 import time
 import urllib.request
@@ -150,3 +152,50 @@ def test_a_sign_in_that_withholds_the_plan_is_asked_again_under_the_same_registr
         "consent",
         host,
     ]
+
+
+ROWS = """
+import asyncio, sys
+from pydantic_ai.messages import ModelRequest
+from pydantic_ai.providers import openai_chatgpt
+from surefoot.core.budget import Budget
+from surefoot.core.options import ModelOptions
+from surefoot.core.result import Usage
+from surefoot.models.client import LanguageModel
+
+async def main():
+    rows = [LanguageModel("openai-chatgpt:gpt-6.1-terra", ModelOptions(), Budget(), Usage()) for _ in range(3)]
+    print("ready", flush=True)
+    input()
+    await asyncio.gather(*(each.converse([ModelRequest.user_text_prompt("Go on.")], []) for each in rows))
+
+openai_chatgpt._TOKEN_URL, openai_chatgpt._BASE_URL = sys.argv[1:]
+asyncio.run(main())
+"""
+
+
+def test_parallel_rows_in_several_processes_spend_the_refresh_token_once(openai, site):
+    _, api = openai
+    fresh, spent = jwt(exp=time.time() + 3600), []
+
+    def refresh(seen):
+        spent.append(seen.fields["refresh_token"])
+        return as_json({"access_token": fresh, "refresh_token": "second"})
+
+    tokens = {"client_id": "client-7", "access_token": jwt(exp=1), "refresh_token": "first", "scope": PLAN}
+    settings().keep("chatgpt-tokens", json.dumps(tokens))
+    line = [
+        sys.executable,
+        "-c",
+        ROWS,
+        site.route("POST", "/refresh", refresh),
+        f"https://127.0.0.1:{api.server_port}/v1",
+    ]
+    workers = [subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) for _ in range(2)]
+    assert [each.stdout.readline() for each in workers] == [b"ready\n"] * 2
+    for each in workers:
+        each.stdin.write(b"\n")
+    for each in workers:
+        each.communicate()
+    assert spent == ["first"]
+    assert [each.headers["Authorization"] for each in api.seen] == [f"Bearer {fresh}"] * 6

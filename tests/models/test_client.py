@@ -97,16 +97,6 @@ def test_tool_names_suit_every_provider():
     assert list(map(tool_name, names)) == ["_1password_get", "_-x", "crm_find__", "x" * 64]
 
 
-@pytest.mark.parametrize("name", NAMES.values())
-async def test_forcing_a_tool_leaves_the_list_as_it_was(client, model, name):
-    asked = client(name, ANSWER)
-    await asked.converse(MESSAGES, TOOLS)
-    await asked.converse(MESSAGES, TOOLS, force="finish")
-    free, forced = (each.body for each in model.requests)
-    assert forced["tools"] == free["tools"]
-    assert ("finish" in json.dumps(forced.get("tool_choice") or forced["toolConfig"])) is (name != ANTHROPIC)
-
-
 @pytest.mark.parametrize("name", [RESPONSES, ANTHROPIC, GOOGLE])
 async def test_a_reply_spent_on_thinking_is_asked_for_again_with_less(client, model, name):
     asked = client(name, CutOff("Let me see"), ANSWER)
@@ -171,3 +161,58 @@ async def test_spans_are_made_only_when_asked_for(client, monkeypatch):
     monkeypatch.setenv("SUREFOOT_OTEL", "1")
     await client(CHAT, ANSWER).converse(MESSAGES, TOOLS)
     assert tracers
+
+
+def cap_of(asked):
+    return asked.body.get("max_completion_tokens") or asked.body.get("max_tokens")
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        "This model's maximum context length is 4096 tokens. However, you requested 8200 tokens.",
+        "'max_tokens' or 'max_completion_tokens' is too large: 8192.",
+        "max_completion_tokens=8192 cannot be greater than max_model_len=4096. Please request fewer output tokens.",
+    ],
+)
+@pytest.mark.parametrize(("max_cost", "caps"), [(None, [8192, None, None]), (5, [8192, None, 8192, None])])
+async def test_a_server_whose_window_is_less_than_the_cap_gives_what_is_left(client, model, refusal, max_cost, caps):
+    asked = client(CHAT, lambda each: Fault(400, refusal) if cap_of(each) else ANSWER, max_cost=max_cost)
+    for _ in range(2):
+        assert (await asked.converse(MESSAGES, TOOLS)).tool_calls
+    assert (list(map(cap_of, model.requests)), asked.usage.model_calls) == (caps, 2)
+
+
+THINKER = {"capabilities": ["completion", "tools", "thinking"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "shown", "effort", "sent"),
+    [
+        ("qwen3:8b", THINKER, "none", "none"),
+        ("qwen3:8b", THINKER, "high", "high"),
+        ("qwen3:8b", THINKER, None, None),
+        ("qwen3:8b", {}, "low", "low"),
+        ("gpt-oss:20b", THINKER, "medium", "medium"),
+        ("my-copy", THINKER | {"details": {"family": "gptoss"}}, "none", "low"),
+        ("qwen3-coder", {"capabilities": ["completion", "tools"]}, "high", None),
+    ],
+)
+async def test_effort_reaches_those_of_ollamas_models_that_think(client, model, name, shown, effort, sent):
+    model.route("POST", "/api/show", as_json(shown))
+    await client(f"ollama:{name}", ANSWER, effort=effort).converse(MESSAGES, TOOLS)
+    assert model.requests[0].body.get("reasoning_effort") == sent
+
+
+async def test_a_local_reply_spent_on_thinking_is_asked_for_again_with_none(client, model):
+    model.route("POST", "/api/show", as_json(THINKER))
+    assert (await client("ollama:qwen3", CutOff("Let me see"), ANSWER).converse(MESSAGES, TOOLS)).tool_calls
+    assert [each.body.get("reasoning_effort") for each in model.requests] == [None, "none"]
+
+
+@pytest.mark.parametrize("effort", [None, "none"])
+@pytest.mark.parametrize("name", [GOOGLE, "openai-chat:google/gemini-3.8-flash"])
+async def test_gemini_3_keeps_its_own_temperature_unless_the_user_gives_one(client, model, name, effort):
+    await client(name, {"n": 1}, effort=effort).answer("Count.", "?", an_object(n={"type": "integer"}))
+    await client(name, ANSWER, effort=effort, temperature=0.5).converse(MESSAGES, TOOLS)
+    assert [each.body.get("generationConfig", each.body).get("temperature") for each in model.requests] == [None, 0.5]

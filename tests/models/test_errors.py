@@ -48,8 +48,8 @@ async def test_a_call_that_times_out_is_retried(client, model, monkeypatch):
         (RESPONSES, Fault(400, "Unknown parameter.", "unknown_parameter"), Rejected, 1),
         (CHAT, Fault(404, "No endpoints found that support tool use."), NoTools, 1),
         ("ollama:tiny", Fault(400, "tiny does not support tools"), NoTools, 1),
-        (CHAT, Fault(400, "Please reduce the length of the messages.", "context_length_exceeded"), TooLong, 1),
-        (CHAT, Fault(400, "The request exceeds the available context size."), TooLong, 1),
+        (CHAT, Fault(400, "Please reduce the length of the messages.", "context_length_exceeded"), TooLong, 2),
+        (CHAT, Fault(400, "The request exceeds the available context size."), TooLong, 2),
         (ANTHROPIC, Fault(400, "prompt is too long: 210000 tokens > 200000", "invalid_request_error"), TooLong, 1),
         (ANTHROPIC, Fault(413, "Request exceeds the maximum size.", "request_too_large"), TooLong, 1),
         (

@@ -9,11 +9,13 @@ import uuid
 from collections.abc import Callable
 from dataclasses import asdict
 
+from filelock import AsyncFileLock
 from pydantic_ai.exceptions import ModelAPIError, UserError
 from pydantic_ai.providers.openai_chatgpt import (
     OpenAIChatGPTCredentials,
     OpenAIChatGPTCredentialSource,
     OpenAIChatGPTOAuthFlow,
+    OpenAIChatGPTProvider,
 )
 
 from surefoot.core.errors import ModelError
@@ -32,6 +34,18 @@ class KeptTokens(OpenAIChatGPTCredentialSource):
 
     async def save(self, credentials: OpenAIChatGPTCredentials) -> None:
         settings().keep("chatgpt-tokens", json.dumps(asdict(credentials)))
+
+
+class SharedPlan(OpenAIChatGPTProvider):
+    """Every client of one home refreshes in turn, so the first spends the refresh token and the others read its result."""
+
+    def __init__(self) -> None:
+        super().__init__(credential_source=KeptTokens())
+
+    async def _refresh_locked(self) -> None:
+        """The library's own lock covers one client. This is where it reads the kept tokens, refreshes and saves them."""
+        async with AsyncFileLock(settings().folder("settings") / "chatgpt-tokens.lock"):
+            await super()._refresh_locked()
 
 
 async def sign_in(send_user_to: Callable[[str], object]) -> None:

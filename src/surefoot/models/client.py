@@ -11,9 +11,9 @@ import math
 import random
 import time
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pydantic_ai import exceptions as faults
 from pydantic_ai.direct import model_request
@@ -72,6 +72,8 @@ class LanguageModel:
     """The seconds that its longest call took."""
     _json_by_tool: bool = field(default=False, init=False)
     _window: float | None = field(default=None, init=False)
+    _traits: Mapping[str, object] | None = field(default=None, init=False)
+    _refuses_a_cap: bool = field(default=False, init=False)
 
     def __post_init__(self) -> None:
         self.client = connect(self.name)
@@ -79,15 +81,15 @@ class LanguageModel:
         self._json_by_tool = not self.client.profile.get("supports_json_schema_output", False)
 
     async def converse(self, messages: Sequence[ModelMessage], tools: Sequence[ToolDefinition]) -> ModelResponse:
-        tuning = Tuning(self.client, self.options.effort, self.options.temperature, cache=True)
+        tuning = replace(await self._tuning(), temperature=self.options.temperature, cache=True)
         return await self._call(messages, ModelRequestParameters(function_tools=list(tools)), tuning)
 
     async def answer(self, system: str, question: str | Sequence[UserContent], schema: Json, tool: str = "") -> Json:
-        """One question at temperature 0, with the answer held to an object's schema as far as the service can.
+        """Asks one question, with the answer held to an object's schema as far as the service can.
 
         With `tool`, the answer is asked for as a call of a tool of that name, unless the server has no tools.
         """
-        tuning = Tuning(self.client, self.options.effort, temperature=0)
+        tuning = (await self._tuning()).steady()
         if tool:
             with contextlib.suppress(NoTools):
                 return await self._answer_by_tool(system, question, schema, tool, tuning)
@@ -98,6 +100,12 @@ class LanguageModel:
             except Rejected:  # some servers constrain only a tool's arguments, and Anthropic only small schemas
                 self._json_by_tool = True
         return await self._answer_by_tool(system, question, schema, "answer", tuning)
+
+    async def _tuning(self) -> Tuning:
+        if self._traits is None:
+            served = await ollama.thinking_traits(self.client.model_name) if self.client.system == "ollama" else {}
+            self._traits = {**self.client.profile, **served}
+        return Tuning(self.client, self._traits, self.options.effort)
 
     async def _answer_by_tool(
         self, system: str, question: str | Sequence[UserContent], schema: Json, name: str, tuning: Tuning
@@ -155,8 +163,26 @@ class LanguageModel:
         if room < _ROOM_TO_THINK:
             tuning = tuning.thinking_less() or tuning
         started = time.monotonic()
-        response = await self._persist(messages, shape, tuning.settings(shape) | ModelSettings(max_tokens=room))
+        response = await self._capped(messages, shape, tuning, room)
         self._count(response, size, time.monotonic() - started)
+        return response
+
+    async def _capped(
+        self, messages: Sequence[ModelMessage], shape: ModelRequestParameters, tuning: Tuning, room: int
+    ) -> ModelResponse:
+        """Asks for a reply of at most `room` tokens.
+
+        Servers such as vLLM refuse a cap that is more than their window has left. With no cap they give what is left,
+        which is then less than `room`. Only a refusal shows that, so under a limit on cost the cap is tried every time.
+        """
+        if not self._refuses_a_cap or self.budget.max_cost is not None:
+            try:
+                return await self._persist(messages, shape, tuning.settings(shape) | ModelSettings(max_tokens=room))
+            except TooLong:
+                if not tuning.speaks_chat:
+                    raise
+        response = await self._persist(messages, shape, tuning.settings(shape))
+        self._refuses_a_cap = True
         return response
 
     async def _persist(

@@ -12,7 +12,11 @@ from surefoot.core.text import clip
 _PASSING_STATUSES = (408, 409, 429, *range(500, 600))
 _FOR_THE_USER = (faults.ModelQuotaExceededError, faults.ModelAuthenticationError)
 # Servers that only copy a provider's format say this in words of their own.
-_TOO_LONG = re.compile(r"context (?:length|size|window)|too many tokens|prompt is too long", re.I)
+_TOO_LONG = re.compile(
+    r"context (?:length|size|window)|too many tokens|prompt is too long"
+    r"|max_\w*tokens.{0,40}(?:too large|greater than|must be <)",
+    re.I,
+)
 
 
 class TooLong(ModelError):

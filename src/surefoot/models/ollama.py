@@ -33,6 +33,17 @@ async def context_window(model: str) -> int | None:
     return int(loaded.get(model.lower()) or loaded.get(f"{model.lower()}:latest") or _SMALLEST_DEFAULT)
 
 
+async def thinking_traits(model: str) -> dict[str, bool]:
+    """Returns what pydantic-ai's profile of the model lacks. Ollama refuses an effort for a model that cannot think."""
+    shown = await _ask("show", {"model": model})
+    can_think = "thinking" in shown.get("capabilities", ["thinking"])
+    return {
+        "supports_thinking": can_think,
+        "thinking_enabled_by_default": can_think and "capabilities" in shown,
+        "thinking_always_enabled": "gpt-oss" in model or shown.get("details", {}).get("family") == "gptoss",
+    }
+
+
 async def _models(path: str) -> list[dict[str, Any]]:
     return list((await _ask(path)).get("models") or ())
 

@@ -69,11 +69,9 @@ def connect(name: str) -> Model:
 
             return infer_model(name, lambda _: OllamaProvider(ollama.base_url()))
         if name.startswith(f"{CHATGPT}:"):
-            from pydantic_ai.providers.openai_chatgpt import OpenAIChatGPTProvider
+            from surefoot.models.chatgpt import SharedPlan
 
-            from surefoot.models.chatgpt import KeptTokens
-
-            return infer_model(name, lambda _: OpenAIChatGPTProvider(credential_source=KeptTokens()))
+            return infer_model(name, lambda _: SharedPlan())
         return infer_model(name)
     except (UserError, ValueError, ImportError) as error:
         raise UsageError(f"{name} cannot be used ({error}); the usual providers are {', '.join(PROVIDERS)}") from None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -10,13 +12,21 @@ from pydantic_ai.settings import ModelSettings
 from surefoot.core.errors import ModelError
 from surefoot.core.options import Effort
 
+_GEMINI_3_OR_LATER = re.compile(r"gemini-(?![12]\.)")
+
 
 @dataclass(frozen=True)
 class Tuning:
     client: Model
+    traits: Mapping[str, object]
+    """The client's profile, with what its server has said of the model."""
     effort: Effort | None
-    temperature: float | None
+    temperature: float | None = None
     cache: bool = False
+
+    @property
+    def speaks_chat(self) -> bool:
+        return type(self.client).__name__ == "OpenAIChatModel"  # by name, as its module is slow to import
 
     @property
     def thinks(self) -> bool:
@@ -30,10 +40,15 @@ class Tuning:
         """With thinking off, or as low as the model allows. None if it is so already."""
         return replace(self, effort="none") if self.thinks and self.effort != "none" else None
 
+    def steady(self) -> Tuning:
+        """Sets the temperature to 0, except where that can make a model loop: while it thinks, and in any Gemini 3."""
+        may_loop = self.thinks or _GEMINI_3_OR_LATER.search(self.client.model_name)
+        return self if may_loop else replace(self, temperature=0)
+
     def settings(self, shape: ModelRequestParameters) -> ModelSettings:
-        speaks_chat = type(self.client).__name__ == "OpenAIChatModel"  # by name, as its module is slow to import
         has_tools = bool(shape.function_tools or shape.output_tools)
-        if speaks_chat and has_tools and self.thinks and self._is("openai_chat_function_tools_require_reasoning_off"):
+        cannot_reason = self.speaks_chat and has_tools and self._is("openai_chat_function_tools_require_reasoning_off")
+        if cannot_reason and self.thinks:
             if self.effort or self._is("thinking_always_enabled"):
                 name = self.client.model_name
                 raise ModelError(f"{name} cannot both reason and act over Chat Completions: use openai:{name}")
@@ -41,9 +56,13 @@ class Tuning:
         settings = self._sampling()
         if self.cache:
             settings["cache"] = True
-        if self.effort:
+        if self.effort and self.client.system == "ollama":
+            if self._is("supports_thinking"):
+                is_least = self.effort == "none" and self._is("thinking_always_enabled")
+                settings["extra_body"] = {"reasoning_effort": "low" if is_least else self.effort}
+        elif self.effort:
             settings["thinking"] = self.effort != "none" and self.effort
-        if speaks_chat and self.client.system == "openai" and shape.output_tools:
+        if self.speaks_chat and self.client.system == "openai" and shape.output_tools:
             # llama-cpp-python constrains only a tool that is named.
             named = {"type": "function", "function": {"name": shape.output_tools[0].name}}
             settings["extra_body"] = {"tool_choice": named}
@@ -60,4 +79,4 @@ class Tuning:
         return ModelSettings(temperature=self.temperature)
 
     def _is(self, trait: str) -> bool:
-        return bool(self.client.profile.get(trait))
+        return bool(self.traits.get(trait))
