@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -13,7 +12,9 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from surefoot.actions.context import Json, OutsideTool
 from surefoot.actions.driver import Driver
+from surefoot.actions.external.mcp_results import as_text
 from surefoot.actions.external.tools import SECONDS_FOR_A_TOOL
+from surefoot.browser.window import Window
 from surefoot.core.errors import PageError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.options import explain
@@ -62,7 +63,7 @@ async def connected(driver: Driver) -> AsyncIterator[None]:
     """For a while, the servers' tools are the driver's. A server that does not answer is reported and left out."""
     servers = named_servers()
     offers: dict[str, asyncio.Future[list[OutsideTool]]] = {name: asyncio.Future() for name in servers}
-    holders = [asyncio.create_task(_hold_open(name, servers[name], offers[name])) for name in servers]
+    holders = [asyncio.create_task(_hold_open(name, servers[name], driver.window, offers[name])) for name in servers]
     tools: list[OutsideTool] = []
     try:
         for name, offer in offers.items():
@@ -78,11 +79,11 @@ async def connected(driver: Driver) -> AsyncIterator[None]:
         await asyncio.gather(*holders, return_exceptions=True)
 
 
-async def _hold_open(name: str, server: _Server, offer: asyncio.Future[list[OutsideTool]]) -> None:
+async def _hold_open(name: str, server: _Server, window: Window, offer: asyncio.Future[list[OutsideTool]]) -> None:
     """In a task of its own, because the client would wrap the run's errors in its own, and cancel it on failing."""
     try:
         async with _client_of(server) as client:
-            offer.set_result([each async for each in _tools_of(name, client)])
+            offer.set_result([each async for each in _tools_of(name, client, window)])
             await asyncio.Event().wait()
     except Exception as error:
         while isinstance(error, ExceptionGroup):
@@ -108,7 +109,7 @@ async def _client_of(server: _Server) -> AsyncIterator[Client]:
         yield client
 
 
-async def _tools_of(server: str, client: Client) -> AsyncIterator[OutsideTool]:
+async def _tools_of(server: str, client: Client, window: Window) -> AsyncIterator[OutsideTool]:
     from mcp import MCPError
 
     async def call(name: str, arguments: Json) -> str:
@@ -116,10 +117,10 @@ async def _tools_of(server: str, client: Client) -> AsyncIterator[OutsideTool]:
             result = await client.call_tool(name, arguments)
         except (MCPError, RuntimeError) as error:
             raise PageError(f"{server}: {error}") from None
-        said = "\n".join(each.text for each in result.content if each.type == "text")
+        said = as_text(result, name, window)
         if result.is_error:
             raise PageError(said)
-        return said or json.dumps(result.structured_content)
+        return said
 
     cursor = None
     while True:
