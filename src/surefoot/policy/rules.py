@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
-import re
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,10 +10,9 @@ from pathlib import Path
 from surefoot.core.approval import Approval, Reply
 from surefoot.core.errors import UsageError
 from surefoot.core.options import GuardOptions
+from surefoot.core.processes import split_command
 from surefoot.policy.scope import Scope
 from surefoot.policy.secrets import Secrets
-
-_WINDOWS_PATH = re.compile(r"""["']?([A-Za-z]:|\\)\\""")
 
 
 @dataclass(frozen=True)
@@ -65,11 +61,7 @@ class Rules:
 
 def _command(written: str) -> tuple[str, ...]:
     """An empty one would be the beginning of every command."""
-    lexer = shlex.shlex(written, posix=True)
-    lexer.whitespace_split, lexer.commenters = True, ""
-    if os.name == "nt" or _WINDOWS_PATH.match(written):
-        lexer.escape = ""
     with contextlib.suppress(ValueError):
-        if words := tuple(lexer):
+        if words := tuple(split_command(written)):
             return words
     raise UsageError(f"commands: '{written}' is not a program's name, with or without its first arguments")

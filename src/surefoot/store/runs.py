@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import socket
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -13,6 +12,7 @@ from sqlalchemy import Table, delete, select, update
 
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.outcome import Write
+from surefoot.core.processes import is_still_running
 from surefoot.store.tables import changes, runs, steps, writes
 
 if TYPE_CHECKING:
@@ -45,13 +45,7 @@ class StoredRun:
         host, _, pid = self.owner.rpartition(":")
         if self.status != "running":
             return False
-        if host != socket.gethostname() or os.name != "posix":  # on Windows, signal 0 is not a question
-            return None
-        try:
-            os.kill(int(pid), 0)
-        except OSError as error:
-            return isinstance(error, PermissionError)
-        return True
+        return is_still_running(int(pid), self.updated) if host == socket.gethostname() else None
 
 
 def write_from(entry: Entry) -> Write:

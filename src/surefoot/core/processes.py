@@ -1,0 +1,31 @@
+"""Command lines and processes, on every operating system."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+
+_WINDOWS_PATH = re.compile(r"""(?:^|[\s="'])(?:[A-Za-z]:|\\)\\""")
+_SECONDS_OF_DOUBT = 2
+"""The system tells a process's start only roughly."""
+
+
+def split_command(line: str) -> list[str]:
+    """Splits as a shell does, but keeps the backslashes of Windows paths. Raises `ValueError` at an open quotation."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if os.name == "nt" or _WINDOWS_PATH.search(line):
+        lexer.escape = ""
+    return list(lexer)
+
+
+def is_still_running(pid: int, last_seen: float) -> bool:
+    """Returns whether the process that had this id at that time lives. One that began later has only reused the id."""
+    import psutil  # slow to import
+
+    try:
+        process = psutil.Process(pid)
+        return process.create_time() <= last_seen + _SECONDS_OF_DOUBT and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.AccessDenied)
