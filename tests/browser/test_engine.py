@@ -1,5 +1,6 @@
 """Where a browser comes from, and what it keeps: profiles, storage files, proxies, and the user's own browser."""
 
+import asyncio
 import base64
 import json
 import re
@@ -150,3 +151,27 @@ async def test_no_feature_that_playwright_turns_off_is_turned_on_again(page):
     command = (await page._window.interceptor.session.send("SystemInfo.getInfo"))["commandLine"]
     playwrights, ours = (set(each.split(",")) for each in re.findall(r"--disable-features=(\S+)", command)[:2])
     assert playwrights < ours
+
+
+@pytest.mark.parametrize("saves", [False, True])
+async def test_a_profile_closes_while_a_question_is_open_and_does_not_answer_yes(site, tmp_path, saves):
+    html = """<script>localStorage.kept = 1</script>
+    <button onclick="if (confirm('Sure?')) fetch('/delete', {method: 'POST'})">Delete</button>"""
+    saved = tmp_path / "storage.json"
+    async with asyncio.timeout(25), surefoot.Browser(profile="work", save_storage=saved if saves else None) as browser:
+        page = await browser.open(site.page("/", html))
+        assert (await page.do("click", target="Delete")).dialog
+    assert not site.posts("/delete")
+    assert not saves or "kept" in saved.read_text()
+
+
+async def test_a_borrowed_page_is_given_back_with_its_question_unanswered(site):
+    async with async_playwright() as playwright:
+        own = await (await playwright.chromium.launch(executable_path=find_browser())).new_page()
+        questions = asyncio.Queue()
+        own.on("dialog", lambda each: questions.put_nowait(each))
+        await own.goto(site.page("/", """<button onclick="document.title = confirm('Sure?')">Delete</button>"""))
+        async with asyncio.timeout(25), await surefoot.attach(own) as page:
+            assert (await page.do("click", target="Delete")).dialog
+        await (await questions.get()).accept()
+        assert await own.title() == "true"

@@ -6,7 +6,6 @@ import contextlib
 import difflib
 import os
 import re
-import shlex
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -22,8 +21,9 @@ from surefoot.browser.interceptor import Interceptor
 from surefoot.browser.prelaunch import start_playwright
 from surefoot.browser.storage import Profile, read_storage, save_storage
 from surefoot.browser.window import Window
-from surefoot.core.errors import BrowserError, UsageError
+from surefoot.core.errors import BrowserError, PageError, UsageError
 from surefoot.core.options import BrowserOptions
+from surefoot.core.processes import split_command
 from surefoot.core.settings import settings
 
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
@@ -170,6 +170,9 @@ class Engine:
     async def close_window(self, window: Window) -> None:
         try:
             if self._options.save_storage:
+                for tab in window.tabs:  # storage is read by a script, which cannot run under a dialog
+                    with contextlib.suppress(PageError):
+                        await tab.answer_dialog(accept=False)
                 await save_storage(window.context, self._options.save_storage)
         finally:
             await window.close()
@@ -218,7 +221,7 @@ def _proxy(given: str) -> dict[str, str]:
 
 def _extra_arguments() -> list[str]:
     try:
-        return shlex.split(settings().browser_args)
+        return split_command(settings().browser_args)
     except ValueError as error:
         raise UsageError(f"SUREFOOT_BROWSER_ARGS: {error}") from None
 

@@ -96,9 +96,9 @@ class Tab:
         self.page.remove_listener("pageerror", self._on_script_error)
         await self._background.cancel()
         await self.watchdog.close()
-        for session in self.sessions:
-            with contextlib.suppress(PlaywrightError):
-                await session.detach()
+        detaching = asyncio.gather(*(each.detach() for each in self.sessions), return_exceptions=True)
+        if not self._dialog:  # which holds the page's answer until its owner has dealt with it
+            await detaching
 
     @property
     def url(self) -> str:
