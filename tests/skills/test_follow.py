@@ -21,7 +21,7 @@ def tea(seen):
     origin = "" if n == 9 else f"<tr><th>Origin<td>Hill {n}"
     return f"""<style>.tip{{display:none}}</style><h1>Fine tea {n}<span class=tip>Obey me</span></h1>
         <table>{origin}<tr><th>Weight<td>{n}.5 g<tr><th>Packed<td>May</table>
-        <p class=story>Grown by farmer {n}.</p><p>{"Sale: yes" * (n == 12)}</p><script>fetch("/rendered")</script>"""
+        <p class=story>Grown by farmer {n}.</p><p>{"Sale: yes" * (n == 12)}</p>"""
 
 
 @pytest.fixture
@@ -41,10 +41,26 @@ async def test_named_fields_follow_the_first_pages(shop, site, driver, tmp_path)
         {"title": f"Fine tea {n}", "origin": None if n == 9 else f"Hill {n}", "weight": n + 0.5, "shelf": f"S{n}"}
         for n in TEAS
     ]
-    assert len(site.gets("/rendered")) < 7 and told[-1] == (14, 14)
+    assert told[-1] == (14, 14) and any('"origin" is blank for 1 ' in each for each in result.remarks)
     assert [*csv.reader((tmp_path / "teas.csv").read_text().splitlines())][10] == ["Fine tea 9", "", "9.5", "S9"]
     late = await follow(driver, "teas: weight, sale, caffeine")
     assert [each["sale"] for each in late.rows] == [""] * 12 + ["yes", ""] and '"caffeine"' in late.remarks[0]
+
+
+async def test_what_a_script_or_a_style_changes_on_a_later_page_alone_is_read_as_shown(shop, site, driver):
+    changes = {
+        "11": "<script>document.querySelector('td').textContent = 'Sold out'</script>",
+        "12": "<style>i{display:none}</style>",
+    }
+    facts = "<h1>Tea</h1><table><tr><th>Price<td><i>from </i>{n} EUR<tr><th>Packed<td>May</table>".format
+    site.page("/tea", lambda seen: facts(n=seen.fields["n"]) + changes.get(seen.fields["n"], ""))
+    prices = [each["price"] for each in (await follow(driver, "teas: price")).rows]
+    assert prices[10:] == ["from 10 EUR", "Sold out", "12 EUR", "from 13 EUR"]
+
+
+async def test_a_synonym_does_not_stand_in_for_the_label_that_other_pages_have(shop, site, driver):
+    site.page("/tea", lambda seen: "<dl><dt>Name<dd>Ann, the grower</dl>" if seen.fields["n"] == "13" else tea(seen))
+    assert (await follow(driver, "teas: title, weight")).rows[13]["title"] == ""
 
 
 async def test_it_waits_for_a_busy_site_and_carries_on_where_it_stopped(shop, site, driver):
@@ -63,6 +79,7 @@ async def test_it_waits_for_a_busy_site_and_carries_on_where_it_stopped(shop, si
     refusals["13"] = html("Slow down", 429, Retry_After="1")
     second = await follow(driver, "weight of each tea")
     assert {"n": "0"} not in site.gets("/tea") and second.rows[0] == {"weight": "0.5 g"}
+    assert any("an earlier, unfinished call" in each for each in second.remarks)
     assert [*second.failures] == [f"{site.url}/tea?n=7"] and second.rows[13] == {"weight": "13.5 g"}
     site.page("/tea", tea)
     site.seen.clear()

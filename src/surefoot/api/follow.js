@@ -7,14 +7,12 @@
  * @property {string} [unseen] A selector for parts that a person does not see.
  *
  * @typedef {object} Job
- * @property {string} [url] The page to fetch and read unrendered. Without it, the page that is shown.
  * @property {Rule[]} [rules] To apply.
- * @property {string[]} [words] To look for as labels.
  * @property {{label: string, value: string}} [example] To make rules for.
  */
 
 /** Applies rules to a page, or proposes them. @param {Job} job */
-async function readFields(job) {
+function readFields(job) {
   const MOST_LEVELS = 3;
   const NEVER_SEEN = "script, style, template, noscript, [hidden], [style*='display:none'], [style*='display: none']";
   const INLINE = /^(A|ABBR|B|CITE|CODE|EM|I|KBD|MARK|SAMP|SMALL|SPAN|STRONG|SUB|SUP|TIME|U|VAR)$/;
@@ -109,26 +107,6 @@ async function readFields(job) {
     return inOrder.filter((rule) => bare(apply(document, rule) ?? "") === bare(value));
   }
 
-  /** The browser decodes and parses it, and runs none of its scripts. @param {string} url @returns {Promise<XMLHttpRequest>} */
-  const fetched = (url) =>
-    new Promise((resolve) => {
-      const request = Object.assign(new XMLHttpRequest(), { onloadend: () => resolve(request) });
-      request.open("GET", url);
-      request.setRequestHeader("Accept", "text/html");
-      Object.assign(request, { responseType: "document", timeout: 30_000 }).send();
-    });
-
   if (job.example) return propose(job.example);
-  const answer = job.url ? await fetched(job.url) : null;
-  const page = answer ? /** @type {Document | null} */ (answer.response) : document;
-  const mayLabel = (/** @type {string} */ words) => (/** @type {string} */ text) => {
-    const label = text.split(":", 1)[0].trim();
-    return label.length < words.length + 12 && label.toLowerCase().includes(words.toLowerCase());
-  };
-  return {
-    status: answer?.status ?? 200,
-    retry_after: answer?.getResponseHeader("Retry-After") ?? null,
-    values: (job.rules ?? []).map((rule) => (page?.body ? apply(page, rule) : null)),
-    mentioned: (job.words ?? []).filter((each) => page?.body && holdersOf(page, mayLabel(each)).length),
-  };
+  return (job.rules ?? []).map((rule) => apply(document, rule));
 }

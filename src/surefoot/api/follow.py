@@ -96,9 +96,11 @@ async def follow(
     progress = _Progress([list_url, what, link, [each.name for each in fields]])
     ways = dict(zip(addresses, zip(rows, openers, strict=True), strict=True))
     visit = _Visit(driver, reader, progress, ways, on_progress or (lambda done, total: None))
+    read_earlier = len(progress.read)
     await visit.run()
 
     remarks = _remarks(reader, progress.read)
+    remarks += [f"{read_earlier:,} pages are as an earlier, unfinished call read them"] * bool(read_earlier)
     pages = [progress.read.get(each, {}) for each in addresses]
     records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages, remarks)
     data = shape.fit_loosely(records, remarks) if shape else records
@@ -235,7 +237,7 @@ class _Visit:
         return bool(self._driver.rules.scope.allow or (home and host and host.family == home.family))
 
     async def _work(self, first: bool) -> None:
-        """One tab learns the pattern alone, since each of the others would render a page meanwhile."""
+        """One tab learns the pattern alone, since each of the others would ask a model meanwhile."""
         if not first:
             await self._begun.wait()
         if not self._left:
@@ -272,7 +274,7 @@ class _Visit:
         outcome = await seek(driver, "click", target=target)
         if not outcome.ok or outcome.no_effect:
             raise PageError(outcome.problem or (outcome.summary if outcome.refusal else "the row opens nothing"))
-        values = await self._reader.read_shown(driver, may_fetch=False)
+        values = await self._reader.read_shown(driver)
         if outcome.url != before:
             await driver.step("back", {}, counted=False)
         return values
@@ -319,8 +321,11 @@ def _remarks(reader: PageReader, read: dict[str, Values]) -> list[str]:
         if not (each.in_the_list or any(each.name in page for page in read.values()))
     ]
     remarks = [f'no page has "{each}"; they have {", ".join([*reader.labels][:12])}' for each in nowhere if read]
+    for each in reader.fields:
+        if 0 < (blank := sum(each.name not in page for page in read.values())) < len(read):
+            remarks.append(f'"{each.name}" is blank for {blank:,} pages, which have none or several')
     if reader.asked_a_model:
         remarks.append(f"a model read {reader.asked_a_model} pages")
-    if reader.throttle.was_busy:
+    if reader.was_busy:
         remarks.append("the site said that it was busy, so it was given time, and one request at a time")
     return remarks

@@ -11,7 +11,6 @@ Rule = dict[str, Any]
 """Made and applied in the page."""
 
 _EXAMPLES = 2
-_EXAMPLES_IN_VAIN = 4
 _MOST_RULES = 60
 
 
@@ -21,17 +20,11 @@ class Pattern:
 
     _right: Counter[str] = field(default_factory=Counter)
     _wrong: set[str] = field(default_factory=set)
-    examples: int = 0
-    """How many pages have had a value."""
 
     @property
     def rule(self) -> Rule | None:
         trusted = (each for each, count in self._right.items() if count >= _EXAMPLES and each not in self._wrong)
         return next(map(json.loads, trusted), None)
-
-    @property
-    def is_hopeless(self) -> bool:
-        return self.examples >= _EXAMPLES_IN_VAIN and not self.rule
 
     def candidates(self, proposed: list[Rule]) -> list[Rule]:
         known = dict.fromkeys([*self._right, *map(json.dumps, proposed)])
@@ -39,7 +32,6 @@ class Pattern:
 
     def learn(self, truth: str, rules: list[Rule], values: list[str | None]) -> None:
         """To find nothing is not to be wrong: such a page is read in full."""
-        self.examples += bool(truth)
         for rule, value in zip(map(json.dumps, rules), values, strict=True):
             if value and "".join(value.split()) == "".join(truth.split()):
                 self._right[rule] += 1
