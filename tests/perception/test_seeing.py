@@ -181,6 +181,11 @@ async def test_shadow_roots_open_closed_nested_and_late(show, driver, site):
     assert (await driver.do("fill", target="Inner", text="deep")).value == "deep"
 
 
+async def test_a_closed_root_in_indented_html(show):
+    page = await show("<div>\n  <template shadowrootmode=closed><button>Declared</button></template>\n</div>")
+    assert names(page) == ["Declared"]
+
+
 async def test_frames_nested_cross_site_scaled_and_below_the_fold(show, driver, site):
     site.page("/inner", """<input aria-label=Card id=card><button onclick="post('/pay', {n: card.value})">Pay</button>
         <a href="/next">Onwards</a>""")  # fmt: skip

@@ -34,3 +34,12 @@ async def test_exists_takes_a_control_as_the_view_prints_it(show, driver):
 async def test_the_cross_that_clears_a_dropdown_is_not_read_as_its_value(show, driver):
     await show("<div role=combobox aria-label=Status tabindex=0><span>×</span> <span>Confirmed</span></div>")
     assert (await driver.do("read", target="Status")).data == "Confirmed"
+
+
+async def test_the_unread_rest_of_a_huge_page_is_not_taken_for_nothing(show, driver):
+    await show("<h2>Owner</h2><p>Ann</p><h2>Log</h2>" + "".join(f"<p>Line {n}</p>" for n in range(200)))
+    await driver.window.tab.documents[0].call("walkUpTo", 100)
+    assert (await driver.look(fresh=True)).truncated
+    assert (await driver.do("exists", target="Line 3")).data and (await driver.do("read", target="Owner")).data == "Ann"
+    for action, target in (("exists", "Line 199"), ("read", "Log")):
+        assert "too large" in (await driver.do(action, target=target)).problem

@@ -208,3 +208,49 @@ async def test_a_cell_that_gives_way_to_hover_tools_has_not_changed(page, site):
     program = 'row = rows()[1]\nprint(row["Date"])\nhover("K-2")\nclick("Park", row=row)'
     result = await page.exec(program, url=url)
     assert site.posts() == [{"id": "K-2"}], result.reason
+
+
+MEMBER = """<tr><td>{0}<td><div role=menu tabindex=0 class=access onclick="toggle(this, event, '{0}')"><span>Write</span>
+<div class=choices hidden><div {1}>Admin</div><div {1}>Write</div><div {1}>Read</div></div></div>
+<td><button onclick="post('/remove')">Remove</button>"""
+MEMBERS = """<style>.access{position:relative;cursor:pointer} .choices{position:absolute;background:#fff;z-index:1}</style>
+<script>function toggle(menu, {target}, n) {
+  if (target.closest(".choices")) post("/access", {n: `${n} ${menu.firstChild.textContent = target.textContent}`});
+  menu.lastChild.hidden ^= true;
+}</script><table><tr><th>Name<th>Access<th>"""
+
+
+@pytest.mark.parametrize("target", ["Write", "Access"])
+@pytest.mark.parametrize("item", ["role=menuitem", "data-value=1"])
+async def test_filling_a_rows_menu_picks_its_item(show, site, do, item, target):
+    await show(MEMBERS + "".join(MEMBER.format(name, item) for name in ("Ann", "Bob", "Cy")))
+    outcome = await do("fill", target, text="Read", row="Bob")
+    assert outcome.ok and numbers(site, "/access") == ["Bob Read"], outcome
+    refused = await do("fill", "Remove", text="Read", row="Bob")
+    assert "is no field" in refused.summary and not site.posts("/remove")
+
+
+CARDS = "".join(
+    f"<div class=card style='flex:none;width:200px;height:50px'><b>Tea {n}</b><p>{n} g</div>" for n in range(9)
+)
+
+
+@pytest.mark.parametrize(
+    ("style", "more"),
+    [
+        ("display:flex;width:700px;overflow:hidden", ""),
+        ("height:200px;overflow:clip", ""),
+        ("height:200px;overflow:hidden", "<input name=note>"),
+    ],
+)
+async def test_a_list_that_its_box_cuts_off_is_not_taken_as_whole(show, driver, style, more):
+    await show(f"<div style='{style}'>{CARDS}{more}</div>")
+    assert "cuts it off" in (await driver.do(rows)).problem
+    assert (await driver.do(find_record, record="Tea 8")).refusal != "absent"
+    assert (await driver.do(rows, all_pages=False)).ok
+
+
+async def test_a_list_that_scrolls_sideways_is_whole(show, driver):
+    await show(f"<div style='display:flex;width:700px;overflow:auto'>{CARDS}</div>")
+    outcome = await driver.do(rows)
+    assert outcome.ok and len(outcome.data) == 9

@@ -66,6 +66,7 @@ def is_picker(element: Element) -> bool:
     """Whether it says, or is drawn as if, a click opens a list or a calendar."""
     if (
         element.role in LIST_ROLES
+        or (element.role == "menu" and element.interactive)
         or _is_a_tag_box(element)
         or element.attributes.get("aria-haspopup", "false") != "false"
     ):

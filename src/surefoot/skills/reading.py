@@ -9,8 +9,8 @@ from pydantic import Field
 from surefoot.actions.context import StepContext
 from surefoot.actions.registry import skill
 from surefoot.actions.targets import resolve, select
-from surefoot.core.errors import Refused
-from surefoot.core.snapshot import Element
+from surefoot.core.errors import PageError, Refused
+from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, fold, says
 from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
@@ -68,11 +68,19 @@ async def _text_of(ctx: StepContext, what: str) -> str:
         if page.modal and fold(title_of(page.modal)) == fold(what):
             return visible_text(page.modal)
         if section := under[1:] or beside_label(what, scope):
+            _refuse_if_cut(page, *section)
             return visible_text(*section)
     found = await resolve(ctx.driver, what, page, "any")
     if not isinstance(found, Element):
         raise Refused("invalid", "target: read needs an element, not a point")
+    _refuse_if_cut(page, found)
     return _content_of(found)
+
+
+def _refuse_if_cut(page: Snapshot, *needed: Element) -> None:
+    """Raises if the page was too large to read whole, and these parts reach to where the reading stopped."""
+    if page.truncated and any(page.elements[-1].within(each) or page.elements[-1] is each for each in needed):
+        raise PageError("the page is too large to read to its end, and the answer may lie in the rest")
 
 
 async def _text_in(ctx: StepContext, what: str, row: Record) -> str:
@@ -108,7 +116,10 @@ async def _is_there(ctx: StepContext, what: str, scope: Element | None = None) -
         return any(each.ref == what for each in (scope or page.root).walk())
     if (selected := await select(ctx.driver, what, page)) is not None:
         return any(not scope or each.within(scope) for each in selected)
-    return bool(printed_as(what, list((scope or page.root).walk()))) or _shows(scope or page.root, what)
+    is_there = bool(printed_as(what, list((scope or page.root).walk()))) or _shows(scope or page.root, what)
+    if not (is_there or scope):
+        _refuse_if_cut(page, page.elements[-1])
+    return is_there
 
 
 async def _is_in(ctx: StepContext, what: str, row: Record) -> bool:

@@ -18,6 +18,7 @@ from surefoot.extraction.state import marks_of
 from surefoot.extraction.text import own_words, parts
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.exact import find_named
+from surefoot.grounding.fields import is_picker
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.rank import Wanted, candidates
 from surefoot.perception.context import cell_texts, column_title, key_of
@@ -73,6 +74,8 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
     if wanted == "clickable" and not aim:
         aim = await _in_its_menu(driver, found.row, target)
     if not aim:
+        if other := next((each for each in _controls(found.row) if is_called(each.name, target)), None):
+            raise Refused("invalid", f"in row {found}, {other} is no {wanted}: click it")
         names = dict.fromkeys(f'"{clip(each.name, 30)}"' for each in _controls(found.row) if each.name)
         has = ", ".join([*names][:_MOST_NAMED]) or "no controls"
         raise Refused("not_found", f'row {found} has no "{target}"; it has {has}')
@@ -83,6 +86,11 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
 
 def _controls(row: Row) -> list[Element]:
     return [each for each in row.walk() if each.interactive and each is not row.element]
+
+
+def _menus(row: Row) -> list[Element]:
+    """Returns the controls that hold no value, yet open a list to choose from."""
+    return [each for each in _controls(row) if not each.is_field and is_picker(each)]
 
 
 def _title(found: Found) -> Element:
@@ -98,7 +106,8 @@ async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, 
     selected = [driver.snapshotter.refs.resolve(target, page)] if REF.fullmatch(target) else None
     if (selected := selected or await select(driver, target, page)) is not None:
         return _aim_at(_one(target, [each for each in selected if each.node in inside]))
-    offered = [each for each in candidates(page, wanted) if each.node in inside and each.node != record.node]
+    offered = candidates(page, wanted) + (_menus(found.row) if wanted == "field" else [])
+    offered = [each for each in offered if each.node in inside and each.node != record.node]
     controls = [each for each in offered if each.interactive]
     if named := [each for each in controls if is_called(each.name, target)]:
         return _aim_at(named[0] if _is_one_thing(named) else _one(target, named))

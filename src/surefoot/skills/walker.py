@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from collections.abc import AsyncIterator, Iterator
 from itertools import takewhile
@@ -10,6 +11,7 @@ from typing import Any
 
 from surefoot.actions.context import BaseDriver
 from surefoot.actions.registry import Named
+from surefoot.browser.document import Gone
 from surefoot.browser.settle import may_change
 from surefoot.core.errors import PageError
 from surefoot.core.outcome import Outcome, Step
@@ -124,7 +126,7 @@ class ListWalker:
             if self.short or not rewind:
                 return
             if not self._shifted or _keys(self.rows) == earlier:
-                self.short = self._unexplained()
+                self.short = self._unexplained() or await self._clipped()
                 return
             earlier = _keys(self.rows)
             await self.go_back()
@@ -160,6 +162,15 @@ class ListWalker:
             signs.append(f"it offers {' and '.join(map(paging.called, controls[:3]))}")
         said = ", and ".join(filter(None, signs))
         return said and f"the list may go on: {said}. {_WHAT_TO_PASS}"
+
+    async def _clipped(self) -> str:
+        """A list whose pages were turned may have slid the rows that were read out of sight."""
+        if self._turned or not self.table.rows:
+            return ""
+        with contextlib.suppress(Gone):
+            if await self._driver.window.tab.call(self.table.rows[-1].element.node, "hasClippedRows"):
+                return f"the list goes on where its box cuts it off. {_WHAT_TO_PASS}"
+        return ""
 
     def _doubtful_controls(self) -> list[Element]:
         """A pager that was followed to a shorter page, or to a stated total, explains what else stands there."""

@@ -53,6 +53,8 @@ const exported = {
   /** @param {number} number */
   text: (number) => textIn(elementAt(number)),
   /** @param {number} number */
+  hasClippedRows: (number) => hasClippedRows(elementAt(number)),
+  /** @param {number} number */
   click: (number) => elementAt(number).click(),
   /** @param {number} number */
   focus: (number) => elementAt(number).focus(),

@@ -104,6 +104,23 @@ function cutsOffAList(box, overflow) {
   return false;
 }
 
+/**
+ * Whether a row's list has others that are laid out with it, and cut off where no scrolling shows them.
+ * A carousel that loops has copies of its slides at both ends, which are no further rows.
+ * @param {Element} row
+ */
+function hasClippedRows(row) {
+  const isLaidOut = (/** @type {Element} */ each) =>
+    each.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && !isTiny(areaOf(each)) && /static|relative/.test(getComputedStyle(each).position);
+  for (const level of lineage(row).slice(0, 3)) {
+    const rows = [...(level.parentElement?.children ?? [])].filter((each) => kindOf(each) === kindOf(level) && each.textContent?.trim());
+    if (rows.length < 2) continue;
+    const isACopy = (/** @type {Element} */ end) => rows.some((each) => each.textContent === end.textContent && canBeSeen(each));
+    return [rows.find(isLaidOut), rows.findLast(isLaidOut)].some((end) => end && !canBeSeen(end) && !isACopy(end));
+  }
+  return false;
+}
+
 /** Paint containment clips as `overflow` does. @param {CSSStyleDeclaration} style */
 function overflowOf(style) {
   const { overflow } = style;

@@ -213,7 +213,7 @@ const hasSize = (area) => area.right > area.left && area.bottom > area.top;
 
 /** @param {Element} element @param {string} tag */
 function suspectOfClosedRoot(element, tag) {
-  const mayHost = tag.includes("-") || (MAY_HOST_SHADOW.has(tag) && (suspectsAll || !element.firstChild));
+  const mayHost = tag.includes("-") || (MAY_HOST_SHADOW.has(tag) && (suspectsAll || !(element.firstElementChild || element.textContent?.trim())));
   if (mayHost && !probed.has(element) && !shadowOf(element)) suspects.push(element);
 }
 
