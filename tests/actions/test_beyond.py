@@ -126,6 +126,12 @@ async def test_a_command_must_be_on_the_list_and_gets_no_shell_and_no_keys(opene
         await opened(commands=[" "])
 
 
+async def test_output_that_is_cut_short_is_not_passed_off_as_whole(opened):
+    page = await opened(commands=[shlex.join(PYTHON)])
+    outcome = await page.do("command", arguments=[*PYTHON, "print('line\\n' * 300_000)"])
+    assert "only the first" in outcome.problem and outcome.writes[0].fate == "accepted"
+
+
 async def test_a_command_that_outlasts_the_time_is_ended_with_its_fate_unknown(opened):
     page = await opened(commands=[shlex.join(PYTHON)])
     page._hold_options({"timeout": 1})

@@ -120,6 +120,11 @@ TOTALS = {
         "AB",
     ),
     "of each group": (f"<tr><td colspan=3>Kuzey{ITEMS}<tr><td colspan=2>소계<td>900,50 TL" * 3, "ABABAB"),
+    "in plain type": (f"{ITEMS}<tr><td>C<td>Un<td>17,25 TL<tr><td>Yhteensä<td><td>917,75 TL", "ABC"),
+    "a last record that is a round sum": (
+        "".join(f"<tr><td>{k}<td><td>{n}0,00" for k, n in ("A1", "B2", "C3", "D6")),
+        "ABCD",
+    ),
     "a record that happens to be the sum": (f"{ITEMS}<tr><td>C<td><td>900,50 TL", "ABC"),
     "a bold record that is the sum": (f"{ITEMS}<tr style=font-weight:bold><td>C<td>Un<td>900,50 TL", "ABC"),
     "a spanning record that is not": (f"{ITEMS}<tr><td colspan=2>C<td>45,00 TL", "ABC"),

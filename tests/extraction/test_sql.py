@@ -119,3 +119,24 @@ def test_a_damaged_file_is_named(name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(Refused, match=f"{name} cannot be read"):
         read_document(tmp_path / name)
+
+
+def test_amounts_in_several_currencies_are_not_added_up():
+    with pytest.raises(Refused, match="mixes currencies"):
+        ask("SELECT sum(Amount) FROM rows", Amount=["£5.00", "€20.00", "£1.00"])
+    assert ask("SELECT count(*) AS n FROM rows WHERE Amount LIKE '£%'", Amount=["£5.00", "€20.00"]) == [{"n": 1}]
+
+
+def test_a_last_row_that_sums_the_others_is_left_out_in_any_language(tmp_path):
+    (tmp_path / "a.csv").write_text("Name;Betrag\nAnn;2,15\nBob;10,00\nCy;7,20\nGesamt;19,35\n")
+    rows, notices = read_document(tmp_path / "a.csv")
+    assert [row["Name"] for row in rows] == ["Ann", "Bob", "Cy"] and "Gesamt" in notices[0]
+
+
+def test_a_formula_that_was_never_worked_out_is_not_read_as_empty(tmp_path):
+    book = Workbook()
+    for line in (["Name", "Due"], ["Ann", "=2*3"]):
+        book.active.append(line)
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(Refused, match="B2 has no saved value"):
+        read_document(tmp_path / "a.xlsx")

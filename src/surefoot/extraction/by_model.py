@@ -6,6 +6,7 @@ import textwrap
 from functools import reduce
 from typing import Any
 
+from surefoot.core.text import clip
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Json, json_schema, validated
 from surefoot.models.client import LanguageModel, NoAnswer, TooLong
@@ -81,4 +82,9 @@ def _merged(earlier: Any, later: Any) -> Any:
         return earlier + later
     if isinstance(earlier, dict) and isinstance(later, dict):
         return {key: _merged(earlier.get(key), later.get(key)) for key in earlier | later}
-    return later if earlier is None or (earlier == "" and later) else earlier
+    if earlier in (None, ""):
+        return earlier if later is None else later
+    if later not in (None, "", earlier):  # such as the cheapest of each part, of which the first need not be right
+        said = " and ".join(f'"{clip(str(each), 60)}"' for each in (earlier, later))
+        raise Unfit(f"the page was read in parts, which gave both {said}: ask for a list, or give a target")
+    return earlier

@@ -17,6 +17,7 @@ from surefoot.core.decoding import decoded
 from surefoot.core.errors import Refused, not_json
 from surefoot.core.lexicon import lexicon
 from surefoot.extraction.sql import distinct
+from surefoot.extraction.totals import is_surely_a_total
 
 _LARGEST_FILE = 50_000_000
 _MOST_ROWS = 1_000_000
@@ -38,7 +39,7 @@ def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> D
         if kind == ".pdf":
             return Document(_pdf_text(content), [])
         if kind == ".xlsx":
-            return _with_its_total(_workbook_rows(content, sheet), [])
+            return _with_its_total(*_workbook_rows(content, sheet))
         text, notice = decoded(content, encoding)
         notices = [notice] if notice else []
         if kind in (".csv", ".tsv"):
@@ -51,6 +52,9 @@ def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> D
 
 def _with_its_total(rows: list[dict[str, Any]], notices: list[str]) -> Document:
     label = next((each for row in rows[-1:] for each in row.values() if each != ""), "")
+    texts = [{name: str(each) for name, each in row.items()} for row in rows]
+    if texts and is_surely_a_total(texts[-1], texts[:-1]):
+        return Document(rows[:-1], [*notices, f'left out the last row, "{label}", which is the sum of the others'])
     is_a_total = str(label) in lexicon("reading")["summary_row"]
     return Document(rows, notices + [f'the last row is "{label}": leave it out of sums and counts'] * is_a_total)
 
@@ -100,15 +104,29 @@ def _cell(value: Any) -> Any:
     return value if isinstance(value, int | float) else "" if value is None else str(value).strip()
 
 
-def _workbook_rows(content: bytes, sheet: str) -> list[dict[str, Any]]:
+def _workbook_rows(content: bytes, sheet: str) -> Document:
     from openpyxl import load_workbook
 
-    with closing(load_workbook(io.BytesIO(content), data_only=True, read_only=True)) as book:
+    with (
+        closing(load_workbook(io.BytesIO(content), data_only=True, read_only=True)) as book,
+        closing(load_workbook(io.BytesIO(content), read_only=True)) as as_written,
+    ):
         if sheet and sheet not in book.sheetnames:
             raise ValueError(f"it has no sheet '{sheet}', only {', '.join(book.sheetnames)}")
-        chosen: Any = book[sheet] if sheet else book.worksheets[0]
-        chosen.reset_dimensions()  # one formatted cell in a far corner would otherwise make a million empty rows
-        return _records(chosen.iter_rows(values_only=True))
+        name = sheet or book.worksheets[0].title
+        values: Any = book[name]
+        formulas: Any = as_written[name]
+        for each in (values, formulas):
+            each.reset_dimensions()  # one formatted cell in a far corner would otherwise make a million empty rows
+        lines = ([*map(_saved_value, *pair)] for pair in zip(values.rows, formulas.rows, strict=True))
+        others = ", ".join(each for each in book.sheetnames if each != name and not sheet)
+        return Document(_records(lines), [f"this is the sheet '{name}'; there are also {others}"] * bool(others))
+
+
+def _saved_value(cell: Any, as_written: Any) -> Any:
+    if cell.value is None and cell.data_type == "n" and as_written.data_type == "f":
+        raise ValueError(f"the formula in {as_written.coordinate} has no saved value: open the file and save it")
+    return cell.value
 
 
 def _pdf_text(content: bytes) -> str:

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from surefoot.core.errors import Refused
-from surefoot.extraction.values import MONEY, Notation, is_blank
+from surefoot.extraction.values import CURRENCY, MONEY, Notation, is_blank
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -46,7 +46,10 @@ def query_rows(query: str, tables: Mapping[str, Rows], seconds: float) -> list[d
         if not cursor.description:
             raise Refused("invalid", "query: write one SELECT")
         if not_numbers:
-            raise Refused("invalid", f"query: {not_numbers[0]!r} is not a number, so the total would be wrong")
+            raise Refused(
+                "invalid",
+                f"query: {not_numbers[0]!r} is not a number, or its column mixes currencies, so the total would be wrong",
+            )
         if len(found) > _MOST_ROWS:
             raise Refused("invalid", f"query: it gives more than {_MOST_ROWS:,} rows")
         names = distinct([each[0].replace("`", "") for each in cursor.description])
@@ -85,8 +88,13 @@ def _load(database: sqlite3.Connection, table: str, rows: Rows) -> str:
 
 
 def _typed(column: list[Any]) -> list[Any]:
-    """In a column that is mostly figures, such as "£1,250.50", they become numbers. One of codes stays text."""
+    """In a column that is mostly figures, such as "£1,250.50", they become numbers.
+
+    One of codes stays text. So does one of several currencies, which cannot be added up.
+    """
     texts = [None if each is None or each == "" else str(each) for each in column]
+    if len({sign for each in texts if each for sign in CURRENCY.findall(each)}) > 1:
+        return texts
     notation = Notation([each for each in texts if each], "en")
     cells: list[Any] = []
     for cell, text in zip(column, texts, strict=True):

@@ -207,7 +207,7 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
             link = opener.attributes.get("href", "") if opener else ""
             spanned = frozenset(names[at] for at in kept if cells[at] and cells[at] not in line.cells)
             row = Row(values | ({GROUP: group} if grouped else {}), line.row, link, line.pinned, spanned)
-            totals.add(row, cells, is_near_the_end=line in body[-4:])
+            totals.add(row, cells, is_near_the_end=line in body[-4:], is_last=line is body[-1])
     caption = next((each.text for each in table.children if each.role == "heading"), "")
     banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
     title = caption or table.name or banner or heading_of(table)

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import has_letters
 from surefoot.extraction.rows import Row
 from surefoot.extraction.values import Notation
+
+Cells = dict[str, str]
+
+_FEWEST_RECORDS = 3
+_FEWEST_DIGITS = 3
 
 
 class Totals:
@@ -22,8 +29,8 @@ class Totals:
     def begin_a_group(self) -> None:
         self._group = []
 
-    def add(self, row: Row, cells: list[Element | None], *, is_near_the_end: bool) -> None:
-        """A total that is not marked as one must both stand out from the record above and add up."""
+    def add(self, row: Row, cells: list[Element | None], *, is_near_the_end: bool, is_last: bool) -> None:
+        """A total that is not marked as one must add up, and either stand out or do so beyond chance."""
         spans = len({*cells}) < len({*self._above})
         is_sparse = spans or (bool(self._above) and _gaps(cells) > _gaps(self._above) + 1)
         stands_out = is_sparse or (is_near_the_end and _is_bold(cells) and not _is_bold(self._above))
@@ -31,7 +38,11 @@ class Totals:
         is_a_total = (
             "foot" in row.element.attributes
             or (is_near_the_end and next(filter(None, row.cells.values())) in lexicon("reading")["summary_row"])
-            or (stands_out and any(_adds_up(row, each) for each in covered if len(each) >= (1 if spans else 2)))
+            or (
+                stands_out
+                and any(_adds_up(row.cells, _cells(each)) for each in covered if len(each) >= (1 if spans else 2))
+            )
+            or (is_last and not row.link and is_surely_a_total(row.cells, _cells(self.records)))
             or (is_sparse and is_near_the_end and self._goes_on_from_a_total(cells))
         )
         if stands_out or is_a_total:
@@ -59,22 +70,42 @@ def _is_bold(cells: list[Element | None]) -> bool:
     return all(each.has("bold") for each in texts)
 
 
-def _adds_up(row: Row, records: list[Row]) -> bool:
+def _cells(rows: list[Row]) -> list[Cells]:
+    return [each.cells for each in rows]
+
+
+def is_surely_a_total(row: Cells, records: list[Cells]) -> bool:
+    """Returns whether a last row adds up as no record would by chance. Few, small or round figures often do."""
+    digits = max((len(re.sub(r"\D", "", each).strip("0")) for each in row.values()), default=0)
+    is_labelled = not all(any(map(str.isdigit, each)) for each in row.values())
+    return is_labelled and digits >= _FEWEST_DIGITS and _adds_up(row, records, _FEWEST_RECORDS)
+
+
+def _adds_up(row: Cells, records: list[Cells], fewest_figures: int = 0) -> bool:
     """Whether the row holds only a label, words that all the records share, and the sums of their columns."""
-    label, *others = filter(None, row.cells.values())
+    label, *others = filter(None, row.values())
 
     def is_wording(name: str, text: str) -> bool:
-        is_shared = not any(map(str.isdigit, text)) and all(each.cells[name] == text for each in records)
+        is_shared = not any(map(str.isdigit, text)) and all(each.get(name) == text for each in records)
         return is_shared or (text == label and has_letters(label) and bool(others))
 
-    sums = {name: text for name, text in row.cells.items() if text and not is_wording(name, text)}
-    return bool(sums) and any(
-        all(_is_the_sum(text, [each.cells[name] for each in records], mark) for name, text in sums.items())
-        for mark in ".,"
+    sums = {name: text for name, text in row.items() if text and not is_wording(name, text)}
+    are_figures = all(any(map(str.isdigit, each)) for each in sums.values())
+    return (
+        bool(sums)
+        and are_figures
+        and any(
+            all(
+                _is_the_sum(text, [each.get(name, "") for each in records], mark, fewest_figures)
+                for name, text in sums.items()
+            )
+            for mark in ".,"
+        )
     )
 
 
-def _is_the_sum(text: str, column: list[str], decimal: str) -> bool:
+def _is_the_sum(text: str, column: list[str], decimal: str, fewest_figures: int) -> bool:
     if not (total := Notation().number(text, decimal)):
         return False
-    return total == sum(Notation().number(each, decimal) or 0 for each in column)
+    figures = [figure for each in column if (figure := Notation().number(each, decimal))]
+    return len(figures) >= fewest_figures and total == sum(figures)

@@ -17,6 +17,7 @@ from surefoot.extraction import locales
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|RM|TL|kr|zł|Kč|Ft|Rp|Rs|руб"
 _CURRENCY = rf"(?:[$£¥￥฿\u20a0-\u20c0円元원]|(?<![^\W\d])(?:{_CODES})(?![^\W\d]))"
+CURRENCY = re.compile(_CURRENCY)
 MONEY = re.compile(rf"{_CURRENCY}\s?\d(?:[\d.,]*\d)?|\d(?:[\d.,]*\d)?\s?{_CURRENCY}|\d(?:[\d.,]*\d)?[.,:][-–—](?!\w)")
 EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 

@@ -60,7 +60,7 @@ async def command(ctx: StepContext, arguments: Annotated[list[str], Field(min_le
         finally:
             await _end(process)
     if len(output) > _MOST_OUTPUT:
-        ctx.outcome.remarks.append(f"only the first {_MOST_OUTPUT:,} bytes of its output are kept")
+        ctx.outcome.problem = ctx.outcome.problem or f"only the first {_MOST_OUTPUT:,} bytes of its output are kept"
     return ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace"))
 
 
