@@ -202,6 +202,20 @@ async def test_a_list_is_the_one_that_was_named_and_is_whole_or_raises(recipe, s
     assert (code, lines) == (1, ["['1', '2']", "['1', '2']", "False True"]) and "may go on by 'Weiter »'" in errors
 
 
+GROWS = """<script>onscroll = () => { onscroll = null; document.querySelector("table").insertRow().insertCell().append(4) }
+</script><style>td{height:600px}</style>"""
+
+
+@pytest.mark.parametrize(
+    ("after", "said"), [("<p>Rivit 1–3 / 57", "1–3 / 57"), (GROWS, "scrolled"), ("<p>Rivit 1–3 / 3<p>1.3 May 2031", "")]
+)
+async def test_a_list_that_states_a_larger_total_or_grows_is_not_taken_as_whole(recipe, site, after, said):
+    code, lines, errors = await exported(
+        recipe("print(len(rows()))", site.page("/", f"{table(1, 2, 3)}</table>{after}"))
+    )
+    assert (code, lines[:1]) == ((1, []) if said else (0, ["3"])) and said in errors
+
+
 FIGURES = [
     *("12.400 €", "12,400", "£1,250.50", "$1,250", "1.234,50 €", "1 234,5", "1'234.50", "1.234.567", "0.125", "-4,5"),
     *("5.00-", "(30.00)", "1.2k", "1,2 Mio. €", "3 million", "3.5万円", "1.234,- €", "50.00 CR", "SKU-12", "1.2.3"),
