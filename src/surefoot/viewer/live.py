@@ -91,7 +91,7 @@ class Live:
         if event.kind in ("navigator", "program", "line"):
             if (source := event.text if event.kind == "program" else event.program) != self._source:
                 self._source, shown = source, (await self._without_refs(source)).rstrip()
-                self._program = shown.split("\n") if shown else []
+                self._program = self._run.driver.shown(shown).split("\n") if shown else []
             self._line = int(event.text) if event.kind == "line" else 0
         elif event.kind == "plan":
             self._plan = [(tick.lower() == "x", self._filled(words)) for tick, words in _PLAN_LINE.findall(event.text)]
@@ -122,7 +122,8 @@ class Live:
         ]
 
     async def _page(self, _: Request) -> Response:
-        page = templates.get_template("live.html").render(goal=self._run.brief.goal)
+        brief = self._run.brief
+        page = templates.get_template("live.html").render(goal=brief.credentials.masked(brief.goal))
         return HTMLResponse(page.encode(errors="replace"))
 
     async def _next_state(self, _: Request) -> Response:
