@@ -7,11 +7,28 @@ from types import SimpleNamespace
 
 import pytest
 from lending import Lent
+from openpyxl import Workbook
 from records_site import GOAL, PASSWORD, Records, write_rows
 
 from surefoot.api.browser import Browser
 from surefoot.api.loop_thread import LoopThread
+from surefoot.batch.plan import Source, make_plan
 from surefoot.cli.app import main
+
+OPTIONS = {"url": "https://shop.example/", "variables": {}, "secrets": [], "expect": [], "files": []}
+
+
+@pytest.fixture
+def plan(tmp_path):
+    def plan(content, goal="add {Name} {Zip} {Price} {Born}", name="rows.csv", options=None, **source):
+        path = tmp_path / name
+        if isinstance(content, Workbook):
+            content.save(path)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return make_plan(goal, Source(path, **source), OPTIONS | (options or {}))
+
+    return plan
 
 
 @pytest.fixture
@@ -35,9 +52,10 @@ def batch(records, warm, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
     monkeypatch.setattr("surefoot.batch.worker.LoopThread", lambda: warm[1])
 
-    def batch(rows, *more, goal=GOAL):
+    def batch(rows, *more, goal=GOAL, name="rows.csv"):
         out = tmp_path / "results.csv"
-        given = ["--rows", write_rows(tmp_path / "rows.csv", rows)] if rows else []
+        out.unlink(missing_ok=True)
+        given = ["--rows", write_rows(tmp_path / name, rows)] if rows else []
         given += [] if "--concurrency" in more else ["--concurrency", "1"]
         code = main(
             ["batch", goal, *given, "--secret", "PASSWORD", "--url", records.url, "--out", str(out), "--json", *more]

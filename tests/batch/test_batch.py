@@ -1,25 +1,20 @@
 """`surefoot batch` on one machine, against a site that keeps records."""
 
-import contextlib
 import os
 import signal
-import sqlite3
 import threading
 from pathlib import Path
 
 from records_site import GOAL, PASSWORD, people, write_rows
 from scripted_models import change, look, program
+from sheets import statuses
 
 from surefoot.batch.coordinator import Coordinator, Limits
 from surefoot.batch.job import Ending
-from surefoot.batch.plan import Source, digest, make_plan
+from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
 from surefoot.store.opening import open_store
-
-
-def statuses(told):
-    return [each["status"] for each in told["written"]]
 
 
 def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(batch, records, home):
@@ -42,7 +37,9 @@ def test_each_row_goes_in_once_as_it_is_written_and_the_same_command_carries_on(
     seen = len(records.site.seen)
     same = batch(rows)
     assert "7 of 7 rows are finished" in same["aside"]
-    assert (same["written"], len(records.site.seen)) == (told["written"], seen)
+    assert (statuses(same), same["kept"], len(records.site.seen)) == (statuses(told), 7, seen)
+    assert same["written"][1]["reason"].startswith("Not sent now: kept from 2")
+    assert same["written"][1]["reason"].endswith(told["written"][1]["reason"])
 
     rows[0]["Email"] = "ada@a.test"
     assert statuses(batch(rows))[0] == "done"
@@ -143,21 +140,6 @@ def test_a_goal_that_only_a_model_understands_costs_one_rows_calls(batch, record
     assert (len(model.requests), len(model.reviews)) == (2, 1)
 
 
-def test_a_batch_that_the_first_release_left_unfinished_carries_on(batch, records, home):
-    """It was killed while its second row's write was on the way."""
-    key = digest(GOAL, "http://127.0.0.1:36331/", {})
-    assert key == "41e4b0fa50db", "the batch's name in that store"
-    home.mkdir(exist_ok=True)
-    for name in ("store", "store.queue"):
-        dump = Path(__file__).parent.joinpath("samples", f"unfinished-1.{name}.sql").read_text()
-        moved = dump.replace("shop.example", records.url.split("/")[2]).replace(key, digest(GOAL, records.url, {}))
-        with contextlib.closing(sqlite3.connect(home / f"{name}.db")) as database:
-            database.executescript(moved)
-    told = batch(people(3))
-    assert (statuses(told), records.names) == (["done", "needs_human", "done"], ["Pat 2"]), told
-    assert told["usage"]["planned_rows"] == 1
-
-
 def test_a_dry_run_shows_the_first_rows_and_bad_input_is_refused_before_anything_is_sent(batch, records):
     told = batch(people(7), "--dry-run")
     assert (told["rows"], len(told["first"])) == (7, 5)
@@ -239,7 +221,16 @@ def test_a_budget_holds_for_the_whole_batch_and_across_commands(tmp_path):
         assert (allowed, coordinator.stopped) == ([1, 0.5], "its budget of $1 is spent")
 
 
-def test_a_password_written_in_the_goal_reaches_neither_the_queue_nor_the_store(batch, records, home):
-    told = batch(people(3), goal=GOAL.replace("{PASSWORD}", "password " + PASSWORD))
-    assert (told["code"], len(records.names)) == (0, 3), told["aside"]
-    assert not [each for each in home.rglob("*") if each.is_file() and PASSWORD.encode() in each.read_bytes()]
+def test_no_row_sees_what_another_left_in_indexeddb(batch, records, tmp_path):
+    count_visits = """<p>Log out</p><script>
+    const opening = indexedDB.open("notes");
+    let isNew = false;
+    opening.onupgradeneeded = () => { isNew = true; opening.result.createObjectStore("drafts").put("Ann", "name"); };
+    opening.onsuccess = () => { opening.result.close(); document.body.append(isNew ? "Ready, clean" : "Ready, used"); };
+    </script>"""
+    records.site.page("/", count_visits)
+    (path := tmp_path / "look.py").write_text(
+        'wait(text="Ready")\ndone(answer=inputs["Name"] + str(exists("Ready, clean")))'
+    )
+    told = batch(people(3), goal=str(path))
+    assert [each["answer"] for each in told["written"]] == ["Pat 0True", "Pat 1True", "Pat 2True"], told

@@ -1,10 +1,12 @@
 """A batch of programs with blocks: each row's changes, its preview, its limit, and what its proof costs."""
 
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from records_site import GOAL, people
 from scripted_models import change, program
+from sheets import statuses
 from sites import html, redirect
 
 from surefoot.store.opening import open_store
@@ -48,10 +50,6 @@ def chore(tmp_path):
     return str(path)
 
 
-def statuses(told):
-    return [each["status"] for each in told["written"]]
-
-
 def invoices(*numbers):
     return [{"Invoice": f"INV-{1000 + each}"} for each in numbers]
 
@@ -78,8 +76,18 @@ def test_a_preview_changes_nothing_and_leaves_the_batch_as_it_was(batch, records
 
     assert statuses(batch(rows + invoices(3), "--preview", goal=chore)) == ["done", "previewed", "failed", "previewed"]
     assert statuses(batch(rows, "--preview", "--again", goal=chore)) == ["previewed"] * 3
-    assert batch(rows, goal=chore)["written"] == told["written"] and len(records.site.posts("/act")) == 2
+    assert changes(batch(rows, goal=chore)) == changes(told) and len(records.site.posts("/act")) == 2
     assert batch(rows, "--preview", "--dry-run", goal=chore)["code"] == 2
+
+
+def test_a_program_that_checks_the_site_first_is_simply_run_on_rows_that_were_sent_before(batch, records, chore):
+    books = Books(records, 3)
+    batch(invoices(0, 1), goal=chore, name="week1.csv")
+    books["INV-1001"] = "Overdue"
+    told = batch(invoices(0, 1), goal=chore, name="week2.csv")
+    assert (statuses(told), changes(told), told["kept"]) == (["done"] * 2, ["", "proved: Write off INV-1001"], 0), told
+    Path(chore).write_text(CHORE.replace("""}"):""", """}", prove=False):"""))
+    assert "--sent-before" in batch(invoices(0, 1), goal=chore, name="week3.csv")["reason"]
 
 
 def test_a_preview_tries_a_wrong_password_once(batch, records, chore, monkeypatch):
@@ -129,6 +137,9 @@ def test_a_sheets_own_column_of_changes_is_kept_and_results_can_be_given_back(ba
     told = batch(rows, goal=GOAL)
     assert (statuses(told), changes(told)) == (["done"] * 2, ["mine"] * 2)
     assert all(each.startswith("accepted: ") for each in changes(told, "surefoot_changes"))
-    assert batch(told["written"])["written"] == told["written"] and len(records.names) == 2
+    assert (
+        changes(batch(told["written"]), "surefoot_changes") == changes(told, "surefoot_changes")
+        and len(records.names) == 2
+    )
     plain = batch(people(1), "--again")
-    assert batch(plain["written"])["written"] == plain["written"] and len(records.names) == 3
+    assert changes(batch(plain["written"])) == changes(plain) and len(records.names) == 3

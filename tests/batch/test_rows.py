@@ -1,53 +1,26 @@
 """Reading sheets, and putting their cells into a goal."""
 
 import datetime
-import io
 import json
-import zipfile
-from pathlib import Path
 
 import pytest
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
+from sheets import values, workbook
 
 from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.job import Ending
-from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.report import write_report
 from surefoot.batch.sheet import read_sheet
 from surefoot.core.errors import UsageError
+from surefoot.extraction.documents import read_document
 from surefoot.recipes.files import parsed
+from surefoot.store.data_files import write_data
 
-OPTIONS = {"url": "https://shop.example/", "variables": {}, "secrets": [], "expect": [], "files": []}
-GOAL = "add {Name} {Zip} {Price} {Born}"
 CLEAN = 'Name,Zip,Price,Born\n"Zoë, Jr",01234,1234.50,1990-12-31\nAl,90210,7.25,2001-02-03\n'
 VALUES = [
     {"Name": "Zoë, Jr", "Zip": "01234", "Price": "1234.50", "Born": "1990-12-31"},
     {"Name": "Al", "Zip": "90210", "Price": "7.25", "Born": "2001-02-03"},
 ]
-
-
-@pytest.fixture
-def plan(tmp_path):
-    def plan(content, goal=GOAL, name="rows.csv", options=None, **source):
-        path = tmp_path / name
-        if isinstance(content, Workbook):
-            content.save(path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return make_plan(goal, Source(path, **source), OPTIONS | (options or {}))
-
-    return plan
-
-
-def values(plan):
-    return [{name.title(): value for name, value in job.options["variables"].items()} for job in plan.jobs.values()]
-
-
-def workbook(*rows):
-    book = Workbook()
-    for row in rows:
-        book.active.append(row)
-    return book
 
 
 @pytest.mark.parametrize(
@@ -97,11 +70,11 @@ def test_a_workbook_keeps_the_zeros_it_shows_and_its_numbers_stay_numbers(plan, 
         ("A,B\n31/12/55,x\n", "has no century"),
         ("A;B\n1.234;x\n", "could be 1.234 or 1234: give --decimal"),
         ("A,B\n4.11111E+15,x\n", "last digits are lost"),
-        ("A,B\n1,50,x\n", "line 2 .* has 3 cells, and the header 2"),
+        ("A,B\n1,50,x\n", "line 2 has 3 cells, and the header 2"),
         ('A,B\n"x,y\nz,w\n', "line 2 has a quotation mark"),
         ("A,B\nx,1\nTotal,1\n", "line 3 looks like totals"),
         ("A,B\n(kg),$\n1,2\n", "line 2 looks like units"),
-        ("A,B\nx,y\nExported today\n", "line 3 .* has one cell"),
+        ("A,B\nx,y\nExported today\n", "line 3 has one cell"),
         ("A,A\nx,y\n", "two columns are named 'A'"),
         ("A,B\n#DIV/0!,x\n", "line 2, column A: '#DIV/0!' has no value"),
         ('[{"A": "x"},\n]', "line 2, at ']'.: a comma too many"),
@@ -180,24 +153,67 @@ def test_a_number_under_a_dates_header_is_not_sent_unasked(plan):
     assert values(plan(content, "add {Start_Date}", spelling=Spelling("as-written"))) == [{"Start_Date": "45657"}]
 
 
+def names_in(encoding, names):
+    return ("Name,City\n" + "".join(f"{each},Leeds\n" for each in names)).encode(encoding)
+
+
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
-        ("cp1250", ["Dvořák"]),
         ("cp1250", ["Łukasz Wałęsa", *["Ann Lee"] * 50]),
         ("cp1251", ["Иван"]),
-        ("cp1254", ["Ayşe Yılmaz"]),
         ("mac-roman", ["Jürgen Müller", "François Léger"]),
         ("cp932", ["山田太郎"]),
-        *(("cp1252", [each]) for each in ("Zoë", "Muñoz Peña", "Søren Kjær", "O’Neil", "£20", "João Gonçalves")),
+        *(("cp1252", [each]) for each in ("Zoë", "Søren Kjær", "O’Neil", "£20", "João Gonçalves")),
         ("cp1252", [*["Ann Lee"] * 20_000, "Renée"]),
     ],
 )
-def test_an_encoding_is_detected_and_named(tmp_path, encoding, names):
-    (path := tmp_path / "rows.csv").write_text("Name,City\n" + "".join(f"{each},Leeds\n" for each in names), encoding)
-    sheet = read_sheet(path, ["Name"])
-    assert [row.cells["Name"] for row in sheet.rows] == names
-    assert f"read as {encoding}" in sheet.notice
+def test_an_encoding_is_detected_and_named(plan, encoding, names):
+    read = plan(names_in(encoding, names), "add {Name}")
+    assert [each["Name"] for each in values(read)] == names
+    assert f"read as {encoding}" in read.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp1254", "Çağla"), ("cp1254", "Şahin"), ("cp1250", "Győr"), ("mac-roman", "José")]
+)
+def test_an_encoding_that_is_in_doubt_is_refused_only_if_a_used_cell_depends_on_it(plan, encoding, name):
+    content = names_in(encoding, [name])
+    with pytest.raises(UsageError, match=r"line 2, column Name is .* --encoding"):
+        plan(content, "add {Name}")
+    assert values(plan(content, "add {Name}", encoding=encoding)) == [{"Name": name}]
+    assert values(plan(content, "add {City}")) == [{"City": "Leeds"}]
+
+
+@pytest.mark.parametrize(
+    ("amounts", "typed"),
+    [
+        (["+50,00", "-337,49"], ["+50.00", "-337.49"]),
+        (["1.050,00 €", "(7,10)", "8,20-", "-337,49"], ["1050.00 €", "(7.10)", "8.20-", "-337.49"]),
+        (["+4915112345678", "+49 151 1234"], ["+4915112345678", "+49 151 1234"]),
+    ],
+)
+def test_a_columns_amounts_are_typed_alike(plan, amounts, typed):
+    assert [
+        each["A"] for each in values(plan("A;B\n" + "".join(f"{each};x\n" for each in amounts), "add {A}"))
+    ] == typed
+
+
+def test_between_tabs_a_cell_may_begin_with_a_quoted_word(plan):
+    assert values(plan('A\tB\nx\t"Best" kettle\n', "add {B}", "rows.tsv")) == [{"B": '"Best" kettle'}]
+    assert values(plan('A\tB\nx\t"""Best"" kettle"\n', "add {B}", "rows.tsv")) == [{"B": '"Best" kettle'}]
+
+
+def test_the_apostrophe_that_guards_a_formula_is_not_read_back(tmp_path):
+    cells = [{"A": each, "B": "x"} for each in ("@ann", "- first", "=1+1", "'@quoted", "'t Hooft", "-5")]
+    write_data(cells, path := tmp_path / "out.csv")
+    assert "'@ann" in path.read_text()
+    assert [row.cells for row in read_sheet(path, ["A"]).rows] == read_document(path).data == cells
+
+
+def test_a_serial_number_among_dates_is_refused_under_any_header(plan):
+    with pytest.raises(UsageError, match="line 3, column Frist: '45657' may be a date's serial number"):
+        plan("Frist\n2031-12-31\n45657\n", "add {Frist}")
 
 
 def test_cells_that_are_only_formatted_cost_nothing_and_a_merged_cell_speaks_for_its_rows(plan):
@@ -208,18 +224,6 @@ def test_cells_that_are_only_formatted_cost_nothing_and_a_merged_cell_speaks_for
     book.active["XFD5000"] = "a stray value"
     with pytest.raises(UsageError, match=r"row 5,000 and column 16,384.* the limit is 10,000,000"):
         plan(book, "add {A}", "rows.xlsx")
-
-
-def test_xls_and_ods_are_read_and_what_they_do_not_tell_is_said(plan):
-    old = plan(Path(__file__).parent.joinpath("samples", "people.xls").read_bytes(), name="rows.xls")
-    assert values(old) == [VALUES[0] | {"Price": "1234.5"}, VALUES[1]] and "formats cannot be read" in old.notices[0]
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-    rows = "".join(f"<table:table-row>{cell.format(each)}</table:table-row>" for each in ("A", "Zoë"))
-    with zipfile.ZipFile(ods := io.BytesIO(), "w") as archive:
-        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr("content.xml", f'<table:table table:name="People">{rows}</table:table>')
-    assert values(plan(ods.getvalue(), "add {A}", "rows.ods")) == [{"A": "Zoë"}]
 
 
 def test_an_input_that_only_the_address_names_is_the_rows_own_in_a_replay(plan):

@@ -282,6 +282,8 @@ class StepContext(ActionContext):
     """The name of its change, if it writes outside any block."""
     native_alerts: list[str] = field(default_factory=list)
     aimed_at: Element | Point | None = None
+    is_left_out: bool = False
+    """Set by a guard that lets the step pass without any input."""
     stopped_by: Refused | None = None
     """Why the write or the navigation that it caused was not let out."""
     after: Snapshot | None = None

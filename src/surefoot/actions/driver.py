@@ -124,6 +124,8 @@ class Driver(BaseDriver):
             ctx.tab.script_errors.clear()
             self.window.traffic.acting = True
             await self._prepare(action, params, given, ctx)
+            if ctx.is_left_out:
+                return
             await self.events.emit(Event("start", step=step, depth=depth))
             if (
                 (kept := ctx.worked)

@@ -14,6 +14,7 @@ from typing import Any
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
+from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import Crew, Roster, is_a_model
@@ -79,6 +80,9 @@ class Run:
         self.closes = False
         """Whether the browser ends with the run, so that nothing can be left for a later command."""
         self.runs_once_at_a_time = run_id is None
+        self.passwords: set[str] = set()
+        self.guards: list[Guard] = []
+        """What a batch adds for its row: the cells to keep out of the store, and a guard of its own."""
         self.on_pass: Callable[[Driver], None] = lambda _: None
         """Given the driver of each preview and proof, whose steps are not among the run's events."""
 
@@ -119,6 +123,8 @@ class Run:
             enabled=options.enable,
         )
         driver.gate.limit = options.max_changes
+        driver.passwords |= self.passwords
+        driver.guards[:0] = self.guards
         driver.gate.reads.referee = referee_for(options, budget, self.usage)
         if options.watcher:
             await options.watcher.begin(self)

@@ -14,6 +14,7 @@ from surefoot.core.dates import MONTH, month_number
 from surefoot.core.errors import UsageError
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import spaced
+from surefoot.policy.secrets import MASK
 
 DateOrder = Literal["dmy", "mdy", "as-written"]
 DecimalMark = Literal["point", "comma", "as-written"]
@@ -25,9 +26,11 @@ _DAY_COUNT = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?")
 """How a spreadsheet keeps the dates from 1927 to 2091."""
 _LONG_WHOLE = re.compile(r"\d{3,}\.0")
 _NUMBERS = {
-    "point": re.compile(r"[-−]?(?:\d+|[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=\.))(?:\.\d+)?"),
-    "comma": re.compile(r"[-−]?(?:\d+|[1-9]\d{0,2}(?:[.'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=,))(?:,\d+)?"),
+    "point": re.compile(r"[-−+]?(?:\d+|[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=\.))(?:\.\d+)?"),
+    "comma": re.compile(r"[-−+]?(?:\d+|[1-9]\d{0,2}(?:[.'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=,))(?:,\d+)?"),
 }
+_DRESSED = re.compile(r"(?P<before>[-−+(]?[$£€¥]? ?)(?P<number>\d.*?)(?P<after>\s?[$£€¥%]?[-)]?)")
+"""A number with a currency, a percent sign, or an accountant's minus."""
 _TIME = r"(?P<time>[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?"
 _DATES = [
     re.compile(each + _TIME, re.I)
@@ -48,12 +51,16 @@ class Spelling:
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
 
-    def clean(self, sheet: Sheet, column: str) -> list[str]:
-        """The column's values. Raises `UsageError` if one could be read in two ways, or is not in the file."""
+    def clean(self, sheet: Sheet, column: str, *, is_private: bool = False) -> list[str]:
+        """The column's values. Raises `UsageError` if one could be read in two ways, or is not in the file.
+
+        A password is taken as it is written, and is not quoted in a message.
+        """
         cells = [row.cells[column] for row in sheet.rows]
 
         def refuse(cell: str, why: str) -> UsageError:
-            return UsageError(f"line {sheet.rows[cells.index(cell)].line}, column {column}: '{cell}' {why}")
+            shown = MASK if is_private else cell
+            return UsageError(f"line {sheet.rows[cells.index(cell)].line}, column {column}: '{shown}' {why}")
 
         for cell in cells:
             if _ROUNDED.fullmatch(cell) and self.decimal != "as-written":
@@ -61,14 +68,19 @@ class Spelling:
                     cell, "is a long number whose last digits are lost: format the column as text, and retype it"
                 )
             if isinstance(cell, Lost) or _FORMULA_FAULT.fullmatch(cell):
-                raise refuse(cell, "has no value: mend or calculate the formula, and save the workbook")
+                raise refuse(cell, "has no value that can be read: mend its formula or format, and save the workbook")
             if _CONTROL.search(cell):
                 raise refuse(cell, "holds a control character, which cannot be typed: remove it")
-            if _DAY_COUNT.fullmatch(cell) and self.dates != "as-written" and _names_a_date(column):
-                raise refuse(cell, "may be a date's serial number: format it as a date, or give --dates as-written")
+        if is_private:
+            return list(map(str, cells))
         written = [each for each in cells if each and not isinstance(each, Exact)]
         dates = {each: found.groupdict() for each in written for form in _DATES if (found := form.fullmatch(each))}
-        numbers = [each for each in written if any(form.fullmatch(each) for form in _NUMBERS.values())]
+        serial = self.dates != "as-written" and next(filter(_DAY_COUNT.fullmatch, cells), None)
+        if serial and (_names_a_date(column) or any(form.fullmatch(each) for each in cells for form in _DATES)):
+            raise refuse(serial, "may be a date's serial number: format it as a date, or give --dates as-written")
+        numbers = [each for each in written if _is_a_number(each)]
+        if numbers:  # A column is converted as a whole, so that no comma stays beside a point.
+            numbers += [each for each in written if not _is_a_number(each) and _is_a_number(_undressed(each)[1])]
         clean: dict[str, str] = {}
         if self.dates != "as-written" and 2 * sum(each in dates for each in written) >= len(written):
             clean = self._dates(dates, refuse)
@@ -128,9 +140,19 @@ def _iso(parts: dict[str, str], order: str) -> str:
         return ""
 
 
-def _plain(number: str, mark: str) -> str:
+def _is_a_number(cell: str) -> bool:
+    return any(form.fullmatch(cell) for form in _NUMBERS.values())
+
+
+def _undressed(cell: str) -> tuple[str, ...]:
+    """Returns what stands before the number, the number, and what follows it."""
+    return found.groups() if (found := _DRESSED.fullmatch(cell)) else ("", cell, "")
+
+
+def _plain(cell: str, mark: str) -> str:
     """Empty if it is no number with this decimal mark."""
+    before, number, after = _undressed(cell)
     if not _NUMBERS[mark].fullmatch(number):
         return ""
-    parts = number.replace("−", "-").split("," if mark == "comma" else ".")
-    return ".".join(re.sub(r"[^-\d]", "", each) for each in parts)
+    parts = number.split("," if mark == "comma" else ".")
+    return before.replace("−", "-") + ".".join(re.sub(r"\D", "", each) for each in parts) + after

@@ -8,12 +8,13 @@ from __future__ import annotations
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from surefoot.batch.job import NOT_RUN, Ending, Job
-from surefoot.batch.plan import Plan, digest
+from surefoot.batch.history import as_kept, as_resumed
+from surefoot.batch.job import NOT_RUN, Attempt, Ending, Job
+from surefoot.batch.plan import Plan
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
 from surefoot.recipes.files import parsed
@@ -48,12 +49,12 @@ class Coordinator:
         self._limits = limits
         self._shared = shared
         self._queue = queue
-        self._sheet = digest(sorted(plan.jobs))
         self._waiting = deque[str]()
         self._sent: dict[str, str] = {}
         """The row of each run that has not ended."""
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
+        self._skipped: Mapping[str, Ending] = {}
         self._streak = 0
         self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns and not preview else 0
         self._has_succeeded = False
@@ -69,23 +70,26 @@ class Coordinator:
         self.stopped = ""
         """Why, if it was."""
 
-    def load_history(self, *, retry: bool) -> None:
-        """Sorts the rows into those that are finished, those still under way, and those to run."""
-        latest: dict[str, tuple[str, Ending | None]] = {}
-        for run_id, ending in self._queue.history(self._batch).items():
-            _, row, attempt = run_id.split("-")
-            if ending and ending.sheet == self._sheet and not self._preview:
-                self._spend(ending)
-            if int(attempt) > self._tries[row]:
-                self._tries[row], latest[row] = int(attempt), (run_id, ending)
+    def load_history(self, *, retry: bool, skipped: Mapping[str, Ending] = {}) -> None:
+        """Sorts the rows into those that are finished, those still under way, those to skip, and those to run."""
+        latest: dict[str, Attempt] = {}
+        for each in self._queue.history(self._batch):
+            row = self._plan.row_of(each)
+            if each.ending and each.ending.sheet in self._plan.versions and not self._preview:
+                self._spend(each.ending)
+            if each.number > self._tries[row]:
+                self._tries[row], latest[row] = each.number, each
         for row in self._plan.jobs:
-            run_id, ending = latest.get(row, ("", None))
-            if run_id and not (ending or self._preview):
-                self._sent[run_id] = row
-            elif ending and self._stands(ending := self._as_resumed(ending), retry):
-                self._close(row, ending)
+            last = latest.get(row)
+            if last and not (last.ending or self._preview):
+                self._sent[last.run_id] = row
+            elif last and last.ending and self._stands(ending := as_resumed(last.ending, self._shared.store), retry):
+                self._close(row, as_kept(ending, last.at))
+            elif row in skipped:
+                self._close(row, skipped[row])
             else:
                 self._waiting.append(row)
+        self._skipped = skipped
 
     @property
     def has_run_before(self) -> bool:
@@ -94,12 +98,7 @@ class Coordinator:
     def _stands(self, ending: Ending, retry: bool) -> bool:
         """What the site has taken stands even if the sheet has been edited since, so mending a row doubles no other."""
         is_final = ending.status == "done" or not (retry or ending.setback)
-        return ending.wrote or (is_final and ending.sheet == self._sheet)
-
-    def _as_resumed(self, ending: Ending) -> Ending:
-        """A person may have finished the row with `surefoot resume` since."""
-        run = self._shared.store.runs.get(ending.run_id) if ending.status != "done" else None
-        return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
+        return ending.wrote or (is_final and ending.sheet in self._plan.versions)
 
     def run(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
         limits = self._limits
@@ -157,7 +156,7 @@ class Coordinator:
             job,
             options=options,
             sender=self._queue.worker,
-            sheet=self._sheet,
+            sheet=self._plan.versions[0],
             learning=self._rows_to_learn_from > 0,
             seconds_apart=apart,
         )
@@ -177,6 +176,11 @@ class Coordinator:
         for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
             row = self._sent.pop(run_id)
             self._spend(ending)
+            if (
+                row in self._skipped and not ending.wrote
+            ):  # It was left on the queue, and another batch has sent it since.
+                self._close(row, self._skipped[row])
+                continue
             if self._deserves_another_try(row, ending):
                 self._waiting.appendleft(row)
                 continue

@@ -12,6 +12,7 @@ from typing import Any
 
 from surefoot.core.errors import UsageError, not_json
 from surefoot.core.text import clip
+from surefoot.store.data_files import unguarded
 
 _SEPARATORS = ",;\t|"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.I)
@@ -36,8 +37,8 @@ class Grid:
     sheet: str = ""
     fault: str = ""
     """Why it could not be read to its end."""
-    notice: str = ""
-    """What the user should know of how it was read."""
+    hidden: set[int] = field(default_factory=set)
+    """The numbers of the rows that a filter or a person has hidden."""
 
 
 def text_grids(text: str) -> list[Grid]:
@@ -47,12 +48,19 @@ def text_grids(text: str) -> list[Grid]:
 
 
 def _separated(text: str, separator: str) -> Grid:
-    grid, number = Grid(separator=separator), 1
-    text = _PADDED_QUOTATION.sub(r"\1", text)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
+    """Many programs quote nothing between tabs, so there a quotation mark that encloses no whole cell is text."""
+    grid = _read(_PADDED_QUOTATION.sub(r"\1", text), separator, '"')
+    return _read(text, separator, None) if grid.fault and separator == "\t" else grid
+
+
+def _read(text: str, separator: str, quotation_mark: str | None) -> Grid:
+    grid, number, lines = Grid(separator=separator), 1, io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, quotechar=quotation_mark, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            grid.lines.append((number, [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(c)) else c for c in cells]))
+            grid.lines.append(
+                (number, [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(c)) else unguarded(c) for c in cells])
+            )
             number = reader.line_num + 1
     except csv.Error as error:
         grid.fault = f"line {number} has a quotation mark that is not closed, or not doubled inside a cell ({error})"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -19,8 +20,10 @@ from surefoot.recipes.effects import path_shape
 from surefoot.recipes.files import parsed
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.values import values_for
+from surefoot.store.runs import Entry, write_from
 
-RowStatus = Literal[Status, "not_run", "previewed"]
+RowStatus = Literal[Status, "not_run", "previewed", "skipped"]
+OnEmpty = Literal["keep", "clear"]
 
 _REF = re.compile(r"(?<!\w)@e\d+ ")
 _CLAUSES = re.compile(r"[.;,\n]\s| (?:and|then) ")
@@ -48,6 +51,11 @@ class Job:
     recipe_name: str = ""
     program: dict[str, str] | None = None
     """The `code` and `name` of the user's own, which is then run in place of the goal."""
+    passwords: list[str] = field(default_factory=list)
+    """The passwords and card numbers that it holds. The queue stores stand-ins for them."""
+    empty_cells: list[str] = field(default_factory=list)
+    """The headers of the columns that it uses and has no value in."""
+    on_empty: OnEmpty | None = None
 
     @property
     def filled_goal(self) -> str:
@@ -120,6 +128,8 @@ class Ending:
     sheet: str = ""
     not_learned_because: str = ""
     changes: list[dict[str, Any]] = field(default_factory=list)
+    is_kept: bool = False
+    """Whether it comes from an earlier command."""
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
@@ -131,3 +141,36 @@ class Ending:
 
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at a row, as the queue has recorded it."""
+
+    run_id: str
+    at: float
+    ending: Ending | None = None
+    """None while it is under way."""
+    job: dict[str, Any] = field(default_factory=dict)
+    """It is loaded only for a row of the first release, whose key does not tell its values."""
+
+    @property
+    def batch(self) -> str:
+        return self.run_id.split("-")[0]
+
+    @property
+    def row(self) -> str:
+        return self.run_id.split("-")[1]
+
+    @property
+    def number(self) -> int:
+        return int(self.run_id.split("-")[2])
+
+    @property
+    def has_run(self) -> bool:
+        return self.ending is not None and self.ending.status != "not_run"
+
+
+def taken(writes: Iterable[Entry]) -> list[str]:
+    """Returns those that the site took or may have taken, but for the answers to banners and logins."""
+    return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]

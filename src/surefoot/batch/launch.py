@@ -11,13 +11,14 @@ from typing import Any
 
 from surefoot.agent.crew import Roster
 from surefoot.batch.coordinator import Coordinator, Limits
+from surefoot.batch.history import Standing
 from surefoot.batch.plan import Plan
 from surefoot.batch.queue import POOL, Queue
 from surefoot.batch.shared_state import SharedState
 from surefoot.batch.worker import Worker
 from surefoot.core.errors import UsageError
 from surefoot.core.options import BrowserOptions
-from surefoot.policy.passwords import passwords_in, users_in
+from surefoot.policy.passwords import users_in
 from surefoot.store.opening import open_store
 
 _FOR_ANY_BROWSER = ("device", "pace")
@@ -30,8 +31,8 @@ def launched(
     limits: Limits,
     browser: dict[str, Any],
     own_options: dict[str, Any],
+    standing: Standing,
     *,
-    again: bool,
     remote: bool,
     say: Callable[[str], None],
 ) -> Iterator[Coordinator]:
@@ -41,7 +42,7 @@ def launched(
     store = open_store()
     local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
     local += ["save"] * bool(next(iter(plan.jobs.values())).options["save"])
-    local += ["a password in the goal"] * any(map(passwords_in, {job.goal for job in plan.jobs.values()}))
+    local += ["a password or card number in the goal or a cell"] * any(job.passwords for job in plan.jobs.values())
     is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
@@ -56,7 +57,11 @@ def launched(
     shared = SharedState(store)
     # A preview's rows go under an id that no batch has. It only reads the batch's history, so it forgets none of it.
     unlisted = secrets.token_hex(4) if plan.is_a_preview else ""
-    batch = unlisted if unlisted and again else shared.batch_id(plan.key, afresh=again)
+    batch = standing.batch or unlisted
+    if not batch or (standing.is_unfiled and not unlisted):
+        batch = shared.begin_batch(plan.key_with_file, standing.replaces, standing.batch)
+    if standing.choice and not unlisted:
+        shared.choose(batch, standing.choice)
     queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{unlisted or batch}")
     worker = Worker(shared, queue, browser, own_options)
     with queue.joined(None) if remote else worker.working(plan.sites):

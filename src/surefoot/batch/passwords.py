@@ -1,36 +1,78 @@
-"""A password that a batch's goal spells out is held by the batch's own process, and never goes onto the queue."""
+"""A batch's passwords and card numbers are held by the batch's own process, and never go onto the queue."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import asdict
+import secrets
+from collections.abc import Collection
+from dataclasses import asdict, replace
 from typing import Any
+from urllib.parse import quote
 
-from surefoot.batch.job import Job
-from surefoot.core.text import occurrences
+from surefoot.batch.job import Ending, Job
+from surefoot.batch.quoting import BRACES
+from surefoot.core.lexicon import lexicon
+from surefoot.core.text import occurrences, spaced
 from surefoot.policy.passwords import passwords_in
+from surefoot.policy.secrets import MASK
 from surefoot.recipes.values import with_texts
 
-_STAND_IN = re.compile(r"⟦password \d+⟧")
+_STAND_IN = re.compile(r"⟦password \w+⟧")
+_DIGITS = re.compile(r"(?<![\w.-])(?:\d{4}(?:[ -]\d{4}){3}|\d{4}[ -]\d{6}[ -]\d{4,5}|\d{14,19})(?!\w)")
+_CARD = re.compile(r"3[068]\d{12}|3[47]\d{13}|(?:2[2-7]|35|4\d|5[1-5]|6\d)\d{14}|[46]\d{18}")
+
+
+def names_a_password(label: str) -> bool:
+    return lexicon("page")["password_field"].occurs_in(spaced(label)) or bool(passwords_in(f"{label}: x"))
+
+
+def password_slots(goal: str) -> set[str]:
+    """Returns the names of the placeholders that stand where a goal gives a password."""
+    names = BRACES.findall(goal)
+    found = passwords_in(BRACES.sub(lambda slot: f"slot{names.index(slot[1])}", goal))
+    return {name for at, name in enumerate(names) if f"slot{at}" in found}
+
+
+def cards_in(text: str) -> set[str]:
+    """Returns the numbers that have a payment card's prefix, length and Luhn check digit."""
+
+    def is_a_card(digits: str) -> bool:
+        doubled = (sum(divmod(int(each) * (1 + at % 2), 10)) for at, each in enumerate(reversed(digits)))
+        return bool(_CARD.fullmatch(digits)) and sum(doubled) % 10 == 0
+
+    return {each for each in _DIGITS.findall(text) if is_a_card(re.sub(r"\D", "", each))}
+
+
+def masked(data: Any, passwords: Collection[str]) -> Any:
+    """Returns plain data as it may be shown or stored."""
+    pattern = "|".join(occurrences(each).pattern for each in _spellings(passwords))
+    return with_texts(data, lambda text: re.sub(pattern, MASK, text)) if passwords else data
+
+
+def masked_ending(ending: Ending, passwords: Collection[str]) -> Ending:
+    told = {name: masked(getattr(ending, name), passwords) for name in ("reason", "answer", "data", "changes")}
+    return replace(ending, **told)
+
+
+def _spellings(passwords: Collection[str]) -> list[str]:
+    return sorted({*passwords, *(quote(each, safe="") for each in passwords)}, key=len, reverse=True)
+
+
+def lacks_its_passwords(job: Job) -> bool:
+    """Returns whether another process sent the job, and kept them."""
+    return any(map(_STAND_IN.fullmatch, job.passwords))
 
 
 class HeldPasswords:
     def __init__(self) -> None:
-        self._stand_ins: dict[str, str] = {}
+        self._held: dict[str, str] = {}
 
     def hidden_in(self, job: Job) -> dict[str, Any]:
         """Returns the job as it may be stored."""
-        passwords = sorted(passwords_in(job.goal), key=len, reverse=True)
-
-        def hide(text: str) -> str:
-            for each in passwords:
-                text = occurrences(each).sub(
-                    self._stand_ins.setdefault(each, f"⟦password {len(self._stand_ins)}⟧"), text
-                )
-            return text
-
-        return dict(with_texts(asdict(job), hide))
+        stand_ins = {each: f"⟦password {secrets.token_hex(8)}⟧" for each in _spellings(job.passwords)}
+        self._held |= {stand_in: password for password, stand_in in stand_ins.items()}
+        pattern = re.compile("|".join(map(re.escape, stand_ins)) or "(?!)")
+        return dict(with_texts(asdict(job), lambda text: pattern.sub(lambda found: stand_ins[found[0]], text)))
 
     def job_from(self, stored: dict[str, Any]) -> Job:
-        held = {stand_in: password for password, stand_in in self._stand_ins.items()}
-        return Job(**with_texts(stored, lambda text: _STAND_IN.sub(lambda found: held.get(found[0], found[0]), text)))
+        return Job(**with_texts(stored, lambda text: _STAND_IN.sub(lambda it: self._held.get(it[0], it[0]), text)))

@@ -1,11 +1,14 @@
-"""Which of its inputs a program uses, told from its text."""
+"""What a program's text tells of how it uses its inputs."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from surefoot.batch.passwords import names_a_password
 from surefoot.programs.source import Program
+from surefoot.programs.structure import unguarded_block
 
 
 @dataclass
@@ -33,3 +36,55 @@ def inputs_of(program: Program) -> Inputs:
                 found.for_the_login |= not all(isinstance(each, ast.Constant) for each in users)
     found.all = mentions > len(found.required) + len(found.optional)
     return found
+
+
+def password_inputs(program: Program) -> set[str]:
+    """Returns the names in all that is typed as a password, directly or by way of variables and parameters."""
+    bindings, names = list(_bindings(program.tree)), set[str]()
+    waiting = list(_typed_as_passwords(program.tree))
+    while waiting:
+        for node in ast.walk(waiting.pop()):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                names.add(node.value)
+            elif isinstance(node, ast.Name):
+                waiting += (value for name, value in bindings if name == node.id)
+                bindings = [each for each in bindings if each[0] != node.id]
+    return names
+
+
+def _typed_as_passwords(tree: ast.Module) -> Iterator[ast.expr]:
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name("log_in"), args, keywords):
+                yield from (*args[1:2], *(each.value for each in keywords if each.arg == "password"))
+            case ast.Call(ast.Name("fill"), [ast.Constant(str(label)), value, *_]) if names_a_password(label):
+                yield value
+            case ast.Dict(keys, values):
+                fields = zip(keys, values, strict=True)
+                yield from (
+                    value for key, value in fields if isinstance(key, ast.Constant) and names_a_password(str(key.value))
+                )
+
+
+def _bindings(tree: ast.Module) -> Iterator[tuple[str, ast.expr]]:
+    parameters = {each.name: each.args.args for each in ast.walk(tree) if isinstance(each, ast.FunctionDef)}
+    for node in ast.walk(tree):
+        match node:
+            case ast.Assign([ast.Name(name)], value):
+                yield name, value
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                yield from zip(map(ast.unparse, targets), values, strict=False)
+            case ast.Call(ast.Name(function), args, keywords) if function in parameters:
+                yield from zip((each.arg for each in parameters[function]), args, strict=False)
+                yield from ((each.arg or "", each.value) for each in keywords)
+
+
+def checks_the_site_first(program: Program) -> bool:
+    """Returns whether all that it writes is in blocks that are reached only while they are needed."""
+    for node in ast.walk(program.tree):
+        match node:
+            case ast.Call(ast.Name("change"), args, keywords):
+                proofs = [*args[1:2], *(each.value for each in keywords if each.arg in ("prove", None))]
+                if any(ast.unparse(each) != "True" for each in proofs):
+                    return False
+    return program.has_blocks and not unguarded_block(program.tree)

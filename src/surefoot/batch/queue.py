@@ -16,16 +16,18 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
-from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
+from dbos import DBOS, DBOSClient, DBOSConfig, DBOSPortableJSONSerializer, WorkflowStatus
 from dbos import error as dbos_errors
 from sqlalchemy import QueuePool, create_engine
 from sqlalchemy.exc import SQLAlchemyError
 
 from surefoot.agent.earlier_runs import this_process
-from surefoot.batch.job import NOT_RUN, Ending, Job
-from surefoot.batch.passwords import HeldPasswords
+from surefoot.batch.job import NOT_RUN, Attempt, Ending, Job
+from surefoot.batch.passwords import HeldPasswords, masked_ending
+from surefoot.batch.row_keys import is_of_the_first_release
 from surefoot.batch.shared_state import SECONDS_BETWEEN_BEATS, SharedState
 from surefoot.core.errors import StoreError, SurefootError
+from surefoot.store.store import Store
 
 log = logging.getLogger(__name__)
 logging.getLogger("dbos").addHandler(logging.NullHandler())  # else it installs one that prints
@@ -36,6 +38,7 @@ _UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
 _SECONDS_BETWEEN_POLLS = 0.25
 _SECONDS_TO_RECORD = 0.02
 _MOST_TAKEOVERS = 5
+_IDS_IN_A_QUERY = 500
 
 Perform = Callable[[str, Job], Ending]
 
@@ -73,7 +76,7 @@ class Queue:
             yield
 
     def _config(self) -> DBOSConfig:
-        config: DBOSConfig = {
+        return {
             "name": "surefoot",
             "executor_id": self.worker,
             "application_version": self._pool,
@@ -81,13 +84,8 @@ class Queue:
             "log_level": "WARNING",
             "use_listen_notify": False,
             "sys_db_pool_size": 5,
+            **_database(self._shared.store),  # type: ignore[typeddict-item]
         }
-        address = self._shared.store.address
-        if not self._shared.store.is_sqlite:
-            return config | {"system_database_url": address.render_as_string(hide_password=False)}
-        path = Path(address.database or "").with_suffix(".queue.db")
-        engine = create_engine("sqlite://", creator=lambda: _connect(path), poolclass=QueuePool, max_overflow=-1)
-        return config | {"system_database_url": "sqlite:///queue", "system_database_engine": engine}
 
     def _leave(self) -> None:
         self._leaving.set()
@@ -116,11 +114,10 @@ class Queue:
                 self.passwords.hidden_in(job),
             )
 
-    def history(self, batch: str) -> dict[str, Ending | None]:
-        """Every run that the batch has sent, oldest first. None is for one that has not ended."""
+    def history(self, batch: str) -> list[Attempt]:
+        """Returns every run that the batch has sent, oldest first."""
         with _explained():
-            found = DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)
-        return {each.workflow_id: _ending(each) for each in found}
+            return list(map(_attempt, DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)))
 
     def endings(self, run_ids: Collection[str], *, stopped: bool) -> dict[str, Ending]:
         """Of those among the runs that have ended. Once a batch has `stopped`, one that has not begun never will."""
@@ -163,20 +160,73 @@ class Queue:
                 return
 
 
+class Records:
+    """What the queue holds of all batches. A process can read it without joining the queue."""
+
+    def __init__(self, client: DBOSClient) -> None:
+        self._client = client
+
+    def listed(self, sites: Collection[str] = ()) -> list[Attempt]:
+        """Returns the attempts at these sites, or at any, oldest first and without their endings."""
+        found = self._client.list_workflows(queue_name=list(sites) or None, load_input=False, load_output=False)
+        return [Attempt(each.workflow_id, (each.created_at or 0) / 1000) for each in found]
+
+    def attempts(self, is_wanted: Callable[[Attempt], bool], sites: Collection[str] = ()) -> list[Attempt]:
+        """Returns the wanted ones in full, oldest first."""
+        wanted, found = list(filter(is_wanted, self.listed(sites))), list[Attempt]()
+        for with_jobs in (True, False):
+            for ids in _in_parts([each.run_id for each in wanted if is_of_the_first_release(each.row) == with_jobs]):
+                found += map(_attempt, self._client.list_workflows(workflow_ids=ids, load_input=with_jobs))
+        return sorted(found, key=lambda each: (each.at, each.number))
+
+    def delete(self, run_ids: list[str]) -> None:
+        for ids in _in_parts(run_ids):
+            self._client.delete_workflows(ids)
+
+
+@contextlib.contextmanager
+def queue_records(store: Store) -> Iterator[Records]:
+    database = _database(store)
+    with _explained(), contextlib.ExitStack() as leaving:
+        if engine := database.get("system_database_engine"):
+            leaving.callback(engine.dispose)
+        client = DBOSClient(**database, serializer=DBOSPortableJSONSerializer(), retry_connection_errors=False)
+        leaving.callback(client.destroy)
+        client._sys_db.run_migrations()  # The public way takes no engine. It also makes a queue that is not there yet.
+        yield Records(client)
+
+
+def _database(store: Store) -> dict[str, Any]:
+    if not store.is_sqlite:
+        return {"system_database_url": store.address.render_as_string(hide_password=False)}
+    path = Path(store.address.database or "").with_suffix(".queue.db")
+    engine = create_engine("sqlite://", creator=lambda: _connect(path), poolclass=QueuePool, max_overflow=-1)
+    return {"system_database_url": "sqlite:///queue", "system_database_engine": engine}
+
+
+def _in_parts(ids: list[str]) -> Iterator[list[str]]:
+    return (ids[at : at + _IDS_IN_A_QUERY] for at in range(0, len(ids), _IDS_IN_A_QUERY))
+
+
 @DBOS.workflow(name="row", max_recovery_attempts=_MOST_TAKEOVERS)
 def _row(job: dict[str, Any]) -> dict[str, Any]:
     ending = _perform(job)
-    threading.Timer(_SECONDS_TO_RECORD, Queue._open.wake, [job["site"]]).start()
+    threading.Timer(_SECONDS_TO_RECORD, Queue._open.wake, [Queue._open.passwords.job_from(job).site]).start()
     return ending
 
 
 @DBOS.step(name="run")
-def _perform(job: dict[str, Any]) -> dict[str, Any]:
+def _perform(stored: dict[str, Any]) -> dict[str, Any]:
     perform, run_id = Queue._open._perform, DBOS.workflow_id
     assert perform and run_id
     # The browser outlives this step, so it must not inherit the context in which DBOS keeps track of it.
-    ending = contextvars.Context().run(perform, run_id, Queue._open.passwords.job_from(job))
-    return asdict(replace(ending, sheet=job["sheet"]))
+    ending = contextvars.Context().run(perform, run_id, job := Queue._open.passwords.job_from(stored))
+    return asdict(replace(masked_ending(ending, job.passwords), sheet=job.sheet))
+
+
+def _attempt(workflow: WorkflowStatus) -> Attempt:
+    job = workflow.input["args"][0] if workflow.input else {}
+    return Attempt(workflow.workflow_id, (workflow.created_at or 0) / 1000, _ending(workflow), job)
 
 
 def _ending(workflow: WorkflowStatus) -> Ending | None:
@@ -199,7 +249,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=30, isolation_level="IMMEDIATE", check_same_thread=False)
     with contextlib.suppress(sqlite3.OperationalError):  # it does not wait for another process that is at it too
         connection.execute("PRAGMA journal_mode=WAL")
-    connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+    connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
     return connection
 
 

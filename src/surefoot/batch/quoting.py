@@ -10,6 +10,7 @@ from surefoot.core.text import QUOTED
 from surefoot.policy.addresses import ADDRESS
 from surefoot.policy.secrets import PLACEHOLDER
 
+BRACES = re.compile(r"\{([^{}\n]+)\}")
 _MARKS = {'"': '"', "“": "”", "`": "`", "«": "»"}
 _JOINED = r"[\w@.+%#$£€-]*"
 

@@ -28,6 +28,12 @@ def input_columns(sheet: Sheet) -> list[str]:
     return [each for each in sheet.columns if not (is_results and each in added)]
 
 
+def earlier_batches(sheet: Sheet) -> set[str]:
+    """Returns the ids of the batches whose results the sheet holds."""
+    added = {"run_id", f"{_PREFIX}run_id"}.intersection(sheet.columns).difference(input_columns(sheet))
+    return {row.cells[column].partition("-")[0] for column in added for row in sheet.rows}
+
+
 def _is_our_changes(column: str, columns: Sequence[str], prefix: str) -> bool:
     """Ours comes last. One before `run_id` is the sheet's own, which must still count in knowing a row again."""
     return column in ("changes", f"{_PREFIX}changes") and columns.index(column) > columns.index(f"{prefix}run_id")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import contextlib
 import secrets
 import time
-from typing import Any
+from collections.abc import Collection
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
+from sqlalchemy import Boolean, Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
 
 from surefoot.core.errors import StoreError
 from surefoot.store.store import Store
@@ -17,12 +18,43 @@ _SECONDS_TO_DEATH = 8.0
 _SECONDS_SLOWED = 60.0
 _SHORTEST_GAP, _LONGEST_GAP = 0.25, 30.0
 
+Choice = Literal["send", "skip"]
+"""What is done with a row that an earlier batch has sent."""
+
+
+class Sent(NamedTuple):
+    """A try at a row from which the site took something, or may have."""
+
+    run_id: str
+    row: str
+    values: str
+    """The part of a row's key that stands for its site and values."""
+    at: float
+    is_done: bool
+
+
 _metadata = MetaData()
 _batches = Table(
     "surefoot_batches",
     _metadata,
     Column("key", Text, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
+)
+_choices = Table(
+    "surefoot_batch_choices",
+    _metadata,
+    Column("batch", Text, primary_key=True),
+    Column("choice", Text, nullable=False),
+    Column("at", Double, nullable=False),
+)
+_pruned_sends = Table(
+    "surefoot_pruned_sends",
+    _metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("row", Text, nullable=False),
+    Column("values", Text, nullable=False),
+    Column("at", Double, nullable=False),
+    Column("is_done", Boolean, nullable=False),
 )
 _workers = Table(
     "surefoot_workers", _metadata, Column("id", Text, primary_key=True), Column("seen", Double, nullable=False)
@@ -46,13 +78,47 @@ class SharedState:
         with store.transaction() as connection:
             _metadata.create_all(connection)
 
-    def batch_id(self, key: str, *, afresh: bool) -> str:
-        new = {"key": key, "id": secrets.token_hex(4)}
+    def batches(self, key: str) -> dict[str, str]:
+        """Returns a command's latest batch for each file, by key. The first release kept one for all files."""
+        with self.store.transaction() as connection:
+            return {
+                row.key: row.id for row in connection.execute(select(_batches).where(_batches.c.key.startswith(key)))
+            }
+
+    def begin_batch(self, key: str, replaces: str | None, batch: str | None = None) -> str:
+        """Of two commands that begin the same batch at once, both get the same id. `batch` is one to take over."""
         with self.store.transaction(durable=True) as connection:
-            if afresh:
-                connection.execute(delete(_batches).where(_batches.c.key == key))
-            connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), new)
+            connection.execute(delete(_batches).where(_batches.c.id.in_([replaces, batch])))
+            connection.execute(
+                self.store.upsert(_batches).on_conflict_do_nothing(), {"key": key, "id": batch or secrets.token_hex(4)}
+            )
             return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
+
+    def choose(self, batch: str, choice: Choice) -> None:
+        with self.store.transaction(durable=True) as connection:
+            made = {"choice": choice, "at": self._now(connection)}
+            upsert = self.store.upsert(_choices).values(batch=batch, **made)
+            connection.execute(upsert.on_conflict_do_update(index_elements=["batch"], set_=made))
+
+    def choice(self, batch: str) -> tuple[Choice | None, float]:
+        """Returns what the user last chose for the batch, and when."""
+        with self.store.transaction() as connection:
+            row = connection.execute(select(_choices).where(_choices.c.batch == batch)).first()
+        return (row.choice, row.at) if row else (None, 0)
+
+    def retire(self, batches: Collection[str], sends: Collection[Sent]) -> None:
+        """Forgets the batches, but for what they have sent."""
+        with self.store.transaction(durable=True) as connection:
+            if sends:
+                insert = self.store.upsert(_pruned_sends).on_conflict_do_nothing()
+                connection.execute(insert, [each._asdict() for each in sends])
+            for batch in batches:
+                connection.execute(delete(_batches).where(_batches.c.id == batch))
+                connection.execute(delete(_choices).where(_choices.c.batch == batch))
+
+    def pruned_sends(self) -> list[Sent]:
+        with self.store.transaction() as connection:
+            return [Sent(*row) for row in connection.execute(select(_pruned_sends))]
 
     def begin_sending(self, worker: str) -> None:
         """The rows that this process sends may start, until it ends its sending or dies."""

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from surefoot.batch.grids import Grid, json_grid, text_grids
@@ -33,35 +33,41 @@ class Sheet:
     columns: list[str]
     rows: list[Row]
     separator: str = ""
-    notice: str = ""
-    """What the user should know of how it was read."""
+    encodings: tuple[str, ...] = ()
+    """If its encoding was guessed: that one, and then the others that are nearly as likely."""
+    hidden: list[int] = field(default_factory=list)
+    """The lines that were left out because they are hidden."""
 
     def column(self, name: str) -> str | None:
         """The column that a name means, letter case and spacing aside."""
-        alike = [each for each in self.columns if _key(each) == _key(name)]
+        alike = [each for each in self.columns if column_key(each) == column_key(name)]
         if name in alike or len(alike) < 2:
             return name if name in alike else next(iter(alike), None)
         raise UsageError(f"{{{name}}} could be the column {' or '.join(map(repr, alike))}: rename one")
 
 
-def read_sheet(path: Path, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None) -> Sheet:
+def read_sheet(
+    path: Path, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None, hidden: bool = False
+) -> Sheet:
     """The header is the row that best holds the `wanted` names. Raises `UsageError` rather than guess."""
-    keys = set(map(_key, wanted))
+    keys = set(map(column_key, wanted))
     with _content_of(path) as content:
-        grids = workbook_grids(content) if is_workbook(content) else _text_grids(content, path.suffix, encoding)
+        text, _, encodings = ("", "", ()) if is_workbook(content) else decoded(content, encoding)
+        grids = workbook_grids(content) if is_workbook(content) else _text_grids(text, path.suffix)
         for grid in grids:
             grid.lines = [(number, cells) for number, cells in grid.lines if any(map(_trimmed, cells))]
-        return _table(_best(grids, keys, sheet), keys)
+            grid.hidden = set() if hidden else grid.hidden
+        return replace(_table(_best(grids, keys, sheet), keys), encodings=encodings)
 
 
 def read_goals(path: Path, encoding: str | None) -> Sheet:
     """A text with a goal on each line."""
     with _content_of(path) as content:
-        text, notice = decoded(content, encoding)
+        text, _, encodings = decoded(content, encoding)
         lines = enumerate(map(str.strip, text.splitlines()), 1)
         if not (rows := [Row(number, {"goal": line}) for number, line in lines if line and not line.startswith("#")]):
             raise UsageError("it holds no goals: write one on each line")
-        return Sheet(["goal"], rows, notice=notice)
+        return Sheet(["goal"], rows, encodings=encodings)
 
 
 @contextmanager
@@ -76,16 +82,15 @@ def _content_of(path: Path) -> Iterator[bytes]:
         raise UsageError(f"{path}: {error}") from None
 
 
-def _text_grids(content: bytes, suffix: str, encoding: str | None) -> list[Grid]:
-    text, notice = decoded(content, encoding)
+def _text_grids(text: str, suffix: str) -> list[Grid]:
     is_json = suffix.lower() in (".json", ".jsonl", ".ndjson") or "".join(text[:99].split()).startswith(("[{", '{"'))
-    return [replace(each, notice=notice) for each in ([json_grid(text)] if is_json else text_grids(text))]
+    return [json_grid(text)] if is_json else text_grids(text)
 
 
 def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
     if sheet is not None:
         names = ", ".join(each.sheet for each in grids if each.sheet) or "none"
-        if not (grids := [each for each in grids if _key(each.sheet) == _key(sheet)]):
+        if not (grids := [each for each in grids if column_key(each.sheet) == column_key(sheet)]):
             raise UsageError(f"there is no sheet '{sheet}' (it has {names})")
     if not (filled := [each for each in grids if each.lines]):
         raise UsageError(next((each.fault for each in grids if each.fault), "it is empty"))
@@ -98,7 +103,7 @@ def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
 
 def _header(grid: Grid, keys: set[str]) -> tuple[tuple[int, bool, int], int]:
     """How well the likeliest row would do as the header, and where it is."""
-    rows = [[_key(each) for each in cells if _trimmed(each)] for _, cells in grid.lines[:_ROWS_ABOVE_A_HEADER]]
+    rows = [[column_key(each) for each in cells if _trimmed(each)] for _, cells in grid.lines[:_ROWS_ABOVE_A_HEADER]]
     usual = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])[0]
     fits = [(len(keys.intersection(row)), len(row) >= usual, usual) for row in rows]
     return max(fits), fits.index(max(fits))
@@ -108,10 +113,13 @@ def _table(grid: Grid, keys: set[str]) -> Sheet:
     if grid.fault:
         raise UsageError(grid.fault)
     (_, header), *lines = grid.lines[_header(grid, keys)[1] :]
+    hidden = [number for number, _ in lines if number in grid.hidden]
+    if hidden and not (lines := [(number, cells) for number, cells in lines if number not in grid.hidden]):
+        raise UsageError("every row below the header is hidden: clear the filter, or give --hidden-rows")
     header = [" ".join(_trimmed(each).split()) for each in header]
     columns: dict[int, str] = {}
     for at, name in enumerate(header):
-        if name and header.count(name) > 1 and _key(name) in keys:
+        if name and header.count(name) > 1 and column_key(name) in keys:
             raise UsageError(f"two columns are named '{name}': rename one")
         if name or any(_trimmed(cell) for _, cells in lines for cell in cells[at : at + 1]):
             columns[at] = name if name and name not in columns.values() else f"{name or 'column'} {at + 1}"
@@ -124,11 +132,11 @@ def _table(grid: Grid, keys: set[str]) -> Sheet:
     if not rows:
         raise UsageError(f"there are no rows below the header ({clip(', '.join(columns.values()), 80)})")
     _refuse_trimmings(rows)
-    return Sheet(list(columns.values()), rows, grid.separator, grid.notice)
+    return Sheet(list(columns.values()), rows, grid.separator, hidden=hidden)
 
 
 def _refuse_misfit(number: int, cells: list[str], width: int, columns: int) -> None:
-    shown = f"line {number} ('{clip(cells[0], 40)}')"
+    shown = f"line {number}"  # Its cells are not quoted, since any of them may be a password.
     if any(map(_trimmed, cells[width:])):
         raise UsageError(f"{shown} has {len(cells)} cells, and the header {width}: quote cells that hold the separator")
     if len(cells) == 1 < columns:
@@ -150,5 +158,5 @@ def _trimmed(cell: str) -> str:
     return cell if trimmed == cell else trimmed
 
 
-def _key(name: str) -> str:
+def column_key(name: str) -> str:
     return "".join(each for each in fold(_trimmed(name)) if each not in " _-")

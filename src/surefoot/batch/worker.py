@@ -8,7 +8,7 @@ import json
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -16,14 +16,15 @@ from typing import Any
 from surefoot.agent.run import Run
 from surefoot.api.internal import carry_out_alone, window_of
 from surefoot.api.loop_thread import LoopThread
-from surefoot.batch.job import NOT_RUN, Ending, Job
+from surefoot.batch.empty_cells import EmptyCells
+from surefoot.batch.job import NOT_RUN, Ending, Job, taken
 from surefoot.batch.page_pool import Lease, PagePool
+from surefoot.batch.passwords import lacks_its_passwords
 from surefoot.batch.queue import Queue
 from surefoot.batch.row_monitor import RowMonitor
 from surefoot.batch.shared_state import SharedState
 from surefoot.browser.responses import hearing_replies
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
-from surefoot.store.runs import Entry, write_from
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +84,7 @@ class Worker:
         """What became of the run, if a worker that has since died got too far with it for it to be run again."""
         if not (run := self._shared.store.runs.get(run_id)):
             return None
-        sent = _taken(self._shared.store.runs.write_entries(run_id).values())
+        sent = taken(self._shared.store.runs.write_entries(run_id).values())
         if run.result and run.status == "done":
             return Ending.of(run.result, wrote=bool(sent))
         if sent:
@@ -92,7 +93,7 @@ class Worker:
         return None
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
-        while not self._leaving.is_set():
+        while not (self._leaving.is_set() or lacks_its_passwords(job)):
             wait = self._shared.take_turn(job.sender, job.site, job.seconds_apart)
             if wait is None:
                 break
@@ -130,13 +131,14 @@ class Worker:
     async def _carry_out(self, run: Run, job: Job, lease: Lease, monitor: RowMonitor) -> Ending:
         page = lease.page
         run.learning.is_wanted |= job.learning
+        run.passwords, run.guards = set(job.passwords), [empty_cells := EmptyCells(job)]
         monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
         with monitor.listening, hearing_replies(window_of(page), monitor.hear_reply):
             result = await carry_out_alone(run, page)
         lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)
-        sent = _taken(entry | asdict(write) for write, entry in run.journal.writes.items())
+        sent = taken(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done and run.brief.options.dry_run and job.columns and run.learning.draft:
             why = "Only a model can work this goal out, so there is no program to preview until a row has been done."
@@ -145,16 +147,13 @@ class Worker:
             return replace(ending, recipe=_news(run, job), not_learned_because=run.learning.why_not * job.learning)
         if untold := [each for each in sent if each not in ending.reason]:
             ending = replace(ending, reason=f"{ending.reason} Sent before that: {'; '.join(untold)}.")
+        if empty_cells.has_stopped:
+            return replace(ending, status="needs_human", setback="lasting")
         if monitor.logging_in and not monitor.told_to_wait and not monitor.is_personal:
             return replace(ending, setback="fatal")  # more tries with this password could only lock the account
         if monitor.told_to_wait or monitor.expired:
             return replace(ending, setback="passing")
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
-
-
-def _taken(writes: Iterable[Entry]) -> list[str]:
-    """Those that the site took or may have taken, but for the answers to banners and logins."""
-    return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]
 
 
 def _news(run: Run, job: Job) -> dict[str, Any] | None:

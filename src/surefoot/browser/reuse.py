@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import StorageState
@@ -24,20 +23,22 @@ async def stored_in(window: Window) -> Stored:
 
 
 async def put_back(window: Window, stored: Stored, next_url: str) -> None:
-    """Restoring is slow, so it is left out when the cookies and the page's own storage are as they were."""
+    """Restoring is slow, so it is left out when the cookies and every site's storage are as they were."""
     page = window.tab.page
     with _explained():
-        origin, local = "{}://{}".format(*urlsplit(page.url)), []
-        if origin.startswith("http"):
+        if page.url.startswith("http"):
             await page.session_storage.clear()
-            local = await page.local_storage.items()
-        kept = next((each["localStorage"] for each in stored.get("origins", ()) if each["origin"] == origin), [])
-        changed = _pairs(local) != _pairs(kept) or _pairs(await window.context.cookies()) != _pairs(stored["cookies"])
+        changed = _contents(await stored_in(window)) != _contents(stored)
         is_new = page.url == "about:blank"
         if not is_new and (changed or "#" in next_url):  # a move to a fragment would leave the page's scripts running
             await page.goto("about:blank")
         if changed or (is_new and stored.get("origins")):
             await window.context.set_storage_state(stored)
+
+
+def _contents(stored: Stored) -> tuple[Any, ...]:
+    origins = {each["origin"]: (_pairs(each["localStorage"]), each.get("indexedDB")) for each in stored["origins"]}
+    return _pairs(stored["cookies"]), {origin: held for origin, held in origins.items() if any(held)}
 
 
 def _pairs(items: list[Any]) -> set[tuple[str, str]]:

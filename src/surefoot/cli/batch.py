@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -19,6 +19,7 @@ from surefoot.core.result import EXIT_CODES, EXIT_INTERRUPTED, Status
 
 if TYPE_CHECKING:
     from surefoot.batch.coordinator import Coordinator
+    from surefoot.batch.job import Job
     from surefoot.batch.plan import Plan
 
 _ROWS_SHOWN = 5
@@ -42,6 +43,12 @@ class BatchFlags:
     """How to read 01/02/2031."""
     decimal: Literal["point", "comma", "as-written"] | None = None
     """How to read 1,234."""
+    hidden_rows: bool = False
+    """Also run the rows that a filter or a person has hidden."""
+    empty: Literal["keep", "clear"] | None = None
+    """What an empty cell does to a field that holds a value. By default, the row stops."""
+    sent_before: Literal["send", "skip"] | None = None
+    """What to do with rows that an earlier batch has sent. By default, ask."""
     concurrency: Annotated[int, _POSITIVE] = 4
     """The most rows at a time on one site, among all workers (4)."""
     per_worker: Annotated[int | None, _POSITIVE] = None
@@ -94,6 +101,8 @@ def batch(
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     if flags.afresh:
         raise UsageError("--afresh is for one run: to start a batch anew, give --again")
+    if asked.again and asked.sent_before == "skip":
+        raise UsageError("--again sends every row, so it does not go with --sent-before skip")
     if asked.preview and flags.dry_run:
         raise UsageError("give either --dry-run, which only reads the rows, or --preview, which tries them on the site")
     path = asked.rows or Path(goal)
@@ -103,7 +112,9 @@ def batch(
     # A row that has to ask needs a human, and the rest go on.
     options = with_the_terminal(flags) | {"on_question": None} | ({"dry_run": True} if asked.preview else {})
     own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
-    source = Source(path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal))
+    source = Source(
+        path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal), asked.hidden_rows, asked.empty
+    )
     if _is_file(goal, ".py"):
         plan = plan_for_program(Program(read_text(goal), Path(goal).name), source, to_jsonable_python(options))
     elif _is_file(goal, ".yaml", ".yml"):
@@ -133,21 +144,20 @@ def _destination(out: Path, rows: Path) -> Path:
 
 
 def _show_first_rows(plan: Plan, as_json: bool) -> int:
-    first = [
-        {
-            "line": row.line,
-            "url": job.options["url"],
-            "goal": job.filled_goal,
-            "values": {name: job.options["variables"][name] for name in job.columns},
-        }
-        for row, job in zip(plan.sheet.rows[:_ROWS_SHOWN], plan.jobs.values(), strict=False)
-    ]
+    from surefoot.batch.passwords import masked
+
+    def shown(job: Job) -> dict[str, Any]:
+        hidden = replace(job, options=masked(job.options, job.passwords))
+        values = {name: hidden.options["variables"][name] for name in job.columns}
+        return {"url": hidden.options["url"], "goal": masked(hidden.filled_goal, job.passwords), "values": values}
+
+    first = [{"line": plan.lines[row], **shown(job)} for row, job in list(plan.jobs.items())[:_ROWS_SHOWN]]
     reason = f"Read {len(plan.jobs)} rows; none was run."
     if as_json:
         say_json({"status": "done", "reason": reason, "rows": len(plan.jobs), "first": first})
     else:
-        shown = "values" if next(iter(plan.jobs.values())).program else "goal"
-        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each[shown]}" for each in first), reason]))
+        told = "values" if next(iter(plan.jobs.values())).program else "goal"
+        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each[told]}" for each in first), reason]))
     return 0
 
 
@@ -155,20 +165,24 @@ def _carry_out(
     plan: Plan, asked: BatchFlags, browser: dict[str, Any], own_options: dict[str, Any], out: Path, as_json: bool
 ) -> int:
     from surefoot.batch.coordinator import Limits
+    from surefoot.batch.history import as_skipped, look_back
     from surefoot.batch.launch import launched
     from surefoot.batch.report import write_report
+    from surefoot.batch.shared_state import SharedState
     from surefoot.cli.batch_progress import progress
+    from surefoot.cli.batch_repeats import settled
     from surefoot.cli.prompts import asked_to_stop
+    from surefoot.store.opening import open_store
 
     at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
     limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
+    standing = settled(plan, look_back(plan, SharedState(open_store()), again=asked.again), asked.sent_before)
+    skipped = {row: as_skipped(sent) for row, sent in standing.in_doubt.items() if standing.choice == "skip"}
     with (
         asked_to_stop() as interrupted,
-        launched(
-            plan, limits, browser, own_options, again=asked.again, remote=asked.remote, say=say_aside
-        ) as coordinator,
+        launched(plan, limits, browser, own_options, standing, remote=asked.remote, say=say_aside) as coordinator,
     ):
-        coordinator.load_history(retry=asked.retry)
+        coordinator.load_history(retry=asked.retry, skipped=skipped)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
             lead = "This batch has run before" if asked.preview else "Carrying on with this batch"
@@ -201,6 +215,10 @@ def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> i
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
     reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
     changes = [change["status"] for each in endings for change in each.changes]
+    if kept := sum(each.is_kept for each in endings):
+        reason += f" Not sent now: {kept:,} kept from an earlier run of this batch."
+    if plan.sheet.hidden:
+        reason += f" Hidden rows left out: {len(plan.sheet.hidden):,}."
     if plan.is_a_preview:
         reason += f" Nothing was changed; changes planned: {changes.count('planned'):,}."
     elif changes or not any(each.wrote for each in endings):  # a row of an earlier release lists none
@@ -223,6 +241,8 @@ def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> i
                 "reason": reason,
                 "rows": len(endings),
                 "counts": counts,
+                "kept": kept,
+                "hidden": len(plan.sheet.hidden),
                 "changes": Counter(changes),
                 "out": str(out),
                 "usage": usage,

@@ -22,7 +22,6 @@ _SECONDS_BETWEEN_LINES = 10
 def progress(plan: Plan, coordinator: Coordinator, *, bar: bool) -> Iterator[Callable[[str, Ending], None]]:
     """Gives the function to call as each row ends."""
     console, total, before = Console(stderr=True), len(plan.jobs), coordinator.counts.total()
-    lines = {key: row.line for key, row in zip(plan.jobs, plan.sheet.rows, strict=True)}
     bar = bar and console.is_terminal
     display = Progress(BarColumn(), TextColumn("{task.description}"), console=console, transient=True)
     task = display.add_task(f"{before}/{total}", total=total, completed=before)
@@ -33,7 +32,7 @@ def progress(plan: Plan, coordinator: Coordinator, *, bar: bool) -> Iterator[Cal
         now, ended = time.monotonic(), coordinator.counts.total()
         first_ended = first_ended or now
         if ending.status not in ("done", "previewed"):
-            say_aside(f"line {lines[row]}: {ending.status}: {ending.reason}")
+            say_aside(f"line {plan.lines[row]}: {ending.status}: {ending.reason}")
         parts = [f"{ended}/{total}", *(f"{count} {name}" for name, count in coordinator.counts.items())]
         parts.append(f"${coordinator.cost_usd:.2f}")
         if timed := ended - before - 1:  # the first row is slow, and says nothing of the others

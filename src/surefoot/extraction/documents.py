@@ -17,6 +17,7 @@ from surefoot.core.decoding import decoded
 from surefoot.core.errors import Refused, not_json
 from surefoot.core.lexicon import lexicon
 from surefoot.extraction.sql import distinct
+from surefoot.store.data_files import unescaped, unguarded
 
 _LARGEST_FILE = 50_000_000
 _MOST_ROWS = 1_000_000
@@ -39,7 +40,7 @@ def read_document(path: Path, sheet: str = "", encoding: str | None = None) -> D
             return Document(_pdf_text(content), [])
         if kind == ".xlsx":
             return _with_its_total(_workbook_rows(content, sheet), [])
-        text, notice = decoded(content, encoding)
+        text, notice, _ = decoded(content, encoding)
         notices = [notice] if notice else []
         if kind in (".csv", ".tsv"):
             return _with_its_total(csv_rows(text), notices)
@@ -57,7 +58,8 @@ def _with_its_total(rows: list[dict[str, Any]], notices: list[str]) -> Document:
 
 def csv_rows(text: str) -> list[dict[str, Any]]:
     def lines(separator: str) -> Iterable[list[str]]:
-        return filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        read = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        return (list(map(unguarded, line)) for line in read if line)
 
     def fit(separator: str) -> tuple[int, int]:
         """How many of the first lines it cuts into the same number of cells, and that number."""
@@ -97,7 +99,7 @@ def _records(lines: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
 def _cell(value: Any) -> Any:
     if isinstance(value, datetime) and value.time() == time():
         value = value.date()
-    return value if isinstance(value, int | float) else "" if value is None else str(value).strip()
+    return value if isinstance(value, int | float) else "" if value is None else unescaped(str(value)).strip()
 
 
 def _workbook_rows(content: bytes, sheet: str) -> list[dict[str, Any]]:

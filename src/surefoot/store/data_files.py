@@ -14,7 +14,9 @@ from typing import Any
 
 from surefoot.core.errors import UsageError
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+"""Text that already looks guarded is guarded again, so that `unguarded` gives it back as it was."""
+_XML_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.I)
 _PLAIN_NUMBER = re.compile(r"[-+]?[$£€]?\d[\d,.]*%?|-|\+\d[\d ().-]*")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_CELL = 32_767
@@ -47,6 +49,16 @@ def write_data(data: Any, path: Path) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def unguarded(cell: str) -> str:
+    """Returns a CSV's cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    """Returns an xlsx cell's text with its control characters, which openpyxl leaves as _x000D_, and plain line ends."""
+    return re.sub(r"\r\n?", "\n", _XML_ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell))
 
 
 def _encoded(text: str) -> bytes:

@@ -1,0 +1,136 @@
+"""The columns that a chore uses, and the job that they make of each row."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from surefoot.batch.cell_formats import Spelling
+from surefoot.batch.job import Job
+from surefoot.batch.passwords import cards_in, names_a_password, password_slots
+from surefoot.batch.quoting import BRACES, filled, filled_address, filled_text, is_a_count, quoted
+from surefoot.batch.sheet import Sheet, column_key
+from surefoot.core.errors import UsageError
+from surefoot.core.text import QUOTED, clip
+from surefoot.policy.addresses import address_in, full_url
+from surefoot.policy.passwords import passwords_in
+from surefoot.policy.secrets import MASK, PLACEHOLDER
+
+_LINES_NAMED = 10
+
+
+class Columns:
+    """Each is read once, and as a whole."""
+
+    def __init__(self, sheet: Sheet, spelling: Spelling, given: set[str], passwords: Iterable[str] = ()) -> None:
+        """`passwords` names the inputs that the chore is known to type as passwords."""
+        self.sheet = sheet
+        self._spelling = spelling
+        self._given = given
+        self._passwords = set(map(column_key, passwords))
+        self._texts: set[str] = set()
+        self._headers: dict[str, str] = {}
+        self.values: dict[str, list[str]] = {}
+        self.notices: list[str] = []
+        if sheet.hidden:
+            lines = ", ".join(map(str, sheet.hidden[:_LINES_NAMED])) + ", …" * (len(sheet.hidden) > _LINES_NAMED)
+            self.notices.append(f"Hidden rows are left out (line {lines}). To run them too, give --hidden-rows.")
+
+    def named(self, name: str) -> str:
+        if column := self.sheet.column(name):
+            return column
+        known = {each.lower(): each for each in (*self.sheet.columns, *self._given)}
+        nearest = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5)
+        hint = f": did you mean {{{known[nearest[0]]}}}?" if nearest else "."
+        others = f"The columns are {', '.join(self.sheet.columns)}; --var and --secret give other values"
+        raise UsageError(f"there is no column for {{{name}}}{hint} {others}")
+
+    def cells(self, at: int) -> dict[str, str]:
+        """Returns the row's values in the columns that have been used, by header."""
+        return {self._headers[name]: values[at] for name, values in self.values.items()}
+
+    def passwords(self, at: int, goal: str) -> list[str]:
+        """Returns the passwords and card numbers that the row's cells and its goal hold."""
+        cells = self.cells(at)
+        found = {value for column, value in cells.items() if value and self._holds_passwords(column)}
+        return sorted(found | passwords_in(goal) | cards_in("\n".join([goal, *cells.values()])))
+
+    def _holds_passwords(self, column: str) -> bool:
+        return column_key(column) in self._passwords or names_a_password(column)
+
+    def job(self, goal: str, at: int, options: dict[str, Any]) -> Job:
+        self._passwords.update(map(column_key, password_slots(goal)))
+        goal = self._bind(goal.strip())
+        url = options["url"] and self._bind(options["url"])
+        expect = [self._bind(each, strictly=False) for each in options["expect"]]
+        files = [self._bind(str(each), strictly=False) for each in options["files"]]
+        names = PLACEHOLDER.findall(" ".join([goal, url or "", *expect, *files]))
+        cells = {name: self.values[name][at] for name in names if name in self.values}
+        if name := next((each for each in PLACEHOLDER.findall(" ".join(cells.values())) if each in self._given), None):
+            raise ValueError(f"a cell holds {{{name}}}, which would be taken for the secret or variable of that name")
+        values = options["variables"] | cells
+        if not (start := url or address_in(filled_text(goal, options["variables"]))):
+            raise UsageError("there is no page to start from: give --url, or name the site in the goal")
+        start, goal = full_url(filled_address(start, values)), quoted(goal, self._texts)
+        filled(goal, values)
+        own = {
+            "url": start,
+            "variables": values,
+            "expect": [filled_text(each, values) for each in expect],
+            "files": [str(Path(each).absolute()) for path in files if (each := filled_text(path, values))],
+        }
+        return Job(goal, options | own, site=urlsplit(start).netloc.rpartition("@")[2] or "file", columns=list(cells))
+
+    def _bind(self, text: str, strictly: bool = True) -> str:
+        """The text with each placeholder for a column as a variable. Other braces in a quotation are text to type."""
+
+        def bind(found: re.Match[str]) -> str:
+            may_be_text = not strictly or (found[0] not in QUOTED.sub("", text) and not PLACEHOLDER.fullmatch(found[0]))
+            if found[1] in self._given or (may_be_text and not self.sheet.column(found[1])):
+                return found[0]
+            return f"{{{self.variable(self.named(found[1]))}}}"
+
+        return BRACES.sub(bind, text)
+
+    def variable(self, column: str) -> str:
+        fits = PLACEHOLDER.fullmatch(f"{{{column}}}") and " " not in column and column not in self._given
+        name = column if fits else f"column_{self.sheet.columns.index(column) + 1}"
+        if name not in self.values:
+            self.check_encoding(column)
+            is_private = self._holds_passwords(column)
+            values = self.values[name] = self._spelling.clean(self.sheet, column, is_private=is_private)
+            self._headers[name] = column
+            if not all(map(is_a_count, values)):
+                self._texts.add(name)
+            pairs = zip((row.cells[column] for row in self.sheet.rows), values, strict=True)
+            if changed := next(((cell, value) for cell, value in pairs if cell.split() != value.split()), None):
+                self.notices.append(
+                    f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike."
+                )
+        return name
+
+    def check_encoding(self, column: str) -> None:
+        """Raises `UsageError` if an encoding that is nearly as likely as the guessed one would read a cell otherwise."""
+        rows = [row for row in self.sheet.rows if self.sheet.encodings and not row.cells[column].isascii()]
+        if not rows:
+            return
+        guess, *others = self.sheet.encodings
+
+        def shown(cell: str) -> str:
+            return MASK if self._holds_passwords(column) or passwords_in(cell) or cards_in(cell) else clip(cell, 60)
+
+        for row, other in ((row, other) for row in rows for other in others):
+            cell = row.cells[column]
+            if (reading := cell.encode(guess, "replace").decode(other, "replace")) != cell and "\ufffd" not in reading:
+                raise UsageError(
+                    f"line {row.line}, column {column} is '{shown(cell)}' in {guess}, and '{shown(reading)}' in {other}: "
+                    f"save the file as UTF-8, or name its encoding, as in --encoding {guess}"
+                )
+        self.notices.append(
+            f"The file is read as {guess}, so the column {column} has '{shown(rows[0].cells[column])}'. "
+            "If that is wrong, save it as UTF-8, or give --encoding."
+        )

@@ -1,0 +1,42 @@
+"""An empty cell may mean "leave it" or "clear it", so by default it takes no value out of a field."""
+
+from __future__ import annotations
+
+from surefoot.actions.context import StepContext
+from surefoot.actions.gestures.toggles import is_ticked
+from surefoot.actions.guards.base import Guard
+from surefoot.batch.job import Job
+from surefoot.core.errors import LimitReached
+from surefoot.core.snapshot import Element
+from surefoot.perception.context import described
+
+
+class EmptyCells(Guard):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.has_stopped = False
+
+    async def check_step(self, ctx: StepContext) -> None:
+        job, field, params = self._job, ctx.worked, ctx.step.params
+        given = params.get("text", params.get("option"))
+        is_blank = isinstance(given, str) and not given.strip() and not params.get("append")
+        if not (job.empty_cells and job.on_empty != "clear" and is_blank and field and _held_by(field)):
+            return
+        if job.on_empty == "keep":
+            ctx.is_left_out = True
+            ctx.outcome.summary, ctx.outcome.value = f"left {described(field)} as it was", field.value
+            return
+        self.has_stopped = True
+        raise LimitReached(  # A program can catch a refusal, and would then send the rest of the row.
+            f"the cell in {' or '.join(job.empty_cells)} is empty, and would wipe what {described(field)} holds: "
+            "give --empty keep or --empty clear"
+        )
+
+
+def _held_by(field: Element) -> bool:
+    """A list's first choice is what it shows when nothing has been chosen."""
+    if field.options:
+        return any(each.selected for each in field.options[1:])
+    if field.is_toggle:
+        return is_ticked(field)
+    return bool(field.text if field.role == "cell" and field.value is None else field.value)

@@ -1,0 +1,136 @@
+"""What earlier batches mean for a plan: which of them it carries on, and which of its rows the others have sent."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from surefoot.batch.job import Attempt, Ending, taken
+from surefoot.batch.plan import Plan
+from surefoot.batch.queue import queue_records
+from surefoot.batch.row_keys import is_of_the_first_release, names_part, values_key, values_part
+from surefoot.batch.shared_state import Choice, Sent, SharedState
+from surefoot.store.store import Store
+
+_SECONDS_TO_MEND = 12 * 3600
+"""After this long, a sheet under the same name may as well be the next day's."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    batch: str | None = None
+    """The batch that is plainly being carried on or mended, if there is one."""
+    replaces: str | None = None
+    """The batch that this command last ran from this file."""
+    is_unfiled: bool = False
+    """Whether `batch` is of the first release, which did not note a batch's file."""
+    in_doubt: dict[str, Sent] = field(default_factory=dict)
+    """The rows that are still to be run, and that another batch has sent."""
+    choice: Choice | None = None
+    """What is to be done with them, once the user has said."""
+    unmatched: list[Sent] = field(default_factory=list)
+    """What an unfinished batch of the first release sent, and the sheet seems to lack. It read some cells otherwise."""
+
+
+def look_back(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
+    batches = shared.batches(plan.key)
+    own, unfiled = batches.get(plan.key_with_file), batches.get(plan.key)
+    if again:
+        return Standing(replaces=own, choice="send")
+    of_this_file = [each for each in (own, *(plan.results_of & {*batches.values()})) if each]
+    values = set(map(values_part, plan.jobs))
+
+    def is_wanted(attempt: Attempt) -> bool:
+        is_alike = is_of_the_first_release(attempt.row) or values_part(attempt.row) in values
+        return is_alike or attempt.batch in of_this_file or attempt.batch == unfiled
+
+    with queue_records(shared.store) as records:
+        attempts = records.attempts(is_wanted, plan.sites)
+    tried = {each: [it for it in attempts if it.batch == each] for each in (*of_this_file, unfiled) if each}
+    batch = next((each for each in tried if _is_carried_on(plan, tried[each], each in of_this_file, shared)), None)
+    own_attempts = tried[batch] if batch else []
+    sends = [*shared.pruned_sends(), *sends_of((each for each in attempts if each.batch != batch), shared.store)]
+    finished = _rows_sent(plan, sends_of(own_attempts, shared.store))
+    in_doubt = {
+        row: sent
+        for row, sent in _rows_sent(plan, sends).items()
+        if row not in finished and not (plan.checks_the_site_first and sent.is_done)
+    }
+    choice, chosen_at = shared.choice(batch) if batch and own_attempts else (None, 0)
+    if batch and batch == unfiled:  # The first release began a batch anew only for --again.
+        choice, chosen_at = "send", min((each.at for each in own_attempts), default=0)
+    is_covered = all(each.at <= chosen_at for each in in_doubt.values())
+    unmatched = _unmatched(plan, tried[unfiled], shared.store) if unfiled and not batch and len(batches) == 1 else []
+    return Standing(batch, own, bool(batch and batch == unfiled), in_doubt, choice if is_covered else None, unmatched)
+
+
+def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, shared: SharedState) -> bool:
+    """It is if the same rows are not all done, or if its file has soon been edited and still has all that were done."""
+    endings = [(plan.row_of(each), each.ending) for each in attempts if each.ending]
+    if not endings:
+        return True
+    done = {row for row, ending in endings if ending.status == "done"}
+    skips = shared.choice(attempts[0].batch)[0] == "skip"
+    is_unfinished = not done >= ({plan.row_of(each) for each in attempts} if skips else plan.jobs.keys())
+    if is_unfinished and any(ending.sheet in plan.versions for _, ending in endings):
+        return is_of_this_file or is_of_the_first_release(attempts[0].row)
+    is_recent = time.time() - max(each.at for each in attempts) < _SECONDS_TO_MEND
+    return is_of_this_file and is_recent and done <= plan.jobs.keys()
+
+
+def _unmatched(plan: Plan, attempts: list[Attempt], store: Store) -> list[Sent]:
+    latest = {each.row: each for each in attempts}.values()
+    if all(each.has_run for each in latest):
+        return []
+    last_sheet = attempts[-1].job.get("sheet")
+    sends = sends_of((each for each in attempts if each.job.get("sheet") == last_sheet), store)
+    values = set(map(values_part, plan.jobs))
+    return [each for each in sends if each.row not in plan.earlier_keys and each.values not in values]
+
+
+def sends_of(attempts: Iterable[Attempt], store: Store) -> list[Sent]:
+    """Returns those from which the site took something, or may have."""
+    sends = []
+    for each in attempts:
+        ending = each.ending and as_resumed(each.ending, store)
+        if ending.wrote if ending else taken(store.runs.write_entries(each.run_id).values()):
+            job = each.job
+            values = values_key(job["site"], job["options"]["variables"].values()) if job else values_part(each.row)
+            sends.append(Sent(each.run_id, each.row, values, each.at, bool(ending and ending.status == "done")))
+    return sends
+
+
+def _rows_sent(plan: Plan, sends: Iterable[Sent]) -> dict[str, Sent]:
+    """Returns the latest send of each row. The same values under other headers count too."""
+    alike, found = defaultdict[str, list[str]](list), dict[str, Sent]()
+    for row in plan.jobs:
+        alike[values_part(row)].append(row)
+    for sent in sorted(sends, key=lambda each: each.at):
+        renamed = (row for row in alike[sent.values] if names_part(row) != names_part(sent.row))
+        same = plan.earlier_keys.get(sent.row, sent.row)
+        found |= dict.fromkeys([same] if same in plan.jobs else renamed, sent)
+    return {row: found[row] for row in plan.jobs if row in found}
+
+
+def as_resumed(ending: Ending, store: Store) -> Ending:
+    """A person may have finished the row with `surefoot resume` since."""
+    run = store.runs.get(ending.run_id) if ending.status != "done" else None
+    return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
+
+
+def as_kept(ending: Ending, at: float) -> Ending:
+    """Returns an earlier command's ending, worded so that it cannot be taken for this one's."""
+    reason = f"Not {'sent' if ending.wrote else 'run'} now: kept from {when(at)}. {ending.reason}"
+    return replace(ending, reason=reason, is_kept=True)
+
+
+def as_skipped(sent: Sent) -> Ending:
+    return Ending(
+        "skipped", f"Not sent now: an earlier batch sent the same on {when(sent.at)}, as the run {sent.run_id}."
+    )
+
+
+def when(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))

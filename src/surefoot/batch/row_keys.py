@@ -1,0 +1,54 @@
+"""What a row is known by: its site and the values that the chore takes from it. The key is part of its runs' ids."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+_DIGITS = 12
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_DIGITS]
+
+
+def values_key(site: str, values: Iterable[str]) -> str:
+    return digest(site, sorted(set(values) - {""}))
+
+
+def row_keys(rows: Iterable[tuple[str, Mapping[str, str], Collection[str]]]) -> Iterator[str]:
+    """Takes each row's site, named values and passwords.
+
+    A key has three parts: for the values, for their names, and for which is which and how often that has come before.
+    Of the passwords it holds twelve bits, which tell rows apart and are too few to test a guess.
+    """
+    seen = Counter[str]()
+    for site, named, passwords in rows:
+        told = {name: value for name, value in named.items() if value and not any(each in value for each in passwords)}
+        if passwords:
+            told[""] = digest(sorted(named.values()), sorted(passwords))[:3]
+        seen[whole := digest(site, told)] += 1
+        yield values_key(site, told.values()) + digest(sorted(named))[:4] + digest(whole, seen[whole])[:6]
+
+
+def values_part(key: str) -> str:
+    return key[:_DIGITS]
+
+
+def names_part(key: str) -> str:
+    return key[_DIGITS : _DIGITS + 4]
+
+
+def first_release_keys(rows: Iterable[Mapping[str, str]]) -> Iterator[str]:
+    """Returns the keys under which the first release stored these rows. It took every cell, and not the site."""
+    seen = Counter[str]()
+    for row in rows:
+        seen[cells := digest(sorted((name.lower(), cell) for name, cell in row.items() if cell))] += 1
+        yield digest(cells, seen[cells])
+
+
+def is_of_the_first_release(key: str) -> bool:
+    return len(key) == _DIGITS

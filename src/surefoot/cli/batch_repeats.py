@@ -1,0 +1,52 @@
+"""Letting the user say, before anything is sent, what is to be done with rows that an earlier batch has sent."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from surefoot.batch.history import Standing, when
+from surefoot.batch.passwords import masked
+from surefoot.batch.plan import Plan
+from surefoot.batch.shared_state import Choice
+from surefoot.cli.output import ask, say_aside
+from surefoot.core.errors import UsageError
+from surefoot.core.figures import on_one_line
+from surefoot.core.text import clip
+
+_ROWS_LISTED = 20
+
+
+def settled(plan: Plan, standing: Standing, given: Choice | None) -> Standing:
+    """Returns the standing with the user's choice. Raises `UsageError` if one is needed and they give none."""
+    choice = given or standing.choice
+    if standing.unmatched and not (choice or plan.is_a_preview):
+        runs = ", ".join(each.run_id for each in standing.unmatched[:_ROWS_LISTED])
+        raise UsageError(
+            f"an earlier release left this batch unfinished, and sent rows that the sheet now seems to lack (the runs {runs}). "
+            "It read some formats otherwise. Take those rows out if they are still there, and give --sent-before skip"
+        )
+    if not standing.in_doubt:
+        return replace(standing, choice=choice)
+    told = _listed(plan, standing)
+    if choice or plan.is_a_preview:
+        fate = {"send": "They are sent again.", "skip": "They are skipped.", None: "A real run asks about them first."}
+        say_aside(f"{told}\n{fate[None if plan.is_a_preview and choice == 'send' else choice]}")
+        return replace(standing, choice=choice)
+    match (ask(f"{told}\nSend them again, or skip them? [send/skip, or nothing to stop]") or "").lower():
+        case "send":
+            return replace(standing, choice="send")
+        case "skip":
+            return replace(standing, choice="skip")
+    raise UsageError(f"{told}\nNothing has been sent now. Give --sent-before send, or --sent-before skip")
+
+
+def _listed(plan: Plan, standing: Standing) -> str:
+    lines, count = [], len(standing.in_doubt)
+    for row, sent in list(standing.in_doubt.items())[:_ROWS_LISTED]:
+        job = plan.jobs[row]
+        values = ", ".join(dict.fromkeys(job.options["variables"][name] for name in job.columns)) or job.goal
+        shown = clip(on_one_line(masked(values, job.passwords)), 60)
+        lines.append(f"  line {plan.lines[row]} ({shown}): {when(sent.at)}, run {sent.run_id}")
+    more = [f"  and {count - _ROWS_LISTED:,} more"] * (count > _ROWS_LISTED)
+    lead = f"An earlier batch already sent this site the same values as {count:,} of the {len(plan.jobs):,} rows:"
+    return "\n".join([lead, *lines, *more])

@@ -1,0 +1,83 @@
+"""A password or card number in a goal or a cell reaches its site, and neither the queue, the store nor the terminal."""
+
+import json
+from dataclasses import replace
+
+import pytest
+from records_site import GOAL, PASSWORD, people
+
+from surefoot.batch.passwords import HeldPasswords, lacks_its_passwords
+from surefoot.batch.program_inputs import password_inputs
+from surefoot.core.errors import UsageError
+from surefoot.programs.source import Program
+
+CARD = "4111 1111 1111 1111"
+PROGRAM = """key = inputs["Key"]
+log_in("mara", key)
+fill_form({"Name": inputs["Name"], "Email": inputs["Email"]}, submit="Save")
+done(answer=f"{key} {inputs['Name']}")"""
+
+
+def places_of(value, home, *summaries):
+    printed = json.dumps([each | {"written": None} for each in summaries])
+    files = [each.name for each in home.rglob("*") if each.is_file() and value.encode() in each.read_bytes()]
+    return files + ["the output"] * (value in printed)
+
+
+def test_a_password_written_in_the_goal(batch, records, home):
+    told = batch(people(3), goal=GOAL.replace("{PASSWORD}", "password " + PASSWORD))
+    assert (told["code"], len(records.names)) == (0, 3), told["aside"]
+    assert places_of(PASSWORD, home, told) == []
+
+
+@pytest.mark.parametrize("kind", ["goal", "program"])
+def test_a_cell_that_is_typed_as_the_password_and_a_card_number(batch, records, home, tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("PASSWORD", "another-one")
+    (path := tmp_path / "add.py").write_text(PROGRAM)
+    goal = str(path) if kind == "program" else GOAL.replace("{PASSWORD}", "{Key}")
+    rows = [each | {"Key": PASSWORD} for each in people(3)]
+    rows[0]["Name"], rows[2]["Name"] = CARD, "5555555555554444"
+    told = [batch(rows, "--dry-run", goal=goal), batch(rows, goal=goal), batch(rows, goal=goal, name="again.csv")]
+    assert ([each["code"] for each in told], records.names) == ([0, 0, 2], [each["Name"] for each in rows]), told
+    for value in (PASSWORD, CARD, CARD.replace(" ", "+"), rows[2]["Name"]):
+        assert places_of(value, home, *told) == [], value
+
+
+@pytest.mark.parametrize("header", ["Password", "new_password", "Passwort", "Mot de passe"])
+def test_a_cell_under_a_passwords_header_is_typed_as_written_and_not_stored(plan, header):
+    options = {"url": f"https://shop.example/?key={{{header}}}"}
+    read = plan(f'Name,{header}\nAnn,"1,234.5"\n', f"add {{Name}} {{{header}}}", options=options)
+    (job,), held = read.jobs.values(), HeldPasswords()
+    stored = held.hidden_in(job)
+    assert (job.passwords, read.notices) == (["1,234.5"], []) and "234.5" not in json.dumps(stored)
+    assert held.job_from(stored) == job and not lacks_its_passwords(job)
+    later = HeldPasswords()
+    later.hidden_in(replace(job, passwords=["another row's"]))
+    assert lacks_its_passwords(later.job_from(stored))
+
+
+@pytest.mark.parametrize(
+    "content", ["Password,Name\nplum-77,Ann,Lee\n", "Password,Name\nplum-77\x07,Ann\n", "Password,Name\nplum-77ð,Ann\n"]
+)
+def test_a_refusal_quotes_no_password(plan, content):
+    with pytest.raises(UsageError, match="line 2") as refusal:
+        plan(content.encode("cp1252"), "add {Name} {Password}")
+    assert "plum" not in str(refusal.value)
+
+
+def test_other_long_numbers_are_no_cards(plan):
+    jobs = plan("A\n4111111111111112\n4006381333931\n", "add {A}").jobs.values()
+    assert [each.passwords for each in jobs] == [[], []]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'log_in(user=inputs["User"], password=inputs.get("Key").strip())',
+        'user, key = inputs["User"], inputs["Key"]\nlog_in(user, key)',
+        'def enter(a, b):\n    log_in(a, b)\nenter(inputs["User"], inputs["Key"])',
+        'fill_form({"Name": inputs["User"], "New password": inputs["Key"]})',
+    ],
+)
+def test_a_programs_password_is_traced_to_its_input(code):
+    assert password_inputs(Program(code)) == {"Key"}
