@@ -230,7 +230,7 @@ def test_no_row_sees_what_another_left_in_indexeddb(batch, records, tmp_path):
     </script>"""
     records.site.page("/", count_visits)
     (path := tmp_path / "look.py").write_text(
-        'wait(text="Ready")\ndone(answer=inputs["Name"] + str(exists("Ready, clean")))'
+        'wait("text_contains=Ready")\ndone(answer=inputs["Name"] + str(exists("Ready, clean")))'
     )
     told = batch(people(3), goal=str(path))
     assert [each["answer"] for each in told["written"]] == ["Pat 0True", "Pat 1True", "Pat 2True"], told

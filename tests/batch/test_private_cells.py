@@ -39,8 +39,20 @@ def test_a_cell_that_is_typed_as_the_password_and_a_card_number(batch, records, 
     rows[0]["Name"], rows[2]["Name"] = CARD, "5555555555554444"
     told = [batch(rows, "--dry-run", goal=goal), batch(rows, goal=goal), batch(rows, goal=goal, name="again.csv")]
     assert ([each["code"] for each in told], records.names) == ([0, 0, 2], [each["Name"] for each in rows]), told
+    assert told[1]["usage"]["planned_rows"] == (kind == "goal"), "the other rows replay what the first has taught"
     for value in (PASSWORD, CARD, CARD.replace(" ", "+"), rows[2]["Name"]):
         assert places_of(value, home, *told) == [], value
+
+
+def test_each_row_logs_in_with_its_own_password(batch, records, home):
+    logins = [("mara", PASSWORD), ("tomas", "Wr0ng & odd"), ("tomas", PASSWORD)]
+    rows = [each | {"User": user, "Key": key} for each, (user, key) in zip(people(3), logins, strict=True)]
+    told = batch(rows, goal=GOAL.replace("mara with {PASSWORD}", "{User} with {Key}"))
+    assert [
+        (each.fields["user"], each.fields["password"]) for each in records.site.seen if each.fields.get("user")
+    ] == logins
+    assert (records.added_by, told["usage"]["planned_rows"]) == (["mara", "tomas"], 1)
+    assert places_of("Wr0ng", home, told) == []
 
 
 @pytest.mark.parametrize("header", ["Password", "new_password", "Passwort", "Mot de passe"])
@@ -57,7 +69,7 @@ def test_a_cell_under_a_passwords_header_is_typed_as_written_and_not_stored(plan
 
 
 @pytest.mark.parametrize(
-    "content", ["Password,Name\nplum-77,Ann,Lee\n", "Password,Name\nplum-77\x07,Ann\n", "Password,Name\nplum-77ð,Ann\n"]
+    "content", ["Password,Name\nplum-77,Ann,Lee\n", "Password,Name\nplum-77\x1b,Ann\n", "Password,Name\nplum-77ð,Ann\n"]
 )
 def test_a_refusal_quotes_no_password(plan, content):
     with pytest.raises(UsageError, match="line 2") as refusal:

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from surefoot.policy.passwords import without_passwords
+
 _DIGITS = 12
 
 
@@ -22,16 +24,16 @@ def values_key(site: str, values: Iterable[str]) -> str:
 def row_keys(rows: Iterable[tuple[str, Mapping[str, str], Collection[str]]]) -> Iterator[str]:
     """Takes each row's site, named values and passwords.
 
-    A key has three parts: for the values, for their names, and for which is which and how often that has come before.
+    A key has four parts: for the values, for their names, for which is which, and a count of the rows that are the same.
     Of the passwords it holds twelve bits, which tell rows apart and are too few to test a guess.
     """
     seen = Counter[str]()
     for site, named, passwords in rows:
-        told = {name: value for name, value in named.items() if value and not any(each in value for each in passwords)}
+        told = {name: without_passwords(value, passwords) for name, value in named.items() if value}
         if passwords:
             told[""] = digest(sorted(named.values()), sorted(passwords))[:3]
-        seen[whole := digest(site, told)] += 1
-        yield values_key(site, told.values()) + digest(sorted(named))[:4] + digest(whole, seen[whole])[:6]
+        seen[key := values_key(site, told.values()) + digest(sorted(named))[:4] + digest(told)[:6]] += 1
+        yield f"{key}{seen[key]}"
 
 
 def values_part(key: str) -> str:
