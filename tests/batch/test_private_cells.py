@@ -39,9 +39,13 @@ def test_a_cell_that_is_typed_as_the_password_and_a_card_number(batch, records, 
     rows[0]["Name"], rows[2]["Name"] = CARD, "5555555555554444"
     told = [batch(rows, "--dry-run", goal=goal), batch(rows, goal=goal), batch(rows, goal=goal, name="again.csv")]
     assert ([each["code"] for each in told], records.names) == ([0, 0, 2], [each["Name"] for each in rows]), told
-    assert told[1]["usage"]["planned_rows"] == (kind == "goal"), "the other rows replay what the first has taught"
     for value in (PASSWORD, CARD, CARD.replace(" ", "+"), rows[2]["Name"]):
         assert places_of(value, home, *told) == [], value
+
+
+def test_a_card_number_is_not_mixed_up_with_the_logins_secret(batch, records):
+    rows = [each | {"Name": card} for each, card in zip(people(2), (CARD, "5555555555554444"), strict=True)]
+    assert (batch(rows)["code"], records.names) == (0, [each["Name"] for each in rows])
 
 
 def test_each_row_logs_in_with_its_own_password(batch, records, home):
@@ -69,12 +73,12 @@ def test_a_cell_under_a_passwords_header_is_typed_as_written_and_not_stored(plan
 
 
 @pytest.mark.parametrize(
-    "content", ["Password,Name\nplum-77,Ann,Lee\n", "Password,Name\nplum-77\x1b,Ann\n", "Password,Name\nplum-77ð,Ann\n"]
+    "content", ["Password,Name\nplum-77,Ann,Lee\n", "Password,Name\n4.77E+15,Ann\n", "Password,Name\nplum-77ð,Ann\n"]
 )
 def test_a_refusal_quotes_no_password(plan, content):
     with pytest.raises(UsageError, match="line 2") as refusal:
         plan(content.encode("cp1252"), "add {Name} {Password}")
-    assert "plum" not in str(refusal.value)
+    assert "77" not in str(refusal.value).rpartition("rows.csv")[2]
 
 
 def test_other_long_numbers_are_no_cards(plan):

@@ -31,6 +31,7 @@ _NUMBERS = {
 }
 _DRESSED = re.compile(r"(?P<before>[-−+(]?[$£€¥]? ?)(?P<number>\d.*?)(?P<after>\s?[$£€¥%]?[-)]?)")
 """A number with a currency, a percent sign, or an accountant's minus."""
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _TIME = r"(?P<time>[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?"
 _DATES = [
     re.compile(each + _TIME, re.I)
@@ -141,12 +142,17 @@ def _iso(parts: dict[str, str], order: str) -> str:
 
 
 def _is_a_number(cell: str) -> bool:
-    return any(form.fullmatch(cell) for form in _NUMBERS.values())
+    return any(form.fullmatch(cell.translate(_FULL_WIDTH)) for form in _NUMBERS.values())
 
 
 def _undressed(cell: str) -> tuple[str, ...]:
-    """Returns what stands before the number, the number, and what follows it."""
-    return found.groups() if (found := _DRESSED.fullmatch(cell)) else ("", cell, "")
+    """Returns what stands before the number, the number, and what follows it. An accountant's minus goes in front."""
+    if not (found := _DRESSED.fullmatch(cell.translate(_FULL_WIDTH))):
+        return "", cell, ""
+    before, number, after = found.groups()
+    if (before[:1], after[-1:]) in (("(", ")"), ("", "-")):
+        return "-" + before[1:], number, after[:-1]
+    return before, number, after
 
 
 def _plain(cell: str, mark: str) -> str:
