@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import difflib
+import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -22,6 +23,8 @@ from surefoot.policy.rules import Rules
 from surefoot.policy.secrets import PLACEHOLDER, SLOT_OR_TEXT, Secrets
 from surefoot.programs.functions import functions_of, tool_prefixes
 from surefoot.programs.source import Answered, Program, Vocabulary
+
+NO_START_FOR_A_PROGRAM = "there is no page to start from: give --url, or begin with navigate(URL)"
 
 _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
 
@@ -87,7 +90,7 @@ class Brief:
     def _of_program(cls, program: Program, options: RunOptions, open_url: str | None, within: Rules | None) -> Brief:
         if options.output_schema is not None:
             json_schema(options.output_schema)
-        start = full_url(options.url) if options.url is not None else None if open_url else _first_address(program)
+        start = full_url(options.url) if options.url is not None else None if open_url else first_address(program)
         rules = _rules_for(options, start, open_url, within)
         known = Vocabulary(
             functions_of(options.enable),
@@ -100,7 +103,7 @@ class Brief:
         if options.save:
             _refuse_what_a_recipe_would_lack(program, known)
         if not (start or open_url):
-            raise UsageError("there is no page to start from: give --url, or begin with navigate(URL)")
+            raise UsageError(NO_START_FOR_A_PROGRAM)
         goal = f"run {program.name}"
         if start and (written := start) != (start := by_names(start)):
             program = replace(program, code=program.code.replace(written, start))
@@ -111,6 +114,11 @@ class Brief:
         program = Program(self.chosen.recipe.program) if self.chosen else self.program
         note_written(credentials, self.goal, self.options.variables, program)
         return replace(self, credentials=credentials)
+
+    def check_digits(self, salt: str) -> str:
+        """Returns twelve bits of all that is not stored: enough to notice another account or card, and too few to test a guess."""
+        chore = self.program.code if self.program else self.template, sorted(self.options.variables.items())
+        return hashlib.sha256(repr((salt, chore, sorted(each.key for each in self.secrets))).encode()).hexdigest()[:3]
 
     @property
     def secrets(self) -> Secrets:
@@ -144,7 +152,7 @@ def _refuse_what_a_recipe_would_lack(program: Program, known: Vocabulary) -> Non
         raise UsageError(f"a recipe cannot use the variables of earlier programs: {error}") from None
 
 
-def _first_address(program: Program) -> str | None:
+def first_address(program: Program) -> str | None:
     """A start is trusted, so it is never a file."""
     match program.tree.body[:1]:
         case [ast.Expr(ast.Call(ast.Name("navigate"), [ast.Constant(str(url))]))] if url.startswith(

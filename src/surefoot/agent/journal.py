@@ -254,7 +254,7 @@ class Journal:
             ),
             "chore": self.claim and self.claim.key,
             "cut_short": self.was_cut_short,
-            "secrets": self._brief.secrets.check_digits(self._run_id),
+            "secrets": self._brief.check_digits(self._run_id),
             "notes": list(self._driver.notes),
             "spent": {"steps": budget.steps, "seconds": budget.seconds_used, "cost": budget.cost},
             "usage": {name: each.to_json() for name, each in self._usage.navigators.items()},

@@ -187,7 +187,7 @@ async def or_carried_on(run: Run) -> Run:
     if not ((last := claim.last) and was_interrupted(last)) or is_under_way(last):
         return run
     is_recent = time.time() - last.updated < _SECONDS_TO_CARRY_ON
-    if is_recent and last.state.get("secrets") == brief.secrets.check_digits(last.id):
+    if is_recent and last.state.get("secrets") == brief.check_digits(last.id):
         return await asyncio.to_thread(Resumed, last.id, again=run)
     if not all(each["is_provable"] for each in last.state["changes"]["intents"]):
         when = "with other secrets" if is_recent else f"on {time.strftime('%Y-%m-%d', time.localtime(last.updated))}"

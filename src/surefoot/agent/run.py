@@ -14,6 +14,7 @@ from typing import Any
 
 from surefoot.actions.context import PageHistory
 from surefoot.actions.driver import Driver
+from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import Crew, Roster, is_a_model
@@ -79,6 +80,8 @@ class Run:
         self.closes = False
         """Whether the browser ends with the run, so that nothing can be left for a later command."""
         self.runs_once_at_a_time = run_id is None
+        self.guards: list[Guard] = []
+        """Those that the caller adds, as a batch does for a row's empty cells."""
         self.on_pass: Callable[[Driver], None] = lambda _: None
         """Given the driver of each preview and proof, whose steps are not among the run's events."""
 
@@ -123,8 +126,11 @@ class Run:
         if options.watcher:
             await options.watcher.begin(self)
         try:
-            pictures = driver.watched_by(self.journal.timeline) if options.screenshots else contextlib.nullcontext()
-            with self.steering.on(driver), pictures:
+            with self.steering.on(driver), contextlib.ExitStack() as guarding:
+                for guard in self.guards:
+                    guarding.enter_context(driver.guarded_by(guard))
+                if options.screenshots:
+                    guarding.enter_context(driver.watched_by(self.journal.timeline))
                 async with budget.enforced():
                     conclusion = await self._conclude()
         except TimeoutError:

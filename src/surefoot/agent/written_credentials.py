@@ -15,7 +15,7 @@ def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str],
     """One that is missed here is hidden once it is typed."""
     passwords = sorted(passwords_in(goal), key=goal.find)
     passwords += (value for name, value in inputs.items() if is_a_password_label(name))
-    for argument in _password_arguments(program.tree) if program else ():
+    for argument in password_arguments(program.tree) if program else ():
         match argument:
             case ast.Constant(str(text)):
                 passwords.append(text)
@@ -27,14 +27,15 @@ def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str],
         credentials.add(each, "CARD")
 
 
-def _password_arguments(tree: ast.Module) -> Iterator[ast.expr]:
+def password_arguments(tree: ast.Module) -> Iterator[ast.expr]:
+    """Yields what a program gives to `log_in` as its password, or pairs with a password's label."""
     for node in ast.walk(tree):
         match node:
             case ast.Call(ast.Name("log_in"), arguments, keywords):
                 yield from (*arguments[1:2], *(each.value for each in keywords if each.arg == "password"))
             case ast.Call(ast.Name("fill"), [ast.Constant(str(label)), text, *_]) if is_a_password_label(label):
                 yield text
-            case ast.Call(ast.Name("fill_form"), [ast.Dict(labels, texts), *_]):
+            case ast.Dict(labels, texts):
                 for each, text in zip(labels, texts, strict=True):
                     if isinstance(each, ast.Constant) and is_a_password_label(str(each.value)):
                         yield text

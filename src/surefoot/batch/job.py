@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -12,6 +13,7 @@ from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.quoting import filled, filled_text, is_a_count, quoted
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Status
+from surefoot.policy.credentials import is_card_number
 from surefoot.policy.passwords import users_in
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import with_calls_changed
@@ -19,8 +21,10 @@ from surefoot.recipes.effects import path_shape
 from surefoot.recipes.files import parsed
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.values import values_for
+from surefoot.store.runs import Entry, write_from
 
-RowStatus = Literal[Status, "not_run", "previewed"]
+RowStatus = Literal[Status, "not_run", "previewed", "skipped"]
+OnEmpty = Literal["keep", "clear"]
 
 _REF = re.compile(r"(?<!\w)@e\d+ ")
 _CLAUSES = re.compile(r"[.;,\n]\s| (?:and|then) ")
@@ -48,6 +52,11 @@ class Job:
     recipe_name: str = ""
     program: dict[str, str] | None = None
     """The `code` and `name` of the user's own, which is then run in place of the goal."""
+    passwords: list[str] = field(default_factory=list)
+    """The passwords and card numbers that it holds. The queue stores stand-ins for them."""
+    empty_cells: list[str] = field(default_factory=list)
+    """The headers of the columns that it uses and has no value in."""
+    on_empty: OnEmpty | None = None
 
     @property
     def filled_goal(self) -> str:
@@ -56,9 +65,14 @@ class Job:
     def brief(self, **own_options: Any) -> Brief:
         options = RunOptions.stored(self.options | own_options)
         if self.program:
-            return Brief.of(Program(self.program["code"], self.program["name"]), options)
-        brief = Brief.of(self._chosen() or self.goal, options)
-        return replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
+            brief = Brief.of(Program(self.program["code"], self.program["name"]), options)
+        else:
+            brief = Brief.of(self._chosen() or self.goal, options)
+            brief = replace(brief, goal=brief.secrets.redact_goal(self.filled_goal))
+        of_the_address = {each.value for each in brief.secrets.of_the_address()}
+        for each in (each for each in self.passwords if each not in of_the_address):
+            brief.credentials.add(each, "CARD" if is_card_number(each) else "PASSWORD")
+        return brief
 
     @property
     def account(self) -> tuple[str, ...]:
@@ -120,6 +134,8 @@ class Ending:
     sheet: str = ""
     not_learned_because: str = ""
     changes: list[dict[str, Any]] = field(default_factory=list)
+    is_kept: bool = False
+    """Whether it comes from an earlier command."""
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
@@ -131,3 +147,36 @@ class Ending:
 
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One try at a row, as the queue has recorded it."""
+
+    run_id: str
+    at: float
+    ending: Ending | None = None
+    """None while it is under way."""
+    job: dict[str, Any] = field(default_factory=dict)
+    """It is loaded only for a row of the first release, whose key does not tell its values."""
+
+    @property
+    def batch(self) -> str:
+        return self.run_id.split("-")[0]
+
+    @property
+    def row(self) -> str:
+        return self.run_id.split("-")[1]
+
+    @property
+    def number(self) -> int:
+        return int(self.run_id.split("-")[2])
+
+    @property
+    def has_run(self) -> bool:
+        return self.ending is not None and self.ending.status != "not_run"
+
+
+def taken(writes: Iterable[Entry]) -> list[str]:
+    """Returns those that the site took or may have taken, but for the answers to banners and logins."""
+    return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]

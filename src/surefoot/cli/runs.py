@@ -22,7 +22,7 @@ def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> N
     last
         How many to list (20).
     prune
-        Delete the runs on which nothing has happened for this many days, and the memories that have expired.
+        Delete the runs and finished batches on which nothing has happened for this many days, and the memories that have expired.
     json
         Print one JSON object.
     """
@@ -32,7 +32,10 @@ def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> N
         raise UsageError("--last takes a number of runs from 1, and --prune a number of days from 0")
     store = open_store()
     if prune is not None:
-        pruned = store.runs.prune(time.time() - prune * 86_400, spare=lambda run: bool(run.is_alive))
+        from surefoot.batch.pruning import prune_batches
+
+        prune_batches(store, before := time.time() - prune * 86_400)
+        pruned = store.runs.prune(before, spare=lambda run: bool(run.is_alive))
         store.memories.forget()
         return say_json({"pruned": pruned}) if json else say(f"deleted {len(pruned)} runs")
     listed = [

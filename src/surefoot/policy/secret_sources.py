@@ -42,6 +42,12 @@ def look_up(spec: str, start: str | None = None) -> tuple[str, str]:
     )
 
 
+def has_a_source(spec: str) -> bool:
+    name = spec.partition("@")[0]
+    is_kept = any(each.partition("@")[0] == name for each in kept())
+    return is_kept or any(os.environ.get(name + ending) for ending in ("", "_FILE", "_COMMAND"))
+
+
 def kept() -> dict[str, str]:
     """Returns each `NAME@HOSTS` that has been kept, with its command if it has one. A keyring cannot list its entries."""
     try:

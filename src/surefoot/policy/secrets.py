@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -117,11 +116,6 @@ class Secrets:
 
     def __iter__(self) -> Iterator[Secret]:
         return iter(self._secrets)
-
-    def check_digits(self, salt: str) -> str:
-        """Twelve bits: enough to notice another account's secrets, and too few to test a guess at one."""
-        values = sorted((each.name, each.value) for each in self._secrets)
-        return hashlib.sha256(repr((salt, values)).encode()).hexdigest()[:3]
 
     def named_in(self, text: str) -> bool:
         return any(name in self for name in PLACEHOLDER.findall(text))

@@ -25,17 +25,22 @@ class Store(Database):
         self.changes = Changes(self)
         self.chores = Chores(self)
 
-    def prune_by_age(self) -> None:
-        """Each run calls it as it ends. What an earlier release stored counts as new on the day of the upgrade."""
-        now = time.time()
-        runs_before, changes_before = now - settings().keep_days * _DAY, now - settings().keep_changes_days * _DAY
-        ages = (func.min(runs.c.started), func.min(changes.c.at), func.max(upgrades.c.at))
+    def too_old(self) -> float:
+        """Returns the time before which runs are pruned. An earlier release's count as new on the day of the upgrade."""
+        before = time.time() - settings().keep_days * _DAY
         with self.transaction() as connection:
-            oldest_run, oldest_change, upgraded = (connection.scalar(select(each)) for each in ages)
+            return before if (connection.scalar(select(func.max(upgrades.c.at))) or 0) < before else 0
+
+    def prune_by_age(self) -> None:
+        """Each run calls it as it ends, so it only reads unless something is due."""
+        runs_before, changes_before = self.too_old(), time.time() - settings().keep_changes_days * _DAY
+        with self.transaction() as connection:
+            oldest_run = connection.scalar(select(func.min(runs.c.started)))
+            oldest_change = connection.scalar(select(func.min(changes.c.at)))
         if oldest_change and oldest_change < changes_before:
             with self.transaction() as connection:
                 connection.execute(delete(changes).where(changes.c.at < changes_before))
-        if oldest_run and max(oldest_run, upgraded or 0) < runs_before:
+        if oldest_run and oldest_run < runs_before:
             has_written = runs.c.id.in_(select(writes.c.run_id))
             may_be_resumed = runs.c.status.not_in(("done", "failed")) & has_written & (runs.c.updated > changes_before)
             self.runs.prune(runs_before, spare=lambda run: bool(run.is_alive), unless=may_be_resumed)
