@@ -97,3 +97,11 @@ def test_other_long_numbers_are_no_cards(plan):
 )
 def test_a_programs_password_is_traced_to_its_input(code):
     assert password_inputs(Program(code)) == {"Key"}
+
+
+def test_a_token_in_the_start_address(batch, records, home):
+    records.url += "?access_token=9f2c41aa07be53d8"
+    told = [batch(people(2), "--dry-run"), batch(people(2))]
+    assert (told[1]["code"], len(records.names), told[1]["usage"]["planned_rows"]) == (0, 2, 1), told
+    assert any(each.fields == {"access_token": "9f2c41aa07be53d8"} for each in records.site.seen)
+    assert places_of("9f2c41aa07be53d8", home, *told) == []

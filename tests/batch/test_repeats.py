@@ -11,6 +11,7 @@ from sheets import statuses
 
 from surefoot.batch.pruning import prune_batches
 from surefoot.batch.row_keys import digest
+from surefoot.cli.app import main
 from surefoot.store.opening import open_store
 
 REWORDED = GOAL.replace(" and click", ", and click")
@@ -81,6 +82,14 @@ def test_pruning_empties_the_queue_and_still_knows_what_was_sent(batch, records,
     assert not [each for each in home.glob("*.queue.db*") if b"p0@a.test" in each.read_bytes()]
     open_store().runs.prune(time.time() + 1, spare=lambda run: False)
     assert "1 of the 1 rows" in batch(people(1))["reason"] and records.names == ["Pat 0"]
+
+
+def test_pruning_runs_prunes_finished_batches_too(batch, home):
+    def is_in_the_queue(email):
+        return any(email in each.read_bytes() for each in home.glob("*.queue.db*"))
+
+    batch(people(1))
+    assert is_in_the_queue(b"p0@a.test") and main(["runs", "--prune", "0"]) == 0 and not is_in_the_queue(b"p0@a.test")
 
 
 @pytest.fixture

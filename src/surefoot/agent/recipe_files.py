@@ -74,7 +74,7 @@ class Chosen:
     def check_secrets(self, secrets: Secrets) -> None:
         """A file never helps itself to the environment: it might come from anyone."""
         for name, spec in zip(self.recipe.secret_names, self.recipe.secrets, strict=True):
-            if name not in secrets:
+            if name not in secrets and name not in self.values:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {spec}")
 
 
