@@ -164,6 +164,8 @@ class Steering(Guard):
         return _InAPass(self._hold)
 
     async def hold_step(self, step: Step, params: dict[str, Any]) -> Outcome | None:
+        if isinstance(params.get("fields"), dict):  # an edit must not reach the record of what the program asked for
+            params["fields"] = dict(params["fields"])
         self.next, self._may_go_on = (step, params), False  # no step is let through before it has been shown
         try:
             await self._hold()
