@@ -85,6 +85,14 @@ async def test_a_plain_password_is_not_taken_for_the_secret_of_that_name(page, s
     assert yaml.safe_load(recipe.read_text())["secrets"] == ["PASSWORD", "PASSWORD_2"]
 
 
+async def test_a_choice_about_a_password_is_no_password(page, site, recipe):
+    choices = """<label><input type=checkbox name=send> Send password</label><label>CSC <input name=csc></label>
+    <label>Change password <select name=when><option>Soon<option>Never</select></label><button>"""
+    code = 'fill_form({"Send password": "yes", "Change password": "Never", "CSC": "Leeds"}, submit="Save")'
+    result = await page.exec(code, url=site.page("/", FORM.replace("<button>", choices)), save=recipe)
+    assert (result.status, yaml.safe_load(recipe.read_text())["program"].strip()) == ("done", code)
+
+
 async def test_a_card_is_typed_and_shown_nowhere(page, site, recipe, traces):
     site.route("POST", "/save", lambda seen: f"<p role=status>Saved card {seen.fields['k'].replace(' ', '')}</p>")
     code = f'fill_form({{"Name": "Oak", "Kartennummer": "{CARD}", "CVC": "737"}}, submit="Save")'
@@ -191,6 +199,16 @@ async def test_a_program_can_give_the_user_the_password_that_the_site_has_made(s
     assert (result.status, result.answer) == ("done", MADE)
     assert not any(MADE in each.text for each in model.requests)
     assert not any(MADE.encode() in each.read_bytes() for each in home.glob("store.db*"))
+
+
+async def test_a_resumed_program_does_not_type_the_name_of_a_password_that_it_had_read(page, browser, site):
+    site.route("POST", "/save", redirect("/"))
+    code = f'made = read("Passwort")\n{SAVE}\nfill_form({{"Name": made}}, submit="Save")'
+    stopped = await page.exec(code, url=site.page("/", SHOWS["field"] + FORM), max_steps=2)
+    async with await browser.open() as other:
+        resumed = await other._carry_out(Resumed(stopped.run_id))
+    assert (resumed.status, [each["name"] for each in site.posts()]) == ("needs_human", ["Oak"])
+    assert "is not stored" in resumed.reason
 
 
 async def test_what_stands_beside_the_word_password_is_not_all_hidden(visit):

@@ -48,6 +48,13 @@ def test_a_card_number_is_not_mixed_up_with_the_logins_secret(batch, records):
     assert (batch(rows)["code"], records.names) == (0, [each["Name"] for each in rows])
 
 
+def test_one_recipe_serves_rows_that_each_have_a_password_and_a_card(batch, records):
+    cards = [CARD, "5555555555554444", "4012888888881881"]
+    rows = [each | {"Key": PASSWORD, "Name": card} for each, card in zip(people(3), cards, strict=True)]
+    told = batch(rows, goal=GOAL.replace("{PASSWORD}", "{Key}"))
+    assert (told["code"], records.names, told["usage"]["planned_rows"]) == (0, cards, 1)
+
+
 def test_each_row_logs_in_with_its_own_password(batch, records, home):
     logins = [("mara", PASSWORD), ("tomas", "Wr0ng & odd"), ("tomas", PASSWORD)]
     rows = [each | {"User": user, "Key": key} for each, (user, key) in zip(people(3), logins, strict=True)]
@@ -105,3 +112,8 @@ def test_a_token_in_the_start_address(batch, records, home):
     assert (told[1]["code"], len(records.names), told[1]["usage"]["planned_rows"]) == (0, 2, 1), told
     assert any(each.fields == {"access_token": "9f2c41aa07be53d8"} for each in records.site.seen)
     assert places_of("9f2c41aa07be53d8", home, *told) == []
+
+
+def test_a_header_that_only_mentions_a_password_hides_no_plain_value(plan):
+    read = plan("Name,Send password,Pass mark\nAnn,yes,40\n", "add {Name}, {Send password}, {Pass mark}")
+    assert [job.passwords for job in read.jobs.values()] == [[]]

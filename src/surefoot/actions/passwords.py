@@ -10,7 +10,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import spaced
 from surefoot.grounding.rank import ground
-from surefoot.perception.private_fields import is_a_password_label, private_kind
+from surefoot.perception.private_fields import is_a_card_code, is_a_password_label, private_kind
 from surefoot.policy.credentials import MASKS, Kind, is_card_number
 from surefoot.policy.secrets import Secrets
 
@@ -36,8 +36,10 @@ def _kind_of(target: str, text: str, ctx: StepContext | None) -> Kind | None:
         return "PASSWORD"
     if is_card_number(text):
         return "CARD"
-    if not (ctx and any(private_kind(each, "") for each in ctx.before.fields)):
-        return "CARD_CODE" if lexicon("safety")["card_code"].is_part_of(target) else None
+    if is_a_card_code(target, text):
+        return "CARD_CODE"
+    if not (ctx and any(private_kind(each, text) for each in ctx.before.fields)):
+        return None
     fields = [each for each in ctx.before.fields if each.ref == target]
     fields = fields or [each.element for each in ground(target, ctx.before, "field")]
     return private_kind(fields[0], text) if fields else "PASSWORD"  # a selector, which may lead anywhere

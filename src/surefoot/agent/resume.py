@@ -67,6 +67,8 @@ class Resumed(Run):
         brief = again.brief if again else _brief_of(stored, given)
         program = with_texts(stored.state.get("program", {}), brief.credentials.restored)
         self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
+        goes_on = bool(self._checkpoint) or "for_good" in program
+        self._lacks_what_it_read = goes_on and "{SHOWN_PASSWORD" in str(program.get("answered"))
         self._key = stored.state.get("chore") or key_of(brief)
         if "for_good" in program:
             brief = _retraced(brief, program)
@@ -128,6 +130,9 @@ class Resumed(Run):
             ledger.note(write, "aside")  # it is to be sent again
         await self.journal.record()
         sent = "; ".join(str(each) for each in ledger.standing if each.fate != "refused")
+        if self._lacks_what_it_read:
+            why = "The program had read a password from a page, and that is not stored, so it cannot go on"
+            return Conclusion("needs_human", f"{why}. Check the site, and give --afresh to start anew.")
         if checkpoint is None:
             return await super()._pursue()
         # A run that was stuck with nothing left to do failed a check that cannot be made again.

@@ -8,20 +8,21 @@ from collections.abc import Iterator, Mapping
 from surefoot.perception.private_fields import is_a_password_label
 from surefoot.policy.credentials import Credentials, card_numbers_in
 from surefoot.policy.passwords import passwords_in
+from surefoot.policy.secret_encodings import is_unmistakable
 from surefoot.programs.source import Program
 
 
 def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str], program: Program | None) -> None:
-    """One that is missed here is hidden once it is typed."""
+    """A plain word may be a choice, as in "Send password: yes". It is hidden only once it is typed as a password."""
     passwords = sorted(passwords_in(goal), key=goal.find)
-    passwords += (value for name, value in inputs.items() if is_a_password_label(name))
+    likely = [value for name, value in inputs.items() if is_a_password_label(name)]
     for argument in password_arguments(program.tree) if program else ():
         match argument:
             case ast.Constant(str(text)):
-                passwords.append(text)
+                likely.append(text)
             case ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))):
-                passwords.append(inputs.get(name, ""))
-    for each in passwords:
+                likely.append(inputs.get(name, ""))
+    for each in (*passwords, *filter(is_unmistakable, likely)):
         credentials.add(each, "PASSWORD")
     for each in card_numbers_in("\n".join([goal, *inputs.values(), program.code if program else ""])):
         credentials.add(each, "CARD")

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.job import Job
-from surefoot.batch.passwords import names_a_password, password_slots
+from surefoot.batch.passwords import is_a_password_cell, password_slots
 from surefoot.batch.quoting import BRACES, filled, filled_address, filled_text, is_a_count, quoted
 from surefoot.batch.sheet import Sheet, column_key
 from surefoot.core.errors import UsageError
@@ -57,11 +57,11 @@ class Columns:
     def passwords(self, at: int, goal: str) -> list[str]:
         """Returns the passwords and card numbers that the row's cells and its goal hold."""
         cells = self.cells(at)
-        found = {value for column, value in cells.items() if value and self._holds_passwords(column)}
+        found = {value for column, value in cells.items() if value and self._is_a_password(column, value)}
         return sorted(found | passwords_in(goal) | {*card_numbers_in("\n".join([goal, *cells.values()]))})
 
-    def _holds_passwords(self, column: str) -> bool:
-        return column_key(column) in self._passwords or names_a_password(column)
+    def _is_a_password(self, column: str, cell: str) -> bool:
+        return column_key(column) in self._passwords or is_a_password_cell(column, cell)
 
     def job(self, goal: str, at: int, options: dict[str, Any]) -> Job:
         self._passwords.update(map(column_key, password_slots(goal)))
@@ -102,7 +102,7 @@ class Columns:
         name = column if fits else f"column_{self.sheet.columns.index(column) + 1}"
         if name not in self.values:
             self.check_encoding(column)
-            is_private = self._holds_passwords(column)
+            is_private = any(self._is_a_password(column, row.cells[column]) for row in self.sheet.rows)
             values = self.values[name] = self._spelling.clean(self.sheet, column, is_private=is_private)
             self._headers[name] = column
             if not all(map(is_a_count, values)):
@@ -123,7 +123,9 @@ class Columns:
 
         def shown(cell: str) -> str:
             return (
-                MASK if self._holds_passwords(column) or passwords_in(cell) or card_numbers_in(cell) else clip(cell, 60)
+                MASK
+                if self._is_a_password(column, cell) or passwords_in(cell) or card_numbers_in(cell)
+                else clip(cell, 60)
             )
 
         for row, other in ((row, other) for row in rows for other in others):

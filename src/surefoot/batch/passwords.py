@@ -6,6 +6,7 @@ import re
 import secrets
 from collections.abc import Collection
 from dataclasses import asdict, replace
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
@@ -14,13 +15,22 @@ from surefoot.batch.quoting import BRACES
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import occurrences, spaced, with_texts
 from surefoot.policy.passwords import passwords_in
+from surefoot.policy.secret_encodings import is_unmistakable
 from surefoot.policy.secrets import MASK
 
 _STAND_IN = re.compile(r"⟦password \w+⟧")
 
 
-def names_a_password(label: str) -> bool:
-    return lexicon("page")["password_field"].occurs_in(spaced(label)) or lexicon("safety")["password"].is_part_of(label)
+def is_a_password_cell(header: str, value: str) -> bool:
+    """A header such as "Send password" or "Pass mark" only mentions one, so there the value must look like one too."""
+    is_named, is_mentioned = _says_password(header)
+    return is_named or (is_mentioned and is_unmistakable(value))
+
+
+@cache
+def _says_password(header: str) -> tuple[bool, bool]:
+    listed, label = (lexicon("page")["password_field"], lexicon("safety")["password"]), spaced(header)
+    return any(label in each for each in listed), any(each.is_part_of(label) for each in listed)
 
 
 def password_slots(goal: str) -> set[str]:

@@ -14,12 +14,13 @@ from surefoot.policy.secrets import MASK, Place
 _LONGEST_LABEL = 100
 _MOST_WORDS_AFTER = 12
 _ORDINARY = re.compile(r"\S+@\S+\.\w+|\w+://\S+|[\d\W_]+[A-Z]{0,3}[\d\W_]*|\{.*\}|[^\W\d_]+(?:[-'’./_][^\W\d_]+)+")
+_CARD_CODE = re.compile(r"\d{3,4}")
 _AROUND = "\"'“”„«»()[]<>,.:;。、：「」"
 
 
 def takes_a_password(field: Element) -> bool:
     """A page may show a password in a plain text box, so the browser's hint and the label count too."""
-    is_called_so = is_a_password_label(field.name) and field.tag == "input"
+    is_called_so = is_a_password_label(field.name) and field.tag == "input" and field.role == "textbox"
     return field.is_password or "password" in field.attributes.get("autocomplete", "") or is_called_so
 
 
@@ -30,12 +31,16 @@ def is_a_password_label(label: str) -> bool:
     return ends_so or (not label.isascii() and label.strip(" :*：").endswith(listed.listed))
 
 
+def is_a_card_code(label: str, text: str) -> bool:
+    return bool(_CARD_CODE.fullmatch(text)) and lexicon("safety")["card_code"].is_part_of(label)
+
+
 def private_kind(field: Element, text: str) -> Kind | None:
     """Returns what it would be to type this text into the field, if that is private."""
     purpose = field.attributes.get("autocomplete", "")
     if takes_a_password(field):
         return "PASSWORD"
-    if "cc-csc" in purpose or lexicon("safety")["card_code"].is_part_of(field.name):
+    if "cc-csc" in purpose or is_a_card_code(field.name, text):
         return "CARD_CODE"
     return "CARD" if "cc-number" in purpose or (is_card_number(text) and field.role != "searchbox") else None
 

@@ -23,6 +23,8 @@ _DIGITS = re.compile(r"(?<![\w.-])\d(?:[ -]?\d){14,18}(?![\w-]|\.\d)")
 _ISSUED = re.compile(r"3[47]\d{13}|(?:2[2-7]|35|4\d|5\d|6\d)\d{14}(?:\d{3})?")
 _BETWEEN_DIGITS = r"(?:[ +-]|%20)?"
 _LONGEST_CODE = 4
+_MOST_SHOWN = 100
+"""Each is looked for in every text. More than this are a list that is being collected."""
 
 
 def is_card_number(text: str) -> bool:
@@ -51,6 +53,8 @@ class Credentials:
     def add(self, value: str, kind: Kind) -> None:
         """Names it after its kind, with a number if another value or a secret has that name."""
         if not value.strip() or (value in self._found and (kind == "SHOWN_PASSWORD" or not self.was_shown(value))):
+            return
+        if kind == "SHOWN_PASSWORD" and len(self._found) >= _MOST_SHOWN:
             return
         taken = self._secret_names | {each for _, each in self._found.values()}
         names = (f"{kind}_{number}" if number > 1 else kind for number in range(1, len(taken) + 2))
@@ -103,6 +107,8 @@ class Credentials:
         return text
 
     def _echo(self, value: str) -> str:
+        if self.was_shown(value):
+            return f"({re.escape(value)})"
         return f"({_any_grouping(value)})" if is_card_number(value) else echo_of(value)
 
     def _written(self, value: str) -> re.Pattern[str]:
