@@ -19,9 +19,12 @@ _AROUND = "\"'“”„«»()[]<>,.:;。、：「」"
 
 
 def takes_a_password(field: Element) -> bool:
-    """A page may show a password in a plain text box, so the browser's hint and the label count too."""
-    is_called_so = is_a_password_label(field.name) and field.tag == "input" and field.role == "textbox"
-    return field.is_password or "password" in field.attributes.get("autocomplete", "") or is_called_so
+    """A page may show a password in a plain text box, so its label counts too.
+
+    The hint `new-password` does not, since pages put it on any box that the browser is not to fill.
+    """
+    is_said_to = is_a_password_label(field.name) or "current-password" in field.attributes.get("autocomplete", "")
+    return field.is_password or (is_said_to and field.tag == "input" and field.role == "textbox")
 
 
 def is_a_password_label(label: str) -> bool:
