@@ -86,7 +86,8 @@ async def test_a_plain_password_is_not_taken_for_the_secret_of_that_name(page, s
 
 
 async def test_a_choice_about_a_password_is_no_password(page, site, recipe):
-    choices = """<label><input type=checkbox name=send> Send password</label><label>CSC <input name=csc autocomplete=new-password></label>
+    choices = """<label><input type=checkbox name=send> Send password</label>
+    <label>CSC <input name=csc autocomplete=new-password></label>
     <label>Change password <select name=when><option>Soon<option>Never</select></label><button>"""
     code = 'fill_form({"Send password": "yes", "Change password": "Never", "CSC": "Leeds"}, submit="Save")'
     result = await page.exec(code, url=site.page("/", FORM.replace("<button>", choices)), save=recipe)
