@@ -5,6 +5,7 @@ import json
 
 import pytest
 import yaml
+from pydantic import BaseModel
 from scripted_models import change, look, program
 from sites import Reply, html, redirect
 
@@ -200,6 +201,17 @@ async def test_a_program_can_give_the_user_the_password_that_the_site_has_made(s
     assert (result.status, result.answer) == ("done", MADE)
     assert not any(MADE in each.text for each in model.requests)
     assert not any(MADE.encode() in each.read_bytes() for each in home.glob("store.db*"))
+
+
+async def test_a_models_extraction_gives_the_password_that_it_was_not_shown(browser, model, site):
+    class Account(BaseModel):
+        phrase: str
+
+    model.script({"found": True, "data": {"phrase": "{SHOWN_PASSWORD}"}})
+    url = site.page("/", f"<p>Bob can now get in, and his password {MADE} lasts for a week.</p>")
+    async with await browser.open(url, extraction_model=model.name) as page:
+        assert await page.extract("what Bob must type", Account) == Account(phrase=MADE)
+    assert "{SHOWN_PASSWORD}" in model.requests[0].text and MADE not in model.requests[0].text
 
 
 async def test_a_resumed_program_does_not_type_the_name_of_a_password_that_it_had_read(page, browser, site):

@@ -12,7 +12,7 @@ from surefoot.actions.driver import Driver
 from surefoot.core.errors import ModelError, Refused
 from surefoot.core.outcome import Ruling
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import clip, mentions, with_texts
+from surefoot.core.text import clip, mentions
 from surefoot.extraction.by_model import read_by_model
 from surefoot.extraction.choose import Unfit
 from surefoot.grounding.commits import looks_like_commit
@@ -88,11 +88,9 @@ async def rule_on(model: LanguageModel, kind: str) -> Ruling | None:
 async def read_with(model: LanguageModel, ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:
     text = (await ctx.must("extract", format="markdown", target=target)).data
     background = "\n".join([*ctx.driver.notes, account_of(ctx.driver), f"Now at {ctx.before.url}"])
+    credentials = ctx.driver.credentials
     ctx.outcome.summary = f"read {what or 'the data'} with {model.name}"
     try:
-        credentials = ctx.driver.credentials
-        return with_texts(
-            await read_by_model(model, what, credentials.named(text), schema, background), credentials.restored
-        )
+        return await read_by_model(model, what, credentials.named(text), schema, background, credentials.restored)
     except Unfit as unfit:
         raise Refused("not_found", str(unfit)) from None

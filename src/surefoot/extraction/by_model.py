@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from surefoot.core.text import clip
+from surefoot.core.text import clip, with_texts
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Json, json_schema, validated
 from surefoot.models.client import LanguageModel, NoAnswer, TooLong
@@ -21,7 +22,9 @@ _SHORTEST_PART = 1_000
 _ABOUT_THE_WHOLE = ("required", "minItems", "$schema", "$id")
 
 
-async def read_by_model(model: LanguageModel, what: str, text: str, schema: Any, background: str) -> Any:
+async def read_by_model(
+    model: LanguageModel, what: str, text: str, schema: Any, background: str, restore: Callable[[str], str] = str
+) -> Any:
     """Raises `Unfit` if the data is not there, or still does not fit the schema when the fault is pointed out."""
     schema = {"type": "string"} if schema is None else schema
     wanted = _of_a_part(json_schema(schema))
@@ -44,7 +47,7 @@ async def read_by_model(model: LanguageModel, what: str, text: str, schema: Any,
         data = reduce(_merged, [await read(each, fault) for each in _parts(text, _LONGEST_PART)])
         if data is None:
             raise Unfit(f'{model.name} did not find "{what or "the data"}" on the page')
-        return data
+        return with_texts(data, restore)  # what was hidden from the model, before the schema makes objects of it
 
     data = await attempt()
     try:
