@@ -179,9 +179,9 @@ class BaseDriver(ABC):
         self.history.pagers.clear()
         self.history.stalls = Stalls()
 
-    def shown(self, text: str) -> str:
+    def shown(self, text: str, *, in_prose: bool = False) -> str:
         """Returns an address or a program without its secrets, passwords and card numbers."""
-        return self.secrets.redact(self.credentials.masked(text))
+        return self.secrets.redact(self.credentials.masked(text, in_prose=in_prose))
 
     def acting_as(self, actor: str) -> AbstractContextManager[None]:
         return self._setting("actor", actor)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from pydantic import BaseModel
@@ -259,10 +259,7 @@ class Driver(BaseDriver):
 
     def _redact(self, outcome: Outcome) -> None:
         """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
-
-        def redact(text: str) -> str:
-            return self.secrets.redact(self.credentials.masked(text, in_prose=True))
-
+        redact = partial(self.shown, in_prose=True)
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
         outcome.url = self.shown(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))
         outcome.remarks, outcome.blocked = list(map(redact, outcome.remarks)), list(map(redact, outcome.blocked))

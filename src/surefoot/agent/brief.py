@@ -81,9 +81,8 @@ class Brief:
         if chosen:
             chosen.check_secrets(secrets)
         _refuse_unknown_names(goal, options, secrets)
-        if start and (written := start) != (start := by_names(start)):
-            goal, filled = (each.replace(written, start) for each in (goal, filled))
-        filled, template = secrets.redact_goal(filled), secrets.redact_goal(goal.strip())
+        filled, template = (secrets.redact_goal(_by_names(each, start)) for each in (filled, goal.strip()))
+        start = start and by_names(start)
         return cls(filled, template, start, rules, options, chosen, first_page=start)._with_credentials()
 
     @classmethod
@@ -105,8 +104,9 @@ class Brief:
         if not (start or open_url):
             raise UsageError(NO_START_FOR_A_PROGRAM)
         goal = f"run {program.name}"
-        if start and (written := start) != (start := by_names(start)):
-            program = replace(program, code=program.code.replace(written, start))
+        if (code := _by_names(program.code, start)) != program.code:
+            program = replace(program, code=code)
+        start = start and by_names(start)
         return cls(goal, goal, start, rules, options, is_partial=True, program=program)._with_credentials()
 
     def _with_credentials(self) -> Brief:
@@ -123,6 +123,11 @@ class Brief:
     @property
     def secrets(self) -> Secrets:
         return self.rules.secrets
+
+
+def _by_names(text: str, start: str | None) -> str:
+    """Returns a goal or a program with the secrets of its start address as `{NAME}`."""
+    return text.replace(start, by_names(start)) if start else text
 
 
 def _rules_for(options: RunOptions, start: str | None, open_url: str | None, within: Rules | None) -> Rules:

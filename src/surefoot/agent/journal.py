@@ -75,6 +75,8 @@ class Journal:
         self.claim: Claim | None = None
         """Set for a run that may not write while the same chore does."""
         self._signs_of_life: asyncio.Task[None] | None = None
+        self.prunes = True
+        """Whether it prunes the store as it ends. A batch does so once, for all its rows."""
         self.was_cut_short = False
         self._begun = False
 
@@ -206,7 +208,7 @@ class Journal:
         state["ending"] = self.timeline.ending()
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
             await self.record(state=state, **told or {"status": "interrupted"})
-            if result:
+            if result and self.prunes:
                 await self._in_time(self.store.prune_by_age)
 
     async def record(self, **what: Any) -> None:

@@ -131,6 +131,7 @@ class Worker:
     async def _carry_out(self, run: Run, job: Job, lease: Lease, monitor: RowMonitor) -> Ending:
         page = lease.page
         run.learning.is_wanted |= job.learning
+        run.journal.prunes = False
         run.guards = [empty_cells := EmptyCells(job)]
         monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
         with monitor.listening, hearing_replies(window_of(page), monitor.hear_reply):

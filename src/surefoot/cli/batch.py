@@ -131,6 +131,7 @@ def batch(
     code = _carry_out(plan, asked, flags.browser_options(), own_options, out, json)
     with contextlib.suppress(StoreError):  # the batch is over, and its exit code must not be lost for this
         prune_batches(store := open_store(), store.too_old())
+        store.prune_by_age()
     return code
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from surefoot.core.lexicon import lexicon
+from surefoot.core.lexicon import Phrases, lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced, words
 from surefoot.policy.credentials import Kind, is_card_number
@@ -35,7 +36,7 @@ def is_a_password_label(label: str) -> bool:
 
 
 def is_a_card_code(label: str, text: str) -> bool:
-    return bool(_CARD_CODE.fullmatch(text)) and lexicon("safety")["card_code"].is_part_of(label)
+    return bool(_CARD_CODE.fullmatch(text)) and lexicon("page")["card_code"].is_part_of(label)
 
 
 def private_kind(field: Element, text: str) -> Kind | None:
@@ -48,7 +49,7 @@ def private_kind(field: Element, text: str) -> Kind | None:
     return "CARD" if "cc-number" in purpose or (is_card_number(text) and field.role != "searchbox") else None
 
 
-def place_of(field: Element) -> Place:
+def place_for_a_secret(field: Element) -> Place:
     if takes_a_password(field):
         return Place("password field")
     if field.role == "searchbox" or field.tag != "input":
@@ -60,7 +61,7 @@ def place_of(field: Element) -> Place:
 def passwords_shown(root: Element) -> tuple[str, ...]:
     """Returns the random-looking values that stand after a word for a password or a key, in a text, field or column."""
     shown = [each for each in root.walk() if each.name or each.value]
-    listed, everything = lexicon("safety")["shown_password"], "\n".join([each.name for each in shown]).lower()
+    listed, everything = _words_for_a_password_or_key(), "\n".join([each.name for each in shown]).lower()
     if not (hints := [each for each in listed.listed if each in everything]):
         return ()
     found: list[str] = []
@@ -74,6 +75,11 @@ def without_passwords_shown(text: str, root: Element) -> str:
     for each in passwords_shown(root):
         text = text.replace(each, MASK)
     return text
+
+
+@cache
+def _words_for_a_password_or_key() -> Phrases:
+    return Phrases(",".join(each for name in ("password", "key_shown") for each in lexicon("safety")[name].listed))
 
 
 def _values_of(label: Element, following: list[Element], hints: list[str]) -> Iterator[str]:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import spaced, words
+from surefoot.policy.addresses import QUERY_PAIR
 
 _LOGIN = re.compile(r"^https?://(?:[^/?#@:]*(?P<colon>:))?(?P<value>[^/?#]+)@", re.I)
-_PAIR = re.compile(r"(?<=[?&#;])(?P<name>[^=&#?;\s]+)=(?P<value>[^&#;\s]+)")
 _SLOT = re.compile(r"\{\{?([A-Z][A-Z\d_]*)\}?\}")
 _OPAQUE = re.compile(r"(?=.*\d|.*[a-z].*[A-Z])\S{10,}|[^\W_]{16,}")
 _SHORTEST_TOKEN = 6
@@ -53,7 +53,7 @@ def parts_of(url: str) -> Iterator[Part]:
         login["colon"] or _OPAQUE.fullmatch(login["value"]) or _SLOT.fullmatch(login["value"])
     ):
         yield Part(LOGIN, login["value"], login.span("value"))
-    for pair in _PAIR.finditer(url):
+    for pair in QUERY_PAIR.finditer(url):
         yield Part(pair["name"], pair["value"], pair.span("value"))
 
 

@@ -10,6 +10,7 @@ from surefoot.core.errors import UsageError
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.I)
 _LOCAL = re.compile(r"(localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.I)
 _ENDINGS = "com|org|net|edu|gov|io|dev|app|ai|co|info|uk|de|fr|nl|es|it|se|ch|ca|au|in|jp|eu|us|example|test"
+QUERY_PAIR = re.compile(r"(?<=[?&#;])(?P<name>[^=&#?;\s]+)=(?P<value>[^&#;\s]+)")
 ADDRESS = re.compile(
     rf"""(?<![\w@./-])(?:https?://[^\s"'<>]+|(?:localhost|\d+\.\d+\.\d+\.\d+):\d+(?:/[^\s"'<>]*)?"""
     rf"""|(?:[a-z0-9-]+\.)+(?:{_ENDINGS})(?![\w@-]|\.\w)(?::\d+)?(?:/[^\s"'<>]*)?)(?<![.,;:!?)])""",

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from typing import Literal
 
 from surefoot.core.text import occurrences
@@ -39,44 +40,69 @@ def card_numbers_in(text: str) -> list[str]:
     return list(filter(is_card_number, _DIGITS.findall(text)))
 
 
+class _Credential:
+    def __init__(self, value: str, kind: Kind, name: str) -> None:
+        self.value, self.kind, self.name = value, kind, name
+        self.was_shown = kind == "SHOWN_PASSWORD"
+
+    @cached_property
+    def echo(self) -> re.Pattern[str]:
+        """Matches it as a page or a request may give it back. The one group is the part to hide."""
+        if self.was_shown:
+            return re.compile(f"({re.escape(self.value)})")
+        return re.compile(f"({_any_grouping(self.value)})" if is_card_number(self.value) else echo_of(self.value))
+
+    @cached_property
+    def written(self) -> re.Pattern[str]:
+        """A card's code is so short that it is known only as a whole text, or as a whole literal in a program."""
+        value = self.value
+        if self.kind != "PASSWORD" and len(value) <= _LONGEST_CODE:
+            return re.compile(rf"""(?<![^"']){re.escape(value)}(?![^"'])""")
+        if is_card_number(value):
+            return re.compile(_any_grouping(value))
+        if is_unmistakable(value):
+            return re.compile("|".join(map(re.escape, (json.dumps(value)[1:-1], repr(value)[1:-1], value))))
+        return occurrences(value)
+
+    def masked(self, text: str) -> str:
+        return self.echo.sub(lambda found: found[0].removesuffix(found[1]) + MASKS.get(self.kind, MASK), text)
+
+
 class Credentials:
     def __init__(self, secret_names: Collection[str] = ()) -> None:
         self._secret_names = {*secret_names}
-        self._found: dict[str, tuple[Kind, str]] = {}
+        self._found: dict[str, _Credential] = {}
 
     def rename(self, values: Mapping[str, str]) -> None:
         """Gives these values the names under which an interrupted run has stored them."""
         for name, value in values.items():
             kind = next(each for each in reversed(MASKS) if name.startswith(each))
-            self._found[value] = kind, name
+            self._found[value] = _Credential(value, kind, name)
 
     def add(self, value: str, kind: Kind) -> None:
         """Names it after its kind, with a number if another value or a secret has that name."""
-        if not value.strip() or (value in self._found and (kind == "SHOWN_PASSWORD" or not self.was_shown(value))):
+        known = self._found.get(value)
+        if not value.strip() or (known and not known.was_shown):
             return
-        if kind == "SHOWN_PASSWORD" and len(self._found) >= _MOST_SHOWN:
+        if kind == "SHOWN_PASSWORD" and (known or len(self._found) >= _MOST_SHOWN):
             return
-        taken = self._secret_names | {each for _, each in self._found.values()}
+        taken = self._secret_names | {each.name for each in self._found.values()}
         names = (f"{kind}_{number}" if number > 1 else kind for number in range(1, len(taken) + 2))
-        self._found[value] = kind, next(each for each in names if each not in taken)
+        self._found[value] = _Credential(value, kind, next(each for each in names if each not in taken))
 
     def __len__(self) -> int:
         return len(self._found)
 
     def __iter__(self) -> Iterator[str]:
-        """Yields the longest first, since one may be a part of another."""
-        return iter(sorted(self._found, key=len, reverse=True))
-
-    def was_shown(self, value: str) -> bool:
-        return self._found[value][0] == "SHOWN_PASSWORD"
+        return iter(self._found)
 
     def is_a_password(self, value: str) -> bool:
-        return value in self._found and self._found[value][0] == "PASSWORD"
+        return value in self._found and self._found[value].kind == "PASSWORD"
 
     @property
     def given(self) -> dict[str, str]:
         """The name for each value that came from the user."""
-        return {value: name for value, (_, name) in self._found.items() if not self.was_shown(value)}
+        return {value: each.name for value, each in self._found.items() if not each.was_shown}
 
     def without_those_shown(self) -> Credentials:
         given = Credentials()
@@ -85,41 +111,29 @@ class Credentials:
 
     def named(self, text: str) -> str:
         """Returns the text as it may be stored, with `{NAME}` for each value. `restored` undoes that."""
-        for value in self:
-            text = self._written(value).sub(f"{{{self._found[value][1]}}}", text)
+        for each in self._longest_first():
+            text = each.written.sub(f"{{{each.name}}}", text)
         return text
 
     def restored(self, text: str) -> str:
-        return restored(text, {name: value for value, (_, name) in self._found.items()})
+        return restored(text, {each.name: value for value, each in self._found.items()})
 
     def masked(self, text: str, *, in_prose: bool = False) -> str:
         """Returns the text as it may be shown. In prose, a value that may be just a word or a number is left alone."""
-        for value in self:
-            kind = self._found[value][0]
-            if kind != "CARD_CODE" and (is_unmistakable(value) or not in_prose):
-                text = _masked(text, self._echo(value), MASKS.get(kind, MASK))
+        for each in self._longest_first():
+            if each.kind != "CARD_CODE" and (not in_prose or is_unmistakable(each.value)):
+                text = each.masked(text)
         return text
 
     def for_a_model(self, text: str) -> str:
         """A model has been told the user's own values, and needs them. It need not see those that a page has shown."""
-        for value in filter(self.was_shown, self):
-            text = _masked(text, self._echo(value), MASK)
+        for each in self._longest_first():
+            text = each.masked(text) if each.was_shown else text
         return text
 
-    def _echo(self, value: str) -> str:
-        if self.was_shown(value):
-            return f"({re.escape(value)})"
-        return f"({_any_grouping(value)})" if is_card_number(value) else echo_of(value)
-
-    def _written(self, value: str) -> re.Pattern[str]:
-        """A card's code is so short that it is known only as a whole text, or as a whole literal in a program."""
-        if self._found[value][0] != "PASSWORD" and len(value) <= _LONGEST_CODE:
-            return re.compile(rf"""(?<![^"']){re.escape(value)}(?![^"'])""")
-        if is_card_number(value):
-            return re.compile(_any_grouping(value))
-        if is_unmistakable(value):
-            return re.compile("|".join(map(re.escape, (json.dumps(value)[1:-1], repr(value)[1:-1], value))))
-        return occurrences(value)
+    def _longest_first(self) -> list[_Credential]:
+        """One value may be a part of another."""
+        return sorted(self._found.values(), key=lambda each: -len(each.value))
 
 
 def restored(text: str, values: Mapping[str, str], *, in_code: bool = False) -> str:
@@ -131,7 +145,3 @@ def restored(text: str, values: Mapping[str, str], *, in_code: bool = False) -> 
 
 def _any_grouping(card: str) -> str:
     return _BETWEEN_DIGITS.join(filter(str.isdigit, card))
-
-
-def _masked(text: str, echo: str, mask: str) -> str:
-    return re.sub(echo, lambda found: found[0].removesuffix(found[1]) + mask, text)

@@ -6,6 +6,7 @@ This only adds caution: nothing acts on what it finds. One that it misses is hid
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import QUOTED
@@ -35,9 +36,11 @@ _WRITTEN = [
 _USERS = re.compile(rf"(?:{_LOGS_IN}|\buser ?(?:name)?(?: is|:)?) {_USER}", re.I)
 
 
-def passwords_in(goal: str) -> set[str]:
+@lru_cache(maxsize=16)
+def passwords_in(goal: str) -> frozenset[str]:
+    """Every row of a batch asks about the same goal."""
     values = (_unquoted(found["value"]) for pattern in _WRITTEN for found in pattern.finditer(goal))
-    return {each for each in values if each.strip() and not PLACEHOLDER.search(each)}
+    return frozenset(each for each in values if each.strip() and not PLACEHOLDER.search(each))
 
 
 def users_in(goal: str) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import has_letters, spaced
+from surefoot.policy.addresses import QUERY_PAIR
 from surefoot.policy.answers import CALL_IDS
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
@@ -26,7 +27,6 @@ _LONGEST_SIGNAL = 200
 _TIME = re.compile(r"1\d{9}(\d{3})?")
 _MASK = "••••"
 _INDEX = re.compile(r"\[\d+\]")
-_QUERY_PAIR = re.compile(r"(?<=[?&#;])([^=&#?;\s]+)=([^&#;\s]+)")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Request:
         shown: dict[str, str] = {}
         for name, value in self._pairs:
             if not _is("token_field", name):
-                value = _MASK if value and (_is("password_field", name) or _is_a_card_code(name)) else value
+                value = _MASK if value and (_is("password_field", name) or _is("card_code", name)) else value
                 shown[name] = f"{shown[name]}, {value}" if name in shown else value
         return shown
 
@@ -172,17 +172,12 @@ def without_tokens(url: str) -> str:
     def shown(pair: re.Match[str]) -> str:
         return pair[0] if pair[2].startswith("{") else f"{pair[1]}={shown_value(pair[1], pair[2])}"
 
-    return _QUERY_PAIR.sub(shown, url)
+    return QUERY_PAIR.sub(shown, url)
 
 
 def shown_value(name: str, value: str) -> str:
     is_private = _is("token_field", name) or _is("password_field", name) or is_key(name)
     return _MASK if value and is_private else value
-
-
-@lru_cache(maxsize=2_000)
-def _is_a_card_code(name: str) -> bool:
-    return lexicon("safety")["card_code"].occurs_in(spaced(name))
 
 
 def is_key(name: str) -> bool:

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 Entry = dict[str, Any]
 
-_IDS_AT_A_TIME = 500
-
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -163,11 +161,11 @@ class Runs:
         with self._store.transaction() as connection:
             running = connection.execute(select(runs).where(runs.c.status == "running")).mappings()
             spared = [row["id"] for row in running if spare(StoredRun(**row))]
-            old = select(runs.c.id).where(runs.c.updated < before, runs.c.id.not_in(spared))
-            pruned = list(connection.scalars(old if unless is None else old.where(~unless)))
-            for at in range(0, len(pruned), _IDS_AT_A_TIME):
-                for column in (steps.c.run_id, writes.c.run_id, runs.c.id):
-                    connection.execute(delete(column.table).where(column.in_(pruned[at : at + _IDS_AT_A_TIME])))
+            old = select(runs.c.id).where(runs.c.updated < before, runs.c.id.not_in(spared)).correlate(None)
+            old = old if unless is None else old.where(~unless)
+            for table in (steps, writes):
+                connection.execute(delete(table).where(table.c.run_id.in_(old)))
+            pruned = list(connection.scalars(delete(runs).where(runs.c.id.in_(old)).returning(runs.c.id)))
         if pruned:
             self._store.forget_old_versions()
         return pruned

@@ -32,7 +32,7 @@ class Store(Database):
             return before if (connection.scalar(select(func.max(upgrades.c.at))) or 0) < before else 0
 
     def prune_by_age(self) -> None:
-        """Each run calls it as it ends, so it only reads unless something is due."""
+        """Each run or batch calls it as it ends, so it only reads unless something is due."""
         runs_before, changes_before = self.too_old(), time.time() - settings().keep_changes_days * _DAY
         with self.transaction() as connection:
             oldest_run = connection.scalar(select(func.min(runs.c.started)))

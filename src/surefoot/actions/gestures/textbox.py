@@ -16,7 +16,7 @@ from surefoot.core.text import clip
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.fields import is_picker
 from surefoot.perception.context import described
-from surefoot.perception.private_fields import place_of, private_kind
+from surefoot.perception.private_fields import place_for_a_secret, private_kind
 from surefoot.policy.credentials import MASKS
 from surefoot.policy.secrets import MASK
 
@@ -32,7 +32,7 @@ async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = Non
     if secrets.named_in(text):
         is_a_user_name = any(each.action == "log_in" for each in ctx.parents) and not fields[0].is_password
         url = await ctx.tab.call(fields[0].node, "url")
-        typed = secrets.reveal(text, url, place_of(fields[0]), is_binding=not is_a_user_name)
+        typed = secrets.reveal(text, url, place_for_a_secret(fields[0]), is_binding=not is_a_user_name)
     for each in fields:
         if secrets.escaped(typed) != text:
             masks[each.node] = text
