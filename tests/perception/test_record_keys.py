@@ -2,7 +2,8 @@
 
 import pytest
 
-from surefoot.perception.context import described, key_of
+from surefoot.perception.context import described
+from surefoot.perception.records import key_of
 
 
 def table(head, *rows):

@@ -3,7 +3,7 @@
 import pytest
 
 from surefoot.actions.guards.base import Guard
-from surefoot.perception.context import told_by
+from surefoot.perception.records import told_by
 
 LAYOUTS = {
     "table": "<table id=list><tr><td><span>?</span><td class=age>1s<td><button>Delete</button></table>",

@@ -9,7 +9,8 @@ from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip
 from surefoot.grounding.commits import asks_for_a_change, looks_destructive, looks_like_commit, names_a_change
-from surefoot.perception.context import form_of, key_of
+from surefoot.perception.context import form_of
+from surefoot.perception.records import key_of
 from surefoot.policy.hosts import is_same_site
 from surefoot.policy.paging import only_turns
 from surefoot.policy.requests import Request

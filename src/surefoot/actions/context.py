@@ -29,8 +29,9 @@ from surefoot.core.snapshot import Element, Point, Snapshot
 from surefoot.grounding.commits import names_a_deed
 from surefoot.grounding.rank import Match
 from surefoot.perception.challenges import challenge
-from surefoot.perception.context import form_of, identity, told_by
+from surefoot.perception.context import form_of, identity
 from surefoot.perception.marks import without_secrets
+from surefoot.perception.records import told_by
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.credentials import Credentials
 from surefoot.policy.paging import Pager, Turning

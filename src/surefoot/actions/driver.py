@@ -33,8 +33,9 @@ from surefoot.core.errors import PageError, Refused
 from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.perception.context import described, key_of
+from surefoot.perception.context import described
 from surefoot.perception.private_fields import passwords_shown
+from surefoot.perception.records import key_of
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite

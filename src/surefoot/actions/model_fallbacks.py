@@ -20,8 +20,9 @@ from surefoot.grounding.rank import Match
 from surefoot.grounding.terms import are_opposites
 from surefoot.models.client import LanguageModel, NoAnswer
 from surefoot.models.untrusted import EXPLANATION, fenced
-from surefoot.perception.context import described, key_of
+from surefoot.perception.context import described
 from surefoot.perception.private_fields import without_passwords_shown
+from surefoot.perception.records import key_of
 
 _PICK = f"Say which element of a web page the words mean: its ref, or none if you are not sure. {EXPLANATION}"
 _RULE = (

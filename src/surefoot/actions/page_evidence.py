@@ -13,9 +13,9 @@ from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import clip, has_letters, stem, stems, words
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.questions import asks_in_words, open_question
-from surefoot.perception.context import record_of
 from surefoot.perception.messages import tells_of_progress, tone_of_words
 from surefoot.perception.page_state import login_form
+from surefoot.perception.records import record_of
 from surefoot.safety.edits import Edit
 from surefoot.safety.evidence import ASKS_FOR_A_LOGIN
 

@@ -15,7 +15,8 @@ from surefoot.grounding.exact import find_named, not_named
 from surefoot.grounding.names import holds_the_words, is_called
 from surefoot.grounding.rank import Wanted, ground
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import described, form_of, identity, record_of
+from surefoot.perception.context import described, form_of, identity
+from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import signature_of
 from surefoot.safety.edits import sender_of

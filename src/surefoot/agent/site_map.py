@@ -11,7 +11,9 @@ from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
 from surefoot.grounding.results import main_records
-from surefoot.perception.context import cells, column_title, identity, record_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import identity
+from surefoot.perception.records import cells, record_of
 from surefoot.programs.execution import Execution
 from surefoot.recipes.format import Recipe
 from surefoot.store.memory import Memory, site_of

@@ -19,8 +19,9 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome, Step, Write, short_url
 from surefoot.core.snapshot import Element, Node, Point, Snapshot
 from surefoot.core.text import clip
-from surefoot.perception.context import described, form_of, identity, key_of
+from surefoot.perception.context import described, form_of, identity
 from surefoot.perception.page_state import login_form
+from surefoot.perception.records import key_of
 from surefoot.perception.signature import held_by
 from surefoot.policy.secrets import MASK
 

@@ -14,9 +14,9 @@ from surefoot.core.text import clip, fold
 from surefoot.extraction.column_notes import column_notes
 from surefoot.extraction.paging import more_of
 from surefoot.grounding.rank import LIKELY, Match, ground
-from surefoot.perception.context import record_of
 from surefoot.perception.lines import lines_of
 from surefoot.perception.page_state import search_boxes
+from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF, Refs
 from surefoot.perception.view import DEFAULT_BUDGET, view
 

@@ -10,7 +10,8 @@ from surefoot.api.observation import PageElement
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception import page_state
 from surefoot.perception.challenges import challenge
-from surefoot.perception.context import form_of, record_of
+from surefoot.perception.context import form_of
+from surefoot.perception.records import record_of
 
 _MOST_LISTED = 10
 _LONGEST_LABEL = 60

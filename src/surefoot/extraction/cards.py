@@ -15,7 +15,8 @@ from surefoot.extraction.tables import GROUP, cell_text
 from surefoot.extraction.text import own_words, parts, same_line, shown
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import heading_of, twins
+from surefoot.perception.context import heading_of
+from surefoot.perception.records import twins
 
 URL, IMAGE = "url", "image"
 

@@ -10,7 +10,7 @@ from surefoot.extraction.cards import URL
 from surefoot.extraction.named import lists_in_sight
 from surefoot.extraction.rows import Table
 from surefoot.extraction.state import all_with_state
-from surefoot.perception.context import header_row
+from surefoot.perception.columns import header_row
 from surefoot.perception.lines import lines_of
 from surefoot.perception.refs import REF
 

@@ -13,7 +13,8 @@ from surefoot.extraction.label_matching import best_label, likeness, listed
 from surefoot.extraction.tables import cell_text, labelled_cells
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown, value_parts
 from surefoot.extraction.values import MONEY
-from surefoot.perception.context import columns, header_row, title_of
+from surefoot.perception.columns import columns, header_row
+from surefoot.perception.context import title_of
 
 _LONGEST_LABEL = 50
 _LONGEST_VALUE = 400

@@ -12,7 +12,7 @@ from surefoot.core.text import fold, has_letters
 from surefoot.extraction.rows import Row
 from surefoot.extraction.text import own_words, parts
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import column_title
+from surefoot.perception.columns import column_title
 from surefoot.policy.paging import is_same_page
 
 _MOST_STATES = 3

@@ -18,7 +18,7 @@ from surefoot.extraction.rows import Row, Table
 from surefoot.extraction.state import with_state
 from surefoot.extraction.text import own_words, parts, same_line, shown
 from surefoot.grounding.names import as_written, is_cut_from
-from surefoot.perception.context import is_ticking, key_cells, twins
+from surefoot.perception.records import is_ticking, key_cells, twins
 
 _BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
 _LONGEST_RECORD = 600

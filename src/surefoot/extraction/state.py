@@ -10,7 +10,7 @@ from surefoot.core.text import has_letters, mentions, spaced, stem, words
 from surefoot.extraction.card_columns import class_words
 from surefoot.extraction.rows import Row, distinct
 from surefoot.extraction.text import own_words, parts, value_parts
-from surefoot.perception.context import column_title
+from surefoot.perception.columns import column_title
 
 _GLYPHS = {"★": ("star", True), "⭐": ("star", True), "☆": ("star", False), "♥": ("like", True), "♡": ("like", False)}
 _TOLD_IF_THEY_DIFFER = ("icon", "buttons")

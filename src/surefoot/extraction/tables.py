@@ -14,7 +14,8 @@ from surefoot.extraction.rows import Row, Table, distinct
 from surefoot.extraction.text import joined, own_words, parts, same_line, shown, value_parts
 from surefoot.extraction.totals import Totals
 from surefoot.grounding.results import opener_of
-from surefoot.perception.context import columns, heading_of, rows
+from surefoot.perception.columns import columns, rows
+from surefoot.perception.context import heading_of
 
 GROUP = "Group"
 """The column that holds the text of the group row above."""

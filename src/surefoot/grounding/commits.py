@@ -10,7 +10,8 @@ from urllib.parse import parse_qsl, urlsplit
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
-from surefoot.perception.context import form_of, key_of
+from surefoot.perception.context import form_of
+from surefoot.perception.records import key_of
 from surefoot.policy.paging import only_moves
 
 _TOKEN = re.compile(r".*(?:nonce|csrf|xsrf|sesskey|authenticity|form_?key).*|_?token", re.I)

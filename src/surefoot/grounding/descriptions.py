@@ -15,7 +15,9 @@ from surefoot.core.text import QUOTED
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.query import kinds_of, position_named
 from surefoot.grounding.results import results_of
-from surefoot.perception.context import cell_texts, column_title, heading_of, record_of, title_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import heading_of, title_of
+from surefoot.perception.records import cell_texts, record_of
 
 _ARTICLE = re.compile(r"the\s+", re.I)
 _PLACES = re.compile(r"\s(?:in|under|for|next to)\s(?:the\s)?")

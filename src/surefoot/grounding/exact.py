@@ -15,7 +15,9 @@ from surefoot.grounding.names import as_written, holds_the_words, is_called, is_
 from surefoot.grounding.printed import printed_as
 from surefoot.grounding.rank import Wanted, candidates, ground
 from surefoot.grounding.ties import RefOf, one_of
-from surefoot.perception.context import column_title, described, heading_of, record_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import described, heading_of
+from surefoot.perception.records import record_of
 from surefoot.perception.regions import popup_around
 
 _NUMBERED = re.compile(r"([^\W\d]+) #?(\S*\d\S*)")

@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
 from surefoot.core.text import has_letters, mentions, spaced, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import column_title, columns
+from surefoot.perception.columns import column_title, columns
 
 _GROUP_ROLES = ("group", "radiogroup", "listbox")
 _LONGEST_LABEL = 120

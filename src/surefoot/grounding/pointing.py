@@ -6,7 +6,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import words
 from surefoot.grounding.query import Query, kinds_of
-from surefoot.perception.context import record_of
+from surefoot.perception.records import record_of
 
 
 def only_points(query: Query, element: Element) -> bool:

@@ -6,8 +6,9 @@ import re
 
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip
-from surefoot.perception.context import cell_texts, count_of, place_of, record_of
+from surefoot.perception.context import count_of, place_of
 from surefoot.perception.lines import LONGEST_NAME, shown_role
+from surefoot.perception.records import cell_texts, record_of
 
 _NAMED = re.compile(r'([a-z]+) (?:"|\(no name\))')
 _TOGGLE = re.compile(r"[\[(][ x][\])] (.+?)(?: (?:disabled|required|invalid|readonly))*")

@@ -12,17 +12,10 @@ from surefoot.grounding import weights
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.grounding.names import TELLING_TYPES
 from surefoot.grounding.terms import Term, terms
-from surefoot.perception.context import (
-    cell_texts,
-    column_title,
-    form_of,
-    header_row,
-    heading_of,
-    is_record,
-    record_of,
-    title_of,
-)
+from surefoot.perception.columns import column_title, header_row
+from surefoot.perception.context import form_of, heading_of, title_of
 from surefoot.perception.labels import icon_words
+from surefoot.perception.records import cell_texts, is_record, record_of
 
 _SMALL_GROUP = 160
 _IDENTIFIERS = ("name", "id", "data-testid")

@@ -11,8 +11,9 @@ from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import has_letters, spaced, stems, words
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import identity, record_of
+from surefoot.perception.context import identity
 from surefoot.perception.page_state import cookie_banner
+from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 
 _LONGEST_QUESTION = 400

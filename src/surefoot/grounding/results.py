@@ -9,7 +9,8 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot, per_element
 from surefoot.core.text import has_letters
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import column_title, header_row, is_a_head, is_record, twins
+from surefoot.perception.columns import column_title, header_row, is_a_head
+from surefoot.perception.records import is_record, twins
 
 _RECORDS_COMPARED = 5
 

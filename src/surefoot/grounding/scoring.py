@@ -13,7 +13,9 @@ from surefoot.grounding.names import is_cut_from
 from surefoot.grounding.profile import Alias, aliases, names_a_record, surroundings
 from surefoot.grounding.query import Query, kinds_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, meet, terms
-from surefoot.perception.context import cell_texts, column_title, described, record_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import described
+from surefoot.perception.records import cell_texts, record_of
 
 _MOST_WORDS_OF_A_NAME = 40
 

@@ -8,7 +8,8 @@ from surefoot.core.errors import Refused
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.grounding.pointing import nearest_to
 from surefoot.grounding.results import main_records
-from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.context import described, form_of
+from surefoot.perception.records import record_of
 from surefoot.perception.regions import popup_around
 
 RefOf = Callable[[Element], str]

@@ -8,7 +8,7 @@ from itertools import islice
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Box, Element, Snapshot
 from surefoot.core.text import spaced
-from surefoot.perception.context import column_title, header_row
+from surefoot.perception.columns import column_title, header_row
 
 _LONGEST_LABEL = 80
 _FARTHEST_PX = 400

@@ -11,7 +11,8 @@ from surefoot.core.allocation import collector_paused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import CELL_ROLES, Element, per_element
 from surefoot.core.text import clip, fold
-from surefoot.perception.context import cells, header_row, is_record, rows, twins
+from surefoot.perception.columns import header_row, rows
+from surefoot.perception.records import cells, is_record, twins
 
 LONGEST_NAME = 100
 _LONGEST_TEXT = 300

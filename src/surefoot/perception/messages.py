@@ -9,7 +9,9 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Message, Tone
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, spaced, stem, stems, words
-from surefoot.perception.context import column_title, heading_of, record_of, twins
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import heading_of
+from surefoot.perception.records import record_of, twins
 
 _MOST_MESSAGES = 5
 _LONGEST_MESSAGE = 300

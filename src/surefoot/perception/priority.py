@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from enum import IntEnum, auto
 
 from surefoot.core.snapshot import Element, per_element
-from surefoot.perception.context import is_record, twins
 from surefoot.perception.lines import Line
+from surefoot.perception.records import is_record, twins
 from surefoot.perception.regions import navigation_around, popup_around
 
 _HEAD_OF_A_LIST = 3

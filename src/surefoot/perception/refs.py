@@ -11,12 +11,11 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Node, Snapshot, per_element
 from surefoot.core.text import clip, has_letters
-from surefoot.perception.context import (
+from surefoot.perception.columns import column_number
+from surefoot.perception.context import described, heading_of
+from surefoot.perception.records import (
     cell_texts,
     cells,
-    column_number,
-    described,
-    heading_of,
     key_cells,
     key_of,
     neighbours,

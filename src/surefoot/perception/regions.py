@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from surefoot.core.snapshot import Element, per_element
-from surefoot.perception.context import is_record
+from surefoot.perception.records import is_record
 
 _MOST_CONTROLS_OF_A_PAGER = 15
 _WIDEST_SIDEBAR_PX = 340

@@ -6,21 +6,11 @@ import re
 
 from surefoot.core.snapshot import Element, Signature, Snapshot, per_element
 from surefoot.core.text import fold, has_letters
-from surefoot.perception.context import (
-    cell_texts,
-    column_title,
-    form_of,
-    heading_of,
-    identity,
-    key_cells,
-    key_of,
-    neighbours,
-    record_of,
-    title_of,
-    twins,
-)
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import form_of, heading_of, identity, title_of
 from surefoot.perception.keys import is_prose
 from surefoot.perception.page_state import cookie_banner
+from surefoot.perception.records import cell_texts, key_cells, key_of, neighbours, record_of, twins
 
 _COUNT = re.compile(r"\s*\(\d+\)")
 _SITE_FRAME = ("navigation", "menu", "menubar", "listbox", "tablist", "dialog")

@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 from surefoot.core.outcome import short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
-from surefoot.perception.context import is_record
 from surefoot.perception.folding import Seen
 from surefoot.perception.lines import Line, lines_of
 from surefoot.perception.messages import standing_messages
 from surefoot.perception.priority import priorities
 from surefoot.perception.private_fields import passwords_shown, without_passwords_shown
+from surefoot.perception.records import is_record
 from surefoot.perception.refs import REF
 from surefoot.perception.regions import navigation_around
 

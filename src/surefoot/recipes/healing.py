@@ -16,8 +16,10 @@ from surefoot.grounding.results import main_records, opener_of
 from surefoot.grounding.terms import Term, agreement, are_opposites, terms
 from surefoot.grounding.ties import has_the_same_effect
 from surefoot.grounding.weights import SYNONYM
-from surefoot.perception.context import column_title, heading_of, is_record, key_of, record_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.context import heading_of
 from surefoot.perception.page_state import login_form
+from surefoot.perception.records import is_record, key_of, record_of
 from surefoot.perception.signature import is_data, label, name_of, owner_texts, region_of, section_of
 from surefoot.recipes.format import Target
 

@@ -11,8 +11,9 @@ from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.context import described, form_of
 from surefoot.perception.page_state import search_boxes
+from surefoot.perception.records import record_of
 from surefoot.perception.signature import held_by
 
 _SHORTEST_TELLING = 3

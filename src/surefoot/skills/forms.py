@@ -19,7 +19,8 @@ from surefoot.core.text import clip
 from surefoot.grounding.exact import Named, find_named
 from surefoot.grounding.names import is_called
 from surefoot.grounding.rank import Wanted
-from surefoot.perception.context import described, form_of, record_of
+from surefoot.perception.context import described, form_of
+from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
 

@@ -15,8 +15,8 @@ from surefoot.extraction.choose import lists_of
 from surefoot.extraction.rows import Table
 from surefoot.grounding.exact import is_a_whole_name
 from surefoot.grounding.rank import Wanted
-from surefoot.perception.context import record_of
 from surefoot.perception.page_state import is_loading, search_boxes
+from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
 from surefoot.skills.walker import ListWalker, loaded, seek

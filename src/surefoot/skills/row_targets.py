@@ -21,7 +21,8 @@ from surefoot.grounding.exact import find_named
 from surefoot.grounding.fields import is_picker
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.rank import Wanted, candidates
-from surefoot.perception.context import cell_texts, column_title, key_of
+from surefoot.perception.columns import column_title
+from surefoot.perception.records import cell_texts, key_of
 from surefoot.perception.refs import REF
 from surefoot.skills.records import Record, Sought, find_record, only
 from surefoot.skills.row_checks import refuse_if_another_rows, refuse_if_changed

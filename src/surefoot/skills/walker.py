@@ -22,8 +22,8 @@ from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.named import lists_in_sight
 from surefoot.extraction.rows import Row, Table
-from surefoot.perception.context import is_ticking
 from surefoot.perception.page_state import is_loading
+from surefoot.perception.records import is_ticking
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import held_by
 from surefoot.policy.paging import Pager, Turning, changes, is_same_page

@@ -1,0 +1,279 @@
+"""The row or card to which an element belongs, and the cells that tell it from the others."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from itertools import islice, takewhile
+
+from surefoot.core.lexicon import lexicon
+from surefoot.core.snapshot import CELL_ROLES, Element, per_element
+from surefoot.perception.columns import column_number, columns, header_row, is_a_head
+from surefoot.perception.keys import Cell, Census
+
+RECORD_ROLES = frozenset({"row", "listitem", "article"})
+_CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
+_WAYS_ABOUT = ("navigation", "banner", "contentinfo", "menu", "menubar", "tablist")
+_LONGEST_RECORD = 600
+_SMALL_GROUP = 12
+_TICKING = re.compile(
+    r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
+      | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | \d+\ of\ \d+\ \w+ | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
+    re.X,
+)
+_DRAWN_AS_A_BUTTON = re.compile(r"\b(?:btn|button|dropdown)\b")
+
+
+def is_ticking(text: str) -> bool:
+    """An age, a price or a count: it changes while its record stays the same."""
+    return _TICKING.fullmatch(text) is not None
+
+
+def _shape(element: Element) -> tuple[str, str]:
+    classes = element.attributes.get("class", "") if element.role not in RECORD_ROLES else ""
+    return element.tag, classes.partition(" ")[0]
+
+
+@per_element
+def _children_by_shape(parent: Element) -> dict[tuple[str, str], list[Element]]:
+    groups = defaultdict(list)
+    for child in parent.children:
+        if child.children:
+            groups[_shape(child)].append(child)
+    return groups
+
+
+def twins(element: Element) -> list[Element]:
+    """The element and its siblings that are built like it."""
+    return (element.parent and _children_by_shape(element.parent).get(_shape(element))) or [element]
+
+
+@per_element
+def is_record(element: Element) -> bool:
+    """A row, a list item, or a card among others of its kind. A row that lays out a whole page is none."""
+    repeats = element.role in RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
+    if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
+        return False
+    return element.role in RECORD_ROLES or not any(
+        is_other(element)
+        for is_other in (
+            _lays_out_a_page,
+            _frames_a_table,
+            _is_a_forms_row,
+            _is_a_toolbar,
+            _is_a_breadcrumb,
+            _is_a_counter,
+        )
+    )
+
+
+def _is_a_counter(element: Element) -> bool:
+    """A number between its own minus and plus."""
+    parts = element.children
+    return (
+        len(parts) == 3
+        and parts[0].interactive
+        and parts[2].interactive
+        and (parts[1].value or parts[1].name).isdigit()
+    )
+
+
+def _is_a_breadcrumb(element: Element) -> bool:
+    steps = sum(each.name in ("›", "»", ">", "/") for each in element.children)
+    return steps > 1 or "breadcrumb" in element.attributes.get("class", "").lower()
+
+
+def _lays_out_a_page(element: Element) -> bool:
+    return any(each.tag == "h1" or (each.role == "table" and header_row(each)) for each in element.walk())
+
+
+def _frames_a_table(element: Element) -> bool:
+    """The bars of tools above and below a table are built alike."""
+    if len(pair := twins(element)) != 2 or not element.parent:
+        return False
+    siblings = element.parent.children
+    return any(map(_lays_out_a_page, siblings[siblings.index(pair[0]) + 1 : siblings.index(pair[1])]))
+
+
+def _is_a_toolbar(element: Element) -> bool:
+    """Links that are drawn as buttons, or as the items of their menu, name no record."""
+    return all(
+        each.interactive and _DRAWN_AS_A_BUTTON.search(each.attributes.get("class", "")) for each in cells(element)
+    )
+
+
+def _is_a_forms_row(element: Element) -> bool:
+    """A field with its label and its hint, and nothing to press."""
+    parts = list(element.walk())
+    has_a_label = any(each.has("label") for each in parts)
+    return has_a_label and all(each.has("editable") or each.options for each in parts if each.interactive)
+
+
+@per_element
+def record_of(element: Element) -> Element | None:
+    """The row or card that an element is, or belongs to. It says more than the element does alone."""
+    if element.children and _holds_data(element) and (element.interactive or len(cells(element)) > 1):
+        return element
+    for each in takewhile(lambda each: each.role != "dialog", element.ancestors()):
+        if _holds_data(each) and any(cell is not element for cell in cells(each)) and not _is_part_of_a_record(each):
+            return each
+    return None
+
+
+@per_element
+def _holds_data(element: Element) -> bool:
+    """Navigation, a form's lines and a dialog's parts repeat too. They are records only if each has the same tools."""
+    if not is_record(element):
+        return False
+    is_a_box = element.role not in RECORD_ROLES and not element.interactive
+    is_a_bar = is_a_box and all(each.role == "clickable" for each in cells(element))
+    lays_out = element.closest(*_WAYS_ABOUT) or is_a_bar or (is_a_box and element.closest("dialog"))
+    return not (lays_out or _has_form_lines(twins(element)[0])) or bool(_census(element).tools)
+
+
+@per_element
+def _has_form_lines(first: Element) -> bool:
+    """Whether most of it and its twins begin with a field's label, and none has a column title."""
+
+    def is_a_line(line: Element) -> bool:
+        parts = [each for each in line.walk() if not each.children]
+        start = next((each for each in parts if each.text), None)
+        has_tools = any(each.interactive and not each.is_field for each in parts)
+        return start is not None and start.has("label") and not (has_tools and _is_worked_as_a_whole(line))
+
+    lines = twins(first)[:_SMALL_GROUP]
+    return not _titles_over(first) and sum(map(is_a_line, lines)) * 2 >= len(lines)
+
+
+def _is_part_of_a_record(card: Element) -> bool:
+    """The lines of one cell, or of one row that opens, are often built alike."""
+    if card.role in RECORD_ROLES:
+        return False
+    if card.parent and card.parent.role in CELL_ROLES:
+        return True
+    return not card.interactive and any(each.interactive and is_record(each) for each in card.ancestors())
+
+
+@per_element
+def cells(record: Element) -> list[Element]:
+    """The parts that say which record this is: its text and links, but not its buttons or its fields' labels."""
+
+    def telling(element: Element) -> bool:
+        is_part = not (element.children or element.has("draggable"))
+        return (
+            is_part
+            and element.role in ("text", "link", "clickable", "cell")
+            and element.text not in ("", "|", "/", "·")
+        )
+
+    parts = [each for each in record.walk() if telling(each)]
+    unlabelling = [each for each in parts if not each.has("label")]
+    if len(unlabelling) < len(parts) and record.role in RECORD_ROLES and _is_worked_as_a_whole(record):
+        return parts
+    return unlabelling
+
+
+def _is_worked_as_a_whole(record: Element) -> bool:
+    """In "[ ] Buy milk [Delete]" the words label the box and name the record too. In a form's row they only label."""
+    controls = [each for each in record.walk() if each.interactive]
+    fields = [each for each in controls if each.is_field]
+    return len(fields) == 1 and not fields[0].has("editable") and any(each.role == "button" for each in controls)
+
+
+def _titles_over(record: Element) -> list[Element]:
+    table = record.closest("table") if record.role == "row" else None
+    return columns(header) if table and (header := header_row(table)) else []
+
+
+def _own_cells(record: Element) -> dict[Element, bool]:
+    """Its cells outside any dialog or menu that it has opened, each with whether it is in a subsection or inner list."""
+    found: dict[Element, bool] = {}
+    every, has_begun, is_past = set(cells(record)), False, False
+    for part in record.walk():
+        is_past |= part.role == "heading" and bool(found) and has_begun and record.role != "row"
+        has_begun |= part.role in ("heading", "button")
+        if part in every and not is_ticking(part.text):
+            holders = {each.role for each in takewhile(lambda each: each is not record, part.ancestors())}
+            if holders.isdisjoint(("dialog", "menu")):
+                found[part] = is_past or (bool(found) and not holders.isdisjoint(("list", "table")))
+    return found or dict.fromkeys(cells(record), False)
+
+
+def _slotted(record: Element) -> list[Cell]:
+    titles, found, counts = _titles_over(record), [], Counter[object]()
+    for each, is_aside in _own_cells(record).items():
+        at = column_number(each, record)
+        place = (each.tag, each.interactive) if at is None else at
+        counts[place] += 1
+        title = titles[at] if at is not None and at < len(titles) and counts[place] == 1 else None
+        is_titled = bool(title and title.text and titles.count(title) == 1)
+        found.append(Cell(each, (place, counts[place]), is_titled, is_aside))
+    return found
+
+
+def _census(record: Element) -> Census:
+    return _census_from(twins(record)[0]) if not is_a_head(record) else Census({record: _slotted(record)})
+
+
+@per_element
+def _census_from(first: Element) -> Census:
+    return Census({each: _slotted(each) for each in twins(first) if not is_a_head(each)})
+
+
+@per_element
+def key_cells(record: Element) -> list[Element]:
+    """The stable cells that tell a record from its neighbours: not its tools, its prose, or a figure that ticks."""
+    return [each.element for each in _census(record).key(record)]
+
+
+@per_element
+def telling_cells(record: Element) -> list[Element]:
+    """The key, and the other cells that only this record shows just now."""
+    return [each.element for each in _census(record).marks(record)]
+
+
+@per_element
+def cell_texts(record: Element) -> frozenset[str]:
+    return frozenset(each.text for each in cells(record))
+
+
+def key_of(element: Element) -> tuple[str, ...]:
+    record = record_of(element)
+    return tuple(each.text for each in key_cells(record)) if record else ()
+
+
+@per_element
+def neighbours(element: Element) -> list[Element]:
+    """What says whose button this is, where no record does: in a lone card, a long post, or a row of inputs."""
+    if element.role not in ("button", "clickable") or element.children or record_of(element):
+        return []
+    holder = next((each for each in element.ancestors() if _first_words(each)), None)
+    if not holder or holder.role == "page":
+        return []
+    repeats = holder.role in RECORD_ROLES or len(twins(holder)) > 1
+    if lexicon("page")["destructive"].occurs_in(element.name):
+        return _first_words(holder)
+    return [each for each in _first_words(holder) if not each.is_field] if repeats else []
+
+
+@per_element
+def _first_words(holder: Element) -> list[Element]:
+    parts = list(islice(holder.walk(), 100))
+
+    def telling(part: Element) -> bool:
+        if part.is_field:
+            return bool(part.value) and len(parts) <= _SMALL_GROUP and not _is_a_counter(part.parent or part)
+        is_words = (
+            part.role in ("text", "link", "img") and not part.has("guessed") and not _is_a_counter(part.parent or part)
+        )
+        return is_words and bool(part.name) and not is_ticking(part.name)
+
+    return [each for each in parts if telling(each)][:3]
+
+
+def told_by(element: Element) -> list[Element]:
+    """The elements that tell this one from its look-alikes."""
+    if record := record_of(element):
+        return telling_cells(record)
+    row = element.closest(*RECORD_ROLES) if element.is_field else None
+    return [each for each in _first_words(row) if each.has("label")] if row else neighbours(element)
