@@ -158,8 +158,10 @@ async def test_a_call_that_could_pass_the_limit_is_not_made(steer, model):
     assert (result.status, model.requests) == ("stuck", []) and "$0.5" in result.reason
 
 
-async def test_a_model_that_never_answers_meets_the_time_limit(steer, model):
-    result = await steer(COUNTER, lambda _: model.closing.wait() and "", timeout=1.5)
+async def test_a_model_that_never_answers_meets_the_time_limit(visit, model):
+    page = await visit(COUNTER)  # beforehand, so that a busy machine cannot spend the limit on opening it
+    model.script(lambda _: model.closing.wait() and "")
+    result = await page.run("do the chore", model=model.name, crew="model", timeout=1.5)
     assert result.status == "stuck" and "limit of 1.5 s" in result.reason
 
 
