@@ -49,7 +49,7 @@ def warm():
 @pytest.fixture
 def batch(records, warm, tmp_path, capsys, monkeypatch):
     """Runs the command. Gives its summary, with the exit code, what it said aside and the rows that it wrote."""
-    monkeypatch.setattr("surefoot.batch.page_pool.Browser", lambda **_: Lent(warm[0]))
+    monkeypatch.setattr("surefoot.batch.warm_pages.Browser", lambda **_: Lent(warm[0]))
     monkeypatch.setattr("surefoot.batch.worker.LoopThread", lambda: warm[1])
 
     def batch(rows, *more, goal=GOAL, name="rows.csv"):

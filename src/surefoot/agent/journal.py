@@ -77,6 +77,8 @@ class Journal:
         self._signs_of_life: asyncio.Task[None] | None = None
         self.prunes = True
         """Whether it prunes the store as it ends. A batch does so once, for all its rows."""
+        self.pictures_a_failure = False
+        """Whether a run that is not done keeps a picture of its last page, even without `screenshots`."""
         self.was_cut_short = False
         self._begun = False
 
@@ -201,7 +203,7 @@ class Journal:
             self._signs_of_life.cancel()
         if self._saving:  # what it could not save is tried again below
             await asyncio.gather(self._saving, return_exceptions=True)
-        if result and self._brief.options.screenshots:
+        if result and (self._brief.options.screenshots or (self.pictures_a_failure and result.status != "done")):
             await self.timeline.take_picture(self._driver)
         told = {"status": result.status, "reason": result.reason, "result": result.to_json()} if result else {}
         state = {} if result and result.status in ENDED_FOR_GOOD else self._state()
@@ -210,6 +212,11 @@ class Journal:
             await self.record(state=state, **told or {"status": "interrupted"})
             if result and self.prunes:
                 await self._in_time(self.store.prune_by_age)
+
+    async def reopen_logged_out(self) -> None:
+        """Lets a run that ended because its login ran out be resumed, without the cookies of that login."""
+        self.cookies, self.storage = [], {}
+        await self.record(state=self._state(), status="interrupted")
 
     async def record(self, **what: Any) -> None:
         """With it go the steps and writes that are new or have changed: an answer may come long after its step."""

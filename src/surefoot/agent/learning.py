@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +20,7 @@ from surefoot.core.settings import settings
 from surefoot.programs.drafts import Draft
 from surefoot.programs.execution import Execution
 from surefoot.programs.source import Program
-from surefoot.recipes.files import as_yaml, check_destination, diff, write_recipe
+from surefoot.recipes.files import check_destination, diff, write_recipe, write_repair
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.homes import pointer_to
 from surefoot.recipes.interpreter import recipe_functions
@@ -226,16 +225,8 @@ class Learning:
     async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
         told = f"the recipe was repaired:\n{diff(old, new)}"
         path = self._brief.chosen.path if self._brief.chosen else self._found and self._found.file
-        if path and not self._brief.options.save and not _rewritten(path, old, new):
+        if path and not self._brief.options.save and not write_repair(path, old, new):
             told += (
                 f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"
             )
         await driver.events.emit(Event("notice", told))
-
-
-def _rewritten(path: Path, old: Recipe, new: Recipe) -> bool:
-    with contextlib.suppress(OSError, UnicodeError):
-        if path.read_text("utf-8") == as_yaml(old):
-            write_recipe(new, path)
-            return True
-    return False

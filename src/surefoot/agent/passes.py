@@ -75,6 +75,8 @@ class Passes:
     draft: Draft | None = None
     """For a model's attempt. It may be mended, so it is proved only if it runs to its end."""
     has_begun: bool = False
+    on_unapproved: Callable[[Approval], None] = lambda _: None
+    """Is given the plan if it is over its limit, or if nobody is there to approve it."""
 
     def __post_init__(self) -> None:
         self.name = self.navigator.name
@@ -129,6 +131,8 @@ class Passes:
             await self._approve(preview, limit)
         except Refused as refusal:
             driver.ledger.intents += preview.reached
+            if refusal.kind == "needs_human":
+                self.on_unapproved(_plan_of(preview, driver))
             return Conclusion(
                 "needs_human" if refusal.kind == "needs_human" else "failed", f"Nothing was changed: {refusal}."
             )
@@ -140,8 +144,8 @@ class Passes:
 
     async def _approve(self, preview: Reading, limit: int | None) -> None:
         driver, labels = self._task.driver, preview.labels
-        planned = counted(len(labels)) + " or more" * bool(preview.stop)
         if limit is not None and len(labels) > limit:
+            planned = counted(len(labels)) + " or more" * bool(preview.stop)
             how = f"check the plan, and give --max-changes {len(labels)} or --confirm to make them"
             raise Refused("needs_human", f"{planned} planned, and the limit is {limit:,}; {how}")
         kept = labels
@@ -150,8 +154,7 @@ class Passes:
         if self.blocks.approved | self.blocks.struck >= set(labels):  # an earlier attempt has asked
             return
         if driver.rules.confirm:
-            approval = Approval(f"make {planned}", driver.shown(driver.window.tab.url), changes=tuple(labels))
-            kept = await approved_by_a_person(driver, approval)
+            kept = await approved_by_a_person(driver, _plan_of(preview, driver))
         self.blocks.approved, self.blocks.struck = set(kept), set(labels) - set(kept)
 
     async def _take_up(self) -> Conclusion | None:
@@ -254,6 +257,11 @@ class Passes:
             reached[0].mark("skipped")
         has_caught = any(call.error for each in task.executions for call in each.calls)
         return Reading(reached, None if has_ended else conclusion, await _fault(driver), has_caught)
+
+
+def _plan_of(preview: Reading, driver: Driver) -> Approval:
+    planned = counted(len(preview.labels)) + " or more" * bool(preview.stop)
+    return Approval(f"make {planned}", driver.shown(driver.window.tab.url), changes=tuple(preview.labels))
 
 
 def _was_found_missing(intent: Intent) -> bool:

@@ -38,7 +38,10 @@ class Chosen:
 
     @classmethod
     def read(cls, path: Path, given: Mapping[str, str]) -> Chosen:
-        recipe = read_recipe(path)
+        return cls.of(read_recipe(path), given, path)
+
+    @classmethod
+    def of(cls, recipe: Recipe, given: Mapping[str, str], path: Path) -> Chosen:
         for name, value in recipe.fixed.items():
             if given.get(name, value) != value:
                 raise UsageError(f"{path} is right only for {name}={value}: run its goal to learn it for another")
@@ -62,7 +65,8 @@ class Chosen:
     def options(self, given: RunOptions) -> RunOptions:
         url = given.url or filled(self.recipe.url, self.values)
         variables = {**given.variables, **self.values}
-        return given.model_copy(update={"url": url, "variables": variables, "secrets": self._with_hosts(given.secrets)})
+        own = {"url": url, "variables": variables, "secrets": self._with_hosts(given.secrets)}
+        return given.model_copy(update=own | {"confirm": given.confirm or self.recipe.confirm})
 
     def _with_hosts(self, given: Sequence[str] | Mapping[str, str]) -> Sequence[str] | Mapping[str, str]:
         """A secret that is given by its name alone is for the hosts that the recipe has for it."""
@@ -78,9 +82,8 @@ class Chosen:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {spec}")
 
 
-def refuse_unknown_variables(path: Path, names: Iterable[str]) -> None:
+def refuse_unknown_variables(recipe: Recipe, path: Path, names: Iterable[str]) -> None:
     """A slip in a name would replay the old value."""
-    recipe = read_recipe(path)
     known = [*recipe.variables, *recipe.fixed]
     for name in (each for each in names if each not in known):
         nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.4)

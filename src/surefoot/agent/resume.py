@@ -62,6 +62,7 @@ class Resumed(Run):
         if is_under_way(stored):
             raise UsageError(f"the run {stored.id} is still going, in the process {stored.owner}")
         self._fate, self._is_the_same_command = fate, again is not None
+        self._is_unasked = again is not None and again.id != stored.id
         self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
         brief = again.brief if again else _brief_of(stored, given)
@@ -101,7 +102,7 @@ class Resumed(Run):
         await restore_cookies(driver.window, self.journal.cookies)
         self.journal.claim = await asyncio.to_thread(Claim, open_store(), self._key, self.id)
         await super()._begin()
-        if self._is_the_same_command:
+        if self._is_unasked:
             told = f"The same command was interrupted as the run {self.id}, which this carries on."
             driver.notes += [told] * (told not in driver.notes)
             await self.events.emit(Event("notice", f"{told} --afresh would start anew."))

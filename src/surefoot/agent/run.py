@@ -30,6 +30,7 @@ from surefoot.agent.verifier import evidence, verified
 from surefoot.agent.written_credentials import note_written
 from surefoot.browser.rewinding import Saved
 from surefoot.browser.window import Window
+from surefoot.core.approval import Approval
 from surefoot.core.budget import Budget
 from surefoot.core.errors import LimitReached, PageError, Refused, StoreError, SurefootError
 from surefoot.core.events import Event, Events
@@ -83,7 +84,9 @@ class Run:
         self.guards: list[Guard] = []
         """Those that the caller adds, as a batch does for a row's empty cells."""
         self.on_pass: Callable[[Driver], None] = lambda _: None
-        """Given the driver of each preview and proof, whose steps are not among the run's events."""
+        """Is given the driver of each pass, the apply's first. Only the apply's steps are among the run's events."""
+        self.unapproved: Approval | None = None
+        """The plan at which the run stopped, because it was over the limit or nobody was there to approve it."""
 
     async def refusal(self) -> Result | None:
         """Returns the result at once if nobody can take the goal, so that no browser need start for it."""
@@ -123,6 +126,7 @@ class Run:
         )
         driver.gate.limit, driver.credentials = options.max_changes, self.brief.credentials
         driver.gate.reads.referee = referee_for(options, budget, self.usage)
+        self.on_pass(driver)
         if options.watcher:
             await options.watcher.begin(self)
         try:
@@ -261,8 +265,13 @@ class Run:
         if not isinstance(navigator, Scripted):
             return navigator
         limit = self._usual_limit if navigator is self.learning.replayer else None
-        passes = Passes(navigator, self.brief.start, self.journal.blocks, self._beside, limit)
+        passes = Passes(
+            navigator, self.brief.start, self.journal.blocks, self._beside, limit, on_unapproved=self._keep_plan
+        )
         return self._passes.setdefault(id(navigator), passes)
+
+    def _keep_plan(self, plan: Approval) -> None:
+        self.unapproved = plan
 
     async def _attempt_in_passes(self, task: Task, written: Attempted, carries_on: bool) -> Conclusion:
         draft, replayer = task.draft, self.learning.replayer
@@ -271,7 +280,7 @@ class Run:
         if draft.mends and replayer:
             navigator = self.learning.repair = replayer.mended(written.program, written.inputs)
         limit = self._usual_limit if draft.mends else None
-        passes = Passes(navigator, draft.start, task.blocks, self._beside, limit, draft, carries_on)
+        passes = Passes(navigator, draft.start, task.blocks, self._beside, limit, draft, carries_on, self._keep_plan)
         return await (self._preview(passes, task) if task.options.dry_run else passes.pursue(task))
 
     def _draft_for(self, goal: str) -> Draft:

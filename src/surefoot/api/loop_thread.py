@@ -19,13 +19,13 @@ _SECONDS_TO_STOP = 10
 
 class LoopThread:
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self.loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
         self._thread = threading.Thread(target=self._serve, name="surefoot", daemon=True)
         self._thread.start()
 
     def _serve(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+        with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
             runner.run(self._closing.wait())
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
@@ -42,7 +42,7 @@ class LoopThread:
             finally:
                 ended.set()
 
-        future = asyncio.run_coroutine_threadsafe(to_its_end(), self._loop)
+        future = asyncio.run_coroutine_threadsafe(to_its_end(), self.loop)
         try:
             return future.result()
         finally:
@@ -50,5 +50,5 @@ class LoopThread:
             ended.wait(_SECONDS_TO_STOP)
 
     def close(self) -> None:
-        self._loop.call_soon_threadsafe(self._closing.set)
+        self.loop.call_soon_threadsafe(self._closing.set)
         self._thread.join()

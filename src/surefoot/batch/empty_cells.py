@@ -2,33 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.toggles import is_ticked
 from surefoot.actions.guards.base import Guard
-from surefoot.batch.job import Job
+from surefoot.batch.job import OnEmpty
 from surefoot.core.errors import LimitReached
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described
 
 
 class EmptyCells(Guard):
-    def __init__(self, job: Job) -> None:
-        self._job = job
+    def __init__(self, columns: Sequence[str], on_empty: OnEmpty | None) -> None:
+        self._columns, self._on_empty = columns, on_empty
         self.has_stopped = False
 
     async def check_step(self, ctx: StepContext) -> None:
-        job, field, params = self._job, ctx.worked, ctx.step.params
+        field, params = ctx.worked, ctx.step.params
         given = params.get("text", params.get("option"))
         is_blank = isinstance(given, str) and not given.strip() and not params.get("append")
-        if not (job.empty_cells and job.on_empty != "clear" and is_blank and field and _held_by(field)):
+        if not (self._columns and self._on_empty != "clear" and is_blank and field and _held_by(field)):
             return
-        if job.on_empty == "keep":
+        if self._on_empty == "keep":
             ctx.is_left_out = True
             ctx.outcome.summary, ctx.outcome.value = f"left {described(field)} as it was", field.value
             return
         self.has_stopped = True
         raise LimitReached(  # A program can catch a refusal, and would then send the rest of the row.
-            f"the cell in {' or '.join(job.empty_cells)} is empty, and would wipe what {described(field)} holds: "
+            f"the cell in {' or '.join(self._columns)} is empty, and would wipe what {described(field)} holds: "
             "give --empty keep or --empty clear"
         )
 

@@ -66,7 +66,7 @@ def launched(
         shared.choose(batch, standing.choice)
     queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{unlisted or batch}")
     worker = Worker(shared, queue, browser, own_options)
-    with queue.joined(None) if remote else worker.working(plan.sites):
+    with queue.joined(None, ()) if remote else worker.working(plan.sites):
         chosen = {name: browser[name] for name in _FOR_ANY_BROWSER}
         jobs = {row: replace(job, browser=chosen) for row, job in plan.jobs.items()}
         yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue, unlisted)

@@ -1,4 +1,4 @@
-"""The durable queue, and the only module that knows DBOS.
+"""The durable queue of batches, on DBOS, and a process's membership of it.
 
 Each site has a queue, and each try at a row is a workflow with the id of its run. A workflow is run at least once.
 """
@@ -67,10 +67,10 @@ class Queue:
                 leaving.callback(engine.dispose)
             self._shared.beat(self.worker)
             leaving.callback(self._leave)
-            with _explained():
+            with explained():
                 DBOS(config=config)
-                if not perform or sites is not None:
-                    DBOS.listen_queues(list(sites or ()) if perform else [])
+                if sites is not None:
+                    DBOS.listen_queues(list(sites))
                 DBOS.launch()
             self._heart.start()
             yield
@@ -97,7 +97,7 @@ class Queue:
 
     def limit(self, site: str, at_once: int, per_worker: int | None) -> None:
         self._shared.add_site(site)
-        with _explained():
+        with explained():
             DBOS.register_queue(
                 site,
                 global_concurrency=at_once,
@@ -108,7 +108,7 @@ class Queue:
 
     def send(self, run_id: str, job: Job) -> None:
         """Does nothing if this run has been sent before."""
-        with _explained():
+        with explained():
             DBOS.enqueue_workflow_with_options(
                 {"workflow_name": "row", "queue_name": job.site, "workflow_id": run_id, "app_version": self._pool},
                 self.passwords.hidden_in(job),
@@ -116,13 +116,13 @@ class Queue:
 
     def history(self, batch: str) -> list[Attempt]:
         """Returns every run that the batch has sent, oldest first."""
-        with _explained():
+        with explained():
             return list(map(_attempt, DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)))
 
     def endings(self, run_ids: Collection[str], *, stopped: bool) -> dict[str, Ending]:
         """Of those among the runs that have ended. Once a batch has `stopped`, one that has not begun never will."""
         endings = {}
-        with _explained():
+        with explained():
             for each in DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False) if run_ids else ():
                 if ending := _ending(each):
                     endings[each.workflow_id] = ending
@@ -134,11 +134,11 @@ class Queue:
 
     def held_by_me(self, run_id: str) -> bool:
         """False once the run has been given to another, because this worker seemed dead."""
-        with _explained():
+        with explained():
             return bool(DBOS.list_workflows(workflow_ids=[run_id], **_held_by(self.worker)))
 
     def is_idle(self) -> bool:
-        with _explained():
+        with explained():
             return not DBOS.list_workflows(limit=1, **_held_by(self.worker))
 
     def wake(self, site: str) -> None:
@@ -151,7 +151,7 @@ class Queue:
         while True:
             try:
                 if dead := self._shared.beat(self.worker):
-                    with _explained():
+                    with explained():
                         DBOS.recover_workflows(dead)
                     self._shared.forget(dead)
             except SurefootError as error:
@@ -168,7 +168,9 @@ class Records:
 
     def listed(self, sites: Collection[str] = ()) -> list[Attempt]:
         """Returns the attempts at these sites, or at any, oldest first and without their endings."""
-        found = self._client.list_workflows(queue_name=list(sites) or None, load_input=False, load_output=False)
+        found = self._client.list_workflows(
+            name="row", queue_name=list(sites) or None, load_input=False, load_output=False
+        )
         return [Attempt(each.workflow_id, (each.created_at or 0) / 1000) for each in found]
 
     def attempts(self, is_wanted: Callable[[Attempt], bool], sites: Collection[str] = ()) -> list[Attempt]:
@@ -187,7 +189,7 @@ class Records:
 @contextlib.contextmanager
 def queue_records(store: Store) -> Iterator[Records]:
     database = _database(store)
-    with _explained(), contextlib.ExitStack() as leaving:
+    with explained(), contextlib.ExitStack() as leaving:
         if engine := database.get("system_database_engine"):
             leaving.callback(engine.dispose)
         client = DBOSClient(**database, serializer=DBOSPortableJSONSerializer(), retry_connection_errors=False)
@@ -254,7 +256,8 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 
 @contextlib.contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
+    """Turns a failure of the queue's database into a `StoreError`."""
     try:
         yield
     except (dbos_errors.DBOSException, SQLAlchemyError) as error:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.recovery import retry_delay
-from surefoot.batch.page_pool import Lease
+from surefoot.batch.warm_pages import Lease
 from surefoot.browser.responses import Reply, hearing_replies
 from surefoot.browser.reuse import stored_in
 from surefoot.core.events import Event, Events

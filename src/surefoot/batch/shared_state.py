@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import secrets
+import socket
 import time
 from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
@@ -11,6 +13,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Boolean, Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
 
 from surefoot.core.errors import StoreError
+from surefoot.core.processes import is_still_running
 from surefoot.store.store import Store
 
 SECONDS_BETWEEN_BEATS = 1.0
@@ -164,7 +167,15 @@ class SharedState:
             now = self._now(connection)
             upsert = self.store.upsert(_workers).values(id=worker, seen=now)
             connection.execute(upsert.on_conflict_do_update(index_elements=["id"], set_={"seen": now}))
+            silent = select(_workers).where(_workers.c.seen < now - 2 * SECONDS_BETWEEN_BEATS)
+            if ended := [row.id for row in connection.execute(silent).all() if _has_ended_here(row.id)]:
+                connection.execute(update(_workers).where(_workers.c.id.in_(ended)), {"seen": 0})
             return list(connection.scalars(select(_workers.c.id).where(_workers.c.seen < now - _SECONDS_TO_DEATH)))
+
+    def is_alive(self, worker: str) -> bool:
+        with self.store.transaction() as connection:
+            seen = connection.scalar(select(_workers.c.seen).where(_workers.c.id == worker)) or 0
+            return seen > self._now(connection) - _SECONDS_TO_DEATH and not _has_ended_here(worker)
 
     def leave(self, worker: str) -> None:
         with self.store.transaction() as connection:
@@ -180,6 +191,12 @@ class SharedState:
         if self.store.is_sqlite:
             return time.time()
         return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())
+
+
+def _has_ended_here(worker: str) -> bool:
+    """Returns whether the worker was a process of this machine that has gone, so that its silence need not be awaited."""
+    here = re.fullmatch(rf"{re.escape(socket.gethostname())}:(\d+):\w+", worker)
+    return here is not None and not is_still_running(int(here[1]), time.time())
 
 
 def _gap(pace: Any, now: float) -> float:

@@ -14,16 +14,16 @@ from functools import partial
 from typing import Any
 
 from surefoot.agent.run import Run
-from surefoot.api.internal import carry_out_alone, window_of
+from surefoot.api.internal import carry_out_alone
 from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.empty_cells import EmptyCells
 from surefoot.batch.job import NOT_RUN, Ending, Job, taken
-from surefoot.batch.page_pool import Lease, PagePool
+from surefoot.batch.page_pool import PagePool
 from surefoot.batch.passwords import lacks_its_passwords
 from surefoot.batch.queue import Queue
 from surefoot.batch.row_monitor import RowMonitor
 from surefoot.batch.shared_state import SharedState
-from surefoot.browser.responses import hearing_replies
+from surefoot.batch.warm_pages import Lease
 from surefoot.core.errors import LimitReached, SurefootError, UsageError
 
 log = logging.getLogger(__name__)
@@ -132,9 +132,9 @@ class Worker:
         page = lease.page
         run.learning.is_wanted |= job.learning
         run.journal.prunes = False
-        run.guards = [empty_cells := EmptyCells(job)]
+        run.guards = [empty_cells := EmptyCells(job.empty_cells, job.on_empty)]
         monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
-        with monitor.listening, hearing_replies(window_of(page), monitor.hear_reply):
+        with monitor.listening:
             result = await carry_out_alone(run, page)
         lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):

@@ -18,7 +18,7 @@ SESSION_COMMANDS = (
 _GROUPS = {
     "Goals": ("run:run", "run:exec", "changes:changes", "runs:runs", "runs:resume", "report:report", "memory:memory"),
     "Recipes": ("kept_recipes:recipes", "recipes:replay", "recipes:record", "recipes:export"),
-    "Many runs": ("batch:batch", "worker:worker"),
+    "Unattended": ("serve:serve", "serve:login", "batch:batch", "worker:worker"),
     "A browser for your own agent": (*(f"session.commands:{each}" for each in SESSION_COMMANDS), "mcp:mcp"),
     "Getting started": ("demo:demo", "model:model", "secrets:secret", "doctor:doctor"),
 }

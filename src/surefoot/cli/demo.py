@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import shlex
 import tempfile
 import textwrap
@@ -15,7 +16,13 @@ from surefoot.cli.run import run
 
 
 def demo(
-    *, stay: bool = False, flags: BrowserFlags | None = None, watching: WatchFlags | None = None, json: bool = False
+    *,
+    stay: bool = False,
+    serve: bool = False,
+    port: int = 8750,
+    flags: BrowserFlags | None = None,
+    watching: WatchFlags | None = None,
+    json: bool = False,
 ) -> int:
     """Serve a small shop on this machine and buy a kettle in it, with no model and no key. Then show the program that it kept.
 
@@ -23,18 +30,24 @@ def demo(
     ----------
     stay
         Keep the shop open afterwards, until Ctrl-C, to try goals of your own.
+    serve
+        Open the pages of `surefoot serve` on the shop, with three chores. Nothing is kept afterwards.
+    port
+        The port for --serve (8750).
     json
         Print the result as one JSON object.
     """
-    from surefoot.demo import GOAL, serve
+    from surefoot import demo
     from surefoot.recipes.files import read_recipe
 
-    with serve() as shop:
-        say_aside(f"$ {shlex.join(['surefoot', 'run', GOAL, '--url', shop.url])}")
+    with demo.serve() as shop:
+        if serve:
+            return _serve_chores(shop.url, port)
+        say_aside(f"$ {shlex.join(['surefoot', 'run', demo.GOAL, '--url', shop.url])}")
         given = vars(flags or BrowserFlags()) | vars(watching or WatchFlags())
         with tempfile.TemporaryDirectory() as folder:
             recipe = Path(folder, "kettle.yaml")
-            code = run(GOAL, flags=RunFlags(url=shop.url, save=recipe, **given), json=json)
+            code = run(demo.GOAL, flags=RunFlags(url=shop.url, save=recipe, **given), json=json)
             if recipe.exists():
                 program = textwrap.indent(read_recipe(recipe).program, "    ")
                 say_aside(
@@ -48,3 +61,17 @@ def demo(
             while True:
                 time.sleep(1)
     return code
+
+
+def _serve_chores(shop_url: str, port: int) -> int:
+    """The service has a home of its own, so that the user's store is left alone."""
+    from surefoot.cli.serve import ServeFlags, serve
+    from surefoot.core.settings import settings
+    from surefoot.demo import write_recipes
+
+    with tempfile.TemporaryDirectory(prefix="surefoot-demo-") as folder:
+        models = [each.strip() for each in (settings().model or "").split(",") if each]
+        os.environ.update(SUREFOOT_HOME=folder, SUREFOOT_STORE="", SUREFOOT_ALERTS="")
+        write_recipes(recipes := Path(folder, "recipes"), shop_url)
+        say_aside(f"The demo shop is at {shop_url}")
+        return serve(recipes=recipes, flags=ServeFlags(port=port, model=models))

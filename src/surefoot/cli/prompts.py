@@ -91,14 +91,14 @@ def _at_the_window(_request: str) -> bool:
 
 
 @contextlib.contextmanager
-def asked_to_stop() -> Iterator[threading.Event]:
+def asked_to_stop(work: str = "rows") -> Iterator[threading.Event]:
     """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
     asked = threading.Event()
 
     def hear(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
         asked.set()
-        say_aside("Finishing the rows that are under way. Interrupt again to stop at once.")
+        say_aside(f"Finishing the {work} that are under way. Interrupt again to stop at once.")
 
     before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

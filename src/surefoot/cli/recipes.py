@@ -34,9 +34,11 @@ def replay(
     """
     from surefoot.agent.recipe_files import refuse_unknown_variables
     from surefoot.cli.run import run
+    from surefoot.recipes.files import read_recipe
 
-    flags = flags or RunFlags()
-    refuse_unknown_variables(recipe, flags.run_options()["variables"])
+    flags, read = flags or RunFlags(), read_recipe(recipe)
+    refuse_unknown_variables(read, recipe, flags.run_options()["variables"])
+    flags.confirm |= read.confirm
     return run(recipe.absolute(), flags=flags, json=json, out=out, session=session)  # type: ignore[arg-type]
 
 

@@ -8,7 +8,9 @@ from surefoot.core.errors import UsageError
 
 
 def worker(*, headed: bool = False, proxy: str | None = None) -> int:
-    """Run rows from the PostgreSQL that SUREFOOT_STORE names, until stopped. Secrets come from this environment.
+    """Take the runs of batches and of `surefoot serve` from the PostgreSQL that SUREFOOT_STORE names, until stopped.
+
+    Secrets come from this environment.
 
     Parameters
     ----------
@@ -21,7 +23,12 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     from surefoot.batch.queue import Queue
     from surefoot.batch.shared_state import SharedState
     from surefoot.batch.worker import Worker
+    from surefoot.service.jobs import Job
+    from surefoot.service.queue import taking_turns
     from surefoot.store.opening import open_store
+
+    def tell_of_a_job(job: Job) -> None:
+        say_aside(f"{job.id} {job.chore} {job.status}: {job.reason}")
 
     def tell(ending: Ending) -> None:
         if ending.status != "not_run":
@@ -31,8 +38,12 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     if store.is_sqlite:
         raise UsageError("workers share a PostgreSQL: set SUREFOOT_STORE to its URL. On one machine, batch needs none")
     shared = SharedState(store)
-    queue = Queue(shared)
-    with asked_to_stop() as stop, Worker(shared, queue, {"headed": headed, "proxy": proxy}, on_ending=tell).working():
+    queue, browser = Queue(shared), {"headed": headed, "proxy": proxy}
+    with (
+        asked_to_stop() as stop,
+        taking_turns(store, queue.worker, browser, stop, tell_of_a_job),
+        Worker(shared, queue, browser, on_ending=tell).working(),
+    ):
         say_aside(f"worker {queue.worker} is taking rows from {store.name}")
         while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
             pass

@@ -19,6 +19,8 @@ from surefoot.core.errors import BrowserError, Refused, SurefootError, UsageErro
 from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.mcp.calls import Answer, Call, Context
+from surefoot.mcp.recipe_folder import recipes_in
+from surefoot.mcp.recipe_tools import RecipeTool, recipe_tools
 from surefoot.mcp.retries import Retries
 from surefoot.mcp.schemas import said, with_remark
 from surefoot.mcp.tools import HANDLERS, TOOLS, listed
@@ -61,13 +63,25 @@ class Tools:
         await self._session.close()
 
     async def _list(self, *_: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed(self._options, self._session.recipes))
+        of_recipes = [tool.listed(name) for name, tool in self._recipe_tools().items()]
+        return types.ListToolsResult(tools=[*listed(self._options, self._session.recipes), *of_recipes])
+
+    def _recipe_tools(self) -> dict[str, RecipeTool]:
+        folder = self._session.recipes
+        return recipe_tools(recipes_in(folder).values(), TOOLS) if folder else {}
+
+    def _as_a_run(self, params: types.CallToolRequestParams) -> types.CallToolRequestParams:
+        """Returns the call of `run` that a call of a recipe's tool stands for."""
+        if not (tool := self._recipe_tools().get(params.name)):
+            raise MCPError(types.INVALID_PARAMS, f"there is no tool '{params.name}'")
+        inputs, dry_run = tool.split(params.arguments or {})
+        arguments = {"recipe": tool.chore, "inputs": inputs, "dry_run": dry_run}
+        return params.model_copy(update={"name": "run", "arguments": arguments})
 
     async def _answer(self, ctx: Context, params: types.CallToolRequestParams) -> Answer:
-        if params.name not in TOOLS:
-            raise MCPError(types.INVALID_PARAMS, f"there is no tool '{params.name}'")
         asked_at = time.monotonic()
         try:
+            params = params if params.name in TOOLS else self._as_a_run(params)
             arguments = TOOLS[params.name].checked(params.arguments or {})
             limits = [each for each in (arguments.pop("seconds", None), self._reply_within) if each is not None]
             if params.name == "stop":  # out of turn, since a `wait` may be holding it

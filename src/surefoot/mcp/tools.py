@@ -11,7 +11,6 @@ from mcp import types
 from pydantic import Field
 
 from surefoot.actions.registry import Action, registry
-from surefoot.agent.recipe_files import Chosen, refuse_unknown_variables
 from surefoot.api.act import happened
 from surefoot.api.chain import OnError
 from surefoot.api.keywords import RunKeywords
@@ -23,7 +22,7 @@ from surefoot.core.changes import table
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Result
-from surefoot.mcp.recipe_folder import listing, place_for, recipe_named
+from surefoot.mcp.recipe_folder import place_for, recipe_named
 from surefoot.mcp.schemas import Parameter, Tool, said, with_remark
 from surefoot.models.pictures import fitted
 from surefoot.policy.addresses import address_in
@@ -79,7 +78,7 @@ def listed(options: RunOptions, recipes: Path | None = None) -> list[types.Tool]
         "exec": reference(functions) + (secrets and f"\nTo type, unseen: {secrets}"),
     }
     if recipes:
-        more["run"] = f"Or give recipe and inputs in place of goal. {listing(recipes)}"
+        more["run"] = "Or give recipe and inputs in place of goal. Each recipe is also a tool of its own."
         more["exec"] += f"\n{_KEEPING}"
     return [TOOLS[name].listed(name, more.get(name, "")) for name in (*HANDLERS, "wait", "stop")]
 
@@ -144,9 +143,8 @@ async def run(
         chore = goal
         url = url or (address_in(goal) if not session.is_open or session.page.url == "about:blank" else None)
     elif goal is None and recipe is not None:
-        chore = recipe_named(session.recipes, recipe)
-        refuse_unknown_variables(chore, inputs or {})
-        chosen = Chosen.read(chore, inputs or {})
+        file = recipe_named(session.recipes, recipe)
+        chore, chosen = file.path, file.chosen(inputs or {})
         url = url or filled(chosen.recipe.url, chosen.values)
     else:
         raise UsageError("give either goal or recipe")

@@ -19,7 +19,7 @@ from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.programs.literals import quoted
 from surefoot.recipes.calls import with_calls_changed
-from surefoot.recipes.format import QUOTE_IT, VERSION, Recipe, is_a_bare_slot, json_schema
+from surefoot.recipes.format import QUOTE_IT, SETTINGS, VERSION, Recipe, is_a_bare_slot, json_schema
 from surefoot.recipes.format_1 import imported
 
 SCHEMA_FILE = "surefoot-recipe.schema.json"
@@ -76,10 +76,21 @@ def read_recipe(path: Path) -> Recipe:
         raise UsageError(f"{path} is nested too deeply to be a recipe") from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # a tag's own reader raises these
         raise UsageError(f"{path} is not text that can be read: save it as UTF-8") from None
-    return parsed(given, str(path))
+    return parsed(given, str(path), path)
 
 
-def parsed(given: Any, name: str) -> Recipe:
+def line_in(path: Path, *keys: str | int) -> int:
+    """Returns the line on which the value at these keys begins, or that of the nearest value around it."""
+    node: Any = yaml.compose(path.read_bytes(), _Loader)
+    for key in keys:
+        if isinstance(node, yaml.MappingNode):
+            node = next((value for name, value in node.value if name.value == key), node)
+        elif isinstance(node, yaml.SequenceNode) and isinstance(key, int):
+            node = node.value[key]
+    return int(node.start_mark.line) + 1 + (getattr(node, "style", None) == "|")
+
+
+def parsed(given: Any, name: str, path: Path | None = None) -> Recipe:
     if not isinstance(given, dict) or not (version := str(given.get("surefoot"))).isdecimal():
         raise UsageError(f"{name} is not a recipe: it has no line `surefoot: {VERSION}`")
     if int(version) > VERSION:
@@ -92,6 +103,7 @@ def parsed(given: Any, name: str) -> Recipe:
             r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"]))
         )
         hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
+        hint += f" (line {line_in(path, *fault['loc'])})" if path else ""
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
     with contextlib.suppress(UsageError):  # a fault of syntax is reported, with its line, when the program is checked
         recipe = with_calls_changed(recipe, _migrated)
@@ -125,10 +137,11 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def as_yaml(recipe: Recipe) -> str:
-    body = yaml.dump(
-        recipe.plain(), Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE
-    )
-    return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{body}"
+    return f"# yaml-language-server: $schema={SCHEMA_FILE}\n{_dumped(recipe.plain())}"
+
+
+def _dumped(fields: dict[str, Any]) -> str:
+    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=False, width=_LINE)
 
 
 def check_destination(path: Path) -> None:
@@ -143,15 +156,46 @@ def check_destination(path: Path) -> None:
 
 
 def write_recipe(recipe: Recipe, path: Path) -> None:
-    """Whole or not at all, with the schema beside it."""
+    """Writes the recipe, with the schema beside it. The settings of a recipe that it replaces are kept."""
+    with contextlib.suppress(UsageError):
+        replaced = read_recipe(path)
+        recipe = recipe.model_copy(update={name: getattr(replaced, name) for name in SETTINGS})
+    _replace(path, as_yaml(recipe))
+    _replace(path.with_name(SCHEMA_FILE), json.dumps(json_schema(), indent=1))
+
+
+def write_repair(path: Path, old: Recipe, new: Recipe) -> bool:
+    """Returns whether the file was rewritten. One that has comments, a layout of its own or later edits is not."""
+    with contextlib.suppress(OSError, UnicodeError):
+        if path.read_text("utf-8") == as_yaml(old):
+            write_recipe(new, path)
+            return True
+    return False
+
+
+def write_settings(path: Path, settings: dict[str, Any]) -> None:
+    """Changes some of a recipe's `SETTINGS`. The other lines of the file stay as they are, comments included."""
+    old = read_recipe(path)
+    new = parsed(old.plain() | settings, path.name)
+    with contextlib.suppress(UnicodeError, yaml.YAMLError, UsageError):
+        text = path.read_text("utf-8-sig")
+        if text == as_yaml(old):
+            return _replace(path, as_yaml(new))
+        for name in (each for each in settings if getattr(old, each) != getattr(new, each)):
+            entry = rf"^{name}:.*(?:\n+(?:[ -].*|(?:#.*\n+)+[ -].*))*\n?"
+            written = _dumped({name: new.plain()[name]}) if name in new.plain() else ""
+            text = re.sub(entry, "", text, flags=re.M).removesuffix("\n") + f"\n{written}"
+        if parsed(yaml.load(text, _Loader), path.name) == new:
+            return _replace(path, text)
+    raise UsageError(f"{path.name} has a layout that cannot be changed safely from here: edit the file itself")
+
+
+def _replace(path: Path, text: str) -> None:
+    """Writes a file whole or not at all."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        for text, place in (
-            (as_yaml(recipe), path),
-            (json.dumps(json_schema(), indent=1), path.with_name(SCHEMA_FILE)),
-        ):
-            draft = Path(folder, place.name)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(place)
+        draft = Path(folder, path.name)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
 
 
 def diff(before: Recipe, after: Recipe) -> str:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from surefoot.core.outcome import Ruling
 
 VERSION = 3
+SETTINGS = ("confirm", "schedules", "alert_on_new_data")
+"""These fields are the user's choices, which outlast learning the chore again."""
 QUOTE_IT = ' (put quotes round "{NAME}")'
 
 Reached = Literal["expanded", "collapsed", "checked", "unchecked"]
@@ -95,6 +100,48 @@ class Listing(Part):
     """What each search box, dropdown, tick box and row of tabs was set to."""
 
 
+class Schedule(Part):
+    """When `surefoot serve` runs the chore, and with which inputs."""
+
+    cron: str
+    """Minute, hour, day, month and weekday, as in "30 7 * * 1-5". A sixth field, which comes first, is the second."""
+    timezone: str = "UTC"
+    """An IANA name, such as Europe/London."""
+    variables: dict[str, str] = {}
+
+    @field_validator("cron")
+    @classmethod
+    def _check_cron(cls, cron: str) -> str:
+        from cronsim import CronSim, CronSimError
+
+        try:
+            CronSim(cron, datetime.now())
+        except CronSimError as error:
+            raise ValueError(f"'{cron}' is not a cron expression such as '30 7 * * 1-5' ({error})") from None
+        return cron
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_timezone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (LookupError, OSError, ValueError):
+            raise ValueError(f"'{name}' is not a time zone such as Europe/London") from None
+        return name
+
+    def times_after(self, moment: float) -> Iterator[datetime]:
+        """Yields the times that are due. One that daylight saving skips comes just after the gap, and none comes twice."""
+        from cronsim import CronSim
+
+        times = CronSim(self.cron, datetime.fromtimestamp(moment, ZoneInfo(self.timezone)))
+        return (each for each in times if each.timestamp() > moment)
+
+    def __str__(self) -> str:
+        from cronsim import CronSim
+
+        return f"{CronSim(self.cron, datetime.now()).explain()} ({self.timezone})"
+
+
 class Heading(Part):
     """What every version of the format begins with. {NAME} stands for a variable or a secret."""
 
@@ -109,6 +156,11 @@ class Heading(Part):
     """Variables of the goal for which the steps are right only with this value."""
     secrets: tuple[str, ...] = ()
     """Each as NAME, or as NAME@HOST,HOST if it is typed on another site than the start's."""
+    confirm: bool = False
+    """A person must approve its changes every time."""
+    schedules: tuple[Schedule, ...] = ()
+    alert_on_new_data: bool = False
+    """`surefoot serve` sends an alert when the data differs from that of the last run with the same inputs."""
 
     @property
     def secret_names(self) -> list[str]:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from surefoot.store.tables import changes
 
@@ -29,5 +29,14 @@ class Changes:
             query = query.where(("." + changes.c.site + ":").contains(f".{site}:", autoescape=True))
         if statuses:
             query = query.where(changes.c.status.in_(statuses))
+        return self._rows(query)
+
+    def newest(self, since: float, text: str, most: int, skip: int = 0) -> list[Entry]:
+        """Returns one page of those whose label, recipe, site or status holds each word of the text."""
+        searched = changes.c.label + " " + changes.c.recipe + " " + changes.c.site + " " + changes.c.status
+        query = select(changes).where(changes.c.at >= since).order_by(changes.c.at.desc()).limit(most).offset(skip)
+        return self._rows(query.where(*(searched.icontains(each, autoescape=True) for each in text.split())))
+
+    def _rows(self, query: Select[Any]) -> list[Entry]:
         with self._store.transaction() as connection:
             return [dict(row) for row in connection.execute(query).mappings()]

@@ -34,13 +34,16 @@ def check_destination(path: Path) -> None:
         raise UsageError(f"cannot write {path}: permission denied")
 
 
-def write_data(data: Any, path: Path) -> None:
-    """The file is replaced whole or not at all."""
+def as_file(data: Any, suffix: str) -> bytes:
     from pydantic_core import to_jsonable_python
 
+    return _FORMATS[suffix.lower()](to_jsonable_python(data, fallback=str))
+
+
+def write_data(data: Any, path: Path) -> None:
+    """The file is replaced whole or not at all."""
     check_destination(path)
-    content = _FORMATS[path.suffix.lower()](to_jsonable_python(data, fallback=str))
-    path = path.resolve()
+    content, path = as_file(data, path.suffix), path.resolve()
     draft = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
         draft.write_bytes(content)

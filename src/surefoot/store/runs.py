@@ -74,6 +74,17 @@ class Runs:
         with self._store.transaction() as connection:
             return bool(connection.execute(unchanged, taken).rowcount)
 
+    def discard(self, run: StoredRun) -> bool:
+        """Deletes a run that has changed nothing, so that it can begin afresh. Returns False if it has gone on since."""
+        unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
+        with self._store.transaction() as connection:
+            if not connection.execute(unchanged, {"owner": ""}).rowcount:
+                return False
+            for table in (steps, writes, changes):
+                connection.execute(delete(table).where(table.c.run_id == run.id))
+            connection.execute(delete(runs).where(runs.c.id == run.id))
+        return True
+
     def record(
         self,
         run_id: str,

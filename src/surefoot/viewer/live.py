@@ -34,7 +34,7 @@ from surefoot.viewer.controls import Controls
 from surefoot.viewer.live_changes import LiveChanges
 from surefoot.viewer.masked_film import MaskedFilm
 from surefoot.viewer.render import filled, templates
-from surefoot.viewer.server import Server
+from surefoot.viewer.server import Host, Server
 
 _PLAN_LINE = re.compile(r"^(?:- )?(?:\[([ xX])\] *)?(.+)$", re.M)
 _SECONDS_BETWEEN_STATES = 0.15
@@ -44,8 +44,11 @@ _SECONDS_TO_SHOW_THE_END = 3.0
 class Live:
     """A run's `watcher`. Its `ask` also serves as the run's `confirm` and `hand_over`."""
 
-    def __init__(self, say: Callable[[str], None], *, paused: bool = False) -> None:
+    def __init__(
+        self, say: Callable[[str], None], *, paused: bool = False, host: Callable[[list[BaseRoute]], Host] = Server
+    ) -> None:
         self._say = say
+        self._host = host
         self._starts_paused = paused
         self._plan: list[tuple[bool, str]] = []
         self._source = ""
@@ -63,7 +66,7 @@ class Live:
         """Its own, so that looking while a step is under way leaves the run's refs alone."""
         self._film = MaskedFilm(run.driver, self._controls.remote)
         self._unsubscribe = run.events.subscribe(self._hear)
-        self._server = Server(self._routes())
+        self._server = self._host(self._routes())
         if self._starts_paused:
             run.steering.pause()
         self._say(f"{'Paused. Go on' if self._starts_paused else 'Watch'} at {self._server.url}")

@@ -7,6 +7,7 @@ import contextlib
 import secrets
 import socket
 from collections.abc import Generator, Sequence
+from typing import Protocol
 
 import uvicorn
 from starlette.applications import Starlette
@@ -27,6 +28,14 @@ _HEADERS = {
 }
 
 
+class Host(Protocol):
+    """Serves a live page's routes until it is closed."""
+
+    url: str
+
+    async def close(self) -> None: ...
+
+
 class Server:
     """It serves on the loop that made it, as the run does."""
 
@@ -36,7 +45,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self._port}/{self._token}/"
         self._app = Starlette(
             routes=[Mount(f"/{self._token}", routes=routes)],
-            exception_handlers={SurefootError: _explained},
+            exception_handlers={SurefootError: as_refusal},
             max_body_size=_LONGEST_BODY,
         )
         config = uvicorn.Config(
@@ -48,7 +57,7 @@ class Server:
             access_log=False,  # the path holds the token
             timeout_graceful_shutdown=2,
         )
-        self._uvicorn = _Guest(config)
+        self._uvicorn = GuestServer(config)
         self._serving = asyncio.create_task(self._uvicorn.serve([listener]))
 
     async def close(self) -> None:
@@ -75,12 +84,13 @@ class Server:
         )
 
 
-class _Guest(uvicorn.Server):
+class GuestServer(uvicorn.Server):
+    """A web server that leaves Ctrl-C to the program around it."""
+
     @contextlib.contextmanager
     def capture_signals(self) -> Generator[None]:
-        """Ctrl-C is for the run."""
         yield
 
 
-async def _explained(_: Request, error: Exception) -> Response:
+async def as_refusal(_: Request, error: Exception) -> Response:
     return PlainTextResponse(str(error).encode(errors="replace"), 400)

@@ -1,0 +1,82 @@
+"""A browser that stays open between runs, and the pages that it lends to them."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from dataclasses import dataclass, replace
+from typing import Any
+
+from surefoot.api.browser import Browser
+from surefoot.api.internal import window_of
+from surefoot.api.page import Page
+from surefoot.browser.reuse import Stored, put_back, stored_in
+from surefoot.core.errors import BrowserError, SurefootError
+
+_RUNS_FOR_A_PAGE = 200
+"""A page keeps a little of all that it has loaded, so it is replaced now and then."""
+
+
+@dataclass
+class Lease:
+    """A page, lent for one run."""
+
+    page: Page
+    blank: Stored
+    """Its cookies and storage when it was opened."""
+    account: str = ""
+    """A page is lent again only for the same account, since its HTTP cache may hold that account's pages."""
+    runs: int = 0
+    login: Stored | None = None
+    """Its cookies and storage once logged in: lent with it, or found during the run. None when that is not known."""
+    is_sound: bool = False
+    """Set by a run that left the page fit for another."""
+
+
+class WarmPages:
+    def __init__(self, options: dict[str, Any], most_idle: int | None = None) -> None:
+        self._browser = Browser(**options)
+        self._most_idle = most_idle
+        self._opening = asyncio.Lock()
+        self._idle: list[Lease] = []
+
+    async def take(self, login: Stored | None, url: str, account: str = "") -> Lease:
+        """Returns a page that holds this login and nothing else, ready to go to the address."""
+        while lease := next((each for each in reversed(self._idle) if each.account == account), None):
+            self._idle.remove(lease)
+            with contextlib.suppress(SurefootError):
+                return await _made_ready(lease, login, url)
+            await _close(lease.page)
+        page = await self._new_page()
+        return await _made_ready(Lease(page, await stored_in(window_of(page)), account), login, url)
+
+    async def _new_page(self) -> Page:
+        """A browser that has crashed is started again."""
+        async with self._opening:
+            with contextlib.suppress(BrowserError):
+                return await self._browser.open()
+            with contextlib.suppress(SurefootError):
+                await self._browser.close()
+            return await self._browser.open()
+
+    async def give_back(self, lease: Lease) -> None:
+        if not (lease.is_sound and lease.runs < _RUNS_FOR_A_PAGE and len(window_of(lease.page).tabs) == 1):
+            await _close(lease.page)
+            return
+        self._idle.append(lease)
+        if self._most_idle is not None and len(self._idle) > self._most_idle:
+            await _close(self._idle.pop(0).page)
+
+    async def close(self) -> None:
+        await self._browser.close()
+
+
+async def _made_ready(lease: Lease, login: Stored | None, url: str) -> Lease:
+    if not window_of(lease.page).borrowed:  # the cookies of a profile are not ours to change
+        await put_back(window_of(lease.page), login or lease.blank, url)
+    return replace(lease, runs=lease.runs + 1, login=login, is_sound=False)
+
+
+async def _close(page: Page) -> None:
+    with contextlib.suppress(SurefootError):
+        await page.close()

@@ -1,0 +1,136 @@
+"""Accounts: who a chore logs in as, the login that is kept for it, and its pause after a refused password."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, replace
+from typing import Any
+
+from surefoot.agent.recipe_files import Chosen
+from surefoot.browser.reuse import Stored
+from surefoot.policy.secrets import Secrets
+from surefoot.programs.source import Program
+from surefoot.recipes.calls import calls_in, function_of, names_read, place_of, seen_by_place
+from surefoot.recipes.values import filled
+from surefoot.service.state import State
+from surefoot.service.vault import Vault
+from surefoot.store.memory import site_of
+from surefoot.store.store import Store
+
+
+@dataclass(frozen=True)
+class Account:
+    site: str
+    user: str = ""
+    """Empty for a chore that does not log in by itself, and for one that does so step by step."""
+    details: tuple[str, ...] = ()
+    """Whatever else tells it from the site's other accounts."""
+    login: Chosen | None = None
+    """The beginning of the chore's recipe, up to the end of its login."""
+    keeps_a_login: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.user} at {self.site}" if self.user else f"the account at {self.site}"
+
+
+def account_of(chosen: Chosen) -> Account:
+    """Two chores share an account only if their programs plainly log in as the same user."""
+    recipe, program = chosen.recipe, Program(chosen.recipe.program)
+    site, seen = site_of(filled(recipe.url, chosen.values)), seen_by_place(program, recipe.seen)
+    calls = [
+        each
+        for each in calls_in(program.tree)
+        if function_of(each) == "log_in" or getattr(seen.get(place_of(each)), "login", False)
+    ]
+    if not (calls or recipe.secrets):
+        return Account(site)
+    beginning = [each for each in program.tree.body if calls and each.lineno <= calls[-1].lineno]
+    code = "\n".join(recipe.program.split("\n")[: beginning[-1].end_lineno if beginning else 0])
+    is_one_login = sum(function_of(each) == "log_in" for each in calls) <= 1
+    if not (calls and is_one_login) or Program(code).has_blocks:
+        return Account(site, details=tuple(recipe.secrets or [chosen.name]), keeps_a_login=False)
+    login = replace(chosen, recipe=recipe.model_copy(update={"program": code, "confirm": False}), left_as_learned=())
+    if (user := _user_of(calls[-1], chosen)) is not None:
+        return Account(site, user, _values_read(*calls[-1].args[1:], *calls[-1].keywords, chosen=chosen), login)
+    return Account(site, "", (code, *_values_read(*beginning, chosen=chosen, or_all=True)), login)
+
+
+def _user_of(call: ast.Call, chosen: Chosen) -> str | None:
+    match call:
+        case ast.Call(ast.Name("log_in"), [ast.Constant(str(user)), *_]):
+            return user
+        case ast.Call(ast.Name("log_in"), [ast.Subscript(ast.Name("inputs"), ast.Constant(str(name))), *_]):
+            return chosen.values.get(name)
+    return None
+
+
+def _values_read(*nodes: ast.AST, chosen: Chosen, or_all: bool = False) -> tuple[str, ...]:
+    """A password that is an input is part of the account, so that a wrong one never gets the right one's login."""
+    names = {name for each in nodes for name in names_read(each)[0]}
+    parts = [part for each in nodes for part in ast.walk(each) if isinstance(part, ast.Name)]
+    is_plain = sum(each.id == "inputs" for each in parts) <= len(names)
+    is_plain &= or_all or all(each.id in ("inputs", "secret") for each in parts)
+    return tuple(f"{name}={value}" for name, value in sorted(chosen.values.items()) if name in names or not is_plain)
+
+
+class Accounts:
+    def __init__(self, store: Store, vault: Vault) -> None:
+        self._vault = vault
+        self._logins, self._pauses = State(store, "login"), State(store, "pause")
+
+    def key(self, account: Account) -> str:
+        """It differs on a machine with another encryption key, which therefore keeps logins of its own."""
+        return self._vault.digest(account.site, account.user, account.details)
+
+    def login(self, account: Account) -> Stored | None:
+        stored = account.keeps_a_login and self._logins.get(self.key(account))
+        return self._vault.decrypted(stored) if stored else None
+
+    def keep_login(self, account: Account, login: Stored | None) -> None:
+        if login and account.keeps_a_login:
+            self._logins.set(self.key(account), self._vault.encrypted(login))
+        else:
+            self._logins.remove(self.key(account))
+
+    def pause(self, account: Account, secrets: Secrets) -> None:
+        self._pauses.set(self._pause_key(account), {"name": str(account), "tried": self._tried(secrets)})
+
+    def is_paused(self, account: Account, secrets: Secrets) -> bool:
+        """A pause ends by itself once the password has changed."""
+        if not (pause := self._pauses.get(self._pause_key(account))):
+            return False
+        key, digest = pause["tried"]
+        own_key, own_digest = self._tried(secrets)
+        if key == own_key and digest != own_digest:
+            self.unpause(account)
+            return False
+        return True
+
+    def unpause(self, account: Account) -> None:
+        self._pauses.remove(self._pause_key(account))
+
+    def paused(self) -> dict[str, str]:
+        """Returns the name of each paused account, by its key."""
+        return {key: each["name"] for key, each in self._pauses.all().items()}
+
+    def unpause_key(self, key: str) -> None:
+        self._pauses.remove(key)
+
+    def _pause_key(self, account: Account) -> str:
+        """A named user's pause holds on every machine, whatever its key."""
+        return str(account) if account.user else self.key(account)
+
+    def _tried(self, secrets: Secrets) -> list[Any]:
+        return [self._vault.digest(), self._vault.digest(sorted(each.value for each in secrets))]
+
+
+def renewed(login: Stored, now: Stored) -> Stored:
+    """Returns a login with the latest values of its own cookies and storage. What a run has added, a basket say, is left out."""
+    names = {(each["name"], each["domain"]) for each in login["cookies"]}
+    latest = {each["origin"]: each for each in now["origins"]}
+    origins: list[Any] = []
+    for kept in login["origins"]:
+        own = {each["name"] for each in kept["localStorage"]}
+        held = latest.get(kept["origin"], kept)
+        origins.append({**kept, "localStorage": [each for each in held["localStorage"] if each["name"] in own]})
+    return {"cookies": [each for each in now["cookies"] if (each["name"], each["domain"]) in names], "origins": origins}

@@ -1,0 +1,226 @@
+"""One turn of a job: its run is begun or resumed in a warm page, and goes on until it ends or needs a person."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from surefoot.actions.driver import Driver
+from surefoot.agent.brief import Brief
+from surefoot.agent.earlier_runs import ENDED_FOR_GOOD
+from surefoot.agent.recipe_files import Chosen
+from surefoot.agent.resume import Resumed
+from surefoot.agent.run import Run
+from surefoot.agent.steering import STOPPED
+from surefoot.api.internal import carry_out_alone, window_of
+from surefoot.batch.empty_cells import EmptyCells
+from surefoot.batch.job import taken
+from surefoot.batch.warm_pages import Lease, WarmPages
+from surefoot.browser.reuse import Stored, stored_in
+from surefoot.core.errors import LimitReached, StoreError, SurefootError
+from surefoot.core.events import Event
+from surefoot.core.result import Result
+from surefoot.service.accounts import Account, account_of, renewed
+from surefoot.service.jobs import Job
+from surefoot.service.login_monitor import LoginMonitor
+from surefoot.service.person import Person
+from surefoot.service.questions import Question
+from surefoot.service.records import Records
+from surefoot.service.requests import RunRequest
+from surefoot.store.memory import site_of
+from surefoot.viewer.live import Live
+
+_SECONDS_BETWEEN_POLLS = 0.5
+_MOST_LOGINS_IN_VAIN = 2
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a turn ended. With a `question`, the job waits."""
+
+    status: str
+    reason: str
+    question: Question | None = None
+    has_written: bool = False
+    outcome: dict[str, Any] = field(default_factory=dict)
+    """`paused` names an account, `recipe` is what the run has learned or repaired, and `by_a_person` says who ended it."""
+
+
+class Turn:
+    def __init__(
+        self, records: Records, pages: WarmPages, job: Job, leaving: threading.Event, live: Callable[[], Live] | None
+    ) -> None:
+        self._records, self._pages, self._job, self._new_live = records, pages, job, live
+        self._request = RunRequest(**records.vault.decrypted(job.request))
+        self._person = Person(records.jobs, records.vault, job, leaving)
+        self._is_stopping = job.is_stopping
+        self._run: Run | None = None
+
+    async def take(self) -> Ending:
+        records, job = self._records, self._job
+        stored = await asyncio.to_thread(records.store.runs.get, job.id)
+        if stored and stored.status in ENDED_FOR_GOOD:  # the process died between the run's end and the job's
+            return Ending(stored.status, stored.reason, has_written=bool((stored.result or {}).get("changes")))
+        self._chosen = await asyncio.to_thread(self._recipe)
+        brief = await self._brief(self._chosen)
+        self._account = account = (
+            account_of(self._chosen)
+            if self._chosen
+            else Account(site_of(brief.start or ""), keeps_a_login=not brief.secrets)
+        )
+        if await asyncio.to_thread(records.accounts.is_paused, account, brief.secrets):
+            text = f"The password of {account} was refused. Its chores are paused, so that it is not locked."
+            return Ending("needs_human", text, Question(kind="account", text=text))
+        watching = asyncio.create_task(self._watch_for_a_stop())
+        try:
+            return await self._with_logins(brief)
+        finally:
+            watching.cancel()
+
+    def _recipe(self) -> Chosen | None:
+        """A repair that an earlier run has made is used, so that no model is paid for it twice."""
+        repair = self._records.repair_of(self._job.chore, self._request.recipe)
+        return replace(self._request, recipe=repair or self._request.recipe).chosen(self._job.chore)
+
+    async def _brief(self, chosen: Chosen | None, **options: Any) -> Brief:
+        person, answers = self._person, self._job.answers
+        asks = self._request.options.get("confirm") or answers.has_approvals or not chosen or chosen.recipe.confirm
+        own: dict[str, Any] = {"confirm": bool(asks) and person.confirm, "hand_over": person.hand_over}
+        own |= {"max_changes": None} if answers.has_approvals else {}  # the approved plan is the limit
+        own |= {"watcher": self._new_live()} if self._new_live else {}
+        return await asyncio.to_thread(partial(self._request.brief, chosen, **own | options))
+
+    async def _with_logins(self, brief: Brief) -> Ending:
+        """Runs the chore. Each time its login runs out, it logs in again and goes on, for as long as that gets it further."""
+        account, logins_in_vain, made = self._account, 0, 0
+        logs_in_first = self._job.is_attended  # the preview has a window that a person cannot see
+        while True:
+            async with self._page(brief.start or "") as lease:
+                was_lent = lease.login is not None
+                if logs_in_first and account.login and (failure := await self._log_in(account.login, lease)):
+                    return failure
+                run = await asyncio.to_thread(self._begun_or_resumed, brief)
+                result, monitor = await self._carry_out(run, lease)
+            ending = self._ending(run, result, monitor)
+            if not self._has_lost_its_login(ending, monitor, was_lent or logs_in_first):
+                return ending
+            await asyncio.to_thread(self._records.accounts.keep_login, account, None)
+            logins_in_vain, made = (logins_in_vain if len(result.changes) <= made else 0) + 1, len(result.changes)
+            if not account.login or logins_in_vain > _MOST_LOGINS_IN_VAIN:
+                return await self._logged_out(run, ending)
+            await run.journal.reopen_logged_out()
+            brief, logs_in_first = await self._brief(self._chosen), True
+
+    def _has_lost_its_login(self, ending: Ending, monitor: LoginMonitor, began_logged_in: bool) -> bool:
+        """A guard that finds nothing to do on a login page has not found the chore done."""
+        if ending.question or self._is_stopping or not monitor.is_logged_out:
+            return False
+        if ending.status == "done":
+            return began_logged_in and not (monitor.has_logged_in or ending.has_written or self._account.login)
+        return began_logged_in or monitor.has_logged_in
+
+    async def _logged_out(self, run: Run, ending: Ending) -> Ending:
+        how = "" if self._account.login else f" Log in again with `surefoot login {run.brief.start}`."
+        reason = f"The login at {self._account.site} has run out.{how}"
+        await run.journal.record(status="needs_human", reason=reason)
+        return replace(ending, status="needs_human", reason=reason)
+
+    @contextlib.asynccontextmanager
+    async def _page(self, start: str) -> AsyncIterator[Lease]:
+        accounts, account = self._records.accounts, self._account
+        lease = await self._pages.take(await asyncio.to_thread(accounts.login, account), start, accounts.key(account))
+        window_of(lease.page).download_folder = self._records.downloads.folder(self._job.id)
+        try:
+            yield lease
+            if lease.is_sound and lease.login:
+                with contextlib.suppress(SurefootError):  # the chore is done, and the next run can log in again
+                    await self._keep_login(lease, renewed(lease.login, await stored_in(window_of(lease.page))))
+        finally:
+            await self._pages.give_back(lease)
+
+    async def _keep_login(self, lease: Lease, login: Stored) -> None:
+        if self._chosen and self._account.keeps_a_login and login != lease.login:
+            lease.login = login
+            await asyncio.to_thread(self._records.accounts.keep_login, self._account, login)
+
+    async def _log_in(self, login: Chosen, lease: Lease) -> Ending | None:
+        """Runs only the recipe's login, as a run of its own. Returns how the turn ends if that fails."""
+        brief = await self._brief(login, confirm=False, dry_run=False)
+        await asyncio.to_thread(self._discard, run_id := f"{self._job.id}-login")
+        result, monitor = await self._carry_out(run := Run(brief, run_id=run_id), lease)
+        await asyncio.to_thread(self._discard, run_id)
+        return None if result.status == "done" else replace(self._ending(run, result, monitor), has_written=False)
+
+    def _begun_or_resumed(self, brief: Brief) -> Run:
+        """A run that has written is resumed from its journal, so that no change is made twice. Any other begins afresh."""
+        runs, job = self._records.store.runs, self._job
+        run = Run(brief, run_id=job.id)
+        if taken(runs.write_entries(job.id).values()):
+            runs.record(job.id, status="interrupted")  # its process has died, or else will be refused its next write
+            run = Resumed(job.id, fate=job.answers.fate, again=run)
+        else:
+            self._discard(job.id)
+            run.journal.blocks.struck = set(job.answers.struck)
+        run.runs_once_at_a_time = True
+        run.learning.is_wanted |= not self._chosen
+        run.guards = [EmptyCells(self._request.empty_cells, self._request.on_empty)]
+        return run
+
+    def _discard(self, run_id: str) -> None:
+        runs = self._records.store.runs
+        if (stored := runs.get(run_id)) and (run_id == self._job.id and taken(runs.write_entries(run_id).values())):
+            raise StoreError(f"another process has just written for the run {run_id}")
+        if stored and not runs.discard(stored):
+            raise StoreError(f"another process is still working on the run {run_id}")
+
+    async def _carry_out(self, run: Run, lease: Lease) -> tuple[Result, LoginMonitor]:
+        person, monitor = self._person, LoginMonitor(partial(self._keep_login, lease))
+        self._run, person.drivers, person.live = run, [], run.brief.options.watcher
+
+        async def hear(driver: Driver, event: Event) -> None:
+            is_between_changes = (event.kind == "start" and not driver.block) or event.text == "begun"
+            if self._is_stopping and is_between_changes and not event.depth:
+                raise LimitReached(STOPPED)
+            await monitor.hear(driver, event)
+
+        def follow(driver: Driver) -> None:
+            if driver not in person.drivers:
+                person.drivers.append(driver)
+                driver.events.subscribe(partial(hear, driver))
+
+        run.on_pass, run.journal.prunes, run.journal.pictures_a_failure = follow, False, True
+        result = await carry_out_alone(run, lease.page)
+        await monitor.note_page(run.driver)
+        if monitor.was_refused and result.status != "done":
+            await asyncio.to_thread(self._records.accounts.pause, self._account, run.brief.secrets)
+        lease.is_sound = result.status == "done"
+        return result, monitor
+
+    def _ending(self, run: Run, result: Result, monitor: LoginMonitor) -> Ending:
+        ending = Ending(result.status, result.reason, has_written=bool(run.driver.ledger.standing))
+        if result.status == "done":
+            recipe = run.learning.recipe
+            is_new = recipe and not (self._chosen and recipe == self._chosen.recipe)
+            return replace(ending, outcome={"recipe": recipe.plain()} if recipe and is_new else {})
+        if self._is_stopping or run.steering.stopped:
+            return replace(ending, outcome={"by_a_person": True})
+        if monitor.was_refused:
+            reason = f"{result.reason} The chores of {self._account} are paused, so that it is not locked."
+            return replace(ending, reason=reason, outcome={"paused": str(self._account)})
+        question = self._person.unanswered or (self._person.question_of(run.unapproved) if run.unapproved else None)
+        return replace(ending, question=question) if result.status == "needs_human" else ending
+
+    async def _watch_for_a_stop(self) -> None:
+        """A run also stops if its job has gone to another process, which took this one for dead."""
+        while not self._is_stopping:
+            await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
+            with contextlib.suppress(StoreError):
+                now = await asyncio.to_thread(self._records.jobs.get, self._job.id)
+                self._is_stopping = not now or now.is_stopping or now.worker != self._job.worker
+        if self._run and self._run.steering.paused:
+            self._run.steering.stop()
