@@ -7,7 +7,7 @@ from surefoot.core.result import Usage
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("surefoot.models.client.SECONDS_BETWEEN_TRIES", (0, 0, 0))
+    monkeypatch.setattr("surefoot.models.client.RETRY_DELAYS", (0, 0, 0))
 
 
 @pytest.fixture

@@ -32,7 +32,7 @@ async def test_passing_faults_are_retried(client, model, name, faults):
 
 
 async def test_a_call_that_times_out_is_retried(client, model, monkeypatch):
-    monkeypatch.setattr("surefoot.models.client.SECONDS_FOR_A_CALL", 2)
+    monkeypatch.setattr("surefoot.models.client.CALL_TIMEOUT", 2)
     assert (await client(CHAT, lambda _: model.closing.wait() and "", ANSWER).converse(*ASKED)).tool_calls
 
 
@@ -80,9 +80,9 @@ async def test_a_refusal_is_not_retried(client, model, name):
 def test_a_request_that_the_library_itself_rejects_is_not_retried():
     from pydantic_ai.exceptions import ModelRequestRejectedError
 
-    from surefoot.models.errors import lasting_error
+    from surefoot.models.errors import permanent_error
 
-    assert type(lasting_error("m", ModelRequestRejectedError("m", "Over the limit of 24."))) is Rejected
+    assert type(permanent_error("m", ModelRequestRejectedError("m", "Over the limit of 24."))) is Rejected
 
 
 async def test_in_a_run_a_broken_service_hands_on_and_the_last_one_is_an_error(steer, model):

@@ -3,7 +3,7 @@ import random
 
 from PIL import Image
 
-from surefoot.models.pictures import fitted, pointing_of
+from surefoot.models.pictures import coordinate_format_of, fitted
 
 
 def png(image):
@@ -28,6 +28,6 @@ def test_a_heavy_picture_is_compressed_at_the_same_size():
 
 
 def test_gemini_points_in_thousandths_with_y_first():
-    assert pointing_of("google:gemini-3.8-flash").pixels([500, 250], 1280, 720) == (320, 360)
-    assert pointing_of("openrouter:google/gemini-3.8-flash").pixels([0, 0, 1000, 500], 1280, 720) == (320, 360)
-    assert pointing_of("anthropic:claude-sonnet-5-5").pixels([500, 250], 1280, 720) == (500, 250)
+    assert coordinate_format_of("google:gemini-3.8-flash").pixels([500, 250], 1280, 720) == (320, 360)
+    assert coordinate_format_of("openrouter:google/gemini-3.8-flash").pixels([0, 0, 1000, 500], 1280, 720) == (320, 360)
+    assert coordinate_format_of("anthropic:claude-sonnet-5-5").pixels([500, 250], 1280, 720) == (500, 250)

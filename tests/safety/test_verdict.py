@@ -11,7 +11,7 @@ from surefoot.core.changes import MADE
 from surefoot.core.outcome import Write
 from surefoot.core.result import Conclusion
 from surefoot.safety.cause import Cause
-from surefoot.safety.evidence import Finding, evidence_in
+from surefoot.safety.evidence import Finding, evidence_from_response
 from surefoot.safety.intents import Intent
 from surefoot.safety.ledger import Ledger, Sending
 from surefoot.safety.verdict import changes_in, told_in_full, verdict
@@ -56,7 +56,7 @@ def add_block(ledger, label, writes, stages):
     ],
 )
 def test_what_a_response_shows(answer, finding):
-    assert evidence_in(answer).finding == finding
+    assert evidence_from_response(answer).finding == finding
 
 
 @pytest.mark.parametrize(

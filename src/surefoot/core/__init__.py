@@ -1,1 +1,1 @@
-"""The plain data types and errors that every room shares. Nothing here does any I/O on a page."""
+"""This package holds the data types, errors and text helpers that every other package uses. It never touches a page."""

@@ -1,4 +1,4 @@
-"""Making many objects at once."""
+"""Pauses Python's garbage collector while a large tree, such as a page's snapshot, is built."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """While a large tree grows, the cycle collector would search it again and again, and find nothing. Never await in this."""
+    """Turns off the cycle collector, which would scan a growing tree repeatedly for nothing. Never await inside it."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""The hard limits of a run."""
+"""Tracks the steps, time and money that a run has used, and enforces the user's limits on them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from surefoot.core.errors import LimitReached
 
 _GRACE_SECONDS = 2.0
-"""Steps watch the clock themselves. A run is cut off only if one has not noticed by this much later."""
+"""Steps check the time limit themselves. A run is cancelled only if it overruns by this much."""
 
 
 @dataclass
@@ -23,10 +23,10 @@ class Budget:
     max_cost: float | None = None
     cost: float = 0.0
     started: float = field(default_factory=time.monotonic)
-    _steps_are_paid: bool = False
+    _steps_are_prepaid: bool = False
     _pauses: int = 0
     _paused_at: float = 0.0
-    _alarm: asyncio.Timeout | None = None
+    _deadline: asyncio.Timeout | None = None
 
     @property
     def seconds_used(self) -> float:
@@ -38,7 +38,7 @@ class Budget:
 
     @property
     def is_out_of_steps(self) -> bool:
-        return self.steps >= self.max_steps and not self._steps_are_paid
+        return self.steps >= self.max_steps and not self._steps_are_prepaid
 
     @property
     def money_left(self) -> float:
@@ -50,10 +50,10 @@ class Budget:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """The time that a person takes is not the run's."""
+        """Stops the clock, so that waiting for a person does not count against the timeout."""
         if not self._pauses:
             self._paused_at = time.monotonic()
-            self._set_alarm(None)
+            self._set_deadline(None)
         self._pauses += 1
         try:
             yield
@@ -61,45 +61,46 @@ class Budget:
             self._pauses -= 1
             if not self._pauses:
                 self.started += time.monotonic() - self._paused_at
-                self._set_alarm(self.seconds_left + _GRACE_SECONDS)
+                self._set_deadline(self.seconds_left + _GRACE_SECONDS)
 
     @asynccontextmanager
     async def enforced(self) -> AsyncIterator[None]:
-        """Raises `TimeoutError` out of whatever has not noticed that the time is up."""
-        if self._alarm or self.timeout == math.inf:
+        """Cancels the enclosed code with `TimeoutError` if it overruns the timeout."""
+        if self._deadline or self.timeout == math.inf:
             yield
             return
         try:
-            async with asyncio.timeout(self.seconds_left + _GRACE_SECONDS) as self._alarm:
+            async with asyncio.timeout(self.seconds_left + _GRACE_SECONDS) as self._deadline:
                 yield
         finally:
-            self._alarm = None
+            self._deadline = None
 
-    def _set_alarm(self, seconds: float | None) -> None:
-        if self._alarm and not self._alarm.expired():
-            self._alarm.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
+    def _set_deadline(self, seconds: float | None) -> None:
+        if self._deadline and not self._deadline.expired():
+            self._deadline.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
 
     @contextmanager
     def steps_paid_for(self) -> Iterator[None]:
-        """Steps that a line of a program has been charged for already."""
-        before, self._steps_are_paid = self._steps_are_paid, True
+        """Stops counting steps, because the program's line that takes them has already been counted."""
+        before, self._steps_are_prepaid = self._steps_are_prepaid, True
         try:
             yield
         finally:
-            self._steps_are_paid = before
+            self._steps_are_prepaid = before
 
     @contextmanager
     def counting_afresh(self) -> Iterator[None]:
-        """For another pass of a program, whose steps are the same ones again."""
-        before, self.steps, self._steps_are_paid = (self.steps, self._steps_are_paid), 0, False
+        """Counts from zero for a while, because another pass of a program repeats the same steps."""
+        before, self.steps, self._steps_are_prepaid = (self.steps, self._steps_are_prepaid), 0, False
         try:
             yield
         finally:
-            self.steps, self._steps_are_paid = before
+            self.steps, self._steps_are_prepaid = before
 
     def spend_step(self) -> None:
+        """Counts one step. Raises `LimitReached` if no steps or no time are left."""
         if self.is_out_of_steps:
             raise LimitReached(f"the limit of {self.max_steps:g} steps was reached")
         if not self.seconds_left:
             raise LimitReached(f"the limit of {self.timeout:g} s was reached")
-        self.steps += not self._steps_are_paid
+        self.steps += not self._steps_are_prepaid

@@ -1,4 +1,4 @@
-"""Dates and times as people write them."""
+"""Parses the dates and times that users give as values, such as "3 March 2031" or "2:30 pm", for date fields."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ DATE = re.compile(
     re.I | re.X,
 )
 TIME = re.compile(r"\b(\d{1,2})(?::(\d\d)(?::\d\d)?\s?([ap])?|\s?([ap]))(?:(?<=[ap])\.?m\b\.?|\b(?<![ap]))", re.I)
-_AROUND_A_DATE = re.compile(r"(?:[\s,.]|\b(?:at|on|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b)*", re.I)
-_LONGEST_WHEN = 60
+_DATE_FILLER = re.compile(r"(?:[\s,.]|\b(?:at|on|the|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*)\b)*", re.I)
+_MAX_LENGTH = 60
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -24,7 +24,7 @@ def month_number(name: str) -> int:
 
 
 def read_date(text: str, day_first: bool = False) -> date | None:
-    """The one date in the text. In 03/04/2031 the month comes first unless `day_first`, or unless it cannot."""
+    """Returns the first date in the text, or None. In 03/04/2031 the month comes first where it can, unless `day_first`."""
     found = DATE.search(text)
     if not found:
         return None
@@ -42,20 +42,20 @@ def read_time(text: str) -> time | None:
     found = TIME.search(text)
     if not found:
         return None
-    hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or found[4] or "").lower()
-    if half:
-        hour = hour % 12 + (12 if half == "p" else 0)
+    hour, minute, meridiem = int(found[1]), int(found[2] or 0), (found[3] or found[4] or "").lower()
+    if meridiem:
+        hour = hour % 12 + (12 if meridiem == "p" else 0)
     return time(hour, minute) if hour < 24 and minute < 60 else None
 
 
 class When(NamedTuple):
-    """A date, a time, or both."""
+    """Holds a date, a time, or both."""
 
     day: date | None
     hour: time | None
 
     def is_in(self, shown: str) -> bool:
-        """Whether a field shows it, in whichever order it writes day and month."""
+        """Returns whether a field's text shows this date and time, with day and month in either order."""
         days = {read_date(found[0], day_first) for found in DATE.finditer(shown) for day_first in (False, True)}
         return (not self.day or self.day in days) and (not self.hour or self.hour == read_time(DATE.sub(" ", shown)))
 
@@ -64,12 +64,12 @@ class When(NamedTuple):
 
 
 def read_when(text: str) -> When | None:
-    """None unless the text is a date or a time, or both, and nothing more."""
-    if len(text) > _LONGEST_WHEN:
+    """Returns the date, the time or both, or None if the text holds anything else."""
+    if len(text) > _MAX_LENGTH:
         return None
     text = re.sub(r"(?<=\d)T(?=\d)", " ", text)
     rest = DATE.sub(" ", text, count=1)
-    if not _AROUND_A_DATE.fullmatch(TIME.sub(" ", rest, count=1)):
+    if not _DATE_FILLER.fullmatch(TIME.sub(" ", rest, count=1)):
         return None
     when = When(read_date(text), read_time(rest))
     return when if (when.day if rest != text else when.hour) else None

@@ -1,4 +1,4 @@
-"""From a file's bytes to its text."""
+"""Decodes a text file that a user supplies, such as a batch's CSV, and detects its encoding if none is named."""
 
 from __future__ import annotations
 
@@ -14,15 +14,15 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
     *("gb18030", "big5hkscs", "mac-roman"),
 )
-"""Those that spreadsheets and editors write."""
-_ODDS = {"cp1252": 2}
-"""Two or three names are too little to tell code pages apart, and most files are in this one."""
-_CLOSE_ODDS = 0.5
-"""An encoding that is at least this likely, beside the likeliest, may be the true one."""
-_TWINS = {"cp1252": ["cp1254"]}
-"""They differ in only six letters, which the detector often mistakes."""
-_PLAIN_CELLS = re.compile(rb"(?:^|(?<=[,;\t\r\n]))(?:[ -+\--:<-~]*+[,;\t\r\n]){2,}+")
-"""They say nothing of the encoding, and would drown the few cells that do."""
+"""Detection is limited to the encodings that spreadsheets and editors write."""
+_PRIORS = {"cp1252": 2}
+"""A few names are too little to tell code pages apart, so the commonest one is favoured."""
+_MIN_RELATIVE_CONFIDENCE = 0.5
+"""An encoding stays a candidate if its confidence is at least this share of the best one's."""
+_LOOKALIKES = {"cp1252": ["cp1254"]}
+"""These differ in only six letters, so the detector often confuses them."""
+_ASCII_CELLS = re.compile(rb"(?:^|(?<=[,;\t\r\n]))(?:[ -+\--:<-~]*+[,;\t\r\n]){2,}+")
+"""Runs of ASCII cells are removed before detection, since they would outweigh the few cells that show the encoding."""
 _WORDS_SHOWN = 5
 _ADVICE = "save it as UTF-8, or name its encoding with --encoding, such as cp1250"
 
@@ -30,50 +30,50 @@ _ADVICE = "save it as UTF-8, or name its encoding with --encoding, such as cp125
 class Decoded(NamedTuple):
     text: str
     notice: str
-    """Which encoding was taken, if that was a guess."""
+    """This tells the user which encoding was used, if it was a guess."""
     guesses: tuple[str, ...] = ()
-    """That encoding, and then the others that are nearly as likely."""
+    """The guessed encoding comes first, then those that are nearly as likely."""
 
 
 def decoded(content: bytes, encoding: str | None = None) -> Decoded:
-    """Raises `UsageError` if the bytes are no text, or none in this encoding."""
+    """Returns the file's text. Raises `UsageError` if the file is binary, or is invalid in its encoding."""
     if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = None  # such as our own results, given back as rows under the same flags
-    likeliest = [encoding] if encoding else _likeliest(content)
-    taken = next(iter(likeliest), None)
+        encoding = None  # The BOM wins, so that a batch's output can be read back with the same flags.
+    candidates = [encoding] if encoding else _detect_encodings(content)
+    chosen = next(iter(candidates), None)
     try:
-        text = content.decode(taken).lstrip("\ufeff").rstrip("\x1a") if taken else "\0"
+        text = content.decode(chosen).lstrip("\ufeff").rstrip("\x1a") if chosen else "\0"
     except LookupError:
         raise UsageError(f"--encoding {encoding} is not a known encoding") from None
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UsageError(f"line {line} is not valid {taken}: {_ADVICE}") from None
+        raise UsageError(f"line {line} is not valid {chosen}: {_ADVICE}") from None
     if "\0" in text:
         raise UsageError("it is not text")
-    if encoding or text.isascii() or str(taken).startswith("utf"):
+    if encoding or text.isascii() or str(chosen).startswith("utf"):
         return Decoded(text, "")
-    _refuse_mixture(content)
+    _reject_mixed_encodings(content)
     words = [each for each in dict.fromkeys(re.split(r'[\s,;|"]+', text)) if not each.isascii()]
     shown = clip(", ".join(words[:_WORDS_SHOWN]), 100)
-    return Decoded(text, f"It is read as {taken}, which gives: {shown}. If that is wrong, {_ADVICE}.", tuple(likeliest))
+    notice = f"It is read as {chosen}, which gives: {shown}. If that is wrong, {_ADVICE}."
+    return Decoded(text, notice, tuple(candidates))
 
 
-def _likeliest(content: bytes) -> list[str]:
+def _detect_encodings(content: bytes) -> list[str]:
     import chardet
 
     guesses = chardet.detect_all(
-        _PLAIN_CELLS.sub(b"", content), ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
+        _ASCII_CELLS.sub(b"", content), ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
     )
-    odds = {name: each["confidence"] * _ODDS.get(name, 1) for each in guesses if (name := each["encoding"])}
+    odds = {name: each["confidence"] * _PRIORS.get(name, 1) for each in guesses if (name := each["encoding"])}
     ranked = sorted(odds, key=odds.__getitem__, reverse=True)
-    return ranked and [each for each in ranked if odds[each] >= _CLOSE_ODDS * odds[ranked[0]]] + _TWINS.get(
-        ranked[0], []
-    )
+    close = [each for each in ranked if odds[each] >= _MIN_RELATIVE_CONFIDENCE * odds[ranked[0]]]
+    return close and close + _LOOKALIKES.get(ranked[0], [])
 
 
-def _refuse_mixture(content: bytes) -> None:
-    """Files that were joined can be in two encodings, and then no reading of them is right."""
+def _reject_mixed_encodings(content: bytes) -> None:
+    """Raises if the file is mostly UTF-8. Concatenated files can mix encodings, and then no decoding is right."""
     text = content.decode("utf-8", "replace")
     if 2 * text.count("\ufffd") <= len(re.findall(r"[^\x00-\x7f]", text)):
         line = text.count("\n", 0, text.find("\ufffd")) + 1
-        raise UsageError(f"line {line} is not valid utf-8, as the rest is: {_ADVICE}")
+        raise UsageError(f"line {line} is not valid utf-8, though the rest of the file is: {_ADVICE}")

@@ -1,44 +1,44 @@
-"""The errors that end a run or an action. Each message is one line that a user can act on."""
+"""Defines the errors that end a run or an action. Each message is one line that a user can act on."""
 
 from json import JSONDecodeError
 from typing import Literal
 
 Refusal = Literal[
     "invalid",  # the parameters are wrong
-    "not_found",  # nothing on the page answers to the target
+    "not_found",  # nothing on the page matches the target
     "absent",  # the control is there, and the exact option is not
-    "ambiguous",  # several things answer to the target
+    "ambiguous",  # several elements match the target
     "stale",  # the ref's element or record has gone
     "disabled",
     "covered",  # a modal or a native dialog is in the way
-    "blocked",  # a guard said no
+    "blocked",  # a safety rule forbids it
     "repeat",  # it would send a write again
     "needs_human",
 ]
 
 
 class SurefootError(Exception):
-    """The base of every error that Surefoot raises."""
+    """Every error that Surefoot raises derives from this one."""
 
 
 class UsageError(SurefootError):
-    """Bad arguments or a bad input file."""
+    """An argument or an input file is invalid."""
 
 
 class BrowserError(SurefootError):
-    """The browser is missing, would not start, or broke."""
+    """The browser is missing, did not start, or crashed."""
 
 
 class StoreError(SurefootError):
-    """The store is out of reach, damaged, or made by a newer release."""
+    """The store is unreachable, is damaged, or was made by a newer release."""
 
 
 class PageError(SurefootError):
-    """A page could not be loaded, read or worked. The browser itself is still usable."""
+    """A page could not be loaded, read or operated. The browser itself is still usable."""
 
 
 class ModelError(SurefootError):
-    """A language model's service broke, or gave nothing that can be used."""
+    """A language model's service failed, or returned nothing usable."""
 
 
 class LimitReached(SurefootError):
@@ -46,7 +46,7 @@ class LimitReached(SurefootError):
 
 
 class Refused(SurefootError):
-    """An action was not carried out. The driver turns this into an outcome that says so."""
+    """An action was not carried out. The driver reports this as an outcome, so the caller can try something else."""
 
     def __init__(self, kind: Refusal, reason: str) -> None:
         super().__init__(reason)
@@ -54,14 +54,14 @@ class Refused(SurefootError):
 
 
 class OutOfBounds(Refused):
-    """A request that may not go, and that the step can do without: pages ask third parties for much."""
+    """A request was blocked, but the step goes on without it, as it can without a third party's script."""
 
     def __init__(self, reason: str) -> None:
         super().__init__("blocked", reason)
 
 
 def not_json(what: str, error: Exception) -> UsageError:
-    """It quotes the place, which shows a comment or a code fence for what it is."""
+    """Returns the error for invalid JSON. It quotes the faulty text, so that a comment or a code fence is easy to spot."""
     if isinstance(error, RecursionError):
         return UsageError(f"{what} is nested too deeply")
     if not isinstance(error, JSONDecodeError):

@@ -1,4 +1,4 @@
-"""Times, money and data as they are shown to a person, in a terminal or on a page."""
+"""Formats durations, money and tables for a person to read, in a terminal or on a page."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 
 def printable(text: str) -> str:
-    """Page text must not be able to steer a terminal."""
+    """Removes control characters, so that a page's text cannot send commands to a terminal."""
     return _CONTROL.sub("", text)
 
 
 def on_one_line(text: str) -> str:
-    """Nor may it pass for another line of a table or a plan."""
+    """Returns printable text on one line, so that a page's text cannot forge a row of a table or a plan."""
     return printable(" ".join(text.split()))
 
 
@@ -41,7 +41,7 @@ def as_text(data: Any, indent: int | None = 1) -> str:
 
 
 def as_grid(data: Any) -> list[list[str]]:
-    """The column names and then each row's cells. Empty unless the data is a list of records."""
+    """Returns the column names and then each row's cells. The grid is empty unless the data is a list of dicts."""
     if not (isinstance(data, list) and all(isinstance(each, dict) for each in data)):
         return []
     names = list(dict.fromkeys(name for row in data for name in row))

@@ -1,4 +1,8 @@
-"""The word lists in `words/`. Each file maps names to phrases, which are separated by commas."""
+"""Loads the word lists in `words/`, such as the captions of buttons that delete, and matches text against them.
+
+Each TOML file maps a list's name to its comma-separated phrases. A match may add caution or suggest a candidate, but
+the lack of one never shows that something is harmless.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ _UNSPACED = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 
 
 class Phrases:
-    """A set of phrases, matched by whole words."""
+    """Matches text against a list of phrases by whole words, ignoring case and accents."""
 
     def __init__(self, listed: str) -> None:
         self.listed = tuple(phrase.strip() for phrase in listed.split(",") if phrase.strip())
@@ -25,24 +29,27 @@ class Phrases:
     def __contains__(self, text: str) -> bool:
         return words(text) in self._phrases
 
-    def at(self, said: tuple[str, ...], start: int = 0) -> int:
-        """How many words the longest phrase that begins at `start` has; 0 if none begins there."""
-        room = len(said) - start
-        return next((size for size in self._sizes if size <= room and said[start : start + size] in self._phrases), 0)
+    def at(self, tokens: tuple[str, ...], start: int = 0) -> int:
+        """Returns the number of words in the longest phrase that begins at `start`, or 0 if none does."""
+        remaining = len(tokens) - start
+        return next(
+            (size for size in self._sizes if size <= remaining and tokens[start : start + size] in self._phrases), 0
+        )
 
     def begins(self, text: str) -> bool:
         return self.at(words(text)) > 0
 
     def occurs_in(self, text: str) -> bool:
-        said = words(text)
-        return any(self.at(said, start) for start, word in enumerate(said) if word in self._first_words)
+        tokens = words(text)
+        return any(self.at(tokens, start) for start, word in enumerate(tokens) if word in self._first_words)
 
     def is_part_of(self, text: str) -> bool:
-        """Like `occurs_in`, but Chinese, Japanese and Korean phrases are also found inside a run of letters."""
+        """Works like `occurs_in`, but also finds Chinese, Japanese and Korean phrases inside a run of letters."""
         return self.occurs_in(text) or (not text.isascii() and any(map(fold(text).__contains__, self._unspaced)))
 
 
 @cache
 def lexicon(name: str) -> dict[str, Phrases]:
+    """Returns the lists in `words/NAME.toml`, by name."""
     source = files("surefoot.core").joinpath("words", f"{name}.toml").read_text("utf-8")
     return {key: Phrases(listed) for key, listed in tomllib.loads(source).items()}

@@ -1,4 +1,4 @@
-"""How large things may be: well above what people bring, and refused before any work is spent on them."""
+"""Sets the size limits on inputs. They are well above normal use, and are checked before any work is done."""
 
 from surefoot.core.errors import UsageError
 
@@ -7,9 +7,9 @@ SCHEMA_BYTES = 200_000
 SCHEMA_DEPTH = 100
 RECIPE_BYTES = 1_000_000
 SHEET_BYTES = 200_000_000
-"""Of a workbook, once it is unpacked."""
+"""This applies to a workbook's unpacked size."""
 SHEET_CELLS = 10_000_000
-"""In a sheet of a workbook, from A1 to its last row and column."""
+"""Cells are counted from A1 to a sheet's last row and column."""
 DOWNLOAD_BYTES = 4_000_000_000
 
 

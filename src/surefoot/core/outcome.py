@@ -1,4 +1,8 @@
-"""What an action did: what happened, not what was attempted."""
+"""Defines the record of a browser action: a `Step`, its `Outcome`, and each `Write` that it caused.
+
+An outcome reports what happened, not what was attempted. A write is a request that may change the site's data, and its
+fate is whether the site accepted it.
+"""
 
 from __future__ import annotations
 
@@ -12,12 +16,12 @@ from surefoot.core.snapshot import Identity, NativeDialog, Signature
 
 Fate = Literal["accepted", "refused", "unknown"]
 Ruling = Literal["read", "incidental", "write"]
-"""What a model says that a kind of unsafe request does."""
+"""A ruling is a model's classification of a kind of unsafe request. Marking a message as read is `incidental`."""
 Tone = Literal["error", "success", "neutral"]
 
 
 def short_url(url: str) -> str:
-    """The path and query: the host is rarely news."""
+    """Returns a web URL without its scheme and host, for messages."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https", "ws", "wss"):
         return url[:120]
@@ -26,33 +30,33 @@ def short_url(url: str) -> str:
 
 @dataclass(slots=True, eq=False)
 class Write:
-    """A request or socket message that a step caused, and that may change something."""
+    """A write is a request or socket message that a step caused, and that may change something."""
 
     method: str
-    """`WS` for a message on a WebSocket."""
+    """This is `WS` for a WebSocket message."""
     url: str
     fingerprint: str = ""
-    """The same for two requests with the same method, URL and body, tokens aside."""
+    """Requests with the same method, URL and body have the same fingerprint, even if their tokens differ."""
     fields: dict[str, str] = field(default_factory=dict)
-    """What it sends, with tokens and passwords left out."""
+    """These are the submitted values, without tokens and with passwords masked."""
     status: int | None = None
     fate: Fate = "unknown"
     remark: str = ""
-    """What the answer said, or why there was none."""
+    """This is the response's message, or the reason why there was no response."""
     record: str = ""
-    """The row or card that it is for, if it is for one."""
+    """This names the row or card that the write is for, if any."""
     is_draft: bool = False
-    """No commit or button sent it: the page saves as one works."""
+    """A draft is an autosave: the page sent it with no button pressed."""
     is_aside: bool = False
-    """It is no part of the job, as the answer to a cookie banner is not."""
+    """This marks a write that is not part of the chore, such as the answer to a cookie banner."""
     is_guess: bool = False
-    """The server answered it, and its fate is in doubt only because of what the response or the page said."""
+    """This is true if the server responded, and the fate is inferred from the response's body or the page's text."""
     has_entries: bool = False
-    """It carries something that the run has typed or chosen."""
+    """This is true if it carries a value that the run typed or selected."""
 
     @property
     def was_lost(self) -> bool:
-        """Whether no usable response has come."""
+        """Returns whether no usable response has arrived."""
         return self.fate == "unknown" and not self.is_guess
 
     def __str__(self) -> str:
@@ -69,8 +73,6 @@ class Write:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Something that the page said."""
-
     text: str
     tone: Tone = "neutral"
 
@@ -82,49 +84,46 @@ class Message:
 class Outcome:
     action: str
     summary: str = ""
-    """What was done, such as `clicked @e19 button "Save"`; for a refusal, why nothing was."""
+    """This says what was done, such as `clicked @e19 button "Save"`, or why the action was refused."""
     refusal: Refusal | None = None
-    """Set when nothing ran."""
+    """This is set if the action did not run."""
     problem: str = ""
-    """Set when it ran and did not have its effect: a value did not stay, the site refused, a load failed."""
+    """This is set if the action ran and failed: a value did not stay, the site refused, or a load failed."""
     url: str = ""
     navigated: bool = False
     http_status: int | None = None
     writes: list[Write] = field(default_factory=list)
     requests: int = 0
-    """How many requests of any kind it started."""
     messages: list[Message] = field(default_factory=list)
     invalid: list[str] = field(default_factory=list)
     value: str | None = None
-    """What the field now holds."""
     dialog: NativeDialog | None = None
-    """A native dialog that is waiting for an answer."""
     downloads: list[str] = field(default_factory=list)
     blocked: list[str] = field(default_factory=list)
-    """Requests that a guard stopped, and why."""
+    """Each entry names a request that a guard stopped, with the reason."""
     remarks: list[str] = field(default_factory=list)
-    """Anything else worth knowing: a tab opened, a script was used, nothing moved."""
+    """These report anything else of note, such as a tab that opened."""
     change: list[str] = field(default_factory=list)
-    """The lines of the view that came, went or changed."""
+    """These are the lines of the page's text view that appeared, disappeared or changed."""
     no_effect: bool = False
     data: Any = None
-    """What a reading action returns."""
+    """This is the result of an action that reads."""
     listing: dict[str, Any] | None = None
-    """For `rows`, what a recipe keeps of the list: `{"columns": [...], "filters": {label: value}}`."""
+    """For `rows`, a recipe keeps this description of the list: `{"columns": [...], "filters": {label: value}}`."""
 
     @property
     def ok(self) -> bool:
-        """Whether it ran and nothing went wrong. An action can be ok and still have had no effect."""
+        """Returns whether the action ran without a problem. It can be ok and still have had no effect."""
         return not self.refusal and not self.problem
 
     def lines(self) -> list[str]:
-        """The account without the change to the page."""
+        """Returns the outcome as lines of text, without the changes to the page."""
         if self.refusal:
             return [f"not done: {self.summary}", *self.remarks]
-        said = {each.text for each in self.messages}
+        message_texts = {each.text for each in self.messages}
         lines = [
             self.summary,
-            *(str(replace(each, remark="") if each.remark in said else each) for each in self.writes),
+            *(str(replace(each, remark="") if each.remark in message_texts else each) for each in self.writes),
         ]
         if self.navigated:
             lines.append(f"now at {short_url(self.url)} {self.http_status or ''}".rstrip())
@@ -152,34 +151,34 @@ class Outcome:
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """One decision and what came of it."""
+    """A step is one action that a run took, with its parameters and its outcome."""
 
     by: str
     action: str
     params: dict[str, Any]
-    """As given, with secrets by name only."""
+    """Secrets appear here by name only."""
     outcome: Outcome
     started_on: str = ""
-    """The URL at which it was taken."""
+    """This is the page's URL when the step began."""
     target: Identity | None = None
     commits: bool = False
-    """Whether its control looked as if it saves, sends, pays or deletes."""
+    """This is true if its control looked as if it saves, sends, pays or deletes."""
     children: list[Step] = field(default_factory=list)
     seconds: float = 0.0
     cost_usd: float = 0.0
-    """What models cost since the step before: deciding on this one, and helping with it."""
+    """This is the cost of all model calls since the previous step."""
     signature: Signature | None = field(default=None, repr=False)
     destination: Signature | None = field(default=None, repr=False)
-    """Where a drag ended."""
+    """This is the element on which a drag ended."""
 
     def gestures(self) -> Iterator[Step]:
-        """The steps that it came down to: itself, unless it worked by others."""
+        """Yields the innermost steps, such as the fills and the click of a login. A step with no children yields itself."""
         if not self.children:
             yield self
         for child in self.children:
             yield from child.gestures()
 
     def to_json(self) -> dict[str, Any]:
-        told = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}
+        outcome = {name: value for name, value in self.outcome.to_json().items() if name not in ("change", "data")}
         spent = {"seconds": round(self.seconds, 3), "cost_usd": round(self.cost_usd, 6)}
-        return {"by": self.by, **told, "params": self.params, **spent}
+        return {"by": self.by, **outcome, "params": self.params, **spent}

@@ -1,4 +1,4 @@
-"""Command lines and processes, on every operating system."""
+"""Splits command lines and checks whether a process is alive, on any operating system."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import re
 import shlex
 
 _WINDOWS_PATH = re.compile(r"""(?:^|[\s="'])(?:[A-Za-z]:|\\)\\""")
-_SECONDS_OF_DOUBT = 2
-"""The system tells a process's start only roughly."""
+_START_TIME_TOLERANCE = 2
+"""The system reports a process's start time only roughly."""
 
 
 def split_command(line: str) -> list[str]:
@@ -21,11 +21,11 @@ def split_command(line: str) -> list[str]:
 
 
 def is_still_running(pid: int, last_seen: float) -> bool:
-    """Returns whether the process that had this id at that time lives. One that began later has only reused the id."""
+    """Returns whether the process that had this id at `last_seen` is alive. One that began later has only reused the id."""
     import psutil  # slow to import
 
     try:
         process = psutil.Process(pid)
-        return process.create_time() <= last_seen + _SECONDS_OF_DOUBT and process.status() != psutil.STATUS_ZOMBIE
+        return process.create_time() <= last_seen + _START_TIME_TOLERANCE and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error as error:
         return isinstance(error, psutil.AccessDenied)

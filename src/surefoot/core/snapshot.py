@@ -1,4 +1,8 @@
-"""What a page shows at one moment: a pruned tree of the things that a person can see."""
+"""Defines `Snapshot`, a pruned tree of the elements that a page shows at one moment.
+
+The `perception` package builds snapshots, and most other code reads them instead of the live DOM. A control is an
+interactive element, a record is a row or card of a list, and a ref is an element's short id, such as `@e12`.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Literal, NamedTuple, TypeVar
+
+from surefoot.core.text import clip
 
 T = TypeVar("T")
 
@@ -35,11 +41,11 @@ State = Literal[
     "guessed",  # the name comes from an icon or from what is near
     "borrowed",  # the name is a cell of its row
     "on_hover",  # drawn only while the pointer is on its row
-    "tool",  # one of those, or a hint, now that the pointer is there
+    "tool",  # a hover control or tooltip that is showing now
     "barred",  # a link to a host that is out of scope
     "bold",
     "struck",
-    "error",  # marked or coloured as bad news
+    "error",  # marked or coloured as an error
     "success",
 ]
 
@@ -55,7 +61,7 @@ class Point(NamedTuple):
 
 
 class Box(NamedTuple):
-    """CSS pixels from the top left of the viewport."""
+    """A box is measured in CSS pixels from the top left of the viewport."""
 
     x: float
     y: float
@@ -75,13 +81,11 @@ class Box(NamedTuple):
         return self.y + self.height
 
     def gap(self, other: Box) -> float:
-        """The distance between the nearest edges; 0 when the boxes touch."""
+        """Returns the distance between the nearest edges, or 0 if the boxes touch."""
         return max(other.x - self.right, self.x - other.right, other.y - self.bottom, self.y - other.bottom, 0)
 
 
 class Scroll(NamedTuple):
-    """How far something has been scrolled, and how far it can go."""
-
     x: int = 0
     y: int = 0
     max_x: int = 0
@@ -89,14 +93,14 @@ class Scroll(NamedTuple):
 
 
 class Node(NamedTuple):
-    """Where the browser finds an element again: a document, and a number within it."""
+    """Locates an element in the browser, by its document and its number within that document."""
 
     document: str
     number: int
 
 
 class Option(NamedTuple):
-    """One choice of a native `<select>`."""
+    """Describes one option of a native `<select>`."""
 
     label: str
     selected: bool
@@ -105,7 +109,7 @@ class Option(NamedTuple):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Element:
-    """A control, a run of text (role `text`), an image, or a container that gives the others their structure."""
+    """An element is a control, a run of text (role `text`), an image, or a container of other elements."""
 
     node: Node
     role: str
@@ -147,12 +151,11 @@ class Element:
 
     @property
     def is_field(self) -> bool:
-        """Whether it holds a value that a person can set."""
         return self.interactive and (self.value is not None or self.is_toggle)
 
     @property
     def text(self) -> str:
-        """The words shown by this element and everything in it. What fields hold is not included."""
+        """Returns the visible text of the element and its descendants, without the values of fields."""
         if self._text is None:
             if self.children:
                 self._text = " ".join(filter(None, (child.text for child in self.children)))
@@ -169,14 +172,14 @@ class Element:
         return [self, *self.ancestors()][-1]
 
     def ancestors(self) -> Iterator[Element]:
-        """Innermost first."""
+        """Yields the ancestors, innermost first."""
         element = self.parent
         while element:
             yield element
             element = element.parent
 
     def walk(self) -> Iterator[Element]:
-        """This element and everything in it, in reading order."""
+        """Yields the element and its descendants, in reading order."""
         stack = [self]
         while stack:
             element = stack.pop()
@@ -187,12 +190,10 @@ class Element:
         return self is other or other in self.ancestors()
 
     def closest(self, *roles: str) -> Element | None:
-        """The nearest ancestor with one of these roles."""
         return next((element for element in self.ancestors() if element.role in roles), None)
 
     def __str__(self) -> str:
-        name = self.name if len(self.name) <= 80 else f"{self.name[:79]}…"
-        called = f'"{name}"' if name else "(no name)" if self.interactive else ""
+        called = f'"{clip(self.name, 80)}"' if self.name else "(no name)" if self.interactive else ""
         return " ".join(filter(None, (self.ref, self.role, called)))
 
     def __repr__(self) -> str:
@@ -216,7 +217,7 @@ def per_element(function: Callable[[Element], T]) -> Callable[[Element], T]:
 
 @dataclass(frozen=True, slots=True)
 class NativeDialog:
-    """An `alert`, `confirm` or `prompt` of the browser's own."""
+    """Describes one of the browser's own `alert`, `confirm` or `prompt` dialogs."""
 
     kind: str
     message: str
@@ -228,7 +229,7 @@ class NativeDialog:
 
 @dataclass(eq=False)
 class Snapshot:
-    """One tab, across all its frames and shadow roots."""
+    """A snapshot covers one tab, with all its frames and shadow roots."""
 
     url: str
     title: str
@@ -237,14 +238,14 @@ class Snapshot:
     http_status: int | None = None
     dialog: NativeDialog | None = None
     whole: bool = True
-    """False when only the viewport was read."""
+    """This is false if only the viewport was read."""
     truncated: bool = False
-    """True when the page was too large to read to its end."""
+    """This is true if the page was too large to read to its end."""
     taken_at: float = 0.0
     versions: dict[str, int] = field(default_factory=dict)
-    """For each document, the page's own count of changes when it was read."""
+    """This holds each document's mutation count at the time it was read."""
     attended: Element | None = None
-    """What a person's pointer has just lingered on, where they have opted in."""
+    """This is the element on which a person's pointer last rested, if the `attention` option is on."""
 
     @property
     def viewport(self) -> Box:
@@ -264,7 +265,7 @@ class Snapshot:
 
     @cached_property
     def language(self) -> str:
-        """The tag that the page's tables declare or inherit, or else the page's own. It is empty if they differ."""
+        """Returns the language tag of the page's tables, or else of the page. It is empty if the tables disagree."""
         tags = {each.attributes.get("lang", "") for each in self.elements if each.role == "table"} - {""}
         return self.root.attributes.get("lang", "") if not tags else tags.pop() if len(tags) == 1 else ""
 
@@ -274,11 +275,11 @@ class Snapshot:
 
     @cached_property
     def modal(self) -> Element | None:
-        """The in-page dialog that keeps a person from the rest of the page."""
+        """Returns the topmost in-page dialog that blocks the rest of the page."""
         return next((element for element in reversed(self.elements) if "modal" in element.states), None)
 
     def behind_modal(self, element: Element) -> bool:
-        """A list that a modal's widget opens is often placed outside the modal, but it is on top."""
+        """Returns whether a modal blocks the element. A dropdown's list is often outside the modal, yet on top of it."""
         if not self.modal or element.within(self.modal):
             return False
         return not any(
@@ -289,13 +290,13 @@ class Snapshot:
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """What an element is, apart from its DOM node: enough to know it again after a redraw or on another day."""
+    """Describes an element without its DOM node, so that it can be recognised after a redraw or on another day."""
 
     role: str
     name: str
     tag: str = ""
     record: tuple[str, ...] = ()
-    """The stable cells that tell its row or card from the others."""
+    """These are the stable cells that distinguish its row or card from the others."""
     attributes: tuple[tuple[str, str], ...] = ()
     form: str = ""
     heading: str = ""
@@ -308,25 +309,25 @@ class Identity:
 
 @dataclass(frozen=True, slots=True)
 class Signature:
-    """How an element stood when it was worked. Recipes are made from this."""
+    """Records an element and its surroundings at the time a step acted on it. Recipes are built from signatures."""
 
     identity: Identity
     title: str
-    """The page's."""
+    """This is the page's title."""
     name: str
     key: tuple[str, ...]
-    """The cells of its record, where its name alone does not say whose it is."""
+    """These cells identify its record, if its name alone does not."""
     cells: tuple[str, ...]
     lone_cells: tuple[str, ...]
-    """Those that no other record had."""
+    """These are the cells that no other record had."""
     column: str
     section: str
     position: tuple[int, int]
-    """Which of how many with its role and name."""
+    """This is its position among the elements with its role and name, and their number."""
     states: frozenset[str]
     held: str | None
     form: tuple[tuple[str, str | bool], ...]
-    """For a control that commits, what each field of its form held."""
+    """For a control that saves or sends, this holds the value of each field of its form."""
     in_banner: bool
     region: str = ""
-    """The role of the landmark or dialog that it stood in."""
+    """This is the role of the landmark or dialog that contained it."""

@@ -1,4 +1,4 @@
-"""Picking one of a list's options. They are data, so Guinea is not Equatorial Guinea."""
+"""Matches a requested value to the options of a dropdown or list. Options are data, so Guinea is not Equatorial Guinea."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _PARTS = re.compile(r"\s[-–—·|/]\s|[(),<>\[\]]|:\s")
 
 
 def matching_options(wanted: str, labels: Sequence[str]) -> list[int]:
-    """Which labels are the option wanted, by the strictest test that any passes."""
+    """Returns the indexes of the labels that match the wanted option, under the strictest test that any label passes."""
     is_a_name = bool(words(wanted)) and all(map(str.isalpha, words(wanted)))  # "Turing, Alan"; but 1-2 is not 2-1
     tests: tuple[Callable[[str], bool], ...] = (
         lambda label: label == wanted,
@@ -30,17 +30,17 @@ def matching_options(wanted: str, labels: Sequence[str]) -> list[int]:
 
 
 def likeliest_options(wanted: str, labels: Sequence[str]) -> list[int]:
-    """Failing a match, the labels that hold all the words: "Bay E14" for E14, but never "Not active" for Active."""
-    figures = [each for each in words(wanted) if each.isdecimal()]
+    """Returns the matching options, or else those with all the words: "Bay E14" for E14, but never "Not active" for Active."""
+    numbers = [each for each in words(wanted) if each.isdecimal()]
 
     def fits(label: str) -> bool:
         added = " ".join(each for each in words(label) if each not in words(wanted))
-        is_in_order = [each for each in words(label) if each in figures] == figures
+        is_in_order = [each for each in words(label) if each in numbers] == numbers
         return holds_every_word(label, wanted) and is_in_order and not lexicon("controls")["negates"].is_part_of(added)
 
     return matching_options(wanted, labels) or [index for index, label in enumerate(labels) if fits(label)]
 
 
 def holds_every_word(label: str, wanted: str) -> bool:
-    """Whole words, in any order: Bob is not in Bobby."""
+    """Returns whether the label contains every wanted word, whole and in any order: Bob is not in Bobby."""
     return bool(wanted.split()) and all(mentions(label, word.strip(",")) for word in wanted.split())

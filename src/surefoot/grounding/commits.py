@@ -1,4 +1,8 @@
-"""Predicting which controls commit: save, send, pay or delete."""
+"""Predicts whether a control commits, which means that it saves, sends, pays or deletes.
+
+The prediction uses the control's caption, markup and URL. It only adds caution: the gate in `safety` still checks the
+requests of a control that looks harmless.
+"""
 
 from __future__ import annotations
 
@@ -16,39 +20,39 @@ from surefoot.policy.paging import only_moves
 
 _TOKEN = re.compile(r".*(?:nonce|csrf|xsrf|sesskey|authenticity|form_?key).*|_?token", re.I)
 _BIN = "🗑"
-_LONGEST_VERB = 24
-_LINKS_THAT_MAKE_A_HABIT = 5
+_MAX_VERB_LENGTH = 24
+_MIN_PATHS_FOR_SITE_WIDE_TOKEN = 5
 
 
 def looks_like_commit(element: Element) -> bool:
     if element.is_field or element.role == "heading" or element.role in ("tab", "option") or element.tag == "summary":
         return False
     page = lexicon("page")
-    if is_marked_as_writing(element) or (_says_a_change(element) and not element.closest("navigation")):
+    if is_marked_as_writing(element) or (_caption_names_a_change(element) and not element.closest("navigation")):
         return True
     if element.has("submits"):
         form = form_of(element)
-        asks = element.name in page["search"] or element.name in page["log_in"]
-        gets = form is not None and form.attributes.get("method", "").lower() == "get"
-        return page["commit"].begins(element.name) if gets else not asks
+        only_reads = element.name in page["search"] or element.name in page["log_in"]
+        uses_get = form is not None and form.attributes.get("method", "").lower() == "get"
+        return page["commit"].begins(element.name) if uses_get else not only_reads
     if element.role == "link":
         # "Order 1098" and "Books" lead somewhere, whatever word they begin with.
         is_title = key_of(element)[:1] == (element.name,) or len(element.name.split()) > 3
-        leads_on = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(element.name)
-        return not (is_title or leads_on) and page["commit"].begins(element.name)
+        opens_a_form = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(element.name)
+        return not (is_title or opens_a_form) and page["commit"].begins(element.name)
     return len(element.name) < 60 and page["commit"].begins(element.name)
 
 
 def names_a_deed(element: Element) -> bool:
-    """A commit by its own words, and not one that may only filter a list or lead to one."""
+    """Returns whether the control's own caption or markup shows that it commits, and it cannot be a mere filter or link."""
     is_in_doubt = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
     is_named = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
-    is_plain = is_marked_as_writing(element) or _says_a_change(element)
+    is_plain = is_marked_as_writing(element) or _caption_names_a_change(element)
     return (is_plain or (is_named and not is_in_doubt)) and looks_like_commit(element)
 
 
 def is_marked_as_writing(link: Element) -> bool:
-    """Whether a link has a method or a question of its own, or a token or an action in its address."""
+    """Returns whether a link has its own HTTP method or confirmation prompt, or a CSRF token or an action in its URL."""
     if "writes" in link.attributes:
         return True
     if not (href := link.attributes.get("href", "")).startswith("http"):
@@ -57,7 +61,7 @@ def is_marked_as_writing(link: Element) -> bool:
 
 
 def _has_a_token(link: Element, href: str) -> bool:
-    """A list's pager carries on whatever the list's own address has, a search form's token too."""
+    """Returns whether the URL has a CSRF token. It ignores one that a pager only carries along, or that every link has."""
     root, tokens = link.root, _tokens_in(href)
     if tokens and only_moves(root.attributes.get("url", ""), href):
         return False
@@ -65,9 +69,9 @@ def _has_a_token(link: Element, href: str) -> bool:
 
 
 def asks_for_a_change(url: str, control: Element) -> bool:
-    """Whether the GET that a control has led to names an action, or is a form about records with a token.
+    """Returns whether the GET that a control sent names an action, or submits a form about records with a CSRF token.
 
-    A list's search and its bulk actions are often one form, so the button's word does not tell, and nor does the token alone.
+    A list's search and its bulk actions are often one form, so neither the button's caption nor the token alone decides.
     """
     if any(name in lexicon("safety")["action_field"] for name in _fields_naming_a_change(url)):
         return True
@@ -78,7 +82,7 @@ def asks_for_a_change(url: str, control: Element) -> bool:
 
 
 def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
-    """`/mail/trash` and `?status=spam` only show a folder, so the address must also say on what, or call it an action."""
+    """Returns whether the URL names an action that writes. `/mail/trash` only shows a folder, so a path also needs a record."""
     address, names = urlsplit(url), _fields_naming_a_change(url)
     if any(name in lexicon("safety")["action_field"] for name in names):
         return True
@@ -86,10 +90,10 @@ def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
 
 
 def _fields_naming_a_change(url: str) -> list[str]:
-    """The last part of the path counts as a field with no name."""
+    """Returns the query parameters whose values are verbs that write. The path's last segment counts, with the name ""."""
     address, in_english = urlsplit(url), lexicon("safety")["changes_in_english"]
     pairs = [*parse_qsl(address.query), ("", address.path.rstrip("/").rpartition("/")[2].partition(".")[0])]
-    verbs = [(name, verb) for name, value in pairs if len(value) <= _LONGEST_VERB and (verb := spaced(value))]
+    verbs = [(name, verb) for name, value in pairs if len(value) <= _MAX_VERB_LENGTH and (verb := spaced(value))]
     return [name for name, verb in verbs if verb in in_english or _is_a_change(verb, whole=True)]
 
 
@@ -99,19 +103,21 @@ def _tokens_in(href: str) -> set[str]:
 
 @per_element
 def _tokens_of_every_link(root: Element) -> set[str]:
-    """Some sites put the session's token in all their addresses, where it says nothing."""
+    """Returns the token parameters that the site puts in all its links, and which therefore do not indicate a write."""
     hrefs = [href for each in root.walk() if "?" in (href := each.attributes.get("href", ""))]
     counts = Counter(name for each in hrefs for name in _tokens_in(each))
-    places = {name: {urlsplit(each).path for each in hrefs if name in _tokens_in(each)} for name in counts}
+    paths = {name: {urlsplit(each).path for each in hrefs if name in _tokens_in(each)} for name in counts}
     return {
-        name for name, count in counts.items() if count == len(hrefs) and len(places[name]) >= _LINKS_THAT_MAKE_A_HABIT
+        name
+        for name, count in counts.items()
+        if count == len(hrefs) and len(paths[name]) >= _MIN_PATHS_FOR_SITE_WIDE_TOKEN
     }
 
 
-def _says_a_change(control: Element) -> bool:
-    """For the languages other than English. A record's title may hold any word."""
+def _caption_names_a_change(control: Element) -> bool:
+    """Returns whether a short caption has a bin icon or a non-English verb that writes. A record's title does not count."""
     name = control.name
-    is_short = len(name) <= _LONGEST_VERB and len(name.split()) <= 3
+    is_short = len(name) <= _MAX_VERB_LENGTH and len(name.split()) <= 3
     return is_short and (_BIN in name or _is_a_change(name)) and key_of(control)[:1] != (name,)
 
 

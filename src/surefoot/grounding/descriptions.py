@@ -1,7 +1,7 @@
-"""Telling one of several like things: a name with its kind, its position or its place.
+"""Resolves a target that picks one of several similar elements by kind, position, row or section.
 
-`the second Edit button`, `Edit under Work` and `Delete in Bob's row` are such descriptions. So are `the dialog` and
-`the second table`, for what has no name.
+Examples are `the second Edit button`, `Edit under Work` and `Delete in Bob's row`, and for what has no name, `the
+dialog` and `the second table`. `exact.py` tries this when no element has the words as its name.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.core.text import QUOTED
+from surefoot.core.text import unquoted
 from surefoot.grounding.names import as_written, is_called
 from surefoot.grounding.query import kinds_of, position_named
 from surefoot.grounding.results import results_of
@@ -20,10 +20,10 @@ from surefoot.perception.context import heading_of, title_of
 from surefoot.perception.records import cell_texts, record_of
 
 _ARTICLE = re.compile(r"the\s+", re.I)
-_PLACES = re.compile(r"\s(?:in|under|for|next to)\s(?:the\s)?")
+_PREPOSITION = re.compile(r"\s(?:in|under|for|next to)\s(?:the\s)?")
 _ROW = re.compile(r"(?:row (?:of |for )?(?P<after>.+)|(?P<before>.+?)(?:['’]s)? row)")
 _SORT_OF_PLACE = re.compile(r"\s(?:section|form|dialog|column|panel|card|menu)$")
-_POINTING = ("this", "that")
+_DEMONSTRATIVES = ("this", "that")
 _REGIONS: dict[str, tuple[str, ...]] = {
     "dialog": ("dialog",),
     "form": ("form",),
@@ -42,64 +42,63 @@ ByName = Callable[[str], list[Element]]
 
 
 def described_by(words: str, page: Snapshot, elements: list[Element], by_name: ByName) -> list[Element]:
-    """Returns all that the description fits. Its position is counted among those that fit the rest of it."""
-    said = words[found.end() :] if (found := _ARTICLE.match(words)) else words
-    first, _, rest = said.partition(" ")
-    if first.lower() in _POINTING and page.attended in elements and page.attended:
+    """Returns the elements that fit the description. An ordinal counts among those that fit the rest of it."""
+    phrase = words[found.end() :] if (found := _ARTICLE.match(words)) else words
+    first, _, rest = phrase.partition(" ")
+    if first.lower() in _DEMONSTRATIVES and page.attended in elements and page.attended:
         return [page.attended] if rest == "one" or not rest or _kinds(rest) & kinds_of(page.attended) else []
     if (nth := position_named(first.lower())) is None or not rest:
-        return _placed(said, page, elements, by_name)
+        return _by_place(phrase, page, elements, by_name)
     order = {element: at for at, element in enumerate(page.elements)}
-    fitting = _placed(rest, page, elements, by_name)
+    fitting = _by_place(rest, page, elements, by_name)
     fitting = sorted((each for each in fitting if not page.behind_modal(each)), key=lambda each: order.get(each, 0))
     return fitting[nth:][:1]
 
 
-def _placed(words: str, page: Snapshot, elements: list[Element], by_name: ByName) -> list[Element]:
-    if found := _of_its_kind(words, page, elements, by_name):
+def _by_place(words: str, page: Snapshot, elements: list[Element], by_name: ByName) -> list[Element]:
+    """Resolves a description that may end in a place, such as `Edit under Work`."""
+    if found := _by_kind(words, page, elements, by_name):
         return found
-    for joint in _PLACES.finditer(words):
-        place = words[joint.end() :]
-        named = _of_its_kind(words[: joint.start()], page, elements, by_name)
+    for preposition in _PREPOSITION.finditer(words):
+        place = words[preposition.end() :]
+        named = _by_kind(words[: preposition.start()], page, elements, by_name)
         if found := [each for each in named if _is_in(each, place)]:
             return [each for each in found if _is_in(each, place, directly=True)] or found
     return []
 
 
-def _of_its_kind(words: str, page: Snapshot, elements: list[Element], by_name: ByName) -> list[Element]:
-    if found := by_name(_unquoted(words)):
+def _by_kind(words: str, page: Snapshot, elements: list[Element], by_name: ByName) -> list[Element]:
+    """Resolves a name that may end in a kind, such as `Edit button`, or a kind alone."""
+    if found := by_name(unquoted(words)):
         return found
-    said = words.split(" ")
+    tokens = words.split(" ")
     for size in (2, 1):
-        name, kinds = " ".join(said[:-size]), _kinds(" ".join(said[-size:]))
+        name, kinds = " ".join(tokens[:-size]), _kinds(" ".join(tokens[-size:]))
         if "record" in kinds and not name:
             return [each for each in results_of(page) if each in elements]
         if "cell" in kinds:
             return [each for each in elements if not each.children and is_called(column_title(each), name)]
-        named = by_name(_unquoted(name)) if name else [each for each in elements if each.interactive]
+        named = by_name(unquoted(name)) if name else [each for each in elements if each.interactive]
         if kinds and (found := _of_kinds(named, kinds, is_named=bool(name))):
             return found
-    return _regions(said[-1], " ".join(said[:-1]), page) if page.root in elements or _takes_regions(elements) else []
+    allows_regions = any(each is page.root or not each.interactive for each in elements)
+    return _regions(tokens[-1], " ".join(tokens[:-1]), page) if allows_regions else []
 
 
 def _of_kinds(elements: list[Element], kinds: set[str], *, is_named: bool) -> list[Element]:
-    """Links are often drawn as buttons, and the other way round."""
-    pressed = {"button", "link", "tab"}
+    """Returns the elements of these kinds. Failing that, a named button, link or tab will do for another, as they look alike."""
+    clickable = {"button", "link", "tab"}
     same = [each for each in elements if kinds & kinds_of(each)]
-    return same or [each for each in elements if is_named and kinds & pressed and pressed & kinds_of(each)]
-
-
-def _takes_regions(elements: list[Element]) -> bool:
-    return any(not each.interactive for each in elements)
+    return same or [each for each in elements if is_named and kinds & clickable and clickable & kinds_of(each)]
 
 
 def _regions(sort: str, title: str, page: Snapshot) -> list[Element]:
-    """A panel is whatever scrolls by itself."""
+    """Returns the regions of this sort that have the title, if one is given. A panel is anything that scrolls by itself."""
     if sort == "dialog" and page.modal and title in ("", "open"):
         return [page.modal]
     roles = _REGIONS.get(sort.lower(), ())
     found = [each for each in page.elements if each.role in roles or (sort == "panel" and each.scroll)]
-    return [each for each in found if not title or is_called(title_of(each) or heading_of(each), _unquoted(title))]
+    return [each for each in found if not title or is_called(title_of(each) or heading_of(each), unquoted(title))]
 
 
 def _kinds(words: str) -> set[str]:
@@ -108,27 +107,23 @@ def _kinds(words: str) -> set[str]:
 
 
 def _is_in(element: Element, place: str, directly: bool = False) -> bool:
-    """A row is named by a whole cell, and a section by its title or its sort.
+    """Returns whether the element is in the named place: a row is named by a whole cell, and a section by title or sort.
 
-    Any box round a section goes by its heading too, so what comes before the heading is not `directly` in it.
+    A container also takes its title from a heading inside it, so an element before that heading is not `directly` in it.
     """
     row, record = _ROW.fullmatch(place), record_of(element)
-    key = as_written(_unquoted((row["after"] or row["before"]) if row else place))
+    key = as_written(unquoted((row["after"] or row["before"]) if row else place))
     if record and key in map(as_written, cell_texts(record)):
         return True
-    holders = list(element.ancestors())
-    boxes = (
-        each for each in holders if each.role != "page" and not (directly and _comes_before_its_title(element, each))
+    ancestors = list(element.ancestors())
+    containers = (
+        each for each in ancestors if each.role != "page" and not (directly and _comes_before_its_title(element, each))
     )
-    titles = [heading_of(element), column_title(element), *map(title_of, boxes)]
-    names = {_unquoted(place), _unquoted(_SORT_OF_PLACE.sub("", place))}
+    titles = [heading_of(element), column_title(element), *map(title_of, containers)]
+    names = {unquoted(place), unquoted(_SORT_OF_PLACE.sub("", place))}
     is_titled = any(is_called(title, name) for title in titles for name in names)
-    return not row and (is_titled or any(each.role in _REGIONS.get(place.lower(), ()) for each in holders))
+    return not row and (is_titled or any(each.role in _REGIONS.get(place.lower(), ()) for each in ancestors))
 
 
 def _comes_before_its_title(element: Element, box: Element) -> bool:
     return not box.name and next(each for each in box.walk() if each is element or each.role == "heading") is element
-
-
-def _unquoted(words: str) -> str:
-    return words[1:-1] if QUOTED.fullmatch(words) else words

@@ -1,4 +1,8 @@
-"""The one element that words name. Nothing is scored: the first rule that any element meets decides, and a tie is refused."""
+"""Resolves a step's target, given in words, to exactly one element.
+
+Nothing is scored. It tries a whole name, then a description such as `the second Edit button`, then part of a name. The
+first rule that any element meets decides, and an ambiguous target is refused.
+"""
 
 from __future__ import annotations
 
@@ -21,33 +25,33 @@ from surefoot.perception.records import record_of
 from surefoot.perception.regions import popup_around
 
 _NUMBERED = re.compile(r"([^\W\d]+) #?(\S*\d\S*)")
-_MOST_NEAREST = 3
+_MAX_SUGGESTIONS = 3
 
 
 @dataclass(frozen=True)
 class Named:
     element: Element
     is_whole: bool
-    """False if the words are only some of its name's."""
+    """This is false if the words are only part of the element's name."""
 
 
 def find_named(
     words: str, page: Snapshot, wanted: Wanted, among: Sequence[Element] | None = None, ref_of: RefOf = str
 ) -> Named | None:
-    """Raises `Refused` if several fit. With `among`, only those are looked at, and labels beside them do not count."""
+    """Raises `Refused` if several elements fit. With `among`, only those are considered, and labels beside them do not count."""
     elements = candidates(page, wanted) if among is None else list(among)
-    is_for_a_value = wanted in ("field", "toggle") and among is None
+    wants_field = wanted in ("field", "toggle") and among is None
 
     def by_name(name: str) -> list[Element]:
-        return _whole(name, page, elements, is_for_a_value)
+        return _by_whole_name(name, page, elements, wants_field)
 
     def by_part(name: str) -> list[Element]:
-        return _in_part(name, page, elements, is_for_a_value)
+        return _by_partial_name(name, page, elements, wants_field)
 
-    found = printed_as(words, elements) or printed_as(words, page.controls * is_for_a_value) or by_name(words)
-    is_a_remark = wanted == "clickable" and bool(found) and not any(map(_may_be_worked, found))
-    if is_a_remark and len(controls := [each for each in by_part(words) if each.interactive]) == 1:
-        return Named(controls[0], is_whole=False)  # a heading is not what a click is for
+    found = printed_as(words, elements) or printed_as(words, page.controls * wants_field) or by_name(words)
+    is_only_text = wanted == "clickable" and bool(found) and not any(map(_may_be_clickable, found))
+    if is_only_text and len(controls := [each for each in by_part(words) if each.interactive]) == 1:
+        return Named(controls[0], is_whole=False)  # a click is meant for the control, not for a heading
     if found := found or described_by(words, page, elements, by_name):
         return Named(one_of(words, found, page, ref_of), is_whole=True)
     if found := by_part(words) or described_by(words, page, elements, by_part) or _numbered(words, page, elements):
@@ -56,33 +60,33 @@ def find_named(
 
 
 def is_a_whole_name(words: str, page: Snapshot, wanted: Wanted = "clickable") -> bool:
-    """Returns whether at least one element has the words for its whole name."""
     try:
         named = find_named(words, page, wanted)
     except Refused:
-        elements, is_for_a_value = candidates(page, wanted), wanted in ("field", "toggle")
+        elements, wants_field = candidates(page, wanted), wanted in ("field", "toggle")
         return bool(
-            _whole(words, page, elements, is_for_a_value) or not _in_part(words, page, elements, is_for_a_value)
+            _by_whole_name(words, page, elements, wants_field)
+            or not _by_partial_name(words, page, elements, wants_field)
         )
     return named is not None and named.is_whole
 
 
 def not_named(words: str, page: Snapshot, wanted: Wanted, ref_of: RefOf) -> Refused:
-    """Returns the refusal, with the nearest candidates, each given a ref so that it can be asked for."""
-    nearest = [each.element for each in ground(words, page, wanted)[:_MOST_NEAREST]]
+    """Returns the error for a target that was not found. It lists the nearest candidates, with refs to select them by."""
+    nearest = [each.element for each in ground(words, page, wanted)[:_MAX_SUGGESTIONS]]
     for each in nearest:
         ref_of(each)
     listed = f"; the nearest: {', '.join(map(described, nearest))}" if nearest else ""
     return Refused("not_found", f'nothing on the page is clearly "{words}"{listed}')
 
 
-def _whole(words: str, page: Snapshot, elements: list[Element], is_for_a_value: bool) -> list[Element]:
-    """What is in front comes before what a dialog covers, and a control before mere text."""
+def _by_whole_name(words: str, page: Snapshot, elements: list[Element], wants_field: bool) -> list[Element]:
+    """Returns the elements that have the words as their whole name, preferring controls to plain text."""
 
     def rules() -> Iterator[list[Element]]:
         named = [each for each in elements if is_called(each.name, words) or is_cut_from(words, each.name)]
-        yield [each for each in named if (each.is_field if is_for_a_value else each.interactive)]
-        if is_for_a_value:
+        yield [each for each in named if (each.is_field if wants_field else each.interactive)]
+        if wants_field:
             yield labelled_by_words(lambda label: is_called(label, words), page, words)
         yield [each for each in elements if any(is_called(name, words) for name in other_names(each))]
         yield named
@@ -90,11 +94,11 @@ def _whole(words: str, page: Snapshot, elements: list[Element], is_for_a_value: 
     return _first_in_front(rules(), page, lambda each: as_written(each.name) == as_written(words), words)
 
 
-def _in_part(words: str, page: Snapshot, elements: list[Element], is_for_a_value: bool) -> list[Element]:
+def _by_partial_name(words: str, page: Snapshot, elements: list[Element], wants_field: bool) -> list[Element]:
     def rules() -> Iterator[list[Element]]:
         named = [each for each in elements if holds_the_words(each.name, words)]
         yield [each for each in named if each.interactive]
-        if is_for_a_value:
+        if wants_field:
             yield labelled_by_words(lambda label: holds_the_words(label, words), page, "")
         yield [each for each in elements if any(holds_the_words(name, words) for name in other_names(each))]
         yield [each for each in named if not each.children]
@@ -105,27 +109,30 @@ def _in_part(words: str, page: Snapshot, elements: list[Element], is_for_a_value
 def _first_in_front(
     rules: Iterator[list[Element]], page: Snapshot, is_literal: Callable[[Element], bool], words: str
 ) -> list[Element]:
+    """Returns the matches of the first rule that has any in front of the open modal, preferring the exact spelling."""
     behind: list[Element] = []
     for found in rules:
         if in_front := [each for each in found if not page.behind_modal(each)]:
-            very = [each for each in in_front if each.name == words]
-            return very or list(filter(is_literal, in_front)) or in_front
+            identical = [each for each in in_front if each.name == words]
+            return identical or list(filter(is_literal, in_front)) or in_front
         behind = behind or found
     return behind
 
 
-def _may_be_worked(element: Element) -> bool:
+def _may_be_clickable(element: Element) -> bool:
     is_in_a_control = any(each.interactive for each in (element, *element.ancestors()))
     return is_in_a_control or bool(record_of(element) or popup_around(element))
 
 
 def _numbered(words: str, page: Snapshot, elements: list[Element]) -> list[Element]:
-    """In "ticket 12", the noun is that of the list or the column, and the number is the record's link."""
-    if not (said := _NUMBERED.fullmatch(words)):
+    """Resolves a target such as "ticket 12", where the noun names the list or column and the number is the record's link."""
+    if not (parts := _NUMBERED.fullmatch(words)):
         return []
-    links = (each for each in elements if each.interactive and as_written(each.name).lstrip("#") == as_written(said[2]))
+    links = (
+        each for each in elements if each.interactive and as_written(each.name).lstrip("#") == as_written(parts[2])
+    )
     return [
         each
         for each in links
-        if record_of(each) and stems(said[1])[0] in stems(f"{column_title(each)} {heading_of(each)} {page.title}")
+        if record_of(each) and stems(parts[1])[0] in stems(f"{column_title(each)} {heading_of(each)} {page.title}")
     ]

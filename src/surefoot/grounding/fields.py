@@ -1,4 +1,8 @@
-"""From a label to what it labels: a field, a picker that is drawn as a button, a group of controls, or a grid's cell."""
+"""Finds the control that a visible label refers to, when the markup does not link the two.
+
+The control may be a field, a group of controls, a grid's cell, or a picker, which is a button that opens a list or a
+calendar. The search uses the page's structure and layout.
+"""
 
 from __future__ import annotations
 
@@ -12,26 +16,28 @@ from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.columns import column_title, columns
 
 _GROUP_ROLES = ("group", "radiogroup", "listbox")
-_LONGEST_LABEL = 120
-_LEVELS = 3
-"""How far above a label its control may branch off."""
-_FARTHEST_BELOW_PX = 90
-_WIDEST_CROSS_PX = 28
-_MOST_CONTROLS = 60
+_MAX_LABEL_LENGTH = 120
+_MAX_LEVELS = 3
+"""A label's control is searched for up to this many ancestors above the label."""
+_MAX_GAP_BELOW_PX = 90
+_MAX_CROSS_WIDTH_PX = 28
+_MAX_CONTROLS = 60
 _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
 
 def labelled_by_words(fits: Callable[[str], bool], page: Snapshot, words: str) -> list[Element]:
     """Returns the groups, controls or pickers whose label `fits`; else the grid's cell that `words` name with its row."""
-    named = [each for each in page.elements if len(each.name) <= _LONGEST_LABEL and fits(each.name)]
+    named = [each for each in page.elements if len(each.name) <= _MAX_LABEL_LENGTH and fits(each.name)]
     named = [each for each in named if not page.behind_modal(each)]
     groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
     labels = list(filter(_may_be_a_label, named))
-    # A heading is the title of a whole section sooner than the label of its first field.
+    # A heading is more likely a section's title than the label of its first field.
     labels = [each for each in labels if not _is_a_heading(each)] or labels
     beside = [found for each in labels if (found := _labelled_by(each))]
     buttons = [
-        each for each in named if each.role in ("button", "clickable") and (is_picker(each) or not _acts(each, page))
+        each
+        for each in named
+        if each.role in ("button", "clickable") and (is_picker(each) or not _is_action_button(each, page))
     ]
     return (
         groups
@@ -42,7 +48,10 @@ def labelled_by_words(fits: Callable[[str], bool], page: Snapshot, words: str) -
 
 
 def _is_the_cell(cell: Element, label: str) -> bool:
-    """The label is its column's title and another cell of its row, with at most a word that joins them."""
+    """Returns whether the label is the cell's column title and another cell of its row, with at most one joining word.
+
+    The row may be written as any target's is: `Stock in Washer's row`.
+    """
     row = cell.closest("row") if cell.role == "cell" and label and mentions(label, column_title(cell)) else None
     bare = label.removesuffix("'s row").replace(" row ", " ")
     others = (each for each in (columns(row) if row else ()) if each is not cell or bare != label)
@@ -55,8 +64,8 @@ def _is_a_heading(label: Element) -> bool:
     return heading is not None and heading.tag != "legend"
 
 
-def _acts(button: Element, page: Snapshot) -> bool:
-    """A "Comment" button that follows the box "Write a comment" sends it."""
+def _is_action_button(button: Element, page: Snapshot) -> bool:
+    """Returns whether a button performs an action, as "Comment" does after the box "Write a comment", so it is no field."""
     at = page.controls.index(button) if button in page.controls else 0
     follows = any(
         each.has("editable") and mentions(each.name, button.name) for each in page.controls[max(0, at - 2) : at]
@@ -65,7 +74,7 @@ def _acts(button: Element, page: Snapshot) -> bool:
 
 
 def is_picker(element: Element) -> bool:
-    """Whether it says, or is drawn as if, a click opens a list or a calendar."""
+    """Returns whether the element's markup or icon shows that a click opens a list or a calendar."""
     if (
         element.role in LIST_ROLES
         or (element.role == "menu" and element.interactive)
@@ -87,13 +96,13 @@ def is_picker(element: Element) -> bool:
 
 def _may_be_a_label(element: Element) -> bool:
     is_text = element.role in ("text", "heading") and not element.children
-    if not (is_text and 0 < len(element.name) <= _LONGEST_LABEL):
+    if not (is_text and 0 < len(element.name) <= _MAX_LABEL_LENGTH):
         return False
     return not element.closest("navigation", "columnheader", "button", "link", "option", "tab", "menu")
 
 
 def _labelled_by(label: Element) -> Element | None:
-    """The one control that it labels. Several are known by the label itself."""
+    """Returns the one control that the label refers to. If there are several, the label itself stands for the group."""
     controls = controls_of(label)
     if len(controls) > 1:
         return label
@@ -101,7 +110,7 @@ def _labelled_by(label: Element) -> Element | None:
 
 
 def _may_hold_a_value(control: Element) -> bool:
-    """A plain button beside a label does something about it, and is not to be pressed to find out what."""
+    """Returns whether the control may hold a value. A plain button beside a label acts, so it must not be tried."""
     if control.is_field or is_picker(control):
         return True
     says_its_state = any(control.name in lexicon("controls")[each] for each in ("on", "off"))
@@ -110,11 +119,11 @@ def _may_hold_a_value(control: Element) -> bool:
 
 
 def controls_of(element: Element) -> list[Element]:
-    """The controls that an element is, holds or labels. Beside a field, buttons only serve it."""
+    """Returns the controls that an element is, contains or labels. If there are fields, their buttons are left out."""
     if element.is_field or (element.interactive and element.role != "cell") or _is_a_tag_box(element):
         return [element]
-    controls = _beside(element) if _may_be_a_label(element) else _within(element)
-    if len(controls) > _MOST_CONTROLS:
+    controls = _controls_beside(element) if _may_be_a_label(element) else _controls_within(element)
+    if len(controls) > _MAX_CONTROLS:
         return []
     fields = [each for each in controls if each.is_field]
     boxes = [each for each in fields if each.has("editable")]
@@ -125,11 +134,11 @@ def controls_of(element: Element) -> list[Element]:
 
 
 def _is_a_tag(element: Element) -> bool:
-    """A few words, and a small cross at their end."""
+    """Returns whether the element is a chip: some text with a small remove button at its end."""
     if [each.role for each in element.children] not in (["text", "button"], ["text", "clickable"]):
         return False
     text, cross = element.children
-    return cross.box.width <= _WIDEST_CROSS_PX and 0 <= cross.box.x - text.box.right < 12
+    return cross.box.width <= _MAX_CROSS_WIDTH_PX and 0 <= cross.box.x - text.box.right < 12
 
 
 def _is_a_tag_box(element: Element) -> bool:
@@ -137,8 +146,8 @@ def _is_a_tag_box(element: Element) -> bool:
     return element.role == "generic" and bool(parts) and all(map(_is_a_tag, parts))
 
 
-def _within(holder: Element) -> list[Element]:
-    controls = [each for each in holder.walk() if each.interactive and each is not holder and each.role != "link"]
+def _controls_within(container: Element) -> list[Element]:
+    controls = [each for each in container.walk() if each.interactive and each is not container and each.role != "link"]
     return _outermost(controls)
 
 
@@ -147,43 +156,46 @@ def _outermost(controls: list[Element]) -> list[Element]:
     return [each for each in controls if each.is_field or held.isdisjoint(each.ancestors())]
 
 
-def _beside(label: Element) -> list[Element]:
-    """What is on the label's own line comes before what is under it."""
-    for branch in islice((label, *label.ancestors()), _LEVELS + 1):
+def _controls_beside(label: Element) -> list[Element]:
+    """Returns the controls next to a label, preferring those on its own line to those below it."""
+    for branch in islice((label, *label.ancestors()), _MAX_LEVELS + 1):
         if not branch.parent or branch.interactive or branch.role in ("row", "form", "dialog"):
             break
         siblings = branch.parent.children
         at = siblings.index(branch)
         after = list(_run_of_controls(siblings[at + 1 :], label))
-        before = [each for sibling in siblings[:at][-1:] for each in _controls_in(sibling) if _is_a_box(each)]
+        before = [each for sibling in siblings[:at][-1:] for each in _controls_in(sibling) if _may_be_checkbox(each)]
         for side in (after, before[-1:]):
-            if side and _is_level(side[0], branch):
+            if side and _is_on_same_line(side[0], branch):
                 return side
-        if after and (after[0].box.y - branch.box.bottom < _FARTHEST_BELOW_PX or after[0].role != "clickable"):
+        if after and (after[0].box.y - branch.box.bottom < _MAX_GAP_BELOW_PX or after[0].role != "clickable"):
             return after
-        if any(each.interactive for each in branch.parent.walk()) or _first_words(branch.parent) is not label:
+        if any(each.interactive for each in branch.parent.walk()) or _first_text(branch.parent) is not label:
             break
     return []
 
 
 def _run_of_controls(siblings: list[Element], label: Element) -> Iterator[Element]:
-    """Up to the next label. A line of help may stand before them, and marks such as "/" between them."""
+    """Yields the controls up to the next label. Help text may precede them, and marks such as "/" may separate them."""
     has_begun = False
     for sibling in siblings:
-        controls, first = _controls_in(sibling), _first_words(sibling)
-        if controls and not (first and _labels_its_own(first, controls, sibling)):
+        controls, first = _controls_in(sibling), _first_text(sibling)
+        if controls and not (first and _has_own_label(first, controls, sibling)):
             has_begun = True
             yield from controls
         elif first and (controls or has_begun or len(words(first.name)) <= max(3, len(words(label.name)))):
             return
 
 
-def _labels_its_own(text: Element, controls: list[Element], holder: Element) -> bool:
-    """Whether the holder is another row of the form. Text over a control is its value; "Day" labels only a part."""
-    order = list(holder.walk())
+def _has_own_label(text: Element, controls: list[Element], container: Element) -> bool:
+    """Returns whether the container is another row of the form, with its own label.
+
+    Text that overlaps a control is its value, and a word such as "Day" labels only part of a field.
+    """
+    order = list(container.walk())
     is_a_part = any(text.name in lexicon("controls")[part] for part in ("day", "month", "year", "hour", "minute"))
     comes_first = order.index(text) < order.index(controls[0])
-    is_a_tag = text.parent is not None and text.parent is not holder and _is_a_tag(text.parent)
+    is_a_tag = text.parent is not None and text.parent is not container and _is_a_tag(text.parent)
     return comes_first and not (is_a_part or is_a_tag) and text.box.gap(controls[0].box) > 0
 
 
@@ -191,16 +203,16 @@ def _controls_in(element: Element) -> list[Element]:
     return _outermost([each for each in element.walk() if each.interactive and each.role != "link"])
 
 
-def _first_words(holder: Element) -> Element | None:
-    return next((each for each in holder.walk() if _may_be_a_label(each) and has_letters(each.name)), None) or next(
-        (each for each in holder.walk() if each.role == "text" and len(each.name) > _LONGEST_LABEL), None
+def _first_text(container: Element) -> Element | None:
+    return next((each for each in container.walk() if _may_be_a_label(each) and has_letters(each.name)), None) or next(
+        (each for each in container.walk() if each.role == "text" and len(each.name) > _MAX_LABEL_LENGTH), None
     )
 
 
-def _is_a_box(control: Element) -> bool:
-    """Only something to tick stands before its label."""
+def _may_be_checkbox(control: Element) -> bool:
+    """Returns whether the control may be a checkbox, the only kind of control that precedes its label."""
     return control.is_toggle or (control.role == "clickable" and not has_letters(control.text))
 
 
-def _is_level(control: Element, label: Element) -> bool:
+def _is_on_same_line(control: Element, label: Element) -> bool:
     return control.box.y < label.box.bottom and control.box.bottom > label.box.y

@@ -1,4 +1,4 @@
-"""How likely each control is to be the next target, given the words of what is to be done next."""
+"""Estimates which controls a goal is likely to act on next, so that the live page of `--watch` can highlight them."""
 
 from __future__ import annotations
 
@@ -13,26 +13,26 @@ _SHARPNESS = 4
 
 
 def likely_targets(words: str, snapshot: Snapshot) -> dict[Element, float]:
-    """Shares that add up to at most 1, highest first. They rank the controls, and are not calibrated odds.
+    """Returns each likely control's share, highest first. The shares add up to at most 1, and are not calibrated.
 
-    `ground` wants every word explained, which suits the name of a target. A goal has verbs and values too.
+    Unlike `ground`, this does not need every word to match, since a goal also contains verbs and values.
     """
     asked = [each for each in terms(words) if not each.filler]
     fits = {each: _fit(asked, each) ** _SHARPNESS for each in snapshot.controls if not snapshot.behind_modal(each)}
     total = max(1.0, sum(fits.values()))
     ranked = sorted(fits, key=fits.__getitem__, reverse=True)
-    return {each: fits[each] / total for each in ranked if fits[each] / total >= weights.LEAST_CHANCE}
+    return {each: fits[each] / total for each in ranked if fits[each] / total >= weights.MIN_SHARE}
 
 
 def _fit(asked: list[Term], control: Element) -> float:
-    """How much of its name the words say, times how many of the words its name and its surroundings explain."""
+    """Scores a control by how much of its name is in the goal, and how much of the goal its name and surroundings cover."""
     best = 0.0
     for alias in aliases(control):
         name = [each for each in terms(alias.text) if not each.filler]
-        if said := sum(_best(each, asked) for each in name):
+        if matched := sum(_best(each, asked) for each in name):
             near = [each for around in surroundings(control) for each in around.terms]
-            explained = sum(_best(each, name) or weights.SAID_NEARBY * _best(each, near) for each in asked)
-            best = max(best, alias.weight * sqrt(said / len(name) * (1 + explained)))
+            explained = sum(_best(each, name) or weights.MATCHED_NEARBY * _best(each, near) for each in asked)
+            best = max(best, alias.weight * sqrt(matched / len(name) * (1 + explained)))
     return best
 
 

@@ -1,4 +1,4 @@
-"""What an element is called, and whether some words are that name."""
+"""Normalises the names of elements and compares them with a target's words, for the strict matching in `exact.py`."""
 
 from __future__ import annotations
 
@@ -7,23 +7,22 @@ import unicodedata
 from functools import lru_cache
 
 from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import has_letters, spaced
+from surefoot.core.text import ASCII_PUNCTUATION, has_letters, spaced
 from surefoot.perception.labels import icon_words
 
-_TYPOGRAPHY = str.maketrans("’‘“”–—", "''\"\"--")
 _COUNT_OR_SHORTCUT = re.compile(
     r"(?<=\S) ?(?:[(\[] ?(?:[\d.,]+[k+]?|\w|required|optional) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)$"
 )
 _EDGES = re.compile(r"^(?:(?![-+−]\d)[^\w#$£€¥(])+|[^\w)%+#]+$")
 _WORD = re.compile(r"[^\s,;:()\[\]\"/|·•]+")
-TELLING_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
-_SHORTEST_CUT = 30
+DESCRIPTIVE_INPUT_TYPES = ("email", "password", "tel", "url", "search", "date", "time", "file")
+_MIN_TRUNCATED_LENGTH = 30
 
 
 @lru_cache(maxsize=50_000)
 def as_written(text: str) -> str:
-    """Returns the text apart from its case and spacing. Accents and voicing marks stay: they tell names apart."""
-    normal = unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)).casefold()
+    """Normalises case and spacing. Accents and voicing marks stay, since they distinguish names."""
+    normal = unicodedata.normalize("NFKC", text.translate(ASCII_PUNCTUATION)).casefold()
     return " ".join("".join(each for each in normal if unicodedata.category(each) != "Cf").split())
 
 
@@ -37,7 +36,7 @@ def bare(name: str) -> str:
 
 
 def is_called(name: str, words: str) -> bool:
-    """Words that give a count mean that count: "Seat (2)" is not "Seat (3)"."""
+    """Returns whether the words are this name, ignoring decoration. A count in the words must match: Seat (2) is not Seat (3)."""
     asked = as_written(words)
     if _COUNT_OR_SHORTCUT.search(asked):
         return as_written(name) == asked
@@ -45,9 +44,9 @@ def is_called(name: str, words: str) -> bool:
 
 
 def is_cut_from(words: str, name: str) -> bool:
-    """A long text is printed, and copied, only in part."""
+    """Returns whether the words are a long name that was truncated, as the page's text view truncates it."""
     start, whole = as_written(words.removesuffix("…").removesuffix("...")), as_written(name)
-    shortest = _SHORTEST_CUT if words.endswith(("…", "...")) else 2 * _SHORTEST_CUT
+    shortest = _MIN_TRUNCATED_LENGTH if words.endswith(("…", "...")) else 2 * _MIN_TRUNCATED_LENGTH
     return len(start) >= shortest and whole.startswith(start) and not whole[len(start) :][:1].isdigit()
 
 
@@ -66,15 +65,19 @@ def other_names(control: Element) -> list[str]:
     """Returns what else a control shows: a caption, a placeholder, a tooltip, its choice, or one text of a card."""
     if not control.interactive:
         return []
-    said = control.attributes.get
-    names = [said(each, "") for each in ("text", "placeholder", "title", "hint", "unseen", "remembered")]
+    attribute = control.attributes.get
+    names = [attribute(each, "") for each in ("text", "placeholder", "title", "hint", "unseen", "remembered")]
     texts = [each.name for each in control.walk() if each.role == "text" and _control_of(each) is control]
     if control.role != "button" or sum(map(has_letters, texts)) == 1:  # a button's words are all one name
         names += texts
     if not has_letters(control.name) or control.has("guessed"):
-        names += [icon_words(control), spaced(said("data-testid", ""))]
+        names += [icon_words(control), spaced(attribute("data-testid", ""))]
     if control.is_field:
-        names += [said("name", ""), said("id", ""), said("type", "") * (said("type", "") in TELLING_TYPES)]
+        names += [
+            attribute("name", ""),
+            attribute("id", ""),
+            attribute("type", "") * (attribute("type", "") in DESCRIPTIVE_INPUT_TYPES),
+        ]
         names += [control.value or ""] if control.role == "combobox" and not control.has("editable") else []
     return [each for each in names if each]
 

@@ -1,4 +1,4 @@
-"""What a request for an element is made of: words for its name and place, a kind, and a position."""
+"""Parses a target's words into a `Query`: its terms, the kind of element that it asks for, and any ordinal."""
 
 from __future__ import annotations
 
@@ -22,31 +22,32 @@ class Query:
     quoted: tuple[str, ...]
     kinds: frozenset[str]
     kind_words: frozenset[int]
-    """Which terms name the kind. They may still be part of a label, as in "Link account"."""
+    """These are the indexes of the terms that name a kind. They may still be part of a label, as in "Link account"."""
     nth: int | None
-    """Counted from 0; -1 is the last."""
+    """The position counts from 0, and -1 is the last."""
     nth_word: int | None
+    """This is the index of the term that gives the position."""
 
 
 @lru_cache(maxsize=2_000)
 def read_query(text: str) -> Query:
     found = terms(text)
-    said = tuple(term.word for term in found)
+    tokens = tuple(term.word for term in found)
     vocabulary = lexicon("targets")
     kinds, kind_words = set(), set()
-    for at in range(len(said)):
+    for at in range(len(tokens)):
         sizes = {
-            name.removeprefix("kind_"): each.at(said, at)
+            name.removeprefix("kind_"): each.at(tokens, at)
             for name, each in vocabulary.items()
             if name.startswith("kind_")
         }
         if (longest := max(sizes.values())) and at not in kind_words:
             kinds |= {kind for kind, size in sizes.items() if size == longest}
             kind_words |= set(range(at, at + longest))
-    places = ((at, position_named(word)) for at, word in enumerate(said))
-    nth_word, nth = next(((at, place) for at, place in places if place is not None), (None, None))
-    if nth is None and (end := _END_OF_A_LIST.search(" ".join(said))):
-        nth_word, nth = said.index(end[1]), 0 if end[1].startswith("top") else -1
+    positions = ((at, position_named(word)) for at, word in enumerate(tokens))
+    nth_word, nth = next(((at, position) for at, position in positions if position is not None), (None, None))
+    if nth is None and (end := _END_OF_A_LIST.search(" ".join(tokens))):
+        nth_word, nth = tokens.index(end[1]), 0 if end[1].startswith("top") else -1
     quoted = tuple(double or single for double, single in _QUOTED.findall(text))
     return Query(text.strip(), found, quoted, frozenset(kinds), frozenset(kind_words), nth, nth_word)
 
@@ -62,7 +63,7 @@ def position_named(word: str) -> int | None:
 
 
 def kinds_of(element: Element) -> frozenset[str]:
-    """What a person might call it. Links are often drawn as buttons, and the other way round."""
+    """Returns the kinds that a user might call the element, such as button, textbox or list."""
     if element.is_toggle:
         return frozenset({"radio" if "radio" in element.role else "checkbox"})
     if element.role == "slider":

@@ -1,4 +1,7 @@
-"""Finding the "are you sure?" that a page has drawn, and which of its buttons is the yes."""
+"""Finds an in-page confirmation prompt ("Are you sure?"), and works out which of its buttons confirms.
+
+The code calls the prompt a question, and its confirming button the yes. `verb` is the caption of the control that opened it.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from surefoot.perception.page_state import cookie_banner
 from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 
-_LONGEST_QUESTION = 400
+_MAX_QUESTION_LENGTH = 400
 _QUESTION_MARK = re.compile("[?？؟]")
 _LETTER_SPACING = re.compile(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])")
 _COMMA = re.compile(r"[,，、،!]|\s[-–—]\s")
@@ -25,10 +28,11 @@ _COMMA = re.compile(r"[,，、،!]|\s[-–—]\s")
 @dataclass(frozen=True)
 class Question:
     holder: Element
+    """This is the dialog or other container that holds the prompt."""
     yes: Element | None
-    """None if it cannot be told which of its buttons that is."""
+    """This is None if the confirming button cannot be determined."""
     is_named: bool = False
-    """Whether the yes says yes, deletes or repeats the control that was pressed. Otherwise it may be another offer."""
+    """This is true if the yes agrees, deletes or repeats the pressed control's caption. Otherwise it may be another offer."""
 
     @property
     def answers(self) -> list[Element]:
@@ -40,59 +44,64 @@ class Question:
 
     @property
     def is_a_form(self) -> bool:
-        """With something to fill in, pressing its button is more than a yes."""
-        holder = self.holder if _floats(self.holder) or not self.yes else self.yes.closest("form") or self.yes
+        """Returns whether the prompt has fields to fill in, so that pressing its button would do more than confirm."""
+        holder = self.holder if _is_overlay(self.holder) or not self.yes else self.yes.closest("form") or self.yes
         fields = [each for each in holder.walk() if each.has("editable") or each.options]
         is_unfinished = any(each.has("editable") and each.has("required") and not each.value for each in fields)
-        return is_unfinished or (bool(fields) and not (_floats(holder) and asks_in_words(holder.text)))
+        return is_unfinished or (bool(fields) and not (_is_overlay(holder) and asks_in_words(holder.text)))
 
-    def warns(self, said: str, is_gloomy: bool, has_sent: bool) -> bool:
-        """Whether a message is its warning of what a yes would do. A notice with a lone OK reports what has happened."""
-        if not _floats(self.holder) and (self.is_a_form or any(each.has("editable") for each in self.holder.walk())):
+    def warns(self, message: str, is_error: bool, has_sent: bool) -> bool:
+        """Returns whether a message only warns of what confirming would do. A notice with a lone OK reports a result instead."""
+        if not _is_overlay(self.holder) and (
+            self.is_a_form or any(each.has("editable") for each in self.holder.walk())
+        ):
             return False
-        is_in_it = said.removesuffix("…") in self.holder.text
+        is_in_it = message.removesuffix("…") in self.holder.text
         is_a_choice = len(self.answers) > 1 or (self.yes is not None and not _agrees(self.yes))
-        is_harmless = is_in_it and is_a_choice and not has_sent and (self.is_named or not is_gloomy)
-        return is_harmless or lexicon("questions")["irreversible"].is_part_of(said)
+        is_harmless = is_in_it and is_a_choice and not has_sent and (self.is_named or not is_error)
+        return is_harmless or lexicon("questions")["irreversible"].is_part_of(message)
 
 
 def question_on(page: Snapshot, press: Step | None = None) -> Question | None:
-    """`press` is the step that has led to it. Only after one that sent nothing may structure alone tell the yes."""
+    """Returns the page's confirmation prompt, if any.
+
+    `press` is the step that led to it. The yes is inferred from structure alone only if that step sent no write.
+    """
     pressed = press.target if press else None
     verb = pressed.name if pressed else ""
-    is_awaited = press is not None and not press.outcome.writes
+    is_expected = press is not None and not press.outcome.writes
     if dialog := _asking_dialog(page):
-        return _in_dialog(dialog, verb, is_awaited)
+        return _in_dialog(dialog, verb, is_expected)
     is_asked = asks_in_words(page.root.text)
     if not (is_asked or _QUESTION_MARK.search(page.root.text)):
         return None
-    came = set(REF.findall(" ".join(press.outcome.change))) if press and is_awaited else set()
+    new_refs = set(REF.findall(" ".join(press.outcome.change))) if press and is_expected else set()
 
     def may_answer(button: Element) -> bool:
-        """On the page itself, a record's own "Delete" answers nothing, and nor does the Yes of "Was this useful?"."""
+        """Excludes buttons that confirm nothing, such as a record's own Delete or the Yes of "Was this useful?"."""
         if identity(button) == pressed or (record_of(button) and not _agrees(button)):
             return False
-        if is_asked and (_agrees(button) or _repeats(button, verb)):
+        if is_asked and (_agrees(button) or _repeats_verb(button, verb)):
             return True
-        if not (holder := _asked_around(button)) or any(each.has("editable") for each in holder.walk()):
+        if not (holder := _enclosing_question(button)) or any(each.has("editable") for each in holder.walk()):
             return False
-        is_inline = press is not None and not press.outcome.navigated and button.ref in came
+        is_inline = press is not None and not press.outcome.navigated and button.ref in new_refs
         is_lone = button.has("submits") and not record_of(button)
-        return is_inline or (is_lone and (_says_yes(button) or (is_awaited and not _agrees(button))))
+        return is_inline or (is_lone and (_says_yes(button) or (is_expected and not _agrees(button))))
 
     buttons = [each for each in _buttons(page.root) if each.role == "button" and not declines(each)]
-    yes = _by_words([each for each in buttons if _is_a_candidate(each, verb) and may_answer(each)], verb)
-    return Question(_asked_around(yes) or yes.parent or yes, yes, is_named=True) if yes else None
+    yes = _yes_by_caption([each for each in buttons if _is_a_candidate(each, verb) and may_answer(each)], verb)
+    return Question(_enclosing_question(yes) or yes.parent or yes, yes, is_named=True) if yes else None
 
 
-def _in_dialog(dialog: Element, verb: str, is_awaited: bool) -> Question | None:
+def _in_dialog(dialog: Element, verb: str, is_expected: bool) -> Question | None:
     answers = _answers(dialog)
     offered = [each for each in _buttons(dialog) if not declines(each)]
-    if yes := _by_words(offered, verb):
+    if yes := _yes_by_caption(offered, verb):
         return Question(dialog, yes, is_named=True)
     if yes := _only(offered, looks_like_commit):
         return Question(dialog, yes, is_named=_shares_a_word(yes, verb))
-    if not is_awaited:
+    if not is_expected:
         return None
     others = [each for each in answers if not (declines(each) or _is_marked(each, "marks_no"))]
     is_a_choice = len(answers) > 1
@@ -107,12 +116,12 @@ def _in_dialog(dialog: Element, verb: str, is_awaited: bool) -> Question | None:
     return Question(dialog, others[0] if len(others) == 1 else None)
 
 
-def _by_words(buttons: list[Element], verb: str) -> Element | None:
-    """The first test that any button passes must be passed by just one."""
+def _yes_by_caption(buttons: list[Element], verb: str) -> Element | None:
+    """Returns the yes by its caption. The first test that any button passes must be passed by only one."""
     for test in (
         _agrees,
         lambda each: words(each.name) == words(verb) != (),
-        lambda each: _repeats(each, verb),
+        lambda each: _repeats_verb(each, verb),
         _deletes,
     ):
         if any(map(test, buttons)):
@@ -127,11 +136,11 @@ def _only(buttons: list[Element], test: Callable[[Element], bool]) -> Element | 
 
 
 def _is_a_candidate(button: Element, verb: str) -> bool:
-    return _agrees(button) or _repeats(button, verb) or _deletes(button)
+    return _agrees(button) or _repeats_verb(button, verb) or _deletes(button)
 
 
 def _caption(button: Element) -> str:
-    """A Chinese word of two characters is often drawn with a space between them."""
+    """Returns the caption without the space that is often put between the two characters of a Chinese word."""
     return _LETTER_SPACING.sub("", button.name)
 
 
@@ -148,10 +157,10 @@ def _deletes(button: Element) -> bool:
     return lexicon("page")["destructive"].begins(name) or lexicon("questions")["deletes"].is_part_of(name)
 
 
-def _repeats(button: Element, verb: str) -> bool:
-    """In any language, what is left of "Cancel order" without its last word may be the no."""
-    said, pressed = stems(button.name), stems(verb)
-    return bool(pressed) and said[:1] == pressed[:1] and (len(said) >= len(pressed) or looks_like_commit(button))
+def _repeats_verb(button: Element, verb: str) -> bool:
+    """Returns whether the button repeats the verb. A shorter caption may decline, as "Cancel" does after "Cancel order"."""
+    caption, pressed = stems(button.name), stems(verb)
+    return bool(pressed) and caption[:1] == pressed[:1] and (len(caption) >= len(pressed) or looks_like_commit(button))
 
 
 def _shares_a_word(button: Element, verb: str) -> bool:
@@ -164,11 +173,11 @@ def _is_marked(button: Element, mark: str) -> bool:
 
 
 def declines(button: Element) -> bool:
-    said, name = lexicon("questions"), _caption(button)
+    phrases, name = lexicon("questions"), _caption(button)
     if _says_yes(button):
         return False
-    is_a_no = name in lexicon("page")["dismiss"] or name in said["cancels"] or _COMMA.split(name)[0] in said["no"]
-    return is_a_no or said["declines"].begins(name) or said["negates"].is_part_of(name)
+    is_a_no = name in lexicon("page")["dismiss"] or name in phrases["cancels"] or _COMMA.split(name)[0] in phrases["no"]
+    return is_a_no or phrases["declines"].begins(name) or phrases["negates"].is_part_of(name)
 
 
 def asks(text: str) -> bool:
@@ -179,19 +188,19 @@ def asks_in_words(text: str) -> bool:
     return any(lexicon("questions")[each].is_part_of(text) for each in ("asks", "irreversible"))
 
 
-def _floats(element: Element) -> bool:
+def _is_overlay(element: Element) -> bool:
     return element.role == "dialog" or element.has("floating")
 
 
 def _asking_dialog(page: Snapshot) -> Element | None:
-    short = (each for each in reversed(page.elements) if _floats(each) and len(each.text) < _LONGEST_QUESTION)
+    short = (each for each in reversed(page.elements) if _is_overlay(each) and len(each.text) < _MAX_QUESTION_LENGTH)
     found = page.modal or next((each for each in short if each.children and asks(each.text)), None)
     return None if found is cookie_banner(page) else found
 
 
-def _asked_around(button: Element) -> Element | None:
-    """The least part of the page that holds both the button and a question, if it holds little else."""
-    small = (each for each in button.ancestors() if len(each.text) < _LONGEST_QUESTION)
+def _enclosing_question(button: Element) -> Element | None:
+    """Returns the smallest container that holds both the button and a question, provided that it holds little else."""
+    small = (each for each in button.ancestors() if len(each.text) < _MAX_QUESTION_LENGTH)
     return next((each for each in small if asks(each.text.replace(button.text, ""))), None)
 
 
@@ -200,7 +209,7 @@ def _buttons(holder: Element) -> list[Element]:
 
 
 def _answers(holder: Element) -> list[Element]:
-    """Not the cross in the corner, nor a link to something to read."""
+    """Returns the buttons that answer the prompt, leaving out its close icon and links to other pages."""
     worded = (each for each in _buttons(holder) if has_letters(each.attributes.get("text", each.text)))
     return [
         each
@@ -211,6 +220,6 @@ def _answers(holder: Element) -> list[Element]:
 
 
 def open_question(page: Snapshot, press: Step | None = None) -> Element | None:
-    """Returns the yes of a question that needs nothing else."""
+    """Returns the confirming button of a prompt that has nothing to fill in."""
     question = question_on(page, press)
     return question.yes if question and not question.is_a_form else None

@@ -1,8 +1,7 @@
-"""Ranking elements by how like some words they are, for `find` and for suggestions. No step acts on a rank."""
+"""Ranks a page's elements by how well they match some words, for `find` and for suggestions. No step acts on a ranking."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -20,15 +19,22 @@ from surefoot.grounding.weights import SURE as SURE
 
 Wanted = Literal["any", "clickable", "field", "toggle", "file"]
 
-_MOST_MATCHES = 10
+_MAX_MATCHES = 10
 
 
 def ground(words: str, snapshot: Snapshot, wanted: Wanted = "any") -> list[Match]:
     """Returns the ten best matches, best first."""
-    return rank(words, snapshot, candidates(snapshot, wanted))
+    query, elements, attended = read_query(words), candidates(snapshot, wanted), snapshot.attended
+    if attended and attended in elements and only_points(query, attended):
+        return [Match(attended, weights.POINTED_AT, "under the pointer")]
+    printed = [Match(each, 1.0, "exact description") for each in printed_as(query.text, elements)]
+    matches = [_with_penalties(each, snapshot) for each in printed or _by_words(query, elements, snapshot)]
+    matches.sort(key=lambda each: -each.confidence)
+    return _at_position(query, matches, snapshot)[:_MAX_MATCHES]
 
 
 def candidates(snapshot: Snapshot, wanted: Wanted) -> list[Element]:
+    """Returns the elements that can be a target of the wanted kind."""
     match wanted:
         case "field":
             return snapshot.fields
@@ -45,32 +51,14 @@ def candidates(snapshot: Snapshot, wanted: Wanted) -> list[Element]:
     ]
 
 
-def rank(words: str, snapshot: Snapshot, among: Iterable[Element]) -> list[Match]:
-    query, elements = read_query(words), list(among)
-    printed = [Match(each, 1.0, "exact description") for each in printed_as(query.text, elements)]
-    matches = [_weighed(each, snapshot) for each in printed or _by_words(query, elements, snapshot)]
-    matches = _at_position(query, _best_first(matches), snapshot)
-    attended = snapshot.attended
-    if attended and attended in elements and only_points(query, attended):
-        return [Match(attended, weights.POINTED_AT, "the one that is meant")]
-    return matches[:_MOST_MATCHES]
-
-
 def _by_words(query: Query, elements: list[Element], snapshot: Snapshot) -> list[Match]:
     title = terms(f"{snapshot.title} {next((each.text for each in snapshot.elements if each.role == 'heading'), '')}")
     results = set(results_of(snapshot)) if query.nth is not None or "record" in query.kinds else set()
     return [match for each in elements if (match := Scorer(query, each, title, each in results).best())]
 
 
-def _best_first(matches: Iterable[Match]) -> list[Match]:
-    return sorted(matches, key=lambda each: -each.confidence)
-
-
-def _tied(matches: list[Match]) -> list[Match]:
-    return [each for each in matches if matches[0].confidence - each.confidence < weights.NEAR_TIE]
-
-
-def _weighed(match: Match, snapshot: Snapshot) -> Match:
+def _with_penalties(match: Match, snapshot: Snapshot) -> Match:
+    """Lowers the confidence of an element that is not interactive, is disabled, or is hidden behind a modal or until hover."""
     element = match.element
     is_a_container = element.children and element.role != "heading"
     weight = 1.0 if element.interactive else weights.CONTAINER if is_a_container else weights.INERT
@@ -84,10 +72,10 @@ def _weighed(match: Match, snapshot: Snapshot) -> Match:
 
 
 def _at_position(query: Query, matches: list[Match], snapshot: Snapshot) -> list[Match]:
-    """With "the second", the equally good matches are counted in reading order."""
+    """Applies an ordinal such as "the second", by counting the equally good matches in reading order."""
     if query.nth is None or not matches or not matches[0].by_position:
         return matches
-    equals = _tied(matches)
+    equals = [each for each in matches if matches[0].confidence - each.confidence < weights.NEAR_TIE]
     order = {element: index for index, element in enumerate(snapshot.elements)}
     equals.sort(key=lambda each: order[each.element])
     return [equals[query.nth]] if query.nth < len(equals) else []

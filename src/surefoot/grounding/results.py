@@ -1,4 +1,4 @@
-"""The main list of a page, and the way into each of its records."""
+"""Finds a page's main list, and the link that opens each of its records (its rows or cards)."""
 
 from __future__ import annotations
 
@@ -24,8 +24,8 @@ def _main_records(root: Element) -> list[Element]:
             groups[table or each.parent, each.tag].append(each)
 
     def weight(key: tuple[Element | None, str]) -> float:
-        holder, records = key[0], groups[key]
-        titled = holder is not None and holder.role == "table" and header_row(holder) is not None
+        container, records = key[0], groups[key]
+        titled = container is not None and container.role == "table" and header_row(container) is not None
         area = sum(each.box.width * min(each.box.height, 150) for each in records)
         return area * (20 if titled else 1) * (1 if len(records) > 1 or titled else 0.1)
 
@@ -33,12 +33,12 @@ def _main_records(root: Element) -> list[Element]:
 
 
 def main_records(snapshot: Snapshot) -> list[Element]:
-    """The rows or cards that the page is mostly about."""
+    """Returns the rows or cards of the list that dominates the page, or its open modal."""
     return _main_records(snapshot.modal or snapshot.root)
 
 
 def opener_of(record: Element) -> Element | None:
-    """The control that opens a record: its title's link, else its first, else an icon that shows it, else itself."""
+    """Returns the control that opens a record: its title's link, else its first link, else a view icon, else the record."""
     controls = [each for each in record.walk() if each.interactive and not (each.is_field or looks_like_commit(each))]
     links = [each for each in controls if each.role in ("link", "clickable") and each.text]
     links = [each for each in links if not each.attributes.get("href", "").startswith(("mailto:", "tel:"))]
@@ -50,7 +50,7 @@ def opener_of(record: Element) -> Element | None:
 
 
 def _is_an_action(link: Element, record: Element) -> bool:
-    """Whatever its language, a link is an action and no title if it reads the same in other records, or ends its row."""
+    """Returns whether a link is an action and not a title: it has the same text in other records, or it ends its row."""
     others = [each for each in twins(record)[:_RECORDS_COMPARED] if not (each.text == record.text or is_a_head(each))]
     if others and all(any(each.interactive and each.text == link.text for each in other.walk()) for other in others):
         return True
@@ -62,7 +62,7 @@ def _is_an_action(link: Element, record: Element) -> bool:
 
 
 def _follows_words(link: Element, record: Element) -> bool:
-    """A link that comes after the record's plain title may lead to another record, such as its owner."""
+    """Returns whether plain text precedes the link. Such a link may lead to another record, such as this one's owner."""
     before = takewhile(lambda each: each is not link, record.walk())
     return any(each.role in ("text", "cell") and not each.children and has_letters(each.text) for each in before)
 

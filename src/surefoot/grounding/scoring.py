@@ -1,4 +1,8 @@
-"""How well words fit one element. Every word must be explained by the element's name, kind or place."""
+"""Scores how well a query matches one element, for the ranking in `rank.py`.
+
+The score starts from how much of the element's name the query covers. It falls for each word of the query that the
+element's name, kind and surroundings do not explain.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ from surefoot.perception.columns import column_title
 from surefoot.perception.context import described
 from surefoot.perception.records import cell_texts, record_of
 
-_MOST_WORDS_OF_A_NAME = 40
+_MAX_NAME_WORDS = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +30,7 @@ class Match:
     confidence: float
     why: str
     by_position: bool = False
-    """One of those among which a word such as "second" is to choose."""
+    """This is true if an ordinal such as "second" still has to choose among such matches."""
 
     def __str__(self) -> str:
         return f"{described(self.element)} ({self.confidence:.2f}: {self.why})"
@@ -40,6 +44,7 @@ class Scorer:
         self.is_result = is_result
 
     def best(self) -> Match | None:
+        """Returns the best match over all the element's names, or None if none is worth listing."""
         if "cell" in self.query.kinds and self.element.closest("columnheader"):
             return None
         # The 3 of an id such as box-3 is not the third box.
@@ -64,34 +69,34 @@ class Scorer:
         )
 
     def _by_name(self, alias: Alias) -> Match | None:
-        said = self.query.text.strip("\"'“”‘’")
-        if fold(alias.text) == fold(said):
-            weight = 1.0 if alias.text == said else weights.OTHER_CASE
+        text = self.query.text.strip("\"'“”‘’")
+        if fold(alias.text) == fold(text):
+            weight = 1.0 if alias.text == text else weights.OTHER_CASE
             return Match(self.element, alias.weight * weight, f"exact {alias.source}")
-        if is_cut_from(said, alias.text):
+        if is_cut_from(text, alias.text):
             return Match(self.element, alias.weight * weights.TRIMMED_NAME, f"start of {alias.source}")
         return self._word_by_word(alias)
 
     def _word_by_word(self, alias: Alias) -> Match | None:
-        """`recall` is how much of the name was said; `named` is how well each word that was said is in the name."""
+        """Scores a partial match. `recall` is the share of the name in the query; `named` scores each query term in the name."""
         query = self.query
         shown = terms(alias.text)
-        if len(shown) > _MOST_WORDS_OF_A_NAME or not meet(query.terms, shown):
+        if len(shown) > _MAX_NAME_WORDS or not meet(query.terms, shown):
             return None
         exact = alias.source in ("name", "text") and names_a_record(self.element)
         table = [[agreement(asked, each, exact) for each in shown] for asked in query.terms]
         named = {at: max(row) for at, row in enumerate(table) if any(row)}
-        telling = [at for at, each in enumerate(shown) if not each.filler] or range(len(shown))
-        recall = sum(max(row[at] for row in table) for at in telling) / len(telling)
+        significant = [at for at, each in enumerate(shown) if not each.filler] or range(len(shown))
+        recall = sum(max(row[at] for row in table) for at in significant) / len(significant)
         if not recall or (recall < 1 and are_opposites(query.text, alias.text)):
             return None
         if recall < weights.MOST_OF_NAME and all(at in query.kind_words or query.terms[at].filler for at in named):
             return None
-        if len(telling) > 4 and all(any(row[at] for row in table) for at in telling[:2]):
+        if len(significant) > 4 and all(any(row[at] for row in table) for at in significant[:2]):
             recall = max(recall, weights.START_OF_LONG_NAME)
-        unsaid = sum(each.filler and not any(row[at] for row in table) for at, each in enumerate(shown))
+        omitted_fillers = sum(each.filler and not any(row[at] for row in table) for at, each in enumerate(shown))
         strength = alias.weight * (
-            weights.PART_OF_NAME + weights.REST_OF_NAME * recall - weights.UNSAID_FILLER * unsaid
+            weights.PART_OF_NAME + weights.REST_OF_NAME * recall - weights.OMITTED_FILLER * omitted_fillers
         )
         if alias.text in query.quoted:
             strength += weights.QUOTED
@@ -105,7 +110,7 @@ class Scorer:
         return self._explain(named, strength, f"{how} {alias.source}")
 
     def _explain(self, named: dict[int, float], strength: float, why: str) -> Match:
-        """Scales `strength` by how well the words that the name left over fit the element's kind and place."""
+        """Scales `strength` by how well the query's remaining words fit the element's kind and surroundings."""
         query, reasons = self.query, [why]
         places = lexicon("targets")["place"]
         for at, term in enumerate(query.terms):
@@ -115,12 +120,12 @@ class Scorer:
                 reasons.append("position")
             elif at in query.kind_words:
                 fits = query.kinds & kinds_of(self.element) or self.is_result or term.word == "cell"
-                strength *= 1.0 if fits else self._other_kind()
+                strength *= 1.0 if fits else self._wrong_kind_weight()
             elif not term.filler:
-                fit, source = self._around(term)
-                is_someones = [each.word for each in query.terms[at + 1 : at + 2]] == ["by"] and record_of(self.element)
+                fit, source = self._match_surroundings(term)
+                precedes_by = [each.word for each in query.terms[at + 1 : at + 2]] == ["by"] and record_of(self.element)
                 strength *= fit or (
-                    weights.VAGUE_PLACE if term.word in places or (is_someones and at) else weights.UNEXPLAINED
+                    weights.VAGUE_PLACE if term.word in places or (precedes_by and at) else weights.UNEXPLAINED
                 )
                 reasons += [source] if fit and source not in reasons else []
         if "row" in reasons and not self._names_a_whole_cell():
@@ -129,17 +134,18 @@ class Scorer:
         return Match(self.element, strength, ", ".join(reasons), by_position=is_counted)
 
     def _names_a_whole_cell(self) -> bool:
-        said, record = {each.stem for each in self.query.terms}, record_of(self.element)
+        query_stems, record = {each.stem for each in self.query.terms}, record_of(self.element)
         others = cell_texts(record) - {self.element.name} if record else ()
-        return any(said.issuperset(each.stem for each in terms(cell)) for cell in others if terms(cell))
+        return any(query_stems.issuperset(each.stem for each in terms(cell)) for cell in others if terms(cell))
 
-    def _other_kind(self) -> float:
+    def _wrong_kind_weight(self) -> float:
         if self.element.is_field:
             return weights.TOGGLE_OF_OTHER_KIND if self.element.is_toggle else weights.OTHER_KIND
         is_pressed = self.query.kinds & {"button", "link", "tab", "record"} or "option" in self.query.text
         return weights.LIKE_KIND if is_pressed else weights.OTHER_KIND
 
-    def _around(self, term: Term) -> tuple[float, str]:
+    def _match_surroundings(self, term: Term) -> tuple[float, str]:
+        """Returns how well the term matches the text around the element, and where it matched."""
         for near in surroundings(self.element):
             if fit := max(agreement(term, each, near.exact) for each in near.terms):
                 return near.weight * sqrt(fit), near.source

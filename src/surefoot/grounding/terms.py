@@ -1,4 +1,4 @@
-"""The words of a request or a label, and how well two of them agree."""
+"""Splits a query or a label into terms, and scores how well two terms agree by stem, synonym or spelling."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.text import fold, stem, words
 from surefoot.grounding import weights
 
-# A code, a number or an address is one word: SPRING10 must not meet SPRING10-VIP.
+# A code, a number or an address is one word: SPRING10 must not match SPRING10-VIP.
 _KEY = re.compile(r"[\w.+-]+@[\w.-]*\w|(?=[\w./:-]*\d)\w+(?:[-./:]\w+)+")
 _SYMBOLS = {"×": "close", "✕": "close", "✖": "close", "+": "plus", "›": "next", "»": "next", ">": "next", "→": "next",
             "‹": "previous", "«": "previous", "<": "previous", "←": "previous", "☰": "menu", "⋮": "more", "…": "more",
@@ -30,9 +30,9 @@ class Term:
     word: str
     stem: str
     senses: frozenset[str]
-    """The lists of synonyms that it belongs to, alone or as part of a phrase."""
+    """These name the synonym lists that the word is in, alone or as part of a phrase."""
     filler: bool
-    """Whether it says nothing about which thing is meant."""
+    """A filler, such as "the", does not help to identify an element."""
     is_capitalised: bool = field(default=False, compare=False)
 
 
@@ -56,27 +56,27 @@ def _senses() -> dict[tuple[str, ...], frozenset[str]]:
 
 @lru_cache(maxsize=50_000)
 def terms(text: str) -> tuple[Term, ...]:
-    said = _split(text)
-    stems = tuple(day[1] if (day := _DAY.fullmatch(word)) else stem(word) for word in said)
+    tokens = _split(text)
+    stems = tuple(day[1] if (day := _DAY.fullmatch(word)) else stem(word) for word in tokens)
     filler = lexicon("targets")["filler"]
     capitalised = {fold(each) for each in re.findall(r"\w+", text) if each[0].isupper()}
     found: list[Term] = []
-    while (at := len(found)) < len(said):
-        size = next((size for size in (3, 2) if at + size <= len(said) and stems[at : at + size] in _senses()), 0)
-        idle = 0 if size else filler.at(said, at)
-        size = size or idle or 1
-        senses = frozenset() if idle > 1 else _senses().get(stems[at : at + size], frozenset())
+    while (at := len(found)) < len(tokens):
+        size = next((size for size in (3, 2) if at + size <= len(tokens) and stems[at : at + size] in _senses()), 0)
+        filler_size = 0 if size else filler.at(tokens, at)
+        size = size or filler_size or 1
+        senses = frozenset() if filler_size > 1 else _senses().get(stems[at : at + size], frozenset())
         found += (
-            Term(said[each], stems[each], senses, idle > 0, said[each] in capitalised) for each in range(at, at + size)
+            Term(tokens[each], stems[each], senses, filler_size > 0, tokens[each] in capitalised)
+            for each in range(at, at + size)
         )
     return tuple(found)
 
 
 def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
-    """From 0 to 1. `exact` is for a record's own cells, where "lamps" is Lamp, but Hales is not Hale."""
+    """Returns a score from 0 to 1. `exact` is for a record's cells, where "lamps" matches Lamp, but Hales is not Hale."""
     if asked.word == shown.word or (asked.stem == shown.stem and asked.stem.isdigit()):
-        same_phrase = not (asked.senses and shown.senses) or asked.senses & shown.senses
-        return 1.0 if same_phrase or not _opposed(asked, shown) else 0.0
+        return 0.0 if _opposed(asked, shown) else 1.0
     if exact:
         is_its_plural = asked.word.removesuffix("s") == shown.word.removesuffix("s")
         return weights.SAME_STEM if is_its_plural and not asked.is_capitalised else 0.0
@@ -92,18 +92,19 @@ def agreement(asked: Term, shown: Term, exact: bool = False) -> float:
 
 
 def meet(asked: Iterable[Term], shown: Sequence[Term]) -> bool:
-    """Whether any word of the one agrees with any of the other."""
+    """Returns whether any asked term agrees with any shown term."""
     return any(agreement(one, other) for one in asked for other in shown)
 
 
 def _opposed(asked: Term, shown: Term) -> bool:
-    """The "sign" of "sign in" is not the "sign" of "sign up"."""
-    return bool(asked.senses & shown.senses == frozenset() and (asked.senses | shown.senses) & {"log_in", "log_out"})
+    """Returns whether one word belongs to two conflicting phrases, as "sign" does in "sign in" and "sign up"."""
+    differ = asked.senses and shown.senses and asked.senses.isdisjoint(shown.senses)
+    return bool(differ and (asked.senses | shown.senses) & {"log_in", "log_out"})
 
 
 @lru_cache(maxsize=50_000)
 def _spelled_alike(asked: str, shown: str) -> bool:
-    """A slip of the finger. Never "mute" and "unmute"."""
+    """Returns whether two words differ only by a typo. Opposites such as "mute" and "unmute" never do."""
     short, long = sorted((asked, shown), key=len)
     if len(short) < 4 or short[0] != long[0] or not (asked + shown).isalpha():
         return False
@@ -113,17 +114,18 @@ def _spelled_alike(asked: str, shown: str) -> bool:
 
 
 def are_opposites(asked: str, shown: str) -> bool:
-    said, seen = set(map(stem, words(asked))), set(map(stem, words(shown)))
+    """Returns whether two captions name opposite actions, such as Follow and Unfollow."""
+    asked_stems, shown_stems = set(map(stem, words(asked))), set(map(stem, words(shown)))
     if any(
         prefix + word in other
-        for one, other in ((said, seen), (seen, said))
+        for one, other in ((asked_stems, shown_stems), (shown_stems, asked_stems))
         for word in one - other
         for prefix in ("un", "de", "dis")
     ):
         return True
     for family in lexicon("opposites").values():
         members = [set(map(stem, words(phrase))) for phrase in family.listed]
-        mine, theirs = ([each for each in members if each <= side] for side in (said, seen))
+        mine, theirs = ([each for each in members if each <= side] for side in (asked_stems, shown_stems))
         if mine and theirs and not any(each in theirs for each in mine):
             return True
     return False

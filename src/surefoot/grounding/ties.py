@@ -1,4 +1,4 @@
-"""Several elements answer to the same words. Either they are one target, or it is not known which is meant."""
+"""Chooses among several elements that match the same target, or refuses the target as ambiguous."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from surefoot.perception.records import record_of
 from surefoot.perception.regions import popup_around
 
 RefOf = Callable[[Element], str]
-"""Gives an element a ref if it has none, so that whoever is refused can say which one is meant."""
+"""Gives an element a ref (a short id) if it has none, so that the caller can name it after an error."""
 
-_MOST_LISTED = 5
+_MAX_LISTED = 5
 
 
 def one_of(words: str, found: Sequence[Element], page: Snapshot, ref_of: RefOf) -> Element:
-    """A person means the one that they point at, else the one in an open dialog or menu, else one that can be worked."""
+    """Returns the element under the pointer, else in an open menu or dialog, else the enabled one. Raises if still tied."""
     tied = list(dict.fromkeys(found))
     tied = (nearest_to(page.attended, tied) if page.attended else []) or tied
     preferences: tuple[Callable[[Element], object], ...] = (
@@ -31,16 +31,16 @@ def one_of(words: str, found: Sequence[Element], page: Snapshot, ref_of: RefOf) 
         tied = list(filter(is_preferred, tied)) or tied
     if all(has_the_same_effect(tied[0], each) for each in tied[1:]):
         return tied[0]
-    if len(tied) == 2 and _stand_around_a_list(tied[0], tied[1], page):
+    if len(tied) == 2 and _are_at_both_ends_of_list(tied[0], tied[1], page):
         return _nearer_the_focus(tied, page)
-    for each in tied[:_MOST_LISTED]:
+    for each in tied[:_MAX_LISTED]:
         ref_of(each)
-    listed = ", ".join(map(described, tied[:_MOST_LISTED]))
+    listed = ", ".join(map(described, tied[:_MAX_LISTED]))
     raise Refused("ambiguous", f'"{words}" could be any of: {listed}')
 
 
 def has_the_same_effect(one: Element, other: Element) -> bool:
-    """Two links to one address are one target, and so are two like buttons of one form."""
+    """Returns whether two elements are one target, as two links to one URL or two like submit buttons of one form are."""
     if one.within(other) or other.within(one):
         return True
     if href := one.attributes.get("href"):
@@ -49,8 +49,8 @@ def has_the_same_effect(one: Element, other: Element) -> bool:
     return alike and form_of(one) is form_of(other) and record_of(one) is record_of(other)
 
 
-def _stand_around_a_list(above: Element, below: Element, page: Snapshot) -> bool:
-    """A list often has its pager and its bulk actions at both ends. A second heading would make them two sections'."""
+def _are_at_both_ends_of_list(above: Element, below: Element, page: Snapshot) -> bool:
+    """Returns whether one control is repeated above and below a list. A heading between them would mean two sections."""
     records = main_records(page)
     is_alike = (above.role, above.name) == (below.role, below.name) and above.interactive
     if not (records and is_alike) or any(each.within(record) for each in (above, below) for record in records):
@@ -63,6 +63,6 @@ def _stand_around_a_list(above: Element, below: Element, page: Snapshot) -> bool
 
 
 def _nearer_the_focus(pair: list[Element], page: Snapshot) -> Element:
-    """A button goes with the dropdown beside it."""
+    """Returns the one nearer to the focused field, since a bulk action's button goes with the dropdown beside it."""
     focused = next((each for each in page.fields if each.has("focused") and not each.is_toggle), None)
     return min(pair, key=lambda each: each.box.gap(focused.box)) if focused else pair[0]

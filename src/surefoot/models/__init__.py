@@ -1,1 +1,1 @@
-"""Language-model clients, prices and the sentence embedder. All are slow to import, so they load late."""
+"""This package calls language models and embeds text. Its libraries are slow to import, so it is loaded on first use."""

@@ -1,4 +1,4 @@
-"""Sign in with ChatGPT, which lets an open-source tool draw on its user's plan in place of a key."""
+"""Implements Sign in with ChatGPT, so that a user's ChatGPT plan can be used instead of an API key."""
 
 from __future__ import annotations
 
@@ -24,33 +24,33 @@ from surefoot.core.settings import settings
 _SECONDS_TO_SIGN_IN = 600
 
 
-class KeptTokens(OpenAIChatGPTCredentialSource):
-    """A refresh token works once, so each new one is written at once, and read again by every other process."""
+class StoredTokens(OpenAIChatGPTCredentialSource):
+    """Stores the tokens in Surefoot's home. A refresh token works only once, so every process reads the latest from there."""
 
     async def load(self) -> OpenAIChatGPTCredentials:
-        if not (kept := _kept_tokens()):
+        if not (stored := _stored_tokens()):
             raise UserError("nobody is signed in: run `surefoot model chatgpt`")
-        return kept
+        return stored
 
     async def save(self, credentials: OpenAIChatGPTCredentials) -> None:
         settings().keep("chatgpt-tokens", json.dumps(asdict(credentials)))
 
 
-class SharedPlan(OpenAIChatGPTProvider):
-    """Every client of one home refreshes in turn, so the first spends the refresh token and the others read its result."""
+class LockingChatGPTProvider(OpenAIChatGPTProvider):
+    """Refreshes tokens under a file lock, so that one process spends the refresh token and the others read the result."""
 
     def __init__(self) -> None:
-        super().__init__(credential_source=KeptTokens())
+        super().__init__(credential_source=StoredTokens())
 
     async def _refresh_locked(self) -> None:
-        """The library's own lock covers one client. This is where it reads the kept tokens, refreshes and saves them."""
+        """Extends the library's lock, which covers one client, to every process. The base method loads, refreshes and saves."""
         async with AsyncFileLock(settings().folder("settings") / "chatgpt-tokens.lock"):
             await super()._refresh_locked()
 
 
 async def sign_in(send_user_to: Callable[[str], object]) -> None:
-    """Waits for the user to come back from OpenAI's page, and keeps the tokens."""
-    earlier = _kept_tokens()
+    """Sends the user to OpenAI's page, waits for the callback, and stores the tokens."""
+    earlier = _stored_tokens()
     flow = OpenAIChatGPTOAuthFlow(
         app_name="Surefoot",
         host_id=_host_id(),
@@ -65,12 +65,12 @@ async def sign_in(send_user_to: Callable[[str], object]) -> None:
         raise ModelError(f"nobody signed in within {_SECONDS_TO_SIGN_IN // 60} minutes") from None
     except (UserError, ModelAPIError) as error:
         raise ModelError(f"the sign-in did not work: {error}") from None
-    await KeptTokens().save(credentials)  # even if useless: the next sign-in reuses its registration
+    await StoredTokens().save(credentials)  # even if useless: the next sign-in reuses its registration
     if not credentials.plan_usage_granted:
         raise ModelError("the use of your ChatGPT plan was not allowed: run `surefoot model chatgpt` and allow it")
 
 
-def _kept_tokens() -> OpenAIChatGPTCredentials | None:
+def _stored_tokens() -> OpenAIChatGPTCredentials | None:
     try:
         return OpenAIChatGPTCredentials(**json.loads(settings().kept("chatgpt-tokens") or ""))
     except (ValueError, TypeError):
@@ -78,7 +78,7 @@ def _kept_tokens() -> OpenAIChatGPTCredentials | None:
 
 
 def _host_id() -> str:
-    """OpenAI asks each installation for a lasting name that says nothing about it."""
+    """Returns the stable, anonymous id that OpenAI requires of each installation."""
     if not (known := settings().kept("chatgpt-host")):
         settings().keep("chatgpt-host", known := uuid.uuid4().urn)
     return known

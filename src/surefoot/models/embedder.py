@@ -1,4 +1,4 @@
-"""How near a memory is to a question in meaning, by a small sentence model that runs on the CPU.
+"""Ranks stored memories by their similarity in meaning to a question, with a small sentence model on the CPU.
 
 It needs the extra `recall`. `python -m surefoot.models.embedder` downloads the model ahead of its first use.
 """
@@ -25,8 +25,8 @@ _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = "onnx/model_quantized.onnx"
 _DIMENSIONS = 384
-_REMEMBERED_TEXTS = 10_000
-_ANSWER_SECONDS = 5
+_CACHE_SIZE = 10_000
+_RESPONSE_SECONDS = 5
 _DOWNLOAD_SECONDS = 45
 
 _log = logging.getLogger(__name__)
@@ -47,20 +47,20 @@ class Embedder:
         options.intra_op_num_threads = 1  # Memories are short, and the browser needs the other cores.
         options.log_severity_level = 4  # Failures come back as exceptions.
         self._session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, providers=["CPUExecutionProvider"])
-        self._vector = functools.lru_cache(_REMEMBERED_TEXTS)(self._compute)
+        self._vector = functools.lru_cache(_CACHE_SIZE)(self._compute)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of unit length for each text."""
+        """Returns one unit vector for each text."""
         import numpy as np
 
         return np.array([self._vector(text) for text in texts], dtype=np.float32).reshape(-1, _DIMENSIONS)
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
-        """The cosine between `text` and each of `others`, from -1 to 1."""
+        """Returns the cosine similarity, from -1 to 1, between `text` and each of `others`."""
         return [float(cosine) for cosine in (self.embed(others) @ self._vector(text)).clip(-1, 1)]
 
     def _compute(self, text: str) -> NDArray[np.float32]:
-        # One text at a time: the model quantizes over a whole batch, so a text's neighbours would shift its vector.
+        # Texts are not batched: the model quantizes over a whole batch, so a text's neighbours would shift its vector.
         import numpy as np
 
         whole_characters = text.encode(errors="ignore").decode()  # A page may hold half of a surrogate pair.
@@ -72,11 +72,11 @@ class Embedder:
 
 @functools.cache
 def embedder() -> Embedder | None:
-    """The one embedder of this process. It is None without the extra, or after a warning if the model does not load."""
+    """Returns the process's embedder. Returns None without the extra, or after a warning if the model does not load."""
     if not is_installed():
         return None
     try:
-        return Embedder(cached_model() or _download_briefly())
+        return Embedder(cached_model() or _download_with_timeout())
     except Exception as error:  # The native libraries raise types of their own, and no run should die of them.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         _log.warning("Memories are recalled by shared words alone, because %s did not load: %s", MODEL, reason)
@@ -84,12 +84,12 @@ def embedder() -> Embedder | None:
 
 
 def is_installed() -> bool:
-    """Whether the libraries of the extra `recall` are there. None of them is imported."""
+    """Returns whether the libraries of the extra `recall` are installed, without importing them."""
     return all(map(find_spec, _LIBRARIES))
 
 
 def cached_model() -> Path | None:
-    """The model's folder in the Hugging Face cache, found without the hub's client, which is slow to import."""
+    """Returns the model's folder in the Hugging Face cache, if any. It avoids the hub's client, which is slow to import."""
     repository = _hub_cache() / f"models--{MODEL.replace('/', '--')}"
     try:
         folder = repository / "snapshots" / (repository / "refs" / "main").read_text(encoding="utf-8").strip()
@@ -105,11 +105,11 @@ def _hub_cache() -> Path:
     return Path(os.path.expandvars(cache)).expanduser()
 
 
-def _download_briefly() -> Path:
-    # In a process of its own, since the hub's client takes its time-outs from the environment and has no overall limit.
+def _download_with_timeout() -> Path:
+    # This uses a subprocess, since the hub's client takes its timeouts from the environment and has no overall limit.
     environment = os.environ | {
-        "HF_HUB_ETAG_TIMEOUT": str(_ANSWER_SECONDS),
-        "HF_HUB_DOWNLOAD_TIMEOUT": str(_ANSWER_SECONDS),
+        "HF_HUB_ETAG_TIMEOUT": str(_RESPONSE_SECONDS),
+        "HF_HUB_DOWNLOAD_TIMEOUT": str(_RESPONSE_SECONDS),
     }
     try:
         child = subprocess.run(

@@ -1,4 +1,4 @@
-"""What tokens cost. Prices come with the `genai-prices` package, and are never fetched."""
+"""Computes the cost of a model call. Prices ship with the `genai-prices` package, and are never fetched."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ _MILLION = 1_000_000
 
 
 def cost_of(name: str, usage: RequestUsage, given: Prices) -> float | None:
-    """In US dollars, or None if the price is not known. One that the user has given comes first."""
+    """Returns the cost in US dollars, or None if the price is unknown. A price that the user has given takes precedence."""
     from genai_prices import calc_price
 
     if name in given:
-        going_in, coming_out = given[name]
-        return (usage.input_tokens * going_in + usage.output_tokens * coming_out) / _MILLION
+        input_price, output_price = given[name]
+        return (usage.input_tokens * input_price + usage.output_tokens * output_price) / _MILLION
     provider, _, model = name.partition(":")
-    if provider == CHATGPT:  # a plan has no price for a token
+    if provider == CHATGPT:  # a subscription has no price per token
         return None
     try:
         return float(calc_price(usage, model, provider_id=provider.removesuffix("-chat")).total_price)

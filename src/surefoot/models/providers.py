@@ -1,4 +1,7 @@
-"""Whether a model can be used, told without the seconds that it takes to import its client."""
+"""Lists the supported model providers, checks a model's name and key, and creates its client.
+
+For a listed provider, the check avoids importing the client, which takes seconds.
+"""
 
 from __future__ import annotations
 
@@ -17,11 +20,11 @@ CHATGPT = "openai-chatgpt"
 
 class Provider(NamedTuple):
     keys: tuple[str, ...] = ()
-    """The environment variables that hold its key. Any one of them will do."""
+    """Any one of these environment variables may hold the API key."""
     suggested: tuple[str, ...] = ()
-    """A middling model, then a cheap one."""
+    """A mid-range model comes first, then a cheap one."""
     address: str = ""
-    """A variable that names another server, which may want no key."""
+    """This environment variable can name another server, which may need no key."""
 
     @property
     def key_that_is_set(self) -> str | None:
@@ -59,7 +62,7 @@ def is_signed_in() -> bool:
 
 
 def connect(name: str) -> Model:
-    """pydantic-ai's client for a model. Nothing is sent."""
+    """Returns pydantic-ai's client for a model, without sending anything."""
     from pydantic_ai.exceptions import UserError
     from pydantic_ai.models import infer_model
 
@@ -69,9 +72,9 @@ def connect(name: str) -> Model:
 
             return infer_model(name, lambda _: OllamaProvider(ollama.base_url()))
         if name.startswith(f"{CHATGPT}:"):
-            from surefoot.models.chatgpt import SharedPlan
+            from surefoot.models.chatgpt import LockingChatGPTProvider
 
-            return infer_model(name, lambda _: SharedPlan())
+            return infer_model(name, lambda _: LockingChatGPTProvider())
         return infer_model(name)
     except (UserError, ValueError, ImportError) as error:
         raise UsageError(f"{name} cannot be used ({error}); the usual providers are {', '.join(PROVIDERS)}") from None

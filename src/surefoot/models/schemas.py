@@ -1,4 +1,4 @@
-"""JSON Schemas and tool names that every provider takes."""
+"""Rewrites JSON Schemas and tool names into forms that every model provider accepts."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ from typing import Any
 
 Json = dict[str, Any]
 
-_KEPT_IN_SCHEMAS = ("type", "description", "enum", "required")
-_DEEPEST = 6
+_PORTABLE_KEYWORDS = ("type", "description", "enum", "required")
+_MAX_DEPTH = 6
 
 
 def portable(part: Any, root: Json, depth: int = 0) -> Json:
-    """A schema in the subset that OpenAI, Anthropic and Gemini all take: no references, unions, defaults or bounds.
+    """Returns the schema in the subset that OpenAI, Anthropic and Gemini share: no references, unions, defaults or bounds.
 
-    It may promise less than the original, against which every call is still validated.
+    The result may be looser than the original, against which every call is still validated.
     """
-    if not isinstance(part, dict) or depth > _DEEPEST:
+    if not isinstance(part, dict) or depth > _MAX_DEPTH:
         return {"type": "string"}
     rest = {key: value for key, value in part.items() if key not in ("$ref", "anyOf", "oneOf", "allOf")}
     if reference := part.get("$ref"):
@@ -25,7 +25,7 @@ def portable(part: Any, root: Json, depth: int = 0) -> Json:
     choices = (each for key in ("anyOf", "oneOf", "allOf") for each in part.get(key, ()) if isinstance(each, dict))
     if first := next((each for each in choices if each.get("type") != "null"), None):
         return portable(first | rest, root, depth)
-    kept = {key: part[key] for key in _KEPT_IN_SCHEMAS if key in part}
+    kept = {key: part[key] for key in _PORTABLE_KEYWORDS if key in part}
     kinds = kept.get("type") or ("object" if "properties" in part else "string")
     kept["type"] = next((each for each in ([kinds] if isinstance(kinds, str) else kinds) if each != "null"), "string")
     if not all(isinstance(each, str) for each in kept.get("enum", ())):
@@ -40,9 +40,9 @@ def portable(part: Any, root: Json, depth: int = 0) -> Json:
 
 
 def is_closed(schema: Any) -> bool:
-    """Whether it gives every value a type, and names every key.
+    """Returns whether the schema gives every value a type and names every key.
 
-    A grammar that is made from any other schema loses what was left open: a mapping can then only come back empty.
+    Constrained decoding drops whatever a schema leaves open, so an open mapping could only come back empty.
     """
     if not isinstance(schema, dict):
         return False
@@ -51,16 +51,16 @@ def is_closed(schema: Any) -> bool:
     match schema.get("type"):
         case "object":
             has_more_keys = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
-            is_told = bool(schema.get("properties")) and not has_more_keys
+            is_specified = bool(schema.get("properties")) and not has_more_keys
         case "array":
-            is_told = is_closed(schema.get("items"))
+            is_specified = is_closed(schema.get("items"))
         case None:
-            is_told = bool(choices) or "$ref" in schema
+            is_specified = bool(choices) or "$ref" in schema
         case kind:
-            is_told = isinstance(kind, str)
-    return is_told and all(map(is_closed, [*choices, *named]))
+            is_specified = isinstance(kind, str)
+    return is_specified and all(map(is_closed, [*choices, *named]))
 
 
 def tool_name(name: str) -> str:
-    """Letters, digits, dashes and underscores, at most 64. Gemini takes no digit or dash at the start."""
+    """Returns the name as at most 64 letters, digits, dashes and underscores. Gemini rejects a leading digit or dash."""
     return re.sub(r"^(?=[\d-]|$)|[^\w-]", "_", name, flags=re.A)[:64]

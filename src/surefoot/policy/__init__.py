@@ -1,1 +1,1 @@
-"""What is allowed, as pure functions: which addresses may be reached, and where a secret may go."""
+"""This package decides, without a browser, which addresses may be reached, where secrets may go, and what a request means."""

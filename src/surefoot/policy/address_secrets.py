@@ -1,4 +1,7 @@
-"""The password and the tokens in a start address. Each becomes a secret, whose name takes its place in the address."""
+"""Finds passwords and tokens in a start URL, and replaces each with a placeholder such as `{URL_TOKEN}`.
+
+The values become secrets (see `secrets.py`), so the URL can be shown and stored.
+"""
 
 from __future__ import annotations
 
@@ -13,36 +16,39 @@ from surefoot.policy.addresses import QUERY_PAIR
 _LOGIN = re.compile(r"^https?://(?:[^/?#@:]*(?P<colon>:))?(?P<value>[^/?#]+)@", re.I)
 _SLOT = re.compile(r"\{\{?([A-Z][A-Z\d_]*)\}?\}")
 _OPAQUE = re.compile(r"(?=.*\d|.*[a-z].*[A-Z])\S{10,}|[^\W_]{16,}")
-_SHORTEST_TOKEN = 6
+_MIN_TOKEN_LENGTH = 6
 
 LOGIN = "@"
-"""Stands for a parameter's name where the value is the address's own password."""
+"""This is the `parameter` of the password in `user:password@host`, which has no name of its own."""
 
 
 class Part(NamedTuple):
+    """A part is one query parameter of a URL, or its password."""
+
     parameter: str
     value: str
-    """As it is written in the address."""
+    """The value is still URL-encoded."""
     span: tuple[int, int]
 
     @property
     def slot(self) -> str | None:
-        """The secret that it names, if it is `{NAME}`. A program's text has the braces doubled."""
+        """Returns NAME if the value is the placeholder `{NAME}`. In a program's source the braces are doubled."""
         return found[1] if (found := _SLOT.fullmatch(self.value)) else None
 
     @property
     def name(self) -> str:
-        said = ("password",) if self.parameter == LOGIN else words(spaced(self.parameter))
-        return "_".join(("URL", *said)).upper()
+        """Returns the name for the secret that holds this value, such as URL_TOKEN."""
+        tokens = ("password",) if self.parameter == LOGIN else words(spaced(self.parameter))
+        return "_".join(("URL", *tokens)).upper()
 
     @property
     def is_private(self) -> bool:
-        """A parameter such as `key` may just as well name a record, so its value must look like a key too."""
+        """Returns whether the value is a secret. A parameter such as `key` may name a record, so its value must look random."""
         name, listed = spaced(self.parameter), lexicon("safety")
         if self.parameter == LOGIN or listed["password"].occurs_in(name) or name in lexicon("page")["password_field"]:
             return True
         if listed["token"].occurs_in(name):
-            return len(self.value) >= _SHORTEST_TOKEN
+            return len(self.value) >= _MIN_TOKEN_LENGTH
         is_a_key = name in listed["key_field"] or listed["may_be_a_token"].occurs_in(name)
         return is_a_key and bool(self.slot or _OPAQUE.fullmatch(self.value))
 
@@ -64,15 +70,15 @@ def with_values(url: str, values: dict[Part, str]) -> str:
 
 
 def private_parts(url: str) -> dict[Part, str]:
-    """Returns those that hold a value, each with the name of its secret."""
+    """Returns the secret parts that are not placeholders yet, each with a unique name."""
     named: dict[Part, str] = {}
     for part in parts_of(url):
         if part.is_private and not part.value.startswith("{"):
-            namesakes = sum(each.name == part.name for each in named)
-            named[part] = f"{part.name}_{namesakes + 1}" if namesakes else part.name
+            duplicates = sum(each.name == part.name for each in named)
+            named[part] = f"{part.name}_{duplicates + 1}" if duplicates else part.name
     return named
 
 
 def by_names(url: str) -> str:
-    """Returns the address as it may be shown and stored."""
+    """Returns the URL with placeholders for its secrets, so that it can be shown and stored."""
     return with_values(url, {part: f"{{{name}}}" for part, name in private_parts(url).items()})

@@ -1,4 +1,4 @@
-"""Web addresses as people type them."""
+"""Finds web addresses in a goal, and completes those that users type without a scheme."""
 
 from __future__ import annotations
 
@@ -9,17 +9,17 @@ from surefoot.core.errors import UsageError
 
 _HAS_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:/|$))", re.I)
 _LOCAL = re.compile(r"(localhost|\d+\.\d+\.\d+\.\d+|\[[\da-f:]+\])(:\d+)?([/?#]|$)", re.I)
-_ENDINGS = "com|org|net|edu|gov|io|dev|app|ai|co|info|uk|de|fr|nl|es|it|se|ch|ca|au|in|jp|eu|us|example|test"
+_TOP_LEVEL_DOMAINS = "com|org|net|edu|gov|io|dev|app|ai|co|info|uk|de|fr|nl|es|it|se|ch|ca|au|in|jp|eu|us|example|test"
 QUERY_PAIR = re.compile(r"(?<=[?&#;])(?P<name>[^=&#?;\s]+)=(?P<value>[^&#;\s]+)")
 ADDRESS = re.compile(
     rf"""(?<![\w@./-])(?:https?://[^\s"'<>]+|(?:localhost|\d+\.\d+\.\d+\.\d+):\d+(?:/[^\s"'<>]*)?"""
-    rf"""|(?:[a-z0-9-]+\.)+(?:{_ENDINGS})(?![\w@-]|\.\w)(?::\d+)?(?:/[^\s"'<>]*)?)(?<![.,;:!?)])""",
+    rf"""|(?:[a-z0-9-]+\.)+(?:{_TOP_LEVEL_DOMAINS})(?![\w@-]|\.\w)(?::\d+)?(?:/[^\s"'<>]*)?)(?<![.,;:!?)])""",
     re.I,
 )
 
 
 def full_url(typed: str) -> str:
-    """`example.com/a` as `https://example.com/a`. Raises `UsageError` for what cannot be an address."""
+    """Turns `example.com/a` into `https://example.com/a`. Raises `UsageError` if the text cannot be a URL."""
     url = typed.strip()
     if not _HAS_SCHEME.match(url):
         url = ("http://" if _LOCAL.match(url) else "https://") + url
@@ -36,6 +36,6 @@ def full_url(typed: str) -> str:
 
 
 def address_in(goal: str) -> str | None:
-    """The first URL or domain that the goal names."""
+    """Returns the first URL or domain in the goal, as a full URL."""
     found = ADDRESS.search(goal)
     return full_url(found[0]) if found else None

@@ -1,4 +1,7 @@
-"""Whether the JSON that answers a write says no. Many services do so with the status 200, and a socket has no status."""
+"""Detects errors in the JSON body of a response to a write.
+
+Many services report a failure with the status 200, and a WebSocket message has no status at all.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +11,14 @@ from typing import Any
 CALL_IDS = ("ref", "seq", "requestId", "request_id", "msgId", "messageId", "callId", "id")
 
 _FAILED = ("error", "err", "fail", "failed", "failure", "denied", "rejected", "forbidden", "unauthorized", "nack")
-_WORDS = ("message", "msg", "detail", "reason", "error", "errors", "userErrors", "payload")
-_DEEPEST = 5
+_MESSAGE_KEYS = ("message", "msg", "detail", "reason", "error", "errors", "userErrors", "payload")
+_NO_MESSAGE = "the response reports a failure"
+_MAX_DEPTH = 5
 _WRAPPERS = ("data", "result", "payload", "response")
 
 
 def parsed(body: str) -> Any:
-    """Socket libraries put a number before the JSON."""
+    """Returns the body's JSON, or None. It skips the number that socket libraries put in front."""
     try:
         return json.loads(body.lstrip("0123456789"))
     except (ValueError, RecursionError):
@@ -22,70 +26,69 @@ def parsed(body: str) -> Any:
 
 
 def call_id(message: str) -> object:
-    """What ties a socket's answer to its call, if the protocol has such a thing."""
-    said = parsed(message)
-    return next((said[name] for name in CALL_IDS if name in said), None) if isinstance(said, dict) else None
+    """Returns the id that links a socket's response to its request, if the protocol has one."""
+    data = parsed(message)
+    return next((data[name] for name in CALL_IDS if name in data), None) if isinstance(data, dict) else None
 
 
-def said_in(body: str) -> str:
-    return _words(_in_lower_case(parsed(body)))
+def response_message(body: str) -> str:
+    """Returns the human-readable message in a JSON body, or "" if it has none."""
+    return _message(_lower_keys(parsed(body)))
 
 
 def refusal_in(body: str) -> str | None:
-    """What the refusal says; None if there is none."""
-    return _refusal(_in_lower_case(parsed(body)))
+    """Returns the error message if the body reports a failure, and otherwise None."""
+    return _refusal(_lower_keys(parsed(body)))
 
 
 def is_partial(body: str) -> bool:
-    """GraphQL gives errors beside data when a field could not be read, and the mutation may well have run."""
-    said = parsed(body)
-    data = said.get("data") if isinstance(said, dict) and said.get("errors") else None
+    """Returns whether a GraphQL response has both errors and data, in which case the mutation may well have run."""
+    response = parsed(body)
+    data = response.get("data") if isinstance(response, dict) and response.get("errors") else None
     return isinstance(data, dict) and any(each is not None for each in data.values())
 
 
-def _in_lower_case(said: Any, depth: int = 0) -> Any:
-    """Some platforms begin every key with a capital."""
-    if isinstance(said, dict) and depth < _DEEPEST:
-        return {name[:1].lower() + name[1:]: _in_lower_case(each, depth + 1) for name, each in said.items()}
-    return [_in_lower_case(each, depth + 1) for each in said] if isinstance(said, list) and depth < _DEEPEST else said
+def _lower_keys(data: Any, depth: int = 0) -> Any:
+    """Lowers the first letter of each key, since some platforms capitalise them all."""
+    if isinstance(data, dict) and depth < _MAX_DEPTH:
+        return {name[:1].lower() + name[1:]: _lower_keys(each, depth + 1) for name, each in data.items()}
+    return [_lower_keys(each, depth + 1) for each in data] if isinstance(data, list) and depth < _MAX_DEPTH else data
 
 
-def _refusal(said: Any, depth: int = 0) -> str | None:
-    if isinstance(said, list) and not depth:  # a batch of calls, or an event's name and its arguments
-        is_an_error = any(each in _FAILED for each in said[:1])
-        found = (_refusal(each, 1) for each in said)
-        return (
-            (_words(said[1:]) or "the answer says that it failed") if is_an_error else next(filter(None, found), None)
-        )
-    if not isinstance(said, dict) or depth > 2:
+def _refusal(data: Any, depth: int = 0) -> str | None:
+    if isinstance(data, list) and not depth:  # a batch of calls, or an event's name and its arguments
+        is_an_error = any(each in _FAILED for each in data[:1])
+        found = (_refusal(each, 1) for each in data)
+        return (_message(data[1:]) or _NO_MESSAGE) if is_an_error else next(filter(None, found), None)
+    if not isinstance(data, dict) or depth > 2:
         return None
     # A record's own "error" or "status" is about the record, so deeper down only a bare envelope counts.
-    if (_says_no(said) and not (depth and "id" in said)) or _is_a_failed_envelope(said):
-        return _words(said) or "the answer says that it failed"
-    inner = (each for name, each in said.items() if depth or name in _WRAPPERS)
+    if (_reports_failure(data) and not (depth and "id" in data)) or _is_a_failed_envelope(data):
+        return _message(data) or _NO_MESSAGE
+    inner = (each for name, each in data.items() if depth or name in _WRAPPERS)
     return next(filter(None, (_refusal(each, depth + 1) for each in inner)), None)
 
 
-def _says_no(said: dict[str, Any]) -> bool:
-    faults = (said.get(name) for name in ("error", "errors", "userErrors", "errcode"))
-    return said.get("ok") is False or said.get("success") is False or any(faults)
+def _reports_failure(data: dict[str, Any]) -> bool:
+    errors = (data.get(name) for name in ("error", "errors", "userErrors", "errcode"))
+    return data.get("ok") is False or data.get("success") is False or any(errors)
 
 
-def _is_a_failed_envelope(said: dict[str, Any]) -> bool:
-    if len(said) > 4:
+def _is_a_failed_envelope(data: dict[str, Any]) -> bool:
+    if len(data) > 4:
         return False
-    is_a_record = "id" in said
+    is_a_record = "id" in data
     names = ("type", "event") if is_a_record else ("type", "event", "status", "result")
-    codes = (str(said.get(name)) for name in ("code", "status", "statusCode"))
+    codes = (str(data.get(name)) for name in ("code", "status", "statusCode"))
     has_an_http_error = any(each.isdecimal() and 400 <= int(each) < 600 for each in codes)
-    return any(str(said.get(name)).lower() in _FAILED for name in names) or (
-        has_an_http_error and not is_a_record and bool(_words(said))
+    return any(str(data.get(name)).lower() in _FAILED for name in names) or (
+        has_an_http_error and not is_a_record and bool(_message(data))
     )
 
 
-def _words(value: Any) -> str:
+def _message(value: Any) -> str:
     if isinstance(value, dict):
-        return next(filter(None, (_words(value.get(key)) for key in _WORDS)), "")
+        return next(filter(None, (_message(value.get(key)) for key in _MESSAGE_KEYS)), "")
     if isinstance(value, list):
-        return _words(value[0]) if value else ""
+        return _message(value[0]) if value else ""
     return value if isinstance(value, str) else ""

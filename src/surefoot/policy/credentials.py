@@ -1,6 +1,6 @@
-"""Passwords and card numbers that were not given as secrets: those written out in a chore, and those that a page shows.
+"""Hides passwords and card numbers that were not given as secrets: those written in a goal, and those that a page shows.
 
-A program handles them as the plain text that they are. They are taken out of whatever is shown or stored.
+A program handles them as plain text. They are masked in whatever is shown, and replaced by `{NAME}` in whatever is stored.
 """
 
 from __future__ import annotations
@@ -12,26 +12,26 @@ from functools import cached_property
 from typing import Literal
 
 from surefoot.core.text import occurrences
-from surefoot.policy.secret_encodings import echo_of, is_unmistakable
+from surefoot.policy.secret_encodings import is_unmistakable, secret_pattern
 from surefoot.policy.secrets import MASK
 
 Kind = Literal["PASSWORD", "CARD", "CARD_CODE", "SHOWN_PASSWORD"]
-"""Each is also the name of the secret that stands for such a value."""
+"""Each kind is also the name of the placeholder for such a value."""
 
 MASKS: dict[Kind, str] = {"PASSWORD": MASK, "CARD": "•••• •••• •••• ••••", "CARD_CODE": "•••"}
 
 _DIGITS = re.compile(r"(?<![\w.-])\d(?:[ -]?\d){14,18}(?![\w-]|\.\d)")
-_ISSUED = re.compile(r"3[47]\d{13}|(?:2[2-7]|35|4\d|5\d|6\d)\d{14}(?:\d{3})?")
+_CARD_NUMBER = re.compile(r"3[47]\d{13}|(?:2[2-7]|35|4\d|5\d|6\d)\d{14}(?:\d{3})?")
 _BETWEEN_DIGITS = r"(?:[ +-]|%20)?"
-_LONGEST_CODE = 4
-_MOST_SHOWN = 100
-"""Each is looked for in every text. More than this are a list that is being collected."""
+_MAX_CODE_LENGTH = 4
+_MAX_SHOWN = 100
+"""Every text is searched for each value. A page that shows more than this many is listing them as data."""
 
 
 def is_card_number(text: str) -> bool:
-    """Returns whether it has an issuer's prefix, one of that issuer's lengths, and a right check digit."""
+    """Returns whether the text has a card issuer's prefix and length, and passes the Luhn check."""
     digits = re.sub(r"[\s-]", "", text)
-    if not _ISSUED.fullmatch(digits):
+    if not _CARD_NUMBER.fullmatch(digits):
         return False
     return sum(sum(divmod(int(each) * (1 + at % 2), 10)) for at, each in enumerate(reversed(digits))) % 10 == 0
 
@@ -47,19 +47,21 @@ class _Credential:
 
     @cached_property
     def echo(self) -> re.Pattern[str]:
-        """Matches it as a page or a request may give it back. The one group is the part to hide."""
+        """Returns a pattern for the value in any encoding that a page or request may use. Its one group is the part to hide."""
         if self.was_shown:
             return re.compile(f"({re.escape(self.value)})")
-        return re.compile(f"({_any_grouping(self.value)})" if is_card_number(self.value) else echo_of(self.value))
+        return re.compile(
+            f"({_card_pattern(self.value)})" if is_card_number(self.value) else secret_pattern(self.value)
+        )
 
     @cached_property
     def written(self) -> re.Pattern[str]:
-        """A card's code is so short that it is known only as a whole text, or as a whole literal in a program."""
+        """Returns a pattern for the value in stored text. A card's short code matches only as a whole text or string literal."""
         value = self.value
-        if self.kind != "PASSWORD" and len(value) <= _LONGEST_CODE:
+        if self.kind != "PASSWORD" and len(value) <= _MAX_CODE_LENGTH:
             return re.compile(rf"""(?<![^"']){re.escape(value)}(?![^"'])""")
         if is_card_number(value):
-            return re.compile(_any_grouping(value))
+            return re.compile(_card_pattern(value))
         if is_unmistakable(value):
             return re.compile("|".join(map(re.escape, (json.dumps(value)[1:-1], repr(value)[1:-1], value))))
         return occurrences(value)
@@ -69,6 +71,8 @@ class _Credential:
 
 
 class Credentials:
+    """Holds the values that a run has come across, and hides them in text."""
+
     def __init__(self, secret_names: Collection[str] = ()) -> None:
         self._secret_names = {*secret_names}
         self._found: dict[str, _Credential] = {}
@@ -80,11 +84,11 @@ class Credentials:
             self._found[value] = _Credential(value, kind, name)
 
     def add(self, value: str, kind: Kind) -> None:
-        """Names it after its kind, with a number if another value or a secret has that name."""
+        """Registers a value under the name of its kind, with a number added if that name is taken."""
         known = self._found.get(value)
         if not value.strip() or (known and not known.was_shown):
             return
-        if kind == "SHOWN_PASSWORD" and (known or len(self._found) >= _MOST_SHOWN):
+        if kind == "SHOWN_PASSWORD" and (known or len(self._found) >= _MAX_SHOWN):
             return
         taken = self._secret_names | {each.name for each in self._found.values()}
         names = (f"{kind}_{number}" if number > 1 else kind for number in range(1, len(taken) + 2))
@@ -101,7 +105,7 @@ class Credentials:
 
     @property
     def given(self) -> dict[str, str]:
-        """The name for each value that came from the user."""
+        """Maps each value that came from the user to its name."""
         return {value: each.name for value, each in self._found.items() if not each.was_shown}
 
     def without_those_shown(self) -> Credentials:
@@ -126,13 +130,13 @@ class Credentials:
         return text
 
     def for_a_model(self, text: str) -> str:
-        """A model has been told the user's own values, and needs them. It need not see those that a page has shown."""
+        """Masks only the values that a page has shown. The model needs the user's own values, and has seen them in the goal."""
         for each in self._longest_first():
             text = each.masked(text) if each.was_shown else text
         return text
 
     def _longest_first(self) -> list[_Credential]:
-        """One value may be a part of another."""
+        """Returns the values with the longest first, since one may contain another."""
         return sorted(self._found.values(), key=lambda each: -len(each.value))
 
 
@@ -143,5 +147,5 @@ def restored(text: str, values: Mapping[str, str], *, in_code: bool = False) -> 
     return text
 
 
-def _any_grouping(card: str) -> str:
+def _card_pattern(card: str) -> str:
     return _BETWEEN_DIGITS.join(filter(str.isdigit, card))

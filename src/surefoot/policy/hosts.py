@@ -1,4 +1,4 @@
-"""Hosts as a browser reads them, so that no way of spelling one gets round a rule about it."""
+"""Parses hosts and host patterns as a browser would, so that no spelling of a host evades an allow or deny rule."""
 
 from __future__ import annotations
 
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 Reach = Literal["public", "private", "link-local"]
 
 _WEB_SCHEMES = ("http", "https", "ws", "wss")
-_USUAL_PORTS = (80, 443)
-_PRIVATE_ENDINGS = (".localhost", ".local", ".internal", ".intranet", ".lan", ".home", ".home.arpa", ".corp", ".test")
-_WRITTEN = re.compile(r"(?:(?:https?|wss?)://)?(?P<name>\[[^\]]+\]|[^\s:/@?#,\\]+)(?::(?P<port>\d{1,5}))?/?", re.I)
-_WILD_ADDRESS = re.compile(r"\d{1,3}(?:\.(?:\d{1,3}|\*)){3}")
+_DEFAULT_PORTS = (80, 443)
+_PRIVATE_SUFFIXES = (".localhost", ".local", ".internal", ".intranet", ".lan", ".home", ".home.arpa", ".corp", ".test")
+_PATTERN = re.compile(r"(?:(?:https?|wss?)://)?(?P<name>\[[^\]]+\]|[^\s:/@?#,\\]+)(?::(?P<port>\d{1,5}))?/?", re.I)
+_WILDCARD_IP = re.compile(r"\d{1,3}(?:\.(?:\d{1,3}|\*)){3}")
 _STAR = "x0star0x"
-"""Stands in for a wildcard while a pattern goes through the URL parser."""
+"""This replaces a wildcard while a pattern goes through the URL parser."""
 
 
 @dataclass(frozen=True)
 class Host:
     name: str
-    """Lower case and ASCII, with no trailing dot. An IP address is in its usual form."""
+    """The name is lower-case ASCII with no trailing dot. An IP address is in its canonical form."""
     port: int
 
     def __str__(self) -> str:
-        return self.name if self.port in _USUAL_PORTS else f"{self.name}:{self.port}"
+        return self.name if self.port in _DEFAULT_PORTS else f"{self.name}:{self.port}"
 
     @property
     def family(self) -> str:
-        """What `app.example.com` and `api.example.com` share, and `a.github.io` and `b.github.io` do not."""
-        return self.name if _address(self.name) or "." not in self.name else _site_of(self.name)
+        """Returns the registrable domain, which `a.example.com` shares with `b.example.com`, unlike two hosts of `github.io`."""
+        return self.name if _parse_ip(self.name) or "." not in self.name else _site_of(self.name)
 
 
 @lru_cache(maxsize=2_000)
@@ -60,7 +60,7 @@ def is_same_site(url: str, other_url: str) -> bool:
 
 @lru_cache(maxsize=2_000)
 def host_of(url: str) -> Host | None:
-    """None for a URL that names no host on the web. The parser follows the standard that browsers do."""
+    """Returns the URL's host, or None if it is not a web URL. The parser follows the same standard as browsers."""
     try:
         parsed = Url(url)
     except ValueError:
@@ -68,11 +68,11 @@ def host_of(url: str) -> Host | None:
     name = (parsed.host or "").rstrip(".")
     if parsed.scheme not in _WEB_SCHEMES or not name:
         return None
-    address = _address(name)
+    address = _parse_ip(name)
     return Host(str(address) if isinstance(address, IPv4Address) else name, parsed.port or 0)
 
 
-def _address(name: str) -> IPv4Address | IPv6Address | None:
+def _parse_ip(name: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(name.strip("[]"))
     except ValueError:
@@ -81,36 +81,36 @@ def _address(name: str) -> IPv4Address | IPv6Address | None:
 
 
 def reach_of(name: str) -> Reach:
-    """Who can reach a host, as far as its name or address tells."""
-    if address := _address(name):
+    """Classifies a host as public, private or link-local from its name or IP address alone, with no DNS lookup."""
+    if address := _parse_ip(name):
         return "link-local" if address.is_link_local else "public" if address.is_global else "private"
-    return "private" if "." not in name or name.endswith(_PRIVATE_ENDINGS) else "public"
+    return "private" if "." not in name or name.endswith(_PRIVATE_SUFFIXES) else "public"
 
 
 @dataclass(frozen=True)
 class HostPattern:
-    """`example.com` (and its `www.`), `*.example.com` (and the bare name), `cdn-*.example.com`, `10.0.0.*` or `*`.
+    """Matches `example.com` (and its `www.`), `*.example.com` (and the bare name), `cdn-*.example.com`, `10.0.0.*` or `*`.
 
-    Any of them may end in a port.
+    Any of these may end in a port.
     """
 
     written: str
     name: str
-    """As a `Host` would have it, wildcards aside."""
+    """The name is normalised like a `Host`'s, but keeps its wildcards."""
     ports: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, written: str) -> HostPattern:
-        parts = _WRITTEN.fullmatch(written.strip())
-        name = parts and _name(parts["name"])
+        parts = _PATTERN.fullmatch(written.strip())
+        name = parts and _normalise_pattern(parts["name"])
         if not (parts and name) or int(parts["port"] or 0) > 65_535:
             raise UsageError(f"'{written}' is not a host: write it as example.com, *.example.com or localhost:8000")
         return cls(written.strip(), name, (int(parts["port"]),) if parts["port"] else ())
 
     @classmethod
     def only(cls, host: Host, *, any_port: bool = False) -> HostPattern:
-        """A site's usual ports go together, since its HTTP leads to its HTTPS."""
-        ports = () if any_port else _USUAL_PORTS if host.port in _USUAL_PORTS else (host.port,)
+        """Returns a pattern for just this host. Ports 80 and 443 go together, since HTTP redirects to HTTPS."""
+        ports = () if any_port else _DEFAULT_PORTS if host.port in _DEFAULT_PORTS else (host.port,)
         return cls(host.name if any_port else str(host), _without_www(host.name), ports)
 
     def matches(self, host: Host) -> bool:
@@ -124,25 +124,25 @@ class HostPattern:
         if self.name == "*":
             return re.compile(".+")
         before = r"(?:.+\.)?" if self.name.startswith("*.") else "" if "*" in self.name else r"(?:www\.)?"
-        star = r"(?:\d+|\*)" if _WILD_ADDRESS.fullmatch(self.name) else "[^.]*"
+        star = r"(?:\d+|\*)" if _WILDCARD_IP.fullmatch(self.name) else "[^.]*"
         return re.compile(before + re.escape(self.name.removeprefix("*.")).replace(r"\*", star))
 
     @property
     def globs(self) -> list[str]:
-        """The same hosts and ports, as they stand in the browser's own URL patterns."""
+        """Returns the same hosts and ports in the syntax of the browser's URL patterns."""
         bare = self.name.removeprefix("*.").replace(":", r"\:")
         names = [bare, f"*.{bare}" if self.name.startswith("*.") else f"www.{bare}"]
-        names = [bare] if _address(self.name) or self.name.endswith("*") else [*names, *(f"{each}." for each in names)]
-        ports = ["" if port in _USUAL_PORTS else f":{port}" for port in self.ports] or [":*"]
+        names = [bare] if _parse_ip(self.name) or self.name.endswith("*") else [*names, *(f"{each}." for each in names)]
+        ports = ["" if port in _DEFAULT_PORTS else f":{port}" for port in self.ports] or [":*"]
         return list(dict.fromkeys(name + port for name in names for port in ports))
 
     def __str__(self) -> str:
         return self.written
 
 
-def _name(written: str) -> str | None:
-    """None if it is no pattern."""
-    if written == "*" or ("*" in written and _WILD_ADDRESS.fullmatch(written)):
+def _normalise_pattern(written: str) -> str | None:
+    """Returns the normalised name of a pattern, or None if it is invalid."""
+    if written == "*" or ("*" in written and _WILDCARD_IP.fullmatch(written)):
         return written
     host = host_of(f"http://{written.removeprefix('*.').replace('*', _STAR)}")
     if not host or _STAR in "".join(host.name.split(".")[-2:]):  # `*example.com` would cover a stranger's domain

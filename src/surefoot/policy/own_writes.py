@@ -1,4 +1,8 @@
-"""What a page sends on its own account: polls, long polls, and its whole state after any click."""
+"""Tracks the unsafe requests that a page sends by itself, so that they are not mistaken for a step's writes.
+
+These are polls, long polls, and state syncs, in which a page sends its whole state after any click. Requests are
+grouped by `Request.channel`: the same endpoint and fields, with any values.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +13,12 @@ from collections.abc import Callable
 
 from surefoot.policy.requests import Request
 
-_FIELDS_OF_A_WHOLE_STATE = 30
-_MOST_KEPT = 200
+_MIN_STATE_FIELDS = 30
+_MAX_REMEMBERED = 200
 
 
 class OwnWrites:
-    """It holds for one page, and is made anew for the next."""
+    """Tracks one page. A new one is made after each navigation."""
 
     def __init__(self) -> None:
         self.page_was_worked = False
@@ -24,9 +28,9 @@ class OwnWrites:
         self._states: dict[str, Request] = {}
 
     def note(self, request: Request, between_steps: bool) -> Callable[[], None]:
-        """For one that no step has caused. Returns what to call when it ends."""
+        """Records a request that no step caused. Returns a callback to call when the request ends."""
         for kept in (self._between_steps, self._sent_on_loading, self._answered_at, self._states):
-            if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
+            if len(kept) > _MAX_REMEMBERED:  # a page that stays open may send for ever
                 kept.clear()
         self._between_steps[request.fingerprint] += between_steps or not self.page_was_worked
         if not self.page_was_worked:
@@ -37,27 +41,29 @@ class OwnWrites:
         return lambda: self._answered_at.update({channel: time.monotonic()})
 
     def note_sent(self, request: Request) -> None:
-        if self.carries_state(request):
+        """Remembers a state sync, so that the next one can be compared with it."""
+        if self.is_state_sync(request):
             self._states[request.channel] = request
 
     def is_poll(self, request: Request) -> bool:
-        """Whether the page has sent the same more than once with no step to prompt it."""
-        return self._between_steps[request.fingerprint] > 1 and not self.carries_news(request)
+        """Returns whether the page has sent this same request more than once with no step to cause it."""
+        return self._between_steps[request.fingerprint] > 1 and not self.is_changed_state(request)
 
     def renews_long_poll(self, request: Request, step_began: float) -> bool:
-        """Whether it follows one of the page's own that was held open until the step had begun."""
+        """Returns whether the request follows one of the page's own that was still open when the step began."""
         return step_began <= self._answered_at.get(request.channel, math.inf) < math.inf and request.method == "POST"
 
-    def carries_state(self, request: Request) -> bool:
-        """Whether the page sent the like as it loaded; or it is a PUT of more than any form holds."""
-        is_large = request.method == "PUT" and len(request.fields) >= _FIELDS_OF_A_WHOLE_STATE
+    def is_state_sync(self, request: Request) -> bool:
+        """Returns whether this is a state sync: the page sent one like it on loading, or it is a PUT larger than any form."""
+        is_large = request.method == "PUT" and len(request.fields) >= _MIN_STATE_FIELDS
         return (
             request.kind != "Document"
             and bool(request.fields)
             and (is_large or request.channel in self._sent_on_loading)
         )
 
-    def carries_news(self, request: Request) -> bool:
+    def is_changed_state(self, request: Request) -> bool:
+        """Returns whether this is a state sync that differs from the previous one."""
         return request.channel in self._states and not self.is_unchanged_state(request)
 
     def is_unchanged_state(self, request: Request) -> bool:
@@ -65,6 +71,6 @@ class OwnWrites:
         return last is not None and last.fingerprint == request.fingerprint
 
     def news_in(self, state: Request) -> dict[str, str]:
-        """Its fields; of a whole state, only those that differ from the last."""
+        """Returns the request's fields. For a state sync, it returns only those that differ from the previous one."""
         last = self._states.get(state.channel)
         return {name: value for name, value in state.fields.items() if not last or last.fields.get(name) != value}

@@ -1,4 +1,4 @@
-"""All that a user has laid down for a page or a run."""
+"""Defines `Rules`, which gathers the user's safety options for a page or a run: hosts, secrets, files and approval."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from surefoot.policy.secrets import Secrets
 
 @dataclass(frozen=True)
 class Rules:
-    """Set as `window.rules`, they hold for every driver of that window, and between its actions too."""
+    """Once set as `window.rules`, the rules apply to everything in that window, between actions too."""
 
     scope: Scope = field(default_factory=Scope)
     read_only: bool = False
@@ -31,9 +31,9 @@ class Rules:
 
     @classmethod
     def of(cls, options: GuardOptions, start: str | None = None, open_url: str | None = None) -> Rules:
-        """`start` is a URL that the user typed. Never pass one that a model chose: a start is trusted.
+        """Builds the rules from the options. With no `start`, the page at `open_url` serves as the start.
 
-        With none, the page that is open stands for it.
+        The start is trusted, so it must be a URL that the user typed, never one that a model chose.
         """
         return cls(
             Scope.of(options.allow, options.deny, start or open_url),
@@ -48,7 +48,7 @@ class Rules:
         )
 
     def within(self, outer: Rules) -> Rules:
-        """A run may add to its page's rules, and lifts none of them. A secret stays, since the page may show it at any time."""
+        """Combines a run's rules with its page's, lifting none. The page's secrets stay, since it may show them at any time."""
         return Rules(
             self.scope.within(outer.scope),
             self.read_only or outer.read_only,
@@ -63,7 +63,7 @@ class Rules:
 
 
 def _command(written: str) -> tuple[str, ...]:
-    """An empty one would be the beginning of every command."""
+    """Splits an allowed command into words. An empty one is rejected, since it would be a prefix of every command."""
     with contextlib.suppress(ValueError):
         if words := tuple(split_command(written)):
             return words

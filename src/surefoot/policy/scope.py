@@ -1,4 +1,7 @@
-"""Which addresses may be reached."""
+"""Decides which URLs the browser may reach, from the start URL and the user's allow and deny lists.
+
+Unless the user names them, link-local hosts are blocked, and so are private ones if the start is public.
+"""
 
 from __future__ import annotations
 
@@ -10,20 +13,19 @@ from urllib.parse import unquote
 from pydantic_core import Url
 
 from surefoot.core.errors import UsageError
+from surefoot.core.file_kinds import PAGES
 from surefoot.core.text import clip
 from surefoot.policy.hosts import Host, HostPattern, Reach, host_of, reach_of
 
 Patterns = tuple[HostPattern, ...]
 
-_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
-
 
 @dataclass(frozen=True)
 class Scope:
     start: str | None = None
-    """Where the user said to begin."""
+    """This is the start URL that the user gave."""
     allow: tuple[Patterns, ...] = ()
-    """A host must be on every one of these lists: a page's, and that of the run on it."""
+    """A host must be on every one of these lists. The page has one, and a run on it may add another."""
     deny: Patterns = ()
 
     @classmethod
@@ -47,7 +49,7 @@ class Scope:
 
     @property
     def allowed(self) -> list[HostPattern]:
-        """The patterns that every allow list covers."""
+        """Returns the patterns that every allow list covers."""
         patterns = dict.fromkeys(each for listed in self.allow for each in listed)
         return [each for each in patterns if all(any(one.covers(each) for one in listed) for listed in self.allow)]
 
@@ -56,15 +58,15 @@ class Scope:
         return host_of(self.start or "")
 
     def bars(self, url: str) -> str | None:
-        """Why no tab or frame may go there, if none may."""
+        """Returns the reason why no tab or frame may load the URL, or None if it is allowed."""
         if host := host_of(url):
             return self.bars_host(host)
-        if url in ("about:blank", self.start) or _is_page_beside(url, self.start or ""):
+        if url in ("about:blank", self.start) or _is_page_of_local_site(url, self.start or ""):
             return None
         return f"{clip(url, 80)} is not on the web, and only a start URL may be a file or a page of the browser's own"
 
     def bars_host(self, host: Host, reach: Reach | None = None) -> str | None:
-        """`reach` is that of the address to which the name leads, where that is known."""
+        """Returns why the host is blocked, or None. `reach` classifies the IP address that its name resolves to, if known."""
         if any(each.matches(host) for each in self.deny):
             return f"{host} is on the deny list"
         if not all(any(each.matches(host) for each in listed) for listed in self.allow):
@@ -74,16 +76,16 @@ class Scope:
         if is_named or reach == "public" or (home and home.name == host.name):
             return None
         if reach == "link-local" or (home and reach_of(home.name) == "public"):
-            return f"{host} is a {reach} address, which is closed unless it is allowed by name"
+            return f"{host} is a {reach} address, which is blocked unless --allow names it"
         return None
 
 
-def _is_page_beside(url: str, start: str) -> bool:
-    """A site on disk may link its own pages: those in or under the start's folder."""
+def _is_page_of_local_site(url: str, start: str) -> bool:
+    """Returns whether the URL is the start file, or an HTML file in or under its folder."""
     page, first = _file(url), _file(start)
     if not (page and first) or ".." in page.parts:
         return False
-    return page == first or (page.suffix.lower() in _PAGE_SUFFIXES and page.is_relative_to(first.parent))
+    return page == first or (page.suffix.lower() in PAGES and page.is_relative_to(first.parent))
 
 
 def _file(url: str) -> PurePosixPath | None:

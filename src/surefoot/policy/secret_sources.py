@@ -1,4 +1,7 @@
-"""Where a secret's value comes from: the environment, a file, a command, or the system's keyring."""
+"""Looks up a secret's value in the environment, a file, a command's output or the system's keyring.
+
+A spec is `NAME` or `NAME@HOSTS`. A kept secret is one that the user has saved with `surefoot secret set`.
+"""
 
 from __future__ import annotations
 
@@ -17,15 +20,15 @@ from surefoot.core.settings import settings
 from surefoot.policy.hosts import HostPattern, host_of
 
 _SERVICE = "surefoot"
-_SECONDS_FOR_A_COMMAND = 120
-"""Long enough for a person to unlock a password manager."""
-_SECONDS_BETWEEN_COMMANDS = 300
-"""The rows of a batch share one answer."""
-_MOST_BYTES = 100_000
+_COMMAND_TIMEOUT = 120
+"""This is long enough for a person to unlock a password manager."""
+_COMMAND_CACHE_SECONDS = 300
+"""A command's output is cached, so that the rows of a batch do not each run it."""
+_MAX_FILE_LENGTH = 100_000
 
 
 def look_up(spec: str, start: str | None = None) -> tuple[str, str]:
-    """Returns `NAME` or `NAME@HOSTS`, and its value. One that was kept for a site comes with that site's hosts."""
+    """Returns the secret's spec and its value. For a kept secret, the spec gains the hosts that it was kept for."""
     name = spec.partition("@")[0]
     if value := os.environ.get(name):
         return spec, value
@@ -33,7 +36,7 @@ def look_up(spec: str, start: str | None = None) -> tuple[str, str]:
         return spec, _from_a_file(name, Path(file).expanduser())
     if command := os.environ.get(f"{name}_COMMAND"):
         return spec, from_a_command(name, command)
-    if found := _kept_as(spec, start):
+    if found := _matching_kept_spec(spec, start):
         command = kept()[found]
         return spec if "@" in spec else found, from_a_command(name, command) if command else _from_the_keyring(found)
     raise UsageError(
@@ -49,7 +52,7 @@ def has_a_source(spec: str) -> bool:
 
 
 def kept() -> dict[str, str]:
-    """Returns each `NAME@HOSTS` that has been kept, with its command if it has one. A keyring cannot list its entries."""
+    """Maps each kept spec to its command, or to "" if its value is in the keyring. A keyring cannot list its own entries."""
     try:
         return dict(json.loads(settings().kept("secrets") or "{}"))
     except (ValueError, TypeError):
@@ -76,20 +79,20 @@ def remove(spec: str) -> None:
 
 
 def from_a_command(name: str, command: str) -> str:
-    return _output_of(name, command, time.monotonic() // _SECONDS_BETWEEN_COMMANDS)
+    return _output_of(name, command, time.monotonic() // _COMMAND_CACHE_SECONDS)
 
 
-def _kept_as(spec: str, start: str | None) -> str | None:
-    """A kept secret is given only for hosts that it was kept for."""
+def _matching_kept_spec(spec: str, start: str | None) -> str | None:
+    """Returns the kept spec that matches this one. A kept secret is given out only for the hosts that it was kept for."""
     name, _, wanted = spec.partition("@")
-    namesakes = {each: each.partition("@")[2].split(",") for each in kept() if each.partition("@")[0] == name}
+    hosts_by_spec = {each: each.partition("@")[2].split(",") for each in kept() if each.partition("@")[0] == name}
     if wanted:
-        return next((each for each, hosts in namesakes.items() if set(wanted.split(",")) <= set(hosts)), None)
+        return next((each for each, hosts in hosts_by_spec.items() if set(wanted.split(",")) <= set(hosts)), None)
     home = host_of(start or "")
     fitting = [
-        each for each, hosts in namesakes.items() if home and any(HostPattern.of(h).matches(home) for h in hosts)
+        each for each, hosts in hosts_by_spec.items() if home and any(HostPattern.of(h).matches(home) for h in hosts)
     ]
-    if len(found := fitting or list(namesakes)) > 1:
+    if len(found := fitting or list(hosts_by_spec)) > 1:
         raise UsageError(f"several secrets are kept as {name}: give --secret {' or --secret '.join(found)}")
     return next(iter(found), None)
 
@@ -97,7 +100,7 @@ def _kept_as(spec: str, start: str | None) -> str | None:
 def _from_a_file(name: str, path: Path) -> str:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return _without_its_line_end(file.read(_MOST_BYTES), f"{name}_FILE names {path}, which is empty")
+            return _without_its_line_end(file.read(_MAX_FILE_LENGTH), f"{name}_FILE names {path}, which is empty")
     except OSError as error:
         raise UsageError(f"{name}_FILE names {path}, which cannot be read: {error.strerror}") from None
     except UnicodeError:
@@ -106,20 +109,20 @@ def _from_a_file(name: str, path: Path) -> str:
 
 @lru_cache(maxsize=64)
 def _output_of(name: str, command: str, _period: float) -> str:
-    """The command is the user's own, so their shell reads it. What it says on standard error goes to them."""
-    told = f"the command for the secret {name}"
+    """Runs the user's own command in their shell, with its standard error shown. `_period` only expires the cache."""
+    subject = f"the command for the secret {name}"
     try:
-        ran = subprocess.run(
-            command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=_SECONDS_FOR_A_COMMAND
+        run = subprocess.run(
+            command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, timeout=_COMMAND_TIMEOUT
         )
     except subprocess.TimeoutExpired:
-        raise UsageError(f"{told} did not end within {_SECONDS_FOR_A_COMMAND} s") from None
-    if ran.returncode:
-        raise UsageError(f"{told} failed, with the exit code {ran.returncode}")
+        raise UsageError(f"{subject} did not end within {_COMMAND_TIMEOUT} s") from None
+    if run.returncode:
+        raise UsageError(f"{subject} failed, with the exit code {run.returncode}")
     try:
-        return _without_its_line_end(ran.stdout.decode("utf-8-sig"), f"{told} printed nothing")
+        return _without_its_line_end(run.stdout.decode("utf-8-sig"), f"{subject} printed nothing")
     except UnicodeError:
-        raise UsageError(f"{told} did not print UTF-8 text") from None
+        raise UsageError(f"{subject} did not print UTF-8 text") from None
 
 
 def _without_its_line_end(text: str, if_empty: str) -> str:

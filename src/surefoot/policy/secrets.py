@@ -1,4 +1,8 @@
-"""Secrets travel by name. A value appears only as keystrokes, in a frame of the secret's own site."""
+"""Keeps the values of secrets away from models, logs and other sites.
+
+Goals and programs refer to a secret as `{NAME}`. Its value is substituted only when it is typed into a frame of the
+secret's own site, and is replaced by `{NAME}` again in any text that comes back.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,7 @@ from surefoot.core.errors import Refused, UsageError
 from surefoot.policy.address_secrets import LOGIN, by_names, parts_of, private_parts, with_values
 from surefoot.policy.hosts import Host, HostPattern, host_of
 from surefoot.policy.one_time_codes import totp_of
-from surefoot.policy.secret_encodings import echo_of, is_unmistakable
+from surefoot.policy.secret_encodings import is_unmistakable, secret_pattern
 from surefoot.policy.secret_sources import look_up
 
 if TYPE_CHECKING:
@@ -24,16 +28,16 @@ SLOT_OR_TEXT = re.compile(rf"\{{(?P<text>{PLACEHOLDER.pattern})\}}|{PLACEHOLDER.
 MASK = "••••••••"
 
 _BRACED = re.compile(rf"(\{{?){PLACEHOLDER.pattern}(\}}?)")
-_LONGEST_SECRET = 20_000
-_AS_IN_AN_ADDRESS = "%+=:!$'()*,~"
+_MAX_SECRET_LENGTH = 20_000
+_URL_SAFE = "%+=:!$'()*,~"
 
 
 class Place(NamedTuple):
-    """A kind of field into which a secret is typed."""
+    """Describes the kind of field into which a secret is typed."""
 
     kind: Literal["password field", "text box", "text area", "search box", "header", "address"]
     words: frozenset[str] = frozenset()
-    """Those of a text box's label. Two that share one, as Email and Confirm email do, are of one kind."""
+    """These are the words of a text box's label. Boxes that share one, like Email and Confirm email, are of one kind."""
 
     def is_like(self, other: Place) -> bool:
         return self.kind == other.kind and not (self.words and other.words and self.words.isdisjoint(other.words))
@@ -45,22 +49,22 @@ class Secret:
     value: str = field(repr=False)
     hosts: tuple[HostPattern, ...] = ()
     start: str | None = None
-    """With no hosts of its own, it belongs to the site at which the run began."""
+    """A secret that names no hosts belongs to the site of this start URL."""
     totp: TOTP | None = field(default=None, repr=False, compare=False)
     parameter: str | None = None
-    """The parameter of the start address that it is the value of, if it is one's."""
+    """This names the parameter of the start URL that the value came from, if any."""
     spec: str = ""
-    """`NAME` or `NAME@HOSTS`."""
 
     def __str__(self) -> str:
         return f"{{{self.name}}}"
 
     @property
     def key(self) -> tuple[str, str]:
-        """The same for a secret that each command of a session gives anew."""
+        """Returns a key that stays equal when each command of a session supplies the same secret again."""
         return self.name, self.value
 
     def belongs_to(self, url: str) -> bool:
+        """Returns whether the secret may go to this URL. A secret for an HTTPS start never goes over plain HTTP."""
         host, start = host_of(url), self.start or ""
         if not host:
             return not self.hosts and url.startswith("file:") and start.startswith("file:")
@@ -79,31 +83,31 @@ class Secret:
 
 class Secrets:
     def __init__(self, given: Sequence[str] | Mapping[str, str] = (), start_url: str | None = None) -> None:
-        self._hold(_secret(spec, given[spec] if isinstance(given, Mapping) else None, start_url) for spec in given)
+        self._set_secrets(_load(spec, given[spec] if isinstance(given, Mapping) else None, start_url) for spec in given)
         self._places: dict[tuple[str, str], Place] = {}
-        """For each secret, the kind of field that it was first typed into."""
+        """This maps each secret to the kind of field that it was first typed into."""
 
     @classmethod
     def for_a_start(cls, given: Sequence[str] | Mapping[str, str], start: str) -> Secrets:
-        """With them come the password and the tokens that the start address holds."""
+        """Returns the given secrets, together with the password and tokens found in the start URL."""
         found = {name: part.value for part, name in private_parts(start).items()}
         return cls(given, by_names(start)) | cls(found, by_names(start))
 
-    def _hold(self, secrets: Iterable[Secret]) -> None:
+    def _set_secrets(self, secrets: Iterable[Secret]) -> None:
         self._secrets = list(secrets)
         values = [(each.value, each) for each in self._secrets]
         values += ((each.totp.secret, each) for each in self._secrets if each.totp)
         values += ((unquote(each.value), each) for each in self._secrets if each.parameter and "%" in each.value)
         self._values = sorted(values, key=lambda pair: -len(pair[0]))
         names = (re.escape(str(each)) for each in self._secrets)  # a name that holds a value is left alone
-        self._echoes = re.compile("|".join([*(echo_of(value) for value, _ in self._values), *names]))
+        self._pattern = re.compile("|".join([*(secret_pattern(value) for value, _ in self._values), *names]))
 
     def __or__(self, later: Secrets) -> Secrets:
-        """A value that a later one replaces is still hidden."""
+        """Merges two sets. A value that a later secret replaces is still redacted."""
         if not (self and later):
             return self or later
         both = Secrets()
-        both._hold([*(each for each in self._secrets if each not in later._secrets), *later._secrets])
+        both._set_secrets([*(each for each in self._secrets if each not in later._secrets), *later._secrets])
         both._places = self._places
         both._places |= later._places
         return both
@@ -121,7 +125,7 @@ class Secrets:
         return any(name in self for name in PLACEHOLDER.findall(text))
 
     def escaped(self, text: str) -> str:
-        """Text that `reveal` gives back as it is, even if it holds a secret's name in braces."""
+        """Escapes any `{NAME}` in the text, so that `reveal` returns the text unchanged."""
         return _BRACED.sub(lambda match: f"{{{match[0]}}}" if match[2] in self else match[0], text)
 
     def of_the_address(self) -> Secrets:
@@ -132,7 +136,7 @@ class Secrets:
         secrets = {(each.name, each.parameter): each for each in self._secrets if each.parameter}
         found = {part: secrets.get((part.slot or "", part.parameter)) for part in (parts_of(url) if secrets else ())}
         written = {
-            part: quote(each.value, _AS_IN_AN_ADDRESS + "/@" * (part.parameter != LOGIN))
+            part: quote(each.value, _URL_SAFE + "/@" * (part.parameter != LOGIN))
             for part, each in found.items()
             if each and each.belongs_to(url)
         }
@@ -140,7 +144,7 @@ class Secrets:
 
     @property
     def passwords(self) -> list[str]:
-        """The names of those that are bound to password fields."""
+        """Returns the names of the secrets that are bound to password fields."""
         return [each.name for each in self._secrets if self._places.get(each.key) == Place("password field")]
 
     def bind_as_passwords(self, names: Collection[str]) -> None:
@@ -148,7 +152,7 @@ class Secrets:
             self._places.setdefault(each.key, Place("password field"))
 
     def _bind(self, secret: Secret, place: Place, is_binding: bool) -> None:
-        """A password field shows nothing, so any secret may go there."""
+        """Raises if the secret was first used in another kind of field. A password field shows nothing, so it takes any."""
         place = Place(place.kind) if secret.totp else place
         is_only_in_the_address = secret.parameter not in (None, LOGIN)
         first = self._places.get(secret.key, Place("address") if is_only_in_the_address else None)
@@ -163,9 +167,10 @@ class Secrets:
             self._places[secret.key] = place
 
     def reveal(self, text: str, frame_url: str, place: Place, *, is_binding: bool = True) -> str:
-        """The text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value or current code.
+        """Returns the text to type into the frame at `frame_url`, with each `{NAME}` replaced by its value or current code.
 
-        `{{NAME}}` is the text `{NAME}`. A secret's first use binds it to that kind of place, unless it is a user name.
+        `{{NAME}}` gives the text `{NAME}`. A secret's first use binds it to that kind of field, unless `is_binding` is
+        false, as it is for a user name.
         """
 
         def value(match: re.Match[str]) -> str:
@@ -183,28 +188,28 @@ class Secrets:
         return _BRACED.sub(value, text)
 
     def refuse_carrying(self, text: str, url: str) -> None:
-        """A request may take a secret to its own site, or to a sister host such as the site's API, and no further."""
+        """Raises `Refused` if a request would carry a secret beyond its own site and that site's subdomains."""
         host = host_of(url)
         if not (host and self._secrets):
             return
-        for match in self._echoes.finditer(text):
+        for match in self._pattern.finditer(text):
             value = self._values[match.lastindex - 1][0] if match.lastindex else ""
             # A page passes its own address on, as to a login on another site, with any token that is in it.
             owners = [each for each in self._secrets if each.value == value and each.parameter in (None, LOGIN)]
             owners = owners if is_unmistakable(value) else []
-            if owners and not any(each.belongs_to(url) or _is_sister(each, host) for each in owners):
+            if owners and not any(each.belongs_to(url) or _is_same_domain(each, host) for each in owners):
                 raise owners[0].refusal("the page tried to send it to", url)
 
     def redact(self, text: str) -> str:
-        return self._echoes.sub(self._by_name, text) if self._secrets else text
+        return self._pattern.sub(self._placeholder_for, text) if self._secrets else text
 
-    def _by_name(self, match: re.Match[str]) -> str:
+    def _placeholder_for(self, match: re.Match[str]) -> str:
         if not match.lastindex:
             return match[0]
         return f"{match.string[match.start() : match.start(match.lastindex)]}{self._values[match.lastindex - 1][1]}"
 
     def redact_data(self, data: Any) -> Any:
-        """Redacts every text in plain data."""
+        """Redacts every string in JSON-like data, dict keys included."""
         match data:
             case str():
                 return self.redact(data)
@@ -215,23 +220,23 @@ class Secrets:
         return data
 
     def redact_goal(self, goal: str) -> str:
-        """In "log in as hunter with {PASSWORD}", hunter is the user, even if it is the password too."""
+        """Redacts a goal. In "log in as hunter with {PASSWORD}", hunter stays even if it is also the password."""
         unwritten = (each for each in self._secrets if is_unmistakable(each.value) or str(each) not in goal)
         return self._only(unwritten).redact(goal)
 
     @staticmethod
     def _only(secrets: Iterable[Secret]) -> Secrets:
         some = Secrets()
-        some._hold(secrets)
+        some._set_secrets(secrets)
         return some
 
 
-def _is_sister(secret: Secret, host: Host) -> bool:
+def _is_same_domain(secret: Secret, host: Host) -> bool:
     home = host_of(secret.start or "")
     return home is not None and home.family == host.family
 
 
-def _secret(spec: str, value: str | None, start: str | None) -> Secret:
+def _load(spec: str, value: str | None, start: str | None) -> Secret:
     name = spec.partition("@")[0]
     if not PLACEHOLDER.fullmatch(f"{{{name}}}"):  # not quoted: it may be the value itself
         raise UsageError("a secret is given as NAME or NAME@HOST, where NAME is the environment variable that holds it")
@@ -239,8 +244,8 @@ def _secret(spec: str, value: str | None, start: str | None) -> Secret:
         spec, value = look_up(spec, start)
     if not value:
         raise UsageError(f"the secret {name} is not set: its value is empty")
-    if len(value) > _LONGEST_SECRET:
-        raise UsageError(f"the secret {name} is longer than the limit of {_LONGEST_SECRET:,} characters")
+    if len(value) > _MAX_SECRET_LENGTH:
+        raise UsageError(f"the secret {name} is longer than the limit of {_MAX_SECRET_LENGTH:,} characters")
     parameter = next((each.parameter for each in parts_of(start or "") if each.slot == name), None)
     if "@" in spec:
         hosts = tuple(map(HostPattern.of, spec.partition("@")[2].split(",")))

@@ -1,4 +1,7 @@
-"""What is known of the step under way when a request leaves."""
+"""Describes the step that was running when the page sent a request, so that the gate can classify the request.
+
+`actions/causes.py` fills it in. To commit is to save, send, pay or delete.
+"""
 
 from __future__ import annotations
 
@@ -9,20 +12,21 @@ from surefoot.safety.intents import Intent
 
 @dataclass(frozen=True, eq=False)
 class CallSite:
-    """One call of a program, or one step that was asked for by hand."""
+    """Identifies one call that a program made, or one step that was requested directly."""
 
     turn: int = 0
-    """Which of the run's programs makes it."""
+    """This numbers the program that made the call, since a model may write several in one run."""
     loop: object = None
-    """Its place, if it stands in a plain `for` loop, which asks for its write each time round."""
+    """This is the call's place in the source if it is in a plain `for` loop, where a repeated write is intended."""
     in_a_handler: bool = False
+    """This is true for a call in an `except` clause."""
 
 
 @dataclass(frozen=True)
 class Cause:
     page_url: str = ""
     label: str = ""
-    """The step and its record, which name its change where there is no block."""
+    """This describes the step and its record, and names the change if there is no `change` block."""
     call: CallSite = field(default_factory=CallSite)
     block: Intent | None = None
     began: float = 0.0
@@ -30,13 +34,13 @@ class Cause:
     # The control
     control: str = ""
     look: object = None
-    """How the control stood. A toggle stands otherwise each time."""
+    """This is the control's state and style, which differ between two presses of a toggle."""
     commits: bool = False
-    """Whether it looks as if it saves, sends, pays or deletes."""
+    """This is true if the control looks as if it saves, sends, pays or deletes."""
     is_pressed: bool = False
-    """Whether it is a button, where a field or a link may send only a draft."""
+    """This is true for a button. A field or a link may send only an autosave."""
     is_the_commits_own: bool = False
-    """Whether it commits so plainly that even this GET is taken for its write."""
+    """This is true if the control so clearly commits that even this GET counts as its write."""
 
     # The step
     by_a_person: bool = False
@@ -45,15 +49,15 @@ class Cause:
     only_loads: bool = False
     logs_in: bool = False
     searches: bool = False
-    """Whether it works a search form, or asks for another part of a list and for nothing else."""
+    """This is true if the step submits a search form, or only asks for another page of a list."""
     answers_a_banner: bool = False
     has_written: bool = False
     has_left_the_page: bool = False
 
     # The request
     entries: frozenset[str] = frozenset()
-    """What the run has typed or chosen, as far as this request carries it."""
+    """These are the values in the request that the run typed or selected."""
     is_polled: bool = False
-    """Whether a slow timer of the page's own has sent it, which only happened to fall due during the step."""
+    """This is true if one of the page's own timers sent the request, and only happened to fire during the step."""
     saves_an_edit: bool = False
-    """Whether the request carries a change to a field that has no button to send it."""
+    """This is true if the request carries a change to a field that has no submit button."""

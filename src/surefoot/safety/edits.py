@@ -1,4 +1,7 @@
-"""The fields that a run has changed, from the step that sets one to the write that sends it."""
+"""Tracks the fields that a run has changed, from the step that sets each one to the write that submits it.
+
+This catches a form that was filled in but never submitted, a field that the page reset, and a save that sent an old value.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,8 @@ from surefoot.perception.page_state import search_boxes
 from surefoot.perception.records import record_of
 from surefoot.perception.signature import held_by
 
-_SHORTEST_TELLING = 3
+_MIN_LENGTH = 3
+"""A shorter value could occur in a request by chance."""
 _DECIMAL = re.compile(r"(\d+)[.,](\d+)")
 
 
@@ -25,18 +29,18 @@ class Edit:
     field: Element
     was: str | bool
     value: str | bool
-    """What the field showed once it had been set."""
+    """This is what the field showed after it was set."""
     sender: Element | None = None
-    """The button that is there to send it. A field with none saves itself, or only changes what is shown."""
+    """This is the button that submits the field. A field with none autosaves, or only changes what is shown."""
 
     def now_in(self, page: Snapshot) -> Element | None:
-        """A field that is redrawn keeps its ref."""
+        """Returns the field in a later snapshot. A redrawn field has a new node, but keeps its ref."""
         same_ref = (each for each in page.fields if self.field.ref and each.ref == self.field.ref)
         return page.by_node.get(self.field.node) or next(same_ref, None)
 
 
-class _Sent:
-    """The values that a request carries. `in` tells whether what a field held is among them, or part of one."""
+class _SentValues:
+    """Holds a request's values. `in` tests whether a field's value is one of them or, unless it is short, part of one."""
 
     def __init__(self, values: Iterable[str]) -> None:
         self.whole = set(map(fold, values))
@@ -44,7 +48,7 @@ class _Sent:
 
     def __contains__(self, held: str | bool) -> bool:
         text = fold(held) if isinstance(held, str) else ""
-        return bool(text) and (text in self._joined if len(text) > _SHORTEST_TELLING else text in self.whole)
+        return bool(text) and (text in self._joined if len(text) > _MIN_LENGTH else text in self.whole)
 
 
 def _shown(value: str | bool) -> str:
@@ -52,6 +56,7 @@ def _shown(value: str | bool) -> str:
 
 
 def sender_of(field: Element) -> Element | None:
+    """Returns the button that submits the field, if there is one."""
     if form := form_of(field):
         buttons = (each for each in form.walk() if each.role == "button" and looks_like_commit(each))
         return next(buttons, None)
@@ -72,10 +77,10 @@ class Edits:
         self.all: list[Edit] = []
         self.unsent: list[Edit] = []
         self.mismatches: list[str] = []
-        """Where what the last commit sent, or what the page then showed, is not what had been set."""
+        """Each entry says how the last save's request, or the page after it, differs from what was typed."""
 
     def note(self, field: Element, after: Snapshot) -> None:
-        """`field` is as it was before the step that has set it."""
+        """Records that a step has set a field. `field` comes from the snapshot before that step."""
         edit = Edit(field, held_by(field), "")
         if not (now := edit.now_in(after)) or now.is_password or now in search_boxes(after):
             return
@@ -88,40 +93,38 @@ class Edits:
             self.unsent.append(edit)
 
     def note_press(self, control: Element, commits: bool, wrote: bool, after: Snapshot) -> None:
-        """A page may keep what is saved to itself, so the press of a form's button counts with no write at all."""
-        gives_up = control.name in lexicon("page")["dismiss"] or lexicon("safety")["clears_fields"].begins(control.name)
+        """Drops the unsent edits that a press submitted or discarded. A page may save locally, so no write is required."""
+        discards = control.name in lexicon("page")["dismiss"] or lexicon("safety")["clears_fields"].begins(control.name)
         moves_on = control.role in ("button", "clickable") or control.is_field
 
-        def is_dealt_with(edit: Edit) -> bool:
+        def is_resolved(edit: Edit) -> bool:
             now = edit.now_in(after)
             if not now:
                 return moves_on
-            if now.node == control.node:  # worked by keys or by the pointer since it was set
+            if now.node == control.node:  # the field itself was operated again
                 return held_by(now) != edit.value
-            is_its_button = edit.sender is not None and (edit.sender.role, edit.sender.name) == (
-                control.role,
-                control.name,
-            )
+            sender = edit.sender
+            is_its_button = sender is not None and (sender.role, sender.name) == (control.role, control.name)
             sends_its_form = control.has("submits") or (wrote and control.role == "button")
             return is_its_button or (sends_its_form and _same_form(control, edit))
 
-        self.unsent = [] if commits or gives_up else [each for each in self.unsent if not is_dealt_with(each)]
+        self.unsent = [] if commits or discards else [each for each in self.unsent if not is_resolved(each)]
 
     def note_sent(self, writes: list[Write], worked: Element | None) -> None:
-        """A commit sends all that was changed. A draft sends what it holds, and the field whose change set it off."""
+        """Drops the edits that were sent. A save sends all; an autosave sends its values and the field that triggered it."""
         for write in (each for each in writes if each.fate != "refused" and not each.is_aside):
-            sent = _Sent(write.fields.values())
+            sent = _SentValues(write.fields.values())
             left = (each for each in self.unsent if write.is_draft and each.value not in sent)
             self.unsent = [each for each in left if each.field is not worked]
 
     def take_undone(self, control: Element, page: Snapshot) -> list[str]:
-        """The fields that the control would send, and that have gone back to what they held. Each is told of once."""
+        """Describes the fields of the control's form that have reverted to their old values. Each is reported only once."""
         undone = []
         for edit in list(self.unsent):
             now = edit.now_in(page)
             if not now or held_by(now) != edit.was or form_of(now) is not form_of(control) or now.role == "radio":
                 continue
-            # A box for tags is emptied as each becomes part of the page, and a list gives its choice to another.
+            # A tag input empties when it adds a tag, and a dual list box moves the choice to its other list.
             is_taken = edit.was == "" and mentions((form_of(now) or page.root).text, str(edit.value))
             if not (is_taken or (now.role == "listbox" and len(now.options) < len(edit.field.options))):
                 self.unsent.remove(edit)
@@ -129,25 +132,25 @@ class Edits:
         return undone
 
     def compare(self, writes: list[Write], after: Snapshot) -> None:
-        """Called when a commit has been accepted, before its fields count as sent."""
-        sent = _Sent(value for write in writes for value in write.fields.values())
+        """Updates `mismatches` after an accepted save. Call it before `note_sent`."""
+        sent = _SentValues(value for write in writes for value in write.fields.values())
         typed = [each for each in self.unsent if each.field.has("editable") and each.value]
         if typed:
             self.mismatches = [fault for each in typed if (fault := _mismatch(each, sent, after))]
 
     def found_in(self, values: Iterable[str]) -> frozenset[str]:
-        """Returns what the run has typed or chosen that is among them."""
-        sent = _Sent(values if self.all else ())
+        """Returns those of the run's typed or selected values that occur in `values`."""
+        sent = _SentValues(values if self.all else ())
         return frozenset(str(each.value) for each in self.all if each.value in sent)
 
     def are_saved_by(self, values: Iterable[str]) -> bool:
-        """Whether they hold a change to a field that has no button to send it."""
-        sent = _Sent(values if self.unsent else ())
+        """Returns whether the values include a change to a field that has no submit button."""
+        sent = _SentValues(values if self.unsent else ())
         return any(each.value in sent for each in self.unsent if not each.sender)
 
     def have_replaced(self, write: Write) -> bool:
-        """Whether a value that it saved was then found in its field, and typed over."""
-        sent = _Sent(write.fields.values())
+        """Returns whether the run later overwrote, in its field, a value that this write saved."""
+        sent = _SentValues(write.fields.values())
         return any(each.was in sent for each in self.all)
 
 
@@ -156,11 +159,11 @@ def _same_form(control: Element, edit: Edit) -> bool:
     return one is not None and other is not None and one.node == other.node
 
 
-def _mismatch(edit: Edit, sent: _Sent, after: Snapshot) -> str:
+def _mismatch(edit: Edit, sent: _SentValues, after: Snapshot) -> str:
     was, value = str(edit.was), str(edit.value)
     what = f'"{edit.field.name}" was set to {_shown(value)}'
-    is_telling = len(was) >= _SHORTEST_TELLING and re.sub(r"\W", "", fold(was)) != re.sub(r"\W", "", fold(value))
-    if is_telling and fold(was) in sent.whole and value not in sent:
+    is_distinctive = len(was) >= _MIN_LENGTH and re.sub(r"\W", "", fold(was)) != re.sub(r"\W", "", fold(value))
+    if is_distinctive and fold(was) in sent.whole and value not in sent:
         return f"{what}, and {_shown(was)} was sent"
     shown = [each.value or each.name for each in after.elements if each.is_field or each.role in ("text", "link")]
     if any(mentions(each, value) for each in shown):
@@ -171,7 +174,7 @@ def _mismatch(edit: Edit, sent: _Sent, after: Snapshot) -> str:
         return f"{what}, and the page shows {number[1]}{number[2]}"
     labelled = (each for each in after.elements if each.name.strip(": ") == edit.field.name.strip(": *"))
     beside = (each.value if each.is_field else _text_after(each, after) for each in labelled)
-    return f"{what}, and the page still shows {_shown(was)}" if is_telling and was in beside else ""
+    return f"{what}, and the page still shows {_shown(was)}" if is_distinctive and was in beside else ""
 
 
 def _text_after(label: Element, page: Snapshot) -> str:

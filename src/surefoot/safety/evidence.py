@@ -1,4 +1,7 @@
-"""What becomes known about a write, and the fate that follows from it."""
+"""Decides a write's fate (accepted, refused or unknown) from the evidence collected about it.
+
+Evidence comes from the network response, from what the page shows afterwards, and from a proof or a person.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ from typing import Literal, NamedTuple
 from surefoot.browser.interceptor import Answer
 from surefoot.core.outcome import Fate
 from surefoot.core.text import clip
-from surefoot.policy.answers import is_partial, refusal_in, said_in
+from surefoot.policy.answers import is_partial, refusal_in, response_message
 
 Finding = Literal[
     # From the network. The latest counts, since a page may retry a request.
@@ -24,28 +27,28 @@ Finding = Literal[
     "resent",  # by the browser, so it may have gone through twice
     # From the page, about a request that the network accepted. The latest counts.
     "rejected",  # the form came back with its faults, or the site asks for a login
-    "error",  # a message that reads as bad news
+    "error",  # a message that reads as an error
     "doubt",  # something followed that is not known as success
     "known",  # as success: the program expected it, its recipe saw it, or a model that was shown it insists
-    # From a person or a proof, which have the last word.
+    # From a person or a proof, which overrule the rest.
     "kept",
     "not kept",
-    # The write is no part of the job.
+    # The write is not part of the chore.
     "aside",
 ]
 
 ASKS_FOR_A_LOGIN = "the site asks for a login"
 
-_OF_THE_NETWORK: dict[Finding, Fate] = {
+_NETWORK_FATES: dict[Finding, Fate] = {
     **dict.fromkeys(("sent", "unanswered", "redirected", "partial", "queued", "resent"), "unknown"),
     "accepted": "accepted",
     "refused": "refused",
 }
-_OF_THE_PAGE: dict[Finding, Fate] = {"rejected": "refused", "error": "refused", "doubt": "unknown", "known": "accepted"}
-_LAST_WORDS: dict[Finding, Fate] = {"kept": "accepted", "not kept": "refused"}
+_PAGE_FATES: dict[Finding, Fate] = {"rejected": "refused", "error": "refused", "doubt": "unknown", "known": "accepted"}
+_FINAL_FATES: dict[Finding, Fate] = {"kept": "accepted", "not kept": "refused"}
 _GUESSES = ("error", "doubt", "partial", "queued")
 _PASSWORD_FIELD = re.compile(r"""<input[^>]+type=["']?password""", re.I)
-_LONGEST_REMARK = 200
+_MAX_REMARK_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -64,41 +67,42 @@ class Judgement(NamedTuple):
 
 
 def judged(evidence: Sequence[Evidence]) -> Judgement:
-    """The page can cast doubt on what the network accepted. It cannot make up for a refusal or a lost response."""
+    """Weighs the evidence. The page can cast doubt on an accepted write, but cannot overrule a refusal or a lost response."""
 
     def latest(findings: dict[Finding, Fate]) -> Evidence | None:
         return next((each for each in reversed(evidence) if each.finding in findings), None)
 
-    network, page = latest({"resent": "unknown"}) or latest(_OF_THE_NETWORK) or Evidence("sent"), latest(_OF_THE_PAGE)
-    has_a_say = page and (network.finding == "accepted" or (network.finding in _GUESSES and page.finding != "doubt"))
-    deciding = latest(_LAST_WORDS) or (page if page and has_a_say else network)
+    network, page = latest({"resent": "unknown"}) or latest(_NETWORK_FATES) or Evidence("sent"), latest(_PAGE_FATES)
+    page_decides = page and (network.finding == "accepted" or (network.finding in _GUESSES and page.finding != "doubt"))
+    deciding = latest(_FINAL_FATES) or (page if page and page_decides else network)
     return Judgement(
-        (_OF_THE_NETWORK | _OF_THE_PAGE | _LAST_WORDS)[deciding.finding],
+        (_NETWORK_FATES | _PAGE_FATES | _FINAL_FATES)[deciding.finding],
         network.status,
-        clip(deciding.text or network.text, _LONGEST_REMARK),
+        clip(deciding.text or network.text, _MAX_REMARK_LENGTH),
         is_guess=deciding.finding in _GUESSES,
         is_aside=any(each.finding == "aside" for each in evidence),
     )
 
 
-def evidence_in(answer: Answer) -> Evidence:
+def evidence_from_response(answer: Answer) -> Evidence:
+    """Returns what a response shows about the write that it answers."""
     if answer.was_resent:
         return Evidence(
             "resent", "the connection broke and the browser sent it again, so it may have gone through twice"
         )
     if answer.redirected_by:
         return _after_a_redirect(answer)
-    status, said = answer.status, said_in(answer.body)
+    status, message = answer.status, response_message(answer.body)
     if not answer.is_message and (status is None or status >= 500 or status == 408):
         return Evidence("unanswered", "it may have gone through", status)
     if answer.is_a_redirect:
         return Evidence("redirected", "its redirect was not followed", status)
     if (status or 0) >= 400:
-        return Evidence("refused", refusal_in(answer.body) or said, status)
+        return Evidence("refused", refusal_in(answer.body) or message, status)
     if answer.headers.get("grpc-status", "0") != "0":
         return Evidence("refused", answer.headers.get("grpc-message", "the response says that it failed"), status)
     if status == 207 or is_partial(answer.body):
-        return Evidence("partial", f"only a part of it may have been taken{said and ': '}{said}", status)
+        return Evidence("partial", f"only a part of it may have been taken{message and ': '}{message}", status)
     if (refusal := refusal_in(answer.body)) is not None:
         return Evidence("refused", refusal, status)
     return (
@@ -107,7 +111,7 @@ def evidence_in(answer: Answer) -> Evidence:
 
 
 def _after_a_redirect(answer: Answer) -> Evidence:
-    """The page that a write leads to tells how it went only by being a refusal or a login."""
+    """Judges a redirected write. It counts as accepted unless it moved, or its destination fails or asks for a login."""
     status, first = answer.status, answer.redirected_by
     if first == 301:
         return Evidence("refused", "the address has moved, and the browser did not send it on", first)

@@ -1,4 +1,8 @@
-"""The one place that says whether a request is a write, and whether that write may leave."""
+"""Decides whether each outgoing request is a write, and whether that write may be sent.
+
+A request is unsafe if its HTTP method may change data. A write is blocked in read-only mode, in a preview or proof
+pass, outside a `change` block in a program that uses them, past the limit on changes, or if it is a duplicate.
+"""
 
 from __future__ import annotations
 
@@ -16,27 +20,27 @@ from surefoot.safety.repeats import refuse_repeat
 
 Kind = Literal[
     "read",
-    "own",  # unsafe, and no step's doing: a poll, what a page sends as it loads, another site's tracker
+    "own",  # unsafe, but not caused by a step: a poll, what a page sends as it loads, another site's tracker
     "consent",  # the answer to a cookie banner
     "incidental",  # a side effect of reading, such as marking a message as read, or a beacon
-    "draft",  # a write that the page sends as one works, with no button pressed
+    "draft",  # an autosave, which the page sends with no button pressed
     "write",
 ]
 
 
 class HeldBack(Refused):
-    """A write that was stopped because it stands outside any block, or in a pass that only reads."""
+    """A write was blocked because it was outside any `change` block, or in a pass that only reads."""
 
 
 def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads) -> Kind:
-    """An unsafe request that a step causes is a write, unless it is known as harmless."""
+    """Returns the request's kind. An unsafe request that a step causes is a write, unless it is known to be harmless."""
     if request.follows_a_write:
         return "read"
     if not request.is_unsafe:
         return "write" if cause and cause.is_the_commits_own and not reads.cover(request) else "read"
     if reads.cover(request):
         return "read"
-    if not cause or not _is_caused(request, cause, own) or _is_a_trackers(request, cause):
+    if not cause or not _is_caused_by_step(request, cause, own) or _is_tracking(request, cause):
         return "own"
     if cause.logs_in or cause.searches:
         return "read"
@@ -49,24 +53,27 @@ def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads
         return "incidental"
     if cause.commits or cause.by_a_person or (request.kind == "Document" and request.method == "POST"):
         return "write"
-    return "write" if cause.is_pressed and not own.carries_state(request) else "draft"
+    return "write" if cause.is_pressed and not own.is_state_sync(request) else "draft"
 
 
-def _is_caused(request: Request, cause: Cause, own: OwnWrites) -> bool:
-    """What a page sends as it loads, as it polls, or to say that nothing has changed, is not the step's doing."""
+def _is_caused_by_step(request: Request, cause: Cause, own: OwnWrites) -> bool:
+    """Returns whether the step caused the request. Page loads, polls and unchanged state syncs are not its doing."""
     if request.kind == "Document":
         return True
     if cause.has_left_the_page or own.is_poll(request) or not (cause.gives_input or cause.saves_an_edit):
         return False
     if cause.commits and not cause.has_written:
         return True
-    if cause.is_polled and not own.carries_news(request):
+    if cause.is_polled and not own.is_changed_state(request):
         return False
     return not (own.renews_long_poll(request, cause.began) or own.is_unchanged_state(request))
 
 
-def _is_a_trackers(request: Request, cause: Cause) -> bool:
-    """Another site may hold the data. Then it gets what was typed, or is called as an API, or is all that a commit calls."""
+def _is_tracking(request: Request, cause: Cause) -> bool:
+    """Returns whether a request to another site is only tracking.
+
+    Another site may be the real backend. It then receives what was typed, is called as an API, or gets a save's first request.
+    """
     if request.kind == "Document" or request.is_socket_message or is_same_site(request.url, cause.page_url):
         return False
     if request.is_a_beacon or cause.has_written:
@@ -79,82 +86,82 @@ class Gate:
         self.ledger, self.reads = ledger, reads
         self._read_only = read_only
         self.needs_blocks = False
-        """Whether a program with blocks is running, so that nothing is written outside them."""
+        """This is true while a program with `change` blocks runs, so that nothing may be written outside them."""
         self.only_reads = False
-        """Whether this is a preview or a proof."""
+        """This is true during a preview or a proof."""
         self.limit: int | None = None
-        """The most changes that the run may make."""
+        """The run may make at most this many changes."""
         self.logins = 0
-        """How many requests have passed as part of a login."""
+        """This counts the unsafe requests that were part of a login."""
         self.held: list[str] = []
-        """The labels of the steps whose writes were held back for want of a block, or in a pass that only reads."""
+        """These are the labels of the steps whose writes were blocked outside a block, or in a pass that only reads."""
         self.has_held_back = False
-        """Whether a write has been stopped. The page may have kept its change, and may send it with a later one."""
+        """This is true once a write has been blocked. The page may have kept the change, and may send it with a later one."""
 
-    def is_closed_to(self, block: object) -> bool:
+    def forbids_writes(self, block: object) -> bool:
+        """Returns whether writes are forbidden now, given the current `change` block or None."""
         return self.only_reads or (self.needs_blocks and not block)
 
     async def classify(self, request: Request, cause: Cause | None, own: OwnWrites) -> Kind:
-        """A model is asked only about a request that would otherwise be held back."""
+        """Returns the request's kind, asking a model only if the request would otherwise be blocked."""
         kind = classify(request, cause, own, self.reads)
         self.logins += bool(cause and cause.logs_in and request.is_unsafe)
         if not (cause and request.is_unsafe and request.is_to_a_site and kind in ("draft", "write")):
             return kind
-        if self._read_only or self.is_closed_to(cause.block):
+        if self._read_only or self.forbids_writes(cause.block):
             await self.reads.ask_about(request, cause.control)
             return classify(request, cause, own, self.reads)
         return kind
 
     def check(self, request: Request, kind: Kind, cause: Cause | None, write: Write | None, own: OwnWrites) -> None:
-        """Raises `Refused` unless the request may leave; `OutOfBounds` if the step can do without it."""
-        sends = f"{request.method} {short_url(request.shown_url)}"
+        """Raises `Refused` unless the request may be sent. The subclass `OutOfBounds` means that the step can go on without it."""
+        summary = f"{request.method} {short_url(request.shown_url)}"
         posts_a_form = request.kind == "Document" and request.method == "POST" and not request.follows_a_write
         if posts_a_form and cause and cause.only_loads and not cause.has_left_the_page:
-            raise Refused("repeat", f"that would send {sends} again")
+            raise Refused("repeat", f"that would send {summary} again")
         if kind == "read" or (cause and cause.by_a_person):
             return
-        if self._read_only and not (
-            kind == "own" and request.is_socket_message
-        ):  # without that, many pages show nothing
-            why = f"this is read-only, and that would send {sends}"
+        # Many pages show nothing unless their own socket messages get through.
+        if self._read_only and not (kind == "own" and request.is_socket_message):
+            why = f"this is read-only, and that would send {summary}"
             raise Refused("blocked", why) if kind in ("draft", "write") else OutOfBounds(why)
         # A page may keep what was held back, and send it again by itself.
         if self.only_reads and (kind == "incidental" or (kind == "own" and self.has_held_back)):
-            raise OutOfBounds(f"{sends} was held back, since this pass only reads")
-        # A timer may also send what a step has left for it. So it does not pass here, but the step did not need it.
-        if cause and cause.is_polled and self.is_closed_to(cause.block):
-            raise OutOfBounds(f"{sends}, which the page sends by a timer, was held back outside any change")
+            raise OutOfBounds(f"{summary} was held back, since this pass only reads")
+        # A timer may send a change that a step queued, so it is blocked too, but without failing the step.
+        if cause and cause.is_polled and self.forbids_writes(cause.block):
+            raise OutOfBounds(f"{summary}, which the page sends by a timer, was held back outside any change")
         if cause and write and kind in ("draft", "write"):
-            self._check_write(request, sends, cause, posts_a_form, is_state=own.carries_state(request))
-            if kind == "write" and not own.carries_state(request):
+            self._check_write(request, summary, cause, posts_a_form, is_state=own.is_state_sync(request))
+            if kind == "write" and not own.is_state_sync(request):
                 refuse_repeat(self.ledger, write, cause, request)
 
     def check_commit(self, what: str, label: str, block: object) -> None:
-        """A control that plainly commits is not pressed where nothing may be written."""
-        if self.is_closed_to(block):
+        """Raises before a control that clearly saves or deletes is pressed, if writes are forbidden now."""
+        if self.forbids_writes(block):
             self.held.append(label)
             raise HeldBack("invalid", f"{what} looks as if it changes something: put it in a `with change(...)` block")
 
-    def _check_write(self, request: Request, sends: str, cause: Cause, posts_a_form: bool, is_state: bool) -> None:
+    def _check_write(self, request: Request, summary: str, cause: Cause, posts_a_form: bool, is_state: bool) -> None:
         if cause.only_looks and (posts_a_form or not cause.saves_an_edit):
-            why = f"it would send {sends}, and this step was only to look"
-            # A page that saves its whole state saves which menu is open too. It can be looked through without that.
+            why = f"it would send {summary}, and this step was only to look"
+            # A page that saves its whole state saves which menu is open too. It can be read without that save.
             raise OutOfBounds(why) if is_state else Refused("invalid", why)
-        if self.is_closed_to(cause.block):
+        if self.forbids_writes(cause.block):
             self.held.append(cause.label)
             how = f"put it in a `with change(...)` block, or give --reads '{pattern_for(request)}' if it only reads"
-            why = f"that would send {sends} outside any change: {how}"
+            why = f"that would send {summary} outside any change: {how}"
             is_only_a_view = is_state and not (cause.commits or cause.is_pressed or cause.entries) and self.needs_blocks
             raise OutOfBounds(why) if is_only_a_view else HeldBack("invalid", why)
-        if cause.block and any(each.was_lost and self._is_over(each, cause) for each in cause.block.writes):
+        if cause.block and any(each.was_lost and self._is_earlier(each, cause) for each in cause.block.writes):
             raise Refused(
-                "needs_human", f"an earlier write of this change has had no response, so {sends} was not sent"
+                "needs_human", f"an earlier write of this change has had no response, so {summary} was not sent"
             )
         if not (cause.block or self.ledger.intent_of(cause.call)):
             self.refuse_past_the_limit(1)
 
-    def _is_over(self, write: Write, cause: Cause) -> bool:
-        """Whether the step that sent it has ended."""
+    def _is_earlier(self, write: Write, cause: Cause) -> bool:
+        """Returns whether an earlier step sent this write. Autosaves and incidental writes do not count."""
         return not (write.is_aside or write.is_draft) and self.ledger.sendings[write].cause.began != cause.began
 
     def refuse_past_the_limit(self, more: int) -> None:

@@ -1,4 +1,8 @@
-"""A change as the ledger holds it: what was meant, and what has happened to it since."""
+"""Defines `Intent`, the ledger's entry for one change: its labels, its writes, and the stages that it has been through.
+
+A change is a `change` block, or a step that wrote outside any block. A proof runs the program again with its blocks
+skipped, and a block that it reaches again was not kept by the site.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +14,11 @@ from surefoot.core.outcome import Write
 
 Stage = Literal[
     "skipped",
-    "withdrawn",  # its program was given up for another before it had changed anything
-    "struck",  # from the plan, by a person
+    "withdrawn",  # its program was replaced before the block changed anything
+    "struck",  # a person removed it from the plan
     "entered",
-    "acted",  # out of the gate's sight, as an MCP server's tool does
-    "corrected",  # a person gave one of its fields another value, which its guard does not know of
+    "acted",  # it did something that the gate cannot see, such as calling an MCP tool
+    "corrected",  # a person changed one of its values, which the program's condition does not expect
     "held",  # one of its writes was held back
     "finished",
     "stopped",
@@ -28,20 +32,20 @@ Stage = Literal[
 class Mark(NamedTuple):
     stage: Stage
     text: str = ""
-    """Why; or for `proved` and `missing`, which label."""
+    """This is the reason, or for `proved` and `missing`, the label concerned."""
 
 
 @dataclass(eq=False)
 class Intent:
-    """Its lists are only appended to."""
+    """An intent's lists are only ever appended to."""
 
     labels: tuple[str, ...]
-    """A block has one for each of its `records`."""
+    """A block has one label for each of its `records`."""
     line: int = 0
-    """Where its block stands. A step that wrote outside any block has none."""
+    """This is the block's line in the program, or 0 for a step that wrote outside any block."""
     is_provable: bool = False
     heading: str = ""
-    """The source of its block's label, by which the block is known in a mended program."""
+    """This is the source code of the block's label, which identifies the block in a revised program."""
     writes: list[Write] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
 
@@ -67,12 +71,12 @@ class Intent:
         return any((found := self.proof_of(each)) and found.stage == "missing" for each in self.labels)
 
     def withdraw(self) -> None:
-        """A write that the site has refused still counts, until the same block has made it good."""
+        """Withdraws a block that has done nothing. Even a refused write keeps it on record, until the block retries it."""
         if self.is_a_block and not (self.may_have_changed or any(not each.is_aside for each in self.writes)):
             self.mark("withdrawn")
 
     def proof_of(self, label: str) -> Mark | None:
-        """Returns what the latest proof since it was entered has found."""
+        """Returns the latest proof's finding for the label, or None if there has been none since the block was entered."""
         for each in reversed(self.marks):
             if each.stage in ("entered", "read"):
                 return None

@@ -1,6 +1,6 @@
-"""The ledger of a run: the changes that it meant, the writes that it sent, and all that is known of each.
+"""Defines the ledger, a run's append-only record of its changes, their writes, and the evidence about each write.
 
-Nothing is ever taken out of it. A write's fate is worked out from its evidence, here and nowhere else.
+A write's fate (accepted, refused or unknown) is updated from its evidence here and nowhere else.
 """
 
 from __future__ import annotations
@@ -15,11 +15,11 @@ from surefoot.core.outcome import Write
 from surefoot.core.text import says
 from surefoot.safety.cause import CallSite, Cause
 from surefoot.safety.edits import Edits
-from surefoot.safety.evidence import ASKS_FOR_A_LOGIN, Evidence, Finding, evidence_in, judged
+from surefoot.safety.evidence import ASKS_FOR_A_LOGIN, Evidence, Finding, evidence_from_response, judged
 from surefoot.safety.intents import Intent
 
-_SECONDS_FOR_A_LAST_ANSWER = 1.0
-"""A request may outlive its page, as a beacon does. A redirect is followed at once, or never."""
+_GRACE_SECONDS = 1.0
+"""A request can outlive its page, as a beacon does, and a redirect is followed at once or never."""
 
 
 @dataclass
@@ -30,7 +30,7 @@ class _Wait:
 
 @dataclass(frozen=True)
 class Sending:
-    """How a write came to be sent."""
+    """Records the circumstances in which a write was sent."""
 
     cause: Cause
     channel: str = ""
@@ -46,48 +46,48 @@ class Ledger:
         self.sendings: dict[Write, Sending] = {}
         self.edits = Edits()
         self.times_allowed = 1
-        """More than 1 only for a recipe that was seen to send the same write that often."""
+        """The same write may be sent this often. It exceeds 1 only where the repeat is known to be intended."""
         self.record = ""
-        """The record last worked in. Its "are you sure?", or its own page, no longer says which it is."""
-        self._of_calls: dict[CallSite, Intent] = {}
+        """This names the row or card last acted on, since its confirmation dialog or detail page may not name it."""
+        self._intents_by_call: dict[CallSite, Intent] = {}
         self._waits: dict[Write, _Wait] = {}
 
     @property
     def standing(self) -> list[Write]:
-        """The writes that are part of the job."""
+        """Returns the writes that are part of the chore, leaving out cookie consent and the like."""
         return [each for each in self.writes if not each.is_aside]
 
     @property
     def sent_by_hand(self) -> list[Write]:
-        """Those of them that a person has sent, drafts aside."""
+        """Returns the chore's writes that a person sent, without autosaves."""
         return [each for each in self.standing if self.sendings[each].cause.by_a_person and not each.is_draft]
 
     @property
     def count(self) -> int:
-        """How many changes have been made, or may have been."""
+        """Returns how many changes have been made, or may have been."""
         begun = (each for each in self.intents if each.was_entered)
         return sum(len(each.labels) for each in begun if each.is_a_block or not all(w.is_aside for w in each.writes))
 
     def intent_of(self, call: CallSite) -> Intent | None:
-        return self._of_calls.get(call)
+        return self._intents_by_call.get(call)
 
     def block_called(self, labels: tuple[str, ...]) -> Intent | None:
         return next((each for each in self.intents if each.is_a_block and each.labels == labels), None)
 
-    def _change_of(self, cause: Cause) -> Intent:
-        """Returns the block that the step stands in, or else the change that the step itself is."""
-        if not (intent := cause.block or self._of_calls.get(cause.call)):
-            intent = self._of_calls[cause.call] = Intent((cause.label,))
+    def _intent_for(self, cause: Cause) -> Intent:
+        """Returns the step's block, or else an intent for the step itself, which is created on first use."""
+        if not (intent := cause.block or self._intents_by_call.get(cause.call)):
+            intent = self._intents_by_call[cause.call] = Intent((cause.label,))
             self.intents.append(intent)
         return intent
 
     def enter(self, write: Write, sending: Sending, intent: Intent | None = None) -> None:
         self.writes.append(write)
-        (intent or self._change_of(sending.cause)).writes.append(write)
+        (intent or self._intent_for(sending.cause)).writes.append(write)
         self.sendings[write], self.evidence[write] = sending, [Evidence("aside")] * write.is_aside
 
     def take_up(self, write: Write, intent: Intent) -> None:
-        """For a write of the run from before it was interrupted."""
+        """Restores a write that the run sent before it was interrupted."""
         findings: dict[tuple[str, bool], Finding] = {("unknown", True): "partial", ("refused", True): "error"}
         finding = findings.get((write.fate, write.is_guess), "unanswered" if write.fate == "unknown" else write.fate)
         self.enter(write, Sending(Cause(block=intent if intent.is_a_block else None)), intent)
@@ -99,21 +99,21 @@ class Ledger:
     def answer(self, write: Write, answer: Answer) -> None:
         self._waits.pop(write, None)
         if answer.is_a_redirect:
-            self.wait_for(write, _SECONDS_FOR_A_LAST_ANSWER)
-        self._add(write, evidence_in(answer))
+            self.wait_for(write, _GRACE_SECONDS)
+        self._add(write, evidence_from_response(answer))
 
     def _add(self, write: Write, evidence: Evidence) -> None:
         self.evidence[write].append(evidence)
         write.fate, write.status, write.remark, write.is_guess, write.is_aside = judged(self.evidence[write])
 
     def settle(self, intent: Intent, *, is_kept: bool, why: str) -> None:
-        """For a block that was interrupted, once a proof or a person has said what became of it."""
+        """Records whether the site kept an interrupted block, once a proof or a person has found out."""
         for write in (each for each in intent.writes if each.fate != "refused" and not each.is_aside):
             self.note(write, "kept" if is_kept else "not kept", why)
         intent.mark("finished" if is_kept else "stopped")
 
     def expected(self, text: str, writes: Sequence[Write]) -> None:
-        """A message that the user has said is to come is known as success."""
+        """Accepts the doubtful writes that were followed by a message that the user said to expect."""
         for write in writes:
             quoted = write.remark.partition('"')[2].rpartition('"')[0]
             if write.fate == "unknown" and write.is_guess and says(quoted, text):
@@ -123,12 +123,12 @@ class Ledger:
         return any(each.finding in findings for each in self.evidence[write])
 
     def is_open_to_proof(self, write: Write) -> bool:
-        """Whether a proof may overrule its fate. A session can end between a save and the page that it leads to."""
+        """Returns whether a proof may overrule the write's fate. A login page may only mean that the session ended after it."""
         is_in_doubt = write.was_lost or write.is_guess or write.remark == ASKS_FOR_A_LOGIN
         return is_in_doubt and not self.may_be_doubled(write)
 
     def may_be_doubled(self, write: Write) -> bool:
-        """If the site refused what the browser sent again, it has taken at most the first."""
+        """Returns whether the browser resent the write and the site did not refuse it, so that it may have applied twice."""
         return self.found(write, "resent") and not self.found(write, "refused")
 
     def wait_for(self, write: Write, seconds: float = math.inf, page_is_gone: Callable[[], bool] = bool) -> None:
@@ -138,7 +138,7 @@ class Ledger:
         now = time.monotonic()
         for wait in self._waits.values():
             if wait.page_is_gone():
-                wait.until = min(wait.until, now + _SECONDS_FOR_A_LAST_ANSWER)
+                wait.until = min(wait.until, now + _GRACE_SECONDS)
         return any(each.until > now for write, each in self._waits.items() if not write.is_aside)
 
     def stop_waiting(self) -> None:

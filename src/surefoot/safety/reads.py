@@ -1,4 +1,8 @@
-"""The unsafe requests that are known to be harmless: by their protocol, by the user's word, or by a model's."""
+"""Recognises unsafe requests that only read, such as a search sent by POST, so that the gate lets them through.
+
+A request qualifies by its protocol (a GraphQL query), by one of the user's `--reads` patterns, or by a ruling, which is
+a model's classification of that kind of request.
+"""
 
 from __future__ import annotations
 
@@ -16,68 +20,69 @@ from surefoot.policy.answers import parsed
 from surefoot.policy.requests import Request, shown_value
 
 Referee = Callable[[str], Awaitable[Ruling | None]]
-"""Says what a kind of request does. None is no answer."""
+"""A referee asks a model to classify a kind of request. It returns None if it gets no answer."""
 
 _GRAPHQL_KEYS = {"query", "variables", "operationName", "extensions"}
-_VARYING = re.compile(r"[^/]*\d[^/]*")
+_SEGMENT_WITH_DIGITS = re.compile(r"[^/]*\d[^/]*")
 _INDEX = re.compile(r"\d+")
-_MOST_FIELDS_NAMED = 30
-_LONGEST_VERB = 40
-_MOST_QUESTIONS = 30
+_MAX_FIELDS_NAMED = 30
+_MAX_OPERATION_LENGTH = 40
+_MAX_QUESTIONS = 30
 
 
 class Reads:
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         self._patterns = patterns
         self.rulings: dict[str, Ruling] = {}
-        """What a model has said of each kind of request, in this run or an earlier one."""
+        """This holds the ruling on each kind of request, from this run or an earlier one."""
         self.used: dict[str, Ruling] = {}
-        """Those that this run has gone by."""
+        """These are the rulings that this run has relied on."""
         self.referee: Referee | None = None
         self.asked: set[str] = set()
-        self._one_at_a_time = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     @property
     def is_asking(self) -> bool:
-        return self._one_at_a_time.locked()
+        return self._lock.locked()
 
     def cover(self, request: Request) -> bool:
-        """Whether the request only reads, by its protocol or by the user's word."""
-        return _is_a_graphql_query(request) or request.is_a_frame or any(map(_matcher(request), self._patterns))
+        """Returns whether the request only reads, according to its protocol or the user's patterns."""
+        return _is_a_graphql_query(request) or request.is_control_message or any(map(_matcher(request), self._patterns))
 
     def ruling_on(self, request: Request, control: str) -> Ruling | None:
-        if ruling := self.rulings.get(kind := kind_of(request, control)):
+        if ruling := self.rulings.get(kind := describe_request(request, control)):
             self.used[kind] = ruling
         return ruling
 
     async def ask_about(self, request: Request, control: str) -> None:
-        """Each kind is asked about once."""
-        kind = kind_of(request, control)
-        async with self._one_at_a_time:
-            if self.referee and kind not in (*self.rulings, *self.asked) and len(self.asked) < _MOST_QUESTIONS:
+        """Asks the referee for a ruling, at most once for each kind of request."""
+        kind = describe_request(request, control)
+        async with self._lock:
+            if self.referee and kind not in (*self.rulings, *self.asked) and len(self.asked) < _MAX_QUESTIONS:
                 self.asked.add(kind)
                 if ruling := await self.referee(kind):
                     self.rulings[kind] = ruling
 
 
-def kind_of(request: Request, control: str) -> str:
-    """Returns all that a model is told of a request. Of its values, that is only the name of the call that it makes."""
+def describe_request(request: Request, control: str) -> str:
+    """Describes a request for a model, by its endpoint, field names and control. The only value included is its operation."""
     address = urlsplit(request.url)
     names = sorted({_INDEX.sub("*", name) for name in (*dict(parse_qsl(address.query)), *request.fields)})
-    calls = list(filter(_is_a_name, request.verbs))
+    calls = list(filter(_is_operation_name, request.verbs))
     parts = (
-        f"{request.method} {address.hostname}{_VARYING.sub('*', address.path)}",
+        f"{request.method} {address.hostname}{_SEGMENT_WITH_DIGITS.sub('*', address.path)}",
         calls and f"calling {', '.join(calls)}",
-        names and f"with {', '.join(names[:_MOST_FIELDS_NAMED])}",
+        names and f"with {', '.join(names[:_MAX_FIELDS_NAMED])}",
         control and f'by "{control}"',
     )
     return " ".join(str(each) for each in parts if each)
 
 
 def _matcher(request: Request) -> Callable[[str], bool]:
-    """A pattern is a path, a path with its query, or a whole address. A command is matched by its line.
+    """Returns a function that tests a `--reads` pattern against the request.
 
-    Some sites have one address for everything, so a pattern's query may also name just some fields, of the body too.
+    A pattern is a path, a path with its query, a whole URL, or a command line. Some sites have one endpoint for
+    everything, so a pattern's query may also name just some of the fields, including those of the body.
     """
     address = urlsplit(request.url)
     paths = (address.path, f"{address.path}?{address.query}")
@@ -90,31 +95,33 @@ def _matcher(request: Request) -> Callable[[str], bool]:
 
     def has(name: str, pattern: str) -> bool:
         values = [value for each, value in request.parameters if each == name]
-        return bool(values) and all(_fits(each, pattern) for each in values)
+        return bool(values) and all(_matches_glob(each, pattern) for each in values)
 
     def matches(pattern: str) -> bool:
         place, _, query = pattern.partition("?")
         fields = parse_qsl(query, keep_blank_values=True)
-        is_its_call = fields and all(has(*each) for each in fields) and any(_fits(each, place) for each in forms)
-        return bool(is_its_call) or any(_fits(each, pattern) for each in forms)
+        is_its_call = (
+            fields and all(has(*each) for each in fields) and any(_matches_glob(each, place) for each in forms)
+        )
+        return bool(is_its_call) or any(_matches_glob(each, pattern) for each in forms)
 
     return matches
 
 
-def _fits(text: str, pattern: str) -> bool:
+def _matches_glob(text: str, pattern: str) -> bool:
     return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
 
 
 def pattern_for(request: Request) -> str:
-    """Returns a pattern for `--reads` that names the request's call, and not all else that goes to its address."""
+    """Returns a `--reads` pattern that matches this request's operation, but not everything else sent to its endpoint."""
     pairs = dict.fromkeys((*parse_qsl(urlsplit(request.url).query), *request.calls))
-    named = [(name, value) for name, value in pairs if _is_a_name(value) and shown_value(name, value) == value]
+    named = [(name, value) for name, value in pairs if _is_operation_name(value) and shown_value(name, value) == value]
     calls = urlencode([each for each in named if has_letters(each[1])], safe="/[]")
     return (urlsplit(request.url).path or "/") + (calls and f"?{calls}") if request.is_to_a_site else request.url
 
 
-def _is_a_name(verb: str) -> bool:
-    return len(verb) <= _LONGEST_VERB and " " not in verb
+def _is_operation_name(verb: str) -> bool:
+    return len(verb) <= _MAX_OPERATION_LENGTH and " " not in verb
 
 
 def _is_a_graphql_query(request: Request) -> bool:

@@ -1,4 +1,4 @@
-"""When two requests are one write, and when a write may be sent again."""
+"""Stops a run from sending the same write twice, while allowing safe retries, loops and corrections."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
 from surefoot.safety.ledger import Ledger
 
-_NOT_TAKEN = (429, 503)
+_NOT_PROCESSED_STATUSES = (429, 503)
 
 
 class SentTwice(OutOfBounds):
-    """The page itself sent one write twice. The step has sent it once, so it can do without the second."""
+    """The page itself sent a write twice in one step. The duplicate is blocked, and the step goes on."""
 
 
 def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> Write | None:
-    """Returns the write that the page is trying again, if sending that again cannot make its change twice."""
+    """Returns the earlier write that the page is retrying, provided that the retry cannot apply the change twice."""
     intent = cause.block or ledger.intent_of(cause.call)
     is_idempotent = request.method in ("PUT", "DELETE") or "idempotency-key" in request.headers
     for earlier in reversed(intent.writes if intent else ()):
@@ -27,15 +27,15 @@ def retried_in(ledger: Ledger, write: Write, cause: Cause, request: Request) -> 
         is_to_the_same = (earlier.method, earlier.url) == (write.method, write.url)
         is_alike = (is_to_the_same and earlier.fields.items() <= write.fields.items()) or _is_renumbered(earlier, write)
         if sending.cause.began == cause.began and is_alike and not earlier.is_aside:
-            was_not_taken = earlier.fate == "refused" or earlier.status in _NOT_TAKEN
+            was_not_taken = earlier.fate == "refused" or earlier.status in _NOT_PROCESSED_STATUSES
             return earlier if was_not_taken or (is_idempotent and ledger.found(earlier, "unanswered")) else None
     return None
 
 
 def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) -> None:
-    """A refused write may be corrected and sent. One that was accepted, or may have been, is not sent again."""
+    """Raises if the write duplicates one that was accepted, or may have been. A refused write may be sent again."""
     sent = [each for each in ledger.standing if each.fate != "refused"]
-    # A new number after a response is the page's considered retry: that response may have been a refusal.
+    # A new call id after a response is a deliberate retry by the page, since that response may have been a refusal.
     alike = (each for each in sent if each.is_same_as(write) or (each.was_lost and _is_renumbered(each, write)))
     same = [each for each in alike if not _is_another_call(ledger, each, cause, request)]
     if not same:
@@ -47,17 +47,17 @@ def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) 
         raise Refused("repeat", f"that would send {sent_before(unknown[-1])}")
     commits = cause.commits or request.kind == "Document" or bool(cause.entries)
     if (write.method == "PUT" and not commits) or (cause.call.loop and cause.call.loop == last.call.loop):
-        return  # a PUT says how a thing is to be, and may say so often
+        return  # a PUT is idempotent, and a loop repeats on purpose
     if commits and write.method != "PUT":
-        standing = [each for each in same if not _is_undone(ledger, each, sent[sent.index(each) + 1 :])]
+        in_effect = [each for each in same if not _is_undone(ledger, each, sent[sent.index(each) + 1 :])]
     else:
-        standing = list(takewhile(lambda each: each in same and _is_the_same_press(ledger, each, cause), sent[::-1]))
-    if len(standing) >= ledger.times_allowed:
-        raise Refused("repeat", f"that would send {sent_before(standing[-1])}")
+        in_effect = list(takewhile(lambda each: each in same and _is_the_same_press(ledger, each, cause), sent[::-1]))
+    if len(in_effect) >= ledger.times_allowed:
+        raise Refused("repeat", f"that would send {sent_before(in_effect[-1])}")
 
 
 def _is_renumbered(earlier: Write, write: Write) -> bool:
-    """A message's own `id` numbers the call, and not the record, if the values inside it name the record."""
+    """Returns whether two socket messages differ only in an `id` that numbers the call, since a nested value names the record."""
     key = write.record.partition(" | ")[0]
     names_it = any("." in name and value == key for name, value in write.fields.items() if value)
     is_alike = (earlier.url, earlier.fields | {"id": ""}) == (write.url, write.fields | {"id": ""})
@@ -65,7 +65,7 @@ def _is_renumbered(earlier: Write, write: Write) -> bool:
 
 
 def _is_another_call(ledger: Ledger, earlier: Write, cause: Cause, request: Request) -> bool:
-    """Some frameworks name the action in a header. Tracing headers differ too, so the control must also differ."""
+    """Returns whether the headers may name another action. Tracing headers differ too, so the control must also differ."""
     sending = ledger.sendings[earlier]
     is_another_control = bool(sending.cause.control) and sending.cause.control != cause.control
     return is_another_control and sending.headers != request.own_headers
@@ -77,7 +77,7 @@ def _is_the_same_press(ledger: Ledger, earlier: Write, cause: Cause) -> bool:
 
 
 def _is_undone(ledger: Ledger, write: Write, later: list[Write]) -> bool:
-    """By its opposite, as Follow is by Unfollow; or by saving the same form with other values."""
+    """Returns whether a later write reversed this one, as Unfollow does Follow, or saved the same form with other values."""
     first = ledger.sendings[write]
     for each in later if first.channel else ():
         other = ledger.sendings[each]
@@ -91,6 +91,7 @@ def _is_undone(ledger: Ledger, write: Write, later: list[Write]) -> bool:
 
 
 def sent_before(write: Write) -> str:
+    """Describes a duplicate write and the fate of its original, for an error message."""
     answered = f"answered {write.status}; " if write.status else "not answered; " * (write.fate == "unknown")
     fate = "it went through" if write.fate == "accepted" else "it may have gone through"
     return f"{write.method} {short_url(write.url)} again ({answered}{fate})"

@@ -1,4 +1,8 @@
-"""Whether a run is done. These are pure functions of the ledger, of what the page shows at the end, and of the claim."""
+"""Decides the status of each change, and whether a run that claims to be done really is.
+
+These are pure functions of the ledger (the record of the run's writes), of the claim, and of objections drawn from the
+final page.
+"""
 
 from __future__ import annotations
 
@@ -13,20 +17,20 @@ from surefoot.core.text import clip
 from surefoot.safety.intents import Intent, Mark
 from surefoot.safety.ledger import Ledger
 
-_MOST_TOLD = 10
-_MOST_ENTRIES_TOLD = 3
+_MAX_LISTED = 10
+_MAX_ENTRIES_LISTED = 3
 READ_ONLY = "this is read-only"
 _STRUCK = "a person struck it from the plan"
 
 
 @dataclass(frozen=True)
 class Objection:
-    """Something apart from the writes that speaks against `done`."""
+    """An objection is a reason, other than the fate of the writes, why the run is not `done`."""
 
     status: Status
     reason: str
     is_guess: bool = False
-    """A guess gives way to a proof, and to a model that has been shown it and insists."""
+    """A guess is overruled by a proof, or by a model that has been shown it and still claims `done`."""
 
 
 def changes_in(ledger: Ledger) -> list[Change]:
@@ -43,6 +47,7 @@ def _changes_of(intent: Intent, ledger: Ledger, open_writes: set[Write]) -> list
 
 
 def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) -> tuple[ChangeStatus, str]:
+    """Returns the status of one change and the reason for it. The first rule that applies decides."""
     ending = intent.latest("skipped", "struck", "entered", "finished", "stopped")
     if ending and ending.stage in ("skipped", "struck"):
         return "planned", ending.text or _STRUCK * (ending.stage == "struck")
@@ -66,11 +71,10 @@ def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) 
     if guessed:
         return "refused", str(guessed)
     if proof == "missing" and intent.latest("corrected"):
-        return "unknown", "a person changed one of its values, and the proof does not find it as the program meant it"
+        return "unknown", "a person changed one of its values, so the proof does not find what the program expects"
     if proof == "missing" and not any(ledger.found(each, "queued") for each in writes):
-        return "lost", "nothing was sent, and " * (
-            not has_acted
-        ) + "it is still needed when the pages are loaded afresh"
+        why = "it is still needed when the pages are loaded afresh"
+        return "lost", why if has_acted else f"nothing was sent, and {why}"
     if unknown or proof == "missing":
         return "unknown", str(unknown or "it is still needed, and may only be queued")
     if proof == "unproved":
@@ -85,17 +89,17 @@ def unsettled(ledger: Ledger) -> list[Intent]:
 
 
 def not_made_good(ledger: Ledger) -> list[Write]:
-    """Returns the writes that were not accepted, and for which no later one makes up."""
+    """Returns the writes that were not accepted, and that no later write supersedes."""
     writes = ledger.standing
     return [
         write
         for at, write in enumerate(writes)
-        if write.fate != "accepted" and not any(_makes_good(ledger, later, write) for later in writes[at + 1 :])
+        if write.fate != "accepted" and not any(_supersedes(ledger, later, write) for later in writes[at + 1 :])
     ]
 
 
-def _makes_good(ledger: Ledger, later: Write, write: Write) -> bool:
-    """A save makes up for a draft. A refusal is made good only by its own correction, never by another record's success."""
+def _supersedes(ledger: Ledger, later: Write, write: Write) -> bool:
+    """Returns whether `later` supersedes `write`. A save supersedes an autosave, but a refusal needs its own correction."""
     if later.fate != "accepted" or later.record not in ("", write.record or later.record):
         return False
     if write.is_draft and not later.is_draft:
@@ -119,18 +123,19 @@ def _makes_good(ledger: Ledger, later: Write, write: Write) -> bool:
 
 
 def verdict(claim: Conclusion, ledger: Ledger, objections: Sequence[Objection] = ()) -> Conclusion:
-    """Returns the claim if the ledger and the page bear it out, and else what is true instead."""
+    """Returns the claim if the ledger and the page support it, and otherwise the conclusion that they do support."""
     if claim.status != "done":
         return claim
     changes = changes_in(ledger)
     is_proved = bool(changes) and all(each.status == "proved" for each in changes)
-    standing = (each for each in objections if not (each.is_guess and (is_proved or claim.doubt_seen)))
-    if against := _against(changes) or next(standing, None):
-        return Conclusion(against.status, against.reason, claim.answer, claim.data)
+    remaining = (each for each in objections if not (each.is_guess and (is_proved or claim.doubt_seen)))
+    if objection := _objection_to(changes) or next(remaining, None):
+        return Conclusion(objection.status, objection.reason, claim.answer, claim.data)
     return replace(claim, reason=summary(changes)) if changes else claim
 
 
-def _against(changes: Sequence[Change]) -> Objection | None:
+def _objection_to(changes: Sequence[Change]) -> Objection | None:
+    """Returns an objection for the most serious status among the changes, or None if all succeeded."""
     faults: tuple[tuple[ChangeStatus, Status, str], ...] = (
         ("unknown", "needs_human", "The fate of a change is unknown: {}. Check the site before trying again."),
         ("refused", "failed", "The site refused: {}."),
@@ -141,50 +146,51 @@ def _against(changes: Sequence[Change]) -> Objection | None:
             "A change that is needed was not made: {}.",
         ),
     )
-    for of_the_change, of_the_run, words in faults:
-        if found := [str(each) for each in changes if each.status == of_the_change and each.reason != _STRUCK]:
-            return Objection(of_the_run, words.format(_listed(found)))
+    for change_status, run_status, template in faults:
+        if found := [str(each) for each in changes if each.status == change_status and each.reason != _STRUCK]:
+            return Objection(run_status, template.format(_listed(found)))
     return None
 
 
 def told_in_full(conclusion: Conclusion, ledger: Ledger) -> Conclusion:
-    """For the end of a run. Unless it is done, a person must hear of what went through, and of what may have."""
+    """Adds to the reason of a run that is not done which changes went through, and which may have."""
     if conclusion.status == "done":
         return conclusion
     changes = changes_in(ledger)
-    said = conclusion.reason + "." * conclusion.reason[-1:].isalnum()
-    fault = _against([each for each in changes if each.status in ("unknown", "lost")])
-    if fault and fault.reason not in said:
-        is_graver = conclusion.status == "stuck" or (conclusion.status, fault.status) == ("failed", "needs_human")
-        conclusion = replace(conclusion, status=fault.status if is_graver else conclusion.status)
-        said = f"{fault.reason} {said}" if is_graver else f"{said} {fault.reason}"
+    text = conclusion.reason + "." * conclusion.reason[-1:].isalnum()
+    fault = _objection_to([each for each in changes if each.status in ("unknown", "lost")])
+    if fault and fault.reason not in text:
+        is_worse = conclusion.status == "stuck" or (conclusion.status, fault.status) == ("failed", "needs_human")
+        conclusion = replace(conclusion, status=fault.status if is_worse else conclusion.status)
+        text = f"{fault.reason} {text}" if is_worse else f"{text} {fault.reason}"
     blocks = {label for each in ledger.intents if each.is_a_block for label in each.labels}
     made = [each.label for each in changes if each.status in MADE and each.label in blocks]
     made += (
-        _named(each, writes, ledger)
+        _describe_change(each, writes, ledger)
         for each in changes
         if each.label not in blocks
-        and (writes := [write for write in each.writes if write.fate == "accepted" and str(write) not in said])
+        and (writes := [write for write in each.writes if write.fate == "accepted" and str(write) not in text])
     )
     made = [each + f" ({times:,} times)" * (times > 1) for each, times in Counter(made).items()]
-    reason = f"{said} This went through: {_listed(made)}." if made else said if fault else conclusion.reason
+    reason = f"{text} This went through: {_listed(made)}." if made else text if fault else conclusion.reason
     return replace(conclusion, reason=reason)
 
 
-def _named(change: Change, writes: list[Write], ledger: Ledger) -> str:
-    """Names a step's change by its record, or by what was entered for it. Its request is told only for want of both."""
+def _describe_change(change: Change, writes: list[Write], ledger: Ledger) -> str:
+    """Names a step's change by its record or by the values entered for it, or failing both, by its request."""
     sent = (
         value for write in writes for value in write.fields.values() if value in ledger.sendings[write].cause.entries
     )
-    entered = ", ".join(f'"{clip(each, 40)}"' for each in [*dict.fromkeys(sent)][:_MOST_ENTRIES_TOLD])
+    entered = ", ".join(f'"{clip(each, 40)}"' for each in [*dict.fromkeys(sent)][:_MAX_ENTRIES_LISTED])
     how = f" with {entered}" if entered else "" if writes[-1].record else f" ({writes[-1]})"
     return change.label + how + " (a draft)" * all(each.is_draft for each in writes)
 
 
 def _listed(items: Sequence[str]) -> str:
-    more = f"; and {len(items) - _MOST_TOLD:,} more" if len(items) > _MOST_TOLD else ""
-    return "; ".join(items[:_MOST_TOLD]) + more
+    more = f"; and {len(items) - _MAX_LISTED:,} more" if len(items) > _MAX_LISTED else ""
+    return "; ".join(items[:_MAX_LISTED]) + more
 
 
 def made_in(ledger: Ledger) -> int:
+    """Returns the number of changes that were proved or accepted."""
     return sum(each.status in MADE for each in changes_in(ledger))

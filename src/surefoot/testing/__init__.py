@@ -1,4 +1,4 @@
-"""Surefoot in a user's own tests: the pytest plugin, and assertions that say why a step did not work."""
+"""This package lets users drive Surefoot from their own tests, with a pytest plugin and assertions that explain failures."""
 
 from surefoot.testing.assertions import NotUnderstood, SiteRefused, Verdict, assert_done, assert_refused, verdict
 

@@ -1,4 +1,4 @@
-"""Telling a fault of the site under test from a fault in the test's own words."""
+"""Provides assertions that distinguish a fault of the site under test from a step that Surefoot did not understand."""
 
 from __future__ import annotations
 
@@ -14,31 +14,31 @@ _NOT_UNDERSTOOD = ("invalid", "not_found", "ambiguous", "stale")
 
 
 class SiteRefused(AssertionError):
-    """The step was taken, and the site said no."""
+    """The step ran, and the site rejected it."""
 
 
 class NotUnderstood(AssertionError):
-    """The words did not lead to a step, so the site was not put to the test."""
+    """The test's words did not resolve to a step, so the site was not tested."""
 
 
 def verdict(ending: Outcome | Result) -> Verdict:
-    """`failed` is every other way of not working: no effect, a false `expect`, a guard, no answer."""
+    """Classifies how a step or a run ended. `failed` covers no effect, a false `expect`, a guard and a lost response."""
     from surefoot.api.act import ActOutcome, happened  # late, since pytest loads the plugin for every project
 
     if isinstance(ending, Result):
         if ending.status == "done":
             return "done"
-        steps, is_lost = [each.outcome for each in ending.steps], ending.status == "stuck"
+        steps, is_unresolved = [each.outcome for each in ending.steps], ending.status == "stuck"
     else:
         if happened(ending):
             return "done"
         steps = ending.steps if isinstance(ending, ActOutcome) and ending.steps else [ending]
         stopped_between_steps = bool(ending.problem) and steps[-1].ok
-        is_lost = stopped_between_steps or steps[-1].refusal in _NOT_UNDERSTOOD
+        is_unresolved = stopped_between_steps or steps[-1].refusal in _NOT_UNDERSTOOD
     last_try = next((each for each in reversed(steps) if each.writes or not each.ok), None)
     if last_try and _was_refused(last_try):
         return "refused"
-    return "not_understood" if is_lost else "failed"
+    return "not_understood" if is_unresolved else "failed"
 
 
 def _was_refused(step: Outcome) -> bool:
@@ -54,16 +54,16 @@ def assert_done(ending: Outcome | Result) -> None:
 
 
 def assert_refused(ending: Outcome | Result, saying: str = "") -> None:
-    """Passes only if the site itself said no, and in these words if any are given."""
+    """Passes only if the site itself rejected the step, with a message that contains `saying`."""
     __tracebackhide__ = True
     if (found := verdict(ending)) != "refused":
         raise _failure(found, ending, "the site was to refuse, but ")
     outcomes = [each.outcome for each in ending.steps] if isinstance(ending, Result) else [ending]
     remarks = (write.remark for each in outcomes for write in each.writes)
     messages = (message.text for each in outcomes for message in each.messages)
-    said = [*remarks, *messages, *(fault for each in outcomes for fault in (each.problem, *each.invalid))]
-    if not any(saying.casefold() in each.casefold() for each in said):
-        raise AssertionError(f"the site refused, but did not say {saying!r}:\n{_account(ending)}")
+    texts = [*remarks, *messages, *(fault for each in outcomes for fault in (each.problem, *each.invalid))]
+    if not any(saying.casefold() in each.casefold() for each in texts):
+        raise AssertionError(f"the site refused, but did not say {saying!r}:\n{_describe(ending)}")
 
 
 def _failure(found: Verdict, ending: Outcome | Result, lead: str = "") -> AssertionError:
@@ -73,10 +73,10 @@ def _failure(found: Verdict, ending: Outcome | Result, lead: str = "") -> Assert
         "not_understood": (NotUnderstood, "the step was not understood"),
         "failed": (AssertionError, "it did not work"),
     }[found]
-    return kind(f"{lead}{words}:\n{_account(ending)}")
+    return kind(f"{lead}{words}:\n{_describe(ending)}")
 
 
-def _account(ending: Outcome | Result) -> str:
+def _describe(ending: Outcome | Result) -> str:
     if isinstance(ending, Outcome):
         return "\n".join(ending.lines())
     steps = (line for step in ending.steps for line in step.outcome.lines())

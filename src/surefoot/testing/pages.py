@@ -1,4 +1,4 @@
-"""The page that a test is given."""
+"""Defines the pages that the `surefoot_page` and `surefoot_async_page` fixtures give to a test."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Mode = Literal["auto", "replay", "learn"]
 
 
 class PageUnderTest(SyncPage):
-    """Each goal of a test is worked out once, and from then on replayed strictly, with no model."""
+    """Saves a recipe for each goal the first time that it runs, and from then on replays it strictly, with no model."""
 
     def __init__(self, page: SyncPage, *, recipes: Path, test: str, mode: Mode) -> None:
         super().__init__(page._page, page._loop)
@@ -50,24 +50,24 @@ class PageUnderTest(SyncPage):
         return self._loop.wait_for(replay_here(self._page, recipe, strictly))
 
     def _recipe_for(self, goal: str) -> Path:
-        """A goal that a test gives twice may start from two pages, and so has two recipes."""
+        """Returns the recipe's path. A goal that a test repeats may start on another page, so each use has its own file."""
         self._goals.append(goal)
         digest = hashlib.sha256(f"{self._test}\n{goal}\n{self._goals.count(goal)}".encode()).hexdigest()[:8]
         name = re.sub(r"\W+", "-", self._test, flags=re.ASCII).strip("-")[:80]
         return self._recipes / f"{name}-{digest}.yaml"
 
     def report_failure(self, reason: str, out: Path) -> str:
-        """Writes the HTML report, and gives the text to print. It never hides the test's own failure by raising."""
+        """Writes the HTML report and returns the text to print. It never raises, which would hide the test's own failure."""
         redact, steps = window_of(self._page).rules.secrets.redact, steps_of(self._page)
-        told, png, url = [], None, ""
+        lines, png, url = [], None, ""
         try:
             url = self.url
-            told += [str(self.observe()), *map(str, self.logs(console=True).console)]
+            lines += [str(self.observe()), *map(str, self.logs(console=True).console)]
             picture = self.screenshot()
             png = picture.read_bytes()
             picture.unlink()
         except SurefootError as error:
-            told.append(f"the page cannot be read: {error}")
+            lines.append(f"the page cannot be read: {error}")
         usage = Usage(cost_usd=sum(each.cost_usd for each in steps), seconds=sum(each.seconds for each in steps))
         try:
             out.parent.mkdir(parents=True, exist_ok=True)
@@ -75,12 +75,12 @@ class PageUnderTest(SyncPage):
                 out, self._test, Result("", "failed", redact(reason), url=url, steps=steps, usage=usage), png
             )
         except OSError as error:
-            return "\n".join([*told, f"the report could not be written: {error}"])
-        return "\n".join([*told, f"report: {out}"])
+            return "\n".join([*lines, f"the report could not be written: {error}"])
+        return "\n".join([*lines, f"report: {out}"])
 
 
 class AwaitablePage:
-    """A sync page with the methods of the async one. The browser has a loop of its own, so any loop may await them."""
+    """Makes a sync page's methods awaitable. The browser has its own event loop, so any loop may await them."""
 
     def __init__(self, page: SyncPage) -> None:
         self._page = page

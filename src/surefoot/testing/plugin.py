@@ -1,4 +1,7 @@
-"""The pytest plugin. It is loaded in every project that has Surefoot installed, so it imports the rest on first use."""
+"""Defines the pytest plugin's options and fixtures, and attaches a report of the page to each failed test.
+
+Pytest loads it in every project that has Surefoot installed, so it imports the rest of Surefoot only on first use.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,7 @@ def surefoot_options() -> dict[str, Any]:
 
 @pytest.fixture(scope="session")
 def surefoot_browser(pytestconfig: pytest.Config, surefoot_browser_options: dict[str, Any]) -> Iterator[SyncBrowser]:
-    """The one browser of the test run."""
+    """Starts the one browser that all tests share."""
     from surefoot.api.browser import Browser
 
     headed: dict[str, Any] = {"headed": True} if pytestconfig.getoption("--surefoot-headed") else {}
@@ -56,10 +59,10 @@ def surefoot_browser(pytestconfig: pytest.Config, surefoot_browser_options: dict
 def surefoot_page(
     request: pytest.FixtureRequest, surefoot_browser: SyncBrowser, surefoot_options: dict[str, Any]
 ) -> Iterator[PageUnderTest]:
-    """A page with cookies of its own. Its `run` keeps recipes beside the test."""
+    """Opens a page with its own cookies. Its `run` saves recipes beside the test file."""
     from surefoot.testing.pages import PageUnderTest
 
-    options: dict[str, Any] = {"afresh": True, **surefoot_options}  # a test that was killed must not bar the next
+    options: dict[str, Any] = {"afresh": True, **surefoot_options}  # a test that was killed must not block the next
     page = PageUnderTest(
         surefoot_browser.open(**options),
         recipes=request.path.parent / "recipes" / request.path.stem,
@@ -74,7 +77,7 @@ def surefoot_page(
 
 @pytest.fixture
 def surefoot_async_page(surefoot_page: PageUnderTest) -> Any:
-    """The same page with methods to await, from any event loop."""
+    """Returns `surefoot_page` with methods that any event loop can await."""
     from surefoot.testing.pages import AwaitablePage
 
     return AwaitablePage(surefoot_page)
@@ -84,7 +87,7 @@ def surefoot_async_page(surefoot_page: PageUnderTest) -> Any:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    """The page is still open: fixtures are torn down later."""
+    """Adds the page's state to a failed test's report. The page is still open, since fixtures are torn down later."""
     report = yield
     if report.failed and call.when != "teardown" and (page := item.stash.get(_PAGE, None)):
         name = re.sub(r"[^\w.-]+", "-", item.nodeid).strip("-")[-200:]
