@@ -19,6 +19,28 @@ def all_stops_at_the_first():
     return all(click(name) for name in ["Email", "Fax"])
 
 
+def any_and_all_stop_inside_nested_loops():
+    groups = [("skip", ["Post"]), ("send", ["Email", "Fax", "Post"]), ("send", ["Post"])]
+    found = any(click(name) or name == "Fax" for kind, names in groups if kind == "send" for name in names)
+    return [found, all(click(name) or name == "Email" for kind, names in groups[1:] for name in names if name)]
+
+
+def any_and_all_give_booleans():
+    return [any(row for row in rows()), any(n for n in []), all(n for n in []), all(n if n else "" for n in [1, 0])]
+
+
+def any_leaves_the_rest_of_an_iterator():
+    names, row = (each["Name"] for each in rows()), "outer"
+    return [any((low := row.lower()) == "ada" and low for row in names), list(names), row]
+
+
+def a_program_with_its_own_any():
+    def any(items):
+        return list(items)
+
+    return any(n for n in [0, 1])
+
+
 def next_takes_one():
     return next((name for name in ["Email", "Fax"] if not click(name)), None)
 

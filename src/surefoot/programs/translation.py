@@ -171,6 +171,9 @@ class _Translator(ast.NodeTransformer):
     # Calls
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
+        match node:
+            case ast.Call(ast.Name("any" | "all" as name), [ast.GeneratorExp() as items], []) if name not in self._own:
+                return self._any_or_all(name, items)
         name = node.func.id if isinstance(node.func, ast.Name) else ""
         method = node.func.attr if isinstance(node.func, ast.Attribute) else ""
         imported, was_printing = qualified(node.func, self._imports), self._is_printing
@@ -231,13 +234,18 @@ class _Translator(ast.NodeTransformer):
         self.generic_visit(node)
         result = node.elt
         for loop in reversed(node.generators):
-            one = ast.comprehension(loop.target, _expression("[_item]", node), loop.ifs, 0)
-            expand = _expression("lambda _item: None", node)
-            assert isinstance(expand, ast.Lambda)
-            expand.body = ast.ListComp(result, [one])
-            result = _prelude("expanded", loop.iter, expand)
+            result = _prelude("expanded", loop.iter, _for_one_item(loop, result, loop.ifs))
             result = result if loop is node.generators[-1] else _prelude("flattened", result)
         return result
+
+    def _any_or_all(self, name: str, node: ast.GeneratorExp) -> ast.expr:
+        """Returns a plain loop that stops at the first item that decides. Guards often run this over a long list."""
+        self._refuse_leaks(node)
+        self.generic_visit(node)
+        found = node.elt if name == "any" else ast.UnaryOp(ast.Not(), node.elt)
+        for loop in reversed(node.generators):
+            found = _prelude("any_passes", loop.iter, _for_one_item(loop, ast.Constant(True), [*loop.ifs, found]))
+        return found if name == "any" else ast.UnaryOp(ast.Not(), found)
 
     def _refuse_leaks(self, node: ast.GeneratorExp) -> None:
         for name in {each.target.id for each in _all(ast.NamedExpr, node)}:
@@ -278,6 +286,16 @@ class _Translator(ast.NodeTransformer):
     def _visited(self, node: ast.expr) -> ast.expr:
         visited: ast.expr = self.visit(node)
         return visited
+
+
+def _for_one_item(loop: ast.comprehension, result: ast.expr, conditions: list[ast.expr]) -> ast.Lambda:
+    """Returns `lambda _item: [result for target in [_item] if conditions]`, which is one round of the loop."""
+    function = _expression("lambda _item: None", loop.iter)
+    assert isinstance(function, ast.Lambda)
+    function.body = ast.ListComp(
+        result, [ast.comprehension(loop.target, _expression("[_item]", loop.iter), conditions, 0)]
+    )
+    return function
 
 
 def _note_lines(block: ast.With) -> None:
