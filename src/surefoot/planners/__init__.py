@@ -1,1 +1,1 @@
-"""From a goal to a program: by compiling plain steps, or by asking a model."""
+"""This package turns a goal into a program: `steps` compiles plain steps, and `model` asks a language model."""

@@ -1,1 +1,4 @@
-"""Programs: sandboxed Python whose only way out is the actions and skills, offered as functions."""
+"""This package runs programs: short pieces of sandboxed Python that work a page by calling Surefoot's actions.
+
+`source` checks a program, `translation` rewrites it for the `sandbox`, and `interpreter` carries out its calls.
+"""

@@ -1,4 +1,8 @@
-"""Entering and leaving a `change` block."""
+"""Decides whether the body of a `with change(label):` block runs, and records the outcome in the run's ledger.
+
+The ledger has an `Intent` for each block that was reached. A proof runs the program again with its blocks skipped, and
+a change whose block is no longer reached has been kept. A write is in doubt while its result is unknown.
+"""
 
 from __future__ import annotations
 
@@ -25,9 +29,11 @@ from surefoot.safety.verdict import READ_ONLY
 
 _LONGEST_LABEL = 300
 _MOST_RECORDS = 10_000
+_WITH_ANOTHER = "it is made together with a change that was struck from the plan"
 
 
 def labels_of(label: Any, records: Any) -> tuple[str, ...]:
+    """Returns one label for each change that a block makes. Raises `Fault` for bad arguments."""
     if not (isinstance(label, str) and label.strip()) or len(label) > _LONGEST_LABEL:
         raise Fault(f'a change\'s label is text of at most {_LONGEST_LABEL} characters, such as f"Close {{key}}"')
     label = " ".join(label.split())
@@ -42,33 +48,34 @@ def labels_of(label: Any, records: Any) -> tuple[str, ...]:
 
 @dataclass
 class Blocks:
-    """How a pass treats blocks. With no plan and no proof, it simply makes each."""
+    """Holds the rules for the blocks of one pass over a program. By default every block runs."""
 
     approved: set[str] = field(default_factory=set)
-    """The labels of the plan."""
+    """The user approved these labels after the preview."""
     struck: set[str] = field(default_factory=set)
+    """The user removed these labels from the plan."""
     prove: Callable[[Sequence[Intent]], Awaitable[None]] | None = None
-    """Runs a proof, and marks these with what it finds."""
+    """It runs a proof, and marks the given intents with the result."""
     review: Review | None = None
-    """Set while a model's program runs. That may also make a change again that a proof has found missing."""
+    """It is set while a model's program runs. Such a program may also redo a change that a proof found missing."""
     spent: set[str] = field(default_factory=set)
-    """The headings of the blocks that have made all their changes, and so may not be entered for another record."""
-    _harmless: set[tuple[int, tuple[str, ...]]] = field(default_factory=set)
-    """The doubts that a proof has shown to mean nothing at their block, such as good news in an unknown language."""
+    """The blocks with these label expressions have made all their changes, and may not run for another record."""
+    _success_patterns: set[tuple[int, tuple[str, ...]]] = field(default_factory=set)
+    """A proof has shown that these responses mean success, as with a confirmation in an unknown language."""
     _began_on: Snapshot | None = None
-    """The page on which the latest block was entered."""
-    _is_astray: bool = False
-    """Whether that block's change was made, and yet the page did not go on as it does after a save."""
+    """The latest block was entered on this page."""
+    _is_on_wrong_page: bool = False
+    """It is true if that block's change was made, but the page did not move on as it does after a save."""
 
     async def enter(self, driver: Driver, reached: Intent) -> bool:
         """Returns whether the body is to run. Raises `Refused` if the run may not go on."""
         ledger, labels = driver.ledger, reached.labels
         if not (intent := ledger.block_called(labels)):
             if reached.heading in self.spent:
-                raise Refused("invalid", f"this block has made its change, and {labels[0]} would be one more")
+                raise Refused("invalid", f"this block has already made its change, so it may not also make {labels[0]}")
             ledger.intents.append(intent := reached)
         elif intent.is_finished and not (self.review and intent.is_missing):
-            return False  # it was made before the run was interrupted, or by an earlier program of it
+            return False  # it was made before the run was interrupted, or by an earlier version of the program
         intent.line, intent.is_provable = reached.line, reached.is_provable
         is_new = not intent.was_entered
         if is_new:
@@ -76,13 +83,14 @@ class Blocks:
         if driver.gate.only_reads or driver.rules.read_only:
             return False
         if struck := self.struck.intersection(labels):
-            intent.mark(
-                "struck" if len(struck) == len(labels) else "skipped", _WITH_ANOTHER * (len(struck) < len(labels))
-            )
+            if len(struck) == len(labels):
+                intent.mark("struck")
+            else:
+                intent.mark("skipped", _WITH_ANOTHER)
             return False
         if self.review:
             await self.review(labels)
-        await self._see_to_doubts(driver, intent)
+        await self._prove_earlier_blocks(driver, intent)
         driver.gate.refuse_past_the_limit(len(labels) * is_new)
         if driver.rules.confirm and (unlisted := tuple(each for each in labels if each not in self.approved)):
             approval = Approval(f"make {counted(len(unlisted))}", driver.shown(driver.window.tab.url), changes=unlisted)
@@ -95,18 +103,19 @@ class Blocks:
         await driver.events.emit(Event("change", "begun", parts=labels))
         return True
 
-    async def take_up(self, driver: Driver) -> None:
-        """A mended program takes a new step in the block that its forerunner had entered."""
+    async def resume(self, driver: Driver) -> None:
+        """Resumes the open block, in which a corrected program is about to take a new step."""
         assert driver.block
         if self.review:
             await self.review(driver.block.labels)
         driver.block.mark("entered")
 
     def reopen(self, driver: Driver, intent: Intent | None) -> None:
-        driver.block, driver.prover = intent, partial(self._settle, driver) if intent else None
+        """Makes this the driver's open block. None closes the block."""
+        driver.block, driver.prover = intent, partial(self._prove_failed_step, driver) if intent else None
 
     async def leave(self, driver: Driver, error: str) -> None:
-        """A field that saves itself after a pause is waited for, since its write belongs to the block."""
+        """Closes the open block. It first waits for any field that saves after a pause, since that write belongs to it."""
         if not (intent := driver.block):
             return
         try:
@@ -118,47 +127,69 @@ class Blocks:
             intent.mark("stopped" if error else "finished", driver.shown(error))
             await driver.events.emit(Event("change", "ended", parts=intent.labels))
 
-    async def come_back(self, driver: Driver, next_call: str) -> None:
-        """Loads the page on which a block began, if it went astray. Its proof has shown that the program can go on there."""
-        if driver.block or not self._is_astray:
+    async def return_to_page(self, driver: Driver, next_call: str) -> None:
+        """Goes back to the page on which the last block began, if its save left the browser somewhere unexpected.
+
+        The block's proof has shown that the program can continue from there.
+        """
+        if driver.block or not self._is_on_wrong_page:
             return
-        self._is_astray, was, now = False, self._began_on, await driver.look()
-        if not was or next_call == "navigate" or (_headings(now), not now.modal) == (_headings(was), not was.modal):
+        self._is_on_wrong_page, start_page, now = False, self._began_on, await driver.look()
+        if (
+            not start_page
+            or next_call == "navigate"
+            or (_headings(now), not now.modal) == (_headings(start_page), not start_page.modal)
+        ):
             return
-        await driver.step("navigate", {"url": was.url}, counted=False)
-        if "#" in was.url:  # going there may have loaded nothing
+        await driver.step("navigate", {"url": start_page.url}, counted=False)
+        if "#" in start_page.url:  # going there may have loaded nothing
             await driver.step("reload", {}, counted=False)
-        if _headings(await driver.look()) != _headings(was):
+        if _headings(await driver.look()) != _headings(start_page):
             raise Refused(
                 "needs_human", "the last change was made, but the page could not be brought back to where it was"
             )
 
-    async def _see_to_doubts(self, driver: Driver, intent: Intent) -> None:
-        """Another block may rest on this one, as removing a record does on copying it. The same block's next round does not."""
+    async def _prove_earlier_blocks(self, driver: Driver, intent: Intent) -> None:
+        """Proves the earlier blocks that are in doubt, and raises `Refused` if one stays so.
+
+        One block may depend on another, as deleting a record depends on copying it. Rounds of the same block do not.
+        """
         earlier = [each for each in driver.ledger.intents if each.line != intent.line and each.is_a_block]
-        doubted = {each: doubts for each in earlier if (doubts := self._doubts(driver.ledger, each))}
-        gists = [_gist(each, write) for each, doubts in doubted.items() for write in doubts if write.status]
+        doubted = {each: doubts for each in earlier if (doubts := self._writes_in_doubt(driver.ledger, each))}
+        patterns = [
+            _response_pattern(each, write) for each, doubts in doubted.items() for write in doubts if write.status
+        ]
         if provable := [each for each in doubted if each.is_provable and each.is_finished and self.prove]:
             assert self.prove
             await self.prove(provable)
         for each in doubted:
             if not each.is_proved:
                 raise Refused("needs_human", f"{each.labels[0]} is in doubt, so {intent.labels[0]} was not begun")
-        self._harmless.update(gists)
+        self._success_patterns.update(patterns)
 
-    def _doubts(self, ledger: Ledger, intent: Intent) -> list[Write]:
+    def _writes_in_doubt(self, ledger: Ledger, intent: Intent) -> list[Write]:
+        """Returns the block's writes whose result is unknown, except those with a response known to mean success."""
         unknown = (each for each in intent.writes if each.fate == "unknown" and not (each.is_aside or each.is_draft))
-        return [each for each in unknown if not _has_news(ledger, each) or _gist(intent, each) not in self._harmless]
+        return [
+            each
+            for each in unknown
+            if not _has_response(ledger, each) or _response_pattern(intent, each) not in self._success_patterns
+        ]
 
-    async def _settle(self, driver: Driver, outcome: Outcome) -> None:
-        """A step whose response was lost, or only seems to be a refusal, has not failed if a proof finds its change made."""
+    async def _prove_failed_step(self, driver: Driver, outcome: Outcome) -> None:
+        """Runs a proof after a step whose response was lost or looks like a refusal.
+
+        If the change was made, the step has not failed.
+        """
         intent, ledger = driver.block, driver.ledger
         failed = [each for each in outcome.writes if (each.was_lost or each.fate == "refused") and not each.is_aside]
         if not (intent and intent.is_provable and self.prove and failed and all(map(ledger.is_open_to_proof, failed))):
             return
-        is_astray = any(each.was_lost or not each.is_guess for each in failed) or bool((await driver.look()).modal)
-        if self._harmless.issuperset(gists := [_gist(intent, each) for each in failed]):
-            for write in failed:  # so that a site that always does this costs one proof, and not one for each change
+        is_on_wrong_page = any(each.was_lost or not each.is_guess for each in failed) or bool(
+            (await driver.look()).modal
+        )
+        if self._success_patterns.issuperset(patterns := [_response_pattern(intent, each) for each in failed]):
+            for write in failed:  # A site that always responds this way costs one proof, not one for each change.
                 ledger.note(write, "partial" if write.was_lost else "doubt", write.remark)
         else:
             await self.prove([intent])
@@ -168,22 +199,19 @@ class Blocks:
                     ledger.note(write, "not kept", "the site did not keep it" if was_lost else write.remark)
                     outcome.problem = str(write) if was_lost else outcome.problem
                 return
-            self._harmless.update(gists)
-        outcome.problem, self._is_astray = "", is_astray
+            self._success_patterns.update(patterns)
+        outcome.problem, self._is_on_wrong_page = "", is_on_wrong_page
         tab = driver.window.tab
         if tab.url.startswith("chrome-error:") or (tab.http_status or 0) >= 500:
             await driver.step("navigate", {"url": driver.steps[-1].started_on}, counted=False)
-
-
-_WITH_ANOTHER = "it is made together with a change that was struck from the plan"
 
 
 def counted(changes: int) -> str:
     return f"{changes:,} change{'s' * (changes != 1)}"
 
 
-def _has_news(ledger: Ledger, write: Write) -> bool:
-    """That one write was kept though its response was lost says nothing of the next."""
+def _has_response(ledger: Ledger, write: Write) -> bool:
+    """Returns whether the site responded. That one write survived a lost response says nothing about the next."""
     return bool(write.status) and not ledger.found(write, "unanswered")
 
 
@@ -191,8 +219,8 @@ def _headings(page: Snapshot) -> list[str]:
     return [page.url, *(each.text for each in page.elements if each.role == "heading")]
 
 
-def _gist(intent: Intent, write: Write) -> tuple[int, tuple[str, ...]]:
-    """Returns what was said of the write, less all that tells one record from another."""
+def _response_pattern(intent: Intent, write: Write) -> tuple[int, tuple[str, ...]]:
+    """Returns the block's line and the site's response, without the words that tell one record from another."""
     own = set(words(" ".join((*intent.labels, write.record, *write.fields.values()))))
     return intent.line, (
         str(write.status),

@@ -1,4 +1,4 @@
-"""Making a program's `done` ready for the verifier."""
+"""Completes a program's claim of `done` with a reason and with data, before the claim is verified."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from surefoot.safety.verdict import changes_in
 
 
 async def completed(claim: Conclusion, driver: Driver, goal: str, schema: Any) -> Conclusion:
-    """With a reason, and with its data in the user's schema. `stuck` if the data does not fit."""
+    """Returns the claim with a reason and with its data in the user's schema, or as `stuck` if the data does not fit."""
     claim = replace(claim, reason=claim.reason or _reason(claim, driver))
     if schema is None:
         return claim

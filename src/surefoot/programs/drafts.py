@@ -1,4 +1,8 @@
-"""A model's program for one goal, as it passes from attempt to attempt and from model to model."""
+"""Tracks a model's program for one goal while it is written, run and corrected.
+
+A corrected program must not repeat a write, so `CallCache` gives it the results of the calls that were already made. A
+block's guard is the code before it that decides whether it is reached.
+"""
 
 from __future__ import annotations
 
@@ -10,66 +14,70 @@ from surefoot.core.outcome import Step
 from surefoot.programs.execution import Call, Execution
 from surefoot.programs.functions import Function
 from surefoot.programs.source import Program
-from surefoot.programs.structure import Form, forms_of
+from surefoot.programs.structure import BlockSource, block_sources
 
 if TYPE_CHECKING:
     from surefoot.browser.rewinding import Saved
 
-_ONLY_SHOW = ("view", "find", "help")
+_OUTPUT_ONLY = ("view", "find", "help")
 _ONLY_READ = ("read", "exists", "rows", "expect", "wait", "scroll", "hover")
 
 
 @dataclass
 class Draft:
+    """Holds the program in progress. It lasts across attempts, and passes from one model to the next."""
+
     start: str | None
-    """The page from which each attempt begins. With none, the program carries on from the page as it stands."""
+    """Each attempt begins at this URL. If it is None, the program continues from the current page."""
     template: str
-    """The goal as it was written."""
+    """It is the goal as written, with its `{NAME}` placeholders."""
     given: Mapping[str, str]
-    """The inputs that the user, or the recipe that is being mended, has named."""
+    """These inputs come from the user, or from the recipe that is being repaired."""
     is_wanted: bool = False
-    """Whether it is to be kept as a recipe."""
+    """It is true if the program is to be kept as a recipe."""
     first_intent: int = 0
-    """Where its own changes begin in the ledger."""
+    """This goal's changes begin at this index in the ledger."""
     first_step: int = 0
-    """Where the run's steps since the start page was last opened for it begin."""
+    """The run had taken this many steps when the start page was last opened."""
     mends: Program | None = None
-    """The program of the recipe that has stopped, if this is its repair."""
+    """If the model is repairing a recipe, this is the recipe's program."""
     functions: Mapping[str, Function] = field(default_factory=dict)
-    """Those that only a recipe has."""
+    """These extra functions are available only to recipes."""
     saved: Saved | None = None
-    """The browser's storage as a replay would find it."""
+    """It holds the browser's storage as a replay would find it."""
     code: str = ""
-    """As its writer last sent it."""
+    """It is the source as the model last sent it."""
     named: dict[str, str] = field(default_factory=dict)
-    """The inputs that its writer has named."""
+    """The model declared these inputs."""
     program: Program | None = None
     execution: Execution | None = None
-    """The latest that has run."""
+    """It records the latest attempt that ran."""
     is_approved: bool = False
     why_not_kept: str = ""
 
 
 class Diverged(Exception):
-    """A mended program has made another call than its forerunner, before that one's last write."""
+    """A corrected program has departed from its previous version before that version's last write."""
 
 
-class Retold:
-    """The calls that a program has behind it. Its mended form is given their results, for as long as it makes the same."""
+class CallCache:
+    """Gives a corrected program the results of its previous version's calls, for as long as it makes the same calls."""
 
-    def __init__(self, earlier: Execution, *, binds_every_step: bool) -> None:
+    def __init__(self, earlier: Execution, *, must_repeat_all: bool) -> None:
         """The calls up to the last write must be repeated. With `binds_every_step`, so must all that moved the page."""
         over = earlier.calls[: len(earlier.answered)]
-        self._calls = [each for each in over if each.function not in (*_ONLY_SHOW, "done", "fail")]
+        self._calls = [each for each in over if each.function not in (*_OUTPUT_ONLY, "done", "fail")]
         self._at = 0
-        binds = (_has_changed(each) or (binds_every_step and any(map(moves, each.steps))) for each in self._calls)
-        self._binding = max((at for at, does in enumerate(binds, 1) if does), default=0)
+        binds = (
+            _has_changed(each) or (must_repeat_all and any(map(changes_the_page, each.steps))) for each in self._calls
+        )
+        self._must_repeat = max((at for at, does in enumerate(binds, 1) if does), default=0)
         self.is_over = False
 
     def result_for(self, call: Call) -> Call | None:
         """Returns the earlier call that this one repeats, or None once it must really be made."""
         if not self.is_over and self._at < len(self._calls):
-            if call.function in _ONLY_SHOW:
+            if call.function in _OUTPUT_ONLY:
                 return call
             if (call.function, call.params) == (self._calls[self._at].function, self._calls[self._at].params):
                 self._at += 1
@@ -78,7 +86,7 @@ class Retold:
         return None
 
     def end(self) -> None:
-        if self._at < self._binding:
+        if self._at < self._must_repeat:
             raise Diverged
         self.is_over = True
 
@@ -89,37 +97,37 @@ def _has_changed(call: Call) -> bool:
     return has_written or (call.function == "change" and bool(call.result))
 
 
-def moves(step: Step) -> bool:
-    """Returns whether the step may have left the page otherwise than it found it."""
+def changes_the_page(step: Step) -> bool:
+    """Returns whether the step may have changed the state of the page."""
     return not step.outcome.refusal and step.action not in _ONLY_READ
 
 
 def has_stray_steps(taken: Sequence[Step], own: Sequence[Step]) -> bool:
-    """Returns whether a program's steps have come after one that moved the page, and that it does not take itself."""
+    """Returns whether the program's `own` steps followed a step that changed the page and is not in the program."""
     made = {(each.action, each.target) for step in own for each in step.gestures()}
     last = max((at for at, each in enumerate(taken) if each in own), default=0)
-    others = (each for step in taken[:last] if step not in own and moves(step) for each in step.gestures())
-    return any(moves(each) and not (each.target and (each.action, each.target) in made) for each in others)
+    others = (each for step in taken[:last] if step not in own and changes_the_page(step) for each in step.gestures())
+    return any(changes_the_page(each) and not (each.target and (each.action, each.target) in made) for each in others)
 
 
 def untried_guards(program: Program, executions: Iterable[Execution]) -> set[str]:
     """Returns the headings of the blocks whose guard, as it is now written, has never let a change through."""
-    fired = {each.guard for each in _forms_entered(executions)}
-    return {each.heading for each in forms_of(program.tree).values() if each.guard not in fired}
+    fired = {each.guard for each in _blocks_entered(executions)}
+    return {each.heading for each in block_sources(program.tree).values() if each.guard not in fired}
 
 
 def untried_blocks(program: Program, executions: Iterable[Execution]) -> set[str]:
     """Returns the headings of the blocks that have never run as they are now written, guard and body."""
-    return {each.heading for each in {*forms_of(program.tree).values()} - _forms_entered(executions)}
+    return {each.heading for each in {*block_sources(program.tree).values()} - _blocks_entered(executions)}
 
 
-def _forms_entered(executions: Iterable[Execution]) -> set[Form]:
-    found: set[Form] = set()
+def _blocks_entered(executions: Iterable[Execution]) -> set[BlockSource]:
+    found: set[BlockSource] = set()
     for each in executions:
         if entered := {call.line for call in each.calls if call.function == "change" and call.result}:
-            found |= {form for lines, form in forms_of(each.program.tree).items() if entered.intersection(lines)}
+            found |= {block for lines, block in block_sources(each.program.tree).items() if entered.intersection(lines)}
     return found
 
 
 Review = Callable[[Sequence[str]], Awaitable[None]]
-"""Is given the labels that are about to be made, and raises `Refused` if the program may not make them."""
+"""It receives the labels of the changes about to be made, and raises `Refused` if the program may not make them."""

@@ -1,4 +1,7 @@
-"""The record of one program's run, and how it is told to the program's writer."""
+"""Records what happened when a program ran: its calls, its output and why it stopped.
+
+A call is one use of a function in the program. A step is one action in the browser, and a call may take several.
+"""
 
 from __future__ import annotations
 
@@ -12,35 +15,35 @@ from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import clip
 from surefoot.programs.source import Answered, Program
 
-_FIRST_STEPS_TOLD, _LAST_STEPS_TOLD = 14, 8
+_FIRST_STEPS_SHOWN, _LAST_STEPS_SHOWN = 14, 8
 _LONGEST_LINE = 400
 _LONGEST_FAULT = 1_200
 
 
 @dataclass(eq=False)
 class Call:
-    """One call that a program made, and what came of it."""
+    """Records one call that a program made, with its result."""
 
     function: str
     params: dict[str, Any]
-    """Plain data, by name. A secret is `{NAME}`."""
+    """The arguments are plain data, in which a secret appears as `{NAME}`."""
     line: int
-    """0 for a call inside a function that an earlier program defined."""
+    """It is 0 if an earlier program defined the function that makes the call."""
     column: int = 0
     page: Snapshot | None = field(default=None, repr=False)
-    """The page just before it, if a model made it, so that what the call opened can be remembered."""
+    """For a model's call this is the page just before it, from which the site map learns what the call opened."""
     steps: list[Step] = field(default_factory=list)
     outcome: Outcome | None = None
-    """None for the functions that are not actions."""
+    """It is None for a function that is not an action."""
     result: Any = None
     error: str = ""
     is_over: bool = False
-    """Whether the program went on from it."""
+    """It is true once the call has returned to the program, with a result or an error."""
 
 
 @dataclass(frozen=True)
 class Stop:
-    """Why a program did not reach its end."""
+    """Says why a program did not reach its end."""
 
     reason: str
     line: int = 0
@@ -51,19 +54,19 @@ class Stop:
 class Execution:
     program: Program
     by: str
-    """Who wrote or keeps it: the `by` of its steps."""
+    """It names the navigator that ran the program, as the `by` of its steps does."""
     calls: list[Call] = field(default_factory=list)
     first_step: int = 0
-    """How many steps the run had taken before it."""
+    """The run had taken this many steps when the program started."""
     prints: list[tuple[int, str]] = field(default_factory=list)
-    """What it printed, in parts, each with the number of the run's steps that came before it."""
+    """Each piece of output comes with the number of steps that the run had taken by then."""
     pictures: list[bytes] = field(default_factory=list)
     stop: Stop | None = None
     claim: Conclusion | None = None
-    """What `done` or `fail` said. Nobody has checked it yet."""
+    """It holds the arguments of `done` or `fail`, which have not been verified yet."""
 
     calls_made_for_good: int = 0
-    """How many of its calls lie before the end of the last block that it has finished."""
+    """This many calls come before the end of the last finished block."""
 
     @property
     def printed(self) -> str:
@@ -71,7 +74,7 @@ class Execution:
 
     @property
     def answered(self) -> list[Answered]:
-        """The calls that are behind it, from which `Program.answered` carries on."""
+        """Returns the completed calls, which `Program.answered` takes in order to resume the program."""
         calls = self.calls[: -1 if self.stop and self.calls and self.calls[-1].error else None]
         return [(each.function, each.result, each.error) for each in calls if each.is_over]
 
@@ -81,7 +84,7 @@ class Execution:
 
     @property
     def stopped(self) -> str:
-        """The line that stopped, and why."""
+        """Returns a sentence that says which line stopped and why, or "" if none did."""
         if not self.stop:
             return ""
         line, why = self.stop.line, clip(self.stop.reason, _LONGEST_FAULT).rstrip(".")
@@ -89,11 +92,11 @@ class Execution:
 
 
 def step_lines(steps: Sequence[Step], prints: Iterable[tuple[int, str]] = ()) -> list[str]:
-    """A line for each step, with each print after that many of them. The middle of a long loop is only counted."""
+    """Returns a line for each step, interleaved with the printed output. The middle of a long run is only counted."""
     lines = [(at, clip("; ".join(each.outcome.lines()), _LONGEST_LINE)) for at, each in enumerate(steps)]
-    middle = steps[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD]
+    middle = steps[_FIRST_STEPS_SHOWN:-_LAST_STEPS_SHOWN]
     if len(middle) > 1:
-        said = f"... {len(middle)} more steps, of which {sum(not each.outcome.ok for each in middle)} failed"
-        lines[_FIRST_STEPS_TOLD:-_LAST_STEPS_TOLD] = [(_FIRST_STEPS_TOLD, said)]
+        summary = f"... {len(middle)} more steps, of which {sum(not each.outcome.ok for each in middle)} failed"
+        lines[_FIRST_STEPS_SHOWN:-_LAST_STEPS_SHOWN] = [(_FIRST_STEPS_SHOWN, summary)]
     printed = [(at, text.rstrip()) for at, text in prints if text.strip()]
     return [text for _, text in sorted(printed + lines, key=lambda each: each[0])]

@@ -1,4 +1,8 @@
-"""F-strings. Models write them for Python 3.12, where a field may hold any string, and this may be Python 3.11."""
+"""Parses programs that use the f-strings of Python 3.12, even on Python 3.11.
+
+Models often nest quotation marks inside a field, which 3.11 rejects. Such strings are masked, and restored after
+parsing.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +16,7 @@ _IN_THE_TEXT = re.compile(r"\{\{|\\[^{]|.", re.S)
 
 
 def parse(code: str) -> ast.Module:
-    """Returns the tree. An f-string that only a later Python can read is in it as a call of `format`."""
+    """Returns the syntax tree. An f-string that this Python cannot parse becomes a call of `str.format`."""
     try:
         return ast.parse(code)
     except SyntaxError:

@@ -1,4 +1,7 @@
-"""The functions that a program can call: the registry's actions and skills, tools from outside, and a few of its own."""
+"""Lists the functions that a program can call, with their signatures.
+
+They are the registered actions, the tools of pages and MCP servers, and a few that the interpreter implements itself.
+"""
 
 from __future__ import annotations
 
@@ -34,11 +37,13 @@ class Function:
 
     @property
     def is_the_users(self) -> bool:
-        """Whether the user has added it or switched it on."""
+        """Returns whether the user added this function or enabled it."""
         return bool(self.tool or (self.action and (self.action.opt_in or not self.action.is_built_in)))
 
     def bind(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> Json:
-        """Raises `TypeError` with the stub, which is all that the writer needs to put it right."""
+        """Returns the arguments by name. Raises `TypeError` with the signature, so that the author can correct the
+        call.
+        """
         try:
             bound = self.signature.bind(*args, **kwargs)
         except TypeError as error:
@@ -49,12 +54,12 @@ class Function:
         return given | others
 
     def stub(self, *, brief: bool = False) -> str:
-        """A `brief` one shows only the types that cannot be guessed: a choice of words."""
+        """Returns the signature as text. A `brief` one leaves out keyword-only parameters, and all types but enums."""
         shown = (each for each in self.signature.parameters.values() if each.kind is not each.KEYWORD_ONLY or not brief)
-        return f"{self.name}({', '.join(_written(each, brief) for each in shown)})"
+        return f"{self.name}({', '.join(_parameter_text(each, brief) for each in shown)})"
 
 
-def _written(parameter: Parameter, brief: bool) -> str:
+def _parameter_text(parameter: Parameter, brief: bool) -> str:
     kind = "" if parameter.annotation is parameter.empty else parameter.annotation
     kind = kind if "'" in kind or not brief else ""
     default = "" if parameter.default is parameter.empty else f"={parameter.default!r}"
@@ -62,7 +67,7 @@ def _written(parameter: Parameter, brief: bool) -> str:
 
 
 def functions_of(enabled: Iterable[str] = (), tools: Iterable[OutsideTool] = ()) -> dict[str, Function]:
-    """`enabled` are the `opt_in` actions that the user has switched on. A user's action keeps its name."""
+    """Returns the functions by name. `enabled` names the opt-in actions, and a user's action wins a clash of names."""
     actions = [
         each for each in registry if each.name not in _DONE_BY_PYTHON and (not each.opt_in or each.name in enabled)
     ]
@@ -72,7 +77,7 @@ def functions_of(enabled: Iterable[str] = (), tools: Iterable[OutsideTool] = ())
 
 
 def tool_prefixes() -> tuple[str, ...]:
-    """How the names of tools begin. The tools themselves are not known until their page or server is reached."""
+    """Returns the prefixes of tools' names. The full names are unknown until the page or server is reached."""
     return ("page_", *(f"{identifier(server)}_" for server in named_servers()))
 
 
@@ -137,11 +142,12 @@ def _type_of(part: Any, root: Json, depth: int = 0) -> str:
 
 
 def function_of(stub: Callable[..., Any]) -> Function:
-    """A function that is no action, described by a Python function of the same signature."""
+    """Returns a function that is not an action, with the name, signature and docstring of `stub`."""
     return Function(stub.__name__, inspect.signature(stub), inspect.getdoc(stub) or "")
 
 
-# What these do is in `Interpreter`, but for `secret`, which is in the prelude.
+# These stubs give only signatures, and the descriptions that a model reads. `Interpreter` implements them, except for
+# `secret`, which is in prelude.py.txt.
 
 
 def number(text: str, decimal: str | None = None) -> None:

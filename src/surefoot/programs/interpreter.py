@@ -1,4 +1,8 @@
-"""Running programs on a page: each call that comes out of the sandbox becomes a step of the driver, or a small service."""
+"""Runs a program on a page, by carrying out each call that comes out of the sandbox.
+
+A call of an action becomes a step of the driver, which operates the browser. The other functions, such as `change`,
+`view` and `done`, are implemented here. Recipes, plain steps and a model's programs each use a subclass.
+"""
 
 from __future__ import annotations
 
@@ -23,16 +27,16 @@ from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
 from surefoot.programs.blocks import Blocks, labels_of
-from surefoot.programs.drafts import Retold
+from surefoot.programs.drafts import CallCache
 from surefoot.programs.execution import Call, Execution, Stop
 from surefoot.programs.functions import Function, functions_of
 from surefoot.programs.judge import judge
-from surefoot.programs.readings import Readings
-from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Raised, Request, Sandbox, Variables
+from surefoot.programs.readings import CellParser
+from surefoot.programs.sandbox import COLUMNS_READ, LEAVE, Exit, Fault, Request, Sandbox, Uncaught, Variables
 from surefoot.programs.source import Answered, Program, Vocabulary
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.programs.structure import heading_at, lines_before_logins, lines_of_handlers, lines_of_plain_loops
+from surefoot.programs.structure import heading_at, lines_before_logins, lines_of_handlers, lines_of_intended_loops
 from surefoot.programs.translation import translate
 from surefoot.safety.cause import CallSite
 from surefoot.safety.intents import Intent
@@ -41,54 +45,48 @@ from surefoot.skills.login import is_past
 if TYPE_CHECKING:
     from surefoot.models.client import LanguageModel
 
-_MOST_PRINTED = 1_000_000
+_MAX_PRINTED = 1_000_000
 _MOST_IDLE_CALLS = 25
 
 
 @dataclass
 class Host:
-    """What every program of one run shares."""
+    """Holds the state that all the programs of one run share."""
 
     driver: Driver
     options: RunOptions
     model: Callable[[], LanguageModel] | None = None
-    """Gives the model that `judge` asks."""
+    """It returns the model that `judge` asks."""
     executions: list[Execution] = field(default_factory=list)
-    """All so far, in order, whoever wrote them."""
+    """It lists every program that has run so far, in order."""
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
-    """What `ask` and `judge` have given, so that every pass gets the same."""
-    retold: Retold | None = None
-    """For a mended program that carries on: the calls that are not to be made twice."""
+    """The results of `ask` and `judge` are cached, so that the preview, the real run and the proof agree."""
+    retold: CallCache | None = None
+    """When a corrected program resumes, this holds the earlier calls that must not be made twice."""
 
 
 class Interpreter:
-    """Variables last from one `run` to the next. Use it with `async with`.
+    """Runs programs, and keeps their variables from one `run` to the next. Use it with `async with`.
 
-    A subclass may add `functions`, and change how they are carried out: `perform` for actions, `serve` for the rest.
+    A subclass may add `functions`, and may override `perform` for actions and `serve` for the other functions.
     """
 
-    def __init__(
-        self,
-        host: Host,
-        *,
-        inputs: dict[str, str] | None = None,
-        variables: Variables | None = None,
-    ) -> None:
+    def __init__(self, host: Host, *, inputs: dict[str, str] | None = None, variables: Variables | None = None) -> None:
         self.host, self.driver = host, host.driver
         self._inputs = dict(host.options.variables if inputs is None else inputs)
         self._variables = variables or Variables()
         self._sandbox = Sandbox(self._variables.image)
-        self._readings = Readings(self.driver.snapshotter)
-        self._sites: set[tuple[str, int]] = set()
+        self._cell_parser = CellParser(self.driver.snapshotter)
+        self._charged_sites: set[tuple[str, int]] = set()
         self._effects_seen: set[int] = set()
         self._idle_calls = 0
-        self._unsent: list[str] = []
-        self._room_to_print = 0
+        self._unsent_prints: list[str] = []
+        self._print_allowance = 0
         self.views = Seen()
-        """What the programs' writer has been shown."""
+        """It tracks what `view` has already shown, so that the next view can leave that out."""
         self.answers: list[str] = []
-        """What the user has been asked, and said."""
+        """It lists each question that was put to the user, with the answer."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -109,18 +107,18 @@ class Interpreter:
         return await take_step(self.driver, function, call)
 
     def with_the_schema(self, call: Call) -> Call:
-        """For a program that is not written for one schema: its `extract` reads the data in the shape of this run's."""
+        """Adds the run's output schema to a call of `extract`, for a program that was not written for one schema."""
         if call.function != "extract" or call.params.get("format", "rows") != "rows":
             return call
         return replace(call, params={"schema": self.host.options.output_schema} | call.params)
 
     async def run(self, program: Program) -> Execution:
-        """Whatever the program does wrong, the result is an `Execution`. The run's own limits raise `LimitReached`."""
+        """Runs the program. Its errors are reported in the `Execution`; only the run's limits raise, as `LimitReached`."""
         driver, variables = self.driver, self._variables
-        self._now = execution = Execution(program, driver.actor, first_step=len(driver.steps))
+        self._execution = execution = Execution(program, driver.actor, first_step=len(driver.steps))
         self.host.executions.append(execution)
         self._functions, self._idle_calls = await self.functions(), 0
-        self._room_to_print = _MOST_PRINTED
+        self._print_allowance = _MAX_PRINTED
         try:
             program.check(
                 Vocabulary(self._functions, self._inputs, [each.name for each in driver.secrets], variables.names)
@@ -136,19 +134,23 @@ class Interpreter:
         given, gate, outer = {"inputs": self._inputs}, driver.gate, driver.block
         self._outer_block = outer
         self._labels: set[str] = set()
-        self._left_with: Raised | None = None
+        self._block_error: Uncaught | None = None
         self._asked: Counter[str] = Counter()
-        self._loops, self._handlers = lines_of_plain_loops(program.tree), lines_of_handlers(program.tree)
-        self._ways_to_a_login = lines_before_logins(program.tree) if program.has_blocks else set()
+        self._loops, self._handlers = lines_of_intended_loops(program.tree), lines_of_handlers(program.tree)
+        self._clicks_before_login = lines_before_logins(program.tree) if program.has_blocks else set()
         needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
         try:
-            raised = await self._sandbox.run(runnable, given, self._functions, self._answer, self._print)
+            raised = await self._sandbox.run(runnable, given, self._functions, self._handle_request, self._print)
             if self.host.retold and not (raised or execution.stop):
                 self.host.retold.end()
             if driver.block is not outer:  # `done`, `fail` and a stop end the program at once
                 claim = execution.claim
                 await self._leave(
-                    execution.stop.reason if execution.stop else claim.reason if claim else "it broke off"
+                    execution.stop.reason
+                    if execution.stop
+                    else claim.reason
+                    if claim
+                    else "the program ended inside the block"
                 )
         finally:
             gate.needs_blocks = needed_blocks
@@ -162,7 +164,7 @@ class Interpreter:
             if self._sandbox.has_lost_its_variables:
                 variables.names, variables.imports = set(), {}
                 reason += " (variables are lost)"
-            left = self._left_with
+            left = self._block_error
             line = left.line if left and left.message.strip("'") in raised.message else raised.line
             execution.stop = Stop(reason, line, self._status_of(raised.message))
         return execution
@@ -175,28 +177,31 @@ class Interpreter:
         return []
 
     def _status_of(self, message: str) -> Status:
-        """An exception is the site's doing only if it is the last step's own failure, uncaught."""
-        last = self._now.calls[-1] if self._now.calls else None
+        """Returns the run's status for an uncaught exception. Only the last step's own failure can blame the site."""
+        last = self._execution.calls[-1] if self._execution.calls else None
         outcome = last.outcome if last and last.error == message else None
         return status_of(outcome, self.driver.steps) if outcome else "stuck"
 
     def _print(self, text: str) -> None:
-        if (room := self._room_to_print) > 0:
-            self._unsent.append(text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room))
-        self._room_to_print -= len(text)
+        if (room := self._print_allowance) > 0:
+            self._unsent_prints.append(
+                text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room)
+            )
+        self._print_allowance -= len(text)
 
     async def _send_prints(self) -> None:
         """Runs before each call, so that prints and steps are shown in the order in which they happened."""
-        text, self._unsent = self.driver.secrets.redact("".join(self._unsent)), []
+        text, self._unsent_prints = self.driver.secrets.redact("".join(self._unsent_prints)), []
         if text:
-            self._now.prints.append((len(self.driver.steps), text))
-            if self._now.by == "program":
+            self._execution.prints.append((len(self.driver.steps), text))
+            if self._execution.by == "program":
                 await self.announce(Event("print", text))
 
-    async def _answer(self, request: Request) -> Any:
+    async def _handle_request(self, request: Request) -> Any:
+        """Handles one call from the sandbox, and returns the value that the program receives."""
         if request.function == LEAVE:
             error, line = request.args
-            self._left_with = Raised(str(error), line) if error else None
+            self._block_error = Uncaught(str(error), line) if error else None
             return await self._leave(str(error))
         name = "rows" if request.function == "_rows" else request.function
         if name not in self._functions:  # a page that was reached since may offer it
@@ -212,66 +217,69 @@ class Interpreter:
             raise Fault(str(error)) from None
         is_a_step = bool(function.action or function.tool)
         if not is_a_step and name in ("number", "date"):
-            return self._readings.number(**given) if name == "number" else self._readings.date(**given)
+            return self._cell_parser.number(**given) if name == "number" else self._cell_parser.date(**given)
         params = values.as_parameters(given, self.driver.secrets) if is_a_step else values.plain(given)
-        behind = self._now.program.answered[len(self._now.calls) :][:1]
-        self._now.calls.append(call := Call(name, params, request.line, request.column))
-        if behind:
-            await self._answer_as_before(function, call, behind[0])
-        elif not await self._is_retold(call):
+        answered = self._execution.program.answered[len(self._execution.calls) :][:1]
+        self._execution.calls.append(call := Call(name, params, request.line, request.column))
+        if answered:
+            await self._replay_answered(function, call, answered[0])
+        elif not await self._reuse_earlier_result(call):
             with self.driver.having_read(None if columns is None else frozenset(columns)):
                 await self._carry_out(function, call, request.site)
         call.is_over = True
         if call.error:
             raise Fault(call.error)
         if name == "rows" and function.action and function.action.is_built_in:
-            self._readings.note([row["cells"] for row in call.result])
+            self._cell_parser.note([row["cells"] for row in call.result])
             return tuple(call.result)
-        return (
-            given["choices"][call.result] if name == "judge" and not is_a_step and given.get("choices") else call.result
-        )
+        if name == "judge" and not is_a_step and given.get("choices"):
+            return given["choices"][call.result]
+        return call.result
 
-    async def _is_retold(self, call: Call) -> bool:
-        """A call that the program's forerunner has made is not made again. The first new one takes up the open block."""
+    async def _reuse_earlier_result(self, call: Call) -> bool:
+        """Reuses the result of the same call in the program's previous version, and returns whether there was one.
+
+        The first new call resumes the block that the previous version left open.
+        """
         retold, driver, blocks = self.host.retold, self.driver, self.host.blocks
         if not retold or retold.is_over:
             return False
         if earlier := retold.result_for(call):
-            call.result, call.error, call.steps, call.outcome = (
-                earlier.result,
-                earlier.error,
-                earlier.steps,
-                earlier.outcome,
-            )
+            call.result, call.error = earlier.result, earlier.error
+            call.steps, call.outcome = earlier.steps, earlier.outcome
             if call.function == "change":
-                self._labels.update(labels := self._labels_of(call))
-                blocks.reopen(driver, driver.ledger.block_called(labels) if call.result else None)
+                self._reopen_block(call)
             return True
         try:
             if driver.block and driver.block is not self._outer_block:
-                await blocks.take_up(driver)
+                await blocks.resume(driver)
         except Refused as refusal:
             self.stop(str(refusal), call, "failed")
         return False
 
-    async def _answer_as_before(self, function: Function, call: Call, before: Answered) -> None:
-        """Steps that are retraced bring the page to where it was. The program still goes by what they gave at first."""
-        program, driver = self._now.program, self.driver
+    async def _replay_answered(self, function: Function, call: Call, before: Answered) -> None:
+        """Gives a call the result that it had before the run was interrupted.
+
+        A program that `retraces` also takes the step again, but only to bring the page back to where it was.
+        """
+        program, driver = self._execution.program, self.driver
         if before[0] != call.function:
-            self.stop("it has taken another way than before it was interrupted", call, "needs_human")
-        if (
-            program.retraces
-            and program.has_blocks
-            and function.action
-            and not driver.block
-            and call.function != "download"
-        ):
+            self.stop(
+                "the program made different calls from before it was interrupted, so it cannot resume",
+                call,
+                "needs_human",
+            )
+        can_be_repeated = function.action and not driver.block and call.function != "download"
+        if program.retraces and program.has_blocks and can_be_repeated:
             with contextlib.suppress(Refused, PageError), driver.budget.steps_paid_for():
                 await take_step(driver, function, call)
         _, call.result, call.error = before
         if call.function == "change" and not function.action and call.result:
-            self._labels.update(labels := self._labels_of(call))
-            self.host.blocks.reopen(driver, driver.ledger.block_called(labels))
+            self._reopen_block(call)
+
+    def _reopen_block(self, call: Call) -> None:
+        self._labels.update(labels := self._labels_of(call))
+        self.host.blocks.reopen(self.driver, self.driver.ledger.block_called(labels) if call.result else None)
 
     async def _carry_out(self, function: Function, call: Call, site: tuple[str, int]) -> None:
         driver, first = self.driver, len(self.driver.steps)
@@ -280,7 +288,7 @@ class Interpreter:
             await self.announce(Event("line", str(call.line), program=self._source))
         if call.function == "change" or function.action:
             try:
-                await self.host.blocks.come_back(driver, call.function)
+                await self.host.blocks.return_to_page(driver, call.function)
             except Refused as refusal:
                 self.stop(str(refusal), call, "needs_human")
         try:
@@ -294,22 +302,22 @@ class Interpreter:
         self._watch_progress(call)
 
     async def _step(self, function: Function, call: Call, site: tuple[str, int]) -> Any:
-        """A place in the source costs one step however often it runs. Time and progress bound a loop."""
+        """Performs an action. A call site costs one step however often it runs; time and progress bound a loop."""
         budget = self.driver.budget
-        if site not in self._sites and not (function.action and function.action.effect == "free"):
+        if site not in self._charged_sites and not (function.action and function.action.effect == "free"):
             if budget.is_out_of_steps:  # its writer may still give what it has found
                 self.stop(f"the limit of {budget.max_steps:g} steps was reached", call)
             budget.spend_step()
-            self._sites.add(site)
-        if call.line in self._ways_to_a_login and is_past(str(call.params["target"]), await self.driver.look()):
+            self._charged_sites.add(site)
+        if call.line in self._clicks_before_login and is_past(str(call.params["target"]), await self.driver.look()):
             return None
-        is_a_loop = call.line in self._loops and self._now.by in ("program", "recipe")
+        is_a_loop = call.line in self._loops and self._execution.by in ("program", "recipe")
         place = CallSite(len(self.host.executions), site if is_a_loop else None, call.line in self._handlers)
         with budget.steps_paid_for(), self.driver.making(place):
             call.outcome = outcome = await self.perform(function, call)
         why, gate = outcome.problem or outcome.summary, self.driver.gate
         if gate.only_reads and gate.held and not gate.needs_blocks:
-            self.stop("a preview ends at the first write, where there are no blocks", call)
+            self.stop("a program with no change blocks can be previewed only up to its first write", call)
         if status_of(outcome, self.driver.steps) == "needs_human":
             self.stop(why, call, "needs_human")
         if not outcome.ok:
@@ -317,7 +325,7 @@ class Interpreter:
         return values.for_the_sandbox(outcome.data)
 
     def _watch_progress(self, call: Call) -> None:
-        """Progress is a call, or an effect, that has not been seen before. Waiting is bounded by time alone."""
+        """Stops a program whose calls keep repeating with the same effects. Only the timeout bounds a `wait`."""
         outcome = call.outcome or Outcome("")
         seen = hash(REF.sub("", str((call.function, call.params, call.result, outcome.url, outcome.change))))
         self._idle_calls = self._idle_calls + 1 if seen in self._effects_seen and call.function != "wait" else 0
@@ -326,23 +334,26 @@ class Interpreter:
             self.stop(f"{_MOST_IDLE_CALLS} calls in a row made no progress: is a loop endless?", call)
 
     def stop(self, reason: str, call: Call, status: Status = "stuck") -> NoReturn:
-        self._now.stop = Stop(reason, call.line, status)
+        self._execution.stop = Stop(reason, call.line, status)
         raise Exit
 
     async def serve(self, call: Call) -> Any:
-        params, execution = call.params, self._now
+        """Carries out a call of a function that is not an action."""
+        params, execution = call.params, self._execution
         match call.function:
             case "view":
-                sight = await layers.read(self.driver, params.get("layer", "view"), params.get("target"), self.views)
-                execution.pictures += [sight.picture] if sight.picture else []
-                self._print(f"{sight.text}\n")
+                observation = await layers.read(
+                    self.driver, params.get("layer", "view"), params.get("target"), self.views
+                )
+                execution.pictures += [observation.picture] if observation.picture else []
+                self._print(f"{observation.text}\n")
             case "find":
                 self._print(f"{await layers.find(self.driver, str(params['text']))}\n")
             case "help":
                 function = self._functions.get(str(params["name"]))
                 self._print(f"{function.stub()}: {function.description}\n" if function else "no such function\n")
             case "judge" | "ask":
-                return await self._once_for_all_passes(call)
+                return await self._cached_answer(call)
             case "change":
                 return await self._enter(call)
             case "done" | "fail":
@@ -369,7 +380,10 @@ class Interpreter:
                 raise Fault(f'the change "{label}" comes twice: put the record\'s key in its label')
             self._labels.add(label)
         try:
-            is_provable, heading = bool(call.params.get("prove", True)), heading_at(self._now.program.tree, call.line)
+            is_provable, heading = (
+                bool(call.params.get("prove", True)),
+                heading_at(self._execution.program.tree, call.line),
+            )
             return bool(labels) and await self.host.blocks.enter(
                 self.driver, Intent(labels, call.line or -1, is_provable, heading)
             )
@@ -378,11 +392,11 @@ class Interpreter:
 
     async def _leave(self, error: str) -> None:
         if not error:
-            self._now.calls_made_for_good = len(self._now.calls)
+            self._execution.calls_made_for_good = len(self._execution.calls)
         await self.host.blocks.leave(self.driver, error)
 
-    async def _once_for_all_passes(self, call: Call) -> Any:
-        """The same question asked again in one pass is a new one."""
+    async def _cached_answer(self, call: Call) -> Any:
+        """Returns the same answer in every pass of a run. A question that is repeated within one pass is asked again."""
         question, answers = json.dumps([call.function, call.params], sort_keys=True), self.host.answers
         self._asked[question] += 1
         if (key := (question, self._asked[question])) not in answers or not self.driver.gate.needs_blocks:

@@ -1,4 +1,7 @@
-"""The ways in which a program's writer can read a page."""
+"""Implements a program's `view` and `find` functions, which show the page to whoever writes the program.
+
+A layer is one form of the page, such as its outline of controls (the view), its text, its HTML or a screenshot.
+"""
 
 from __future__ import annotations
 
@@ -35,52 +38,53 @@ _THUMBNAIL = (400, 400)
 
 
 @dataclass(frozen=True)
-class Sight:
+class Observation:
     text: str
     picture: bytes | None = None
 
 
-async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Seen | None = None) -> Sight:
-    """A view leaves out what its reader has `seen` already."""
+async def read(driver: Driver, layer: Layer, target: str | None = None, seen: Seen | None = None) -> Observation:
+    """Returns one layer of the page, or of the region `target`. The view leaves out what has been `seen` already."""
     if layer not in get_args(Layer):
         raise Refused("invalid", f"layer: give one of {', '.join(get_args(Layer))}")
     page, tab = await driver.look(), driver.window.tab
     if page.dialog:
-        return Sight(view(page))
+        return Observation(view(page))
     match layer:
         case "view" if target:
             region = await _region(driver, page, target)
-            return Sight(view(page, _REGION_BUDGET, region, advice=_ADVICE, notes=column_notes(region)))
+            return Observation(view(page, _REGION_BUDGET, region, advice=_ADVICE, notes=column_notes(region)))
         case "view":
-            return Sight(view(page, seen=seen, advice=_ADVICE, notes=column_notes(page.modal or page.root)))
+            return Observation(view(page, seen=seen, advice=_ADVICE, notes=column_notes(page.modal or page.root)))
         case "text" if page.modal and not target:
-            return Sight(f"{visible_text(page.modal)}\n{BEHIND_A_DIALOG}")
+            return Observation(f"{visible_text(page.modal)}\n{BEHIND_A_DIALOG}")
         case "text":
-            return Sight(visible_text(await _region(driver, page, target) if target else page.root))
+            return Observation(visible_text(await _region(driver, page, target) if target else page.root))
         case "html":
             outcome = (await driver.step("extract", {"format": "html", "target": target}, counted=False)).outcome
-            return Sight(outcome.data if outcome.ok else str(outcome))
+            return Observation(outcome.data if outcome.ok else str(outcome))
         case "metadata":
-            return Sight(driver.secrets.redact(await metadata(tab)))
+            return Observation(driver.secrets.redact(await metadata(tab)))
         case "json":
             answers = (f"{short_url(url)}\n{_without_keys(body)}" for url, body in await fetched_json(driver.window))
-            return Sight(driver.secrets.redact("\n".join(answers)) or "the page has fetched no JSON")
+            return Observation(driver.secrets.redact("\n".join(answers)) or "the page has fetched no JSON")
     return await _picture(driver, page, layer)
 
 
 def _without_keys(body: str) -> str:
-    """A login's answer holds tokens that the page never shows, and that no model needs."""
+    """Masks the tokens in a JSON response, such as a login's. The page never shows them, and no model needs them."""
     return _KEY.sub(r'\1"..."', body)
 
 
 async def _region(driver: Driver, page: Snapshot, target: str) -> Element:
     found = await resolve(driver, target, page, "any")
     if not isinstance(found, Element):
-        raise Refused("invalid", "target: a region is an element, not a point")
+        raise Refused("invalid", "target: give an element to view, not a point")
     return found
 
 
 async def find(driver: Driver, text: str) -> str:
+    """Returns the lines of the page's view that contain the text, or else the nearest matches."""
     page = await driver.look()
 
     def holding(lines: list[Line]) -> list[str]:
@@ -96,18 +100,18 @@ async def find(driver: Driver, text: str) -> str:
     return "\n".join(found[:_MOST_LINES_FOUND] + [f"... and {more} more lines"] * (more > 0))
 
 
-async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Sight:
-    """Scaled so that a pixel of the picture is a CSS pixel: what the model points at is where a click lands."""
+async def _picture(driver: Driver, page: Snapshot, layer: Layer) -> Observation:
+    """Returns a screenshot in CSS pixels, so that a click lands where the model points."""
     full = layer == "full_page"
     image = Image.open(io.BytesIO(await driver.picture(full))).convert("RGB")
     width = round(page.viewport.width + (page.scroll.max_x if full else 0))
     image = image.resize((width, round(image.height * width / image.width)))
     if layer == "thumbnail":
         image.thumbnail(_THUMBNAIL)
-        return Sight(f"{page.url}: a thumbnail, not to scale", _png(image))
+        return Observation(f"{page.url}: a thumbnail, not to scale", _png(image))
     picture = marked(_png(image), page, full)
     size = ", ".join(filter(None, (f"{image.width} by {image.height} px", fitted(picture).note)))
-    return Sight(f"{page.url}: {size}; mark 12 is @e12", picture)
+    return Observation(f"{page.url}: {size}; mark 12 is @e12", picture)
 
 
 def _png(image: Image.Image) -> bytes:

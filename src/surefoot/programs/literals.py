@@ -1,4 +1,4 @@
-"""Writing text into a program."""
+"""Writes text as Python literals, for the code that generates programs."""
 
 from __future__ import annotations
 
@@ -7,10 +7,11 @@ from collections.abc import Iterable
 
 
 def quoted(text: str) -> str:
-    """Returns a string literal. All text is written by this, so nothing that a user or a page said can become code."""
+    """Returns a string literal. All generated text goes through this, so a user's or a page's text cannot become code."""
     written = json.dumps(text, ensure_ascii=False)
     return written if written.isprintable() else ascii(text)
 
 
 def joined(expressions: Iterable[str]) -> str:
+    """Returns an expression that concatenates these string expressions."""
     return " + ".join(each for each in expressions if each != '""') or '""'

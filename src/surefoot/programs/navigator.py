@@ -1,4 +1,8 @@
-"""What a navigator is given, and what it gives back."""
+"""Defines the interface between a run and its navigators.
+
+A navigator is one way to carry out a goal: a recipe, plain steps, a user's program or a model. The run gives a `Task`
+to each in turn, until one returns a conclusion other than `stuck`.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from surefoot.actions.driver import Driver
 from surefoot.core.options import RunOptions
 from surefoot.core.result import Conclusion, PlannedStep, Usage
 from surefoot.programs.blocks import Blocks
-from surefoot.programs.drafts import Draft, Retold
+from surefoot.programs.drafts import CallCache, Draft
 from surefoot.programs.execution import Execution
 from surefoot.programs.interpreter import Host
 from surefoot.programs.source import Program
@@ -23,35 +27,37 @@ if TYPE_CHECKING:
 @dataclass
 class Task:
     goal: str
-    """With its variables filled in, and its secrets still as `{NAME}`."""
+    """Its variables are filled in, and its secrets are still `{NAME}`."""
     driver: Driver
-    """The only way to act. It holds the steps, notes and writes so far, whoever made them."""
+    """All actions go through it. It also holds the run's steps, notes and writes so far."""
     options: RunOptions
     delegate: Callable[[str, Mapping[str, str]], Awaitable[Conclusion]]
-    """Hands a step in words, with the values of its slots, to the planners, and returns how it went."""
+    """It hands a step in words, with the values of its placeholders, to the planners, and returns their conclusion."""
     attempt: Callable[[Task, Attempted, bool], Awaitable[Conclusion]]
-    """Runs a model's program in its passes. The last argument says that it carries on from changes already made."""
+    """It previews, runs and proves a model's program. The last argument is true if some changes are already made."""
     verify: Callable[[Conclusion], Awaitable[Conclusion]]
-    """The check that a claim of `done` will face. A navigator may ask first, and try again."""
+    """It checks a claim of `done` as the run will, so a navigator can check first and try again."""
     usage: Usage = field(default_factory=Usage)
-    """This navigator's share, for it to add to."""
+    """The navigator adds its own model usage to this."""
     handover: str = ""
-    """Why the navigator before stopped, if there was one."""
+    """It says why the previous navigator stopped, if there was one."""
     saves: bool = True
-    """False when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
+    """It is false when the goal is one step among others, so that "set Price to 5" does not imply pressing Save."""
     listen: Callable[[bool], Awaitable[list[str]]] | None = None
-    """All that a person has added to the goal. What no navigator takes up, by `True`, becomes a further goal afterwards."""
+    """It returns the instructions that a person has added during the run. Passing True takes them on; any that no
+    navigator takes on become a further goal.
+    """
     executions: list[Execution] = field(default_factory=list)
-    """The programs of the run so far, whoever wrote them."""
+    """It lists every program that has run so far."""
     model: Callable[[], LanguageModel] | None = None
-    """Gives the model that a program's `judge` asks."""
+    """It returns the model that a program's `judge` asks."""
     arbiter: Arbiter | None = None
-    """Says which control a user's words mean, where they are no control's name."""
+    """It decides which control a user's words mean when they match no control's name."""
     draft: Draft | None = None
-    """For a model: its program for this goal."""
+    """It holds a model's program in progress."""
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
-    retold: Retold | None = None
+    retold: CallCache | None = None
 
     @property
     def host(self) -> Host:
@@ -62,25 +68,25 @@ class Navigator(Protocol):
     name: str
 
     async def pursue(self, task: Task) -> Conclusion:
-        """Carries on from the page as it stands. `stuck` passes the task to the next navigator."""
+        """Works on the goal from the current page. Returning `stuck` passes the task to the next navigator."""
 
     async def plan(self, task: Task) -> list[PlannedStep]:
-        """What it would do, without doing it. Empty if it cannot say."""
+        """Returns the steps that it would take, or an empty list if it cannot tell."""
 
 
 @runtime_checkable
 class Scripted(Navigator, Protocol):
-    """A navigator whose program is written before it starts, and so can be run in several passes."""
+    """This navigator has its program before it starts, so it can be run again for a preview or a proof."""
 
     @property
     def program(self) -> Program: ...
 
     def afresh(self) -> Scripted:
-        """Returns one that knows nothing of how far this one has come, and hands over to nobody."""
+        """Returns a copy that starts from the beginning, and never hands over to another navigator."""
 
 
 class Attempted(Scripted, Protocol):
-    """A model's program, with its inputs."""
+    """This navigator runs one version of a model's program."""
 
     @property
     def inputs(self) -> Mapping[str, str]: ...

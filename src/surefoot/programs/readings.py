@@ -1,4 +1,7 @@
-"""A program's `number` and `date`, which read a text in the light of the column and the page that it came from."""
+"""Implements a program's `number` and `date` functions.
+
+A text such as "1.250" or "03/04/2031" is ambiguous alone, so it is parsed in the notation of its column and its page.
+"""
 
 from __future__ import annotations
 
@@ -17,15 +20,15 @@ from surefoot.programs.sandbox import Fault
 T = TypeVar("T")
 
 
-class Readings:
+class CellParser:
     def __init__(self, snapshotter: Snapshotter) -> None:
         self._snapshotter = snapshotter
         self._lists: dict[tuple[str, ...], list[Notation]] = {}
-        """The columns of the lists that have been read, by their names."""
-        self._in_sight: tuple[Snapshot | None, list[Notation], Notation] = None, [], Notation()
+        """It holds the notation of each column that has been read, keyed by the column names of its list."""
+        self._page_cache: tuple[Snapshot | None, list[Notation], Notation] = None, [], Notation()
 
     def note(self, rows: Sequence[Mapping[str, str]]) -> None:
-        """Keeps a list's columns, since the program may have left the page by the time that it reads a cell."""
+        """Remembers a list's columns, since the program may leave the page before it parses a cell."""
         if rows:
             self._lists[tuple(rows[0])] = _columns(rows, Notation.of(self._snapshotter.latest))
 
@@ -51,15 +54,15 @@ class Readings:
         raise Fault(f"{text!r} does not hold one certain date: pass only its day, month and year")
 
     def _read(self, text: str, read: Callable[[Notation], T | None]) -> T | None:
-        """A text may be a cell or a part of one. If several columns hold it, they must not read it differently."""
+        """Parses the text by each column that contains it, and returns the value only if they all agree."""
         noted = [each for columns in self._lists.values() for each in columns]
         holders = [each for each in noted if text in each.column]
         if not holders:
             if re.fullmatch(r"[\d.-]+", text) and (plain := read(Notation())) is not None:  # as an input mostly is
                 return plain
-            in_sight, page = self._on_the_page()
-            holders = [each for each in in_sight if text in each.column]
-            holders = holders or [each for each in noted + in_sight if text in each.column_text]
+            on_page, page = self._on_the_page()
+            holders = [each for each in on_page if text in each.column]
+            holders = holders or [each for each in noted + on_page if text in each.column_text]
             # A bare figure that the page does not show may be the program's own, and so in Python's notation.
             is_own = re.fullmatch(r"-?\d+[.,]\d+", text) and text not in page.around
             holders = holders or ([page, Notation(language="en")] if is_own else [page])
@@ -67,10 +70,10 @@ class Readings:
         return found.pop() if len(found) == 1 else None
 
     def _on_the_page(self) -> tuple[list[Notation], Notation]:
-        if (page := self._snapshotter.latest) and page is not self._in_sight[0]:
+        if (page := self._snapshotter.latest) and page is not self._page_cache[0]:
             notation, lists = Notation.of(page), ([row.cells for row in each.rows] for each in lists_of(page.root))
-            self._in_sight = page, [each for rows in lists for each in _columns(rows, notation)], notation
-        return self._in_sight[1:]
+            self._page_cache = page, [each for rows in lists for each in _columns(rows, notation)], notation
+        return self._page_cache[1:]
 
 
 def _columns(rows: Sequence[Mapping[str, str]], page: Notation) -> list[Notation]:

@@ -1,4 +1,4 @@
-"""What a program's writer is told of the functions. A model pays for every word on every call."""
+"""Writes the reference of a program's functions that is sent to a model. It is terse, since every call pays for it."""
 
 from __future__ import annotations
 
@@ -24,17 +24,10 @@ _SHOWN = (
     *("exists", "edit_text", "press", "hover", "drag", "upload", "download", "dialog", "navigate", "back", "log_in"),
     *("date", "done", "fail"),
 )
-_DONE_BY_OTHERS = (
-    "select",
-    "check",
-    "slide",
-    "pick_date",
+_LEFT_OUT = (
+    *("select", "check", "slide", "pick_date"),
     *("choose_option", "type_text", "submit_form", "search_site", "sort_by", "go_to_page", "read_fact"),
-    "call_tool",
-    "screenshot",
-    "secret",
-    "change",
-    "help",
+    *("call_tool", "screenshot", "secret", "change", "help"),
 )
 _ON_ANY_TARGET = (
     'With any target, row=a row or "a whole cell" acts within that record, paging to it (the target "open" opens it), '
@@ -43,19 +36,19 @@ _ON_ANY_TARGET = (
 
 
 def reference(functions: Mapping[str, Function]) -> str:
-    """Ours in brief, the rarer ones by name alone, and the user's own with their types and descriptions."""
+    """Returns the reference: common functions in brief, rare ones by name, and the user's own in full."""
     ours = {name: each for name, each in functions.items() if not each.is_the_users}
     explained = [
         ours[name].stub(brief=True) + (note and f": {note}") for name, note in _EXPLAINED.items() if name in ours
     ]
     shown = " ".join(ours[name].stub(brief=True) for name in _SHOWN if name in ours)
-    rest = " ".join(name for name in ours if name not in (*_EXPLAINED, *_SHOWN, *_DONE_BY_OTHERS))
+    rest = " ".join(name for name in ours if name not in (*_EXPLAINED, *_SHOWN, *_LEFT_OUT))
     theirs = [each for each in functions.values() if each.is_the_users and not each.tool]
     lines = [*explained, shown, _ON_ANY_TARGET, f'See help("name") for: {rest}']
     return "\n".join(lines + [f"{each.stub()}: {each.description}" for each in theirs])
 
 
 def tools_reference(functions: Mapping[str, Function]) -> str:
-    """Tools from outside come and go with the page, and their descriptions are another's words."""
+    """Returns the reference of the tools of pages and MCP servers. Their descriptions are marked as untrusted."""
     lines = [f"{each.stub()}: {each.description}" for each in functions.values() if each.tool]
     return fenced("\n".join(lines)) if lines else ""

@@ -1,4 +1,4 @@
-"""The navigator for a program that the user has given in place of a goal."""
+"""Runs a program that the user gave in place of a goal, as with `surefoot exec`."""
 
 from __future__ import annotations
 
@@ -17,13 +17,15 @@ from surefoot.programs.source import Program
 class ProgramRunner:
     program: Program
     name: str = "program"
-    """Asked again, as after a CAPTCHA, it carries on from the call at which it stopped."""
 
     def __post_init__(self) -> None:
         self._variables_found = copy.deepcopy(self.program.variables)
 
     async def pursue(self, task: Task) -> Conclusion:
-        """Reaching its end is a claim of `done`."""
+        """Runs the program, and treats reaching its end as `done`.
+
+        If it is called again, as after a CAPTCHA, it resumes at the call that stopped.
+        """
         async with connected(task.driver), Interpreter(task.host, variables=self.program.variables) as interpreter:
             execution = await interpreter.run(self.program)
         self.program = replace(self.program, answered=execution.answered, retraces=False)
@@ -36,7 +38,7 @@ class ProgramRunner:
         return await completed(claim, task.driver, "", task.options.output_schema)
 
     def afresh(self) -> ProgramRunner:
-        """The variables are as the program found them, and what another pass does to them is not kept."""
+        """Returns a runner for another pass, with its own copy of the variables that the program started with."""
         found = self._variables_found
         return ProgramRunner(Program(self.program.code, self.program.name, found and copy.deepcopy(found)))
 
@@ -45,5 +47,6 @@ class ProgramRunner:
 
 
 def plan_of(program: Program) -> list[PlannedStep]:
+    """Returns the program's lines as a plan, without blank lines and comments."""
     lines = [each for each in program.code.splitlines() if each.strip() and not each.lstrip().startswith("#")]
     return [PlannedStep(each, each) for each in lines]

@@ -1,4 +1,7 @@
-"""The process in which programs run. It has no files, network, processes or environment, and can only call back."""
+"""Runs a program in Monty, a Python interpreter in a separate process with no files, network or environment.
+
+The program pauses at each call of a Surefoot function, and this process (the host) supplies the result.
+"""
 
 from __future__ import annotations
 
@@ -33,17 +36,17 @@ _CALLS_AFTER_THE_END = 20
 _NO_WAY_OUT = "a program has no files, network, processes or environment"
 
 LEAVE = "_leave_block"
-"""The call that a program makes as it leaves a `change` block."""
+"""A program calls this function when it leaves a `change` block."""
 MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "csv")
-"""The most useful of those that a program can import."""
+"""Error messages suggest these modules, which are the most useful of those that a program can import."""
 UNHIDDEN = "_unhidden_"
-"""Put before the name of one of the host's functions, it gives that function whatever the program has assigned."""
+"""A name with this prefix refers to the host's function, even if the program has a variable of the same name."""
 COLUMNS_READ = "_columns_read"
-"""The keyword under which a call with a row lists the columns that programs have read."""
+"""A call that takes a row uses this keyword to list the columns that the program has read."""
 
 
 class Fault(Exception):
-    """Raised in the program as a `RuntimeError`, which it may catch."""
+    """A call has failed. The program sees a `RuntimeError`, which it may catch."""
 
 
 class Exit(Exception):
@@ -52,14 +55,15 @@ class Exit(Exception):
 
 @dataclass(frozen=True)
 class Runnable:
-    """A program as the sandbox is given it, with the way back from its lines and columns to those that were written."""
+    """Holds a translated program, and maps its lines and columns back to the source as it was written."""
 
     code: str
     lines: dict[tuple[int, int], int] = field(default_factory=dict)
     calls: dict[tuple[str, int, int], tuple[int, int]] = field(default_factory=dict)
-    """By the function's name and the call's place."""
+    """The key is the function's name, and the line and column of the call in the translated code."""
 
     def place_of(self, function: str, offset: int) -> tuple[int, int]:
+        """Returns the source line and column of the call at this byte offset, or (0, 0) if it is not in this program."""
         before = self.code.encode()[:offset]
         return self.calls.get((function, before.count(b"\n") + 1, len(before.rpartition(b"\n")[2])), (0, 0))
 
@@ -73,21 +77,21 @@ class Runnable:
 
 @dataclass(frozen=True)
 class Request:
-    """A call that a program makes of its host."""
+    """Describes one call that a program makes to the host."""
 
     function: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     line: int
-    """0 if it is not in the program that is running."""
+    """It is 0 if an earlier program defined the function that makes the call."""
     column: int
     site: tuple[str, int]
-    """The same each time that one place in the source makes a call."""
+    """It identifies the call site, and so is the same in each round of a loop."""
 
 
 @dataclass(frozen=True)
-class Raised:
-    """The exception that ended a program."""
+class Uncaught:
+    """Describes the exception that ended a program."""
 
     message: str
     line: int = 0
@@ -95,7 +99,7 @@ class Raised:
 
 @dataclass
 class Variables:
-    """What programs leave for later ones. It means nothing to another release of the sandbox, so it is never stored."""
+    """Carries variables from one program to the next. Another release of Monty cannot load it, so it is never stored."""
 
     names: set[str] = field(default_factory=set)
     imports: dict[str, str] = field(default_factory=dict)
@@ -103,22 +107,25 @@ class Variables:
 
 
 class Sandbox:
-    """The library is used from one thread of ours: its async API can crash the interpreter as that exits."""
+    """Runs programs one after another in one Monty session.
+
+    Monty's sync API is used from a single thread, because its async API can crash Python at exit.
+    """
 
     def __init__(self, image: bytes | None = None) -> None:
         self._image = image
         self._thread = ThreadPoolExecutor(1, "sandbox")
-        self._open = contextlib.ExitStack()
+        self._resources = contextlib.ExitStack()
         self._session: MontySession | None = None
 
     async def close(self) -> bytes | None:
-        """Gives the image from which another sandbox can carry on."""
+        """Returns a dump of the session, from which another sandbox can continue."""
         from pydantic_monty import MontyError
 
         image = self._image
         if self._session:
             with contextlib.suppress(MontyError):
-                image = await self._do(self._session.dump)
+                image = await self._in_thread(self._session.dump)
         self._discard()
         self._thread.shutdown(wait=False)
         return image
@@ -130,38 +137,41 @@ class Sandbox:
         functions: Collection[str],
         serve: Callable[[Request], Awaitable[Any]],
         on_print: Callable[[str], None],
-    ) -> Raised | None:
-        """Runs to the end, or until `serve` raises `Exit`. `functions` are the names that may be passed around."""
+    ) -> Uncaught | None:
+        """Runs the program to its end, or until `serve` raises `Exit`, and returns any uncaught exception.
+
+        `functions` names the host's functions that the program may use as values.
+        """
         import pydantic_monty as monty
 
-        session = self._session = self._session or await self._do(self._start)
-        calls_after_the_end, is_sound = 0, False
+        session = self._session = self._session or await self._in_thread(self._start)
+        calls_after_the_end, is_reusable = 0, False
         try:
             start = partial(
                 session.feed_start, program.code, inputs=inputs, print_callback=lambda _, text: on_print(text)
             )
-            paused = await self._do(start)
+            paused = await self._in_thread(start)
             while not isinstance(paused, monty.MontyComplete):
                 if isinstance(paused, monty.NameLookupSnapshot):
                     name = paused.variable_name.removeprefix(UNHIDDEN)
-                    known = {"value": _handle(name)} if name in functions else {}
-                    paused = await self._do(partial(paused.resume, **known))
+                    known = {"value": _placeholder(name)} if name in functions else {}
+                    paused = await self._in_thread(partial(paused.resume, **known))
                 elif isinstance(paused, monty.FutureSnapshot) or calls_after_the_end > _CALLS_AFTER_THE_END:
-                    return Raised("the program would not end")
+                    return Uncaught("the program would not end")
                 else:
                     answer = _EXIT if calls_after_the_end else await _answer(paused, program, serve)
                     calls_after_the_end += answer is _EXIT
-                    paused = await self._do(partial(paused.resume, answer))
-            is_sound = True
+                    paused = await self._in_thread(partial(paused.resume, answer))
+            is_reusable = True
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             cause = error.exception()
-            is_sound = not isinstance(cause, TimeoutError | MemoryError)
+            is_reusable = not isinstance(cause, TimeoutError | MemoryError)
             if not calls_after_the_end and not (isinstance(cause, SystemExit) and not cause.code):
-                return Raised(_explained(cause, error.display("type-msg")), program.line_of(error.traceback()))
+                return Uncaught(_error_message(cause, error.display("type-msg")), program.line_of(error.traceback()))
         except monty.MontyError as error:
-            return Raised(f"the sandbox broke: {error}")
+            return Uncaught(f"the sandbox failed: {error}")
         finally:
-            if not is_sound:
+            if not is_reusable:
                 self._discard()
         return None
 
@@ -177,9 +187,9 @@ class Sandbox:
             "max_memory": _MEMORY_BYTES,
             "max_suspensions": _MOST_CALLS,
         }
-        pool = self._open.enter_context(Monty(min_processes=0, max_processes=1))
+        pool = self._resources.enter_context(Monty(min_processes=0, max_processes=1))
         zone = {"offset_seconds": time.localtime().tm_gmtoff}
-        session = self._open.enter_context(pool.checkout(limits=bounds, os_policy={"timezone": zone}))  # type: ignore[arg-type]
+        session = self._resources.enter_context(pool.checkout(limits=bounds, os_policy={"timezone": zone}))  # type: ignore[arg-type]
         if self._image:
             session.load_session(self._image)
         else:
@@ -189,9 +199,9 @@ class Sandbox:
 
     def _discard(self) -> None:
         self._session = self._image = None
-        self._thread.submit(self._open.close)
+        self._thread.submit(self._resources.close)
 
-    async def _do(self, work: Callable[[], T]) -> T:
+    async def _in_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.wrap_future(self._thread.submit(work))
 
 
@@ -220,8 +230,8 @@ async def _answer(
         return _EXIT
 
 
-def _handle(name: str) -> Callable[[], None]:
-    """The sandbox keeps only a function's name, and calls back with that."""
+def _placeholder(name: str) -> Callable[[], None]:
+    """Returns a placeholder for a host function. Monty keeps only its name, and calls the host with that."""
 
     def handle() -> None: ...
 
@@ -229,10 +239,10 @@ def _handle(name: str) -> Callable[[], None]:
     return handle
 
 
-def _explained(cause: BaseException, said: str) -> str:
-    if isinstance(cause, TimeoutError) and "time limit" in said:
+def _error_message(cause: BaseException, message: str) -> str:
+    if isinstance(cause, TimeoutError) and "time limit" in message:
         return f"it computed for {_SECONDS_BETWEEN_CALLS:g} s without a step: is a loop endless?"
     if isinstance(cause, MemoryError):
         return f"it wanted more than the {_MEMORY_BYTES // 10**6} MB of memory that a program may use"
     hint = "; the sandbox lacks it, so write it in plain Python" if type(cause) is ImportError else ""
-    return said.removeprefix("RuntimeError: ") + hint
+    return message.removeprefix("RuntimeError: ") + hint

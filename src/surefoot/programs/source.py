@@ -1,4 +1,4 @@
-"""A program's text, and all that can be found wrong with it before it runs."""
+"""Defines `Program`, which holds a program's source and finds the errors that can be seen before it runs."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from surefoot.core.errors import UsageError
 from surefoot.programs import fstrings
 from surefoot.programs.functions import Function
 from surefoot.programs.sandbox import MODULES, Variables
-from surefoot.programs.structure import faults_in_blocks, is_a_block
-from surefoot.programs.subset import gaps
+from surefoot.programs.structure import block_errors, is_a_block
+from surefoot.programs.subset import unsupported
 
 _MOST_CHARACTERS = 100_000
 Answered = tuple[str, Any, str]
-"""A call that is over: its function, its result, and its error."""
+"""It records a completed call as its function, its result and its error."""
 
 _GIVEN = frozenset({*dir(builtins), "inputs"})
 _FENCED = re.compile(r"(\s*)(`{3,}|~{3,})[\w \t]*(\r?\n.*\n)[ \t]*\2", re.S)
@@ -31,14 +31,14 @@ _FENCED = re.compile(r"(\s*)(`{3,}|~{3,})[\w \t]*(\r?\n.*\n)[ \t]*\2", re.S)
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What a program may name."""
+    """Lists the names that a program may use."""
 
     functions: Mapping[str, Function]
     inputs: Collection[str] = ()
     secrets: Collection[str] = ()
     variables: Collection[str] = ()
     tool_prefixes: tuple[str, ...] = ("page_",)
-    """Tools whose names begin so are not known until their page or server is reached."""
+    """Names with these prefixes are accepted, since tools are unknown until their page or server is reached."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,11 @@ class Program:
     code: str
     name: str = "the program"
     variables: Variables | None = field(default=None, compare=False, repr=False)
-    """Those of earlier programs, to which this one adds its own."""
+    """Earlier programs left these variables, and this one adds its own."""
     answered: Sequence[Answered] = field(default=(), compare=False, repr=False)
-    """Its first calls, if it has been run part of the way before. They are given the same results, and do nothing."""
+    """When a program resumes, its first calls return these results and are not made again."""
     retraces: bool = field(default=False, compare=False, repr=False)
-    """Whether it starts from its start page all the same. Then those calls that stand outside a block are made again."""
+    """If it is true, the program resumes from its start page, so the `answered` calls outside blocks are made again."""
 
     def __post_init__(self) -> None:
         """Takes off a markdown fence, and indentation that all lines share. Every line keeps its number."""
@@ -82,7 +82,7 @@ class Program:
 
     @cached_property
     def assigned(self) -> set[str]:
-        """Every name that it binds, in any scope."""
+        """Returns every name that the program binds, in any scope."""
         return {name for node in ast.walk(self.tree) if (name := _bound_by(node))}
 
     @cached_property
@@ -105,8 +105,8 @@ class Program:
     def _faults(self, known: Vocabulary) -> Iterator[tuple[ast.expr | ast.stmt, str]]:
         own = {*self.assigned, *known.variables}
         change = known.functions.get("change")
-        yield from faults_in_blocks(self.tree, is_ours="change" not in own and not (change and change.action))
-        yield from gaps(self.tree, own, self.imports({}))
+        yield from block_errors(self.tree, is_ours="change" not in own and not (change and change.action))
+        yield from unsupported(self.tree, own, self.imports({}))
         for node in ast.walk(self.tree):
             match node:
                 case ast.Attribute(ast.Name("date")) if "date" not in own:

@@ -1,4 +1,4 @@
-"""From a program's call of an action to the driver's step."""
+"""Turns a program's call of an action or a tool into a step in the browser."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ async def take_step(driver: Driver, function: Function, call: Call) -> Outcome:
 
 
 def _refuse_ways_out(driver: Driver, params: dict[str, Any]) -> None:
-    """Scripts and local files are closed to programs, and these parameters would reach them."""
+    """Refuses the arguments that would let a program run JavaScript or open local files."""
     until = params.get("until")
     kind = until.get("kind") if isinstance(until, dict) else str(until).partition("=")[0]
     if kind == "js" and "evaluate" not in driver.enabled:

@@ -1,4 +1,7 @@
-"""What a program's shape says of its changes: where its blocks stand, and which calls are meant to be repeated."""
+"""Answers questions about a program's `change` blocks and loops from its syntax tree, without running it.
+
+A block's heading is the source of its label expression, which identifies the block when the program is edited.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _LOOPS = (ast.For, ast.While, ast.FunctionDef)
-_ONLY_SHOW = ("print", "view", "find", "help", "expect", "wait")
+_OUTPUT_ONLY = ("print", "view", "find", "help", "expect", "wait")
 
 
 def is_a_block(node: ast.AST) -> bool:
@@ -24,8 +27,8 @@ def _blocks_in(node: ast.AST) -> list[ast.With]:
     return [each for each in ast.walk(node) if isinstance(each, ast.With) and is_a_block(each)]
 
 
-def faults_in_blocks(tree: ast.Module, *, is_ours: bool) -> Iterator[tuple[ast.expr | ast.stmt, str]]:
-    """`is_ours` is false where the program or its user has something else called `change`."""
+def block_errors(tree: ast.Module, *, is_ours: bool) -> Iterator[tuple[ast.expr | ast.stmt, str]]:
+    """Yields each miswritten block with a message. `is_ours` is false if the name `change` has been redefined."""
     blocks = _blocks_in(tree)
     for block in blocks:
         if len(block.items) > 1 or block.items[0].optional_vars:
@@ -47,8 +50,11 @@ def most_changes(tree: ast.Module) -> float:
     return math.inf if may_repeat or has_records else len(heads)
 
 
-def lines_of_plain_loops(tree: ast.Module) -> set[int]:
-    """A loop that can leave early or catches errors may be trying one thing again, and does not ask for each round."""
+def lines_of_intended_loops(tree: ast.Module) -> set[int]:
+    """Returns the lines of the `for` loops in which a repeated write is intended.
+
+    A loop that can leave early or catch errors may be a retry, so it does not count.
+    """
     loops = (each for each in ast.walk(tree) if isinstance(each, ast.For))
     return {line for each in loops if not any(map(_may_retry, ast.walk(each))) for line in _lines(each)}
 
@@ -80,8 +86,8 @@ def headings_of(tree: ast.Module) -> set[str]:
     return set(map(_heading, _blocks_in(tree)))
 
 
-def spent_blocks(tree: ast.Module, made: set[str], *, has_ended: bool) -> set[str]:
-    """Returns the headings that have nothing more to do: all that were made, but for those of a loop that was cut short."""
+def finished_blocks(tree: ast.Module, made: set[str], *, has_ended: bool) -> set[str]:
+    """Returns the headings in `made` that have nothing more to do, which excludes those in an interrupted loop."""
     loops = (each for each in ast.walk(tree) if isinstance(each, _LOOPS) and not _may_break(each))
     return made - {_heading(block) for each in loops for block in _blocks_in(each) if not has_ended}
 
@@ -90,43 +96,43 @@ def _may_break(loop: ast.AST) -> bool:
     return any(isinstance(each, ast.Break) for each in ast.walk(loop))
 
 
-class Form(NamedTuple):
-    """A block as it is written."""
+class BlockSource(NamedTuple):
+    """Holds the source of a block, so that two versions of a program can be compared."""
 
     heading: str
     guard: str
-    """All that can decide whether it is reached: the source up to its own statement, less prints and blocks' bodies."""
+    """It is the source up to and including the block's top-level statement, without prints and blocks' bodies."""
     body: str
 
 
-def forms_of(tree: ast.Module) -> dict[range, Form]:
-    """Returns the blocks by their lines."""
-    bare = without_showing(tree)
+def block_sources(tree: ast.Module) -> dict[range, BlockSource]:
+    """Returns the source of each block, keyed by its range of lines."""
+    bare = without_output(tree)
     bodies = {block: "\n".join(map(ast.unparse, block.body)) for block in _blocks_in(bare)}
     for block in bodies:
         block.body = []
     return {
-        _lines(block): Form(_heading(block), "\n".join(map(ast.unparse, bare.body[: at + 1])), bodies[block])
+        _lines(block): BlockSource(_heading(block), "\n".join(map(ast.unparse, bare.body[: at + 1])), bodies[block])
         for at, statement in enumerate(bare.body)
         for block in _blocks_in(statement)
     }
 
 
-def without_showing(tree: ast.Module) -> ast.Module:
-    """Returns a copy without the statements that only show something to the program's writer, or wait."""
+def without_output(tree: ast.Module) -> ast.Module:
+    """Returns a copy of the tree without the statements that only print or wait."""
     bare = copy.deepcopy(tree)
-    _WithoutShowing().visit(bare)
+    _WithoutOutput().visit(bare)
     return bare
 
 
-class _WithoutShowing(ast.NodeTransformer):
+class _WithoutOutput(ast.NodeTransformer):
     def visit_Expr(self, node: ast.Expr) -> ast.stmt | None:
         called = [each.func for each in ast.walk(node) if isinstance(each, ast.Call)]
-        return None if all(isinstance(each, ast.Name) and each.id in _ONLY_SHOW for each in called) else node
+        return None if all(isinstance(each, ast.Name) and each.id in _OUTPUT_ONLY for each in called) else node
 
 
 def unguarded_block(tree: ast.Module) -> int:
-    """Returns the line of a block that is to be proved, and that a proof is sure to reach; or 0."""
+    """Returns the line of a block with no condition, which would fail every proof, or 0 if there is none."""
     for statement in tree.body:
         if isinstance(statement, ast.With) and is_a_block(statement):
             head = statement.items[0].context_expr
@@ -137,7 +143,7 @@ def unguarded_block(tree: ast.Module) -> int:
     return 0
 
 
-def idle_blocks(tree: ast.Module, reached: set[int], made: set[str]) -> list[int]:
+def unreached_blocks(tree: ast.Module, reached: set[int], made: set[str]) -> list[int]:
     """Returns the lines of the blocks that were never reached, unless one in the other branch of their `if` was."""
     ran = {each for each in _blocks_in(tree) if reached & {*_lines(each)} or _heading(each) in made}
     for choice in (each for each in ast.walk(tree) if isinstance(each, ast.If)):
@@ -162,6 +168,7 @@ def lines_before_logins(tree: ast.Module) -> set[int]:
 
 
 def always_fails(tree: ast.Module) -> bool:
+    """Returns whether the program ends with `fail` and never calls `done`."""
     match tree.body:
         case [*earlier, ast.Expr(ast.Call(ast.Name("fail")))]:
             names = (each.id for statement in earlier for each in ast.walk(statement) if isinstance(each, ast.Name))

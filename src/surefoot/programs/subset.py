@@ -1,4 +1,4 @@
-"""The Python that the sandbox cannot run and `translation` cannot mend, each part with what to write in its place."""
+"""Finds the Python features that the sandbox lacks and `translation` cannot replace, and says what to write instead."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import ast
 from collections.abc import Collection, Iterator, Mapping
 
 
-def _by_name(ways_round: dict[str, str]) -> dict[str, str]:
-    return {name: way for names, way in ways_round.items() for name in names.split()}
+def _by_name(alternatives: dict[str, str]) -> dict[str, str]:
+    return {name: way for names, way in alternatives.items() for name in names.split()}
 
 
 _NAMES = _by_name(
@@ -42,7 +42,7 @@ Gap = tuple[ast.expr | ast.stmt, str]
 
 
 def qualified(node: ast.AST, imports: Mapping[str, str]) -> str:
-    """Returns the dotted name of what has been imported, or is an attribute of that; otherwise nothing."""
+    """Returns the dotted name of an imported name or of its attribute, and "" for any other node."""
     match node:
         case ast.Name(name):
             return imports.get(name, "")
@@ -51,8 +51,8 @@ def qualified(node: ast.AST, imports: Mapping[str, str]) -> str:
     return ""
 
 
-def gaps(tree: ast.Module, own: Collection[str], imports: Mapping[str, str]) -> Iterator[Gap]:
-    """`own` are the names that this program and earlier ones have bound."""
+def unsupported(tree: ast.Module, own: Collection[str], imports: Mapping[str, str]) -> Iterator[Gap]:
+    """Yields each unsupported node with a message. `own` holds the names that this program and earlier ones bind."""
     functions = {each.name for each in ast.walk(tree) if isinstance(each, ast.FunctionDef)}
     for node in ast.walk(tree):
         match node:

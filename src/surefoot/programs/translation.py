@@ -43,7 +43,7 @@ _MORE_TYPES = (datetime.date, datetime.datetime, collections.Counter, collection
 
 
 def translate(program: Program, functions: Collection[str], earlier: Variables) -> Runnable:
-    """Raises `UsageError` for the few things that would otherwise run differently from Python."""
+    """Returns the code for the sandbox. Raises `UsageError` for the few things that would not run as in Python."""
     translator = _Translator(program, functions, earlier)
     try:
         tree = translator.visit(copy.deepcopy(program.tree))
@@ -53,10 +53,10 @@ def translate(program: Program, functions: Collection[str], earlier: Variables) 
     except RecursionError:
         raise UsageError(f"{program.name} is nested too deeply: split its longest expression") from None
     runnable = Runnable(code)
-    for meant, written in zip(_placed(tree), _placed(ast.parse(code)), strict=True):
-        runnable.lines[written.lineno, written.col_offset] = meant.lineno
-        if name := translator.calls.get(meant):
-            runnable.calls[name, written.lineno, written.col_offset] = meant.lineno, meant.col_offset
+    for original, written in zip(_placed(tree), _placed(ast.parse(code)), strict=True):
+        runnable.lines[written.lineno, written.col_offset] = original.lineno
+        if name := translator.calls.get(original):
+            runnable.calls[name, written.lineno, written.col_offset] = original.lineno, original.col_offset
     return runnable
 
 
@@ -69,9 +69,9 @@ class _Translator(ast.NodeTransformer):
         self._is_printing = False
         self._is_optional: set[ast.stmt] = set()
         self.calls: dict[ast.AST, str] = {}
-        """The calls that may go to the host, with their names."""
+        """It maps each call that may go to the host to the function's name."""
         self.needs: dict[str, ast.stmt] = {}
-        """Imports to try first, so that what a module lacks is found before any step."""
+        """These imports run first, so that a missing module or name fails before any step."""
 
     # Imports
 
@@ -103,9 +103,9 @@ class _Translator(ast.NodeTransformer):
     # Blocks
 
     def visit_With(self, node: ast.With) -> ast.AST:
-        """The sandbox cannot skip the body of a `with`, so that of a change is put under an `if`.
+        """Puts the body of a `change` block under an `if`, since a `with` cannot skip its body.
 
-        Nor does it keep the line of an error that passes through one, so each statement notes its own.
+        The sandbox loses the line of an error that passes through a `with`, so each statement records its own.
         """
         is_a_change = is_a_block(node)
         self.generic_visit(node)
@@ -165,21 +165,21 @@ class _Translator(ast.NodeTransformer):
         return node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
-        """Python 3.11 cannot write out every expression inside an f-string."""
+        """Rewrites an f-string as `str.format`, since Python 3.11 cannot unparse every expression inside one."""
         return self.visit_Call(as_format_call(node))
 
     # Calls
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
         match node:
-            case ast.Call(ast.Name("any" | "all" as name), [ast.GeneratorExp() as items], []) if name not in self._own:
-                return self._any_or_all(name, items)
+            case ast.Call(ast.Name("any" | "all" as test), [ast.GeneratorExp() as items], []) if test not in self._own:
+                return self._any_or_all(test, items)
         name = node.func.id if isinstance(node.func, ast.Name) else ""
         method = node.func.attr if isinstance(node.func, ast.Attribute) else ""
         imported, was_printing = qualified(node.func, self._imports), self._is_printing
-        is_the_hosts = name in self._functions and name not in self._own
-        is_a_librarys = bool(imported) and imported not in _SUPPLIED
-        if imported.startswith("itertools.") and is_a_librarys:
+        is_host_call = name in self._functions and name not in self._own
+        is_library_call = bool(imported) and imported not in _SUPPLIED
+        if imported.startswith("itertools.") and is_library_call:
             self._refuse_steps_in(node, imported)
         self._is_printing |= name == "print"
         node.func = (
@@ -187,7 +187,7 @@ class _Translator(ast.NodeTransformer):
         )
         reads_all = name in _READ_TO_THE_END or method in _METHODS_THAT_READ_TO_THE_END
         reads_all &= (name or method) not in self._defined
-        visit = self._listed if reads_all or is_the_hosts or is_a_librarys else self.visit
+        visit = self._listed if reads_all or is_host_call or is_library_call else self.visit
         node.args = [visit(each) for each in node.args]
         for keyword in node.keywords:
             keyword.value = visit(keyword.value)
@@ -199,16 +199,16 @@ class _Translator(ast.NodeTransformer):
         if method == "sort" and isinstance(node.func, ast.Attribute) and node.keywords and not node.args:
             node.args = [node.func.value]
             node.func = _expression("_prelude.sort", node)
-        if is_the_hosts:
+        if is_host_call:
             _pass_rows(node, name)
-        if is_the_hosts and name == "rows":  # through the sandbox's own `rows`, the call would lose its line
+        if is_host_call and name == "rows":  # through the sandbox's own `rows`, the call would lose its line
             node.func, self.calls[node] = _expression("_rows", node), "_rows"
             return _prelude("as_rows", node)
         self.calls[node] = name
         return node
 
     def _callee(self, call: ast.Call) -> ast.expr:
-        """A variable that holds data does not hide a function, nor does the class `date` hide `date(text)`."""
+        """Resolves a called name so that a variable does not hide a function, nor the class `date` hide `date(text)`."""
         if not (isinstance(call.func, ast.Name) and (name := call.func.id) in self._own):
             return self._visited(call.func)
         if name not in self._functions and not hasattr(builtins, name):
@@ -229,7 +229,7 @@ class _Translator(ast.NodeTransformer):
     # Generators
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
-        """Each `for` becomes a function from one item to a list of at most one result."""
+        """Makes a generator lazy, by turning each `for` into a function from one item to a list of at most one result."""
         self._refuse_leaks(node)
         self.generic_visit(node)
         result = node.elt
@@ -277,7 +277,7 @@ class _Translator(ast.NodeTransformer):
         return node
 
     def _listed(self, node: ast.expr) -> ast.expr:
-        """For a place where a generator is read to its end by the sandbox's own code."""
+        """Turns a possible generator into a list, where the sandbox's own code is about to consume all of it."""
         if isinstance(node, ast.GeneratorExp):
             return self._visited(ast.copy_location(ast.ListComp(node.elt, node.generators), node))
         may_be_lazy = isinstance(node, ast.Call | ast.Name | ast.IfExp | ast.BoolOp | ast.Attribute | ast.Subscript)
@@ -307,7 +307,7 @@ def _note_lines(block: ast.With) -> None:
 
 
 def _pass_rows(call: ast.Call, name: str) -> None:
-    """Sends a row with its link, and with the columns that have been read by then."""
+    """Makes a call send its row together with the row's link and the columns that have been read so far."""
     if name == "find_record":
         _wrap_arguments(call, "record")
     elif keyword := next((each for each in call.keywords if each.arg in ("row", "record")), None):
@@ -326,7 +326,7 @@ def _wrap_arguments(call: ast.Call, function: str) -> None:
 
 
 def _is_read_outside_generators(name: str, node: ast.AST) -> bool:
-    """Comprehensions that set the name themselves have their own use for it."""
+    """Returns whether the name is read anywhere but in a comprehension that sets it with `:=`."""
     if isinstance(node, ast.Name):
         return node.id == name and isinstance(node.ctx, ast.Load)
     is_a_comprehension = isinstance(node, ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp)

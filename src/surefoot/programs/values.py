@@ -1,4 +1,4 @@
-"""Values on their way out of the sandbox, and into it."""
+"""Converts values as they pass between a sandboxed program and Surefoot."""
 
 from __future__ import annotations
 
@@ -12,11 +12,14 @@ from surefoot.policy.secrets import Secrets
 from surefoot.programs.sandbox import Fault
 
 _LOOKED_FOR = ("target", "to", "row", "what", "record", "submit", "old")
-"""Parameters that are matched against the page and never typed."""
+"""These parameters are matched against the page and never typed."""
 
 
 def plain(value: Any, secrets: Secrets | None = None) -> Any:
-    """Plain data. With `secrets` it is to be typed: a handle becomes `{NAME}`, and no other text can."""
+    """Returns the value as plain data, in which a secret becomes `{NAME}`.
+
+    Give `secrets` for text that will be typed. Other text is then escaped, so that it cannot expand to a secret.
+    """
     match value:
         case str():
             return secrets.escaped(value) if secrets else value

@@ -1,4 +1,7 @@
-"""What a step was seen to do, and whether it has done so again."""
+"""Records the effect of a step when a recipe is learned, and checks that a replay has the same effect.
+
+An effect is the requests that the step sent, the page that it led to, its message or its download.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ _VARYING = re.compile(r"[^/]*\d[^/]*")
 
 
 def path_shape(url: str) -> str:
-    """The path, with * for each part that has a digit in it."""
+    """Returns the URL's path, with * for each segment that contains a digit."""
     return _VARYING.sub("*", unquote(urlsplit(url).path))
 
 
@@ -23,6 +26,7 @@ def write_shape(write: Write) -> str:
 
 
 def fits(pattern: str, text: str, anything: str = "[^/]*") -> bool:
+    """Returns whether the text matches the pattern, in which * stands for the regular expression `anything`."""
     return re.fullmatch(anything.join(map(re.escape, fold(pattern).split("*"))), fold(text)) is not None
 
 
@@ -44,16 +48,16 @@ def effect_of(outcomes: Sequence[Outcome]) -> Effect:
 
 
 def shortfall(effect: Effect, outcomes: Sequence[Outcome], *, lenient: bool) -> str:
-    """What is missing; nothing if the effect was seen.
+    """Returns what is missing from the expected effect, or "" if all of it happened.
 
-    `lenient` is for a control that was known for sure, whose address may have moved: a write elsewhere counts if the
-    site answers it in the same words, and any page counts if a link was to lead to one.
+    `lenient` is for a control that was identified for certain, but whose URL may have changed. A write to another URL
+    then counts if the site gives the same message, and a link may lead to any page.
     """
     accepted = [write for each in outcomes for write in each.writes if write.fate != "refused" and not write.was_lost]
     messages = [message for each in outcomes for message in each.messages]
     said_so = bool(effect.says) and any(fits(effect.says, each.text, ".*") for each in messages)
     if effect.download and not any(each.downloads for each in outcomes):
-        return "no file came"
+        return "no file was downloaded"
     if effect.writes:
         missing = [each for each in effect.writes if not any(is_among(write, [each]) for write in accepted)]
         moved = lenient and said_so and len(accepted) >= len(effect.writes)

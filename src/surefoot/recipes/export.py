@@ -1,4 +1,7 @@
-"""A recipe as a plain Playwright script: its program, with an assertion for each effect that was seen."""
+"""Exports a recipe as a standalone Playwright script, which asserts the recorded effect of each call.
+
+The script is the recipe's program inside the `script*.py.txt` templates, which implement its functions in Playwright.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,7 @@ _IN_ONE_PASS = """\
     assert not dry_run, "this chore has no change blocks, so a dry run would make its changes"
     _once(page, values)"""
 _REQUEST = re.compile(r"^(\S*) ?[^/ ]*/?(\S*)")
-"""The method and the path in a kind of request."""
+"""It captures the method and the path from a key of `Recipe.requests`."""
 _NOT_IN_ARIA = {"text": "paragraph", "clickable": "button"}
 _SELECTORS = ("data-testid", "id", "name", "placeholder")
 _MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "time")
@@ -47,15 +50,15 @@ _WAYS_OUT = (
 
 
 def as_script(recipe: Recipe) -> str:
-    """Raises `UsageError` for a call that only Surefoot can make."""
-    program, said = Program(recipe.program), lexicon("reading")
+    """Returns the script's source. Raises `UsageError` for a call that only Surefoot can make."""
+    program, reading = Program(recipe.program), lexicon("reading")
     reads = {" /".join(_REQUEST.findall(kind)[0]) for kind, ruling in recipe.requests.items() if ruling != "write"}
-    goes_on = textwrap.fill(", ".join((*said["next_page"].listed, *said["load_more"].listed)), 120)
+    next_words = textwrap.fill(", ".join((*reading["next_page"].listed, *reading["load_more"].listed)), 120)
     scales = "|".join(each for each in locales.scales("en") | {"bn": 0} if len(each) > 1)
     changes = _template("script_changes", reads=repr(sorted(reads))) if program.has_blocks else ""
     parts = {
         "usage": "[--dry-run] " * program.has_blocks + "[NAME=VALUE]...",
-        "reading": _template("script_reads", goes_on=goes_on, scales=scales),
+        "reading": _template("script_reads", goes_on=next_words, scales=scales),
         "changes": changes and f"\n{changes}\n",
         "run": "    _in_passes(page, values, dry_run)" if changes else _IN_ONE_PASS,
     }
@@ -65,7 +68,7 @@ def as_script(recipe: Recipe) -> str:
         raise UsageError(
             "a script's proof cannot skip a login that is made of steps: write it as log_in(USER, PASSWORD)"
         )
-    body = ast.unparse(_Checked(recipe, seen_by_place(program, recipe.seen), program.has_blocks).visit(program.tree))
+    body = ast.unparse(_AddChecks(recipe, seen_by_place(program, recipe.seen), program.has_blocks).visit(program.tree))
     script = _template(
         "script",
         **parts,
@@ -74,16 +77,16 @@ def as_script(recipe: Recipe) -> str:
         variables=repr(recipe.fixed | recipe.variables),
         program=textwrap.indent(body, "    "),
     )
-    return _less_what_is_unused(script)
+    return _without_unused_functions(script)
 
 
-def _less_what_is_unused(script: str) -> str:
+def _without_unused_functions(script: str) -> str:
     tree, lines = ast.parse(script), script.split("\n")
     used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}
     unused = [each for each in tree.body if isinstance(each, ast.FunctionDef) and each.name not in used]
     for each in reversed(unused):  # with its decorator, and the two blank lines that follow it
         del lines[each.lineno - len(each.decorator_list) - 1 : (each.end_lineno or each.lineno) + 2]
-    return _less_what_is_unused("\n".join(lines)) if unused else script
+    return _without_unused_functions("\n".join(lines)) if unused else script
 
 
 def _template(name: str, **values: str) -> str:
@@ -91,7 +94,7 @@ def _template(name: str, **values: str) -> str:
 
 
 def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.FunctionDef]) -> None:
-    """The script has no sandbox, so it takes no program that reaches past the page."""
+    """Refuses calls that the templates lack, and the obvious ways out of the page, since a script has no sandbox."""
     ours = functions_of() | recipe_functions()
     own = {each.name for each in ast.walk(program.tree) if isinstance(each, ast.FunctionDef)}
     for call in calls_in(program.tree):
@@ -127,13 +130,13 @@ def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.Function
 
 
 def _takes(function: ast.FunctionDef, parameter: str) -> bool:
-    """Further keywords are passed on, and `row` means something only beside a target."""
+    """Returns whether a template's function accepts the keyword. `**more` takes any, but `row` only with a target."""
     named = {each.arg for each in function.args.args}
     return parameter in named or (bool(function.args.kwarg) and (parameter != "row" or "target" in named))
 
 
-class _Checked(ast.NodeTransformer):
-    """Gives each call what was seen of it, as further arguments."""
+class _AddChecks(ast.NodeTransformer):
+    """Adds each call's recorded target and effect to it as keyword arguments."""
 
     def __init__(self, recipe: Recipe, seen: Mapping[Place, Seen], has_blocks: bool) -> None:
         self._has_blocks = has_blocks
@@ -145,7 +148,7 @@ class _Checked(ast.NodeTransformer):
         return super().generic_visit(node)
 
     def _answer_ahead(self, block: list[ast.stmt]) -> None:
-        """A native dialog has to have its answer ready before the call that opens it, which then has its effect."""
+        """Moves each `dialog` before the call that opens it, since Playwright needs the answer ready in advance."""
         for at in range(1, len(block)):
             if function_of(block[at]) == "dialog" and function_of(block[at - 1]):
                 opener, answer = (self._seen.pop(place_of(each), Seen(call="")) for each in block[at - 1 : at + 1])
@@ -153,7 +156,7 @@ class _Checked(ast.NodeTransformer):
                 block[at - 1], block[at] = block[at], block[at - 1]
 
     def visit_With(self, node: ast.With) -> ast.With:
-        """Python cannot skip the body of a `with`, so that of a change is put under an `if`."""
+        """Puts the body of a `change` block under an `if`, since a `with` cannot skip its body."""
         self.generic_visit(node)
         if is_a_block(node):
             node.items[0].optional_vars = ast.Name("_is_due", ast.Store())
@@ -174,7 +177,7 @@ class _Checked(ast.NodeTransformer):
         return node
 
     def _columns_of(self, call: ast.Call) -> dict[str, Any]:
-        """They tell the list from the page's other tables."""
+        """Returns the recorded columns for a call of `rows`, which tell its list from the page's other tables."""
         given = [*call.args, *(each.value for each in call.keywords if each.arg == "what")]
         what = getattr(given[0], "value", None) if given else ""
         known = {each.columns for each in self._recipe.lists if each.what == what}

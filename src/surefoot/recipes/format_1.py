@@ -1,4 +1,4 @@
-"""Reading a recipe of format 1, which was a list of steps, as a program. Nothing else knows that format."""
+"""Converts a recipe of format 1, which is a list of steps, to a program. No other module knows that format."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from surefoot.recipes.writing import Line, Writer, recipe_of
 
 
 class _Act(Part):
-    """One action, with its parameters beside it."""
+    """Holds one action, with its parameters as extra fields."""
 
     model_config = ConfigDict(extra="allow")
     action: str
@@ -29,7 +29,7 @@ class _Act(Part):
     effect: Effect | None = None
 
     def as_line(self) -> Line:
-        """A `fill` left its suggestions open, for the next step to click."""
+        """Returns the step as a call. In format 1, `fill` leaves its suggestions open for the next step to click."""
         fields, extra = self.plain(), self.model_extra or {}
         in_words = {name: each for name in ("target", "to") if isinstance(each := fields.get(name), str)}
         seen = {name: each for name, each in fields.items() if name not in ("action", *extra, *in_words)}
@@ -71,7 +71,7 @@ class _File(Heading):
 
 
 def imported(given: Any, name: str) -> Recipe:
-    """Raises `ValidationError` for a wrong shape, and `UsageError` for a step that names what the file does not have."""
+    """Returns the recipe. Raises `ValidationError` for a wrong shape, and `UsageError` for an undeclared variable."""
     file = _File.model_validate(given)
     writer, entries = Writer.of(file), []
     known = {*file.variables, *file.fixed, *file.secrets, *slots_in(file.goal)}

@@ -1,4 +1,8 @@
-"""A recipe has one home: the store, or else the file that it was saved as, to which the store only points."""
+"""Loads a stored recipe from the one place that holds it.
+
+That is the store, unless the recipe was saved as a file. The store then keeps only the file's path and the recipe's
+heading (its goal, URL and variables).
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def pointer_to(path: Path, recipe: Recipe) -> dict[str, Any]:
-    """The heading stays in the store, so that a goal is known as this file's even when the file cannot be read."""
+    """Returns the store's entry for a recipe file. Its heading lets a goal be matched even if the file is unreadable."""
     heading = {name: each for name, each in recipe.plain().items() if name in Heading.model_fields}
     return heading | {"file": str(path.absolute())}
 
@@ -23,5 +27,5 @@ def heading_of(stored: StoredRecipe) -> Heading:
 
 
 def recipe_of(stored: StoredRecipe) -> Recipe:
-    """Returns the recipe as its home has it now. Raises `UsageError` if that cannot be read."""
+    """Returns the current recipe, from its file if it has one. Raises `UsageError` if it cannot be read."""
     return read_recipe(stored.file) if stored.file else parsed(stored.recipe, stored.id)

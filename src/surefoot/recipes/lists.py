@@ -1,4 +1,7 @@
-"""The columns and filters of the lists that a recipe reads. A site keeps both for each user, and anyone may change them."""
+"""Records the columns and filters of each list that a recipe reads, and stops a replay if they have changed.
+
+Sites remember these settings for each user. A filter that someone left on would otherwise hide rows from the program.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +41,7 @@ def _listing_of(step: Step) -> Listing:
 
 
 class _Settings:
-    """What a run's own steps have set, and pressed."""
+    """Tracks the fields that the run itself has set and the controls that it has pressed."""
 
     def __init__(self) -> None:
         self._fields: dict[str, str] = {}
@@ -61,7 +64,9 @@ class _Settings:
             self._fields |= dict.fromkeys(map(label, names), label(value))
 
     def has(self, name: str, value: str) -> bool:
-        """A dropdown's label may hold its choice, so a value that says something is enough."""
+        """Returns whether the run set this filter. A distinctive value is enough, as a dropdown's label may change with
+        it.
+        """
         return self._fields.get(label(name)) == label(value) or (value not in (*_OFF, "true") and self.used(value))
 
     def used(self, value: str) -> bool:
@@ -77,7 +82,7 @@ class ListCheck:
         self._settings, self._noted = _Settings(), 0
 
     async def difference(self, driver: Driver) -> str:
-        """Says how the list that the last step read differs. It is empty if that is as it was, or was never read."""
+        """Returns how the list that the last step read has changed, or "" if it is the same or was never recorded."""
         if not self._lists:
             return ""
         for each in driver.steps[self._noted :]:
@@ -90,14 +95,14 @@ class ListCheck:
         found = []
         for was in known:
             if not step.outcome.listing:
-                now = _behind_a_notice(was, step, await driver.look())
-            found.append([*await _columns(was, now, driver), *self._filters(was, now, step.started_on)])
+                now = _filters_of_empty_list(was, step, await driver.look())
+            found.append([*await _column_changes(was, now, driver), *self._filter_changes(was, now, step.started_on)])
         if not (fewest := min(found, key=len, default=[])):
             return ""
         return f"the list has changed: {'; '.join(fewest)}. Set it back on the site, or edit `lists` in the recipe"
 
-    def _filters(self, was: Listing, now: Listing, url: str) -> list[str]:
-        """A filter may be renamed, and one that is off may come or go."""
+    def _filter_changes(self, was: Listing, now: Listing, url: str) -> list[str]:
+        """Describes each changed filter. A filter may be renamed, and one that is off may appear or disappear."""
         gone = {name: each for name, each in was.filters.items() if name not in now.filters}
         found = []
         for name, value in now.filters.items():
@@ -110,18 +115,18 @@ class ListCheck:
             elif value not in _OFF and not is_as_asked:
                 found.append(f'"{name}" is a new filter, set to "{value}"')
         found += (f'"{name}" is gone, and was "{each}"' for name, each in gone.items() if each not in _OFF)
-        return found if len(found) > self._set_by_the_address(now, url) else []
+        return found if len(found) > self._inputs_only_in_url(now, url) else []
 
-    def _set_by_the_address(self, now: Listing, url: str) -> int:
-        """Counts the inputs that went into the address alone. Each may set a filter that shows it in other words."""
+    def _inputs_only_in_url(self, now: Listing, url: str) -> int:
+        """Counts the inputs that appear only in the URL. Each may explain one filter that shows it in other words."""
         address = urlsplit(url)
         parts = [*unquote(address.path).split("/"), *(value for _, value in parse_qsl(address.query))]
         unshown = self._new_inputs.intersection(map(label, parts)).difference(map(label, now.filters.values()))
         return sum(not self._settings.used(each) for each in unshown)
 
 
-def _behind_a_notice(was: Listing, step: Step, page: Snapshot) -> Listing:
-    """A filter may be why the page says that there are no rows. With no list to stand by, it is known by its label."""
+def _filters_of_empty_list(was: Listing, step: Step, page: Snapshot) -> Listing:
+    """Returns the filters of a page that says it has no rows. With no list to locate them by, they are found by label."""
     held = {
         label(name): str(each.has("checked")).lower() if each.is_toggle else each.value or ""
         for each in page.fields
@@ -131,8 +136,8 @@ def _behind_a_notice(was: Listing, step: Step, page: Snapshot) -> Listing:
     return Listing(filters={name: held.get(label(name), each) for name, each in was.filters.items()})
 
 
-async def _columns(was: Listing, now: Listing, driver: Driver) -> list[str]:
-    """The columns of cards are guessed from what they hold, and so come and go with the day's data."""
+async def _column_changes(was: Listing, now: Listing, driver: Driver) -> list[str]:
+    """Describes each column that is new or gone. Cards are mostly exempt, as their columns are guessed from the data."""
     old, new = ({label(name): name for name in each.columns} for each in (was, now))
     if old.keys() == new.keys() or not (old and new):
         return []

@@ -1,4 +1,4 @@
-"""A login that was recorded gesture by gesture. It is left out when the site asks for none."""
+"""Replays a login that was recorded as separate clicks and typing, and skips it when the site does not ask for one."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class RecordedLogin:
         self._is_needed: bool | None = None
 
     async def leaves_out(self, place: Place, function: str) -> bool:
-        """Asked before every call. Raises `Halt` at the first that follows a login that was refused."""
+        """Returns whether to skip this call. Raises `Halt` at the first call after a refused login."""
         seen = self._seen.get(place)
         if not (seen and seen.login):
             if not (seen and seen.optional):
@@ -33,7 +33,7 @@ class RecordedLogin:
         return not self._is_needed or (function == "click" and _shows_a_blank_form(await self._driver.look()))
 
     async def end(self) -> None:
-        """A second try with the same password could only lock the account, so a refusal ends the run."""
+        """Raises `Halt` if the login was refused, since a retry with the same password could only lock the account."""
         driver, was_tried, self._is_needed = self._driver, self._is_needed, None
         if not (was_tried and _asks_for_a_password(await driver.look())):
             return
@@ -45,7 +45,7 @@ class RecordedLogin:
             raise Halt("failed", f'The login was refused: "{said}"' if said else "The login did not go through.")
 
     async def _is_asked_for(self, place: Place, first: Seen, function: str) -> bool:
-        """Where the login is all that is left, it is the point, and is left out only for one who is plainly logged in."""
+        """Returns whether to log in. A login that ends the recipe is skipped only if the user is clearly logged in."""
         page, left = await self._driver.look(), [each for at, each in self._seen.items() if at >= place]
         if all(each.login or each.optional for each in left):
             return not offers_log_out(page) or any(each.effect and each.effect.writes for each in left)

@@ -1,4 +1,4 @@
-"""Writing what healing did back into a recipe."""
+"""Updates a recipe after a replay has healed it, that is, found a control that the site renamed or moved."""
 
 from __future__ import annotations
 
@@ -21,19 +21,21 @@ from surefoot.skills.sending import press_of
 
 
 def repaired(recipe: Recipe, healed: Mapping[Place, tuple[str, Sequence[Step]]], values: Mapping[str, str]) -> Recipe:
-    """`healed` has, for a call, its action and the steps that were taken in its place."""
+    """Returns the updated recipe. `healed` maps a call's position to its action and the steps that replaced it."""
     for place in sorted(healed, reverse=True):  # from the end, so that the places before stay true
-        recipe = _with_one(recipe, place, *healed[place], values).model_copy(update={"surefoot": VERSION})
+        recipe = _with_call_repaired(recipe, place, *healed[place], values).model_copy(update={"surefoot": VERSION})
     return recipe
 
 
-def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], values: Mapping[str, str]) -> Recipe:
-    """The step that did the call's job keeps the call's values, record and checks. The others become lines around it."""
+def _with_call_repaired(
+    recipe: Recipe, place: Place, action: str, steps: Sequence[Step], values: Mapping[str, str]
+) -> Recipe:
+    """Rewrites one call. The step that did its job keeps its values, record and checks; the others become new lines."""
     program = Program(recipe.program)
     seen, calls = seen_by_place(program, recipe.seen), calls_in(program.tree)
     old, node = seen[place], next(each for each in calls if place_of(each) == place)
     if old.submit:
-        return _with_the_button(recipe, node, old.submit, steps)
+        return _with_button_repaired(recipe, node, old.submit, steps)
     kept = gestures_in(steps)
     taken = [Parameterizer(values).line(line_of(each)) for each in kept]
     taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
@@ -67,8 +69,8 @@ def _with_one(recipe: Recipe, place: Place, action: str, steps: Sequence[Step], 
     return Recipe.model_validate(recipe.plain() | {"program": code, "seen": seen_in_order(Program(code), by_place)})
 
 
-def _with_the_button(recipe: Recipe, call: ast.Call, old: Target, steps: Sequence[Step]) -> Recipe:
-    """A call that sends a form keeps its fields and its effect. Only what its button is called, and where, changes."""
+def _with_button_repaired(recipe: Recipe, call: ast.Call, old: Target, steps: Sequence[Step]) -> Recipe:
+    """Updates the name and region of the button that submits a call's form. Its fields and effect stay the same."""
     button = next((each.signature for each in map(press_of, steps) if each), None)
     if not button or call.lineno != call.end_lineno:
         return recipe

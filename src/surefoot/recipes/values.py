@@ -1,4 +1,7 @@
-"""A recipe's variables: putting values in, and telling whether a goal is the recipe's goal with other values."""
+"""Fills in a recipe's variables, and decides whether a new goal is the recipe's goal with other values.
+
+A slot is a `{NAME}` placeholder for a variable or a secret.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,7 @@ from surefoot.core.text import mentions, with_texts
 from surefoot.recipes.format import Heading, Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
-"""`{NAME}`, or `{NAME|%d/%m/%Y}` for a date that is written another way than it is given."""
+"""It matches `{NAME}`, and `{NAME|%d/%m/%Y}` for a date that the site writes in another format."""
 
 VALUE_PARAMS = ("text", "option", "value", "date", "file", "query", "user", "password")
 
@@ -48,21 +51,24 @@ def slots_in(given: Any) -> set[str]:
 
 
 def filled(text: str, values: Mapping[str, str]) -> str:
-    """Secrets, and braces that name nothing, stay as they are."""
+    """Returns the text with its slots filled in. Secrets and unknown names stay as they are."""
 
     def value(slot: re.Match[str]) -> str:
         given = values.get(slot[1], slot[0])
         if not slot[2] or slot[1] not in values or not given:
             return given
         if re.match(r"\d\d?[/.]", given) or not (day := read_date(given)):
-            raise UsageError(f"{slot[1]} is '{given}', which is not plainly one date: write it as 2031-05-14")
+            raise UsageError(f"{slot[1]} is '{given}', which is not an unambiguous date: write it as 2031-05-14")
         return day.strftime(slot[2])
 
     return SLOT.sub(value, text)
 
 
 def bound(recipe: Recipe, values: Mapping[str, str]) -> list[Seen]:
-    """What was seen, with these values in. Of a record that another value names, nothing else is known."""
+    """Returns the recipe's `seen` entries with these values filled in.
+
+    If a value now names another record, the other recorded details of the old record are dropped.
+    """
     changed = {name for name, value in values.items() if value != recipe.variables.get(name)}
 
     def rekeyed(part: Any) -> Any:
@@ -79,14 +85,14 @@ def bound(recipe: Recipe, values: Mapping[str, str]) -> list[Seen]:
 
 
 def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:
-    """The target with only those cells of its record that the goal gives. A name that was one of the others goes too."""
+    """Returns the target with only the record's cells that the goal gives. If its name was another cell, that goes too."""
     cells = [each for each in target["record"] if slots_in(each) or mentions(goal, each)]
     nameless = target.get("name") in set(target["record"]) - set(cells)
     return target | {"record": cells, "attributes": {}} | ({"name": ""} if nameless else {})
 
 
 def shape_of(value: str) -> str | None:
-    """What kind of thing a value written without quotes is. None for several words of language: "5 and save"."""
+    """Returns the kind of an unquoted value, such as "date", or None for a phrase such as "5 and save"."""
     if shape := next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value)), None):
         return shape if any(map(str.isdigit, value)) or shape != "date" else None
     said = value.split(" ")
@@ -98,13 +104,13 @@ def shape_of(value: str) -> str | None:
 
 
 def closing_quote(text: str, start: int, end: int) -> str:
-    """The mark after this stretch of the text, if quotation marks are round it."""
+    """Returns the closing quotation mark if this span of the text is quoted, and otherwise ""."""
     closing = _CLOSING.get(text[start - 1 : start], "")
     return closing if text[end : end + 1] == closing else ""
 
 
 def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
-    """The values that make the recipe's goal this one; None if it is another goal."""
+    """Returns the values that turn the recipe's goal into `template`, or None if that is a different goal."""
     learned_values = {name: each for name, each in recipe.variables.items() if each and name in slots_in(recipe.goal)}
     if learned_values and _is_as_learned(recipe.goal, learned_values, template, variables):
         return learned_values
@@ -132,14 +138,15 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
 
 
 def _is_as_learned(goal: str, learned: Mapping[str, str], template: str, variables: Mapping[str, str]) -> bool:
-    """The very goal that taught a recipe always finds it, though its values could be told apart in other ways."""
+    """Returns whether this is exactly the goal that the recipe was learned from, which must always match."""
     return not slots_in(template) & variables.keys() and filled(goal, learned) == template
 
 
 def _may_stand_for(learned: str | None, value: str, written: str, quote: str) -> bool:
-    """A variable or a quotation is plainly all value. Others must look like the learned value, and not be a word.
+    """Returns whether the text can safely be taken as a new value, and not as a different instruction.
 
-    Nothing but a model can tell that `urgent` is a value, and that `blank` is not.
+    A variable or a quotation can. Other text must have the learned value's shape and not be a lower-case word, since
+    only a model can tell that `urgent` is a value and `blank` is not.
     """
     if learned and shape_of(learned) == "date" and value and not quote:
         return shape_of(value) == "date" and bool(_WORD.search(learned)) == bool(_WORD.search(value))

@@ -1,1 +1,1 @@
-"""A language model as a navigator: it writes programs, or for a small model a choice among grounded steps."""
+"""This package has a language model write a program for a goal. Start reading at `navigator`, and then `loop`."""

@@ -1,4 +1,8 @@
-"""Carrying out a model's looks and its attempts at the whole chore, each from the right state of the browser."""
+"""Runs the programs that a model sends to its two tools, each from the right state of the browser.
+
+A `look` explores and cannot write. An `exec` is an attempt at the whole chore. A corrected attempt either starts again
+from the start page, or resumes after the calls that were already made, so that no write is repeated.
+"""
 
 from __future__ import annotations
 
@@ -15,11 +19,11 @@ from surefoot.core.result import Conclusion
 from surefoot.models.client import LanguageModel
 from surefoot.models.untrusted import fenced
 from surefoot.perception.refs import REF
-from surefoot.planners.model.inputs import taken_apart
-from surefoot.planners.model.interpreter import ModelInterpreter, Written
+from surefoot.planners.model.inputs import split_inputs
+from surefoot.planners.model.interpreter import AttemptRunner, ModelInterpreter
 from surefoot.planners.model.reviewer import Reviewer
 from surefoot.programs import structure
-from surefoot.programs.drafts import Diverged, Retold, has_stray_steps, untried_blocks
+from surefoot.programs.drafts import CallCache, Diverged, has_stray_steps, untried_blocks
 from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Task
 from surefoot.programs.source import Program
@@ -30,20 +34,20 @@ from surefoot.safety.intents import Intent
 class Attempt:
     execution: Execution | None = None
     steps: list[Step] = field(default_factory=list)
-    """Those that were really taken, and not answered from the journal."""
+    """These steps were really taken, and not reused from the previous attempt."""
     conclusion: Conclusion | None = None
-    """None if the program stopped, and may be mended."""
+    """It is None if the program stopped and the model may correct it."""
     objection: str = ""
-    """Why it goes back to its writer."""
+    """It says why the program is sent back to the model."""
 
 
 class Attempts:
-    """While it is `guarding`, nothing is written but inside an attempt's blocks, not even as the model thinks."""
-
-    def __init__(self, task: Task, model: LanguageModel, looker: ModelInterpreter, reviewer: Reviewer) -> None:
+    def __init__(
+        self, task: Task, model: LanguageModel, look_interpreter: ModelInterpreter, reviewer: Reviewer
+    ) -> None:
         assert task.draft
         self._task, self._draft, self._driver = task, task.draft, task.driver
-        self._model, self._looker, self._reviewer = model, looker, reviewer
+        self._model, self._look_interpreter, self._reviewer = model, look_interpreter, reviewer
         self._sent_back: set[str] = set()
         self._has_moved = bool(self._driver.steps) and not task.draft.execution
         self._steps_before = self._driver.budget.steps
@@ -53,12 +57,16 @@ class Attempts:
 
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:
+        """Holds back every write outside an attempt's blocks, including those that the page sends while the model
+        thinks.
+        """
         gate = self._driver.gate
-        before, unsubscribe = (gate.only_reads, gate.needs_blocks), self._driver.events.subscribe(self._hear)
-        self._is_closed, self._needs_blocks = (
-            before[0],
-            before[1] or not (self._draft.mends and not self._draft.mends.has_blocks),
+        before, unsubscribe = (
+            (gate.only_reads, gate.needs_blocks),
+            self._driver.events.subscribe(self._save_after_block),
         )
+        self._is_read_only = gate.only_reads
+        self._needs_blocks = gate.needs_blocks or not self._draft.mends or self._draft.mends.has_blocks
         gate.only_reads = gate.needs_blocks = True
         try:
             yield
@@ -66,14 +74,15 @@ class Attempts:
             unsubscribe()
             gate.only_reads, gate.needs_blocks = before
 
-    async def _hear(self, event: Event) -> None:
+    async def _save_after_block(self, event: Event) -> None:
+        """Saves the browser's storage after each block, so that a restart can begin from it."""
         if event.kind == "change" and not self._driver.block:
             self._last_change = await Saved.of(self._driver.window, whole=False)
             self._driver.gate.has_held_back = False
 
     @property
     def made(self) -> list[Intent]:
-        """The changes that this goal's programs have begun, and that the site may have taken."""
+        """Returns the changes that this goal's programs have begun, and that the site may have accepted."""
         return [each for each in self._driver.ledger.intents[self._draft.first_intent :] if each.may_have_changed]
 
     async def look(self, code: str) -> Attempt:
@@ -82,44 +91,46 @@ class Attempts:
             raise UsageError("look cannot change anything: give the whole chore to exec")
         first, held, remembered = len(driver.steps), len(driver.gate.held), len(driver.to_remember)
         with driver.only_looking():
-            execution = await self._looker.run(program)
+            execution = await self._look_interpreter.run(program)
         del driver.gate.held[held:], driver.to_remember[remembered:]
         self._has_moved |= any(each.action not in ("read", "exists") for each in driver.steps[first:])
         return Attempt(execution, driver.steps[first:])
 
     async def exec(self, code: str) -> Attempt:
         draft, driver, made = self._draft, self._driver, self.made
-        program, named = taken_apart(code, draft.template, draft.given)
-        await self._looker.check(program, {**draft.given, **named}, draft.functions)
-        self._refuse_faults(program, made)
-        earlier, was = draft.execution, draft.program
+        program, named = split_inputs(code, draft.template, draft.given)
+        await self._look_interpreter.check(program, {**draft.given, **named}, draft.functions)
+        self._check_program(program, made)
+        earlier, previous = draft.execution, draft.program
         draft.code, draft.named, draft.program = code, named, program
         draft.is_approved, draft.why_not_kept, self._objection = False, "", ""
-        is_tainted = driver.gate.has_held_back and draft.start and not self._is_past_undoing(made)
-        can_start_again = self._loses_nothing_by_starting_again(program, made)
-        if earlier and (made or not draft.start) and not (is_tainted or (can_start_again and self._has_moved)):
+        is_tainted = driver.gate.has_held_back and draft.start and not self._restart_may_repeat(made)
+        can_restart = self._can_restart(program, made)
+        if earlier and (made or not draft.start) and not (is_tainted or (can_restart and self._has_moved)):
             with contextlib.suppress(Diverged):
-                return await self._run(program, Retold(earlier, binds_every_step=can_start_again))
-        if self._is_past_undoing(made):
-            draft.program = was
+                return await self._run(program, CallCache(earlier, must_repeat_all=can_restart))
+        if self._restart_may_repeat(made):
+            draft.program = previous
             raise UsageError("a change has been made, so every call up to the last write must be as it was")
         if draft.start:
-            await self._start_again(draft.start, has_written=bool(made))
+            await self._restart(draft.start, has_written=bool(made))
         if made and earlier:
-            self._task.blocks.spent = structure.spent_blocks(program.tree, _headings(made), has_ended=not earlier.stop)
+            self._task.blocks.spent = structure.finished_blocks(
+                program.tree, _headings(made), has_ended=not earlier.stop
+            )
         return await self._run(program)
 
-    def _loses_nothing_by_starting_again(self, program: Program, made: Sequence[Intent]) -> bool:
-        """Guards that have been tried will skip what has been made, so the rest runs as it would in a replay."""
+    def _can_restart(self, program: Program, made: Sequence[Intent]) -> bool:
+        """Returns whether tested guards would skip every change made so far, so that the rest runs as in a replay."""
         is_guarded = all(each.is_provable and each.is_finished for each in made)
         is_tried = not _headings(made) & untried_blocks(program, self._task.executions)
         return bool(self._draft.start) and is_guarded and is_tried
 
-    def _is_past_undoing(self, made: Sequence[Intent]) -> bool:
-        """No guard could tell a new start that these have been made."""
+    def _restart_may_repeat(self, made: Sequence[Intent]) -> bool:
+        """Returns whether a restart could repeat one of these changes, because no guard can tell that it was made."""
         return any(not each.is_a_block or not (each.is_provable or each.is_finished) for each in made)
 
-    def _refuse_faults(self, program: Program, made: Sequence[Intent]) -> None:
+    def _check_program(self, program: Program, made: Sequence[Intent]) -> None:
         draft = self._draft
         if self._driver.block and program.has_blocks:
             raise UsageError("this step is inside a change already: write no block")
@@ -127,16 +138,20 @@ class Attempts:
             raise UsageError(f"the block `with change({min(lost)})` has run: keep it, with its label as it is")
         if draft.start and (line := structure.unguarded_block(program.tree)):
             raise UsageError(f"line {line}: put the block under an `if` that reads whether it is still needed")
-        if draft.is_wanted and REF.search(program.code) and self._sends_back_once("refs"):
+        if draft.is_wanted and REF.search(program.code) and self._is_first_objection("refs"):
             raise UsageError("a ref means nothing another day: name the target as the page's line does, less the ref")
 
-    def _sends_back_once(self, fault: str) -> bool:
+    def _is_first_objection(self, fault: str) -> bool:
+        """Returns True only the first time, so that the model hears each objection once."""
         is_new = fault not in self._sent_back
         self._sent_back.add(fault)
         return is_new
 
-    async def _start_again(self, start: str, *, has_written: bool) -> None:
-        """Until something has been written, the browser is as a replay would find it. A person's login is not asked for twice."""
+    async def _restart(self, start: str, *, has_written: bool) -> None:
+        """Restores the browser's storage and opens the start page.
+
+        Cookies are kept after a write, and where logging in again would need a person or a one-time code.
+        """
         driver, draft = self._driver, self._draft
         if self._has_moved or draft.execution or driver.gate.has_held_back:
             if (await driver.look()).dialog:
@@ -148,10 +163,10 @@ class Attempts:
             )
             driver.start_afresh()
             await driver.step("navigate", {"url": start}, counted=False)
-            self._looker.forget_views()
+            self._look_interpreter.forget_views()
         self._has_moved, draft.first_step = False, len(driver.steps)
 
-    async def _run(self, program: Program, retold: Retold | None = None) -> Attempt:
+    async def _run(self, program: Program, retold: CallCache | None = None) -> Attempt:
         task, draft, driver = self._task, self._draft, self._driver
         first, known = len(driver.steps), len(task.executions)
         for intent in driver.ledger.intents[draft.first_intent :]:
@@ -161,12 +176,12 @@ class Attempts:
         driver.gate.held.clear()
         driver.to_remember.clear()
         driver.budget.steps = min(driver.budget.steps, self._steps_before)
-        driver.gate.only_reads, driver.gate.needs_blocks = self._is_closed, self._needs_blocks
+        driver.gate.only_reads, driver.gate.needs_blocks = self._is_read_only, self._needs_blocks
         review, task.blocks.review = task.blocks.review, self._review
         try:
             if driver.block or not self._needs_blocks:
                 await self._review(())
-            written = Written(program, {**draft.given, **draft.named}, self._model, self._looker.views)
+            written = AttemptRunner(program, {**draft.given, **draft.named}, self._model, self._look_interpreter.views)
             conclusion = await task.attempt(replace(task, retold=retold), written, bool(self.made))
         except Refused:
             conclusion = Conclusion("stuck", self._objection)
@@ -180,14 +195,15 @@ class Attempts:
         draft.execution = execution or draft.execution
         stop = execution.stop if execution else None
         was_declined = bool(stop and execution and execution.calls and execution.calls[-1].function == "change")
-        is_mendable = (stop.status == "stuck" or (stop.status == "failed" and not was_declined)) if stop else False
-        if self._objection or is_mendable:
+        can_be_corrected = (stop.status == "stuck" or (stop.status == "failed" and not was_declined)) if stop else False
+        if self._objection or can_be_corrected:
             return Attempt(execution, driver.steps[first:], None, self._objection)
         if not execution and conclusion.status == "stuck":  # its preview stopped
             return Attempt(objection=fenced(conclusion.reason))
         return Attempt(execution, driver.steps[first:], conclusion)
 
     async def _review(self, labels: Sequence[str]) -> None:
+        """Asks the reviewer about the program unless it is approved already. Raises `Refused` if there is an objection."""
         draft = self._draft
         if draft.is_approved or not draft.program:
             return
@@ -198,7 +214,7 @@ class Attempts:
         verdict = await self._reviewer.verdict(goal, draft.program, inputs, labels, self._made_before)
         if not verdict.approve:
             self._objection = f"The reviewer, who sees only the goal and the program, refused it: {verdict.reason}"
-        elif draft.is_wanted and not verdict.reusable and self._sends_back_once("not reusable"):
+        elif draft.is_wanted and not verdict.reusable and self._is_first_objection("not reusable"):
             self._objection = (
                 f"This would not be kept for other days: {verdict.reason} Work that out by code, "
                 "or send it again as it is to run it this once."
@@ -209,13 +225,20 @@ class Attempts:
         draft.why_not_kept = draft.why_not_kept or ("" if verdict.reusable else verdict.reason)
 
     async def objection_to_done(self) -> str:
-        """A program that has only read is reviewed now, if anything of it is to be kept."""
+        """Returns why the model should look at its program again, or "", and records any reason not to keep it.
+
+        A program that has only read is reviewed here, if it or its memories are to be kept.
+        """
         draft, execution = self._draft, self._draft.execution
         if not (execution and draft.program) or self._task.options.dry_run or self._driver.rules.read_only:
             return ""
         reached = {each.line for each in execution.calls if each.function == "change"}
-        idle = structure.idle_blocks(draft.program.tree, reached, _headings(self.made))
-        if idle and not draft.mends and self._sends_back_once(ast.dump(structure.without_showing(draft.program.tree))):
+        idle = structure.unreached_blocks(draft.program.tree, reached, _headings(self.made))
+        if (
+            idle
+            and not draft.mends
+            and self._is_first_objection(ast.dump(structure.without_output(draft.program.tree)))
+        ):
             return (
                 f"The block at line {idle[0]} was not reached, so its change was not made. If its guard is wrong, mend it. "
                 "If nothing was needed there, look with done()."
@@ -224,7 +247,7 @@ class Attempts:
         if draft.program.has_blocks and not (has_entered or self.made):
             draft.why_not_kept = "No change was needed, so its blocks have never run."
         elif REF.search(draft.program.code):
-            draft.why_not_kept = "It holds a ref, which means nothing another day."
+            draft.why_not_kept = "It uses a ref, which is valid only on the page that showed it."
         elif _headings(self.made) & untried_blocks(draft.program, self._task.executions):
             draft.why_not_kept = "A block or its guard was rewritten after its change was made, and has not run since."
         elif has_stray_steps(self._driver.steps[draft.first_step :], execution.steps):

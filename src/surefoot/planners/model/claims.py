@@ -1,4 +1,4 @@
-"""What becomes of a model's `done` and `fail`."""
+"""Checks a model's `done` or `fail` against the evidence, and decides whether to accept it or send it back."""
 
 from __future__ import annotations
 
@@ -19,27 +19,27 @@ _ADVICE = (
 )
 
 
-class Claims:
-    """Each doubt about a `done` goes back once. One that stands is handed on, if there is anyone to take it."""
+class ClaimChecker:
+    """Sends each doubt about a `done` back to the model once. If the doubt remains, the next model takes over."""
 
     def __init__(self, task: Task, is_last: bool) -> None:
         self._task, self._driver, self._is_last = task, task.driver, is_last
         self._doubts: list[str] = []
         self.shown: list[str] = []
-        """What the model has been told of the site."""
+        """It collects the site's text that the model has seen, against which its quotations are checked."""
 
-    async def weigh(self, claim: Conclusion) -> Conclusion | str:
-        """How the model's turn at the goal ends, or else what it is to be told."""
+    async def check(self, claim: Conclusion) -> Conclusion | str:
+        """Returns the model's final conclusion, or else the message that sends it back to work."""
         task = self._task
         if claim.status != "done":
-            return await self._giving_up(claim)
+            return await self._check_failure(claim)
         claim = replace(claim, unsent_is_meant=claim.unsent_is_meant or not task.saves)
         verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if task.saves else None)
         if verdict.status == "done":
             claim, verdict = verdict, await task.verify(verdict)
             if verdict.status == "stuck" and verdict.reason in self._doubts:
                 verdict = await task.verify(replace(claim, doubt_seen=True))
-        if verdict.status == "done" and (doubt := await self._unfounded(verdict)):
+        if verdict.status == "done" and (doubt := await self._missing_evidence(verdict)):
             verdict = replace(verdict, status="stuck", reason=doubt)
         if (
             (verdict.status in ("stuck", "failed") or self._has_a_broken_proof)
@@ -51,17 +51,17 @@ class Claims:
             self._doubts.append(verdict.reason)
             return f"done() was not accepted: {fenced(verdict.reason)} {_ADVICE}"
         site_refused = any(each.fate == "refused" for each in self._driver.ledger.writes)
-        hands_on = verdict.status == "failed" and not (self._is_last or site_refused)
-        return replace(verdict, status="stuck") if hands_on else verdict
+        hands_over = verdict.status == "failed" and not (self._is_last or site_refused)
+        return replace(verdict, status="stuck") if hands_over else verdict
 
     @property
     def _has_a_broken_proof(self) -> bool:
-        """A line that fails once its blocks are skipped is the writer's to mend."""
+        """Returns whether the program failed when it ran with its blocks skipped, which the model can correct."""
         found = (each.proof_of(each.labels[0]) for each in self._driver.ledger.intents)
         return any(each and each.stage == "unproved" for each in found)
 
-    async def _unfounded(self, claim: Conclusion) -> str:
-        """With nothing sent, a model's word needs the page behind it: a true quotation, or an answer that was read."""
+    async def _missing_evidence(self, claim: Conclusion) -> str:
+        """Returns why a `done` lacks evidence, or "". If nothing was sent, it needs a true quotation or a read answer."""
         driver = self._driver
         if claim.quote:
             return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
@@ -74,24 +74,24 @@ class Claims:
             return ""
         if claim.answer is not None:
             has_read = any(registry[each.action].effect == "reads" or each.outcome.navigated for each in driver.steps)
-            is_founded = has_read or await self._was_shown(claim.answer)
-            return "" if is_founded else "Nothing was sent or read, and the answer is not the page's own words."
+            has_evidence = has_read or await self._was_shown(claim.answer)
+            return "" if has_evidence else "Nothing was sent or read, and the answer is not the page's own words."
         typed = [each.field for each in driver.ledger.edits.unsent if each.field.has("editable")]
         return (
             f'"{typed[0].name}" was typed in, and nothing has been sent.' if typed and not claim.unsent_is_meant else ""
         )
 
     async def _was_shown(self, quote: str) -> bool:
-        """Word for word, whatever the case, spacing and punctuation."""
+        """Returns whether the site showed these exact words, ignoring case, spacing and punctuation."""
         text = " ".join([*self.shown, (await self._driver.look()).root.text])
         return bool(words(quote)) and f" {' '.join(words(quote))} " in f" {' '.join(words(text))} "
 
-    async def _giving_up(self, claim: Conclusion) -> Conclusion:
-        """The site is blamed only on its own evidence."""
+    async def _check_failure(self, claim: Conclusion) -> Conclusion:
+        """Returns the model's `fail` as `failed` only if the site gave evidence for it, and otherwise as `stuck`."""
         if claim.answer and not self._is_last:
             self._driver.notes.append(f"Found so far: {claim.answer}")
         recent = [each.outcome for each in self._driver.steps[-_RECENT_STEPS:]]
-        said_no = any(
+        was_refused = any(
             each.problem or each.blocked or each.refusal in ("absent", "blocked", "disabled") for each in recent
         )
         read_a_list = any(
@@ -99,4 +99,6 @@ class Claims:
             for each in self._driver.steps[-_RECENT_STEPS:]
         )
         is_quoted = await self._was_shown(claim.quote)
-        return claim if said_no or (self._is_last and (is_quoted or read_a_list)) else replace(claim, status="stuck")
+        return (
+            claim if was_refused or (self._is_last and (is_quoted or read_a_list)) else replace(claim, status="stuck")
+        )

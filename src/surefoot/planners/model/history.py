@@ -1,4 +1,8 @@
-"""What a model is sent. Messages are only ever added to, so that providers can cache them, until they are folded."""
+"""Builds the messages that are sent to a model.
+
+Messages are only appended, so that providers can cache them. When the history grows too long it is folded: replaced by
+one summary. Text from the site is fenced, which marks it as untrusted data.
+"""
 
 from __future__ import annotations
 
@@ -25,14 +29,14 @@ from surefoot.extraction.schema import json_schema
 from surefoot.models.pictures import fitted
 from surefoot.models.untrusted import EXPLANATION, fenced
 from surefoot.planners.model.replies import IN_A_BLOCK
-from surefoot.programs.layers import Sight
+from surefoot.programs.layers import Observation
 from surefoot.programs.navigator import Task
 from surefoot.safety.verdict import changes_in
 
 _MOST_PICTURES = 4
 _MOST_TURNS = 12
 _MOST_CHARACTERS = 40_000
-_MOST_STEPS_TOLD = 40
+_MOST_STEPS_SHOWN = 40
 _VISION = "You see only screenshots."
 
 
@@ -41,12 +45,12 @@ class History:
         self._task, self._functions, self._answers = task, functions, answers
         self._pointing = pointing
         self.added: list[str] = []
-        """What the user has added to the goal."""
+        """The user added these instructions during the run."""
         self.messages: list[ModelMessage] = []
         self._delivery = ""
         self._others_have_acted = bool(task.handover and (task.driver.steps or task.driver.notes))
         self._remark = ""
-        self._unread: list[tuple[ToolCallPart, Sight]] = []
+        self._unread: list[tuple[ToolCallPart, Observation]] = []
         self._turns = self._characters = self._pictures = 0
 
     @property
@@ -55,28 +59,30 @@ class History:
         return not self.messages or grown or self._pictures > _MOST_PICTURES
 
     def go_without_tools(self) -> None:
-        """The prompt changes, so the history is due to fold."""
+        """Asks for programs in code blocks instead of tool calls. The history is cleared, since the prompt changes."""
         self._delivery = f"You have no tools, so give each program {IN_A_BLOCK}. Begin a look with the line # look"
         self.messages = []
 
-    def fold(self, page: Sight, longest_result: int | None = None) -> None:
-        """Begins afresh: a line for each step in place of the turns, then what has not been read yet, and the page."""
+    def fold(self, page: Observation, longest_result: int | None = None) -> None:
+        """Replaces the history with a summary of the run, the latest results and the page."""
         results = [f"Your last program gave: {_cut(each.text, longest_result)}" for call, each in self._unread]
-        sights = [*(each for _, each in self._unread), page]
-        pictures = [each.picture for each in sights if each.picture][-_MOST_PICTURES:]
+        observations = [*(each for _, each in self._unread), page]
+        pictures = [each.picture for each in observations if each.picture][-_MOST_PICTURES:]
         opening = "\n".join([*self._briefing(), *results, page.text])
         # A server with a small window drops the oldest messages, but not the system's.
         prompt = f"{self._prompt()}\n\nGoal: {self._task.goal}"
         self.messages = [ModelRequest([SystemPromptPart(prompt), _user(opening, pictures)])]
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
 
-    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Sight]], page: Sight) -> None:
-        """All is already fenced. Not every provider takes a picture as a result, so pictures follow the results."""
+    def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Observation]], page: Observation) -> None:
+        """Appends a turn, whose text is already fenced. Pictures follow the results, as some providers take none in
+        one.
+        """
         self._unread = results
         texts = [each.text for _, each in results]
         texts[-1] += f"\n{page.text}"
-        sights = [*(each for _, each in results), page]
-        pictures = [each.picture for each in sights if each.picture]
+        observations = [*(each for _, each in results), page]
+        pictures = [each.picture for each in observations if each.picture]
         if response.tool_calls:
             self._remark = clip(response.text or self._remark, 500)
             returns = [
@@ -88,7 +94,7 @@ class History:
             request = ModelRequest([_user(f"Your program gave: {texts[-1]}", pictures)])
         self.messages += [response, request]
         self._turns += 1
-        self._characters += sum(len(each.text) for each in sights)
+        self._characters += sum(len(each.text) for each in observations)
         self._pictures += len(pictures)
 
     def tell(self, text: str, in_reply_to: ModelResponse | None = None) -> None:
@@ -98,13 +104,10 @@ class History:
 
     def _prompt(self) -> str:
         options = self._task.options
-        standing = files(__package__).joinpath("prompt.md").read_text("utf-8")
-        standing = standing.replace("{delivery}", self._delivery).replace("{functions}", self._functions) + EXPLANATION
-        return "\n".join(
-            filter(
-                None, (standing, f"{_VISION} {self._pointing}" * (options.model_mode == "vision"), options.instructions)
-            )
-        )
+        base = files(__package__).joinpath("prompt.md").read_text("utf-8")
+        base = base.replace("{delivery}", self._delivery).replace("{functions}", self._functions) + EXPLANATION
+        vision = f"{_VISION} {self._pointing}" if options.model_mode == "vision" else ""
+        return "\n".join(filter(None, (base, vision, options.instructions)))
 
     def _briefing(self) -> list[str]:
         task, driver = self._task, self._task.driver
@@ -129,8 +132,8 @@ class History:
             "The user's answers": "\n".join(self._answers),
             "Another navigator stopped": self._others_have_acted and fenced(task.handover),
             "The program so far, to be mended and sent whole": draft.code and f"\n{draft.code.strip(chr(10))}",
-            "Steps so far": driver.steps and fenced(account_of(driver, _MOST_STEPS_TOLD)),
-            "Changes made, not to be made again": made and fenced("; ".join(made[-_MOST_STEPS_TOLD:])),
+            "Steps so far": driver.steps and fenced(account_of(driver, _MOST_STEPS_SHOWN)),
+            "Changes made, not to be made again": made and fenced("; ".join(made[-_MOST_STEPS_SHOWN:])),
             "The user's standing preferences": "; ".join(driver.site_memory.stated),
             "From earlier runs on this site": (hints := driver.site_memory.observed(task.goal))
             and fenced("\n".join(hints)),
@@ -141,7 +144,7 @@ class History:
 
 
 def _cut(result: str, longest: int | None) -> str:
-    """The cut may fall inside a fence, so what is left is fenced again."""
+    """Shortens a result. The cut may fall inside a fence, so what is left is fenced again."""
     if longest is None or len(result) <= longest:
         return result
     return f"{fenced(result[:longest])} cut, to fit your context: ask for a part"

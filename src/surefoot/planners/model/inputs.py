@@ -1,4 +1,7 @@
-"""The line in which a model names the goal's values: `inputs = {"limit": "50"}`."""
+"""Reads the line in which a model's program declares the goal's values, such as `inputs = {"limit": "50"}`.
+
+They become the recipe's variables, so each must appear in the goal.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,7 @@ from surefoot.core.errors import UsageError
 from surefoot.programs.source import Program
 
 
-def taken_apart(code: str, goal: str, given: Mapping[str, str]) -> tuple[Program, dict[str, str]]:
+def split_inputs(code: str, goal: str, given: Mapping[str, str]) -> tuple[Program, dict[str, str]]:
     """Returns the program with that line left blank, and the inputs that it adds to those that were given."""
     program = Program(code)
     named: dict[str, str] = {}
@@ -20,7 +23,7 @@ def taken_apart(code: str, goal: str, given: Mapping[str, str]) -> tuple[Program
                 named |= _values_in(literal, statement.lineno)
                 first, last = statement.lineno, statement.end_lineno or statement.lineno
                 if any(each is not statement and first <= each.lineno <= last for each in program.tree.body):
-                    raise UsageError(f"line {first}: inputs stands on a line of its own")
+                    raise UsageError(f"line {first}: put inputs on a line of its own")
                 lines[first - 1 : last] = [""] * (last - first + 1)
     named = {name: value for name, value in named.items() if given.get(name) != value}
     for name, value in named.items():
@@ -44,5 +47,5 @@ def _values_in(node: ast.expr, line: int) -> dict[str, str]:
             f'line {line}: inputs holds only texts, as in {{"limit": "50"}}. Use secret(NAME) where it is typed'
         )
     if odd := [each for each in values if not each.isidentifier()]:
-        raise UsageError(f'line {line}: "{odd[0]}" is no name for an input: use letters, digits and _')
+        raise UsageError(f'line {line}: "{odd[0]}" is not a valid name for an input: use letters, digits and _')
     return values

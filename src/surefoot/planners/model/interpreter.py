@@ -1,4 +1,4 @@
-"""Running a model's programs: its points are in its own terms, and the pages that it meets are kept."""
+"""Runs a model's programs. It converts the model's screen coordinates to targets, and records the pages that it visits."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from surefoot.programs.navigator import Task
 from surefoot.programs.runner import plan_of
 from surefoot.programs.source import Program, Vocabulary
 
-_PLACE = re.compile(r"[(\[]?\s*\d+(?:\.\d+)?(?:\s*,\s*\d+(?:\.\d+)?){1,3}\s*[)\]]?")
+_COORDINATES = re.compile(r"[(\[]?\s*\d+(?:\.\d+)?(?:\s*,\s*\d+(?:\.\d+)?){1,3}\s*[)\]]?")
 _MOST_PAGES_KEPT = 60
 
 
@@ -31,23 +31,25 @@ class ModelInterpreter(Interpreter):
         self._model, self._pages_kept = model, 0
 
     async def check(self, program: Program, inputs: Mapping[str, str], more: Mapping[str, Function]) -> None:
-        """Raises `UsageError` for a slip that can be seen before the page is touched."""
+        """Raises `UsageError` for any error that can be found before the program runs."""
         secrets = [each.name for each in self.driver.secrets]
         self._inputs |= inputs  # a look may use the names that the last attempt gave
         program.check(Vocabulary({**more, **await self.functions()}, inputs, [*secrets, *inputs]))
 
     async def perform(self, function: Function, call: Call) -> Outcome:
-        page, aimed = await self.driver.look(), dict(call.params)
+        page, params = await self.driver.look(), dict(call.params)
         if self._pages_kept < _MOST_PAGES_KEPT:
             call.page, self._pages_kept = page, self._pages_kept + 1
         if function.action and function.action.is_built_in:
-            for name in {"target", "to"} & aimed.keys():
-                aimed[name] = self._aimed(function.action, aimed[name], page)
-        return await super().perform(function, replace(call, params=aimed))
+            for name in {"target", "to"} & params.keys():
+                params[name] = self._resolve_point(function.action, params[name], page)
+        return await super().perform(function, replace(call, params=params))
 
-    def _aimed(self, action: Action, target: Any, page: Snapshot) -> Any:
-        """A box stands for its centre, and a point for the field under it if the action needs a field."""
-        numbers = [float(each) for each in re.findall(r"[\d.]+", str(target))] if _PLACE.fullmatch(str(target)) else []
+    def _resolve_point(self, action: Action, target: Any, page: Snapshot) -> Any:
+        """Converts a point, or a box's centre, to pixels, or to the field under it if the action needs a field."""
+        numbers = (
+            [float(each) for each in re.findall(r"[\d.]+", str(target))] if _COORDINATES.fullmatch(str(target)) else []
+        )
         if not numbers or len(numbers) % 2 or any(each.name == target for each in page.controls):
             return target
         point = Point(*self._model.pointing.pixels(numbers, page.viewport.width, page.viewport.height))
@@ -56,8 +58,8 @@ class ModelInterpreter(Interpreter):
 
 
 @dataclass
-class Written:
-    """The navigator for one attempt, so that it can be previewed and proved like any other program."""
+class AttemptRunner:
+    """Wraps one attempt as a navigator, so that it can be previewed and proved like any other program."""
 
     program: Program
     inputs: Mapping[str, str]
@@ -75,8 +77,8 @@ class Written:
             return Conclusion(execution.stop.status, execution.stopped)
         return execution.claim or Conclusion("done", "")
 
-    def afresh(self) -> Written:
-        return Written(Program(self.program.code), self.inputs, self.model, Seen())
+    def afresh(self) -> AttemptRunner:
+        return AttemptRunner(Program(self.program.code), self.inputs, self.model, Seen())
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         return plan_of(self.program)

@@ -1,4 +1,7 @@
-"""The model's loop: ask for a program, run it, and tell the model what came of it."""
+"""Holds the conversation with a model: it asks for a program, runs it, and reports the result, until the goal ends.
+
+The model has two tools: `look` explores without writing, and `exec` attempts the whole chore.
+"""
 
 from __future__ import annotations
 
@@ -13,22 +16,22 @@ from surefoot.models.client import LanguageModel, NoAnswer, NoTools, TooLong
 from surefoot.models.untrusted import fenced
 from surefoot.perception.view import view
 from surefoot.planners.model.attempts import Attempt, Attempts
-from surefoot.planners.model.claims import Claims
+from surefoot.planners.model.claims import ClaimChecker
 from surefoot.planners.model.history import History
 from surefoot.planners.model.progress import Progress
 from surefoot.planners.model.replies import IN_A_BLOCK, ReplyReader
 from surefoot.planners.model.tool import TOOLS, code_of
 from surefoot.programs import layers
-from surefoot.programs.drafts import moves
+from surefoot.programs.drafts import changes_the_page
 from surefoot.programs.execution import step_lines
 from surefoot.programs.interpreter import Interpreter
-from surefoot.programs.layers import Sight
+from surefoot.programs.layers import Observation
 from surefoot.programs.navigator import Task
 from surefoot.programs.reference import reference, tools_reference
 from surefoot.programs.structure import always_fails
 
 _STEPS_FOR_A_TURN, _FEWEST_TURNS = 2, 6
-"""Each attempt has all of the run's steps to itself, so turns have a limit of their own."""
+"""Each attempt may use the run's whole limit of steps, so turns have a limit of their own."""
 _LONGEST_PRINTED = 16_000
 _MOST_SILENT_TURNS = 3
 _TIGHT_VIEW_TOKENS = 500
@@ -51,18 +54,18 @@ class ProgramLoop:
     ) -> None:
         self._task, self._driver, self._model, self._interpreter = task, task.driver, model, interpreter
         self._attempts, self._reader = attempts, reader
-        self._turns_left = max(_FEWEST_TURNS, task.options.max_steps // _STEPS_FOR_A_TURN)
+        self._turns_left = self._max_turns = max(_FEWEST_TURNS, task.options.max_steps // _STEPS_FOR_A_TURN)
         self._doubted: Conclusion | None = None
-        """The claim of the last attempt, if that ran to its end and went back to the model."""
+        """It holds the last attempt's `done`, if that was sent back to the model."""
         self._has_acted_since = False
-        """Whether a look has. Its steps are no grounds for that claim."""
+        """It is true if a look has changed the page since then. A look's steps are no evidence for that `done`."""
         self._vision = task.options.model_mode == "vision"
         self._tools = TOOLS
-        self._claims = Claims(task, is_last)
+        self._claims = ClaimChecker(task, is_last)
         self._progress = Progress(task.driver)
         self._conclusion: Conclusion | None = None
         self._silent_turns = 0
-        self._page_told = self._tools_told = ""
+        self._page_sent = self._tools_sent = ""
 
     async def run(self) -> Conclusion:
         functions = reference(await self._interpreter.functions())
@@ -101,7 +104,7 @@ class ProgramLoop:
             return
         self._silent_turns = 0
         results = await self._answer(calls)
-        history.add(response, results, Sight("") if self._conclusion else await self._page())
+        history.add(response, results, Observation("") if self._conclusion else await self._page())
 
     def _reminder(self) -> str:
         if self._reader.has_called_a_tool:
@@ -110,26 +113,26 @@ class ProgramLoop:
             how = f"{'Call a tool or, if you cannot, give' if self._tools else 'Give'} the program {IN_A_BLOCK}"
         return f"Nothing ran. {how}. To give up, run fail(reason)."
 
-    async def _page(self, afresh: bool = False) -> Sight:
-        """The one view of a turn, fenced, with any tools from outside that are new."""
+    async def _page(self, afresh: bool = False) -> Observation:
+        """Returns the page as the model sees it this turn, with any new tools of the page or of MCP servers."""
         if afresh:
-            self._page_told = self._tools_told = ""
+            self._page_sent = self._tools_sent = ""
             self._interpreter.forget_views()
         whole = view(await self._driver.look())
         self._claims.shown.append(whole)
-        if whole == self._page_told and not self._vision:
-            sight = Sight("The page is as it was.")
+        if whole == self._page_sent and not self._vision:
+            observation = Observation("The page is as it was.")
         else:
-            sight = await layers.read(
+            observation = await layers.read(
                 self._driver, "screenshot" if self._vision else "view", seen=self._interpreter.views
             )
-            sight = replace(sight, text=f"The page: {fenced(sight.text)}")
-        text = sight.text
+            observation = replace(observation, text=f"The page: {fenced(observation.text)}")
+        text = observation.text
         tools = tools_reference(await self._interpreter.functions())
-        if tools and tools != self._tools_told:
+        if tools and tools != self._tools_sent:
             text += f"\nMore functions: {tools}"
-        self._page_told, self._tools_told = whole, tools
-        return replace(sight, text=f"{text}\n{self._turns_left} turns are left.")
+        self._page_sent, self._tools_sent = whole, tools
+        return replace(observation, text=f"{text}\n{self._turns_left} turns are left.")
 
     async def _ask(self) -> ModelResponse:
         try:
@@ -146,23 +149,23 @@ class ProgramLoop:
 
     async def _fold_tightly(self) -> None:
         self._interpreter.forget_views()
-        tight = Sight(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
+        tight = Observation(f"The page: {fenced(view(await self._driver.look(), _TIGHT_VIEW_TOKENS))}")
         self._history.fold(await self._page(afresh=True) if self._vision else tight, _TIGHT_RESULT_CHARACTERS)
 
-    async def _answer(self, calls: list[ToolCallPart]) -> list[tuple[ToolCallPart, Sight]]:
-        """Several calls in one turn run in order, until one fails."""
-        results: list[tuple[ToolCallPart, Sight]] = []
+    async def _answer(self, calls: list[ToolCallPart]) -> list[tuple[ToolCallPart, Observation]]:
+        """Runs a turn's tool calls in order until one fails, and returns a result for each."""
+        results: list[tuple[ToolCallPart, Observation]] = []
         has_failed = False
         for call in calls:
             if has_failed or self._conclusion:
-                results.append((call, Sight("not run, since the call before it failed")))
+                results.append((call, Observation("not run, since the call before it failed")))
                 continue
             try:
                 code, is_a_look = code_of(call), call.tool_name != "exec"
                 attempt = await (self._attempts.look(code) if is_a_look else self._attempts.exec(code))
             except UsageError as error:
                 await self._progress.note(call.args_as_json_str(), ())
-                results.append((call, Sight(f"nothing ran: {error}")))
+                results.append((call, Observation(f"nothing ran: {error}")))
                 has_failed = True
                 continue
             execution = attempt.execution
@@ -172,55 +175,58 @@ class ProgramLoop:
             self._claims.shown += [*step_lines(attempt.steps), *(each for each in printed if each not in code)]
             doubt = await (self._after_a_look(attempt) if is_a_look else self._after_exec(attempt))
             has_failed = bool(doubt or (execution and execution.stop))
-            results.append((call, self._told(attempt, doubt)))
+            results.append((call, self._report(attempt, doubt)))
         return results
 
     async def _after_a_look(self, look: Attempt) -> str:
-        """A look may give up, or stand by an attempt whose `done` was doubted. It cannot do the chore itself."""
+        """Returns any objection to a look's claim. A look may give up or defend a doubted `done`, but not do the chore."""
         assert look.execution
         stop, claim = look.execution.stop, look.execution.claim
-        self._has_acted_since |= any(map(moves, look.steps))
+        self._has_acted_since |= any(map(changes_the_page, look.steps))
         if stop and stop.status == "needs_human":
             self._conclusion = Conclusion("needs_human", look.execution.stopped)
         elif claim and claim.status != "done":
-            return await self._weigh(claim)
+            return await self._check_claim(claim)
         elif claim and self._doubted:
             if claim.answer not in (None, self._doubted.answer) or claim.data not in (None, self._doubted.data):
                 return "Only exec can give another answer."
             if self._has_acted_since and not claim.quote:
                 return "A look's steps do not count: give done() the page's words as its quote, or send them to exec."
-            return await self._weigh(replace(self._doubted, quote=claim.quote, unsent_is_meant=claim.unsent_is_meant))
+            return await self._check_claim(
+                replace(self._doubted, quote=claim.quote, unsent_is_meant=claim.unsent_is_meant)
+            )
         elif claim:
             return "done() counts only in exec: send the whole chore there."
         return ""
 
     async def _after_exec(self, attempt: Attempt) -> str:
+        """Concludes the run or returns what the model has to correct."""
         claim, self._has_acted_since = attempt.conclusion, False
         self._doubted = claim if claim and claim.status == "done" else None
         if not claim:
             return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE * bool(self._attempts.made))))
-        is_its_own_word = attempt.execution and not attempt.execution.stop
+        ran_to_its_end = attempt.execution and not attempt.execution.stop
         if attempt.execution and attempt.execution.printed and always_fails(attempt.execution.program.tree):
             return "That only explored, so the run goes on. To give up, look with fail(reason)."
-        if self._task.options.dry_run or not is_its_own_word:
+        if self._task.options.dry_run or not ran_to_its_end:
             self._conclusion = claim
             return ""
-        return await self._weigh(claim)
+        return await self._check_claim(claim)
 
-    async def _weigh(self, claim: Conclusion) -> str:
-        """Returns the doubt, if the model is to hear why its claim was not accepted."""
+    async def _check_claim(self, claim: Conclusion) -> str:
+        """Concludes the run with the claim, or returns why it was not accepted."""
         if claim.status == "done" and (objection := await self._attempts.objection_to_done()):
             return objection
-        weighed = await self._claims.weigh(claim)
-        if isinstance(weighed, str):
-            return weighed
-        self._conclusion = weighed
+        checked = await self._claims.check(claim)
+        if isinstance(checked, str):
+            return checked
+        self._conclusion = checked
         return ""
 
-    def _told(self, attempt: Attempt, doubt: str) -> Sight:
-        """The step that stopped the program is told once, with its line."""
+    def _report(self, attempt: Attempt, doubt: str) -> Observation:
+        """Returns an attempt's steps and output for the model. The step that stopped it appears once, with its line."""
         if not (execution := attempt.execution):
-            return Sight(doubt)
+            return Observation(doubt)
         failed = execution.calls[-1].steps[-1:] if execution.stop and execution.calls else []
         steps = [each for each in attempt.steps if not (each in failed and each.outcome.refusal)]
         prints, room = [], _LONGEST_PRINTED
@@ -231,13 +237,13 @@ class ProgramLoop:
             room -= len(printed)
         said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped * (not attempt.objection)]))
         text = self._driver.credentials.for_a_model("\n".join(filter(None, (said and fenced(said), doubt))))
-        return Sight(text or "ran", execution.pictures[-1] if execution.pictures else None)
+        return Observation(text or "ran", execution.pictures[-1] if execution.pictures else None)
 
     def _limit_near(self) -> str:
-        """The limit that leaves room for one more turn at most."""
+        """Returns the limit that leaves room for at most one more turn, or ""."""
         budget = self._driver.budget
         if self._turns_left <= 1:
-            return f"{max(_FEWEST_TURNS, budget.max_steps // _STEPS_FOR_A_TURN):g} turns"
+            return f"{self._max_turns:g} turns"
         if budget.seconds_left < 2 * self._model.slowest:
             return f"{budget.timeout:g} s"
         if not self._model.can_afford(self._history.messages, self._tools, calls=2):
@@ -245,7 +251,7 @@ class ProgramLoop:
         return ""
 
     async def _last_turn(self, limit: str) -> None:
-        """Kept for an answer. Whatever the model found is given back, even if it did not get to the end."""
+        """Gives the model a last turn, in which it can report what it has found even if it has not finished."""
         self._history.tell(
             f"The limit of {limit} leaves only this turn. Give exec its last try, "
             "or look with fail(reason, answer=what you have found)."

@@ -1,4 +1,4 @@
-"""One model of the crew. Nothing slow is imported until it has a turn."""
+"""Sets a language model to work on a goal. The model libraries are slow to import, so they load only when it starts."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from surefoot.programs.navigator import Task
 class ModelNavigator:
     name: str
     is_last: bool
-    """Whether no model follows. If one does, this one's troubles are handed on and do not end the run."""
+    """If another model follows, this one's errors hand the task over and do not end the run."""
     _reader: ReplyReader = field(default_factory=ReplyReader, init=False)
-    """It lasts for the run, in which the model may be given several goals or steps."""
+    """It lasts for the whole run, in which the model may be given several goals or steps."""
 
     async def pursue(self, task: Task) -> Conclusion:
         from surefoot.actions.external.mcp_servers import connected
@@ -32,14 +32,14 @@ class ModelNavigator:
         model = LanguageModel(self.name, options, driver.budget, task.usage)
         reviewer = Reviewer(LanguageModel(options.validator_model or self.name, options, driver.budget, task.usage))
         try:
-            async with model.client, connected(driver), ModelInterpreter(task, model, task.draft.given) as looker:
-                attempts = Attempts(task, model, looker, reviewer)
+            async with model.client, connected(driver), ModelInterpreter(task, model, task.draft.given) as interpreter:
+                attempts = Attempts(task, model, interpreter, reviewer)
                 with assisted(driver, model), attempts.guarding():
-                    return await ProgramLoop(task, model, looker, attempts, self._reader, self.is_last).run()
+                    return await ProgramLoop(task, model, interpreter, attempts, self._reader, self.is_last).run()
         except ModelError as error:
-            broke = self.is_last and not isinstance(error, NoAnswer)
-            return Conclusion("error" if broke else "stuck", f"{str(error).rstrip('.')}.")
+            is_fatal = self.is_last and not isinstance(error, NoAnswer)
+            return Conclusion("error" if is_fatal else "stuck", f"{str(error).rstrip('.')}.")
 
     async def plan(self, task: Task) -> list[PlannedStep]:
-        """It has none until it has written its program."""
+        """Returns no steps, since a model has no plan until it has written its program."""
         return []

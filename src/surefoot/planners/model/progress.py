@@ -1,4 +1,4 @@
-"""Telling when a model is going round in circles."""
+"""Detects that a model is going round in circles, so that it can be stopped."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ _CYCLE_LENGTHS = (2, 3, 4)
 
 
 def state_of(page: Snapshot) -> int:
-    """The same for two visits to a page that shows the same, though its refs differ."""
+    """Returns a hash of what the page shows. It ignores refs such as @e12, which differ between visits."""
     lines = REF.sub("", "\n".join(line.text for line in lines_of(page.root)))
     return hash((page.url, page.scroll, page.dialog, lines))
 
 
 class Progress:
-    """Progress is a write that was accepted, or seeing something not seen before."""
+    """Counts a turn as progress if the site accepted a write, or the model saw something new."""
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
@@ -32,10 +32,10 @@ class Progress:
         self._idle: Counter[str] = Counter()
         self._trail: list[str] = []
         self.stalled = ""
-        """Why this navigator should stop, if it should."""
+        """It says why the model should be stopped, and is empty until then."""
 
     async def note(self, move: str, outcomes: Sequence[Outcome], learned: object = None) -> None:
-        """`learned` is what else the model was shown: printed text, pictures."""
+        """Records one program and its outcomes. `learned` is what else the model saw: printed text and pictures."""
         wrote = any(write.fate == "accepted" for each in outcomes for write in each.writes)
         is_new = self._is_new((state_of(await self._driver.look()), learned))
         was_idle = all(each.refusal or each.no_effect for each in outcomes) and not learned
@@ -61,7 +61,7 @@ class Progress:
             self.stalled = f"{_MOST_IDLE_CALLS} calls in a row made no progress"
 
     def _visit(self, url: str) -> None:
-        """A page with a clock on it is always new, so addresses are watched too."""
+        """Detects a cycle of URLs, since a page with a clock on it always looks new."""
         self._trail.append(url)
         for length in _CYCLE_LENGTHS:
             cycle = self._trail[-length:]

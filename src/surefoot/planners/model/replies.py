@@ -1,4 +1,4 @@
-"""Where a reply holds its program: in tool calls, or in a fenced block where the server has no tools."""
+"""Finds the program in a model's reply: in its tool calls, or in a code block if the server does not support tools."""
 
 from __future__ import annotations
 
@@ -19,12 +19,14 @@ _PYTHON = ("", "py", "python")
 
 @dataclass
 class ReplyReader:
-    """Some servers silently ignore tools, so a block counts until the model calls one. After that it is only prose."""
+    """Accepts code blocks until the model first calls a tool, since some servers silently ignore tools."""
 
     has_called_a_tool: bool = False
 
     def calls_in(self, response: ModelResponse) -> list[ToolCallPart]:
-        """A block is returned as a call of a tool. Of several blocks none is taken, as one may be a rejected draft."""
+        """Returns the tool calls, or a lone code block as one. Several blocks give none, as one may be a rejected
+        draft.
+        """
         from pydantic_ai.messages import ToolCallPart
 
         self.has_called_a_tool |= bool(response.tool_calls)

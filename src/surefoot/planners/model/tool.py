@@ -1,4 +1,4 @@
-"""The two tools that a model is offered, and the program that a call of one holds."""
+"""Defines the `look` and `exec` tools that a model is offered, and extracts the program from a tool call."""
 
 from __future__ import annotations
 
@@ -19,13 +19,13 @@ TOOLS = [
 
 
 def code_of(call: ToolCallPart) -> str:
-    """Smaller models call a function as if it were a tool. That is a look of one line."""
+    """Returns the call's program. Smaller models call a function as if it were a tool, which becomes a one-line look."""
     try:
         arguments = {name: each for name, each in call.args_as_dict(raise_if_invalid=True).items() if each is not None}
     except (ValueError, AssertionError):
         raise UsageError(f"the arguments of {call.tool_name} are not a JSON object") from None
     if call.tool_name == "finish":
-        return _ending(arguments)
+        return _finish_as_code(arguments)
     if call.tool_name not in ("look", "exec"):
         return _line(identifier(call.tool_name), {identifier(name): each for name, each in arguments.items()})
     if not isinstance(code := arguments.get("code"), str):
@@ -33,12 +33,12 @@ def code_of(call: ToolCallPart) -> str:
     return f"inputs = {json.dumps(arguments['inputs'])}\n{code}" if arguments.get("inputs") else code
 
 
-def _ending(said: dict[str, Any]) -> str:
-    """`finish` is what most models have been taught to end with."""
-    answer = {"answer": said["answer"]} if "answer" in said else {}
-    if said.get("status", "done") == "done":
-        return _line("done", {"quote": said.get("quote", ""), **answer})
-    return _line("fail", {"reason": said.get("reason", ""), "quote": said.get("quote"), **answer})
+def _finish_as_code(arguments: dict[str, Any]) -> str:
+    """Converts a call of `finish`, which most models are trained to end with, to `done` or `fail`."""
+    answer = {"answer": arguments["answer"]} if "answer" in arguments else {}
+    if arguments.get("status", "done") == "done":
+        return _line("done", {"quote": arguments.get("quote", ""), **answer})
+    return _line("fail", {"reason": arguments.get("reason", ""), "quote": arguments.get("quote"), **answer})
 
 
 def _line(function: str, arguments: dict[str, Any]) -> str:

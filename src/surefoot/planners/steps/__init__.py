@@ -1,1 +1,1 @@
-"""Plain steps: a small language that is compiled to a program with no model. docs/goals.md is its manual."""
+"""This package compiles plain steps, such as "open Orders and click Export", to a program. See docs/steps.md."""

@@ -1,4 +1,8 @@
-"""Compiling a goal to a program: all of it, or none. The values of its variables are never read as language."""
+"""Compiles a goal made of plain steps to a program, with one line for each step and no model.
+
+Either the whole goal compiles or none of it does. Quoted text and `{NAME}` placeholders (slots) are masked before the
+grammar is applied, so a value is never read as an instruction.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ _ARGUMENT = re.compile(r"(?P<before>, (?:\w+=)?)?\$(?P<group>\w+)")
 _BETWEEN_COLUMNS = re.compile(r"(?:,?\s+and|,)\s+(?:the\s+)?")
 _CLAUSE_ENDS = re.compile(r"[\r\n;]|[,.](?!\S)|\s(?:and|then)\s|$")
 _MAY_ANSWER = ("click", "set", "enter", "answer")
-"""A question that comes up before a step of one of these kinds is left for that step."""
+"""If the site asks a question just before a step of one of these kinds, that step is left to answer it."""
 
 
 class NotPlainSteps(UsageError):
@@ -32,22 +36,23 @@ class NotPlainSteps(UsageError):
 @dataclass(frozen=True)
 class PlainStep:
     words: str
-    """As they stand in the goal."""
+    """They are the step's words in the goal."""
     kind: Kind
     call: str
-    says_yes: bool = False
+    confirms: bool = False
 
-    def saying_yes(self, how: str) -> PlainStep:
+    def with_confirm(self, how: str) -> PlainStep:
+        """Returns the step with `confirm=how` added to its call."""
         separator = "" if self.call.endswith("()") else ", "
-        return replace(self, call=f"{self.call[:-1]}{separator}confirm={how})", says_yes=True)
+        return replace(self, call=f"{self.call[:-1]}{separator}confirm={how})", confirms=True)
 
 
 @dataclass(frozen=True)
 class Compiled:
     steps: tuple[PlainStep, ...]
-    """One for each line of the program."""
+    """There is one for each line of the program."""
     is_to_be_saved: bool
-    """Whether a value that is left unsent means that the goal has not been carried out."""
+    """If it is true, a value that was typed but never sent means that the goal is not done."""
 
     @property
     def program(self) -> Program:
@@ -62,7 +67,10 @@ def compile_steps(
     start: str | None = None,
     implies: bool = True,
 ) -> Compiled:
-    """Raises `NotPlainSteps`. `start` is the page that the run opens, and `implies` adds the Save and the yes."""
+    """Compiles the goal, or raises `NotPlainSteps`.
+
+    `start` is the URL that the run opens. `implies` adds the Save and the confirmations that the goal leaves unsaid.
+    """
     steps = list(_Parser(goal, variables, secrets, start).steps())
     for step in steps[:-1]:
         if step.kind in ("read", "unsaved"):
@@ -70,17 +78,17 @@ def compile_steps(
     saves = implies and not any(each.kind == "unsaved" for each in steps)
     steps = _with_answers_joined([each for each in steps if each.call])
     if saves:
-        steps = _with_yes(_with_save(steps))
+        steps = _with_implied_confirms(_with_save(steps))
     return Compiled(tuple(steps), saves and any(each.kind == "set" for each in steps))
 
 
 def _with_answers_joined(steps: list[PlainStep]) -> list[PlainStep]:
-    """After a click or a tick, `confirm` answers its question. After any other field, it sends the form."""
+    """Merges a `confirm` step into the click or tick before it. After any other field, it submits the form."""
     result: list[PlainStep] = []
     for step in steps:
-        before = result[-1] if result and step.call == "confirm()" and not result[-1].says_yes else None
+        before = result[-1] if result and step.call == "confirm()" and not result[-1].confirms else None
         if before and (before.kind in ("click", "open") or before.call.startswith("check(")):
-            result[-1] = replace(before.saying_yes("True"), words=f"{before.words} and {step.words}")
+            result[-1] = replace(before.with_confirm("True"), words=f"{before.words} and {step.words}")
         elif before and before.kind in ("set", "enter"):
             result.append(replace(step, kind="click", call="submit_form()"))
         else:
@@ -99,10 +107,13 @@ def _with_save(steps: list[PlainStep]) -> list[PlainStep]:
     return [*steps[:end], PlainStep("save", "click", "submit_form(only_to_save=True)"), *_with_save(steps[end:])]
 
 
-def _with_yes(steps: list[PlainStep]) -> list[PlainStep]:
+def _with_implied_confirms(steps: list[PlainStep]) -> list[PlainStep]:
+    """Lets each click confirm an "are you sure?", unless the next step may be the answer to it."""
     following = [*(each.kind for each in steps[1:]), ""]
     return [
-        step.saying_yes('"implied"') if step.kind == "click" and then not in _MAY_ANSWER and not step.says_yes else step
+        step.with_confirm('"implied"')
+        if step.kind == "click" and then not in _MAY_ANSWER and not step.confirms
+        else step
         for step, then in zip(steps, following, strict=False)
     ]
 
@@ -115,7 +126,7 @@ class _Parser:
         self._masked = SLOT_OR_TEXT.sub(lambda found: SLOT * len(found[0]), masked)
 
     def steps(self) -> Iterator[PlainStep]:
-        """A login in brackets, or in a last sentence of its own, comes first."""
+        """Yields the steps in order, except that a login in brackets or in a last sentence of its own comes first."""
         found = list(self._matches())
         if not found:
             raise NotPlainSteps(self._goal)
@@ -155,7 +166,7 @@ class _Parser:
         return written[1:-1] if QUOTED.fullmatch(written) else written
 
     def _is_the_start(self, address: str) -> bool:
-        """The run has opened it already, and some links work only once."""
+        """Returns whether this is the start URL. It is not opened twice, since some links work only once."""
         filled = SLOT_OR_TEXT.sub(lambda slot: self._variables.get(slot[0][1:-1], slot[0]), address)
         try:
             return not filled.startswith("/") and full_url(filled) == self._start

@@ -1,7 +1,8 @@
-"""The forms that a step can take, each with the call that it stands for.
+"""Defines the grammar of plain steps, as a table of forms: each is a pattern with the call that it compiles to.
 
-A pattern is matched against a goal whose quotations and slots are masked, so nothing in them is read as language.
-In a call, `$name` is the text of that group as an expression, and an argument whose group did not match is left out.
+In a pattern, an upper-case word such as TARGET stands for its entry in `_PARTS`. The goal's quotations and `{NAME}`
+placeholders are masked with control characters before it is matched. In a call, `$name` is the text of that group, and
+an argument whose group did not match is left out.
 """
 
 from __future__ import annotations
@@ -81,19 +82,19 @@ class Form:
     written: str
     call: str
     follows: str = ""
-    """The `begins` of the form whose verb this one leaves out."""
+    """If it is set, this form has no verb, and may only follow a form with the same value in `begins`."""
     begins: str = ""
-    """Names a verb that the next step may leave out."""
+    """It names a verb that the next step may leave out, as in "set A to 1 and B to 2"."""
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Compiled only when it is first needed, since a goal uses few of the forms."""
+        """Returns the pattern, which is compiled on first use, since a goal needs few of the forms."""
         expanded = re.sub(r"\b[A-Z]{3,}\b", lambda part: _PARTS[part[0]], self.written)
         return re.compile(expanded.replace(" ", r"[^\S\r\n]++") + STEP_ENDS, re.I)
 
     @cached_property
     def opening(self) -> re.Pattern[str]:
-        """A cheap test of the first word."""
+        """Returns a cheap pattern for the first word, which rules out most forms without compiling them."""
         verbs = re.match(r"\(\?:[a-z|' -]+\)(?= )|[a-z]+(?= )", self.written)
         return re.compile(verbs[0].replace(" ", r"\s+") if verbs else "", re.I)
 

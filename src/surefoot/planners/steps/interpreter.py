@@ -1,4 +1,4 @@
-"""Running compiled steps, and telling how far they have come."""
+"""Runs a program that was compiled from plain steps, and reports its progress as a checklist of those steps."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from surefoot.programs.interpreter import Host, Interpreter
 
 
 class StepsInterpreter(Interpreter):
-    """Steps that are a part of some other program are not `announced`: the lines that are told are that program's."""
+    """Steps that run inside another program are not `announced`, so that progress shows only that program's lines."""
 
     def __init__(
         self, host: Host, compiled: Compiled, inputs: Mapping[str, str], arbiter: Arbiter | None, *, announced: bool
@@ -31,7 +31,7 @@ class StepsInterpreter(Interpreter):
         self._steps, self._arbiter, self._is_announced = compiled.steps, arbiter, announced
 
     async def functions(self) -> dict[str, Function]:
-        """A step does what the manual says, so neither a page's tools nor a user's actions take a function's place."""
+        """Returns only built-in functions, so that no page's tool or user's action changes what a step means."""
         return {each.name: each for each in (*OWN_FUNCTIONS, *map(of_action, registry.built_in()))}
 
     async def announce(self, event: Event) -> None:
@@ -48,10 +48,8 @@ class StepsInterpreter(Interpreter):
 
     async def perform(self, function: Function, call: Call) -> Outcome:
         first = len(self.driver.steps)
-        guard, fallbacks = (
-            _AsSaid(self._steps[call.line - 1], call),
-            replace(self.driver.fallbacks, arbiter=self._arbiter),
-        )
+        guard = _MisreadingGuard(self._steps[call.line - 1], call)
+        fallbacks = replace(self.driver.fallbacks, arbiter=self._arbiter)
         with self.driver.guarded_by(guard), self.driver.falling_back_on(fallbacks):
             outcome = await super().perform(function, self.with_the_schema(call))
         if outcome.http_status in (401, 403) and [each.kind for each in self._steps[call.line :][:1]] == ["login"]:
@@ -66,8 +64,10 @@ class StepsInterpreter(Interpreter):
         return self._steps[max(execution.stop.line - 1, 0) :] if execution.stop else ()
 
 
-class _AsSaid(Guard):
-    """Refuses what a program may do, and what words that only look like a step would ask for."""
+class _MisreadingGuard(Guard):
+    """Refuses a step whose words may have been misread: one that would press a commit button without saying "click", or
+    drag to a partial match.
+    """
 
     def __init__(self, step: PlainStep, call: Call) -> None:
         self._step, self._call = step, call

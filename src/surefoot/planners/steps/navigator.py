@@ -1,4 +1,4 @@
-"""The navigator that needs no model: it compiles a goal, and runs the program."""
+"""Carries out a goal made of plain steps, with no model, and explains where it stopped. Results call it `builtin`."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class Builtin:
         self.program = replace(compiled.program, answered=answered)
 
     async def pursue(self, task: Task) -> Conclusion:
-        """Asked again, as after a CAPTCHA, it carries on from the step at which it stopped."""
+        """Runs the steps. If it is called again, as after a CAPTCHA, it resumes at the step that stopped."""
         steps, host = self._compiled.steps, task.host if task.saves else replace(task.host, executions=[])
         async with StepsInterpreter(
             host, self._compiled, self._inputs, task.arbiter, announced=task.saves
@@ -60,15 +60,15 @@ class Builtin:
         return Builtin(self._compiled, self._inputs, is_last=True)
 
     async def _doubt(self, task: Task) -> str:
-        """Nothing follows the last step that would show it to have come to nothing."""
+        """Returns why the last step seems to have had no effect, or "". No later step would reveal that."""
         if not (task.saves and task.driver.steps):
             return ""
         last = task.driver.steps[-1].outcome
         if last.action == "log_in" and not last.data and not offers_log_out(await task.driver.look()):
             return "there is no login form here"
         if last.action == "click" and last.no_effect:
-            return f"{last.summary}, and nothing came of it"
-        if _was_only_answered(task.driver, await task.driver.look()):
+            return f"{last.summary}, but the click had no effect"
+        if _was_left_unsent(task.driver, await task.driver.look()):
             return (
                 f"{last.summary} sent nothing, and the page says: {' '.join([*map(str, last.messages), *last.change])}"
             )
@@ -76,16 +76,16 @@ class Builtin:
 
     def _stopped(self, stop: Conclusion, left: Sequence[PlainStep], task: Task) -> Conclusion:
         done = self._compiled.steps[: len(self._compiled.steps) - len(left)]
-        told = [
+        sentences = [
             f"Did: {_listed(done)}." if done else "",
             f"Stopped at `{_listed(left[:1])}`: {stop.reason.rstrip('.')}.",
             f"Left: {_listed(left[1:])}." if left[1:] else "",
             f"To go on from here, {_OR_A_MODEL}." if stop.status == "stuck" and self._is_last and task.saves else "",
         ]
-        return replace(stop, reason=" ".join(filter(None, told)))
+        return replace(stop, reason=" ".join(filter(None, sentences)))
 
     async def plan(self, task: Task) -> list[PlannedStep]:
-        """Targets are looked for on the start page, for as long as that would still be the page in view."""
+        """Returns the steps, with a confidence for each target that can be looked up on the start page."""
         page: Snapshot | None = await task.driver.look()
         fallback = "look in menus, tabs and later pages; then " + ("stop" if self._is_last else "hand over")
         plan = []
@@ -96,13 +96,13 @@ class Builtin:
         return plan
 
 
-def _was_only_answered(driver: Driver, page: Snapshot) -> bool:
-    """Whether a form's button has made no request, and has left the form as it was filled in, with a remark."""
+def _was_left_unsent(driver: Driver, page: Snapshot) -> bool:
+    """Returns whether a form's button sent no request and left the form filled in, as a validation error does."""
     step = driver.steps[-1]
     outcome, edits = step.outcome, driver.ledger.edits.all
     is_silent = not (outcome.requests or outcome.navigated or any(each.tone == "success" for each in outcome.messages))
-    stands = bool(edits) and all((now := each.now_in(page)) and held_by(now) == each.value for each in edits)
-    return any(each.commits for each in step.gestures()) and is_silent and stands and len(outcome.change) <= 1
+    is_still_filled = bool(edits) and all((now := each.now_in(page)) and held_by(now) == each.value for each in edits)
+    return any(each.commits for each in step.gestures()) and is_silent and is_still_filled and len(outcome.change) <= 1
 
 
 def _listed(steps: Sequence[PlainStep]) -> str:

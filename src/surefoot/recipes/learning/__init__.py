@@ -1,1 +1,1 @@
-"""Making a recipe of a run: of the programs that a model wrote, or else of the steps that were taken."""
+"""This package makes a recipe from a finished run: from its program, its plain steps or its recorded steps."""

@@ -1,4 +1,4 @@
-"""From the program that a goal's steps were compiled to, to a recipe: the same lines, with inputs for their values."""
+"""Makes a recipe from a goal of plain steps. The compiled lines are kept, and the values in them become inputs."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from surefoot.recipes.calls import names_read, spliced
 from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Heading, Recipe, Seen
 from surefoot.recipes.learning.from_steps import in_any_record, line_of
-from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_by_names
+from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_without_credentials
 from surefoot.recipes.learning.parameters import Parameterizer, proposed
-from surefoot.recipes.learning.taken import NotKept, has_acted, pressed, worked
+from surefoot.recipes.learning.taken import NotKept, has_acted, submit_step, target_step
 from surefoot.recipes.values import filled, slots_in, values_of
 from surefoot.recipes.writing import Plain, recipe_of
 
@@ -33,10 +33,10 @@ def of_plain_steps(
     given: Mapping[str, str],
     credentials: Credentials,
 ) -> Recipe:
-    """Each line of the program is one of the `calls`."""
+    """Returns the recipe, or raises `NotKept`. Each line of the program is one of the `calls`."""
     if any(REF.fullmatch(str(value)) for each in calls for value in each.params.values()):
-        raise NotKept("A ref means nothing another day: name it in words.")
-    hidden, template = given_passwords(given, credentials), goal_by_names(template, given, credentials)
+        raise NotKept("A ref is valid only on the page that showed it: name the target in words.")
+    hidden, template = given_passwords(given, credentials), goal_without_credentials(template, given, credentials)
     given = {name: value for name, value in given.items() if name in slots_in(template)}
     found, goal = proposed(_candidates(calls), template, given)
     by_line = {each.line: each for each in calls}
@@ -56,9 +56,9 @@ def of_plain_steps(
 
 
 def _candidates(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
-    """Yields what was entered, and what named a record, each with a word for it."""
+    """Yields a label and a value for each text that was entered or that named a record."""
     for call in calls:
-        step, params = worked(call), call.params
+        step, params = target_step(call), call.params
         label = str(params.get("target") or (step.signature.name if step and step.signature else ""))
         for value in values_of(params):
             yield (
@@ -73,7 +73,10 @@ def _candidates(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
 def _rewritten(
     line: str, call: Call | None, found: Mapping[str, str], credentials: Credentials, hidden: Mapping[str, str]
 ) -> str:
-    """An implied yes stays only where the site has asked for it. A replay says yes to a new question by itself."""
+    """Returns the line with inputs and secrets in place of its values.
+
+    An implied confirmation stays only where the site asked for one. A replay confirms a new question by itself.
+    """
     own = {
         value: name for name, value in found.items() if call and any(value == each for _, each in _candidates([call]))
     }
@@ -93,38 +96,38 @@ def _rewritten(
 
 
 def _seen(call: Call, line: str, goal: str) -> Plain:
-    """The words say which record is meant each day, so a target is kept only by its role and its own name."""
-    step, words = worked(call), str(call.params.get("target", ""))
+    """Returns the call's `seen` entry. The program's words choose the record, so the target is kept without one."""
+    step, words = target_step(call), str(call.params.get("target", ""))
     effect = effect_of([call.outcome or Outcome("")]).plain()
     if not (step and step.signature and step.action == call.function):
-        press = pressed(call)
+        press = submit_step(call)
         button = {"submit": in_any_record(press.signature)} if press and press.signature else {}
         return button | ({"effect": {"writes": effect["writes"]}} if "writes" in effect else {})
     recorded, signature = line_of(step), step.signature
     effect = recorded.seen.get("effect", {}) if call.steps[-1] is step else effect
     if recorded.function != call.function:  # a click on a tick box
-        effect = {"state": "checked" if recorded.arguments["on"] else "unchecked"} | _lasting(effect)
-    seen = {"sends": _asked_of_the_form(signature, goal), "optional": recorded.seen.get("optional")}
+        effect = {"state": "checked" if recorded.arguments["on"] else "unchecked"} | _record_independent(effect)
+    seen = {"sends": _requested_form_values(signature, goal), "optional": recorded.seen.get("optional")}
     is_written_out = line.startswith(f"{call.function}({quoted(words)}")
     is_its_name = mentions(words, signature.name) or mentions(signature.name, words) or call.function == "upload"
     if not (is_written_out and is_its_name and recorded.target and read_query(words).nth is None):
-        seen |= {"effect": _lasting(effect)}
+        seen |= {"effect": _record_independent(effect)}
     elif "row" in call.params:
-        seen |= {"effect": _lasting(effect), "target": in_any_record(signature)}
+        seen |= {"effect": _record_independent(effect), "target": in_any_record(signature)}
     else:
         target = {name: each for name, each in recorded.target.items() if name != "record"}
         seen |= {"effect": effect, "target": target}
     return {name: each for name, each in seen.items() if each}
 
 
-def _lasting(effect: Plain) -> Plain:
+def _record_independent(effect: Plain) -> Plain:
     """Returns the part of an effect that is the same for any record."""
     kept = ("writes", "says", "download", "state") if "writes" in effect else ("download", "state")
     return {name: each for name, each in effect.items() if name in kept}
 
 
-def _asked_of_the_form(signature: Signature, goal: str) -> dict[str, str | bool]:
-    """Returns what the goal asks for and the form held, whether a step put it there or it was so already."""
+def _requested_form_values(signature: Signature, goal: str) -> dict[str, str | bool]:
+    """Returns the form's values that the goal asks for, whether a step set them or they were there already."""
     names = [name for name, _ in signature.form]
     return {
         name: held

@@ -1,4 +1,4 @@
-"""From steps that a person took by hand to a program that takes them again."""
+"""Makes a recipe from steps that were taken one by one, as in a recording, by writing a call for each step."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _ONLY_SET = ("fill", "select", "check", "slide", "scroll", "hover", "wait", "log
 
 
 def of_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
-    """Whatever was entered becomes an input, unless a later step may have depended on that very value."""
+    """Returns the recipe. Each entered value becomes an input, unless a later step may depend on that exact value."""
     kept = gestures_in(steps)
     if not kept:
         raise UsageError("there are no steps to make a recipe of")
@@ -33,18 +33,18 @@ def of_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
     lines = [_as_login(line_of(each)) if each in login else line_of(each) for each in kept]
     values = proposed(_candidates(lines), "", {})[0]
     while True:
-        lifted = [Parameterizer(values).line(line, _keys(step)) for line, step in zip(lines, kept, strict=True)]
-        if not (tied := {name for name in values if not _is_free(name, values, lifted)}):
+        parameterized = [Parameterizer(values).line(line, _keys(step)) for line, step in zip(lines, kept, strict=True)]
+        if not (tied := {name for name in values if not _can_vary(name, values, parameterized)}):
             break
         values = {name: value for name, value in values.items() if name not in tied}
-    entered = [values_of(each.arguments) for each in lifted]
+    entered = [values_of(each.arguments) for each in parameterized]
     heading = Heading(
         surefoot=VERSION,
         url=url,
         variables={name: values[name] for name in sorted(values, key=str(entered).find)},
         secrets=tuple(sorted(each for each in slots_in(entered) - values.keys() if each.isupper())),
     )
-    entries = [Writer.of(heading).entry(each) for each in lifted]
+    entries = [Writer.of(heading).entry(each) for each in parameterized]
     return recipe_of(heading, (each.call for each in entries), entries)
 
 
@@ -57,15 +57,13 @@ def line_of(step: Step) -> Line:
     effect = effect_of([step.outcome]).plain()
     if function in _ONLY_SET and not step.commits:
         effect = {name: each for name, each in effect.items() if name == "writes"}
-    seen: Plain = {"intent": arguments.pop("intent", ""), "optional": answers_a_pop_up(step)}
+    seen: Plain = {"intent": arguments.pop("intent", ""), "optional": dismisses_a_pop_up(step)}
     if signature and not _WRITTEN_OUT.match(str(arguments.get("target"))):
         seen["target"] = target_of(signature, "").plain()
         arguments.pop("target", None)
         if function == "click" and (signature.identity.role in TOGGLE_ROLES or "checked" in signature.states):
-            function, arguments = (
-                "check",
-                {"on": signature.identity.role == "radio" or "checked" not in signature.states},
-            )
+            function = "check"
+            arguments = {"on": signature.identity.role == "radio" or "checked" not in signature.states}
         elif (
             function == "click"
             and not effect.keys() & {"url", "writes"}
@@ -79,14 +77,14 @@ def line_of(step: Step) -> Line:
 
 
 def _as_login(line: Line) -> Line:
-    """Where a login leads depends on where one was going."""
+    """Marks a line as part of the login, and drops the page that it led to, which varies."""
     writes = line.seen.get("effect", {}).get("writes")
     seen = {name: each for name, each in line.seen.items() if name != "effect"}
     return replace(line, seen=seen | {"login": True} | ({"effect": {"writes": writes}} if writes else {}))
 
 
 def login_among(steps: Sequence[Step]) -> set[Step]:
-    """Returns a lone password, the name before it and the press after, with any link that led to them."""
+    """Returns the steps of a login: the only password, the user name, the submit, and any link that led to the form."""
     passwords = [at for at, each in enumerate(steps) if each.target and each.target.is_password]
     if len(passwords) != 1:
         return set()
@@ -99,8 +97,8 @@ def login_among(steps: Sequence[Step]) -> set[Step]:
     return set(steps[first - bool(link and link.name in lexicon("page")["log_in"]) : press + 1])
 
 
-def answers_a_pop_up(step: Step) -> bool:
-    """Whether it got a banner or a pop-up out of the way."""
+def dismisses_a_pop_up(step: Step) -> bool:
+    """Returns whether the step dismissed a banner or a pop-up."""
     signature = step.signature
     if not signature or step.action != "click" or (signature.key and not signature.in_banner):
         return False
@@ -111,6 +109,7 @@ def answers_a_pop_up(step: Step) -> bool:
 
 
 def target_of(signature: Signature, goal: str) -> Target:
+    """Returns the description by which a replay finds this element again."""
     identity, has_look_alikes = signature.identity, signature.position[1] > 1
     record = tuple(dict.fromkeys((*signature.key, *_anchors(signature, goal))))
     if has_look_alikes and signature.name not in signature.lone_cells:  # an Edit link says nothing of whose it is
@@ -140,7 +139,7 @@ def in_any_record(signature: Signature) -> Plain:
 
 
 def _anchors(signature: Signature, goal: str) -> list[str]:
-    """The cells that the goal names. A control with no look-alikes and no record is tied only to a name or a code."""
+    """Returns the cells near the element that the goal names. Outside a list, only a name or a code counts."""
     named = [
         each
         for each in signature.cells
@@ -165,24 +164,25 @@ def _candidates(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
             yield "user" if value == line.arguments.get("user") else label, value
 
 
-def _is_free(name: str, values: dict[str, str], lines: Sequence[Line]) -> bool:
-    """Whether the calls follow the input wherever its value made a difference."""
+def _can_vary(name: str, values: dict[str, str], lines: Sequence[Line]) -> bool:
+    """Returns whether the input can take another value: no call may still depend on the recorded one."""
     value = values[name]
     if any(fold(value) == fold(each) for other, each in values.items() if other != name):
         return False  # there is no telling which of the two a step used
     uses = [at for at, each in enumerate(lines) if name in slots_in([each.arguments, each.target])]
-    if not uses or any(_still_shows(each, value) for each in lines):
+    if not uses or any(_has_literal(each, value) for each in lines):
         return False
     first = lines[uses[0]]
     for line in () if first.seen.get("login") or first.function == "log_in" else lines[uses[0] :]:
-        if _chooses(line):
+        if _picks_site_data(line):
             return False  # what it chose may have come up only for this value
         if line.seen.get("effect", {}).get("writes"):
             break
     return True
 
 
-def _still_shows(line: Line, value: str) -> bool:
+def _has_literal(line: Line, value: str) -> bool:
+    """Returns whether the line still contains the value as literal text."""
     target, arguments = line.target, line.arguments
     texts = [
         *target.get("record", ()),
@@ -194,8 +194,8 @@ def _still_shows(line: Line, value: str) -> bool:
     return any(mentions(SLOT.sub(" ", each), value) for each in texts) and not slots_in(target.get("record"))
 
 
-def _chooses(line: Line) -> bool:
-    """Whether the call goes to an address, a record or an option of the site's own data."""
+def _picks_site_data(line: Line) -> bool:
+    """Returns whether the call picks a URL, a record or an option from the site's data."""
     target = line.target
     if slots_in(target) or line.seen.get("optional"):
         return False

@@ -1,4 +1,4 @@
-"""The gestures in steps that were taken by hand or by healing, each of which becomes a line of a recipe."""
+"""Reduces recorded or healed steps to the gestures, such as clicks and typing, that become lines of a recipe."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ _MADE_OF_STEPS = (
 
 
 def gestures_in(steps: Sequence[Step]) -> list[Step]:
+    """Returns the steps to keep, without reads, failures and first tries that had no effect."""
     kept: list[Step] = []
     for step in _flattened(steps):
         outcome = step.outcome
@@ -22,16 +23,16 @@ def gestures_in(steps: Sequence[Step]) -> list[Step]:
             if kept and outcome.writes:  # the late effect of the step before
                 earlier = kept[-1].outcome
                 kept[-1] = replace(kept[-1], outcome=replace(outcome, writes=earlier.writes + outcome.writes))
-        elif _came_to_something(step):
+        elif _is_worth_keeping(step):
             if kept and kept[-1].outcome.no_effect and (kept[-1].action, kept[-1].target) == (step.action, step.target):
                 kept.pop()
-            _drop_the_search_for(step, kept)
+            _drop_scrolling_to(step, kept)
             kept.append(step)
     return kept
 
 
 def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
-    """A whole form becomes its fields, since each has a target to be known by."""
+    """Replaces each compound step with its parts, such as a form with its fields, since each part has its own target."""
     for step in steps:
         if step.action in _MADE_OF_STEPS:
             yield from _flattened(step.children)
@@ -39,7 +40,7 @@ def _flattened(steps: Sequence[Step]) -> Iterator[Step]:
             yield step
 
 
-def _came_to_something(step: Step) -> bool:
+def _is_worth_keeping(step: Step) -> bool:
     outcome = step.outcome
     if any(each.fate == "accepted" for each in outcome.writes):
         return True
@@ -48,8 +49,8 @@ def _came_to_something(step: Step) -> bool:
     return not is_idle and (outcome.ok or is_a_dead_end)
 
 
-def _drop_the_search_for(step: Step, kept: list[Step]) -> None:
-    """Replay looks for a record by itself, wherever it has got to by then. A calendar's week is no record."""
+def _drop_scrolling_to(step: Step, kept: list[Step]) -> None:
+    """Drops the scrolling that led to a record, since a replay searches for it. A calendar's week is not a record."""
     is_in_a_record = step.signature is not None and not all(map(str.isdigit, step.signature.key))
     while kept and is_in_a_record and kept[-1].action == "scroll" and not kept[-1].outcome.writes:
         kept.pop()

@@ -1,4 +1,4 @@
-"""Keeping passwords, tokens and card numbers out of a recipe. Each becomes a secret that a replay is given."""
+"""Keeps passwords, tokens and card numbers out of a recipe. Each becomes a secret that is supplied at replay."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from surefoot.recipes.values import filled
 
 
 def as_secrets(tree: ast.AST, inputs: Mapping[str, str], credentials: Credentials) -> dict[ast.expr, str]:
-    """Returns the `secret(...)` that takes the place of each such literal, and of each of these inputs that holds one."""
+    """Returns the `secret(...)` that replaces each credential in the program, whether a literal or one of `inputs`."""
     names = credentials.given
     found: dict[ast.expr, str] = {}
     for node in ast.walk(tree):
@@ -32,7 +32,8 @@ def given_passwords(given: Mapping[str, str], credentials: Credentials) -> dict[
     return {name: value for name, value in given.items() if credentials.is_a_password(value)}
 
 
-def goal_by_names(template: str, given: Mapping[str, str], credentials: Credentials) -> str:
+def goal_without_credentials(template: str, given: Mapping[str, str], credentials: Credentials) -> str:
+    """Returns the goal with `{NAME}` in place of each credential."""
     return credentials.named(filled(template, given_passwords(given, credentials)))
 
 

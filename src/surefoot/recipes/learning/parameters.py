@@ -1,4 +1,4 @@
-"""Turning the values in a run's calls into inputs."""
+"""Turns the literal values of a run into a recipe's inputs, by replacing each with a `{NAME}` placeholder (a slot)."""
 
 from __future__ import annotations
 
@@ -10,15 +10,15 @@ from surefoot.grounding.terms import agreement, terms
 from surefoot.recipes.values import SLOT, VALUE_PARAMS, closing_quote, filled, keyed_by, shape_of, slots_in
 from surefoot.recipes.writing import Line, Plain
 
-_LIFTED = (*VALUE_PARAMS, "until", "check")
+_MAY_HOLD_INPUTS = (*VALUE_PARAMS, "until", "check")
 _NAMED_BY_DATA = ("radio", "option", "menuitemradio")
 _LONGEST_NAME = 3
 _VARYING = re.compile(r"(?<![\w{])(?=[\w,.:/-]*\d)\w(?:[\w,.:/-]*\w)?(?![\w ]*\})")
-"""A number, a date or a code in a message."""
+"""It matches a number, a date or a code in a message."""
 
 
 def is_named_in(name: str, text: str) -> bool:
-    """Whether they share a word that says something."""
+    """Returns whether the name and the text share a meaningful word."""
     said = [each for each in terms(text) if not each.filler]
     return any(agreement(one, other) for one in terms(name) if not one.filler for other in said)
 
@@ -26,15 +26,18 @@ def is_named_in(name: str, text: str) -> bool:
 def proposed(
     candidates: Iterable[tuple[str, str]], template: str, given: Mapping[str, str]
 ) -> tuple[dict[str, str], str]:
-    """The values that the goal spells out, each just once and plainly apart from its language."""
+    """Returns inputs for the (label, value) candidates, and the goal with their slots.
+
+    If there is a goal, a value qualifies only if it appears there once and is clearly a value.
+    """
     found: dict[str, str] = {}
     goal = template
     for label, value in sorted(candidates, key=lambda each: -len(each[1])):
         if value in found.values() or value in given.values() or SLOT.search(value):
             continue
-        name = _unused(label, {*found, *slots_in(goal)})
+        name = _unused_name(label, {*found, *slots_in(goal)})
         places = list(occurrences(value).finditer(goal))
-        if len(places) == 1 and _stands_apart(goal, places[0]):
+        if len(places) == 1 and _is_clearly_a_value(goal, places[0]):
             goal = f"{goal[: places[0].start()]}{{{name}}}{goal[places[0].end() :]}"
         elif template:
             continue
@@ -42,13 +45,13 @@ def proposed(
     return found, goal
 
 
-def _stands_apart(goal: str, place: re.Match[str]) -> bool:
+def _is_clearly_a_value(goal: str, place: re.Match[str]) -> bool:
     beside_a_slot = goal[: place.start()].rstrip().endswith("}") or goal[place.end() :].lstrip().startswith("{")
     in_a_slot = any(each.start() < place.start() < each.end() for each in SLOT.finditer(goal))
     return bool(closing_quote(goal, *place.span()) or shape_of(place[0])) and not (beside_a_slot or in_a_slot)
 
 
-def _unused(label: str, taken: set[str]) -> str:
+def _unused_name(label: str, taken: set[str]) -> str:
     base = "_".join(spaced(label).split()[:_LONGEST_NAME]).replace("'", "")
     base = base if base[:1].isalpha() else "value"
     return next(name for n in range(1, len(taken) + 2) if (name := f"{base}_{n}" if n > 1 else base) not in taken)
@@ -61,23 +64,25 @@ class Parameterizer:
         self._values = {name: each for name, each in sorted(values.items(), key=lambda each: -len(each[1])) if each}
 
     def line(self, line: Line, keys: Collection[str] = ()) -> Line:
-        valued = {name: with_texts(each, self._whole) for name, each in line.arguments.items() if name in _LIFTED}
+        valued = {
+            name: with_texts(each, self._whole) for name, each in line.arguments.items() if name in _MAY_HOLD_INPUTS
+        }
         return Line(line.function, line.arguments | valued, self.seen(line.seen, keys))
 
     def seen(self, seen: Plain, keys: Collection[str] = ()) -> Plain:
-        """`keys` are the cells of the target's record that an input may stand for."""
-        lifted = dict(seen)
+        """Returns the `seen` entry with slots. `keys` are the cells of the target's record that an input may replace."""
+        parameterized = dict(seen)
         if sends := seen.get("sends"):  # a choice that a variable names is checked by its own step
             named = {name: held for name, held in sends.items() if self._whole(name) == name}
-            lifted["sends"] = with_texts(named, self._value)
+            parameterized["sends"] = with_texts(named, self._value)
         if effect := seen.get("effect"):
             addresses = {name: with_texts(effect[name], self._address) for name in effect.keys() & {"url", "writes"}}
             said = {"says": _VARYING.sub("*", self._within(effect["says"]))} if "says" in effect else {}
-            lifted["effect"] = effect | addresses | said
-        return lifted | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
+            parameterized["effect"] = effect | addresses | said
+        return parameterized | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
 
     def _address(self, path: str) -> str:
-        """A part that spells a value, as /products/round-teapot does, varies with it."""
+        """Replaces with * each segment of the path that spells a value, as in /products/round-teapot."""
         spelled = [words(each) for each in self._values.values() if words(each)]
         first, *parts = path.split("/")
         return "/".join([first, *("*" if words(each) in spelled else each for each in parts)])
