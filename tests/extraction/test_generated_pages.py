@@ -12,7 +12,7 @@ from surefoot.extraction.state import all_with_state
 from surefoot.extraction.text import visible_text
 from surefoot.perception.context import described
 from surefoot.perception.view import change, view
-from surefoot.programs.readings import Readings
+from surefoot.programs.readings import CellParser
 from surefoot.programs.sandbox import Fault
 
 pytestmark = pytest.mark.shares_a_window
@@ -116,7 +116,7 @@ async def test_no_generated_page_makes_seeing_or_reading_raise(show, driver, see
         record_in(page.root)
         visible_text(page.root)
         assert all(map(described, page.controls))
-        readings = Readings(driver.snapshotter)
+        readings = CellParser(driver.snapshotter)
         for each in lists_of(page.root):
             rows_read += len(all_with_state(each.rows))
             assert all(row.cells.keys() == set(each.columns) for row in each.rows)
