@@ -1,4 +1,4 @@
-"""The shop over HTTP, on loopback."""
+"""Serves the demo shop over HTTP on the loopback address, for `surefoot demo` and the tutorial."""
 
 from __future__ import annotations
 
@@ -12,9 +12,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl
 
-from surefoot.demo import pages
-from surefoot.demo.pages import Form, Page
-from surefoot.demo.shop import Invalid, Order, Shop, Visitor
+from surefoot.demo.pages import Form, Page, asset
+from surefoot.demo.shop import InvalidForm, Order, Shop, Visitor
 
 _STATIC = {"/static/shop.css": "text/css", "/static/shop.js": "text/javascript", "/static/icon.svg": "image/svg+xml"}
 _LARGEST_FORM = 65_536
@@ -24,7 +23,7 @@ _LARGEST_FORM = 65_536
 class Site:
     url: str
     orders: list[Order]
-    """Grows as orders are placed."""
+    """The list grows as orders are placed."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class _Redirect:
 
 @contextmanager
 def serve(port: int = 0) -> Iterator[Site]:
-    """Run a fresh shop until the block ends. Port 0 takes any that is free."""
+    """Runs a fresh shop until the block ends. Port 0 picks a free port."""
     with _Server(port) as server:
         thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True)
         thread.start()
@@ -49,35 +48,39 @@ def _route(shop: Shop, visitor: Visitor, method: str, path: str, form: Mapping[s
     match method, path.strip("/").split("/"):
         case "GET", [""] | ["search"]:
             query = form.get("q", "")
-            return pages.catalogue(shop.search(query), query)
-        case "GET", ["products", slug] if slug in shop.products:
-            return pages.product(shop.products[slug], Form({"quantity": "1"}, {}))
-        case "POST", ["products", slug] if slug in shop.products:
+            title = f"Results for “{query}”" if query else "Good things for slow mornings"
+            return Page("catalogue", title, products=shop.search(query), query=query)
+        case "GET", ["products", slug] if product := shop.products.get(slug):
+            return Page("product", product.name, product=product, form=Form({"quantity": "1"}, {}))
+        case "POST", ["products", slug] if product := shop.products.get(slug):
             try:
-                shop.add(visitor, shop.products[slug], form)
-            except Invalid as invalid:
-                return pages.product(shop.products[slug], Form(form, invalid.faults))
+                shop.add(visitor, product, form)
+            except InvalidForm as invalid:
+                return Page("product", product.name, 422, product=product, form=Form(form, invalid.errors))
             return _Redirect(f"/basket?added={slug}")
+        case "GET", ["basket"] if not visitor.basket:
+            return Page("notice", "Your basket is empty")
         case "GET", ["basket"]:
-            return pages.basket(shop.lines(visitor), shop.products.get(form.get("added", "")))
+            added = shop.products.get(form.get("added", ""))
+            return Page("basket", "Your basket", lines=shop.lines(visitor), added=added)
         case "POST", ["basket", "remove"]:
             del visitor.basket[form.get("product", ""), form.get("colour", "")]
             return _Redirect("/basket")
         case _, ["checkout"] if not visitor.basket:
             return _Redirect("/basket")
         case "GET", ["checkout"]:
-            return pages.checkout(shop.lines(visitor), Form({}, {}))
+            return Page("checkout", "Checkout", lines=shop.lines(visitor), form=Form({}, {}))
         case "POST", ["checkout"]:
             try:
                 return _Redirect(f"/orders/{shop.place_order(visitor, form).number}")
-            except Invalid as invalid:
-                return pages.checkout(shop.lines(visitor), Form(form, invalid.faults))
+            except InvalidForm as invalid:
+                return Page("checkout", "Checkout", 422, lines=shop.lines(visitor), form=Form(form, invalid.errors))
         case "GET", ["orders", number] if number in visitor.orders:
-            return pages.confirmation(visitor.orders[number])
-    return pages.notice("Page not found", 404)
+            return Page("confirmation", f"Order {number}", order=visitor.orders[number])
+    return Page("notice", "Page not found", 404)
 
 
-# Not http.server's own, which looks up this machine's name as it starts and can stall on that for seconds.
+# HTTPServer is avoided because it looks up this machine's name as it starts, which can take seconds.
 class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
@@ -93,27 +96,27 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
     def handle(self) -> None:
-        with suppress(ConnectionError):  # Browsers drop connections that they opened on a guess.
+        with suppress(ConnectionError):  # Browsers drop connections that they opened speculatively.
             super().handle()
 
     def log_message(self, format: str, *args: object) -> None:
-        """Stay quiet: the terminal belongs to the run."""
+        """Logs nothing, because the terminal shows the run."""
 
     def do_GET(self) -> None:
         path, _, query = self.path.partition("?")
         if path in _STATIC:
-            self._send(200, {"Content-Type": _STATIC[path]}, pages.asset(path.removeprefix("/")))
+            self._send(200, {"Content-Type": _STATIC[path]}, asset(path.removeprefix("/")))
         else:
-            self._answer(path, query)
+            self._respond(path, query)
 
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "0")
         if length.isdecimal() and int(length) <= _LARGEST_FORM:
-            self._answer(self.path.partition("?")[0], self.rfile.read(int(length)).decode(errors="replace"))
+            self._respond(self.path.partition("?")[0], self.rfile.read(int(length)).decode(errors="replace"))
         else:
             self.send_error(400, f"A form needs a Content-Length of at most {_LARGEST_FORM}")
 
-    def _answer(self, path: str, encoded_form: str) -> None:
+    def _respond(self, path: str, encoded_form: str) -> None:
         form = {name: value.strip() for name, value in parse_qsl(encoded_form)}
         cookies = dict(each.strip().partition("=")[::2] for each in self.headers.get("Cookie", "").split(";"))
         headers = {"Cache-Control": "no-store"}
@@ -122,13 +125,13 @@ class _Handler(BaseHTTPRequestHandler):
             headers["Set-Cookie"] = f"fernhill_visitor={token}; Path=/; HttpOnly; SameSite=Lax"
         with self.server.lock:
             visitor = self.server.visitors[cookies["fernhill_visitor"]]
-            answer = _route(self.server.shop, visitor, self.command, path, form)
+            response = _route(self.server.shop, visitor, self.command, path, form)
             items = visitor.basket.total()
-        if isinstance(answer, _Redirect):
-            self._send(303, headers | {"Location": answer.to}, "")
+        if isinstance(response, _Redirect):
+            self._send(303, headers | {"Location": response.to}, "")
         else:
-            body = pages.whole(answer, items=items, ask_about_cookies="fernhill_consent" not in cookies)
-            self._send(answer.status, headers | {"Content-Type": "text/html; charset=utf-8"}, body)
+            body = response.render(items=items, ask_about_cookies="fernhill_consent" not in cookies)
+            self._send(response.status, headers | {"Content-Type": "text/html; charset=utf-8"}, body)
 
     def _send(self, status: int, headers: Mapping[str, str], text: str) -> None:
         body = text.encode()

@@ -1,4 +1,4 @@
-"""The shop's stock, baskets, orders and rules. It knows nothing of HTTP."""
+"""Holds the demo shop's stock, baskets and orders, and validates its forms. It knows nothing of HTTP."""
 
 from __future__ import annotations
 
@@ -51,16 +51,16 @@ class Order:
 @dataclass
 class Visitor:
     basket: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How many of each (slug, colour)."""
+    """Maps (slug, colour) to a quantity."""
     orders: dict[str, Order] = field(default_factory=dict)
 
 
-class Invalid(Exception):
-    """A form was refused. `faults` holds a message for each field at fault."""
+class InvalidForm(Exception):
+    """Reports a refused form. `errors` holds a message for each invalid field."""
 
-    def __init__(self, faults: Mapping[str, str]) -> None:
-        super().__init__(faults)
-        self.faults = faults
+    def __init__(self, errors: Mapping[str, str]) -> None:
+        super().__init__(errors)
+        self.errors = errors
 
 
 class Shop:
@@ -78,30 +78,30 @@ class Shop:
 
     def add(self, visitor: Visitor, product: Product, form: Mapping[str, str]) -> None:
         colour, quantity = form.get("colour", ""), form.get("quantity", "")
-        faults = {}
+        errors = {}
         if colour not in product.colours:
-            faults["colour"] = "Choose one of the colours listed."
+            errors["colour"] = "Choose one of the colours listed."
         if quantity not in map(str, range(1, MOST_OF_ONE_ITEM + 1)):
-            faults["quantity"] = f"Enter a whole number from 1 to {MOST_OF_ONE_ITEM}."
+            errors["quantity"] = f"Enter a whole number from 1 to {MOST_OF_ONE_ITEM}."
         elif visitor.basket[product.slug, colour] + int(quantity) > MOST_OF_ONE_ITEM:
-            faults["quantity"] = f"A basket holds at most {MOST_OF_ONE_ITEM} of one item."
-        if faults:
-            raise Invalid(faults)
+            errors["quantity"] = f"A basket holds at most {MOST_OF_ONE_ITEM} of one item."
+        if errors:
+            raise InvalidForm(errors)
         visitor.basket[product.slug, colour] += int(quantity)
 
     def place_order(self, visitor: Visitor, form: Mapping[str, str]) -> Order:
         name, email, address, delivery = (form.get(key, "") for key in ("name", "email", "address", "delivery"))
-        faults = {}
+        errors = {}
         if not name:
-            faults["name"] = "Enter your full name."
+            errors["name"] = "Enter your full name."
         if not re.fullmatch(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+", email):
-            faults["email"] = "Enter an email address, such as name@example.com."
+            errors["email"] = "Enter an email address, such as name@example.com."
         if not address:
-            faults["address"] = "Enter the address to deliver to."
+            errors["address"] = "Enter the address to deliver to."
         if delivery not in DELIVERY_PENCE:
-            faults["delivery"] = "Choose a kind of delivery."
-        if faults:
-            raise Invalid(faults)
+            errors["delivery"] = "Choose a kind of delivery."
+        if errors:
+            raise InvalidForm(errors)
         number = f"FH-{_FIRST_ORDER_NUMBER + len(self.orders)}"
         order = visitor.orders[number] = Order(number, self.lines(visitor), name, email, address, delivery)
         self.orders.append(order)
