@@ -6,7 +6,7 @@ import pty
 import pytest
 from sites import html, redirect
 
-from surefoot.cli.prompts import confirm_at_terminal
+from surefoot.cli.prompts import TERMINAL
 
 PAY = """<form method=post action=/pay><label>Amount <input name=amount></label>
 <label>Password <input type=password name=pw></label><button>Pay</button></form>"""
@@ -157,6 +157,6 @@ async def test_a_terminal_asks_and_no_is_the_default(page, site, monkeypatch, ca
         url = site.page(
             "/", "<form method=post><label>Amount <input name=a value=40></label><button>Pay</button></form>"
         )
-        result = await page.run("click Pay", url=url, confirm=confirm_at_terminal)
+        result = await page.run("click Pay", url=url, confirm=TERMINAL.confirm)
     assert (result.status, len(site.posts())) == (status, sent)
     assert "Amount: 40" in capsys.readouterr().err

@@ -11,7 +11,7 @@ from sites import html
 
 from surefoot import Approval, Change, Result
 from surefoot.cli.app import main
-from surefoot.cli.changes import moment
+from surefoot.cli.changes import parse_since
 from surefoot.cli.progress import show_result
 from surefoot.cli.prompts import Person
 from surefoot.store.opening import open_store
@@ -116,7 +116,7 @@ async def test_a_person_strikes_entries_by_number_and_must_then_say_yes(typed, d
     ],
 )
 def test_since(typed, meant):
-    assert moment(typed, datetime(2031, 12, 31, 14, 30)) == datetime.fromisoformat(meant).timestamp()
+    assert parse_since(typed, datetime(2031, 12, 31, 14, 30)) == datetime.fromisoformat(meant).timestamp()
 
 
 @pytest.mark.parametrize(

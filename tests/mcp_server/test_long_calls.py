@@ -87,6 +87,6 @@ async def test_nor_is_it_when_the_client_gave_up_without_a_word(browser, site, t
         till.set()
         assert not (await first)[0] and (await retry)[1].startswith("needs_human") and len(site.posts()) == 1
 
-        monkeypatch.setattr("surefoot.mcp.retries._SECONDS_OF_PATIENCE", 0)
+        monkeypatch.setattr("surefoot.mcp.retries._CLIENT_TIMEOUT_SECONDS", 0)
         await call(client, "act", **PAY, again=True)
         assert (await call(client, "act", **PAY))[1].startswith("needs_human") and len(site.posts()) == 2

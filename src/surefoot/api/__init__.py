@@ -1,1 +1,1 @@
-"""What programs call: `run`, `Browser` and `Page`; and the long-lived session behind the commands and the MCP server."""
+"""Provides the Python API (`run`, `Browser` and `Page`), on which the commands and the MCP server are built."""

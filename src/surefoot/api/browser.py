@@ -1,4 +1,4 @@
-"""Where pages come from: a browser of ours, or a Playwright page of the user's."""
+"""Provides the API's two sources of pages: `Browser` starts a browser, and `attach` wraps a Playwright page."""
 
 from __future__ import annotations
 
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 
 class Browser:
-    """Use as `async with Browser() as browser`, or with a plain `with` in code that is not async.
+    """Opens pages. Use it with `async with`, or with a plain `with` in synchronous code.
 
-    The process starts with the first page.
+    The browser's process starts when the first page is opened.
     """
 
     def __init__(self, **options: Unpack[BrowserKeywords]) -> None:
@@ -50,9 +50,9 @@ class Browser:
             self._loop.wait_for(self.close())
 
     async def open(self, url: str | None = None, **options: Unpack[PageKeywords]) -> Page:
-        """A page with cookies of its own, unless a profile or a running browser is used.
+        """Returns a new page, which has its own cookies unless a profile or a running browser is used.
 
-        The options are those of `run`, and hold for all that the page does. Raises if the address cannot be reached.
+        The options are those of `run`, and apply to all that the page does. An unreachable URL raises `PageError`.
         """
         address = url and full_url(url)
         engine = await self._started()
@@ -88,7 +88,7 @@ class Browser:
 
 
 class SyncBrowser:
-    """What `with Browser()` gives."""
+    """Opens pages for synchronous code. `with Browser()` returns one."""
 
     def __init__(self, browser: Browser, loop: LoopThread) -> None:
         self._browser = browser
@@ -102,7 +102,7 @@ class SyncBrowser:
 
 
 async def attach(page: playwright.async_api.Page, **options: Unpack[PageKeywords]) -> Page:
-    """Works a Chromium page of Playwright's async API. Closing what this returns leaves that page open."""
+    """Wraps a Chromium page from Playwright's async API. Closing the wrapper leaves that page open."""
     from surefoot.api.page import Page
 
     attached = Page(await borrow(page), give_back)

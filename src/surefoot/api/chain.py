@@ -1,4 +1,4 @@
-"""`chain`: prepared steps, all checked before the first is run."""
+"""Implements `Page.chain`, which validates a list of steps and then runs them in order."""
 
 from __future__ import annotations
 
@@ -16,21 +16,19 @@ from surefoot.core.text import clip
 
 OnError = Literal["abort", "skip", "retry"]
 PreparedStep = str | Mapping[str, Any]
-"""Words, `{"action": NAME, ...parameters}`, or `{"js": SCRIPT}`."""
+"""A step is plain words, `{"action": NAME, ...parameters}`, or `{"js": SCRIPT}`."""
 Attempt = Callable[[], Awaitable[Outcome]]
 Prepare = Callable[[str | dict[str, Any]], Attempt]
-"""Checks words, or an action with its parameters, and gives the function that tries it."""
+"""Validates a step, and returns the function that attempts it."""
 
 _SECONDS_BETWEEN_ATTEMPTS = 0.5
-_NOT_STEPS = ("#", "//", "```")
-"""Comments, and the fence round steps that were pasted from Markdown."""
+_SKIPPED_PREFIXES = ("#", "//", "```")
+"""These begin comments, and the fence around steps that were pasted from Markdown."""
 _FINAL_REFUSALS = ("invalid", "blocked", "repeat", "needs_human")
 
 
 @dataclass(frozen=True, slots=True)
 class ChainStep:
-    """What came of one step of a chain."""
-
     status: Literal["success", "failed", "not_run"]
     attempts: int = 0
     outcome: Outcome | None = None
@@ -63,8 +61,8 @@ def _with_data(step: ChainStep) -> str:
 
 
 def read_steps(text: str) -> list[PreparedStep]:
-    """A JSON list; or a step a line, each in words, a JSON object, or `js: SCRIPT`."""
-    lines = ["" if each.startswith(_NOT_STEPS) else each for each in map(str.strip, text.split("\n"))]
+    """Parses a JSON list of steps, or one step per line: plain words, a JSON object, or `js: SCRIPT`."""
+    lines = ["" if each.startswith(_SKIPPED_PREFIXES) else each for each in map(str.strip, text.split("\n"))]
     if "".join(lines).startswith("["):
         return list(parse_json("\n".join(lines), "the list of steps"))
     steps: list[PreparedStep] = []
@@ -81,16 +79,16 @@ async def chain(prepare: Prepare, steps: Sequence[PreparedStep], on_error: OnErr
         raise UsageError(f"on_error is one of {', '.join(get_args(OnError))}, and retries is 0 or more")
     if isinstance(steps, str) or not steps:
         raise UsageError("a chain is a list of one or more steps")
-    ready = [_ready(prepare, number, step) for number, step in enumerate(steps, 1)]
+    ready = [_prepare_step(prepare, number, step) for number, step in enumerate(steps, 1)]
     results: list[ChainStep] = []
     for attempt in ready:
-        results.append(result := await _persist(attempt, retries if on_error == "retry" else 0))
+        results.append(result := await _run_with_retries(attempt, retries if on_error == "retry" else 0))
         if result.status == "failed" and on_error != "skip":
             return ChainResult("aborted", results + [ChainStep("not_run")] * (len(ready) - len(results)))
     return ChainResult("all_success" if all(result.status == "success" for result in results) else "partial", results)
 
 
-def _ready(prepare: Prepare, number: int, step: PreparedStep) -> Attempt:
+def _prepare_step(prepare: Prepare, number: int, step: PreparedStep) -> Attempt:
     try:
         if isinstance(step, str):
             return prepare(step)
@@ -101,8 +99,8 @@ def _ready(prepare: Prepare, number: int, step: PreparedStep) -> Attempt:
         raise UsageError(f"step {number}: {error}") from None
 
 
-async def _persist(attempt: Attempt, retries: int) -> ChainStep:
-    """A step that sent a write is never tried again: the site may have taken it."""
+async def _run_with_retries(attempt: Attempt, retries: int) -> ChainStep:
+    """Never retries a step that sent a write, because the site may have accepted it."""
     attempts = 0
     while True:
         outcome, attempts = await attempt(), attempts + 1

@@ -1,4 +1,4 @@
-"""What the front ends need of a page and its users do not. None of it is public."""
+"""Gives the commands, batches, service and pytest plugin access to a `Page`'s internals. None of it is public."""
 
 from __future__ import annotations
 
@@ -21,24 +21,24 @@ def window_of(page: Page) -> Window:
 
 
 def steps_of(page: Page) -> list[Step]:
-    """All that its commands and runs have done."""
+    """Returns every step that has been taken on the page."""
     return list(page._history.steps)
 
 
 async def carry_out_alone(run: Run, page: Page) -> Result:
-    """The run knows nothing of the page's earlier steps, and adds none: so a page that serves many runs does not grow."""
+    """Runs without reading or adding to the page's history, so a page that serves many runs does not grow."""
     run.closes = True
     return await run.carry_out(page._window, page._snapshotter)
 
 
 async def exec_named(page: Page, code: str, name: str, options: Mapping[str, Any]) -> Result:
-    """`Page.exec` for a program from a file, whose name goes into the record of changes."""
+    """Does `Page.exec` for a program from a file, whose name goes into the record of changes."""
     program = Program(code, name, page._variables)
     return await page._carry_out(Run(page._brief(program, options, page._open_url), page._events))
 
 
 async def replay_here(page: Page, recipe: Path, options: RunKeywords) -> Result:
-    """From the page as it stands, as a goal would be, and not from the address that the recipe was learned at."""
+    """Replays a recipe from the current page instead of the recipe's own start URL."""
     here = None if options.get("url") else page._open_url
     brief = page._brief(recipe, {**options, "url": here} if here else options, page._open_url)
     return await page._carry_out(Run(replace(brief, start=None) if here else brief, page._events))

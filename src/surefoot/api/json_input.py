@@ -1,4 +1,4 @@
-"""JSON that a user wrote, refused with a clear reason if the code further on could not work with it."""
+"""Parses JSON that a user wrote. Bad syntax, non-finite numbers and very deep nesting raise `UsageError`."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from typing import Any
 
 from surefoot.core.errors import UsageError, not_json
 
-_DEEPEST = 200
+_MAX_DEPTH = 200
 
 
 def parse_json(text: str | bytes, what: str) -> Any:
     def finite(written: str) -> float:
         if not math.isfinite(number := float(written)):
-            raise UsageError(f"{what} holds {written[:30]}, which is not a number that can be worked with")
+            raise UsageError(f"{what} holds {written[:30]}, which is not a finite number")
         return number
 
     try:
@@ -22,12 +22,12 @@ def parse_json(text: str | bytes, what: str) -> Any:
     except (ValueError, RecursionError) as error:
         raise not_json(what, error) from None
     level = [parsed]
-    for _ in range(_DEEPEST):
-        level = [inner for each in level for inner in _inside(each)]
+    for _ in range(_MAX_DEPTH):
+        level = [inner for each in level for inner in _children(each)]
     if level:
-        raise UsageError(f"{what} is nested too deeply: the limit is {_DEEPEST} levels")
+        raise UsageError(f"{what} is nested too deeply: the limit is {_MAX_DEPTH} levels")
     return parsed
 
 
-def _inside(value: Any) -> list[Any]:
+def _children(value: Any) -> list[Any]:
     return list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []

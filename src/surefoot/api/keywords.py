@@ -1,4 +1,4 @@
-"""The keyword options as a caller may write them, for editors and type checkers.
+"""Declares the API's keyword arguments, for editors and type checkers.
 
 `core.options` checks them, gives their defaults and says what each is for. A test keeps the names in step.
 """
@@ -33,7 +33,7 @@ class BrowserKeywords(TypedDict, total=False):
 
 
 class PageKeywords(TypedDict, total=False):
-    """Those that can hold for all that a page does."""
+    """These options can apply to everything that a page does."""
 
     variables: Mapping[str, str]
     secrets: Sequence[str] | Mapping[str, str]

@@ -1,4 +1,4 @@
-"""`loop`: looking again and again, with no action, until checks hold."""
+"""Implements `Page.loop`, which polls the page, without acting, until every check is true."""
 
 from __future__ import annotations
 
@@ -23,12 +23,12 @@ _MOST_LINES_OF_CHANGE = 5
 class LoopStep:
     step: int
     seconds: float
-    """Since the first look."""
+    """Counts from the first poll."""
     url: str
     title: str
     checks: dict[str, bool]
     change: list[str]
-    """The first lines of what has changed since the look before."""
+    """Holds the first lines of what changed since the previous poll."""
 
     def __str__(self) -> str:
         verdicts = ", ".join(f"{check} is {str(verdict).lower()}" for check, verdict in self.checks.items())
@@ -41,9 +41,9 @@ class LoopResult:
     trace: list[LoopStep]
 
     def __str__(self) -> str:
-        """Leaves out the looks in between that saw nothing new."""
-        telling = (look for look in self.trace if look.change or look.step in (1, len(self.trace)))
-        return "\n".join([*map(str, telling), self.status])
+        """Shows the first poll, the last, and those that saw a change."""
+        shown = (look for look in self.trace if look.change or look.step in (1, len(self.trace)))
+        return "\n".join([*map(str, shown), self.status])
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -1,7 +1,4 @@
-"""An event loop in a thread of its own, for code that is not async.
-
-So that code works in a notebook too, where the main thread's loop is already running.
-"""
+"""Runs an event loop in a thread for synchronous callers, even in a notebook, whose own loop is already running."""
 
 from __future__ import annotations
 
@@ -32,21 +29,21 @@ class LoopThread:
         if self._closing.is_set() or threading.current_thread() is self._thread:
             work.close()
             raise UsageError(
-                "the browser has been closed" if self._closing.is_set() else "a listener cannot work the page"
+                "the browser has been closed" if self._closing.is_set() else "a listener cannot use the page"
             )
         ended = threading.Event()
 
-        async def to_its_end() -> T:
+        async def run_and_signal() -> T:
             try:
                 return await work
             finally:
                 ended.set()
 
-        future = asyncio.run_coroutine_threadsafe(to_its_end(), self.loop)
+        future = asyncio.run_coroutine_threadsafe(run_and_signal(), self.loop)
         try:
             return future.result()
         finally:
-            future.cancel()  # after Ctrl-C, the work must not go on unseen
+            future.cancel()  # after Ctrl-C, the work must not continue in the background
             ended.wait(_SECONDS_TO_STOP)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A whole goal in one call, in a browser of its own."""
+"""Implements `surefoot.run` and `run_async`, which carry out one goal or recipe in a new browser."""
 
 from __future__ import annotations
 
@@ -23,25 +23,25 @@ from surefoot.programs.source import Program
 
 
 async def run_async(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
-    """Raises `UsageError` for bad arguments, before a browser starts. Any other way of ending is a `Result`."""
-    return await run_alone(goal, on_event, options)
+    """Carries out a goal or recipe, and returns a `Result` however it ends. Bad arguments raise `UsageError`."""
+    return await run_with_options(goal, on_event, options)
 
 
 def run(goal: str | Path, *, on_event: Listener | None = None, **options: Unpack[Keywords]) -> Result:
-    """`run_async` for code that is not async. It works in a notebook too, where a loop is already running."""
-    return wait_for(run_alone(goal, on_event, options))
+    """Does `run_async` for synchronous code. It also works in a notebook, where a loop is already running."""
+    return wait_for(run_with_options(goal, on_event, options))
 
 
-async def run_alone(goal: str | Path | Program, on_event: Listener | None, options: Mapping[str, Any]) -> Result:
+async def run_with_options(goal: str | Path | Program, on_event: Listener | None, options: Mapping[str, Any]) -> Result:
     given = dict(options)
     for_browser = {name: given.pop(name) for name in BrowserOptions.model_fields if name in given}
     job = Run(Brief.of(goal, RunOptions.of(given)))
     if on_event:
         job.events.subscribe(on_event)
-    return await in_its_own_browser(job, for_browser)
+    return await run_in_new_browser(job, for_browser)
 
 
-async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Result:
+async def run_in_new_browser(job: Run, browser_options: dict[str, Any]) -> Result:
     browser = Browser(**browser_options)
     if refusal := await job.refusal():
         return refusal
@@ -55,6 +55,7 @@ async def in_its_own_browser(job: Run, browser_options: dict[str, Any]) -> Resul
 
 
 def wait_for(work: Coroutine[Any, Any, Result]) -> Result:
+    """Runs the coroutine to its end, in another thread if this one already has a running loop."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:

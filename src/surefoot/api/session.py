@@ -1,4 +1,4 @@
-"""One page that lasts from call to call, behind the session commands and the MCP server."""
+"""Defines a session: one page that stays open between calls, for `surefoot open` and the MCP server."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _MOST_LINES_OF_CHANGE = 6
 
 
 class Session:
-    """`options` hold for its page. An `actor` other than the user cannot widen them by the addresses that it opens."""
+    """Applies `options` to its page. Only the actor `user` can widen the allowed hosts by opening a URL."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Session:
         recipes: Path | None = None,
     ) -> None:
         self.recipes = recipes
-        """The folder in which its actor may keep recipes, and from which it may replay them."""
+        """The actor may save recipes in this folder, and replay them from it."""
         self._browser = browser
         self._options = options
         self._actor = actor
@@ -53,13 +53,13 @@ class Session:
 
     @property
     def is_lost(self) -> bool:
-        """Whether the browser has gone from under an open page."""
+        """Returns True if the browser closed or crashed while the page was open."""
         return self._page is not None and all(tab.closed for tab in self._page._window.tabs)
 
     async def open(self, url: str, **options: Any) -> Outcome:
-        """Goes to an address, or a path on this site. The outcome's change is the whole view."""
+        """Navigates to a URL, or to a path on the current site. The outcome's `change` holds the whole view."""
         address = self._address(url)
-        Rules.of(RunOptions.of(options), address)  # what is wrong with them is said before a browser starts
+        Rules.of(RunOptions.of(options), address)  # validates the options before a browser starts
         if not self._page:
             self._page = await self._browser.open(**self._options)
             self._page._actor = self._actor
@@ -74,7 +74,7 @@ class Session:
         return outcome
 
     async def start_at(self, url: str) -> str:
-        """Returns the start for a run on this page. A start is trusted, so it must be one that the page may reach anyway."""
+        """Returns the start URL for a run. Runs trust their start, so one that the page may not reach is refused."""
         address = self._address(url)
         if not self._page:
             await self.open("about:blank")
@@ -85,21 +85,21 @@ class Session:
     def _address(self, url: str) -> str:
         return urljoin(self._page.url, url) if self._page and url.startswith("/") else full_url(url)
 
-    def limit_on_changes(self, asked: int | None) -> int | None:
-        """The session's own limit can only be lowered."""
+    def max_changes(self, asked: int | None) -> int | None:
+        """Returns the lower of the requested limit and the session's own."""
         return min((each for each in (asked, self._options.get("max_changes")) if each is not None), default=None)
 
     def hold_options(self, options: Mapping[str, Any]) -> None:
-        """Makes them hold until the session ends."""
+        """Applies the options until the session ends."""
         self.page._hold_options(options)
 
     async def meanwhile(self) -> list[str]:
-        """How the page has changed since the last command read it."""
+        """Returns lines that describe how the page has changed since the last command read it."""
         if not (self._page and (before := self._page._snapshotter.latest)) or self._page._window.tab.crashed:
             return []
         try:
             now = await self._page._driver().look(whole=before.whole)
-        except PageError:  # the command will meet it too, and say so
+        except PageError:  # the command itself will hit the same error, and report it
             return []
         if now.dialog:
             return [] if before.dialog else [f"a dialog has opened: {now.dialog}"]

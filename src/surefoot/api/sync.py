@@ -1,4 +1,4 @@
-"""A page for code that is not async: the same methods, which wait for their results."""
+"""Wraps the async `Page` for synchronous code."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def _blocking(method: Callable[Concatenate[Page, P], Coroutine[Any, Any, T]]) ->
 
 
 class SyncPage:
-    """A `Page` whose methods wait for their results."""
+    """Has the methods of `Page`, and blocks until each has finished."""
 
     def __init__(self, page: Page, loop: LoopThread) -> None:
         self._page = page

@@ -1,4 +1,4 @@
-"""`think`: what kind of page this is and what to do about it, with no action."""
+"""Implements `Page.think`, which classifies a page and recommends what to do next, without acting or using a model."""
 
 from __future__ import annotations
 
@@ -37,10 +37,10 @@ class Analysis:
     calls_to_action: list[PageElement]
     empty_required_fields: list[PageElement]
     recommendations: list[Recommendation]
-    """The most pressing first."""
+    """The most urgent comes first."""
 
     def __str__(self) -> str:
-        told = {
+        sections = {
             "page": self.page_type,
             "has": ", ".join(name for name, raised in self.flags.items() if raised),
             "counts": ", ".join(f"{name} {count}" for name, count in self.counts.items() if count),
@@ -48,7 +48,7 @@ class Analysis:
             "required and empty": ", ".join(map(str, self.empty_required_fields)),
         }
         advice = (f"{each.priority}: {each.action.replace('_', ' ')}: {each.reason}" for each in self.recommendations)
-        return "\n".join([*(f"{name}: {text}" for name, text in told.items() if text), *advice])
+        return "\n".join([*(f"{name}: {text}" for name, text in sections.items() if text), *advice])
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {
@@ -60,7 +60,7 @@ class Analysis:
 def think(page: Snapshot) -> Analysis:
     usable = [each for each in page.controls if not each.has("disabled") and not page.behind_modal(each)]
     banner = page_state.cookie_banner(page)
-    offers = (each for each in usable if _calls_to_action(each) and not (banner and each.within(banner)))
+    offers = (each for each in usable if _is_call_to_action(each) and not (banner and each.within(banner)))
     by_name: dict[str, Element] = {}
     for control in sorted(offers, key=_prominence, reverse=True):
         by_name.setdefault(control.name, control)
@@ -88,7 +88,7 @@ def think(page: Snapshot) -> Analysis:
         counts=counts,
         calls_to_action=list(map(PageElement.of, calls)),
         empty_required_fields=list(map(PageElement.of, empty)),
-        recommendations=list(_advice(page, flags, calls, empty)),
+        recommendations=list(_recommendations(page, flags, calls, empty)),
     )
 
 
@@ -98,22 +98,22 @@ def _page_type(page: Snapshot, flags: dict[str, bool]) -> PageType:
         return "login"
     if flags["modal"]:
         return "modal"
-    own = (box for box in page_state.search_boxes(page) if not _in_the_frame(box))
+    own = (box for box in page_state.search_boxes(page) if not _is_outside_main_content(box))
     return "search" if any(own) else "content"
 
 
-def _in_the_frame(element: Element) -> bool:
+def _is_outside_main_content(element: Element) -> bool:
     return element.closest("navigation", "banner", "complementary", "contentinfo") is not None
 
 
-def _calls_to_action(control: Element) -> bool:
+def _is_call_to_action(control: Element) -> bool:
     offers = control.role in ("button", "link") or (control.role == "clickable" and not control.has("guessed"))
     return offers and not control.is_field and 0 < len(control.name) <= _LONGEST_LABEL and not control.has("covered")
 
 
 def _prominence(control: Element) -> tuple[bool, bool, bool, bool, float]:
-    """The page's own buttons come before its menus, and before those that every row has."""
-    own = not _in_the_frame(control) and not record_of(control)
+    """Returns a sort key that ranks the page's own buttons above its menus and the buttons in each row."""
+    own = not _is_outside_main_content(control) and not record_of(control)
     size = control.box.width * control.box.height
     return own, control.has("submits"), control.role == "button", not control.has("offscreen"), size
 
@@ -131,7 +131,7 @@ def _is_filled(field: Element) -> bool:
     return field.has("checked") if field.is_toggle else bool(field.value) and not field.has("unchosen")
 
 
-def _advice(
+def _recommendations(
     page: Snapshot, flags: dict[str, bool], calls: list[Element], empty: list[Element]
 ) -> Iterator[Recommendation]:
     if page.dialog:

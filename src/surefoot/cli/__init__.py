@@ -1,1 +1,1 @@
-"""The commands. Importing this room loads nothing heavy."""
+"""Implements the `surefoot` command. Slow imports are made inside functions, so that each subcommand starts quickly."""

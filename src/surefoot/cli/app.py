@@ -1,4 +1,4 @@
-"""The `surefoot` command: which commands there are, and how any of them ends."""
+"""Registers the subcommands of `surefoot`, and turns any exception into a message and an exit code."""
 
 from __future__ import annotations
 
@@ -32,17 +32,17 @@ def _version() -> str:
 
 app = App(
     name="surefoot",
-    help="A browser agent that checks every step and pays for a model only when it must.",
+    help="Surefoot is a browser agent for chores that come round again.",
     version=_version,
     default_parameter=Parameter(negative=(), show_default=False),
     suppress_keyboard_interrupt=False,
     result_action="return_value",
 )
-for _title, _homes in _GROUPS.items():
+for _title, _paths in _GROUPS.items():
     _group = Group.create_ordered(_title)
-    for _home in _homes:
-        _function = f"{_home}_" if _home.endswith((":open", ":exec")) else _home
-        app.command(f"surefoot.cli.{_function}", name=_home.partition(":")[2], group=_group)
+    for _path in _paths:
+        _function = f"{_path}_" if _path.endswith((":open", ":exec")) else _path
+        app.command(f"surefoot.cli.{_function}", name=_path.partition(":")[2], group=_group)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         if set(arguments) <= {"--help", "-h"}:
             for name in list(app):
-                _ = app[name]  # loads it, so that the list can say what it does
+                _ = app[name]  # imports the command, so that the help can describe it
         return int(app(arguments, exit_on_error=False, print_error=False) or 0)
     except CycloptsError as error:
         return end_with(UsageError(str(error)), as_json)

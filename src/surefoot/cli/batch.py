@@ -1,17 +1,22 @@
-"""`surefoot batch`."""
+"""Implements `surefoot batch`, which runs a goal, program or recipe once for each row of a sheet.
+
+This file checks the flags and prints progress and the summary. The package `surefoot.batch` does the work.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import os
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter, validators
 
-from surefoot.cli.flags import RunFlags
+from surefoot.cli.flags import JsonFlag, RunFlags, Verbatim, read_text
 from surefoot.cli.output import say, say_aside, say_json
 from surefoot.core.changes import tally
 from surefoot.core.errors import StoreError, UsageError
@@ -20,7 +25,7 @@ from surefoot.core.result import EXIT_CODES, EXIT_INTERRUPTED, Status
 
 if TYPE_CHECKING:
     from surefoot.batch.coordinator import Coordinator
-    from surefoot.batch.job import Job
+    from surefoot.batch.job import Ending, Job
     from surefoot.batch.plan import Plan
 
 _ROWS_SHOWN = 5
@@ -33,33 +38,33 @@ _POSITIVE = Parameter(validator=validators.Number(gt=0))
 @dataclass(kw_only=True)
 class BatchFlags:
     rows: Path | None = None
-    """A CSV, TSV, xlsx, xls, ods, JSON or JSON Lines file. {NAME} in the goal stands for one of its columns."""
+    """Read this CSV, TSV, xlsx, xls, ods, JSON or JSON Lines file. {NAME} in the goal stands for a column."""
     out: Path | None = None
-    """Where the rows go, with what happened to each: .csv, .xlsx or .jsonl. By default, beside the input."""
+    """Write the rows and their results to this .csv, .xlsx or .jsonl file. The default is beside the input."""
     sheet: str | None = None
-    """Which sheet of a workbook."""
+    """Read this sheet of a workbook."""
     encoding: str | None = None
-    """Such as cp1250, if the one that is detected is wrong."""
+    """Use this encoding, such as cp1250, if the detected one is wrong."""
     dates: Literal["dmy", "mdy", "as-written"] | None = None
-    """How to read 01/02/2031."""
+    """Choose how to read 01/02/2031."""
     decimal: Literal["point", "comma", "as-written"] | None = None
-    """How to read 1,234."""
+    """Choose how to read 1,234."""
     hidden_rows: bool = False
     """Also run the rows that a filter or a person has hidden."""
     empty: Literal["keep", "clear"] | None = None
-    """What an empty cell does to a field that holds a value. By default, the row stops."""
+    """Choose what an empty cell does to a field that holds a value. By default, the row stops."""
     sent_before: Literal["send", "skip"] | None = None
-    """What to do with rows that an earlier batch has sent. By default, ask."""
+    """Choose what to do with rows that an earlier batch has sent. By default, you are asked."""
     concurrency: Annotated[int, _POSITIVE] = 4
-    """The most rows at a time on one site, among all workers (4)."""
+    """Run at most this many rows at a time on one site, among all workers. The default is 4."""
     per_worker: Annotated[int | None, _POSITIVE] = None
-    """The most of those that one worker takes."""
+    """Give one worker at most this many rows at a time."""
     rate: Annotated[float | None, _POSITIVE] = None
-    """The most rows a minute on one site."""
+    """Run at most this many rows a minute on one site."""
     budget: Annotated[float | None, _POSITIVE] = None
-    """The most US dollars to spend on models, for the whole batch."""
+    """Spend at most this many US dollars on models, for the whole batch."""
     max_failures: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 10
-    """Stop when more rows than this go wrong one after another (10)."""
+    """Stop when more rows than this go wrong one after another. The default is 10."""
     preview: bool = False
     """Find on the site what each row would change, and change nothing."""
     retry: bool = False
@@ -71,64 +76,65 @@ class BatchFlags:
 
 
 def batch(
-    goal: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    goal: Verbatim,
     /,
     *,
-    asked: BatchFlags | None = None,
+    batch_flags: BatchFlags | None = None,
     flags: RunFlags | None = None,
-    json: bool = False,
+    json: JsonFlag = False,
 ) -> int:
     """Carry out a goal for each row of a sheet. The same command, run again, carries on.
 
     Parameters
     ----------
     goal
-        A goal, a program (.py), a recipe (.yaml), or a file of goals.
-    json
-        Print the summary as one JSON object.
+        Give a goal, a program (.py), a recipe (.yaml), or a file of goals.
     """
     from pydantic_core import to_jsonable_python
 
     from surefoot.batch.cell_formats import Spelling
     from surefoot.batch.plan import Source, make_plan, plan_for_program, plan_for_recipe
     from surefoot.batch.pruning import prune_batches
-    from surefoot.cli.flags import read_text
-    from surefoot.cli.prompts import with_the_terminal
+    from surefoot.cli.prompts import terminal_run_options
     from surefoot.programs.source import Program
     from surefoot.store.opening import open_store
 
-    asked, flags = asked or BatchFlags(), flags or RunFlags()
+    batch_flags, flags = batch_flags or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
-    if not asked.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
+    if not batch_flags.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     if flags.afresh:
         raise UsageError("--afresh is for one run: to start a batch anew, give --again")
-    if asked.again and asked.sent_before == "skip":
+    if batch_flags.again and batch_flags.sent_before == "skip":
         raise UsageError("--again sends every row, so it does not go with --sent-before skip")
-    if asked.preview and flags.dry_run:
+    if batch_flags.preview and flags.dry_run:
         raise UsageError("give either --dry-run, which only reads the rows, or --preview, which tries them on the site")
-    path = asked.rows or Path(goal)
-    out = _destination(
-        asked.out or path.with_name(f"{path.stem}-{'preview' if asked.preview else 'results'}.csv"), path
-    )
-    # A row that has to ask needs a human, and the rest go on.
-    options = with_the_terminal(flags) | {"on_question": None} | ({"dry_run": True} if asked.preview else {})
-    own_options = {name: options.pop(name) for name in list(options) if callable(options[name])}
+    path = batch_flags.rows or Path(goal)
+    out = batch_flags.out or path.with_name(f"{path.stem}-{'preview' if batch_flags.preview else 'results'}.csv")
+    _check_out(out, path)
+    # A row that has a question ends as needs_human, so that the other rows can continue.
+    options = terminal_run_options(flags) | {"on_question": None} | ({"dry_run": True} if batch_flags.preview else {})
+    callbacks = {name: options.pop(name) for name in list(options) if callable(options[name])}
     source = Source(
-        path, asked.encoding, asked.sheet, Spelling(asked.dates, asked.decimal), asked.hidden_rows, asked.empty
+        path,
+        batch_flags.encoding,
+        batch_flags.sheet,
+        Spelling(batch_flags.dates, batch_flags.decimal),
+        batch_flags.hidden_rows,
+        batch_flags.empty,
     )
     if _is_file(goal, ".py"):
         plan = plan_for_program(Program(read_text(goal), Path(goal).name), source, to_jsonable_python(options))
     elif _is_file(goal, ".yaml", ".yml"):
         plan = plan_for_recipe(Path(goal), source, to_jsonable_python(options))
     else:
-        plan = make_plan(goal if asked.rows else None, source, to_jsonable_python(options))
+        plan = make_plan(goal if batch_flags.rows else None, source, to_jsonable_python(options))
     for notice in plan.notices:
         say_aside(notice)
     if flags.dry_run:
         return _show_first_rows(plan, json)
-    code = _carry_out(plan, asked, flags.browser_options(), own_options, out, json)
+    code = _run_rows(plan, batch_flags, flags.browser_options(), callbacks, out, json)
     with contextlib.suppress(StoreError):  # the batch is over, and its exit code must not be lost for this
         prune_batches(store := open_store(), store.too_old())
         store.prune_by_age()
@@ -139,7 +145,7 @@ def _is_file(goal: str, *suffixes: str) -> bool:
     return goal.lower().endswith(suffixes) and "{" not in goal
 
 
-def _destination(out: Path, rows: Path) -> Path:
+def _check_out(out: Path, rows: Path) -> None:
     from surefoot.store.data_files import check_destination
 
     if out.suffix.lower() not in (".csv", ".xlsx", ".json", ".jsonl"):
@@ -147,7 +153,6 @@ def _destination(out: Path, rows: Path) -> Path:
     if out.exists() and rows.exists() and out.samefile(rows):
         raise UsageError(f"--out {out} would replace the rows: give it another name")
     check_destination(out)
-    return out
 
 
 def _show_first_rows(plan: Plan, as_json: bool) -> int:
@@ -163,48 +168,57 @@ def _show_first_rows(plan: Plan, as_json: bool) -> int:
     if as_json:
         say_json({"status": "done", "reason": reason, "rows": len(plan.jobs), "first": first})
     else:
-        told = "values" if next(iter(plan.jobs.values())).program else "goal"
-        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each[told]}" for each in first), reason]))
+        column = "values" if next(iter(plan.jobs.values())).program else "goal"
+        say("\n".join([*(f"line {each['line']}, at {each['url']}: {each[column]}" for each in first), reason]))
     return 0
 
 
-def _carry_out(
-    plan: Plan, asked: BatchFlags, browser: dict[str, Any], own_options: dict[str, Any], out: Path, as_json: bool
+def _run_rows(
+    plan: Plan, batch_flags: BatchFlags, browser: dict[str, Any], callbacks: dict[str, Any], out: Path, as_json: bool
 ) -> int:
     from surefoot.batch.coordinator import Limits
     from surefoot.batch.history import as_skipped, look_back
     from surefoot.batch.launch import launched
     from surefoot.batch.report import write_report
     from surefoot.batch.shared_state import SharedState
-    from surefoot.cli.batch_progress import progress
-    from surefoot.cli.batch_repeats import settled
+    from surefoot.cli.batch_repeats import with_choice
+    from surefoot.cli.progress_bar import progress_bar
     from surefoot.cli.prompts import asked_to_stop
     from surefoot.store.opening import open_store
 
-    at_once = 1 if "confirm" in own_options else asked.concurrency  # a person answers one question at a time
-    limits = Limits(at_once, asked.per_worker, asked.rate, asked.budget, asked.max_failures)
-    standing = settled(plan, look_back(plan, SharedState(open_store()), again=asked.again), asked.sent_before)
+    at_once = 1 if "confirm" in callbacks else batch_flags.concurrency  # a person answers one question at a time
+    limits = Limits(at_once, batch_flags.per_worker, batch_flags.rate, batch_flags.budget, batch_flags.max_failures)
+    standing = with_choice(
+        plan, look_back(plan, SharedState(open_store()), again=batch_flags.again), batch_flags.sent_before
+    )
     skipped = {row: as_skipped(sent) for row, sent in standing.in_doubt.items() if standing.choice == "skip"}
     with (
         asked_to_stop() as interrupted,
-        launched(plan, limits, browser, own_options, standing, remote=asked.remote, say=say_aside) as coordinator,
+        launched(plan, limits, browser, callbacks, standing, remote=batch_flags.remote, say=say_aside) as coordinator,
     ):
-        coordinator.load_history(retry=asked.retry, skipped=skipped)
+        coordinator.load_history(retry=batch_flags.retry, skipped=skipped)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
-            lead = "This batch has run before" if asked.preview else "Carrying on with this batch"
+            lead = "This batch has run before" if batch_flags.preview else "Carrying on with this batch"
             say_aside(f"{lead}: {finished}. --again starts afresh.")
         try:
-            with progress(plan, coordinator, bar="confirm" not in own_options) as on_ending:
-                coordinator.run(interrupted, on_ending)
+            with progress_bar(bar="confirm" not in callbacks) as update:
+                coordinator.run(interrupted, partial(_show_ending, plan, coordinator, update))
         finally:
             write_report(plan.sheet, coordinator.endings.values(), out)
-    code = _sum_up(plan, coordinator, out, as_json)
+    code = _print_summary(plan, coordinator, out, as_json)
     return EXIT_INTERRUPTED if interrupted.is_set() else code
 
 
-def _planned(plan: Plan, coordinator: Coordinator) -> list[str]:
-    """The first of them. The file has them all."""
+def _show_ending(plan: Plan, coordinator: Coordinator, update: Callable[..., None], row: str, ending: Ending) -> None:
+    if ending.status not in ("done", "previewed"):
+        say_aside(f"line {plan.lines[row]}: {ending.status}: {ending.reason}")
+    counts = (f"{count} {status}" for status, count in coordinator.counts.items())
+    update(coordinator.counts.total(), len(plan.jobs), *counts, f"${coordinator.cost_usd:.2f}")
+
+
+def _planned_lines(plan: Plan, coordinator: Coordinator) -> list[str]:
+    """Returns a table of the first planned changes. The results file has them all."""
     rows = zip(plan.sheet.rows, coordinator.endings.values(), strict=True)
     grid = [
         [str(row.line), each["label"]]
@@ -216,7 +230,7 @@ def _planned(plan: Plan, coordinator: Coordinator) -> list[str]:
     return [*as_lines([["line", "would change"], *grid[:_CHANGES_SHOWN]]), *more] if grid else []
 
 
-def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> int:
+def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> int:
     endings = coordinator.endings.values()
     counts = Counter(each.status for each in endings)
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
@@ -234,7 +248,7 @@ def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> i
         reason += f" Stopped because {coordinator.stopped.rstrip('.')}."
         reason += " The same command carries on." * (not plan.is_a_preview)
     if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
-        reason += f" A row that needed a model taught the others nothing: {why}"
+        reason += f" A row that needed a model left no recipe for the others: {why}"
     if as_json:
         planned = sum(each.planned for each in endings)
         usage = {
@@ -256,5 +270,5 @@ def _sum_up(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> i
             }
         )
     else:
-        say("\n".join([f"{status}: {reason}", *_planned(plan, coordinator)]))
+        say("\n".join([f"{status}: {reason}", *_planned_lines(plan, coordinator)]))
     return EXIT_CODES[status]

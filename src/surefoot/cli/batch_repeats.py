@@ -1,4 +1,4 @@
-"""Letting the user say, before anything is sent, what is to be done with rows that an earlier batch has sent."""
+"""Asks the user, before a batch sends anything, whether to send or skip rows that an earlier batch already sent."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from surefoot.core.text import clip
 _ROWS_LISTED = 20
 
 
-def settled(plan: Plan, standing: Standing, given: Choice | None) -> Standing:
+def with_choice(plan: Plan, standing: Standing, given: Choice | None) -> Standing:
     """Returns the standing with the user's choice. Raises `UsageError` if one is needed and they give none."""
     choice = given or standing.choice
     if standing.unmatched and not (choice or plan.is_a_preview):
@@ -27,20 +27,24 @@ def settled(plan: Plan, standing: Standing, given: Choice | None) -> Standing:
         )
     if not standing.in_doubt:
         return replace(standing, choice=choice)
-    told = _listed(plan, standing)
+    listing = _list_repeats(plan, standing)
     if choice or plan.is_a_preview:
-        fate = {"send": "They are sent again.", "skip": "They are skipped.", None: "A real run asks about them first."}
-        say_aside(f"{told}\n{fate[None if plan.is_a_preview and choice == 'send' else choice]}")
+        effect = {
+            "send": "They are sent again.",
+            "skip": "They are skipped.",
+            None: "A real run asks about them first.",
+        }
+        say_aside(f"{listing}\n{effect[None if plan.is_a_preview and choice == 'send' else choice]}")
         return replace(standing, choice=choice)
-    match (ask(f"{told}\nSend them again, or skip them? [send/skip, or nothing to stop]") or "").lower():
+    match (ask(f"{listing}\nSend them again, or skip them? [send/skip, or nothing to stop]") or "").lower():
         case "send":
             return replace(standing, choice="send")
         case "skip":
             return replace(standing, choice="skip")
-    raise UsageError(f"{told}\nNothing has been sent now. Give --sent-before send, or --sent-before skip")
+    raise UsageError(f"{listing}\nNothing has been sent now. Give --sent-before send, or --sent-before skip")
 
 
-def _listed(plan: Plan, standing: Standing) -> str:
+def _list_repeats(plan: Plan, standing: Standing) -> str:
     lines, count = [], len(standing.in_doubt)
     for row, sent in list(standing.in_doubt.items())[:_ROWS_LISTED]:
         job = plan.jobs[row]

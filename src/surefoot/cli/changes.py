@@ -1,4 +1,4 @@
-"""`surefoot changes`."""
+"""Implements `surefoot changes`, which lists what runs have changed on sites."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
+from surefoot.cli.flags import JsonFlag
 from surefoot.cli.output import say, say_aside, say_json
 from surefoot.core.changes import tally
 from surefoot.core.errors import UsageError
@@ -25,24 +26,22 @@ def changes(
     site: str | None = None,
     status: list[Literal["proved", "accepted", "refused", "lost", "unknown"]] | None = None,
     out: Path | None = None,
-    json: bool = False,
+    json: JsonFlag = False,
 ) -> None:
     """List what was changed, where and by which run, with the values that were sent.
 
     Parameters
     ----------
     since
-        today, yesterday, a weekday, a span such as 90m, 12h, 3d or 2w, or a date such as 2031-12-31.
+        Start from today, yesterday, a weekday, a span such as 90m, 12h, 3d or 2w, or a date such as 2031-12-31.
     recipe
-        Only those of this recipe's or program's file, or of this goal.
+        List only those of this recipe's or program's file, or of this goal.
     site
-        Only those on this host or URL, and its subdomains.
+        List only those on this host or URL, and its subdomains.
     status
-        Only those with this status. It may be given several times.
+        List only those with this status. It may be given several times.
     out
         Write them to this file: .csv, .xlsx, .json or .jsonl.
-    json
-        Print one JSON object.
     """
     from surefoot.policy.addresses import full_url
     from surefoot.store.data_files import write_data
@@ -50,15 +49,15 @@ def changes(
     from surefoot.store.opening import open_store
 
     rows = open_store().changes.since(
-        0 if since is None else moment(since, datetime.now()),
+        0 if since is None else parse_since(since, datetime.now()),
         recipes=() if recipe is None else (recipe, Path(recipe).stem),
         site="" if site is None else site_of(full_url(site)),
         statuses=status or (),
     )
-    listed = list(map(_told, rows))
+    listed = list(map(_entry, rows))
     if out:
         is_a_sheet = out.suffix.lower() in (".csv", ".xlsx")
-        write_data([each | {"writes": "\n".join(_sent(each))} for each in listed] if is_a_sheet else listed, out)
+        write_data([each | {"writes": "\n".join(_write_lines(each))} for each in listed] if is_a_sheet else listed, out)
         say_aside(f"wrote {out}: {_totals(listed)}")
     if json:
         say_json({"changes": listed})
@@ -66,8 +65,8 @@ def changes(
         say("\n".join([*_lines(listed), _totals(listed)]))
 
 
-def moment(typed: str, now: datetime) -> float:
-    """A day begins at the local midnight, and a weekday is the latest of its name, which may be today."""
+def parse_since(typed: str, now: datetime) -> float:
+    """Returns a timestamp. A day starts at local midnight, and a weekday is the latest one, which may be today."""
     word = typed.strip().lower()
     days_back = {"today": 0, "yesterday": 1}
     days_back |= {name: (now.weekday() - at) % 7 for at, day in enumerate(_WEEKDAYS) for name in (day, day[:3])}
@@ -81,25 +80,25 @@ def moment(typed: str, now: datetime) -> float:
     raise UsageError(f"--since takes {forms}, not '{clip(typed, 40)}'")
 
 
-def _told(row: dict[str, Any]) -> dict[str, Any]:
+def _entry(row: dict[str, Any]) -> dict[str, Any]:
     at = datetime.fromtimestamp(row["at"]).astimezone().isoformat(" ", "seconds")
     return {"at": at} | {
         name: row[name] for name in ("label", "status", "reason", "site", "recipe", "run_id", "writes")
     }
 
 
-def _sent(change: dict[str, Any]) -> list[str]:
+def _write_lines(change: dict[str, Any]) -> list[str]:
     from surefoot.store.runs import write_from
 
-    def told(write: dict[str, Any]) -> str:
+    def describe(write: dict[str, Any]) -> str:
         values = ", ".join(f"{name}={value}" for name, value in write["fields"].items())
         return on_one_line(f"{write_from(write)}{values and ': '}{values}")
 
-    return list(map(told, change["writes"]))
+    return list(map(describe, change["writes"]))
 
 
 def _lines(listed: list[dict[str, Any]]) -> list[str]:
-    """Under each change go the reason for its status, and its requests."""
+    """Returns a table, with each change's reason and requests indented under its row."""
     grid = [
         [each["at"][:16], each["status"], each["label"], each["site"], clip(each["recipe"], 40), each["run_id"]]
         for each in listed
@@ -107,7 +106,7 @@ def _lines(listed: list[dict[str, Any]]) -> list[str]:
     head, *firsts = as_lines([["when", "status", "change", "site", "recipe", "run"], *grid])
     lines = [head] * bool(listed)
     for first, each in zip(firsts, listed, strict=True):
-        lines += [first, *(f"    {clip(line, 300)}" for line in (each["reason"], *_sent(each)) if line)]
+        lines += [first, *(f"    {clip(line, 300)}" for line in (each["reason"], *_write_lines(each)) if line)]
     return lines
 
 

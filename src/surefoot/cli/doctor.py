@@ -1,4 +1,4 @@
-"""`surefoot doctor`: what this machine has, and how to mend what it lacks."""
+"""Implements `surefoot doctor`, which checks the browser, the home folder and the models, and suggests fixes."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import sys
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from surefoot.cli.output import say_json
+from surefoot.cli.output import say_json, write_pieces
 from surefoot.core.errors import SurefootError
 from surefoot.core.result import EXIT_CODES
 
@@ -32,7 +32,7 @@ class _Finding:
 
 
 def doctor(*, json: bool = False) -> int:
-    """Say what this machine has, and how to mend what it lacks. The exit code is 5 if no run could work."""
+    """Check that this machine can run Surefoot, and say how to fix what is missing. The exit code is 5 if no run could work."""
     findings = {
         "python": _Finding("ok", f"{sys.version.split()[0]} at {sys.executable}"),
         "browser": _browser(),
@@ -46,7 +46,9 @@ def doctor(*, json: bool = False) -> int:
     if json:
         say_json({"ok": ok, "checks": {name: asdict(finding) for name, finding in findings.items()}})
     else:
-        _print(findings)
+        for name, finding in findings.items():
+            label = [(f"{finding.status:9}", _STYLES[finding.status]), (f"{name:10}", "bold")]
+            write_pieces(sys.stdout, [*label, (finding.found + (f"\n{'':19}{finding.fix}" if finding.fix else ""), "")])
     return 0 if ok else EXIT_CODES["error"]
 
 
@@ -63,16 +65,16 @@ def _browser() -> _Finding:
     try:
         version = asyncio.run(asyncio.wait_for(_start_and_close(), _START_SECONDS))
     except SurefootError as error:
-        return _no_start(name, error)
+        return _start_failure(name, error)
     except TimeoutError:
         return _Finding("error", f"{name} did not start in {_START_SECONDS} s", "Name another in SUREFOOT_BROWSER.")
     return _Finding("ok", f"{name}, version {version}, starts")
 
 
-def _no_start(name: str, error: SurefootError) -> _Finding:
-    # The engine's advice is to come here, so put the remedy in its place.
-    reason, sent_here, _ = str(error).partition("`surefoot doctor`")
-    if not sent_here:
+def _start_failure(name: str, error: SurefootError) -> _Finding:
+    # The engine's error says to run this command, so that advice is replaced with the actual fix.
+    reason, mentions_doctor, _ = str(error).partition("`surefoot doctor`")
+    if not mentions_doctor:
         return _Finding("error", f"{name} does not start", reason)
     reason = reason.rpartition(":")[0]
     if "sandbox cannot start" in reason:
@@ -160,16 +162,3 @@ def _model() -> _Finding:
     except SurefootError as error:
         return _Finding("warning", names, str(error))
     return _Finding("ok", names)
-
-
-def _print(findings: dict[str, _Finding]) -> None:
-    from rich.console import Console
-    from rich.text import Text
-
-    # Lines are left for the terminal to wrap, so that a path or a command can be copied whole.
-    console = Console(soft_wrap=True)
-    for name, finding in findings.items():
-        label = Text.assemble((f"{finding.status:9}", _STYLES[finding.status]), (f"{name:10}", "bold"))
-        console.print(label + finding.found)
-        if finding.fix:
-            console.print(Text(" " * len(label) + finding.fix))

@@ -1,10 +1,10 @@
-"""The command line's own error. It is apart from `exits`, which a session's plain commands have no time to import."""
+"""Defines `SessionError` apart from `exits`, which is too slow for the session client to import."""
 
 from surefoot.core.errors import SurefootError
 
 
 class SessionError(SurefootError):
-    """A command that failed in its session, with the exit code that the session gave; or one that did not reach it."""
+    """Reports that a command failed in its session, which chose the exit code, or did not reach the session."""
 
     def __init__(self, reason: str, code: int | None = None) -> None:
         super().__init__(reason)

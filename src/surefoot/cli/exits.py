@@ -1,4 +1,4 @@
-"""How an exception ends a command."""
+"""Turns an exception into a command's error message and exit code."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES, EXIT_INTERRUPTED, Result
 
 
-def explained(error: BaseException) -> tuple[str, int]:
-    """The reason to give, and the exit code. A fault of our own also prints its traceback."""
+def reason_and_code(error: BaseException) -> tuple[str, int]:
+    """Returns the message and the exit code. For an unexpected exception, it also prints the traceback."""
     match error:
         case SessionError(code=int(code)):
             return str(error), code
@@ -28,11 +28,11 @@ def explained(error: BaseException) -> tuple[str, int]:
 
 
 def end_with(error: BaseException, as_json: bool) -> int:
-    """With `--json` there is exactly one object, in the shape of a run's result, whatever happens."""
-    if isinstance(error, BrokenPipeError):  # whoever reads our output has had enough
+    """Prints the error and returns the exit code. With `--json`, it also prints one object shaped like a result."""
+    if isinstance(error, BrokenPipeError):  # the reader of our output, such as `head`, has exited
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return EXIT_CODES["error"]
-    reason, code = explained(error)
+    reason, code = reason_and_code(error)
     reason = " ".join(reason.split())
     say_aside(f"surefoot: {reason}")
     if as_json:

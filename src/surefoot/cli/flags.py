@@ -1,4 +1,4 @@
-"""The options that `run` shares with the commands built on it."""
+"""Defines the options that several commands share. Each field's docstring is its text in `--help`."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ from surefoot.api.json_input import parse_json
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 
+JsonFlag = Annotated[bool, Parameter(help="Print the output as one JSON object.")]
+OutFlag = Annotated[Path | None, Parameter(help="Write the data to this .csv, .xlsx, .json, .jsonl or .txt file.")]
+SessionFlag = Annotated[str | None, Parameter(help="Work in the page of this session, which `surefoot open` started.")]
+Verbatim = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
@@ -22,66 +27,66 @@ class BrowserFlags:
     device: str | None = None
     """Act as a phone or tablet, such as "Pixel 7"."""
     pace: Literal["fast", "human"] = "fast"
-    """`human` moves the pointer and types as a person does."""
+    """Choose `human` to move the pointer and type as a person does."""
     cdp: str | None = None
-    """Work in a new tab of a running browser: `chrome` for your everyday one, or an address."""
+    """Work in a new tab of a running browser. Give its address, or `chrome` for your everyday one."""
     profile: str | None = None
     """Keep logins between runs under this name."""
     proxy: str | None = None
-    """Such as http://user:password@host:3128 or socks5://host:1080."""
+    """Connect through this proxy, such as http://user:password@host:3128 or socks5://host:1080."""
     load_storage: Path | None = None
     """Start with the cookies and storage in this file."""
     save_storage: Path | None = None
     """Write cookies and storage to this file at the end."""
     downloads: Path | None = None
-    """The folder in which to keep the files that sites give."""
+    """Save downloads in this folder."""
     extensions: Annotated[list[Path], Parameter(name="--extension", json_list=False)] = field(default_factory=list)
-    """The folder of an unpacked extension to load."""
+    """Load the unpacked extension in this folder."""
     init_scripts: Annotated[list[Path], Parameter(name="--init-script", json_list=False)] = field(default_factory=list)
-    """A JavaScript file to run in every page before its own scripts."""
+    """Run this JavaScript file in every page, before the page's own scripts."""
     attention: bool = False
-    """With --headed or --cdp, let where your pointer lingers say what "this one" means."""
+    """Take "this one" to mean the element that your pointer rests on. It needs --headed or --cdp."""
 
     def browser_options(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(BrowserFlags)}
 
     def given_browser_options(self) -> dict[str, Any]:
-        usual = BrowserFlags().browser_options()
-        return {name: value for name, value in self.browser_options().items() if value != usual[name]}
+        defaults = BrowserFlags().browser_options()
+        return {name: value for name, value in self.browser_options().items() if value != defaults[name]}
 
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
 class GuardFlags:
     secret: list[str] = field(default_factory=list)
-    """NAME or NAME@HOST: what {NAME} stands for, from the environment or from `surefoot secret set`. Its value is never shown."""
+    """Read the secret NAME or NAME@HOST from the environment or `surefoot secret set`. Its value is never shown."""
     file: Annotated[list[Path], Parameter(json_list=False)] = field(default_factory=list)
-    """A file that may be uploaded."""
+    """Allow this file to be uploaded."""
     allow: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
-    """Reach only these hosts and the start's, such as example.com or *.example.com."""
+    """Reach only the start page's host and these, such as example.com or *.example.com."""
     deny: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
     """Never reach these hosts."""
     confirm: bool = False
     """Ask before anything is saved, sent, paid or deleted."""
     read_only: bool = False
-    """Block every write."""
+    """Block every request that could change the site."""
     reads: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
-    """An address, such as /api/list*, at which a POST only reads."""
+    """Treat a POST to this address, such as /api/list*, as one that changes nothing."""
     max_changes: int | None = None
     """Make no change if more than this many are planned. A recipe has a limit of its own by default."""
     folder: Path | None = None
-    """The one folder in which files may be read and written."""
+    """Allow files to be read and written in this folder."""
     command: Annotated[list[str], Parameter(json_list=False)] = field(default_factory=list)
-    """A program that may be run, with any first arguments that it must have, such as "git status"."""
+    """Allow commands that begin with these words to be run, such as "git status"."""
 
     def guard_options(self) -> dict[str, Any]:
-        """As plain data, with nobody to ask. A limit that is not given must not lift the one that a session holds."""
-        same = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only", "reads")}
-        same |= {} if self.max_changes is None else {"max_changes": self.max_changes}
-        return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **same}
+        """Returns the options as plain data. An unset limit is left out, so that it cannot lift a session's limit."""
+        options = {name: getattr(self, name) for name in ("allow", "deny", "confirm", "read_only", "reads")}
+        options |= {} if self.max_changes is None else {"max_changes": self.max_changes}
+        return {"secrets": self.secret, "files": self.file, "folder": self.folder, "commands": self.command, **options}
 
     def secret_values(self, start: str | None = None) -> dict[str, str]:
-        """For a session, whose environment is not the caller's."""
+        """Reads the secrets here, because a session's process does not share the caller's environment."""
         from surefoot.policy.secrets import Secrets
 
         return {each.spec: each.value for each in Secrets(self.secret, start)}
@@ -91,29 +96,29 @@ class GuardFlags:
 @dataclass(kw_only=True)
 class ModelFlags:
     model: list[str] = field(default_factory=list)
-    """PROVIDER:NAME of a language model. Each takes over when the one before is stuck."""
+    """Use the language model PROVIDER:NAME. If you give several, each takes over when the one before is stuck."""
     model_mode: Literal["tools", "vision"] = "tools"
-    """`vision` shows a model screenshots only."""
+    """Choose `vision` to show the model only screenshots."""
     grounding_model: str | None = None
-    """The model that picks an element when words alone do not."""
+    """Use this model to pick an element when its description is not enough."""
     extraction_model: str | None = None
-    """The model that reads data which has no clear structure."""
+    """Use this model to read data that has no clear structure."""
     validator_model: str | None = None
-    """A model that checks each claim of success against the evidence."""
+    """Use this model to check each claim of success against the evidence."""
     max_cost: float | None = None
-    """The most to spend on models, in US dollars."""
+    """Spend at most this many US dollars on models."""
     price: list[str] = field(default_factory=list)
-    """MODEL=IN,OUT: dollars for a million tokens, where the price is not known."""
+    """Set an unknown price as MODEL=IN,OUT, in dollars for a million tokens."""
     temperature: float | None = None
-    """The temperature of the models that navigate."""
+    """Set the temperature of the models that write programs."""
     effort: Literal["none", "low", "medium", "high"] | None = None
-    """How hard a reasoning model thinks."""
+    """Set how hard a reasoning model thinks."""
     instructions: str = ""
-    """Words to add to the models' prompt."""
+    """Add this text to the models' prompt."""
 
     def model_options(self) -> dict[str, Any]:
-        same = {each.name: getattr(self, each.name) for each in fields(ModelFlags) if each.name != "price"}
-        return same | {"prices": dict(map(_price, self.price))}
+        options = {each.name: getattr(self, each.name) for each in fields(ModelFlags) if each.name != "price"}
+        return options | {"prices": dict(map(_price, self.price))}
 
 
 @Parameter(name="*")
@@ -122,7 +127,7 @@ class WatchFlags:
     watch: bool = False
     """Serve a local page on which to see the run and steer it."""
     paused: bool = False
-    """--watch, and wait at the start page until you say go."""
+    """Do as --watch does, and wait at the start page until you start the run."""
     screenshots: bool = False
     """Keep a picture of each step, for `surefoot report`."""
 
@@ -131,29 +136,29 @@ class WatchFlags:
 @dataclass(kw_only=True)
 class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     url: str | None = None
-    """The page to start from. By default, the address or domain in the goal."""
+    """Start from this page. The default is the address or domain in the goal."""
     schema: Path | None = None
-    """A JSON Schema file for the data."""
+    """Make the data fit the JSON Schema in this file."""
     crew: str = "recipe,builtin,model"
-    """Which navigators take part."""
+    """Choose which of the navigators recipe, builtin and model may try the goal. By default, all may."""
     expect: list[str] = field(default_factory=list)
-    """KIND=VALUE that must hold at the end: url_contains, title_contains, text_contains, element_exists or js."""
+    """Require KIND=VALUE to hold at the end. KIND is url_contains, title_contains, text_contains, element_exists or js."""
     var: list[str] = field(default_factory=list)
-    """NAME=VALUE, for {NAME} in the goal."""
+    """Set an input as NAME=VALUE. A goal reads it as {NAME}, and a program as inputs["NAME"]."""
     enable: list[str] = field(default_factory=list)
-    """An action that navigators may otherwise not use, such as one that runs JavaScript."""
+    """Allow an action that is off by default, such as evaluate, which runs JavaScript."""
     dry_run: bool = False
     """Show what would change, and change nothing."""
     afresh: bool = False
-    """Start anew, even if the same command was interrupted after it had written."""
+    """Start again, even if the options command was interrupted after it had changed the site."""
     save: Path | None = None
     """Write the recipe to this YAML file, if the run is done."""
     strict: bool = False
-    """Do not heal a recipe: stop at the first thing that has changed."""
+    """Stop at the first difference in the site, instead of healing the recipe."""
     max_steps: int = 50
-    """The most steps to take (50)."""
+    """Take at most this many steps. The default is 50."""
     timeout: float = 300
-    """The most seconds to take (300)."""
+    """Stop after this many seconds. The default is 300."""
 
     def person_options(self) -> dict[str, bool]:
         return {name: getattr(self, name) for name in ("confirm", "headed", "watch", "paused")}
@@ -201,7 +206,7 @@ def read_schema(path: Path) -> Any:
 
 
 def read_text(file: str) -> str:
-    """A file that is named on the command line, where `-` is standard input."""
+    """Returns the text of a file that is named on the command line, or of standard input for `-`."""
     try:
         return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
     except (OSError, UnicodeError) as error:

@@ -1,4 +1,4 @@
-"""`surefoot recipes`: list, show and forget."""
+"""Implements `surefoot recipes`, which lists, shows and forgets the recipes in the store."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from typing import Any
 
 from cyclopts import App
 
+from surefoot.cli.flags import JsonFlag
 from surefoot.cli.output import say, say_aside, say_json
 from surefoot.core.errors import UsageError
 from surefoot.core.figures import on_one_line
@@ -19,7 +20,7 @@ recipes = App(name="recipes", help="List, show and forget the recipes that runs 
 
 @recipes.default
 @recipes.command(name="list")
-def list_(*, json: bool = False) -> None:
+def list_(*, json: JsonFlag = False) -> None:
     """List the recipes, the latest used first, each with its start page and its file if it has one."""
     entries = [_entry(each) for each in sorted(open_store().recipes.all(), key=lambda each: -each.accessed)]
     if json:
@@ -34,9 +35,9 @@ def list_(*, json: bool = False) -> None:
 
 
 @recipes.command
-def show(id: str, /, *, json: bool = False) -> None:
+def show(id: str, /, *, json: JsonFlag = False) -> None:
     """Print a recipe as YAML that `surefoot replay` reads. The start of its id will do."""
-    stored = _named(id)
+    stored = _find_by_prefix(id)
     recipe = recipe_of(stored)
     if json:
         return say_json(_entry(stored) | {"recipe": recipe.plain()})
@@ -46,18 +47,18 @@ def show(id: str, /, *, json: bool = False) -> None:
 
 
 @recipes.command
-def forget(*ids: str, json: bool = False) -> None:
+def forget(*ids: str, json: JsonFlag = False) -> None:
     """Forget recipes, so that their goals are worked out anew. A recipe's file is left where it is."""
     if not ids:
         raise UsageError("say which to forget: `surefoot recipes` lists their ids")
-    chosen = {each.id: each for each in map(_named, ids)}
+    chosen = {each.id: each for each in map(_find_by_prefix, ids)}
     open_store().recipes.forget(list(chosen))
     if json:
         return say_json({"forgotten": list(chosen)})
     return say("\n".join(f"forgot {each.id}" + f"; {each.file} is left" * bool(each.file) for each in chosen.values()))
 
 
-def _named(prefix: str) -> StoredRecipe:
+def _find_by_prefix(prefix: str) -> StoredRecipe:
     found = [each for each in open_store().recipes.all() if prefix and each.id.startswith(prefix)]
     if not found:
         raise UsageError(f"no recipe has an id that starts with '{prefix}': `surefoot recipes` lists them")

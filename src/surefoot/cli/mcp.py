@@ -1,4 +1,4 @@
-"""`surefoot mcp`."""
+"""Implements `surefoot mcp`, which checks its flags and starts the server in `surefoot.mcp`."""
 
 from __future__ import annotations
 
@@ -37,13 +37,13 @@ def mcp(
     http
         Serve streamable HTTP on 127.0.0.1 instead. Clients send the token in SUREFOOT_MCP_TOKEN, or the one printed.
     port
-        The port for --http (8765); 0 takes any that is free.
+        Use this port for --http. The default is 8765, and 0 picks a free one.
     reply_within
-        For a client that cancels long calls: after this many seconds, a call gives a handle to wait for.
+        Reply with a handle to wait for after this many seconds, for a client that cancels long calls.
     enable
-        An action that clients may otherwise not use, such as evaluate, which runs JavaScript.
+        Allow an action that is off by default, such as evaluate, which runs JavaScript.
     recipes
-        A folder in which clients may keep their programs as recipes, and from which they may replay any.
+        Let clients save their programs as recipes in this folder, and replay any that it holds.
     """
     import asyncio
 
@@ -53,8 +53,10 @@ def mcp(
     from surefoot.policy.rules import Rules
 
     guards = guards or GuardFlags()
-    if homeless := [each for each in guards.secret if "@" not in each]:
-        raise UsageError(f"the client chooses the sites, so say which the secret is for: --secret {homeless[0]}@HOST")
+    if without_host := [each for each in guards.secret if "@" not in each]:
+        raise UsageError(
+            f"the client chooses the sites, so say which the secret is for: --secret {without_host[0]}@HOST"
+        )
     if port is not None and not (http and 0 <= port < 65536):
         raise UsageError("--port takes a number from 0 to 65535, and goes with --http")
     if reply_within is not None and not 0 < reply_within < math.inf:
@@ -62,7 +64,7 @@ def mcp(
     if recipes and not (recipes := recipes.expanduser().absolute()).is_dir():
         raise UsageError(f"--recipes {recipes} is not a folder that exists")
     options = {"enable": enable or [], **guards.guard_options(), **(models or ModelFlags()).model_options()}
-    Rules.of(RunOptions.of(options))  # what is wrong with them is said now, and not at the first call
+    Rules.of(RunOptions.of(options))  # validates the options now, instead of at the first call
     tools = Tools(
         Browser(**(browser or BrowserFlags()).browser_options()), reply_within=reply_within, recipes=recipes, **options
     )

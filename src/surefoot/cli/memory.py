@@ -1,4 +1,4 @@
-"""`surefoot memory`: list, search, add and forget."""
+"""Implements `surefoot memory`. A memory is a short fact about a site, which a run learned or the user added."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Literal
 
 from cyclopts import App
 
+from surefoot.cli.flags import JsonFlag
 from surefoot.cli.output import say, say_json
 from surefoot.core.errors import UsageError
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, nearest, site_of
@@ -20,23 +21,21 @@ _MOST_FOUND = 10
 
 @memory.default
 @memory.command(name="list")
-def list_(*, site: str | None = None, kind: Kind | None = None, json: bool = False) -> None:
+def list_(*, site: str | None = None, kind: Kind | None = None, json: JsonFlag = False) -> None:
     """List what is remembered, the latest used first.
 
     Parameters
     ----------
     site
-        Only of this host or URL.
+        List only the memories of this host or URL.
     kind
-        Only of this kind.
-    json
-        Print one JSON object.
+        List only the memories of this kind.
     """
     _show(_remembered(site, kind), json)
 
 
 @memory.command
-def search(words: str, /, *, site: str | None = None, kind: Kind | None = None, json: bool = False) -> None:
+def search(words: str, /, *, site: str | None = None, kind: Kind | None = None, json: JsonFlag = False) -> None:
     """Find memories by shared words and, with the extra `recall`, by meaning."""
     _show(nearest(words, _remembered(site, kind), _MOST_FOUND), json)
 
@@ -51,7 +50,7 @@ def add(
     kind: Literal["preference", "strategy", "custom"] = "preference",
     days: float | None = None,
 ) -> None:
-    """State something for models to go by: on one site or on all, for some days or for good."""
+    """Add a note for models to follow. It applies to every site and never expires, unless you say otherwise."""
     if not (key.strip() and value.strip()) or not (days is None or 0 < days < float("inf")):
         raise UsageError("give a key and a value, and for --days a number above 0")
     open_store().memories.keep([Memory.new(site_of(site) if site else EVERYWHERE, kind, key, value, "user", days)])
@@ -59,13 +58,15 @@ def add(
 
 
 @memory.command
-def forget(*ids: str, site: str | None = None, kind: Kind | None = None, all: bool = False, json: bool = False) -> None:
+def forget(
+    *ids: str, site: str | None = None, kind: Kind | None = None, all: bool = False, json: JsonFlag = False
+) -> None:
     """Forget entries and learned recipes: by id, site or kind, or all."""
     if not (ids or site or kind or all):
         raise UsageError("say what to forget: ids, --site, --kind or --all")
     known = [each.id for each in _remembered(site, kind)]
-    if strangers := [each for each in ids if each not in known]:
-        raise UsageError(f"nothing has the id {strangers[0]}: `surefoot memory` lists them")
+    if unknown := [each for each in ids if each not in known]:
+        raise UsageError(f"nothing has the id {unknown[0]}: `surefoot memory` lists them")
     store, forgotten = open_store(), list(ids) or known
     store.memories.forget(forgotten)
     store.recipes.forget(forgotten)

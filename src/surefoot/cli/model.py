@@ -1,13 +1,13 @@
-"""`surefoot model`: choose a language model, try it, and keep it as the default."""
+"""Implements `surefoot model`, which tests a language model and saves it as the default."""
 
 from __future__ import annotations
 
 import asyncio
-import sys
 import webbrowser
 from dataclasses import asdict, dataclass
 
-from surefoot.cli.output import say, say_aside, say_json
+from surefoot.cli.flags import JsonFlag
+from surefoot.cli.output import ask, say, say_aside, say_json
 from surefoot.core.budget import Budget
 from surefoot.core.errors import ModelError, UsageError
 from surefoot.core.options import ModelOptions
@@ -18,8 +18,8 @@ from surefoot.models.prices import cost_of
 from surefoot.models.providers import CHATGPT, PROVIDERS, check, is_signed_in
 
 _SIGN_IN = "chatgpt"
-_SECONDS_FOR_THE_TRY = 240
-_CRAMPED_CONTEXT = 16_000
+_TEST_SECONDS = 240
+_SMALL_CONTEXT = 16_000
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,13 @@ class _Choice:
     note: str
 
 
-def model(name: str | None = None, /, *, forget: bool = False, json: bool = False) -> int:
+def model(name: str | None = None, /, *, forget: bool = False, json: JsonFlag = False) -> int:
     """Choose a language model, try it with one small call, and keep it as the default.
 
     Parameters
     ----------
     name
-        PROVIDER:NAME, or `chatgpt` to sign in with ChatGPT. With none, choose among those that this machine can reach.
+        Give PROVIDER:NAME, or `chatgpt` to sign in with ChatGPT. With none, choose among those that this machine can reach.
     forget
         Forget the default and the ChatGPT sign-in.
     """
@@ -49,16 +49,16 @@ def model(name: str | None = None, /, *, forget: bool = False, json: bool = Fals
         if json:
             say_json({"default": settings().model, "choices": [asdict(each) for each in choices]})
             return 0
-        name = _chosen(choices)
+        name = _ask_which(choices)
     if name:
-        asyncio.run(_adopt(name))
+        asyncio.run(_set_default(name))
     if json:
         say_json({"default": settings().model})
     return 0
 
 
 async def _choices() -> list[_Choice]:
-    """Only a local Ollama is asked anything."""
+    """Returns the models that this machine has credentials for. It contacts nothing but a local Ollama."""
     choices = [
         _Choice(f"{prefix}:{each}", f"{key} is set{_price(f'{prefix}:{each}')}")
         for prefix, provider in PROVIDERS.items()
@@ -74,16 +74,16 @@ async def _choices() -> list[_Choice]:
 def _price(name: str) -> str:
     from pydantic_ai.usage import RequestUsage
 
-    # Asked for a thousand, since a long request may have a higher rate.
-    going_in, coming_out = (
+    # This prices a thousand tokens, because a million could fall in the higher rate for long requests.
+    input_cost, output_cost = (
         cost_of(name, each, {}) for each in (RequestUsage(input_tokens=1000), RequestUsage(output_tokens=1000))
     )
-    if going_in is None or coming_out is None:
+    if input_cost is None or output_cost is None:
         return ""
-    return f"; ${going_in * 1000:.2f} in and ${coming_out * 1000:.2f} out for a million tokens"
+    return f"; ${input_cost * 1000:.2f} in and ${output_cost * 1000:.2f} out for a million tokens"
 
 
-def _chosen(choices: list[_Choice]) -> str | None:
+def _ask_which(choices: list[_Choice]) -> str | None:
     say(f"The default model is {settings().model}." if settings().model else "There is no default model.")
     width = max(len(each.name) for each in choices)
     for number, each in enumerate(choices, 1):
@@ -91,18 +91,17 @@ def _chosen(choices: list[_Choice]) -> str | None:
     hosted = (each for each in PROVIDERS.values() if each.suggested and each.keys)
     if unset := [each.keys[0] for each in hosted if not each.key_that_is_set]:
         say(f"For more, set {' or '.join(unset)}, or start Ollama.")
-    if not (sys.stdin and sys.stdin.isatty()):
+    question = "Type a number or PROVIDER:NAME to try it with one small call, or nothing to leave things as they are."
+    if (typed := ask(question)) is None:
         say("To choose one: surefoot model NAME")
         return None
-    say_aside("Type a number or PROVIDER:NAME to try it with one small call, or nothing to leave things as they are.")
-    typed = sys.stdin.readline().strip()
     numbered = {str(number): each.name for number, each in enumerate(choices, 1)}
     if typed.isdigit() and typed not in numbered:
         raise UsageError(f"there is no choice {typed}: they go from 1 to {len(choices)}")
     return numbered.get(typed, typed) or None
 
 
-async def _adopt(name: str) -> None:
+async def _set_default(name: str) -> None:
     if name == _SIGN_IN:
         from surefoot.models.chatgpt import sign_in
 
@@ -110,7 +109,7 @@ async def _adopt(name: str) -> None:
         name = f"{CHATGPT}:{PROVIDERS[CHATGPT].suggested[0]}"
     check(name)
     try:
-        await _try(name)
+        await _test_call(name)
     except ModelError as error:
         raise ModelError(f"{str(error).rstrip('.')}. The default is unchanged.") from None
     settings().keep("model", name)
@@ -124,25 +123,25 @@ def _open_in_browser(url: str) -> None:
     webbrowser.open(url)
 
 
-async def _try(name: str) -> None:
-    """A run offers a tool, so the try does too."""
+async def _test_call(name: str) -> None:
+    """Sends one small request that offers a tool, as a run's requests do."""
     from pydantic_ai.messages import ModelRequest
     from pydantic_ai.tools import ToolDefinition
 
     from surefoot.models.client import LanguageModel, NoTools
 
     say_aside(f"Trying {name} with one small call...")
-    tried = LanguageModel(name, ModelOptions(), Budget(timeout=_SECONDS_FOR_THE_TRY), Usage())
+    client = LanguageModel(name, ModelOptions(), Budget(timeout=_TEST_SECONDS), Usage())
     schema = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
     tool = ToolDefinition(name="exec", description="Run Python.", parameters_json_schema=schema)
     try:
-        reply = await tried.converse([ModelRequest.user_text_prompt("Call exec to print 2 + 2.")], [tool])
+        reply = await client.converse([ModelRequest.user_text_prompt("Call exec to print 2 + 2.")], [tool])
     except NoTools:
         reply = None
     if reply and reply.tool_calls:
-        cost = f", for ${tried.usage.cost_usd:.4f}" if tried.usage.cost_usd else ""
-        say_aside(f"It called a tool in {tried.slowest:.1f} s{cost}.")
+        cost = f", for ${client.usage.cost_usd:.4f}" if client.usage.cost_usd else ""
+        say_aside(f"It called a tool in {client.slowest:.1f} s{cost}.")
     else:
         say_aside("It called no tool. If it cannot, its programs will be taken from fenced blocks in its replies.")
-    if name.startswith("ollama:") and (window := await tried.context_window()) < _CRAMPED_CONTEXT:
+    if name.startswith("ollama:") and (window := await client.context_window()) < _SMALL_CONTEXT:
         say_aside(f"Its context is only {window:,} tokens, which few pages fit: {ollama.MORE_CONTEXT}.")

@@ -1,4 +1,4 @@
-"""`--out`: a run's data, written to a file."""
+"""Implements `--out`, which writes a run's data to a file."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from surefoot.store.data_files import write_data
 
 
 def write_out(result: Result, out: Path, say: Callable[[str], None]) -> Result:
-    """If the file cannot be written the data stays in the result, so the run's work is not lost."""
+    """Returns the result, as an error if the file could not be written. It keeps its data, which is then printed."""
     if result.status != "done":
         return result
     data = result.answer if result.data is None else result.data

@@ -1,4 +1,4 @@
-"""Results go to standard output, and everything else to standard error."""
+"""Prints for the commands. Results go to standard output, and everything else goes to standard error."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 Pieces = Sequence[tuple[str, str]]
-"""A line, as pieces of text with their styles."""
+"""Describes a line as pairs of text and Rich style."""
 
 _UNWRAPPED = 100_000
 
@@ -27,12 +27,12 @@ def say_aside(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def say_json(told: Any) -> None:
-    print(json.dumps(told), flush=True)
+def say_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
 
 
 def ask(question: str) -> str | None:
-    """The line that the user types. None when there is no terminal, or its input has ended."""
+    """Returns the line that the user types, or None if there is no terminal or its input has ended."""
     if not (sys.stdin and sys.stdin.isatty()):
         return None
     say_aside(question)

@@ -1,4 +1,4 @@
-"""A run as it is shown in a terminal: each step as it happens, then the answer. Piped, it is the same words, plain."""
+"""Prints a run: each step as it happens, and then the result. Piped output has the same words, without styles."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _STYLES = {"done": "green", "stuck": "yellow", "needs_human": "yellow", "failed"
 
 
 def progress_of(event: Event) -> Pieces:
-    """Nothing for an event that is not shown."""
+    """Returns the line to show for an event, which is empty if the event is not shown."""
     if event.kind in ("success", "failure") and event.step and not event.depth:
         return _step_line(event.step)
     if news := news_of_changes(event):
@@ -25,7 +25,7 @@ def progress_of(event: Event) -> Pieces:
 
 
 def show_event(event: Event, as_json: bool) -> None:
-    """With `as_json`, standard output is kept for the result, which holds what was printed."""
+    """Prints an event. With `as_json`, the program's prints are left to the result, which includes them."""
     if event.kind == "print" and not as_json:
         say(event.text.removesuffix("\n"))
     elif pieces := progress_of(event):
@@ -33,19 +33,18 @@ def show_event(event: Event, as_json: bool) -> None:
 
 
 def show_result(result: Result | dict[str, Any]) -> None:
-    """A session's result comes as its JSON."""
-    told = result.to_json() if isinstance(result, Result) else result
-    status, usage, steps = told["status"], told["usage"], len(told["steps"])
-    write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {told['reason']}", "")])
-    for number, each in enumerate(
-        (each for each in told.get("plan", ()) if each["fallback"]), 1
-    ):  # not a user's own lines
+    """Prints a result, or the JSON form in which a session returns one."""
+    report = result.to_json() if isinstance(result, Result) else result
+    status, usage, steps = report["status"], report["usage"], len(report["steps"])
+    write_pieces(sys.stdout, [(f"{status}:", f"bold {_STYLES[status]}"), (f" {report['reason']}", "")])
+    planned = (each for each in report.get("plan", ()) if each["fallback"])  # a user's own lines have no fallback
+    for number, each in enumerate(planned, 1):
         confidence = "page not seen yet" if each["confidence"] is None else f"confidence {each['confidence']:.2f}"
         say(f"{number}. {each['step']} ({confidence}; else {each['fallback']})")
-    _show_changes(told)
-    if told["answer"] is not None:
-        write_pieces(sys.stdout, [(told["answer"], "bold")])
-    if (data := told["data"]) is not None:
+    _show_changes(report)
+    if report["answer"] is not None:
+        write_pieces(sys.stdout, [(report["answer"], "bold")])
+    if (data := report["data"]) is not None:
         if grid := as_grid(data):
             _show_table(grid)
         else:
@@ -56,22 +55,22 @@ def show_result(result: Result | dict[str, Any]) -> None:
         f"{usage['model_calls']} model call{'s' * (usage['model_calls'] != 1)}",
         dollars(usage["cost_usd"]),
     )
-    write_pieces(sys.stderr, [(f"run {told['run_id']}: {', '.join(spent)}", "dim")])
+    write_pieces(sys.stderr, [(f"run {report['run_id']}: {', '.join(spent)}", "dim")])
 
 
-def _show_changes(told: dict[str, Any]) -> None:
-    """A plan comes with the run's notes, which say what inputs were left at their learned values."""
-    is_a_plan = any(each["status"] == "planned" for each in told["changes"])
-    if lines := table(told["changes"]) + told["notes"] * is_a_plan:
+def _show_changes(report: dict[str, Any]) -> None:
+    """Prints the changes. A plan also gets the run's notes, which name inputs left at their learned values."""
+    is_a_plan = any(each["status"] == "planned" for each in report["changes"])
+    if lines := table(report["changes"]) + report["notes"] * is_a_plan:
         say("\n".join(lines))
 
 
 def _step_line(step: Step) -> Pieces:
     first, *rest = step.outcome.lines()
     spent = seconds(step.seconds) + (f", {dollars(step.cost_usd)}" if step.cost_usd else "")
-    trouble = "" if step.outcome.ok else "red"
-    pieces = [(f"{step.by}:", trouble or "green"), (f" {first}", trouble), (f" ({spent})", "dim")]
-    return [*pieces, *((f"\n    {line}", trouble or "dim") for line in rest)]
+    error_style = "" if step.outcome.ok else "red"
+    pieces = [(f"{step.by}:", error_style or "green"), (f" {first}", error_style), (f" ({spent})", "dim")]
+    return [*pieces, *((f"\n    {line}", error_style or "dim") for line in rest)]
 
 
 def _show_table(grid: list[list[str]]) -> None:

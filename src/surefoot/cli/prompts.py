@@ -1,4 +1,4 @@
-"""The person at the terminal: what they are asked, and their Ctrl-C."""
+"""Asks the user at the terminal for approvals and answers, and handles their Ctrl-C."""
 
 from __future__ import annotations
 
@@ -22,18 +22,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Person:
-    """The user of a command, whether it runs in their process or in a session's."""
+    """Talks to the user of a command, whether the command runs in their process or in a session's."""
 
     say: Callable[[str], None]
     ask: Callable[[str], Awaitable[str | None]]
-    """Gives None if they cannot be asked."""
+    """Returns None if the user cannot be asked."""
 
     async def confirm(self, approval: Approval) -> Decision:
-        """Striking is never a yes: someone who meant "only these" sees what is struck, and can still say no."""
+        """Asks for approval. Striking changes out asks again, in case the user meant to keep only those."""
         plan, struck = dict(enumerate(approval.changes, 1)), set[int]()
         choices = "[y/N, or numbers to strike, as in 2 5-7]" if len(plan) > 1 else "[y/N]"
-        told, question = f"About to {approval}", f"Go ahead with all {len(plan):,}?" if len(plan) > 1 else "Go ahead?"
-        while (line := await self.ask(f"{told}\n{question} {choices}")) is not None:
+        context, question = (
+            f"About to {approval}",
+            f"Go ahead with all {len(plan):,}?" if len(plan) > 1 else "Go ahead?",
+        )
+        while (line := await self.ask(f"{context}\n{question} {choices}")) is not None:
             if line.lower() in ("y", "yes"):
                 return [label for at, label in plan.items() if at not in struck] if struck else True
             if len(plan) < 2 or not any(map(str.isdigit, line)):
@@ -41,17 +44,17 @@ class Person:
             try:
                 struck |= numbers_in(line, len(plan))
             except UsageError as error:
-                told = str(error)
+                context = str(error)
                 continue
             if len(struck) == len(plan):
                 return False
-            told = "\n".join(["Struck:", *(f"  {at}. {on_one_line(plan[at])}" for at in sorted(struck))])
+            context = "\n".join(["Struck:", *(f"  {at}. {on_one_line(plan[at])}" for at in sorted(struck))])
             question = f"Go ahead with the other {len(plan) - len(struck):,}?"
         return None
 
     def options(self, *, confirm: bool, headed: bool, watch: bool, paused: bool) -> dict[str, Any]:
-        """The options by which a run reaches them."""
-        hand_over = _at_the_window if headed else None
+        """Returns the callbacks through which a run reaches the user."""
+        hand_over = _hand_over_in_window if headed else None
         options = {"confirm": confirm and self.confirm, "hand_over": hand_over, "on_question": self.ask}
         if not (watch or paused):
             return options
@@ -61,7 +64,7 @@ class Person:
         return options | {"watcher": live, "confirm": confirm and live.ask, "hand_over": hand_over or live.ask}
 
 
-async def _typed(question: str) -> str | None:
+async def _ask_in_thread(question: str) -> str | None:
     typed: Future[str | None] = Future()
     typed.set_running_or_notify_cancel()
 
@@ -71,22 +74,21 @@ async def _typed(question: str) -> str | None:
         except Exception as error:
             typed.set_exception(error)
 
-    # A daemon, so that Ctrl-C need not wait for a line that will never come.
+    # The thread is a daemon, so that Ctrl-C need not wait for a line that will never come.
     threading.Thread(target=read, daemon=True).start()
     return await asyncio.wrap_future(typed)
 
 
-_AT_THE_TERMINAL = Person(say_aside, _typed)
-confirm_at_terminal = _AT_THE_TERMINAL.confirm
+TERMINAL = Person(say_aside, _ask_in_thread)
 
 
-def with_the_terminal(flags: RunFlags) -> dict[str, Any]:
-    """The options of a run in this process, with its user as the person to ask."""
-    return flags.run_options() | _AT_THE_TERMINAL.options(**flags.person_options())
+def terminal_run_options(flags: RunFlags) -> dict[str, Any]:
+    """Returns the options for a run in this process, which asks its questions at the terminal."""
+    return flags.run_options() | TERMINAL.options(**flags.person_options())
 
 
-def _at_the_window(_request: str) -> bool:
-    """Whoever asked for a headed browser is watching it, and has been told what to do by the run's notice."""
+def _hand_over_in_window(_request: str) -> bool:
+    """Agrees to a hand-over at once, because the user can see the window and the run has said what to do."""
     return True
 
 
@@ -95,12 +97,12 @@ def asked_to_stop(work: str = "rows") -> Iterator[threading.Event]:
     """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
     asked = threading.Event()
 
-    def hear(number: int, _: object) -> None:
+    def on_signal(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
         asked.set()
         say_aside(f"Finishing the {work} that are under way. Interrupt again to stop at once.")
 
-    before = {number: signal.signal(number, hear) for number in (signal.SIGINT, signal.SIGTERM)}
+    before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield asked
     finally:

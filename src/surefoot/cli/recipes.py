@@ -1,10 +1,10 @@
-"""`surefoot replay`, `record` and `export`."""
+"""Implements `surefoot replay`, `record` and `export`, the commands that work on recipe files."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
-from surefoot.cli.flags import BrowserFlags, RunFlags
+from surefoot.cli.flags import BrowserFlags, JsonFlag, OutFlag, RunFlags, SessionFlag
 from surefoot.cli.output import say, say_aside
 from surefoot.core.errors import UsageError
 from surefoot.core.outcome import Step
@@ -15,22 +15,16 @@ def replay(
     /,
     *,
     flags: RunFlags | None = None,
-    json: bool = False,
-    out: Path | None = None,
-    session: str | None = None,
+    json: JsonFlag = False,
+    out: OutFlag = None,
+    session: SessionFlag = None,
 ) -> int:
     """Replay a recipe, checking each target and each effect.
 
     Parameters
     ----------
     recipe
-        A YAML file from --save or `surefoot record`. --var gives its variables other values.
-    json
-        Print the result as one JSON object.
-    out
-        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
-    session
-        Replay in the page of this session, which `surefoot open` has started.
+        Give a YAML file from --save or `surefoot record`. --var gives its variables other values.
     """
     from surefoot.agent.recipe_files import refuse_unknown_variables
     from surefoot.cli.run import run
@@ -48,9 +42,9 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
     Parameters
     ----------
     url
-        The page to start from.
+        Start from this page.
     save
-        The YAML file to write. What you type in password fields is not in it.
+        Write the recipe to this YAML file. What you type in password fields is not in it.
     """
     import asyncio
     import contextlib
@@ -92,7 +86,7 @@ def export(recipe: Path, /, *, out: Path | None = None) -> None:
     Parameters
     ----------
     recipe
-        A YAML file from --save or `surefoot record`.
+        Give a YAML file from --save or `surefoot record`.
     out
         Write the script to this .py file, and not to standard output.
     """

@@ -1,4 +1,4 @@
-"""`surefoot report`."""
+"""Implements `surefoot report`, which turns a stored run into a file that people can read."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ def report(run_id: str, /, *, out: Path) -> None:
     Parameters
     ----------
     run_id
-        The run's id, the end of it, or `last`.
+        Give the run's id, the end of it, or `last`.
     out
-        The file to write: .html, or .gif for a run made with --screenshots.
+        Write this .html file, or a .gif for a run made with --screenshots.
     """
     from surefoot.store.opening import open_store
     from surefoot.viewer.report import write_report

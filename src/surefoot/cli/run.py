@@ -1,14 +1,12 @@
-"""`surefoot run` and `surefoot exec`."""
+"""Implements `surefoot run` and `surefoot exec`, in a new browser or in a session that `surefoot open` started."""
 
 from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from cyclopts import Parameter
-
-from surefoot.cli.flags import RunFlags, read_text
+from surefoot.cli.flags import JsonFlag, OutFlag, RunFlags, SessionFlag, Verbatim, read_text
 from surefoot.cli.output import say_aside, say_json
 from surefoot.cli.progress import show_event, show_result
 from surefoot.cli.session.client import request
@@ -19,80 +17,68 @@ if TYPE_CHECKING:
 
 
 def run(
-    goal: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    goal: Verbatim,
     /,
     *,
     flags: RunFlags | None = None,
-    json: bool = False,
-    out: Path | None = None,
-    session: str | None = None,
+    json: JsonFlag = False,
+    out: OutFlag = None,
+    session: SessionFlag = None,
 ) -> int:
     """Carry out a goal, given in plain words, in a real browser.
 
     Parameters
     ----------
     goal
-        What to do. {NAME} stands for a --var or a --secret.
-    json
-        Print the result as one JSON object.
-    out
-        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
-    session
-        Carry on in the page of this session, which `surefoot open` has started.
+        Say what to do. {NAME} stands for a --var or a --secret.
     """
     flags = flags or RunFlags()
     if session is not None:
         return _in_session(session, "recipe" if isinstance(goal, Path) else "goal", str(goal), flags, json, out)
-    return _alone(goal, flags, json, out)
+    return _in_new_browser(goal, flags, json, out)
 
 
 def exec_(
-    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    file: Verbatim,
     /,
     *,
     flags: RunFlags | None = None,
-    json: bool = False,
-    out: Path | None = None,
-    session: str | None = None,
+    json: JsonFlag = False,
+    out: OutFlag = None,
+    session: SessionFlag = None,
 ) -> int:
-    """Run a program: sandboxed Python that calls click, fill, rows and the other checked steps.
+    """Run your own program, which is sandboxed Python that calls functions such as click, fill and rows.
 
     Parameters
     ----------
     file
-        The program, or - for standard input. It reads a --var as inputs["NAME"], and a --secret as secret("NAME").
-    json
-        Print the result as one JSON object.
-    out
-        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
-    session
-        Run it in the page of this session, where its variables last.
+        Give the program's file, or - for standard input. The program reads a --secret as secret("NAME").
     """
     flags, code = flags or RunFlags(), read_text(file)
     if session is not None:
         return _in_session(session, "program", code, flags, json, out, "" if file == "-" else Path(file).name)
     from surefoot.programs.source import Program
 
-    return _alone(Program(code) if file == "-" else Program(code, Path(file).name), flags, json, out)
+    return _in_new_browser(Program(code) if file == "-" else Program(code, Path(file).name), flags, json, out)
 
 
-def _alone(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path | None) -> int:
-    from surefoot.api.run import run_alone, wait_for
-    from surefoot.cli.prompts import with_the_terminal
+def _in_new_browser(goal: str | Path | Program, flags: RunFlags, as_json: bool, out: Path | None) -> int:
+    from surefoot.api.run import run_with_options, wait_for
+    from surefoot.cli.prompts import terminal_run_options
 
     if out:
         from surefoot.store.data_files import check_destination
 
         check_destination(out)
-    options = with_the_terminal(flags) | flags.browser_options()
-    result = wait_for(run_alone(goal, partial(show_event, as_json=as_json), options))
+    options = terminal_run_options(flags) | flags.browser_options()
+    result = wait_for(run_with_options(goal, partial(show_event, as_json=as_json), options))
     return finish(result, as_json, out)
 
 
 def _in_session(
     session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None, name: str = ""
 ) -> int:
-    told, code = request(
+    result, code = request(
         session,
         True,
         "run",
@@ -105,12 +91,12 @@ def _in_session(
         shows_prints=not as_json,
         name=name,
     )
-    say_json(told) if as_json else show_result(told)
+    say_json(result) if as_json else show_result(result)
     return code
 
 
 def finish(result: Result, as_json: bool, out: Path | None = None) -> int:
-    """Prints a run's result and gives its exit code."""
+    """Writes `--out`, prints the result, and returns the exit code."""
     if out:
         from surefoot.cli.out_file import write_out
 

@@ -1,30 +1,27 @@
-"""`surefoot runs` and `surefoot resume`."""
+"""Implements `surefoot runs`, which lists or prunes stored runs, and `surefoot resume`, which continues one."""
 
 from __future__ import annotations
 
 import time
-from pathlib import Path
 from typing import Literal
 
-from surefoot.cli.flags import RunFlags
+from surefoot.cli.flags import JsonFlag, OutFlag, RunFlags
 from surefoot.cli.output import say, say_json
 from surefoot.core.errors import UsageError
 from surefoot.core.text import clip
 
-_THE_RUNS_OWN = ("url", "var", "dry_run", "afresh")
+_FIXED_FLAGS = ("url", "var", "dry_run", "afresh")
 
 
-def runs(*, last: int = 20, prune: float | None = None, json: bool = False) -> None:
+def runs(*, last: int = 20, prune: float | None = None, json: JsonFlag = False) -> None:
     """List the latest runs, or delete old ones.
 
     Parameters
     ----------
     last
-        How many to list (20).
+        List this many. The default is 20.
     prune
         Delete the runs and finished batches on which nothing has happened for this many days, and the memories that have expired.
-    json
-        Print one JSON object.
     """
     from surefoot.store.opening import open_store
 
@@ -64,40 +61,36 @@ def resume(
     *,
     fate: Literal["accepted", "refused"] | None = None,
     flags: RunFlags | None = None,
-    json: bool = False,
-    out: Path | None = None,
+    json: JsonFlag = False,
+    out: OutFlag = None,
 ) -> int:
-    """Carry on a run after a crash, Ctrl-C, a limit or needs_human. No write is sent twice.
+    """Continue a run that crashed, was interrupted, hit a limit or needed a person. Nothing is sent twice.
 
     Parameters
     ----------
     run_id
-        As `surefoot runs` lists it, or its end, or `last`.
+        Give the id that `surefoot runs` lists, the end of it, or `last`.
     fate
-        What you found on the site, for a write that was sent and never answered.
-    json
-        Print the result as one JSON object.
-    out
-        Write the data to this file: .csv, .xlsx, .json, .jsonl or .txt.
+        Say what you found on the site, for a write that was sent and never answered.
     """
     import asyncio
 
     from surefoot.agent.resume import Resumed
-    from surefoot.api.run import in_its_own_browser
+    from surefoot.api.run import run_in_new_browser
     from surefoot.cli.progress import show_event
-    from surefoot.cli.prompts import with_the_terminal
+    from surefoot.cli.prompts import terminal_run_options
     from surefoot.cli.run import finish
     from surefoot.store.data_files import check_destination
     from surefoot.store.opening import open_store
 
     flags = flags or RunFlags()
-    if given := [name for name in _THE_RUNS_OWN if getattr(flags, name)]:
+    if given := [name for name in _FIXED_FLAGS if getattr(flags, name)]:
         raise UsageError(f"--{given[0].replace('_', '-')} cannot be changed in the middle of a run")
     if out:
         check_destination(out)
     flags.confirm |= bool(open_store().runs.named(run_id).options.get("confirm"))
-    usual = RunFlags().run_options()
-    changes = {name: each for name, each in with_the_terminal(flags).items() if each != usual.get(name)}
+    defaults = RunFlags().run_options()
+    changes = {name: each for name, each in terminal_run_options(flags).items() if each != defaults.get(name)}
     job = Resumed(run_id, changes, fate)
     job.events.subscribe(lambda event: show_event(event, json))
-    return finish(asyncio.run(in_its_own_browser(job, flags.browser_options())), json, out)
+    return finish(asyncio.run(run_in_new_browser(job, flags.browser_options())), json, out)

@@ -1,1 +1,1 @@
-"""The MCP server: a session's commands as tools, over stdio or HTTP."""
+"""Implements `surefoot mcp`, which offers a browser session to other agents as Model Context Protocol tools."""

@@ -1,4 +1,4 @@
-"""A tool at work, and following it on behalf of a request."""
+"""Runs one MCP tool call as a task, and relays its progress and approval questions to the client."""
 
 from __future__ import annotations
 
@@ -40,29 +40,29 @@ class _Question:
             "required": ["approve"],
         }
 
-    def settle(self, reply: object) -> None:
-        """Anything but a reply from the user means that nobody was there to ask."""
+    def resolve(self, reply: object) -> None:
+        """Records the user's reply. Anything but an `ElicitResult` means that nobody could be asked."""
         if not self.answer.done():
             self.answer.set_result(reply if isinstance(reply, types.ElicitResult) else None)
 
 
 class Call:
-    """It can outlive its request: once its handle has been given out, or while the user is asked a question."""
+    """A call can outlive its request: after its handle is given out, or while the user is asked a question."""
 
     def __init__(self, tool: str, arguments: dict[str, Any], work: Coroutine[Any, Any, types.CallToolResult]) -> None:
         self.request = (tool, arguments)
         self.handle = f"{tool}-{secrets.token_hex(3)}"
         self.is_detached = False
-        """Whether the client has been given the handle, in place of a result."""
+        """Becomes True when the client is given the handle in place of a result."""
         self.is_answered = False
-        """Whether the client has been told how it ended."""
-        self._news: asyncio.Queue[str | _Question | None] = asyncio.Queue()
-        """Progress, a question, or None at the end."""
+        """Becomes True when the client is given the result."""
+        self._updates: asyncio.Queue[str | _Question | None] = asyncio.Queue()
+        """Carries progress lines and questions, then None when the call ends."""
         self._steps = 0
         self._writes: list[Write] = []
-        self._asked: _Question | None = None
+        self._open_question: _Question | None = None
         self._task = asyncio.create_task(work)
-        self._task.add_done_callback(lambda _: self._news.put_nowait(None))
+        self._task.add_done_callback(lambda _: self._updates.put_nowait(None))
 
     @property
     def is_running(self) -> bool:
@@ -70,25 +70,25 @@ class Call:
 
     @property
     def writes(self) -> list[Write]:
-        """Those that changed something, or may have."""
+        """Returns the requests that changed something on the site, or may have."""
         return [each for each in self._writes if each.fate != "refused" and not each.is_aside]
 
     @property
     def sent(self) -> str:
         return "; ".join(map(str, self.writes)) or "nothing"
 
-    def hear(self, event: Event) -> None:
+    def on_event(self, event: Event) -> None:
         if event.kind == "write" and event.write:
             self._writes.append(event.write)
         elif event.kind in ("success", "failure") and event.step and not event.depth:
-            self._news.put_nowait(event.step.outcome.lines()[0])
-        elif news := event.text if event.kind == "notice" else news_of_changes(event):
-            self._news.put_nowait(news)
+            self._updates.put_nowait(event.step.outcome.lines()[0])
+        elif update := event.text if event.kind == "notice" else news_of_changes(event):
+            self._updates.put_nowait(update)
 
-    async def ask(self, approval: Approval, fault: str = "") -> Decision:
-        """Numbers that cannot be read approve nothing: the user is asked again."""
+    async def ask(self, approval: Approval, problem: str = "") -> Decision:
+        """Asks the user to approve the changes. If the numbers to leave out cannot be parsed, it asks again."""
         plan = approval.changes
-        self._news.put_nowait(question := _Question(f"{fault}Surefoot is about to {approval}", len(plan) > 1))
+        self._updates.put_nowait(question := _Question(f"{problem}Surefoot is about to {approval}", len(plan) > 1))
         if not (reply := await question.answer):
             return None
         if reply.action != "accept" or (given := reply.content or {}).get("approve") is not True:
@@ -100,11 +100,11 @@ class Call:
         return [label for at, label in enumerate(plan, 1) if at not in struck] if struck else True
 
     def take_answer(self, token: str, reply: object) -> bool:
-        """A newer client answers a question by sending its request again. False if that question is not open."""
-        if not (self._asked and self._asked.token == token):
+        """Accepts the answer that a newer client sends by repeating its request. Returns False if none is due."""
+        if not (self._open_question and self._open_question.token == token):
             return False
-        self._asked.settle(reply)
-        self._asked = None
+        self._open_question.resolve(reply)
+        self._open_question = None
         return True
 
     async def stop(self) -> None:
@@ -112,22 +112,25 @@ class Call:
         await asyncio.wait([self._task])
 
     async def follow(self, ctx: Context, seconds: float | None) -> Answer:
-        """Until it ends, or has a question, or `seconds` have passed. Cancelling this stops it, unless it is detached."""
+        """Reports progress until the call ends, asks a question or has run for `seconds`.
+
+        Cancelling this coroutine stops the call, unless the call is detached.
+        """
         deadline = None if seconds is None else asyncio.get_running_loop().time() + seconds
         progress: list[str] = []
         try:
-            while self.is_running or not self._news.empty():
+            while self.is_running or not self._updates.empty():
                 try:
                     async with asyncio.timeout_at(deadline):
-                        news = self._asked or await self._news.get()
+                        update = self._open_question or await self._updates.get()
                 except TimeoutError:
                     self.is_detached = True
                     return said("\n".join([f"running: give the handle {self.handle} to wait or stop", *progress]))
-                if isinstance(news, str):
+                if isinstance(update, str):
                     self._steps += 1
-                    progress.append(news)
-                    await ctx.session.report_progress(self._steps, message=news)
-                elif news and (asking := await self._put_to_the_user(news, ctx)):
+                    progress.append(update)
+                    await ctx.session.report_progress(self._steps, message=update)
+                elif update and (asking := await self._elicit(update, ctx)):
                     return asking
         except BaseException:
             if not self.is_detached:
@@ -139,18 +142,18 @@ class Call:
         self.is_answered = True
         return said(f"stopped, having sent {self.sent}", False) if self._task.cancelled() else self._task.result()
 
-    async def _put_to_the_user(self, question: _Question, ctx: Context) -> types.InputRequiredResult | None:
-        client, self._asked = ctx.session.client_capabilities, None
+    async def _elicit(self, question: _Question, ctx: Context) -> types.InputRequiredResult | None:
+        client, self._open_question = ctx.session.client_capabilities, None
         can_ask = bool(client and client.elicitation) and not question.answer.done()
         if can_ask and not ctx.session.can_send_request:
-            self._asked = question
+            self._open_question = question
             form = types.ElicitRequestFormParams(message=question.text, requested_schema=question.form)
             asking: types.InputRequests = {"approval": types.ElicitRequest(params=form)}
             return types.InputRequiredResult(input_requests=asking, request_state=question.token)
         try:
             if can_ask:
                 with contextlib.suppress(MCPError):
-                    question.settle(await ctx.session.elicit_form(question.text, question.form, ctx.request_id))
+                    question.resolve(await ctx.session.elicit_form(question.text, question.form, ctx.request_id))
         finally:
-            question.settle(None)
+            question.resolve(None)
         return None

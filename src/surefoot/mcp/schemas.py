@@ -1,4 +1,4 @@
-"""A function as a tool: its signature is the schema and its docstring the description, so every word costs tokens."""
+"""Builds MCP tools and their replies. A function's signature becomes the schema, and its docstring the description."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from surefoot.core.options import explain
 _LONGEST_REPLY = 60_000
 
 Parameter = tuple[Any, Any]
-"""A type and a default, which is `...` if it must be given."""
+"""Pairs a type with its default, which is `...` for a required parameter."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Tool:
 
     @classmethod
     def of(cls, handler: Callable[..., Any], hints: types.ToolAnnotations, more: Mapping[str, Parameter]) -> Tool:
-        """The handler's first parameter is not the client's to give."""
+        """Describes a handler. Its first parameter is left out, because the server supplies it."""
         kinds = get_type_hints(handler, include_extras=True)
         _, *own = inspect.signature(handler).parameters.values()
         parameters = {
@@ -43,7 +43,7 @@ class Tool:
 
     def listed(self, name: str, more: str = "") -> types.Tool:
         description = self.description + (more and f"\n{more}")
-        schema = _lean(self._arguments.model_json_schema())
+        schema = _minimal(self._arguments.model_json_schema())
         return types.Tool(name=name, description=description, input_schema=schema, annotations=self.hints)
 
     def checked(self, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,19 +53,20 @@ class Tool:
             raise UsageError(explain(error)) from None
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without what tells a model nothing: titles, empty defaults, and that an optional thing may be null."""
+def _minimal(schema: dict[str, Any]) -> dict[str, Any]:
+    """Returns the schema without titles, empty defaults and null types, which cost tokens and add nothing."""
     lean = {key: schema[key] for key in ("type", "enum", "required", "default") if schema.get(key)}
-    if choices := [_lean(each) for each in schema.get("anyOf", ()) if each != {"type": "null"}]:
+    if choices := [_minimal(each) for each in schema.get("anyOf", ()) if each != {"type": "null"}]:
         lean |= choices[0] if len(choices) == 1 else {"anyOf": choices}
     if "items" in schema:
-        lean["items"] = _lean(schema["items"])
+        lean["items"] = _minimal(schema["items"])
     if "properties" in schema:
-        lean["properties"] = {name: _lean(each) for name, each in schema["properties"].items()}
+        lean["properties"] = {name: _minimal(each) for name, each in schema["properties"].items()}
     return lean
 
 
 def said(what: object, worked: bool = True) -> types.CallToolResult:
+    """Returns a text reply, cut to the size limit with a note that says so."""
     text = str(what)
     if len(text) > _LONGEST_REPLY:
         text = f"{text[:_LONGEST_REPLY]}\n... {len(text) - _LONGEST_REPLY:,} more characters left out: ask for a part"
@@ -73,7 +74,7 @@ def said(what: object, worked: bool = True) -> types.CallToolResult:
 
 
 def with_remark(result: types.CallToolResult, remark: str) -> types.CallToolResult:
-    """In a block of its own, so that the first stays plain CSV or a picture."""
+    """Appends the remark as a separate block, so that the first block stays plain CSV or an image."""
     return (
         result.model_copy(update={"content": [*result.content, types.TextContent(text=remark)]}) if remark else result
     )

@@ -1,4 +1,4 @@
-"""The server: one session, whose tools are called one at a time."""
+"""Implements the MCP server, which has one browser session and runs one tool call at a time."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _HANDLES_KEPT = 20
 
 
 class Tools:
-    """The options are the user's: nothing that a client sends can widen them."""
+    """Serves the tools under the user's options, which nothing that a client sends can widen."""
 
     def __init__(
         self,
@@ -44,8 +44,8 @@ class Tools:
         options |= {"confirm": self._ask} if confirm else {}
         self._options = RunOptions.of(options)
         self._reply_within = reply_within
-        self._session = Session(browser, options, actor="client", listener=self._hear, recipes=recipes)
-        self._turn = asyncio.Lock()
+        self._session = Session(browser, options, actor="client", listener=self._on_event, recipes=recipes)
+        self._lock = asyncio.Lock()
         self._call: Call | None = None
         self._earlier: deque[Call] = deque(maxlen=_HANDLES_KEPT)
         self._retries = Retries()
@@ -53,8 +53,8 @@ class Tools:
             "surefoot",
             version=version("surefoot"),
             instructions=_INSTRUCTIONS,
-            on_list_tools=self._list,
-            on_call_tool=self._answer,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
         )
 
     async def close(self) -> None:
@@ -62,7 +62,7 @@ class Tools:
             await self._call.stop()
         await self._session.close()
 
-    async def _list(self, *_: object) -> types.ListToolsResult:
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
         of_recipes = [tool.listed(name) for name, tool in self._recipe_tools().items()]
         return types.ListToolsResult(tools=[*listed(self._options, self._session.recipes), *of_recipes])
 
@@ -70,27 +70,27 @@ class Tools:
         folder = self._session.recipes
         return recipe_tools(recipes_in(folder).values(), TOOLS) if folder else {}
 
-    def _as_a_run(self, params: types.CallToolRequestParams) -> types.CallToolRequestParams:
-        """Returns the call of `run` that a call of a recipe's tool stands for."""
+    def _as_run_call(self, params: types.CallToolRequestParams) -> types.CallToolRequestParams:
+        """Translates a call of a recipe's own tool into a call of `run`."""
         if not (tool := self._recipe_tools().get(params.name)):
             raise MCPError(types.INVALID_PARAMS, f"there is no tool '{params.name}'")
         inputs, dry_run = tool.split(params.arguments or {})
         arguments = {"recipe": tool.chore, "inputs": inputs, "dry_run": dry_run}
         return params.model_copy(update={"name": "run", "arguments": arguments})
 
-    async def _answer(self, ctx: Context, params: types.CallToolRequestParams) -> Answer:
+    async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> Answer:
         asked_at = time.monotonic()
         try:
-            params = params if params.name in TOOLS else self._as_a_run(params)
+            params = params if params.name in TOOLS else self._as_run_call(params)
             arguments = TOOLS[params.name].checked(params.arguments or {})
             limits = [each for each in (arguments.pop("seconds", None), self._reply_within) if each is not None]
-            if params.name == "stop":  # out of turn, since a `wait` may be holding it
-                return await self._stop(self._with_handle(arguments["handle"]))
-            async with self._turn:
+            if params.name == "stop":  # skips the lock, which a `wait` may be holding
+                return await self._stop(self._find_call(arguments["handle"]))
+            async with self._lock:
                 if params.request_state is not None:
-                    call = self._answered(params)
+                    call = self._resume_with_answer(params)
                 elif params.name == "wait":
-                    call = self._with_handle(arguments["handle"])
+                    call = self._find_call(arguments["handle"])
                 else:
                     call = await self._start(params.name, arguments, asked_at)
                 answer = await call.follow(ctx, min(limits, default=None))
@@ -103,20 +103,20 @@ class Tools:
             return said(f"needs_human: {repeat}", False)
 
     async def _start(self, name: str, arguments: dict[str, Any], asked_at: float) -> Call:
-        await self._make_way(name)
+        await self._end_previous_call(name)
         if "again" in arguments:
             again = arguments.pop("again")
             self._retries.check((name, arguments), asked_at, again)
-        self._call = Call(name, arguments, self._work(name, arguments))
+        self._call = Call(name, arguments, self._run_handler(name, arguments))
         return self._call
 
-    def _with_handle(self, handle: str) -> Call:
+    def _find_call(self, handle: str) -> Call:
         for call in (self._call, *self._earlier):
             if call and call.handle == handle:
                 return call
         raise UsageError(f"nothing has the handle '{handle}'")
 
-    def _answered(self, params: types.CallToolRequestParams) -> Call:
+    def _resume_with_answer(self, params: types.CallToolRequestParams) -> Call:
         reply = (params.input_responses or {}).get("approval")
         if not (self._call and self._call.take_answer(params.request_state or "", reply)):
             raise UsageError("that question is no longer open")
@@ -127,8 +127,8 @@ class Tools:
         await call.stop()
         return call.result().model_copy(update={"is_error": False} if was_running else {})
 
-    async def _make_way(self, name: str) -> None:
-        """The call before may have been cancelled, or its question never answered."""
+    async def _end_previous_call(self, name: str) -> None:
+        """Stops the previous call, which may have been cancelled or left with an unanswered question."""
         if not (call := self._call):
             return
         if call.is_detached and call.is_running and name != "close":
@@ -140,8 +140,8 @@ class Tools:
         if not call.is_answered:
             self._retries.note_abandoned(call)
 
-    async def _work(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        session, news = self._session, self._retries.news()
+    async def _run_handler(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        session, warning = self._session, self._retries.take_warning()
         try:
             if session.is_lost and name != "close":
                 await session.close()
@@ -152,11 +152,11 @@ class Tools:
                 result = with_remark(result, "\n".join(["before this call, the page had changed:", *meanwhile]))
         except SurefootError as error:
             result = said(f"not done: {error}" if isinstance(error, UsageError) else error, False)
-        return with_remark(result, news)
+        return with_remark(result, warning)
 
-    def _hear(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         if self._call:
-            self._call.hear(event)
+            self._call.on_event(event)
 
     async def _ask(self, approval: Approval) -> Decision:
         return await self._call.ask(approval) if self._call and self._call.is_running else None

@@ -1,4 +1,7 @@
-"""The tools, as a client's model reads them. Each is a call of the Python API."""
+"""Defines the MCP tools, each as a call of the Python API.
+
+A tool's docstring is the description that the client's model reads, so every word of it costs tokens.
+"""
 
 from __future__ import annotations
 
@@ -41,7 +44,7 @@ _MOVES = types.ToolAnnotations(read_only_hint=False, destructive_hint=False)
 _WRITES = types.ToolAnnotations(read_only_hint=False, destructive_hint=True)
 _AGAIN = (bool, False)
 _SECONDS = (Seconds | None, None)
-_KEEPING = (
+_SAVE_HELP = (
     "save names a recipe to keep it as, if it is done, for run to replay. Give url and the whole chore, login included, "
     'with what may differ next time as inputs["NAME"], and no record or date chosen by eye.'
 )
@@ -58,17 +61,17 @@ TOOLS = {
 }
 
 
-def _tool(hints: types.ToolAnnotations, **for_the_server: Parameter) -> Callable[[Handler], Handler]:
+def _tool(hints: types.ToolAnnotations, **server_parameters: Parameter) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
         name = handler.__name__.rstrip("_")
-        HANDLERS[name], TOOLS[name] = handler, Tool.of(handler, hints, for_the_server)
+        HANDLERS[name], TOOLS[name] = handler, Tool.of(handler, hints, server_parameters)
         return handler
 
     return register
 
 
 def listed(options: RunOptions, recipes: Path | None = None) -> list[types.Tool]:
-    """With the actions that the user has switched on, and the names of their secrets and recipes."""
+    """Returns the tool list, whose descriptions name the actions that the user enabled and the user's secrets."""
     enabled = [_signature(each) for each in registry if each.name in options.enable]
     # The client is a model itself, and has its own way to ask the user.
     functions = {name: each for name, each in functions_of(options.enable).items() if name not in ("judge", "ask")}
@@ -79,7 +82,7 @@ def listed(options: RunOptions, recipes: Path | None = None) -> list[types.Tool]
     }
     if recipes:
         more["run"] = "Or give recipe and inputs in place of goal. Each recipe is also a tool of its own."
-        more["exec"] += f"\n{_KEEPING}"
+        more["exec"] += f"\n{_SAVE_HELP}"
     return [TOOLS[name].listed(name, more.get(name, "")) for name in (*HANDLERS, "wait", "stop")]
 
 
@@ -89,26 +92,26 @@ def _signature(action: Action) -> str:
     return f"{action.name}({parameters}): {action.description.splitlines()[0]}"
 
 
-async def _options(session: Session, url: str | None, dry_run: bool, max_changes: int | None) -> RunKeywords:
-    """Only a run that is given its start page can be proved."""
+async def _run_options(session: Session, url: str | None, dry_run: bool, max_changes: int | None) -> RunKeywords:
+    """Returns the options for a run. Its changes can be proved only if it is given a start URL."""
     start = await session.start_at(url) if url else None
-    return {"url": start, "dry_run": dry_run, "max_changes": session.limit_on_changes(max_changes)}
+    return {"url": start, "dry_run": dry_run, "max_changes": session.max_changes(max_changes)}
 
 
-def _verdict(result: Result) -> list[str]:
+def _result_lines(result: Result) -> list[str]:
     plan = (f"would: {each.step}" for each in result.plan if each.fallback)
     changes = table([each.to_json() for each in result.changes])
     return [f"{result.status}: {result.reason}", *plan, *changes, *(f"note: {each}" for each in result.notes)]
 
 
-def _keeping(result: Result, path: Path, dry_run: bool) -> str:
+def _save_report(result: Result, path: Path, dry_run: bool) -> str:
     if result.learned:
         return f"saved the recipe {path.stem}, as {path}"
     why = "A dry run keeps none." if dry_run else result.not_learned_because or "The run was not done."
     return f"no recipe was kept. {why}"
 
 
-def _found(result: Result) -> list[str]:
+def _data_lines(result: Result) -> list[str]:
     return [compact(each) for each in (result.answer, result.data) if each is not None]
 
 
@@ -148,12 +151,12 @@ async def run(
         url = url or filled(chosen.recipe.url, chosen.values)
     else:
         raise UsageError("give either goal or recipe")
-    options = await _options(session, url, dry_run, max_changes)
+    options = await _run_options(session, url, dry_run, max_changes)
     options |= {"expect": _without_scripts(expect or []), "variables": inputs or {}}
     result = await session.page.run(chore, **options)
     steps = (f"{number}. {step.outcome.lines()[0]}" for number, step in enumerate(result.steps, 1))
-    told = [*_verdict(result), *steps, *result.evidence, f"now at {result.url}", *_found(result)]
-    return said("\n".join(told), result.status == "done")
+    report = [*_result_lines(result), *steps, *result.evidence, f"now at {result.url}", *_data_lines(result)]
+    return said("\n".join(report), result.status == "done")
 
 
 @_tool(_WRITES, seconds=_SECONDS, again=_AGAIN)
@@ -173,20 +176,20 @@ async def exec_(
     path = None if save is None else place_for(session.recipes, save)
     if path and not url:
         raise UsageError("a recipe starts from a page of its own: give url with save")
-    options = await _options(session, url, dry_run, max_changes)
+    options = await _run_options(session, url, dry_run, max_changes)
     options |= {"variables": inputs or {}, "save": path}
     if not session.is_open:
         await session.open("about:blank")
     result = await session.page.exec(code, **options)
     printed = [(at, f"printed:\n{text}") for at, text in result.prints]
-    told = [*step_lines(result.steps, printed), *_verdict(result), *_found(result)]
+    report = [*step_lines(result.steps, printed), *_result_lines(result), *_data_lines(result)]
     if path:
-        told.append(_keeping(result, path, dry_run))
+        report.append(_save_report(result, path, dry_run))
     try:
-        told.append(str(await session.page.observe()))
-    except SurefootError as error:  # what was done must be told, whatever has become of the page
-        told.append(str(error))
-    return said("\n".join(told), result.status == "done")
+        report.append(str(await session.page.observe()))
+    except SurefootError as error:  # the steps must be reported even if the page has gone
+        report.append(str(error))
+    return said("\n".join(report), result.status == "done")
 
 
 @_tool(_MOVES)
@@ -205,7 +208,7 @@ async def observe(session: Session, all: bool = False, bounds: bool = False) -> 
 
 @_tool(_READS)
 async def find(session: Session, words: str, bounds: bool = False) -> types.CallToolResult:
-    """The best matches anywhere on the page, each with its row or card."""
+    """List the best matches anywhere on the page, each with its row or card."""
     matches = await session.page.find(words)
     return with_remark(said(matches, bool(matches)), _bounds(each.element for each in matches) if bounds else "")
 
@@ -253,7 +256,7 @@ async def extract(
 
 @_tool(_READS)
 async def think(session: Session) -> types.CallToolResult:
-    """The kind of page, what is in the way, its main controls and what to do next."""
+    """Give the kind of page, what is in the way, its main controls and what to do next."""
     return said(await session.page.think())
 
 
@@ -278,13 +281,13 @@ async def loop(session: Session, expect: list[str], interval: float = 1, max_ste
 async def logs(
     session: Session, console: bool = False, network: bool = False, all: bool = False
 ) -> types.CallToolResult:
-    """Console errors, and requests with status and body; or only one kind. all adds plain messages and assets."""
+    """Show console errors, and requests with status and body; or only one kind. all adds plain messages and assets."""
     return said(await session.page.logs(console=console, network=network, all=all))
 
 
 @_tool(_READS)
 async def screenshot(session: Session, marks: bool = False, full: bool = False) -> types.CallToolResult:
-    """A picture of the viewport or the full page. marks draws the refs on it."""
+    """Capture the viewport or the full page. marks draws the refs on it."""
     path = await session.page.screenshot(marks=marks, full=full)
     picture = fitted(path.read_bytes())
     path.unlink()

@@ -1,4 +1,4 @@
-"""How clients reach the server: by stdio, or by streamable HTTP on the loopback address with a token."""
+"""Serves MCP over stdio, or over streamable HTTP on the loopback address with a bearer token."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ async def serve_stdio(server: Server[Any]) -> None:
 
 
 def http_server(server: Server[Any], listener: socket.socket, token: str) -> uvicorn.Server:
-    """No web page may call it, not even one from another port of this machine."""
+    """Returns a server that refuses requests from web pages, even those on another port of this machine."""
     hosts = [f"{name}:{listener.getsockname()[1]}" for name in ("127.0.0.1", "localhost")]
     security = TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=[f"http://{each}" for each in hosts])
     app = _behind_token(server.streamable_http_app(transport_security=security), token)

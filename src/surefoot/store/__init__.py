@@ -1,4 +1,4 @@
-"""What lasts between runs: their journals, the recipes learned from them, and memory.
+"""The store is the database that lasts between runs. It holds their journals, changes, recipes and memories.
 
-`opening.open_store` is the way in. The other modules import SQLAlchemy, which is slow, so they are loaded by it.
+Get it from `opening.open_store`, which delays the slow import of SQLAlchemy until it is needed.
 """

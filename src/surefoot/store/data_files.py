@@ -1,4 +1,4 @@
-"""Writing data to a file, in the format that its name asks for."""
+"""Writes a run's data to a file, in the format that the file's suffix names."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from typing import Any
 from surefoot.core.errors import UsageError
 
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
-"""Text that already looks guarded is guarded again, so that `unguarded` gives it back as it was."""
+"""Text that already looks escaped is escaped again, so that `unguarded` restores it exactly."""
 _XML_ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.I)
 _PLAIN_NUMBER = re.compile(r"[-+]?[$£€]?\d[\d,.]*%?|-|\+\d[\d ().-]*")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -41,17 +41,17 @@ def as_file(data: Any, suffix: str) -> bytes:
 
 
 def write_data(data: Any, path: Path) -> None:
-    """The file is replaced whole or not at all."""
+    """Replaces the file atomically, so that a failure leaves the old one as it was."""
     check_destination(path)
     content, path = as_file(data, path.suffix), path.resolve()
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+    temporary = path.with_name(f".{secrets.token_hex(6)}.part")
     try:
-        draft.write_bytes(content)
+        temporary.write_bytes(content)
         if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+            temporary.chmod(path.stat().st_mode)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def unguarded(cell: str) -> str:
@@ -60,7 +60,7 @@ def unguarded(cell: str) -> str:
 
 
 def unescaped(cell: str) -> str:
-    """Returns an xlsx cell's text with its control characters, which openpyxl leaves as _x000D_, and plain line ends."""
+    """Returns an xlsx cell's text with escapes such as _x000D_ decoded, and with plain line ends."""
     return re.sub(r"\r\n?", "\n", _XML_ESCAPE.sub(lambda found: chr(int(found[1], 16)), cell))
 
 
@@ -69,7 +69,7 @@ def _encoded(text: str) -> bytes:
 
 
 def _records(data: Any) -> list[Any]:
-    """An object that only wraps a list stands for the list."""
+    """Returns the data as a list. An object that only wraps a list is unwrapped."""
     if isinstance(data, dict) and len(data) == 1 and isinstance(inner := next(iter(data.values())), list):
         return inner
     return data if isinstance(data, list) else [data]
@@ -79,23 +79,23 @@ def _grid(data: Any) -> list[list[Any]]:
     records = [each if isinstance(each, dict) else {"value": each} for each in _records(data)]
     names = list(dict.fromkeys(name for record in records for name in record))
     lines = [names, *([record.get(name) for name in names] for record in records)] if names else []
-    return [[_line(each) if isinstance(each, dict | list) else each for each in line] for line in lines]
+    return [[_json_line(each) if isinstance(each, dict | list) else each for each in line] for line in lines]
 
 
-def _line(value: Any) -> str:
+def _json_line(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
 def _csv(data: Any) -> bytes:
-    def inert(value: Any) -> Any:
-        """A spreadsheet would run what begins like a formula."""
-        runs = isinstance(value, str) and _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value)
-        return f"'{value}" if runs else value
+    def escape_formula(value: Any) -> Any:
+        """Prefixes an apostrophe to text that a spreadsheet would run as a formula."""
+        is_formula = isinstance(value, str) and _FORMULA.match(value) and not _PLAIN_NUMBER.fullmatch(value)
+        return f"'{value}" if is_formula else value
 
     out = io.StringIO()
-    csv.writer(out).writerows(map(inert, line) for line in _grid(data))
+    csv.writer(out).writerows(map(escape_formula, line) for line in _grid(data))
     text = out.getvalue()
-    return _encoded(text if text.isascii() else f"\ufeff{text}")  # without the mark, Excel misreads UTF-8
+    return _encoded(text if text.isascii() else f"\ufeff{text}")  # without a byte order mark, Excel misreads UTF-8
 
 
 def _workbook(data: Any) -> bytes:
@@ -119,7 +119,7 @@ def _json(data: Any) -> bytes:
 
 
 def _json_lines(data: Any) -> bytes:
-    return _encoded("".join(f"{_line(each)}\n" for each in _records(data)))
+    return _encoded("".join(f"{_json_line(each)}\n" for each in _records(data)))
 
 
 def _text(data: Any) -> bytes:

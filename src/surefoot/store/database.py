@@ -1,4 +1,4 @@
-"""The connection: SQLite in the home folder, or the PostgreSQL that `SUREFOOT_STORE` names."""
+"""Connects to the store's database: SQLite in the home folder, or the PostgreSQL that `SUREFOOT_STORE` names."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, func, inspect, make_url, select
+from sqlalchemy import URL, Connection, Executable, Table, create_engine, func, inspect, make_url, select
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
@@ -24,20 +24,19 @@ if TYPE_CHECKING:
 _SECONDS_FOR_A_LOCK = 30
 _SECONDS_TO_CONNECT = 10
 _CREATION_LOCK = 0x5EF007
-"""Any number that other users of the same PostgreSQL are unlikely to lock."""
+"""This advisory lock can be any number that other users of the same PostgreSQL are unlikely to lock."""
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        self.address = address = _address(url)
+        self.address = address = _parse_url(url)
         self.is_sqlite = address.get_backend_name() == "sqlite"
         self.name = address.database if self.is_sqlite else address.render_as_string(hide_password=True)
+        timeouts = {"timeout": _SECONDS_FOR_A_LOCK} if self.is_sqlite else {"connect_timeout": _SECONDS_TO_CONNECT}
         try:
             self._engine = create_engine(
                 address,
-                connect_args={"timeout": _SECONDS_FOR_A_LOCK}
-                if self.is_sqlite
-                else {"connect_timeout": _SECONDS_TO_CONNECT},
+                connect_args=timeouts,
                 pool_pre_ping=not self.is_sqlite,
                 json_serializer=partial(json.dumps, default=str),
             )
@@ -46,7 +45,7 @@ class Database:
                 "a PostgreSQL store needs its driver: in Surefoot's clone, pip install '.[postgres]'"
             ) from None
         try:
-            self._prepare()
+            self._check_version()
         except StoreError:
             self.close()
             raise
@@ -56,12 +55,12 @@ class Database:
 
     @contextlib.contextmanager
     def transaction(self, *, durable: bool = False) -> Iterator[Connection]:
-        """Every transaction outlives a killed process. A `durable` one outlives a power cut too."""
+        """Opens a transaction whose commit survives a killed process, and also a power cut if it is `durable`."""
         try:
             with self._engine.begin() as connection:
                 if self.is_sqlite:
-                    patience = min(_SECONDS_FOR_A_LOCK, lock_patience.get())
-                    connection.exec_driver_sql(f"PRAGMA busy_timeout={patience * 1000:.0f}")
+                    timeout = min(_SECONDS_FOR_A_LOCK, lock_patience.get())
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout={timeout * 1000:.0f}")
                     connection.exec_driver_sql(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
                     connection.exec_driver_sql("PRAGMA secure_delete=ON")
                 yield connection
@@ -72,8 +71,22 @@ class Database:
                 raise StoreError(f"the store {self.name} is damaged ({why}): move it aside to start afresh") from None
             raise StoreError(f"the store {self.name} cannot be used: {why}") from None
 
-    def forget_old_versions(self) -> None:
-        """SQLite's log keeps what a row held before it was changed. PostgreSQL's vacuum sees to its own."""
+    def rows(self, query: Executable) -> list[dict[str, Any]]:
+        with self.transaction() as connection:
+            return [dict(row) for row in connection.execute(query).mappings()]
+
+    def scalar(self, query: Executable) -> Any:
+        with self.transaction() as connection:
+            return connection.scalar(query)
+
+    def execute(self, *statements: Executable) -> None:
+        """Runs the statements in one transaction."""
+        with self.transaction() as connection:
+            for statement in statements:
+                connection.execute(statement)
+
+    def truncate_log(self) -> None:
+        """Empties SQLite's write-ahead log, which still holds overwritten values. PostgreSQL's vacuum does the same."""
         if self.is_sqlite:
             with self.transaction() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -85,21 +98,21 @@ class Database:
 
         return insert(table)
 
-    def _prepare(self) -> None:
-        """Nothing is written until the store is known to be new, or older than this release."""
+    def _check_version(self) -> None:
+        """Creates or upgrades the tables. A store from a newer release is refused, and is not written to."""
         with self.transaction() as connection:
             found = _version(connection)
-        found = found if found and found >= tables.VERSION else self._create()
+        found = found if found and found >= tables.VERSION else self._create_tables()
         if found > tables.VERSION:
             raise StoreError(
                 f"the store {self.name} has version {found}, and this Surefoot reads up to {tables.VERSION}: upgrade it"
             )
 
-    def _create(self) -> int:
+    def _create_tables(self) -> int:
         """Adds the tables that are missing. Several processes may get here at once."""
         with self.transaction() as connection:
             if self.is_sqlite:
-                with contextlib.suppress(OperationalError):  # it does not wait for another process that is at it too
+                with contextlib.suppress(OperationalError):  # this fails at once if another process is running it
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -114,11 +127,18 @@ class Database:
         return tables.VERSION
 
 
+class Repository:
+    """Each subclass reads and writes one kind of record."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
 def _version(connection: Connection) -> int | None:
     return connection.scalar(select(tables.version)) if inspect(connection).has_table(tables.version.name) else None
 
 
-def _address(url: str) -> URL:
+def _parse_url(url: str) -> URL:
     with contextlib.suppress(ArgumentError, ValueError):
         address = make_url(url)
         if address.get_backend_name() in ("postgres", "postgresql"):

@@ -1,4 +1,4 @@
-"""How long a caller can wait for another process's lock on the store."""
+"""Lets a caller shorten the time, in seconds, for which the store waits for another process's SQLite lock."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 lock_patience = ContextVar("lock_patience", default=math.inf)
-"""The most seconds that the caller can wait for another process's lock."""
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""One thing remembered, and finding it again by its meaning."""
+"""Defines a memory, which is a short fact about a site that later runs can use, and searches memories by meaning."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ Kind = Literal[
 ]
 
 EVERYWHERE = ""
-"""The site of what the user has said for all sites."""
+"""A memory with this site applies to every site."""
 
 _DAYS_KEPT = {"page": 90, "error": 30}
 _DAYS_KEPT_OTHERWISE = 180
-_LONGEST = 500
+_MAX_LENGTH = 500
 _MOST_COMPARED = 400
-_LEAST_NEARNESS = 0.25
+_MIN_SCORE = 0.25
 _WEIGHT_OF_WORDS = 0.3
 
 
@@ -39,7 +39,7 @@ class Memory:
     key: str
     value: str
     source: str
-    """`user`, `run` for what was observed, or the navigator that stored it. Only the user's may be followed."""
+    """This is `user`, `run` for an observation, or the navigator that stored it. Only the user's are instructions."""
     created: float
     accessed: float
     expires: float | None
@@ -49,10 +49,12 @@ class Memory:
 
     @classmethod
     def new(cls, site: str, kind: Kind, key: str, value: str, source: str = "run", days: float | None = None) -> Memory:
-        """What the user says is kept for good, unless they say for how long."""
+        """Returns a new memory. One from the user never expires, unless `days` is given."""
         now = time.time()
         days = days or (None if source == "user" else _DAYS_KEPT.get(kind, _DAYS_KEPT_OTHERWISE))
-        key, value = (clip(each.encode(errors="ignore").decode().replace("\0", ""), _LONGEST) for each in (key, value))
+        key, value = (
+            clip(each.encode(errors="ignore").decode().replace("\0", ""), _MAX_LENGTH) for each in (key, value)
+        )
         return cls(site, kind, key, value, source, now, now, days and now + days * 86_400)
 
     def __str__(self) -> str:
@@ -64,18 +66,18 @@ def telling_stems(text: str) -> set[str]:
 
 
 def nearest(question: str, among: Sequence[Memory], most: int) -> list[Memory]:
-    """By meaning and shared words together; by the words alone without the extra `recall`."""
+    """Returns the best matches by shared words, and also by meaning if the `recall` extra is installed."""
     asked = telling_stems(question)
 
-    def shared(memory: Memory) -> float:
+    def overlap(memory: Memory) -> float:
         return len(asked.intersection(stems(str(memory)))) / max(len(asked), 1)
 
-    likely = sorted(among, key=shared, reverse=True)[:_MOST_COMPARED]
-    scores = list(map(shared, likely))
-    if likely and (model := embedder()):
+    candidates = sorted(among, key=overlap, reverse=True)[:_MOST_COMPARED]
+    scores = list(map(overlap, candidates))
+    if candidates and (model := embedder()):
         cosines = model.similarities(
-            question, [" ".join(w for w in words(str(each)) if not w.isdigit()) for each in likely]
+            question, [" ".join(w for w in words(str(each)) if not w.isdigit()) for each in candidates]
         )
         scores = [cosine + _WEIGHT_OF_WORDS * share for cosine, share in zip(cosines, scores, strict=True)]
-    ranked = sorted(zip(scores, likely, strict=True), key=lambda pair: -pair[0])
-    return [each for score, each in ranked[:most] if score >= _LEAST_NEARNESS]
+    ranked = sorted(zip(scores, candidates, strict=True), key=lambda pair: -pair[0])
+    return [each for score, each in ranked[:most] if score >= _MIN_SCORE]

@@ -1,4 +1,4 @@
-"""Opening the store without making a run wait for it."""
+"""Opens the store, in the background if need be, so that a run does not wait for SQLAlchemy to be imported."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _opening = threading.Lock()
 
 
 def open_store(where: Settings | None = None) -> Store:
-    """The store that the environment names, opened once in a process. Its methods block, and any thread may call them."""
+    """Returns the configured store, which is opened once per process. Its methods block, and are thread-safe."""
     from surefoot.core.settings import settings
     from surefoot.store.store import Store
 
@@ -36,7 +36,7 @@ def open_store(where: Settings | None = None) -> Store:
 
 
 def open_in_background() -> Future[Store]:
-    """Begins now, so that the import is over by the time a browser has started."""
+    """Starts opening the store in a thread, so that it is ready by the time the browser has started."""
     from surefoot.core.settings import settings
 
     thread = ThreadPoolExecutor(1)

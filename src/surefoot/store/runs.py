@@ -1,4 +1,7 @@
-"""The journals of runs: what was asked, each step, and each write with its fate."""
+"""Stores each run's journal: its goal, its steps, and its writes, which are the requests that may change a site.
+
+A write's fate says whether the site accepted it. With the journal, a run can be resumed without repeating a write.
+"""
 
 from __future__ import annotations
 
@@ -6,17 +9,15 @@ import socket
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import ColumnElement, Table, delete, select, update
 
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.outcome import Write
 from surefoot.core.processes import is_still_running
+from surefoot.store.database import Repository
 from surefoot.store.tables import changes, runs, steps, writes
-
-if TYPE_CHECKING:
-    from surefoot.store.database import Database
 
 Entry = dict[str, Any]
 
@@ -27,21 +28,21 @@ class StoredRun:
     goal: str
     url: str
     status: str
-    """A result's status; or `running`, or `interrupted`."""
+    """Holds the result's status, `running` or `interrupted`."""
     reason: str
     owner: str
-    """The machine and process that last worked on it."""
+    """Names the process that last worked on the run, as HOST:PID."""
     started: float
     updated: float
     options: Entry
     state: Entry
-    """What it takes to carry on: the page, cookies, notes and spending."""
+    """Holds what resuming needs: the page, cookies, notes and spending."""
     result: Entry | None = None
-    """As `--json` prints it."""
+    """Holds the result as `--json` prints it."""
 
     @property
     def is_alive(self) -> bool | None:
-        """Whether its process is still at work. None if that cannot be told from here."""
+        """Returns whether the run's process is still working on it, or None if it is on another machine."""
         host, _, pid = self.owner.rpartition(":")
         if self.status != "running":
             return False
@@ -52,32 +53,29 @@ def write_from(entry: Entry) -> Write:
     return Write(**{each.name: entry[each.name] for each in fields(Write) if each.name in entry})
 
 
-class Runs:
-    def __init__(self, store: Database) -> None:
-        self._store = store
-
+class Runs(Repository):
     def begin(self, run_id: str, url: str, owner: str, *, goal: str, options: Entry) -> bool:
-        """Returns False if the run has been begun before. Then it keeps its journal, and goes on with it."""
+        """Marks the run as running. Returns False if it already exists, in which case it keeps its journal."""
         now = time.time()
         running = {"status": "running", "reason": "", "owner": owner, "updated": now}
         row = {"id": run_id, "goal": goal, "url": url, "options": options, "started": now, "state": {}, **running}
-        with self._store.transaction() as connection:
-            if connection.scalar(self._store.upsert(runs).on_conflict_do_nothing().returning(runs.c.id), row):
+        with self._database.transaction() as connection:
+            if connection.scalar(self._database.upsert(runs).on_conflict_do_nothing().returning(runs.c.id), row):
                 return True
             connection.execute(update(runs).where(runs.c.id == run_id), running)
         return False
 
     def take_over(self, run: StoredRun, owner: str, options: Entry) -> bool:
-        """Of several who would resume the same run, one gets True."""
+        """Makes `owner` the run's owner. Of several processes that try to resume the same run, only one gets True."""
         unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
         taken = {"owner": owner, "options": options, "status": "running", "updated": time.time()}
-        with self._store.transaction() as connection:
+        with self._database.transaction() as connection:
             return bool(connection.execute(unchanged, taken).rowcount)
 
     def discard(self, run: StoredRun) -> bool:
-        """Deletes a run that has changed nothing, so that it can begin afresh. Returns False if it has gone on since."""
+        """Deletes a run that changed nothing, so that it can restart. Returns False if it was updated meanwhile."""
         unchanged = update(runs).where(runs.c.id == run.id, runs.c.updated == run.updated)
-        with self._store.transaction() as connection:
+        with self._database.transaction() as connection:
             if not connection.execute(unchanged, {"owner": ""}).rowcount:
                 return False
             for table in (steps, writes, changes):
@@ -95,11 +93,11 @@ class Runs:
         held_by: str | None = None,
         **columns: Any,
     ) -> None:
-        """Adds or replaces entries by number, all or none. A change's row is None if it has turned out to be none.
+        """Adds or replaces entries by number, in one transaction. A change whose row is None is deleted.
 
-        With `held_by`, it raises unless the run is still that owner's.
+        With `held_by`, it raises `StoreError` if another process has taken over the run.
         """
-        with self._store.transaction(durable=bool(write_entries)) as connection:
+        with self._database.transaction(durable=bool(write_entries)) as connection:
             still_held = update(runs).where(runs.c.id == run_id, runs.c.owner == held_by).values(updated=time.time())
             if held_by and not connection.execute(still_held).rowcount:
                 raise StoreError(f"another process has taken over the run {run_id}")
@@ -114,35 +112,30 @@ class Runs:
                         connection.execute(table.insert(), {"run_id": run_id, "number": number, "entry": entry})
             if columns:
                 connection.execute(update(runs).where(runs.c.id == run_id), {**columns, "updated": time.time()})
-        if "goal" in columns:  # it is written again only to take a password out of it
-            self._store.forget_old_versions()
+        if "goal" in columns:  # a goal is rewritten only to remove a password from it
+            self._database.truncate_log()
 
     def get(self, run_id: str) -> StoredRun | None:
-        with self._store.transaction() as connection:
-            row = connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
-        return StoredRun(**row) if row else None
+        rows = self._database.rows(select(runs).where(runs.c.id == run_id))
+        return StoredRun(**rows[0]) if rows else None
 
     def named(self, run_id: str) -> StoredRun:
-        """The run that a user means: by its id, by the end of its id, or `last`."""
+        """Returns the run with this id or id suffix, or the latest run for `last`."""
         if found := self.get(run_id):
             return found
         query = select(runs).order_by(runs.c.started.desc())
-        query = (
-            query.limit(1) if run_id == "last" else query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
-        )
-        with self._store.transaction() as connection:
-            rows = connection.execute(query).mappings().all()
+        by_suffix = query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
+        rows = self._database.rows(query.limit(1) if run_id == "last" else by_suffix)
         if len(rows) != 1 or not run_id:
             raise UsageError(f"'{run_id}' is {'more than one' if rows else 'no'} run's id: `surefoot runs` lists them")
         return StoredRun(**rows[0])
 
     def latest(self, most: int, leaving_out: Collection[str] = ()) -> list[StoredRun]:
-        """Newest first, and without their results. Those with a status to leave out still count towards `most`."""
+        """Returns runs without their results, newest first. Those that are left out still count towards `most`."""
         newest = select(runs.c.id).order_by(runs.c.started.desc()).limit(most)
         query = select(*(each for each in runs.c if each is not runs.c.result)).order_by(runs.c.started.desc())
         query = query.where(runs.c.id.in_(newest), runs.c.status.not_in(leaving_out))
-        with self._store.transaction() as connection:
-            return [StoredRun(**row) for row in connection.execute(query).mappings()]
+        return [StoredRun(**row) for row in self._database.rows(query)]
 
     def step_entries(self, run_id: str) -> dict[int, Entry]:
         return self._entries(steps, run_id)
@@ -151,25 +144,22 @@ class Runs:
         return self._entries(writes, run_id)
 
     def writes(self, run_id: str) -> list[Write]:
-        """What the run sent, or may have sent, each with its fate. Empty for a run that never began."""
+        """Returns the writes that the run sent or may have sent."""
         return list(map(write_from, self.write_entries(run_id).values()))
 
     def change_rows(self, run_id: str) -> dict[int, Entry]:
         query = select(*(each for each in changes.c if each is not changes.c.run_id)).where(changes.c.run_id == run_id)
-        with self._store.transaction() as connection:
-            rows = [dict(row) for row in connection.execute(query).mappings()]
-        return {row.pop("number"): row for row in rows}
+        return {row.pop("number"): row for row in self._database.rows(query)}
 
     def _entries(self, table: Table, run_id: str) -> dict[int, Entry]:
         query = select(table.c.number, table.c.entry).where(table.c.run_id == run_id).order_by(table.c.number)
-        with self._store.transaction() as connection:
-            return {row.number: row.entry for row in connection.execute(query)}
+        return {row["number"]: row["entry"] for row in self._database.rows(query)}
 
     def prune(
         self, before: float, spare: Callable[[StoredRun], bool], unless: ColumnElement[bool] | None = None
     ) -> list[str]:
-        """Deletes the runs on which nothing has happened since then. Returns their ids."""
-        with self._store.transaction() as connection:
+        """Deletes the runs that were last updated before the given time, and returns their ids."""
+        with self._database.transaction() as connection:
             running = connection.execute(select(runs).where(runs.c.status == "running")).mappings()
             spared = [row["id"] for row in running if spare(StoredRun(**row))]
             old = select(runs.c.id).where(runs.c.updated < before, runs.c.id.not_in(spared)).correlate(None)
@@ -178,5 +168,5 @@ class Runs:
                 connection.execute(delete(table).where(table.c.run_id.in_(old)))
             pruned = list(connection.scalars(delete(runs).where(runs.c.id.in_(old)).returning(runs.c.id)))
         if pruned:
-            self._store.forget_old_versions()
+            self._database.truncate_log()
         return pruned

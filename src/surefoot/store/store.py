@@ -1,4 +1,4 @@
-"""The store: a database, the kinds of thing that it keeps, and for how long."""
+"""Defines the store: one database, a repository for each kind of record, and the rules for deleting old records."""
 
 import time
 
@@ -26,20 +26,17 @@ class Store(Database):
         self.chores = Chores(self)
 
     def too_old(self) -> float:
-        """Returns the time before which runs are pruned. An earlier release's count as new on the day of the upgrade."""
+        """Returns the time before which runs are pruned. Runs from an earlier release age from the upgrade."""
         before = time.time() - settings().keep_days * _DAY
-        with self.transaction() as connection:
-            return before if (connection.scalar(select(func.max(upgrades.c.at))) or 0) < before else 0
+        return before if (self.scalar(select(func.max(upgrades.c.at))) or 0) < before else 0
 
     def prune_by_age(self) -> None:
-        """Each run or batch calls it as it ends, so it only reads unless something is due."""
+        """Deletes expired records. Every run and batch calls this, so it writes only when something has expired."""
         runs_before, changes_before = self.too_old(), time.time() - settings().keep_changes_days * _DAY
-        with self.transaction() as connection:
-            oldest_run = connection.scalar(select(func.min(runs.c.started)))
-            oldest_change = connection.scalar(select(func.min(changes.c.at)))
+        oldest_run = self.scalar(select(func.min(runs.c.started)))
+        oldest_change = self.scalar(select(func.min(changes.c.at)))
         if oldest_change and oldest_change < changes_before:
-            with self.transaction() as connection:
-                connection.execute(delete(changes).where(changes.c.at < changes_before))
+            self.execute(delete(changes).where(changes.c.at < changes_before))
         if oldest_run and oldest_run < runs_before:
             has_written = runs.c.id.in_(select(writes.c.run_id))
             may_be_resumed = runs.c.status.not_in(("done", "failed")) & has_written & (runs.c.updated > changes_before)

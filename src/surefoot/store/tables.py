@@ -1,4 +1,4 @@
-"""The layout of the store. Any change to it needs a new `VERSION`, and a migration from each one before."""
+"""Defines the store's tables. Any change needs a new `VERSION`, and a migration from each earlier one."""
 
 from __future__ import annotations
 
@@ -27,20 +27,15 @@ runs = Table(
     Column("result", JSON),
 )
 
-steps = Table(
-    "surefoot_steps",
-    metadata,
-    Column("run_id", ForeignKey(runs.c.id), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("entry", JSON, nullable=False),
-)
-
-writes = Table(
-    "surefoot_writes",
-    metadata,
-    Column("run_id", ForeignKey(runs.c.id), primary_key=True),
-    Column("number", Integer, primary_key=True),
-    Column("entry", JSON, nullable=False),
+steps, writes = (
+    Table(
+        name,
+        metadata,
+        Column("run_id", ForeignKey(runs.c.id), primary_key=True),
+        Column("number", Integer, primary_key=True),
+        Column("entry", JSON, nullable=False),
+    )
+    for name in ("surefoot_steps", "surefoot_writes")
 )
 
 recipes = Table(

@@ -1,4 +1,4 @@
-"""The caller's end of a session. It imports little, since loading a library takes longer than most actions do."""
+"""Sends a command to a session's process. It imports little, because imports take longer than most actions do."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from surefoot.core.errors import SurefootError, UsageError
 MODEL_SETTING = re.compile(
     r"SUREFOOT_(?!HOME$).+|(AWS|AZURE|GOOGLE|OTEL)_.+|.+_(API_KEY|API_VERSION|BASE_URL|ENDPOINT|TOKEN)"
 )
-"""The environment variables that choose a model and reach it. They go with each request."""
+"""Matches the environment variables that configure models, which are sent with each request."""
 
 _ANY_NUMBER = range(sys.maxsize)
 _PLAIN_FORMS = {
@@ -33,19 +33,19 @@ _PLAIN_FORMS = {
     "screenshot": (range(1), ("--marks", "--full")),
     "close": (range(1), ()),
 }
-"""How many words a command takes, and its switches. A line that has nothing else needs no parser."""
+"""Gives each command's number of words and its switches. A command line with nothing else skips the slow parser."""
 
 
 class SessionFiles:
-    """They are in a folder that only its owner can enter."""
+    """Locates a session's socket and log, in a folder that only its owner can enter."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.folder = _home() / "sessions"
         self.socket = self.folder / f"{name}.sock"
         self.log = self.folder / f"{name}.log"
-        self.fate = self.folder / f"{name}.fate"
-        """What to tell a caller who finds the session gone. `close` removes it."""
+        self.exit_reason = self.folder / f"{name}.fate"
+        """This file tells a later caller why the session has gone. `close` removes it."""
 
     def connect(self) -> socket.socket | None:
         connection = socket.socket(socket.AF_UNIX)
@@ -57,8 +57,8 @@ class SessionFiles:
             return None
         return connection
 
-    def what_happened(self) -> str | None:
-        return f"the session '{self.name}' {self.fate.read_text()}" if self.fate.exists() else None
+    def why_it_ended(self) -> str | None:
+        return f"the session '{self.name}' {self.exit_reason.read_text()}" if self.exit_reason.exists() else None
 
 
 def _home() -> Path:
@@ -70,7 +70,7 @@ def _home() -> Path:
 
 
 def run_if_plain(arguments: Sequence[str]) -> int | None:
-    """Carries out a command that has only words and switches. Any other is left to the parser."""
+    """Runs a command that has only words and switches, and returns its exit code. Returns None for any other."""
     if not arguments or arguments[0] not in _PLAIN_FORMS:
         return None
     command, *rest = arguments
@@ -87,14 +87,14 @@ def run_if_plain(arguments: Sequence[str]) -> int | None:
 
 
 def run_command(session: str | None, as_json: bool, command: str, /, *words: str, **options: Any) -> int:
-    """Prints the reply and gives its exit code."""
+    """Sends the command, prints the reply, and returns the exit code."""
     output, code = request(session, as_json, command, *words, **options)
     say_json(output) if as_json else say(output)
     return code
 
 
 def request(session: str | None, as_json: bool, command: str, /, *words: str, **options: Any) -> tuple[Any, int]:
-    """Gives the output and the exit code. Hanging up, as on Ctrl-C, stops the command."""
+    """Returns the command's output and exit code. Disconnecting, as on Ctrl-C, stops the command."""
     name = (os.environ.get("SUREFOOT_SESSION") or "default") if session is None else session
     if not re.fullmatch(r"\w[\w.-]{0,63}", name, re.ASCII):
         raise UsageError(f"--session takes a name of letters, digits and dashes, not '{name}'")
@@ -108,17 +108,17 @@ def request(session: str | None, as_json: bool, command: str, /, *words: str, **
     if not connection:
         raise _no_session(files, command)
     settings = {key: value for key, value in os.environ.items() if MODEL_SETTING.fullmatch(key)}
-    asked = {"command": command, "words": words, "options": options, "json": as_json, "model_settings": settings}
+    message = {"command": command, "words": words, "options": options, "json": as_json, "model_settings": settings}
     with connection, contextlib.suppress(ConnectionResetError):
-        _send(connection, asked)
-        if reply := _reply(connection):
+        _send(connection, message)
+        if reply := _read_reply(connection):
             return reply
-    ended = files.what_happened() or f"the session '{name}' was closed"
+    ended = files.why_it_ended() or f"the session '{name}' was closed"
     raise SessionError(f"{ended}; the command was not finished")
 
 
-def _reply(connection: socket.socket) -> tuple[Any, int] | None:
-    """Attends to the messages that come before it. None if the session ends first."""
+def _read_reply(connection: socket.socket) -> tuple[Any, int] | None:
+    """Handles messages until the reply arrives, and returns it. Returns None if the session ends first."""
     with connection.makefile("rb") as messages, contextlib.ExitStack() as showing:
         show_count = None
         for kind, content in map(json.loads, messages):
@@ -142,14 +142,14 @@ def _reply(connection: socket.socket) -> tuple[Any, int] | None:
 
 
 def _send(connection: socket.socket, message: object) -> None:
-    """Paths are made absolute, since the session has a folder of its own."""
+    """Sends one line of JSON. Paths are made absolute, because the session has its own working directory."""
     line = json.dumps(message, default=lambda path: str(path.absolute()))
-    with contextlib.suppress(BrokenPipeError):  # that it has ended is found out by reading
+    with contextlib.suppress(BrokenPipeError):  # the next read will show that the session has ended
         connection.sendall(line.encode() + b"\n")
 
 
 def _start(files: SessionFiles) -> socket.socket | None:
-    """The socket is made here and handed over, so there is nothing to poll for."""
+    """Starts the session's process and connects. The process inherits a listening socket, so no polling is needed."""
     import fcntl
     import subprocess
 
@@ -160,14 +160,14 @@ def _start(files: SessionFiles) -> socket.socket | None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if connection := files.connect():
             return connection
-        if ended := files.what_happened():
+        if ended := files.why_it_ended():
             say_aside(f"surefoot: {ended}; this is a new one, without its page and context")
         files.socket.unlink(missing_ok=True)
         with contextlib.chdir(files.folder):
             listener.bind(files.socket.name)
         files.socket.chmod(0o600)
         listener.listen()
-        files.fate.write_text(f"has died (its log is {files.log})")
+        files.exit_reason.write_text(f"has died (its log is {files.log})")
         with files.log.open("a") as log:
             server = subprocess.Popen(
                 [sys.executable, "-P", "-m", "surefoot.cli.session.server", files.name, str(listener.fileno())],
@@ -182,9 +182,9 @@ def _start(files: SessionFiles) -> socket.socket | None:
 
 
 def _no_session(files: SessionFiles, command: str) -> SurefootError:
-    ended = files.what_happened()
+    ended = files.why_it_ended()
     if command == "close":
-        files.fate.unlink(missing_ok=True)
+        files.exit_reason.unlink(missing_ok=True)
     opening = "surefoot open URL" + (f" --session {files.name}" if files.name != "default" else "")
     if ended:
         return SessionError(f"{ended}: `{opening}` starts one")

@@ -1,4 +1,4 @@
-"""The session commands: their flags and help, and the request that each sends."""
+"""Defines the flags and help of the session commands, such as `surefoot open`. `handlers` carries them out."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from surefoot.cli.flags import BrowserFlags, GuardFlags, read_schema, read_text
+from surefoot.cli.flags import BrowserFlags, GuardFlags, JsonFlag, Verbatim, read_schema, read_text
 from surefoot.cli.session.client import run_command
 from surefoot.core.errors import UsageError
 
@@ -17,19 +17,18 @@ from surefoot.core.errors import UsageError
 @dataclass(kw_only=True)
 class SessionFlags:
     session: str | None = None
-    """Which session; by default SUREFOOT_SESSION, or else "default"."""
-    json: bool = False
-    """Print one JSON object."""
+    """Use this session. The default is SUREFOOT_SESSION, or else "default"."""
+    json: JsonFlag = False
 
     def send(self, command: str, /, *words: str, **options: Any) -> int:
         return run_command(self.session, self.json, command, *words, **options)
 
 
-_PLAIN = SessionFlags()
+_NO_FLAGS = SessionFlags()
 
 
 def _options_of(guards: GuardFlags | None, url: str | None = None) -> dict[str, Any]:
-    """Secrets, files and limits, which hold for the rest of the session."""
+    """Returns the secrets, files and limits to apply for the rest of the session."""
     return guards.guard_options() | {"secrets": guards.secret_values(url)} if guards else {}
 
 
@@ -37,7 +36,7 @@ def open_(
     url: str,
     /,
     *,
-    flags: SessionFlags = _PLAIN,
+    flags: SessionFlags = _NO_FLAGS,
     browser: BrowserFlags | None = None,
     guards: GuardFlags | None = None,
     idle: float | None = None,
@@ -53,7 +52,7 @@ def open_(
     return flags.send("open", url, browser=browser_options, guards=_options_of(guards, url), idle=idle)
 
 
-def observe(*, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
+def observe(*, all: bool = False, flags: SessionFlags = _NO_FLAGS) -> int:
     """Show what is in the viewport, with a ref such as @e12 for each control.
 
     Parameters
@@ -64,13 +63,13 @@ def observe(*, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
     return flags.send("observe", all=all)
 
 
-def find(*words: str, flags: SessionFlags = _PLAIN) -> int:
+def find(*words: str, flags: SessionFlags = _NO_FLAGS) -> int:
     """List the best matches anywhere on the page, each with its row or card."""
     return flags.send("find", *words)
 
 
-def act(*words: str, flags: SessionFlags = _PLAIN, guards: GuardFlags | None = None) -> int:
-    """Do one or several steps, and say what came of them.
+def act(*words: str, flags: SessionFlags = _NO_FLAGS, guards: GuardFlags | None = None) -> int:
+    """Do one or several steps, and report what happened.
 
     In words: `act 'click @e12'`, `act 'fill Email with a@b.example and press Enter'`.
 
@@ -90,7 +89,7 @@ def extract(
     link: str | None = None,
     schema: Path | None = None,
     out: Path | None = None,
-    flags: SessionFlags = _PLAIN,
+    flags: SessionFlags = _NO_FLAGS,
 ) -> int:
     """Read the list, fact or section that the words or a ref name.
 
@@ -103,15 +102,15 @@ def extract(
     max_pages
         Stop after this many pages.
     next
-        The name of the control that turns the list's page, where Surefoot cannot tell it.
+        Name the control that turns the list's page, where Surefoot cannot tell it.
     more
-        The name of the control that adds rows to the list, where Surefoot cannot tell it.
+        Name the control that adds rows to the list, where Surefoot cannot tell it.
     link
-        With --follow, the link that opens each row, by its name or its column's, where Surefoot cannot tell it.
+        With --follow, name the link that opens each row, by its name or its column's, where Surefoot cannot tell it.
     follow
         Also read the page that each row links to. The same command carries on after an interruption.
     schema
-        A JSON Schema file for the data.
+        Make the data fit the JSON Schema in this file.
     out
         Write the data to this file: .csv, .xlsx, .json, .jsonl, .md or .txt.
     """
@@ -126,66 +125,67 @@ def extract(
     return flags.send("follow", *words, link=link, **options)
 
 
-def think(*, flags: SessionFlags = _PLAIN) -> int:
+def think(*, flags: SessionFlags = _NO_FLAGS) -> int:
     """Say what kind of page this is and what to do next, without acting."""
     return flags.send("think")
 
 
 def chain(
-    file: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    file: Verbatim,
     /,
     *,
     on_error: Literal["abort", "skip", "retry"] = "abort",
     retries: int = 2,
-    flags: SessionFlags = _PLAIN,
+    flags: SessionFlags = _NO_FLAGS,
     guards: GuardFlags | None = None,
 ) -> int:
-    """Run prepared steps: a JSON list, or a step a line, in words, as {"action": ...} or as `js: SCRIPT`.
+    """Run the steps in a file, in order.
 
     Parameters
     ----------
     file
-        The file of steps, or - for standard input.
+        Give a file, or - for standard input. It holds a JSON list, or a step on each line: in words, as
+        {"action": ...} or as `js: SCRIPT`.
     on_error
-        What to do when a step fails (abort).
+        Choose what to do when a step fails. The default is abort.
     retries
-        How many more times to try it (2). A step that sent a write is never tried again.
+        Retry this many times (2). A step that sent a write is never tried again.
     """
     return flags.send("chain", read_text(file), on_error=on_error, retries=retries, guards=_options_of(guards))
 
 
-def loop(*, expect: list[str], interval: float = 1, max_steps: int = 30, flags: SessionFlags = _PLAIN) -> int:
+def loop(*, expect: list[str], interval: float = 1, max_steps: int = 30, flags: SessionFlags = _NO_FLAGS) -> int:
     """Look at the page again and again, without acting, until a check is true.
 
     Parameters
     ----------
     expect
-        KIND=VALUE: url_contains, title_contains, text_contains, element_exists or js.
+        Wait for KIND=VALUE. KIND is url_contains, title_contains, text_contains, element_exists or js.
     interval
-        Seconds between looks (1).
+        Wait this many seconds between looks (1).
     max_steps
-        The most looks to take (30).
+        Look at most this many times (30).
     """
     return flags.send("loop", *expect, interval=interval, max_steps=max_steps)
 
 
-def logs(*, console: bool = False, network: bool = False, all: bool = False, flags: SessionFlags = _PLAIN) -> int:
+def logs(*, console: bool = False, network: bool = False, all: bool = False, flags: SessionFlags = _NO_FLAGS) -> int:
     """Show the console's errors and warnings, and the requests with their status and body.
 
     Parameters
     ----------
     console
-        Only the console.
+        Show only the console.
     network
-        Only the requests.
+        Show only the requests.
     all
-        Also plain console messages, and images, styles and the like.
+        Also show plain console messages, and images, styles and the like.
     """
     return flags.send("logs", console=console, network=network, all=all)
 
 
 def screenshot(
-    *, marks: bool = False, full: bool = False, out: Path | None = None, flags: SessionFlags = _PLAIN
+    *, marks: bool = False, full: bool = False, out: Path | None = None, flags: SessionFlags = _NO_FLAGS
 ) -> int:
     """Save a picture of the page, and print its path.
 
@@ -194,9 +194,9 @@ def screenshot(
     marks
         Draw each control's number on it.
     full
-        The whole page, not only the viewport.
+        Capture the whole page, not only the viewport.
     out
-        The .png file to write.
+        Write this .png file.
     """
     if out and (out.suffix.lower() != ".png" or not out.parent.is_dir()):
         raise UsageError(f"--out takes a .png file in a folder that exists, not {out}")
@@ -209,16 +209,16 @@ def context(
     value: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     /,
     *,
-    flags: SessionFlags = _PLAIN,
+    flags: SessionFlags = _NO_FLAGS,
 ) -> int:
-    """Keep values for as long as the session lasts: set KEY VALUE, get KEY, get-all, or clear [KEY].
+    """Keep named values for as long as the session lasts.
 
-    {KEY} in the words of act, chain and run stands for the value.
+    Give set KEY VALUE, get KEY, get-all, or clear [KEY]. {KEY} stands for the value in act, chain and run.
     """
     return flags.send("context", *(each for each in (do, key, value) if each is not None))
 
 
-def close(*, save: Path | None = None, flags: SessionFlags = _PLAIN) -> int:
+def close(*, save: Path | None = None, flags: SessionFlags = _NO_FLAGS) -> int:
     """End the session.
 
     Parameters

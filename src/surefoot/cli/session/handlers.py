@@ -1,4 +1,4 @@
-"""What each request to a session does: a call of the Python API, and how to tell of it."""
+"""Carries out each session command as a call of the Python API, and builds its reply and exit code."""
 
 from __future__ import annotations
 
@@ -34,90 +34,79 @@ from surefoot.store.data_files import check_destination, write_data
 _IDLE_SECONDS = 1800.0
 _MOST_IDLE_SECONDS = 30 * 86400
 _PARAMETER = re.compile(r"(\w+)=(.*)", re.S)
-_TAKEN_AS_TYPED = ("text", "target", "js")
-_LEAVE_THE_PAGE_ALONE = ("open", "context", "close")
+_NEVER_JSON = ("text", "target", "js")
+_SKIP_MEANWHILE = ("open", "context", "close")
 
 
 @dataclass(frozen=True)
 class Reply:
-    told: Any
-    """A dict, or something that has `to_json`."""
+    data: Any
+    """Holds a dict, or an object that has `to_json`."""
     text: object = None
-    """What to print, if not `told` itself."""
+    """If set, this is printed in place of `data`."""
     code: int = 0
     meanwhile: Sequence[str] = ()
-    """What the page had done by itself since the command before."""
+    """Describes how the page changed by itself since the previous command."""
 
     def __str__(self) -> str:
-        return str(self.told if self.text is None else self.text)
+        return str(self.data if self.text is None else self.text)
 
     def to_json(self) -> dict[str, Any]:
-        told = self.told if isinstance(self.told, dict) else self.told.to_json()
-        return told | ({"meanwhile": self.meanwhile} if self.meanwhile else {})
+        data = self.data if isinstance(self.data, dict) else self.data.to_json()
+        return data | ({"meanwhile": self.meanwhile} if self.meanwhile else {})
 
 
 def _code(worked: bool) -> int:
     return 0 if worked else EXIT_CODES["failed"]
 
 
-def _of_outcome(outcome: Outcome, text: object = None) -> Reply:
+def _outcome_reply(outcome: Outcome, text: object = None) -> Reply:
     if last_of(outcome).refusal == "needs_human" or any(write.fate == "unknown" for write in outcome.writes):
         return Reply(outcome, text, EXIT_CODES["needs_human"])
     return Reply(outcome, text, EXIT_BAD_USAGE if outcome.refusal == "invalid" else _code(happened(outcome)))
 
 
 class Handlers:
-    """`on_NAME` answers the command NAME. `tell` and `ask` reach whoever sent the request in hand."""
+    """`on_NAME` handles the command NAME. `send` and `ask` reach the caller of the current request."""
 
-    def __init__(self, tell: Callable[[str, object], None], ask: Callable[[str], Awaitable[str | None]]) -> None:
+    def __init__(self, send: Callable[[str, object], None], ask: Callable[[str], Awaitable[str | None]]) -> None:
         self.idle_seconds = _IDLE_SECONDS
-        self._tell = tell
-        self._person = Person(lambda text: tell("progress", [(text, "")]), ask)
-        self._session = Session(Browser())
+        self._send = send
+        self._person = Person(lambda text: send("progress", [(text, "")]), ask)
+        self.session = Session(Browser())
         self._browser_options: Mapping[str, Any] = {}
 
     @property
-    def is_open(self) -> bool:
-        return self._session.is_open
-
-    @property
-    def is_lost(self) -> bool:
-        return self._session.is_lost
-
-    @property
     def _page(self) -> Page:
-        return self._session.page
-
-    async def close(self) -> None:
-        await self._session.close()
+        return self.session.page
 
     async def handle(self, command: str, words: Sequence[str], options: Mapping[str, Any]) -> Reply:
-        meanwhile = [] if command in _LEAVE_THE_PAGE_ALONE else await self._session.meanwhile()
+        meanwhile = [] if command in _SKIP_MEANWHILE else await self.session.meanwhile()
         if meanwhile:
             self._person.say("\n  ".join(["since the last command:", *meanwhile]))
         reply: Reply = await getattr(self, f"on_{command}")(*words, **options)
         return replace(reply, meanwhile=meanwhile)
 
     def _use_browser(self, options: Mapping[str, Any]) -> None:
-        """It is made as the first command's flags say. Later ones may repeat them, but not differ."""
-        if not self.is_open:
-            self._session, self._browser_options = Session(Browser(**options)), options
+        """Creates the browser from the first command's flags. Later commands may repeat them, but not change them."""
+        if not self.session.is_open:
+            self.session, self._browser_options = Session(Browser(**options)), options
         for name, value in options.items():
             if value != self._browser_options.get(name):
                 raise UsageError(f"--{name.replace('_', '-')} cannot change in an open session: close it first")
 
-    def _with_the_person(self, guards: Mapping[str, Any]) -> dict[str, Any]:
+    def _with_confirm_callback(self, guards: Mapping[str, Any]) -> dict[str, Any]:
         return {**guards, "confirm": self._person.confirm} if guards.get("confirm") else dict(guards)
 
-    def _hold(self, guards: Mapping[str, Any]) -> None:
+    def _apply_guards(self, guards: Mapping[str, Any]) -> None:
         if guards:
-            self._session.hold_options(self._with_the_person(guards))
+            self.session.hold_options(self._with_confirm_callback(guards))
 
     def _show_event(self, event: Event, shows_prints: bool) -> None:
         if event.kind == "print" and shows_prints:
-            self._tell("print", event.text.removesuffix("\n"))
+            self._send("print", event.text.removesuffix("\n"))
         elif pieces := progress_of(event):
-            self._tell("progress", pieces)
+            self._send("progress", pieces)
 
     async def on_open(
         self, url: str, browser: Mapping[str, Any] = {}, guards: Mapping[str, Any] = {}, idle: float | None = None
@@ -125,9 +114,9 @@ class Handlers:
         if idle is not None and not 0 < idle <= _MOST_IDLE_SECONDS:
             raise UsageError("--idle takes a number of seconds, up to 30 days' worth")
         self._use_browser(browser)
-        outcome = await self._session.open(url, **self._with_the_person(guards))
+        outcome = await self.session.open(url, **self._with_confirm_callback(guards))
         self.idle_seconds = idle or self.idle_seconds
-        return _of_outcome(outcome)
+        return _outcome_reply(outcome)
 
     async def on_observe(self, all: bool = False) -> Reply:
         return Reply(await self._page.observe(all=all))
@@ -137,10 +126,10 @@ class Handlers:
         return Reply(matches, code=_code(bool(matches)))
 
     async def on_act(self, *words: str, guards: Mapping[str, Any] = {}) -> Reply:
-        self._hold(guards)
-        params = _exact(words)
+        self._apply_guards(guards)
+        params = _action_parameters(words)
         outcome = await (self._page.do(words[0], **params) if params else self._page.act(" ".join(words)))
-        return _of_outcome(outcome, with_data(outcome))
+        return _outcome_reply(outcome, with_data(outcome))
 
     async def on_extract(
         self, *words: str, format: Format | None = None, out: str | None = None, **options: Any
@@ -151,17 +140,17 @@ class Handlers:
             format = format or by_suffix.get(Path(out).suffix.lower())
         outcome = await self._page.do("extract", **extraction(" ".join(words), format=format, **options))
         if outcome.data is None:
-            return _of_outcome(outcome)
+            return _outcome_reply(outcome)
         if out and (outcome.ok or (options.get("max_pages") and is_at_the_limit(outcome.problem))):
             write_data(outcome.data, Path(out))
             outcome.remarks.append(f"wrote {out}")
-            return _of_outcome(outcome)
+            return _outcome_reply(outcome)
         self._person.say(str(outcome))
-        return _of_outcome(outcome, _as_text(outcome.data, format))
+        return _outcome_reply(outcome, _as_text(outcome.data, format))
 
     async def on_follow(self, *words: str, format: Format | None, out: str | None, **options: Any) -> Reply:
         followed = await self._page.follow(
-            " ".join(words), out=out, on_progress=lambda *count: self._tell("count", count), **options
+            " ".join(words), out=out, on_progress=lambda *count: self._send("count", count), **options
         )
         if not out:
             self._person.say(account_of(followed))
@@ -171,7 +160,7 @@ class Handlers:
         return Reply(await self._page.think())
 
     async def on_chain(self, steps: str, on_error: OnError, retries: int, guards: Mapping[str, Any]) -> Reply:
-        self._hold(guards)
+        self._apply_guards(guards)
         ran = await self._page.chain(read_steps(steps), on_error=on_error, retries=retries)
         return Reply(ran, code=_code(ran.status == "all_success"))
 
@@ -194,8 +183,8 @@ class Handlers:
                 kept[key] = value
                 return Reply({"key": key, "value": value}, f"set {key}")
             case "get", key:
-                told = {"key": key, "value": kept.get(key)}
-                return Reply(told, kept.get(key, f"{key} is not set"), _code(key in kept))
+                data = {"key": key, "value": kept.get(key)}
+                return Reply(data, kept.get(key, f"{key} is not set"), _code(key in kept))
             case ("get-all",):
                 lines = (f"{name}={each}" for name, each in kept.items())
                 return Reply({"context": kept}, "\n".join(lines) or "nothing is set")
@@ -234,7 +223,7 @@ class Handlers:
     async def on_close(self, save: str | None = None) -> Reply:
         if save:
             await self._page.save_recipe(save)
-        await self.close()
+        await self.session.close()
         return Reply({"closed": True, "recipe": save}, f"saved the recipe as {save}, and closed" if save else "closed")
 
 
@@ -242,12 +231,12 @@ def _as_text(data: Any, format: Format | None) -> str:
     return json.dumps(data, ensure_ascii=False, default=str) if format == "json" else compact(data)
 
 
-def _exact(words: tuple[str, ...]) -> dict[str, Any] | None:
-    """The parameters, if the words are `ACTION NAME=VALUE...`. A list or an object is written as JSON."""
+def _action_parameters(words: tuple[str, ...]) -> dict[str, Any] | None:
+    """Parses `ACTION NAME=VALUE...`, where lists and objects are JSON. Returns None for any other words."""
     pairs = [found.groups() for found in map(_PARAMETER.fullmatch, words[1:]) if found]
     if not pairs or len(pairs) < len(words) - 1 or not words[0].isidentifier():
         return None
-    return {name: value if name in _TAKEN_AS_TYPED else _json_or_text(value) for name, value in pairs}
+    return {name: value if name in _NEVER_JSON else _json_or_text(value) for name, value in pairs}
 
 
 def _json_or_text(value: str) -> Any:

@@ -1,4 +1,4 @@
-"""A session's process. It answers one request at a time, until it is closed or left idle."""
+"""Runs a session's process, which answers one request at a time until it is closed or left idle."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from surefoot.cli.exits import explained
+from surefoot.cli.exits import reason_and_code
 from surefoot.cli.session.client import MODEL_SETTING, SessionFiles
 from surefoot.cli.session.handlers import Handlers
 
@@ -21,7 +21,7 @@ _LONGEST_REQUEST = 2**28
 
 
 class _Caller:
-    """The command at the other end of a connection."""
+    """Wraps the connection to one command's process."""
 
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._writer = writer
@@ -51,7 +51,7 @@ class _Server:
     def __init__(self, files: SessionFiles) -> None:
         self._files = files
         self._caller: _Caller | None = None
-        self._handlers = Handlers(self._tell, self._ask)
+        self._handlers = Handlers(self._send, self._ask)
 
     async def serve(self, listener: socket.socket) -> None:
         loop, handlers = asyncio.get_running_loop(), self._handlers
@@ -67,20 +67,20 @@ class _Server:
                     return await self._end(f"ended after {handlers.idle_seconds:g} s with no command")
                 caller = _Caller(*await asyncio.open_unix_connection(sock=connection, limit=_LONGEST_REQUEST))
                 async with contextlib.aclosing(caller):
-                    if handlers.is_lost:
+                    if handlers.session.is_lost:
                         return await self._end("has died (its browser was closed, or crashed)")
-                    last_message = await self._attend_to(caller)
-                    if not handlers.is_open:
+                    last_message = await self._serve_caller(caller)
+                    if not handlers.session.is_open:
                         await self._end(None)
                     if last_message:
                         caller.send(*last_message)
-                if not handlers.is_open:
+                if not handlers.session.is_open:
                     return None
         finally:
-            await handlers.close()
+            await handlers.session.close()
 
-    async def _attend_to(self, caller: _Caller) -> tuple[str, object] | None:
-        """None if the caller hung up first, which stops the command."""
+    async def _serve_caller(self, caller: _Caller) -> tuple[str, object] | None:
+        """Returns the last message to send, or None if the caller disconnects first, which cancels the command."""
         self._caller, answering = caller, asyncio.create_task(self._answer(caller))
         try:
             await asyncio.wait([answering, caller.hung_up], return_when=asyncio.FIRST_COMPLETED)
@@ -93,38 +93,38 @@ class _Server:
     async def _answer(self, caller: _Caller) -> tuple[str, object]:
         try:
             request = await caller.receive()
-            _adopt(request["model_settings"])
+            _set_model_environment(request["model_settings"])
             reply = await self._handlers.handle(request["command"], request["words"], request["options"])
             output = to_jsonable_python(reply.to_json(), fallback=str) if request["json"] else str(reply)
             return "reply", {"output": output, "code": reply.code}
         except Exception as error:
-            reason, code = explained(error)
+            reason, code = reason_and_code(error)
             return "error", {"reason": reason, "code": code}
 
-    def _tell(self, kind: str, content: object) -> None:
+    def _send(self, kind: str, content: object) -> None:
         if self._caller:
             self._caller.send(kind, content)
 
     async def _ask(self, question: str) -> str | None:
-        """Between two commands there is nobody to ask."""
+        """Returns the user's answer, or None if no command is connected."""
         if not (caller := self._caller):
             return None
         caller.send("ask", question)
         answer: str | None = await caller.receive()
         return answer
 
-    async def _end(self, fate: str | None) -> None:
-        """In this order, so that the next `open` finds the profile free and has its own files to itself."""
-        await self._handlers.close()
-        if fate:
-            self._files.fate.write_text(fate)
+    async def _end(self, exit_reason: str | None) -> None:
+        """Closes the browser before removing the socket, so that the next `open` finds the profile free."""
+        await self._handlers.session.close()
+        if exit_reason:
+            self._files.exit_reason.write_text(exit_reason)
         else:
-            self._files.fate.unlink(missing_ok=True)
+            self._files.exit_reason.unlink(missing_ok=True)
         self._files.socket.unlink(missing_ok=True)
 
 
-def _adopt(model_settings: dict[str, str]) -> None:
-    """The providers' clients look for their keys in the process's environment, and nowhere else."""
+def _set_model_environment(model_settings: dict[str, str]) -> None:
+    """Copies the caller's model settings into the environment, the only place where providers look for keys."""
     for name in [each for each in os.environ if MODEL_SETTING.fullmatch(each) and each not in model_settings]:
         del os.environ[name]
     os.environ.update(model_settings)
