@@ -77,6 +77,8 @@ async def test_rows_go_from_the_page_through_sql_to_a_file_and_back(opened, fold
         assert (await page.do("write_file", name=name)).ok
     assert (folder / "dear.csv").read_text().splitlines() == ["Item,Price", "'=Cake,12.2", "Tea,4.1"]
     assert (await page.do("read_file", name="dear.xlsx")).data[0] == {"Item": "=Cake", "Price": 12.2}
+    too_long = await page.do("write_file", name="long.xlsx", content=[{"Notes": "x" * 40_000}])
+    assert [each.fate for each in too_long.writes] == ["refused"] and "column 'Notes'" in str(too_long)
     assert (await page.do("read_file")).data == "dear.csv\ndear.xlsx"
 
 

@@ -1,5 +1,6 @@
 """`surefoot batch` on one machine, against a site that keeps records."""
 
+import json
 import os
 import signal
 import threading
@@ -14,6 +15,7 @@ from surefoot.batch.job import Ending
 from surefoot.batch.plan import Source, make_plan
 from surefoot.batch.queue import Queue
 from surefoot.batch.shared_state import SharedState
+from surefoot.cli.app import main
 from surefoot.store.opening import open_store
 
 
@@ -234,3 +236,13 @@ def test_no_row_sees_what_another_left_in_indexeddb(batch, records, tmp_path):
     )
     told = batch(people(3), goal=str(path))
     assert [each["answer"] for each in told["written"]] == ["Pat 0True", "Pat 1True", "Pat 2True"], told
+
+
+def test_results_that_xlsx_cannot_hold_go_to_a_new_csv_file(records, tmp_path, capsys):
+    rows = write_rows(tmp_path / "out-1.csv", [people(1)[0] | {"Notes": "x" * 40_000}])
+    flags = ["--rows", rows, "--secret", "PASSWORD", "--url", records.url, "--out", str(tmp_path / "out.xlsx")]
+    assert main(["batch", GOAL, *flags, "--json"]) == 5
+    summary = json.loads(capsys.readouterr().out)
+    assert "row 2, column 'Notes'" in summary["reason"] and summary["out"] == str(tmp_path / "out-2.csv")
+    assert f"{'x' * 40_000},done" in (tmp_path / "out-2.csv").read_text("utf-8-sig")
+    assert records.names == ["Pat 0"] and not (tmp_path / "out.xlsx").exists()

@@ -308,3 +308,10 @@ def test_a_session_gives_changes_and_holds_its_limit(surefoot, site, tmp_path):
     assert [each["status"] for each in made["changes"]] == ["accepted"] * 3
     assert len(surefoot("changes", "--recipe", "chore.py", "--site", site.url, "--json").json["changes"]) == 3
     assert surefoot("close", *here).code == 0
+
+
+def test_text_that_xlsx_cannot_hold_is_printed_instead(surefoot, site, tmp_path):
+    surefoot("open", site.page("/long", f"<p>{'word ' * 100}</p>" * 80))
+    read = surefoot("extract", "--format", "text", "--out", "a.xlsx")
+    assert read.code == 5 and "row 2, column 'value'" in read.err and not (tmp_path / "a.xlsx").exists()
+    assert read.out.count("word") == 8000

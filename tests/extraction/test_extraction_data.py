@@ -14,7 +14,7 @@ from surefoot.core.result import Result
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Shape, json_schema
 from surefoot.extraction.values import read_number
-from surefoot.store.data_files import write_data
+from surefoot.store.data_files import unescaped, write_data
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,8 @@ def test_no_cell_is_a_formula(tmp_path):
     assert lines == [["name", "n", "tags"], ["'=1+1", "-2", ""], ["Zoë\x07", "-2.50", '["a"]']]
     write_data(ROWS, tmp_path / "a.XLSX")
     sheet = openpyxl.load_workbook(tmp_path / "a.XLSX").active
-    assert (sheet["A2"].value, sheet["A2"].data_type, sheet["B2"].value, sheet["A3"].value) == ("=1+1", "s", -2, "Zoë")
+    assert (sheet["A2"].value, sheet["A2"].data_type, sheet["B2"].value) == ("=1+1", "s", -2)
+    assert unescaped(sheet["A3"].value) == "Zoë\x07"
 
 
 def test_json_lines_and_no_draft_left(tmp_path):

@@ -6,6 +6,7 @@ This file checks the flags and prints progress and the summary. The package `sur
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 from collections import Counter
 from collections.abc import Callable
@@ -79,7 +80,7 @@ def batch(
     goal: Verbatim,
     /,
     *,
-    batch_flags: BatchFlags | None = None,
+    own_flags: BatchFlags | None = None,
     flags: RunFlags | None = None,
     json: JsonFlag = False,
 ) -> int:
@@ -99,42 +100,36 @@ def batch(
     from surefoot.programs.source import Program
     from surefoot.store.opening import open_store
 
-    batch_flags, flags = batch_flags or BatchFlags(), flags or RunFlags()
+    own_flags, flags = own_flags or BatchFlags(), flags or RunFlags()
     if flags.watch or flags.paused:
         raise UsageError("--watch shows one run: for a batch, give --screenshots and see `surefoot report`")
-    if not batch_flags.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
+    if not own_flags.rows and (_is_file(goal, ".py", ".yaml", ".yml") or not os.path.isfile(goal)):  # noqa: PTH113 (Path raises on a long name)
         raise UsageError("give --rows FILE, or a file of goals in place of the goal")
     if flags.afresh:
         raise UsageError("--afresh is for one run: to start a batch anew, give --again")
-    if batch_flags.again and batch_flags.sent_before == "skip":
+    if own_flags.again and own_flags.sent_before == "skip":
         raise UsageError("--again sends every row, so it does not go with --sent-before skip")
-    if batch_flags.preview and flags.dry_run:
+    if own_flags.preview and flags.dry_run:
         raise UsageError("give either --dry-run, which only reads the rows, or --preview, which tries them on the site")
-    path = batch_flags.rows or Path(goal)
-    out = batch_flags.out or path.with_name(f"{path.stem}-{'preview' if batch_flags.preview else 'results'}.csv")
+    path = own_flags.rows or Path(goal)
+    out = own_flags.out or path.with_name(f"{path.stem}-{'preview' if own_flags.preview else 'results'}.csv")
     _check_out(out, path)
     # A row that has a question ends as needs_human, so that the other rows can continue.
-    options = terminal_run_options(flags) | {"on_question": None} | ({"dry_run": True} if batch_flags.preview else {})
+    options = terminal_run_options(flags) | {"on_question": None} | ({"dry_run": True} if own_flags.preview else {})
     callbacks = {name: options.pop(name) for name in list(options) if callable(options[name])}
-    source = Source(
-        path,
-        batch_flags.encoding,
-        batch_flags.sheet,
-        Spelling(batch_flags.dates, batch_flags.decimal),
-        batch_flags.hidden_rows,
-        batch_flags.empty,
-    )
+    spelling = Spelling(own_flags.dates, own_flags.decimal)
+    source = Source(path, own_flags.encoding, own_flags.sheet, spelling, own_flags.hidden_rows, own_flags.empty)
     if _is_file(goal, ".py"):
         plan = plan_for_program(Program(read_text(goal), Path(goal).name), source, to_jsonable_python(options))
     elif _is_file(goal, ".yaml", ".yml"):
         plan = plan_for_recipe(Path(goal), source, to_jsonable_python(options))
     else:
-        plan = make_plan(goal if batch_flags.rows else None, source, to_jsonable_python(options))
+        plan = make_plan(goal if own_flags.rows else None, source, to_jsonable_python(options))
     for notice in plan.notices:
         say_aside(notice)
     if flags.dry_run:
         return _show_first_rows(plan, json)
-    code = _run_rows(plan, batch_flags, flags.browser_options(), callbacks, out, json)
+    code = _run_rows(plan, own_flags, flags.browser_options(), callbacks, out, json)
     with contextlib.suppress(StoreError):  # the batch is over, and its exit code must not be lost for this
         prune_batches(store := open_store(), store.too_old())
         store.prune_by_age()
@@ -174,40 +169,53 @@ def _show_first_rows(plan: Plan, as_json: bool) -> int:
 
 
 def _run_rows(
-    plan: Plan, batch_flags: BatchFlags, browser: dict[str, Any], callbacks: dict[str, Any], out: Path, as_json: bool
+    plan: Plan, own_flags: BatchFlags, browser: dict[str, Any], callbacks: dict[str, Any], out: Path, as_json: bool
 ) -> int:
     from surefoot.batch.coordinator import Limits
     from surefoot.batch.history import as_skipped, look_back
     from surefoot.batch.launch import launched
-    from surefoot.batch.report import write_report
     from surefoot.batch.shared_state import SharedState
     from surefoot.cli.batch_repeats import with_choice
     from surefoot.cli.progress_bar import progress_bar
     from surefoot.cli.prompts import asked_to_stop
     from surefoot.store.opening import open_store
 
-    at_once = 1 if "confirm" in callbacks else batch_flags.concurrency  # a person answers one question at a time
-    limits = Limits(at_once, batch_flags.per_worker, batch_flags.rate, batch_flags.budget, batch_flags.max_failures)
+    at_once = 1 if "confirm" in callbacks else own_flags.concurrency  # a person answers one question at a time
+    limits = Limits(at_once, own_flags.per_worker, own_flags.rate, own_flags.budget, own_flags.max_failures)
     standing = with_choice(
-        plan, look_back(plan, SharedState(open_store()), again=batch_flags.again), batch_flags.sent_before
+        plan, look_back(plan, SharedState(open_store()), again=own_flags.again), own_flags.sent_before
     )
     skipped = {row: as_skipped(sent) for row, sent in standing.in_doubt.items() if standing.choice == "skip"}
     with (
         asked_to_stop() as interrupted,
-        launched(plan, limits, browser, callbacks, standing, remote=batch_flags.remote, say=say_aside) as coordinator,
+        launched(plan, limits, browser, callbacks, standing, remote=own_flags.remote, say=say_aside) as coordinator,
     ):
-        coordinator.load_history(retry=batch_flags.retry, skipped=skipped)
+        coordinator.load_history(retry=own_flags.retry, skipped=skipped)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
-            lead = "This batch has run before" if batch_flags.preview else "Carrying on with this batch"
+            lead = "This batch has run before" if own_flags.preview else "Carrying on with this batch"
             say_aside(f"{lead}: {finished}. --again starts afresh.")
         try:
             with progress_bar(bar="confirm" not in callbacks) as update:
                 coordinator.run(interrupted, partial(_show_ending, plan, coordinator, update))
         finally:
-            write_report(plan.sheet, coordinator.endings.values(), out)
-    code = _print_summary(plan, coordinator, out, as_json)
+            out, refusal = _write_results(plan, coordinator, out)
+    code = _print_summary(plan, coordinator, out, refusal, as_json)
     return EXIT_INTERRUPTED if interrupted.is_set() else code
+
+
+def _write_results(plan: Plan, coordinator: Coordinator, out: Path) -> tuple[Path, str]:
+    """Returns the file written, and the reason if it is not `out`. What xlsx cannot hold goes to a new CSV file."""
+    from surefoot.batch.report import write_report
+    from surefoot.store.data_files import CellTooLong
+
+    try:
+        write_report(plan.sheet, coordinator.endings.values(), out)
+    except CellTooLong as error:
+        paths = (out.with_name(f"{out.stem}-{number}.csv") for number in itertools.count(1))
+        write_report(plan.sheet, coordinator.endings.values(), csv := next(each for each in paths if not each.exists()))
+        return csv, f" {out} was not written, because {error}."
+    return out, ""
 
 
 def _show_ending(plan: Plan, coordinator: Coordinator, update: Callable[..., None], row: str, ending: Ending) -> None:
@@ -230,11 +238,12 @@ def _planned_lines(plan: Plan, coordinator: Coordinator) -> list[str]:
     return [*as_lines([["line", "would change"], *grid[:_CHANGES_SHOWN]]), *more] if grid else []
 
 
-def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, as_json: bool) -> int:
+def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, refusal: str, as_json: bool) -> int:
     endings = coordinator.endings.values()
     counts = Counter(each.status for each in endings)
     status = next((each for each in _WORST_FIRST if counts[each]), "stuck" if counts["not_run"] else "done")
-    reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}."
+    status = "error" if refusal else status
+    reason = f"{', '.join(f'{count} {name}' for name, count in counts.most_common())}; wrote {out}.{refusal}"
     changes = [change["status"] for each in endings for change in each.changes]
     if kept := sum(each.is_kept for each in endings):
         reason += f" Not sent now: {kept:,} kept from an earlier run of this batch."

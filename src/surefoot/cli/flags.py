@@ -150,7 +150,7 @@ class RunFlags(WatchFlags, ModelFlags, GuardFlags, BrowserFlags):
     dry_run: bool = False
     """Show what would change, and change nothing."""
     afresh: bool = False
-    """Start again, even if the options command was interrupted after it had changed the site."""
+    """Start again, even if the same command was interrupted after it had changed the site."""
     save: Path | None = None
     """Write the recipe to this YAML file, if the run is done."""
     strict: bool = False

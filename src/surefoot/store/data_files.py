@@ -22,6 +22,10 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _LONGEST_CELL = 32_767
 
 
+class CellTooLong(UsageError, OSError):
+    """A value does not fit in an xlsx cell. It is an `OSError` so that callers treat it as any other failed write."""
+
+
 def check_destination(path: Path) -> None:
     """Raises `UsageError` if `write_data` could not write there. Call it before doing the work."""
     if path.suffix.lower() not in _FORMATS:
@@ -102,16 +106,27 @@ def _workbook(data: Any) -> bytes:
     from openpyxl import Workbook
 
     book, out = Workbook(), io.BytesIO()
-    sheet = book.worksheets[0]
-    for row, line in enumerate(_grid(data), 1):
+    sheet, grid = book.worksheets[0], _grid(data)
+    for row, line in enumerate(grid, 1):
         for column, value in enumerate(line, 1):
             if isinstance(value, str):
-                sheet.cell(row, column, _NOT_IN_XML.sub("", value)[:_LONGEST_CELL]).data_type = "s"
+                sheet.cell(row, column, _cell_text(value, row, grid[0][column - 1])).data_type = "s"
             else:
                 sheet.cell(row, column, value)
     sheet.freeze_panes = "A2"
     book.save(out)
     return out.getvalue()
+
+
+def _cell_text(value: str, row: int, column: str) -> str:
+    """Returns the text with Excel's escapes for what XML cannot hold. openpyxl would silently cut a long one."""
+    text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+    if (length := len(text.encode("utf-16-le")) // 2) > _LONGEST_CELL:  # Excel counts UTF-16 units
+        raise CellTooLong(
+            f"row {row}, column '{column[:60]}' has {length:,} characters, and an xlsx cell holds at most "
+            f"{_LONGEST_CELL:,}: use .csv or .json instead"
+        )
+    return text
 
 
 def _json(data: Any) -> bytes:

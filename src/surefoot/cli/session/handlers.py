@@ -142,7 +142,12 @@ class Handlers:
         if outcome.data is None:
             return _outcome_reply(outcome)
         if out and (outcome.ok or (options.get("max_pages") and is_at_the_limit(outcome.problem))):
-            write_data(outcome.data, Path(out))
+            try:
+                write_data(outcome.data, Path(out))
+            except OSError as error:
+                outcome.problem = f"{out} was not written: {error}"
+                self._person.say(str(outcome))
+                return Reply(outcome, _as_text(outcome.data, format), EXIT_CODES["error"])
             outcome.remarks.append(f"wrote {out}")
             return _outcome_reply(outcome)
         self._person.say(str(outcome))
