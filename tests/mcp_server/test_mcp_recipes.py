@@ -25,7 +25,8 @@ async def test_a_program_is_previewed_kept_and_replayed_with_other_inputs(browse
         assert "planned" in text and "A dry run keeps none" in text and not any(folder.iterdir())
         failed, text = await call(client, "exec", **chore)
         assert not failed and "proved" in text and "saved the recipe write-off" in text
-        assert "write-off(invoice)" in (await client.list_tools()).tools[0].description
+        tool = (await client.list_tools()).tools[-1]
+        assert tool.name == "write-off" and "invoice" in tool.input_schema["properties"]
         assert "already" in (await call(client, "exec", **chore | {"inputs": {"invoice": "INV-102"}}))[1]
         assert "did you mean invoice" in (await call(client, "run", recipe="write-off", inputs={"invoce": "1"}))[1]
         failed, text = await call(client, "run", recipe="write-off", inputs={"invoice": "INV-101"})
