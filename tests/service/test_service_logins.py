@@ -1,10 +1,10 @@
 """Logins that last, run out, are refused, or need a person."""
 
 import asyncio
+import contextlib
 
 import pytest
 from accounts_site import CODE, PASSWORD, PAY, WRITE_OFF
-from lending import Lent
 from serving import wait_for
 from sites import html, until
 
@@ -44,6 +44,13 @@ def test_a_login_that_runs_out_in_the_middle_is_made_again(api, chore, office, p
 
     office._barred = expiring
     run = api.run("chore")
+    if (
+        "page" in when and program is not WRITE_OFF
+    ):  # nothing shows whether the site took it before it asked for a login
+        assert (run["status"], run["changes"][0]["status"], made[0] in made[1:]) == ("needs_human", "unknown", False)
+        if program is STEPS:  # with no blocks, it has no page to go on from
+            return
+        run = api.answer(run, "settle", fate="accepted")
     assert (run["status"], len(made), len(set(made)), office.logins) == ("done", 3, 3, 2), run["reason"]
 
 
@@ -111,7 +118,7 @@ def test_a_captcha_waits_with_no_browser_and_then_opens_the_live_page(api, chore
 async def test_a_login_made_by_hand_serves_chores_that_have_none_until_it_runs_out(
     api, chore, office, monkeypatch, browser
 ):
-    monkeypatch.setattr("surefoot.service.hand_login.Browser", lambda **_: Lent(browser))
+    monkeypatch.setattr("surefoot.service.hand_login.Browser", lambda **_: contextlib.nullcontext(browser))
     by_hand, opened = HandLogin(office.url, {}), asyncio.Event()
     watching = asyncio.create_task(by_hand.watch(opened.set))
     await opened.wait()

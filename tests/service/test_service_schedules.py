@@ -43,7 +43,7 @@ def test_after_downtime_a_missed_run_is_made_once_and_never_beside_the_last(chor
     schedules = [{"cron": "0 7 * * *", "timezone": "Europe/Berlin", "variables": {"payee": "Acme"}}]
     path = chore("pay", PAY, variables={"payee": None}, schedules=schedules)
     records = Records(open_store())
-    library = Library(folder, ["PASSWORD"], records.store, records.vault)
+    library = Library(folder, ["PASSWORD"], records.typed_secrets)
 
     def runs_after_a_start_at(time):
         Scheduler(records, Intake(records, library, {})).start_what_is_due(library.chores(), at(time))
@@ -98,16 +98,15 @@ def test_new_data_alerts_if_asked(api, chore, office, inbox):
 def test_a_repair_is_kept_and_reported_once(api, office, folder, inbox, comment):
     office.needs_a_login = False
     path = folder / "tidy.yaml"
-    goal = "click Write off in the row {invoice}"
-    assert surefoot.run(goal, url=office.url, variables={"invoice": "INV-100"}, save=path).status == "done"
+    assert surefoot.run("click Payments", url=office.url, save=path).status == "done"
     write_settings(path, {"schedules": [{"cron": "0 7 1 1 *"}]})
     path.write_text(before := path.read_text() + comment)
-    office.button = "Write off invoice"
-    first = api.run("tidy", variables={"invoice": "INV-101"})
+    office.menu = office.menu.replace("Payments", "Outgoing payments")
+    first = api.run("tidy")
     assert ("left as it is" in inbox.wait_for("tidy was repaired")["message"]) == bool(comment)
     assert (path.read_text() == before) == bool(comment) and read_recipe(path).schedules
     assert "The recipe was repaired" in api.get(f"/runs/{first['run_id']}").text
-    second = api.run("tidy", variables={"invoice": "INV-102"})
+    second = api.run("tidy")
     assert second["status"] == "done" and "The recipe was repaired" not in api.get(f"/runs/{second['run_id']}").text
 
 
@@ -133,5 +132,5 @@ def test_learning_a_chore_again_keeps_its_settings_and_a_replay_obeys_them(offic
     surefoot.run("click Write off in the row INV-100", url=office.url, save=path)
     write_settings(path, {"confirm": True, "schedules": [{"cron": "0 7 * * *"}]})
     surefoot.run("click Write off in the row INV-101", url=office.url, save=path)
-    assert "INV-101" in read_recipe(path).program and read_recipe(path).schedules
+    assert "INV-101" in path.read_text() and read_recipe(path).schedules
     assert (surefoot.run(path).status, office.written_off) == ("needs_human", ["INV-100", "INV-101"])

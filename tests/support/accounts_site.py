@@ -34,7 +34,7 @@ class AccountsSite:
     def __init__(self, site, overdue=3, needs_a_login=True):
         self.site, self.url, self.needs_a_login = site, site.url + "/", needs_a_login
         self.invoices, self.written_off, self.paid, self.sessions = {}, [], [], {}
-        self.password, self.wall, self.button, self.is_down = PASSWORD, None, "Write off", False
+        self.password, self.wall, self.menu, self.is_down = PASSWORD, None, _MENU, False
         self.on_write = lambda: None
         self.add_overdue(overdue)
         site.route("POST", "/login", self._log_in)
@@ -78,15 +78,13 @@ class AccountsSite:
         return redirect("/")
 
     def _listing(self, _):
-        form = "<form method=post action=/write-off><input type=hidden name=id value='{}'><button>{}</button></form>"
-        rows = (
-            f"<tr><td>{key}<td>{status}<td>{form.format(key, self.button)}" for key, status in self.invoices.items()
-        )
-        return html(f"{_MENU}<h1>Invoices</h1><table><tr><th>Invoice<th>Status<th>Action{''.join(rows)}</table>")
+        form = "<form method=post action=/write-off><input type=hidden name=id value='{}'><button>Write off</button></form>"
+        rows = (f"<tr><td>{key}<td>{status}<td>{form.format(key)}" for key, status in self.invoices.items())
+        return html(f"{self.menu}<h1>Invoices</h1><table><tr><th>Invoice<th>Status<th>Action{''.join(rows)}</table>")
 
     def _payments(self, _):
         form = "<form method=post action=/pay><label>Payee <input name=payee></label><button>Pay</button></form>"
-        return html(f"{_MENU}<h1>Payments</h1>{form}")
+        return html(f"{self.menu}<h1>Payments</h1>{form}")
 
     def _write_off(self, seen):
         self.written_off.append(seen.fields["id"])

@@ -14,7 +14,7 @@ from accounts_site import LOG_IN
 TOKEN = "a-token-for-the-tests"
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=60):
     """Returns the first true value that the function gives."""
     deadline = time.monotonic() + seconds
     while not (met := condition()):
@@ -48,10 +48,13 @@ class Client(httpx2.Client):
             run = self.get(f"/api/runs/{run_id}", params={"wait": 20}).json()
             return run["status"] not in ("queued", "running") and run
 
-        return wait_for(rested)
+        run = wait_for(rested)
+        print("RUN", run["recipe"], run["status"], run["reason"])  # pytest shows this when a test fails
+        return run
 
     def ended(self, run_id):
-        return wait_for(lambda: (run := self.at_rest(run_id))["status"] != "waiting" and run)
+        wait_for(lambda: self.get(f"/api/runs/{run_id}").json()["status"] not in ("queued", "running", "waiting"))
+        return self.at_rest(run_id)
 
     def run(self, name, **body):
         return self.at_rest(self.start(name, **body))

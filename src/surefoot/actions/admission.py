@@ -74,7 +74,8 @@ async def pass_or_stop(
 def _by_a_person(driver: BaseDriver, request: Request) -> Cause:
     press, entries = driver.pressed_by_hand, driver.ledger.edits.found_in(request.values)
     label, block = (press.label, press.block) if press else ("what a person sent", None)
-    return Cause(driver.window.tab.url, label, block=block, by_a_person=True, entries=entries)
+    url = driver.window.tab.url
+    return Cause(url, label, block=block, by_a_person=True, entries=entries, logs_in=url == driver.wall_url)
 
 
 def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) -> Write:

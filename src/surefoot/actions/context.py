@@ -142,6 +142,8 @@ class BaseDriver(ABC):
         self.actor = actor
         """Who is deciding: the `by` of the steps to come."""
         self.with_a_person = False
+        self.wall_url = ""
+        """The page on which a person is passing a challenge before anything has been written. That counts as a login."""
         self.pressed_by_hand: StepContext | None = None
         """The last control that the person has pressed, where that is known. What the page sends is laid to it."""
         self.set_by_a_person: set[str] = set()

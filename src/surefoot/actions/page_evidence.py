@@ -108,7 +108,7 @@ def complaint_on(ctx: StepContext, after: Snapshot) -> str:
                 ledger.note(write, "refused", complaint)
         elif complaint:
             ledger.note(write, "rejected" if outcome.invalid or form_is_back else "error", complaint)
-        elif _is_turned_away(ctx, after):
+        elif _is_turned_away(ctx, after) and not ledger.found(write, "detoured"):
             ledger.note(write, "rejected", ASKS_FOR_A_LOGIN)
         elif doubt := _doubt(ctx, write, after, form_is_back):
             ledger.note(write, "doubt", doubt)

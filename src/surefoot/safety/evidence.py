@@ -33,6 +33,8 @@ Finding = Literal[
     # From a person or a proof, which overrule the rest.
     "kept",
     "not kept",
+    # Its redirect was redirected. If that ends at a login, the site may have taken the write before the session ran out.
+    "detoured",
     # The write is not part of the chore.
     "aside",
 ]
@@ -84,14 +86,14 @@ def judged(evidence: Sequence[Evidence]) -> Judgement:
     )
 
 
-def evidence_from_response(answer: Answer) -> Evidence:
+def evidence_from_response(answer: Answer, was_detoured: bool = False) -> Evidence:
     """Returns what a response shows about the write that it answers."""
     if answer.was_resent:
         return Evidence(
             "resent", "the connection broke and the browser sent it again, so it may have gone through twice"
         )
     if answer.redirected_by:
-        return _after_a_redirect(answer)
+        return _after_a_redirect(answer, was_detoured)
     status, message = answer.status, response_message(answer.body)
     if not answer.is_message and (status is None or status >= 500 or status == 408):
         return Evidence("unanswered", "it may have gone through", status)
@@ -110,13 +112,13 @@ def evidence_from_response(answer: Answer) -> Evidence:
     )
 
 
-def _after_a_redirect(answer: Answer) -> Evidence:
+def _after_a_redirect(answer: Answer, was_detoured: bool) -> Evidence:
     """Judges a redirected write. It counts as accepted unless it moved, or its destination fails or asks for a login."""
     status, first = answer.status, answer.redirected_by
     if first == 301:
         return Evidence("refused", "the address has moved, and the browser did not send it on", first)
     if status == 401 or _PASSWORD_FIELD.search(answer.body):
-        return Evidence("refused", ASKS_FOR_A_LOGIN, first)
+        return Evidence("partial" if was_detoured else "refused", ASKS_FOR_A_LOGIN, first)
     if status is None or status >= 400 or answer.is_a_redirect:
         return Evidence("redirected", f"the page that it led to {f'answered {status}' if status else 'failed'}", first)
     return Evidence("accepted", "", first)

@@ -100,7 +100,9 @@ class Ledger:
         self._waits.pop(write, None)
         if answer.is_a_redirect:
             self.wait_for(write, _GRACE_SECONDS)
-        self._add(write, evidence_from_response(answer))
+        if answer.is_a_redirect and answer.redirected_by:
+            self.note(write, "detoured")
+        self._add(write, evidence_from_response(answer, self.found(write, "detoured")))
 
     def _add(self, write: Write, evidence: Evidence) -> None:
         self.evidence[write].append(evidence)

@@ -93,35 +93,21 @@ class Accounts:
             self._logins.remove(self.key(account))
 
     def pause(self, account: Account, secrets: Secrets) -> None:
-        self._pauses.set(self._pause_key(account), {"name": str(account), "tried": self._tried(secrets)})
+        self._pauses.set(self._pause_key(account, secrets), str(account))
 
     def is_paused(self, account: Account, secrets: Secrets) -> bool:
-        """A pause ends by itself once the password has changed."""
-        if not (pause := self._pauses.get(self._pause_key(account))):
-            return False
-        key, digest = pause["tried"]
-        own_key, own_digest = self._tried(secrets)
-        if key == own_key and digest != own_digest:
-            self.unpause(account)
-            return False
-        return True
+        """A pause holds only for the password that was refused."""
+        return self._pauses.get(self._pause_key(account, secrets)) is not None
 
-    def unpause(self, account: Account) -> None:
-        self._pauses.remove(self._pause_key(account))
+    def paused(self) -> list[str]:
+        return sorted(set(self._pauses.all().values()))
 
-    def paused(self) -> dict[str, str]:
-        """Returns the name of each paused account, by its key."""
-        return {key: each["name"] for key, each in self._pauses.all().items()}
+    def unpause(self, account: Account | str) -> None:
+        for key in (key for key, name in self._pauses.all().items() if name == str(account)):
+            self._pauses.remove(key)
 
-    def unpause_key(self, key: str) -> None:
-        self._pauses.remove(key)
-
-    def _pause_key(self, account: Account) -> str:
-        """A named user's pause holds on every machine, whatever its key."""
-        return str(account) if account.user else self.key(account)
-
-    def _tried(self, secrets: Secrets) -> list[Any]:
-        return [self._vault.digest(), self._vault.digest(sorted(each.value for each in secrets))]
+    def _pause_key(self, account: Account, secrets: Secrets) -> str:
+        return self._vault.digest(self.key(account), sorted(each.value for each in secrets))
 
 
 def renewed(login: Stored, now: Stored) -> Stored:

@@ -76,7 +76,7 @@ def test_the_alerts(service: TheService) -> Response:
 
 @router.post("/accounts/unpause")
 def unpause(service: TheService, form: TheForm) -> Response:
-    service.records.accounts.unpause_key(form["account"])
+    service.records.accounts.unpause(form["account"])
     service.decisions.release_paused()
     return see("/")
 
@@ -188,9 +188,7 @@ def _watch_the_data(_: Service, chore: Chore, form: Form) -> None:
 
 
 def _keep_secrets(service: Service, chore: Chore, form: Form) -> None:
-    recipe = _recipe_of(chore)
-    values = {name: each for name, each in form.prefixed("secret:").items() if each and name in recipe.secret_names}
-    service.library.keep_secrets(chore.name, recipe, values)
+    service.records.typed_secrets.keep(chore.name, _recipe_of(chore), form.prefixed("secret:"))
     service.decisions.release_paused()
 
 

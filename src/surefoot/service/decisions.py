@@ -40,7 +40,7 @@ class Decisions:
         if question.kind == "account":
             self._try_the_password_again(job)
         elif not (
-            self._jobs.change(job, status="running", question=None, answers=answers)
+            self._jobs.change(job, status="running", reason="", question=None, answers=answers)
             if job.worker
             else self._jobs.requeue(job, answers=answers, is_attended=question.kind == "person" or not job.chore)
         ):

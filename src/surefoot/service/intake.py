@@ -140,7 +140,7 @@ class Intake:
         if site_of(filled(recipe.url, chosen.values)) != site_of(recipe.url):
             raise UsageError("an input may not change the site at which the chore starts")
         given = {name: each for name, each in variables.items() if name in recipe.variables}
-        return RunRequest(options, recipe.plain(), given, "", chore.granted_secrets, chore.typed_secrets)
+        return RunRequest(options, recipe.plain(), given, granted_secrets=chore.granted_secrets)
 
     def _job(self, chore: Chore, request: RunRequest, passwords: Iterable[str] = (), **columns: Any) -> Job:
         recipe, vault, credentials = chore.recipe, self._records.vault, Credentials()
@@ -148,7 +148,7 @@ class Intake:
         values = {name: each or "" for name, each in recipe.variables.items()} | request.variables
         note_written(credentials, filled(recipe.goal, values), values, program)
         private = {*passwords, *(values.get(each, "") for each in password_inputs(program))} - {""}
-        is_private = bool(credentials or private or request.typed_secrets or by_names(recipe.url) != recipe.url)
+        is_private = bool(credentials or private or by_names(recipe.url) != recipe.url)
         return Job(
             chore=chore.name,
             inputs={name: MASK if each in private else credentials.masked(each) for name, each in values.items()},

@@ -107,7 +107,14 @@ class Jobs:
 
     def requeue(self, seen: Job, **columns: Any) -> bool:
         """Gives the job another turn."""
-        next_turn = {"status": "queued", "turn": seen.turn + 1, "worker": None, "question": None, "is_sent": False}
+        next_turn = {
+            "status": "queued",
+            "reason": "",
+            "turn": seen.turn + 1,
+            "worker": None,
+            "question": None,
+            "is_sent": False,
+        }
         return self.change(seen, **next_turn, **columns)
 
     def mark(self, seen: Job, **flags: bool) -> None:

@@ -14,6 +14,7 @@ from surefoot.browser.settle import Moment, settle
 from surefoot.core.approval import Approval, Decision
 from surefoot.core.figures import on_one_line
 from surefoot.perception.challenges import Challenge, challenge
+from surefoot.perception.refs import REF
 from surefoot.service.jobs import Job, Jobs
 from surefoot.service.questions import Question
 from surefoot.service.vault import Vault
@@ -40,7 +41,7 @@ class Person:
         hidden = self.drivers[0].credentials.masked
         return Question(
             kind="plan" if approval.changes else "step",
-            text=hidden(on_one_line(f"The run would {approval.summary} at {site_of(approval.url)}.")),
+            text=hidden(on_one_line(f"The run would {REF.sub('', approval.summary)} at {site_of(approval.url)}.")),
             changes=list(map(self._as_listed, approval.changes)),
             fields={name: hidden(value) for name, value in approval.fields.items()},
         )
@@ -104,7 +105,9 @@ class Person:
     async def _ask(self, question: Question, until: Callable[[], bool] = lambda: False) -> bool:
         """Waits with the browser open. Returns whether an answer came."""
         jobs, running = self._jobs, self._job
-        if not await asyncio.to_thread(jobs.change, running, status="waiting", question=question, is_reported=False):
+        if not await asyncio.to_thread(
+            jobs.change, running, status="waiting", reason=question.text, question=question, is_reported=False
+        ):
             return False
         deadline = time.monotonic() + SECONDS_TO_HOLD_A_BROWSER
         while (now := await asyncio.to_thread(jobs.get, running.id)) and now.status == "waiting":

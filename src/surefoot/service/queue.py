@@ -120,7 +120,8 @@ def wake() -> None:
 
 
 def _workflow_id(job: Job) -> str:
-    return f"{job.id}.{job.turn}"
+    """DBOS orders by id the turns that it got at one time, which an old SQLite tells only to the second."""
+    return f"{job.created:.6f} {job.id} {job.turn}"
 
 
 @DBOS.workflow(name="turn", max_recovery_attempts=_MOST_TAKEOVERS)

@@ -10,6 +10,7 @@ from surefoot.service.downloads import Downloads
 from surefoot.service.jobs import Jobs
 from surefoot.service.state import State
 from surefoot.service.tables import create_tables
+from surefoot.service.typed_secrets import TypedSecrets
 from surefoot.service.vault import Vault
 from surefoot.store.store import Store
 
@@ -20,6 +21,7 @@ class Records:
         self.store, self.vault = store, Vault()
         self.jobs = Jobs(store)
         self.accounts = Accounts(store, self.vault)
+        self.typed_secrets = TypedSecrets(store, self.vault)
         self.downloads = Downloads(store)
         self._repairs = State(store, "repair")
 

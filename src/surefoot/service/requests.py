@@ -25,7 +25,7 @@ class RunRequest:
     granted_secrets: list[str] = field(default_factory=list)
     """Each as NAME or NAME@HOST. The runner looks their values up on its own machine."""
     typed_secrets: dict[str, str] = field(default_factory=dict)
-    """The values that were typed into the service's pages, by name."""
+    """The values that were typed into the service's pages, by name. A chore's are read anew at each turn."""
     empty_cells: list[str] = field(default_factory=list)
     on_empty: OnEmpty | None = None
 
@@ -39,7 +39,8 @@ class RunRequest:
     def brief(self, chosen: Chosen | None, **options: Any) -> Brief:
         """Looking a secret up may run a command, so this blocks."""
         start = filled(chosen.recipe.url, chosen.values) if chosen else self.options["url"]
-        secrets = dict(look_up(each, start) for each in self.granted_secrets) | self.typed_secrets
+        granted = (each for each in self.granted_secrets if each.partition("@")[0] not in self.typed_secrets)
+        secrets = dict(look_up(each, start) for each in granted) | self.typed_secrets
         given = self.options | {"variables": self.variables, "secrets": secrets} | options
 
         return Brief.of(chosen or self.goal, RunOptions.of(given))

@@ -127,9 +127,7 @@ def _keep(service: Service, job: Job, form: Form) -> str:
     brief = request.brief(None)
     given = {each.name: each.value for each in brief.secrets.of_the_address()} | request.typed_secrets
     given |= {name: value for value, name in brief.credentials.given.items()}
-    service.library.keep_secrets(
-        path.stem, recipe, {name: given[name] for name in recipe.secret_names if name in given}
-    )
+    service.records.typed_secrets.keep(path.stem, recipe, given)
     try:
         write_recipe(recipe, path)
     except OSError as error:

@@ -16,7 +16,7 @@ from surefoot.core.errors import StoreError, SurefootError
 from surefoot.service.jobs import Job
 from surefoot.service.questions import Question
 from surefoot.service.records import Records
-from surefoot.service.turn import Ending, Turn
+from surefoot.service.turn import Ending, Turn, journalled_ending
 from surefoot.viewer.live import Live
 
 log = logging.getLogger(__name__)
@@ -81,10 +81,11 @@ class Runner:
         except StoreError:
             raise  # the job gets another turn once the store is back
         except SurefootError as error:
-            return Ending("error", f"The run could not be made: {error}.")
+            broke = Ending("error", f"The run could not be made: {error}.")
         except Exception as fault:
             log.exception("the run %s broke", job.id)
-            return Ending("error", f"A fault in Surefoot itself: {type(fault).__name__}: {fault}")
+            broke = Ending("error", f"A fault in Surefoot itself: {type(fault).__name__}: {fault}")
+        return journalled_ending(self._records, job, broke) or broke
 
     def _end(self, job: Job, ending: Ending) -> None:
         records, outcome = self._records, ending.outcome

@@ -55,7 +55,7 @@ class Config:
 class Service:
     def __init__(self, config: Config, store: Store) -> None:
         self.config, self.records = config, Records(store)
-        self.library = Library(config.folder, config.secrets, store, self.records.vault)
+        self.library = Library(config.folder, config.secrets, self.records.typed_secrets)
         self.intake = Intake(self.records, self.library, config.options)
         self.decisions = Decisions(self.records, self.intake)
         self.alerts = Alerts(config.alerts, config.address, store, self.records.vault)

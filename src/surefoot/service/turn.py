@@ -51,6 +51,13 @@ class Ending:
     """`paused` names an account, `recipe` is what the run has learned or repaired, and `by_a_person` says who ended it."""
 
 
+def journalled_ending(records: Records, job: Job, otherwise: Ending | None = None) -> Ending | None:
+    """Returns the run's own ending if it has one for good. The site has what it wrote, whatever has gone wrong since."""
+    stored = records.store.runs.get(job.id)
+    ending = Ending(stored.status, stored.reason) if stored and stored.status in ENDED_FOR_GOOD else otherwise
+    return ending and replace(ending, has_written=bool(taken(records.store.runs.write_entries(job.id).values())))
+
+
 class Turn:
     def __init__(
         self, records: Records, pages: WarmPages, job: Job, leaving: threading.Event, live: Callable[[], Live] | None
@@ -63,9 +70,8 @@ class Turn:
 
     async def take(self) -> Ending:
         records, job = self._records, self._job
-        stored = await asyncio.to_thread(records.store.runs.get, job.id)
-        if stored and stored.status in ENDED_FOR_GOOD:  # the process died between the run's end and the job's
-            return Ending(stored.status, stored.reason, has_written=bool((stored.result or {}).get("changes")))
+        if ending := await asyncio.to_thread(journalled_ending, records, job):  # its process died just after the run
+            return ending
         self._chosen = await asyncio.to_thread(self._recipe)
         brief = await self._brief(self._chosen)
         self._account = account = (
@@ -84,8 +90,11 @@ class Turn:
 
     def _recipe(self) -> Chosen | None:
         """A repair that an earlier run has made is used, so that no model is paid for it twice."""
-        repair = self._records.repair_of(self._job.chore, self._request.recipe)
-        return replace(self._request, recipe=repair or self._request.recipe).chosen(self._job.chore)
+        records, chore = self._records, self._job.chore
+        if chosen := self._request.chosen(chore):
+            self._request = replace(self._request, typed_secrets=records.typed_secrets.of(chore, chosen.recipe))
+        repair = records.repair_of(chore, self._request.recipe)
+        return replace(self._request, recipe=repair).chosen(chore) if repair else chosen
 
     async def _brief(self, chosen: Chosen | None, **options: Any) -> Brief:
         person, answers = self._person, self._job.answers
@@ -109,11 +118,12 @@ class Turn:
             ending = self._ending(run, result, monitor)
             if not self._has_lost_its_login(ending, monitor, was_lent or logs_in_first):
                 return ending
-            await asyncio.to_thread(self._records.accounts.keep_login, account, None)
             logins_in_vain, made = (logins_in_vain if len(result.changes) <= made else 0) + 1, len(result.changes)
-            if not account.login or logins_in_vain > _MOST_LOGINS_IN_VAIN:
-                return await self._logged_out(run, ending)
             await run.journal.reopen_logged_out()
+            if not account.login or logins_in_vain > _MOST_LOGINS_IN_VAIN or _needs_checking(run):
+                return await self._logged_out(run, ending)
+            if logins_in_vain == _MOST_LOGINS_IN_VAIN:  # the start page may not show that the kept login is dead
+                await asyncio.to_thread(self._records.accounts.keep_login, account, None)
             brief, logs_in_first = await self._brief(self._chosen), True
 
     def _has_lost_its_login(self, ending: Ending, monitor: LoginMonitor, began_logged_in: bool) -> bool:
@@ -126,7 +136,7 @@ class Turn:
 
     async def _logged_out(self, run: Run, ending: Ending) -> Ending:
         how = "" if self._account.login else f" Log in again with `surefoot login {run.brief.start}`."
-        reason = f"The login at {self._account.site} has run out.{how}"
+        reason = f"The login at {self._account.site} has run out.{how}" + f" {ending.reason}" * ending.has_written
         await run.journal.record(status="needs_human", reason=reason)
         return replace(ending, status="needs_human", reason=reason)
 
@@ -183,8 +193,9 @@ class Turn:
         self._run, person.drivers, person.live = run, [], run.brief.options.watcher
 
         async def hear(driver: Driver, event: Event) -> None:
-            is_between_changes = (event.kind == "start" and not driver.block) or event.text == "begun"
-            if self._is_stopping and is_between_changes and not event.depth:
+            if begins_a_change := (event.kind, event.text) == ("change", "begun"):
+                await self._look_for_a_stop()
+            if self._is_stopping and (begins_a_change or (event.kind == "start" and not (event.depth or driver.block))):
                 raise LimitReached(STOPPED)
             await monitor.hear(driver, event)
 
@@ -195,9 +206,11 @@ class Turn:
 
         run.on_pass, run.journal.prunes, run.journal.pictures_a_failure = follow, False, True
         result = await carry_out_alone(run, lease.page)
-        await monitor.note_page(run.driver)
+        await monitor.look(run.driver)
         if monitor.was_refused and result.status != "done":
             await asyncio.to_thread(self._records.accounts.pause, self._account, run.brief.secrets)
+        elif monitor.has_logged_in:
+            await asyncio.to_thread(self._records.accounts.unpause, self._account)
         lease.is_sound = result.status == "done"
         return result, monitor
 
@@ -213,14 +226,23 @@ class Turn:
             reason = f"{result.reason} The chores of {self._account} are paused, so that it is not locked."
             return replace(ending, reason=reason, outcome={"paused": str(self._account)})
         question = self._person.unanswered or (self._person.question_of(run.unapproved) if run.unapproved else None)
-        return replace(ending, question=question) if result.status == "needs_human" else ending
+        return replace(ending, question=question) if result.status in ("needs_human", "stuck") else ending
 
     async def _watch_for_a_stop(self) -> None:
-        """A run also stops if its job has gone to another process, which took this one for dead."""
         while not self._is_stopping:
             await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
             with contextlib.suppress(StoreError):
-                now = await asyncio.to_thread(self._records.jobs.get, self._job.id)
-                self._is_stopping = not now or now.is_stopping or now.worker != self._job.worker
-        if self._run and self._run.steering.paused:
+                await self._look_for_a_stop()
+        if self._run and self._run.steering.holding:
             self._run.steering.stop()
+
+    async def _look_for_a_stop(self) -> None:
+        """A run also stops if its job has gone to another process, which took this one for dead."""
+        now = await asyncio.to_thread(self._records.jobs.get, self._job.id)
+        self._is_stopping |= not now or now.is_stopping or now.worker != self._job.worker
+
+
+def _needs_checking(run: Run) -> bool:
+    """Returns whether it has a change whose fate only a person can find out."""
+    unprovable = (each for each in run.driver.ledger.intents if not each.is_provable)
+    return any(write.fate == "unknown" and not write.is_aside for each in unprovable for write in each.writes)

@@ -57,6 +57,8 @@ async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target |
             sent = await ctx.do("click", target=await _button(ctx, submit, entries))
         except Refused as refusal:
             sent = Outcome("click", str(refusal), refusal.kind)
+        if sent.refusal == "needs_human":
+            raise Refused(sent.refusal, sent.summary)
         ctx.outcome.summary += f"; {sent.summary}" if not sent.refusal else ""
         ctx.outcome.problem = f"{submit}: {sent.summary}" if sent.refusal else sent.problem
         if sent.no_effect:

@@ -30,6 +30,7 @@ async def hand_over(driver: BaseDriver, found: Challenge) -> None:
     traffic, acting = driver.window.traffic, driver.window.traffic.acting
     with driver.budget.paused(), driver.handed_to_a_person():
         traffic.acting = True
+        driver.wall_url = driver.window.tab.url if found.is_wall and not driver.ledger.standing else ""
         try:
             await driver.events.emit(Event("notice", request))
             if not await ask(driver.rules.hand_over, request):
@@ -40,7 +41,7 @@ async def hand_over(driver: BaseDriver, found: Challenge) -> None:
                     raise Refused("needs_human", f"{asks}, and nobody finished it in {seconds:g} s")
                 await asyncio.sleep(_POLL_SECONDS)
         finally:
-            traffic.acting = acting
+            traffic.acting, driver.wall_url = acting, ""
     driver.notes.append(f"A person got past {found.kind}.")
 
 
