@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 from records_site import GOAL, PASSWORD, people
 
-from surefoot.batch.passwords import HeldPasswords, lacks_its_passwords
+from surefoot.batch.passwords import HeldPasswords, lacks_its_passwords, masked
 from surefoot.batch.program_inputs import password_inputs
 from surefoot.core.errors import UsageError
+from surefoot.policy.secrets import MASK
 from surefoot.programs.source import Program
 
 CARD = "4111 1111 1111 1111"
@@ -117,3 +118,11 @@ def test_a_token_in_the_start_address(batch, records, home):
 def test_a_header_that_only_mentions_a_password_hides_no_plain_value(plan):
     read = plan("Name,Send password,Pass mark\nAnn,yes,40\n", "add {Name}, {Send password}, {Pass mark}")
     assert [job.passwords for job in read.jobs.values()] == [[]]
+
+
+@pytest.mark.parametrize(
+    ("password", "shown"),
+    [("Wr0ng & odd", "Wr0ng+%26+odd"), (CARD, CARD.replace(" ", "-")), ("admin", "admin"), ("a&b", "a%26b")],
+)
+def test_a_password_is_masked_however_plain_it_is_and_however_a_site_encodes_it(password, shown):
+    assert masked({"reason": f"saw {shown} there"}, [password]) == {"reason": f"saw {MASK} there"}

@@ -46,7 +46,7 @@ def test_neither_an_unused_column_nor_the_wording_nor_a_header_makes_a_row_new(b
 def test_a_file_that_has_been_written_over_is_not_taken_for_the_same_batch(batch, records, monkeypatch):
     batch(people(2))
     assert "1 of the 2 rows" in batch(people(3)[1:])["reason"], "a row that was done has gone from it"
-    monkeypatch.setattr("surefoot.batch.history._SECONDS_TO_MEND", 0)
+    monkeypatch.setattr("surefoot.batch.history._SECONDS_TO_CORRECT_A_SHEET", 0)
     assert "2 of the 2 rows" in batch(people(2))["reason"], "it was finished long ago"
     assert records.names == ["Pat 0", "Pat 1"]
 
@@ -56,7 +56,7 @@ def test_a_batch_that_repeats_rows_is_carried_on_without_asking_however_late(bat
     records.closed_to = {"Pat 1"}
     assert statuses(batch(people(2), "--again")) == ["done", "failed"]
     records.closed_to = set()
-    monkeypatch.setattr("surefoot.batch.history._SECONDS_TO_MEND", 0)
+    monkeypatch.setattr("surefoot.batch.history._SECONDS_TO_CORRECT_A_SHEET", 0)
     assert statuses(batch(people(2), "--retry")) == ["done", "done"]
     assert records.names == ["Pat 0", "Pat 1"] * 2
 

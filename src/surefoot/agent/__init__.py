@@ -1,1 +1,1 @@
-"""A run: the crew of navigators, the hand-over between them, verification and the result."""
+"""Carries out one run: gives its goal to a recipe, the plain-step compiler or a model, journals it, and checks the result."""

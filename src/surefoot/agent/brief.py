@@ -1,4 +1,4 @@
-"""A goal and its options, checked and made ready before a browser starts."""
+"""Defines `Brief`: a run's goal, recipe or program with its options, validated before a browser starts."""
 
 from __future__ import annotations
 
@@ -32,25 +32,25 @@ _QUOTED = re.compile(r'"[^"]*"|`[^`]*`|“[^”]*”')
 @dataclass(frozen=True)
 class Brief:
     goal: str
-    """With its variables filled in, and its secrets as `{NAME}`."""
+    """This has its variables filled in, and its secrets as `{NAME}`."""
     template: str
-    """As it was written."""
+    """This is the goal as the user wrote it."""
     start: str | None
-    """With its secrets as `{NAME}`. None to carry on from the page that is open."""
+    """This is the start URL, with secrets as `{NAME}`, or None to continue on the page that is open."""
     rules: Rules
     options: RunOptions
     chosen: Chosen | None = None
-    """The recipe to replay, if one was given in place of a goal."""
+    """This is the recipe to replay, if one was given in place of a goal."""
     is_partial: bool = False
-    """Whether this is only what was left of a run, from which nothing is to be learned."""
+    """This is true for the remainder of a resumed run, from which no recipe may be learned."""
     program: Program | None = None
-    """The user's own, if one was given in place of a goal."""
+    """This is the user's program, if one was given in place of a goal."""
     first_page: str | None = None
-    """The start page that the goal's steps were first compiled for. A resumed run has another `start`."""
+    """The goal's steps were first compiled for this URL. A resumed run has another `start`."""
     answered: Sequence[Answered] = ()
-    """The calls of the goal's compiled steps that an interrupted run has behind it."""
+    """An interrupted run has already made these calls of the goal's compiled steps."""
     credentials: Credentials = field(default_factory=Credentials, compare=False)
-    """The passwords and card numbers that it spells out. The run adds those that it meets."""
+    """These are the passwords and card numbers in the brief. The run adds those that it meets."""
 
     @classmethod
     def of(
@@ -60,7 +60,9 @@ class Brief:
         open_url: str | None = None,
         within: Rules | None = None,
     ) -> Brief:
-        """`within` are the rules of the page that is open. A path names a recipe."""
+        """Validates a request. `within` holds the rules of the page that is open, and a path names a recipe."""
+        if options.output_schema is not None:
+            json_schema(options.output_schema)
         if isinstance(goal, Program):
             return cls._of_program(goal, options, open_url, within)
         chosen = None
@@ -69,8 +71,6 @@ class Brief:
             goal, options = chosen.goal, chosen.options(options)
         if not goal.strip():
             raise UsageError("the goal is empty: say in plain words what to do")
-        if options.output_schema is not None:
-            json_schema(options.output_schema)
         filled = SLOT_OR_TEXT.sub(lambda found: _filled(found, options), goal.strip())
         limits.refuse_past(limits.GOAL_CHARACTERS, len(filled), "the goal", "characters")
         start = full_url(options.url) if options.url is not None else None if open_url else address_in(filled)
@@ -87,17 +87,10 @@ class Brief:
 
     @classmethod
     def _of_program(cls, program: Program, options: RunOptions, open_url: str | None, within: Rules | None) -> Brief:
-        if options.output_schema is not None:
-            json_schema(options.output_schema)
         start = full_url(options.url) if options.url is not None else None if open_url else first_address(program)
         rules = _rules_for(options, start, open_url, within)
-        known = Vocabulary(
-            functions_of(options.enable),
-            options.variables,
-            [each.name for each in rules.secrets],
-            program.variables.names if program.variables else (),
-            tool_prefixes(),
-        )
+        secrets, variables = [each.name for each in rules.secrets], program.variables.names if program.variables else ()
+        known = Vocabulary(functions_of(options.enable), options.variables, secrets, variables, tool_prefixes())
         program.check(known)
         if options.save:
             _refuse_what_a_recipe_would_lack(program, known)
@@ -134,14 +127,13 @@ def _rules_for(options: RunOptions, start: str | None, open_url: str | None, wit
     rules = Rules.of(options, start, open_url).within(within or Rules())
     for part in parts_of(start or ""):
         if part.slot and part.is_private and part.slot not in rules.secrets:
-            raise UsageError(
-                f"the start address needs the secret {part.slot}: give --secret {part.slot}, or --url in full"
-            )
+            how = f"give --secret {part.slot}, or --url in full"
+            raise UsageError(f"the start address needs the secret {part.slot}: {how}")
     return rules
 
 
 def _filled(slot: re.Match[str], options: RunOptions) -> str:
-    """`{{name}}` is the text `{name}`. For a secret's name it stays doubled, until it is typed."""
+    """Returns a placeholder's value. `{{name}}` gives the text `{name}`, but for a secret it stays doubled until typed."""
     if not slot["text"]:
         return options.variables.get(slot[0][1:-1], slot[0])
     is_a_secret = any(each.partition("@")[0] == slot["text"][1:-1] for each in options.secrets)
@@ -158,12 +150,10 @@ def _refuse_what_a_recipe_would_lack(program: Program, known: Vocabulary) -> Non
 
 
 def first_address(program: Program) -> str | None:
-    """A start is trusted, so it is never a file."""
+    """Returns the URL of a program's opening `navigate`. A start URL is trusted, so it is never a file."""
     match program.tree.body[:1]:
-        case [ast.Expr(ast.Call(ast.Name("navigate"), [ast.Constant(str(url))]))] if url.startswith(
-            ("http://", "https://")
-        ):
-            return full_url(url)
+        case [ast.Expr(ast.Call(ast.Name("navigate"), [ast.Constant(str(url))]))]:
+            return full_url(url) if url.startswith(("http://", "https://")) else None
     return None
 
 

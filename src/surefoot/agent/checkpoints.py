@@ -1,9 +1,11 @@
-"""Beside each write, the journal keeps where a resumed run would go on from, and how it could tell that the write took."""
+"""Works out what the journal stores with each write, so that an interrupted run can be resumed.
+
+A checkpoint says where the run would continue. A sign is text whose presence or absence would show that the write was kept.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from surefoot.core.lexicon import lexicon
@@ -20,37 +22,33 @@ from surefoot.recipes.navigator import Replayer
 Plain = dict[str, Any]
 
 _ONE_GESTURE = ("click", "press", "dialog", "confirm", "drag", "http", "submit_form", "hold")
+_SETS_A_FIELD = ("fill", "fill_form", "select", "check", "slide", "pick_date", "upload")
 _MOST_PAGES = 4
 _SHORTEST_SIGN = 5
 
 
-@dataclass(frozen=True)
-class _Page:
-    title: str
-    text: str
-
-
 class Checkpoints:
-    """A checkpoint has `url`, and either how many `calls` of a program are over, or `model`.
+    """Follows a run's steps, and makes the checkpoints that the journal stores under the key `bookmark`.
 
-    With neither, the way on is unknown. The journal keeps it under the key `bookmark`.
+    A checkpoint has `url`, and either the number of finished `calls` or `model`. With neither, the run cannot continue.
     """
 
     def __init__(self) -> None:
         self.replayer: Replayer | None = None
         self.executions: Sequence[Execution] = ()
-        self._pages: dict[str, _Page] = {}
+        self._pages: dict[str, tuple[str, str]] = {}
+        """These are the title and text of the latest pages, by URL."""
         self._entered: list[Step] = []
-        """The values put in on this page and not sent yet. A resumed run would not have them."""
-        self._sent: list[str] = []
+        """These steps set values on this page that have not been sent. A resumed run would not have them."""
+        self._sent: set[str] = set()
         self._record: tuple[str, ...] = ()
         self._destroys = False
 
-    def wants_to_see(self, step: Step) -> bool:
+    def needs_page(self, step: Step) -> bool:
         return step.started_on not in self._pages
 
     def see(self, page: Snapshot) -> None:
-        self._pages = dict([*self._pages.items(), (page.url, _Page(page.title, shown_in(page.root)))][-_MOST_PAGES:])
+        self._pages = dict([*self._pages.items(), (page.url, (page.title, shown_in(page.root)))][-_MOST_PAGES:])
 
     def note_start(self, step: Step) -> None:
         if step.signature:
@@ -59,52 +57,45 @@ class Checkpoints:
 
     def note_end(self, step: Step) -> None:
         if any(each.fate != "refused" for each in step.outcome.writes):
-            self._sent += (value for each in step.outcome.writes for value in each.fields.values())
+            self._sent.add(_values_of(step.outcome.writes))
             self._entered = self._unsent(step, step.outcome.writes)
             self._record, self._destroys = (), False
-        elif (
-            step.action in ("fill", "fill_form", "select", "check", "slide", "pick_date", "upload") and step.outcome.ok
-        ):
+        elif step.action in _SETS_A_FIELD and step.outcome.ok:
             self._entered += step.children if step.action == "fill_form" else [step]
         if step.outcome.navigated:
             self._entered = []
 
     def _unsent(self, step: Step, writes: list[Write]) -> list[Step]:
-        sent = " ".join(value for each in writes for value in each.fields.values())
         if not step.commits:
             return self._entered + [step] * (step.action == "upload")
-        return [
-            each for each in self._entered if each.action == "fill" and not mentions(sent, each.outcome.value or "")
-        ]
+        sent, fills = _values_of(writes), (each for each in self._entered if each.action == "fill")
+        return [each for each in fills if not mentions(sent, each.outcome.value or "")]
 
     def at_write(self, step: Step, write: Write) -> Plain:
-        """While the step is under way, where it leads is known only from a recipe, or from its being in a list."""
+        """Returns the entry for a write about to leave. Its next page is known only from a recipe, or if it is in a list."""
         effect, call, seen = self._effect(), self._call(), self._seen()
         if program := self._program():  # the choice that led into its block now stands
-            entries = (at for at, each in enumerate(program.calls) if each.function == "change")
-            program.calls_made_for_good = max([program.calls_made_for_good, *entries])
+            later = range(program.calls_made_for_good, len(program.calls))
+            entered = (at for at in later if program.calls[at].function == "change")
+            program.calls_made_for_good = max(entered, default=program.calls_made_for_good)
         leads_to = effect.url if effect else "" if call and call.params.get("row") else "*"
         url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
-        return {
-            "is_aside": bool(step.signature and step.signature.in_banner)
-            or step.action == "log_in"
-            or bool(seen and seen.login),
-            "signs": self._signs(write),
-            "bookmark": {"url": url} | self._after([write]),
-        }
+        is_login = step.action == "log_in" or bool(seen and seen.login)
+        is_aside = is_login or bool(step.signature and step.signature.in_banner)
+        return {"is_aside": is_aside, "signs": self._signs(write), "bookmark": {"url": url} | self._after([write])}
 
     def after_step(self, step: Step, url: str) -> Plain:
         return {"url": "" if self._entered else url} | self._after(step.outcome.writes)
 
     def at_line(self, url: str) -> Plain | None:
-        """A program's next line says for certain what is left."""
+        """Returns the checkpoint before a program's next line, which shows for certain what is left."""
         program = self._program()
         if not (program and program is self.executions[-1]):
             return None
         return {"url": "" if self._entered else url, "calls": len(program.calls) - 1}
 
     def program_state(self) -> Plain:
-        """With it, a program can be run again as far as any checkpoint without doing anything."""
+        """Returns the results of the program's calls, with which it can be fast-forwarded to any checkpoint."""
         if not (program := self._latest()):
             return {}
         state: Plain = {"answered": [(each.function, each.result, each.error) for each in program.calls]}
@@ -144,7 +135,7 @@ class Checkpoints:
         return seen.effect if seen and call and call.function != "do" else None
 
     def _after(self, writes: list[Write]) -> Plain:
-        """What is left once these writes have had their effect, if they are sure to be the last of their call."""
+        """Returns how to continue after these writes, or nothing if their call may have more to send."""
         if (program := self._program()) and program.calls:
             effect, call = self._effect(), program.calls[-1]
             if effect and effect.writes:
@@ -155,27 +146,25 @@ class Checkpoints:
         return {"model": True}
 
     def _signs(self, write: Write) -> list[Plain]:
-        """For each page lately seen, what it lacked and should then show, or showed and should then lack."""
-        sent, earlier = " ".join(write.fields.values()), " ".join(self._sent)
+        """Returns, for each recent page, the text that should appear on it or vanish from it if the write is kept."""
         typed = [each.outcome.value or "" for each in self._entered if each.action == "fill"]
-        typed = [
-            each
-            for each in typed
-            if len(each) >= _SHORTEST_SIGN and mentions(sent, each) and not mentions(earlier, each)
-        ]
+        sent = [each for each in typed if len(each) >= _SHORTEST_SIGN and mentions(_values_of([write]), each)]
+        new = [each for each in sent if not any(mentions(earlier, each) for earlier in self._sent)]
         signs = []
-        for url, seen in reversed(self._pages.items()):
-            shown = self._destroys and all(mentions(seen.text, each) for each in self._record)
-            sign = (
-                {"gone": self._record} if shown else {"new": [each for each in typed if not mentions(seen.text, each)]}
-            )
+        for url, (title, text) in reversed(self._pages.items()):
+            is_listed = self._destroys and all(mentions(text, each) for each in self._record)
+            sign = {"gone": self._record} if is_listed else {"new": [it for it in new if not mentions(text, it)]}
             if any(sign.values()):
-                signs.append({"url": url, "title": seen.title, **sign})
+                signs.append({"url": url, "title": title, **sign})
         return signs
 
 
+def _values_of(writes: list[Write]) -> str:
+    return " ".join(value for each in writes for value in each.fields.values())
+
+
 def shows(sign: Plain, page: Snapshot) -> bool:
-    """Whether the page, loaded afresh, bears the sign out."""
+    """Returns whether a freshly loaded page shows the sign that a write was kept."""
     if (page.url, page.http_status) != (sign["url"], 200) or standing_messages(page):
         return False
     text = shown_in(page.root)

@@ -1,4 +1,4 @@
-"""The values that a person has put in the place of a run's, and how long each stands."""
+"""Tracks the field values that a person corrects on the live page, so that the run does not overwrite them."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ NOT_VALUES = ("target", "to", "intent")
 
 @dataclass
 class _Edit:
-    """A person's text in the place of one of the held step's values."""
+    """Records that a person replaced one of the paused step's values."""
 
     was: Any
     text: str
     overrules: set[str]
-    """The fields that they had set before it."""
+    """The edit overrides these fields, which the person had set by hand before."""
 
 
 class Corrections:
@@ -36,28 +36,25 @@ class Corrections:
 
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
-        self._told: dict[str, str] = {}
+        self._descriptions: dict[str, str] = {}
         self._meant: dict[str, list[str] | None] = {}
-        """By a field's ref, what a step last meant it to hold. It is None once another kind of step has followed."""
+        """This maps a field's ref to what a step last meant it to hold, or to None once another kind of step has followed."""
         self._edits: dict[str, _Edit] = {}
         self._set_as_edited: dict[Step, str] = {}
 
     @property
     def summary(self) -> str:
-        return " ".join(self._told.values())
+        return " ".join(self._descriptions.values())
 
     def edit(self, name: str, was: Any, text: str) -> None:
         first = self._edits[name].was if name in self._edits else was
         self._edits[name] = _Edit(first, text, set(self._driver.set_by_a_person))
 
     def meet(self, ctx: StepContext) -> None:
-        """Lets go of a correction that is not about this step, before the driver would leave the field alone."""
+        """Drops a correction that does not concern this step, before the driver would skip the field because of it."""
         field, kept = ctx.worked, self._driver.set_by_a_person
-        if (
-            not field
-            or not (ctx.action.effect == "sets" or field.is_toggle)
-            or any(each.target for each in ctx.parents)
-        ):
+        is_in_a_compound_field = any(each.target for each in ctx.parents)
+        if not field or not (ctx.action.effect == "sets" or field.is_toggle) or is_in_a_compound_field:
             return
         values = [str(each) for name, each in ctx.step.params.items() if name not in NOT_VALUES]
         group = _group_of(field, ctx.before)
@@ -70,13 +67,13 @@ class Corrections:
         self._meant |= dict.fromkeys(group) | {field.ref: values}
 
     def _edit_of(self, field: Element, values: list[str]) -> _Edit | None:
-        """Two fields of a form may have been given the same text."""
+        """Returns the edit that gave the field its value, preferring one of the same name, since two may share a text."""
         fitting = {name: each for name, each in self._edits.items() if each.text in values}
         named = (each for name, each in fitting.items() if is_called(field.name, name))
         return next(named, next(iter(fitting.values()), None))
 
-    async def keep_what_was_edited(self, step: Step) -> None:
-        """Called as any step ends, since a form's later steps may take the field away."""
+    async def protect_edited_field(self, step: Step) -> None:
+        """Protects an edited field as soon as its step ends, since a form's later steps may remove the field."""
         if (ref := self._set_as_edited.pop(step, None)) and step.outcome.ok:
             page = await self._driver.look()
             for field in (each for each in page.fields if each.ref == ref):
@@ -90,7 +87,7 @@ class Corrections:
             self._meant = dict.fromkeys(self._meant)
 
     def release(self) -> None:
-        """The same fields may be about another record now."""
+        """Drops all corrections, since the same fields may now belong to another record."""
         self._driver.set_by_a_person.clear()
         self._meant.clear()
 
@@ -104,7 +101,7 @@ class Corrections:
             self._meant[new] = self._meant[old]
 
     def keep(self, field: Element, page: Snapshot) -> str:
-        """Takes what the field holds for a person's value, and returns that in words."""
+        """Protects the field's value as a person's, and returns a sentence that describes it."""
         group = _group_of(field, page)
         self._driver.set_by_a_person |= group
         if self._driver.block:
@@ -118,12 +115,12 @@ class Corrections:
             what = f"set {name}"
         else:
             what = f'set {name} to "{clip(value, 100)}"' if value else f"left {name} empty"
-        self._told[field.ref] = f"A person {what}."
-        return self._told[field.ref]
+        self._descriptions[field.ref] = f"A person {what}."
+        return self._descriptions[field.ref]
 
 
 def _group_of(field: Element, page: Snapshot) -> set[str]:
-    """Returns its ref and those of its rivals: choosing one radio button of a group undoes the choice of another."""
+    """Returns the field's ref with those of its radio group, since choosing one button clears the others."""
 
     def group(radio: Element) -> object:
         return radio.closest("radiogroup") or (form_of(radio), radio.attributes.get("name") or radio.parent)

@@ -1,4 +1,7 @@
-"""Who takes part in a run, cheapest first."""
+"""Chooses a run's crew: the navigators that try its goal in turn, cheapest first.
+
+A navigator is whatever decides the steps: a recipe, the plain-step compiler (`builtin`), a model or the user's program.
+"""
 
 from __future__ import annotations
 
@@ -26,15 +29,15 @@ _NOBODY = Conclusion("stuck", "No kept recipe fits this goal, and nobody else in
 class Crew:
     navigators: list[Navigator]
     if_empty: Conclusion = _NOBODY
-    """Why nobody can take the goal."""
+    """This explains why no navigator can take the goal."""
 
     @property
-    def is_in_need_of_a_model(self) -> bool:
+    def needs_model(self) -> bool:
         return self.if_empty is not _NOBODY
 
 
 class Roster:
-    """Raises `UsageError`, before a browser starts, if a navigator could not work. A recipe joins its crew later."""
+    """Builds crews, and raises `UsageError` before a browser starts if a navigator could not work. A recipe joins later."""
 
     def __init__(self, brief: Brief) -> None:
         self._brief, options = brief, brief.options
@@ -50,7 +53,7 @@ class Roster:
         return self._for(brief.template, brief.options.variables, is_the_goal=True)
 
     def for_words(self, words: str, values: Mapping[str, str], *, implies: bool) -> Crew:
-        """For a recipe's step in words, or a goal that a person adds."""
+        """Returns the crew for a recipe's step in words, or for a goal that a person adds."""
         self._models = self._models or [*model_navigators(self._brief.options)]
         return self._for(words, values, implies=implies)
 
@@ -76,7 +79,7 @@ def is_a_model(navigator: Navigator) -> bool:
 
 
 def _check_enabled(options: RunOptions) -> None:
+    closed = sorted(each.name for each in registry if each.opt_in)
     for name in options.enable:
-        closed = sorted(each.name for each in registry if each.opt_in)
         if name not in closed:
             raise UsageError(f"--enable {name}: the actions that can be switched on are {', '.join(closed)}")

@@ -1,4 +1,4 @@
-"""A new run does not send what an earlier one may have sent already."""
+"""Stops a new run from repeating a write that a recently interrupted run sent without getting a response."""
 
 from __future__ import annotations
 
@@ -33,14 +33,12 @@ class EarlierRuns:
     def _unknown_writes(self) -> list[tuple[str, Write]]:
         since = time.time() - _SECONDS_REMEMBERED
         unended = self._runs.latest(_MOST_RUNS, leaving_out=(*ENDED_FOR_GOOD, "stuck"))
-        cut_short = (
-            each.id for each in unended if each.updated > since and each.id != self._own_id and not each.is_alive
-        )
-        writes = ((run_id, write) for run_id in cut_short for write in self._runs.writes(run_id))
+        recent = (each for each in unended if each.updated > since and each.id != self._own_id)
+        writes = ((run.id, write) for run in recent if not run.is_alive for write in self._runs.writes(run.id))
         return [(run_id, write) for run_id, write in writes if write.was_lost and not write.is_aside]
 
     def refuse_repeat(self, write: Write) -> None:
-        """It may read the store, so it blocks."""
+        """Raises `Refused` if an earlier run may have sent this write. It blocks, since it may read the store."""
         for run_id, earlier in self._unknown_writes:
             if earlier.is_same_as(write):
                 raise Refused(

@@ -1,4 +1,4 @@
-"""When a run calls for a person: at a wall that only a person can pass, and when it ends in front of one."""
+"""Calls for a person when a run meets a wall: a CAPTCHA or a one-time code that blocks the page."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ _GIVES_A_CODE = re.compile(
 Attempt = Callable[[], Awaitable[Conclusion]]
 
 
-async def with_people(driver: Driver, goal: str, attempt: Attempt) -> Conclusion:
-    """With a person at hand, a wall is gone before a navigator sees it."""
-    people = _People(driver, goal)
+async def handling_challenges(driver: Driver, goal: str, attempt: Attempt) -> Conclusion:
+    """Runs the attempt. If a person is available, they clear each wall before the navigator sees it."""
+    people = _ChallengeHandler(driver, goal)
     unsubscribe = driver.events.subscribe(people.after_step)
     try:
         await people.clear_the_way()
@@ -31,7 +31,7 @@ async def with_people(driver: Driver, goal: str, attempt: Attempt) -> Conclusion
         unsubscribe()
 
 
-class _People:
+class _ChallengeHandler:
     def __init__(self, driver: Driver, goal: str) -> None:
         self._driver = driver
         self._has_a_code = bool(_GIVES_A_CODE.search(goal)) or any(each.totp for each in driver.secrets)
@@ -48,7 +48,7 @@ class _People:
                 await self._passed(found)
 
     async def judge(self, conclusion: Conclusion, again: Attempt) -> Conclusion:
-        """A run that ends at a wall has not done or failed its goal, unless the site refused the code that it gave."""
+        """Returns `needs_human` for a run that ends at a wall, unless the site refused the code that the run gave."""
         found = await self._wall() if conclusion.status in ("done", "stuck", "failed") else None
         if not found or not self._is_in_the_way(found, conclusion):
             return conclusion
@@ -73,7 +73,7 @@ class _People:
         return found if found and found.is_wall else None
 
     async def _passed(self, found: Challenge) -> bool:
-        """Somebody who was not there is not called again."""
+        """Returns whether a person has passed the wall. If nobody answered once, nobody is called again."""
         try:
             if not self._refusal:
                 await hand_over(self._driver, found)

@@ -1,4 +1,4 @@
-"""Before a run, the recipe that fits it; after, the recipe that it has taught or repaired."""
+"""Finds the stored recipe for a goal before a run, and afterwards saves the recipe that the run has learned or repaired."""
 
 from __future__ import annotations
 
@@ -47,21 +47,20 @@ class Learning:
         self._found: Found | None = None
         self._kept = ""
         self.passed_over = ""
-        """Why the file that this goal's recipe was saved as is not replayed."""
+        """This explains why the file that this goal's recipe was saved as is not replayed."""
         self.draft: Draft | None = None
-        """A model's program for the goal, once one has had a turn."""
+        """This is a model's program for the goal, once a model has had a turn."""
         self.repair: Replayer | None = None
-        """The recipe as a model has last mended it."""
+        """This is the recipe as a model last repaired it."""
         self.is_wanted = brief.options.save is not None
-        """Whether someone wants the recipe, even if nothing is to be remembered."""
+        """This is true if the caller wants the recipe, even if memory is off."""
         self.recipe: Recipe | None = None
-        """The one that a run that is done has taught, repaired or followed."""
+        """A run that is done has learned, repaired or replayed this recipe."""
         self.why_not = ""
-        """Why a run that is done has none."""
-        chosen = brief.chosen
-        self.replayer = (
-            Replayer(chosen.recipe, chosen.values, is_chosen=True, answered=chosen.answered) if chosen else None
-        )
+        """This explains why a run that is done has no recipe."""
+        self.replayer: Replayer | None = None
+        if chosen := brief.chosen:
+            self.replayer = Replayer(chosen.recipe, chosen.values, is_chosen=True, answered=chosen.answered)
         if brief.options.save:
             check_destination(brief.options.save)
 
@@ -73,7 +72,7 @@ class Learning:
         return is_stuck and bool(has_stopped) and not self._brief.options.strict
 
     def begin_draft(self, ledger: Ledger, saved: Saved | None) -> None:
-        """A model mends the recipe that has stopped, or else writes the chore anew."""
+        """Starts a model's draft, which repairs the recipe that has stopped, or else writes the chore anew."""
         brief, replayer = self._brief, self.replayer
         self.draft = draft = Draft(brief.start, brief.template, brief.options.variables, saved=saved)
         if replayer and self.can_be_mended:
@@ -87,7 +86,7 @@ class Learning:
             draft.is_wanted = self.is_wanted or (self._remembers and "recipe" in brief.options.crew)
 
     async def recall(self, store: Store, start: str) -> Replayer | None:
-        """Called before the start page is opened."""
+        """Returns the replayer for the goal's recipe, if it has one. It is called before the start page is opened."""
         brief = self._brief
         self._store, self._start = store, start
         if self._remembers and "recipe" in brief.options.crew and not self.replayer:
@@ -101,21 +100,18 @@ class Learning:
         return recipe_for(self._brief, self._store.recipes.starting_at(self._start))
 
     async def learn(self, conclusion: Conclusion, driver: Driver, *, steered: bool = False) -> Conclusion:
-        """Nothing is kept, neither a recipe nor a repair, unless the whole run was verified."""
+        """Saves the run's recipe or repair, but only if the whole run was verified."""
         if steered:  # what a person changed this once must not come back unasked
             self.why_not = "A person changed what it did."
             return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
         served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
         teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
-        recipe = self._taught(driver) if teaches else None
-        recipe = recipe and recipe.model_copy(
-            update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used}
-        )
-        if is_done and not (served or teaches or self._brief.program):
-            self.why_not = self.why_not or (
-                "Memory is switched off." if not settings().memory else "It was only a part of its goal."
-            )
+        recipe = self._learned_recipe(driver) if teaches else None
+        if recipe:
+            recipe = recipe.model_copy(update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used})
+        if is_done and not (served or teaches or self._brief.program or self.why_not):
+            self.why_not = "It was only a part of its goal." if settings().memory else "Memory is switched off."
         if replayer and served and replayer.repaired != replayer.recipe:
             recipe = replayer.repaired
         if replayer and recipe and (served or self.repair):
@@ -127,9 +123,8 @@ class Learning:
                 self._save(recipe, save)
             except OSError as error:
                 self.recipe = None
-                return replace(
-                    conclusion, status="error", reason=f"The run was done, but {save} was not written: {error}"
-                )
+                reason = f"The run was done, but {save} was not written: {error}"
+                return replace(conclusion, status="error", reason=reason)
         try:
             await asyncio.to_thread(self._score, served)
             if recipe and self._remembers and (save or is_new):
@@ -149,7 +144,7 @@ class Learning:
         return f"no recipe was kept. {why}" if self.draft and is_done and why else ""
 
     def _save(self, recipe: Recipe, path: Path) -> None:
-        """A file that holds this recipe already keeps its comments and layout."""
+        """Writes the recipe, unless the file holds it already, in which case its comments and layout stay."""
         found = self._found
         if found and found.file and found.file.resolve() == path.resolve() and recipe == found.recipe:
             self._kept = f"{path} holds the recipe already, and is left as it is"
@@ -167,7 +162,7 @@ class Learning:
                 self._store.recipes.score(self._found.stored_as, served=served)
 
     def _keep(self, recipe: Recipe, *, is_a_repair: bool) -> None:
-        """Once a goal's recipe has a file, only --save gives it another home."""
+        """Stores the recipe, or a pointer to its file. Once a goal's recipe has a file, only --save replaces or moves it."""
         if save := self._brief.options.save:
             self._store.recipes.keep(pointer_to(save, recipe))
             return
@@ -182,9 +177,11 @@ class Learning:
         elif not is_a_repair:
             self.why_not = f"This goal's recipe is {found.file}, which only --save replaces."
 
-    def _taught(self, driver: Driver) -> Recipe | None:
+    def _learned_recipe(self, driver: Driver) -> Recipe | None:
         try:
-            recipe = with_lists(self._as_it_ran(driver), self._steps_kept(driver), driver.secrets.redact)
+            execution = self.draft and self.draft.execution
+            steps = execution.steps if execution else self._not_abandoned(driver.steps)
+            recipe = with_lists(self._recipe_of_the_run(driver), steps, driver.secrets.redact)
             return fit_to_keep(recipe, driver.secrets, driver.credentials)
         except NotKept as fault:
             self.why_not = driver.credentials.named(str(fault))
@@ -193,7 +190,7 @@ class Learning:
             self.why_not = "No recipe could be made of it."
         return None
 
-    def _as_it_ran(self, driver: Driver) -> Recipe:
+    def _recipe_of_the_run(self, driver: Driver) -> Recipe:
         brief, draft = self._brief, self.draft
         if brief.program:
             return of_a_program(self._executions[-1], self._start, brief.options.variables, driver.credentials)
@@ -205,16 +202,13 @@ class Learning:
             return with_what_was_seen(self.repair.repaired, draft.execution, self.repair.values)
         return of_a_program(draft.execution, self._start, draft.given, driver.credentials, brief.template, draft.named)
 
-    def _steps_kept(self, driver: Driver) -> list[Step]:
-        return self.draft.execution.steps if self.draft and self.draft.execution else self._not_abandoned(driver.steps)
-
     def _not_abandoned(self, steps: list[Step]) -> list[Step]:
         abandoned = self.replayer.abandoned if self.replayer else []
         login = login_among(abandoned)
         return [each for each in steps if each not in abandoned or each.action == "log_in" or each in login]
 
     def _from_plain_steps(self, driver: Driver) -> Recipe:
-        """Steps that are not those of one program are kept as they were taken."""
+        """Returns the recipe of the compiled steps, or a recording of the steps if they came from several programs."""
         executions, brief = [each for each in self._executions if each.by == "builtin"], self._brief
         if len({each.program for each in executions}) != 1:
             return of_recorded_steps(self._not_abandoned(driver.steps), self._start)
@@ -223,10 +217,9 @@ class Learning:
         return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.credentials)
 
     async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
-        told = f"the recipe was repaired:\n{diff(old, new)}"
+        notice = f"the recipe was repaired:\n{diff(old, new)}"
         path = self._brief.chosen.path if self._brief.chosen else self._found and self._found.file
         if path and not self._brief.options.save and not write_repair(path, old, new):
-            told += (
-                f"\n{path} is left as it is, since writing it would lose its comments or layout: --save FILE keeps this"
-            )
-        await driver.events.emit(Event("notice", told))
+            why = "writing it would lose its comments or layout"
+            notice += f"\n{path} is left as it is, since {why}: --save FILE keeps this"
+        await driver.events.emit(Event("notice", notice))

@@ -1,4 +1,4 @@
-"""What a run leaves in memory. Each thing is kept under the site at which it happened."""
+"""Loads a site's memories before a run, and saves what the run found out: pages, errors, controls and preferences."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _MOST_CONSULTED = 200
 _CONSULTED = [each for each in get_args(Kind) if each != "page"]
 
 
-async def recollect(store: Store, url: str) -> Sequence[Memory]:
+async def load_memories(store: Store, url: str) -> Sequence[Memory]:
     if not settings().memory:
         return []
     sites = [site_of(url), EVERYWHERE]
@@ -40,15 +40,15 @@ async def recollect(store: Store, url: str) -> Sequence[Memory]:
 async def remember_run(
     store: Store, driver: Driver, goal: str, executions: Sequence[Execution], recipe: Recipe | None, *, is_done: bool
 ) -> None:
-    """`goal` is as it was written, so that all the rows of a batch are one deed."""
+    """Saves the run's memories. `goal` has no variables filled in, so that all the rows of a batch share one memory."""
     if not (settings().memory and (driver.steps or driver.to_remember)):
         return
     steps = driver.steps
     by_a_model = [each for each in executions if any(call.page for call in each.calls)]
-    found = [*_pages(steps), *_troubles(steps), *what_controls_open(by_a_model, driver.snapshotter.latest)]
+    found = [*_pages(steps), *_errors_and_recoveries(steps), *what_controls_open(by_a_model, driver.snapshotter.latest)]
     found += driver.to_remember
     if is_done:
-        found += [*_deeds(steps, goal, recipe if by_a_model else None), *_controls(steps), *_mappings(steps, goal)]
+        found += [*_strategies(steps, goal, recipe if by_a_model else None), *_controls(steps), *_mappings(steps, goal)]
 
     def hidden(text: str) -> str:
         return driver.credentials.named(driver.secrets.redact(text))
@@ -56,7 +56,7 @@ async def remember_run(
     def keep() -> None:
         store.memories.keep([replace(each, key=hidden(each.key), value=hidden(each.value)) for each in found])
         for mapping in driver.site_memory.mappings:
-            if uses := [each for each in steps if _went_by(mapping, each)]:
+            if uses := [each for each in steps if _used_mapping(mapping, each)]:
                 served = is_done and all(each.outcome.ok and not each.outcome.no_effect for each in uses)
                 store.memories.score([mapping.id], served=served)
 
@@ -64,8 +64,8 @@ async def remember_run(
         await asyncio.to_thread(keep)
 
 
-async def remember_guards(store: Store, driver: Driver, start: str) -> None:
-    """Keeps what a model has said of each kind of request, and which secrets are passwords. Both hold for the site."""
+async def remember_safety_facts(store: Store, driver: Driver, start: str) -> None:
+    """Saves how a model classified each kind of request on the site, and which secrets are passwords."""
     reads, site = driver.gate.reads, site_of(start)
     found = [Memory.new(site, "request", each, reads.rulings[each]) for each in reads.asked if each in reads.rulings]
     new = (each for each in driver.secrets.passwords if each not in driver.site_memory.passwords)
@@ -75,7 +75,7 @@ async def remember_guards(store: Store, driver: Driver, start: str) -> None:
             await asyncio.to_thread(store.memories.keep, found)
 
 
-def _went_by(mapping: Memory, step: Step) -> bool:
+def _used_mapping(mapping: Memory, step: Step) -> bool:
     asked = f"{step.params.get('intent') or ''} {step.params.get('target')}"
     return _control(step) == mapping.value and mentions(asked, mapping.key)
 
@@ -85,11 +85,8 @@ def _control(step: Step) -> str:
 
 
 def _title(step: Step) -> str:
-    return (
-        " - ".join(dict.fromkeys(filter(None, (step.signature.title, step.signature.identity.heading))))
-        if step.signature
-        else ""
-    )
+    parts = (step.signature.title, step.signature.identity.heading) if step.signature else ()
+    return " - ".join(dict.fromkeys(filter(None, parts)))
 
 
 def _pages(steps: Sequence[Step]) -> Iterator[Memory]:
@@ -98,7 +95,7 @@ def _pages(steps: Sequence[Step]) -> Iterator[Memory]:
             yield Memory.new(site_of(step.started_on), "page", step.started_on, _title(step))
 
 
-def _troubles(steps: Sequence[Step]) -> Iterator[Memory]:
+def _errors_and_recoveries(steps: Sequence[Step]) -> Iterator[Memory]:
     for at, step in enumerate(steps):
         outcome, site = step.outcome, site_of(step.started_on)
         if outcome.ok or "://" not in step.started_on or site != site_of(outcome.url):
@@ -107,16 +104,15 @@ def _troubles(steps: Sequence[Step]) -> Iterator[Memory]:
         if outcome.problem:
             yield Memory.new(site, "error", what, outcome.problem)
         later = steps[at + 1 :]
-        again = next(
-            (n for n, each in enumerate(later) if each.outcome.ok and step.target and each.target == step.target), 0
-        )
+        retries = (n for n, each in enumerate(later) if each.outcome.ok and step.target and each.target == step.target)
+        again = next(retries, 0)
         if again and all(site_of(each.started_on) == site for each in later[:again]):
             between = ", ".join(f"{each.action} {_control(each)}".strip() for each in later[:again] if each.outcome.ok)
             yield Memory.new(site, "recovery", f"{what} failed", f"it worked after: {between}")
 
 
-def _deeds(steps: Sequence[Step], goal: str, written: Recipe | None) -> Iterator[Memory]:
-    """Where the goal was carried out, and by what program or way."""
+def _strategies(steps: Sequence[Step], goal: str, written: Recipe | None) -> Iterator[Memory]:
+    """Yields the page on which the goal was carried out, and the program or route that did it."""
     last = next((each for each in reversed(steps) if each.outcome.writes), steps[-1])
     site = site_of(last.started_on)
     if {site_of(each.started_on) for each in steps} == {site}:
@@ -130,7 +126,7 @@ def _deeds(steps: Sequence[Step], goal: str, written: Recipe | None) -> Iterator
 
 
 def _controls(steps: Sequence[Step]) -> Iterator[Memory]:
-    """What the site's buttons do, and what the user chooses where there is a choice."""
+    """Yields what the site's buttons do, and which options the user chooses."""
     worked = (each for step in steps for each in ([step] if step.signature else step.children))
     for step in (each for each in worked if each.signature and each.outcome.ok):
         assert step.signature
@@ -145,15 +141,12 @@ def _controls(steps: Sequence[Step]) -> Iterator[Memory]:
 
 
 def _mappings(steps: Sequence[Step], goal: str) -> Iterator[Memory]:
-    """Words of the user's own that led to a control of quite another name."""
+    """Yields the user's words that led to a control with a different name."""
     for step in steps:
         signature, asked = step.signature, str(step.params.get("target"))
         only_led_on = step.outcome.ok and not (step.commits or step.outcome.writes or step.outcome.no_effect)
         if not signature or signature.key or not only_led_on:
             continue
-        if (
-            mentions(" ".join(words(goal)), " ".join(words(asked)))
-            and signature.name
-            and not is_named_in(signature.name, asked)
-        ):
+        is_from_the_goal = mentions(" ".join(words(goal)), " ".join(words(asked)))
+        if is_from_the_goal and signature.name and not is_named_in(signature.name, asked):
             yield Memory.new(site_of(step.started_on), "mapping", fold(asked), _control(step))

@@ -1,9 +1,9 @@
-"""The models that the options name, checked before a browser starts."""
+"""Checks the models that the options name, and connects each to its job. No model client is imported until it is used."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from surefoot.actions.context import Arbiter, Fallbacks, StepContext
@@ -29,9 +29,8 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
     """Raises `UsageError`, with the fix, if a model that the options name could not work or be held to the limit."""
     names = _named(options) if "model" in options.crew else []
     if not names and set(options.crew) == {"model"}:
-        raise UsageError(
-            "the crew is only a model, and none is named: give --model PROVIDER:NAME, or run `surefoot model`"
-        )
+        how = "give --model PROVIDER:NAME, or run `surefoot model`"
+        raise UsageError(f"the crew is only a model, and none is named: {how}")
     helpers = [options.grounding_model, options.extraction_model] if names else []
     for name in filter(None, (*names, *helpers, options.validator_model)):
         _check_model(name, options)
@@ -41,28 +40,19 @@ def model_navigators(options: RunOptions) -> list[ModelNavigator]:
 
 
 def judging_model(options: ModelOptions, budget: Budget, usage: Usage) -> Callable[[], LanguageModel] | None:
-    """The first and cheapest model, for a program's `judge`. Nothing is loaded until it is asked."""
+    """Returns a function that connects to the first and cheapest model, for a program's `judge`."""
     name = next(iter(_named(options)), "")
-
-    def connect() -> LanguageModel:
-        _check_model(name, options)
-        from surefoot.models.client import LanguageModel
-
-        return LanguageModel(name, options, budget, usage.navigators.setdefault(name, Usage()))
-
-    return cache(connect) if name else None
+    return cache(partial(_connect, name, options, budget, usage)) if name else None
 
 
 def hand_driven_fallbacks(options: ModelOptions) -> Fallbacks:
-    """Lets a hand-driven `extract` fall back on a model, if one is named. Nothing is loaded until it does."""
+    """Lets an `extract` outside any run fall back on a model, if one is named."""
     name = options.extraction_model or next(iter(_named(options)), "")
 
     async def read(ctx: StepContext, what: str, target: str | None, schema: Any) -> Any:
-        _check_model(name, options)
         from surefoot.actions.model_fallbacks import read_with
-        from surefoot.models.client import LanguageModel
 
-        return await read_with(LanguageModel(name, options, ctx.driver.budget, Usage()), ctx, what, target, schema)
+        return await read_with(_connect(name, options, ctx.driver.budget, Usage()), ctx, what, target, schema)
 
     return Fallbacks(reader=read if name else None)
 
@@ -72,12 +62,9 @@ def arbiter_for(name: str | None, options: ModelOptions, budget: Budget, usage: 
 
     async def pick(words: str, page: Snapshot, matches: list[Match]) -> Element | None:
         from surefoot.actions.model_fallbacks import pick_with
-        from surefoot.models.client import LanguageModel
 
         assert name
-        _check_model(name, options)
-        model = LanguageModel(name, options, budget, usage.navigators.setdefault(name, Usage()))
-        return await pick_with(model, words, page, matches)
+        return await pick_with(_connect(name, options, budget, usage), words, page, matches)
 
     return pick if name else None
 
@@ -101,6 +88,13 @@ def grounding_model(options: ModelOptions) -> str | None:
 
 def _named(options: ModelOptions) -> list[str]:
     return list(options.model) or (settings().model or "").replace(",", " ").split()
+
+
+def _connect(name: str, options: ModelOptions, budget: Budget, usage: Usage) -> LanguageModel:
+    from surefoot.models.client import LanguageModel
+
+    _check_model(name, options)
+    return LanguageModel(name, options, budget, usage.navigators.setdefault(name, Usage()))
 
 
 def _check_model(name: str, options: ModelOptions) -> None:

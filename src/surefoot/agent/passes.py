@@ -1,4 +1,8 @@
-"""One program in up to three passes: a preview that lists its changes, the apply that makes them, and a proof."""
+"""Runs one program in up to three passes: preview, apply and proof.
+
+The preview skips the `change` blocks, and lists them as the plan. Apply runs them. The proof skips them again, and any
+block that it still reaches was not kept by the site.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +13,13 @@ from dataclasses import dataclass, replace
 
 from surefoot.actions.driver import Driver
 from surefoot.actions.guards.approval import approved_by_a_person
-from surefoot.agent.human_handoff import with_people
+from surefoot.agent.human_handoff import handling_challenges
 from surefoot.browser.copies import Login, copy_of, fresh_tab, hand_back
 from surefoot.core.approval import Approval
 from surefoot.core.changes import summary
 from surefoot.core.errors import LimitReached, PageError, Refused
 from surefoot.core.events import Event
-from surefoot.core.outcome import Step, short_url
+from surefoot.core.outcome import short_url
 from surefoot.core.result import Conclusion, PlannedStep
 from surefoot.perception.challenges import challenge
 from surefoot.perception.page_state import login_form
@@ -29,12 +33,15 @@ from surefoot.programs.structure import most_changes
 from surefoot.safety.intents import Intent
 from surefoot.safety.verdict import changes_in, unsettled
 
+HOW_TO_SETTLE = (
+    "Check the site, then give `surefoot resume` --fate accepted if it went through, or --fate refused if it did not."
+)
 _SECONDS_TO_CATCH_UP = (1.0, 3.0)
 _UNTRIED = "it was found missing, and the guard that has been written since may never let anything through"
 
 
 async def open_start(driver: Driver, start: str) -> Conclusion | None:
-    """Returns why the run cannot begin there, if it cannot. Some sites answer 401 or 403 with their login, or a CAPTCHA."""
+    """Opens the start page, and returns why the run cannot begin, if so. A login or CAPTCHA may come with a 401 or 403."""
     opened = (await driver.step("navigate", {"url": start}, counted=False)).outcome
     if opened.ok:
         return None
@@ -46,37 +53,41 @@ async def open_start(driver: Driver, start: str) -> Conclusion | None:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What a pass that skips the blocks has met."""
+class PassResult:
+    """Holds the result of a preview or a proof."""
 
     reached: list[Intent]
     stop: Conclusion | None
-    """Why it did not run to its end."""
+    """This explains why the pass did not run to its end."""
     fault: str = ""
-    """What keeps the site's pages from counting as read: a load that failed, or a login that was asked for."""
+    """This says why the pages cannot be trusted: a load failed, or the site asked for a login."""
     has_caught: bool = False
 
     @property
     def labels(self) -> list[str]:
         return [label for each in self.reached for label in each.labels]
 
+    @property
+    def size(self) -> str:
+        return counted(len(self.labels)) + " or more" * bool(self.stop)
+
 
 @dataclass
 class Passes:
-    """A navigator round one that has a program. Without a `start` there is no proof, and a preview only if asked."""
+    """Wraps a navigator that has a program. Without a `start` there is no proof, and a preview only if asked for."""
 
     navigator: Scripted
     start: str | None
     blocks: Blocks
     beside: Callable[[Task, Driver], Task]
-    """Makes the task of a pass that has a driver of its own."""
+    """This makes the task for a pass that has a driver of its own."""
     usual_limit: int | None = None
-    """A recipe's own limit on its changes. A person who approves the plan may pass it."""
+    """This is a recipe's own limit on its changes. A person who approves the plan may exceed it."""
     draft: Draft | None = None
-    """For a model's attempt. It may be mended, so it is proved only if it runs to its end."""
+    """This is set for a model's attempt, which may yet be revised, and so is proved only if it runs to its end."""
     has_begun: bool = False
     on_unapproved: Callable[[Approval], None] = lambda _: None
-    """Is given the plan if it is over its limit, or if nobody is there to approve it."""
+    """This is called with the plan if it is over its limit, or if nobody is there to approve it."""
 
     def __post_init__(self) -> None:
         self.name = self.navigator.name
@@ -110,14 +121,11 @@ class Passes:
         made = [each for each in own if each.is_provable and each.is_finished]
         if self.start and made and (conclusion.status == "done" or not self.draft):
             await self._prove(made)
-        return (
-            replace(conclusion, reason=summary([]))
-            if conclusion.status == "done" and not changes_in(ledger)
-            else conclusion
-        )
+        had_nothing_to_do = conclusion.status == "done" and not changes_in(ledger)
+        return replace(conclusion, reason=summary([])) if had_nothing_to_do else conclusion
 
     async def _make_the_plan(self) -> Conclusion | None:
-        """Returns why nothing may be made, if nothing may."""
+        """Previews the changes and has them approved, where that is needed. Returns a conclusion if none may be made."""
         task = self._task
         driver, limit = task.driver, task.driver.gate.limit
         may_be_over = limit is not None and most_changes(self.navigator.program.tree) > limit
@@ -131,23 +139,20 @@ class Passes:
             await self._approve(preview, limit)
         except Refused as refusal:
             driver.ledger.intents += preview.reached
-            if refusal.kind == "needs_human":
+            if needs_human := refusal.kind == "needs_human":
                 self.on_unapproved(_plan_of(preview, driver))
-            return Conclusion(
-                "needs_human" if refusal.kind == "needs_human" else "failed", f"Nothing was changed: {refusal}."
-            )
+            return Conclusion("needs_human" if needs_human else "failed", f"Nothing was changed: {refusal}.")
         if not self.start:
             return None
         if "#" in self.start:  # going there again would load nothing
             await driver.step("reload", {}, counted=False)
         return await open_start(driver, self.start)
 
-    async def _approve(self, preview: Reading, limit: int | None) -> None:
+    async def _approve(self, preview: PassResult, limit: int | None) -> None:
         driver, labels = self._task.driver, preview.labels
         if limit is not None and len(labels) > limit:
-            planned = counted(len(labels)) + " or more" * bool(preview.stop)
             how = f"check the plan, and give --max-changes {len(labels)} or --confirm to make them"
-            raise Refused("needs_human", f"{planned} planned, and the limit is {limit:,}; {how}")
+            raise Refused("needs_human", f"{preview.size} planned, and the limit is {limit:,}; {how}")
         kept = labels
         if self.blocks.review and labels:
             await self.blocks.review(labels)
@@ -158,7 +163,7 @@ class Passes:
         self.blocks.approved, self.blocks.struck = set(kept), set(labels) - set(kept)
 
     async def _take_up(self) -> Conclusion | None:
-        """A proof settles the block in which a run was interrupted."""
+        """Uses a proof to find out whether the site kept the block in which the run was interrupted."""
         ledger = self._task.driver.ledger
         if self.start and (provable := [each for each in unsettled(ledger) if each.is_provable]):
             await self._prove(provable)
@@ -166,10 +171,7 @@ class Passes:
                 if intent.is_proved or intent.latest("missing"):
                     ledger.settle(intent, is_kept=intent.is_proved, why="as a proof has found")
         if left := unsettled(ledger):
-            how = "give `surefoot resume` --fate accepted if it went through, or --fate refused if it did not"
-            return Conclusion(
-                "needs_human", f"No proof can tell what became of {left[0].labels[0]}. Check the site, then {how}."
-            )
+            return Conclusion("needs_human", f"No proof can tell what became of {left[0].labels[0]}. {HOW_TO_SETTLE}")
         return None
 
     async def dry_run(self, task: Task) -> Conclusion:
@@ -183,14 +185,14 @@ class Passes:
             return Conclusion("done", "Would make this change first. With no change blocks, a preview ends there.")
         if preview.stop:
             why = f"The list is incomplete, since the preview could not go on with its blocks skipped. {preview.stop.reason}"
-            return Conclusion("done", f"Would make {counted(len(preview.labels))} or more. {why}")
-        told, limit = f"Would make {counted(len(preview.labels))}.", self._limit(task)
+            return Conclusion("done", f"Would make {preview.size}. {why}")
+        told, limit = f"Would make {preview.size}.", self._limit(task)
         if limit is not None and len(preview.labels) > limit:
             told += f" That is over the limit of {limit:,}, so give --max-changes {len(preview.labels)} to make them."
         return Conclusion("done", told)
 
-    async def preview(self, task: Task) -> Reading:
-        """In a copy of the browser's storage. Only a login is kept of it."""
+    async def preview(self, task: Task) -> PassResult:
+        """Lists the changes in a copy of the browser's storage, of which only a login is kept."""
         driver, login, logins = task.driver, None, 0
         await driver.events.emit(Event("pass", "preview"))
         async with copy_of(driver.window) as copy:
@@ -208,7 +210,7 @@ class Passes:
                 await hand_back(copy, login, driver.window)
 
     async def _prove(self, made: Sequence[Intent]) -> None:
-        """One pass proves them all. Only a change that is missing costs more, since the site may be catching up."""
+        """Proves all the changes in one pass. It retries if one is missing, since the site may be catching up."""
         driver, labels = self._task.driver, {label for each in made for label in each.labels}
         untried = untried_guards(self.navigator.program, self._task.executions) if self.draft else set()
         if not (made := [each for each in made if not (each.heading in untried and each.is_proved)]):
@@ -239,16 +241,16 @@ class Passes:
                 if driver.ledger.is_open_to_proof(write):
                     driver.ledger.note(write, "kept", "a proof has found it kept")
 
-    async def _read(self, task: Task, driver: Driver, start: str) -> Reading:
+    async def _read(self, task: Task, driver: Driver, start: str) -> PassResult:
         task = self.beside(task, driver)
         navigator = self.navigator.afresh()
         with driver.budget.counting_afresh(), driver.acting_as(self.name):
             try:
                 if stop := await open_start(driver, start):
-                    return Reading([], stop, stop.reason)
-                conclusion = await with_people(driver, task.goal, lambda: navigator.pursue(task))
+                    return PassResult([], stop, stop.reason)
+                conclusion = await handling_challenges(driver, task.goal, lambda: navigator.pursue(task))
             except PageError as error:
-                return Reading(driver.ledger.intents, Conclusion("stuck", str(error)), str(error))
+                return PassResult(driver.ledger.intents, Conclusion("stuck", str(error)), str(error))
         own = [each for each in task.executions if each.by == self.name][-1:]
         has_ended = conclusion.status != "needs_human" and all(map(_has_ended, own))
         reached = driver.ledger.intents
@@ -256,12 +258,11 @@ class Passes:
             reached = [Intent((driver.gate.held[0],))]
             reached[0].mark("skipped")
         has_caught = any(call.error for each in task.executions for call in each.calls)
-        return Reading(reached, None if has_ended else conclusion, await _fault(driver), has_caught)
+        return PassResult(reached, None if has_ended else conclusion, await _fault(driver), has_caught)
 
 
-def _plan_of(preview: Reading, driver: Driver) -> Approval:
-    planned = counted(len(preview.labels)) + " or more" * bool(preview.stop)
-    return Approval(f"make {planned}", driver.shown(driver.window.tab.url), changes=tuple(preview.labels))
+def _plan_of(preview: PassResult, driver: Driver) -> Approval:
+    return Approval(f"make {preview.size}", driver.shown(driver.window.tab.url), changes=tuple(preview.labels))
 
 
 def _was_found_missing(intent: Intent) -> bool:
@@ -273,10 +274,11 @@ def _has_ended(execution: Execution) -> bool:
 
 
 async def _fault(driver: Driver) -> str:
-    """A guard that finds nothing on a broken page, or on a login, has not found its change made."""
+    """Returns why the pass proves nothing, if so. A broken page or a login shows no record that needs changing either."""
     has_read_a_list = any(each.action == "rows" for each in driver.steps)  # which checks its own requests
     for step in driver.steps:
-        if _has_failed_to_load(step):
+        has_failed_to_load = step.outcome.problem and step.action in ("navigate", "reload", "rows")
+        if has_failed_to_load or (step.outcome.http_status or 0) >= 500:
             return step.outcome.problem or step.outcome.summary
     for failure in driver.window.traffic.breakdowns.values():
         if is_same_site(failure.url, driver.window.tab.url) and not has_read_a_list:
@@ -285,10 +287,3 @@ async def _fault(driver: Driver) -> str:
         if (form := login_form(await driver.look())) and form.password:
             return "the site asks for a login"
     return ""
-
-
-def _has_failed_to_load(step: Step) -> bool:
-    outcome = step.outcome
-    return (outcome.http_status or 0) >= 500 or (
-        bool(outcome.problem) and step.action in ("navigate", "reload", "rows")
-    )

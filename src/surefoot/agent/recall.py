@@ -1,4 +1,4 @@
-"""Finding the kept recipe that fits a goal, in the store or in the file that the store points to."""
+"""Finds the saved recipe that fits a goal, in the store or in the file that the store points to."""
 
 from __future__ import annotations
 
@@ -42,9 +42,8 @@ def recipe_for(brief: Brief, kept: Sequence[StoredRecipe]) -> Found | str:
                 found = _in_the_file(brief, stored, stored.file)
             except UsageError as error:
                 if was_its_goal:
-                    raise UsageError(
-                        f"this goal's recipe is broken. {error}. Mend it, or run `surefoot recipes forget {stored.id}`"
-                    ) from None
+                    how = f"Mend it, or run `surefoot recipes forget {stored.id}`"
+                    raise UsageError(f"this goal's recipe is broken. {error}. {how}") from None
             if was_its_goal and not found:
                 why = "now holds another chore" if stored.file.exists() else "is missing"
                 passed_over = f"This goal's recipe was saved as {stored.file}, which {why}, so it is not replayed."
@@ -71,13 +70,11 @@ def _in_the_file(brief: Brief, stored: StoredRecipe, path: Path) -> Found | None
 
 
 def _values(brief: Brief, recipe: Heading, defaults: Mapping[str, str | None] = {}) -> dict[str, str] | None:
-    """An input that the goal does not name must be given again, unless the user has added it with a default."""
+    """Returns the inputs, or None if the recipe does not fit. One that the goal does not name must be given or default."""
     if (values := values_for(recipe, brief.template, brief.options.variables)) is None:
         return None
     given = {**defaults, **brief.options.variables}
     unnamed = {name: given.get(name) for name in recipe.variables.keys() - values.keys()}
-    return (
-        None
-        if None in unnamed.values()
-        else values | {name: each or "" for name, each in unnamed.items()} | recipe.fixed
-    )
+    if None in unnamed.values():
+        return None
+    return values | {name: each or "" for name, each in unnamed.items()} | recipe.fixed

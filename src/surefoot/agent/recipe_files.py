@@ -1,4 +1,4 @@
-"""Recipes as the user handles them: a file to replay, and steps to be saved as one."""
+"""Loads and checks a recipe file that the user asks to replay, and saves steps that were taken by hand as one."""
 
 from __future__ import annotations
 
@@ -24,17 +24,17 @@ from surefoot.recipes.values import filled, slots_in
 
 @dataclass(frozen=True)
 class Chosen:
-    """A recipe that was asked for, with the values to put in it."""
+    """Holds a recipe that the user asked for, with the values of its inputs."""
 
     recipe: Recipe
     values: Mapping[str, str]
     path: Path | None = None
     answered: Sequence[Answered] = ()
-    """The calls that an interrupted run has behind it."""
+    """An interrupted run has already made these calls."""
     left_as_learned: Sequence[str] = ()
-    """The inputs that were not given."""
+    """These inputs were not given, and keep the values that the recipe was learned with."""
     name: str = ""
-    """The stem of its file, which a batch's worker does not have."""
+    """This is the stem of its file, since a batch's worker has no `path`."""
 
     @classmethod
     def read(cls, path: Path, given: Mapping[str, str]) -> Chosen:
@@ -48,15 +48,9 @@ class Chosen:
         values = {name: given.get(name, default) for name, default in recipe.variables.items()}
         if missing := [name for name, value in values.items() if value is None]:
             raise UsageError(f"{path} needs a value for {missing[0]}: give --var {missing[0]}=VALUE")
-        chosen = cls(
-            recipe,
-            {name: value or "" for name, value in values.items()} | recipe.fixed,
-            path,
-            left_as_learned=[each for each in values if each not in given],
-            name=path.stem,
-        )
-        check_program(recipe, path, chosen.values)
-        return chosen
+        inputs = {name: value or "" for name, value in values.items()} | recipe.fixed
+        check_program(recipe, path, inputs)
+        return cls(recipe, inputs, path, left_as_learned=[each for each in values if each not in given], name=path.stem)
 
     @property
     def goal(self) -> str:
@@ -69,21 +63,21 @@ class Chosen:
         return given.model_copy(update=own | {"confirm": given.confirm or self.recipe.confirm})
 
     def _with_hosts(self, given: Sequence[str] | Mapping[str, str]) -> Sequence[str] | Mapping[str, str]:
-        """A secret that is given by its name alone is for the hosts that the recipe has for it."""
+        """Binds each secret that is given by name alone to the hosts that the recipe lists for it."""
         specs = dict(zip(self.recipe.secret_names, self.recipe.secrets, strict=True))
         if isinstance(given, Mapping):
             return {specs.get(name, name): value for name, value in given.items()}
         return [specs.get(each, each) for each in given]
 
     def check_secrets(self, secrets: Secrets) -> None:
-        """A file never helps itself to the environment: it might come from anyone."""
+        """Raises unless the user has named each secret. A file may come from anyone, so it cannot read the environment."""
         for name, spec in zip(self.recipe.secret_names, self.recipe.secrets, strict=True):
             if name not in secrets and name not in self.values:
                 raise UsageError(f"{self.path} needs the secret {name}: give --secret {spec}")
 
 
 def refuse_unknown_variables(recipe: Recipe, path: Path, names: Iterable[str]) -> None:
-    """A slip in a name would replay the old value."""
+    """Raises for a misspelt variable, which would otherwise replay the old value."""
     known = [*recipe.variables, *recipe.fixed]
     for name in (each for each in names if each not in known):
         nearest = difflib.get_close_matches(name, known, n=1, cutoff=0.4)
@@ -92,7 +86,7 @@ def refuse_unknown_variables(recipe: Recipe, path: Path, names: Iterable[str]) -
 
 
 def check_program(recipe: Recipe, path: Path, values: Mapping[str, str] = {}) -> None:
-    """A slip in the last line is said before the first has changed anything."""
+    """Checks the whole program, so that a mistake in its last line is reported before the first changes anything."""
     program, inputs = Program(recipe.program), {*recipe.variables, *recipe.fixed}
     functions = recipe_functions() | functions_of()
     try:
@@ -115,22 +109,14 @@ def _check_call(call: ast.Call, functions: Mapping[str, Function], values: Mappi
             filled(f"{{{name}|%F}}", values)
     function = functions.get(function_of(call))
     try:
-        given = (
-            [ast.literal_eval(each) for each in call.args],
-            {str(each.arg): ast.literal_eval(each.value) for each in call.keywords},
-        )
+        args = [ast.literal_eval(each) for each in call.args]
+        keywords = {str(each.arg): ast.literal_eval(each.value) for each in call.keywords}
     except ValueError:
         return  # it is worked out as it runs
     if function and function.action:
-        params = function.bind(*given)
+        params, not_its_own = function.bind(args, keywords), {"row", "confirm"} - {*function.action.schema.model_fields}
         try:
-            function.action.validate(
-                {
-                    name: each
-                    for name, each in params.items()
-                    if name not in ("row", "confirm") or name in function.action.schema.model_fields
-                }
-            )
+            function.action.validate({name: each for name, each in params.items() if name not in not_its_own})
         except Refused as refusal:
             raise UsageError(f"line {call.lineno}: {refusal}") from None
 

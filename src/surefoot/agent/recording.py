@@ -1,4 +1,4 @@
-"""A person's own clicks and typing, as steps."""
+"""Records a person's clicks and typing in the browser as steps, from which a recipe can be made."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Recording:
         self._tabs: set[Tab] = set()
         self._steps: list[Step] = []
         self._idle: set[Step] = set()
-        """Clicks on nothing that looks like a control. They count only if something comes of them."""
+        """These clicks were on no control. They count only if they cause a write or a navigation."""
 
     @property
     def steps(self) -> list[Step]:
@@ -58,22 +58,17 @@ class Recording:
                 await listen(tab, self._hear)
 
     async def _inspect(self, request: Request) -> Verdict:
-        """What a page posts by itself once it has loaded is not the person's doing."""
+        """Adds a write to the last step, unless the page sent it by itself after loading."""
         outcome = self._steps[-1].outcome if self._steps else None
-        if (
-            not (outcome and self._is_a_write(request))
-            or outcome.navigated
-            or (outcome.writes and request.kind != "Document")
-        ):
+        cause = Cause(self._window.tab.url, by_a_person=True)
+        if not outcome or classify(request, cause, self._window.traffic.own, Reads()) != "write":
+            return Verdict()
+        if outcome.navigated or (outcome.writes and request.kind != "Document"):
             return Verdict()
         write = Write(request.method, request.url)
         outcome.writes.append(write)
         self._ledger.enter(write, Sending(Cause()))
         return Verdict(on_answer=partial(self._ledger.answer, write))
-
-    def _is_a_write(self, request: Request) -> bool:
-        cause = Cause(self._window.tab.url, by_a_person=True)
-        return classify(request, cause, self._window.traffic.own, Reads()) == "write"
 
     def _hear(self, gesture: Gesture) -> None:
         last = self._steps[-1] if self._steps else None
@@ -84,23 +79,19 @@ class Recording:
                 arrived = Outcome("navigate", url=gesture["url"], navigated=True)
                 self._add(Step("user", "navigate", {"url": gesture["url"]}, arrived))
             case "dialog":
-                self._add(
-                    Step("user", "dialog", {name: gesture[name] for name in ("accept", "text")}, Outcome("dialog"))
-                )
+                answer = {name: gesture[name] for name in ("accept", "text")}
+                self._add(Step("user", "dialog", answer, Outcome("dialog")))
             case "typed" if last and last.action == "fill" and not last.params["text"].startswith("{"):
                 last.params["text"] = gesture["value"]
             case "drop" if last and last.action == "click":
                 page = snapshot_of(json.loads(gesture["page"]))
-                if place := _worked(gesture, page):
-                    last.action, last.params, last.destination = (
-                        "drag",
-                        {"to": place.name},
-                        signature_of(place, page, False),
-                    )
+                if place := _element_of(gesture, page):
+                    last.action, last.params = "drag", {"to": place.name}
+                    last.destination = signature_of(place, page, False)
                     self._idle.discard(last)
             case "click" | "fill" | "select" | "check" | "upload" | "press" | "hover":
                 page = snapshot_of(json.loads(gesture["page"]))
-                if element := _worked(gesture, page):
+                if element := _element_of(gesture, page):
                     self._add_on(element, page, gesture)
                 elif gesture["kind"] == "press":
                     self._add(Step("user", "press", {"key": gesture["key"]}, Outcome("press"), page.url))
@@ -110,17 +101,8 @@ class Recording:
         if kind == "click" and (element.options or (element.tag == "input" and (element.is_toggle or element.is_file))):
             return  # its change is the step
         commits = kind == "click" and looks_like_commit(element)
-        signature = signature_of(element, page, commits)
-        step = Step(
-            "user",
-            kind,
-            _parameters(gesture, element),
-            Outcome(kind),
-            page.url,
-            signature.identity,
-            commits,
-            signature=signature,
-        )
+        signature, params = signature_of(element, page, commits), _parameters(gesture, element)
+        step = Step("user", kind, params, Outcome(kind), page.url, signature.identity, commits, signature=signature)
         last = self._steps[-1] if self._steps else None
         is_on_the_same = last and last.target and (last.target.role, last.target.name) == (element.role, element.name)
         if last and kind in ("fill", "check") and last.action == "click" and is_on_the_same and not last.outcome.writes:
@@ -135,15 +117,12 @@ class Recording:
             self._on_step(step)
 
 
-def _worked(gesture: Gesture, page: Snapshot) -> Element | None:
-    """The control that the event came from or through; else, for a click, the words that were clicked."""
+def _element_of(gesture: Gesture, page: Snapshot) -> Element | None:
+    """Returns the control that the event passed through, or else the text that was clicked."""
     by_number = {each.node.number: each for each in page.elements if each is not page.root}
     path = [by_number[number] for number in gesture["path"] if number in by_number]
-    texts = (
-        by_number[n]
-        for n in (*gesture["texts"], *gesture["path"][:1])
-        if n in by_number and gesture["kind"] in ("click", "hover", "drop")
-    )
+    numbers = (*gesture["texts"], *gesture["path"][:1]) if gesture["kind"] in ("click", "hover", "drop") else ()
+    texts = (by_number[each] for each in numbers if each in by_number)
     fallback = next((each for each in texts if each.role == "text"), None)
     if gesture["kind"] == "drop":  # it may be an empty column
         fallback = fallback or next((each for each in path if each.name), None)

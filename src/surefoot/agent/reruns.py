@@ -1,4 +1,4 @@
-"""One chore, with the same inputs, runs once at a time. The store says who has it, so this holds across machines too."""
+"""Keeps two runs of the same chore and inputs from writing at once. The lock is in the store, so it holds across machines."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from surefoot.store.runs import StoredRun
     from surefoot.store.store import Store
 
-SECONDS_BETWEEN_SIGNS_OF_LIFE = 20.0
-_SECONDS_TO_BE_GIVEN_UP = 120.0
+SECONDS_BETWEEN_HEARTBEATS = 20.0
+_HEARTBEAT_TIMEOUT_SECONDS = 120.0
 _LONGEST_NAME = 200
 
 
@@ -43,20 +43,20 @@ def key_of(brief: Brief) -> str:
 
 
 def is_under_way(run: StoredRun) -> bool:
-    """A run on another machine is believed for as long as it gives signs of life."""
-    return time.time() - run.updated < _SECONDS_TO_BE_GIVEN_UP if run.is_alive is None else run.is_alive
+    """Returns whether the run is still going. One on another machine is, for as long as its heartbeat continues."""
+    return time.time() - run.updated < _HEARTBEAT_TIMEOUT_SECONDS if run.is_alive is None else run.is_alive
 
 
 def was_interrupted(run: StoredRun) -> bool:
-    """Whether it was cut short after it had written. One that ended of its own accord, however badly, was not."""
+    """Returns whether the run was cut short after writing. One that ended by itself, however badly, was not."""
     is_unfinished = run.status in ("running", "interrupted", "error") or bool(run.state.get("cut_short"))
     return is_unfinished and any(each["writes"] for each in run.state.get("changes", {}).get("intents", ()))
 
 
 class Claim:
-    """It is made at the first write, so that chores which only read can run side by side.
+    """Locks a chore at the run's first write, so that chores which only read can run side by side.
 
-    It fails if another run has had the chore since this one began, for what this one has read may then be out of date.
+    It fails if another run has held the lock since this one began, because what this one has read may be out of date.
     """
 
     def __init__(self, store: Store, key: str, run_id: str) -> None:
@@ -64,7 +64,7 @@ class Claim:
         self._last_id, self.last = self._chores.holder(key)
         self.is_held = False
         self.bar = ""
-        """Why the run may not begin at all."""
+        """This explains why the run may not begin at all."""
 
     def refuse_if_taken(self) -> None:
         if self.bar:

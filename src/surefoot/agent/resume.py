@@ -1,4 +1,4 @@
-"""Carrying on a run that was cut short: from its last write, or from the start if it made none."""
+"""Resumes an interrupted run from the checkpoint that the journal holds for its last write, or from the start if it made none."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from surefoot.actions.guards.base import Guard
 from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import shows
 from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, this_process
+from surefoot.agent.passes import HOW_TO_SETTLE
 from surefoot.agent.recipe_files import Chosen
 from surefoot.agent.reruns import Claim, is_under_way, key_of, was_interrupted
 from surefoot.agent.run import Run
@@ -39,7 +40,7 @@ _SECONDS_TO_CARRY_ON = 12 * 3600
 
 
 class _NoSteps(Guard):
-    """For a program whose page is not known: it may run to its end, if that takes no further step."""
+    """Refuses every step. A program whose page is unknown may still run to its end, if that takes no further step."""
 
     def __init__(self, why: str) -> None:
         self._why = why
@@ -49,12 +50,12 @@ class _NoSteps(Guard):
 
 
 class Resumed(Run):
-    """`changes` are options that take the place of the run's own. `fate` is a person's word on a write that has none."""
+    """Continues a stored run. `changes` override its options, and `fate` says what became of a write with no response."""
 
     def __init__(
         self, run_id: str, changes: Mapping[str, Any] = {}, fate: Fate | None = None, *, again: Run | None = None
     ) -> None:
-        """With `again`, it takes the place of that new run of the same command, and goes by its options."""
+        """Takes the options and events of `again`, if that new run of the same command is given."""
         runs = open_store().runs
         self._stored = stored = runs.named(run_id)
         if stored.status in ENDED_FOR_GOOD:
@@ -62,26 +63,24 @@ class Resumed(Run):
         if is_under_way(stored):
             raise UsageError(f"the run {stored.id} is still going, in the process {stored.owner}")
         self._fate, self._is_the_same_command = fate, again is not None
-        self._is_unasked = again is not None and again.id != stored.id
-        self._changed = _more_room(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
+        self._is_automatic = again is not None and again.id != stored.id
+        self._changed = _raised_limits(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
         brief = again.brief if again else _brief_of(stored, given)
         program = with_texts(stored.state.get("program", {}), brief.credentials.restored)
         self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
         goes_on = bool(self._checkpoint) or "for_good" in program
-        self._lacks_what_it_read = goes_on and "{SHOWN_PASSWORD" in str(program.get("answered"))
+        self._lacks_a_password = goes_on and "{SHOWN_PASSWORD" in str(program.get("answered"))
         self._key = stored.state.get("chore") or key_of(brief)
         if "for_good" in program:
             brief = _retraced(brief, program)
-        super().__init__(
-            _rest_of(brief, self._checkpoint, program) if self._checkpoint else brief,
-            again.events if again else None,
-            stored.id,
-        )
+        if self._checkpoint:
+            brief = _rest_of(brief, self._checkpoint, program)
+        super().__init__(brief, again.events if again else None, stored.id)
         self.closes = True
 
     async def refusal(self) -> Result | None:
-        """Its writes may have to be settled, whoever is there to go on."""
+        """Never refuses, since the run's writes may have to be settled even if no navigator can continue it."""
         return None
 
     async def _begin(self) -> None:
@@ -102,10 +101,10 @@ class Resumed(Run):
         await restore_cookies(driver.window, self.journal.cookies)
         self.journal.claim = await asyncio.to_thread(Claim, open_store(), self._key, self.id)
         await super()._begin()
-        if self._is_unasked:
-            told = f"The same command was interrupted as the run {self.id}, which this carries on."
-            driver.notes += [told] * (told not in driver.notes)
-            await self.events.emit(Event("notice", f"{told} --afresh would start anew."))
+        if self._is_automatic:
+            notice = f"The same command was interrupted as the run {self.id}, which this carries on."
+            driver.notes += [notice] * (notice not in driver.notes)
+            await self.events.emit(Event("notice", f"{notice} --afresh would start anew."))
 
     async def _pursue(self) -> Conclusion:
         async with storage_restored(self.driver.window, self.journal.storage):
@@ -116,22 +115,16 @@ class Resumed(Run):
         for intent in unsettled(ledger) if self._fate else ():
             ledger.settle(intent, is_kept=self._fate == "accepted", why="as a person said")
         of_steps = [write for each in ledger.intents if not each.is_a_block for write in each.writes]
-        for write in [
-            each
-            for each in ledger.standing
-            if each.fate == "unknown" and (self._fate or (each.was_lost and each in of_steps))
-        ]:
+        unknown = [each for each in ledger.standing if each.fate == "unknown"]
+        for write in [each for each in unknown if self._fate or (each.was_lost and each in of_steps)]:
             if not await self._settle(write):
-                return Conclusion(
-                    "needs_human",
-                    f"The fate of a write is unknown ({write}), and no page shows its effect. Check the site, then give "
-                    "`surefoot resume` --fate accepted if it went through, or --fate refused if it did not.",
-                )
+                why = f"The fate of a write is unknown ({write}), and no page shows its effect"
+                return Conclusion("needs_human", f"{why}. {HOW_TO_SETTLE}")
         for write in (each for each in of_steps if ledger.found(each, "not kept")):
             ledger.note(write, "aside")  # it is to be sent again
         await self.journal.record()
         sent = "; ".join(str(each) for each in ledger.standing if each.fate != "refused")
-        if self._lacks_what_it_read:
+        if self._lacks_a_password:
             why = "The program had read a password from a page, and that is not stored, so it cannot go on"
             return Conclusion("needs_human", f"{why}. Check the site, and give --afresh to start anew.")
         if checkpoint is None:
@@ -142,8 +135,8 @@ class Resumed(Run):
         lost = f"This went through: {sent}. What is left cannot be done safely from here."
         if "calls" in checkpoint:
             with contextlib.nullcontext() if checkpoint["url"] else self.driver.guarded_by(_NoSteps(lost)):
-                return self._unless_too_late(await super()._pursue(), sent)
-        if not _leads_on(checkpoint):
+                return self._excuse_expired_check(await super()._pursue(), sent)
+        if not _can_continue(checkpoint):
             return Conclusion("needs_human", lost)
         if checkpoint.get("model"):
             self.driver.notes.append(f"Before this run was interrupted it sent, and must not send again: {sent}")
@@ -163,11 +156,10 @@ class Resumed(Run):
 
     async def _only_verify(self, checkpoint: Entry, sent: str) -> Conclusion:
         await self.driver.step("navigate", {"url": urljoin(self._stored.url, checkpoint["url"])}, counted=False)
-        return self._unless_too_late(
-            await self._verify(Conclusion("done", f"Nothing was left to do after {sent}.")), sent
-        )
+        claim = Conclusion("done", f"Nothing was left to do after {sent}.")
+        return self._excuse_expired_check(await self._verify(claim), sent)
 
-    def _unless_too_late(self, conclusion: Conclusion, sent: str) -> Conclusion:
+    def _excuse_expired_check(self, conclusion: Conclusion, sent: str) -> Conclusion:
         if conclusion.status != "failed" or self.driver.steps:
             return conclusion
         # A check may be false only because the message that it looks for has passed.
@@ -175,9 +167,7 @@ class Resumed(Run):
 
     def _result(self, conclusion: Conclusion) -> Result:
         result = super()._result(conclusion)
-        result.evidence[:0] = (
-            told for each in self.driver.ledger.standing if (told := str(each)) not in result.evidence
-        )
+        result.evidence[:0] = (each for each in map(str, self.driver.ledger.standing) if each not in result.evidence)
         return result
 
 
@@ -209,34 +199,26 @@ def _last_checkpoint(writes: Mapping[int, Entry], fate: Fate | None) -> Entry | 
 
 
 def _retraced(brief: Brief, program: Entry) -> Brief:
-    """A program with blocks starts from its start page again. As far as it had come, it decides as it did at first."""
+    """Returns the brief that restarts a program with blocks, which is given its earlier calls' results again."""
     answered = program["answered"][: program["for_good"]]
     if brief.program:
         return replace(brief, program=replace(brief.program, answered=answered, retraces=True))
     if "recipe" not in program:
         return brief
-    chosen = Chosen(
-        parsed(program["recipe"], "its recipe"),
-        program["values"],
-        brief.chosen.path if brief.chosen else None,
-        answered,
-        name=brief.chosen.name if brief.chosen else "",
-    )
+    path, name = (brief.chosen.path, brief.chosen.name) if brief.chosen else (None, "")
+    chosen = Chosen(parsed(program["recipe"], "its recipe"), program["values"], path, answered, name=name)
     return replace(brief, chosen=chosen, is_partial=True)
 
 
 def _merged(own: Entry, changes: Mapping[str, Any]) -> Entry:
-    """A secret that is given again adds to the run's own."""
-    secrets = changes.get("secrets")
-    return (
-        {**changes, "secrets": list(dict.fromkeys([*own["secrets"], *secrets]))}
-        if isinstance(secrets, list)
-        else {**changes}
-    )
+    """Returns the changed options, in which secrets add to the run's own."""
+    if isinstance(secrets := changes.get("secrets"), list):
+        return {**changes, "secrets": list(dict.fromkeys([*own["secrets"], *secrets]))}
+    return {**changes}
 
 
-def _more_room(options: Entry, spent: Entry) -> Entry:
-    """Steps and time that have run out are granted anew, since the user asks to go on. Money is not."""
+def _raised_limits(options: Entry, spent: Entry) -> Entry:
+    """Returns higher limits for steps and time that have run out. The cost limit is never raised."""
     more = {}
     for limit, used in (("max_steps", spent.get("steps", 0)), ("timeout", spent.get("seconds", 0))):
         usual = RunOptions.model_fields[limit].default
@@ -245,17 +227,16 @@ def _more_room(options: Entry, spent: Entry) -> Entry:
     return more
 
 
-def _leads_on(checkpoint: Entry) -> bool:
+def _can_continue(checkpoint: Entry) -> bool:
     return bool(checkpoint.get("url")) and any(map(checkpoint.get, ("steps", "goal", "model")))
 
 
 def _brief_of(stored: StoredRun, given: Entry) -> Brief:
-    """A password or a card number that the run spelled out was not stored. It is given as a secret, and is put back."""
+    """Rebuilds a stored run's brief. A password or card number in it was not stored, and must be given as a secret."""
     specs, hidden = given["secrets"], given.get("hidden", ())
     if missing := [each for each in hidden if each not in specs]:
-        raise UsageError(
-            f"the run was given a value that is not stored: give it as --secret {missing[0]}, or run the same command again"
-        )
+        how = f"give it as --secret {missing[0]}, or run the same command again"
+        raise UsageError(f"the run was given a value that is not stored: {how}")
     values = {each.name: each.value for each in Secrets(hidden)}
     put_back = partial(restored, values=values)
     options = {name: each for name, each in given.items() if name not in ("recipe", "program", "hidden")}
@@ -272,14 +253,13 @@ def _brief_of(stored: StoredRun, given: Entry) -> Brief:
 
 
 def _rest_of(brief: Brief, checkpoint: Entry, program: Entry) -> Brief:
-    """The rules stay those of the run's own start."""
-    if not (_leads_on(checkpoint) or "calls" in checkpoint):
+    """Returns the brief for what is left after the checkpoint. Its rules stay those of the original start URL."""
+    if not (_can_continue(checkpoint) or "calls" in checkpoint):
         return brief
     url = urljoin(brief.start or "", checkpoint["url"])
     barred = {"recipe", "builtin"} if checkpoint.get("model") else {"recipe"}
-    options = brief.options.model_copy(
-        update={"crew": [each for each in brief.options.crew if each not in barred], "save": None}
-    )
+    crew = [each for each in brief.options.crew if each not in barred]
+    options = brief.options.model_copy(update={"crew": crew, "save": None})
     rest = replace(brief, start=url, options=options, chosen=None, is_partial=True)
     if goal := checkpoint.get("goal"):  # a stored run may hold the rest of its goal in words, or as steps of format 1
         return replace(rest, goal=goal, template=goal)

@@ -1,4 +1,7 @@
-"""One run: open the start page, give the goal to each navigator in turn, check the claim, and report."""
+"""Defines `Run`, which opens the start page, gives the goal to each navigator in turn, verifies the claim, and reports.
+
+A navigator is whatever decides the steps: a recipe, the plain-step compiler, a model or the user's program.
+"""
 
 from __future__ import annotations
 
@@ -18,10 +21,10 @@ from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.named_sites import NamedSites
 from surefoot.agent.brief import Brief
 from surefoot.agent.crew import Crew, Roster, is_a_model
-from surefoot.agent.human_handoff import with_people
+from surefoot.agent.human_handoff import handling_challenges
 from surefoot.agent.journal import Journal
 from surefoot.agent.learning import Learning
-from surefoot.agent.memory_updates import recollect, remember_guards, remember_run
+from surefoot.agent.memory_updates import load_memories, remember_run, remember_safety_facts
 from surefoot.agent.models import arbiter_for, judging_model, referee_for
 from surefoot.agent.passes import Passes, open_start
 from surefoot.agent.reruns import Claim, key_of, name_of
@@ -47,7 +50,7 @@ from surefoot.safety.verdict import changes_in, made_in, not_made_good, told_in_
 
 log = logging.getLogger(__name__)
 
-_SECONDS_TO_LET_GO = 2.0
+_SECONDS_TO_RELEASE_INPUT = 2.0
 
 
 def new_run_id() -> str:
@@ -55,7 +58,7 @@ def new_run_id() -> str:
 
 
 class Run:
-    """Made before a browser starts, so that whatever is wrong with the request is said at once."""
+    """A run is built before a browser starts, so that a bad request is reported at once."""
 
     def __init__(self, brief: Brief, events: Events | None = None, run_id: str | None = None) -> None:
         self.id = run_id or new_run_id()
@@ -64,7 +67,6 @@ class Run:
         self._roster = Roster(brief)
         self._crew = self._roster.for_the_goal()
         self.executions: list[Execution] = []
-        """The programs that have been run, whoever wrote them."""
         self.usage = Usage()
         self.learning = Learning(brief, self.executions)
         self.journal = Journal(self.id, brief, self.usage)
@@ -79,14 +81,14 @@ class Run:
         self._first_url = ""
         self._is_delegating = False
         self.closes = False
-        """Whether the browser ends with the run, so that nothing can be left for a later command."""
+        """This is true if the browser ends with the run, so that nothing can be left for a later command."""
         self.runs_once_at_a_time = run_id is None
         self.guards: list[Guard] = []
-        """Those that the caller adds, as a batch does for a row's empty cells."""
+        """The caller may add guards, as a batch does for a row's empty cells."""
         self.on_pass: Callable[[Driver], None] = lambda _: None
-        """Is given the driver of each pass, the apply's first. Only the apply's steps are among the run's events."""
+        """This is called with the driver of each pass, apply's first. Only apply's steps are among the run's events."""
         self.unapproved: Approval | None = None
-        """The plan at which the run stopped, because it was over the limit or nobody was there to approve it."""
+        """The run stopped at this plan, because it was over the limit or nobody was there to approve it."""
 
     async def refusal(self) -> Result | None:
         """Returns the result at once if nobody can take the goal, so that no browser need start for it."""
@@ -151,7 +153,7 @@ class Run:
                 step.outcome.problem = driver.shown(conclusion.reason)
         finally:
             with contextlib.suppress(SurefootError, TimeoutError):
-                await asyncio.wait_for(window.input.rest(), _SECONDS_TO_LET_GO)
+                await asyncio.wait_for(window.input.rest(), _SECONDS_TO_RELEASE_INPUT)
         self.journal.was_cut_short |= conclusion.status == "needs_human" and self._has_work_left
         if news := self.learning.news(conclusion):
             await self.events.emit(Event("notice", self.brief.secrets.redact(news)))
@@ -174,25 +176,23 @@ class Run:
         if not (is_done and self.learning.draft and self.learning.draft.is_approved):
             self.driver.to_remember.clear()
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
-        await remember_guards(store, self.driver, self.journal.start)
+        await remember_safety_facts(store, self.driver, self.journal.start)
         if is_done and (recipe := self.learning.recipe) and (made := made_in(self.driver.ledger)):
+            name = name_of(self.brief, recipe)
             with contextlib.suppress(StoreError):
-                await asyncio.to_thread(
-                    store.chores.count_changes, name_of(self.brief, recipe), self.journal.start, made
-                )
+                await asyncio.to_thread(store.chores.count_changes, name, self.journal.start, made)
         return conclusion
 
     async def _begin(self) -> None:
         journal = self.journal
         await journal.begin(self.driver)
-        self.driver.site_memory.add(await recollect(journal.store, journal.start))
+        self.driver.site_memory.add(await load_memories(journal.store, journal.start))
         if replayer := await self.learning.recall(journal.store, journal.start):
             replayer.gives_way = not all(map(is_a_model, self._crew.navigators))
             self._crew.navigators.insert(0, replayer)
             journal.checkpoints.replayer = replayer
-            most = await asyncio.to_thread(
-                journal.store.chores.most_changes, name_of(self.brief, replayer.recipe), journal.start
-            )
+            name = name_of(self.brief, replayer.recipe)
+            most = await asyncio.to_thread(journal.store.chores.most_changes, name, journal.start)
             self._usual_limit = replayer.usual_limit(most)
             if left := self._inputs_left_as_learned(replayer):
                 self.driver.notes.append(left)
@@ -207,8 +207,8 @@ class Run:
 
     def _inputs_left_as_learned(self, replayer: Replayer) -> str:
         left = self.brief.chosen.left_as_learned if self.brief.chosen else ()
-        told = ", ".join(f"{name}={self.brief.secrets.redact(replayer.values[name])}" for name in left)
-        return told and f"Left at the values that the recipe was learned with: {told}."
+        text = ", ".join(f"{name}={self.brief.secrets.redact(replayer.values[name])}" for name in left)
+        return text and f"Left at the values that the recipe was learned with: {text}."
 
     async def _pursue(self) -> Conclusion:
         if not self._crew.navigators:
@@ -220,37 +220,39 @@ class Run:
         self._first_url = self.driver.window.tab.url
         if self.brief.options.dry_run:
             return await self._dry_run()
-        claim = await with_people(self.driver, self.brief.goal, partial(self._hand_round, self.brief.goal, self._crew))
-        claim = await self.steering.see_through(claim, self._also)
+        claim = await handling_challenges(
+            self.driver, self.brief.goal, partial(self._try_navigators, self.brief.goal, self._crew)
+        )
+        claim = await self.steering.pursue_instructions(claim, self._pursue_added_goal)
         conclusion = self.steering.with_corrections(await self._verify(claim))
         return await self.learning.learn(conclusion, self.driver, steered=self.steering.interfered)
 
-    async def _also(self, goal: str) -> Conclusion:
-        """A goal that a person has added."""
+    async def _pursue_added_goal(self, goal: str) -> Conclusion:
+        """Pursues a goal that a person has added on the live page."""
         crew = self._roster.for_words(goal, self.brief.options.variables, implies=True)
         note_written(self.driver.credentials, goal, {}, None)
         self._whole_goal = goal
-        return await with_people(self.driver, goal, partial(self._hand_round, goal, crew))
+        return await handling_challenges(self.driver, goal, partial(self._try_navigators, goal, crew))
 
     async def _verify(self, claim: Conclusion) -> Conclusion:
         return await verified(claim, self.driver, self.brief.options.expect, closes=self.closes)
 
     async def _delegate(self, words: str, values: Mapping[str, str], beside: Driver | None = None) -> Conclusion:
-        """A recipe that could keep no program hands over its whole goal."""
+        """Gives the words of a `do` call to a crew. They may be the whole goal, if the recipe could keep no program."""
         step, values = filled(words, values), {**self.brief.options.variables, **values}
         goal = self._whole_goal if step == self._whole_goal else step
         crew = self._roster.for_words(words, values, implies=goal is self._whole_goal)
         was_delegating, self._is_delegating = self._is_delegating, True
         try:
             if not (beside and crew.navigators):
-                return await self._hand_round(goal, crew)
+                return await self._try_navigators(goal, crew)
             first = crew.navigators[0]
-            with self._guarding(task := self._beside(self._task(goal, first), beside)):
+            with self._guarding(task := self._read_only_task(self._task(goal, first), beside)):
                 return await first.pursue(task)
         finally:
             self._is_delegating = was_delegating
 
-    def _beside(self, task: Task, driver: Driver) -> Task:
+    def _read_only_task(self, task: Task, driver: Driver) -> Task:
         """Returns the task for a pass that only reads. Nothing is verified or mended there."""
 
         async def as_claimed(claim: Conclusion) -> Conclusion:
@@ -265,9 +267,8 @@ class Run:
         if not isinstance(navigator, Scripted):
             return navigator
         limit = self._usual_limit if navigator is self.learning.replayer else None
-        passes = Passes(
-            navigator, self.brief.start, self.journal.blocks, self._beside, limit, on_unapproved=self._keep_plan
-        )
+        start, blocks = self.brief.start, self.journal.blocks
+        passes = Passes(navigator, start, blocks, self._read_only_task, limit, on_unapproved=self._keep_plan)
         return self._passes.setdefault(id(navigator), passes)
 
     def _keep_plan(self, plan: Approval) -> None:
@@ -280,7 +281,9 @@ class Run:
         if draft.mends and replayer:
             navigator = self.learning.repair = replayer.mended(written.program, written.inputs)
         limit = self._usual_limit if draft.mends else None
-        passes = Passes(navigator, draft.start, task.blocks, self._beside, limit, draft, carries_on, self._keep_plan)
+        passes = Passes(
+            navigator, draft.start, task.blocks, self._read_only_task, limit, draft, carries_on, self._keep_plan
+        )
         return await (self._preview(passes, task) if task.options.dry_run else passes.pursue(task))
 
     def _draft_for(self, goal: str) -> Draft:
@@ -293,7 +296,7 @@ class Run:
         assert self.learning.draft
         return self.learning.draft
 
-    async def _hand_round(self, goal: str, crew: Crew) -> Conclusion:
+    async def _try_navigators(self, goal: str, crew: Crew) -> Conclusion:
         conclusion, handover, navigators = crew.if_empty, "", crew.navigators
         for index, navigator in enumerate(navigators):
             if conclusion.is_final and not is_a_model(navigator):
@@ -305,9 +308,8 @@ class Run:
             if goal is self._whole_goal:
                 task.listen = self.steering.listen
             if handover:
-                await self.events.emit(
-                    Event("notice", f"{navigators[index - 1].name} hands over to {navigator.name}: {handover}")
-                )
+                notice = f"{navigators[index - 1].name} hands over to {navigator.name}: {handover}"
+                await self.events.emit(Event("notice", notice))
             writer = getattr(navigator, "navigator", navigator)
             code = writer.program.code if isinstance(writer, Scripted) and goal is self._whole_goal else ""
             await self.events.emit(Event("navigator", navigator.name, program=self.driver.shown(code)))
@@ -324,11 +326,8 @@ class Run:
                 break
             handover = conclusion.reason
         else:
-            if (
-                [each.name for each in navigators] == ["recipe"]
-                and crew.is_in_need_of_a_model
-                and not self.brief.chosen
-            ):
+            had_only_a_recipe = [each.name for each in navigators] == ["recipe"]
+            if had_only_a_recipe and crew.needs_model and not self.brief.chosen:
                 return replace(conclusion, reason=f"{conclusion.reason} {crew.if_empty.reason}")
         return conclusion
 
@@ -336,8 +335,8 @@ class Run:
         if not task.draft:
             return contextlib.nullcontext()
         if not self._named_sites:
-            told = " ".join([self.brief.goal, self._whole_goal, *self.brief.options.variables.values()])
-            self._named_sites = NamedSites(self.driver, told, [self.brief.start or "", self._first_url])
+            text = " ".join([self.brief.goal, self._whole_goal, *self.brief.options.variables.values()])
+            self._named_sites = NamedSites(self.driver, text, [self.brief.start or "", self._first_url])
         return task.driver.guarded_by(self._named_sites)
 
     def _task(self, goal: str, navigator: Navigator, handover: str = "") -> Task:
@@ -367,13 +366,13 @@ class Run:
         """The first navigator's program is previewed. A model has to write one first."""
         navigator = self._crew.navigators[0]
         if is_a_model(navigator):
-            return await self._hand_round(self.brief.goal, self._crew)
+            return await self._try_navigators(self.brief.goal, self._crew)
         passes = self._in_passes(getattr(navigator, "navigator", navigator))
         assert isinstance(passes, Passes)
         return await self._preview(passes, self._task(self.brief.goal, navigator))
 
     async def _preview(self, passes: Passes, task: Task) -> Conclusion:
-        """The changes of a program with blocks say more than its source."""
+        """Previews the changes. Steps are listed too only for a program with no blocks, whose preview ends at its first write."""
         self._plan = [] if passes.navigator.program.has_blocks else await passes.plan(task)
         return await passes.dry_run(task)
 

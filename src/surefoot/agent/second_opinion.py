@@ -1,4 +1,4 @@
-"""A second opinion on claims of success, from a model that sees only the goal and the evidence."""
+"""Has the `--validator-model`, which sees only the goal and the evidence, check a navigator's claim of success."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LONGEST_DATA = 4_000
 
 @dataclass
 class Validated:
-    """A navigator whose claims count only if the validator agrees."""
+    """Wraps a navigator, so that its claims count only if the validator agrees."""
 
     navigator: Navigator
     validator: str

@@ -1,4 +1,4 @@
-"""A press by which a person has sent something, and the steps of the run that it has made needless."""
+"""Skips a run's steps for a form that a person has already submitted during a takeover, so that it is not sent twice."""
 
 from __future__ import annotations
 
@@ -21,26 +21,26 @@ from surefoot.perception.signature import held_by
 from surefoot.safety.edits import Edit
 
 Held = tuple[Step, dict[str, Any]]
-"""A step that waits, and its parameters, which may still be changed."""
+"""This is a paused step with its parameters, which may still be changed."""
 
 
 class SentForm:
-    """It stands in for the steps that come next, for as long as they would only set its fields and press its button."""
+    """Stands in for the next steps, for as long as they would only fill this form's fields and press its button."""
 
     def __init__(self, press: StepContext, corrections: Corrections, unsent: Sequence[Edit]) -> None:
         self.press, self._corrections = press, corrections
-        found = ((same_on(each.field, press.before), each.value) for each in unsent)
+        found = ((find_again(each.field, press.before), each.value) for each in unsent)
         self._begun = {field: value for field, value in found if field and self._has(field)}
-        """The fields of it that the run had set, with their values."""
+        """The run had already set these fields of the form to these values."""
         self.has_stood_in = False
 
     def is_the_runs(self, held: Held) -> bool:
-        """Whether the person has sent what the step was for, and not a record of their own."""
+        """Returns whether the person has sent what the step was for, and not a record of their own."""
         fields = self._fields_of(held)
         return fields is not None and (bool(self._begun) or all(_holds(*each) for each in fields.items()))
 
     def is_in_the_way_of(self, held: Held) -> bool:
-        """Whether the run, by going on, might send the form a second time."""
+        """Returns whether the run might send the form a second time if it continued."""
         return bool(self._begun) or self._fields_of(held) is not None
 
     def stand_in_for(self, held: Held, page: Snapshot) -> Outcome | None:
@@ -75,7 +75,7 @@ class SentForm:
         return form_of(field) is form_of(self.press.element)
 
 
-def same_on(element: Element, page: Snapshot) -> Element | None:
+def find_again(element: Element, page: Snapshot) -> Element | None:
     """Returns the element on a page that may have been loaded again, if only one there can be it."""
     namesakes = (each for each in page.elements if (each.role, each.name) == (element.role, element.name))
     alike = [each for each in namesakes if identity(each) == identity(element)]

@@ -1,4 +1,4 @@
-"""What a model has found out about a site, put so that the next chore there need not look first."""
+"""Turns what a model has found out about a site into memories, so that the next chore there need not explore first."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ _INPUT = re.compile(r"""inputs\[["'](\w+)["']\]""")
 
 
 def as_an_example(recipe: Recipe) -> str:
-    """Its program with the values that it was learned with. Another chore would have none of its inputs."""
+    """Returns the recipe's program with its learned values written in, since another chore would lack its inputs."""
     values = {name: repr(each) for name, each in recipe.variables.items() if each is not None}
     return _INPUT.sub(lambda found: values.get(found[1], found[0]), recipe.program).strip()
 
 
 def what_controls_open(executions: Sequence[Execution], last_page: Snapshot | None) -> Iterator[Memory]:
-    """The fields, controls and columns that each click brought up."""
+    """Yields the fields, controls and columns that each click revealed."""
     calls = [call for each in executions for call in each.calls if call.outcome]
     pages = pairwise([*(each.page for each in calls), last_page])
     for call, (before, after) in zip(calls, pages, strict=True):

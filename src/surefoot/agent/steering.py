@@ -1,4 +1,4 @@
-"""A person's hand on a run. It takes hold between steps, so no action is ever cut in half."""
+"""Lets a person pause, step, stop, instruct or take over a run. Each takes effect between steps, never during an action."""
 
 from __future__ import annotations
 
@@ -24,28 +24,28 @@ STOPPED = "a person said so"
 
 
 class Steering(Guard):
-    """It belongs to a page, and serves each of its runs in turn. Any thread may call the methods that are not async."""
+    """Steers each of a page's runs in turn. Any thread may call the methods that are not async."""
 
     def __init__(self) -> None:
         self.paused = False
         self.holding = False
-        """Whether the run has come to rest."""
+        """This is true once a pause has taken effect."""
         self.next: Held | None = None
         self.last_read: Step | None = None
         self.holds_data = False
-        """Whether what that step has read has yet to reach its program, and so may still be changed."""
+        """This is true while the data of `last_read` has not reached its program, and so may still be edited."""
         self.takeover: Takeover | None = None
         self.warning = ""
-        """Why the run has paused by itself."""
+        """This explains why the run has paused by itself."""
         self.interfered = False
-        """Whether a person has changed what this run does. Such a run is no recipe for its goal."""
+        """This is true if a person has changed what the run does. No recipe is learned from such a run."""
         self.instructions: list[str] = []
-        """Those that no navigator has taken up yet."""
+        """No navigator has taken these yet."""
         self.said: list[str] = []
-        """What a navigator that understands free words has been told, or is to be."""
+        """These are the person's messages for a model."""
         self.stopped = False
         self.by_hand = False
-        """Whether a person has asked for the browser."""
+        """This is true while a person has asked to take over."""
         self._listener = ""
         self._may_go_on = False
         self._stays = False
@@ -60,18 +60,18 @@ class Steering(Guard):
         self._wake()
 
     def step(self) -> None:
-        """Goes on until the next step is about to be taken."""
+        """Continues until the next step is about to be taken."""
         self.paused, self._may_go_on, self.by_hand = True, True, False
         self._wake()
 
     def take_over(self) -> None:
-        """Once the run is at rest, the browser is the person's."""
+        """Gives the browser to the person as soon as the run has paused."""
         if not self.by_hand:
             self.by_hand, self._may_go_on = True, False
             self._wake()
 
     def hand_back(self, *, stay: bool = False) -> None:
-        """A run that was paused stays so. With `stay`, it goes on from the page that the person has left open."""
+        """Ends a takeover. A paused run stays paused. With `stay`, it continues on the page that the person left open."""
         self.by_hand, self._stays = False, stay
         self._wake()
 
@@ -86,7 +86,7 @@ class Steering(Guard):
 
     @contextlib.contextmanager
     def on(self, driver: Driver) -> Iterator[None]:
-        """For the length of one run. An instruction that is left over must not spring on the next."""
+        """Attaches to one run. Instructions that are left over are noted and dropped, so that the next run gets none."""
         self._driver, self.interfered, self.stopped = driver, False, False
         self._listener, self.said, self._corrections = "", [], Corrections(driver)
         self.last_read = self._sent_form = None
@@ -103,7 +103,7 @@ class Steering(Guard):
         if event.kind == "navigator":  # before it first looks, or spends anything
             await self._hold()
         elif event.kind in ("success", "failure") and event.step:
-            await self._corrections.keep_what_was_edited(event.step)
+            await self._corrections.protect_edited_field(event.step)
             if event.step in self._driver.steps[-1:]:
                 await self._after(event.step)
 
@@ -114,8 +114,10 @@ class Steering(Guard):
             self.said.append(await self._next_instruction())
         return [*self.said, *map(self._driver.secrets.redact, self.instructions)]
 
-    async def see_through(self, first: Conclusion, pursue: Callable[[str], Awaitable[Conclusion]]) -> Conclusion:
-        """What no navigator took up on the way is a further goal, once the present one is done."""
+    async def pursue_instructions(
+        self, first: Conclusion, pursue: Callable[[str], Awaitable[Conclusion]]
+    ) -> Conclusion:
+        """Pursues each remaining instruction as a further goal, once the present one is done."""
         conclusion = first
         while conclusion.status == "done":
             with contextlib.suppress(LimitReached):  # there is nothing left to stop
@@ -133,31 +135,31 @@ class Steering(Guard):
         return conclusion
 
     def with_corrections(self, conclusion: Conclusion) -> Conclusion:
-        """A run that cannot go on from what a person has sent does not know how much of its goal is left."""
+        """Adds the corrections to the reason. A run that is stuck after a person's write cannot know what is left to do."""
         ledger, reason = self._driver.ledger, f"{conclusion.reason} {self._corrections.summary}".strip()
         of_steps = {write for step in self._driver.steps for write in step.outcome.writes}
         sent = [each for each in ledger.sent_by_hand if each.fate == "accepted" and each not in of_steps]
         if conclusion.status != "stuck" or not sent:
             return replace(conclusion, reason=reason)
-        told = "; ".join(f"{ledger.sendings[each].cause.label} ({each})" for each in sent)
-        lead = f"This went through: {told}. The run could not go on from there, so check what is left."
+        listed = "; ".join(f"{ledger.sendings[each].cause.label} ({each})" for each in sent)
+        lead = f"This went through: {listed}. The run could not go on from there, so check what is left."
         return replace(conclusion, status="needs_human", reason=f"{lead} {reason}")
 
     async def change(self, values: dict[str, Any], name: str, text: str) -> None:
-        """Puts a person's text in the place of one of the held step's `values`."""
+        """Replaces one of the paused step's `values` with a person's text."""
         was, values[name] = values[name], text
         self._corrections.edit(name, was, text)
         self.said.append(self._driver.secrets.redact(f'I have changed "{was}" to "{text}". Leave it so.'))
-        await self.own_up(f'A person changed "{was}" to "{text}".')
+        await self.report_change(f'A person changed "{was}" to "{text}".')
 
-    async def own_up(self, what: str) -> None:
-        """What a person changes is told among the steps."""
+    async def report_change(self, what: str) -> None:
+        """Reports a person's change among the run's steps."""
         self.interfered = True
         await self._driver.events.emit(Event("notice", self._driver.shown(what)))
 
     async def _next_instruction(self) -> str:
         taken = self._driver.secrets.redact(self.instructions.pop(0))
-        await self.own_up(f"A person added: {taken}")
+        await self.report_change(f"A person added: {taken}")
         return taken
 
     def for_a_pass(self) -> Guard:
@@ -179,7 +181,7 @@ class Steering(Guard):
         return None
 
     async def _stand_in(self, form: SentForm, held: Held) -> Outcome | None:
-        """Where it cannot be told whether a person has sent the run's form or one of their own, they are asked."""
+        """Returns the outcome of a step that the sent form replaces. If that is unclear, it pauses for the person to decide."""
         outcome = form.stand_in_for(held, await self._driver.look())
         self._sent_form = form if outcome and not outcome.writes else None
         if outcome:
@@ -189,17 +191,19 @@ class Steering(Guard):
         if form.has_stood_in:
             raise Refused("needs_human", f"a {pressed}, and it cannot be told whether this step is still needed")
         if form.is_in_the_way_of(held):
-            await self._wait_since(f"A {pressed}, and the run may send that form again. Stop if it is finished.")
+            await self._pause_with_warning(
+                f"A {pressed}, and the run may send that form again. Stop if it is finished."
+            )
             await self._hold()
         return None
 
-    async def _wait_since(self, why: str) -> None:
+    async def _pause_with_warning(self, why: str) -> None:
         self.pause()
         self.warning = self._driver.shown(why)
-        await self.own_up(why)
+        await self.report_change(why)
 
     async def check_step(self, ctx: StepContext) -> None:
-        """A step made of steps may have begun before Stop, but does not commit after it."""
+        """Keeps a compound step that began before Stop from committing after it."""
         if self.stopped and ctx.step.commits:
             raise LimitReached(STOPPED)
         if not self.takeover:  # whose steps only restore the page
@@ -235,9 +239,9 @@ class Steering(Guard):
         self.takeover = takeover = Takeover(self._driver, self._corrections, self.next)
         self._stays, self.warning = False, ""
         try:
-            await self.own_up("A person took over.")
+            await self.report_change("A person took over.")
             with self._driver.budget.paused():
-                await takeover.last_until(handed_back)
+                await takeover.follow_until(handed_back)
             lost = "" if self.stopped else await takeover.end(stays=self._stays)
         finally:
             self.takeover = None
@@ -245,13 +249,17 @@ class Steering(Guard):
         changes = takeover.fields_set.values()
         self.said += (f"{each} Leave it so." for each in changes)
         self.said += (f"I have sent {each} myself." for each in takeover.writes if not each.is_aside)
-        await self.own_up(" ".join([*changes, f"The run has the browser again, at {self._driver.window.tab.url}."]))
+        await self.report_change(
+            " ".join([*changes, f"The run has the browser again, at {self._driver.window.tab.url}."])
+        )
         if lost:
-            await self._wait_since(f"The run's page could not be brought back whole: {lost}. Take over to mend it.")
+            await self._pause_with_warning(
+                f"The run's page could not be brought back whole: {lost}. Take over to mend it."
+            )
 
 
 class _InAPass(Guard):
-    """Pause, Take over and Stop hold a preview or a proof too. Its steps are not shown, so Step takes them all."""
+    """Applies Pause, Take over and Stop to a preview or a proof. Its steps are not shown, so Step takes them all."""
 
     def __init__(self, hold: Callable[[], Awaitable[None]]) -> None:
         self._hold = hold

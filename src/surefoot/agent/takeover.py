@@ -1,4 +1,4 @@
-"""The time for which a person has the browser: what they set and send, and the way back to the run's own page."""
+"""Follows what a person sets and sends while they control the browser, and afterwards restores the run's own page."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from surefoot.actions.outcomes import account
 from surefoot.actions.registry import registry
 from surefoot.actions.targets import element_at
 from surefoot.agent.corrections import Corrections
-from surefoot.agent.sent_forms import Held, SentForm, same_on
+from surefoot.agent.sent_forms import Held, SentForm, find_again
 from surefoot.browser.settle import Moment, settle
 from surefoot.core.errors import PageError
 from surefoot.core.events import Event
@@ -36,17 +36,17 @@ class Takeover:
         self._url, self._was_posted = self._tab.url, self._tab.posted
         self._entry = 0
         self._home: Snapshot | None = None
-        """The run's page, as it last was before the person left it."""
+        """This is the run's page as it was just before the person left it."""
         self._has_left = False
         self._writes_before, self._begun = len(driver.ledger.writes), list(driver.ledger.edits.unsent)
         self._seen: dict[Node, Element] = {}
         self._had_focus: set[Node] = set()
         self._one_at_a_time = asyncio.Lock()
-        self._told_writes: set[Write] = set()
+        self._reported_writes: set[Write] = set()
         self.fields_set: dict[Node, str] = {}
-        """Each with what the person did to it, in words."""
+        """This maps each field to a sentence about what the person did to it."""
         self.sent_form: SentForm | None = None
-        """The last that the site has taken."""
+        """This is the last form that the site accepted from the person."""
 
     @property
     def writes(self) -> list[Write]:
@@ -54,17 +54,17 @@ class Takeover:
 
     @property
     def _has_sent(self) -> bool:
-        """A write or a login has moved the work on. To go back after it could have the run do it twice."""
+        """Returns whether the person has written or logged in. Going back after that could make the run do it twice."""
         return any(each.fate != "refused" and not each.is_draft for each in self.writes)
 
     @property
     def way_back(self) -> str:
-        """The address to which handing back would return, if it would."""
+        """Returns the URL that handing back would return to, or nothing if it would stay."""
         tab = self._driver.window.tab
         is_away = tab is not self._tab or tab.url != self._url
         return self._driver.shown(short_url(self._url)) if is_away and not self._has_sent else ""
 
-    async def last_until(self, handed_back: asyncio.Event) -> None:
+    async def follow_until(self, handed_back: asyncio.Event) -> None:
         driver = self._driver
         await driver.window.inspect_with(driver.admit, driver.rules.scope)  # the run may not have taken a step yet
         with contextlib.suppress(PageError):
@@ -82,11 +82,11 @@ class Takeover:
                     self._keep_fields(page)
             finally:
                 driver.pressed_by_hand = None
-        for write in (each for each in self.writes if each not in self._told_writes and not each.is_aside):
+        for write in (each for each in self.writes if each not in self._reported_writes and not each.is_aside):
             await self._tell(f"A person sent {write}.")
 
     async def aim(self, at: Point | None) -> None:
-        """Called just before a click at this point, or a key that may press what has the focus."""
+        """Notes which control the person is about to press, with a click at this point or with a key."""
         page, driver = await self._look(), self._driver
         driver.pressed_by_hand = None
         if not page:
@@ -123,14 +123,14 @@ class Takeover:
             return page
 
     def _keep_fields(self, page: Snapshot) -> None:
-        """A field that never had the focus was changed by the page."""
+        """Protects the fields that the person has changed. One that never had the focus was changed by the page."""
         for field in (each for each in page.fields if each.node in self._had_focus):
             if held_by(field) != held_by(before := self._seen[field.node]):
                 self._driver.ledger.edits.note(before, page)
                 self._seen[field.node], self.fields_set[field.node] = field, self._corrections.keep(field, page)
 
     async def _account_for(self, press: StepContext) -> None:
-        """The page is read as it is after a step of the run's. A refusal that the person sees does not count against the run."""
+        """Works out the outcome of a person's click. A refusal that the person sees does not count against the run."""
         await self._settle(press.since)
         press.step.commits = any(not each.is_draft for each in press.outcome.writes)
         account(press, await self._driver.look(fresh=True))
@@ -140,7 +140,7 @@ class Takeover:
                 self._driver.ledger.note(write, "aside")
         if any(not (each.is_aside or each.is_draft) for each in outcome.writes):
             self.sent_form = self._form_of(press)
-        self._told_writes.update(outcome.writes)
+        self._reported_writes.update(outcome.writes)
         await self._tell("A person " + "; ".join(outcome.lines()))
 
     async def _settle(self, since: Moment) -> None:
@@ -178,7 +178,7 @@ class Takeover:
             return f"its address now leads to {short_url(page.url)}"
         lost = [each for each in home.fields if not await self._restore(each, home)]
         page = await driver.look()
-        lost += self._aim_again(self._held[1], home, page) if self._held else ()
+        lost += self._retarget(self._held[1], home, page) if self._held else ()
         return "; ".join(f"{described(each)} is not as it was" for each in lost)
 
     async def _restore(self, field: Element, home: Snapshot) -> bool:
@@ -187,11 +187,11 @@ class Takeover:
         edits = [each for each in driver.ledger.edits.all if each.now_in(home) is field]
         if not (edits or (field.is_password and field.value)):
             return True
-        now, value = same_on(field, await driver.look()), held_by(field)
+        now, value = find_again(field, await driver.look()), held_by(field)
         if now and held_by(now) != value and now.node not in self.fields_set and value != MASK and not field.is_file:
             with driver.only_looking():
                 await driver.step("fill", {"target": now, "text": value}, counted=False)
-            now = same_on(field, await driver.look())
+            now = find_again(field, await driver.look())
         if not now:
             return False
         self._corrections.move(field.ref, now.ref)
@@ -199,16 +199,16 @@ class Takeover:
             edit.field = now
         return held_by(now) == value or now.node in self.fields_set
 
-    def _aim_again(self, params: dict[str, Any], home: Snapshot, page: Snapshot) -> list[Element]:
+    def _retarget(self, params: dict[str, Any], home: Snapshot, page: Snapshot) -> list[Element]:
         """Gives the held step the new refs of its elements, and returns those that have gone."""
         named = {name: each for each in home.elements for name in params if each.ref and params[name] == each.ref}
-        found = {name: now for name, each in named.items() if (now := same_on(each, page))}
+        found = {name: now for name, each in named.items() if (now := find_again(each, page))}
         params |= {name: self._driver.snapshotter.refs.of(each) for name, each in found.items()}
         return [each for name, each in named.items() if name not in found]
 
 
 def _pressed_by_a_key(page: Snapshot) -> Element | None:
-    """Enter in a field presses the first button that submits its form."""
+    """Returns the focused control, or for a field, the first button that submits its form."""
     focused = next((each for each in page.controls if each.has("focused")), None)
     form = form_of(focused) if focused and focused.is_field else None
     return next((each for each in form.walk() if each.has("submits")), focused) if form else focused

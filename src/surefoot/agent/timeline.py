@@ -1,4 +1,4 @@
-"""What a person who looks back on a run needs beyond its steps: what was said between them, and pictures."""
+"""Collects what a run's report shows besides its steps: the notices between them, and screenshots."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _SECONDS_FOR_A_PICTURE = 5.0
 
 
 class Timeline(Guard):
-    """A listener. As a guard too it takes a picture of each step once the target is known, and refuses nothing."""
+    """Listens for notices. As a guard, it takes a picture of each step once the target is known, and refuses nothing."""
 
     def __init__(self) -> None:
         self._said: list[str] = []
@@ -30,7 +30,7 @@ class Timeline(Guard):
             self._said.append(event.text)
 
     def of(self, step: Step) -> dict[str, Any]:
-        """What is to be kept with the step's own JSON. The first call settles which notices came before it."""
+        """Returns what is stored with the step's own JSON. The first call fixes which notices came before it."""
         if step not in self._said_before:
             self._said_before[step], self._said = self._said, []
         return {
@@ -49,7 +49,7 @@ class Timeline(Guard):
     async def take_picture(
         self, driver: BaseDriver, step: Step | None = None, target: Element | Point | None = None
     ) -> None:
-        """With no step, it is of how the run left the page. A picture that cannot be had is done without."""
+        """Takes a picture of a step, or with no step, of the final page. A failure is ignored."""
         with contextlib.suppress(Exception):  # a fault that has ended the run may well strike here again
             async with asyncio.timeout(_SECONDS_FOR_A_PICTURE):
                 tab = driver.window.tab

@@ -1,4 +1,7 @@
-"""What the page and the steps hold against a claim of `done`, gathered for the verdict."""
+"""Checks a navigator's claim of `done` against the final page, the steps and the user's `--expect` checks.
+
+Each doubt is an `Objection`, which `safety.verdict` weighs together with the fate of the run's writes.
+"""
 
 from __future__ import annotations
 
@@ -42,8 +45,8 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
             ledger.note(write, "known")
     page = await driver.look()
     objections = [
-        *_facts(driver, page),
-        *_left_open(claim, driver, page, going_on, closes and not expect),
+        *_page_objections(driver, page),
+        *_unfinished_work(claim, driver, page, going_on, closes and not expect),
         *_lack_of_evidence(claim, driver, has_checks=bool(expect)),
         *(Objection("failed", f"The expected {each} is false.") for each in false_checks),
     ]
@@ -67,7 +70,7 @@ def _last_commit(driver: Driver) -> Step | None:
     return None
 
 
-def _facts(driver: Driver, page: Snapshot) -> Iterator[Objection]:
+def _page_objections(driver: Driver, page: Snapshot) -> Iterator[Objection]:
     if page.dialog:
         yield Objection("stuck", f"A dialog is still open: {page.dialog}.")
     if driver.gate.held:
@@ -84,8 +87,10 @@ def _facts(driver: Driver, page: Snapshot) -> Iterator[Objection]:
         yield Objection("failed", f"The page answered {page.http_status}.")
 
 
-def _left_open(claim: Conclusion, driver: Driver, page: Snapshot, going_on: str, closes: bool) -> Iterator[Objection]:
-    """On a page that stays open, the next command may send the fields or answer the question."""
+def _unfinished_work(
+    claim: Conclusion, driver: Driver, page: Snapshot, going_on: str, closes: bool
+) -> Iterator[Objection]:
+    """Yields objections to unfinished work. On a page that stays open, the next command may still finish it."""
     may_go_on = claim.unsent_is_meant or (claim.may_go_on and not closes)
     unsent = [each for each in driver.ledger.edits.unsent if each.sender]
     if going_on and not lexicon("safety")["unsaved"].occurs_in(going_on):
@@ -112,13 +117,13 @@ def _open_question(driver: Driver, page: Snapshot) -> str:
 
 
 def _was_typed_to_read(claim: Conclusion, driver: Driver) -> bool:
-    """As into a calculator, whose result the run then read and reports."""
+    """Returns whether the run typed only to read a result and report it, as with a calculator."""
     reports = claim.answer is not None or claim.data is not None
     return reports and any(registry[each.action].effect == "reads" for each in driver.steps_that_count[-1:])
 
 
 def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> Iterator[Objection]:
-    """A quotation, which its navigator has found on the page, shows that a thing was so already. So do the user's checks."""
+    """Yields objections if nothing shows an effect. A quotation from the page, or the user's checks, show it was so already."""
     steps, last, is_shown = _gestures(driver), _last_commit(driver), bool(claim.quote) or has_checks
     came_to_nothing = last is not None and not _has_effect(steps[steps.index(last) :])
     reports = claim.answer is not None or claim.data is not None
@@ -131,32 +136,26 @@ def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> It
         yield Objection("stuck", f"Nothing came of the last commit: {last.outcome.summary}.")
     if work and not (reports or is_shown or any(each.outcome.ok or each.outcome.writes for each in work)):
         yield Objection("stuck", f"Every step failed; the last: {work[-1].outcome.problem or work[-1].outcome.summary}")
-    if driver.actor not in NOT_MODELS and not (
-        reports or is_shown or driver.ledger.count or _has_effect(_work_of(driver))
-    ):
+    attempts = [
+        each for step in driver.steps_that_count if step.action not in _ONLY_PREPARE for each in step.gestures()
+    ]
+    if driver.actor not in NOT_MODELS and not (reports or is_shown or driver.ledger.count or _has_effect(attempts)):
         yield Objection("stuck", "No step has had any effect, and no answer was given.")
 
 
-def _work_of(driver: Driver) -> list[Step]:
-    """Logging in and looking about do nothing towards a goal."""
-    return [each for step in driver.steps_that_count if step.action not in _ONLY_PREPARE for each in step.gestures()]
-
-
 def _has_effect(steps: Sequence[Step]) -> bool:
-    """A step that sets a field and finds it so already has had its effect."""
+    """Returns whether any step had an effect. One that finds its field already set counts."""
     effects = {each.name: each.effect for each in registry}
-
-    def has_one(step: Step) -> bool:
+    for step in steps:
         outcome, effect = step.outcome, effects.get(step.action)
-        return bool(outcome.writes or outcome.messages) or (
-            outcome.ok and (effect == "sets" or (effect == "acts" and not outcome.no_effect))
-        )
-
-    return any(map(has_one, steps))
+        has_acted = effect == "sets" or (effect == "acts" and not outcome.no_effect)
+        if outcome.writes or outcome.messages or (outcome.ok and has_acted):
+            return True
+    return False
 
 
 def evidence(steps: Sequence[Step]) -> list[str]:
-    """What the site answered to each write, and what it said last."""
+    """Returns the site's response to each write, and its last messages."""
     found: list[str] = []
     for step in steps:
         outcome = step.outcome

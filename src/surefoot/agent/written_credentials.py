@@ -1,4 +1,4 @@
-"""Finding the passwords and card numbers that a chore spells out, before anything of it is stored."""
+"""Finds the passwords and card numbers that are written in a goal, its inputs or a program, before any of these is stored."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from surefoot.programs.source import Program
 
 
 def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str], program: Program | None) -> None:
-    """A plain word may be a choice, as in "Send password: yes". It is hidden only once it is typed as a password."""
+    """Adds them to `credentials`. A plain word, as in "Send password: yes", is hidden only once typed as a password."""
     passwords = sorted(passwords_in(goal), key=goal.find)
     likely = [value for name, value in inputs.items() if is_a_password_label(name)]
     for argument in password_arguments(program.tree) if program else ():

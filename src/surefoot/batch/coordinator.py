@@ -1,6 +1,6 @@
-"""Seeing a batch through: feeding its rows to the queue, gathering their endings, and knowing when to stop.
+"""Drives a batch: sends its rows to the queue, collects their results, retries them, and decides when to stop.
 
-Only a few rows are on the queue at a time. So a batch stops soon after its command does, however that ends.
+Only a few rows are queued at a time, so a batch stops soon after its command does, however that ends.
 """
 
 from __future__ import annotations
@@ -23,10 +23,10 @@ from surefoot.recipes.format import Recipe
 _SECONDS_BETWEEN_LOOKS = 0.2
 _SECONDS_WHILE_STARTING = 0.05
 _ROWS_AHEAD = 3
-"""How many rows are on the queue for each that may run at once."""
+"""This many rows are queued for each that may run at once."""
 _MOST_ROWS_TO_LEARN_FROM = 3
 """A row with an empty cell, or with the same value twice, teaches a recipe that fits few others."""
-_MOST_SETBACKS = 8
+_MOST_RETRIES = 8
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Coordinator:
         self._queue = queue
         self._waiting = deque[str]()
         self._sent: dict[str, str] = {}
-        """The row of each run that has not ended."""
+        """This maps each unfinished run's id to its row."""
         self._tries = Counter[str]()
         self._setbacks = Counter[str]()
         self._skipped: Mapping[str, Ending] = {}
@@ -60,15 +60,15 @@ class Coordinator:
         self._has_succeeded = False
         self._recipe: Recipe | None = None
         self._replaying: set[str] = set()
-        """The rows whose latest try was given the recipe that the batch has learned."""
-        self._misfits: set[str] = set()
-        """Those on which it got stuck. They are planned afresh."""
+        """The latest attempt at these rows was given the recipe that the batch has learned."""
+        self._replanned: set[str] = set()
+        """The recipe got stuck on these rows, so they are planned afresh."""
         self.endings = dict.fromkeys(plan.jobs, NOT_RUN)
         self.counts = Counter[str]()
         self.cost_usd = 0.0
         self.model_calls = 0
         self.stopped = ""
-        """Why, if it was."""
+        """This explains why the batch was stopped, if it was."""
 
     def load_history(self, *, retry: bool, skipped: Mapping[str, Ending] = {}) -> None:
         """Sorts the rows into those that are finished, those still under way, those to skip, and those to run."""
@@ -83,7 +83,7 @@ class Coordinator:
             last = latest.get(row)
             if last and not (last.ending or self._preview):
                 self._sent[last.run_id] = row
-            elif last and last.ending and self._stands(ending := as_resumed(last.ending, self._shared.store), retry):
+            elif last and last.ending and self._is_kept(ending := as_resumed(last.ending, self._shared.store), retry):
                 self._close(row, as_kept(ending, last.at))
             elif row in skipped:
                 self._close(row, skipped[row])
@@ -95,8 +95,8 @@ class Coordinator:
     def has_run_before(self) -> bool:
         return any(self._tries[row] for row in self._plan.jobs)
 
-    def _stands(self, ending: Ending, retry: bool) -> bool:
-        """What the site has taken stands even if the sheet has been edited since, so mending a row doubles no other."""
+    def _is_kept(self, ending: Ending, retry: bool) -> bool:
+        """Returns whether an earlier result is kept. One that wrote is kept even after the sheet is edited, so none is doubled."""
         is_final = ending.status == "done" or not (retry or ending.setback)
         return ending.wrote or (is_final and ending.sheet in self._plan.versions)
 
@@ -119,14 +119,13 @@ class Coordinator:
 
     @property
     def _is_starting(self) -> bool:
-        """Then rows go one at a time, so that a wrong password is tried once, and a recipe is learned once."""
+        """Returns whether rows still go one at a time, so that a wrong password is tried once and a recipe is learned once."""
         return bool(self._rows_to_learn_from) or not self._has_succeeded
 
     def _feed(self) -> None:
         at_once = self._limits.concurrency
-        while (
-            self._waiting and len(self._sent) < (1 if self._is_starting else _ROWS_AHEAD * at_once) and not self.stopped
-        ):
+        most_queued = 1 if self._is_starting else _ROWS_AHEAD * at_once
+        while self._waiting and len(self._sent) < most_queued and not self.stopped:
             row = self._waiting.popleft()
             self._tries[row] += 1
             run_id, job = f"{self._preview or self._batch}-{row}-{self._tries[row]}", self._job(row)
@@ -142,33 +141,24 @@ class Coordinator:
         if limits.budget_usd is not None:
             left = max(limits.budget_usd - self.cost_usd, 0)
             options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
-        if row in self._misfits:
+        if row in self._replanned:
             options["crew"] = [each for each in options["crew"] if each != "recipe"]
-        elif (
-            self._recipe
-            and not job.recipe
-            and not self._rows_to_learn_from
-            and (job := job.following(self._recipe)).recipe
-        ):
-            self._replaying.add(row)
+        elif self._recipe and not job.recipe and not self._rows_to_learn_from:
+            job = job.following(self._recipe)
+            if job.recipe:
+                self._replaying.add(row)
         apart = 60 / limits.rows_a_minute if limits.rows_a_minute else 0
-        return replace(
-            job,
-            options=options,
-            sender=self._queue.worker,
-            sheet=self._plan.versions[0],
-            learning=self._rows_to_learn_from > 0,
-            seconds_apart=apart,
-        )
+        sender, sheet, learning = self._queue.worker, self._plan.versions[0], self._rows_to_learn_from > 0
+        return replace(job, options=options, sender=sender, sheet=sheet, learning=learning, seconds_apart=apart)
 
-    def _deserves_another_try(self, row: str, ending: Ending) -> bool:
+    def _should_retry(self, row: str, ending: Ending) -> bool:
         self._setbacks[row] += ending.status != "not_run"
-        if ending.wrote or self._setbacks[row] >= _MOST_SETBACKS:
+        if ending.wrote or self._setbacks[row] >= _MOST_RETRIES:
             return False
         options = self._plan.jobs[row].options
         can_plan = set(options["crew"]) != {"recipe"} and not options["strict"]
-        if ending.status == "stuck" and not ending.setback and can_plan and row in self._replaying - self._misfits:
-            self._misfits.add(row)
+        if ending.status == "stuck" and not ending.setback and can_plan and row in self._replaying - self._replanned:
+            self._replanned.add(row)
             return True
         return ending.setback == "passing"
 
@@ -176,19 +166,17 @@ class Coordinator:
         for run_id, ending in self._queue.endings(self._sent, stopped=bool(self.stopped)).items():
             row = self._sent.pop(run_id)
             self._spend(ending)
-            if (
-                row in self._skipped and not ending.wrote
-            ):  # It was left on the queue, and another batch has sent it since.
+            if row in self._skipped and not ending.wrote:  # another batch has sent it since it was queued
                 self._close(row, self._skipped[row])
                 continue
-            if self._deserves_another_try(row, ending):
+            if self._should_retry(row, ending):
                 self._waiting.appendleft(row)
                 continue
             self._streak = 0 if ending.status == "done" else self._streak + 1
             self._has_succeeded |= not self._streak
-            told = replace(ending, status="previewed") if self._preview and ending.status == "done" else ending
-            self._close(row, told)
-            on_ending(row, told)
+            shown = replace(ending, status="previewed") if self._preview and ending.status == "done" else ending
+            self._close(row, shown)
+            on_ending(row, shown)
             if ending.setback == "fatal":
                 self._stop(f"no row could go on: {ending.reason}")
             elif self._streak > self._limits.max_failures:

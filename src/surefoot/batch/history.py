@@ -1,4 +1,4 @@
-"""What earlier batches mean for a plan: which of them it carries on, and which of its rows the others have sent."""
+"""Compares a batch with earlier ones, to find which of them it continues and which of its rows others have already sent."""
 
 from __future__ import annotations
 
@@ -14,24 +14,24 @@ from surefoot.batch.row_keys import is_of_the_first_release, names_part, values_
 from surefoot.batch.shared_state import Choice, Sent, SharedState
 from surefoot.store.store import Store
 
-_SECONDS_TO_MEND = 12 * 3600
+_SECONDS_TO_CORRECT_A_SHEET = 12 * 3600
 """After this long, a sheet under the same name may as well be the next day's."""
 
 
 @dataclass(frozen=True)
 class Standing:
     batch: str | None = None
-    """The batch that is plainly being carried on or mended, if there is one."""
+    """This is the batch that is clearly being continued or corrected, if there is one."""
     replaces: str | None = None
-    """The batch that this command last ran from this file."""
+    """This command last ran this batch from the same file."""
     is_unfiled: bool = False
-    """Whether `batch` is of the first release, which did not note a batch's file."""
+    """This is true if `batch` is from the first release, which did not record a batch's file."""
     in_doubt: dict[str, Sent] = field(default_factory=dict)
-    """The rows that are still to be run, and that another batch has sent."""
+    """These rows are still to be run, but another batch has sent them."""
     choice: Choice | None = None
-    """What is to be done with them, once the user has said."""
+    """This is what the user has chosen to do with those rows."""
     unmatched: list[Sent] = field(default_factory=list)
-    """What an unfinished batch of the first release sent, and the sheet seems to lack. It read some cells otherwise."""
+    """An unfinished batch of the first release sent these, which match no row. That release read some cells differently."""
 
 
 def look_back(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
@@ -67,7 +67,7 @@ def look_back(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
 
 
 def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, shared: SharedState) -> bool:
-    """It is if the same rows are not all done, or if its file has soon been edited and still has all that were done."""
+    """Returns whether the same rows are unfinished, or the file was soon edited and still has every row that was done."""
     endings = [(plan.row_of(each), each.ending) for each in attempts if each.ending]
     if not endings:
         return True
@@ -76,7 +76,7 @@ def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, s
     is_unfinished = not done >= ({plan.row_of(each) for each in attempts} if skips else plan.jobs.keys())
     if is_unfinished and any(ending.sheet in plan.versions for _, ending in endings):
         return is_of_this_file or is_of_the_first_release(attempts[0].row)
-    is_recent = time.time() - max(each.at for each in attempts) < _SECONDS_TO_MEND
+    is_recent = time.time() - max(each.at for each in attempts) < _SECONDS_TO_CORRECT_A_SHEET
     return is_of_this_file and is_recent and done <= plan.jobs.keys()
 
 
@@ -91,7 +91,7 @@ def _unmatched(plan: Plan, attempts: list[Attempt], store: Store) -> list[Sent]:
 
 
 def sends_of(attempts: Iterable[Attempt], store: Store) -> list[Sent]:
-    """Returns those from which the site took something, or may have."""
+    """Returns the attempts from which the site accepted a write, or may have."""
     sends = []
     for each in attempts:
         ending = each.ending and as_resumed(each.ending, store)
@@ -115,7 +115,7 @@ def _rows_sent(plan: Plan, sends: Iterable[Sent]) -> dict[str, Sent]:
 
 
 def as_resumed(ending: Ending, store: Store) -> Ending:
-    """A person may have finished the row with `surefoot resume` since."""
+    """Returns the row's result, which is `done` if a person has since finished it with `surefoot resume`."""
     run = store.runs.get(ending.run_id) if ending.status != "done" else None
     return Ending.of(run.result, wrote=True) if run and run.result and run.status == "done" else ending
 
@@ -127,9 +127,8 @@ def as_kept(ending: Ending, at: float) -> Ending:
 
 
 def as_skipped(sent: Sent) -> Ending:
-    return Ending(
-        "skipped", f"Not sent now: an earlier batch sent the same on {when(sent.at)}, as the run {sent.run_id}."
-    )
+    reason = f"Not sent now: an earlier batch sent the same on {when(sent.at)}, as the run {sent.run_id}."
+    return Ending("skipped", reason)
 
 
 def when(at: float) -> str:

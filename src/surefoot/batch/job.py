@@ -1,4 +1,4 @@
-"""What goes onto the queue for a row, and what comes back. Both are stored as JSON, and neither holds a secret."""
+"""Defines `Job`, which is queued for each row of a batch, and `Ending`, its result. Both are stored as JSON, without secrets."""
 
 from __future__ import annotations
 
@@ -33,29 +33,28 @@ _CLAUSES = re.compile(r"[.;,\n]\s| (?:and|then) ")
 @dataclass(frozen=True)
 class Job:
     goal: str
-    """With placeholders, for the values in `options`."""
+    """This has placeholders for the variables in `options`."""
     options: dict[str, Any]
-    """Those of `run`."""
     site: str
     columns: list[str]
-    """Which of the variables are the row's own."""
+    """These variables come from the row's cells."""
     sender: str = ""
-    """The process that is feeding the batch to the queue."""
+    """This names the process that is sending the batch to the queue."""
     sheet: str = ""
-    """Tells one version of the rows from another."""
+    """This digest tells one version of the sheet from another."""
     browser: dict[str, Any] = field(default_factory=dict)
     seconds_apart: float = 0.0
     learning: bool = False
-    """It starts logged out, so that the recipe that comes of it knows how to log in."""
+    """A job that learns starts logged out, so that its recipe includes the login."""
     recipe: dict[str, Any] | None = None
     recipe_values: dict[str, str] = field(default_factory=dict)
     recipe_name: str = ""
     program: dict[str, str] | None = None
-    """The `code` and `name` of the user's own, which is then run in place of the goal."""
+    """This holds the `code` and `name` of the user's program, which is run in place of the goal."""
     passwords: list[str] = field(default_factory=list)
-    """The passwords and card numbers that it holds. The queue stores stand-ins for them."""
+    """The queue stores stand-ins for these passwords and card numbers."""
     empty_cells: list[str] = field(default_factory=list)
-    """The headers of the columns that it uses and has no value in."""
+    """The job uses these columns, and has no value in them."""
     on_empty: OnEmpty | None = None
 
     @property
@@ -76,19 +75,17 @@ class Job:
 
     @property
     def account(self) -> tuple[str, ...]:
-        """Is the same for two rows only if they may share a login.
+        """Returns a key that two rows share only if they may share a login.
 
         Where the goal does not say plainly who logs in, any cell in the clause that holds its secret may be the name.
         """
         secrets = [f"{{{each.partition('@')[0]}}}" for each in self.options["secrets"]]
         clauses = (each for each in _CLAUSES.split(self.goal) if any(secret in each for secret in secrets))
-        return users_in(self.filled_goal) or (
-            self.goal,
-            *(filled_text(each, self.options["variables"]) for each in clauses),
-        )
+        filled_clauses = (filled_text(each, self.options["variables"]) for each in clauses)
+        return users_in(self.filled_goal) or (self.goal, *filled_clauses)
 
     def _chosen(self) -> Chosen | None:
-        """A model reads a step in words like a goal, so its values are quoted as a goal's are."""
+        """Returns the recipe to replay. A model reads a `do` step like a goal, so its values are quoted as a goal's are."""
         texts = [name for name, value in self.recipe_values.items() if not is_a_count(value)]
 
         def with_quotation_marks(call: ast.Call) -> str | None:
@@ -103,7 +100,7 @@ class Job:
         return Chosen(recipe, self.recipe_values, name=self.recipe_name)
 
     def following(self, recipe: Recipe) -> Job:
-        """The same job with the recipe to replay, if that fits this row."""
+        """Returns the job with the recipe to replay, if that fits this row."""
         own = self.options["variables"]
         values = values_for(recipe, self.goal, own)
         if values is None or path_shape(recipe.url) != path_shape(self.options["url"]):
@@ -122,28 +119,28 @@ class Ending:
     data: Any = None
     downloads: list[str] = field(default_factory=list)
     wrote: bool = False
-    """Whether the site may have taken something from it. Such a row is never run again."""
+    """This is true if the site may have accepted a write. Such a row is never run again."""
     setback: Literal["passing", "lasting", "fatal"] | None = None
-    """Set when the fault was not the row's. It is tried again at once if `passing`, else when the batch is run again."""
+    """This is set if the row was not at fault. It is retried at once if `passing`, and else when the batch is run again."""
     recipe: dict[str, Any] | None = None
-    """What it has taught, or repaired."""
+    """The row has learned or repaired this recipe."""
     planned: bool = False
-    """Whether anything but a recipe or the user's program decided its steps."""
+    """This is true if anything but a recipe or the user's program decided the steps."""
     model_calls: int = 0
     cost_usd: float = 0.0
     sheet: str = ""
     not_learned_because: str = ""
     changes: list[dict[str, Any]] = field(default_factory=list)
     is_kept: bool = False
-    """Whether it comes from an earlier command."""
+    """This is true if the result comes from an earlier command."""
 
     @classmethod
     def of(cls, result: dict[str, Any], *, wrote: bool) -> Ending:
-        told = {name: result[name] for name in ("status", "run_id", "answer", "data", "downloads")}
+        copied = {name: result[name] for name in ("status", "run_id", "answer", "data", "downloads")}
         spent = {name: result["usage"][name] for name in ("model_calls", "cost_usd")}
-        told["reason"] = _REF.sub("", result["reason"])  # a ref means nothing once its page has gone
+        copied["reason"] = _REF.sub("", result["reason"])  # a ref means nothing once its page has gone
         planned = any(each["by"] not in ("recipe", "program") for each in result["steps"])
-        return cls(**told, **spent, wrote=wrote, planned=planned, changes=result.get("changes", []))
+        return cls(**copied, **spent, wrote=wrote, planned=planned, changes=result.get("changes", []))
 
 
 NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="passing")
@@ -151,14 +148,14 @@ NOT_RUN = Ending("not_run", "The batch was stopped before this row.", setback="p
 
 @dataclass(frozen=True)
 class Attempt:
-    """One try at a row, as the queue has recorded it."""
+    """Describes one attempt at a row, as the queue has recorded it."""
 
     run_id: str
     at: float
     ending: Ending | None = None
-    """None while it is under way."""
+    """This is None while the attempt is under way."""
     job: dict[str, Any] = field(default_factory=dict)
-    """It is loaded only for a row of the first release, whose key does not tell its values."""
+    """This is loaded only for a row of the first release, whose key does not identify its values."""
 
     @property
     def batch(self) -> str:
@@ -178,5 +175,5 @@ class Attempt:
 
 
 def taken(writes: Iterable[Entry]) -> list[str]:
-    """Returns those that the site took or may have taken, but for the answers to banners and logins."""
+    """Describes the writes that the site accepted or may have, leaving out cookie consent and logins."""
     return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]

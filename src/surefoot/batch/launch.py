@@ -1,4 +1,4 @@
-"""Setting a batch going: where its rows may run, and who runs them."""
+"""Starts a batch: decides whether its rows run here or on remote workers, and joins the queue."""
 
 from __future__ import annotations
 
@@ -36,15 +36,15 @@ def launched(
     remote: bool,
     say: Callable[[str], None],
 ) -> Iterator[Coordinator]:
-    """`own_options` are those of `run` that cannot go through a queue."""
+    """Yields the batch's coordinator. `own_options` are the options of `run` that cannot go through a queue."""
     BrowserOptions.of(browser)
     _refuse_mixed_logins(plan, browser)
     store = open_store()
     local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
-    local += ["save"] * bool(next(iter(plan.jobs.values())).options["save"])
-    local += ["a password, token or card number that is not a secret"] * any(
-        job.passwords for job in plan.jobs.values()
-    )
+    options = next(iter(plan.jobs.values())).options
+    local += ["save"] * bool(options["save"])
+    if any(job.passwords for job in plan.jobs.values()):
+        local.append("a password, token or card number that is not a secret")
     is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
@@ -52,10 +52,11 @@ def launched(
         raise UsageError(f"{local[0]} works only on this machine, so it does not go with --remote")
     if is_shared and local:
         say(f"Every row runs here, since {local[0]} works only on this machine.")
-    elif is_shared and not remote and (unset := _unset_secrets(plan)):
+    elif is_shared and not remote and (unset := [it for it in options["secrets"] if not has_a_source(it)]):
         remote = True
-        say(f"{unset[0]} is not set here, so every row is left to `surefoot worker`.")
-    _check(plan, own_options, remote)
+        say(f"{unset[0].partition('@')[0]} is not set here, so every row is left to `surefoot worker`.")
+    stand_ins = {"secrets": dict.fromkeys(options["secrets"], "\0")} if remote else {}
+    _check(plan, own_options | stand_ins, remote)
     shared = SharedState(store)
     # A preview's rows go under an id that no batch has. It only reads the batch's history, so it forgets none of it.
     unlisted = secrets.token_hex(4) if plan.is_a_preview else ""
@@ -72,19 +73,10 @@ def launched(
         yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue, unlisted)
 
 
-def _secrets(plan: Plan) -> list[str]:
-    return list(next(iter(plan.jobs.values())).options["secrets"])
-
-
-def _unset_secrets(plan: Plan) -> list[str]:
-    return [each.partition("@")[0] for each in _secrets(plan) if not has_a_source(each)]
-
-
 def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
     """Raises what `run` would raise for any of the rows. Secrets and keys are for the workers to have."""
-    stand_ins = {"secrets": dict.fromkeys(_secrets(plan), "\0")} if remote else {}
     distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
-    briefs = [job.brief(**own_options, **stand_ins) for job in distinct.values()]
+    briefs = [job.brief(**own_options) for job in distinct.values()]
     if not remote:
         Roster(briefs[0])
 

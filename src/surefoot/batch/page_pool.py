@@ -1,4 +1,4 @@
-"""The logins that a worker's rows share. A login never leaves the process."""
+"""Lends browser pages to a worker's rows, and shares each account's login among them. A login never leaves the process."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ class PagePool:
     def __init__(self, options: dict[str, Any]) -> None:
         self._pages = WarmPages(options)
         self._logins: dict[Hashable, Stored | None] = {}
-        self._first_in: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._first_login_lock: defaultdict[Hashable, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     @contextlib.asynccontextmanager
     async def lend(self, account: Hashable, url: str, *, logged_out: bool) -> AsyncIterator[Lease]:
-        """The first row of an account goes alone, so that the others need not log in."""
+        """Lends a page. The first row of an account runs alone, so that the others need not log in."""
         async with contextlib.AsyncExitStack() as alone:
-            await alone.enter_async_context(self._first_in[account])
+            await alone.enter_async_context(self._first_login_lock[account])
             if account in self._logins:
                 await alone.aclose()
             lent = None if logged_out else self._logins.get(account)

@@ -1,4 +1,4 @@
-"""A batch's passwords and card numbers are held by the batch's own process, and never go onto the queue."""
+"""Finds a batch's passwords and card numbers, and keeps them off the queue and the screen. Only its own process holds them."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from surefoot.batch.job import Ending, Job
 from surefoot.batch.quoting import BRACES
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import occurrences, spaced, with_texts
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.passwords import passwords_in
 from surefoot.policy.secret_encodings import is_unmistakable
 from surefoot.policy.secrets import MASK
@@ -40,21 +41,28 @@ def password_slots(goal: str) -> set[str]:
     return {name for at, name in enumerate(names) if f"slot{at}" in found}
 
 
-def without_passwords(text: str, passwords: Collection[str]) -> str:
+def without_passwords(text: str, passwords: Collection[str], stand_in: str = "{PASSWORD}") -> str:
     for each in sorted(passwords, key=len, reverse=True):
-        text = occurrences(each).sub("{PASSWORD}", text)
+        text = occurrences(each).sub(stand_in, text)
     return text
 
 
 def masked(data: Any, passwords: Collection[str]) -> Any:
-    """Returns plain data as it may be shown or stored."""
-    pattern = "|".join(occurrences(each).pattern for each in _spellings(passwords))
-    return with_texts(data, lambda text: re.sub(pattern, MASK, text)) if passwords else data
+    """Returns plain data as it may be shown or stored.
+
+    `Credentials` hides a common word only after a password's label. A cell has no label, so exact matches are hidden too.
+    """
+    credentials, spellings = Credentials(), _spellings(passwords)
+    for each in passwords:
+        credentials.add(each, "PASSWORD")
+    return (
+        with_texts(data, lambda it: without_passwords(credentials.masked(it), spellings, MASK)) if passwords else data
+    )
 
 
 def masked_ending(ending: Ending, passwords: Collection[str]) -> Ending:
-    told = {name: masked(getattr(ending, name), passwords) for name in ("reason", "answer", "data", "changes")}
-    return replace(ending, **told)
+    hidden = {name: masked(getattr(ending, name), passwords) for name in ("reason", "answer", "data", "changes")}
+    return replace(ending, **hidden)
 
 
 def _spellings(passwords: Collection[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a program's text tells of how it uses its inputs."""
+"""Reads a program's source to find which inputs it uses, which are passwords, and whether it is safe to run again."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ class Inputs:
     required: list[str] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
     all: bool = False
-    """Whether it also uses them in a way that names none, as in `fill_form(inputs)`."""
+    """This is true if it also uses them without naming any, as in `fill_form(inputs)`."""
     for_the_login: bool = False
-    """Whether the account that it logs in to may be another in each row."""
+    """This is true if each row may log in to a different account."""
 
 
 def inputs_of(program: Program) -> Inputs:

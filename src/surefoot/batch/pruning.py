@@ -1,4 +1,4 @@
-"""Deleting what the queue holds of old batches."""
+"""Deletes old batches from the queue's database."""
 
 from __future__ import annotations
 

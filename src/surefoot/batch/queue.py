@@ -1,6 +1,6 @@
-"""The durable queue of batches, on DBOS, and a process's membership of it.
+"""Keeps the rows of batches on a durable queue, built on DBOS, which this process joins as a worker.
 
-Each site has a queue, and each try at a row is a workflow with the id of its run. A workflow is run at least once.
+Each site has a queue. Each attempt at a row is a workflow with the id of its run, and is run at least once.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ Perform = Callable[[str, Job], Ending]
 
 
 class Queue:
-    """Use as a context manager, and one at a time in a process."""
+    """Sends and receives rows inside `joined`. A process may join only one queue at a time."""
 
     _open: ClassVar[Queue]
 
@@ -120,7 +120,7 @@ class Queue:
             return list(map(_attempt, DBOS.list_workflows(workflow_id_prefix=f"{batch}-", load_input=False)))
 
     def endings(self, run_ids: Collection[str], *, stopped: bool) -> dict[str, Ending]:
-        """Of those among the runs that have ended. Once a batch has `stopped`, one that has not begun never will."""
+        """Returns the results of the runs that have ended. Once a batch has `stopped`, one that has not begun never will."""
         endings = {}
         with explained():
             for each in DBOS.list_workflows(workflow_ids=list(run_ids), load_input=False) if run_ids else ():
@@ -133,7 +133,7 @@ class Queue:
         return endings
 
     def held_by_me(self, run_id: str) -> bool:
-        """False once the run has been given to another, because this worker seemed dead."""
+        """Returns False once the run has been given to another worker, because this one seemed dead."""
         with explained():
             return bool(DBOS.list_workflows(workflow_ids=[run_id], **_held_by(self.worker)))
 
@@ -147,7 +147,7 @@ class Queue:
             DBOS.wake_queue(site)
 
     def _beat(self) -> None:
-        """DBOS does not notice a dead worker, so the living watch for one."""
+        """Sends heartbeats, and requeues the rows of dead workers, which DBOS does not notice by itself."""
         while True:
             try:
                 if dead := self._shared.beat(self.worker):
@@ -161,7 +161,7 @@ class Queue:
 
 
 class Records:
-    """What the queue holds of all batches. A process can read it without joining the queue."""
+    """Reads and deletes the queue's records of all batches, without joining the queue."""
 
     def __init__(self, client: DBOSClient) -> None:
         self._client = client

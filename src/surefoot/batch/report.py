@@ -1,4 +1,4 @@
-"""The sheet as it is given back: its own columns, and what happened to each row."""
+"""Writes a batch's `--out` file, which has the sheet's own columns and each row's result, and recognises such a file as input."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _PREFIX = "surefoot_"
 
 
 def input_columns(sheet: Sheet) -> list[str]:
-    """A file of results can be given as rows. What was added to it then is not input."""
+    """Returns the sheet's columns, without those that an earlier batch added as its results."""
     prefix = _PREFIX if f"{_PREFIX}run_id" in sheet.columns else ""
     added = [prefix + each for each in _ADDED]
     is_results = all(prefix + each in sheet.columns for each in _ADDED if each not in _ONLY_IF_USED)
@@ -35,7 +35,7 @@ def earlier_batches(sheet: Sheet) -> set[str]:
 
 
 def _is_our_changes(column: str, columns: Sequence[str], prefix: str) -> bool:
-    """Ours comes last. One before `run_id` is the sheet's own, which must still count in knowing a row again."""
+    """Returns whether a batch added this column. A `changes` column before `run_id` is the sheet's own."""
     return column in ("changes", f"{_PREFIX}changes") and columns.index(column) > columns.index(f"{prefix}run_id")
 
 
@@ -56,7 +56,7 @@ def write_report(sheet: Sheet, endings: Iterable[Ending], path: Path) -> None:
 
 
 def _typed(cell: str) -> Any:
-    """What came as a number goes back as one, if none of its digits would be lost."""
+    """Returns a cell that was read as a number as a number again, if none of its digits would be lost."""
     with contextlib.suppress(ValueError):
         if isinstance(cell, Exact) and len(cell) <= 15 and str(number := json.loads(cell)) == cell:
             return number

@@ -1,4 +1,4 @@
-"""Following one row's run for what concerns the others: a login to share, one that has expired, a site that is busy."""
+"""Watches one row's run for what concerns the other rows: a login to share, a login that has expired, or a rate limit."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ from surefoot.policy.secrets import MASK
 from surefoot.safety.evidence import ASKS_FOR_A_LOGIN
 
 _SECONDS_TO_PAUSE = 5.0
-"""After a 429 that does not say how long."""
+"""This applies after a 429 with no Retry-After."""
 
 
 class RowMonitor(Events):
-    """The run's events. It acts on each after the listeners, the journal among them, have."""
+    """Serves as the run's event bus, and acts on each event after the journal and the other listeners have."""
 
     driver: Callable[[], Driver]
 
@@ -44,9 +44,9 @@ class RowMonitor(Events):
         self.listening = contextlib.ExitStack()
         self._was_lent = lease.login is not None
         self.is_personal = False
-        """Whether the row logs in to an account of its own."""
+        """This is true if the row logs in to an account of its own."""
         self.logging_in = False
-        """From the typing of a password until the pages of the login have been left."""
+        """This is true from the typing of a password until the login's pages have been left."""
         self.expired = False
         self.told_to_wait = False
         self.last_pass = ""

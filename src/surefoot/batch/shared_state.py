@@ -1,4 +1,4 @@
-"""What all workers must agree on besides the queue: which batches are running, who is alive, and each site's pace."""
+"""Stores what batch workers share besides the queue: the batches' ids, the workers' heartbeats, and each site's rate limit."""
 
 from __future__ import annotations
 
@@ -17,21 +17,21 @@ from surefoot.core.processes import is_still_running
 from surefoot.store.store import Store
 
 SECONDS_BETWEEN_BEATS = 1.0
-_SECONDS_TO_DEATH = 8.0
+_HEARTBEAT_TIMEOUT_SECONDS = 8.0
 _SECONDS_SLOWED = 60.0
 _SHORTEST_GAP, _LONGEST_GAP = 0.25, 30.0
 
 Choice = Literal["send", "skip"]
-"""What is done with a row that an earlier batch has sent."""
+"""This says what is done with a row that an earlier batch has sent."""
 
 
 class Sent(NamedTuple):
-    """A try at a row from which the site took something, or may have."""
+    """Describes an attempt at a row from which the site accepted a write, or may have."""
 
     run_id: str
     row: str
     values: str
-    """The part of a row's key that stands for its site and values."""
+    """This is the part of the row's key that stands for its site and values."""
     at: float
     is_done: bool
 
@@ -83,18 +83,16 @@ class SharedState:
 
     def batches(self, key: str) -> dict[str, str]:
         """Returns a command's latest batch for each file, by key. The first release kept one for all files."""
+        query = select(_batches).where(_batches.c.key.startswith(key))
         with self.store.transaction() as connection:
-            return {
-                row.key: row.id for row in connection.execute(select(_batches).where(_batches.c.key.startswith(key)))
-            }
+            return {row.key: row.id for row in connection.execute(query)}
 
     def begin_batch(self, key: str, replaces: str | None, batch: str | None = None) -> str:
-        """Of two commands that begin the same batch at once, both get the same id. `batch` is one to take over."""
+        """Returns the batch's id, the same for two commands that begin it at once. `batch` is an id to take over."""
         with self.store.transaction(durable=True) as connection:
             connection.execute(delete(_batches).where(_batches.c.id.in_([replaces, batch])))
-            connection.execute(
-                self.store.upsert(_batches).on_conflict_do_nothing(), {"key": key, "id": batch or secrets.token_hex(4)}
-            )
+            row = {"key": key, "id": batch or secrets.token_hex(4)}
+            connection.execute(self.store.upsert(_batches).on_conflict_do_nothing(), row)
             return str(connection.scalar(select(_batches.c.id).where(_batches.c.key == key)))
 
     def choose(self, batch: str, choice: Choice) -> None:
@@ -124,7 +122,7 @@ class SharedState:
             return [Sent(*row) for row in connection.execute(select(_pruned_sends))]
 
     def begin_sending(self, worker: str) -> None:
-        """The rows that this process sends may start, until it ends its sending or dies."""
+        """Lets the rows that this process sends start, until it calls `end_sending` or dies."""
         with self.store.transaction() as connection:
             connection.execute(_senders.insert(), {"worker": worker})
 
@@ -137,12 +135,12 @@ class SharedState:
             connection.execute(self.store.upsert(_sites).on_conflict_do_nothing(), {"site": site})
 
     def take_turn(self, sender: str, site: str, seconds_apart: float) -> float | None:
-        """0 if a row may start now; else how long to wait before asking again; None if its sender has stopped."""
+        """Returns 0 if a row may start now, the seconds to wait before asking again, or None if its sender has stopped."""
         here = _sites.c.site == site
         seen = select(_workers.c.seen).where(_workers.c.id == sender, _senders.c.worker == _workers.c.id)
         with self.store.transaction() as connection:
             now, pace = self._now(connection), connection.execute(select(_sites, seen.label("seen")).where(here)).one()
-            if (pace.seen or 0) < now - _SECONDS_TO_DEATH:
+            if (pace.seen or 0) < now - _HEARTBEAT_TIMEOUT_SECONDS:
                 return None
             if (wait := max(pace.next_start, pace.paused_until) - now) > 0:
                 return float(wait)
@@ -157,12 +155,11 @@ class SharedState:
         with self.store.transaction() as connection:
             now, pace = self._now(connection), connection.execute(select(_sites).where(here).with_for_update()).one()
             gap = pace.gap if now < pace.paused_until else min(max(2 * _gap(pace, now), _SHORTEST_GAP), _LONGEST_GAP)
-            connection.execute(
-                update(_sites).where(here), {"paused_until": max(pace.paused_until, now + pause), "gap": gap}
-            )
+            paused_until = max(pace.paused_until, now + pause)
+            connection.execute(update(_sites).where(here), {"paused_until": paused_until, "gap": gap})
 
     def beat(self, worker: str) -> list[str]:
-        """Says that this worker is alive, and returns those who have stopped saying so."""
+        """Records this worker's heartbeat, and returns the workers whose heartbeats have stopped."""
         with self.store.transaction() as connection:
             now = self._now(connection)
             upsert = self.store.upsert(_workers).values(id=worker, seen=now)
@@ -170,12 +167,14 @@ class SharedState:
             silent = select(_workers).where(_workers.c.seen < now - 2 * SECONDS_BETWEEN_BEATS)
             if ended := [row.id for row in connection.execute(silent).all() if _has_ended_here(row.id)]:
                 connection.execute(update(_workers).where(_workers.c.id.in_(ended)), {"seen": 0})
-            return list(connection.scalars(select(_workers.c.id).where(_workers.c.seen < now - _SECONDS_TO_DEATH)))
+            return list(
+                connection.scalars(select(_workers.c.id).where(_workers.c.seen < now - _HEARTBEAT_TIMEOUT_SECONDS))
+            )
 
     def is_alive(self, worker: str) -> bool:
         with self.store.transaction() as connection:
             seen = connection.scalar(select(_workers.c.seen).where(_workers.c.id == worker)) or 0
-            return seen > self._now(connection) - _SECONDS_TO_DEATH and not _has_ended_here(worker)
+            return seen > self._now(connection) - _HEARTBEAT_TIMEOUT_SECONDS and not _has_ended_here(worker)
 
     def leave(self, worker: str) -> None:
         with self.store.transaction() as connection:
@@ -183,11 +182,11 @@ class SharedState:
 
     def forget(self, dead: list[str]) -> None:
         with self.store.transaction() as connection:
-            silent = _workers.c.seen < self._now(connection) - _SECONDS_TO_DEATH
+            silent = _workers.c.seen < self._now(connection) - _HEARTBEAT_TIMEOUT_SECONDS
             connection.execute(delete(_workers).where(_workers.c.id.in_(dead), silent))
 
     def _now(self, connection: Connection) -> float:
-        """Machines disagree about the time, so a shared database's clock is the one that counts."""
+        """Returns the time by a shared database's clock, since machines disagree about it."""
         if self.store.is_sqlite:
             return time.time()
         return float(connection.execute(select(func.extract("epoch", func.clock_timestamp()))).scalar_one())

@@ -1,4 +1,4 @@
-"""A browser that stays open between runs, and the pages that it lends to them."""
+"""Keeps a browser open between runs and lends its pages to them, for batches and `surefoot serve`."""
 
 from __future__ import annotations
 
@@ -19,18 +19,18 @@ _RUNS_FOR_A_PAGE = 200
 
 @dataclass
 class Lease:
-    """A page, lent for one run."""
+    """Holds a page that is lent for one run."""
 
     page: Page
     blank: Stored
-    """Its cookies and storage when it was opened."""
+    """These were its cookies and storage when it was opened."""
     account: str = ""
     """A page is lent again only for the same account, since its HTTP cache may hold that account's pages."""
     runs: int = 0
     login: Stored | None = None
-    """Its cookies and storage once logged in: lent with it, or found during the run. None when that is not known."""
+    """These are its cookies and storage once logged in, whether lent with it or found during the run."""
     is_sound: bool = False
-    """Set by a run that left the page fit for another."""
+    """A run sets this if it leaves the page fit for another."""
 
 
 class WarmPages:
@@ -51,7 +51,7 @@ class WarmPages:
         return await _made_ready(Lease(page, await stored_in(window_of(page)), account), login, url)
 
     async def _new_page(self) -> Page:
-        """A browser that has crashed is started again."""
+        """Opens a page, and restarts the browser if it has crashed."""
         async with self._opening:
             with contextlib.suppress(BrowserError):
                 return await self._browser.open()

@@ -1,4 +1,4 @@
-"""Running the rows that the queue gives to this process."""
+"""Runs the rows of a batch that the queue gives to this process, each on a page from a pool."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from surefoot.core.errors import LimitReached, SurefootError, UsageError
 
 log = logging.getLogger(__name__)
 
-_LONGEST_NAP = 1.0
+_LONGEST_WAIT = 1.0
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
@@ -53,7 +53,7 @@ class Worker:
 
     @contextlib.contextmanager
     def working(self, sites: Collection[str] | None = None) -> Iterator[None]:
-        """On the way out, the rows that have begun are finished."""
+        """Takes rows from the queue while inside. On exit, it finishes those that have begun."""
         self._loop = LoopThread()
         with contextlib.closing(self._loop), contextlib.ExitStack() as leaving:
             leaving.callback(lambda: self._loop.wait_for(self._close()))
@@ -72,7 +72,7 @@ class Worker:
     def _perform(self, run_id: str, job: Job) -> Ending:
         holder = self._holders[run_id] = object()
         try:
-            ending = self._left_over(run_id) or self._wait_for_turn(job) or self._run(run_id, job, holder)
+            ending = self._earlier_result(run_id) or self._wait_for_turn(job) or self._run(run_id, job, holder)
         finally:
             if self._holders.get(run_id) is holder:
                 del self._holders[run_id]
@@ -80,8 +80,8 @@ class Worker:
             self._on_ending(ending)
         return ending
 
-    def _left_over(self, run_id: str) -> Ending | None:
-        """What became of the run, if a worker that has since died got too far with it for it to be run again."""
+    def _earlier_result(self, run_id: str) -> Ending | None:
+        """Returns the row's result if a worker that has since died got too far for the row to be run again."""
         if not (run := self._shared.store.runs.get(run_id)):
             return None
         sent = taken(self._shared.store.runs.write_entries(run_id).values())
@@ -99,7 +99,7 @@ class Worker:
                 break
             if not wait:
                 return None
-            self._leaving.wait(min(wait, _LONGEST_NAP))
+            self._leaving.wait(min(wait, _LONGEST_WAIT))
         return NOT_RUN
 
     def _run(self, run_id: str, job: Job, holder: object) -> Ending:
@@ -115,7 +115,7 @@ class Worker:
                 log.exception("the run %s broke", run_id)
             reason = f"On the worker {self._queue.worker}: {error}"
             broke = Ending("error", reason, setback="fatal" if isinstance(error, UsageError) else "lasting")
-            return self._left_over(run_id) or broke
+            return self._earlier_result(run_id) or broke
 
     async def _on_a_page(self, run_id: str, job: Job, before_write: Callable[[], Any]) -> Ending:
         brief = job.brief(**self._own_options)
@@ -145,7 +145,9 @@ class Worker:
             why = "Only a model can work this goal out, so there is no program to preview until a row has been done."
             return replace(ending, status="stuck", reason=why, setback="fatal")
         if done:
-            return replace(ending, recipe=_news(run, job), not_learned_because=run.learning.why_not * job.learning)
+            return replace(
+                ending, recipe=_recipe_to_share(run, job), not_learned_because=run.learning.why_not * job.learning
+            )
         if untold := [each for each in sent if each not in ending.reason]:
             ending = replace(ending, reason=f"{ending.reason} Sent before that: {'; '.join(untold)}.")
         if empty_cells.has_stopped:
@@ -157,8 +159,8 @@ class Worker:
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
 
 
-def _news(run: Run, job: Job) -> dict[str, Any] | None:
-    """The recipe, if the other rows would be better off with it. One with this row's values written in is no use to them."""
+def _recipe_to_share(run: Run, job: Job) -> dict[str, Any] | None:
+    """Returns a new or repaired recipe for the other rows. One with this row's values written in is no use to them."""
     recipe, followed = run.learning.recipe, run.brief.chosen
     if not recipe or not (job.learning or followed):
         return None

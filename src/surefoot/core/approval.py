@@ -1,4 +1,4 @@
-"""What a person is shown before something is saved, sent, paid or deleted."""
+"""Defines what a person is asked to approve before something is saved, sent, paid or deleted, and how they answer."""
 
 from __future__ import annotations
 
@@ -13,21 +13,20 @@ from surefoot.core.text import clip
 Decision = bool | Collection[str] | None
 """None means that nobody is there. For a plan, some of its labels approve those and strike the rest."""
 Reply = Decision | Awaitable[Decision]
-"""What a callback that stands for a person returns."""
 
 
 @dataclass(frozen=True, slots=True)
 class Approval:
-    """Given to a `confirm` callback, which answers True to go ahead, False to decline, or None if nobody is there."""
+    """A `confirm` callback is given this, and returns True to go ahead, False to decline, or None if nobody is there."""
 
     summary: str
-    """Such as `click button "Pay"`, or `send POST https://shop.example/order`."""
+    """Examples are `click button "Pay"` and `send POST https://shop.example/order`."""
     url: str
-    """The page on which it would happen."""
+    """This is the page on which it would happen."""
     fields: dict[str, str] = field(default_factory=dict)
-    """What would be sent, with secrets by name and passwords masked."""
+    """These values would be sent. Secrets are shown by name, and passwords are masked."""
     changes: tuple[str, ...] = ()
-    """The labels of a plan. The callback may answer with those that it approves."""
+    """These are the labels of a plan. The callback may return those that it approves."""
 
     def __str__(self) -> str:
         sent = (f"  {name}: {clip(' '.join(value.split()), 300)}" for name, value in self.fields.items())

@@ -1,4 +1,4 @@
-"""What happens during a run, for anyone who wants to follow it."""
+"""Defines the events that a run emits, which the journal, the progress display and the live page listen to."""
 
 from __future__ import annotations
 
@@ -37,12 +37,12 @@ class Event:
     step: Step | None = None
     write: Write | None = None
     depth: int = 0
-    """0 for a navigator's own step, more for the child steps of a compound action."""
+    """This is 0 for a top-level step, and more for the child steps of a compound action."""
     parts: tuple[str, ...] = ()
-    """For `plan`: the parts of the goal, in its own words, of which the first `finished` are done. For `change`: labels."""
+    """For `plan`, these are the goal's parts, of which the first `finished` are done. For `change`, they are labels."""
     finished: int = 0
     program: str = ""
-    """For `line`, the source that it is a line of. For `navigator`, its program, if that is written already."""
+    """For `line`, this is the whole source. For `navigator`, it is the navigator's program, if that is written already."""
 
 
 def news_of_changes(event: Event) -> str:

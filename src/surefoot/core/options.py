@@ -1,4 +1,4 @@
-"""What a caller can ask for, checked before a browser starts."""
+"""Defines the options of a run and a browser, which the CLI, the Python API and the service validate before a browser starts."""
 
 from __future__ import annotations
 
@@ -36,11 +36,11 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 T = TypeVar("T")
 _OR_ONE = BeforeValidator(lambda given: [given] if isinstance(given, str | Path) else () if given is None else given)
 Several = Annotated[Sequence[T], _OR_ONE]
-"""One may be given alone."""
+"""This also accepts a single value."""
 
 
 def explain(error: ValidationError) -> str:
-    """One line that names each field at fault."""
+    """Returns one line that names each field at fault."""
     return "; ".join(
         ": ".join(filter(None, (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, "))))
         + (f" ({each['input']})" if each["type"] == "path_not_file" else "")
@@ -60,7 +60,7 @@ class _Checked(BaseModel):
 
 
 class Check(_Checked):
-    """Something that must be true of the page. Written `KIND=VALUE`."""
+    """A check is a condition that the final page must meet, written `KIND=VALUE`."""
 
     kind: CheckKind
     value: str = Field(min_length=1)
@@ -84,19 +84,19 @@ class BrowserOptions(_Checked):
     device: str | None = None
     pace: Pace = "fast"
     cdp: str | None = Field(default=None, min_length=1)
-    """A running browser, by its address or as `chrome`, to work in a new tab of it."""
+    """This names a running browser, by its address or as `chrome`, to work in a new tab of it."""
     profile: str | None = None
     proxy: str | None = Field(default=None, repr=False)
     load_storage: FilePath | None = None
     save_storage: Path | None = None
     downloads: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] | None = None
-    """The folder for the files that sites give. It is made if need be."""
+    """Downloads go to this folder, which is created if need be."""
     extensions: Several[DirectoryPath] = ()
-    """Folders of unpacked extensions."""
+    """These are the folders of unpacked extensions."""
     init_scripts: Several[FilePath] = ()
-    """JavaScript files that run in every page and frame before its own scripts."""
+    """These JavaScript files run in every page and frame before its own scripts."""
     attention: bool = False
-    """Let where a person's pointer lingers say which element is meant."""
+    """This lets a person's pointer, where it lingers, say which element is meant."""
 
     @model_validator(mode="after")
     def _go_together(self) -> Self:
@@ -120,22 +120,22 @@ class BrowserOptions(_Checked):
 
 class ModelOptions(_Checked):
     model: Several[str] = ()
-    """`PROVIDER:NAME`, weakest first. By default, `SUREFOOT_MODEL`."""
+    """Each is `PROVIDER:NAME`, weakest first. The default is `SUREFOOT_MODEL`."""
     model_mode: ModelMode = "tools"
     grounding_model: str | None = None
     extraction_model: str | None = None
     validator_model: str | None = None
     max_cost: Dollars | None = None
     prices: Mapping[str, tuple[Dollars, Dollars]] = {}
-    """For a model, what a million tokens cost going in and coming out."""
+    """This maps a model to the price of a million input tokens and a million output tokens."""
     temperature: float | None = Field(default=None, ge=0, le=2)
     effort: Effort | None = None
-    """How hard a reasoning model thinks. By default, as its provider has it."""
+    """This sets how hard a reasoning model thinks. The default is its provider's."""
     instructions: str = ""
     on_messages: Callable[..., Any] | None = Field(default=None, exclude=True)
-    """Given the messages that are about to go to a model, returns those to send."""
+    """This takes the messages that are about to go to a model, and returns those to send."""
     on_question: Callable[..., Any] | None = Field(default=None, exclude=True)
-    """Given a model's question, returns the user's answer, or None if there is none."""
+    """This takes a model's question, and returns the user's answer or None."""
 
 
 class GuardOptions(_Checked):
@@ -144,40 +144,40 @@ class GuardOptions(_Checked):
     deny: Several[str] = ()
     read_only: bool = False
     reads: Several[Annotated[str, Field(min_length=1)]] = ()
-    """Addresses, with * for anything, at which unsafe requests only read."""
+    """A POST or other unsafe request to these addresses only reads. `*` matches anything."""
     confirm: StrictBool | Callable[[Approval], Reply] = False
-    """Asked before anything is saved, sent, paid or deleted. True means that it must be asked, and nobody is there."""
+    """This is asked before anything is saved, sent, paid or deleted. True requires approval with nobody there to give it."""
     hand_over: Callable[[str], Reply] | None = None
-    """Told what only a person can do in the browser. If it answers True, the run waits until that has been done."""
+    """This is told what only a person can do in the browser. If it returns True, the run waits until that is done."""
     secrets: Annotated[Sequence[str] | Mapping[str, str], _OR_ONE] = Field(default=(), repr=False)
-    """`NAME` or `NAME@HOST`: read from the environment, or mapped to its value."""
+    """Each is `NAME` or `NAME@HOST`, and is read from the environment or mapped to its value."""
     files: Several[FilePath] = ()
     folder: DirectoryPath | None = None
-    """The one folder in which files may be read and written."""
+    """Files may be read and written only in this folder."""
     commands: Several[str] = ()
-    """The programs that may be run, each with any first arguments that it must have."""
+    """These programs may be run, each with any first arguments that it must have."""
 
 
 class RunOptions(ModelOptions, GuardOptions):
     url: str | None = None
     output_schema: Any = Field(default=None, alias="schema")
-    """A type that pydantic can validate, or a JSON Schema."""
+    """This is a type that pydantic can validate, or a JSON Schema."""
     crew: Several[CrewMember] = Field(default=get_args(CrewMember), min_length=1)
     expect: Several[Check] = ()
     variables: Mapping[str, str] = {}
     enable: Several[str] = Field(default=(), validate_default=True)
-    """The actions, otherwise closed to navigators, that they may use."""
+    """This switches on actions that are off by default."""
     dry_run: bool = False
     max_changes: int | None = Field(default=None, ge=0)
     """A run that plans more makes none. A recipe has a limit of its own by default."""
     afresh: bool = False
-    """Start anew, even if the same command was interrupted after it had written."""
+    """This starts anew, even if the same command was interrupted after it had written."""
     screenshots: bool = False
-    """Keep a picture of each step, for the report."""
+    """This keeps a picture of each step, for the report."""
     watcher: Any = Field(default=None, exclude=True, repr=False)
-    """The live page, which the command line gives. It is no part of the public API."""
+    """The command line passes the live page here. It is no part of the public API."""
     save: Path | None = None
-    """Where to write the recipe of a run that is done."""
+    """The recipe of a run that is done is written here."""
     strict: bool = False
     """A recipe is not healed, and nobody takes over from it."""
     max_steps: int = Field(default=50, ge=1)

@@ -1,8 +1,8 @@
-"""How a run ends."""
+"""Defines how a run ends: its status and exit code, a navigator's `Conclusion`, and the `Result` that the user gets."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from surefoot.core.changes import Change
@@ -17,22 +17,22 @@ EXIT_INTERRUPTED = 130
 
 @dataclass(frozen=True, slots=True)
 class Conclusion:
-    """A navigator's last word. `done` is only a claim until the agent has checked it."""
+    """Holds what a recipe, program or model reports at its end. `done` is only a claim until the run has verified it."""
 
     status: Status
     reason: str
     answer: str | None = None
     data: Any = None
     is_final: bool = False
-    """For `stuck`: no other navigator may take over."""
+    """This keeps any other navigator from taking over after `stuck`."""
     doubt_seen: bool = False
-    """For `done`: the claimant has been shown the verifier's doubt, and insists."""
+    """This is true if the navigator has been shown the verifier's doubt, and still claims `done`."""
     quote: str = ""
-    """The site's own words, which the claimant offers as evidence."""
+    """The navigator offers these words from the page as evidence."""
     unsent_is_meant: bool = False
-    """For `done`: only typing was asked, so fields that were changed and not sent do not count against it."""
+    """This is true if only typing was asked for, so that unsent fields do not count against `done`."""
     may_go_on: bool = False
-    """For `done`: a later command may finish what it has left open, if the page outlasts the run."""
+    """This is true if a later command may finish what is left open, provided that the page outlasts the run."""
 
 
 @dataclass(slots=True)
@@ -44,32 +44,24 @@ class Usage:
     cost_usd: float = 0.0
     seconds: float = 0.0
     navigators: dict[str, Usage] = field(default_factory=dict)
-    """The same figures for each navigator that had a turn."""
+    """This has the same figures for each navigator that had a turn."""
 
     def to_json(self) -> dict[str, Any]:
-        figures: dict[str, Any] = {
-            "model_calls": self.model_calls,
-            "input_tokens": self.input_tokens,
-            "output_tokens": self.output_tokens,
-            "cached_tokens": self.cached_tokens,
-            "cost_usd": round(self.cost_usd, 6),
-            "seconds": round(self.seconds, 2),
-        }
-        if self.navigators:
-            figures["navigators"] = {name: usage.to_json() for name, usage in self.navigators.items()}
-        return figures
+        figures = asdict(self) | {"cost_usd": round(self.cost_usd, 6), "seconds": round(self.seconds, 2)}
+        figures["navigators"] = {name: usage.to_json() for name, usage in self.navigators.items()}
+        return {name: each for name, each in figures.items() if each != {}}
 
 
 @dataclass(frozen=True, slots=True)
 class PlannedStep:
     words: str
-    """The part of the goal that it carries out."""
+    """The step carries out this part of the goal."""
     step: str
     confidence: float | None = None
-    """None when the page that it needs has not been seen yet."""
+    """This is None if the page that the step needs has not been seen yet."""
     fallback: str = ""
     seconds: float = 0.0
-    """The time expected."""
+    """This is an estimate."""
 
 
 @dataclass(slots=True)
@@ -79,7 +71,7 @@ class Result:
     reason: str
     evidence: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    """What it changed; after a dry run, what it would change."""
+    """This lists what the run changed, or after a dry run, what it would change."""
     answer: str | None = None
     data: Any = None
     downloads: list[str] = field(default_factory=list)
@@ -88,20 +80,18 @@ class Result:
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     plan: list[PlannedStep] = field(default_factory=list)
-    """The steps that a dry run would take."""
+    """This lists the steps that a dry run would take."""
     printed: str = ""
-    """What the user's program printed."""
     learned: bool = False
-    """Whether there is now a recipe by which the chore can be done again."""
+    """This is true if there is now a recipe for the chore."""
     not_learned_because: str = ""
-    """For a run that is done and was not learned."""
     prints: list[tuple[int, str]] = field(default_factory=list, repr=False)
-    """The parts of `printed`, each with the number of steps that came before it."""
+    """These are the parts of `printed`, each with the number of steps that came before it."""
 
     def to_json(self) -> dict[str, Any]:
         from pydantic_core import to_jsonable_python
 
-        told = {
+        data = {
             "run_id": self.run_id,
             "status": self.status,
             "reason": self.reason,
@@ -119,4 +109,4 @@ class Result:
             **({"not_learned_because": self.not_learned_because} if self.not_learned_because else {}),
             **({"printed": self.printed} if self.printed else {}),
         }
-        return dict(to_jsonable_python(told, fallback=str))
+        return dict(to_jsonable_python(data, fallback=str))

@@ -1,4 +1,4 @@
-"""What the environment says (every `SUREFOOT_*` variable), and the few settings that are kept in the home."""
+"""Reads the `SUREFOOT_*` environment variables, and the few settings that are saved in the home folder."""
 
 from __future__ import annotations
 
@@ -23,23 +23,23 @@ class Settings(BaseSettings):
     browser_args: str = ""
     model_in_environment: str | None = Field(default=None, validation_alias="SUREFOOT_MODEL")
     mcp_servers: Path | None = None
-    """A JSON file of the MCP servers whose tools models may call."""
+    """This JSON file lists the MCP servers whose tools models may call."""
     otel: bool = False
     store: str | None = Field(default=None, repr=False)
-    """A PostgreSQL URL. By default, SQLite in the home."""
+    """This is a PostgreSQL URL. The default is SQLite in the home folder."""
     memory: bool = True
-    """Whether runs learn recipes and memories, and use those learned."""
+    """This lets runs learn and use recipes and memories."""
     keep_days: float = Field(default=30, ge=1)
-    """How long a run is kept after it was last worked on. `inf` keeps it for good."""
+    """A run is kept this long after it was last worked on. `inf` keeps it for good."""
     keep_changes_days: float = Field(default=400, ge=1)
-    """How long the record of changes is kept, and a run that has written and can still be resumed."""
+    """The record of changes is kept this long, as is a run that has written and can still be resumed."""
     script_seconds: float = Field(default=10.0, gt=0)
-    """How much processor time one script of a page may take before it is stopped. Twice that while the page loads."""
+    """A page's script is stopped after this much processor time, or twice as much while the page loads."""
     search_url: str = "https://duckduckgo.com/?q={query}"
 
     @property
     def model(self) -> str | None:
-        """The default models: `SUREFOOT_MODEL`, or else the one that `surefoot model` has kept."""
+        """Returns the default models: `SUREFOOT_MODEL`, or else what `surefoot model` has saved."""
         return self.model_in_environment or self.kept("model")
 
     def kept(self, name: str) -> str | None:
@@ -59,7 +59,7 @@ class Settings(BaseSettings):
         Path(new.name).replace(path)
 
     def folder(self, *names: str) -> Path:
-        """A folder in the home, made if need be, that only its owner can read."""
+        """Returns a folder in the home that only its owner can read, and creates it if need be."""
         folder = self.home.expanduser().absolute()
         for name in (".", *names):
             folder /= name
@@ -69,20 +69,20 @@ class Settings(BaseSettings):
 
 
 def _make_private(folder: Path) -> None:
-    """One that was made beforehand is closed too, unless it holds only things that are not ours."""
+    """Restricts the folder to its owner, unless it existed already with only other programs' files in it."""
     if folder.stat().st_mode & 0o077 and ((folder / "store.db").exists() or not any(folder.iterdir())):
         with contextlib.suppress(PermissionError):
             folder.chmod(0o700)
 
 
 def settings() -> Settings:
-    """As the environment is now."""
+    """Returns the settings for the environment as it is now."""
     return _read(tuple(os.environ.items()))
 
 
 @lru_cache(maxsize=1)
 def _read(_environment: object) -> Settings:
-    """Reading takes milliseconds, and every run asks several times."""
+    """Caches the settings, since reading takes milliseconds and every run asks several times."""
     try:
         return Settings()
     except ValidationError as error:

@@ -1,4 +1,4 @@
-"""Recipes as YAML that people read and edit."""
+"""Reads and writes recipes as YAML files that people can edit, and upgrades those of earlier versions."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import difflib
 import json
 import re
 import tempfile
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -32,19 +33,16 @@ class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
 
     def construct_document(self, node: yaml.Node) -> Any:
-        """A few lines of aliases can stand for billions of values."""
+        """Refuses a document that expands too far, since a few lines of aliases can stand for billions of values."""
         waiting, count = [node], 1
         while waiting:
             if not isinstance(part := waiting.pop(), yaml.ScalarNode):
-                inside = (
-                    [one for pair in part.value for one in pair] if isinstance(part, yaml.MappingNode) else part.value
-                )
+                inside = [*chain(*part.value)] if isinstance(part, yaml.MappingNode) else part.value
                 waiting += inside
                 count += len(inside)
             if count > limits.RECIPE_BYTES:
-                raise yaml.MarkedYAMLError(
-                    problem=f"its aliases stand for more than the limit of {limits.RECIPE_BYTES:,} values"
-                )
+                problem = f"its aliases stand for more than the limit of {limits.RECIPE_BYTES:,} values"
+                raise yaml.MarkedYAMLError(problem=problem)
         return super().construct_document(node)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -61,7 +59,7 @@ for _tag, _pattern in {"bool": "true|false", "null": "null|", "int": r"0|-?[1-9]
 
 
 def read_recipe(path: Path) -> Recipe:
-    """Raises `UsageError`, naming the line or the step at fault."""
+    """Returns the file's recipe, or raises `UsageError`, naming the line or the step at fault."""
     try:
         limits.refuse_past(limits.RECIPE_BYTES, path.stat().st_size, str(path))
         given = yaml.load(path.read_bytes(), _Loader)
@@ -99,9 +97,8 @@ def parsed(given: Any, name: str, path: Path | None = None) -> Recipe:
         recipe = Recipe.model_validate(given) if int(version) > 1 else imported(given, name)
     except ValidationError as error:
         fault = error.errors()[0]
-        where = re.sub(
-            r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, ".".join(map(str, fault["loc"]))
-        )
+        location = ".".join(map(str, fault["loc"]))
+        where = re.sub(r"\b(steps|then|otherwise)\.(\d+)(?:\.(?:action|if|do))?", _step_number, location)
         hint = QUOTE_IT if is_a_bare_slot(fault["input"]) else ""
         hint += f" (line {line_in(path, *fault['loc'])})" if path else ""
         raise UsageError(f"{name}: {where}: {fault['msg'].removeprefix('Value error, ')}{hint}") from None
@@ -111,7 +108,7 @@ def parsed(given: Any, name: str, path: Path | None = None) -> Recipe:
 
 
 def _migrated(call: ast.Call) -> str | None:
-    """A stored program may give `extract` its format as `form`, and may call `answer`, whose work is now a model's."""
+    """Rewrites outdated calls in a stored program: `extract(form=)` takes `format`, and `answer` becomes `do`."""
     match call:
         case ast.Call(ast.Name("extract"), _, keywords) if any(each.arg == "form" for each in keywords):
             renamed = [ast.keyword("format", each.value) if each.arg == "form" else each for each in keywords]
@@ -127,7 +124,7 @@ def _step_number(found: re.Match[str]) -> str:
 
 
 class _Dumper(yaml.SafeDumper):
-    """Writes a program as the lines that it is."""
+    """Writes a program as a literal block, line by line."""
 
     def represent_text(self, text: str) -> yaml.Node:
         return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
@@ -145,7 +142,7 @@ def _dumped(fields: dict[str, Any]) -> str:
 
 
 def check_destination(path: Path) -> None:
-    """A recipe may take the place of a recipe, and of nothing else."""
+    """Raises unless the path is free or holds a recipe, so that no other file is overwritten."""
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"{path} is not a file in a folder that exists")
     if path.exists() and path.stat().st_size:

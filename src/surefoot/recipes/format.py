@@ -1,4 +1,4 @@
-"""What a recipe is. Files and the store hold this, so it may only ever grow."""
+"""Defines the recipe format. Files and the store hold it, so it may only grow. Its docstrings become the JSON Schema's text."""
 
 from __future__ import annotations
 
@@ -29,27 +29,27 @@ class Part(BaseModel):
 
 
 class Target(Part):
-    """Several ways to know an element."""
+    """Describes an element in several ways, so that it can be found after the page has changed."""
 
     role: str
     name: str = ""
-    """Its label. Left out for whatever stands in this column of the record."""
+    """This is its label. It is left out for whatever stands in this column of the record."""
     record: tuple[str, ...] = ()
-    """Cells that its row or card must have, exactly."""
+    """Its row or card must have exactly these cells."""
     record_by_column: dict[str, str] = Field(default={}, exclude=True)
-    """The cells whose columns the call names, as in `row={"Key": "nightly"}`. The program has them, so no file does."""
+    """The call names these cells by column, as in `row={"Key": "nightly"}`. The program has them, so no file does."""
     column: str = ""
     section: str = ""
-    """The dialog, form or heading that tells it from others of the same name."""
+    """This dialog, form or heading tells it from others of the same name."""
     attributes: dict[str, str] = {}
     region: str = ""
-    """The landmark that it stood in. A namesake in another must lead where it led."""
+    """It stood in this landmark. An element of the same name in another must lead where it led."""
     under: str = ""
-    """The heading that a link stood under. A namesake under another must lead to the same part of the site."""
+    """A link stood under this heading. One of the same name under another must lead to the same part of the site."""
     position: tuple[int, int] | None = None
-    """Which of how many, where nothing else tells look-alikes apart."""
+    """This says which it is of how many, where nothing else tells look-alikes apart."""
     holds: str | None = None
-    """What the field must hold beforehand, where the new value was built on the old."""
+    """The field must hold this beforehand, where the new value was built on the old."""
 
     def __str__(self) -> str:
         record = " | ".join(each for each in self.record if each != self.name)
@@ -57,56 +57,56 @@ class Target(Part):
 
 
 class Effect(Part):
-    """What the step was seen to do, and must do again. In addresses and messages, * stands for what varies."""
+    """Describes what the step did, and must do again. In addresses and messages, * stands for what varies."""
 
     writes: tuple[str, ...] = ()
-    """Each as METHOD /path."""
+    """Each is written as METHOD /path."""
     url: str = ""
     says: str = ""
     download: bool = False
     state: Reached | None = None
-    """What the target becomes. If it is so already, the step is left out."""
+    """The target reaches this state. If it is in it already, the step is skipped."""
     changes: bool = False
     """Something on the page changes."""
 
 
 class Seen(Part):
-    """What one call of the program met and did when it was learned."""
+    """Records the elements and effects of one call of the program, as they were when it was learned."""
 
     call: str
-    """As it stands in the program. A call that has been edited has none of this, and goes by its words."""
+    """This is the call as it stands in the program. An edited call matches no entry, and is resolved by its words."""
     target: Target | None = None
     to: Target | None = None
     submit: Target | None = None
-    """The button that sent the form, for `fill_form` and `submit_form`."""
+    """This button sent the form, for `fill_form` and `submit_form`."""
     intent: str = ""
     optional: bool = False
-    """Left out when its target is absent."""
+    """The call is skipped when its target is absent."""
     login: bool = False
-    """Left out, with the login calls around it, when no login is asked for."""
+    """The call is skipped, with the login calls around it, when no login is asked for."""
     sends: dict[str, str | bool] = {}
-    """What the form's fields must hold before this call may send it."""
+    """The form's fields must hold these values before this call may send it."""
     effect: Effect | None = None
 
 
 class Listing(Part):
-    """A list as `rows` read it. With other columns or filters, it is no longer the list that the program was written for."""
+    """Describes a list as `rows` read it. With other columns or filters, it is not the list that the program is for."""
 
     what: str = ""
-    """The words that `rows` was given."""
+    """`rows` was given these words."""
     page: str = ""
     columns: tuple[str, ...] = ()
     filters: dict[str, str] = {}
-    """What each search box, dropdown, tick box and row of tabs was set to."""
+    """This has the setting of each search box, dropdown, tick box and row of tabs."""
 
 
 class Schedule(Part):
-    """When `surefoot serve` runs the chore, and with which inputs."""
+    """Says when `surefoot serve` runs the chore, and with which inputs."""
 
     cron: str
-    """Minute, hour, day, month and weekday, as in "30 7 * * 1-5". A sixth field, which comes first, is the second."""
+    """This gives minute, hour, day, month and weekday, as in "30 7 * * 1-5". A sixth field, put first, is the second."""
     timezone: str = "UTC"
-    """An IANA name, such as Europe/London."""
+    """This is an IANA name, such as Europe/London."""
     variables: dict[str, str] = {}
 
     @field_validator("cron")
@@ -143,19 +143,19 @@ class Schedule(Part):
 
 
 class Heading(Part):
-    """What every version of the format begins with. {NAME} stands for a variable or a secret."""
+    """Holds the fields that every version of the format has. {NAME} stands for a variable or a secret."""
 
     surefoot: int
-    """The version of this format."""
+    """This is the version of the format."""
     goal: str = ""
     url: str
-    """Where it starts."""
+    """The chore starts at this address."""
     variables: dict[str, str | None] = {}
-    """Each with the value used when none is given."""
+    """Each has the value that is used when none is given."""
     fixed: dict[str, str] = {}
-    """Variables of the goal for which the steps are right only with this value."""
+    """The steps are right only if these variables of the goal have these values."""
     secrets: tuple[str, ...] = ()
-    """Each as NAME, or as NAME@HOST,HOST if it is typed on another site than the start's."""
+    """Each is NAME, or NAME@HOST,HOST if it is typed on another site than the start's."""
     confirm: bool = False
     """A person must approve its changes every time."""
     schedules: tuple[Schedule, ...] = ()
@@ -168,23 +168,23 @@ class Heading(Part):
 
 
 class Recipe(Heading):
-    """A chore that Surefoot can replay."""
+    """A recipe is a chore that Surefoot can replay."""
 
     program: str = Field(min_length=1)
     """Its variables are its `inputs`."""
     seen: tuple[Seen, ...] = ()
     lists: tuple[Listing, ...] = ()
     requests: dict[str, Ruling] = {}
-    """What a model has said of each kind of unsafe request that the program sends outside its blocks."""
+    """This is how a model classified each kind of unsafe request that the program sends outside its blocks."""
     changes: int = Field(default=0, ge=0)
-    """How many changes it made when it was learned. Its limit is five times that, or 10."""
+    """It made this many changes when it was learned. Its limit is five times that, or 10."""
 
 
 def is_a_bare_slot(given: Any) -> bool:
-    """To YAML, {NAME} without quotes is a mapping."""
+    """Returns whether this is an unquoted {NAME}, which YAML reads as a mapping."""
     return isinstance(given, dict) and list(given.values()) == [None]
 
 
 def json_schema() -> dict[str, Any]:
-    """For editors."""
+    """Returns the schema with which editors check and complete recipe files."""
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Recipe.model_json_schema()}

@@ -1,4 +1,4 @@
-"""Writing calls out as a program, each with what was seen of it."""
+"""Generates a recipe's program from recorded calls, each paired with a `Seen` entry for its element and effect."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ _POSITIONAL = 2
 
 @dataclass(frozen=True)
 class Line:
-    """A call that is to be written. In its texts, {NAME} stands for an input or a secret."""
+    """Holds a call that is to be written. In its strings, {NAME} stands for an input or a secret."""
 
     function: str
     arguments: Plain
     seen: Plain = field(default_factory=dict)
-    """The fields of `Seen`. A target that is given here need not be among the arguments."""
+    """These are the fields of `Seen`. A target that is given here need not be among the arguments."""
 
     @property
     def target(self) -> Plain:
@@ -37,7 +37,7 @@ def words_for(target: Target) -> str:
 
 
 def recipe_of(heading: Heading, code: Iterable[str], entries: Iterable[Seen]) -> Recipe:
-    """An entry with nothing to tell is kept only to hold the calls that read the same in their order."""
+    """Builds the recipe. An empty entry is kept only so that identical calls still match their entries in order."""
     entries = list(entries)
     telling = {each.call for each in entries if len(each.plain()) > 1}
     return Recipe.model_validate(
@@ -62,11 +62,8 @@ class Writer:
         given = {name: words_for(each) for name in ("target", "to") if (each := getattr(seen, name))} | line.arguments
         action = next((each for each in registry if each.name == line.function), None)
         order = list(of_action(action).signature.parameters) if action else []
-        if (
-            seen.target
-            and "row" in order
-            and (cells := [each for each in seen.target.record if each != given["target"]])
-        ):
+        record = seen.target.record if seen.target and "row" in order else ()
+        if cells := [each for each in record if each != given["target"]]:
             given["row"] = next((each for each in cells if SLOT.search(each)), cells[0])
         arguments = []
         for name in order[:_POSITIONAL]:
@@ -91,9 +88,8 @@ class Writer:
         for slot in SLOT.finditer(text):
             name, form = quoted(slot[1]), slot[2]
             if slot[1] in self.inputs:
-                value = (
-                    f"(inputs[{name}] and date(inputs[{name}]).strftime({quoted(form)}))" if form else f"inputs[{name}]"
-                )
+                value = f"inputs[{name}]"
+                value = f"({value} and date({value}).strftime({quoted(form)}))" if form else value
             elif slot[1] in self.secrets:
                 value = f"secret({name})"
             else:

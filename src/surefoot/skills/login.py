@@ -1,4 +1,4 @@
-"""Logging in: finding the form, going through its steps, and seeing that the site took it."""
+"""Provides the `log_in` action, which finds the login form, goes through its steps, and checks that the site accepted it."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ from surefoot.skills.walker import loaded
 _MOST_LINKS = 3
 _MOST_MENUS = 2
 _MOST_FORMS = 3
-"""The site's own for the name, and then another host's for the name and for the password."""
+"""A site may ask for the name, and then another host for the name and for the password."""
 _SECONDS_FOR_AN_ANSWER = 3
 
 
@@ -48,7 +48,7 @@ async def log_in(ctx: StepContext, user: str, password: str) -> bool:
             break
         sent = await _send(ctx, form, user, password)
         if form.password:
-            await _see_it_taken(ctx, sent, user)
+            await _check_login(ctx, sent, user)
             return True
         if refusal := await _refusal_of_the_name(ctx, sent):
             ctx.outcome.problem = f'the login was refused: "{refusal}"'
@@ -61,7 +61,7 @@ def offers_log_out(page: Snapshot) -> bool:
 
 
 def asks_for_login(page: Snapshot) -> bool:
-    """For one who is logged in, a form with a password in it is a login only if its button says so."""
+    """Returns whether the page has a login form. For a user who is logged in, its button must also say so."""
     form = login_form(page)
     if not form or not offers_log_out(page):
         return form is not None
@@ -75,7 +75,7 @@ def is_past(way_in: str, page: Snapshot) -> bool:
 
 
 def login_link(page: Snapshot) -> Element | None:
-    """A plain "Log in"; else the only one like "Log in with single sign-on"."""
+    """Returns a plain "Log in" control, or else the only one like "Log in with single sign-on"."""
     log_in, leads_on = lexicon("page")["log_in"], lexicon("login")["leads_on"]
     controls = [each for each in page.controls if not each.is_field and log_in.begins(each.name)]
     longer = [each for each in controls if leads_on.at(said := words(each.name), log_in.at(said))]
@@ -84,9 +84,9 @@ def login_link(page: Snapshot) -> Element | None:
 
 
 async def _reach_the_form(ctx: StepContext) -> bool:
-    """False if there is no need to, or the site shows no way to."""
+    """Goes to the login form. Returns False if there is no need to, or the site shows no way to it."""
     followed = 0
-    while not (ctx.tab.asks_for_credentials or asks_for_login(page := await _drawn(ctx))):
+    while not (ctx.tab.asks_for_credentials or asks_for_login(page := await _rendered_page(ctx))):
         link = None if offers_log_out(page) else login_link(page) or await _link_in_a_menu(ctx, page)
         is_barred = page.http_status in (401, 403) and not offers_log_out(page)
         if not link and not (is_barred and not followed):
@@ -99,7 +99,7 @@ async def _reach_the_form(ctx: StepContext) -> bool:
     return True
 
 
-async def _drawn(ctx: StepContext) -> Snapshot:
+async def _rendered_page(ctx: StepContext) -> Snapshot:
     page = await loaded(ctx.driver)
     is_known = login_form(page) or offers_log_out(page)
     if not is_known and (not page.controls or ctx.driver.window.traffic.in_flight):
@@ -150,7 +150,7 @@ async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> 
 
 
 async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
-    """A child step that gets past a banner. A `problem` is left for the caller to judge."""
+    """Takes a child step, getting past any banner. A `problem` is left for the caller to judge."""
     outcome = await unhindered(ctx.driver, partial(ctx.do, action, **params))
     if outcome.refusal:
         raise Refused(outcome.refusal, outcome.summary)
@@ -168,7 +168,7 @@ def _button_of(form: LoginForm, page: Snapshot) -> Element | None:
 
 
 async def _refusal_of_the_name(ctx: StepContext, sent: Outcome) -> str:
-    """The password may have a page of its own, or appear beneath the name a moment later."""
+    """Returns the site's error for the user name, if any. The password field may appear a moment later."""
     outcomes, form = [sent], login_form(await ctx.driver.look())
     if not (form and (form.password or sent.navigated)) and not _said(outcomes, only_errors=True):
         outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
@@ -176,7 +176,7 @@ async def _refusal_of_the_name(ctx: StepContext, sent: Outcome) -> str:
     return "" if form and form.password else _said(outcomes, only_errors=True)
 
 
-async def _see_it_taken(ctx: StepContext, sent: Outcome, user: str) -> None:
+async def _check_login(ctx: StepContext, sent: Outcome, user: str) -> None:
     outcomes = [sent]
     if _wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
         outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
@@ -185,10 +185,8 @@ async def _see_it_taken(ctx: StepContext, sent: Outcome, user: str) -> None:
     if _wants_a_password(page) or not is_inside:  # a dashboard's slow panel says nothing of the login
         page = await loaded(ctx.driver)
     if _wants_a_password(page) or (page.http_status or 0) >= 400:
-        said = _said(outcomes)
-        ctx.outcome.problem = (
-            f'the login was refused: "{said}"' if said else "the login did not go through: its form is still there"
-        )
+        said, still_there = _said(outcomes), "the login did not go through: its form is still there"
+        ctx.outcome.problem = f'the login was refused: "{said}"' if said else still_there
     elif (asked := challenge(page)) and asked.is_wall:
         ctx.outcome.summary = f"gave the password of {user}, and the site now asks for {asked.kind}"
     else:

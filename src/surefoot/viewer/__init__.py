@@ -1,1 +1,1 @@
-"""A run as a person sees it in a browser: the live page while it goes, and the report afterwards."""
+"""Shows a run to a person: on the live page of `--watch` while it goes, and in a report afterwards."""

@@ -1,4 +1,4 @@
-"""A run's pictures as a captioned GIF."""
+"""Turns a run's screenshots into a captioned GIF, for `surefoot report`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _DARK, _LIGHT, _MUTED, _GOOD, _BAD = "#161a18", "#f1f4f1", "#a3aca5", "#6fd39b",
 
 def animation(steps: list[dict[str, Any]], ending: dict[str, Any], result: dict[str, Any]) -> bytes:
     scenes = [
-        (step["picture"], headline(step), f"{number} of {len(steps)} · {_what_came(step)}", step["ok"])
+        (step["picture"], headline(step), f"{number} of {len(steps)} · {_step_summary(step)}", step["ok"])
         for number, step in enumerate(steps, 1)
         if step.get("picture")
     ]
@@ -43,9 +43,9 @@ def animation(steps: list[dict[str, Any]], ending: dict[str, Any], result: dict[
     return out.getvalue()
 
 
-def _what_came(step: dict[str, Any]) -> str:
-    told = [step["by"], *(str(Write(**each)) for each in step["writes"]), *(each["text"] for each in step["messages"])]
-    return " · ".join(filter(None, [*told, step["problem"]]))
+def _step_summary(step: dict[str, Any]) -> str:
+    parts = [step["by"], *(str(Write(**each)) for each in step["writes"]), *(each["text"] for each in step["messages"])]
+    return " · ".join(filter(None, [*parts, step["problem"]]))
 
 
 def _opened(picture: str, largest: tuple[int, int] = _LARGEST) -> Image.Image:

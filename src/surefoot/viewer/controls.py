@@ -1,4 +1,4 @@
-"""What a person can do from the live page, and what the run is waiting for them to do."""
+"""Carries out the commands of the live page's buttons, and holds the question that the run is waiting to have answered."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class _Row(BaseModel, coerce_numbers_to_str=True, extra="forbid"):
 
 @dataclass
 class Question:
-    """An approval, or the words of a call for a person's hands."""
+    """Holds a request for approval, or the text of a request that a person act in the browser."""
 
     number: int
     about: Approval | str
@@ -39,30 +39,18 @@ class Question:
 
 
 class Controls:
-    """Each name in `COMMANDS` is a method that the page may call."""
-
-    COMMANDS = (
-        "pause",
-        "step",
-        "resume",
-        "take_over",
-        "hand_back",
-        "stop",
-        "answer",
-        "instruct",
-        "note",
-        "value",
-        "data",
-        "dialog",
-        "back",
-        "input",
-    )
-
     def __init__(self, run: Run) -> None:
         self._driver, self._steering = run.driver, run.steering
         self.remote = Remote(run.driver.window)
         self.question: Question | None = None
         self._asked = 0
+
+    def command(self, name: str) -> Any:
+        """Returns the method that the page may call by this name, if there is one."""
+        if name in ("pause", "step", "resume", "take_over", "hand_back", "instruct"):
+            return getattr(self._steering, name)
+        is_own = name in ("stop", "answer", "note", "value", "data", "dialog", "back", "input")
+        return getattr(self, name) if is_own else None
 
     @property
     def mode(self) -> str:
@@ -89,18 +77,18 @@ class Controls:
 
     @property
     def last_read(self) -> tuple[int, Any]:
-        """The number of the last step that read something, and its data."""
+        """Returns the number of the last step that read something, and its data."""
         step = self._steering.last_read
         return (self._driver.steps.index(step) + 1, step.outcome.data) if step else (0, None)
 
     @property
     def can_change_data(self) -> bool:
-        """Not once its program has it, nor if it is an instance of the user's own class."""
+        """Returns whether the data is plain JSON that has not yet reached its program."""
         _, data = self.last_read
         return self.mode == "paused" and self._steering.holds_data and to_jsonable_python(data, fallback=str) == data
 
     async def next_step(self) -> tuple[str, dict[str, str]] | None:
-        """The held step in words, and those of its values that may be shown and changed."""
+        """Returns the paused step in words, and those of its values that may be shown and changed."""
         if self.mode != "paused" or not self._steering.next:
             return None
         step, params = self._steering.next
@@ -112,11 +100,9 @@ class Controls:
             if not self._may_be_a_password(name if "fields" in params else target or name, page)
         }
         words = [step.action.replace("_", " "), self._in_words(target, page)]
-        words += (
-            f"{joint} {self._in_words(str(params[name]), page)}"
-            for name, joint in (("to", "to"), ("submit", "and click"))
-            if params.get(name)
-        )
+        for name, joint in (("to", "to"), ("submit", "and click")):
+            if params.get(name):
+                words.append(f"{joint} {self._in_words(str(params[name]), page)}")
         return " ".join(filter(None, words)), values
 
     def _element(self, target: str, page: Snapshot) -> Element | None:
@@ -141,28 +127,13 @@ class Controls:
 
     # Commands
 
-    async def pause(self) -> None:
-        self._steering.pause()
-
-    async def step(self) -> None:
-        self._steering.step()
-
-    async def resume(self) -> None:
-        self._steering.resume()
-
-    async def take_over(self) -> None:
-        self._steering.take_over()
-
-    async def hand_back(self, stay: bool = False) -> None:
-        self._steering.hand_back(stay=stay)
-
     async def stop(self) -> None:
         self._steering.stop()
         if self.question and not self.question.answer.done():
             self.question.answer.set_result(False)
 
     async def answer(self, number: int, yes: bool, keep: set[int] | None = None) -> None:
-        """The number keeps a second click from answering a question that nobody has seen. `keep` numbers a plan's entries."""
+        """Answers a question. Its number keeps a double click from answering the next. `keep` lists the approved entries."""
         question = self.question
         if not question or question.number != number or question.answer.done():
             raise UsageError("That has been answered already.")
@@ -171,9 +142,6 @@ class Controls:
         plan = question.about.changes if isinstance(question.about, Approval) else ()
         kept = [each for at, each in enumerate(plan, 1) if keep is None or at in keep]
         question.answer.set_result(kept if yes and plan else yes)
-
-    async def instruct(self, text: str) -> None:
-        self._steering.instruct(text)
 
     async def note(self, text: str, was: str = "") -> None:
         """Adds a note, changes one, or with no text removes it."""
@@ -195,7 +163,7 @@ class Controls:
         await self._steering.change(_values_in(self._steering.next[1]), name, text)
 
     async def data(self, number: int, text: str) -> None:
-        """`number` is that of the step whose data the person has seen."""
+        """Replaces the data that a step has read. `number` is that of the step whose data the person has seen."""
         if not (self.can_change_data and number == self.last_read[0] and (step := self._steering.last_read)):
             raise UsageError("The run has gone on with that data, so it can no longer be changed.")
         try:
@@ -207,7 +175,7 @@ class Controls:
         except ValueError as error:
             raise UsageError(f"That is not JSON: {error}") from None
         step.outcome.data = self._driver.secrets.redact_data(data)
-        await self._steering.own_up(f"A person changed the data of: {step.outcome.summary}")
+        await self._steering.report_change(f"A person changed the data of: {step.outcome.summary}")
 
     async def dialog(self, accept: bool, text: str | None = None) -> None:
         self._must_be_driving()
@@ -238,6 +206,6 @@ class Controls:
 
 
 def _values_in(params: dict[str, Any]) -> dict[str, Any]:
-    """A form's are its fields."""
+    """Returns a step's editable values, which for a form are its fields."""
     fields = params.get("fields")
     return fields if isinstance(fields, dict) else params

@@ -1,4 +1,4 @@
-"""The live page of one run."""
+"""Serves the live page of `--watch`, which shows a run's browser, steps and changes, and takes a person's commands."""
 
 from __future__ import annotations
 
@@ -24,7 +24,6 @@ from surefoot.core.approval import Approval, Decision
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.events import Event
 from surefoot.core.options import explain
-from surefoot.core.outcome import Step
 from surefoot.core.result import Result
 from surefoot.core.text import clip
 from surefoot.grounding.likelihood import likely_targets
@@ -32,7 +31,7 @@ from surefoot.perception.refs import REF
 from surefoot.perception.snapshotter import Snapshotter
 from surefoot.viewer.controls import Controls
 from surefoot.viewer.live_changes import LiveChanges
-from surefoot.viewer.masked_film import MaskedFilm
+from surefoot.viewer.masked_frames import MaskedFrames
 from surefoot.viewer.render import filled, templates
 from surefoot.viewer.server import Host, Server
 
@@ -42,7 +41,7 @@ _SECONDS_TO_SHOW_THE_END = 3.0
 
 
 class Live:
-    """A run's `watcher`. Its `ask` also serves as the run's `confirm` and `hand_over`."""
+    """Acts as a run's `watcher`. Its `ask` also serves as the run's `confirm` and `hand_over`."""
 
     def __init__(
         self, say: Callable[[str], None], *, paused: bool = False, host: Callable[[list[BaseRoute]], Host] = Server
@@ -63,8 +62,8 @@ class Live:
     async def begin(self, run: Run) -> None:
         self._run, self._controls = run, Controls(run)
         self._snapshotter = Snapshotter(run.driver.window)
-        """Its own, so that looking while a step is under way leaves the run's refs alone."""
-        self._film = MaskedFilm(run.driver, self._controls.remote)
+        """This is separate from the run's, so that a snapshot during a step leaves the run's element refs alone."""
+        self._frames = MaskedFrames(run.driver, self._controls.remote)
         self._unsubscribe = run.events.subscribe(self._hear)
         self._server = self._host(self._routes())
         if self._starts_paused:
@@ -72,7 +71,7 @@ class Live:
         self._say(f"{'Paused. Go on' if self._starts_paused else 'Watch'} at {self._server.url}")
 
     async def end(self, result: Result | None) -> None:
-        """A page that is open is given the verdict and the last picture before the server goes."""
+        """Stops the server, once an open page has fetched the result and the last picture."""
         self._result = result
         self._unsubscribe()
         try:
@@ -90,6 +89,7 @@ class Live:
         return await self._controls.ask(about)
 
     async def _hear(self, event: Event) -> None:
+        run, step = self._run, event.step
         self._changes.hear(event)
         if event.kind in ("navigator", "program", "line"):
             if (source := event.text if event.kind == "program" else event.program) != self._source:
@@ -97,22 +97,18 @@ class Live:
                 self._program = self._run.driver.shown(shown).split("\n") if shown else []
             self._line = int(event.text) if event.kind == "line" else 0
         elif event.kind == "plan":
-            self._plan = [(tick.lower() == "x", self._filled(words)) for tick, words in _PLAN_LINE.findall(event.text)]
-        elif event.kind in ("success", "failure") and event.step and event.step in self._run.driver.steps[-1:]:
-            self._steps.append(self._told(event.step))
+            lines, variables = _PLAN_LINE.findall(event.text), run.brief.options.variables
+            self._plan = [(tick.lower() == "x", run.driver.shown(filled(words, variables))) for tick, words in lines]
+        elif event.kind in ("success", "failure") and step and step in run.driver.steps[-1:]:
+            entry = step.to_json() | run.journal.timeline.of(step)
+            self._steps.append(entry | {"commits": step.commits, "picture": None})
 
     async def _without_refs(self, code: str) -> str:
-        """The reader has not seen the view that they come from."""
+        """Replaces element refs such as `@e12` with names, since a person has not seen the view that defines them."""
         if not REF.search(code):
             return code
         names = {each.ref: each.name or each.role for each in (await self._run.driver.look()).elements}
         return REF.sub(lambda found: clip(" ".join(names.get(found[0], "a control").split()), 40), code)
-
-    def _filled(self, text: str) -> str:
-        return self._run.driver.shown(filled(text, self._run.brief.options.variables))
-
-    def _told(self, step: Step) -> dict[str, Any]:
-        return step.to_json() | self._run.journal.timeline.of(step) | {"commits": step.commits, "picture": None}
 
     def _routes(self) -> list[BaseRoute]:
         return [
@@ -134,21 +130,21 @@ class Live:
         return Response(json.dumps(await self._state()), media_type="application/json")
 
     async def _picture(self, request: Request) -> Response:
-        number, image = await self._film.frame(after := request.path_params["after"])
+        number, image = await self._frames.frame(after := request.path_params["after"])
         if number <= after:
             return Response(status_code=204)
-        return Response(
-            image, media_type="image/png" if image[1:4] == b"PNG" else "image/jpeg", headers={"X-Frame": str(number)}
-        )
+        media_type = "image/png" if image[1:4] == b"PNG" else "image/jpeg"
+        return Response(image, media_type=media_type, headers={"X-Frame": str(number)})
 
     async def _command(self, request: Request) -> Response:
-        if (name := request.path_params["command"]) not in Controls.COMMANDS:
+        if not (command := self._controls.command(request.path_params["command"])):
             raise HTTPException(404)
         if self._result:
             raise UsageError("The run has ended.")
         try:
             given = TypeAdapter(dict[str, Any]).validate_json(await request.body() or "{}")
-            await validate_call(getattr(self._controls, name))(**given)
+            if pending := validate_call(command)(**given):
+                await pending
         except ValidationError as error:
             raise UsageError(explain(error)) from None
         return Response(status_code=204)
@@ -198,7 +194,7 @@ class Live:
         return {"mode": facts["mode"], "over": bool(result), "address": driver.shown(address), "parts": parts}
 
     async def _overlay(self, _: Request) -> Response:
-        """Boxes as fractions of the picture, for the part of the goal that comes next."""
+        """Returns the likely targets of the next part of the goal, as boxes in fractions of the picture."""
         held = self._run.steering.next
         unticked = (words for ticked, words in self._plan if not ticked)
         aim = held and (held[1].get("intent") or held[1].get("target"))

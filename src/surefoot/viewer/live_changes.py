@@ -1,4 +1,4 @@
-"""The pass that a run is in, and its changes as they stand before the verdict."""
+"""Tracks, for the live page, which pass a run is in (preview, apply or proof) and how its changes stand so far."""
 
 from __future__ import annotations
 
@@ -12,30 +12,30 @@ from surefoot.safety.verdict import changes_in
 class LiveChanges:
     def __init__(self) -> None:
         self.current_pass = ""
-        """Empty for a program with no blocks."""
+        """This is empty for a program with no blocks."""
         self.listed: list[str] = []
-        """The labels that a person has been asked about, in the order of the plan."""
+        """A person has been asked about these labels, in this order."""
 
     def hear(self, event: Event) -> None:
-        """Only the apply pass tells of its steps and blocks."""
+        """Notes the current pass. Only apply emits events for steps and blocks."""
         if event.kind == "pass":
             self.current_pass = event.text
         elif event.kind == "change" or (self.current_pass and event.kind in ("start", "success", "failure")):
             self.current_pass = "apply"
 
     def of(self, run: Run) -> list[dict[str, Any]]:
-        """The ledger has a change as `unknown` while it is being made or proved, in case the run ends there."""
+        """Returns the changes. One that is being made or proved is shown so, although the ledger has it as `unknown`."""
         ledger, blocks = run.driver.ledger, run.journal.blocks
         in_hand = [run.driver.block] if run.driver.block else ledger.intents[-1:] * ledger.awaiting_answer()
         in_proof = (each for each in ledger.intents if each.is_provable and each.is_finished)
         passing = {label: "proving" for each in in_proof for label in each.labels if self.current_pass == "proof"}
         passing |= {label: "making" for each in in_hand for label in each.labels}
-        told = [
+        changes = [
             {"label": each.label, "status": passing[each.label]} if each.label in passing else each.to_json()
             for each in changes_in(ledger)
         ]
-        left = (blocks.approved | blocks.struck) - {each["label"] for each in told}
-        return told + [
+        left = (blocks.approved | blocks.struck) - {each["label"] for each in changes}
+        return changes + [
             {"label": each, "status": "planned", "reason": "struck from the plan" * (each in blocks.struck)}
             for each in dict.fromkeys([*self.listed, *sorted(left)])
             if each in left

@@ -1,4 +1,4 @@
-"""The templates, which escape all that they are given, and the words and figures as a person reads them."""
+"""Sets up the Jinja templates of the live page and the report, with the filters that word steps and data for people."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def static(name: str) -> str:
 
 
 def filled(text: str, variables: Mapping[str, str]) -> str:
-    """A secret stays as its name."""
+    """Returns the text with its variables filled in. A secret stays as its name."""
     return PLACEHOLDER.sub(lambda found: variables.get(found[1], found[0]), text)
 
 
@@ -33,12 +33,12 @@ def label(status: str) -> str:
 
 
 def unref(text: str) -> str:
-    """Refs, and all the cells of a row, are for navigators. A person has the name and the picture."""
+    """Removes element refs such as `@e12` and all but the first cell of a row, which only a model needs."""
     return _ROW.sub(r'\1"', _REF.sub(lambda found: "" if found["named"] else "a control", text))
 
 
 def grid(data: Any) -> list[list[str]]:
-    """The records that `rows` gives are shown by their cells."""
+    """Returns data as a table. The records that `rows` gives are shown by their cells."""
     are_records = isinstance(data, list) and all(isinstance(each, dict) and "cells" in each for each in data)
     return as_grid([each["cells"] for each in data] if are_records else data)
 
@@ -61,8 +61,6 @@ templates = Environment(
     lstrip_blocks=True,
     undefined=ChainableUndefined,  # a run that was cut off has no result, and an older one fewer fields
 )
-templates.filters |= {
-    each.__name__: each
-    for each in (label, grid, unref, sentence, headline, short_url, seconds, dollars, tally, on_one_line)
-}
-templates.filters |= {"text": as_text, "write": lambda told: str(Write(**told))}
+_FILTERS = (label, grid, unref, sentence, headline, short_url, seconds, dollars, tally, on_one_line)
+templates.filters |= {each.__name__: each for each in _FILTERS}
+templates.filters |= {"text": as_text, "write": lambda entry: str(Write(**entry))}

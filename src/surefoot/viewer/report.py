@@ -1,4 +1,4 @@
-"""A run from the journal as one file: a page that needs nothing else, or an animation."""
+"""Writes a stored run as one file for `surefoot report`: a self-contained HTML page, or a GIF."""
 
 from __future__ import annotations
 
@@ -33,13 +33,13 @@ def write_report(runs: Runs, run_id: str, out: Path) -> None:
 
 
 def write_steps_report(out: Path, title: str, result: Result, png: bytes | None) -> None:
-    """Of steps that the journal does not hold as one run, such as a test's. `png` is how they left the page."""
-    told, webp = result.to_json(), io.BytesIO()
+    """Reports steps that the journal does not hold as one run, such as a test's. `png` shows the final page."""
+    data, webp = result.to_json(), io.BytesIO()
     if png:
         Image.open(io.BytesIO(png)).save(webp, "webp")
     run, ending = {"id": result.run_id, "url": result.url}, {"picture": base64.b64encode(webp.getvalue()).decode()}
     began = datetime.now() - timedelta(seconds=result.usage.seconds)
-    _write_page(out, began, run=run, goal=title, result=told, steps=told["steps"], ending=ending)
+    _write_page(out, began, run=run, goal=title, result=data, steps=data["steps"], ending=ending)
 
 
 def _write_page(out: Path, began: datetime, **facts: object) -> None:
@@ -49,7 +49,7 @@ def _write_page(out: Path, began: datetime, **facts: object) -> None:
 
 
 def _so_far(run: StoredRun, runs: Runs) -> dict[str, Any]:
-    """In the shape of a result, for a run that has none."""
+    """Returns a stand-in result for a run that has not ended."""
     shares = run.state.get("usage", {})
     totals = {name: sum(each[name] for each in shares.values()) for name in Usage().to_json()}
     return {

@@ -1,4 +1,4 @@
-"""The live page's server. It answers only on loopback, under its own name, to its own page, with its token."""
+"""Runs the live page's web server, which listens on loopback and checks each request's host, origin and token."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class Host(Protocol):
 
 
 class Server:
-    """It serves on the loop that made it, as the run does."""
+    """Serves the routes on the run's own event loop."""
 
     def __init__(self, routes: Sequence[BaseRoute]) -> None:
         listener = socket.create_server(("127.0.0.1", 0))
@@ -74,7 +74,7 @@ class Server:
         await (self._app if self._is_from_our_page(Request(scope)) else refusal)(scope, receive, with_headers)
 
     def _is_from_our_page(self, request: Request) -> bool:
-        """Another site could reach this port by a name of its own that leads here, or by posting to it."""
+        """Returns whether to serve the request. Another site could reach this port by DNS rebinding, or by posting to it."""
         host, origin = request.headers.get("Host"), request.headers.get("Origin")
         token = request.scope["path"][1:].partition("/")[0]
         return (
@@ -85,7 +85,7 @@ class Server:
 
 
 class GuestServer(uvicorn.Server):
-    """A web server that leaves Ctrl-C to the program around it."""
+    """Serves without handling Ctrl-C, which is left to the program around it."""
 
     @contextlib.contextmanager
     def capture_signals(self) -> Generator[None]:

@@ -1,4 +1,4 @@
-"""The live picture of a run that has secrets. No frame is shown before they have been painted over."""
+"""Supplies the live page's pictures. If the run has secrets, no picture is shown until they have been painted over."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from surefoot.perception.snapshotter import Snapshotter
 _SECONDS_BETWEEN_TRIES = 0.1
 
 
-class MaskedFilm:
-    """The browser's own frames say only that the page has changed, since nobody knows what it showed in them."""
+class MaskedFrames:
+    """Takes masked screenshots. A screencast frame only triggers one, since nobody knows where its secrets are."""
 
     def __init__(self, driver: Driver, remote: Remote) -> None:
         self._driver, self._remote, self._snapshotter = driver, remote, Snapshotter(driver.window)
