@@ -103,14 +103,12 @@ class Journal:
     async def begin(self, driver: Driver) -> None:
         """Starts the journal. A run that has begun before loads its earlier writes, so that none is sent again."""
         self._driver, brief = driver, self._brief
-        await self.opened()
-        self._earlier_runs = EarlierRuns(self.store.runs, self._run_id)
+        runs = (await self.opened()).runs
+        self._earlier_runs = EarlierRuns(runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
         self._changes = ChangeRecord(driver.ledger, self.start)
         self._credentials_stored = len(brief.credentials)
-        if not await self._call_store(
-            self.store.runs.begin, self._run_id, self.start, this_process(), **self.request()
-        ):
+        if not await self._call_store(runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
         self._begun = True
 
@@ -267,7 +265,10 @@ class Journal:
         return with_texts(data, credentials.named) if credentials else data
 
     def _storable_state(self) -> Any:
-        """Returns the state without credentials. Only the parts that differ from the last state are searched."""
+        """Returns the state without credentials. Only the parts that differ from the last state are searched.
+
+        The store keeps the state as one value, so saving it still takes longer with each call and change of a run.
+        """
 
         def hide(now: Any, was: Any, hidden: Any) -> Any:
             if isinstance(now, dict) and isinstance(was, dict):
