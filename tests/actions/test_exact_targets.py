@@ -86,8 +86,9 @@ async def test_what_has_no_name_or_shares_one_can_be_described(show, driver):
     assert (await resolve(driver, "the dialog", page, "any")).role == "dialog"
     assert (await resolve(driver, "the table", page, "any")).role == "table"
     assert (await resolve(driver, "the panel", page, "any")).scroll
-    with pytest.raises(Refused):
-        await resolve(driver, "Drop in Ray's row", page, "clickable")
+    for words in ("Drop in Ray's row", "the 0th Drop", "the 00th Edit"):
+        with pytest.raises(Refused):
+            await resolve(driver, words, page, "clickable")
 
 
 async def test_the_same_control_at_both_ends_of_a_list_is_one_but_two_sections_are_two(visit, site):

@@ -12,7 +12,7 @@ from surefoot.grounding.terms import Term, terms
 
 _QUOTED = re.compile(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)""")
 _END_OF_A_LIST = re.compile(r"\b(top|topmost|bottom) (?:search )?(?:results?|hit|match|row|one|item|entry|record)\b")
-_NTH = re.compile(r"(\d+)(?:st|nd|rd|th)")
+_NTH = re.compile(r"0*([1-9]\d*)(?:st|nd|rd|th)")
 
 
 @dataclass(frozen=True)
