@@ -1,6 +1,7 @@
 """Words to ranked candidates, on a real page."""
 
 from surefoot.actions.targets import resolve
+from surefoot.grounding.names import is_called
 from surefoot.grounding.rank import ground
 from surefoot.grounding.terms import agreement, terms
 from surefoot.perception.context import described
@@ -25,6 +26,15 @@ async def test_words_find_an_element_by_text_attribute_role_spelling_and_context
     }.items():
         best = ground(words, page)[0]
         assert described(best.element).endswith(meant) and best.confidence >= 0.6 and best.why, (words, best)
+
+
+async def test_ranking_ignores_the_same_counts_and_shortcuts_as_exact_matching(show):
+    names = ("Inbox (1,204)", "Drafts (99+)", "Print Ctrl+P", "Upload (optional)")
+    page = await show("".join(f"<button>{each}</button>" for each in names))
+    for name in names:
+        best = ground(name.split()[0], page)[0]
+        assert is_called(name, name.split()[0]) and best.element.name == name
+        assert "without its count or shortcut" in str(best.why)
 
 
 async def test_a_near_tie_is_reported_and_ten_candidates_are_the_most(show, driver, site):

@@ -11,7 +11,8 @@ from surefoot.core.text import ASCII_PUNCTUATION, has_letters, spaced
 from surefoot.perception.labels import icon_words
 
 _COUNT_OR_SHORTCUT = re.compile(
-    r"(?<=\S) ?(?:[(\[] ?(?:[\d.,]+[k+]?|\w|required|optional) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)$"
+    r"(?<=\S) ?(?:[(\[] ?(?:[\d.,]+[k+]?|\w|required|optional) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)$",
+    re.I,
 )
 _EDGES = re.compile(r"^(?:(?![-+−]\d)[^\w#$£€¥(])+|[^\w)%+#]+$")
 _WORD = re.compile(r"[^\s,;:()\[\]\"/|·•]+")
@@ -26,12 +27,17 @@ def as_written(text: str) -> str:
     return " ".join("".join(each for each in normal if unicodedata.category(each) != "Cf").split())
 
 
+def without_count_or_shortcut(name: str) -> str:
+    """Returns a name without a closing note such as (3), (required) or Ctrl+S."""
+    return _COUNT_OR_SHORTCUT.sub("", name)
+
+
 @lru_cache(maxsize=50_000)
 def bare(name: str) -> str:
     """Returns a name without its icons, count, shortcut, required mark and closing punctuation."""
     written = as_written(name)
     marks = "".join(each for each in written[-2:] if unicodedata.category(each).startswith("M"))
-    trimmed = _EDGES.sub("", _COUNT_OR_SHORTCUT.sub("", _EDGES.sub("", written)))
+    trimmed = _EDGES.sub("", without_count_or_shortcut(_EDGES.sub("", written)))
     return written if not trimmed or (marks and has_letters(written[-3:]) and written.endswith(marks)) else trimmed
 
 

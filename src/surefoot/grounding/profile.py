@@ -14,7 +14,7 @@ from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
 from surefoot.grounding import weights
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.grounding.names import DESCRIPTIVE_INPUT_TYPES
+from surefoot.grounding.names import DESCRIPTIVE_INPUT_TYPES, without_count_or_shortcut
 from surefoot.grounding.terms import Term, terms
 from surefoot.perception.columns import column_title, header_row
 from surefoot.perception.context import form_of, heading_of, title_of
@@ -24,9 +24,6 @@ from surefoot.perception.records import cell_texts, is_record, record_of
 _MAX_GROUP_TEXT = 160
 _IDENTIFIERS = ("name", "id", "data-testid")
 _ID_BOILERPLATE = re.compile(r"\b(?:form \d+|items? \d+|id|txt|btn|input|field) (?=\w)")
-_COUNT_OR_SHORTCUT = re.compile(
-    r"(.+?) ?(?:[(\[] ?(?:\d+|\w) ?[)\]]|[(\[]?(?:\b(?:ctrl|alt|shift|cmd) ?[-+]|[⌘⌥⇧]).*)", re.I
-)
 _LANDMARK_WORDS = {
     "navigation": "menu navigation nav sidebar",
     "banner": "header top",
@@ -76,8 +73,8 @@ def _is_named_by_its_id(field: Element) -> bool:
 
 def _aliases_of_a_control(control: Element) -> Iterator[Alias]:
     attribute = control.attributes.get
-    if trimmed := _COUNT_OR_SHORTCUT.fullmatch(control.name):
-        yield Alias(trimmed[1], "name without its count or shortcut", weights.TRIMMED_NAME)
+    if (trimmed := without_count_or_shortcut(control.name)) != control.name:
+        yield Alias(trimmed, "name without its count or shortcut", weights.TRIMMED_NAME)
     for source in ("text", "placeholder", "title", "hint", "unseen"):
         yield Alias(attribute(source, ""), source, weights.SHOWN_BESIDE_NAME)
     for source in _IDENTIFIERS:
