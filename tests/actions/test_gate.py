@@ -54,13 +54,25 @@ async def test_other_records_toggles_and_corrections_are_no_repeats(show, driver
     for name, refusal in (("Ada", None), ("Bob", None), ("Bob", "repeat")):
         await driver.do("click", target=f"Delete for {name}")
         assert (await driver.do("click", target="Yes")).refusal == refusal
-    for target in ("Pin", "Pin", "Pin", "Follow", "Unfollow", "Follow", "Restart"):
+    for target in ("Pin", "Pin", "Pin", "Follow", "Unfollow", "Restart"):
         assert (await driver.do("click", target=target)).ok, target
     assert (await driver.do("click", target="Restart")).refusal == "repeat"
     for city in ("Hull", "Leeds", "Hull"):
         await driver.do("fill", target="City", text=city)
         assert (await driver.do("click", target="Save")).ok
     assert (await driver.do("click", target="Save")).refusal == "repeat"
+
+
+@pytest.mark.parametrize(
+    ("first", "between"),
+    [("Submit order", "Unsubmit review"), ("Save payment", "Delete draft"), ("Pay billing", "Save shipping")],
+)
+async def test_a_control_that_sounds_like_the_opposite_lets_no_write_leave_twice(show, driver, site, first, between):
+    await show(
+        f"""<button onclick="post('/pay')">{first}</button><button onclick="post('/other')">{between}</button>"""
+    )
+    refusals = [(await driver.do("click", target=each)).refusal for each in (first, between, first)]
+    assert (refusals, len(site.posts("/pay"))) == ([None, None, "repeat"], 1)
 
 
 async def test_a_long_poll_and_a_draft_that_is_cut_off_do_not_spoil_a_save(show, driver, site):

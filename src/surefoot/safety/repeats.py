@@ -6,7 +6,6 @@ from itertools import takewhile
 
 from surefoot.core.errors import OutOfBounds, Refused
 from surefoot.core.outcome import Write, short_url
-from surefoot.grounding.terms import are_opposites
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
 from surefoot.safety.ledger import Ledger
@@ -49,7 +48,7 @@ def refuse_repeat(ledger: Ledger, write: Write, cause: Cause, request: Request) 
     if (write.method == "PUT" and not commits) or (cause.call.loop and cause.call.loop == last.call.loop):
         return  # a PUT is idempotent, and a loop repeats on purpose
     if commits and write.method != "PUT":
-        in_effect = [each for each in same if not _is_undone(ledger, each, sent[sent.index(each) + 1 :])]
+        in_effect = [each for each in same if not _is_corrected(ledger, each, sent[sent.index(each) + 1 :])]
     else:
         in_effect = list(takewhile(lambda each: each in same and _is_the_same_press(ledger, each, cause), sent[::-1]))
     if len(in_effect) >= ledger.times_allowed:
@@ -76,18 +75,14 @@ def _is_the_same_press(ledger: Ledger, earlier: Write, cause: Cause) -> bool:
     return not was.began or (was.control, was.look) == (cause.control, cause.look)
 
 
-def _is_undone(ledger: Ledger, write: Write, later: list[Write]) -> bool:
-    """Returns whether a later write reversed this one, as Unfollow does Follow, or saved the same form with other values."""
-    first = ledger.sendings[write]
-    for each in later if first.channel else ():
-        other = ledger.sendings[each]
-        is_a_correction = other.channel == first.channel and each.fingerprint != write.fingerprint
-        if each.record in ("", write.record) and (
-            are_opposites(first.cause.control, other.cause.control)
-            or (is_a_correction and ledger.edits.have_replaced(write))
-        ):
-            return True
-    return False
+def _is_corrected(ledger: Ledger, write: Write, later: list[Write]) -> bool:
+    """Returns whether a later write saved the same form with other values. A control's name is no evidence of that."""
+    channel = ledger.sendings[write].channel
+    to_the_same = (each for each in later if channel and ledger.sendings[each].channel == channel)
+    is_saved_again = any(
+        each.fingerprint != write.fingerprint and each.record in ("", write.record) for each in to_the_same
+    )
+    return is_saved_again and ledger.edits.have_replaced(write)
 
 
 def sent_before(write: Write) -> str:
