@@ -13,10 +13,12 @@ from pathlib import Path
 
 from hosting import FILES
 from judge import PASSWORD, Result, Task
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import Browser, Error, sync_playwright
 
-Solver = Callable[[Task, str, str], Result]
-"""Takes the task, its start URL and a home folder."""
+from surefoot.browser.executable import find_browser
+
+Solver = Callable[[Task, str, str, bool], Result]
+"""It takes the task, its start URL, a home folder, and whether this is the task's first run."""
 
 GRACE = 20
 BROWSER_ARGS = [
@@ -32,12 +34,12 @@ def product(models: Sequence[str], timeout: int, environment: Mapping[str, str] 
     if not surefoot:
         raise SystemExit("surefoot is neither beside this Python nor on PATH.")
 
-    def solve(task: Task, url: str, home: str) -> Result:
+    def solve(task: Task, url: str, home: str, is_first: bool) -> Result:
         command = [surefoot, "run", task.goal, "--url", url, "--json", "--timeout", str(timeout)]
-        is_a_replay = any(Path(home).iterdir())
-        command += ["--crew", "recipe"] if is_a_replay else [f"--model={each}" for each in models]
+        command += [f"--model={each}" for each in models] if is_first else ["--crew", "recipe"]
         env = {**environment, "SUREFOOT_HOME": home, "SUREFOOT_BROWSER_ARGS": shlex.join(BROWSER_ARGS)}
         env.pop("SUREFOOT_STORE", None)  # A shared store would carry recipes and memories from task to task.
+        env.pop("SUREFOOT_MODEL", None)  # It would answer a replay's `judge`.
         if "{PASSWORD}" in task.goal:
             command += ["--secret", "PASSWORD"]
             env["PASSWORD"] = PASSWORD
@@ -60,12 +62,19 @@ def product(models: Sequence[str], timeout: int, environment: Mapping[str, str] 
 
 
 @contextmanager
-def reference() -> Iterator[Solver]:
-    executable = os.environ.get("SUREFOOT_BROWSER") or shutil.which("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=BROWSER_ARGS)
+def plain_browser() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_browser(), args=BROWSER_ARGS) as browser,
+    ):
+        yield browser
 
-        def solve(task: Task, url: str, home: str) -> Result:
+
+@contextmanager
+def reference() -> Iterator[Solver]:
+    with plain_browser() as browser:
+
+        def solve(task: Task, url: str, home: str, is_first: bool) -> Result:
             with browser.new_context() as context:
                 context.set_default_timeout(15_000)
                 page = context.new_page()
@@ -81,4 +90,4 @@ def reference() -> Iterator[Solver]:
 
 @contextmanager
 def idle() -> Iterator[Solver]:
-    yield lambda task, url, home: {"status": "done"}
+    yield lambda task, url, home, is_first: {"status": "done"}
