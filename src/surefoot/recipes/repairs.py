@@ -8,15 +8,17 @@ from dataclasses import replace
 from typing import Any
 
 from surefoot.core.outcome import Step
+from surefoot.core.text import with_texts
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order, spliced
-from surefoot.recipes.format import VERSION, Recipe, Seen, Target
+from surefoot.recipes.effects import fits
+from surefoot.recipes.format import VERSION, Effect, Recipe, Seen, Target
 from surefoot.recipes.learning.from_steps import line_of
 from surefoot.recipes.learning.gestures import gestures_in
 from surefoot.recipes.learning.parameters import Parameterizer
 from surefoot.recipes.values import slots_in
-from surefoot.recipes.writing import Writer
+from surefoot.recipes.writing import Plain, Writer
 from surefoot.skills.sending import press_of
 
 
@@ -46,14 +48,14 @@ def _with_call_repaired(
     at = same[0] if is_confirmed_later else same[-1]
     was = old.target.plain()
     stays: dict[str, Any] = {name: was[name] for name in ("record", "holds") if name in was}
-    stays |= {"name": old.target.name} if slots_in(old.target.name) else {}
+    stays |= {name: was[name] for name in ("name", "section", "under") if slots_in(was.get(name))}
+    stays |= {"attributes": old.target.attributes} if slots_in(was) else {}
     target = {name: each for name, each in taken[at].target.items() if name != "record"} | stays
     lines = recipe.program.split("\n")
     line = _renamed(lines[node.lineno - 1], node, old.target.name, target.get("name", ""))
     entries = [Writer.of(recipe).entry(each) for each in taken]
-    entries[at] = Seen.model_validate(
-        old.plain() | {"target": target, "effect": None if old.login else taken[at].seen.get("effect")}
-    )
+    effect = None if old.login else _as_general(taken[at].seen.get("effect", {}), old.effect or Effect())
+    entries[at] = Seen.model_validate(old.plain() | {"target": target, "effect": effect or None})
     indent, is_alone = (
         line[: node.col_offset],
         lines[node.lineno - 1].strip() == ast.get_source_segment(program.code, node),
@@ -67,6 +69,15 @@ def _with_call_repaired(
     by_place |= {(node.lineno + n, node.col_offset): each.plain() for n, each in enumerate(entries)}
     code = "\n".join(lines)
     return Recipe.model_validate(recipe.plain() | {"program": code, "seen": seen_in_order(Program(code), by_place)})
+
+
+def _as_general(effect: Plain, old: Effect) -> Plain:
+    """Returns today's effect with the old patterns that it still fits, which do not name today's record."""
+
+    def general(address: str) -> str:
+        return next((each for each in (*old.writes, old.url) if fits(each, address)), address)
+
+    return effect | {name: with_texts(effect[name], general) for name in effect.keys() & {"url", "writes"}}
 
 
 def _with_button_repaired(recipe: Recipe, call: ast.Call, old: Target, steps: Sequence[Step]) -> Recipe:

@@ -33,9 +33,13 @@ from surefoot.recipes.format import VERSION, Recipe
 from surefoot.recipes.learning.from_steps import dismisses_a_pop_up, in_any_record, target_of
 from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_without_credentials
 from surefoot.recipes.learning.parameters import Parameterizer
+from surefoot.recipes.learning.picked_records import for_any_pick
 from surefoot.recipes.learning.taken import TRANSIENT, NotKept, every_step, has_acted, submit_step, target_step
+from surefoot.recipes.picks import Picks
 from surefoot.recipes.values import filled, slots_in
 from surefoot.recipes.writing import Plain, words_for
+
+_TELL_A_TARGET = ("role", "name", "record", "section", "position")
 
 
 def of_a_program(
@@ -59,7 +63,7 @@ def of_a_program(
     template = goal_without_credentials(template, given, credentials)
     goal = _with_slots(template, {name: each for name, each in named.items() if name in read})
     free = {name: each for name, each in read.items() if name in given or name in slots_in(goal)}
-    seen = _seen(program.tree, calls, filled(template, values), free if template else {})
+    seen = _seen(program.tree, execution, filled(template, values), free if template else {}, read)
     changes = _names_for_refs(program.tree, calls, seen) | as_secrets(program.tree, hidden, credentials)
     kept = _with_replacements(program, changes)
     moved = {place_of(new): seen.get(place_of(old), {}) for old, new in zip(_steps(program), _steps(kept), strict=True)}
@@ -74,8 +78,8 @@ def of_a_program(
 def with_what_was_seen(recipe: Recipe, execution: Execution, values: Mapping[str, str]) -> Recipe:
     """Adds `seen` entries to a recipe that a model has repaired. Unchanged calls keep their entries."""
     program = Program(recipe.program)
-    calls = [each for each in execution.calls if has_acted(each) and not each.error]
-    seen = _seen(program.tree, calls, filled(recipe.goal, values), values)
+    inputs = {name: each for name, each in values.items() if name not in recipe.secret_names}
+    seen = _seen(program.tree, execution, filled(recipe.goal, values), values, inputs)
     seen |= {place: each.plain() for place, each in seen_by_place(program, recipe.seen).items()}
     return Recipe.model_validate(recipe.plain() | {"surefoot": VERSION, "seen": seen_in_order(program, seen)})
 
@@ -120,53 +124,59 @@ def _names_for_refs(tree: ast.Module, calls: Sequence[Call], seen: Mapping[Place
     return words
 
 
-def _seen(tree: ast.Module, calls: Sequence[Call], goal: str, free: Mapping[str, str]) -> dict[Place, Plain]:
-    at_place: dict[Place, list[Call]] = defaultdict(list)
-    for each in calls:
-        at_place[each.line, each.column].append(each)
+def _seen(
+    tree: ast.Module, execution: Execution, goal: str, free: Mapping[str, str], inputs: Mapping[str, str]
+) -> dict[Place, Plain]:
     may_fail = {call for each in ast.walk(tree) if isinstance(each, ast.Try) for call in calls_in(each)}
-    return {
-        place_of(node): _entry(node, at_place[place_of(node)], goal, free)
-        for node in calls_in(tree)
-        if at_place[place_of(node)] and node not in may_fail and function_of(node) != "rows"
-    }
+    nodes = {place_of(each): each for each in calls_in(tree) if each not in may_fail and function_of(each) != "rows"}
+    rounds: dict[Place, list[Plain]] = defaultdict(list)
+    picks = Picks(tree)
+    for call in execution.calls:
+        if (node := nodes.get((call.line, call.column))) and has_acted(call) and not call.error:
+            rounds[place_of(node)].append(for_any_pick(_entry(node, call, goal), call, picks, inputs))
+        picks.note(call, call.outcome)
+    entries = {place: Parameterizer(free).seen(_true_of_all(each)) for place, each in rounds.items()}
+    return {place: {name: each for name, each in entry.items() if each} for place, entry in entries.items()}
 
 
-def _entry(node: ast.Call, taken: list[Call], goal: str, free: Mapping[str, str]) -> Plain:
-    """Returns a call's `seen` entry, with only what was true every time and does not depend on its arguments."""
+def _entry(node: ast.Call, call: Call, goal: str) -> Plain:
+    """Returns the `seen` entry of one call, with only what does not depend on its arguments."""
     arguments = dict(zip(("target",), node.args, strict=False)) | {str(each.arg): each.value for each in node.keywords}
     is_fixed = all(isinstance(each, ast.Constant) for name, each in arguments.items() if name in ("target", "row"))
-    effects = [effect_of([each.outcome or Outcome("")]).plain() for each in taken]
-    effect = {name: each for name, each in effects[0].items() if all(other.get(name) == each for other in effects)}
+    effect = effect_of([call.outcome or Outcome("")]).plain()
     only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *TRANSIENT)
     lasting = ("writes", "download") if only_sets or not is_fixed or "writes" in effect else ("url", "download")
     entry: Plain = {"effect": {name: each for name, each in effect.items() if name in lasting}}
-    step = target_step(taken[0])
-    if step and (signature := step.signature) and "target" in taken[0].params and step.action == taken[0].function:
-        was_on = {"checked" in each.signature.states for each in map(target_step, taken) if each and each.signature}
-        is_a_toggle = signature.identity.role in TOGGLE_ROLES or was_on == {True}
-        if step.action == "click" and is_a_toggle and len(was_on) == 1:
-            entry["effect"]["state"] = (
-                "checked" if was_on == {False} or signature.identity.role == "radio" else "unchecked"
-            )
+    step = target_step(call)
+    if step and (signature := step.signature) and "target" in call.params and step.action == call.function:
+        was_on = "checked" in signature.states
+        if step.action == "click" and (signature.identity.role in TOGGLE_ROLES or was_on):
+            entry["effect"]["state"] = "checked" if not was_on or signature.identity.role == "radio" else "unchecked"
         if "row" in arguments and isinstance(arguments["target"], ast.Constant) and signature.name not in signature.key:
             entry["target"] = in_any_record(signature)
-        elif (
-            is_fixed and "row" not in arguments and len({each.target for each in map(target_step, taken) if each}) == 1
-        ):
+        elif is_fixed and "row" not in arguments:
             entry |= {"target": target_of(signature, goal).plain(), "optional": dismisses_a_pop_up(step)}
-            if step.destination and REF.fullmatch(str(taken[0].params.get("to"))):
+            if step.destination and REF.fullmatch(str(call.params.get("to"))):
                 entry["to"] = target_of(step.destination, goal).plain()
     submit = arguments.get("submit") or next(iter(node.args[1:]), None)
-    if submit is None or isinstance(submit, ast.Constant):
-        entry["submit"] = _button_of(taken, goal)
-    return {name: each for name, each in Parameterizer(free).seen(entry).items() if each}
+    if (submit is None or isinstance(submit, ast.Constant)) and (press := submit_step(call)) and press.signature:
+        entry["submit"] = target_of(press.signature, goal).plain()
+    return entry
 
 
-def _button_of(taken: list[Call], goal: str) -> Plain:
-    """Returns what was the same each time about the button that sent the call's form."""
-    buttons = [target_of(step.signature, goal).plain() for step in map(submit_step, taken) if step and step.signature]
-    same = {
-        name: each for one in buttons[:1] for name, each in one.items() if all(x.get(name) == each for x in buttons)
-    }
-    return same if same.keys() >= {"role", "name"} else {}
+def _true_of_all(rounds: Sequence[Plain]) -> Plain:
+    """Returns what was the same each time that a call was made. With no one target, the call goes by its words."""
+
+    def shared(parts: Sequence[Plain]) -> Plain:
+        return {name: each for name, each in parts[0].items() if all(other.get(name) == each for other in parts)}
+
+    effect, target, submit = (
+        shared([each.get(name, {}) for each in rounds]) for name in ("effect", "target", "submit")
+    )
+    first = rounds[0].get("target", {})
+    is_one_target = first and all(target.get(name) == first.get(name) for name in _TELL_A_TARGET)
+    return (
+        (shared(rounds) | {"target": target} if is_one_target else {})
+        | {"effect": effect}
+        | {"submit": submit if submit.keys() >= {"role", "name"} else {}}
+    )

@@ -76,12 +76,12 @@ class Parameterizer:
             named = {name: held for name, held in sends.items() if self._whole(name) == name}
             parameterized["sends"] = with_texts(named, self._value)
         if effect := seen.get("effect"):
-            addresses = {name: with_texts(effect[name], self._address) for name in effect.keys() & {"url", "writes"}}
+            addresses = {name: with_texts(effect[name], self.address) for name in effect.keys() & {"url", "writes"}}
             said = {"says": _VARYING.sub("*", self._within(effect["says"]))} if "says" in effect else {}
             parameterized["effect"] = effect | addresses | said
         return parameterized | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
 
-    def _address(self, path: str) -> str:
+    def address(self, path: str) -> str:
         """Replaces with * each segment of the path that spells a value, as in /products/round-teapot."""
         spelled = [words(each) for each in self._values.values() if words(each)]
         first, *parts = path.split("/")

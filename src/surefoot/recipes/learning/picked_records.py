@@ -1,0 +1,85 @@
+"""Takes the record that a run happened to pick out of a `seen` entry, and puts slots in its place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from urllib.parse import unquote, urlsplit
+
+from surefoot.core.snapshot import Signature
+from surefoot.core.text import has_letters, mentions, occurrences, with_texts
+from surefoot.grounding.names import as_written
+from surefoot.programs.execution import Call
+from surefoot.recipes.learning.parameters import Parameterizer
+from surefoot.recipes.learning.taken import submit_step, target_step
+from surefoot.recipes.picks import Picks
+from surefoot.recipes.values import SLOT, slots_in
+from surefoot.recipes.writing import Plain
+
+_SHORTEST_NUMBER = 3
+"""A shorter number is too likely to be part of a longer text by chance."""
+
+
+def for_any_pick(entry: Plain, call: Call, picks: Picks, inputs: Mapping[str, str]) -> Plain:
+    """Returns the call's entry as it holds for any pick. A value that the call's own words give stays as it is."""
+    picked = {name: inputs[name] for name in sorted(picks.inputs & inputs.keys())}
+    picked |= dict(reversed(picks.values.items()))
+    entered = {name: inputs[name] for name in sorted(picks.entered & inputs.keys())}
+    effect, spelling = entry["effect"], Parameterizer(picked | entered)
+    general = {
+        "effect": effect
+        | {
+            name: with_texts(effect[name], lambda path: _address(path, spelling, picks.opened))
+            for name in effect.keys() & {"url", "writes"}
+        }
+    }
+    for part, step in (("target", target_step(call)), ("submit", submit_step(call))):
+        if part in entry and step and step.signature:
+            words = str(call.params.get(part, ""))
+            unsaid = (
+                {name: each for name, each in some.items() if not mentions(words, each)} for some in (picked, entered)
+            )
+            general[part] = _target(entry[part], step.signature, picks, *unsaid)
+    return entry | general
+
+
+def _target(
+    target: Plain, signature: Signature, picks: Picks, picked: Mapping[str, str], entered: Mapping[str, str]
+) -> Plain:
+    def with_slot(text: str, values: Mapping[str, str]) -> str:
+        return text if any(mentions(each, text) for each in picks.written_out) else _with_slot(text, values)
+
+    is_alone, record = signature.position[1] == 1, target.get("record", [])
+    entered = entered if is_alone else {}  # among look-alikes, a chance match would lead to another record
+    general = {name: with_slot(target[name], {**entered, **picked}) for name in target.keys() & {"section", "under"}}
+    if "name" in target and not SLOT.fullmatch(name := with_slot(target["name"], picked)):
+        general["name"] = name  # a whole name says what the control does, which no pick may change
+    ways = (
+        [with_slot(each, picked) for each in record],
+        [slot for each in signature.lone_cells if SLOT.fullmatch(slot := with_slot(each, picked))],
+        [with_slot(each, picks.of_the_page(signature.title)) for each in record if is_alone],
+    )
+    tied = next(filter(None, (sorted(filter(slots_in, each)) for each in ways)), None)
+    # The other cells of a picked record are only today's, and so is the address of its link.
+    changed = target | general | ({"record": tied or [with_slot(each, entered) for each in record]} if record else {})
+    handles = {name: each for name, each in target.get("attributes", {}).items() if name != "href"}
+    return target if changed == target else changed | {"attributes": handles}
+
+
+def _with_slot(text: str, values: Mapping[str, str]) -> str:
+    """Returns the text with a slot in place of the value that it is, or else of the longest that it contains."""
+    if name := next((name for name, each in values.items() if as_written(each) == as_written(text)), None):
+        return f"{{{name}}}"
+    for name, value in sorted(values.items(), key=lambda each: -len(each[1])):
+        if (has_letters(value) or len(value) >= _SHORTEST_NUMBER) and occurrences(value).search(text):
+            return occurrences(value).sub(f"{{{name}}}", text)
+    return text
+
+
+def _address(path: str, spelling: Parameterizer, opened: str) -> str:
+    """Replaces with * what names the picked record. If no segment spells it, any that its page's URL has may do so."""
+    general = spelling.address(path)
+    first, *parts = general.split("/")
+    page = [each for each in unquote(urlsplit(opened).path).split("/") if each]
+    if "*" in parts:
+        return general
+    return "/".join([first, *("*" if each in (page[1:] or page) else each for each in parts)])
