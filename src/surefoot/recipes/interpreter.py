@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ from surefoot.recipes.effects import shortfall
 from surefoot.recipes.format import Recipe, Seen
 from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.login import RecordedLogin
+from surefoot.recipes.picks import Picks, has_picks
 from surefoot.recipes.replay import Halt, Replay
 from surefoot.recipes.values import SLOT, filled
 
@@ -60,6 +62,7 @@ class RecipeInterpreter(Interpreter):
         super().__init__(task.host, inputs={**task.options.variables, **values})
         self._task, self._values, self._seen, self._healed = task, values, seen, healed
         self._lists = lists
+        self._picks = Picks(ast.Module([], []))
         self._login = RecordedLogin(task.driver, seen)
         self._writes = [write for each in seen.values() if each.effect for write in each.effect.writes]
         self.found: Conclusion | None = None
@@ -70,6 +73,7 @@ class RecipeInterpreter(Interpreter):
         return recipe_functions() | await super().functions()
 
     async def run(self, program: Program) -> Execution:
+        self._picks = Picks(program.tree)
         execution = await super().run(program)
         if not execution.stop:
             try:
@@ -84,6 +88,8 @@ class RecipeInterpreter(Interpreter):
         try:
             if await self._login.leaves_out(place, call.function):
                 return Outcome(call.function, "no login is asked for")
+            if seen and has_picks(seen.plain()):
+                seen = self._picks.bound(seen, (await self.driver.look()).title)
             if not seen and call.function != "assert_":
                 outcome = await super().perform(function, call)
             else:
@@ -99,6 +105,7 @@ class RecipeInterpreter(Interpreter):
             self.stop(halt.conclusion.reason, call, halt.conclusion.status)
         finally:
             self._note_writes(first, seen)
+        self._picks.note(call, outcome)
         if call.function == "extract" and outcome.ok:
             data = outcome.data
             self.found = Conclusion("done", "", *((data, None) if isinstance(data, str) else (None, data)))
