@@ -1,6 +1,7 @@
 """A person's clicks become a recipe, and a recipe becomes a script."""
 
 import asyncio
+import json
 import os
 import sys
 from pathlib import Path
@@ -192,11 +193,36 @@ async def test_an_exported_script_presses_the_button_of_the_form_that_it_filled(
     assert (site.posts("/Order"), site.posts("/News")) == ([{"x": "R-9"}] * 2, [])
 
 
-@pytest.mark.parametrize("program", ["import os", "print(open('x'))", "print(rows.__globals__)"])
+@pytest.mark.parametrize(
+    "program",
+    [
+        "import os",
+        "print(open('x'))",
+        "print(rows.__globals__)",
+        "import statistics; print(statistics.sys.version)",
+        "from statistics import sys",
+        "import statistics as s; m = s; print(m.sys)",
+        "import json; print(json.codecs)",
+        "import functools; functools.singledispatch(print)",
+        "class A:\n  import statistics\nprint(A.statistics.sys)",
+        "def f(_os): pass\nprint(_os.name)",
+        "def f(Path): pass\nprint(Path.home())",
+        "print((n for n in [1]).gi_frame.f_globals)",
+    ],
+)
 def test_a_program_that_only_the_sandbox_makes_safe_is_not_exported(tmp_path, capsys, program):
-    (tmp_path / "recipe.yaml").write_text(f"surefoot: 2\nurl: https://example.com\nprogram: {program}")
+    (tmp_path / "recipe.yaml").write_text(f"surefoot: 2\nurl: https://example.com\nprogram: {json.dumps(program)}")
     assert main(["export", str(tmp_path / "recipe.yaml")]) == 2
     assert "reach outside the page" in capsys.readouterr().err
+
+
+def test_what_the_sandbox_offers_of_a_module_is_exported(tmp_path):
+    program = """import itertools, re, statistics, time, datetime as dt
+from collections import Counter
+run = statistics.mean(itertools.chain([1], [2]))
+print(run, Counter("a"), dt.date.today(), re.sub("a", "b", "a"), time.sleep(0))"""
+    (tmp_path / "recipe.yaml").write_text(f"surefoot: 2\nurl: https://example.com\nprogram: {json.dumps(program)}")
+    assert main(["export", str(tmp_path / "recipe.yaml")]) == 0
 
 
 def test_a_step_in_words_cannot_be_exported(tmp_path, capsys):

@@ -205,6 +205,19 @@ class Sandbox:
         return await asyncio.wrap_future(self._thread.submit(work))
 
 
+def offered(members: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Returns those of the (module, name) pairs that a program can import."""
+    from pydantic_monty import Monty, MontyError
+
+    found = set()
+    with Monty(min_processes=0, max_processes=1) as pool:
+        for module, name in members:
+            with contextlib.suppress(MontyError), pool.checkout() as session:
+                session.feed_run(f"from {module} import {name}")
+                found.add((module, name))
+    return found
+
+
 _EXIT: ExternalResult = {"exc_type": "SystemExit"}
 
 

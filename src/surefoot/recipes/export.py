@@ -21,8 +21,10 @@ from surefoot.programs.functions import functions_of
 from surefoot.programs.source import Program
 from surefoot.programs.structure import is_a_block
 from surefoot.recipes.calls import Place, calls_in, function_of, place_of, seen_by_place
+from surefoot.recipes.export_bounds import ways_out
 from surefoot.recipes.format import Recipe, Seen, Target
 from surefoot.recipes.interpreter import recipe_functions
+from surefoot.recipes.picks import has_picks
 from surefoot.recipes.values import keyed_by, slots_in
 from surefoot.recipes.writing import Writer
 
@@ -33,20 +35,6 @@ _REQUEST = re.compile(r"^(\S*) ?[^/ ]*/?(\S*)")
 """It captures the method and the path from a key of `Recipe.requests`."""
 _NOT_IN_ARIA = {"text": "paragraph", "clickable": "button"}
 _SELECTORS = ("data-testid", "id", "name", "placeholder")
-_MODULES = ("re", "json", "math", "datetime", "decimal", "collections", "itertools", "functools", "statistics", "time")
-_WAYS_OUT = (
-    "open",
-    "eval",
-    "exec",
-    "compile",
-    "getattr",
-    "setattr",
-    "globals",
-    "locals",
-    "vars",
-    "breakpoint",
-    "input",
-)
 
 
 def as_script(recipe: Recipe) -> str:
@@ -64,6 +52,7 @@ def as_script(recipe: Recipe) -> str:
     }
     empty = ast.parse(_template("script", **parts, title="", url="''", variables="{}", program="    pass"))
     _refuse_what_cannot_run(program, {each.name: each for each in empty.body if isinstance(each, ast.FunctionDef)})
+    _refuse_ways_out(program, empty)
     if program.has_blocks and any(each.login for each in recipe.seen):
         raise UsageError(
             "a script's proof cannot skip a login that is made of steps: write it as log_in(USER, PASSWORD)"
@@ -94,7 +83,7 @@ def _template(name: str, **values: str) -> str:
 
 
 def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.FunctionDef]) -> None:
-    """Refuses calls that the templates lack, and the obvious ways out of the page, since a script has no sandbox."""
+    """Refuses calls that the templates lack."""
     ours = functions_of() | recipe_functions()
     own = {each.name for each in ast.walk(program.tree) if isinstance(each, ast.FunctionDef)}
     for call in calls_in(program.tree):
@@ -118,15 +107,17 @@ def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.Function
             raise UsageError(f"`{written}` has no plain Playwright form: replay the recipe")
         elif lacking := [each for each in given if not _takes(defined[name], each)]:
             raise UsageError(f"{lacking[0]}= in `{written}` has no plain Playwright form: replay the recipe")
-    for node in ast.walk(program.tree):
-        modules = (
-            [each.name for each in node.names] if isinstance(node, ast.Import) else [getattr(node, "module", "re")]
-        )
-        name = getattr(node, "id", None) or getattr(node, "attr", "")
-        if not set(modules) <= set(_MODULES) or name in _WAYS_OUT or name.startswith("__"):
-            raise UsageError(
-                f"line {getattr(node, 'lineno', 1)} of its program would reach outside the page in a plain script"
-            )
+
+
+def _refuse_ways_out(program: Program, script: ast.Module) -> None:
+    """Refuses what only the sandbox makes safe. Of the script's own names, a program may use only its functions."""
+    top = "\n".join(
+        ast.unparse(each) for each in script.body if isinstance(each, ast.Import | ast.ImportFrom | ast.Assign)
+    )
+    defined = {each.name for each in script.body if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+    private = (Program(top).assigned | defined) - (functions_of() | recipe_functions()).keys()
+    if lines := [getattr(each, "lineno", 1) for each in ways_out(program.tree, private)]:
+        raise UsageError(f"line {min(lines)} of its program would reach outside the page in a plain script")
 
 
 def _takes(function: ast.FunctionDef, parameter: str) -> bool:
@@ -200,6 +191,8 @@ class _AddChecks(ast.NodeTransformer):
     def _found_by(self, target: Target) -> dict[str, Any]:
         handles = ((name, target.attributes[name]) for name in _SELECTORS if target.attributes.get(name))
         css = next((f"[{name}={json.dumps(each, ensure_ascii=False)}]" for name, each in handles), "")
+        if has_picks(target.plain()):  # a script does not track picks, so the call's words must fit just one element
+            return {"role": _NOT_IN_ARIA.get(target.role, target.role)}
         if slots_in(target.record):
             target = Target.model_validate(keyed_by(target.plain(), self._recipe.goal))
         found: dict[str, Any] = {"role": _NOT_IN_ARIA.get(target.role, target.role), "name": target.name}
