@@ -91,7 +91,7 @@ async def test_a_chore_is_made_from_a_goal_named_scheduled_and_run_again(tab, ap
 
 
 async def test_a_plan_is_approved_by_keyboard_and_its_labels_stay_text(tab, api, chore, office):
-    office.invoices = {"&lt;img src=x onerror=alert(1)&gt;": "Overdue", "INV-2": "Overdue"}
+    office.invoices = {"<img src=x onerror=alert(1)>": "Overdue", "INV-2": "Overdue"}
     label = "Write off <img src=x onerror=alert(1)>"
     chore("tidy", WRITE_OFF, confirm=True)
     await asyncio.to_thread(api.run, "tidy")

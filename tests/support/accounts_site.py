@@ -1,6 +1,7 @@
 """A back office behind a login, with invoices to write off, payments to send and a report to download."""
 
 import secrets
+from html import escape
 
 from sites import Reply, html, redirect
 
@@ -79,7 +80,9 @@ class AccountsSite:
 
     def _listing(self, _):
         form = "<form method=post action=/write-off><input type=hidden name=id value='{}'><button>Write off</button></form>"
-        rows = (f"<tr><td>{key}<td>{status}<td>{form.format(key)}" for key, status in self.invoices.items())
+        rows = (
+            f"<tr><td>{escape(key)}<td>{status}<td>{form.format(escape(key))}" for key, status in self.invoices.items()
+        )
         return html(f"{self.menu}<h1>Invoices</h1><table><tr><th>Invoice<th>Status<th>Action{''.join(rows)}</table>")
 
     def _payments(self, _):

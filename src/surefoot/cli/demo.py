@@ -10,7 +10,7 @@ import textwrap
 import time
 from pathlib import Path
 
-from surefoot.cli.flags import BrowserFlags, RunFlags, WatchFlags
+from surefoot.cli.flags import BrowserFlags, ModelFlags, RunFlags, WatchFlags
 from surefoot.cli.output import say_aside
 from surefoot.cli.run import run
 
@@ -74,4 +74,4 @@ def _serve_chores(shop_url: str, port: int) -> int:
         os.environ.update(SUREFOOT_HOME=folder, SUREFOOT_STORE="", SUREFOOT_ALERTS="")
         write_recipes(recipes := Path(folder, "recipes"), shop_url)
         say_aside(f"The demo shop is at {shop_url}")
-        return serve(recipes=recipes, flags=ServeFlags(port=port, model=models))
+        return serve(recipes=recipes, flags=ServeFlags(port=port), models=ModelFlags(model=models))

@@ -19,7 +19,7 @@ from surefoot.core.errors import UsageError
 
 @Parameter(name="*")
 @dataclass(kw_only=True)
-class ServeFlags(ModelFlags, GuardFlags):
+class ServeFlags:
     port: Annotated[int, Parameter(validator=validators.Number(gte=0, lte=65535))] = 8750
     """The port to listen on (8750); 0 takes any that is free."""
     host: str = "127.0.0.1"
@@ -46,7 +46,13 @@ class ServeFlags(ModelFlags, GuardFlags):
     """For the browser, such as http://user:password@host:3128."""
 
 
-def serve(*, recipes: Path, flags: ServeFlags | None = None) -> int:
+def serve(
+    *,
+    recipes: Path,
+    flags: ServeFlags | None = None,
+    guards: GuardFlags | None = None,
+    models: ModelFlags | None = None,
+) -> int:
     """Run a folder of recipes on their schedules and on request, with approvals, alerts, an API and web pages.
 
     Parameters
@@ -64,9 +70,13 @@ def serve(*, recipes: Path, flags: ServeFlags | None = None) -> int:
     from surefoot.store.opening import open_store
 
     flags, folder, store = flags or ServeFlags(), recipes.expanduser().absolute(), open_store()
-    options = flags.guard_options() | flags.model_options()
+    guards = guards or GuardFlags()
+    options = guards.guard_options() | (models or ModelFlags()).model_options()
     options |= {name: getattr(flags, name) for name in ("screenshots", "strict", "enable", "max_steps", "timeout")}
-    options |= {"files": [each.absolute() for each in flags.file], "folder": flags.folder and flags.folder.absolute()}
+    options |= {
+        "files": [each.absolute() for each in guards.file],
+        "folder": guards.folder and guards.folder.absolute(),
+    }
     # What is wrong with them is said now. With --remote, only the workers need the secrets' values.
     Rules.of(RunOptions.of(options | ({"secrets": []} if flags.remote else {})))
     if flags.remote and store.is_sqlite:
@@ -80,7 +90,7 @@ def serve(*, recipes: Path, flags: ServeFlags | None = None) -> int:
             _made(folder),
             (flags.public_url or here).rstrip("/"),
             options=to_jsonable_python({name: each for name, each in options.items() if name != "secrets"}),
-            secrets=flags.secret,
+            secrets=guards.secret,
             browser={"proxy": flags.proxy},
             alerts=[*flags.alert, *os.environ.get("SUREFOOT_ALERTS", "").split()],
             concurrency=flags.concurrency,

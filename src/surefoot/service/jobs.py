@@ -179,7 +179,7 @@ class Jobs:
     def statuses_of_series(self, series: str) -> dict[str, int]:
         query = select(jobs.c.status, func.count()).where(jobs.c.series == series).group_by(jobs.c.status)
         with self._store.transaction() as connection:
-            return dict(connection.execute(query).tuples().all())
+            return dict(connection.execute(query).all())
 
     def count(self, *statuses: str, of_sheets: bool | None = None) -> int:
         conditions: list[ColumnElement[bool]] = [jobs.c.status.in_(statuses)]

@@ -148,7 +148,10 @@ class Service:
         self._turns.send()
         chores = self.library.chores() if (unreported := jobs.unreported()) else {}
         for job in unreported:
-            self._reporter.report(job, chores.get(job.chore))
+            try:
+                self._reporter.report(job, chores.get(job.chore))
+            except UsageError as error:  # one job that cannot be read must not silence the others
+                log.error("the run %s could not be reported: %s", job.id, error)
             if job.origin == "sheet" and job.has_ended:
                 self._go_on_with_the_sheet(job)
             jobs.mark_reported(job)
