@@ -6,15 +6,17 @@ import sys
 import time
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from statistics import median
 
 import install
-from pages import FORM, GOAL, STEPS, TABLE, TENFOLD_TABLE
+from pages import CHORE, FORM, GOAL, STEPS, TABLE, TENFOLD_TABLE
 from peer import PLAYWRIGHT, SUREFOOT
 
 SECONDS_A_PEER = 3
 """A peer sits out a measure's later rounds once it has spent this long on it."""
 SECONDS_TO_DRAW = 0.25
+INTERFACES = ("act", "do", "exec", "MCP")
 
 
 def in_turns(peers, rounds, turn, seconds=SECONDS_A_PEER):
@@ -60,19 +62,33 @@ def seeing(peers, server, page, rounds):
     return in_turns(peers, rounds, turn), texts
 
 
-def form_steps(peers, server, rounds, page=FORM, way="form"):
-    """The server, not the peer, says whether the form was filled."""
+def costs(task, peer, server, *request):
+    """Returns what a request that saves the form costs. The server, not the peer, says whether it was filled."""
+    counts = partial(peer.ask, "counts") if peer.name == SUREFOOT else lambda: (0, {})
+    counts()
+    server.posted.clear()
+    cpu = peer.cpu_seconds
+    seconds, _ = peer.ask(*request)
+    spent = {"seconds": seconds, "CPU": peer.cpu_seconds - cpu, **counts()[1]}
+    check_posted(peer, server)
+    return {(task, name): figure for name, figure in spent.items()}
+
+
+def form_steps(peers, server, rounds, page):
+    """Times Surefoot through each of its interfaces. The others have one, and take a turn beside each of those."""
     print("filling the form", file=sys.stderr)
 
-    def turn(peer):
+    def turn(interface, peer):
         load(peer, server, page)
         peer.ask("view")
-        server.posted.clear()
-        seconds, _ = peer.ask(way if peer.name == SUREFOOT else "form", STEPS)
-        check_posted(peer, server)
-        return {"steps": seconds}
+        method = f"form_by_{interface.lower()}" if peer.name == SUREFOOT else "form"
+        return costs(interface, peer, server, method, STEPS)
 
-    return in_turns(peers, rounds, turn, seconds=15)["steps"]
+    return {
+        key: figures
+        for interface in INTERFACES
+        for key, figures in in_turns(peers, rounds, partial(turn, interface), seconds=15).items()
+    }
 
 
 def check_posted(peer, server):
@@ -89,9 +105,9 @@ def cold_start(peers, server, rounds):
         with replace(peer) as new:
             new.ask("open", server.url + FORM.path)
             assert FORM.phrase in new.ask("view")[1]
-            return {"cold": time.perf_counter() - started}
+            return {("cold", "seconds"): time.perf_counter() - started, ("cold", "CPU"): new.cpu_seconds}
 
-    return in_turns(peers, rounds, turn, seconds=25)["cold"]
+    return in_turns(peers, rounds, turn, seconds=25)
 
 
 def replay(peers, server, rounds):
@@ -109,17 +125,36 @@ def replay(peers, server, rounds):
             new.ask("replay", url, STEPS, recipe)
 
     def turn(peer):
-        taken = {}
-        for name, work in (
-            ("open", lambda: peer.ask("replay", url, STEPS, recipe)),
-            ("command", lambda: as_a_command(peer)),
-        ):
-            server.posted.clear()
-            started = time.perf_counter()
-            work()
-            taken[name] = time.perf_counter() - started
-            check_posted(peer, server)
-        return taken
+        taken = costs("open", peer, server, "replay", url, STEPS, recipe)
+        return taken | timed("command", peer, server, partial(as_a_command, peer))
+
+    return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=40)
+
+
+def timed(task, peer, server, work):
+    server.posted.clear()
+    started = time.perf_counter()
+    work()
+    seconds = time.perf_counter() - started
+    check_posted(peer, server)
+    return {(task, "seconds"): seconds}
+
+
+def warm_run(peers, server, rounds):
+    """Times a whole run with its proof in a warm browser, and a plain script as a command from start to exit."""
+    print("running in a warm browser", file=sys.stderr)
+    url, recipe = server.url + CHORE.path, f"{peers[0].home}/chore.yaml"
+    server.posted.clear()
+    peers[0].ask("learn_chore", url, STEPS, recipe)
+
+    def as_a_command(peer):
+        with replace(peer) as new:
+            new.ask("chore", url, STEPS, recipe)
+
+    def turn(peer):
+        if peer.name == SUREFOOT:
+            return costs("warm", peer, server, "chore", url, STEPS, recipe)
+        return timed("warm", peer, server, partial(as_a_command, peer))
 
     return in_turns([each for each in peers if each.name in (SUREFOOT, PLAYWRIGHT)], rounds, turn, seconds=40)
 

@@ -1,6 +1,7 @@
 """The pages that are read and the form that is filled, served from this machine."""
 
 import contextlib
+import html
 import re
 import shutil
 import subprocess
@@ -21,6 +22,7 @@ class Page(NamedTuple):
 
 FORM = Page("Django admin form", "/form.html", "Maker")
 BARE_FORM = Page("The same form with no styles or scripts", "/bare.html", "Maker")
+CHORE = Page("The same form, under the name of the product that was last added", "/chore.html", "Maker")
 TABLE = Page("Django admin table, 100 rows", "/table-100.html", "Gadget 99")
 TENFOLD_TABLE = Page("Django admin table, 1,000 rows", "/table-1000.html", "Gadget 999")
 PAGES = [
@@ -85,12 +87,22 @@ def served():
             with contextlib.suppress(ConnectionError):
                 super().handle()
 
+        def do_GET(self):
+            if self.path != CHORE.path:
+                return super().do_GET()
+            last = server.posted[-1]["name"] if server.posted else "nothing"
+            form = (folder / FORM.path[1:]).read_text()
+            return self.reply(form.replace("<h1>", f"<dl><dt>Last added<dd>{html.escape(last)}</dl><h1>"))
+
         def do_POST(self):
             server.posted.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+            self.reply("<!doctype html><title>Saved</title><p>The product was added successfully.</p>")
+
+        def reply(self, markup):
             self.send_response(200)
-            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Type", "text/html; charset=utf-8")
             self.end_headers()
-            self.wfile.write(b"<!doctype html><title>Saved</title><p>The product was added successfully.</p>")
+            self.wfile.write(markup.encode())
 
         def log_message(self, *_):
             pass

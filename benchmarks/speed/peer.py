@@ -1,5 +1,6 @@
 """The tools that are compared. Each runs in a process of its own, with its own browser and no telemetry."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from dataclasses import dataclass
 
 import install
+import psutil
 
 from surefoot.browser.executable import find_browser
 
@@ -51,6 +53,15 @@ class Peer:
 
     def __exit__(self, *_):
         self._process.communicate()
+
+    @property
+    def cpu_seconds(self):
+        """The processor time of the tool, its driver and its browser so far."""
+        process, seconds = psutil.Process(self._process.pid), 0
+        for each in (process, *process.children(recursive=True)):
+            with contextlib.suppress(psutil.Error):
+                seconds += sum(each.cpu_times()[:4])
+        return seconds
 
     def ask(self, method, *arguments):
         """The seconds that it took, by the peer's own clock, and the result."""

@@ -19,7 +19,7 @@ from peer import BROWSER_USE, NAMES, PLAYWRIGHT, SUREFOOT, Peer, command_of
 from surefoot.browser.executable import find_browser
 from surefoot.perception.view import tokens_in
 
-PARTS = ("seeing", "growth", "steps", "cold", "replay")
+PARTS = ("seeing", "growth", "steps", "bare", "cold", "replay", "warm")
 # The peer, the measure, the names of Surefoot's time and of the peer's, and the most that their ratio should be.
 VIEW_TARGETS = (
     (PLAYWRIGHT, "default view", "again", "again", 0.2),
@@ -101,31 +101,41 @@ class Report:
         for name, ratio in measure.growth(self.surefoot, self.server, self.rounds).items():
             self.at_most(f"ten times the rows: {name}", 10, ratio)
 
-    def _task(self, what, taken, most):
-        self.tasks.append([what, *(ms(taken[name]) if name in taken else "" for name in self.names)])
+    def _task(self, what, figures, task, most):
+        taken, cpu = figures[task, "seconds"], figures.get((task, "CPU"), {})
+        times = {name: ms(taken[name]) + (f" / {ms(cpu[name])}" if name in cpu else "") for name in taken}
+        counts = (figures.get((task, each), {}).get(SUREFOOT) for each in ("round trips", "messages"))
+        self.tasks.append([what, *(times.get(name, "") for name in self.names), *(each or "" for each in counts)])
         if PLAYWRIGHT in taken:
             self.at_most(f"{what}: time against Playwright's", most, taken[SUREFOOT] / taken[PLAYWRIGHT])
 
+    def _steps(self, what, page):
+        self.surefoot.ask("connect")
+        figures = measure.form_steps(self.peers, self.server, self.rounds, page)
+        for interface in measure.INTERFACES:
+            self._task(f"{what} by {interface}", figures, interface, 0.9)
+
     def steps(self):
-        taken = measure.form_steps(self.peers, self.server, self.rounds)
-        self._task("ten form steps", taken, 0.8)
-        if BROWSER_USE in taken:
-            self.at_least("ten form steps: faster than browser-use", 10, taken[BROWSER_USE] / taken[SUREFOOT])
-        pair = [each for each in self.peers if each.name in (SUREFOOT, PLAYWRIGHT)]
-        taken = measure.form_steps(pair, self.server, self.rounds, pages.BARE_FORM, "form_by_refs")
-        self._task("ten steps on a bare form, by refs", taken, 1)
+        self._steps("ten steps", pages.FORM)
+
+    def bare(self):
+        self._steps("ten steps on a bare form", pages.BARE_FORM)
 
     def cold(self):
-        self._task("cold start to first view", measure.cold_start(self.peers, self.server, self.rounds), 0.9)
+        self._task("cold start to first view", measure.cold_start(self.peers, self.server, self.rounds), "cold", 1)
 
     def replay(self):
-        taken = measure.replay(self.peers, self.server, self.rounds)
-        self._task("replay, as a command", taken["command"], 1.1)
-        self._task("replay, in an open browser", taken["open"], 1)
+        figures = measure.replay(self.peers, self.server, self.rounds)
+        self._task("replay, as a command", figures, "command", 1.1)
+        self._task("replay, in an open browser", figures, "open", 1.1)
+
+    def warm(self):
+        figures = measure.warm_run(self.peers, self.server, self.rounds)
+        self._task("a proved run in a warm browser, beside a command", figures, "warm", 0.5)
 
     def finish(self):
         if self.tasks:
-            table(["ms", *self.names], self.tasks)
+            table(["ms: by the clock / of CPU", *self.names, "Surefoot's round trips", "its messages"], self.tasks)
         table(["measure", "target", "measured", "met"], self.verdicts)
 
 

@@ -26,6 +26,12 @@ class Playwright:
             await self._take(*step)
         await self.page.get_by_text("added successfully").wait_for()
 
+    async def chore(self, url, steps, recipe):
+        """Makes the same check as a proof: the page, loaded afresh, shows the product."""
+        await self.replay(url, steps, recipe)
+        await self.open(url)
+        await self.page.get_by_text(steps[0][3]).wait_for()
+
     async def _take(self, action, _, label, value):
         if action == "click":
             await self.page.get_by_role("button", name=label, exact=True).click()
