@@ -63,7 +63,8 @@ def not_understood(fault: NotPlainSteps, url: str) -> ActOutcome:
 
 
 async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
-    before, host = await driver.look(), Host(driver, brief.options)
+    before = await driver.look() if len(steps.steps) > 1 else None
+    host = Host(driver, brief.options)
     note_written(driver.credentials, brief.goal, brief.options.variables, None)
     arbiter = arbiter_for(grounding_model(brief.options), brief.options, driver.budget, Usage())
     async with StepsInterpreter(host, steps, brief.options.variables, arbiter, announced=False) as interpreter:
@@ -73,11 +74,10 @@ async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
             execution = host.executions[-1]
             execution.stop = Stop(str(limit), len(execution.calls) + 1)
     acted = _together(execution)
-    after = await driver.look()
-    acted.url = after.url
+    acted.url = driver.shown(driver.window.tab.url)
     if untried := interpreter.left_after(execution)[1:]:
         acted.advice = [driver.shown(f"not tried: {'; '.join(each.words for each in untried)}")]
-    if len(acted.steps) > 1 and not after.dialog:
+    if before and len(acted.steps) > 1 and not (after := await driver.look()).dialog:
         acted.change = change(before, after, told=(each.text for each in acted.messages))
     return acted
 

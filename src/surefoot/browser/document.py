@@ -28,6 +28,7 @@ _SCRIPTS = (
     "cover",
     "items",
     "text",
+    "retyped",
     "walk",
     "aim",
     "press",
@@ -44,6 +45,8 @@ _AS_NODES = {"serialization": "deep", "additionalParameters": {"includeShadowTre
 _CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart"})
 _MOST_NEW_LISTENERS = 500
 _DEEPEST_SHADOW = 5
+SECONDS_STILL_QUIET = 0.05
+"""A page that has just been found quiet, and left alone since, is not asked again."""
 _serial = itertools.count(1)
 
 
@@ -77,6 +80,11 @@ class Document:
         self._listeners_at = -1
         """The version of the page's structure for which the listeners are known."""
         self._known_listeners: set[int] = set()
+        self._last_walk: tuple[int | None, str] = None, ""
+        """Its version and its JSON. After typing, the page sends only the rows that differ from it."""
+        self._after_typing: dict[str, Any] = {}
+        """What the page told unasked when it was last found quiet."""
+        self._after_typing_until = 0.0
         self._clock_began = time.monotonic()
 
     @classmethod
@@ -96,6 +104,24 @@ class Document:
         self._clock_began = time.monotonic() - clock / 1000
         return result
 
+    async def quiet(self, since: float, patience: float, limit: float) -> tuple[str, int]:
+        """Waits for the page's own reactions, and returns its state and its version. The times are in ms."""
+        state, version, self._after_typing = await self.call("quiet", since, patience, limit, self._last_walk[0])
+        self._after_typing_until = time.monotonic() + SECONDS_STILL_QUIET
+        return state, version
+
+    def disturb(self) -> None:
+        """Notes that what the page told when it was quiet may no longer be true."""
+        self._after_typing_until = 0.0
+
+    @property
+    def _just_told(self) -> dict[str, Any]:
+        return self._after_typing if time.monotonic() < self._after_typing_until else {}
+
+    async def text_of(self, number: int) -> str:
+        told = self._just_told
+        return str(told["text"] if told.get("number") == number else await self.call("text", number))
+
     def clock_at(self, moment: float) -> float:
         """A time of ours by the page's clock, in ms. It errs only early, so nothing that came after it is missed."""
         return (moment - self._clock_began) * 1000
@@ -103,6 +129,7 @@ class Document:
     async def _call(
         self, function: str, arguments: list[dict[str, Any]], caller: str = _CALL, **options: Any
     ) -> dict[str, Any]:
+        self.disturb()
         try:
             reply = await send(
                 self.session,
@@ -138,6 +165,8 @@ class Document:
 
     async def walk(self, whole: bool) -> dict[str, Any]:
         """What `scripts/walk.js` finds, once it has been told what only the browser knows."""
+        if whole and (news := self._just_told.pop("page", None)):
+            return _retyped(self._last_walk[1], news)
         for _ in range(_DEEPEST_SHADOW):
             found = await self.call("walk", whole, self._listeners_at) if self._listeners_at >= 0 else 0
             if isinstance(found, int):
@@ -145,6 +174,7 @@ class Document:
                 found = await self.call("walk", whole, None)
             with collector_paused():
                 page: dict[str, Any] = json.loads(found)
+            self._last_walk = page["version"], found
             if not (page["suspects"] and await self._learn_closed_roots()):
                 break
         return page
@@ -179,6 +209,15 @@ class Document:
             self._call(function, [{"objectId": handle} for handle in handles if handle]),
             send(self.session, "Runtime.releaseObjectGroup", objectGroup=self.id),
         )
+
+
+def _retyped(walked: str, news: dict[str, Any]) -> dict[str, Any]:
+    """Returns an earlier walk with the rows that typing has changed."""
+    with collector_paused():
+        page: dict[str, Any] = json.loads(walked) | news
+    for at, row in news["retyped"]:
+        page["rows"][at] = row
+    return page
 
 
 def _result(reply: dict[str, Any]) -> dict[str, Any]:

@@ -163,6 +163,7 @@ class Engine:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
         window.extensions, window.new_context = self._extensions, self._new_context
         window.download_folder = self._options.downloads
+        window.input.knows_listeners = not (self._options.cdp or self._extensions or self._options.init_scripts)
         if self._options.attention:
             window.heed_pointer()
         return window

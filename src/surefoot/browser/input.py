@@ -52,12 +52,15 @@ class Focus(NamedTuple):
     """Whether it is what was clicked, and not a box that the click opened."""
     kind: Literal["line", "lines", "rich", "code"]
     text: str
+    is_inert: bool
+    """True if no script listens to it and the click has left nothing running. The page then expects an insertion."""
 
     @classmethod
     def told(cls, clicked: Node, by_page: dict[str, Any] | None) -> Focus | None:
         if not by_page:
             return None
-        return cls(Node(clicked.document, by_page["number"]), by_page["own"], by_page["kind"], by_page["text"])
+        node = Node(clicked.document, by_page["number"])
+        return cls(node, by_page["own"], by_page["kind"], by_page["text"], by_page.get("inert", False))
 
 
 class Input:
@@ -65,6 +68,8 @@ class Input:
         self._current = current
         self._human = pace == "human"
         self.touch = touch
+        self.knows_listeners = False
+        """True where only the page's own scripts can listen for keys, so that it is known when none does."""
         self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
@@ -76,6 +81,10 @@ class Input:
     @property
     def pressing(self) -> bool:
         return self._pressed_in is not None
+
+    @property
+    def may_insert(self) -> bool:
+        return self.knows_listeners and not self._human
 
     @property
     def position(self) -> Point:
@@ -246,12 +255,16 @@ class Input:
     async def type(self, text: str, into: Node | None = None, over: bool = False, slowly: bool = False) -> None:
         """Presses a key for each character that has one. A tab or a line break is put in as text: its key would act.
 
-        Keys for `into` are kept from the rest of the page. `over` selects all first. `slowly` waits for each key.
+        Keys for `into` are kept from the rest of the page, and if no script listens to it, the text is inserted whole.
+        `over` selects all first. `slowly` waits for each key.
         """
         text = await self._fitted(text, into)
         runs = [(False, text)] if len(text) > _MOST_KEYS else _runs(text)
-        if into:
-            await self._current().call(into, "expectKeys", sum(len(run) for keyed, run in runs if keyed))
+        keys = sum(len(run) for keyed, run in runs if keyed)
+        may_insert = self.may_insert and bool(text) and not slowly
+        if into and await self._current().call(into, "expectText", keys, may_insert, over):
+            await self._insert(text)
+            return
         haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
         waiting = select_all_events() if over else []
         for keyed, run in runs:

@@ -7,9 +7,8 @@ import contextlib
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-from surefoot.browser.document import Document
+from surefoot.browser.document import SECONDS_STILL_QUIET, Document
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
@@ -22,8 +21,6 @@ _SECONDS_OF_REACTING = 5.0
 _SECONDS_OF_STREAMING = 30.0
 _SECONDS_TO_TELL = 0.5
 _SECONDS_OF_ANY_PAGE = 1e9
-_SECONDS_STILL_QUIET = 0.05
-"""A page that has just been found quiet, and left alone since, is not asked again."""
 
 
 @dataclass
@@ -98,7 +95,7 @@ async def settle(
         elif not window.traffic.busy_since(since.at):
             requests = window.traffic.started
             standing = (tab, tab.disturbances, requests, patience)
-            if standing == since.found_quiet and now - since.found_quiet_at < _SECONDS_STILL_QUIET:
+            if standing == since.found_quiet and now - since.found_quiet_at < SECONDS_STILL_QUIET:
                 return True
             quiet = await _quiet(tab, since, patience, min(deadline, max(reacting_until, now + 1)) - now)
             if quiet and tab is window.tab and requests == window.traffic.started and not busy():
@@ -140,9 +137,9 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         await tab.top()
         at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         documents = tab.documents
-        asked = (each.call("quiet", since.in_clock_of(each), patience * 1000, limit * 1000) for each in documents)
-        answers: list[list[Any]] = [
-            each if isinstance(each, list) else ["gone", -1]
+        asked = (each.quiet(since.in_clock_of(each), patience * 1000, limit * 1000) for each in documents)
+        answers = [
+            each if isinstance(each, tuple) else ("gone", -1)
             for each in await asyncio.gather(*asked, return_exceptions=True)
         ]
         states = [state for state, _ in answers]

@@ -154,6 +154,8 @@ class Tab:
     async def attempt(self, work: Coroutine[Any, Any, T]) -> T:
         """Awaits something that needs the page's script thread, which a native dialog holds until it is answered."""
         self.disturbances += 1
+        for each in self._documents.values():
+            each.disturb()
         return await self.read(work)
 
     async def read(self, work: Coroutine[Any, Any, T]) -> T:

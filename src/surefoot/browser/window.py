@@ -33,6 +33,7 @@ from surefoot.policy.rules import Rules
 from surefoot.policy.scope import Scope
 
 _MOST_POPUPS_A_STEP = 8
+_WATCHERS = ("timers", "polls", "shadows", "dialogs", "sockets", "reports", "key-listeners")
 
 
 class Window:
@@ -83,9 +84,7 @@ class Window:
         window._subscribe(page.context, "response", window._on_response)
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
-        watchers = "".join(
-            script(f"main-world/{name}") for name in ("timers", "polls", "shadows", "dialogs", "sockets", "reports")
-        )
+        watchers = "".join(script(f"main-world/{name}") for name in _WATCHERS)
         holder = page if borrowed else page.context
         window._sockets = SocketMessages(holder, lambda: window.inspector)
         await window._sockets.open()

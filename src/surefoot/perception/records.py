@@ -15,6 +15,7 @@ RECORD_ROLES = frozenset({"row", "listitem", "article"})
 _CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
 _WAYS_ABOUT = ("navigation", "banner", "contentinfo", "menu", "menubar", "tablist")
 _LONGEST_RECORD = 600
+TOLD_BY_NEIGHBOURS = ("button", "clickable")
 _SMALL_GROUP = 12
 _TICKING = re.compile(
     r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
@@ -245,7 +246,7 @@ def key_of(element: Element) -> tuple[str, ...]:
 @per_element
 def neighbours(element: Element) -> list[Element]:
     """What says whose button this is, where no record does: in a lone card, a long post, or a row of inputs."""
-    if element.role not in ("button", "clickable") or element.children or record_of(element):
+    if element.role not in TOLD_BY_NEIGHBOURS or element.children or record_of(element):
         return []
     holder = next((each for each in element.ancestors() if _first_words(each)), None)
     if not holder or holder.role == "page":

@@ -14,6 +14,7 @@ from surefoot.core.text import clip, has_letters
 from surefoot.perception.columns import column_number
 from surefoot.perception.context import described, heading_of
 from surefoot.perception.records import (
+    TOLD_BY_NEIGHBOURS,
     cell_texts,
     cells,
     key_cells,
@@ -30,6 +31,13 @@ REF = re.compile(r"@e\d+")
 _CONTAINERS_WITH_REFS = frozenset({"table", "form", "dialog", "frame"})
 _COUNT = re.compile(r" ?\(\d+\)")
 _DIGITS = re.compile(r"\d+")
+
+
+class Edition(NamedTuple):
+    """It is equal for two snapshots only if nothing in the page was edited between them."""
+
+    nodes: object
+    values: object
 
 
 class _Sense(NamedTuple):
@@ -136,7 +144,7 @@ class _Meaning:
     node: Node
     seen: Element | None
     """Where it got its meaning, until that has been worked out."""
-    edition: object
+    edition: Edition | None
     """The edition of the page in which it was last known to fit its node."""
     whole: bool
     _sense: _Sense = field(init=False)
@@ -156,9 +164,11 @@ class _Meaning:
             self.alone = _senses_on(element.root)[self._sense] <= 1
             self.witnesses = tuple((each.node, each.value or each.name) for each in told_by(element))
 
-    def still_fits(self, element: Element, snapshot: Snapshot, edition: object) -> bool:
+    def still_fits(self, element: Element, snapshot: Snapshot, edition: Edition) -> bool:
         """Whether its node, which is `element` now, means what it did."""
-        same_words = self.edition == edition or (self.whole != snapshot.whole and self._is_witnessed(element, snapshot))
+        same_words = self._is_unedited(element, edition) or (
+            self.whole != snapshot.whole and self._is_witnessed(element, snapshot)
+        )
         if not (same_words or self.sense.fits(element)):
             return False
         self.edition = edition
@@ -167,6 +177,12 @@ class _Meaning:
         else:
             self.work_out()
         return True
+
+    def _is_unedited(self, element: Element, edition: Edition) -> bool:
+        """What a field holds can say whose button stands beside it. It bears on the meaning of nothing else."""
+        if element.role in TOLD_BY_NEIGHBOURS or not self.edition:
+            return self.edition == edition
+        return self.edition.nodes == edition.nodes
 
     def _is_witnessed(self, element: Element, snapshot: Snapshot) -> bool:
         """The viewport may hold only part of a record, and so give it another key than the whole page does."""
@@ -191,8 +207,7 @@ class Refs:
             for meaning in self._pages.pop(page).values():
                 self._by_node.pop(meaning.node, None)
 
-    def assign(self, snapshot: Snapshot, edition: object) -> None:
-        """`edition` is equal for two snapshots only if nothing in the page was edited between them."""
+    def assign(self, snapshot: Snapshot, edition: Edition) -> None:
         meanings = self._pages.setdefault(snapshot.root.node.document, {})
         new, taken = [], set()
         for element in snapshot.elements:
@@ -236,7 +251,7 @@ class Refs:
                 element.ref, meaning.node, meaning.edition, meaning.witnesses = meaning.ref, element.node, None, ()
                 self._by_node[element.node] = meaning
 
-    def _issue(self, element: Element, meanings: dict[str, _Meaning], edition: object, whole: bool) -> str:
+    def _issue(self, element: Element, meanings: dict[str, _Meaning], edition: Edition | None, whole: bool) -> str:
         self._last += 1
         element.ref = ref = f"@e{self._last}"
         meanings[ref] = self._by_node[element.node] = _Meaning(ref, element.node, element, edition, whole)

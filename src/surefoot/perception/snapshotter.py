@@ -17,7 +17,7 @@ from surefoot.core.allocation import collector_paused
 from surefoot.core.errors import PageError
 from surefoot.core.snapshot import Box, Element, Node, Option, Scroll, Snapshot
 from surefoot.perception.labels import name_unlabelled
-from surefoot.perception.refs import Refs
+from surefoot.perception.refs import Edition, Refs
 from surefoot.policy.secrets import MASK
 
 Redact = Callable[[str], str]
@@ -35,8 +35,7 @@ class _Reading:
     tab: Tab
     snapshot: Snapshot
     redact: Redact | None
-    edits: dict[str, int]
-    """For each document, how often its nodes or values had been changed."""
+    edition: Edition
 
     def fits(self, whole: bool, redact: Redact | None) -> bool:
         is_recent = time.time() - self.snapshot.taken_at <= _SECONDS_FRESH
@@ -95,7 +94,7 @@ class Snapshotter:
         self._mask(reading.snapshot)
         self.refs.keep_only({each.snapshot.root.node.document for each in self._last.values()})
         with collector_paused():
-            self.refs.assign(reading.snapshot, edition=(reading.edits, reading.redact))
+            self.refs.assign(reading.snapshot, reading.edition)
         return reading
 
     def _mask(self, snapshot: Snapshot) -> None:
@@ -129,6 +128,7 @@ class _Capture:
         self._whole = whole
         self._redact = redact
         self._versions: dict[str, int] = {}
+        self._mutations: dict[str, int] = {}
         self._edits: dict[str, int] = {}
         self._truncated = False
 
@@ -151,11 +151,12 @@ class _Capture:
         )
         root.attributes["url"] = snapshot.url
         name_unlabelled(snapshot)
-        return _Reading(self._tab, snapshot, self._redact, self._edits)
+        return _Reading(self._tab, snapshot, self._redact, Edition((self._mutations, self._redact), self._edits))
 
     async def _walk(self, document: Document) -> dict[str, Any]:
         page = await document.walk(self._whole)
         self._versions[document.id], self._edits[document.id] = page["version"], page["edits"]
+        self._mutations[document.id] = page["mutations"]
         self._truncated |= page["truncated"]
         return page
 

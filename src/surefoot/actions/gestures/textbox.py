@@ -82,7 +82,7 @@ class TextBox:
 
     def __init__(self, ctx: StepContext, field: Element, focus: Focus) -> None:
         self._ctx, self._field = ctx, field
-        self.node, self.is_own, self.kind, self.original = focus
+        self.node, self.is_own, self.kind, self.original, self._is_inert = focus
         self.has_been_left = False
         self._is_blank = not focus.text and focus.kind in ("line", "lines")
         self._was_redrawn = False
@@ -95,7 +95,7 @@ class TextBox:
                 return None
             with contextlib.suppress(Gone):
                 if self.kind != "code":
-                    return str(await ctx.tab.read(ctx.tab.document_of(self.node).call("text", self.node.number)))
+                    return await ctx.tab.read(ctx.tab.document_of(self.node).text_of(self.node.number))
                 await ctx.input.type("", into=self.node, over=True)
                 return str(await ctx.tab.call(self.node, "selectedCode")).replace("\r\n", "\n")
             if not (self.is_own and (now := find_again(self._field, await ctx.look()))):
@@ -136,10 +136,27 @@ class TextBox:
             await input.insert(text, self.node)
         await self._ctx.settle()
 
+    async def _insert_if_inert(self, text: str) -> bool:
+        """Returns whether it has filled an empty field that sets nothing off, and so needs no settling until it is left."""
+        ctx = self._ctx
+        if not (text and self._is_inert and self._is_blank and ctx.input.may_insert and self._nothing_is_on_its_way):
+            return False
+        self._is_blank = False
+        await ctx.input.insert(text, self.node)
+        if not self._nothing_is_on_its_way:
+            await ctx.settle()
+        return True
+
+    @property
+    def _nothing_is_on_its_way(self) -> bool:
+        ctx = self._ctx
+        return ctx.driver.window.traffic.started == ctx.since.requests and not (ctx.tab.loading or ctx.outcome.writes)
+
     async def put(self, text: str, may_leave: bool = True) -> None:
         """Replaces the text. Where keys at full speed do not give it, other ways are tried."""
         ctx = self._ctx
-        await self.type_over(text)
+        if not (may_leave and await self._insert_if_inert(text)):
+            await self.type_over(text)
         with contextlib.suppress(Gone):
             if may_leave and self.is_own and self.kind != "code" and not ctx.tab.dialog:
                 self.has_been_left = await ctx.tab.call(self.node, "leaveIfPlain", text)

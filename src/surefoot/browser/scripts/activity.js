@@ -11,6 +11,10 @@ let lastActivityAt = 0;
 let activityWhenQuiet = 0;
 /** Goes up when a node or a value is changed. */
 let edits = 0;
+/** Goes up when a node is changed. */
+let mutations = 0;
+/** Goes up with `version`, except for what typing alone causes: a new value, or a move of the focus or the pointer. */
+let upheavals = 0;
 /** Goes up when nodes come. */
 let structureVersion = 0;
 /** When the text or children of a node, or of anything in it, last changed. @type {WeakMap<Node, number>} */
@@ -23,6 +27,7 @@ function noteMutations(records) {
   if (!records.length) return;
   noteActivity();
   edits++;
+  mutations++;
   for (const record of records) {
     if (record.type === "attributes") continue;
     if (record.addedNodes.length) structureVersion++;
@@ -49,8 +54,13 @@ function noteGrowth({ target, type, addedNodes }) {
   if (grows && growth.times > 1) stream = { began: growth.began, until: now + Math.min(LONGEST_PAUSE_IN_A_STREAM_MS, 300 + 2 * (now - last.at)) };
 }
 
-function noteActivity() {
+function noteUpheaval() {
   version++;
+  upheavals++;
+}
+
+function noteActivity() {
+  noteUpheaval();
   lastActivityAt = performance.now();
 }
 
@@ -65,12 +75,12 @@ function watch(root) {
 }
 
 watch(document);
-for (const type of ["input", "focusin", "pointerover", "transitionend", "animationend", "load", "toggle"])
-  document.addEventListener(type, () => version++, { capture: true, passive: true });
+for (const type of ["input", "focusin", "pointerover"]) document.addEventListener(type, () => version++, { capture: true, passive: true });
+for (const type of ["transitionend", "animationend", "load", "toggle"]) document.addEventListener(type, noteUpheaval, { capture: true, passive: true });
 addEventListener("resize", noteActivity);
 // The browser shows that a value is invalid once its field is left.
 addEventListener("focusout", (event) => {
-  if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) version++;
+  if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) noteUpheaval();
 }, true);
 
 /** What was last pressed, and how it looked with the pointer already on it. */
@@ -109,15 +119,18 @@ const heldAtWalk = new Map();
 const heldBy = (field) => `${field.checked} ${field.value}`;
 /** @param {HTMLInputElement} field */
 const watchField = (field) => heldAtWalk.set(field, heldBy(field));
+/** @type {Set<HTMLInputElement>} */
+const editedSinceWalk = new Set();
 let scrolledTo = "";
 
 function currentVersion() {
   noteMutations(observer.takeRecords());
   // The event comes only with the next paint.
-  if (scrolledTo !== (scrolledTo = `${scrollX} ${scrollY}`)) version++;
+  if (scrolledTo !== (scrolledTo = `${scrollX} ${scrollY}`)) noteUpheaval();
   for (const [field, held] of heldAtWalk) {
     if (heldBy(field) === held) continue;
     heldAtWalk.set(field, heldBy(field));
+    editedSinceWalk.add(field);
     rewrittenAt.set(field, ++version);
     edits++;
   }

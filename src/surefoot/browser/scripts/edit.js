@@ -1,6 +1,7 @@
 // Text in fields and editors: where the keys go, what is there, and what is selected.
 
 const LONGEST_TYPING_MS = 30_000;
+const TYPES_OF_PLAIN_TEXT = /^(text|search|email|url|tel|password|number)$/;
 
 /** @param {Element} element */
 const takesKeys = (element) => takesText(element) && !(/** @type {HTMLInputElement} */ (element).readOnly);
@@ -29,21 +30,41 @@ const focusState = (number) => focusAfter(numbered.get(number), focusedAtPress);
 
 const focusIsOneLine = () => focusedElement() instanceof HTMLInputElement;
 
-/** @type {{field: Element, keys: number, until: number, structure: number} | null} */
+/** @type {{field: Element, keys: number, inserts: boolean, until: number, structure: number} | null} */
 let typing = null;
 
-/** Gives the field the focus. The next so many keys reach it or nothing: anywhere else they would be shortcuts. @param {number} number @param {number} keys */
-function expectKeys(number, keys) {
-  const field = elementAt(number);
-  if (focusedElement() !== field) field.focus();
-  typing = { field, keys, until: performance.now() + LONGEST_TYPING_MS, structure: structureVersion };
+/** Returns whether a script of the page may listen to what is typed in the field. @param {Element} field */
+function hearsTyping(field) {
+  const isNative = field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && TYPES_OF_PLAIN_TEXT.test(field.type));
+  if (!isNative || lineage(field).some((each) => closedRoots.has(each)) || !askPage("surefoot-knows-listeners")) return true;
+  return !field.dispatchEvent(new Event("surefoot-hears-typing", { cancelable: true, composed: true }));
 }
 
-/** @param {KeyboardEvent} event */
-function checkKey(event) {
-  if (!typing?.keys || !event.isTrusted || event.key.length > 1 || event.ctrlKey || event.metaKey || performance.now() > typing.until) return;
-  typing.keys--;
-  const { field } = typing;
+/**
+ * Gives the field the focus. The next so many keys reach it or nothing: anywhere else they would be shortcuts.
+ * Returns true if the text is to be inserted instead, and has then selected what it goes `over`.
+ * @param {number} number @param {number} keys @param {boolean} mayInsert @param {boolean} over
+ */
+function expectText(number, keys, mayInsert, over) {
+  const field = /** @type {HTMLInputElement} */ (elementAt(number));
+  if (focusedElement() !== field) field.focus();
+  const inserts = mayInsert && !hearsTyping(field);
+  if (inserts && over) field.select();
+  typing = { field, keys: inserts ? 0 : keys, inserts, until: performance.now() + LONGEST_TYPING_MS, structure: structureVersion };
+  return inserts;
+}
+
+/**
+ * Prepares an insertion into the field that a press has given the focus, if that can set nothing off: no script listens,
+ * and the press has left no timer or animation running. Returns whether it has.
+ * @param {number} number @param {number} since
+ */
+function expectIfInert(number, since) {
+  return !askPage("surefoot-timers", `${since} ${LONGEST_TYPING_MS}`) && !animating(since) && expectText(number, 0, true, false);
+}
+
+/** Stops text that would go anywhere but into the field that it is meant for. @param {Event} event @param {Element} field */
+function keepFor(event, field) {
   const focused = focusedElement();
   const isAlike = (/** @type {string} */ name) => focused?.getAttribute(name) === field.getAttribute(name);
   const isRedrawn = !field.isConnected && !!focused && takesKeys(focused) && ["id", "name", "placeholder", "aria-label"].every(isAlike);
@@ -52,7 +73,26 @@ function checkKey(event) {
   event.stopImmediatePropagation();
 }
 
+/** @param {KeyboardEvent} event */
+function checkKey(event) {
+  if (!typing?.keys || !event.isTrusted || event.key.length > 1 || event.ctrlKey || event.metaKey || performance.now() > typing.until) return;
+  typing.keys--;
+  keepFor(event, typing.field);
+}
+
+/** @param {InputEvent} event */
+function checkInsertion(event) {
+  if (!typing?.inserts || !event.isTrusted || performance.now() > typing.until) return;
+  typing.inserts = false;
+  keepFor(event, typing.field);
+}
+
 addEventListener("keydown", checkKey, { capture: true });
+addEventListener("beforeinput", checkInsertion, { capture: true });
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, (event) => event.isTrusted && typing && (typing.inserts = false), true);
+
+/** @type {Element | null} */
+let justLeft = null;
 
 /** Leaves a field that holds just this text, if the keys have plainly opened nothing. @param {number} number @param {string} text */
 function leaveIfPlain(number, text) {
@@ -68,6 +108,7 @@ function leaveIfPlain(number, text) {
   const mayOffer = hangsBy || hasAList || structureVersion !== typing?.structure;
   if (mayOffer || textIn(field) !== text) return false;
   field.blur();
+  justLeft = field;
   return true;
 }
 

@@ -2,7 +2,6 @@
 
 const exported = {
   walk,
-  quiet,
   currentVersion,
   nextPaint,
   aim,
@@ -13,7 +12,7 @@ const exported = {
   stillTrue,
   focusState,
   focusIsOneLine,
-  expectKeys,
+  expectText,
   leaveIfPlain,
   selectedCode,
   selectWords,
@@ -36,6 +35,8 @@ const exported = {
   pageTools,
   callPageTool,
   element: elementAt,
+  /** @param {number} since @param {number} patience @param {number} limit @param {number | null} heldVersion */
+  quiet: async (since, patience, limit, heldVersion) => [...(await quiet(since, patience, limit)), afterTyping(heldVersion)],
   /** @param {number} since @param {number} longest */
   hasTimers: (since, longest) => askPage("surefoot-timers", `${since} ${longest}`),
   /** @param {string} url */

@@ -163,7 +163,7 @@ function describeControl(element, item, above) {
   const menu = element instanceof HTMLSelectElement ? null : describeMenu(element, item, shownText);
   const value = menu?.choice ?? shownValueOf(element, item.role, shownText);
   const isField = value !== undefined;
-  if (isField) more.value = value && more.attributes.type === "password" ? "••••••••" : value;
+  if (isField) more.value = maskedIfPassword(element, value);
   if (element instanceof HTMLSelectElement)
     more.options = [...element.options].slice(0, MOST_OPTIONS).map((each) => [squash(each.label), each.selected, each.matches(":disabled")]);
   else if (item.role === "combobox") more.attributes.offers = menu?.offers || offersOf(selectBehind(element));
@@ -193,6 +193,9 @@ function describeControl(element, item, above) {
   item.controls++;
   return true;
 }
+
+/** @param {Element} field @param {string} value */
+const maskedIfPassword = (field, value) => (value && field.getAttribute("type")?.toLowerCase() === "password" ? "••••••••" : value);
 
 /** A widget may draw its value in place of the input's own. @param {Element} element @param {string} role @param {string} shownText */
 function shownValueOf(element, role, shownText) {

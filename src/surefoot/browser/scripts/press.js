@@ -48,7 +48,9 @@ function aimThroughFrameAndArm(number, x, y) {
 function disarm() {
   const press = armed;
   armed = null;
-  return { verdict: press?.verdict ?? "hit", focus: focusAfter(press?.node, focusedAtPress) };
+  const focus = focusAfter(press?.node, focusedAtPress);
+  const inert = !!press && !!focus?.own && expectIfInert(focus.number, press.until - LONGEST_ARMED_MS);
+  return { verdict: press?.verdict ?? "hit", focus: focus && { ...focus, inert } };
 }
 
 /** @param {Press} press @param {MouseEvent} event */

@@ -10,9 +10,8 @@ function partsOfText(number) {
   return [first, ...((first && joinedTo.get(first)) ?? [])];
 }
 
-/** The states that an element's style gives to its text; null if that cannot be seen. @param {CSSStyleDeclaration} style */
-function inkOf(style) {
-  const { color } = style;
+/** The states that an element's style gives to its text; null if that cannot be seen. @param {CSSStyleDeclaration} style @param {string} color */
+function inkOf(style, color) {
   if (parseFloat(style.fontSize) < SMALLEST_PX || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
   return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "");
 }

@@ -36,6 +36,7 @@ class Walk {
     this.focused = focusedElement();
     this.revealed = revealedByHover(this.focused, hidden);
     this.count = 0;
+    this.drawing = new Drawing();
     /** @type {Map<Element, Element>} */
     this.drawnControls = new Map();
     /** @type {Item[]} */
@@ -68,6 +69,7 @@ class Walk {
     const { display } = style;
     const painted = display !== "none" && style.visibility === "visible";
     const opacity = display === "none" ? 0 : opacityOf(style);
+    this.drawing.boxes.push([element, area, painted && display !== "contents" && above.opacity * opacity > 0]);
     if ((!painted || opacity < FAINTEST) && awaitsHover(element)) {
       out.push(...hoverTools(element, above));
       return false;
@@ -94,7 +96,11 @@ class Walk {
     if (opacity < FAINTEST && !overlaysItsPicture(element, area)) return;
     const isPage = tag === "html" || (tag === "body" && getComputedStyle(document.documentElement).overflow === "visible");
     const overflow = isPage || inline ? "visible" : overflowOf(style);
-    if (isClippedAway(style, area, position) || (overflow !== "visible" && isTiny(area))) return;
+    if (overflow !== "visible" && isTiny(area)) return;
+    if (isClippedAway(style, area, position)) {
+      this.drawing.styles.push([style, "clipPath", style.clipPath], [style, "clip", style.clip]);
+      return;
+    }
 
     const shown = fixed || above.reach !== reach ? this.viewport : above.shown;
     const item = newItem(element, roleOf(element, tag), tag, "", overlaps(area, shown) ? "" : " offscreen", area);
@@ -187,7 +193,9 @@ class Walk {
     if (tag === "details" && !element.hasAttribute("open")) children = children.filter((child) => child.nodeName === "SUMMARY");
     const words = children.map((child) => (child.nodeType === Node.TEXT_NODE ? squash(/** @type {Text} */ (child).data) : null));
     const hasWords = words.some(Boolean);
-    const ink = hasWords && style ? inkOf(style) : null;
+    const color = hasWords ? style?.color : undefined;
+    const ink = style && color ? inkOf(style, color) : null;
+    if (style && color) this.drawing.styles.push([style, "color", color]);
     // Coloured code is all wrappers, and reads as one text all the same.
     const prose = children.length > 1 && (hasWords || tag === "pre" || tag === "code") ? new Prose(out) : null;
     for (let at = 0; at < children.length; at++) {
@@ -240,6 +248,7 @@ function confine(element, item, overflow, below) {
 function walk(whole, listenersKnownAt) {
   const version = currentVersion();
   if (listenersKnownAt !== null && listenersKnownAt !== structureVersion) return structureVersion;
+  editedSinceWalk.clear();
   sweepNumbers();
   for (const field of heldAtWalk.keys()) if (!field.isConnected) heldAtWalk.delete(field);
   const walker = new Walk(whole);
@@ -254,6 +263,7 @@ function walk(whole, listenersKnownAt) {
     }
   };
   flatten(walker.run(), 0);
+  lastWalk = whole && !suspects.length ? { version, at: performance.now(), upheavals, drawing: walker.drawing, rows } : null;
   const page = document.scrollingElement ?? document.documentElement;
   const spare = page ? [page.scrollWidth - page.clientWidth, page.scrollHeight - page.clientHeight] : [0, 0];
   return JSON.stringify({
@@ -264,6 +274,7 @@ function walk(whole, listenersKnownAt) {
     scroll: [Math.abs(scrollX), scrollY, ...spare].map((each) => Math.max(0, Math.round(each))),
     version,
     edits,
+    mutations,
     suspects: suspects.length,
     truncated: walker.count > mostItems,
     rows,

@@ -1,0 +1,70 @@
+// Reading a page again after typing. Most typing changes nothing but a value, which is far cheaper to check than to walk.
+
+const LONGEST_WALK_REUSED_MS = 1000;
+/** These show a value that is held elsewhere, or hold one that is not watched. */
+const SHOWS_OTHER_VALUES = setOf("slider listbox");
+const [PARENT, NUMBER, ROLE, STATES, MORE] = [0, 1, 2, 5, 10];
+
+/** Records how a walk found things drawn. A style sheet can change that for a value or the focus, with no mutation. */
+class Drawing {
+  constructor() {
+    /** @type {[Element, Area, boolean][]} */
+    this.boxes = [];
+    /** @type {[CSSStyleDeclaration, "color" | "clipPath" | "clip", string][]} */
+    this.styles = [];
+  }
+
+  isUnchanged() {
+    const options = { opacityProperty: true, visibilityProperty: true };
+    const isInPlace = (/** @type {[Element, Area, boolean]} */ [element, was, shown]) => {
+      const { left, top, right, bottom } = element.getBoundingClientRect();
+      return left === was.left && top === was.top && right === was.right && bottom === was.bottom && element.checkVisibility(options) === shown;
+    };
+    return this.boxes.every(isInPlace) && this.styles.every(([style, name, was]) => style[name] === was);
+  }
+}
+
+/** @type {{version: number, at: number, upheavals: number, drawing: Drawing, rows: any[][]} | null} */
+let lastWalk = null;
+
+/**
+ * Once a field has been left and the page is quiet, returns the two things that are asked next: its text and the page.
+ * @param {number | null} heldVersion The version of the walk that the caller holds.
+ */
+function afterTyping(heldVersion) {
+  const field = justLeft;
+  justLeft = null;
+  if (!field?.isConnected) return {};
+  const retyped = retypedRows(heldVersion);
+  const page = retyped && { version, edits, title: document.title, url: location.href, retyped };
+  return { number: numberOf(field), text: textIn(field), page };
+}
+
+/**
+ * Returns the rows of the last walk that typing has changed, by their places, or null if anything else may have changed.
+ * @param {number | null} heldVersion
+ */
+function retypedRows(heldVersion) {
+  const last = lastWalk;
+  if (last?.version !== heldVersion || last.upheavals !== upheavals) return null;
+  if (performance.now() - last.at > LONGEST_WALK_REUSED_MS || [...heldAtWalk.keys()].some((field) => field.matches(":user-invalid"))) return null;
+  if (last.rows.some((row) => SHOWS_OTHER_VALUES.has(row[ROLE]) || row[STATES].includes(" invalid"))) return null;
+  const focused = focusedElement();
+  const isInAControl = (/** @type {any[]} */ row) => {
+    for (let above = last.rows[row[PARENT] - 1]; above; above = last.rows[above[PARENT] - 1]) if (above[STATES].includes(" interactive")) return true;
+    return false;
+  };
+  /** @type {[number, any[]][]} */
+  const changed = [];
+  const unplaced = new Set(editedSinceWalk);
+  for (const [at, row] of last.rows.entries()) {
+    const field = /** @type {HTMLInputElement} */ (numbered.get(row[NUMBER]));
+    if (!row[STATES].includes(" interactive")) continue;
+    const isEdited = unplaced.delete(field);
+    if (!isEdited && row[STATES].includes(" focused") === (field === focused)) continue;
+    if (isEdited && (!row[STATES].includes(" editable") || row[ROLE] === "combobox" || standIns.has(field) || isInAControl(row))) return null;
+    const states = row[STATES].replace(" focused", "") + (field === focused ? " focused" : "");
+    changed.push([at, row.with(STATES, states).with(MORE, isEdited ? { ...row[MORE], value: maskedIfPassword(field, field.value) } : row[MORE])]);
+  }
+  return unplaced.size || !last.drawing.isUnchanged() ? null : changed;
+}
