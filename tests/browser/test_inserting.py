@@ -103,6 +103,7 @@ async def test_inserted_text_does_not_follow_the_focus_into_another_field(show, 
 async def test_a_list_that_the_click_opens_late_is_still_waited_for(visit, site, later):
     site.page("/slow", lambda _: time.sleep(0.3) or html(""))
     page = await visit(f"""<label>City <input id=city onfocus="{later}" onblur="list.hidden = true"></label>
-        <ul id=list role=listbox hidden style="position: absolute"><li role=option onmousedown="city.value = 'Paris, France'">Paris, France</ul>
+        <ul id=list role=listbox hidden style="position: absolute">
+        <li role=option onmousedown="city.value = 'Paris, France'">Paris, France</ul>
         <script>const show = () => (list.hidden = false)</script>""")
     assert (await page.do("fill", target="City", text="Paris")).value == "Paris, France"
