@@ -12,6 +12,8 @@ from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from surefoot.programs.sandbox_workers import workers
+
 if TYPE_CHECKING:
     from pydantic_monty import ExternalResult, Frame, FunctionSnapshot, MontySession, ResourceLimits
 
@@ -29,6 +31,7 @@ def rows(*args, **kwargs):
 
 _unhidden_rows, _unhidden_secret = rows, secret
 """
+_images_of_the_prelude: dict[int, bytes] = {}
 _CALLS_AFTER_THE_END = 20
 _NO_WAY_OUT = "a program has no files, network, processes or environment"
 
@@ -170,21 +173,21 @@ class Sandbox:
         return not (self._session or self._image)
 
     def _start(self) -> MontySession:
-        from pydantic_monty import MemoryFile, Monty, OSAccess
+        from pydantic_monty import MemoryFile, OSAccess
 
         bounds: ResourceLimits = {
             "max_turn_duration_secs": _SECONDS_BETWEEN_CALLS,
             "max_memory": _MEMORY_BYTES,
             "max_suspensions": _MOST_CALLS,
         }
-        pool = self._open.enter_context(Monty(min_processes=0, max_processes=1))
         zone = {"offset_seconds": time.localtime().tm_gmtoff}
-        session = self._open.enter_context(pool.checkout(limits=bounds, os_policy={"timezone": zone}))  # type: ignore[arg-type]
-        if self._image:
-            session.load_session(self._image)
+        session = self._open.enter_context(workers().checkout(limits=bounds, os_policy={"timezone": zone}))  # type: ignore[arg-type]
+        if image := self._image or _images_of_the_prelude.get(zone["offset_seconds"]):
+            session.load_session(image)
         else:
             prelude = MemoryFile("/_prelude.py", files(__package__).joinpath("prelude.py.txt").read_text("utf-8"))
             session.feed_run(_SETUP, os=OSAccess([prelude]))
+            _images_of_the_prelude[zone["offset_seconds"]] = session.dump()
         return session
 
     def _discard(self) -> None:
