@@ -29,7 +29,9 @@ from surefoot.core.settings import settings
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
 # Chromium loads two hidden pages for each window's address bar, which cost more than the window itself.
 # It also keeps a spare process for one window, and replaces it whenever another window loads a page.
+# With RenderDocument, each page of a site gets a new frame and compositor, which is a quarter of a navigation's cost.
 _UNUSED_FEATURES = (
+    "RenderDocument",
     "SpareRendererForSitePerProcess",
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
