@@ -36,7 +36,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.perception.context import described
 from surefoot.perception.private_fields import passwords_shown
 from surefoot.perception.records import key_of
-from surefoot.perception.snapshotter import Snapshotter
+from surefoot.perception.snapshotter import Snapshotter, blank
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite
 
@@ -161,7 +161,10 @@ class Driver(BaseDriver):
             params = action.validate(given)
             parents = [each.step for each in self._under_way]
             call = self._under_way[0].call if parents else self.call or CallSite()
-            ctx = StepContext(self, action, step, await self.look(), Moment(self.window), call, parents)
+            leaves_a_new_tab = action.name == "navigate" and self.window.tab.is_new  # which is not worth reading
+            before = blank(self.window.tab) if leaves_a_new_tab else await self.look()
+            self._has_begun = True
+            ctx = StepContext(self, action, step, before, Moment(self.window), call, parents)
             step.started_on = self.shown(ctx.before.url)
             self._under_way += (ctx,)
             ctx.tab.script_errors.clear()
@@ -181,7 +184,10 @@ class Driver(BaseDriver):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:
                 await reload_if_busy(ctx)
-                account(ctx, await ctx.as_settled())
+                after = await ctx.as_settled()
+                if leaves_a_new_tab and not ctx.has_arrived:
+                    ctx.before = after
+                account(ctx, after)
                 self.history.stalls.note(step)
                 if not step.children and action.name != "wait":
                     self.history.unread.append(ctx)

@@ -13,6 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.document import script
 from surefoot.browser.window import Window
+from surefoot.core.errors import PageError
 
 _SECONDS_TO_READ = 2
 
@@ -31,9 +32,9 @@ async def cookies_of(window: Window, urls: Iterable[str]) -> list[dict[str, Any]
 async def local_storage_of(window: Window, *, even_if_borrowed: bool = False) -> dict[str, Any]:
     """That of the page that is open, under its origin. None from a browser that is the user's own."""
     tab, address = window.tab, urlsplit(window.tab.url)
-    with contextlib.suppress(PlaywrightError, TimeoutError):
+    with contextlib.suppress(PageError, TimeoutError):
         if not ((window.borrowed and not even_if_borrowed) or tab.dialog or tab.loading):
-            items = await asyncio.wait_for(tab.page.local_storage.items(), _SECONDS_TO_READ)
+            items = await asyncio.wait_for(tab.stored("localStorage"), _SECONDS_TO_READ)
             return {f"{address.scheme}://{address.netloc}": items}
     return {}
 

@@ -17,7 +17,7 @@ from surefoot.browser.cookies import storage_restored
 from surefoot.browser.reuse import Stored, stored_in
 from surefoot.browser.side_tab import side_window
 from surefoot.browser.window import Window
-from surefoot.core.errors import BrowserError
+from surefoot.core.errors import BrowserError, PageError
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ async def hand_back(copy: Window, login: Login | None, window: Window) -> None:
 
 
 async def _session_storage_of(window: Window) -> dict[str, Any]:
-    with contextlib.suppress(PlaywrightError):
+    with contextlib.suppress(PageError):
         if window.tab.url.startswith("http") and not (window.tab.dialog or window.tab.loading):
-            return {_origin(window): await window.tab.page.session_storage.items()}
+            return {_origin(window): await window.tab.stored("sessionStorage")}
     return {}
 
 

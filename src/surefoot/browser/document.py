@@ -6,7 +6,7 @@ import asyncio
 import itertools
 import json
 import time
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
@@ -62,7 +62,19 @@ def script(name: str) -> str:
 @cache
 def bundle(*more: str) -> str:
     scripts = "\n".join(map(script, (*_SCRIPTS, *more)))
-    return "globalThis.surefoot ??= (() => {\n" + scripts + "\nreturn exported })(); document"
+    made = "(() => {\n" + scripts + "\nreturn exported })()"
+    return f'if (!Object.hasOwn(globalThis, "surefoot")) globalThis.surefoot = {made}; document'
+
+
+def _world_of(frame_id: str) -> str:
+    """In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts."""
+    return f"surefoot {frame_id}"
+
+
+async def preload(session: CDPSession, frame_id: str) -> None:
+    """Leaves the bundle with the browser for each later page of a top frame. Sending it takes longer than running it."""
+    source = f"function loadSurefoot() {{ {bundle()} }}"
+    await send(session, "Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_world_of(frame_id))
 
 
 class Document:
@@ -88,13 +100,13 @@ class Document:
         self._clock_began = time.monotonic()
 
     @classmethod
-    async def enter(cls, session: CDPSession, frame_id: str) -> Document:
-        # In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts.
-        world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=f"surefoot {frame_id}")
+    async def enter(cls, session: CDPSession, frame_id: str, may_be_preloaded: bool) -> Document:
+        world = await send(session, "Page.createIsolatedWorld", frameId=frame_id, worldName=_world_of(frame_id))
         context = world["executionContextId"]
-        loaded = await send(
-            session, "Runtime.evaluate", expression=bundle(), contextId=context, serializationOptions=_AS_NODES
-        )
+        evaluate = partial(send, session, "Runtime.evaluate", contextId=context, serializationOptions=_AS_NODES)
+        loaded = await evaluate(expression="loadSurefoot(); document") if may_be_preloaded else None
+        if not loaded or "exceptionDetails" in loaded:
+            loaded = await evaluate(expression=bundle())
         return cls(session, frame_id, context, _result(loaded))
 
     async def call(self, function: str, *args: Any) -> Any:

@@ -14,7 +14,7 @@ from playwright.async_api import CDPSession, Dialog, FileChooser, Page, Response
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.cdp import Background, gist, send
-from surefoot.browser.document import Document, Gone
+from surefoot.browser.document import Document, Gone, preload
 from surefoot.browser.traffic import Resends
 from surefoot.browser.watchdog import Watchdog
 from surefoot.core.errors import BrowserError, PageError
@@ -37,10 +37,11 @@ class Interrupted(PageError):
 
 
 class Tab:
-    def __init__(self, page: Page, session: CDPSession, frame_id: str) -> None:
+    def __init__(self, page: Page, session: CDPSession, target: dict[str, Any]) -> None:
         self.page = page
         self.session = session
-        self.frame_id = frame_id
+        self.frame_id: str = target["targetId"]
+        self.context_id: str | None = target.get("browserContextId")
         self.opener: Tab | None = None
         self.http_status: int | None = None
         self.retry_after: str | None = None
@@ -61,7 +62,7 @@ class Tab:
         self.script_errors: list[str] = []
         """The first few that the page has thrown since the last step began."""
         self.chooser: FileChooser | None = None
-        self.frame_ids = {frame_id}
+        self.frame_ids = {self.frame_id}
         self.mishaps: dict[str, None] = {}
         """What had to be done to the page to keep it usable. The next outcome tells of it."""
         self.crashed = False
@@ -80,13 +81,14 @@ class Tab:
     @classmethod
     async def of(cls, page: Page) -> Tab:
         session = await page.context.new_cdp_session(page)
-        tab = cls(page, session, (await send(session, "Target.getTargetInfo"))["targetInfo"]["targetId"])
+        tab = cls(page, session, (await send(session, "Target.getTargetInfo"))["targetInfo"])
         page.on("dialog", tab._on_dialog)
         page.on("filechooser", tab._on_chooser)
         page.on("pageerror", tab._on_script_error)
         page.on("close", tab._on_close)
         page.on("crash", tab._on_crash)
         await tab._follow(session)
+        tab._background.start(preload(session, tab.frame_id))
         return tab
 
     async def release(self) -> None:
@@ -106,6 +108,11 @@ class Tab:
 
     async def title(self) -> str:
         return str((await send(self.session, "Target.getTargetInfo"))["targetInfo"]["title"])
+
+    @property
+    def is_new(self) -> bool:
+        """Returns whether the tab still shows the blank page that it opened with, and nothing has read that."""
+        return self.url == "about:blank" and not (self.navigations or self._documents or self.dialog or self.crashed)
 
     @property
     def closed(self) -> bool:
@@ -216,7 +223,8 @@ class Tab:
     async def _document(self, session: CDPSession, frame_id: str) -> Document:
         known = self._documents.get(frame_id)
         if not (known and known.alive):
-            known = self._documents[frame_id] = await Document.enter(session, frame_id)
+            may_be_preloaded = frame_id == self.frame_id and self.navigations > 0
+            known = self._documents[frame_id] = await Document.enter(session, frame_id, may_be_preloaded)
         return known
 
     async def _find_remote_frames(self) -> None:
@@ -285,6 +293,14 @@ class Tab:
         if thrown := reply.get("exceptionDetails"):
             raise PageError(thrown.get("exception", {}).get("description", thrown["text"]).splitlines()[0])
         return reply["result"].get("value")
+
+    async def stored(self, which: Literal["localStorage", "sessionStorage"]) -> list[dict[str, str]]:
+        """Returns the page's items as Playwright's storage state lists them."""
+
+        async def ask() -> list[dict[str, str]]:
+            return list(await (await self.top()).call("stored", which))
+
+        return await self.read(ask())
 
     async def screenshot(self, full: bool = False) -> bytes:
         """A PNG with one pixel for each CSS pixel, whatever the device's ratio."""

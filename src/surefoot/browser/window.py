@@ -93,7 +93,7 @@ class Window:
         if borrowed:
             await tab.evaluate(watchers)
         else:
-            window._context_id = (await send(tab.session, "Target.getTargetInfo"))["targetInfo"]["browserContextId"]
+            window._context_id = tab.context_id
         interceptor.owners.append(window)
         return window
 

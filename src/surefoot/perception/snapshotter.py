@@ -64,7 +64,7 @@ class Snapshotter:
             tab = self._window.tab
             last = self._last.get(tab)
             if tab.dialog:
-                return replace(last.snapshot if last else _blank(tab), dialog=tab.dialog)
+                return replace(last.snapshot if last else blank(tab), dialog=tab.dialog)
             last = last if last and not fresh and last.fits(whole, redact) else None
             if last and time.monotonic() < self._true_until:
                 return last.snapshot
@@ -113,7 +113,7 @@ async def _still_true(reading: _Reading) -> bool:
     return {each.id: version for each, version in zip(documents, now, strict=True)} == reading.snapshot.versions
 
 
-def _blank(tab: Tab) -> Snapshot:
+def blank(tab: Tab) -> Snapshot:
     return Snapshot(tab.url, "", Element(Node("", 0), "page", "html", "", Box(0, 0, 0, 0)))
 
 

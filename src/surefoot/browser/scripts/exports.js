@@ -82,5 +82,10 @@ const exported = {
       .map((each) => [each.name, each.value]),
   /** @param {number | null} number */
   html: (number) => visibleHtml(number ? elementAt(number) : (document.body ?? document.documentElement)),
+  /** @param {"localStorage" | "sessionStorage"} which */
+  stored: (which) => {
+    const [storage, { key, getItem }] = [window[which], Storage.prototype];
+    return Array.from({ length: storage.length }, (_, at) => key.call(storage, at) ?? "").map((name) => ({ name, value: getItem.call(storage, name) }));
+  },
   url: () => (location.protocol === "about:" ? document.baseURI : location.href),
 };
