@@ -70,7 +70,7 @@ def costs(task, peer, server, *request):
     cpu = peer.cpu_seconds
     seconds, _ = peer.ask(*request)
     spent = {"seconds": seconds, "CPU": peer.cpu_seconds - cpu, **counts()[1]}
-    check_posted(peer, server)
+    check_posted(peer.name, server)
     return {(task, name): figure for name, figure in spent.items()}
 
 
@@ -91,9 +91,9 @@ def form_steps(peers, server, rounds, page):
     }
 
 
-def check_posted(peer, server):
+def check_posted(who, server):
     wanted = {name: value for _, name, _, value in STEPS}
-    assert len(server.posted) == 1 and wanted.items() <= server.posted[0].items(), f"{peer.name} sent {server.posted}"
+    assert len(server.posted) == 1 and wanted.items() <= server.posted[0].items(), f"{who} sent {server.posted}"
 
 
 def cold_start(peers, server, rounds):
@@ -136,7 +136,7 @@ def timed(task, peer, server, work):
     started = time.perf_counter()
     work()
     seconds = time.perf_counter() - started
-    check_posted(peer, server)
+    check_posted(peer.name, server)
     return {(task, "seconds"): seconds}
 
 
