@@ -93,9 +93,9 @@ class Document:
         """The version of the page's structure for which the listeners are known."""
         self._known_listeners: set[int] = set()
         self._last_walk: tuple[int | None, str] = None, ""
-        """Its version and its JSON. After typing, the page sends only the rows that differ from it."""
+        """Holds the version and JSON of a whole walk. After typing, the page sends only the rows that differ from it."""
         self._after_typing: dict[str, Any] = {}
-        """What the page told unasked when it was last found quiet."""
+        """Holds what the page told unasked when it was last found quiet."""
         self._after_typing_until = 0.0
         self._clock_began = time.monotonic()
 
@@ -186,7 +186,7 @@ class Document:
                 found = await self.call("walk", whole, None)
             with collector_paused():
                 page: dict[str, Any] = json.loads(found)
-            self._last_walk = page["version"], found
+            self._last_walk = (page["version"], found) if whole else (None, "")
             if not (page["suspects"] and await self._learn_closed_roots()):
                 break
         return page

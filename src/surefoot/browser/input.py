@@ -53,7 +53,7 @@ class Focus(NamedTuple):
     kind: Literal["line", "lines", "rich", "code"]
     text: str
     is_inert: bool
-    """True if no script listens to it and the click has left nothing running. The page then expects an insertion."""
+    """It is true if no script listens to it and the click has left nothing running. The page then expects an insertion."""
 
     @classmethod
     def told(cls, clicked: Node, by_page: dict[str, Any] | None) -> Focus | None:
@@ -69,7 +69,7 @@ class Input:
         self._human = pace == "human"
         self.touch = touch
         self.knows_listeners = False
-        """True where only the page's own scripts can listen for keys, so that it is known when none does."""
+        """It is true where only the page's own scripts can listen for keys, so that it is known when none does."""
         self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
         self.left_field: Node | None = None
