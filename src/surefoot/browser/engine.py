@@ -29,7 +29,9 @@ from surefoot.core.settings import settings
 _QUIET = ("--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-pings")
 # Chromium loads two hidden pages for each window's address bar, which cost more than the window itself.
 # It also keeps a spare process for one window, and replaces it whenever another window loads a page.
+# With RenderDocument, each page of a site gets a new frame and compositor, which is a quarter of a navigation's cost.
 _UNUSED_FEATURES = (
+    "RenderDocument",
     "SpareRendererForSitePerProcess",
     "WebUIOmniboxPopup",
     "WebUIOmniboxAimPopup",
@@ -163,6 +165,7 @@ class Engine:
             raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
         window.extensions, window.new_context = self._extensions, self._new_context
         window.download_folder = self._options.downloads
+        window.input.knows_listeners = not (self._options.cdp or self._extensions or self._options.init_scripts)
         if self._options.attention:
             window.heed_pointer()
         return window
