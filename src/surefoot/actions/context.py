@@ -147,6 +147,8 @@ class BaseDriver(ABC):
         self.set_by_a_person: set[str] = set()
         """The refs of the fields that hold a person's correction. No step changes them."""
         self.is_only_looking = False
+        self.describes_new_pages = True
+        """It is false in a side tab, where nobody reads the view or the messages of a page that a step has opened."""
         self.doubt = ""
         self.turning: Turning | None = None
         self.columns_read: frozenset[str] | None = None

@@ -28,14 +28,16 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     outcome.http_status = after.http_status if ctx.has_arrived else None
     outcome.requests = window.traffic.started - ctx.since.requests
     outcome.downloads = [str(path) for path in window.downloads[ctx.since.downloads :]]
+    is_described = ctx.driver.describes_new_pages or not ctx.has_arrived or bool(outcome.writes) or ctx.tab.posted
     if children:
         outcome.messages = children[-1].messages
         outcome.invalid = children[-1].invalid
     else:
         _note_tabs(ctx)
-        _note_messages(ctx, after)
+        if is_described:
+            _note_messages(ctx, after)
         sort_out_writes(ctx, after)
-    if not after.dialog:
+    if is_described and not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
     if isinstance(ctx.stopped_by, HeldBack) and _has_only_left(ctx):
         ctx.stopped_by = None

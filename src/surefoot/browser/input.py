@@ -67,6 +67,7 @@ class Input:
         self.touch = touch
         self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
+        self.pace = pace
         self.left_field: Node | None = None
         """The field that a fill has just left. A key pressed next is meant for it."""
         self.last_input = 0.0
