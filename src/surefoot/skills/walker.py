@@ -6,7 +6,8 @@ import asyncio
 import contextlib
 import time
 from collections.abc import AsyncIterator, Iterator
-from itertools import takewhile
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
 from surefoot.actions.context import BaseDriver
@@ -21,6 +22,7 @@ from surefoot.extraction.captions import span, stated_total
 from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.named import lists_in_sight
+from surefoot.extraction.page_addresses import later_addresses
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.page_state import is_loading
 from surefoot.perception.records import is_ticking
@@ -29,6 +31,7 @@ from surefoot.perception.signature import held_by
 from surefoot.policy.paging import Pager, Turning, changes, is_same_page
 from surefoot.skills.arrival import Pause, Pick, arrived
 from surefoot.skills.covers import unhindered
+from surefoot.skills.side_tabs import TABS, side_tabs
 
 MOST_PAGES = 200
 _SECONDS_IN_HAND = 3.0
@@ -36,6 +39,8 @@ _WAITS_FOR_LOADING = 3
 _SECONDS_A_WAIT = 2
 _SECONDS_FOR_A_PUSH = 4.0
 _MOST_READINGS = 3
+_FEWEST_PAGES_FOR_TABS = 8
+"""Opening the side tabs costs more than they save on a shorter list."""
 _AT_THE_LIMIT = "which max_pages raises"
 _WHAT_TO_PASS = 'Name the control that brings the rest with next="…" or more="…", or pass all_pages=False'
 
@@ -103,6 +108,9 @@ class ListWalker:
         self._spent: Element | None = None
         """The control that was followed past the last row."""
         self._shifted = False
+        self._loaded_a_link = False
+        """It is true if the last turn did no more than load its link's address as a new document."""
+        self._has_used_side_tabs = False
         self._cut_off = ""
         """What showed that the walk did not begin at the first row."""
 
@@ -137,7 +145,8 @@ class ListWalker:
         for _ in range(_MOST_READINGS):
             first = self._start
             async for _ in self.parts():
-                pass
+                if self._suits_side_tabs():
+                    await self._read_in_side_tabs()
             table, was_turned = read_together(self._start, self.rows), self._turned
             is_back = await self.go_back()
             if self.short or not (was_turned and is_back) or _keys(self.table.rows) == _keys(first.rows):
@@ -145,6 +154,56 @@ class ListWalker:
             self._start = self.table
         self.short = "the list kept changing while it was being read"
         return table
+
+    def _upcoming(self) -> list[str]:
+        """Returns the addresses of the next few pages, if the pager is a plain link and no page has to be scrolled."""
+        control = self._onward()
+        if not control or self._pager.more or control is paging.load_more(self.table) or paging.panel_of(self.table):
+            return []
+        most = min(_FEWEST_PAGES_FOR_TABS, max(0, self._most_pages - self.pages))
+        return [*islice(later_addresses(self.table, paging.href_of(control)), most)]
+
+    def _suits_side_tabs(self) -> bool:
+        """Side tabs are tried once, and never in the user's own browser or at a human pace. A ref holds in one tab only."""
+        window = self._driver.window
+        if self._has_used_side_tabs or self.short or not (self._turned and self._loaded_a_link and self._can_reload):
+            return False
+        if window.was_loaded_unseen or window.input.pace == "human" or REF.fullmatch(self._pager.next or ""):
+            return False
+        return (ahead := len(self._upcoming())) > 1 and self.pages + ahead >= _FEWEST_PAGES_FOR_TABS
+
+    async def _read_in_side_tabs(self) -> None:
+        """Reads on by address, several pages at a time, and then opens the last page read in the list's own tab.
+
+        A side tab must first show the present page just as the click did. After that, a page is taken only if the pager
+        of the one before leads to its address. At anything unusual the walk goes on by clicking, which reports any fault.
+        """
+        self._has_used_side_tabs, shown = True, self.table
+
+        async def read(driver: BaseDriver, url: str) -> Table | None:
+            outcome = await seek(driver, "navigate", url=url)
+            if not outcome.ok or outcome.remarks or outcome.dialog:
+                return None
+            page, table = await current_list(driver, partial(same_table, shown))
+            return table if page.url == url else None
+
+        async with side_tabs(self._driver, read) as tabs:
+            copy = await tabs.list_at(paging.url_of(shown), self._upcoming()[: TABS - 1])
+            while copy and _content(copy) == _content(shown) and (urls := self._upcoming()):
+                table = await tabs.list_at(urls[0], urls[1:]) if self._may_go_on(self.pages) else None
+                if not (table and table.rows) or _content(table) in self._seen or paging.panel_of(table):
+                    break
+                if paging.skipped_page(self.table, table):
+                    break
+                before, self.table = self.table, table
+                self._add_rows(before, grows=False)
+                self._seen.add(_content(table))
+        last, self.table = self.table, shown
+        if last is not shown:
+            outcome = await self._take("navigate", url=paging.url_of(last))
+            self.short = self.short or ("" if outcome.ok else outcome.problem or outcome.summary)
+            # Pages come in any order, so a row that is added meanwhile need not show as a repeat. It shifts this page.
+            self._shifted |= _keys(self.table.rows) != _keys(last.rows)
 
     def _unexplained(self) -> str:
         """The sign of more rows that remains at what seems to be the end."""
@@ -286,6 +345,13 @@ class ListWalker:
         self._learn(before, control)
         if not grows:
             await self._to_top()
+        is_new_document = self.table.element.root.node != before.element.root.node
+        self._loaded_a_link = is_new_document and paging.url_of(self.table) == paging.href_of(control)
+        self._add_rows(before, grows)
+        return True
+
+    def _add_rows(self, before: Table, grows: bool) -> None:
+        """Adds the rows that a turn has brought, and notes any sign that the list has shifted."""
         old, new = before.rows, self.table.rows
         kept = len(new) > len(old) and [row.cells for row in new[: len(old)]] == [row.cells for row in old]
         if grows or kept:
@@ -297,7 +363,6 @@ class ListWalker:
         self.rows += new[known:]
         self.pages += 1
         self._turned = not (grows or kept)
-        return True
 
     async def _await_a_push(self, before: Table) -> None:
         """Rows that come over a socket are announced by no request."""
