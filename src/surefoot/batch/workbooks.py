@@ -6,10 +6,8 @@ import io
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
 from datetime import timedelta
 from typing import Any
-from xml.parsers import expat
 
 from surefoot.batch.grids import Grid, Lost
 from surefoot.batch.open_document import ods_sheets
@@ -49,57 +47,24 @@ def _zipped_sheets(content: bytes) -> Iterator[Worksheet]:
 
 
 def _xlsx_sheets(content: bytes) -> Iterator[Worksheet]:
-    from openpyxl import load_workbook
+    from surefoot.extraction.xlsx import xlsx_sheets
 
-    with (
-        closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as values,
-        closing(load_workbook(io.BytesIO(content), read_only=True)) as formulas,
-    ):
-        for each, written in zip(values.worksheets, formulas.worksheets, strict=True):
-            if each.sheet_state == "visible":
-                yield _xlsx_sheet(each, written)
-
-
-def _xlsx_sheet(values: Any, formulas: Any) -> Worksheet:
-    for each in (values, formulas):
-        each.reset_dimensions()  # the size that a sheet declares takes in cells that are only formatted
-    sheet, cells_seen = Worksheet(values.title), 0
-    for number, (cells, written) in enumerate(zip(values.rows, formulas.rows, strict=True), 1):
-        limits.refuse_past(limits.SHEET_CELLS, cells_seen := cells_seen + len(cells), f"'{values.title}'", "cells")
-        sheet.add(number, list(map(_xlsx_cell, cells, written)))
-    _read_layout(values, sheet)
-    return sheet
+    with xlsx_sheets(content) as sheets:
+        for each in (each for each in sheets if each.is_visible):
+            sheet, cells_seen = Worksheet(each.title), 0
+            for number, cells in each.rows():
+                cells_seen += len(cells)
+                limits.refuse_past(limits.SHEET_CELLS, cells_seen, f"'{each.title}'", "cells")
+                sheet.add(number, list(map(_xlsx_cell, cells)))
+            sheet.hidden, sheet.merged = each.hidden, each.merged
+            yield sheet
 
 
-def _read_layout(values: Any, sheet: Worksheet) -> None:
-    """In its read-only mode, openpyxl tells neither which rows are hidden nor which cells are merged."""
-    from openpyxl.worksheet.cell_range import CellRange
-
-    number = 0
-
-    def note(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal number
-        if tag.endswith("main row"):
-            number = int(attributes.get("r", number + 1))
-            if attributes.get("hidden") in ("1", "true"):
-                sheet.hidden.add(number)
-        elif tag.endswith("main mergeCell"):
-            merged = CellRange(attributes["ref"])
-            sheet.merged.append((merged.min_row, merged.max_row, merged.min_col - 1))
-
-    parser = expat.ParserCreate(namespace_separator=" ")
-    parser.StartElementHandler = note
-    with values._get_source() as source:
-        parser.ParseFile(source)
-
-
-def _xlsx_cell(cell: Any, formula: Any) -> str:
-    if cell.value is None:
-        never_calculated = formula.data_type == "f" and cell.data_type == "n"
-        return Lost(formula.value) if never_calculated else ""
+def _xlsx_cell(cell: Any) -> str:
     if isinstance(cell.value, str):
-        return Lost(cell.value) if cell.data_type == "e" else unescaped(cell.value)
-    return cell_text(cell.value, cell.number_format)
+        is_an_error_or_unsaved_formula = cell.data_type in ("e", "f")
+        return Lost(cell.value) if is_an_error_or_unsaved_formula else unescaped(cell.value)
+    return "" if cell.value is None else cell_text(cell.value, cell.number_format)
 
 
 def _xls_sheets(content: bytes) -> Iterator[Worksheet]:

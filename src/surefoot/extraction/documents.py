@@ -7,7 +7,6 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
@@ -106,28 +105,21 @@ def _cell(value: Any) -> Any:
     return value if isinstance(value, int | float) else "" if value is None else unescaped(str(value)).strip()
 
 
-def _workbook_rows(content: bytes, sheet: str) -> Document:
-    from openpyxl import load_workbook
+def _workbook_rows(content: bytes, name: str) -> Document:
+    from surefoot.extraction.xlsx import xlsx_sheets
 
-    with (
-        closing(load_workbook(io.BytesIO(content), data_only=True, read_only=True)) as book,
-        closing(load_workbook(io.BytesIO(content), read_only=True)) as as_written,
-    ):
-        if sheet and sheet not in book.sheetnames:
-            raise ValueError(f"it has no sheet '{sheet}', only {', '.join(book.sheetnames)}")
-        name = sheet or book.worksheets[0].title
-        values: Any = book[name]
-        formulas: Any = as_written[name]
-        for each in (values, formulas):
-            each.reset_dimensions()  # one formatted cell in a far corner would otherwise make a million empty rows
-        lines = ([*map(_saved_value, *pair)] for pair in zip(values.rows, formulas.rows, strict=True))
-        others = ", ".join(each for each in book.sheetnames if each != name and not sheet)
-        return Document(_records(lines), [f"this is the sheet '{name}'; there are also {others}"] * bool(others))
+    with xlsx_sheets(content) as sheets:
+        titles = [each.title for each in sheets]
+        if name and name not in titles:
+            raise ValueError(f"it has no sheet '{name}', only {', '.join(titles)}")
+        rows = _records([*map(_saved_value, cells)] for _, cells in sheets[titles.index(name) if name else 0].rows())
+    others = "" if name else ", ".join(titles[1:])
+    return Document(rows, [f"this is the sheet '{titles[0]}'; there are also {others}"] * bool(others))
 
 
-def _saved_value(cell: Any, as_written: Any) -> Any:
-    if cell.value is None and cell.data_type == "n" and as_written.data_type == "f":
-        raise ValueError(f"the formula in {as_written.coordinate} has no saved value: open the file and save it")
+def _saved_value(cell: Any) -> Any:
+    if cell.data_type == "f":
+        raise ValueError(f"the formula in {cell.coordinate} has no saved value: open the file and save it")
     return cell.value
 
 
