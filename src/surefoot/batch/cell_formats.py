@@ -75,18 +75,19 @@ class Spelling:
         if is_private:
             return list(map(str, cells))
         written = [each for each in cells if each and not isinstance(each, Exact)]
-        dates = {each: found.groupdict() for each in written for form in _DATES if (found := form.fullmatch(each))}
+        distinct = dict.fromkeys(written)
+        dates = {each: found.groupdict() for each in distinct for form in _DATES if (found := form.fullmatch(each))}
         serial = self.dates != "as-written" and next(filter(_DAY_COUNT.fullmatch, cells), None)
         if serial and (_names_a_date(column) or any(form.fullmatch(each) for each in cells for form in _DATES)):
             raise refuse(serial, "may be a date's serial number: format it as a date, or give --dates as-written")
-        numbers = [each for each in written if _is_a_number(each)]
+        numbers = dict.fromkeys(filter(_is_a_number, distinct))
         if numbers:  # A column is converted as a whole, so that no comma stays beside a point.
-            numbers += [each for each in written if not _is_a_number(each) and _is_a_number(_undressed(each)[1])]
+            numbers |= dict.fromkeys(each for each in distinct if _is_a_number(_undressed(each)[1]))
         clean: dict[str, str] = {}
         if self.dates != "as-written" and 2 * sum(each in dates for each in written) >= len(written):
             clean = self._dates(dates, refuse)
-        elif self.decimal != "as-written" and 2 * len(numbers) >= len(written):
-            clean = self._numbers(numbers, sheet.separator, refuse)
+        elif self.decimal != "as-written" and 2 * sum(each in numbers for each in written) >= len(written):
+            clean = self._numbers(list(numbers), sheet.separator, refuse)
         return [str(each) if isinstance(each, Exact) else clean.get(each, each.replace("\xa0", " ")) for each in cells]
 
     def _dates(self, dates: dict[str, dict[str, str]], refuse: Callable[[str, str], UsageError]) -> dict[str, str]:
@@ -142,7 +143,8 @@ def _iso(parts: dict[str, str], order: str) -> str:
 
 
 def _is_a_number(cell: str) -> bool:
-    return any(form.fullmatch(cell.translate(_FULL_WIDTH)) for form in _NUMBERS.values())
+    plain = cell if cell.isascii() else cell.translate(_FULL_WIDTH)
+    return bool(_NUMBERS["point"].fullmatch(plain) or _NUMBERS["comma"].fullmatch(plain))
 
 
 def _undressed(cell: str) -> tuple[str, ...]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from surefoot.batch.cell_formats import Spelling
 from surefoot.batch.job import Job
 from surefoot.batch.passwords import is_a_password_cell, password_slots
-from surefoot.batch.quoting import BRACES, filled, filled_address, filled_text, is_a_count, quoted
+from surefoot.batch.quoting import BRACES, check_quotable, filled_address, filled_text, is_a_count, quoted
 from surefoot.batch.sheet import Sheet, column_key
 from surefoot.core.errors import UsageError
 from surefoot.core.text import QUOTED, clip
@@ -22,6 +23,16 @@ from surefoot.policy.passwords import passwords_in
 from surefoot.policy.secrets import MASK, PLACEHOLDER
 
 _LINES_NAMED = 10
+
+
+class _Template(NamedTuple):
+    """Holds the goal and the options that may name columns, with a variable for each column. Rows share it."""
+
+    goal: str
+    url: str | None
+    expect: list[str]
+    files: list[str]
+    variables: list[str]
 
 
 class Columns:
@@ -35,6 +46,7 @@ class Columns:
         self._passwords = set(map(column_key, passwords))
         self._texts: set[str] = set()
         self._headers: dict[str, str] = {}
+        self._templates: dict[str, _Template] = {}
         self.values: dict[str, list[str]] = {}
         self.notices: list[str] = []
         if sheet.hidden:
@@ -64,27 +76,37 @@ class Columns:
         return column_key(column) in self._passwords or is_a_password_cell(column, cell)
 
     def job(self, goal: str, at: int, options: dict[str, Any]) -> Job:
+        """Returns the job for the row at index `at`. `options` must be the same for every row."""
+        if goal not in self._templates:
+            self._templates[goal] = self._template(goal, options)
+        template = self._templates[goal]
+        cells = {name: self.values[name][at] for name in template.variables}
+        if name := next((each for each in PLACEHOLDER.findall(" ".join(cells.values())) if each in self._given), None):
+            raise ValueError(f"a cell holds {{{name}}}, which would be taken for the secret or variable of that name")
+        values = options["variables"] | cells
+        if not template.url:
+            raise UsageError("there is no page to start from: give --url, or name the site in the goal")
+        start, site = _start_and_site(filled_address(template.url, values))
+        check_quotable(template.goal, values)
+        own = {
+            "url": start,
+            "variables": values,
+            "expect": [filled_text(each, values) for each in template.expect],
+            "files": [str(Path(each).absolute()) for path in template.files if (each := filled_text(path, values))],
+        }
+        return Job(template.goal, options | own, site=site, columns=list(cells))
+
+    def _template(self, goal: str, options: dict[str, Any]) -> _Template:
         self._passwords.update(map(column_key, password_slots(goal)))
         goal = self._bind(goal.strip())
         url = options["url"] and self._bind(options["url"])
         expect = [self._bind(each, strictly=False) for each in options["expect"]]
         files = [self._bind(str(each), strictly=False) for each in options["files"]]
-        names = PLACEHOLDER.findall(" ".join([goal, url or "", *expect, *files]))
-        cells = {name: self.values[name][at] for name in names if name in self.values}
-        if name := next((each for each in PLACEHOLDER.findall(" ".join(cells.values())) if each in self._given), None):
-            raise ValueError(f"a cell holds {{{name}}}, which would be taken for the secret or variable of that name")
-        values = options["variables"] | cells
-        if not (start := url or address_in(filled_text(goal, options["variables"]))):
-            raise UsageError("there is no page to start from: give --url, or name the site in the goal")
-        start, goal = full_url(filled_address(start, values)), quoted(goal, self._texts)
-        filled(goal, values)
-        own = {
-            "url": start,
-            "variables": values,
-            "expect": [filled_text(each, values) for each in expect],
-            "files": [str(Path(each).absolute()) for path in files if (each := filled_text(path, values))],
-        }
-        return Job(goal, options | own, site=urlsplit(start).netloc.rpartition("@")[2] or "file", columns=list(cells))
+        names = [
+            each for each in PLACEHOLDER.findall(" ".join([goal, url or "", *expect, *files])) if each in self.values
+        ]
+        url = url or address_in(filled_text(goal, options["variables"]))
+        return _Template(quoted(goal, self._texts), url, expect, files, names)
 
     def _bind(self, text: str, strictly: bool = True) -> str:
         """The text with each placeholder for a column as a variable. Other braces in a quotation are text to type."""
@@ -108,7 +130,9 @@ class Columns:
             if not all(map(is_a_count, values)):
                 self._texts.add(name)
             pairs = zip((row.cells[column] for row in self.sheet.rows), values, strict=True)
-            if changed := next(((cell, value) for cell, value in pairs if cell.split() != value.split()), None):
+            if changed := next(
+                ((cell, value) for cell, value in pairs if cell != value and cell.split() != value.split()), None
+            ):
                 self.notices.append(
                     f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike."
                 )
@@ -139,3 +163,9 @@ class Columns:
             f"The file is read as {guess}, so the column {column} has '{shown(rows[0].cells[column])}'. "
             "If that is wrong, save it as UTF-8, or give --encoding."
         )
+
+
+@lru_cache(maxsize=1)
+def _start_and_site(address: str) -> tuple[str, str]:
+    start = full_url(address)
+    return start, urlsplit(start).netloc.rpartition("@")[2] or "file"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from surefoot.batch.quoting import BRACES, quoted
 from surefoot.batch.report import earlier_batches, input_columns
 from surefoot.batch.row_keys import digest, first_release_keys, row_keys
 from surefoot.batch.sheet import Sheet, column_key, read_goals, read_sheet
+from surefoot.core.allocation import collector_paused
 from surefoot.core.errors import UsageError
 from surefoot.policy.address_secrets import private_parts
 from surefoot.programs.source import Program
@@ -130,6 +131,8 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
     bound = {name: columns.variable(columns.named(name)) for name in names}
     slots, checked = " ".join(f"{{{each}}}" for each in bound.values()), set()
 
+    goal, stored = quoted(recipe.goal, names) or f"replay {path.name}", recipe.plain()
+
     def job(at: int) -> Job:
         plain = columns.job(slots, at, options)
         values = plain.options["variables"] | {name: plain.options["variables"][each] for name, each in bound.items()}
@@ -137,8 +140,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
             checked.add(fixed)
             Chosen.read(path, values)
         values = {name: each for name, each in recipe.variables.items() if each is not None} | recipe.fixed | values
-        goal = quoted(recipe.goal, names) or f"replay {path.name}"
-        own = {"options": plain.options | {"variables": values}, "recipe": recipe.plain(), "recipe_values": values}
+        own = {"options": plain.options | {"variables": values}, "recipe": stored, "recipe_values": values}
         return replace(plain, goal=goal, columns=[*plain.columns, *names], recipe_name=path.stem, **own)
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
@@ -179,6 +181,7 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
     return Plan(key, source.path, sheet, jobs, columns.notices, learns=False, **known)
 
 
+@collector_paused()
 def _jobs(
     source: Source, columns: Columns, options: dict[str, Any], job: Callable[[int], Job], *, own_goals: bool = False
 ) -> dict[str, Job]:
@@ -191,11 +194,11 @@ def _jobs(
             raise UsageError(f"{source.path}, line {row.line}: {error}") from None
         except UsageError as error:
             raise UsageError(f"{source.path}{f', line {row.line}' if at else ''}: {error}") from None
-    known_by = []
+    known_by, private_parts_of = [], cache(private_parts)
     for at, each in enumerate(jobs):
         cells, passwords = columns.cells(at), columns.passwords(at, each.goal)
         empty = [column for column, value in cells.items() if not value]
-        tokens = [part.value for part in private_parts(each.options["url"] or "")]
+        tokens = [part.value for part in private_parts_of(each.options["url"] or "")]
         jobs[at] = replace(each, passwords=[*passwords, *tokens], empty_cells=empty, on_empty=source.on_empty)
         named = options["variables"] | {column_key(column): value for column, value in cells.items()}
         named |= {"the goal": without_passwords(each.goal, passwords)} if own_goals else {}

@@ -47,6 +47,13 @@ def filled(goal: str, values: Mapping[str, str]) -> str:
     return re.sub(parts, fill, goal)
 
 
+def check_quotable(goal: str, values: Mapping[str, str]) -> None:
+    """Raises `ValueError` if `filled` would. That takes every kind of closing mark, so most rows need no filling."""
+    text = goal + "".join(values.values())
+    if all(mark in text for mark in _MARKS.values()):
+        filled(goal, values)
+
+
 def filled_text(text: str, values: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
 

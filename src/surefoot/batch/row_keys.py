@@ -11,10 +11,11 @@ from typing import Any
 from surefoot.batch.passwords import without_passwords
 
 _DIGITS = 12
+_as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_DIGITS]
+    return hashlib.sha256(_as_json(parts).encode()).hexdigest()[:_DIGITS]
 
 
 def values_key(site: str, values: Iterable[str]) -> str:

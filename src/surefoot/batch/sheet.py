@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from surefoot.batch.grids import Grid, json_grid, text_grids
 from surefoot.batch.workbooks import is_workbook, workbook_grids
 from surefoot.core import limits
+from surefoot.core.allocation import collector_paused
 from surefoot.core.decoding import decoded
 from surefoot.core.errors import UsageError
 from surefoot.core.text import clip, fold, has_letters
@@ -51,7 +53,7 @@ def read_sheet(
 ) -> Sheet:
     """The header is the row that best holds the `wanted` names. Raises `UsageError` rather than guess."""
     keys = set(map(column_key, wanted))
-    with _content_of(path) as content:
+    with _content_of(path) as content, collector_paused():
         text, _, encodings = ("", "", ()) if is_workbook(content) else decoded(content, encoding)
         grids = workbook_grids(content) if is_workbook(content) else _text_grids(text, path.suffix)
         for grid in grids:
@@ -154,9 +156,10 @@ def _refuse_trimmings(rows: list[Row]) -> None:
 
 def _trimmed(cell: str) -> str:
     """A cell that needs no trimming keeps its type."""
-    trimmed = cell.translate(_INVISIBLE).strip()
+    trimmed = (cell if cell.isascii() else cell.translate(_INVISIBLE)).strip()
     return cell if trimmed == cell else trimmed
 
 
+@lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     return "".join(each for each in fold(_trimmed(name)) if each not in " _-")
