@@ -244,6 +244,7 @@ class _Visit:
             return
         async with side_window(self._driver.window) as window:
             driver = _like(self._driver, window, Snapshotter(window), self._driver.budget)
+            driver.describes_new_pages = False
             while self._left:
                 await self._attempt(address := self._left.pop(0), self._reader.read(driver, address))
                 if self._reader.rendered >= 2:

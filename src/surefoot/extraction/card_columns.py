@@ -39,7 +39,8 @@ def cells_of(cards: list[Element]) -> list[dict[str, str]]:
     """Each card's values by key."""
     facts = _labelled(cards)
     used = {piece for each in facts.values() for fact in each for piece in fact.pieces}
-    pieces = {card: list(_pieces(card, used)) for card in cards}
+    labels = {each.name for each in used if each.is_field}
+    pieces = {card: list(_pieces(card, used, labels)) for card in cards}
     _name_prices([piece for own in pieces.values() for piece in own])
     _name_titles(pieces)
     _align_unnamed(pieces)
@@ -92,9 +93,8 @@ def _labelled(cards: list[Element]) -> dict[Element, list[Fact]]:
     return {card: [each for each in facts if is_a_column(each, card)] for card, facts in stated.items()}
 
 
-def _pieces(card: Element, used: set[Element]) -> Iterator[_Piece]:
+def _pieces(card: Element, used: set[Element], labels: set[str]) -> Iterator[_Piece]:
     heading = next((each for each in card.walk() if each.role == "heading" and each.text), None)
-    labels = {each.name for each in used if each.is_field}
     stack = card.children[::-1] or [card]
     while stack:
         element = stack.pop()
@@ -154,13 +154,10 @@ def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
     said = Counter(text for own in untitled for text in {each.text for each in own if each.element.interactive})
     likely = [_likely_title([each for each in own if said[each.text] < max(len(untitled), 2)]) for own in untitled]
     votes = Counter(_classes(each.element) for each in likely if each)
+    winner = max(votes, key=votes.__getitem__, default="")
     for own, guess in zip(untitled, likely, strict=True):
-        voted = (
-            each
-            for each in own
-            if _classes(each.element) and _classes(each.element) == max(votes, key=votes.__getitem__)
-        )
-        if title := guess and (guess if votes[_classes(guess.element)] == max(votes.values()) else next(voted, guess)):
+        voted = (each for each in own if winner and _classes(each.element) == winner)
+        if title := guess and (guess if votes[_classes(guess.element)] == votes[winner] else next(voted, guess)):
             for each in own:
                 each.key = "text" if each.key == NAME else each.key
             title.key = NAME

@@ -141,17 +141,19 @@ def _entry(item: Element) -> Row:
 def _joined(groups: list[Table]) -> Table | None:
     around = (*groups[0].element.ancestors(), groups[0].element.root)
     holder = next(each for each in around if all(one.element.within(each) for one in groups))
-    titles = {row.element: _group_title(each, groups) for each in groups for row in each.rows}
+    groups_in = Counter(one for each in groups for one in (each.element, *each.element.ancestors()))
+    titles: dict[Element, str] = {}
+    for group in groups:
+        titles |= dict.fromkeys((row.element for row in group.rows), _group_title(group, groups_in))
     if not (whole := _read(holder, [each for each in holder.walk() if each in titles])):
         return None
     rows = [replace(row, cells=row.cells | {GROUP: titles[row.element]}) for row in whole.rows]
     return replace(whole, title=heading_of(holder), columns=[*whole.columns, GROUP], rows=rows)
 
 
-def _group_title(group: Table, groups: list[Table]) -> str:
+def _group_title(group: Table, groups_in: Counter[Element]) -> str:
     """The first words of the section that holds it and no other; else the heading above it."""
-    others = {holder for each in groups if each is not group for holder in (each.element, *each.element.ancestors())}
-    own = [each for each in (group.element, *group.element.ancestors()) if each not in others]
+    own = [each for each in (group.element, *group.element.ancestors()) if groups_in[each] == 1]
     section = own[-1] if own else group.element  # it has none to itself if another group is nested in it
     before = takewhile(lambda each: each is not group.rows[0].element, section.walk())
     return next((each.name for each in before if each.role == "text" and has_letters(each.name)), group.title)

@@ -39,7 +39,8 @@ def lists_of(root: Element) -> list[Table]:
     nested = outlines(root)
     tables = [each for each in tables_of(root) if not any(each.element.within(one.element) for one in nested)]
     tables += (each for each in one_line_cards(root) if not _is_in_a_card(each, tables))
-    tables = nested + [each for each in tables if not _is_of_sections(each, tables)]
+    tall = {row.element for table in tables for row in table.rows if row.element.box.height > 15}
+    tables = nested + [each for each in tables if each.headed or not _is_of_sections(each, tall)]
     tables += lone_cards(root, {row.element for table in tables for row in table.rows})
     rows = {row.element for table in tables for row in table.rows}
     tables = [
@@ -55,17 +56,13 @@ def _is_in_a_card(lines: Table, tables: list[Table]) -> bool:
     return any(not (each in own or each.closest("heading")) for card in cards for each in parts(card))
 
 
-def _is_of_sections(table: Table, tables: list[Table]) -> bool:
-    """Whether its cards do little but hold other lists."""
+def _is_of_sections(table: Table, all_rows: set[Element]) -> bool:
+    """Returns whether the list's cards do little but hold the rows of other lists."""
     cards = {row.element for row in table.rows}
-    inner = {row.element for each in tables if each is not table for row in each.rows if row.element.box.height > 15}
-    held = [each for each in inner if not cards.isdisjoint(each.ancestors()) and inner.isdisjoint(each.ancestors())]
+    inner = (each for card in cards for each in card.walk() if each in all_rows and each not in cards)
+    held = [each for each in inner if all(one in cards or one not in all_rows for one in each.ancestors())]
     is_wide = all(each.box.width > table.rows[0].element.box.width / 2 for each in held if each.children)
-    return (
-        not table.headed
-        and is_wide
-        and sum(len(each.text) for each in held) > 0.7 * sum(len(each.text) for each in cards)
-    )
+    return is_wide and sum(len(each.text) for each in held) > 0.7 * sum(len(each.text) for each in cards)
 
 
 def empty_notice(root: Element) -> Element | None:

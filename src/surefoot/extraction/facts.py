@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
@@ -18,6 +18,7 @@ from surefoot.perception.context import title_of
 
 _LONGEST_LABEL = 50
 _LONGEST_VALUE = 400
+_LONGEST_NEIGHBOUR = 120
 _INLINE = re.compile(r"([^\W\d][^:.!?]{0,40}):\s+(\S.*)")
 _BETWEEN_FACTS = re.compile(r"\s+[|·•]\s+|[,;.]\s+(?=[A-Z][\w ]{0,25}:\s)")
 
@@ -39,8 +40,9 @@ def facts_in(root: Element) -> list[Fact]:
     used: set[Element] = set()
     menus = {inner for each in root.walk() if each.role in ("navigation", "search", "menu") for inner in each.walk()}
     content = [each for each in root.walk() if each not in menus]
+    holders = [each for each in content if each.children]
     for finder in (_fields, _cells, _terms, _colons, _neighbours):
-        for element in content:
+        for element in content if finder is _fields else holders:
             for fact in finder(element):
                 if fact.label and len(fact.label) <= _LONGEST_LABEL * 2 and used.isdisjoint(fact.pieces):
                     found.append(fact)
@@ -113,10 +115,9 @@ def _cells(element: Element) -> Iterator[Fact]:
 def _terms(element: Element) -> Iterator[Fact]:
     for at, child in enumerate(element.children):
         if child.role == "term":
-            after = element.children[at + 1 :]
-            end = next((n for n, each in enumerate(after) if each.role != "definition"), len(after))
-            if end:
-                yield _fact(child, after[:end])
+            after = (element.children[each] for each in range(at + 1, len(element.children)))
+            if definitions := [*takewhile(lambda each: each.role == "definition", after)]:
+                yield _fact(child, definitions)
 
 
 def _colons(element: Element) -> Iterator[Fact]:
@@ -144,18 +145,20 @@ def _neighbours(element: Element) -> Iterator[Fact]:
     if element.role in ("row", "table", "list", "heading", "navigation"):
         return
     for at, (first, second) in enumerate(pairwise(children)):
-        beside = [each for each in children[max(0, at - 1) : at + 3] if same_line(first, each)] == [first, second]
-        if (len(children) == 2 or beside) and all(len(value_parts(each)) == 1 for each in (first, second)):
-            label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
-            is_label = len(label.text.split()) <= 5 and not _is_figure(label) and not parts(label)[0].interactive
-            if (
-                is_label
-                and not parts(label)[0].has("struck")
-                and len(value.text) <= 120
-                and value.text != "*"
-                and parts(value)[0].role != "button"
-            ):
-                yield _fact(label, [value], stated=False)
+        neighbours = children[max(0, at - 1) : at + 3]
+        if len(children) > 2 and [each for each in neighbours if same_line(first, each)] != [first, second]:
+            continue
+        label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
+        is_short = len(value.text) <= _LONGEST_NEIGHBOUR and len(label.text.split(maxsplit=5)) <= 5
+        if (
+            is_short
+            and value.text != "*"
+            and not _is_figure(label)
+            and len(value_parts(label)) == len(value_parts(value)) == 1
+            and not (parts(label)[0].interactive or parts(label)[0].has("struck"))
+            and parts(value)[0].role != "button"
+        ):
+            yield _fact(label, [value], stated=False)
 
 
 def _is_figure(element: Element) -> bool:
