@@ -1,4 +1,8 @@
-"""A list, with what each row's own page says, as one set of rows."""
+"""Implements `--follow` and `page.follow`: reads a list, opens each row's own page, and joins the two into one set of
+rows.
+
+Pages load in a few side tabs, and `follow_pages` reads their fields. Progress is saved, so an interrupted call resumes.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,7 @@ from surefoot.core.text import clip, spaced
 from surefoot.extraction.cards import URL
 from surefoot.extraction.label_matching import best_label, listed
 from surefoot.extraction.links import controls_of, own_links, plain_text
-from surefoot.extraction.paging import called
+from surefoot.extraction.paging import quoted_name
 from surefoot.extraction.rows import Row
 from surefoot.extraction.schema import Shape, json_schema
 from surefoot.extraction.state import all_with_state
@@ -41,7 +45,7 @@ from surefoot.skills.walker import MOST_PAGES, ListWalker, is_at_the_limit, seek
 from surefoot.store.data_files import check_destination, write_data
 
 _TABS = 4
-_SECONDS_TO_CARRY_ON = 24 * 3600
+_SECONDS_TO_RESUME = 24 * 3600
 _FIELDS_OF = re.compile(
     r"(?:the )?(.+?) (?:of|for|from) (?:each|every|all)\b(.*)|(.*?)(?::| with (?:their |its )?)(.+)", re.I
 )
@@ -51,7 +55,7 @@ _FIELDS_OF = re.compile(
 class Followed:
     rows: list[dict[str, Any]]
     failures: dict[str, str]
-    """Why each page that could not be read was not. Its fields are blank."""
+    """It maps each page that could not be read to the reason. That page's fields are blank."""
     summary: str
     problem: str
     remarks: list[str]
@@ -80,7 +84,7 @@ async def follow(
     shape = _row_shape(schema)
     if out:
         check_destination(out)
-    driver = _like(driver, driver.window, driver.snapshotter, Budget(max_cost=driver.budget.max_cost))
+    driver = _driver_like(driver, driver.window, driver.snapshotter, Budget(max_cost=driver.budget.max_cost))
     which, fields = _asked_for(what, shape)
     read, short = await _list_rows(driver, which, max_pages, Pager(next, more))
     list_url = driver.window.tab.url
@@ -94,10 +98,10 @@ async def follow(
     reader = PageReader([each for each in fields if each.in_the_list != URL])
     addresses = [_address(row, list_url) for row in rows]
     progress = _Progress([list_url, what, link, [each.name for each in fields]])
-    ways = dict(zip(addresses, zip(rows, openers, strict=True), strict=True))
-    visit = _Visit(driver, reader, progress, ways, on_progress or (lambda done, total: None))
+    rows_by_address = dict(zip(addresses, zip(rows, openers, strict=True), strict=True))
+    crawl = _Crawl(driver, reader, progress, rows_by_address, on_progress or (lambda done, total: None))
     read_earlier = len(progress.read)
-    await visit.run()
+    await crawl.run()
 
     remarks = _remarks(reader, progress.read)
     remarks += [f"{read_earlier:,} pages are as an earlier, unfinished call read them"] * bool(read_earlier)
@@ -106,21 +110,24 @@ async def follow(
     data = shape.fit_loosely(records, remarks) if shape else records
     if out:
         write_data(data, out)
-    if not visit.failures:
+    if not crawl.failures:
         progress.forget()
-    first = "".join(f"; {url}: {why}" for url, why in [*visit.failures.items()][:1])
-    failed = f"{len(visit.failures):,} pages could not be read, and the same command tries them again{first}"
+    first = "".join(f"; {url}: {why}" for url, why in [*crawl.failures.items()][:1])
+    failed = f"{len(crawl.failures):,} pages could not be read, and the same command tries them again{first}"
     summary = f"read {len(rows):,} rows and {len(progress.read):,} pages" + (f" into {out}" if out else "")
-    return Followed(data, visit.failures, summary, failed if visit.failures else short, remarks)
+    return Followed(data, crawl.failures, summary, failed if crawl.failures else short, remarks)
 
 
-def _like(driver: BaseDriver, window: Window, snapshotter: Snapshotter, budget: Budget) -> Driver:
-    """With the same rules and models. The list's length bounds the work, so steps and time do not."""
+def _driver_like(driver: BaseDriver, window: Window, snapshotter: Snapshotter, budget: Budget) -> Driver:
+    """Returns a driver with the same rules and models.
+
+    The list's length bounds the work, so there is no step or time limit.
+    """
     return Driver(window, snapshotter, rules=driver.rules, fallbacks=driver.fallbacks, budget=budget)
 
 
 async def _list_rows(driver: BaseDriver, which: str, max_pages: int | None, pager: Pager) -> tuple[list[Row], str]:
-    """Also says so if `max_pages` has cut the list short. Any other list that is not whole raises."""
+    """Returns the rows, and a message if `max_pages` cut the list short. Any other incomplete list raises."""
     try:
         table = await list_on_page(driver, which)
     except Refused as refusal:
@@ -135,9 +142,9 @@ async def _list_rows(driver: BaseDriver, which: str, max_pages: int | None, page
 
 
 def _openers(rows: list[Row], list_url: str, name: str | None) -> list[Element | None]:
-    """Raises before any request if the rows have controls, and none is known to open its record."""
+    """Returns each row's own link. Raises before any request if the rows have controls, and none is known to be one."""
     openers = own_links(rows, list_url, name)
-    offered = dict.fromkeys(called(each) for row in rows[:3] for each in controls_of(row))
+    offered = dict.fromkeys(quoted_name(each) for row in rows[:3] for each in controls_of(row))
     if rows and not any(openers) and (name or (offered and not rows[0].element.interactive)):
         raise PageError(
             f"no link is known to lead to a row's own page, and any other may change the row. "
@@ -157,7 +164,7 @@ def _row_shape(schema: Any) -> Shape | None:
 
 
 def _asked_for(what: str, shape: Shape | None) -> tuple[str, list[Field]]:
-    """The words for the list, and the fields: "teas: origin, price", or "origin and price of each tea"."""
+    """Returns the words for the list, and the fields, from "teas: origin, price" or "origin and price of each tea"."""
     if shape:
         return what, [Field(name, each.description) for name, each in shape.properties.items()]
     if not (found := _FIELDS_OF.fullmatch(what.strip())):
@@ -166,7 +173,7 @@ def _asked_for(what: str, shape: Shape | None) -> tuple[str, list[Field]]:
 
 
 def _address(row: RowData, list_url: str) -> str:
-    """Links to parts of one page share its address. A row that has no address is known by its cells."""
+    """Returns the key of a row's page: its address without an anchor, or the row's cells if it has no address."""
     page, fragment = urldefrag(row["url"])
     is_a_route = fragment.startswith(("/", "!")) or page == urldefrag(list_url).url
     if not page.startswith("http") or (is_a_route and not fragment):
@@ -175,14 +182,14 @@ def _address(row: RowData, list_url: str) -> str:
 
 
 class _Progress:
-    """The pages that have been read, in a file that outlives an interruption."""
+    """Keeps the values of the pages read so far in a file, which outlives an interruption."""
 
     def __init__(self, job: list[Any]) -> None:
         self._path = settings().folder("follow") / f"{hashlib.sha256(json.dumps(job).encode()).hexdigest()[:20]}.jsonl"
         self.read: dict[str, Values] = {}
         for each in self._path.parent.iterdir():
             with suppress(FileNotFoundError):
-                if time.time() - each.stat().st_mtime > _SECONDS_TO_CARRY_ON:
+                if time.time() - each.stat().st_mtime > _SECONDS_TO_RESUME:
                     each.unlink()
         for line in self._path.read_text().splitlines() if self._path.exists() else ():
             with suppress(ValueError):  # the line that was being written
@@ -197,33 +204,33 @@ class _Progress:
         self._path.unlink(missing_ok=True)
 
 
-class _Visit:
+class _Crawl:
     def __init__(
         self,
         driver: BaseDriver,
         reader: PageReader,
         progress: _Progress,
         rows: dict[str, tuple[RowData, Element | None]],
-        tell: Callable[[int, int], None],
+        report: Callable[[int, int], None],
     ) -> None:
         self.failures: dict[str, str] = {}
-        self._driver, self._reader, self._progress, self._tell = driver, reader, progress, tell
+        self._driver, self._reader, self._progress, self._report = driver, reader, progress, report
         self._rows = rows
         progress.read = {address: values for address, values in progress.read.items() if address in self._rows}
-        self._left = [each for each in self._rows if each not in progress.read]
-        self._begun = asyncio.Event()
+        self._pending = [each for each in self._rows if each not in progress.read]
+        self._warmed_up = asyncio.Event()
 
     async def run(self) -> None:
-        self._tell(len(self._progress.read), len(self._rows))
-        for address in list(self._left):
+        self._report(len(self._progress.read), len(self._rows))
+        for address in list(self._pending):
             if not address.startswith("http"):
                 await self._attempt(address, self._by_clicking(*self._rows[address]))
             elif not self._may_visit(address):
                 self.failures[address] = f"it is not on the list's site; give --allow {host_of(address)} too"
             else:
                 continue
-            self._left.remove(address)
-        tabs = [asyncio.create_task(self._work(first=not n)) for n in range(min(_TABS, len(self._left)))]
+            self._pending.remove(address)
+        tabs = [asyncio.create_task(self._work(first=not n)) for n in range(min(_TABS, len(self._pending)))]
         try:
             await asyncio.gather(*tabs)
         finally:
@@ -232,24 +239,24 @@ class _Visit:
             await asyncio.gather(*tabs, return_exceptions=True)
 
     def _may_visit(self, address: str) -> bool:
-        """With an allow list, the gate decides. With none, a list must not lead all over the web."""
+        """Returns whether the address is on the list's site. With an allow list, the gate decides instead."""
         home, host = host_of(self._driver.window.tab.url), host_of(address)
         return bool(self._driver.rules.scope.allow or (home and host and host.family == home.family))
 
     async def _work(self, first: bool) -> None:
-        """One tab learns the pattern alone, since each of the others would ask a model meanwhile."""
+        """Reads pages in one side tab. The first tab starts alone, so that the others need not each ask a model."""
         if not first:
-            await self._begun.wait()
-        if not self._left:
+            await self._warmed_up.wait()
+        if not self._pending:
             return
         async with side_window(self._driver.window) as window:
-            driver = _like(self._driver, window, Snapshotter(window), self._driver.budget)
+            driver = _driver_like(self._driver, window, Snapshotter(window), self._driver.budget)
             driver.describes_new_pages = False
-            while self._left:
-                await self._attempt(address := self._left.pop(0), self._reader.read(driver, address))
+            while self._pending:
+                await self._attempt(address := self._pending.pop(0), self._reader.read(driver, address))
                 if self._reader.rendered >= 2:
-                    self._begun.set()
-        self._begun.set()
+                    self._warmed_up.set()
+        self._warmed_up.set()
 
     async def _attempt(self, address: str, reading: Awaitable[Values]) -> None:
         try:
@@ -257,12 +264,12 @@ class _Visit:
         except PageError as error:
             self.failures[address] = str(error)
         except TooBusy as busy:
-            self.failures |= dict.fromkeys([address, *self._left], str(busy))
-            self._left.clear()
-        self._tell(len(self._progress.read) + len(self.failures), len(self._rows))
+            self.failures |= dict.fromkeys([address, *self._pending], str(busy))
+            self._pending.clear()
+        self._report(len(self._progress.read) + len(self.failures), len(self._rows))
 
     async def _by_clicking(self, row: RowData, opener: Element | None) -> Values:
-        """In the list's own tab, which finds its way back for the next row."""
+        """Opens a row that has no address by clicking it in the list's own tab, and then goes back."""
         driver, before = self._driver, (await self._driver.look()).url
         try:
             found = (await record_on_page(driver, row["cells"])).row
@@ -282,7 +289,7 @@ class _Visit:
 
 
 def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field]) -> list[Values]:
-    """A column comes from the pages or from the list, and never partly from each."""
+    """Returns the fields of each row. A column comes from the pages or from the list, and never partly from each."""
     from_the_list = {each.name: each.in_the_list for each in fields if not any(each.name in page for page in pages)}
     return [
         {
@@ -295,7 +302,10 @@ def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field])
 
 
 def _all_facts(rows: list[RowData], pages: list[Values], remarks: list[str]) -> list[Values]:
-    """What only one page of many has is that page's own text, and no column."""
+    """Returns each row with all its page's facts.
+
+    A label that only one page of many has is that page's text, and no column.
+    """
     counts = Counter(label for page in pages for label in page)
     labels = [label for label, count in counts.items() if count > 1 or len(pages) < 10]
     if rare := [label for label in counts if label not in labels]:

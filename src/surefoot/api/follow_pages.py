@@ -1,7 +1,7 @@
-"""Reading the same fields from many pages.
+"""Reads the same fields from each row's own page, for `follow`.
 
-Every page is rendered and read as a person sees it, since a script or a style may change any one of them. A model reads the
-unlabelled fields of the first pages, which shows where those stand in the rest.
+Every page is rendered and read as a person sees it, since a script or a style may change any one of them. A model reads
+the unlabelled fields of the first pages, which shows where those stand in the rest.
 """
 
 from __future__ import annotations
@@ -35,16 +35,16 @@ class Field:
     name: str
     description: str = ""
     in_the_list: str | None = None
-    """The list's column that stands in when no page has it."""
+    """It is the list's column that is used if no page has the field."""
     label: str = ""
-    """What the pages call it."""
+    """It is what the pages call the field."""
     needs_a_model: bool = False
     shown: Pattern = field(default_factory=Pattern)
-    """Where it stands in a rendered page."""
+    """It learns where the field stands on a page."""
 
 
 class PageReader:
-    """With no fields, it reads every labelled fact."""
+    """Reads the given fields from one page after another. With no fields, it reads every labelled fact."""
 
     def __init__(self, fields: list[Field]) -> None:
         self.fields = fields
@@ -52,12 +52,12 @@ class PageReader:
         """Once a site has said that it is busy, it gets one request at a time."""
         self._turn = asyncio.Lock()
         self.labels: dict[str, None] = {}
-        """All that the rendered pages had."""
+        """These are all the labels seen so far."""
         self.rendered = 0
         self.asked_a_model = 0
 
     async def read(self, driver: BaseDriver, url: str) -> Values:
-        """Raises `PageError` if the page cannot be had."""
+        """Opens the page and returns its values. Raises `PageError` if it cannot be loaded."""
         async with self._turn if self.was_busy else contextlib.nullcontext():
             outcome = await seek(driver, "navigate", url=url)
         if outcome.http_status in _BUSY:  # navigating has waited and tried again already
@@ -88,7 +88,10 @@ class PageReader:
         return values
 
     def _label_of(self, wanted: Field, record: Values) -> str | None:
-        """Once a page has called the field by its very name, a synonym on another page is some other thing."""
+        """Returns the field's label on this page.
+
+        Once a page has used the field's exact name, a synonym no longer counts.
+        """
         name = spaced(wanted.name)
         is_named_outright = fold(name) in map(fold, self.labels)
         labels = [each for each in record if not is_named_outright or mentions(each, name)]
@@ -97,7 +100,10 @@ class PageReader:
         )
 
     async def _unlabelled(self, driver: BaseDriver, missing: list[Field]) -> Values:
-        """A model is asked about the first pages; and later only for what it found there and no rule can."""
+        """Reads the missing fields by learned rules.
+
+        A model reads the first pages, and later only fields that have no rule.
+        """
         ruled = {each.name: rule for each in missing if each.needs_a_model and (rule := each.shown.rule)}
         found = (await _in_page(driver, rules=[*ruled.values()])) if ruled else []
         values = driver.secrets.redact_data({name: each for name, each in zip(ruled, found, strict=True) if each})
@@ -110,7 +116,7 @@ class PageReader:
 
 
 class TooBusy(Exception):
-    """The site wants no more for now, so no other page is asked for either."""
+    """It is raised when the site keeps answering 429 or 503, so that no more pages are requested."""
 
 
 async def _learn(driver: BaseDriver, pattern: Pattern, label: str, value: str) -> None:
@@ -119,7 +125,7 @@ async def _learn(driver: BaseDriver, pattern: Pattern, label: str, value: str) -
 
 
 def _facts(page: Snapshot, every: bool) -> Values:
-    """A label and a value that only stand side by side count if they are asked for by name."""
+    """Returns the page's facts by label. Those that only the layout suggests are included if `every` is set."""
     scope = page.modal or page.root
     guessed = {each.label for each in facts_in(scope) if not (each.stated or every)}
     record = {label: value for label, value in record_in(scope).items() if label not in guessed}

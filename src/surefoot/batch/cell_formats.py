@@ -1,4 +1,4 @@
-"""Numbers and dates as a clean file has them, 1234.5 and 2031-12-31, whichever way the sheet spells them."""
+"""Normalises the numbers and dates in a batch's column to 1234.5 and 2031-12-31, however the sheet writes them."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+(?:1[1-9]|[2-9]\d)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _FORMULA_FAULT = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)|#{5,}")
 _DAY_COUNT = re.compile(r"[1-6]\d{4}(?:[.,]\d+)?")
-"""How a spreadsheet keeps the dates from 1927 to 2091."""
+"""It matches the serial numbers as which a spreadsheet stores the dates from 1927 to 2091."""
 _LONG_WHOLE = re.compile(r"\d{3,}\.0")
 _NUMBERS = {
     "point": re.compile(r"[-−+]?(?:\d+|[1-9]\d{0,2}(?:[,'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=\.))(?:\.\d+)?"),
     "comma": re.compile(r"[-−+]?(?:\d+|[1-9]\d{0,2}(?:[.'’\xa0\u202f]\d{3})+|[1-9]\d{0,2}(?: \d{3})+(?=,))(?:,\d+)?"),
 }
-_DRESSED = re.compile(r"(?P<before>[-−+(]?[$£€¥]? ?)(?P<number>\d.*?)(?P<after>\s?[$£€¥%]?[-)]?)")
-"""A number with a currency, a percent sign, or an accountant's minus."""
+_WITH_AFFIXES = re.compile(r"(?P<before>[-−+(]?[$£€¥]? ?)(?P<number>\d.*?)(?P<after>\s?[$£€¥%]?[-)]?)")
+"""It matches a number with a currency, a percent sign, or an accountant's minus."""
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 _TIME = r"(?P<time>[ T]\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?"
 _DATES = [
@@ -47,13 +47,13 @@ _DATES = [
 
 @dataclass(frozen=True)
 class Spelling:
-    """What the user has said of the sheet. Where they have not, each column must speak for itself."""
+    """Holds the user's --dates and --decimal. Where one is not given, each column's own cells must settle it."""
 
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
 
     def clean(self, sheet: Sheet, column: str, *, is_private: bool = False) -> list[str]:
-        """The column's values. Raises `UsageError` if one could be read in two ways, or is not in the file.
+        """Returns the column's values. Raises `UsageError` if one could be read in two ways, or the file has lost it.
 
         A password is taken as it is written, and is not quoted in a message.
         """
@@ -82,7 +82,7 @@ class Spelling:
             raise refuse(serial, "may be a date's serial number: format it as a date, or give --dates as-written")
         numbers = dict.fromkeys(filter(_is_a_number, distinct))
         if numbers:  # A column is converted as a whole, so that no comma stays beside a point.
-            numbers |= dict.fromkeys(each for each in distinct if _is_a_number(_undressed(each)[1]))
+            numbers |= dict.fromkeys(each for each in distinct if _is_a_number(_split_affixes(each)[1]))
         clean: dict[str, str] = {}
         if self.dates != "as-written" and 2 * sum(each in dates for each in written) >= len(written):
             clean = self._dates(dates, refuse)
@@ -118,7 +118,10 @@ def _names_a_date(column: str) -> bool:
 def _only_reading(
     readings: dict[str, dict[str, str]], ways: tuple[str, str], refuse: Callable[[str, str], UsageError], advice: str
 ) -> str:
-    """Of two ways to read a column, the one that its cells leave open."""
+    """Returns the one of two ways to read a column that fits its cells.
+
+    Raises if both fit and differ, or neither fits all.
+    """
     one, other = (readings[way] for way in ways)
     only_one = [cell for cell in one if one[cell] and not other[cell]]
     only_other = [cell for cell in one if other[cell] and not one[cell]]
@@ -130,7 +133,7 @@ def _only_reading(
 
 
 def _iso(parts: dict[str, str], order: str) -> str:
-    """Empty if there is no such day."""
+    """Returns the date as 2031-12-31, or "" if there is no such day."""
     if "first" in parts:
         day, month = (parts["first"], parts["second"])[:: 1 if order == "dmy" else -1]
     else:
@@ -147,9 +150,9 @@ def _is_a_number(cell: str) -> bool:
     return bool(_NUMBERS["point"].fullmatch(plain) or _NUMBERS["comma"].fullmatch(plain))
 
 
-def _undressed(cell: str) -> tuple[str, ...]:
+def _split_affixes(cell: str) -> tuple[str, ...]:
     """Returns what stands before the number, the number, and what follows it. An accountant's minus goes in front."""
-    if not (found := _DRESSED.fullmatch(cell.translate(_FULL_WIDTH))):
+    if not (found := _WITH_AFFIXES.fullmatch(cell.translate(_FULL_WIDTH))):
         return "", cell, ""
     before, number, after = found.groups()
     if (before[:1], after[-1:]) in (("(", ")"), ("", "-")):
@@ -158,8 +161,8 @@ def _undressed(cell: str) -> tuple[str, ...]:
 
 
 def _plain(cell: str, mark: str) -> str:
-    """Empty if it is no number with this decimal mark."""
-    before, number, after = _undressed(cell)
+    """Returns the number as 1234.5, or "" if it is no number with this decimal mark."""
+    before, number, after = _split_affixes(cell)
     if not _NUMBERS[mark].fullmatch(number):
         return ""
     parts = number.split("," if mark == "comma" else ".")

@@ -1,4 +1,4 @@
-"""The columns that a chore uses, and the job that they make of each row."""
+"""Binds the placeholders of a batch's goal and options to the sheet's columns, and makes the job for each row."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class _Template(NamedTuple):
 
 
 class Columns:
-    """Each is read once, and as a whole."""
+    """Holds the columns in use. Each is cleaned once and as a whole, since its cells show how to read one another."""
 
     def __init__(self, sheet: Sheet, spelling: Spelling, given: set[str], passwords: Iterable[str] = ()) -> None:
         """`passwords` names the inputs that the chore is known to type as passwords."""
@@ -109,7 +109,10 @@ class Columns:
         return _Template(quoted(goal, self._texts), url, expect, files, names)
 
     def _bind(self, text: str, strictly: bool = True) -> str:
-        """The text with each placeholder for a column as a variable. Other braces in a quotation are text to type."""
+        """Replaces each column's placeholder with that of its variable.
+
+        Other braces inside quotation marks are text to type.
+        """
 
         def bind(found: re.Match[str]) -> str:
             may_be_text = not strictly or (found[0] not in QUOTED.sub("", text) and not PLACEHOLDER.fullmatch(found[0]))

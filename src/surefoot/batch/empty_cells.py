@@ -1,4 +1,7 @@
-"""An empty cell may mean "leave it" or "clear it", so by default it takes no value out of a field."""
+"""Guards a batch's row against wiping a field because a cell is empty.
+
+An empty cell may mean "leave it" or "clear it", so the row stops unless --empty says which.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,7 @@ class EmptyCells(Guard):
 
 
 def _held_by(field: Element) -> bool:
-    """A list's first choice is what it shows when nothing has been chosen."""
+    """Returns whether the field has a value. A dropdown shows its first option when nothing has been chosen."""
     if field.options:
         return any(each.selected for each in field.options[1:])
     if field.is_toggle:

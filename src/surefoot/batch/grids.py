@@ -1,4 +1,7 @@
-"""The ways in which a text could be a grid of cells: one for each separator, or the one that its JSON gives."""
+"""Parses CSV or JSON text into grids of cells.
+
+CSV gives one grid for each possible separator, and `sheet` picks the best.
+"""
 
 from __future__ import annotations
 
@@ -22,23 +25,23 @@ _MOST_DIGITS = 400
 
 
 class Exact(str):
-    """A number or date that its file stored as one, so that there is no doubt about how to read it."""
+    """Marks a number or date that its file stored as one, so that there is no doubt about how to read it."""
 
 
 class Lost(str):
-    """A cell whose value the file does not hold."""
+    """Marks a cell whose value the file does not hold, such as a formula's error."""
 
 
 @dataclass
 class Grid:
     lines: list[tuple[int, list[str]]] = field(default_factory=list)
-    """The rows, each with its number in the file."""
+    """Each row comes with its line number in the file."""
     separator: str = ""
     sheet: str = ""
     fault: str = ""
-    """Why it could not be read to its end."""
+    """It says why the text could not be read to its end."""
     hidden: set[int] = field(default_factory=set)
-    """The numbers of the rows that a filter or a person has hidden."""
+    """These are the numbers of the rows that a filter or a person has hidden."""
 
 
 def text_grids(text: str) -> list[Grid]:
@@ -68,7 +71,7 @@ def _read(text: str, separator: str, quotation_mark: str | None) -> Grid:
 
 
 def json_grid(text: str) -> Grid:
-    """A list of objects, an object that wraps one, or objects one after another."""
+    """Reads a list of objects, an object that wraps such a list, or objects one after another."""
     decoder = json.JSONDecoder(parse_float=_json_number, parse_int=Exact)
     found: list[Any] = []
     at = 0
@@ -93,7 +96,7 @@ def json_grid(text: str) -> Grid:
 
 
 def _json_number(written: str) -> str:
-    """1e999999999 is short, and a billion digits when written out."""
+    """Returns the number written out in full. It refuses one such as 1e999999999, which would have a billion digits."""
     if abs(float(written.lower().partition("e")[2] or 0)) > _MOST_DIGITS:
         raise UsageError(f"the number {clip(written, 40)} would have more than {_MOST_DIGITS} digits")
     return Exact(f"{Decimal(written):f}")

@@ -1,4 +1,7 @@
-"""The sheets of an ods workbook. It stores each cell's value beside the text that is shown, so no format is applied."""
+"""Reads the sheets of an ods workbook for a batch.
+
+It stores each cell's shown text beside its value, so no format is applied.
+"""
 
 from __future__ import annotations
 

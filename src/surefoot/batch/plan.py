@@ -1,4 +1,7 @@
-"""From a goal and a sheet to a job for each row. All that can be wrong with them is said here, before any is run."""
+"""Turns a sheet and a goal, recipe or program into a `Plan`, which has a job for each row.
+
+Every row is checked here, so that a bad sheet is refused before any row is run.
+"""
 
 from __future__ import annotations
 
@@ -43,18 +46,18 @@ class Source:
 @dataclass(frozen=True)
 class Plan:
     key: str
-    """Stands for the goal and the site."""
+    """It identifies the goal and the site."""
     path: Path
     sheet: Sheet
     jobs: dict[str, Job]
-    """In the order of the rows, each by a key that stands for what it would send."""
+    """They are in the order of the rows. Each key is derived from the values that the row would send."""
     notices: list[str]
     learns: bool
-    """Whether the first row's recipe is of use to the others."""
+    """It is true if the recipe that the first row gives can be replayed for the others."""
     has_several_logins: bool = False
-    """Set where that is known without reading a goal."""
+    """It is set only where that is known without reading a goal."""
     checks_the_site_first: bool = False
-    """Whether its program finds out for itself that a row is no longer needed."""
+    """It is true if the program finds out for itself that a row is no longer needed."""
 
     @property
     def key_with_file(self) -> str:
@@ -66,14 +69,14 @@ class Plan:
 
     @cached_property
     def earlier_keys(self) -> dict[str, str]:
-        """Each row's key, by the one that it had in the first release."""
+        """Maps the key that each row had in the first release to its key now."""
         own = input_columns(self.sheet)
         cells = ({name: row.cells[name] for name in own} for row in self.sheet.rows)
         return dict(zip(first_release_keys(cells), self.jobs, strict=True))
 
     @cached_property
     def versions(self) -> tuple[str, str]:
-        """What tells these rows from an edit of them: now, and in the first release."""
+        """Returns digests that change when the rows are edited: today's, and the first release's."""
         return digest(sorted(self.jobs)), digest(sorted(self.earlier_keys))
 
     @property
@@ -93,7 +96,7 @@ class Plan:
 
 
 def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan:
-    """With no `goal`, or one that is only a placeholder, each row brings its own."""
+    """Plans a goal for each row. With no `goal`, or one that is only a placeholder, each row brings its own."""
     given = _given(options)
     if goal is None and source.path.suffix.lower() == ".txt":
         sheet = read_goals(source.path, source.encoding)
@@ -117,7 +120,10 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
 
 
 def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan:
-    """But for those of its login, each variable needs a column or a --var: the value in the recipe is another row's."""
+    """Plans a replay for each row.
+
+    Each variable outside the login needs a column or a --var, as the recipe's value is another row's.
+    """
     recipe = read_recipe(path)
     given = _given(options)
     names = [each for each in recipe.variables if each not in given]
@@ -149,7 +155,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
 
 
 def plan_for_program(program: Program, source: Source, options: dict[str, Any]) -> Plan:
-    """`inputs["NAME"]` is the row's cell. A program that uses `inputs` as a whole gets every column."""
+    """Plans a run for each row, where `inputs["NAME"]` is the row's cell. Using `inputs` as a whole takes every column."""
     uses, given = inputs_of(program), _given(options)
     wanted = [each for each in (*uses.required, *BRACES.findall(options["url"] or "")) if each not in given]
     sheet = source.read(wanted)
@@ -185,7 +191,7 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
 def _jobs(
     source: Source, columns: Columns, options: dict[str, Any], job: Callable[[int], Job], *, own_goals: bool = False
 ) -> dict[str, Job]:
-    """Where each row brings its own goal, the goal is one of its values."""
+    """Returns the jobs by row key. Where each row brings its own goal, the goal is part of its key."""
     jobs = []
     for at, row in enumerate(columns.sheet.rows):
         try:

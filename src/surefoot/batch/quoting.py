@@ -1,4 +1,4 @@
-"""Putting a row's values into a goal so that they are read as data, whatever words and marks they hold."""
+"""Puts a row's values into a goal or an address so that they are read as data, whatever words and marks they hold."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def is_a_count(value: str) -> bool:
 
 
 def quoted(goal: str, texts: Collection[str]) -> str:
-    """The goal with each of these placeholders in quotation marks, along with what is joined to it: "{First} {Last}"."""
+    """Returns the goal with quotation marks round each of these placeholders and what is joined to it: "{First} {Last}"."""
     if not texts:
         return goal
     word = rf"(?:{_JOINED}\{{(?:{'|'.join(map(re.escape, texts))})\}})+{_JOINED}"
@@ -30,7 +30,7 @@ def quoted(goal: str, texts: Collection[str]) -> str:
 
 
 def filled(goal: str, values: Mapping[str, str]) -> str:
-    """Each quotation takes marks that its text does not hold. Raises `ValueError` if there are none."""
+    """Fills in the goal. Each quotation gets marks that its text does not hold. Raises `ValueError` if there are none."""
 
     def fill(found: re.Match[str]) -> str:
         if found["address"]:
@@ -59,7 +59,7 @@ def filled_text(text: str, values: Mapping[str, str]) -> str:
 
 
 def filled_address(address: str, values: Mapping[str, str]) -> str:
-    """A value that begins the address is the address, or the site. Any other is one part of it."""
+    """Fills in an address. A value at its start is the address or the site, and any other is percent-encoded."""
 
     def fill(found: re.Match[str]) -> str:
         if found[1] not in values:

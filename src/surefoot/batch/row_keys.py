@@ -1,4 +1,8 @@
-"""What a row is known by: its site and the values that the chore takes from it. The key is part of its runs' ids."""
+"""Makes the key that identifies a batch's row, from its site and the values that the chore takes from it.
+
+Keys are stored as part of run ids, so that a resumed or repeated batch knows which rows were sent. They must not
+change.
+"""
 
 from __future__ import annotations
 
@@ -23,17 +27,17 @@ def values_key(site: str, values: Iterable[str]) -> str:
 
 
 def row_keys(rows: Iterable[tuple[str, Mapping[str, str], Collection[str]]]) -> Iterator[str]:
-    """Takes each row's site, named values and passwords.
+    """Yields a key for each row, given its site, named values and passwords.
 
-    A key has four parts: for the values, for their names, for which is which, and a count of the rows that are the same.
-    Of the passwords it holds twelve bits, which tell rows apart and are too few to test a guess.
+    A key has four parts: digests of the values, of their names and of their pairing, and a count of identical rows. It
+    holds twelve bits of the passwords, which tell rows apart and are too few to test a guess.
     """
     seen = Counter[str]()
     for site, named, passwords in rows:
-        told = {name: without_passwords(value, passwords) for name, value in named.items() if value}
+        masked = {name: without_passwords(value, passwords) for name, value in named.items() if value}
         if passwords:
-            told[""] = digest(sorted(named.values()), sorted(passwords))[:3]
-        seen[key := values_key(site, told.values()) + digest(sorted(named))[:4] + digest(told)[:6]] += 1
+            masked[""] = digest(sorted(named.values()), sorted(passwords))[:3]
+        seen[key := values_key(site, masked.values()) + digest(sorted(named))[:4] + digest(masked)[:6]] += 1
         yield f"{key}{seen[key]}"
 
 

@@ -1,4 +1,7 @@
-"""Rows from a file, as people really save it."""
+"""Reads a batch's rows from a CSV, JSON, text or workbook file, as people really save them.
+
+It finds the separator, the sheet and the header row, and refuses a file that it would have to guess about.
+"""
 
 from __future__ import annotations
 
@@ -36,12 +39,12 @@ class Sheet:
     rows: list[Row]
     separator: str = ""
     encodings: tuple[str, ...] = ()
-    """If its encoding was guessed: that one, and then the others that are nearly as likely."""
+    """If the encoding was guessed, this holds that one, and then the others that are nearly as likely."""
     hidden: list[int] = field(default_factory=list)
-    """The lines that were left out because they are hidden."""
+    """These line numbers were left out because their rows are hidden."""
 
     def column(self, name: str) -> str | None:
-        """The column that a name means, letter case and spacing aside."""
+        """Returns the column that a name means, ignoring letter case and spacing."""
         alike = [each for each in self.columns if column_key(each) == column_key(name)]
         if name in alike or len(alike) < 2:
             return name if name in alike else next(iter(alike), None)
@@ -51,7 +54,10 @@ class Sheet:
 def read_sheet(
     path: Path, wanted: Collection[str], *, encoding: str | None = None, sheet: str | None = None, hidden: bool = False
 ) -> Sheet:
-    """The header is the row that best holds the `wanted` names. Raises `UsageError` rather than guess."""
+    """Reads the file, taking as its header the row that best holds the `wanted` names.
+
+    Raises `UsageError` rather than guess.
+    """
     keys = set(map(column_key, wanted))
     with _content_of(path) as content, collector_paused():
         text, _, encodings = ("", "", ()) if is_workbook(content) else decoded(content, encoding)
@@ -63,7 +69,7 @@ def read_sheet(
 
 
 def read_goals(path: Path, encoding: str | None) -> Sheet:
-    """A text with a goal on each line."""
+    """Reads a text file that has a goal on each line."""
     with _content_of(path) as content:
         text, _, encodings = decoded(content, encoding)
         lines = enumerate(map(str.strip, text.splitlines()), 1)
@@ -74,7 +80,7 @@ def read_goals(path: Path, encoding: str | None) -> Sheet:
 
 @contextmanager
 def _content_of(path: Path) -> Iterator[bytes]:
-    """What is wrong with it is said under its name."""
+    """Gives the file's bytes, and puts its name before any `UsageError` from the block."""
     try:
         limits.refuse_past(limits.SHEET_BYTES, path.stat().st_size, "it")
         yield path.read_bytes()
@@ -104,7 +110,7 @@ def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
 
 
 def _header(grid: Grid, keys: set[str]) -> tuple[tuple[int, bool, int], int]:
-    """How well the likeliest row would do as the header, and where it is."""
+    """Returns the score of the likeliest header row, and its index."""
     rows = [[column_key(each) for each in cells if _trimmed(each)] for _, cells in grid.lines[:_ROWS_ABOVE_A_HEADER]]
     usual = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])[0]
     fits = [(len(keys.intersection(row)), len(row) >= usual, usual) for row in rows]
@@ -133,7 +139,7 @@ def _table(grid: Grid, keys: set[str]) -> Sheet:
             rows.append(Row(number, {name: cells[at] for at, name in columns.items()}))
     if not rows:
         raise UsageError(f"there are no rows below the header ({clip(', '.join(columns.values()), 80)})")
-    _refuse_trimmings(rows)
+    _refuse_units_and_totals(rows)
     return Sheet(list(columns.values()), rows, grid.separator, hidden=hidden)
 
 
@@ -145,8 +151,8 @@ def _refuse_misfit(number: int, cells: list[str], width: int, columns: int) -> N
         raise UsageError(f"{shown} has one cell, and the header {width}: remove it if it is a note")
 
 
-def _refuse_trimmings(rows: list[Row]) -> None:
-    """A row of units or of totals would be sent to the site like any other."""
+def _refuse_units_and_totals(rows: list[Row]) -> None:
+    """Raises for a row of units or of totals, which would be sent to the site like any other."""
     first, last = ([cell for cell in row.cells.values() if cell] for row in (rows[0], rows[-1]))
     if len(rows) > 1 and all(map(_UNIT.fullmatch, first)):
         raise UsageError(f"line {rows[0].line} looks like units ('{first[0]}'): remove it, or move it down")
@@ -155,7 +161,10 @@ def _refuse_trimmings(rows: list[Row]) -> None:
 
 
 def _trimmed(cell: str) -> str:
-    """A cell that needs no trimming keeps its type."""
+    """Returns the cell without surrounding or invisible space.
+
+    One that needs no trimming keeps its type, such as `Exact`.
+    """
     trimmed = (cell if cell.isascii() else cell.translate(_INVISIBLE)).strip()
     return cell if trimmed == cell else trimmed
 

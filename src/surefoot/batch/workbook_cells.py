@@ -1,4 +1,4 @@
-"""The text of a workbook's cell, whichever kind of workbook holds it. IronCalc applies the number formats."""
+"""Turns a workbook cell's value and number format into the text that a batch types. IronCalc applies the formats."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ import ironcalc
 from surefoot.batch.grids import Exact, Lost
 
 _EXACT_DIGITS = 15
-"""A spreadsheet keeps no more of a number."""
+"""A spreadsheet keeps no more digits of a number than this."""
 _LITERAL = r'"[^"]*"|\[[^]]*]|[\\_*].'
 _SECTION = re.compile(rf"(?:^|;)((?:{_LITERAL}|[^;])*)")
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)(-?[\d.]+)]")

@@ -1,4 +1,4 @@
-"""A grid for each visible sheet of an xlsx, xls or ods workbook."""
+"""Reads each visible sheet of an xlsx, xls or ods workbook as a `Grid` of text cells, for a batch."""
 
 from __future__ import annotations
 

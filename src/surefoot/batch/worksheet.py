@@ -1,4 +1,4 @@
-"""One sheet of a workbook, as its reader gathers it."""
+"""Collects the cells of one workbook sheet as it is read, within the size limit, and turns them into a `Grid`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ class Worksheet:
     name: str
     hidden: set[int] = field(default_factory=set)
     merged: list[tuple[int, int, int]] = field(default_factory=list)
-    """The first row, last row and column index of each merged cell."""
+    """Each merged cell has its first row, last row and column index here."""
     _rows: dict[int, list[str]] = field(default_factory=dict)
     _width: int = 0
 
@@ -31,7 +31,7 @@ class Worksheet:
         limits.refuse_past(limits.SHEET_CELLS, number * self._width, extent, "cells")
 
     def grid(self) -> Grid:
-        """A cell that is merged down speaks for each of its rows."""
+        """Returns the grid. A cell that is merged downwards is repeated in each of its rows."""
         rows = {number: cells + [""] * (self._width - len(cells)) for number, cells in self._rows.items()}
         for top, bottom, column in self.merged:
             for number in range(top + 1, bottom + 1) if top in rows and column < self._width else ():

@@ -1,1 +1,1 @@
-"""From a page to data: rows, labelled facts, text and Markdown. Nothing here acts on a page or writes a file."""
+"""Turns a snapshot of a page into data: rows, labelled facts, text and Markdown. Nothing here acts on a page."""

@@ -1,4 +1,4 @@
-"""Data from text that has no clear structure, read by a language model, a part at a time."""
+"""Asks a language model for data that the page does not set out as a list or as labelled facts. Long text goes in parts."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ async def read_by_model(
 ) -> Any:
     """Raises `Unfit` if the data is not there, or still does not fit the schema when the fault is pointed out."""
     schema = {"type": "string"} if schema is None else schema
-    wanted = _of_a_part(json_schema(schema))
+    wanted = _without_requirements(json_schema(schema))
     definitions = {key: wanted.pop(key) for key in ("$defs", "definitions") if key in wanted}
     form = {"type": "object", "properties": {"found": {"type": "boolean"}, "data": wanted}, "required": ["found"]}
 
@@ -57,7 +57,7 @@ async def read_by_model(
 
 
 def _parts(text: str, longest: int) -> list[str]:
-    """Cut between lines, so that a row stays whole."""
+    """Splits the text between lines, so that a row stays whole."""
     parts = [""]
     for line in text.splitlines():
         for piece in textwrap.wrap(line, longest) if len(line) > longest else [line]:
@@ -67,13 +67,13 @@ def _parts(text: str, longest: int) -> list[str]:
     return parts
 
 
-def _of_a_part(schema: Json) -> Json:
-    """Nothing is required of one part, lest the model invent it. The whole is held to the real schema."""
+def _without_requirements(schema: Json) -> Json:
+    """Returns the schema with nothing required, so that the model invents nothing. The whole must fit the real schema."""
 
     def loosened(value: Any) -> Any:
         if isinstance(value, list):
             return list(map(loosened, value))
-        return _of_a_part(value) if isinstance(value, dict) else value
+        return _without_requirements(value) if isinstance(value, dict) else value
 
     return {
         key: loosened(each) for key, each in schema.items() if key not in _ABOUT_THE_WHOLE or isinstance(each, dict)

@@ -1,4 +1,7 @@
-"""What stands round a list, and what it says there of the list's length. Numbers decide, and words only help."""
+"""Reads the text around a list for what it says of the list's length, such as "Page 2 of 9" or "57 results".
+
+The numbers must fit the rows that are shown, so that this also works in languages whose words are not known.
+"""
 
 from __future__ import annotations
 
@@ -19,14 +22,14 @@ T = TypeVar("T")
 
 _COUNT = r"(?<![\d.,:£$€¥#])(\d{1,3}(?:[.,' ]\d{3})+|\d+)(?![.,:]?\d|\s?(?:[%£$€¥+]|[kmgt]i?b\b))"
 _NOT_A_COUNT = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}\b")
-"""A date, which has one kind of mark. "26-36/36" is a range."""
+"""It matches a date, which has one kind of separator. "26-36/36" is a range."""
 _YEARS = range(1990, 2100)
 _LONGEST_CAPTION = 120
 _FARTHEST_PX = 400
 
 
 class Span(NamedTuple):
-    """The 11, 20 and 57 of "11 to 20 of 57"."""
+    """Holds the 11, 20 and 57 of "11 to 20 of 57"."""
 
     first: int
     last: int
@@ -61,7 +64,7 @@ def _outside_records(root: Element) -> list[Element]:
 
 @per_table
 def around(table: Table) -> list[Element]:
-    """What is near a list and belongs neither to its records nor to another table, nearest first."""
+    """Returns the elements near a list that belong neither to its rows nor to another table, nearest first."""
     root = table.element.root
     own = {each for row in table.rows for each in row.element.walk()}
     rivals = [each.element.box for each in tables_of(root) if each.headed and each.element is not table.element]
@@ -85,7 +88,7 @@ def around(table: Table) -> list[Element]:
 
 @per_table
 def _captions(table: Table) -> list[str]:
-    """The short lines of text round a list, nearest first. A line of page numbers is not one."""
+    """Returns the short lines of text around a list, nearest first. Links, such as page numbers, are left out."""
     near = {each: at for at, each in enumerate(around(table))}
     pieces = (each for each in _outside_records(table.element.root) if each in near and not each.children)
     lines = runs(each for each in pieces if own_words(each) and (each.is_field or not each.interactive))
@@ -95,7 +98,7 @@ def _captions(table: Table) -> list[str]:
 
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
-    """`N` is a count, and `<name>` is any phrase of that word list."""
+    """Compiles a template in which `N` is a count, and `<name>` is any phrase of that word list."""
 
     def phrases(name: re.Match[str]) -> str:
         listed = sorted(map(fold, lexicon("reading")[name[1]].listed), key=len, reverse=True)
@@ -110,7 +113,7 @@ def _found(template: str, table: Table) -> list[tuple[int, ...]]:
 
 
 def lone_count(line: str) -> int | None:
-    """The only number in a short line, if it may be a count: no amount, date or year."""
+    """Returns the only number in a short line, unless it is an amount, a date or a year."""
     said = _NOT_A_COUNT.sub("", fold(line))
     counts = [_count(each) for each in _pattern("N").findall(said)]
     return counts[0] if len(counts) == 1 and counts[0] not in _YEARS and len(said) < _LONGEST_CAPTION / 2 else None
@@ -122,7 +125,7 @@ def _count(written: str) -> int:
 
 @per_table
 def page_number(table: Table) -> tuple[int, int] | None:
-    """Which page this is, and of how many."""
+    """Returns the current page and the number of pages, if the page states them."""
     worded = (r"<page>\.?:? ?N ?(?:<page>)?,? ?(?:/|<of>|/ ?<of>) ?N", r"N ?(?:/|<of>) ?N ?<page>")
     found = [each for template in worded for each in _found(template, table)]
     found += (each for each in _found(r"^\W*N ?/ ?N\W*$", table) if each[0] != len(table.rows) or each[0] == 1)
@@ -137,7 +140,7 @@ def span(table: Table) -> Span | None:
 
 
 def _stated_span(table: Table) -> Span | None:
-    """In a language whose words are not known, a range is told by its holding as many rows as are shown."""
+    """In an unknown language, a range is recognised by its covering as many rows as are shown."""
     for first, last, total in _found(r"N ?(?:[-~〜]|\.\.+|<to>) ?N ?(?:\w+ )?(?:/|<of>) ?N", table):
         if first <= last <= total:
             return Span(first, last, total)
@@ -153,7 +156,7 @@ def _stated_span(table: Table) -> Span | None:
 
 @per_table
 def stated_total(table: Table) -> int | None:
-    """The 57 of "Showing 1 to 10 of 57", "10 of 57", "57 results" or "Orders (57)"."""
+    """Returns the 57 of "Showing 1 to 10 of 57", "10 of 57", "57 results" or "Orders (57)"."""
     if stated := span(table):
         return stated.total
     if (counted := table.element.attributes.get("aria-rowcount", "")).isdecimal():

@@ -1,4 +1,7 @@
-"""Columns for cards, which have no titles. They are settled for a whole list at once, so that every row has the same."""
+"""Names the columns of cards, which have no titles, from their labels, class names and contents.
+
+The names are decided for a whole list at once, so that every row has the same columns.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,7 @@ class _Piece:
 
 
 def cells_of(cards: list[Element]) -> list[dict[str, str]]:
-    """Each card's values by key."""
+    """Returns each card's values by column name."""
     facts = _labelled(cards)
     used = {piece for each in facts.values() for fact in each for piece in fact.pieces}
     labels = {each.name for each in used if each.is_field}
@@ -59,7 +62,7 @@ def cells_of(cards: list[Element]) -> list[dict[str, str]]:
 
 
 def class_words(element: Element, card: Element) -> str:
-    """What its class calls a part of a card: the "sender" of `mail-sender` in a `mail-item`."""
+    """Returns what its class calls a part of a card: the "sender" of `mail-sender` in a `mail-item`."""
     shared = {word for each in _class_phrases(card) for word in each.split()}
     return " ".join(word for word in next(_class_phrases(element), "").split() if word not in shared)
 
@@ -76,7 +79,7 @@ def _class_phrases(element: Element) -> Iterator[str]:
 
 
 def _labelled(cards: list[Element]) -> dict[Element, list[Fact]]:
-    """ "Re: lunch" is no label where that place in the other cards holds plain text, nor is a box's "Select Bob"."""
+    """Returns each card's labelled facts. "Re: lunch" is none if other cards have plain text there, nor is "Select Bob"."""
     stated = {card: [each for each in facts_in(card) if each.stated] for card in cards}
     labels = Counter(label for facts in stated.values() for label in {each.label for each in facts})
     labelled = {each.element for facts in stated.values() for each in facts}
@@ -137,7 +140,7 @@ def _key(element: Element, text: str, card: Element) -> str:
 
 
 def _name_prices(pieces: list[_Piece]) -> None:
-    """A currency that is not known is told by the figures that have been struck out for others."""
+    """Marks prices in an unknown currency, which is recognised from struck-out old figures that have the same unit."""
 
     def unit(piece: _Piece) -> str:
         return re.sub(r"[\d\s.,']+", "", piece.text) if any(map(str.isdigit, piece.text)) else ""
@@ -149,7 +152,7 @@ def _name_prices(pieces: list[_Piece]) -> None:
 
 
 def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
-    """Where no heading says, the cards vote: one that is bold because it is unread must not differ from the rest."""
+    """Marks each card's title. Without headings the cards vote, so that one that is bold as unread does not differ."""
     untitled = [each for each in pieces.values() if not any(piece.element.role == "heading" for piece in each)]
     said = Counter(text for own in untitled for text in {each.text for each in own if each.element.interactive})
     likely = [_likely_title([each for each in own if said[each.text] < max(len(untitled), 2)]) for own in untitled]
@@ -205,7 +208,7 @@ def _align_unnamed(pieces: dict[Element, list[_Piece]]) -> None:
 
 
 def _held_several_times(pieces: dict[Element, list[_Piece]]) -> set[str]:
-    """The keys whose values make one cell: tags, and whatever the cards hold different numbers of."""
+    """Returns the columns whose values are joined into one cell: tags, and whatever cards hold different numbers of."""
     counts: dict[str, set[int]] = defaultdict(set)
     for own in pieces.values():
         for key, count in Counter(each.key for each in own).items():

@@ -1,4 +1,7 @@
-"""Finding the lists that are made of repeated cards or items."""
+"""Finds the lists that are not tables: repeated cards or items, lanes of cards, and nested lists of links.
+
+`card_columns` then decides their columns.
+"""
 
 from __future__ import annotations
 
@@ -33,30 +36,30 @@ def lists_in(root: Element) -> list[Table]:
         groups = {id(group): group for child in holder.children if child.children and len(group := twins(child)) > 1}
         taken: set[Element] = set()
         for cards in sorted(groups.values(), key=len, reverse=True):
-            if taken.isdisjoint(cards) and all(map(_is_card, cards)) and not _is_furniture(holder):
-                table = _read(holder, _with_odd_ones(holder, cards))
+            if taken.isdisjoint(cards) and all(map(_is_card, cards)) and not _is_in_menu_or_cell(holder):
+                table = _read(holder, _with_similar_siblings(holder, cards))
                 found += filter(None, [table])
                 taken.update(row.element for row in (table.rows if table else ()))
     return found
 
 
-def _with_odd_ones(holder: Element, cards: list[Element]) -> list[Element]:
-    """A card may have one more class than the others; or so little in it that the snapshot keeps only its inner part."""
+def _with_similar_siblings(holder: Element, cards: list[Element]) -> list[Element]:
+    """Returns the cards with those siblings that have an extra class, or that the snapshot has reduced to their content."""
     shared = set.intersection(*({*each.attributes.get("class", "").split()} for each in cards))
-    inner = {build for card in cards if (build := _build(card.children[0]))[1]}
+    inner = {kind for card in cards if (kind := _markup_kind(card.children[0]))[1]}
     top, bottom, height = cards[0].box.y, cards[-1].box.bottom, max(each.box.height for each in cards)
 
     def belongs(other: Element) -> bool:
         is_like = other.tag == cards[0].tag and shared and shared <= {*other.attributes.get("class", "").split()}
         is_near = top - height * 3 < other.box.y < bottom + height * 3
-        return bool(is_like and _is_card(other)) or (is_near and _build(other) in inner)
+        return bool(is_like and _is_card(other)) or (is_near and _markup_kind(other) in inner)
 
     known = set(cards)
     return [each for each in holder.children if each in known or belongs(each)]
 
 
 def read_together(first: Table, rows: list[Row]) -> Table:
-    """The parts of a list as one table. Cards are read again, since their columns depend on all the cards."""
+    """Joins a list's pages into one table. Cards are read again, since their columns depend on all the cards."""
     if (
         not first.headed
         and first.element.role != "table"
@@ -72,41 +75,47 @@ def read_together(first: Table, rows: list[Row]) -> Table:
 
 
 def lone_card(like: Element, root: Element) -> Table | None:
-    """A list that is down to one card, known by how its other cards were built."""
-    alike = (each for each in root.walk() if _build(each) == _build(like) and abs(each.box.x - like.box.x) < 20)
-    cards = [each for each in alike if each.children and _is_card(each) and not _is_furniture(each)]
+    """Returns a list that is down to one card, which is recognised by having the tag and class of `like`."""
+    alike = (
+        each for each in root.walk() if _markup_kind(each) == _markup_kind(like) and abs(each.box.x - like.box.x) < 20
+    )
+    cards = [each for each in alike if each.children and _is_card(each) and not _is_in_menu_or_cell(each)]
     return _read(cards[0], cards) if len(cards) == 1 else None
 
 
 def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
-    """Lists of one, which only their markup shows to be lists. `listed` are the rows of the others."""
+    """Returns the lists of one card, which only their markup shows to be lists. `listed` holds the other lists' rows."""
     taken = {holder for row in listed for holder in (*row.ancestors(), *row.walk())}
-    builds = {build for row in listed if (build := _build(row))[1]}
+    kinds = {kind for row in listed if (kind := _markup_kind(row))[1]}
     found: list[Table] = []
     for each in root.walk():
-        is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_build(each)[1])
-        is_a_card = is_an_item and (len(parts(each)) > 1 or (each.children and _build(each) in builds))
-        if is_a_card and each not in taken and _is_card(each) and not _is_furniture(each):
+        is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_markup_kind(each)[1])
+        is_a_card = is_an_item and (len(parts(each)) > 1 or (each.children and _markup_kind(each) in kinds))
+        if is_a_card and each not in taken and _is_card(each) and not _is_in_menu_or_cell(each):
             taken.update(each.walk())
             found += filter(None, [_read(each, [each])])
     return found
 
 
 def across_groups(lists: list[Table]) -> list[Table]:
-    """Like cards that are set out in several sections or lanes, as one list. Each row says which it is in."""
+    """Joins similar cards in several sections or lanes into one list, whose `Group` column names each row's section."""
     kinds: dict[tuple[tuple[str, str], int], list[Table]] = defaultdict(list)
     for each in lists:
-        if not each.headed and each.rows and _build(card := each.rows[0].element)[1]:
-            kinds[_build(card), round(card.box.width / 20) if card.children else 0].append(each)
+        if not each.headed and each.rows and _markup_kind(card := each.rows[0].element)[1]:
+            kinds[_markup_kind(card), round(card.box.width / 20) if card.children else 0].append(each)
     return [whole for groups in kinds.values() if len(groups) > 1 and (whole := _joined(groups))]
 
 
 def one_line_cards(root: Element) -> list[Table]:
-    """Cards that hold nothing but their title, which the snapshot keeps as plain text or as one control."""
+    """Returns the lists whose cards hold only a title, which the snapshot keeps as plain text or as one control."""
     groups: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
     for each in parts(root):
-        if each.role in ("text", "clickable") and _ITEM_CLASS.search(_build(each)[1]) and not _is_furniture(each):
-            groups[each.parent, _build(each)[1]].append(each)
+        if (
+            each.role in ("text", "clickable")
+            and _ITEM_CLASS.search(_markup_kind(each)[1])
+            and not _is_in_menu_or_cell(each)
+        ):
+            groups[each.parent, _markup_kind(each)[1]].append(each)
     return [
         Table(holder, heading_of(cards[0]), [NAME], [Row({NAME: each.name}, each) for each in cards], headed=False)
         for (holder, _), cards in groups.items()
@@ -115,7 +124,7 @@ def one_line_cards(root: Element) -> list[Table]:
 
 
 def outlines(root: Element) -> list[Table]:
-    """A table of contents: links in nested lists, each a row with the link above it as its group."""
+    """Returns nested lists of links, such as a table of contents. Each link is a row, whose group is the link above it."""
     tops = (each for each in root.walk() if each.role == "list" and not each.closest("list", *SITE_FRAME))
     found = []
     for top in tops:
@@ -152,14 +161,14 @@ def _joined(groups: list[Table]) -> Table | None:
 
 
 def _group_title(group: Table, groups_in: Counter[Element]) -> str:
-    """The first words of the section that holds it and no other; else the heading above it."""
+    """Returns the first words of the section that holds only this group, or else the heading above it."""
     own = [each for each in (group.element, *group.element.ancestors()) if groups_in[each] == 1]
     section = own[-1] if own else group.element  # it has none to itself if another group is nested in it
     before = takewhile(lambda each: each is not group.rows[0].element, section.walk())
     return next((each.name for each in before if each.role == "text" and has_letters(each.name)), group.title)
 
 
-def _build(card: Element) -> tuple[str, str]:
+def _markup_kind(card: Element) -> tuple[str, str]:
     return card.tag, card.attributes.get("class", "").partition(" ")[0]
 
 
@@ -169,8 +178,8 @@ def _is_card(element: Element) -> bool:
     return element.role in _CARD_ROLES and not is_section and sum(each.role == "heading" for each in inside) <= 2
 
 
-def _is_furniture(holder: Element) -> bool:
-    """Menus, and the small lists inside a data table's cells."""
+def _is_in_menu_or_cell(holder: Element) -> bool:
+    """Returns whether the element is in the site's menus, or in a cell of a data table."""
     cell = holder if holder.role in CELL_ROLES else holder.closest(*CELL_ROLES)
     return holder.closest(*SITE_FRAME) is not None or (cell is not None and cell.box.height < 150)
 
@@ -203,7 +212,7 @@ def _from_cards(holder: Element, title: str, cards: list[Element]) -> Table | No
 
 
 def _is_control(key: str, read: list[tuple[Element, dict[str, str]]]) -> bool:
-    """The "Read more" that every card has."""
+    """Returns whether the column is only a control that every card has, such as "Read more"."""
     card, cells = read[0]
     clicked = {own_words(each) for each in parts(card) if each.interactive}
     return (
@@ -220,7 +229,7 @@ def _link(card: Element) -> str:
 
 
 def _head(holder: Element, cards: list[Element]) -> Element | None:
-    """The line of titles over rows that are laid out as a table without being one."""
+    """Returns the line of titles over rows that are laid out as a table without being one."""
     inner = cards[0].parent is not None and holder.children[0] is cards[0] and holder.parent
     first, siblings = (holder, inner.children) if inner else (cards[0], holder.children)
     at = siblings.index(first)
@@ -231,12 +240,12 @@ def _head(holder: Element, cards: list[Element]) -> Element | None:
         )
         in_a_line = len(head.children) > 1 and same_line(head.children[0], head.children[-1])
         if marked and in_a_line and body and all(len(each.children) == len(head.children) for each in body):
-            return head if all(map(_titles, head.children, body[0].children)) else None
+            return head if all(map(_is_title_of, head.children, body[0].children)) else None
     return None
 
 
-def _titles(title: Element, cell: Element) -> bool:
-    """A section's heading, with its count or its button, is no line of titles."""
+def _is_title_of(title: Element, cell: Element) -> bool:
+    """Returns whether this is the cell's column title. A section's heading, with its count or its button, is not."""
     is_over = title.box.x < cell.box.right + 20 and cell.box.x < title.box.right + 20
     is_a_heading = any(
         each.role == "heading" or looks_like_commit(each) for each in title.walk() if each.role != "text"

@@ -1,4 +1,4 @@
-"""Which of a page's lists some words mean, and which of its columns."""
+"""Finds all the lists on a page, and chooses the list and the columns that a user's words mean."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import SITE_FRAME, Element, Snapshot, per_element
 from surefoot.core.text import clip, fold, spaced, stems
 from surefoot.extraction.cards import across_groups, lists_in, lone_card, lone_cards, one_line_cards, outlines
-from surefoot.extraction.label_matching import best_label, found_in, listed, telling
+from surefoot.extraction.label_matching import best_label, found_in, key_terms, listed
 from surefoot.extraction.rows import Table
 from surefoot.extraction.tables import tables_in
 from surefoot.extraction.text import parts
@@ -24,18 +24,21 @@ _JOINED = re.compile(r"\b(?:with|of|for|from|in|on|as)\b|:", re.I)
 
 
 class Unfit(Exception):
-    """The page does not give what was asked for in a way that can be read with no model."""
+    """It is raised when the page does not give what was asked for in a form that can be read without a model."""
 
 
 @per_element
 def tables_of(root: Element) -> list[Table]:
-    """Every table and list in an element, the most prominent first."""
+    """Returns every table and list of cards in an element, the most prominent first."""
     return sorted([*tables_in(root), *lists_in(root)], key=lambda table: -prominence(table))
 
 
 @per_element
 def lists_of(root: Element) -> list[Table]:
-    """`tables_of`, for someone who says that there is a list: it may hold a single card, or be split into groups."""
+    """Returns what `tables_of` does, and also lists of a single card, outlines, and lists that are split into groups.
+
+    These looser shapes count only where the caller has said that there is a list.
+    """
     nested = outlines(root)
     tables = [each for each in tables_of(root) if not any(each.element.within(one.element) for one in nested)]
     tables += (each for each in one_line_cards(root) if not _is_in_a_card(each, tables))
@@ -50,7 +53,7 @@ def lists_of(root: Element) -> list[Table]:
 
 
 def _is_in_a_card(lines: Table, tables: list[Table]) -> bool:
-    """A card's own lines may be called items too. A lane's cards follow its heading, and are all that it holds."""
+    """Returns whether these one-line items are only the lines of a card, and not the cards of a lane under its heading."""
     cards = (row.element for each in tables for row in each.rows if lines.element.within(row.element))
     own = {row.element for row in lines.rows}
     return any(not (each in own or each.closest("heading")) for card in cards for each in parts(card))
@@ -66,7 +69,7 @@ def _is_of_sections(table: Table, all_rows: set[Element]) -> bool:
 
 
 def empty_notice(root: Element) -> Element | None:
-    """What stands where a list would: "No issues found". In a row, "No due date" is only a cell."""
+    """Returns the text that stands in place of a list, such as "No issues found". In a row, "No due date" is a cell."""
     rows = {row.element for table in lists_of(root) if len(table.rows) > 1 for row in table.rows}
 
     def says_so(text: Element) -> bool:
@@ -114,22 +117,22 @@ def _is_a_search_form(table: Table) -> bool:
 
 
 def subject_of(table: Table) -> str:
-    """What the page calls a list, in its words or in its markup."""
+    """Returns what the page calls a list, in its title, ids and classes."""
     holders = (table.element, *(row.element for row in table.rows[:1]))
     marks = (each.attributes.get(name, "") for each in holders for name in ("id", "class"))
     return " ".join([table.title, *map(spaced, marks)])
 
 
 def topic_words(words: str) -> list[Term]:
-    return [each for each in telling(words) if not each.filler and each.word not in lexicon("reading")["any_list"]]
+    return [each for each in key_terms(words) if not each.filler and each.word not in lexicon("reading")["any_list"]]
 
 
 def relevance(words: str, table: Table) -> float:
-    """From 0 to 1: how much of the words the list's title and columns account for."""
+    """Returns the share of the words, from 0 to 1, that the list's title and columns account for."""
     if words and fold(words) == fold(table.title):
         return 1
     asked = topic_words(words)
-    title, heads = telling(f"{subject_of(table)} {_first_line(table)}"), telling(" , ".join(table.columns))
+    title, heads = key_terms(f"{subject_of(table)} {_first_line(table)}"), key_terms(" , ".join(table.columns))
     return sum(max(found_in(each, title), 0.8 * found_in(each, heads)) for each in asked) / (len(asked) or 1)
 
 
@@ -140,7 +143,7 @@ def _first_line(table: Table) -> str:
 
 
 def choose_table(words: str, tables: list[Table]) -> Table | None:
-    """The list that the words fit best, else the most prominent. "The second table" is counted down the page."""
+    """Returns the list that the words fit best, or else the most prominent. "The second table" counts down the page."""
     nth = read_query(words).nth
     if nth is not None and re.search(r"\b(first|second|third|fourth|fifth|last|\d\w\w) (table|list|grid)", words, re.I):
         ordered = sorted((each for each in tables if each.headed or "list" in words), key=lambda t: t.element.box.y)
@@ -149,7 +152,7 @@ def choose_table(words: str, tables: list[Table]) -> Table | None:
 
 
 def same_table(table: Table, page: Snapshot) -> Table | None:
-    """The list again, after a page was turned."""
+    """Returns the same list in a later snapshot, as after a page was turned."""
 
     def sameness(other: Table) -> tuple[bool, bool, float]:
         shared = len({*table.columns} & {*other.columns}) / len({*table.columns, *other.columns} or {""})
@@ -162,9 +165,9 @@ def same_table(table: Table, page: Snapshot) -> Table | None:
 
 
 def columns_named(words: str, table: Table) -> dict[str, str]:
-    """The columns that the words list, or all of them, by the names that they are to have.
+    """Maps output names to the columns that the words list, or to all columns.
 
-    A page's own titles stand. A name that was only guessed gives way to the one that was asked for.
+    A title that the page gives is kept. A name that was only guessed is replaced by the one that was asked for.
     """
     context = subject_of(table)
     columns: dict[str, str] = {}
@@ -175,7 +178,9 @@ def columns_named(words: str, table: Table) -> dict[str, str]:
             found = [*table.columns]
         if None in found and any(found):
             raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; a row is {sample_of(table)}')
-        if len(asked) > 1 or not all(found_in(term, telling(context)) for each in asked for term in topic_words(each)):
+        if len(asked) > 1 or not all(
+            found_in(term, key_terms(context)) for each in asked for term in topic_words(each)
+        ):
             columns |= {
                 name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column
             }

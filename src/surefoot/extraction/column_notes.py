@@ -1,4 +1,4 @@
-"""The names of a list's columns, for a view whose lines do not show them as `rows` gives them."""
+"""Writes the `columns of list ...` lines at the end of a view, which tell a model the names that `rows()` will give."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reading a file: a CSV or a workbook as rows, a PDF or anything else as text."""
+"""Reads a file for `read_file`: a CSV or a workbook as rows, JSON as data, and a PDF or anything else as text."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ def csv_rows(text: str) -> list[dict[str, Any]]:
         return (list(map(unguarded, line)) for line in read if line)
 
     def fit(separator: str) -> tuple[int, int]:
-        """How many of the first lines it cuts into the same number of cells, and that number."""
+        """Returns how many of the first lines the separator cuts into the same number of cells, and that number."""
         widths = Counter(len(line) for line in islice(lines(separator), _FIRST_LINES) if len(line) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
@@ -77,7 +77,10 @@ def csv_rows(text: str) -> list[dict[str, Any]]:
 
 
 def _records(lines: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
-    """The first line names the columns, unless it is empty or a title: one cell, over lines of several."""
+    """Returns the lines as rows.
+
+    The first line names the columns, unless it is a title: one cell, over lines of several.
+    """
 
     def size(line: Sequence[Any]) -> int:
         return sum(each is not None and bool(str(each).strip()) for each in line)

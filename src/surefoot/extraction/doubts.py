@@ -1,4 +1,8 @@
-"""What stands after a list and may mean that it goes on. It is never pressed unasked, and has to be explained."""
+"""Finds the controls and counts near a list that may mean that it has more rows, though no pager was recognised.
+
+Such a control is never pressed unless the caller names it. If nothing explains it, `rows()` raises, so that a part of a
+list is not taken for the whole.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from surefoot.extraction import paging
 from surefoot.extraction.captions import around, lone_count, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.facts import main_heading
-from surefoot.extraction.paging import href_of, is_barred, says, url_of
+from surefoot.extraction.paging import href_of, is_disabled, says, url_of
 from surefoot.extraction.rows import Table
 from surefoot.extraction.text import joined, own_words, runs, same_line
 from surefoot.perception.context import form_of
@@ -28,12 +32,12 @@ _SET_APART = re.compile(r"(?:^|[(\[:·•|]|\s-) ?\d[\d., ]*(?:[)\]]|$)")
 
 
 def doubtful_controls(table: Table) -> list[Element]:
-    """Those that may bring more rows to a list whose page has not been turned."""
+    """Returns the unexplained controls that may bring more rows to a list whose page has not been turned."""
     if (stated := page_number(table) or span(table)) and stated[-2] == stated[-1]:
         return []
     after = _controls_after(table)
     unknown = [each for each in after if not _is_explained(each, table)]
-    enabled = [each for each in unknown if not is_barred(each)]
+    enabled = [each for each in unknown if not is_disabled(each)]
     is_a_pair = len(enabled) < len(unknown) or any(map(paging.is_marked_as_a_pager, enabled))
     may_be_full = len(table.rows) >= _FEWEST_ON_A_FULL_PAGE and stated_total(table) != len(table.rows)
     is_suspect = may_be_full and (len(after) <= 2 or _is_a_page_size(len(table.rows)))
@@ -42,17 +46,17 @@ def doubtful_controls(table: Table) -> list[Element]:
     )
     is_an_index = all(each.link and each.element.text == each.cells.get(table.name_column) for each in table.rows)
     elsewhere = [*_second_pages(table), *_pairs_above(table)]
-    return [*dict.fromkeys([*(() if is_an_index else paging.unfollowed(table)), *doubtful, *elsewhere])]
+    return [*dict.fromkeys([*(() if is_an_index else paging.unconfirmed_pagers(table)), *doubtful, *elsewhere])]
 
 
 def past_the_last_page(table: Table) -> list[Element]:
-    """Those that may lead on where the pager that was followed offers nothing more."""
-    links = (each for each in _controls_after(table) if href_of(each) and not is_barred(each))
+    """Returns the unexplained controls that may lead further, on a page where the pager offers nothing more."""
+    links = (each for each in _controls_after(table) if href_of(each) and not is_disabled(each))
     return [each for each in (*paging.beyond_the_numbers(table, 1), *links) if not _is_explained(each, table)]
 
 
 def doubtful_count(table: Table) -> str:
-    """A line after a list of a usual page size, or over it, whose one number is larger and is no column's sum."""
+    """Returns a message if a list of a usual page size has a larger number over or under it that is no column's sum."""
     if not _is_a_page_size(len(table.rows)) or stated_total(table):
         return ""
     sums = {sum(int(each) for each in table.column(name) if each.isdecimal()) for name in table.columns}
@@ -64,7 +68,10 @@ def doubtful_count(table: Table) -> str:
 
 
 def _counted_headings(table: Table) -> Iterator[str]:
-    """Those that set a number apart, by a mark or as a badge. In "Sprint 42", or if the address has it, it is a name."""
+    """Yields the headings that set a number apart, by a mark or as a badge.
+
+    In "Sprint 42", or if the address has the number, it is part of a name.
+    """
     root = table.element.root
     titles = {table.title, main_heading(root) if len(tables_of(root)) == 1 else ""}
     in_the_address = re.findall(r"\d+", "".join(urlsplit(url_of(table))[2:]))
@@ -78,18 +85,18 @@ def _counted_headings(table: Table) -> Iterator[str]:
 
 
 def icon_pair(table: Table) -> tuple[Element, Element] | None:
-    """Of two or four wordless buttons after a list, those that would lead one page back and one page on."""
+    """Returns the likely "previous" and "next" among two or four wordless buttons after a list."""
     icons = (each for each in _controls_after(table) if "icon" in each.attributes or not own_words(each))
     line = sorted((each for each in icons if not paging.opens_something(each)), key=lambda each: each.box.x)
     half = len(line) // 2
     return (line[half - 1], line[half]) if len(line) in (2, 4) and same_line(line[0], line[-1]) else None
 
 
-def icons_turn_it(table: Table) -> bool:
-    """On a first page that states that more follow, the icon that leads back is disabled and the other is not."""
+def icons_are_a_pager(table: Table) -> bool:
+    """Returns whether the icons are a pager: this is page one of several, and only the "previous" icon is disabled."""
     stated, pair = page_number(table) or span(table), icon_pair(table)
     has_more = stated is not None and stated[0] == 1 and stated[-2] < stated[-1]
-    return has_more and pair is not None and is_barred(pair[0]) and pair[1] in paging.pressable(table)
+    return has_more and pair is not None and is_disabled(pair[0]) and pair[1] in paging.pressable(table)
 
 
 def _is_a_page_size(count: int) -> bool:
@@ -98,7 +105,7 @@ def _is_a_page_size(count: int) -> bool:
 
 @per_table
 def _after(table: Table) -> list[Element]:
-    """The first lines below a list, where a pager would be. What is under a new heading belongs to that."""
+    """Returns the elements just below a list, where a pager would be, up to the next heading."""
     if not table.rows:
         return []
     last, box = table.rows[-1].element.box, table.element.box
@@ -121,7 +128,7 @@ def _controls_after(table: Table) -> list[Element]:
 
 
 def _second_pages(table: Table) -> list[Element]:
-    """Links, wherever they stand, that alone set a parameter to 2. The choices of a filter or a sort are several."""
+    """Returns the links that are alone in setting a parameter, and set it to 2. A filter or a sort has several links."""
     url = url_of(table)
     links = {href: each for each in paging.pressable(table) if is_same_page(url, href := href_of(each)) and href}
     uses = Counter(name for href in links for name in changes(url, href))
@@ -134,16 +141,16 @@ def _second_pages(table: Table) -> list[Element]:
 
 
 def _pairs_above(table: Table) -> list[Element]:
-    """Over a list of a usual page size, the second of two buttons that stand alone, if the first is disabled."""
+    """Returns the second of two lone buttons above a list of a usual page size, if the first is disabled."""
     above = (each for each in around(table) if each.interactive and each.box.bottom <= table.element.box.y)
     lines = runs(sorted(above, key=lambda each: (round(each.box.centre.y / 12), each.box.x)))
-    pairs = (line for line in lines if [*map(is_barred, line)] == [True, False] and not line[1].is_field)
+    pairs = (line for line in lines if [*map(is_disabled, line)] == [True, False] and not line[1].is_field)
     unknown = [pair[1] for pair in pairs if not (_is_a_tool(pair[0]) or _is_explained(pair[1], table))]
     return unknown if _is_a_page_size(len(table.rows)) else []
 
 
 def _is_explained(control: Element, table: Table) -> bool:
-    """Whether its address, its form or its words show that it is there for something else."""
+    """Returns whether the control's address, form or words show that it is no pager."""
     if (href := href_of(control)) and ("download" in control.attributes or not _may_lead_on(href, table)):
         return True
     form = form_of(control) if control.has("submits") else None
@@ -153,19 +160,19 @@ def _is_explained(control: Element, table: Table) -> bool:
     return (
         any(each.has("editable") or (form and each.is_field) for each in fields)
         or paging.opens_something(control)
-        or paging.steps_through_time(control, table)
+        or paging.changes_the_period(control, table)
         or paging.leads_back(control)
         or control.attributes.get("href", "").endswith("#top")
         or control.role in ("tab", "menuitem", "option")
         or own_words(control).isdecimal()
         or own_words(control) in _CROSSES
-        or (is_barred(control) and says(control, "next_page"))
+        or (is_disabled(control) and says(control, "next_page"))
         or _is_a_tool(control)
     )
 
 
 def _is_a_tool(control: Element) -> bool:
-    """A word for adding or exporting explains nothing beside one for more."""
+    """Returns whether the control's words say that it adds, exports or the like, and do not also say "more"."""
     page = lexicon("page")
     if control.name in page["next_step"] or any(says(control, each, anywhere=True) for each in ("more", "next_by_age")):
         return False
@@ -178,7 +185,7 @@ def _may_turn(form: Element, table: Table) -> bool:
 
 
 def _may_lead_on(href: str, table: Table) -> bool:
-    """Whether an address may be that of a later page, whatever it calls the page's number or its cursor."""
+    """Returns whether an address may be that of a later page, whatever it calls the page's number or its cursor."""
     url = url_of(table)
     if (at := position(href)) is not None:
         return at > (position(url) or 0) and stays_in_the_list(url, href)

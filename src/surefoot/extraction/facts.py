@@ -1,4 +1,4 @@
-"""Labelled facts: a label and the value beside it, however the page sets the two out."""
+"""Finds labelled facts, such as "Weight: 50 g", in form fields, table cells, definition lists and plain text."""
 
 from __future__ import annotations
 
@@ -28,10 +28,10 @@ class Fact:
     label: str
     value: str
     element: Element
-    """What holds the value."""
+    """It is the element that holds the value."""
     pieces: tuple[Element, ...]
     stated: bool = True
-    """False when only their places suggest that the two belong together."""
+    """It is false if only the layout suggests that the label and the value belong together."""
 
 
 @per_element
@@ -53,7 +53,7 @@ def facts_in(root: Element) -> list[Fact]:
 
 
 def record_in(root: Element) -> dict[str, str]:
-    """The facts of a page about one thing, with its heading as its name. A label with two values is left out."""
+    """Returns a detail page's facts by label, with its heading as "name". A label that has two values is left out."""
     values: dict[str, set[str]] = {}
     for fact in facts_in(root):
         values.setdefault(fact.label, set()).add(fact.value)
@@ -72,7 +72,7 @@ def main_heading(root: Element) -> str:
 
 
 def facts_named(words: str, root: Element) -> dict[str, str]:
-    """The facts that the words list; none unless every one of them is there."""
+    """Returns the facts that the words list, or nothing unless all of them are there."""
     record = record_in(root)
     labels = [
         best_label(each, list(record)) for each in ([words] if best_label(words, list(record)) else listed(words))
@@ -121,7 +121,7 @@ def _terms(element: Element) -> Iterator[Fact]:
 
 
 def _colons(element: Element) -> Iterator[Fact]:
-    """`Label: value` in one piece of text, or `Label:` and then the value."""
+    """Yields facts written as `Label: value` in one text, or as `Label:` followed by the value's elements."""
     for at, child in enumerate(element.children):
         text = own_words(child) if child.role == "text" else ""
         if text.endswith(":") and len(text) <= _LONGEST_LABEL and (after := element.children[at + 1 : at + 6]):
@@ -140,7 +140,7 @@ def _colons(element: Element) -> Iterator[Fact]:
 
 
 def _neighbours(element: Element) -> Iterator[Fact]:
-    """A short label and a value that are alone in a box, or on a line. A figure may stand over its label."""
+    """Yields a short label and a value that are alone in a box or on a line. A figure may stand above its label."""
     children = element.children
     if element.role in ("row", "table", "list", "heading", "navigation"):
         return

@@ -1,4 +1,4 @@
-"""The controls that narrow a list, and how each is set."""
+"""Reads the controls that filter a list, and their settings, for the `listing` of an outcome."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _WIDEST_PAGER_GAP_PX = 150
 
 
 def filters_of(table: Table, search_boxes: list[Element]) -> dict[str, str]:
-    """By label, in reading order: the search boxes, dropdowns, ticks and selected tabs above or beside the rows."""
+    """Returns by label the values of the search boxes, dropdowns, checkboxes and tabs above or beside the rows."""
     end = table.rows[0].element.box.bottom if table.rows else table.element.box.bottom
     box, near = table.element.box, set(around(table))
     found = [
@@ -49,7 +49,7 @@ def _setting(control: Element, table: Table, search_boxes: list[Element]) -> tup
 
 
 def _uncounted(tab: Element, table: Table) -> str:
-    """The 57 of "57 Open" counts rows. The 30 of "30 days" is all that tells it from the tab beside it."""
+    """Returns a tab's name without its row count: "57 Open" is "Open", but "30 days" beside "90 days" keeps its number."""
     name = _COUNT.sub("", tab.name)
     beside = (each for each in around(table) if each.interactive and each is not tab and same_line(each, tab))
     bare = BADGE.sub("", name)
@@ -57,7 +57,7 @@ def _uncounted(tab: Element, table: Table) -> str:
 
 
 def _holds_the_page_number(field: Element, table: Table) -> bool:
-    """Such a box stands next to the control that turns the page, and is there only when the list has several."""
+    """Returns whether this is the pager's own box, which holds a number and stands next to Next or Previous."""
     if not (field.has("editable") and (field.value or "").isdecimal()):
         return False
     turners = filter(None, (next_page(table), earlier_page(table)))

@@ -1,4 +1,4 @@
-"""Whether the words that a person uses are the words that a page uses for a column, a label or a list."""
+"""Matches a user's words to a page's name for a column, a label or a list, allowing for synonyms and misspellings."""
 
 from __future__ import annotations
 
@@ -11,20 +11,20 @@ from surefoot.core.text import stem
 from surefoot.grounding.terms import Term, agreement, terms
 from surefoot.grounding.weights import NEAR_SPELLING
 
-_KIN = 0.85
+_SYNONYM_SCORE = 0.85
 _LEAST_LIKENESS = 0.6
 _SIGNS = str.maketrans({"#": " number ", "№": " number ", "_": " "})
 
 
 @lru_cache(maxsize=20_000)
-def telling(text: str) -> tuple[Term, ...]:
-    """The words that carry meaning; all of them if none does, as in a column called "To"."""
+def key_terms(text: str) -> tuple[Term, ...]:
+    """Returns the words that carry meaning, or all of them if none does, as in a column called "To"."""
     found = terms(text.translate(_SIGNS) if len(text) < 40 else text)
     return tuple(each for each in found if not each.filler) or found
 
 
 def listed(words: str) -> list[str]:
-    """The items of "name, email and city"."""
+    """Returns the items of "name, email and city"."""
     return [each.strip() for each in re.split(r"[,;&]|\b(?:and|plus)\b", words, flags=re.I) if each.strip()]
 
 
@@ -37,34 +37,36 @@ def _families() -> dict[str, set[str]]:
     return found
 
 
-def kinship(asked: Term, shown: Term) -> float:
+def term_similarity(asked: Term, shown: Term) -> float:
     if fit := agreement(asked, shown):
         # A letter apart is as often another word as a slip: "weight" and "height", "stack" and "stock".
         return fit if fit > NEAR_SPELLING or len(asked.stem) > 5 or asked.stem[:4] == shown.stem[:4] else 0.0
     families = _families()
-    return _KIN if families.get(asked.stem, set()) & families.get(shown.stem, set()) else 0.0
+    return _SYNONYM_SCORE if families.get(asked.stem, set()) & families.get(shown.stem, set()) else 0.0
 
 
 def found_in(term: Term, among: Sequence[Term]) -> float:
-    return max((kinship(term, each) for each in among), default=0.0)
+    return max((term_similarity(term, each) for each in among), default=0.0)
 
 
 def share(asked: Sequence[Term], among: Sequence[Term]) -> float:
-    """How much of `asked` is there, from 0 to 1."""
+    """Returns the share of `asked`, from 0 to 1, that is found in `among`."""
     return sum(found_in(each, among) for each in asked) / len(asked) if asked else 0.0
 
 
 def likeness(asked: str, label: str, context: str = "") -> float:
-    """From 0 to 1. Every word asked must be in the label or its `context`: "customer name" is Name among customers."""
-    wanted, said = telling(asked), telling(label)
+    """Scores a label from 0 to 1. Each word asked must be in it or its `context`: "customer name" fits Name in
+    Customers.
+    """
+    wanted, said = key_terms(asked), key_terms(label)
     own = [each for each in wanted if found_in(each, said)]
-    if not own or not all(each in own or found_in(each, telling(context)) for each in wanted):
+    if not own or not all(each in own or found_in(each, key_terms(context)) for each in wanted):
         return 0.0
     return share(own, said) * (0.6 + 0.3 * share(said, own) + 0.1 * len(own) / len(wanted))
 
 
 def best_label(asked: str, labels: Sequence[str], context: str = "") -> str | None:
-    """The one label that is meant. "Name" is neither of "First name" and "Last name"."""
+    """Returns the one label that is meant, or None on a tie: "Name" is neither "First name" nor "Last name"."""
     scores = sorted(((likeness(asked, each, context), each) for each in dict.fromkeys(labels)), reverse=True)
     if not scores or scores[0][0] < _LEAST_LIKENESS or (scores[1:] and scores[0][0] - scores[1][0] < 0.02):
         return None

@@ -1,4 +1,7 @@
-"""Which control opens each record of a list. A link that acts on its row, as by deleting it, must never pass for one."""
+"""Finds the link that opens each row's own page, for `--follow` and for `click("open", row=...)`.
+
+A link that acts on its row, as by deleting it, must never be taken for one.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ from surefoot.perception.columns import column_title
 from surefoot.policy.paging import is_same_page
 
 _MOST_STATES = 3
-"""A link that switches a record's state has so many wordings at most."""
+"""A link that toggles a record's state has at most this many wordings."""
 
 
 def controls_of(row: Row) -> list[Element]:
@@ -24,7 +27,9 @@ def controls_of(row: Row) -> list[Element]:
 
 
 def own_links(rows: list[Row], list_url: str, name: str | None = None) -> list[Element | None]:
-    """For each row, the control that has this name; else its title, its address in the list, or a link that shows it."""
+    """Returns for each row the control called `name`, or else a View link, its title's link, or one such as
+    `/orders/17`.
+    """
     if name:
         return [_named(row, fold(name)) for row in rows]
     openers = [opener_of(row.element) or _linked(row) for row in rows]
@@ -39,14 +44,14 @@ def _linked(row: Row) -> Element | None:
 
 
 def _named(row: Row, name: str) -> Element | None:
-    """By its own name, or by the title of a column that holds no other control."""
+    """Returns the row's control of that name, or the only control in the column of that name."""
     named = [each for each in controls_of(row) if fold(each.name) == name][:1]
     named = named or [each for each in controls_of(row) if fold(column_title(each)) == name]
     return named[0] if len(named) == 1 else None
 
 
 def _is_a_member(link: Element, list_url: str) -> bool:
-    """`/orders/17` under `/orders` leaves no room for a verb."""
+    """Returns whether the link is like `/orders/17` under `/orders`, which leaves no room for a verb."""
     href = link.attributes.get("href", "")
     above, _, key = href.rstrip("/").rpartition("/")
     is_a_key = re.fullmatch(r"\d+|[\da-f-]{24,36}", key) is not None and not urlsplit(href).query
@@ -54,7 +59,7 @@ def _is_a_member(link: Element, list_url: str) -> bool:
 
 
 def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | None]:
-    """Titles stand in the same place in each row, and each says something of its own."""
+    """Returns each row's title link. Titles stand in the same place in every row, and their texts differ."""
     places = [_place(link, row) if link else None for row, link in zip(rows, openers, strict=True)]
     if not (counted := Counter(filter(None, places))):
         return [None] * len(rows)
@@ -69,7 +74,7 @@ def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | No
 
 
 def _place(link: Element, row: Row) -> tuple[bool, str | None]:
-    """Whether it leads its row, as a heading or the first of its words, and its column's title if it is in a table."""
+    """Returns whether the link is its row's heading or first words, and its column's title if it is in a table."""
     first = next((each for each in parts(row.element) if has_letters(own_words(each)) or each.within(link)), link)
     leads = first.within(link) or any(
         each.role == "heading" for each in (*link.ancestors(), *link.walk()) if each.within(row.element)
@@ -78,7 +83,7 @@ def _place(link: Element, row: Row) -> tuple[bool, str | None]:
 
 
 def _wording(link: Element, row: Row, leads: bool) -> str:
-    """Its words without those that it takes from the rest of the row, so that "Delete Ada" is "Delete"."""
+    """Returns the link's text without words from the rest of the row, so that "Delete Ada" is "Delete"."""
     said = fold(link.text if link.children else own_words(link))
     for each in parts(row.element):
         other, is_a_key = fold(own_words(each)), not leads or each.box.x < link.box.x
@@ -93,6 +98,6 @@ def _is_in_its_address(link: Element) -> bool:
 
 
 def plain_text(row: Row) -> Element | None:
-    """Where a row that listens for clicks can be clicked without pressing any of its controls."""
+    """Returns a text at which a clickable row can be clicked without pressing any of its controls."""
     controls = [each for each in row.walk() if each.interactive and each is not row.element]
     return next((each for each in parts(row.element) if not any(map(each.within, controls))), None)

@@ -1,4 +1,4 @@
-"""How a language writes numbers and dates, according to Babel. A tag that Babel does not know tells nothing."""
+"""Looks up in Babel how a language writes numbers and dates. A language tag that Babel does not know gives no hints."""
 
 from __future__ import annotations
 

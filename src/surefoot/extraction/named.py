@@ -1,4 +1,7 @@
-"""The list, columns or label that words name outright. A word that names nothing may be a filter, so it is refused."""
+"""Finds the list and the columns that words name exactly, for `extract(columns=...)` and plain steps.
+
+A word that names nothing may be meant as a filter, so it is refused and not ignored.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ _ANY_LIST = ("rows", "results")
 class Listed:
     table: Table
     columns: dict[str, str]
-    """The table's columns by the names that they are to have. Empty for all of them."""
+    """It maps output names to the table's columns, and is empty if all are wanted."""
 
 
 def are_the_same_name(asked: str, shown: str) -> bool:
@@ -51,7 +54,7 @@ def list_with(columns: Sequence[str], name: str, scope: Element) -> Listed:
 
 
 def _column(asked: str, table: Table) -> str | None:
-    """Where the page gives no titles, ours are guesses, and a word of the same kind will do."""
+    """Returns the column of that name. If the page gives no titles, ours are guesses, so a synonym will do."""
     same = [each for each in table.columns if are_the_same_name(asked, each)]
     if same or table.headed:
         return same[0] if len(same) == 1 else None

@@ -1,6 +1,7 @@
-"""How a list goes on beyond what is shown: its pager, the signs that it has more, and joining its parts.
+"""Finds a list's pager: the controls that turn its pages or load more rows, and the signs that it has other pages.
 
-A control is pressed only if its words or its markup propose it, and its address bears that out. Any other is a sign.
+A control is chosen only if its words or its markup suggest it, and its address agrees. Any other is left to `doubts`.
+Nothing is pressed here: `skills/walker.py` does that.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from surefoot.core.snapshot import Element
 from surefoot.core.text import clip, fold, spaced, words
 from surefoot.extraction.captions import around, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
-from surefoot.extraction.rows import Row, Table
+from surefoot.extraction.rows import Table
 from surefoot.extraction.text import own_words, parts, runs, same_line
 from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_deed
 from surefoot.policy.paging import (
@@ -39,7 +40,7 @@ def url_of(table: Table) -> str:
 
 
 def href_of(control: Element) -> str:
-    """Empty for a control that works by script."""
+    """Returns the address that a link loads, or "" for a control that works by script."""
     href, url = control.attributes.get("href", ""), control.root.attributes.get("url", "")
     is_here = href.partition("#")[0] == url.partition("#")[0] and not re.search("#[/!]", href)
     return href if href.startswith(("http", "file")) and not is_here else ""
@@ -59,27 +60,27 @@ def says(control: Element, listed: str, *, anywhere: bool = False) -> bool:
     )
 
 
-def is_barred(control: Element) -> bool:
+def is_disabled(control: Element) -> bool:
     return control.has("disabled") or "disabled" in (control.parent or control).attributes.get("class", "")
 
 
 @per_table
 def pressable(table: Table) -> list[Element]:
-    """Those that could be pressed to read on."""
-    near = (each for each in around(table) if each.interactive and not each.is_field and not is_barred(each))
-    near = (each for each in near if not steps_through_time(each, table))
+    """Returns the enabled controls near the list that do not look as if they change data."""
+    near = (each for each in around(table) if each.interactive and not each.is_field and not is_disabled(each))
+    near = (each for each in near if not changes_the_period(each, table))
     return [each for each in near if not _is_a_commit(each)]
 
 
 def _is_a_commit(control: Element) -> bool:
-    """A "Next" whose address may write is still a sign of more, though the gate will not let it be followed."""
+    """A "Next" whose address may write is still a sign of more rows, though the gate will not let it be followed."""
     if control.role == "link" and is_marked_as_writing(control) and says(control, "next_page"):
         return False
     return names_a_deed(control) if control.has("submits") else looks_like_commit(control)
 
 
-def steps_through_time(control: Element, table: Table) -> bool:
-    """The arrows round "May 2031" lead to other lists, and not to more of this one."""
+def changes_the_period(control: Element, table: Table) -> bool:
+    """Returns whether the control leads to another period's list, as the arrows round "May 2031" do."""
     if href := href_of(control):
         return names_a_date(url_of(table), href)
     line = [each for each in around(table) if not each.children]
@@ -90,8 +91,8 @@ def steps_through_time(control: Element, table: Table) -> bool:
     ) and not (page_number(table) or span(table))
 
 
-def _stays(control: Element, table: Table) -> bool:
-    """A manual's "next" leads to another chapter, and a basket's to the till."""
+def _stays_in_list(control: Element, table: Table) -> bool:
+    """Returns whether the control stays in this list. A manual's "next" leads to a chapter, and a basket's to checkout."""
     return not href_of(control) or stays_in_the_list(url_of(table), href_of(control))
 
 
@@ -101,8 +102,8 @@ def is_marked_as_a_pager(control: Element) -> bool:
     return any(map(_PAGER_MARKUP.search, marks))
 
 
-def _proposed(table: Table, way: str) -> Iterator[Element]:
-    """The controls that say that they lead this way, wherever they do lead."""
+def _labelled_as(table: Table, way: str) -> Iterator[Element]:
+    """Yields the controls whose words or markup say "next" or "prev", wherever they really lead."""
     for control in pressable(table):
         marks = words(" ".join(spaced(each.attributes.get("class", "")) for each in (control, control.parent) if each))
         if (
@@ -116,28 +117,28 @@ def _proposed(table: Table, way: str) -> Iterator[Element]:
 
 
 def _is_beside_a_pager(back: Element, table: Table) -> bool:
-    """By itself, "Back" leaves the list."""
+    """Returns whether a "Back" belongs to a pager. One that stands alone leaves the list."""
     if href := href_of(back):
         return is_same_page(url_of(table), href)
     beside = (each for each in around(table) if not each.children and same_line(each, back))
     return bool(page_number(table) or span(table)) or any(says(each, "next_page") for each in beside)
 
 
-def _turner(table: Table, way: str, at: int = 1) -> Element | None:
+def _page_control(table: Table, way: str, at: int = 1) -> Element | None:
     step = 1 if way == "next" else -1
-    arrows = (each for each in _arrows(table, way) if href_of(each) or _is_at_its_place(each, table))
+    arrows = (each for each in _arrows(table, way) if href_of(each) or _is_placed_as_a_pager(each, table))
     current, offered = _numbers(table)
     # Beside page numbers, "Next" may lead to the next ten of them.
     following = [offered[current + 1]] if step > 0 and current and current + 1 in offered else []
     found = chain(
         following,
-        _proposed(table, way),
+        _labelled_as(table, way),
         _numbered(table, step, at),
         _by_address(table, step),
         arrows,
         _menus(table, step),
     )
-    return next((each for each in found if _stays(each, table)), None)
+    return next((each for each in found if _stays_in_list(each, table)), None)
 
 
 def _arrows(table: Table, way: str) -> Iterator[Element]:
@@ -145,16 +146,19 @@ def _arrows(table: Table, way: str) -> Iterator[Element]:
     return filter(_is_in_a_pager, found)
 
 
-def _is_at_its_place(arrow: Element, table: Table) -> bool:
-    """Above a list that states no page or range, or that shows all its rows, arrows may as well do anything else."""
+def _is_placed_as_a_pager(arrow: Element, table: Table) -> bool:
+    """Returns whether an arrow stands where a pager would: below the list, or above one that states its page or range."""
     is_whole = span(table) == (1, len(table.rows), len(table.rows))
     return arrow.box.y >= table.element.box.y or (place_of(table) is not None and not is_whole)
 
 
-def unfollowed(table: Table) -> list[Element]:
-    """The controls that say that they lead on, and whose address or place does not bear that out."""
-    worded = (each for each in (*_proposed(table, "next"), *_offers_more(table)) if not _stays(each, table))
-    return [*worded, *(each for each in _arrows(table, "next") if not (href_of(each) or _is_at_its_place(each, table)))]
+def unconfirmed_pagers(table: Table) -> list[Element]:
+    """Returns the controls that claim to lead to more rows, but whose address or position does not agree."""
+    worded = (each for each in (*_labelled_as(table, "next"), *_offers_more(table)) if not _stays_in_list(each, table))
+    return [
+        *worded,
+        *(each for each in _arrows(table, "next") if not (href_of(each) or _is_placed_as_a_pager(each, table))),
+    ]
 
 
 def leads_back(control: Element) -> bool:
@@ -162,7 +166,7 @@ def leads_back(control: Element) -> bool:
 
 
 def _menus(table: Table, step: int) -> Iterator[Element]:
-    """The dropdowns of page numbers that have a page in that direction."""
+    """Yields the dropdowns of page numbers that have a page in that direction."""
     for each in around(table):
         is_numbered = each.options and all(one.label == str(at) for at, one in enumerate(each.options, 1))
         if is_numbered and says(each, "page", anywhere=True) and not each.options[-1 if step > 0 else 0].selected:
@@ -184,7 +188,7 @@ def _is_in_a_pager(arrow: Element) -> bool:
 
 @per_table
 def _numbers(table: Table) -> tuple[int | None, dict[int, Element]]:
-    """The page shown, which is marked or cannot be clicked, and the controls that lead to the others."""
+    """Returns the current page's number, which is marked or cannot be clicked, and the other pages' controls by number."""
     numbers = {each: int(m[1]) for each in around(table) if (m := _PAGE_NUMBER.fullmatch(own_words(each)))}
     for line in runs(sorted(numbers, key=lambda each: (round(each.box.centre.y / 12), each.box.x))):
         offered = {numbers[each]: each for each in line if each in pressable(table)}
@@ -200,7 +204,10 @@ def _numbers(table: Table) -> tuple[int | None, dict[int, Element]]:
 
 
 def _numbered(table: Table, step: int, at: int) -> Iterator[Element]:
-    """Where no number is marked, the way back is the first, and the way on is counted."""
+    """Yields the page numbers that lead that way.
+
+    If none is marked as current, `at` is the current one and 1 leads back.
+    """
     current, offered = _numbers(table)
     if step > 0:
         wanted = [(at if current is None else current) + 1]
@@ -212,28 +219,28 @@ def _numbered(table: Table, step: int, at: int) -> Iterator[Element]:
 
 
 def beyond_the_numbers(table: Table, step: int) -> list[Element]:
-    """The other controls on that side of the page numbers."""
+    """Returns the controls on the line of the page numbers, after them (`step` 1) or before them (-1)."""
     if not (offered := _numbers(table)[1]):
         return []
     edge = offered[max(offered) if step > 0 else min(offered)]
     return [each for each in pressable(table) if same_line(each, edge) and (each.box.x - edge.box.x) * step > 0]
 
 
-def opposite(before: Table, after: Table, onward: str) -> Element | None:
-    """The control that leads back, which stands before the one that led on and could not be used on the first page."""
+def previous_control(before: Table, after: Table, onward: str) -> Element | None:
+    """Returns the "previous" control: the one left of the control named `onward` that page one did not let us use."""
     was_usable = {each.name for each in pressable(before)}
     for table in (before, after):
         if control := named_control(table, onward):
             left = (each for each in around(table) if same_line(each, control) and each.box.x < control.box.x)
             for each in (each for each in left if each.interactive and not own_words(each).isdecimal()):
-                back = usable(named_control(after, handle(each, table)))
-                if back in pressable(after) and (is_barred(each) or each.name not in was_usable):
+                back = usable(named_control(after, locator_of(each, table)))
+                if back in pressable(after) and (is_disabled(each) or each.name not in was_usable):
                     return back
     return None
 
 
-def handle(control: Element, table: Table) -> str:
-    """What `named_control` finds it by."""
+def locator_of(control: Element, table: Table) -> str:
+    """Returns the name or ref by which `named_control` finds this control again."""
     is_unique = control.name and sum(each.name == control.name for each in around(table) if each.interactive) == 1
     return control.name if is_unique or own_words(control) else control.ref
 
@@ -245,7 +252,7 @@ def _is_marked(number: Element) -> bool:
 
 @per_table
 def _positions(table: Table) -> dict[int, Element]:
-    """The links whose address differs from the page's in its page number or offset alone."""
+    """Returns, by page number or offset, the links whose address differs from the page's in that alone."""
     links = (each for each in pressable(table)[::-1] if only_moves(url_of(table), href_of(each)))
     return {at: each for each in links if (at := position(href_of(each))) is not None}
 
@@ -262,23 +269,23 @@ def _by_address(table: Table, step: int) -> Iterator[Element]:
 
 
 def next_page(table: Table, at: int = 1) -> Element | None:
-    """`at` is the page that the caller has counted to."""
+    """Returns the control that leads to the next page. `at` is the current page, as the caller has counted."""
     place = page_number(table)
-    return None if place and place[0] >= place[1] else _turner(table, "next", at)
+    return None if place and place[0] >= place[1] else _page_control(table, "next", at)
 
 
 def earlier_page(table: Table) -> Element | None:
-    return None if (place_of(table) or 2) <= 1 else _turner(table, "prev")
+    return None if (place_of(table) or 2) <= 1 else _page_control(table, "prev")
 
 
 def place_of(table: Table) -> int | None:
-    """A number that is 1 on the first page and larger on each later one, if the page shows any."""
+    """Returns a number that is 1 on the first page and larger on each later one, if the page shows any."""
     stated = page_number(table) or span(table)
     return stated[0] if stated else _numbers(table)[0]
 
 
 def skipped_page(before: Table, after: Table) -> int | None:
-    """The first page that a turn has passed over, by the numbers that the list gives its pages."""
+    """Returns the first page that a turn has skipped, according to the list's own page numbers."""
     was, now = ((page_number(each) or _numbers(each))[0] for each in (before, after))
     return was + 1 if was and now and now > was + 1 else None
 
@@ -291,7 +298,7 @@ def _offers_more(table: Table) -> Iterator[Element]:
 
 
 def load_more(table: Table) -> Element | None:
-    return next((each for each in _offers_more(table) if _stays(each, table)), None)
+    return next((each for each in _offers_more(table) if _stays_in_list(each, table)), None)
 
 
 def opens_something(control: Element) -> bool:
@@ -299,7 +306,7 @@ def opens_something(control: Element) -> bool:
 
 
 def named_control(table: Table, name: str) -> Element | None:
-    """The control near the list that has this name, apart from case, arrows and counts. It may be disabled."""
+    """Returns the control near the list that has this name, apart from case, arrows and counts. It may be disabled."""
 
     def bare(text: str) -> object:
         return words(re.sub(r"\d", "", text)) or fold(text)
@@ -307,15 +314,15 @@ def named_control(table: Table, name: str) -> Element | None:
     near = [each for each in around(table) if each.interactive and not each.is_field]
     named = [each for each in near if fold(name) in (fold(each.name), fold(own_words(each)), each.ref)]
     named = named or [each for each in near if bare(name) in (bare(each.name), bare(own_words(each)))]
-    return min(named, key=is_barred, default=None)
+    return min(named, key=is_disabled, default=None)
 
 
 def usable(control: Element | None) -> Element | None:
-    return control if control and not is_barred(control) else None
+    return control if control and not is_disabled(control) else None
 
 
-def goes_on(table: Table) -> bool:
-    """Whether the list plainly has rows that are not on the page."""
+def has_more_rows(table: Table) -> bool:
+    """Returns whether the list clearly has rows that are not on the page."""
     if next_page(table) or earlier_page(table) or load_more(table) or (stated_total(table) or 0) > len(table.rows):
         return True
     panel = panel_of(table)
@@ -325,7 +332,7 @@ def goes_on(table: Table) -> bool:
 
 
 def sign_of_earlier(table: Table, onward: Element | None = None) -> str:
-    """What shows that this is not the list's first page. The link `onward` tells which parameter counts the pages."""
+    """Returns a message if this is not the list's first page. The link `onward` shows which parameter counts pages."""
     href = href_of(onward) if onward else ""
     counters = (value for name, value in changes(href, url_of(table)).items() if name in changes(url_of(table), href))
     counted = next((int(each) for each in counters if each.isdecimal() and len(each) < 5), None)
@@ -333,24 +340,24 @@ def sign_of_earlier(table: Table, onward: Element | None = None) -> str:
     return "it does not begin at its first page, and no way back was found" if is_later else ""
 
 
-def sign_of_later(table: Table, at: int = 1, spent: Element | None = None) -> str:
-    """What shows that this is not the list's last page. `spent` is a link that has been seen to lead past the end."""
+def sign_of_later(table: Table, at: int = 1, dead_end: Element | None = None) -> str:
+    """Returns a message if this is not the list's last page. `dead_end` is a link that is known to lead past the end."""
     if place := page_number(table):
         return f"it says that this is page {place[0]} of {place[1]}" if place[0] < place[1] else ""
     current, offered = _numbers(table)
     later = [each for number, each in offered.items() if number > (current or at)]
-    reached = position(href_of(spent) if spent else "") or position(url_of(table)) or 1
+    reached = position(href_of(dead_end) if dead_end else "") or position(url_of(table)) or 1
     later += (each for number, each in _positions(table).items() if number > reached)
     later += _menus(table, 1)
-    return f"it offers later pages ({called(later[0])})" if later else ""
+    return f"it offers later pages ({quoted_name(later[0])})" if later else ""
 
 
-def called(control: Element) -> str:
+def quoted_name(control: Element) -> str:
     return f'"{clip(control.name, 60)}"' if control.name else str(control)
 
 
 def has_undrawn_rows(table: Table) -> bool:
-    """Whether there is room above the first row for others, as in a list that draws only what is in sight."""
+    """Returns whether there is room for rows above the first, as in a virtual list, which draws only what is in view."""
     if not table.rows:
         return False
     first, panel = table.rows[0].element.box, panel_of(table)
@@ -359,34 +366,10 @@ def has_undrawn_rows(table: Table) -> bool:
 
 
 def more_of(root: Element) -> Element | None:
-    """The control that brings more of the main list."""
+    """Returns the control that brings more rows of the main list."""
     return next((next_page(each) or load_more(each) for each in tables_of(root)), None)
 
 
 def panel_of(table: Table) -> Element | None:
     inner = table.rows[0].element if table.rows else table.element
     return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)
-
-
-def overlap(earlier: list[Row], later: list[Row], moved: float) -> int:
-    """How many of the later rows were already there before the list was scrolled by `moved` pixels, or grew.
-
-    Where rows repeat, several overlaps are possible, and their places tell which is true.
-    """
-    sizes = [
-        size
-        for size in range(1, min(len(earlier), len(later)) + 1)
-        if all(_same(one, other) for one, other in zip(earlier[-size:], later, strict=False))
-    ]
-    return min(sizes, key=lambda size: abs(earlier[-size].element.box.y - moved - later[0].element.box.y), default=0)
-
-
-def _same(one: Row, other: Row) -> bool:
-    """A list gains a column when a later row has a part that the others lack."""
-    return all(other.cells.get(name, text) == text for name, text in one.cells.items())
-
-
-def repeated(earlier: list[Row], later: Table) -> int:
-    """How many rows begin a page that ended the one before. Only a link or an id shows them to be the same records."""
-    names = [row.link or row.cells.get(later.id_column or "") for row in later.rows]
-    return overlap(earlier, later.rows, 0) if all(names) and len(set(names)) == len(names) else 0

@@ -1,4 +1,4 @@
-"""Where a field stands on pages of one kind, learned from those that have been read in full."""
+"""Learns where a field stands on pages of one kind, so that `--follow` needs a model for only the first few of them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Rule = dict[str, Any]
-"""Made and applied in the page."""
+"""A rule is a label or a selector. `api/follow.js` makes and applies it in the page."""
 
 _EXAMPLES = 2
 _MOST_RULES = 60
@@ -31,7 +31,7 @@ class Pattern:
         return [json.loads(each) for each in known if each not in self._wrong][:_MOST_RULES]
 
     def learn(self, truth: str, rules: list[Rule], values: list[str | None]) -> None:
-        """To find nothing is not to be wrong: such a page is read in full."""
+        """Scores each rule against the true value. A rule that finds nothing is not counted as wrong."""
         for rule, value in zip(map(json.dumps, rules), values, strict=True):
             if value and "".join(value.split()) == "".join(truth.split()):
                 self._right[rule] += 1

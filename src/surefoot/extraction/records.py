@@ -1,4 +1,4 @@
-"""Which row or card some text, or some cells, mean. A record is matched exactly: Bob is not Bobby, nor Muller Müller."""
+"""Finds the row or card on a page that a `row=` argument means. The match is exact: Bob is not Bobby, nor Muller Müller."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _ROWS_COMPARED = 10
 
 @dataclass(frozen=True)
 class Key:
-    """What a record must have: each value, in the column beside it if that is named."""
+    """Holds the values that a record must have, as pairs of a column and a text. An empty column means any."""
 
     values: tuple[tuple[str, str], ...]
     url: str = ""
@@ -50,7 +50,7 @@ class Key:
 class Found:
     row: Row
     table: Table | None
-    """None for a record that stands alone, or among unlike neighbours."""
+    """It is None for a record that is not part of a list."""
 
     @property
     def name(self) -> str:
@@ -76,9 +76,9 @@ class Found:
 
 
 def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]]) -> dict[str, str]:
-    """The fewest cells that tell a row from the others, so that it is still known when the rest have changed.
+    """Returns the fewest cells that identify a row among the others, so that it is found again when the rest change.
 
-    Words come before numbers, since a number may only be the row's place in the list.
+    Words are preferred to numbers, since a number may only be the row's position.
     """
 
     def worth(name: str) -> tuple[bool, int, bool]:
@@ -95,7 +95,7 @@ def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]])
 
 
 def matches(key: Key, page: Snapshot) -> list[Found]:
-    """The records on the page that fit best. More than one means that the key does not decide."""
+    """Returns the records on the page that fit best. More than one means that the key is ambiguous."""
     # A card is both in its group's list and in that of all the groups, which is the more prominent.
     by_element = {row.element: Found(row, table) for table in lists_of(page.root)[::-1] for row in table.rows}
     listed = [each for element, each in by_element.items() if not page.behind_modal(element)]
@@ -109,7 +109,7 @@ def matches(key: Key, page: Snapshot) -> list[Found]:
 
 
 def own_rows(key: Key, found: list[Found]) -> list[Found]:
-    """Bob's own row comes before those of the people whom he manages."""
+    """Prefers the rows that the key names: Bob's own row comes before those that have Bob as their manager."""
     named = [each for each in found if is_its_own(key, each)]
     return [each for each in named if each.name in key.texts] or named or found
 
@@ -119,7 +119,7 @@ def is_its_own(key: Key, found: Found) -> bool:
 
 
 def nearest(key: Key, rows: Iterable[Row]) -> list[str]:
-    """The cells that are most like the key, for an error."""
+    """Returns the cells that are most like the key, for an error message."""
     texts = dict.fromkeys(text for row in rows for text in row.cells.values() if text)
     asked = max(key.texts, key=len, default="")
     holding = [each for each in texts if fold(asked) in fold(each)]
@@ -154,7 +154,7 @@ def _has_all(key: Key, found: Found) -> bool:
 
 @per_element
 def _values(record: Element) -> frozenset[str]:
-    """All that is a whole value in a record: a cell, a piece of text, or two side by side, as a name's halves are."""
+    """Returns each whole value in a record: a cell, a piece of text, or two neighbours, such as first and last name."""
     pieces = [own_words(each) for each in parts(record) if each.role != "button" or each is record]
     whole = [shown(each) for each in record.walk() if each.role in (*CELL_ROLES, "heading", "link") or each is record]
     split = [part for each in pieces for part in _BETWEEN_VALUES.split(each)]
@@ -163,7 +163,7 @@ def _values(record: Element) -> frozenset[str]:
 
 
 def _has_the_start(key: Key, row: Row) -> bool:
-    """A view cuts a long cell short, and marks that."""
+    """Returns whether the key fits once cells that a view has cut short with "…" are allowed for."""
     pieces = [own_words(each) for each in parts(row.element)]
 
     def has(text: str) -> bool:
@@ -174,7 +174,7 @@ def _has_the_start(key: Key, row: Row) -> bool:
 
 
 def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
-    """The last card of a list, or one line of a page of settings."""
+    """Returns the matching records outside any list, such as a lone card or one line of a settings page."""
     first = as_written(max(key.texts, key=len))
     pieces = [each for each in parts(page.root) if as_written(own_words(each)) == first and not page.behind_modal(each)]
     pieces = [each for each in pieces if listed.isdisjoint(each.ancestors()) and not each.is_field]
@@ -184,7 +184,10 @@ def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
 
 
 def _record_around(piece: Element) -> Element | None:
-    """It grows sideways, and over a line of buttons below, but never over a neighbour of its own kind."""
+    """Returns the record that holds a piece of text.
+
+    It takes in what is beside it and buttons below, but no other record.
+    """
     record = piece
     for holder in piece.ancestors():
         if holder.role not in (

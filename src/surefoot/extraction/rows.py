@@ -1,4 +1,4 @@
-"""Rows of data, whether the page sets them out as a table or as cards."""
+"""Defines `Row` and `Table`, which hold a list's data whether the page sets it out as a table or as cards."""
 
 from __future__ import annotations
 
@@ -16,11 +16,11 @@ class Row:
     cells: dict[str, str]
     element: Element
     link: str = ""
-    """Where the record's own page is."""
+    """It is the address of the record's own page."""
     pinned: tuple[Element, ...] = ()
-    """The rest of the row, where a grid draws it in several pieces."""
+    """These are the row's other elements, where a grid draws pinned columns separately."""
     spanned: frozenset[str] = frozenset()
-    """The columns whose cell reaches down from the row above, and must not be counted again."""
+    """These columns repeat a cell that spans down from the row above, which must not be counted again."""
 
     def walk(self) -> Iterator[Element]:
         return (each for piece in (self.element, *self.pinned) for each in piece.walk())
@@ -33,18 +33,18 @@ class Table:
     columns: list[str]
     rows: list[Row]
     headed: bool = True
-    """Whether the page names the columns. If not, their names are guesses from what they hold."""
+    """It is true if the page names the columns. Otherwise their names are guessed from what they hold."""
     summary: list[Row] = field(default_factory=list)
-    """Totals, which are not records."""
+    """These rows are totals, and not records."""
     controls: frozenset[str] = frozenset()
-    """The columns that have a title and no data: only boxes to tick, or the same buttons in every row."""
+    """These columns have a title but no data: only checkboxes, or the same buttons in every row."""
 
     def column(self, name: str) -> list[str]:
         return [row.cells.get(name, "") for row in self.rows]
 
     @property
     def name_column(self) -> str:
-        """The column by which a person would call a row."""
+        """Returns the column by which a person would refer to a row."""
         return min(self.columns, key=lambda each: (each.lower() not in ("name", "title"), each in self.controls))
 
     @cached_property
@@ -57,7 +57,7 @@ class Table:
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """A second "Price" is "Price 2"."""
+    """Returns the names with repeats numbered, so that a second "Price" is "Price 2"."""
     seen: Counter[str] = Counter()
     found = []
     for name in names:

@@ -1,4 +1,4 @@
-"""Fitting what a page shows to a user's schema: a JSON Schema, or any type that pydantic can validate."""
+"""Fits a page's rows and facts to a user's schema, which is a JSON Schema or any type that pydantic can validate."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _DEEPEST_REFERENCE = 20
 
 
 def json_schema(schema: Any) -> Json:
-    """The schema as a JSON Schema. Raises `UsageError` if it is not a usable one."""
+    """Returns the schema as a JSON Schema. Raises `UsageError` if it cannot be used."""
     if not isinstance(schema, dict):
         try:
             if not isinstance(schema, str | list | int | float):
@@ -79,7 +79,7 @@ def _resolved(part: Any, root: Json) -> Json:
 
 
 def validated(data: Any, schema: Any) -> Any:
-    """JSON data as the schema's own type. Raises `Unfit` if it does not conform."""
+    """Returns JSON data as the schema's own type. Raises `Unfit` if it does not conform."""
     if not isinstance(schema, dict):
         try:
             return TypeAdapter(schema).validate_json(json.dumps(data))
@@ -93,7 +93,7 @@ def validated(data: Any, schema: Any) -> Any:
 
 
 class Shape:
-    """One part of a schema, with its references followed and its alternatives laid side by side."""
+    """Wraps one part of a schema, with its references resolved and its `anyOf`, `oneOf` and `allOf` merged."""
 
     def __init__(self, part: Any, root: Json | None = None, notation: Notation | None = None) -> None:
         self._notation = notation or Notation()
@@ -124,12 +124,12 @@ class Shape:
 
     @property
     def row_shape(self) -> Shape | None:
-        """The shape of one row, if this is a list or an object round one list."""
+        """Returns the shape of one row, if this is a list or an object that wraps one list."""
         lists = [self] if self.is_list else [each for each in self.properties.values() if each.is_list]
         return lists[0].item if len(lists) == 1 and (self.is_list or lists[0].item.properties) else None
 
     def fit(self, rows: Sequence[Record], facts: Record, context: str = "") -> Any:
-        """JSON data of this shape: a list is made of the rows, and an object of the facts."""
+        """Returns JSON data of this shape. A list is made of the rows, and an object of the facts."""
         if self.is_list:
             return self.item._each(rows, context)
         if not self.row_shape:
@@ -138,7 +138,10 @@ class Shape:
         return self._each([facts], context, without=set(lists))[0] | lists
 
     def fit_loosely(self, records: Sequence[Record], remarks: list[str]) -> list[Json]:
-        """Rows whose keys are the properties. What is missing is None, and a column that will not convert stays text."""
+        """Converts rows whose keys are the properties.
+
+        A missing value is None, and a column that does not convert stays text.
+        """
         columns = {}
         for name, shape in self.properties.items():
             texts = [each[name] for each in records]
@@ -169,7 +172,7 @@ class Shape:
         return fitted
 
     def labels_for(self, labels: list[str], context: str, without: Collection[str] = ()) -> dict[str, str]:
-        """Which of the page's labels each property is. Raises `Unfit` if one that is required is not there."""
+        """Maps each property to one of the page's labels. Raises `Unfit` if a required one has none."""
         wanted = {name: shape for name, shape in self.properties.items() if name not in without}
         found = {name: label for name, shape in wanted.items() if (label := shape._label(name, labels, context))}
         needed = self._part.get("required", ()) if found or without else wanted

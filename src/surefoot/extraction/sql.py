@@ -1,4 +1,4 @@
-"""SQL over rows, in a SQLite database that lives in memory and can only be read."""
+"""Runs the `sql` action's query over rows, in a read-only SQLite database in memory."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _LARGEST_INTEGER = 2**63
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _QUOTED = re.compile(r"""'(?:[^']|'')*'|"((?:[^"]|"")*)\"""")
 _FIGURE = re.compile(r"\(?[-−+]?[\d.,'’\s]+\)?%?")
-"""Stricter than `Notation.number`, to which "Gadget 250" is 250."""
+"""It is stricter than `Notation.number`, which reads "Gadget 250" as 250."""
 _CODE = re.compile(r"0\d+|\d{19,}")
 
 
@@ -57,7 +57,7 @@ def query_rows(query: str, tables: Mapping[str, Rows], seconds: float) -> list[d
 
 
 def distinct(names: Sequence[str]) -> list[str]:
-    """Column names of which none is blank and no two differ only in case."""
+    """Returns the column names, changed so that none is blank and no two differ only in case."""
     taken: dict[str, str] = {}
     for number, given in enumerate(names, 1):
         name = given.strip() or f"column {number}"
@@ -68,7 +68,7 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 def _as_name(quoted: re.Match[str]) -> str:
-    """SQLite takes a misspelt "name" for a string. A misspelt `name` is an error."""
+    """Puts a "name" in backticks. SQLite takes a misspelt "name" for a string, but a misspelt `name` is an error."""
     return quoted[0] if quoted[1] is None else _name(quoted[1].replace('""', '"'))
 
 
@@ -88,9 +88,9 @@ def _load(database: sqlite3.Connection, table: str, rows: Rows) -> str:
 
 
 def _typed(column: list[Any]) -> list[Any]:
-    """In a column that is mostly figures, such as "£1,250.50", they become numbers.
+    """Converts a column that is mostly figures, such as "£1,250.50", to numbers.
 
-    One of codes stays text. So does one of several currencies, which cannot be added up.
+    A column of codes stays text. So does one of several currencies, which cannot be added up.
     """
     texts = [None if each is None or each == "" else str(each) for each in column]
     if len({sign for each in texts if each for sign in CURRENCY.findall(each)}) > 1:
@@ -116,7 +116,7 @@ def _plain(number: Decimal) -> float:
 
 
 def _add_strict_sums(database: sqlite3.Connection, not_numbers: list[object]) -> None:
-    """SQLite's own sums count text as 0, and make 0.1 + 0.2 into 0.30000000000000004."""
+    """Replaces SQLite's own sums, which count text as 0 and make 0.1 + 0.2 into 0.30000000000000004."""
 
     class Sum:
         total, count = Decimal(0), 0

@@ -1,4 +1,4 @@
-"""What a row shows without saying it: whether it is ticked, starred, switched on or unread."""
+"""Adds columns for what a row shows without words: that it is ticked, starred, switched on or unread."""
 
 from __future__ import annotations
 
@@ -13,19 +13,22 @@ from surefoot.extraction.text import own_words, parts, value_parts
 from surefoot.perception.columns import column_title
 
 _GLYPHS = {"★": ("star", True), "⭐": ("star", True), "☆": ("star", False), "♥": ("like", True), "♡": ("like", False)}
-_TOLD_IF_THEY_DIFFER = ("icon", "buttons")
+_KEPT_IF_THEY_DIFFER = ("icon", "buttons")
 
 
 def with_state(row: Row) -> dict[str, str]:
-    """Its cells, and then its state."""
+    """Returns the row's cells, followed by its state columns."""
     return row.cells | {name: text for name, text in _state_of(row.element).items() if name not in row.cells}
 
 
 def all_with_state(rows: Sequence[Row]) -> list[dict[str, str]]:
-    """Every row has every column. A mark that shows only when it is on is "false" in the others."""
+    """Returns each row's cells and state, all with the same columns.
+
+    A mark that only some rows show is "false" in the rest.
+    """
     read = [with_state(row) for row in rows]
     names = dict.fromkeys([*(name for row in rows for name in row.cells), *(name for each in read for name in each)])
-    for name in _TOLD_IF_THEY_DIFFER:
+    for name in _KEPT_IF_THEY_DIFFER:
         said = {each.get(name, "") for each in read}
         is_a_count = any(letter.isdigit() for each in said for letter in each)  # "Like (3)" is data, even if all have 3
         if len(rows) > 1 and len(said) == 1 and not is_a_count and name not in rows[0].cells:
@@ -36,7 +39,7 @@ def all_with_state(rows: Sequence[Row]) -> list[dict[str, str]]:
 
 @per_element
 def marks_of(record: Element) -> dict[str, tuple[Element, str]]:
-    """Each control that has a state and no column's title over it, with its value, by the column that it gives."""
+    """Maps a column name to each control that has a state and stands under no column title, and to its value."""
     marks = [(each, mark) for each in [*record.walk()][1:] if not column_title(each) and (mark := _mark(each, record))]
     names = distinct(name for _, (name, _) in marks)
     return {name: (control, text) for name, (control, (_, text)) in zip(names, marks, strict=True)}
@@ -51,14 +54,14 @@ def _state_of(record: Element) -> dict[str, str]:
         each for each in inside if each.role == "img" and each.has("guessed") and not _is_in_a_control(each, record)
     ]
     buttons = [each for each in value_parts(record) if each.role == "button" and each not in marks]
-    told = {
+    extras = {
         "state": _conditions(record),
         "icon": [each.name for each in icons],
         "buttons": [
             each.name for each in buttons if has_letters(each.name) and not mentions(each.name, _first(record))
         ],
     }
-    return state | {name: ", ".join(texts) for name, texts in told.items() if texts}
+    return state | {name: ", ".join(texts) for name, texts in extras.items() if texts}
 
 
 def _first(record: Element) -> str:
@@ -70,7 +73,7 @@ def _is_in_a_control(element: Element, record: Element) -> bool:
 
 
 def _mark(element: Element, record: Element) -> tuple[str, str] | None:
-    """A control's column and value, if it has a state."""
+    """Returns a control's column name and value, if it has a state."""
     if element.is_field and not element.is_toggle:
         return None if element.is_password else (_label(element, record) or "value", element.value or "")
     if element.is_toggle:
@@ -89,7 +92,7 @@ def _mark(element: Element, record: Element) -> tuple[str, str] | None:
 
 
 def _kind_of_mark(button: Element) -> str:
-    """A star, a pin or a flag: by its name, or for a bare icon by its class."""
+    """Returns "star", "pin", "flag" or the like, from the button's name, or from its class if it is only an icon."""
     if button.role == "link" or len(words(button.name)) > 4:
         return ""
     is_an_icon = button.has("guessed") or not has_letters(button.attributes.get("text", button.name))
@@ -104,7 +107,7 @@ def _looks_on(control: Element) -> bool:
 
 
 def _label(control: Element, record: Element) -> str:
-    """A name that repeats the record's own words would give every row a column of its own."""
+    """Returns a column name for the control. A name that repeats the row's own text would differ in every row."""
     texts = [own_words(each) for each in parts(record) if each.role != "button" and not each.is_field]
     if (
         control.name

@@ -1,7 +1,7 @@
-"""Tables and grids to rows.
+"""Reads HTML tables and ARIA grids as rows.
 
-A cell belongs to the column that it is drawn under. That one rule covers spans, pinned columns, and the grids that
-keep their head in a table of its own.
+A cell belongs to the column that it is drawn under. That one rule covers spans, pinned columns, and the grids that keep
+their head in a table of its own.
 """
 
 from __future__ import annotations
@@ -18,15 +18,15 @@ from surefoot.perception.columns import columns, rows
 from surefoot.perception.context import heading_of
 
 GROUP = "Group"
-"""The column that holds the text of the group row above."""
+"""This column holds the text of the group heading above a row."""
 
 _LABELLED = re.compile(r"\w: \S|\d (?:out )?of \d")
-"""A row of labelled facts, or a pager, is often made of header cells."""
+"""It matches labelled facts and pagers, which are often made of header cells too."""
 _BESIDE_A_TITLE = re.compile(r"\d+|\D*\d[\d.,]* ?[-–] ?\d[\d.,]* \D+\d.*")
-"""A column's rank in the sort, or the range of rows that is shown."""
+"""It matches a column's rank in the sort order, or the range of rows that is shown."""
 _SORT_MARKS = re.compile(r"[▲▼△▽↑↓⇅↕⬆⬇▴▾\ue000-\uf8ff]")
 _GLYPHS = re.compile(r"[\ue000-\uf8ff] ?")
-"""The letters of an icon font."""
+"""It matches the characters of an icon font."""
 
 
 @dataclass(eq=False)
@@ -46,7 +46,10 @@ class _Line:
 
 @per_element
 def cell_text(cell: Element) -> str:
-    """Its words without its buttons; else its buttons' words, the state of its tick box, or the name of its icon."""
+    """Returns a cell's text without its buttons.
+
+    Failing that, it returns their text, its checkbox's state or its icon's name.
+    """
     if text := _GLYPHS.sub("", joined(_without_buttons(value_parts(cell)))).strip():
         return text
     if toggle := next((each for each in cell.walk() if each.is_toggle), None):
@@ -62,7 +65,7 @@ def _without_buttons(pieces: list[Element]) -> list[Element]:
 
 
 def tables_in(root: Element) -> list[Table]:
-    """The tables that hold data. One that lays out a page or a form, or holds labelled facts, is left out."""
+    """Returns the tables that hold data, and not those that lay out a page, a form or labelled facts."""
     found: list[Table] = []
     lone_head: list[_Line] = []
     for element, lines in _side_by_side([each for each in root.walk() if each.role == "table"]):
@@ -77,7 +80,7 @@ def tables_in(root: Element) -> list[Table]:
 
 
 def _side_by_side(tables: list[Element]) -> list[tuple[Element, list[_Line]]]:
-    """Pinned columns may be a table of their own, which touches the rest and has its rows level with theirs."""
+    """Returns each table with its lines. Pinned columns that are a table of their own are joined to the one they touch."""
     found: list[tuple[Element, list[_Line]]] = []
     for table in tables:
         lines, (left, known) = _lines(table), found[-1] if found else (table, [])
@@ -93,7 +96,7 @@ def _side_by_side(tables: list[Element]) -> list[tuple[Element, list[_Line]]]:
 
 
 def labelled_cells(row: Element) -> list[tuple[Element, Element]]:
-    """The labels and values of a row that alternates between the two."""
+    """Returns the label and value cells of a row that alternates between the two."""
     cells = list(dict.fromkeys(columns(row)))
     pairs = list(zip(cells[::2], cells[1::2], strict=False))
     marked = [(label, value) for label, value in pairs if _is_title(label) or label.text.endswith(":")]
@@ -102,7 +105,7 @@ def labelled_cells(row: Element) -> list[tuple[Element, Element]]:
 
 
 def _lines(table: Element) -> list[_Line]:
-    """A grid may keep its rows in any order, and a row in several pieces."""
+    """Returns the rows as they are drawn. A grid may keep its rows in any order, and a row in several elements."""
     lines: list[_Line] = []
     for row in sorted(rows(table), key=lambda each: each.box.y) if table.tag != "table" else rows(table):
         line = _Line(row, list(dict.fromkeys(columns(row))))
@@ -127,7 +130,7 @@ def _is_title(cell: Element) -> bool:
 
 
 def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
-    """The head, and the body. A row across the top is a caption, and belongs to neither."""
+    """Returns the header lines and the body lines. A single cell across the top is a caption, and is in neither."""
     head: list[_Line] = []
     for at, line in enumerate(lines):
         titles = [each for each in line.cells if _title(each)]
@@ -145,7 +148,7 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
 
 
 def _sorts(titles: list[Element], below: list[_Line]) -> bool:
-    """Plain cells that are all links, over rows that are not, are the titles that sort them."""
+    """Returns whether these plain cells are titles that sort: they are all links, and the rows below are not."""
 
     def all_links(cells: list[Element]) -> bool:
         return all(each.role == "link" for cell in cells for each in parts(cell))
@@ -232,13 +235,13 @@ def _icons(cell: Element) -> str:
 
 
 def _is_titled(heads: list[Element], columns: list[list[Element]]) -> bool:
-    """Whether a column has a title to itself. The head of the boxes that select rows is none."""
+    """Returns whether a column has a title to itself. A "select all" checkbox is no title."""
     selects_rows = any(each.is_toggle for head in heads[-1:] for each in head.walk())
     return any(map(_title, heads)) and columns.count(heads) == 1 and not selects_rows
 
 
 def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[Element | None]]]:
-    """Each line's cell in each column; no cells for a line that runs across the table."""
+    """Returns each line with its cell in each column. A line that runs across the table gets no cells."""
     placed: list[tuple[_Line, list[Element | None]]] = []
     above: list[Element | None] = [None] * len(anchors)
     for line in (each for each in body if each.filled):
@@ -256,7 +259,7 @@ def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[
 
 
 def _holds_data(cells: list[Element | None]) -> bool:
-    """Not the column of boxes that select rows, nor the one with the same buttons in every row."""
+    """Returns false for a column of checkboxes that select rows, or of the same buttons in every row."""
     filled = [each for each in cells if each and cell_text(each)]
     worded = [each for cell in filled for each in value_parts(cell)]
     if not worded:  # an icon is data if it is not in every row alike

@@ -1,4 +1,4 @@
-"""What a page says, as plain text or as Markdown."""
+"""Reads the text of a page or an element as a person sees it, as plain text or as Markdown."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _FIGURE = re.compile(r"\W*\d[\d\W]*(?:\w{1,3}\W*)?")
 
 
 def own_words(element: Element) -> str:
-    """What is written on an element with no children. A label given only to screen readers is not."""
+    """Returns the text drawn on a leaf element. A label that only screen readers get does not count."""
     if element.is_field:
         return "" if element.is_password else element.value or ""
     if element.role == "text" or (element.interactive and not element.has("guessed")):
@@ -27,12 +27,12 @@ def own_words(element: Element) -> str:
 
 
 def parts(element: Element) -> list[Element]:
-    """The pieces of text, links, buttons and filled fields in an element, in reading order."""
+    """Returns the texts, links, buttons and filled fields in an element, in reading order."""
     return [each for each in element.walk() if not each.children and own_words(each)]
 
 
 def value_parts(*elements: Element) -> list[Element]:
-    """Returns the parts that make up a value, which hover tools and a figure that has been replaced do not."""
+    """Returns the parts that make up a value, without hover tools and struck-out old figures."""
     pieces = [each for element in elements for each in parts(element) if not each.has("on_hover")]
     hints = [each for each in pieces if each.role == "text" and any(map(str.isalnum, each.name))]
     pieces = [each for each in pieces if not each.has("tool")] or hints  # a hint may have taken the value's place
@@ -40,7 +40,7 @@ def value_parts(*elements: Element) -> list[Element]:
 
 
 def is_replaced(piece: Element, among: list[Element]) -> bool:
-    """Whether it is a struck-out figure beside another. A task that is struck out as done is still its row's name."""
+    """Returns whether this is a struck-out figure beside a new one. A task that is struck out is still its row's name."""
 
     def is_figure(element: Element) -> bool:
         return bool(_FIGURE.fullmatch(element.name) or (len(element.name) < 30 and MONEY.search(element.name)))
@@ -55,7 +55,7 @@ def is_replaced(piece: Element, among: list[Element]) -> bool:
 
 
 def joined(pieces: Iterable[Element]) -> str:
-    """Pieces that touch, such as a link and the full stop after it, get no space between them."""
+    """Joins the pieces' text with spaces, except between pieces that touch, such as a link and its full stop."""
     text, last = "", None
     for piece in pieces:
         words = own_words(piece)
@@ -67,7 +67,7 @@ def joined(pieces: Iterable[Element]) -> str:
 
 @per_element
 def shown(element: Element) -> str:
-    """An element's words on one line, with what its fields hold."""
+    """Returns an element's text on one line, including what its fields hold."""
     return joined(parts(element))
 
 
@@ -77,7 +77,7 @@ def same_line(one: Element, other: Element) -> bool:
 
 
 def runs(pieces: Iterable[Element]) -> Iterator[list[Element]]:
-    """Pieces grouped into the lines or paragraphs that a person sees."""
+    """Groups the pieces into the lines or paragraphs that a person sees."""
     run: list[Element] = []
     for piece in pieces:
         if run and not same_line(run[-1], piece):
@@ -89,7 +89,7 @@ def runs(pieces: Iterable[Element]) -> Iterator[list[Element]]:
 
 
 def visible_text(*elements: Element) -> str:
-    """A line for each paragraph or row, with tabs between a row's cells."""
+    """Returns a line for each paragraph or table row, with tabs between a row's cells."""
     return "\n".join(filter(None, _lines(elements)))
 
 
@@ -109,7 +109,7 @@ def _lines(elements: Iterable[Element]) -> Iterator[str]:
 
 
 def section_named(words: str, root: Element) -> list[Element]:
-    """The heading that the words name and what follows it, up to the next heading of its rank."""
+    """Returns the heading that the words name and what follows it, up to the next heading of its rank."""
     headings = {each.text: each for each in root.walk() if each.role == "heading"}
     title = best_label(words, list(headings), context="section text part")
     if not title:
@@ -127,7 +127,7 @@ def section_named(words: str, root: Element) -> list[Element]:
 
 
 def beside_label(words: str, root: Element) -> list[Element]:
-    """What a plain label stands over or beside, as in a side panel. Its own buttons, such as Edit, are left out."""
+    """Returns the elements that a plain label stands over or beside, as in a side panel, without its buttons."""
     labels = [each for each in root.walk() if each.role == "text" and fold(each.name).strip(" :") == fold(words)]
     labels = [each for each in labels if not each.closest("navigation", "columnheader", "link")]
     for holder in labels[0].ancestors() if len(labels) == 1 else ():

@@ -1,4 +1,4 @@
-"""Telling a table's lines of totals from its records, in any language: by their markup, or by adding up."""
+"""Separates a table's totals from its records, in any language, by their markup or by checking that they add up."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ _FEWEST_DIGITS = 3
 
 
 class Totals:
-    """Sorts the rows of one table, which are given in order."""
+    """Sorts one table's rows into `records` and `summary`. The rows must be added in order."""
 
     def __init__(self) -> None:
         self.records: list[Row] = []
         self.summary: list[Row] = []
         self._group: list[Row] = []
-        """The records since the last title, total or row that stood out."""
+        """These are the records since the last group heading, total or row that stood out."""
         self._above: list[Element | None] = []
 
     def begin_a_group(self) -> None:
@@ -43,7 +43,7 @@ class Totals:
                 and any(_adds_up(row.cells, _cells(each)) for each in covered if len(each) >= (1 if spans else 2))
             )
             or (is_last and not row.link and is_surely_a_total(row.cells, _cells(self.records)))
-            or (is_sparse and is_near_the_end and self._goes_on_from_a_total(cells))
+            or (is_sparse and is_near_the_end and self._follows_a_subtotal(cells))
         )
         if stands_out or is_a_total:
             self.begin_a_group()
@@ -54,7 +54,7 @@ class Totals:
             self._group.append(row)
             self._above = cells
 
-    def _goes_on_from_a_total(self, cells: list[Element | None]) -> bool:
+    def _follows_a_subtotal(self, cells: list[Element | None]) -> bool:
         """Tax and the sum to pay follow a subtotal, each as a label and a figure."""
         follows = bool(self.summary) and self.summary[-1].element.box.y > self.records[-1].element.box.y
         return follows and len(cells) - _gaps(cells) == 2
@@ -82,7 +82,7 @@ def is_surely_a_total(row: Cells, records: list[Cells]) -> bool:
 
 
 def _adds_up(row: Cells, records: list[Cells], fewest_figures: int = 0) -> bool:
-    """Whether the row holds only a label, words that all the records share, and the sums of their columns."""
+    """Returns whether the row holds only a label, words that all the records share, and the sums of their columns."""
     label, *others = filter(None, row.values())
 
     def is_wording(name: str, text: str) -> bool:

@@ -1,4 +1,7 @@
-"""Numbers, dates and truths, as pages write them. Each reader gives None rather than guess."""
+"""Reads numbers, dates and yes-or-no values as pages write them, in any locale.
+
+Each reader returns None rather than guess.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ _SCALES = {"k": 10**3, "bn": 10**9, "千": 10**3, "万": 10**4, "百万": 10**6,
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?(?:[-/.年년]) ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:]|\.\d)")
 _GAP = r"[\W_]{0,3}(?:[^\W\d]{1,3}\W{1,2})?"
-"""What stands between the parts of a date: "3rd of May", "3 de mayo de 2031"."""
+"""It matches what stands between the parts of a date: "3rd of May", "3 de mayo de 2031"."""
 
 
 def is_blank(text: str) -> bool:
@@ -114,7 +117,9 @@ class Notation:
         return any(not found[0] for found in map(_figure, self.column) if found)
 
     def _sign(self, before: str, after: str, is_an_amount: bool) -> int | None:
-        """Credit and debit do not say whose they are, and in Japan a triangle is either a minus or a rise."""
+        """Returns 1 or -1, or None if it is unclear: CR and DR depend on whose account it is, and a Japanese ▲ may be a
+        rise.
+        """
         if re.match(r" *(?:CR|DR|Cr|Dr)\b", after) or (self.language[:2] == "ja" and re.search("[▲△]", before)):
             return None
         if re.search(r"^ *- *$|^-\S|[\s:(]-$|: *- *$|[^\x00-ԯ]-$", before) or re.match(r" *- *$|- ", after):
@@ -167,7 +172,10 @@ class Notation:
             return None
 
     def _day_first(self, mark: str) -> bool | None:
-        """The language never puts the month first: en-US is what many pages say wherever they are."""
+        """Returns whether the day comes first.
+
+        The language alone never puts the month first, as many pages say en-US anywhere.
+        """
         shown = self._orders_in_column or ({True} if mark == "." else self._orders_around)
         return min(shown) if len(shown) == 1 else None
 

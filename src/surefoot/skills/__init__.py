@@ -1,4 +1,4 @@
-"""Actions made of actions, each written once for every navigator and surface. Importing this room registers them."""
+"""Holds the skills: actions that are made of other actions, such as `log_in` and `rows`. Importing it registers them."""
 
 import pkgutil
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""Trying a step once more when its target was covered or disabled, and so nothing was done."""
+"""Retries a step whose target was covered or disabled. That is safe, since the first attempt did nothing."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _SECONDS_TO_BE_ENABLED = 2
 
 
 async def unhindered(driver: BaseDriver, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
-    """Makes the attempt, and makes it again if what hindered it can be closed or waited out."""
+    """Makes the attempt, and repeats it if what covered the target can be closed, or the target becomes enabled."""
     outcome = await attempt()
     if outcome.refusal not in ("covered", "disabled"):
         return outcome

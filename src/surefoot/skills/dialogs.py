@@ -1,4 +1,6 @@
-"""Answering "are you sure?", and closing what is in the way."""
+"""Defines `confirm`, which answers "are you sure?", and `clear_way`, which closes a banner or pop-up that covers the
+page.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +58,7 @@ async def clear_way(ctx: StepContext) -> bool:
 
 
 def in_the_way(page: Snapshot, target: Element | None = None) -> Element | None:
-    """What `clear_way` would close; None if the target is in it."""
+    """Returns what `clear_way` would close, or None if the target is inside it."""
     banner = cookie_banner(page)
     cover = banner if banner and not page.behind_modal(banner) else page.modal
     if not cover and any(each.states & {"covered", "disabled"} for each in page.controls):
@@ -81,7 +83,7 @@ def _drawn_question(driver: BaseDriver, page: Snapshot) -> Question | None:
 
 
 def _close_button(cover: Element) -> Element | None:
-    """Under a question, "Cancel booking" and "Close ticket" begin like one, and are the yes."""
+    """Returns the button that only closes. Under a question, "Cancel booking" looks like one, but is the yes."""
     button = dismiss_button(cover)
     says_more = button and len(words(button.name)) > 1 and not declines(button)
     if button and says_more and (looks_like_commit(button) or asks(cover.text)):

@@ -1,4 +1,7 @@
-"""The `extract` action: a page, or a part of it, as data."""
+"""Defines the `extract` action, which reads a page or a part of it as rows, facts, text, Markdown or HTML.
+
+If the page's structure does not give what was asked for, a model is asked, where there is one.
+"""
 
 from __future__ import annotations
 
@@ -64,7 +67,7 @@ async def extract(
         page, _ = await current_list(ctx.driver)
     else:
         page = ctx.before if target else await loaded(ctx.driver)
-    scope = _drawn(ctx.element, page) if target else page.modal or page.root
+    scope = _in_snapshot(ctx.element, page) if target else page.modal or page.root
     if page.truncated:
         ctx.outcome.problem = "stopped short: the page is too large to read to its end"
     reader = _Reader(ctx, what, scope, page, max_pages if all_pages else 0, Pager(next, more))
@@ -89,8 +92,8 @@ async def extract(
     return await ctx.driver.fallbacks.reader(ctx, what, target, output_schema)
 
 
-def _drawn(element: Element, page: Snapshot) -> Element:
-    """A selector may name a wrapper that the snapshot has pruned; it stands for the one thing in it."""
+def _in_snapshot(element: Element, page: Snapshot) -> Element:
+    """Returns the element, or the one inside it if a selector named a wrapper that the snapshot has pruned."""
     if element.node in page.by_node:
         return element
     box = element.box
@@ -117,7 +120,7 @@ class _Reader:
     scope: Element
     page: Snapshot
     most_pages: int
-    """0 to read only what is on the page now."""
+    """It is 0 if only the current page is to be read."""
     pager: Pager
 
     @property
@@ -129,7 +132,7 @@ class _Reader:
         return _records(whole, listed.columns or {each: each for each in whole.columns})
 
     async def data(self, rows_only: bool) -> Any:
-        """Whatever the words name: a list's rows, a labelled fact, or a section's text."""
+        """Returns what the words name: a list's rows, a labelled fact, or a section's text."""
         table, named = self._table(self.what), bool(topic_words(self.what))
         rows_only = rows_only or self.most_pages > 0
         if named and not (table and relevance(self.what, table) >= 0.5):
@@ -177,7 +180,7 @@ class _Reader:
         return shape.fit(records(await self._whole(table)), facts, context)
 
     def _table(self, words: str) -> Table | None:
-        """A target may be a list, hold one, lie in one, or be the heading over one."""
+        """Returns the list that is meant. A target may be a list, hold one, lie in one, or be the heading over one."""
         root, scope = self.page.root, self.scope
         tables = [each for each in tables_of(root) if each.element.within(scope)]
         if not tables and scope.role == "table":
@@ -189,16 +192,16 @@ class _Reader:
     async def _whole(self, table: Table) -> Table:
         return await read_list(self.ctx, table, self.most_pages > 0, self.most_pages, self.pager)
 
-    async def written(self, form: Form, aimed: bool) -> Any:
+    async def written(self, form: Form, has_target: bool) -> Any:
         elements = [self.scope]
-        if topic_words(self.what) and not aimed:
+        if topic_words(self.what) and not has_target:
             elements = self._part_named()
         self.ctx.outcome.summary = f"read the {'text, HTML and tag' if form == 'element' else form} of " + (
             "the page" if elements[0].role == "page" else str(elements[0])
         )
         if form == "text":
             return visible_text(*elements)
-        markup = "\n".join([await self._html(each) for each in ([self.ctx.element] if aimed else elements)])
+        markup = "\n".join([await self._html(each) for each in ([self.ctx.element] if has_target else elements)])
         if form == "element":
             tag = re.match(r"<([\w-]+)", markup)
             return {"text": visible_text(*elements), "html": markup, "tag": tag[1] if tag else ""}
@@ -214,7 +217,7 @@ class _Reader:
         raise Unfit(f'no heading, label or list here is clearly "{self.what}"; leave the words out to read it all')
 
     async def _html(self, element: Element) -> str:
-        """The markup of what can be seen, followed by that of the frames in it."""
+        """Returns the markup of what is visible, followed by that of the frames in it."""
         tab, redact = self.ctx.tab, self.ctx.driver.secrets.redact
         inner = [each.children[0].node.document for each in element.walk() if each.role == "frame" and each.children]
         pieces = [await tab.call(node, "html") for node in (element.node, *(Node(each, 0) for each in inner))]

@@ -1,4 +1,4 @@
-"""Tabs and folded sections, which are opened to see what they hide."""
+"""Recognises and opens folds: the tabs and collapsed sections that may hide a field or a target."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ def is_a_fold(control: Element) -> bool:
 
 
 def open_tab(near: Element, page: Snapshot) -> Element | None:
-    """The last tab that is open, of those before the element or in its own bar."""
+    """Returns the last selected tab among those before the element or in its own tab bar."""
     order = page.elements[: page.elements.index(near)] if near in page.elements else []
     order += near.parent.walk() if near.parent and near.role == "tab" else ()
     return next((each for each in reversed(order) if each.role == "tab" and is_ticked(each)), None)

@@ -1,4 +1,6 @@
-"""Looking for a target that is not in sight: under the pointer, in a fold, further down, or on a later page."""
+"""Searches for a target that is not visible: in hover menus, in tabs and collapsed sections, further down, and on later
+pages.
+"""
 
 from __future__ import annotations
 
@@ -29,14 +31,17 @@ _SECONDS_FOR_A_CHANGE = 2
 
 
 async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
-    """If it is nowhere, the page is left as it was. Only the whole name ends the search: parts are many."""
+    """Reveals the target, or leaves the page as it was.
+
+    Only its whole name ends the search, since many names match in part.
+    """
     if REF.fullmatch(target):
         return
     page = await driver.look()
     if page.dialog or not await _is_missing(driver, target, page, wanted):
         return
-    async with aclosing(_chances(driver, target, wanted)) as chances:
-        async for _ in chances:
+    async with aclosing(_reveal_more(driver, target, wanted)) as attempts:
+        async for _ in attempts:
             page = await driver.look()
             selected = await select(driver, target, page)
             if selected or is_a_whole_name(target, page, wanted):
@@ -53,8 +58,8 @@ async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: W
     return False
 
 
-async def _chances(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncGenerator[None, None]:
-    """Pauses each time that there may be more to see."""
+async def _reveal_more(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncGenerator[None, None]:
+    """Yields each time that more of the page may have been revealed."""
     if is_loading(await driver.look()):
         await loaded(driver)
         yield
@@ -70,17 +75,17 @@ async def _chances(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncGene
     for menu in _menus(await driver.look())[:_MOST_MENUS]:
         await seek(driver, "hover", target=menu)
         yield
-    async for _ in _unfoldings(driver, target, wanted):
+    async for _ in _open_folds(driver, target, wanted):
         yield
     page = await driver.look()
     table = next(iter(lists_of(page.modal or page.root)), None)
-    async for _ in _along(driver, table) if table and not _is_a_form(page, table) else _downwards(driver):
+    async for _ in _turn_pages(driver, table) if table and not _is_a_form(page, table) else _scroll_down(driver):
         yield
     if await driver.wait_for_change(_SECONDS_FOR_A_CHANGE):
         yield
 
 
-async def _unfoldings(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncIterator[None]:
+async def _open_folds(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncIterator[None]:
     """Opens each menu that lists the target, then each tab and section, and puts back those that do not have it.
 
     A tab may draw its fields only once it is open. For any other target, the page must already hold the words.
@@ -101,7 +106,7 @@ async def _unfoldings(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncI
 
 
 async def _boxes_around(driver: BaseDriver, words: str) -> list[Box]:
-    """Returns the boxes of all that is in sight and holds the words, seen or unseen, from the outside in."""
+    """Returns the boxes of the visible elements that contain the words, shown or hidden, from the outside in."""
     if '"' in words:
         return []
     said = f'translate(normalize-space(), "{string.ascii_uppercase}", "{string.ascii_lowercase}") = "{words.lower()}"'
@@ -110,7 +115,7 @@ async def _boxes_around(driver: BaseDriver, words: str) -> list[Box]:
 
 
 async def _holder_of_hidden(driver: BaseDriver, words: str) -> Element | None:
-    """The innermost thing in sight that holds the words unseen, if there is just one and it is small."""
+    """Returns the innermost visible element that hides the words, if there is just one and it is small."""
     page, boxes = await driver.look(), await _boxes_around(driver, words)
     innermost = [box for at, box in enumerate(boxes) if not any(_holds(box, each) for each in boxes[at + 1 : at + 2])]
     if len(innermost) != 1 or innermost[0].height > page.viewport.height / 2:
@@ -123,13 +128,13 @@ def _holds(outer: Box, inner: Box) -> bool:
 
 
 def _menus(page: Snapshot) -> list[Element]:
-    """A script may draw a menu only when the pointer comes."""
+    """Returns the menu bar's controls that have a popup, which a script may draw only on hover."""
     in_a_bar = (each for each in page.controls if each.closest("navigation", "menubar") and not page.behind_modal(each))
     return [each for each in in_a_bar if each.attributes.get("aria-haspopup", "false") != "false" and not each.is_field]
 
 
 def _is_a_form(page: Snapshot, table: Table) -> bool:
-    """Its Next would not be a pager's, and what has been entered or ticked would be lost."""
+    """Returns whether the page is a form. Its Next is then no pager, and what has been entered or ticked would be lost."""
     fields = (each for each in page.fields if each not in search_boxes(page) and not page.behind_modal(each))
     ticked = (
         each for row in table.rows for each in row.element.walk() if each.role == "checkbox" and each.has("checked")
@@ -137,15 +142,15 @@ def _is_a_form(page: Snapshot, table: Table) -> bool:
     return any(each.has("editable") or each.role == "radio" for each in fields) or any(ticked)
 
 
-async def _along(driver: BaseDriver, table: Table) -> AsyncIterator[None]:
+async def _turn_pages(driver: BaseDriver, table: Table) -> AsyncIterator[None]:
     walker = ListWalker(driver, table, _MOST_PAGES)
     while await walker.advance():
         yield
     await walker.go_back()
 
 
-async def _downwards(driver: BaseDriver) -> AsyncIterator[None]:
-    """Some pages draw a section only when it is scrolled to."""
+async def _scroll_down(driver: BaseDriver) -> AsyncIterator[None]:
+    """Scrolls down and back, since some pages draw a section only when it is scrolled to."""
     began = page = await driver.look()
     for _ in range(_MOST_SCROLLS):
         if page.modal or page.scroll.y >= page.scroll.max_y - 1:

@@ -1,4 +1,7 @@
-"""Narrowing a list by its own search box. The search stays until the list is next read without one."""
+"""Narrows a list with the site's own search box, for `rows(search=...)` and `find_record`.
+
+The search stays until the list is next read without one.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from surefoot.skills.walker import current_list, main_list, seek
 
 
 async def searched(driver: BaseDriver, text: str, pick: Pick) -> Snapshot:
-    """The page with the results. Raises unless it shows that the search was made, and in this list."""
+    """Returns the page with the results. Raises unless the page shows that the search was made, and in this list."""
     before, old = await current_list(driver, pick)
     if not (box := search_box(before)):
         raise Refused("not_found", "there is no search box here: leave out search=, and pick from all the rows")
@@ -39,7 +42,7 @@ async def searched(driver: BaseDriver, text: str, pick: Pick) -> Snapshot:
 
 
 def _found_nothing(before: Snapshot, page: Snapshot, text: str) -> bool:
-    """With no list, the page must still be the list's. A search with one result may show that record instead."""
+    """Returns whether a page with no list shows an empty result. A search with one result may open that record instead."""
     is_asked = any(each.value == text for each in search_boxes(page))
     is_here = is_same_page(before.url, page.url) or (is_asked and is_below(before.url, page.url))
     is_shown = any(each.role == "link" and fold(text) in fold(each.name) for each in page.controls)
@@ -47,7 +50,7 @@ def _found_nothing(before: Snapshot, page: Snapshot, text: str) -> bool:
 
 
 async def undo_search(driver: BaseDriver) -> None:
-    """Takes back the search that `rows` or `find_record` has left. One that the caller made is theirs."""
+    """Clears a search that `rows` or `find_record` has left. One that the caller typed is kept."""
     if (box := search_box(page := await driver.look())) and box.value and _is_ours(driver, box):
         await search(driver, "", main_list, main_list(page))
 
@@ -65,7 +68,7 @@ def _cells(table: Table | None) -> list[dict[str, str]]:
 
 
 def _is_ours(driver: BaseDriver, box: Element) -> bool:
-    """Whether `rows` or `find_record` was the last to type what the box holds."""
+    """Returns whether `rows` or `find_record` was the last to type what the box holds."""
     text, steps = driver.secrets.escaped(box.value or ""), (*driver.history.steps, *driver.steps)
     typed_by = [step.action for step in steps for each in (step, *step.children) if each.params.get("text") == text]
     return typed_by[-1:] in (["rows"], ["find_record"])
@@ -102,7 +105,7 @@ def _is_a_search_form(box: Element | None) -> bool:
 
 
 def _button(page: Snapshot) -> Element | None:
-    """Some boxes do not answer to Enter, and have a button that says that it searches."""
+    """Returns the search button beside the box, for a box that ignores Enter."""
     box, said = search_box(page), lexicon("reading")["search"]
     beside = (each for each in page.controls if box and each.role == "button" and same_line(each, box))
     return next((each for each in beside if said.occurs_in(each.name)), None)

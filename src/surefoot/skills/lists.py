@@ -1,4 +1,4 @@
-"""Reading a list as rows."""
+"""Defines the `rows` action, which chooses a list on the page and reads all of it through `walker`."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ async def rows(
 
 
 async def list_on_page(driver: BaseDriver, what: str) -> Table | None:
-    """The part that the page shows of the list that `what` names, once it has loaded. None if it is empty."""
+    """Returns the visible part of the list that `what` names, once it has loaded, or None if it is empty."""
     page, _ = await current_list(driver, partial(_likeliest, what))
     return _list_named(what, page)
 
@@ -89,7 +89,7 @@ def _chosen(what: str, scope: Element) -> Table | None:
 
 
 def _likeliest(what: str, page: Snapshot) -> Table | None:
-    """None while only the site's menus are there, or a notice stands in the list's place."""
+    """Returns the list that `what` means, or None while there are only the site's menus or a notice that it is empty."""
     scope = page.modal or page.root
     table = _chosen(what, scope)
     if not table or not (_is_large(table, scope) or relevance(what, table) >= 0.5):
@@ -106,7 +106,7 @@ def _notice_instead(what: str, table: Table | None, scope: Element) -> Element |
 
 
 def _list_named(what: str, page: Snapshot) -> Table | None:
-    """None for a list that says it is empty. Some other list on the page must not then stand in for it."""
+    """Returns the list that `what` means, or raises. It returns None if that says it is empty, and never takes another."""
     scope = page.modal or page.root
     table = _chosen(what, scope)
     if _notice_instead(what, table, scope):
@@ -136,7 +136,7 @@ def _is_a_rival(other: Table, table: Table) -> bool:
 
 
 def _rivals(what: str, table: Table, scope: Element) -> list[str]:
-    """A remark on the other lists, if the words did not name this one."""
+    """Returns a remark about the other lists, if the words did not name this one."""
     is_named = _is_large(table, scope) and relevance(what, table) > 0
     others = _others(table, scope)
     named = "".join(f'; also here: {each}, from "{_first(each)}"' for each in others[:3])
@@ -166,13 +166,13 @@ def as_data(row: Row, cells: dict[str, str] | None = None) -> RowData:
 
 
 async def read_list(ctx: StepContext, table: Table, all_pages: bool, most_pages: int, pager: Pager) -> Table:
-    """The list, whole if asked, with the page left as it was. The outcome says how much was read."""
+    """Returns the list, whole if `all_pages` is set, and leaves the page as it was. The outcome says how much was read."""
     outcome, pages = ctx.outcome, 1
     if all_pages:
         walker = ListWalker(ctx.driver, table, most_pages, pager)
         table, pages = await walker.whole(), walker.pages
         outcome.problem = walker.problem or outcome.problem
-    elif paging.goes_on(table):
+    elif paging.has_more_rows(table):
         total = stated_total(table)
         outcome.remarks.append(
             f"the list goes on{f' to {total:,} rows' if total else ''}: ask for all pages to get the rest"

@@ -1,4 +1,4 @@
-"""A program may click the suggestion for what it has just typed, or take it by keys, though `fill` has taken it already."""
+"""Skips a step that picks an autocomplete suggestion, by click or by keys, when `fill` has just picked it already."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from surefoot.grounding.choices import holds_every_word
 
 
 async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]) -> Outcome | None:
-    """The outcome of such a click or key, which is not to be made. None for any other step."""
+    """Returns the outcome to report in place of such a step, or None for any other step."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
     if not (last and last.action == "fill" and last.outcome.ok and last.children and last.signature):
         return None

@@ -1,4 +1,4 @@
-"""Reading one thing, asking whether it is there, and waiting until it is."""
+"""Defines the actions that read one value (`read`, `read_fact`), test for one (`exists`) and wait for one (`expect`)."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ from surefoot.skills.row_targets import record_on_page, target_in
 from surefoot.skills.walker import loaded, seek
 
 Subject = Annotated[str, Field(min_length=1, alias="target")]
-"""A target that is not resolved beforehand, since it need not be an element."""
+"""This target is not resolved before the action runs, since it need not be an element."""
 
 
 @skill(effect="reads")

@@ -1,4 +1,7 @@
-"""Bringing one record onto the page, wherever in its list it is."""
+"""Defines `find_record`, which brings one row of a list onto the page by paging, scrolling or using the site's search.
+
+It reports a row as `absent` only after it has read the list to its end.
+"""
 
 from __future__ import annotations
 
@@ -32,17 +35,17 @@ _CODE = re.compile(r"\S+@\S+|[#A-Za-z][\w-]*\d|\d{4,}")
 
 
 @dataclass(frozen=True)
-class Sought:
-    """A record as it was asked for, with what is known of it from when its list was read."""
+class RecordQuery:
+    """Describes the record that was asked for, with what is known of it from an earlier `rows` call."""
 
     key: Key
-    lasting_key: Key
-    """For a row that `rows` gave: the cells that still tell it from the others when the rest have changed."""
+    stable_key: Key
+    """For a row that `rows` gave, these cells still identify it when the others have changed."""
     list_url: str = ""
     read_by: Step | None = None
 
     @classmethod
-    def of(cls, driver: BaseDriver, record: Record) -> Sought:
+    def of(cls, driver: BaseDriver, record: Record) -> RecordQuery:
         key = Key.of(record)
         if not (key.texts or key.url):
             raise Refused("invalid", "row: give the text of a cell, or a row's cells")
@@ -58,7 +61,7 @@ class Sought:
         return cls(key, key)
 
     def on(self, page: Snapshot) -> list[Found]:
-        found = matches(self.key, page) or matches(self.lasting_key, page)
+        found = matches(self.key, page) or matches(self.stable_key, page)
         if self.list_url not in ("", page.url):  # a page about the record names it too, and so may its other lists
             found = [each for each in found if each.table and self.may_be_in(each.table)]
         return own_rows(self.key, found)
@@ -67,35 +70,36 @@ class Sought:
         names = {name for name, text in self.key.values if name and text not in ("", "true", "false")}
         return len(names.intersection(table.columns)) >= 0.6 * len(names)
 
-    def is_surely(self, found: Found, page: Snapshot) -> bool:
-        """Without reading on. A row's own name or code says which it is; its owner or its town may be another's too."""
+    def is_certain(self, found: Found, page: Snapshot) -> bool:
+        """Returns whether this is the row without reading further.
+
+        A name or code identifies a row, but an owner or town may recur.
+        """
         if not found.table:
-            return not any(map(paging.goes_on, lists_of(page.modal or page.root)[:1]))
-        return self.names(found) or not paging.goes_on(found.table)
+            return not any(map(paging.has_more_rows, lists_of(page.modal or page.root)[:1]))
+        return self.names(found) or not paging.has_more_rows(found.table)
 
     def names(self, found: Found) -> bool:
-        """Whether the key is the row's own name or code, or the row was read whole."""
+        """Returns whether the key is the row's own name or code, or a whole row from `rows`."""
         is_a_code = any(map(_CODE.fullmatch, self.key.texts))
         return is_its_own(self.key, found) or is_a_code or bool(self.list_url or self.key.url)
 
     def __str__(self) -> str:
-        return str(self.lasting_key)
+        return str(self.stable_key)
 
 
 @skill(effect="sets")
 async def find_record(ctx: StepContext, record: Record) -> RowData:
     """Bring a row onto the page by paging, scrolling or the list's search. Give a whole cell's text, or cells."""
-    sought = Sought.of(ctx.driver, record)
-    found = only(sought, await _Finder(ctx.driver, sought).find())
+    query = RecordQuery.of(ctx.driver, record)
+    found = only(query, await _Finder(ctx.driver, query).find())
     ctx.outcome.summary, ctx.outcome.value = f"found row {found}", str(found)
     return as_data(found.row)
 
 
-def only(sought: Sought, found: list[Found]) -> Found:
+def only(query: RecordQuery, found: list[Found]) -> Found:
     if len(found) > 1:
-        raise Refused(
-            "ambiguous", f"{sought} fits {len(found)} rows: {', '.join(map(str, found[:3]))}; give more cells"
-        )
+        raise Refused("ambiguous", f"{query} fits {len(found)} rows: {', '.join(map(str, found[:3]))}; give more cells")
     return found[0]
 
 
@@ -104,44 +108,42 @@ def _latest_first(driver: BaseDriver, action: str) -> Iterator[Step]:
 
 
 class _Finder:
-    def __init__(self, driver: BaseDriver, sought: Sought) -> None:
+    def __init__(self, driver: BaseDriver, query: RecordQuery) -> None:
         self._driver = driver
-        self._sought = sought
-        self._unsure: dict[tuple[str, ...], Found] = {}
-        """Rows that fit, and count only if the whole list holds no rival."""
+        self._query = query
+        self._candidates: dict[tuple[str, ...], Found] = {}
+        """These rows fit, but count only if the rest of the list has no other that does."""
 
     async def find(self) -> list[Found]:
-        if found := await self._look():
+        if found := await self._certain_matches():
             return found
         page = await self._driver.look()
-        if self._sought.list_url not in ("", page.url) and not self._list_on(page):
-            await seek(self._driver, "navigate", url=self._sought.list_url)
+        if self._query.list_url not in ("", page.url) and not self._list_on(page):
+            await seek(self._driver, "navigate", url=self._query.list_url)
         else:
             await undo_search(self._driver)
-        if found := await self._look():
+        if found := await self._certain_matches():
             return found
         table = self._list_on(await self._driver.look())
-        return await (self._in(table) if table else self._with_no_list())
+        return await (self._search_list(table) if table else self._with_no_list())
 
-    async def _look(self) -> list[Found]:
+    async def _certain_matches(self) -> list[Found]:
         page = await loaded(self._driver)
-        found = self._sought.on(page)
-        self._unsure |= {each.identity: each for each in found}
-        return [each for each in found if self._sought.is_surely(each, page)]
+        found = self._query.on(page)
+        self._candidates |= {each.identity: each for each in found}
+        return [each for each in found if self._query.is_certain(each, page)]
 
     def _list_on(self, page: Snapshot) -> Table | None:
-        """The one with the columns that were given; else the main one, which is the first that goes on."""
+        """Returns the list that has the given columns, or else the main one, preferring one that has more pages."""
         tables = lists_of(page.modal or page.root)
-        fitting = list(filter(self._sought.may_be_in, tables))
-        tables = fitting if fitting or self._sought.list_url else tables
-        return next(filter(paging.goes_on, tables[:3]), next(iter(tables), None))
+        fitting = list(filter(self._query.may_be_in, tables))
+        tables = fitting if fitting or self._query.list_url else tables
+        return next(filter(paging.has_more_rows, tables[:3]), next(iter(tables), None))
 
-    async def _in(self, table: Table) -> list[Found]:
-        """A loop works down a list, so the next page is tried first."""
+    async def _search_list(self, table: Table) -> list[Found]:
+        """Searches the list. A program's loop works down a list, so the next page is tried first."""
         is_long = (stated_total(table) or 0) > _PAGES_BEFORE_SEARCHING * len(table.rows)
-        onward = ListWalker(
-            self._driver, table, 1 + bool(self._sought.list_url) if is_long else _PAGES_BEFORE_SEARCHING
-        )
+        onward = ListWalker(self._driver, table, 1 + bool(self._query.list_url) if is_long else _PAGES_BEFORE_SEARCHING)
         from_the_top = not (paging.earlier_page(table) or paging.has_undrawn_rows(table))
         if found := await self._walk(onward, rewind=from_the_top):
             return found
@@ -152,9 +154,9 @@ class _Finder:
             walker = ListWalker(self._driver, same_table(table, await self._driver.look()) or table)
             if found := await self._walk(walker):
                 return found
-        if self._unsure and not walker.short:
-            unsure = list(self._unsure.values())
-            wanted = only(self._sought, [each for each in unsure if each.table] or unsure)
+        if self._candidates and not walker.short:
+            unsure = list(self._candidates.values())
+            wanted = only(self._query, [each for each in unsure if each.table] or unsure)
             return await self._back_to(wanted, walker.table)
         onward.table = walker.table
         await onward.go_back()
@@ -162,13 +164,13 @@ class _Finder:
 
     async def _walk(self, walker: ListWalker, rewind: bool = True) -> list[Found]:
         async for _ in walker.parts(rewind):
-            if found := await self._look():
+            if found := await self._certain_matches():
                 return found
         return []
 
     async def _back_to(self, wanted: Found, table: Table) -> list[Found]:
         async def shown() -> list[Found]:
-            return [each for each in self._sought.on(await self._driver.look()) if each.identity == wanted.identity]
+            return [each for each in self._query.on(await self._driver.look()) if each.identity == wanted.identity]
 
         if found := await shown():
             return found
@@ -178,23 +180,25 @@ class _Finder:
         raise Refused("stale", f"the row {wanted} left the list while that was being read")
 
     async def _with_no_list(self) -> list[Found]:
-        """A search would give up a form, so it is tried only where there is nothing else to type in."""
+        """Tries the site's search, but only if the page has no other field, since a search would abandon a form."""
         page, _ = await current_list(self._driver)
         if all(each in search_boxes(page) for each in page.fields) and (found := await self._by_search()):
             return found
         raise self._missing(page, [], "" if empty_notice(page.root) else "there is no list")
 
     async def _by_search(self) -> list[Found]:
-        """A search that someone else made is left alone, and one that finds nothing is taken back."""
+        """Tries the list's search box. The caller's own search is left alone, and one that finds nothing is undone."""
         before = await self._driver.look()
-        box, texts = search_box(before), self._sought.lasting_key.texts
+        box, texts = search_box(before), self._query.stable_key.texts
         if not box or box.value or not texts:
             return []
         if await self._search(texts[0]):
             table = self._list_on(page := await self._driver.look())
-            found = await self._look() or (table and await self._walk(ListWalker(self._driver, table, 2), rewind=False))
-            if not found and len(self._unsure) == 1 and not (table and paging.goes_on(table)):
-                found = self._sought.on(page)
+            found = await self._certain_matches() or (
+                table and await self._walk(ListWalker(self._driver, table, 2), rewind=False)
+            )
+            if not found and len(self._candidates) == 1 and not (table and paging.has_more_rows(table)):
+                found = self._query.on(page)
             if found:
                 return found
         if (await self._driver.look()).root.node == before.root.node:
@@ -210,8 +214,8 @@ class _Finder:
         return False
 
     def _missing(self, page: Snapshot, read: list[Row], short: str) -> Refused:
-        """Only a list that was read to its end, with nothing like the record in it, shows that it is absent."""
-        key, box = self._sought.lasting_key, search_box(page)
+        """Returns the error. It is `absent` only if the list was read to its end and holds nothing like the record."""
+        key, box = self._query.stable_key, search_box(page)
         if box and box.value:
             short = short or f'the list is narrowed by the search "{box.value}"'
         if (page.http_status or 0) >= 400 or login_form(page):

@@ -1,4 +1,4 @@
-"""Before a step acts on a row: whether it is still the row that was read, and the row that was meant."""
+"""Checks, before a step acts on a row, that the row is the one that was meant and has not changed since it was read."""
 
 from __future__ import annotations
 
@@ -11,18 +11,18 @@ from surefoot.extraction.records import Found
 from surefoot.grounding.commits import looks_destructive
 from surefoot.grounding.names import as_written
 from surefoot.skills.lists import as_data
-from surefoot.skills.records import Sought
+from surefoot.skills.records import RecordQuery
 
 
-def refuse_if_changed(driver: BaseDriver, sought: Sought, found: Found) -> None:
-    """A program chose the row by the cells that it read. If one has changed since, so may the choice have.
+def refuse_if_changed(driver: BaseDriver, query: RecordQuery, found: Found) -> None:
+    """Raises if a cell that the program read has changed, since the program may have chosen the row by it.
 
-    An age moves on by itself, so it counts only if it is known to have been read.
+    An age such as "5 minutes ago" changes by itself, so it counts only if it is known to have been read.
     """
-    if not (sought.read_by and found.table) or (sought.read_by, sought.key) in driver.history.rows_worked:
+    if not (query.read_by and found.table) or (query.read_by, query.key) in driver.history.rows_worked:
         return
     now, read = as_data(found.row)["cells"], driver.columns_read
-    for column, was in sought.key.values:
+    for column, was in query.key.values:
         is_read = (read is None or column in read) and column in now
         if is_read and as_written(now[column]) != as_written(was):
             if read is None and _has_only_aged(was, now[column], driver.snapshotter.latest):
@@ -30,8 +30,8 @@ def refuse_if_changed(driver: BaseDriver, sought: Sought, found: Found) -> None:
             if _shows_only_hover_tools(driver, found, now[column]):
                 continue
             change = f'{column} was "{clip(was, 60)}", and is now "{clip(now[column], 60)}"'
-            raise Refused("stale", f"the row {sought} has changed since it was read: {change}; read the list again")
-    driver.history.rows_worked.add((sought.read_by, sought.key))
+            raise Refused("stale", f"the row {query} has changed since it was read: {change}; read the list again")
+    driver.history.rows_worked.add((query.read_by, query.key))
 
 
 def _has_only_aged(was: str, now: str, page: Snapshot | None) -> bool:
@@ -39,15 +39,12 @@ def _has_only_aged(was: str, now: str, page: Snapshot | None) -> bool:
     return age.search(fold(was)) is not None and age.split(fold(was)) == age.split(fold(now))
 
 
-def refuse_if_another_rows(sought: Sought, found: Found, control: Element) -> None:
-    """Text that names no column may be another record's name, standing in this row as its owner or its value."""
-    table, key = found.table, sought.key
-    if (
-        not (table and table.headed)
-        or len(key.values) > 1
-        or any(name for name, _ in key.values)
-        or sought.names(found)
-    ):
+def refuse_if_another_rows(query: RecordQuery, found: Found, control: Element) -> None:
+    """Raises if the text names no column and may be another record's name, which stands in this row as its owner or
+    value.
+    """
+    table, key = found.table, query.key
+    if not (table and table.headed) or len(key.values) > 1 or any(name for name, _ in key.values) or query.names(found):
         return
     text = key.texts[0]
     column = next((name for name, each in found.row.cells.items() if as_written(each) == as_written(text)), None)

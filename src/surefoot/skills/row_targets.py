@@ -1,4 +1,4 @@
-"""A target within one record: among its controls, its hover tools or the items of its menu."""
+"""Resolves the target of a step that has `row=`, among that row's controls, its hover tools and the items of its menu."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from surefoot.grounding.rank import Wanted, candidates
 from surefoot.perception.columns import column_title
 from surefoot.perception.records import cell_texts, key_of
 from surefoot.perception.refs import REF
-from surefoot.skills.records import Record, Sought, find_record, only
+from surefoot.skills.records import Record, RecordQuery, find_record, only
 from surefoot.skills.row_checks import refuse_if_another_rows, refuse_if_changed
 from surefoot.skills.walker import loaded, seek
 
@@ -34,27 +34,27 @@ _MENU_MARKS = ("⋮", "⋯", "…", "...", "•••", "☰")
 
 
 async def record_on_page(driver: BaseDriver, record: Record) -> Found:
-    """Finding it is a step only if it is not plainly there."""
-    sought = Sought.of(driver, record)
+    """Returns the row, and runs `find_record` as a step only if it is not clearly on the page already."""
+    query = RecordQuery.of(driver, record)
     page = await loaded(driver)
-    if page.dialog or (page.modal and not (sought.on(page) or lists_of(page.modal))):
+    if page.dialog or (page.modal and not (query.on(page) or lists_of(page.modal))):
         raise Refused("covered", f"a dialog is open: {page.dialog or page.modal}; deal with that first")
-    if not any(sought.is_surely(each, page) for each in sought.on(page)):
+    if not any(query.is_certain(each, page) for each in query.on(page)):
         outcome = await driver.do(find_record, record=record)
         if not outcome.ok:
             raise Refused(outcome.refusal or "not_found", outcome.problem or outcome.summary)
-    return await _again(driver, sought)
+    return await _again(driver, query)
 
 
-async def _again(driver: BaseDriver, sought: Sought, hovered: Found | None = None) -> Found:
+async def _again(driver: BaseDriver, query: RecordQuery, hovered: Found | None = None) -> Found:
     page = await driver.look()
-    if not (found := sought.on(page) or (_with_its_tools(hovered, page) if hovered else [])):
-        raise Refused("stale", f"the row {sought} has left the page")
-    return only(sought, found)
+    if not (found := query.on(page) or (_with_its_tools(hovered, page) if hovered else [])):
+        raise Refused("stale", f"the row {query} has left the page")
+    return only(query, found)
 
 
 def _with_its_tools(found: Found, page: Snapshot) -> list[Found]:
-    """A script may draw a row's tools into a cell, or in place of one. The rest of the row must read as it did."""
+    """Finds a hovered row again after a script has drawn tools into one of its cells. The other cells must be unchanged."""
     was = found.row.element
     if not (now := page.by_node.get(was.node)):
         return []
@@ -64,13 +64,13 @@ def _with_its_tools(found: Found, page: Snapshot) -> list[Found]:
 
 
 async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wanted, *, acts: bool = False) -> Aim:
-    found, sought = await record_on_page(driver, record), Sought.of(driver, record)
+    found, query = await record_on_page(driver, record), RecordQuery.of(driver, record)
     if acts:
-        refuse_if_changed(driver, sought, found)
+        refuse_if_changed(driver, query, found)
     aim = await _among(driver, found, target, wanted, exact=True) or await _in_open_menu(driver, found, target)
     if not aim:
         await seek(driver, "hover", target=_title(found))
-        found = await _again(driver, sought, found)
+        found = await _again(driver, query, found)
         aim = await _among(driver, found, target, wanted, exact=False)
     if wanted == "clickable" and not aim:
         aim = await _in_its_menu(driver, found.row, target)
@@ -81,7 +81,7 @@ async def target_in(driver: BaseDriver, record: Record, target: str, wanted: Wan
         has = ", ".join([*names][:_MOST_NAMED]) or "no controls"
         raise Refused("not_found", f'row {found} has no "{target}"; it has {has}')
     if acts and isinstance(aim.at, Element):
-        refuse_if_another_rows(sought, found, aim.at)
+        refuse_if_another_rows(query, found, aim.at)
     return aim
 
 
@@ -95,13 +95,13 @@ def _menus(row: Row) -> list[Element]:
 
 
 def _title(found: Found) -> Element:
-    """Its name is safe to point at, where the middle of a row may be any of its controls."""
+    """Returns the row's name, which is safe to point at. The middle of a row may be any of its controls."""
     pieces = (each for each in parts(found.row.element) if each.role != "button" and not each.is_field)
     return next((each for each in pieces if mentions(found.name, own_words(each))), found.row.element)
 
 
 async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, exact: bool) -> Aim | None:
-    """`exact` takes only what no hover tool could have a better claim to."""
+    """Returns the target among the row's controls. `exact` accepts only matches that no hover tool could beat."""
     page, record = await driver.look(), found.row.element
     inside = {each.node for each in found.row.walk()}
     selected = [driver.snapshotter.refs.resolve(target, page)] if REF.fullmatch(target) else None
@@ -132,7 +132,7 @@ async def _among(driver: BaseDriver, found: Found, target: str, wanted: Wanted, 
 def _named(
     target: str, page: Snapshot, controls: list[Element], wanted: Wanted, whole_only: bool = False
 ) -> Aim | None:
-    """A row's own name may be part of its controls' names, as in "Delete Bob", and is not counted."""
+    """Matches by name, ignoring the row's own name within a control's, as in "Delete Bob"."""
     named = find_named(target, page, wanted, controls)
     if not named or (whole_only and not named.is_whole):
         return None
@@ -160,14 +160,14 @@ def _one(target: str, elements: list[Element]) -> Element | None:
 
 
 def _in_column(title: str, row: Row, controls: list[Element], wanted: Wanted) -> list[Element]:
-    """The control under a column's title; or the cell itself, which a grid may open for editing."""
+    """Returns the control under a column's title, or else the cell itself, which a grid may open for editing."""
     cells = [each for each in row.walk() if each.role in CELL_ROLES and fold(column_title(each)) == fold(title)]
     held = [each for each in controls if any(each.within(cell) and each is not cell for cell in cells)]
     return held[:1] if held and _is_one_thing(held) else held or (cells[:1] if wanted != "toggle" else [])
 
 
 def _opener(found: Found, target: str) -> Element:
-    """Text that is no link is clicked where it stands, since the row that listens is under it."""
+    """Returns what to click to open the row. Plain text will do, since the click reaches the row under it."""
     record = found.row.element
     piece = next((each for each in parts(record) if mentions(own_words(each), target)), None)
     if piece and any(each.interactive for each in (piece, *piece.ancestors()) if each.within(record)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 
 from surefoot.actions.context import BaseDriver
 from surefoot.actions.driver import Driver
@@ -12,13 +12,14 @@ from surefoot.browser.copies import fresh_tab
 from surefoot.core.errors import BrowserError, PageError
 from surefoot.extraction.rows import Table
 
-TABS = 3
+TABS = 4
 
 Reader = Callable[[BaseDriver, str], Awaitable[Table | None]]
 
 
 class SideTabs:
-    def __init__(self, read: Reader, drivers: Iterable[BaseDriver]) -> None:
+    def __init__(self, read: Reader, drivers: Sequence[BaseDriver]) -> None:
+        self._has_tabs = bool(drivers)
         self._read = read
         self._loads: dict[str, asyncio.Task[Table | None]] = {}
         self._idle = asyncio.Queue[BaseDriver]()
@@ -28,6 +29,8 @@ class SideTabs:
 
     async def list_at(self, url: str, upcoming: Iterable[str]) -> Table | None:
         """Returns the list at an address, or None if it cannot be read. The `upcoming` addresses load meanwhile."""
+        if not self._has_tabs:
+            return None
         for each in (url, *upcoming):
             if each not in self._loads:
                 self._loads[each] = asyncio.create_task(self._load(each))
@@ -53,7 +56,8 @@ async def side_tabs(driver: BaseDriver, read: Reader) -> AsyncIterator[SideTabs]
     """Opens tabs that have the driver's cookies, storage and guards, and that cannot write."""
     assert isinstance(driver, Driver)
     async with contextlib.AsyncExitStack() as stack:
-        windows = [await stack.enter_async_context(fresh_tab(driver.window)) for _ in range(TABS)]
-        tabs = SideTabs(read, map(driver.for_a_pass, windows))
+        opening = (stack.enter_async_context(fresh_tab(driver.window)) for _ in range(TABS))
+        opened = await asyncio.gather(*opening, return_exceptions=True)  # a hosted browser may limit its tabs
+        tabs = SideTabs(read, [driver.for_a_pass(each) for each in opened if not isinstance(each, BaseException)])
         stack.push_async_callback(tabs.cancel)
         yield tabs

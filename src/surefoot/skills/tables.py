@@ -1,4 +1,4 @@
-"""Sorting a table by its head, and going to one of a list's pages."""
+"""Defines the actions that sort a table by a column and go to one of a list's pages."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from surefoot.extraction.values import Notation, is_blank
 from surefoot.skills.walker import loaded
 
 _MOST_CLICKS = 3
-"""A head may go through ascending, descending and unsorted."""
+"""A header may cycle through ascending, descending and unsorted."""
 
 
 @skill(effect="sets")

@@ -1,4 +1,4 @@
-"""Changing part of a text, and keeping the rest as it is, mentions and formatting too."""
+"""Defines `edit_text`, which changes part of a field's text and keeps the rest, with its mentions and formatting."""
 
 from __future__ import annotations
 
