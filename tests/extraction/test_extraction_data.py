@@ -13,7 +13,7 @@ from surefoot.core.errors import UsageError
 from surefoot.core.result import Result
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Shape, json_schema
-from surefoot.extraction.values import read_number
+from surefoot.extraction.values import Notation
 from surefoot.store.data_files import write_data
 
 
@@ -26,7 +26,7 @@ from surefoot.store.data_files import write_data
     ],
 )  # fmt: skip
 def test_numbers(text, number):
-    assert read_number(text) == (number and Decimal(number))
+    assert Notation(language="en").number(text) == (number and Decimal(number))
 
 
 def column(texts, **kind):

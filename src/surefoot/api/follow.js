@@ -1,4 +1,6 @@
 /**
+ * Finds where a field stands on a page, and reads it from the same place on other pages. `follow_pages.py` calls it.
+ *
  * @typedef {object} Rule Where a value stands: after a label, or at a selector.
  * @property {string} [label]
  * @property {number} [up] How many parents above the label's text the search for the value starts.
@@ -7,8 +9,8 @@
  * @property {string} [unseen] A selector for parts that a person does not see.
  *
  * @typedef {object} Job
- * @property {Rule[]} [rules] To apply.
- * @property {{label: string, value: string}} [example] To make rules for.
+ * @property {Rule[]} [rules] These are to be applied.
+ * @property {{label: string, value: string}} [example] Rules are to be proposed for this.
  */
 
 /** Applies rules to a page, or proposes them. @param {Job} job */
@@ -36,7 +38,7 @@ function readFields(job) {
     return found;
   }
 
-  /** The elements in which a rule finds its value. @param {Document} page @param {Rule} rule */
+  /** Returns the elements in which a rule finds its value. @param {Document} page @param {Rule} rule */
   function placesOf(page, { label, up = 0, next, selector = "" }) {
     if (!label) return [...page.querySelectorAll(selector)].filter((each) => !each.closest(NEVER_SEEN));
     const isTheLabel = (/** @type {string} */ text) => text.includes(label) && squash(text).split(":")[0].trim() === label;
@@ -46,7 +48,7 @@ function readFields(job) {
     });
   }
 
-  /** Null unless the page has just one such value. @param {Document} page @param {Rule} rule */
+  /** Returns the rule's value, or null unless the page has exactly one. @param {Document} page @param {Rule} rule */
   function apply(page, rule) {
     const texts = placesOf(page, rule).map((each) => squash(textOf(each, rule.unseen ?? "")));
     const { label } = rule;
@@ -64,7 +66,7 @@ function readFields(job) {
     return [...new Set(unseen.map(kindOf))].join(", ");
   }
 
-  /** From the plainest to the most exact. @param {Element} element */
+  /** Yields selectors for the element, from the plainest to the most exact. @param {Element} element */
   function* selectorsOf(element) {
     let byKind = "";
     let byPlace = "";
@@ -78,7 +80,7 @@ function readFields(job) {
     }
   }
 
-  /** The elements whose whole text is the value. A breadcrumb may repeat it, so the main heading counts alone. @param {string} value */
+  /** Returns the elements whose whole text is the value. A breadcrumb may repeat it, so the main heading counts alone. @param {string} value */
   function elementsSaying(value) {
     const says = (/** @type {Element} */ each) =>
       (each.textContent ?? "").length < value.length * 3 + 200 && bare(textOf(each, unseenIn(each))) === bare(value);
@@ -89,7 +91,7 @@ function readFields(job) {
     return [...new Set(holders)].filter((each) => !each.closest("nav, [role=navigation]") && says(each));
   }
 
-  /** The surest first: a label, since a place shifts when a field is missing. @param {{label: string, value: string}} example */
+  /** Returns rules that give the value. Labels come first, since a position shifts when a field is missing. @param {{label: string, value: string}} example */
   function propose({ label, value }) {
     const saying = label ? [] : elementsSaying(value);
     const before = saying.map((each) => (each.matches("h1") ? "" : squash(each.previousElementSibling?.textContent ?? "")));

@@ -80,7 +80,10 @@ async def follow(
     more: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Followed:
-    """The same call carries on after an interruption, and tries again only the pages that failed."""
+    """Reads the list and each row's page.
+
+    The same call resumes after an interruption, and retries only the failed pages.
+    """
     shape = _row_shape(schema)
     if out:
         check_destination(out)
@@ -104,7 +107,9 @@ async def follow(
     await crawl.run()
 
     remarks = _remarks(reader, progress.read)
-    remarks += [f"{read_earlier:,} pages are as an earlier, unfinished call read them"] * bool(read_earlier)
+    remarks += [
+        f"{read_earlier:,} pages were not read again: their values come from an earlier, unfinished call"
+    ] * bool(read_earlier)
     pages = [progress.read.get(each, {}) for each in addresses]
     records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages, remarks)
     data = shape.fit_loosely(records, remarks) if shape else records
@@ -281,7 +286,9 @@ class _Crawl:
             raise PageError("the row has no link of its own")
         outcome = await seek(driver, "click", target=target)
         if not outcome.ok or outcome.no_effect:
-            raise PageError(outcome.problem or (outcome.summary if outcome.refusal else "the row opens nothing"))
+            raise PageError(
+                outcome.problem or (outcome.summary if outcome.refusal else "clicking the row opened nothing")
+            )
         values = await self._reader.read_shown(driver)
         if outcome.url != before:
             await driver.step("back", {}, counted=False)
@@ -338,5 +345,5 @@ def _remarks(reader: PageReader, read: dict[str, Values]) -> list[str]:
     if reader.asked_a_model:
         remarks.append(f"a model read {reader.asked_a_model} pages")
     if reader.was_busy:
-        remarks.append("the site said that it was busy, so it was given time, and one request at a time")
+        remarks.append("the site said that it was busy, so Surefoot waited and then sent one request at a time")
     return remarks

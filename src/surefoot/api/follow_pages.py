@@ -70,7 +70,7 @@ class PageReader:
     async def read_shown(self, driver: BaseDriver) -> Values:
         page = await loaded(driver)
         if login_form(page):
-            raise PageError("it asks for a login")
+            raise PageError("the page asks for a login")
         self.rendered += 1
         record = _facts(page, every=bool(self.fields))
         self.labels |= dict.fromkeys(record)

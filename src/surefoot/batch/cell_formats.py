@@ -69,7 +69,7 @@ class Spelling:
                     cell, "is a long number whose last digits are lost: format the column as text, and retype it"
                 )
             if isinstance(cell, Lost) or _FORMULA_FAULT.fullmatch(cell):
-                raise refuse(cell, "has no value that can be read: mend its formula or format, and save the workbook")
+                raise refuse(cell, "has no value that can be read: fix its formula or format, and save the workbook")
             if _CONTROL.search(cell):
                 raise refuse(cell, "holds a control character, which cannot be typed: remove it")
         if is_private:
@@ -126,7 +126,7 @@ def _only_reading(
     only_one = [cell for cell in one if one[cell] and not other[cell]]
     only_other = [cell for cell in one if other[cell] and not one[cell]]
     if only_one and only_other:
-        raise refuse(only_other[0], f"is not written in the same way as '{only_one[0]}': mend one, or {advice}")
+        raise refuse(only_other[0], f"is not written in the same way as '{only_one[0]}': change one, or {advice}")
     if not (only_one or only_other) and (doubt := next((cell for cell in one if one[cell] != other[cell]), None)):
         raise refuse(doubt, f"could be {one[doubt]} or {other[doubt]}: {advice}")
     return ways[bool(only_other)]

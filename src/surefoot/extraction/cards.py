@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from surefoot.core.snapshot import CELL_ROLES, SITE_FRAME, Element
+from surefoot.core.snapshot import CELL_ROLES, SITE_FRAME, Element, per_element
 from surefoot.core.text import has_letters
 from surefoot.extraction.card_columns import NAME, cells_of
 from surefoot.extraction.rows import Row, Table, distinct
@@ -223,6 +223,7 @@ def _is_control(key: str, read: list[tuple[Element, dict[str, str]]]) -> bool:
     )
 
 
+@per_element
 def _link(card: Element) -> str:
     opener = opener_of(card)
     return (opener.attributes.get("href", "") if opener else "") or card.attributes.get("href", "")

@@ -16,7 +16,7 @@ _MOST_RULES = 60
 
 @dataclass
 class Pattern:
-    """A rule is trusted when it has given the right value for two pages, and a wrong one for none."""
+    """Trusts a rule once it has given the right value for two pages, and a wrong one for none."""
 
     _right: Counter[str] = field(default_factory=Counter)
     _wrong: set[str] = field(default_factory=set)

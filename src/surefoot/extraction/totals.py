@@ -30,7 +30,10 @@ class Totals:
         self._group = []
 
     def add(self, row: Row, cells: list[Element | None], *, is_near_the_end: bool, is_last: bool) -> None:
-        """A total that is not marked as one must add up, and either stand out or do so beyond chance."""
+        """Files the row as a record or a total.
+
+        An unmarked total must add up, and either stand out or do so beyond chance.
+        """
         spans = len({*cells}) < len({*self._above})
         is_sparse = spans or (bool(self._above) and _gaps(cells) > _gaps(self._above) + 1)
         stands_out = is_sparse or (is_near_the_end and _is_bold(cells) and not _is_bold(self._above))

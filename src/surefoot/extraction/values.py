@@ -250,11 +250,6 @@ def _with_month_names(language: str) -> list[re.Pattern[str]]:
     return [re.compile(_GAP.join(each)) for each in ((day, month, year), (month, day, year), (year, month, day))]
 
 
-def read_number(text: str) -> Decimal | None:
-    """Returns the number in a text that comes from no page, and is taken to be English."""
-    return Notation(language="en").number(text)
-
-
 def read_truth(text: str) -> bool | None:
     said = lexicon("reading")
     if text.strip() in ("✓", "✔", "✅") or text in said["yes"]:

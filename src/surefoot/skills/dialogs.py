@@ -28,7 +28,8 @@ async def confirm(ctx: StepContext, accept: bool = True) -> None:
     asked = f'"{clip(question.holder.text, 100)}"'
     if accept and not question.yes:
         raise Refused(
-            "ambiguous", f"the yes of {asked} cannot be told; click {' or '.join(map(str, question.answers))}"
+            "ambiguous",
+            f"it is not clear which button says yes to {asked}: click {' or '.join(map(str, question.answers))}",
         )
     button = question.yes if accept else question.no or _close_button(question.holder)
     answered = await (ctx.adopt("click", target=button) if button else ctx.adopt("press", key="Escape"))

@@ -48,7 +48,7 @@ async def rows(
     next: Name | None = None,
     more: Name | None = None,
 ) -> list[RowData]:
-    """All the rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false".
+    """Read all the rows of the list that `what` names, or of the main one. A tick, star or switch is "true" or "false".
 
     `search` goes into the list's search box. `next` or `more` names the control that turns the page or adds rows.
     """

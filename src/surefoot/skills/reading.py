@@ -31,7 +31,7 @@ Subject = Annotated[str, Field(min_length=1, alias="target")]
 
 @skill(effect="reads")
 async def read(ctx: StepContext, what: Subject, row: Record | None = None) -> str:
-    """The value beside a label, what a field holds, or the text of a section or an element."""
+    """Read the value beside a label, what a field holds, or the text of a section or an element."""
     text = await (_text_of(ctx, what) if row is None else _text_in(ctx, what, row))
     ctx.outcome.summary = f'read {what}: "{clip(text, 100)}"'
     return text
@@ -39,7 +39,7 @@ async def read(ctx: StepContext, what: Subject, row: Record | None = None) -> st
 
 @skill(effect="reads")
 async def read_fact(ctx: StepContext, label: Annotated[str, Field(min_length=1)], row: Record | None = None) -> str:
-    """The one value that has exactly this label, on the page or in a row's column. Nothing like it stands in."""
+    """Read the one value that has exactly this label, on the page or in a row's column. A similar label will not do."""
     if row is None:
         page = await loaded(ctx.driver)
         labelled = [(each.label, each.value) for each in facts_in(page.modal or page.root)]
@@ -103,7 +103,7 @@ def _content_of(element: Element) -> str:
 
 @skill(effect="reads")
 async def exists(ctx: StepContext, what: Subject, row: Record | None = None) -> bool:
-    """Whether the page now shows this control or these words."""
+    """Say whether the page now shows this control or these words."""
     is_there = await (_is_there(ctx, what) if row is None else _is_in(ctx, what, row))
     ctx.outcome.summary = f'"{what}" is {"there" if is_there else "not there"}'
     return is_there

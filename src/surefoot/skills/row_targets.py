@@ -190,7 +190,7 @@ def _menu_button(row: Row, target: str) -> Element | None:
 
 
 async def _in_open_menu(driver: BaseDriver, found: Found, target: str) -> Aim | None:
-    """A menu may be drawn far from its row in the page's tree. It is this row's if the last step opened it here."""
+    """Returns the target in a menu that the last step opened from this row. The menu may be anywhere in the page's tree."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
     refs = {each.ref for each in found.row.element.walk() if each.ref}
     if not (last and last.action == "click" and last.params.get("target") in refs):

@@ -36,7 +36,7 @@ def _head(column: str, page: Snapshot) -> Element:
     heads = [each for each in page.elements if each.closest("columnheader") or each.role == "columnheader"]
     named = [each for each in heads if are_the_same_name(column, each.name) and not each.is_field]
     if len({each.closest("table") for each in named}) != 1:
-        raise Refused("ambiguous" if named else "not_found", f'"{column}" is not the head of one column here')
+        raise Refused("ambiguous" if named else "not_found", f'"{column}" is not the title of exactly one column here')
     return next((each for each in named if each.interactive), named[-1])
 
 

@@ -171,7 +171,11 @@ class ListWalker:
         return [*islice(later_addresses(self.table, paging.href_of(control)), most)]
 
     def _suits_side_tabs(self) -> bool:
-        """Side tabs are tried once, and never in the user's own browser or at a human pace. A ref holds in one tab only."""
+        """Returns whether to read on in side tabs, which is tried once for a list whose pager is a plain link.
+
+        They are not opened in the user's own browser, at a human pace, or for a pager named by a ref, which holds in
+        one tab only.
+        """
         window = self._driver.window
         if self._has_used_side_tabs or self.short or not (self._turned and self._loaded_a_link and self._can_reload):
             return False
