@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from decimal import Decimal
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -93,22 +94,16 @@ def _adds_up(row: Cells, records: list[Cells], fewest_figures: int = 0) -> bool:
         return is_shared or (text == label and has_letters(label) and bool(others))
 
     sums = {name: text for name, text in row.items() if text and not is_wording(name, text)}
-    are_figures = all(any(map(str.isdigit, each)) for each in sums.values())
-    return (
-        bool(sums)
-        and are_figures
-        and any(
-            all(
-                _is_the_sum(text, [each.get(name, "") for each in records], mark, fewest_figures)
-                for name, text in sums.items()
-            )
-            for mark in ".,"
-        )
-    )
-
-
-def _is_the_sum(text: str, column: list[str], decimal: str, fewest_figures: int) -> bool:
-    if not (total := Notation().number(text, decimal)):
+    if not (sums and all(any(map(str.isdigit, each)) for each in sums.values())):
         return False
+    for decimal in ".,":
+        totals = {name: Notation().number(text, decimal) for name, text in sums.items()}
+        columns = ((total, [each.get(name, "") for each in records]) for name, total in totals.items())
+        if all(totals.values()) and all(_is_the_sum(*each, decimal, fewest_figures) for each in columns):
+            return True
+    return False
+
+
+def _is_the_sum(total: Decimal | None, column: list[str], decimal: str, fewest_figures: int) -> bool:
     figures = [figure for each in column if (figure := Notation().number(each, decimal))]
     return len(figures) >= fewest_figures and total == sum(figures)
