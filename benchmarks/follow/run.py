@@ -1,7 +1,7 @@
 """From an index to one file: `follow` beside a plain Playwright loop, on the library reference of Debian's python3-doc.
 
 apt-get install python3-doc
-.venv/bin/python benchmarks/follow/run.py [--docs FOLDER] [--pages 300]
+.venv/bin/python benchmarks/follow/run.py [--docs FOLDER] [--pages 300] [--rounds 1]
 
 Both start a browser, read the same index, take each page's title and its "Source code" line, and write a CSV file.
 """
@@ -12,6 +12,7 @@ import contextlib
 import csv
 import os
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -80,18 +81,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc/python3-doc/html"))
     parser.add_argument("--pages", type=int, default=300)
+    parser.add_argument("--rounds", type=int, default=1, help="the sides take turns, and medians are given")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, served(options.docs, options.pages) as url:
         os.environ["SUREFOOT_HOME"] = home
-        ours, our_rows = timed(with_surefoot, url, Path(home, "ours.csv"))
-        plain, plain_rows = timed(with_playwright, url, Path(home, "plain.csv"))
+        rounds = []
+        for _ in range(options.rounds):
+            ours, our_rows = timed(with_surefoot, url, Path(home, "ours.csv"))
+            plain, plain_rows = timed(with_playwright, url, Path(home, "plain.csv"))
+            rounds.append((ours, plain, ours / plain))
+    ours, plain, ratio = map(statistics.median, zip(*rounds, strict=True))
     differing = [pair for pair in zip(our_rows, plain_rows, strict=True) if pair[0] != pair[1]]
     for one, other in differing:
         print(f"differs: {one} against {other}")
     print(f"{len(our_rows)} pages, {len(our_rows) - len(differing)} read alike (white space aside)")
-    print(
-        f"surefoot {ours:.1f} s, plain loop {plain:.1f} s; load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
-    )
+    print(f"surefoot {ours:.1f} s, plain loop {plain:.1f} s, ratio {ratio:.2f}")
+    print(f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 
 if __name__ == "__main__":

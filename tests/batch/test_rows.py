@@ -232,3 +232,11 @@ def test_an_input_that_only_the_address_names_is_the_rows_own_in_a_replay(plan):
     recipe = parsed(given | {"program": 'click(inputs["Id"])'}, "the recipe")
     _, second = plan("Id\nA1\nB2\n", "close the ticket", options={"url": "https://shop.example/?q={Id}"}).jobs.values()
     assert second.following(recipe).recipe_values == {"Id": "B2"}
+
+
+def test_rows_that_share_a_goal_are_each_checked_and_get_their_own_site(plan):
+    rows = "Site,Note\n" + "".join(f"shop{n}.example,fine\n" for n in range(20))
+    jobs = plan(rows, "add {Note}", options={"url": "{Site}"}).jobs.values()
+    assert [job.site for job in jobs] == [f"shop{n}.example" for n in range(20)]
+    with pytest.raises(UsageError, match="line 22: a cell holds every kind of quotation mark"):
+        plan(rows + 'shop.example,"a"" b” c` d»"\n', "add {Note}", options={"url": "{Site}"})

@@ -176,3 +176,13 @@ async def test_bad_input_is_refused_before_any_page_is_read(driver, tmp_path):
     for schema, out in (({"type": "string"}, None), (None, tmp_path / "teas.pdf")):
         with pytest.raises(UsageError):
             await follow(driver, "teas", schema, out=out)
+
+
+async def test_a_page_that_fails_is_reported_in_its_own_words(show, site, driver):
+    for n in range(6):
+        site.page(f"/teas/{n}", html("<p>Out of leaves", 500) if n == 4 else f"<h1>Tea {n}</h1><p>Origin: Land {n}")
+    names = ("Assam", "Sencha", "Oolong", "Rooibos", "Matcha", "Chai")
+    await show("<ul>" + "".join(f"<li><a href=/teas/{n}>{name}</a>" for n, name in enumerate(names)))
+    followed = await follow(driver, "origin of each tea")
+    assert [row["origin"] for row in followed.rows] == [f"Land {n}" * (n != 4) for n in range(6)]
+    assert "answered 500" in followed.problem and "Out of leaves" in followed.problem

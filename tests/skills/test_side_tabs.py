@@ -5,6 +5,9 @@ import threading
 import pytest
 from sites import html, redirect
 
+from surefoot.actions.driver import Driver
+from surefoot.policy.rules import Rules
+from surefoot.policy.secrets import Secrets
 from surefoot.skills.lists import rows
 
 PAGES, SIZE = 12, 3
@@ -104,3 +107,16 @@ async def test_no_page_past_the_limit_is_requested(read, site):
     outcome = await read(lambda at, _: listing(at), max_pages=9)
     assert "the limit of 9 pages" in outcome.problem
     assert max(requested(site)) == 9
+
+
+async def test_a_side_tab_keeps_to_the_rules(page, site):
+    script = "<script>post('/seen')</script>"
+    site.page(
+        "/", lambda seen: listing(int(seen.fields.get("page", 1)), [f"{key} hunter2-secret" for key in KEYS]) + script
+    )
+    rules = Rules(read_only=True, secrets=Secrets({"TOKEN": "hunter2-secret"}, site.url))
+    driver = Driver(page._window, page._snapshotter, rules=rules)
+    assert (await driver.do("navigate", url=site.url)).ok
+    assert keys_of(await driver.do(rows)) == [f"{key} {{TOKEN}}" for key in KEYS]
+    assert sum("Referer" not in each.headers for each in site.seen) > PAGES / 2
+    assert not site.posts()
