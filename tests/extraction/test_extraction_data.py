@@ -13,8 +13,8 @@ from surefoot.core.errors import UsageError
 from surefoot.core.result import Result
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Shape, json_schema
-from surefoot.extraction.values import read_number
 from surefoot.store.data_files import unescaped, write_data
+from surefoot.extraction.values import Notation
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from surefoot.store.data_files import unescaped, write_data
     ],
 )  # fmt: skip
 def test_numbers(text, number):
-    assert read_number(text) == (number and Decimal(number))
+    assert Notation(language="en").number(text) == (number and Decimal(number))
 
 
 def column(texts, **kind):

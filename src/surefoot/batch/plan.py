@@ -1,10 +1,13 @@
-"""From a goal and a sheet to a job for each row. All that can be wrong with them is said here, before any is run."""
+"""Turns a sheet and a goal, recipe or program into a `Plan`, which has a job for each row.
+
+Every row is checked here, so that a bad sheet is refused before any row is run.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +22,7 @@ from surefoot.batch.quoting import BRACES, quoted
 from surefoot.batch.report import earlier_batches, input_columns
 from surefoot.batch.row_keys import digest, first_release_keys, row_keys
 from surefoot.batch.sheet import Sheet, column_key, read_goals, read_sheet
+from surefoot.core.allocation import collector_paused
 from surefoot.core.errors import UsageError
 from surefoot.policy.address_secrets import private_parts
 from surefoot.programs.source import Program
@@ -42,18 +46,18 @@ class Source:
 @dataclass(frozen=True)
 class Plan:
     key: str
-    """Stands for the goal and the site."""
+    """It identifies the goal and the site."""
     path: Path
     sheet: Sheet
     jobs: dict[str, Job]
-    """In the order of the rows, each by a key that stands for what it would send."""
+    """They are in the order of the rows. Each key is derived from the values that the row would send."""
     notices: list[str]
     learns: bool
-    """Whether the first row's recipe is of use to the others."""
+    """It is true if the recipe that the first row gives can be replayed for the others."""
     has_several_logins: bool = False
-    """Set where that is known without reading a goal."""
+    """It is set only where that is known without reading a goal."""
     checks_the_site_first: bool = False
-    """Whether its program finds out for itself that a row is no longer needed."""
+    """It is true if the program finds out for itself that a row is no longer needed."""
 
     @property
     def key_with_file(self) -> str:
@@ -65,14 +69,14 @@ class Plan:
 
     @cached_property
     def earlier_keys(self) -> dict[str, str]:
-        """Each row's key, by the one that it had in the first release."""
+        """Maps the key that each row had in the first release to its key now."""
         own = input_columns(self.sheet)
         cells = ({name: row.cells[name] for name in own} for row in self.sheet.rows)
         return dict(zip(first_release_keys(cells), self.jobs, strict=True))
 
     @cached_property
     def versions(self) -> tuple[str, str]:
-        """What tells these rows from an edit of them: now, and in the first release."""
+        """Returns digests that change when the rows are edited: today's, and the first release's."""
         return digest(sorted(self.jobs)), digest(sorted(self.earlier_keys))
 
     @property
@@ -92,7 +96,7 @@ class Plan:
 
 
 def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan:
-    """With no `goal`, or one that is only a placeholder, each row brings its own."""
+    """Plans a goal for each row. With no `goal`, or one that is only a placeholder, each row brings its own."""
     given = _given(options)
     if goal is None and source.path.suffix.lower() == ".txt":
         sheet = read_goals(source.path, source.encoding)
@@ -116,7 +120,10 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
 
 
 def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan:
-    """But for those of its login, each variable needs a column or a --var: the value in the recipe is another row's."""
+    """Plans a replay for each row.
+
+    Each variable outside the login needs a column or a --var, as the recipe's value is another row's.
+    """
     recipe = read_recipe(path)
     given = _given(options)
     names = [each for each in recipe.variables if each not in given]
@@ -130,6 +137,8 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
     bound = {name: columns.variable(columns.named(name)) for name in names}
     slots, checked = " ".join(f"{{{each}}}" for each in bound.values()), set()
 
+    goal, stored = quoted(recipe.goal, names) or f"replay {path.name}", recipe.plain()
+
     def job(at: int) -> Job:
         plain = columns.job(slots, at, options)
         values = plain.options["variables"] | {name: plain.options["variables"][each] for name, each in bound.items()}
@@ -137,8 +146,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
             checked.add(fixed)
             Chosen.read(path, values)
         values = {name: each for name, each in recipe.variables.items() if each is not None} | recipe.fixed | values
-        goal = quoted(recipe.goal, names) or f"replay {path.name}"
-        own = {"options": plain.options | {"variables": values}, "recipe": recipe.plain(), "recipe_values": values}
+        own = {"options": plain.options | {"variables": values}, "recipe": stored, "recipe_values": values}
         return replace(plain, goal=goal, columns=[*plain.columns, *names], recipe_name=path.stem, **own)
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
@@ -147,7 +155,7 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
 
 
 def plan_for_program(program: Program, source: Source, options: dict[str, Any]) -> Plan:
-    """`inputs["NAME"]` is the row's cell. A program that uses `inputs` as a whole gets every column."""
+    """Plans a run for each row, where `inputs["NAME"]` is the row's cell. Using `inputs` as a whole takes every column."""
     uses, given = inputs_of(program), _given(options)
     wanted = [each for each in (*uses.required, *BRACES.findall(options["url"] or "")) if each not in given]
     sheet = source.read(wanted)
@@ -179,10 +187,11 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
     return Plan(key, source.path, sheet, jobs, columns.notices, learns=False, **known)
 
 
+@collector_paused()
 def _jobs(
     source: Source, columns: Columns, options: dict[str, Any], job: Callable[[int], Job], *, own_goals: bool = False
 ) -> dict[str, Job]:
-    """Where each row brings its own goal, the goal is one of its values."""
+    """Returns the jobs by row key. Where each row brings its own goal, the goal is part of its key."""
     jobs = []
     for at, row in enumerate(columns.sheet.rows):
         try:
@@ -191,11 +200,11 @@ def _jobs(
             raise UsageError(f"{source.path}, line {row.line}: {error}") from None
         except UsageError as error:
             raise UsageError(f"{source.path}{f', line {row.line}' if at else ''}: {error}") from None
-    known_by = []
+    known_by, private_parts_of = [], cache(private_parts)
     for at, each in enumerate(jobs):
         cells, passwords = columns.cells(at), columns.passwords(at, each.goal)
         empty = [column for column, value in cells.items() if not value]
-        tokens = [part.value for part in private_parts(each.options["url"] or "")]
+        tokens = [part.value for part in private_parts_of(each.options["url"] or "")]
         jobs[at] = replace(each, passwords=[*passwords, *tokens], empty_cells=empty, on_empty=source.on_empty)
         named = options["variables"] | {column_key(column): value for column, value in cells.items()}
         named |= {"the goal": without_passwords(each.goal, passwords)} if own_goals else {}

@@ -1,4 +1,4 @@
-"""Putting a row's values into a goal so that they are read as data, whatever words and marks they hold."""
+"""Puts a row's values into a goal or an address so that they are read as data, whatever words and marks they hold."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def is_a_count(value: str) -> bool:
 
 
 def quoted(goal: str, texts: Collection[str]) -> str:
-    """The goal with each of these placeholders in quotation marks, along with what is joined to it: "{First} {Last}"."""
+    """Returns the goal with quotation marks round each of these placeholders and what is joined to it: "{First} {Last}"."""
     if not texts:
         return goal
     word = rf"(?:{_JOINED}\{{(?:{'|'.join(map(re.escape, texts))})\}})+{_JOINED}"
@@ -30,7 +30,7 @@ def quoted(goal: str, texts: Collection[str]) -> str:
 
 
 def filled(goal: str, values: Mapping[str, str]) -> str:
-    """Each quotation takes marks that its text does not hold. Raises `ValueError` if there are none."""
+    """Fills in the goal. Each quotation gets marks that its text does not hold. Raises `ValueError` if there are none."""
 
     def fill(found: re.Match[str]) -> str:
         if found["address"]:
@@ -47,12 +47,19 @@ def filled(goal: str, values: Mapping[str, str]) -> str:
     return re.sub(parts, fill, goal)
 
 
+def check_quotable(goal: str, values: Mapping[str, str]) -> None:
+    """Raises `ValueError` if `filled` would. That takes every kind of closing mark, so most rows need no filling."""
+    text = goal + "".join(values.values())
+    if all(mark in text for mark in _MARKS.values()):
+        filled(goal, values)
+
+
 def filled_text(text: str, values: Mapping[str, str]) -> str:
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), text)
 
 
 def filled_address(address: str, values: Mapping[str, str]) -> str:
-    """A value that begins the address is the address, or the site. Any other is one part of it."""
+    """Fills in an address. A value at its start is the address or the site, and any other is percent-encoded."""
 
     def fill(found: re.Match[str]) -> str:
         if found[1] not in values:

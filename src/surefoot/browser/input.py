@@ -72,6 +72,7 @@ class Input:
         """It is true where only the page's own scripts can listen for keys, so that it is known when none does."""
         self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
+        self.pace = pace
         self.left_field: Node | None = None
         """The field that a fill has just left. A key pressed next is meant for it."""
         self.last_input = 0.0

@@ -1,8 +1,9 @@
-"""Telling a table's lines of totals from its records, in any language: by their markup, or by adding up."""
+"""Separates a table's totals from its records, in any language, by their markup or by checking that they add up."""
 
 from __future__ import annotations
 
 import re
+from decimal import Decimal
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -17,20 +18,23 @@ _FEWEST_DIGITS = 3
 
 
 class Totals:
-    """Sorts the rows of one table, which are given in order."""
+    """Sorts one table's rows into `records` and `summary`. The rows must be added in order."""
 
     def __init__(self) -> None:
         self.records: list[Row] = []
         self.summary: list[Row] = []
         self._group: list[Row] = []
-        """The records since the last title, total or row that stood out."""
+        """These are the records since the last group heading, total or row that stood out."""
         self._above: list[Element | None] = []
 
     def begin_a_group(self) -> None:
         self._group = []
 
     def add(self, row: Row, cells: list[Element | None], *, is_near_the_end: bool, is_last: bool) -> None:
-        """A total that is not marked as one must add up, and either stand out or do so beyond chance."""
+        """Files the row as a record or a total.
+
+        An unmarked total must add up, and either stand out or do so beyond chance.
+        """
         spans = len({*cells}) < len({*self._above})
         is_sparse = spans or (bool(self._above) and _gaps(cells) > _gaps(self._above) + 1)
         stands_out = is_sparse or (is_near_the_end and _is_bold(cells) and not _is_bold(self._above))
@@ -43,7 +47,7 @@ class Totals:
                 and any(_adds_up(row.cells, _cells(each)) for each in covered if len(each) >= (1 if spans else 2))
             )
             or (is_last and not row.link and is_surely_a_total(row.cells, _cells(self.records)))
-            or (is_sparse and is_near_the_end and self._goes_on_from_a_total(cells))
+            or (is_sparse and is_near_the_end and self._follows_a_subtotal(cells))
         )
         if stands_out or is_a_total:
             self.begin_a_group()
@@ -54,7 +58,7 @@ class Totals:
             self._group.append(row)
             self._above = cells
 
-    def _goes_on_from_a_total(self, cells: list[Element | None]) -> bool:
+    def _follows_a_subtotal(self, cells: list[Element | None]) -> bool:
         """Tax and the sum to pay follow a subtotal, each as a label and a figure."""
         follows = bool(self.summary) and self.summary[-1].element.box.y > self.records[-1].element.box.y
         return follows and len(cells) - _gaps(cells) == 2
@@ -82,7 +86,7 @@ def is_surely_a_total(row: Cells, records: list[Cells]) -> bool:
 
 
 def _adds_up(row: Cells, records: list[Cells], fewest_figures: int = 0) -> bool:
-    """Whether the row holds only a label, words that all the records share, and the sums of their columns."""
+    """Returns whether the row holds only a label, words that all the records share, and the sums of their columns."""
     label, *others = filter(None, row.values())
 
     def is_wording(name: str, text: str) -> bool:
@@ -90,22 +94,16 @@ def _adds_up(row: Cells, records: list[Cells], fewest_figures: int = 0) -> bool:
         return is_shared or (text == label and has_letters(label) and bool(others))
 
     sums = {name: text for name, text in row.items() if text and not is_wording(name, text)}
-    are_figures = all(any(map(str.isdigit, each)) for each in sums.values())
-    return (
-        bool(sums)
-        and are_figures
-        and any(
-            all(
-                _is_the_sum(text, [each.get(name, "") for each in records], mark, fewest_figures)
-                for name, text in sums.items()
-            )
-            for mark in ".,"
-        )
-    )
-
-
-def _is_the_sum(text: str, column: list[str], decimal: str, fewest_figures: int) -> bool:
-    if not (total := Notation().number(text, decimal)):
+    if not (sums and all(any(map(str.isdigit, each)) for each in sums.values())):
         return False
+    for decimal in ".,":
+        totals = {name: Notation().number(text, decimal) for name, text in sums.items()}
+        columns = ((total, [each.get(name, "") for each in records]) for name, total in totals.items())
+        if all(totals.values()) and all(_is_the_sum(*each, decimal, fewest_figures) for each in columns):
+            return True
+    return False
+
+
+def _is_the_sum(total: Decimal | None, column: list[str], decimal: str, fewest_figures: int) -> bool:
     figures = [figure for each in column if (figure := Notation().number(each, decimal))]
     return len(figures) >= fewest_figures and total == sum(figures)

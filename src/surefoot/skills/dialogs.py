@@ -1,4 +1,6 @@
-"""Answering "are you sure?", and closing what is in the way."""
+"""Defines `confirm`, which answers "are you sure?", and `clear_way`, which closes a banner or pop-up that covers the
+page.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +28,8 @@ async def confirm(ctx: StepContext, accept: bool = True) -> None:
     asked = f'"{clip(question.holder.text, 100)}"'
     if accept and not question.yes:
         raise Refused(
-            "ambiguous", f"the yes of {asked} cannot be told; click {' or '.join(map(str, question.answers))}"
+            "ambiguous",
+            f"it is not clear which button says yes to {asked}: click {' or '.join(map(str, question.answers))}",
         )
     button = question.yes if accept else question.no or _close_button(question.holder)
     answered = await (ctx.adopt("click", target=button) if button else ctx.adopt("press", key="Escape"))
@@ -56,7 +59,7 @@ async def clear_way(ctx: StepContext) -> bool:
 
 
 def in_the_way(page: Snapshot, target: Element | None = None) -> Element | None:
-    """What `clear_way` would close; None if the target is in it."""
+    """Returns what `clear_way` would close, or None if the target is inside it."""
     banner = cookie_banner(page)
     cover = banner if banner and not page.behind_modal(banner) else page.modal
     if not cover and any(each.states & {"covered", "disabled"} for each in page.controls):
@@ -81,7 +84,7 @@ def _drawn_question(driver: BaseDriver, page: Snapshot) -> Question | None:
 
 
 def _close_button(cover: Element) -> Element | None:
-    """Under a question, "Cancel booking" and "Close ticket" begin like one, and are the yes."""
+    """Returns the button that only closes. Under a question, "Cancel booking" looks like one, but is the yes."""
     button = dismiss_button(cover)
     says_more = button and len(words(button.name)) > 1 and not declines(button)
     if button and says_more and (looks_like_commit(button) or asks(cover.text)):

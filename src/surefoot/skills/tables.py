@@ -1,4 +1,4 @@
-"""Sorting a table by its head, and going to one of a list's pages."""
+"""Defines the actions that sort a table by a column and go to one of a list's pages."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from surefoot.extraction.values import Notation, is_blank
 from surefoot.skills.walker import loaded
 
 _MOST_CLICKS = 3
-"""A head may go through ascending, descending and unsorted."""
+"""A header may cycle through ascending, descending and unsorted."""
 
 
 @skill(effect="sets")
@@ -36,7 +36,7 @@ def _head(column: str, page: Snapshot) -> Element:
     heads = [each for each in page.elements if each.closest("columnheader") or each.role == "columnheader"]
     named = [each for each in heads if are_the_same_name(column, each.name) and not each.is_field]
     if len({each.closest("table") for each in named}) != 1:
-        raise Refused("ambiguous" if named else "not_found", f'"{column}" is not the head of one column here')
+        raise Refused("ambiguous" if named else "not_found", f'"{column}" is not the title of exactly one column here')
     return next((each for each in named if each.interactive), named[-1])
 
 
