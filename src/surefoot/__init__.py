@@ -1,4 +1,4 @@
-"""Surefoot: a browser agent that checks every step and pays for a model only when it must.
+"""Surefoot is a browser agent for chores that come round again.
 
 What is exported here is the public API. It loads on first use, so that importing the package costs nothing.
 """

@@ -8,7 +8,7 @@ from sites import as_json
 from surefoot.agent.verifier import evidence, verified
 from surefoot.core.result import Conclusion
 from surefoot.policy.answers import refusal_in
-from surefoot.safety.verdict import told_in_full
+from surefoot.safety.verdict import with_changes_reported
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ async def test_changed_fields_must_be_sent_as_they_were_set(show, driver, site, 
     assert undone.refusal == "stale" and 'is "Hull" again' in undone.summary and not site.posts()
     await driver.do("fill", target="City", text="Leeds")
     await driver.do("click", target="Save")
-    ended = told_in_full(await claim(doubt_seen=True), driver.ledger)
+    ended = with_changes_reported(await claim(doubt_seen=True), driver.ledger)
     assert (
         ended.reason
         == '"City" was set to "Leeds", and "Hull" was sent. This went through: click "Save" (POST /save -> 200).'

@@ -13,8 +13,8 @@ from surefoot.core.errors import UsageError
 from surefoot.core.result import Result
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Shape, json_schema
-from surefoot.store.data_files import unescaped, write_data
 from surefoot.extraction.values import Notation
+from surefoot.store.data_files import unescaped, write_data
 
 
 @pytest.mark.parametrize(

@@ -179,9 +179,9 @@ def test_a_secret_is_typed_only_on_its_site(url):
 
 def test_a_page_may_send_a_secret_to_its_own_api_and_no_further():
     secrets = Secrets({"KEY": "s3cr3t-value"}, "https://app.example.co.uk")
-    secrets.refuse_carrying('{"password": "s3cr3t-value"}', "https://api.example.co.uk/login")
+    secrets.refuse_leak('{"password": "s3cr3t-value"}', "https://api.example.co.uk/login")
     with pytest.raises(Refused, match="tried to send it"):
-        secrets.refuse_carrying("p=s3cr3t%2Dvalue", "https://other.co.uk/")
+        secrets.refuse_leak("p=s3cr3t%2Dvalue", "https://other.co.uk/")
 
 
 def test_sites_are_told_by_the_public_suffix_list():

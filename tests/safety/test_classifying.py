@@ -32,7 +32,7 @@ def graphql(*documents):
 
 KINDS = {
     "a GET": (Request("GET", SITE), PRESS, "read"),
-    "a GET that is a commit's own": (Request("GET", SITE), replace(COMMIT, is_the_commits_own=True), "write"),
+    "a GET that is a commit's own": (Request("GET", SITE), replace(COMMIT, is_write_by_get=True), "write"),
     "PROPFIND": (post(method="PROPFIND"), PRESS, "read"),
     "a method that we do not know": (post(method="MOVE"), PRESS, "write"),
     **{f"a POST to {path}": (post(path), PRESS, "write") for path in ("/validate", "/collect", "/search", "/login")},

@@ -14,7 +14,7 @@ from surefoot.safety.cause import Cause
 from surefoot.safety.evidence import Finding, evidence_from_response
 from surefoot.safety.intents import Intent
 from surefoot.safety.ledger import Ledger, Sending
-from surefoot.safety.verdict import changes_in, told_in_full, verdict
+from surefoot.safety.verdict import changes_in, verdict, with_changes_reported
 
 DONE = Conclusion("done", "The program ended.")
 JSON = {"content-type": "application/json"}
@@ -133,7 +133,7 @@ def test_a_verdict_changes_nothing_and_no_other_record_or_claim_improves_it():
         found, statuses = verdict(DONE, ledger), [each.status for each in changes_in(ledger)]
         assert before == [list(ledger.evidence.values()), [each.marks for each in ledger.intents]], seed
         assert verdict(Conclusion("done", "", doubt_seen=True), ledger).status == found.status, seed
-        given_up = told_in_full(verdict(Conclusion("stuck", "No way."), ledger), ledger)
+        given_up = with_changes_reported(verdict(Conclusion("stuck", "No way."), ledger), ledger)
         assert given_up.status == "needs_human" if "unknown" in statuses else given_up.status != "done", seed
         add_block(ledger, "Close another", [["accepted"]], ["finished", "read", "proved"])
         assert (verdict(DONE, ledger).status, [each.status for each in changes_in(ledger)[:-1]]) == (

@@ -35,7 +35,7 @@ def check_commit(ctx: StepContext) -> None:
         raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
     if ctx.is_a_deed and not ctx.logs_in and ctx.action.name != "download":
         gate.check_commit(what, ctx.label, ctx.block)
-    if ctx.step.commits and ctx.worked and (undone := gate.ledger.edits.take_undone(ctx.worked, ctx.before)):
+    if ctx.step.commits and ctx.worked and (undone := gate.ledger.edits.pop_reverted(ctx.worked, ctx.before)):
         raise Refused(
             "stale", f"{'; '.join(undone)}. Nothing was sent: set it again, or press again to send it as it is"
         )
@@ -79,7 +79,7 @@ def _by_a_person(driver: BaseDriver, request: Request) -> Cause:
 
 
 def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) -> Write:
-    sent = driver.window.traffic.own.news_in(request)
+    sent = driver.window.traffic.own.changed_fields(request)
     return Write(
         request.method,
         driver.shown(request.shown_url),
@@ -119,7 +119,7 @@ def _note_refusal(
     if is_a_write and driver.turning:
         driver.turning.held.append(str(refusal))
     is_needed = is_a_write and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))
-    if ctx and (request.moves_a_tab or is_needed):
+    if ctx and (request.is_main_navigation or is_needed):
         ctx.stopped_by = refusal
     if ctx and is_needed and ctx.block and not ctx.only_looks and refusal.kind != "repeat":
         ctx.block.mark("held", str(refusal))
@@ -131,7 +131,7 @@ async def _let_out(
     """The write is in the ledger before the journal hears of it, and is set aside again if a listener stops it."""
     ledger, history = driver.ledger, driver.history
     if is_new := write not in ledger.evidence:
-        ledger.enter(write, Sending(cause, request.channel, request.own_headers, request.is_a_beacon))
+        ledger.enter(write, Sending(cause, request.channel, request.custom_headers_digest, request.is_a_beacon))
     ledger.note(write, "sent")
     try:
         await driver.events.emit(Event("write", step=ctx.step if ctx else None, write=write))

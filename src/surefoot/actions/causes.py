@@ -12,7 +12,7 @@ from surefoot.grounding.commits import asks_for_a_change, looks_destructive, loo
 from surefoot.perception.context import form_of
 from surefoot.perception.records import key_of
 from surefoot.policy.hosts import is_same_site
-from surefoot.policy.paging import only_turns
+from surefoot.policy.paging import is_paging_request
 from surefoot.policy.requests import Request
 from surefoot.safety.cause import Cause
 from surefoot.safety.gate import classify
@@ -36,7 +36,7 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
         look=control and (control.states & _TOGGLE_STATES, said("class"), said("title")),
         commits=ctx.step.commits,
         is_pressed=ctx.action.effect == "acts" and control is not None and control.role in ("button", "clickable"),
-        is_the_commits_own=not request.is_unsafe and _is_the_commits_own(ctx, request),
+        is_write_by_get=not request.is_unsafe and _is_the_commits_own(ctx, request),
         gives_input=ctx.action.changes_things,
         only_looks=ctx.only_looks or driver.turning is not None,
         only_loads=ctx.step.action in _ONLY_LOAD,
@@ -79,7 +79,7 @@ def label_of(ctx: StepContext) -> str:
 
 def _searches(ctx: StepContext, request: Request) -> bool:
     turning, control = ctx.driver.turning, ctx.worked
-    if turning and only_turns(request, turning, ctx.before.url, ctx.driver.window.traffic.own):
+    if turning and is_paging_request(request, turning, ctx.before.url, ctx.driver.window.traffic.own):
         return True
     if not control or (looks_like_commit(control) and not control.has("submits")) or looks_destructive(control):
         return False

@@ -26,7 +26,7 @@ from surefoot.core.events import Events
 from surefoot.core.lexicon import lexicon
 from surefoot.core.outcome import Outcome, Step, Write
 from surefoot.core.snapshot import Element, Point, Snapshot
-from surefoot.grounding.commits import names_a_deed
+from surefoot.grounding.commits import clearly_commits
 from surefoot.grounding.rank import Match
 from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of, identity
@@ -364,7 +364,9 @@ class StepContext(ActionContext):
         """Whether it commits beyond doubt: Delete does, and a button that only submits a form may not."""
         control = self.worked
         return (
-            self.step.commits and not self.answers_a_banner and (not control or self.says_yes or names_a_deed(control))
+            self.step.commits
+            and not self.answers_a_banner
+            and (not control or self.says_yes or clearly_commits(control))
         )
 
     @property

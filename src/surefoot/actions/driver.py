@@ -224,7 +224,7 @@ class Driver(BaseDriver):
         check_commit(ctx)
         for guard in self.guards:
             await guard.check_step(ctx)
-        self.window.traffic.own.page_was_worked |= is_worked
+        self.window.traffic.own.has_had_input |= is_worked
 
     async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
         """A failure that comes after something may have happened is a problem, and is settled like a success."""

@@ -9,7 +9,7 @@ from surefoot.core.outcome import Ruling
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import stems
 from surefoot.grounding.commits import looks_like_commit
-from surefoot.store.memory import Memory, site_of, telling_stems
+from surefoot.store.memory import Memory, content_stems, site_of
 
 _CHOICES_THAT_MAKE_A_HABIT = 3
 _MOST_HINTS = 8
@@ -55,7 +55,7 @@ class SiteMemory:
 
     def observed(self, goal: str) -> list[str]:
         """Those nearest the goal. They may quote pages, so they are data and never instructions."""
-        said = telling_stems(goal)
+        said = content_stems(goal)
         known = [
             each
             for each in self.memories

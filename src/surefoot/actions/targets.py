@@ -11,7 +11,7 @@ from surefoot.core.errors import Refused
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Box, Element, Node, Point, Snapshot
 from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_change
-from surefoot.grounding.exact import find_named, not_named
+from surefoot.grounding.exact import find_named, not_found_error
 from surefoot.grounding.names import holds_the_words, is_called
 from surefoot.grounding.rank import Wanted, ground
 from surefoot.grounding.results import opener_of
@@ -172,7 +172,7 @@ async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: 
     arbiter = driver.fallbacks.arbiter
     if arbiter and (picked := await arbiter(words, snapshot, ground(words, snapshot, wanted))):
         return Aim(picked)
-    raise not_named(words, snapshot, wanted, driver.snapshotter.refs.of)
+    raise not_found_error(words, snapshot, wanted, driver.snapshotter.refs.of)
 
 
 def doubt_about(words: str, element: Element, wanted: Wanted) -> str:

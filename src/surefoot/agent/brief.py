@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from surefoot.agent.recipe_files import Chosen
-from surefoot.agent.written_credentials import note_written
+from surefoot.agent.written_credentials import note_credentials
 from surefoot.core import limits
 from surefoot.core.errors import UsageError
 from surefoot.core.options import RunOptions
@@ -105,7 +105,7 @@ class Brief:
     def _with_credentials(self) -> Brief:
         credentials = Credentials([each.name for each in self.secrets])
         program = Program(self.chosen.recipe.program) if self.chosen else self.program
-        note_written(credentials, self.goal, self.options.variables, program)
+        note_credentials(credentials, self.goal, self.options.variables, program)
         return replace(self, credentials=credentials)
 
     def check_digits(self, salt: str) -> str:

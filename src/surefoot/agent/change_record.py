@@ -16,7 +16,7 @@ from surefoot.policy.requests import shown_value
 from surefoot.programs.blocks import Blocks
 from surefoot.safety.intents import Intent, Mark
 from surefoot.safety.ledger import Ledger
-from surefoot.safety.verdict import _changes_of, not_made_good
+from surefoot.safety.verdict import changes_of_intent, unresolved_writes
 from surefoot.store.memory import site_of
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class ChangeRecord:
             if (stage := (len(each.marks), len(each.writes), each.line, each.is_provable)) != versions.get(each)
         }
         changed, before = noted | writes.keys(), self._unresolved
-        self._unresolved = set(not_made_good(ledger)) if writes else before
+        self._unresolved = set(unresolved_writes(ledger)) if writes else before
         owners = (self._intent_of.get(each) for each in changed | (before ^ self._unresolved))
         for intent in dict.fromkeys([*intents, *filter(None, owners)]):
             self._intent_of |= dict.fromkeys(intent.writes, intent)
@@ -109,7 +109,7 @@ class ChangeRecord:
             repeated[write] = write.to_json() | {"fields": fields if len(str(fields)) < _LONGEST_REPEATED else {}}
             return repeated[write] | {"fields": fields}
 
-        for change in _changes_of(intent, self._ledger, self._unresolved):
+        for change in changes_of_intent(intent, self._ledger, self._unresolved):
             if change.status != "planned":
                 yield {
                     "site": site_of(next((each.url for each in change.writes if "://" in each.url), self._start)),

@@ -75,9 +75,9 @@ class Checkpoints:
         """Returns the entry for a write about to leave. Its next page is known only from a recipe, or if it is in a list."""
         effect, call, seen = self._effect(), self._call(), self._seen()
         if program := self._program():  # the choice that led into its block now stands
-            later = range(program.calls_made_for_good, len(program.calls))
+            later = range(program.committed_calls, len(program.calls))
             entered = (at for at in later if program.calls[at].function == "change")
-            program.calls_made_for_good = max(entered, default=program.calls_made_for_good)
+            program.committed_calls = max(entered, default=program.committed_calls)
         leads_to = effect.url if effect else "" if call and call.params.get("row") else "*"
         url = "" if "*" in leads_to or self._unsent(step, [write]) else leads_to or step.started_on
         is_login = step.action == "log_in" or bool(seen and seen.login)
@@ -102,7 +102,7 @@ class Checkpoints:
         if program.program.has_blocks:
             retraced = program.program.answered  # it may be interrupted again before it is through them
             state["answered"] += retraced[len(program.calls) :]
-            state["for_good"] = max(program.calls_made_for_good, len(retraced))
+            state["for_good"] = max(program.committed_calls, len(retraced))
         if self.replayer and program.by == "recipe":
             state |= {"recipe": self.replayer.recipe.plain(), "values": self.replayer.values}
         return state

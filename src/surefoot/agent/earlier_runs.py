@@ -15,7 +15,7 @@ from surefoot.safety.repeats import sent_before
 if TYPE_CHECKING:
     from surefoot.store.runs import Runs
 
-ENDED_FOR_GOOD = ("done", "failed")
+FINAL_STATUSES = ("done", "failed")
 _MOST_RUNS = 500
 _SECONDS_REMEMBERED = 24 * 3600
 
@@ -32,7 +32,7 @@ class EarlierRuns:
     @cached_property
     def _unknown_writes(self) -> list[tuple[str, Write]]:
         since = time.time() - _SECONDS_REMEMBERED
-        unended = self._runs.latest(_MOST_RUNS, leaving_out=(*ENDED_FOR_GOOD, "stuck"))
+        unended = self._runs.latest(_MOST_RUNS, leaving_out=(*FINAL_STATUSES, "stuck"))
         recent = (each for each in unended if each.updated > since and each.id != self._own_id)
         writes = ((run.id, write) for run in recent if not run.is_alive for write in self._runs.writes(run.id))
         return [(run_id, write) for run_id, write in writes if write.was_lost and not write.is_aside]

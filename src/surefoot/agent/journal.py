@@ -18,7 +18,7 @@ from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.change_record import ChangeRecord
 from surefoot.agent.checkpoints import Checkpoints
-from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, EarlierRuns, this_process
+from surefoot.agent.earlier_runs import FINAL_STATUSES, EarlierRuns, this_process
 from surefoot.agent.reruns import SECONDS_BETWEEN_HEARTBEATS, Claim, name_of
 from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of, local_storage_of
@@ -26,7 +26,7 @@ from surefoot.core.errors import StoreError
 from surefoot.core.events import Event
 from surefoot.core.outcome import Step, Write
 from surefoot.core.result import Result, Usage
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.extraction.schema import json_schema
 from surefoot.programs.blocks import Blocks
 from surefoot.store.lock_patience import waiting_at_most
@@ -119,7 +119,7 @@ class Journal:
         self._last_step = max(runs.step_entries(self._run_id), default=0)
         self.writes = {write_from(each): each for each in runs.write_entries(self._run_id).values()}
         self._changes.rows = runs.change_rows(self._run_id)
-        state = with_texts(runs.named(self._run_id).state.get("changes"), self._brief.credentials.restored)
+        state = map_strings(runs.named(self._run_id).state.get("changes"), self._brief.credentials.restored)
         self._changes.restore(state, self.writes, self.blocks)
 
     async def hear(self, event: Event) -> None:
@@ -218,7 +218,7 @@ class Journal:
             await asyncio.gather(self._saving, return_exceptions=True)
         if result and (self._brief.options.screenshots or (self.pictures_a_failure and result.status != "done")):
             await self.timeline.take_picture(self._driver)
-        can_resume = not (result and result.status in ENDED_FOR_GOOD)
+        can_resume = not (result and result.status in FINAL_STATUSES)
         with contextlib.suppress(StoreError):  # the work is over, and its result must not be lost for this
             await self.record(with_state=can_resume, state={"ending": self.timeline.ending()}, **_outcome(result))
             if result and self.prunes:
@@ -262,7 +262,7 @@ class Journal:
 
     def _without_credentials(self, data: Any) -> Any:
         credentials = self._brief.credentials
-        return with_texts(data, credentials.named) if credentials else data
+        return map_strings(data, credentials.named) if credentials else data
 
     def _storable_state(self) -> Any:
         """Returns the state without credentials. Only the parts that differ from the last state are searched.

@@ -24,15 +24,15 @@ from surefoot.recipes.files import check_destination, diff, write_recipe, write_
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.homes import pointer_to
 from surefoot.recipes.interpreter import recipe_functions
-from surefoot.recipes.learning.from_plain_steps import of_plain_steps
-from surefoot.recipes.learning.from_programs import of_a_program, with_what_was_seen
-from surefoot.recipes.learning.from_steps import login_among, of_recorded_steps
-from surefoot.recipes.learning.hiding import fit_to_keep
+from surefoot.recipes.learning.from_plain_steps import recipe_from_plain_steps
+from surefoot.recipes.learning.from_programs import recipe_from_program, with_seen_entries
+from surefoot.recipes.learning.from_steps import login_among, recipe_from_recorded_steps
+from surefoot.recipes.learning.hiding import without_private_values
 from surefoot.recipes.learning.taken import NotKept
 from surefoot.recipes.lists import with_lists
 from surefoot.recipes.navigator import Replayer
 from surefoot.safety.ledger import Ledger
-from surefoot.safety.verdict import made_in
+from surefoot.safety.verdict import count_changes_made
 
 if TYPE_CHECKING:
     from surefoot.store.store import Store
@@ -109,7 +109,9 @@ class Learning:
         teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
         recipe = self._learned_recipe(driver) if teaches else None
         if recipe:
-            recipe = recipe.model_copy(update={"changes": made_in(driver.ledger), "requests": driver.gate.reads.used})
+            recipe = recipe.model_copy(
+                update={"changes": count_changes_made(driver.ledger), "requests": driver.gate.reads.used}
+            )
         if is_done and not (served or teaches or self._brief.program or self.why_not):
             self.why_not = "It was only a part of its goal." if settings().memory else "Memory is switched off."
         if replayer and served and replayer.repaired != replayer.recipe:
@@ -182,7 +184,7 @@ class Learning:
             execution = self.draft and self.draft.execution
             steps = execution.steps if execution else self._not_abandoned(driver.steps)
             recipe = with_lists(self._recipe_of_the_run(driver), steps, driver.secrets.redact)
-            return fit_to_keep(recipe, driver.secrets, driver.credentials)
+            return without_private_values(recipe, driver.secrets, driver.credentials)
         except NotKept as fault:
             self.why_not = driver.credentials.named(str(fault))
         except Exception:  # a chore that is done must be reported as done
@@ -193,14 +195,16 @@ class Learning:
     def _recipe_of_the_run(self, driver: Driver) -> Recipe:
         brief, draft = self._brief, self.draft
         if brief.program:
-            return of_a_program(self._executions[-1], self._start, brief.options.variables, driver.credentials)
+            return recipe_from_program(self._executions[-1], self._start, brief.options.variables, driver.credentials)
         if not draft:
             return self._from_plain_steps(driver)
         if draft.why_not_kept or not (draft.is_approved and draft.execution):
             raise NotKept(draft.why_not_kept or "The model did only a part of it.")
         if draft.mends and self.repair:
-            return with_what_was_seen(self.repair.repaired, draft.execution, self.repair.values)
-        return of_a_program(draft.execution, self._start, draft.given, driver.credentials, brief.template, draft.named)
+            return with_seen_entries(self.repair.repaired, draft.execution, self.repair.values)
+        return recipe_from_program(
+            draft.execution, self._start, draft.given, driver.credentials, brief.template, draft.named
+        )
 
     def _not_abandoned(self, steps: list[Step]) -> list[Step]:
         abandoned = self.replayer.abandoned if self.replayer else []
@@ -211,10 +215,12 @@ class Learning:
         """Returns the recipe of the compiled steps, or a recording of the steps if they came from several programs."""
         executions, brief = [each for each in self._executions if each.by == "builtin"], self._brief
         if len({each.program for each in executions}) != 1:
-            return of_recorded_steps(self._not_abandoned(driver.steps), self._start)
+            return recipe_from_recorded_steps(self._not_abandoned(driver.steps), self._start)
         calls = [call for each in executions for call in each.calls if call.outcome and not call.error]
         variables = brief.options.variables
-        return of_plain_steps(executions[0].program, calls, self._start, brief.template, variables, driver.credentials)
+        return recipe_from_plain_steps(
+            executions[0].program, calls, self._start, brief.template, variables, driver.credentials
+        )
 
     async def _keep_repair(self, old: Recipe, new: Recipe, driver: Driver) -> None:
         notice = f"the recipe was repaired:\n{diff(old, new)}"

@@ -45,7 +45,7 @@ def judging_model(options: ModelOptions, budget: Budget, usage: Usage) -> Callab
     return cache(partial(_connect, name, options, budget, usage)) if name else None
 
 
-def hand_driven_fallbacks(options: ModelOptions) -> Fallbacks:
+def fallbacks_outside_a_run(options: ModelOptions) -> Fallbacks:
     """Lets an `extract` outside any run fall back on a model, if one is named."""
     name = options.extraction_model or next(iter(_named(options)), "")
 

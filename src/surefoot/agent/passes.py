@@ -244,7 +244,7 @@ class Passes:
     async def _read(self, task: Task, driver: Driver, start: str) -> PassResult:
         task = self.beside(task, driver)
         navigator = self.navigator.afresh()
-        with driver.budget.counting_afresh(), driver.acting_as(self.name):
+        with driver.budget.separate_step_count(), driver.acting_as(self.name):
             try:
                 if stop := await open_start(driver, start):
                     return PassResult([], stop, stop.reason)

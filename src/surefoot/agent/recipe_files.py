@@ -18,7 +18,7 @@ from surefoot.recipes.calls import calls_in, function_of, names_read
 from surefoot.recipes.files import check_destination, read_recipe, write_recipe
 from surefoot.recipes.format import Recipe
 from surefoot.recipes.interpreter import recipe_functions
-from surefoot.recipes.learning.from_steps import of_recorded_steps
+from surefoot.recipes.learning.from_steps import recipe_from_recorded_steps
 from surefoot.recipes.values import filled, slots_in
 
 
@@ -128,6 +128,6 @@ def save_steps(steps: Sequence[Step], path: Path) -> Recipe:
     url = next((each.started_on for each in steps if each.started_on), "")
     while steps and steps[0].action == "navigate":
         url = steps.pop(0).outcome.url
-    recipe = of_recorded_steps(steps, url)
+    recipe = recipe_from_recorded_steps(steps, url)
     write_recipe(recipe, path)
     return recipe

@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 from surefoot.actions.guards.base import Guard
 from surefoot.agent.brief import Brief
 from surefoot.agent.checkpoints import shows
-from surefoot.agent.earlier_runs import ENDED_FOR_GOOD, this_process
+from surefoot.agent.earlier_runs import FINAL_STATUSES, this_process
 from surefoot.agent.passes import HOW_TO_SETTLE
 from surefoot.agent.recipe_files import Chosen
 from surefoot.agent.reruns import Claim, is_under_way, key_of, was_interrupted
@@ -25,7 +25,7 @@ from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Fate, Step, Write
 from surefoot.core.result import Conclusion, Result, Usage
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.policy.credentials import restored
 from surefoot.policy.secrets import Secrets
 from surefoot.programs.source import Program
@@ -58,7 +58,7 @@ class Resumed(Run):
         """Takes the options and events of `again`, if that new run of the same command is given."""
         runs = open_store().runs
         self._stored = stored = runs.named(run_id)
-        if stored.status in ENDED_FOR_GOOD:
+        if stored.status in FINAL_STATUSES:
             raise UsageError(f"the run {stored.id} has ended as {stored.status}: there is nothing to resume")
         if is_under_way(stored):
             raise UsageError(f"the run {stored.id} is still going, in the process {stored.owner}")
@@ -67,7 +67,7 @@ class Resumed(Run):
         self._changed = _raised_limits(stored.options, stored.state.get("spent", {})) | _merged(stored.options, changes)
         given = stored.options | self._changed
         brief = again.brief if again else _brief_of(stored, given)
-        program = with_texts(stored.state.get("program", {}), brief.credentials.restored)
+        program = map_strings(stored.state.get("program", {}), brief.credentials.restored)
         self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
         goes_on = bool(self._checkpoint) or "for_good" in program
         self._lacks_a_password = goes_on and "{SHOWN_PASSWORD" in str(program.get("answered"))
@@ -171,7 +171,7 @@ class Resumed(Run):
         return result
 
 
-async def or_carried_on(run: Run) -> Run:
+async def resume_if_interrupted(run: Run) -> Run:
     """Returns the interrupted run of the same command, if that had written; and else the new run itself."""
     brief = run.brief
     if not brief.start or brief.options.dry_run or brief.options.afresh or isinstance(run, Resumed):
@@ -241,7 +241,7 @@ def _brief_of(stored: StoredRun, given: Entry) -> Brief:
     put_back = partial(restored, values=values)
     options = {name: each for name, each in given.items() if name not in ("recipe", "program", "hidden")}
     options |= {"url": stored.url, "secrets": [each for each in specs if each not in hidden]}
-    checked = RunOptions.stored(with_texts(options, put_back))
+    checked = RunOptions.stored(map_strings(options, put_back))
     if program := stored.options.get("program"):
         brief = Brief.of(Program(put_back(program["code"], in_code=True), program["name"]), checked)
     elif recipe := stored.options.get("recipe"):

@@ -30,7 +30,7 @@ from surefoot.agent.passes import Passes, open_start
 from surefoot.agent.reruns import Claim, key_of, name_of
 from surefoot.agent.steering import Steering
 from surefoot.agent.verifier import evidence, verified
-from surefoot.agent.written_credentials import note_written
+from surefoot.agent.written_credentials import note_credentials
 from surefoot.browser.rewinding import Saved
 from surefoot.browser.window import Window
 from surefoot.core.approval import Approval
@@ -46,7 +46,7 @@ from surefoot.programs.execution import Execution
 from surefoot.programs.navigator import Attempted, Navigator, Scripted, Task
 from surefoot.recipes.navigator import Replayer
 from surefoot.recipes.values import filled
-from surefoot.safety.verdict import changes_in, made_in, not_made_good, told_in_full
+from surefoot.safety.verdict import changes_in, count_changes_made, unresolved_writes, with_changes_reported
 
 log = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ class Run:
         self.journal.was_cut_short |= conclusion.status == "needs_human" and self._has_work_left
         if news := self.learning.news(conclusion):
             await self.events.emit(Event("notice", self.brief.secrets.redact(news)))
-        return self._result(told_in_full(conclusion, driver.ledger))
+        return self._result(with_changes_reported(conclusion, driver.ledger))
 
     @property
     def _has_work_left(self) -> bool:
@@ -177,7 +177,7 @@ class Run:
             self.driver.to_remember.clear()
         await remember_run(store, self.driver, goal, self.executions, self.learning.recipe, is_done=is_done)
         await remember_safety_facts(store, self.driver, self.journal.start)
-        if is_done and (recipe := self.learning.recipe) and (made := made_in(self.driver.ledger)):
+        if is_done and (recipe := self.learning.recipe) and (made := count_changes_made(self.driver.ledger)):
             name = name_of(self.brief, recipe)
             with contextlib.suppress(StoreError):
                 await asyncio.to_thread(store.chores.count_changes, name, self.journal.start, made)
@@ -230,7 +230,7 @@ class Run:
     async def _pursue_added_goal(self, goal: str) -> Conclusion:
         """Pursues a goal that a person has added on the live page."""
         crew = self._roster.for_words(goal, self.brief.options.variables, implies=True)
-        note_written(self.driver.credentials, goal, {}, None)
+        note_credentials(self.driver.credentials, goal, {}, None)
         self._whole_goal = goal
         return await handling_challenges(self.driver, goal, partial(self._try_navigators, goal, crew))
 
@@ -260,7 +260,7 @@ class Run:
 
         self.on_pass(driver)
         delegate = partial(self._delegate, beside=driver)
-        task = replace(task, driver=driver, executions=[], blocks=Blocks(), listen=None, retold=None)
+        task = replace(task, driver=driver, executions=[], blocks=Blocks(), listen=None, call_cache=None)
         return replace(task, delegate=delegate, verify=as_claimed)
 
     def _in_passes(self, navigator: Navigator) -> Navigator:
@@ -320,7 +320,7 @@ class Run:
                     conclusion = await pursuer.pursue(task)
             finally:
                 task.usage.seconds += self.driver.budget.seconds_used - started
-            is_in_doubt = any(each.was_lost for each in not_made_good(self.driver.ledger))
+            is_in_doubt = any(each.was_lost for each in unresolved_writes(self.driver.ledger))
             may_be_mended = navigator is self.learning.replayer and self.learning.can_be_mended
             if conclusion.status != "stuck" or (conclusion.is_final and not may_be_mended) or is_in_doubt:
                 break

@@ -21,7 +21,7 @@ from surefoot.core.snapshot import Snapshot
 from surefoot.grounding.questions import question_on
 from surefoot.perception.context import described
 from surefoot.perception.messages import tells_of_progress
-from surefoot.safety.verdict import Objection, not_made_good, verdict
+from surefoot.safety.verdict import Objection, unresolved_writes, verdict
 
 _MOST_EVIDENCE = 8
 _ONLY_LEAD_THERE = ("log_in", "navigate", "clear_way", "scroll", "hover", "wait")
@@ -40,7 +40,7 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
     false_checks = [each for each in expect if not await holds(driver, each)]
     for check in (each for each in expect if each.kind == "text_contains"):
         ledger.expected(check.value, ledger.standing)
-    for write in not_made_good(ledger) if claim.doubt_seen else ():
+    for write in unresolved_writes(ledger) if claim.doubt_seen else ():
         if write.is_guess and not ledger.found(write, "queued"):
             ledger.note(write, "known")
     page = await driver.look()
@@ -50,7 +50,7 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
         *_lack_of_evidence(claim, driver, has_checks=bool(expect)),
         *(Objection("failed", f"The expected {each} is false.") for each in false_checks),
     ]
-    found, guesses = verdict(claim, ledger, objections), not_made_good(ledger)
+    found, guesses = verdict(claim, ledger, objections), unresolved_writes(ledger)
     if is_a_model and found.status != "done" and guesses and all(each.is_guess for each in guesses):
         return replace(found, status="stuck")  # it may read the message better than we do, so it is asked
     return found

@@ -12,7 +12,7 @@ from surefoot.policy.secret_encodings import is_unmistakable
 from surefoot.programs.source import Program
 
 
-def note_written(credentials: Credentials, goal: str, inputs: Mapping[str, str], program: Program | None) -> None:
+def note_credentials(credentials: Credentials, goal: str, inputs: Mapping[str, str], program: Program | None) -> None:
     """Adds them to `credentials`. A plain word, as in "Send password: yes", is hidden only once typed as a password."""
     passwords = sorted(passwords_in(goal), key=goal.find)
     likely = [value for name, value in inputs.items() if is_a_password_label(name)]

@@ -8,7 +8,7 @@ from typing import Any
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
 from surefoot.agent.models import arbiter_for, grounding_model
-from surefoot.agent.written_credentials import note_written
+from surefoot.agent.written_credentials import note_credentials
 from surefoot.core.errors import LimitReached
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Usage
@@ -65,7 +65,7 @@ def not_understood(fault: NotPlainSteps, url: str) -> ActOutcome:
 async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
     before = await driver.look() if len(steps.steps) > 1 else None
     host = Host(driver, brief.options)
-    note_written(driver.credentials, brief.goal, brief.options.variables, None)
+    note_credentials(driver.credentials, brief.goal, brief.options.variables, None)
     arbiter = arbiter_for(grounding_model(brief.options), brief.options, driver.budget, Usage())
     async with StepsInterpreter(host, steps, brief.options.variables, arbiter, announced=False) as interpreter:
         try:

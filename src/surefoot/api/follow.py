@@ -41,7 +41,7 @@ from surefoot.policy.hosts import host_of
 from surefoot.policy.paging import Pager
 from surefoot.skills.lists import RowData, as_data, list_on_page
 from surefoot.skills.row_targets import record_on_page
-from surefoot.skills.walker import MOST_PAGES, ListWalker, is_at_the_limit, seek
+from surefoot.skills.walker import MOST_PAGES, ListWalker, hit_max_pages, seek
 from surefoot.store.data_files import check_destination, write_data
 
 _TABS = 4
@@ -141,7 +141,7 @@ async def _list_rows(driver: BaseDriver, which: str, max_pages: int | None, page
         return [], ""
     walker = ListWalker(driver, table, max_pages or MOST_PAGES, pager)
     rows = (await walker.whole()).rows
-    if walker.problem and not (max_pages and is_at_the_limit(walker.problem)):
+    if walker.problem and not (max_pages and hit_max_pages(walker.problem)):
         raise PageError(walker.problem)
     return rows, walker.problem
 

@@ -25,7 +25,7 @@ def steps_of(page: Page) -> list[Step]:
     return list(page._history.steps)
 
 
-async def carry_out_alone(run: Run, page: Page) -> Result:
+async def run_without_history(run: Run, page: Page) -> Result:
     """Runs without reading or adding to the page's history, so a page that serves many runs does not grow."""
     run.closes = True
     return await run.carry_out(page._window, page._snapshotter)

@@ -12,7 +12,7 @@ from typing import Any
 from surefoot.core.snapshot import Box, Element, Point, Scroll, Snapshot
 from surefoot.core.text import clip, fold
 from surefoot.extraction.column_notes import column_notes
-from surefoot.extraction.paging import more_of
+from surefoot.extraction.paging import next_control_of
 from surefoot.grounding.rank import LIKELY, Match, ground
 from surefoot.perception.lines import lines_of
 from surefoot.perception.page_state import search_boxes
@@ -150,7 +150,7 @@ def _elsewhere(words: str, snapshot: Snapshot) -> Iterator[str]:
         yield f"a dialog is open: {snapshot.dialog}; accept or dismiss it first"
         return
     scrolls = (snapshot.scroll, *(each.scroll for each in snapshot.elements if each.scroll))
-    if more_of(snapshot.modal or snapshot.root) or any(each.y < each.max_y for each in scrolls):
+    if next_control_of(snapshot.modal or snapshot.root) or any(each.y < each.max_y for each in scrolls):
         yield f'if a list has more rows than are loaded, act "scroll to {words}" goes down it and through its pages'
     if boxes := search_boxes(snapshot):
         yield f'act "search for {words}" uses {boxes[0]}'

@@ -14,7 +14,7 @@ from surefoot.actions.driver import Driver
 from surefoot.actions.registry import registry
 from surefoot.actions.targets import resolve
 from surefoot.agent.brief import Brief
-from surefoot.agent.models import hand_driven_fallbacks
+from surefoot.agent.models import fallbacks_outside_a_run
 from surefoot.agent.recipe_files import save_steps
 from surefoot.agent.run import Run
 from surefoot.agent.steering import Steering
@@ -271,7 +271,7 @@ class Page:
             budget=Budget(options.max_steps, options.timeout, max_cost=options.max_cost),
             rules=brief.rules if brief else None,
             history=self._history,
-            fallbacks=hand_driven_fallbacks(options),
+            fallbacks=fallbacks_outside_a_run(options),
             enabled=options.enable,
             actor=self._actor,
         )

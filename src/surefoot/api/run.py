@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from surefoot.agent.brief import Brief
-from surefoot.agent.resume import or_carried_on
+from surefoot.agent.resume import resume_if_interrupted
 from surefoot.agent.run import Run
 from surefoot.api.browser import Browser
 from surefoot.api.keywords import Keywords
@@ -51,7 +51,7 @@ async def run_in_new_browser(job: Run, browser_options: dict[str, Any]) -> Resul
         except BrowserError as error:
             return Result(job.id, "error", str(error))
         job.closes = True
-        return await page._carry_out(await or_carried_on(job))
+        return await page._carry_out(await resume_if_interrupted(job))
 
 
 def wait_for(work: Coroutine[Any, Any, Result]) -> Result:

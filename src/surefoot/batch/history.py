@@ -34,7 +34,7 @@ class Standing:
     """An unfinished batch of the first release sent these, which match no row. That release read some cells differently."""
 
 
-def look_back(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
+def compare_with_history(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
     batches = shared.batches(plan.key)
     own, unfiled = batches.get(plan.key_with_file), batches.get(plan.key)
     if again:

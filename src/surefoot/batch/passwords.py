@@ -13,7 +13,7 @@ from urllib.parse import quote
 from surefoot.batch.job import Ending, Job
 from surefoot.batch.quoting import BRACES
 from surefoot.core.lexicon import lexicon
-from surefoot.core.text import occurrences, spaced, with_texts
+from surefoot.core.text import map_strings, occurrences, spaced
 from surefoot.policy.credentials import Credentials
 from surefoot.policy.passwords import passwords_in
 from surefoot.policy.secret_encodings import is_unmistakable
@@ -56,7 +56,7 @@ def masked(data: Any, passwords: Collection[str]) -> Any:
     for each in passwords:
         credentials.add(each, "PASSWORD")
     return (
-        with_texts(data, lambda it: without_passwords(credentials.masked(it), spellings, MASK)) if passwords else data
+        map_strings(data, lambda it: without_passwords(credentials.masked(it), spellings, MASK)) if passwords else data
     )
 
 
@@ -83,7 +83,7 @@ class HeldPasswords:
         stand_ins = {each: f"⟦password {secrets.token_hex(8)}⟧" for each in _spellings(job.passwords)}
         self._held |= {stand_in: password for password, stand_in in stand_ins.items()}
         pattern = re.compile("|".join(map(re.escape, stand_ins)) or "(?!)")
-        return dict(with_texts(asdict(job), lambda text: pattern.sub(lambda found: stand_ins[found[0]], text)))
+        return dict(map_strings(asdict(job), lambda text: pattern.sub(lambda found: stand_ins[found[0]], text)))
 
     def job_from(self, stored: dict[str, Any]) -> Job:
-        return Job(**with_texts(stored, lambda text: _STAND_IN.sub(lambda it: self._held.get(it[0], it[0]), text)))
+        return Job(**map_strings(stored, lambda text: _STAND_IN.sub(lambda it: self._held.get(it[0], it[0]), text)))

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 from surefoot.agent.run import Run
-from surefoot.api.internal import carry_out_alone
+from surefoot.api.internal import run_without_history
 from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.empty_cells import EmptyCells
 from surefoot.batch.job import NOT_RUN, Ending, Job, taken
@@ -135,7 +135,7 @@ class Worker:
         run.guards = [empty_cells := EmptyCells(job.empty_cells, job.on_empty)]
         monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
         with monitor.listening:
-            result = await carry_out_alone(run, page)
+            result = await run_without_history(run, page)
         lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)

@@ -125,7 +125,7 @@ class Interceptor:
                     await owner.socket_scope.closed_up()
                 request = replace(_request(event, is_popup or owner.is_tab(frame_id)), follows_a_write=bool(write))
                 verdict = await owner.inspector(request)
-                if request.moves_a_tab and not verdict.allowed:
+                if request.is_main_navigation and not verdict.allowed:
                     owner.turn_away(frame_id, is_popup)
                 # A request that meets an HTTP challenge is rightly sent again.
                 resends = None if owner.credentials else owner.resends_in(frame_id)

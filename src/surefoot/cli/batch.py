@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter, validators
 
 from surefoot.cli.flags import JsonFlag, RunFlags, Verbatim, read_text
-from surefoot.cli.output import say, say_aside, say_json
+from surefoot.cli.output import say, say_json, say_to_stderr
 from surefoot.core.changes import tally
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.figures import as_lines
@@ -126,12 +126,12 @@ def batch(
     else:
         plan = make_plan(goal if own_flags.rows else None, source, to_jsonable_python(options))
     for notice in plan.notices:
-        say_aside(notice)
+        say_to_stderr(notice)
     if flags.dry_run:
         return _show_first_rows(plan, json)
     code = _run_rows(plan, own_flags, flags.browser_options(), callbacks, out, json)
     with contextlib.suppress(StoreError):  # the batch is over, and its exit code must not be lost for this
-        prune_batches(store := open_store(), store.too_old())
+        prune_batches(store := open_store(), store.prune_cutoff())
         store.prune_by_age()
     return code
 
@@ -172,29 +172,29 @@ def _run_rows(
     plan: Plan, own_flags: BatchFlags, browser: dict[str, Any], callbacks: dict[str, Any], out: Path, as_json: bool
 ) -> int:
     from surefoot.batch.coordinator import Limits
-    from surefoot.batch.history import as_skipped, look_back
+    from surefoot.batch.history import as_skipped, compare_with_history
     from surefoot.batch.launch import launched
     from surefoot.batch.shared_state import SharedState
     from surefoot.cli.batch_repeats import with_choice
     from surefoot.cli.progress_bar import progress_bar
-    from surefoot.cli.prompts import asked_to_stop
+    from surefoot.cli.prompts import stop_on_signal
     from surefoot.store.opening import open_store
 
     at_once = 1 if "confirm" in callbacks else own_flags.concurrency  # a person answers one question at a time
     limits = Limits(at_once, own_flags.per_worker, own_flags.rate, own_flags.budget, own_flags.max_failures)
     standing = with_choice(
-        plan, look_back(plan, SharedState(open_store()), again=own_flags.again), own_flags.sent_before
+        plan, compare_with_history(plan, SharedState(open_store()), again=own_flags.again), own_flags.sent_before
     )
     skipped = {row: as_skipped(sent) for row, sent in standing.in_doubt.items() if standing.choice == "skip"}
     with (
-        asked_to_stop() as interrupted,
-        launched(plan, limits, browser, callbacks, standing, remote=own_flags.remote, say=say_aside) as coordinator,
+        stop_on_signal() as interrupted,
+        launched(plan, limits, browser, callbacks, standing, remote=own_flags.remote, say=say_to_stderr) as coordinator,
     ):
         coordinator.load_history(retry=own_flags.retry, skipped=skipped)
         if coordinator.has_run_before:
             finished = f"{coordinator.counts.total()} of {len(plan.jobs)} rows are finished and are not repeated"
             lead = "This batch has run before" if own_flags.preview else "Carrying on with this batch"
-            say_aside(f"{lead}: {finished}. --again starts afresh.")
+            say_to_stderr(f"{lead}: {finished}. --again starts afresh.")
         try:
             with progress_bar(bar="confirm" not in callbacks) as update:
                 coordinator.run(interrupted, partial(_show_ending, plan, coordinator, update))
@@ -220,7 +220,7 @@ def _write_results(plan: Plan, coordinator: Coordinator, out: Path) -> tuple[Pat
 
 def _show_ending(plan: Plan, coordinator: Coordinator, update: Callable[..., None], row: str, ending: Ending) -> None:
     if ending.status not in ("done", "previewed"):
-        say_aside(f"line {plan.lines[row]}: {ending.status}: {ending.reason}")
+        say_to_stderr(f"line {plan.lines[row]}: {ending.status}: {ending.reason}")
     counts = (f"{count} {status}" for status, count in coordinator.counts.items())
     update(coordinator.counts.total(), len(plan.jobs), *counts, f"${coordinator.cost_usd:.2f}")
 

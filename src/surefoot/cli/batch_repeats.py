@@ -8,7 +8,7 @@ from surefoot.batch.history import Standing, when
 from surefoot.batch.passwords import masked
 from surefoot.batch.plan import Plan
 from surefoot.batch.shared_state import Choice
-from surefoot.cli.output import ask, say_aside
+from surefoot.cli.output import ask, say_to_stderr
 from surefoot.core.errors import UsageError
 from surefoot.core.figures import on_one_line
 from surefoot.core.text import clip
@@ -34,7 +34,7 @@ def with_choice(plan: Plan, standing: Standing, given: Choice | None) -> Standin
             "skip": "They are skipped.",
             None: "A real run asks about them first.",
         }
-        say_aside(f"{listing}\n{effect[None if plan.is_a_preview and choice == 'send' else choice]}")
+        say_to_stderr(f"{listing}\n{effect[None if plan.is_a_preview and choice == 'send' else choice]}")
         return replace(standing, choice=choice)
     match (ask(f"{listing}\nSend them again, or skip them? [send/skip, or nothing to stop]") or "").lower():
         case "send":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from surefoot.cli.flags import JsonFlag
-from surefoot.cli.output import say, say_aside, say_json
+from surefoot.cli.output import say, say_json, say_to_stderr
 from surefoot.core.changes import tally
 from surefoot.core.errors import UsageError
 from surefoot.core.figures import as_lines, on_one_line
@@ -58,7 +58,7 @@ def changes(
     if out:
         is_a_sheet = out.suffix.lower() in (".csv", ".xlsx")
         write_data([each | {"writes": "\n".join(_write_lines(each))} for each in listed] if is_a_sheet else listed, out)
-        say_aside(f"wrote {out}: {_totals(listed)}")
+        say_to_stderr(f"wrote {out}: {_totals(listed)}")
     if json:
         say_json({"changes": listed})
     elif not out:

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from surefoot.cli.flags import BrowserFlags, ModelFlags, RunFlags, WatchFlags
-from surefoot.cli.output import say_aside
+from surefoot.cli.output import say_to_stderr
 from surefoot.cli.run import run
 
 
@@ -43,21 +43,23 @@ def demo(
     with demo.serve() as shop:
         if serve:
             return _serve_chores(shop.url, port)
-        say_aside(f"$ {shlex.join(['surefoot', 'run', demo.GOAL, '--url', shop.url])}")
+        say_to_stderr(f"$ {shlex.join(['surefoot', 'run', demo.GOAL, '--url', shop.url])}")
         given = vars(flags or BrowserFlags()) | vars(watching or WatchFlags())
         with tempfile.TemporaryDirectory() as folder:
             recipe = Path(folder, "kettle.yaml")
             code = run(demo.GOAL, flags=RunFlags(url=shop.url, save=recipe, **given), json=json)
             if recipe.exists():
                 program = textwrap.indent(read_recipe(recipe).program, "    ")
-                say_aside(
+                say_to_stderr(
                     f"\nThe chore is kept as this program. A model writes the same for harder goals.\n\n{program}"
                 )
         if not stay:
-            say_aside("The shop has closed. With --stay it stays open, for the command above and goals of your own.")
+            say_to_stderr(
+                "The shop has closed. With --stay it stays open, for the command above and goals of your own."
+            )
             return code
         with contextlib.suppress(KeyboardInterrupt):
-            say_aside(f"The shop is open at {shop.url} until Ctrl-C. Try the command above in another terminal.")
+            say_to_stderr(f"The shop is open at {shop.url} until Ctrl-C. Try the command above in another terminal.")
             while True:
                 time.sleep(1)
     return code
@@ -73,5 +75,5 @@ def _serve_chores(shop_url: str, port: int) -> int:
         models = [each.strip() for each in (settings().model or "").split(",") if each]
         os.environ.update(SUREFOOT_HOME=folder, SUREFOOT_STORE="", SUREFOOT_ALERTS="")
         write_recipes(recipes := Path(folder, "recipes"), shop_url)
-        say_aside(f"The demo shop is at {shop_url}")
+        say_to_stderr(f"The demo shop is at {shop_url}")
         return serve(recipes=recipes, flags=ServeFlags(port=port), models=ModelFlags(model=models))

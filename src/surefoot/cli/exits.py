@@ -7,7 +7,7 @@ import sys
 import traceback
 
 from surefoot.cli.errors import SessionError
-from surefoot.cli.output import say_aside, say_json
+from surefoot.cli.output import say_json, say_to_stderr
 from surefoot.core.errors import SurefootError, UsageError
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES, EXIT_INTERRUPTED, Result
 
@@ -34,7 +34,7 @@ def end_with(error: BaseException, as_json: bool) -> int:
         return EXIT_CODES["error"]
     reason, code = reason_and_code(error)
     reason = " ".join(reason.split())
-    say_aside(f"surefoot: {reason}")
+    say_to_stderr(f"surefoot: {reason}")
     if as_json:
         say_json(Result("", "error", reason).to_json())
     return code

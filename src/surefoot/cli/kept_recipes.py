@@ -7,7 +7,7 @@ from typing import Any
 from cyclopts import App
 
 from surefoot.cli.flags import JsonFlag
-from surefoot.cli.output import say, say_aside, say_json
+from surefoot.cli.output import say, say_json, say_to_stderr
 from surefoot.core.errors import UsageError
 from surefoot.core.figures import on_one_line
 from surefoot.recipes.files import as_yaml
@@ -42,7 +42,7 @@ def show(id: str, /, *, json: JsonFlag = False) -> None:
     if json:
         return say_json(_entry(stored) | {"recipe": recipe.plain()})
     if stored.file:
-        say_aside(f"from {stored.file}")
+        say_to_stderr(f"from {stored.file}")
     return say(as_yaml(recipe).rstrip("\n"))
 
 

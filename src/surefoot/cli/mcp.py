@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
-from surefoot.cli.output import say_aside
+from surefoot.cli.output import say_to_stderr
 from surefoot.core.errors import UsageError
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ async def _serve(tools: Tools, port: int | None) -> None:
         token = given or secrets.token_urlsafe(24)
         with socket.create_server(("127.0.0.1", port)) as listener:
             shown = "$SUREFOOT_MCP_TOKEN" if given else token
-            say_aside(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp\nAuthorization: Bearer {shown}")
+            say_to_stderr(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp\nAuthorization: Bearer {shown}")
             await http_server(tools.server, listener, token).serve([listener])
     finally:
         await tools.close()

@@ -7,7 +7,7 @@ import webbrowser
 from dataclasses import asdict, dataclass
 
 from surefoot.cli.flags import JsonFlag
-from surefoot.cli.output import ask, say, say_aside, say_json
+from surefoot.cli.output import ask, say, say_json, say_to_stderr
 from surefoot.core.budget import Budget
 from surefoot.core.errors import ModelError, UsageError
 from surefoot.core.options import ModelOptions
@@ -43,7 +43,7 @@ def model(name: str | None = None, /, *, forget: bool = False, json: JsonFlag = 
     if forget:
         for kept in ("model", "chatgpt-tokens"):
             settings().keep(kept, None)
-        say_aside("Forgotten.")
+        say_to_stderr("Forgotten.")
     elif name is None:
         choices = asyncio.run(_choices())
         if json:
@@ -113,13 +113,13 @@ async def _set_default(name: str) -> None:
     except ModelError as error:
         raise ModelError(f"{str(error).rstrip('.')}. The default is unchanged.") from None
     settings().keep("model", name)
-    say_aside(f"{name} is now the default.")
+    say_to_stderr(f"{name} is now the default.")
     if overriding := settings().model_in_environment:
-        say_aside(f"SUREFOOT_MODEL comes first while it is set, and it names {overriding}.")
+        say_to_stderr(f"SUREFOOT_MODEL comes first while it is set, and it names {overriding}.")
 
 
 def _open_in_browser(url: str) -> None:
-    say_aside(f"Sign in at this address, in a browser on this machine:\n{url}")
+    say_to_stderr(f"Sign in at this address, in a browser on this machine:\n{url}")
     webbrowser.open(url)
 
 
@@ -130,7 +130,7 @@ async def _test_call(name: str) -> None:
 
     from surefoot.models.client import LanguageModel, NoTools
 
-    say_aside(f"Trying {name} with one small call...")
+    say_to_stderr(f"Trying {name} with one small call...")
     client = LanguageModel(name, ModelOptions(), Budget(timeout=_TEST_SECONDS), Usage())
     schema = {"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]}
     tool = ToolDefinition(name="exec", description="Run Python.", parameters_json_schema=schema)
@@ -140,8 +140,8 @@ async def _test_call(name: str) -> None:
         reply = None
     if reply and reply.tool_calls:
         cost = f", for ${client.usage.cost_usd:.4f}" if client.usage.cost_usd else ""
-        say_aside(f"It called a tool in {client.slowest:.1f} s{cost}.")
+        say_to_stderr(f"It called a tool in {client.slowest:.1f} s{cost}.")
     else:
-        say_aside("It called no tool. If it cannot, its programs will be taken from fenced blocks in its replies.")
+        say_to_stderr("It called no tool. If it cannot, its programs will be taken from fenced blocks in its replies.")
     if name.startswith("ollama:") and (window := await client.context_window()) < _SMALL_CONTEXT:
-        say_aside(f"Its context is only {window:,} tokens, which few pages fit: {ollama.MORE_CONTEXT}.")
+        say_to_stderr(f"Its context is only {window:,} tokens, which few pages fit: {ollama.MORE_CONTEXT}.")

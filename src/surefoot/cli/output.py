@@ -23,7 +23,7 @@ def say(text: str) -> None:
     print(printable(text), flush=True)
 
 
-def say_aside(text: str) -> None:
+def say_to_stderr(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
@@ -35,7 +35,7 @@ def ask(question: str) -> str | None:
     """Returns the line that the user types, or None if there is no terminal or its input has ended."""
     if not (sys.stdin and sys.stdin.isatty()):
         return None
-    say_aside(question)
+    say_to_stderr(question)
     line = sys.stdin.readline()
     return line.strip() if line else None
 

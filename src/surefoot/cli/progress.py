@@ -7,7 +7,7 @@ from typing import Any
 
 from surefoot.cli.output import Pieces, draw, say, write_pieces
 from surefoot.core.changes import table
-from surefoot.core.events import Event, news_of_changes
+from surefoot.core.events import Event, progress_line
 from surefoot.core.figures import as_grid, as_text, dollars, on_one_line, seconds
 from surefoot.core.outcome import Step
 from surefoot.core.result import Result
@@ -19,7 +19,7 @@ def progress_of(event: Event) -> Pieces:
     """Returns the line to show for an event, which is empty if the event is not shown."""
     if event.kind in ("success", "failure") and event.step and not event.depth:
         return _step_line(event.step)
-    if news := news_of_changes(event):
+    if news := progress_line(event):
         return [(news, "dim" if event.kind == "pass" else "bold")]
     return [(event.text, "cyan")] if event.kind == "notice" else []
 

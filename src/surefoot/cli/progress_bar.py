@@ -8,7 +8,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from surefoot.cli.output import say_aside
+from surefoot.cli.output import say_to_stderr
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -32,7 +32,7 @@ def progress_bar(*, bar: bool = True) -> Iterator[Callable[..., None]]:
         display.update(task, completed=done, total=total, description=", ".join(parts))
         if not bar and (now - last_printed > _SECONDS_BETWEEN_LINES or done == total):
             last_printed = now
-            say_aside(", ".join(parts))
+            say_to_stderr(", ".join(parts))
 
     with display if bar else contextlib.nullcontext():
         yield update

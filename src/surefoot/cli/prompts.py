@@ -11,7 +11,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from surefoot.cli.output import ask, say_aside
+from surefoot.cli.output import ask, say_to_stderr
 from surefoot.core.approval import Approval, Decision, numbers_in
 from surefoot.core.errors import UsageError
 from surefoot.core.figures import on_one_line
@@ -79,7 +79,7 @@ async def _ask_in_thread(question: str) -> str | None:
     return await asyncio.wrap_future(typed)
 
 
-TERMINAL = Person(say_aside, _ask_in_thread)
+TERMINAL = Person(say_to_stderr, _ask_in_thread)
 
 
 def terminal_run_options(flags: RunFlags) -> dict[str, Any]:
@@ -93,14 +93,14 @@ def _hand_over_in_window(_request: str) -> bool:
 
 
 @contextlib.contextmanager
-def asked_to_stop(work: str = "rows") -> Iterator[threading.Event]:
+def stop_on_signal(work: str = "rows") -> Iterator[threading.Event]:
     """The first signal lets the rows under way finish. The second ends the process, which the journal makes safe."""
     asked = threading.Event()
 
     def on_signal(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)
         asked.set()
-        say_aside(f"Finishing the {work} that are under way. Interrupt again to stop at once.")
+        say_to_stderr(f"Finishing the {work} that are under way. Interrupt again to stop at once.")
 
     before = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
     try:

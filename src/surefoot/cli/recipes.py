@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from surefoot.cli.flags import BrowserFlags, JsonFlag, OutFlag, RunFlags, SessionFlag
-from surefoot.cli.output import say, say_aside
+from surefoot.cli.output import say, say_to_stderr
 from surefoot.core.errors import UsageError
 from surefoot.core.outcome import Step
 
@@ -64,10 +64,10 @@ def record(url: str, /, *, save: Path, flags: BrowserFlags | None = None) -> Non
         async with Browser(**options) as browser:
             page = await browser.open(url)
             recording = Recording(
-                window_of(page), lambda step: say_aside(f"{step.action} {step.target.name if step.target else ''}")
+                window_of(page), lambda step: say_to_stderr(f"{step.action} {step.target.name if step.target else ''}")
             )
             await recording.start()
-            say_aside("recording: close the window, or press Ctrl-C, when you are done")
+            say_to_stderr("recording: close the window, or press Ctrl-C, when you are done")
             try:
                 await recording.until_closed()
             finally:
@@ -101,6 +101,6 @@ def export(recipe: Path, /, *, out: Path | None = None) -> None:
     script = as_script(read)
     if out:
         out.write_text(script, encoding="utf-8")
-        say_aside(f"wrote {out}")
+        say_to_stderr(f"wrote {out}")
     else:
         say(script.rstrip())

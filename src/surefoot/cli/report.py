@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from surefoot.cli.output import say_aside
+from surefoot.cli.output import say_to_stderr
 
 
 def report(run_id: str, /, *, out: Path) -> None:
@@ -21,4 +21,4 @@ def report(run_id: str, /, *, out: Path) -> None:
     from surefoot.viewer.report import write_report
 
     write_report(open_store().runs, run_id, out)
-    say_aside(f"wrote {out}")
+    say_to_stderr(f"wrote {out}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.cli.flags import JsonFlag, OutFlag, RunFlags, SessionFlag, Verbatim, read_text
-from surefoot.cli.output import say_aside, say_json
+from surefoot.cli.output import say_json, say_to_stderr
 from surefoot.cli.progress import show_event, show_result
 from surefoot.cli.session.client import request
 from surefoot.core.result import EXIT_CODES, Result
@@ -100,6 +100,6 @@ def finish(result: Result, as_json: bool, out: Path | None = None) -> int:
     if out:
         from surefoot.cli.out_file import write_out
 
-        result = write_out(result, out, say_aside)
+        result = write_out(result, out, say_to_stderr)
     say_json(result.to_json()) if as_json else show_result(result)
     return EXIT_CODES[result.status]

@@ -12,8 +12,8 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
-from surefoot.cli.output import say, say_aside
-from surefoot.cli.prompts import asked_to_stop
+from surefoot.cli.output import say, say_to_stderr
+from surefoot.cli.prompts import stop_on_signal
 from surefoot.core.errors import UsageError
 
 
@@ -84,7 +84,7 @@ def serve(
     if flags.public_url and not re.fullmatch(r"https?://[^/?#@\s]+/?", flags.public_url):
         raise UsageError("--public-url is a site with no path, such as https://chores.example.com")
     token = own_secret("token")
-    with _listener(flags.host, flags.port) as listener, asked_to_stop("runs") as stop:
+    with _listener(flags.host, flags.port) as listener, stop_on_signal("runs") as stop:
         here = f"http://{f'[{flags.host}]' if ':' in flags.host else flags.host}:{listener.getsockname()[1]}"
         config = Config(
             _made(folder),
@@ -146,7 +146,7 @@ def login(url: str, /, *, user: str = "", flags: BrowserFlags | None = None) -> 
     account, accounts = Account(site_of(url := full_url(url)), user), Records(open_store()).accounts
     by_hand = HandLogin(url, options | {"headed": not options["cdp"]})
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(by_hand.watch(lambda: say_aside("Sign in, and then close the window or press Ctrl-C.")))
+        asyncio.run(by_hand.watch(lambda: say_to_stderr("Sign in, and then close the window or press Ctrl-C.")))
     accounts.keep_login(account, by_hand.login())
     accounts.unpause(account)
     say(f"Kept the login of {account}.")

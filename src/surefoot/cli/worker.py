@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from surefoot.cli.output import say_aside
-from surefoot.cli.prompts import asked_to_stop
+from surefoot.cli.output import say_to_stderr
+from surefoot.cli.prompts import stop_on_signal
 from surefoot.core.errors import UsageError
 
 
@@ -28,11 +28,11 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     from surefoot.store.opening import open_store
 
     def tell_of_a_job(job: Job) -> None:
-        say_aside(f"{job.id} {job.chore} {job.status}: {job.reason}")
+        say_to_stderr(f"{job.id} {job.chore} {job.status}: {job.reason}")
 
     def tell(ending: Ending) -> None:
         if ending.status != "not_run":
-            say_aside(f"{ending.run_id} {ending.status}: {ending.reason}".lstrip())
+            say_to_stderr(f"{ending.run_id} {ending.status}: {ending.reason}".lstrip())
 
     store = open_store()
     if store.is_sqlite:
@@ -40,11 +40,11 @@ def worker(*, headed: bool = False, proxy: str | None = None) -> int:
     shared = SharedState(store)
     queue, browser = Queue(shared), {"headed": headed, "proxy": proxy}
     with (
-        asked_to_stop() as stop,
+        stop_on_signal() as stop,
         taking_turns(store, queue.worker, browser, stop, tell_of_a_job),
         Worker(shared, queue, browser, on_ending=tell).working(),
     ):
-        say_aside(f"worker {queue.worker} is taking rows from {store.name}")
+        say_to_stderr(f"worker {queue.worker} is taking rows from {store.name}")
         while not stop.wait(1):  # on Windows, a wait with no end does not hear Ctrl-C
             pass
     return 0

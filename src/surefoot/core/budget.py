@@ -80,7 +80,7 @@ class Budget:
             self._deadline.reschedule(None if seconds is None else asyncio.get_running_loop().time() + seconds)
 
     @contextmanager
-    def steps_paid_for(self) -> Iterator[None]:
+    def steps_not_counted(self) -> Iterator[None]:
         """Stops counting steps, because the program's line that takes them has already been counted."""
         before, self._steps_are_prepaid = self._steps_are_prepaid, True
         try:
@@ -89,7 +89,7 @@ class Budget:
             self._steps_are_prepaid = before
 
     @contextmanager
-    def counting_afresh(self) -> Iterator[None]:
+    def separate_step_count(self) -> Iterator[None]:
         """Counts from zero for a while, because another pass of a program repeats the same steps."""
         before, self.steps, self._steps_are_prepaid = (self.steps, self._steps_are_prepaid), 0, False
         try:

@@ -45,7 +45,7 @@ class Event:
     """For `line`, this is the whole source. For `navigator`, it is the navigator's program, if that is written already."""
 
 
-def news_of_changes(event: Event) -> str:
+def progress_line(event: Event) -> str:
     """Returns the line of progress for a pass or a block that begins, and nothing for any other event."""
     if event.kind == "pass":
         return f"{event.text}: {'finding what would change' if event.text == 'preview' else 'checking what was kept'}"

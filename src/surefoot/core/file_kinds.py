@@ -43,7 +43,7 @@ def mismatch(path: Path) -> str:
     return f"a notice{_quoted(text)}" if _is_error_message(text, suffix) else ""
 
 
-def as_a_page(path: Path) -> str:
+def describe_as_page(path: Path) -> str:
     """Describes a file that is a web page, as `mismatch` would."""
     return f"a web page{_quoted(_read_start(path))}" if path.is_file() else "a web page"
 

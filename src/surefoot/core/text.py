@@ -88,10 +88,10 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def with_texts(given: Any, change: Callable[[str], str]) -> Any:
+def map_strings(given: Any, change: Callable[[str], str]) -> Any:
     """Returns a copy of JSON-like data with `change` applied to every string. Dict keys are left alone."""
     if isinstance(given, dict):
-        return {name: with_texts(each, change) for name, each in given.items()}
+        return {name: map_strings(each, change) for name, each in given.items()}
     if isinstance(given, list | tuple):
-        return [with_texts(each, change) for each in given]
+        return [map_strings(each, change) for each in given]
     return change(given) if isinstance(given, str) else given

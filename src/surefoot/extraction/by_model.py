@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from surefoot.core.text import clip, with_texts
+from surefoot.core.text import clip, map_strings
 from surefoot.extraction.choose import Unfit
 from surefoot.extraction.schema import Json, json_schema, validated
 from surefoot.models.client import LanguageModel, NoAnswer, TooLong
@@ -47,7 +47,7 @@ async def read_by_model(
         data = reduce(_merged, [await read(each, fault) for each in _parts(text, _LONGEST_PART)])
         if data is None:
             raise Unfit(f'{model.name} did not find "{what or "the data"}" on the page')
-        return with_texts(data, restore)  # what was hidden from the model, before the schema makes objects of it
+        return map_strings(data, restore)  # what was hidden from the model, before the schema makes objects of it
 
     data = await attempt()
     try:

@@ -16,7 +16,7 @@ from surefoot.core.text import fold, stem, stems
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Table
 from surefoot.extraction.text import joined, own_words, runs
-from surefoot.policy.paging import only_moves
+from surefoot.policy.paging import only_changes_position
 
 T = TypeVar("T")
 
@@ -77,7 +77,7 @@ def around(table: Table) -> list[Element]:
         """A pager between two tables belongs to the one above it."""
         nearer = [box for box in rivals if element.box.gap(box) < distance(element)]
         below = element.box.y >= table.element.box.y
-        is_a_page = "href" in element.attributes and only_moves(
+        is_a_page = "href" in element.attributes and only_changes_position(
             root.attributes.get("url", ""), element.attributes["href"]
         )
         is_near = (distance(element) < _FARTHEST_PX or is_a_page) and (not dialog or element.within(dialog))

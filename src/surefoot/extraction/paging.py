@@ -17,12 +17,12 @@ from surefoot.extraction.captions import around, page_number, per_table, span, s
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Table
 from surefoot.extraction.text import own_words, parts, runs, same_line
-from surefoot.grounding.commits import is_marked_as_writing, looks_like_commit, names_a_deed
+from surefoot.grounding.commits import clearly_commits, is_marked_as_writing, looks_like_commit
 from surefoot.policy.paging import (
     changes,
     is_same_page,
     names_a_date,
-    only_moves,
+    only_changes_position,
     position,
     stays_in_the_list,
 )
@@ -76,7 +76,7 @@ def _is_a_commit(control: Element) -> bool:
     """A "Next" whose address may write is still a sign of more rows, though the gate will not let it be followed."""
     if control.role == "link" and is_marked_as_writing(control) and says(control, "next_page"):
         return False
-    return names_a_deed(control) if control.has("submits") else looks_like_commit(control)
+    return clearly_commits(control) if control.has("submits") else looks_like_commit(control)
 
 
 def changes_the_period(control: Element, table: Table) -> bool:
@@ -253,7 +253,7 @@ def _is_marked(number: Element) -> bool:
 @per_table
 def _positions(table: Table) -> dict[int, Element]:
     """Returns, by page number or offset, the links whose address differs from the page's in that alone."""
-    links = (each for each in pressable(table)[::-1] if only_moves(url_of(table), href_of(each)))
+    links = (each for each in pressable(table)[::-1] if only_changes_position(url_of(table), href_of(each)))
     return {at: each for each in links if (at := position(href_of(each))) is not None}
 
 
@@ -365,7 +365,7 @@ def has_undrawn_rows(table: Table) -> bool:
     return first.y - top >= first.height
 
 
-def more_of(root: Element) -> Element | None:
+def next_control_of(root: Element) -> Element | None:
     """Returns the control that brings more rows of the main list."""
     return next((next_page(each) or load_more(each) for each in tables_of(root)), None)
 

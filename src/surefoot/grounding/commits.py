@@ -16,7 +16,7 @@ from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
 from surefoot.perception.context import form_of
 from surefoot.perception.records import key_of
-from surefoot.policy.paging import only_moves
+from surefoot.policy.paging import only_changes_position
 
 _TOKEN = re.compile(r".*(?:nonce|csrf|xsrf|sesskey|authenticity|form_?key).*|_?token", re.I)
 _BIN = "🗑"
@@ -43,7 +43,7 @@ def looks_like_commit(element: Element) -> bool:
     return len(element.name) < 60 and page["commit"].begins(element.name)
 
 
-def names_a_deed(element: Element) -> bool:
+def clearly_commits(element: Element) -> bool:
     """Returns whether the control's own caption or markup shows that it commits, and it cannot be a mere filter or link."""
     is_in_doubt = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
     is_named = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
@@ -63,7 +63,7 @@ def is_marked_as_writing(link: Element) -> bool:
 def _has_a_token(link: Element, href: str) -> bool:
     """Returns whether the URL has a CSRF token. It ignores one that a pager only carries along, or that every link has."""
     root, tokens = link.root, _tokens_in(href)
-    if tokens and only_moves(root.attributes.get("url", ""), href):
+    if tokens and only_changes_position(root.attributes.get("url", ""), href):
         return False
     return any(name not in _tokens_of_every_link(root) for name in tokens)
 

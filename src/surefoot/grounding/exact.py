@@ -71,7 +71,7 @@ def is_a_whole_name(words: str, page: Snapshot, wanted: Wanted = "clickable") ->
     return named is not None and named.is_whole
 
 
-def not_named(words: str, page: Snapshot, wanted: Wanted, ref_of: RefOf) -> Refused:
+def not_found_error(words: str, page: Snapshot, wanted: Wanted, ref_of: RefOf) -> Refused:
     """Returns the error for a target that was not found. It lists the nearest candidates, with refs to select them by."""
     nearest = [each.element for each in ground(words, page, wanted)[:_MAX_SUGGESTIONS]]
     for each in nearest:

@@ -14,7 +14,7 @@ from mcp.server import ServerRequestContext
 
 from surefoot.core.approval import Approval, Decision, numbers_in
 from surefoot.core.errors import UsageError
-from surefoot.core.events import Event, news_of_changes
+from surefoot.core.events import Event, progress_line
 from surefoot.core.outcome import Write
 from surefoot.mcp.schemas import said
 
@@ -82,7 +82,7 @@ class Call:
             self._writes.append(event.write)
         elif event.kind in ("success", "failure") and event.step and not event.depth:
             self._updates.put_nowait(event.step.outcome.lines()[0])
-        elif update := event.text if event.kind == "notice" else news_of_changes(event):
+        elif update := event.text if event.kind == "notice" else progress_line(event):
             self._updates.put_nowait(update)
 
     async def ask(self, approval: Approval, problem: str = "") -> Decision:

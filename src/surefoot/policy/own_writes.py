@@ -21,7 +21,7 @@ class OwnWrites:
     """Tracks one page. A new one is made after each navigation."""
 
     def __init__(self) -> None:
-        self.page_was_worked = False
+        self.has_had_input = False
         self._between_steps: Counter[str] = Counter()
         self._sent_on_loading: set[str] = set()
         self._answered_at: dict[str, float] = {}
@@ -32,8 +32,8 @@ class OwnWrites:
         for kept in (self._between_steps, self._sent_on_loading, self._answered_at, self._states):
             if len(kept) > _MAX_REMEMBERED:  # a page that stays open may send for ever
                 kept.clear()
-        self._between_steps[request.fingerprint] += between_steps or not self.page_was_worked
-        if not self.page_was_worked:
+        self._between_steps[request.fingerprint] += between_steps or not self.has_had_input
+        if not self.has_had_input:
             self._sent_on_loading.add(request.channel)
             self.note_sent(request)
         channel = request.channel
@@ -70,7 +70,7 @@ class OwnWrites:
         last = self._states.get(request.channel)
         return last is not None and last.fingerprint == request.fingerprint
 
-    def news_in(self, state: Request) -> dict[str, str]:
+    def changed_fields(self, state: Request) -> dict[str, str]:
         """Returns the request's fields. For a state sync, it returns only those that differ from the previous one."""
         last = self._states.get(state.channel)
         return {name: value for name, value in state.fields.items() if not last or last.fields.get(name) != value}

@@ -100,7 +100,7 @@ def names_a_date(url: str, href: str) -> bool:
     return is_dated and len(changed) == 1 and not any(map(_is_a_position, changed))
 
 
-def only_moves(url: str, href: str) -> bool:
+def only_changes_position(url: str, href: str) -> bool:
     """Returns whether a link leads to the same page, and changes only the position in its list."""
     changed = changes(url, href)
     return is_same_page(url, href) and bool(changed) and all(map(_is_a_position, changed))
@@ -155,7 +155,7 @@ def _is_postback(sent: dict[str, str], turning: Turning, path: str) -> bool:
     return only_paginates and bool(changed or (turning.has_turned and (positions or controls)))
 
 
-def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> bool:
+def is_paging_request(request: Request, turning: Turning, url: str, own: OwnWrites) -> bool:
     """Returns whether an unsafe request asks for a page of the list at `url`, and carries nothing else that is new."""
     (path, _), current = _split_url(request.url), _split_url(url)[1]
     sent = {} if request.is_socket_message else changes(url, request.url)
@@ -170,7 +170,7 @@ def only_turns(request: Request, turning: Turning, url: str, own: OwnWrites) -> 
     if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()):
         return True
     if is_sync := own.is_state_sync(request):
-        sent = own.news_in(request)
+        sent = own.changed_fields(request)
     selectors = {name for name, value in sent.items() if _is_a_position(name) or value == (turning.search or None)}
     rest = [name for name in sent if name not in selectors and not _name_is("size_field", name)]
     rest = [name for name in rest if spaced(name.rpartition(".")[2]) not in lexicon("page")["query_field"]]

@@ -51,7 +51,7 @@ class Request:
     kind: str = "Fetch"
     """This is the browser's resource type: Document, XHR, Fetch, Ping, Image and so on."""
     body: str = ""
-    moves_a_tab: bool = False
+    is_main_navigation: bool = False
     """This is true for the navigation of a tab's main frame."""
     headers: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Header names are in lower case."""
@@ -134,7 +134,7 @@ class Request:
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
     @property
-    def own_headers(self) -> str:
+    def custom_headers_digest(self) -> str:
         """Returns a digest of the headers that the page's script has set."""
         pairs = sorted(pair for pair in self.headers.items() if not _STANDARD_HEADER.fullmatch(pair[0]))
         return hashlib.sha256(repr(pairs).encode()).hexdigest()[:16]

@@ -60,12 +60,12 @@ class Scope:
     def bars(self, url: str) -> str | None:
         """Returns the reason why no tab or frame may load the URL, or None if it is allowed."""
         if host := host_of(url):
-            return self.bars_host(host)
+            return self.host_block_reason(host)
         if url in ("about:blank", self.start) or _is_page_of_local_site(url, self.start or ""):
             return None
         return f"{clip(url, 80)} is not on the web, and only a start URL may be a file or a page of the browser's own"
 
-    def bars_host(self, host: Host, reach: Reach | None = None) -> str | None:
+    def host_block_reason(self, host: Host, reach: Reach | None = None) -> str | None:
         """Returns why the host is blocked, or None. `reach` classifies the IP address that its name resolves to, if known."""
         if any(each.matches(host) for each in self.deny):
             return f"{host} is on the deny list"

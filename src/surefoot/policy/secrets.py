@@ -187,7 +187,7 @@ class Secrets:
 
         return _BRACED.sub(value, text)
 
-    def refuse_carrying(self, text: str, url: str) -> None:
+    def refuse_leak(self, text: str, url: str) -> None:
         """Raises `Refused` if a request would carry a secret beyond its own site and that site's subdomains."""
         host = host_of(url)
         if not (host and self._secrets):

@@ -65,7 +65,7 @@ class Execution:
     claim: Conclusion | None = None
     """It holds the arguments of `done` or `fail`, which have not been verified yet."""
 
-    calls_made_for_good: int = 0
+    committed_calls: int = 0
     """This many calls come before the end of the last finished block."""
 
     @property

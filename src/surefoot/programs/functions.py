@@ -36,7 +36,7 @@ class Function:
     tool: OutsideTool | None = None
 
     @property
-    def is_the_users(self) -> bool:
+    def is_user_added(self) -> bool:
         """Returns whether the user added this function or enabled it."""
         return bool(self.tool or (self.action and (self.action.opt_in or not self.action.is_built_in)))
 

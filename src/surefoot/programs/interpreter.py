@@ -22,7 +22,7 @@ from surefoot.core.events import Event
 from surefoot.core.options import RunOptions
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import Conclusion, Status
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.perception.folding import Seen
 from surefoot.perception.refs import REF
 from surefoot.programs import layers, values
@@ -62,7 +62,7 @@ class Host:
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
     """The results of `ask` and `judge` are cached, so that the preview, the real run and the proof agree."""
-    retold: CallCache | None = None
+    call_cache: CallCache | None = None
     """When a corrected program resumes, this holds the earlier calls that must not be made twice."""
 
 
@@ -141,8 +141,8 @@ class Interpreter:
         needed_blocks, gate.needs_blocks = gate.needs_blocks, gate.needs_blocks or program.has_blocks
         try:
             raised = await self._sandbox.run(runnable, given, self._functions, self._handle_request, self._print)
-            if self.host.retold and not (raised or execution.stop):
-                self.host.retold.end()
+            if self.host.call_cache and not (raised or execution.stop):
+                self.host.call_cache.end()
             if driver.block is not outer:  # `done`, `fail` and a stop end the program at once
                 claim = execution.claim
                 await self._leave(
@@ -241,10 +241,10 @@ class Interpreter:
 
         The first new call resumes the block that the previous version left open.
         """
-        retold, driver, blocks = self.host.retold, self.driver, self.host.blocks
-        if not retold or retold.is_over:
+        call_cache, driver, blocks = self.host.call_cache, self.driver, self.host.blocks
+        if not call_cache or call_cache.is_over:
             return False
-        if earlier := retold.result_for(call):
+        if earlier := call_cache.result_for(call):
             call.result, call.error = earlier.result, earlier.error
             call.steps, call.outcome = earlier.steps, earlier.outcome
             if call.function == "change":
@@ -271,7 +271,7 @@ class Interpreter:
             )
         can_be_repeated = function.action and not driver.block and call.function != "download"
         if program.retraces and program.has_blocks and can_be_repeated:
-            with contextlib.suppress(Refused, PageError), driver.budget.steps_paid_for():
+            with contextlib.suppress(Refused, PageError), driver.budget.steps_not_counted():
                 await take_step(driver, function, call)
         _, call.result, call.error = before
         if call.function == "change" and not function.action and call.result:
@@ -313,7 +313,7 @@ class Interpreter:
             return None
         is_a_loop = call.line in self._loops and self._execution.by in ("program", "recipe")
         place = CallSite(len(self.host.executions), site if is_a_loop else None, call.line in self._handlers)
-        with budget.steps_paid_for(), self.driver.making(place):
+        with budget.steps_not_counted(), self.driver.making(place):
             call.outcome = outcome = await self.perform(function, call)
         why, gate = outcome.problem or outcome.summary, self.driver.gate
         if gate.only_reads and gate.held and not gate.needs_blocks:
@@ -392,7 +392,7 @@ class Interpreter:
 
     async def _leave(self, error: str) -> None:
         if not error:
-            self._execution.calls_made_for_good = len(self._execution.calls)
+            self._execution.committed_calls = len(self._execution.calls)
         await self.host.blocks.leave(self.driver, error)
 
     async def _cached_answer(self, call: Call) -> Any:
@@ -409,7 +409,7 @@ class Interpreter:
         choices = call.params.get("choices")
         if choices is not None and not (choices and isinstance(choices, list)):
             raise Fault("choices: give a list of at least one")
-        data = with_texts(call.params["data"], self.driver.credentials.for_a_model)
+        data = map_strings(call.params["data"], self.driver.credentials.for_a_model)
         return await judge(self.host.model(), str(call.params["question"]), data, choices)
 
     async def _ask(self, call: Call) -> str:

@@ -57,11 +57,11 @@ class Task:
     """It holds a model's program in progress."""
     blocks: Blocks = field(default_factory=Blocks)
     answers: dict[tuple[str, int], Any] = field(default_factory=dict)
-    retold: CallCache | None = None
+    call_cache: CallCache | None = None
 
     @property
     def host(self) -> Host:
-        return Host(self.driver, self.options, self.model, self.executions, self.blocks, self.answers, self.retold)
+        return Host(self.driver, self.options, self.model, self.executions, self.blocks, self.answers, self.call_cache)
 
 
 class Navigator(Protocol):

@@ -37,13 +37,13 @@ _ON_ANY_TARGET = (
 
 def reference(functions: Mapping[str, Function]) -> str:
     """Returns the reference: common functions in brief, rare ones by name, and the user's own in full."""
-    ours = {name: each for name, each in functions.items() if not each.is_the_users}
+    ours = {name: each for name, each in functions.items() if not each.is_user_added}
     explained = [
         ours[name].stub(brief=True) + (note and f": {note}") for name, note in _EXPLAINED.items() if name in ours
     ]
     shown = " ".join(ours[name].stub(brief=True) for name in _SHOWN if name in ours)
     rest = " ".join(name for name in ours if name not in (*_EXPLAINED, *_SHOWN, *_LEFT_OUT))
-    theirs = [each for each in functions.values() if each.is_the_users and not each.tool]
+    theirs = [each for each in functions.values() if each.is_user_added and not each.tool]
     lines = [*explained, shown, _ON_ANY_TARGET, f'See help("name") for: {rest}']
     return "\n".join(lines + [f"{each.stub()}: {each.description}" for each in theirs])
 

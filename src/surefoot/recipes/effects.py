@@ -47,7 +47,7 @@ def effect_of(outcomes: Sequence[Outcome]) -> Effect:
     return effect if effect.plain() else Effect(changes=any(each.change or each.dialog for each in outcomes))
 
 
-def shortfall(effect: Effect, outcomes: Sequence[Outcome], *, lenient: bool) -> str:
+def missing_effect(effect: Effect, outcomes: Sequence[Outcome], *, lenient: bool) -> str:
     """Returns what is missing from the expected effect, or "" if all of it happened.
 
     `lenient` is for a control that was identified for certain, but whose URL may have changed. A write to another URL

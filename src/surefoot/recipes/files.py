@@ -114,8 +114,8 @@ def _migrated(call: ast.Call) -> str | None:
             renamed = [ast.keyword("format", each.value) if each.arg == "form" else each for each in keywords]
             return ast.unparse(ast.Call(call.func, call.args, renamed))
         case ast.Call(ast.Name("answer"), [ast.Constant(str(question)), *_]):
-            is_the_users = any(each.name == "answer" for each in registry)
-            return None if is_the_users else f"do({quoted(question)})"
+            is_user_added = any(each.name == "answer" for each in registry)
+            return None if is_user_added else f"do({quoted(question)})"
     return None
 
 

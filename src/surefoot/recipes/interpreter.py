@@ -20,7 +20,7 @@ from surefoot.programs.navigator import Task
 from surefoot.programs.sandbox import Fault
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place
-from surefoot.recipes.effects import shortfall
+from surefoot.recipes.effects import missing_effect
 from surefoot.recipes.format import Recipe, Seen
 from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.login import RecordedLogin
@@ -135,7 +135,7 @@ class RecipeInterpreter(Interpreter):
             self.has_handed_over_the_goal = words == task.goal
             raise Halt(conclusion.status, conclusion.reason)
         outcomes = [each.outcome for each in self.driver.steps[first:]]
-        if seen and seen.effect and (missing := shortfall(seen.effect, outcomes, lenient=False)):
+        if seen and seen.effect and (missing := missing_effect(seen.effect, outcomes, lenient=False)):
             raise Halt("stuck", f'"{words}" was carried out, but {missing}')
         if conclusion.answer is not None or conclusion.data is not None:
             self.found = conclusion

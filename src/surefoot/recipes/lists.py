@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from surefoot.actions.driver import Driver
 from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Snapshot
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.extraction.choose import lists_of
 from surefoot.extraction.filters import BADGE
 from surefoot.perception.signature import label
@@ -29,7 +29,7 @@ def with_lists(recipe: Recipe, steps: Sequence[Step], redact: Callable[[str], st
     for step in steps:
         settings.note(step)
         if step.outcome.ok and step.outcome.listing:
-            listing = Listing.model_validate(with_texts(_listing_of(step).plain(), redact))
+            listing = Listing.model_validate(map_strings(_listing_of(step).plain(), redact))
             given = {name: each for name, each in listing.filters.items() if not settings.has(name, each)}
             found.setdefault(str(listing.model_copy(update={"filters": given})), listing)
     return recipe.model_copy(update={"lists": tuple(found.values())})

@@ -13,7 +13,7 @@ from typing import Any
 
 from surefoot.actions.registry import registry
 from surefoot.core.outcome import Outcome
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.programs.execution import Call
 from surefoot.programs.functions import of_action
 from surefoot.recipes.calls import calls_in, names_read, place_of
@@ -82,7 +82,7 @@ class Picks:
     def bound(self, seen: Seen, title: str) -> Seen:
         """Returns the entry with its slots filled. One that nothing has filled stays, and so matches no record."""
         values = self.of_the_page(title) | self.values
-        return Seen.model_validate(with_texts(seen.plain(), lambda text: filled(text, values)) | {"call": seen.call})
+        return Seen.model_validate(map_strings(seen.plain(), lambda text: filled(text, values)) | {"call": seen.call})
 
 
 def has_picks(given: Any) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from surefoot.core.outcome import Step
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.programs.literals import quoted
 from surefoot.programs.source import Program
 from surefoot.recipes.calls import Place, calls_in, place_of, seen_by_place, seen_in_order, spliced
@@ -77,7 +77,7 @@ def _as_general(effect: Plain, old: Effect) -> Plain:
     def general(address: str) -> str:
         return next((each for each in (*old.writes, old.url) if fits(each, address)), address)
 
-    return effect | {name: with_texts(effect[name], general) for name in effect.keys() & {"url", "writes"}}
+    return effect | {name: map_strings(effect[name], general) for name in effect.keys() & {"url", "writes"}}
 
 
 def _with_button_repaired(recipe: Recipe, call: ast.Call, old: Target, steps: Sequence[Step]) -> Recipe:

@@ -19,13 +19,13 @@ from surefoot.programs.functions import Function
 from surefoot.programs.navigator import Task
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.recipes.effects import fits, shortfall
+from surefoot.recipes.effects import fits, missing_effect
 from surefoot.recipes.format import Effect, Seen, Target
 from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
 from surefoot.skills.covers import uncover
-from surefoot.skills.dialogs import confirm, in_the_way, pending_question
-from surefoot.skills.hidden_targets import bring_into_sight
+from surefoot.skills.dialogs import confirm, covering_element, pending_question
+from surefoot.skills.hidden_targets import reveal_target
 from surefoot.skills.walker import ListWalker
 
 _SECONDS_FOR_A_LATE_EFFECT = 3
@@ -128,7 +128,7 @@ class Replay:
             raise Halt("stuck", f"a dialog that the recipe does not know is open: {page.dialog}")
         if (element := self._on_the_page(target, page)) or self.seen.optional:
             return element
-        if in_the_way(page) is not page.modal:  # a dialog may be the recipe's own
+        if covering_element(page) is not page.modal:  # a dialog may be the recipe's own
             await uncover(driver)
         for _ in range(_WAITS):
             page = await driver.look()
@@ -137,7 +137,7 @@ class Replay:
             if (target.record and len(main_records(page)) > 1) or not await wait_for_change(driver):
                 break
         if not target.record and target.name and self.function.action:
-            await bring_into_sight(driver, target.name, self.function.action.wants)
+            await reveal_target(driver, target.name, self.function.action.wants)
         if not target.record or has_record(target, page):
             return self._on_the_page(target, await driver.look())
         return await self._further_on(target, page)
@@ -211,13 +211,13 @@ class Replay:
         for message in (each.text for each in outcome.messages if effect.says and fits(effect.says, each.text, ".*")):
             self._driver.ledger.expected(message[:_START_OF_A_MESSAGE], outcome.writes)
         lenient = self._is_sure and not self._strict
-        if not shortfall(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
+        if not missing_effect(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
             return outcome
-        if shortfall(effect, outcomes, lenient=lenient) and not outcome.writes:
+        if missing_effect(effect, outcomes, lenient=lenient) and not outcome.writes:
             outcomes += await self._late_effects(outcome, target)
-        if missing := shortfall(effect, outcomes, lenient=lenient):
+        if missing := missing_effect(effect, outcomes, lenient=lenient):
             raise Halt("stuck", f"{outcome.summary}, but {missing}")
-        self.healed = self.healed or bool(effect.writes and shortfall(effect, outcomes, lenient=False))
+        self.healed = self.healed or bool(effect.writes and missing_effect(effect, outcomes, lenient=False))
         return outcome
 
     def _changed_nothing(self, outcome: Outcome) -> bool:
@@ -278,7 +278,7 @@ class Replay:
             raise Halt(status_of(outcome, driver.steps), outcome.problem or outcome.summary)
         if not outcome.ok or guard.stopped:
             raise Halt("stuck", f"{missing}, and {guard.stopped or 'nothing else answers to it'}")
-        if lacking := shortfall(self._effect, outcomes, lenient=False):
+        if lacking := missing_effect(self._effect, outcomes, lenient=False):
             raise Halt("stuck", f"{missing}; what was tried in its place fell short: {lacking}")
         self.healed = True
         return outcome

@@ -83,7 +83,7 @@ class HealingGuard(Guard):
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write and not (write.method == "GET" or self._in_a_banner or is_among(write, self._writes)):
             self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
-        if self._is_bound and self._leads_to and request.moves_a_tab:
+        if self._is_bound and self._leads_to and request.is_main_navigation:
             if not write and not fits(self._leads_to, unquote(urlsplit(request.url).path)):
                 self._stop(f"it would lead to {short_url(request.shown_url)}, and the recipe went to {self._leads_to}")
             self._leads_to = ""

@@ -11,7 +11,7 @@ from typing import Any
 
 from surefoot.core.dates import DATE, TIME, read_date
 from surefoot.core.errors import UsageError
-from surefoot.core.text import mentions, with_texts
+from surefoot.core.text import map_strings, mentions
 from surefoot.recipes.format import Heading, Recipe, Seen
 
 SLOT = re.compile(r"\{([^\W\d][\w .-]*)(?:\|(%[^{}]+))?\}")
@@ -46,7 +46,7 @@ def slots_in(given: Any) -> set[str]:
         found.update(each[1] for each in SLOT.finditer(text))
         return text
 
-    with_texts(given, note)
+    map_strings(given, note)
     return found
 
 
@@ -80,7 +80,7 @@ def bound(recipe: Recipe, values: Mapping[str, str]) -> list[Seen]:
             return keyed_by(part, recipe.goal)
         return {name: rekeyed(each) for name, each in part.items()}
 
-    entries = (with_texts(rekeyed(each.plain()), lambda text: filled(text, values)) for each in recipe.seen)
+    entries = (map_strings(rekeyed(each.plain()), lambda text: filled(text, values)) for each in recipe.seen)
     return [Seen.model_validate(entry | {"call": each.call}) for entry, each in zip(entries, recipe.seen, strict=True)]
 
 

@@ -39,7 +39,7 @@ class Cause:
     """This is true if the control looks as if it saves, sends, pays or deletes."""
     is_pressed: bool = False
     """This is true for a button. A field or a link may send only an autosave."""
-    is_the_commits_own: bool = False
+    is_write_by_get: bool = False
     """This is true if the control so clearly commits that even this GET counts as its write."""
 
     # The step

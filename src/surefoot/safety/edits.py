@@ -117,7 +117,7 @@ class Edits:
             left = (each for each in self.unsent if write.is_draft and each.value not in sent)
             self.unsent = [each for each in left if each.field is not worked]
 
-    def take_undone(self, control: Element, page: Snapshot) -> list[str]:
+    def pop_reverted(self, control: Element, page: Snapshot) -> list[str]:
         """Describes the fields of the control's form that have reverted to their old values. Each is reported only once."""
         undone = []
         for edit in list(self.unsent):

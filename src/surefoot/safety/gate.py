@@ -37,7 +37,7 @@ def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads
     if request.follows_a_write:
         return "read"
     if not request.is_unsafe:
-        return "write" if cause and cause.is_the_commits_own and not reads.cover(request) else "read"
+        return "write" if cause and cause.is_write_by_get and not reads.cover(request) else "read"
     if reads.cover(request):
         return "read"
     if not cause or not _is_caused_by_step(request, cause, own) or _is_tracking(request, cause):

@@ -67,7 +67,7 @@ def _is_another_call(ledger: Ledger, earlier: Write, cause: Cause, request: Requ
     """Returns whether the headers may name another action. Tracing headers differ too, so the control must also differ."""
     sending = ledger.sendings[earlier]
     is_another_control = bool(sending.cause.control) and sending.cause.control != cause.control
-    return is_another_control and sending.headers != request.own_headers
+    return is_another_control and sending.headers != request.custom_headers_digest
 
 
 def _is_the_same_press(ledger: Ledger, earlier: Write, cause: Cause) -> bool:

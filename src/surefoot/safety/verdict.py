@@ -34,11 +34,11 @@ class Objection:
 
 
 def changes_in(ledger: Ledger) -> list[Change]:
-    open_writes = set(not_made_good(ledger))
-    return [change for intent in ledger.intents for change in _changes_of(intent, ledger, open_writes)]
+    open_writes = set(unresolved_writes(ledger))
+    return [change for intent in ledger.intents for change in changes_of_intent(intent, ledger, open_writes)]
 
 
-def _changes_of(intent: Intent, ledger: Ledger, open_writes: set[Write]) -> list[Change]:
+def changes_of_intent(intent: Intent, ledger: Ledger, open_writes: set[Write]) -> list[Change]:
     writes = [each for each in intent.writes if each in open_writes or (each.fate == "accepted" and not each.is_aside)]
     if not (writes or intent.marks) or intent.marks[-1:] == [Mark("withdrawn")]:
         return []
@@ -88,7 +88,7 @@ def unsettled(ledger: Ledger) -> list[Intent]:
     return [each for each in unfinished if any(write.fate != "refused" and not write.is_aside for write in each.writes)]
 
 
-def not_made_good(ledger: Ledger) -> list[Write]:
+def unresolved_writes(ledger: Ledger) -> list[Write]:
     """Returns the writes that were not accepted, and that no later write supersedes."""
     writes = ledger.standing
     return [
@@ -152,7 +152,7 @@ def _objection_to(changes: Sequence[Change]) -> Objection | None:
     return None
 
 
-def told_in_full(conclusion: Conclusion, ledger: Ledger) -> Conclusion:
+def with_changes_reported(conclusion: Conclusion, ledger: Ledger) -> Conclusion:
     """Adds to the reason of a run that is not done which changes went through, and which may have."""
     if conclusion.status == "done":
         return conclusion
@@ -191,6 +191,6 @@ def _listed(items: Sequence[str]) -> str:
     return "; ".join(items[:_MAX_LISTED]) + more
 
 
-def made_in(ledger: Ledger) -> int:
+def count_changes_made(ledger: Ledger) -> int:
     """Returns the number of changes that were proved or accepted."""
     return sum(each.status in MADE for each in changes_in(ledger))

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from surefoot.agent.written_credentials import note_written
+from surefoot.agent.written_credentials import note_credentials
 from surefoot.batch.plan import Source, plan_for_recipe
 from surefoot.batch.program_inputs import password_inputs
 from surefoot.core import limits
@@ -146,7 +146,7 @@ class Intake:
         recipe, vault, credentials = chore.recipe, self._records.vault, Credentials()
         program = Program(recipe.program)
         values = {name: each or "" for name, each in recipe.variables.items()} | request.variables
-        note_written(credentials, filled(recipe.goal, values), values, program)
+        note_credentials(credentials, filled(recipe.goal, values), values, program)
         private = {*passwords, *(values.get(each, "") for each in password_inputs(program))} - {""}
         is_private = bool(credentials or private or by_names(recipe.url) != recipe.url)
         return Job(

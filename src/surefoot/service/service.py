@@ -177,5 +177,5 @@ class Service:
         records = self.records
         self.decisions.release_paused()  # a password in a file or a keyring may have been changed
         self._turns.forget_finished()
-        records.downloads.delete(records.jobs.prune(records.store.too_old()))
+        records.downloads.delete(records.jobs.prune(records.store.prune_cutoff()))
         records.store.prune_by_age()

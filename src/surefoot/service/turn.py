@@ -12,12 +12,12 @@ from typing import Any
 
 from surefoot.actions.driver import Driver
 from surefoot.agent.brief import Brief
-from surefoot.agent.earlier_runs import ENDED_FOR_GOOD
+from surefoot.agent.earlier_runs import FINAL_STATUSES
 from surefoot.agent.recipe_files import Chosen
 from surefoot.agent.resume import Resumed
 from surefoot.agent.run import Run
 from surefoot.agent.steering import STOPPED
-from surefoot.api.internal import carry_out_alone, window_of
+from surefoot.api.internal import run_without_history, window_of
 from surefoot.batch.empty_cells import EmptyCells
 from surefoot.batch.job import taken
 from surefoot.batch.warm_pages import Lease, WarmPages
@@ -54,7 +54,7 @@ class Ending:
 def journalled_ending(records: Records, job: Job, otherwise: Ending | None = None) -> Ending | None:
     """Returns the run's own ending if it has one for good. The site has what it wrote, whatever has gone wrong since."""
     stored = records.store.runs.get(job.id)
-    ending = Ending(stored.status, stored.reason) if stored and stored.status in ENDED_FOR_GOOD else otherwise
+    ending = Ending(stored.status, stored.reason) if stored and stored.status in FINAL_STATUSES else otherwise
     return ending and replace(ending, has_written=bool(taken(records.store.runs.write_entries(job.id).values())))
 
 
@@ -205,7 +205,7 @@ class Turn:
                 driver.events.subscribe(partial(hear, driver))
 
         run.on_pass, run.journal.prunes, run.journal.pictures_a_failure = follow, False, True
-        result = await carry_out_alone(run, lease.page)
+        result = await run_without_history(run, lease.page)
         await monitor.look(run.driver)
         if monitor.was_refused and result.status != "done":
             await asyncio.to_thread(self._records.accounts.pause, self._account, run.brief.secrets)

@@ -8,12 +8,12 @@ from surefoot.actions.context import BaseDriver
 from surefoot.core.outcome import Outcome
 from surefoot.grounding.questions import open_question
 from surefoot.perception.page_state import cookie_banner
-from surefoot.skills.dialogs import clear_way, in_the_way
+from surefoot.skills.dialogs import clear_way, covering_element
 
 _SECONDS_TO_BE_ENABLED = 2
 
 
-async def unhindered(driver: BaseDriver, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
+async def retry_if_covered(driver: BaseDriver, attempt: Callable[[], Awaitable[Outcome]]) -> Outcome:
     """Makes the attempt, and repeats it if what covered the target can be closed, or the target becomes enabled."""
     outcome = await attempt()
     if outcome.refusal not in ("covered", "disabled"):
@@ -29,7 +29,7 @@ async def unhindered(driver: BaseDriver, attempt: Callable[[], Awaitable[Outcome
 async def uncover(driver: BaseDriver) -> bool:
     """Returns whether it closed something. A question, or a form that has been filled in, is left for the caller."""
     page = await driver.look()
-    cover = None if page.dialog or open_question(page) else in_the_way(page)
+    cover = None if page.dialog or open_question(page) else covering_element(page)
     is_filled_in = cover and any(each.is_field and (each.value or each.has("checked")) for each in cover.walk())
     if not cover or (is_filled_in and cover is not cookie_banner(page)):
         return False

@@ -43,7 +43,7 @@ async def clear_way(ctx: StepContext) -> bool:
 
     The data says whether there was one.
     """
-    if not (cover := in_the_way(ctx.before)):
+    if not (cover := covering_element(ctx.before)):
         ctx.outcome.summary = "nothing is in the way"
         return False
     is_banner = cover is cookie_banner(ctx.before)
@@ -58,7 +58,7 @@ async def clear_way(ctx: StepContext) -> bool:
     return True
 
 
-def in_the_way(page: Snapshot, target: Element | None = None) -> Element | None:
+def covering_element(page: Snapshot, target: Element | None = None) -> Element | None:
     """Returns what `clear_way` would close, or None if the target is inside it."""
     banner = cookie_banner(page)
     cover = banner if banner and not page.behind_modal(banner) else page.modal

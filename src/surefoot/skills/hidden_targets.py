@@ -30,7 +30,7 @@ _MOST_SCROLLS = 5
 _SECONDS_FOR_A_CHANGE = 2
 
 
-async def bring_into_sight(driver: BaseDriver, target: str, wanted: Wanted) -> None:
+async def reveal_target(driver: BaseDriver, target: str, wanted: Wanted) -> None:
     """Reveals the target, or leaves the page as it was.
 
     Only its whole name ends the search, since many names match in part.

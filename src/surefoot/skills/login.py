@@ -19,7 +19,7 @@ from surefoot.perception.challenges import challenge
 from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
 from surefoot.policy.secrets import Place
-from surefoot.skills.covers import unhindered
+from surefoot.skills.covers import retry_if_covered
 from surefoot.skills.walker import loaded
 
 _MOST_LINKS = 3
@@ -151,7 +151,7 @@ async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> 
 
 async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
     """Takes a child step, getting past any banner. A `problem` is left for the caller to judge."""
-    outcome = await unhindered(ctx.driver, partial(ctx.do, action, **params))
+    outcome = await retry_if_covered(ctx.driver, partial(ctx.do, action, **params))
     if outcome.refusal:
         raise Refused(outcome.refusal, outcome.summary)
     return outcome

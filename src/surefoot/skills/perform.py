@@ -13,9 +13,9 @@ from surefoot.actions.registry import Action, Named, registry
 from surefoot.core.errors import PageError, Refused
 from surefoot.core.options import explain
 from surefoot.core.outcome import Outcome
-from surefoot.skills.covers import unhindered
+from surefoot.skills.covers import retry_if_covered
 from surefoot.skills.dialogs import confirm, pending_question
-from surefoot.skills.hidden_targets import bring_into_sight
+from surefoot.skills.hidden_targets import reveal_target
 from surefoot.skills.pickers import already_picked
 from surefoot.skills.records import Record
 from surefoot.skills.row_targets import target_in
@@ -54,7 +54,7 @@ async def perform(driver: BaseDriver, action: Named, params: dict[str, Any]) -> 
             return await driver.do(action, **params)  # which refuses it too, as a step
         return Outcome(action if isinstance(action, str) else action.__name__, str(refusal), refusal.kind)
     try:
-        outcome = await unhindered(driver, partial(_aimed, driver, action, params, extras))
+        outcome = await retry_if_covered(driver, partial(_aimed, driver, action, params, extras))
         return await _confirmed(driver, outcome) if outcome.ok and _says_yes(driver, extras, outcome) else outcome
     except PageError as error:
         return Outcome(known.name, f"tried to {known.name}", problem=driver.secrets.redact(str(error)))
@@ -76,7 +76,7 @@ async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extra
         elif picked := await already_picked(driver, action.name, params):
             return picked
         elif target:
-            await bring_into_sight(driver, target, action.wants)
+            await reveal_target(driver, target, action.wants)
     except Refused as refusal:
         return Outcome(action.name, driver.secrets.redact(str(refusal)), refusal.kind, url=(await driver.look()).url)
     with driver.in_doubt(doubt):

@@ -34,7 +34,7 @@ from surefoot.perception.refs import REF
 from surefoot.perception.signature import held_by
 from surefoot.policy.paging import Pager, Turning, changes, is_same_page
 from surefoot.skills.arrival import Pause, Pick, arrived
-from surefoot.skills.covers import unhindered
+from surefoot.skills.covers import retry_if_covered
 from surefoot.skills.side_tabs import TABS, side_tabs
 
 MOST_PAGES = 200
@@ -56,7 +56,7 @@ async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
         return (await driver.step(action, params, counted=False)).outcome
 
     with driver.only_looking():
-        return await unhindered(driver, attempt)
+        return await retry_if_covered(driver, attempt)
 
 
 async def loaded(driver: BaseDriver) -> Snapshot:
@@ -82,7 +82,7 @@ async def current_list(
     return page, table
 
 
-def is_at_the_limit(problem: str) -> bool:
+def hit_max_pages(problem: str) -> bool:
     """Returns whether only `max_pages` kept a list from being read whole."""
     return problem.endswith(_AT_THE_LIMIT)
 

@@ -61,13 +61,13 @@ class Memory:
         return f"{self.key}: {self.value}"
 
 
-def telling_stems(text: str) -> set[str]:
+def content_stems(text: str) -> set[str]:
     return set(stems(" ".join(each for each in words(text) if each not in lexicon("targets")["filler"])))
 
 
 def nearest(question: str, among: Sequence[Memory], most: int) -> list[Memory]:
     """Returns the best matches by shared words, and also by meaning if the `recall` extra is installed."""
-    asked = telling_stems(question)
+    asked = content_stems(question)
 
     def overlap(memory: Memory) -> float:
         return len(asked.intersection(stems(str(memory)))) / max(len(asked), 1)

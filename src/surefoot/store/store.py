@@ -25,14 +25,14 @@ class Store(Database):
         self.changes = Changes(self)
         self.chores = Chores(self)
 
-    def too_old(self) -> float:
+    def prune_cutoff(self) -> float:
         """Returns the time before which runs are pruned. Runs from an earlier release age from the upgrade."""
         before = time.time() - settings().keep_days * _DAY
         return before if (self.scalar(select(func.max(upgrades.c.at))) or 0) < before else 0
 
     def prune_by_age(self) -> None:
         """Deletes expired records. Every run and batch calls this, so it writes only when something has expired."""
-        runs_before, changes_before = self.too_old(), time.time() - settings().keep_changes_days * _DAY
+        runs_before, changes_before = self.prune_cutoff(), time.time() - settings().keep_changes_days * _DAY
         oldest_run = self.scalar(select(func.min(runs.c.started)))
         oldest_change = self.scalar(select(func.min(changes.c.at)))
         if oldest_change and oldest_change < changes_before:

@@ -14,7 +14,7 @@ from surefoot.actions.registry import Target, built_in
 from surefoot.browser import pdfs
 from surefoot.browser.settle import Moment
 from surefoot.core.errors import PageError, Refused
-from surefoot.core.file_kinds import PAGES, as_a_page
+from surefoot.core.file_kinds import PAGES, describe_as_page
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described
@@ -182,5 +182,5 @@ def _refuse_pages(ctx: StepContext) -> None:
     window = ctx.driver.window
     for path in [each for each in window.downloads[ctx.since.downloads :] if each.suffix.lower() in PAGES]:
         window.downloads.remove(path)
-        window.failed_downloads.append(f"the file did not come: the site sent {as_a_page(path)}")
+        window.failed_downloads.append(f"the file did not come: the site sent {describe_as_page(path)}")
         path.unlink(missing_ok=True)

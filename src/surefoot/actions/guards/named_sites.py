@@ -59,11 +59,11 @@ class NamedSites(Guard):
         if not (ctx := self._step):
             return
         if ctx.logs_in or ctx.step.action == "log_in":
-            self._sites |= {_site_of(request.url)} if request.moves_a_tab else set()
+            self._sites |= {_site_of(request.url)} if request.is_main_navigation else set()
         elif write and not (write.is_aside or self._is_named(self._worked_on)):
             _refuse(self._worked_on, "nothing may be written there")
         elif request.kind == "Document" and not self._is_named(request.url):
-            if self._is_made_up and request.moves_a_tab:
+            if self._is_made_up and request.is_main_navigation:
                 _refuse(request.url, _ONLY_BY_A_LINK)
             telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
             if request.url not in self._links_of(ctx) and any(

@@ -41,7 +41,7 @@ def guards_of(driver: BaseDriver) -> list[Guard]:
 def mark_barred_links(page: Snapshot, scope: Scope) -> None:
     if scope.has_lists:
         for control in page.controls:
-            if (host := host_of(control.attributes.get("href", ""))) and scope.bars_host(host):
+            if (host := host_of(control.attributes.get("href", ""))) and scope.host_block_reason(host):
                 control.add("barred")
 
 
@@ -66,7 +66,7 @@ class InScope(Guard):
         home = self._scope.home
         if is_page and host and home and host.name != home.name and reach_of(home.name) == "public":
             # A public name may lead to a private address, and the start may be on an intranet itself.
-            why = self._scope.bars_host(host, await asyncio.to_thread(_looked_up, host.name))
+            why = self._scope.host_block_reason(host, await asyncio.to_thread(_looked_up, host.name))
             if why and await asyncio.to_thread(_looked_up, home.name) == "public":
                 raise OutOfBounds(why)
 
@@ -111,6 +111,6 @@ class SecretsStayHome(Guard):
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         try:
-            self._driver.secrets.refuse_carrying(f"{request.url}\n{request.body}", request.url)
+            self._driver.secrets.refuse_leak(f"{request.url}\n{request.body}", request.url)
         except Refused as refusal:
             raise OutOfBounds(str(refusal)) from None

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from surefoot.cli.errors import SessionError
-from surefoot.cli.output import ask, say, say_aside, say_json, write_pieces
+from surefoot.cli.output import ask, say, say_json, say_to_stderr, write_pieces
 from surefoot.core.errors import SurefootError, UsageError
 
 MODEL_SETTING = re.compile(
@@ -161,7 +161,7 @@ def _start(files: SessionFiles) -> socket.socket | None:
         if connection := files.connect():
             return connection
         if ended := files.why_it_ended():
-            say_aside(f"surefoot: {ended}; this is a new one, without its page and context")
+            say_to_stderr(f"surefoot: {ended}; this is a new one, without its page and context")
         files.socket.unlink(missing_ok=True)
         with contextlib.chdir(files.folder):
             listener.bind(files.socket.name)

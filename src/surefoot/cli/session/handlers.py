@@ -28,7 +28,7 @@ from surefoot.core.events import Event
 from surefoot.core.outcome import Outcome
 from surefoot.core.result import EXIT_BAD_USAGE, EXIT_CODES
 from surefoot.programs.source import Program
-from surefoot.skills.walker import is_at_the_limit
+from surefoot.skills.walker import hit_max_pages
 from surefoot.store.data_files import check_destination, write_data
 
 _IDLE_SECONDS = 1800.0
@@ -141,7 +141,7 @@ class Handlers:
         outcome = await self._page.do("extract", **extraction(" ".join(words), format=format, **options))
         if outcome.data is None:
             return _outcome_reply(outcome)
-        if out and (outcome.ok or (options.get("max_pages") and is_at_the_limit(outcome.problem))):
+        if out and (outcome.ok or (options.get("max_pages") and hit_max_pages(outcome.problem))):
             try:
                 write_data(outcome.data, Path(out))
             except OSError as error:

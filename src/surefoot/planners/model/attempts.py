@@ -166,12 +166,12 @@ class Attempts:
             self._look_interpreter.forget_views()
         self._has_moved, draft.first_step = False, len(driver.steps)
 
-    async def _run(self, program: Program, retold: CallCache | None = None) -> Attempt:
+    async def _run(self, program: Program, call_cache: CallCache | None = None) -> Attempt:
         task, draft, driver = self._task, self._draft, self._driver
         first, known = len(driver.steps), len(task.executions)
         for intent in driver.ledger.intents[draft.first_intent :]:
             intent.withdraw()
-        before = driver.ledger.intents[: draft.first_intent if retold else None]
+        before = driver.ledger.intents[: draft.first_intent if call_cache else None]
         self._made_before = [label for each in before if each.may_have_changed for label in each.labels]
         driver.gate.held.clear()
         driver.to_remember.clear()
@@ -182,7 +182,7 @@ class Attempts:
             if driver.block or not self._needs_blocks:
                 await self._review(())
             written = AttemptRunner(program, {**draft.given, **draft.named}, self._model, self._look_interpreter.views)
-            conclusion = await task.attempt(replace(task, retold=retold), written, bool(self.made))
+            conclusion = await task.attempt(replace(task, call_cache=call_cache), written, bool(self.made))
         except Refused:
             conclusion = Conclusion("stuck", self._objection)
         except Diverged:

@@ -25,7 +25,7 @@ from surefoot.recipes.values import filled, slots_in, values_of
 from surefoot.recipes.writing import Plain, recipe_of
 
 
-def of_plain_steps(
+def recipe_from_plain_steps(
     program: Program,
     calls: Sequence[Call],
     url: str,

@@ -42,7 +42,7 @@ from surefoot.recipes.writing import Plain, words_for
 _TELL_A_TARGET = ("role", "name", "record", "section", "position")
 
 
-def of_a_program(
+def recipe_from_program(
     execution: Execution,
     url: str,
     given: Mapping[str, str],
@@ -75,7 +75,7 @@ def of_a_program(
     )
 
 
-def with_what_was_seen(recipe: Recipe, execution: Execution, values: Mapping[str, str]) -> Recipe:
+def with_seen_entries(recipe: Recipe, execution: Execution, values: Mapping[str, str]) -> Recipe:
     """Adds `seen` entries to a recipe that a model has repaired. Unchanged calls keep their entries."""
     program = Program(recipe.program)
     inputs = {name: each for name, each in values.items() if name not in recipe.secret_names}

@@ -24,7 +24,7 @@ _WRITTEN_OUT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
 _ONLY_SET = ("fill", "select", "check", "slide", "scroll", "hover", "wait", "log_in")
 
 
-def of_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
+def recipe_from_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
     """Returns the recipe. Each entered value becomes an input, unless a later step may depend on that exact value."""
     kept = gestures_in(steps)
     if not kept:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Mapping
 
-from surefoot.core.text import with_texts
+from surefoot.core.text import map_strings
 from surefoot.policy.credentials import Credentials
 from surefoot.policy.secrets import Secrets
 from surefoot.programs.literals import quoted
@@ -37,7 +37,7 @@ def goal_without_credentials(template: str, given: Mapping[str, str], credential
     return credentials.named(filled(template, given_passwords(given, credentials)))
 
 
-def fit_to_keep(recipe: Recipe, secrets: Secrets, credentials: Credentials) -> Recipe:
+def without_private_values(recipe: Recipe, secrets: Secrets, credentials: Credentials) -> Recipe:
     """Returns the recipe with no private value left in it, and with the hosts of its secrets."""
     of_the_address = secrets.of_the_address()
     program = of_the_address.redact(recipe.program)
@@ -52,7 +52,7 @@ def fit_to_keep(recipe: Recipe, secrets: Secrets, credentials: Credentials) -> R
     specs = {each.partition("@")[0]: each for each in (*in_the_url, *recipe.secrets)}
     return Recipe.model_validate(
         recipe.plain()
-        | with_texts({name: recipe.plain().get(name, ()) for name in ("seen", "lists")}, cleared)
+        | map_strings({name: recipe.plain().get(name, ()) for name in ("seen", "lists")}, cleared)
         | {"variables": {name: None if each in credentials.given else each for name, each in recipe.variables.items()}}
         | {"secrets": sorted(each if "@" in each else hosts.get(name, name) for name, each in specs.items())}
         | {"program": program}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 
-from surefoot.core.text import fold, occurrences, spaced, with_texts, words
+from surefoot.core.text import fold, map_strings, occurrences, spaced, words
 from surefoot.grounding.terms import agreement, terms
 from surefoot.recipes.values import SLOT, VALUE_PARAMS, closing_quote, filled, keyed_by, shape_of, slots_in
 from surefoot.recipes.writing import Line, Plain
@@ -65,7 +65,7 @@ class Parameterizer:
 
     def line(self, line: Line, keys: Collection[str] = ()) -> Line:
         valued = {
-            name: with_texts(each, self._whole) for name, each in line.arguments.items() if name in _MAY_HOLD_INPUTS
+            name: map_strings(each, self._whole) for name, each in line.arguments.items() if name in _MAY_HOLD_INPUTS
         }
         return Line(line.function, line.arguments | valued, self.seen(line.seen, keys))
 
@@ -74,9 +74,9 @@ class Parameterizer:
         parameterized = dict(seen)
         if sends := seen.get("sends"):  # a choice that a variable names is checked by its own step
             named = {name: held for name, held in sends.items() if self._whole(name) == name}
-            parameterized["sends"] = with_texts(named, self._value)
+            parameterized["sends"] = map_strings(named, self._value)
         if effect := seen.get("effect"):
-            addresses = {name: with_texts(effect[name], self.address) for name in effect.keys() & {"url", "writes"}}
+            addresses = {name: map_strings(effect[name], self.address) for name in effect.keys() & {"url", "writes"}}
             said = {"says": _VARYING.sub("*", self._within(effect["says"]))} if "says" in effect else {}
             parameterized["effect"] = effect | addresses | said
         return parameterized | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}

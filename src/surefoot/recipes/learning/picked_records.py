@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 from surefoot.core.snapshot import Signature
-from surefoot.core.text import has_letters, mentions, occurrences, with_texts
+from surefoot.core.text import has_letters, map_strings, mentions, occurrences
 from surefoot.grounding.names import as_written
 from surefoot.programs.execution import Call
 from surefoot.recipes.learning.parameters import Parameterizer
@@ -28,7 +28,7 @@ def for_any_pick(entry: Plain, call: Call, picks: Picks, inputs: Mapping[str, st
     general = {
         "effect": effect
         | {
-            name: with_texts(effect[name], lambda path: _address(path, spelling, picks.opened))
+            name: map_strings(effect[name], lambda path: _address(path, spelling, picks.opened))
             for name in effect.keys() & {"url", "writes"}
         }
     }
