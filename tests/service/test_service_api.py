@@ -41,6 +41,15 @@ def test_an_idempotency_key_starts_one_run(api, chore, office):
     assert (office.paid, len(api.runs())) == (["Acme"], 1)
 
 
+def test_an_input_is_only_text_and_a_password_in_a_file_is_not_shown(api, chore, office):
+    chore("pay", PAY, variables={"payee": None}, goal="Pay {payee}")
+    assert (api.run("pay", variables={"payee": "{PASSWORD}"})["status"], office.paid) == ("done", ["{PASSWORD}"])
+    chore("careless", 'log_in("ada", "hunter2-x")\nlog_in("bob", inputs["word"])', variables={"word": "tiger-77x"})
+    for path in ("/chores/careless", "/api/recipes"):
+        text = api.get(path).text
+        assert "careless" in text and "hunter2-x" not in text and "tiger-77x" not in text
+
+
 def test_bad_requests_are_refused_before_they_are_queued(api, chore, office, folder, monkeypatch):
     chore("pay", PAY, variables={"payee": None})
     chore("anywhere", PAY, variables={"payee": "x", "host": "a"}, url="https://{host}.example/")

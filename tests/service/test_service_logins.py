@@ -26,6 +26,17 @@ def test_one_login_serves_all_of_an_accounts_chores_until_it_runs_out(start, cho
     assert (office.logins, len(office.paid)) == (2, 4)
 
 
+def test_an_idle_page_leaves_its_site_and_the_next_run_finds_nothing_of_the_last(api, chore, office):
+    count = "sessionStorage.n = +(sessionStorage.n ?? 0) + 1; localStorage.n = +(localStorage.n ?? 0) + 1"
+    script = f"{count}; say(`Visits: ${{sessionStorage.n}} ${{localStorage.n}}`);"
+    script += "onpagehide = () => fetch('/left', {keepalive: true})"
+    office.needs_a_login, office.url = False, office.site.page("/count", f"<body><script>{script}</script>")
+    chore("count", 'done(read("Visits"))')
+    for runs in (1, 2):
+        assert api.run("count")["answer"] == "1 1"
+        wait_for(lambda runs=runs: len(office.site.gets("/left")) == runs)
+
+
 STEPS = 'click("Payments")\n' + "".join(f'fill_form({{"Payee": "{each}"}}, submit="Pay")\n' for each in "ABC")
 BLOCKS = 'click("Payments")\nfor each in "ABC":\n    with change(f"Pay {each}", prove=False):\n'
 BLOCKS += '        fill_form({"Payee": each}, submit="Pay")'

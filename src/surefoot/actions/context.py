@@ -118,7 +118,7 @@ class BaseDriver(ABC):
         self.budget = budget or Budget()
         self.rules = rules.within(window.rules) if rules else window.rules
         window.rules = replace(window.rules, secrets=self.secrets)  # the page may show them long after this driver
-        self.ledger = Ledger()
+        self.ledger = Ledger(lambda text: self.shown(text, in_prose=True))
         self.gate = Gate(self.ledger, Reads(self.rules.reads), read_only=self.rules.read_only)
         self.call: CallSite | None = None
         """The program's call that is being carried out."""

@@ -10,14 +10,15 @@ from typing import Any
 from surefoot.api.browser import Browser
 from surefoot.api.internal import window_of
 from surefoot.api.page import Page
-from surefoot.browser.reuse import Stored, put_back, stored_in
+from surefoot.browser.reuse import Stored, leave_the_site, put_back, stored_in
 from surefoot.core.errors import BrowserError, SurefootError
 
 _RUNS_FOR_A_PAGE = 200
 """A page keeps a little of all that it has loaded, so it is replaced now and then."""
+_SECONDS_BEFORE_PARKING = 3.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Lease:
     """Holds a page that is lent for one run."""
 
@@ -39,6 +40,7 @@ class WarmPages:
         self._most_idle = most_idle
         self._opening = asyncio.Lock()
         self._idle: list[Lease] = []
+        self._parking: set[asyncio.Task[None]] = set()
 
     async def take(self, login: Stored | None, url: str, account: str = "") -> Lease:
         """Returns a page that holds this login and nothing else, ready to go to the address."""
@@ -64,10 +66,25 @@ class WarmPages:
             await _close(lease.page)
             return
         self._idle.append(lease)
+        self._parking.add(parking := asyncio.create_task(self._park_if_unused(lease)))
+        parking.add_done_callback(self._parking.discard)
         if self._most_idle is not None and len(self._idle) > self._most_idle:
             await _close(self._idle.pop(0).page)
 
+    async def _park_if_unused(self, lease: Lease) -> None:
+        """A site's page that stayed open for hours would go on polling, and could save something by a timer."""
+        await asyncio.sleep(_SECONDS_BEFORE_PARKING)
+        if lease in self._idle:
+            self._idle.remove(lease)
+            try:
+                await leave_the_site(window_of(lease.page))
+                self._idle.append(lease)
+            except SurefootError:
+                await _close(lease.page)
+
     async def close(self) -> None:
+        for each in self._parking:
+            each.cancel()
         await self._browser.close()
 
 

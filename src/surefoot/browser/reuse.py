@@ -36,6 +36,15 @@ async def put_back(window: Window, stored: Stored, next_url: str) -> None:
             await window.context.set_storage_state(stored)
 
 
+async def leave_the_site(window: Window) -> None:
+    """Ends the page's scripts and its session storage, and keeps the browser's cache."""
+    page = window.tab.page
+    with _explained():
+        if page.url.startswith("http"):
+            await page.session_storage.clear()
+        await page.goto("about:blank")
+
+
 def _contents(stored: Stored) -> tuple[Any, ...]:
     origins = {each["origin"]: (_pairs(each["localStorage"]), each.get("indexedDB")) for each in stored["origins"]}
     return _pairs(stored["cookies"]), {origin: held for origin, held in origins.items() if any(held)}

@@ -9,8 +9,10 @@ from typing import Any
 
 from mcp import types
 
+from surefoot.batch.program_inputs import password_inputs
 from surefoot.core.errors import UsageError
 from surefoot.mcp.recipe_folder import RecipeFile
+from surefoot.programs.source import Program
 from surefoot.recipes.format import Recipe
 
 _LONGEST_NAME = 60
@@ -40,11 +42,12 @@ class RecipeTool:
 
 
 def inputs_schema(recipe: Recipe) -> dict[str, Any]:
-    """Returns the JSON Schema of a recipe's inputs. Those with no default are required."""
+    """Returns the JSON Schema of a recipe's inputs. Those with no default are required, and a password's is not shown."""
+    passwords = password_inputs(Program(recipe.program))
     return {
         "type": "object",
         "properties": {
-            name: {"type": "string"} | ({} if default is None else {"default": default})
+            name: {"type": "string"} | ({} if default is None or name in passwords else {"default": default})
             for name, default in recipe.variables.items()
         },
         "required": [name for name, default in recipe.variables.items() if default is None],

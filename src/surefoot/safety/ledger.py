@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from surefoot.browser.interceptor import Answer
 from surefoot.core.outcome import Write
@@ -39,7 +39,9 @@ class Sending:
 
 
 class Ledger:
-    def __init__(self) -> None:
+    def __init__(self, redact: Callable[[str], str] = str) -> None:
+        self._redact = redact
+        """A response may quote a secret, and may come after its step's outcome has been redacted."""
         self.intents: list[Intent] = []
         self.writes: list[Write] = []
         self.evidence: dict[Write, list[Evidence]] = {}
@@ -105,7 +107,7 @@ class Ledger:
         self._add(write, evidence_from_response(answer, self.found(write, "detoured")))
 
     def _add(self, write: Write, evidence: Evidence) -> None:
-        self.evidence[write].append(evidence)
+        self.evidence[write].append(replace(evidence, text=self._redact(evidence.text)))
         write.fate, write.status, write.remark, write.is_guess, write.is_aside = judged(self.evidence[write])
 
     def settle(self, intent: Intent, *, is_kept: bool, why: str) -> None:

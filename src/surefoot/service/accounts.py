@@ -49,7 +49,7 @@ def account_of(chosen: Chosen) -> Account:
     is_one_login = sum(function_of(each) == "log_in" for each in calls) <= 1
     if not (calls and is_one_login) or Program(code).has_blocks:
         return Account(site, details=tuple(recipe.secrets or [chosen.name]), keeps_a_login=False)
-    login = replace(chosen, recipe=recipe.model_copy(update={"program": code, "confirm": False}), left_as_learned=())
+    login = replace(chosen, recipe=recipe.model_copy(update={"program": code, "confirm": False}))
     if (user := _user_of(calls[-1], chosen)) is not None:
         return Account(site, user, _values_read(*calls[-1].args[1:], *calls[-1].keywords, chosen=chosen), login)
     return Account(site, "", (code, *_values_read(*beginning, chosen=chosen, or_all=True)), login)

@@ -227,4 +227,9 @@ def _described(chore: Chore) -> dict[str, Any]:
         {"cron": each.cron, "timezone": each.timezone, "next": next_time(each, time.time())}
         for each in recipe.schedules
     ]
-    return {"name": chore.name, "goal": recipe.goal, "inputs": inputs_schema(recipe), "schedules": schedules}
+    return {
+        "name": chore.name,
+        "goal": chore.shown(recipe.goal),
+        "inputs": inputs_schema(recipe),
+        "schedules": schedules,
+    }

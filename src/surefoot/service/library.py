@@ -6,10 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from surefoot.agent.written_credentials import note_credentials
 from surefoot.core.errors import UsageError
 from surefoot.mcp.recipe_folder import RecipeFile, recipes_in
+from surefoot.policy.address_secrets import by_names
+from surefoot.policy.credentials import Credentials
 from surefoot.policy.hosts import HostPattern, host_of
 from surefoot.policy.secret_sources import kept
+from surefoot.programs.source import Program
 from surefoot.recipes.format import Recipe
 from surefoot.service.errors import Conflict, NotFound
 from surefoot.service.typed_secrets import TypedSecrets
@@ -39,6 +43,13 @@ class Chore:
         if self.problem or not self.file.recipe:
             raise Conflict(f"{self.name} cannot be run: {self.problem}")
         return self.file.recipe
+
+    def shown(self, text: str) -> str:
+        """Returns a part of its file without any password that someone has written into it."""
+        credentials, recipe = Credentials(), self.file.recipe
+        if recipe:
+            note_credentials(credentials, recipe.goal, {}, Program(recipe.program))
+        return credentials.named(text.replace(recipe.url, by_names(recipe.url))) if recipe else text
 
 
 class Library:

@@ -34,7 +34,7 @@ class RunRequest:
             return None
         recipe = parsed(self.recipe, chore)
         defaults = {name: each or "" for name, each in recipe.variables.items() if name not in self.variables}
-        return Chosen(recipe, defaults | self.variables | recipe.fixed, left_as_learned=list(defaults), name=chore)
+        return Chosen(recipe, defaults | self.variables | recipe.fixed, name=chore)
 
     def brief(self, chosen: Chosen | None, **options: Any) -> Brief:
         """Looking a secret up may run a command, so this blocks."""
