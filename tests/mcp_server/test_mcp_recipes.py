@@ -56,3 +56,18 @@ async def test_what_could_not_be_kept_or_replayed_is_refused_before_it_runs(brow
             failed, text = await call(client, tool, **arguments)
             assert failed and told in text, text
     assert (invoices.sent, site.gets("/away"), [each.name for each in folder.iterdir()]) == ([], [], ["away.yaml"])
+
+
+async def test_each_recipe_is_a_typed_tool_and_a_broken_one_hides_no_other(browser, site, folder):
+    invoices = Invoices(site)
+    recipe = f"surefoot: 3\nurl: {invoices.url}\nvariables: {{invoice: null}}\n"
+    for name in ("write off", "run"):
+        (folder / f"{name}.yaml").write_text(recipe + 'program: click("Write off", row=inputs["invoice"])')
+    (folder / "broken.yaml").write_text("[")
+    async with connected(browser, {"recipes": folder}) as client:
+        tools = {each.name: each for each in (await client.list_tools()).tools}
+        assert tools["write_off"].input_schema["required"] == tools["run_"].input_schema["required"] == ["invoice"]
+        assert "needs a value for the input invoice" in (await call(client, "write_off"))[1]
+        assert not (await call(client, "write_off", invoice="INV-100", dry_run=True))[0]
+        assert not (await call(client, "write_off", invoice="INV-101"))[0]
+    assert invoices.sent == ["INV-101"]

@@ -119,8 +119,9 @@ def test_settings_are_changed_without_touching_the_rest_of_a_file(tmp_path):
     path.write_text(head + "schedules:\n  - cron: 0 7 * * *\n\n  - cron: 0 8 * * *\n" + tail)
     write_settings(path, {"schedules": [{"cron": "0 9 * * *"}]})
     assert path.read_text() == head + tail + "schedules:\n- cron: 0 9 * * *\n"
+    path.chmod(0o600)
     write_settings(path, {"schedules": []})
-    assert path.read_text() == head + tail
+    assert (path.read_text(), path.stat().st_mode & 0o777) == (head + tail, 0o600)
     path.write_text(flow := "{surefoot: 3, url: 'https://a.example/', program: done()}")
     with pytest.raises(UsageError, match="edit the file itself"):
         write_settings(path, {"alert_on_new_data": True})

@@ -83,7 +83,7 @@ def serve(
         raise UsageError("--remote needs workers, which share a PostgreSQL: set SUREFOOT_STORE to its URL")
     if flags.public_url and not re.fullmatch(r"https?://[^/?#@\s]+/?", flags.public_url):
         raise UsageError("--public-url is a site with no path, such as https://chores.example.com")
-    token = own_secret("token")
+    token = own_secret("token", may_be_short=flags.host == "127.0.0.1" and not flags.public_url)
     with _listener(flags.host, flags.port) as listener, stop_on_signal("runs") as stop:
         here = f"http://{f'[{flags.host}]' if ':' in flags.host else flags.host}:{listener.getsockname()[1]}"
         config = Config(

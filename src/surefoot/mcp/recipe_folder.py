@@ -50,7 +50,7 @@ def recipes_in(folder: Path) -> dict[str, RecipeFile]:
     """Returns the folder's YAML files by name, as they are now. A file is read again only after it has changed."""
     found: dict[str, RecipeFile] = {}
     for path in sorted(each for each in folder.glob("[!.]*") if each.suffix.lower() in (".yaml", ".yml")):
-        with contextlib.suppress(FileNotFoundError):  # an editor is replacing it
+        with contextlib.suppress(OSError):  # an editor is replacing it, or it is a link that leads nowhere
             stat = path.stat()
             clash = path.stem in found and RecipeFile(path, problem=f"two files are named {path.stem}: rename one")
             found[path.stem] = clash or _read(path, (stat.st_ino, stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size))
@@ -63,6 +63,8 @@ def _read(path: Path, _version: object) -> RecipeFile:
         return RecipeFile(path, _checked(path))
     except UsageError as error:
         return RecipeFile(path, problem=str(error).replace(str(path), path.name))
+    except Exception as fault:  # whatever is wrong with one file, the others must still run
+        return RecipeFile(path, problem=f"{path.name} could not be read ({type(fault).__name__})")
 
 
 def _checked(path: Path) -> Recipe:

@@ -189,9 +189,12 @@ def write_settings(path: Path, settings: dict[str, Any]) -> None:
 
 def _replace(path: Path, text: str) -> None:
     """Writes a file whole or not at all."""
+    path = path.resolve()
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.write_text(text, encoding="utf-8")
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
         draft.replace(path)
 
 

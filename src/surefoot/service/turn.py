@@ -77,7 +77,7 @@ class Turn:
         self._account = account = (
             account_of(self._chosen)
             if self._chosen
-            else Account(site_of(brief.start or ""), keeps_a_login=not brief.secrets)
+            else Account(site_of(brief.start or ""), keeps_a_login=not (brief.secrets or brief.credentials))
         )
         if await asyncio.to_thread(records.accounts.is_paused, account, brief.secrets):
             text = f"The password of {account} was refused. Its chores are paused, so that it is not locked."
@@ -175,6 +175,7 @@ class Turn:
             run = Resumed(job.id, fate=job.answers.fate, again=run)
         else:
             self._discard(job.id)
+            self._records.downloads.delete([job.id])
             run.journal.blocks.struck = set(job.answers.struck)
         run.runs_once_at_a_time = True
         run.learning.is_wanted |= not self._chosen

@@ -16,15 +16,15 @@ from filelock import FileLock
 from surefoot.core.errors import UsageError
 from surefoot.core.settings import settings
 
-_SHORTEST_KEY = 16
+_SHORTEST_SECRET = 16
 
 
-def own_secret(name: str) -> str:
+def own_secret(name: str, *, may_be_short: bool = False) -> str:
     """Returns `SUREFOOT_<NAME>`, or else a random value that is kept in the home, in a file that only its owner can read."""
     variable = f"SUREFOOT_{name.upper()}"
-    if given := os.environ.get(variable):
-        if len(given) < _SHORTEST_KEY:
-            raise UsageError(f"{variable} must have at least {_SHORTEST_KEY} characters")
+    if given := os.environ.get(variable, "").strip():
+        if len(given) < _SHORTEST_SECRET and not may_be_short:
+            raise UsageError(f"{variable} must have at least {_SHORTEST_SECRET} characters")
         return given
     with FileLock(settings().folder("settings") / ".lock"):
         if not (kept := settings().kept(name)):
