@@ -1,1 +1,1 @@
-"""The registry of actions, the actions themselves, and `Driver.do`, the one function that they all pass through."""
+"""This package holds the actions, their registry and the `Driver`, which runs each call of an action as a step."""

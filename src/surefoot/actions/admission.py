@@ -1,4 +1,4 @@
-"""Putting each step to the gate before its input, and each request while it is paused. Then the guards are asked."""
+"""Checks each step and each paused request with the gate, which blocks unsafe writes, and records the writes sent."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ from surefoot.safety.repeats import SentTwice, retried_in, sent_before
 _MOST_BLOCKED_TOLD = 10
 _SECONDS_FOR_A_PERSONS_WRITE = 10.0
 _SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
-"""A socket owes no answer, so none is waited for as long as a request's."""
+"""A WebSocket message may never get a response, so its timeout is shorter than a request's."""
 
 
 def check_commit(ctx: StepContext) -> None:
-    """Before any input, since a page may keep a change to itself and send it with a later one."""
+    """Refuses a disallowed commit before any input, since a page may buffer a change and send it with a later one."""
     gate, what = ctx.driver.gate, described(ctx.worked) if ctx.worked else ctx.step.action
     if ctx.only_looks and ctx.is_a_deed:
-        ctx.step.commits = False  # it is none of the run's
+        ctx.step.commits = False  # it does not count among the run's commits
         raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
     if ctx.is_a_deed and not ctx.logs_in and ctx.action.name != "download":
         gate.check_commit(what, ctx.label, ctx.block)
@@ -44,17 +44,17 @@ def check_commit(ctx: StepContext) -> None:
 async def pass_or_stop(
     driver: BaseDriver, guards: Sequence[Guard], ctx: StepContext | None, request: Request
 ) -> Verdict:
-    """`ctx` is the step that may have caused it, if there is one."""
+    """Returns the verdict of the gate and the guards on a request. `ctx` is the step that may have caused it."""
     gate, own = driver.gate, driver.window.traffic.own
     cause = cause_of(ctx, request) if ctx else _by_a_person(driver, request) if driver.with_a_person else None
     if ctx and cause and await is_polled(ctx, cause, request):
         cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
-    if kind == "read" and request.is_unsafe:  # a model may have taken its time to say so
+    if kind == "read" and request.is_unsafe:  # classifying it may have waited for a model
         driver.window.traffic.wait_anew(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
-    is_of_the_job = bool(write and not write.is_aside)  # one that a listener stops is set aside, and was still needed
+    is_of_the_job = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside
     try:
         if not retried:
             gate.check(request, kind, cause, write, own)
@@ -93,7 +93,7 @@ def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) ->
 
 
 def _refuse_unasked(ctx: StepContext, write: Write) -> None:
-    """Each command of a session may send what the last one sent. But not unawares, if that was never answered."""
+    """Refuses a write whose target was named only in part, and the first repeat of a write that got no response."""
     if ctx.doubt:
         why = f"{write.method} {short_url(write.url)} was held back"
         raise Refused("not_found", f"{ctx.doubt}, so {why}: reload the page, and give its whole name if it is meant")
@@ -128,7 +128,7 @@ def _note_refusal(
 async def _let_out(
     driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write, cause: Cause
 ) -> Verdict:
-    """The write is in the ledger before the journal hears of it, and is set aside again if a listener stops it."""
+    """Records a write in the ledger, then emits it for the journal. If a listener raises, it is marked as not sent."""
     ledger, history = driver.ledger, driver.history
     if is_new := write not in ledger.evidence:
         ledger.enter(write, Sending(cause, request.channel, request.custom_headers_digest, request.is_a_beacon))
@@ -154,7 +154,7 @@ async def _let_out(
 
 
 def _by_hand(driver: BaseDriver, write: Write) -> Verdict:
-    """A person sees for themselves that the site refuses, so that does not count against the run."""
+    """Allows a write that a person made. They can see if the site refuses it, so a refusal does not fail the run."""
     ledger = driver.ledger
 
     def answer(answer: Answer) -> None:

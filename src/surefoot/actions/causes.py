@@ -1,4 +1,4 @@
-"""What the gate is told of the step that was under way when a request left."""
+"""Builds a request's `Cause`: the facts about the current step from which the gate tells a read from a write."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
 
 
 async def is_polled(ctx: StepContext, cause: Cause, request: Request) -> bool:
-    """The page is asked only about what would be laid to the step, and is neither a commit's write nor a field's."""
+    """Returns whether a slow timer sent the request. A commit's first write and a field's save never count as polling."""
     driver = ctx.driver
     if request.kind not in ("Fetch", "XHR") or not request.is_unsafe or cause.saves_an_edit or cause.entries:
         return False
@@ -64,7 +64,7 @@ async def is_polled(ctx: StepContext, cause: Cause, request: Request) -> bool:
 
 
 def label_of(ctx: StepContext) -> str:
-    """Returns the name of the change that the step would be. A yes takes the name of the step that asked."""
+    """Returns the name of the change that the step would make. A confirmation takes the name of the step that asked."""
     driver, step, control = ctx.driver, ctx.step, ctx.worked
     if any(each.action in _ANSWER_A_QUESTION for each in (*ctx.parents, step)) and driver.last_worked:
         return driver.last_worked.label
@@ -87,13 +87,13 @@ def _searches(ctx: StepContext, request: Request) -> bool:
 
 
 def _is_alone(box: Element) -> bool:
-    """A search box inside a larger form may be a picker that saves."""
+    """Returns whether a search box is its form's only field. In a larger form it may be a picker that saves."""
     form = form_of(box)
     return not form or not any(each.is_field and each is not box for each in form.walk())
 
 
 def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
-    """A commit has to send something. Until it has, a GET may be it. So is a GET that asks for a change, whatever sent it."""
+    """Returns whether a GET is a write: its URL asks for a change, or it comes from a commit that has sent nothing yet."""
     ledger = ctx.driver.ledger
     if request.method != "GET" or request.kind not in ("Document", "Fetch", "XHR"):
         return False
@@ -122,7 +122,7 @@ def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
 
 
 def is_late_effect(last: StepContext, request: Request) -> bool:
-    """Of a step that has ended: a field that saves itself after a pause, or a commit that leaves time to undo it."""
+    """Returns whether a finished step caused the request, as with an autosave or a commit that leaves time to undo."""
     if not request.is_unsafe or request.is_a_beacon or last.has_left_the_page:
         return False
     is_owed = last.step.commits and last.outcome.ok and not last.outcome.writes

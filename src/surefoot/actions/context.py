@@ -1,4 +1,6 @@
-"""What a handler is given: its step, and the driver that carries it out."""
+"""Defines what an action's handler works with: its step (one call of an action) and the driver that runs it. A commit
+is a step that is expected to change the site, such as a click on Save.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +49,7 @@ from surefoot.store.memory import Memory
 
 Json = dict[str, Any]
 Arbiter = Callable[[str, Snapshot, list[Match]], Awaitable[Element | None]]
-"""Asked when words alone do not decide, with the candidates that they gave."""
+"""An arbiter picks among the candidates when a target's words do not identify one element."""
 
 NOT_MODELS = ("user", "program", "recipe", "builtin")
 
@@ -62,41 +64,41 @@ class OutsideTool:
     schema: Json
     call: Callable[[Json], Awaitable[Any]]
     only_reads: bool = False
-    """Otherwise a call of it is a commit. A server that the user has named is believed about this; a page is not."""
+    """A call of any other tool is a commit. A server that the user configured is trusted about this; a page is not."""
 
 
 @dataclass(frozen=True)
 class Fallbacks:
-    """Whom a step may ask when words and structure do not decide."""
+    """Holds the callbacks that a step may use when the page's text and structure are not enough."""
 
     arbiter: Arbiter | None = None
     reader: Callable[[StepContext, str, str | None, Any], Awaitable[Any]] | None = None
-    """Asked for data that has no clear structure, with the words, the target and the schema."""
+    """It extracts data that has no clear structure, given the description, the target and the schema."""
 
 
 @dataclass
 class PageHistory:
-    """What a page's earlier commands leave for the next."""
+    """Holds the state that carries over from one command to the next on the same page."""
 
     steps: list[Step] = field(default_factory=list)
     stalls: Stalls = field(default_factory=Stalls)
     arrowed_after: Step | None = None
-    """A `fill` that took a suggestion, if an arrow key has since been pressed to reach that suggestion."""
+    """This is a `fill` that took a suggestion, if an arrow key has since been pressed to reach that suggestion."""
     unanswered: list[Write] = field(default_factory=list)
     rows_worked: set[tuple[Step, object]] = field(default_factory=set)
-    """The rows that a step has acted on, each with the step that read it. They may since have changed by our doing."""
+    """These rows were acted on, so we may have changed them. Each is paired with the step that read it."""
     unread: deque[StepContext] = field(default_factory=lambda: deque(maxlen=3))
-    """The latest gestures since a list was last read. It may still be catching up with them."""
+    """These are the latest gestures since a list was last read. The list may still be updating after them."""
     pagers: dict[tuple[str, ...], Pager] = field(default_factory=dict)
-    """By a list's columns, the controls that were named or found out for it, so that its rows can be found again."""
+    """This maps a list's columns to its paging controls, so that its rows can be found again."""
     stranded_on: object = None
-    """The later page of a list on which a walk had to leave it, having found no way back."""
+    """This is the later page on which a list was left because no way back to its first page was found."""
 
 
 class BaseDriver(ABC):
-    """What a step may ask of its driver. `Driver` adds how steps are carried out, and the guards.
+    """Holds the state that steps share. `Driver` adds the execution of steps, and the guards.
 
-    What holds throughout is given here. What holds for a while is set by one of the context managers.
+    The constructor takes the permanent settings, and the context managers apply temporary ones.
     """
 
     def __init__(
@@ -121,42 +123,42 @@ class BaseDriver(ABC):
         self.ledger = Ledger()
         self.gate = Gate(self.ledger, Reads(self.rules.reads), read_only=self.rules.read_only)
         self.call: CallSite | None = None
-        """The program's call that is being carried out."""
+        """This is the program's call that is running."""
         self.block: Intent | None = None
-        """The `change` block that is open."""
+        """This is the open `change` block."""
         self.prover: Callable[[Outcome], Awaitable[None]] | None = None
-        """Within a block: settles a step whose write is in doubt."""
+        """Within a block, this checks whether a step's uncertain write was saved."""
         self.is_logging_in = False
         self.history = history or PageHistory()
         self.enabled = enabled
-        """The `opt_in` actions that navigators may use."""
+        """These `opt_in` actions are available to models and programs."""
         self.steps: list[Step] = []
         self._thrown_away = 0
         self.to_remember: list[Memory] = []
-        """What a model has asked to be remembered. It is kept only if its program is approved."""
+        """A model asked to store these memories. They are stored only if its program is approved."""
         self.notes: deque[str] = deque(maxlen=_NOTES_KEPT)
         self.credentials = Credentials([each.name for each in self.secrets])
         self.site_memory = SiteMemory()
         self.fallbacks = fallbacks or Fallbacks()
         self.tools: list[OutsideTool] = []
         self.actor = actor
-        """Who is deciding: the `by` of the steps to come."""
+        """This says who chooses the steps, and becomes each step's `by`."""
         self.with_a_person = False
         self.wall_url = ""
-        """The page on which a person is passing a challenge before anything has been written. That counts as a login."""
+        """On this page a person is passing a challenge before any write. Its requests count as a login."""
         self.pressed_by_hand: StepContext | None = None
-        """The last control that the person has pressed, where that is known. What the page sends is laid to it."""
+        """This is the person's last known press. The page's requests are attributed to it."""
         self.set_by_a_person: set[str] = set()
-        """The refs of the fields that hold a person's correction. No step changes them."""
+        """These are the refs of the fields that a person corrected. No step changes them."""
         self.is_only_looking = False
         self.describes_new_pages = True
         """It is false in a side tab, where nobody reads the view or the messages of a page that a step has opened."""
         self.doubt = ""
         self.turning: Turning | None = None
         self.columns_read: frozenset[str] | None = None
-        """While a program acts on a row: the columns that it has read. None if that cannot be told."""
+        """While a program acts on a row, these are the columns that it has read, or None if they are unknown."""
         self.last_worked: StepContext | None = None
-        """The last step that gave the page input. What comes late is its doing."""
+        """This is the last step that gave the page input. Late requests are attributed to it."""
 
     @property
     def secrets(self) -> Secrets:
@@ -164,7 +166,7 @@ class BaseDriver(ABC):
 
     @property
     def has_secrets(self) -> bool:
-        """Whether there is anything that a picture may have to hide."""
+        """Returns whether a screenshot may have anything to hide."""
         return bool(self.secrets or self.credentials or self.snapshotter.masks)
 
     @property
@@ -176,7 +178,7 @@ class BaseDriver(ABC):
         return self.steps[self._thrown_away :]
 
     def start_afresh(self) -> None:
-        """The steps so far have been thrown away with their page, and so has all that they had typed or begun."""
+        """Forgets the steps so far and their unsent edits, after their page has been discarded."""
         self._thrown_away, self.last_worked, self.gate.has_held_back = len(self.steps), None, False
         self.ledger.record, edits = "", self.ledger.edits
         edits.unsent, edits.mismatches = [], []
@@ -201,7 +203,7 @@ class BaseDriver(ABC):
         return self._setting("call", call)
 
     def logging_in(self, is_so: bool = True) -> AbstractContextManager[None]:
-        """For a login that was recorded gesture by gesture. Its requests are no writes, as those of `log_in` are none."""
+        """Marks the steps as a recorded login, whose requests, like those of `log_in`, do not count as writes."""
         return self._setting("is_logging_in", is_so)
 
     def having_read(self, columns: frozenset[str] | None) -> AbstractContextManager[None]:
@@ -211,18 +213,18 @@ class BaseDriver(ABC):
         return self._setting("with_a_person", is_so)
 
     def only_looking(self, is_so: bool = True) -> AbstractContextManager[None]:
-        """For steps that nobody asked for: exploring, seeking, reading, clearing the way. They cannot write.
+        """Forbids writes, for steps that the user did not ask for, such as exploring or closing an overlay.
 
-        A commit is not pressed, and a write is stopped before it leaves: either way the refusal is `invalid`.
+        A commit is not clicked, and a write is blocked before it is sent. Both are refused as `invalid`.
         """
         return self._setting("is_only_looking", is_so or self.is_only_looking)
 
     def in_doubt(self, doubt: str) -> AbstractContextManager[None]:
-        """For steps whose target was named only in part. Their writes are held back, with this as the reason."""
+        """Blocks the writes of steps whose target was named only in part, with `doubt` as the reason."""
         return self._setting("doubt", doubt or self.doubt)
 
     def turning_pages(self, turning: Turning) -> AbstractContextManager[None]:
-        """Meanwhile a request that only asks for a part of a list is no write, and every write is held back."""
+        """Treats requests for a page of a list as reads, and blocks every write."""
         return self._setting("turning", turning)
 
     @contextlib.contextmanager
@@ -235,7 +237,7 @@ class BaseDriver(ABC):
             setattr(self, name, before)
 
     async def picture(self, full: bool = False) -> bytes:
-        """A PNG of the viewport or the full page, with every secret blacked out."""
+        """Returns a PNG of the viewport or the full page, with every secret blacked out."""
         if not self.has_secrets:
             return await self.window.tab.screenshot(full)
         before = await self.look()  # a secret may leave the page just after the picture is taken
@@ -247,26 +249,26 @@ class BaseDriver(ABC):
         return (await self.step(action, params)).outcome
 
     async def wait_for_change(self, seconds: float) -> bool:
-        """Whether the page changed in that time. With nothing pending it cannot, so then there is no wait."""
+        """Returns whether the page changed in that time. It returns at once if nothing is pending."""
         if not await may_change(self.window, seconds):
             return False
         return not (await self.step("wait", {"seconds": seconds}, counted=False)).outcome.no_effect
 
     @abstractmethod
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
-        """`do`, returning the whole step. The opening load and the final checks are not `counted` among the steps."""
+        """Runs an action like `do`, and returns the whole step. The first load and the final checks are not `counted`."""
 
     @abstractmethod
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
-        """The page as it is now, with secrets by name."""
+        """Returns a snapshot of the page, with each secret replaced by its name."""
 
     @abstractmethod
     async def admit(self, request: Request) -> Verdict:
-        """Puts a request to the gate, as the doing of the step under way."""
+        """Returns whether a request may be sent, attributing it to the current step."""
 
 
 class ActionContext:
-    """How a user's own action works the page: by other actions, which become its child steps."""
+    """Lets a user's action run other actions, which become its child steps."""
 
     def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
@@ -278,7 +280,7 @@ class ActionContext:
 
 @dataclass
 class StepContext(ActionContext):
-    """One step under way, as the built-in actions see it."""
+    """Gives a built-in action its running step, its target and the page as it was before the step."""
 
     driver: BaseDriver
     action: Action
@@ -287,17 +289,17 @@ class StepContext(ActionContext):
     since: Moment
     call: CallSite = field(default_factory=CallSite)
     parents: Sequence[Step] = ()
-    """The steps of which it is a part."""
+    """These steps enclose this one, outermost first."""
     label: str = ""
-    """The name of its change, if it writes outside any block."""
+    """This names the step's change, if it writes outside any block."""
     native_alerts: list[str] = field(default_factory=list)
     aimed_at: Element | Point | None = None
     is_left_out: bool = False
-    """Set by a guard that lets the step pass without any input."""
+    """A guard sets this to skip the step without any input."""
     stopped_by: Refused | None = None
-    """Why the write or the navigation that it caused was not let out."""
+    """This says why the step's write or navigation was blocked."""
     after: Snapshot | None = None
-    """The page as the step left it, once it has ended."""
+    """This is the page as the step left it, or None while the step runs."""
 
     def __post_init__(self) -> None:
         super().__init__(self.driver)
@@ -328,18 +330,18 @@ class StepContext(ActionContext):
 
     @property
     def has_arrived(self) -> bool:
-        """Whether the step has led to a new page, in its own tab or in one that it opened."""
+        """Returns whether the step has led to a new page, in its own tab or in one that it opened."""
         return self.has_left_the_page if self.tab is self.since.tab else self.tab.opener is self.since.tab
 
     @cached_property
     def focused(self) -> Element | None:
-        """Where a key with no target goes. It is first asked before the input, which changes the answer."""
+        """Returns the control that gets a key with no target. It is cached before the input, which may move the focus."""
         left = self.input.left_field
         return next((each for each in self.before.controls if each.has("focused") or each.node == left), None)
 
     @property
     def worked(self) -> Element | None:
-        """The control that the step's input goes to."""
+        """Returns the control that receives the step's input."""
         if isinstance(self.aimed_at, Element):
             return self.aimed_at
         if self.step.target:
@@ -349,7 +351,7 @@ class StepContext(ActionContext):
 
     @property
     def answers_a_banner(self) -> bool:
-        """Not any dialog that speaks of consent or tracking: only a yes or no, with nothing to type."""
+        """Returns whether the step accepts, declines or dismisses a consent banner that has no text field."""
         control, page = self.worked, lexicon("page")
         if not (control and self.step.signature and self.step.signature.in_banner):
             return False
@@ -361,7 +363,7 @@ class StepContext(ActionContext):
 
     @property
     def is_a_deed(self) -> bool:
-        """Whether it commits beyond doubt: Delete does, and a button that only submits a form may not."""
+        """Returns whether the step certainly commits. Delete does, but a button that only submits a form may not."""
         control = self.worked
         return (
             self.step.commits
@@ -371,12 +373,12 @@ class StepContext(ActionContext):
 
     @property
     def says_yes(self) -> bool:
-        """Whether it is the yes to a drawn question, whatever its word."""
+        """Returns whether the step accepts an in-page confirmation, whatever the button's label."""
         return any(each.action == "confirm" and each.params.get("accept", True) for each in self.parents)
 
     @property
     def logs_in(self) -> bool:
-        """A second factor that is given before anything has been written is the rest of the login."""
+        """Returns whether the step is part of a login, which includes a second factor given before any write."""
         if self._is_a_recorded_login or any(each.action == "log_in" for each in self.parents):
             return True
         asked = challenge(self.before) if self.driver.gate.logins and not self.driver.ledger.standing else None
@@ -384,7 +386,7 @@ class StepContext(ActionContext):
 
     @property
     def witnesses(self) -> Witnesses:
-        """What must read as it did in the snapshot when the press lands: the target, and what says whose it is."""
+        """Returns the nodes whose text must be unchanged when the click lands: the target, and those that name its record."""
         element = self.element
         own = [] if element.children or element.is_field else [element]
         document = element.node.document
@@ -392,17 +394,17 @@ class StepContext(ActionContext):
         return Witnesses(numbers, self.before.versions.get(document, 0))
 
     def come_to_doubt(self, doubt: str) -> None:
-        """Holds back the writes of the rest of the step, whose handler has taken a target that is named only in part."""
+        """Blocks the step's remaining writes, after its handler has chosen a target that is named only in part."""
         self.doubt = self.driver.doubt = self.doubt or doubt  # the driver's is put back when the step ends
 
     async def reach(self) -> None:
-        """A pointer's checks, for an element that is about to be worked by script or by keys."""
+        """Runs the checks of a click on an element that is about to be operated by script or keyboard."""
         with contextlib.suppress(Unreachable):
             await self.input.aim(self.element.node)
         await self.input.confirm(self.element.node, self.witnesses)
 
     async def settle(self, patience: float = 1.0) -> bool:
-        """A write that is held for approval is waited for, however long the person takes."""
+        """Returns whether the page settled in time. Time spent waiting for a person's approval does not count."""
         budget, ledger = self.driver.budget, self.driver.ledger
 
         def writing() -> bool:
@@ -415,26 +417,26 @@ class StepContext(ActionContext):
                 return settled
 
     async def look(self) -> Snapshot:
-        """The page, once it has reacted to what the step has done so far."""
+        """Returns a snapshot, once the page has reacted to the step's input so far."""
         await self.settle()
         return await self.as_settled()
 
     async def as_settled(self) -> Snapshot:
-        """Settling has told whether the page has changed, so if it has, it need not be asked."""
+        """Returns a snapshot, skipping the check for changes if settling has already found one."""
         latest = self.driver.snapshotter.latest
         has_changed = latest is not None and bool(self.since.versions) and latest.versions != self.since.versions
         self.since.versions = {}
         return await self.driver.look(fresh=has_changed)
 
     async def must(self, action: Named, /, **params: Any) -> Outcome:
-        """A child step that the parent cannot do without."""
+        """Runs a child step, and raises `Refused` if it fails."""
         outcome = await self.do(action, **params)
         if not outcome.ok:
             raise Refused(outcome.refusal or "invalid", outcome.problem or outcome.summary)
         return outcome
 
     async def adopt(self, action: Named, /, **params: Any) -> Outcome:
-        """A child step that does the parent's work, so that its account is the parent's too."""
+        """Runs a child step, and copies its summary, problem and value to this step's outcome."""
         child = await self.do(action, **params)
         if child.refusal:
             raise Refused(child.refusal, child.summary)

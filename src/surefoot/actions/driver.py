@@ -1,6 +1,5 @@
-"""The one function through which every action passes, whoever asked for it:
-
-validate -> resolve target -> gate -> journal -> real input -> settle -> Outcome
+"""Defines `Driver`, which runs every action as a step: it validates the parameters, resolves the target, checks the
+gate and the guards, sends real input, waits for the page to settle, and fills in an `Outcome`.
 """
 
 from __future__ import annotations
@@ -45,13 +44,13 @@ _WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
 
 
 def _without(guard: Guard, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
-    """A guard that was added twice stays once."""
+    """Removes one occurrence, so a guard that was added twice stays once."""
     at = guards.index(guard)
     return guards[:at] + guards[at + 1 :]
 
 
 class Driver(BaseDriver):
-    """Works one window for one run, or for one command of a hand-driven session."""
+    """Drives one window for one run, or for one command of an interactive session."""
 
     _cost_told = 0.0
     _fault: Exception | None = None
@@ -62,7 +61,7 @@ class Driver(BaseDriver):
 
     @property
     def guards(self) -> tuple[Guard, ...]:
-        """Those of the rules are always among them. Any other is added for a while, and takes away only itself."""
+        """Returns the guards in the order in which they are asked. Those that the rules require are always included."""
         return (*self._first, *self._of_the_rules, *self._last)
 
     @cached_property
@@ -71,7 +70,7 @@ class Driver(BaseDriver):
 
     @contextmanager
     def guarded_by(self, guard: Guard) -> Iterator[None]:
-        """It is asked first, so that nobody is asked to approve what it would stop."""
+        """Adds a guard that is asked first, so that nobody is asked to approve what it would refuse."""
         self._first = (guard, *self._first)
         try:
             yield
@@ -80,7 +79,7 @@ class Driver(BaseDriver):
 
     @contextmanager
     def watched_by(self, guard: Guard) -> Iterator[None]:
-        """It is asked last, so it sees only what the others let through."""
+        """Adds a guard that is asked last, so that it sees only what the others allow."""
         self._last = (*self._last, guard)
         try:
             yield
@@ -112,7 +111,7 @@ class Driver(BaseDriver):
         return page
 
     async def _take_over(self) -> None:
-        """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""
+        """Reopens a crashed tab on the driver's first use only. A later crash loses typed input, so it ends the work."""
         is_first, self._has_begun = not self._has_begun, True
         if is_first and self.window.tab.crashed:
             await revive(self.window)
@@ -208,7 +207,7 @@ class Driver(BaseDriver):
             raise fault
 
     async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], ctx: StepContext) -> None:
-        """All that can say no before any input."""
+        """Resolves the target, and runs every check that can refuse the step before any input."""
         try:
             if action.opt_in and self.actor != "user" and action.name not in self.enabled:
                 raise Refused("blocked", f"{action.name} is switched off; the user may give --enable {action.name}")
@@ -227,7 +226,7 @@ class Driver(BaseDriver):
         self.window.traffic.own.has_had_input |= is_worked
 
     async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
-        """A failure that comes after something may have happened is a problem, and is settled like a success."""
+        """Runs the handler. A failure after a possible effect is recorded as a problem, so that the page still settles."""
         outcome = ctx.outcome
         try:
             outcome.data = await self._call(action, params, ctx)
@@ -265,7 +264,7 @@ class Driver(BaseDriver):
             return Verdict(allowed=False)
 
     def _redact(self, outcome: Outcome) -> None:
-        """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
+        """Removes secrets from the parts of an outcome that do not come from a snapshot, which is redacted already."""
         redact = partial(self.shown, in_prose=True)
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
         outcome.url = self.shown(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))

@@ -1,4 +1,4 @@
-"""The actions that keep something, for this run or for later ones, and recall it."""
+"""Defines `remember` and `recall`, which share facts between runs on a site, and `note`, which lasts for one run."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ async def _memories() -> Memories:
 
 
 def _the_only_site(ctx: StepContext) -> str:
-    """A navigator that has seen two sites could carry what one said to the other's runs."""
+    """Returns the current site. A run that has seen two is refused, since it could leak one's text into the other's memory."""
     driver, site = ctx.driver, site_of(ctx.before.url)
     seen = {site_of(url) for each in driver.steps for url in (each.started_on, each.outcome.url) if "://" in url}
     if driver.actor != "user" and seen - {site}:

@@ -1,4 +1,4 @@
-"""A model as the fallback of grounding and of extraction, for when words and structure do not decide."""
+"""Asks a model to pick an element, classify a request or extract data, when the page's structure is not enough."""
 
 from __future__ import annotations
 
@@ -34,16 +34,16 @@ _MOST_CANDIDATES = 60
 
 
 def assisted(driver: Driver, model: LanguageModel) -> AbstractContextManager[None]:
-    """For a while, `extract` can turn to this model, or to the one that the options name for that.
+    """Returns a context in which `extract` can fall back on this model, or on the configured extraction model.
 
-    A model's own targets get no such help: it is shown the nearest candidates, and can choose for itself.
+    Targets get no fallback: a model that names one is shown the nearest candidates, and can choose for itself.
     """
     reader = replace(model, name=model.options.extraction_model or model.name)
     return driver.falling_back_on(Fallbacks(reader=partial(read_with, reader)))
 
 
 def account_of(driver: BaseDriver, most: int = 0) -> str:
-    """A line for each step so far, or for the latest of them, whoever took it."""
+    """Returns one line for each step so far, or for the last `most` steps."""
     return "\n".join(clip("; ".join(each.outcome.lines()) or each.action, 240) for each in driver.steps[-most:])
 
 
@@ -69,7 +69,7 @@ async def pick_with(model: LanguageModel, words: str, page: Snapshot, matches: l
 
 
 def _is_safe_to_take(words: str, picked: Element) -> bool:
-    """A guess may not commit to the opposite of what was said, nor to a record that the words do not name."""
+    """Rejects a pick that would commit to the opposite of the words, or to a record that they do not name."""
     if not looks_like_commit(picked):
         return True
     key = key_of(picked)

@@ -1,4 +1,4 @@
-"""After the input: an account of what happened."""
+"""Fills in a step's `Outcome` after its input: the page's changes and messages, the writes, and any problem."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
-    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form, and is still none of the run's commits
+    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form without being a commit
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
     more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
     outcome.no_effect = not any((*signs, *more)) and outcome.ok
@@ -60,12 +60,12 @@ def account(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _has_only_left(ctx: StepContext) -> bool:
-    """A link that has led to a new page did not need what the old page sent as it was left."""
+    """Returns whether the step only followed a link, and so did not need what the old page sent as it unloaded."""
     return ctx.has_arrived and not ctx.step.commits and ctx.worked is not None and ctx.worked.role == "link"
 
 
 def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
-    """Adds what the page has said since the step ended, in place of what it said of its progress."""
+    """Adds the messages that have appeared since the step ended, in place of its progress messages."""
     outcome = ctx.outcome
     assert ctx.after
     if news := new_messages(ctx.after, page, bool(outcome.writes) or ctx.step.commits, ctx.worked):
@@ -119,7 +119,7 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
-    """A question that the step has brought up tells what a yes would do. That is no news of a failure."""
+    """Clears the error tone of a new confirmation's warning, which describes what would happen and is no failure."""
     messages, has_sent = ctx.outcome.messages, bool(ctx.outcome.writes)
     question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
     if not question or not (answers := [question.yes] if question.yes else question.answers):
@@ -133,7 +133,7 @@ def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _problem(ctx: StepContext, after: Snapshot) -> str:
-    """Names what went wrong, if anything did. A doubt is no problem of the step's: it is for the verdict to weigh."""
+    """Returns what went wrong, or "". An uncertain write is left for the run's verdict to judge."""
     outcome, window = ctx.outcome, ctx.driver.window
     complaint = complaint_on(ctx, after)
     if failed := [each for each in outcome.writes if (each.fate == "refused" or each.was_lost) and not each.is_aside]:

@@ -1,4 +1,6 @@
-"""What the page tells of a step's writes, once it has settled. It goes into the ledger as evidence."""
+"""Reads the settled page for evidence that a step's writes were saved or rejected, and records it in the ledger, the
+run's list of writes. A write that is marked "aside" is incidental, and does not count as a change.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +30,7 @@ def _thanks(ctx: StepContext) -> bool:
 
 
 def sort_out_writes(ctx: StepContext, after: Snapshot) -> None:
-    """For the writes of which the network alone does not tell what they were, or how they ended."""
+    """Classifies the writes whose purpose or result the network alone does not show."""
     ledger, writes = ctx.driver.ledger, ctx.outcome.writes
     for write in [each for each in writes if not each.is_aside]:
         if ledger.evidence[write][-1].finding == "redirected" and ctx.has_arrived and (after.http_status or 400) < 400:
@@ -64,7 +66,7 @@ def _is_no_part_of_the_job(ctx: StepContext, write: Write, others: list[Write], 
 
 
 def _was_a_login(ctx: StepContext, write: Write, after: Snapshot) -> bool:
-    """One that was typed by hand has passed the gate as a write. Once the site has let it in, it is no change."""
+    """Returns whether the write was a successful login, typed without `log_in`, which the gate took for a change."""
     form, now = login_form(ctx.before), login_form(after)
     is_a_visitor = not any(lexicon("page")["log_out"].begins(each.name) for each in ctx.before.controls)
     if not (form and form.password and form.password.value and is_a_visitor and ctx.worked):
@@ -79,7 +81,7 @@ def _has_led_to_a_question(ctx: StepContext, after: Snapshot) -> bool:
 
 
 def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
-    """Whether a form or an "are you sure?" has come."""
+    """Returns whether a form or a confirmation has appeared."""
     known = {each.name for each in before.controls if each.role != "link"}
     new = (each for each in after.controls if each.name not in known and each.role != "link")
     return bool(after.dialog or (after.modal and not before.modal)) or any(
@@ -88,7 +90,7 @@ def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
 
 
 def complaint_on(ctx: StepContext, after: Snapshot) -> str:
-    """Returns what the page says against the step, and enters that, or any doubt, against its last write."""
+    """Returns the page's error text for the step, and records that, or any doubt, against its last write."""
     outcome, ledger = ctx.outcome, ctx.driver.ledger
     errors = [each.text for each in outcome.messages if each.tone == "error"]
     if _thanks(ctx) and outcome.writes and not outcome.invalid:
@@ -118,7 +120,7 @@ def complaint_on(ctx: StepContext, after: Snapshot) -> str:
 
 
 def _ends_at_a_login(ctx: StepContext, after: Snapshot) -> bool:
-    """As a form does that is sent after its session has run out. A change of password ends there rightly."""
+    """Returns whether the step led to a login form, as after a session expires. A change of password is exempt."""
     form = login_form(after) if ctx.outcome.navigated and not _thanks(ctx) else None
     if not form or any(each.is_password and each.value for each in ctx.before.fields) or login_form(ctx.before):
         return False
@@ -128,14 +130,14 @@ def _ends_at_a_login(ctx: StepContext, after: Snapshot) -> bool:
 
 
 def _is_turned_away(ctx: StepContext, after: Snapshot) -> bool:
-    """A logout in an unknown language ends at a login too. It has no record, no entries and no way back."""
+    """Returns whether the session had expired. Unlike a logout, such a step has a record, typed values or a return URL."""
     way_back = any(value.startswith(("/", "http")) for _, value in parse_qsl(urlsplit(after.url).query))
     is_about_data = any(each.record or each.has_entries for each in ctx.outcome.writes)
     return bool(way_back or is_about_data) and _ends_at_a_login(ctx, after)
 
 
 def _doubt(ctx: StepContext, write: Write, after: Snapshot, form_is_back: bool) -> str:
-    """Whatever its language, what follows a write and is not known as success may be a refusal."""
+    """Returns why the write may have failed. In any language, a response not known as success may be a refusal."""
     outcome = ctx.outcome
     typed = [each for each in ctx.driver.ledger.edits.unsent if each.field.has("editable") and each.value]
     if form_is_back and (changed := next(filter(None, (_came_back_as(each, after) for each in typed)), "")):
@@ -164,7 +166,7 @@ def _doubt(ctx: StepContext, write: Write, after: Snapshot, form_is_back: bool) 
 
 
 def _new_alerts(ctx: StepContext, after: Snapshot) -> list[str]:
-    """A framework may announce each new page's title as an alert."""
+    """Returns the new neutral alerts, except page titles, which some frameworks announce as alerts."""
     titles = {
         after.title,
         *(each.text for each in after.elements if each.role == "heading" and not each.closest("alert")),
@@ -189,7 +191,7 @@ def _is_still_held(edit: Edit, page: Snapshot) -> bool:
 
 
 def _came_back_as(edit: Edit, page: Snapshot) -> str:
-    """An emptied field is a fresh form, and one whose value is only dressed up is the same."""
+    """Describes a field that came back with another value. An emptied or merely reformatted field gives ""."""
     now, value = _namesake(edit, page), str(edit.value)
     if not now or holds_same(value, now) or _digits_and_letters(now) == _digits_and_letters(value):
         return ""
@@ -213,7 +215,7 @@ def _is_a_sentence(text: str) -> bool:
 
 
 def _none_was_sent(ctx: StepContext, typed: list[Edit], after: Snapshot) -> bool:
-    """Only while the fields still hold their values, and every request is one whose fields can be read."""
+    """Returns whether the fields still hold the typed values, and every request is readable and contains none of them."""
     writes = ctx.outcome.writes
     if not ctx.step.commits or not all(each.fields for each in writes) or ctx.outcome.change:
         return False
@@ -227,7 +229,7 @@ def _none_was_sent(ctx: StepContext, typed: list[Edit], after: Snapshot) -> bool
 
 
 def _tells_of(ctx: StepContext, message: Message) -> bool:
-    """ "The offer is suspended" may be drawn as a warning, and is just what Suspend was pressed for."""
+    """Returns whether the message reports the button's own verb, as the warning "The offer is suspended" does for Suspend."""
     verb, said = stems(ctx.step.target.name)[:1] if ctx.step.target else (), message.text
     deeds = re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said)
     if message.tone == "success" and ctx.has_arrived and not ctx.tab.posted:  # a refused form is not sent on

@@ -1,4 +1,4 @@
-"""A password or a card number given as plain text is typed, and shown nowhere: not in a step, an event or an outcome."""
+"""Masks the passwords and card numbers in a step's parameters, so that no step, event or outcome shows them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from surefoot.policy.secrets import Secrets
 
 
 def masked(action: str, params: dict[str, Any], secrets: Secrets, ctx: StepContext | None = None) -> dict[str, Any]:
-    """The parameters as they may be shown. Until the page has been read (`ctx`), a target's own words must tell."""
+    """Returns the parameters with private text masked. Without `ctx`, only the target's words and the text decide."""
 
     def shown(target: Any, text: Any) -> Any:
         is_plain = text and not isinstance(text, bool) and not secrets.named_in(str(text))
@@ -48,7 +48,7 @@ def _kind_of(target: str, text: str, ctx: StepContext | None) -> Kind | None:
 def _with_typed(
     action: Any, params: dict[str, Any], shown: Callable[[Any, Any], Any], is_focused: bool = False
 ) -> dict[str, Any]:
-    """Puts `shown(target, text)` for each text that the action would type. The parameters may be malformed.
+    """Replaces each text that the action would type with `shown(target, text)`. The parameters may be malformed.
 
     `is_focused` says that a password field has the focus.
     """

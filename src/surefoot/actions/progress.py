@@ -1,4 +1,4 @@
-"""Waiting for work that a page says is still going on, and hearing how it ends."""
+"""Waits for work that a page shows as in progress, such as "Saving...", and records how it ends."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.05
 
 
 async def wait_for_work(driver: BaseDriver) -> str:
-    """Returns what the page still says is going on, if it has not ended in time. The last step is told what came."""
+    """Returns the page's progress text if the work does not end in time. Late messages are added to the last step."""
     last = driver.last_worked
     if not (last and last.after) or last.tab is not last.since.tab or last.tab.dialog:
         return ""

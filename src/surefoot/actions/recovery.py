@@ -1,4 +1,4 @@
-"""Keeping a step to its time, and its tab usable, whatever the page or the server does."""
+"""Recovers from servers that hang or are busy and from tabs that crash, so that a step ends in time with a usable tab."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _LONGEST_WAIT = 120.0
 
 @contextlib.contextmanager
 def minding_the_server(ctx: StepContext) -> Iterator[None]:
-    """While a tab waits for a new page, the old one answers nothing. So whatever the step is in, this ends the wait."""
+    """Stops a navigation that takes too long, from a background task, since a waiting tab answers no other call."""
     budget = ctx.driver.budget
 
     async def mind() -> None:
@@ -45,7 +45,7 @@ def minding_the_server(ctx: StepContext) -> Iterator[None]:
 
 
 def retry_delay(header: str | None, default: float) -> float:
-    """Retry-After is a number of seconds or a date."""
+    """Returns the seconds that a Retry-After header asks for, which it gives as a number or a date."""
     if header and header.strip().isdecimal():
         return float(header)
     try:
@@ -55,7 +55,7 @@ def retry_delay(header: str | None, default: float) -> float:
 
 
 async def reload_if_busy(ctx: StepContext) -> None:
-    """Settles. A GET that the server was too busy for is tried again; a write never is."""
+    """Waits for the page to settle, and retries a GET that the server was too busy for. A write is never retried."""
     for default in (*_SECONDS_BETWEEN_RELOADS, None):
         if not await ctx.settle():
             await stop_waiting(ctx)
@@ -92,7 +92,7 @@ async def stop_waiting(ctx: StepContext) -> None:
 
 
 def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
-    """A commit whose script was cut short cannot be taken to have worked, nor a page that it left blank to have loaded."""
+    """Adds the tab's faults to the outcome. They fail the step if its commit sent nothing or the new page is blank."""
     outcome = ctx.outcome
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         mishaps, tab.mishaps = list(tab.mishaps), {}
@@ -103,7 +103,7 @@ def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
 
 
 async def revive(window: Window) -> None:
-    """Puts a new tab in the place of one that has crashed, at the same address unless that would post again."""
+    """Replaces a crashed tab with a new one, at the same URL unless loading it would repeat a POST."""
     dead = window.tab
     tab = await window.new_tab()
     await window.close_tab(dead)

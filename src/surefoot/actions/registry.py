@@ -1,4 +1,4 @@
-"""The one registry of actions. An action is a name, a description, a schema and a handler."""
+"""Keeps the registry of built-in actions, skills (actions made of other actions) and the user's own actions."""
 
 from __future__ import annotations
 
@@ -22,10 +22,10 @@ from surefoot.grounding.rank import Wanted
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 Named = str | Callable[..., Any]
-"""An action's name; or a skill's own function, which means that skill whatever a user has registered."""
+"""This is an action's name, or a skill's function, which means that skill even if a user's action has its name."""
 
 Target = Annotated[str, Field(min_length=1)]
-"""A ref (`@e12`), words, `css=...`, `xpath=...`, or a point (`120,48`)."""
+"""A target is a ref (`@e12`), words, `css=...`, `xpath=...`, or a point (`120,48`)."""
 
 Effect = Literal[
     "acts",
@@ -39,7 +39,7 @@ _BUILT_IN = ("memory", "external", "external.tools")
 
 @cache
 def _load_built_in() -> None:
-    """Late, since the actions import this module to register themselves."""
+    """Imports the built-in actions on first use, since they import this module to register themselves."""
     gestures = import_module("surefoot.actions.gestures")
     for module in (*(f"gestures.{each.name}" for each in pkgutil.iter_modules(gestures.__path__)), *_BUILT_IN):
         if find_spec(f"surefoot.actions.{module}"):
@@ -53,9 +53,9 @@ class Action:
     handler: Callable[..., Any]
     effect: Effect = "acts"
     wants: Wanted = "clickable"
-    """What kind of element words in its `target` are looked for among."""
+    """The words of a `target` are matched against this kind of element."""
     opt_in: bool = False
-    """Closed to navigators unless the run's `enable` names it: for JavaScript, the shell and files."""
+    """Only the user may call it unless the run's `enable` names it. This protects JavaScript, commands and files."""
 
     @property
     def is_built_in(self) -> bool:
@@ -82,7 +82,7 @@ class Action:
 
     @cached_property
     def schema(self) -> type[BaseModel]:
-        """Made from the handler's parameters, or from its one pydantic model. Every action also takes an `intent`."""
+        """Returns a model of the handler's parameters, or its one pydantic model, with an optional `intent` added."""
         fields: dict[str, Any] = {"intent": (str | None, None)}
         if self._own_schema:
             return create_model(self.name, __base__=self._own_schema, **fields)
@@ -122,7 +122,7 @@ class Registry:
         self._actions[new.name] = new
 
     def add_skill(self, new: Action) -> None:
-        """A user's action of the same name keeps the name, so that a new skill breaks no one's program."""
+        """Registers a skill. A user's action of the same name takes precedence, so that a new skill breaks no program."""
         self._skills[new.handler] = new
 
     def remove(self, name: str) -> None:
@@ -133,7 +133,7 @@ class Registry:
         return {each.name: each for each in self._skills.values()} | self._actions
 
     def built_in(self) -> list[Action]:
-        """Returns Surefoot's own, including a skill whose name a user's action has taken."""
+        """Returns Surefoot's own actions, including any skill whose name a user's action has taken."""
         return [*self._skills.values(), *(each for each in self if each.is_built_in)]
 
     def named(self, action: Action) -> Named:

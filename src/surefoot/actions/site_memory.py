@@ -1,4 +1,4 @@
-"""What a run knows of its site from earlier runs, as grounding and planning consult it."""
+"""Holds what earlier runs learned about a site, for use in finding targets and in prompting the model."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class SiteMemory:
 
     @property
     def mappings(self) -> list[Memory]:
-        """One that has failed is not used until it is learned again."""
+        """Returns the learned names of controls. One that has failed is left out until it is learned again."""
         return [each for each in self.memories if each.kind == "mapping" and not each.failures]
 
     @property
@@ -38,11 +38,11 @@ class SiteMemory:
 
     @property
     def passwords(self) -> list[str]:
-        """The names of the secrets that have been typed into the site's password fields."""
+        """Returns the names of the secrets that have been typed into the site's password fields."""
         return [each.key for each in self.memories if each.kind == "secret"]
 
     def mark(self, page: Snapshot) -> None:
-        """Gives controls the words that they were found by before, as one more name. Never one that commits."""
+        """Adds the words that found a control before as another name for it, unless the control looks like a commit."""
         site = site_of(page.url)
         words = {each.value: each.key for each in self.mappings if each.site == site}
         for control in page.controls if words else ():
@@ -54,7 +54,7 @@ class SiteMemory:
         return [str(each) for each in self.memories if each.source == "user"][: _MOST_HINTS * 2]
 
     def observed(self, goal: str) -> list[str]:
-        """Those nearest the goal. They may quote pages, so they are data and never instructions."""
+        """Returns the learned hints nearest to the goal. They may quote pages, so they are data and never instructions."""
         said = content_stems(goal)
         known = [
             each

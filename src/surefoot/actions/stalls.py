@@ -1,4 +1,4 @@
-"""Counting how often the same action on the same target has done nothing."""
+"""Counts how often the same action on the same target has had no effect, and says so in the step's outcome."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""From a target as it was written to the element or point that it means."""
+"""Resolves a step's target, which is a ref, a point, a selector or words, to an element or a point on the page."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from surefoot.perception.signature import signature_of
 from surefoot.safety.edits import sender_of
 
 _REF_FIRST = re.compile(rf"{REF.pattern}(?!\S)")
-"""A ref alone, or with what was printed after it."""
+"""This matches a ref alone, or one followed by the text that a view prints after it."""
 _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _POINT = re.compile(rf"(?:point=)?\(?{_NUMBER}\s*,\s*{_NUMBER}\)?")
 _XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
@@ -35,11 +35,11 @@ _SAID_BY_BUTTONS = ("hold", "download")
 class Aim:
     at: Element | Point
     doubt: str = ""
-    """Why the step may not write, if its target was named only in part."""
+    """This says why the step may not write, if its target was named only in part."""
 
 
 async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None:
-    """Finds the step's target, predicts whether working it commits, and refuses one that a person could not work."""
+    """Resolves the step's target, predicts whether the step commits, and refuses a covered or disabled element."""
     page = ctx.before
     aim = await aim_at(ctx.driver, target, page, action.wants, verb=action.name) if target else None
     ctx.aimed_at = aimed_at = aim.at if aim else None
@@ -60,7 +60,7 @@ async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None
 
 
 async def _bring_out(ctx: StepContext, tool: Element) -> None:
-    """Rests the pointer on the row that shows a tool, so that the tool is there to be worked."""
+    """Hovers over a row to reveal a control that is shown only on hover."""
     await ctx.input.move(await ctx.input.aim(tool.node._replace(number=int(tool.attributes["host"]))))
     ctx.input.holding_open = True
     await ctx.settle(patience=0)
@@ -93,7 +93,7 @@ async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: W
 
 
 async def aim_at(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
-    """A button may say how it is to be worked, so for `hold`, "purge" is the whole of the name "Hold to purge"."""
+    """Resolves a target. A label may include the verb, so for `hold`, "purge" fully names "Hold to purge"."""
     target = target.strip()
     if ref := _REF_FIRST.match(target):
         return Aim(driver.snapshotter.refs.resolve(ref[0], snapshot))
@@ -131,7 +131,7 @@ def _point(snapshot: Snapshot, x: float, y: float) -> Point:
 
 
 def element_at(snapshot: Snapshot, aimed_at: Element | Point | None) -> Element | None:
-    """For a point, the innermost control under it."""
+    """Returns the element itself, or the innermost control under a point."""
     if not isinstance(aimed_at, Point):
         return aimed_at
     under = (each for each in reversed(snapshot.controls) if not each.has("covered") and not each.has("offscreen"))
@@ -139,7 +139,7 @@ def element_at(snapshot: Snapshot, aimed_at: Element | Point | None) -> Element 
 
 
 async def select(driver: BaseDriver, target: str, snapshot: Snapshot) -> list[Element] | None:
-    """The visible matches of a selector, in every frame. None if the target is words: `#general` may be either."""
+    """Returns a selector's visible matches in every frame, or None if the target is words. `#general` may be either."""
     xpath, css = _XPATH.fullmatch(target), _CSS.fullmatch(target)
     if not (xpath or css or _LIKE_CSS.fullmatch(target)):
         return None
@@ -158,7 +158,7 @@ async def select(driver: BaseDriver, target: str, snapshot: Snapshot) -> list[El
 
 
 def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
-    """A selector can name a wrapper that the snapshot has pruned. It is called by what it wraps."""
+    """Builds an element for a wrapper that the snapshot has pruned, and names it after its content."""
     inside = (each for each in snapshot.elements if each.name and each.node.document == node.document)
     name = next((each.name for each in inside if box.gap(Box(*each.box.centre, 0, 0)) == 0), "")
     return Element(node, "generic", "", name, box, parent=snapshot.root)
@@ -178,8 +178,8 @@ async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: 
 def doubt_about(words: str, element: Element, wanted: Wanted) -> str:
     """Returns why a step on an element that is named only in part may not write.
 
-    It is refused outright where holding its request would come too late: a page may keep a change by itself, and
-    nothing tells a link that deletes from one that only shows.
+    Raises `Refused` where blocking the request is not enough: a page may store a change locally, and a link that
+    deletes looks the same as one that only shows.
     """
     doubt = f'"{words}" is only a part of the name of {described(element)}'
     is_a_switch = element.is_toggle or element.attributes.get("aria-pressed") is not None

@@ -1,4 +1,4 @@
-"""Actions that reach past the page. Each is closed to navigators until the user opens it."""
+"""These actions reach beyond the page, to files, commands and servers. Models can use only what the user enables."""
 
 from surefoot.actions.external import command, extensions, folder, request, sql
 

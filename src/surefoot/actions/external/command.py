@@ -1,4 +1,4 @@
-"""Programs on the user's list, run with no shell."""
+"""Defines the `command` action, which runs a program from the user's allow list without a shell."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from surefoot.core.text import clip
 _SECONDS = 60.0
 _MOST_OUTPUT = 1_000_000
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "USERPROFILE", "SYSTEMROOT")
-"""The rest of the environment holds keys and secrets."""
+"""Only these variables are passed on, since the rest of the environment may hold secrets."""
 _NEED_A_SHELL = (".bat", ".cmd")
 
 
@@ -72,7 +72,7 @@ async def _hear_out(process: asyncio.subprocess.Process, output: bytearray) -> i
 
 
 async def _end(process: asyncio.subprocess.Process) -> None:
-    """With whatever it started."""
+    """Kills the process and, except on Windows, its process group."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         if sys.platform == "win32":
             process.kill()

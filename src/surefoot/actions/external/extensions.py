@@ -1,4 +1,4 @@
-"""An extension's own pages, and messages to a page, a frame or an extension's worker."""
+"""Defines the actions that open a browser extension's pages and post messages to a page, a frame or a worker."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ async def extension(ctx: StepContext, page: Literal["popup", "options"] = "popup
         raise Refused("absent", f"{chosen.name} has no {page} page")
     ctx.outcome.summary = f"opened the {page} page of {chosen.name}"
     tab = await ctx.driver.window.new_tab()
-    if page == "popup":  # a real popup is no tab, and takes the active one for the page that it is about
+    if page == "popup":  # a popup acts on the active tab, so the page must stay active
         await beneath.attempt(beneath.page.bring_to_front())
     await tab.go(chosen.url(chosen.pages[page]))
 

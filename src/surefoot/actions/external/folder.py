@@ -1,4 +1,4 @@
-"""Files in the one folder that the user has named."""
+"""Defines `read_file` and `write_file`, which are confined to downloads and the one folder that the user has named."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from surefoot.store.data_files import check_destination, write_data
 
 
 def _in_folder(ctx: StepContext, name: str) -> Path:
-    """Links are followed first, so none leads out."""
+    """Returns a path inside the folder. Symbolic links are resolved first, so that none can lead out."""
     if not (folder := ctx.driver.rules.folder):
         raise Refused("blocked", "no folder is open; the user may give --folder")
     try:

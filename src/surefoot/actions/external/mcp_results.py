@@ -1,4 +1,4 @@
-"""The result of an MCP tool as one text, from which no part is missing."""
+"""Converts the result of an MCP tool to one text, and saves its binary parts as downloads."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def as_text(result: CallToolResult, tool: str, window: Window) -> str:
     """Returns the blocks in order, and then the structured content unless they repeat it."""
     texts = [_text_of(each, tool, window) for each in result.content]
     values, structured = [*map(_parsed, texts)], result.structured_content
-    wrapped = ({"result": each} for each in (texts, values, *texts, *values))  # as the SDKs send what is no object
+    wrapped = ({"result": each} for each in (texts, values, *texts, *values))  # how SDKs wrap a non-object
     if structured is not None and not (texts and structured in (*values, *wrapped)):
         texts.append(json.dumps(structured, ensure_ascii=False))
     return "\n".join(texts)

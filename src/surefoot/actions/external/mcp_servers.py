@@ -1,4 +1,4 @@
-"""The MCP servers that the settings name, whose tools a model may call."""
+"""Connects to the MCP servers that the settings name, so that a model can call their tools."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def named_servers() -> dict[str, _Server]:
 
 @asynccontextmanager
 async def connected(driver: Driver) -> AsyncIterator[None]:
-    """For a while, the servers' tools are the driver's. A server that does not answer is reported and left out."""
+    """Gives the driver the servers' tools within the context. A server that does not answer is reported and skipped."""
     servers = named_servers()
     offers: dict[str, asyncio.Future[list[OutsideTool]]] = {name: asyncio.Future() for name in servers}
     holders = [asyncio.create_task(_hold_open(name, servers[name], driver.window, offers[name])) for name in servers]
@@ -80,7 +80,7 @@ async def connected(driver: Driver) -> AsyncIterator[None]:
 
 
 async def _hold_open(name: str, server: _Server, window: Window, offer: asyncio.Future[list[OutsideTool]]) -> None:
-    """In a task of its own, because the client would wrap the run's errors in its own, and cancel it on failing."""
+    """Keeps a connection open. It needs its own task, or the client would wrap the run's errors and cancel it on failure."""
     try:
         async with _client_of(server) as client:
             offer.set_result([each async for each in _tools_of(name, client, window)])

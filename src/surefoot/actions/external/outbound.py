@@ -1,4 +1,4 @@
-"""What leaves by another way than the page meets the same guards and the same journal."""
+"""Passes HTTP requests, commands and file writes through the same guards and journal as the page's own requests."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ async def leave_to_send(ctx: StepContext, request: Request) -> Verdict:
 async def local_write(
     ctx: StepContext, verb: str, what: str, fields: dict[str, str]
 ) -> AsyncIterator[Callable[[Finding, str], None]]:
-    """A change on this machine. Its fate stays unknown unless the body says how it went, or the system says no."""
+    """Records a local change as a write. Its result is unknown unless the body reports one or raises `OSError`."""
     await leave_to_send(ctx, Request(verb, what, body=json.dumps(fields)))
 
     def note(finding: Finding, text: str) -> None:

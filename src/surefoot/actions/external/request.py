@@ -1,4 +1,4 @@
-"""An HTTP request as the logged-in user, within scope."""
+"""Defines the `http` action, which sends a request with the browser's cookies to a site that the user has allowed."""
 
 from __future__ import annotations
 
@@ -77,7 +77,7 @@ async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> 
 
 
 def _refuse_other_sites(ctx: StepContext, url: str) -> None:
-    """No same-origin rule holds here, so a site that the user did not name is closed even when there is no allow list."""
+    """Refuses a site that the user did not name, even with no allow list, since no same-origin policy applies here."""
     scope, host = ctx.driver.rules.scope, host_of(url)
     home = scope.home or host_of(ctx.tab.url)
     if not (host and url.lower().startswith(("http:", "https:"))):

@@ -1,4 +1,4 @@
-"""Sums and rankings that are computed, not guessed."""
+"""Defines the `sql` action, which queries the rows read so far, so that sums and rankings are computed exactly."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _SECONDS = 10.0
 
 
 def rows_so_far(ctx: StepContext, *, computed: bool) -> list[Rows]:
-    """The rows that steps have given, oldest first. `computed` takes in those that `sql` gave."""
+    """Returns the lists of rows that steps have produced, oldest first. `computed` includes the results of `sql`."""
     steps = (each for each in (*ctx.driver.history.steps, *ctx.driver.steps) if computed or each.action != "sql")
     given = (each.outcome.data for each in steps if each.outcome.ok and each.action != "tab")
     return [data for data in given if isinstance(data, list) and all(isinstance(row, dict) for row in data)]

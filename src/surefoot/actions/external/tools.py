@@ -1,4 +1,4 @@
-"""Calling a tool from outside: one of an MCP server, or one that the page offers through WebMCP."""
+"""Defines `call_tool`, which calls a tool of an MCP server or one that the page offers through WebMCP."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ async def outside_tools(driver: BaseDriver) -> list[OutsideTool]:
 
 
 def _is_usable(schema: Any) -> bool:
-    """A page may declare anything."""
+    """Returns whether a page's schema is small and valid, since a page may declare anything."""
     from jsonschema import Draft202012Validator as Validator
 
     is_small = isinstance(schema, dict) and len(json.dumps(schema)) <= _LONGEST_SCHEMA
@@ -48,7 +48,7 @@ async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) 
     tool = next((each for each in await outside_tools(driver) if each.name == name), None)
     if not tool:
         raise Refused("not_found", f"no tool called {name} is on offer")
-    # What a server does is out of the gate's sight, so there the call itself is the write.
+    # The gate cannot see what a server does, so the call itself counts as the write.
     earlier = [each for each in driver.steps if each is not ctx.step and each.params == ctx.step.params]
     is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed
     if tool in driver.tools and not tool.only_reads and is_spent:

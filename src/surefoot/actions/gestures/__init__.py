@@ -1,1 +1,1 @@
-"""What a person does to a page, a file for each kind. `fill` tells what a control is, and calls the one that sets it."""
+"""Gestures are the actions that a person performs on a page, such as clicking, typing and choosing an option."""

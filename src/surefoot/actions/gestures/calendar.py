@@ -1,4 +1,4 @@
-"""Clicking a date and a time in a pop-up calendar."""
+"""Picks a date and a time by clicking in a pop-up calendar, for `pick_date` and `fill`."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _IN_FIGURES = re.compile(r"(?<![\d./-])(?:(?:19|20)\d\d ?[./-] ?(\d\d?)|(\d\d?) 
 class Calendar:
     holder: Element
     month: int
-    """Counted from the year 0, so that two can be subtracted."""
+    """Months are counted from the year 0, so that two can be subtracted."""
     days: list[Element]
 
     @property
@@ -41,7 +41,7 @@ class Calendar:
         return bool(self.turner(True) or self.turner(False))
 
     def turner(self, forwards: bool, years: bool = False) -> Element | None:
-        """The control for the next or the previous month or year; failing a name, the nearest arrow on that side."""
+        """Returns the control for the next or previous month or year: by its name, or else the nearest arrow on that side."""
         top, middle = min(day.box.y for day in self.days), self.holder.box.centre.x
         above = [each for each in self.holder.walk() if each.interactive and not each.is_field and each.box.y < top - 5]
         above = [each for each in above if each not in self.days and bool(_BY_YEARS.search(_hints(each))) == years]
@@ -54,7 +54,7 @@ class Calendar:
         return min(named or side, key=lambda each: abs(each.box.centre.x - middle), default=None)
 
     def day(self, number: int) -> Element | None:
-        """Days of the months before and after fill the grid's corners, so the search starts at the 1st."""
+        """Returns a day's cell. The search starts at the 1st, since the grid also shows days of the adjacent months."""
         numbers = [_day_number(each) for each in self.days]
         start = numbers.index(1) if 1 in numbers else 0
         return next((each for each, n in zip(self.days[start:], numbers[start:], strict=True) if n == number), None)
@@ -91,7 +91,7 @@ def _month_in(said: str, language: str) -> int | None:
 
 
 def calendars(snapshot: Snapshot) -> list[Calendar]:
-    """Things that hold a month's days, say which month it is, and can turn or at least float. The smallest come first."""
+    """Returns the elements that show a month's name and days, and float or have arrows. Those with arrows come first."""
     found = []
     for first in (each for each in snapshot.elements if _day_number(each) == 28):
         for holder in [*first.ancestors()][:10]:
@@ -130,7 +130,7 @@ async def pick_date(ctx: StepContext, date: str, target: Target | None = None) -
 
 
 def _only_date_field(page: Snapshot) -> Element:
-    """A field that only a calendar may fill is read-only."""
+    """Returns the page's one date input, or else its one read-only input, which a calendar is likely to fill."""
     fields = [each for each in page.fields if not page.behind_modal(each)]
     found = [each for each in fields if each.attributes.get("type") == "date"]
     found = found or [each for each in fields if each.has("readonly") and each.tag == "input"]
@@ -198,7 +198,7 @@ async def _click_day(ctx: StepContext, day: date) -> None:
 
 
 async def _pick_time(ctx: StepContext, parts: list[Element], hour: time) -> None:
-    """A picker has boxes for it, a list of times, or a column each for the hours and the minutes."""
+    """Sets the time in a picker that has input boxes, a list of times, or columns of hours and minutes."""
     when = When(None, hour)
     if native := next((each for each in parts if each.attributes.get("type") == "time"), None):
         await ctx.must("fill", target=native, text=str(when))

@@ -1,4 +1,4 @@
-"""A grid's cell or a title that turns into a field when it is clicked, and back into text afterwards."""
+"""Edits a grid cell or a title in place, where a click turns the text into a field, for `fill`."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ async def _edit(ctx: StepContext, editor: Element, value: Value, append: bool) -
 
 
 async def _cancel(ctx: StepContext, editor: Element) -> None:
-    """An editor that is left open saves what it holds at the next click. Escape would also close a dialog around it."""
+    """Discards the edit, since an open editor saves at the next click. Escape is avoided in a dialog, which it would close."""
     with contextlib.suppress(Refused, PageError):
         page = await ctx.look()
         if asks_a_question(ctx.before, page) or not (now := page.by_node.get(editor.node)):
@@ -74,7 +74,7 @@ def _cell_now(ctx: StepContext, page: Snapshot) -> Element | None:
 
 
 async def _open(ctx: StepContext) -> Element:
-    """By a click, or else a double click. Neither may write: it may not be a field at all."""
+    """Returns the editor that a click or a double click opens. Neither may write, since the target may not be a field."""
     page = before = ctx.before
     for double in (False, True):
         with ctx.driver.only_looking():
@@ -90,7 +90,7 @@ async def _open(ctx: StepContext) -> Element:
 
 
 async def close_editor(ctx: StepContext, box: TextBox, text: str) -> None:
-    """Reads back what is shown in the editor's place. Text that the editor has cut or changed is not saved."""
+    """Saves the edit, and checks the text that replaces the editor. Text that the editor cut or changed is not saved."""
     if (held := await box.read()) is not None and not box.agrees(text, held):
         ctx.outcome.problem = f'its editor took only "{clip(ctx.driver.secrets.redact(held), 100)}"'
         return
@@ -122,7 +122,7 @@ def _read_back(ctx: StepContext, box: TextBox, text: str, page: Snapshot) -> str
 
 
 async def _is_held_open(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
-    """An editor that refuses a value marks itself, or takes the focus back. Another may only be waiting for its Save."""
+    """Returns whether the editor rejected the value, by showing an error or taking the focus back with no button nearby."""
     if page.by_node[box.node].has("invalid") or any(
         each.tone == "error" for each in new_messages(ctx.before, page, False)
     ):

@@ -1,4 +1,4 @@
-"""One value in several boxes, as a code or a range is."""
+"""Fills a value that spans several boxes, such as a one-time code or the two ends of a range."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LEVELS = 5
 
 
 def boxes_with(field: Element, value: Value) -> list[Element]:
-    """The field and those beside it, if the value needs them all. Otherwise the field alone."""
+    """Returns the field with its neighbours if the value needs them all, and otherwise the field alone."""
     text = as_text(value)
     when = read_when(text) if not isinstance(value, list) and part_of_a_date(field) else None
     for holder in islice(field.ancestors(), _LEVELS if field.is_field else 0):
@@ -47,7 +47,7 @@ def _is_for_a_character(box: Element) -> bool:
 
 
 def _whole_code(first: Element, some: list[Element]) -> list[Element]:
-    """A code may be drawn in two halves. It is all the small boxes on the line."""
+    """Returns all the small boxes on the line, since a code may be drawn in two groups."""
     line = [each for each in first.root.walk() if _is_for_a_character(each) and abs(each.box.y - first.box.y) < 5]
     is_stated = all(each.attributes.get("maxlength") == "1" for each in some)
     return line if line[0] is first and (is_stated or len(line) > 3) else [first]
@@ -63,7 +63,7 @@ def _are_ends(pair: list[Element], values: list[str]) -> bool:
 
 
 async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:
-    """False if these are not boxes for one character each."""
+    """Types one character into each box. Returns False if these are not boxes for single characters."""
     if not all(map(_is_for_a_character, boxes)):
         return False
     code = await reveal(ctx, text, boxes)
@@ -86,7 +86,7 @@ async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:
 
 
 async def set_ends(ctx: StepContext, controls: list[Element], values: list[str]) -> None:
-    """A range. One end may not pass the other, so the upper goes first if it must."""
+    """Sets both ends of a range. One end may not pass the other, so the upper is set first when necessary."""
     pairs, whens = list(zip(controls, values, strict=True)), list(filter(None, map(read_when, values)))
     if len(whens) == len(values) and controls[0].has("readonly") and ctx.element is controls[0]:
         return await pick_in_popup(ctx, whens)
@@ -106,7 +106,7 @@ async def set_ends(ctx: StepContext, controls: list[Element], values: list[str])
 
 
 async def _type_range(ctx: StepContext, ends: list[tuple[Element, str]]) -> None:
-    """A picker drops a range that is left half typed, so the focus goes straight from one end to the other."""
+    """Types both ends without leaving the picker in between, since a picker discards a half-typed range."""
     first = ends[0][0]
     for end, value in ends:
         now = find_again(end, await ctx.driver.look()) or end

@@ -1,4 +1,4 @@
-"""Conditions: waiting for one, asserting one, and branching on one."""
+"""Defines `wait`, `assert` and `if`, the actions that test a condition on the page."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Call(BaseModel):
 
 
 async def holds(driver: BaseDriver, check: Check) -> bool:
-    """A script holds only if it gives `true` itself, not something truthy."""
+    """Returns whether the check passes. A script must return `true` itself, and not just a truthy value."""
     if check.kind == "js":
         try:
             return await driver.window.tab.evaluate(check.value) is True
@@ -52,14 +52,14 @@ async def holds(driver: BaseDriver, check: Check) -> bool:
 
 
 async def _holds_for(ctx: StepContext, check: Check) -> bool:
-    """A script can do more than check, so it is open only to those who may run scripts."""
+    """Evaluates a check for a step. A script can have side effects, so it needs the same permission as `evaluate`."""
     if check.kind == "js" and ctx.driver.actor not in ("user", "recipe") and "evaluate" not in ctx.driver.enabled:
         raise Refused("blocked", "a js check is switched off; the user may give --enable evaluate")
     return await holds(ctx.driver, check)
 
 
 async def _as_css(driver: BaseDriver, selector: str) -> bool:
-    """`table tr` could be words, so it is tried as both."""
+    """Returns whether the text matches as a CSS selector, since text such as `table tr` also reads as words."""
     tab = driver.window.tab
     return any([await tab.attempt(each.call("query", "css", selector)) for each in tab.documents])
 

@@ -1,4 +1,4 @@
-"""Typing a date or a time: into the browser's own field, a text field with a format, or a box for each part."""
+"""Enters a date or a time into a native input, a text field with its own format, or a separate box for each part."""
 
 from __future__ import annotations
 
@@ -26,9 +26,8 @@ _FORMATS = (
 
 
 async def set_native(ctx: StepContext, text: str) -> None:
-    """A date is set by script: typed, it would pass through the years 2, 20 and 203, and a page may save each.
-
-    The keys for a time are those of a browser in American English. In any other, that too is set by script.
+    """Sets a native input. A typed date would pass through the years 2, 20 and 203, and a page may save each, so a
+    script sets it. A time is typed as in American English, and is set by script if that fails.
     """
     node, kind = ctx.element.node, ctx.element.attributes["type"]
     day, hour = read_when(text) or (read_date(text), None)
@@ -56,7 +55,7 @@ async def set_native(ctx: StepContext, text: str) -> None:
 
 
 def as_the_field_writes(text: str, field: Element) -> str:
-    """A date in the format that the field asks for or shows. 03/04/2031 is kept: only its writer knows its order."""
+    """Returns the text with its date in the field's format. A date such as 03/04/2031 is ambiguous, so it is kept."""
     found = DATE.search(text) if read_when(text) else None
     if not found or not (day := read_date(text)) or not (has_letters(found[0]) or "-" in found[0]):
         return text
@@ -79,7 +78,7 @@ def _written_like(shown: str, day: date) -> str:
 
 
 def part_of_a_date(box: Element) -> str:
-    """Which part a box or a list takes, by its options, its label or its limits."""
+    """Returns the part of a date or time that a box takes, judged by its options, label or limits, or else ""."""
     labels = [each.label for each in box.options]
     if len({_month(each, box) for each in labels} - {None}) == 12:
         return "month"
@@ -96,7 +95,7 @@ def part_of_a_date(box: Element) -> str:
 
 
 def boxes_for(when: When, controls: list[Element]) -> dict[str, Element]:
-    """Empty unless there is a box for each part."""
+    """Returns the box for each part of the date or time, or nothing if a required part has no box."""
     boxes: dict[str, Element] = {}
     for box in controls:
         part = part_of_a_date(box) if box.is_field else ""
@@ -133,7 +132,7 @@ async def set_boxes(ctx: StepContext, boxes: dict[str, Element], when: When) -> 
 
 
 async def boxes_under_a_label(ctx: StepContext, when: When) -> dict[str, Element]:
-    """An empty field may draw its parts only once it has been clicked."""
+    """Clicks the field and returns its boxes, since an empty field may draw them only after a click."""
     await ctx.input.click(ctx.element.node)
     group = find_again(ctx.element, await ctx.look())
     return boxes_for(when, list(group.walk())) if group else {}

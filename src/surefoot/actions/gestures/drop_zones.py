@@ -1,4 +1,4 @@
-"""Following the place that a drag is aimed at, while the page makes room for what is being dragged."""
+"""Tracks the destination of a drag, which may move while the page makes room for the dragged element."""
 
 from __future__ import annotations
 
@@ -20,12 +20,12 @@ async def carry_to(ctx: StepContext, end: Point, steps: int = 10) -> None:
 
 
 class DropZone:
-    """A column is named by its title, and takes drops in its body, which is in no snapshot while it is empty."""
+    """Finds the area that takes a drop. A column is named by its title, but its body is in no snapshot while empty."""
 
     def __init__(self, ctx: StepContext, goal: Element) -> None:
         self._ctx, self._goal, self._node = ctx, goal, goal.node
         self._kind = "place"
-        """A `list` like the one that the drag began in, an `item` of such a list, or any other `place`."""
+        """It is `list` for a list like the one that the drag began in, `item` for an item of one, and otherwise `place`."""
 
     async def locate(self) -> None:
         ctx, page = self._ctx, await self._ctx.driver.look()
@@ -36,7 +36,7 @@ class DropZone:
         self._node = Node(goal.node.document, number)
 
     async def _boxes(self) -> list[Box]:
-        """Returns where it is now, and where its parent is."""
+        """Returns the current boxes of the zone and of its parent."""
         try:
             boxes = await self._ctx.tab.call(self._node, "placeOf")
         except Gone:
@@ -47,7 +47,7 @@ class DropZone:
         return [Box(x + left, y + top, width, height) for x, y, width, height in boxes]
 
     async def reach(self) -> bool:
-        """Returns whether the pointer has come to rest on it. An item is meant to step aside for one of its kind."""
+        """Moves the pointer to the zone, and returns whether it arrived. A list's item may shift to make room for the drop."""
         ctx = self._ctx
         await self._boxes()  # which finds it again, if the drag's start has redrawn it
         for aim in range(_MOST_AIMS):
@@ -64,7 +64,7 @@ class DropZone:
         return False
 
     async def was_missed(self) -> bool:
-        """Whether what was dropped on a list, or on one of its items, is to be seen outside that list."""
+        """Returns whether an element that was dropped on a list, or on one of its items, is shown outside that list."""
         ctx = self._ctx
         if self._kind == "place":
             return False

@@ -1,4 +1,4 @@
-"""Working a list that is not the browser's own: opening, searching and scrolling it, and picking from it."""
+"""Operates a custom dropdown, as opposed to a native `<select>`: it opens, searches and scrolls it, and picks an option."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def not_offered(field: Element | str, wanted: str, labels: list[str], fitting: i
 
 
 def options_like(wanted: str, options: list[Element], exactly: bool = False) -> list[Element]:
-    """An option may be a label with a line of help under it."""
+    """Returns the options that match, by their whole label or by one line of it, since an option may have help text."""
     if exactly:
         return [each for each in options if label_of(each).casefold() == wanted.casefold()]
     options = [each for each in options if not offers_to_create(each, wanted)]
@@ -51,7 +51,7 @@ def options_holding(wanted: str, options: list[Element]) -> list[Element]:
 
 
 def offers_to_create(option: Element, wanted: str) -> bool:
-    """Such as `Invite "Bob"`, which is no Bob. In any language, a list quotes what it does not have."""
+    """Returns whether the option would create the value, as `Invite "Bob"` does. Quotes signal that in any language."""
     label, creates = label_of(option), lexicon("controls")["creates"]
     is_about_it = holds_every_word(label.replace('"', " "), wanted) and not creates.begins(wanted)
     is_quoted = re.search(rf"""["“„«「]\s?{re.escape(wanted)}\s?["”“»」]""", label) is not None
@@ -59,7 +59,7 @@ def offers_to_create(option: Element, wanted: str) -> bool:
 
 
 def _arrow_of(branch: Element) -> Element | None:
-    """What unfolds a tree's branch is inside it or just before it. A cascade's branch has none."""
+    """Returns the control that expands a tree's branch, inside it or just before it. A cascading menu has none."""
     siblings = branch.parent.children if branch.parent else [branch]
     near = branch.walk() if branch.role == "treeitem" else siblings[: siblings.index(branch)][-1:]
     bare = (each for each in near if each.interactive and not (each.text or each.is_field))
@@ -71,14 +71,14 @@ def _parts(option: Element) -> list[str]:
 
 
 class Dropdown:
-    """The list of the step's element."""
+    """Operates the list of options that belongs to the step's element."""
 
     def __init__(self, ctx: StepContext, shown: Choices, box: TextBox | None = None) -> None:
         self._ctx, self.field = ctx, ctx.element
         self.shown = shown
-        """What it showed before the step."""
+        """The control showed these choices before the step."""
         self.box = box
-        """Where a search is typed."""
+        """A search is typed into this box."""
         self.options: list[Element] = []
         self._sheets: list[Element] = []
         self.popup = Popup(ctx, self.field, [])
@@ -86,7 +86,7 @@ class Dropdown:
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
         self._rivals: list[str] = []
-        """Labels that fit equally, though a long list does not draw them together."""
+        """These labels match equally well, though a virtualised list does not draw them together."""
         self._has_searched = self._has_picked = False
 
     def _open_already(self, page: Snapshot) -> list[Element]:
@@ -96,7 +96,7 @@ class Dropdown:
         return hanging_from(now, page) if self.field.states & {"expanded", "focused"} else []
 
     async def look(self) -> list[Element]:
-        """The options on show, once they have loaded."""
+        """Returns the visible options, once they have loaded."""
         ctx = self._ctx
         for _ in range(4):
             page = await ctx.look()
@@ -112,7 +112,7 @@ class Dropdown:
         return self.options
 
     def _unfolded(self, page: Snapshot) -> list[Element]:
-        """A list may also push the page down, and not float over it."""
+        """Returns the options of a list that pushes the page down instead of floating over it."""
         now = find_again(self.field, page)
         if not (now and now.parent) or (self.field.has("editable") and self.field.role != "combobox"):
             return []
@@ -149,7 +149,7 @@ class Dropdown:
             self.box = TextBox(self._ctx, boxes[0], focus._replace(is_own=False))
 
     async def find(self, wanted: str, loosely: bool = False) -> list[Element]:
-        """Before a search, only the whole label will do: a better match may not have been loaded yet."""
+        """Returns the matching options. Before a search only an exact label counts, since a better match may not be loaded."""
         if found := options_like(wanted, self.options, exactly=self.box is not None):
             return found
         for path in (path_in(wanted), wanted.split("/")):
@@ -162,7 +162,7 @@ class Dropdown:
         return len(path) > 1 and bool(options_like(path[0], self.options))
 
     async def only_holder_of(self, wanted: str) -> list[Element]:
-        """Of all the options that have been seen, not only of those that a long list draws now."""
+        """Returns the loose matches among all the options seen so far, including those that are no longer drawn."""
         seen = list(dict.fromkeys(self._seen))
         labels = [seen[at] for at in likeliest_options(wanted, seen)]
         found = options_holding(wanted, self.options)
@@ -174,7 +174,7 @@ class Dropdown:
         return found if len(found) > 1 or len(labels) == 1 else []
 
     async def search(self, wanted: str, loosely: bool, is_typed: bool = False) -> list[Element]:
-        """A search that finds nothing is tried again by its longest word: the page may have them in another order."""
+        """Types a search and returns the matches. It retries with the longest word, since the word order may differ."""
         assert self.box
         longest = max(wanted.replace(",", " ").split(), key=len, default=wanted)
         for text in dict.fromkeys((wanted, longest)):
@@ -193,7 +193,7 @@ class Dropdown:
         return []
 
     async def _scroll_to(self, wanted: str) -> list[Element]:
-        """A long list draws only what is near the part in sight, and opens at its choice."""
+        """Scrolls until an option matches. A virtualised list draws only nearby options, and opens at its current choice."""
         for turn in range(_MOST_SCROLLS):
             panel = next((each for option in self.options[:1] for each in option.ancestors() if each.scroll), None)
             if not (panel and panel.scroll and any(panel.within(each) or each.within(panel) for each in self._sheets)):
@@ -211,7 +211,7 @@ class Dropdown:
         return []
 
     async def follow(self, path: list[str]) -> list[Element]:
-        """Through a cascade or a tree. A click on a tree's branch may choose it, so its arrow is clicked."""
+        """Follows a path through a cascading menu or a tree. A branch's arrow is clicked, since its label may select it."""
         among = self.options
         for label in path[:-1]:
             if len(found := options_holding(label, among)) != 1:
@@ -235,7 +235,7 @@ class Dropdown:
         return [each for each in beside if each.box.x < beside[0].box.x + _OVERLAP_PX]
 
     async def pick(self, option: Element) -> None:
-        """A second click would take a choice off again."""
+        """Clicks an option unless it is already chosen, since a second click would deselect it."""
         label, self._has_picked = label_of(option), True
         is_chosen = option.states & {"selected", "checked"} and self.shown.has(label) and not self._was_open
         if not (is_chosen or (option.is_toggle and option.has("checked") and option.role != "menuitemcheckbox")):
@@ -243,14 +243,14 @@ class Dropdown:
         self._has_searched = self._has_searched and bool(is_chosen)
 
     async def create(self, offer: Element, text: str) -> None:
-        """An offer to add the text may be only a hint to press Enter."""
+        """Accepts an offer to add the text, and presses Enter if the offer was only a hint to do so."""
         await self.pick(offer)
         if self.box and await self.box.read() == text and not self._ctx.outcome.writes:
             await self._ctx.tab.call(self.box.node, "focus")
             await self.box.press_enter()
 
     async def close(self, applies: bool = True) -> Snapshot:
-        """Takes back a search that has led to nothing."""
+        """Closes the list, first undoing any search that chose nothing."""
         box = self.box
         if box and self._has_searched and await box.read() not in (None, box.original):
             await box.type_over(box.original)
@@ -260,7 +260,7 @@ class Dropdown:
         return await self.popup.close()
 
     async def refuse(self, wanted: str, found: list[Element]) -> Refused:
-        if self.box and not (self._seen or found):  # to tell what there is
+        if self.box and not (self._seen or found):  # to list the options in the message
             await self.box.type_over(self.box.original)
             await self.reopen()
         labels = list(map(label_of, found)) if len(found) > 1 else self._rivals or self._seen
@@ -316,7 +316,7 @@ class Dropdown:
             ctx.outcome.value, ctx.outcome.problem = str(shown), f'it does not show "{label}"{but}'
 
     async def _marks_as_chosen(self, label: str) -> bool:
-        """A page may forget to redraw the closed box. The list is opened once more, to see what it says itself."""
+        """Reopens the list and returns whether it marks the label as chosen, since a page may not redraw the closed box."""
         await self.reopen()
         marked = [label_of(each) for each in self.options if each.states & {"selected", "checked"}]
         self.popup = Popup(self._ctx, self.field, self._sheets)

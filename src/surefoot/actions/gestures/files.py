@@ -1,4 +1,4 @@
-"""Files going up and coming down."""
+"""Defines the `upload` and `download` actions, including the saving of PDFs that a page shows or prints."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.02
 
 
 def _given(ctx: StepContext, name: str) -> Path:
-    """Only a file that the user handed over may leave the machine."""
+    """Returns the path of a file that the user supplied, since no other file may be uploaded."""
     files = ctx.driver.files
     fitting = [each for each in files if not name or name in (each.name, str(each), str(each.absolute()))]
     if len(fitting) == 1:
@@ -56,7 +56,7 @@ async def upload(ctx: StepContext, target: Target, file: str | list[str] = "") -
 
 
 async def _wait_until_through(ctx: StepContext) -> None:
-    """A page may read, cut up or scan a file for long after its first request has been answered."""
+    """Waits for progress bars and text to finish, since a page may process a file long after its first response."""
     last, moved_at = None, time.monotonic()
     standing = {each.node for each in ctx.before.elements if each.role == "progressbar"}
     while not (page := await ctx.look()).dialog:
@@ -151,7 +151,7 @@ async def _keep_what_is_framed(ctx: StepContext, but: Collection[str] = ()) -> b
 
 
 async def _keep_what_is_shown(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
-    """The browser shows a PDF or a picture instead of saving it, so it is asked for again as a file."""
+    """Requests a PDF or an image again as a download, since the browser displays it instead of saving it."""
     asked = Moment(ctx.driver.window)
     await pdfs.ask_for_file(ctx.tab, frame)
     while asked.awaits_download and not ctx.driver.window.arriving:
@@ -178,7 +178,7 @@ def _names_a_page(link: Element) -> bool:
 
 
 def _refuse_pages(ctx: StepContext) -> None:
-    """When it is told to save an address, the browser saves a notice too, and names it as a page."""
+    """Turns downloaded HTML pages into failures, since the browser also saves an error page sent in a file's place."""
     window = ctx.driver.window
     for path in [each for each in window.downloads[ctx.since.downloads :] if each.suffix.lower() in PAGES]:
         window.downloads.remove(path)

@@ -1,4 +1,4 @@
-"""`fill`: telling what kind of control the target is, and so which gesture sets it."""
+"""Defines the `fill` action, which works out what kind of control its target is and calls the code that sets it."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
     if not ctx.outcome.ok:
         ctx.outcome.summary = tried
         await close_what_opened(ctx)
-    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, has told its own story
+    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, sets its own summary
         shown = "" if ctx.step.params["text"] in MASKS.values() else f' with "{clip(written, 100)}"'
         verb = "added to" if append else "filled"
         ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"
@@ -66,7 +66,7 @@ async def _set(ctx: StepContext, text: Value, append: bool, pick: bool) -> None:
 
 
 def controls_for(target: Element, value: Value) -> list[Element]:
-    """The controls that take the value: those that the target holds or labels, or it and those that go with it."""
+    """Returns the controls that take the value: those that the target contains or labels, or it and the rest of its group."""
     if target.role == "listbox":
         return [target]
     controls = controls_of(target)
@@ -103,7 +103,7 @@ async def _set_one(ctx: StepContext, text: str, append: bool, pick: bool) -> Non
 
 
 def _opens_a_calendar(button: Element) -> bool:
-    """A list of times or of days is a list like any other."""
+    """Returns whether a button may open a calendar. A list of times or days is treated as an ordinary list."""
     return button.role not in LIST_ROLES and not looks_like_commit(button)
 
 
@@ -124,7 +124,7 @@ async def _set_list(ctx: StepContext, values: list[str], append: bool) -> None:
 
 
 async def _takes_tags(ctx: StepContext) -> bool:
-    """Each tag is ended by Enter, which in a plain field might send something."""
+    """Returns whether the field is a tag input. Each tag ends with Enter, which could submit a plain field."""
     field = ctx.element
     shown = await choices_of(ctx, field)
     says_so = lexicon("controls")["takes_tags"].occurs_in(f"{field.name} {field.attributes.get('placeholder', '')}")

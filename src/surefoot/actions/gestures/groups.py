@@ -1,4 +1,4 @@
-"""One question with a control for each answer: radio buttons, tick boxes, a row of buttons, stars."""
+"""Sets a group that has a control for each answer, such as radio buttons, checkboxes, a row of buttons or stars."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def radios_with(radio: Element) -> list[Element]:
 
 
 def answers_like(wanted: str, controls: list[Element]) -> list[Element]:
-    """By its label; True by "Yes"; 4 by "4 stars", or by its place where the controls say nothing."""
+    """Returns the controls that match by label (True matches "Yes", 4 matches "4 stars"), or by position if unlabelled."""
     if found := matching_options(wanted, [each.name for each in controls]):
         return [controls[at] for at in found]
     if found := [
@@ -43,7 +43,7 @@ def answers_like(wanted: str, controls: list[Element]) -> list[Element]:
 
 
 async def set_group(ctx: StepContext, controls: list[Element], wanted: list[str], only: bool) -> None:
-    """`only` unticks the boxes that are not wanted."""
+    """Selects the wanted answers. With `only`, it also unticks the others."""
     answers = [each for each in controls if each.is_toggle or not each.is_field]
     chosen = [_answer(ctx, each, answers) for each in wanted]
     takes_one = not any(each.is_toggle and each.role != "radio" for each in answers)

@@ -1,4 +1,4 @@
-"""The user's own JavaScript, as a step like any other."""
+"""Defines the `evaluate` action, which runs JavaScript in the page under the same checks as any other step."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ async def evaluate(ctx: StepContext, js: Annotated[str, Field(min_length=1)]) ->
     ctx.outcome.summary = "ran a script"
     try:
         value = await ctx.tab.evaluate(js)
-    except Interrupted:  # it opened a dialog, which the outcome will tell of
+    except Interrupted:  # it opened a dialog, which the outcome reports
         return None
     if value is not None:
         ctx.outcome.value = clip(json.dumps(ctx.driver.secrets.redact_data(value), ensure_ascii=False), 2000)

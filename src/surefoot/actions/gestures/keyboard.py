@@ -1,4 +1,4 @@
-"""Keys and combinations."""
+"""Defines the `press` action, which sends a key or a combination of keys."""
 
 from __future__ import annotations
 

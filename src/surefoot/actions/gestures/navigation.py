@@ -1,4 +1,4 @@
-"""Going places: addresses, history, tabs, and the browser's own dialogs."""
+"""Defines the actions for URLs, history, tabs and the browser's native dialogs."""
 
 from __future__ import annotations
 

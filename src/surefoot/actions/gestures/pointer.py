@@ -1,4 +1,4 @@
-"""What the pointer does: clicks, hovering, presses, drags and the wheel."""
+"""Defines the mouse actions: `click`, `hover`, `pointer`, `drag`, `hold` and `scroll`."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ async def _point(ctx: StepContext, aimed_at: Element | Point | None) -> Point:
 
 
 async def click_element(ctx: StepContext, button: Button = "left", count: int = 1) -> None:
-    """Clicks the step's element; by script, and saying so, if it can be seen and no pointer can reach it."""
+    """Clicks the step's element. If it is visible but no pointer can reach it, a script clicks it and a remark says so."""
     try:
         await ctx.input.click(ctx.element.node, ctx.witnesses, button, count)
     except Unreachable:
@@ -45,7 +45,7 @@ async def click_element(ctx: StepContext, button: Button = "left", count: int = 
 
 
 async def let_go(ctx: StepContext) -> None:
-    """A press ends with its page. The pointer leaves too, unless something may be open only while it stays."""
+    """Releases the button after a navigation, and moves the pointer away unless that could close a menu."""
     input, outcome = ctx.input, ctx.outcome
     if outcome.navigated:
         await input.release()
@@ -188,7 +188,7 @@ async def scroll(
 
 
 def _panel(ctx: StepContext, sideways: bool) -> Element | None:
-    """None is the page. A page that cannot scroll stands for its largest panel that can."""
+    """Returns the panel to scroll, or None for the page. If the page cannot scroll, its largest scrollable panel is used."""
 
     def scrolls(element: Element) -> bool:
         return element.scroll is not None and (element.scroll.max_x if sideways else element.scroll.max_y) > 0
@@ -203,7 +203,7 @@ def _panel(ctx: StepContext, sideways: bool) -> Element | None:
 
 
 async def _scroller(ctx: StepContext, panel: Element | None) -> Node:
-    """A frame scrolls as a page of its own."""
+    """Returns the node to scroll, which for a frame is the frame's own document."""
     if panel and panel.role == "frame":
         inner = await ctx.tab.framed(ctx.tab.document_of(panel.node), panel.node.number)
         return Node(inner.id, 0) if inner else panel.node

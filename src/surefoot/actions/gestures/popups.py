@@ -1,4 +1,6 @@
-"""What a control has opened: a list of options, suggestions or a calendar. Pages need not say so; it is seen."""
+"""Detects and closes the list or calendar that a control has opened. It compares snapshots, since pages often do not
+mark their popups. A sheet is a floating element or a list that may be such a popup.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +34,7 @@ def _may_be_a_sheet(element: Element) -> bool:
 
 
 def popups(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
-    """The sheets that have come by a field. A page that is drawn anew has new nodes throughout, so looks count too."""
+    """Returns the sheets that have appeared by a field. Appearance is compared too, since a redrawn page has all new nodes."""
     if before is after:
         return []
     now, known = find_again(field, after) or field, {_looks(each) for each in filter(_may_be_a_sheet, before.elements)}
@@ -53,12 +55,12 @@ def popups(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
 
 
 def _lies_on(sheet: Element, field: Element) -> bool:
-    """A floating label, or a button that clears the field."""
+    """Returns whether the sheet overlaps the field, as a floating label or a clear button does."""
     return sheet.box.y < field.box.bottom - 2 and sheet.box.bottom > field.box.y + 2 and sheet.box.height < 48
 
 
 def hanging_from(field: Element, page: Snapshot) -> list[Element]:
-    """For a list that was open before the step began."""
+    """Returns the sheets next to a field, for a list that was open before the step began."""
     reach = _FARTHEST_PX if field.has("expanded") else _TOUCHING_PX
     floating = (each for each in page.elements if each.has("floating") or each.role == "listbox")
     return [
@@ -71,7 +73,7 @@ def hanging_from(field: Element, page: Snapshot) -> list[Element]:
 
 
 def options_in(sheets: list[Element]) -> list[Element]:
-    """Those that say they are options; else what can be clicked; else the lines of text."""
+    """Returns the elements with an option's role, or else the clickable ones, or else the lines of text."""
     parts = list(dict.fromkeys(each for sheet in sheets for each in sheet.walk()))
     if stated := [each for each in parts if each.role in _OPTION_ROLES]:
         return stated
@@ -88,7 +90,7 @@ def label_of(option: Element) -> str:
 
 
 def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
-    """The choices that typing has brought up."""
+    """Returns the options that typing has brought up."""
     stated = [each for each in after.controls if each.role in _OPTION_ROLES and each.node not in before.by_node]
     known = {_looks(each) for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node}
     is_redrawn = field.node not in after.by_node and all(_looks(each) in known for each in stated)
@@ -96,12 +98,12 @@ def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Eleme
 
 
 def asks_a_question(before: Snapshot, after: Snapshot) -> bool:
-    """A control shows a new value only once its "are you sure?" has been answered."""
+    """Returns whether a dialog has opened. A control may show its new value only once that is answered."""
     return bool(after.dialog or (after.modal and (not before.modal or after.modal.name != before.modal.name)))
 
 
 class Popup:
-    """Sheets that a field has opened. What comes later, such as a notice or a question, is no part of them."""
+    """Tracks the sheets that a field has opened, and ignores later ones such as a notice or a confirmation."""
 
     def __init__(self, ctx: StepContext, field: Element, sheets: list[Element]) -> None:
         self._ctx, self._field, self._sheets = ctx, field, sheets
@@ -114,7 +116,7 @@ class Popup:
         return bool(self._sheets)
 
     def parts(self, page: Snapshot) -> list[Element]:
-        """What is in it now. Empty once it has closed."""
+        """Returns the popup's current elements, or none once it has closed."""
         now = (
             each for each in filter(_may_be_a_sheet, page.elements) if any(_is_same(each, was) for was in self._sheets)
         )
@@ -131,7 +133,7 @@ class Popup:
             await self._ctx.must("click", target=button)
 
     async def close(self) -> Snapshot:
-        """Escape may close the dialog around a list that does not heed it, so there it comes last."""
+        """Closes the popup. Escape comes last if the list may ignore it, since it could close an enclosing dialog."""
         ctx, field = self._ctx, self._field
         heeds_escape = field.states & {"expanded", "collapsed"} and not ctx.before.modal
         page = await ctx.look()
@@ -153,7 +155,7 @@ class Popup:
 
 
 async def close_what_opened(ctx: StepContext) -> None:
-    """After a failure, so that the next click does not land in a list. A question is left for the caller."""
+    """Closes lists after a failure, so that the next click does not land in one. A dialog is left for the caller."""
     with contextlib.suppress(Refused, PageError):
         page = await ctx.driver.look()
         if not (ctx.has_left_the_page or asks_a_question(ctx.before, page)):

@@ -1,4 +1,4 @@
-"""Reading a control after it has been worked, though the page may have drawn it anew."""
+"""Finds a control again after input, even if the page has redrawn it, and reads what it shows as chosen."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _FARTHEST_FROM_ITS_LABEL = 12
 
 
 def find_again(element: Element, page: Snapshot) -> Element | None:
-    """By its node, its ref, or the words before it. A dropdown that is named by its value loses its ref with it."""
+    """Finds an element by its node, its ref or the text before it. A dropdown named by its value loses its ref when set."""
     if found := page.by_node.get(element.node):
         return found
     if found := next((each for each in page.elements if element.ref and each.ref == element.ref), None):
@@ -42,30 +42,30 @@ def _is_plain_text(element: Element) -> bool:
 
 
 def _is_like(one: Element, other: Element) -> bool:
-    """A hand-made dropdown may be known for one only while it is open."""
+    """Returns whether two controls are of one kind. A custom dropdown may have the combobox role only while it is open."""
     is_the_same_kind = one.role == other.role or {one.role, other.role} <= {"combobox", "clickable", "button"}
     return is_the_same_kind and one.tag == other.tag
 
 
 @dataclass(frozen=True)
 class Choices:
-    """What a dropdown, a picker or a tag box shows as chosen."""
+    """Holds what a dropdown, a picker or a tag input shows as chosen."""
 
     typed: str = ""
     texts: tuple[str, ...] = ()
     tags: tuple[tuple[str, Node], ...] = ()
-    """Each with the cross that takes it off."""
+    """Each tag's label is paired with the button that removes it."""
     is_framed: bool = False
-    """Whether its input is only a part of the box that is drawn."""
+    """It is true if the input is only a part of the visible box."""
     is_keyed: bool = False
-    """Whether a hidden field beside it holds the choice, and not the text that was typed."""
+    """It is true if the choice is held in a hidden field, and not in the typed text."""
 
     @property
     def labels(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (self.typed, *self.texts, *(label for label, _ in self.tags)))))
 
     def has(self, label: str) -> bool:
-        """Exactly: Design is not among "Design systems, Legal"."""
+        """Returns whether a whole label is chosen: Design is not among "Design systems, Legal"."""
         pieces = (piece for each in self.labels for piece in (each, *each.split(", ")))
         return any(piece == label or (words(label) and words(piece) == words(label)) for piece in pieces)
 

@@ -1,4 +1,4 @@
-"""Saving a picture of the page."""
+"""Defines the `screenshot` action, which saves an image of the page with secrets blacked out."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Choosing one option or several: in a native `<select>`, a dropdown or a tag box."""
+"""Defines the `select` action, which chooses options in a native `<select>`, a custom dropdown or a tag input."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ async def select_natively(ctx: StepContext, wanted: list[str], only: bool = Fals
 
 
 async def opened(ctx: StepContext, wanted: str) -> Dropdown | None:
-    """None if it plainly shows what is wanted. Text in a box that can be typed in may not have been chosen yet."""
+    """Opens the dropdown, or returns None if it already shows the value. Text that was only typed does not count."""
     field = ctx.element
     shown = await choices_of(ctx, field)
     is_a_value = field.is_field or shown.labels != [ctx.step.params["target"]]
@@ -79,7 +79,7 @@ async def choose(ctx: StepContext, wanted: str) -> None:
 
 
 async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_add: bool = False) -> None:
-    """`only` takes the others off, once the new ones are in. `may_add` types a tag that the list does not offer."""
+    """Chooses each option. `only` then removes the others, and `may_add` types a tag that the list does not offer."""
     dropdown = Dropdown(ctx, await choices_of(ctx, ctx.element))
     labels = [each for each in wanted if dropdown.shown.has(each) and ctx.element.role != "listbox"]
     await dropdown.open()
@@ -115,7 +115,7 @@ async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_ad
 
 
 async def _is_a_path(ctx: StepContext, dropdown: Dropdown, wanted: list[str]) -> bool:
-    """A list of values is a path if the first is a branch: one that says so, or ends in an arrow."""
+    """Returns whether the values are a path through a cascading menu, which they are if the first opens a submenu."""
     first = options_like(wanted[0], dropdown.options) if len(wanted) > 1 else []
     return len(first) == 1 and first[0].role != "treeitem" and await ctx.tab.call(first[0].node, "opensALevel")
 
@@ -153,7 +153,7 @@ async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool)
 
 
 async def _take_others_off(ctx: StepContext, dropdown: Dropdown, keep: list[str]) -> None:
-    """By each tag's cross; or else by a second click on each option that is chosen."""
+    """Removes the other choices with each tag's remove button, or else by clicking each chosen option again."""
     tried: set[str] = set()
     for _ in range(_MOST_TAGS):
         shown = await _shown(ctx) or Choices()

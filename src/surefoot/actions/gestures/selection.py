@@ -1,4 +1,4 @@
-"""Selecting text by its words, to be copied, formatted or typed over."""
+"""Defines the `select_text` action, which selects words so that they can be copied, formatted or typed over."""
 
 from __future__ import annotations
 
@@ -33,14 +33,14 @@ async def select_text(ctx: StepContext, text: Words, target: Target | None = Non
 
 
 def _holding(text: str, elements: list[Element]) -> list[Element]:
-    """The innermost that say it."""
+    """Returns the innermost elements that contain the text."""
     said = [each for each in elements if " ".join(text.split()) in " ".join((each.value or each.text).split())]
     outer = {holder for each in said for holder in each.ancestors()}
     return [each for each in said if each not in outer]
 
 
 async def select_words(ctx: StepContext, holder: Element, node: Node, words: str) -> None:
-    if holder.is_password:  # which would tell whether a guess is in it
+    if holder.is_password:  # the result would reveal whether a guess is part of it
         raise Refused("invalid", f"{described(holder)} is a password")
     if (times := await ctx.tab.call(node, "selectWords", words)) != 1:
         raise not_once(described(holder), words, times)

@@ -1,4 +1,4 @@
-"""Numbers that are not typed: sliders, meters and steppers."""
+"""Sets numbers that cannot be typed: sliders, meters, and steppers with plus and minus buttons."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from surefoot.perception.context import described
 
 _MOST_STEPS = 600
 _ROUNDS = 4
-"""One step to learn the stride, then the rest of the way."""
+"""The first round presses one key to measure the step size, and the others cover the remaining distance."""
 
 
 def _number(value: str) -> Decimal:
@@ -43,7 +43,7 @@ async def slide(ctx: StepContext, target: Target, value: str) -> None:
 
 
 async def set_slider(ctx: StepContext, value: str) -> None:
-    """By the arrow keys; or by a click on the track, if it heeds none."""
+    """Moves a slider with the arrow keys, or with a click on its track if it ignores them."""
     slider, wanted = ctx.element, _number(value)
     keys = ("ArrowDown", "ArrowUp") if slider.role == "spinbutton" else ("ArrowLeft", "ArrowRight")
 
@@ -73,7 +73,7 @@ async def set_slider(ctx: StepContext, value: str) -> None:
 
 
 def stepper_of(controls: list[Element]) -> tuple[Element, Element] | None:
-    """The buttons down and up, if that is what these are."""
+    """Returns the minus and plus buttons, if the controls form a stepper."""
 
     def button(signs: tuple[str, ...], sense: str) -> Element | None:
         fitting = (each for each in controls if each.name in signs or lexicon("controls")[sense].occurs_in(each.name))
@@ -98,7 +98,7 @@ async def set_stepper(ctx: StepContext, buttons: tuple[Element, Element], value:
 
 
 async def _stepped_to(ctx: StepContext, buttons: tuple[Element, Element]) -> Decimal:
-    """The number that stands with the buttons."""
+    """Returns the number that is shown beside the buttons."""
     page = await ctx.look()
     down, up = (find_again(each, page) for each in buttons)
     holder = next((each for each in down.ancestors() if up.within(each)), None) if down and up else None

@@ -1,4 +1,4 @@
-"""Giving a field a text, and dealing with the suggestions or the calendar that typing brings up."""
+"""Types text into a field for `fill`, and handles the suggestions or the calendar that typing brings up."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
 
 
 async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
-    """For a dropdown that is not typed in. It may open a search box."""
+    """Sets a dropdown that is not itself editable, using the search box that it may open."""
     wanted = await reveal(ctx, text)
     if not (dropdown := await opened(ctx, wanted)):
         return None
@@ -66,7 +66,7 @@ async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
 
 
 async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> None:
-    """Text that no suggestion matches stays, if the field will have it."""
+    """Picks the one matching suggestion. With no match, the typed text stays if the field accepts free text."""
     field, box = ctx.element, dropdown.box
     assert box
     found = [each for each in await dropdown.search(text, loosely=True, is_typed=True) if not _leads_away(each)]
@@ -103,7 +103,7 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
 
 
 async def _leave_list(ctx: StepContext, box: TextBox) -> None:
-    """A box that needs a choice drops the text when it is left, or when its list closes."""
+    """Leaves the box and closes its list, which is when a box that requires a choice discards typed text."""
     await box.leave()
     page = await ctx.driver.look()
     now = page.by_node.get(box.node)
@@ -115,7 +115,7 @@ async def _leave_list(ctx: StepContext, box: TextBox) -> None:
 
 
 async def _judge_dropped_text(ctx: StepContext, dropdown: Dropdown, text: str, found: list[Element]) -> None:
-    """Leaving the box may have made a choice of the text, or of a part of it."""
+    """Sets the outcome after the box has dropped the text, since leaving it may have chosen all or part of the text."""
     assert dropdown.box
     shown = await choices_of(ctx, dropdown.box.node)
     if shown.has(text):
@@ -128,7 +128,7 @@ async def _judge_dropped_text(ctx: StepContext, dropdown: Dropdown, text: str, f
 
 
 async def _offers_a_tag(ctx: StepContext, dropdown: Dropdown, text: str) -> bool:
-    """A tag box's input may have the type `search`, though nothing else says that it is one."""
+    """Returns whether a field that looks like a search box is a tag input that offers to add the text."""
     field = ctx.element
     if field.closest("search") or not any(offers_to_create(each, text) for each in await dropdown.look()):
         return False
@@ -136,12 +136,12 @@ async def _offers_a_tag(ctx: StepContext, dropdown: Dropdown, text: str) -> bool
 
 
 def _is_a_search(field: Element) -> bool:
-    """Its suggestions are other searches, or pages to go to."""
+    """Returns whether the field is a search box, whose suggestions are other searches or pages and not values."""
     return field.role == "searchbox" or bool(field.closest("search")) or lexicon("page")["search"].begins(field.name)
 
 
 def _leads_away(suggestion: Element) -> bool:
-    """A link, a button that acts, or a row of the table that the field filters."""
+    """Returns whether a suggestion is a link, a button that commits, or a row of the table that the field filters."""
     if suggestion.role != "option" and (suggestion.role == "row" or suggestion.closest("row")):
         return True
     address = suggestion.attributes.get("href", "#")
@@ -164,7 +164,7 @@ async def _leave_unless_offering(ctx: StepContext, box: TextBox, text: str) -> N
 
 
 async def _finish_date(ctx: StepContext, box: TextBox, popup: Popup, text: str, when: When | None) -> None:
-    """A picker that cannot read what was typed is worked by its calendar."""
+    """Closes a date picker after typing, and falls back on its calendar if it did not accept the text."""
     await popup.apply()
     await box.leave()
     await popup.close()

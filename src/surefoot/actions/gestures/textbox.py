@@ -1,4 +1,4 @@
-"""Typing into a text field or an editor, and reading it back."""
+"""Types into a text field or an editor, and reads the text back to check that the page accepted it."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _END_OF_TEXT = "Meta+ArrowDown" if sys.platform == "darwin" else "Control+End"
 
 
 async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = None) -> str:
-    """The text to type. The fields that get a secret show its name from then on."""
+    """Returns the text with its secrets filled in. Snapshots then show the secret's name in those fields."""
     secrets, masks, fields = ctx.driver.secrets, ctx.driver.snapshotter.masks, fields or [ctx.element]
     typed, kind = text, private_kind(fields[0], text) if text else None
     if MASK in text:
@@ -44,7 +44,7 @@ async def reveal(ctx: StepContext, text: str, fields: list[Element] | None = Non
 
 
 async def enter_field(ctx: StepContext) -> TextBox | None:
-    """Clicks into the step's element, and gives the field that then takes the keys.
+    """Clicks the step's element, and returns the field that then has the focus, if any.
 
     That may be a search box that the click opened, but never some other field that had the focus all along.
     """
@@ -78,7 +78,7 @@ async def enter_text_field(ctx: StepContext) -> TextBox:
 
 
 class TextBox:
-    """A field that has been clicked into."""
+    """Types into and reads a field that has the focus."""
 
     def __init__(self, ctx: StepContext, field: Element, focus: Focus) -> None:
         self._ctx, self._field = ctx, field
@@ -88,7 +88,7 @@ class TextBox:
         self._was_redrawn = False
 
     async def read(self) -> str | None:
-        """None if it has gone, as when the last key sent the form. Reading code selects all of it."""
+        """Returns the text, or None if the field is gone, as after a submit. Reading a code editor selects all its text."""
         ctx = self._ctx
         for _ in range(2):
             if ctx.tab.dialog:
@@ -122,11 +122,11 @@ class TextBox:
         return tags.labels if is_taken else []
 
     async def has_made_tags(self, text: str) -> bool:
-        """Each comma may end a tag, and leave only the last piece in the box."""
+        """Returns whether the text became tags. Each comma may end a tag, and leave only the last piece in the box."""
         return bool(await self._tags_made_of(text.rpartition(",")[0] or text))
 
     async def type_over(self, text: str, *, slowly: bool = False, at_once: bool = False) -> None:
-        """Typing over the selection, unlike deleting it first, does not make a dropdown drop its choice."""
+        """Types over the selected text, since deleting it first would make a dropdown lose its choice."""
         input, is_pasted = self._ctx.input, at_once or self.kind == "code"
         await input.type("" if is_pasted else text, into=self.node, over=not self._is_blank, slowly=slowly)
         self._is_blank = self.has_been_left = False
@@ -137,7 +137,7 @@ class TextBox:
         await self._ctx.settle()
 
     async def _insert_if_inert(self, text: str) -> bool:
-        """Returns whether it has filled an empty field that sets nothing off, and so needs no settling until it is left."""
+        """Fills an empty field in which typing triggers nothing, to save a wait. Returns False for any other field."""
         ctx = self._ctx
         if not (text and self._is_inert and self._is_blank and ctx.input.may_insert and self._nothing_is_on_its_way):
             return False
@@ -153,7 +153,7 @@ class TextBox:
         return ctx.driver.window.traffic.started == ctx.since.requests and not (ctx.tab.loading or ctx.outcome.writes)
 
     async def put(self, text: str, may_leave: bool = True) -> None:
-        """Replaces the text. Where keys at full speed do not give it, other ways are tried."""
+        """Replaces the text. If fast typing gives the wrong result, it retries by inserting, typing slowly or pasting."""
         ctx = self._ctx
         if not (may_leave and await self._insert_if_inert(text)):
             await self.type_over(text)
@@ -177,7 +177,7 @@ class TextBox:
         return None
 
     async def append(self, text: str) -> str:
-        """Gives what it should now hold."""
+        """Appends text, and returns what the field should now hold."""
         held = await self.read() or ""
         if self.kind in ("code", "line"):
             await self.put(held + text, may_leave=False)
@@ -187,12 +187,12 @@ class TextBox:
         return held + text
 
     async def replace_selection(self, text: str) -> None:
-        """At once: an editor would act on keys such as "@" or "*", and a field that is redrawn would lose its place."""
+        """Inserts the text at once, since an editor reacts to keys such as "@", and a redrawn field loses its caret."""
         await (self._ctx.input.insert(text, self.node) if text else self._ctx.input.key("Backspace"))
         await self._ctx.settle()
 
     async def leave(self) -> None:
-        """So that `change` fires. Tab would do it too, and open whatever the next field opens."""
+        """Blurs the field so that `change` fires. Tab would also focus the next field, which may open a popup."""
         if not (self.has_been_left or self._ctx.tab.dialog):
             with contextlib.suppress(Gone):
                 await self._ctx.tab.call(self.node, "blur")
@@ -203,7 +203,7 @@ class TextBox:
         await self._ctx.settle()
 
     async def press_enter(self) -> None:
-        """For a widget that takes a tag or a cell only by Enter. The form around it is not sent."""
+        """Presses Enter without submitting the enclosing form, for a widget that needs it to accept a tag or a cell."""
         ctx = self._ctx
         await ctx.tab.call(self.node, "holdSubmit", True)
         try:
@@ -236,7 +236,7 @@ class TextBox:
             ctx.outcome.value = mask or ", ".join(tags)
         elif not self.agrees(text, held) and not (ctx.outcome.writes and not held):
             ctx.outcome.problem = f'the field holds "{clip(ctx.outcome.value, 100)}" instead'
-            if held and mask:  # what is left of a secret would no longer be known for one
+            if held and mask:  # an altered secret could no longer be redacted
                 ctx.outcome.problem = "the field cut or changed the secret, so it was emptied"
                 await ctx.tab.call(self.node, "setValue", "")
         elif held != text and not mask and self.kind == "line":

@@ -1,4 +1,4 @@
-"""Tick boxes, radio buttons and switches."""
+"""Defines the `check` action, which sets checkboxes, radio buttons and switches."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from surefoot.perception.context import described
 
 
 def is_ticked(control: Element) -> bool:
-    """A button that serves as a switch or a choice is drawn as selected."""
+    """Returns whether a control is on. A button that serves as a switch is on when it is selected or current."""
     return control.has("checked") or (not control.is_toggle and bool(control.states & {"selected", "current"}))
 
 

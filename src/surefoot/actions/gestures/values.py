@@ -1,4 +1,4 @@
-"""The values that a control can be given, and whether what it holds is one of them."""
+"""Parses the values that a control can be given, and compares them with what the control then holds."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def _quantity(text: str) -> tuple[Decimal, str] | None:
 
 
 def holds_same(typed: str, held: str) -> bool:
-    """A field may dress a value up: 180.5 as $180.50, 4155550134 as (415) 555-0134. It may not change it."""
+    """Returns whether two values differ only in format, as 180.5 and $180.50 or 4155550134 and (415) 555-0134 do."""
     typed, held = (_INVISIBLE.sub("", each) for each in (typed, held))
     if fold(typed) == fold(held):
         return True

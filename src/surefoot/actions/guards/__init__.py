@@ -1,1 +1,1 @@
-"""What is asked about every step and every request, and may say no."""
+"""Guards enforce the user's rules. The driver asks them about every step and request, and any of them may refuse."""

@@ -1,4 +1,4 @@
-"""Asking before a step that commits, and before any write that no such step accounts for."""
+"""Asks the user to approve each step that changes the site, and each write that no approved step accounts for."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 async def _decision_of(callback: Callable[[T], Reply], question: T) -> Decision:
-    """A plain function gets a thread, since it may wait for a person. One that fails has given no answer."""
+    """Returns the callback's decision. A sync callback runs in a thread, since it may block; one that raises refuses."""
     try:
         is_async = inspect.iscoroutinefunction(callback)
         reply = callback(question) if is_async else await asyncio.to_thread(callback, question)
@@ -40,7 +40,7 @@ async def ask(callback: Callable[[T], Reply], question: T) -> bool | None:
 
 
 async def approved_by_a_person(driver: BaseDriver, approval: Approval) -> list[str]:
-    """Returns the changes that they have not struck. Raises `Refused` if they decline it all, or nobody is there."""
+    """Returns the changes that the person approved. Raises `Refused` if they decline them all, or nobody answers."""
     confirm, answer = driver.rules.confirm, None
     if callable(confirm):
         with driver.budget.paused():
@@ -59,14 +59,14 @@ class Approvals(Guard):
     def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
         self._approved: set[str] = set()
-        """The sites to which the last approval covers writes. It lasts until the next step."""
+        """The last approval covers writes to these sites, until the next step."""
         self._worked: tuple[object, int] | None = None
-        """The page that a step has last worked. What a page posts before then is part of its loading."""
+        """This is the last page that a step gave input to. What a page posts before any input is part of its loading."""
         self._one_at_a_time = asyncio.Lock()
 
     @property
     def _goes_by_a_plan(self) -> bool:
-        """A program with blocks has its plan approved as a whole."""
+        """Returns whether single steps need no approval, because the program's plan is approved as a whole."""
         return self._driver.gate.needs_blocks or self._driver.gate.only_reads
 
     async def check_step(self, ctx: StepContext) -> None:

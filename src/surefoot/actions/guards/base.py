@@ -1,4 +1,4 @@
-"""The seam at which policy is enforced."""
+"""Defines `Guard`, the base class of the checks that the driver runs on every step and request."""
 
 from __future__ import annotations
 
@@ -10,21 +10,21 @@ from surefoot.policy.requests import Request
 
 
 class Guard:
-    """Asked about every step and every paused request, under every navigator and surface. It says no with `Refused`."""
+    """Checks every step and every paused request, whoever started them, and refuses one by raising `Refused`."""
 
     binds_people = False
-    """Whether it is also asked about what a person sends, having been handed the browser."""
+    """If true, the guard also checks what a person sends after being handed the browser."""
 
     def for_a_pass(self) -> Guard | None:
-        """Returns what takes its place in a preview or a proof. A guard of one call, or of one page, has nothing."""
+        """Returns the guard to use in a preview or a proof, or None if this one applies to a single call or page."""
         return None
 
     async def hold_step(self, step: Step, params: dict[str, Any]) -> Outcome | None:
-        """Called before a counted step looks at the page. It may wait, change the parameters, or answer in its place."""
+        """Runs before a counted step reads the page. It may wait, change the parameters, or return an outcome instead."""
         return None
 
     async def check_step(self, ctx: StepContext) -> None:
-        """Called once the target is known, before any input."""
+        """Runs once the target is known, before any input."""
 
     async def check_request(self, request: Request, write: Write | None) -> None:
-        """Called while the request is paused. `write` is set if an action caused it and it is a write."""
+        """Runs while the request is paused. `write` is set if an action caused it and it is a write."""

@@ -1,4 +1,4 @@
-"""Handing the browser to a person for what only a person may do, and taking it back."""
+"""Hands the browser to a person for a challenge such as a CAPTCHA, and resumes the run once they have passed it."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ async def _still_asks(driver: BaseDriver, found: Challenge) -> bool:
 
 
 class Captchas(Guard):
-    """No action works a CAPTCHA, or sends a form whose CAPTCHA is unanswered."""
+    """Stops actions from operating a CAPTCHA, or submitting a form whose CAPTCHA is unanswered."""
 
     def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver

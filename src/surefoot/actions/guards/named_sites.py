@@ -19,7 +19,7 @@ _ONLY_BY_A_LINK = "only a link that a page offers may lead there"
 
 
 class NamedSites(Guard):
-    """The sites of the start page, the goal, `--allow`, a secret and a login's redirects are named."""
+    """Treats as named the sites of the start page, the goal, `--allow`, a secret and a login's redirects."""
 
     def __init__(self, driver: BaseDriver, goal: str, urls: Iterable[str]) -> None:
         self._offered = {*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal))}
@@ -27,7 +27,7 @@ class NamedSites(Guard):
         self._patterns = [each for each in driver.rules.scope.allowed if each.written != "*"]
         self._patterns += (each for secret in driver.secrets for each in secret.hosts)
         self._is_made_up = False
-        """Whether the step opens an address of the model's own making. A named site may redirect it anywhere."""
+        """It is true if the step opens a URL that the model composed, which a named site could redirect anywhere."""
         self._typed: set[str] = set()
         self._step: StepContext | None = None
         self._worked_on = ""
@@ -81,7 +81,7 @@ class NamedSites(Guard):
 
 
 async def _address_of_the_frame(ctx: StepContext) -> str:
-    """A named site's page may embed another site, and the step may work a control there."""
+    """Returns the URL of the frame that gets the input, since a named site's page may embed another site."""
     control = ctx.worked or next((each for each in ctx.before.controls if each.has("focused")), None)
     if not control or control.node.document == ctx.before.root.node.document:
         return ctx.before.url

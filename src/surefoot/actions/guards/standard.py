@@ -1,4 +1,4 @@
-"""The guards that need nobody's answer: scope, read-only, and where secrets may go."""
+"""Builds a run's list of guards, and defines those for allowed hosts, read-only mode and the use of secrets."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _LEAVES_A_FIELD_ALONE = ("Enter", "Tab", "Shift+Tab", "Escape", "ArrowUp", "Arro
 
 
 def guards_of(driver: BaseDriver) -> list[Guard]:
-    """Those that refuse by themselves come first, so that nobody is asked about what could not happen anyway."""
+    """Returns the guards that the rules require. Automatic ones come first, so nobody is asked about a refused step."""
     rules = driver.rules
     return [
         InScope(rules.scope),
@@ -52,7 +52,7 @@ class InScope(Guard):
         self._scope = scope
 
     async def check_step(self, ctx: StepContext) -> None:
-        """Some addresses, such as `data:` and the browser's own pages, never become a request."""
+        """Checks the URL before navigating, since `data:` URLs and the browser's own pages never become requests."""
         url = ctx.step.params.get("url") if ctx.step.action in ("navigate", "tab") else None
         if url and (why := self._scope.bars(destination(str(url), ctx.tab.url))):
             raise Refused("blocked", why)
@@ -82,7 +82,7 @@ def _looked_up(name: str) -> Reach:
 
 class ReadOnly(Guard):
     async def check_step(self, ctx: StepContext) -> None:
-        """The gate holds back the requests. This is for what a page keeps to itself, and what a tool does out of sight."""
+        """Refuses changes that the gate cannot see as requests: those that a page stores locally or a tool makes."""
         target = ctx.aimed_at
         if ctx.step.commits and isinstance(target, Element) and looks_destructive(target):
             raise Refused("blocked", f"this is read-only, and {described(target)} looks as if it changes something")
@@ -97,7 +97,7 @@ class SecretsStayHome(Guard):
         self._driver = driver
 
     async def check_step(self, ctx: StepContext) -> None:
-        """A secret that is copied could be pasted anywhere, and one that is edited would no longer be known."""
+        """Refuses to copy a secret, which could be pasted anywhere, or to edit one, which could no longer be redacted."""
         if ctx.step.action != "press" or not self._driver.secrets:
             return
         key, page, named_in = key_name(str(ctx.step.params["key"])), ctx.before, self._driver.secrets.named_in
