@@ -21,19 +21,19 @@ from surefoot.safety.gate import Kind
 from surefoot.safety.ledger import Sending
 from surefoot.safety.repeats import SentTwice, retried_in, sent_before
 
-_MOST_BLOCKED_TOLD = 10
+_MOST_BLOCKED_REPORTED = 10
 _SECONDS_FOR_A_PERSONS_WRITE = 10.0
 _SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
 """A WebSocket message may never get a response, so its timeout is shorter than a request's."""
 
 
 def check_commit(ctx: StepContext) -> None:
-    """Refuses a disallowed commit before any input, since a page may buffer a change and send it with a later one."""
+    """Refuses a disallowed commit (a step such as Save) before any input, since a page may buffer the change."""
     gate, what = ctx.driver.gate, described(ctx.worked) if ctx.worked else ctx.step.action
-    if ctx.only_looks and ctx.is_a_deed:
+    if ctx.only_looks and ctx.certainly_commits:
         ctx.step.commits = False  # it does not count among the run's commits
         raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
-    if ctx.is_a_deed and not ctx.logs_in and ctx.action.name != "download":
+    if ctx.certainly_commits and not ctx.logs_in and ctx.action.name != "download":
         gate.check_commit(what, ctx.label, ctx.block)
     if ctx.step.commits and ctx.worked and (undone := gate.ledger.edits.pop_reverted(ctx.worked, ctx.before)):
         raise Refused(
@@ -41,7 +41,7 @@ def check_commit(ctx: StepContext) -> None:
         )
 
 
-async def pass_or_stop(
+async def admit_request(
     driver: BaseDriver, guards: Sequence[Guard], ctx: StepContext | None, request: Request
 ) -> Verdict:
     """Returns the verdict of the gate and the guards on a request. `ctx` is the step that may have caused it."""
@@ -54,19 +54,19 @@ async def pass_or_stop(
         driver.window.traffic.wait_anew(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
-    is_of_the_job = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside
+    is_task_write = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside
     try:
         if not retried:
             gate.check(request, kind, cause, write, own)
-        if ctx and write and is_of_the_job and not retried:
-            _refuse_unasked(ctx, write)
+        if ctx and write and is_task_write and not retried:
+            _refuse_unintended(ctx, write)
         for guard in guards:
             if guard.binds_people or not driver.with_a_person:
                 await guard.check_request(replace(request, only_reads=kind == "read"), write)
         if write and cause:
-            return await _let_out(driver, ctx, request, retried or write, cause)
+            return await _allow_write(driver, ctx, request, retried or write, cause)
     except Refused as refusal:
-        _note_refusal(driver, ctx, request, is_of_the_job, refusal)
+        _note_refusal(driver, ctx, request, is_task_write, refusal)
         return Verdict(allowed=False)
     return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
 
@@ -92,7 +92,7 @@ def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) ->
     )
 
 
-def _refuse_unasked(ctx: StepContext, write: Write) -> None:
+def _refuse_unintended(ctx: StepContext, write: Write) -> None:
     """Refuses a write whose target was named only in part, and the first repeat of a write that got no response."""
     if ctx.doubt:
         why = f"{write.method} {short_url(write.url)} was held back"
@@ -110,7 +110,7 @@ def _note_refusal(
 ) -> None:
     ctx = ctx if ctx and not ctx.after else None
     blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
-    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
+    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_REPORTED:
         blocked.append(str(refusal))
     if isinstance(refusal, SentTwice):
         driver.notes.append(f"{str(refusal).capitalize()}.")
@@ -125,7 +125,7 @@ def _note_refusal(
         ctx.block.mark("held", str(refusal))
 
 
-async def _let_out(
+async def _allow_write(
     driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write, cause: Cause
 ) -> Verdict:
     """Records a write in the ledger, then emits it for the journal. If a listener raises, it is marked as not sent."""
@@ -141,7 +141,7 @@ async def _let_out(
         raise
     driver.window.traffic.own.note_sent(request)
     if not ctx:
-        return _by_hand(driver, write)
+        return _allow_manual_write(driver, write)
     seconds = _SECONDS_FOR_A_SOCKET["commit" if cause.commits else "other"] if request.is_socket_message else math.inf
     wait = partial(ledger.wait_for, write, seconds, lambda: request.kind != "Document" and ctx.has_left_the_page)
     wait()
@@ -153,7 +153,7 @@ async def _let_out(
     return Verdict(on_answer=partial(ledger.answer, write), on_follow=wait)
 
 
-def _by_hand(driver: BaseDriver, write: Write) -> Verdict:
+def _allow_manual_write(driver: BaseDriver, write: Write) -> Verdict:
     """Allows a write that a person made. They can see if the site refuses it, so a refusal does not fail the run."""
     ledger = driver.ledger
 

@@ -36,7 +36,7 @@ def cause_of(ctx: StepContext, request: Request) -> Cause:
         look=control and (control.states & _TOGGLE_STATES, said("class"), said("title")),
         commits=ctx.step.commits,
         is_pressed=ctx.action.effect == "acts" and control is not None and control.role in ("button", "clickable"),
-        is_write_by_get=not request.is_unsafe and _is_the_commits_own(ctx, request),
+        is_write_by_get=not request.is_unsafe and _is_write_by_get(ctx, request),
         gives_input=ctx.action.changes_things,
         only_looks=ctx.only_looks or driver.turning is not None,
         only_loads=ctx.step.action in _ONLY_LOAD,
@@ -92,7 +92,7 @@ def _is_alone(box: Element) -> bool:
     return not form or not any(each.is_field and each is not box for each in form.walk())
 
 
-def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
+def _is_write_by_get(ctx: StepContext, request: Request) -> bool:
     """Returns whether a GET is a write: its URL asks for a change, or it comes from a commit that has sent nothing yet."""
     ledger = ctx.driver.ledger
     if request.method != "GET" or request.kind not in ("Document", "Fetch", "XHR"):
@@ -102,7 +102,7 @@ def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
     if not all(each.is_aside for each in ctx.outcome.writes) or ctx.has_left_the_page or ctx.action.name == "download":
         return False
     if not (control := ctx.worked):  # an address that names a change, or the yes to a native dialog
-        return ctx.is_a_deed and (ctx.step.action == "navigate" or is_same_site(request.url, ctx.before.url))
+        return ctx.certainly_commits and (ctx.step.action == "navigate" or is_same_site(request.url, ctx.before.url))
     if not is_same_site(request.url, ctx.before.url) or ctx.driver.window.traffic.polls(request.url):
         return False
     if (
@@ -111,7 +111,7 @@ def _is_the_commits_own(ctx: StepContext, request: Request) -> bool:
         and asks_for_a_change(request.url, control)
     ):
         return True
-    if not ctx.is_a_deed:
+    if not ctx.certainly_commits:
         return False
     page = lexicon("page")
     if page["log_out"].begins(control.name) or (page["opens_a_form"].begins(control.name) and not key_of(control)):

@@ -1,6 +1,4 @@
-"""Defines what an action's handler works with: its step (one call of an action) and the driver that runs it. A commit
-is a step that is expected to change the site, such as a click on Save.
-"""
+"""Defines what an action's handler works with: its step, which is one call of an action, and the driver that runs it."""
 
 from __future__ import annotations
 
@@ -166,7 +164,6 @@ class BaseDriver(ABC):
 
     @property
     def has_secrets(self) -> bool:
-        """Returns whether a screenshot may have anything to hide."""
         return bool(self.secrets or self.credentials or self.snapshotter.masks)
 
     @property
@@ -362,7 +359,7 @@ class StepContext(ActionContext):
         )
 
     @property
-    def is_a_deed(self) -> bool:
+    def certainly_commits(self) -> bool:
         """Returns whether the step certainly commits. Delete does, but a button that only submits a form may not."""
         control = self.worked
         return (

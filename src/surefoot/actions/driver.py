@@ -12,17 +12,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.admission import check_commit, pass_or_stop
+from surefoot.actions.admission import admit_request, check_commit
 from surefoot.actions.causes import is_late_effect, label_of
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.gestures.pointer import let_go
+from surefoot.actions.gestures.pointer import release_pointer
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.standard import guards_of, mark_barred_links
 from surefoot.actions.outcomes import account
 from surefoot.actions.passwords import masked
-from surefoot.actions.recovery import minding_the_server, reload_if_busy, revive
+from surefoot.actions.recovery import navigation_timeout, reload_if_busy, reopen_crashed_tab
 from surefoot.actions.registry import Action, Named, registry
-from surefoot.actions.targets import take_aim
+from surefoot.actions.targets import set_target
 from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
 from surefoot.browser.interceptor import Verdict
@@ -40,7 +40,7 @@ from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite
 
 _TRIES_AT_A_MOVING_TARGET = 4
-_WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
+_ALLOWED_WITH_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
 
 
 def _without(guard: Guard, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
@@ -52,7 +52,7 @@ def _without(guard: Guard, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
 class Driver(BaseDriver):
     """Drives one window for one run, or for one command of an interactive session."""
 
-    _cost_told = 0.0
+    _cost_reported = 0.0
     _fault: Exception | None = None
     _has_begun = False
     _under_way: tuple[StepContext, ...] = ()
@@ -62,10 +62,10 @@ class Driver(BaseDriver):
     @property
     def guards(self) -> tuple[Guard, ...]:
         """Returns the guards in the order in which they are asked. Those that the rules require are always included."""
-        return (*self._first, *self._of_the_rules, *self._last)
+        return (*self._first, *self._rule_guards, *self._last)
 
     @cached_property
-    def _of_the_rules(self) -> list[Guard]:
+    def _rule_guards(self) -> list[Guard]:
         return guards_of(self)
 
     @contextmanager
@@ -98,7 +98,7 @@ class Driver(BaseDriver):
         return beside
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
-        await self._take_over()
+        await self._reopen_if_crashed()
         page = await self.snapshotter.look(
             whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None
         )
@@ -110,11 +110,11 @@ class Driver(BaseDriver):
             page.attended = await pointed_at(self.window.tab, page, self.window.input.last_input)
         return page
 
-    async def _take_over(self) -> None:
+    async def _reopen_if_crashed(self) -> None:
         """Reopens a crashed tab on the driver's first use only. A later crash loses typed input, so it ends the work."""
         is_first, self._has_begun = not self._has_begun, True
         if is_first and self.window.tab.crashed:
-            await revive(self.window)
+            await reopen_crashed_tab(self.window)
 
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
         name = named if isinstance(named, str) else named.__name__
@@ -147,7 +147,7 @@ class Driver(BaseDriver):
                 step.outcome.problem = f"it had not ended when the limit of {self.budget.timeout:g} s was reached"
         step.seconds = self.budget.seconds_used - started
         if step in self.steps[-1:]:
-            step.cost_usd, self._cost_told = self.budget.cost - self._cost_told, self.budget.cost
+            step.cost_usd, self._cost_reported = self.budget.cost - self._cost_reported, self.budget.cost
         await self.events.emit(
             Event("success" if step.outcome.ok else "failure", step=step, depth=len(self._under_way))
         )
@@ -179,7 +179,7 @@ class Driver(BaseDriver):
             ):
                 outcome.summary, outcome.value = f"left {described(kept)} as a person set it", kept.value
                 return
-            with minding_the_server(ctx), self.in_doubt(ctx.doubt):
+            with navigation_timeout(ctx), self.in_doubt(ctx.doubt):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:
                 await reload_if_busy(ctx)
@@ -192,7 +192,7 @@ class Driver(BaseDriver):
                     self.history.unread.append(ctx)
                     self.last_worked = ctx if (ctx.worked or step.commits) and not ctx.only_looks else None
                 if not depth:
-                    await let_go(ctx)
+                    await release_pointer(ctx)
         except Refused as refusal:
             outcome.refusal, outcome.summary = refusal.kind, str(refusal)
         except PageError as error:
@@ -211,9 +211,9 @@ class Driver(BaseDriver):
         try:
             if action.opt_in and self.actor != "user" and action.name not in self.enabled:
                 raise Refused("blocked", f"{action.name} is switched off; the user may give --enable {action.name}")
-            if ctx.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
+            if ctx.before.dialog and action.name not in _ALLOWED_WITH_A_DIALOG:
                 raise Refused("covered", f"a dialog is open: {ctx.before.dialog}; accept or dismiss it first")
-            await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
+            await set_target(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
             ctx.step.params = masked(action.name, given, self.secrets, ctx)
         is_worked = ctx.worked is not None and action.changes_things
@@ -251,14 +251,14 @@ class Driver(BaseDriver):
                     raise Refused("stale", f"{described(ctx.element)}: {gone}") from None
             ref = self.snapshotter.refs.of(ctx.element)
             ctx.before = await self.look(fresh=True)
-            await take_aim(ctx, action, ref)
+            await set_target(ctx, action, ref)
 
     async def admit(self, request: Request) -> Verdict:
         ctx = self._under_way[-1] if self._under_way else None
         if not ctx and self.last_worked and is_late_effect(self.last_worked, request):
             ctx = self.last_worked
         try:
-            return await pass_or_stop(self, self.guards, None if self.with_a_person else ctx, request)
+            return await admit_request(self, self.guards, None if self.with_a_person else ctx, request)
         except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
             self._fault = fault
             return Verdict(allowed=False)

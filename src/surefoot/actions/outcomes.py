@@ -5,7 +5,7 @@ from __future__ import annotations
 from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.page_evidence import complaint_on, sort_out_writes
+from surefoot.actions.page_evidence import classify_writes, record_page_errors
 from surefoot.actions.recovery import note_mishaps
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
@@ -36,10 +36,10 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         _note_tabs(ctx)
         if is_described:
             _note_messages(ctx, after)
-        sort_out_writes(ctx, after)
+        classify_writes(ctx, after)
     if is_described and not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
-    if isinstance(ctx.stopped_by, HeldBack) and _has_only_left(ctx):
+    if isinstance(ctx.stopped_by, HeldBack) and _only_followed_a_link(ctx):
         ctx.stopped_by = None
         ctx.driver.gate.held.pop()
     if ctx.stopped_by and not outcome.writes:
@@ -47,7 +47,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     elif ctx.stopped_by:
         outcome.problem = outcome.problem or str(ctx.stopped_by)
     note_mishaps(ctx, after)
-    _excuse_warnings(ctx, after)
+    _downgrade_warnings(ctx, after)
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
@@ -59,18 +59,18 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
 
 
-def _has_only_left(ctx: StepContext) -> bool:
+def _only_followed_a_link(ctx: StepContext) -> bool:
     """Returns whether the step only followed a link, and so did not need what the old page sent as it unloaded."""
     return ctx.has_arrived and not ctx.step.commits and ctx.worked is not None and ctx.worked.role == "link"
 
 
-def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
+def add_late_messages(ctx: StepContext, page: Snapshot) -> None:
     """Adds the messages that have appeared since the step ended, in place of its progress messages."""
     outcome = ctx.outcome
     assert ctx.after
     if news := new_messages(ctx.after, page, bool(outcome.writes) or ctx.step.commits, ctx.worked):
         outcome.messages[:] = [*(each for each in outcome.messages if not tells_of_progress(each.text)), *news]
-        _excuse_warnings(ctx, page)
+        _downgrade_warnings(ctx, page)
         outcome.problem = outcome.problem or _problem(ctx, page)
     ctx.after = page
 
@@ -118,7 +118,7 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     outcome.invalid = [fault_of(each) for each in invalid_fields(after) if each.node not in known - submitted]
 
 
-def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
+def _downgrade_warnings(ctx: StepContext, after: Snapshot) -> None:
     """Clears the error tone of a new confirmation's warning, which describes what would happen and is no failure."""
     messages, has_sent = ctx.outcome.messages, bool(ctx.outcome.writes)
     question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
@@ -135,7 +135,7 @@ def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
 def _problem(ctx: StepContext, after: Snapshot) -> str:
     """Returns what went wrong, or "". An uncertain write is left for the run's verdict to judge."""
     outcome, window = ctx.outcome, ctx.driver.window
-    complaint = complaint_on(ctx, after)
+    complaint = record_page_errors(ctx, after)
     if failed := [each for each in outcome.writes if (each.fate == "refused" or each.was_lost) and not each.is_aside]:
         return complaint or str(failed[-1])
     if window.failed_downloads:

@@ -1,6 +1,4 @@
-"""Reads the settled page for evidence that a step's writes were saved or rejected, and records it in the ledger, the
-run's list of writes. A write that is marked "aside" is incidental, and does not count as a change.
-"""
+"""Reads the settled page for evidence that a step's writes were saved or rejected, and records it in the ledger."""
 
 from __future__ import annotations
 
@@ -25,36 +23,36 @@ _WORDS_OF_A_SENTENCE = 4
 _LETTERS_OF_AN_UNSPACED_SENTENCE = 8
 
 
-def _thanks(ctx: StepContext) -> bool:
+def _shows_success(ctx: StepContext) -> bool:
     return any(each.tone == "success" for each in ctx.outcome.messages)
 
 
-def sort_out_writes(ctx: StepContext, after: Snapshot) -> None:
+def classify_writes(ctx: StepContext, after: Snapshot) -> None:
     """Classifies the writes whose purpose or result the network alone does not show."""
     ledger, writes = ctx.driver.ledger, ctx.outcome.writes
     for write in [each for each in writes if not each.is_aside]:
         if ledger.evidence[write][-1].finding == "redirected" and ctx.has_arrived and (after.http_status or 400) < 400:
             ledger.note(write, "accepted")  # the page that it led to has loaded after all
         others = [each for each in writes if each is not write and each.fate == "accepted" and not each.is_draft]
-        if _is_no_part_of_the_job(ctx, write, others, after):
+        if _is_incidental(ctx, write, others, after):
             ledger.note(write, "aside")
             writes.remove(write)
         elif _was_a_login(ctx, write, after):
             ledger.note(write, "aside")
-        elif write.method == "WS" and write.was_lost and (_thanks(ctx) or others or not ctx.step.commits):
+        elif write.method == "WS" and write.was_lost and (_shows_success(ctx) or others or not ctx.step.commits):
             ledger.note(write, "accepted", "the socket gave no answer")
         elif write.fate != "accepted" and others and not write.has_entries and not ledger.found(write, "resent"):
-            ledger.note(write, "aside" if _thanks(ctx) else "partial", "the step's other request was accepted")
+            ledger.note(write, "aside" if _shows_success(ctx) else "partial", "the step's other request was accepted")
         elif write.method == "GET" and ctx.has_arrived and write.status == ctx.tab.http_status:
             ctx.tab.posted = True
 
 
-def _is_no_part_of_the_job(ctx: StepContext, write: Write, others: list[Write], after: Snapshot) -> bool:
-    only_led_on = write.fate == "accepted" and not _thanks(ctx) and _asks_for_more(ctx.before, after)
+def _is_incidental(ctx: StepContext, write: Write, others: list[Write], after: Snapshot) -> bool:
+    only_led_on = write.fate == "accepted" and not _shows_success(ctx) and _asks_for_more(ctx.before, after)
     if write.method == "GET":
         return bool(others or only_led_on or ctx.outcome.downloads)
     if ctx.driver.ledger.sendings[write].is_a_beacon:  # pages send one as they are left
-        return bool(others) or (not _thanks(ctx) and _has_led_to_a_question(ctx, after))
+        return bool(others) or (not _shows_success(ctx) and _has_led_to_a_question(ctx, after))
     if write.fate == "accepted":
         return False
     # Leaving a field or a page may send a draft, which the next page then cuts off.
@@ -89,13 +87,13 @@ def _asks_for_more(before: Snapshot, after: Snapshot) -> bool:
     )
 
 
-def complaint_on(ctx: StepContext, after: Snapshot) -> str:
+def record_page_errors(ctx: StepContext, after: Snapshot) -> str:
     """Returns the page's error text for the step, and records that, or any doubt, against its last write."""
     outcome, ledger = ctx.outcome, ctx.driver.ledger
     errors = [each.text for each in outcome.messages if each.tone == "error"]
-    if _thanks(ctx) and outcome.writes and not outcome.invalid:
+    if _shows_success(ctx) and outcome.writes and not outcome.invalid:
         errors = [text for text in errors if _is_marked_error(text, after)]
-    if outcome.writes and any(_tells_of(ctx, each) for each in outcome.messages):
+    if outcome.writes and any(_reports_own_verb(ctx, each) for each in outcome.messages):
         return ""
     form_is_back = bool(outcome.writes) and ctx.has_arrived and ctx.tab.posted and _same_fields(ctx.before, after)
     is_refusal = errors or (outcome.invalid and (form_is_back or not outcome.writes))
@@ -110,18 +108,18 @@ def complaint_on(ctx: StepContext, after: Snapshot) -> str:
                 ledger.note(write, "refused", complaint)
         elif complaint:
             ledger.note(write, "rejected" if outcome.invalid or form_is_back else "error", complaint)
-        elif _is_turned_away(ctx, after) and not ledger.found(write, "detoured"):
+        elif _session_expired(ctx, after) and not ledger.found(write, "detoured"):
             ledger.note(write, "rejected", ASKS_FOR_A_LOGIN)
         elif doubt := _doubt(ctx, write, after, form_is_back):
             ledger.note(write, "doubt", doubt)
-        elif ledger.found(write, "doubt", "queued") and _thanks(ctx):
+        elif ledger.found(write, "doubt", "queued") and _shows_success(ctx):
             ledger.note(write, "known")
     return complaint
 
 
 def _ends_at_a_login(ctx: StepContext, after: Snapshot) -> bool:
     """Returns whether the step led to a login form, as after a session expires. A change of password is exempt."""
-    form = login_form(after) if ctx.outcome.navigated and not _thanks(ctx) else None
+    form = login_form(after) if ctx.outcome.navigated and not _shows_success(ctx) else None
     if not form or any(each.is_password and each.value for each in ctx.before.fields) or login_form(ctx.before):
         return False
     return not lexicon("safety")["ends_a_session"].occurs_in(
@@ -129,7 +127,7 @@ def _ends_at_a_login(ctx: StepContext, after: Snapshot) -> bool:
     )
 
 
-def _is_turned_away(ctx: StepContext, after: Snapshot) -> bool:
+def _session_expired(ctx: StepContext, after: Snapshot) -> bool:
     """Returns whether the session had expired. Unlike a logout, such a step has a record, typed values or a return URL."""
     way_back = any(value.startswith(("/", "http")) for _, value in parse_qsl(urlsplit(after.url).query))
     is_about_data = any(each.record or each.has_entries for each in ctx.outcome.writes)
@@ -142,7 +140,7 @@ def _doubt(ctx: StepContext, write: Write, after: Snapshot, form_is_back: bool) 
     typed = [each for each in ctx.driver.ledger.edits.unsent if each.field.has("editable") and each.value]
     if form_is_back and (changed := next(filter(None, (_came_back_as(each, after) for each in typed)), "")):
         return changed
-    if _thanks(ctx) and not outcome.invalid:
+    if _shows_success(ctx) and not outcome.invalid:
         return ""
     if write.is_draft:
         return next((f'the page says "{each}"' for each in _new_alerts(ctx, after) if write.has_entries), "")
@@ -181,18 +179,18 @@ def _new_alerts(ctx: StepContext, after: Snapshot) -> list[str]:
     ]
 
 
-def _namesake(edit: Edit, page: Snapshot) -> str | None:
+def _current_value(edit: Edit, page: Snapshot) -> str | None:
     held = [each.value or "" for each in page.fields if each.name == edit.field.name and each.role == edit.field.role]
     return held[0] if len(held) == 1 else None
 
 
 def _is_still_held(edit: Edit, page: Snapshot) -> bool:
-    return bool(_namesake(edit, page))
+    return bool(_current_value(edit, page))
 
 
 def _came_back_as(edit: Edit, page: Snapshot) -> str:
     """Describes a field that came back with another value. An emptied or merely reformatted field gives ""."""
-    now, value = _namesake(edit, page), str(edit.value)
+    now, value = _current_value(edit, page), str(edit.value)
     if not now or holds_same(value, now) or _digits_and_letters(now) == _digits_and_letters(value):
         return ""
     return f'"{edit.field.name}" was set to "{clip(value, 60)}", and came back as "{clip(now, 60)}"'
@@ -228,14 +226,14 @@ def _none_was_sent(ctx: StepContext, typed: list[Edit], after: Snapshot) -> bool
     )
 
 
-def _tells_of(ctx: StepContext, message: Message) -> bool:
+def _reports_own_verb(ctx: StepContext, message: Message) -> bool:
     """Returns whether the message reports the button's own verb, as the warning "The offer is suspended" does for Suspend."""
     verb, said = stems(ctx.step.target.name)[:1] if ctx.step.target else (), message.text
-    deeds = re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said)
+    participles = re.findall(r"\b(?:is|was|been)(?: now)? ([a-z]+ed)\b", said)
     if message.tone == "success" and ctx.has_arrived and not ctx.tab.posted:  # a refused form is not sent on
-        deeds += re.findall(r"\b[a-z]+ed\b", said)
+        participles += re.findall(r"\b[a-z]+ed\b", said)
     is_denied = lexicon("safety")["negation"].occurs_in(said)
-    return any((stem(each),) == verb for each in deeds) and tone_of_words(said) != "error" and not is_denied
+    return any((stem(each),) == verb for each in participles) and tone_of_words(said) != "error" and not is_denied
 
 
 def _is_marked_error(text: str, snapshot: Snapshot) -> bool:

@@ -6,7 +6,7 @@ import asyncio
 import time
 
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.outcomes import hear_late_news
+from surefoot.actions.outcomes import add_late_messages
 from surefoot.perception.messages import work_in_progress
 
 _SECONDS_FOR_WORK = 20.0
@@ -37,7 +37,7 @@ async def wait_for_work(driver: BaseDriver) -> str:
             break
         await asyncio.sleep(_POLL_SECONDS)
     if page.root.node == last.after.root.node:
-        hear_late_news(last, page)
+        add_late_messages(last, page)
     return going_on or unsaved
 
 

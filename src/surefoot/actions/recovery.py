@@ -23,11 +23,11 @@ _LONGEST_WAIT = 120.0
 
 
 @contextlib.contextmanager
-def minding_the_server(ctx: StepContext) -> Iterator[None]:
+def navigation_timeout(ctx: StepContext) -> Iterator[None]:
     """Stops a navigation that takes too long, from a background task, since a waiting tab answers no other call."""
     budget = ctx.driver.budget
 
-    async def mind() -> None:
+    async def watch() -> None:
         asked_at = budget.seconds_used
         with contextlib.suppress(SurefootError):
             while True:
@@ -37,11 +37,11 @@ def minding_the_server(ctx: StepContext) -> Iterator[None]:
                 elif budget.seconds_used - asked_at > _SECONDS_FOR_AN_ANSWER or not budget.seconds_left:
                     await stop_waiting(ctx)
 
-    minding = asyncio.create_task(mind())
+    watchdog = asyncio.create_task(watch())
     try:
         yield
     finally:
-        minding.cancel()
+        watchdog.cancel()
 
 
 def retry_delay(header: str | None, default: float) -> float:
@@ -102,7 +102,7 @@ def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
             outcome.problem = outcome.problem or mishaps[-1] + "; the page was left blank" * is_left_blank
 
 
-async def revive(window: Window) -> None:
+async def reopen_crashed_tab(window: Window) -> None:
     """Replaces a crashed tab with a new one, at the same URL unless loading it would repeat a POST."""
     dead = window.tab
     tab = await window.new_tab()

@@ -28,7 +28,7 @@ _POINT = re.compile(rf"(?:point=)?\(?{_NUMBER}\s*,\s*{_NUMBER}\)?")
 _XPATH = re.compile(r"xpath=(.+)|(\(?//.+)", re.S)
 _CSS = re.compile(r"css=(.+)", re.S)
 _LIKE_CSS = re.compile(r"[a-z\d-]*(?:[#.][A-Za-z_-][\w-]*|\[[\w-]+.*\]|:[a-z-]+\(| > ).*|button|input|select|textarea")
-_SAID_BY_BUTTONS = ("hold", "download")
+_VERBS_IN_LABELS = ("hold", "download")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Aim:
     """This says why the step may not write, if its target was named only in part."""
 
 
-async def take_aim(ctx: StepContext, action: Action, target: str | None) -> None:
+async def set_target(ctx: StepContext, action: Action, target: str | None) -> None:
     """Resolves the step's target, predicts whether the step commits, and refuses a covered or disabled element."""
     page = ctx.before
     aim = await aim_at(ctx.driver, target, page, action.wants, verb=action.name) if target else None
@@ -167,7 +167,7 @@ def _wrapper(node: Node, box: Box, snapshot: Snapshot) -> Element:
 async def _by_words(driver: BaseDriver, words: str, snapshot: Snapshot, wanted: Wanted, verb: str) -> Aim:
     if named := find_named(words, snapshot, wanted, ref_of=driver.snapshotter.refs.of):
         driver.snapshotter.refs.of(named.element)
-        is_whole = named.is_whole or (verb in _SAID_BY_BUTTONS and holds_the_words(named.element.name, verb))
+        is_whole = named.is_whole or (verb in _VERBS_IN_LABELS and holds_the_words(named.element.name, verb))
         return Aim(named.element, "" if is_whole else doubt_about(words, named.element, wanted))
     arbiter = driver.fallbacks.arbiter
     if arbiter and (picked := await arbiter(words, snapshot, ground(words, snapshot, wanted))):

@@ -51,7 +51,7 @@ async def command(ctx: StepContext, arguments: Annotated[list[str], Field(min_le
         )
         seconds = min(_SECONDS, ctx.driver.budget.seconds_left)
         try:
-            code = await asyncio.wait_for(_hear_out(process, output), seconds)
+            code = await asyncio.wait_for(_collect_output(process, output), seconds)
             said = ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace")).strip()
             why = f": {clip(said.splitlines()[-1], 200)}" if code and said else ""
             note("refused" if code else "accepted", f"exit code {code}{why}")
@@ -64,7 +64,7 @@ async def command(ctx: StepContext, arguments: Annotated[list[str], Field(min_le
     return ctx.driver.secrets.redact(output[:_MOST_OUTPUT].decode(errors="replace"))
 
 
-async def _hear_out(process: asyncio.subprocess.Process, output: bytearray) -> int:
+async def _collect_output(process: asyncio.subprocess.Process, output: bytearray) -> int:
     while process.stdout and (more := await process.stdout.read(65_536)):
         if len(output) <= _MOST_OUTPUT:
             output += more

@@ -13,7 +13,7 @@ from surefoot.policy.requests import Request
 from surefoot.safety.evidence import Finding
 
 
-async def leave_to_send(ctx: StepContext, request: Request) -> Verdict:
+async def require_admission(ctx: StepContext, request: Request) -> Verdict:
     """Raises `Refused` unless the request may go. If it is a write, it has been journalled."""
     ctx.step.commits |= request.is_unsafe and not ctx.driver.gate.reads.cover(request)
     verdict = await ctx.driver.admit(request)
@@ -27,7 +27,7 @@ async def local_write(
     ctx: StepContext, verb: str, what: str, fields: dict[str, str]
 ) -> AsyncIterator[Callable[[Finding, str], None]]:
     """Records a local change as a write. Its result is unknown unless the body reports one or raises `OSError`."""
-    await leave_to_send(ctx, Request(verb, what, body=json.dumps(fields)))
+    await require_admission(ctx, Request(verb, what, body=json.dumps(fields)))
 
     def note(finding: Finding, text: str) -> None:
         for write in ctx.outcome.writes:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from urllib.parse import urljoin
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.external.outbound import leave_to_send
+from surefoot.actions.external.outbound import require_admission
 from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.registry import built_in
 from surefoot.browser.fetch import Fetched, fetch
@@ -66,7 +66,7 @@ async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> 
     driver = ctx.driver
     _refuse_other_sites(ctx, request.url)
     revealed = {name: driver.secrets.reveal(value, request.url, Place("header")) for name, value in headers.items()}
-    verdict, answer = await leave_to_send(ctx, request), Answer(None)
+    verdict, answer = await require_admission(ctx, request), Answer(None)
     try:
         fetched = await fetch(driver.window, request, revealed, min(_SECONDS, driver.budget.seconds_left))
         answer = Answer(fetched.status, fetched.body[:_LONGEST_ANSWER].decode(errors="replace"), fetched.headers)

@@ -38,9 +38,9 @@ class Calendar:
 
     @property
     def turns(self) -> bool:
-        return bool(self.turner(True) or self.turner(False))
+        return bool(self.paging_arrow(True) or self.paging_arrow(False))
 
-    def turner(self, forwards: bool, years: bool = False) -> Element | None:
+    def paging_arrow(self, forwards: bool, years: bool = False) -> Element | None:
         """Returns the control for the next or previous month or year: by its name, or else the nearest arrow on that side."""
         top, middle = min(day.box.y for day in self.days), self.holder.box.centre.x
         above = [each for each in self.holder.walk() if each.interactive and not each.is_field and each.box.y < top - 5]
@@ -185,7 +185,7 @@ async def _click_day(ctx: StepContext, day: date) -> None:
             return
         ahead = min((month - each.month for each in shown), key=abs)
         strides = (12, 1) if abs(ahead) >= 12 else (1,)
-        arrows = ((each.turner(ahead > 0, years=stride > 1), stride) for stride in strides for each in shown)
+        arrows = ((each.paging_arrow(ahead > 0, years=stride > 1), stride) for stride in strides for each in shown)
         arrow, stride = next(((each, stride) for each, stride in arrows if each), (None, 1))
         if not arrow or arrow.has("disabled") or ahead == last:
             break

@@ -96,7 +96,7 @@ async def close_editor(ctx: StepContext, box: TextBox, text: str) -> None:
         return
     await (box.press_enter() if box.kind == "line" else box.leave())
     page = await ctx.look()
-    if box.node in page.by_node and not ctx.outcome.writes and await _is_held_open(ctx, box, page):
+    if box.node in page.by_node and not ctx.outcome.writes and await _rejected_the_value(ctx, box, page):
         ctx.outcome.problem = "its editor did not accept the value"
         return
     page = await ctx.driver.look()
@@ -121,7 +121,7 @@ def _read_back(ctx: StepContext, box: TextBox, text: str, page: Snapshot) -> str
     return "" if is_shown else f'it shows "{clip(shown, 100)}" instead'
 
 
-async def _is_held_open(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
+async def _rejected_the_value(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
     """Returns whether the editor rejected the value, by showing an error or taking the focus back with no button nearby."""
     if page.by_node[box.node].has("invalid") or any(
         each.tone == "error" for each in new_messages(ctx.before, page, False)

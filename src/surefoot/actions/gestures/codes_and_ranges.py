@@ -6,7 +6,7 @@ from itertools import islice
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
-from surefoot.actions.gestures.dates import as_the_field_writes, boxes_for, part_of_a_date
+from surefoot.actions.gestures.dates import boxes_for, in_field_format, part_of_a_date
 from surefoot.actions.gestures.popups import Popup
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.sliders import stepper_of
@@ -113,7 +113,7 @@ async def _type_range(ctx: StepContext, ends: list[tuple[Element, str]]) -> None
         if not (focus := await ctx.input.click(now.node)):
             raise PageError(f"{described(end)} was clicked, and does not take text")
         box = TextBox(ctx, now, focus)
-        await box.put(as_the_field_writes(value, end), may_leave=False)
+        await box.put(in_field_format(value, end), may_leave=False)
         popup = await Popup.opened_by(ctx, first)
         await popup.apply()
     if open_calendar(await ctx.driver.look()):

@@ -54,7 +54,7 @@ async def set_native(ctx: StepContext, text: str) -> None:
             ctx.outcome.problem = f'the field holds "{after.value}" instead'
 
 
-def as_the_field_writes(text: str, field: Element) -> str:
+def in_field_format(text: str, field: Element) -> str:
     """Returns the text with its date in the field's format. A date such as 03/04/2031 is ambiguous, so it is kept."""
     found = DATE.search(text) if read_when(text) else None
     if not found or not (day := read_date(text)) or not (has_letters(found[0]) or "-" in found[0]):

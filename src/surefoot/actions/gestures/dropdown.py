@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.popups import Popup, asks_a_question, hanging_from, label_of, options_in, popups
+from surefoot.actions.gestures.popups import Popup, asks_a_question, label_of, options_in, popups, sheets_beside
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.gestures.textbox import TextBox, enter_field
 from surefoot.actions.gestures.values import holds_same
@@ -45,7 +45,7 @@ def options_like(wanted: str, options: list[Element], exactly: bool = False) -> 
     return found or [each for each in options if matching_options(wanted, _parts(each))]
 
 
-def options_holding(wanted: str, options: list[Element]) -> list[Element]:
+def options_containing(wanted: str, options: list[Element]) -> list[Element]:
     usable = [each for each in options if each.interactive and not offers_to_create(each, wanted)]
     return options_like(wanted, options) or [usable[at] for at in likeliest_options(wanted, [*map(label_of, usable)])]
 
@@ -71,8 +71,6 @@ def _parts(option: Element) -> list[str]:
 
 
 class Dropdown:
-    """Operates the list of options that belongs to the step's element."""
-
     def __init__(self, ctx: StepContext, shown: Choices, box: TextBox | None = None) -> None:
         self._ctx, self.field = ctx, ctx.element
         self.shown = shown
@@ -93,7 +91,7 @@ class Dropdown:
         now = find_again(self.field, page) or self.field
         if now.role == "listbox" and any(each.role == "option" for each in now.walk()):
             return [now]
-        return hanging_from(now, page) if self.field.states & {"expanded", "focused"} else []
+        return sheets_beside(now, page) if self.field.states & {"expanded", "focused"} else []
 
     async def look(self) -> list[Element]:
         """Returns the visible options, once they have loaded."""
@@ -156,19 +154,19 @@ class Dropdown:
             if self.begins(path):
                 return await self.follow(path)
         found = (await self.search(wanted, loosely) if self.box else []) or await self._scroll_to(wanted)
-        return found or (await self.only_holder_of(wanted) if loosely else [])
+        return found or (await self.loose_matches(wanted) if loosely else [])
 
     def begins(self, path: list[str]) -> bool:
         return len(path) > 1 and bool(options_like(path[0], self.options))
 
-    async def only_holder_of(self, wanted: str) -> list[Element]:
+    async def loose_matches(self, wanted: str) -> list[Element]:
         """Returns the loose matches among all the options seen so far, including those that are no longer drawn."""
         seen = list(dict.fromkeys(self._seen))
         labels = [seen[at] for at in likeliest_options(wanted, seen)]
-        found = options_holding(wanted, self.options)
+        found = options_containing(wanted, self.options)
         if len(labels) == 1 and not found:
             again = await (self.search(labels[0], False) if self.box else self._scroll_to(labels[0]))
-            return options_holding(wanted, again)
+            return options_containing(wanted, again)
         if len(labels) > 1:
             self._rivals = labels
         return found if len(found) > 1 or len(labels) == 1 else []
@@ -182,7 +180,7 @@ class Dropdown:
                 await self.box.type_over(text)
             self._has_searched = True
             options = await self.look()
-            if found := (options_holding if loosely else options_like)(wanted, options):
+            if found := (options_containing if loosely else options_like)(wanted, options):
                 return found
             is_offered = any(
                 each.interactive and not each.has("disabled") and fold(longest) in fold(label_of(each))
@@ -214,7 +212,7 @@ class Dropdown:
         """Follows a path through a cascading menu or a tree. A branch's arrow is clicked, since its label may select it."""
         among = self.options
         for label in path[:-1]:
-            if len(found := options_holding(label, among)) != 1:
+            if len(found := options_containing(label, among)) != 1:
                 return []
             branch, known = found[0], {(label_of(each), each.box.x) for each in self.options}
             next_level = self.options[self.options.index(branch) + 1 :][:1]
@@ -226,7 +224,7 @@ class Dropdown:
             deeper = [each for each in options if each.box.x > branch.box.x]
             among = self.column_beside(branch) or came or deeper or options
             self._seen = list(map(label_of, among))
-        return options_holding(path[-1], among)
+        return options_containing(path[-1], among)
 
     def column_beside(self, branch: Element) -> list[Element]:
         """Returns the next level of a cascade. It may have labels in common with the one that it has replaced."""

@@ -52,10 +52,10 @@ async def upload(ctx: StepContext, target: Target, file: str | list[str] = "") -
             ctx.outcome.summary, ctx.outcome.value = f"clicked {described(control)}", None
             ctx.outcome.problem = "it did not ask for a file"
             return
-    await _wait_until_through(ctx)
+    await _wait_for_upload(ctx)
 
 
-async def _wait_until_through(ctx: StepContext) -> None:
+async def _wait_for_upload(ctx: StepContext) -> None:
     """Waits for progress bars and text to finish, since a page may process a file long after its first response."""
     last, moved_at = None, time.monotonic()
     standing = {each.node for each in ctx.before.elements if each.role == "progressbar"}
@@ -115,8 +115,8 @@ async def _click_for_a_file(ctx: StepContext) -> None:
             if printouts:
                 await pdfs.save_printout(window, printouts[-1])
             elif ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
-                await _keep_what_is_shown(ctx)
-            elif not await _keep_what_is_framed(ctx, shown_before):
+                await _save_displayed_file(ctx)
+            elif not await _save_framed_pdfs(ctx, shown_before):
                 continue
             break
         else:
@@ -130,8 +130,8 @@ async def _keep_this_page(ctx: StepContext) -> None:
     if ctx.tab.shows_a_file and ctx.tab.posted:
         raise Refused("blocked", "this file is the answer to a form, which asking for it again would send twice")
     if ctx.tab.shows_a_file:
-        await _keep_what_is_shown(ctx)
-    elif not await _keep_what_is_framed(ctx):
+        await _save_displayed_file(ctx)
+    elif not await _save_framed_pdfs(ctx):
         if (ctx.tab.http_status or 0) >= 400 or any(
             each.attributes.get("type") == "password" for each in ctx.before.fields
         ):
@@ -142,15 +142,15 @@ async def _keep_this_page(ctx: StepContext) -> None:
         await pdfs.save_page(ctx.driver.window, ctx.tab)
 
 
-async def _keep_what_is_framed(ctx: StepContext, but: Collection[str] = ()) -> bool:
+async def _save_framed_pdfs(ctx: StepContext, but: Collection[str] = ()) -> bool:
     """Returns False if no frame shows a PDF, other than those at the addresses in `but`."""
     frames = [frame for url, frame in (await pdfs.shown_in_frames(ctx.tab)).items() if url not in but]
     for frame in frames:
-        await _keep_what_is_shown(ctx, frame)
+        await _save_displayed_file(ctx, frame)
     return bool(frames)
 
 
-async def _keep_what_is_shown(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
+async def _save_displayed_file(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
     """Requests a PDF or an image again as a download, since the browser displays it instead of saving it."""
     asked = Moment(ctx.driver.window)
     await pdfs.ask_for_file(ctx.tab, frame)

@@ -44,7 +44,7 @@ async def click_element(ctx: StepContext, button: Button = "left", count: int = 
         ctx.outcome.remarks.append("by script, because no pointer can reach it")
 
 
-async def let_go(ctx: StepContext) -> None:
+async def release_pointer(ctx: StepContext) -> None:
     """Releases the button after a navigation, and moves the pointer away unless that could close a menu."""
     input, outcome = ctx.input, ctx.outcome
     if outcome.navigated:

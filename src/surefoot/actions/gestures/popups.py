@@ -1,6 +1,4 @@
-"""Detects and closes the list or calendar that a control has opened. It compares snapshots, since pages often do not
-mark their popups. A sheet is a floating element or a list that may be such a popup.
-"""
+"""Detects and closes the lists and calendars ("sheets") that a control opens, by comparing snapshots of the page."""
 
 from __future__ import annotations
 
@@ -23,7 +21,7 @@ def _said(element: Element) -> str:
     return " ".join(each.name for each in element.walk() if each.text or each.is_toggle)
 
 
-def _looks(element: Element) -> tuple[object, ...]:
+def _appearance(element: Element) -> tuple[object, ...]:
     return element.role, element.tag, _said(element), element.box.width, element.box.height
 
 
@@ -37,12 +35,15 @@ def popups(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
     """Returns the sheets that have appeared by a field. Appearance is compared too, since a redrawn page has all new nodes."""
     if before is after:
         return []
-    now, known = find_again(field, after) or field, {_looks(each) for each in filter(_may_be_a_sheet, before.elements)}
+    now, known = (
+        find_again(field, after) or field,
+        {_appearance(each) for each in filter(_may_be_a_sheet, before.elements)},
+    )
     holders = {now, *now.ancestors()}
 
     def has_come(sheet: Element) -> bool:
         hangs = sheet.role in _LIST_ROLES or (sheet.box.gap(now.box) < _FARTHEST_PX and not _lies_on(sheet, now))
-        return hangs and sheet.node not in before.by_node and bool(_said(sheet)) and _looks(sheet) not in known
+        return hangs and sheet.node not in before.by_node and bool(_said(sheet)) and _appearance(sheet) not in known
 
     def outermost(element: Element) -> Iterator[Element]:
         if _may_be_a_sheet(element) and element not in holders and has_come(element):
@@ -59,7 +60,7 @@ def _lies_on(sheet: Element, field: Element) -> bool:
     return sheet.box.y < field.box.bottom - 2 and sheet.box.bottom > field.box.y + 2 and sheet.box.height < 48
 
 
-def hanging_from(field: Element, page: Snapshot) -> list[Element]:
+def sheets_beside(field: Element, page: Snapshot) -> list[Element]:
     """Returns the sheets next to a field, for a list that was open before the step began."""
     reach = _FARTHEST_PX if field.has("expanded") else _TOUCHING_PX
     floating = (each for each in page.elements if each.has("floating") or each.role == "listbox")
@@ -90,10 +91,11 @@ def label_of(option: Element) -> str:
 
 
 def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
-    """Returns the options that typing has brought up."""
     stated = [each for each in after.controls if each.role in _OPTION_ROLES and each.node not in before.by_node]
-    known = {_looks(each) for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node}
-    is_redrawn = field.node not in after.by_node and all(_looks(each) in known for each in stated)
+    known = {
+        _appearance(each) for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node
+    }
+    is_redrawn = field.node not in after.by_node and all(_appearance(each) in known for each in stated)
     return options_in(popups(before, after, field)) or ([] if is_redrawn else stated)
 
 

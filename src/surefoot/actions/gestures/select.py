@@ -97,7 +97,7 @@ async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_ad
                 ctx.outcome.problem = f"{refusal}; those before it were added"
                 return
     if only:
-        await _take_others_off(ctx, dropdown, labels)
+        await _deselect_others(ctx, dropdown, labels)
     await dropdown.look()
     ticked = [label_of(each) for each in dropdown.options if each.states & {"checked", "selected"}]
     offered = list(map(label_of, dropdown.options))
@@ -147,12 +147,12 @@ async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool)
             await dropdown.box.press_enter()
             if not await dropdown.box.read():
                 return wanted
-    if may_add and not found and len(found := await dropdown.only_holder_of(wanted)) == 1:
+    if may_add and not found and len(found := await dropdown.loose_matches(wanted)) == 1:
         return await _add(ctx, dropdown, label_of(found[0]), may_add=False)
     raise await dropdown.refuse(wanted, found)
 
 
-async def _take_others_off(ctx: StepContext, dropdown: Dropdown, keep: list[str]) -> None:
+async def _deselect_others(ctx: StepContext, dropdown: Dropdown, keep: list[str]) -> None:
     """Removes the other choices with each tag's remove button, or else by clicking each chosen option again."""
     tried: set[str] = set()
     for _ in range(_MOST_TAGS):

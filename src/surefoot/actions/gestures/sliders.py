@@ -85,20 +85,19 @@ def stepper_of(controls: list[Element]) -> tuple[Element, Element] | None:
 
 async def set_stepper(ctx: StepContext, buttons: tuple[Element, Element], value: str) -> None:
     wanted, stride = _number(value), Decimal(0)
-    now = await _stepped_to(ctx, buttons)
+    now = await _stepper_value(ctx, buttons)
     for _ in range(_MOST_STEPS):
         button = find_again(buttons[wanted > now], await ctx.driver.look())
         if not (button and _steps(now, wanted, stride)) or button.has("disabled"):
             break
         await ctx.input.click(button.node)
-        was, now = now, await _stepped_to(ctx, buttons)
+        was, now = now, await _stepper_value(ctx, buttons)
         if not (stride := abs(now - was)):
             break
     _report(ctx, now, wanted)
 
 
-async def _stepped_to(ctx: StepContext, buttons: tuple[Element, Element]) -> Decimal:
-    """Returns the number that is shown beside the buttons."""
+async def _stepper_value(ctx: StepContext, buttons: tuple[Element, Element]) -> Decimal:
     page = await ctx.look()
     down, up = (find_again(each, page) for each in buttons)
     holder = next((each for each in down.ancestors() if up.within(each)), None) if down and up else None

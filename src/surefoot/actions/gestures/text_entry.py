@@ -5,9 +5,9 @@ from __future__ import annotations
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
 from surefoot.actions.gestures.cells import close_editor
-from surefoot.actions.gestures.dates import as_the_field_writes
+from surefoot.actions.gestures.dates import in_field_format
 from surefoot.actions.gestures.dropdown import Dropdown, offers_to_create, path_in
-from surefoot.actions.gestures.popups import Popup, hanging_from, label_of, popups, suggestions
+from surefoot.actions.gestures.popups import Popup, label_of, popups, sheets_beside, suggestions
 from surefoot.actions.gestures.readback import Choices, choices_of
 from surefoot.actions.gestures.select import opened
 from surefoot.actions.gestures.textbox import TextBox, enter_text_field, reveal
@@ -33,7 +33,7 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
         return await box.finish(await box.append(typed))
     is_hidden = field.node in masks or field.is_password
     when = None if is_hidden or box.kind != "line" else read_when(typed)
-    typed = as_the_field_writes(typed, field) if when else typed
+    typed = in_field_format(typed, field) if when else typed
     may_pick = pick and bool(typed) and box.kind == "line" and not is_hidden
     dropdown = Dropdown(ctx, shown, box)
     if may_pick and len(path := path_in(typed)) > 1 and await dropdown.look() and dropdown.begins(path):
@@ -47,7 +47,7 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
         return await _finish_date(ctx, box, popup, typed, when)
     if may_pick and (not _is_a_search(field) or await _offers_a_tag(ctx, dropdown, typed)):
         return await _take_suggestion(ctx, dropdown, typed)
-    return await _leave_unless_offering(ctx, box, typed)
+    return await _leave_unless_suggesting(ctx, box, typed)
 
 
 async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
@@ -61,7 +61,7 @@ async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
             return await close_editor(ctx, dropdown.box, wanted)
         if pick:
             return await _take_suggestion(ctx, dropdown, wanted)
-        return await _leave_unless_offering(ctx, dropdown.box, wanted)
+        return await _leave_unless_suggesting(ctx, dropdown.box, wanted)
     return await dropdown.take(wanted, await dropdown.find(wanted, loosely=True))
 
 
@@ -87,7 +87,7 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
     is_keyed = shown.is_keyed and text != box.original and bool(is_a_list or offered)
     only_leads_on = (not box.is_own and _is_a_search(field)) or all(map(_leads_away, offered))
     if offered and (only_leads_on or not (is_a_list or is_keyed)):
-        return await _leave_unless_offering(ctx, box, text)
+        return await _leave_unless_suggesting(ctx, box, text)
     if not box.is_own:
         raise await dropdown.refuse(text, found)
     await _leave_list(ctx, box)
@@ -98,7 +98,7 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
         if is_keyed and (await choices_of(ctx, box.node)).is_keyed:
             raise await dropdown.refuse(text, found)
         await box.type_over(text)
-        await _leave_unless_offering(ctx, box, text)
+        await _leave_unless_suggesting(ctx, box, text)
     return None
 
 
@@ -107,7 +107,7 @@ async def _leave_list(ctx: StepContext, box: TextBox) -> None:
     await box.leave()
     page = await ctx.driver.look()
     now = page.by_node.get(box.node)
-    if now and now.has("expanded") and not page.modal and hanging_from(now, page):
+    if now and now.has("expanded") and not page.modal and sheets_beside(now, page):
         await ctx.tab.call(box.node, "focus")
         await ctx.input.key("Escape")
         box.has_been_left = False
@@ -150,7 +150,7 @@ def _leads_away(suggestion: Element) -> bool:
     )
 
 
-async def _leave_unless_offering(ctx: StepContext, box: TextBox, text: str) -> None:
+async def _leave_unless_suggesting(ctx: StepContext, box: TextBox, text: str) -> None:
     field = ctx.element
     if not box.is_own:
         ctx.outcome.remarks.append("the text went into the box that the click opened")

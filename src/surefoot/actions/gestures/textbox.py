@@ -78,8 +78,6 @@ async def enter_text_field(ctx: StepContext) -> TextBox:
 
 
 class TextBox:
-    """Types into and reads a field that has the focus."""
-
     def __init__(self, ctx: StepContext, field: Element, focus: Focus) -> None:
         self._ctx, self._field = ctx, field
         self.node, self.is_own, self.kind, self.original, self._is_inert = focus
@@ -139,16 +137,16 @@ class TextBox:
     async def _insert_if_inert(self, text: str) -> bool:
         """Fills an empty field in which typing triggers nothing, to save a wait. Returns False for any other field."""
         ctx = self._ctx
-        if not (text and self._is_inert and self._is_blank and ctx.input.may_insert and self._nothing_is_on_its_way):
+        if not (text and self._is_inert and self._is_blank and ctx.input.may_insert and self._is_network_idle):
             return False
         self._is_blank = False
         await ctx.input.insert(text, self.node)
-        if not self._nothing_is_on_its_way:
+        if not self._is_network_idle:
             await ctx.settle()
         return True
 
     @property
-    def _nothing_is_on_its_way(self) -> bool:
+    def _is_network_idle(self) -> bool:
         ctx = self._ctx
         return ctx.driver.window.traffic.started == ctx.since.requests and not (ctx.tab.loading or ctx.outcome.writes)
 

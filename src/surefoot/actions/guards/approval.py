@@ -65,13 +65,13 @@ class Approvals(Guard):
         self._one_at_a_time = asyncio.Lock()
 
     @property
-    def _goes_by_a_plan(self) -> bool:
+    def _has_plan_approval(self) -> bool:
         """Returns whether single steps need no approval, because the program's plan is approved as a whole."""
         return self._driver.gate.needs_blocks or self._driver.gate.only_reads
 
     async def check_step(self, ctx: StepContext) -> None:
         step = ctx.step
-        if self._goes_by_a_plan:
+        if self._has_plan_approval:
             return
         if ctx.before.dialog and self._approved:  # the page's own "are you sure?" about what was just approved
             return
@@ -86,7 +86,7 @@ class Approvals(Guard):
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         window, redact = self._driver.window, self._driver.secrets.redact_data
-        if self._goes_by_a_plan or (write and write.is_aside and request.is_a_beacon):
+        if self._has_plan_approval or (write and write.is_aside and request.is_a_beacon):
             return
         comes_late = (
             request.is_unsafe

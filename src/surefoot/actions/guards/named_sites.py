@@ -13,8 +13,8 @@ from surefoot.policy.addresses import ADDRESS, full_url
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
 
-_TYPE = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
-_SHORTEST_TELLING = 4
+_TYPING_ACTIONS = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
+_SHORTEST_TRACKED_TEXT = 4
 _ONLY_BY_A_LINK = "only a link that a page offers may lead there"
 
 
@@ -50,7 +50,7 @@ class NamedSites(Guard):
             self._is_made_up = not self._is_offered(url := urljoin(here, url), ctx)
             if self._is_made_up and not self._is_named(url):
                 _refuse(url, _ONLY_BY_A_LINK)
-        if ctx.action.effect == "sets" or ctx.step.action in _TYPE:
+        if ctx.action.effect == "sets" or ctx.step.action in _TYPING_ACTIONS:
             if not self._is_named(self._worked_on):
                 _refuse(self._worked_on, "nothing may be typed there")
             self._typed |= {each for each in params.values() if isinstance(each, str)} - {params.get("target")}
@@ -65,9 +65,9 @@ class NamedSites(Guard):
         elif request.kind == "Document" and not self._is_named(request.url):
             if self._is_made_up and request.is_main_navigation:
                 _refuse(request.url, _ONLY_BY_A_LINK)
-            telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
+            tracked = (each for each in self._typed if len(each) >= _SHORTEST_TRACKED_TEXT)
             if request.url not in self._links_of(ctx) and any(
-                each in sent for each in telling for sent in request.values
+                each in sent for each in tracked for sent in request.values
             ):
                 _refuse(request.url, "what was typed may not be sent there")
 

@@ -31,7 +31,7 @@ def guards_of(driver: BaseDriver) -> list[Guard]:
     rules = driver.rules
     return [
         InScope(rules.scope),
-        SecretsStayHome(driver),
+        NoSecretLeaks(driver),
         *([ReadOnly()] if rules.read_only else []),
         Captchas(driver),
         *([Approvals(driver)] if rules.confirm else []),
@@ -90,7 +90,7 @@ class ReadOnly(Guard):
             raise Refused("blocked", f"this is read-only, and {ctx.step.params['name']} may change something")
 
 
-class SecretsStayHome(Guard):
+class NoSecretLeaks(Guard):
     binds_people = True
 
     def __init__(self, driver: BaseDriver) -> None:
