@@ -1,4 +1,4 @@
-"""Putting each step to the gate before its input, and each request while it is paused. Then the guards are asked."""
+"""Checks each step and each paused request with the gate, which blocks unsafe writes, and records the writes sent."""
 
 from __future__ import annotations
 
@@ -21,19 +21,19 @@ from surefoot.safety.gate import Kind
 from surefoot.safety.ledger import Sending
 from surefoot.safety.repeats import SentTwice, retried_in, sent_before
 
-_MOST_BLOCKED_TOLD = 10
+_MOST_BLOCKED_REPORTED = 10
 _SECONDS_FOR_A_PERSONS_WRITE = 10.0
 _SECONDS_FOR_A_SOCKET = {"commit": 10.0, "other": 1.0}
-"""A socket owes no answer, so none is waited for as long as a request's."""
+"""A WebSocket message may never get a response, so its timeout is shorter than a request's."""
 
 
 def check_commit(ctx: StepContext) -> None:
-    """Before any input, since a page may keep a change to itself and send it with a later one."""
+    """Refuses a disallowed commit (a step such as Save) before any input, since a page may buffer the change."""
     gate, what = ctx.driver.gate, described(ctx.worked) if ctx.worked else ctx.step.action
-    if ctx.only_looks and ctx.is_a_deed:
-        ctx.step.commits = False  # it is none of the run's
+    if ctx.only_looks and ctx.certainly_commits:
+        ctx.step.commits = False  # it does not count among the run's commits
         raise Refused("invalid", f"{what} looks as if it changes something, and this step was only to look")
-    if ctx.is_a_deed and not ctx.logs_in and ctx.action.name != "download":
+    if ctx.certainly_commits and not ctx.logs_in and ctx.action.name != "download":
         gate.check_commit(what, ctx.label, ctx.block)
     if ctx.step.commits and ctx.worked and (undone := gate.ledger.edits.pop_reverted(ctx.worked, ctx.before)):
         raise Refused(
@@ -41,32 +41,32 @@ def check_commit(ctx: StepContext) -> None:
         )
 
 
-async def pass_or_stop(
+async def admit_request(
     driver: BaseDriver, guards: Sequence[Guard], ctx: StepContext | None, request: Request
 ) -> Verdict:
-    """`ctx` is the step that may have caused it, if there is one."""
+    """Returns the verdict of the gate and the guards on a request. `ctx` is the step that may have caused it."""
     gate, own = driver.gate, driver.window.traffic.own
     cause = cause_of(ctx, request) if ctx else _by_a_person(driver, request) if driver.with_a_person else None
     if ctx and cause and await is_polled(ctx, cause, request):
         cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
-    if kind == "read" and request.is_unsafe:  # a model may have taken its time to say so
+    if kind == "read" and request.is_unsafe:  # classifying it may have waited for a model
         driver.window.traffic.wait_anew(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
-    is_of_the_job = bool(write and not write.is_aside)  # one that a listener stops is set aside, and was still needed
+    is_task_write = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside
     try:
         if not retried:
             gate.check(request, kind, cause, write, own)
-        if ctx and write and is_of_the_job and not retried:
-            _refuse_unasked(ctx, write)
+        if ctx and write and is_task_write and not retried:
+            _refuse_unintended(ctx, write)
         for guard in guards:
             if guard.binds_people or not driver.with_a_person:
                 await guard.check_request(replace(request, only_reads=kind == "read"), write)
         if write and cause:
-            return await _let_out(driver, ctx, request, retried or write, cause)
+            return await _allow_write(driver, ctx, request, retried or write, cause)
     except Refused as refusal:
-        _note_refusal(driver, ctx, request, is_of_the_job, refusal)
+        _note_refusal(driver, ctx, request, is_task_write, refusal)
         return Verdict(allowed=False)
     return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
 
@@ -92,8 +92,8 @@ def _write_of(driver: BaseDriver, request: Request, kind: Kind, cause: Cause) ->
     )
 
 
-def _refuse_unasked(ctx: StepContext, write: Write) -> None:
-    """Each command of a session may send what the last one sent. But not unawares, if that was never answered."""
+def _refuse_unintended(ctx: StepContext, write: Write) -> None:
+    """Refuses a write whose target was named only in part, and the first repeat of a write that got no response."""
     if ctx.doubt:
         why = f"{write.method} {short_url(write.url)} was held back"
         raise Refused("not_found", f"{ctx.doubt}, so {why}: reload the page, and give its whole name if it is meant")
@@ -110,7 +110,7 @@ def _note_refusal(
 ) -> None:
     ctx = ctx if ctx and not ctx.after else None
     blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
-    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_TOLD:
+    if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_REPORTED:
         blocked.append(str(refusal))
     if isinstance(refusal, SentTwice):
         driver.notes.append(f"{str(refusal).capitalize()}.")
@@ -125,10 +125,10 @@ def _note_refusal(
         ctx.block.mark("held", str(refusal))
 
 
-async def _let_out(
+async def _allow_write(
     driver: BaseDriver, ctx: StepContext | None, request: Request, write: Write, cause: Cause
 ) -> Verdict:
-    """The write is in the ledger before the journal hears of it, and is set aside again if a listener stops it."""
+    """Records a write in the ledger, then emits it for the journal. If a listener raises, it is marked as not sent."""
     ledger, history = driver.ledger, driver.history
     if is_new := write not in ledger.evidence:
         ledger.enter(write, Sending(cause, request.channel, request.custom_headers_digest, request.is_a_beacon))
@@ -141,7 +141,7 @@ async def _let_out(
         raise
     driver.window.traffic.own.note_sent(request)
     if not ctx:
-        return _by_hand(driver, write)
+        return _allow_manual_write(driver, write)
     seconds = _SECONDS_FOR_A_SOCKET["commit" if cause.commits else "other"] if request.is_socket_message else math.inf
     wait = partial(ledger.wait_for, write, seconds, lambda: request.kind != "Document" and ctx.has_left_the_page)
     wait()
@@ -153,8 +153,8 @@ async def _let_out(
     return Verdict(on_answer=partial(ledger.answer, write), on_follow=wait)
 
 
-def _by_hand(driver: BaseDriver, write: Write) -> Verdict:
-    """A person sees for themselves that the site refuses, so that does not count against the run."""
+def _allow_manual_write(driver: BaseDriver, write: Write) -> Verdict:
+    """Allows a write that a person made. They can see if the site refuses it, so a refusal does not fail the run."""
     ledger = driver.ledger
 
     def answer(answer: Answer) -> None:

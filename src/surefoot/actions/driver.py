@@ -1,6 +1,5 @@
-"""The one function through which every action passes, whoever asked for it:
-
-validate -> resolve target -> gate -> journal -> real input -> settle -> Outcome
+"""Defines `Driver`, which runs every action as a step: it validates the parameters, resolves the target, checks the
+gate and the guards, sends real input, waits for the page to settle, and fills in an `Outcome`.
 """
 
 from __future__ import annotations
@@ -13,17 +12,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from surefoot.actions.admission import check_commit, pass_or_stop
+from surefoot.actions.admission import admit_request, check_commit
 from surefoot.actions.causes import is_late_effect, label_of
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.gestures.pointer import let_go
+from surefoot.actions.gestures.pointer import release_pointer
 from surefoot.actions.guards.base import Guard
 from surefoot.actions.guards.standard import guards_of, mark_barred_links
 from surefoot.actions.outcomes import account
 from surefoot.actions.passwords import masked
-from surefoot.actions.recovery import minding_the_server, reload_if_busy, revive
+from surefoot.actions.recovery import navigation_timeout, reload_if_busy, reopen_crashed_tab
 from surefoot.actions.registry import Action, Named, registry
-from surefoot.actions.targets import take_aim
+from surefoot.actions.targets import set_target
 from surefoot.browser.attention import pointed_at
 from surefoot.browser.document import Gone
 from surefoot.browser.interceptor import Verdict
@@ -41,19 +40,19 @@ from surefoot.policy.requests import Request
 from surefoot.safety.cause import CallSite
 
 _TRIES_AT_A_MOVING_TARGET = 4
-_WORK_UNDER_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
+_ALLOWED_WITH_A_DIALOG = ("dialog", "confirm", "type_text", "note", "tab")
 
 
 def _without(guard: Guard, guards: tuple[Guard, ...]) -> tuple[Guard, ...]:
-    """A guard that was added twice stays once."""
+    """Removes one occurrence, so a guard that was added twice stays once."""
     at = guards.index(guard)
     return guards[:at] + guards[at + 1 :]
 
 
 class Driver(BaseDriver):
-    """Works one window for one run, or for one command of a hand-driven session."""
+    """Drives one window for one run, or for one command of an interactive session."""
 
-    _cost_told = 0.0
+    _cost_reported = 0.0
     _fault: Exception | None = None
     _has_begun = False
     _under_way: tuple[StepContext, ...] = ()
@@ -62,16 +61,16 @@ class Driver(BaseDriver):
 
     @property
     def guards(self) -> tuple[Guard, ...]:
-        """Those of the rules are always among them. Any other is added for a while, and takes away only itself."""
-        return (*self._first, *self._of_the_rules, *self._last)
+        """Returns the guards in the order in which they are asked. Those that the rules require are always included."""
+        return (*self._first, *self._rule_guards, *self._last)
 
     @cached_property
-    def _of_the_rules(self) -> list[Guard]:
+    def _rule_guards(self) -> list[Guard]:
         return guards_of(self)
 
     @contextmanager
     def guarded_by(self, guard: Guard) -> Iterator[None]:
-        """It is asked first, so that nobody is asked to approve what it would stop."""
+        """Adds a guard that is asked first, so that nobody is asked to approve what it would refuse."""
         self._first = (guard, *self._first)
         try:
             yield
@@ -80,7 +79,7 @@ class Driver(BaseDriver):
 
     @contextmanager
     def watched_by(self, guard: Guard) -> Iterator[None]:
-        """It is asked last, so it sees only what the others let through."""
+        """Adds a guard that is asked last, so that it sees only what the others allow."""
         self._last = (*self._last, guard)
         try:
             yield
@@ -99,7 +98,7 @@ class Driver(BaseDriver):
         return beside
 
     async def look(self, *, whole: bool = True, fresh: bool = False) -> Snapshot:
-        await self._take_over()
+        await self._reopen_if_crashed()
         page = await self.snapshotter.look(
             whole=whole, fresh=fresh, redact=self.secrets.redact if self.secrets else None
         )
@@ -111,11 +110,11 @@ class Driver(BaseDriver):
             page.attended = await pointed_at(self.window.tab, page, self.window.input.last_input)
         return page
 
-    async def _take_over(self) -> None:
-        """A crash ends the work of the driver that meets it, for what it had typed is lost. The next starts afresh."""
+    async def _reopen_if_crashed(self) -> None:
+        """Reopens a crashed tab on the driver's first use only. A later crash loses typed input, so it ends the work."""
         is_first, self._has_begun = not self._has_begun, True
         if is_first and self.window.tab.crashed:
-            await revive(self.window)
+            await reopen_crashed_tab(self.window)
 
     async def step(self, named: Named, params: dict[str, Any], *, counted: bool = True) -> Step:
         name = named if isinstance(named, str) else named.__name__
@@ -148,7 +147,7 @@ class Driver(BaseDriver):
                 step.outcome.problem = f"it had not ended when the limit of {self.budget.timeout:g} s was reached"
         step.seconds = self.budget.seconds_used - started
         if step in self.steps[-1:]:
-            step.cost_usd, self._cost_told = self.budget.cost - self._cost_told, self.budget.cost
+            step.cost_usd, self._cost_reported = self.budget.cost - self._cost_reported, self.budget.cost
         await self.events.emit(
             Event("success" if step.outcome.ok else "failure", step=step, depth=len(self._under_way))
         )
@@ -180,7 +179,7 @@ class Driver(BaseDriver):
             ):
                 outcome.summary, outcome.value = f"left {described(kept)} as a person set it", kept.value
                 return
-            with minding_the_server(ctx), self.in_doubt(ctx.doubt):
+            with navigation_timeout(ctx), self.in_doubt(ctx.doubt):
                 await self._carry_out(action, params, ctx)
             if action.changes_things:
                 await reload_if_busy(ctx)
@@ -193,7 +192,7 @@ class Driver(BaseDriver):
                     self.history.unread.append(ctx)
                     self.last_worked = ctx if (ctx.worked or step.commits) and not ctx.only_looks else None
                 if not depth:
-                    await let_go(ctx)
+                    await release_pointer(ctx)
         except Refused as refusal:
             outcome.refusal, outcome.summary = refusal.kind, str(refusal)
         except PageError as error:
@@ -208,13 +207,13 @@ class Driver(BaseDriver):
             raise fault
 
     async def _prepare(self, action: Action, params: BaseModel, given: dict[str, Any], ctx: StepContext) -> None:
-        """All that can say no before any input."""
+        """Resolves the target, and runs every check that can refuse the step before any input."""
         try:
             if action.opt_in and self.actor != "user" and action.name not in self.enabled:
                 raise Refused("blocked", f"{action.name} is switched off; the user may give --enable {action.name}")
-            if ctx.before.dialog and action.name not in _WORK_UNDER_A_DIALOG:
+            if ctx.before.dialog and action.name not in _ALLOWED_WITH_A_DIALOG:
                 raise Refused("covered", f"a dialog is open: {ctx.before.dialog}; accept or dismiss it first")
-            await take_aim(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
+            await set_target(ctx, action, getattr(params, "target", None) if action.is_built_in else None)
         finally:
             ctx.step.params = masked(action.name, given, self.secrets, ctx)
         is_worked = ctx.worked is not None and action.changes_things
@@ -227,7 +226,7 @@ class Driver(BaseDriver):
         self.window.traffic.own.has_had_input |= is_worked
 
     async def _carry_out(self, action: Action, params: BaseModel, ctx: StepContext) -> None:
-        """A failure that comes after something may have happened is a problem, and is settled like a success."""
+        """Runs the handler. A failure after a possible effect is recorded as a problem, so that the page still settles."""
         outcome = ctx.outcome
         try:
             outcome.data = await self._call(action, params, ctx)
@@ -252,20 +251,20 @@ class Driver(BaseDriver):
                     raise Refused("stale", f"{described(ctx.element)}: {gone}") from None
             ref = self.snapshotter.refs.of(ctx.element)
             ctx.before = await self.look(fresh=True)
-            await take_aim(ctx, action, ref)
+            await set_target(ctx, action, ref)
 
     async def admit(self, request: Request) -> Verdict:
         ctx = self._under_way[-1] if self._under_way else None
         if not ctx and self.last_worked and is_late_effect(self.last_worked, request):
             ctx = self.last_worked
         try:
-            return await pass_or_stop(self, self.guards, None if self.with_a_person else ctx, request)
+            return await admit_request(self, self.guards, None if self.with_a_person else ctx, request)
         except Exception as fault:  # a write that cannot be checked and journalled is not sent, and the run must know
             self._fault = fault
             return Verdict(allowed=False)
 
     def _redact(self, outcome: Outcome) -> None:
-        """Snapshots are redacted as they are taken. This covers what reaches an outcome by other ways."""
+        """Removes secrets from the parts of an outcome that do not come from a snapshot, which is redacted already."""
         redact = partial(self.shown, in_prose=True)
         outcome.summary, outcome.problem = redact(outcome.summary), redact(outcome.problem)
         outcome.url = self.shown(outcome.url or (self.window.tabs[-1].url if self.window.tabs else ""))

@@ -1,11 +1,11 @@
-"""After the input: an account of what happened."""
+"""Fills in a step's `Outcome` after its input: the page's changes and messages, the writes, and any problem."""
 
 from __future__ import annotations
 
 from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.page_evidence import complaint_on, sort_out_writes
+from surefoot.actions.page_evidence import classify_writes, record_page_errors
 from surefoot.actions.recovery import note_mishaps
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
@@ -36,10 +36,10 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         _note_tabs(ctx)
         if is_described:
             _note_messages(ctx, after)
-        sort_out_writes(ctx, after)
+        classify_writes(ctx, after)
     if is_described and not after.dialog:
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
-    if isinstance(ctx.stopped_by, HeldBack) and _has_only_left(ctx):
+    if isinstance(ctx.stopped_by, HeldBack) and _only_followed_a_link(ctx):
         ctx.stopped_by = None
         ctx.driver.gate.held.pop()
     if ctx.stopped_by and not outcome.writes:
@@ -47,11 +47,11 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     elif ctx.stopped_by:
         outcome.problem = outcome.problem or str(ctx.stopped_by)
     note_mishaps(ctx, after)
-    _excuse_warnings(ctx, after)
+    _downgrade_warnings(ctx, after)
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
-    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form, and is still none of the run's commits
+    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form without being a commit
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
     more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
     outcome.no_effect = not any((*signs, *more)) and outcome.ok
@@ -59,18 +59,18 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
 
 
-def _has_only_left(ctx: StepContext) -> bool:
-    """A link that has led to a new page did not need what the old page sent as it was left."""
+def _only_followed_a_link(ctx: StepContext) -> bool:
+    """Returns whether the step only followed a link, and so did not need what the old page sent as it unloaded."""
     return ctx.has_arrived and not ctx.step.commits and ctx.worked is not None and ctx.worked.role == "link"
 
 
-def hear_late_news(ctx: StepContext, page: Snapshot) -> None:
-    """Adds what the page has said since the step ended, in place of what it said of its progress."""
+def add_late_messages(ctx: StepContext, page: Snapshot) -> None:
+    """Adds the messages that have appeared since the step ended, in place of its progress messages."""
     outcome = ctx.outcome
     assert ctx.after
     if news := new_messages(ctx.after, page, bool(outcome.writes) or ctx.step.commits, ctx.worked):
         outcome.messages[:] = [*(each for each in outcome.messages if not tells_of_progress(each.text)), *news]
-        _excuse_warnings(ctx, page)
+        _downgrade_warnings(ctx, page)
         outcome.problem = outcome.problem or _problem(ctx, page)
     ctx.after = page
 
@@ -118,8 +118,8 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     outcome.invalid = [fault_of(each) for each in invalid_fields(after) if each.node not in known - submitted]
 
 
-def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
-    """A question that the step has brought up tells what a yes would do. That is no news of a failure."""
+def _downgrade_warnings(ctx: StepContext, after: Snapshot) -> None:
+    """Clears the error tone of a new confirmation's warning, which describes what would happen and is no failure."""
     messages, has_sent = ctx.outcome.messages, bool(ctx.outcome.writes)
     question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
     if not question or not (answers := [question.yes] if question.yes else question.answers):
@@ -133,9 +133,9 @@ def _excuse_warnings(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _problem(ctx: StepContext, after: Snapshot) -> str:
-    """Names what went wrong, if anything did. A doubt is no problem of the step's: it is for the verdict to weigh."""
+    """Returns what went wrong, or "". An uncertain write is left for the run's verdict to judge."""
     outcome, window = ctx.outcome, ctx.driver.window
-    complaint = complaint_on(ctx, after)
+    complaint = record_page_errors(ctx, after)
     if failed := [each for each in outcome.writes if (each.fate == "refused" or each.was_lost) and not each.is_aside]:
         return complaint or str(failed[-1])
     if window.failed_downloads:

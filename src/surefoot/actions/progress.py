@@ -1,4 +1,4 @@
-"""Waiting for work that a page says is still going on, and hearing how it ends."""
+"""Waits for work that a page shows as in progress, such as "Saving...", and records how it ends."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import asyncio
 import time
 
 from surefoot.actions.context import BaseDriver, StepContext
-from surefoot.actions.outcomes import hear_late_news
+from surefoot.actions.outcomes import add_late_messages
 from surefoot.perception.messages import work_in_progress
 
 _SECONDS_FOR_WORK = 20.0
@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.05
 
 
 async def wait_for_work(driver: BaseDriver) -> str:
-    """Returns what the page still says is going on, if it has not ended in time. The last step is told what came."""
+    """Returns the page's progress text if the work does not end in time. Late messages are added to the last step."""
     last = driver.last_worked
     if not (last and last.after) or last.tab is not last.since.tab or last.tab.dialog:
         return ""
@@ -37,7 +37,7 @@ async def wait_for_work(driver: BaseDriver) -> str:
             break
         await asyncio.sleep(_POLL_SECONDS)
     if page.root.node == last.after.root.node:
-        hear_late_news(last, page)
+        add_late_messages(last, page)
     return going_on or unsaved
 
 

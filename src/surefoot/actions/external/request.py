@@ -1,4 +1,4 @@
-"""An HTTP request as the logged-in user, within scope."""
+"""Defines the `http` action, which sends a request with the browser's cookies to a site that the user has allowed."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, Literal
 from urllib.parse import urljoin
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.external.outbound import leave_to_send
+from surefoot.actions.external.outbound import require_admission
 from surefoot.actions.gestures.navigation import destination
 from surefoot.actions.registry import built_in
 from surefoot.browser.fetch import Fetched, fetch
@@ -66,7 +66,7 @@ async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> 
     driver = ctx.driver
     _refuse_other_sites(ctx, request.url)
     revealed = {name: driver.secrets.reveal(value, request.url, Place("header")) for name, value in headers.items()}
-    verdict, answer = await leave_to_send(ctx, request), Answer(None)
+    verdict, answer = await require_admission(ctx, request), Answer(None)
     try:
         fetched = await fetch(driver.window, request, revealed, min(_SECONDS, driver.budget.seconds_left))
         answer = Answer(fetched.status, fetched.body[:_LONGEST_ANSWER].decode(errors="replace"), fetched.headers)
@@ -77,7 +77,7 @@ async def _send(ctx: StepContext, request: Request, headers: dict[str, str]) -> 
 
 
 def _refuse_other_sites(ctx: StepContext, url: str) -> None:
-    """No same-origin rule holds here, so a site that the user did not name is closed even when there is no allow list."""
+    """Refuses a site that the user did not name, even with no allow list, since no same-origin policy applies here."""
     scope, host = ctx.driver.rules.scope, host_of(url)
     home = scope.home or host_of(ctx.tab.url)
     if not (host and url.lower().startswith(("http:", "https:"))):

@@ -1,11 +1,11 @@
-"""Working a list that is not the browser's own: opening, searching and scrolling it, and picking from it."""
+"""Operates a custom dropdown, as opposed to a native `<select>`: it opens, searches and scrolls it, and picks an option."""
 
 from __future__ import annotations
 
 import re
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.popups import Popup, asks_a_question, hanging_from, label_of, options_in, popups
+from surefoot.actions.gestures.popups import Popup, asks_a_question, label_of, options_in, popups, sheets_beside
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.gestures.textbox import TextBox, enter_field
 from surefoot.actions.gestures.values import holds_same
@@ -37,7 +37,7 @@ def not_offered(field: Element | str, wanted: str, labels: list[str], fitting: i
 
 
 def options_like(wanted: str, options: list[Element], exactly: bool = False) -> list[Element]:
-    """An option may be a label with a line of help under it."""
+    """Returns the options that match, by their whole label or by one line of it, since an option may have help text."""
     if exactly:
         return [each for each in options if label_of(each).casefold() == wanted.casefold()]
     options = [each for each in options if not offers_to_create(each, wanted)]
@@ -45,13 +45,13 @@ def options_like(wanted: str, options: list[Element], exactly: bool = False) -> 
     return found or [each for each in options if matching_options(wanted, _parts(each))]
 
 
-def options_holding(wanted: str, options: list[Element]) -> list[Element]:
+def options_containing(wanted: str, options: list[Element]) -> list[Element]:
     usable = [each for each in options if each.interactive and not offers_to_create(each, wanted)]
     return options_like(wanted, options) or [usable[at] for at in likeliest_options(wanted, [*map(label_of, usable)])]
 
 
 def offers_to_create(option: Element, wanted: str) -> bool:
-    """Such as `Invite "Bob"`, which is no Bob. In any language, a list quotes what it does not have."""
+    """Returns whether the option would create the value, as `Invite "Bob"` does. Quotes signal that in any language."""
     label, creates = label_of(option), lexicon("controls")["creates"]
     is_about_it = holds_every_word(label.replace('"', " "), wanted) and not creates.begins(wanted)
     is_quoted = re.search(rf"""["“„«「]\s?{re.escape(wanted)}\s?["”“»」]""", label) is not None
@@ -59,7 +59,7 @@ def offers_to_create(option: Element, wanted: str) -> bool:
 
 
 def _arrow_of(branch: Element) -> Element | None:
-    """What unfolds a tree's branch is inside it or just before it. A cascade's branch has none."""
+    """Returns the control that expands a tree's branch, inside it or just before it. A cascading menu has none."""
     siblings = branch.parent.children if branch.parent else [branch]
     near = branch.walk() if branch.role == "treeitem" else siblings[: siblings.index(branch)][-1:]
     bare = (each for each in near if each.interactive and not (each.text or each.is_field))
@@ -71,14 +71,12 @@ def _parts(option: Element) -> list[str]:
 
 
 class Dropdown:
-    """The list of the step's element."""
-
     def __init__(self, ctx: StepContext, shown: Choices, box: TextBox | None = None) -> None:
         self._ctx, self.field = ctx, ctx.element
         self.shown = shown
-        """What it showed before the step."""
+        """The control showed these choices before the step."""
         self.box = box
-        """Where a search is typed."""
+        """A search is typed into this box."""
         self.options: list[Element] = []
         self._sheets: list[Element] = []
         self.popup = Popup(ctx, self.field, [])
@@ -86,17 +84,17 @@ class Dropdown:
         self._was_open = bool(self._open_already(ctx.before))
         self._seen: list[str] = []
         self._rivals: list[str] = []
-        """Labels that fit equally, though a long list does not draw them together."""
+        """These labels match equally well, though a virtualised list does not draw them together."""
         self._has_searched = self._has_picked = False
 
     def _open_already(self, page: Snapshot) -> list[Element]:
         now = find_again(self.field, page) or self.field
         if now.role == "listbox" and any(each.role == "option" for each in now.walk()):
             return [now]
-        return hanging_from(now, page) if self.field.states & {"expanded", "focused"} else []
+        return sheets_beside(now, page) if self.field.states & {"expanded", "focused"} else []
 
     async def look(self) -> list[Element]:
-        """The options on show, once they have loaded."""
+        """Returns the visible options, once they have loaded."""
         ctx = self._ctx
         for _ in range(4):
             page = await ctx.look()
@@ -112,7 +110,7 @@ class Dropdown:
         return self.options
 
     def _unfolded(self, page: Snapshot) -> list[Element]:
-        """A list may also push the page down, and not float over it."""
+        """Returns the options of a list that pushes the page down instead of floating over it."""
         now = find_again(self.field, page)
         if not (now and now.parent) or (self.field.has("editable") and self.field.role != "combobox"):
             return []
@@ -149,32 +147,32 @@ class Dropdown:
             self.box = TextBox(self._ctx, boxes[0], focus._replace(is_own=False))
 
     async def find(self, wanted: str, loosely: bool = False) -> list[Element]:
-        """Before a search, only the whole label will do: a better match may not have been loaded yet."""
+        """Returns the matching options. Before a search only an exact label counts, since a better match may not be loaded."""
         if found := options_like(wanted, self.options, exactly=self.box is not None):
             return found
         for path in (path_in(wanted), wanted.split("/")):
             if self.begins(path):
                 return await self.follow(path)
         found = (await self.search(wanted, loosely) if self.box else []) or await self._scroll_to(wanted)
-        return found or (await self.only_holder_of(wanted) if loosely else [])
+        return found or (await self.loose_matches(wanted) if loosely else [])
 
     def begins(self, path: list[str]) -> bool:
         return len(path) > 1 and bool(options_like(path[0], self.options))
 
-    async def only_holder_of(self, wanted: str) -> list[Element]:
-        """Of all the options that have been seen, not only of those that a long list draws now."""
+    async def loose_matches(self, wanted: str) -> list[Element]:
+        """Returns the loose matches among all the options seen so far, including those that are no longer drawn."""
         seen = list(dict.fromkeys(self._seen))
         labels = [seen[at] for at in likeliest_options(wanted, seen)]
-        found = options_holding(wanted, self.options)
+        found = options_containing(wanted, self.options)
         if len(labels) == 1 and not found:
             again = await (self.search(labels[0], False) if self.box else self._scroll_to(labels[0]))
-            return options_holding(wanted, again)
+            return options_containing(wanted, again)
         if len(labels) > 1:
             self._rivals = labels
         return found if len(found) > 1 or len(labels) == 1 else []
 
     async def search(self, wanted: str, loosely: bool, is_typed: bool = False) -> list[Element]:
-        """A search that finds nothing is tried again by its longest word: the page may have them in another order."""
+        """Types a search and returns the matches. It retries with the longest word, since the word order may differ."""
         assert self.box
         longest = max(wanted.replace(",", " ").split(), key=len, default=wanted)
         for text in dict.fromkeys((wanted, longest)):
@@ -182,7 +180,7 @@ class Dropdown:
                 await self.box.type_over(text)
             self._has_searched = True
             options = await self.look()
-            if found := (options_holding if loosely else options_like)(wanted, options):
+            if found := (options_containing if loosely else options_like)(wanted, options):
                 return found
             is_offered = any(
                 each.interactive and not each.has("disabled") and fold(longest) in fold(label_of(each))
@@ -193,7 +191,7 @@ class Dropdown:
         return []
 
     async def _scroll_to(self, wanted: str) -> list[Element]:
-        """A long list draws only what is near the part in sight, and opens at its choice."""
+        """Scrolls until an option matches. A virtualised list draws only nearby options, and opens at its current choice."""
         for turn in range(_MOST_SCROLLS):
             panel = next((each for option in self.options[:1] for each in option.ancestors() if each.scroll), None)
             if not (panel and panel.scroll and any(panel.within(each) or each.within(panel) for each in self._sheets)):
@@ -211,10 +209,10 @@ class Dropdown:
         return []
 
     async def follow(self, path: list[str]) -> list[Element]:
-        """Through a cascade or a tree. A click on a tree's branch may choose it, so its arrow is clicked."""
+        """Follows a path through a cascading menu or a tree. A branch's arrow is clicked, since its label may select it."""
         among = self.options
         for label in path[:-1]:
-            if len(found := options_holding(label, among)) != 1:
+            if len(found := options_containing(label, among)) != 1:
                 return []
             branch, known = found[0], {(label_of(each), each.box.x) for each in self.options}
             next_level = self.options[self.options.index(branch) + 1 :][:1]
@@ -226,7 +224,7 @@ class Dropdown:
             deeper = [each for each in options if each.box.x > branch.box.x]
             among = self.column_beside(branch) or came or deeper or options
             self._seen = list(map(label_of, among))
-        return options_holding(path[-1], among)
+        return options_containing(path[-1], among)
 
     def column_beside(self, branch: Element) -> list[Element]:
         """Returns the next level of a cascade. It may have labels in common with the one that it has replaced."""
@@ -235,7 +233,7 @@ class Dropdown:
         return [each for each in beside if each.box.x < beside[0].box.x + _OVERLAP_PX]
 
     async def pick(self, option: Element) -> None:
-        """A second click would take a choice off again."""
+        """Clicks an option unless it is already chosen, since a second click would deselect it."""
         label, self._has_picked = label_of(option), True
         is_chosen = option.states & {"selected", "checked"} and self.shown.has(label) and not self._was_open
         if not (is_chosen or (option.is_toggle and option.has("checked") and option.role != "menuitemcheckbox")):
@@ -243,14 +241,14 @@ class Dropdown:
         self._has_searched = self._has_searched and bool(is_chosen)
 
     async def create(self, offer: Element, text: str) -> None:
-        """An offer to add the text may be only a hint to press Enter."""
+        """Accepts an offer to add the text, and presses Enter if the offer was only a hint to do so."""
         await self.pick(offer)
         if self.box and await self.box.read() == text and not self._ctx.outcome.writes:
             await self._ctx.tab.call(self.box.node, "focus")
             await self.box.press_enter()
 
     async def close(self, applies: bool = True) -> Snapshot:
-        """Takes back a search that has led to nothing."""
+        """Closes the list, first undoing any search that chose nothing."""
         box = self.box
         if box and self._has_searched and await box.read() not in (None, box.original):
             await box.type_over(box.original)
@@ -260,7 +258,7 @@ class Dropdown:
         return await self.popup.close()
 
     async def refuse(self, wanted: str, found: list[Element]) -> Refused:
-        if self.box and not (self._seen or found):  # to tell what there is
+        if self.box and not (self._seen or found):  # to list the options in the message
             await self.box.type_over(self.box.original)
             await self.reopen()
         labels = list(map(label_of, found)) if len(found) > 1 else self._rivals or self._seen
@@ -316,7 +314,7 @@ class Dropdown:
             ctx.outcome.value, ctx.outcome.problem = str(shown), f'it does not show "{label}"{but}'
 
     async def _marks_as_chosen(self, label: str) -> bool:
-        """A page may forget to redraw the closed box. The list is opened once more, to see what it says itself."""
+        """Reopens the list and returns whether it marks the label as chosen, since a page may not redraw the closed box."""
         await self.reopen()
         marked = [label_of(each) for each in self.options if each.states & {"selected", "checked"}]
         self.popup = Popup(self._ctx, self.field, self._sheets)

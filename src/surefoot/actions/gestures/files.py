@@ -1,4 +1,4 @@
-"""Files going up and coming down."""
+"""Defines the `upload` and `download` actions, including the saving of PDFs that a page shows or prints."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.02
 
 
 def _given(ctx: StepContext, name: str) -> Path:
-    """Only a file that the user handed over may leave the machine."""
+    """Returns the path of a file that the user supplied, since no other file may be uploaded."""
     files = ctx.driver.files
     fitting = [each for each in files if not name or name in (each.name, str(each), str(each.absolute()))]
     if len(fitting) == 1:
@@ -52,11 +52,11 @@ async def upload(ctx: StepContext, target: Target, file: str | list[str] = "") -
             ctx.outcome.summary, ctx.outcome.value = f"clicked {described(control)}", None
             ctx.outcome.problem = "it did not ask for a file"
             return
-    await _wait_until_through(ctx)
+    await _wait_for_upload(ctx)
 
 
-async def _wait_until_through(ctx: StepContext) -> None:
-    """A page may read, cut up or scan a file for long after its first request has been answered."""
+async def _wait_for_upload(ctx: StepContext) -> None:
+    """Waits for progress bars and text to finish, since a page may process a file long after its first response."""
     last, moved_at = None, time.monotonic()
     standing = {each.node for each in ctx.before.elements if each.role == "progressbar"}
     while not (page := await ctx.look()).dialog:
@@ -115,8 +115,8 @@ async def _click_for_a_file(ctx: StepContext) -> None:
             if printouts:
                 await pdfs.save_printout(window, printouts[-1])
             elif ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
-                await _keep_what_is_shown(ctx)
-            elif not await _keep_what_is_framed(ctx, shown_before):
+                await _save_displayed_file(ctx)
+            elif not await _save_framed_pdfs(ctx, shown_before):
                 continue
             break
         else:
@@ -130,8 +130,8 @@ async def _keep_this_page(ctx: StepContext) -> None:
     if ctx.tab.shows_a_file and ctx.tab.posted:
         raise Refused("blocked", "this file is the answer to a form, which asking for it again would send twice")
     if ctx.tab.shows_a_file:
-        await _keep_what_is_shown(ctx)
-    elif not await _keep_what_is_framed(ctx):
+        await _save_displayed_file(ctx)
+    elif not await _save_framed_pdfs(ctx):
         if (ctx.tab.http_status or 0) >= 400 or any(
             each.attributes.get("type") == "password" for each in ctx.before.fields
         ):
@@ -142,16 +142,16 @@ async def _keep_this_page(ctx: StepContext) -> None:
         await pdfs.save_page(ctx.driver.window, ctx.tab)
 
 
-async def _keep_what_is_framed(ctx: StepContext, but: Collection[str] = ()) -> bool:
+async def _save_framed_pdfs(ctx: StepContext, but: Collection[str] = ()) -> bool:
     """Returns False if no frame shows a PDF, other than those at the addresses in `but`."""
     frames = [frame for url, frame in (await pdfs.shown_in_frames(ctx.tab)).items() if url not in but]
     for frame in frames:
-        await _keep_what_is_shown(ctx, frame)
+        await _save_displayed_file(ctx, frame)
     return bool(frames)
 
 
-async def _keep_what_is_shown(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
-    """The browser shows a PDF or a picture instead of saving it, so it is asked for again as a file."""
+async def _save_displayed_file(ctx: StepContext, frame: pdfs.Frame | None = None) -> None:
+    """Requests a PDF or an image again as a download, since the browser displays it instead of saving it."""
     asked = Moment(ctx.driver.window)
     await pdfs.ask_for_file(ctx.tab, frame)
     while asked.awaits_download and not ctx.driver.window.arriving:
@@ -178,7 +178,7 @@ def _names_a_page(link: Element) -> bool:
 
 
 def _refuse_pages(ctx: StepContext) -> None:
-    """When it is told to save an address, the browser saves a notice too, and names it as a page."""
+    """Turns downloaded HTML pages into failures, since the browser also saves an error page sent in a file's place."""
     window = ctx.driver.window
     for path in [each for each in window.downloads[ctx.since.downloads :] if each.suffix.lower() in PAGES]:
         window.downloads.remove(path)

@@ -1,13 +1,13 @@
-"""Giving a field a text, and dealing with the suggestions or the calendar that typing brings up."""
+"""Types text into a field for `fill`, and handles the suggestions or the calendar that typing brings up."""
 
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
 from surefoot.actions.gestures.calendar import open_calendar, pick_in_popup
 from surefoot.actions.gestures.cells import close_editor
-from surefoot.actions.gestures.dates import as_the_field_writes
+from surefoot.actions.gestures.dates import in_field_format
 from surefoot.actions.gestures.dropdown import Dropdown, offers_to_create, path_in
-from surefoot.actions.gestures.popups import Popup, hanging_from, label_of, popups, suggestions
+from surefoot.actions.gestures.popups import Popup, label_of, popups, sheets_beside, suggestions
 from surefoot.actions.gestures.readback import Choices, choices_of
 from surefoot.actions.gestures.select import opened
 from surefoot.actions.gestures.textbox import TextBox, enter_text_field, reveal
@@ -33,7 +33,7 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
         return await box.finish(await box.append(typed))
     is_hidden = field.node in masks or field.is_password
     when = None if is_hidden or box.kind != "line" else read_when(typed)
-    typed = as_the_field_writes(typed, field) if when else typed
+    typed = in_field_format(typed, field) if when else typed
     may_pick = pick and bool(typed) and box.kind == "line" and not is_hidden
     dropdown = Dropdown(ctx, shown, box)
     if may_pick and len(path := path_in(typed)) > 1 and await dropdown.look() and dropdown.begins(path):
@@ -47,11 +47,11 @@ async def type_text(ctx: StepContext, text: str, append: bool, pick: bool) -> No
         return await _finish_date(ctx, box, popup, typed, when)
     if may_pick and (not _is_a_search(field) or await _offers_a_tag(ctx, dropdown, typed)):
         return await _take_suggestion(ctx, dropdown, typed)
-    return await _leave_unless_offering(ctx, box, typed)
+    return await _leave_unless_suggesting(ctx, box, typed)
 
 
 async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
-    """For a dropdown that is not typed in. It may open a search box."""
+    """Sets a dropdown that is not itself editable, using the search box that it may open."""
     wanted = await reveal(ctx, text)
     if not (dropdown := await opened(ctx, wanted)):
         return None
@@ -61,12 +61,12 @@ async def choose_or_search(ctx: StepContext, text: str, pick: bool) -> None:
             return await close_editor(ctx, dropdown.box, wanted)
         if pick:
             return await _take_suggestion(ctx, dropdown, wanted)
-        return await _leave_unless_offering(ctx, dropdown.box, wanted)
+        return await _leave_unless_suggesting(ctx, dropdown.box, wanted)
     return await dropdown.take(wanted, await dropdown.find(wanted, loosely=True))
 
 
 async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> None:
-    """Text that no suggestion matches stays, if the field will have it."""
+    """Picks the one matching suggestion. With no match, the typed text stays if the field accepts free text."""
     field, box = ctx.element, dropdown.box
     assert box
     found = [each for each in await dropdown.search(text, loosely=True, is_typed=True) if not _leads_away(each)]
@@ -87,7 +87,7 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
     is_keyed = shown.is_keyed and text != box.original and bool(is_a_list or offered)
     only_leads_on = (not box.is_own and _is_a_search(field)) or all(map(_leads_away, offered))
     if offered and (only_leads_on or not (is_a_list or is_keyed)):
-        return await _leave_unless_offering(ctx, box, text)
+        return await _leave_unless_suggesting(ctx, box, text)
     if not box.is_own:
         raise await dropdown.refuse(text, found)
     await _leave_list(ctx, box)
@@ -98,16 +98,16 @@ async def _take_suggestion(ctx: StepContext, dropdown: Dropdown, text: str) -> N
         if is_keyed and (await choices_of(ctx, box.node)).is_keyed:
             raise await dropdown.refuse(text, found)
         await box.type_over(text)
-        await _leave_unless_offering(ctx, box, text)
+        await _leave_unless_suggesting(ctx, box, text)
     return None
 
 
 async def _leave_list(ctx: StepContext, box: TextBox) -> None:
-    """A box that needs a choice drops the text when it is left, or when its list closes."""
+    """Leaves the box and closes its list, which is when a box that requires a choice discards typed text."""
     await box.leave()
     page = await ctx.driver.look()
     now = page.by_node.get(box.node)
-    if now and now.has("expanded") and not page.modal and hanging_from(now, page):
+    if now and now.has("expanded") and not page.modal and sheets_beside(now, page):
         await ctx.tab.call(box.node, "focus")
         await ctx.input.key("Escape")
         box.has_been_left = False
@@ -115,7 +115,7 @@ async def _leave_list(ctx: StepContext, box: TextBox) -> None:
 
 
 async def _judge_dropped_text(ctx: StepContext, dropdown: Dropdown, text: str, found: list[Element]) -> None:
-    """Leaving the box may have made a choice of the text, or of a part of it."""
+    """Sets the outcome after the box has dropped the text, since leaving it may have chosen all or part of the text."""
     assert dropdown.box
     shown = await choices_of(ctx, dropdown.box.node)
     if shown.has(text):
@@ -128,7 +128,7 @@ async def _judge_dropped_text(ctx: StepContext, dropdown: Dropdown, text: str, f
 
 
 async def _offers_a_tag(ctx: StepContext, dropdown: Dropdown, text: str) -> bool:
-    """A tag box's input may have the type `search`, though nothing else says that it is one."""
+    """Returns whether a field that looks like a search box is a tag input that offers to add the text."""
     field = ctx.element
     if field.closest("search") or not any(offers_to_create(each, text) for each in await dropdown.look()):
         return False
@@ -136,12 +136,12 @@ async def _offers_a_tag(ctx: StepContext, dropdown: Dropdown, text: str) -> bool
 
 
 def _is_a_search(field: Element) -> bool:
-    """Its suggestions are other searches, or pages to go to."""
+    """Returns whether the field is a search box, whose suggestions are other searches or pages and not values."""
     return field.role == "searchbox" or bool(field.closest("search")) or lexicon("page")["search"].begins(field.name)
 
 
 def _leads_away(suggestion: Element) -> bool:
-    """A link, a button that acts, or a row of the table that the field filters."""
+    """Returns whether a suggestion is a link, a button that commits, or a row of the table that the field filters."""
     if suggestion.role != "option" and (suggestion.role == "row" or suggestion.closest("row")):
         return True
     address = suggestion.attributes.get("href", "#")
@@ -150,7 +150,7 @@ def _leads_away(suggestion: Element) -> bool:
     )
 
 
-async def _leave_unless_offering(ctx: StepContext, box: TextBox, text: str) -> None:
+async def _leave_unless_suggesting(ctx: StepContext, box: TextBox, text: str) -> None:
     field = ctx.element
     if not box.is_own:
         ctx.outcome.remarks.append("the text went into the box that the click opened")
@@ -164,7 +164,7 @@ async def _leave_unless_offering(ctx: StepContext, box: TextBox, text: str) -> N
 
 
 async def _finish_date(ctx: StepContext, box: TextBox, popup: Popup, text: str, when: When | None) -> None:
-    """A picker that cannot read what was typed is worked by its calendar."""
+    """Closes a date picker after typing, and falls back on its calendar if it did not accept the text."""
     await popup.apply()
     await box.leave()
     await popup.close()

@@ -13,13 +13,13 @@ from surefoot.policy.addresses import ADDRESS, full_url
 from surefoot.policy.hosts import host_of
 from surefoot.policy.requests import Request
 
-_TYPE = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
-_SHORTEST_TELLING = 4
+_TYPING_ACTIONS = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
+_SHORTEST_TRACKED_TEXT = 4
 _ONLY_BY_A_LINK = "only a link that a page offers may lead there"
 
 
 class NamedSites(Guard):
-    """The sites of the start page, the goal, `--allow`, a secret and a login's redirects are named."""
+    """Treats as named the sites of the start page, the goal, `--allow`, a secret and a login's redirects."""
 
     def __init__(self, driver: BaseDriver, goal: str, urls: Iterable[str]) -> None:
         self._offered = {*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal))}
@@ -27,7 +27,7 @@ class NamedSites(Guard):
         self._patterns = [each for each in driver.rules.scope.allowed if each.written != "*"]
         self._patterns += (each for secret in driver.secrets for each in secret.hosts)
         self._is_made_up = False
-        """Whether the step opens an address of the model's own making. A named site may redirect it anywhere."""
+        """It is true if the step opens a URL that the model composed, which a named site could redirect anywhere."""
         self._typed: set[str] = set()
         self._step: StepContext | None = None
         self._worked_on = ""
@@ -50,7 +50,7 @@ class NamedSites(Guard):
             self._is_made_up = not self._is_offered(url := urljoin(here, url), ctx)
             if self._is_made_up and not self._is_named(url):
                 _refuse(url, _ONLY_BY_A_LINK)
-        if ctx.action.effect == "sets" or ctx.step.action in _TYPE:
+        if ctx.action.effect == "sets" or ctx.step.action in _TYPING_ACTIONS:
             if not self._is_named(self._worked_on):
                 _refuse(self._worked_on, "nothing may be typed there")
             self._typed |= {each for each in params.values() if isinstance(each, str)} - {params.get("target")}
@@ -65,9 +65,9 @@ class NamedSites(Guard):
         elif request.kind == "Document" and not self._is_named(request.url):
             if self._is_made_up and request.is_main_navigation:
                 _refuse(request.url, _ONLY_BY_A_LINK)
-            telling = (each for each in self._typed if len(each) >= _SHORTEST_TELLING)
+            tracked = (each for each in self._typed if len(each) >= _SHORTEST_TRACKED_TEXT)
             if request.url not in self._links_of(ctx) and any(
-                each in sent for each in telling for sent in request.values
+                each in sent for each in tracked for sent in request.values
             ):
                 _refuse(request.url, "what was typed may not be sent there")
 
@@ -81,7 +81,7 @@ class NamedSites(Guard):
 
 
 async def _address_of_the_frame(ctx: StepContext) -> str:
-    """A named site's page may embed another site, and the step may work a control there."""
+    """Returns the URL of the frame that gets the input, since a named site's page may embed another site."""
     control = ctx.worked or next((each for each in ctx.before.controls if each.has("focused")), None)
     if not control or control.node.document == ctx.before.root.node.document:
         return ctx.before.url
