@@ -1,4 +1,4 @@
-"""`act`: steps said in words, carried out as they are said and told of as one outcome."""
+"""Implements `Page.act`, which runs plain steps such as "click Save" literally and reports them as one outcome."""
 
 from __future__ import annotations
 
@@ -23,11 +23,11 @@ _PRESSES = ("click", "hold", "drag", "download")
 
 @dataclass(slots=True, eq=False)
 class ActOutcome(Outcome):
-    """The outcomes of several steps as one: all that they sent and said, and where the last left the page."""
+    """Combines the outcomes of several steps: all their writes and messages, and the page as the last one left it."""
 
     steps: list[Outcome] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
-    """When it stopped short: what might work, and which steps were not tried."""
+    """If the steps stopped early, this says what might work and which steps were not tried."""
 
     def lines(self) -> list[str]:
         if not self.steps:
@@ -41,18 +41,20 @@ class ActOutcome(Outcome):
 
 
 def last_of(outcome: Outcome) -> Outcome:
-    """The step that decides how a command ended."""
+    """Returns the outcome of the last step, which decides how a command ended."""
     return outcome.steps[-1] if isinstance(outcome, ActOutcome) and outcome.steps else outcome
 
 
 def happened(outcome: Outcome) -> bool:
-    """A press that led to nothing at all did not do what it was for, and nor may a write that got no answer."""
-    in_vain = last_of(outcome).no_effect and last_of(outcome).action in _PRESSES
-    return outcome.ok and not in_vain and all(write.fate != "unknown" or write.is_aside for write in outcome.writes)
+    """Returns True if the command succeeded. A click with no effect, or a write with no response, does not count."""
+    had_no_effect = last_of(outcome).no_effect and last_of(outcome).action in _PRESSES
+    return (
+        outcome.ok and not had_no_effect and all(write.fate != "unknown" or write.is_aside for write in outcome.writes)
+    )
 
 
 def compiled(brief: Brief) -> Compiled:
-    """Raises `NotPlainSteps`. No Save and no yes is implied."""
+    """Compiles the steps literally, with no implied Save or confirmation. Raises `NotPlainSteps` for other wording."""
     secrets = [each.name for each in brief.secrets]
     return compile_steps(brief.template, brief.options.variables, secrets, implies=False)
 
@@ -73,7 +75,7 @@ async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
         except LimitReached as limit:
             execution = host.executions[-1]
             execution.stop = Stop(str(limit), len(execution.calls) + 1)
-    acted = _together(execution)
+    acted = _combined(execution)
     acted.url = driver.shown(driver.window.tab.url)
     if untried := interpreter.left_after(execution)[1:]:
         acted.advice = [driver.shown(f"not tried: {'; '.join(each.words for each in untried)}")]
@@ -82,7 +84,7 @@ async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
     return acted
 
 
-def _together(execution: Execution) -> ActOutcome:
+def _combined(execution: Execution) -> ActOutcome:
     steps, stopped = (
         [each.outcome for each in execution.calls if each.outcome],
         execution.stop and execution.stop.reason,

@@ -1,4 +1,4 @@
-"""What `observe` and `find` give back: each prints as compact text, and holds the elements too."""
+"""Defines the results of `Page.observe` and `Page.find`, which print as compact text and also hold their elements."""
 
 from __future__ import annotations
 
@@ -21,15 +21,15 @@ from surefoot.perception.refs import REF, Refs
 from surefoot.perception.view import DEFAULT_BUDGET, view
 
 _MOST_MATCHES = 10
-_AS_TEXT = 0.75
-"""The confidence of words that merely occur in a longer text."""
+_SUBSTRING_CONFIDENCE = 0.75
+"""This is the confidence given to words that merely occur in a longer text."""
 _LONGEST_CONTEXT = 400
 _AROUND_THE_WORDS = 100
 
 
 @dataclass(frozen=True, slots=True)
 class PageElement:
-    """An element as it was when the page was read. Bounds are CSS pixels from the top left of the viewport."""
+    """Describes an element as it was when the page was read. Bounds are CSS pixels from the top left of the viewport."""
 
     ref: str
     tag: str
@@ -66,7 +66,7 @@ class PageElement:
 
 
 class Observation:
-    """A page at one moment. It prints as the view."""
+    """Holds a page as it was at one moment, and prints as its text view."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -78,7 +78,7 @@ class Observation:
 
     @cached_property
     def elements(self) -> list[PageElement]:
-        """Everything that has a ref, in reading order."""
+        """Returns every element that has a ref, in reading order."""
         return [PageElement.of(each) for each in self._snapshot.elements if each.ref]
 
     def __str__(self) -> str:
@@ -104,7 +104,7 @@ class Found:
     element: PageElement
     confidence: float
     context: str
-    """Its whole row or card, as the view would show it."""
+    """This is the element's whole row or card, as the view would show it."""
 
     def __str__(self) -> str:
         refs, ref = REF.findall(self.context), self.element.ref
@@ -116,7 +116,7 @@ class Found:
 
 
 class Matches(list[Found]):
-    """Best first. It prints one to a line; if there is none, it prints what came nearest and where else to look."""
+    """Lists matches, best first, and prints one to a line. If it is empty, it prints near misses and where else to look."""
 
     advice: Sequence[str] = ()
 
@@ -128,10 +128,10 @@ class Matches(list[Found]):
 
 
 def find(words: str, snapshot: Snapshot, refs: Refs) -> Matches:
-    """The best match of each row or card."""
+    """Returns the best match for the words in each row or card."""
     wanted = fold(words.strip("\"'“”"))
     holding = (each for each in snapshot.elements if _occurs(wanted, _own_words(each)) and not each.has("label"))
-    in_text = [Match(each, _AS_TEXT, "text") for each in holding]
+    in_text = [Match(each, _SUBSTRING_CONFIDENCE, "text") for each in holding]
     best: dict[Element, Match] = {}
     for match in sorted([*ground(words, snapshot), *in_text], key=lambda each: -each.confidence):
         best.setdefault(record_of(match.element) or match.element, match)
@@ -141,11 +141,11 @@ def find(words: str, snapshot: Snapshot, refs: Refs) -> Matches:
         found.append(Found(PageElement.of(match.element), round(match.confidence, 2), _context(holder, wanted)))
     matches = Matches(each for each in found if each.confidence >= LIKELY)
     if not matches:
-        matches.advice = [*(f"nearest: {each}" for each in found[:3]), *_elsewhere(words, snapshot)]
+        matches.advice = [*(f"nearest: {each}" for each in found[:3]), *_search_hints(words, snapshot)]
     return matches
 
 
-def _elsewhere(words: str, snapshot: Snapshot) -> Iterator[str]:
+def _search_hints(words: str, snapshot: Snapshot) -> Iterator[str]:
     if snapshot.dialog:
         yield f"a dialog is open: {snapshot.dialog}; accept or dismiss it first"
         return
@@ -157,7 +157,7 @@ def _elsewhere(words: str, snapshot: Snapshot) -> Iterator[str]:
 
 
 def _occurs(wanted: str, text: str) -> bool:
-    """43 is not in 143."""
+    """Returns True if the text contains `wanted`. A number must match whole, so 43 is not found in 143."""
     return (
         re.search(rf"(?<!\d){re.escape(wanted)}(?!\d)" if wanted.isdigit() else re.escape(wanted), fold(text))
         is not None

@@ -1,4 +1,4 @@
-"""A page to work: by single steps, or by whole goals."""
+"""Defines `Page`, the public Python interface to one browser window. It runs single steps, programs and whole goals."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ T = TypeVar("T")
 
 
 class Page:
-    """The current tab of a window. It follows a popup that opens, and comes back when that closes.
+    """Controls the current tab of a window. It follows a popup that opens, and comes back when that closes.
 
     It comes from `Browser.open` or `attach`, and does one thing at a time.
     """
@@ -61,13 +61,13 @@ class Page:
         self._steering = Steering()
         self._variables = Variables()
         self._credentials = Credentials()
-        """Those of the last run, and of the commands since."""
+        """These are the credentials of the last run, and of the commands since."""
         self._held_options: dict[str, Any] = {}
-        """Options that hold for every command, apart from those that are the window's rules."""
+        """These options apply to every command. Guard options are kept in the window's rules instead."""
         self._actor = "user"
         self._claims_chores = True
         self.context: dict[str, str] = {}
-        """Values that outlive navigation. `{KEY}` in the words of `act`, `chain` and `run` stands for one."""
+        """These values outlive navigation. `{KEY}` in the words of `act`, `chain` and `run` stands for one."""
         self.closed = False
 
     async def __aenter__(self) -> Self:
@@ -85,17 +85,17 @@ class Page:
         return self._events.subscribe(listener)
 
     async def observe(self, *, all: bool = False) -> Observation:
-        """What is in the viewport, or with `all` the whole page."""
+        """Returns what is in the viewport, or with `all` the whole page."""
         return Observation(await self._driver().look(whole=all))
 
     async def find(self, words: str) -> Matches:
-        """Ranked matches anywhere on the page, each with its whole row or card."""
+        """Returns ranked matches from anywhere on the page, each with its whole row or card."""
         if not words.strip("\"'“” \t\n"):
             raise UsageError("say what to find")
         return find(words, await self._driver().look(), self._snapshotter.refs)
 
     async def selector(self, target: str) -> str:
-        """A CSS selector for a ref or some words, within the element's own frame or shadow root."""
+        """Returns a CSS selector for a ref or some words, valid within the element's own frame or shadow root."""
         driver = self._driver()
         element = await resolve(driver, target, await driver.look(), "any")
         if not isinstance(element, Element):
@@ -103,7 +103,7 @@ class Page:
         return str(await self._window.tab.call(element.node, "selector"))
 
     async def act(self, words: str, **options: Unpack[PageKeywords]) -> ActOutcome:
-        """One or several steps, in words or with refs. Only what is said is done."""
+        """Runs one or more steps, given in words or with refs. No Save or confirmation is implied."""
         brief = self._brief(words, options, self.url)
         try:
             return await self._act(compiled(brief), brief)
@@ -111,7 +111,7 @@ class Page:
             return not_understood(fault, self.url)
 
     async def do(self, action: str, /, **params: Any) -> Outcome:
-        """One action of the registry, with exact parameters. `row=` and `confirm=True` are as in a program."""
+        """Runs one registered action with exact parameters. `row=` and `confirm=True` work as in a program."""
         driver = self._driver()
         try:
             return await perform(driver, action, params)
@@ -123,7 +123,7 @@ class Page:
     @overload
     async def extract(self, what: str = "", schema: Any = None, **options: Unpack[ExtractKeywords]) -> Any: ...
     async def extract(self, what: str = "", schema: Any = None, **options: Unpack[ExtractKeywords]) -> Any:
-        """The rows, fact or text that words or a ref name, as `schema` if one is given. Raises unless all of it was read."""
+        """Returns the rows, fact or text that words or a ref name, as `schema` if given. Raises unless all of it was read."""
         return _data_of(await self.do("extract", **extraction(what, schema, **options)))
 
     async def follow(
@@ -138,7 +138,7 @@ class Page:
         more: str | None = None,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Followed:
-        """A whole list, with what each row's own page says. The same call carries on after an interruption."""
+        """Reads a whole list, and each row's own page. Repeating the call resumes it after an interruption."""
         if max_pages is not None and max_pages < 1:
             raise UsageError("max_pages: give 1 or more")
         path = None if out is None else Path(out)
@@ -155,7 +155,7 @@ class Page:
         )
 
     async def think(self) -> Analysis:
-        """What kind of page this is, what is in the way, and what to do next. Nothing is done."""
+        """Returns what kind of page this is, what is in the way, and what to do next, without acting on it."""
         return think(await self._driver().look())
 
     async def chain(
@@ -165,12 +165,12 @@ class Page:
         return await chain(self._prepared, steps, on_error, retries)
 
     async def loop(self, expect: str | Sequence[str], *, interval: float = 1, max_steps: int = 30) -> LoopResult:
-        """Looks every `interval` seconds, with no action, until each `KIND=VALUE` check is true."""
+        """Polls the page every `interval` seconds, without acting on it, until each `KIND=VALUE` check is true."""
         options = self._options({"expect": expect, "max_steps": max_steps})
         return await loop(self._driver(), options.expect, interval, options.max_steps)
 
     async def logs(self, *, console: bool = False, network: bool = False, all: bool = False) -> Logs:
-        """The current tab's errors and requests, or only one kind. `all` adds plain messages, images and the like."""
+        """Returns the current tab's errors and requests, or only one kind. `all` adds plain messages, images and the like."""
         self._check_open()
         return await logs(self._window, self._credentials, console, network, all)
 
@@ -192,14 +192,14 @@ class Page:
         save_steps(self._history.steps, Path(path))
 
     def pause(self) -> None:
-        """Holds the present run, or the next, before its next step. Its clock stops. Any thread or listener may call this."""
+        """Pauses the current or next run before its next step, and stops its clock. Any thread or listener may call this."""
         self._steering.pause()
 
     def resume(self) -> None:
         self._steering.resume()
 
     def instruct(self, words: str) -> None:
-        """Adds to the run's goal. A model hears of it at once; otherwise it is carried out when the goal has been."""
+        """Adds to the run's goal. A model gets the words at once; with no model they are carried out after the goal."""
         self._steering.instruct(words)
 
     async def save_storage(self, path: str | os.PathLike[str]) -> None:
@@ -207,7 +207,7 @@ class Page:
         await save_storage(self._window.context, Path(path))
 
     async def close(self) -> None:
-        """A page that was attached is let go of, and stays open."""
+        """Closes the page. A page that came from `attach` is only detached, and stays open."""
         if not self.closed:
             self.closed = True
             await self._release(self._window)
@@ -227,12 +227,12 @@ class Page:
         return result
 
     def _hold_options(self, given: Mapping[str, Any], url: str | None = None) -> None:
-        """Makes options hold for every command from now on."""
+        """Applies these options to every later command."""
         options = self._options(given)
         rules = Rules.of(options, url, self._open_url)
         self._window.rules = rules.within(self._window.rules)
         self._held_options |= {name: value for name, value in given.items() if name not in GuardOptions.model_fields}
-        self._held_options["enable"] = options.enable  # with what a folder or a command implies
+        self._held_options["enable"] = options.enable  # This includes what a folder or command option implies.
 
     def _check_open(self) -> None:
         if self.closed:
@@ -247,7 +247,7 @@ class Page:
         return partial(self.do, name, **step)
 
     def _options(self, given: Mapping[str, Any]) -> RunOptions:
-        """A command's options over those that are held."""
+        """Merges a command's options over those that apply to every command."""
         self._check_open()
         options = RunOptions.of({**self._held_options, **given})
         kept = {key: str(value) for key, value in self.context.items()}
@@ -255,14 +255,14 @@ class Page:
 
     @property
     def _open_url(self) -> str | None:
-        """With none, a goal or a program names its own start, and a start is trusted. So only the user's may."""
+        """Returns the open URL, or None to let the goal name its start. A start is trusted, so only the user's goal may."""
         return None if self.url == "about:blank" and self._actor == "user" else self.url
 
     def _brief(self, goal: str | Path | Program, given: Mapping[str, Any], open_url: str | None) -> Brief:
         return Brief.of(goal, self._options(given), open_url, self._window.rules)
 
     def _driver(self, brief: Brief | None = None) -> Driver:
-        """Each command has its own, so a write that is asked for again is sent again."""
+        """Returns a new driver for one command, so that a write that is requested again is not suppressed as a repeat."""
         options = brief.options if brief else self._options({})
         driver = Driver(
             self._window,
@@ -289,7 +289,7 @@ def extraction(
     next: str | None = None,
     more: str | None = None,
 ) -> dict[str, Any]:
-    """The parameters of the `extract` action. A ref or a selector in place of words is its target."""
+    """Returns the parameters of the `extract` action. A ref or a selector in place of words becomes its target."""
     aim = "target" if re.fullmatch(r"@e\d+|(css|xpath)=.+", what.strip(), re.S) else "what"
     given = {"max_pages": max_pages, "next": next, "more": more}
     paging = {name: value for name, value in given.items() if value is not None}

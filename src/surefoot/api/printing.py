@@ -1,4 +1,4 @@
-"""What was read, in the few tokens that the session commands and the MCP tools print."""
+"""Formats outcomes and extracted data in few tokens, for the session commands and the MCP tools."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from surefoot.core.outcome import Outcome
 
 
 def with_data(outcome: Outcome) -> str:
-    """The outcome, followed by what was read, or by how to answer the dialog that it opened."""
+    """Returns the outcome as text, followed by the data that it read or by how to answer the dialog that it opened."""
     if outcome.dialog:
         return f"{outcome}\nanswer it with act: accept, dismiss, or type TEXT"
     reads = outcome.data is not None and outcome.action in ("extract", "act")
@@ -26,7 +26,7 @@ def account_of(followed: Followed) -> str:
 
 
 def compact(data: Any) -> str:
-    """Text as it is, flat rows as CSV, which does not repeat their names, and anything else as JSON."""
+    """Returns text unchanged, flat rows as CSV, which does not repeat column names, and anything else as JSON."""
     if not ((grid := as_grid(data)) and all(map(_is_flat, data))):
         return as_text(data, indent=None)
     text = io.StringIO()

@@ -1,1 +1,1 @@
-"""From a page to a snapshot, and from snapshots to what a reader needs: the view, the change, the messages."""
+"""Reads a page into a snapshot, which is a tree of elements, and derives the text view, its diffs and messages from it."""

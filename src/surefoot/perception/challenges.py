@@ -1,4 +1,4 @@
-"""Recognising what only a person can pass: a CAPTCHA, or a request for a second factor."""
+"""Detects challenges that only a person can pass: a CAPTCHA, or a request for a second factor."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ class Challenge:
     kind: Literal["a CAPTCHA", "a second factor"]
     element: Element
     is_wall: bool
-    """Whether it is all that the page offers, and not one part of a form."""
+    """This is True if the challenge is all that the page offers, and False if it is one part of a form."""
 
 
 def challenge(snapshot: Snapshot) -> Challenge | None:
-    """One that has not been answered yet."""
+    """Returns the page's unanswered challenge, if it has one."""
     return _captcha(snapshot) or _second_factor(snapshot)
 
 
@@ -34,7 +34,7 @@ def _labels(element: Element) -> str:
 
 
 def is_captcha(element: Element) -> bool:
-    """A frame or a control that calls itself one. A link or an article about them is not."""
+    """Returns True for a frame or control that is labelled as a CAPTCHA. A link or an article about them does not count."""
     if element.role != "frame" and not (element.is_field or element.role in ("button", "clickable")):
         return False
     said, labels = lexicon("safety"), _labels(element)
@@ -46,7 +46,7 @@ def is_captcha(element: Element) -> bool:
 
 
 def _is_answered(element: Element) -> bool:
-    """A field that still has the focus is still being typed in."""
+    """Returns True if a box is ticked or a field is filled. A field that has the focus is still being typed in."""
     return any(
         each.has("checked") or (each.has("editable") and each.value and not each.has("focused"))
         for each in element.walk()
@@ -71,7 +71,7 @@ def _captcha(snapshot: Snapshot) -> Challenge | None:
 
 
 def _second_factor(snapshot: Snapshot) -> Challenge | None:
-    """The only thing to type is a code, and the page says what kind."""
+    """Returns a challenge if the only thing to type is a code, and the page says that it is a second factor."""
     said = lexicon("safety")
     fields = [each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each)]
     fields = [each for each in fields if each.role != "searchbox" and not each.closest("search", "banner")]

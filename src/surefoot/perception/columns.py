@@ -1,4 +1,4 @@
-"""A table's rows, its header, and the column in which an element stands."""
+"""Finds a table's rows, its header row, and the column that an element is in."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def is_a_head(row: Element) -> bool:
 
 @per_element
 def columns(row: Element) -> list[Element]:
-    """The cell in each column of a row; one that spans columns stands in each."""
+    """Returns the cell in each column of a row. A cell that spans several columns is repeated for each."""
     row_cells = list(_cells_in(row))
     spans = (each.attributes.get("colspan", "1") for each in row_cells)
     return [
@@ -26,7 +26,7 @@ def columns(row: Element) -> list[Element]:
 
 
 def _cells_in(holder: Element) -> Iterator[Element]:
-    """A grid with pinned columns keeps some cells in wrappers."""
+    """Yields a row's cells, including those that a grid with pinned columns keeps in wrappers."""
     for child in holder.children:
         if child.role in CELL_ROLES:
             yield child
@@ -53,7 +53,7 @@ def _own_header_row(table: Element) -> Element | None:
 
 
 def _header_row_above(table: Element) -> Element | None:
-    """A head that stays put while the rows scroll is often a table of its own."""
+    """Returns the header of a one-row table just above this one, which is how sticky headers are often built."""
     for holder in islice((table, *table.ancestors()), 4):
         siblings = holder.parent.children if holder.parent else [holder]
         if at := siblings.index(holder):

@@ -1,4 +1,4 @@
-"""Where an element stands among headings, forms and dialogs, and the words that tell it from its namesakes."""
+"""Describes an element by its row, heading, form and dialog, to tell it from others with the same role and name."""
 
 from __future__ import annotations
 
@@ -31,13 +31,13 @@ def _headings_before_children(parent: Element) -> dict[Element, str]:
 
 @per_element
 def heading_of(element: Element) -> str:
-    """The nearest heading above, among those whose section holds the element."""
+    """Returns the nearest heading above the element, among those whose section contains it."""
     parent = element.parent
     return (_headings_before_children(parent).get(element) or heading_of(parent)) if parent else ""
 
 
 def title_of(container: Element | None) -> str:
-    """What a form, dialog or group is called: its name, else the heading in it."""
+    """Returns the name of a form, dialog or group, or else its first heading."""
     return container.name or _first_heading(container) if container else ""
 
 
@@ -47,7 +47,6 @@ def _first_heading(container: Element) -> str:
 
 
 def form_of(element: Element) -> Element | None:
-    """The form, or else the dialog, whose fields go together with this element."""
     return element.closest("form", "dialog")
 
 
@@ -68,16 +67,16 @@ def identity(element: Element) -> Identity:
 
 
 def described(element: Element) -> str:
-    """`@e19 button "Delete" in row "Bob"`. As a target it finds the element again, also without the ref."""
+    """Returns text such as `@e19 button "Delete" in row "Bob"`, which works as a target with or without the ref."""
     return f"{element}{place_of(element)}"
 
 
 def place_of(element: Element) -> str:
-    """Its row; and where others have its role and name, as much more as tells it from them."""
-    alike = _alike(element)
+    """Returns the element's row, plus a heading or a position if that is needed to make the description unique."""
+    alike = _namesakes(element)
     if len(alike) == 1 and _is_a_labelled_field(element):
         return ""
-    if len(same_row := _alike_in_its_row(element)) < 2 or element not in same_row:
+    if len(same_row := _namesakes_in_row(element)) < 2 or element not in same_row:
         return _row_of(element)
     heading = _heading_over(element)
     if heading and sum(_heading_over(each) == heading for each in same_row) == 1:
@@ -86,17 +85,17 @@ def place_of(element: Element) -> str:
 
 
 def count_of(element: Element) -> str:
-    """` (2 of 3)`, among the elements that have its role, its name and its row."""
-    same_row = _alike_in_its_row(element)
+    """Returns a position such as ` (2 of 3)` among the elements with the same role, name and row."""
+    same_row = _namesakes_in_row(element)
     return f" ({same_row.index(element) + 1} of {len(same_row)})" if element in same_row else ""
 
 
-def _alike(element: Element) -> list[Element]:
+def _namesakes(element: Element) -> list[Element]:
     return _by_name(element.root).get((element.role, clip(element.name, 80)), [])
 
 
-def _alike_in_its_row(element: Element) -> list[Element]:
-    alike = _alike(element)
+def _namesakes_in_row(element: Element) -> list[Element]:
+    alike = _namesakes(element)
     return [each for each in alike if _row_of(element) in ("", _row_of(each))] if len(alike) > 1 else []
 
 
@@ -122,7 +121,7 @@ def _row_of(element: Element) -> str:
 
 
 def _is_a_form(record: Element) -> bool:
-    """Sections of a page can be built alike, but one with labelled fields to type in is not called a row."""
+    """Returns True for a section with labelled text fields, which is not called a row even if it repeats like one."""
     parts = list(record.walk())
     return (
         record.role != "row"

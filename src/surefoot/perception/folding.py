@@ -1,4 +1,4 @@
-"""Sparing a reader of successive views what it has already read."""
+"""Saves tokens across views by folding: a region that was already shown, such as navigation, becomes one summary line."""
 
 from __future__ import annotations
 
@@ -13,38 +13,38 @@ from surefoot.perception.lines import Line
 from surefoot.perception.refs import REF
 from surefoot.perception.regions import navigation_around
 
-_FEWEST_OF_NAVIGATION = 3
-_FEWEST_OF_A_REGION = 6
+_MIN_NAVIGATION_LINES = 3
+_MIN_REGION_LINES = 6
 _COUNTS = re.compile(r"[\d\s(),]+")
 
 
 @dataclass(slots=True)
 class Fold(Line):
-    """One line that stands for several."""
+    """A fold is a summary line that replaces `lines`."""
 
     lines: tuple[Line, ...] = ()
 
 
 class Seen:
-    """What one reader has been shown. Make a new one when the reader no longer has its earlier views."""
+    """Remembers what one reader has been shown. Make a new one when the reader no longer has its earlier views."""
 
     def __init__(self) -> None:
         self.host = ""
         self._navigation: dict[str, set[str]] = {}
-        """For each navigation region, known by its words, its lines as they were last shown."""
+        """This maps the text of each navigation region to its lines as they were last shown."""
         self._regions: set[str] = set()
-        """Those that the last view of a page, and the views of its dialogs, held whole."""
+        """This holds the text of each region that was shown in full by the last view of a page or of its dialogs."""
 
     def folded(self, lines: list[Line]) -> list[Line]:
-        """Navigation keeps the lines that have changed. Any other region is folded whole or not at all."""
+        """Folds the lines shown before. Navigation keeps its changed lines; any other region folds whole or not at all."""
         folds: dict[int, Fold] = {}
         for region, own in _regions(lines).items():
             if any(id(line) in folds for line in own):
                 continue
             if navigation_around(region) is region:
-                known = self._navigation.get(_words_of(region), set())
-                same = [line for line in own if _plain(line) in known and not _is_current(line)]
-                what, enough = "navigation", len(same) >= _FEWEST_OF_NAVIGATION
+                known = self._navigation.get(_text_without_counts(region), set())
+                same = [line for line in own if _without_refs(line) in known and not _is_current(line)]
+                what, enough = "navigation", len(same) >= _MIN_NAVIGATION_LINES
             else:
                 same, what, enough = own, "unchanged", _text_of(own) in self._regions
             if enough:
@@ -57,19 +57,21 @@ class Seen:
         ]
 
     def note(self, lines: list[Line], kept: Iterable[Line], is_a_dialog: bool) -> None:
-        """`kept` are those of the folded lines that the view had room for. The page behind a dialog stays known."""
+        """Records the lines that fitted in the view (`kept`) as shown. The page behind a dialog stays remembered."""
         shown = {id(line) for each in kept for line in (each.lines if isinstance(each, Fold) else (each,))}
         if not is_a_dialog:
             self._regions = set()
         for region, own in _regions(lines).items():
             if navigation_around(region) is region:
-                self._navigation[_words_of(region)] = {_plain(line) for line in own if id(line) in shown}
-            elif len(own) >= _FEWEST_OF_A_REGION and all(id(line) in shown for line in own):
+                self._navigation[_text_without_counts(region)] = {
+                    _without_refs(line) for line in own if id(line) in shown
+                }
+            elif len(own) >= _MIN_REGION_LINES and all(id(line) in shown for line in own):
                 self._regions.add(_text_of(own))
 
 
 def _regions(lines: list[Line]) -> dict[Element, list[Line]]:
-    """Each container with its lines, outer ones first. One that holds navigation is left to its parts."""
+    """Maps each container to its lines, outermost first. A container that merely includes navigation is left out."""
     regions = defaultdict(list)
     for line in lines:
         for holder in reversed((line.element, *line.element.ancestors())):
@@ -81,7 +83,7 @@ def _regions(lines: list[Line]) -> dict[Element, list[Line]]:
     }
 
 
-def _words_of(region: Element) -> str:
+def _text_without_counts(region: Element) -> str:
     return _COUNTS.sub("", region.text)
 
 
@@ -89,8 +91,8 @@ def _text_of(lines: list[Line]) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def _plain(line: Line) -> str:
-    """Each page of a site has the same navigation under new refs, and its words find it as well."""
+def _without_refs(line: Line) -> str:
+    """Returns the line's text without refs, since each page of a site has the same navigation under new refs."""
     return REF.sub("", line.text)
 
 

@@ -1,4 +1,6 @@
-"""Choosing the cells by which a record is known, by comparing it with the other records of its list."""
+"""Chooses the key of a record, which is a row or card of a list. The key is the few cells that identify the record,
+such as a name and an invoice number. It is found by comparing the record with the others in its list.
+"""
 
 from __future__ import annotations
 
@@ -21,11 +23,11 @@ _NUMBERED_NAME = re.compile(r"[^\W\d]{2}\D*\d+")
 class Cell(NamedTuple):
     element: Element
     slot: Hashable
-    """Where it stands in its record. The cells that share a slot make a column, also among cards."""
+    """This is the cell's position in its record. Cells that share a slot form a column, even in a list of cards."""
     is_titled: bool
-    """Whether it opens a table cell whose column has a title of its own."""
-    is_aside: bool
-    """Whether it stands in a subsection or an inner list, which fills and empties."""
+    """This is True for the first part of a table cell whose column has a title of its own."""
+    is_nested: bool
+    """This is True inside a subsection or inner list, whose contents come and go."""
 
     @property
     def text(self) -> str:
@@ -33,20 +35,20 @@ class Cell(NamedTuple):
 
 
 def is_prose(element: Element) -> bool:
-    """A sentence says something about a record, and does not name it. A link or a heading may be a title."""
+    """Returns True for a sentence, which describes a record but does not name it. A link or heading may be a title."""
     is_a_title = element.interactive or element.role == "heading" or element.closest("heading")
     return not is_a_title and (len(element.name) > _LONGEST_NAME or _SENTENCE.fullmatch(element.name) is not None)
 
 
 def _is_a_figure(text: str) -> bool:
-    """An amount, a count or an age, in any language. "Room 4" and a date are not."""
+    """Returns True for an amount, a count or an age in any language, and False for "Room 4" or a date."""
     return any(map(str.isdigit, text)) and not (
         _CODE.fullmatch(text) or _DATE.search(text) or _NUMBERED_NAME.fullmatch(text)
     )
 
 
 class Census:
-    """What the records of one list have in common, and so what tells each from the rest."""
+    """Counts what the records of one list have in common, in order to find the cells that distinguish each."""
 
     def __init__(self, records: dict[Element, Sequence[Cell]]) -> None:
         self._records = records
@@ -61,38 +63,39 @@ class Census:
             for name, address in {each.name: each.attributes.get("href", "#") for each in controls}.items():
                 addresses[name].append(address)
         self._key_slots = {slot for slot, texts in columns.items() if len(set(texts)) == len(texts) > len(records) / 2}
-        common = {name: led_to for name, led_to in addresses.items() if len(led_to) > max(len(records) / 2, 1)}
-        pages = {name: led_to[0] for name, led_to in common.items() if _is_one_page(led_to)}
+        common = {name: urls for name, urls in addresses.items() if len(urls) > max(len(records) / 2, 1)}
+        pages = {name: urls[0] for name, urls in common.items() if _is_one_page(urls)}
         names_of = Counter(page for name, page in pages.items() if name)
         self.tools = {name for name in common if name not in pages or names_of[pages[name]] > 1}
-        """The names of the controls that most records have. Links to one page, such as an owner's, are data, unless
-        links of another name lead there too: then a script does their work."""
+        """These are the names of the controls that most records have, such as Edit. Links that all lead to one page, such
+        as an owner's, count as data, unless links of another name lead there too, which means that a script handles them.
+        """
 
     def key(self, record: Element) -> list[Cell]:
-        """Returns its first cell, its name and its codes, and only as much else as it takes to tell it from the rest."""
-        own = [each for each in self._data(record) if not each.is_aside]
-        telling = [each for each in own if each.slot in self._key_slots]
-        name = next((each for each in telling if _may_be_a_name(each.text)), None)
+        """Returns the record's first cell, its name and its codes, plus only as many cells as make the key unique."""
+        own = [each for each in self._data(record) if not each.is_nested]
+        distinct = [each for each in own if each.slot in self._key_slots]
+        name = next((each for each in distinct if _may_be_a_name(each.text)), None)
         if not name:
             unique = [each for each in own if len(self._holders[each.text]) == 1 and not each.text.isdigit()]
-            return self._completed(record, [*own[:1], *telling[:1], *unique][:_MOST_KEY_CELLS])
-        at = telling.index(name)
-        before = [each for each in telling[:at] if each.text.isdigit() or not _is_a_figure(each.text)]
-        key = [own[0], *before, name, *(each for each in telling[at:] if _CODE.fullmatch(each.text))]
+            return self._made_unique(record, [*own[:1], *distinct[:1], *unique][:_MOST_KEY_CELLS])
+        at = distinct.index(name)
+        before = [each for each in distinct[:at] if each.text.isdigit() or not _is_a_figure(each.text)]
+        key = [own[0], *before, name, *(each for each in distinct[at:] if _CODE.fullmatch(each.text))]
         if not any(_CODE.fullmatch(each.text) for each in key):
-            key += (each for each in telling[at:] if _lasts(each, own))
-        return self._completed(record, [*dict.fromkeys(key)][:_MOST_KEY_CELLS])
+            key += (each for each in distinct[at:] if _is_stable(each, own))
+        return self._made_unique(record, [*dict.fromkeys(key)][:_MOST_KEY_CELLS])
 
     def marks(self, record: Element) -> list[Cell]:
-        """Returns its key and all else that no other record shows. That changes overnight, but not between two steps."""
+        """Returns the key and the other cells unique to the record. These may change overnight, but not between steps."""
         key = self.key(record)
         return [
             each
             for each in self._records[record]
-            if each in key or (len(self._holders[each.text]) == 1 and self._is_a_mark(each, key))
+            if each in key or (len(self._holders[each.text]) == 1 and self._is_distinctive(each, key))
         ]
 
-    def _is_a_mark(self, cell: Cell, key: list[Cell]) -> bool:
+    def _is_distinctive(self, cell: Cell, key: list[Cell]) -> bool:
         if cell.text in self.tools or (cell.element.interactive and cell.slot not in self._key_slots):
             return False
         return (
@@ -106,8 +109,8 @@ class Census:
             each for each in cells if each not in tools and not (each.element.interactive and each.text in self.tools)
         ]
 
-    def _completed(self, record: Element, key: list[Cell]) -> list[Cell]:
-        """Adds cells until no other record has them all. Numbers come last, since they may only count."""
+    def _made_unique(self, record: Element, key: list[Cell]) -> list[Cell]:
+        """Adds cells to the key until no other record has them all. Numbers come last, since they may be mere counters."""
         cells, chosen = self._records[record], set(key)
         rivals = set.intersection(*sorted((self._holders[each.text] for each in key), key=len)) if key else None
         for cell in sorted(self._data(record) or cells, key=lambda each: _is_a_figure(each.text)):
@@ -128,8 +131,8 @@ def _may_be_a_name(text: str) -> bool:
     return has_letters(text) and not (_is_a_figure(text) or (_DATE.search(text) and not _CODE.fullmatch(text)))
 
 
-def _lasts(cell: Cell, own: list[Cell]) -> bool:
-    """Of the links after a record's name, only one in a titled column, or the first, may be part of that name."""
+def _is_stable(cell: Cell, own: list[Cell]) -> bool:
+    """Returns True if a cell after the name may join the key. A link must be the first, or be in a titled column."""
     element = cell.element
     if element.closest("heading"):
         return True
@@ -141,7 +144,7 @@ def _lasts(cell: Cell, own: list[Cell]) -> bool:
 
 
 def _tools_by_layout(cells: Sequence[Cell]) -> list[Cell]:
-    """With no other row to compare, a link is a tool if its column has no title, or it shares its cell with links."""
+    """Guesses a lone row's action links: those in an untitled column, and those that share a cell with other links."""
     in_a_cell = {each: each.element.closest("cell") for each in cells}
     links = Counter(holder for each, holder in in_a_cell.items() if each.element.interactive)
     if not any(each.is_titled and not each.element.interactive for each in cells):

@@ -1,4 +1,4 @@
-"""Names for controls that the page left unlabelled, from what a person would read as their label."""
+"""Names the controls that a page left unlabelled, from the text that a person would read as their label."""
 
 from __future__ import annotations
 
@@ -34,8 +34,10 @@ def name_unlabelled(snapshot: Snapshot) -> None:
             and (label := _label_near(frame, _EDITOR_LEVELS))
         ):
             control.name = label.name.strip(" :*")  # an editor in a frame knows nothing of the form around it
-        elif control.is_field and (not control.name or control.name == control.value or _only_a_hint(control)):
-            _name(control)
+        elif control.is_field and (
+            not control.name or control.name == control.value or _is_named_by_placeholder(control)
+        ):
+            _name_field(control)
         elif control.is_field and control.parent:
             for each in control.parent.children[:8]:
                 if each.role == "text" and each.name.strip(" :*") == control.name:
@@ -45,13 +47,13 @@ def name_unlabelled(snapshot: Snapshot) -> None:
 
 
 def icon_words(icon: Element) -> str:
-    """Of the words in its classes, those that pictures are called by."""
+    """Returns up to three words from the icon's classes that are known names of icons."""
     said = dict.fromkeys(icon.attributes.get("icon", "").split())
     return " ".join([word for word in said if word in lexicon("icons")["names"]][:3])
 
 
 def _read_drawn_choice(box: Element) -> None:
-    """A searchable list draws its choice, or its prompt, under an empty input."""
+    """Sets the value or placeholder of a searchable dropdown that draws it as text behind an empty input."""
     for each in box.parent.children[:8] if box.parent else ():
         classes = each.attributes.get("class", "").lower()
         if (
@@ -68,18 +70,18 @@ def _read_drawn_choice(box: Element) -> None:
 
 
 def _name_pager(holder: Element) -> None:
-    """Nameless arrows beside "1-10 of 28" are known by their order."""
+    """Names the unlabelled arrows beside text such as "1-10 of 28" by their order."""
     arrows = [each for each in holder.children if each.role == "button" and each.has("guessed")]
     if len(arrows) in _PAGER_NAMES and _RANGE_OF_ROWS.fullmatch(holder.text):
         for arrow, name in zip(arrows, _PAGER_NAMES[len(arrows)], strict=True):
             arrow.name = name
 
 
-def _only_a_hint(control: Element) -> bool:
+def _is_named_by_placeholder(control: Element) -> bool:
     return control.name == control.attributes.get("placeholder")
 
 
-def _name(control: Element) -> None:
+def _name_field(control: Element) -> None:
     hint = control.attributes.get("placeholder") or control.attributes.get("title", "")
     title = column_title(control)
     table = control.closest("table")
@@ -98,32 +100,32 @@ def _name(control: Element) -> None:
     )
     if label and not (hint and (label.closest("heading", "banner") or len(label.name.split()) > 4)):
         control.name = label.name.strip(" :*")
-        if control.is_toggle and _picks_a_row(control, label):
+        if control.is_toggle and _is_row_selector(control, label):
             control.add("borrowed")
         elif label.role == "text" and not label.closest("heading"):
             label.add("label")
     else:
-        control.name = title or hint or control.name or _inner_name(control)
+        control.name = title or hint or control.name or _name_from_attributes(control)
     control.add("guessed")
 
 
-def _inner_name(field: Element) -> str:
-    """An id with digits or colons in it was made up by a framework."""
+def _name_from_attributes(field: Element) -> str:
+    """Derives a name from the field's `name` or id. An id with digits or colons is skipped as generated."""
     said = field.attributes.get
     written = (each for each in (said("data-testid", ""), said("id", "")) if re.fullmatch(r"[A-Za-z_-]{4,}", each))
     return spaced(said("name") or next(written, ""))
 
 
 def _is_in_an_editors_toolbar(control: Element) -> bool:
-    """The label above a toolbar is for the editor below it."""
+    """Returns True for a control in an editor's toolbar, where the label above belongs to the editor below."""
     bars = (each for each in islice(control.ancestors(), 3) if each.box.height < _TALLEST_ROW_PX)
     return not control.has("editable") and any(
         bar.role == "toolbar" or sum(each.role == "button" and not each.text for each in bar.walk()) > 3 for bar in bars
     )
 
 
-def _picks_a_row(box: Element, label: Element) -> bool:
-    """Whether the words after a tick box are the first of its row's cells, and no mere label."""
+def _is_row_selector(box: Element, label: Element) -> bool:
+    """Returns True if the text after a checkbox is the first cell of its row, and not merely a label."""
     row = next(each for each in box.ancestors() if label.within(each))
     row = row.parent if row.role in CELL_ROLES and row.parent else row
     texts = sum(each.role == "text" or each.role == "link" for each in row.walk())
@@ -131,7 +133,7 @@ def _picks_a_row(box: Element, label: Element) -> bool:
 
 
 def _label_near(control: Element, levels: int) -> Element | None:
-    """The text just before a field or just after a tick box, widening until another field is in the way."""
+    """Returns the text just before a field or just after a checkbox, searching outwards until another field intervenes."""
     chips = control.closest("list") if control.role in ("combobox", "searchbox") else None
     holder = chips if chips and sum(each.is_field for each in chips.walk()) == 1 else control
     for _ in range(levels):
@@ -147,7 +149,8 @@ def _label_near(control: Element, levels: int) -> Element | None:
         for side in (after, before) if control.is_toggle else (before,):
             label = _first_text(side, control, last=side is before)
             if label and (
-                _fits(label, control, follows=side is after) or _heads_its_row(label, control, holder.parent)
+                _is_plausible_label(label, control, follows=side is after)
+                or _heads_its_row(label, control, holder.parent)
             ):
                 return label
         fields = (each for sibling in before for each in sibling.walk() if each.is_field)
@@ -158,7 +161,7 @@ def _label_near(control: Element, levels: int) -> Element | None:
 
 
 def _first_text(siblings: list[Element], control: Element, last: bool) -> Element | None:
-    """Toolbars and icons between a label and its field are passed over."""
+    """Returns the nearest text among the siblings, skipping toolbars and icons and stopping at a field."""
     for sibling in siblings[:3]:
         parts = list(sibling.walk())
         if sum(each.interactive for each in parts) > 2 and not any(each.has("editable") for each in parts):
@@ -176,12 +179,12 @@ def _is_drawn_in(text: Element, field: Element) -> bool:
 
 
 def _heads_its_row(label: Element, control: Element, row: Element) -> bool:
-    """A setting's name is at one end of its row and its control at the other, however wide the row is."""
+    """Returns True if the label is to the left of a row's only field, as in a list of settings, however far apart."""
     is_its_own = row.box.height < _TALLEST_ROW_PX and all(each is control for each in row.walk() if each.is_field)
     return is_its_own and label.box.right < control.box.x and len(label.name) <= _LONGEST_LABEL
 
 
-def _fits(label: Element, control: Element, follows: bool) -> bool:
+def _is_plausible_label(label: Element, control: Element, follows: bool) -> bool:
     if label.name.endswith(".") and len(label.name.split()) > 3 and not (control.is_toggle and follows):
         return False  # a sentence above a form is about the form
     same_line = label.box.y < control.box.bottom and label.box.bottom > control.box.y

@@ -1,4 +1,6 @@
-"""A snapshot as lines of text. A row or a card keeps to one line."""
+"""Renders a snapshot as lines of text, keeping each row or card on one line. `view` then chooses which lines to show.
+The `@e12` before a control is its ref, by which a reader can target it.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +19,7 @@ from surefoot.perception.records import cells, is_record, twins
 LONGEST_NAME = 100
 _LONGEST_TEXT = 300
 _LONGEST_TEASER = 90
-"""Of a text in a row that opens, where the whole of it is one click away."""
+"""This limits text in a clickable row, where the full text is one click away."""
 _LONGEST_CAPTION = 60
 _LONGEST_CARD = 200
 _LONGEST_LINE = 600
@@ -52,21 +54,21 @@ def lines_of(element: Element) -> list[Line]:
 
 
 class _Writer:
-    """What every row has, such as a menu or a tooltip, is told at the first row that has it."""
+    """Builds the lines. A detail that every row has, such as a menu or tooltip, is shown only on the first row."""
 
     def __init__(self, top: Element) -> None:
         self.lines: list[Line] = []
-        self._told: set[tuple[str, str]] = set()
+        self._mentioned: set[tuple[str, str]] = set()
         tools = Counter(each.name for each in top.walk() if "on_hover" in each.states)
         self._common_tools = {name for name, count in tools.items() if count > 3 and tools.total() > _MOST_HOVER_TOOLS}
-        self._tools_to_tell: list[str] = []
+        self._pending_tools: list[str] = []
         self._moved: dict[Element, Element | None] = {}
-        """On the line being written, what stands in an element's place."""
+        """This maps an element to its replacement on the current line, or to None if it is dropped."""
 
     def add(self, element: Element, depth: int) -> None:
         if element.has("barred"):
             return
-        if opening := _opening(element):
+        if opening := _section_header(element):
             self.lines.append(Line(opening, element, depth, has_control=True))
             depth += 1
         elif _fits_a_line(element):
@@ -77,9 +79,11 @@ class _Writer:
             self.lines.append(Line(self._head(element), element, depth, has_control=True))
             depth += 1
         first = len(self.lines)
-        hangs = not (opening or element.interactive) and is_record(element)
+        indents_children = not (opening or element.interactive) and is_record(element)
         for child in element.children:
-            is_under_a_title = hangs and len(self.lines) > first and not self.lines[first].text.startswith("@e")
+            is_under_a_title = (
+                indents_children and len(self.lines) > first and not self.lines[first].text.startswith("@e")
+            )
             self.add(child, depth + is_under_a_title)
 
     def _line(self, element: Element) -> str:
@@ -87,17 +91,17 @@ class _Writer:
         is_card = bool(element.children) and (is_row or element.interactive or is_record(element))
         self._moved = _field_at_its_label(element) if is_card and not is_row else {}
         text = self._inline(element, is_row, is_card)
-        if text and is_card and (look := _look_of(element)):
+        if text and is_card and (look := _visual_state(element)):
             text += f" ({look})"
-        if tools := self._tools_to_tell:
+        if tools := self._pending_tools:
             text += f" (on hover, here and in like rows: {', '.join(tools)})"
-            self._tools_to_tell = []
+            self._pending_tools = []
         return text
 
-    def _is_news(self, element: Element, remark: str) -> bool:
+    def _is_first_mention(self, element: Element, remark: str) -> bool:
         key = (element.name.strip("0123456789"), remark)
-        is_news = bool(remark) and key not in self._told
-        self._told.add(key)
+        is_news = bool(remark) and key not in self._mentioned
+        self._mentioned.add(key)
         return is_news
 
     def _inline(self, element: Element, in_table: bool, in_card: bool) -> str:
@@ -108,9 +112,9 @@ class _Writer:
         if element.role == "img" and not element.interactive:
             return _picture(element, in_table)
         if element.has("on_hover") and element.name in self._common_tools:
-            self._tools_to_tell += [element.name] if self._is_news(element, "on hover") else []
+            self._pending_tools += [element.name] if self._is_first_mention(element, "on hover") else []
             return ""
-        if element.interactive and _is_said_by_its_name(element):
+        if element.interactive and _name_covers_children(element):
             return self._control(element, in_table)
         text = self._joined(element, in_table, in_card)
         if element.interactive:
@@ -139,23 +143,23 @@ class _Writer:
             return ""
         is_teaser = in_card and len(element.name) > _LONGEST_TEASER and element.closest("clickable", "link") is not None
         text = clip(element.name, _LONGEST_TEASER if is_teaser else _LONGEST_TEXT)
-        if (hint := element.attributes.get("hint")) and self._is_news(element, hint):
+        if (hint := element.attributes.get("hint")) and self._is_first_mention(element, hint):
             text += f" ({clip(hint, 40)})"
         return f"{text} (struck out)" if element.has("struck") else text
 
     def _head(self, control: Element) -> str:
-        """Stands before the parts of a control. A name that is only those parts is not said twice."""
+        """Returns the prefix for a control's children. It omits a name that would only repeat them."""
         if control.is_field or "text" in control.attributes:
             return f"{self._control(control, in_table=False)}:"
         return " ".join((control.ref, control.role, *_states(control))) + ":"
 
     def _control(self, element: Element, in_table: bool) -> str:
-        """In a table row a link needs no role, and a tick box no name."""
+        """Renders one control. In a table row, a link drops its role and a checkbox drops a long name."""
         name, attributes = clip(element.name, LONGEST_NAME), element.attributes
         if element.is_toggle:
             mark = "x" if element.has("checked") else " "
-            is_told_by_its_row = (in_table and len(name) > 20) or element.has("borrowed")
-            parts = [f"({mark})" if "radio" in element.role else f"[{mark}]", "" if is_told_by_its_row else name]
+            is_named_by_row = (in_table and len(name) > 20) or element.has("borrowed")
+            parts = [f"({mark})" if "radio" in element.role else f"[{mark}]", "" if is_named_by_row else name]
         elif in_table and element.role == "link":
             parts = [name]
         else:
@@ -165,11 +169,13 @@ class _Writer:
                 "pressed" if element.has("checked") else "",
             ]
         hint = attributes.get("hint") or ("" if element.value else attributes.get("placeholder", ""))
-        if hint and fold(hint) != fold(element.name) and self._is_news(element, hint):
+        if hint and fold(hint) != fold(element.name) and self._is_first_mention(element, hint):
             parts.append(f"({clip(hint, 40)})")
         if element.value:
             parts.append(_value(element.value))
-        if (element.options or "offers" in attributes) and self._is_news(element, offers := _offers(element)):
+        if (element.options or "offers" in attributes) and self._is_first_mention(
+            element, offers := _options_text(element)
+        ):
             parts.append(offers)
         return " ".join(filter(None, (element.ref, *parts, *_states(element))))
 
@@ -184,14 +190,14 @@ def _states(control: Element) -> list[str]:
 
 
 def _value(value: str) -> str:
-    """Line breaks and indents are kept, and a cut is owned up to: whoever rewrites a text must know both."""
+    """Renders a field's value. It keeps line breaks and tabs and reports truncation, since a rewrite needs both."""
     longest = _LONGEST_LINE if "\n" in value else _LONGEST_CARD
     shown = clip(value, longest).replace("\n", "\\n").replace("\t", "\\t")
     return f'= "{shown}"' + (f" (cut from {len(value):,} characters)" if len(value) > longest else "")
 
 
-def _offers(control: Element) -> str:
-    """The other choices of a list, or the items of a closed menu."""
+def _options_text(control: Element) -> str:
+    """Renders the unselected options of a dropdown, or the items of a closed menu."""
     native = [each.label for each in control.options if not each.selected]
     drawn = [each for each in control.attributes.get("offers", "").splitlines() if each != control.value]
     labels = [clip(each, 40) for each in native or drawn if each.strip(" -")]
@@ -206,11 +212,11 @@ def _picture(element: Element, in_table: bool) -> str:
     if element.tag == "canvas":
         x, y, width, height = element.box
         return f"{element.ref} canvas{name} {width:g} by {height:g} px at {x:g},{y:g}"
-    is_telling = in_table or not element.has("guessed") or element.attributes.get("hint")
-    return f"img{name}" if name and is_telling else ""
+    is_informative = in_table or not element.has("guessed") or element.attributes.get("hint")
+    return f"img{name}" if name and is_informative else ""
 
 
-def _is_said_by_its_name(control: Element) -> bool:
+def _name_covers_children(control: Element) -> bool:
     if not control.children:
         return True
     parts = [each for each in control.walk() if each is not control]
@@ -219,7 +225,7 @@ def _is_said_by_its_name(control: Element) -> bool:
 
 
 def _is_a_pair(holder: Element) -> bool:
-    """A key and its value, side by side."""
+    """Returns True if the element holds just a key and its value, side by side."""
     if len(holder.children) != 2 or any(each.role != "text" for each in holder.children):
         return False
     key, value = holder.children
@@ -230,7 +236,7 @@ def _is_a_pair(holder: Element) -> bool:
 
 
 def _run_together(one: Element, other: Element, in_card: bool) -> bool:
-    """Whether two neighbours need no bar between them."""
+    """Returns True if two neighbours need no `|` between them."""
     if one.role == other.role == "text" or one.children or other.children:
         return False
     in_a_sentence = "link" in (one.role, other.role) and one.box.gap(other.box) < _WORD_GAP_PX
@@ -238,7 +244,7 @@ def _run_together(one: Element, other: Element, in_card: bool) -> bool:
 
 
 def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
-    """In "label, help, switch" the switch takes the label's name, and so its place too. A like title is not repeated."""
+    """Moves a card's only field to its label's place, as in "label, help, switch", and drops text that repeats its name."""
     parts = [each for each in holder.walk() if each.is_field or "label" in each.states]
     if not (len(parts) == 2 and parts[0].role == "text" and parts[1].is_field and not parts[1].children):
         return {}
@@ -247,15 +253,15 @@ def _field_at_its_label(holder: Element) -> dict[Element, Element | None]:
     return dict.fromkeys((*titles, field)) | {label: field}
 
 
-def _look_of(record: Element) -> str:
-    """What a dot, a colour or heavier type says of a row."""
+def _visual_state(record: Element) -> str:
+    """Returns the state, such as unread, that a row shows only through its classes or bold type."""
     classes = _STATE_CLASS.findall(record.attributes.get("class", ""))
     named = [each for each in classes if each in lexicon("icons")["row_states"] and each not in fold(record.text)]
     return ", ".join(named) or ("bold" if _stands_out(record) else "")
 
 
 def _stands_out(record: Element) -> bool:
-    """Whether it is in bold where others of its list are not, as unread mail is."""
+    """Returns True if the record is bold while others in its list are not, as unread mail is."""
     if record.box.width < 8 * record.box.height or not _begins_in_bold(record) or len(cells(record)) < 3:
         return False
     others = [each for each in twins(record)[:100] if each.children[0].role != "columnheader"]
@@ -267,8 +273,8 @@ def _begins_in_bold(record: Element) -> bool:
     return next((each.has("bold") for each in record.walk() if each.role == "text"), False)
 
 
-def _opening(element: Element) -> str:
-    """The line that stands above a section's own lines."""
+def _section_header(element: Element) -> str:
+    """Returns the header line of a form, dialog, frame, table or scrolling panel, or "" for any other element."""
     if element.interactive or not (element.scroll or element.role in _SECTION_ROLES):
         return ""
     head = header_row(element) if element.role == "table" else None
@@ -303,7 +309,7 @@ def _fits_a_line(element: Element) -> bool:
 
 
 def _is_a_simple_card(parts: list[Element]) -> bool:
-    """One with few controls, and no list of its own."""
+    """Returns True for a card with few controls and no substantial list of its own."""
     controls = [each for each in parts if each.interactive]
     fields = [each for each in controls if each.is_field]
     is_one_question = len(fields) < 2 or (len(fields) < 4 and all(each.role == "radio" for each in fields))

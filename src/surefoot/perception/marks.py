@@ -1,4 +1,4 @@
-"""Screenshots with each control's ref drawn on. The marks go on the picture, so the page is left alone."""
+"""Draws on screenshots: it labels each control with its ref and blacks out secrets. The page itself is not touched."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _DRAWN = ("placeholder", "text")
 
 
 def secret_boxes(snapshot: Snapshot, secrets: Secrets, credentials: Credentials) -> list[Box]:
-    """The snapshot has a secret's name wherever the page shows its value, and a mask in a field that holds a private one."""
+    """Returns the boxes to black out. The snapshot is already redacted, so this looks for secrets' names and masks too."""
 
     def is_private(element: Element) -> bool:
         text = "\n".join((element.name, element.value or "", *(element.attributes.get(name, "") for name in _DRAWN)))
@@ -28,14 +28,14 @@ def without_secrets(png: bytes, snapshot: Snapshot, secrets: Secrets, credential
 
     image = Image.open(io.BytesIO(png)).convert("RGB")
     for box in secret_boxes(snapshot, secrets, credentials):
-        ImageDraw.Draw(image).rectangle(_place(box, image.width, snapshot, full), "black")
+        ImageDraw.Draw(image).rectangle(_pixel_box(box, image.width, snapshot, full), "black")
     out = io.BytesIO()
     image.save(out, "PNG")
     return out.getvalue()
 
 
-def _place(box: Box, width: int, snapshot: Snapshot, full: bool) -> tuple[float, float, float, float]:
-    """Where a box is in a picture of this width. A phone shrinks a page that was not made for it."""
+def _pixel_box(box: Box, width: int, snapshot: Snapshot, full: bool) -> tuple[float, float, float, float]:
+    """Converts a box to pixels in a screenshot of this width, which differs when a phone shrinks the page."""
     scale = width / (snapshot.viewport.width + (snapshot.scroll.max_x if full else 0))
     left, top = (snapshot.scroll.x, snapshot.scroll.y) if full else (0, 0)
     return (box.x + left) * scale, (box.y + top) * scale, (box.right + left) * scale, (box.bottom + top) * scale
@@ -49,7 +49,7 @@ def marked(png: bytes, snapshot: Snapshot, full: bool = False) -> bytes:
     shown = (each for each in snapshot.controls if not each.has("covered") and (full or not each.has("offscreen")))
     for index, control in enumerate(shown):
         colour, number = _COLOURS[index % len(_COLOURS)], control.ref.removeprefix("@e")
-        x, y, right, bottom = _place(control.box, image.width, snapshot, full)
+        x, y, right, bottom = _pixel_box(control.box, image.width, snapshot, full)
         draw.rectangle((x, y, right, bottom), outline=colour, width=2)
         x, y = max(x, 0), max(y - 13, 0)
         draw.rectangle((x, y, x + draw.textlength(number, font) + 4, y + 13), fill=colour)

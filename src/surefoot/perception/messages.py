@@ -1,4 +1,4 @@
-"""What a page says in answer to an action, and whether it is good news."""
+"""Finds the messages that a page shows after an action, such as toasts, and rates each as success, error or neutral."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ _REPORTS_AN_ACT = re.compile(r"\b(?:has been|have been|successfully)\b")
 _AUXILIARY = re.compile(r"\b(?:the|is|are|was|were|has|have|been|now)\b")
 _CLAUSE_END = re.compile(r"[.!?;:,]\s|\s[-–—]\s")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
-_IS_GOING_ON = re.compile(r"\b(?:please wait|queued|in progress|one moment)\b")
+_IN_PROGRESS = re.compile(r"\b(?:please wait|queued|in progress|one moment)\b")
 _LIVE_ROLES = ("alert", "status", "log")
-_NEVER_NEWS = ("caption", "columnheader", "contentinfo", "navigation", "code", "listbox", "menu", "tablist", "link")
+_CONTENT_ROLES = ("caption", "columnheader", "contentinfo", "navigation", "code", "listbox", "menu", "tablist", "link")
 
 
 def _texts(snapshot: Snapshot) -> list[Element]:
@@ -30,7 +30,7 @@ def _texts(snapshot: Snapshot) -> list[Element]:
 
 
 def is_a_notice(text: Element) -> bool:
-    """Put where a page puts its news: in a live region, or in a toast or the like."""
+    """Returns True for text in a live region, a toast or a similar notification."""
     notice = lexicon("safety")["notice_class"]
     holders = [text, *text.ancestors()][:3]
     is_small = (each for each in holders if len(each.text) <= _LONGEST_MESSAGE)
@@ -38,29 +38,29 @@ def is_a_notice(text: Element) -> bool:
     return text.closest(*_LIVE_ROLES) is not None or has_the_class
 
 
-def _is_marked(text: Element) -> bool:
-    """Colour alone marks only a sentence: badges, figures and headings are red or green for other reasons."""
+def _is_highlighted(text: Element) -> bool:
+    """Returns True for a notice, or a sentence in red or green. Badges, figures and headings are coloured for other reasons."""
     is_coloured = (text.has("error") or text.has("success")) and not text.closest("heading")
     return is_a_notice(text) or (is_coloured and len(text.name.split()) > 2)
 
 
 def _is_content(text: Element) -> bool:
-    """What a page is made of, whatever its words."""
+    """Returns True for ordinary content, such as table data, code or navigation, which is never a message."""
     if text.closest("alert"):
         return False
     if column_title(text):
         return True
     if is_a_notice(text):
         return False
-    is_a_fault = text.has("error") and _is_marked(text) and tone_of_words(text.name) == "error"
+    is_a_fault = text.has("error") and _is_highlighted(text) and tone_of_words(text.name) == "error"
     record = record_of(text)
     is_data = record is not None and len(twins(record)) > 1 and not is_a_fault
     is_code = any(each.tag in ("pre", "code") for each in text.ancestors())
-    return is_data or is_code or text.closest(*_NEVER_NEWS, "clickable") is not None
+    return is_data or is_code or text.closest(*_CONTENT_ROLES, "clickable") is not None
 
 
 def _whole_sentence(text: Element) -> str:
-    """A message is often broken by a link to the thing that was saved."""
+    """Returns the whole sentence around the text, since a link to the saved item often splits a message."""
     parent = text.parent
     parts = parent.children if parent else []
     inline = any(each.role == "link" for each in parts) and all(each.role in ("text", "link") for each in parts)
@@ -68,18 +68,21 @@ def _whole_sentence(text: Element) -> str:
 
 
 def _reports_success(text: Element, said: str, pressed: Element) -> bool:
-    """ "Request denied" is just what Deny was pressed for. "Access denied" is not: nothing on that page was an access."""
+    """Returns True if a negative message only confirms the button pressed: "Request denied" after Deny.
+
+    "Access denied" does not, unless the page was about an access.
+    """
     dialog = pressed.closest("dialog")
     is_a_question = dialog is not None and not any(each.has("editable") for each in dialog.walk())
     verbs = {*stems(pressed.name), *(stems(dialog.text)[:1] if dialog and is_a_question else ())}
-    told = words(_CLAUSE_END.split(_QUOTED.sub(" ", said))[0])
-    at = next((n for n, each in enumerate(told) if each.endswith("ed") and stem(each) in verbs), None)
+    clause_words = words(_CLAUSE_END.split(_QUOTED.sub(" ", said))[0])
+    at = next((n for n, each in enumerate(clause_words) if each.endswith("ed") and stem(each) in verbs), None)
     if at is None or lexicon("safety")["contrast"].occurs_in(said):
         return False
-    rest, after = " ".join(told[:at] + told[at + 1 :]), told[at + 1 :]
+    rest, after = " ".join(clause_words[:at] + clause_words[at + 1 :]), clause_words[at + 1 :]
     if tone_of_words(rest) == "error" or lexicon("safety")["negation"].occurs_in(rest) or "by" in after:
         return False
-    subject = set(stems(_AUXILIARY.sub(" ", " ".join(told[:at] or after))))
+    subject = set(stems(_AUXILIARY.sub(" ", " ".join(clause_words[:at] or after))))
     if text.has("error"):  # a page may draw its good news in red, so it must be about the very thing
         place = dialog or record_of(pressed) or pressed
         return bool(subject) and not after and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
@@ -87,7 +90,7 @@ def _reports_success(text: Element, said: str, pressed: Element) -> bool:
 
 
 def tone_of(text: Element, typed: frozenset[str] = frozenset(), pressed: Element | None = None) -> Tone:
-    """`typed` is what the user put in fields: an echo of "the printer doesn't work" is no refusal."""
+    """Returns a message's tone. It ignores `typed` values, since an echo of "the printer doesn't work" is no error."""
     said = _whole_sentence(text)
     if pressed and tone_of_words(said) == "error" and _reports_success(text, said, pressed):
         return "success"
@@ -99,7 +102,7 @@ def tone_of(text: Element, typed: frozenset[str] = frozenset(), pressed: Element
 
 
 def tone_of_words(said: str) -> Tone:
-    """The first clause with news in it decides. Good manners are no news, and what follows a "but" outweighs the rest."""
+    """Returns the tone of the first clause that reports a result. An error beside a "but" outweighs the rest."""
     page, safety = lexicon("page"), lexicon("safety")
     said = _QUOTED.sub(" ", said)
     if tells_of_progress(said):
@@ -108,11 +111,11 @@ def tone_of_words(said: str) -> Tone:
         good = [each for each in _CLAUSE_END.split(said) if page["success"].occurs_in(each)]
         return "success" if good and not any(map(safety["negation"].occurs_in, good)) else "neutral"
     for clause in () if safety["contrast"].occurs_in(said) else _CLAUSE_END.split(said):
-        is_gloomy = page["refusal"].occurs_in(clause)
+        is_negative = page["refusal"].occurs_in(clause)
         if safety["reported"].occurs_in(clause) and not safety["negation"].occurs_in(clause):
             # "Failed job deleted" is good news, and "Invalid form submitted" is not.
-            return "neutral" if is_gloomy and "successfully" not in clause.lower() else "success"
-        if is_gloomy:
+            return "neutral" if is_negative and "successfully" not in clause.lower() else "success"
+        if is_negative:
             break
     return "error"
 
@@ -127,13 +130,15 @@ def _messages(
 
 
 def standing_messages(snapshot: Snapshot) -> list[Message]:
-    """The errors that a page shows now."""
-    marked = (each for each in _texts(snapshot) if (each.has("error") and _is_marked(each)) or each.closest("alert"))
+    """Returns the errors that the page currently shows."""
+    marked = (
+        each for each in _texts(snapshot) if (each.has("error") and _is_highlighted(each)) or each.closest("alert")
+    )
     return _messages([each for each in marked if tone_of_words(each.name) == "error" and not _is_content(each)])
 
 
 def new_messages(before: Snapshot, after: Snapshot, sent: bool, pressed: Element | None = None) -> list[Message]:
-    """The news among the text that has come. `sent` says that a form or a write went out, and `pressed` by what."""
+    """Returns the messages among the new text. `sent` means that a form or write was sent, and `pressed` is its button."""
     if before is after:
         return []
     old = Counter(each.name for each in _texts(before))
@@ -145,13 +150,13 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool, pressed: Element
         elif sent and text.has("error") and text.node not in before.by_node and tone_of_words(text.name) == "error":
             again.append(text)
     typed = frozenset(each.value for each in before.fields if each.value and len(each.value) > 3)
-    is_an_answer = sent or before.root.node == after.root.node
+    is_response = sent or before.root.node == after.root.node
     asks = after.modal is not None and before.modal is None and not sent
-    stands_out = is_an_answer and not asks and sum(not column_title(each) for each in new) <= _FEW_TEXTS
+    stands_out = is_response and not asks and sum(not column_title(each) for each in new) <= _FEW_TEXTS
 
-    def is_news(text: Element) -> bool:
-        if _is_marked(text):  # on a page that was merely opened, that is more often decoration
-            return (is_an_answer and (stands_out or sent or is_a_notice(text))) or tone_of(text) == "error"
+    def is_message(text: Element) -> bool:
+        if _is_highlighted(text):  # on a page that was merely opened, that is more often decoration
+            return (is_response and (stands_out or sent or is_a_notice(text))) or tone_of(text) == "error"
         if stands_out:
             return tone_of(text, typed) != "neutral" or (
                 sent and not text.closest("heading") and text.name not in typed
@@ -160,21 +165,21 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool, pressed: Element
         is_a_report = _REPORTS_AN_ACT.search(text.name) or (floats and tone_of(text, typed) != "neutral")
         return sent and bool(is_a_report) and len(text.name) < 160
 
-    news = [each for each in new if is_news(each)] + [each for each in again if _is_marked(each)]
+    news = [each for each in new if is_message(each)] + [each for each in again if _is_highlighted(each)]
     return _messages([each for each in news if not _is_content(each)], typed, pressed if sent else None)
 
 
 def tells_of_progress(said: str) -> bool:
-    """As "Saving…" and "Your order is queued" do, and "Saving is automatic" does not."""
+    """Returns True for "Saving…" and "Your order is queued", and False for "Saving is automatic"."""
     safety = lexicon("safety")
     if safety["unsaved"].occurs_in(said):
         return "no" not in words(said)
-    is_terse = len(words(said)) <= 2 or said.endswith(("…", "...", "%")) or _IS_GOING_ON.search(said.lower())
+    is_terse = len(words(said)) <= 2 or said.endswith(("…", "...", "%")) or _IN_PROGRESS.search(said.lower())
     return bool(is_terse) and safety["in_progress"].occurs_in(said) and not safety["reported"].occurs_in(said)
 
 
 def work_in_progress(before: Snapshot, now: Snapshot) -> tuple[str, str]:
-    """What has come since `before` that says that the page is at work; and what says that a change is unsaved."""
+    """Returns two texts, either of which may be empty: a busy indicator new since `before`, and an unsaved-changes notice."""
     old = Counter(each.name for each in before.elements if each.role in ("text", "button"))
     was_busy = any(each.has("busy") for each in before.elements)
     at_work = unsaved = ""
@@ -194,7 +199,7 @@ def invalid_fields(snapshot: Snapshot) -> list[Element]:
 
 
 def fault_of(field: Element) -> str:
-    """`@e12 "Sku" = "SKU-0007": Product with this Sku already exists.`"""
+    """Describes an invalid field, as in `@e12 "Sku" = "SKU-0007": Product with this Sku already exists.`"""
     near = (each for holder in [*field.ancestors()][:2] for each in holder.walk() if len(holder.text) < 200)
     said = field.attributes.get("problem") or next(
         (each.name for each in near if each.has("error") and each.role == "text" and not each.has("label")), ""

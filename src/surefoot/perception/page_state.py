@@ -1,4 +1,4 @@
-"""The state of a page: whether it is loading, asks for a login, or has something in the way."""
+"""Recognises common parts of a page in a snapshot: loading indicators, login forms, search boxes and cookie banners."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class LoginForm:
 
 
 def login_form(snapshot: Snapshot) -> LoginForm | None:
-    """One password field with at most one other to type in; or the first step of a login that asks for the name alone."""
+    """Returns the login form: one password field with at most two other text fields, or a first step with a username only."""
     usable = [each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each)]
     for password in (each for each in usable if each.is_password):
         others = [each for each in usable if form_of(each) is form_of(password) and each is not password]
@@ -43,7 +43,7 @@ def login_form(snapshot: Snapshot) -> LoginForm | None:
 
 
 def search_boxes(snapshot: Snapshot) -> list[Element]:
-    """Best first: one that belongs to the content comes before one in the site's frame."""
+    """Returns the search boxes, best first. One in the content ranks above one in the header, navigation or sidebar."""
     search = lexicon("page")["search"]
 
     def searches(field: Element) -> bool:
@@ -80,7 +80,7 @@ def cookie_banner(snapshot: Snapshot) -> Element | None:
 
 
 def consent_button(banner: Element, accept: bool = False) -> Element | None:
-    """The button that declines, if there is one; else the one that makes the banner go."""
+    """Returns the button that declines cookies, or else any that closes the banner. With `accept`, it must accept them."""
     buttons = [each for each in banner.walk() if each.interactive and not each.is_field and len(each.name) < 50]
     page = lexicon("page")
     declining = [each for each in buttons if page["decline_cookies"].occurs_in(each.name)]
@@ -90,7 +90,7 @@ def consent_button(banner: Element, accept: bool = False) -> Element | None:
 
 
 def dismiss_button(dialog: Element) -> Element | None:
-    """Never a link to another page, which would give up the form behind it."""
+    """Returns the button that closes a dialog. It is never a link to another page, which would lose the form behind."""
     buttons = [each for each in dialog.walk() if each.interactive and not each.is_field]
     buttons = [each for each in buttons if not re.fullmatch(r"http[^#]*", each.attributes.get("href", ""))]
     dismiss = lexicon("page")["dismiss"]

@@ -1,4 +1,4 @@
-"""Which lines a view keeps when they do not all fit."""
+"""Ranks the lines of a view, so that the least useful are dropped first when they exceed the token budget."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _HEAD_OF_A_RUN = 30
 
 
 class Priority(IntEnum):
-    """Kept first to kept last."""
+    """Lines are kept in this order until the budget is spent."""
 
     POINTED_AT = auto()
     POPUP = auto()
@@ -25,7 +25,7 @@ class Priority(IntEnum):
     MORE_ROWS_IN_SIGHT = auto()
     BELOW = auto()
     REST_OF_A_RUN = auto()
-    """A heat map's squares, a list of languages: bare controls, one like the next."""
+    """A run is a long series of similar controls with no text between them, such as a heat map or a list of languages."""
     ABOVE = auto()
     NAVIGATION_OUT_OF_SIGHT = auto()
 
@@ -53,18 +53,18 @@ def _priority(line: Line, is_late_in_a_run: bool) -> Priority:
         return Priority.REST_OF_A_RUN
     if in_sight:
         return Priority.MORE_ROWS_IN_SIGHT if _place_in_list(element) >= _HEAD_OF_A_LIST else Priority.IN_SIGHT
-    if _is_for_working(line):
+    if _is_essential_control(line):
         return Priority.FORM_OUT_OF_SIGHT
     return Priority.BELOW if element.box.y >= 0 else Priority.ABOVE
 
 
 def _own_parts(element: Element) -> list[Element]:
-    """A line that opens a long section holds none of it."""
+    """Returns the elements on this element's line. The header line of a long section includes none of its contents."""
     return list(element.walk()) if len(element.text) <= 600 else [element]
 
 
-def _is_for_working(line: Line) -> bool:
-    """A form's fields and its Save, a pager, the head of a table: not what every row has."""
+def _is_essential_control(line: Line) -> bool:
+    """Returns True for a form's fields and buttons, a pager or a table header, but not for controls that every row has."""
     element = line.element
     if element.role == "row":
         return any(each.role == "columnheader" for each in element.children)
@@ -88,7 +88,7 @@ def _bare_controls(element: Element) -> list[Element]:
 
 @per_element
 def _place_in_list(element: Element) -> int:
-    """How many records come before the one that holds it."""
+    """Returns how many records precede the one that contains the element."""
     if not element.parent:
         return 0
     own = _places(twins(element)[0]).get(element, 0) if element.children and is_record(element) else 0

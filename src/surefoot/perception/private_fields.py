@@ -1,4 +1,4 @@
-"""What on a page is private: the fields for passwords and cards, and a password that the page shows in clear."""
+"""Detects private values so that they can be masked: password and card fields, and passwords shown as plain text."""
 
 from __future__ import annotations
 
@@ -16,23 +16,23 @@ _LONGEST_LABEL = 100
 _MOST_WORDS_AFTER = 12
 _ORDINARY = re.compile(r"\S+@\S+\.\w+|\w+://\S+|[\d\W_]+[A-Z]{0,3}[\d\W_]*|\{.*\}|[^\W\d_]+(?:[-'’./_][^\W\d_]+)+")
 _CARD_CODE = re.compile(r"\d{3,4}")
-_AROUND = "\"'“”„«»()[]<>,.:;。、：「」"
+_PUNCTUATION = "\"'“”„«»()[]<>,.:;。、：「」"
 
 
 def takes_a_password(field: Element) -> bool:
-    """A page may show a password in a plain text box, so its label counts too.
+    """Returns True for a password field, including a plain text box that is labelled as one.
 
-    The hint `new-password` does not, since pages put it on any box that the browser is not to fill.
+    The hint `new-password` does not count, since pages put it on any box that the browser is not to fill.
     """
-    is_said_to = is_a_password_label(field.name) or "current-password" in field.attributes.get("autocomplete", "")
-    return field.is_password or (is_said_to and field.tag == "input" and field.role == "textbox")
+    is_labelled = is_a_password_label(field.name) or "current-password" in field.attributes.get("autocomplete", "")
+    return field.is_password or (is_labelled and field.tag == "input" and field.role == "textbox")
 
 
 def is_a_password_label(label: str) -> bool:
     """Returns True for "New password" and "Passwort (erforderlich)", and False for "Password hint"."""
     listed, said = lexicon("safety")["password"], words(spaced(label.partition("(")[0]))
-    ends_so = any(listed.at(said, start) == len(said) - start for start in range(len(said)))
-    return ends_so or (not label.isascii() and label.strip(" :*：").endswith(listed.listed))
+    ends_with_term = any(listed.at(said, start) == len(said) - start for start in range(len(said)))
+    return ends_with_term or (not label.isascii() and label.strip(" :*：").endswith(listed.listed))
 
 
 def is_a_card_code(label: str, text: str) -> bool:
@@ -40,7 +40,7 @@ def is_a_card_code(label: str, text: str) -> bool:
 
 
 def private_kind(field: Element, text: str) -> Kind | None:
-    """Returns what it would be to type this text into the field, if that is private."""
+    """Returns the kind of private value that this text would be in this field, or None if it is not private."""
     purpose = field.attributes.get("autocomplete", "")
     if takes_a_password(field):
         return "PASSWORD"
@@ -87,7 +87,7 @@ def _values_of(label: Element, following: list[Element], hints: list[str]) -> It
         yield label.value or ""
         return
     rest = re.split("|".join(map(re.escape, hints)), label.name, maxsplit=1, flags=re.I)[-1]
-    yield from (each.strip(_AROUND) for each in re.findall(r"[!-~]+", rest)[:_MOST_WORDS_AFTER])
+    yield from (each.strip(_PUNCTUATION) for each in re.findall(r"[!-~]+", rest)[:_MOST_WORDS_AFTER])
     if len(label.name) > _LONGEST_LABEL:
         return
     header = label if label.role == "columnheader" else label.closest("columnheader")
@@ -100,7 +100,7 @@ def _values_of(label: Element, following: list[Element], hints: list[str]) -> It
 
 
 def _looks_random(value: str) -> bool:
-    """It may be printed in groups of one length, as in `abcd EF12 ghij`."""
+    """Returns True for a value that looks generated. It may be printed in equal groups, as in `abcd EF12 ghij`."""
     groups = value.split(" ")
     joined = "".join(groups)
     if len(joined) < 8 or not joined.isascii() or (len(groups) > 1 and len(set(map(len, groups))) > 1):

@@ -1,4 +1,6 @@
-"""The row or card to which an element belongs, and the cells that tell it from the others."""
+"""Finds the record that an element belongs to. A record is one item of a list: a table row, a list item or a card.
+Its cells are its texts and links, and its key is the few cells that identify it (see `keys`).
+"""
 
 from __future__ import annotations
 
@@ -13,11 +15,11 @@ from surefoot.perception.keys import Cell, Census
 
 RECORD_ROLES = frozenset({"row", "listitem", "article"})
 _CARD_ROLES = frozenset({"generic", "clickable", "link", "group", "region", "form"})
-_WAYS_ABOUT = ("navigation", "banner", "contentinfo", "menu", "menubar", "tablist")
+_NAVIGATION_ROLES = ("navigation", "banner", "contentinfo", "menu", "menubar", "tablist")
 _LONGEST_RECORD = 600
 TOLD_BY_NEIGHBOURS = ("button", "clickable")
 _SMALL_GROUP = 12
-_TICKING = re.compile(
+_VOLATILE = re.compile(
     r"""[\d.,\s]+(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|%)(\s*\d+\s*\w+)*
       | .*\b(ago|just\ now)\b.* | \d+:\d\d:\d\d | \d+\ of\ \d+\ \w+ | [^\w\s]{0,2}\s?[\d,]+\.\d+\s?\S{0,3}""",
     re.X,
@@ -26,8 +28,8 @@ _DRAWN_AS_A_BUTTON = re.compile(r"\b(?:btn|button|dropdown)\b")
 
 
 def is_ticking(text: str) -> bool:
-    """An age, a price or a count: it changes while its record stays the same."""
-    return _TICKING.fullmatch(text) is not None
+    """Returns True for an age, a price or a count, which changes while its record stays the same."""
+    return _VOLATILE.fullmatch(text) is not None
 
 
 def _shape(element: Element) -> tuple[str, str]:
@@ -45,13 +47,13 @@ def _children_by_shape(parent: Element) -> dict[tuple[str, str], list[Element]]:
 
 
 def twins(element: Element) -> list[Element]:
-    """The element and its siblings that are built like it."""
+    """Returns the element and those of its siblings that have the same tag and first class."""
     return (element.parent and _children_by_shape(element.parent).get(_shape(element))) or [element]
 
 
 @per_element
 def is_record(element: Element) -> bool:
-    """A row, a list item, or a card among others of its kind. A row that lays out a whole page is none."""
+    """Returns True for a row, a list item, or a card among similar cards. Repeated layout does not count."""
     repeats = element.role in RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
     if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
         return False
@@ -69,7 +71,7 @@ def is_record(element: Element) -> bool:
 
 
 def _is_a_counter(element: Element) -> bool:
-    """A number between its own minus and plus."""
+    """Returns True for a number between its own minus and plus buttons."""
     parts = element.children
     return (
         len(parts) == 3
@@ -89,7 +91,7 @@ def _lays_out_a_page(element: Element) -> bool:
 
 
 def _frames_a_table(element: Element) -> bool:
-    """The bars of tools above and below a table are built alike."""
+    """Returns True for either of two matching toolbars above and below a table."""
     if len(pair := twins(element)) != 2 or not element.parent:
         return False
     siblings = element.parent.children
@@ -97,14 +99,13 @@ def _frames_a_table(element: Element) -> bool:
 
 
 def _is_a_toolbar(element: Element) -> bool:
-    """Links that are drawn as buttons, or as the items of their menu, name no record."""
+    """Returns True if every cell is a link styled as a button or dropdown item, and so identifies no record."""
     return all(
         each.interactive and _DRAWN_AS_A_BUTTON.search(each.attributes.get("class", "")) for each in cells(element)
     )
 
 
 def _is_a_forms_row(element: Element) -> bool:
-    """A field with its label and its hint, and nothing to press."""
     parts = list(element.walk())
     has_a_label = any(each.has("label") for each in parts)
     return has_a_label and all(each.has("editable") or each.options for each in parts if each.interactive)
@@ -112,7 +113,7 @@ def _is_a_forms_row(element: Element) -> bool:
 
 @per_element
 def record_of(element: Element) -> Element | None:
-    """The row or card that an element is, or belongs to. It says more than the element does alone."""
+    """Returns the record that the element is or belongs to, if that holds more than the element alone."""
     if element.children and _holds_data(element) and (element.interactive or len(cells(element)) > 1):
         return element
     for each in takewhile(lambda each: each.role != "dialog", element.ancestors()):
@@ -123,31 +124,31 @@ def record_of(element: Element) -> Element | None:
 
 @per_element
 def _holds_data(element: Element) -> bool:
-    """Navigation, a form's lines and a dialog's parts repeat too. They are records only if each has the same tools."""
+    """Returns True for a record of data. Repeated parts of navigation, forms and dialogs count only if they share buttons."""
     if not is_record(element):
         return False
     is_a_box = element.role not in RECORD_ROLES and not element.interactive
     is_a_bar = is_a_box and all(each.role == "clickable" for each in cells(element))
-    lays_out = element.closest(*_WAYS_ABOUT) or is_a_bar or (is_a_box and element.closest("dialog"))
+    lays_out = element.closest(*_NAVIGATION_ROLES) or is_a_bar or (is_a_box and element.closest("dialog"))
     return not (lays_out or _has_form_lines(twins(element)[0])) or bool(_census(element).tools)
 
 
 @per_element
 def _has_form_lines(first: Element) -> bool:
-    """Whether most of it and its twins begin with a field's label, and none has a column title."""
+    """Returns True if at least half of these siblings begin with a field's label, and they have no column titles."""
 
     def is_a_line(line: Element) -> bool:
         parts = [each for each in line.walk() if not each.children]
         start = next((each for each in parts if each.text), None)
         has_tools = any(each.interactive and not each.is_field for each in parts)
-        return start is not None and start.has("label") and not (has_tools and _is_worked_as_a_whole(line))
+        return start is not None and start.has("label") and not (has_tools and _label_names_record(line))
 
     lines = twins(first)[:_SMALL_GROUP]
     return not _titles_over(first) and sum(map(is_a_line, lines)) * 2 >= len(lines)
 
 
 def _is_part_of_a_record(card: Element) -> bool:
-    """The lines of one cell, or of one row that opens, are often built alike."""
+    """Returns True for a repeated block inside one table cell or one clickable row, which is not a record itself."""
     if card.role in RECORD_ROLES:
         return False
     if card.parent and card.parent.role in CELL_ROLES:
@@ -157,9 +158,9 @@ def _is_part_of_a_record(card: Element) -> bool:
 
 @per_element
 def cells(record: Element) -> list[Element]:
-    """The parts that say which record this is: its text and links, but not its buttons or its fields' labels."""
+    """Returns the parts that can identify a record: its text and links, but not its buttons or its fields' labels."""
 
-    def telling(element: Element) -> bool:
+    def is_identifying(element: Element) -> bool:
         is_part = not (element.children or element.has("draggable"))
         return (
             is_part
@@ -167,15 +168,15 @@ def cells(record: Element) -> list[Element]:
             and element.text not in ("", "|", "/", "·")
         )
 
-    parts = [each for each in record.walk() if telling(each)]
-    unlabelling = [each for each in parts if not each.has("label")]
-    if len(unlabelling) < len(parts) and record.role in RECORD_ROLES and _is_worked_as_a_whole(record):
+    parts = [each for each in record.walk() if is_identifying(each)]
+    non_labels = [each for each in parts if not each.has("label")]
+    if len(non_labels) < len(parts) and record.role in RECORD_ROLES and _label_names_record(record):
         return parts
-    return unlabelling
+    return non_labels
 
 
-def _is_worked_as_a_whole(record: Element) -> bool:
-    """In "[ ] Buy milk [Delete]" the words label the box and name the record too. In a form's row they only label."""
+def _label_names_record(record: Element) -> bool:
+    """Returns True for a row like "[ ] Buy milk [Delete]", where the field's label also names the record."""
     controls = [each for each in record.walk() if each.interactive]
     fields = [each for each in controls if each.is_field]
     return len(fields) == 1 and not fields[0].has("editable") and any(each.role == "button" for each in controls)
@@ -187,7 +188,7 @@ def _titles_over(record: Element) -> list[Element]:
 
 
 def _own_cells(record: Element) -> dict[Element, bool]:
-    """Its cells outside any dialog or menu that it has opened, each with whether it is in a subsection or inner list."""
+    """Maps each stable cell outside any open dialog or menu to whether it is in a subsection or inner list."""
     found: dict[Element, bool] = {}
     every, has_begun, is_past = set(cells(record)), False, False
     for part in record.walk():
@@ -200,36 +201,36 @@ def _own_cells(record: Element) -> dict[Element, bool]:
     return found or dict.fromkeys(cells(record), False)
 
 
-def _slotted(record: Element) -> list[Cell]:
+def _positioned_cells(record: Element) -> list[Cell]:
     titles, found, counts = _titles_over(record), [], Counter[object]()
-    for each, is_aside in _own_cells(record).items():
+    for each, is_nested in _own_cells(record).items():
         at = column_number(each, record)
         place = (each.tag, each.interactive) if at is None else at
         counts[place] += 1
         title = titles[at] if at is not None and at < len(titles) and counts[place] == 1 else None
         is_titled = bool(title and title.text and titles.count(title) == 1)
-        found.append(Cell(each, (place, counts[place]), is_titled, is_aside))
+        found.append(Cell(each, (place, counts[place]), is_titled, is_nested))
     return found
 
 
 def _census(record: Element) -> Census:
-    return _census_from(twins(record)[0]) if not is_a_head(record) else Census({record: _slotted(record)})
+    return _census_from(twins(record)[0]) if not is_a_head(record) else Census({record: _positioned_cells(record)})
 
 
 @per_element
 def _census_from(first: Element) -> Census:
-    return Census({each: _slotted(each) for each in twins(first) if not is_a_head(each)})
+    return Census({each: _positioned_cells(each) for each in twins(first) if not is_a_head(each)})
 
 
 @per_element
 def key_cells(record: Element) -> list[Element]:
-    """The stable cells that tell a record from its neighbours: not its tools, its prose, or a figure that ticks."""
+    """Returns the stable cells that identify a record, avoiding its buttons, its prose and its changing figures."""
     return [each.element for each in _census(record).key(record)]
 
 
 @per_element
 def telling_cells(record: Element) -> list[Element]:
-    """The key, and the other cells that only this record shows just now."""
+    """Returns the key cells, plus the other cells that only this record currently shows."""
     return [each.element for each in _census(record).marks(record)]
 
 
@@ -245,7 +246,7 @@ def key_of(element: Element) -> tuple[str, ...]:
 
 @per_element
 def neighbours(element: Element) -> list[Element]:
-    """What says whose button this is, where no record does: in a lone card, a long post, or a row of inputs."""
+    """Returns the nearby text that identifies a button outside any record, as in a lone card or a row of inputs."""
     if element.role not in TOLD_BY_NEIGHBOURS or element.children or record_of(element):
         return []
     holder = next((each for each in element.ancestors() if _first_words(each)), None)
@@ -261,7 +262,7 @@ def neighbours(element: Element) -> list[Element]:
 def _first_words(holder: Element) -> list[Element]:
     parts = list(islice(holder.walk(), 100))
 
-    def telling(part: Element) -> bool:
+    def is_identifying(part: Element) -> bool:
         if part.is_field:
             return bool(part.value) and len(parts) <= _SMALL_GROUP and not _is_a_counter(part.parent or part)
         is_words = (
@@ -269,11 +270,11 @@ def _first_words(holder: Element) -> list[Element]:
         )
         return is_words and bool(part.name) and not is_ticking(part.name)
 
-    return [each for each in parts if telling(each)][:3]
+    return [each for each in parts if is_identifying(each)][:3]
 
 
 def told_by(element: Element) -> list[Element]:
-    """The elements that tell this one from its look-alikes."""
+    """Returns the elements that distinguish this one from others like it."""
     if record := record_of(element):
         return telling_cells(record)
     row = element.closest(*RECORD_ROLES) if element.is_field else None

@@ -1,4 +1,6 @@
-"""Refs such as `@e12`. A ref means a control of a record, not a DOM node: lists reuse their nodes."""
+"""Assigns and resolves refs, the short handles such as `@e12` by which a reader targets an element. A ref is bound to
+a meaning ("Delete in Bob's row"), not to a DOM node, since lists reuse nodes. It goes stale when that is gone.
+"""
 
 from __future__ import annotations
 
@@ -34,14 +36,14 @@ _DIGITS = re.compile(r"\d+")
 
 
 class Edition(NamedTuple):
-    """It is equal for two snapshots only if nothing in the page was edited between them."""
+    """Two snapshots have equal editions only if nothing in the page was edited between them."""
 
     nodes: object
     values: object
 
 
-class _Sense(NamedTuple):
-    """What an element means to a person."""
+class _Description(NamedTuple):
+    """Describes an element as a person would identify it: by its role, name, record and surroundings."""
 
     role: str
     name: str
@@ -49,9 +51,9 @@ class _Sense(NamedTuple):
     subject: str
     beside: tuple[str, ...]
     cells: tuple[tuple[int | None, str], ...]
-    """What tells its record from the others, in order, each with its column's number."""
+    """These are the cells that distinguish its record, in order, each with its column number."""
     address: str
-    """Where a link leads, if no other record was there to show which cells tell its own apart."""
+    """This is a link's URL. It is kept only if the record's key is not known to be unique."""
 
     def __str__(self) -> str:
         if self.key:
@@ -59,7 +61,7 @@ class _Sense(NamedTuple):
         return f'{self.role} "{self.name}"' + (self.subject and f' of "{clip(self.subject, 60)}"')
 
     def fits(self, element: Element) -> bool:
-        if self.role != element.role or (self.name != _name(element) and not _recounted(self.name, element)):
+        if self.role != element.role or (self.name != _name(element) and not _only_count_changed(self.name, element)):
             return False
         if self.address not in ("", element.attributes.get("href", "")):
             return False
@@ -78,39 +80,42 @@ def _placed(parts: list[Element], record: Element) -> tuple[tuple[int | None, st
 
 
 def _name(element: Element) -> str:
-    """A clickable row is named by all its cells, ticking ones too, so it is known by its key alone."""
+    """Returns the name to compare. It is empty for a clickable row, whose name includes cells that change."""
     return "" if element.children and not element.is_field and key_of(element) else element.name
 
 
-def _recounted(was: str, element: Element) -> bool:
-    """Whether only a count in its name has changed. Where it commits, or has fellows, a number says which or how much."""
+def _only_count_changed(was: str, element: Element) -> bool:
+    """Returns True if only a count in the name has changed.
+
+    A bare number matters on a control that commits, or that has numbered siblings: it says how much or which one.
+    """
     if _COUNT.sub("", was) == _COUNT.sub("", element.name):
         return True
     bare = _DIGITS.sub("", element.name).strip()
     if bare != _DIGITS.sub("", was).strip() or not has_letters(bare) or lexicon("page")["commit"].occurs_in(bare):
         return False
-    return _bare_names_on(element.root)[bare] == 1 and (
+    return _digitless_name_counts(element.root)[bare] == 1 and (
         element.role in ("button", "tab") or bool(navigation_around(element))
     )
 
 
 @per_element
-def _bare_names_on(root: Element) -> Counter[str]:
+def _digitless_name_counts(root: Element) -> Counter[str]:
     return Counter(_DIGITS.sub("", each.name).strip() for each in root.walk() if each.interactive)
 
 
 def _subject(element: Element) -> str:
-    """A button outside any row acts on what it stands beside, and a detail pane keeps its buttons."""
+    """Returns what a control outside any row acts on, since a detail pane reuses its buttons for each item."""
     heading = heading_of(element) if element.role == "button" else ""
     beside = [each.value or each.name for each in neighbours(element)]
     return _COUNT.sub("", " | ".join(filter(None, (heading, *beside))))
 
 
 @per_element
-def _sense_of(element: Element) -> _Sense:
+def _describe(element: Element) -> _Description:
     record = record_of(element)
-    is_plain = navigation_around(element) or (record and _is_told_apart(record))
-    return _Sense(
+    is_plain = navigation_around(element) or (record and _has_unique_key(record))
+    return _Description(
         element.role,
         _name(element),
         key_of(element),
@@ -121,72 +126,72 @@ def _sense_of(element: Element) -> _Sense:
     )
 
 
-def _is_told_apart(record: Element) -> bool:
-    counts = _keys_among(twins(record)[0])
+def _has_unique_key(record: Element) -> bool:
+    counts = _key_counts(twins(record)[0])
     return len(counts) > 2 and counts[tuple(each.text for each in key_cells(record))] == 1
 
 
 @per_element
-def _keys_among(first: Element) -> Counter[tuple[str, ...]]:
+def _key_counts(first: Element) -> Counter[tuple[str, ...]]:
     return Counter(tuple(cell.text for cell in key_cells(each)) for each in twins(first))
 
 
 @per_element
-def _senses_on(root: Element) -> Counter[_Sense]:
-    return Counter(_sense_of(each) for each in root.walk() if each.ref)
+def _description_counts(root: Element) -> Counter[_Description]:
+    return Counter(_describe(each) for each in root.walk() if each.ref)
 
 
 @dataclass(slots=True)
-class _Meaning:
-    """Most refs are never used, so what one means is worked out only when the page has changed."""
+class _Binding:
+    """Binds a ref to its element. Most refs are never used, so the description is computed only once the page changes."""
 
     ref: str
     node: Node
     seen: Element | None
-    """Where it got its meaning, until that has been worked out."""
+    """This is the element to describe. It is dropped once the description has been computed."""
     edition: Edition | None
-    """The edition of the page in which it was last known to fit its node."""
+    """This is the last edition of the page in which the ref was known to match its node."""
     whole: bool
-    _sense: _Sense = field(init=False)
+    _description: _Description = field(init=False)
     alone: bool = True
-    """Whether nothing else on the page meant the same. Only then can it be followed to another node."""
+    """This is True if nothing else on the page had the same description. Only then may the ref move to another node."""
     witnesses: tuple[tuple[Node, str], ...] = ()
 
     @property
-    def sense(self) -> _Sense:
-        self.work_out()
-        return self._sense
+    def description(self) -> _Description:
+        self.compute_description()
+        return self._description
 
-    def work_out(self) -> None:
+    def compute_description(self) -> None:
         if self.seen:
             element, self.seen = self.seen, None
-            self._sense = _sense_of(element)
-            self.alone = _senses_on(element.root)[self._sense] <= 1
+            self._description = _describe(element)
+            self.alone = _description_counts(element.root)[self._description] <= 1
             self.witnesses = tuple((each.node, each.value or each.name) for each in told_by(element))
 
     def still_fits(self, element: Element, snapshot: Snapshot, edition: Edition) -> bool:
-        """Whether its node, which is `element` now, means what it did."""
+        """Returns True if the ref's node, which is now `element`, still means what it did."""
         same_words = self._is_unedited(element, edition) or (
             self.whole != snapshot.whole and self._is_witnessed(element, snapshot)
         )
-        if not (same_words or self.sense.fits(element)):
+        if not (same_words or self.description.fits(element)):
             return False
         self.edition = edition
         if same_words and (snapshot.whole or not self.whole):
             self.seen, self.whole = element, snapshot.whole
         else:
-            self.work_out()
+            self.compute_description()
         return True
 
     def _is_unedited(self, element: Element, edition: Edition) -> bool:
-        """What a field holds can say whose button stands beside it. It bears on the meaning of nothing else."""
+        """Returns True if the page is unedited. Field values count only for buttons, which a nearby value may identify."""
         if element.role in TOLD_BY_NEIGHBOURS or not self.edition:
             return self.edition == edition
         return self.edition.nodes == edition.nodes
 
     def _is_witnessed(self, element: Element, snapshot: Snapshot) -> bool:
-        """The viewport may hold only part of a record, and so give it another key than the whole page does."""
-        if (self.sense.role, self.sense.name) != (element.role, _name(element)) or not self.witnesses:
+        """Returns True if the identifying nodes are unchanged. Keys cannot be compared, as the viewport may cut a record off."""
+        if (self.description.role, self.description.name) != (element.role, _name(element)) or not self.witnesses:
             return False
         found = [(snapshot.by_node[node], said) for node, said in self.witnesses if node in snapshot.by_node]
         enough = len(found) == len(self.witnesses) if snapshot.whole else self.witnesses[0][0] in snapshot.by_node
@@ -194,21 +199,21 @@ class _Meaning:
 
 
 class Refs:
-    """The refs of one window. No number is ever given twice."""
+    """Holds the refs of one window. No number is ever issued twice."""
 
     def __init__(self) -> None:
         self._last = 0
-        self._pages: dict[str, dict[str, _Meaning]] = {}
-        self._by_node: dict[Node, _Meaning] = {}
+        self._pages: dict[str, dict[str, _Binding]] = {}
+        self._by_node: dict[Node, _Binding] = {}
 
     def keep_only(self, pages: set[str]) -> None:
         """Forgets the pages that no tab shows any more."""
         for page in self._pages.keys() - pages:
-            for meaning in self._pages.pop(page).values():
-                self._by_node.pop(meaning.node, None)
+            for binding in self._pages.pop(page).values():
+                self._by_node.pop(binding.node, None)
 
     def assign(self, snapshot: Snapshot, edition: Edition) -> None:
-        meanings = self._pages.setdefault(snapshot.root.node.document, {})
+        bindings = self._pages.setdefault(snapshot.root.node.document, {})
         new, taken = [], set()
         for element in snapshot.elements:
             known = self._by_node.get(element.node)
@@ -222,62 +227,62 @@ class Refs:
                 or element.tag == "canvas"
             ):
                 new.append(element)
-        lost = [each for each in meanings.values() if each.ref not in taken and each.edition != edition]
-        for meaning in lost if snapshot.whole else ():
-            meaning.work_out()  # which lets its old snapshot go
+        lost = [each for each in bindings.values() if each.ref not in taken and each.edition != edition]
+        for binding in lost if snapshot.whole else ():
+            binding.compute_description()  # This releases its old snapshot.
         if new and lost:
             self._follow(new, lost, snapshot.whole)
         for element in new:
             if not element.ref:
-                self._issue(element, meanings, edition, snapshot.whole)
+                self._issue(element, bindings, edition, snapshot.whole)
 
-    def _follow(self, new: list[Element], lost: list[_Meaning], whole: bool) -> None:
-        """Gives a redrawn element its old ref, when there is no doubt either way."""
+    def _follow(self, new: list[Element], lost: list[_Binding], whole: bool) -> None:
+        """Gives a redrawn element its old ref, if the match is unique in both directions."""
         index = defaultdict(list)
-        for meaning in lost:
-            sense = meaning.sense
-            if meaning.alone and (whole or sense.key):
-                index[sense.role, _DIGITS.sub("", sense.name), sense.key[:1]].append(meaning)
-        heirs: dict[str, list[tuple[_Meaning, Element]]] = defaultdict(list)
+        for binding in lost:
+            description = binding.description
+            if binding.alone and (whole or description.key):
+                index[description.role, _DIGITS.sub("", description.name), description.key[:1]].append(binding)
+        candidates: dict[str, list[tuple[_Binding, Element]]] = defaultdict(list)
         for element in new if index else ():
             alike = index[element.role, _DIGITS.sub("", _name(element)), key_of(element)[:1]]
-            fitting = [each for each in alike if each.sense.fits(element)]
+            fitting = [each for each in alike if each.description.fits(element)]
             if len(fitting) == 1:
-                heirs[fitting[0].ref].append((fitting[0], element))
-        for (meaning, element), *rivals in heirs.values():
+                candidates[fitting[0].ref].append((fitting[0], element))
+        for (binding, element), *rivals in candidates.values():
             if not rivals:
-                if self._by_node.get(meaning.node) is meaning:
-                    del self._by_node[meaning.node]
-                element.ref, meaning.node, meaning.edition, meaning.witnesses = meaning.ref, element.node, None, ()
-                self._by_node[element.node] = meaning
+                if self._by_node.get(binding.node) is binding:
+                    del self._by_node[binding.node]
+                element.ref, binding.node, binding.edition, binding.witnesses = binding.ref, element.node, None, ()
+                self._by_node[element.node] = binding
 
-    def _issue(self, element: Element, meanings: dict[str, _Meaning], edition: Edition | None, whole: bool) -> str:
+    def _issue(self, element: Element, bindings: dict[str, _Binding], edition: Edition | None, whole: bool) -> str:
         self._last += 1
         element.ref = ref = f"@e{self._last}"
-        meanings[ref] = self._by_node[element.node] = _Meaning(ref, element.node, element, edition, whole)
+        bindings[ref] = self._by_node[element.node] = _Binding(ref, element.node, element, edition, whole)
         return ref
 
     def of(self, element: Element) -> str:
-        """Text and plain containers get a ref only when someone wants to act on them."""
-        meanings = self._pages.setdefault(element.root.node.document, {})
-        return element.ref or self._issue(element, meanings, edition=None, whole=True)
+        """Returns the element's ref, issuing one if needed. Text and plain containers get theirs only on demand."""
+        bindings = self._pages.setdefault(element.root.node.document, {})
+        return element.ref or self._issue(element, bindings, edition=None, whole=True)
 
     def resolve(self, ref: str, snapshot: Snapshot) -> Element:
         if found := next((each for each in snapshot.elements if each.ref == ref), None):
             return found
-        meaning = self._pages.get(snapshot.root.node.document, {}).get(ref)
-        if not meaning and 0 < int(ref[2:]) <= self._last:
+        binding = self._pages.get(snapshot.root.node.document, {}).get(ref)
+        if not binding and 0 < int(ref[2:]) <= self._last:
             raise Refused("stale", f"{ref} was on another page")
-        if not meaning:
+        if not binding:
             raise Refused("not_found", f"{ref} does not exist")
-        if found := self._redrawn_text(meaning, snapshot):
+        if found := self._redrawn_text(binding, snapshot):
             return found
-        if successor := snapshot.by_node.get(meaning.node):
-            raise Refused("stale", f"{ref} was {meaning.sense}; in its place is now {described(successor)}")
-        raise Refused("stale", f"{ref} was {meaning.sense}, and is no longer shown")
+        if successor := snapshot.by_node.get(binding.node):
+            raise Refused("stale", f"{ref} was {binding.description}; in its place is now {described(successor)}")
+        raise Refused("stale", f"{ref} was {binding.description}, and is no longer shown")
 
-    def _redrawn_text(self, meaning: _Meaning, snapshot: Snapshot) -> Element | None:
-        sense = meaning.sense
-        fitting = [each for each in snapshot.elements if not each.ref and sense.name and sense.fits(each)]
-        self._follow(fitting, [meaning], whole=True)
+    def _redrawn_text(self, binding: _Binding, snapshot: Snapshot) -> Element | None:
+        description = binding.description
+        fitting = [each for each in snapshot.elements if not each.ref and description.name and description.fits(each)]
+        self._follow(fitting, [binding], whole=True)
         return next((each for each in fitting if each.ref), None)

@@ -1,4 +1,6 @@
-"""How an element stood when it was worked: what a recipe needs in order to know it again, and to know a stranger."""
+"""Builds the signature of an element when a step acts on it: its name, record, section, position and form.
+A recipe uses the signature to find the element on a later run, and to reject look-alikes.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +19,12 @@ _SITE_FRAME = ("navigation", "menu", "menubar", "listbox", "tablist", "dialog")
 
 
 def label(name: str) -> str:
-    """A name without what comes and goes: case, a count, a closing colon or a required field's star."""
+    """Normalises a name by dropping its case, a count in brackets, a closing colon and a required field's star."""
     return fold(_COUNT.sub("", name)).strip(" :*")
 
 
 def name_of(element: Element) -> str:
-    """A whole row is named by all its cells, ticking ones too, so it is known by its record alone."""
+    """Returns the name to record. It is empty for a whole row, whose name includes cells that change."""
     return "" if element.children and key_of(element) else element.name
 
 
@@ -32,7 +34,7 @@ def region_of(element: Element) -> str:
 
 
 def is_data(element: Element) -> bool:
-    """Whether its name says which record this is. After the record's title, and in no column, it is only a label."""
+    """Returns True if the element's name identifies its record. A cell after the title and in no column is only a label."""
     if not (record := record_of(element)):
         return False
     key = key_cells(record)
@@ -48,7 +50,7 @@ def section_of(element: Element) -> str:
 
 @per_element
 def owner_texts(element: Element) -> frozenset[str]:
-    """All that says whose control this is: its record's cells, its row's other fields, its neighbours and its heading."""
+    """Returns the texts that say what a control belongs to: its record or heading, its row's fields and its neighbours."""
     record, row = record_of(element), element.closest("row")
     held = (each.value for each in row.walk() if each is not element and not each.is_password) if row else ()
     beside = (each.value or each.name for each in neighbours(element))
@@ -81,13 +83,13 @@ def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
         states=element.states,
         held=None if element.is_password else element.value,
         form=tuple((each.name, held_by(each)) for each in fields_sent_by(element, page)) if commits else (),
-        in_banner=_answers_a_banner(element, page, commits),
+        in_banner=_is_in_cookie_banner(element, page, commits),
         region=region_of(element),
     )
 
 
-def _answers_a_banner(element: Element, page: Snapshot, commits: bool) -> bool:
-    """A dialog that asks for a tracking number, or for consent to a contract, is part of the job."""
+def _is_in_cookie_banner(element: Element, page: Snapshot, commits: bool) -> bool:
+    """Returns True for a control in a cookie banner. A dialog that asks for input, or for other consent, is part of the job."""
     floats = any(each.has("floating") or each.role == "dialog" for each in element.ancestors())
     banner = cookie_banner(page) if floats else None
     if not (banner and element.within(banner)) or any(each.has("editable") for each in banner.walk()):
@@ -96,7 +98,7 @@ def _answers_a_banner(element: Element, page: Snapshot, commits: bool) -> bool:
 
 
 def _key(element: Element, alone: bool) -> tuple[str, ...]:
-    """A form's rows and a menu's items are built like records, but a name that nothing else has says it all."""
+    """Returns the texts that identify the element's record. A uniquely named form field or menu item needs none."""
     record = record_of(element)
     lays_out = (element.is_field and not element.is_toggle) or element.has("submits")
     is_listed = (

@@ -1,4 +1,6 @@
-"""Taking snapshots of a window's current tab."""
+"""Takes snapshots of a window's current tab. A snapshot is a tree of the page's elements, including those in frames.
+It is cached until the page changes, has its secrets redacted, and carries refs such as `@e12`.
+"""
 
 from __future__ import annotations
 
@@ -25,9 +27,9 @@ Redact = Callable[[str], str]
 _SECONDS_TO_READ = 30.0
 _SECONDS_FOR_A_FRAME = 5.0
 _SECONDS_FRESH = 1.0
-"""A change of style sheet leaves no trace, so even an unchanged page is read again after this long."""
-_SECONDS_UNASKED = 0.05
-"""Looks that follow each other within this time, with nothing awaited between them, are one look."""
+"""A style sheet can change undetected, so even an unchanged page is read again after this long."""
+_SECONDS_UNCHECKED = 0.05
+"""Calls to `look` within this time, with nothing awaited between them, share a snapshot without asking the page."""
 
 
 @dataclass
@@ -47,18 +49,17 @@ class Snapshotter:
         self._window = window
         self.refs = Refs()
         self.masks: dict[Node, str] = {}
-        """What to show for a field that holds a secret or was once a password's, whatever the page makes of it."""
+        """This maps each field that holds a secret, or was ever a password field, to the mask shown in place of its value."""
         self._last: dict[Tab, _Reading] = {}
         self._true_until = 0.0
 
     @property
     def latest(self) -> Snapshot | None:
-        """The last snapshot that was taken of the current tab."""
         last = self._last.get(self._window.tab)
         return last.snapshot if last else None
 
     async def look(self, *, whole: bool = True, fresh: bool = False, redact: Redact | None = None) -> Snapshot:
-        """A snapshot of the page as it is now. One that is still true is reused, unless `fresh` is asked for."""
+        """Returns a snapshot of the page as it is now. A cached one is reused if it is current, unless `fresh` is set."""
         deadline = time.monotonic() + _SECONDS_TO_READ
         while True:
             tab = self._window.tab
@@ -70,8 +71,8 @@ class Snapshotter:
                 return last.snapshot
             try:
                 async with asyncio.timeout(deadline - time.monotonic()):
-                    is_true = last is not None and await tab.read(_still_true(last))
-                    if not (last and is_true):
+                    is_current = last is not None and await tab.read(_is_current(last))
+                    if not (last and is_current):
                         last = self._keep(await tab.read(_Capture(tab, whole, redact).run()))
                     self._trust_until_the_next_wait()
                     return last.snapshot
@@ -81,12 +82,12 @@ class Snapshotter:
                 await asyncio.sleep(0.01)  # it navigated while being read
 
     async def has_changed(self) -> bool:
-        """Whether the page differs from the latest snapshot, which this tells without reading it again."""
+        """Returns True if the page differs from the latest snapshot, without taking a new one."""
         last = self._last.get(self._window.tab)
-        return not (last and (last.tab.dialog or await _still_true(last)))
+        return not (last and (last.tab.dialog or await _is_current(last)))
 
     def _trust_until_the_next_wait(self) -> None:
-        self._true_until = time.monotonic() + _SECONDS_UNASKED
+        self._true_until = time.monotonic() + _SECONDS_UNCHECKED
         asyncio.get_running_loop().call_soon(setattr, self, "_true_until", 0.0)
 
     def _keep(self, reading: _Reading) -> _Reading:
@@ -107,7 +108,7 @@ class Snapshotter:
                 field.value = self.masks[field.node]
 
 
-async def _still_true(reading: _Reading) -> bool:
+async def _is_current(reading: _Reading) -> bool:
     documents = reading.tab.documents
     now = await asyncio.gather(*(each.call("currentVersion") for each in documents), return_exceptions=True)
     return {each.id: version for each, version in zip(documents, now, strict=True)} == reading.snapshot.versions
@@ -171,7 +172,7 @@ class _Capture:
             await asyncio.gather(*(self._enter(document, frame) for frame in frames))
 
     async def _enter(self, parent: Document, frame: Element) -> None:
-        """A frame that cannot be read stays empty; it must not cost the rest of the page."""
+        """Reads a frame's contents. A frame that cannot be read stays empty, so that the rest of the page is still usable."""
         with contextlib.suppress(PageError, TimeoutError):
             async with asyncio.timeout(_SECONDS_FOR_A_FRAME):
                 document = await self._tab.framed(parent, frame.node.number)
@@ -184,7 +185,7 @@ class _Capture:
 
 
 def snapshot_of(walked: dict[str, Any]) -> Snapshot:
-    """One frame, from a walk that the page has sent by itself. Its elements can be described, and not worked."""
+    """Builds a snapshot of one frame from data that the page sent unasked. Its elements can be described, but not acted on."""
     root = Element(Node("", 0), "page", "html", "", Box(0, 0, *walked["size"]))
     _elements("", walked["rows"], root)
     snapshot = Snapshot(walked["url"], walked["title"], root)
@@ -193,7 +194,7 @@ def snapshot_of(walked: dict[str, Any]) -> Snapshot:
 
 
 def _elements(document: str, rows: list[list[Any]], holder: Element) -> list[Element]:
-    """Hangs the rows of a walk under their holder."""
+    """Builds elements from the rows that the page's script returned, and attaches them under `holder`."""
     built = [holder]
     left, top = holder.box.x, holder.box.y
     for above, number, role, tag, name, states, x, y, width, height, more in rows:
@@ -216,7 +217,7 @@ def _inherit_from_frame(frame: Element, inside: list[Element]) -> None:
     for element in inside:
         if frame.has("offscreen") or element.box.gap(viewport) > 0:
             element.add("offscreen")
-        element.states -= {"modal"}  # it bars only its own frame, where the hit test will find it
+        element.states -= {"modal"}  # A modal blocks only its own frame, where the hit test will find it.
 
 
 def _redact(element: Element, redact: Redact) -> None:

@@ -1,4 +1,6 @@
-"""The view: a page within a budget of tokens. Dialogs and messages come first, and it says what it left out."""
+"""Renders the view, which is the text form of a page that models and users read, and the diff between two snapshots.
+A view fits a token budget, puts dialogs and error messages first, and says what it left out.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +28,7 @@ BEHIND_A_DIALOG = "... the rest of the page is behind this dialog"
 _CHANGE_BUDGET = 500
 _RESERVED = 50
 _TOKENS_OF_A_GAP = 6
-_MOST_GONE = 3
+_MAX_REMOVED_LINES = 3
 _FEWEST_PACKED = 6
 _PLAIN_ITEM = re.compile(r'(@e\d+) (?:link|clickable) "([^"|]{1,40})"')
 _ADVICE = "Scroll, find TEXT, or extract"
@@ -41,7 +43,7 @@ _PICTURE = re.compile("[\u2600-\u2bff\U00010000-\U0010ffff]")
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that needs no vocabulary. It errs on the high side, except for hashes and rare names."""
+    """Estimates a token count without a vocabulary. It errs on the high side, except for hashes and rare names."""
     return len(_TOKEN.findall(text)) + (0 if text.isascii() else 2 * len(_PICTURE.findall(text)))
 
 
@@ -54,7 +56,7 @@ def view(
     advice: str = _ADVICE,
     notes: Sequence[str] = (),
 ) -> str:
-    """No budget means everything. With `seen`, what earlier views have shown is folded, and this one is noted in it."""
+    """Returns the view, in full if `budget` is None. With `seen`, it folds what earlier views showed and updates `seen`."""
     host = urlsplit(snapshot.url).netloc
     head = [_heading(snapshot, with_host=bool(seen and seen.host != host)), *map(str, standing_messages(snapshot))]
     if snapshot.dialog:
@@ -101,7 +103,7 @@ def _heading(snapshot: Snapshot, with_host: bool) -> str:
 
 
 def _fit(lines: list[Line], budget: int, attended: Element | None = None) -> list[Line]:
-    """A line that is too long for what is left ends its own rank, so that a list is never shown with holes."""
+    """Returns the lines that fit, by priority. The first that does not fit ends its rank, so that a list has no holes."""
     ranks = list(priorities(lines, attended))
     kept: set[int] = set()
     full = None
@@ -134,7 +136,7 @@ def _with_gaps_marked(lines: list[Line], kept: list[Line], advice: str) -> list[
 
 
 def _packed(lines: list[Line]) -> Iterator[str]:
-    """The many short items of a sidebar share one line, and need no role."""
+    """Yields the lines, joining a long run of short navigation links into one line without their roles."""
     for _, group in groupby(lines, key=lambda line: _is_a_menu_item(line) and line.depth + 1):
         run = list(group)
         if len(run) < _FEWEST_PACKED or not _is_a_menu_item(run[0]):
@@ -158,50 +160,50 @@ def _summary(left_out: list[Line], advice: str) -> str:
 
 
 def change(before: Snapshot, after: Snapshot, told: Iterable[str] = ()) -> list[str]:
-    """The lines that came (+), changed (~) or went (-), without those that `told` has already. A new page is shown anew."""
+    """Returns the lines added (+), changed (~) or removed (-), except those in `told`. A new page gets a whole view."""
     if before is after:
         return []
     if before.root.node != after.root.node or (before.modal is not None and after.modal is None):
         moved = before.url.startswith("http") and urlsplit(before.url).netloc != urlsplit(after.url).netloc
         return view(after, seen=Seen() if moved else None).splitlines()
     old, new = lines_of(before.root), lines_of(after.root)
-    came, went = _missing_from(old, new), _missing_from(new, old)
-    has_changed = bool(came or went)
+    added, removed = _missing_from(old, new), _missing_from(new, old)
+    has_changed = bool(added or removed)
     if after.modal:
-        came = [line for line in came if not after.behind_modal(line.element)]
-        went = [line for line in went if before.modal and not before.behind_modal(line.element)]
-    if has_changed and not (came or went):
+        added = [line for line in added if not after.behind_modal(line.element)]
+        removed = [line for line in removed if before.modal and not before.behind_modal(line.element)]
+    if has_changed and not (added or removed):
         return ["~ the page behind the dialog has changed"]
-    was, now = ({_anchor(line) for line in lines} for lines in (went, came))
+    was, now = ({_anchor(line) for line in lines} for lines in (removed, added))
     said = set(told)
     shown = [
         replace(line, text=f"{'~' if _anchor(line) in was else '+'} {line.text}", depth=0)
-        for line in came
+        for line in added
         if line.text not in said or line.element.closest("dialog")
     ]
-    budget = DEFAULT_BUDGET if len(came) > len(new) / 2 else _CHANGE_BUDGET
+    budget = DEFAULT_BUDGET if len(added) > len(new) / 2 else _CHANGE_BUDGET
     lines = _with_gaps_marked(shown, _fit(shown, budget), _ADVICE)
-    lines += _what_went([line for line in went if _anchor(line) not in now], old, new)
+    lines += _removal_summary([line for line in removed if _anchor(line) not in now], old, new)
     if (before.scroll.x, before.scroll.y) != (after.scroll.x, after.scroll.y):
         lines.append(f"scrolled {after.scroll.y:,} of {after.scroll.max_y:,} px")
     return lines
 
 
-def _what_went(gone: list[Line], old: list[Line], new: list[Line]) -> list[str]:
-    """When a list has been filtered, what is left of it says more than what went."""
-    named = [f"- {clip(line.text, 100)}" for line in gone[:_MOST_GONE]]
-    if len(gone) <= _MOST_GONE:
+def _removal_summary(gone: list[Line], old: list[Line], new: list[Line]) -> list[str]:
+    """Summarises the removed lines. For a list that has been filtered, it shows the remaining rows instead."""
+    named = [f"- {clip(line.text, 100)}" for line in gone[:_MAX_REMOVED_LINES]]
+    if len(gone) <= _MAX_REMOVED_LINES:
         return named
     lists = Counter(line.element.parent for line in gone if is_record(line.element))
     rows = {
         line.text
         for line in old
         for holder, count in lists.most_common(1)
-        if line.element.parent is holder and count > _MOST_GONE
+        if line.element.parent is holder and count > _MAX_REMOVED_LINES
     }
     left = [replace(line, depth=1) for line in new if line.text in rows]
     if not left:
-        return [*named, f"- and {len(gone) - _MOST_GONE} more lines"]
+        return [*named, f"- and {len(gone) - _MAX_REMOVED_LINES} more lines"]
     return [
         f"- {len(gone)} lines went; of their list, these stay:",
         *_with_gaps_marked(left, _fit(left, _CHANGE_BUDGET), _ADVICE),
@@ -209,7 +211,7 @@ def _what_went(gone: list[Line], old: list[Line], new: list[Line]) -> list[str]:
 
 
 def _anchor(line: Line) -> object:
-    """What makes two lines the same line, changed."""
+    """Returns the line's first ref, or else its position, which pairs a changed line with its earlier version."""
     return found[0] if (found := REF.search(line.text)) else line.element.box[:2]
 
 

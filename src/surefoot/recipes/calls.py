@@ -1,4 +1,4 @@
-"""The calls in a recipe's program, each with what was seen of it."""
+"""Inspects and rewrites a recipe's calls, and pairs each with its `Seen` entry: its recorded target and effect."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from surefoot.recipes.format import Recipe, Seen
 from surefoot.recipes.values import slots_in
 
 Place = tuple[int, int]
-"""A line and a column."""
+"""A place is a line and a column in the program's source."""
 
 
 def place_of(node: ast.expr | ast.stmt) -> Place:
@@ -22,7 +22,7 @@ def place_of(node: ast.expr | ast.stmt) -> Place:
 
 
 def function_of(node: ast.AST) -> str:
-    """The name that a call, or a statement that is only a call, calls."""
+    """Returns the name of the function that a call or call statement invokes, or "" for any other node."""
     match node:
         case ast.Call(ast.Name(name)) | ast.Expr(ast.Call(ast.Name(name))):
             return name
@@ -35,7 +35,7 @@ def calls_in(tree: ast.AST | None) -> list[ast.Call]:
 
 
 def seen_by_place(program: Program, seen: Iterable[Seen]) -> dict[Place, Seen]:
-    """Entries for calls that read the same are taken in order."""
+    """Maps the place of each call to its entry. Calls with identical source take their entries in order."""
     waiting: dict[str, deque[Seen]] = defaultdict(deque)
     for each in seen:
         with contextlib.suppress(SyntaxError, ValueError):
@@ -46,18 +46,18 @@ def seen_by_place(program: Program, seen: Iterable[Seen]) -> dict[Place, Seen]:
 
 
 def seen_in_order(program: Program, by_place: Mapping[Place, Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """The entries of a recipe. A call with nothing to tell has one only to keep its look-alikes in their order."""
+    """Returns a recipe's entries in source order. An empty entry is kept only to hold identical calls in their order."""
     calls = calls_in(program.tree)
-    telling = {ast.unparse(each) for each in calls if by_place.get(place_of(each))}
+    recorded = {ast.unparse(each) for each in calls if by_place.get(place_of(each))}
     return [
         {**by_place.get(place_of(each), {}), "call": ast.get_source_segment(program.code, each)}
         for each in calls
-        if ast.unparse(each) in telling
+        if ast.unparse(each) in recorded
     ]
 
 
 def names_read(tree: ast.AST | None) -> tuple[set[str], set[str]]:
-    """The inputs, and the secrets, that a program names."""
+    """Returns the names of the inputs, and of the secrets, that a program uses."""
     inputs: set[str] = set()
     secrets: set[str] = set()
     for node in ast.walk(tree) if tree else ():
@@ -105,7 +105,7 @@ def with_calls_changed(recipe: Recipe, change: Callable[[ast.Call], str | None])
 
 
 def inputs_of_the_chore(recipe: Recipe) -> set[str]:
-    """Those that the program uses for anything but its login."""
+    """Returns the inputs that the program uses for anything but logging in."""
     program = Program(recipe.program)
     seen = seen_by_place(program, recipe.seen)
     return {

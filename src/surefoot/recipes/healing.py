@@ -1,4 +1,6 @@
-"""Finding a recipe's target on today's page: as it was, or else renamed. Never in another record, role or address."""
+"""Finds a recipe's recorded target on the current page, unchanged or renamed, but never in another record (row or card).
+A control commits if pressing it changes data, and such controls are matched most strictly.
+"""
 
 from __future__ import annotations
 
@@ -23,8 +25,8 @@ from surefoot.perception.records import is_record, key_of, record_of
 from surefoot.perception.signature import is_data, label, name_of, owner_texts, region_of, section_of
 from surefoot.recipes.format import Target
 
-_TYPED_INTO = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
-_TOLD_BY_LOOKS = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
+_INPUT_ROLES = frozenset({"textbox", "searchbox", "spinbutton", "slider", *LIST_ROLES})
+_INFERRED_ROLES = frozenset({"option", "menuitem", "tab", *TOGGLE_ROLES, *LIST_ROLES})
 _HANDLES = ("data-testid", "name", "id", "href")
 _NUMBERED = re.compile(r"[^/?&=#]*\d[^/?&=#]*")
 
@@ -36,7 +38,7 @@ def is_in_record(element: Element, target: Target) -> bool:
 
 
 def _has_in_its_columns(element: Element, cells: Mapping[str, str]) -> bool:
-    """Where a column has gone, as when a table has become cards, its text must be in the record's key."""
+    """Returns True if the element's row has these cells. If a column has gone, its text must be in the record's key."""
     holders, key = {element, *element.ancestors()}, set(map(as_written, key_of(element)))
     rows = (row for table in lists_of(element.root) for row in table.rows if {row.element, *row.pinned} & holders)
     shown = {fold(name): as_written(text) for row in rows for name, text in row.cells.items()}
@@ -47,6 +49,7 @@ def _has_in_its_columns(element: Element, cells: Mapping[str, str]) -> bool:
 
 
 def as_recorded(target: Target, page: Snapshot) -> Element | None:
+    """Returns the one element that still has the target's role, name, record and section."""
     wanted = label(target.name)
     by_place = bool(target.record) and not wanted
     alike = [
@@ -56,7 +59,7 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
         alike = [
             each
             for each in page.controls
-            if each.role in _TOLD_BY_LOOKS and wanted in map(label, (each.name, each.value or ""))
+            if each.role in _INFERRED_ROLES and wanted in map(label, (each.name, each.value or ""))
         ]
     found = [
         each
@@ -67,7 +70,7 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
     ]
     if by_place:
         found = [each for each in found if column_title(each) == target.column and not looks_like_commit(each)]
-    return _only_one(found, target, page, alike)
+    return _unique_match(found, target, page, alike)
 
 
 def has_moved(element: Element, target: Target) -> bool:
@@ -75,7 +78,7 @@ def has_moved(element: Element, target: Target) -> bool:
 
 
 def _is_a_link_elsewhere(element: Element, target: Target) -> bool:
-    """A link may get a new address, or a new place on the page. One that has both is another link."""
+    """Returns True for a different link. A link may get a new URL or a new place on the page, but not both."""
     if _keeps_its_address(element, target):
         return False
     was, now = (set(words(address_shape(each))) for each in (target.attributes, element.attributes))
@@ -83,7 +86,7 @@ def _is_a_link_elsewhere(element: Element, target: Target) -> bool:
 
 
 def address_shape(attributes: Mapping[str, str]) -> str:
-    """A link's address, with * for each part that has a digit in it. It is empty for a control that has none."""
+    """Returns a link's URL with * for each part that contains a digit, or "" for a control that has no URL."""
     return _NUMBERED.sub("*", handles(attributes).get("href", ""))
 
 
@@ -92,13 +95,13 @@ def _keeps_its_address(element: Element, target: Target) -> bool:
 
 
 def may_stand_for(element: Element, target: Target) -> bool:
-    """Whether it has the target's role and address. A text field may gain suggestions, and a tick box be a switch."""
+    """Returns True if the role and URL match. A text field may gain suggestions, and a checkbox may become a switch."""
     roles = {element.role, target.role}
-    has_its_role = len(roles) == 1 or roles <= _TYPED_INTO or roles == {"checkbox", "switch"}
+    has_its_role = len(roles) == 1 or roles <= _INPUT_ROLES or roles == {"checkbox", "switch"}
     return has_its_role and _keeps_its_address(element, target)
 
 
-def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[Element]) -> Element | None:
+def _unique_match(found: list[Element], target: Target, page: Snapshot, alike: list[Element]) -> Element | None:
     if target.record and len({record_of(each) for each in found}) > 1:
         return None  # two records answer to the key
     in_place = bool(target.position) and len(alike) == (target.position or (0, 0))[1]
@@ -115,14 +118,14 @@ def _only_one(found: list[Element], target: Target, page: Snapshot, alike: list[
         found = list(filter(narrows, found)) or found
     if not found or not all(has_the_same_effect(found[0], each) for each in found[1:]):
         return None
-    is_a_stranger = target.position and not (
+    is_lookalike = target.position and not (
         in_place or target.section or target.record or _has_handle(found[0], target)
     )
-    return None if is_a_stranger and len(alike) == 1 and record_of(found[0]) else found[0]
+    return None if is_lookalike and len(alike) == 1 and record_of(found[0]) else found[0]
 
 
 def handles(attributes: Mapping[str, str]) -> dict[str, str]:
-    """An address is kept without its host, so that a recipe can be replayed on another copy of the site."""
+    """Returns the attributes with the host removed from `href`, so that a recipe replays on another copy of the site."""
     href = attributes.get("href", "")
     leads_somewhere = href.startswith(("http", "/")) and not href.endswith("#")
     others = {name: each for name, each in attributes.items() if name != "href"}
@@ -130,14 +133,14 @@ def handles(attributes: Mapping[str, str]) -> dict[str, str]:
 
 
 def _has_handle(element: Element, target: Target, numbered: bool = False) -> bool:
-    """The same id, name or address. One with a number in it may only say where in a list the element is."""
+    """Returns True for the same id, name or URL. One with a digit may be just a position, so it needs `numbered`."""
     its = handles(element.attributes)
     shared = (each for name in _HANDLES if (each := target.attributes.get(name)) and each == its.get(name))
     return any(numbered or not re.search(r"\d", each) for each in shared)
 
 
 def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
-    """The one control that is the target under another name. One that commits must mean the same."""
+    """Returns the one control that is the target under another name. A control that commits must mean the same."""
     among = [each for each in page.controls if may_stand_for(each, target) and is_in_record(each, target)]
     among = [
         each
@@ -153,7 +156,7 @@ def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Eleme
         commits = writes or looks_like_commit(each) or each.is_toggle
         return _has_handle(each, target) and not (commits or are_opposites(target.name, each.name) or is_data(each))
 
-    ways: list[Callable[[Element], bool]] = [
+    strategies: list[Callable[[Element], bool]] = [
         lambda each: (
             bool(words(each.name))
             and words(each.name) == words(target.name)
@@ -164,12 +167,12 @@ def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Eleme
             not was_data and in_section(each) and means_the_same(target.name, each, goal) and not is_data(each)
         ),
     ]
-    found = next(filter(None, (list(filter(way, among)) for way in ways)), [])
-    return _only_one(found, target.model_copy(update={"position": None}), page, found)
+    found = next(filter(None, (list(filter(way, among)) for way in strategies)), [])
+    return _unique_match(found, target.model_copy(update={"position": None}), page, found)
 
 
 def means_the_same(name: str, control: Element, goal: str = "") -> bool:
-    """ "Save" may have become "Update customer". It has not become "Save and publish", "Save all" or "Save as draft"."""
+    """Returns True if the names are equivalent. "Save" may become "Update customer", but not "Save all" or "Save as draft"."""
     if label(name) == label(control.name):
         return True
     old, new = ([each for each in terms(text) if not each.filler] for text in (name, control.name))
@@ -177,16 +180,16 @@ def means_the_same(name: str, control: Element, goal: str = "") -> bool:
         return False
     around = terms(f"{heading_of(control)} {goal}") if not control.is_field else ()
 
-    def is_idle(word: str) -> bool:
-        changes_the_deed = word in lexicon("recipes")["open_ended"] or word in lexicon("page")["commit"]
+    def is_redundant(word: str) -> bool:
+        changes_the_action = word in lexicon("recipes")["open_ended"] or word in lexicon("page")["commit"]
         is_the_subject = word in lexicon("recipes")["things"] or any(
             each.word == word and not each.filler for each in around
         )
-        return is_the_subject and not changes_the_deed and word.isalpha()
+        return is_the_subject and not changes_the_action and word.isalpha()
 
     def is_within(some: list[Term], others: list[Term]) -> bool:
         return all(
-            any(agreement(each, other) >= SYNONYM for other in others) or (at and is_idle(each.word))
+            any(agreement(each, other) >= SYNONYM for other in others) or (at and is_redundant(each.word))
             for at, each in enumerate(some)
         )
 
@@ -198,13 +201,13 @@ def has_record(target: Target, page: Snapshot) -> bool:
 
 
 def is_a_list(page: Snapshot) -> bool:
-    """Only a list can show that a record is gone. A login or an error page shows nothing of the kind."""
+    """Returns True if the page shows a list. A login or error page is no evidence that a record is gone."""
     lists = main_records(page) or any(each.role in ("table", "list") for each in page.elements)
     is_in_order = (page.http_status or 0) < 400 and not login_form(page)
     return is_in_order and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
 
 
 def has_likeness(target: Target, page: Snapshot) -> bool:
-    """Whether some record might still be the one, changed: then only the goal's own words can tell."""
+    """Returns True if some record has most of the target's cells, and so might be the same record after an edit."""
     records = [each for each in page.elements if each.children and is_record(each)]
     return any(sum(mentions(each.text, cell) for cell in target.record) * 2 > len(target.record) for each in records)

@@ -1,4 +1,4 @@
-"""Running a recipe's program: each call is held to the target and the effect that were seen."""
+"""Runs a recipe's program, sending each recorded call through `Replay` to check its target and its effect."""
 
 from __future__ import annotations
 
@@ -40,13 +40,13 @@ def holds(check: str) -> None:
 
 
 def recipe_functions() -> dict[str, Function]:
-    """What only a recipe may call. With them come the actions that are switched off, which say so as they are called."""
+    """Returns the functions that only a recipe may call, plus the opt-in actions, which refuse if they are not enabled."""
     actions = [of_action(each) for each in registry if each.opt_in or each.name in ("assert", "if")]
     return {each.name: each for each in (*actions, function_of(do), function_of(holds))}
 
 
 def program_of(recipe: Recipe, values: Mapping[str, str]) -> Program:
-    """A password that the goal gives as plain text is an input of this run, and no secret. It may also name another secret."""
+    """Returns the recipe's program, with each `secret(...)` redirected if this run gives it as an input or another secret."""
     code = recipe.program
     for name in values.keys() & recipe.secret_names:
         other = SLOT.fullmatch(values[name])
@@ -66,7 +66,7 @@ class RecipeInterpreter(Interpreter):
         self._login = RecordedLogin(task.driver, seen)
         self._writes = [write for each in seen.values() if each.effect for write in each.effect.writes]
         self.found: Conclusion | None = None
-        """What its last `extract` or question gave."""
+        """This is the result of the last `extract` or question."""
         self.has_written = self.has_handed_over_the_goal = self.lacks_what_it_named = False
 
     async def functions(self) -> dict[str, Function]:
@@ -119,7 +119,7 @@ class RecipeInterpreter(Interpreter):
             await self._login.end()
             if call.function == "holds":
                 return await check_holds(self.driver, Check.of(call.params["check"]))
-            return await self._in_words(str(call.params["words"]), seen)
+            return await self._run_worded_step(str(call.params["words"]), seen)
         except UsageError as error:
             raise Fault(str(error)) from None
         except Halt as halt:
@@ -127,7 +127,7 @@ class RecipeInterpreter(Interpreter):
         finally:
             self._note_writes(first, seen)
 
-    async def _in_words(self, wording: str, seen: Seen | None) -> str | None:
+    async def _run_worded_step(self, wording: str, seen: Seen | None) -> str | None:
         task, first, words = self._task, len(self.driver.steps), filled(wording, self._values)
         dated = SLOT.sub(lambda slot: filled(slot[0], self._values) if slot[2] else slot[0], wording)
         conclusion = await task.delegate(dated, self._values)

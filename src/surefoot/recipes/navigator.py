@@ -1,4 +1,6 @@
-"""The navigator that replays a recipe, and repairs it where the site has changed."""
+"""Provides the navigator that replays a recipe and updates it where the site has changed.
+A navigator is one way of pursuing a goal: a recipe, plain steps or a model. If one is stuck, the next may take over.
+"""
 
 from __future__ import annotations
 
@@ -25,13 +27,13 @@ from surefoot.recipes.replay_guards import KnownWrites
 from surefoot.recipes.values import bound
 from surefoot.skills.walker import seek
 
-_SECONDS_A_STEP = 0.3
-_LEAST_LIMIT, _TIMES_THE_MOST = 10, 5
+_SECONDS_PER_STEP = 0.3
+_MIN_CHANGE_LIMIT, _CHANGE_LIMIT_FACTOR = 10, 5
 _STAY_ON_THE_PAGE = ("fill", "select", "check")
 
 
 class Replayer:
-    """`is_chosen` says that the user asked for this recipe. Then nobody else takes the goal from the start if it fails."""
+    """Replays one recipe. If the user asked for it (`is_chosen`), no other navigator restarts the goal when it fails."""
 
     name = "recipe"
 
@@ -43,28 +45,28 @@ class Replayer:
         self.is_chosen = is_chosen
         self.repaired = recipe
         self.gives_way = False
-        """Whether plain steps are there to take the goal from the start page, if it stops before it has written."""
+        """This is True if plain steps can restart the goal, should the recipe stop before it has written anything."""
         self.execution: Execution | None = None
         self._is_a_repair = False
         self.verdict: Conclusion | None = None
         self.is_at_fault = False
         self.abandoned: list[Step] = []
-        """Steps that led nowhere, if it has gone back to the start for the next navigator."""
+        """These steps were given up when the replay returned to the start page for the next navigator."""
         self.program = replace(program_of(recipe, values), answered=answered, retraces=bool(answered))
         self.seen = seen_by_place(self.program, bound(recipe, values))
         self._healed: Healed = {}
-        self._sent_before = [each.effect for each in self.seen.values() if each.effect]
+        self._recorded_effects = [each.effect for each in self.seen.values() if each.effect]
         self._has_written = bool(answered)
 
     async def pursue(self, task: Task) -> Conclusion:
-        """A second call carries on from the call at which the first stopped."""
+        """Runs the recipe. A second call resumes at the call where the first stopped."""
         self.verdict, driver = None, task.driver
         writes = Counter(each.call for each in self.seen.values() if each.effect and each.effect.writes)
-        driver.ledger.times_allowed = max([1, *writes.values()])  # the site has taken each of them before
+        driver.ledger.times_allowed = max([1, *writes.values()])  # The site has accepted each of them before.
         driver.gate.reads.rulings |= self.recipe.requests
         start = (await driver.look()).url
         lists = ListCheck(self.recipe, self.values)
-        known = KnownWrites([write for each in self._sent_before for write in each.writes])
+        known = KnownWrites([write for each in self._recorded_effects for write in each.writes])
         async with (
             connected(driver),
             RecipeInterpreter(task, self.values, self.seen, self._healed, lists) as interpreter,
@@ -84,15 +86,15 @@ class Replayer:
         return self.verdict
 
     def usual_limit(self, most_made: int) -> int:
-        """Returns the default for --max-changes. A recipe of an earlier release has only its calls to tell what it made."""
+        """Returns the default for --max-changes. A recipe that stores no count of changes is judged by its writing calls."""
         writing = sum(bool(each.effect and each.effect.writes) for each in self.recipe.seen)
-        return max(_LEAST_LIMIT, _TIMES_THE_MOST * max(most_made, self.recipe.changes or writing))
+        return max(_MIN_CHANGE_LIMIT, _CHANGE_LIMIT_FACTOR * max(most_made, self.recipe.changes or writing))
 
     def afresh(self) -> Replayer:
         return Replayer(self.repaired, self.values, is_chosen=True)
 
     def mended(self, program: Program, values: Mapping[str, str]) -> Replayer:
-        """Returns the replayer of a model's repair. What was seen of the line that stopped, and of the lists, no longer holds."""
+        """Returns a replayer for a model's repair, without what was recorded of the failed line and of the lists."""
         stopped_at = self.execution.stop.line if self.execution and self.execution.stop else 0
         seen = seen_by_place(Program(self.recipe.program), self.recipe.seen)
         kept = tuple(each for (line, _), each in seen.items() if line != stopped_at)
@@ -102,7 +104,7 @@ class Replayer:
         changes = {"program": program.code, "lists": (), "fixed": fixed, "secrets": secrets}
         recipe = self.recipe.model_copy(update=changes | {"seen": kept})
         repair = Replayer(recipe, {**values}, is_chosen=True)
-        repair._is_a_repair, repair._sent_before = True, self._sent_before
+        repair._is_a_repair, repair._recorded_effects = True, self._recorded_effects
         return repair
 
     async def _claim(self, task: Task, claim: Conclusion, found: Conclusion | None) -> Conclusion:
@@ -116,7 +118,7 @@ class Replayer:
         return await completed(replace(claim, may_go_on=True), task.driver, "", task.options.output_schema)
 
     def _is_final(self, task: Task) -> bool:
-        """Once something has been written, starting over could write it again. A model may still mend it."""
+        """Returns True if no other navigator may start over, as after a write, which it could repeat. A model may still repair."""
         has_written = self._has_written or bool(task.driver.ledger.sent_by_hand)
         return self.is_chosen or has_written or task.options.strict or not self.gives_way
 
@@ -144,6 +146,6 @@ class Replayer:
             seen = next((self.seen.get(place_of(each)) for each in calls_in(statement)), None)
             confidence = float(bool(as_recorded(seen.target, page))) if in_view and seen and seen.target else None
             line = ast.get_source_segment(self.program.code, statement) or ""
-            plan.append(PlannedStep((seen and seen.intent) or line, line, confidence, fallback, _SECONDS_A_STEP))
+            plan.append(PlannedStep((seen and seen.intent) or line, line, confidence, fallback, _SECONDS_PER_STEP))
             in_view = in_view and function_of(statement) in _STAY_ON_THE_PAGE
         return plan

@@ -1,4 +1,6 @@
-"""Taking one call of a recipe: finding its target, acting, and seeing its effect again."""
+"""Replays one call of a recipe: finds its target, acts, and checks the effect against the recording (`Seen`).
+A call is healed if a changed site made it run differently. A write is a request that changes data on the site.
+"""
 
 from __future__ import annotations
 
@@ -37,7 +39,7 @@ _SETTERS = ("fill", "select", "check", "choose_option")
 
 
 class Halt(Exception):
-    """Ends the replay."""
+    """Ends the replay with a status and a reason."""
 
     def __init__(self, status: Status, reason: str, *, is_our_fault: bool = False) -> None:
         super().__init__(reason)
@@ -57,47 +59,47 @@ class Replay:
     call: Call
     seen: Seen
     all_writes: Sequence[str]
-    """Those of the whole recipe. A healed step may send no others."""
+    """These are the writes recorded for the whole recipe. A healed step may send no others."""
     healed: bool = False
-    """Whether the call was made in another way than the recipe has it, so that the recipe is to be repaired."""
+    """This is True if the call was made differently from the recording, so that the recipe needs updating."""
 
     def __post_init__(self) -> None:
         self._driver, self._action = self.task.driver, self.call.function
         self._strict = self.task.options.strict
         self._effect = self.seen.effect or Effect()
-        self._is_sure = True
+        self._is_exact_match = True
 
     async def take(self) -> Outcome:
-        """Raises `Halt` unless the call has its effect, or rightly is left out."""
+        """Makes the call. Raises `Halt` unless it has its recorded effect or can safely be skipped."""
         if self.seen.submit:
-            return await self._sent_by(self.seen.submit)
+            return await self._submit_form(self.seen.submit)
         target, row = self.seen.target, self.call.params.get("row")
         if not target or (row and not target.record):  # the program works out which record, or which control
-            outcome = await self._by_its_words()
+            outcome = await self._call_as_written()
             if not (target and outcome.refusal == "not_found" and not self._strict):
-                return await self._checked(outcome)
+                return await self._verify_effect(outcome)
             target = target.model_copy(update={"record": tuple(_cells_of(row).values())})
         if isinstance(row, dict):
             target = target.model_copy(update={"record_by_column": _cells_of(row)})
         if element := await self._find(target):
-            return await self._on(element, target)
-        return self._left_out("its target is absent") if self.seen.optional else await self._heal(target)
+            return await self._act_on(element, target)
+        return self._skipped("its target is absent") if self.seen.optional else await self._heal(target)
 
-    def _left_out(self, why: str) -> Outcome:
+    def _skipped(self, why: str) -> Outcome:
         return Outcome(self._action, f"left out, since {why}")
 
-    async def _by_its_words(self) -> Outcome:
+    async def _call_as_written(self) -> Outcome:
         if self._action == "dialog" and not (await self._driver.look()).dialog and not self.seen.optional:
             await wait_for_change(self._driver)
         with self._driver.guarded_by(guard := StateGuard(self._effect.state)):
             outcome = await self._do()
-        if guard.is_so_already or (self.seen.optional and outcome.refusal == "not_found"):
+        if guard.is_already_in_state or (self.seen.optional and outcome.refusal == "not_found"):
             self._effect = Effect()
-            return self._left_out("it is so already" if guard.is_so_already else "its target is absent")
+            return self._skipped("it is so already" if guard.is_already_in_state else "its target is absent")
         return outcome
 
-    async def _sent_by(self, button: Target) -> Outcome:
-        """The call finds its own button, in the form that has been filled. It is told only what that is called now."""
+    async def _submit_form(self, button: Target) -> Outcome:
+        """Replays a call that submits a form. The call finds its own button, and is only given the button's current name."""
         call, goal = self.call, self.task.goal
         if call.params.get("submit") and not self._strict:
             page = await self._driver.look()
@@ -108,17 +110,17 @@ class Replay:
             outcome = await take_step(self._driver, self.function, call)
         if guard.stopped:
             raise Halt("stuck", guard.stopped)
-        self.healed, self._is_sure = not guard.is_sure, guard.is_sure
-        return await self._checked(outcome)
+        self.healed, self._is_exact_match = not guard.is_exact_match, guard.is_exact_match
+        return await self._verify_effect(outcome)
 
     # Finding
 
-    def _on_the_page(self, target: Target, page: Snapshot) -> Element | None:
+    def _match_target(self, target: Target, page: Snapshot) -> Element | None:
         if (element := as_recorded(target, page)) or self._strict or self.seen.optional:
-            self._is_sure = not (element and has_moved(element, target))
+            self._is_exact_match = not (element and has_moved(element, target))
             return element
         element = renamed(target, page, writes=bool(self._effect.writes), goal=self.task.goal)
-        self.healed, self._is_sure = element is not None, element is None
+        self.healed, self._is_exact_match = element is not None, element is None
         return element
 
     async def _find(self, target: Target) -> Element | None:
@@ -126,33 +128,34 @@ class Replay:
         page = await driver.look()
         if page.dialog:
             raise Halt("stuck", f"a dialog that the recipe does not know is open: {page.dialog}")
-        if (element := self._on_the_page(target, page)) or self.seen.optional:
+        if (element := self._match_target(target, page)) or self.seen.optional:
             return element
         if covering_element(page) is not page.modal:  # a dialog may be the recipe's own
             await uncover(driver)
         for _ in range(_WAITS):
             page = await driver.look()
-            if element := self._on_the_page(target, page):
+            if element := self._match_target(target, page):
                 return element
             if (target.record and len(main_records(page)) > 1) or not await wait_for_change(driver):
                 break
         if not target.record and target.name and self.function.action:
             await reveal_target(driver, target.name, self.function.action.wants)
         if not target.record or has_record(target, page):
-            return self._on_the_page(target, await driver.look())
-        return await self._further_on(target, page)
+            return self._match_target(target, await driver.look())
+        return await self._search_list(target, page)
 
-    async def _further_on(self, target: Target, page: Snapshot) -> Element | None:
+    async def _search_list(self, target: Target, page: Snapshot) -> Element | None:
+        """Searches the rest of a paged or scrolling list for the target's record. Raises `Halt` if it is not found."""
         driver, in_doubt = self._driver, has_likeness(target, page)
         for table in lists_of(page.modal or page.root)[:1]:
             walker = ListWalker(driver, table)
             async for _ in walker.parts():
                 if has_record(target, page := await driver.look()):
-                    return self._on_the_page(target, page)
+                    return self._match_target(target, page)
                 in_doubt |= has_likeness(target, page)
             in_doubt |= bool(walker.short)
         if await wait_for_change(driver) and has_record(target, page := await driver.look()):
-            return self._on_the_page(target, page)
+            return self._match_target(target, page)
         record = " | ".join(target.record)
         is_a_label = target.record == (target.name,) and target.name.replace(" ", "").isalpha()
         if in_doubt or is_a_label or not is_a_list(page):
@@ -161,32 +164,32 @@ class Replay:
 
     # Acting
 
-    async def _on(self, element: Element, target: Target) -> Outcome:
-        if self._is_so_already(element):
-            return self._left_out("it is so already")
+    async def _act_on(self, element: Element, target: Target) -> Outcome:
+        if self._is_already_in_state(element):
+            return self._skipped("it is so already")
         if target.holds is not None and not holds_same(target.holds, element.value or ""):
             raise Halt("stuck", f'{target} holds "{element.value}", and the step was built on "{target.holds}"')
         if self.seen.sends:
             self._check_the_form(element, await self._driver.look())
         guard = HealingGuard(target, self.all_writes, self.task.goal, self._effect.url)
-        with contextlib.nullcontext() if self._is_sure else self._driver.guarded_by(guard):
+        with contextlib.nullcontext() if self._is_exact_match else self._driver.guarded_by(guard):
             outcome = await self._do(element)
             if outcome.refusal == "stale" and not guard.stopped:  # closing a banner may have loaded the page again
-                outcome = await self._again(target) or outcome
+                outcome = await self._retry(target) or outcome
         if guard.stopped:
             raise Halt("stuck", guard.stopped)
-        return await self._checked(outcome, target)
+        return await self._verify_effect(outcome, target)
 
-    def _is_so_already(self, element: Element) -> bool:
-        """A click that opens a section or presses a button in would undo that the second time."""
+    def _is_already_in_state(self, element: Element) -> bool:
+        """Returns True if the element is already in the state that the click produced, which a second click would undo."""
         if self._action != "click" or not self.seen.effect:
             return False
         state = self._effect.state
         return StateGuard.has(element, state) if state else element.has("checked") and not element.is_toggle
 
-    async def _again(self, target: Target) -> Outcome | None:
-        """Only for a step that has sent nothing."""
-        element = self._on_the_page(target, await self._driver.look())
+    async def _retry(self, target: Target) -> Outcome | None:
+        """Finds the target again and repeats the action. This is safe only for a step that has sent nothing."""
+        element = self._match_target(target, await self._driver.look())
         return await self._do(element) if element else None
 
     def _check_the_form(self, button: Element, page: Snapshot) -> None:
@@ -205,12 +208,12 @@ class Replay:
 
     # Checking
 
-    async def _checked(self, outcome: Outcome, target: Target | None = None) -> Outcome:
-        self._judge(outcome)
+    async def _verify_effect(self, outcome: Outcome, target: Target | None = None) -> Outcome:
+        self._halt_on_failure(outcome)
         outcomes, effect = [outcome], self._effect
         for message in (each.text for each in outcome.messages if effect.says and fits(effect.says, each.text, ".*")):
             self._driver.ledger.expected(message[:_START_OF_A_MESSAGE], outcome.writes)
-        lenient = self._is_sure and not self._strict
+        lenient = self._is_exact_match and not self._strict
         if not missing_effect(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
             return outcome
         if missing_effect(effect, outcomes, lenient=lenient) and not outcome.writes:
@@ -221,7 +224,7 @@ class Replay:
         return outcome
 
     def _changed_nothing(self, outcome: Outcome) -> bool:
-        """A field that saves itself has nothing to save if it held the value already."""
+        """Returns True if the field already held the value, in which case an autosaving field sends no write."""
         signature = self._driver.steps[-1].signature if self._action in _SETTERS and self._driver.steps else None
         if not signature:
             return self._action in _SETTERS and not (outcome.change or outcome.requests)
@@ -230,7 +233,7 @@ class Replay:
         return bool(signature.held) and signature.held == outcome.value
 
     async def _late_effects(self, outcome: Outcome, target: Target | None) -> list[Outcome]:
-        """The page may ask "are you sure?" where it did not before, be slow to react, or not have been listening yet."""
+        """Recovers a missing effect: confirms a new "are you sure?", waits for a slow page, or retries a harmless step."""
         driver, expected = self._driver, self._effect.writes
         yes = await pending_question(driver) if expected and not self._strict else None
         if yes and (yes.kind == "confirm" if isinstance(yes, NativeDialog) else (await driver.look()).modal):
@@ -243,13 +246,13 @@ class Replay:
         else:
             later = [await driver.do("wait", seconds=_SECONDS_FOR_A_LATE_EFFECT)]
             is_harmless = not (expected or driver.steps[-2].commits)  # a commit is never pressed again
-            if target and self._is_sure and is_harmless and outcome.no_effect and later[0].no_effect:
-                later += filter(None, [await self._again(target)])
+            if target and self._is_exact_match and is_harmless and outcome.no_effect and later[0].no_effect:
+                later += filter(None, [await self._retry(target)])
         for each in later:
-            self._judge(each)
+            self._halt_on_failure(each)
         return later
 
-    def _judge(self, outcome: Outcome) -> None:
+    def _halt_on_failure(self, outcome: Outcome) -> None:
         if outcome.ok:
             return
         status, why = status_of(outcome, self._driver.steps), outcome.problem or outcome.summary
@@ -262,7 +265,7 @@ class Replay:
     # Healing
 
     async def _heal(self, target: Target) -> Outcome:
-        """Makes the call by its words, held to what was seen."""
+        """Makes the call by its arguments when the recorded target is gone, and requires the recorded effect."""
         driver, missing = self._driver, f"{target} is not on the page"
         if self._strict or not target.name:
             raise Halt("stuck", missing)

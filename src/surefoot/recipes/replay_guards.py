@@ -1,4 +1,6 @@
-"""What a replayed step may not do. It is stopped before the input, or while its request is still paused."""
+"""Keeps a replayed step within what the recipe recorded. A guard refuses a step before its input is sent, or a request
+while it is still paused. A write is a request that changes data; a healed step is one whose target has changed.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +24,11 @@ from surefoot.skills.sending import press_of
 
 
 class StateGuard(Guard):
-    """A click that brought its target to a state would undo that, if the target is in that state already."""
+    """Refuses a click whose target is already in the recorded state, since the click would undo that."""
 
     def __init__(self, state: Reached | None) -> None:
         self._state = state
-        self.is_so_already = False
+        self.is_already_in_state = False
 
     @staticmethod
     def has(element: Element, state: Reached) -> bool:
@@ -35,12 +37,12 @@ class StateGuard(Guard):
     async def check_step(self, ctx: StepContext) -> None:
         is_the_call = ctx.step.action == "click" and ctx.step in ctx.driver.steps[-1:]
         if self._state and is_the_call and isinstance(ctx.aimed_at, Element) and self.has(ctx.aimed_at, self._state):
-            self.is_so_already = True
+            self.is_already_in_state = True
             raise Refused("repeat", f"{described(ctx.aimed_at)} is {self._state} already")
 
 
 class KnownWrites(Guard):
-    """A repair of a recipe that has no blocks sends only what the recipe has sent."""
+    """Limits a repaired recipe that has no `change` blocks to the writes that the original sent."""
 
     def __init__(self, writes: Sequence[str]) -> None:
         self._writes = writes
@@ -53,7 +55,7 @@ class KnownWrites(Guard):
 
 
 class HealingGuard(Guard):
-    """A step that had to be healed keeps to the record, role, meaning, address and writes of the one that was seen."""
+    """Holds a healed step to the recorded one's record, role, meaning, URL and writes."""
 
     def __init__(self, target: Target, writes: Sequence[str], goal: str, leads_to: str = "") -> None:
         self._leads_to = "" if "href" in target.attributes else leads_to  # a link's own address may redirect
@@ -63,13 +65,13 @@ class HealingGuard(Guard):
         self._goal = goal
         self._in_a_banner = False
         self.stopped = ""
-        """Why it said no, if it did."""
+        """This is the reason for the guard's refusal, if it refused."""
 
     async def check_step(self, ctx: StepContext) -> None:
         element, target = ctx.aimed_at, self._target
         banner = cookie_banner(ctx.before)
         self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
-        call = _call_under_way(ctx)
+        call = _current_call(ctx)
         self._is_bound = bool(call) and not ctx.only_looks
         if not isinstance(element, Element) or self._in_a_banner or (call and call.action == "confirm"):
             return
@@ -94,16 +96,16 @@ class HealingGuard(Guard):
 
 
 class SubmitGuard(HealingGuard):
-    """Holds the button that sends a form to the one that was seen. It can be told only once the form is filled."""
+    """Checks a form's submit button against the recorded one. The button is known only once the form has been filled."""
 
     def __init__(self, seen: Seen, writes: Sequence[str], goal: str, *, may_heal: bool) -> None:
         assert seen.submit
         super().__init__(seen.submit, writes, goal, seen.effect.url if seen.effect else "")
         self._sends, self._may_heal = seen.sends, may_heal
-        self.is_sure = True
+        self.is_exact_match = True
 
     async def check_step(self, ctx: StepContext) -> None:
-        if ctx.only_looks or not (call := _call_under_way(ctx)) or ctx.step is not press_of(call):
+        if ctx.only_looks or not (call := _current_call(ctx)) or ctx.step is not press_of(call):
             return
         button, target = ctx.element, self._target
         if fault := fault_in_the_form(self._sends, button, ctx.before, ctx.driver):
@@ -113,21 +115,21 @@ class SubmitGuard(HealingGuard):
             is_renamed and not (self._may_heal and means_the_same(target.name, button, self._goal))
         ):
             self._stop(f"the form would be sent by {described(button)}, and the recipe pressed {target}")
-        self.is_sure, self._is_bound = not (is_renamed or has_moved(button, target)), True
+        self.is_exact_match, self._is_bound = not (is_renamed or has_moved(button, target)), True
 
     async def check_request(self, request: Request, write: Write | None) -> None:
-        if not self.is_sure:
+        if not self.is_exact_match:
             await super().check_request(request, write)
 
 
-def _call_under_way(ctx: StepContext) -> Step | None:
-    """Returns the recipe's own step that this one is, or is a part of. Looking for a target is part of none."""
+def _current_call(ctx: StepContext) -> Step | None:
+    """Returns the recipe's step that this step is, or is a part of. A step that only searches for a target has none."""
     calls = (each for each in ctx.driver.steps[-1:] if each.by == "recipe")
     return next((each for each in calls if ctx.step is each or ctx.step in each.gestures()), None)
 
 
 def fault_in_the_form(sends: Mapping[str, str | bool], button: Element, page: Snapshot, driver: BaseDriver) -> str:
-    """Names the first field that does not hold what the button is to send, if there is one."""
+    """Describes the first field that does not hold its recorded value, or returns "" if all do."""
     fields = fields_sent_by(button, page) if sends else []
     for name, wanted in sends.items():
         named = [each for each in fields if label(each.name) == label(name)]

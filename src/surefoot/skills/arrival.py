@@ -1,4 +1,6 @@
-"""Whether the list on the page is the one that was asked for: not the one before it, and not one that failed to load."""
+"""Waits for a list to load before it is read, so that stale rows or a failed request are never taken for the result.
+A gesture is a click, key press or other input since the last read, which may have asked for new rows.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +37,7 @@ _MOST_ELEMENTS = 250_000
 
 
 async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapshot, Table | None]:
-    """The page and its list, once that has caught up with the latest gestures. Raises `PageError` if it cannot be trusted."""
+    """Returns the page and its list once that reflects the latest gestures. Raises `PageError` if it cannot be trusted."""
     deadline = time.monotonic() + min(_SECONDS_FOR_A_LIST, driver.budget.seconds_left - 1)
     if (await driver.look()).truncated:
         await asyncio.gather(*(each.call("walkUpTo", _MOST_ELEMENTS) for each in driver.window.tab.documents))
@@ -64,11 +66,13 @@ async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapsho
 
 
 def is_the_sites_fault(problem: str) -> bool:
-    """Whether the site failed to give a list, which no other program would mend."""
+    """Returns True if the site failed to deliver a list, which no change to the program would fix."""
     return _NOT_LOADED in problem or _OUT_OF_DATE in problem
 
 
 class _Arrival:
+    """Judges from one snapshot whether a list is still loading or has failed to load."""
+
     def __init__(self, driver: BaseDriver, page: Snapshot, table: Table | None) -> None:
         self.table = table
         self._driver = driver
@@ -77,7 +81,7 @@ class _Arrival:
         self._gestures = [each for each in driver.history.unread if each.before.root.node == page.root.node]
 
     def _unanswered_gesture(self) -> StepContext | None:
-        """The earliest of the latest gestures since which the list has stayed as it was."""
+        """Returns the earliest of the recent gestures since which the list has not changed."""
         found, now = None, [row.cells for row in self.table.rows] if self.table else []
         for gesture in reversed(self._gestures):
             if now and all([row.cells for row in each.rows] != now for each in lists_of(gesture.before.root)):
@@ -86,7 +90,7 @@ class _Arrival:
         return found
 
     async def awaited(self) -> str:
-        """What is pending that may yet change the list. The dear comparison is made only when something is."""
+        """Describes what may still change the list, or returns "". Rows are compared only if something is pending, for speed."""
         window = self._driver.window
         if busy := self._busy():
             return f"it is marked as busy{busy.text and f' ({clip(busy.text, 40)})'}"
@@ -113,7 +117,7 @@ class _Arrival:
         return empty_notice(self._page.modal or self._page.root)
 
     def _busy(self) -> Element | None:
-        """A class that speaks of loading may be there for good, so it counts only if a gesture has brought it."""
+        """Returns the busy indicator over the list. A "loading" class may be permanent, so it counts only if it is new."""
         if not self.table:
             return None
         body = self.table.rows[0].element if self.table.rows else self.table.element
@@ -127,6 +131,7 @@ class _Arrival:
         return None
 
     async def fault(self) -> str:
+        """Returns why the list cannot be trusted, or "" if it can."""
         page = self._page
         if page.truncated:
             return f"the page is too large to read to its end (over {_MOST_ELEMENTS:,} elements): narrow the list first"
@@ -139,7 +144,7 @@ class _Arrival:
         return ""
 
     async def _failed_request(self) -> str:
-        """A list that had rows, and has lost them to a gesture, was not kept from loading by anything earlier."""
+        """Describes a failed request that may explain the list. If a gesture emptied the list, earlier failures are ignored."""
         failures = [
             each
             for each in self._driver.window.traffic.failures.values()
@@ -153,14 +158,14 @@ class _Arrival:
         else:
             had_rows = (each for each in self._gestures[::-1] if self._had_rows(each.before))
             since = next((each.since.at for each in had_rows), 0.0)
-        told = {write.url for each in self._gestures for write in each.outcome.writes}
+        write_urls = {write.url for each in self._gestures for write in each.outcome.writes}
         for each in failures[::-1]:
-            if each.at >= since and each.url not in told and not await self._was_a_report(each):
+            if each.at >= since and each.url not in write_urls and not await self._was_unneeded(each):
                 return f"{each.method} {short_url(without_tokens(each.url))} {each.why}"
         return ""
 
-    async def _was_a_report(self, failure: Failure) -> bool:
-        """Whether the page says that the list is empty, and has shown that it did not need this response."""
+    async def _was_unneeded(self, failure: Failure) -> bool:
+        """Returns True if the page says that the list is empty, and has shown that it did not need this response."""
         if failure.method == "GET" or not (self._is_empty and self._notice()):
             return False
         asked = (each.call("wasAReport", failure.url) for each in self._driver.window.tab.documents)
@@ -172,11 +177,11 @@ class _Arrival:
         return any(not columns or set(columns) & set(each.columns) for each in lists)
 
     def _alert(self) -> str:
-        """Any alert beside an empty list is doubt, unless its markup or its words say that it is other news."""
+        """Describes an error or alert beside an empty list, unless its markup or wording shows that it is harmless."""
         notice, scope = self._notice(), self._page.modal or self._page.root
         for text in (each for each in scope.walk() if each.role == "text" and not each.closest(*SITE_FRAME)):
             alert = text.closest("alert")
-            is_other_news = (
+            is_harmless = (
                 text is notice
                 or text.has("success")
                 or lexicon("page")["success"].occurs_in(text.name)
@@ -184,6 +189,6 @@ class _Arrival:
             )
             is_in_its_place = self.table is not None and text.within(self.table.element) and text.closest("cell")
             is_bad = text.has("error") or (is_in_its_place and lexicon("page")["refusal"].occurs_in(text.name))
-            if len(text.name) > 3 and (is_bad or (alert and not is_other_news)):
+            if len(text.name) > 3 and (is_bad or (alert and not is_harmless)):
                 return f'the page says "{clip(text.name, 120)}"'
         return ""

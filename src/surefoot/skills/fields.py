@@ -1,4 +1,4 @@
-"""Giving a value without naming its field: the page must leave no doubt which field is meant."""
+"""Provides the skills (compound actions) that enter a value without naming its field. They refuse if that is ambiguous."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Filling a whole form, across its tabs, and sending it only while it holds what was asked."""
+"""Implements `fill_form`, which fills fields across a form's tabs and submits only if they still hold their values."""
 
 from __future__ import annotations
 
@@ -31,9 +31,9 @@ class _Entry:
     value: Value
     controls: list[Element]
     shown: list[str]
-    """What each control showed once it had been set."""
+    """This is what each control showed just after it was set."""
     tab: Element | None
-    """The tab that was open."""
+    """This is the form's tab that was open at the time."""
 
 
 @skill()
@@ -42,14 +42,14 @@ async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target |
     entries: list[_Entry] = []
     for label, value in fields.items():
         try:
-            entries.append(await _enter(ctx, label, value))
+            entries.append(await _fill_field(ctx, label, value))
         except Refused as refusal:
             ctx.outcome.problem = f"{label}: {refusal}"
             break
     labels = ", ".join(each.label for each in entries)
     ctx.outcome.summary = f"filled {len(entries)} of {len(fields)} fields" + (labels and f": {labels}")
     if ctx.outcome.ok and (submit or len(entries) > 1):
-        ctx.outcome.problem = await _what_was_undone(ctx, entries, is_sent_next=bool(submit))
+        ctx.outcome.problem = await _lost_value(ctx, entries, is_sent_next=bool(submit))
     if submit and ctx.outcome.problem:
         ctx.outcome.problem += f'; "{submit}" was not pressed'
     elif submit:
@@ -66,16 +66,16 @@ async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target |
 
 
 async def _button(ctx: StepContext, submit: str, entries: list[_Entry]) -> Element | str:
-    """Returns the button of that name that is nearest to the fields, or else the words. Another form's is refused."""
-    page = await _bring_out(ctx, submit, "clickable")
+    """Returns the button of that name nearest to the fields, or else the name itself. It refuses another form's button."""
+    page = await _reveal(ctx, submit, "clickable")
     nodes = [each.node for entry in reversed(entries) for each in await _controls_now(ctx, entry)]
     if not (fields := [page.by_node[each] for each in nodes if each in page.by_node]):
         return submit
     named = [each for each in page.controls if not each.is_field and is_called(each.name, submit)]
     found = [*named] if named else [await resolve(ctx.driver, submit, page, "clickable")]
-    if all(isinstance(each, Element) and _sends_other_fields(each, fields) for each in found):
+    if all(isinstance(each, Element) and _belongs_to_another_form(each, fields) for each in found):
         raise Refused("not_found", "it belongs to another form than the one that was filled")
-    own = [each for each in named if not _sends_other_fields(each, fields)]
+    own = [each for each in named if not _belongs_to_another_form(each, fields)]
     for holder in fields[0].ancestors():
         near = [each for each in own if each.within(holder)]
         senders = [each for each in near if each.has("submits")]
@@ -86,16 +86,16 @@ async def _button(ctx: StepContext, submit: str, entries: list[_Entry]) -> Eleme
     return submit
 
 
-def _sends_other_fields(button: Element, fields: list[Element]) -> bool:
-    """A button in a toolbar or a dialog's footer is in no form, and may send any."""
+def _belongs_to_another_form(button: Element, fields: list[Element]) -> bool:
+    """Returns True if the button belongs to another form. One in no form, as in a toolbar, may submit any."""
     form = button.closest("form")
     if not form or any(each.within(form) for each in fields):
         return False
     return any(each.is_field for each in form.walk()) or any(each.closest("form") for each in fields)
 
 
-async def _enter(ctx: StepContext, label: str, value: Value) -> _Entry:
-    page = await _bring_out(ctx, label, "field")
+async def _fill_field(ctx: StepContext, label: str, value: Value) -> _Entry:
+    page = await _reveal(ctx, label, "field")
     aim = await aim_at(ctx.driver, label, page, "field")
     if not isinstance(target := aim.at, Element):
         raise Refused("invalid", "a field is needed, not a point")
@@ -123,29 +123,29 @@ async def _shown(ctx: StepContext, control: Element) -> str:
     return f"{control.attributes.get('text', control.text)}{' (on)' * is_ticked(control)}"
 
 
-async def _what_was_undone(ctx: StepContext, entries: list[_Entry], is_sent_next: bool) -> str:
-    """Those in sight are read first. A field that has gone is a fault only if the form is now to be sent."""
+async def _lost_value(ctx: StepContext, entries: list[_Entry], is_sent_next: bool) -> str:
+    """Describes the first field that lost its value, visible ones first. A missing field counts only before a submit."""
     page = await ctx.look()
     if page.dialog:
         return f"a dialog is open: {page.dialog}" if is_sent_next else ""
-    last_tab, has_turned = entries[-1].tab if entries else None, False
+    last_tab, switched_tab = entries[-1].tab if entries else None, False
     for entry in sorted(entries, key=lambda each: find_again(each.controls[0], page) is None):
         now = await _controls_now(ctx, entry)
         if not now and entry.tab and is_sent_next:
-            has_turned = await open_fold(ctx.driver, entry.tab)
+            switched_tab = await open_fold(ctx.driver, entry.tab)
             now = await _controls_now(ctx, entry)
         if not now and is_sent_next and not any(each.is_file for each in entry.controls):
             return f"{entry.label} is no longer shown"
         for control, was in zip(now, entry.shown, strict=False):
             if not (control.is_file or holds_same(was, held := await _shown(ctx, control))):
                 return f'{entry.label} no longer holds its value: {described(control)} is now "{clip(held, 80)}"'
-    if has_turned and last_tab:
+    if switched_tab and last_tab:
         await open_fold(ctx.driver, last_tab)
     return ""
 
 
 async def _controls_now(ctx: StepContext, entry: _Entry) -> list[Element]:
-    """A page that has been loaded again is searched by the label."""
+    """Finds an entry's controls on the current page, falling back to its label if the page has reloaded."""
     page = await ctx.driver.look()
     found = [now for each in entry.controls if (now := find_again(each, page))]
     if len(found) == len(entry.controls):
@@ -155,10 +155,10 @@ async def _controls_now(ctx: StepContext, entry: _Entry) -> list[Element]:
     return controls_for(match.element, entry.value) if match and is_the_same else []
 
 
-async def _bring_out(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
-    """Opens the tab or the folded section that has this label, unless it is in sight.
+async def _reveal(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
+    """Opens the tab or collapsed section that contains this label, unless the label is already visible.
 
-    If something here is like it, only the tabs of that form are tried: to leave the form might lose what it holds.
+    If a partial match is visible, only that form's tabs are tried, since leaving the form might lose its values.
     """
     page = await ctx.driver.look()
     if page.dialog or REF.fullmatch(label) or label.startswith(("css=", "xpath=", "#", "//")):

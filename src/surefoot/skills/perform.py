@@ -1,4 +1,4 @@
-"""An action as programs and people ask for it: in a row, with its question answered, and wherever its target is."""
+"""Runs an action for a program or a user, adding `row=`, `confirm=` and the search for a hidden or covered target."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ from surefoot.skills.row_targets import target_in
 
 
 class Extras(BaseModel):
-    """What any action may be given beside its own parameters. One that has a parameter of either name keeps it."""
+    """Holds the options that any action accepts. An action with its own parameter of either name keeps that parameter."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
     row: Record | None = None
     confirm: bool | Literal["implied"] = False
-    """An implied yes is given only to a question that stands between a commit and its write."""
+    """"implied" confirms only a question that comes between a committing click and its write request."""
 
 
 def checked(action: Action, given: dict[str, Any]) -> tuple[dict[str, Any], Extras]:
-    """The action's own parameters, and the extras. Refuses what `perform` would find invalid."""
+    """Splits the arguments into the action's parameters and the extras. Raises `Refused` if either is invalid."""
     names = Extras.model_fields.keys() - action.schema.model_fields.keys()
     params = {name: value for name, value in given.items() if name not in names}
     try:
@@ -45,7 +45,7 @@ def checked(action: Action, given: dict[str, Any]) -> tuple[dict[str, Any], Extr
 
 
 async def perform(driver: BaseDriver, action: Named, params: dict[str, Any]) -> Outcome:
-    """`driver.do`, plus `row` and `confirm`, and plus looking for a target that is out of sight or covered."""
+    """Runs the action, and returns its outcome. A refusal or a page error is reported in the outcome."""
     try:
         known = registry[action]
         params, extras = checked(known, params)
@@ -54,8 +54,8 @@ async def perform(driver: BaseDriver, action: Named, params: dict[str, Any]) -> 
             return await driver.do(action, **params)  # which refuses it too, as a step
         return Outcome(action if isinstance(action, str) else action.__name__, str(refusal), refusal.kind)
     try:
-        outcome = await retry_if_covered(driver, partial(_aimed, driver, action, params, extras))
-        return await _confirmed(driver, outcome) if outcome.ok and _says_yes(driver, extras, outcome) else outcome
+        outcome = await retry_if_covered(driver, partial(_run_on_target, driver, action, params, extras))
+        return await _confirmed(driver, outcome) if outcome.ok and _should_confirm(driver, extras, outcome) else outcome
     except PageError as error:
         return Outcome(known.name, f"tried to {known.name}", problem=driver.secrets.redact(str(error)))
 
@@ -65,7 +65,7 @@ def _target(action: Action, params: dict[str, Any]) -> str:
     return str(target).strip() if isinstance(target, str | int) else ""
 
 
-async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extras: Extras) -> Outcome:
+async def _run_on_target(driver: BaseDriver, named: Named, params: dict[str, Any], extras: Extras) -> Outcome:
     action = registry[named]
     target, doubt = _target(action, params), ""
     try:
@@ -83,7 +83,7 @@ async def _aimed(driver: BaseDriver, named: Named, params: dict[str, Any], extra
         return await driver.do(named, **params)
 
 
-def _says_yes(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:
+def _should_confirm(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:
     if extras.confirm != "implied":
         return extras.confirm
     is_a_commit = any(each.commits for step in driver.steps[-1:] for each in step.gestures())
@@ -91,7 +91,7 @@ def _says_yes(driver: BaseDriver, extras: Extras, asked: Outcome) -> bool:
 
 
 async def _confirmed(driver: BaseDriver, asked: Outcome) -> Outcome:
-    """A site that does not ask is no fault. The outcome tells of both steps."""
+    """Confirms the site's question, if it asked one, and returns the combined outcome of both steps."""
     if not await pending_question(driver):
         return asked
     answered = await driver.do(confirm)

@@ -1,4 +1,4 @@
-"""Sending the form that has just been filled in, whatever its button is called."""
+"""Implements `submit_form`, which finds and presses the button of the form that was just filled, whatever its name."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ async def submit_form(ctx: StepContext, only_to_save: bool = False) -> None:
     if _has_answered_a_prompt(ctx.driver):
         ctx.outcome.summary = "the prompt has been answered"
         return
-    page, last = ctx.before, _last_to_set(ctx.driver)
+    page, last = ctx.before, _last_setter(ctx.driver)
     field = _set_by(last, page) if last else None
     buttons = _buttons_for(field, page)
     is_saved = last is not None and bool(last.outcome.writes) and not ctx.driver.ledger.edits.unsent
@@ -31,7 +31,7 @@ async def submit_form(ctx: StepContext, only_to_save: bool = False) -> None:
         ctx.outcome.summary = "there is no button to save it with"
         return
     button = _plainest(buttons)
-    if only_to_save and lexicon("page")["commit"].begins(button.name) and not _saves(button):
+    if only_to_save and lexicon("page")["commit"].begins(button.name) and not _is_plain_save(button):
         raise Refused("not_found", f"the form is sent by {described(button)}, which may do more than save: click it")
     await ctx.adopt("click", target=button)
 
@@ -47,7 +47,7 @@ def _has_answered_a_prompt(driver: BaseDriver) -> bool:
     return any(step.action == "type_text" and each.action == "dialog" for step in earlier for each in step.children)
 
 
-def _last_to_set(driver: BaseDriver) -> Step | None:
+def _last_setter(driver: BaseDriver) -> Step | None:
     """Returns the last step that set a field, unless the page has been left since."""
     setters = {each.name for each in registry if each.effect == "sets" and each.wants in ("field", "toggle")}
     for step in reversed([*driver.history.steps, *driver.steps]):
@@ -60,10 +60,10 @@ def _last_to_set(driver: BaseDriver) -> Step | None:
 
 
 def _set_by(step: Step, page: Snapshot) -> Element | None:
-    """Returns the control that the step worked. A dropdown may since be named after its new choice."""
+    """Returns the control that the step set. A dropdown may since have been renamed after its new choice."""
     same = [each for each in page.elements if step.target and each.role == step.target.role]
-    named_anew = (each for each in same if step.outcome.value and step.outcome.value in (each.name, each.value))
-    return next((each for each in same if identity(each) == step.target), None) or next(named_anew, None)
+    renamed = (each for each in same if step.outcome.value and step.outcome.value in (each.name, each.value))
+    return next((each for each in same if identity(each) == step.target), None) or next(renamed, None)
 
 
 def _buttons_for(field: Element | None, page: Snapshot) -> list[Element]:
@@ -75,19 +75,19 @@ def _buttons_for(field: Element | None, page: Snapshot) -> list[Element]:
     return [
         each
         for each in controls
-        if _saves(each) or (form and each.has("submits") and each.name not in lexicon("page")["dismiss"])
+        if _is_plain_save(each) or (form and each.has("submits") and each.name not in lexicon("page")["dismiss"])
     ] or list(filter(None, [field and sender_of(field)]))
 
 
-def _saves(button: Element) -> bool:
-    """ "Save and publish" does more."""
+def _is_plain_save(button: Element) -> bool:
+    """Returns True for a plain Save button, and False for one that does more, such as "Save and publish"."""
     return lexicon("page")["saves"].begins(button.name) and not {"and", "as"} & set(words(button.name))
 
 
 def _plainest(buttons: list[Element]) -> Element:
-    """A form may have its button twice. Between two that read differently, such as Approve and Reject, nothing decides."""
-    fitting = [each for each in buttons if _saves(each) and len(words(each.name)) == 1]
-    fitting = fitting or list(filter(_saves, buttons)) or buttons
+    """Returns the plainest submit button. Duplicates are fine, but a choice such as Approve or Reject is refused."""
+    fitting = [each for each in buttons if _is_plain_save(each) and len(words(each.name)) == 1]
+    fitting = fitting or list(filter(_is_plain_save, buttons)) or buttons
     if not fitting:
         raise Refused("not_found", "no button here sends the form: click one by its name")
     if len({(each.name, form_of(each)) for each in fitting}) > 1:
