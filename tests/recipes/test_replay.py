@@ -1,5 +1,7 @@
 """What is learned from a run, and when it is replayed."""
 
+import json
+
 import pytest
 from office import ADD, ADDED, DELETE, LOG_IN, PASSWORD, SECRETS, Office
 
@@ -182,3 +184,21 @@ def test_the_goal_that_taught_a_recipe_finds_it_with_the_same_values():
     names = {"first": "Anna Maria", "last": "Berg"}
     recipe = RECIPE.model_copy(update={"goal": "Add {first} {last}", "variables": names})
     assert values_for(recipe, "Add Anna Maria Berg", {}) == names
+
+
+@pytest.mark.parametrize(
+    ("box", "status"),
+    [
+        ("<label><input type=checkbox name=t checked> Tell the buyer</label>", "done"),
+        ("", "stuck"),
+        ("<label><input type=checkbox name=t> Tell the buyer</label>", "stuck"),
+    ],
+    ids=["renamed", "gone", "renamed and unticked"],
+)
+async def test_a_form_is_not_sent_without_a_tick_that_its_recipe_counts_on(page, site, tmp_path, box, status):
+    url = site.page("/", f"<form method=post action=/save>{box}<button>Save</button></form>")
+    seen = [{"call": 'click("Save")', "target": {"role": "button", "name": "Save"}, "sends": {"Notify": True}}]
+    (path := tmp_path / "save.yaml").write_text(
+        json.dumps({"surefoot": 3, "url": url, "program": 'click("Save")', "seen": seen})
+    )
+    assert ((await page.run(path)).status, len(site.posts())) == (status, int(status == "done"))

@@ -291,7 +291,7 @@ class StepContext(ActionContext):
     """This names the step's change, if it writes outside any block."""
     native_alerts: list[str] = field(default_factory=list)
     aimed_at: Element | Point | None = None
-    is_left_out: bool = False
+    is_skipped: bool = False
     """A guard sets this to skip the step without any input."""
     stopped_by: Refused | None = None
     """This says why the step's write or navigation was blocked."""
@@ -390,7 +390,7 @@ class StepContext(ActionContext):
         numbers = [each.node.number for each in (*own, *told_by(element)) if each.node.document == document]
         return Witnesses(numbers, self.before.versions.get(document, 0))
 
-    def come_to_doubt(self, doubt: str) -> None:
+    def block_further_writes(self, doubt: str) -> None:
         """Blocks the step's remaining writes, after its handler has chosen a target that is named only in part."""
         self.doubt = self.driver.doubt = self.doubt or doubt  # the driver's is put back when the step ends
 

@@ -169,7 +169,7 @@ class Driver(BaseDriver):
             ctx.tab.script_errors.clear()
             self.window.traffic.acting = True
             await self._prepare(action, params, given, ctx)
-            if ctx.is_left_out:
+            if ctx.is_skipped:
                 return
             await self.events.emit(Event("start", step=step, depth=depth))
             if (

@@ -76,7 +76,7 @@ def _is_safe_to_take(words: str, picked: Element) -> bool:
     return not are_opposites(words, picked.name) and (not key or any(mentions(words, cell) for cell in key))
 
 
-async def rule_on(model: LanguageModel, kind: str) -> Ruling | None:
+async def classify_request(model: LanguageModel, kind: str) -> Ruling | None:
     rulings: tuple[Ruling, ...] = get_args(Ruling)
     schema = {"type": "object", "properties": {"does": {"type": "string", "enum": [*rulings]}}, "required": ["does"]}
     try:

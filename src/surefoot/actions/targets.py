@@ -41,7 +41,7 @@ class Aim:
 async def set_target(ctx: StepContext, action: Action, target: str | None) -> None:
     """Resolves the step's target, predicts whether the step commits, and refuses a covered or disabled element."""
     page = ctx.before
-    aim = await aim_at(ctx.driver, target, page, action.wants, verb=action.name) if target else None
+    aim = await resolve_target(ctx.driver, target, page, action.wants, verb=action.name) if target else None
     ctx.aimed_at = aimed_at = aim.at if aim else None
     ctx.doubt = ctx.doubt or (aim.doubt if aim else "")
     element = element_at(page, aimed_at)
@@ -89,10 +89,10 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
 
 
 async def resolve(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted) -> Element | Point:
-    return (await aim_at(driver, target, snapshot, wanted)).at
+    return (await resolve_target(driver, target, snapshot, wanted)).at
 
 
-async def aim_at(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
+async def resolve_target(driver: BaseDriver, target: str, snapshot: Snapshot, wanted: Wanted, verb: str = "") -> Aim:
     """Resolves a target. A label may include the verb, so for `hold`, "purge" fully names "Hold to purge"."""
     target = target.strip()
     if ref := _REF_FIRST.match(target):

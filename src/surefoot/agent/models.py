@@ -74,10 +74,10 @@ def referee_for(options: RunOptions, budget: Budget, usage: Usage) -> Referee | 
     model = judging_model(options, budget, usage) if "model" in options.crew else None
 
     async def rule(kind: str) -> Ruling | None:
-        from surefoot.actions.model_fallbacks import rule_on
+        from surefoot.actions.model_fallbacks import classify_request
 
         assert model
-        return await rule_on(model(), kind)
+        return await classify_request(model(), kind)
 
     return rule if model else None
 

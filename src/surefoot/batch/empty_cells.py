@@ -28,7 +28,7 @@ class EmptyCells(Guard):
         if not (self._columns and self._on_empty != "clear" and is_blank and field and _held_by(field)):
             return
         if self._on_empty == "keep":
-            ctx.is_left_out = True
+            ctx.is_skipped = True
             ctx.outcome.summary, ctx.outcome.value = f"left {described(field)} as it was", field.value
             return
         self.has_stopped = True

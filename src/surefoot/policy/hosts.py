@@ -153,3 +153,9 @@ def _normalise_pattern(written: str) -> str | None:
 
 def _without_www(name: str) -> str:
     return name.removeprefix("www.") if name.count(".") > 1 else name
+
+
+def family_of(url: str) -> str:
+    """Returns the registrable domain of the URL's host, or "" if it is not a web URL."""
+    host = host_of(url)
+    return host.family if host else ""

@@ -134,7 +134,8 @@ def fault_in_the_form(sends: Mapping[str, str | bool], button: Element, page: Sn
     for name, wanted in sends.items():
         named = [each for each in fields if label(each.name) == label(name)]
         if isinstance(wanted, bool):
-            is_right = all(held_by(each) == wanted for each in named)
+            boxes = named or [each for each in fields if each.is_toggle]  # a box that has been renamed may be any
+            is_right = all(held_by(each) == wanted for each in boxes) and bool(boxes or not wanted)
         else:
             is_right = any(holds_same(wanted, each.value or "") for each in named or fields)
         if not (is_right or any(each.ref in driver.set_by_a_person for each in named)):

@@ -11,7 +11,7 @@ from surefoot.actions.gestures.readback import choices_of, find_again
 from surefoot.actions.gestures.toggles import is_ticked
 from surefoot.actions.gestures.values import Value, holds_same
 from surefoot.actions.registry import Target, skill
-from surefoot.actions.targets import aim_at, resolve
+from surefoot.actions.targets import resolve, resolve_target
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Outcome
 from surefoot.core.snapshot import LIST_ROLES, Element, Snapshot
@@ -96,10 +96,10 @@ def _belongs_to_another_form(button: Element, fields: list[Element]) -> bool:
 
 async def _fill_field(ctx: StepContext, label: str, value: Value) -> _Entry:
     page = await _reveal(ctx, label, "field")
-    aim = await aim_at(ctx.driver, label, page, "field")
+    aim = await resolve_target(ctx.driver, label, page, "field")
     if not isinstance(target := aim.at, Element):
         raise Refused("invalid", "a field is needed, not a point")
-    ctx.come_to_doubt(aim.doubt)
+    ctx.block_further_writes(aim.doubt)
     outcome = await ctx.must("fill", target=target, text=value)
     before, page = page, await ctx.driver.look()
     if target.role in LIST_ROLES and suggestions(before, page, target):  # it may drop what is only typed

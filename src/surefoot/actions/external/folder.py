@@ -72,6 +72,8 @@ async def write_file(
     sent = {"content": clip(text, 300), "sha256": hashlib.sha256(text.encode(errors="replace")).hexdigest()}
     ctx.outcome.summary = f"tried to write {path.name}"
     async with local_write(ctx, "WRITE", str(path), sent) as note:
+        if path.exists() and not overwrite:  # it was made while a person was being asked
+            raise FileExistsError(f"{name} exists already")
         await asyncio.to_thread(write_data, ctx.driver.secrets.redact_data(data), path)
         note("accepted", "")
         ctx.outcome.summary = f"wrote {path.name}"

@@ -11,6 +11,7 @@ from typing import Any
 from surefoot.actions.context import BaseDriver, Json, OutsideTool, StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import PageError, Refused
+from surefoot.core.outcome import Step
 
 SECONDS_FOR_A_TOOL = 60.0
 _MOST_PAGE_TOOLS = 32
@@ -49,7 +50,8 @@ async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) 
     if not tool:
         raise Refused("not_found", f"no tool called {name} is on offer")
     # The gate cannot see what a server does, so the call itself counts as the write.
-    earlier = [each for each in driver.steps if each is not ctx.step and each.params == ctx.step.params]
+    calls = (each for each in driver.steps if each is not ctx.step and each.action == ctx.step.action)
+    earlier = [each for each in calls if _name_and_arguments(each) == _name_and_arguments(ctx.step)]
     is_spent = sum(not each.outcome.refusal for each in earlier) >= driver.ledger.times_allowed
     if tool in driver.tools and not tool.only_reads and is_spent:
         raise Refused("repeat", f"{name} has been called with these arguments already")
@@ -61,3 +63,7 @@ async def call_tool(ctx: StepContext, name: str, arguments: Json | None = None) 
     except TimeoutError:
         raise PageError(f"{name} did not answer in {SECONDS_FOR_A_TOOL:g} s; it may have taken effect") from None
     return driver.secrets.redact(answer if isinstance(answer, str) else json.dumps(answer))
+
+
+def _name_and_arguments(call: Step) -> tuple[Any, Any]:
+    return call.params.get("name"), call.params.get("arguments") or {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
 from surefoot.core.dates import read_when
 from surefoot.core.lexicon import lexicon
@@ -11,7 +11,8 @@ from surefoot.core.text import fold
 
 Value = str | int | float | bool | list[str]
 
-_FIGURE = re.compile(r"\W{0,3}?(-?\d(?:[\d,.]*\d)?)\s?(\D{0,3})")
+_DIGITS = re.compile(r"-?\d(?:[\d,.]*\d)?")
+_FIGURE = re.compile(rf"\W{{0,3}}?({_DIGITS.pattern})\s?(\D{{0,3}})")
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+,(?!\d{3}$)|\d{1,3}(?:\.\d{3})+,)\d+")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
@@ -32,20 +33,21 @@ def is_yes_or_no(text: str) -> bool:
 
 
 def number_in(text: str) -> Decimal | None:
-    found = _NUMBER.search(text)
-    try:
-        return Decimal(found[0].replace(",", "")) if found else None
-    except InvalidOperation:
-        return None
+    """Returns the first number in the text. A comma is its decimal mark unless it groups thousands."""
+    found = _DIGITS.search(text)
+    return _number(found[0]) if found else None
+
+
+def _number(figure: str) -> Decimal | None:
+    plain = figure.replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(figure) else figure
+    return Decimal(plain.replace(",", "")) if _NUMBER.fullmatch(plain) else None
 
 
 def _quantity(text: str) -> tuple[Decimal, str] | None:
     """Returns the number and the unit of "24px" or "1.234,50 €"."""
-    if not (found := _FIGURE.fullmatch(fold(text))):
+    if not (found := _FIGURE.fullmatch(fold(text))) or (number := _number(found[1])) is None:
         return None
-    figure = found[1].replace(".", "").replace(",", ".") if _DECIMAL_COMMA.fullmatch(found[1]) else found[1]
-    number = number_in(figure) if _NUMBER.fullmatch(figure) else None
-    return None if number is None else (number, "".join(filter(str.isalpha, found[2])))
+    return number, "".join(filter(str.isalpha, found[2]))
 
 
 def holds_same(typed: str, held: str) -> bool:

@@ -16,7 +16,7 @@ from surefoot.core.errors import LimitReached, Refused
 from surefoot.core.outcome import Write
 from surefoot.core.snapshot import Element
 from surefoot.perception.context import described, form_of
-from surefoot.policy.hosts import host_of, is_same_site
+from surefoot.policy.hosts import family_of, is_same_site
 from surefoot.policy.requests import Request, shown_value
 
 T = TypeVar("T")
@@ -82,7 +82,7 @@ class Approvals(Guard):
             approval = _of_step(ctx)
             approval.fields.update(await _hidden_fields(ctx))
             await self._ask(approval)
-            self._approved = {_family(ctx.before.url)}
+            self._approved = {family_of(ctx.before.url)}
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         window, redact = self._driver.window, self._driver.secrets.redact_data
@@ -95,7 +95,7 @@ class Approvals(Guard):
             and self._worked == (window.tab, window.tab.navigations)
             and not (window.traffic.own.is_poll(request) or window.traffic.own.is_unchanged_state(request))
         )
-        if (write or comes_late) and _family(request.url) not in self._approved:
+        if (write or comes_late) and family_of(request.url) not in self._approved:
             await self._ask(
                 Approval(
                     redact(f"send {request.method} {request.shown_url}"), redact(window.tab.url), redact(request.fields)
@@ -105,11 +105,6 @@ class Approvals(Guard):
     async def _ask(self, approval: Approval) -> None:
         async with self._one_at_a_time:
             await approved_by_a_person(self._driver, approval)
-
-
-def _family(url: str) -> str:
-    host = host_of(url)
-    return host.family if host else ""
 
 
 def _of_step(ctx: StepContext) -> Approval:

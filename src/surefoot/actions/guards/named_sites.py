@@ -10,7 +10,7 @@ from surefoot.actions.guards.base import Guard
 from surefoot.core.errors import Refused
 from surefoot.core.outcome import Write
 from surefoot.policy.addresses import ADDRESS, full_url
-from surefoot.policy.hosts import host_of
+from surefoot.policy.hosts import family_of, host_of
 from surefoot.policy.requests import Request
 
 _TYPING_ACTIONS = ("press", "type_text", "log_in", "upload", "search_site", "dialog")
@@ -23,7 +23,7 @@ class NamedSites(Guard):
 
     def __init__(self, driver: BaseDriver, goal: str, urls: Iterable[str]) -> None:
         self._offered = {*urls, *(full_url(each[0]) for each in ADDRESS.finditer(goal))}
-        self._sites = set(map(_site_of, self._offered))
+        self._sites = set(map(family_of, self._offered))
         self._patterns = [each for each in driver.rules.scope.allowed if each.written != "*"]
         self._patterns += (each for secret in driver.secrets for each in secret.hosts)
         self._is_made_up = False
@@ -59,7 +59,7 @@ class NamedSites(Guard):
         if not (ctx := self._step):
             return
         if ctx.logs_in or ctx.step.action == "log_in":
-            self._sites |= {_site_of(request.url)} if request.is_main_navigation else set()
+            self._sites |= {family_of(request.url)} if request.is_main_navigation else set()
         elif write and not (write.is_aside or self._is_named(self._worked_on)):
             _refuse(self._worked_on, "nothing may be written there")
         elif request.kind == "Document" and not self._is_named(request.url):
@@ -86,11 +86,6 @@ async def _address_of_the_frame(ctx: StepContext) -> str:
     if not control or control.node.document == ctx.before.root.node.document:
         return ctx.before.url
     return str(await ctx.tab.call(control.node, "url"))
-
-
-def _site_of(url: str) -> str:
-    host = host_of(url)
-    return host.family if host else ""
 
 
 def _refuse(url: str, rule: str) -> None:
