@@ -80,7 +80,7 @@ async def test_a_lingering_pointer_says_which_is_meant_unless_it_is_our_own(page
         f"<tr><td id={name}>{name}{more}<td><button onclick=\"post('/{name}')\">Archive</button>"
         for name in ("Ann", "Bob", "Cy")
     )
-    page._window.heed_pointer()
+    page._window.track_pointer()
     await page.do("navigate", url=site.page("/", f"<table><tr><th>Name<th>{rows}</table>{BUTTONS}"))
     assert (await page.do("click", target="Archive")).refusal == "ambiguous"
 
@@ -100,7 +100,7 @@ async def test_a_finger_that_stays_says_which_is_meant(page, site, driver):
     async def is_noticed():
         return (await driver.look()).attended
 
-    page._window.heed_pointer()
+    page._window.track_pointer()
     await page.do("navigate", url=site.page("/", BUTTONS))
     tab = page._window.tab
     box = await tab.page.get_by_text("Green").bounding_box()

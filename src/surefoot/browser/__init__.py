@@ -1,1 +1,1 @@
-"""The only room that imports Playwright or speaks CDP: launch, tabs, frames, input, network, settling."""
+"""This package drives the browser: launch, tabs, frames, input and network. No other imports Playwright or speaks CDP."""

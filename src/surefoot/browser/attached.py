@@ -1,4 +1,4 @@
-"""Being a guest in the user's own browser: in a page of their Playwright, or in a tab beside theirs."""
+"""Attaches to a browser that the user owns, through a page of their Playwright or a new tab beside theirs."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from surefoot.core.errors import UsageError
 
 
 async def borrow(page: Page) -> Window:
-    """A window around a page that the user's own Playwright has opened."""
     if not isinstance(page, Page):
         raise UsageError(
             f"attach takes a page of playwright.async_api, not {type(page).__module__}.{type(page).__name__}"
@@ -32,7 +31,7 @@ async def borrow(page: Page) -> Window:
 
 
 async def _intercept(frame: Frame) -> None:
-    """A document that was loaded before interception began goes round it, until its own interception is set anew."""
+    """Toggles the frame's interception. Until then, a document that loaded before we attached bypasses the interceptor."""
     with contextlib.suppress(PlaywrightError):  # only a frame in a process of its own has a session
         session = await frame.page.context.new_cdp_session(frame)
         await session.send("Fetch.enable", {"patterns": [{"urlPattern": "none:"}]})
@@ -54,7 +53,7 @@ async def open_interceptor(browser: Browser, proxy_login: tuple[str, str] | None
 
 
 async def follow_downloads(interceptor: Interceptor) -> None:
-    """Leaves all downloads to the browser, as its user has set it up, and tells a window where its own went."""
+    """Leaves downloads to the browser's own settings, and tells each window where its files were saved."""
     endings: dict[str, asyncio.Future[dict[str, Any]]] = {}
 
     async def note(window: Window, name: str, ending: asyncio.Future[dict[str, Any]]) -> None:

@@ -1,4 +1,4 @@
-"""What a person who shares the window is pointing at. It is asked of the page each time, and kept nowhere."""
+"""Finds the element that a person who shares the window is pointing at, for goals such as "click this one"."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from surefoot.core.errors import PageError
 from surefoot.core.snapshot import Element, Node, Snapshot
 
 _SECONDS_REMEMBERED = 30.0
-"""Time enough to turn to a terminal and type "click this one"."""
+"""This leaves time to turn to a terminal and type the goal."""
 
 
 def follow_pointer(tab: Tab) -> None:
-    """From the moment that each page has loaded, since a person may go there and point before anything has looked."""
+    """Tracks the pointer as soon as each page loads, since a person may point before Surefoot has read the page."""
 
     async def start(_: object) -> None:
         with contextlib.suppress(PageError):
@@ -24,7 +24,7 @@ def follow_pointer(tab: Tab) -> None:
 
 
 async def pointed_at(tab: Tab, page: Snapshot, since: float) -> Element | None:
-    """What a pointer last lingered on. A stay that began before `since` may have been our own pointer's."""
+    """Returns the element that the pointer last rested on. A rest that began before `since` may be ours, and is ignored."""
     stays = []
     for document in tab.documents:
         with contextlib.suppress(PageError):

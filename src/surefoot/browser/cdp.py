@@ -1,4 +1,4 @@
-"""The Chrome DevTools Protocol, with Playwright's errors turned into ours."""
+"""Sends Chrome DevTools Protocol (CDP) commands, and runs the tasks that the browser's events start."""
 
 from __future__ import annotations
 
@@ -15,8 +15,8 @@ from surefoot.core.errors import PageError
 log = logging.getLogger(__name__)
 
 
-def gist(error: PlaywrightError) -> str:
-    """The first line, without the name of Playwright's own method."""
+def first_line_of(error: PlaywrightError) -> str:
+    """Returns the error's first line, without the name of the Playwright method."""
     return error.message.splitlines()[0].split(": ", 1)[-1]
 
 
@@ -24,11 +24,11 @@ async def send(session: CDPSession, method: str, **params: Any) -> dict[str, Any
     try:
         return await session.send(method, params)
     except PlaywrightError as error:
-        raise PageError(gist(error)) from None
+        raise PageError(first_line_of(error)) from None
 
 
 class Background:
-    """Work that the browser's events start. It is kept alive until it ends, or until its owner closes."""
+    """Keeps tasks alive until they finish or are cancelled. It is truthy while any is running."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()

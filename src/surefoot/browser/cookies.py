@@ -1,4 +1,4 @@
-"""A window's cookies and local storage, to be carried into another."""
+"""Reads a window's cookies and local storage, and restores them in another window, as a resumed run needs."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _SECONDS_TO_READ = 2
 
 
 async def cookies_of(window: Window, urls: Iterable[str]) -> list[dict[str, Any]]:
-    """Only those of these pages' hosts, since a profile holds many more; and none from a browser that is the user's own."""
+    """Returns the cookies of these URLs' hosts only, since a profile holds many more. The user's own browser gives none."""
     hosts = {f".{urlsplit(each).hostname}" for each in urls}
     with contextlib.suppress(PlaywrightError):
         cookies = [] if window.borrowed else await window.context.cookies()
@@ -30,7 +30,7 @@ async def cookies_of(window: Window, urls: Iterable[str]) -> list[dict[str, Any]
 
 
 async def local_storage_of(window: Window, *, even_if_borrowed: bool = False) -> dict[str, Any]:
-    """That of the page that is open, under its origin. None from a browser that is the user's own."""
+    """Returns the open page's local storage, keyed by origin. By default, the user's own browser gives none."""
     tab, address = window.tab, urlsplit(window.tab.url)
     with contextlib.suppress(PageError, TimeoutError):
         if not ((window.borrowed and not even_if_borrowed) or tab.dialog or tab.loading):
@@ -43,7 +43,7 @@ async def local_storage_of(window: Window, *, even_if_borrowed: bool = False) ->
 async def storage_restored(
     window: Window, kept: dict[str, Any], which: Literal["localStorage", "sessionStorage"] = "localStorage"
 ) -> AsyncIterator[None]:
-    """It is there before a page's own scripts run, or they would begin afresh and might save that."""
+    """Restores storage before a page's scripts run. Otherwise they would start empty, and might save that state."""
     restore = script("main-world/restore-storage").rstrip().rstrip(";")
     async with contextlib.AsyncExitStack() as removing:
         if any(kept.values()):

@@ -1,4 +1,4 @@
-"""A copy of a window's cookies and storage, in which a preview can do what it likes."""
+"""Opens throwaway copies of a window, so that a preview of a program's changes cannot alter the real cookies and storage."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.browser.cookies import storage_restored
 from surefoot.browser.reuse import Stored, stored_in
 from surefoot.browser.side_tab import side_window
@@ -22,7 +22,7 @@ from surefoot.core.errors import BrowserError, PageError
 
 @dataclass(frozen=True)
 class Login:
-    """A window's storage just after a login."""
+    """Holds a window's storage as it was just after a login."""
 
     stored: Stored
     session: dict[str, Any]
@@ -34,14 +34,14 @@ class Login:
 
 @contextlib.asynccontextmanager
 async def copy_of(window: Window) -> AsyncIterator[Window]:
-    """It is thrown away with whatever its pages have kept."""
+    """Yields a window with a copy of this one's cookies and storage, and discards it afterwards."""
     try:
         context = await window.new_context(await stored_in(window))
         copy = await Window.around(await context.new_page(), window.interceptor, touch=window.input.touch)
     except PlaywrightError as error:
-        raise BrowserError(f"the browser could not open a window for the preview: {gist(error)}") from None
+        raise BrowserError(f"the browser could not open a window for the preview: {first_line_of(error)}") from None
     try:
-        async with _like(window, copy):
+        async with _configured_like(window, copy):
             yield copy
     finally:
         await copy.close()
@@ -49,13 +49,13 @@ async def copy_of(window: Window) -> AsyncIterator[Window]:
 
 @contextlib.asynccontextmanager
 async def fresh_tab(window: Window) -> AsyncIterator[Window]:
-    """A new tab, with the cookies and the storage that the window has now."""
-    async with side_window(window) as beside, _like(window, beside):
+    """Yields a new tab that shares the window's cookies and storage."""
+    async with side_window(window) as beside, _configured_like(window, beside):
         yield beside
 
 
 @contextlib.asynccontextmanager
-async def _like(window: Window, other: Window) -> AsyncIterator[None]:
+async def _configured_like(window: Window, other: Window) -> AsyncIterator[None]:
     other.rules, other.credentials = window.rules, window.credentials
     with TemporaryDirectory(prefix="surefoot-") as folder:
         other.download_folder = Path(folder)

@@ -1,4 +1,6 @@
-"""One frame's document, reached through our scripts in an isolated world."""
+"""Calls the JavaScript in `scripts/` on one frame's document, in an isolated world that the page cannot reach. The scripts
+refer to each DOM node by a number. A walk is their reading of the page, as a flat list of rows.
+"""
 
 from __future__ import annotations
 
@@ -46,7 +48,7 @@ _CLICK_EVENTS = frozenset({"click", "dblclick", "mousedown", "mouseup", "pointer
 _MOST_NEW_LISTENERS = 500
 _DEEPEST_SHADOW = 5
 SECONDS_STILL_QUIET = 0.05
-"""A page that has just been found quiet, and left alone since, is not asked again."""
+"""For this long, a page that was found idle and has not been touched since is not checked again."""
 _serial = itertools.count(1)
 
 
@@ -67,12 +69,12 @@ def bundle(*more: str) -> str:
 
 
 def _world_of(frame_id: str) -> str:
-    """In a shared world, a node that the parent's scripts touch first is no `Element` to its own frame's scripts."""
+    """Names a world for each frame. In a shared one, a node that the parent touches first is no `Element` to its frame."""
     return f"surefoot {frame_id}"
 
 
 async def preload(session: CDPSession, frame_id: str) -> None:
-    """Leaves the bundle with the browser for each later page of a top frame. Sending it takes longer than running it."""
+    """Registers the bundle for every later page of a top frame, because sending it takes longer than running it."""
     source = f"function loadSurefoot() {{ {bundle()} }}"
     await send(session, "Page.addScriptToEvaluateOnNewDocument", source=source, worldName=_world_of(frame_id))
 
@@ -83,19 +85,19 @@ class Document:
         self.session = session
         self.frame_id = frame_id
         self.owner: tuple[Document, int] | None = None
-        """The parent document and the number of the frame element in it."""
+        """Holds the parent document and the number of the frame element in it."""
         self.alive = True
         self._context = context
         self._handle = node["objectId"]
         self._backend_node = node["deepSerializedValue"]["value"]["backendNodeId"]
         self._main_handle = ""
         self._listeners_at = -1
-        """The version of the page's structure for which the listeners are known."""
+        """Holds the version of the page's structure for which the click listeners are known."""
         self._known_listeners: set[int] = set()
         self._last_walk: tuple[int | None, str] = None, ""
         """Holds the version and JSON of a whole walk. After typing, the page sends only the rows that differ from it."""
         self._after_typing: dict[str, Any] = {}
-        """Holds what the page told unasked when it was last found quiet."""
+        """Caches the field's text and the changed rows that the page sent with its last reply to `quiet`."""
         self._after_typing_until = 0.0
         self._clock_began = time.monotonic()
 
@@ -117,25 +119,25 @@ class Document:
         return result
 
     async def quiet(self, since: float, patience: float, limit: float) -> tuple[str, int]:
-        """Waits for the page's own reactions, and returns its state and its version. The times are in ms."""
+        """Waits for the page to stop reacting, and returns its state and its version. The times are in ms."""
         state, version, self._after_typing = await self.call("quiet", since, patience, limit, self._last_walk[0])
         self._after_typing_until = time.monotonic() + SECONDS_STILL_QUIET
         return state, version
 
     def disturb(self) -> None:
-        """Notes that what the page told when it was quiet may no longer be true."""
+        """Invalidates the cache that `quiet` filled."""
         self._after_typing_until = 0.0
 
     @property
-    def _just_told(self) -> dict[str, Any]:
+    def _cached_reply(self) -> dict[str, Any]:
         return self._after_typing if time.monotonic() < self._after_typing_until else {}
 
     async def text_of(self, number: int) -> str:
-        told = self._just_told
-        return str(told["text"] if told.get("number") == number else await self.call("text", number))
+        cached = self._cached_reply
+        return str(cached["text"] if cached.get("number") == number else await self.call("text", number))
 
     def clock_at(self, moment: float) -> float:
-        """A time of ours by the page's clock, in ms. It errs only early, so nothing that came after it is missed."""
+        """Converts a monotonic time to the page's clock, in ms. It errs only early, so no later event is missed."""
         return (moment - self._clock_began) * 1000
 
     async def _call(
@@ -169,16 +171,16 @@ class Document:
         await send(self.session, "DOM.setFileInputFiles", files=paths, objectId=await self._handle_of(number))
 
     async def _in_main_world(self) -> str:
-        """The document as the page's own scripts hold it. Listing listeners from another world can crash the tab."""
+        """Returns the document's handle in the page's own world. Listing listeners from another world can crash the tab."""
         if not self._main_handle:
             resolved = await send(self.session, "DOM.resolveNode", backendNodeId=self._backend_node)
             self._main_handle = resolved["object"]["objectId"]
         return self._main_handle
 
     async def walk(self, whole: bool) -> dict[str, Any]:
-        """What `scripts/walk.js` finds, once it has been told what only the browser knows."""
-        if whole and (news := self._just_told.pop("page", None)):
-            return _retyped(self._last_walk[1], news)
+        """Returns the result of `scripts/walk.js`, after giving it the click listeners and closed shadow roots."""
+        if whole and (changes := self._cached_reply.pop("page", None)):
+            return _retyped(self._last_walk[1], changes)
         for _ in range(_DEEPEST_SHADOW):
             found = await self.call("walk", whole, self._listeners_at) if self._listeners_at >= 0 else 0
             if isinstance(found, int):
@@ -192,7 +194,7 @@ class Document:
         return page
 
     async def _learn_listeners(self, structure: int) -> None:
-        """Tells the scripts which elements listen for clicks. A page cannot know that of itself."""
+        """Tells the scripts which elements have click listeners, which only CDP can find out."""
         handle = await self._in_main_world()
         found = await send(self.session, "DOMDebugger.getEventListeners", objectId=handle, depth=-1, pierce=True)
         nodes = (each.get("backendNodeId") for each in found["listeners"] if each["type"] in _CLICK_EVENTS)
@@ -200,17 +202,17 @@ class Document:
         self._listeners_at = structure if len(new) <= _MOST_NEW_LISTENERS else -1
         new = new[:_MOST_NEW_LISTENERS]
         self._known_listeners.update(new)
-        await self._hand_in("noteListeners", new)
+        await self._call_with_nodes("noteListeners", new)
 
     async def _learn_closed_roots(self) -> bool:
         """Opens the closed shadow roots of the elements that the last walk suspected. Returns whether there were any."""
         suspects = await self._call("takeSuspects", [], serializationOptions=_AS_NODES, objectGroup=self.id)
         roots = (each["value"].get("shadowRoot") for each in suspects["deepSerializedValue"]["value"])
         closed = [root["value"]["backendNodeId"] for root in roots if root and root["value"].get("mode") == "closed"]
-        await self._hand_in("noteClosedRoots", closed)
+        await self._call_with_nodes("noteClosedRoots", closed)
         return bool(closed)
 
-    async def _hand_in(self, function: str, backend_nodes: list[int]) -> None:
+    async def _call_with_nodes(self, function: str, backend_nodes: list[int]) -> None:
         if not backend_nodes:
             return
         where = {"executionContextId": self._context, "objectGroup": self.id}
@@ -223,18 +225,22 @@ class Document:
         )
 
 
-def _retyped(walked: str, news: dict[str, Any]) -> dict[str, Any]:
+def _retyped(walked: str, changes: dict[str, Any]) -> dict[str, Any]:
     """Returns an earlier walk with the rows that typing has changed."""
     with collector_paused():
-        page: dict[str, Any] = json.loads(walked) | news
-    for at, row in news["retyped"]:
+        page: dict[str, Any] = json.loads(walked) | changes
+    for at, row in changes["retyped"]:
         page["rows"][at] = row
     return page
 
 
 def _result(reply: dict[str, Any]) -> dict[str, Any]:
     if thrown := reply.get("exceptionDetails"):
-        said = thrown.get("exception", {}).get("description", thrown["text"])
-        raise Gone("the element has left the page") if "surefoot:gone" in said else PageError(said.splitlines()[0])
+        description = thrown.get("exception", {}).get("description", thrown["text"])
+        raise (
+            Gone("the element has left the page")
+            if "surefoot:gone" in description
+            else PageError(description.splitlines()[0])
+        )
     result: dict[str, Any] = reply["result"]
     return result

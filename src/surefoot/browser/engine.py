@@ -1,4 +1,4 @@
-"""The browser process."""
+"""Launches a browser, or connects to a running one, and opens windows in it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from playwright.async_api import Browser, BrowserContext, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.attached import follow_downloads, open_interceptor
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.browser.document import script
 from surefoot.browser.executable import find_browser
 from surefoot.browser.extensions import Extension, allowing_extensions
@@ -37,7 +37,7 @@ _UNUSED_FEATURES = (
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxFullPopup",
 )
-# Only the last --disable-features counts, so Playwright's own are named again. A test keeps this list whole.
+# Only the last --disable-features counts, so Playwright's own are repeated. A test checks that none is missing.
 _PLAYWRIGHTS_FEATURES = (
     "AimEnabled", "AvoidCorsURLLoaderRestartOnRedirect", "AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose",
     "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay", "MediaRouter", "NetworkTimeServiceQuerying",
@@ -54,12 +54,12 @@ _VIEWPORT = {"width": 1280, "height": 800}
 
 
 def wants_sandbox() -> bool:
-    """Chromium will not start as root with its sandbox on. Playwright turns it off for everyone; we do not."""
+    """Returns True except for root, for whom Chromium cannot start with its sandbox. Playwright's default is always off."""
     return not (hasattr(os, "geteuid") and os.geteuid() == 0)
 
 
 class Engine:
-    """A browser that we launched, with or without a profile, or one that was already running."""
+    """Owns the connection to one browser, whether we launched it or it was already running."""
 
     _browser: Browser
     _interceptor: Interceptor
@@ -70,7 +70,7 @@ class Engine:
         self._extensions = [Extension.read(each) for each in options.extensions]
         self._device: dict[str, Any] = {}
         self._shared: BrowserContext | None = None
-        """Where every window's tabs go, when the cookies are those of a profile or of a running browser."""
+        """All windows share this context when the cookies belong to a profile or to a running browser."""
         self._closing = contextlib.AsyncExitStack()
 
     @classmethod
@@ -116,14 +116,14 @@ class Engine:
             browser = await playwright.chromium.connect_over_cdp(_cdp_address(address), no_defaults=True)
         except PlaywrightError as error:
             place = address.partition("?")[0]
-            raise BrowserError(f"no browser answers at {place} ({gist(error)}): {_HOW_TO_CONNECT}") from None
+            raise BrowserError(f"no browser answers at {place} ({first_line_of(error)}): {_HOW_TO_CONNECT}") from None
         self._closing.push_async_callback(_close_quietly, browser)  # this only disconnects
         self._shared = browser.contexts[0]
         self._shared.on("dialog", lambda _: None)  # with no listener, Playwright dismisses the user's dialogs
         return browser
 
     async def _launch_with(self, playwright: Playwright, profile: Profile | None, launch: dict[str, Any]) -> Browser:
-        """Extensions need a profile. With none named, Playwright makes one and deletes it afterwards."""
+        """Launches a persistent context, which extensions need. With no profile, Playwright uses a temporary one."""
         folder = profile.folder if profile else ""
         context = await playwright.chromium.launch_persistent_context(folder, **launch, **self._device)
         self._closing.push_async_callback(_close_quietly, context)
@@ -151,7 +151,6 @@ class Engine:
         return self._browser.version
 
     async def new_window(self) -> Window:
-        """A window with one blank tab."""
         try:
             context = self._shared or await self._new_context(self._storage)
             window = await Window.around(
@@ -162,12 +161,12 @@ class Engine:
                 borrowed=context is self._shared,
             )
         except PlaywrightError as error:
-            raise BrowserError(f"the browser could not open a window: {gist(error)}") from None
+            raise BrowserError(f"the browser could not open a window: {first_line_of(error)}") from None
         window.extensions, window.new_context = self._extensions, self._new_context
         window.download_folder = self._options.downloads
         window.input.knows_listeners = not (self._options.cdp or self._extensions or self._options.init_scripts)
         if self._options.attention:
-            window.heed_pointer()
+            window.track_pointer()
         return window
 
     async def close_window(self, window: Window) -> None:
@@ -203,14 +202,14 @@ def _launch_options(options: BrowserOptions) -> dict[str, Any]:
 
 
 def _cdp_address(given: str) -> str:
-    """A port alone, a host and port, or the name of a browser will do."""
+    """Returns the URL to connect to, given a URL, a port, a host and port, or a browser's name."""
     if _CHANNEL.fullmatch(given):
         return f"remote-debugging://{given}"
     return f"http://127.0.0.1:{given}" if given.isdigit() else given if "://" in given else f"http://{given}"
 
 
 def _proxy(given: str) -> dict[str, str]:
-    """The message leaves out what was given, which may hold a password."""
+    """Parses a proxy's address. The error does not quote it, because it may hold a password."""
     with contextlib.suppress(ValueError):
         parts = urlsplit(given if "://" in given else f"http://{given}")
         if parts.scheme in ("http", "https", "socks4", "socks5") and parts.hostname and parts.port != 0:
@@ -248,4 +247,4 @@ def _why_no_start(error: PlaywrightError) -> str:
         return "a headed browser needs a screen, and there is none: leave out --headed"
     if "sandbox" in error.message.partition("Browser logs")[2].replace("--no-sandbox", "").lower():
         return "the browser's sandbox cannot start here: `surefoot doctor` says how to mend that"
-    return f"the browser would not start ({gist(error)}): run `surefoot doctor`"
+    return f"the browser would not start ({first_line_of(error)}): run `surefoot doctor`"

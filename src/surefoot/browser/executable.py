@@ -1,4 +1,4 @@
-"""Which browser to start."""
+"""Finds the browser executable to launch."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _WINDOWS_PROGRAMS = (
 
 
 def find_browser() -> str | None:
-    """The executable that `SUREFOOT_BROWSER` names, else an installed one, else None for Playwright's own."""
+    """Returns the executable that `SUREFOOT_BROWSER` names, else an installed one, else None for Playwright's own."""
     if named := settings().browser:
         if found := _executable(named):
             return found

@@ -1,4 +1,4 @@
-"""Unpacked extensions: loading them, finding their pages, and writing to their workers."""
+"""Loads unpacked browser extensions, finds their pages, and sends messages to their service workers."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any, Self
 from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist, send
+from surefoot.browser.cdp import first_line_of, send
 from surefoot.browser.document import script
 from surefoot.browser.tab import Tab
 from surefoot.core.errors import PageError, UsageError
@@ -24,7 +24,7 @@ class Extension:
     folder: Path
     name: str
     pages: dict[str, str]
-    """The paths of its popup and its options page, where it has them."""
+    """Holds the paths of its popup and its options page, where it has them."""
     id: str = ""
 
     @classmethod
@@ -52,20 +52,20 @@ class Extension:
         return f"chrome-extension://{self.id}/{path.lstrip('/')}"
 
     async def ask_worker(self, data: Any, beside: Tab, seconds: float) -> Any:
-        """Its reply, or None if none came in time."""
+        """Sends a message to the service worker. Returns the reply, or None on a timeout."""
         page = await beside.page.context.new_page()
         try:
             await beside.page.bring_to_front()  # the worker may ask which tab is active
             await page.goto(self.url("manifest.json"))
             return await page.evaluate(script("main-world/ask-worker"), [data, seconds * 1000])
         except PlaywrightError as error:
-            raise PageError(gist(error)) from None
+            raise PageError(first_line_of(error)) from None
         finally:
             await page.close()
 
 
 def allowing_extensions(launch: dict[str, Any]) -> dict[str, Any]:
-    """Chrome ignores --load-extension, and loads one over the pipe instead. The bare headless shell has none at all."""
+    """Returns launch options that allow loading over CDP. Chrome ignores --load-extension; the headless shell loads none."""
     return launch | {
         "args": [*launch["args"], "--enable-unsafe-extension-debugging"],
         "ignore_default_args": ["--disable-extensions"],

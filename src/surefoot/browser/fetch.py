@@ -1,4 +1,4 @@
-"""One HTTP request from outside any page, with the window's cookies."""
+"""Sends one HTTP request from outside any page, with the window's cookies."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.browser.window import Window
 from surefoot.core.errors import PageError
 from surefoot.policy.requests import Request
@@ -19,7 +19,7 @@ class Fetched(NamedTuple):
 
 
 async def fetch(window: Window, request: Request, headers: dict[str, str], seconds: float) -> Fetched:
-    """It follows no redirect, so that the caller can have each address checked."""
+    """Follows no redirect, so that the caller can check each URL."""
     try:
         answer = await window.context.request.fetch(
             request.url,
@@ -32,5 +32,5 @@ async def fetch(window: Window, request: Request, headers: dict[str, str], secon
         fetched = Fetched(answer.status, answer.headers, await answer.body())
         await answer.dispose()
     except PlaywrightError as error:
-        raise PageError(f"{request.url} could not be reached ({gist(error)})") from None
+        raise PageError(f"{request.url} could not be reached ({first_line_of(error)})") from None
     return fetched

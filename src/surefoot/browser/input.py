@@ -1,4 +1,6 @@
-"""The browser's own mouse, keyboard and touch, at a machine's pace or a person's."""
+"""Sends real mouse, keyboard and touch input, at full speed or at a person's pace. A click is armed first: `scripts/press.js`
+cancels it if the element has moved or its row has changed.
+"""
 
 from __future__ import annotations
 
@@ -21,21 +23,21 @@ from surefoot.core.snapshot import Node, Point
 
 Button = Literal["left", "right", "middle"]
 
-# A pause begins when the last event has been taken, so these stop short of the 95 and 120 ms that the page is to see.
+# A pause starts after the last event is handled, so these are shorter than the 95 and 120 ms that the page should see.
 _KEY_SECONDS = (0.045, 0.085)
 _PRESS_SECONDS = (0.06, 0.11)
 _SECONDS_A_FIELD = 3.0
 _PAINTS_FOR_A_FRAME = 4
 _MOST_KEYS = 400
-"""Longer text goes in at once, as a paste would put it."""
+"""Longer text is inserted in one piece, like a paste."""
 
 
 class Unreachable(PageError):
-    """The element can be seen, and no point of it can be hit."""
+    """The element is visible, but a pointer cannot hit any point of it."""
 
 
 class Witnesses(NamedTuple):
-    """Nodes of the target's document whose text must not have changed since a version of it."""
+    """Lists the nodes, such as a row's cells, whose text must be unchanged since `version` for a click to go ahead."""
 
     numbers: Sequence[int] = ()
     version: int = 0
@@ -45,15 +47,15 @@ _NO_WITNESSES = Witnesses()
 
 
 class Focus(NamedTuple):
-    """The field that takes the keys after a click."""
+    """Describes the field that has the focus after a click."""
 
     node: Node
     is_own: bool
-    """Whether it is what was clicked, and not a box that the click opened."""
+    """It is true for the clicked element, and false for a field that the click opened."""
     kind: Literal["line", "lines", "rich", "code"]
     text: str
     is_inert: bool
-    """It is true if no script listens to it and the click has left nothing running. The page then expects an insertion."""
+    """It is true if no script listens to the field and the click started nothing. Text is then inserted, not typed."""
 
     @classmethod
     def told(cls, clicked: Node, by_page: dict[str, Any] | None) -> Focus | None:
@@ -69,15 +71,15 @@ class Input:
         self._human = pace == "human"
         self.touch = touch
         self.knows_listeners = False
-        """It is true where only the page's own scripts can listen for keys, so that it is known when none does."""
+        """It is true if no extension or injected script can listen for keys, so that every key listener is known."""
         self.pointer = Point(0, 0)
         self._pressed_in: Tab | None = None
         self.pace = pace
         self.left_field: Node | None = None
-        """The field that a fill has just left. A key pressed next is meant for it."""
+        """Holds the field that a fill has just left, which is the target of the next key press."""
         self.last_input = 0.0
         self.holding_open = False
-        """Whether something may be open only while the pointer stays on it. The next move then goes straight."""
+        """It is true if a menu may be open only while hovered. The next move then goes in a straight line."""
 
     @property
     def pressing(self) -> bool:
@@ -98,7 +100,7 @@ class Input:
         self.last_input = time.time()
 
     async def aim(self, node: Node, armed_with: Witnesses | None = None) -> Point:
-        """A point in the top frame's viewport at which the element is hit, after any scrolling that takes."""
+        """Scrolls as needed, and returns a point in the top frame's viewport that hits the element."""
         tab = self._current()
         spot = [random.uniform(0.3, 0.7) if self._human else 0.5 for _ in "xy"]
         document = tab.document_of(node)
@@ -128,7 +130,7 @@ class Input:
         self, node: Node, witnesses: Witnesses = _NO_WITNESSES, button: Button = "left", count: int = 1
     ) -> Focus | None:
         """Raises `Gone`, having clicked nothing, if the element or a witness changed before the press landed."""
-        return await self._checked(node, witnesses, lambda point: self.click_at(point, button, count))
+        return await self._guarded_press(node, witnesses, lambda point: self.click_at(point, button, count))
 
     async def confirm(self, node: Node, witnesses: Witnesses) -> None:
         if not await self._current().call(node, "stillTrue", *witnesses):
@@ -139,12 +141,12 @@ class Input:
 
     async def press_on(self, node: Node, witnesses: Witnesses) -> None:
         try:
-            await self._checked(node, witnesses, self.press)
+            await self._guarded_press(node, witnesses, self.press)
         except Gone:
             await self.release()
             raise
 
-    async def _checked(
+    async def _guarded_press(
         self, node: Node, witnesses: Witnesses, press: Callable[[Point], Coroutine[Any, Any, None]]
     ) -> Focus | None:
         tab = self._current()
@@ -191,8 +193,8 @@ class Input:
         dx, dy = to.x - start.x, to.y - start.y
         for step in range(1, steps):
             along = (1 - math.cos(math.pi * step / steps)) / 2
-            aside = bulge * math.sin(math.pi * along)
-            await self._input(mouse.move(start.x + dx * along - dy * aside, start.y + dy * along + dx * aside))
+            offset = bulge * math.sin(math.pi * along)
+            await self._input(mouse.move(start.x + dx * along - dy * offset, start.y + dy * along + dx * offset))
             await self._pause(0.004, 0.012)
         await self._input(mouse.move(*to))
         self.pointer = to
@@ -210,7 +212,7 @@ class Input:
                 await tab.attempt(tab.page.mouse.up())
 
     async def rest(self) -> None:
-        """Ends a press. At a person's pace the pointer also leaves the page."""
+        """Releases the button. At a person's pace, it also moves the pointer off the page."""
         await self.release()
         if self._human and not self.touch and self.pointer.x > 0:
             await self.move(Point(-1, self.pointer.y))
@@ -224,12 +226,11 @@ class Input:
         try:
             await self._input(keyboard.press(name))
         except PageError as error:
-            for held in MODIFIERS.intersection(name.split("+")):  # they went down before the bad key was met
+            for held in MODIFIERS.intersection(name.split("+")):  # they were pressed before the invalid key
                 await self._input(keyboard.up(held))
             raise Refused("invalid", f"key: {error}") from None
 
     async def repeat(self, key: str, times: int) -> None:
-        """An arrow key or the like, many times."""
         if self._human:
             for _ in range(times):
                 await self.key(key)
@@ -237,14 +238,14 @@ class Input:
             await self._send(key_events(key) * times)
 
     async def insert(self, text: str, into: Node) -> None:
-        """Puts text in as an input method would. A one-line field would take a line break for Enter, so it gets a space."""
-        await self._insert(await self._fitted(text, into))
+        """Inserts text as an input method would. In a one-line field, line breaks become spaces, or they would act as Enter."""
+        await self._insert(await self._fit_line_breaks(text, into))
 
     async def _insert(self, text: str) -> None:
         if text:
             await self._input(self._current().page.keyboard.insert_text(text))
 
-    async def _fitted(self, text: str, into: Node | None) -> str:
+    async def _fit_line_breaks(self, text: str, into: Node | None) -> str:
         tab = self._current()
         documents = [each for each in tab.documents if not into or each.id == into.document]
         for document in documents if one_line(text) != text else ():
@@ -259,21 +260,21 @@ class Input:
         Keys for `into` are kept from the rest of the page, and if no script listens to it, the text is inserted whole.
         `over` selects all first. `slowly` waits for each key.
         """
-        text = await self._fitted(text, into)
+        text = await self._fit_line_breaks(text, into)
         runs = [(False, text)] if len(text) > _MOST_KEYS else _runs(text)
         keys = sum(len(run) for keyed, run in runs if keyed)
         may_insert = self.may_insert and bool(text) and not slowly
         if into and await self._current().call(into, "expectText", keys, may_insert, over):
             await self._insert(text)
             return
-        haste = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
+        pause_scale = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
         waiting = select_all_events() if over else []
         for keyed, run in runs:
             for character in run if keyed else "":
                 waiting += key_events(character)
                 if self._human or slowly:
                     await self._send(waiting)
-                    await self._pause(_KEY_SECONDS[0] * haste, _KEY_SECONDS[1] * haste, always=slowly)
+                    await self._pause(_KEY_SECONDS[0] * pause_scale, _KEY_SECONDS[1] * pause_scale, always=slowly)
                     waiting = []
             if not keyed:
                 await self._send(waiting)
@@ -282,7 +283,7 @@ class Input:
         await self._send(waiting)
 
     async def _send(self, events: list[KeyEvent]) -> None:
-        """The browser delivers them in order, so none waits for the one before."""
+        """Sends the events concurrently, which is safe because the browser delivers them in order."""
 
         async def together() -> None:
             await asyncio.gather(*(send(session, "Input.dispatchKeyEvent", **each) for each in events))
@@ -297,10 +298,10 @@ class Input:
 
 
 async def _disarm(document: Document) -> tuple[str, dict[str, Any] | None]:
-    """The verdict on a press, from the document that it was meant for. Those around it were armed too."""
+    """Disarms the document and its ancestors. Returns the outcome of the press, and the focused field."""
     try:
-        told = await document.call("disarm")
-        return told["verdict"], told["focus"]
+        reply = await document.call("disarm")
+        return reply["verdict"], reply["focus"]
     finally:
         if document.owner:
             await _disarm(document.owner[0])

@@ -1,6 +1,5 @@
-"""Pauses requests before they leave the browser, so that a write can be journalled or stopped.
-
-Playwright's own routing does not see redirects. The browser-wide `Fetch` domain sees them, and popups and workers too.
+"""Pauses requests before they leave the browser, so that a write can be journalled or blocked.
+It uses CDP's browser-wide `Fetch` domain, which sees popups, workers and the redirects that Playwright's routing misses.
 """
 
 from __future__ import annotations
@@ -29,16 +28,18 @@ _MOST_REDIRECTS_KEPT = 50
 
 @dataclass(frozen=True)
 class Answer:
+    """Describes the response to a write. An HTTP response that was lost has no status."""
+
     status: int | None
     body: str = ""
-    """Given only for short JSON, where a refusal may hide behind a 200, and for a page that a script was sent on to."""
+    """It is read only for short JSON, where a 200 may hide an error, and for HTML that a script was redirected to."""
     headers: Mapping[str, str] = field(default_factory=dict)
     redirected_by: int | None = None
-    """The status by which the write was sent on to this response, as a GET."""
+    """Holds the status of the redirect that turned the write into the GET that this answers."""
     is_message: bool = False
-    """It came over a socket, where there is no status."""
+    """It is true for a WebSocket message, which has no status."""
     was_resent: bool = False
-    """The browser sends a request again by itself when a connection that it has used before breaks."""
+    """It is true if the browser retried the request by itself, as it does when a reused connection breaks."""
 
     @property
     def is_a_redirect(self) -> bool:
@@ -47,16 +48,18 @@ class Answer:
 
 @dataclass(frozen=True)
 class Verdict:
+    """Holds an inspector's decision on a request, and the callbacks that follow its outcome."""
+
     allowed: bool = True
     on_answer: Callable[[Answer], None] | None = None
     on_end: Callable[[], None] | None = None
-    """For one whose answer is not read."""
+    """It is called when the response arrives, for a request whose response is not read."""
     on_follow: Callable[[], None] | None = None
-    """Called when a redirect of the write is followed."""
+    """It is called when a redirect of the write is followed."""
 
 
 @dataclass(frozen=True)
-class _Awaited:
+class _Watched:
     verdict: Verdict
     traffic: Traffic
     redirected_by: int | None = None
@@ -66,34 +69,32 @@ Inspector = Callable[[Request], Awaitable[Verdict]]
 
 
 class Owner(Protocol):
-    """A window, as the interceptor sees it."""
-
     inspector: Inspector | None
     borrowed: bool
     traffic: Traffic
     socket_scope: SocketScope | None
-    """Set while it has hosts to keep to. Then every request is paused."""
+    """It is set while the window is restricted to certain hosts. Every request is then paused."""
 
     credentials: dict[str, tuple[str, str]]
-    """For each origin, the user and password that answer its HTTP challenges."""
+    """Maps each origin to the user and password for its HTTP authentication."""
 
     def resends_in(self, frame_id: str) -> Resends | None: ...
 
     def is_tab(self, frame_id: str) -> bool: ...
 
-    def turn_away(self, frame_id: str, is_popup: bool) -> None: ...
+    def close_blocked_popup(self, frame_id: str, is_popup: bool) -> None: ...
 
     def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool: ...
 
 
 class Interceptor:
     def __init__(self, session: CDPSession, proxy_login: tuple[str, str] | None = None) -> None:
-        """Taking the sites' challenges takes the proxy's too, so it needs the proxy's login."""
+        """Handling sites' authentication challenges means handling the proxy's too, hence `proxy_login`."""
         self.session = session
         self._proxy_login = proxy_login
         self.owners: list[Owner] = []
-        self._awaiting: dict[str, _Awaited] = {}
-        self._redirected: dict[str, _Awaited] = {}
+        self._awaiting: dict[str, _Watched] = {}
+        self._redirected: dict[str, _Watched] = {}
         self._background = Background()
         self._challenged: deque[str] = deque(maxlen=100)
         session.on("Fetch.requestPaused", self._on_paused)
@@ -112,9 +113,9 @@ class Interceptor:
 
     def _on_paused(self, event: dict[str, Any]) -> None:
         answered = "responseStatusCode" in event or "responseErrorReason" in event
-        self._background.start(self._pass_answer(event) if answered else self._pass_request(event))
+        self._background.start(self._handle_response(event) if answered else self._handle_request(event))
 
-    async def _pass_request(self, event: dict[str, Any]) -> None:
+    async def _handle_request(self, event: dict[str, Any]) -> None:
         paused, verdict, awaited = event["requestId"], Verdict(allowed=False), None
         write = self._redirected.pop(event.get("redirectedRequestId", ""), None)
         try:
@@ -122,17 +123,17 @@ class Interceptor:
             owner, is_popup = await self._owner_of(frame_id)
             if owner and owner.inspector:
                 if owner.socket_scope:
-                    await owner.socket_scope.closed_up()
+                    await owner.socket_scope.wait_until_applied()
                 request = replace(_request(event, is_popup or owner.is_tab(frame_id)), follows_a_write=bool(write))
                 verdict = await owner.inspector(request)
                 if request.is_main_navigation and not verdict.allowed:
-                    owner.turn_away(frame_id, is_popup)
+                    owner.close_blocked_popup(frame_id, is_popup)
                 # A request that meets an HTTP challenge is rightly sent again.
                 resends = None if owner.credentials else owner.resends_in(frame_id)
                 if resends and verdict.on_answer and "networkId" in event and request.method not in ("PUT", "DELETE"):
                     resends.watch(event["networkId"], partial(verdict.on_answer, Answer(None, was_resent=True)))
                     await asyncio.sleep(0)  # so that the watch begins before the request leaves
-                awaited = write or (_Awaited(verdict, owner.traffic) if verdict.on_answer or verdict.on_end else None)
+                awaited = write or (_Watched(verdict, owner.traffic) if verdict.on_answer or verdict.on_end else None)
             else:
                 verdict = Verdict()
         finally:
@@ -146,38 +147,38 @@ class Interceptor:
                 # "Aborted" leaves the page as it is, where any other reason would put an error page in its place.
                 await send(self.session, "Fetch.failRequest", requestId=paused, errorReason="Aborted")
 
-    async def _pass_answer(self, event: dict[str, Any]) -> None:
-        """A body of unknown length may be a stream, so the page gets it at once, and it is read beside the page."""
+    async def _handle_response(self, event: dict[str, Any]) -> None:
+        """Reports a response. A body of unknown length may be a stream, so it is released first and read as it arrives."""
         paused, awaited = event["requestId"], self._awaiting.pop(event["requestId"], None)
-        go_on = partial(send, self.session, "Fetch.continueRequest", requestId=paused)
+        resume = partial(send, self.session, "Fetch.continueRequest", requestId=paused)
         if awaited and awaited.verdict.on_end:
             awaited.verdict.on_end()
         if not (awaited and (on_answer := awaited.verdict.on_answer)):
-            await go_on()
+            await resume()
             return
         headers = {each["name"].lower(): each["value"] for each in event.get("responseHeaders", ())}
         answer = Answer(event.get("responseStatusCode"), headers=headers, redirected_by=awaited.redirected_by)
         length = headers.get("content-length", "")
         if answer.is_a_redirect:
-            is_sent_on = answer.status in (307, 308) or event["request"]["method"] == "GET"
-            first = awaited.redirected_by or (None if is_sent_on and answer.status != 303 else answer.status)
+            keeps_method = answer.status in (307, 308) or event["request"]["method"] == "GET"
+            first = awaited.redirected_by or (None if keeps_method and answer.status != 303 else answer.status)
             self._redirected = dict([*self._redirected.items()][-_MOST_REDIRECTS_KEPT:])
             self._redirected[paused] = replace(awaited, redirected_by=first)
-        elif _tells_in_its_body(answer, event["resourceType"]) and not length.isdigit():
+        elif _body_matters(answer, event["resourceType"]) and not length.isdigit():
             with awaited.traffic.expecting(event["request"]["url"]) as body:
                 try:
-                    await go_on()
+                    await resume()
                     answer = replace(answer, body=(await body())[:_LONGEST_BODY_READ])
                 finally:
                     on_answer(answer)
             return
-        elif _tells_in_its_body(answer, event["resourceType"]) and int(length) <= _LONGEST_BODY_READ:
+        elif _body_matters(answer, event["resourceType"]) and int(length) <= _LONGEST_BODY_READ:
             read = await self._body_of(paused)
             is_cut_off = read is not None and len(read) < int(length) and "content-encoding" not in headers
             is_lost = is_cut_off and answer.status not in (204, 205, 304) and not answer.redirected_by
             answer = Answer(None) if is_lost else replace(answer, body=(read or b"").decode(errors="replace"))
         on_answer(answer)
-        await go_on()
+        await resume()
 
     async def _body_of(self, paused: str) -> bytes | None:
         with contextlib.suppress(PageError):
@@ -186,7 +187,7 @@ class Interceptor:
         return None
 
     async def _answer_challenge(self, event: dict[str, Any]) -> None:
-        """Once for each request, so that a wrong password ends in the site's own 401."""
+        """Offers credentials once for each request, so that a wrong password ends in the site's own 401."""
         paused, challenge = event["requestId"], event["authChallenge"]
         owner, _ = await self._owner_of(event.get("frameId", ""))
         answer = {"response": "Default"}
@@ -200,23 +201,23 @@ class Interceptor:
         await send(self.session, "Fetch.continueWithAuth", requestId=paused, authChallengeResponse=answer)
 
     async def _owner_of(self, frame_id: str) -> tuple[Owner | None, bool]:
-        """Also says whether the frame is a popup that its owner has not taken in yet."""
+        """Returns the frame's window, and whether the frame is a popup that the window has not adopted yet."""
         if owner := next((each for each in self.owners if each.owns(frame_id, None)), None):
             return owner, False
-        # A popup's first request comes before anyone has heard of the popup.
+        # A popup's first request arrives before the event that announces the popup.
         try:
             target = (await send(self.session, "Target.getTargetInfo", targetId=frame_id))["targetInfo"]
         except PageError:
             target = {}
-        # One with a scope knows its frames, and others guess.
+        # A window with a socket scope knows all its frames, so it is asked before those that guess.
         owners = sorted(self.owners, key=lambda each: not each.socket_scope)
         return next((each for each in owners if each.owns(frame_id, target)), None), target.get("type") == "page"
 
 
-def _tells_in_its_body(answer: Answer, asked_by: str) -> bool:
+def _body_matters(answer: Answer, resource_type: str) -> bool:
     kind = answer.headers.get("content-type", "").partition(";")[0]
     if answer.redirected_by:
-        return kind == "text/html" and asked_by != "Document"
+        return kind == "text/html" and resource_type != "Document"
     return kind.endswith(("/json", "+json"))
 
 

@@ -1,4 +1,4 @@
-"""The names of keys, and the events that a US keyboard sends for them."""
+"""Normalises the names of keys, and builds the events that a US keyboard sends for them."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _CODES = {character: codes for characters, codes in _KEYS.items() for character 
 
 
 def key_name(written: str) -> str:
-    """`ctrl+a` as the browser names it. An editing shortcut takes the modifier that edits on this platform."""
+    """Returns the browser's name for a combination such as `ctrl+a`. Editing shortcuts get this platform's modifier."""
     *held, last = map(_one_key_name, re.split(r"(?<=[^+])\+(?=.)", written))
     if {"Control", "Meta"} & set(held) and last.lower() in _EDITING_KEYS:
         editing = "Meta" if sys.platform == "darwin" else "Control"
@@ -47,7 +47,7 @@ def _one_key_name(written: str) -> str:
 
 
 def key_events(key: str) -> list[KeyEvent]:
-    """Down and up, for an arrow or a printable ASCII character."""
+    """Returns the down and up events for an arrow or a printable ASCII character."""
     code, number = _CODES[key]
     event = {"key": key, "code": code, "windowsVirtualKeyCode": number}
     down = {"type": "keyDown", "text": key, "unmodifiedText": key} if len(key) == 1 else {"type": "rawKeyDown"}

@@ -1,4 +1,4 @@
-"""A tab's console and requests. Playwright keeps the latest of each, so nothing is spent on them until they are asked for."""
+"""Reads a tab's console and request logs. Playwright keeps the latest entries, so they cost nothing until read."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from playwright.async_api import Request
 
 from surefoot.browser.tab import Tab
 
-_ASKS_FOR_DATA = ("xhr", "fetch")
+_SCRIPT_REQUESTS = ("xhr", "fetch")
 _TEXTUAL = ("text/", "json", "xml")
 _SECONDS_FOR_A_BODY = 2.0
 
@@ -19,7 +19,7 @@ _SECONDS_FOR_A_BODY = 2.0
 @dataclass(frozen=True, slots=True)
 class ConsoleMessage:
     level: str
-    """`error`, `warning`, `log` and so on; `uncaught` for an exception that no script caught."""
+    """It is `error`, `warning`, `log` and so on, or `uncaught` for an exception that no script caught."""
     text: str
     source: str = ""
 
@@ -33,10 +33,9 @@ class LoggedRequest:
     url: str
     status: int | None
     failure: str = ""
-    """Why there was no answer, if none is to come."""
     sent: str = ""
     body: str = ""
-    """The answer's text, for a script's request or an error, while the browser still holds it."""
+    """Holds the response's text for a script's request or an error, if the browser still has it."""
 
     def __str__(self) -> str:
         details = (f"  {name}: {text}" for name, text in (("sent", self.sent), ("body", self.body)) if text)
@@ -44,7 +43,7 @@ class LoggedRequest:
 
 
 async def console_of(tab: Tab, everything: bool) -> list[ConsoleMessage]:
-    """Errors and warnings, or messages of every level."""
+    """Returns errors and warnings, or with `everything` the messages of every level."""
     logged = [
         ConsoleMessage(each.type, each.text, each.location["url"])
         for each in await tab.attempt(tab.page.console_messages(filter="all"))
@@ -55,14 +54,14 @@ async def console_of(tab: Tab, everything: bool) -> list[ConsoleMessage]:
 
 
 async def requests_of(tab: Tab, everything: bool) -> list[LoggedRequest]:
-    """Pages, what scripts asked for and whatever failed; or images, styles and the rest too."""
+    """Returns page loads, scripts' requests and failures, or with `everything` also images, styles and the rest."""
     requests = await tab.attempt(tab.page.requests())
-    telling = (each for each in requests if everything or _tells(each))
-    return list(await asyncio.gather(*map(_logged, telling)))
+    relevant = (each for each in requests if everything or _is_relevant(each))
+    return list(await asyncio.gather(*map(_logged, relevant)))
 
 
-def _tells(request: Request) -> bool:
-    return request.resource_type in ("document", *_ASKS_FOR_DATA) or _has_failed(request)
+def _is_relevant(request: Request) -> bool:
+    return request.resource_type in ("document", *_SCRIPT_REQUESTS) or _has_failed(request)
 
 
 def _has_failed(request: Request) -> bool:
@@ -72,7 +71,7 @@ def _has_failed(request: Request) -> bool:
 
 async def _logged(request: Request) -> LoggedRequest:
     response, body = request.existing_response, b""
-    is_wanted = request.resource_type in _ASKS_FOR_DATA or _has_failed(request)
+    is_wanted = request.resource_type in _SCRIPT_REQUESTS or _has_failed(request)
     if response and is_wanted and any(each in response.headers.get("content-type", "") for each in _TEXTUAL):
         with contextlib.suppress(PlaywrightError, TimeoutError):  # its page has been left, or it is a stream
             body = await asyncio.wait_for(response.body(), _SECONDS_FOR_A_BODY)

@@ -1,4 +1,4 @@
-"""What can be read of a page beside what it shows."""
+"""Reads the data that a page does not display: its metadata, and the JSON that it has fetched."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ async def metadata(tab: Tab) -> str:
 
 
 async def fetched_json(window: Window) -> list[tuple[str, str]]:
-    """The address and body of each JSON answer that the current page has had, newest first."""
+    """Returns the URL and body of each JSON response that the current page has received, newest first."""
     answers = []
     for response in reversed(list(window.traffic.json_answers)):
         with contextlib.suppress(PlaywrightError):  # the browser drops the bodies of a page that has been left

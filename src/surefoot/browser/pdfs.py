@@ -1,4 +1,4 @@
-"""PDFs that do not come as downloads: a page that prints, and a file that is shown in a frame."""
+"""Saves PDFs that do not arrive as downloads: a page that prints itself, or a file that is shown in a frame."""
 
 from __future__ import annotations
 
@@ -22,20 +22,20 @@ _HAS_A_VIEWER = """[...document.querySelectorAll("iframe, frame, embed, object")
     /pdf/i.test([each.type, each.src, each.data]) || each.offsetWidth * each.offsetHeight > innerWidth * innerHeight / 5)"""
 
 Printout = ConsoleMessage
-"""What `print.js` sends when a document is printed."""
+"""`main-world/print.js` logs a copy of each printed document as a console message."""
 
 
 @contextlib.asynccontextmanager
 async def catching_prints(window: Window) -> AsyncIterator[list[Printout]]:
-    """Meanwhile `window.print()` opens no dialog, and adds to the list."""
+    """Replaces `window.print()`, so that it adds to the yielded list and opens no dialog."""
     caught: list[Printout] = []
     stand_in, first = script("main-world/print"), window.tab
 
-    def hear(message: ConsoleMessage) -> None:
+    def on_console(message: ConsoleMessage) -> None:
         if message.text.startswith(_MARK) and message.page and window.has_opened(message.page):
             caught.append(message)
 
-    window.context.on("console", hear)
+    window.context.on("console", on_console)
     adding = asyncio.ensure_future(window.context.add_init_script(stand_in))
 
     async def remove() -> None:
@@ -43,18 +43,18 @@ async def catching_prints(window: Window) -> AsyncIterator[list[Printout]]:
             pass
 
     try:
-        await _if_it_answers(first, asyncio.wait([adding]))
-        await _in_each(first, first.page.frames, stand_in)
+        await _unless_blocked(first, asyncio.wait([adding]))
+        await _evaluate_in_frames(first, first.page.frames, stand_in)
         yield caught
     finally:
-        window.context.remove_listener("console", hear)
-        await _if_it_answers(window.tab, remove())
+        window.context.remove_listener("console", on_console)
+        await _unless_blocked(window.tab, remove())
         for tab in window.tabs:
-            await _in_each(tab, tab.page.frames, "print.restore?.()")
+            await _evaluate_in_frames(tab, tab.page.frames, "print.restore?.()")
 
 
 async def save_printout(window: Window, printout: Printout) -> None:
-    """Prints the tab itself if it is still as it was, and otherwise the copy, in a tab of its own."""
+    """Saves a PDF of the tab if it is unchanged since it printed, and otherwise of the copy, in a temporary tab."""
     tab = next((each for each in window.tabs if each.page is printout.page and not each.closed), None)
     with contextlib.suppress(PageError):  # a popup may be closing itself
         if tab and await tab.evaluate("print.isAsPrinted?.()"):
@@ -80,12 +80,12 @@ async def save_page(window: Window, tab: Tab) -> None:
 async def shown_in_frames(tab: Tab) -> dict[str, Frame]:
     """Returns the frames that show a PDF, by its address."""
     frames = [each for each in tab.page.frames[1:] if each.url.startswith(("http", "blob:", "data:", "file:"))]
-    kinds = await _in_each(tab, frames, "document.contentType")
+    kinds = await _evaluate_in_frames(tab, frames, "document.contentType")
     return {frame.url: frame for frame, kind in zip(frames, kinds, strict=True) if kind == "application/pdf"}
 
 
 async def is_a_wrapper(tab: Tab) -> bool:
-    """Whether the page's subject is in a frame, so that a printout of the page would not be the document."""
+    """Returns whether the page's main content is in a frame, so that printing the page would miss the document."""
     return bool(await tab.evaluate(_HAS_A_VIEWER))
 
 
@@ -94,12 +94,12 @@ async def ask_for_file(tab: Tab, frame: Frame | None = None) -> None:
     await tab.attempt((frame or tab.page.main_frame).evaluate(_SAVE))
 
 
-async def _in_each(tab: Tab, frames: Iterable[Frame], expression: str) -> list[Any]:
-    return await asyncio.gather(*(_if_it_answers(tab, each.evaluate(expression)) for each in frames))
+async def _evaluate_in_frames(tab: Tab, frames: Iterable[Frame], expression: str) -> list[Any]:
+    return await asyncio.gather(*(_unless_blocked(tab, each.evaluate(expression)) for each in frames))
 
 
-async def _if_it_answers(tab: Tab, work: Coroutine[Any, Any, Any]) -> Any:
-    """Gives None if a page has gone, or is held by a dialog or a script. The work then ends when it can."""
+async def _unless_blocked(tab: Tab, work: Coroutine[Any, Any, Any]) -> Any:
+    """Returns the result, or None if the page is gone or blocked by a dialog or a script. The work is not cancelled."""
     with contextlib.suppress(PageError, TimeoutError):
         async with asyncio.timeout(_SECONDS_FOR_A_FRAME):
             return await tab.read(work)

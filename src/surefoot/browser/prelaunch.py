@@ -1,6 +1,5 @@
-"""Playwright's own process takes about as long to start as the rest of Surefoot takes to import, so a command does both at once.
-
-No browser is launched here: that waits until the command's input has been checked.
+"""Starts Playwright's process while the rest of Surefoot is imported, since the two take about equally long. No browser is
+launched until the command's input has been checked.
 """
 
 from __future__ import annotations
@@ -17,7 +16,6 @@ T = TypeVar("T")
 _SECONDS_TO_SPAWN = 0.005
 
 _waiting: dict[asyncio.Runner, asyncio.Task[Playwright]] = {}
-"""The head start that nobody has used yet, if there is one."""
 
 
 @contextlib.contextmanager
@@ -34,7 +32,7 @@ def prelaunch() -> Iterator[None]:
 
 
 def run_to_end(work: Coroutine[Any, Any, T]) -> T:
-    """`asyncio.run`, on the loop of the head start if there is one."""
+    """Works like `asyncio.run`, but on the prelaunched Playwright's loop if there is one."""
     return next(iter(_waiting)).run(work) if _waiting else asyncio.run(work)
 
 

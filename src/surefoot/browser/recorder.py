@@ -1,4 +1,4 @@
-"""Listening to a person at the browser. Nothing is changed or held up."""
+"""Reports what a person does in a tab, so that it can be recorded. It neither changes nor delays the page."""
 
 from __future__ import annotations
 
@@ -22,30 +22,30 @@ _WORLD, _BINDING = "surefoot recorder", "surefootRecord"
 
 
 async def listen(tab: Tab, hear: Callable[[Gesture], None]) -> None:
-    """From now on, in the tab's page and in each that follows it."""
+    """Reports each gesture from now on, in the current page and every later one."""
     session = tab.session
-    page_asked = asks = False
+    page_navigated = needs_answer = False
 
     def on_asked(event: dict[str, Any]) -> None:
-        nonlocal page_asked
-        page_asked |= event["frameId"] == tab.frame_id and event["disposition"] == "currentTab"
+        nonlocal page_navigated
+        page_navigated |= event["frameId"] == tab.frame_id and event["disposition"] == "currentTab"
 
     def on_arrival(event: dict[str, Any]) -> None:
-        nonlocal page_asked
+        nonlocal page_navigated
         if event["frame"]["id"] == tab.frame_id:
-            hear({"kind": "arrive" if page_asked else "navigate", "url": event["frame"]["url"]})
-            page_asked = False
+            hear({"kind": "arrive" if page_navigated else "navigate", "url": event["frame"]["url"]})
+            page_navigated = False
 
     def on_dialog(event: dict[str, Any]) -> None:
-        nonlocal asks
-        asks = event["type"] in ("confirm", "prompt")
+        nonlocal needs_answer
+        needs_answer = event["type"] in ("confirm", "prompt")
 
     def on_answer(event: dict[str, Any]) -> None:
-        if asks:
+        if needs_answer:
             hear({"kind": "dialog", "accept": event["result"], "text": event["userInput"] or None})
 
     async def on_frame(frame: Frame) -> None:
-        """A frame from another site has a process, and so a session, of its own. Any other has none to give."""
+        """Listens in a cross-site frame, which has its own process and CDP session. Other frames have neither."""
         if frame.parent_frame and frame not in listened:
             with contextlib.suppress(PlaywrightError, PageError):
                 own = await tab.page.context.new_cdp_session(frame)

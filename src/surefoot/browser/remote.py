@@ -1,4 +1,4 @@
-"""A window as a person elsewhere has it: a moving picture, and a mouse and keyboard."""
+"""Lets a person watch and control a window remotely: it streams the screen, and forwards their mouse and keyboard."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from surefoot.core.snapshot import Point
 
 _SECONDS_BETWEEN_FRAMES = 0.06
 _SECONDS_TO_WAIT = 0.5
-"""How soon a change of tab is noticed."""
+"""A change of tab is noticed within this time."""
 _SECONDS_FOR_A_FIRST_FRAME = 1.5
 
 
@@ -40,21 +40,21 @@ class RemoteInput:
 class Remote:
     def __init__(self, window: Window) -> None:
         self._window = window
-        self._filming: Tab | None = None
+        self._streamed_tab: Tab | None = None
         self._start_again_at = math.inf
-        """Starting can fail, or bring no frame, when it meets a navigation."""
+        """The screencast is restarted then if no frame has come, as can happen when it starts during a navigation."""
         self._frame = (0, b"")
         self._size = (0.0, 0.0)
         self._new_frame = asyncio.Event()
         self._background = Background()
 
     async def frame(self, after: int) -> tuple[int, bytes]:
-        """The newest JPEG of the current tab, and its number. It waits a moment for one that is newer than `after`."""
+        """Returns the number and JPEG of the current tab's newest frame. It waits briefly for one newer than `after`."""
         with contextlib.suppress(TimeoutError, PageError):
             async with asyncio.timeout(_SECONDS_TO_WAIT):
-                if self._filming is not (tab := self._window.tab) or time.monotonic() > self._start_again_at:
+                if self._streamed_tab is not (tab := self._window.tab) or time.monotonic() > self._start_again_at:
                     self._start_again_at = time.monotonic() + _SECONDS_FOR_A_FIRST_FRAME
-                    await asyncio.shield(self._background.start(self._film(tab)))
+                    await asyncio.shield(self._background.start(self._switch_screencast(tab)))
                 if self._frame[0] == after:
                     self._new_frame.clear()
                     await self._new_frame.wait()
@@ -86,10 +86,10 @@ class Remote:
 
     async def close(self) -> None:
         await self._background.cancel()
-        await self._film(None)
+        await self._switch_screencast(None)
 
-    async def _film(self, tab: Tab | None) -> None:
-        before, self._filming = self._filming, tab
+    async def _switch_screencast(self, tab: Tab | None) -> None:
+        before, self._streamed_tab = self._streamed_tab, tab
         if before:
             before.session.remove_listener("Page.screencastFrame", self._on_frame)
             with contextlib.suppress(PageError, TimeoutError):
@@ -99,7 +99,7 @@ class Remote:
             await send(tab.session, "Page.startScreencast", format="jpeg", quality=80)
 
     def _on_frame(self, event: dict[str, Any]) -> None:
-        async def ask_for_more(tab: Tab) -> None:
+        async def acknowledge(tab: Tab) -> None:
             await asyncio.sleep(_SECONDS_BETWEEN_FRAMES)
             await send(tab.session, "Page.screencastFrameAck", sessionId=event["sessionId"])
 
@@ -109,5 +109,5 @@ class Remote:
         self._frame = (self._frame[0] + 1, base64.b64decode(event["data"]))
         self._start_again_at = math.inf
         self._new_frame.set()
-        if self._filming:
-            self._background.start(ask_for_more(self._filming))
+        if self._streamed_tab:
+            self._background.start(acknowledge(self._streamed_tab))

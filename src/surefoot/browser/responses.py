@@ -1,4 +1,4 @@
-"""Hearing the redirects and errors that a tab is answered with."""
+"""Reports the redirects and HTTP errors that a tab receives."""
 
 from __future__ import annotations
 
@@ -18,21 +18,20 @@ class Reply:
     url: str
     status: int
     location: str
-    """Where it redirects to, if it does."""
     retry_after: str | None
 
 
 @contextlib.contextmanager
 def hearing_replies(window: Window, listener: Callable[[Reply], None]) -> Iterator[None]:
-    def hear(response: Response) -> None:
+    def on_response(response: Response) -> None:
         if response.status >= 300:
             headers, url = response.headers, response.url
             location = urljoin(url, headers["location"]) if "location" in headers else ""
             listener(Reply(response.request.method, url, response.status, location, headers.get("retry-after")))
 
     page = window.tab.page
-    page.on("response", hear)
+    page.on("response", on_response)
     try:
         yield
     finally:
-        page.remove_listener("response", hear)
+        page.remove_listener("response", on_response)

@@ -1,4 +1,4 @@
-"""Using one window for one run after another, each as if it were the first since the login."""
+"""Resets a window between runs, so that each starts from the state just after the login."""
 
 from __future__ import annotations
 
@@ -9,23 +9,23 @@ from typing import Any
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import StorageState
 
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError
 
 Stored = StorageState
-"""A window's cookies, local storage and IndexedDB."""
+"""Holds a window's cookies, local storage and IndexedDB."""
 
 
 async def stored_in(window: Window) -> Stored:
-    with _explained():
+    with _as_browser_error():
         return await window.context.storage_state(indexed_db=True)
 
 
 async def put_back(window: Window, stored: Stored, next_url: str) -> None:
-    """Restoring is slow, so it is left out when the cookies and every site's storage are as they were."""
+    """Restores the cookies and storage. That is slow, so it is skipped if they are unchanged."""
     page = window.tab.page
-    with _explained():
+    with _as_browser_error():
         if page.url.startswith("http"):
             await page.session_storage.clear()
         changed = _contents(await stored_in(window)) != _contents(stored)
@@ -46,8 +46,8 @@ def _pairs(items: list[Any]) -> set[tuple[str, str]]:
 
 
 @contextlib.contextmanager
-def _explained() -> Iterator[None]:
+def _as_browser_error() -> Iterator[None]:
     try:
         yield
     except PlaywrightError as error:
-        raise BrowserError(f"the window's cookies and storage are out of reach: {gist(error)}") from None
+        raise BrowserError(f"the window's cookies and storage are out of reach: {first_line_of(error)}") from None

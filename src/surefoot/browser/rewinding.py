@@ -1,4 +1,4 @@
-"""Putting a window back as it was, so that what a page has kept of a look or a failed attempt is thrown away."""
+"""Restores a window's tabs and storage, to discard what a page has stored during an exploration or a failed attempt."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.browser.cookies import local_storage_of
 from surefoot.browser.reuse import Stored, stored_in
 from surefoot.browser.tab import Tab
@@ -21,17 +21,17 @@ class Saved:
     tabs: list[Tab]
     whole: Stored | None
     local: dict[str, Any]
-    """The local storage of the page that was open, under its origin."""
+    """Holds the local storage of the page that was open, keyed by origin."""
 
     @classmethod
     async def of(cls, window: Window, *, whole: bool) -> Saved:
-        """The rest of a profile, or of the user's own browser, is not ours to put back."""
+        """Saves the window's state. In a profile or the user's own browser, only the open page's storage is ours to restore."""
         stored = await stored_in(window) if whole and not window.borrowed else None
         return cls(list(window.tabs), stored, await local_storage_of(window, even_if_borrowed=True))
 
 
 async def rewind(window: Window, saved: Saved, *, keeps_cookies: bool, is_tainted: bool) -> None:
-    """Leaves a blank page. A cookie that the site has renewed keeps its new value, since the old one may be void."""
+    """Restores the state and leaves a blank page. A renewed cookie keeps its new value, since the old one may be void."""
     try:
         for tab in [each for each in window.tabs if each not in saved.tabs][: len(window.tabs) - 1]:
             await window.close_tab(tab)
@@ -50,4 +50,4 @@ async def rewind(window: Window, saved: Saved, *, keeps_cookies: bool, is_tainte
             cookies = [each for each in now if keeps_cookies or (each["name"], each["domain"]) in names]
             await window.context.set_storage_state(saved.whole | {"cookies": cast(Any, cookies)})
     except PlaywrightError as error:
-        raise BrowserError(f"the window could not be put back as it was: {gist(error)}") from None
+        raise BrowserError(f"the window could not be put back as it was: {first_line_of(error)}") from None

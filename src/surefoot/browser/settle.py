@@ -1,4 +1,6 @@
-"""Waiting for what an action started, and for nothing else: no fixed sleep, and no waiting for an idle network."""
+"""Waits for a page to settle: for the requests, timers and animations that an action started, and for nothing else. It uses no
+fixed sleep, and does not wait for an idle network.
+"""
 
 from __future__ import annotations
 
@@ -15,17 +17,17 @@ from surefoot.core.errors import PageError
 
 _POLL_SECONDS = 0.004
 _SECONDS_TO_ARRIVE = 5.0
-"""How long a popup or a file that the page has asked for is expected."""
+"""A popup or a download that the page has requested is awaited for this long."""
 _SECONDS_OF_REACTING = 5.0
-"""A page that never stops setting timers or fetching is taken as it is after this long."""
+"""A page that never stops setting timers or fetching counts as settled after this long."""
 _SECONDS_OF_STREAMING = 30.0
-_SECONDS_TO_TELL = 0.5
+_SECONDS_TO_REPLY = 0.5
 _SECONDS_OF_ANY_PAGE = 1e9
 
 
 @dataclass
 class Moment:
-    """How things stood just before an action."""
+    """Records the state of a window just before an action."""
 
     window: Window
     at: float = field(default_factory=time.monotonic)
@@ -40,12 +42,12 @@ class Moment:
         self._clocks = {each.id: each.clock_at(self.at) for each in self.tab.documents}
         self.pointer = self.window.input.position
         self.left_a_mark = False
-        """Whether a press has since changed its element's class or style, or landed on a canvas."""
+        """It is true once a press has changed its element's class or style, or landed on a canvas."""
         self.is_streaming = False
         self.versions: dict[str, int] = {}
-        """For each document, its count of changes when it was last found quiet."""
+        """Maps each document to its version when it was last found idle."""
         self.found_quiet: object = None
-        """How things stood then."""
+        """Holds the state in which the page was last found idle, so that the check need not be repeated."""
         self.found_quiet_at = 0.0
 
     def in_clock_of(self, document: Document) -> float:
@@ -106,9 +108,8 @@ async def settle(
 
 
 async def may_change(window: Window, seconds: float) -> bool:
-    """Whether anything is pending that could change the page within so many seconds: a request, a timer or a socket.
-
-    Of a page that was only lent, what it began before is not known.
+    """Returns whether a pending request, timer or socket could change the page within `seconds`. It is always true of a page
+    that loaded before we attached, since its pending work is unknown.
     """
     tab = window.tab
     if window.was_loaded_unseen or tab.loading or tab.dialog or window.traffic.in_flight or window.traffic.has_streams:
@@ -118,15 +119,15 @@ async def may_change(window: Window, seconds: float) -> bool:
 
 
 async def has_timers(since: Moment, seconds: float) -> bool:
-    """Whether the page has set a timer since then, of at most so many seconds, that has not yet run."""
+    """Returns whether a timer of at most `seconds`, set since that moment, is still pending."""
     asked = (each.call("hasTimers", since.in_clock_of(each), seconds * 1000) for each in since.window.tab.documents)
     return True in await asyncio.gather(*asked, return_exceptions=True)
 
 
 async def was_polled(tab: Tab, url: str, body: str) -> bool:
-    """Whether one of the page's own slow timers has sent that request. A page that is too busy to say has not."""
+    """Returns whether one of the page's polling timers sent the request, or False if the page is too busy to reply."""
     with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(_SECONDS_TO_TELL):
+        async with asyncio.timeout(_SECONDS_TO_REPLY):
             asked = (each.call("wasPolled", url, body) for each in tab.documents)
             return True in await asyncio.gather(*asked, return_exceptions=True)
     return False
@@ -135,7 +136,7 @@ async def was_polled(tab: Tab, url: str, body: str) -> bool:
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
     async def ask() -> list[bool]:
         await tab.top()
-        at_rest = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
+        idle_states = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")
         documents = tab.documents
         asked = (each.quiet(since.in_clock_of(each), patience * 1000, limit * 1000) for each in documents)
         answers = [
@@ -145,7 +146,7 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         states = [state for state, _ in answers]
         since.versions = {each.id: version for each, (_, version) in zip(documents, answers, strict=True)}
         since.left_a_mark, since.is_streaming = "marked" in states, "streaming" in states
-        return [each in at_rest for each in states]
+        return [each in idle_states for each in states]
 
     try:
         async with asyncio.timeout(limit + 1):

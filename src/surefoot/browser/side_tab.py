@@ -1,4 +1,4 @@
-"""Tabs that work beside a window's own, with its cookies and rules, and leave its current tab alone."""
+"""Opens extra tabs that share a window's cookies and rules, without changing its current tab."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist, send
+from surefoot.browser.cdp import first_line_of, send
 from surefoot.browser.tab import Tab
 from surefoot.browser.window import Window
 from surefoot.core.errors import BrowserError, PageError
@@ -19,7 +19,7 @@ async def side_window(beside: Window) -> AsyncIterator[Window]:
     try:
         window = await Window.around(await beside.context.new_page(), beside.interceptor, borrowed=True)
     except PlaywrightError as error:
-        raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
+        raise BrowserError(f"the browser could not open a tab: {first_line_of(error)}") from None
     window.rules, window.was_loaded_unseen = beside.rules, False
     try:
         yield window

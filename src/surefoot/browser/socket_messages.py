@@ -1,4 +1,4 @@
-"""Puts each WebSocket message to the gate, as a request, and passes on what answers a write."""
+"""Passes each outgoing WebSocket message to the window's inspector as a request, and reports the replies to writes."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ from surefoot.policy.requests import Request
 
 _BINDING = "__surefootSocket"
 _SECONDS_TO_BE_REFUSED = 5.0
-"""What comes first may be no answer at all, but news for everyone. So a refusal that follows it still counts."""
+"""The first message after a write may be an unrelated broadcast, so a refusal within this time still counts."""
 
 _listeners: WeakKeyDictionary[Page | BrowserContext, SocketMessages | None] = WeakKeyDictionary()
-"""A binding lasts as long as its page, which may be lent to us more than once."""
+"""A binding lasts as long as its page, which we may attach to more than once."""
 
 
 @dataclass
-class _Awaited:
+class _PendingWrite:
     socket: str
     call_id: object
     on_answer: Callable[[Answer], None]
@@ -35,15 +35,15 @@ class SocketMessages:
     def __init__(self, holder: Page | BrowserContext, inspector: Callable[[], Inspector | None]) -> None:
         self._holder = holder
         self._inspector = inspector
-        self._awaited: list[_Awaited] = []
+        self._awaited: list[_PendingWrite] = []
 
     async def open(self) -> None:
-        """Before `main-world/sockets.js` is added, which calls the binding."""
+        """Exposes the binding. Call it before adding `main-world/sockets.js`, which uses the binding."""
         holder = self._holder
         is_bound = holder in _listeners or (isinstance(holder, Page) and holder.context in _listeners)
         _listeners[holder] = self
 
-        async def hear(
+        async def on_call(
             source: dict[str, Any], kind: object, socket: object = "", url: object = "", text: object = ""
         ) -> str:
             listener = _listeners.get(source["page"]) or _listeners.get(source["context"])
@@ -54,7 +54,7 @@ class SocketMessages:
             return "pass"
 
         if not is_bound:
-            await holder.expose_binding(_BINDING, hear)
+            await holder.expose_binding(_BINDING, on_call)
 
     def close(self) -> None:
         if _listeners.get(self._holder) is self:
@@ -65,21 +65,21 @@ class SocketMessages:
             return "pass"
         verdict = await inspector(message)
         if verdict.on_answer:
-            self._awaited.append(_Awaited(socket, call_id(message.body), verdict.on_answer, message.is_heartbeat))
+            self._awaited.append(_PendingWrite(socket, call_id(message.body), verdict.on_answer, message.is_heartbeat))
         return "stop" if not verdict.allowed else "write" if verdict.on_answer else "pass"
 
     def _received(self, socket: str, text: str) -> None:
-        """An answer is known by the id of its call if both have one, and else by its turn."""
+        """Matches a reply to its request by call id if both have one, and otherwise by order."""
         now, answers = time.monotonic(), call_id(text)
         self._awaited = [each for each in self._awaited if now - (each.answered_at or now) < _SECONDS_TO_BE_REFUSED]
         on_its_socket = [each for each in self._awaited if each.socket == socket]
         if Request.on_a_socket("", text).is_heartbeat:
             on_its_socket = [each for each in on_its_socket if each.is_heartbeat]
         by_id = [each for each in on_its_socket if answers is not None and each.call_id == answers]
-        by_turn = [each for each in on_its_socket if answers is None or each.call_id is None]
-        unanswered = [each for each in by_turn if each.answered_at is None]
+        by_order = [each for each in on_its_socket if answers is None or each.call_id is None]
+        unanswered = [each for each in by_order if each.answered_at is None]
         is_refusal = refusal_in(text) is not None
-        for awaited in by_id[:1] or unanswered[:1] or by_turn[-1:] * is_refusal:
+        for awaited in by_id[:1] or unanswered[:1] or by_order[-1:] * is_refusal:
             awaited.on_answer(Answer(None, text, is_message=True))
             awaited.answered_at = now
             if by_id or is_refusal:

@@ -1,7 +1,5 @@
-"""Keeps a window's WebSockets in scope. Opening one is no request that can be paused.
-
-The browser can take chosen addresses offline, but only for one target at a time: a tab, a frame from another site, or
-a worker. So there is a session with each, and a tab's new frames are held back until the scope holds for them too.
+"""Restricts a window's WebSockets to the allowed hosts. A handshake cannot be paused, so other hosts are taken offline.
+CDP does that for one target (tab, cross-site frame or worker) at a time, so each new one is paused until the rules apply.
 """
 
 from __future__ import annotations
@@ -28,7 +26,7 @@ _serial = itertools.count(1)
 
 
 def _conditions(scope: Scope) -> list[dict[str, Any]]:
-    """The first that fits an address decides."""
+    """Returns the scope as CDP network rules, of which the first match wins."""
     rules = [(each, True) for pattern in scope.deny for each in pattern.globs]
     rules += ((each, False) for pattern in scope.allowed for each in pattern.globs)
     rules += [("*:*", True)] if scope.allow else []
@@ -45,7 +43,7 @@ class SocketScope:
     ) -> None:
         self.scope = scope
         self.frame_ids: set[str] = set()
-        """Every frame of the window, also those that nobody has looked into."""
+        """Holds every frame of the window, including those that have not been read."""
         self._browser = browser
         self._owns = owns
         self._on_socket = on_socket
@@ -53,26 +51,26 @@ class SocketScope:
         self._posts: dict[str, Post] = {}
         self._background = Background()
         self._listeners: dict[str, Callable[[dict[str, Any]], None]] = {
-            "Target.targetCreated": lambda event: self._meet(event["targetInfo"]),
+            "Target.targetCreated": lambda event: self._on_target(event["targetInfo"]),
             "Target.targetDestroyed": lambda event: self._forget(event["targetId"]),
-            "Target.receivedMessageFromTarget": self._hear,
+            "Target.receivedMessageFromTarget": self._on_message,
         }
         self._root_sessions: dict[str, str] = {}
 
-    async def put_up(self) -> None:
+    async def install(self) -> None:
         for event, listener in self._listeners.items():
             self._browser.on(event, listener)
         await send(self._browser, "Target.setDiscoverTargets", discover=True)
         for target in (await send(self._browser, "Target.getTargets"))["targetInfos"]:
-            self._meet(target)
-        await self.closed_up()
+            self._on_target(target)
+        await self.wait_until_applied()
 
-    async def closed_up(self) -> None:
-        """Returns when every target that is known keeps to the scope."""
+    async def wait_until_applied(self) -> None:
+        """Waits until the scope applies to every known target."""
         if pending := [each for each in self._roots.values() if not each.done()]:
             await asyncio.wait(pending)
 
-    async def take_down(self) -> None:
+    async def uninstall(self) -> None:
         for event, listener in self._listeners.items():
             self._browser.remove_listener(event, listener)
         await self._background.cancel()
@@ -80,7 +78,7 @@ class SocketScope:
             with contextlib.suppress(PageError):
                 await send(self._browser, "Target.detachFromTarget", sessionId=session_id)
 
-    def _meet(self, target: dict[str, Any]) -> None:
+    def _on_target(self, target: dict[str, Any]) -> None:
         target_id = target["targetId"]
         if target["type"] in _ROOTS and target_id not in self._roots and self._owns(target_id, target):
             self._roots[target_id] = self._background.start(self._attach(target_id))
@@ -96,7 +94,7 @@ class SocketScope:
         await self._confine(session_id, target_id, lambda method, **params: send(self._browser, method, **params))
 
     async def _confine(self, session_id: str, target_id: str, through: Post) -> None:
-        """Playwright has no way to a worker's session, so messages go wrapped, through the session of its parent."""
+        """Applies the scope to a target. Playwright cannot reach a worker's session, so messages go through its parent's."""
 
         def post(method: str, **params: Any) -> Awaitable[object]:
             message = json.dumps({"id": next(_serial), "method": method, "params": params})
@@ -111,14 +109,14 @@ class SocketScope:
         await post("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True)
         await post("Runtime.runIfWaitingForDebugger")
 
-    def _hear(self, wrapped: dict[str, Any]) -> None:
+    def _on_message(self, wrapped: dict[str, Any]) -> None:
         if not (post := self._posts.get(wrapped["sessionId"])):
             return
         message = json.loads(wrapped["message"])
         event = message.get("params", {})
         match message.get("method"):
             case "Target.receivedMessageFromTarget":
-                self._hear(event)
+                self._on_message(event)
             case "Target.attachedToTarget":
                 self._background.start(self._confine(event["sessionId"], event["targetInfo"]["targetId"], post))
             case "Target.detachedFromTarget":
@@ -128,8 +126,8 @@ class SocketScope:
             case "Page.frameDetached" if event.get("reason") != "swap":
                 self.frame_ids.discard(event["frameId"])
             case "Network.webSocketCreated":
-                self._background.start(self._tell(event["url"]))
+                self._background.start(self._report_if_barred(event["url"]))
 
-    async def _tell(self, url: str) -> None:
+    async def _report_if_barred(self, url: str) -> None:
         if self.scope.bars(url):
             await self._on_socket(url)

@@ -1,4 +1,4 @@
-"""What keeps a login: a file of cookies and storage in Playwright's format, or a named profile."""
+"""Keeps logins between runs, in a Playwright storage state file or in a named browser profile."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import gist
+from surefoot.browser.cdp import first_line_of
 from surefoot.core.errors import BrowserError, UsageError
 from surefoot.core.settings import settings
 
@@ -31,13 +31,13 @@ async def save_storage(context: BrowserContext, path: Path) -> None:
     try:
         _write_privately(await context.storage_state(indexed_db=True), path)
     except PlaywrightError as error:
-        raise BrowserError(f"the storage state could not be read: {gist(error)}") from None
+        raise BrowserError(f"the storage state could not be read: {first_line_of(error)}") from None
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _write_privately(data: Any, path: Path) -> None:
-    """Whole or not at all, and for its owner alone: it is as good as a password."""
+    """Writes the file atomically and for its owner alone, since it is as sensitive as a password."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".part")
     try:
         with os.fdopen(handle, "w") as file:
@@ -48,7 +48,7 @@ def _write_privately(data: Any, path: Path) -> None:
 
 
 class Profile:
-    """A user data folder, which one browser can use at a time."""
+    """Locks a user data folder, which only one browser can use at a time."""
 
     def __init__(self, name: str) -> None:
         from filelock import FileLock, Timeout  # slow to import
@@ -66,7 +66,7 @@ class Profile:
             await context.add_cookies(json.loads(self._cookies.read_bytes()))
 
     async def keep(self, context: BrowserContext) -> None:
-        """Chromium drops the cookies that have no expiry date when it closes, and most logins are of that kind."""
+        """Saves the session cookies. Chromium drops them when it closes, and most logins depend on them."""
         with contextlib.suppress(PlaywrightError):
             _write_privately([each for each in await context.cookies() if each["expires"] < 0], self._cookies)
 

@@ -1,4 +1,4 @@
-"""One tab: its frames, whether it is loading, and the native dialogs that can stop it."""
+"""Wraps one browser tab: its frames, its navigation and loading state, and the native dialogs that can block it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from typing import Any, Literal, TypeVar
 from playwright.async_api import CDPSession, Dialog, FileChooser, Page, Response
 from playwright.async_api import Error as PlaywrightError
 
-from surefoot.browser.cdp import Background, gist, send
+from surefoot.browser.cdp import Background, first_line_of, send
 from surefoot.browser.document import Document, Gone, preload
 from surefoot.browser.traffic import Resends
 from surefoot.browser.watchdog import Watchdog
@@ -24,12 +24,12 @@ T = TypeVar("T")
 
 _POLLS_FOR_A_CHOOSER = 50
 _SECONDS_TO_START = 1.0
-"""A navigation that was asked for and has not begun by then was called off."""
+"""A requested navigation that has not started by then counts as cancelled."""
 _SECONDS_FOR_A_FRAME = 5.0
 _MOST_ALERTS_KEPT = 10
 _SHOWN_IN_A_VIEWER = ("application/pdf", "image/", "audio/", "video/")
 _SECONDS_FOR_EXTRAS = 3.0
-"""How long the images and fonts of a parsed document may hold up its `load` event."""
+"""The images and fonts of a parsed document may delay its `load` event for this long."""
 
 
 class Interrupted(PageError):
@@ -47,27 +47,26 @@ class Tab:
         self.retry_after: str | None = None
         self.content_type = ""
         self.posted = False
-        """Whether the page on show is the answer to a write, which a reload would send again."""
+        """It is true if the current page is the response to a POST, which a reload would send again."""
         self.asks_for_credentials = False
-        """Whether the page on show is an HTTP challenge."""
         self.navigations = 0
         self.disturbances = 0
-        """A count of what has been asked of the page, leaving out what only reads it."""
+        """Counts the calls that may have changed the page. Reads are not counted."""
         self.popups_asked = 0
         self.popups_opened = 0
-        self.end_of_flood = 0
-        """How many popups it had asked for when it was stopped. The last of them may open much later."""
+        self.popups_when_stopped = 0
+        """Holds how many popups it had requested when it was stopped. The last of them may open much later."""
         self.alerts: list[str] = []
-        """What alerts said. They offer no choice, so they are closed at once."""
+        """Holds the text of alerts. They offer no choice, so they are closed at once."""
         self.script_errors: list[str] = []
-        """The first few that the page has thrown since the last step began."""
+        """Holds the first few errors that the page has thrown since the last step began."""
         self.chooser: FileChooser | None = None
         self.frame_ids = {self.frame_id}
         self.mishaps: dict[str, None] = {}
-        """What had to be done to the page to keep it usable. The next outcome tells of it."""
+        """Lists what was done to keep the page usable, such as stopping a script. The next step's outcome reports it."""
         self.crashed = False
         self.awaits_server = False
-        """Whether a page has been asked for and has not begun to arrive. Until it does, the old one answers nothing."""
+        """It is true from the start of a navigation until its response begins. Meanwhile the old page answers no call."""
         self._dialog: Dialog | None = None
         self._stopped = asyncio.Event()
         self._loading: dict[str, float] = {}
@@ -92,14 +91,14 @@ class Tab:
         return tab
 
     async def release(self) -> None:
-        """Leaves the page as it was found, for one that belongs to the user."""
+        """Removes our listeners and sessions, so that a page that belongs to the user is left as it was found."""
         self.page.remove_listener("dialog", self._on_dialog)
         self.page.remove_listener("filechooser", self._on_chooser)
         self.page.remove_listener("pageerror", self._on_script_error)
         await self._background.cancel()
         await self.watchdog.close()
         detaching = asyncio.gather(*(each.detach() for each in self.sessions), return_exceptions=True)
-        if not self._dialog:  # which holds the page's answer until its owner has dealt with it
+        if not self._dialog:  # an open dialog blocks the reply until the user answers it
             await detaching
 
     @property
@@ -124,7 +123,7 @@ class Tab:
 
     @property
     def shows_a_file(self) -> bool:
-        """Such as a PDF, which the browser shows in a viewer that no script can read."""
+        """Returns whether the tab shows a file, such as a PDF, in a viewer that no script can read."""
         return self.content_type.startswith(_SHOWN_IN_A_VIEWER) and "svg" not in self.content_type
 
     @property
@@ -159,14 +158,14 @@ class Tab:
         return False
 
     async def attempt(self, work: Coroutine[Any, Any, T]) -> T:
-        """Awaits something that needs the page's script thread, which a native dialog holds until it is answered."""
+        """Awaits work that needs the page's script thread. Raises `Interrupted` if a dialog opens or the tab closes first."""
         self.disturbances += 1
         for each in self._documents.values():
             each.disturb()
         return await self.read(work)
 
     async def read(self, work: Coroutine[Any, Any, T]) -> T:
-        """`attempt`, for what the page has no cause to react to."""
+        """Works like `attempt`, for a call that cannot change the page."""
         task: asyncio.Task[T] = self._background.start(work)
         stopped = asyncio.ensure_future(self._stopped.wait())
         try:
@@ -180,7 +179,7 @@ class Tab:
         try:
             return task.result()
         except PlaywrightError as error:
-            raise PageError(gist(error)) from None
+            raise PageError(first_line_of(error)) from None
 
     # Documents
 
@@ -192,7 +191,7 @@ class Tab:
         return await self._document(self.session, self.frame_id)
 
     async def framed(self, parent: Document, number: int) -> Document | None:
-        """The document in a frame element, or None if it has none yet or will never answer."""
+        """Returns the document in a frame element, or None if it has none yet or is hung."""
         node = Node(parent.id, number)
         frame_id = self._frame_of.get(node) or await parent.frame_id_of(number)
         if not frame_id:
@@ -217,7 +216,6 @@ class Tab:
         raise Gone("the element's page has been left")
 
     async def call(self, node: Node, function: str, *args: Any) -> Any:
-        """Calls a page script on an element."""
         return await self.attempt(self.document_of(node).call(function, node.number or None, *args))
 
     async def _document(self, session: CDPSession, frame_id: str) -> Document:
@@ -228,7 +226,7 @@ class Tab:
         return known
 
     async def _find_remote_frames(self) -> None:
-        """A frame from another site runs in a process of its own, and needs a session of its own."""
+        """Opens a CDP session for each cross-site frame, since each runs in its own process."""
         for frame in self.page.frames[1:]:
             with contextlib.suppress(PlaywrightError, PageError):
                 session = await self.page.context.new_cdp_session(frame)
@@ -238,10 +236,10 @@ class Tab:
                 else:
                     await session.detach()
 
-    # Going places
+    # Navigation
 
     async def go(self, url: str) -> None:
-        """Starts a navigation. Settling waits for its end."""
+        """Starts a navigation. `settle` waits for it to finish."""
         reply = await self.attempt(send(self.session, "Page.navigate", url=url))
         error = reply.get("errorText", "")
         if (
@@ -272,7 +270,7 @@ class Tab:
         return int(history["entries"][history["currentIndex"]]["id"])
 
     async def return_to(self, entry: int, url: str) -> None:
-        """Goes to an entry of the history, where the browser restores what it can. If that has gone, opens its address."""
+        """Goes to a history entry, so that the browser restores its state. If the entry is gone, it opens the URL."""
         history = await send(self.session, "Page.getNavigationHistory")
         if any((each["id"], each["url"]) == (entry, url) for each in history["entries"]):
             await self._navigating(send(self.session, "Page.navigateToHistoryEntry", entryId=entry))
@@ -303,7 +301,7 @@ class Tab:
         return await self.read(ask())
 
     async def screenshot(self, full: bool = False) -> bytes:
-        """A PNG with one pixel for each CSS pixel, whatever the device's ratio."""
+        """Returns a PNG with one pixel for each CSS pixel, whatever the device's ratio."""
         return await self.attempt(self.page.screenshot(full_page=full, scale="css", caret="initial"))
 
     # Events
@@ -311,16 +309,16 @@ class Tab:
     async def _follow(self, session: CDPSession) -> None:
         session.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
         session.on("Page.frameRequestedNavigation", self._on_navigation_asked)
-        session.on("Page.frameStartedLoading", lambda event: self._loads(event["frameId"], float("inf")))
+        session.on("Page.frameStartedLoading", lambda event: self._set_loading(event["frameId"], float("inf")))
         session.on("Page.domContentEventFired", lambda _: self._on_parsed(session))
-        session.on("Page.frameStoppedLoading", lambda event: self._loads(event["frameId"], 0))
-        session.on("Page.navigatedWithinDocument", lambda event: self._loads(event["frameId"], 0))
+        session.on("Page.frameStoppedLoading", lambda event: self._set_loading(event["frameId"], 0))
+        session.on("Page.navigatedWithinDocument", lambda event: self._set_loading(event["frameId"], 0))
         session.on("Page.frameDetached", lambda event: self._on_document_gone(event["frameId"], detached=True))
         session.on("Page.frameNavigated", lambda event: self._on_document_gone(event["frame"]["id"], detached=False))
         session.on("Page.windowOpen", self._on_popup_asked)
         await self.attempt(send(session, "Page.enable"))
 
-    def _loads(self, frame_id: str, seconds: float) -> None:
+    def _set_loading(self, frame_id: str, seconds: float) -> None:
         if frame_id == self.frame_id:
             self.awaits_server = seconds == math.inf
         else:
@@ -329,11 +327,11 @@ class Tab:
 
     def _on_parsed(self, session: CDPSession) -> None:
         if session is self.session and self.loading:
-            self._loads(self.frame_id, _SECONDS_FOR_EXTRAS)
+            self._set_loading(self.frame_id, _SECONDS_FOR_EXTRAS)
 
     def _on_navigation_asked(self, event: dict[str, Any]) -> None:
         if event["disposition"] == "currentTab" and event["url"].startswith(("http", "file")):
-            self._loads(event["frameId"], _SECONDS_TO_START)
+            self._set_loading(event["frameId"], _SECONDS_TO_START)
 
     def _on_document_gone(self, frame_id: str, detached: bool) -> None:
         if document := self._documents.pop(frame_id, None):
@@ -352,7 +350,7 @@ class Tab:
         self.popups_asked += 1
 
     def note_response(self, response: Response) -> None:
-        """Called with each answer to a navigation of the top frame."""
+        """Records the response to a navigation of the top frame."""
         if response.status != 204 and "attachment" not in response.headers.get("content-disposition", ""):
             self.http_status = response.status
             self.retry_after = response.headers.get("retry-after")

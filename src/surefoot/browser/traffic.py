@@ -1,4 +1,4 @@
-"""The requests in flight, and which of them are worth waiting for."""
+"""Tracks a window's requests: which are in flight and worth waiting for, which are polling, and which have failed."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from surefoot.browser.cdp import Background, send
 from surefoot.policy.own_writes import OwnWrites
 
 _SECONDS_TO_WAIT = {"document": 10.0, "script": 10.0, "stylesheet": 5.0, "fetch": 4.0, "xhr": 4.0}
-"""A read that takes longer is taken for a long poll. Images, fonts and streams are never waited for."""
+"""A request that takes longer counts as a long poll. Images, fonts and streams are never waited for."""
 _BY_SCRIPT = ("fetch", "xhr")
 _MOST_KEPT = 200
 _SECONDS_FOR_A_BODY = 1.0
 
 
 @dataclass
-class _Flight:
+class _Pending:
     started: float
     until: float
     is_answered: bool = False
@@ -35,7 +35,7 @@ class _Flight:
 
 @dataclass(frozen=True)
 class Failure:
-    """A script's request that got an error or no answer."""
+    """Describes a script's request that got an error status or no response."""
 
     method: str
     url: str
@@ -48,9 +48,8 @@ def _address(request: Request) -> str:
 
 
 class Resends:
-    """Notices when the browser sends a request again by itself, as it does if a connection that it has used before breaks.
-
-    It never says so. But it tells when a request first goes out, and later when the sending that was answered began.
+    """Detects the browser's silent retry of a request, which happens when a reused connection breaks. No event reports it, but
+    the attempt that was answered then starts later than the request was first sent.
     """
 
     def __init__(self, session: CDPSession, background: Background) -> None:
@@ -64,7 +63,7 @@ class Resends:
         session.on("Network.requestWillBeSent", self._on_redirect)
 
     def watch(self, network_id: str, on_resent: Callable[[], None]) -> None:
-        """Hearing of every request costs time, so the network is listened to only meanwhile."""
+        """Watches one request. Network events cost time, so they are enabled only while a request is watched."""
         if not self._watched:  # not awaited: a page that is being left answers nothing
             self._background.start(send(self._session, "Network.enable", maxTotalBufferSize=0))
         self._watched[network_id] = on_resent
@@ -83,7 +82,7 @@ class Resends:
         if not self._watched:
             self._background.start(send(self._session, "Network.disable"))
         first_sent, timing = self._first_sent.pop(network_id, math.inf), response.get("timing")
-        # The browser's clock is ours only if it runs on this machine. If it is not, nothing falls between these two.
+        # The clocks agree only if the browser runs on this machine. Otherwise this test is never true.
         if timing and 0 < (first_sent - timing["requestTime"]) * 1000 < timing["sendStart"]:
             on_resent()
 
@@ -91,20 +90,20 @@ class Resends:
 class Traffic:
     def __init__(self) -> None:
         self.acting = False
-        """Whether an action is under way. What a page asks for between actions is its own polling."""
+        """It is true during an action. Requests between actions are the page's own polling."""
         self.started = 0
-        """A count of the requests that actions have started."""
+        """Counts the requests that actions have started."""
         self.json_answers: deque[Response] = deque(maxlen=20)
         self.has_streams = False
-        """Whether the page has opened a socket, an event stream or a worker, by which news may come at any time."""
+        """It is true if the page has opened a socket, an event stream or a worker, which can update it at any time."""
         self.own = OwnWrites()
         self.failures: dict[str, Failure] = {}
-        """For each address whose last request failed, the first failure since it last answered well."""
+        """Maps each endpoint whose last request failed to its first failure since it last succeeded."""
         self.breakdowns: dict[str, Failure] = {}
-        """The same for errors of the server's own, on every page so far."""
-        self._flights: dict[Request, _Flight] = {}
+        """Holds the same for 5xx and 429 responses only, and is kept across pages."""
+        self._pending: dict[Request, _Pending] = {}
         self._ended: dict[str, tuple[float, float]] = {}
-        self._unprompted: Counter[str] = Counter()
+        self._idle_requests: Counter[str] = Counter()
         self._expected: dict[asyncio.Future[Response], str] = {}
 
     def on_request(self, request: Request) -> None:
@@ -114,27 +113,27 @@ class Traffic:
             return
         address = _address(request)
         if request.resource_type == "document":
-            self._unprompted.clear()
+            self._idle_requests.clear()
         elif not self.acting:
-            self._unprompted[address] += 1
-        if self._unprompted[address] < 2:
+            self._idle_requests[address] += 1
+        if self._idle_requests[address] < 2:
             now = time.monotonic()
-            self._flights[request] = _Flight(now, now + seconds)
+            self._pending[request] = _Pending(now, now + seconds)
             self.started += self.acting
 
     def wait_anew(self, url: str) -> None:
-        """For a request that we have held: the site's time to answer it begins only now."""
-        for request, flight in self._flights.items():
-            if request.url == url and not flight.is_answered:
-                flight.until = time.monotonic() + _SECONDS_TO_WAIT[request.resource_type]
+        """Restarts the timeout of a request that we had paused."""
+        for request, pending in self._pending.items():
+            if request.url == url and not pending.is_answered:
+                pending.until = time.monotonic() + _SECONDS_TO_WAIT[request.resource_type]
 
     def polls(self, url: str) -> bool:
-        """Whether the page has asked for it more than once with no action to prompt it."""
-        return self._unprompted[f"GET {url.partition('?')[0]}"] > 1
+        """Returns whether the page has requested the URL more than once between actions."""
+        return self._idle_requests[f"GET {url.partition('?')[0]}"] > 1
 
     @contextlib.contextmanager
     def expecting(self, url: str) -> Iterator[Callable[[], Awaitable[str]]]:
-        """Gives the function that reads the body of the next response from there: nothing, unless it ends soon."""
+        """Yields a function that returns the body of the next response from the URL, or "" if it does not finish soon."""
         coming: asyncio.Future[Response] = asyncio.get_running_loop().create_future()
 
         async def body() -> str:
@@ -157,9 +156,9 @@ class Traffic:
             return
         if "json" in response.headers.get("content-type", ""):
             self.json_answers.append(response)
-        if flight := self._flights.get(request):
-            flight.is_answered = True
-            flight.is_a_stream = not re.search(r"[/+](json|html|xml)\b", response.headers.get("content-type", ""))
+        if pending := self._pending.get(request):
+            pending.is_answered = True
+            pending.is_a_stream = not re.search(r"[/+](json|html|xml)\b", response.headers.get("content-type", ""))
         if response.status >= 400:
             self._note_failure(request, f"answered {response.status}")
         else:
@@ -175,37 +174,38 @@ class Traffic:
         self.has_streams = True
 
     def on_end(self, request: Request) -> None:
-        if not (flight := self._flights.pop(request, None)) or request.resource_type not in _BY_SCRIPT:
+        if not (pending := self._pending.pop(request, None)) or request.resource_type not in _BY_SCRIPT:
             return
         for kept in (self._ended, self.failures, self.breakdowns):
             if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
                 del kept[next(iter(kept))]
-        self._ended[_address(request)] = flight.started, time.monotonic()
-        if request.failure and not flight.is_answered:
+        self._ended[_address(request)] = pending.started, time.monotonic()
+        if request.failure and not pending.is_answered:
             self._note_failure(request, f"failed ({request.failure})")
 
     def on_new_page(self) -> None:
-        """A page that is left does not report the end of its requests."""
-        self._flights.clear()
+        """Forgets the old page's requests, whose end the browser will not report."""
+        self._pending.clear()
         self.failures.clear()
         self.has_streams = False
         self.own = OwnWrites()
 
     def busy_since(self, moment: float) -> bool:
         now = time.monotonic()
-        return any(flight.started >= moment and flight.until > now for flight in self._flights.values())
+        return any(pending.started >= moment and pending.until > now for pending in self._pending.values())
 
     def unanswered_since(self, moment: float) -> list[str]:
-        """The addresses that scripts have asked since then and still wait on, apart from long polls that were renewed."""
+        """Returns the URLs of scripts' requests since that moment that are still pending, except renewed long polls."""
 
         def is_renewed(request: Request) -> bool:
             began, ended = self._ended.get(_address(request), (math.inf, math.inf))
             return began < moment - 1 and moment < ended
 
-        asked = (each for each, flight in self._flights.items() if flight.started >= moment and not flight.is_a_stream)
+        asked = (
+            each for each, pending in self._pending.items() if pending.started >= moment and not pending.is_a_stream
+        )
         return [each.url for each in asked if each.resource_type in _BY_SCRIPT and not is_renewed(each)]
 
     @property
     def in_flight(self) -> bool:
-        """Whether anything is unanswered, however long it has taken."""
-        return bool(self._flights)
+        return bool(self._pending)

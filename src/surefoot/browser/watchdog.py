@@ -1,4 +1,4 @@
-"""Noticing that a page's script will never end, and ending it. The page stays as it is, with what was typed in it."""
+"""Detects a page script that never ends, and stops it. The page stays open and keeps what was typed into it."""
 
 from __future__ import annotations
 
@@ -15,16 +15,14 @@ from surefoot.core.errors import PageError
 from surefoot.core.settings import settings
 from surefoot.core.snapshot import NativeDialog
 
-_BEATS = 10
-"""How often within the limit the page is asked whether it is there."""
+_PROBES_PER_LIMIT = 10
+"""The page is probed this many times within the time limit."""
 _LEAST_SHARE = 0.1
-"""Of the clock's time, the least that a script is charged with, so that one which only waits is ended too."""
+"""A script is charged at least this share of the elapsed time, so that one that only blocks is stopped too."""
 _MOST_DIALOGS_OF_ONE_SCRIPT = 10
 
 
 class Page(Protocol):
-    """What the watchdog needs of a tab."""
-
     session: CDPSession
     navigations: int
     awaits_server: bool
@@ -45,14 +43,12 @@ class Page(Protocol):
 
 @dataclass
 class _Stall:
-    """A script that has kept a probe waiting."""
-
     seconds: float = 0.0
     thread_time: float | None = None
     while_loading: bool = False
 
     def charge(self, thread_time: float | None, passed: float) -> None:
-        """By processor time where the page tells it: on a busy machine a script is slow without being long."""
+        """Adds processor time if it is known, not elapsed time, so that a busy machine does not make a script overdue."""
         is_known = thread_time is not None and self.thread_time is not None
         used = (thread_time or 0) - (self.thread_time or 0) if is_known else passed
         self.seconds += max(used, passed * _LEAST_SHARE)
@@ -65,11 +61,11 @@ class Watchdog:
         self._limit = settings().script_seconds
         self._probes: dict[CDPSession, asyncio.Task[object]] = {}
         self._stalls: dict[asyncio.Task[object], _Stall] = {}
-        self._defiant: set[asyncio.Task[object]] = set()
-        """Probes that were still unanswered when their script was told to stop."""
+        self._unstoppable: set[asyncio.Task[object]] = set()
+        """Holds the probes that were still unanswered when their script was told to stop."""
         self._dialogs = 0
         self._stopped_on: int | None = None
-        """The page on which a script was last stopped."""
+        """Holds the tab's navigation count when a script was last stopped."""
         self._background = Background()
         self._background.start(self._watch())
 
@@ -77,53 +73,53 @@ class Watchdog:
         await self._background.cancel()
 
     def _probe(self, session: CDPSession) -> asyncio.Task[object]:
-        """It is answered as soon as no script is running."""
+        """Returns a task that finishes as soon as no script is running."""
         probe = self._probes.get(session)
         if not probe or probe.done():
             probe = self._probes[session] = self._background.start(send(session, "Runtime.evaluate", expression="0"))
         return probe
 
     async def _watch(self) -> None:
-        tab, beat = self._tab, min(1.0, self._limit / _BEATS)
+        tab, interval = self._tab, min(1.0, self._limit / _PROBES_PER_LIMIT)
         self._background.start(send(tab.session, "Performance.enable"))
         while not tab.closed:
-            await asyncio.sleep(beat)
+            await asyncio.sleep(interval)
             self._probes = {session: probe for session, probe in self._probes.items() if not probe.done()}
-            is_excused = tab.dialog or tab.awaits_server or not tab.is_awaited
-            probes = {} if is_excused else {self._probe(session): session for session in tab.sessions}
+            is_exempt = tab.dialog or tab.awaits_server or not tab.is_awaited
+            probes = {} if is_exempt else {self._probe(session): session for session in tab.sessions}
             stalled = probes.keys() & self._stalls.keys()
             self._stalls = {probe: self._stalls.get(probe) or _Stall(while_loading=tab.loading) for probe in probes}
             for probe in stalled:
-                self._stalls[probe].charge(await self._thread_time(probes[probe], beat), beat)
+                self._stalls[probe].charge(await self._thread_time(probes[probe], interval), interval)
                 if not probe.done():
                     self._stop_if_overdue(probe, probes[probe])
 
     async def _thread_time(self, session: CDPSession, patience: float) -> float | None:
-        """This one question is answered even while a script runs."""
+        """Returns the script thread's processor time, which the browser reports even while a script runs."""
         with contextlib.suppress(PageError, TimeoutError):
-            found = await asyncio.wait_for(send(session, "Performance.getMetrics"), patience * _BEATS / 2)
+            found = await asyncio.wait_for(send(session, "Performance.getMetrics"), patience * _PROBES_PER_LIMIT / 2)
             return next((each["value"] for each in found["metrics"] if each["name"] == "ThreadTime"), None)
         return None
 
     def _stop_if_overdue(self, probe: asyncio.Task[object], session: CDPSession) -> None:
-        """An application's start-up is its longest script. One that has been stopped before has less time."""
+        """Stops an overdue script. A loading page gets more time, and a page that was stopped before gets less."""
         stall, again = self._stalls[probe], self._stopped_on == self._tab.navigations
         limit = self._limit * (1 / 3 if again else 2 if stall.while_loading else 1)
         if stall.seconds >= limit:
             stall.seconds = 0
-            self._defiant = {probe, *(each for each in self._defiant if not each.done())}
+            self._unstoppable = {probe, *(each for each in self._unstoppable if not each.done())}
             why = "a script of the page would not end, and was stopped"
             self.stop(
                 f"{why}, so the page may be broken; SUREFOOT_SCRIPT_SECONDS allows it longer", session, for_good=again
             )
 
     def is_lost(self, session: CDPSession) -> bool:
-        """A frame from another site cannot be stopped if its loop began before we had a session with it."""
+        """Returns whether a frame is hung for good, as a cross-site one is if its loop began before we attached."""
         probe = self._probes.get(session)
-        return probe is not None and probe in self._defiant and not probe.done()
+        return probe is not None and probe in self._unstoppable and not probe.done()
 
     def note_dialog(self) -> bool:
-        """Whether the script that has just opened a dialog has opened too many, and is being stopped."""
+        """Counts a dialog. If one script has opened too many, it stops the script and returns True."""
         session = self._tab.session
         earlier = self._probes.get(session)
         self._dialogs = self._dialogs + 1 if self._probe(session) is earlier else 1
@@ -132,7 +128,7 @@ class Watchdog:
         return self._dialogs >= _MOST_DIALOGS_OF_ONE_SCRIPT
 
     def stop(self, why: str, session: CDPSession, *, for_good: bool) -> None:
-        """`for_good` also cancels the page's timers, which would start the script again."""
+        """Stops the running script. `for_good` also cancels the page's timers, which would start it again."""
         self._stopped_on = self._tab.navigations
         self._tab.mishaps[why] = None
         if for_good:  # sent first, so that it is the next thing to run
@@ -140,6 +136,6 @@ class Watchdog:
         self._background.start(send(session, "Runtime.terminateExecution"))
 
     async def calm(self) -> None:
-        """Cancels the timers of a page that is still answering."""
+        """Cancels the timers of a page that still responds."""
         with contextlib.suppress(PageError):
             await self._tab.evaluate(script("main-world/calm"))

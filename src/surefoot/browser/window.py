@@ -1,4 +1,6 @@
-"""A set of tabs that share cookies: what one user sees as their browser."""
+"""A window is a set of tabs that share cookies. It follows their popups, downloads and requests. Its inspector is the callback
+that allows or blocks each request, and is set by whoever drives the window.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +15,7 @@ from playwright.async_api import BrowserContext, Download, Page, Request, Respon
 from playwright.async_api import Error as PlaywrightError
 
 from surefoot.browser.attention import follow_pointer
-from surefoot.browser.cdp import Background, gist, send
+from surefoot.browser.cdp import Background, first_line_of, send
 from surefoot.browser.document import script
 from surefoot.browser.downloads import keep, unused_path
 from surefoot.browser.extensions import Extension
@@ -45,19 +47,17 @@ class Window:
         self.context = context
         self.interceptor = interceptor
         self.borrowed = borrowed
-        """True when the context is the user's: then only our own tabs and their popups are touched."""
+        """It is true if the context is shared or the user's. Only our own tabs and their popups are then touched."""
         self.was_loaded_unseen = borrowed
-        """Whether its page may have begun things before we were there."""
-        self.new_context: Callable[[StorageState], Awaitable[BrowserContext]] = self._context_like_its_own
-        """Makes another context of the same kind, with this storage."""
+        """It is true if the page may have started timers or requests before we attached."""
+        self.new_context: Callable[[StorageState], Awaitable[BrowserContext]] = self._similar_context
         self.tabs: list[Tab] = []
         self.input = Input(lambda: self.tab, pace, touch)
         self.traffic = Traffic()
         self.rules = Rules()
-        """What holds for every driver of this window."""
         self.inspector: Inspector | None = None
         self.blocked_meanwhile: list[str] = []
-        """What the inspector stopped between two steps. The next outcome tells of it."""
+        """Lists what the inspector blocked between two steps. The next step's outcome reports it."""
         self.extensions: list[Extension] = []
         self.follows_pointer = False
         self.socket_scope: SocketScope | None = None
@@ -67,12 +67,12 @@ class Window:
         self.failed_downloads: list[str] = []
         self.download_folder: Path | None = None
         self.arriving = Background()
-        """New tabs and downloads that are not ready yet."""
+        """Holds the tasks for new tabs and downloads that are not ready yet."""
         self._popups: list[Page] = []
-        """Those that have opened since the last step began."""
+        """Holds the popups that have opened since the last step began."""
         self._current: Tab | None = None
         self._context_id: str | None = None
-        self._first_answers: dict[str, Response] = {}
+        self._early_responses: dict[str, Response] = {}
         self._subscriptions: list[tuple[Any, str, Callable[..., Any]]] = []
 
     @classmethod
@@ -99,7 +99,7 @@ class Window:
 
     @property
     def tab(self) -> Tab:
-        """The tab that actions go to. When it closes, that is the one that opened it."""
+        """Returns the tab that actions go to. When that tab closes, its opener takes its place."""
         self.tabs = [tab for tab in self.tabs if not tab.closed]
         if not self.tabs:
             raise BrowserError("the browser has closed")
@@ -109,13 +109,13 @@ class Window:
         assert self._current
         return self._current
 
-    async def _context_like_its_own(self, stored: StorageState) -> BrowserContext:
+    async def _similar_context(self, stored: StorageState) -> BrowserContext:
         if not (browser := self.context.browser):
             raise BrowserError("this browser cannot open a second window")
         agent = await self.tab.page.evaluate("navigator.userAgent")
         return await browser.new_context(storage_state=stored, viewport=self.tab.page.viewport_size, user_agent=agent)
 
-    def heed_pointer(self) -> None:
+    def track_pointer(self) -> None:
         self.follows_pointer = True
         follow_pointer(self.tab)
 
@@ -127,7 +127,7 @@ class Window:
         try:
             return await self._adopt(await self.context.new_page(), opener=self.tab)
         except PlaywrightError as error:
-            raise BrowserError(f"the browser could not open a tab: {gist(error)}") from None
+            raise BrowserError(f"the browser could not open a tab: {first_line_of(error)}") from None
 
     async def close_tab(self, tab: Tab) -> None:
         await tab.page.close()
@@ -142,30 +142,30 @@ class Window:
         self.interceptor.owners.remove(self)  # only now: a page may send requests as it closes
         self._sockets.close()
         with contextlib.suppress(PageError):
-            await self._keep_to(Scope())
+            await self._apply_scope(Scope())
         for tab in self.tabs:
             await tab.release()
 
     async def inspect_with(self, inspector: Inspector, scope: Scope) -> None:
-        """It stays in place between actions, and after its driver has finished, until the next driver takes over."""
+        """Sets the inspector and the allowed hosts. They stay in force, even between runs, until the next call."""
         self.inspector = inspector
         self._popups = []
-        await self._keep_to(scope)
+        await self._apply_scope(scope)
 
-    async def _keep_to(self, scope: Scope) -> None:
+    async def _apply_scope(self, scope: Scope) -> None:
         old = self.socket_scope
         if (scope.allow, scope.deny) == ((old.scope.allow, old.scope.deny) if old else ((), ())):
             return
         self.socket_scope = (
-            SocketScope(self.interceptor.session, scope, self.owns, self._tell_of_socket) if scope.has_lists else None
+            SocketScope(self.interceptor.session, scope, self.owns, self._report_socket) if scope.has_lists else None
         )
         if self.socket_scope:
-            await self.socket_scope.put_up()
+            await self.socket_scope.install()
         if old:
-            await old.take_down()
+            await old.uninstall()
         await self.interceptor.open()
 
-    async def _tell_of_socket(self, url: str) -> None:
+    async def _report_socket(self, url: str) -> None:
         if self.inspector:
             await self.inspector(requests.Request("GET", url, "WebSocket"))
 
@@ -177,8 +177,8 @@ class Window:
     def resends_in(self, frame_id: str) -> Resends | None:
         return next((tab.resends for tab in self.tabs if frame_id in tab.frame_ids), None)
 
-    def turn_away(self, frame_id: str, is_popup: bool) -> None:
-        """Closes a popup whose first page was not let in."""
+    def close_blocked_popup(self, frame_id: str, is_popup: bool) -> None:
+        """Closes a popup whose first request was blocked."""
         is_blank = any(
             tab.frame_id == frame_id and tab.page in self._popups and not tab.navigations for tab in self.tabs
         )
@@ -193,6 +193,7 @@ class Window:
         return any(frame_id == tab.frame_id for tab in self.tabs)
 
     def owns(self, frame_id: str, target: dict[str, Any] | None) -> bool:
+        """Returns whether a frame is this window's. `target` is its CDP info: None if not fetched, empty if it has none."""
         if any(frame_id in tab.frame_ids for tab in self.tabs):
             return True
         if target is None:
@@ -225,7 +226,7 @@ class Window:
         self._subscriptions = [
             each for each in self._subscriptions if not (isinstance(each[0], Page) and each[0].is_closed())
         ]
-        if answer := self._first_answers.pop(page.url, None):
+        if answer := self._early_responses.pop(page.url, None):
             tab.note_response(answer)
         self.tabs.append(tab)
         self._current = tab
@@ -240,14 +241,14 @@ class Window:
         self.tabs_opened += 1
         self._popups.append(page)
         opener.popups_opened += 1
-        if len(self._popups) <= _MOST_POPUPS_A_STEP and opener.popups_opened > opener.end_of_flood:
+        if len(self._popups) <= _MOST_POPUPS_A_STEP and opener.popups_opened > opener.popups_when_stopped:
             self.arriving.start(adopt())
         else:
-            self.arriving.start(self._stem_popups(opener))
+            self.arriving.start(self._stop_popup_flood(opener))
 
-    async def _stem_popups(self, opener: Tab) -> None:
+    async def _stop_popup_flood(self, opener: Tab) -> None:
         await asyncio.gather(opener.watchdog.calm(), *(each.close() for each in self._popups if not each.is_closed()))
-        opener.end_of_flood = opener.popups_asked
+        opener.popups_when_stopped = opener.popups_asked
         opener.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
 
     def _tab_showing(self, page: Page) -> Tab | None:
@@ -269,18 +270,20 @@ class Window:
             if tab:
                 self.traffic.on_response(response)
         elif not tab:
-            # Those of a popup's frames, such as the PDF viewer's, may come before the popup is adopted.
-            self._first_answers = dict([*self._first_answers.items(), (response.url, response)][-_MOST_POPUPS_A_STEP:])
+            # Responses for a popup's frames, such as the PDF viewer's, may arrive before the popup is adopted.
+            self._early_responses = dict(
+                [*self._early_responses.items(), (response.url, response)][-_MOST_POPUPS_A_STEP:]
+            )
         elif request.frame.parent_frame is None:
             tab.note_response(response)
             self.traffic.on_new_page()
 
     def place_for(self, name: str) -> Path:
-        """Makes an empty file among the downloads."""
+        """Creates an empty file in the download folder, and returns its path."""
         return unused_path(self.download_folder or settings().folder("downloads"), self.rules.secrets.redact(name))
 
     def note_download(self, path: Path) -> bool:
-        """Returns whether the file is what its name says. One that a browser on another machine keeps cannot be checked."""
+        """Records a download, and returns whether its content fits its name. A remote browser's file cannot be checked."""
         if instead := path.is_file() and mismatch(path):
             self.failed_downloads.append(f"{path.name} did not come: the site sent {instead}")
         else:

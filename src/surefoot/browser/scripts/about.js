@@ -1,4 +1,4 @@
-// What a page says of itself: its metadata, and the tools that it offers to agents (WebMCP).
+// Reads a page's metadata, and lists and calls the tools that it offers to agents (WebMCP).
 
 /** @param {Element | null} element */
 const languageOf = (element) => element?.closest("[lang]")?.getAttribute("lang")?.trim().toLowerCase().slice(0, 35) ?? "";
@@ -34,10 +34,7 @@ async function pageTools() {
   return tools.map((tool) => [tool.name, tool.description, tool.inputSchema ?? {}]);
 }
 
-/**
- * @param {string} name
- * @param {object} input
- */
+/** @param {string} name @param {object} input */
 async function callPageTool(name, input) {
   const tool = (await modelContext()?.getTools())?.find((each) => each.name === name);
   if (!tool) throw new Error(`the page no longer offers ${name}`);

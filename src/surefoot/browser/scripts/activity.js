@@ -1,23 +1,23 @@
-// Whether the page is still reacting, and what has changed since it was last read.
+// Tracks changes to the page, so that Python knows when it has settled and whether an earlier reading is stale.
 
 const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_CHURN_MS = 700;
 const MOST_POLLS_KEPT = 20;
 const LONGEST_PAUSE_IN_A_STREAM_MS = 1000;
 
-/** Goes up with anything that may change what a person sees. */
+/** Increases with anything that may change what a person sees. */
 let version = 0;
 let lastActivityAt = 0;
 let activityWhenQuiet = 0;
-/** Goes up when a node or a value is changed. */
+/** Counts changes to nodes and to field values. */
 let edits = 0;
-/** Goes up when a node is changed. */
+/** Counts changes to nodes. */
 let mutations = 0;
-/** Goes up with `version`, except for what typing alone causes: a new value, or a move of the focus or the pointer. */
+/** Increases with `version`, except for what typing alone causes: a new value, or a move of the focus or the pointer. */
 let upheavals = 0;
-/** Goes up when nodes come. */
+/** Increases when nodes are added. */
 let structureVersion = 0;
-/** When the text or children of a node, or of anything in it, last changed. @type {WeakMap<Node, number>} */
+/** Maps a node to the version at which its text or descendants last changed. @type {WeakMap<Node, number>} */
 const rewrittenAt = new WeakMap();
 /** @type {Set<Document | ShadowRoot>} */
 const watchedRoots = new Set();
@@ -38,7 +38,7 @@ function noteMutations(records) {
   }
 }
 
-/** Text that a page adds to bit by bit, as an answer that is streamed. @type {WeakMap<Node, {length: number, times: number, began: number, at: number}>} */
+/** Tracks text that grows piece by piece, such as a streamed answer. @type {WeakMap<Node, {length: number, times: number, began: number, at: number}>} */
 let growths = new WeakMap();
 let stream = { began: -Infinity, until: 0 };
 addEventListener("input", () => (growths = new WeakMap()), { capture: true, passive: true });
@@ -83,11 +83,11 @@ addEventListener("focusout", (event) => {
   if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) noteUpheaval();
 }, true);
 
-/** What was last pressed, and how it looked with the pointer already on it. */
+/** Holds the last pressed element, and its classes and styles while hovered. */
 let lastPress = { at: -Infinity, x: 0, y: 0, element: /** @type {Element | null} */ (null), look: "" };
 const PASSING_CLASS = /\S*(hover|focus|ripple|pressed|touched)\S*/gi;
 
-/** The classes and styles of an element, of its parts and of what holds it. @param {Element} element */
+/** Returns the classes and styles of an element, its nearest ancestors and its first descendants. @param {Element} element */
 function lookOf(element) {
   const holder = element.parentElement;
   const near = [holder?.parentElement, holder, element, ...[...element.querySelectorAll("*")].slice(0, 20)];
@@ -100,7 +100,7 @@ addEventListener("pointerdown", (event) => {
   lastPress = { at: performance.now(), x: event.clientX, y: event.clientY, element, look: lookOf(element) };
 }, { capture: true, passive: true });
 
-/** Whether a press `since` then has restyled its element, or was on a canvas. No snapshot shows either. @param {number} since */
+/** Returns whether a press after `since` restyled its element or hit a canvas. A snapshot shows neither. @param {number} since */
 function pressLeftAMark(since) {
   const { at, x, y, element, look } = lastPress;
   const now = element?.isConnected ? element : document.elementFromPoint(x, y);
@@ -113,7 +113,7 @@ navigation.addEventListener("navigate", (event) => {
   else if (event.hashChange) noteActivity(); // a smooth scroll begins with the next paint
 });
 
-/** A script can change what a field holds without a mutation or an event. @type {Map<HTMLInputElement, string>} */
+/** Holds each field's last known value, since a script can change it with no mutation or event. @type {Map<HTMLInputElement, string>} */
 const heldAtWalk = new Map();
 /** @param {HTMLInputElement} field */
 const heldBy = (field) => `${field.checked} ${field.value}`;
@@ -125,7 +125,7 @@ let scrolledTo = "";
 
 function currentVersion() {
   noteMutations(observer.takeRecords());
-  // The event comes only with the next paint.
+  // The scroll event fires only with the next paint.
   if (scrolledTo !== (scrolledTo = `${scrollX} ${scrollY}`)) noteUpheaval();
   for (const [field, held] of heldAtWalk) {
     if (heldBy(field) === held) continue;
@@ -137,7 +137,7 @@ function currentVersion() {
   return version;
 }
 
-/** A frame that is out of sight is never painted, hence the timer. */
+/** Waits for a paint. An offscreen frame is never painted, hence the timer. */
 const nextPaint = () =>
   new Promise((done) => {
     requestAnimationFrame(() => nextTask().then(done));
@@ -154,7 +154,7 @@ const nextTask = () =>
 /** Asks a script in main-world/, which answers yes by cancelling the event. @param {string} question @param {string} [detail] */
 const askPage = (question, detail) => !dispatchEvent(new CustomEvent(question, { cancelable: true, detail }));
 
-/** The latest requests of the page's own slow timers. They are compared here, so that no frame hears of another's. */
+/** Holds the latest requests of the page's polling timers. They are compared here, so that no frame learns of another's. */
 const polled = /** @type {string[]} */ ([]);
 addEventListener("surefoot-polled", (event) => {
   const [address, body] = JSON.parse(/** @type {CustomEvent<string>} */ (event).detail);
@@ -167,7 +167,7 @@ function wasPolled(url, body) {
   return at >= 0 && polled.splice(at, 1).length > 0;
 }
 
-/** A change of colour moves and hides nothing, so it is not worth waiting for. @param {number} since */
+/** Returns whether a short animation is running. A change of colour moves nothing, so it is ignored. @param {number} since */
 function animating(since) {
   for (const root of watchedRoots) {
     if (!root.isConnected) watchedRoots.delete(root);
@@ -182,8 +182,8 @@ function animating(since) {
 
 /**
  * Waits for the timers, animations and redrawing that began after `since`.
- * Returns "busy" (or "streaming") if time ran out or the tab is closing, "downloading" if the page has asked for a file, and "marked"
- * if it is quiet and a press has left a mark; and with that, the page's version.
+ * Returns a state and the page's version. The state is "busy" or "streaming" on a timeout, "busy" if the tab is closing,
+ * "downloading" if the page has requested a file, "marked" if a press has restyled its element, and otherwise "quiet".
  * @param {number} since @param {number} patience The longest timer worth waiting for. @param {number} limit
  */
 async function quiet(since, patience, limit) {

@@ -1,4 +1,4 @@
-// Finding a point at which a pointer works an element.
+// Finds the point at which a click or a drop hits an element, scrolling if necessary.
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.5], [0.95, 0.5], [0.1, 0.1], [0.9, 0.9]];
 const NATIVE_CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox], [onclick]";
@@ -36,14 +36,14 @@ function reachablePoint(node, preferred) {
   return fallback;
 }
 
-/** Whether something that was offered has been hidden since. @param {Node} node */
+/** Returns whether a node has been hidden since the page was read. @param {Node} node */
 function hasVanished(node) {
   const surface = surfaceOf(node);
   if (surface.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
   return getComputedStyle(surface).display !== "contents" && !overlaysItsPicture(surface, surface.getBoundingClientRect());
 }
 
-/** Scrolls as little as it can. @param {number} number @param {number[]} preferred */
+/** Returns a point that hits the node, or the reason that none does. It scrolls only if it must. @param {number} number @param {number[]} preferred */
 function aim(number, preferred) {
   const node = nodeAt(number);
   const surface = surfaceOf(node);
@@ -55,7 +55,7 @@ function aim(number, preferred) {
     surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     point = reachablePoint(node, preferred);
   }
-  // Bars may cover the middle and both edges.
+  // Sticky bars may cover the middle and both edges.
   for (const down of [0.25, 0.75]) {
     if (point) break;
     scrollBy({ top: surface.getBoundingClientRect().top - innerHeight * down, behavior: "instant" });
@@ -70,7 +70,7 @@ function aim(number, preferred) {
   return { miss: "unreachable" };
 }
 
-/** The place that a drop on an element means, and its kind. @param {number} number @param {number | null} dragged */
+/** Returns the element to drop on for a named target, and whether it is a "list", an "item" or a "place". @param {number} number @param {number | null} dragged */
 function dropZone(number, dragged) {
   const goal = surfaceOf(nodeAt(number));
   const origin = dragged ? lineage(surfaceOf(nodeAt(dragged))) : [];
@@ -97,13 +97,13 @@ function dropZone(number, dragged) {
   return [numberOf(body ?? (column && !origin.includes(column) ? column : goal)), "place"];
 }
 
-/** Where an element and its parent are. @param {number} number */
+/** Returns the boxes of an element and its parent. @param {number} number */
 function placeOf(number) {
   const surface = surfaceOf(nodeAt(number));
   return [surface, parentOf(surface) ?? surface].map(areaOf).map((area) => [area.left, area.top, widthOf(area), heightOf(area)]);
 }
 
-/** Takes a point in a child frame into this frame's viewport. @param {number} number @param {number} x @param {number} y */
+/** Converts a point in a child frame to this frame's viewport. @param {number} number @param {number} x @param {number} y */
 function aimThroughFrame(number, x, y) {
   const frame = elementAt(number);
   const scale = frame.getBoundingClientRect().width / frame.offsetWidth;

@@ -1,4 +1,4 @@
-// Where a pointer or a finger has lingered. Nothing is listened to until `lingered` is first called.
+// Tracks where a person's pointer or finger rests. No listener is added until `lingered` is first called.
 
 const LINGER_MS = 350;
 /** @typedef {{element: Element, began: number, ended?: number}} Stay */
@@ -28,7 +28,7 @@ function followPointer() {
 }
 
 /**
- * The latest long stay: its times in milliseconds, and the numbers of its element and of that element's ancestors.
+ * Returns the latest long rest: its times in milliseconds, and the numbers of its element and that element's ancestors.
  * @returns {{began: number, ended: number, numbers: number[]} | null}
  */
 function lingered() {

@@ -1,9 +1,9 @@
-// What lies on top of what: covered controls, and the modal that covers them.
+// Detects controls that are covered, and the modal that covers them.
 
 /** @param {Node} node */
 const surfaceOf = (node) => standIns.get(node) ?? /** @type {Element} */ (node instanceof Element ? node : parentOf(node));
 
-/** Whether a pointer that lands on `hit` works `node`. @param {Node} node @param {Element | null} hit */
+/** Returns whether a click that lands on `hit` operates `node`. @param {Node} node @param {Element | null} hit */
 function reaches(node, hit) {
   const surface = surfaceOf(node);
   if (!hit) return false;
@@ -23,7 +23,7 @@ function outermostFixed(element) {
   return found;
 }
 
-/** Whether a click would land on a sheet over the whole viewport. @param {Element | null} hit @param {Node} below */
+/** Returns whether `hit` is part of an overlay that fills the viewport. @param {Element | null} hit @param {Node} below */
 function isBackdrop(hit, below) {
   for (const part of hit ? ["::before", "::after"] : []) {
     const { position, width, height } = getComputedStyle(/** @type {Element} */ (hit), part);
@@ -38,7 +38,7 @@ function isBackdrop(hit, below) {
 }
 
 /**
- * Returns the modal, if there is one.
+ * Marks the covered controls, and returns the modal if there is one.
  * @param {Item[]} controls Those in the viewport. @param {Item[]} floating Fixed elements and dialogs, inner first.
  */
 function markCovered(controls, floating) {
@@ -64,7 +64,7 @@ function markCovered(controls, floating) {
   return modal;
 }
 
-/** A page that is laid out in fixed panels floats as a toast does, but lies under the modal. @param {Item[]} items */
+/** Marks the floating panels that lie under the modal, to tell them from toasts above it. @param {Item[]} items */
 function markCoveredSheets(items) {
   const isOnTop = (/** @type {Item} */ { node, area, states, children }) => {
     if (children.length || / covered| offscreen/.test(states)) return false;

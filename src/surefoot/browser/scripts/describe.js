@@ -1,4 +1,4 @@
-// One element's role, name, value and state.
+// Computes one element's role, accessible name, value, states and attributes.
 
 /** @param {string} listed */
 const setOf = (listed) => new Set(listed.split(" "));
@@ -27,7 +27,7 @@ const SAME_ROLE = {
 const CONTROL_ROLES = setOf(
   "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio searchbox slider spinbutton switch tab textbox treeitem",
 );
-/** A browser passes over a role that ARIA does not have, such as "submit". */
+/** Lists ARIA's other roles. A browser ignores any role that is not ARIA's, such as "submit". */
 const OTHER_ROLES = setOf(
   "alert article banner blockquote caption cell code columnheader complementary contentinfo definition dialog feed figure form " +
     "group heading img list listbox listitem log main marquee math menu menubar meter navigation note paragraph progressbar " +
@@ -54,7 +54,7 @@ function roleOf(element, tag) {
   return ROLE_OF_TAG[tag] ?? "";
 }
 
-/** The words in a node, drawn or not, without those of the controls in it. @param {Node} node @returns {string} */
+/** Returns the text in a node, even a hidden one, without the text of the fields in it. @param {Node} node @returns {string} */
 function wordsIn(node) {
   if (!(node instanceof Element)) return node instanceof Text ? node.data : "";
   if (node.matches("script, style, select, textarea, input, [role=combobox], [role=listbox]")) return " ";
@@ -76,7 +76,7 @@ function pointedAt(element, attribute) {
 /** @type {WeakMap<Node, {edits: number, byControl: Map<Element | null, HTMLLabelElement[]>}>} */
 const labelsByRoot = new WeakMap();
 
-/** The browser's own `labels` searches the whole page anew for each control. @param {Element} control */
+/** Returns a control's labels from a cache. The native `labels` searches the whole page for each control. @param {Element} control */
 function labelsOf(control) {
   if (!("labels" in control)) return [];
   const root = /** @type {Document} */ (control.getRootNode());
@@ -86,14 +86,14 @@ function labelsOf(control) {
   return known.byControl.get(control) ?? [];
 }
 
-/** The name that the page's author gave it, if any. @param {Element} element */
+/** Returns the name that labels or ARIA attributes give the element, if any. @param {Element} element */
 function statedName(element) {
   const labels = labelsOf(element);
   if (!labels.length && !element.hasAttribute("aria-labelledby")) return squash(element.getAttribute("aria-label") ?? "");
   // A list that is "labelled" by its own content is naming its value, not itself.
   const ownContent = (/** @type {Element} */ each) => element.getAttribute("role") === "combobox" && holds(element, each);
   const labelledBy = pointedAt(element, "aria-labelledby").filter((each) => !ownContent(each));
-  // A label that floats is often there twice.
+  // A floating label often appears twice in the DOM.
   const said = (/** @type {Iterable<Element>} */ parts) => squash([...new Set([...parts].map((each) => squash(wordsIn(each))))].join(" "));
   const label = said(labels).replace(/^\*\s*|[\s:*]+$/g, "");
   const given = squash(element.getAttribute("aria-label") ?? "");
@@ -107,7 +107,7 @@ function captionOf(input) {
   return /^(button|submit|reset)$/.test(input.type) ? input.value || (input.type === "button" ? "" : input.type) : "";
 }
 
-/** What a field holds, in the clear. Undefined for anything that is not a field. @param {Element} element */
+/** Returns a field's unmasked value, or undefined for anything that is not a field. @param {Element} element */
 function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => squash(each.label)).join(", ");
   if (element instanceof HTMLInputElement) {
@@ -122,7 +122,7 @@ function valueOf(element) {
   return element.getAttribute("aria-valuenow") ?? (roleOf(element, element.localName) === "slider" ? readoutOf(element) : undefined);
 }
 
-/** A drawn hint is no value. Some lists draw their choice in the hint's place, and then it is no paler than other text.
+/** Returns "" if the text is only a placeholder. Some dropdowns show their value in that element, but then in full colour.
  * @param {Element} editor @param {string} text */
 function withoutHint(editor, text) {
   const hint = editor.querySelector("[class*=placeholder i]:not([data-placeholder])");
@@ -132,7 +132,7 @@ function withoutHint(editor, text) {
   return isAsDark && editor.querySelector("input[role=combobox]") ? text : "";
 }
 
-/** A slider that does not state its value shows it close by. @param {Element} handle */
+/** Returns the number that is shown beside a slider with no `aria-valuenow`. @param {Element} handle */
 function readoutOf(handle) {
   const track = handle.parentElement;
   const place = [...(track?.querySelectorAll("[tabindex]") ?? [])].indexOf(handle);
@@ -153,14 +153,14 @@ const SAYS_DISABLED = /(^|[\s_-])disabled(\s|$)/i;
 const SAYS_SELECTED = /(^|[\s_-])selected(\s|$)/;
 const SAYS_CURRENT = /(^|[\s_-])(selected|active|current)(\s|$)/;
 
-/** The element, or the item or cell that holds nothing else. @param {Element} element */
+/** Returns the element, and its list item or cell if that holds nothing else. @param {Element} element */
 function withItsWrapper(element) {
   const parent = element.parentElement;
   return parent?.childElementCount === 1 && /^(li|td)$/.test(tagOf(parent)) ? [element, parent] : [element];
 }
 
 /**
- * Whether the markup picks it out from others of its kind. In a list of options, "active" is only where the pointer is.
+ * Returns whether its class or `data-state` marks it as selected. On an option, "active" means only that it is hovered.
  * @param {Element} element @param {string} role
  */
 function isPickedOut(element, role) {
@@ -227,7 +227,7 @@ function attributesOf(element) {
   return kept;
 }
 
-/** Good or bad news, by what the markup calls it. */
+/** Returns the state " error" or " success" if the class names indicate one. */
 const toneOfClasses = remembered((classes) => {
   if (/(^|[\s_-])(error|danger|invalid|fail)/i.test(classes)) return " error";
   return /(^|[\s_-])(success|ok[\s_-]|positive)/i.test(classes) ? " success" : "";

@@ -1,4 +1,4 @@
-// Text in fields and editors: where the keys go, what is there, and what is selected.
+// Supports typing in fields and editors: it keeps keys in the intended field, and reads and selects text.
 
 const LONGEST_TYPING_MS = 30_000;
 const TYPES_OF_PLAIN_TEXT = /^(text|search|email|url|tel|password|number)$/;
@@ -6,7 +6,7 @@ const TYPES_OF_PLAIN_TEXT = /^(text|search|email|url|tel|password|number)$/;
 /** @param {Element} element */
 const takesKeys = (element) => takesText(element) && !(/** @type {HTMLInputElement} */ (element).readOnly);
 
-/** A code editor draws its own text, and only the lines that are in sight. @param {Element} field */
+/** Classifies a field. A code editor differs in that it renders its own text, and only the visible lines. @param {Element} field */
 function kindOfText(field) {
   if (field instanceof HTMLInputElement) return "line";
   if (field instanceof HTMLTextAreaElement) return standIns.has(field) ? "code" : "lines";
@@ -17,7 +17,7 @@ function kindOfText(field) {
 /** @param {Element} field */
 const textIn = (field) => (field instanceof HTMLInputElement ? field.value : (valueOf(field) ?? ""));
 
-/** The field that keys would go to. @param {Node | undefined} meant What was clicked. @param {Element | null} earlier What had the focus before. */
+/** Describes the field that keys would go to. @param {Node | undefined} meant What was clicked. @param {Element | null} earlier What had the focus before. */
 function focusAfter(meant, earlier) {
   const focused = focusedElement();
   if (!focused || !takesKeys(focused)) return null;
@@ -41,8 +41,8 @@ function hearsTyping(field) {
 }
 
 /**
- * Gives the field the focus. The next so many keys reach it or nothing: anywhere else they would be shortcuts.
- * Returns true if the text is to be inserted instead, and has then selected what it goes `over`.
+ * Focuses the field. The next `keys` keystrokes reach it or are cancelled, since elsewhere they would be shortcuts.
+ * Returns true if the text should be inserted instead. With `over`, the old text is then already selected.
  * @param {number} number @param {number} keys @param {boolean} mayInsert @param {boolean} over
  */
 function expectText(number, keys, mayInsert, over) {
@@ -55,7 +55,7 @@ function expectText(number, keys, mayInsert, over) {
 }
 
 /**
- * Prepares an insertion into the field that a press has given the focus, if that can set nothing off: no script listens,
+ * Prepares an insertion into the field that a press has focused, if that can trigger nothing: no script listens,
  * and the press has left no timer or animation running. Returns whether it has.
  * @param {number} number @param {number} since
  */
@@ -63,7 +63,7 @@ function expectIfInert(number, since) {
   return !askPage("surefoot-timers", `${since} ${LONGEST_TYPING_MS}`) && !animating(since) && expectText(number, 0, true, false);
 }
 
-/** Stops text that would go anywhere but into the field that it is meant for. @param {Event} event @param {Element} field */
+/** Cancels input that would go anywhere but the intended field, or its re-rendered replacement. @param {Event} event @param {Element} field */
 function keepFor(event, field) {
   const focused = focusedElement();
   const isAlike = (/** @type {string} */ name) => focused?.getAttribute(name) === field.getAttribute(name);
@@ -94,25 +94,25 @@ for (const type of ["keydown", "pointerdown"]) addEventListener(type, (event) =>
 /** @type {Element | null} */
 let justLeft = null;
 
-/** Leaves a field that holds just this text, if the keys have plainly opened nothing. @param {number} number @param {string} text */
+/** Blurs a field if it holds exactly this text and typing has opened no suggestions. @param {number} number @param {string} text */
 function leaveIfPlain(number, text) {
   const field = elementAt(number);
   const { left, top, bottom } = field.getBoundingClientRect();
   const floats = (/** @type {Element} */ each) => !holds(each, field) && /absolute|fixed/.test(getComputedStyle(each).position);
-  const hangsBy = [top - 20, bottom + 20].some((y) => {
+  const hasPopupNearby = [top - 20, bottom + 20].some((y) => {
     const hit = elementAtPoint(left + 10, y);
     return hit && lineage(hit).some(floats);
   });
   currentVersion();
   const hasAList = field.matches("[role=combobox], [aria-autocomplete], [aria-haspopup], [aria-expanded]");
-  const mayOffer = hangsBy || hasAList || structureVersion !== typing?.structure;
+  const mayOffer = hasPopupNearby || hasAList || structureVersion !== typing?.structure;
   if (mayOffer || textIn(field) !== text) return false;
   field.blur();
   justLeft = field;
   return true;
 }
 
-/** An editor answers a copy with all that is selected, drawn or not. The user's clipboard is left alone. @param {number} number */
+/** Returns an editor's whole selection, rendered or not, through a synthetic copy event. The real clipboard is untouched. @param {number} number */
 function selectedCode(number) {
   const field = elementAt(number);
   const clipboardData = new DataTransfer();
@@ -128,7 +128,7 @@ function paste(number, text) {
 }
 
 /**
- * Selects the words if the element says them exactly once, and gives how often it does. Any run of spaces matches any other.
+ * Returns how often the words occur in the element, and selects them if that is once. Outside a field, any whitespace matches.
  * @param {number} number @param {string} words
  */
 function selectWords(number, words) {
@@ -148,14 +148,14 @@ function selectWords(number, words) {
   return 1;
 }
 
-/** An email or number box has no selection that can be set, only moved. @param {HTMLInputElement | HTMLTextAreaElement} field @param {number} from @param {number} to */
+/** An email or number field's selection can be moved but not set. @param {HTMLInputElement | HTMLTextAreaElement} field @param {number} from @param {number} to */
 function selectInField(field, from, to) {
   if (field.selectionStart !== null) return field.setSelectionRange(from, to);
   getSelection()?.modify("move", "backward", "documentboundary");
   for (let at = 0; at < to; at++) getSelection()?.modify(at < from ? "move" : "extend", "forward", "character");
 }
 
-/** An element's words with a line break between blocks, and where in them each text node begins. @param {Element} element */
+/** Returns an element's text with line breaks between blocks, and the offset of each text node. @param {Element} element */
 function flowingText(element) {
   /** @type {{node: Text, at: number}[]} */
   const starts = [];
@@ -178,10 +178,10 @@ function flowingText(element) {
 
 let submitIsHeld = false;
 
-/** While it is on, Enter sends no form. Some widgets take a tag or a cell only by that key. @param {number} _ @param {boolean} on */
+/** Stops Enter from submitting a form while `on`. Some widgets accept a tag or a cell only by that key. @param {number} _ @param {boolean} on */
 const holdSubmit = (_, on) => (submitIsHeld = on);
 
-/** The browser sends a form by a click on its default button. @param {Event} event */
+/** Cancels a held submit, which the browser starts by clicking the form's default button. @param {Event} event */
 function checkSubmit(event) {
   const button = /** @type {HTMLButtonElement} */ (event.composedPath()[0]);
   if (!submitIsHeld || (event.type === "click" && !(button.form && /^(submit|image)$/.test(button.type)))) return;

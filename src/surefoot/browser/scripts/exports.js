@@ -1,4 +1,4 @@
-// What Python may call. Everything else in this folder is private to the bundle.
+// Lists the functions that Python may call through `Document.call`. Everything else is private to the bundle.
 
 const exported = {
   walk,
@@ -74,7 +74,7 @@ const exported = {
     [...(/** @type {HTMLInputElement} */ (elementAt(number)).form?.elements ?? [])].flatMap((each) =>
       each instanceof HTMLInputElement && each.name && each.type === "hidden" ? [[each.name, each.value]] : [],
     ),
-  /** Those of the control's own form come last, and so win over their namesakes. @param {number} number */
+  /** Returns the page's form fields. The control's own form comes last, so its values win. @param {number} number */
   formFields: (number) =>
     [...document.forms, elementAt(number).closest("form")]
       .flatMap((form) => [.../** @type {Iterable<HTMLInputElement>} */ (form?.querySelectorAll("[name]:is(input, select, textarea)") ?? [])])

@@ -1,11 +1,11 @@
-// What the markup says of a control or a picture that shows no words.
+// Guesses a name for a control or an image with no text, from its tooltips, icon classes and file names.
 
 const ICON_NOISE = setOf(
   "icon icons ico fa fas far fab fal solid regular bi mdi glyphicon ui el i btn button svg img image outline outlined " +
     "sm md lg xs fw small large link item active wrapper container inline default primary secondary material symbols png gif",
 );
 const TOOLTIPS = ["aria-label", "title", "alt", "data-tooltip", "data-tip", "data-title", "data-original-title", "data-bs-original-title"];
-/** `icon-trash`, `fa-pencil`: a class that picks one picture of a set. */
+/** Matches a class that selects one icon of a set, such as `icon-trash` or `fa-pencil`. */
 const ICON_CLASS = /^(?:(?:[a-z]{2}-)?[a-z]*icons?|fa|bi|mdi|lucide)[-_]+([a-z\d_-]+)$/;
 
 /** @param {Element} element */
@@ -20,7 +20,7 @@ function tooltipOf(element) {
   return "";
 }
 
-/** Whether a word is drawn as a picture, as an icon font draws "check_circle". @param {Text} text @param {string} word */
+/** Returns whether an icon font draws the word as a picture, as with "check_circle". @param {Text} text @param {string} word */
 function isLigature({ parentElement: holder }, word) {
   if (!holder || holder.childNodes.length > 1 || !/^[a-z][a-z\d_]+$/.test(word)) return false;
   return /^[^,]*(\bicons?|icons|symbols|awesome)\b/i.test(getComputedStyle(holder).fontFamily) || (holder.matches("i, span") && /-(icons|symbols)\b/.test(holder.className));
@@ -33,10 +33,10 @@ const wordsOfIdentifier = remembered((identifier) => {
   return [...new Set(found.filter((word) => (word.length > 1 || word === "x") && !ICON_NOISE.has(word)))].slice(0, 4).join(" ");
 });
 
-/** What the picture or the deed is called: `#archive`, `pencil.svg`, `icon-trash`, `data-action="likePost"`. @param {Element} element */
+/** Returns the name of the icon or action, from `#archive`, `pencil.svg`, `icon-trash` or `data-action="likePost"`. @param {Element} element */
 function iconName(element) {
-  const deed = element.getAttribute("data-action");
-  if (deed && /^[\w-]+$/.test(deed)) return tellingWords(deed);
+  const action = element.getAttribute("data-action");
+  if (action && /^[\w-]+$/.test(action)) return tellingWords(action);
   for (const part of firstParts(element).reverse()) {
     const source = part.localName === "use" ? part.getAttribute("href") ?? part.getAttribute("xlink:href") : part.getAttribute("src");
     const file = source?.startsWith("data:") ? "" : source?.split(/[/#]/).pop()?.replace(/[.?].*/, "");
@@ -47,7 +47,7 @@ function iconName(element) {
   return "";
 }
 
-/** The words of its classes and ids. Most are about layout, so they help to find it and are not its name. @param {Element} element */
+/** Returns the words of its classes and ids. Most are about layout, so they help to find it but do not name it. @param {Element} element */
 function markupWords(element) {
   const said = firstParts(element).reverse().flatMap((part) => [...[...part.classList].slice(0, 3), part.getAttribute("id")]);
   return [...new Set(said.flatMap((each) => tellingWords(each).split(" ")))].join(" ").trim().slice(0, 120);

@@ -1,4 +1,4 @@
-// What the walk makes of one element once it has seen its children: a control, a picture, a container, or nothing.
+// Classifies an element for walk.js, after its children: as a control, an image, a container, or nothing worth keeping.
 
 const MOST_OPTIONS = 2000;
 const LARGEST_ICON_PX = 48;
@@ -35,7 +35,7 @@ function everything(items, found = []) {
   return found;
 }
 
-/** A styled checkbox or file input is hidden, and its label stands for it. @param {HTMLLabelElement} element */
+/** Returns the hidden checkbox, radio or file input that a styled label stands for. @param {HTMLLabelElement} element */
 function hiddenControlOf(element) {
   const { control } = element;
   if (!control?.matches("[type=checkbox], [type=radio], [type=file]") || canBeSeen(control)) return undefined;
@@ -45,7 +45,7 @@ function hiddenControlOf(element) {
   return first === element && !walkedAnyway ? control : undefined;
 }
 
-/** One listener high up often serves all the elements that name a deed or an address. @param {Element} element */
+/** Returns whether it has a click handler. An element that names an action or a URL often has a delegated one. @param {Element} element */
 const listens = (element) =>
   listening.has(element) || element.hasAttribute("onclick") || element.hasAttribute("data-href") ||
   (tagOf(element) !== "form" && /^(click->|[\w-]+$)/.test(element.getAttribute("data-action") ?? ""));
@@ -54,32 +54,32 @@ const listens = (element) =>
 const isOneOfSeveral = (element) =>
   [element.previousElementSibling, element.nextElementSibling].some((each) => each && listens(each) && each.classList[0] === element.classList[0]);
 
-/** Whether an element with no control's role is one all the same. @param {Element} element @param {Item} item @param {string} cursor @param {Inherited} above */
+/** Returns whether an element with no control role is clickable anyway. @param {Element} element @param {Item} item @param {string} cursor @param {Inherited} above */
 function invitesClicks(element, item, cursor, above) {
-  const hears = listens(element) || drawnItems.has(element);
+  const hasListener = listens(element) || drawnItems.has(element);
   // A link with no address shows its pointer even where its row does too.
   const hasOwnCursor = cursor !== above.cursor || (item.tag === "a" && item.children.length > 0);
-  const beckons = element.getAttribute("draggable") === "true" || (hasOwnCursor && /pointer|grab|move|not-allowed/.test(cursor));
+  const looksClickable = element.getAttribute("draggable") === "true" || (hasOwnCursor && /pointer|grab|move|not-allowed/.test(cursor));
   const takesFocus = element.hasAttribute("tabindex") && /** @type {HTMLElement} */ (element).tabIndex >= 0;
-  if (!hears && !beckons && !takesFocus) return false;
+  if (!hasListener && !looksClickable && !takesFocus) return false;
   if (item.role === "frame" || item.role === "form" || (element instanceof HTMLLabelElement && namesAField(element))) return false;
   const { left, top, right, bottom } = item.area;
   if ((right - left) * (bottom - top) > (innerWidth * innerHeight) / 2 || item.more?.scroll) return false;
   if (item.role === "list" || item.role === "table" || item.children.some((each) => each.role === "row")) return false;
   if (!item.controls && everything(item.children).filter((each) => each.role === "row").length > 2) return false;
-  if (!beckons && !item.children.length && right - left > WIDEST_BLANK_CONTROL_PX) return false;
-  if (beckons) return !item.controls || saysMoreThanItsControls(item);
+  if (!looksClickable && !item.children.length && right - left > WIDEST_BLANK_CONTROL_PX) return false;
+  if (looksClickable) return !item.controls || saysMoreThanItsControls(item);
   if (cursor.endsWith("resize") && !item.children.length) return false;
-  // A listener above other controls is nearly always there for their sake.
-  const isARow = hears && (item.role === "row" || (isOneOfSeveral(element) && heightOf(item.area) < TALLEST_ROW_PX));
+  // A listener on an ancestor of controls is nearly always event delegation.
+  const isARow = hasListener && (item.role === "row" || (isOneOfSeveral(element) && heightOf(item.area) < TALLEST_ROW_PX));
   if (item.controls) return isARow && (item.role === "row" || saysMoreThanItsControls(item));
-  return isARow || item.children.length <= (hears ? 6 : 2);
+  return isARow || item.children.length <= (hasListener ? 6 : 2);
 }
 
-/** Scripts often wire up a label that the markup ties to nothing. @param {HTMLLabelElement} label */
+/** Returns whether a label belongs to a field. Scripts often connect one that the markup does not. @param {HTMLLabelElement} label */
 const namesAField = (label) => !!(label.control || label.htmlFor || label.parentElement?.querySelector(":scope > :is(input, select, textarea)"));
 
-/** A widget built around a hidden `<select>` is a dropdown, whether or not it says so. @param {Element} element @param {Item} item */
+/** Returns whether a widget is built around a hidden `<select>`, which makes it a dropdown. @param {Element} element @param {Item} item */
 function wrapsASelect(element, item) {
   if (item.role || item.area.bottom - item.area.top > 150 || !(listening.has(element) || element.hasAttribute("tabindex"))) return false;
   const select = element.querySelector(":scope > select");
@@ -87,7 +87,7 @@ function wrapsASelect(element, item) {
 }
 
 /**
- * A widget may also stand beside the hidden `<select>`, with a link, a button or a nameless input that fills it.
+ * Returns the hidden `<select>` beside a widget, if this link, button or nameless input operates it.
  * @param {Element} element @param {Item} item
  */
 function selectDrawnBy(element, item) {
@@ -108,7 +108,7 @@ function selectDrawnBy(element, item) {
   return null;
 }
 
-/** The hidden `<select>` that a widget stands for. @param {Element} widget */
+/** Returns the hidden `<select>` that a widget stands for. @param {Element} widget */
 function selectBehind(widget) {
   /** @type {Element | null} */
   let holder = widget;
@@ -121,10 +121,10 @@ function selectBehind(widget) {
   return null;
 }
 
-/** One option a line. @param {HTMLSelectElement | null} select */
+/** Returns the labels of the options, one to a line. @param {HTMLSelectElement | null} select */
 const offersOf = (select) => [...(select?.options ?? [])].slice(0, 300).map((each) => squash(each.label)).filter(Boolean).join("\n");
 
-/** A card that holds a button is clickable itself. A wrapper around a field, its label and its hint is not. @param {Item} group */
+/** Tells a card that holds a button, which is clickable itself, from a wrapper around a field, label and hint. @param {Item} group */
 function saysMoreThanItsControls(group) {
   const parts = everything(group.children);
   const controls = parts.filter((each) => each.states.includes(" interactive"));
@@ -136,10 +136,10 @@ function saysMoreThanItsControls(group) {
   return group.children.some((child) => !child.controls && child.role !== "img" && !isLabel(child));
 }
 
-/** The cross that clears a dropdown is no part of its value. */
+/** Matches the cross that clears a dropdown, which is not part of its value. */
 const CLEARS = /^[×✕✖⨯]\s*|\s*[×✕✖⨯]$/g;
 
-/** Returns false if the element turns out only to wrap the control. @param {Element} element @param {Item} item @param {Inherited} above */
+/** Fills in a control's item. Returns false if the element only wraps the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   recogniseToggle(element, item);
   if (drawnItems.has(element)) item.children = item.children.filter((each) => each.role !== "text" || each.name.replace(MARKS, ""));
@@ -197,7 +197,7 @@ function describeControl(element, item, above) {
 /** @param {Element} field @param {string} value */
 const maskedIfPassword = (field, value) => (value && field.getAttribute("type")?.toLowerCase() === "password" ? "••••••••" : value);
 
-/** A widget may draw its value in place of the input's own. @param {Element} element @param {string} role @param {string} shownText */
+/** Returns the value that a person sees. A widget may draw it in place of the input's own. @param {Element} element @param {string} role @param {string} shownText */
 function shownValueOf(element, role, shownText) {
   const value = valueOf(element) ?? (TEXT_ROLES.has(role) ? shownText : undefined);
   const drawn = standIns.get(element);
@@ -215,7 +215,7 @@ function isPicture(element, item) {
 const isIconSized = (area) => area.right - area.left <= LARGEST_ICON_PX && area.bottom - area.top <= LARGEST_ICON_PX;
 
 /**
- * Returns false for a wrapper that adds nothing to its children, and for a nameless icon.
+ * Fills in a container's or an image's item. Returns false for a wrapper that adds nothing, and for a nameless icon.
  * @param {Element} element @param {Item} item @param {boolean} visible @param {string} classes
  * @param {boolean} floats @param {Inherited} above
  */
@@ -256,14 +256,14 @@ function describeContainer(element, item, visible, classes, floats, above) {
   return true;
 }
 
-/** Where a form goes, and whether it takes a hidden number there, as one that turns a page does. @param {Element} form */
+/** Returns a form's action, and whether it has a hidden number, as a pagination form does. @param {Element} form */
 function destinationOf(form) {
   const action = URL.parse(form.getAttribute("action") ?? "", document.baseURI)?.href ?? "";
   const hidden = [...form.querySelectorAll("input[type=hidden]")];
   return hidden.some((each) => /^\d{1,6}$/.test(each.getAttribute("value") ?? "")) ? { action, numbered: "" } : { action };
 }
 
-/** A virtual list reuses its rows, and so holds them in another order than it shows them. @param {Item[]} items */
+/** Sorts items by position, because a virtual list recycles its rows out of DOM order. @param {Item[]} items */
 function putInShownOrder(items) {
   const [first] = items;
   const isPlaced = (/** @type {Item} */ each) => each.states.includes(" floating") && each.role === first.role;
@@ -272,7 +272,7 @@ function putInShownOrder(items) {
   else if (CELL_ROLES.has(first.role)) items.sort((a, b) => a.area.left - b.area.left);
 }
 
-/** Where a frame's own viewport lies. @param {Element} frame @returns {Area} */
+/** Returns the area of a frame's own viewport. @param {Element} frame @returns {Area} */
 function contentArea(frame) {
   const rect = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);

@@ -1,17 +1,17 @@
-// What is one gesture away: the items of a closed menu, and the tools that a row shows under the pointer.
+// Finds what is one gesture away: the items of a closed menu, and the controls that a row shows on hover.
 
 const MOST_OFFERS = 300;
 const MOST_HOVER_TOOLS = 12;
 const ITEM = "a, button, label, [role^=menuitem], [role=option], [data-value], [onclick]";
 const MARKS = /^[✓✔▾▼▴▲⌄]\s*|\s*[✓✔▾▼▴▲⌄]$/g;
 
-/** The roles of the items of hand-made dropdowns and menus, which do not state them. @type {WeakMap<Element, string>} */
+/** Holds the inferred roles of the items of custom dropdowns and menus, which declare none. @type {WeakMap<Element, string>} */
 const drawnItems = new WeakMap();
 
 /** Matches what a hover would show, as of the last walk. */
 let shownOnHover = "";
 
-/** The outermost things to press in a part of the page, drawn or not. @param {Element} holder @param {Element[]} found */
+/** Returns the outermost clickable elements in `holder`, visible or not. @param {Element} holder @param {Element[]} found */
 function pressablesIn(holder, found = [], cursor = getComputedStyle(holder).cursor) {
   for (const child of holder.children) {
     const style = getComputedStyle(child);
@@ -23,7 +23,7 @@ function pressablesIn(holder, found = [], cursor = getComputedStyle(holder).curs
   return found;
 }
 
-/** The list that a control opens: the one that it names, or one that floats right after it or at its end. @param {Element} control */
+/** Returns the list that a control opens: its `aria-controls`, or a floating next sibling or last child. @param {Element} control */
 function menuOf(control) {
   const [named] = control.hasAttribute("aria-controls") ? pointedAt(control, "aria-controls") : [];
   if (named?.matches("[role=menu], [role=listbox]")) return named;
@@ -34,7 +34,7 @@ function menuOf(control) {
 }
 
 /**
- * Notes what a control's menu holds. A plain box that shows one of the items, or whose items are values, is a dropdown.
+ * Returns the items of a control's menu. A plain box that shows one of them, or whose items are values, becomes a dropdown.
  * @param {Element} element @param {Item} item @param {string} shownText @returns {{offers: string, choice?: string} | null}
  */
 function describeMenu(element, item, shownText) {
@@ -55,7 +55,7 @@ function describeMenu(element, item, shownText) {
   return { offers, choice };
 }
 
-/** A menu's items stand one under another, and a row's tools side by side. @param {Element} holder @param {Element[]} items */
+/** Tells a menu, whose items are stacked, from a row's tools, which are side by side. @param {Element} holder @param {Element[]} items */
 function isAMenu(holder, [first, second]) {
   if (holder.closest("nav, [role=navigation], [role=menubar], [role=menu]")) return true;
   if (!second) return false;
@@ -68,7 +68,7 @@ const awaitsHover = (hidden) =>
   !!shownOnHover && hidden.matches(shownOnHover) && !hidden.matches("input, select") && !!parentOf(hidden)?.checkVisibility({ visibilityProperty: true });
 
 /**
- * The controls in a hidden element that a hover would show. Never a field to type in, so that no trap is offered.
+ * Returns the controls that a hover would reveal. Text fields are left out, since a hidden one may be a honeypot.
  * @param {Element} hidden @param {Inherited} above @returns {Item[]}
  */
 function hoverTools(hidden, above) {
@@ -87,7 +87,7 @@ function hoverTools(hidden, above) {
     if (words) item.children.push(newItem(tool, "text", "", words, "", area));
     describeControl(tool, item, above);
     Object.assign(item.more?.attributes ?? {}, { host: String(numberOf(host)) });
-    // It is not drawn yet, so it has no say in whether its row is itself a control.
+    // It is not visible yet, so it does not affect whether its row is itself a control.
     return Object.assign(item, { controls: 0 });
   });
 }

@@ -1,5 +1,5 @@
 /**
- * Posts a message to this window, or to the one in a frame element, and gives the next that comes back from there.
+ * Posts a message to this window, or to a frame's, and returns the next message from there, or null on a timeout.
  * @param {number | null} number @param {unknown} data @param {number} milliseconds
  * @returns {Promise<unknown>}
  */

@@ -1,4 +1,4 @@
-// Numbers for DOM nodes, and the tree as it is drawn: through shadow roots and slots.
+// Gives DOM nodes the numbers by which Python refers to them, and traverses the tree through shadow roots and slots.
 // The files in this folder share one scope, in an isolated world that the page cannot see or change.
 
 /** @type {WeakMap<Node, number>} */
@@ -7,15 +7,15 @@ const numbers = new WeakMap();
 const numbered = new Map();
 let lastNumber = 0;
 
-/** Only the browser knows these two; they are handed in from outside. @type {WeakMap<Element, ShadowRoot>} */
+/** Python fills these two, because only CDP can find closed roots and listeners. @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
 /** @type {WeakSet<Node>} */
 const listening = new WeakSet();
 
-/** The visible element that a person works in place of a hidden control. @type {WeakMap<Node, Element>} */
+/** Maps a hidden control to the visible element that a person operates in its place. @type {WeakMap<Node, Element>} */
 const standIns = new WeakMap();
 
-/** A form's fields hide its properties of the same name. @param {object} prototype @param {string} name @returns {(node: Node) => any} */
+/** Returns a native getter, since a form's fields shadow its properties. @param {object} prototype @param {string} name @returns {(node: Node) => any} */
 const trueProperty = (prototype, name) => Function.call.bind(/** @type {any} */ (Object.getOwnPropertyDescriptor(prototype, name)).get);
 const tagOf = trueProperty(Element.prototype, "localName");
 const parentNodeOf = trueProperty(Node.prototype, "parentNode");
@@ -30,7 +30,7 @@ function numberOf(node) {
 
 let numberedWhenSwept = 500;
 
-/** Lets go of the nodes that have left the page. One that comes back gets its old number. */
+/** Forgets the nodes that have left the page. One that comes back gets its old number. */
 function sweepNumbers() {
   if (numbered.size < 2 * numberedWhenSwept) return;
   for (const [number, node] of numbered) if (!node.isConnected) numbered.delete(number);
@@ -44,7 +44,7 @@ function nodeAt(number) {
   return node;
 }
 
-/** A run of text is worked through the element that holds it. @param {number} number */
+/** Returns the numbered element, or the parent of a text node. @param {number} number */
 function elementAt(number) {
   const node = nodeAt(number);
   return /** @type {HTMLElement} */ (node instanceof Element ? node : parentOf(node));
@@ -53,7 +53,7 @@ function elementAt(number) {
 /** @param {Element} element */
 const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element) ?? null;
 
-/** A node is not told of its slot in a closed root. @param {Node} node */
+/** Finds a node's slot in a closed root, for which `assignedSlot` is null. @param {Node} node */
 function closedSlotOf(node) {
   const root = closedRoots.get(parentNodeOf(node));
   return root && [...root.querySelectorAll("slot")].find((slot) => slot.assignedNodes().includes(node));
@@ -97,7 +97,7 @@ function focusedElement() {
   return element;
 }
 
-/** For a question that is asked again and again of the same few strings. @template T @param {(text: string) => T} answer */
+/** Memoizes a function of one string. @template T @param {(text: string) => T} answer */
 function remembered(answer) {
   /** @type {Map<string, T>} */
   const known = new Map();

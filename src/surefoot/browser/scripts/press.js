@@ -1,4 +1,4 @@
-// The last check, made as the press arrives. A list can put another record in a row after the pointer has set out.
+// Checks a click as it arrives, and cancels it if the target changed. A list can put another record in a row after we aim.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
 const LONGEST_ARMED_MS = 10_000;
@@ -26,7 +26,7 @@ function stillTrue(number, witnesses, version) {
 }
 
 /**
- * Aims. Until `disarm`, a press that would land on anything else, or on a row that now shows another record, is swallowed.
+ * Aims at a node. Until `disarm`, a press on anything else, or on a row that now shows another record, is cancelled.
  * @param {number} number @param {number[]} preferred @param {number[]} witnesses @param {number} version
  */
 function aimAndArm(number, preferred, witnesses, version) {
@@ -37,14 +37,14 @@ function aimAndArm(number, preferred, witnesses, version) {
   return found;
 }
 
-/** A press that is meant for a child frame is never seen here, so any that is seen has missed. @param {number} number @param {number} x @param {number} y */
+/** Arms a parent frame. It never sees a press that reaches the child, so any that it sees has missed. @param {number} number @param {number} x @param {number} y */
 function aimThroughFrameAndArm(number, x, y) {
   const until = performance.now() + LONGEST_ARMED_MS;
   armed = { node: nodeAt(number), witnesses: [], version: 0, until, verdict: "missed", record: new Map() };
   return aimThroughFrame(number, x, y);
 }
 
-/** How the press went, and the field that it has given the focus, if any. */
+/** Ends the check. Returns the outcome of the press, and the field that it focused, if any. */
 function disarm() {
   const press = armed;
   armed = null;
@@ -58,7 +58,7 @@ function judgeFirstEvent(press, event) {
   const { node, witnesses, version } = press;
   const lands = stillTrue(numberOf(node), witnesses, version) && !hasVanished(node) && reaches(node, elementAtPoint(event.clientX, event.clientY));
   press.verdict = lands ? "hit" : "missed";
-  // A control may change its own label when pressed, and a field what is drawn over it.
+  // A press may change a control's own label, or the text that is drawn over a field, so those are not compared.
   const liesOver = (/** @type {Element} */ words) => node instanceof HTMLInputElement && takesText(node) && !holds(words, node) && overlaps(areaOf(words), areaOf(node));
   for (const number of lands ? witnesses : [])
     if (nodeAt(number) !== node && !liesOver(elementAt(number))) press.record.set(elementAt(number), elementAt(number).textContent);
@@ -73,7 +73,7 @@ function checkPress(event) {
   if (!armed || !event.isTrusted || performance.now() > armed.until) return;
   if (armed.verdict === "unseen" && event instanceof MouseEvent) judgeFirstEvent(armed, event);
   else if (armed.verdict === "hit" && armed.record.size && recordHasChanged(armed)) armed.verdict = "withheld";
-  // What follows the click is the page's own answer to it: a label's click on its box, say.
+  // Later events are the page's own reaction, such as a label's click on its checkbox.
   if (armed.verdict === "hit" && event.type === "click") armed.record.clear();
   if (armed.verdict === "unseen" || armed.verdict === "hit") return;
   event.preventDefault();

@@ -1,15 +1,15 @@
-// Tells Python what a person does. The page is read in the event itself, before its own listeners can change it.
+// Reports a person's gestures to recorder.py. The page is read during the event, before its own listeners can change it.
 
 const SET_AT_ONCE = /^(checkbox|radio|file|range|color|date|time|datetime-local|month|week)$/;
 const SHORTEST_DRAG = 12;
 const HOVER_EFFECT_MS = 700;
 const HIDDEN_TEXT = "••••••••";
 
-/** A password stays one when its eye icon has made it plain text. @type {WeakSet<Node>} */
+/** Remembers password fields, since a "show password" button turns one into plain text. @type {WeakSet<Node>} */
 const passwordFields = new WeakSet();
 /** @type {Element | null} */
 let typingInto = null;
-/** Enter in a field makes the browser click the form's button, which is no second step. */
+/** Enter in a field makes the browser click the form's button, which must not be recorded as a second step. */
 let enterIsDown = false;
 /** @type {{x: number, y: number, node: Element} | null} */
 let pressedAt = null;
@@ -69,7 +69,7 @@ function notePress(event) {
   report("click", sourceOf(event), { right: event.button === 2 });
 }
 
-/** A press that ends on something else, some way off, was a drag. @param {MouseEvent} event */
+/** Reports a drag if the press ends some distance away, on another element. @param {MouseEvent} event */
 function noteRelease(event) {
   const from = pressedAt;
   pressedAt = null;
@@ -78,7 +78,7 @@ function noteRelease(event) {
   if (under) report("drop", under);
 }
 
-/** What the pointer last came to rest on, until a press or a key. @type {{node: Element, at: number} | null} */
+/** Holds the element that was last hovered, until a press or a key. @type {{node: Element, at: number} | null} */
 let hovered = null;
 /** @type {WeakMap<Element, Element | null>} Each control in sight, with what had to be hovered for it to show. */
 const revealedBy = new WeakMap();
@@ -97,7 +97,7 @@ function noteHover(event) {
   noteWhatShows();
 }
 
-/** A key that is neither typing, nor moving the focus, nor a click by other means. @param {KeyboardEvent} event @param {HTMLElement} at */
+/** Returns whether a key is a shortcut: not typing, a move of the focus, or a keyboard click. @param {KeyboardEvent} event @param {HTMLElement} at */
 function isShortcut(event, at) {
   if (/^(Control|Alt|AltGraph|Meta|Shift|Tab|CapsLock|Dead)$/.test(event.key)) return false;
   const commands = (event.ctrlKey || event.metaKey) && !event.altKey;

@@ -1,11 +1,11 @@
-// Reading a page again after typing. Most typing changes nothing but a value, which is far cheaper to check than to walk.
+// Updates the last walk after typing. Most typing changes only a value, and checking that is far cheaper than a new walk.
 
 const LONGEST_WALK_REUSED_MS = 1000;
-/** These show a value that is held elsewhere, or hold one that is not watched. */
+/** These roles show a value that is stored elsewhere, or hold one that is not watched. */
 const SHOWS_OTHER_VALUES = setOf("slider listbox");
 const [PARENT, NUMBER, ROLE, STATES, MORE] = [0, 1, 2, 5, 10];
 
-/** Records how a walk found things drawn. A style sheet can change that for a value or the focus, with no mutation. */
+/** Records the layout that a walk saw. CSS can change it for a new value or focus, with no mutation. */
 class Drawing {
   constructor() {
     /** @type {[Element, Area, boolean][]} */
@@ -28,7 +28,7 @@ class Drawing {
 let lastWalk = null;
 
 /**
- * Once a field has been left and the page is quiet, returns the two things that are asked next: its text and the page.
+ * Returns the text of the field that was just left and the changed rows, which saves Python two calls.
  * @param {number | null} heldVersion The version of the walk that the caller holds.
  */
 function afterTyping(heldVersion) {
@@ -41,7 +41,7 @@ function afterTyping(heldVersion) {
 }
 
 /**
- * Returns the rows of the last walk that typing has changed, by their places, or null if anything else may have changed.
+ * Returns the rows of the last walk that typing has changed, with their indexes, or null if anything else may have changed.
  * @param {number | null} heldVersion
  */
 function retypedRows(heldVersion) {

@@ -1,4 +1,4 @@
-// What a person can see. Whatever fails these checks is never offered, so a trap field is never filled.
+// Decides what a person can see. Anything else is left out of the snapshot, so a honeypot field (a "trap") is never filled.
 
 const SMALLEST_PX = 5;
 const FAR_OFF_PX = 3000;
@@ -7,7 +7,7 @@ const FEWEST_ROWS = 3;
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Area */
 
-/** Reading a DOMRect is a call into the browser each time. @param {Element | Range} drawn @returns {Area} */
+/** Returns a plain copy of the bounding box, since each read of a DOMRect is a native call. @param {Element | Range} drawn @returns {Area} */
 function areaOf(drawn) {
   const { left, top, right, bottom } = drawn.getBoundingClientRect();
   return { left, top, right, bottom };
@@ -43,7 +43,7 @@ const isTiny = (area) => widthOf(area) < SMALLEST_PX || heightOf(area) < SMALLES
 /** @returns {Area} */
 const viewportArea = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
-/** All that scrolling can bring into sight. @param {Element} scroller @param {Area} shown @returns {Area} */
+/** Returns the area that scrolling can bring into view. @param {Element} scroller @param {Area} shown @returns {Area} */
 function scrollableArea(scroller, shown) {
   const backwards = getComputedStyle(scroller);
   const spareX = backwards.direction === "rtl" ? scroller.scrollWidth - scroller.clientWidth : 0;
@@ -79,11 +79,11 @@ function opacityOf(style) {
   return +opacity * (filter === "none" ? 1 : +(/opacity\((.+?)\)/.exec(filter)?.[1] ?? 1));
 }
 
-/** Rows and columns of one kind share a tag and their first class. @param {Element | null} element */
+/** Returns the tag and first class, which similar rows or columns share. @param {Element | null} element */
 const kindOf = (element) => `${element?.localName} ${element?.classList[0] ?? ""}`;
 
 /**
- * Whether a box with no scroll bar shows only a part of a list, as one does that draws its own bar.
+ * Returns whether a box with no native scroll bar shows only part of a list, as one with a custom bar does.
  * A field out of sight may be a trap, unless it is in a table.
  * @param {Element} box @param {string} overflow
  */
@@ -105,8 +105,8 @@ function cutsOffAList(box, overflow) {
 }
 
 /**
- * Whether a row's list has others that are laid out with it, and cut off where no scrolling shows them.
- * A carousel that loops has copies of its slides at both ends, which are no further rows.
+ * Returns whether a row's list has more rows that are clipped where no scrolling shows them.
+ * A looping carousel has copies of its slides at both ends, which do not count.
  * @param {Element} row
  */
 function hasClippedRows(row) {
@@ -128,7 +128,7 @@ function overflowOf(style) {
 }
 
 /**
- * Something small, put far to the right of the page or far below it, stretches the page and is still not meant to be seen.
+ * Returns whether a field is hidden by being placed far to the right or below, which only stretches the page.
  * @param {Element} element @param {string} position @param {Area} rect
  */
 function isPushedAway(element, position, rect) {
@@ -139,7 +139,7 @@ function isPushedAway(element, position, rect) {
 }
 
 /**
- * The ways to hide a text field that leave its box alone: no room inside its border, no ink, or a place behind the page.
+ * Returns whether a text field is hidden despite its box: it has no inner room, is transparent, or lies behind the page.
  * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {Area} rect @param {Area} reach
  */
 function isUnseenField(element, tag, style, rect, reach) {
@@ -155,14 +155,14 @@ function isUnseenField(element, tag, style, rect, reach) {
   return lineage(element).slice(0, 3).some((each) => +getComputedStyle(each).zIndex < 0);
 }
 
-/** The element and all that hold it, innermost first. @param {Element} element */
+/** Returns the element and its ancestors, innermost first. @param {Element} element */
 function lineage(element) {
   const found = [];
   for (let /** @type {Element | null} */ each = element; each; each = parentOf(each)) found.push(each);
   return found;
 }
 
-/** The walk's checks, for one element on its own. @param {Element} element */
+/** Applies the walk's visibility checks to a single element. @param {Element} element */
 function canBeSeen(element) {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
   const rect = element.getBoundingClientRect();
@@ -187,14 +187,14 @@ function canBeSeen(element) {
   return true;
 }
 
-/** A field with a floating label may stay see-through until it has the focus. @param {Element} element */
+/** Returns whether a label covers the field. Such a field may stay transparent until it has the focus. @param {Element} element */
 function liesUnderItsLabel(element) {
   const rect = element.getBoundingClientRect();
   const labels = takesText(element) && !isTiny(rect) ? [...labelsOf(element), ...pointedAt(element, "aria-labelledby")] : [];
   return labels.some((label) => !label.contains(element) && canBeSeen(label) && overlaps(label.getBoundingClientRect(), rect));
 }
 
-/** A see-through native control, laid over the picture that stands for it. @param {Element} element @param {Area} rect */
+/** Returns whether this is a transparent native control laid over its styled replacement. @param {Element} element @param {Area} rect */
 function overlaysItsPicture(element, rect) {
   if (liesUnderItsLabel(element)) return true;
   const choice = element.matches("select, input:is([type=checkbox], [type=radio], [type=file], [type=range])");
@@ -208,7 +208,7 @@ function overlaysItsPicture(element, rect) {
 
 /**
  * Code editors and searchable lists draw their own text and take keys in a control that cannot be seen.
- * Finds the box that a person takes for each such control. A trap has a name to be posted under; these have none.
+ * This finds the visible box of each such control. A trap needs a `name` to be posted, and these have none.
  * @param {Document | ShadowRoot} root @param {Map<Element, Element>} found
  */
 function findDrawnControls(root, found) {

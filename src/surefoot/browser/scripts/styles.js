@@ -1,4 +1,4 @@
-// What the page's style sheets say of elements that are not in sight: which are fixed, and which a hover would show.
+// Reads the style sheets to learn which elements are fixed, and which hidden ones a hover would show.
 
 /** @typedef {{fixed: string[], hovered: string[], hidden: string[]}} Selectors */
 
@@ -8,7 +8,7 @@ const HOVERS_AN_ANCESTOR = /(?<!\\):hover\b[^\s,]*\s+[^\s,+~]/;
 /** @type {WeakMap<CSSStyleSheet, Selectors & {rules: number}>} */
 const selectorsBySheet = new WeakMap();
 
-/** `unreadable` says that a sheet from another site has kept its rules to itself. */
+/** Returns the selectors of all sheets. `unreadable` is true if a cross-origin sheet could not be read. */
 function pageSelectors() {
   const found = { fixed: /** @type {string[]} */ ([]), hovered: /** @type {string[]} */ ([]), hidden: /** @type {string[]} */ ([]), unreadable: false };
   for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
@@ -57,7 +57,7 @@ const hides = ({ display, opacity, visibility, left }) =>
 const isInForce = ({ parentRule }) => !(parentRule instanceof CSSMediaRule) || matchMedia(parentRule.conditionText).matches;
 
 /**
- * What the style sheets hide but for a hover, in the rows that have the pointer or the focus.
+ * Returns the elements that are visible only because their row has the pointer or the focus.
  * @param {Element | null} focused @param {string[]} hidden
  */
 function revealedByHover(focused, hidden) {
@@ -68,14 +68,14 @@ function revealedByHover(focused, hidden) {
   return new Set(shown.filter((each) => each.matches(hiding)));
 }
 
-/** Tools are controls with only bars between them, or one hint. A panel that opens on hover holds data. @param {Item[]} items */
+/** Marks hover content as tools if it is only controls and separators, or one tooltip. Otherwise it is data. @param {Item[]} items */
 function markAsTools(items) {
   const parts = everything(items);
   const data = parts.filter((each) => CELL_ROLES.has(each.role) || (each.role === "text" && /[\p{L}\p{N}]/u.test(each.name)));
   if (data.length <= (items.some((each) => each.controls) ? 0 : 1)) for (const each of parts) each.states += " tool";
 }
 
-/** Fixed elements show in the viewport wherever their parents are, so a walk of the viewport must pass through those.
+/** Returns the ancestors of fixed elements. A walk of the viewport must enter these even when they are offscreen.
  * @param {string[]} fixed @param {boolean} unreadable */
 function parentsOfFloatingElements(fixed, unreadable) {
   const selectors = ["dialog[open]", ":popover-open", "[role=dialog]", "[role=alert]", "[style*=fixed]", ...fixed];

@@ -1,34 +1,34 @@
-// Text as a person reads it. "Order <b>1042</b>" is one run, however many nodes it is made of.
+// Reads text as a person does: "Order <b>1042</b>" is one run of text, however many nodes it is made of.
 
-/** The nodes that were joined to the first of a run. @type {WeakMap<Node, Node[]>} */
+/** Maps the first node of a run to the others. @type {WeakMap<Node, Node[]>} */
 const joinedTo = new WeakMap();
 const textRange = document.createRange();
 
-/** Every node of a run of text, by the number of its first. @param {number} number */
+/** Returns every node of a run of text, given the number of its first. @param {number} number */
 function partsOfText(number) {
   const first = numbered.get(number);
   return [first, ...((first && joinedTo.get(first)) ?? [])];
 }
 
-/** The states that an element's style gives to its text; null if that cannot be seen. @param {CSSStyleDeclaration} style @param {string} color */
+/** Returns the states that a style gives its text, or null if the text is invisible. @param {CSSStyleDeclaration} style @param {string} color */
 function inkOf(style, color) {
   if (parseFloat(style.fontSize) < SMALLEST_PX || (color === "rgba(0, 0, 0, 0)" && style.backgroundClip !== "text")) return null;
   return (isRed(color) ? " error" : "") + (+style.fontWeight >= 600 ? " bold" : "");
 }
 
-/** A line through an element runs through its children too, though their styles do not say so. @param {CSSStyleDeclaration} style */
+/** Returns " struck" for a line-through. It applies to children too, though their styles do not show it. @param {CSSStyleDeclaration} style */
 const strokeOf = (style) => (style.textDecorationLine.includes("line-through") ? " struck" : "");
 
 const ELLIPSIS = /\s*\[?(?:…|\.{3})\]?\s*/;
 
-/** Whether the style cuts its text short, which leaves the rest a part of the value. @param {Element} element */
+/** Returns whether CSS truncates the text. The hidden part is then still part of the value. @param {Element} element */
 function endsInEllipsis(element) {
   const style = getComputedStyle(element);
   return style.textOverflow === "ellipsis" || style.webkitLineClamp !== "none";
 }
 
 /**
- * Gives text that the site has cut short its whole value, where a tooltip has that. The dots of "Save as…" are no cut.
+ * Replaces truncated text with the full value from a tooltip. The dots of "Save as…" are not a truncation.
  * @param {Element} element @param {Item[]} items
  */
 function completeCutText(element, items) {
@@ -55,12 +55,12 @@ function textItem(text, name, ink, known, above) {
   return newItem(text, "text", "", name, above.textStates + ink + place, area);
 }
 
-/** Takes the children of a paragraph in turn, and joins the text that flows on. */
+/** Joins the inline text of a paragraph's children into runs. */
 class Prose {
   /** @param {Item[]} out */
   constructor(out) {
     this.out = out;
-    /** The run that is being added to. @type {Item | null} */
+    /** Holds the run that is being extended. @type {Item | null} */
     this.run = null;
     this.afterSpace = false;
   }
@@ -68,7 +68,7 @@ class Prose {
   /** @param {Node} child @param {Item[]} found What the walk made of it. @param {boolean} inline */
   add(child, found, inline) {
     const flows = inline && found.length === 1 && found[0].role === "text";
-    // Only text that flows, or a gap, can bear on the spacing.
+    // Only inline text or whitespace can affect the spacing.
     const words = flows || !found.length ? (child.textContent ?? "") : "";
     const isAlike = (/** @type {string} */ state) => found[0].states.includes(state) === this.run?.states.includes(state);
     if (flows && this.run && isAlike(" error") && isAlike(" struck") && isAlike(" tool")) {
@@ -93,7 +93,7 @@ function extendRun(run, more, spaced) {
   joinedTo.set(run.node, parts);
 }
 
-/** The words of these items, without those of the controls and icons among them unless there are no others. @param {Item[]} items */
+/** Returns the items' text. That of controls and icons is used only if there is no other. @param {Item[]} items */
 function textOf(items) {
   if (items.length === 1 && items[0].role === "text") return items[0].name;
   /** @param {Item[]} some @param {boolean} controls @returns {string[]} */

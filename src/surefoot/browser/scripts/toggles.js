@@ -1,11 +1,11 @@
-// Switches, tick boxes and radio buttons that are only drawn: no input is behind them, and no role says what they are.
+// Recognises switches, checkboxes and radio buttons that are drawn with CSS alone, with no input or role.
 
 const SAYS_ON = /(^|[\s_-])(checked|selected|active|on)(\s|$)/i;
 
 /** Gives a control the role and state of the toggle that it looks like. @param {Element} element @param {Item} item */
 function recogniseToggle(element, item) {
   if (item.controls || (item.role !== "clickable" && item.role !== "button") || element.hasAttribute("role")) return;
-  // One that stands among several texts is a part of a row, and a click on the row may not work it.
+  // A toggle among several texts is part of a row, and a click on the row may not operate it.
   const texts = everything(item.children).filter((each) => each.role === "text").length;
   if (texts > 2 || (item.role === "button" && texts)) return;
   for (const part of [element, element.firstElementChild, element.lastElementChild]) {
@@ -18,7 +18,7 @@ function recogniseToggle(element, item) {
   }
 }
 
-/** A pill with a round knob at one end. It is on when the knob is at the far end. @param {Element} track */
+/** Recognises a switch: a pill with a round knob, which is on when the knob is at the far end. @param {Element} track */
 function switchDrawnBy(track) {
   const area = areaOf(track);
   const [width, height] = [widthOf(area), heightOf(area)];
@@ -30,7 +30,7 @@ function switchDrawnBy(track) {
   return { role: "switch", on: knob.middle > width / 2 === (style.direction === "ltr") };
 }
 
-/** Its width, and how far its middle is from the track's left. @param {Element} track @param {Area} area */
+/** Returns the knob's width, and the distance of its middle from the track's left edge. @param {Element} track @param {Area} area */
 function knobOf(track, area) {
   const child = track.firstElementChild;
   if (child instanceof HTMLElement && parseFloat(getComputedStyle(child).borderTopLeftRadius)) {
@@ -43,7 +43,7 @@ function knobOf(track, area) {
   return { size, middle: parseFloat(drawn.left) + new DOMMatrix(drawn.transform).e + (parseFloat(drawn.translate) || 0) + size / 2 };
 }
 
-/** A small square that the markup calls a tick box or a radio button. @param {Element} box */
+/** Recognises a small square whose class calls it a checkbox or a radio button. @param {Element} box */
 function boxDrawnBy(box) {
   const classes = box.getAttribute("class") ?? "";
   const kind = /checkbox|radio/i.exec(classes)?.[0].toLowerCase();

@@ -1,6 +1,6 @@
-// The walk: from the DOM to a pruned tree of the controls, text, images and containers that a person can see.
+// Walks the DOM into a pruned tree of the visible controls, text, images and containers, from which Python builds a snapshot.
 
-/** It is raised for a page whose list is read. */
+/** Python raises this limit when it reads a page's list. */
 let mostItems = 60_000;
 const TALLEST_MESSAGE_PX = 300;
 const LONGEST_INITIALS = 3;
@@ -19,9 +19,9 @@ const MAY_HOST_SHADOW = setOf("article aside blockquote body div footer h1 h2 h3
  * @property {boolean} inForm
  */
 
-/** Elements that have been asked about a closed shadow root. @type {WeakSet<Element>} */
+/** Holds the elements that have been checked for a closed shadow root. @type {WeakSet<Element>} */
 let probed = new WeakSet();
-/** Those that the last walk would like asked. @type {Element[]} */
+/** Holds the elements that Python should check next. @type {Element[]} */
 let suspects = [];
 /** Until a script of the page has closed a root, only custom and empty elements are suspected. */
 let suspectsAll = false;
@@ -146,7 +146,7 @@ class Walk {
       this.addControl(element, item, above);
     } else if (!describeContainer(element, item, visible, classes, floats, above)) {
       for (const child of item.children) {
-        // The class of the wrapper is often all that says what a card's text is.
+        // A wrapper's class is often the only clue to what a card's text means.
         const tells = classes && child.role === "text" && heightOf(area) < TALLEST_MESSAGE_PX;
         if (tells) child.more ??= { attributes: { class: classes.slice(0, 60) } };
         if (child.name.length <= LONGEST_INITIALS && !child.controls && element.hasAttribute("title"))
@@ -172,7 +172,7 @@ class Walk {
   /** @param {Element} element @param {string} tag @param {Area} area */
   passesOver(element, tag, area) {
     if (!this.mustEnter || !hasSize(area) || overlaps(area, this.viewport) || this.mustEnter.has(element)) return false;
-    // A row is read whole, and with its table's head, or its record could not be known. A row that lays out a page is not.
+    // A row is read whole, with its table's header, so that its record can be identified. A layout row is not.
     const cell = tag === "tr" && !element.closest("thead") ? null : element.closest("td, th, thead");
     if (cell && cell.clientHeight < this.viewport.bottom) return false;
     const spillsIntoSight = area.bottom <= 0 && area.top + element.scrollHeight > 0;
@@ -196,7 +196,7 @@ class Walk {
     const color = hasWords ? style?.color : undefined;
     const ink = style && color ? inkOf(style, color) : null;
     if (style && color) this.drawing.styles.push([style, "color", color]);
-    // Coloured code is all wrappers, and reads as one text all the same.
+    // Highlighted code consists only of wrappers, but still reads as one text.
     const prose = children.length > 1 && (hasWords || tag === "pre" || tag === "code") ? new Prose(out) : null;
     for (let at = 0; at < children.length; at++) {
       const child = children[at];
@@ -226,7 +226,7 @@ function suspectOfClosedRoot(element, tag) {
 }
 
 /**
- * An element that clips its content either lets it be scrolled to, or hides it.
+ * Narrows the area in which the children of a clipping element can be seen or scrolled to.
  * @param {Element} element @param {Item} item @param {string} overflow @param {Inherited} below
  */
 function confine(element, item, overflow, below) {
@@ -241,8 +241,8 @@ function confine(element, item, overflow, below) {
 }
 
 /**
- * The tree as one string: a row for each item, in reading order, that begins with its parent's row number.
- * If nodes have come since `listenersKnownAt`, it gives the new structure version instead, for their listeners to be looked up.
+ * Returns the tree as JSON: a row for each item, in reading order, that begins with its parent's row number.
+ * If nodes were added since `listenersKnownAt`, it returns the new structure version, so that Python looks up listeners first.
  * @param {boolean} whole @param {number | null} listenersKnownAt
  */
 function walk(whole, listenersKnownAt) {

@@ -1,4 +1,4 @@
-// Reading single elements, and the few things that no pointer or key can do.
+// Reads and operates single widgets (dropdowns, sliders, scrollers) where no pointer or key will do, and runs selectors.
 
 const TALLEST_WIDGET_PX = 250;
 const REMOVES = /^[×✕✖⨯x]$|\b(remove|close|delete|cancel|cross|times|xmark)/i;
@@ -12,7 +12,7 @@ function isBoxed(element) {
   return bordered(style) || isFilled || bordered(getComputedStyle(element, "::before")) || [...element.children].some(liesOverIt);
 }
 
-/** The control and what holds it, as far out as there is no other field. @param {Node} control */
+/** Returns the control and its ancestors, stopping before one that holds another field. @param {Node} control */
 function holdersOf(control) {
   const [surface, ...above] = lineage(surfaceOf(control)).slice(0, 6);
   const holdsAnother = (/** @type {Element} */ holder) =>
@@ -29,7 +29,7 @@ function drawnTexts(node) {
   return isDrawn && !node.matches("label:not(:has(input)), legend, select, style, [role=listbox]") ? childrenOf(node).flatMap(drawnTexts) : [];
 }
 
-/** The little cross of a tag. In a field's own frame, any icon at the end of a boxed text is one. @param {Text} text @param {Element} holder @param {Element} frame */
+/** Returns a tag's remove button. Inside the field's border, any icon at the end of a boxed text counts. @param {Text} text @param {Element} holder @param {Element} frame */
 function removerOf(text, holder, frame) {
   const wrappers = lineage(/** @type {Element} */ (parentOf(text)));
   const saysNoMore = (/** @type {Element} */ each) => drawnTexts(each).every((other) => other === text || REMOVES.test(squash(other.data)));
@@ -43,7 +43,7 @@ function removerOf(text, holder, frame) {
   return icons.find(removes) ?? icons.find((icon) => holds(frame, tag) && areaOf(icon).left >= areaOf(tag).right - LARGEST_ICON_PX);
 }
 
-/** What a dropdown or a tag box shows as chosen. It often draws that beside its input and not in it. @param {number} number */
+/** Returns what a dropdown or a tag field shows as chosen, which is often beside its input and not in it. @param {number} number */
 function choicesShown(number) {
   const control = nodeAt(number);
   const holders = holdersOf(control);
@@ -64,7 +64,7 @@ function choicesShown(number) {
   return { typed, texts, tags, framed: frame !== control, keyed };
 }
 
-/** Whether an option leads to another level of a cascade. @param {number} number */
+/** Returns whether an option opens another level of a cascading menu. @param {number} number */
 function opensALevel(number) {
   const option = surfaceOf(nodeAt(number));
   if (option.matches("[aria-haspopup]:not([aria-haspopup=false]), [aria-expanded]")) return true;
@@ -72,13 +72,13 @@ function opensALevel(number) {
   return /[›»>▸▶]$/.test(squash(option.textContent ?? "")) || marks.some((each) => /expand|(arrow|chevron|caret|angle).?right/i.test(each));
 }
 
-/** Where a slider's or a meter's track stands for this share of the way. @param {number} number @param {number} share */
+/** Returns the point at this fraction of a slider's or a meter's track. @param {number} number @param {number} share */
 function pointOnTrack(number, share) {
   const track = lineage(surfaceOf(nodeAt(number))).slice(0, 4).map(areaOf).find((area) => widthOf(area) > 4 * heightOf(area) && heightOf(area) < 60);
   return track && { x: track.left + Math.min(widthOf(track) * share, widthOf(track) - 1), y: (track.top + track.bottom) / 2 };
 }
 
-/** How full a progress bar is, or null if it does not say. @param {number} number */
+/** Returns how full a progress bar is, or null if it is indeterminate. @param {number} number */
 function shareDone(number) {
   const bar = numbered.get(number);
   if (bar instanceof HTMLProgressElement) return bar.position < 0 ? null : bar.position;
@@ -96,7 +96,7 @@ function selectOptions(number, indexes, only) {
   announceChange(select);
 }
 
-/** Date, time, colour and range inputs take keys in an order that depends on the locale. @param {number} number @param {string} value */
+/** Sets a value directly, since date, time, colour and range inputs take keys in a locale's order. @param {number} number @param {string} value */
 function setValue(number, value) {
   const input = /** @type {HTMLInputElement} */ (elementAt(number));
   input.focus();
@@ -113,7 +113,7 @@ function announceChange(element) {
 /** @param {number | null} number A panel, or null for the page. */
 const scrollerAt = (number) => (number ? elementAt(number) : (document.scrollingElement ?? document.documentElement));
 
-/** A point at which the wheel turns this scroller, and not one inside it. @param {number | null} number */
+/** Returns a point at which the wheel scrolls this element, and not one inside it. @param {number | null} number */
 function wheelPoint(number) {
   const scroller = scrollerAt(number);
   if (number) scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
@@ -131,7 +131,7 @@ function wheelPoint(number) {
   return null;
 }
 
-/** Waits for a scroll to begin and come to rest. @param {number | null} number @param {number[] | null} from */
+/** Returns the scroll position. With `from`, it first waits for a scroll to start and stop. @param {number | null} number @param {number[] | null} from */
 async function scrollPosition(number, from) {
   const scroller = scrollerAt(number);
   const now = () => [Math.round(scroller.scrollLeft), Math.round(scroller.scrollTop)];
@@ -162,7 +162,7 @@ function query(kind, selector) {
   });
 }
 
-/** A CSS selector for the element within its own document or shadow root. @param {Element} element @returns {string} */
+/** Returns a CSS selector for the element within its own document or shadow root. @param {Element} element @returns {string} */
 function locatorOf(element) {
   const root = /** @type {Document} */ (element.getRootNode());
   const tag = CSS.escape(tagOf(element));
@@ -177,7 +177,7 @@ function locatorOf(element) {
   return parent && tag !== "body" ? `${locatorOf(parent)} > ${tag}:nth-child(${place})` : tag;
 }
 
-/** Markup with what cannot be seen left out, and with no field's value. @param {Node} node @returns {string} */
+/** Returns the HTML without invisible elements or field values. @param {Node} node @returns {string} */
 function visibleHtml(node) {
   const escaped = (/** @type {string} */ text) => text.replace(/[&<>"]/g, (each) => `&#${each.charCodeAt(0)};`);
   if (!(node instanceof Element)) return node instanceof Text ? escaped(node.data) : "";

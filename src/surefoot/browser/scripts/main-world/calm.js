@@ -1,4 +1,4 @@
-// Runs in the page's own world, when the page has run wild. Cancels every timer, so that nothing starts it off again.
+// Runs in the page's own world. Cancels every timer of a runaway page, so that nothing restarts its script.
 
 (() => {
   const MOST = 100_000;

@@ -1,5 +1,5 @@
-// Runs in the page's own world. The browser acts on an order to end a script when a function of JavaScript is entered,
-// and a loop around a bare alert() enters none for hundreds of rounds. This puts one in its way.
+// Runs in the page's own world. The browser can terminate a script only as it enters a JavaScript function, and a loop
+// around a native alert() enters none for hundreds of rounds. So this wraps the dialogs in one.
 
 for (const name of /** @type {const} */ (["alert", "confirm", "prompt"])) {
   const { apply } = Reflect;

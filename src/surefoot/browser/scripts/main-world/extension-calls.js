@@ -1,5 +1,5 @@
-// Runs in the page's own world. What an extension's page asks of the browser makes no request and sets no timer,
-// so settling has to be told which calls are unanswered. This only counts them.
+// Runs in the page's own world. A call to an extension API makes no request and sets no timer, so this counts the
+// pending ones for settle.py to wait on.
 
 (() => {
   if (location.protocol !== "chrome-extension:") return;

@@ -1,5 +1,5 @@
-// Runs in the page's own world, before its scripts. A heartbeat may fall due in the middle of a step, so this tells
-// activity.js which requests come from a slow timer that the page started before it was worked.
+// Runs in the page's own world, before its scripts. A heartbeat may fire in the middle of a step, so this tells
+// activity.js which requests come from a slow timer that the page started before any input.
 
 (() => {
   const SHORTEST_PERIOD_MS = 3000;
@@ -9,11 +9,11 @@
   const sourceOf = Function.prototype.toString;
   const later = queueMicrotask.bind(window);
 
-  let wasWorked = false;
+  let hadInput = false;
   let isPolling = false;
-  /** The source of each such timer that is pending, by its id. @type {Map<unknown, string>} */
+  /** Maps the id of each such pending timer to its callback's source. @type {Map<unknown, string>} */
   const pending = new Map();
-  /** The sources of those that have fired or been cleared. Each may be set once more, and is still the page's own. */
+  /** Holds the sources of those that have fired or been cleared. Each may be set once more and still count as polling. */
   const ended = new Set();
   /** @type {WeakMap<object, unknown>} */
   const addresses = new WeakMap();
@@ -29,7 +29,7 @@
     pending.delete(id);
   }
 
-  /** A client library may send from a promise. Those all run before the next task does. @param {number} turns */
+  /** Keeps `isPolling` true through a chain of promises, since a client library may send from one. @param {number} turns */
   function pollFor(turns) {
     if ((isPolling = turns > 0)) later(() => pollFor(turns - 1));
   }
@@ -39,7 +39,7 @@
       const callback = args[0];
       if (typeof callback !== "function" || !(+args[1] >= SHORTEST_PERIOD_MS)) return run();
       const source = apply(sourceOf, callback, []);
-      if (wasWorked && !ended.delete(source)) return run();
+      if (hadInput && !ended.delete(source)) return run();
       /** @this {unknown} */
       args[0] = function () {
         if (name === "setTimeout") end(id);
@@ -63,5 +63,5 @@
   watch(XMLHttpRequest.prototype, "send", (self, [body], run) => (note(addresses.get(self), body), run()));
 
   for (const type of ["pointerdown", "keydown", "input"])
-    addEventListener(type, () => (wasWorked = true), { capture: true, passive: true });
+    addEventListener(type, () => (hadInput = true), { capture: true, passive: true });
 })();

@@ -1,5 +1,5 @@
 // Runs in the page's own world while `download` works. In place of the print dialog, it sends a copy of the document
-// through the console, since many pages close or put themselves back the moment that print() returns.
+// through the console, since many pages close or revert as soon as print() returns.
 
 (() => {
   if ("restore" in window.print) return;
@@ -18,7 +18,7 @@
     return (document.compatMode === "CSS1Compat" ? "<!doctype html>" : "") + copy.documentElement.outerHTML;
   }
 
-  /** What is on show and is not in the markup. @param {any} original @param {Element} copy */
+  /** Copies the state that is visible but not in the markup. @param {any} original @param {Element} copy */
   function keepState(original, copy) {
     const tag = original.localName;
     if (tag === "style" && original.sheet) copy.textContent = rulesOf(original.sheet);

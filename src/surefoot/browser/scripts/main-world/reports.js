@@ -1,9 +1,9 @@
-// Runs in the page's own world. It tells which failed requests were only reports, such as a tracker's: those that were
-// sent so as to outlive the page, and those whose response the page never looked at. No list can have depended on them.
+// Runs in the page's own world. Identifies failed requests that were only reports, such as analytics: those sent with
+// `keepalive`, and those whose response the page never read. No list on the page can have depended on them.
 
 (() => {
   const { apply, get, setPrototypeOf } = Reflect;
-  /** By address, whether every unsafe request that failed there was a report. @type {Map<string, boolean>} */
+  /** Maps a URL to whether every failed non-GET request to it was a report. @type {Map<string, boolean>} */
   const failed = new Map();
   /** @param {string} url */
   const addressOf = (url) => Object.assign(document.createElement("a"), { href: url }).href.split(/[?#]/)[0];

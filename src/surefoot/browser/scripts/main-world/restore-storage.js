@@ -1,4 +1,4 @@
-// Runs in the page's own world, before its scripts, in a resumed run or a new tab. Storage that has anything in it is newer.
+// Restores storage before the page's scripts run, in a resumed run or a new tab. Storage that is not empty is newer, and is kept.
 
 /**
  * @param {Record<string, {name: string, value: string}[]>} kept The items of each origin.

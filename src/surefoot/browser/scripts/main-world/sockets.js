@@ -1,5 +1,5 @@
 // Runs in the page's own world, before its scripts. The browser cannot pause a WebSocket's messages as it can requests,
-// so each waits here, in order, until the gate has let it go. What comes back after a write is passed on too.
+// so each is queued here until Python (the "gate") allows it. Replies to a write are reported to Python too.
 
 (() => {
   const MS_TO_HEAR_ANSWERS = 60_000;
@@ -17,9 +17,9 @@
   /** @typedef {{id: string, queue: Promise<unknown>, heard: Promise<unknown>, held: number, hearsUntil: number}} Line */
   /** @type {WeakMap<WebSocket, Line>} */
   const lines = new WeakMap();
-  /** When each message that is held was sent. @type {Map<Promise<unknown>, number>} */
+  /** Maps each queued message to the time that the page sent it. @type {Map<Promise<unknown>, number>} */
   const held = new Map();
-  /** A browser that was only borrowed must go on working after the gate's process has gone. */
+  /** The user's own browser must keep working after our process has gone. */
   let abandon = () => {};
   let isAbandoned = false;
   const abandoned = new Promise((resolve) => (abandon = () => resolve((isAbandoned = true) && "stop")));
@@ -55,7 +55,7 @@
       // A page may use its buffer again as soon as this returns.
       const data = ArrayBuffer.isView(given) || given instanceof ArrayBuffer ? new Blob([/** @type {any} */ (given)]) : given instanceof Blob ? given : String(given);
       const line = lineOf(socket);
-      // The page hears an answer before we do, and may retry at once. The gate needs the answer first.
+      // The page gets a reply before we do, and may retry at once. The gate needs the reply first.
       const heard = performance.now() < line.hearsUntil ? nextTask().then(() => line.heard) : null;
       const verdict = Promise.all([textOf(data), heard]).then(([text]) => gate("sending", line.id, socket.url, text));
       const sent = line.queue.then(() => Promise.race([verdict, abandoned])).then((answer) => {
@@ -78,7 +78,7 @@
     },
   });
 
-  // A page that sends and leaves at once would lose what is held.
+  // A page that sends and navigates at once would lose the queued messages.
   navigation.addEventListener("navigate", (event) => {
     const { destination, navigationType } = event;
     if (!held.size || !event.cancelable || event.formData || destination.sameDocument || navigationType === "traverse") return;

@@ -18,7 +18,7 @@
   let running = null;
   let lastInput = 0;
   let hasIntervals = false;
-  /** When the last quick interval was set, and when it will have ticked a few times. */
+  /** Holds when the last quick interval was set, and when it will have ticked a few times. */
   let interval = [-1, -1];
 
   /** @param {"setTimeout" | "requestAnimationFrame"} set @param {"clearTimeout" | "cancelAnimationFrame"} clear */
@@ -29,7 +29,7 @@
         if (typeof callback !== "function") return apply(schedule, self, args);
         const delay = +args[1] || 0;
         const kind = delay + apply(sourceOf, callback, []).slice(0, 120);
-        // Set again with no input since it last fired: a poll or a clock, not a reaction.
+        // A timer that is set again with no input since it last fired is a poll or a clock, not a reaction.
         const loops = (lastFired.get(kind) ?? -1) > lastInput;
         const timer = { origin: running?.origin ?? now(), depth: (running?.depth ?? 0) + 1, delay, loops };
         /** @this {unknown} */
@@ -57,7 +57,7 @@
     });
   }
 
-  /** A quick interval is waited for through its first ticks, by which time it shows whether it is writing something out. */
+  /** A quick interval is awaited for its first ticks, which show whether it is streaming text. */
   scope.setInterval = new Proxy(scope.setInterval, {
     apply(schedule, self, args) {
       const delay = +args[1] || 0;
@@ -75,7 +75,7 @@
   addEventListener("surefoot-timers", (event) => {
     const asked = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
     if (+asked[1] >= 0 && interval[0] >= +asked[0] && now() < interval[1]) event.preventDefault();
-    // Asked about a time before the page began, it tells of every timer, and not only of reactions.
+    // A time before the page began asks about every timer, not only reactions.
     const isAboutAll = +asked[0] < -1e9;
     if (isAboutAll && hasIntervals) event.preventDefault();
     pending.forEach((timer) => {
