@@ -181,7 +181,7 @@ async def test_endless_popups_are_stopped(page, site):
     await page.do("navigate", url=site.page("/", flood))
     tab, told = page._window.tab, str(await page.do("click", target="Open"))
     if "kept opening tabs" not in told:  # the click may have settled between two of them
-        await until(lambda: tab.mishaps)
+        await until(lambda: tab.interventions)
         told = str(await page.do("scroll", direction="down"))
     assert "kept opening tabs" in told
     assert page.url == site.url + "/"

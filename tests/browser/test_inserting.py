@@ -6,7 +6,7 @@ import pytest
 from sites import html
 
 import surefoot
-from surefoot.browser.side_tab import call_apart
+from surefoot.browser.side_tab import call_isolated
 
 FORM = "<form><div id=box><label>Name <input id=field {}></label></div><label>Other <input id=other></label></form>"
 NOTE = "window.heard = (window.heard ?? 0) + 1"
@@ -16,10 +16,10 @@ async def keys_pressed_by(page, **params):
     """Counts them from a world of its own, so that the page has no listener for that."""
     tab = page._window.tab
     count = "() => { globalThis.keys = 0; addEventListener('keydown', () => globalThis.keys++, true) }"
-    await call_apart(tab, count, None)
+    await call_isolated(tab, count, None)
     outcome = await page.do("fill", target="Name", **params)
     assert outcome.ok and outcome.value == params["text"], outcome
-    return await call_apart(tab, "() => globalThis.keys", None)
+    return await call_isolated(tab, "() => globalThis.keys", None)
 
 
 @pytest.mark.parametrize("attributes", ["", "value=old", "type=email value=old@example.org", "type=number value=7"])

@@ -51,7 +51,7 @@ async def admit_request(
         cause = replace(cause, is_polled=True)
     kind = await gate.classify(request, cause, own)
     if kind == "read" and request.is_unsafe:  # classifying it may have waited for a model
-        driver.window.traffic.wait_anew(request.url)
+        driver.window.traffic.restart_timeout(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
     is_task_write = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside

@@ -53,7 +53,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     ctx.after = after
     ctx.step.commits &= not ctx.only_looks  # a pager may submit a form without being a commit
     signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
-    more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.left_a_mark)
+    more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.press_restyled)
     outcome.no_effect = not any((*signs, *more)) and outcome.ok
     if not (children or outcome.blocked):  # a handler that throws has still had no effect
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])

@@ -95,11 +95,11 @@ def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
     """Adds the tab's faults to the outcome. They fail the step if its commit sent nothing or the new page is blank."""
     outcome = ctx.outcome
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
-        mishaps, tab.mishaps = list(tab.mishaps), {}
-        outcome.remarks += mishaps
+        interventions, tab.interventions = list(tab.interventions), {}
+        outcome.remarks += interventions
         is_left_blank = ctx.has_arrived and not after.controls and not after.root.text
-        if mishaps and (is_left_blank or (ctx.step.commits and not outcome.writes)):
-            outcome.problem = outcome.problem or mishaps[-1] + "; the page was left blank" * is_left_blank
+        if interventions and (is_left_blank or (ctx.step.commits and not outcome.writes)):
+            outcome.problem = outcome.problem or interventions[-1] + "; the page was left blank" * is_left_blank
 
 
 async def reopen_crashed_tab(window: Window) -> None:
@@ -107,7 +107,7 @@ async def reopen_crashed_tab(window: Window) -> None:
     dead = window.tab
     tab = await window.new_tab()
     await window.close_tab(dead)
-    tab.mishaps["the tab had crashed and was opened again, so whatever had been typed in it is lost"] = None
+    tab.interventions["the tab had crashed and was opened again, so whatever had been typed in it is lost"] = None
     if dead.posted:
         return
     try:

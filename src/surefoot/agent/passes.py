@@ -280,7 +280,7 @@ async def _fault(driver: Driver) -> str:
         has_failed_to_load = step.outcome.problem and step.action in ("navigate", "reload", "rows")
         if has_failed_to_load or (step.outcome.http_status or 0) >= 500:
             return step.outcome.problem or step.outcome.summary
-    for failure in driver.window.traffic.breakdowns.values():
+    for failure in driver.window.traffic.server_errors.values():
         if is_same_site(failure.url, driver.window.tab.url) and not has_read_a_list:
             return f"{failure.method} {driver.shown(without_tokens(short_url(failure.url)))} {failure.why}"
     with contextlib.suppress(PageError, LimitReached):

@@ -14,7 +14,7 @@ from importlib.resources import files
 from typing import Any
 
 from surefoot.actions.context import BaseDriver
-from surefoot.browser.side_tab import call_apart
+from surefoot.browser.side_tab import call_isolated
 from surefoot.core.errors import PageError
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import fold, mentions, spaced
@@ -145,7 +145,7 @@ async def _ask_a_model(driver: BaseDriver, fields: list[Field]) -> Values:
 
 
 async def _in_page(driver: BaseDriver, **job: Any) -> Any:
-    return await call_apart(driver.window.tab, _script(), job)
+    return await call_isolated(driver.window.tab, _script(), job)
 
 
 @cache

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from surefoot.actions.driver import Driver
 from surefoot.actions.recovery import retry_delay
 from surefoot.batch.warm_pages import Lease
-from surefoot.browser.responses import Reply, hearing_replies
+from surefoot.browser.responses import Reply, watching_responses
 from surefoot.browser.reuse import stored_in
 from surefoot.core.events import Event, Events
 from surefoot.core.outcome import Step
@@ -53,7 +53,7 @@ class RowMonitor(Events):
 
     def follow_pass(self, driver: Driver) -> None:
         """A row may log in during its preview. A proof's tab has the row's own cookies, so no login is taken from it."""
-        self.listening.enter_context(hearing_replies(driver.window, self.hear_reply))
+        self.listening.enter_context(watching_responses(driver.window, self.hear_reply))
         if self.last_pass == "preview":
             driver.events.subscribe(partial(self._follow_login, driver))
 

@@ -84,7 +84,7 @@ async def shown_in_frames(tab: Tab) -> dict[str, Frame]:
     return {frame.url: frame for frame, kind in zip(frames, kinds, strict=True) if kind == "application/pdf"}
 
 
-async def is_a_wrapper(tab: Tab) -> bool:
+async def content_is_framed(tab: Tab) -> bool:
     """Returns whether the page's main content is in a frame, so that printing the page would miss the document."""
     return bool(await tab.evaluate(_HAS_A_VIEWER))
 

@@ -22,7 +22,7 @@ class Reply:
 
 
 @contextlib.contextmanager
-def hearing_replies(window: Window, listener: Callable[[Reply], None]) -> Iterator[None]:
+def watching_responses(window: Window, listener: Callable[[Reply], None]) -> Iterator[None]:
     def on_response(response: Response) -> None:
         if response.status >= 300:
             headers, url = response.headers, response.url

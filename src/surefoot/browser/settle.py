@@ -41,7 +41,7 @@ class Moment:
         self.requests = self.window.traffic.started
         self._clocks = {each.id: each.clock_at(self.at) for each in self.tab.documents}
         self.pointer = self.window.input.position
-        self.left_a_mark = False
+        self.press_restyled = False
         """It is true once a press has changed its element's class or style, or landed on a canvas."""
         self.is_streaming = False
         self.versions: dict[str, int] = {}
@@ -112,7 +112,13 @@ async def may_change(window: Window, seconds: float) -> bool:
     that loaded before we attached, since its pending work is unknown.
     """
     tab = window.tab
-    if window.was_loaded_unseen or tab.loading or tab.dialog or window.traffic.in_flight or window.traffic.has_streams:
+    if (
+        window.loaded_before_attach
+        or tab.loading
+        or tab.dialog
+        or window.traffic.in_flight
+        or window.traffic.has_streams
+    ):
         return True
     since_ever = Moment(window, at=time.monotonic() - _SECONDS_OF_ANY_PAGE)
     return not await _quiet(tab, since_ever, seconds, 0)
@@ -145,7 +151,7 @@ async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool
         ]
         states = [state for state, _ in answers]
         since.versions = {each.id: version for each, (_, version) in zip(documents, answers, strict=True)}
-        since.left_a_mark, since.is_streaming = "marked" in states, "streaming" in states
+        since.press_restyled, since.is_streaming = "marked" in states, "streaming" in states
         return [each in idle_states for each in states]
 
     try:

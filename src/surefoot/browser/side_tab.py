@@ -20,7 +20,7 @@ async def side_window(beside: Window) -> AsyncIterator[Window]:
         window = await Window.around(await beside.context.new_page(), beside.interceptor, borrowed=True)
     except PlaywrightError as error:
         raise BrowserError(f"the browser could not open a tab: {first_line_of(error)}") from None
-    window.rules, window.was_loaded_unseen = beside.rules, False
+    window.rules, window.loaded_before_attach = beside.rules, False
     try:
         yield window
     finally:
@@ -30,7 +30,7 @@ async def side_window(beside: Window) -> AsyncIterator[Window]:
         await window.close()
 
 
-async def call_apart(tab: Tab, function: str, argument: Any) -> Any:
+async def call_isolated(tab: Tab, function: str, argument: Any) -> Any:
     """Calls a function's source in the tab's page, in a world that the page's own scripts cannot reach."""
     world = await send(tab.session, "Page.createIsolatedWorld", frameId=tab.frame_id, worldName="surefoot apart")
     call = send(

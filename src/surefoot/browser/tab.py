@@ -62,7 +62,7 @@ class Tab:
         """Holds the first few errors that the page has thrown since the last step began."""
         self.chooser: FileChooser | None = None
         self.frame_ids = {self.frame_id}
-        self.mishaps: dict[str, None] = {}
+        self.interventions: dict[str, None] = {}
         """Lists what was done to keep the page usable, such as stopping a script. The next step's outcome reports it."""
         self.crashed = False
         self.awaits_server = False

@@ -99,7 +99,7 @@ class Traffic:
         self.own = OwnWrites()
         self.failures: dict[str, Failure] = {}
         """Maps each endpoint whose last request failed to its first failure since it last succeeded."""
-        self.breakdowns: dict[str, Failure] = {}
+        self.server_errors: dict[str, Failure] = {}
         """Holds the same for 5xx and 429 responses only, and is kept across pages."""
         self._pending: dict[Request, _Pending] = {}
         self._ended: dict[str, tuple[float, float]] = {}
@@ -121,7 +121,7 @@ class Traffic:
             self._pending[request] = _Pending(now, now + seconds)
             self.started += self.acting
 
-    def wait_anew(self, url: str) -> None:
+    def restart_timeout(self, url: str) -> None:
         """Restarts the timeout of a request that we had paused."""
         for request, pending in self._pending.items():
             if request.url == url and not pending.is_answered:
@@ -163,9 +163,9 @@ class Traffic:
             self._note_failure(request, f"answered {response.status}")
         else:
             self.failures.pop(_address(request), None)
-            self.breakdowns.pop(_address(request), None)
+            self.server_errors.pop(_address(request), None)
         if response.status >= 500 or response.status == 429:
-            self.breakdowns[_address(request)] = self.failures[_address(request)]
+            self.server_errors[_address(request)] = self.failures[_address(request)]
 
     def _note_failure(self, request: Request, why: str) -> None:
         self.failures.setdefault(_address(request), Failure(request.method, request.url, why, time.monotonic()))
@@ -176,7 +176,7 @@ class Traffic:
     def on_end(self, request: Request) -> None:
         if not (pending := self._pending.pop(request, None)) or request.resource_type not in _BY_SCRIPT:
             return
-        for kept in (self._ended, self.failures, self.breakdowns):
+        for kept in (self._ended, self.failures, self.server_errors):
             if len(kept) > _MOST_KEPT:  # a page that stays open may send for ever
                 del kept[next(iter(kept))]
         self._ended[_address(request)] = pending.started, time.monotonic()

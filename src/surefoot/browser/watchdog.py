@@ -26,7 +26,7 @@ class Page(Protocol):
     session: CDPSession
     navigations: int
     awaits_server: bool
-    mishaps: dict[str, None]
+    interventions: dict[str, None]
 
     @property
     def sessions(self) -> list[CDPSession]: ...
@@ -130,7 +130,7 @@ class Watchdog:
     def stop(self, why: str, session: CDPSession, *, for_good: bool) -> None:
         """Stops the running script. `for_good` also cancels the page's timers, which would start it again."""
         self._stopped_on = self._tab.navigations
-        self._tab.mishaps[why] = None
+        self._tab.interventions[why] = None
         if for_good:  # sent first, so that it is the next thing to run
             self._background.start(send(session, "Runtime.evaluate", expression=script("main-world/calm")))
         self._background.start(send(session, "Runtime.terminateExecution"))

@@ -48,7 +48,7 @@ class Window:
         self.interceptor = interceptor
         self.borrowed = borrowed
         """It is true if the context is shared or the user's. Only our own tabs and their popups are then touched."""
-        self.was_loaded_unseen = borrowed
+        self.loaded_before_attach = borrowed
         """It is true if the page may have started timers or requests before we attached."""
         self.new_context: Callable[[StorageState], Awaitable[BrowserContext]] = self._similar_context
         self.tabs: list[Tab] = []
@@ -249,7 +249,7 @@ class Window:
     async def _stop_popup_flood(self, opener: Tab) -> None:
         await asyncio.gather(opener.watchdog.calm(), *(each.close() for each in self._popups if not each.is_closed()))
         opener.popups_when_stopped = opener.popups_asked
-        opener.mishaps["the page kept opening tabs: they were closed, and its timers were stopped"] = None
+        opener.interventions["the page kept opening tabs: they were closed, and its timers were stopped"] = None
 
     def _tab_showing(self, page: Page) -> Tab | None:
         return next((tab for tab in self.tabs if tab.page is page), None)

@@ -179,7 +179,7 @@ class ListWalker:
         window = self._driver.window
         if self._has_used_side_tabs or self.short or not (self._turned and self._loaded_a_link and self._can_reload):
             return False
-        if window.was_loaded_unseen or window.input.pace == "human" or REF.fullmatch(self._pager.next or ""):
+        if window.loaded_before_attach or window.input.pace == "human" or REF.fullmatch(self._pager.next or ""):
             return False
         return (ahead := len(self._upcoming())) > 1 and self.pages + ahead >= _FEWEST_PAGES_FOR_TABS
 

@@ -136,7 +136,7 @@ async def _keep_this_page(ctx: StepContext) -> None:
             each.attributes.get("type") == "password" for each in ctx.before.fields
         ):
             raise Refused("invalid", "this is an error or a login page, and not a document to keep")
-        if await pdfs.is_a_wrapper(ctx.tab):
+        if await pdfs.content_is_framed(ctx.tab):
             raise Refused("not_found", "the frame on this page shows no PDF that can be kept: name its link or button")
         ctx.outcome.summary = "printed the page to a PDF"
         await pdfs.save_page(ctx.driver.window, ctx.tab)
