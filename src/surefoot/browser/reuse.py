@@ -39,7 +39,7 @@ async def put_back(window: Window, stored: Stored, next_url: str) -> None:
 async def leave_the_site(window: Window) -> None:
     """Ends the page's scripts and its session storage, and keeps the browser's cache."""
     page = window.tab.page
-    with _explained():
+    with _as_browser_error():
         if page.url.startswith("http"):
             await page.session_storage.clear()
         await page.goto("about:blank")
