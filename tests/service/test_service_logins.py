@@ -74,7 +74,7 @@ def test_a_refused_password_is_tried_once_and_pauses_the_accounts_chores(api, ch
     assert (office.logins, "paused" in inbox.wait_for("tidy has failed")["message"]) == (1, True)
     assert (api.answer(others[0])["status"], api.at_rest(others[1]["run_id"])["status"]) == ("failed", "waiting")
     assert office.logins == 2
-    api.post("/chores/tidy/secrets", data={"secret:PASSWORD": office.password})
+    api.post("/chores/pay/secrets", data={"secret:PASSWORD": office.password})
     assert (api.ended(others[1]["run_id"])["status"], office.logins) == ("done", 3)
     assert not any(each in str(inbox.posts()) for each in (PASSWORD, office.password))
 

@@ -131,6 +131,8 @@ async def test_a_sheet_runs_row_by_row_and_is_not_sent_twice_unasked(tab, api, c
     await shows(tab, "1 of 1 rows have ended: 1 done")
     await shows(tab, "1 of its rows had been run before")
     assert office.paid == ["Acme", "Müller", "Birch"]
+    await tab.goto(f"{api.url}/changes?q=payee+birch")
+    await expect(tab.get_by_role("listitem")).to_have_text([re.compile("payee: Birch")])
 
 
 def test_a_sheet_stops_when_row_after_row_fails_and_a_form_sent_twice_counts_once(api, chore):

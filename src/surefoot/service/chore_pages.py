@@ -12,6 +12,7 @@ from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from surefoot.agent.recipe_files import Chosen
 from surefoot.batch.cell_formats import DateOrder, DecimalMark, Spelling
 from surefoot.batch.plan import Source
 from surefoot.batch.program_inputs import password_inputs
@@ -21,6 +22,7 @@ from surefoot.programs.source import Program
 from surefoot.recipes.files import write_settings
 from surefoot.recipes.format import Recipe
 from surefoot.service import schedule_form
+from surefoot.service.accounts import account_of
 from surefoot.service.api import Text, TheService
 from surefoot.service.errors import Conflict, status_of
 from surefoot.service.forms import Form, TheForm
@@ -112,15 +114,15 @@ TheChore = Annotated[Chore, Depends(_chore)]
 
 
 @router.get("/chores/{name}")
-def one_chore(request: Request, service: TheService, chore: TheChore) -> Response:
-    return _chore_page(request, service, chore)
+def one_chore(request: Request, service: TheService, chore: TheChore, saved: bool = False) -> Response:
+    return _chore_page(request, service, chore, saved=saved)
 
 
 @router.post("/chores/{name}/{action}")
 def act_on_a_chore(request: Request, service: TheService, chore: TheChore, action: str, form: TheForm) -> Response:
     """A form that is refused comes back with its error, and with what was typed."""
     try:
-        return see(_ACTIONS.get(action, _no_action)(service, chore, form) or f"/chores/{segment(chore.name)}")
+        return see(_ACTIONS.get(action, _no_action)(service, chore, form) or f"/chores/{segment(chore.name)}?saved=1")
     except StoreError:
         raise
     except (SurefootError, OSError) as error:
@@ -159,7 +161,7 @@ def _run_a_sheet(service: Service, chore: Chore, form: Form) -> str:
                 chore.name, source, dry_run="preview" in form, repeats="repeats" in form, idempotency_key=form.key
             )
         except UsageError as error:
-            raise type(error)(str(error).replace(str(path), path.name)) from None
+            raise type(error)(str(error).replace(str(path), path.name).partition("; --var")[0]) from None
     if notices:
         State(service.records.store, "sheet").set(series, notices)
     return f"/sheets/{series}"
@@ -188,7 +190,17 @@ def _watch_the_data(_: Service, chore: Chore, form: Form) -> None:
 
 
 def _keep_secrets(service: Service, chore: Chore, form: Form) -> None:
-    service.records.typed_secrets.keep(chore.name, _recipe_of(chore), form.prefixed("secret:"))
+    """A password belongs to an account, so each chore that logs in to it in the same way gets the new one."""
+
+    def login_of(name: str, recipe: Recipe) -> tuple[str, object]:
+        account = account_of(Chosen(recipe, {key: each or "" for key, each in recipe.variables.items()}))
+        return str(account), (recipe.secrets, account.details if account.user else name)
+
+    own = login_of(chore.name, _recipe_of(chore))
+    for name, other in service.library.chores().items():
+        if other.file.recipe and login_of(name, other.file.recipe) == own:
+            service.records.typed_secrets.keep(name, other.file.recipe, form.prefixed("secret:"))
+    service.records.accounts.unpause(own[0])
     service.decisions.release_paused()
 
 

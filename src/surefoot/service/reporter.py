@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from surefoot.service.state import State
 from surefoot.viewer.render import unref
 
 _ON_REQUEST = ""
+_SECONDS_BETWEEN_ALERTS_OF_A_SHEET = 3600
 
 
 class Reporter:
@@ -36,7 +38,13 @@ class Reporter:
 
     def report(self, job: Job, chore: Chore | None) -> None:
         """Each alert is stored before the state that would hold it back, so a crash may repeat one and cannot lose one."""
-        if job.question and job.question.kind != "account" and job.chore and not job.is_attended:
+        if (
+            job.question
+            and job.question.kind != "account"
+            and job.chore
+            and not job.is_attended
+            and self._may_call_for(job)
+        ):
             self._alert(job, "warning", "is waiting for you", job.question.text)
         if not job.has_ended or not chore or job.outcome.get("by_a_person"):
             return
@@ -46,6 +54,16 @@ class Reporter:
             self._report_health(job, chore)
         if job.status == "done" and not job.dry_run and not chore.problem and chore.recipe.alert_on_new_data:
             self._report_data(job)
+
+    def _may_call_for(self, job: Job) -> bool:
+        """A sheet's rows ask one after another, so they send one alert an hour."""
+        if job.origin != "sheet":
+            return True
+        first, when = self._health.get(key := f"asking {job.series}", ["", 0])
+        if first == job.id or time.time() - when > _SECONDS_BETWEEN_ALERTS_OF_A_SHEET:
+            self._health.set(key, [job.id, time.time()])
+            return True
+        return False
 
     def _report_health(self, job: Job, chore: Chore) -> None:
         """A chore is failing until each of its schedules that failed has succeeded again, or has been changed."""

@@ -148,6 +148,10 @@ def _run_page(request: Request, service: Service, run_id: str, status: int = 200
         facts["repair"] = diff(parsed(job.request["recipe"], job.id), recipe)
     elif recipe and not job.chore:
         facts |= {"learned": recipe, **schedule_form.choices()}
-    facts |= {"steps": list(runs.step_entries(run_id).values()), "ending": run.state.get("ending", {}) if run else {}}
+    is_asking = job.question or job.outcome.get("by_a_person") or not job.has_ended
+    steps = [
+        each for each in runs.step_entries(run_id).values() if not (is_asking and each["refusal"] == "needs_human")
+    ]
+    facts |= {"steps": steps, "ending": run.state.get("ending", {}) if run else {}}
     facts |= {"downloads": service.records.downloads.names(run_id), "is_live": run_id in request.app.state.live_pages}
     return page(request, "run", status, job=job, result=service.result_of(job), **facts)

@@ -80,7 +80,7 @@ class Turn:
             else Account(site_of(brief.start or ""), keeps_a_login=not (brief.secrets or brief.credentials))
         )
         if await asyncio.to_thread(records.accounts.is_paused, account, brief.secrets):
-            text = f"The password of {account} was refused. Its chores are paused, so that it is not locked."
+            text = f"The login of {account} was refused. So that the account is not locked, its chores are paused."
             return Ending("needs_human", text, Question(kind="account", text=text))
         watching = asyncio.create_task(self._watch_for_a_stop())
         try:
@@ -222,9 +222,12 @@ class Turn:
             is_new = recipe and not (self._chosen and recipe == self._chosen.recipe)
             return replace(ending, outcome={"recipe": recipe.plain()} if recipe and is_new else {})
         if self._is_stopping or run.steering.stopped:
-            return replace(ending, outcome={"by_a_person": True})
+            reason = "A person refused it." if self._person.unanswered else result.reason
+            status = "failed" if self._person.unanswered else result.status
+            return replace(ending, status=status, reason=reason, outcome={"by_a_person": True})
         if monitor.was_refused:
-            reason = f"{result.reason} The chores of {self._account} are paused, so that it is not locked."
+            pause = f"So that {self._account} is not locked, its chores are paused until the password is changed."
+            reason = f"{result.reason.rstrip('.')}. {pause}"
             return replace(ending, reason=reason, outcome={"paused": str(self._account)})
         question = self._person.unanswered or (self._person.question_of(run.unapproved) if run.unapproved else None)
         return replace(ending, question=question) if result.status in ("needs_human", "stuck") else ending

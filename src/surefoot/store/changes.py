@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 
 from surefoot.store.database import Repository
 from surefoot.store.runs import Entry
@@ -26,7 +26,8 @@ class Changes(Repository):
         return self._database.rows(query)
 
     def newest(self, since: float, text: str, most: int, skip: int = 0) -> list[Entry]:
-        """Returns one page of the changes whose label, recipe, site or status contains each word of the text."""
+        """Returns one page of the changes whose label, recipe, site, status or requests contains each word of the text."""
         searched = changes.c.label + " " + changes.c.recipe + " " + changes.c.site + " " + changes.c.status
+        searched += " " + cast(changes.c.writes, Text)
         query = select(changes).where(changes.c.at >= since).order_by(changes.c.at.desc()).limit(most).offset(skip)
         return self._database.rows(query.where(*(searched.icontains(each, autoescape=True) for each in text.split())))
