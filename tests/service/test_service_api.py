@@ -139,7 +139,7 @@ def test_no_password_or_login_is_stored_in_the_clear(api, chore, office, home):
     run = api.answer(api.run("tidy", variables={"word": PASSWORD}))
     assert (run["status"], PASSWORD in json.dumps(run)) == ("done", False)
     assert api.run("tidy", variables={"word": "not-the-password"})["status"] == "failed"  # it gets no kept login
-    api.service.records.store.forget_old_versions()
+    api.service.records.store.truncate_log()
     for path in (each for each in home.rglob("*") if each.is_file()):
         assert PASSWORD.encode() not in path.read_bytes(), path
     assert (home / "settings" / "key").stat().st_mode & 0o077 == 0

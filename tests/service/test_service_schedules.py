@@ -132,6 +132,6 @@ def test_learning_a_chore_again_keeps_its_settings_and_a_replay_obeys_them(offic
     office.needs_a_login, path = False, folder / "tidy.yaml"
     surefoot.run("click Write off in the row INV-100", url=office.url, save=path)
     write_settings(path, {"confirm": True, "schedules": [{"cron": "0 7 * * *"}]})
-    surefoot.run("click Write off in the row INV-101", url=office.url, save=path)
-    assert "INV-101" in path.read_text() and read_recipe(path).schedules
+    surefoot.run("open Payments, open Invoices and click Write off in the row INV-101", url=office.url, save=path)
+    assert "Payments" in path.read_text() and read_recipe(path).schedules
     assert (surefoot.run(path).status, office.written_off) == ("needs_human", ["INV-100", "INV-101"])

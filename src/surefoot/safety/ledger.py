@@ -102,7 +102,8 @@ class Ledger:
         self._waits.pop(write, None)
         if answer.is_a_redirect:
             self.wait_for(write, _GRACE_SECONDS)
-        if answer.is_a_redirect and answer.redirected_by:
+        block = self.sendings[write].cause.block
+        if answer.is_a_redirect and answer.redirected_by and not (block and block.is_provable):  # else a proof decides
             self.note(write, "detoured")
         self._add(write, evidence_from_response(answer, self.found(write, "detoured")))
 

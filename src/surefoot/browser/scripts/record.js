@@ -82,13 +82,16 @@ function noteRelease(event) {
 let hovered = null;
 /** @type {WeakMap<Element, Element | null>} Each control in sight, with what had to be hovered for it to show. */
 const revealedBy = new WeakMap();
+/** A pointer that rests on a page while it loads has revealed nothing. */
+let hasSeenLoadedPage = false;
 
 function noteWhatShows() {
-  const trigger = hovered && performance.now() - hovered.at < HOVER_EFFECT_MS ? hovered.node : null;
+  const trigger = hasSeenLoadedPage && hovered && performance.now() - hovered.at < HOVER_EFFECT_MS ? hovered.node : null;
   for (const each of document.querySelectorAll("a, button, [role=menuitem], [role=button], [onclick]")) {
     if (!each.checkVisibility({ visibilityProperty: true, opacityProperty: true })) revealedBy.delete(each);
     else if (!revealedBy.has(each)) revealedBy.set(each, each.contains(trigger) ? null : trigger);
   }
+  hasSeenLoadedPage = document.readyState !== "loading";
 }
 
 /** @param {PointerEvent} event */
