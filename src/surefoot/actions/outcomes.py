@@ -99,8 +99,8 @@ def _note_tabs(ctx: StepContext) -> None:
         ctx.outcome.remarks.append("the tab closed" if left.closed else "a new tab opened, and is now the current one")
     if ctx.has_arrived and tab.shows_a_file:
         ctx.outcome.remarks.append(f"this is a file ({tab.content_type}) that no view can read: download its link")
-    if tab.chooser and ctx.step.action != "upload":
-        tab.chooser = None
+    if tab.asks_for_a_file and ctx.step.action != "upload":
+        tab.chooser, tab.asks_for_a_file = None, False
         ctx.outcome.remarks.append("it asks for a file: use upload")
 
 

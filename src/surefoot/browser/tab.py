@@ -61,6 +61,7 @@ class Tab:
         self.script_errors: list[str] = []
         """Holds the first few errors that the page has thrown since the last step began."""
         self.chooser: FileChooser | None = None
+        self.asks_for_a_file = False
         self.frame_ids = {self.frame_id}
         self.interventions: dict[str, None] = {}
         """Lists what was done to keep the page usable, such as stopping a script. The next step's outcome reports it."""
@@ -151,7 +152,7 @@ class Tab:
         """Answers the file chooser that a click has opened. Returns False if none did."""
         for _ in range(_POLLS_FOR_A_CHOOSER):
             if chooser := self.chooser:
-                self.chooser = None
+                self.chooser, self.asks_for_a_file = None, False
                 await self.attempt(chooser.set_files(paths))
                 return True
             await asyncio.sleep(0.02)
@@ -316,7 +317,8 @@ class Tab:
         session.on("Page.frameDetached", lambda event: self._on_document_gone(event["frameId"], detached=True))
         session.on("Page.frameNavigated", lambda event: self._on_document_gone(event["frame"]["id"], detached=False))
         session.on("Page.windowOpen", self._on_popup_asked)
-        await self.attempt(send(session, "Page.enable"))
+        session.on("Page.fileChooserOpened", self._on_chooser_opening)
+        await self.attempt(send(session, "Page.enable", enableFileChooserOpenedEvent=True))
 
     def _set_loading(self, frame_id: str, seconds: float) -> None:
         if frame_id == self.frame_id:
@@ -373,6 +375,10 @@ class Tab:
     def _on_script_error(self, error: PlaywrightError) -> None:
         if len(self.script_errors) < _MOST_ALERTS_KEPT:
             self.script_errors.append(f"{error.name}: {error.message}" if error.name else error.message)
+
+    def _on_chooser_opening(self, _: object) -> None:
+        """This comes in order with a click's other events. Playwright's `chooser` may come after the step has ended."""
+        self.chooser, self.asks_for_a_file = None, True
 
     def _on_chooser(self, chooser: FileChooser) -> None:
         self.chooser = chooser
