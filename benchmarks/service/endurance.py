@@ -102,10 +102,11 @@ def memory(folder, office, options):
 
 
 def _megabytes(processes):
+    """Counts only their private memory, since their part of what is shared depends on what else is running."""
     total = 0
     for each in processes:
         with contextlib.suppress(psutil.Error):
-            total += each.memory_full_info().pss
+            total += each.memory_full_info().uss
     return total >> 20
 
 

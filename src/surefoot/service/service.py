@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import logging
 import threading
 import time
@@ -179,3 +180,4 @@ class Service:
         self._turns.forget_finished()
         records.downloads.delete(records.jobs.prune(records.store.prune_cutoff()))
         records.store.prune_by_age()
+        gc.collect()  # The command makes full collections rare, to start quickly, and each run leaves cycles behind.
