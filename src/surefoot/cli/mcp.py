@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import os
 import secrets
-import socket
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
 from surefoot.cli.output import say_to_stderr
 from surefoot.core.errors import UsageError
+from surefoot.core.listening import listen
 
 if TYPE_CHECKING:
     from surefoot.mcp.server import Tools
@@ -82,7 +82,7 @@ async def _serve(tools: Tools, port: int | None) -> None:
         if given and len(given) < _SHORTEST_TOKEN:
             raise UsageError(f"SUREFOOT_MCP_TOKEN must have at least {_SHORTEST_TOKEN} characters")
         token = given or secrets.token_urlsafe(24)
-        with socket.create_server(("127.0.0.1", port)) as listener:
+        with listen("127.0.0.1", port) as listener:
             shown = "$SUREFOOT_MCP_TOKEN" if given else token
             say_to_stderr(f"http://127.0.0.1:{listener.getsockname()[1]}/mcp\nAuthorization: Bearer {shown}")
             await http_server(tools.server, listener, token).serve([listener])

@@ -15,6 +15,7 @@ from surefoot.cli.flags import BrowserFlags, GuardFlags, ModelFlags
 from surefoot.cli.output import say, say_to_stderr
 from surefoot.cli.prompts import stop_on_signal
 from surefoot.core.errors import UsageError
+from surefoot.core.listening import listen
 
 
 @Parameter(name="*")
@@ -117,7 +118,7 @@ def _made(folder: Path) -> Path:
 
 def _listener(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return listen(host, port)
     except OSError as error:
         raise UsageError(f"cannot listen on {host}:{port} ({error.strerror}): give another --port") from None
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import secrets
-import socket
 from collections.abc import Generator, Sequence
 from typing import Protocol
 
@@ -18,6 +17,7 @@ from starlette.routing import BaseRoute, Mount
 from starlette.types import Message, Receive, Scope, Send
 
 from surefoot.core.errors import SurefootError
+from surefoot.core.listening import listen
 
 _LONGEST_BODY = 5_000_000
 _HEADERS = {
@@ -40,7 +40,7 @@ class Server:
     """Serves the routes on the run's own event loop."""
 
     def __init__(self, routes: Sequence[BaseRoute]) -> None:
-        listener = socket.create_server(("127.0.0.1", 0))
+        listener = listen("127.0.0.1", 0)
         self._port, self._token = listener.getsockname()[1], secrets.token_urlsafe(24)
         self.url = f"http://127.0.0.1:{self._port}/{self._token}/"
         self._app = Starlette(
