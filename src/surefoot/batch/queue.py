@@ -34,11 +34,11 @@ logging.getLogger("dbos").addHandler(logging.NullHandler())  # else it installs 
 
 POOL = "rows-1"
 """A process takes only the rows of its own pool. This is the one that workers share; its number is that of the format."""
-_UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
+UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
 _SECONDS_BETWEEN_POLLS = 0.25
 _SECONDS_TO_RECORD = 0.02
 _MOST_TAKEOVERS = 5
-_IDS_IN_A_QUERY = 500
+IDS_IN_A_QUERY = 500
 
 Perform = Callable[[str, Job], Ending]
 
@@ -207,7 +207,7 @@ def _database(store: Store) -> dict[str, Any]:
 
 
 def _in_parts(ids: list[str]) -> Iterator[list[str]]:
-    return (ids[at : at + _IDS_IN_A_QUERY] for at in range(0, len(ids), _IDS_IN_A_QUERY))
+    return (ids[at : at + IDS_IN_A_QUERY] for at in range(0, len(ids), IDS_IN_A_QUERY))
 
 
 @DBOS.workflow(name="row", max_recovery_attempts=_MOST_TAKEOVERS)
@@ -232,7 +232,7 @@ def _attempt(workflow: WorkflowStatus) -> Attempt:
 
 
 def _ending(workflow: WorkflowStatus) -> Ending | None:
-    if workflow.status in _UNDER_WAY:
+    if workflow.status in UNDER_WAY:
         return None
     if workflow.output:
         return Ending(**workflow.output)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 import secrets
 import socket
@@ -12,7 +11,6 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Boolean, Column, Connection, Double, MetaData, Table, Text, delete, func, select, update
 
-from surefoot.core.errors import StoreError
 from surefoot.core.processes import is_still_running
 from surefoot.store.store import Store
 
@@ -76,10 +74,7 @@ _sites = Table(
 class SharedState:
     def __init__(self, store: Store) -> None:
         self.store = store
-        with contextlib.suppress(StoreError), store.transaction() as connection:  # another may be creating them too
-            _metadata.create_all(connection)
-        with store.transaction() as connection:
-            _metadata.create_all(connection)
+        store.add_tables(_metadata)
 
     def batches(self, key: str) -> dict[str, str]:
         """Returns a command's latest batch for each file, by key. The first release kept one for all files."""

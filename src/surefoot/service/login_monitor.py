@@ -11,9 +11,8 @@ from surefoot.core.errors import SurefootError
 from surefoot.core.events import Event
 from surefoot.core.snapshot import Snapshot
 from surefoot.perception.challenges import challenge
-from surefoot.perception.page_state import login_form
 from surefoot.safety.evidence import ASKS_FOR_A_LOGIN
-from surefoot.skills.login import asks_for_login
+from surefoot.skills.login import asks_for_login, wants_a_password
 
 
 class LoginMonitor:
@@ -58,7 +57,7 @@ class LoginMonitor:
         if not (self._is_trying and self._last and (page := self._pages.get(self._last))):
             return False
         is_barred = self._asks_for_credentials or (page.http_status in (401, 403) and not challenge(page))
-        return is_barred or ((page.http_status or 0) < 500 and _wants_a_password(page))
+        return is_barred or ((page.http_status or 0) < 500 and wants_a_password(page))
 
     @property
     def is_logged_out(self) -> bool:
@@ -69,8 +68,3 @@ class LoginMonitor:
             any(asks_for_login(each) or each.http_status == 401 for each in pages)
             or any(write.remark == ASKS_FOR_A_LOGIN for each in drivers for write in each.ledger.standing)
         )
-
-
-def _wants_a_password(page: Snapshot) -> bool:
-    form = login_form(page)
-    return form is not None and form.password is not None and asks_for_login(page)

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from dbos import DBOS
 
-from surefoot.batch.queue import POOL, explained
+from surefoot.batch.queue import IDS_IN_A_QUERY, POOL, UNDER_WAY, explained
 from surefoot.service.jobs import HELD_BACK, UNFINISHED, Job, Jobs
 from surefoot.service.records import Records
 from surefoot.service.runner import Runner
@@ -20,8 +20,6 @@ QUEUE = "service turns"
 _SECONDS_BETWEEN_POLLS = 0.25
 _SECONDS_TO_RECORD = 0.02
 _MOST_TAKEOVERS = 20
-_UNDER_WAY = ("ENQUEUED", "PENDING", "DELAYED")
-_IDS_IN_A_QUERY = 500
 
 
 class Turns:
@@ -74,9 +72,9 @@ class Turns:
                 _workflow_id(each): each for each in self._jobs.unfinished() if each.is_with_a_runner and each.is_sent
             }
             ids, statuses = list(sent), dict[str, str]()
-            for at in range(0, len(ids), _IDS_IN_A_QUERY):
+            for at in range(0, len(ids), IDS_IN_A_QUERY):
                 found = DBOS.list_workflows(
-                    workflow_ids=ids[at : at + _IDS_IN_A_QUERY], load_input=False, load_output=False
+                    workflow_ids=ids[at : at + IDS_IN_A_QUERY], load_input=False, load_output=False
                 )
                 statuses |= {each.workflow_id: each.status for each in found}
         for workflow_id, job in sent.items():
@@ -87,7 +85,7 @@ class Turns:
                 )
             elif job.is_attended and job.id not in self.runner.under_way:
                 self._jobs.mark(job, is_sent=False)
-            elif not job.is_attended and statuses.get(workflow_id) not in _UNDER_WAY:
+            elif not job.is_attended and statuses.get(workflow_id) not in UNDER_WAY:
                 self._jobs.requeue(job)
 
     def forget_finished(self) -> None:
@@ -95,7 +93,7 @@ class Turns:
         with explained():
             finished = ["SUCCESS", "ERROR", "CANCELLED"]
             found = DBOS.list_workflows(
-                name="turn", status=finished, limit=_IDS_IN_A_QUERY, load_input=False, load_output=False
+                name="turn", status=finished, limit=IDS_IN_A_QUERY, load_input=False, load_output=False
             )
             DBOS.delete_workflows([each.workflow_id for each in found])
 

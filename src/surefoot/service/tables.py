@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, LargeBinary, MetaData, Table, Text, text
 
-from surefoot.core.errors import StoreError
 from surefoot.store.store import Store
 
 _metadata = MetaData()
@@ -68,7 +65,4 @@ downloads = Table(
 
 
 def create_tables(store: Store) -> None:
-    with contextlib.suppress(StoreError), store.transaction() as connection:  # another process may be creating them too
-        _metadata.create_all(connection)
-    with store.transaction() as connection:
-        _metadata.create_all(connection)
+    store.add_tables(_metadata)

@@ -178,13 +178,13 @@ async def _refusal_of_the_name(ctx: StepContext, sent: Outcome) -> str:
 
 async def _check_login(ctx: StepContext, sent: Outcome, user: str) -> None:
     outcomes = [sent]
-    if _wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
+    if wants_a_password(await ctx.driver.look()) and not _said(outcomes, only_errors=True):
         outcomes.append(await ctx.do("wait", seconds=_SECONDS_FOR_AN_ANSWER))
     page = await ctx.driver.look()
     is_inside = sent.navigated and any(each.role == "navigation" for each in page.elements)
-    if _wants_a_password(page) or not is_inside:  # a dashboard's slow panel says nothing of the login
+    if wants_a_password(page) or not is_inside:  # a dashboard's slow panel says nothing of the login
         page = await loaded(ctx.driver)
-    if _wants_a_password(page) or (page.http_status or 0) >= 400:
+    if wants_a_password(page) or (page.http_status or 0) >= 400:
         said, still_there = _said(outcomes), "the login did not go through: its form is still there"
         ctx.outcome.problem = f'the login was refused: "{said}"' if said else still_there
     elif (asked := challenge(page)) and asked.is_wall:
@@ -193,7 +193,7 @@ async def _check_login(ctx: StepContext, sent: Outcome, user: str) -> None:
         ctx.outcome.summary = f"logged in as {user}"
 
 
-def _wants_a_password(page: Snapshot) -> bool:
+def wants_a_password(page: Snapshot) -> bool:
     form = login_form(page)
     return form is not None and form.password is not None and asks_for_login(page)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Connection, Executable, Table, create_engine, func, inspect, make_url, select
+from sqlalchemy import URL, Connection, Executable, MetaData, Table, create_engine, func, inspect, make_url, select
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
@@ -49,6 +49,13 @@ class Database:
         except StoreError:
             self.close()
             raise
+
+    def add_tables(self, metadata: MetaData) -> None:
+        """Creates those that are missing. The first try may fail because another process is creating them too."""
+        with contextlib.suppress(StoreError), self.transaction() as connection:
+            metadata.create_all(connection)
+        with self.transaction() as connection:
+            metadata.create_all(connection)
 
     def close(self) -> None:
         self._engine.dispose()
