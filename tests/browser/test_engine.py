@@ -118,10 +118,11 @@ async def test_cdp_finds_chrome_by_name_and_reports_a_download_from_its_own_fold
     (tmp_path / "Default").mkdir()
     (tmp_path / "Default/Preferences").write_text(json.dumps({"download": {"default_directory": str(tmp_path)}}))
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--remote-debugging-port=0"]
-    command = [find_browser(), *flags, f"--user-data-dir={tmp_path}"]
+    command = [find_browser(), *flags, f"--user-data-dir={tmp_path}", "about:blank"]
+    port_file = tmp_path / "DevToolsActivePort"
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as running:
         try:
-            await until((tmp_path / "DevToolsActivePort").exists)
+            await until(lambda: port_file.exists() and port_file.stat().st_size)
             async with surefoot.Browser(cdp="chrome") as browser:
                 page = await browser.open(site.page("/", "<a href=/rates>Rates</a>"))
                 outcome = await page.do("download", target="Rates")

@@ -43,6 +43,7 @@ async def test_a_field_that_nothing_listens_to_gets_no_keys_and_still_tells_of_i
         "field.when('keydown').subscribe(hear)",
         "field.onfocus = () => field.addEventListener('keydown', hear)",
         "field.onfocus = () => setTimeout(() => (window.onkeyup = hear))",
+        "field.onfocus = () => setTimeout(() => (window.onkeyup = hear), 20)",
         "document.body.appendChild(document.createElement('iframe')).contentWindow.addEventListener.call(field, 'keyup', hear)",
     ],
 )

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import Browser, BrowserContext, Page, Playwright
 from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from surefoot.browser.attached import follow_downloads, open_interceptor
 from surefoot.browser.cdp import first_line_of
@@ -50,6 +51,7 @@ _HOW_TO_CONNECT = (
     "for your everyday browser, allow remote debugging at chrome://inspect/#remote-debugging and give --cdp chrome; "
     "--remote-debugging-port works only with a --user-data-dir of its own"
 )
+_WHY_NOT_LET_IN = "allow the connection if it asks, close any tab that is hung or still loading, and try again"
 _VIEWPORT = {"width": 1280, "height": 800}
 
 
@@ -111,11 +113,13 @@ class Engine:
         self._extensions = [await each.loaded(self._interceptor.session) for each in self._extensions]
 
     async def _connect(self, playwright: Playwright, address: str) -> Browser:
+        place = address.partition("?")[0]
         try:
             # Playwright's defaults would take over the downloads and the colours of the user's own tabs.
             browser = await playwright.chromium.connect_over_cdp(_cdp_address(address), no_defaults=True)
+        except PlaywrightTimeout:
+            raise BrowserError(f"the browser at {place} did not let us in: {_WHY_NOT_LET_IN}") from None
         except PlaywrightError as error:
-            place = address.partition("?")[0]
             raise BrowserError(f"no browser answers at {place} ({first_line_of(error)}): {_HOW_TO_CONNECT}") from None
         self._closing.push_async_callback(_close_quietly, browser)  # this only disconnects
         self._shared = browser.contexts[0]

@@ -1,6 +1,7 @@
 // Supports typing in fields and editors: it keeps keys in the intended field, and reads and selects text.
 
 const LONGEST_TYPING_MS = 30_000;
+const MS_BEFORE_A_FIRST_KEY = 20;
 const TYPES_OF_PLAIN_TEXT = /^(text|search|email|url|tel|password|number)$/;
 
 /** @param {Element} element */
@@ -40,15 +41,35 @@ function hearsTyping(field) {
   return !field.dispatchEvent(new Event("surefoot-hears-typing", { cancelable: true, composed: true }));
 }
 
+/** Holds when the field was clicked, or focused by script. */
+let enteredAt = 0;
+
+/** Returns whether entering the field has left a timer of at most `longest` ms. @param {number} longest */
+const isStillEntering = (longest) => askPage("surefoot-timers", `${enteredAt} ${longest}`);
+
 /**
- * Focuses the field. The next `keys` keystrokes reach it or are cancelled, since elsewhere they would be shortcuts.
- * Returns true if the text should be inserted instead. With `over`, the old text is then already selected.
+ * Focuses the field, and waits for what the page does just after that, such as adding listeners or moving the caret.
+ * Returns true if the text should be inserted and not typed. With `over`, the old text is then already selected.
  * @param {number} number @param {number} keys @param {boolean} mayInsert @param {boolean} over
  */
-function expectText(number, keys, mayInsert, over) {
+async function expectText(number, keys, mayInsert, over) {
   const field = /** @type {HTMLInputElement} */ (elementAt(number));
-  if (focusedElement() !== field) field.focus();
-  const inserts = mayInsert && !hearsTyping(field);
+  if (focusedElement() !== field) {
+    enteredAt = performance.now();
+    field.focus();
+  }
+  for (let waited = 0; waited <= MS_BEFORE_A_FIRST_KEY && isStillEntering(MS_BEFORE_A_FIRST_KEY); waited += 2)
+    await new Promise((resolve) => setTimeout(resolve, 2));
+  return guardTyping(field, keys, mayInsert, over);
+}
+
+/**
+ * Lets the next `keys` keystrokes reach only this field, since elsewhere they would be shortcuts.
+ * Returns true if no script listens or may be about to, and then guards one insertion instead.
+ * @param {HTMLInputElement} field @param {number} keys @param {boolean} mayInsert @param {boolean} over
+ */
+function guardTyping(field, keys, mayInsert, over) {
+  const inserts = mayInsert && !isStillEntering(LONGEST_TYPING_MS) && !hearsTyping(field);
   if (inserts && over) field.select();
   typing = { field, keys: inserts ? 0 : keys, inserts, until: performance.now() + LONGEST_TYPING_MS, structure: structureVersion };
   return inserts;
@@ -57,10 +78,10 @@ function expectText(number, keys, mayInsert, over) {
 /**
  * Prepares an insertion into the field that a press has focused, if that can trigger nothing: no script listens,
  * and the press has left no timer or animation running. Returns whether it has.
- * @param {number} number @param {number} since
+ * @param {number} number
  */
-function expectIfInert(number, since) {
-  return !askPage("surefoot-timers", `${since} ${LONGEST_TYPING_MS}`) && !animating(since) && expectText(number, 0, true, false);
+function expectIfInert(number) {
+  return !animating(enteredAt) && guardTyping(/** @type {HTMLInputElement} */ (elementAt(number)), 0, true, false);
 }
 
 /** Cancels input that would go anywhere but the intended field, or its re-rendered replacement. @param {Event} event @param {Element} field */

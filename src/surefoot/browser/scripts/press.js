@@ -32,7 +32,8 @@ function stillTrue(number, witnesses, version) {
 function aimAndArm(number, preferred, witnesses, version) {
   const found = aim(number, preferred);
   focusedAtPress = focusedElement();
-  const until = performance.now() + LONGEST_ARMED_MS;
+  enteredAt = performance.now();
+  const until = enteredAt + LONGEST_ARMED_MS;
   armed = "miss" in found ? null : { node: nodeAt(number), witnesses, version, until, verdict: "unseen", record: new Map() };
   return found;
 }
@@ -49,7 +50,7 @@ function disarm() {
   const press = armed;
   armed = null;
   const focus = focusAfter(press?.node, focusedAtPress);
-  const inert = !!press && !!focus?.own && expectIfInert(focus.number, press.until - LONGEST_ARMED_MS);
+  const inert = !!press && !!focus?.own && expectIfInert(focus.number);
   return { verdict: press?.verdict ?? "hit", focus: focus && { ...focus, inert } };
 }
 
