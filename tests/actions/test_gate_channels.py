@@ -130,3 +130,19 @@ async def test_an_http_challenge_can_be_answered(driver, site):
         assert driver.window.tab.asks_for_credentials
         await driver.window.authenticate(url, "ada", password)
         assert (await driver.do("reload")).http_status == status
+
+
+async def test_a_sockets_messages_wait_for_the_gate_however_long_our_process_is_busy(show, driver, site, sockets):
+    """A callback that asks a person with `input()` holds up the event loop like this. The page's seconds are hurried."""
+    has_waited = threading.Event()
+    site.page("/waited", lambda _: has_waited.set() or html(""))
+    await show(f"""{sockets.script}<script>const every = setInterval; setInterval = (tick) => every(tick, 5);
+        async function chat() {{
+            await tell({{type: "first"}});
+            await new Promise((done) => {{ let ticks = 0; every(() => ++ticks > 60 && done(), 5) }});
+            await tell({{type: "second"}});
+            new Image().src = "/waited";
+        }}</script>""")
+    await driver.window.tab.evaluate("opened.then(() => setTimeout(chat, 500))")
+    assert has_waited.wait(30) and sockets.seen == []
+    await until(lambda: [each["type"] for each in sockets.seen] == ["first", "second"])

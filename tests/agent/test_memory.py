@@ -41,6 +41,7 @@ async def test_history_is_found_by_meaning_and_forgotten(page, site, capsys):
 async def test_a_model_is_told_of_its_own_site_only_and_pages_give_no_orders(page, site, model):
     url, here = site.page("/", RATES), site_of(site.url)
     assert main(["memory", "add", "packaging", "no plastic"]) == 0
+    assert main(["memory", "add", "packaging", "never " * 90 + "plastic"]) == 2
     open_store().memories.keep(
         [
             Memory.new(site_of(site.elsewhere), "error", "click", "said elsewhere"),

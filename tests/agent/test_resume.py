@@ -92,7 +92,7 @@ async def test_after_a_limit_it_goes_on_with_its_notes_and_what_it_has_spent(pag
     result = await resumed(page, stopped.run_id)
     assert (result.status, result.notes, office.writes) == ("done", ["Dan is new"], WRITES)
     assert result.usage.seconds > stopped.usage.seconds
-    assert "cookies" not in runs.get(stopped.run_id).state
+    assert [*runs.get(stopped.run_id).state] == ["ending"]
 
 
 async def test_a_form_half_filled_around_a_write_is_not_sent_half_empty(page, site):

@@ -43,3 +43,13 @@ async def test_the_unread_rest_of_a_huge_page_is_not_taken_for_nothing(show, dri
     assert (await driver.do("exists", target="Line 3")).data and (await driver.do("read", target="Owner")).data == "Ann"
     for action, target in (("exists", "Line 199"), ("read", "Log")):
         assert "too large" in (await driver.do(action, target=target)).problem
+
+
+async def test_a_button_that_is_on_or_off_reads_as_its_state(show, driver):
+    icon = "<svg width=16 height=16><path d='M0 0h16v16H0z'/></svg>"
+    await show(f"""<button aria-pressed=true>Fett</button> <button aria-pressed=false>Kursiv</button>
+        <button class=bookmarked aria-label=Bookmark>{icon}</button> <button aria-label=Star>{icon}</button>
+        <button>Pin to top</button> <button aria-label=Close>{icon}</button>""")
+    asked = ("Fett", "Kursiv", "Bookmark", "Star", "Pin to top", "Close")
+    read = [(await driver.do("read", target=each)).data for each in asked]
+    assert read == ["true", "false", "true", "false", "Pin to top", "Close"]

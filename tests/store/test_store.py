@@ -17,9 +17,11 @@ from sqlalchemy import URL, MetaData, create_engine, select
 
 from surefoot.cli.app import main
 from surefoot.recipes.files import parsed
+from surefoot.service.jobs import Jobs
 from surefoot.store import tables
 from surefoot.store.memory import Memory
 from surefoot.store.opening import open_store
+from surefoot.store.runs import Tail
 from surefoot.store.store import Store
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "store-1.sql"
@@ -69,7 +71,7 @@ def test_a_store_of_version_1_is_migrated_whole_by_whoever_comes_first(url):
     before = contents(url)
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda _: Store(url).close(), range(4)))
-    added = {"surefoot_changes": [], "surefoot_chores": [], "surefoot_change_counts": []}
+    added = {"surefoot_changes": [], "surefoot_chores": [], "surefoot_change_counts": [], "surefoot_state_lists": []}
     added |= {"surefoot_version": [(tables.VERSION,)], "surefoot_upgrades": [(1, ANY)]}
     assert all(before.values()) and contents(url) == before | added
     with contextlib.closing(Store(url)) as store:
@@ -94,9 +96,32 @@ def test_a_store_of_version_2_is_read_and_its_changes_outlast_their_runs(url):
         ]
 
 
+def test_a_store_of_version_3_gives_back_a_killed_runs_state_and_the_services_queue(tmp_path):
+    load(3, url := f"sqlite:///{tmp_path}/store.db")
+    with contextlib.closing(Store(url)) as store:
+        state = store.runs.named("last").state
+        assert [each[0] for each in state["program"]["answered"]] == ["rows", "change", "click", "change", "click"]
+        assert [each["labels"] for each in state["changes"]["intents"]] == [
+            ["Write off INV-100"],
+            ["Write off INV-101"],
+        ]
+        assert [(each.chore, each.inputs) for each in Jobs(store).unfinished()] == [("write-off", {"limit": "100"})]
+
+
+def test_a_states_list_is_replaced_from_its_tail_on_and_goes_with_its_run(url):
+    with contextlib.closing(Store(url)) as store:
+        store.runs.begin("run", "https://a.example/", "here:1", goal="a goal", options={})
+        for tail in (Tail(0, [*"abcdefghijkl"]), Tail(11, ["x", "y"])):
+            store.runs.record("run", state={"program": {"for_good": 1}}, tails={"program.answered": tail})
+        assert store.runs.get("run").state == {"program": {"for_good": 1, "answered": [*"abcdefghijkxy"]}}
+        store.runs.prune(float("inf"), spare=lambda _: False)
+    assert contents(url)["surefoot_state_lists"] == []
+
+
 def test_runs_are_pruned_by_age_and_the_record_of_changes_later(url, monkeypatch):
     load(2, url)
     with contextlib.closing(Store(url)) as store:
+        store.execute(tables.upgrades.delete())
         done, failed = store.runs.latest(5)
         store.runs.record(failed.id, status="needs_human")
         with store.transaction() as connection:

@@ -10,6 +10,7 @@ from pydantic import Field
 from surefoot.actions.context import NOT_MODELS, StepContext
 from surefoot.actions.registry import built_in
 from surefoot.core.errors import Refused
+from surefoot.core.limits import MEMORY_CHARACTERS
 from surefoot.core.settings import settings
 from surefoot.store.memory import EVERYWHERE, Memory, nearest, site_of
 from surefoot.store.opening import open_store
@@ -39,8 +40,8 @@ def _the_only_site(ctx: StepContext) -> str:
 @built_in(effect="free")
 async def remember(
     ctx: StepContext,
-    key: Annotated[str, Field(min_length=1)],
-    value: Annotated[str, Field(min_length=1)],
+    key: Annotated[str, Field(min_length=1, max_length=MEMORY_CHARACTERS)],
+    value: Annotated[str, Field(min_length=1, max_length=MEMORY_CHARACTERS)],
     kind: Literal["custom", "preference", "strategy"] = "custom",
     days: Annotated[float, Field(gt=0, le=36_500)] | None = None,
 ) -> None:

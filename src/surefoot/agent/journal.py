@@ -33,7 +33,7 @@ from surefoot.store.lock_patience import waiting_at_most
 from surefoot.store.opening import open_in_background
 
 if TYPE_CHECKING:
-    from surefoot.store.runs import Entry
+    from surefoot.store.runs import Entry, Tail
     from surefoot.store.store import Store
 
 _SECONDS_UNSAVED = 0.25
@@ -44,6 +44,16 @@ def _outcome(result: Result | None) -> Entry:
     if not result:
         return {"status": "interrupted"}
     return {"status": result.status, "reason": result.reason, "result": result.to_json()}
+
+
+def _take_long_lists(state: Entry) -> dict[str, list[Any]]:
+    """Empties the state's lists that grow with the run, and returns them by path."""
+    lists = {}
+    for part, name in (("program", "answered"), ("changes", "intents")):
+        lists[f"{part}.{name}"] = state.get(part, {}).get(name, [])
+        if lists[f"{part}.{name}"]:
+            state[part] = state[part] | {name: []}
+    return lists
 
 
 class Journal:
@@ -68,8 +78,7 @@ class Journal:
         self._unsaved: dict[str, dict[int, Any]] = {"step_entries": {}, "write_entries": {}, "change_rows": {}}
         self._noted: set[Write] = set()
         """These writes have a new entry in `writes`."""
-        self._last_state: tuple[object, Any, Any] = (None, None, None)
-        """This holds the credentials that were last hidden, and the state before and after hiding them."""
+        self._saved_lists: dict[str, list[Any]] = {}
         self._saving: asyncio.Task[None] | None = None
         self._is_ending = asyncio.Event()
         self._last_step = 0
@@ -77,7 +86,7 @@ class Journal:
         self._awaiting_checkpoint: Write | None = None
         """This is the last write, until the program's next line has shown what is left after it."""
         self._url_by_host: dict[str | None, str] = {}
-        self._credentials_stored = 0
+        self._credentials_hidden: object = None
         self.blocks = Blocks()
         self.claim: Claim | None = None
         """This is set for a run that may not write while another run of the same chore does."""
@@ -107,7 +116,7 @@ class Journal:
         self._earlier_runs = EarlierRuns(runs, self._run_id)
         self.start = brief.secrets.redact(brief.start or driver.window.tab.url)
         self._changes = ChangeRecord(driver.ledger, self.start)
-        self._credentials_stored = len(brief.credentials)
+        self._credentials_hidden = brief.credentials.edition
         if not await self._call_store(runs.begin, self._run_id, self.start, this_process(), **self.request()):
             await asyncio.to_thread(self._take_up)
         self._begun = True
@@ -234,14 +243,17 @@ class Journal:
         async with self._lock:
             self._collect_changes()
             entries = {table: dict(each) for table, each in self._unsaved.items()}
-            if self._credentials_stored != len(self._brief.credentials):  # one was known only once it was typed
-                self._credentials_stored = len(self._brief.credentials)
+            if self._credentials_hidden != self._brief.credentials.edition:  # one was known only once it was typed
+                self._credentials_hidden = self._brief.credentials.edition
                 columns |= self.request()
-            columns = self._without_credentials(columns | entries)
+                self._saved_lists = {}
             if with_state:
-                columns["state"] = self._storable_state() | columns.get("state", {})
+                columns["state"] = self._state() | columns.get("state", {})
+            lists = _take_long_lists(columns["state"]) if "state" in columns else {}
+            columns = self._without_credentials(columns | entries) | {"tails": self._unsaved_tails(lists)}
             held_by = this_process() if self.claim and self.claim.is_held else None
             await self._call_store(self.store.runs.record, self._run_id, held_by=held_by, **columns)
+            self._saved_lists |= lists
             now = self._unsaved["step_entries"]  # a step may have begun or ended meanwhile
             steps = {at: each for at, each in now.items() if each is not entries["step_entries"].get(at)}
             self._unsaved = {"step_entries": steps, "write_entries": {}, "change_rows": {}}
@@ -264,27 +276,17 @@ class Journal:
         credentials = self._brief.credentials
         return map_strings(data, credentials.named) if credentials else data
 
-    def _storable_state(self) -> Any:
-        """Returns the state without credentials. Only the parts that differ from the last state are searched.
+    def _unsaved_tails(self, lists: dict[str, list[Any]]) -> dict[str, Tail]:
+        """Returns each list that differs from what was saved, from its first difference on."""
+        from surefoot.store.runs import Tail
 
-        The store keeps the state as one value, so saving it still takes longer with each call and change of a run.
-        """
-
-        def hide(now: Any, was: Any, hidden: Any) -> Any:
-            if isinstance(now, dict) and isinstance(was, dict):
-                return {name: hide(each, was.get(name), hidden.get(name)) for name, each in now.items()}
-            if isinstance(now, list) and isinstance(was, list):
-                parts = zip(now, was, hidden, strict=False)
-                known = [done if new == old else hide(new, old, done) for new, old, done in parts]
-                return known + self._without_credentials(now[len(was) :])
-            return self._without_credentials(now)
-
-        state, credentials = self._state(), self._brief.credentials
-        if not credentials:
-            return state
-        key, (last_key, was, hidden) = (len(credentials), credentials.given), self._last_state
-        self._last_state = key, state, hide(state, was if key == last_key else None, hidden)
-        return self._last_state[2]
+        tails = {}
+        for path, now in lists.items():
+            if now != (saved := self._saved_lists.get(path)):
+                pairs = enumerate(zip(now, saved or (), strict=False))
+                start = next((at for at, (new, old) in pairs if new != old), min(len(now), len(saved or ())))
+                tails[path] = Tail(start, self._without_credentials(now[start:]))
+        return tails
 
     def _state(self) -> Entry:
         budget = self._driver.budget

@@ -24,7 +24,7 @@ async def borrow(page: Page) -> Window:
     browser = page.context.browser
     if page.is_closed() or not browser or browser.browser_type.name != "chromium":
         raise UsageError("attach takes an open page of Chromium, Chrome or Edge")
-    window = await Window.around(page, await open_interceptor(browser), borrowed=True)
+    window = await Window.around(page, await open_interceptor(browser, is_the_users=True), borrowed=True)
     for frame in page.frames:
         await _intercept(frame)
     return window
@@ -46,8 +46,10 @@ async def give_back(window: Window) -> None:
         await window.interceptor.session.detach()
 
 
-async def open_interceptor(browser: Browser, proxy_login: tuple[str, str] | None = None) -> Interceptor:
-    interceptor = Interceptor(await browser.new_browser_cdp_session(), proxy_login)
+async def open_interceptor(
+    browser: Browser, proxy_login: tuple[str, str] | None = None, *, is_the_users: bool
+) -> Interceptor:
+    interceptor = Interceptor(await browser.new_browser_cdp_session(), proxy_login, is_the_users)
     await interceptor.open()
     return interceptor
 

@@ -106,7 +106,7 @@ class Engine:
             raise BrowserError(_why_no_start(error)) from None
         proxy = launch.get("proxy") or {}
         login = (proxy["username"], proxy["password"]) if "username" in proxy else None
-        self._interceptor = await open_interceptor(self._browser, login)
+        self._interceptor = await open_interceptor(self._browser, login, is_the_users=bool(options.cdp))
         closing.push_async_callback(self._interceptor.close)
         if options.cdp:
             await follow_downloads(self._interceptor)

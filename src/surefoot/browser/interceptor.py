@@ -88,9 +88,10 @@ class Owner(Protocol):
 
 
 class Interceptor:
-    def __init__(self, session: CDPSession, proxy_login: tuple[str, str] | None = None) -> None:
+    def __init__(self, session: CDPSession, proxy_login: tuple[str, str] | None, is_in_the_users_browser: bool) -> None:
         """Handling sites' authentication challenges means handling the proxy's too, hence `proxy_login`."""
         self.session = session
+        self.is_in_the_users_browser = is_in_the_users_browser
         self._proxy_login = proxy_login
         self.owners: list[Owner] = []
         self._awaiting: dict[str, _Watched] = {}

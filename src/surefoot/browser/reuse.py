@@ -47,7 +47,8 @@ async def leave_the_site(window: Window) -> None:
 
 def _contents(stored: Stored) -> tuple[Any, ...]:
     origins = {each["origin"]: (_pairs(each["localStorage"]), each.get("indexedDB")) for each in stored["origins"]}
-    return _pairs(stored["cookies"]), {origin: held for origin, held in origins.items() if any(held)}
+    cookies = {(each["domain"], each["path"], each["name"], each["value"]) for each in stored["cookies"]}
+    return cookies, {origin: held for origin, held in origins.items() if any(held)}
 
 
 def _pairs(items: list[Any]) -> set[tuple[str, str]]:

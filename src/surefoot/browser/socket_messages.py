@@ -15,6 +15,8 @@ from surefoot.policy.answers import call_id, refusal_in
 from surefoot.policy.requests import Request
 
 _BINDING = "__surefootSocket"
+MAY_END_FIRST = f"if (window.{_BINDING}) {_BINDING}.mayEndFirst = true;"
+"""This script tells a page that the browser may outlive our process. Any other page waits for the gate for ever."""
 _SECONDS_TO_BE_REFUSED = 5.0
 """The first message after a write may be an unrelated broadcast, so a refusal within this time still counts."""
 

@@ -21,7 +21,7 @@ from surefoot.browser.downloads import keep, unused_path
 from surefoot.browser.extensions import Extension
 from surefoot.browser.input import Input
 from surefoot.browser.interceptor import Inspector, Interceptor
-from surefoot.browser.socket_messages import SocketMessages
+from surefoot.browser.socket_messages import MAY_END_FIRST, SocketMessages
 from surefoot.browser.socket_scope import SocketScope
 from surefoot.browser.tab import Tab
 from surefoot.browser.traffic import Resends, Traffic
@@ -85,6 +85,7 @@ class Window:
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
         watchers = "".join(script(f"main-world/{name}") for name in _WATCHERS)
+        watchers += MAY_END_FIRST * interceptor.is_in_the_users_browser
         holder = page if borrowed else page.context
         window._sockets = SocketMessages(holder, lambda: window.inspector)
         await window._sockets.open()

@@ -10,6 +10,7 @@ from cyclopts import App
 from surefoot.cli.flags import JsonFlag
 from surefoot.cli.output import say, say_json
 from surefoot.core.errors import UsageError
+from surefoot.core.limits import MEMORY_CHARACTERS, refuse_past
 from surefoot.store.memory import EVERYWHERE, Kind, Memory, nearest, site_of
 from surefoot.store.opening import open_store
 from surefoot.store.recipes import StoredRecipe
@@ -53,6 +54,7 @@ def add(
     """Add a note for models to follow. It applies to every site and never expires, unless you say otherwise."""
     if not (key.strip() and value.strip()) or not (days is None or 0 < days < float("inf")):
         raise UsageError("give a key and a value, and for --days a number above 0")
+    refuse_past(MEMORY_CHARACTERS, max(len(key), len(value)), "the note", "characters")
     open_store().memories.keep([Memory.new(site_of(site) if site else EVERYWHERE, kind, key, value, "user", days)])
     say(f"remembered {key}: {value}")
 

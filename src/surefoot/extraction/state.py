@@ -72,6 +72,14 @@ def _is_in_a_control(element: Element, record: Element) -> bool:
     return any(each.interactive and each is not record and each.within(record) for each in element.ancestors())
 
 
+def switch_state(element: Element) -> str | None:
+    """Returns "true" or "false" for a control that is on or off, such as a checkbox, a toggle button or a star icon."""
+    if element.is_toggle or "aria-pressed" in element.attributes:
+        return _truth(element.has("checked"))
+    is_an_icon = not element.is_field and ("icon" in element.attributes or element.name in _GLYPHS)
+    return mark[1] if is_an_icon and (mark := _mark(element, element)) else None
+
+
 def _mark(element: Element, record: Element) -> tuple[str, str] | None:
     """Returns a control's column name and value, if it has a state."""
     if element.is_field and not element.is_toggle:
@@ -88,7 +96,8 @@ def _mark(element: Element, record: Element) -> tuple[str, str] | None:
             element.name.lower().startswith((f"un{kind}", "remove")) or element.name in lexicon("reading")["marked"]
         )
         return kind, _truth(says_so or _looks_on(element))
-    return (_label(element, record) or "on", "true") if element.has("checked") else None
+    is_a_switch = element.has("checked") or "aria-pressed" in element.attributes
+    return (_label(element, record) or "on", _truth(element.has("checked"))) if is_a_switch else None
 
 
 def _kind_of_mark(button: Element) -> str:

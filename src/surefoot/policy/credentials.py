@@ -108,6 +108,11 @@ class Credentials:
         """Maps each value that came from the user to its name."""
         return {value: each.name for value, each in self._found.items() if not each.was_shown}
 
+    @property
+    def edition(self) -> object:
+        """Returns a value that changes whenever text would be hidden differently."""
+        return tuple(each.name for each in self._found.values())
+
     def without_those_shown(self) -> Credentials:
         given = Credentials()
         given._found = {value: self._found[value] for value in self.given}

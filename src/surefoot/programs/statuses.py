@@ -30,6 +30,7 @@ def status_of(outcome: Outcome, steps: Sequence[Step]) -> Status:
 
 def _lacks_an_unset_field(outcome: Outcome, steps: Sequence[Step]) -> bool:
     """Returns whether the form complains of an empty field that no step has set, which is not a refusal of the goal."""
+    if not (empty := [each for each in outcome.invalid if '= ""' in each]):
+        return False
     were_set = {each.target.name for step in steps for each in step.gestures() if each.target}
-    empty = [each for each in outcome.invalid if '= ""' in each]
     return any(not any(name and name in each for name in were_set) for each in empty)

@@ -15,6 +15,7 @@ from surefoot.core.text import clip, fold, says
 from surefoot.extraction.facts import facts_in, facts_named
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.named import are_the_same_name
+from surefoot.extraction.state import switch_state
 from surefoot.extraction.text import beside_label, section_named, shown, visible_text
 from surefoot.grounding.printed import printed_as
 from surefoot.perception.context import title_of
@@ -96,8 +97,8 @@ async def _text_in(ctx: StepContext, what: str, row: Record) -> str:
 
 
 def _content_of(element: Element) -> str:
-    if element.is_toggle:
-        return str(element.has("checked")).lower()
+    if state := switch_state(element):
+        return state
     return element.value or "" if element.is_field else visible_text(element) or element.name
 
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 from sqlalchemy import select
 
 from surefoot.store.database import Repository
-from surefoot.store.runs import StoredRun
-from surefoot.store.tables import change_counts, chores, runs
+from surefoot.store.runs import StoredRun, read_run
+from surefoot.store.tables import change_counts, chores
 
 
 class Chores(Repository):
@@ -17,8 +17,7 @@ class Chores(Repository):
         """Returns the id of the run that last wrote, and that run unless it has been pruned."""
         with self._database.transaction() as connection:
             run_id = connection.scalar(select(chores.c.run_id).where(chores.c.key == key))
-            row = run_id and connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()
-        return run_id, StoredRun(**row) if row else None
+            return run_id, read_run(connection, run_id)
 
     def claim(self, key: str, run_id: str, after: str | None) -> bool:
         """Makes the run the chore's holder. Of several runs that all saw `after` as the holder, only one gets True."""

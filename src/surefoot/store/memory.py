@@ -9,6 +9,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
+from surefoot.core.limits import MEMORY_CHARACTERS
 from surefoot.core.text import clip, stems, words
 from surefoot.models.embedder import embedder
 
@@ -21,7 +22,6 @@ EVERYWHERE = ""
 
 _DAYS_KEPT = {"page": 90, "error": 30}
 _DAYS_KEPT_OTHERWISE = 180
-_MAX_LENGTH = 500
 _MOST_COMPARED = 400
 _MIN_SCORE = 0.25
 _WEIGHT_OF_WORDS = 0.3
@@ -53,7 +53,7 @@ class Memory:
         now = time.time()
         days = days or (None if source == "user" else _DAYS_KEPT.get(kind, _DAYS_KEPT_OTHERWISE))
         key, value = (
-            clip(each.encode(errors="ignore").decode().replace("\0", ""), _MAX_LENGTH) for each in (key, value)
+            clip(each.encode(errors="ignore").decode().replace("\0", ""), MEMORY_CHARACTERS) for each in (key, value)
         )
         return cls(site, kind, key, value, source, now, now, days and now + days * 86_400)
 

@@ -9,15 +9,16 @@ import socket
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Table, delete, select, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, select, update
 
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.outcome import Write
 from surefoot.core.processes import is_still_running
 from surefoot.store.database import Repository
-from surefoot.store.tables import changes, runs, steps, writes
+from surefoot.store.tables import changes, runs, state_lists, steps, writes
 
 Entry = dict[str, Any]
 
@@ -49,6 +50,24 @@ class StoredRun:
         return is_still_running(int(pid), self.updated) if host == socket.gethostname() else None
 
 
+class Tail(NamedTuple):
+    """Replaces a list in a run's state, from the index `start` to its end."""
+
+    start: int
+    entries: list[Any]
+
+
+def read_run(connection: Connection, run_id: str | None) -> StoredRun | None:
+    """Returns the run, with the long lists back in its state."""
+    if not (row := connection.execute(select(runs).where(runs.c.id == run_id)).mappings().first()):
+        return None
+    query = select(state_lists).where(state_lists.c.run_id == run_id).order_by(*state_lists.primary_key)
+    for path, items in groupby(connection.execute(query), key=lambda each: each.path):
+        part, name = path.split(".")
+        row["state"].setdefault(part, {})[name] = [each.entry for each in items]
+    return StoredRun(**row)
+
+
 def write_from(entry: Entry) -> Write:
     return Write(**{each.name: entry[each.name] for each in fields(Write) if each.name in entry})
 
@@ -78,7 +97,7 @@ class Runs(Repository):
         with self._database.transaction() as connection:
             if not connection.execute(unchanged, {"owner": ""}).rowcount:
                 return False
-            for table in (steps, writes, changes):
+            for table in (steps, writes, changes, state_lists):
                 connection.execute(delete(table).where(table.c.run_id == run.id))
             connection.execute(delete(runs).where(runs.c.id == run.id))
         return True
@@ -90,12 +109,14 @@ class Runs(Repository):
         step_entries: Mapping[int, Entry] = {},
         write_entries: Mapping[int, Entry] = {},
         change_rows: Mapping[int, Entry | None] = {},
+        tails: Mapping[str, Tail] = {},
         held_by: str | None = None,
         **columns: Any,
     ) -> None:
         """Adds or replaces entries by number, in one transaction. A change whose row is None is deleted.
 
-        With `held_by`, it raises `StoreError` if another process has taken over the run.
+        Each of `tails` is named by its list's path in the state. With `held_by`, it raises `StoreError` if another
+        process has taken over the run.
         """
         with self._database.transaction(durable=bool(write_entries)) as connection:
             still_held = update(runs).where(runs.c.id == run_id, runs.c.owner == held_by).values(updated=time.time())
@@ -110,28 +131,33 @@ class Runs(Repository):
                     this = (table.c.run_id == run_id, table.c.number == number)
                     if not connection.execute(update(table).where(*this), {"entry": entry}).rowcount:
                         connection.execute(table.insert(), {"run_id": run_id, "number": number, "entry": entry})
+            for path, (start, added) in tails.items():
+                its = (state_lists.c.run_id == run_id, state_lists.c.path == path)
+                connection.execute(delete(state_lists).where(*its, state_lists.c.number >= start))
+                if rows := [{"number": at, "entry": each} for at, each in enumerate(added, start)]:
+                    connection.execute(state_lists.insert().values(run_id=run_id, path=path), rows)
             if columns:
                 connection.execute(update(runs).where(runs.c.id == run_id), {**columns, "updated": time.time()})
         if "goal" in columns:  # a goal is rewritten only to remove a password from it
             self._database.truncate_log()
 
     def get(self, run_id: str) -> StoredRun | None:
-        rows = self._database.rows(select(runs).where(runs.c.id == run_id))
-        return StoredRun(**rows[0]) if rows else None
+        with self._database.transaction() as connection:
+            return read_run(connection, run_id)
 
     def named(self, run_id: str) -> StoredRun:
         """Returns the run with this id or id suffix, or the latest run for `last`."""
         if found := self.get(run_id):
             return found
-        query = select(runs).order_by(runs.c.started.desc())
+        query = select(runs.c.id).order_by(runs.c.started.desc())
         by_suffix = query.where(runs.c.id.endswith(run_id, autoescape=True)).limit(2)
         rows = self._database.rows(query.limit(1) if run_id == "last" else by_suffix)
-        if len(rows) != 1 or not run_id:
+        if len(rows) != 1 or not run_id or not (found := self.get(rows[0]["id"])):
             raise UsageError(f"'{run_id}' is {'more than one' if rows else 'no'} run's id: `surefoot runs` lists them")
-        return StoredRun(**rows[0])
+        return found
 
     def latest(self, most: int, leaving_out: Collection[str] = ()) -> list[StoredRun]:
-        """Returns runs without their results, newest first. Those that are left out still count towards `most`."""
+        """Returns runs without their results and long lists, newest first. Those left out still count towards `most`."""
         newest = select(runs.c.id).order_by(runs.c.started.desc()).limit(most)
         query = select(*(each for each in runs.c if each is not runs.c.result)).order_by(runs.c.started.desc())
         query = query.where(runs.c.id.in_(newest), runs.c.status.not_in(leaving_out))
@@ -164,7 +190,7 @@ class Runs(Repository):
             spared = [row["id"] for row in running if spare(StoredRun(**row))]
             old = select(runs.c.id).where(runs.c.updated < before, runs.c.id.not_in(spared)).correlate(None)
             old = old if unless is None else old.where(~unless)
-            for table in (steps, writes):
+            for table in (steps, writes, state_lists):
                 connection.execute(delete(table).where(table.c.run_id.in_(old)))
             pruned = list(connection.scalars(delete(runs).where(runs.c.id.in_(old)).returning(runs.c.id)))
         if pruned:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sqlalchemy import JSON, Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
-VERSION = 2
-"""Version 1 lacks only the last four tables."""
+VERSION = 3
+"""Version 2 lacks only `state_lists`, and version 1 also the four tables after it."""
 
 metadata = MetaData()
 
@@ -65,6 +65,16 @@ memories = Table(
     Column("uses", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
 )
+
+state_lists = Table(
+    "surefoot_state_lists",
+    metadata,
+    Column("run_id", ForeignKey(runs.c.id), primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("entry", JSON, nullable=False),
+)
+"""Holds the lists in a run's `state` that grow with the run, so that saving them does not rewrite them."""
 
 changes = Table(
     "surefoot_changes",

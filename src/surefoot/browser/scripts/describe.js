@@ -36,7 +36,7 @@ const OTHER_ROLES = setOf(
 const TEXT_ROLES = setOf("combobox searchbox spinbutton textbox");
 const KEPT_ATTRIBUTES = setOf(
   "id class name type placeholder title autocomplete inputmode maxlength min max step accept rel target download " +
-    "aria-haspopup aria-autocomplete aria-valuetext aria-sort aria-orientation data-testid",
+    "aria-pressed aria-haspopup aria-autocomplete aria-valuetext aria-sort aria-orientation data-testid",
 );
 
 /** @param {Element} element @param {string} tag */

@@ -79,7 +79,7 @@ class Builtin:
         sentences = [
             f"Did: {_listed(done)}." if done else "",
             f"Stopped at `{_listed(left[:1])}`: {stop.reason.rstrip('.')}.",
-            f"Left: {_listed(left[1:])}." if left[1:] else "",
+            f"Not begun: {_listed(left[1:])}." if left[1:] else "",
             f"To go on from here, {_OR_A_MODEL}." if stop.status == "stuck" and self._is_last and task.saves else "",
         ]
         return replace(stop, reason=" ".join(filter(None, sentences)))

@@ -19,17 +19,20 @@
   const lines = new WeakMap();
   /** Maps each queued message to the time that the page sent it. @type {Map<Promise<unknown>, number>} */
   const held = new Map();
-  /** The user's own browser must keep working after our process has gone. */
-  let abandon = () => {};
   let isAbandoned = false;
-  const abandoned = new Promise((resolve) => (abandon = () => resolve((isAbandoned = true) && "stop")));
+  let abandonment = Promise.withResolvers();
 
+  /** The user's own browser must keep working after our process has gone. The gate is back as soon as it answers. */
   function watchTheGate() {
     let unanswered = 0;
     const watch = setInterval(() => {
       if (!held.size) return clearInterval(watch);
-      if (++unanswered > MS_OF_SILENCE / 1000) abandon();
-      gate("there").then(() => (unanswered = 0));
+      if (++unanswered > MS_OF_SILENCE / 1000) {
+        isAbandoned = true;
+        abandonment.resolve("stop");
+        abandonment = Promise.withResolvers();
+      }
+      gate("there").then(() => ([unanswered, isAbandoned] = [0, false]));
     }, 1000);
   }
 
@@ -58,13 +61,14 @@
       // The page gets a reply before we do, and may retry at once. The gate needs the reply first.
       const heard = performance.now() < line.hearsUntil ? nextTask().then(() => line.heard) : null;
       const verdict = Promise.all([textOf(data), heard]).then(([text]) => gate("sending", line.id, socket.url, text));
-      const sent = line.queue.then(() => Promise.race([verdict, abandoned])).then((answer) => {
+      const decided = Promise.race([verdict, abandonment.promise]);
+      const sent = line.queue.then(() => decided).then((answer) => {
         if (answer === "write") line.hearsUntil = performance.now() + MS_TO_HEAR_ANSWERS;
         if (answer !== "stop" && socket.readyState === OPEN) apply(send, socket, [data]);
       });
       /** @type {Promise<unknown>} */
       const over = sent.catch(() => {}).then(() => (line.held--, held.delete(over)));
-      if (!held.size) watchTheGate();
+      if (!held.size && gate.mayEndFirst) watchTheGate();
       held.set((line.queue = over), performance.now());
       line.held++;
     },
