@@ -7,7 +7,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from surefoot.cli.session.client import run_if_plain
+from surefoot.cli.session.plain import run_if_plain
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 

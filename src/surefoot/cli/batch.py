@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter, validators
 
-from surefoot.cli.flags import JsonFlag, RunFlags, Verbatim, read_text
-from surefoot.cli.output import say, say_json, say_to_stderr
+from surefoot.cli.flags import JsonFlag, RunFlags, Verbatim
+from surefoot.cli.output import read_text, say, say_json, say_to_stderr
 from surefoot.core.changes import tally
 from surefoot.core.errors import StoreError, UsageError
 from surefoot.core.figures import as_lines

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -203,11 +202,3 @@ def read_schema(path: Path) -> Any:
         return parse_json(path.read_bytes(), f"--schema {path}")
     except OSError as error:
         raise UsageError(f"--schema {path}: {error.strerror}") from None
-
-
-def read_text(file: str) -> str:
-    """Returns the text of a file that is named on the command line, or of standard input for `-`."""
-    try:
-        return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise UsageError(f"{file} cannot be read: {getattr(error, 'strerror', 'it is not UTF-8')}") from None

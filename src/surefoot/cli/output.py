@@ -1,4 +1,4 @@
-"""Prints for the commands. Results go to standard output, and everything else goes to standard error."""
+"""Reads and prints for the commands. Results go to standard output, and everything else goes to standard error."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
+from surefoot.core.errors import UsageError
 from surefoot.core.figures import printable
 
 if TYPE_CHECKING:
@@ -38,6 +40,14 @@ def ask(question: str) -> str | None:
     say_to_stderr(question)
     line = sys.stdin.readline()
     return line.strip() if line else None
+
+
+def read_text(file: str) -> str:
+    """Returns the text of a file that is named on the command line, or of standard input for `-`."""
+    try:
+        return sys.stdin.read() if file == "-" else Path(file).read_text("utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise UsageError(f"{file} cannot be read: {getattr(error, 'strerror', 'it is not UTF-8')}") from None
 
 
 def write_pieces(stream: TextIO, pieces: Pieces) -> None:

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from surefoot.cli.flags import JsonFlag, OutFlag, RunFlags, SessionFlag, Verbatim, read_text
-from surefoot.cli.output import say_json, say_to_stderr
+from surefoot.cli.flags import JsonFlag, OutFlag, RunFlags, SessionFlag, Verbatim
+from surefoot.cli.output import read_text, say_json, say_to_stderr
 from surefoot.cli.progress import show_event, show_result
-from surefoot.cli.session.client import request
+from surefoot.cli.session.client import run_in_session
 from surefoot.core.result import EXIT_CODES, Result
 
 if TYPE_CHECKING:
@@ -78,21 +78,17 @@ def _in_new_browser(goal: str | Path | Program, flags: RunFlags, as_json: bool, 
 def _in_session(
     session: str, kind: str, source: str, flags: RunFlags, as_json: bool, out: Path | None, name: str = ""
 ) -> int:
-    result, code = request(
+    return run_in_session(
         session,
-        True,
-        "run",
         kind,
         source,
+        as_json,
         options=flags.run_options() | {"secrets": flags.secret_values(flags.url)},
         browser=flags.given_browser_options(),
         person=flags.person_options(),
         out=out,
-        shows_prints=not as_json,
         name=name,
     )
-    say_json(result) if as_json else show_result(result)
-    return code
 
 
 def finish(result: Result, as_json: bool, out: Path | None = None) -> int:

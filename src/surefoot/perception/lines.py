@@ -297,6 +297,9 @@ def _fits_a_line(element: Element) -> bool:
         return False
     if element.role == "row":
         return not any(each.role in ("table", "frame") or each.scroll for each in element.walk())
+    is_tall = any(element.box.height >= 2 * each.box.height for each in element.children if not each.has("on_hover"))
+    if is_tall and not (element.tag == "p" or element.interactive or is_record(element)):
+        return False  # which spares most of the page's wrappers a walk
     parts = [each for each in element.walk() if "on_hover" not in each.states]
     if any(each.role in _SECTION_ROLES or each.scroll for each in parts):
         return False

@@ -42,26 +42,23 @@ def login_form(snapshot: Snapshot) -> LoginForm | None:
     return None
 
 
+def is_a_search_box(field: Element) -> bool:
+    form, search = form_of(field), lexicon("page")["search"]
+    if not field.has("editable") or (not form and field.closest("navigation") and "filter" in field.name.lower()):
+        return False  # a filter there narrows the menu, not the records
+    only_asks = form is not None and (
+        form.attributes.get("method", "get").lower() == "get" or sum(each.has("editable") for each in form.walk()) == 1
+    )
+    buttons = [each.name for each in form.walk() if each.has("submits")][:1] if form and only_asks else []
+    said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)
+    is_worded = any(search.begins(each) or lexicon("reading")["search"].occurs_in(each) for each in said)
+    return field.role == "searchbox" or field.closest("search") is not None or is_worded
+
+
 def search_boxes(snapshot: Snapshot) -> list[Element]:
     """Returns the search boxes, best first. One in the content ranks above one in the header, navigation or sidebar."""
     search = lexicon("page")["search"]
-
-    def searches(field: Element) -> bool:
-        form = form_of(field)
-        if not form and field.closest("navigation") and "filter" in field.name.lower():
-            return False  # it narrows the menu, not the records
-        only_asks = form is not None and (
-            form.attributes.get("method", "get").lower() == "get"
-            or sum(each.has("editable") for each in form.walk()) == 1
-        )
-        buttons = [each.name for each in form.walk() if each.has("submits")][:1] if form and only_asks else []
-        said = (field.name, field.attributes.get("placeholder", ""), spaced(field.attributes.get("name", "")), *buttons)
-        is_worded = any(search.begins(each) or lexicon("reading")["search"].occurs_in(each) for each in said)
-        return field.role == "searchbox" or field.closest("search") is not None or is_worded
-
-    boxes = [
-        each for each in snapshot.fields if each.has("editable") and not snapshot.behind_modal(each) and searches(each)
-    ]
+    boxes = [each for each in snapshot.fields if is_a_search_box(each) and not snapshot.behind_modal(each)]
 
     def rank(box: Element) -> tuple[bool, bool]:
         is_general = search.begins(box.name) or not {"name", "title"}.isdisjoint(words(box.name))

@@ -15,7 +15,7 @@ from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip, fold, mentions
 from surefoot.grounding.commits import looks_like_commit
 from surefoot.perception.context import described, form_of
-from surefoot.perception.page_state import search_boxes
+from surefoot.perception.page_state import is_a_search_box
 from surefoot.perception.records import record_of
 from surefoot.perception.signature import held_by
 
@@ -82,7 +82,7 @@ class Edits:
     def note(self, field: Element, after: Snapshot) -> None:
         """Records that a step has set a field. `field` comes from the snapshot before that step."""
         edit = Edit(field, held_by(field), "")
-        if not (now := edit.now_in(after)) or now.is_password or now in search_boxes(after):
+        if not (now := edit.now_in(after)) or now.is_password or is_a_search_box(now):
             return
         edit.value, edit.sender = held_by(now), sender_of(now)
         for earlier in [each for each in self.unsent if each.now_in(after) is now]:

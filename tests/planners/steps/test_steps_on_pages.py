@@ -193,7 +193,9 @@ async def test_a_refusal_fails_in_the_sites_words_and_says_what_is_left(page, si
     site.route("POST", "/save", as_json({"error": "That title is taken."}, 409))
     result = await page.run("type Lead into Job title, save, open Home", url=site.page("/", SETTINGS))
     assert result.status == "failed"
-    assert all(each in result.reason for each in ("Did: type Lead into Job title.", "is taken", "Not begun: open Home."))
+    assert all(
+        each in result.reason for each in ("Did: type Lead into Job title.", "is taken", "Not begun: open Home.")
+    )
 
 
 async def test_a_value_is_never_read_as_steps(page, site):

@@ -8,7 +8,6 @@ import os
 import re
 import socket
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,20 +19,6 @@ MODEL_SETTING = re.compile(
     r"SUREFOOT_(?!HOME$).+|(AWS|AZURE|GOOGLE|OTEL)_.+|.+_(API_KEY|API_VERSION|BASE_URL|ENDPOINT|TOKEN)"
 )
 """Matches the environment variables that configure models, which are sent with each request."""
-
-_ANY_NUMBER = range(sys.maxsize)
-_PLAIN_FORMS = {
-    "open": (range(1, 2), ()),
-    "observe": (range(1), ("--all",)),
-    "find": (_ANY_NUMBER, ()),
-    "act": (_ANY_NUMBER, ()),
-    "extract": (_ANY_NUMBER, ("--all-pages",)),
-    "think": (range(1), ()),
-    "logs": (range(1), ("--console", "--network", "--all")),
-    "screenshot": (range(1), ("--marks", "--full")),
-    "close": (range(1), ()),
-}
-"""Gives each command's number of words and its switches. A command line with nothing else skips the slow parser."""
 
 
 class SessionFiles:
@@ -69,27 +54,22 @@ def _home() -> Path:
     return platformdirs.user_data_path("surefoot")
 
 
-def run_if_plain(arguments: Sequence[str]) -> int | None:
-    """Runs a command that has only words and switches, and returns its exit code. Returns None for any other."""
-    if not arguments or arguments[0] not in _PLAIN_FORMS:
-        return None
-    command, *rest = arguments
-    word_counts, switches = _PLAIN_FORMS[command]
-    session = None
-    if "--session" in rest[:-1]:
-        at = rest.index("--session")
-        session, rest = rest[at + 1], rest[:at] + rest[at + 2 :]
-    words = [each for each in rest if each not in (*switches, "--json")]
-    if len(words) not in word_counts or any(each.startswith("-") for each in (*words, session or "")):
-        return None
-    switched = {each.removeprefix("--").replace("-", "_"): True for each in switches if each in rest}
-    return run_command(session, "--json" in rest, command, *words, **switched)
-
-
 def run_command(session: str | None, as_json: bool, command: str, /, *words: str, **options: Any) -> int:
     """Sends the command, prints the reply, and returns the exit code."""
     output, code = request(session, as_json, command, *words, **options)
     say_json(output) if as_json else say(output)
+    return code
+
+
+def run_in_session(session: str, kind: str, source: str, as_json: bool, **given: Any) -> int:
+    """Runs a goal, a recipe or a program in the session, prints the result, and returns the exit code."""
+    result, code = request(session, True, "run", kind, source, shows_prints=not as_json, **given)
+    if as_json:
+        say_json(result)
+    else:
+        from surefoot.cli.progress import show_result
+
+        show_result(result)
     return code
 
 

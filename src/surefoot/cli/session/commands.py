@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from surefoot.cli.flags import BrowserFlags, GuardFlags, JsonFlag, Verbatim, read_schema, read_text
+from surefoot.cli.flags import BrowserFlags, GuardFlags, JsonFlag, Verbatim, read_schema
+from surefoot.cli.output import read_text
 from surefoot.cli.session.client import run_command
 from surefoot.core.errors import UsageError
 

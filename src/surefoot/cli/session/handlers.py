@@ -20,6 +20,7 @@ from surefoot.api.keywords import Format
 from surefoot.api.page import Page, extraction
 from surefoot.api.printing import account_of, compact, with_data
 from surefoot.api.session import Session
+from surefoot.cli.flags import RunFlags
 from surefoot.cli.out_file import write_out
 from surefoot.cli.progress import progress_of
 from surefoot.cli.prompts import Person
@@ -35,6 +36,7 @@ _IDLE_SECONDS = 1800.0
 _MOST_IDLE_SECONDS = 30 * 86400
 _PARAMETER = re.compile(r"(\w+)=(.*)", re.S)
 _NEVER_JSON = ("text", "target", "js")
+_NO_OPTIONS, _NO_PERSON_OPTIONS = RunFlags().run_options(), RunFlags().person_options()
 _SKIP_MEANWHILE = ("open", "context", "close")
 
 
@@ -204,10 +206,10 @@ class Handlers:
         self,
         kind: str,
         source: str,
-        options: Mapping[str, Any],
-        browser: Mapping[str, Any],
-        person: Mapping[str, Any],
-        out: str | None,
+        options: Mapping[str, Any] = _NO_OPTIONS,
+        browser: Mapping[str, Any] = {},
+        person: Mapping[str, Any] = _NO_PERSON_OPTIONS,
+        out: str | None = None,
         shows_prints: bool = False,
         name: str = "",
     ) -> Reply:
