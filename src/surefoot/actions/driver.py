@@ -13,7 +13,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from surefoot.actions.admission import admit_request, check_commit
-from surefoot.actions.causes import is_late_effect, label_of
+from surefoot.actions.causes import is_late_effect
+from surefoot.actions.change_labels import label_of
 from surefoot.actions.context import BaseDriver, StepContext
 from surefoot.actions.gestures.pointer import release_pointer
 from surefoot.actions.guards.base import Guard

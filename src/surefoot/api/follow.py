@@ -40,8 +40,9 @@ from surefoot.perception.snapshotter import Snapshotter
 from surefoot.policy.hosts import host_of
 from surefoot.policy.paging import Pager
 from surefoot.skills.lists import RowData, as_data, list_on_page
+from surefoot.skills.looking import seek
 from surefoot.skills.row_targets import record_on_page
-from surefoot.skills.walker import MOST_PAGES, ListWalker, hit_max_pages, seek
+from surefoot.skills.walker import MOST_PAGES, ListWalker, hit_max_pages
 from surefoot.store.data_files import check_destination, write_data
 
 _TABS = 4

@@ -22,7 +22,7 @@ from surefoot.extraction.facts import facts_in, main_heading, record_in
 from surefoot.extraction.label_matching import best_label
 from surefoot.extraction.patterns import Pattern
 from surefoot.perception.page_state import login_form
-from surefoot.skills.walker import loaded, seek
+from surefoot.skills.looking import loaded, seek
 
 Values = dict[str, str]
 

@@ -25,7 +25,7 @@ from surefoot.recipes.lists import ListCheck
 from surefoot.recipes.repairs import repaired
 from surefoot.recipes.replay_guards import KnownWrites
 from surefoot.recipes.values import bound
-from surefoot.skills.walker import seek
+from surefoot.skills.looking import seek
 
 _SECONDS_PER_STEP = 0.3
 _MIN_CHANGE_LIMIT, _CHANGE_LIMIT_FACTOR = 10, 5

@@ -37,7 +37,8 @@ from surefoot.extraction.values import Notation
 from surefoot.policy.paging import Pager
 from surefoot.skills.list_search import undo_search
 from surefoot.skills.lists import Name, Pages, read_list
-from surefoot.skills.walker import MOST_PAGES, current_list, loaded
+from surefoot.skills.looking import current_list, loaded
+from surefoot.skills.walker import MOST_PAGES
 
 
 @built_in(effect="reads", wants="any")

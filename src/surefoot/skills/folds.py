@@ -6,7 +6,7 @@ from surefoot.actions.context import BaseDriver
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.toggles import is_ticked
 from surefoot.core.snapshot import Element, Snapshot
-from surefoot.skills.walker import seek
+from surefoot.skills.looking import seek
 
 MOST_FOLDS = 12
 

@@ -21,7 +21,8 @@ from surefoot.perception.page_state import is_loading, search_boxes
 from surefoot.perception.records import record_of
 from surefoot.perception.refs import REF
 from surefoot.skills.folds import MOST_FOLDS, is_a_fold, open_fold, open_tab
-from surefoot.skills.walker import ListWalker, loaded, seek
+from surefoot.skills.looking import loaded, seek
+from surefoot.skills.walker import ListWalker
 
 _MOST_PAGES = 30
 _MOST_MENUS = 8

@@ -17,7 +17,7 @@ from surefoot.perception.context import form_of
 from surefoot.perception.page_state import search_boxes
 from surefoot.policy.paging import Turning, is_below, is_same_page
 from surefoot.skills.arrival import Pick
-from surefoot.skills.walker import current_list, main_list, seek
+from surefoot.skills.looking import current_list, main_list, seek
 
 
 async def searched(driver: BaseDriver, text: str, pick: Pick) -> Snapshot:

@@ -24,7 +24,8 @@ from surefoot.grounding.terms import meet, terms
 from surefoot.perception.page_state import search_boxes
 from surefoot.policy.paging import Pager
 from surefoot.skills.list_search import searched, undo_search
-from surefoot.skills.walker import MOST_PAGES, ListWalker, current_list
+from surefoot.skills.looking import current_list
+from surefoot.skills.walker import MOST_PAGES, ListWalker
 
 Pages = Annotated[int, Field(ge=1)]
 Name = Annotated[str, Field(min_length=1)]

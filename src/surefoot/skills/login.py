@@ -20,7 +20,7 @@ from surefoot.perception.context import form_of
 from surefoot.perception.page_state import LoginForm, login_form
 from surefoot.policy.secrets import Place
 from surefoot.skills.covers import retry_if_covered
-from surefoot.skills.walker import loaded
+from surefoot.skills.looking import loaded
 
 _MOST_LINKS = 3
 _MOST_MENUS = 2

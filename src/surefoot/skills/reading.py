@@ -22,9 +22,9 @@ from surefoot.perception.context import title_of
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import label
 from surefoot.skills.lists import as_data
+from surefoot.skills.looking import loaded, seek
 from surefoot.skills.records import Record
 from surefoot.skills.row_targets import record_on_page, target_in
-from surefoot.skills.walker import loaded, seek
 
 Subject = Annotated[str, Field(min_length=1, alias="target")]
 """This target is not resolved before the action runs, since it need not be an element."""

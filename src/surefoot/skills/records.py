@@ -26,7 +26,8 @@ from surefoot.extraction.state import all_with_state
 from surefoot.perception.page_state import login_form, search_boxes
 from surefoot.skills.list_search import search, search_box, undo_search
 from surefoot.skills.lists import RowData, as_data, rows
-from surefoot.skills.walker import ListWalker, current_list, loaded, seek
+from surefoot.skills.looking import current_list, loaded, seek
+from surefoot.skills.walker import ListWalker
 
 Record = str | dict[str, str]
 

@@ -14,7 +14,7 @@ from surefoot.core.text import fold
 from surefoot.extraction.captions import around
 from surefoot.extraction.named import are_the_same_name, lists_in_sight
 from surefoot.extraction.values import Notation, is_blank
-from surefoot.skills.walker import loaded
+from surefoot.skills.looking import loaded
 
 _MOST_CLICKS = 3
 """A header may cycle through ascending, descending and unsorted."""

@@ -1,7 +1,7 @@
 """Goes through a whole list by turning its pages, pressing "load more" and scrolling. None of its steps may write.
 
 `rows`, `find_record` and `--follow` all use `ListWalker`. It either reaches the end of the list or says why it stopped
-short. The helpers at the top wait for a page or a list to load.
+short.
 """
 
 from __future__ import annotations
@@ -15,9 +15,7 @@ from itertools import islice, takewhile
 from typing import Any
 
 from surefoot.actions.context import BaseDriver
-from surefoot.actions.registry import Named
 from surefoot.browser.document import Gone
-from surefoot.browser.settle import may_change
 from surefoot.core.errors import PageError
 from surefoot.core.outcome import Outcome, Step
 from surefoot.core.snapshot import Element, Snapshot
@@ -26,60 +24,23 @@ from surefoot.extraction.captions import span, stated_total
 from surefoot.extraction.cards import read_together
 from surefoot.extraction.choose import empty_notice, same_table
 from surefoot.extraction.joining import fingerprint, has_repeats, overlap, record_keys, repeated_rows, scroll_offset
-from surefoot.extraction.named import lists_in_sight
 from surefoot.extraction.page_addresses import later_addresses
 from surefoot.extraction.rows import Row, Table
-from surefoot.perception.page_state import is_loading
 from surefoot.perception.refs import REF
 from surefoot.perception.signature import held_by
 from surefoot.policy.paging import Pager, Turning, changes, is_same_page
-from surefoot.skills.arrival import Pause, Pick, arrived
-from surefoot.skills.covers import retry_if_covered
+from surefoot.skills.arrival import Pause
+from surefoot.skills.looking import current_list, seek
 from surefoot.skills.side_tabs import TABS, side_tabs
 
 MOST_PAGES = 200
 _SECONDS_IN_RESERVE = 3.0
-_WAITS_FOR_LOADING = 3
-_SECONDS_A_WAIT = 2
 _SECONDS_FOR_A_PUSH = 4.0
 _MOST_READINGS = 3
 _FEWEST_PAGES_FOR_TABS = 8
 """Opening the side tabs costs more than they save on a shorter list."""
 _AT_THE_LIMIT = "which max_pages raises"
 _WHAT_TO_PASS = 'Name the control that brings the rest with next="…" or more="…", or pass all_pages=False'
-
-
-async def seek(driver: BaseDriver, action: Named, /, **params: Any) -> Outcome:
-    """Carries out a step that only looks for something. It cannot write, and does not count towards the step limit."""
-
-    async def attempt() -> Outcome:
-        return (await driver.step(action, params, counted=False)).outcome
-
-    with driver.only_looking():
-        return await retry_if_covered(driver, attempt)
-
-
-async def loaded(driver: BaseDriver) -> Snapshot:
-    """Returns the page once it no longer says that it is loading."""
-    for _ in range(_WAITS_FOR_LOADING):
-        if not is_loading(page := await driver.look()) or not await may_change(driver.window, _SECONDS_A_WAIT):
-            return page
-        await seek(driver, "wait", seconds=_SECONDS_A_WAIT)
-    return await driver.look()
-
-
-def main_list(page: Snapshot) -> Table | None:
-    return next(iter(lists_in_sight(page.modal or page.root)), None)
-
-
-async def current_list(
-    driver: BaseDriver, pick: Pick = main_list, pause: Pause = asyncio.sleep
-) -> tuple[Snapshot, Table | None]:
-    """Returns the page and its list, once that has loaded. Raises `PageError` if it failed to load."""
-    page, table = await arrived(driver, pick, pause)
-    if is_loading(page) and await loaded(driver) is not page:
-        return await arrived(driver, pick, pause)
-    return page, table
 
 
 def hit_max_pages(problem: str) -> bool:
