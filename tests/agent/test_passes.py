@@ -2,6 +2,7 @@
 
 import pytest
 from invoices import WRITE_OFF, Invoices, statuses
+from scripted_models import program as model_writes
 from sites import Reply, as_json, html, redirect
 
 from surefoot import UsageError
@@ -358,3 +359,18 @@ for at, row in enumerate(rows()):
 """
     result = await page.exec(program, url=invoices.url)
     assert (result.answer, statuses(result)) == ("all", ["proved"] * 3), result.reason
+
+
+async def test_a_form_whose_save_looked_refused_and_was_proved_is_not_taken_for_unsent(page, site, model):
+    order = {"status": "On hold"}
+    form = "<form method=post><label>New status <input name=status></label><button>Change</button></form>"
+
+    def shown(_):
+        warning = "<p role=alert class=error>This order cannot be changed.</p>" * (order["status"] != "On hold")
+        return html(f"<dl><dt>State<dd>{order['status']}</dl>{warning}{form}")
+
+    site.route("POST", "/", lambda seen: order.update(seen.fields) or redirect("/"))
+    block = ('    with change("Void it"):', '        fill("New status", "Void")', '        click("Change")')
+    model.script(model_writes('if read("State") != "Void":', *block))
+    result = await page.run("Void the order", url=site.page("/", shown), model=model.name, crew="model")
+    assert (result.status, statuses(result), len(model.requests)) == ("done", ["proved"], 1), result.reason

@@ -188,3 +188,18 @@ async def test_the_range_of_rows_beside_a_title_is_no_part_of_it(show, driver):
     head = "<tr><th><a href=/?by=title>Title</a> <span style='margin:2em'>1-2 of 2 pages</span><th>Status"
     await show(f"<table><thead>{head}<tbody><tr><td>Fair<td>live<tr><td>Slam<td>draft</table>")
     assert (await driver.do("rows")).data[0]["cells"] == {"Title": "Fair", "Status": "live"}
+
+
+async def test_an_icon_that_spills_out_of_a_flat_box_is_read(read):
+    style = "<style>i {display: inline-block; line-height: .05em; font-size: 20px} i::before {content: 'O'}</style>"
+    rows = [[name, f"<i class=icon-{icon}></i>"] for name, icon in (("Atlas", "check"), ("Bestiary", "cross"))]
+    result = await read(style + table(["Book", "Returned"], *rows))
+    assert [each["Returned"] for each in result.data] == ["check", "cross"]
+
+
+async def test_cards_that_are_laid_out_with_a_table_of_one_row_are_a_list(read):
+    card = """<div class=topic style="display: flex"><table><tr><td><a href=/t/{0}>{0}</a><td>by {1}</table>
+        <div class=replies>{2} replies</div></div>"""
+    topics = [("Rotavator", "priya", 1), ("Potatoes", "aled", 4), ("Compost", "tom", 2)]
+    result = await read("<h1>Swaps</h1><div>" + "".join(card.format(*each) for each in topics) + "</div>")
+    assert [each["name"] for each in result.data] == ["Rotavator", "Potatoes", "Compost"]

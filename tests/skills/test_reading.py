@@ -34,6 +34,20 @@ async def test_exists_takes_a_control_as_the_view_prints_it(show, driver):
 async def test_the_cross_that_clears_a_dropdown_is_not_read_as_its_value(show, driver):
     await show("<div role=combobox aria-label=Status tabindex=0><span>×</span> <span>Confirmed</span></div>")
     assert (await driver.do("read", target="Status")).data == "Confirmed"
+    await show("""<div role=combobox aria-label=Book tabindex=0><button aria-label="Alles entfernen">×</button>
+        <span role=textbox aria-readonly=true>Atlas</span></div>""")
+    assert (await driver.do("read", target='combobox "Book"')).data == "Atlas"
+
+
+async def test_a_position_names_a_field_whose_rows_cannot_be_told_apart(show, driver):
+    row = "<tr><td>-<td><input aria-label=Stock value={}>"
+    await show(f"<table><tr><th>Partner<th>Count{row.format(37)}{row.format(5)}</table>")
+    assert (await driver.do("read", target='textbox "Stock" (2 of 2)')).data == "5"
+
+
+async def test_the_label_after_a_word_for_a_password_is_not_masked(visit):
+    page = await visit("<p>Enter your login and password below:</p><p>Username:</p><input aria-label=User>")
+    assert "Username:" in (view := str(await page.observe())) and "masked" not in view
 
 
 async def test_the_unread_rest_of_a_huge_page_is_not_taken_for_nothing(show, driver):

@@ -174,7 +174,10 @@ def _markup_kind(card: Element) -> tuple[str, str]:
 
 def _is_card(element: Element) -> bool:
     inside = [*element.walk()][1:] if len(element.text) <= _LONGEST_CARD else [element]
-    is_section = any(each is element or each.role in ("table", "row", "frame", "main") for each in inside)
+    rows = [each for each in inside if each.role == "row"]
+    only_lays_out = len(rows) == 1 and all(each.role != "columnheader" for each in inside)  # as an icon beside a title
+    roles = ("frame", "main") if only_lays_out else ("table", "row", "frame", "main")
+    is_section = any(each is element or each.role in roles for each in inside)
     return element.role in _CARD_ROLES and not is_section and sum(each.role == "heading" for each in inside) <= 2
 
 

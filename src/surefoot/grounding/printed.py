@@ -45,5 +45,6 @@ def _still_fits(suffix: str, element: Element) -> bool:
         record = record_of(element)
         return record is not None and cell_texts(record).issuperset(row[1].split(" | "))
     if _POSITION.fullmatch(suffix):  # it may have been printed with its heading instead
-        return suffix == count_of(element) and not place_of(element).startswith(" in row")
+        place = place_of(element)  # a position alone will not do where the row is what tells it apart
+        return suffix == count_of(element) and (not place.startswith(" in row") or place.endswith(suffix))
     return _STATES.fullmatch(suffix) is not None

@@ -143,7 +143,7 @@ class _Writer:
             return ""
         is_teaser = in_card and len(element.name) > _LONGEST_TEASER and element.closest("clickable", "link") is not None
         text = clip(element.name, _LONGEST_TEASER if is_teaser else _LONGEST_TEXT)
-        if (hint := element.attributes.get("hint")) and self._is_first_mention(element, hint):
+        if (hint := element.attributes.get("hint", text)) != text and self._is_first_mention(element, hint):
             text += f" ({clip(hint, 40)})"
         return f"{text} (struck out)" if element.has("struck") else text
 

@@ -102,7 +102,7 @@ def _values_of(label: Element, following: list[Element], hints: list[str]) -> It
 def _looks_random(value: str) -> bool:
     """Returns True for a value that looks generated. It may be printed in equal groups, as in `abcd EF12 ghij`."""
     groups = value.split(" ")
-    joined = "".join(groups)
+    joined = "".join(groups).removesuffix(":")  # that ends the next label
     if len(joined) < 8 or not joined.isascii() or (len(groups) > 1 and len(set(map(len, groups))) > 1):
         return False
     is_mixed = not (joined.isalpha() or joined.isdigit()) or len(re.findall("[a-z][A-Z]", joined)) > 1

@@ -201,6 +201,7 @@ class Blocks:
                 return
             self._success_patterns.update(patterns)
         outcome.problem, self._is_on_wrong_page = "", is_on_wrong_page
+        ledger.edits.note_sent(failed, None)
         tab = driver.window.tab
         if tab.url.startswith("chrome-error:") or (tab.http_status or 0) >= 500:
             await driver.step("navigate", {"url": driver.steps[-1].started_on}, counted=False)

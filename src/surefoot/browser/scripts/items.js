@@ -139,6 +139,12 @@ function saysMoreThanItsControls(group) {
 /** Matches the cross that clears a dropdown, which is not part of its value. */
 const CLEARS = /^[×✕✖⨯]\s*|\s*[×✕✖⨯]$/g;
 
+/** Leaves out the buttons that clear or open a dropdown, whose names are not its value. @param {Item[]} items @returns {Item[]} */
+const withoutIconButtons = (items) =>
+  items
+    .filter(({ role, name, more }) => role !== "button" || (more?.attributes?.icon === undefined && HAS_A_WORD.test(more?.attributes?.text ?? name)))
+    .map((each) => ({ ...each, children: withoutIconButtons(each.children) }));
+
 /** Fills in a control's item. Returns false if the element only wraps the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   recogniseToggle(element, item);
@@ -158,7 +164,7 @@ function describeControl(element, item, above) {
     return false;
   }
   const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });
-  const words = textOf(item.children);
+  const words = textOf(item.role === "combobox" ? withoutIconButtons(item.children) : item.children);
   const shownText = drawnItems.has(element) ? words.replace(MARKS, "") : item.role === "combobox" ? words.replace(CLEARS, "") : words;
   const menu = element instanceof HTMLSelectElement ? null : describeMenu(element, item, shownText);
   const value = menu?.choice ?? shownValueOf(element, item.role, shownText);

@@ -17,7 +17,7 @@ class Drawing {
   isUnchanged() {
     const options = { opacityProperty: true, visibilityProperty: true };
     const isInPlace = (/** @type {[Element, Area, boolean]} */ [element, was, shown]) => {
-      const { left, top, right, bottom } = element.getBoundingClientRect();
+      const { left, top, right, bottom } = areaOf(element);
       return left === was.left && top === was.top && right === was.right && bottom === was.bottom && element.checkVisibility(options) === shown;
     };
     return this.boxes.every(isInPlace) && this.styles.every(([style, name, was]) => style[name] === was);

@@ -10,7 +10,16 @@ const FEWEST_ROWS = 3;
 /** Returns a plain copy of the bounding box, since each read of a DOMRect is a native call. @param {Element | Range} drawn @returns {Area} */
 function areaOf(drawn) {
   const { left, top, right, bottom } = drawn.getBoundingClientRect();
-  return { left, top, right, bottom };
+  const isFlat = bottom - top < SMALLEST_PX && right - left >= SMALLEST_PX;
+  const spill = isFlat && drawn instanceof Element ? Math.max(0, glyphHeight(drawn) - (bottom - top)) / 2 : 0;
+  return { left, top: top - spill, right, bottom: bottom + spill };
+}
+
+/** Returns the height of an icon font's glyph, which spills out of a box with next to no line height, or else 0. @param {Element} element */
+function glyphHeight(element) {
+  if (element.firstChild || getComputedStyle(element).overflow !== "visible") return 0;
+  const { content, fontSize } = getComputedStyle(element, "::before");
+  return /^"\S/.test(content) && content !== '""' ? parseFloat(fontSize) : 0;
 }
 
 /** @param {Area} area */
@@ -165,7 +174,7 @@ function lineage(element) {
 /** Applies the walk's visibility checks to a single element. @param {Element} element */
 function canBeSeen(element) {
   if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
-  const rect = element.getBoundingClientRect();
+  const rect = areaOf(element);
   let reach = scrollableArea(document.scrollingElement ?? document.documentElement, viewportArea());
   let opacity = 1;
   let reachIfAbsolute = reach;
