@@ -2,6 +2,7 @@
 
 import pytest
 from invoices import WRITE_OFF, Invoices, statuses
+from scripted_models import change, look
 from scripted_models import program as model_writes
 from sites import Reply, as_json, html, redirect
 
@@ -374,3 +375,19 @@ async def test_a_form_whose_save_looked_refused_and_was_proved_is_not_taken_for_
     model.script(model_writes('if read("State") != "Void":', *block))
     result = await page.run("Void the order", url=site.page("/", shown), model=model.name, crew="model")
     assert (result.status, statuses(result), len(model.requests)) == ("done", ["proved"], 1), result.reason
+
+
+@pytest.mark.parametrize(("later", "status"), [("Nr. 88", "done"), ("Nr. nicht", "needs_human")])
+async def test_a_recipe_knows_the_message_that_a_model_has_vouched_for(page, site, model, tmp_path, later, status):
+    news = ["Nr. 17"]
+    form = "<form method=post><label>Name <input name=name></label><button>Senden</button></form>"
+    url = site.page("/", form)
+    site.page("/danke", lambda _: html(f"<h1>Antrag</h1><p role=alert>Antrag {news[-1]} eingegangen.</p>"))
+    site.route("POST", "/", lambda _: redirect("/danke"))
+    sends = model_writes(change('fill("Name", "Ada")', 'click("Senden")'))
+    model.script(sends, look('done(quote="Antrag Nr. 17 eingegangen.")'))
+    learned = await page.run("Apply for Ada", url=url, model=model.name, crew="model", save=tmp_path / "apply.yaml")
+    assert (learned.status, len(model.requests)) == ("done", 2), learned.reason
+    news.append(later)
+    replayed = await page.run(tmp_path / "apply.yaml", url=url, crew="recipe")
+    assert (replayed.status, len(site.posts("/"))) == (status, 2), replayed.reason

@@ -203,3 +203,24 @@ async def test_cards_that_are_laid_out_with_a_table_of_one_row_are_a_list(read):
     topics = [("Rotavator", "priya", 1), ("Potatoes", "aled", 4), ("Compost", "tom", 2)]
     result = await read("<h1>Swaps</h1><div>" + "".join(card.format(*each) for each in topics) + "</div>")
     assert [each["name"] for each in result.data] == ["Rotavator", "Potatoes", "Compost"]
+
+
+@pytest.mark.parametrize("typed", ["", "Rivet"])
+async def test_a_grids_line_of_filters_is_no_row(read, typed):
+    def row(role, *cells):
+        return (
+            "<div role=row style='display: flex'>"
+            + "".join(f"<div role={role} style='width: 200px'>{each}</div>" for each in cells)
+            + "</div>"
+        )
+
+    filters = row("gridcell", "<input aria-label=Code>", f"<input aria-label=Name value='{typed}'>")
+    head, body = row("columnheader", "Code", "Name") + filters, row("gridcell", "P-1", "Rivet")
+    result = await read(f"<div role=grid><div role=rowgroup>{head}</div><div role=rowgroup>{body}</div></div>")
+    assert result.data == [{"Code": "P-1", "Name": "Rivet"}]
+
+
+async def test_a_number_that_was_searched_for_is_not_the_lists_length(page, site):
+    markup = '<h1>Products matching "6000 grit"</h1>' + table(["Product", "Price"], ["Waterstone", "£40"])
+    result = await page.exec("done(data=len(rows()))", url=site.page("/", markup) + "?q=6000+grit")
+    assert result.data == 1, result.reason

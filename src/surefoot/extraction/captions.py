@@ -9,10 +9,11 @@ import re
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import NamedTuple, TypeVar
+from urllib.parse import parse_qsl, urlsplit
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element, per_element
-from surefoot.core.text import fold, stem, stems
+from surefoot.core.text import fold, has_letters, stem, stems
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Table
 from surefoot.extraction.text import joined, own_words, runs
@@ -93,7 +94,14 @@ def _captions(table: Table) -> list[str]:
     pieces = (each for each in _outside_records(table.element.root) if each in near and not each.children)
     lines = runs(each for each in pieces if own_words(each) and (each.is_field or not each.interactive))
     texts = (fold(joined(each)) for each in sorted(lines, key=lambda line: near[line[0]]))
-    return [_NOT_A_COUNT.sub("", each) for each in texts if len(each) < _LONGEST_CAPTION]
+    echoes = re.compile("|".join(map(re.escape, _searched_words(table))) or "$^")
+    return [_NOT_A_COUNT.sub("", echoes.sub("…", each)) for each in texts if len(each) < _LONGEST_CAPTION]
+
+
+def _searched_words(table: Table) -> list[str]:
+    """Returns what the address searches for. A caption may repeat it, and the 6000 of "6000 grit" counts nothing."""
+    values = (fold(each) for _, each in parse_qsl(urlsplit(table.element.root.attributes.get("url", "")).query))
+    return [each for each in values if has_letters(each) and re.search(r"\d", each)]
 
 
 @cache

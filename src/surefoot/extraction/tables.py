@@ -136,6 +136,8 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
         titles = [each for each in line.cells if _title(each)]
         if len(line.cells) == 1 and not head and at < 2 and any(len(each.cells) > 1 for each in lines[at:]):
             continue
+        if head and _holds_filters(line, head[-1], lines[at + 1 :]):
+            continue
         worded = [each for each in titles if not any(part.is_toggle for part in each.walk())] or titles or line.cells
         marked = all(each.role == "columnheader" if head else _is_title(each) for each in worded)
         marked = marked or (not head and _sorts(worded, lines[at + 1 :]))
@@ -145,6 +147,19 @@ def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
         head += [line] if titles else []
     is_a_form = any(each.is_field and not each.is_toggle for line in head for each in line.row.walk())
     return (head, []) if len(head) <= 3 and not (is_a_form and len(head) > 1) else ([], lines)
+
+
+def _holds_filters(line: _Line, titles: _Line, below: list[_Line]) -> bool:
+    """Returns whether the line is the last of the header's own group of rows, and has only boxes to filter by."""
+    group, inside = titles.row.parent, list(line.row.walk())
+    if (
+        line.row.parent is not group
+        or (group and group.role == "table")
+        or any(each.row.parent is group for each in below)
+    ):
+        return False
+    has_titles = any(each.role in ("text", "columnheader") for each in inside)
+    return not has_titles and any(each.has("editable") for each in inside)
 
 
 def _sorts(titles: list[Element], below: list[_Line]) -> bool:

@@ -30,6 +30,14 @@ def fits(pattern: str, text: str, anything: str = "[^/]*") -> bool:
     return re.fullmatch(anything.join(map(re.escape, fold(pattern).split("*"))), fold(text)) is not None
 
 
+def is_the_learned_message(effect: Effect, text: str) -> bool:
+    """Returns whether a message is known to mean success. A * stands only for a number or a code here, and never for 0.
+
+    Otherwise "Antrag * eingegangen" would vouch for "Antrag nicht eingegangen".
+    """
+    return bool(effect.says) and fits(effect.says, text, r"\S*[1-9]\S*")
+
+
 def is_among(write: Write, expected: Iterable[str]) -> bool:
     return any(fits(each, f"{write.method} {unquote(urlsplit(write.url).path)}") for each in expected)
 

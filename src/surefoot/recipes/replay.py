@@ -21,7 +21,7 @@ from surefoot.programs.functions import Function
 from surefoot.programs.navigator import Task
 from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
-from surefoot.recipes.effects import fits, missing_effect
+from surefoot.recipes.effects import is_the_learned_message, missing_effect
 from surefoot.recipes.format import Effect, Seen, Target
 from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
@@ -211,7 +211,7 @@ class Replay:
     async def _verify_effect(self, outcome: Outcome, target: Target | None = None) -> Outcome:
         self._halt_on_failure(outcome)
         outcomes, effect = [outcome], self._effect
-        for message in (each.text for each in outcome.messages if effect.says and fits(effect.says, each.text, ".*")):
+        for message in (each.text for each in outcome.messages if is_the_learned_message(effect, each.text)):
             self._driver.ledger.expected(message[:_START_OF_A_MESSAGE], outcome.writes)
         lenient = self._is_exact_match and not self._strict
         if not missing_effect(effect, outcomes, lenient=False) or self._changed_nothing(outcome):

@@ -179,3 +179,23 @@ async def test_a_list_that_is_drawn_some_time_after_it_opens_is_waited_for(show,
         </script>""")
     assert (outcome := await driver.do("select", target="Lager", option="Ulm")).ok, outcome
     assert await driver.window.tab.evaluate("box.textContent") == "Ulm"
+
+
+async def test_tags_that_stand_in_a_list_box_of_their_own_are_read_as_chosen(show, driver):
+    await show("""<label for=box>Skills</label><div style="border: 1px solid; width: 400px; position: relative">
+        <div id=chosen role=listbox style="display: inline"></div><input id=box role=combobox style="border: 0">
+        <div id=offers role=listbox hidden style="position: absolute; top: 100%; background: white">
+        <div role=option>Excel</div><div role=option>Figma</div><div role=option>Python</div></div></div><script>
+        box.onclick = box.oninput = () => (offers.hidden = false);
+        box.onblur = () => (offers.hidden = true);
+        box.onkeydown = (event) => event.key === "Escape" && (offers.hidden = true);
+        offers.onmousedown = (event) => {
+            event.preventDefault();
+            chosen.innerHTML += `<span role=option aria-selected=true style="border: 1px solid">${event.target.innerText}
+                <button style="width: 20px" aria-label=Remove>×</button></span>`;
+            event.target.remove();
+            offers.firstElementChild.setAttribute("aria-selected", "true");
+            box.value = "";
+        }</script>""")
+    outcome = await driver.do("fill", target="Skills", text=["Python", "Excel"])
+    assert (outcome.problem, outcome.value) == ("", "Python, Excel")

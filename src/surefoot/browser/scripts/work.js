@@ -26,8 +26,13 @@ function drawnTexts(node) {
   if (!(node instanceof Element)) return node instanceof Text && /[\p{L}\p{N}]/u.test(node.data) ? [node] : [];
   const { display } = getComputedStyle(node);
   const isDrawn = display === "contents" || node.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-  return isDrawn && !node.matches("label:not(:has(input)), legend, select, style, [role=listbox]") ? childrenOf(node).flatMap(drawnTexts) : [];
+  const isLeftOut = node.matches("label:not(:has(input)), legend, select, style, [role=listbox]") && !isAListOfTags(node);
+  return isDrawn && !isLeftOut ? childrenOf(node).flatMap(drawnTexts) : [];
 }
+
+/** Returns whether a list box holds the choices made, each with its own button, and not those on offer. @param {Element} list */
+const isAListOfTags = (list) =>
+  list.matches("[role=listbox]") && [...list.children].every((each) => each.matches("[role=option][aria-selected=true]:has(button, [role=button])"));
 
 /** Returns a tag's remove button. Inside the field's border, any icon at the end of a boxed text counts. @param {Text} text @param {Element} holder @param {Element} frame */
 function removerOf(text, holder, frame) {

@@ -14,8 +14,8 @@ from surefoot.programs.navigator import Task
 _RECENT_STEPS = 3
 _MOST_DOUBTS = 2
 _ADVICE = (
-    "Mend the program's steps or guards and send it again, or fail. If it was so already, look with "
-    "done(quote=the page's words); if only typing was asked, with done(typed_only=True)."
+    "If the page shows that the goal is met, look with done(quote=its words), or with done(typed_only=True) if only "
+    "typing was asked. Otherwise mend the program's steps or guards and send it again, or fail."
 )
 
 

@@ -32,7 +32,7 @@ from surefoot.recipes.effects import effect_of
 from surefoot.recipes.format import VERSION, Recipe
 from surefoot.recipes.learning.from_steps import dismisses_a_pop_up, in_any_record, target_of
 from surefoot.recipes.learning.hiding import as_secrets, given_passwords, goal_without_credentials
-from surefoot.recipes.learning.parameters import Parameterizer
+from surefoot.recipes.learning.parameters import Parameterizer, with_wildcards
 from surefoot.recipes.learning.picked_records import for_any_pick
 from surefoot.recipes.learning.taken import TRANSIENT, NotKept, every_step, has_acted, submit_step, target_step
 from surefoot.recipes.picks import Picks
@@ -147,6 +147,8 @@ def _entry(node: ast.Call, call: Call, goal: str) -> Plain:
     only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *TRANSIENT)
     lasting = ("writes", "download") if only_sets or not is_fixed or "writes" in effect else ("url", "download")
     entry: Plain = {"effect": {name: each for name, each in effect.items() if name in lasting}}
+    if "writes" in effect and call.outcome and {each.tone for each in call.outcome.messages} == {"neutral"}:
+        entry["effect"]["says"] = with_wildcards(effect["says"])  # or else each replay would doubt this message anew
     step = target_step(call)
     if step and (signature := step.signature) and "target" in call.params and step.action == call.function:
         was_on = "checked" in signature.states

@@ -17,6 +17,10 @@ _VARYING = re.compile(r"(?<![\w{])(?=[\w,.:/-]*\d)\w(?:[\w,.:/-]*\w)?(?![\w ]*\}
 """It matches a number, a date or a code in a message."""
 
 
+def with_wildcards(message: str) -> str:
+    return _VARYING.sub("*", message)
+
+
 def is_named_in(name: str, text: str) -> bool:
     """Returns whether the name and the text share a meaningful word."""
     said = [each for each in terms(text) if not each.filler]
@@ -77,7 +81,7 @@ class Parameterizer:
             parameterized["sends"] = map_strings(named, self._value)
         if effect := seen.get("effect"):
             addresses = {name: map_strings(effect[name], self.address) for name in effect.keys() & {"url", "writes"}}
-            said = {"says": _VARYING.sub("*", self._within(effect["says"]))} if "says" in effect else {}
+            said = {"says": with_wildcards(self._within(effect["says"]))} if "says" in effect else {}
             parameterized["effect"] = effect | addresses | said
         return parameterized | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
 
