@@ -224,3 +224,11 @@ async def test_a_number_that_was_searched_for_is_not_the_lists_length(page, site
     markup = '<h1>Products matching "6000 grit"</h1>' + table(["Product", "Price"], ["Waterstone", "£40"])
     result = await page.exec("done(data=len(rows()))", url=site.page("/", markup) + "?q=6000+grit")
     assert result.data == 1, result.reason
+
+
+async def test_the_view_names_the_columns_of_cards_but_not_of_a_forms_lines(page, site):
+    line = "<div class=line><span>{}</span> <input aria-label={}> <small>in stock</small></div>"
+    for fields, is_a_list in ((("Quantity",) * 3, True), (("Name", "Town", "Phone"), False)):
+        markup = "".join(line.format(*each) for each in zip(("Tea", "Mug", "Pot"), fields, strict=True))
+        printed = (await page.exec("view()", url=site.page("/", f"<h1>Order</h1><div>{markup}</div>"))).printed
+        assert ("columns of" in printed) == is_a_list, printed

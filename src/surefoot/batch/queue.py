@@ -177,12 +177,12 @@ class Records:
         """Returns the wanted ones in full, oldest first."""
         wanted, found = list(filter(is_wanted, self.listed(sites))), list[Attempt]()
         for with_jobs in (True, False):
-            for ids in _in_parts([each.run_id for each in wanted if is_of_the_first_release(each.row) == with_jobs]):
+            for ids in in_parts([each.run_id for each in wanted if is_of_the_first_release(each.row) == with_jobs]):
                 found += map(_attempt, self._client.list_workflows(workflow_ids=ids, load_input=with_jobs))
         return sorted(found, key=lambda each: (each.at, each.number))
 
     def delete(self, run_ids: list[str]) -> None:
-        for ids in _in_parts(run_ids):
+        for ids in in_parts(run_ids):
             self._client.delete_workflows(ids)
 
 
@@ -206,7 +206,7 @@ def _database(store: Store) -> dict[str, Any]:
     return {"system_database_url": "sqlite:///queue", "system_database_engine": engine}
 
 
-def _in_parts(ids: list[str]) -> Iterator[list[str]]:
+def in_parts(ids: list[str]) -> Iterator[list[str]]:
     return (ids[at : at + IDS_IN_A_QUERY] for at in range(0, len(ids), IDS_IN_A_QUERY))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 
 from surefoot.core.snapshot import Element
 from surefoot.core.text import clip
@@ -22,11 +23,19 @@ def column_notes(scope: Element) -> list[str]:
     """Returns a line for the main list, and for each other table, unless its line of titles says the same."""
     lists = lists_in_sight(scope)[:_MOST_LISTS]
     notes = []
-    for table in (each for each in lists if each.headed or (each is lists[0] and len(each.rows) > 1)):
+    for table in (each for each in lists if each.headed or (each is lists[0] and _are_records(each))):
         names = [name for cells in all_with_state(table.rows)[:1] for name in cells if name != URL]
         if len(names) > 1 and not _titles_shown(table).issuperset(names):
             notes.append(clip(f"columns of {table}: {json.dumps(names, ensure_ascii=False)}", _LONGEST_NOTE))
     return notes
+
+
+def _are_records(cards: Table) -> bool:
+    """Returns False for a lone card, and for the lines of a form, most of which have a field that no other has."""
+    names = [{each.name for each in row.walk() if each.is_field and not each.is_toggle} for row in cards.rows]
+    counts = Counter(name for each in names for name in each)
+    with_their_own = sum(any(counts[name] == 1 for name in each) for each in names)
+    return len(cards.rows) > 1 and 2 * with_their_own < len(cards.rows)
 
 
 def _titles_shown(table: Table) -> set[str]:

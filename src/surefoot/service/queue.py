@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from dbos import DBOS
 
-from surefoot.batch.queue import IDS_IN_A_QUERY, POOL, UNDER_WAY, explained
+from surefoot.batch.queue import IDS_IN_A_QUERY, POOL, UNDER_WAY, explained, in_parts
 from surefoot.service.jobs import HELD_BACK, UNFINISHED, Job, Jobs
 from surefoot.service.records import Records
 from surefoot.service.runner import Runner
@@ -71,11 +71,9 @@ class Turns:
             sent = {
                 _workflow_id(each): each for each in self._jobs.unfinished() if each.is_with_a_runner and each.is_sent
             }
-            ids, statuses = list(sent), dict[str, str]()
-            for at in range(0, len(ids), IDS_IN_A_QUERY):
-                found = DBOS.list_workflows(
-                    workflow_ids=ids[at : at + IDS_IN_A_QUERY], load_input=False, load_output=False
-                )
+            statuses: dict[str, str] = {}
+            for ids in in_parts(list(sent)):
+                found = DBOS.list_workflows(workflow_ids=ids, load_input=False, load_output=False)
                 statuses |= {each.workflow_id: each.status for each in found}
         for workflow_id, job in sent.items():
             if statuses.get(workflow_id) == "MAX_RECOVERY_ATTEMPTS_EXCEEDED":
