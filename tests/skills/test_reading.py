@@ -67,3 +67,10 @@ async def test_a_button_that_is_on_or_off_reads_as_its_state(show, driver):
     asked = ("Fett", "Kursiv", "Bookmark", "Star", "Pin to top", "Close")
     read = [(await driver.do("read", target=each)).data for each in asked]
     assert read == ["true", "false", "true", "false", "Pin to top", "Close"]
+
+
+async def test_what_only_a_closed_menu_has_does_not_exist_and_the_outcome_says_where_it_is(show, driver):
+    await show("""<nav><button aria-haspopup=menu aria-controls=more>Catalogue</button>
+        <ul id=more role=menu hidden><li><a role=menuitem href=/p>Products</a><li><a role=menuitem href=/s>Labels</a></ul></nav>""")
+    outcome = await driver.do("exists", target="Products")
+    assert outcome.data is False and '"Catalogue" has it' in outcome.remarks[0]

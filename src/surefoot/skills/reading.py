@@ -107,7 +107,16 @@ async def exists(ctx: StepContext, what: Subject, row: Record | None = None) -> 
     """Say whether the page now shows this control or these words."""
     is_there = await (_is_there(ctx, what) if row is None else _is_in(ctx, what, row))
     ctx.outcome.summary = f'"{what}" is {"there" if is_there else "not there"}'
+    if not (is_there or row) and (menu := _closed_menu_with(what, await ctx.driver.look())):
+        ctx.outcome.remarks.append(f"the closed menu {menu} has it, and a click would find it there")
     return is_there
+
+
+def _closed_menu_with(what: str, page: Snapshot) -> Element | None:
+    menus = (each for each in page.controls if not each.is_field)
+    return next(
+        (each for each in menus if fold(what) in map(fold, each.attributes.get("offers", "").splitlines())), None
+    )
 
 
 async def _is_there(ctx: StepContext, what: str, scope: Element | None = None) -> bool:
