@@ -37,7 +37,8 @@ def account(ctx: StepContext, after: Snapshot) -> None:
         if is_described:
             _note_messages(ctx, after)
         classify_writes(ctx, after)
-    if is_described and not after.dialog:
+    is_a_lists_next_page = ctx.driver.turning is not None and ctx.has_arrived  # whose view nobody reads
+    if is_described and not (after.dialog or is_a_lists_next_page):
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
     if isinstance(ctx.stopped_by, HeldBack) and _only_followed_a_link(ctx):
         ctx.stopped_by = None

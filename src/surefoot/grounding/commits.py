@@ -35,11 +35,11 @@ def looks_like_commit(element: Element) -> bool:
         only_reads = element.name in page["search"] or element.name in page["log_in"]
         uses_get = form is not None and form.attributes.get("method", "").lower() == "get"
         return page["commit"].begins(element.name) if uses_get else not only_reads
-    if element.role == "link":
+    if element.role == "link" and page["commit"].begins(element.name):
         # "Order 1098" and "Books" lead somewhere, whatever word they begin with.
         is_title = key_of(element)[:1] == (element.name,) or len(element.name.split()) > 3
         opens_a_form = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(element.name)
-        return not (is_title or opens_a_form) and page["commit"].begins(element.name)
+        return not (is_title or opens_a_form)
     return len(element.name) < 60 and page["commit"].begins(element.name)
 
 
