@@ -1,6 +1,7 @@
-"""Tracks the fields that a run has changed, from the step that sets each one to the write that submits it.
+"""Tracks the fields that a run has changed, from the step that sets each one to the write (the request) that submits it.
 
-This catches a form that was filled in but never submitted, a field that the page reset, and a save that sent an old value.
+This catches a form that was filled in but never submitted (`unsent`), a field that the page reset (`pop_reverted`), and
+a save that sent an old value (`mismatches`). A press commits if its button looks as if it saves, sends, pays or deletes.
 """
 
 from __future__ import annotations
@@ -56,7 +57,7 @@ def _shown(value: str | bool) -> str:
 
 
 def sender_of(field: Element) -> Element | None:
-    """Returns the button that submits the field, if there is one."""
+    """Returns the button that submits the field: its form's, or with no form, the nearest such as "Save" that follows it."""
     if form := form_of(field):
         buttons = (each for each in form.walk() if each.role == "button" and looks_like_commit(each))
         return next(buttons, None)
@@ -99,7 +100,7 @@ class Edits:
 
         def is_resolved(edit: Edit) -> bool:
             now = edit.now_in(after)
-            if not now:
+            if not now:  # A wizard's Next takes its fields with it, but following a link abandons them.
                 return moves_on
             if now.node == control.node:  # the field itself was operated again
                 return held_by(now) != edit.value
@@ -110,12 +111,12 @@ class Edits:
 
         self.unsent = [] if commits or discards else [each for each in self.unsent if not is_resolved(each)]
 
-    def note_sent(self, writes: list[Write], worked: Element | None) -> None:
+    def note_sent(self, writes: list[Write], operated: Element | None) -> None:
         """Drops the edits that were sent. A save sends all; an autosave sends its values and the field that triggered it."""
         for write in (each for each in writes if each.fate != "refused" and not each.is_aside):
             sent = _SentValues(write.fields.values())
-            left = (each for each in self.unsent if write.is_draft and each.value not in sent)
-            self.unsent = [each for each in left if each.field is not worked]
+            left = [each for each in self.unsent if each.value not in sent] if write.is_draft else []
+            self.unsent = [each for each in left if each.field is not operated]
 
     def pop_reverted(self, control: Element, page: Snapshot) -> list[str]:
         """Describes the fields of the control's form that have reverted to their old values. Each is reported only once."""
@@ -160,21 +161,23 @@ def _same_form(control: Element, edit: Edit) -> bool:
 
 
 def _mismatch(edit: Edit, sent: _SentValues, after: Snapshot) -> str:
+    """Returns how the save's request or the page after it contradicts the edit, or "" if neither does."""
     was, value = str(edit.was), str(edit.value)
     what = f'"{edit.field.name}" was set to {_shown(value)}'
+    # The old value is evidence only if it is not the new one in another format, as "555 0100" is of "555-0100".
     is_distinctive = len(was) >= _MIN_LENGTH and re.sub(r"\W", "", fold(was)) != re.sub(r"\W", "", fold(value))
     if is_distinctive and fold(was) in sent.whole and value not in sent:
         return f"{what}, and {_shown(was)} was sent"
     shown = [each.value or each.name for each in after.elements if each.is_field or each.role in ("text", "link")]
     if any(mentions(each, value) for each in shown):
         return ""
-    if (number := _DECIMAL.fullmatch(value)) and any(
-        mentions(each.replace(",", ""), number[1] + number[2]) for each in shown
-    ):
-        return f"{what}, and the page shows {number[1]}{number[2]}"
-    labelled = (each for each in after.elements if each.name.strip(": ") == edit.field.name.strip(": *"))
-    beside = (each.value if each.is_field else _text_after(each, after) for each in labelled)
-    return f"{what}, and the page still shows {_shown(was)}" if is_distinctive and was in beside else ""
+    if decimal := _DECIMAL.fullmatch(value):  # a site with the other decimal mark takes 12.50 for 1250
+        digits = decimal[1] + decimal[2]
+        if any(mentions(each.replace(",", ""), digits) for each in shown):
+            return f"{what}, and the page shows {digits}"
+    labels = (each for each in after.elements if each.name.strip(": ") == edit.field.name.strip(": *"))
+    under_its_label = (each.value if each.is_field else _text_after(each, after) for each in labels)
+    return f"{what}, and the page still shows {_shown(was)}" if is_distinctive and was in under_its_label else ""
 
 
 def _text_after(label: Element, page: Snapshot) -> str:

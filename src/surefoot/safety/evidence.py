@@ -6,7 +6,7 @@ Evidence comes from the network response, from what the page shows afterwards, a
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -69,14 +69,14 @@ class Judgement(NamedTuple):
 
 
 def judged(evidence: Sequence[Evidence]) -> Judgement:
-    """Weighs the evidence. The page can cast doubt on an accepted write, but cannot overrule a refusal or a lost response."""
+    """Weighs the evidence. A person or a proof decides first, then the page where it may, and otherwise the network."""
 
-    def latest(findings: dict[Finding, Fate]) -> Evidence | None:
+    def latest(findings: Container[Finding]) -> Evidence | None:
         return next((each for each in reversed(evidence) if each.finding in findings), None)
 
-    network, page = latest({"resent": "unknown"}) or latest(_NETWORK_FATES) or Evidence("sent"), latest(_PAGE_FATES)
-    page_decides = page and (network.finding == "accepted" or (network.finding in _GUESSES and page.finding != "doubt"))
-    deciding = latest(_FINAL_FATES) or (page if page and page_decides else network)
+    network = latest({"resent"}) or latest(_NETWORK_FATES) or Evidence("sent")  # no later response undoes a resending
+    page = latest(_PAGE_FATES)
+    deciding = latest(_FINAL_FATES) or (page if page and _may_overrule(page, network) else network)
     return Judgement(
         (_NETWORK_FATES | _PAGE_FATES | _FINAL_FATES)[deciding.finding],
         network.status,
@@ -84,6 +84,11 @@ def judged(evidence: Sequence[Evidence]) -> Judgement:
         is_guess=deciding.finding in _GUESSES,
         is_aside=any(each.finding == "aside" for each in evidence),
     )
+
+
+def _may_overrule(page: Evidence, network: Evidence) -> bool:
+    """Returns whether the page decides. It can overrule an acceptance or an unclear response, but no refusal or lost one."""
+    return network.finding == "accepted" or (network.finding in _GUESSES and page.finding != "doubt")
 
 
 def evidence_from_response(answer: Answer, was_detoured: bool = False) -> Evidence:
@@ -104,7 +109,8 @@ def evidence_from_response(answer: Answer, was_detoured: bool = False) -> Eviden
     if answer.headers.get("grpc-status", "0") != "0":
         return Evidence("refused", answer.headers.get("grpc-message", "the response says that it failed"), status)
     if status == 207 or is_partial(answer.body):
-        return Evidence("partial", f"only a part of it may have been taken{message and ': '}{message}", status)
+        detail = f": {message}" if message else ""
+        return Evidence("partial", f"only a part of it may have been taken{detail}", status)
     if (refusal := refusal_in(answer.body)) is not None:
         return Evidence("refused", refusal, status)
     return (

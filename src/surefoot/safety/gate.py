@@ -1,7 +1,11 @@
-"""Decides whether each outgoing request is a write, and whether that write may be sent.
+"""Decides whether each request that a page sends is a write (`classify`), and whether it may be sent (`Gate.check`).
 
-A request is unsafe if its HTTP method may change data. A write is blocked in read-only mode, in a preview or proof
-pass, outside a `change` block in a program that uses them, past the limit on changes, or if it is a duplicate.
+A request is unsafe if its HTTP method may change data. Its `Cause` describes the step, such as a click, that was running;
+a step commits if its control looks as if it saves, sends, pays or deletes. `OwnWrites` knows what the page sends by itself:
+polls, and state syncs, which save the page's whole state after any click. `Reads` knows unsafe requests that are harmless.
+
+A write is blocked in read-only mode, in a preview or proof, outside a `change` block in a program that uses them, past
+the limit on changes, or if it is a duplicate.
 """
 
 from __future__ import annotations
@@ -29,12 +33,12 @@ Kind = Literal[
 
 
 class HeldBack(Refused):
-    """A write was blocked because it was outside any `change` block, or in a pass that only reads."""
+    """A write was blocked because it was outside any `change` block, or in a preview or proof."""
 
 
 def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads) -> Kind:
     """Returns the request's kind. An unsafe request that a step causes is a write, unless it is known to be harmless."""
-    if request.follows_a_write:
+    if request.follows_a_write:  # as a redirect from it
         return "read"
     if not request.is_unsafe:
         return "write" if cause and cause.is_write_by_get and not reads.cover(request) else "read"
@@ -46,6 +50,7 @@ def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads
         return "read"
     if cause.answers_a_banner:
         return "consent"
+    # A ruling is a model's opinion of this kind of request. It cannot excuse a Save that is pressed in a `change` block.
     ruling = None if cause.block and cause.commits else reads.ruling_on(request, cause.control)
     if ruling and ruling != "write":
         return ruling
@@ -58,11 +63,11 @@ def classify(request: Request, cause: Cause | None, own: OwnWrites, reads: Reads
 
 def _is_caused_by_step(request: Request, cause: Cause, own: OwnWrites) -> bool:
     """Returns whether the step caused the request. Page loads, polls and unchanged state syncs are not its doing."""
-    if request.kind == "Document":
+    if request.kind == "Document":  # a submitted form, and not a script's request
         return True
     if cause.has_left_the_page or own.is_poll(request) or not (cause.gives_input or cause.saves_an_edit):
         return False
-    if cause.commits and not cause.has_written:
+    if cause.commits and not cause.has_written:  # the first request after Save is taken to be the save
         return True
     if cause.is_polled and not own.is_changed_state(request):
         return False
@@ -94,7 +99,7 @@ class Gate:
         self.logins = 0
         """This counts the unsafe requests that were part of a login."""
         self.held: list[str] = []
-        """These are the labels of the steps whose writes were blocked outside a block, or in a pass that only reads."""
+        """These are the labels of the steps whose writes were blocked outside a block, or in a preview or proof."""
         self.has_held_back = False
         """This is true once a write has been blocked. The page may have kept the change, and may send it with a later one."""
 
@@ -117,7 +122,7 @@ class Gate:
         """Raises `Refused` unless the request may be sent. The subclass `OutOfBounds` means that the step can go on without it."""
         summary = f"{request.method} {short_url(request.shown_url)}"
         posts_a_form = request.kind == "Document" and request.method == "POST" and not request.follows_a_write
-        if posts_a_form and cause and cause.only_loads and not cause.has_left_the_page:
+        if posts_a_form and cause and cause.only_loads and not cause.has_left_the_page:  # as on Reload or Back
             raise Refused("repeat", f"that would send {summary} again")
         if kind == "read" or (cause and cause.by_a_person):
             return
@@ -132,7 +137,9 @@ class Gate:
         if cause and cause.is_polled and self.forbids_writes(cause.block):
             raise OutOfBounds(f"{summary}, which the page sends by a timer, was held back outside any change")
         if cause and write and kind in ("draft", "write"):
-            self._check_write(request, summary, cause, posts_a_form, is_state=own.is_state_sync(request))
+            self._check_write(
+                request, summary, cause, posts_a_form=posts_a_form, is_state_sync=own.is_state_sync(request)
+            )
             if kind == "write" and not own.is_state_sync(request):
                 refuse_repeat(self.ledger, write, cause, request)
 
@@ -142,27 +149,33 @@ class Gate:
             self.held.append(label)
             raise HeldBack("invalid", f"{what} looks as if it changes something: put it in a `with change(...)` block")
 
-    def _check_write(self, request: Request, summary: str, cause: Cause, posts_a_form: bool, is_state: bool) -> None:
+    def _check_write(
+        self, request: Request, summary: str, cause: Cause, *, posts_a_form: bool, is_state_sync: bool
+    ) -> None:
+        # A step that only looks, such as opening a menu, may still set off the autosave of a field that was edited before.
         if cause.only_looks and (posts_a_form or not cause.saves_an_edit):
             why = f"it would send {summary}, and this step was only to look"
             # A page that saves its whole state saves which menu is open too. It can be read without that save.
-            raise OutOfBounds(why) if is_state else Refused("invalid", why)
+            raise OutOfBounds(why) if is_state_sync else Refused("invalid", why)
         if self.forbids_writes(cause.block):
             self.held.append(cause.label)
             how = f"put it in a `with change(...)` block, or give --reads '{pattern_for(request)}' if it only reads"
             why = f"that would send {summary} outside any change: {how}"
-            is_only_a_view = is_state and not (cause.commits or cause.is_pressed or cause.entries) and self.needs_blocks
-            raise OutOfBounds(why) if is_only_a_view else HeldBack("invalid", why)
-        if cause.block and any(each.was_lost and self._is_earlier(each, cause) for each in cause.block.writes):
+            only_saves_the_view = is_state_sync and not (cause.commits or cause.is_pressed or cause.entries)
+            raise OutOfBounds(why) if only_saves_the_view and self.needs_blocks else HeldBack("invalid", why)
+        if self._block_has_unanswered_write(cause):
             raise Refused(
                 "needs_human", f"an earlier write of this change has had no response, so {summary} was not sent"
             )
-        if not (cause.block or self.ledger.intent_of(cause.call)):
+        begins_a_change = not (cause.block or self.ledger.intent_of(cause.call))  # a block was counted on entry
+        if begins_a_change:
             self.refuse_past_the_limit(1)
 
-    def _is_earlier(self, write: Write, cause: Cause) -> bool:
-        """Returns whether an earlier step sent this write. Autosaves and incidental writes do not count."""
-        return not (write.is_aside or write.is_draft) and self.ledger.sendings[write].cause.began != cause.began
+    def _block_has_unanswered_write(self, cause: Cause) -> bool:
+        """Returns whether an earlier step of the block got no response. Autosaves and incidental writes do not count."""
+        writes = cause.block.writes if cause.block else ()
+        unanswered = (each for each in writes if each.was_lost and not (each.is_aside or each.is_draft))
+        return any(self.ledger.sendings[each].cause.began != cause.began for each in unanswered)
 
     def refuse_past_the_limit(self, more: int) -> None:
         if self.limit is not None and (made := self.ledger.count) + more > self.limit:

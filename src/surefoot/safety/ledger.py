@@ -1,6 +1,8 @@
 """Defines the ledger, a run's append-only record of its changes, their writes, and the evidence about each write.
 
-A write's fate (accepted, refused or unknown) is updated from its evidence here and nowhere else.
+An `Intent` is one change: a `change` block, or a step that wrote outside any. A write is a request that may change data.
+Its fate (accepted, refused or unknown) is updated from its evidence here and nowhere else. A fate is a guess if it rests
+on a message's wording, and a write is aside if it is no part of the chore, like the answer to a cookie banner.
 """
 
 from __future__ import annotations
@@ -86,12 +88,13 @@ class Ledger:
     def enter(self, write: Write, sending: Sending, intent: Intent | None = None) -> None:
         self.writes.append(write)
         (intent or self._intent_for(sending.cause)).writes.append(write)
-        self.sendings[write], self.evidence[write] = sending, [Evidence("aside")] * write.is_aside
+        self.sendings[write], self.evidence[write] = sending, [Evidence("aside")] if write.is_aside else []
 
     def take_up(self, write: Write, intent: Intent) -> None:
-        """Restores a write that the run sent before it was interrupted."""
-        findings: dict[tuple[str, bool], Finding] = {("unknown", True): "partial", ("refused", True): "error"}
-        finding = findings.get((write.fate, write.is_guess), "unanswered" if write.fate == "unknown" else write.fate)
+        """Restores a write from before the run was interrupted, with evidence that gives it the fate that it had."""
+        guesses: dict[str, Finding] = {"unknown": "partial", "refused": "error", "accepted": "accepted"}
+        facts: dict[str, Finding] = {"unknown": "unanswered", "refused": "refused", "accepted": "accepted"}
+        finding = (guesses if write.is_guess else facts)[write.fate]
         self.enter(write, Sending(Cause(block=intent if intent.is_a_block else None)), intent)
         self.evidence[write] += [Evidence("accepted", "", write.status), Evidence(finding, write.remark, write.status)]
 
@@ -136,7 +139,9 @@ class Ledger:
         """Returns whether the browser resent the write and the site did not refuse it, so that it may have applied twice."""
         return self.found(write, "resent") and not self.found(write, "refused")
 
-    def wait_for(self, write: Write, seconds: float = math.inf, page_is_gone: Callable[[], bool] = bool) -> None:
+    def wait_for(
+        self, write: Write, seconds: float = math.inf, page_is_gone: Callable[[], bool] = lambda: False
+    ) -> None:
         self._waits[write] = _Wait(time.monotonic() + seconds, page_is_gone)
 
     def awaiting_answer(self) -> bool:

@@ -91,7 +91,8 @@ def _matcher(request: Request) -> Callable[[str], bool]:
         *paths,
         *(start + path for start in (address.netloc, f"{address.scheme}://{address.netloc}") for path in paths),
     ]
-    forms += [f"{request.url} {request.fields.get('arguments', '')}".strip()] * (request.method == "RUN")
+    if request.method == "RUN":  # a command, which the gate is shown as a request
+        forms.append(f"{request.url} {request.fields.get('arguments', '')}".strip())
 
     def has(name: str, pattern: str) -> bool:
         values = [value for each, value in request.parameters if each == name]
@@ -117,7 +118,10 @@ def pattern_for(request: Request) -> str:
     pairs = dict.fromkeys((*parse_qsl(urlsplit(request.url).query), *request.calls))
     named = [(name, value) for name, value in pairs if _is_operation_name(value) and shown_value(name, value) == value]
     calls = urlencode([each for each in named if has_letters(each[1])], safe="/[]")
-    return (urlsplit(request.url).path or "/") + (calls and f"?{calls}") if request.is_to_a_site else request.url
+    if not request.is_to_a_site:
+        return request.url
+    path = urlsplit(request.url).path or "/"
+    return f"{path}?{calls}" if calls else path
 
 
 def _is_operation_name(verb: str) -> bool:

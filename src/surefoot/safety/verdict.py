@@ -1,7 +1,10 @@
-"""Decides the status of each change, and whether a run that claims to be done really is.
+"""Decides the status of each change, and whether a run that claims to be `done` really is.
 
-These are pure functions of the ledger (the record of the run's writes), of the claim, and of objections drawn from the
-final page.
+It reads the ledger, which has an `Intent` for each `change` block, or step that wrote outside one. An intent has marks
+(the stages that it has been through) and writes (its requests), each with a fate: accepted, refused or unknown. A fate is
+a guess if it rests on a message's wording, and a proof can then overrule it. A draft is an autosave.
+
+A run is done only if no change is unknown, refused, lost or still to be made, and the final page raises no objection.
 """
 
 from __future__ import annotations
@@ -11,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from surefoot.core.changes import MADE, Change, ChangeStatus, summary
-from surefoot.core.outcome import Write
+from surefoot.core.outcome import Fate, Write
 from surefoot.core.result import Conclusion, Status
 from surefoot.core.text import clip
 from surefoot.safety.intents import Intent, Mark
@@ -47,39 +50,60 @@ def changes_of_intent(intent: Intent, ledger: Ledger, open_writes: set[Write]) -
 
 
 def _status_of(intent: Intent, label: str, writes: list[Write], ledger: Ledger) -> tuple[ChangeStatus, str]:
-    """Returns the status of one change and the reason for it. The first rule that applies decides."""
+    """Returns a change's status and the reason. The first that applies decides: not begun, refused, cut short, finished."""
     ending = intent.latest("skipped", "struck", "entered", "finished", "stopped")
-    if ending and ending.stage in ("skipped", "struck"):
-        return "planned", ending.text or _STRUCK * (ending.stage == "struck")
-    if refused := [each for each in writes if each.fate == "refused" and not each.is_guess]:
+    if ending and ending.stage == "skipped":
+        return "planned", ending.text
+    if ending and ending.stage == "struck":
+        return "planned", ending.text or _STRUCK
+    if refused := next((each for each in writes if each.fate == "refused" and not each.is_guess), None):
         others = [each for each in writes if each.fate != "refused" and not each.is_draft]
-        if any(each.has_entries or not refused[0].has_entries for each in others):
-            return "unknown", f"only a part of it was taken: {refused[0]}"
-        return "refused", str(refused[0])
+        # If the refused write carried what was typed, another that carried none of it is not a part of the change.
+        if any(each.has_entries or not refused.has_entries for each in others):
+            return "unknown", f"only a part of it was taken: {refused}"
+        return "refused", str(refused)
+    if ending and ending.stage != "finished":
+        return _status_if_cut_short(intent, writes, ending)
+    if (held := intent.latest("entered", "held")) and held.stage == "held":  # one of its writes was blocked
+        return _status_if_cut_short(intent, writes, held)
+    return _status_if_finished(intent, label, writes, ledger)
+
+
+def _status_if_cut_short(intent: Intent, writes: list[Write], stop: Mark) -> tuple[ChangeStatus, str]:
+    seems_refused = _first(writes, "refused")
+    if seems_refused and all(each.fate == "refused" or each.is_draft for each in writes):
+        return "refused", str(seems_refused)
+    why = stop.text or "it was interrupted"
+    if writes or intent.latest("acted"):
+        return "unknown", str(_first(writes, "unknown") or f"it stopped after it had written: {why}")
+    return "planned", why
+
+
+def _status_if_finished(intent: Intent, label: str, writes: list[Write], ledger: Ledger) -> tuple[ChangeStatus, str]:
+    """Goes by the proof, and then by the writes. A proof finds a change `missing` if the program still needs to make it."""
     has_acted = bool(writes or intent.latest("acted"))
-    guessed = next((each for each in writes if each.fate == "refused"), None)
-    unknown = next((each for each in writes if each.fate == "unknown"), None)
-    held = intent.latest("entered", "held")
-    if stop := (ending if ending and ending.stage != "finished" else held if held and held.stage == "held" else None):
-        if guessed and all(each.fate == "refused" or each.is_draft for each in writes):
-            return "refused", str(guessed)
-        why = stop.text or "it was interrupted"
-        return ("unknown", str(unknown or f"it stopped after it had written: {why}")) if has_acted else ("planned", why)
-    proof, found = intent.proof_of(label) or (None, "")
+    proof, why_unproved = intent.proof_of(label) or (None, "")
     if proof == "proved" and not any(map(ledger.may_be_doubled, writes)):
         return "proved", ""
-    if guessed:
-        return "refused", str(guessed)
-    if proof == "missing" and intent.latest("corrected"):
-        return "unknown", "a person changed one of its values, so the proof does not find what the program expects"
-    if proof == "missing" and not any(ledger.found(each, "queued") for each in writes):
+    if seems_refused := _first(writes, "refused"):
+        return "refused", str(seems_refused)
+    unknown = _first(writes, "unknown")
+    if proof == "missing":
+        if intent.latest("corrected"):
+            return "unknown", "a person changed one of its values, so the proof does not find what the program expects"
+        if any(ledger.found(each, "queued") for each in writes):
+            return "unknown", str(unknown or "it is still needed, and may only be queued")
         why = "it is still needed when the pages are loaded afresh"
         return "lost", why if has_acted else f"nothing was sent, and {why}"
-    if unknown or proof == "missing":
-        return "unknown", str(unknown or "it is still needed, and may only be queued")
+    if unknown:
+        return "unknown", str(unknown)
     if proof == "unproved":
-        return "unknown", f"the proof broke off: {found}"
+        return "unknown", f"the proof broke off: {why_unproved}"
     return ("accepted", "") if has_acted else ("unknown", "nothing was sent, and no proof is possible")
+
+
+def _first(writes: list[Write], fate: Fate) -> Write | None:
+    return next((each for each in writes if each.fate == fate), None)
 
 
 def unsettled(ledger: Ledger) -> list[Intent]:
@@ -100,7 +124,8 @@ def unresolved_writes(ledger: Ledger) -> list[Write]:
 
 def _supersedes(ledger: Ledger, later: Write, write: Write) -> bool:
     """Returns whether `later` supersedes `write`. A save supersedes an autosave, but a refusal needs its own correction."""
-    if later.fate != "accepted" or later.record not in ("", write.record or later.record):
+    is_for_another_record = later.record and write.record and later.record != write.record
+    if later.fate != "accepted" or is_for_another_record:
         return False
     if write.is_draft and not later.is_draft:
         return True
@@ -109,17 +134,18 @@ def _supersedes(ledger: Ledger, later: Write, write: Write) -> bool:
     if write.is_draft:
         return write.fields.keys() <= later.fields.keys()
     first, second = ledger.sendings[write].cause, ledger.sendings[later].cause
-    if write.was_lost or (first.began and first.began == second.began):
+    is_same_step = first.began and first.began == second.began
+    if write.was_lost or is_same_step:
         return False
     if first.block or second.block:
         return first.block is second.block
-    only_adds = later.url == write.url and all(
+    # With no block to tie them together, something else must show that the later write is a second try at the first.
+    fills_in_blanks = later.url == write.url and all(
         later.fields.get(name) == each for name, each in write.fields.items() if each
     )
-    is_rewritten = second.call.turn > first.call.turn and bool(first.entries & second.entries)
-    return (
-        only_adds or is_rewritten or second.call.in_a_handler or (bool(write.record) and write.record == later.record)
-    )
+    is_by_revised_program = second.call.turn > first.call.turn and bool(first.entries & second.entries)
+    is_for_same_record = bool(write.record) and write.record == later.record
+    return fills_in_blanks or is_by_revised_program or second.call.in_a_handler or is_for_same_record
 
 
 def verdict(claim: Conclusion, ledger: Ledger, objections: Sequence[Objection] = ()) -> Conclusion:
@@ -136,15 +162,12 @@ def verdict(claim: Conclusion, ledger: Ledger, objections: Sequence[Objection] =
 
 def _objection_to(changes: Sequence[Change]) -> Objection | None:
     """Returns an objection for the most serious status among the changes, or None if all succeeded."""
+    status_if_not_made: Status = "failed" if any(each.reason == READ_ONLY for each in changes) else "stuck"
     faults: tuple[tuple[ChangeStatus, Status, str], ...] = (
         ("unknown", "needs_human", "The fate of a change is unknown: {}. Check the site before trying again."),
         ("refused", "failed", "The site refused: {}."),
         ("lost", "failed", "The site did not keep: {}."),
-        (
-            "planned",
-            "failed" if any(each.reason == READ_ONLY for each in changes) else "stuck",
-            "A change that is needed was not made: {}.",
-        ),
+        ("planned", status_if_not_made, "A change that is needed was not made: {}."),
     )
     for change_status, run_status, template in faults:
         if found := [str(each) for each in changes if each.status == change_status and each.reason != _STRUCK]:
@@ -157,23 +180,25 @@ def with_changes_reported(conclusion: Conclusion, ledger: Ledger) -> Conclusion:
     if conclusion.status == "done":
         return conclusion
     changes = changes_in(ledger)
-    text = conclusion.reason + "." * conclusion.reason[-1:].isalnum()
+    text = f"{conclusion.reason}." if conclusion.reason[-1:].isalnum() else conclusion.reason
     fault = _objection_to([each for each in changes if each.status in ("unknown", "lost")])
     if fault and fault.reason not in text:
         is_worse = conclusion.status == "stuck" or (conclusion.status, fault.status) == ("failed", "needs_human")
         conclusion = replace(conclusion, status=fault.status if is_worse else conclusion.status)
         text = f"{fault.reason} {text}" if is_worse else f"{text} {fault.reason}"
+    if made := _changes_made(changes, ledger, already_said=text):
+        return replace(conclusion, reason=f"{text} This went through: {_listed(made)}.")
+    return replace(conclusion, reason=text) if fault else conclusion
+
+
+def _changes_made(changes: Sequence[Change], ledger: Ledger, already_said: str) -> list[str]:
+    """Names the blocks that made their change, and then the steps outside any block whose writes were accepted."""
     blocks = {label for each in ledger.intents if each.is_a_block for label in each.labels}
     made = [each.label for each in changes if each.status in MADE and each.label in blocks]
-    made += (
-        _describe_change(each, writes, ledger)
-        for each in changes
-        if each.label not in blocks
-        and (writes := [write for write in each.writes if write.fate == "accepted" and str(write) not in text])
-    )
-    made = [each + f" ({times:,} times)" * (times > 1) for each, times in Counter(made).items()]
-    reason = f"{text} This went through: {_listed(made)}." if made else text if fault else conclusion.reason
-    return replace(conclusion, reason=reason)
+    for change in (each for each in changes if each.label not in blocks):
+        if writes := [each for each in change.writes if each.fate == "accepted" and str(each) not in already_said]:
+            made.append(_describe_change(change, writes, ledger))
+    return [f"{each} ({times:,} times)" if times > 1 else each for each, times in Counter(made).items()]
 
 
 def _describe_change(change: Change, writes: list[Write], ledger: Ledger) -> str:
@@ -183,7 +208,7 @@ def _describe_change(change: Change, writes: list[Write], ledger: Ledger) -> str
     )
     entered = ", ".join(f'"{clip(each, 40)}"' for each in [*dict.fromkeys(sent)][:_MAX_ENTRIES_LISTED])
     how = f" with {entered}" if entered else "" if writes[-1].record else f" ({writes[-1]})"
-    return change.label + how + " (a draft)" * all(each.is_draft for each in writes)
+    return change.label + how + (" (a draft)" if all(each.is_draft for each in writes) else "")
 
 
 def _listed(items: Sequence[str]) -> str:
