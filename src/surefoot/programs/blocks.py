@@ -1,7 +1,8 @@
 """Decides whether the body of a `with change(label):` block runs, and records the outcome in the run's ledger.
 
-The ledger has an `Intent` for each block that was reached. A proof runs the program again with its blocks skipped, and
-a change whose block is no longer reached has been kept. A write is in doubt while its result is unknown.
+The ledger has an `Intent` for each block that was reached. A block is skipped if it is already made, if the run only reads,
+or if a person struck it from the plan. A proof runs the program again with its blocks skipped, and a change whose block is
+no longer reached has been kept. Proofs are also run here, when the result of a write (a request) is in doubt.
 """
 
 from __future__ import annotations
@@ -79,7 +80,8 @@ class Blocks:
         intent.line, intent.is_provable = reached.line, reached.is_provable
         is_new = not intent.was_entered
         if is_new:
-            intent.mark("skipped", READ_ONLY * (driver.rules.read_only and not driver.gate.only_reads))
+            # It stands as skipped until it is entered below. `only_reads` means a preview or a proof, which need no reason.
+            intent.mark("skipped", READ_ONLY if driver.rules.read_only and not driver.gate.only_reads else "")
         if driver.gate.only_reads or driver.rules.read_only:
             return False
         if struck := self.struck.intersection(labels):
@@ -91,7 +93,7 @@ class Blocks:
         if self.review:
             await self.review(labels)
         await self._prove_earlier_blocks(driver, intent)
-        driver.gate.refuse_past_the_limit(len(labels) * is_new)
+        driver.gate.refuse_past_the_limit(len(labels) if is_new else 0)
         if driver.rules.confirm and (unlisted := tuple(each for each in labels if each not in self.approved)):
             approval = Approval(f"make {counted(len(unlisted))}", driver.shown(driver.window.tab.url), changes=unlisted)
             if len(await approved_by_a_person(driver, approval)) < len(unlisted):
@@ -135,11 +137,9 @@ class Blocks:
         if driver.block or not self._is_on_wrong_page:
             return
         self._is_on_wrong_page, start_page, now = False, self._began_on, await driver.look()
-        if (
-            not start_page
-            or next_call == "navigate"
-            or (_headings(now), not now.modal) == (_headings(start_page), not start_page.modal)
-        ):
+        if not start_page or next_call == "navigate":
+            return
+        if _headings(now) == _headings(start_page) and bool(now.modal) == bool(start_page.modal):
             return
         await driver.step("navigate", {"url": start_page.url}, counted=False)
         if "#" in start_page.url:  # going there may have loaded nothing
@@ -177,27 +177,22 @@ class Blocks:
         ]
 
     async def _prove_failed_step(self, driver: Driver, outcome: Outcome) -> None:
-        """Runs a proof after a step whose response was lost or looks like a refusal.
-
-        If the change was made, the step has not failed.
-        """
+        """Runs a proof after a step whose response was lost or looks like a refusal, and clears its failure if proved."""
         intent, ledger = driver.block, driver.ledger
         failed = [each for each in outcome.writes if (each.was_lost or each.fate == "refused") and not each.is_aside]
         if not (intent and intent.is_provable and self.prove and failed and all(map(ledger.is_open_to_proof, failed))):
             return
-        is_on_wrong_page = any(each.was_lost or not each.is_guess for each in failed) or bool(
-            (await driver.look()).modal
-        )
+        # A refusal that is only guessed from a message leaves the page where a save would, unless a dialog is still open.
+        has_request_failed = any(each.was_lost or not each.is_guess for each in failed)
+        is_on_wrong_page = has_request_failed or bool((await driver.look()).modal)
         if self._success_patterns.issuperset(patterns := [_response_pattern(intent, each) for each in failed]):
             for write in failed:  # A site that always responds this way costs one proof, not one for each change.
                 ledger.note(write, "partial" if write.was_lost else "doubt", write.remark)
         else:
             await self.prove([intent])
             if not intent.is_proved:
-                for write in failed if intent.latest("missing") else ():
-                    was_lost = write.was_lost
-                    ledger.note(write, "not kept", "the site did not keep it" if was_lost else write.remark)
-                    outcome.problem = str(write) if was_lost else outcome.problem
+                if intent.latest("missing"):  # otherwise the proof broke off, and has shown nothing
+                    _note_not_kept(ledger, failed, outcome)
                 return
             self._success_patterns.update(patterns)
         outcome.problem, self._is_on_wrong_page = "", is_on_wrong_page
@@ -207,8 +202,17 @@ class Blocks:
             await driver.step("navigate", {"url": driver.steps[-1].started_on}, counted=False)
 
 
+def _note_not_kept(ledger: Ledger, writes: list[Write], outcome: Outcome) -> None:
+    for write in writes:
+        if write.was_lost:
+            ledger.note(write, "not kept", "the site did not keep it")
+            outcome.problem = str(write)
+        else:
+            ledger.note(write, "not kept", write.remark)
+
+
 def counted(changes: int) -> str:
-    return f"{changes:,} change{'s' * (changes != 1)}"
+    return "1 change" if changes == 1 else f"{changes:,} changes"
 
 
 def _has_response(ledger: Ledger, write: Write) -> bool:

@@ -64,7 +64,7 @@ class CallCache:
     """Gives a corrected program the results of its previous version's calls, for as long as it makes the same calls."""
 
     def __init__(self, earlier: Execution, *, must_repeat_all: bool) -> None:
-        """The calls up to the last write must be repeated. With `binds_every_step`, so must all that moved the page."""
+        """The calls up to the last write must be repeated. With `must_repeat_all`, so must all that moved the page."""
         over = earlier.calls[: len(earlier.answered)]
         self._calls = [each for each in over if each.function not in (*_OUTPUT_ONLY, "done", "fail")]
         self._at = 0

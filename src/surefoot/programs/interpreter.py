@@ -1,7 +1,9 @@
-"""Runs a program on a page, by carrying out each call that comes out of the sandbox.
+"""Runs a program on a page, by carrying out each call that comes out of the sandbox (`_handle_request`).
 
-A call of an action becomes a step of the driver, which operates the browser. The other functions, such as `change`,
-`view` and `done`, are implemented here. Recipes, plain steps and a model's programs each use a subclass.
+A call is answered from the record if it was made before the run was interrupted, or by the previous version of a corrected
+program. Otherwise a call of an action, such as `click`, becomes a step of the driver, which operates the browser. The other
+functions, such as `change`, `view` and `done`, are implemented in `serve`. Recipes, plain steps and a model's programs
+each use a subclass. A `Fault` is raised inside the program, which may catch it, whereas `stop` ends the program.
 """
 
 from __future__ import annotations
@@ -144,30 +146,27 @@ class Interpreter:
             if self.host.call_cache and not (raised or execution.stop):
                 self.host.call_cache.end()
             if driver.block is not outer:  # `done`, `fail` and a stop end the program at once
-                claim = execution.claim
-                await self._leave(
-                    execution.stop.reason
-                    if execution.stop
-                    else claim.reason
-                    if claim
-                    else "the program ended inside the block"
-                )
+                ending = execution.stop or execution.claim
+                await self._leave(ending.reason if ending else "the program ended inside the block")
         finally:
             gate.needs_blocks = needed_blocks
             if driver.block is not outer:
                 self.host.blocks.reopen(driver, outer)
             await self._send_prints()
         if raised and not (execution.stop or execution.claim):
-            reason = driver.secrets.redact(raised.message)
-            if reason.startswith("KeyError") and (columns := self._last_columns()):
-                reason += f"; the last list's columns are {columns}"
-            if self._sandbox.has_lost_its_variables:
-                variables.names, variables.imports = set(), {}
-                reason += " (variables are lost)"
-            left = self._block_error
-            line = left.line if left and left.message.strip("'") in raised.message else raised.line
-            execution.stop = Stop(reason, line, self._status_of(raised.message))
+            execution.stop = self._stop_for(raised)
         return execution
+
+    def _stop_for(self, raised: Uncaught) -> Stop:
+        reason = self.driver.secrets.redact(raised.message)
+        if reason.startswith("KeyError") and (columns := self._last_columns()):
+            reason += f"; the last list's columns are {columns}"
+        if self._sandbox.has_lost_its_variables:
+            self._variables.names, self._variables.imports = set(), {}
+            reason += " (variables are lost)"
+        in_block = self._block_error  # The sandbox loses the line of an error that passes through a `with`.
+        line = in_block.line if in_block and in_block.message.strip("'") in raised.message else raised.line
+        return Stop(reason, line, self._status_of(raised.message))
 
     def _last_columns(self) -> list[str]:
         calls = (call for each in reversed(self.host.executions) for call in reversed(each.calls))
@@ -184,9 +183,8 @@ class Interpreter:
 
     def _print(self, text: str) -> None:
         if (room := self._print_allowance) > 0:
-            self._unsent_prints.append(
-                text[:room] + "\n... the rest of what was printed is cut\n" * (len(text) >= room)
-            )
+            notice = "\n... the rest of what was printed is cut\n" if len(text) >= room else ""
+            self._unsent_prints.append(text[:room] + notice)
         self._print_allowance -= len(text)
 
     async def _send_prints(self) -> None:
@@ -199,7 +197,7 @@ class Interpreter:
 
     async def _handle_request(self, request: Request) -> Any:
         """Handles one call from the sandbox, and returns the value that the program receives."""
-        if request.function == LEAVE:
+        if request.function == LEAVE:  # the end of a `change` block
             error, line = request.args
             self._block_error = Uncaught(str(error), line) if error else None
             return await self._leave(str(error))
@@ -210,7 +208,7 @@ class Interpreter:
             raise Fault(f"{name} is not defined")
         if not self.driver.budget.seconds_left:
             raise LimitReached(f"the limit of {self.driver.budget.timeout:g} s was reached")
-        columns = request.kwargs.pop(COLUMNS_READ, None)
+        columns = request.kwargs.pop(COLUMNS_READ, None)  # those that the program has looked at, for a call with a row
         try:
             given = function.bind(request.args, request.kwargs)
         except TypeError as error:
@@ -231,7 +229,7 @@ class Interpreter:
             raise Fault(call.error)
         if name == "rows" and function.action and function.action.is_built_in:
             self._cell_parser.note([row["cells"] for row in call.result])
-            return tuple(call.result)
+            return tuple(call.result)  # by which the sandbox tells it from a user's action of the same name
         if name == "judge" and not is_a_step and given.get("choices"):
             return given["choices"][call.result]
         return call.result
@@ -263,7 +261,8 @@ class Interpreter:
         A program that `retraces` also takes the step again, but only to bring the page back to where it was.
         """
         program, driver = self._execution.program, self.driver
-        if before[0] != call.function:
+        function_before, result, error = before
+        if function_before != call.function:
             self.stop(
                 "the program made different calls from before it was interrupted, so it cannot resume",
                 call,
@@ -273,7 +272,7 @@ class Interpreter:
         if program.retraces and program.has_blocks and can_be_repeated:
             with contextlib.suppress(Refused, PageError), driver.budget.steps_not_counted():
                 await take_step(driver, function, call)
-        _, call.result, call.error = before
+        call.result, call.error = result, error
         if call.function == "change" and not function.action and call.result:
             self._reopen_block(call)
 
@@ -310,9 +309,10 @@ class Interpreter:
             budget.spend_step()
             self._charged_sites.add(site)
         if call.line in self._clicks_before_login and is_past(str(call.params["target"]), await self.driver.look()):
-            return None
+            return None  # A proof begins logged in, so the "Sign in" link is not there.
         is_a_loop = call.line in self._loops and self._execution.by in ("program", "recipe")
-        place = CallSite(len(self.host.executions), site if is_a_loop else None, call.line in self._handlers)
+        turn = len(self.host.executions)
+        place = CallSite(turn=turn, loop=site if is_a_loop else None, in_a_handler=call.line in self._handlers)
         with budget.steps_not_counted(), self.driver.making(place):
             call.outcome = outcome = await self.perform(function, call)
         why, gate = outcome.problem or outcome.summary, self.driver.gate
@@ -379,14 +379,11 @@ class Interpreter:
             if label in self._labels:
                 raise Fault(f'the change "{label}" comes twice: put the record\'s key in its label')
             self._labels.add(label)
+        heading = heading_at(self._execution.program.tree, call.line)
+        line = call.line or -1  # in a function that an earlier program defined; 0 would mean that it is no block
+        intent = Intent(labels, line, is_provable=bool(call.params.get("prove", True)), heading=heading)
         try:
-            is_provable, heading = (
-                bool(call.params.get("prove", True)),
-                heading_at(self._execution.program.tree, call.line),
-            )
-            return bool(labels) and await self.host.blocks.enter(
-                self.driver, Intent(labels, call.line or -1, is_provable, heading)
-            )
+            return bool(labels) and await self.host.blocks.enter(self.driver, intent)
         except Refused as refusal:
             self.stop(str(refusal), call, "needs_human" if refusal.kind == "needs_human" else "failed")
 
@@ -396,7 +393,7 @@ class Interpreter:
         await self.host.blocks.leave(self.driver, error)
 
     async def _cached_answer(self, call: Call) -> Any:
-        """Returns the same answer in every pass of a run. A question that is repeated within one pass is asked again."""
+        """Returns the same answer in the preview, the real run and the proof. A repeat within one of them is asked again."""
         question, answers = json.dumps([call.function, call.params], sort_keys=True), self.host.answers
         self._asked[question] += 1
         if (key := (question, self._asked[question])) not in answers or not self.driver.gate.needs_blocks:

@@ -1,13 +1,14 @@
-"""Implements a program's `number` and `date` functions.
+"""Implements a program's `number` and `date` functions, which are given a text but not where it came from.
 
-A text such as "1.250" or "03/04/2031" is ambiguous alone, so it is parsed in the notation of its column and its page.
+"1.250" or "03/04/2031" is ambiguous alone. A `Notation` settles it by context: the other cells of its column, the page's
+language and the text around. So this file guesses where the text came from, and parses it in the notation of that place.
 """
 
 from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -25,7 +26,9 @@ class CellParser:
         self._snapshotter = snapshotter
         self._lists: dict[tuple[str, ...], list[Notation]] = {}
         """It holds the notation of each column that has been read, keyed by the column names of its list."""
-        self._page_cache: tuple[Snapshot | None, list[Notation], Notation] = None, [], Notation()
+        self._page: Snapshot | None = None
+        self._page_notation = Notation()
+        self._page_columns: list[Notation] = []
 
     def note(self, rows: Sequence[Mapping[str, str]]) -> None:
         """Remembers a list's columns, since the program may leave the page before it parses a cell."""
@@ -53,27 +56,43 @@ class CellParser:
             raise Fault(f"{text!r} could be either of two dates: give day_first=True or False")
         raise Fault(f"{text!r} does not hold one certain date: pass only its day, month and year")
 
-    def _read(self, text: str, read: Callable[[Notation], T | None]) -> T | None:
-        """Parses the text by each column that contains it, and returns the value only if they all agree."""
-        noted = [each for columns in self._lists.values() for each in columns]
-        holders = [each for each in noted if text in each.column]
-        if not holders:
-            if re.fullmatch(r"[\d.-]+", text) and (plain := read(Notation())) is not None:  # as an input mostly is
-                return plain
-            on_page, page = self._on_the_page()
-            holders = [each for each in on_page if text in each.column]
-            holders = holders or [each for each in noted + on_page if text in each.column_text]
-            # A bare figure that the page does not show may be the program's own, and so in Python's notation.
-            is_own = re.fullmatch(r"-?\d+[.,]\d+", text) and text not in page.around
-            holders = holders or ([page, Notation(language="en")] if is_own else [page])
-        found = {value for each in holders if (value := read(each)) is not None}
-        return found.pop() if len(found) == 1 else None
+    def _read(self, text: str, parse: Callable[[Notation], T | None]) -> T | None:
+        """Parses the text by the first of these that applies, and returns None if that leaves it uncertain.
 
-    def _on_the_page(self) -> tuple[list[Notation], Notation]:
-        if (page := self._snapshotter.latest) and page is not self._page_cache[0]:
+        1. It is a cell of a list that the program has read: that column decides.
+        2. It is plain without any context, as inputs such as "50" and "2031-04-03" are: it is taken as it stands.
+        3. Otherwise the current page is searched for its source.
+        """
+        columns_read = [column for columns in self._lists.values() for column in columns]
+        if sources := [each for each in columns_read if text in each.column]:
+            return _agreed(map(parse, sources))
+        if re.fullmatch(r"[\d.-]+", text) and (value := parse(Notation())) is not None:
+            return value
+        return _agreed(map(parse, self._likely_sources(text, columns_read)))
+
+    def _likely_sources(self, text: str, columns_read: list[Notation]) -> list[Notation]:
+        self._study_current_page()
+        if as_a_cell := [each for each in self._page_columns if text in each.column]:
+            return as_a_cell
+        # The program may have cut "1.250" out of the cell "1.250 kg".
+        if within_a_cell := [each for each in columns_read + self._page_columns if text in each.column_text]:
+            return within_a_cell
+        # A bare figure that the page does not show may be the program's own, and so in Python's notation.
+        if re.fullmatch(r"-?\d+[.,]\d+", text) and text not in self._page_notation.around:
+            return [self._page_notation, Notation(language="en")]
+        return [self._page_notation]
+
+    def _study_current_page(self) -> None:
+        if (page := self._snapshotter.latest) and page is not self._page:
             notation, lists = Notation.of(page), ([row.cells for row in each.rows] for each in lists_of(page.root))
-            self._page_cache = page, [each for rows in lists for each in _columns(rows, notation)], notation
-        return self._page_cache[1:]
+            self._page_columns = [column for rows in lists for column in _columns(rows, notation)]
+            self._page, self._page_notation = page, notation
+
+
+def _agreed(readings: Iterable[T | None]) -> T | None:
+    """Returns the value if all the notations that could parse the text gave the same one."""
+    values = {each for each in readings if each is not None}
+    return values.pop() if len(values) == 1 else None
 
 
 def _columns(rows: Sequence[Mapping[str, str]], page: Notation) -> list[Notation]:

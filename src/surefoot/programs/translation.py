@@ -1,7 +1,9 @@
-"""Rewrites a program so that the sandbox gives the results that Python would.
+"""Rewrites a program so that the sandbox, a small Python interpreter, gives the results that Python would.
 
-The sandbox runs generator expressions to their end at once, cannot look up a built-in type's method, and cannot call
-the host from inside most built-in functions. The code that is put in their place calls `prelude.py.txt`.
+The sandbox runs generator expressions to their end at once, cannot look up a built-in type's method, and cannot call the
+host (Surefoot's functions, such as `click`) from inside most built-in functions. The code that is put in their place calls
+`_prelude`, a module of helpers in the sandbox. The rewriting also tracks which columns of a row the program looks at:
+`by_key` notes one key, and `as_a_whole` all of them. Printing a row does not count.
 """
 
 from __future__ import annotations
@@ -26,7 +28,7 @@ from surefoot.programs.subset import qualified
 
 Node = TypeVar("Node", bound=ast.AST)
 
-_SUPPLIED = {
+_IN_THE_PRELUDE = {
     **{f"itertools.{name}": name for name in ("chain", "dropwhile", "groupby", "islice", "takewhile")},
     "itertools.chain.from_iterable": "flattened",
     "operator.itemgetter": "itemgetter",
@@ -63,44 +65,40 @@ def translate(program: Program, functions: Collection[str], earlier: Variables) 
 class _Translator(ast.NodeTransformer):
     def __init__(self, program: Program, functions: Collection[str], earlier: Variables) -> None:
         self._tree, self._functions = program.tree, functions
-        self._own, self._imports = program.assigned | earlier.names, program.imports(earlier.imports)
+        self._variables, self._imports = program.assigned | earlier.names, program.imports(earlier.imports)
         self._defined = {each.name for each in _all(ast.FunctionDef, program.tree)}
         self._may_act = {*functions, *self._defined} - {*_ONLY_COMPUTE}
         self._is_printing = False
-        self._is_optional: set[ast.stmt] = set()
+        self._optional_imports: set[ast.stmt] = set()
         self.calls: dict[ast.AST, str] = {}
         """It maps each call that may go to the host to the function's name."""
         self.needs: dict[str, ast.stmt] = {}
         """These imports run first, so that a missing module or name fails before any step."""
 
-    # Imports
-
     def visit_Try(self, node: ast.Try) -> ast.AST:
         if any("ImportError" in ast.unparse(each.type) for each in node.handlers if each.type):
-            self._is_optional.update(node.body)
+            self._optional_imports.update(node.body)
         return self.generic_visit(node)
 
     def visit_Import(self, node: ast.Import) -> ast.AST:
         node.names = [each for each in node.names if each.name != "operator"]
-        for each in node.names if node not in self._is_optional else ():
+        for each in node.names if node not in self._optional_imports else ():
             self._need(f"import {each.name} as _needed", node)
         return node if node.names else ast.copy_location(ast.Pass(), node)
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt]:
         found = []
         for each in node.names if node.module != "__future__" else ():
-            if supplied := _SUPPLIED.get(f"{node.module}.{each.name}"):
+            if supplied := _IN_THE_PRELUDE.get(f"{node.module}.{each.name}"):
                 found.append(_statement(f"{each.asname or each.name} = _prelude.{supplied}", node))
                 continue
             found.append(ast.copy_location(ast.ImportFrom(node.module, [each], node.level), node))
-            if node not in self._is_optional and node.module and each.name != "*":
+            if node not in self._optional_imports and node.module and each.name != "*":
                 self._need(f"from {node.module} import {each.name} as _needed", node)
         return found
 
     def _need(self, statement: str, at: ast.AST) -> None:
         self.needs.setdefault(statement, _statement(statement, at))
-
-    # Blocks
 
     def visit_With(self, node: ast.With) -> ast.AST:
         """Puts the body of a `change` block under an `if`, since a `with` cannot skip its body.
@@ -118,28 +116,26 @@ class _Translator(ast.NodeTransformer):
             node.body = [ast.copy_location(ast.If(_expression("_is_entered", node), node.body, []), node)]
         return node
 
-    # Attributes and items
-
     def visit_Attribute(self, node: ast.Attribute, is_called: bool = False) -> ast.expr:
         imported, name = qualified(node, self._imports), node.attr
-        if imported in _SUPPLIED:
-            return _expression(f"_prelude.{_SUPPLIED[imported]}", node)
-        if imported.count(".") == 1:
+        if imported in _IN_THE_PRELUDE:
+            return _expression(f"_prelude.{_IN_THE_PRELUDE[imported]}", node)
+        if imported.count(".") == 1:  # a module's member, such as `math.floor`
             self._need(f"from {imported.partition('.')[0]} import {name} as _needed", node)
             return node
         if imported == "datetime.datetime.today":
             node.attr = name = "now"
-        holder = node.value.id if isinstance(node.value, ast.Name) and node.value.id not in self._own else ""
-        if type(getattr(getattr(builtins, holder, None), name, None)) is type(str.lower):
+        holder = node.value.id if isinstance(node.value, ast.Name) and node.value.id not in self._variables else ""
+        if type(getattr(getattr(builtins, holder, None), name, None)) is type(str.lower):  # as in `key=str.lower`
             return _expression(f"lambda _self, *args, **kwargs: _self.{name}(*args, **kwargs)", node)
         self.generic_visit(node)
         if name in ("values", "items") and not self._is_printing:
             node.value = _prelude("as_a_whole", node.value)
         if is_called or not isinstance(node.ctx, ast.Load):
             return node
-        if name in ("url", "cells"):
+        if name in ("url", "cells"):  # A row is a plain dict, and yet has `row.url`.
             return _prelude("row_attribute", node.value, ast.Constant(name))
-        if owners := _types_with(name):
+        if owners := _types_with(name):  # perhaps a method that is passed uncalled, as in `key=prices.get`
             bind = f"lambda _self: lambda *args, **kwargs: _self.{name}(*args, **kwargs)"
             return _prelude("member", node.value, *(_expression(each, node) for each in (repr(name), owners, bind)))
         return node
@@ -151,6 +147,7 @@ class _Translator(ast.NodeTransformer):
         return node
 
     def visit_Delete(self, node: ast.Delete) -> list[ast.stmt]:
+        """Turns `del items[key]` into `items.pop(key)`, and `del items[1:3]` into `items[1:3] = []`."""
         found: list[ast.stmt] = []
         for target in map(self.visit, node.targets):
             if not isinstance(target, ast.Subscript):
@@ -162,28 +159,30 @@ class _Translator(ast.NodeTransformer):
         return [ast.copy_location(each, node) for each in found]
 
     def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
-        return node
+        return node  # a pattern may not contain calls
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
         """Rewrites an f-string as `str.format`, since Python 3.11 cannot unparse every expression inside one."""
         return self.visit_Call(as_format_call(node))
 
-    # Calls
-
     def visit_Call(self, node: ast.Call) -> ast.expr:
         match node:
-            case ast.Call(ast.Name("any" | "all" as test), [ast.GeneratorExp() as items], []) if test not in self._own:
+            case ast.Call(ast.Name("any" | "all" as test), [ast.GeneratorExp() as items], []) if (
+                test not in self._variables
+            ):
                 return self._any_or_all(test, items)
         name = node.func.id if isinstance(node.func, ast.Name) else ""
         method = node.func.attr if isinstance(node.func, ast.Attribute) else ""
         imported, was_printing = qualified(node.func, self._imports), self._is_printing
-        is_host_call = name in self._functions and name not in self._own
-        is_library_call = bool(imported) and imported not in _SUPPLIED
+        is_host_call = name in self._functions and name not in self._variables
+        is_library_call = bool(imported) and imported not in _IN_THE_PRELUDE
         if imported.startswith("itertools.") and is_library_call:
             self._refuse_steps_in(node, imported)
         self._is_printing |= name == "print"
         node.func = (
-            self.visit_Attribute(node.func, True) if isinstance(node.func, ast.Attribute) else self._callee(node)
+            self.visit_Attribute(node.func, is_called=True)
+            if isinstance(node.func, ast.Attribute)
+            else self._callee(node)
         )
         reads_all = name in _READ_TO_THE_END or method in _METHODS_THAT_READ_TO_THE_END
         reads_all &= (name or method) not in self._defined
@@ -196,7 +195,9 @@ class _Translator(ast.NodeTransformer):
         self._is_printing = was_printing
         if method == "get":
             _wrap_arguments(node, "by_key")
-        if method == "sort" and isinstance(node.func, ast.Attribute) and node.keywords and not node.args:
+        if (
+            method == "sort" and isinstance(node.func, ast.Attribute) and node.keywords and not node.args
+        ):  # as in sort(key=f)
             node.args = [node.func.value]
             node.func = _expression("_prelude.sort", node)
         if is_host_call:
@@ -209,11 +210,12 @@ class _Translator(ast.NodeTransformer):
 
     def _callee(self, call: ast.Call) -> ast.expr:
         """Resolves a called name so that a variable does not hide a function, nor the class `date` hide `date(text)`."""
-        if not (isinstance(call.func, ast.Name) and (name := call.func.id) in self._own):
+        if not (isinstance(call.func, ast.Name) and (name := call.func.id) in self._variables):
             return self._visited(call.func)
         if name not in self._functions and not hasattr(builtins, name):
             return call.func
         function = f"{UNHIDDEN}{name}" if name in self._functions else f"_prelude.builtin({name!r})"
+        # `date("3 May")` is Surefoot's function, and `date(2031, 5, 3)` is the class.
         is_one_text = name == "date" and len(call.args) in (1, 2) and not isinstance(call.args[0], ast.Starred)
         is_one_text &= all(each.arg == "day_first" for each in call.keywords)
         return _expression(f"_prelude.callee(lambda: {name}, lambda: {function}, {not is_one_text})", call)
@@ -225,8 +227,6 @@ class _Translator(ast.NodeTransformer):
                 raise UsageError(f"line {call.lineno}: {function} cannot call Surefoot's functions: use a for loop")
             if isinstance(each, ast.GeneratorExp) and {name.id for name in _all(ast.Name, each.elt)} & self._may_act:
                 raise UsageError(f"line {call.lineno}: {function} would run this to its end at once: use a for loop")
-
-    # Generators
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
         """Makes a generator lazy, by turning each `for` into a function from one item to a list of at most one result."""
