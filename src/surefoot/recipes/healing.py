@@ -1,5 +1,8 @@
-"""Finds a recipe's recorded target on the current page, unchanged or renamed, but never in another record (row or card).
-A control commits if pressing it changes data, and such controls are matched most strictly.
+"""Finds a recipe's recorded target on the current page: unchanged (`as_recorded`), or else under a new name (`renamed`).
+
+Both collect candidates, and give up unless one is certain. Neither looks outside the target's record, which is the row or
+card that has the recorded cells. A handle is an attribute that identifies an element, such as its id. A control commits
+if pressing it changes data, and such controls are matched most strictly.
 """
 
 from __future__ import annotations
@@ -51,9 +54,9 @@ def _has_in_its_columns(element: Element, cells: Mapping[str, str]) -> bool:
 def as_recorded(target: Target, page: Snapshot) -> Element | None:
     """Returns the one element that still has the target's role, name, record and section."""
     wanted = label(target.name)
-    by_place = bool(target.record) and not wanted
+    by_column = bool(target.record) and not wanted  # the target is whatever stands in that column of its record
     alike = [
-        each for each in page.elements if each.role == target.role and (by_place or label(name_of(each)) == wanted)
+        each for each in page.elements if each.role == target.role and (by_column or label(name_of(each)) == wanted)
     ]
     if not alike and wanted and target.role == "clickable":  # it may have been recorded before its role could be told
         alike = [
@@ -68,7 +71,7 @@ def as_recorded(target: Target, page: Snapshot) -> Element | None:
         and (not target.section or section_of(each) == target.section)
         and not _is_a_link_elsewhere(each, target)
     ]
-    if by_place:
+    if by_column:
         found = [each for each in found if column_title(each) == target.column and not looks_like_commit(each)]
     return _unique_match(found, target, page, alike)
 
@@ -102,26 +105,34 @@ def may_stand_for(element: Element, target: Target) -> bool:
 
 
 def _unique_match(found: list[Element], target: Target, page: Snapshot, alike: list[Element]) -> Element | None:
-    if target.record and len({record_of(each) for each in found}) > 1:
+    """Narrows `found` to one element, or returns None. `alike` are all the page's elements of that role and name."""
+    if target.record and _are_in_several_records(found):
         return None  # two records answer to the key
-    in_place = bool(target.position) and len(alike) == (target.position or (0, 0))[1]
-    narrowings: list[Callable[[Element], bool]] = [
+    place, count = target.position or (0, None)  # It was, say, the second of three "Edit" links.
+    is_same_count = len(alike) == count
+    preferences: list[Callable[[Element], bool]] = [
         lambda each: not page.behind_modal(each),
         lambda each: column_title(each) == target.column,
-        lambda each: _has_handle(each, target, numbered=in_place),
-        lambda each: in_place and alike.index(each) + 1 == (target.position or (0, 0))[0],
-        lambda each: not target.name and (record := record_of(each)) is not None and each is opener_of(record),
+        lambda each: _has_handle(each, target, numbered=is_same_count),
     ]
-    if not target.record and len({record_of(each) for each in found}) > 1 and any(map(looks_like_commit, found)):
-        narrowings = narrowings[:3]  # which row comes where says nothing of which is meant
-    for narrows in narrowings:
-        found = list(filter(narrows, found)) or found
+    # Position may not choose among several rows' Delete buttons, since rows change places.
+    if not (_are_in_several_records(found) and any(map(looks_like_commit, found))):
+        preferences += [
+            lambda each: is_same_count and alike.index(each) + 1 == place,
+            lambda each: not target.name and (record := record_of(each)) is not None and each is opener_of(record),
+        ]
+    for is_preferred in preferences:
+        found = list(filter(is_preferred, found)) or found
     if not found or not all(has_the_same_effect(found[0], each) for each in found[1:]):
         return None
-    is_lookalike = target.position and not (
-        in_place or target.section or target.record or _has_handle(found[0], target)
-    )
-    return None if is_lookalike and len(alike) == 1 and record_of(found[0]) else found[0]
+    if target.position and not (is_same_count or target.section or target.record or _has_handle(found[0], target)):
+        # Only its position told it from the others. If just one row's is left, that may be any of them.
+        return None if len(alike) == 1 and record_of(found[0]) else found[0]
+    return found[0]
+
+
+def _are_in_several_records(elements: list[Element]) -> bool:
+    return len({record_of(each) for each in elements}) > 1
 
 
 def handles(attributes: Mapping[str, str]) -> dict[str, str]:
@@ -140,35 +151,31 @@ def _has_handle(element: Element, target: Target, numbered: bool = False) -> boo
 
 
 def renamed(target: Target, page: Snapshot, *, writes: bool, goal: str) -> Element | None:
-    """Returns the one control that is the target under another name. A control that commits must mean the same."""
-    among = [each for each in page.controls if may_stand_for(each, target) and is_in_record(each, target)]
-    among = [
-        each
-        for each in among
-        if each.is_password == (target.attributes.get("type") == "password") or not target.attributes
-    ]
-    was_data = target.name in target.record or target.role in ("option", "radio")
+    """Returns the one control that has the target's words, else its handle, else its meaning. `writes` says that it saved."""
+    candidates = [each for each in page.controls if may_stand_for(each, target) and is_in_record(each, target)]
+    if target.attributes:
+        candidates = [each for each in candidates if each.is_password == (target.attributes.get("type") == "password")]
 
     def in_section(each: Element) -> bool:
         return not target.section or section_of(each) == target.section
 
-    def by_handle(each: Element) -> bool:
+    def by_words(each: Element) -> bool:
+        has_same_words = bool(words(each.name)) and words(each.name) == words(target.name)
+        return has_same_words and (in_section(each) or _has_handle(each, target))
+
+    def by_handle(each: Element) -> bool:  # One id may be "Start" today and "Stop" tomorrow.
         commits = writes or looks_like_commit(each) or each.is_toggle
         return _has_handle(each, target) and not (commits or are_opposites(target.name, each.name) or is_data(each))
 
-    strategies: list[Callable[[Element], bool]] = [
-        lambda each: (
-            bool(words(each.name))
-            and words(each.name) == words(target.name)
-            and (in_section(each) or _has_handle(each, target))
-        ),
-        lambda each: not was_data and by_handle(each),
-        lambda each: (
-            not was_data and in_section(each) and means_the_same(target.name, each, goal) and not is_data(each)
-        ),
-    ]
-    found = next(filter(None, (list(filter(way, among)) for way in strategies)), [])
-    return _unique_match(found, target.model_copy(update={"position": None}), page, found)
+    def by_meaning(each: Element) -> bool:
+        return in_section(each) and means_the_same(target.name, each, goal) and not is_data(each)
+
+    # A name that is data, such as a customer's or an option's, is never renamed: other words mean another thing.
+    was_data = target.name in target.record or target.role in ("option", "radio")
+    for matches in [by_words] if was_data else [by_words, by_handle, by_meaning]:
+        if found := list(filter(matches, candidates)):
+            return _unique_match(found, target.model_copy(update={"position": None}), page, alike=found)
+    return None
 
 
 def means_the_same(name: str, control: Element, goal: str = "") -> bool:
@@ -180,16 +187,16 @@ def means_the_same(name: str, control: Element, goal: str = "") -> bool:
         return False
     around = terms(f"{heading_of(control)} {goal}") if not control.is_field else ()
 
-    def is_redundant(word: str) -> bool:
+    def is_redundant(word: str) -> bool:  # as "customer" is under the heading "Edit customer"
         changes_the_action = word in lexicon("recipes")["open_ended"] or word in lexicon("page")["commit"]
         is_the_subject = word in lexicon("recipes")["things"] or any(
             each.word == word and not each.filler for each in around
         )
         return is_the_subject and not changes_the_action and word.isalpha()
 
-    def is_within(some: list[Term], others: list[Term]) -> bool:
+    def is_within(some: list[Term], others: list[Term]) -> bool:  # The first word is the verb, and must be matched.
         return all(
-            any(agreement(each, other) >= SYNONYM for other in others) or (at and is_redundant(each.word))
+            any(agreement(each, other) >= SYNONYM for other in others) or (at > 0 and is_redundant(each.word))
             for at, each in enumerate(some)
         )
 
@@ -200,14 +207,14 @@ def has_record(target: Target, page: Snapshot) -> bool:
     return any(is_in_record(each, target) for each in page.elements if each.interactive or each.children)
 
 
-def is_a_list(page: Snapshot) -> bool:
+def shows_a_list(page: Snapshot) -> bool:
     """Returns True if the page shows a list. A login or error page is no evidence that a record is gone."""
     lists = main_records(page) or any(each.role in ("table", "list") for each in page.elements)
-    is_in_order = (page.http_status or 0) < 400 and not login_form(page)
-    return is_in_order and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
+    is_normal_page = (page.http_status or 0) < 400 and not login_form(page)
+    return is_normal_page and bool(lists or lexicon("page")["empty"].occurs_in(page.root.text))
 
 
-def has_likeness(target: Target, page: Snapshot) -> bool:
+def has_similar_record(target: Target, page: Snapshot) -> bool:
     """Returns True if some record has most of the target's cells, and so might be the same record after an edit."""
     records = [each for each in page.elements if each.children and is_record(each)]
     return any(sum(mentions(each.text, cell) for cell in target.record) * 2 > len(target.record) for each in records)

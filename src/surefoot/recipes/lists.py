@@ -1,6 +1,7 @@
 """Records the columns and filters of each list that a recipe reads, and stops a replay if they have changed.
 
 Sites remember these settings for each user. A filter that someone left on would otherwise hide rows from the program.
+A filter may differ if this run set it itself, or if it shows an input that has a new value. `label` normalises a text.
 """
 
 from __future__ import annotations
@@ -25,12 +26,12 @@ _TICKS = {"on": "true", "off": "false"}
 def with_lists(recipe: Recipe, steps: Sequence[Step], redact: Callable[[str], str]) -> Recipe:
     """Returns the recipe with each list that the steps read. Reads that differ only by what they set count as one."""
     found: dict[str, Listing] = {}
-    settings = _Settings()
+    settings = _OwnSettings()
     for step in steps:
         settings.note(step)
         if step.outcome.ok and step.outcome.listing:
             listing = Listing.model_validate(map_strings(_listing_of(step).plain(), redact))
-            given = {name: each for name, each in listing.filters.items() if not settings.has(name, each)}
+            given = {name: each for name, each in listing.filters.items() if not settings.has_set(name, each)}
             found.setdefault(str(listing.model_copy(update={"filters": given})), listing)
     return recipe.model_copy(update={"lists": tuple(found.values())})
 
@@ -40,7 +41,7 @@ def _listing_of(step: Step) -> Listing:
     return Listing.model_validate(where | (step.outcome.listing or {}))
 
 
-class _Settings:
+class _OwnSettings:
     """Tracks the fields that the run itself has set and the controls that it has pressed."""
 
     def __init__(self) -> None:
@@ -55,18 +56,19 @@ class _Settings:
         if not step.signature or step.action in ("read", "exists", "hover", "scroll"):
             return
         target, value = step.signature.identity, step.outcome.value
-        if target.role in ("checkbox", "switch"):
+        if target.role in (
+            "checkbox",
+            "switch",
+        ):  # a plain click reports no value, and reverses the state that it found
             value = _TICKS.get(value or "") or str("checked" not in step.signature.states).lower()
         if value is None or target.role == "radio":
-            self._pressed |= {label(target.name), BADGE.sub("", label(target.name))}
+            self._pressed |= {label(target.name), BADGE.sub("", label(target.name))}  # the tab "Open 12" is also "Open"
         else:
             names = filter(None, (target.name, dict(target.attributes).get("name")))
             self._fields |= dict.fromkeys(map(label, names), label(value))
 
-    def has(self, name: str, value: str) -> bool:
-        """Returns whether the run set this filter. A distinctive value is enough, as a dropdown's label may change with
-        it.
-        """
+    def has_set(self, name: str, value: str) -> bool:
+        """Returns whether the run set this filter. A distinctive value is enough, as a dropdown's label may change with it."""
         return self._fields.get(label(name)) == label(value) or (value not in (*_OFF, "true") and self.used(value))
 
     def used(self, value: str) -> bool:
@@ -79,7 +81,7 @@ class ListCheck:
     def __init__(self, recipe: Recipe, values: Mapping[str, str]) -> None:
         self._lists = recipe.lists
         self._new_inputs = {label(each) for name, each in values.items() if each and each != recipe.variables.get(name)}
-        self._settings, self._noted = _Settings(), 0
+        self._settings, self._noted = _OwnSettings(), 0
 
     async def difference(self, driver: Driver) -> str:
         """Returns how the list that the last step read has changed, or "" if it is the same or was never recorded."""
@@ -89,29 +91,34 @@ class ListCheck:
             self._settings.note(each)
         self._noted, step = len(driver.steps), driver.steps[-1]
         now = _listing_of(step)
-        known = [each for each in self._lists if (each.what, each.page) == (now.what, now.page)] or [
-            each for each in self._lists if len(set(each.columns) & set(now.columns)) * 2 > len(each.columns)
-        ]
-        found = []
-        for was in known:
+        differences = []
+        for was in self._recorded_like(now):
             if not step.outcome.listing:
                 now = _filters_of_empty_list(was, step, await driver.look())
-            found.append([*await _column_changes(was, now, driver), *self._filter_changes(was, now, step.started_on)])
-        if not (fewest := min(found, key=len, default=[])):
+            columns = await _column_changes(was, now, driver)
+            differences.append(columns + self._filter_changes(was, now, step.started_on))
+        if not (fewest := min(differences, key=len, default=[])):  # it need match only one of the recorded lists
             return ""
         return f"the list has changed: {'; '.join(fewest)}. Set it back on the site, or edit `lists` in the recipe"
+
+    def _recorded_like(self, now: Listing) -> list[Listing]:
+        """Returns the lists that were read by the same words on the same page, or else those with most columns in common."""
+        same = [each for each in self._lists if (each.what, each.page) == (now.what, now.page)]
+        return same or [
+            each for each in self._lists if len(set(each.columns) & set(now.columns)) * 2 > len(each.columns)
+        ]
 
     def _filter_changes(self, was: Listing, now: Listing, url: str) -> list[str]:
         """Describes each changed filter. A filter may be renamed, and one that is off may appear or disappear."""
         gone = {name: each for name, each in was.filters.items() if name not in now.filters}
         found = []
         for name, value in now.filters.items():
-            is_as_asked = self._settings.has(name, value) or label(value) in self._new_inputs
+            is_as_asked = self._settings.has_set(name, value) or label(value) in self._new_inputs
             if name in was.filters:
                 if label(value) != label(was.filters[name]) and not is_as_asked:
                     found.append(f'"{name}" is "{value}", and was "{was.filters[name]}"')
             elif former := next((old for old, each in gone.items() if each == value or is_as_asked), None):
-                del gone[former]
+                del gone[former]  # it was only renamed
             elif value not in _OFF and not is_as_asked:
                 found.append(f'"{name}" is a new filter, set to "{value}"')
         found += (f'"{name}" is gone, and was "{each}"' for name, each in gone.items() if each not in _OFF)
@@ -142,7 +149,8 @@ async def _column_changes(was: Listing, now: Listing, driver: Driver) -> list[st
     if old.keys() == new.keys() or not (old and new):
         return []
     shown = lists_of((await driver.look()).root)
-    if old.keys() & new.keys() and not any(each.headed and set(now.columns) & set(each.columns) for each in shown):
+    headed = (each for each in shown if each.headed)  # tables with a header row, unlike cards
+    if old.keys() & new.keys() and not any(set(now.columns) & set(each.columns) for each in headed):
         return []
     gone = [f'the column "{name}" is gone' for key, name in old.items() if key not in new]
     return gone + [f'the column "{name}" is new' for key, name in new.items() if key not in old]

@@ -1,5 +1,8 @@
 """Provides the navigator that replays a recipe and updates it where the site has changed.
-A navigator is one way of pursuing a goal: a recipe, plain steps or a model. If one is stuck, the next may take over.
+
+A navigator is one way of pursuing a goal: a recipe, plain steps or a model. A replay that is `stuck` goes back to the start
+page for the next navigator, unless that is ruled out (`_is_final`). `seen` holds each call's recorded target and effect,
+and `answered` the results of the calls already made, with which a stopped program resumes.
 """
 
 from __future__ import annotations
@@ -50,6 +53,7 @@ class Replayer:
         self._is_a_repair = False
         self.verdict: Conclusion | None = None
         self.is_at_fault = False
+        """This is True if the replay stopped because the recipe no longer fits, and not because the site refused."""
         self.abandoned: list[Step] = []
         """These steps were given up when the replay returned to the start page for the next navigator."""
         self.program = replace(program_of(recipe, values), answered=answered, retraces=bool(answered))
@@ -66,13 +70,13 @@ class Replayer:
         driver.gate.reads.rulings |= self.recipe.requests
         start = (await driver.look()).url
         lists = ListCheck(self.recipe, self.values)
-        known = KnownWrites([write for each in self._recorded_effects for write in each.writes])
+        only_known_writes = KnownWrites([write for each in self._recorded_effects for write in each.writes])
         async with (
             connected(driver),
             RecipeInterpreter(task, self.values, self.seen, self._healed, lists) as interpreter,
         ):
-            is_unbound = self._is_a_repair and not self.program.has_blocks
-            with driver.guarded_by(known) if is_unbound else contextlib.nullcontext():
+            is_a_repair_without_blocks = self._is_a_repair and not self.program.has_blocks
+            with driver.guarded_by(only_known_writes) if is_a_repair_without_blocks else contextlib.nullcontext():
                 self.execution = execution = await interpreter.run(self.program)
         self.program = replace(self.program, answered=execution.answered, retraces=False)
         self._has_written |= interpreter.has_written
@@ -98,9 +102,10 @@ class Replayer:
         stopped_at = self.execution.stop.line if self.execution and self.execution.stop else 0
         seen = seen_by_place(Program(self.recipe.program), self.recipe.seen)
         kept = tuple(each for (line, _), each in seen.items() if line != stopped_at)
-        new = names_read(program.tree)[0] - self.values.keys()
+        inputs_read, secrets_read = names_read(program.tree)
+        new = inputs_read - self.values.keys()
         fixed = self.recipe.fixed | {name: each for name, each in values.items() if name in new}
-        secrets = (*self.recipe.secrets, *sorted(names_read(program.tree)[1] - {*self.recipe.secret_names}))
+        secrets = (*self.recipe.secrets, *sorted(secrets_read - {*self.recipe.secret_names}))
         changes = {"program": program.code, "lists": (), "fixed": fixed, "secrets": secrets}
         recipe = self.recipe.model_copy(update=changes | {"seen": kept})
         repair = Replayer(recipe, {**values}, is_chosen=True)
@@ -140,6 +145,7 @@ class Replayer:
         return Conclusion("stuck", f"{reason} It has gone back to the start.")
 
     async def plan(self, task: Task) -> list[PlannedStep]:
+        """Lists the statements for a dry run. Targets are looked for only until a statement may leave this page."""
         page, plan, in_view = await task.driver.look(), [], True
         fallback = "stop" if task.options.strict else "look for it under another name; then have a model mend it"
         for statement in self.program.tree.body:

@@ -33,7 +33,7 @@ class Picks:
 
     def __init__(self, tree: ast.Module) -> None:
         self._nodes = {place_of(each): each for each in calls_in(tree)}
-        self._rows: dict[str, dict[str, Any]] = {}
+        self._cells_by_url: dict[str, dict[str, Any]] = {}
         self.values: dict[str, str] = {}
         """It maps the name of each slot to its text. The latest pick comes last."""
         self.inputs: set[str] = set()
@@ -46,29 +46,32 @@ class Picks:
         """The latest pick that loaded a page led to this URL."""
 
     def note(self, call: Call, outcome: Outcome | None) -> None:
+        """Notes which arguments of a successful call picked a record, and which were entered into a field."""
         written = self._nodes.get((call.line, call.column))
         if not (written and outcome and outcome.ok):
             return
         for row in outcome.data if call.function == "rows" and isinstance(outcome.data, list | tuple) else ():
             match row:
                 case {"url": str(url), "cells": dict(cells)}:
-                    self._rows[url] = cells
+                    self._cells_by_url[url] = cells
         positional = dict(zip(_parameters(call.function), written.args, strict=False))
         for name, node in (positional | {str(each.arg): each.value for each in written.keywords}).items():
             value = call.params.get(name)
             if name in _PICKING or call.function == "search_site" or (call.function, name) == ("rows", "search"):
-                self._note_pick(node, self._rows.get(str(value), value) if name == "url" else value, outcome)
+                # Going to a row's link picks that row.
+                self._note_pick(node, self._cells_by_url.get(str(value), value) if name == "url" else value, outcome)
             elif name in _ENTERING:
                 self.entered |= names_read(node)[0]
 
     def _note_pick(self, node: ast.expr, value: Any, outcome: Outcome) -> None:
         cells = value if isinstance(value, dict) else {"": value}
-        if not any(isinstance(each, ast.Name) for each in ast.walk(node)):
+        is_a_literal = not any(isinstance(each, ast.Name) for each in ast.walk(node))
+        if is_a_literal:
             self.written_out |= set(map(str, cells.values()))
             return
         self.inputs |= names_read(node)[0]
         self.opened = outcome.url if outcome.navigated else self.opened
-        source = _slot_name(ast.unparse(node))
+        source = _slot_name(ast.unparse(node))  # A new `row` replaces all of the last one's slots, such as `row.Name`.
         self.values = {name: each for name, each in self.values.items() if not f"{name}.".startswith(f"{source}.")}
         for column, text in reversed(cells.items()):
             if isinstance(text, str) and text:

@@ -1,11 +1,14 @@
-"""Updates a recipe after a replay has healed it, that is, found a control that the site renamed or moved."""
+"""Updates a recipe after a replay has healed it, that is, found a control that the site renamed or moved.
+
+A recipe is a program plus a `Seen` entry for each call, which records its target and effect. A `Place` is a call's line
+and column. A slot is a `{NAME}` that stands for an input. A call that cannot be rewritten safely is left as it was.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from surefoot.core.outcome import Step
 from surefoot.core.text import map_strings
@@ -38,37 +41,44 @@ def _with_call_repaired(
     old, node = seen[place], next(each for each in calls if place_of(each) == place)
     if old.submit:
         return _with_button_repaired(recipe, node, old.submit, steps)
-    kept = gestures_in(steps)
-    taken = [Parameterizer(values).line(line_of(each)) for each in kept]
+    gestures = gestures_in(steps)  # such as opening a new menu, and then the click itself
+    taken = [Parameterizer(values).line(line_of(each)) for each in gestures]
     taken = [replace(each, seen=each.seen | {"intent": old.intent, "login": old.login}) for each in taken]
-    same = [at for at, each in enumerate(taken) if each.function == action and each.target]
-    if not (same and old.target) or node.lineno != node.end_lineno:
+    same_action = [at for at, each in enumerate(taken) if each.function == action and each.target]
+    if not (same_action and old.target) or node.lineno != node.end_lineno:
         return recipe
-    is_confirmed_later = len(taken) > 1 and kept[0].commits
-    at = same[0] if is_confirmed_later else same[-1]
-    was = old.target.plain()
-    stays: dict[str, Any] = {name: was[name] for name in ("record", "holds") if name in was}
-    stays |= {name: was[name] for name in ("name", "section", "under") if slots_in(was.get(name))}
-    stays |= {"attributes": old.target.attributes} if slots_in(was) else {}
-    target = {name: each for name, each in taken[at].target.items() if name != "record"} | stays
+    # The call's own step is the last, unless the first pressed Save or the like and the rest only confirmed that.
+    own = same_action[0] if len(taken) > 1 and gestures[0].commits else same_action[-1]
+    target = _updated_target(old.target, taken[own].target)
     lines = recipe.program.split("\n")
     line = _renamed(lines[node.lineno - 1], node, old.target.name, target.get("name", ""))
     entries = [Writer.of(recipe).entry(each) for each in taken]
-    effect = None if old.login else _as_general(taken[at].seen.get("effect", {}), old.effect or Effect())
-    entries[at] = Seen.model_validate(old.plain() | {"target": target, "effect": effect or None})
-    indent, is_alone = (
-        line[: node.col_offset],
-        lines[node.lineno - 1].strip() == ast.get_source_segment(program.code, node),
-    )
-    if not is_alone and len(taken) > 1:
+    effect = None if old.login else _as_general(taken[own].seen.get("effect", {}), old.effect or Effect())
+    entries[own] = Seen.model_validate(old.plain() | {"target": target, "effect": effect or None})
+    is_alone_on_its_line = lines[node.lineno - 1].strip() == ast.get_source_segment(program.code, node)
+    if len(taken) > 1 and not is_alone_on_its_line:
         return recipe
-    lines[node.lineno - 1 : node.lineno] = (line if n == at else indent + each.call for n, each in enumerate(entries))
-    by_place: dict[Place, dict[str, Any]] = {
-        (row + (len(entries) - 1) * (row > node.lineno), column): each.plain() for (row, column), each in seen.items()
+    indent, added = line[: node.col_offset], len(entries) - 1
+    lines[node.lineno - 1 : node.lineno] = (line if n == own else indent + each.call for n, each in enumerate(entries))
+    by_place = {
+        (row + added if row > node.lineno else row, column): each.plain() for (row, column), each in seen.items()
     }
     by_place |= {(node.lineno + n, node.col_offset): each.plain() for n, each in enumerate(entries)}
-    code = "\n".join(lines)
-    return Recipe.model_validate(recipe.plain() | {"program": code, "seen": seen_in_order(Program(code), by_place)})
+    return _rewritten(recipe, lines, by_place)
+
+
+def _rewritten(recipe: Recipe, lines: Sequence[str], seen: Mapping[Place, Plain]) -> Recipe:
+    program = Program("\n".join(lines))
+    return Recipe.model_validate(recipe.plain() | {"program": program.code, "seen": seen_in_order(program, seen)})
+
+
+def _updated_target(old: Target, today: Plain) -> Plain:
+    """Returns today's target with the old one's record, expected value and slots, which must hold for other inputs too."""
+    was = old.plain()
+    kept: Plain = {name: was[name] for name in ("record", "holds") if name in was}
+    kept |= {name: was[name] for name in ("name", "section", "under") if slots_in(was.get(name))}
+    kept |= {"attributes": old.attributes} if slots_in(was) else {}
+    return {name: each for name, each in today.items() if name != "record"} | kept
 
 
 def _as_general(effect: Plain, old: Effect) -> Plain:
@@ -87,12 +97,11 @@ def _with_button_repaired(recipe: Recipe, call: ast.Call, old: Target, steps: Se
         return recipe
     by_place = {place: each.plain() for place, each in seen_by_place(Program(recipe.program), recipe.seen).items()}
     by_place[place_of(call)]["submit"] |= {"name": button.name, "region": button.region}
-    words = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "submit")]
+    naming_it = [*call.args[1:2], *(each.value for each in call.keywords if each.arg == "submit")]
     lines = recipe.program.split("\n")
     if button.name != old.name:
-        lines[call.lineno - 1] = spliced(lines[call.lineno - 1], dict.fromkeys(words, quoted(button.name)))
-    program = Program("\n".join(lines))
-    return Recipe.model_validate(recipe.plain() | {"program": program.code, "seen": seen_in_order(program, by_place)})
+        lines[call.lineno - 1] = spliced(lines[call.lineno - 1], dict.fromkeys(naming_it, quoted(button.name)))
+    return _rewritten(recipe, lines, by_place)
 
 
 def _renamed(line: str, call: ast.Call, old: str, new: str) -> str:

@@ -1,5 +1,9 @@
-"""Replays one call of a recipe: finds its target, acts, and checks the effect against the recording (`Seen`).
-A call is healed if a changed site made it run differently. A write is a request that changes data on the site.
+"""Replays one call of a recipe against `Seen`, the recording of its target and its effect.
+
+It finds the target: as recorded, renamed, late to load, in a closed menu or further down a list. Failing that, it makes
+the call by its words. It then requires the recorded effect, such as a write (a request that changes data). A record is a
+row or card. A call is healed if a changed site made it run differently, which `strict` forbids. A guard then refuses
+whatever the recording did not do.
 """
 
 from __future__ import annotations
@@ -23,7 +27,7 @@ from surefoot.programs.statuses import status_of
 from surefoot.programs.steps import take_step
 from surefoot.recipes.effects import is_the_learned_message, missing_effect
 from surefoot.recipes.format import Effect, Seen, Target
-from surefoot.recipes.healing import as_recorded, has_likeness, has_moved, has_record, is_a_list, renamed
+from surefoot.recipes.healing import as_recorded, has_moved, has_record, has_similar_record, renamed, shows_a_list
 from surefoot.recipes.replay_guards import HealingGuard, StateGuard, SubmitGuard, fault_in_the_form
 from surefoot.skills.covers import uncover
 from surefoot.skills.dialogs import confirm, covering_element, pending_question
@@ -68,15 +72,18 @@ class Replay:
         self._strict = self.task.options.strict
         self._effect = self.seen.effect or Effect()
         self._is_exact_match = True
+        """This is False once the target has been found renamed or moved."""
 
     async def take(self) -> Outcome:
         """Makes the call. Raises `Halt` unless it has its recorded effect or can safely be skipped."""
         if self.seen.submit:
             return await self._submit_form(self.seen.submit)
         target, row = self.seen.target, self.call.params.get("row")
-        if not target or (row and not target.record):  # the program works out which record, or which control
+        if not target:
+            return await self._verify_effect(await self._call_as_written())
+        if row and not target.record:  # The program works out the record, so the recording is only a fallback.
             outcome = await self._call_as_written()
-            if not (target and outcome.refusal == "not_found" and not self._strict):
+            if outcome.refusal != "not_found" or self._strict:
                 return await self._verify_effect(outcome)
             target = target.model_copy(update={"record": tuple(_cells_of(row).values())})
         if isinstance(row, dict):
@@ -113,9 +120,8 @@ class Replay:
         self.healed, self._is_exact_match = not guard.is_exact_match, guard.is_exact_match
         return await self._verify_effect(outcome)
 
-    # Finding
-
     def _match_target(self, target: Target, page: Snapshot) -> Element | None:
+        """Returns the target as recorded or else renamed, and notes which of the two it was."""
         if (element := as_recorded(target, page)) or self._strict or self.seen.optional:
             self._is_exact_match = not (element and has_moved(element, target))
             return element
@@ -136,7 +142,8 @@ class Replay:
             page = await driver.look()
             if element := self._match_target(target, page):
                 return element
-            if (target.record and len(main_records(page)) > 1) or not await wait_for_change(driver):
+            has_list_loaded = target.record and len(main_records(page)) > 1
+            if has_list_loaded or not await wait_for_change(driver):
                 break
         if not target.record and target.name and self.function.action:
             await reveal_target(driver, target.name, self.function.action.wants)
@@ -146,23 +153,22 @@ class Replay:
 
     async def _search_list(self, target: Target, page: Snapshot) -> Element | None:
         """Searches the rest of a paged or scrolling list for the target's record. Raises `Halt` if it is not found."""
-        driver, in_doubt = self._driver, has_likeness(target, page)
+        driver, in_doubt = self._driver, has_similar_record(target, page)
         for table in lists_of(page.modal or page.root)[:1]:
             walker = ListWalker(driver, table)
             async for _ in walker.parts():
                 if has_record(target, page := await driver.look()):
                     return self._match_target(target, page)
-                in_doubt |= has_likeness(target, page)
-            in_doubt |= bool(walker.short)
+                in_doubt |= has_similar_record(target, page)
+            in_doubt |= bool(walker.short)  # a part of the list was not reached
         if await wait_for_change(driver) and has_record(target, page := await driver.look()):
             return self._match_target(target, page)
         record = " | ".join(target.record)
+        # `failed` says that the record is gone, which must be certain. A lone name in words may be a renamed control.
         is_a_label = target.record == (target.name,) and target.name.replace(" ", "").isalpha()
-        if in_doubt or is_a_label or not is_a_list(page):
+        if in_doubt or is_a_label or not shows_a_list(page):
             raise Halt("stuck", f'no record is exactly "{record}"')
         raise Halt("failed", f'The record "{record}" is not there.', is_our_fault=True)
-
-    # Acting
 
     async def _act_on(self, element: Element, target: Target) -> Outcome:
         if self._is_already_in_state(element):
@@ -206,13 +212,12 @@ class Replay:
             params["to"] = refs.of(destination)
         return await take_step(self._driver, self.function, replace(self.call, params=params))
 
-    # Checking
-
     async def _verify_effect(self, outcome: Outcome, target: Target | None = None) -> Outcome:
         self._halt_on_failure(outcome)
         outcomes, effect = [outcome], self._effect
         for message in (each.text for each in outcome.messages if is_the_learned_message(effect, each.text)):
             self._driver.ledger.expected(message[:_START_OF_A_MESSAGE], outcome.writes)
+        # A control that is certainly the recorded one may have its effect at a new address, which counts as healing.
         lenient = self._is_exact_match and not self._strict
         if not missing_effect(effect, outcomes, lenient=False) or self._changed_nothing(outcome):
             return outcome
@@ -225,12 +230,14 @@ class Replay:
 
     def _changed_nothing(self, outcome: Outcome) -> bool:
         """Returns True if the field already held the value, in which case an autosaving field sends no write."""
-        signature = self._driver.steps[-1].signature if self._action in _SETTERS and self._driver.steps else None
-        if not signature:
-            return self._action in _SETTERS and not (outcome.change or outcome.requests)
-        if outcome.value in ("on", "off") and not signature.held:
-            return ("checked" in signature.states) == (outcome.value == "on")
-        return bool(signature.held) and signature.held == outcome.value
+        if self._action not in _SETTERS:
+            return False
+        before = self._driver.steps[-1].signature if self._driver.steps else None  # the field as the step found it
+        if not before:
+            return not (outcome.change or outcome.requests)
+        if outcome.value in ("on", "off") and not before.held:
+            return ("checked" in before.states) == (outcome.value == "on")
+        return bool(before.held) and before.held == outcome.value
 
     async def _late_effects(self, outcome: Outcome, target: Target | None) -> list[Outcome]:
         """Recovers a missing effect: confirms a new "are you sure?", waits for a slow page, or retries a harmless step."""
@@ -245,7 +252,7 @@ class Replay:
                 raise Halt("stuck", guard.stopped)
         else:
             later = [await driver.do("wait", seconds=_SECONDS_FOR_A_LATE_EFFECT)]
-            is_harmless = not (expected or driver.steps[-2].commits)  # a commit is never pressed again
+            is_harmless = not (expected or driver.steps[-2].commits)  # the step before the wait: never press Save twice
             if target and self._is_exact_match and is_harmless and outcome.no_effect and later[0].no_effect:
                 later += filter(None, [await self._retry(target)])
         for each in later:
@@ -261,8 +268,6 @@ class Replay:
         elif outcome.problem and outcome.action != "log_in":
             why = f'The site refused: "{why}"' if status == "failed" else f"{outcome.summary}, but {why}"
         raise Halt(status, why, is_our_fault=outcome.refusal == "absent")
-
-    # Healing
 
     async def _heal(self, target: Target) -> Outcome:
         """Makes the call by its arguments when the recorded target is gone, and requires the recorded effect."""
@@ -288,5 +293,6 @@ class Replay:
 
 
 def _cells_of(row: object) -> dict[str, str]:
+    """Returns the cells of a `row=` argument that can be found as text, which its link and its tick boxes cannot."""
     cells = row if isinstance(row, dict) else {"": row}
     return {name: str(each) for name, each in cells.items() if name != "url" and each not in ("", "true", "false")}

@@ -1,5 +1,7 @@
-"""Keeps a replayed step within what the recipe recorded. A guard refuses a step before its input is sent, or a request
-while it is still paused. A write is a request that changes data; a healed step is one whose target has changed.
+"""Keeps a replayed step within what the recipe recorded.
+
+A guard refuses a step before its input is sent, or a request while it is still paused. A write is a request that changes
+data, and a step commits if it presses a control such as Save. A healed step is one whose target was renamed or moved.
 """
 
 from __future__ import annotations
@@ -59,7 +61,8 @@ class HealingGuard(Guard):
 
     def __init__(self, target: Target, writes: Sequence[str], goal: str, leads_to: str = "") -> None:
         self._leads_to = "" if "href" in target.attributes else leads_to  # a link's own address may redirect
-        self._is_bound = False
+        self._is_acting = False
+        """This is True while the recipe's call itself acts, and not a step that only looks for its target."""
         self._target = target
         self._writes = writes
         self._goal = goal
@@ -72,10 +75,11 @@ class HealingGuard(Guard):
         banner = cookie_banner(ctx.before)
         self._in_a_banner = isinstance(element, Element) and banner is not None and element.within(banner)
         call = _current_call(ctx)
-        self._is_bound = bool(call) and not ctx.only_looks
+        self._is_acting = bool(call) and not ctx.only_looks
         if not isinstance(element, Element) or self._in_a_banner or (call and call.action == "confirm"):
             return
-        if (ctx.step.commits or (self._is_bound and ctx.step is call)) and not may_stand_for(element, target):
+        is_the_call_itself = self._is_acting and ctx.step is call
+        if (ctx.step.commits or is_the_call_itself) and not may_stand_for(element, target):
             self._stop(f"{described(element)} has another role or address than {target} had")
         if (ctx.step.commits or element.is_field) and not is_in_record(element, target):
             self._stop(f"{described(element)} is not in the record of {target}")
@@ -85,10 +89,10 @@ class HealingGuard(Guard):
     async def check_request(self, request: Request, write: Write | None) -> None:
         if write and not (write.method == "GET" or self._in_a_banner or is_among(write, self._writes)):
             self._stop(f"it would send {write_shape(write)}, which the recipe never sent")
-        if self._is_bound and self._leads_to and request.is_main_navigation:
+        if self._is_acting and self._leads_to and request.is_main_navigation:
             if not write and not fits(self._leads_to, unquote(urlsplit(request.url).path)):
                 self._stop(f"it would lead to {short_url(request.shown_url)}, and the recipe went to {self._leads_to}")
-            self._leads_to = ""
+            self._leads_to = ""  # only the first navigation is checked, since the site may redirect it
 
     def _stop(self, why: str) -> None:
         self.stopped = why
@@ -111,11 +115,12 @@ class SubmitGuard(HealingGuard):
         if fault := fault_in_the_form(self._sends, button, ctx.before, ctx.driver):
             self._stop(fault)
         is_renamed = label(button.name) != label(target.name)
-        if not (may_stand_for(button, target) and is_in_record(button, target)) or (
+        is_its_counterpart = may_stand_for(button, target) and is_in_record(button, target)
+        if not is_its_counterpart or (
             is_renamed and not (self._may_heal and means_the_same(target.name, button, self._goal))
         ):
             self._stop(f"the form would be sent by {described(button)}, and the recipe pressed {target}")
-        self.is_exact_match, self._is_bound = not (is_renamed or has_moved(button, target)), True
+        self.is_exact_match, self._is_acting = not (is_renamed or has_moved(button, target)), True
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         if not self.is_exact_match:

@@ -1,7 +1,8 @@
-"""Makes a recipe from a program that a model or a user wrote.
+"""Makes a recipe from one run of a program that a model or a user wrote.
 
-The program is kept as written, except that passwords become secrets and refs such as @e12 become names. Each call gets
-a `seen` entry, which records its target and its effect.
+The program is kept as written, except that passwords become secrets, and refs (one page's handles, such as @e12) become
+names. Each call gets a `seen` entry, keyed by its line and column, with whatever about its target and its effect should
+hold on another day too. A slot is a `{NAME}` that stands for an input.
 """
 
 from __future__ import annotations
@@ -50,27 +51,26 @@ def recipe_from_program(
     template: str = "",
     named: Mapping[str, str] = {},
 ) -> Recipe:
-    """Returns the recipe. `given` holds the user's inputs, and `named` those that a model found in the goal's
-    `template`.
-    """
+    """Returns the recipe. `given` holds the user's inputs, and `named` those that a model found in the goal's `template`."""
     program, values = execution.program, {**given, **named}
     calls = [each for each in execution.calls if has_acted(each) and not each.error]
     used = values.keys() if may_read_any_input(program.tree) else names_read(program.tree)[0]
-    hidden = given_passwords(given, credentials) | {
+    passwords = given_passwords(given, credentials) | {
         name: each for name, each in named.items() if each in credentials.given
     }
-    read = {name: each for name, each in values.items() if name in used and name not in hidden}
+    inputs = {name: each for name, each in values.items() if name in used and name not in passwords}
     template = goal_without_credentials(template, given, credentials)
-    goal = _with_slots(template, {name: each for name, each in named.items() if name in read})
-    free = {name: each for name, each in read.items() if name in given or name in slots_in(goal)}
-    seen = _seen(program.tree, execution, filled(template, values), free if template else {}, read)
-    changes = _names_for_refs(program.tree, calls, seen) | as_secrets(program.tree, hidden, credentials)
+    goal = _with_slots(template, {name: each for name, each in named.items() if name in inputs})
+    # A later run may change an input that the user gave or that has a slot in the goal. The others are fixed.
+    variables = {name: each for name, each in inputs.items() if name in given or name in slots_in(goal)}
+    seen = _seen(program.tree, execution, filled(template, values), variables if template else {}, inputs)
+    changes = _names_for_refs(program.tree, calls, seen) | as_secrets(program.tree, passwords, credentials)
     kept = _with_replacements(program, changes)
     moved = {place_of(new): seen.get(place_of(old), {}) for old, new in zip(_steps(program), _steps(kept), strict=True)}
-    fixed = read | {name: each for name, each in given.items() if name in slots_in(goal)}
+    fixed = inputs | {name: each for name, each in given.items() if name in slots_in(goal)}
     return Recipe.model_validate(
-        {"surefoot": VERSION, "goal": goal, "url": url, "variables": free, "program": kept.code.lstrip("\n")}
-        | {"fixed": {name: each for name, each in fixed.items() if name not in free}}
+        {"surefoot": VERSION, "goal": goal, "url": url, "variables": variables, "program": kept.code.lstrip("\n")}
+        | {"fixed": {name: each for name, each in fixed.items() if name not in variables}}
         | {"secrets": sorted(names_read(kept.tree)[1]), "seen": seen_in_order(kept, moved)}
     )
 
@@ -111,12 +111,15 @@ def _names_for_refs(tree: ast.Module, calls: Sequence[Call], seen: Mapping[Place
     steps = [*every_step(step for each in calls for step in each.steps)]
     signatures = {each.params.get("target"): each.signature for each in reversed(steps) if each.signature}
     signatures |= {each.params.get("to"): each.destination for each in steps if each.destination}
-    own = {each for call in calls_in(tree) if "target" in seen.get(place_of(call), {}) for each in call.args[:2]}
+    with_an_entry = {
+        each for call in calls_in(tree) if "target" in seen.get(place_of(call), {}) for each in call.args[:2]
+    }
     words: dict[ast.expr, str] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and REF.fullmatch(node.value):
             signature = signatures.get(node.value)
-            if not signature or not (node in own or (signature.name and signature.position[1] == 1)):
+            has_unique_name = signature and signature.name and signature.position[1] == 1
+            if not signature or not (node in with_an_entry or has_unique_name):
                 raise NotKept(
                     f"The ref {node.value} is valid only on the page that showed it: name the target in words."
                 )
@@ -125,38 +128,36 @@ def _names_for_refs(tree: ast.Module, calls: Sequence[Call], seen: Mapping[Place
 
 
 def _seen(
-    tree: ast.Module, execution: Execution, goal: str, free: Mapping[str, str], inputs: Mapping[str, str]
+    tree: ast.Module, execution: Execution, goal: str, variables: Mapping[str, str], inputs: Mapping[str, str]
 ) -> dict[Place, Plain]:
+    """Returns each call's entry. A call in a `try` gets none, since the program expects that it may fail."""
     may_fail = {call for each in ast.walk(tree) if isinstance(each, ast.Try) for call in calls_in(each)}
     nodes = {place_of(each): each for each in calls_in(tree) if each not in may_fail and function_of(each) != "rows"}
     rounds: dict[Place, list[Plain]] = defaultdict(list)
-    picks = Picks(tree)
+    picks = Picks(tree)  # the records that the program chose, which will be others on another day
     for call in execution.calls:
         if (node := nodes.get((call.line, call.column))) and has_acted(call) and not call.error:
             rounds[place_of(node)].append(for_any_pick(_entry(node, call, goal), call, picks, inputs))
         picks.note(call, call.outcome)
-    entries = {place: Parameterizer(free).seen(_true_of_all(each)) for place, each in rounds.items()}
+    entries = {place: Parameterizer(variables).seen(_true_of_all(each)) for place, each in rounds.items()}
     return {place: {name: each for name, each in entry.items() if each} for place, entry in entries.items()}
 
 
 def _entry(node: ast.Call, call: Call, goal: str) -> Plain:
     """Returns the `seen` entry of one call, with only what does not depend on its arguments."""
     arguments = dict(zip(("target",), node.args, strict=False)) | {str(each.arg): each.value for each in node.keywords}
-    is_fixed = all(isinstance(each, ast.Constant) for name, each in arguments.items() if name in ("target", "row"))
-    effect = effect_of([call.outcome or Outcome("")]).plain()
-    only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *TRANSIENT)
-    lasting = ("writes", "download") if only_sets or not is_fixed or "writes" in effect else ("url", "download")
-    entry: Plain = {"effect": {name: each for name, each in effect.items() if name in lasting}}
-    if "writes" in effect and call.outcome and {each.tone for each in call.outcome.messages} == {"neutral"}:
-        entry["effect"]["says"] = with_wildcards(effect["says"])  # or else each replay would doubt this message anew
+    has_literal_target = all(
+        isinstance(each, ast.Constant) for name, each in arguments.items() if name in ("target", "row")
+    )
+    entry: Plain = {"effect": _lasting_effect(node, call, has_literal_target=has_literal_target)}
     step = target_step(call)
     if step and (signature := step.signature) and "target" in call.params and step.action == call.function:
         was_on = "checked" in signature.states
         if step.action == "click" and (signature.identity.role in TOGGLE_ROLES or was_on):
             entry["effect"]["state"] = "checked" if not was_on or signature.identity.role == "radio" else "unchecked"
         if "row" in arguments and isinstance(arguments["target"], ast.Constant) and signature.name not in signature.key:
-            entry["target"] = in_any_record(signature)
-        elif is_fixed and "row" not in arguments:
+            entry["target"] = in_any_record(signature)  # as for click("Edit", row=row)
+        elif has_literal_target and "row" not in arguments:
             entry |= {"target": target_of(signature, goal).plain(), "optional": dismisses_a_pop_up(step)}
             if step.destination and REF.fullmatch(str(call.params.get("to"))):
                 entry["to"] = target_of(step.destination, goal).plain()
@@ -164,6 +165,19 @@ def _entry(node: ast.Call, call: Call, goal: str) -> Plain:
     if (submit is None or isinstance(submit, ast.Constant)) and (press := submit_step(call)) and press.signature:
         entry["submit"] = target_of(press.signature, goal).plain()
     return entry
+
+
+def _lasting_effect(node: ast.Call, call: Call, *, has_literal_target: bool) -> Plain:
+    """Returns the call's writes and download. The page that it led to counts only for a fixed target that wrote nothing."""
+    effect = effect_of([call.outcome or Outcome("")]).plain()
+    only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *TRANSIENT)
+    only_navigates = has_literal_target and not only_sets and "writes" not in effect
+    lasting = {
+        name: each for name, each in effect.items() if name in ("url" if only_navigates else "writes", "download")
+    }
+    if "writes" in effect and call.outcome and {each.tone for each in call.outcome.messages} == {"neutral"}:
+        lasting["says"] = with_wildcards(effect["says"])  # or else each replay would doubt this message anew
+    return lasting
 
 
 def _true_of_all(rounds: Sequence[Plain]) -> Plain:

@@ -1,4 +1,8 @@
-"""Makes a recipe from steps that were taken one by one, as in a recording, by writing a call for each step."""
+"""Makes a recipe from steps that were taken one by one, as in a recording, by writing a call for each step.
+
+A `Line` is a call with what was `seen` of its target and effect. A step's `Signature` describes the element that it acted
+on, whose `key` is the cells that identify its record (its row or card). A slot is a `{NAME}` that stands for an input.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +24,7 @@ from surefoot.recipes.learning.parameters import Parameterizer, proposed
 from surefoot.recipes.values import SLOT, slots_in, values_of
 from surefoot.recipes.writing import Line, Plain, Writer, recipe_of
 
-_WRITTEN_OUT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
+_SELECTOR_OR_POINT = re.compile(r"(css=|xpath=|point=|//|\(?-?[\d.]+\s*,)")
 _ONLY_SET = ("fill", "select", "check", "slide", "scroll", "hover", "wait", "log_in")
 
 
@@ -31,12 +35,14 @@ def recipe_from_recorded_steps(steps: Sequence[Step], url: str) -> Recipe:
         raise UsageError("there are no steps to make a recipe of")
     login = login_among(kept)
     lines = [_as_login(line_of(each)) if each in login else line_of(each) for each in kept]
-    values = proposed(_candidates(lines), "", {})[0]
-    while True:
-        parameterized = [Parameterizer(values).line(line, _keys(step)) for line, step in zip(lines, kept, strict=True)]
-        if not (tied := {name for name in values if not _can_vary(name, values, parameterized)}):
+    values = proposed(_labelled_values(lines), "", {})[0]
+    while True:  # A value that is put back as literal text may pin another.
+        parameterized = [
+            Parameterizer(values).line(line, _telling_cells(step)) for line, step in zip(lines, kept, strict=True)
+        ]
+        if not (pinned := {name for name in values if not _can_vary(name, values, parameterized)}):
             break
-        values = {name: value for name, value in values.items() if name not in tied}
+        values = {name: value for name, value in values.items() if name not in pinned}
     entered = [values_of(each.arguments) for each in parameterized]
     heading = Heading(
         surefoot=VERSION,
@@ -58,19 +64,18 @@ def line_of(step: Step) -> Line:
     if function in _ONLY_SET and not step.commits:
         effect = {name: each for name, each in effect.items() if name == "writes"}
     seen: Plain = {"intent": arguments.pop("intent", ""), "optional": dismisses_a_pop_up(step)}
-    if signature and not _WRITTEN_OUT.match(str(arguments.get("target"))):
+    if signature and not _SELECTOR_OR_POINT.match(str(arguments.get("target"))):
         seen["target"] = target_of(signature, "").plain()
         arguments.pop("target", None)
-        if function == "click" and (signature.identity.role in TOGGLE_ROLES or "checked" in signature.states):
+        # A second click undoes a toggle, so the recipe keeps the state that was reached.
+        is_a_toggle = signature.identity.role in TOGGLE_ROLES or "checked" in signature.states
+        only_folds = signature.states & {"collapsed", "expanded"} and not effect.keys() & {"url", "writes"}
+        if function == "click" and is_a_toggle:
             function = "check"
             arguments = {"on": signature.identity.role == "radio" or "checked" not in signature.states}
-        elif (
-            function == "click"
-            and not effect.keys() & {"url", "writes"}
-            and signature.states & {"collapsed", "expanded"}
-        ):
+        elif function == "click" and only_folds:
             effect["state"] = "expanded" if "collapsed" in signature.states else "collapsed"
-    if step.destination and not _WRITTEN_OUT.match(arguments["to"]):
+    if step.destination and not _SELECTOR_OR_POINT.match(arguments["to"]):
         seen["to"] = target_of(step.destination, "").plain()
         del arguments["to"]
     return Line(function, arguments, {name: each for name, each in (seen | {"effect": effect}).items() if each})
@@ -86,7 +91,7 @@ def _as_login(line: Line) -> Line:
 def login_among(steps: Sequence[Step]) -> set[Step]:
     """Returns the steps of a login: the only password, the user name, the submit, and any link that led to the form."""
     passwords = [at for at, each in enumerate(steps) if each.target and each.target.is_password]
-    if len(passwords) != 1:
+    if len(passwords) != 1:  # two would be a sign-up or a change of password
         return set()
     at = passwords[0]
     press = next((n for n in range(at + 1, len(steps)) if steps[n].action in ("click", "press")), None)
@@ -94,11 +99,12 @@ def login_among(steps: Sequence[Step]) -> set[Step]:
         return set()
     first = at - 1 if at and steps[at - 1].action == "fill" else at
     link = steps[first - 1].target if first else None
-    return set(steps[first - bool(link and link.name in lexicon("page")["log_in"]) : press + 1])
+    if link and link.name in lexicon("page")["log_in"]:
+        first -= 1
+    return set(steps[first : press + 1])
 
 
 def dismisses_a_pop_up(step: Step) -> bool:
-    """Returns whether the step dismissed a banner or a pop-up."""
     signature = step.signature
     if not signature or step.action != "click" or (signature.key and not signature.in_banner):
         return False
@@ -111,7 +117,7 @@ def dismisses_a_pop_up(step: Step) -> bool:
 def target_of(signature: Signature, goal: str) -> Target:
     """Returns the description by which a replay finds this element again."""
     identity, has_look_alikes = signature.identity, signature.position[1] > 1
-    record = tuple(dict.fromkeys((*signature.key, *_anchors(signature, goal))))
+    record = tuple(dict.fromkeys((*signature.key, *_cells_named_by(signature, goal))))
     if has_look_alikes and signature.name not in signature.lone_cells:  # an Edit link says nothing of whose it is
         record = tuple(each for each in record if each != signature.name) or record
     attributes = handles(dict(identity.attributes))
@@ -138,26 +144,28 @@ def in_any_record(signature: Signature) -> Plain:
     return target.plain()
 
 
-def _anchors(signature: Signature, goal: str) -> list[str]:
+def _cells_named_by(signature: Signature, goal: str) -> list[str]:
     """Returns the cells near the element that the goal names. Outside a list, only a name or a code counts."""
     named = [
         each
         for each in signature.cells
         if mentions(goal, each) and (each in signature.key or not re.fullmatch(r"[\W\d]+", each))
     ]
-    if signature.key or (signature.column and signature.position[1] > 1):
+    is_in_a_list = signature.key or (signature.column and signature.position[1] > 1)
+    if is_in_a_list:
         return named
-    is_a_subject = signature.form or signature.identity.role == "button"
-    return [each for each in named if is_a_subject and each in goal and each != signature.name and not each.isalpha()]
+    if signature.form or signature.identity.role == "button":  # as a Save button is tied to the heading "INV-1042"
+        return [each for each in named if each in goal and each != signature.name and not each.isalpha()]
+    return []
 
 
-def _keys(step: Step) -> Sequence[str]:
+def _telling_cells(step: Step) -> Sequence[str]:
     """Returns the cells that are enough to tell the step's record from the others."""
     key = step.signature.key if step.signature else ()
     return key if step.signature and (len(key) > 1 or set(key) & set(step.signature.lone_cells)) else ()
 
 
-def _candidates(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
+def _labelled_values(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
     for line in lines:
         label = line.target.get("name") or line.target.get("column") or line.function
         for value in values_of(line.arguments):
@@ -173,7 +181,9 @@ def _can_vary(name: str, values: dict[str, str], lines: Sequence[Line]) -> bool:
     if not uses or any(_has_literal(each, value) for each in lines):
         return False
     first = lines[uses[0]]
-    for line in () if first.seen.get("login") or first.function == "log_in" else lines[uses[0] :]:
+    if first.seen.get("login") or first.function == "log_in":
+        return True
+    for line in lines[uses[0] :]:  # up to the write that saves the value
         if _picks_site_data(line):
             return False  # what it chose may have come up only for this value
         if line.seen.get("effect", {}).get("writes"):
@@ -189,7 +199,7 @@ def _has_literal(line: Line, value: str) -> bool:
         *values_of(arguments),
         *(str(arguments.get(each, "")) for each in ("target", "url")),
     ]
-    if len(value) > 3:
+    if len(value) > 3:  # a shorter one may be in a control's name by chance
         texts += [target.get("name", ""), target.get("section", ""), str(line.seen.get("to", ""))]
     return any(mentions(SLOT.sub(" ", each), value) for each in texts) and not slots_in(target.get("record"))
 

@@ -1,4 +1,8 @@
-"""Turns the literal values of a run into a recipe's inputs, by replacing each with a `{NAME}` placeholder (a slot)."""
+"""Turns the literal values of a run into a recipe's inputs, by replacing each with a `{NAME}` placeholder (a slot).
+
+`proposed` chooses and names the inputs. `Parameterizer` puts their slots into a `Line`, which is one call's arguments and
+what was `seen` of it: its target, the form values that it `sends`, and its effect. A target's record is its row's cells.
+"""
 
 from __future__ import annotations
 
@@ -50,6 +54,7 @@ def proposed(
 
 
 def _is_clearly_a_value(goal: str, place: re.Match[str]) -> bool:
+    """Returns whether the words are quoted or shaped like a value, such as a date, and stand clear of other slots."""
     beside_a_slot = goal[: place.start()].rstrip().endswith("}") or goal[place.end() :].lstrip().startswith("{")
     in_a_slot = any(each.start() < place.start() < each.end() for each in SLOT.finditer(goal))
     return bool(closing_quote(goal, *place.span()) or shape_of(place[0])) and not (beside_a_slot or in_a_slot)
@@ -62,14 +67,14 @@ def _unused_name(label: str, taken: set[str]) -> str:
 
 
 class Parameterizer:
-    """Puts {NAME} in the place of each input's value."""
-
     def __init__(self, values: Mapping[str, str]) -> None:
         self._values = {name: each for name, each in sorted(values.items(), key=lambda each: -len(each[1])) if each}
 
     def line(self, line: Line, keys: Collection[str] = ()) -> Line:
         valued = {
-            name: map_strings(each, self._whole) for name, each in line.arguments.items() if name in _MAY_HOLD_INPUTS
+            name: map_strings(each, self._slot_if_equal)
+            for name, each in line.arguments.items()
+            if name in _MAY_HOLD_INPUTS
         }
         return Line(line.function, line.arguments | valued, self.seen(line.seen, keys))
 
@@ -77,11 +82,11 @@ class Parameterizer:
         """Returns the `seen` entry with slots. `keys` are the cells of the target's record that an input may replace."""
         parameterized = dict(seen)
         if sends := seen.get("sends"):  # a choice that a variable names is checked by its own step
-            named = {name: held for name, held in sends.items() if self._whole(name) == name}
-            parameterized["sends"] = map_strings(named, self._value)
+            named = {name: held for name, held in sends.items() if self._slot_if_equal(name) == name}
+            parameterized["sends"] = map_strings(named, self._with_slots)
         if effect := seen.get("effect"):
             addresses = {name: map_strings(effect[name], self.address) for name in effect.keys() & {"url", "writes"}}
-            said = {"says": with_wildcards(self._within(effect["says"]))} if "says" in effect else {}
+            said = {"says": with_wildcards(self._slots_within(effect["says"]))} if "says" in effect else {}
             parameterized["effect"] = effect | addresses | said
         return parameterized | {name: self._target(seen[name], keys) for name in ("target", "submit") if seen.get(name)}
 
@@ -91,25 +96,26 @@ class Parameterizer:
         first, *parts = path.split("/")
         return "/".join([first, *("*" if words(each) in spelled else each for each in parts)])
 
-    def _whole(self, text: str) -> str:
+    def _slot_if_equal(self, text: str) -> str:
         return next((f"{{{name}}}" for name, value in self._values.items() if fold(value) == fold(text)), text)
 
-    def _within(self, text: str) -> str:
+    def _slots_within(self, text: str) -> str:
         for name, value in self._values.items():
             text = occurrences(value).sub(f"{{{name}}}", text)
         return text
 
-    def _value(self, text: str) -> str:
-        return whole if (whole := self._whole(text)) != text else self._within(text)
+    def _with_slots(self, text: str) -> str:
+        return whole if (whole := self._slot_if_equal(text)) != text else self._slots_within(text)
 
     def _target(self, target: Plain, keys: Collection[str]) -> Plain:
+        """Makes the target follow an input. Its attributes and position then go, since they were the old value's."""
         name = target.get("name", "")
-        record = [self._whole(each) if each in keys else each for each in target.get("record", ())]
+        record = [self._slot_if_equal(each) if each in keys else each for each in target.get("record", ())]
         is_data = name in keys or target["role"] in _NAMED_BY_DATA
-        if is_data and self._whole(name) != name:
-            target = target | {"name": self._whole(name), "attributes": {}, "position": None}
+        if is_data and self._slot_if_equal(name) != name:
+            target = target | {"name": self._slot_if_equal(name), "attributes": {}, "position": None}
         if not (named := [each for each in record if slots_in(each)]):
             return target
         target = target | {"record": record, "attributes": {}, "position": None}
         is_a_code = any(shape_of(filled(each, self._values)) in ("code", "email") for each in named)
-        return keyed_by(target, "") if is_a_code else target
+        return keyed_by(target, "") if is_a_code else target  # a code identifies the record without its other cells

@@ -1,4 +1,9 @@
-"""Takes the record that a run happened to pick out of a `seen` entry, and puts slots in its place."""
+"""Generalises what was recorded of a call (its `entry`), so that it holds whichever record the program picks next time.
+
+After `click(row["Name"])` opened Ada's page, its Save button was recorded as being in the record "Ada". That text becomes
+a slot, `{picked row.Name}`, which a replay fills in, and "ada" in a URL becomes `*`. `picked` maps slots to the values
+that chose a record in this run, and `entered` to the inputs that were typed into fields.
+"""
 
 from __future__ import annotations
 
@@ -25,42 +30,40 @@ def for_any_pick(entry: Plain, call: Call, picks: Picks, inputs: Mapping[str, st
     picked |= dict(reversed(picks.values.items()))
     entered = {name: inputs[name] for name in sorted(picks.entered & inputs.keys())}
     effect, spelling = entry["effect"], Parameterizer(picked | entered)
-    general = {
-        "effect": effect
-        | {
-            name: map_strings(effect[name], lambda path: _address(path, spelling, picks.opened))
-            for name in effect.keys() & {"url", "writes"}
-        }
+    addresses = {
+        name: map_strings(effect[name], lambda path: _address(path, spelling, picks.opened))
+        for name in effect.keys() & {"url", "writes"}
     }
+    general = {"effect": effect | addresses}
     for part, step in (("target", target_step(call)), ("submit", submit_step(call))):
         if part in entry and step and step.signature:
             words = str(call.params.get(part, ""))
-            unsaid = (
-                {name: each for name, each in some.items() if not mentions(words, each)} for some in (picked, entered)
-            )
-            general[part] = _target(entry[part], step.signature, picks, *unsaid)
+            general[part] = _target(entry[part], step.signature, picks, _not_in(words, picked), _not_in(words, entered))
     return entry | general
+
+
+def _not_in(words: str, values: Mapping[str, str]) -> dict[str, str]:
+    return {name: each for name, each in values.items() if not mentions(words, each)}
 
 
 def _target(
     target: Plain, signature: Signature, picks: Picks, picked: Mapping[str, str], entered: Mapping[str, str]
 ) -> Plain:
-    def with_slot(text: str, values: Mapping[str, str]) -> str:
+    def with_slot(text: str, values: Mapping[str, str]) -> str:  # What the program spells out is the same in every run.
         return text if any(mentions(each, text) for each in picks.written_out) else _with_slot(text, values)
 
-    is_alone, record = signature.position[1] == 1, target.get("record", [])
-    entered = entered if is_alone else {}  # among look-alikes, a chance match would lead to another record
+    has_no_look_alike, record = signature.position[1] == 1, target.get("record", [])
+    entered = entered if has_no_look_alike else {}  # among look-alikes, a chance match would lead to another record
     general = {name: with_slot(target[name], {**entered, **picked}) for name in target.keys() & {"section", "under"}}
     if "name" in target and not SLOT.fullmatch(name := with_slot(target["name"], picked)):
         general["name"] = name  # a whole name says what the control does, which no pick may change
-    ways = (
-        [with_slot(each, picked) for each in record],
-        [slot for each in signature.lone_cells if SLOT.fullmatch(slot := with_slot(each, picked))],
-        [with_slot(each, picks.of_the_page(signature.title)) for each in record if is_alone],
-    )
-    tied = next(filter(None, (sorted(filter(slots_in, each)) for each in ways)), None)
-    # The other cells of a picked record are only today's, and so is the address of its link.
-    changed = target | general | ({"record": tied or [with_slot(each, entered) for each in record]} if record else {})
+    by_its_key = [with_slot(each, picked) for each in record]
+    by_a_unique_cell = [slot for each in signature.lone_cells if SLOT.fullmatch(slot := with_slot(each, picked))]
+    by_the_page_title = [with_slot(each, picks.of_the_page(signature.title)) for each in record if has_no_look_alike]
+    # The first way that gives slots identifies the record. Its other cells are only today's, and so is its link's address.
+    ways = (sorted(filter(slots_in, cells)) for cells in (by_its_key, by_a_unique_cell, by_the_page_title))
+    slots = next(filter(None, ways), None)
+    changed = target | general | ({"record": slots or [with_slot(each, entered) for each in record]} if record else {})
     handles = {name: each for name, each in target.get("attributes", {}).items() if name != "href"}
     return target if changed == target else changed | {"attributes": handles}
 
