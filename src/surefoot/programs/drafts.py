@@ -1,7 +1,7 @@
 """Tracks a model's program for one goal while it is written, run and corrected.
 
 A corrected program must not repeat a write, so `CallCache` gives it the results of the calls that were already made. A
-block's guard is the code before it that decides whether it is reached.
+`change` block's guard is the code before it that decides whether it is reached, and its heading is its label's source.
 """
 
 from __future__ import annotations
@@ -65,13 +65,13 @@ class CallCache:
 
     def __init__(self, earlier: Execution, *, must_repeat_all: bool) -> None:
         """The calls up to the last write must be repeated. With `must_repeat_all`, so must all that moved the page."""
-        over = earlier.calls[: len(earlier.answered)]
-        self._calls = [each for each in over if each.function not in (*_OUTPUT_ONLY, "done", "fail")]
+        completed = earlier.calls[: len(earlier.answered)]
+        self._calls = [each for each in completed if each.function not in (*_OUTPUT_ONLY, "done", "fail")]
         self._at = 0
-        binds = (
-            _has_changed(each) or (must_repeat_all and any(map(changes_the_page, each.steps))) for each in self._calls
-        )
-        self._must_repeat = max((at for at, does in enumerate(binds, 1) if does), default=0)
+        self._must_repeat = 0
+        for count, call in enumerate(self._calls, 1):
+            if _has_changed(call) or (must_repeat_all and any(map(changes_the_page, call.steps))):
+                self._must_repeat = count
         self.is_over = False
 
     def result_for(self, call: Call) -> Call | None:
@@ -104,6 +104,7 @@ def changes_the_page(step: Step) -> bool:
 
 def has_stray_steps(taken: Sequence[Step], own: Sequence[Step]) -> bool:
     """Returns whether the program's `own` steps followed a step that changed the page and is not in the program."""
+    # An earlier gesture, such as a click, is not stray if the program makes it too.
     made = {(each.action, each.target) for step in own for each in step.gestures()}
     last = max((at for at, each in enumerate(taken) if each in own), default=0)
     others = (each for step in taken[:last] if step not in own and changes_the_page(step) for each in step.gestures())

@@ -75,7 +75,8 @@ class Execution:
     @property
     def answered(self) -> list[Answered]:
         """Returns the completed calls, which `Program.answered` takes in order to resume the program."""
-        calls = self.calls[: -1 if self.stop and self.calls and self.calls[-1].error else None]
+        stopped_on_an_error = self.stop and self.calls and self.calls[-1].error  # That call is to be made again.
+        calls = self.calls[:-1] if stopped_on_an_error else self.calls
         return [(each.function, each.result, each.error) for each in calls if each.is_over]
 
     @property

@@ -35,7 +35,7 @@ def rows(*args, **kwargs):
 _unhidden_rows, _unhidden_secret = rows, secret
 """
 _images_of_the_prelude: dict[int, bytes] = {}
-_CALLS_AFTER_THE_END = 20
+_MOST_EXITS = 20
 _NO_WAY_OUT = "a program has no files, network, processes or environment"
 
 LEAVE = "_leave_block"
@@ -148,7 +148,8 @@ class Sandbox:
         import pydantic_monty as monty
 
         session = self._session = self._session or await self._in_thread(self._start)
-        calls_after_the_end, is_reusable = 0, False
+        # A program may catch the SystemExit that ends it, so each call that it makes afterwards gets another.
+        exits_sent, is_reusable = 0, False
         try:
             start = partial(
                 session.feed_start, program.code, inputs=inputs, print_callback=lambda _, text: on_print(text)
@@ -159,17 +160,18 @@ class Sandbox:
                     name = paused.variable_name.removeprefix(UNHIDDEN)
                     known = {"value": _placeholder(name)} if name in functions else {}
                     paused = await self._in_thread(partial(paused.resume, **known))
-                elif isinstance(paused, monty.FutureSnapshot) or calls_after_the_end > _CALLS_AFTER_THE_END:
+                elif isinstance(paused, monty.FutureSnapshot) or exits_sent > _MOST_EXITS:
                     return Uncaught("the program would not end")
                 else:
-                    answer = _EXIT if calls_after_the_end else await _answer(paused, program, serve)
-                    calls_after_the_end += answer is _EXIT
+                    answer = _EXIT if exits_sent else await _answer(paused, program, serve)
+                    exits_sent += 1 if answer is _EXIT else 0
                     paused = await self._in_thread(partial(paused.resume, answer))
             is_reusable = True
         except (monty.MontyRuntimeError, monty.MontySyntaxError) as error:
             cause = error.exception()
             is_reusable = not isinstance(cause, TimeoutError | MemoryError)
-            if not calls_after_the_end and not (isinstance(cause, SystemExit) and not cause.code):
+            is_a_clean_exit = isinstance(cause, SystemExit) and not cause.code
+            if not (exits_sent or is_a_clean_exit):
                 return Uncaught(_error_message(cause, error.display("type-msg")), program.line_of(error.traceback()))
         except monty.MontyError as error:
             return Uncaught(f"the sandbox failed: {error}")

@@ -1,6 +1,8 @@
 """Exports a recipe as a standalone Playwright script, which asserts the recorded effect of each call.
 
 The script is the recipe's program inside the `script*.py.txt` templates, which implement its functions in Playwright.
+A program is refused if it calls what the templates lack, or needs the sandbox to be safe. Otherwise each call is given
+its recorded target and effect (`Seen`) as keyword arguments, and the templates' unused functions are removed.
 """
 
 from __future__ import annotations
@@ -40,12 +42,13 @@ _SELECTORS = ("data-testid", "id", "name", "placeholder")
 def as_script(recipe: Recipe) -> str:
     """Returns the script's source. Raises `UsageError` for a call that only Surefoot can make."""
     program, reading = Program(recipe.program), lexicon("reading")
+    # A model has ruled that these requests, such as a search by POST, are no writes.
     reads = {" /".join(_REQUEST.findall(kind)[0]) for kind, ruling in recipe.requests.items() if ruling != "write"}
     next_words = textwrap.fill(", ".join((*reading["next_page"].listed, *reading["load_more"].listed)), 120)
     scales = "|".join(each for each in locales.scales("en") | {"bn": 0} if len(each) > 1)
     changes = _template("script_changes", reads=repr(sorted(reads))) if program.has_blocks else ""
     parts = {
-        "usage": "[--dry-run] " * program.has_blocks + "[NAME=VALUE]...",
+        "usage": "[--dry-run] [NAME=VALUE]..." if program.has_blocks else "[NAME=VALUE]...",
         "reading": _template("script_reads", goes_on=next_words, scales=scales),
         "changes": changes and f"\n{changes}\n",
         "run": "    _in_passes(page, values, dry_run)" if changes else _IN_ONE_PASS,
@@ -83,7 +86,6 @@ def _template(name: str, **values: str) -> str:
 
 
 def _refuse_what_cannot_run(program: Program, defined: Mapping[str, ast.FunctionDef]) -> None:
-    """Refuses calls that the templates lack."""
     ours = functions_of() | recipe_functions()
     own = {each.name for each in ast.walk(program.tree) if isinstance(each, ast.FunctionDef)}
     for call in calls_in(program.tree):
@@ -156,13 +158,17 @@ class _AddChecks(ast.NodeTransformer):
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.ExceptHandler:
         self.generic_visit(node)
-        node.body[:0] = ast.parse("_caught()").body * self._has_blocks
+        if self._has_blocks:  # a proof does not count if it caught an error
+            node.body[:0] = ast.parse("_caught()").body
         return node
 
     def visit_Call(self, node: ast.Call) -> ast.Call:
         self.generic_visit(node)
-        seen = self._seen.get(place_of(node)) if function_of(node) else None
-        arguments = self._columns_of(node) if function_of(node) == "rows" else self._arguments(seen) if seen else {}
+        arguments: dict[str, Any] = {}
+        if function_of(node) == "rows":
+            arguments = self._columns_of(node)
+        elif function_of(node) and (seen := self._seen.get(place_of(node))):
+            arguments = self._arguments(seen)
         for name, value in arguments.items():
             node.keywords.append(ast.keyword(name, ast.parse(self._writer.value(value), mode="eval").body))
         return node
@@ -198,6 +204,6 @@ class _AddChecks(ast.NodeTransformer):
         found: dict[str, Any] = {"role": _NOT_IN_ARIA.get(target.role, target.role), "name": target.name}
         found |= {"record": target.record} if target.record else {}
         found |= {"css": css} if css and target.role not in ("radio", "checkbox") else {}
-        return found | (
-            {"nth": target.position[0] - 1} if target.position and not re.match(r"\[(id|data)", css) else {}
-        )
+        if target.position and not re.match(r"\[(id|data)", css):  # an id or a test id is unique already
+            found["nth"] = target.position[0] - 1
+        return found

@@ -94,7 +94,7 @@ def keyed_by(target: dict[str, Any], goal: str) -> dict[str, Any]:
 def shape_of(value: str) -> str | None:
     """Returns the kind of an unquoted value, such as "date", or None for a phrase such as "5 and save"."""
     if shape := next((name for name, pattern in _SHAPES.items() if pattern.fullmatch(value)), None):
-        return shape if any(map(str.isdigit, value)) or shape != "date" else None
+        return None if shape == "date" and not any(map(str.isdigit, value)) else shape  # as with "tomorrow"
     said = value.split(" ")
     if not all(map(_WORD.fullmatch, said)):
         return None
@@ -110,7 +110,10 @@ def closing_quote(text: str, start: int, end: int) -> str:
 
 
 def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> dict[str, str] | None:
-    """Returns the values that turn the recipe's goal into `template`, or None if that is a different goal."""
+    """Returns the values that turn the recipe's goal into `template`, or None if that is a different goal.
+
+    "Open order {number}" matches "Open order 1042". `template` may have slots of its own, which `variables` fills.
+    """
     learned_values = {name: each for name, each in recipe.variables.items() if each and name in slots_in(recipe.goal)}
     if learned_values and _is_as_learned(recipe.goal, learned_values, template, variables):
         return learned_values
@@ -119,6 +122,7 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
         for each in SLOT.finditer(recipe.goal)
         if each[1] in {*recipe.variables, *recipe.fixed, *recipe.secret_names}
     ]
+    # The text between the slots must be the same, and each slot captures what stands in its place.
     edges = [0, *(edge for each in slots for edge in each.span()), len(recipe.goal)]
     literals = [recipe.goal[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     found = re.fullmatch("(.+?)".join(map(re.escape, literals)), template, re.S)
@@ -128,7 +132,8 @@ def values_for(recipe: Heading, template: str, variables: Mapping[str, str]) -> 
     for slot, written in zip(slots, found.groups(), strict=True):
         name, value = slot[1], filled(written, variables)
         learned = recipe.fixed.get(name, recipe.variables.get(name))
-        if values.setdefault(name, value) != value or (name in recipe.fixed and value != learned):
+        has_two_values = values.setdefault(name, value) != value
+        if has_two_values or (name in recipe.fixed and value != learned):
             return None
         if name in recipe.secret_names and SLOT.fullmatch(written):
             continue
@@ -148,10 +153,12 @@ def _may_stand_for(learned: str | None, value: str, written: str, quote: str) ->
     A variable or a quotation can. Other text must have the learned value's shape and not be a lower-case word, since
     only a model can tell that `urgent` is a value and `blank` is not.
     """
-    if learned and shape_of(learned) == "date" and value and not quote:
+    if learned and shape_of(learned) == "date" and value and not quote:  # both in words, or both in figures
         return shape_of(value) == "date" and bool(_WORD.search(learned)) == bool(_WORD.search(value))
     if SLOT.fullmatch(written):
-        return written != value
+        return written != value  # the slot has been filled
     if quote:
         return quote not in written
-    return " " not in value if learned is None else shape_of(value) == shape_of(learned) not in (None, "word")
+    if learned is None:
+        return " " not in value
+    return shape_of(value) == shape_of(learned) and shape_of(value) not in (None, "word")

@@ -2,7 +2,7 @@
 
 An `Intent` is one change: a `change` block, or a step that wrote outside any. A write is a request that may change data.
 Its fate (accepted, refused or unknown) is updated from its evidence here and nowhere else. A fate is a guess if it rests
-on a message's wording, and a write is aside if it is no part of the chore, like the answer to a cookie banner.
+on a message or an unclear response, and a write is aside if it is no part of the chore, like a cookie banner's answer.
 """
 
 from __future__ import annotations

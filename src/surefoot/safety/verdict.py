@@ -2,7 +2,7 @@
 
 It reads the ledger, which has an `Intent` for each `change` block, or step that wrote outside one. An intent has marks
 (the stages that it has been through) and writes (its requests), each with a fate: accepted, refused or unknown. A fate is
-a guess if it rests on a message's wording, and a proof can then overrule it. A draft is an autosave.
+a guess if it rests on a message or an unclear response, and a proof can then overrule it. A draft is an autosave.
 
 A run is done only if no change is unknown, refused, lost or still to be made, and the final page raises no objection.
 """

@@ -1,4 +1,8 @@
-"""Makes a recipe from a goal of plain steps. The compiled lines are kept, and the values in them become inputs."""
+"""Makes a recipe from a goal of plain steps, such as "open Orders", which was compiled to a program of one call a line.
+
+The lines are kept, and the values in them become inputs. Each call gets a `Seen` entry with its target and effect. A step's
+`signature` describes the element that it acted on, whose `key` is the cells that identify its record (its row or card).
+"""
 
 from __future__ import annotations
 
@@ -36,12 +40,12 @@ def recipe_from_plain_steps(
     """Returns the recipe, or raises `NotKept`. Each line of the program is one of the `calls`."""
     if any(REF.fullmatch(str(value)) for each in calls for value in each.params.values()):
         raise NotKept("A ref is valid only on the page that showed it: name the target in words.")
-    hidden, template = given_passwords(given, credentials), goal_without_credentials(template, given, credentials)
+    passwords, template = given_passwords(given, credentials), goal_without_credentials(template, given, credentials)
     given = {name: value for name, value in given.items() if name in slots_in(template)}
     found, goal = proposed(_candidates(calls), template, given)
     by_line = {each.line: each for each in calls}
     lines = [
-        _rewritten(line, by_line.get(number), found, credentials, hidden)
+        _rewritten(line, by_line.get(number), found, credentials, passwords)
         for number, line in enumerate(program.code.splitlines(), 1)
     ]
     values = dict(sorted((given | found).items(), key=lambda each: goal.find(f"{{{each[0]}}}")))
@@ -60,18 +64,18 @@ def _candidates(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
     for call in calls:
         step, params = target_step(call), call.params
         label = str(params.get("target") or (step.signature.name if step and step.signature else ""))
+        label = "search" if call.function == "search_site" else label
         for value in values_of(params):
-            yield (
-                "user" if value == params.get("user") else "search" if call.function == "search_site" else label,
-                value,
-            )
+            yield "user" if value == params.get("user") else label, value
         opens_a_record = step and step.signature and params.get("target") in step.signature.key[:1]
-        if record := params.get("row") or (opens_a_record and call.function == "click" and params["target"]):
-            yield "record", str(record)
+        if params.get("row"):
+            yield "record", str(params["row"])
+        elif opens_a_record and call.function == "click" and params["target"]:
+            yield "record", str(params["target"])
 
 
 def _rewritten(
-    line: str, call: Call | None, found: Mapping[str, str], credentials: Credentials, hidden: Mapping[str, str]
+    line: str, call: Call | None, found: Mapping[str, str], credentials: Credentials, passwords: Mapping[str, str]
 ) -> str:
     """Returns the line with inputs and secrets in place of its values.
 
@@ -85,8 +89,8 @@ def _rewritten(
     changes: dict[ast.expr, str] = {
         each: f"inputs[{quoted(own[str(each.value)])}]" for each in literals if each.value in own
     }
-    line = spliced(line, changes | as_secrets(tree, hidden, credentials))
-    if call and [each.action for step in call.steps for each in step.gestures()] == ["dialog"]:
+    line = spliced(line, changes | as_secrets(tree, passwords, credentials))
+    if call and [each.action for step in call.steps for each in step.gestures()] == ["dialog"]:  # it answered a prompt
         line = line.replace("type_text(", "dialog(text=", 1) if call.function == "type_text" else line
     if not (call and call.params.get("confirm") == "implied"):
         return line
@@ -99,7 +103,7 @@ def _seen(call: Call, line: str, goal: str) -> Plain:
     """Returns the call's `seen` entry. The program's words choose the record, so the target is kept without one."""
     step, words = target_step(call), str(call.params.get("target", ""))
     effect = effect_of([call.outcome or Outcome("")]).plain()
-    if not (step and step.signature and step.action == call.function):
+    if not (step and step.signature and step.action == call.function):  # as for a whole form, which has no one target
         press = submit_step(call)
         button = {"submit": in_any_record(press.signature)} if press and press.signature else {}
         return button | ({"effect": {"writes": effect["writes"]}} if "writes" in effect else {})
@@ -110,7 +114,9 @@ def _seen(call: Call, line: str, goal: str) -> Plain:
     seen = {"sends": _requested_form_values(signature, goal), "optional": recorded.seen.get("optional")}
     is_written_out = line.startswith(f"{call.function}({quoted(words)}")
     is_its_name = mentions(words, signature.name) or mentions(signature.name, words) or call.function == "upload"
-    if not (is_written_out and is_its_name and recorded.target and read_query(words).nth is None):
+    # An input, or words such as "the first result", may mean another element next time.
+    is_always_this_target = is_written_out and is_its_name and recorded.target and read_query(words).nth is None
+    if not is_always_this_target:
         seen |= {"effect": _record_independent(effect)}
     elif "row" in call.params:
         seen |= {"effect": _record_independent(effect), "target": in_any_record(signature)}
