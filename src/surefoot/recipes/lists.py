@@ -56,10 +56,8 @@ class _OwnSettings:
         if not step.signature or step.action in ("read", "exists", "hover", "scroll"):
             return
         target, value = step.signature.identity, step.outcome.value
-        if target.role in (
-            "checkbox",
-            "switch",
-        ):  # a plain click reports no value, and reverses the state that it found
+        if target.role in ("checkbox", "switch"):
+            # A plain click reports no value, and reverses the state that it found.
             value = _TICKS.get(value or "") or str("checked" not in step.signature.states).lower()
         if value is None or target.role == "radio":
             self._pressed |= {label(target.name), BADGE.sub("", label(target.name))}  # the tab "Open 12" is also "Open"

@@ -172,9 +172,8 @@ def _lasting_effect(node: ast.Call, call: Call, *, has_literal_target: bool) -> 
     effect = effect_of([call.outcome or Outcome("")]).plain()
     only_sets = function_of(node) in ("fill", "select", "check", "edit_text", "log_in", *TRANSIENT)
     only_navigates = has_literal_target and not only_sets and "writes" not in effect
-    lasting = {
-        name: each for name, each in effect.items() if name in ("url" if only_navigates else "writes", "download")
-    }
+    parts = ("url", "download") if only_navigates else ("writes", "download")
+    lasting = {name: each for name, each in effect.items() if name in parts}
     if "writes" in effect and call.outcome and {each.tone for each in call.outcome.messages} == {"neutral"}:
         lasting["says"] = with_wildcards(effect["says"])  # or else each replay would doubt this message anew
     return lasting
