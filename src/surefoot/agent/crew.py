@@ -50,20 +50,20 @@ class Roster:
         brief = self._brief
         if brief.program:
             return Crew([ProgramRunner(brief.program)])
-        return self._for(brief.template, brief.options.variables, is_the_goal=True)
+        return self._for(brief.template, brief.options.variables, implies_saving=True, is_the_goal=True)
 
-    def for_words(self, words: str, values: Mapping[str, str], *, implies: bool) -> Crew:
+    def for_words(self, words: str, values: Mapping[str, str], *, implies_saving: bool) -> Crew:
         """Returns the crew for a recipe's step in words, or for a goal that a person adds."""
         self._models = self._models or [*model_navigators(self._brief.options)]
-        return self._for(words, values, implies=implies)
+        return self._for(words, values, implies_saving=implies_saving)
 
-    def _for(self, words: str, values: Mapping[str, str], *, implies: bool = True, is_the_goal: bool = False) -> Crew:
+    def _for(self, words: str, values: Mapping[str, str], *, implies_saving: bool, is_the_goal: bool = False) -> Crew:
         brief, secrets = self._brief, [each.name for each in self._brief.secrets]
         if "builtin" not in brief.options.crew:
             return Crew(self._validated(self._models))
         try:
             start = brief.first_page if is_the_goal else None
-            compiled = compile_steps(words, values, secrets, start=start, implies=implies)
+            compiled = compile_steps(words, values, secrets, start=start, implies=implies_saving)
         except NotPlainSteps as fault:
             return Crew(self._validated(self._models), needs_a_model(fault))
         builtin = Builtin(compiled, values, is_last=not self._models, answered=brief.answered if is_the_goal else ())

@@ -19,7 +19,7 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.change_record import ChangeRecord
 from surefoot.agent.checkpoints import Checkpoints
 from surefoot.agent.earlier_runs import FINAL_STATUSES, EarlierRuns, this_process
-from surefoot.agent.reruns import SECONDS_BETWEEN_HEARTBEATS, Claim, name_of
+from surefoot.agent.reruns import SECONDS_BETWEEN_HEARTBEATS, ChoreLock, name_of
 from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of, local_storage_of
 from surefoot.core.errors import StoreError
@@ -88,7 +88,7 @@ class Journal:
         self._url_by_host: dict[str | None, str] = {}
         self._credentials_hidden: object = None
         self.blocks = Blocks()
-        self.claim: Claim | None = None
+        self.chore_lock: ChoreLock | None = None
         """This is set for a run that may not write while another run of the same chore does."""
         self._heartbeat: asyncio.Task[None] | None = None
         self.prunes = True
@@ -166,8 +166,8 @@ class Journal:
                 with contextlib.suppress(StoreError):  # the next write will meet it too
                     await self.record()
 
-        if self.claim and not self.claim.is_held:
-            await self.claim.make()
+        if self.chore_lock and not self.chore_lock.is_held:
+            await self.chore_lock.acquire()
             self._heartbeat = self._heartbeat or asyncio.create_task(send_heartbeats())
 
     async def _before(self, step: Step) -> None:
@@ -251,7 +251,7 @@ class Journal:
                 columns["state"] = self._state() | columns.get("state", {})
             lists = _take_long_lists(columns["state"]) if "state" in columns else {}
             columns = self._without_credentials(columns | entries) | {"tails": self._unsaved_tails(lists)}
-            held_by = this_process() if self.claim and self.claim.is_held else None
+            held_by = this_process() if self.chore_lock and self.chore_lock.is_held else None
             await self._call_store(self.store.runs.record, self._run_id, held_by=held_by, **columns)
             self._saved_lists |= lists
             now = self._unsaved["step_entries"]  # a step may have begun or ended meanwhile
@@ -295,7 +295,7 @@ class Journal:
             "storage": self.storage,
             "program": self.checkpoints.program_state() or self.program,
             "changes": self._changes.state(self.blocks),
-            "chore": self.claim and self.claim.key,
+            "chore": self.chore_lock and self.chore_lock.key,
             "cut_short": self.was_cut_short,
             "secrets": self._brief.check_digits(self._run_id),
             "notes": list(self._driver.notes),

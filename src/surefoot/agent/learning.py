@@ -1,4 +1,9 @@
-"""Finds the stored recipe for a goal before a run, and afterwards saves the recipe that the run has learned or repaired."""
+"""Finds the stored recipe for a goal before a run, and afterwards saves the recipe that the run has learned or repaired.
+
+A run that is done leaves one of three: the recipe that it replayed, which may have healed itself, as after a renamed
+button; a model's repair of a recipe that had stopped; or a new one, made from the program or the steps that ran. That
+goes to the `--save` file if there is one, and to the store if memory is on. A draft is a model's program in progress.
+"""
 
 from __future__ import annotations
 
@@ -44,6 +49,7 @@ class Learning:
     def __init__(self, brief: Brief, executions: list[Execution]) -> None:
         self._brief, self._executions = brief, executions
         self._remembers = settings().memory and not (brief.chosen or brief.is_partial)
+        """The store is left out if the user named the recipe, or the run is only the rest of an interrupted one."""
         self._found: Found | None = None
         self._kept = ""
         self.passed_over = ""
@@ -66,12 +72,17 @@ class Learning:
 
     @property
     def can_be_mended(self) -> bool:
+        """Returns whether the recipe is stuck, with the browser still where it stopped, so that a model can go on."""
         replayer, last = self.replayer, self._executions[-1] if self._executions else None
-        is_stuck = bool(replayer and replayer.verdict and replayer.verdict.status == "stuck")
-        has_stopped = replayer and last is replayer.execution and not replayer.abandoned
-        return is_stuck and bool(has_stopped) and not self._brief.options.strict
+        if not replayer or self._replay_status != "stuck" or self._brief.options.strict:
+            return False
+        return last is replayer.execution and not replayer.abandoned
 
-    def begin_draft(self, ledger: Ledger, saved: Saved | None) -> None:
+    @property
+    def _replay_status(self) -> str | None:
+        return self.replayer.verdict.status if self.replayer and self.replayer.verdict else None
+
+    def begin_draft(self, ledger: Ledger, saved: Saved | None) -> Draft:
         """Starts a model's draft, which repairs the recipe that has stopped, or else writes the chore anew."""
         brief, replayer = self._brief, self.replayer
         self.draft = draft = Draft(brief.start, brief.template, brief.options.variables, saved=saved)
@@ -80,10 +91,11 @@ class Learning:
             draft.program = draft.mends = Program(replayer.recipe.program)
             draft.code, draft.execution, draft.is_wanted = draft.mends.code, replayer.execution, True
             draft.first_step = replayer.execution.first_step if replayer.execution else 0
-        elif ledger.count:
+        elif ledger.count:  # another navigator has written, so the model does only what is left
             draft.start, draft.first_intent = brief.start if brief.is_partial else None, len(ledger.intents)
         else:
             draft.is_wanted = self.is_wanted or (self._remembers and "recipe" in brief.options.crew)
+        return draft
 
     async def recall(self, store: Store, start: str) -> Replayer | None:
         """Returns the replayer for the goal's recipe, if it has one. It is called before the start page is opened."""
@@ -105,17 +117,12 @@ class Learning:
             self.why_not = "A person changed what it did."
             return conclusion
         replayer, is_done, save = self.replayer, conclusion.status == "done", self._brief.options.save
-        served = is_done and replayer is not None and replayer.verdict is not None and replayer.verdict.status == "done"
-        teaches = is_done and not served and (self._remembers or self.is_wanted or bool(self.repair))
-        recipe = self._learned_recipe(driver) if teaches else None
-        if recipe:
-            recipe = recipe.model_copy(
-                update={"changes": count_changes_made(driver.ledger), "requests": driver.gate.reads.used}
-            )
-        if is_done and not (served or teaches or self._brief.program or self.why_not):
-            self.why_not = "It was only a part of its goal." if settings().memory else "Memory is switched off."
-        if replayer and served and replayer.repaired != replayer.recipe:
-            recipe = replayer.repaired
+        served = is_done and self._replay_status == "done"  # the recipe did it all, with no model's repair
+        recipe = None
+        if replayer and served:
+            recipe = replayer.repaired if replayer.repaired != replayer.recipe else None
+        elif is_done:
+            recipe = self._new_recipe(driver)
         if replayer and recipe and (served or self.repair):
             await self._keep_repair(replayer.recipe, recipe, driver)
         is_new = recipe is not None
@@ -132,8 +139,19 @@ class Learning:
             if recipe and self._remembers and (save or is_new):
                 await asyncio.to_thread(self._keep, recipe, is_a_repair=served or bool(self.repair))
         except StoreError as error:  # the chore is over, and the user must hear how it went
-            self.why_not = self.why_not or ("" if save or served else f"The store could not take it: {error}.")
+            if not (self.why_not or save or served):
+                self.why_not = f"The store could not take it: {error}."
         return conclusion
+
+    def _new_recipe(self, driver: Driver) -> Recipe | None:
+        if not (self._remembers or self.is_wanted or self.repair):
+            if not (self._brief.program or self.why_not):
+                self.why_not = "It was only a part of its goal." if settings().memory else "Memory is switched off."
+            return None
+        if not (recipe := self._learned_recipe(driver)):
+            return None
+        made = count_changes_made(driver.ledger)
+        return recipe.model_copy(update={"changes": made, "requests": driver.gate.reads.used})
 
     def news(self, conclusion: Conclusion) -> str:
         """Returns what became of the recipe, if the user has asked for one or has paid a model for it."""
@@ -156,11 +174,11 @@ class Learning:
         self.why_not = ""
 
     def _score(self, served: bool) -> None:
+        """Counts a success or a failure against the stored recipe."""
         if (replayer := self.replayer) and self._found:
             # A record or an option that a new value names may well be missing, through no fault of the recipe.
             is_as_learned = all(replayer.values.get(name) == value for name, value in replayer.recipe.variables.items())
-            is_stuck = replayer.verdict is not None and replayer.verdict.status == "stuck"
-            if served or (replayer.is_at_fault and (is_stuck or is_as_learned)):
+            if served or (replayer.is_at_fault and (self._replay_status == "stuck" or is_as_learned)):
                 self._store.recipes.score(self._found.stored_as, served=served)
 
     def _keep(self, recipe: Recipe, *, is_a_repair: bool) -> None:
@@ -207,6 +225,7 @@ class Learning:
         )
 
     def _not_abandoned(self, steps: list[Step]) -> list[Step]:
+        """Leaves out the steps of a replay that gave up, except its login, on which the later steps rely."""
         abandoned = self.replayer.abandoned if self.replayer else []
         login = login_among(abandoned)
         return [each for each in steps if each not in abandoned or each.action == "log_in" or each in login]

@@ -1,7 +1,10 @@
-"""Runs one program in up to three passes: preview, apply and proof.
+"""Runs one program in up to three passes: a preview, the real run and a proof.
 
-The preview skips the `change` blocks, and lists them as the plan. Apply runs them. The proof skips them again, and any
-block that it still reaches was not kept by the site.
+The preview skips the `change` blocks, and lists them as the plan. It is made only if a person must approve the plan, or
+the plan may be over the limit on changes. The proof skips the blocks again, and any that it still reaches was not kept
+by the site. Both run in a tab of their own that cannot write. A resumed run begins with a proof, and has no preview.
+
+An `Intent` is the entry for one block in the run's ledger. A block's guard is the `if` that decides whether it is reached.
 """
 
 from __future__ import annotations
@@ -62,6 +65,7 @@ class PassResult:
     fault: str = ""
     """This says why the pages cannot be trusted: a load failed, or the site asked for a login."""
     has_caught: bool = False
+    """This is true if a call failed, even in a `try`. That may be the only reason why a block was not reached."""
 
     @property
     def labels(self) -> list[str]:
@@ -69,7 +73,16 @@ class PassResult:
 
     @property
     def size(self) -> str:
-        return counted(len(self.labels)) + " or more" * bool(self.stop)
+        return counted(len(self.labels)) + (" or more" if self.stop else "")
+
+    @property
+    def why_it_proves_nothing(self) -> str:
+        return self.fault or (self.stop.reason if self.stop and not self.reached else "")
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Returns whether it failed or needed a person before any block, as at a refused login, which a retry could lock."""
+        return self.stop is not None and self.stop.status != "stuck" and not self.reached
 
 
 @dataclass
@@ -79,15 +92,15 @@ class Passes:
     navigator: Scripted
     start: str | None
     blocks: Blocks
-    beside: Callable[[Task, Driver], Task]
-    """This makes the task for a pass that has a driver of its own."""
+    read_only_task: Callable[[Task, Driver], Task]
+    on_unapproved: Callable[[Approval], None]
+    """This is called with the plan if it is over its limit, or if nobody is there to approve it."""
     usual_limit: int | None = None
     """This is a recipe's own limit on its changes. A person who approves the plan may exceed it."""
     draft: Draft | None = None
     """This is set for a model's attempt, which may yet be revised, and so is proved only if it runs to its end."""
     has_begun: bool = False
-    on_unapproved: Callable[[Approval], None] = lambda _: None
-    """This is called with the plan if it is over its limit, or if nobody is there to approve it."""
+    """Once this is true, the program goes straight on, with no preview."""
 
     def __post_init__(self) -> None:
         self.name = self.navigator.name
@@ -114,7 +127,7 @@ class Passes:
         self.blocks.prove = self._prove if self.start else None
         is_first, self.has_begun = not self.has_begun, True
         is_resumed = not self.draft and any(each.is_a_block for each in ledger.intents)
-        if is_first and (stop := await (self._take_up() if is_resumed else self._make_the_plan())):
+        if is_first and (stop := await (self._settle_interrupted_block() if is_resumed else self._make_the_plan())):
             return stop
         conclusion = await self.navigator.pursue(task)
         own = ledger.intents[self.draft.first_intent if self.draft else 0 :]
@@ -129,12 +142,13 @@ class Passes:
         task = self._task
         driver, limit = task.driver, task.driver.gate.limit
         may_be_over = limit is not None and most_changes(self.navigator.program.tree) > limit
-        may_be_over &= bool(self.start) or task.options.max_changes is not None
+        if not self.start and task.options.max_changes is None:  # a recipe's own limit does not ask for a preview
+            may_be_over = False
         if driver.rules.read_only or not (driver.rules.confirm or may_be_over):
             return None
         preview = await self.preview(task)
-        if preview.stop and preview.stop.status != "stuck" and not preview.reached:
-            return preview.stop  # a second try at a refused login could only lock the account
+        if preview.is_hopeless:
+            return preview.stop
         try:
             await self._approve(preview, limit)
         except Refused as refusal:
@@ -156,13 +170,13 @@ class Passes:
         kept = labels
         if self.blocks.review and labels:
             await self.blocks.review(labels)
-        if self.blocks.approved | self.blocks.struck >= set(labels):  # an earlier attempt has asked
+        if set(labels) <= (self.blocks.approved | self.blocks.struck):  # each was approved or struck out earlier
             return
         if driver.rules.confirm:
             kept = await approved_by_a_person(driver, _plan_of(preview, driver))
         self.blocks.approved, self.blocks.struck = set(kept), set(labels) - set(kept)
 
-    async def _take_up(self) -> Conclusion | None:
+    async def _settle_interrupted_block(self) -> Conclusion | None:
         """Uses a proof to find out whether the site kept the block in which the run was interrupted."""
         ledger = self._task.driver.ledger
         if self.start and (provable := [each for each in unsettled(ledger) if each.is_provable]):
@@ -196,53 +210,66 @@ class Passes:
         driver, login, logins = task.driver, None, 0
         await driver.events.emit(Event("pass", "preview"))
         async with copy_of(driver.window) as copy:
-            beside = driver.for_a_pass(copy)
+            previewer = driver.for_a_pass(copy)
 
             async def keep_the_login(event: Event) -> None:
                 nonlocal login, logins
-                if event.kind == "success" and not event.depth and beside.gate.logins > logins:
-                    login, logins = await Login.of(copy), beside.gate.logins
+                if event.kind == "success" and not event.depth and previewer.gate.logins > logins:
+                    login, logins = await Login.of(copy), previewer.gate.logins
 
-            beside.events.subscribe(keep_the_login)
+            previewer.events.subscribe(keep_the_login)
             try:
-                return await self._read(task, beside, self.start or driver.window.tab.url)
+                return await self._read(task, previewer, self.start or driver.window.tab.url)
             finally:
                 await hand_back(copy, login, driver.window)
 
     async def _prove(self, made: Sequence[Intent]) -> None:
-        """Proves all the changes in one pass. It retries if one is missing, since the site may be catching up."""
+        """Proves all the changes in one pass, and marks each as proved, missing or unproved.
+
+        A guard that a model has rewritten, and that has let nothing through since, may skip its block whatever the site
+        holds. Such an untried guard can show that a change is missing, but never that it was kept.
+        """
         driver, labels = self._task.driver, {label for each in made for label in each.labels}
         untried = untried_guards(self.navigator.program, self._task.executions) if self.draft else set()
         if not (made := [each for each in made if not (each.heading in untried and each.is_proved)]):
             return
         doubted = [each for each in made if each.heading in untried and _was_found_missing(each)]
-        assert self.start
         await driver.events.emit(Event("pass", "proof"))
         for intent in made:
-            intent.mark("unproved", "it was cut short")
-        for pause in (*_SECONDS_TO_CATCH_UP, None):
-            async with fresh_tab(driver.window) as tab:
-                proof = await self._read(self._task, driver.for_a_pass(tab), self.start)
-            # A line that fails because a block was skipped, or an error that is caught, leaves no proof possible.
-            fault = proof.fault or (proof.stop.reason if proof.stop and not proof.reached else "")
-            missing = labels.intersection(proof.labels)
-            if not (missing or fault) or pause is None or driver.budget.seconds_left < 2 * pause:
-                break
-            if proof.stop and proof.stop.status != "stuck" and not (proof.fault or proof.reached):
-                break
-            await asyncio.sleep(pause)
+            intent.mark("unproved", "it was cut short")  # this stands if the run ends during the proof
+        proof = await self._proof_with_retries(labels)
+        fault, missing = proof.why_it_proves_nothing, labels.intersection(proof.labels)
+        ran_cleanly = not (fault or proof.stop or proof.has_caught)
         for intent in made:
-            why = fault or _UNTRIED * (intent in doubted)
+            why = fault or (_UNTRIED if intent in doubted else "")
             intent.mark("unproved" if why else "read", why)
             for label in intent.labels:
-                if label in missing or not (fault or proof.stop or proof.has_caught or intent.heading in untried):
-                    intent.mark("missing" if label in missing else "proved", label)
+                if label in missing:
+                    intent.mark("missing", label)
+                elif ran_cleanly and intent.heading not in untried:
+                    intent.mark("proved", label)
             for write in intent.writes if intent.is_proved else ():
                 if driver.ledger.is_open_to_proof(write):
                     driver.ledger.note(write, "kept", "a proof has found it kept")
 
+    async def _proof_with_retries(self, labels: set[str]) -> PassResult:
+        """Tries again if a change is missing or a page is broken, since the site may be catching up."""
+        assert self.start
+        driver = self._task.driver
+        for pause in (*_SECONDS_TO_CATCH_UP, None):
+            async with fresh_tab(driver.window) as tab:
+                proof = await self._read(self._task, driver.for_a_pass(tab), self.start)
+            is_clear = labels.isdisjoint(proof.labels) and not proof.why_it_proves_nothing
+            if is_clear or pause is None or driver.budget.seconds_left < 2 * pause:
+                break
+            if proof.is_hopeless and not proof.fault:
+                break
+            await asyncio.sleep(pause)
+        return proof
+
     async def _read(self, task: Task, driver: Driver, start: str) -> PassResult:
-        task = self.beside(task, driver)
+        """Runs the program from `start` with its blocks skipped, and returns those that it reached."""
+        task = self.read_only_task(task, driver)
         navigator = self.navigator.afresh()
         with driver.budget.separate_step_count(), driver.acting_as(self.name):
             try:
@@ -254,7 +281,7 @@ class Passes:
         own = [each for each in task.executions if each.by == self.name][-1:]
         has_ended = conclusion.status != "needs_human" and all(map(_has_ended, own))
         reached = driver.ledger.intents
-        if driver.gate.held and not navigator.program.has_blocks:
+        if driver.gate.held and not navigator.program.has_blocks:  # its first write, held back, stands for a block
             reached = [Intent((driver.gate.held[0],))]
             reached[0].mark("skipped")
         has_caught = any(call.error for each in task.executions for call in each.calls)

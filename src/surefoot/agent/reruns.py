@@ -53,7 +53,7 @@ def was_interrupted(run: StoredRun) -> bool:
     return is_unfinished and any(each["writes"] for each in run.state.get("changes", {}).get("intents", ()))
 
 
-class Claim:
+class ChoreLock:
     """Locks a chore at the run's first write, so that chores which only read can run side by side.
 
     It fails if another run has held the lock since this one began, because what this one has read may be out of date.
@@ -63,16 +63,16 @@ class Claim:
         self._chores, self.key, self._run_id = store.chores, key, run_id
         self._last_id, self.last = self._chores.holder(key)
         self.is_held = False
-        self.bar = ""
+        self.why_barred = ""
         """This explains why the run may not begin at all."""
 
     def refuse_if_taken(self) -> None:
-        if self.bar:
-            raise Refused("needs_human", self.bar)
+        if self.why_barred:
+            raise Refused("needs_human", self.why_barred)
         if self.last and self.last.id != self._run_id and is_under_way(self.last):
             raise Refused("needs_human", f"the same chore is under way, as the run {self.last.id} on {self.last.owner}")
 
-    async def make(self) -> None:
+    async def acquire(self) -> None:
         if not self.is_held:
             self.is_held = await asyncio.to_thread(self._chores.claim, self.key, self._run_id, self._last_id)
         if not self.is_held:

@@ -17,7 +17,7 @@ from surefoot.agent.checkpoints import shows
 from surefoot.agent.earlier_runs import FINAL_STATUSES, this_process
 from surefoot.agent.passes import HOW_TO_SETTLE
 from surefoot.agent.recipe_files import Chosen
-from surefoot.agent.reruns import Claim, is_under_way, key_of, was_interrupted
+from surefoot.agent.reruns import ChoreLock, is_under_way, key_of, was_interrupted
 from surefoot.agent.run import Run
 from surefoot.browser.cookies import restore_cookies, storage_restored
 from surefoot.core.errors import Refused, StoreError, UsageError
@@ -99,7 +99,7 @@ class Resumed(Run):
         self.journal.storage = state.get("storage", {})
         self.journal.program = state.get("program", {})
         await restore_cookies(driver.window, self.journal.cookies)
-        self.journal.claim = await asyncio.to_thread(Claim, open_store(), self._key, self.id)
+        self.journal.chore_lock = await asyncio.to_thread(ChoreLock, open_store(), self._key, self.id)
         await super()._begin()
         if self._is_automatic:
             notice = f"The same command was interrupted as the run {self.id}, which this carries on."
@@ -177,10 +177,11 @@ async def resume_if_interrupted(run: Run) -> Run:
     if not brief.start or brief.options.dry_run or brief.options.afresh or isinstance(run, Resumed):
         return run
     try:
-        claim = run.journal.claim = await asyncio.to_thread(Claim, await run.journal.opened(), key_of(brief), run.id)
+        store = await run.journal.opened()
+        lock = run.journal.chore_lock = await asyncio.to_thread(ChoreLock, store, key_of(brief), run.id)
     except StoreError:  # the run will meet it too, and say so
         return run
-    if not ((last := claim.last) and was_interrupted(last)) or is_under_way(last):
+    if not ((last := lock.last) and was_interrupted(last)) or is_under_way(last):
         return run
     is_recent = time.time() - last.updated < _SECONDS_TO_CARRY_ON
     if is_recent and last.state.get("secrets") == brief.check_digits(last.id):
@@ -188,7 +189,7 @@ async def resume_if_interrupted(run: Run) -> Run:
     if not all(each["is_provable"] for each in last.state["changes"]["intents"]):
         when = "with other secrets" if is_recent else f"on {time.strftime('%Y-%m-%d', time.localtime(last.updated))}"
         how = f"finish it with `surefoot resume {last.id}`, or give --afresh to start anew"
-        claim.bar = f"the same command was interrupted {when}, after it had written; {how}"
+        lock.why_barred = f"the same command was interrupted {when}, after it had written; {how}"
     return run
 
 

@@ -1,4 +1,8 @@
-"""Has the `--validator-model`, which sees only the goal and the evidence, check a navigator's claim of success."""
+"""Has the `--validator-model`, which sees only the goal and the evidence, check a navigator's claim of success.
+
+A navigator is whatever decides the steps: here, plain steps or a model. The validator is asked only about a whole goal
+that has passed the run's own checks. If it is not convinced, or gives no answer, `done` becomes `stuck`.
+"""
 
 from __future__ import annotations
 
@@ -36,12 +40,14 @@ class Validated:
         async def verify(claim: Conclusion) -> Conclusion:
             nonlocal judged
             judged = await task.verify(claim)
-            if judged.status == "done" and task.saves:
+            is_a_whole_goal = task.saves  # one step among others, such as "set Price to 5", saves nothing to judge
+            if judged.status == "done" and is_a_whole_goal:
                 judged = await self._judge(judged, task)
             return judged
 
         claim = await self.navigator.pursue(replace(task, verify=verify))
-        return claim if claim is judged else await verify(claim)
+        has_verified_itself = claim is judged  # a model does, so that it can try again
+        return claim if has_verified_itself else await verify(claim)
 
     async def plan(self, task: Task) -> list[PlannedStep]:
         return await self.navigator.plan(task)
@@ -64,3 +70,7 @@ class Validated:
         if verdict.get("achieved") is True:
             return claim
         return replace(claim, status="stuck", reason=f"The validator was not convinced: {verdict.get('reason')}")
+
+
+def unwrapped(navigator: Navigator) -> Navigator:
+    return navigator.navigator if isinstance(navigator, Validated) else navigator
