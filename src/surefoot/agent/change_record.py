@@ -1,6 +1,7 @@
 """Converts a run's ledger to what the journal stores: the rows of `surefoot changes`, and the state that a resume needs.
 
-The ledger is the run's in-memory record of its writes. It has an `Intent` for each `change` block or step that wrote.
+The ledger is the run's in-memory record of its writes. It has an `Intent` for each `change` block or step that wrote,
+and each gives a row for each of its changes. A write is unresolved if it was not accepted, and no later one replaces it.
 """
 
 from __future__ import annotations
@@ -58,7 +59,8 @@ class ChangeRecord:
         }
         changed, before = noted | writes.keys(), self._unresolved
         self._unresolved = set(unresolved_writes(ledger)) if writes else before
-        owners = (self._intent_of.get(each) for each in changed | (before ^ self._unresolved))
+        resolved_or_reopened = before ^ self._unresolved
+        owners = (self._intent_of.get(each) for each in changed | resolved_or_reopened)
         for intent in dict.fromkeys([*intents, *filter(None, owners)]):
             self._intent_of |= dict.fromkeys(intent.writes, intent)
             self._states[intent], self._rows_of[intent] = self._state_of(intent), list(self._rows_for(intent))

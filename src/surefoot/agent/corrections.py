@@ -1,4 +1,11 @@
-"""Tracks the field values that a person corrects on the live page, so that the run does not overwrite them."""
+"""Tracks the field values that a person corrects while watching a run, so that the run does not overwrite them.
+
+A person either edits a value of the paused step, or takes over and sets the field by hand. The field's ref, which is its
+id on the page, then joins `driver.set_by_a_person`, and the driver skips any step that would set it.
+
+A correction replaces only the one value that the run meant for the field. It stands until a write is accepted, or a step
+means another value for the field, or sets it again after another kind of step, as in the next round of a loop.
+"""
 
 from __future__ import annotations
 
@@ -29,11 +36,6 @@ class _Edit:
 
 
 class Corrections:
-    """A correction replaces the one value that the run meant for a field.
-
-    It stands until the next commit, or until a step sets the field to something else, or sets it again after it was used.
-    """
-
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
         self._descriptions: dict[str, str] = {}
@@ -50,21 +52,23 @@ class Corrections:
         first = self._edits[name].was if name in self._edits else was
         self._edits[name] = _Edit(first, text, set(self._driver.set_by_a_person))
 
-    def meet(self, ctx: StepContext) -> None:
+    def before(self, ctx: StepContext) -> None:
         """Drops a correction that does not concern this step, before the driver would skip the field because of it."""
-        field, kept = ctx.worked, self._driver.set_by_a_person
+        field, protected = ctx.worked, self._driver.set_by_a_person
         is_in_a_compound_field = any(each.target for each in ctx.parents)
-        if not field or not (ctx.action.effect == "sets" or field.is_toggle) or is_in_a_compound_field:
+        if not field or is_in_a_compound_field:  # such as the clicks within a date picker
+            return
+        if ctx.action.effect != "sets" and not field.is_toggle:
             return
         values = [str(each) for name, each in ctx.step.params.items() if name not in NOT_VALUES]
         group = _group_of(field, ctx.before)
         if edit := self._edit_of(field, values):
-            values = [str(edit.was) if each == edit.text else each for each in values]
-            kept -= group & edit.overrules
+            values = [str(edit.was) if each == edit.text else each for each in values]  # as the run meant them
+            protected -= group & edit.overrules
             self._set_as_edited[ctx.step] = field.ref
         elif self._meant.get(field.ref, values) != values:
-            kept -= group
-        self._meant |= dict.fromkeys(group) | {field.ref: values}
+            protected -= group
+        self._meant |= dict.fromkeys(group, None) | {field.ref: values}
 
     def _edit_of(self, field: Element, values: list[str]) -> _Edit | None:
         """Returns the edit that gave the field its value, preferring one of the same name, since two may share a text."""
@@ -84,7 +88,7 @@ class Corrections:
         if any(each.fate == "accepted" and not (each.is_draft or each.is_aside) for each in step.outcome.writes):
             self.release()
         elif step.outcome.ok and step.action != "fill_form" and registry[step.action].effect != "sets":
-            self._meant = dict.fromkeys(self._meant)
+            self._meant = dict.fromkeys(self._meant, None)
 
     def release(self) -> None:
         """Drops all corrections, since the same fields may now belong to another record."""

@@ -1,6 +1,8 @@
 """Saves a run to the store as it goes: each step before and after it runs, and each write before it leaves the browser.
 
-A write is a request that may change something. The journal is what lets a run be resumed without repeating one.
+A write is a request that may change something. Each is stored with a checkpoint (`bookmark`), which says where a resumed
+run would go on without repeating it. The run's first write also takes the chore's lock, unless it is aside from the
+chore, as a login is. The state is all else that a resume needs, and of its long lists only the new tails are saved.
 """
 
 from __future__ import annotations
@@ -118,10 +120,10 @@ class Journal:
         self._changes = ChangeRecord(driver.ledger, self.start)
         self._credentials_hidden = brief.credentials.edition
         if not await self._call_store(runs.begin, self._run_id, self.start, this_process(), **self.request()):
-            await asyncio.to_thread(self._take_up)
+            await asyncio.to_thread(self._load_earlier_writes)
         self._begun = True
 
-    def _take_up(self) -> None:
+    def _load_earlier_writes(self) -> None:
         from surefoot.store.runs import write_from
 
         runs = self.store.runs
@@ -139,8 +141,7 @@ class Journal:
         if event.kind == "change":
             await self.record(with_state=True)
         elif event.kind == "write" and write:
-            is_guarded = driver.block and driver.block.is_provable  # the program has just found it still needed
-            if step and not (write.is_draft or write.method == "PUT" or is_guarded or self._brief.options.afresh):
+            if step and not self._is_allowed_to_repeat(write):
                 await self._call_store(self._earlier_runs.refuse_repeat, write)
             # A write with no step is a person's, and nobody knows what is left to do after it.
             checkpoint = self.checkpoints.at_write(self._current_step or step, write) if step else {"bookmark": {}}
@@ -151,8 +152,13 @@ class Journal:
                 self._note_write(self._awaiting_checkpoint, bookmark=bookmark)
                 self._awaiting_checkpoint = None
                 await self.record(with_state=True)
-        elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
+        elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):  # not a part of a step
             await (self._before(step) if event.kind == "start" else self._after(step))
+
+    def _is_allowed_to_repeat(self, write: Write) -> bool:
+        is_harmless_twice, block = write.is_draft or write.method == "PUT", self._driver.block
+        was_found_needed = bool(block and block.is_provable)  # the `if` before its block has just read the site
+        return is_harmless_twice or was_found_needed or self._brief.options.afresh
 
     def _note_write(self, write: Write, **entry: Any) -> None:
         self.writes[write] = entry if "step" in entry else self.writes[write] | entry

@@ -103,7 +103,7 @@ def _errors_and_recoveries(steps: Sequence[Step]) -> Iterator[Memory]:
         what = f"{step.action} {_control(step)} on {path_shape(step.started_on)}"
         if outcome.problem:
             yield Memory.new(site, "error", what, outcome.problem)
-        later = steps[at + 1 :]
+        later = steps[at + 1 :]  # if the same target works later, the steps in between are how to recover
         retries = (n for n, each in enumerate(later) if each.outcome.ok and step.target and each.target == step.target)
         again = next(retries, 0)
         if again and all(site_of(each.started_on) == site for each in later[:again]):

@@ -1,4 +1,7 @@
-"""Finds the saved recipe that fits a goal, in the store or in the file that the store points to."""
+"""Finds the saved recipe that fits a goal, in the store or in the file that the store points to.
+
+A recipe fits if some values for its inputs turn its own goal into this one. Files are tried first, since users edit them.
+"""
 
 from __future__ import annotations
 

@@ -81,7 +81,9 @@ class Recording:
             case "dialog":
                 answer = {name: gesture[name] for name in ("accept", "text")}
                 self._add(Step("user", "dialog", answer, Outcome("dialog")))
-            case "typed" if last and last.action == "fill" and not last.params["text"].startswith("{"):
+            case "typed" if (
+                last and last.action == "fill" and not last.params["text"].startswith("{")
+            ):  # not {PASSWORD}
                 last.params["text"] = gesture["value"]
             case "drop" if last and last.action == "click":
                 page = snapshot_of(json.loads(gesture["page"]))
@@ -106,7 +108,7 @@ class Recording:
         last = self._steps[-1] if self._steps else None
         is_on_the_same = last and last.target and (last.target.role, last.target.name) == (element.role, element.name)
         if last and kind in ("fill", "check") and last.action == "click" and is_on_the_same and not last.outcome.writes:
-            self._steps.pop()
+            self._steps.pop()  # that click only focused the field
         if not element.interactive and kind == "click":
             self._idle.add(step)
         self._add(step)

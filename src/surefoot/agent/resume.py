@@ -1,4 +1,15 @@
-"""Resumes an interrupted run from the checkpoint that the journal holds for its last write, or from the start if it made none."""
+"""Resumes an interrupted run from its journal, without sending any write (a request that changes something) twice.
+
+A program is run again, and is given the stored results of the calls that it had made (`answered`). Where it starts:
+
+- One with `change` blocks starts from the start page. Of its first `for_good` calls, those in a block are not made again.
+- Any other starts from the checkpoint of its last write: a `url`, with the number of finished `calls`, or with `model` if
+  a model must work out the rest. Older runs stored the `steps` or the `goal` that was left.
+- A run that had written nothing starts afresh.
+
+First each write with an unknown fate is settled, by `--fate` or by its effect on a page. If that fails, or the
+checkpoint does not say how to go on, the run ends as `needs_human`.
+"""
 
 from __future__ import annotations
 
@@ -68,12 +79,13 @@ class Resumed(Run):
         given = stored.options | self._changed
         brief = again.brief if again else _brief_of(stored, given)
         program = map_strings(stored.state.get("program", {}), brief.credentials.restored)
-        self._checkpoint = None if "for_good" in program else _last_checkpoint(runs.write_entries(stored.id), fate)
-        goes_on = bool(self._checkpoint) or "for_good" in program
-        self._lacks_a_password = goes_on and "{SHOWN_PASSWORD" in str(program.get("answered"))
+        has_blocks = "for_good" in program
+        self._checkpoint = None if has_blocks else _last_checkpoint(runs.write_entries(stored.id), fate)
+        reuses_results = bool(self._checkpoint) or has_blocks
+        self._lacks_a_password = reuses_results and "{SHOWN_PASSWORD" in str(program.get("answered"))
         self._key = stored.state.get("chore") or key_of(brief)
-        if "for_good" in program:
-            brief = _retraced(brief, program)
+        if has_blocks:
+            brief = _from_the_start(brief, program)
         if self._checkpoint:
             brief = _rest_of(brief, self._checkpoint, program)
         super().__init__(brief, again.events if again else None, stored.id)
@@ -103,34 +115,40 @@ class Resumed(Run):
         await super()._begin()
         if self._is_automatic:
             notice = f"The same command was interrupted as the run {self.id}, which this carries on."
-            driver.notes += [notice] * (notice not in driver.notes)
+            if notice not in driver.notes:
+                driver.notes.append(notice)
             await self.events.emit(Event("notice", f"{notice} --afresh would start anew."))
 
     async def _pursue(self) -> Conclusion:
         async with storage_restored(self.driver.window, self.journal.storage):
-            return await self._carry_on()
+            return await self._settle_unknown_writes() or await self._carry_on()
 
-    async def _carry_on(self) -> Conclusion:
-        ledger, checkpoint = self.driver.ledger, self._checkpoint
+    async def _settle_unknown_writes(self) -> Conclusion | None:
+        """Returns why the run cannot go on, if so. Without `--fate`, a write in a block is left for the program's proof."""
+        ledger = self.driver.ledger
         for intent in unsettled(ledger) if self._fate else ():
             ledger.settle(intent, is_kept=self._fate == "accepted", why="as a person said")
-        of_steps = [write for each in ledger.intents if not each.is_a_block for write in each.writes]
+        outside_blocks = [write for each in ledger.intents if not each.is_a_block for write in each.writes]
         unknown = [each for each in ledger.standing if each.fate == "unknown"]
-        for write in [each for each in unknown if self._fate or (each.was_lost and each in of_steps)]:
+        for write in [each for each in unknown if self._fate or (each.was_lost and each in outside_blocks)]:
             if not await self._settle(write):
                 why = f"The fate of a write is unknown ({write}), and no page shows its effect"
                 return Conclusion("needs_human", f"{why}. {HOW_TO_SETTLE}")
-        for write in (each for each in of_steps if ledger.found(each, "not kept")):
+        for write in (each for each in outside_blocks if ledger.found(each, "not kept")):
             ledger.note(write, "aside")  # it is to be sent again
         await self.journal.record()
+        return None
+
+    async def _carry_on(self) -> Conclusion:
+        ledger, checkpoint = self.driver.ledger, self._checkpoint
         sent = "; ".join(str(each) for each in ledger.standing if each.fate != "refused")
         if self._lacks_a_password:
             why = "The program had read a password from a page, and that is not stored, so it cannot go on"
             return Conclusion("needs_human", f"{why}. Check the site, and give --afresh to start anew.")
         if checkpoint is None:
             return await super()._pursue()
-        # A run that was stuck with nothing left to do failed a check that cannot be made again.
-        if (checkpoint.get("steps") == [] or checkpoint.get("goal") == "") and self._stored.status != "stuck":
+        has_nothing_left = checkpoint.get("steps") == [] or checkpoint.get("goal") == ""
+        if has_nothing_left and self._stored.status != "stuck":  # if it was, it failed a check that cannot be repeated
             return await self._only_verify(checkpoint, sent)
         lost = f"This went through: {sent}. What is left cannot be done safely from here."
         if "calls" in checkpoint:
@@ -181,7 +199,7 @@ async def resume_if_interrupted(run: Run) -> Run:
         lock = run.journal.chore_lock = await asyncio.to_thread(ChoreLock, store, key_of(brief), run.id)
     except StoreError:  # the run will meet it too, and say so
         return run
-    if not ((last := lock.last) and was_interrupted(last)) or is_under_way(last):
+    if not (last := lock.last) or not was_interrupted(last) or is_under_way(last):
         return run
     is_recent = time.time() - last.updated < _SECONDS_TO_CARRY_ON
     if is_recent and last.state.get("secrets") == brief.check_digits(last.id):
@@ -194,12 +212,14 @@ async def resume_if_interrupted(run: Run) -> Run:
 
 
 def _last_checkpoint(writes: Mapping[int, Entry], fate: Fate | None) -> Entry | None:
-    counted = (each for each in writes.values() if not each.get("is_aside"))
-    sent = [each for each in counted if (fate or "unknown" if each["fate"] == "unknown" else each["fate"]) != "refused"]
+    """Returns the checkpoint of the last write that was neither refused nor aside from the chore, as a login is."""
+    counted = [each for each in writes.values() if not each.get("is_aside")]
+    refused = ("refused", "unknown") if fate == "refused" else ("refused",)
+    sent = [each for each in counted if each["fate"] not in refused]
     return sent[-1].get("bookmark", {}) if sent else None
 
 
-def _retraced(brief: Brief, program: Entry) -> Brief:
+def _from_the_start(brief: Brief, program: Entry) -> Brief:
     """Returns the brief that restarts a program with blocks, which is given its earlier calls' results again."""
     answered = program["answered"][: program["for_good"]]
     if brief.program:
@@ -258,11 +278,11 @@ def _rest_of(brief: Brief, checkpoint: Entry, program: Entry) -> Brief:
     if not (_can_continue(checkpoint) or "calls" in checkpoint):
         return brief
     url = urljoin(brief.start or "", checkpoint["url"])
-    barred = {"recipe", "builtin"} if checkpoint.get("model") else {"recipe"}
-    crew = [each for each in brief.options.crew if each not in barred]
+    would_start_over = {"recipe", "builtin"} if checkpoint.get("model") else {"recipe"}
+    crew = [each for each in brief.options.crew if each not in would_start_over]
     options = brief.options.model_copy(update={"crew": crew, "save": None})
     rest = replace(brief, start=url, options=options, chosen=None, is_partial=True)
-    if goal := checkpoint.get("goal"):  # a stored run may hold the rest of its goal in words, or as steps of format 1
+    if goal := checkpoint.get("goal"):
         return replace(rest, goal=goal, template=goal)
     if steps := checkpoint.get("steps"):
         return replace(rest, chosen=Chosen(parsed({"surefoot": 1, "url": url, "steps": steps}, "what is left"), {}))

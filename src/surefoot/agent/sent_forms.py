@@ -1,4 +1,9 @@
-"""Skips a run's steps for a form that a person has already submitted during a takeover, so that it is not sent twice."""
+"""Skips a run's steps for a form that a person has already submitted during a takeover, so that it is not sent twice.
+
+Say the run has typed Name, and a person takes over, types City and presses Save (`press`). The run's next steps, which
+would type City and click Save, are then reported as done. If the person sent other values in a form that the run had
+not begun, and its fields are still there to fill, that was a record of their own, and no step is skipped.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +35,7 @@ class SentForm:
     def __init__(self, press: StepContext, corrections: Corrections, unsent: Sequence[Edit]) -> None:
         self.press, self._corrections = press, corrections
         found = ((find_again(each.field, press.before), each.value) for each in unsent)
-        self._begun = {field: value for field, value in found if field and self._has(field)}
+        self._begun = {field: value for field, value in found if field and self._is_in_the_form(field)}
         """The run had already set these fields of the form to these values."""
         self.has_stood_in = False
 
@@ -48,14 +53,16 @@ class SentForm:
         if (fields := self._fields_of(held)) is None:
             return None
         (step, params), driver = held, self.press.driver
-        other = [field for field, value in fields.items() if not _holds(field, value)]
+        differing = [field for field, value in fields.items() if not _holds(field, value)]
         corrected = driver.set_by_a_person if self._begun or self.has_stood_in else set()
-        if any(each.ref not in corrected and _named(each.name, page, "field") for each in other):
+        if any(each.ref not in corrected and _named(each.name, page, "field") for each in differing):
             return None
-        for field in (*other, *(field for field, value in self._begun.items() if held_by(field) != value)):
+        overwritten = (field for field, value in self._begun.items() if held_by(field) != value)
+        for field in (*differing, *overwritten):
             self._corrections.keep(field, self.press.before)
         self.has_stood_in = True
-        if not _work_of(step, params)[1]:
+        _, button = _work_of(step, params)
+        if not button:
             return Outcome(step.action, f"left {', '.join(map(described, fields))} as a person sent it", url=page.url)
         step.commits, step.target = True, self.press.step.target
         if driver.block:
@@ -67,11 +74,11 @@ class SentForm:
         """Returns the fields that the step would set, with their values. It is None if the step would do anything more."""
         (values, button), page = _work_of(*held), self.press.before
         fields = {field: each for words, each in values.items() if (field := _named(words, page, "field"))}
-        if not (values or button) or len(fields) < len(values) or not all(map(self._has, fields)):
+        if not (values or button) or len(fields) < len(values) or not all(map(self._is_in_the_form, fields)):
             return None
         return None if button and _named(button, page, "clickable") is not self.press.element else fields
 
-    def _has(self, field: Element) -> bool:
+    def _is_in_the_form(self, field: Element) -> bool:
         return form_of(field) is form_of(self.press.element)
 
 

@@ -1,4 +1,9 @@
-"""Lets a person pause, step, stop, instruct or take over a run. Each takes effect between steps, never during an action."""
+"""Lets a person pause, step, stop, instruct or take over a run. Each takes effect between steps, never during an action.
+
+A person's commands only set flags. The run calls `hold_step` before each step, and waits in `_hold` while it is paused.
+An added instruction goes to a model that is listening, or else becomes a further goal once this one is done. If the
+person sends a form during a takeover, the run's own steps for that form are skipped, so that it is not sent twice.
+"""
 
 from __future__ import annotations
 
@@ -46,14 +51,14 @@ class Steering(Guard):
         self.stopped = False
         self.by_hand = False
         """This is true while a person has asked to take over."""
-        self._listener = ""
-        self._may_go_on = False
-        self._stays = False
+        self._listening_actor = ""
+        self._lets_one_step_by = False
+        self._stays_on_page = False
         self._sent_form: SentForm | None = None
         self._wake: Callable[[], object] = lambda: None
 
     def pause(self) -> None:
-        self.paused, self._may_go_on = True, False
+        self.paused, self._lets_one_step_by = True, False
 
     def resume(self) -> None:
         self.paused = self.by_hand = False
@@ -61,18 +66,18 @@ class Steering(Guard):
 
     def step(self) -> None:
         """Continues until the next step is about to be taken."""
-        self.paused, self._may_go_on, self.by_hand = True, True, False
+        self.paused, self._lets_one_step_by, self.by_hand = True, True, False
         self._wake()
 
     def take_over(self) -> None:
         """Gives the browser to the person as soon as the run has paused."""
         if not self.by_hand:
-            self.by_hand, self._may_go_on = True, False
+            self.by_hand, self._lets_one_step_by = True, False
             self._wake()
 
     def hand_back(self, *, stay: bool = False) -> None:
         """Ends a takeover. A paused run stays paused. With `stay`, it continues on the page that the person left open."""
-        self.by_hand, self._stays = False, stay
+        self.by_hand, self._stays_on_page = False, stay
         self._wake()
 
     def stop(self) -> None:
@@ -88,7 +93,7 @@ class Steering(Guard):
     def on(self, driver: Driver) -> Iterator[None]:
         """Attaches to one run. Instructions that are left over are noted and dropped, so that the next run gets none."""
         self._driver, self.interfered, self.stopped = driver, False, False
-        self._listener, self.said, self._corrections = "", [], Corrections(driver)
+        self._listening_actor, self.said, self._corrections = "", [], Corrections(driver)
         self.last_read = self._sent_form = None
         unsubscribe = driver.events.subscribe(self._hear)
         try:
@@ -108,8 +113,8 @@ class Steering(Guard):
                 await self._after(event.step)
 
     async def listen(self, takes_up: bool) -> list[str]:
-        """Returns all that has been added to the goal. Until a navigator `takes_up` an instruction, it takes no step."""
-        self._listener = self._driver.actor
+        """Returns all that has been added to the goal. A model that listens takes no step until it `takes_up` what is new."""
+        self._listening_actor = self._driver.actor
         while self.instructions and takes_up:
             self.said.append(await self._next_instruction())
         return [*self.said, *map(self._driver.secrets.redact, self.instructions)]
@@ -124,7 +129,7 @@ class Steering(Guard):
                 await self._hold()
             if self.stopped or not self.instructions:
                 break
-            self._listener, self.said = "", []
+            self._listening_actor, self.said = "", []
             later = await pursue(added := await self._next_instruction())
             conclusion = replace(
                 later,
@@ -137,8 +142,8 @@ class Steering(Guard):
     def with_corrections(self, conclusion: Conclusion) -> Conclusion:
         """Adds the corrections to the reason. A run that is stuck after a person's write cannot know what is left to do."""
         ledger, reason = self._driver.ledger, f"{conclusion.reason} {self._corrections.summary}".strip()
-        of_steps = {write for step in self._driver.steps for write in step.outcome.writes}
-        sent = [each for each in ledger.sent_by_hand if each.fate == "accepted" and each not in of_steps]
+        credited_to_steps = {write for step in self._driver.steps for write in step.outcome.writes}
+        sent = [each for each in ledger.sent_by_hand if each.fate == "accepted" and each not in credited_to_steps]
         if conclusion.status != "stuck" or not sent:
             return replace(conclusion, reason=reason)
         listed = "; ".join(f"{ledger.sendings[each].cause.label} ({each})" for each in sent)
@@ -168,27 +173,27 @@ class Steering(Guard):
     async def hold_step(self, step: Step, params: dict[str, Any]) -> Outcome | None:
         if isinstance(params.get("fields"), dict):  # an edit must not reach the record of what the program asked for
             params["fields"] = dict(params["fields"])
-        self.next, self._may_go_on = (step, params), False  # no step is let through before it has been shown
+        self.next, self._lets_one_step_by = (step, params), False  # no step is let through before it has been shown
         try:
             await self._hold()
             while self._sent_form and not self._driver.is_only_looking:
                 if outcome := await self._stand_in(self._sent_form, self.next):
                     return outcome
         finally:
-            self.next, self._may_go_on = None, False
-        if self.instructions and step.by == self._listener:
+            self.next, self._lets_one_step_by = None, False
+        if self.instructions and step.by == self._listening_actor:
             raise Refused("stale", "the user has added an instruction since this was decided")
         return None
 
     async def _stand_in(self, form: SentForm, held: Held) -> Outcome | None:
         """Returns the outcome of a step that the sent form replaces. If that is unclear, it pauses for the person to decide."""
         outcome = form.stand_in_for(held, await self._driver.look())
-        self._sent_form = form if outcome and not outcome.writes else None
+        self._sent_form = form if outcome and not outcome.writes else None  # it is used up by the step that sends it
         if outcome:
             return outcome
         self._corrections.release()
         pressed = f"person has pressed {described(form.press.element)}"
-        if form.has_stood_in:
+        if form.has_stood_in:  # some of the run's steps for it were skipped, and this one does not fit it
             raise Refused("needs_human", f"a {pressed}, and it cannot be told whether this step is still needed")
         if form.is_in_the_way_of(held):
             await self._pause_with_warning(
@@ -207,7 +212,7 @@ class Steering(Guard):
         if self.stopped and ctx.step.commits:
             raise LimitReached(STOPPED)
         if not self.takeover:  # whose steps only restore the page
-            self._corrections.meet(ctx)
+            self._corrections.before(ctx)
 
     async def _after(self, step: Step) -> None:
         self._corrections.after(step)
@@ -222,7 +227,7 @@ class Steering(Guard):
         loop, woken = asyncio.get_running_loop(), asyncio.Event()
         self._wake = lambda: loop.call_soon_threadsafe(woken.set)
         try:
-            while (self.paused or self.by_hand) and not (self._may_go_on or self.stopped):
+            while (self.paused or self.by_hand) and not (self._lets_one_step_by or self.stopped):
                 self.holding = True
                 woken.clear()
                 if self.by_hand:
@@ -237,12 +242,12 @@ class Steering(Guard):
 
     async def _lend_the_browser(self, handed_back: asyncio.Event) -> None:
         self.takeover = takeover = Takeover(self._driver, self._corrections, self.next)
-        self._stays, self.warning = False, ""
+        self._stays_on_page, self.warning = False, ""
         try:
             await self.report_change("A person took over.")
             with self._driver.budget.paused():
                 await takeover.follow_until(handed_back)
-            lost = "" if self.stopped else await takeover.end(stays=self._stays)
+            lost = "" if self.stopped else await takeover.end(stays=self._stays_on_page)
         finally:
             self.takeover = None
         self._sent_form = takeover.sent_form or self._sent_form

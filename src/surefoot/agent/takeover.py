@@ -1,4 +1,9 @@
-"""Follows what a person sets and sends while they control the browser, and afterwards restores the run's own page."""
+"""Follows what a person sets and sends while they control the browser, and afterwards restores the run's own page.
+
+The page is polled. A field that the person changes is protected from the run, and each press is treated as a step, so
+that its writes (requests that change something) are recorded. If the person has only looked elsewhere, handing back
+reopens the run's page (`_home`), refills its fields, and points the paused step (`held`) at the same elements again.
+"""
 
 from __future__ import annotations
 
@@ -38,7 +43,7 @@ class Takeover:
         self._home: Snapshot | None = None
         """This is the run's page as it was just before the person left it."""
         self._has_left = False
-        self._writes_before, self._begun = len(driver.ledger.writes), list(driver.ledger.edits.unsent)
+        self._writes_before, self._unsent_before = len(driver.ledger.writes), list(driver.ledger.edits.unsent)
         self._seen: dict[Node, Element] = {}
         self._had_focus: set[Node] = set()
         self._one_at_a_time = asyncio.Lock()
@@ -99,11 +104,11 @@ class Takeover:
         label = f'a person\'s click on "{clip(control.name, 60)}"' + (record and f" for {clip(record, 80)}")
         press = StepContext(driver, registry["click"], step, page, Moment(driver.window), label=label, aimed_at=control)
         if not (self._held and self._form_of(press).is_the_runs(self._held)):
-            press.block = None
+            press.block = None  # it is the person's own change, and no part of the run's open `change` block
         driver.pressed_by_hand = press
 
     def _form_of(self, press: StepContext) -> SentForm:
-        return SentForm(press, self._corrections, self._begun)
+        return SentForm(press, self._corrections, self._unsent_before)
 
     async def _look(self) -> Snapshot | None:
         async with self._one_at_a_time:
@@ -136,7 +141,8 @@ class Takeover:
         account(press, await self._driver.look(fresh=True))
         outcome, login = press.outcome, login_form(press.before)
         for write in outcome.writes:
-            if write.fate == "refused" or (write.fate == "unknown" and login and login.password):
+            is_a_login = write.fate == "unknown" and login and login.password
+            if write.fate == "refused" or is_a_login:
                 self._driver.ledger.note(write, "aside")
         if any(not (each.is_aside or each.is_draft) for each in outcome.writes):
             self.sent_form = self._form_of(press)
@@ -150,8 +156,6 @@ class Takeover:
     async def _tell(self, text: str) -> None:
         await self._driver.events.emit(Event("notice", self._driver.shown(text)))
 
-    # Handing back
-
     async def end(self, *, stays: bool) -> str:
         """Brings the run's page back, if the person has only looked elsewhere. Returns what could not be brought back."""
         try:
@@ -159,7 +163,7 @@ class Takeover:
             page, edits = await self._driver.look(), self._driver.ledger.edits
         except PageError as error:
             return str(error)
-        edits.unsent = [each for each in edits.unsent if each in self._begun or each.now_in(page)]
+        edits.unsent = [each for each in edits.unsent if each in self._unsent_before or each.now_in(page)]
         return fault
 
     async def _come_back(self) -> str:
@@ -188,7 +192,8 @@ class Takeover:
         if not (edits or (field.is_password and field.value)):
             return True
         now, value = find_again(field, await driver.look()), held_by(field)
-        if now and held_by(now) != value and now.node not in self.fields_set and value != MASK and not field.is_file:
+        can_be_typed = value != MASK and not field.is_file  # a password's value is masked
+        if now and can_be_typed and held_by(now) != value and now.node not in self.fields_set:
             with driver.only_looking():
                 await driver.step("fill", {"target": now, "text": value}, counted=False)
             now = find_again(field, await driver.look())

@@ -1,6 +1,9 @@
-"""Checks a navigator's claim of `done` against the final page, the steps and the user's `--expect` checks.
+"""Checks a claim of `done`, by a recipe, a program or a model, against the final page, the steps and `--expect`.
 
-Each doubt is an `Objection`, which `safety.verdict` weighs together with the fate of the run's writes.
+It objects to what the page shows, to unfinished work, to a lack of evidence and to a false check, in that order.
+`safety.verdict` weighs each `Objection` together with the ledger, which records what became of the run's writes. A
+commit is a step that should send something, such as a click on Save. A guess is a finding that rests on reading the
+page's words. A proof overrules it, and so does a model that has been shown it and insists (`doubt_seen`).
 """
 
 from __future__ import annotations
@@ -31,12 +34,12 @@ _ONLY_PREPARE = ("log_in", "clear_way", "scroll", "hover", "wait", "rows", "find
 async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *, closes: bool = False) -> Conclusion:
     """Returns the claim if the ledger, the page and the user's checks all bear it out, and else what is true instead.
 
-    `closes` says that the browser ends with the run. A model that has been shown a guess and insists overrules it.
+    `closes` says that the browser ends with the run.
     """
     if claim.status != "done":
         return claim
     ledger, is_a_model = driver.ledger, driver.actor not in NOT_MODELS
-    going_on = "" if claim.doubt_seen else await wait_for_work(driver)
+    busy_text = "" if claim.doubt_seen else await wait_for_work(driver)
     false_checks = [each for each in expect if not await holds(driver, each)]
     for check in (each for each in expect if each.kind == "text_contains"):
         ledger.expected(check.value, ledger.standing)
@@ -46,7 +49,7 @@ async def verified(claim: Conclusion, driver: Driver, expect: Sequence[Check], *
     page = await driver.look()
     objections = [
         *_page_objections(driver, page),
-        *_unfinished_work(claim, driver, page, going_on, closes and not expect),
+        *_unfinished_work(claim, driver, page, busy_text, is_last_chance=closes and not expect),
         *_lack_of_evidence(claim, driver, has_checks=bool(expect)),
         *(Objection("failed", f"The expected {each} is false.") for each in false_checks),
     ]
@@ -80,7 +83,7 @@ def _page_objections(driver: Driver, page: Snapshot) -> Iterator[Objection]:
         why = f"The last commit did not go through: {outcome.problem or outcome.summary}"
         if outcome.refusal in ("blocked", "needs_human"):
             yield Objection("needs_human" if outcome.refusal == "needs_human" else "stuck", why)
-        if outcome.problem and not outcome.writes:
+        if outcome.problem and not outcome.writes:  # unless a field is marked invalid, a model may read it better
             may_be_asked = driver.actor not in NOT_MODELS and not outcome.invalid
             yield Objection("stuck" if may_be_asked else "failed", why, is_guess=not outcome.invalid)
     if (page.http_status or 0) >= 400 and not driver.ledger.standing:
@@ -88,15 +91,15 @@ def _page_objections(driver: Driver, page: Snapshot) -> Iterator[Objection]:
 
 
 def _unfinished_work(
-    claim: Conclusion, driver: Driver, page: Snapshot, going_on: str, closes: bool
+    claim: Conclusion, driver: Driver, page: Snapshot, busy_text: str, *, is_last_chance: bool
 ) -> Iterator[Objection]:
     """Yields objections to unfinished work. On a page that stays open, the next command may still finish it."""
-    may_go_on = claim.unsent_is_meant or (claim.may_go_on and not closes)
+    may_go_on = claim.unsent_is_meant or (claim.may_go_on and not is_last_chance)
     unsent = [each for each in driver.ledger.edits.unsent if each.sender]
-    if going_on and not lexicon("safety")["unsaved"].occurs_in(going_on):
-        yield Objection("stuck", f'The page still says "{going_on}".', is_guess=True)
-    elif going_on and not (may_go_on or unsent):
-        yield Objection("stuck", f'The page says "{going_on}".', is_guess=True)
+    if busy_text and not lexicon("safety")["unsaved"].occurs_in(busy_text):  # "Saving...", and not "Unsaved changes"
+        yield Objection("stuck", f'The page still says "{busy_text}".', is_guess=True)
+    elif busy_text and not (may_go_on or unsent):
+        yield Objection("stuck", f'The page says "{busy_text}".', is_guess=True)
     if may_go_on:
         return
     if asked := _open_question(driver, page):
@@ -107,39 +110,45 @@ def _unfinished_work(
 
 
 def _open_question(driver: Driver, page: Snapshot) -> str:
+    """Returns what is left of an "are you sure?" that the last step raised, in a dialog or on a page of its own."""
     last = _last_commit(driver) or next((each for each in reversed(_gestures(driver)) if each.target), None)
     if not last or last.outcome.writes or any(each.tone == "success" for each in last.outcome.messages):
         return ""
     question = question_on(page, last) if page.modal or (last.commits and last.outcome.navigated) else None
-    if not question or question.is_a_form or not (last.commits or "?" in question.holder.text or question.is_named):
+    if not question or question.is_a_form:
+        return ""
+    if not (last.commits or "?" in question.holder.text or question.is_named):  # a dialog may only show details
         return ""
     return f"{described(question.yes)} was not pressed" if question.yes else "it was not answered"
 
 
 def _was_typed_to_read(claim: Conclusion, driver: Driver) -> bool:
     """Returns whether the run typed only to read a result and report it, as with a calculator."""
-    reports = claim.answer is not None or claim.data is not None
-    return reports and any(registry[each.action].effect == "reads" for each in driver.steps_that_count[-1:])
+    return _reports(claim) and any(registry[each.action].effect == "reads" for each in driver.steps_that_count[-1:])
+
+
+def _reports(claim: Conclusion) -> bool:
+    return claim.answer is not None or claim.data is not None
 
 
 def _lack_of_evidence(claim: Conclusion, driver: Driver, has_checks: bool) -> Iterator[Objection]:
     """Yields objections if nothing shows an effect. A quotation from the page, or the user's checks, show it was so already."""
-    steps, last, is_shown = _gestures(driver), _last_commit(driver), bool(claim.quote) or has_checks
+    steps, last, was_so_already = _gestures(driver), _last_commit(driver), bool(claim.quote) or has_checks
     came_to_nothing = last is not None and not _has_effect(steps[steps.index(last) :])
-    reports = claim.answer is not None or claim.data is not None
+    needs_an_effect = not (_reports(claim) or was_so_already)
     work = [each for each in driver.steps_that_count if each.action not in _ONLY_LEAD_THERE]
     if last and last.outcome.refusal and came_to_nothing and not claim.quote:
         yield Objection("stuck", f"The last commit did not go through: {last.outcome.summary}")
     if mismatches := driver.ledger.edits.mismatches:
         yield Objection("stuck", f"{'; '.join(mismatches)}.")
-    if last and came_to_nothing and not is_shown:
+    if last and came_to_nothing and not was_so_already:
         yield Objection("stuck", f"Nothing came of the last commit: {last.outcome.summary}.")
-    if work and not (reports or is_shown or any(each.outcome.ok or each.outcome.writes for each in work)):
+    if needs_an_effect and work and not any(each.outcome.ok or each.outcome.writes for each in work):
         yield Objection("stuck", f"Every step failed; the last: {work[-1].outcome.problem or work[-1].outcome.summary}")
     attempts = [
         each for step in driver.steps_that_count if step.action not in _ONLY_PREPARE for each in step.gestures()
     ]
-    if driver.actor not in NOT_MODELS and not (reports or is_shown or driver.ledger.count or _has_effect(attempts)):
+    if needs_an_effect and driver.actor not in NOT_MODELS and not (driver.ledger.count or _has_effect(attempts)):
         yield Objection("stuck", "No step has had any effect, and no answer was given.")
 
 
