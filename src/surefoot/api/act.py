@@ -85,10 +85,8 @@ async def act(steps: Compiled, driver: Driver, brief: Brief) -> ActOutcome:
 
 
 def _combined(execution: Execution) -> ActOutcome:
-    steps, stopped = (
-        [each.outcome for each in execution.calls if each.outcome],
-        execution.stop and execution.stop.reason,
-    )
+    steps = [each.outcome for each in execution.calls if each.outcome]
+    stopped = execution.stop and execution.stop.reason
     if not steps:
         return ActOutcome("act", stopped or "there was nothing to do", "invalid" if stopped else None)
     last = steps[-1]

@@ -1,7 +1,7 @@
-"""Implements `--follow` and `page.follow`: reads a list, opens each row's own page, and joins the two into one set of
-rows.
+"""Implements `--follow` and `page.follow`: reads a list, opens each row's own page, and joins the two into one table.
 
-Pages load in a few side tabs, and `follow_pages` reads their fields. Progress is saved, so an interrupted call resumes.
+A row's opener is the link that leads to its page. Pages load in a few side tabs, and a row with no address is clicked in
+the list's own tab. `follow_pages` reads their fields. Progress is saved, so the same call retries only what is missing.
 """
 
 from __future__ import annotations
@@ -81,10 +81,6 @@ async def follow(
     more: str | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> Followed:
-    """Reads the list and each row's page.
-
-    The same call resumes after an interruption, and retries only the failed pages.
-    """
     shape = _row_shape(schema)
     if out:
         check_destination(out)
@@ -108,9 +104,10 @@ async def follow(
     await crawl.run()
 
     remarks = _remarks(reader, progress.read)
-    remarks += [
-        f"{read_earlier:,} pages were not read again: their values come from an earlier, unfinished call"
-    ] * bool(read_earlier)
+    if read_earlier:
+        remarks.append(
+            f"{read_earlier:,} pages were not read again: their values come from an earlier, unfinished call"
+        )
     pages = [progress.read.get(each, {}) for each in addresses]
     records = _named_fields(rows, pages, fields) if fields else _all_facts(rows, pages, remarks)
     data = shape.fit_loosely(records, remarks) if shape else records
@@ -125,10 +122,7 @@ async def follow(
 
 
 def _driver_like(driver: BaseDriver, window: Window, snapshotter: Snapshotter, budget: Budget) -> Driver:
-    """Returns a driver with the same rules and models.
-
-    The list's length bounds the work, so there is no step or time limit.
-    """
+    """Returns a driver with the same rules and models. The list's length bounds the work, so no step limit is needed."""
     return Driver(window, snapshotter, rules=driver.rules, fallbacks=driver.fallbacks, budget=budget)
 
 
@@ -151,7 +145,8 @@ def _openers(rows: list[Row], list_url: str, name: str | None) -> list[Element |
     """Returns each row's own link. Raises before any request if the rows have controls, and none is known to be one."""
     openers = own_links(rows, list_url, name)
     offered = dict.fromkeys(quoted_name(each) for row in rows[:3] for each in controls_of(row))
-    if rows and not any(openers) and (name or (offered and not rows[0].element.interactive)):
+    can_click_the_row = not name and bool(rows) and (rows[0].element.interactive or not offered)
+    if rows and not any(openers) and not can_click_the_row:
         raise PageError(
             f"no link is known to lead to a row's own page, and any other may change the row. "
             f"The rows have {', '.join([*offered][:6]) or 'no links'}: name it, or its column, with --link"
@@ -181,7 +176,7 @@ def _asked_for(what: str, shape: Shape | None) -> tuple[str, list[Field]]:
 def _address(row: RowData, list_url: str) -> str:
     """Returns the key of a row's page: its address without an anchor, or the row's cells if it has no address."""
     page, fragment = urldefrag(row["url"])
-    is_a_route = fragment.startswith(("/", "!")) or page == urldefrag(list_url).url
+    is_a_route = fragment.startswith(("/", "!")) or page == urldefrag(list_url).url  # as in /app#/orders/7
     if not page.startswith("http") or (is_a_route and not fragment):
         return json.dumps(row["cells"])
     return row["url"] if is_a_route else page
@@ -299,20 +294,19 @@ class _Crawl:
 def _named_fields(rows: list[RowData], pages: list[Values], fields: list[Field]) -> list[Values]:
     """Returns the fields of each row. A column comes from the pages or from the list, and never partly from each."""
     from_the_list = {each.name: each.in_the_list for each in fields if not any(each.name in page for page in pages)}
-    return [
-        {
-            each.name: page.get(each.name)
-            or (row["cells"] | {URL: row["url"]}).get(from_the_list.get(each.name) or "", "")
-            for each in fields
-        }
-        for row, page in zip(rows, pages, strict=True)
-    ]
+
+    def value(name: str, row: RowData, page: Values) -> str:
+        cells = row["cells"] | {URL: row["url"]}
+        return page.get(name) or cells.get(from_the_list.get(name) or "", "")
+
+    return [{each.name: value(each.name, row, page) for each in fields} for row, page in zip(rows, pages, strict=True)]
 
 
 def _all_facts(rows: list[RowData], pages: list[Values], remarks: list[str]) -> list[Values]:
     """Returns each row with all its page's facts.
 
-    A label that only one page of many has is that page's text, and no column.
+    A label that only one page of many has is that page's text, and no column. A fact that only repeats the list's column
+    is left out, and one that differs from it is kept as "Price 2".
     """
     counts = Counter(label for page in pages for label in page)
     labels = [label for label, count in counts.items() if count > 1 or len(pages) < 10]

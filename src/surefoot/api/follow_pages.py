@@ -1,7 +1,8 @@
 """Reads the same fields from each row's own page, for `follow`.
 
-Every page is rendered and read as a person sees it, since a script or a style may change any one of them. A model reads
-the unlabelled fields of the first pages, which shows where those stand in the rest.
+Every page is rendered, since a script or a style may change it. A field is read from a fact, such as "Price: 5", whose
+label fits its name. Failing that, a model reads it on the first pages, and a rule for where it stands is learned from
+those answers. `follow.js` proposes and applies the rules.
 """
 
 from __future__ import annotations
@@ -88,22 +89,15 @@ class PageReader:
         return values
 
     def _label_of(self, wanted: Field, record: Values) -> str | None:
-        """Returns the field's label on this page.
-
-        Once a page has used the field's exact name, a synonym no longer counts.
-        """
+        """Returns the field's label on this page. Once a page has used its exact name, a synonym no longer counts."""
         name = spaced(wanted.name)
         is_named_outright = fold(name) in map(fold, self.labels)
         labels = [each for each in record if not is_named_outright or mentions(each, name)]
-        return next(
-            filter(None, (best_label(each, labels) for each in (wanted.label, name, wanted.description) if each)), None
-        )
+        found = (best_label(each, labels) for each in (wanted.label, name, wanted.description) if each)
+        return next(filter(None, found), None)
 
     async def _unlabelled(self, driver: BaseDriver, missing: list[Field]) -> Values:
-        """Reads the missing fields by learned rules.
-
-        A model reads the first pages, and later only fields that have no rule.
-        """
+        """Reads the missing fields by learned rules. A model reads the first pages, and later only fields with no rule."""
         ruled = {each.name: rule for each in missing if each.needs_a_model and (rule := each.shown.rule)}
         found = (await _in_page(driver, rules=[*ruled.values()])) if ruled else []
         values = driver.secrets.redact_data({name: each for name, each in zip(ruled, found, strict=True) if each})

@@ -158,10 +158,8 @@ def _search_hints(words: str, snapshot: Snapshot) -> Iterator[str]:
 
 def _occurs(wanted: str, text: str) -> bool:
     """Returns True if the text contains `wanted`. A number must match whole, so 43 is not found in 143."""
-    return (
-        re.search(rf"(?<!\d){re.escape(wanted)}(?!\d)" if wanted.isdigit() else re.escape(wanted), fold(text))
-        is not None
-    )
+    pattern = rf"(?<!\d){re.escape(wanted)}(?!\d)" if wanted.isdigit() else re.escape(wanted)
+    return re.search(pattern, fold(text)) is not None
 
 
 def _own_words(element: Element) -> str:

@@ -66,6 +66,7 @@ class Page:
         """These options apply to every command. Guard options are kept in the window's rules instead."""
         self._actor = "user"
         self._claims_chores = True
+        """If true, a run takes its chore's lock before it writes."""
         self.context: dict[str, str] = {}
         """These values outlive navigation. `{KEY}` in the words of `act`, `chain` and `run` stands for one."""
         self.closed = False

@@ -1,7 +1,11 @@
 """Runs the programs that a model sends to its two tools, each from the right state of the browser.
 
-A `look` explores and cannot write. An `exec` is an attempt at the whole chore. A corrected attempt either starts again
-from the start page, or resumes after the calls that were already made, so that no write is repeated.
+A `look` explores and cannot write. An `exec` is an attempt at the whole chore, and a reviewing model must approve it
+before it writes. A corrected attempt must repeat no write. So it either goes on in place, with the results of the calls
+that were already made, or restarts from the start page, where guards skip the changes that were made.
+
+A guard is the `if` that decides whether a `change` block is reached, and a heading is the source of the block's label.
+The draft is the program in progress, which may be kept as a recipe (`is_wanted`) or may repair one (`mends`).
 """
 
 from __future__ import annotations
@@ -50,6 +54,7 @@ class Attempts:
         self._model, self._look_interpreter, self._reviewer = model, look_interpreter, reviewer
         self._sent_back: set[str] = set()
         self._has_moved = bool(self._driver.steps) and not task.draft.execution
+        """This is true if steps that are in no attempt, such as a look's, may have changed the page."""
         self._steps_before = self._driver.budget.steps
         self._last_change: Saved | None = None
         self._objection = ""
@@ -57,16 +62,13 @@ class Attempts:
 
     @contextlib.contextmanager
     def guarding(self) -> Iterator[None]:
-        """Holds back every write outside an attempt's blocks, including those that the page sends while the model
-        thinks.
-        """
+        """Holds back every write outside an attempt's blocks, even one that the page sends while the model thinks."""
         gate = self._driver.gate
-        before, unsubscribe = (
-            (gate.only_reads, gate.needs_blocks),
-            self._driver.events.subscribe(self._save_after_block),
-        )
+        before = gate.only_reads, gate.needs_blocks
+        unsubscribe = self._driver.events.subscribe(self._save_after_block)
         self._is_read_only = gate.only_reads
-        self._needs_blocks = gate.needs_blocks or not self._draft.mends or self._draft.mends.has_blocks
+        mends_a_recipe_without_blocks = self._draft.mends and not self._draft.mends.has_blocks
+        self._needs_blocks = gate.needs_blocks or not mends_a_recipe_without_blocks
         gate.only_reads = gate.needs_blocks = True
         try:
             yield
@@ -97,28 +99,36 @@ class Attempts:
         return Attempt(execution, driver.steps[first:])
 
     async def exec(self, code: str) -> Attempt:
-        draft, driver, made = self._draft, self._driver, self.made
+        draft, made = self._draft, self.made
         program, named = split_inputs(code, draft.template, draft.given)
         await self._look_interpreter.check(program, {**draft.given, **named}, draft.functions)
         self._check_program(program, made)
         earlier, previous = draft.execution, draft.program
         draft.code, draft.named, draft.program = code, named, program
         draft.is_approved, draft.why_not_kept, self._objection = False, "", ""
-        is_tainted = driver.gate.has_held_back and draft.start and not self._restart_may_repeat(made)
         can_restart = self._can_restart(program, made)
-        if earlier and (made or not draft.start) and not (is_tainted or (can_restart and self._has_moved)):
-            with contextlib.suppress(Diverged):
+        if earlier and self._goes_on_in_place(made, can_restart=can_restart):
+            with contextlib.suppress(Diverged):  # its calls differ from the earlier ones, so it has to restart
                 return await self._run(program, CallCache(earlier, must_repeat_all=can_restart))
         if self._restart_may_repeat(made):
             draft.program = previous
             raise UsageError("a change has been made, so every call up to the last write must be as it was")
         if draft.start:
             await self._restart(draft.start, has_written=bool(made))
-        if made and earlier:
+        if made and earlier:  # a rewritten guard may not send a block that has finished on to other records
             self._task.blocks.spent = structure.finished_blocks(
                 program.tree, _headings(made), has_ended=not earlier.stop
             )
         return await self._run(program)
+
+    def _goes_on_in_place(self, made: Sequence[Intent], *, can_restart: bool) -> bool:
+        if not self._draft.start:
+            return True
+        if not made:
+            return False
+        if self._driver.gate.has_held_back and not self._restart_may_repeat(made):
+            return False  # the page may have kept a write that was held back, and would send it with the next
+        return not (can_restart and self._has_moved)
 
     def _can_restart(self, program: Program, made: Sequence[Intent]) -> bool:
         """Returns whether tested guards would skip every change made so far, so that the rest runs as in a replay."""
@@ -175,11 +185,11 @@ class Attempts:
         self._made_before = [label for each in before if each.may_have_changed for label in each.labels]
         driver.gate.held.clear()
         driver.to_remember.clear()
-        driver.budget.steps = min(driver.budget.steps, self._steps_before)
+        driver.budget.steps = min(driver.budget.steps, self._steps_before)  # each attempt has the whole limit
         driver.gate.only_reads, driver.gate.needs_blocks = self._is_read_only, self._needs_blocks
         review, task.blocks.review = task.blocks.review, self._review
         try:
-            if driver.block or not self._needs_blocks:
+            if driver.block or not self._needs_blocks:  # it can write without entering a block, which would ask
                 await self._review(())
             written = AttemptRunner(program, {**draft.given, **draft.named}, self._model, self._look_interpreter.views)
             conclusion = await task.attempt(replace(task, call_cache=call_cache), written, bool(self.made))
@@ -193,11 +203,8 @@ class Attempts:
             task.blocks.review, task.blocks.spent = review, set()
         execution = next(iter(task.executions[known:]), None)
         draft.execution = execution or draft.execution
-        stop = execution.stop if execution else None
-        was_declined = bool(stop and execution and execution.calls and execution.calls[-1].function == "change")
-        can_be_corrected = (stop.status == "stuck" or (stop.status == "failed" and not was_declined)) if stop else False
-        if self._objection or can_be_corrected:
-            return Attempt(execution, driver.steps[first:], None, self._objection)
+        if self._objection or (execution and _can_be_corrected(execution)):
+            return Attempt(execution, driver.steps[first:], objection=self._objection)
         if not execution and conclusion.status == "stuck":  # its preview stopped
             return Attempt(objection=fenced(conclusion.reason))
         return Attempt(execution, driver.steps[first:], conclusion)
@@ -234,11 +241,7 @@ class Attempts:
             return ""
         reached = {each.line for each in execution.calls if each.function == "change"}
         idle = structure.unreached_blocks(draft.program.tree, reached, _headings(self.made))
-        if (
-            idle
-            and not draft.mends
-            and self._is_first_objection(ast.dump(structure.without_output(draft.program.tree)))
-        ):
+        if idle and not draft.mends and self._is_first_objection(_logic_of(draft.program)):
             return (
                 f"The block at line {idle[0]} was not reached, so its change was not made. If its guard is wrong, mend it. "
                 "If nothing was needed there, look with done()."
@@ -262,3 +265,14 @@ class Attempts:
 
 def _headings(intents: Sequence[Intent]) -> set[str]:
     return {each.heading for each in intents if each.heading}
+
+
+def _logic_of(program: Program) -> str:
+    return ast.dump(structure.without_output(program.tree))
+
+
+def _can_be_corrected(execution: Execution) -> bool:
+    """Returns whether the program stopped at a fault of its own. One that fails at `change` was refused that change."""
+    status = execution.stop.status if execution.stop else None
+    was_declined = bool(execution.calls) and execution.calls[-1].function == "change"
+    return status == "stuck" or (status == "failed" and not was_declined)

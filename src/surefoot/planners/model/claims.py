@@ -1,4 +1,8 @@
-"""Checks a model's `done` or `fail` against the evidence, and decides whether to accept it or send it back."""
+"""Checks a model's `done` or `fail` against the evidence, and decides whether to accept it or send it back.
+
+A `done` must fit the output schema, pass the run's own checks, and have evidence. Each new doubt goes back to the model,
+up to two. `stuck` hands the goal to the next model and `failed` ends the run, so a `fail` needs evidence from the site.
+"""
 
 from __future__ import annotations
 
@@ -20,8 +24,6 @@ _ADVICE = (
 
 
 class ClaimChecker:
-    """Sends each doubt about a `done` back to the model once. If the doubt remains, the next model takes over."""
-
     def __init__(self, task: Task, is_last: bool) -> None:
         self._task, self._driver, self._is_last = task, task.driver, is_last
         self._doubts: list[str] = []
@@ -33,32 +35,32 @@ class ClaimChecker:
         task = self._task
         if claim.status != "done":
             return await self._check_failure(claim)
-        claim = replace(claim, unsent_is_meant=claim.unsent_is_meant or not task.saves)
-        verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if task.saves else None)
+        is_whole_goal = task.saves  # one step among others may leave its typing for a later step to send
+        claim = replace(claim, unsent_is_meant=claim.unsent_is_meant or not is_whole_goal)
+        verdict = await completed(claim, self._driver, task.goal, task.options.output_schema if is_whole_goal else None)
         if verdict.status == "done":
             claim, verdict = verdict, await task.verify(verdict)
-            if verdict.status == "stuck" and verdict.reason in self._doubts:
+            if (
+                verdict.status == "stuck" and verdict.reason in self._doubts
+            ):  # the model insists, which overrules a guess
                 verdict = await task.verify(replace(claim, doubt_seen=True))
         if verdict.status == "done" and (doubt := await self._missing_evidence(verdict)):
             verdict = replace(verdict, status="stuck", reason=doubt)
-        if (
-            (verdict.status in ("stuck", "failed") or self._has_a_broken_proof)
-            and verdict.status != "done"
-            and not self._driver.rules.read_only
-            and verdict.reason not in self._doubts
-            and len(self._doubts) < _MOST_DOUBTS
-        ):
+        if self._is_worth_sending_back(verdict):
             self._doubts.append(verdict.reason)
             return f"done() was not accepted: {fenced(verdict.reason)} {_ADVICE}"
         site_refused = any(each.fate == "refused" for each in self._driver.ledger.writes)
         hands_over = verdict.status == "failed" and not (self._is_last or site_refused)
         return replace(verdict, status="stuck") if hands_over else verdict
 
-    @property
-    def _has_a_broken_proof(self) -> bool:
-        """Returns whether the program failed when it ran with its blocks skipped, which the model can correct."""
-        found = (each.proof_of(each.labels[0]) for each in self._driver.ledger.intents)
-        return any(each and each.stage == "unproved" for each in found)
+    def _is_worth_sending_back(self, verdict: Conclusion) -> bool:
+        if verdict.status == "done" or self._driver.rules.read_only:
+            return False
+        if verdict.reason in self._doubts or len(self._doubts) >= _MOST_DOUBTS:
+            return False
+        # A proof runs the program with its blocks skipped. If the program broke there, the model can correct that too.
+        proofs = (each.proof_of(each.labels[0]) for each in self._driver.ledger.intents)
+        return verdict.status in ("stuck", "failed") or any(each and each.stage == "unproved" for each in proofs)
 
     async def _missing_evidence(self, claim: Conclusion) -> str:
         """Returns why a `done` lacks evidence, or "". If nothing was sent, it needs a true quotation or a read answer."""
@@ -66,20 +68,17 @@ class ClaimChecker:
         if claim.quote:
             return "" if await self._was_shown(claim.quote) else f'The site never said "{clip(claim.quote, 100)}".'
         gestures = [each for step in driver.steps_that_count for each in step.gestures()]
-        if (
-            claim.data is not None
-            or driver.ledger.count
-            or any(each.commits or each.outcome.writes for each in gestures)
-        ):
+        has_sent = driver.ledger.count or any(each.commits or each.outcome.writes for each in gestures)
+        if claim.data is not None or has_sent:
             return ""
         if claim.answer is not None:
             has_read = any(registry[each.action].effect == "reads" or each.outcome.navigated for each in driver.steps)
             has_evidence = has_read or await self._was_shown(claim.answer)
             return "" if has_evidence else "Nothing was sent or read, and the answer is not the page's own words."
         typed = [each.field for each in driver.ledger.edits.unsent if each.field.has("editable")]
-        return (
-            f'"{typed[0].name}" was typed in, and nothing has been sent.' if typed and not claim.unsent_is_meant else ""
-        )
+        if typed and not claim.unsent_is_meant:
+            return f'"{typed[0].name}" was typed in, and nothing has been sent.'
+        return ""
 
     async def _was_shown(self, quote: str) -> bool:
         """Returns whether the site showed these exact words, ignoring case, spacing and punctuation."""
@@ -99,6 +98,5 @@ class ClaimChecker:
             for each in self._driver.steps[-_RECENT_STEPS:]
         )
         is_quoted = await self._was_shown(claim.quote)
-        return (
-            claim if was_refused or (self._is_last and (is_quoted or read_a_list)) else replace(claim, status="stuck")
-        )
+        is_final = was_refused or (self._is_last and (is_quoted or read_a_list))  # a next model might read it better
+        return claim if is_final else replace(claim, status="stuck")

@@ -75,9 +75,7 @@ class History:
         self._turns, self._characters, self._pictures = 0, 0, len(pictures)
 
     def add(self, response: ModelResponse, results: list[tuple[ToolCallPart, Observation]], page: Observation) -> None:
-        """Appends a turn, whose text is already fenced. Pictures follow the results, as some providers take none in
-        one.
-        """
+        """Appends a turn, whose text is already fenced. Pictures follow the results, as some providers take none in one."""
         self._unread = results
         texts = [each.text for _, each in results]
         texts[-1] += f"\n{page.text}"
@@ -111,7 +109,8 @@ class History:
 
     def _briefing(self) -> list[str]:
         task, driver = self._task, self._task.driver
-        schema = task.options.output_schema if task.saves else None
+        is_whole_goal = task.saves
+        schema = task.options.output_schema if is_whole_goal else None
         draft = task.draft
         assert draft
         made = [str(each) for each in changes_in(driver.ledger) if each.status != "planned"]
@@ -122,7 +121,7 @@ class History:
             else "exec goes on from the page as it stands, and needs no guards.",
             "You are inside a change already": "write no block." if driver.block else "",
             "The user has since added": "\n".join(self.added),
-            "This is one step of a larger task": "" if task.saves else "do no more than it says.",
+            "This is one step of a larger task": "" if is_whole_goal else "do no more than it says.",
             "End with done(data=...) of this schema": schema and json.dumps(json_schema(schema)),
             "inputs holds already": draft.given and json.dumps(dict(draft.given), ensure_ascii=False),
             "Secrets, which no string stands for": ", ".join(

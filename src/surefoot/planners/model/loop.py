@@ -1,6 +1,8 @@
 """Holds the conversation with a model: it asks for a program, runs it, and reports the result, until the goal ends.
 
-The model has two tools: `look` explores without writing, and `exec` attempts the whole chore.
+The model has two tools: `look` explores without writing, and `exec` attempts the whole chore. A program's `done()` or
+`fail()` is its claim, which is checked, and either ends the goal or goes back to the model with a doubt. The loop also
+ends at a limit, or if the model goes in circles. To fold the history is to replace it with a summary that fits.
 """
 
 from __future__ import annotations
@@ -172,7 +174,8 @@ class ProgramLoop:
             learned = tuple(filter(None, (execution.printed, *execution.pictures))) if execution else ()
             await self._progress.note(code, [each.outcome for each in attempt.steps], learned)
             printed = execution.printed.splitlines() if execution else []
-            self._claims.shown += [*step_lines(attempt.steps), *(each for each in printed if each not in code)]
+            from_the_site = (each for each in printed if each not in code)  # a model may not quote its own words
+            self._claims.shown += [*step_lines(attempt.steps), *from_the_site]
             doubt = await (self._after_a_look(attempt) if is_a_look else self._after_exec(attempt))
             has_failed = bool(doubt or (execution and execution.stop))
             results.append((call, self._report(attempt, doubt)))
@@ -204,7 +207,7 @@ class ProgramLoop:
         claim, self._has_acted_since = attempt.conclusion, False
         self._doubted = claim if claim and claim.status == "done" else None
         if not claim:
-            return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE * bool(self._attempts.made))))
+            return " ".join(filter(None, (attempt.objection, _MEND_IN_PLACE if self._attempts.made else "")))
         ran_to_its_end = attempt.execution and not attempt.execution.stop
         if attempt.execution and attempt.execution.printed and always_fails(attempt.execution.program.tree):
             return "That only explored, so the run goes on. To give up, look with fail(reason)."
@@ -235,7 +238,7 @@ class ProgramLoop:
                 cut = f"\n... cut, of {len(execution.printed):,} characters: print less" if len(printed) > room else ""
                 prints.append((at - execution.first_step, printed[:room] + cut))
             room -= len(printed)
-        said = "\n".join(filter(None, [*step_lines(steps, prints), execution.stopped * (not attempt.objection)]))
+        said = "\n".join(filter(None, [*step_lines(steps, prints), "" if attempt.objection else execution.stopped]))
         text = self._driver.credentials.for_a_model("\n".join(filter(None, (said and fenced(said), doubt))))
         return Observation(text or "ran", execution.pictures[-1] if execution.pictures else None)
 

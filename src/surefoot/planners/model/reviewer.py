@@ -71,5 +71,5 @@ class Reviewer:
 
 
 def _listed(labels: Sequence[str]) -> str:
-    more = f"; and {len(labels) - _MOST_LABELS:,} more" * (len(labels) > _MOST_LABELS)
+    more = f"; and {len(labels) - _MOST_LABELS:,} more" if len(labels) > _MOST_LABELS else ""
     return fenced("; ".join(labels[:_MOST_LABELS]) + more)

@@ -1,4 +1,7 @@
-"""Carries out a goal made of plain steps, with no model, and explains where it stopped. Results call it `builtin`."""
+"""Carries out a goal made of plain steps, with no model, and explains where it stopped. Results call it `builtin`.
+
+`task.saves` is true for a whole goal. If it is false, the steps are one line of a recipe, which judges them itself.
+"""
 
 from __future__ import annotations
 
