@@ -1,6 +1,8 @@
 """Saves a run to the store as it goes: each step before and after it runs, and each write before it leaves the browser.
 
-A write is a request that may change something. The journal is what lets a run be resumed without repeating one.
+A write is a request that may change something. Each is stored with a checkpoint (`bookmark`), which says where a resumed
+run would go on without repeating it. The run's first write also takes the chore's lock, unless it is aside from the
+chore, as a login is. The state is all else that a resume needs, and of its long lists only the new tails are saved.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from surefoot.agent.brief import Brief
 from surefoot.agent.change_record import ChangeRecord
 from surefoot.agent.checkpoints import Checkpoints
 from surefoot.agent.earlier_runs import FINAL_STATUSES, EarlierRuns, this_process
-from surefoot.agent.reruns import SECONDS_BETWEEN_HEARTBEATS, Claim, name_of
+from surefoot.agent.reruns import SECONDS_BETWEEN_HEARTBEATS, ChoreLock, name_of
 from surefoot.agent.timeline import Timeline
 from surefoot.browser.cookies import cookies_of, local_storage_of
 from surefoot.core.errors import StoreError
@@ -88,7 +90,7 @@ class Journal:
         self._url_by_host: dict[str | None, str] = {}
         self._credentials_hidden: object = None
         self.blocks = Blocks()
-        self.claim: Claim | None = None
+        self.chore_lock: ChoreLock | None = None
         """This is set for a run that may not write while another run of the same chore does."""
         self._heartbeat: asyncio.Task[None] | None = None
         self.prunes = True
@@ -118,10 +120,10 @@ class Journal:
         self._changes = ChangeRecord(driver.ledger, self.start)
         self._credentials_hidden = brief.credentials.edition
         if not await self._call_store(runs.begin, self._run_id, self.start, this_process(), **self.request()):
-            await asyncio.to_thread(self._take_up)
+            await asyncio.to_thread(self._load_earlier_writes)
         self._begun = True
 
-    def _take_up(self) -> None:
+    def _load_earlier_writes(self) -> None:
         from surefoot.store.runs import write_from
 
         runs = self.store.runs
@@ -139,8 +141,7 @@ class Journal:
         if event.kind == "change":
             await self.record(with_state=True)
         elif event.kind == "write" and write:
-            is_guarded = driver.block and driver.block.is_provable  # the program has just found it still needed
-            if step and not (write.is_draft or write.method == "PUT" or is_guarded or self._brief.options.afresh):
+            if step and not self._is_allowed_to_repeat(write):
                 await self._call_store(self._earlier_runs.refuse_repeat, write)
             # A write with no step is a person's, and nobody knows what is left to do after it.
             checkpoint = self.checkpoints.at_write(self._current_step or step, write) if step else {"bookmark": {}}
@@ -151,8 +152,13 @@ class Journal:
                 self._note_write(self._awaiting_checkpoint, bookmark=bookmark)
                 self._awaiting_checkpoint = None
                 await self.record(with_state=True)
-        elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):
+        elif step and not event.depth and (step in self._steps or step in driver.steps[-1:]):  # not a part of a step
             await (self._before(step) if event.kind == "start" else self._after(step))
+
+    def _is_allowed_to_repeat(self, write: Write) -> bool:
+        is_harmless_twice, block = write.is_draft or write.method == "PUT", self._driver.block
+        was_found_needed = bool(block and block.is_provable)  # the `if` before its block has just read the site
+        return is_harmless_twice or was_found_needed or self._brief.options.afresh
 
     def _note_write(self, write: Write, **entry: Any) -> None:
         self.writes[write] = entry if "step" in entry else self.writes[write] | entry
@@ -166,8 +172,8 @@ class Journal:
                 with contextlib.suppress(StoreError):  # the next write will meet it too
                     await self.record()
 
-        if self.claim and not self.claim.is_held:
-            await self.claim.make()
+        if self.chore_lock and not self.chore_lock.is_held:
+            await self.chore_lock.acquire()
             self._heartbeat = self._heartbeat or asyncio.create_task(send_heartbeats())
 
     async def _before(self, step: Step) -> None:
@@ -251,7 +257,7 @@ class Journal:
                 columns["state"] = self._state() | columns.get("state", {})
             lists = _take_long_lists(columns["state"]) if "state" in columns else {}
             columns = self._without_credentials(columns | entries) | {"tails": self._unsaved_tails(lists)}
-            held_by = this_process() if self.claim and self.claim.is_held else None
+            held_by = this_process() if self.chore_lock and self.chore_lock.is_held else None
             await self._call_store(self.store.runs.record, self._run_id, held_by=held_by, **columns)
             self._saved_lists |= lists
             now = self._unsaved["step_entries"]  # a step may have begun or ended meanwhile
@@ -295,7 +301,7 @@ class Journal:
             "storage": self.storage,
             "program": self.checkpoints.program_state() or self.program,
             "changes": self._changes.state(self.blocks),
-            "chore": self.claim and self.claim.key,
+            "chore": self.chore_lock and self.chore_lock.key,
             "cut_short": self.was_cut_short,
             "secrets": self._brief.check_digits(self._run_id),
             "notes": list(self._driver.notes),
