@@ -1,4 +1,8 @@
-"""Picks a date and a time by clicking in a pop-up calendar, for `pick_date` and `fill`."""
+"""Picks a date and a time by clicking in a pop-up calendar, for `pick_date` and `fill`.
+
+A calendar is recognised by its looks: 28 or more day numbers, with a month and a year. Its arrows are clicked until it
+shows the wanted month, then the day is clicked, and then the field is read back. A `When` holds a day, a time or both.
+"""
 
 from __future__ import annotations
 
@@ -37,8 +41,8 @@ class Calendar:
     days: list[Element]
 
     @property
-    def turns(self) -> bool:
-        return bool(self.paging_arrow(True) or self.paging_arrow(False))
+    def has_arrows(self) -> bool:
+        return bool(self.paging_arrow(forwards=True) or self.paging_arrow(forwards=False))
 
     def paging_arrow(self, forwards: bool, years: bool = False) -> Element | None:
         """Returns the control for the next or previous month or year: by its name, or else the nearest arrow on that side."""
@@ -84,17 +88,16 @@ def _month_in(said: str, language: str) -> int | None:
     named = locales.month_pattern(language).finditer(said)
     months = [(each, locales.months(language)[each[0]]) for each in named]
     months += ((each, int(each[1] or each[2])) for each in _IN_FIGURES.finditer(said))
-    gaps = [
-        (max(each.start() - year.end(), year.start() - each.end()), each.start(), number) for each, number in months
-    ]
-    return int(year[0]) * 12 + min(gaps)[2] - 1 if gaps and 1 <= min(gaps)[2] <= 12 else None
+    gaps = [(max(at.start() - year.end(), year.start() - at.end()), at.start(), number) for at, number in months]
+    _, _, month = min(gaps, default=(0, 0, 0))
+    return int(year[0]) * 12 + month - 1 if 1 <= month <= 12 else None
 
 
 def calendars(snapshot: Snapshot) -> list[Calendar]:
     """Returns the elements that show a month's name and days, and float or have arrows. Those with arrows come first."""
     found = []
-    for first in (each for each in snapshot.elements if _day_number(each) == 28):
-        for holder in [*first.ancestors()][:10]:
+    for day_28 in (each for each in snapshot.elements if _day_number(each) == 28):  # every month has one
+        for holder in [*day_28.ancestors()][:10]:
             days = [each for each in holder.walk() if _day_number(each)]
             leaves = (each for each in holder.walk() if not each.children and not _day_number(each))
             said = " ".join(each.value or _shown(each) for each in leaves)
@@ -104,7 +107,7 @@ def calendars(snapshot: Snapshot) -> list[Calendar]:
                 if holder.has("floating"):
                     break
     floating = [each for each in found if any(part.has("floating") for part in (each.holder, *each.holder.ancestors()))]
-    return sorted(floating or [each for each in found if each.turns], key=lambda each: not each.turns)
+    return sorted(floating or [each for each in found if each.has_arrows], key=lambda each: not each.has_arrows)
 
 
 def open_calendar(snapshot: Snapshot) -> Calendar | None:
@@ -145,7 +148,7 @@ async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True
     await ctx.must("click", target=find_again(field, await ctx.driver.look()) or field)
     if not await Popup.opened_by(ctx, field) and not open_calendar(await ctx.driver.look()):
         await ctx.do("wait", seconds=1)  # it may be fading in by script
-    popup, clicks = await Popup.opened_by(ctx, field), len(ctx.step.children)
+    popup, steps_before = await Popup.opened_by(ctx, field), len(ctx.step.children)
     try:
         for when in whens:
             if when.day:
@@ -155,7 +158,7 @@ async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True
             if closes and (when.hour or when is whens[-1]):
                 await popup.apply()
     except Refused as refusal:
-        if len(ctx.step.children) == clicks:
+        if len(ctx.step.children) == steps_before:
             raise
         ctx.outcome.problem = str(refusal)  # a part of it has been picked
     finally:
@@ -163,17 +166,23 @@ async def pick_in_popup(ctx: StepContext, whens: list[When], closes: bool = True
     now = None if asks_a_question(ctx.before, page) else find_again(field, page)
     if now and (now.is_field or closes) and ctx.outcome.ok:
         ctx.outcome.value = held = str(await choices_of(ctx, now))
-        is_readable = DATE.search(held) or not whens[0].day
-        is_wrong = not all(each.is_in(held) for each in whens[: len(DATE.findall(held)) or 1])
-        if whens[0].day and len(whens) == 1 and not DATE.search(held):
-            days = {Notation(language=page.language).day(held, first) for first in (True, False)} - {None}
-            is_readable, is_wrong = bool(days), whens[0].day not in days
-        if not held or (is_wrong and (is_readable or not any(map(str.isdigit, held)))):
+        if not held or _contradicts(held, whens, page.language):
             ctx.outcome.problem = f'the field holds "{held}" instead'
 
 
+def _contradicts(held: str, whens: list[When], language: str) -> bool:
+    """Returns whether the field's text is not what was picked. Digits that cannot be read as a date prove nothing."""
+    day, dates_shown = whens[0].day, len(DATE.findall(held))
+    has_no_digits = not any(map(str.isdigit, held))
+    if day and len(whens) == 1 and not dates_shown:  # it may be in the page's language, day first or month first
+        readings = {Notation(language=language).day(held, day_first) for day_first in (True, False)} - {None}
+        return day not in readings if readings else has_no_digits
+    is_wrong = not all(each.is_in(held) for each in whens[: dates_shown or 1])  # a field may show one end of a range
+    return is_wrong and (dates_shown > 0 or not day or has_no_digits)
+
+
 async def _click_day(ctx: StepContext, day: date) -> None:
-    month, last = day.year * 12 + day.month - 1, None
+    month, ahead_before = day.year * 12 + day.month - 1, None
     for _ in range(_MOST_TURNS):
         shown = calendars(await ctx.look())
         if not shown:
@@ -184,16 +193,16 @@ async def _click_day(ctx: StepContext, day: date) -> None:
             await ctx.must("click", target=cell)
             return
         ahead = min((month - each.month for each in shown), key=abs)
-        strides = (12, 1) if abs(ahead) >= 12 else (1,)
+        strides = (12, 1) if abs(ahead) >= 12 else (1,)  # the months that one click turns
         arrows = ((each.paging_arrow(ahead > 0, years=stride > 1), stride) for stride in strides for each in shown)
         arrow, stride = next(((each, stride) for each, stride in arrows if each), (None, 1))
-        if not arrow or arrow.has("disabled") or ahead == last:
+        if not arrow or arrow.has("disabled") or ahead == ahead_before:  # the calendar is at its limit
             break
         # The first turn shows that the arrow works. After that there is no need to read the page at each.
         with contextlib.suppress(Gone):
-            for _ in range(abs(ahead) // stride if last else 1):
+            for _ in range(abs(ahead) // stride if ahead_before else 1):
                 await ctx.input.click(arrow.node)
-        last = ahead
+        ahead_before = ahead
     raise Refused("absent", f"the calendar does not offer {day}")
 
 
@@ -213,12 +222,12 @@ async def _pick_time(ctx: StepContext, parts: list[Element], hour: time) -> None
 
 def _in_columns(parts: list[Element], hour: time) -> list[Element]:
     columns = [{_shown(each): each for each in column.walk() if not each.children} for column in parts if column.scroll]
-    halves = [each for each in parts if not each.children and _shown(each).upper() == f"{hour:%p}"]
-    texts = (f"{hour:%I}" if halves else f"{hour:%H}", f"{hour:%M}")
+    am_or_pm = [each for each in parts if not each.children and _shown(each).upper() == f"{hour:%p}"]
+    texts = (f"{hour:%I}" if am_or_pm else f"{hour:%H}", f"{hour:%M}")
     entries = [
-        column.get(text) or column.get(text[1:] * (text[0] == "0"))
+        column.get(text) or column.get(text[1:] if text[0] == "0" else "")  # 09 may be listed as 9
         for column, text in zip(columns, texts, strict=False)
     ]
     if len(entries) < len(texts) or not all(entries):
         raise Refused("absent", f"the picker does not offer {hour:%H:%M}")
-    return [*filter(None, entries), *halves[:1]]
+    return [*filter(None, entries), *am_or_pm[:1]]

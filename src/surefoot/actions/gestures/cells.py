@@ -30,6 +30,7 @@ async def edit_cell(ctx: StepContext, value: Value, append: bool) -> None:
 
 
 async def _edit(ctx: StepContext, editor: Element, value: Value, append: bool) -> None:
+    """Types into a text editor. Any other, such as a dropdown, is set by a nested `fill`, and the cell is checked."""
     is_a_list = editor.role in LIST_ROLES or options_in(popups(ctx.before, await ctx.driver.look(), editor))
     if editor.has("editable") and not is_a_list and (focus := await ctx.input.click(editor.node)):
         box, text = TextBox(ctx, editor, focus), await reveal(ctx, as_text(value), [editor])
@@ -43,10 +44,8 @@ async def _edit(ctx: StepContext, editor: Element, value: Value, append: bool) -
     now = _cell_now(ctx, page)
     if now and editor.node not in page.by_node and now.text == _cell(ctx).text:
         names = (chosen.value or "", as_text(value))
-        if not (
-            any(holds_same(name, each.text) for name in names for each in now.walk())
-            or asks_a_question(ctx.before, page)
-        ):
+        held_it_already = any(holds_same(name, each.text) for name in names for each in now.walk())
+        if not (held_it_already or asks_a_question(ctx.before, page)):
             ctx.outcome.problem = f'it still shows "{clip(now.text, 100)}"'
     return None
 
@@ -123,12 +122,11 @@ def _read_back(ctx: StepContext, box: TextBox, text: str, page: Snapshot) -> str
 
 async def _rejected_the_value(ctx: StepContext, box: TextBox, page: Snapshot) -> bool:
     """Returns whether the editor rejected the value, by showing an error or taking the focus back with no button nearby."""
-    if page.by_node[box.node].has("invalid") or any(
-        each.tone == "error" for each in new_messages(ctx.before, page, False)
-    ):
+    field = page.by_node[box.node]
+    if field.has("invalid") or any(each.tone == "error" for each in new_messages(ctx.before, page, sent=False)):
         return True
     buttons = (each for each in page.controls if each.role == "button" and each.node not in ctx.before.by_node)
-    if any(each.box.gap(page.by_node[box.node].box) < _FARTHEST_BUTTON_PX for each in buttons):
+    if any(each.box.gap(field.box) < _FARTHEST_BUTTON_PX for each in buttons):  # it waits for its own Save button
         return False
     await box.leave()
     editor = (await ctx.driver.look()).by_node.get(box.node)

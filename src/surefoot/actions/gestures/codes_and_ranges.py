@@ -22,7 +22,10 @@ _LEVELS = 5
 
 
 def boxes_with(field: Element, value: Value) -> list[Element]:
-    """Returns the field with its neighbours if the value needs them all, and otherwise the field alone."""
+    """Returns the field with its neighbours if the value needs them all, and otherwise the field alone.
+
+    It searches ever larger ancestors for a date's parts, a code's boxes, a range's two ends, or a stepper's buttons.
+    """
     text = as_text(value)
     when = read_when(text) if not isinstance(value, list) and part_of_a_date(field) else None
     for holder in islice(field.ancestors(), _LEVELS if field.is_field else 0):
@@ -57,9 +60,9 @@ def _are_ends(pair: list[Element], values: list[str]) -> bool:
     first, second = pair
     is_a_range = len(values) == 2 and all(read_when(each) or number_in(each) is not None for each in values)
     is_level = abs(first.box.centre.y - second.box.centre.y) < 5
-    return is_a_range and is_level and first.role == second.role and not first.is_toggle and (
-        first.role not in LIST_ROLES or all(map(read_when, values))
-    )  # fmt: skip
+    if not (is_a_range and is_level and first.role == second.role) or first.is_toggle:
+        return False
+    return first.role not in LIST_ROLES or all(map(read_when, values))  # two numbers may be two choices in one list
 
 
 async def set_code(ctx: StepContext, boxes: list[Element], text: str) -> bool:

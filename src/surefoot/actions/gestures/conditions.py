@@ -83,10 +83,9 @@ async def wait(
 
     while not (met := await over()) and time.monotonic() - started < min(seconds, ctx.driver.budget.seconds_left):
         await asyncio.sleep(_POLL_SECONDS)
-    ctx.outcome.summary = f"waited {time.monotonic() - started:.1f} s" + (
-        f" for {'no ' * gone}{until}" if until else ""
-    )
+    ctx.outcome.summary = f"waited {time.monotonic() - started:.1f} s"
     if until:
+        ctx.outcome.summary += f" for no {until}" if gone else f" for {until}"
         ctx.outcome.value = str(met).lower()
         ctx.outcome.problem = "" if met else f"{until} {'still holds' if gone else 'did not come true'}"
 

@@ -35,7 +35,7 @@ async def set_native(ctx: StepContext, text: str) -> None:
     if kind == "date" and day:
         value = day.isoformat()
     elif kind == "time" and hour:
-        keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"
+        keys, value = f"{hour:%I%M%p}"[:-1], f"{hour:%H:%M}"  # the keys for 14:30 are 0230P
     elif kind == "datetime-local" and day and hour:
         value = f"{day}T{hour:%H:%M}"
     await ctx.reach()
@@ -67,6 +67,7 @@ def in_field_format(text: str, field: Element) -> str:
 
 
 def _written_like(shown: str, day: date) -> str:
+    """Returns the day in the format of the date that the field shows, or "" if that format is unknown or ambiguous."""
     found = DATE.search(shown) if read_when(shown) else None
     if not found:
         return ""
@@ -99,10 +100,13 @@ def boxes_for(when: When, controls: list[Element]) -> dict[str, Element]:
     boxes: dict[str, Element] = {}
     for box in controls:
         part = part_of_a_date(box) if box.is_field else ""
-        part = "minute" if part == "month" and "hour" in boxes else "second" if part == "minute" in boxes else part
+        if part == "month" and "hour" in boxes:  # "mm" after "hh"
+            part = "minute"
+        elif part == "minute" and "minute" in boxes:  # a second box that goes up to 59
+            part = "second"
         boxes.setdefault(part, box)
-    needed = (_PARTS[:3] if when.day else ()) + (_PARTS[3:5] if when.hour else ())
-    optional = _PARTS[5:] if when.hour else ()
+    needed = (("year", "month", "day") if when.day else ()) + (("hour", "minute") if when.hour else ())
+    optional = ("second", "meridiem") if when.hour else ()
     return {part: boxes[part] for part in (*needed, *optional) if part in boxes} if boxes.keys() >= {*needed} else {}
 
 

@@ -57,9 +57,8 @@ class DropZone:
                 end = (await self._boxes())[0].centre
             await carry_to(ctx, end, steps=2 if aim else 10)
             (own, parent), pointer = await self._boxes(), Box(*ctx.input.position, 0, 0)
-            if not own.gap(pointer) or (
-                self._kind == "item" and own.gap(pointer) < own.height and not parent.gap(pointer)
-            ):
+            has_made_room = self._kind == "item" and own.gap(pointer) < own.height and not parent.gap(pointer)
+            if not own.gap(pointer) or has_made_room:
                 return True
         return False
 
@@ -75,6 +74,5 @@ class DropZone:
         own, parent = await self._boxes()
         area = own if self._kind == "list" else parent
         alike = [each for each in page.elements if (each.role, each.text) == (held.role, held.text)]
-        return bool(alike) and all(
-            area.gap(Box(*each.box.centre, 0, 0)) > 0 and not each.has("offscreen") for each in alike
-        )
+        outside = (area.gap(Box(*each.box.centre, 0, 0)) > 0 and not each.has("offscreen") for each in alike)
+        return bool(alike) and all(outside)

@@ -58,16 +58,16 @@ async def upload(ctx: StepContext, target: Target, file: str | list[str] = "") -
 async def _wait_for_upload(ctx: StepContext) -> None:
     """Waits for progress bars and text to finish, since a page may process a file long after its first response."""
     last, moved_at = None, time.monotonic()
-    standing = {each.node for each in ctx.before.elements if each.role == "progressbar"}
+    old_bars = {each.node for each in ctx.before.elements if each.role == "progressbar"}
     while not (page := await ctx.look()).dialog:
-        bars = [each for each in page.elements if each.role == "progressbar" and each.node not in standing]
+        bars = [each for each in page.elements if each.role == "progressbar" and each.node not in old_bars]
         shares = [await ctx.tab.call(each.node, "shareDone") for each in bars]
         said = {each.name for each in page.elements if _says_it_uploads(each)}
         said -= {each.name for each in ctx.before.elements}
         if not said and all(each == 1 for each in shares):
             return
-        if last != (last := (said, shares)):
-            moved_at = time.monotonic()
+        if (said, shares) != last:
+            last, moved_at = (said, shares), time.monotonic()
         if not (said or any(shares) or ctx.outcome.writes):  # an empty bar that waits for a Start button
             return
         if time.monotonic() - moved_at > _SECONDS_STALLED:
@@ -99,6 +99,10 @@ async def download(ctx: StepContext, target: Target | None = None) -> str | None
 
 
 async def _click_for_a_file(ctx: StepContext) -> None:
+    """Clicks, and waits briefly and then longer for a file. A real download is kept by the browser itself.
+
+    Failing that, it saves what the page printed, the file that the tab now shows, or a PDF in a new frame.
+    """
     window, control, shown_before = ctx.driver.window, ctx.element, await pdfs.shown_in_frames(ctx.tab)
     ctx.outcome.summary = f"clicked {described(control)}"
     async with pdfs.catching_prints(window) as printouts:
@@ -108,7 +112,7 @@ async def _click_for_a_file(ctx: StepContext) -> None:
             # Settling follows a new tab, which the page that opened it may print a little later.
             while patience > 1 and ctx.tab is not ctx.since.tab and ctx.since.awaits_download and not printouts:
                 await asyncio.sleep(_POLL_SECONDS)
-            if _has_ended(ctx):
+            if _has_a_download_ended(ctx):
                 if "download" in control.attributes and not _names_a_page(control):
                     _refuse_pages(ctx)
                 return
@@ -116,10 +120,10 @@ async def _click_for_a_file(ctx: StepContext) -> None:
                 await pdfs.save_printout(window, printouts[-1])
             elif ctx.has_arrived and ctx.tab.shows_a_file and not ctx.tab.posted:
                 await _save_displayed_file(ctx)
-            elif not await _save_framed_pdfs(ctx, shown_before):
+            elif not await _save_framed_pdfs(ctx, but=shown_before):
                 continue
             break
-        else:
+        else:  # nothing came
             return
     if ctx.has_arrived:
         await _leave_the_viewer(ctx)
@@ -132,9 +136,8 @@ async def _keep_this_page(ctx: StepContext) -> None:
     if ctx.tab.shows_a_file:
         await _save_displayed_file(ctx)
     elif not await _save_framed_pdfs(ctx):
-        if (ctx.tab.http_status or 0) >= 400 or any(
-            each.attributes.get("type") == "password" for each in ctx.before.fields
-        ):
+        is_a_login = any(each.attributes.get("type") == "password" for each in ctx.before.fields)
+        if (ctx.tab.http_status or 0) >= 400 or is_a_login:
             raise Refused("invalid", "this is an error or a login page, and not a document to keep")
         if await pdfs.content_is_framed(ctx.tab):
             raise Refused("not_found", "the frame on this page shows no PDF that can be kept: name its link or button")
@@ -168,7 +171,7 @@ async def _leave_the_viewer(ctx: StepContext) -> None:
     await ctx.settle()
 
 
-def _has_ended(ctx: StepContext) -> bool:
+def _has_a_download_ended(ctx: StepContext) -> bool:
     return len(ctx.driver.window.downloads) > ctx.since.downloads or bool(ctx.driver.window.failed_downloads)
 
 

@@ -41,7 +41,7 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
     if not ctx.outcome.ok:
         ctx.outcome.summary = tried
         await close_what_opened(ctx)
-    elif ctx.outcome.summary is tried:  # a toggle, or a search that chose nothing, sets its own summary
+    elif ctx.outcome.summary == tried:  # a toggle, or a search that chose nothing, sets its own summary
         shown = "" if ctx.step.params["text"] in MASKS.values() else f' with "{clip(written, 100)}"'
         verb = "added to" if append else "filled"
         ctx.outcome.summary = f"{verb} {name}{shown}" if written or append else f"cleared {name}"
@@ -50,13 +50,14 @@ async def fill(ctx: StepContext, target: Target, text: Value, append: bool = Fal
 async def _set(ctx: StepContext, text: Value, append: bool, pick: bool) -> None:
     controls, written = controls_for(ctx.element, text), as_text(text)
     when = read_when(written) if ctx.element.role == "group" and not any(each.is_field for each in controls) else None
+    # An empty date field may draw its boxes for the day, month and year only once it is clicked.
     if when and len(controls) < 2 and (boxes := await boxes_under_a_label(ctx, when)):
         await set_boxes(ctx, boxes, when)
     elif len(controls) > 1:
         await _set_several(ctx, controls, text, append)
     elif not controls or (controls[0].role == "cell" and not controls[0].is_field):
         await edit_cell(ctx, text, append)
-    elif controls[0] is not ctx.element:
+    elif controls[0] is not ctx.element:  # the target is a label or a wrapper
         inner = await ctx.must("fill", target=controls[0], text=text, append=append, pick=pick)
         ctx.outcome.summary, ctx.outcome.value, ctx.outcome.remarks = inner.summary, inner.value, inner.remarks
     elif isinstance(text, list):
@@ -74,6 +75,7 @@ def controls_for(target: Element, value: Value) -> list[Element]:
         return controls
     if controls[0].role == "radio":
         radios, text = radios_with(controls[0]), as_text(value)
+        # "yes" ticks this radio button, unless its group has one that is labelled Yes.
         is_about_itself = is_yes_or_no(text) and (isinstance(value, bool) or not answers_like(text, radios))
         return controls if is_about_itself or text == controls[0].name else radios
     return boxes_with(controls[0], value)
@@ -81,6 +83,7 @@ def controls_for(target: Element, value: Value) -> list[Element]:
 
 async def _set_one(ctx: StepContext, text: str, append: bool, pick: bool) -> None:
     field = ctx.element
+    # A switch may be a bare <div> with no role and no text. Only the value, such as "on", then says what it is.
     is_a_blank_switch = not (field.is_field or is_picker(field) or has_letters(field.text)) and is_yes_or_no(text)
     if field.is_toggle or (is_a_blank_switch and not looks_like_commit(field)):
         await set_toggle(ctx, is_on(text))
@@ -116,7 +119,8 @@ async def _set_list(ctx: StepContext, values: list[str], append: bool) -> None:
     elif len(whens) == len(values) == 2 and field.role != "listbox":
         await pick_in_popup(ctx, whens)
     elif field.has("editable") and not await _takes_tags(ctx):
-        await type_text(ctx, ", " * bool(append and field.value) + as_text(values), append, pick=False)
+        separator = ", " if append and field.value else ""
+        await type_text(ctx, separator + as_text(values), append, pick=False)
     elif field.is_toggle or field.role == "slider":
         raise Refused("invalid", f"text: {described(field)} takes only one value")
     else:
@@ -141,9 +145,8 @@ async def _set_several(ctx: StepContext, controls: list[Element], value: Value, 
     elif when and (boxes := boxes_for(when, controls)):
         await set_boxes(ctx, boxes, when)
     elif sum(each.is_toggle or not each.is_field for each in controls) > 1:
-        await set_group(
-            ctx, controls, value if isinstance(value, list) else [text], isinstance(value, list) and not append
-        )
+        answers = value if isinstance(value, list) else [text]
+        await set_group(ctx, controls, answers, only=isinstance(value, list) and not append)
     elif isinstance(value, list) and len(value) == len(controls):
         await set_ends(ctx, controls, value)
     elif not await set_code(ctx, controls, text):

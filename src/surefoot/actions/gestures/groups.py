@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.dropdown import not_offered
+from surefoot.actions.gestures.options import not_offered
 from surefoot.actions.gestures.readback import find_again
 from surefoot.actions.gestures.toggles import is_ticked
 from surefoot.actions.gestures.values import is_on, is_yes_or_no
@@ -28,15 +28,14 @@ def answers_like(wanted: str, controls: list[Element]) -> list[Element]:
     """Returns the controls that match by label (True matches "Yes", 4 matches "4 stars"), or by position if unlabelled."""
     if found := matching_options(wanted, [each.name for each in controls]):
         return [controls[at] for at in found]
-    if found := [
-        at for at, each in enumerate(controls) if matching_options(wanted, [part.name for part in each.children])
-    ]:
-        return [controls[at] for at in found]
+    if by_a_part := [each for each in controls if matching_options(wanted, [part.name for part in each.children])]:
+        return by_a_part
     if wanted.isdecimal():
         if numbered := [each for each in controls if words(each.name)[:1] == (wanted,)]:
             return numbered
-        is_a_scale = len({each.text or "" if each.has("guessed") else each.name for each in controls}) == 1
-        is_a_scale = is_a_scale or not any(has_letters(each.name) or words(each.name) for each in controls)
+        # Five stars all have one label, or none. A name that was guessed, as from an icon, is no label.
+        labels = {(each.text or "") if each.has("guessed") else each.name for each in controls}
+        is_a_scale = len(labels) == 1 or not any(has_letters(each.name) or words(each.name) for each in controls)
         return controls[int(wanted) - 1 : int(wanted)] if is_a_scale and int(wanted) else []
     yes_or_no = [each for each in controls if words(each.name) and is_yes_or_no(each.name)]
     return [each for each in yes_or_no if is_yes_or_no(wanted) and is_on(each.name) == is_on(wanted)]
@@ -67,12 +66,13 @@ def _answer(ctx: StepContext, wanted: str, answers: list[Element]) -> Element:
 
 
 async def _set(ctx: StepContext, answer: Element, on: bool, is_a_scale: bool) -> None:
+    """Ticks or unticks an answer. Lowering a rating from 5 stars to 3 needs a click, though the third is lit."""
     now = find_again(answer, await ctx.driver.look()) or answer
     siblings = [each for each in (now.closest("radiogroup", "list") or now).walk() if each.role == now.role]
-    is_passed = is_a_scale and any(map(is_ticked, siblings[siblings.index(now) + 1 :]))  # every star up to it is lit
-    if now.is_toggle and not is_passed:
+    is_rated_higher = is_a_scale and any(map(is_ticked, siblings[siblings.index(now) + 1 :]))
+    if now.is_toggle and not is_rated_higher:
         await ctx.must("check", target=now, on=on)
-    elif is_passed or is_ticked(now) != on:
+    elif is_rated_higher or is_ticked(now) != on:
         clicked = await ctx.must("click", target=now)
         after = find_again(now, await ctx.driver.look())
         others = after.parent.children if after and after.parent else []

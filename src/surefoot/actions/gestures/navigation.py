@@ -110,8 +110,7 @@ async def dialog(ctx: StepContext, accept: bool = True, text: str | None = None)
     """Answer the browser's confirm or prompt dialog."""
     if not ctx.tab.dialog:
         raise Refused("not_found", "no dialog is open")
-    ctx.outcome.summary = f"{'accepted' if accept else 'dismissed'} {ctx.tab.dialog}" + (
-        f' with "{text}"' if text else ""
-    )
+    answer = f' with "{text}"' if text else ""
+    ctx.outcome.summary = f"{'accepted' if accept else 'dismissed'} {ctx.tab.dialog}{answer}"
     place = Place("password field" if lexicon("safety")["password"].is_part_of(ctx.tab.dialog.message) else "text box")
     await ctx.tab.answer_dialog(accept, text and ctx.driver.secrets.reveal(text, ctx.tab.url, place))

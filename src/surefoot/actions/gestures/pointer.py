@@ -51,7 +51,7 @@ async def release_pointer(ctx: StepContext) -> None:
         await input.release()
     if input.pressing or outcome.dialog or input.position == ctx.since.pointer:
         return
-    opened = any(line.startswith("+") for line in outcome.change)
+    opened = any(line.startswith("+") for line in outcome.change)  # the page shows something new
     in_a_menu = isinstance(ctx.aimed_at, Element) and any(each.has("floating") for each in ctx.aimed_at.ancestors())
     input.holding_open = not outcome.navigated and (opened or in_a_menu or ctx.step.action in ("hover", "pointer"))
     if not input.holding_open:
@@ -64,9 +64,9 @@ async def click(ctx: StepContext, target: Target, button: Button = "left", doubl
     how = ("double-" if double else "") + ("" if button == "left" else f"{button}-")
     ctx.outcome.summary = f"{how}clicked {_named(ctx.aimed_at)}"
     if isinstance(ctx.aimed_at, Point):
-        await ctx.input.click_at(ctx.aimed_at, button, 1 + double)
+        await ctx.input.click_at(ctx.aimed_at, button, count=2 if double else 1)
     else:
-        await click_element(ctx, button, 1 + double)
+        await click_element(ctx, button, count=2 if double else 1)
         if ctx.element.has("editable"):
             ctx.outcome.remarks.append("it is ready for typing")
 
@@ -168,14 +168,9 @@ async def scroll(
     start = await ctx.tab.call(node, "scrollPosition", None)
     at = await ctx.tab.call(node, "wheelPoint") if node.document == ctx.before.root.node.document else None
     if at and panel and panel.scroll:  # the wheel would pass what is left over on to the page
-        room = (
-            panel.scroll.max_x - panel.scroll.x
-            if across > 0
-            else panel.scroll.max_y - panel.scroll.y
-            if down > 0
-            else abs(start[down != 0])
-        )
-        distance = min(distance, room)
+        right, below = panel.scroll.max_x - panel.scroll.x, panel.scroll.max_y - panel.scroll.y
+        room = {"left": abs(start[0]), "up": abs(start[1]), "right": right, "down": below}
+        distance = min(distance, room[direction or "down"])
     if at:
         await ctx.input.wheel(Point(**at), across * distance, down * distance)
     else:

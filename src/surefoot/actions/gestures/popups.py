@@ -1,4 +1,8 @@
-"""Detects and closes the lists and calendars ("sheets") that a control opens, by comparing snapshots of the page."""
+"""Detects and closes the lists and calendars ("sheets") that a control opens, by comparing snapshots of the page.
+
+Pages seldom say which popup belongs to which field. So a sheet counts as a field's if it is new, has text, and either
+has a list's role or floats near the field.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +21,12 @@ _FARTHEST_PX = 60
 _TOUCHING_PX = 12
 
 
-def _said(element: Element) -> str:
+def _text_of(element: Element) -> str:
     return " ".join(each.name for each in element.walk() if each.text or each.is_toggle)
 
 
 def _appearance(element: Element) -> tuple[object, ...]:
-    return element.role, element.tag, _said(element), element.box.width, element.box.height
+    return element.role, element.tag, _text_of(element), element.box.width, element.box.height
 
 
 def _may_be_a_sheet(element: Element) -> bool:
@@ -35,15 +39,13 @@ def popups(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
     """Returns the sheets that have appeared by a field. Appearance is compared too, since a redrawn page has all new nodes."""
     if before is after:
         return []
-    now, known = (
-        find_again(field, after) or field,
-        {_appearance(each) for each in filter(_may_be_a_sheet, before.elements)},
-    )
+    now = find_again(field, after) or field
+    known = {_appearance(each) for each in filter(_may_be_a_sheet, before.elements)}
     holders = {now, *now.ancestors()}
 
     def has_come(sheet: Element) -> bool:
         hangs = sheet.role in _LIST_ROLES or (sheet.box.gap(now.box) < _FARTHEST_PX and not _lies_on(sheet, now))
-        return hangs and sheet.node not in before.by_node and bool(_said(sheet)) and _appearance(sheet) not in known
+        return hangs and sheet.node not in before.by_node and bool(_text_of(sheet)) and _appearance(sheet) not in known
 
     def outermost(element: Element) -> Iterator[Element]:
         if _may_be_a_sheet(element) and element not in holders and has_come(element):
@@ -67,7 +69,7 @@ def sheets_beside(field: Element, page: Snapshot) -> list[Element]:
     return [
         each
         for each in floating
-        if each.children and _said(each) and not (field.within(each) or _lies_on(each, field))
+        if each.children and _text_of(each) and not (field.within(each) or _lies_on(each, field))
         and (each.box.gap(field.box) < reach or (each.role == "listbox" and field.has("expanded")))
         and each.box.width <= max(2 * field.box.width, 500)
     ]  # fmt: skip
@@ -86,15 +88,16 @@ def options_in(sheets: list[Element]) -> list[Element]:
 
 
 def label_of(option: Element) -> str:
-    label = option.name if option.is_toggle else option.text and (option.name or option.text)
+    """Returns an option's label without its tick mark, or "" for a bare icon such as a clear button."""
+    label = option.name if option.is_toggle or (option.text and option.name) else option.text
     return label.strip(" ✓✔☑") if any(map(str.isalnum, label)) or option.role in _OPTION_ROLES else ""
 
 
 def suggestions(before: Snapshot, after: Snapshot, field: Element) -> list[Element]:
+    """Returns the options in the field's new sheets, or else any new options that are not just redrawn old ones."""
     stated = [each for each in after.controls if each.role in _OPTION_ROLES and each.node not in before.by_node]
-    known = {
-        _appearance(each) for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node
-    }
+    gone = (each for each in before.controls if each.role in _OPTION_ROLES and each.node not in after.by_node)
+    known = set(map(_appearance, gone))
     is_redrawn = field.node not in after.by_node and all(_appearance(each) in known for each in stated)
     return options_in(popups(before, after, field)) or ([] if is_redrawn else stated)
 
@@ -119,15 +122,14 @@ class Popup:
 
     def parts(self, page: Snapshot) -> list[Element]:
         """Returns the popup's current elements, or none once it has closed."""
-        now = (
-            each for each in filter(_may_be_a_sheet, page.elements) if any(_is_same(each, was) for was in self._sheets)
-        )
+        candidates = filter(_may_be_a_sheet, page.elements)
+        now = (each for each in candidates if any(_is_same(each, was) for was in self._sheets))
         return list(dict.fromkeys(part for sheet in now for part in sheet.walk()))
 
     def apply_button(self, page: Snapshot) -> Element | None:
-        usable = (
-            each for each in self.parts(page) if each.role in ("button", "clickable") and not each.has("disabled")
-        )
+        """Returns the popup's own button, such as Apply or OK, that confirms a choice."""
+        buttons = (each for each in self.parts(page) if each.role in ("button", "clickable"))
+        usable = (each for each in buttons if not each.has("disabled"))
         return next((each for each in usable if each.text in lexicon("controls")["apply"]), None)
 
     async def apply(self) -> None:
@@ -167,6 +169,7 @@ async def close_what_opened(ctx: StepContext) -> None:
 
 
 def _is_same(sheet: Element, was: Element) -> bool:
+    """Returns whether it is the same sheet. A redrawn one has the same role and left edge, and some of the same text."""
     if sheet.node == was.node:
         return True
     said = {each.name for each in was.walk() if each.name}

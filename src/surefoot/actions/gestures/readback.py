@@ -12,27 +12,31 @@ _FARTHEST_FROM_ITS_LABEL = 12
 
 
 def find_again(element: Element, page: Snapshot) -> Element | None:
-    """Finds an element by its node, its ref or the text before it. A dropdown named by its value loses its ref when set."""
+    """Finds an element in a later snapshot: by its DOM node, its ref (an id such as @e12), or else the label before it."""
     if found := page.by_node.get(element.node):
         return found
     if found := next((each for each in page.elements if element.ref and each.ref == element.ref), None):
         return found
-    then = list(element.root.walk())
-    if element.root.node != page.root.node or element not in then:
+    return _find_by_label(element, page)  # a dropdown that is named by its value loses its ref when it is set
+
+
+def _find_by_label(element: Element, page: Snapshot) -> Element | None:
+    """Finds the element by its place, such as "the second combobox after the third text that says Country"."""
+    old = list(element.root.walk())
+    if element.root.node != page.root.node or element not in old:
         return None
-    at = then.index(element)
-    near = then[max(0, at - _FARTHEST_FROM_ITS_LABEL) : at + 1]
-    label = next((each for each in reversed(near) if _is_plain_text(each)), None)
+    at = old.index(element)
+    preceding = old[max(0, at - _FARTHEST_FROM_ITS_LABEL) : at + 1]
+    label = next((each for each in reversed(preceding) if _is_plain_text(each)), None)
     if not label:
         return None
-    was, now = (
-        [each for each in every if each.name == label.name and _is_plain_text(each)] for every in (then, page.elements)
-    )
-    if len(was) != len(now):
+    old_labels = [each for each in old if each.name == label.name and _is_plain_text(each)]
+    new_labels = [each for each in page.elements if each.name == label.name and _is_plain_text(each)]
+    if len(old_labels) != len(new_labels):
         return None
-    start = page.elements.index(now[was.index(label)])
+    start = page.elements.index(new_labels[old_labels.index(label)])
     alike = [each for each in page.elements[start : start + _FARTHEST_FROM_ITS_LABEL + 1] if _is_like(each, element)]
-    place = sum(_is_like(each, element) for each in near[near.index(label) : -1])
+    place = sum(_is_like(each, element) for each in preceding[preceding.index(label) : -1])
     return alike[place] if place < len(alike) else None
 
 

@@ -1,14 +1,20 @@
-"""Defines the `select` action, which chooses options in a native `<select>`, a custom dropdown or a tag input."""
+"""Defines the `select` action, which chooses options in a native `<select>`, a custom dropdown or a tag input.
+
+A native list is set by script. Any other is opened and clicked through `Dropdown`. Each is then read back, and the step
+has a problem if it does not hold what was asked for. A "listbox" is always open, and shows unchosen options too.
+"""
 
 from __future__ import annotations
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.gestures.dropdown import Dropdown, not_offered, offers_to_create, options_like
+from surefoot.actions.gestures.dropdown import Dropdown
 from surefoot.actions.gestures.groups import set_group
+from surefoot.actions.gestures.options import not_offered, offers_to_create, options_like
 from surefoot.actions.gestures.popups import label_of
 from surefoot.actions.gestures.readback import Choices, choices_of, find_again
 from surefoot.actions.registry import Target, built_in
 from surefoot.core.errors import Refused
+from surefoot.core.snapshot import Element
 from surefoot.grounding.choices import likeliest_options, matching_options
 from surefoot.grounding.fields import controls_of
 from surefoot.perception.context import described
@@ -26,10 +32,10 @@ async def select(ctx: StepContext, target: Target, option: str | list[str]) -> N
         await select_natively(ctx, wanted)
     elif field.role != "listbox" and len(controls := controls_of(field)) > 1:
         await set_group(ctx, controls, wanted, only=False)
-    elif len(wanted) == 1:
-        await choose(ctx, wanted[0])
-    else:
+    elif len(wanted) != 1:
         await choose_several(ctx, wanted, only=False)
+    elif dropdown := await opened(ctx, wanted[0]):
+        await dropdown.take(wanted[0], await dropdown.find(wanted[0]))
     if ctx.outcome.ok:
         ctx.outcome.summary = f"selected {told}"
 
@@ -55,7 +61,8 @@ async def select_natively(ctx: StepContext, wanted: list[str], only: bool = Fals
     asked = {labels[at] for at in chosen}
     ctx.outcome.value = now.value if now else ", ".join(asked)
     selected = {each.label for each in now.options if each.selected} if now else asked
-    if not (selected == asked if only else selected >= asked) and not (ctx.outcome.writes or ctx.tab.dialog):
+    is_right = selected == asked if only else selected >= asked
+    if not (is_right or ctx.outcome.writes or ctx.tab.dialog):
         ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
 
 
@@ -63,19 +70,15 @@ async def opened(ctx: StepContext, wanted: str) -> Dropdown | None:
     """Opens the dropdown, or returns None if it already shows the value. Text that was only typed does not count."""
     field = ctx.element
     shown = await choices_of(ctx, field)
-    is_a_value = field.is_field or shown.labels != [ctx.step.params["target"]]
-    if shown.has(wanted) and is_a_value and field.role != "listbox" and not (field.has("editable") and shown.typed):
+    shows_only_its_name = not field.is_field and shown.labels == [ctx.step.params["target"]]  # as a menu button does
+    is_only_typed = field.has("editable") and shown.typed
+    if shown.has(wanted) and not (shows_only_its_name or is_only_typed or field.role == "listbox"):
         ctx.outcome.value = wanted
         ctx.outcome.remarks.append("it was already so")
         return None
     dropdown = Dropdown(ctx, shown)
     await dropdown.open()
     return dropdown
-
-
-async def choose(ctx: StepContext, wanted: str) -> None:
-    if dropdown := await opened(ctx, wanted):
-        await dropdown.take(wanted, await dropdown.find(wanted))
 
 
 async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_add: bool = False) -> None:
@@ -92,25 +95,31 @@ async def choose_several(ctx: StepContext, wanted: list[str], only: bool, may_ad
             try:
                 labels.append(await _add(ctx, dropdown, each, may_add))
             except Refused as refusal:
-                if all(map(dropdown.shown.has, labels)):
+                if all(map(dropdown.shown.has, labels)):  # nothing has been added yet
                     raise
                 ctx.outcome.problem = f"{refusal}; those before it were added"
                 return
     if only:
         await _deselect_others(ctx, dropdown, labels)
+    await _close_and_read_back(ctx, dropdown, labels, only)
+
+
+async def _close_and_read_back(ctx: StepContext, dropdown: Dropdown, labels: list[str], only: bool) -> None:
+    """Checks the choices by what the closed control lists, or by its list's ticks if it only says "3 selected"."""
     await dropdown.look()
     ticked = [label_of(each) for each in dropdown.options if each.states & {"checked", "selected"}]
     offered = list(map(label_of, dropdown.options))
     await dropdown.close()
-    shown = await _shown(ctx)
-    if shown is None:
+    if (shown := await _shown(ctx)) is None:
         return
-    is_listed = shown.tags or any(map(shown.has, offered))  # and not "3 selected"
     held = [label for label, _ in shown.tags] or [each for each in offered if shown.has(each)]
-    held = held if is_listed and ctx.element.role != "listbox" else ticked or [*filter(shown.has, labels)]
+    if not held or ctx.element.role == "listbox":
+        held = ticked or [*filter(shown.has, labels)]
     ctx.outcome.value = ", ".join(held)
-    missing = [each for each in labels if not matching_options(each, held + ticked * _is_cut_short(shown))]
-    if missing or (only and any(not matching_options(each, labels) for each in held)):
+    is_cut_short = any(each.startswith("+") for each in shown.texts)  # as in "Design, Legal, +2"
+    chosen = held + ticked if is_cut_short else held
+    is_one_missing = any(not matching_options(each, chosen) for each in labels)
+    if is_one_missing or (only and any(not matching_options(each, labels) for each in held)):
         ctx.outcome.problem = f'it holds "{ctx.outcome.value}" instead'
 
 
@@ -120,10 +129,6 @@ async def _is_a_path(ctx: StepContext, dropdown: Dropdown, wanted: list[str]) ->
     return len(first) == 1 and first[0].role != "treeitem" and await ctx.tab.call(first[0].node, "opensALevel")
 
 
-def _is_cut_short(shown: Choices) -> bool:
-    return any(each.startswith("+") for each in shown.texts)
-
-
 async def _shown(ctx: StepContext) -> Choices | None:
     page = await ctx.look()
     now = None if page.dialog else find_again(ctx.element, page)
@@ -131,19 +136,19 @@ async def _shown(ctx: StepContext) -> Choices | None:
 
 
 async def _add(ctx: StepContext, dropdown: Dropdown, wanted: str, may_add: bool) -> str:
+    """Chooses one option, and returns its label. With `may_add`, it falls back on a new tag and then a loose match."""
     found = await dropdown.find(wanted)
     if len(found) == 1 and not found[0].has("disabled"):
         if not found[0].has("selected") or ctx.element.role != "listbox":
             await dropdown.pick(found[0])
         return label_of(found[0])
-    # Where options are on show, Enter would take the first of them.
     if may_add and not found and dropdown.box and dropdown.box.is_own:
         await dropdown.box.type_over(wanted)
         options = [each for each in await dropdown.look() if each.interactive and not each.has("disabled")]
         if offer := next((each for each in options if offers_to_create(each, wanted)), None):
             await dropdown.create(offer, wanted)
             return wanted
-        if not options:
+        if not options:  # otherwise Enter would take the first of them
             await dropdown.box.press_enter()
             if not await dropdown.box.read():
                 return wanted
@@ -164,15 +169,14 @@ async def _deselect_others(ctx: StepContext, dropdown: Dropdown, keep: list[str]
             return
         else:
             await dropdown.reopen()
-            chosen = (
-                each
-                for each in dropdown.options
-                if each.has("checked") or (each.has("selected") and ctx.element.role == "listbox")
-                or (shown.has(label_of(each)) and ctx.element.role != "listbox")
-            )  # fmt: skip
+            chosen = (each for each in dropdown.options if _is_chosen(each, ctx.element, shown))
             option = next((each for each in chosen if label_of(each) not in (*keep, *tried)), None)
             if not option:
                 return
             label = label_of(option)
             await ctx.must("click", target=option)
         tried.add(label)
+
+
+def _is_chosen(option: Element, field: Element, shown: Choices) -> bool:
+    return option.has("checked") or (option.has("selected") if field.role == "listbox" else shown.has(label_of(option)))

@@ -26,6 +26,7 @@ def _number(value: str) -> Decimal:
 
 
 def _steps(now: Decimal, wanted: Decimal, stride: Decimal) -> int:
+    """Returns how many presses reach the wanted value. While the `stride` of one press is unknown (0), it is one."""
     return min(round(abs(wanted - now) / stride), _MOST_STEPS) if stride else int(now != wanted)
 
 
@@ -45,7 +46,7 @@ async def slide(ctx: StepContext, target: Target, value: str) -> None:
 async def set_slider(ctx: StepContext, value: str) -> None:
     """Moves a slider with the arrow keys, or with a click on its track if it ignores them."""
     slider, wanted = ctx.element, _number(value)
-    keys = ("ArrowDown", "ArrowUp") if slider.role == "spinbutton" else ("ArrowLeft", "ArrowRight")
+    less, more = ("ArrowDown", "ArrowUp") if slider.role == "spinbutton" else ("ArrowLeft", "ArrowRight")
 
     async def position() -> Decimal:
         nonlocal slider
@@ -58,13 +59,14 @@ async def set_slider(ctx: StepContext, value: str) -> None:
     stride = Decimal(0)
     for _ in range(_ROUNDS):
         await ctx.tab.call(slider.node, "focus")
-        await ctx.input.repeat(keys[wanted > now], _steps(now, wanted, stride))
+        await ctx.input.repeat(more if wanted > now else less, _steps(now, wanted, stride))
         was, now = now, await position()
         if now in (was, wanted):
             break
         stride = stride or abs(now - was)
     least, most = (number_in(slider.attributes.get(name, usual)) for name, usual in (("min", "0"), ("max", "100")))
-    if now == start != wanted and least is not None and most is not None and least <= wanted <= most != least:
+    ignored_the_keys = now == start and now != wanted
+    if ignored_the_keys and least is not None and most is not None and least < most and least <= wanted <= most:
         spot = await ctx.tab.call(slider.node, "pointOnTrack", float((wanted - least) / (most - least)))
         if spot:
             await ctx.input.click_at(Point(**spot))
@@ -84,10 +86,10 @@ def stepper_of(controls: list[Element]) -> tuple[Element, Element] | None:
 
 
 async def set_stepper(ctx: StepContext, buttons: tuple[Element, Element], value: str) -> None:
-    wanted, stride = _number(value), Decimal(0)
+    (minus, plus), wanted, stride = buttons, _number(value), Decimal(0)
     now = await _stepper_value(ctx, buttons)
     for _ in range(_MOST_STEPS):
-        button = find_again(buttons[wanted > now], await ctx.driver.look())
+        button = find_again(plus if wanted > now else minus, await ctx.driver.look())
         if not (button and _steps(now, wanted, stride)) or button.has("disabled"):
             break
         await ctx.input.click(button.node)
