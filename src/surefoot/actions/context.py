@@ -1,4 +1,8 @@
-"""Defines what an action's handler works with: its step, which is one call of an action, and the driver that runs it."""
+"""Defines what an action's handler works with: its step, which is one call of an action, and the driver that runs it.
+
+A "write" is a request that may change the site's data. The gate allows or blocks each one, and the ledger records what
+became of it. A "commit" is a step that looks as if it saves, sends, pays or deletes.
+"""
 
 from __future__ import annotations
 
@@ -330,6 +334,10 @@ class StepContext(ActionContext):
         """Returns whether the step has led to a new page, in its own tab or in one that it opened."""
         return self.has_left_the_page if self.tab is self.since.tab else self.tab.opener is self.since.tab
 
+    @property
+    def shows_success(self) -> bool:
+        return any(each.tone == "success" for each in self.outcome.messages)
+
     @cached_property
     def focused(self) -> Element | None:
         """Returns the control that gets a key with no target. It is cached before the input, which may move the focus."""
@@ -362,11 +370,9 @@ class StepContext(ActionContext):
     def certainly_commits(self) -> bool:
         """Returns whether the step certainly commits. Delete does, but a button that only submits a form may not."""
         control = self.worked
-        return (
-            self.step.commits
-            and not self.answers_a_banner
-            and (not control or self.says_yes or clearly_commits(control))
-        )
+        if not self.step.commits or self.answers_a_banner:
+            return False
+        return not control or self.says_yes or clearly_commits(control)
 
     @property
     def says_yes(self) -> bool:

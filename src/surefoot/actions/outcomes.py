@@ -1,12 +1,18 @@
-"""Fills in a step's `Outcome` after its input: the page's changes and messages, the writes, and any problem."""
+"""Fills in a step's `Outcome` after its input: the page's changes and messages, the writes, and any problem.
+
+A "write" is a request that may change data, and a step "commits" if it looks as if it saves, sends, pays or deletes.
+A step such as `fill` may run child steps, and then takes over their writes and messages. An outcome has a `refusal` if
+the step was stopped before it wrote anything, and a `problem` if it ran and failed. The first problem found is kept.
+"""
 
 from __future__ import annotations
 
 from http import HTTPStatus
 
 from surefoot.actions.context import StepContext
-from surefoot.actions.page_evidence import classify_writes, record_page_errors
+from surefoot.actions.page_evidence import record_page_errors
 from surefoot.actions.recovery import note_mishaps
+from surefoot.actions.side_writes import classify_writes
 from surefoot.core.outcome import Message, Outcome, short_url
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.core.text import clip
@@ -28,6 +34,7 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     outcome.http_status = after.http_status if ctx.has_arrived else None
     outcome.requests = window.traffic.started - ctx.since.requests
     outcome.downloads = [str(path) for path in window.downloads[ctx.since.downloads :]]
+    # Nobody reads the new pages of a side tab, unless they answer a write, so describing them would waste time.
     is_described = ctx.driver.describes_new_pages or not ctx.has_arrived or bool(outcome.writes) or ctx.tab.posted
     if children:
         outcome.messages = children[-1].messages
@@ -40,29 +47,43 @@ def account(ctx: StepContext, after: Snapshot) -> None:
     is_a_lists_next_page = ctx.driver.turning is not None and ctx.has_arrived  # whose view nobody reads
     if is_described and not (after.dialog or is_a_lists_next_page):
         outcome.change = change(before, after, told=(message.text for message in outcome.messages))
-    if isinstance(ctx.stopped_by, HeldBack) and _only_followed_a_link(ctx):
-        ctx.stopped_by = None
-        ctx.driver.gate.held.pop()
-    if ctx.stopped_by and not outcome.writes:
-        outcome.refusal, outcome.summary = ctx.stopped_by.kind, str(ctx.stopped_by)
-    elif ctx.stopped_by:
-        outcome.problem = outcome.problem or str(ctx.stopped_by)
+    _note_blocked_request(ctx)
     note_mishaps(ctx, after)
     _downgrade_warnings(ctx, after)
     outcome.problem = outcome.problem or _problem(ctx, after)
     _note_edits(ctx, after)
     ctx.after = after
-    ctx.step.commits &= not ctx.only_looks  # a pager may submit a form without being a commit
-    signs = (outcome.navigated, outcome.requests, outcome.change, outcome.messages, outcome.dialog, outcome.downloads)
-    more = (outcome.writes, outcome.remarks, outcome.value, outcome.data, ctx.since.press_restyled)
-    outcome.no_effect = not any((*signs, *more)) and outcome.ok
-    if not (children or outcome.blocked):  # a handler that throws has still had no effect
+    if ctx.only_looks:  # a pager may submit a form without being a commit
+        ctx.step.commits = False
+    outcome.no_effect = not _had_an_effect(ctx) and outcome.ok
+    if not (children or outcome.blocked):  # this comes last, since a handler that throws has still had no effect
         outcome.remarks += (f"script error: {clip(each, 160)}" for each in ctx.tab.script_errors[:1])
 
 
-def _only_followed_a_link(ctx: StepContext) -> bool:
-    """Returns whether the step only followed a link, and so did not need what the old page sent as it unloaded."""
-    return ctx.has_arrived and not ctx.step.commits and ctx.worked is not None and ctx.worked.role == "link"
+def _had_an_effect(ctx: StepContext) -> bool:
+    outcome = ctx.outcome
+    on_the_page = (outcome.navigated, outcome.change, outcome.messages, outcome.dialog, ctx.since.press_restyled)
+    on_the_network = (outcome.requests, outcome.writes, outcome.downloads)
+    return any((*on_the_page, *on_the_network, outcome.remarks, outcome.value, outcome.data))
+
+
+def _note_blocked_request(ctx: StepContext) -> None:
+    """Fails a step whose request was blocked. A followed link is exempt: it does not need what the old page last sent."""
+    if not ctx.stopped_by:
+        return
+    only_followed_a_link = ctx.has_arrived and not ctx.step.commits and ctx.worked and ctx.worked.role == "link"
+    if isinstance(ctx.stopped_by, HeldBack) and only_followed_a_link:  # a write outside any `change` block
+        ctx.stopped_by = None
+        ctx.driver.gate.held.pop()
+    elif ctx.outcome.writes:
+        ctx.outcome.problem = ctx.outcome.problem or str(ctx.stopped_by)
+    else:
+        ctx.outcome.refusal, ctx.outcome.summary = ctx.stopped_by.kind, str(ctx.stopped_by)
+
+
+def _has_submitted(ctx: StepContext) -> bool:
+    """Returns whether the step has written, led to a POST's response, or committed without leaving the page."""
+    return bool(ctx.outcome.writes) or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits)
 
 
 def add_late_messages(ctx: StepContext, page: Snapshot) -> None:
@@ -77,21 +98,22 @@ def add_late_messages(ctx: StepContext, page: Snapshot) -> None:
 
 
 def _note_edits(ctx: StepContext, after: Snapshot) -> None:
+    """Updates the ledger's list of the values that have been entered in fields and not yet saved."""
     outcome, ledger, control = ctx.outcome, ctx.driver.ledger, ctx.worked
     if ctx.only_looks or outcome.refusal:
         return
-    sets, is_a_gesture = ctx.action.effect == "sets", not ctx.step.children
-    if sets and control and control.is_field:
+    sets_a_value = ctx.action.effect == "sets"
+    if sets_a_value and control and control.is_field:
         ledger.edits.note(control, after)
-    if not (sets or is_a_gesture):
+    if ctx.step.children and not sets_a_value:  # its child steps have done the rest
         return
     if accepted := [each for each in outcome.writes if each.fate != "refused" and not (each.is_draft or each.was_lost)]:
         ledger.edits.compare(accepted, after)
     if accepted or (ctx.step.commits and outcome.writes):
-        ledger.record = ""
+        ledger.record = ""  # the row that was being worked on is done
     ledger.edits.note_sent(outcome.writes, control)
-    if control and not sets and outcome.ok and ctx.action.name not in ("hover", "scroll"):
-        ledger.edits.note_press(control, ctx.step.commits, bool(outcome.writes), after)
+    if control and not sets_a_value and outcome.ok and ctx.action.name not in ("hover", "scroll"):
+        ledger.edits.note_press(control, commits=ctx.step.commits, wrote=bool(outcome.writes), after=after)
 
 
 def _note_tabs(ctx: StepContext) -> None:
@@ -107,12 +129,12 @@ def _note_tabs(ctx: StepContext) -> None:
 
 def _note_messages(ctx: StepContext, after: Snapshot) -> None:
     outcome, before = ctx.outcome, ctx.before
-    sent = bool(outcome.writes) or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits)
-    outcome.messages = new_messages(before, after, sent, ctx.worked)
+    outcome.messages = new_messages(before, after, _has_submitted(ctx), ctx.worked)
     for tab in dict.fromkeys((ctx.since.tab, ctx.tab)):
         ctx.native_alerts += map(ctx.driver.secrets.redact, tab.alerts)
         tab.alerts.clear()
     outcome.messages += (Message(text, tone_of_words(text)) for text in ctx.native_alerts)
+    # A field that was invalid already is no news, unless its form was just submitted and sent nothing.
     known = {each.node for each in invalid_fields(before)}
     form = form_of(ctx.aimed_at) if isinstance(ctx.aimed_at, Element) and ctx.step.commits else None
     submitted = {each.node for each in form.walk()} if form and not outcome.writes else set()
@@ -120,13 +142,13 @@ def _note_messages(ctx: StepContext, after: Snapshot) -> None:
 
 
 def _downgrade_warnings(ctx: StepContext, after: Snapshot) -> None:
-    """Clears the error tone of a new confirmation's warning, which describes what would happen and is no failure."""
+    """Clears the error tone of a warning such as "This cannot be undone" in a confirmation that has just opened."""
     messages, has_sent = ctx.outcome.messages, bool(ctx.outcome.writes)
     question = question_on(after, ctx.step) if any(each.tone == "error" for each in messages) else None
     if not question or not (answers := [question.yes] if question.yes else question.answers):
         return
     is_redrawn = any(identity(each) == ctx.step.target for each in answers) and open_question(ctx.before)
-    if is_redrawn or any(each.node in ctx.before.by_node for each in answers):
+    if is_redrawn or any(each.node in ctx.before.by_node for each in answers):  # the confirmation is not new
         return
     for at, each in enumerate(messages):
         if each.tone == "error" and question.warns(each.text, tone_of_words(each.text) == "error", has_sent):
@@ -141,11 +163,11 @@ def _problem(ctx: StepContext, after: Snapshot) -> str:
         return complaint or str(failed[-1])
     if window.failed_downloads:
         return window.failed_downloads.pop()
-    if ctx.has_arrived and ctx.tab.url.startswith("chrome-error:") and not (outcome.http_status or 0) >= 400:
-        return "the page could not be reached"
     if (outcome.http_status or 0) >= 400:
         return _http_error(outcome, after)
-    return complaint if outcome.writes or (ctx.tab.posted if ctx.has_arrived else ctx.step.commits) else ""
+    if ctx.has_arrived and ctx.tab.url.startswith("chrome-error:"):
+        return "the page could not be reached"
+    return complaint if _has_submitted(ctx) else ""
 
 
 def _http_error(outcome: Outcome, after: Snapshot) -> str:
