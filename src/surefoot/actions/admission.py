@@ -1,4 +1,9 @@
-"""Checks each step and each paused request with the gate, which blocks unsafe writes, and records the writes sent."""
+"""Checks each step and each paused request with the gate, which blocks unsafe writes, and records the writes sent.
+
+The gate classifies a request by its `Cause`, which holds facts about the step behind it: it is a read, the page's `own`
+traffic (such as polling), or a write, which may change data. The gate and then each guard may refuse it. An allowed
+write enters the ledger before it is sent. One that is "aside", such as a cookie choice, is not part of the chore.
+"""
 
 from __future__ import annotations
 
@@ -46,13 +51,12 @@ async def admit_request(
 ) -> Verdict:
     """Returns the verdict of the gate and the guards on a request. `ctx` is the step that may have caused it."""
     gate, own = driver.gate, driver.window.traffic.own
-    cause = cause_of(ctx, request) if ctx else _by_a_person(driver, request) if driver.with_a_person else None
-    if ctx and cause and await is_polled(ctx, cause, request):
-        cause = replace(cause, is_polled=True)
+    cause = await _cause(driver, ctx, request)
     kind = await gate.classify(request, cause, own)
     if kind == "read" and request.is_unsafe:  # classifying it may have waited for a model
         driver.window.traffic.restart_timeout(request.url)
     write = _write_of(driver, request, kind, cause) if cause and kind not in ("read", "own") else None
+    # A page may retry a write by itself. That is the same write, which the gate has already allowed.
     retried = retried_in(gate.ledger, write, cause, request) if write and cause else None
     is_task_write = bool(write and not write.is_aside)  # read now, since a failed listener sets it aside
     try:
@@ -71,7 +75,12 @@ async def admit_request(
     return Verdict(on_end=own.note(request, between_steps=not ctx)) if kind == "own" else Verdict()
 
 
-def _by_a_person(driver: BaseDriver, request: Request) -> Cause:
+async def _cause(driver: BaseDriver, ctx: StepContext | None, request: Request) -> Cause | None:
+    if ctx:
+        cause = cause_of(ctx, request)
+        return replace(cause, is_polled=True) if await is_polled(ctx, cause, request) else cause
+    if not driver.with_a_person:
+        return None
     press, entries = driver.pressed_by_hand, driver.ledger.edits.found_in(request.values)
     label, block = (press.label, press.block) if press else ("what a person sent", None)
     url = driver.window.tab.url
@@ -108,7 +117,8 @@ def _refuse_unintended(ctx: StepContext, write: Write) -> None:
 def _note_refusal(
     driver: BaseDriver, ctx: StepContext | None, request: Request, is_a_write: bool, refusal: Refused
 ) -> None:
-    ctx = ctx if ctx and not ctx.after else None
+    """Reports a blocked request. It also stops the running step, if it was the step's navigation or a write it needed."""
+    ctx = ctx if ctx and not ctx.after else None  # a step that has ended can no longer report it
     blocked = ctx.outcome.blocked if ctx else driver.window.blocked_meanwhile
     if str(refusal) not in blocked and len(blocked) < _MOST_BLOCKED_REPORTED:
         blocked.append(str(refusal))
@@ -118,6 +128,7 @@ def _note_refusal(
     driver.gate.has_held_back |= is_a_write
     if is_a_write and driver.turning:
         driver.turning.held.append(str(refusal))
+    # A write to a forbidden host, such as a tracker's, matters only if the step was meant to save something.
     is_needed = is_a_write and ((ctx and ctx.step.commits) or not isinstance(refusal, OutOfBounds))
     if ctx and (request.is_main_navigation or is_needed):
         ctx.stopped_by = refusal
@@ -148,7 +159,7 @@ async def _allow_write(
     history.unanswered = [*(each for each in history.unanswered if each.was_lost and not each.is_aside), write]
     if is_new and not (write.is_aside and request.is_a_beacon):
         ctx.outcome.writes.append(write)
-    if ctx.after:
+    if ctx.after:  # the step has ended, so this is a late write such as an autosave
         ledger.edits.note_sent([write], None)
     return Verdict(on_answer=partial(ledger.answer, write), on_follow=wait)
 

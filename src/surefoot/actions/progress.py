@@ -1,11 +1,14 @@
-"""Waits for work that a page shows as in progress, such as "Saving...", and records how it ends."""
+"""Waits for work that a page shows as in progress after the last step, and records how it ends.
+
+It waits up to 20 s on text such as "Saving...", and 5 s on "Unsaved changes" if no button is there to save them.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import time
 
-from surefoot.actions.context import BaseDriver, StepContext
+from surefoot.actions.context import BaseDriver
 from surefoot.actions.outcomes import add_late_messages
 from surefoot.perception.messages import work_in_progress
 
@@ -22,13 +25,16 @@ async def wait_for_work(driver: BaseDriver) -> str:
         return ""
     outcome, started = last.outcome, time.monotonic()
     has_no_news = not outcome.messages and not outcome.navigated
+    has_submitted = last.step.commits or any(not each.is_draft for each in outcome.writes)  # a draft is an autosave
+    # An edited field's `sender` is the button that saves it.
     may_save_itself = any(each.field is last.worked and not each.sender for each in driver.ledger.edits.unsent)
-    if may_save_itself or (has_no_news and (last.step.commits or any(not each.is_draft for each in outcome.writes))):
+    if may_save_itself or (has_no_news and has_submitted):
         await last.settle(patience=_LONGEST_DELAY_OF_NEWS)
     while True:
         page = await driver.look()
         saving, unsaved = work_in_progress(last.before, page)
-        going_on = saving if _has_acted(last) or unsaved else ""
+        only_navigated = outcome.navigated and not (last.step.commits or outcome.writes)
+        going_on = "" if only_navigated and not unsaved else saving  # a page that was merely opened has nothing to save
         awaits_a_button = any(each.sender for each in driver.ledger.edits.unsent)
         seconds = _SECONDS_FOR_WORK if going_on else _SECONDS_FOR_AN_AUTOSAVE if unsaved and not awaits_a_button else 0
         if not driver.ledger.awaiting_answer() and time.monotonic() - started >= seconds:
@@ -39,7 +45,3 @@ async def wait_for_work(driver: BaseDriver) -> str:
     if page.root.node == last.after.root.node:
         add_late_messages(last, page)
     return going_on or unsaved
-
-
-def _has_acted(last: StepContext) -> bool:
-    return last.step.commits or bool(last.outcome.writes) or not last.outcome.navigated

@@ -60,14 +60,9 @@ async def reload_if_busy(ctx: StepContext) -> None:
         if not await ctx.settle():
             await stop_waiting(ctx)
         tab = ctx.tab
-        if (
-            default is None
-            or ctx.step.children
-            or not ctx.has_arrived
-            or tab.posted
-            or any(each.status == tab.http_status for each in ctx.outcome.writes)
-            or tab.http_status not in _BUSY_STATUSES
-        ):
+        if default is None or ctx.step.children or not ctx.has_arrived or tab.http_status not in _BUSY_STATUSES:
+            return
+        if tab.posted or any(each.status == tab.http_status for each in ctx.outcome.writes):  # a write got this answer
             return
         delay = retry_delay(tab.retry_after, default)
         if delay >= min(_LONGEST_WAIT, ctx.driver.budget.seconds_left):
@@ -99,7 +94,8 @@ def note_mishaps(ctx: StepContext, after: Snapshot) -> None:
         outcome.remarks += interventions
         is_left_blank = ctx.has_arrived and not after.controls and not after.root.text
         if interventions and (is_left_blank or (ctx.step.commits and not outcome.writes)):
-            outcome.problem = outcome.problem or interventions[-1] + "; the page was left blank" * is_left_blank
+            effect = "; the page was left blank" if is_left_blank else ""
+            outcome.problem = outcome.problem or interventions[-1] + effect
 
 
 async def reopen_crashed_tab(window: Window) -> None:

@@ -1,4 +1,8 @@
-"""Resolves a step's target, which is a ref, a point, a selector or words, to an element or a point on the page."""
+"""Resolves a step's target to an element or a point on the page, and predicts whether the step "commits".
+
+A target is tried as a ref (an id such as @e12), a point, a CSS or XPath selector, and last as the words of a name.
+A step commits if it looks as if it saves, sends, pays or deletes, which the driver's checks then treat more strictly.
+"""
 
 from __future__ import annotations
 
@@ -70,7 +74,7 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
     action, params = ctx.step.action, ctx.step.params
     if action == "dialog":
         return bool(params.get("accept", True))
-    if action == "navigate":
+    if action == "navigate":  # to an address such as /orders/7/cancel, as a top-level step
         return ctx.step in ctx.driver.steps[-1:] and names_a_change(str(params.get("url")))
     if action == "click" and ctx.says_yes:
         return True
@@ -79,7 +83,7 @@ def _commits(ctx: StepContext, element: Element | None) -> bool:
     key = str(params.get("key")).lower().rpartition("+")[2] if action == "press" else ""
     if key in ("enter", "return", "space", " "):
         element = element or ctx.focused
-        if element and element.is_field:
+        if element and element.is_field:  # Enter submits the field's form, and a space is only typed
             form = form_of(element) if key in ("enter", "return") else None
             return form is not None and any(looks_like_commit(each) for each in form.walk() if each.interactive)
     elif action not in ("click", "hold", "download"):
@@ -105,9 +109,8 @@ async def resolve_target(driver: BaseDriver, target: str, snapshot: Snapshot, wa
     if not selected:
         raise Refused("not_found", f"nothing that can be seen matches {target}")
     if len(selected) > 1:
-        raise Refused(
-            "ambiguous", f"{target} matches {len(selected)} elements: {', '.join(map(described, selected[:5]))}"
-        )
+        listed = ", ".join(map(described, selected[:5]))
+        raise Refused("ambiguous", f"{target} matches {len(selected)} elements: {listed}")
     if wanted in ("field", "toggle") and selected[0].node not in snapshot.by_node:
         return Aim(await _field_in(driver, target, snapshot) or selected[0])
     return Aim(selected[0])
@@ -185,15 +188,15 @@ def doubt_about(words: str, element: Element, wanted: Wanted) -> str:
     is_a_switch = element.is_toggle or element.attributes.get("aria-pressed") is not None
     sets_it = wanted in ("field", "toggle") or (is_a_switch and wanted == "clickable")
     saves_itself = sets_it and not sender_of(element) and not element.has("editable")
-    has_a_query = "?" in element.attributes.get("href", "") and not element.closest("navigation")
-    may_change = wanted == "clickable" and (
-        looks_like_commit(element) or (has_a_query and not _opens_its_record(element))
-    )
+    may_change = wanted == "clickable" and (looks_like_commit(element) or _may_act_by_its_query(element))
     if saves_itself or may_change:
         raise Refused("not_found", f"{doubt}, which may change something: give its whole name if it is meant")
     return doubt
 
 
-def _opens_its_record(link: Element) -> bool:
+def _may_act_by_its_query(link: Element) -> bool:
+    """Returns whether a link may act, as `?archive=7` does. Menu links and the link that opens a row are exempt."""
+    if "?" not in link.attributes.get("href", "") or link.closest("navigation"):
+        return False
     record = record_of(link)
-    return record is not None and opener_of(record) is link
+    return record is None or opener_of(record) is not link

@@ -58,9 +58,9 @@ async def approved_by_a_person(driver: BaseDriver, approval: Approval) -> list[s
 class Approvals(Guard):
     def __init__(self, driver: BaseDriver) -> None:
         self._driver = driver
-        self._approved: set[str] = set()
+        self._approved_sites: set[str] = set()
         """The last approval covers writes to these sites, until the next step."""
-        self._worked: tuple[object, int] | None = None
+        self._page_given_input: tuple[object, int] | None = None
         """This is the last page that a step gave input to. What a page posts before any input is part of its loading."""
         self._one_at_a_time = asyncio.Lock()
 
@@ -73,34 +73,32 @@ class Approvals(Guard):
         step = ctx.step
         if self._has_plan_approval:
             return
-        if ctx.before.dialog and self._approved:  # the page's own "are you sure?" about what was just approved
+        if ctx.before.dialog and self._approved_sites:  # the page's own "are you sure?" about what was just approved
             return
-        self._approved = set()
+        self._approved_sites = set()
         if step.target or step.action == "press":
-            self._worked = (ctx.tab, ctx.tab.navigations)
+            self._page_given_input = (ctx.tab, ctx.tab.navigations)
         if step.commits:
             approval = _of_step(ctx)
             approval.fields.update(await _hidden_fields(ctx))
             await self._ask(approval)
-            self._approved = {family_of(ctx.before.url)}
+            self._approved_sites = {family_of(ctx.before.url)}
 
     async def check_request(self, request: Request, write: Write | None) -> None:
         window, redact = self._driver.window, self._driver.secrets.redact_data
         if self._has_plan_approval or (write and write.is_aside and request.is_a_beacon):
             return
+        # A page may save some time after the input, when no step is running to make the request count as its write.
         comes_late = (
             request.is_unsafe
             and not (request.only_reads or request.is_socket_message or request.is_a_beacon)
             and is_same_site(request.url, window.tab.url)
-            and self._worked == (window.tab, window.tab.navigations)
+            and self._page_given_input == (window.tab, window.tab.navigations)
             and not (window.traffic.own.is_poll(request) or window.traffic.own.is_unchanged_state(request))
         )
-        if (write or comes_late) and family_of(request.url) not in self._approved:
-            await self._ask(
-                Approval(
-                    redact(f"send {request.method} {request.shown_url}"), redact(window.tab.url), redact(request.fields)
-                )
-            )
+        if (write or comes_late) and family_of(request.url) not in self._approved_sites:
+            summary = f"send {request.method} {request.shown_url}"
+            await self._ask(Approval(redact(summary), redact(window.tab.url), redact(request.fields)))
 
     async def _ask(self, approval: Approval) -> None:
         async with self._one_at_a_time:
@@ -137,5 +135,6 @@ async def _hidden_fields(ctx: StepContext) -> dict[str, str]:
 def _held(field: Element) -> str:
     if not field.is_toggle:
         return field.value or ""
-    row = field.closest("row")
-    return "" if not field.has("checked") else f"ticked ({row.text})" if row else "ticked"
+    if not field.has("checked"):
+        return ""
+    return f"ticked ({row.text})" if (row := field.closest("row")) else "ticked"

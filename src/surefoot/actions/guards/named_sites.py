@@ -66,9 +66,8 @@ class NamedSites(Guard):
             if self._is_made_up and request.is_main_navigation:
                 _refuse(request.url, _ONLY_BY_A_LINK)
             tracked = (each for each in self._typed if len(each) >= _SHORTEST_TRACKED_TEXT)
-            if request.url not in self._links_of(ctx) and any(
-                each in sent for each in tracked for sent in request.values
-            ):
+            is_a_link = request.url in self._links_of(ctx)
+            if not is_a_link and any(each in sent for each in tracked for sent in request.values):
                 _refuse(request.url, "what was typed may not be sent there")
 
     def _is_offered(self, url: str, ctx: StepContext) -> bool:
