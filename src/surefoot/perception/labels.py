@@ -1,4 +1,9 @@
-"""Names the controls that a page left unlabelled, from the text that a person would read as their label."""
+"""Names the controls that a page left unlabelled, from the text that a person would read as their label.
+
+A field takes the first of these that it has: its column's title, the text next to it, its placeholder or tooltip, its
+`name` or id. Icons are named by their classes, and a pager's arrows by their order. Three states record what was done:
+a control's name is "guessed", or "borrowed" from a cell of its row, and text that now serves as a name is a "label".
+"""
 
 from __future__ import annotations
 
@@ -28,15 +33,10 @@ def name_unlabelled(snapshot: Snapshot) -> None:
     for control in controls:
         if control.role == "combobox" and control.tag == "input" and not control.value:
             _read_drawn_choice(control)
-        if (
-            control.tag == "body"
-            and (frame := control.closest("frame"))
-            and (label := _label_near(frame, _EDITOR_LEVELS))
-        ):
+        frame = control.closest("frame") if control.tag == "body" else None
+        if frame and (label := _label_near(frame, _EDITOR_LEVELS)):
             control.name = label.name.strip(" :*")  # an editor in a frame knows nothing of the form around it
-        elif control.is_field and (
-            not control.name or control.name == control.value or _is_named_by_placeholder(control)
-        ):
+        elif control.is_field and control.name in ("", control.value, control.attributes.get("placeholder")):
             _name_field(control)
         elif control.is_field and control.parent:
             for each in control.parent.children[:8]:
@@ -56,12 +56,8 @@ def _read_drawn_choice(box: Element) -> None:
     """Sets the value or placeholder of a searchable dropdown that draws it as text behind an empty input."""
     for each in box.parent.children[:8] if box.parent else ():
         classes = each.attributes.get("class", "").lower()
-        if (
-            each.role == "text"
-            and box.box.gap(Box(*each.box.centre, 0, 0)) == 0
-            and not each.has("label")
-            and "label" not in classes
-        ):
+        lies_over_it = each.role == "text" and box.box.gap(Box(*each.box.centre, 0, 0)) == 0
+        if lies_over_it and not each.has("label") and "label" not in classes:
             if "placeholder" in classes:
                 box.attributes.setdefault("placeholder", each.name)
             else:
@@ -77,28 +73,24 @@ def _name_pager(holder: Element) -> None:
             arrow.name = name
 
 
-def _is_named_by_placeholder(control: Element) -> bool:
-    return control.name == control.attributes.get("placeholder")
+def _name_of_selector(control: Element) -> str:
+    """Names a checkbox that is alone in its cell of a titled table, where the text next to it is data and no label."""
+    table = control.closest("table")
+    header = header_row(table) if control.is_toggle and table else None
+    if not header or (control.closest(*CELL_ROLES) or control).text:
+        return ""
+    return "select all" if control.closest("row") is header else "select"
 
 
 def _name_field(control: Element) -> None:
     hint = control.attributes.get("placeholder") or control.attributes.get("title", "")
-    title = column_title(control)
-    table = control.closest("table")
-    if (
-        control.is_toggle
-        and not title
-        and table
-        and header_row(table)
-        and not (control.closest(*CELL_ROLES) or control).text
-    ):
-        title = "select all" if control.closest("row") is header_row(table) else "select"  # its neighbours are data
-    label = (
-        None
-        if title or _is_in_an_editors_toolbar(control)
-        else _label_near(control, _LEVELS if control.tag == "input" else _EDITOR_LEVELS)
-    )
-    if label and not (hint and (label.closest("heading", "banner") or len(label.name.split()) > 4)):
+    title = column_title(control) or _name_of_selector(control)
+    label = None
+    if not (title or _is_in_an_editors_toolbar(control)):
+        label = _label_near(control, _LEVELS if control.tag == "input" else _EDITOR_LEVELS)
+    if label and hint and (label.closest("heading", "banner") or len(label.name.split()) > 4):
+        label = None  # a placeholder is a better name than a heading or a sentence
+    if label:
         control.name = label.name.strip(" :*")
         if control.is_toggle and _is_row_selector(control, label):
             control.add("borrowed")
@@ -134,23 +126,20 @@ def _is_row_selector(box: Element, label: Element) -> bool:
 
 def _label_near(control: Element, levels: int) -> Element | None:
     """Returns the text just before a field or just after a checkbox, searching outwards until another field intervenes."""
-    chips = control.closest("list") if control.role in ("combobox", "searchbox") else None
-    holder = chips if chips and sum(each.is_field for each in chips.walk()) == 1 else control
+    tags = control.closest("list") if control.role in ("combobox", "searchbox") else None
+    # A tag input is an item in the list of its tags, and its label stands before that list.
+    holder = tags if tags and sum(each.is_field for each in tags.walk()) == 1 else control
     for _ in range(levels):
-        if (
-            not holder.parent
-            or holder.role in ("form", "row", "dialog", "listitem")
-            or (holder.role == "frame" and holder is not control)
-        ):
+        is_own_frame = holder.role == "frame" and holder is not control
+        if not holder.parent or is_own_frame or holder.role in ("form", "row", "dialog", "listitem"):
             return None
         siblings = holder.parent.children
         at = siblings.index(holder)
         before, after = siblings[:at][::-1], siblings[at + 1 :]
-        for side in (after, before) if control.is_toggle else (before,):
-            label = _first_text(side, control, last=side is before)
+        for follows in (True, False) if control.is_toggle else (False,):
+            label = _nearest_text(after if follows else before, control, follows=follows)
             if label and (
-                _is_plausible_label(label, control, follows=side is after)
-                or _heads_its_row(label, control, holder.parent)
+                _is_plausible_label(label, control, follows) or _heads_its_row(label, control, holder.parent)
             ):
                 return label
         fields = (each for sibling in before for each in sibling.walk() if each.is_field)
@@ -160,7 +149,7 @@ def _label_near(control: Element, levels: int) -> Element | None:
     return None
 
 
-def _first_text(siblings: list[Element], control: Element, last: bool) -> Element | None:
+def _nearest_text(siblings: list[Element], control: Element, follows: bool) -> Element | None:
     """Returns the nearest text among the siblings, skipping toolbars and icons and stopping at a field."""
     for sibling in siblings[:3]:
         parts = list(sibling.walk())
@@ -170,7 +159,8 @@ def _first_text(siblings: list[Element], control: Element, last: bool) -> Elemen
             return None
         texts = [each for each in parts if each.role in ("text", "heading") and not each.children]
         if texts := [each for each in texts if any(map(str.isalnum, each.name)) and not _is_drawn_in(each, control)]:
-            return texts[0] if len(texts) <= 2 or not last else texts[-1]
+            # Two texts are a label and its help. Of a longer block before the field, only the end can be its label.
+            return texts[0] if follows or len(texts) <= 2 else texts[-1]
     return None
 
 
@@ -192,5 +182,6 @@ def _is_plausible_label(label: Element, control: Element, follows: bool) -> bool
         return same_line or (not follows and label.box.gap(control.box) < 30)
     if same_line and label.box.centre.y > control.box.bottom:
         return False  # it belongs to the column beside
-    near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else 90 if control.tag == "input" else 150)
-    return near and len(label.name) <= _LONGEST_LABEL and not label.has("error")
+    farthest_above = 90 if control.tag == "input" else 150  # an editor may have a toolbar in between
+    is_near = label.box.gap(control.box) < (_FARTHEST_PX if same_line else farthest_above)
+    return is_near and len(label.name) <= _LONGEST_LABEL and not label.has("error")

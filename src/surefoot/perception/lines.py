@@ -1,5 +1,9 @@
-"""Renders a snapshot as lines of text, keeping each row or card on one line. `view` then chooses which lines to show.
+"""Renders a snapshot as lines of text, such as `INV-1042 | Overdue | @e12 button "Pay"`, for `view` to choose from.
 The `@e12` before a control is its ref, by which a reader can target it.
+
+A form, dialog, frame, table or scrolling panel gets a header, and its contents are indented. Anything small enough takes
+one line, as a record (a row or a card of a list) usually does. Anything larger is split into its children.
+A "barred" link leads to a host that is out of scope, and is left out. A tool is a control that shows only on hover.
 """
 
 from __future__ import annotations
@@ -79,18 +83,18 @@ class _Writer:
             self.lines.append(Line(self._head(element), element, depth, has_control=True))
             depth += 1
         first = len(self.lines)
-        indents_children = not (opening or element.interactive) and is_record(element)
-        for child in element.children:
+        is_split_record = not (opening or element.interactive) and is_record(element)
+        for child in element.children:  # a record's first line is its title, unless it begins with a control
             is_under_a_title = (
-                indents_children and len(self.lines) > first and not self.lines[first].text.startswith("@e")
+                is_split_record and len(self.lines) > first and not self.lines[first].text.startswith("@e")
             )
-            self.add(child, depth + is_under_a_title)
+            self.add(child, depth + 1 if is_under_a_title else depth)
 
     def _line(self, element: Element) -> str:
         is_row = element.role == "row"
         is_card = bool(element.children) and (is_row or element.interactive or is_record(element))
         self._moved = _field_at_its_label(element) if is_card and not is_row else {}
-        text = self._inline(element, is_row, is_card)
+        text = self._inline(element, in_table=is_row, in_card=is_card)
         if text and is_card and (look := _visual_state(element)):
             text += f" ({look})"
         if tools := self._pending_tools:
@@ -99,7 +103,7 @@ class _Writer:
         return text
 
     def _is_first_mention(self, element: Element, remark: str) -> bool:
-        key = (element.name.strip("0123456789"), remark)
+        key = (element.name.strip("0123456789"), remark)  # "Line 1" and "Line 2" are the same control
         is_news = bool(remark) and key not in self._mentioned
         self._mentioned.add(key)
         return is_news
@@ -112,7 +116,8 @@ class _Writer:
         if element.role == "img" and not element.interactive:
             return _picture(element, in_table)
         if element.has("on_hover") and element.name in self._common_tools:
-            self._pending_tools += [element.name] if self._is_first_mention(element, "on hover") else []
+            if self._is_first_mention(element, "on hover"):
+                self._pending_tools.append(element.name)
             return ""
         if element.interactive and _name_covers_children(element):
             return self._control(element, in_table)
@@ -149,7 +154,8 @@ class _Writer:
 
     def _head(self, control: Element) -> str:
         """Returns the prefix for a control's children. It omits a name that would only repeat them."""
-        if control.is_field or "text" in control.attributes:
+        is_named_apart = "text" in control.attributes  # by a label that differs from what it shows
+        if control.is_field or is_named_apart:
             return f"{self._control(control, in_table=False)}:"
         return " ".join((control.ref, control.role, *_states(control))) + ":"
 
@@ -158,24 +164,20 @@ class _Writer:
         name, attributes = clip(element.name, LONGEST_NAME), element.attributes
         if element.is_toggle:
             mark = "x" if element.has("checked") else " "
-            is_named_by_row = (in_table and len(name) > 20) or element.has("borrowed")
+            is_named_by_row = (in_table and len(name) > 20) or element.has("borrowed")  # a cell says it
             parts = [f"({mark})" if "radio" in element.role else f"[{mark}]", "" if is_named_by_row else name]
         elif in_table and element.role == "link":
             parts = [name]
         else:
-            parts = [
-                shown_role(element),
-                f'"{name}"' if name else "(no name)",
-                "pressed" if element.has("checked") else "",
-            ]
+            pressed = "pressed" if element.has("checked") else ""
+            parts = [shown_role(element), f'"{name}"' if name else "(no name)", pressed]
         hint = attributes.get("hint") or ("" if element.value else attributes.get("placeholder", ""))
         if hint and fold(hint) != fold(element.name) and self._is_first_mention(element, hint):
             parts.append(f"({clip(hint, 40)})")
         if element.value:
             parts.append(_value(element.value))
-        if (element.options or "offers" in attributes) and self._is_first_mention(
-            element, offers := _options_text(element)
-        ):
+        offers = _options_text(element) if element.options or "offers" in attributes else ""
+        if offers and self._is_first_mention(element, offers):
             parts.append(offers)
         return " ".join(filter(None, (element.ref, *parts, *_states(element))))
 
@@ -204,7 +206,9 @@ def _options_text(control: Element) -> str:
     more = len(labels) - _MOST_OPTIONS
     comma = "; " if any("," in each for each in labels) else ", "
     listed = comma.join(labels[:_MOST_OPTIONS]) + (f"{comma}+{more}" if more > 0 else "")
-    return listed and (f"[{listed}]" if control.is_field else f"[menu: {listed}]")
+    if not listed:
+        return ""
+    return f"[{listed}]" if control.is_field else f"[menu: {listed}]"
 
 
 def _picture(element: Element, in_table: bool) -> str:
@@ -291,6 +295,7 @@ def _section_header(element: Element) -> str:
 
 
 def _fits_a_line(element: Element) -> bool:
+    """Returns True for a heading, a row, a paragraph, a simple card, or whatever the page itself draws on one line."""
     if not element.children or element.role == "heading":
         return True
     if element.role == "page" or len(element.text) > _LONGEST_LINE:
@@ -312,12 +317,15 @@ def _fits_a_line(element: Element) -> bool:
 
 
 def _is_a_simple_card(parts: list[Element]) -> bool:
-    """Returns True for a card with few controls and no substantial list of its own."""
+    """Returns True for a card with few controls and no substantial list of its own. `parts` begins with the card."""
+    card = parts[0]
     controls = [each for each in parts if each.interactive]
     fields = [each for each in controls if each.is_field]
     is_one_question = len(fields) < 2 or (len(fields) < 4 and all(each.role == "radio" for each in fields))
-    if len(controls) > _MOST_CONTROLS_IN_A_CARD or not (is_one_question or parts[0].box.height < _TALLEST_ROW_PX):
+    if len(controls) > _MOST_CONTROLS_IN_A_CARD or not (is_one_question or card.box.height < _TALLEST_ROW_PX):
         return False
     inner = (twins(each) for each in parts[1:] if each.children and is_record(each))
     has_a_list = any(len(each) > 1 and each[1].box.centre.y > each[0].box.bottom for each in inner)
-    return not has_a_list or (len(controls) <= 3 if parts[0].interactive else len(parts) <= 12 and len(controls) <= 1)
+    if not has_a_list:
+        return True
+    return len(controls) <= 3 if card.interactive else len(parts) <= 12 and len(controls) <= 1

@@ -1,4 +1,9 @@
-"""Finds the messages that a page shows after an action, such as toasts, and rates each as success, error or neutral."""
+"""Finds the messages that a page shows after an action, such as toasts, and rates each as success, error or neutral.
+
+`new_messages` takes the text that has appeared, keeps what is highlighted or reads as a result, and drops ordinary content.
+`tone_of` rates each by its words and its colour. A text `has("error")` or `has("success")` if its class or colour says so.
+The lexicon holds named lists of phrases, such as "refusal" and "negation".
+"""
 
 from __future__ import annotations
 
@@ -70,22 +75,24 @@ def _whole_sentence(text: Element) -> str:
 def _reports_success(text: Element, said: str, pressed: Element) -> bool:
     """Returns True if a negative message only confirms the button pressed: "Request denied" after Deny.
 
-    "Access denied" does not, unless the page was about an access.
+    "Access denied" does not, unless the page was about an access. Nor does "Request denied by the server".
     """
     dialog = pressed.closest("dialog")
-    is_a_question = dialog is not None and not any(each.has("editable") for each in dialog.walk())
-    verbs = {*stems(pressed.name), *(stems(dialog.text)[:1] if dialog and is_a_question else ())}
-    clause_words = words(_CLAUSE_END.split(_QUOTED.sub(" ", said))[0])
-    at = next((n for n, each in enumerate(clause_words) if each.endswith("ed") and stem(each) in verbs), None)
-    if at is None or lexicon("safety")["contrast"].occurs_in(said):
+    verbs = set(stems(pressed.name))
+    if dialog and not any(each.has("editable") for each in dialog.walk()):
+        verbs.update(stems(dialog.text)[:1])  # the verb of OK is in its question: "Deny this request?"
+    clause = words(_CLAUSE_END.split(_QUOTED.sub(" ", said))[0])
+    verb_at = next((at for at, each in enumerate(clause) if each.endswith("ed") and stem(each) in verbs), None)
+    if verb_at is None or lexicon("safety")["contrast"].occurs_in(said):
         return False
-    rest, after = " ".join(clause_words[:at] + clause_words[at + 1 :]), clause_words[at + 1 :]
-    if tone_of_words(rest) == "error" or lexicon("safety")["negation"].occurs_in(rest) or "by" in after:
+    before_verb, after_verb = clause[:verb_at], clause[verb_at + 1 :]
+    rest = " ".join(before_verb + after_verb)
+    if tone_of_words(rest) == "error" or lexicon("safety")["negation"].occurs_in(rest) or "by" in after_verb:
         return False
-    subject = set(stems(_AUXILIARY.sub(" ", " ".join(clause_words[:at] or after))))
-    if text.has("error"):  # a page may draw its good news in red, so it must be about the very thing
+    subject = set(stems(_AUXILIARY.sub(" ", " ".join(before_verb or after_verb))))
+    if text.has("error"):  # red text is good news only if it is about the dialog or row in which the button was
         place = dialog or record_of(pressed) or pressed
-        return bool(subject) and not after and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
+        return bool(subject) and not after_verb and subject <= set(stems(f"{place.text} {heading_of(pressed)}"))
     return text.closest("status") is not None or subject <= set(stems(pressed.root.text))
 
 
@@ -110,7 +117,9 @@ def tone_of_words(said: str) -> Tone:
     if not page["refusal"].occurs_in(said):
         good = [each for each in _CLAUSE_END.split(said) if page["success"].occurs_in(each)]
         return "success" if good and not any(map(safety["negation"].occurs_in, good)) else "neutral"
-    for clause in () if safety["contrast"].occurs_in(said) else _CLAUSE_END.split(said):
+    if safety["contrast"].occurs_in(said):
+        return "error"
+    for clause in _CLAUSE_END.split(said):
         is_negative = page["refusal"].occurs_in(clause)
         if safety["reported"].occurs_in(clause) and not safety["negation"].occurs_in(clause):
             # "Failed job deleted" is good news, and "Invalid form submitted" is not.
@@ -142,30 +151,30 @@ def new_messages(before: Snapshot, after: Snapshot, sent: bool, pressed: Element
     if before is after:
         return []
     old = Counter(each.name for each in _texts(before))
-    new, again = [], []
+    new, repeated_errors = [], []
     for text in _texts(after):
         old[text.name] -= 1
         if old[text.name] < 0:
             new.append(text)
         elif sent and text.has("error") and text.node not in before.by_node and tone_of_words(text.name) == "error":
-            again.append(text)
+            repeated_errors.append(text)  # the same words in a new node: it was refused again
     typed = frozenset(each.value for each in before.fields if each.value and len(each.value) > 3)
-    is_response = sent or before.root.node == after.root.node
-    asks = after.modal is not None and before.modal is None and not sent
-    stands_out = is_response and not asks and sum(not column_title(each) for each in new) <= _FEW_TEXTS
+    is_response = sent or before.root.node == after.root.node  # as opposed to a page that was merely opened
+    opens_a_question = after.modal is not None and before.modal is None and not sent
+    is_small_change = is_response and not opens_a_question and sum(not column_title(each) for each in new) <= _FEW_TEXTS
 
     def is_message(text: Element) -> bool:
-        if _is_highlighted(text):  # on a page that was merely opened, that is more often decoration
-            return (is_response and (stands_out or sent or is_a_notice(text))) or tone_of(text) == "error"
-        if stands_out:
-            return tone_of(text, typed) != "neutral" or (
-                sent and not text.closest("heading") and text.name not in typed
-            )
+        if _is_highlighted(text):  # an error always counts, but other colour may be decoration
+            return sent or is_small_change or (is_response and is_a_notice(text)) or tone_of(text) == "error"
+        if is_small_change:
+            answers_the_form = sent and not text.closest("heading") and text.name not in typed
+            return tone_of(text, typed) != "neutral" or answers_the_form
+        # Among much new text, it must say "has been ..." or the like, or else have a tone and float as a toast does.
         floats = text.closest("dialog") is not None or text.has("floating")
         is_a_report = _REPORTS_AN_ACT.search(text.name) or (floats and tone_of(text, typed) != "neutral")
         return sent and bool(is_a_report) and len(text.name) < 160
 
-    news = [each for each in new if is_message(each)] + [each for each in again if _is_highlighted(each)]
+    news = [*filter(is_message, new), *filter(_is_highlighted, repeated_errors)]
     return _messages([each for each in news if not _is_content(each)], typed, pressed if sent else None)
 
 
@@ -173,7 +182,7 @@ def tells_of_progress(said: str) -> bool:
     """Returns True for "Saving…" and "Your order is queued", and False for "Saving is automatic"."""
     safety = lexicon("safety")
     if safety["unsaved"].occurs_in(said):
-        return "no" not in words(said)
+        return "no" not in words(said)  # "No unsaved changes"
     is_terse = len(words(said)) <= 2 or said.endswith(("…", "...", "%")) or _IN_PROGRESS.search(said.lower())
     return bool(is_terse) and safety["in_progress"].occurs_in(said) and not safety["reported"].occurs_in(said)
 

@@ -32,11 +32,12 @@ class Priority(IntEnum):
 
 def priorities(lines: list[Line], attended: Element | None) -> Iterator[Priority]:
     pointed_at = next((line for line in reversed(lines) if attended and attended.within(line.element)), None)
-    run, kind = 0, None
+    run, last_kind = 0, None
     for line in lines:
-        bare, was = _bare_controls(line.element), kind
-        kind = bare and (bare[0].role, bare[0].tag)
-        run = len(bare) + (run if kind == was else 0)
+        bare = _bare_controls(line.element)
+        kind = (bare[0].role, bare[0].tag) if bare else None
+        run = run + len(bare) if kind == last_kind else len(bare)
+        last_kind = kind
         yield Priority.POINTED_AT if line is pointed_at else _priority(line, run > _HEAD_OF_A_RUN)
 
 
@@ -79,6 +80,7 @@ def _is_essential_control(line: Line) -> bool:
 
 
 def _bare_controls(element: Element) -> list[Element]:
+    """Returns the controls of a line that holds nothing else. Any other line gives none, and so ends a run."""
     if element.role == "row" or element.tag == "p" or (element.interactive and element.children):
         return []
     leaves = [each for each in _own_parts(element) if not each.children]

@@ -1,5 +1,8 @@
 """Finds the record that an element belongs to. A record is one item of a list: a table row, a list item or a card.
-Its cells are its texts and links, and its key is the few cells that identify it (see `keys`).
+Its cells are its texts and links, and its key is the few cells that identify it, which a `Census` of its list chooses.
+
+`is_record` accepts whatever repeats, except known kinds of layout. `record_of` is stricter: it returns the nearest
+record that holds data, and passes over menus and a form's lines. A button in no record is identified by its `neighbours`.
 """
 
 from __future__ import annotations
@@ -57,17 +60,8 @@ def is_record(element: Element) -> bool:
     repeats = element.role in RECORD_ROLES or (element.role in _CARD_ROLES and len(twins(element)) > 1)
     if not (repeats and len(element.text) <= _LONGEST_RECORD and cells(element)):
         return False
-    return element.role in RECORD_ROLES or not any(
-        is_other(element)
-        for is_other in (
-            _lays_out_a_page,
-            _frames_a_table,
-            _is_a_forms_row,
-            _is_a_toolbar,
-            _is_a_breadcrumb,
-            _is_a_counter,
-        )
-    )
+    layouts = (_lays_out_a_page, _frames_a_table, _is_a_forms_row, _is_a_toolbar, _is_a_breadcrumb, _is_a_counter)
+    return element.role in RECORD_ROLES or not any(is_layout(element) for is_layout in layouts)
 
 
 def _is_a_counter(element: Element) -> bool:
@@ -127,10 +121,12 @@ def _holds_data(element: Element) -> bool:
     """Returns True for a record of data. Repeated parts of navigation, forms and dialogs count only if they share buttons."""
     if not is_record(element):
         return False
-    is_a_box = element.role not in RECORD_ROLES and not element.interactive
-    is_a_bar = is_a_box and all(each.role == "clickable" for each in cells(element))
-    lays_out = element.closest(*_NAVIGATION_ROLES) or is_a_bar or (is_a_box and element.closest("dialog"))
-    return not (lays_out or _has_form_lines(twins(element)[0])) or bool(_census(element).tools)
+    is_a_wrapper = element.role not in RECORD_ROLES and not element.interactive
+    is_a_button_bar = is_a_wrapper and all(each.role == "clickable" for each in cells(element))
+    is_layout = element.closest(*_NAVIGATION_ROLES) or is_a_button_bar or (is_a_wrapper and element.closest("dialog"))
+    if is_layout or _has_form_lines(twins(element)[0]):
+        return bool(_census(element).tools)  # such as a Remove on each line
+    return True
 
 
 @per_element
@@ -187,23 +183,31 @@ def _titles_over(record: Element) -> list[Element]:
     return columns(header) if table and (header := header_row(table)) else []
 
 
-def _own_cells(record: Element) -> dict[Element, bool]:
-    """Maps each stable cell outside any open dialog or menu to whether it is in a subsection or inner list."""
+def _stable_cells(record: Element) -> dict[Element, bool]:
+    """Maps each cell to whether it is nested, which means in a subsection or an inner list of the record.
+
+    Ticking cells and those of an open dialog or menu are left out, unless the record has no others.
+    """
     found: dict[Element, bool] = {}
-    every, has_begun, is_past = set(cells(record)), False, False
+    every = set(cells(record))
+    is_past_the_top = in_subsection = False
     for part in record.walk():
-        is_past |= part.role == "heading" and bool(found) and has_begun and record.role != "row"
-        has_begun |= part.role in ("heading", "button")
+        # A card's first heading is its title. One that follows a heading or a button begins a subsection.
+        if part.role == "heading" and found and is_past_the_top and record.role != "row":
+            in_subsection = True
+        is_past_the_top |= part.role in ("heading", "button")
         if part in every and not is_ticking(part.text):
             holders = {each.role for each in takewhile(lambda each: each is not record, part.ancestors())}
             if holders.isdisjoint(("dialog", "menu")):
-                found[part] = is_past or (bool(found) and not holders.isdisjoint(("list", "table")))
+                in_inner_list = bool(found) and not holders.isdisjoint(("list", "table"))
+                found[part] = in_subsection or in_inner_list
     return found or dict.fromkeys(cells(record), False)
 
 
 def _positioned_cells(record: Element) -> list[Cell]:
+    """Gives each cell a slot to compare across records: "second in column 3" or, in a card, "second `<span>`"."""
     titles, found, counts = _titles_over(record), [], Counter[object]()
-    for each, is_nested in _own_cells(record).items():
+    for each, is_nested in _stable_cells(record).items():
         at = column_number(each, record)
         place = (each.tag, each.interactive) if at is None else at
         counts[place] += 1
@@ -214,6 +218,7 @@ def _positioned_cells(record: Element) -> list[Cell]:
 
 
 def _census(record: Element) -> Census:
+    """Returns the comparison of the records in this one's list. A header row is compared with no other."""
     return _census_from(twins(record)[0]) if not is_a_head(record) else Census({record: _positioned_cells(record)})
 
 
@@ -231,7 +236,7 @@ def key_cells(record: Element) -> list[Element]:
 @per_element
 def telling_cells(record: Element) -> list[Element]:
     """Returns the key cells, plus the other cells that only this record currently shows."""
-    return [each.element for each in _census(record).marks(record)]
+    return [each.element for each in _census(record).telling_cells(record)]
 
 
 @per_element
@@ -246,7 +251,10 @@ def key_of(element: Element) -> tuple[str, ...]:
 
 @per_element
 def neighbours(element: Element) -> list[Element]:
-    """Returns the nearby text that identifies a button outside any record, as in a lone card or a row of inputs."""
+    """Returns the nearby text that identifies a button outside any record, as in a lone card or a row of inputs.
+
+    A destructive button always has neighbours, fields' values included. Another has them only if its container repeats.
+    """
     if element.role not in TOLD_BY_NEIGHBOURS or element.children or record_of(element):
         return []
     holder = next((each for each in element.ancestors() if _first_words(each)), None)
@@ -260,15 +268,15 @@ def neighbours(element: Element) -> list[Element]:
 
 @per_element
 def _first_words(holder: Element) -> list[Element]:
+    """Returns the first three stable texts, links or pictures. In a small container, filled fields count too."""
     parts = list(islice(holder.walk(), 100))
 
     def is_identifying(part: Element) -> bool:
         if part.is_field:
             return bool(part.value) and len(parts) <= _SMALL_GROUP and not _is_a_counter(part.parent or part)
-        is_words = (
-            part.role in ("text", "link", "img") and not part.has("guessed") and not _is_a_counter(part.parent or part)
-        )
-        return is_words and bool(part.name) and not is_ticking(part.name)
+        if part.role not in ("text", "link", "img") or part.has("guessed") or _is_a_counter(part.parent or part):
+            return False
+        return bool(part.name) and not is_ticking(part.name)
 
     return [each for each in parts if is_identifying(each)][:3]
 

@@ -1,5 +1,9 @@
 """Assigns and resolves refs, the short handles such as `@e12` by which a reader targets an element. A ref is bound to
 a meaning ("Delete in Bob's row"), not to a DOM node, since lists reuse nodes. It goes stale when that is gone.
+
+In each new snapshot, a node keeps its ref if it still means the same. A ref that has lost its node moves to the one new
+element that fits its description. Any other control gets a new ref. A record is a row or a card, and its key is the few
+cells that identify it. A snapshot is `whole` if it covers the page, and not the viewport alone.
 """
 
 from __future__ import annotations
@@ -39,7 +43,9 @@ class Edition(NamedTuple):
     """Two snapshots have equal editions only if nothing in the page was edited between them."""
 
     nodes: object
+    """This changes when the DOM does."""
     values: object
+    """This also changes when a field's value does."""
 
 
 class _Description(NamedTuple):
@@ -50,6 +56,7 @@ class _Description(NamedTuple):
     key: tuple[str, ...]
     subject: str
     beside: tuple[str, ...]
+    """These are the texts next to a button that is in no record."""
     cells: tuple[tuple[int | None, str], ...]
     """These are the cells that distinguish its record, in order, each with its column number."""
     address: str
@@ -66,16 +73,16 @@ class _Description(NamedTuple):
         if self.address not in ("", element.attributes.get("href", "")):
             return False
         record = record_of(element)
-        if self.key:
-            remaining = iter(_placed(cells(record), record) if record else ())
+        if self.key:  # the record must have these cells in this order, and may have others between them
+            remaining = iter(_with_columns(cells(record), record) if record else ())
             return all(each in remaining for each in self.cells)
-        if record and self.beside:  # its card stood alone
+        if record and self.beside:  # its card stood alone, and became a record when others joined it
             return cell_texts(record).issuperset(self.beside)
         subject = _subject(element)
         return self.subject == subject or not (self.subject and subject)
 
 
-def _placed(parts: list[Element], record: Element) -> tuple[tuple[int | None, str], ...]:
+def _with_columns(parts: list[Element], record: Element) -> tuple[tuple[int | None, str], ...]:
     return tuple((column_number(each, record), each.text) for each in parts)
 
 
@@ -85,18 +92,18 @@ def _name(element: Element) -> str:
 
 
 def _only_count_changed(was: str, element: Element) -> bool:
-    """Returns True if only a count in the name has changed.
+    """Returns True if only a count in the name has changed, as from "Inbox (3)" to "Inbox (4)", or "Cart 3" to "Cart 4".
 
-    A bare number matters on a control that commits, or that has numbered siblings: it says how much or which one.
+    A number outside brackets is no count if it says how much ("Pay 30") or which one ("Room 3" beside "Room 4").
     """
     if _COUNT.sub("", was) == _COUNT.sub("", element.name):
         return True
     bare = _DIGITS.sub("", element.name).strip()
     if bare != _DIGITS.sub("", was).strip() or not has_letters(bare) or lexicon("page")["commit"].occurs_in(bare):
         return False
-    return _digitless_name_counts(element.root)[bare] == 1 and (
-        element.role in ("button", "tab") or bool(navigation_around(element))
-    )
+    if _digitless_name_counts(element.root)[bare] != 1:
+        return False
+    return element.role in ("button", "tab") or bool(navigation_around(element))
 
 
 @per_element
@@ -114,15 +121,15 @@ def _subject(element: Element) -> str:
 @per_element
 def _describe(element: Element) -> _Description:
     record = record_of(element)
-    is_plain = navigation_around(element) or (record and _has_unique_key(record))
+    needs_no_address = navigation_around(element) or (record and _has_unique_key(record))
     return _Description(
-        element.role,
-        _name(element),
-        key_of(element),
-        _subject(element),
-        tuple(each.value or each.name for each in neighbours(element)),
-        _placed(telling_cells(record), record) if record else (),
-        "" if is_plain else element.attributes.get("href", ""),
+        role=element.role,
+        name=_name(element),
+        key=key_of(element),
+        subject=_subject(element),
+        beside=tuple(each.value or each.name for each in neighbours(element)),
+        cells=_with_columns(telling_cells(record), record) if record else (),
+        address="" if needs_no_address else element.attributes.get("href", ""),
     )
 
 
@@ -152,10 +159,12 @@ class _Binding:
     edition: Edition | None
     """This is the last edition of the page in which the ref was known to match its node."""
     whole: bool
+    """This is True if it was described from a whole snapshot."""
     _description: _Description = field(init=False)
     alone: bool = True
     """This is True if nothing else on the page had the same description. Only then may the ref move to another node."""
     witnesses: tuple[tuple[Node, str], ...] = ()
+    """These are the nodes that identified the element, such as its row's key cells, each with what it said."""
 
     @property
     def description(self) -> _Description:
@@ -171,13 +180,14 @@ class _Binding:
 
     def still_fits(self, element: Element, snapshot: Snapshot, edition: Edition) -> bool:
         """Returns True if the ref's node, which is now `element`, still means what it did."""
-        same_words = self._is_unedited(element, edition) or (
-            self.whole != snapshot.whole and self._is_witnessed(element, snapshot)
+        is_other_extent = self.whole != snapshot.whole
+        is_untouched = self._is_unedited(element, edition) or (
+            is_other_extent and self._witnesses_agree(element, snapshot)
         )
-        if not (same_words or self.description.fits(element)):
+        if not (is_untouched or self.description.fits(element)):
             return False
         self.edition = edition
-        if same_words and (snapshot.whole or not self.whole):
+        if is_untouched and (snapshot.whole or not self.whole):  # this snapshot describes it at least as fully
             self.seen, self.whole = element, snapshot.whole
         else:
             self.compute_description()
@@ -189,13 +199,19 @@ class _Binding:
             return self.edition == edition
         return self.edition.nodes == edition.nodes
 
-    def _is_witnessed(self, element: Element, snapshot: Snapshot) -> bool:
-        """Returns True if the identifying nodes are unchanged. Keys cannot be compared, as the viewport may cut a record off."""
+    def _witnesses_agree(self, element: Element, snapshot: Snapshot) -> bool:
+        """Returns True if the witnesses say what they did. Keys cannot be compared, as the viewport may cut a record off."""
         if (self.description.role, self.description.name) != (element.role, _name(element)) or not self.witnesses:
             return False
         found = [(snapshot.by_node[node], said) for node, said in self.witnesses if node in snapshot.by_node]
         enough = len(found) == len(self.witnesses) if snapshot.whole else self.witnesses[0][0] in snapshot.by_node
         return enough and all((part.value or part.name) == said for part, said in found)
+
+
+def _needs_a_ref(element: Element) -> bool:
+    return bool(
+        element.interactive or element.scroll or element.role in _CONTAINERS_WITH_REFS or element.tag == "canvas"
+    )
 
 
 class Refs:
@@ -220,31 +236,29 @@ class Refs:
             if known and known.still_fits(element, snapshot, edition):
                 element.ref = known.ref
                 taken.add(known.ref)
-            elif (
-                element.interactive
-                or element.scroll
-                or element.role in _CONTAINERS_WITH_REFS
-                or element.tag == "canvas"
-            ):
+            elif _needs_a_ref(element):
                 new.append(element)
         lost = [each for each in bindings.values() if each.ref not in taken and each.edition != edition]
-        for binding in lost if snapshot.whole else ():
-            binding.compute_description()  # This releases its old snapshot.
+        if snapshot.whole:
+            for binding in lost:
+                binding.compute_description()  # This releases its old snapshot.
         if new and lost:
-            self._follow(new, lost, snapshot.whole)
+            self._move_lost_refs(new, lost, snapshot.whole)
         for element in new:
             if not element.ref:
                 self._issue(element, bindings, edition, snapshot.whole)
 
-    def _follow(self, new: list[Element], lost: list[_Binding], whole: bool) -> None:
+    def _move_lost_refs(self, new: list[Element], lost: list[_Binding], whole: bool) -> None:
         """Gives a redrawn element its old ref, if the match is unique in both directions."""
         index = defaultdict(list)
         for binding in lost:
             description = binding.description
-            if binding.alone and (whole or description.key):
+            if binding.alone and (whole or description.key):  # with no key, it may just have left the viewport
                 index[description.role, _DIGITS.sub("", description.name), description.key[:1]].append(binding)
+        if not index:
+            return
         candidates: dict[str, list[tuple[_Binding, Element]]] = defaultdict(list)
-        for element in new if index else ():
+        for element in new:
             alike = index[element.role, _DIGITS.sub("", _name(element)), key_of(element)[:1]]
             fitting = [each for each in alike if each.description.fits(element)]
             if len(fitting) == 1:
@@ -282,7 +296,8 @@ class Refs:
         raise Refused("stale", f"{ref} was {binding.description}, and is no longer shown")
 
     def _redrawn_text(self, binding: _Binding, snapshot: Snapshot) -> Element | None:
+        """Moves a ref that was issued on demand. `assign` does not, since it considers only elements that need a ref."""
         description = binding.description
         fitting = [each for each in snapshot.elements if not each.ref and description.name and description.fits(each)]
-        self._follow(fitting, [binding], whole=True)
+        self._move_lost_refs(fitting, [binding], whole=True)
         return next((each for each in fitting if each.ref), None)

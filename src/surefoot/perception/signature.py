@@ -1,5 +1,6 @@
 """Builds the signature of an element when a step acts on it: its name, record, section, position and form.
 A recipe uses the signature to find the element on a later run, and to reject look-alikes.
+A record is a row or a card of a list, its twins are the list's other records, and its key is the cells that identify it.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from surefoot.perception.page_state import cookie_banner
 from surefoot.perception.records import cell_texts, key_cells, key_of, neighbours, record_of, twins
 
 _COUNT = re.compile(r"\s*\(\d+\)")
-_SITE_FRAME = ("navigation", "menu", "menubar", "listbox", "tablist", "dialog")
+_MENU_ROLES = ("navigation", "menu", "menubar", "listbox", "tablist")
 
 
 def label(name: str) -> str:
@@ -34,13 +35,16 @@ def region_of(element: Element) -> str:
 
 
 def is_data(element: Element) -> bool:
-    """Returns True if the element's name identifies its record. A cell after the title and in no column is only a label."""
+    """Returns True if the element's name identifies its record, as the link "INV-1042" does.
+
+    A key cell that follows a card's title, and is in no titled column or heading, is only a caption.
+    """
     if not (record := record_of(element)):
         return False
     key = key_cells(record)
     follows_the_title = element in key[1:] and has_letters(key[0].text)
-    is_placed = bool(column_title(element) or element.closest("heading"))
-    return element is record or (element in key and (is_placed or not follows_the_title))
+    is_titled = bool(column_title(element) or element.closest("heading"))
+    return element is record or (element in key and (is_titled or not follows_the_title))
 
 
 def section_of(element: Element) -> str:
@@ -68,7 +72,7 @@ def fields_sent_by(element: Element, page: Snapshot) -> list[Element]:
 def signature_of(element: Element, page: Snapshot, commits: bool) -> Signature:
     name, record = name_of(element), record_of(element)
     alike = [each for each in page.elements if each.role == element.role and name_of(each) == name]
-    key = _key(element, alone=len(alike) == 1)
+    key = _key(element, is_unique=len(alike) == 1)
     others = [cell_texts(each) for each in twins(record) if each is not record] if record else []
     return Signature(
         identity=identity(element),
@@ -97,22 +101,24 @@ def _is_in_cookie_banner(element: Element, page: Snapshot, commits: bool) -> boo
     return "cookie" in fold(banner.text) or not commits
 
 
-def _key(element: Element, alone: bool) -> tuple[str, ...]:
-    """Returns the texts that identify the element's record. A uniquely named form field or menu item needs none."""
+def _key(element: Element, is_unique: bool) -> tuple[str, ...]:
+    """Returns the texts that identify the element's record or, if it has none, the texts beside it.
+
+    If its role and name are unique on the page, a menu's item, a dialog's button or a form's field needs no key.
+    In a list of data it keeps one, since the list may have more rows on the next run.
+    """
     record = record_of(element)
-    lays_out = (element.is_field and not element.is_toggle) or element.has("submits")
-    is_listed = (
-        record is not None and record.role in ("row", "listitem", "article") and not element.closest(*_SITE_FRAME)
-    )
-    is_framed = element.closest(*_SITE_FRAME[:-1]) or (element.closest("dialog") and not record)
-    if alone and (is_framed or (lays_out and not (is_listed and _in_a_list(element)))):
-        return ()
+    is_a_row = record is not None and record.role in ("row", "listitem", "article")
+    is_listed = is_a_row and not element.closest(*_MENU_ROLES, "dialog")
+    if is_unique:
+        if element.closest(*_MENU_ROLES) or (element.closest("dialog") and not record):
+            return ()
+        is_form_control = (element.is_field and not element.is_toggle) or element.has("submits")
+        # A form may be laid out in rows too. In a list of data, a field has a column title.
+        if is_form_control and not (is_listed and (column_title(element) or element.has("submits"))):
+            return ()
     parts = key_cells(record) if record else neighbours(element)
     parts = [each for each in parts if each is not element or is_data(element)]
-    if alone and not is_listed:
+    if is_unique and not is_listed:
         parts = [each for each in parts if not is_prose(each)]
     return tuple(each.value or each.name for each in parts)
-
-
-def _in_a_list(element: Element) -> bool:
-    return bool(column_title(element)) or element.has("submits")
