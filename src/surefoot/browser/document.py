@@ -1,5 +1,6 @@
 """Calls the JavaScript in `scripts/` on one frame's document, in an isolated world that the page cannot reach. The scripts
-refer to each DOM node by a number. A walk is their reading of the page, as a flat list of rows.
+refer to each DOM node by a number. A walk is their reading of the page, as a flat list of rows. Scripts cannot see click
+listeners or closed shadow roots, so this file looks those up through CDP and hands them over.
 """
 
 from __future__ import annotations
@@ -18,29 +19,10 @@ from surefoot.browser.cdp import send
 from surefoot.core.allocation import collector_paused
 from surefoot.core.errors import PageError
 
-_SCRIPTS = (
-    "nodes",
-    "activity",
-    "sight",
-    "styles",
-    "describe",
-    "icons",
-    "toggles",
-    "menus",
-    "cover",
-    "items",
-    "text",
-    "retyped",
-    "walk",
-    "aim",
-    "press",
-    "work",
-    "edit",
-    "about",
-    "attention",
-    "message",
-    "exports",
-)
+_SCRIPTS = """
+    nodes activity sight styles describe icons toggles menus cover items clickable hidden-controls controls text retyped walk
+    aim drop press choices widgets selectors edit selection about attention message exports
+"""
 _CALL = "function (name, ...args) { return surefoot[name](...args) }"
 _TIMED_CALL = "async function (name, ...args) { return [await surefoot[name](...args), performance.now()] }"
 _AS_NODES = {"serialization": "deep", "additionalParameters": {"includeShadowTree": "all", "maxNodeDepth": 0}}
@@ -63,7 +45,7 @@ def script(name: str) -> str:
 
 @cache
 def bundle(*more: str) -> str:
-    scripts = "\n".join(map(script, (*_SCRIPTS, *more)))
+    scripts = "\n".join(map(script, (*_SCRIPTS.split(), *more)))
     made = "(() => {\n" + scripts + "\nreturn exported })()"
     return f'if (!Object.hasOwn(globalThis, "surefoot")) globalThis.surefoot = {made}; document'
 
@@ -92,7 +74,7 @@ class Document:
         self._backend_node = node["deepSerializedValue"]["value"]["backendNodeId"]
         self._main_handle = ""
         self._listeners_at = -1
-        """Holds the version of the page's structure for which the click listeners are known."""
+        """Holds the version of the page's structure for which the click listeners are known, or -1 if there is none."""
         self._known_listeners: set[int] = set()
         self._last_walk: tuple[int | None, str] = None, ""
         """Holds the version and JSON of a whole walk. After typing, the page sends only the rows that differ from it."""
@@ -178,7 +160,11 @@ class Document:
         return self._main_handle
 
     async def walk(self, whole: bool) -> dict[str, Any]:
-        """Returns the result of `scripts/walk.js`, after giving it the click listeners and closed shadow roots."""
+        """Returns the result of `scripts/walk.js`, after giving it the click listeners and closed shadow roots.
+
+        The script returns a number, its new structure version, if nodes were added since the listeners were looked up.
+        It counts as suspects the elements that may hide a closed root. Each root that is opened calls for another walk.
+        """
         if whole and (changes := self._cached_reply.pop("page", None)):
             return _retyped(self._last_walk[1], changes)
         for _ in range(_DEEPEST_SHADOW):

@@ -1,5 +1,8 @@
 """Pauses requests before they leave the browser, so that a write can be journalled or blocked.
 It uses CDP's browser-wide `Fetch` domain, which sees popups, workers and the redirects that Playwright's routing misses.
+
+Each request is traced to its owner, the window that sent it, whose inspector returns a verdict. If the verdict has
+callbacks, the response is paused too, and is followed through its redirects until there is an answer to report.
 """
 
 from __future__ import annotations
@@ -71,6 +74,7 @@ Inspector = Callable[[Request], Awaitable[Verdict]]
 class Owner(Protocol):
     inspector: Inspector | None
     borrowed: bool
+    """It is true if the window's context is shared or the user's."""
     traffic: Traffic
     socket_scope: SocketScope | None
     """It is set while the window is restricted to certain hosts. Every request is then paused."""
@@ -117,32 +121,34 @@ class Interceptor:
         self._background.start(self._handle_response(event) if answered else self._handle_request(event))
 
     async def _handle_request(self, event: dict[str, Any]) -> None:
-        paused, verdict, awaited = event["requestId"], Verdict(allowed=False), None
-        write = self._redirected.pop(event.get("redirectedRequestId", ""), None)
+        paused, awaited = event["requestId"], None
+        verdict = Verdict(allowed=False)  # if the inspector raises, the request is blocked
+        redirected = self._redirected.pop(event.get("redirectedRequestId", ""), None)
         try:
             frame_id = event.get("frameId", "")
             owner, is_popup = await self._owner_of(frame_id)
             if owner and owner.inspector:
                 if owner.socket_scope:
                     await owner.socket_scope.wait_until_applied()
-                request = replace(_request(event, is_popup or owner.is_tab(frame_id)), follows_a_write=bool(write))
+                request = replace(_request(event, is_popup or owner.is_tab(frame_id)), follows_a_write=bool(redirected))
                 verdict = await owner.inspector(request)
                 if request.is_main_navigation and not verdict.allowed:
                     owner.close_blocked_popup(frame_id, is_popup)
-                # A request that meets an HTTP challenge is rightly sent again.
+                # A request that meets an HTTP challenge is rightly sent again, and a PUT or DELETE is safe to repeat.
                 resends = None if owner.credentials else owner.resends_in(frame_id)
                 if resends and verdict.on_answer and "networkId" in event and request.method not in ("PUT", "DELETE"):
                     resends.watch(event["networkId"], partial(verdict.on_answer, Answer(None, was_resent=True)))
                     await asyncio.sleep(0)  # so that the watch begins before the request leaves
-                awaited = write or (_Watched(verdict, owner.traffic) if verdict.on_answer or verdict.on_end else None)
+                has_callbacks = verdict.on_answer or verdict.on_end
+                awaited = redirected or (_Watched(verdict, owner.traffic) if has_callbacks else None)
             else:
                 verdict = Verdict()
         finally:
             if verdict.allowed:
                 if awaited:
                     self._awaiting[paused] = awaited
-                if write and write.verdict.on_follow:
-                    write.verdict.on_follow()
+                if redirected and redirected.verdict.on_follow:
+                    redirected.verdict.on_follow()
                 await send(self.session, "Fetch.continueRequest", requestId=paused, interceptResponse=bool(awaited))
             else:
                 # "Aborted" leaves the page as it is, where any other reason would put an error page in its place.
@@ -161,10 +167,12 @@ class Interceptor:
         answer = Answer(event.get("responseStatusCode"), headers=headers, redirected_by=awaited.redirected_by)
         length = headers.get("content-length", "")
         if answer.is_a_redirect:
-            keeps_method = answer.status in (307, 308) or event["request"]["method"] == "GET"
-            first = awaited.redirected_by or (None if keeps_method and answer.status != 303 else answer.status)
+            turns_into_a_get = answer.status == 303 or (
+                answer.status in (301, 302) and event["request"]["method"] != "GET"
+            )
+            redirected_by = awaited.redirected_by or (answer.status if turns_into_a_get else None)
             self._redirected = dict([*self._redirected.items()][-_MOST_REDIRECTS_KEPT:])
-            self._redirected[paused] = replace(awaited, redirected_by=first)
+            self._redirected[paused] = replace(awaited, redirected_by=redirected_by)
         elif _body_matters(answer, event["resourceType"]) and not length.isdigit():
             with awaited.traffic.expecting(event["request"]["url"]) as body:
                 try:

@@ -1,5 +1,8 @@
 """Waits for a page to settle: for the requests, timers and animations that an action started, and for nothing else. It uses no
 fixed sleep, and does not wait for an idle network.
+
+It first waits while the page is busy: loading, writing, or about to open a popup. It then waits while the page reacts:
+until the action's requests have ended, and each frame reports that it is quiet. Reacting is given only a few seconds.
 """
 
 from __future__ import annotations
@@ -23,6 +26,7 @@ _SECONDS_OF_REACTING = 5.0
 _SECONDS_OF_STREAMING = 30.0
 _SECONDS_TO_REPLY = 0.5
 _SECONDS_OF_ANY_PAGE = 1e9
+"""A moment this long ago precedes the page, so every timer counts as set since then."""
 
 
 @dataclass
@@ -67,7 +71,7 @@ async def settle(
     since: Moment,
     *,
     limit: float,
-    writing: Callable[[], bool] = bool,
+    writing: Callable[[], bool] = lambda: False,
     patience: float = 1.0,
 ) -> bool:
     """Returns False if the page was still loading or writing after `limit` seconds.
@@ -96,12 +100,12 @@ async def settle(
             return True
         elif not window.traffic.busy_since(since.at):
             requests = window.traffic.started
-            standing = (tab, tab.disturbances, requests, patience)
-            if standing == since.found_quiet and now - since.found_quiet_at < SECONDS_STILL_QUIET:
+            situation = (tab, tab.disturbances, requests, patience)  # any new gesture or request changes it
+            if situation == since.found_quiet and now - since.found_quiet_at < SECONDS_STILL_QUIET:
                 return True
             quiet = await _quiet(tab, since, patience, min(deadline, max(reacting_until, now + 1)) - now)
             if quiet and tab is window.tab and requests == window.traffic.started and not busy():
-                since.found_quiet, since.found_quiet_at = standing, time.monotonic()
+                since.found_quiet, since.found_quiet_at = situation, time.monotonic()
                 return True
         await asyncio.sleep(_POLL_SECONDS)
     return not busy()
@@ -140,6 +144,11 @@ async def was_polled(tab: Tab, url: str, body: str) -> bool:
 
 
 async def _quiet(tab: Tab, since: Moment, patience: float, limit: float) -> bool:
+    """Asks every frame to wait until it stops reacting, notes their answers in `since`, and returns whether all did.
+
+    A frame says "marked" if it is quiet and the press restyled its element, and "downloading" if it has asked for a file.
+    """
+
     async def ask() -> list[bool]:
         await tab.top()
         idle_states = ("quiet", "marked") if since.awaits_download else ("quiet", "marked", "downloading")

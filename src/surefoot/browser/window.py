@@ -85,7 +85,8 @@ class Window:
         window._subscribe(page.context, "requestfinished", window.traffic.on_end)
         window._subscribe(page.context, "requestfailed", window.traffic.on_end)
         watchers = "".join(script(f"main-world/{name}") for name in _WATCHERS)
-        watchers += MAY_END_FIRST * interceptor.is_in_the_users_browser
+        if interceptor.is_in_the_users_browser:
+            watchers += MAY_END_FIRST
         holder = page if borrowed else page.context
         window._sockets = SocketMessages(holder, lambda: window.inspector)
         await window._sockets.open()

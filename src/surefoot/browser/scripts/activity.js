@@ -1,4 +1,5 @@
-// Tracks changes to the page, so that Python knows when it has settled and whether an earlier reading is stale.
+// Tracks changes to the page, so that Python knows when it has settled and whether an earlier reading (a "walk") is stale.
+// Observers keep the counters below. `quiet`, at the end, waits for timers, animations, streamed text and redrawing to stop.
 
 const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_CHURN_MS = 700;
@@ -7,14 +8,16 @@ const LONGEST_PAUSE_IN_A_STREAM_MS = 1000;
 
 /** Increases with anything that may change what a person sees. */
 let version = 0;
+/** Activity is a change that delays settling: a mutation, a scroll or a resize. */
 let lastActivityAt = 0;
+/** Holds `lastActivityAt` as it was when `quiet` last finished. */
 let activityWhenQuiet = 0;
 /** Counts changes to nodes and to field values. */
 let edits = 0;
 /** Counts changes to nodes. */
 let mutations = 0;
 /** Increases with `version`, except for what typing alone causes: a new value, or a move of the focus or the pointer. */
-let upheavals = 0;
+let changesBesidesTyping = 0;
 /** Increases when nodes are added. */
 let structureVersion = 0;
 /** Maps a node to the version at which its text or descendants last changed. @type {WeakMap<Node, number>} */
@@ -47,20 +50,27 @@ addEventListener("input", () => (growths = new WeakMap()), { capture: true, pass
 function noteGrowth({ target, type, addedNodes }) {
   const addsWords = type === "characterData" || (addedNodes.length === 1 && ["#text", "SPAN", "P"].includes(addedNodes[0].nodeName));
   if (!addsWords || document.readyState === "loading" || target === document.body) return;
-  const [now, length, last] = [performance.now(), target.textContent?.length ?? 0, growths.get(target)];
-  const grows = last && length > last.length && now - last.at < LONGEST_PAUSE_IN_A_STREAM_MS;
-  const growth = grows ? { ...last, length, at: now, times: last.times + +(now - last.at > 10) } : { length, at: now, times: 0, began: now };
-  growths.set(target, growth);
-  if (grows && growth.times > 1) stream = { began: growth.began, until: now + Math.min(LONGEST_PAUSE_IN_A_STREAM_MS, 300 + 2 * (now - last.at)) };
+  const now = performance.now();
+  const length = target.textContent?.length ?? 0;
+  const last = growths.get(target);
+  if (!last || length <= last.length || now - last.at >= LONGEST_PAUSE_IN_A_STREAM_MS) {
+    growths.set(target, { length, at: now, times: 0, began: now });
+    return;
+  }
+  const pause = now - last.at;
+  const times = pause > 10 ? last.times + 1 : last.times; // pieces that arrive together count once
+  growths.set(target, { length, at: now, times, began: last.began });
+  // Text that has grown twice is a stream, whose next piece is awaited for a little over two pauses.
+  if (times > 1) stream = { began: last.began, until: now + Math.min(LONGEST_PAUSE_IN_A_STREAM_MS, 300 + 2 * pause) };
 }
 
-function noteUpheaval() {
+function noteChange() {
   version++;
-  upheavals++;
+  changesBesidesTyping++;
 }
 
 function noteActivity() {
-  noteUpheaval();
+  noteChange();
   lastActivityAt = performance.now();
 }
 
@@ -76,22 +86,22 @@ function watch(root) {
 
 watch(document);
 for (const type of ["input", "focusin", "pointerover"]) document.addEventListener(type, () => version++, { capture: true, passive: true });
-for (const type of ["transitionend", "animationend", "load", "toggle"]) document.addEventListener(type, noteUpheaval, { capture: true, passive: true });
+for (const type of ["transitionend", "animationend", "load", "toggle"]) document.addEventListener(type, noteChange, { capture: true, passive: true });
 addEventListener("resize", noteActivity);
 // The browser shows that a value is invalid once its field is left.
 addEventListener("focusout", (event) => {
-  if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) noteUpheaval();
+  if (/** @type {HTMLInputElement} */ (event.composedPath()[0]).validity?.valid === false) noteChange();
 }, true);
 
 /** Holds the last pressed element, and its classes and styles while hovered. */
 let lastPress = { at: -Infinity, x: 0, y: 0, element: /** @type {Element | null} */ (null), look: "" };
-const PASSING_CLASS = /\S*(hover|focus|ripple|pressed|touched)\S*/gi;
+const TRANSIENT_CLASS = /\S*(hover|focus|ripple|pressed|touched)\S*/gi;
 
 /** Returns the classes and styles of an element, its nearest ancestors and its first descendants. @param {Element} element */
 function lookOf(element) {
   const holder = element.parentElement;
   const near = [holder?.parentElement, holder, element, ...[...element.querySelectorAll("*")].slice(0, 20)];
-  const looks = near.map((each) => `${each?.getAttribute("class")?.replace(PASSING_CLASS, "") ?? ""} ${each?.getAttribute("style") ?? ""}`);
+  const looks = near.map((each) => `${each?.getAttribute("class")?.replace(TRANSIENT_CLASS, "") ?? ""} ${each?.getAttribute("style") ?? ""}`);
   return looks.join(" ").replace(/\s+/g, " ").trim();
 }
 
@@ -101,7 +111,7 @@ addEventListener("pointerdown", (event) => {
 }, { capture: true, passive: true });
 
 /** Returns whether a press after `since` restyled its element or hit a canvas. A snapshot shows neither. @param {number} since */
-function pressLeftAMark(since) {
+function pressRestyled(since) {
   const { at, x, y, element, look } = lastPress;
   const now = element?.isConnected ? element : document.elementFromPoint(x, y);
   return at >= since && !!now && (now.localName === "canvas" || lookOf(now) !== look);
@@ -126,7 +136,9 @@ let scrolledTo = "";
 function currentVersion() {
   noteMutations(observer.takeRecords());
   // The scroll event fires only with the next paint.
-  if (scrolledTo !== (scrolledTo = `${scrollX} ${scrollY}`)) noteUpheaval();
+  const position = `${scrollX} ${scrollY}`;
+  if (position !== scrolledTo) noteChange();
+  scrolledTo = position;
   for (const [field, held] of heldAtWalk) {
     if (heldBy(field) === held) continue;
     heldAtWalk.set(field, heldBy(field));
@@ -153,6 +165,9 @@ const nextTask = () =>
 
 /** Asks a script in main-world/, which answers yes by cancelling the event. @param {string} question @param {string} [detail] */
 const askPage = (question, detail) => !dispatchEvent(new CustomEvent(question, { cancelable: true, detail }));
+
+/** Returns whether a timer of at most `longest` ms, set after `since`, is pending. @param {number} since @param {number} longest */
+const hasTimers = (since, longest) => askPage("surefoot-timers", `${since} ${longest}`);
 
 /** Holds the latest requests of the page's polling timers. They are compared here, so that no frame learns of another's. */
 const polled = /** @type {string[]} */ ([]);
@@ -190,15 +205,21 @@ async function quiet(since, patience, limit) {
   const start = performance.now();
   let reactingUntil = start;
   await nextTask();
-  for (let seen = lastActivityAt >= since ? activityWhenQuiet : lastActivityAt; ; await nextPaint()) {
+  // Activity that came after `since` but before this call also needs a paint with none after it.
+  let seen = lastActivityAt >= since ? activityWhenQuiet : lastActivityAt;
+  while (true) {
     const now = performance.now();
     currentVersion();
     const isStreaming = stream.began >= since && stream.until > now;
-    if (isStreaming || askPage("surefoot-timers", `${since} ${patience}`) || animating(since)) reactingUntil = now;
-    else if (seen === lastActivityAt || now - reactingUntil > LONGEST_CHURN_MS) break;
+    if (isStreaming || hasTimers(since, patience) || animating(since)) reactingUntil = now;
+    else if (seen === lastActivityAt) break;
+    else if (now - reactingUntil > LONGEST_CHURN_MS) break; // a ticker never stops redrawing
     if (now - start > limit) return [isStreaming ? "streaming" : "busy", version];
     seen = lastActivityAt;
+    await nextPaint();
   }
   activityWhenQuiet = lastActivityAt;
-  return [closed ? "busy" : downloadAskedAt >= since ? "downloading" : pressLeftAMark(since) ? "marked" : "quiet", version];
+  if (closed) return ["busy", version];
+  if (downloadAskedAt >= since) return ["downloading", version];
+  return [pressRestyled(since) ? "marked" : "quiet", version];
 }

@@ -1,4 +1,5 @@
-// Finds the point at which a click or a drop hits an element, scrolling if necessary.
+// Finds the point at which a click hits an element, trying several spots on it and scrolling if necessary.
+// A `number` is Python's id for a node. A node's surface is the element that a person sees in its place, such as a styled label.
 
 const SPOTS = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.5], [0.95, 0.5], [0.1, 0.1], [0.9, 0.9]];
 const NATIVE_CONTROLS = "a[href], button, input, select, textarea, [role=button], [role=link], [role=checkbox], [onclick]";
@@ -68,33 +69,6 @@ function aim(number, preferred) {
   if (isBackdrop(hit, node) || (cover && !holds(cover, node)))
     return { miss: "covered", by: squash(/** @type {HTMLElement} */ (cover ?? hit).innerText ?? "").slice(0, 80) };
   return { miss: "unreachable" };
-}
-
-/** Returns the element to drop on for a named target, and whether it is a "list", an "item" or a "place". @param {number} number @param {number | null} dragged */
-function dropZone(number, dragged) {
-  const goal = surfaceOf(nodeAt(number));
-  const origin = dragged ? lineage(surfaceOf(nodeAt(dragged))) : [];
-  const around = lineage(goal).filter((each) => !origin.includes(each));
-  const title = goal.closest("h1, h2, h3, h4, h5, h6, [role=heading]");
-  const isLike = (/** @type {Element} */ one, /** @type {Element} */ other) =>
-    kindOf(one) === kindOf(other) && kindOf(parentOf(one)) === kindOf(parentOf(other));
-  const bodyUnder = (/** @type {Element} */ head) => {
-    const later = [];
-    for (let each = head.nextElementSibling; each && kindOf(each) !== kindOf(head); each = each.nextElementSibling) later.push(each);
-    return later.filter((each) => hasSize(areaOf(each)));
-  };
-  const isTitled = (/** @type {Element} */ list, /** @type {Element} */ head) =>
-    [...(parentOf(list)?.children ?? [])].some((each) => kindOf(each) === kindOf(head) && bodyUnder(each).includes(list));
-  for (const head of around) {
-    const list = bodyUnder(head).find((body) => origin.slice(1).some((each) => isLike(each, body) && isTitled(each, head)));
-    if (list) return [numberOf(list), "list"];
-  }
-  const card = origin.find((each) => each.matches("[draggable=true], li, tr")) ?? origin[0];
-  const item = card && around.find((each) => isLike(each, card));
-  if (item) return [numberOf(item), "item"];
-  const [body] = title ? bodyUnder(title).sort((a, b) => heightOf(areaOf(b)) - heightOf(areaOf(a))) : [];
-  const column = title && parentOf(title);
-  return [numberOf(body ?? (column && !origin.includes(column) ? column : goal)), "place"];
 }
 
 /** Returns the boxes of an element and its parent. @param {number} number */

@@ -1,4 +1,5 @@
-// Detects controls that are covered, and the modal that covers them.
+// Detects controls that are covered, and the modal that covers them. An `Item` is an element's node in the snapshot's tree.
+// A node's surface is the element that a person sees in its place, such as the styled label of a hidden checkbox.
 
 /** @param {Node} node */
 const surfaceOf = (node) => standIns.get(node) ?? /** @type {Element} */ (node instanceof Element ? node : parentOf(node));
@@ -59,6 +60,7 @@ function markCovered(controls, floating) {
   const declared = dialogs.findLast((item) => surfaceOf(item.node).matches(":modal"));
   const central = () => outermostFixed(elementAtPoint(innerWidth / 2, innerHeight / 2));
   const isNoBar = (/** @type {Item} */ item) => widthOf(item.area) < innerWidth * 0.9 || heightOf(item.area) > 90;
+  // With no native modal, a backdrop implies one: the last dialog, or the panel in the middle, or any that is no bar.
   const modal = declared ?? (backdrop ? (dialogs.at(-1) ?? usable.find((item) => item.node === central()) ?? usable.findLast(isNoBar)) : null);
   if (modal) Object.assign(modal, { role: "dialog", states: `${modal.states} modal` });
   return modal;

@@ -1,4 +1,6 @@
-// Supports typing in fields and editors: it keeps keys in the intended field, and reads and selects text.
+// Keeps typed text in the intended field, since a key that lands elsewhere may be a shortcut of the page.
+// Python calls `expectText` before it types. If no script would notice, the text is inserted at once, and otherwise it
+// is typed key by key. Either way, listeners here cancel it if the focus has moved. A `number` is Python's id for a node.
 
 const LONGEST_TYPING_MS = 30_000;
 const MS_BEFORE_A_FIRST_KEY = 20;
@@ -31,13 +33,17 @@ const focusState = (number) => focusAfter(numbered.get(number), focusedAtPress);
 
 const focusIsOneLine = () => focusedElement() instanceof HTMLInputElement;
 
-/** @type {{field: Element, keys: number, inserts: boolean, until: number, structure: number} | null} */
+/**
+ * Holds the input that is expected: so many `keys`, or one insertion. `structure` changes if the page adds nodes.
+ * @type {{field: Element, keys: number, inserts: boolean, until: number, structure: number} | null}
+ */
 let typing = null;
 
 /** Returns whether a script of the page may listen to what is typed in the field. @param {Element} field */
 function hearsTyping(field) {
   const isNative = field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && TYPES_OF_PLAIN_TEXT.test(field.type));
   if (!isNative || lineage(field).some((each) => closedRoots.has(each)) || !askPage("surefoot-knows-listeners")) return true;
+  // A script in the page's own world, which tracks listeners, answers yes by cancelling this event.
   return !field.dispatchEvent(new Event("surefoot-hears-typing", { cancelable: true, composed: true }));
 }
 
@@ -45,7 +51,7 @@ function hearsTyping(field) {
 let enteredAt = 0;
 
 /** Returns whether entering the field has left a timer of at most `longest` ms. @param {number} longest */
-const isStillEntering = (longest) => askPage("surefoot-timers", `${enteredAt} ${longest}`);
+const isStillEntering = (longest) => hasTimers(enteredAt, longest);
 
 /**
  * Focuses the field, and waits for what the page does just after that, such as adding listeners or moving the caret.
@@ -60,15 +66,15 @@ async function expectText(number, keys, mayInsert, over) {
   }
   for (let waited = 0; waited <= MS_BEFORE_A_FIRST_KEY && isStillEntering(MS_BEFORE_A_FIRST_KEY); waited += 2)
     await new Promise((resolve) => setTimeout(resolve, 2));
-  return guardTyping(field, keys, mayInsert, over);
+  return guardTyping(field, { keys, mayInsert, over });
 }
 
 /**
  * Lets the next `keys` keystrokes reach only this field, since elsewhere they would be shortcuts.
  * Returns true if no script listens or may be about to, and then guards one insertion instead.
- * @param {HTMLInputElement} field @param {number} keys @param {boolean} mayInsert @param {boolean} over
+ * @param {HTMLInputElement} field @param {{keys: number, mayInsert: boolean, over: boolean}} expected
  */
-function guardTyping(field, keys, mayInsert, over) {
+function guardTyping(field, { keys, mayInsert, over }) {
   const inserts = mayInsert && !isStillEntering(LONGEST_TYPING_MS) && !hearsTyping(field);
   if (inserts && over) field.select();
   typing = { field, keys: inserts ? 0 : keys, inserts, until: performance.now() + LONGEST_TYPING_MS, structure: structureVersion };
@@ -81,7 +87,7 @@ function guardTyping(field, keys, mayInsert, over) {
  * @param {number} number
  */
 function expectIfInert(number) {
-  return !animating(enteredAt) && guardTyping(/** @type {HTMLInputElement} */ (elementAt(number)), 0, true, false);
+  return !animating(enteredAt) && guardTyping(/** @type {HTMLInputElement} */ (elementAt(number)), { keys: 0, mayInsert: true, over: false });
 }
 
 /** Cancels input that would go anywhere but the intended field, or its re-rendered replacement. @param {Event} event @param {Element} field */
@@ -110,7 +116,11 @@ function checkInsertion(event) {
 
 addEventListener("keydown", checkKey, { capture: true });
 addEventListener("beforeinput", checkInsertion, { capture: true });
-for (const type of ["keydown", "pointerdown"]) addEventListener(type, (event) => event.isTrusted && typing && (typing.inserts = false), true);
+// A key or a press shows that the expected insertion is not coming.
+for (const type of ["keydown", "pointerdown"])
+  addEventListener(type, (event) => {
+    if (event.isTrusted && typing) typing.inserts = false;
+  }, { capture: true });
 
 /** @type {Element | null} */
 let justLeft = null;
@@ -131,70 +141,6 @@ function leaveIfPlain(number, text) {
   field.blur();
   justLeft = field;
   return true;
-}
-
-/** Returns an editor's whole selection, rendered or not, through a synthetic copy event. The real clipboard is untouched. @param {number} number */
-function selectedCode(number) {
-  const field = elementAt(number);
-  const clipboardData = new DataTransfer();
-  field.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true, composed: true }));
-  return clipboardData.getData("text/plain") || (field instanceof HTMLTextAreaElement ? field.value : field.isContentEditable ? textIn(field) : "");
-}
-
-/** @param {number} number @param {string} text */
-function paste(number, text) {
-  const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
-  elementAt(number).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
-}
-
-/**
- * Returns how often the words occur in the element, and selects them if that is once. Outside a field, any whitespace matches.
- * @param {number} number @param {string} words
- */
-function selectWords(number, words) {
-  const element = elementAt(number);
-  const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  const { text, starts } = isField ? { text: element.value, starts: [] } : flowingText(element);
-  const pattern = words.replace(/[.*+?^${}()|[\]\\]/g, "\\$&").replace(/\s+/g, isField ? "$&" : "\\s+");
-  const found = [...text.matchAll(new RegExp(pattern, "g"))];
-  if (found.length !== 1) return found.length;
-  const [from, to] = [found[0].index, found[0].index + found[0][0].length];
-  if (isField) selectInField(element, from, to);
-  else {
-    const first = starts.findLast(({ at }) => at <= from) ?? starts[0];
-    const last = starts.findLast(({ at }) => at < to) ?? first;
-    getSelection()?.setBaseAndExtent(first.node, Math.min(from - first.at, first.node.length), last.node, Math.min(to - last.at, last.node.length));
-  }
-  return 1;
-}
-
-/** An email or number field's selection can be moved but not set. @param {HTMLInputElement | HTMLTextAreaElement} field @param {number} from @param {number} to */
-function selectInField(field, from, to) {
-  if (field.selectionStart !== null) return field.setSelectionRange(from, to);
-  getSelection()?.modify("move", "backward", "documentboundary");
-  for (let at = 0; at < to; at++) getSelection()?.modify(at < from ? "move" : "extend", "forward", "character");
-}
-
-/** Returns an element's text with line breaks between blocks, and the offset of each text node. @param {Element} element */
-function flowingText(element) {
-  /** @type {{node: Text, at: number}[]} */
-  const starts = [];
-  let text = "";
-  /** @param {Node} node */
-  const read = (node) => {
-    if (node instanceof Text) {
-      starts.push({ node, at: text.length });
-      text += node.data;
-    } else if (node instanceof Element && !isLeftOut(node)) {
-      const gap = node.localName === "br" || !/inline|contents/.test(getComputedStyle(node).display) ? "\n" : "";
-      text += gap;
-      childrenOf(node).forEach(read);
-      text += gap;
-    }
-  };
-  read(element);
-  return { text, starts };
 }
 
 let submitIsHeld = false;

@@ -1,4 +1,5 @@
-// Finds what is one gesture away: the items of a closed menu, and the controls that a row shows on hover.
+// Finds what is one gesture away: the items of a closed menu ("offers"), and the controls that a row shows on hover ("tools").
+// An `Item` is an element's node in the tree that becomes a snapshot.
 
 const MOST_OFFERS = 300;
 const MOST_HOVER_TOOLS = 12;
@@ -8,7 +9,7 @@ const MARKS = /^[✓✔▾▼▴▲⌄]\s*|\s*[✓✔▾▼▴▲⌄]$/g;
 /** Holds the inferred roles of the items of custom dropdowns and menus, which declare none. @type {WeakMap<Element, string>} */
 const drawnItems = new WeakMap();
 
-/** Matches what a hover would show, as of the last walk. */
+/** Holds a selector for whatever the page's `:hover` rules would show. */
 let shownOnHover = "";
 
 /** Returns the outermost clickable elements in `holder`, visible or not. @param {Element} holder @param {Element[]} found */
@@ -75,7 +76,8 @@ function hoverTools(hidden, above) {
   const host = lineage(hidden).slice(1).find((each) => !isTiny(areaOf(each)));
   if (!host) return [];
   const inner = hidden.matches(ITEM) ? [hidden] : pressablesIn(hidden);
-  const tools = inner.length || !(listens(hidden) || hidden.hasAttribute("title")) ? inner : [hidden];
+  const isItselfATool = !inner.length && (listens(hidden) || hidden.hasAttribute("title"));
+  const tools = isItselfATool ? [hidden] : inner;
   if (inner[0] !== hidden && isAMenu(hidden, tools)) return [];
   const area = areaOf(host);
   const isPermalink = (/** @type {Element} */ each) => /^#[^/!]/.test(each.getAttribute("href") ?? "") && squash(each.textContent ?? "").length < 2;

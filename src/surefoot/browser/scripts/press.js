@@ -1,4 +1,6 @@
 // Checks a click as it arrives, and cancels it if the target changed. A list can put another record in a row after we aim.
+// Python arms the check, presses, and disarms it to learn the verdict. A `number` is its id for a node, and the witnesses
+// are the texts that identify the target, such as the name in its row.
 
 const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart", "pointerup", "mouseup", "touchend", "click", "dblclick", "auxclick", "contextmenu"];
 const LONGEST_ARMED_MS = 10_000;

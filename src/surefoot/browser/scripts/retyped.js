@@ -1,8 +1,10 @@
 // Updates the last walk after typing. Most typing changes only a value, and checking that is far cheaper than a new walk.
+// A walk is a reading of the page, with a row for each element. On any doubt, this gives up, and Python asks for a new one.
 
 const LONGEST_WALK_REUSED_MS = 1000;
 /** These roles show a value that is stored elsewhere, or hold one that is not watched. */
 const SHOWS_OTHER_VALUES = setOf("slider listbox");
+/** These are positions in a row. PARENT counts rows from 1, and MORE holds the value and attributes. */
 const [PARENT, NUMBER, ROLE, STATES, MORE] = [0, 1, 2, 5, 10];
 
 /** Records the layout that a walk saw. CSS can change it for a new value or focus, with no mutation. */
@@ -24,7 +26,7 @@ class Drawing {
   }
 }
 
-/** @type {{version: number, at: number, upheavals: number, drawing: Drawing, rows: any[][]} | null} */
+/** @type {{version: number, at: number, changesBesidesTyping: number, drawing: Drawing, rows: any[][]} | null} */
 let lastWalk = null;
 
 /**
@@ -46,7 +48,7 @@ function afterTyping(heldVersion) {
  */
 function retypedRows(heldVersion) {
   const last = lastWalk;
-  if (last?.version !== heldVersion || last.upheavals !== upheavals) return null;
+  if (last?.version !== heldVersion || last.changesBesidesTyping !== changesBesidesTyping) return null;
   if (performance.now() - last.at > LONGEST_WALK_REUSED_MS || [...heldAtWalk.keys()].some((field) => field.matches(":user-invalid"))) return null;
   if (last.rows.some((row) => SHOWS_OTHER_VALUES.has(row[ROLE]) || row[STATES].includes(" invalid"))) return null;
   const focused = focusedElement();
@@ -56,15 +58,17 @@ function retypedRows(heldVersion) {
   };
   /** @type {[number, any[]][]} */
   const changed = [];
-  const unplaced = new Set(editedSinceWalk);
+  const editedWithNoRow = new Set(editedSinceWalk);
   for (const [at, row] of last.rows.entries()) {
     const field = /** @type {HTMLInputElement} */ (numbered.get(row[NUMBER]));
     if (!row[STATES].includes(" interactive")) continue;
-    const isEdited = unplaced.delete(field);
-    if (!isEdited && row[STATES].includes(" focused") === (field === focused)) continue;
+    const isEdited = editedWithNoRow.delete(field);
+    const hasFocusMoved = row[STATES].includes(" focused") !== (field === focused);
+    if (!isEdited && !hasFocusMoved) continue;
+    // Only a plain text box shows just its own value. A widget may draw another, or take its name from it.
     if (isEdited && (!row[STATES].includes(" editable") || row[ROLE] === "combobox" || standIns.has(field) || isInAControl(row))) return null;
     const states = row[STATES].replace(" focused", "") + (field === focused ? " focused" : "");
     changed.push([at, row.with(STATES, states).with(MORE, isEdited ? { ...row[MORE], value: maskedIfPassword(field, field.value) } : row[MORE])]);
   }
-  return unplaced.size || !last.drawing.isUnchanged() ? null : changed;
+  return editedWithNoRow.size || !last.drawing.isUnchanged() ? null : changed;
 }

@@ -1,4 +1,6 @@
 // Decides what a person can see. Anything else is left out of the snapshot, so a honeypot field (a "trap") is never filled.
+// `canBeSeen` combines the checks: an element must be opaque, not tiny, not clipped away, and within `reach`, which is
+// the area that scrolling can bring into view. The last functions are exceptions, for hidden controls that people do use.
 
 const SMALLEST_PX = 5;
 const FAR_OFF_PX = 3000;
@@ -102,6 +104,7 @@ function cutsOffAList(box, overflow) {
   const isCut = (/** @type {Area} */ area) => hasSize(area) && (area.top < shown.top - SMALLEST_PX || area.bottom > shown.bottom + SMALLEST_PX);
   const isTrap = (/** @type {Element} */ field) => takesText(field) && !field.closest("td") && !overlaps(areaOf(field), shown);
   if ([...box.querySelectorAll("input, textarea")].some((field) => field.checkVisibility() && isTrap(field))) return false;
+  // It descends through the parts that are cut off, until it finds similar rows of which only some show.
   for (let /** @type {Element | undefined} */ holder = box; holder; ) {
     /** @type {Element[]} */
     const parts = [...holder.children];

@@ -1,4 +1,7 @@
 // Walks the DOM into a pruned tree of the visible controls, text, images and containers, from which Python builds a snapshot.
+// Each node of that tree is an item, whose `states` is a string such as " offscreen floating". For each element, the walk
+// skips it if no person could see it, visits its children, and then makes it a control, a container, or nothing at all,
+// in which case its children take its place. It also lists the elements that may hide a closed shadow root, as `suspects`.
 
 /** Python raises this limit when it reads a page's list. */
 let mostItems = 60_000;
@@ -31,13 +34,15 @@ class Walk {
   constructor(whole) {
     this.viewport = viewportArea();
     const { fixed, hovered, hidden, unreadable } = pageSelectors();
+    /** Holds the offscreen elements with a floating descendant, which may be in sight. It is null if nothing is skipped. */
     this.mustEnter = whole ? null : parentsOfFloatingElements(fixed, unreadable);
     shownOnHover = hovered.length ? `:is(${hovered.join(",")})` : "";
     this.focused = focusedElement();
     this.revealed = revealedByHover(this.focused, hidden);
     this.count = 0;
+    /** Records the layout, so that this walk can be reused after typing if nothing has moved. */
     this.drawing = new Drawing();
-    /** @type {Map<Element, Element>} */
+    /** Maps the visible box of a code editor or the like to the hidden control that takes its keys. @type {Map<Element, Element>} */
     this.drawnControls = new Map();
     /** @type {Item[]} */
     this.inSight = [];
@@ -52,7 +57,8 @@ class Walk {
     /** @type {Item[]} */
     const items = [];
     suspects = [];
-    if (askPage("surefoot-closed-roots")) [probed, suspectsAll] = [new WeakSet(), true];
+    const hasClosedANewRoot = askPage("surefoot-closed-roots");
+    if (hasClosedANewRoot) [probed, suspectsAll] = [new WeakSet(), true];
     findDrawnControls(document, this.drawnControls);
     this.visit(document.documentElement, inherited, items);
     if (markCovered(this.inSight, this.floating)) markCoveredSheets(items);
@@ -75,25 +81,26 @@ class Walk {
       return false;
     }
     if (display === "none") return false;
-    suspectOfClosedRoot(element, tag);
+    noteIfSuspect(element, tag);
     const first = out.length;
     if (display === "contents") this.visitChildren(element, tag, painted ? style : null, null, above, out);
-    else this.visitBox(element, tag, style, display === "inline", painted, above.opacity * opacity, area, above, out);
+    else this.visitBox(element, { tag, style, inline: display === "inline", painted, opacity: above.opacity * opacity, area }, above, out);
     if (this.revealed.has(element)) markAsTools(out.slice(first));
     return display === "inline";
   }
 
   /**
-   * @param {Element} element @param {string} tag @param {CSSStyleDeclaration} style @param {boolean} inline
-   * @param {boolean} painted @param {number} opacity @param {Area} area @param {Inherited} above @param {Item[]} out
+   * @param {Element} element
+   * @param {{tag: string, style: CSSStyleDeclaration, inline: boolean, painted: boolean, opacity: number, area: Area}} box
+   * @param {Inherited} above @param {Item[]} out
    */
-  visitBox(element, tag, style, inline, painted, opacity, area, above, out) {
+  visitBox(element, { tag, style, inline, painted, opacity, area }, above, out) {
     const { position } = style;
     const fixed = position === "fixed";
     const floats = fixed || position === "absolute";
     const reach = fixed ? this.viewport : floats ? above.reachIfAbsolute : above.reach;
     if ((hasSize(area) && !overlaps(area, reach)) || isPushedAway(element, position, area)) return;
-    if (opacity < FAINTEST && !overlaysItsPicture(element, area)) return;
+    if (opacity < FAINTEST && !overlaysItsPicture(element, area)) return; // a transparent checkbox may lie over its styled copy
     const isPage = tag === "html" || (tag === "body" && getComputedStyle(document.documentElement).overflow === "visible");
     const overflow = isPage || inline ? "visible" : overflowOf(style);
     if (overflow !== "visible" && isTiny(area)) return;
@@ -102,6 +109,7 @@ class Walk {
       return;
     }
 
+    // An element that escapes its parents' clipping is limited by the viewport alone.
     const shown = fixed || above.reach !== reach ? this.viewport : above.shown;
     const item = newItem(element, roleOf(element, tag), tag, "", overlaps(area, shown) ? "" : " offscreen", area);
     const classes = element.getAttribute("class") ?? "";
@@ -117,10 +125,11 @@ class Walk {
       textStates: above.textStates + tone + strokeOf(style) + (label?.control?.checkVisibility() ? " label" : ""),
       inForm: above.inForm || tag === "form",
     };
-    if (overflow !== "visible" && !NO_CHILDREN.has(tag)) confine(element, item, overflow, below);
+    if (overflow !== "visible" && !NO_CHILDREN.has(tag)) clipChildren(element, item, overflow, below);
     if (position !== "static") below.reachIfAbsolute = below.reach;
 
     const visible = painted && !isTiny(area) && !isUnseenField(element, tag, style, area, reach);
+    // If this element only draws a hidden control, as a styled label does, then its item becomes that control's.
     const hiddenControl = visible && (this.drawnControls.get(element) ?? (label && hiddenControlOf(label)));
     const isEditor = tag !== "form" && /** @type {HTMLElement} */ (element).isContentEditable;
     const isLeaf = NO_CHILDREN.has(tag) || isEditor || (hiddenControl && !label);
@@ -144,15 +153,8 @@ class Walk {
       if (below.cursor === "not-allowed") item.states += " disabled";
       item.role = drawnItems.get(element) ?? (item.role || (tag === "a" ? "link" : "clickable"));
       this.addControl(element, item, above);
-    } else if (!describeContainer(element, item, visible, classes, floats, above)) {
-      for (const child of item.children) {
-        // A wrapper's class is often the only clue to what a card's text means.
-        const tells = classes && child.role === "text" && heightOf(area) < TALLEST_MESSAGE_PX;
-        if (tells) child.more ??= { attributes: { class: classes.slice(0, 60) } };
-        if (child.name.length <= LONGEST_INITIALS && !child.controls && element.hasAttribute("title"))
-          ((child.more ??= {}).attributes ??= {}).hint ||= squash(element.getAttribute("title") ?? "");
-        out.push(child);
-      }
+    } else if (!describeContainer(element, item, above, { visible, classes, floats })) {
+      unwrap(element, item, classes, out);
       return;
     }
     if (floats) item.states += " floating";
@@ -169,7 +171,7 @@ class Walk {
     if (!item.states.includes(" offscreen")) this.inSight.push(item);
   }
 
-  /** @param {Element} element @param {string} tag @param {Area} area */
+  /** Returns whether a walk of the viewport alone skips the element. @param {Element} element @param {string} tag @param {Area} area */
   passesOver(element, tag, area) {
     if (!this.mustEnter || !hasSize(area) || overlaps(area, this.viewport) || this.mustEnter.has(element)) return false;
     // A row is read whole, with its table's header, so that its record can be identified. A layout row is not.
@@ -216,11 +218,25 @@ class Walk {
   }
 }
 
+/**
+ * Puts a wrapper's children in its place. Its class is often the only clue to what a card's text means, and its tooltip
+ * to what initials stand for, so the children inherit those.
+ * @param {Element} wrapper @param {Item} item @param {string} classes @param {Item[]} out
+ */
+function unwrap(wrapper, { children, area }, classes, out) {
+  for (const child of children) {
+    if (classes && child.role === "text" && heightOf(area) < TALLEST_MESSAGE_PX) child.more ??= { attributes: { class: classes.slice(0, 60) } };
+    if (child.name.length <= LONGEST_INITIALS && !child.controls && wrapper.hasAttribute("title"))
+      ((child.more ??= {}).attributes ??= {}).hint ||= squash(wrapper.getAttribute("title") ?? "");
+    out.push(child);
+  }
+}
+
 /** @param {Area} area */
 const hasSize = (area) => area.right > area.left && area.bottom > area.top;
 
 /** @param {Element} element @param {string} tag */
-function suspectOfClosedRoot(element, tag) {
+function noteIfSuspect(element, tag) {
   const mayHost = tag.includes("-") || (MAY_HOST_SHADOW.has(tag) && (suspectsAll || !(element.firstElementChild || element.textContent?.trim())));
   if (mayHost && !probed.has(element) && !shadowOf(element)) suspects.push(element);
 }
@@ -229,7 +245,7 @@ function suspectOfClosedRoot(element, tag) {
  * Narrows the area in which the children of a clipping element can be seen or scrolled to.
  * @param {Element} element @param {Item} item @param {string} overflow @param {Inherited} below
  */
-function confine(element, item, overflow, below) {
+function clipChildren(element, item, overflow, below) {
   if (cutsOffAList(element, overflow)) overflow = "scroll";
   const spareX = element.scrollWidth - element.clientWidth;
   const spareY = element.scrollHeight - element.clientHeight;
@@ -263,7 +279,7 @@ function walk(whole, listenersKnownAt) {
     }
   };
   flatten(walker.run(), 0);
-  lastWalk = whole && !suspects.length ? { version, at: performance.now(), upheavals, drawing: walker.drawing, rows } : null;
+  lastWalk = whole && !suspects.length ? { version, at: performance.now(), changesBesidesTyping, drawing: walker.drawing, rows } : null;
   const page = document.scrollingElement ?? document.documentElement;
   const spare = page ? [page.scrollWidth - page.clientWidth, page.scrollHeight - page.clientHeight] : [0, 0];
   return JSON.stringify({
