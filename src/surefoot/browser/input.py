@@ -248,7 +248,9 @@ class Input:
     async def _fit_line_breaks(self, text: str, into: Node | None) -> str:
         tab = self._current()
         documents = [each for each in tab.documents if not into or each.id == into.document]
-        for document in documents if one_line(text) != text else ():
+        if one_line(text) == text:
+            return text
+        for document in documents:
             with contextlib.suppress(Gone):
                 if await tab.attempt(document.call("focusIsOneLine")):
                     return one_line(text)
@@ -262,24 +264,25 @@ class Input:
         """
         text = await self._fit_line_breaks(text, into)
         runs = [(False, text)] if len(text) > _MOST_KEYS else _runs(text)
-        keys = sum(len(run) for keyed, run in runs if keyed)
+        keys = sum(len(run) for has_keys, run in runs if has_keys)
         may_insert = self.may_insert and bool(text) and not slowly
         if into and await self._current().call(into, "expectText", keys, may_insert, over):
             await self._insert(text)
             return
         pause_scale = min(1.0, _SECONDS_A_FIELD / (len(text) * _KEY_SECONDS[1] or 1))
         waiting = select_all_events() if over else []
-        for keyed, run in runs:
-            for character in run if keyed else "":
+        for has_keys, run in runs:
+            if not has_keys:
+                await self._send(waiting)
+                await self._insert(run)
+                waiting = []
+                continue
+            for character in run:
                 waiting += key_events(character)
                 if self._human or slowly:
                     await self._send(waiting)
                     await self._pause(_KEY_SECONDS[0] * pause_scale, _KEY_SECONDS[1] * pause_scale, always=slowly)
                     waiting = []
-            if not keyed:
-                await self._send(waiting)
-                await self._insert(run)
-                waiting = []
         await self._send(waiting)
 
     async def _send(self, events: list[KeyEvent]) -> None:
@@ -308,4 +311,5 @@ async def _disarm(document: Document) -> tuple[str, dict[str, Any] | None]:
 
 
 def _runs(text: str) -> list[tuple[bool, str]]:
-    return [(keyed, "".join(run)) for keyed, run in itertools.groupby(text, lambda each: " " <= each <= "~")]
+    """Splits text into runs of printable ASCII, which has keys, and runs of anything else."""
+    return [(has_keys, "".join(run)) for has_keys, run in itertools.groupby(text, lambda each: " " <= each <= "~")]

@@ -1,4 +1,6 @@
-"""Describes an element by its row, heading, form and dialog, to tell it from others with the same role and name."""
+"""Describes an element by its row, heading, form and dialog, to tell it from others with the same role and name.
+Those others are its namesakes. A record is a row or a card of a list, and its key is the few cells that identify it.
+"""
 
 from __future__ import annotations
 

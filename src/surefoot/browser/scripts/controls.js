@@ -14,23 +14,30 @@ const withoutIconButtons = (items) =>
     .filter(({ role, name, more }) => role !== "button" || (more?.attributes?.icon === undefined && HAS_A_WORD.test(more?.attributes?.text ?? name)))
     .map((each) => ({ ...each, children: withoutIconButtons(each.children) }));
 
+/**
+ * Makes one control of a dropdown whose wrapper has the role, while the input in it takes the keys.
+ * @param {Element} wrapper @param {Item} item @param {Item} input @param {string} statedOnWrapper
+ */
+function mergeIntoInput(wrapper, item, input, statedOnWrapper) {
+  const select = selectBehind(wrapper);
+  const borrowsItsName = select && (input.role === "searchbox" || !input.name);
+  Object.assign(input, { role: "combobox", name: statedOnWrapper || (borrowsItsName && statedName(select)) || input.name });
+  if (input.more?.attributes) input.more.attributes.offers = offersOf(select);
+  item.role = "generic";
+}
+
 /** Fills in a control's item. Returns false if the element only wraps the control. @param {Element} element @param {Item} item @param {Inherited} above */
 function describeControl(element, item, above) {
   recogniseToggle(element, item);
   // A custom menu's item may have a tick or an arrow (MARKS), which is no part of its name.
   if (drawnItems.has(element)) item.children = item.children.filter((each) => each.role !== "text" || each.name.replace(MARKS, ""));
   const parts = everything(item.children);
-  const select = selectDrawnBy(element, item);
+  const select = selectDrawnBy(element, item); // the hidden `<select>` that this widget operates
   if (select) item.role = "combobox";
   const stated = statedName(element) || (select ? statedName(select) : "");
   const inner = item.role === "combobox" ? parts.find((each) => each.states.includes(" editable")) : null;
   if (inner) {
-    // The wrapper has the role and the input in it takes the keys: they are one control.
-    const behind = selectBehind(element);
-    const borrowsItsName = behind && (inner.role === "searchbox" || !inner.name);
-    Object.assign(inner, { role: "combobox", name: stated || (borrowsItsName && statedName(behind)) || inner.name });
-    if (inner.more?.attributes) inner.more.attributes.offers = offersOf(behind);
-    item.role = "generic";
+    mergeIntoInput(element, item, inner, stated);
     return false;
   }
   const more = Object.assign((item.more ??= {}), { attributes: attributesOf(element) });

@@ -1,4 +1,6 @@
 // Reads the style sheets to learn which elements are fixed, and which hidden ones a hover would show.
+// A rule such as `tr:hover .actions { opacity: 1 }` is kept without its `:hover`, so that it matches while nothing is hovered.
+// All such rules together form the selector `shownOnHover`.
 
 /** @typedef {{fixed: string[], hovered: string[], hidden: string[]}} Selectors */
 
@@ -72,7 +74,8 @@ function revealedByHover(focused, hidden) {
 function markAsTools(items) {
   const parts = everything(items);
   const data = parts.filter((each) => CELL_ROLES.has(each.role) || (each.role === "text" && /[\p{L}\p{N}]/u.test(each.name)));
-  if (data.length <= (items.some((each) => each.controls) ? 0 : 1)) for (const each of parts) each.states += " tool";
+  const isATooltip = data.length === 1 && !items.some((each) => each.controls);
+  if (!data.length || isATooltip) for (const each of parts) each.states += " tool";
 }
 
 /** Returns the ancestors of fixed elements. A walk of the viewport must enter these even when they are offscreen.
@@ -81,6 +84,7 @@ function parentsOfFloatingElements(fixed, unreadable) {
   const selectors = ["dialog[open]", ":popover-open", "[role=dialog]", "[role=alert]", "[style*=fixed]", ...fixed];
   /** @type {(Element | null)[]} */
   const floating = [...document.querySelectorAll(`:is(${selectors.join(",")})`)];
+  // An unreadable sheet may fix anything, so whatever is at the viewport's edges and middle is included.
   if (unreadable)
     for (const x of [40, innerWidth / 2, innerWidth - 40])
       for (const y of [30, innerHeight / 2, innerHeight - 40]) floating.push(elementAtPoint(x, y));

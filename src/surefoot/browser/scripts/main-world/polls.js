@@ -31,7 +31,8 @@
 
   /** Keeps `isPolling` true through a chain of promises, since a client library may send from one. @param {number} turns */
   function pollFor(turns) {
-    if ((isPolling = turns > 0)) later(() => pollFor(turns - 1));
+    isPolling = turns > 0;
+    if (isPolling) later(() => pollFor(turns - 1));
   }
 
   for (const name of ["setTimeout", "setInterval"])

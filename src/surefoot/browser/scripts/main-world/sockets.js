@@ -1,5 +1,6 @@
 // Runs in the page's own world, before its scripts. The browser cannot pause a WebSocket's messages as it can requests,
 // so each is queued here until Python (the "gate") allows it. Replies to a write are reported to Python too.
+// The gate answers "stop" to drop a message, and "write" if it wants the replies. A socket's messages keep their order.
 
 (() => {
   const MS_TO_HEAR_ANSWERS = 60_000;
@@ -14,11 +15,15 @@
   /** @type {() => Promise<void>} */
   const nextTask = scope.scheduler.postTask.bind(scope.scheduler, () => {});
 
-  /** @typedef {{id: string, queue: Promise<unknown>, heard: Promise<unknown>, held: number, hearsUntil: number}} Line */
+  /**
+   * A line is one socket's state. `queue` ends when its `held` messages have gone, and `heard` when its last reply is reported.
+   * @typedef {{id: string, queue: Promise<unknown>, heard: Promise<unknown>, held: number, hearsUntil: number}} Line
+   */
   /** @type {WeakMap<WebSocket, Line>} */
   const lines = new WeakMap();
   /** Maps each queued message to the time that the page sent it. @type {Map<Promise<unknown>, number>} */
   const held = new Map();
+  /** It is true while the gate is silent. The queued messages are then dropped, and new ones pass unchecked. */
   let isAbandoned = false;
   let abandonment = Promise.withResolvers();
 
@@ -69,7 +74,8 @@
       /** @type {Promise<unknown>} */
       const over = sent.catch(() => {}).then(() => (line.held--, held.delete(over)));
       if (!held.size && gate.mayEndFirst) watchTheGate();
-      held.set((line.queue = over), performance.now());
+      line.queue = over;
+      held.set(over, performance.now());
       line.held++;
     },
   });
