@@ -1,7 +1,8 @@
 """Decides whether a link or request only asks for another page of a list.
 
 Many sites paginate and search by POST, which would otherwise be blocked as a write while a list is read. A position is
-a page number or an offset. A request that carries anything more is treated as a possible write.
+a page number or an offset. A request that carries anything more is treated as a possible write. `is_paging_request`
+judges requests, and `stays_in_the_list` judges links. Names of fields and verbs are looked up in `lexicon`'s word lists.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from surefoot.policy.own_writes import OwnWrites
 from surefoot.policy.requests import Request
 
 _NUMBER_IN_A_PATH = re.compile(r"[/_-]([a-z]+)[/_-]?(\d+)(?=/|\.\w+$|$)")
+_LAST_NUMBER = re.compile(r"[/_-]?\d+$")
 _PAGE_COMMAND = re.compile(r"page\W(?:\d+|next|prev|first|last)|(?:next|prev|previous|goto)[\W_]?page|load[\W_]?more")
 
 
@@ -43,7 +45,7 @@ class Turning:
     search: str | None = None
     pressed: str = ""
     """This is the caption of the pressed button, which a form sends among its fields."""
-    standing: dict[str, str] | None = None
+    form_values: dict[str, str] | None = None
     """These are the values of the page's forms before the press, if they may be posted back as the list's state."""
     has_turned: bool = False
     held: list[str] = field(default_factory=list)
@@ -112,9 +114,11 @@ def stays_in_the_list(url: str, href: str) -> bool:
     if _names_a_change(there if there != here else "", changed):
         return False
     if any(map(_is_a_position, changed)):
-        return here.partition("/")[0] == there.partition("/")[0]
-    is_numbered = re.sub(r"[/_-]?\d+$", "", here) == re.sub(r"[/_-]?\d+$", "", there)
-    return is_numbered and (here != there or not changed or any(re.search(r"\d", each) for each in pairs.values()))
+        return here.partition("/")[0] == there.partition("/")[0]  # the hosts
+    if _LAST_NUMBER.sub("", here) != _LAST_NUMBER.sub("", there):
+        return False
+    # What is left is /news/2 after /news, or the same path, where ?after=x91 may be a cursor and ?sort=name is none.
+    return here != there or not changed or any(re.search(r"\d", each) for each in pairs.values())
 
 
 def _names_a_change(path: str, fields: dict[str, str]) -> bool:
@@ -130,55 +134,65 @@ def _names_a_change(path: str, fields: dict[str, str]) -> bool:
     )
 
 
-def _is_postback(sent: dict[str, str], turning: Turning, path: str) -> bool:
+def _is_postback(sent: dict[str, str], turning: Turning, other_path: str) -> bool:
     """Returns whether a form is posted back unchanged, apart from a position or the name of the pressed control.
 
-    A form in which nothing changed may be a command, unless it has already paginated this list or holds a position. A
-    script that posts such a form may add fields of its own.
+    Some sites wrap the page in one form, and submit all of it for any click, with a field such as `__EVENTTARGET` that
+    names the control. `other_path` is empty if the form goes to the list's own page.
     """
-    if turning.standing is None:
+    before = turning.form_values
+    if before is None:
         return False
     positions = {name for name, value in sent.items() if _is_a_position(name) and value.isdecimal()}
     controls = tuple(value for name, value in sent.items() if _name_is("control_field", name))
-    if _names_a_change("" if controls else path, sent):  # if a field names the control, the path is not an action
+    if _names_a_change("" if controls else other_path, sent):  # if a field names the control, the path is not an action
         return False
     if any(lexicon("page")[kind].occurs_in(spaced(each)) for kind in ("saves", "destructive") for each in controls):
         return False
-    changed = {name: value for name, value in sent.items() if turning.standing.get(name) != value}
-    if (
-        not path
-        and positions & turning.standing.keys()
-        and turning.standing.keys().isdisjoint(changed.keys() - positions)
-    ):
+    changed = {name: value for name, value in sent.items() if before.get(name) != value}
+    form_has_a_position = not positions.isdisjoint(before)
+    rest_of_form_is_unchanged = before.keys().isdisjoint(changed.keys() - positions)  # a script may add its own fields
+    if not other_path and form_has_a_position and rest_of_form_is_unchanged:
         return True
-    only_paginates = all(name in positions or value.rpartition("|")[2] in controls for name, value in changed.items())
-    return only_paginates and bool(changed or (turning.has_turned and (positions or controls)))
+    if not changed:  # this may be a command, unless the same form has already turned a page
+        return turning.has_turned and bool(positions or controls)
+    # A partial update names the control a second time, as "panel|control".
+    return all(name in positions or value.rpartition("|")[2] in controls for name, value in changed.items())
+
+
+def _new_values(request: Request, list_url: str) -> dict[str, str]:
+    """Returns what the request's URL and body say beyond what the list's own URL does."""
+    # Paginating by POST leaves the URL as it was, so the position in the URL may be requested again.
+    current = {name: value for name, value in _split_url(list_url)[1].items() if not _is_a_position(name)}
+    in_the_url = {} if request.is_socket_message else changes(list_url, request.url)
+    return in_the_url | {name: value for name, value in request.fields.items() if value and current.get(name) != value}
+
+
+def _is_harmless(name: str, value: str, turning: Turning) -> bool:
+    """Returns whether a field is a page size or a part of a query, is blank, or holds the pressed button's caption."""
+    return (
+        _name_is("size_field", name)
+        or spaced(name.rpartition(".")[2]) in lexicon("page")["query_field"]
+        or value in ("", "null", turning.pressed)
+    )
 
 
 def is_paging_request(request: Request, turning: Turning, url: str, own: OwnWrites) -> bool:
     """Returns whether an unsafe request asks for a page of the list at `url`, and carries nothing else that is new."""
-    (path, _), current = _split_url(request.url), _split_url(url)[1]
-    sent = {} if request.is_socket_message else changes(url, request.url)
-    # Paginating by POST leaves the URL as it was, so the position in the URL may be requested again.
-    current = {name: value for name, value in current.items() if not _is_a_position(name)}
-    sent |= {name: value for name, value in request.fields.items() if value and current.get(name) != value}
-    is_to_list_page = is_same_page(url, request.url)
-    if request.method == "POST" and _is_postback(sent, turning, "" if is_to_list_page else path):
+    sent, is_to_list_page = _new_values(request, url), is_same_page(url, request.url)
+    other_path = "" if is_to_list_page else _split_url(request.url)[0]
+    if request.method == "POST" and _is_postback(sent, turning, other_path):
         return True
-    if request.method not in ("POST", "WS") or _names_a_change("" if is_to_list_page else path, sent):
+    if request.method not in ("POST", "WS") or _names_a_change(other_path, sent):
         return False
-    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()):
+    if any(_PAGE_COMMAND.fullmatch(each.lower()) for each in sent.values()):  # such as "Page$2" or "loadMore"
         return True
-    if is_sync := own.is_state_sync(request):
+    if is_sync := own.is_state_sync(request):  # the page sends its whole state after any click, so only changes count
         sent = own.changed_fields(request)
-    selectors = {name for name, value in sent.items() if _is_a_position(name) or value == (turning.search or None)}
-    rest = [name for name in sent if name not in selectors and not _name_is("size_field", name)]
-    rest = [name for name in rest if spaced(name.rpartition(".")[2]) not in lexicon("page")["query_field"]]
-    rest = [name for name in rest if sent[name] not in ("", "null", turning.pressed)]
-    if not rest:
-        return bool(selectors) or is_sync or (is_to_list_page and (bool(sent) or turning.search is not None))
-    return (
-        bool(selectors or turning.search == "")
-        and turning.is_named
-        and (is_to_list_page or is_sync or request.is_socket_message)
-    )
+    choosing_rows = {name for name, value in sent.items() if _is_a_position(name) or value == (turning.search or None)}
+    if all(name in choosing_rows or _is_harmless(name, value, turning) for name, value in sent.items()):
+        return bool(choosing_rows) or is_sync or (is_to_list_page and (bool(sent) or turning.search is not None))
+    # Unknown fields, such as a form's own filters, pass only if the control is no guess and no other endpoint is called.
+    clears_the_search = turning.search == ""
+    stays_with_the_page = is_to_list_page or is_sync or request.is_socket_message
+    return bool(choosing_rows or clears_the_search) and turning.is_named and stays_with_the_page

@@ -79,7 +79,7 @@ def test_the_alerts(service: TheService) -> Response:
 @router.post("/accounts/unpause")
 def unpause(service: TheService, form: TheForm) -> Response:
     service.records.accounts.unpause(form["account"])
-    service.decisions.release_paused()
+    service.decisions.requeue_jobs_of_paused_accounts()
     return see("/")
 
 
@@ -201,7 +201,7 @@ def _keep_secrets(service: Service, chore: Chore, form: Form) -> None:
         if other.file.recipe and login_of(name, other.file.recipe) == own:
             service.records.typed_secrets.keep(name, other.file.recipe, form.prefixed("secret:"))
     service.records.accounts.unpause(own[0])
-    service.decisions.release_paused()
+    service.decisions.requeue_jobs_of_paused_accounts()
 
 
 def _no_action(*_: object) -> None:

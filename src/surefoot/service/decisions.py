@@ -68,7 +68,7 @@ class Decisions:
         if not self._jobs.requeue(job, answers=job.answers.model_copy(update={"fate": fate}), is_stopping=False):
             raise Conflict(_MOVED_ON)
 
-    def release_paused(self) -> None:
+    def requeue_jobs_of_paused_accounts(self) -> None:
         """Gives each run that waits for its account another turn. If that is still paused, the run waits again."""
         for job in self._jobs.unfinished():
             if job.question and job.question.kind == "account":
@@ -105,7 +105,7 @@ class Decisions:
         request = RunRequest(**self._records.vault.decrypted(job.request))
         if chosen := request.chosen(job.chore):
             self._records.accounts.unpause(account_of(chosen))
-        self.release_paused()
+        self.requeue_jobs_of_paused_accounts()
 
     def _end(self, job: Job, reason: str) -> None:
         if job.worker:

@@ -1,4 +1,9 @@
-"""The service's parts put together, and the work that it does by the clock."""
+"""Puts together the parts of `surefoot serve`, and repeats its background duties, each on a thread of its own.
+
+A chore is a recipe in the served folder, and a job is one requested run of it. A job runs in turns, each of which lasts
+until it ends or must wait for a person. Turns go through a queue in the store, to this process or to a worker elsewhere.
+A sheet gives a series of jobs, one for each row.
+"""
 
 from __future__ import annotations
 
@@ -61,8 +66,8 @@ class Service:
         self.decisions = Decisions(self.records, self.intake)
         self.alerts = Alerts(config.alerts, config.address, store, self.records.vault)
         self._shared = SharedState(store)
-        self._queue, self._leaving, self._has_news = Queue(self._shared), threading.Event(), threading.Event()
-        self._news_for_the_loop = asyncio.Event()
+        self._queue, self._leaving, self._a_job_changed = Queue(self._shared), threading.Event(), threading.Event()
+        self._next_change = asyncio.Event()
         self._scheduler, self._reporter = Scheduler(self.records, self.intake), Reporter(self.records, self.alerts)
 
     @contextlib.contextmanager
@@ -73,21 +78,24 @@ class Service:
         """
         runner = Runner(self.records, self._queue.worker, self.config.browser, self._leaving, new_live)
         self._turns = turns = Turns(self.records.jobs, runner)
-        self.records.jobs.on_change = partial(self._spread_the_news, runner.loop.loop)
+        self.records.jobs.on_change = partial(self._wake_waiters, runner.loop.loop)
         with contextlib.closing(runner.loop), contextlib.ExitStack() as leaving:
             self._refuse_a_second_server()
-            leaving.enter_context(self._queue.joined(None, () if self.config.remote else [QUEUE]))
+            # The queue is shared with `surefoot batch`. This process performs none of its rows, and takes only turns.
+            leaving.enter_context(self._queue.joined(perform=None, sites=() if self.config.remote else [QUEUE]))
             leaving.callback(runner.close)
             turns.open(self.config.concurrency)
             duties = [
-                (self._hand_on, _SECONDS_BETWEEN_POLLS, self._has_news),
-                (self._read_the_folder, 0.5, None),
-                (self.alerts.deliver, 0.5, None),
-                (turns.recover, 5, None),
-                (self._tidy, 60, None),
+                partial(
+                    self._repeat, self._send_and_report, seconds=_SECONDS_BETWEEN_POLLS, sooner_on=self._a_job_changed
+                ),
+                partial(self._repeat, self._read_the_folder, seconds=0.5),
+                partial(self._repeat, self.alerts.deliver, seconds=0.5),
+                partial(self._repeat, turns.recover, seconds=5),
+                partial(self._repeat, self._tidy, seconds=60),
             ]
             for duty in duties:
-                leaving.callback((thread := threading.Thread(target=self._repeat, args=duty)).join)
+                leaving.callback((thread := threading.Thread(target=duty)).join)
                 thread.start()
             leaving.callback(self._leaving.set)
             yield runner.loop.loop
@@ -109,19 +117,19 @@ class Service:
         """Returns the job once it has ended or waits for a person, or when the time is up."""
         deadline = time.monotonic() + seconds
         while True:
-            news, job = self._news_for_the_loop, await asyncio.to_thread(self.decisions.job, run_id)
+            change, job = self._next_change, await asyncio.to_thread(self.decisions.job, run_id)
             if job.status not in ("queued", "running") or time.monotonic() >= deadline or self._leaving.is_set():
                 return job
-            with contextlib.suppress(TimeoutError):  # a worker's news comes only through the store
-                await asyncio.wait_for(news.wait(), _SECONDS_BETWEEN_POLLS)
+            with contextlib.suppress(TimeoutError):  # a change that a worker makes sets no event here
+                await asyncio.wait_for(change.wait(), _SECONDS_BETWEEN_POLLS)
 
-    def _spread_the_news(self, loop: asyncio.AbstractEventLoop) -> None:
-        self._has_news.set()
-        news, self._news_for_the_loop = self._news_for_the_loop, asyncio.Event()
-        loop.call_soon_threadsafe(news.set)
+    def _wake_waiters(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._a_job_changed.set()
+        change, self._next_change = self._next_change, asyncio.Event()
+        loop.call_soon_threadsafe(change.set)
 
     def _refuse_a_second_server(self) -> None:
-        """Two would take each other's runs, with other guards."""
+        """Two services on one store would share its queue, so a run could land in one started with other settings."""
         state = State(self.records.store, "server")
         if (other := state.get("process")) and self._shared.is_alive(other):
             raise UsageError(
@@ -131,7 +139,7 @@ class Service:
         self._shared.beat(self._queue.worker)
         state.set("process", self._queue.worker)
 
-    def _repeat(self, duty: Callable[[], None], seconds: float, early: threading.Event | None) -> None:
+    def _repeat(self, duty: Callable[[], None], seconds: float, sooner_on: threading.Event | None = None) -> None:
         last_error = ""
         while not self._leaving.is_set():
             try:
@@ -141,10 +149,11 @@ class Service:
                 if str(error) != last_error:
                     log.error("%s", error, exc_info=not isinstance(error, SurefootError))
                 last_error = str(error)
-            if (early or self._leaving).wait(seconds) and early:
-                early.clear()
+            if (sooner_on or self._leaving).wait(seconds) and sooner_on:
+                sooner_on.clear()
 
-    def _hand_on(self) -> None:
+    def _send_and_report(self) -> None:
+        """Queues the turns that are due, and sends the alerts for jobs that have ended or begun to wait."""
         jobs = self.records.jobs
         self._turns.send()
         chores = self.library.chores() if (unreported := jobs.unreported()) else {}
@@ -158,6 +167,7 @@ class Service:
             jobs.mark_reported(job)
 
     def _go_on_with_the_sheet(self, row: Job) -> None:
+        """Lets the sheet's next row run. If its last few rows have all failed, the rest are dropped."""
         statuses = self.records.jobs.statuses_of_series(row.series)
         ended = sum(count for status, count in statuses.items() if status != "queued")
         latest = self.records.jobs.of_series(row.series, _MOST_FAILED_ROWS, skip=max(0, ended - _MOST_FAILED_ROWS))
@@ -176,7 +186,8 @@ class Service:
 
     def _tidy(self) -> None:
         records = self.records
-        self.decisions.release_paused()  # a password in a file or a keyring may have been changed
+        # Jobs wait after a site refuses their password. One that is kept in a file or a keyring may have been corrected.
+        self.decisions.requeue_jobs_of_paused_accounts()
         self._turns.forget_finished()
         records.downloads.delete(records.jobs.prune(records.store.prune_cutoff()))
         records.store.prune_by_age()

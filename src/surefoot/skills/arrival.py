@@ -1,5 +1,11 @@
 """Waits for a list to load before it is read, so that stale rows or a failed request are never taken for the result.
-A gesture is a click, key press or other input since the last read, which may have asked for new rows.
+
+It first waits while the list is marked as busy, or a request or a timer may still bring rows. It then looks for a fault:
+an error status, a login form, a failed request or an alert.
+
+A gesture is a click, key press or other input since the last read, which may have asked for new rows. An empty list is
+doubted for anything pending or failed since the page opened. A list with rows is doubted only for what followed an
+unanswered gesture, which is one that has not yet changed its rows.
 """
 
 from __future__ import annotations
@@ -28,7 +34,7 @@ Pause = Callable[[float], Awaitable[object]]
 _SECONDS_FOR_A_LIST = 20.0
 _LONGEST_TIMER = 8.0
 _LONGEST_TIMER_AFTER_A_SCROLL = 3.0
-_SECONDS_OF_ANY_PAGE = 1e5
+_LONGER_THAN_ANY_PAGE_IS_OPEN = 1e5
 _POLL_SECONDS = 0.1
 _NOT_LOADED = "the list did not load"
 _OUT_OF_DATE = "the list was not brought up to date"
@@ -39,10 +45,10 @@ _MOST_ELEMENTS = 250_000
 async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapshot, Table | None]:
     """Returns the page and its list once that reflects the latest gestures. Raises `PageError` if it cannot be trusted."""
     deadline = time.monotonic() + min(_SECONDS_FOR_A_LIST, driver.budget.seconds_left - 1)
-    if (await driver.look()).truncated:
+    if (await driver.look()).truncated:  # raise the limit on a snapshot's elements, and take it again
         await asyncio.gather(*(each.call("walkUpTo", _MOST_ELEMENTS) for each in driver.window.tab.documents))
         await driver.look(fresh=True)
-    window, waiting, rechecked = driver.window, None, False
+    window, last_wait, rechecked = driver.window, None, False
     while True:
         page, requests = await driver.look(), window.traffic.started
         arrival = _Arrival(driver, page, pick(page))
@@ -50,17 +56,19 @@ async def arrived(driver: BaseDriver, pick: Pick, pause: Pause) -> tuple[Snapsho
         if time.monotonic() > deadline:
             break
         if awaited:
-            waiting = Moment(window)
+            last_wait = Moment(window)
             await pause(_POLL_SECONDS)
-        elif waiting:  # what was awaited has come, and the page has yet to draw it
-            await settle(waiting, limit=_SECONDS_TO_DRAW, patience=_POLL_SECONDS)
-            waiting = None
+        elif last_wait:  # what was awaited has come, and the page has yet to draw it
+            await settle(last_wait, limit=_SECONDS_TO_DRAW, patience=_POLL_SECONDS)
+            last_wait = None
         elif rechecked or (requests == window.traffic.started and not await driver.snapshotter.has_changed()):
             break
         else:  # it came while the page was being read
             rechecked = True
-    if doubt := (awaited and f"the list has not finished loading: {awaited}") or await arrival.fault():
-        raise PageError(doubt)
+    if awaited:
+        raise PageError(f"the list has not finished loading: {awaited}")
+    if fault := await arrival.fault():
+        raise PageError(fault)
     driver.history.unread.clear()
     return page, arrival.table
 
@@ -91,29 +99,44 @@ class _Arrival:
 
     async def awaited(self) -> str:
         """Describes what may still change the list, or returns "". Rows are compared only if something is pending, for speed."""
-        window = self._driver.window
         if busy := self._busy():
-            return f"it is marked as busy{busy.text and f' ({clip(busy.text, 40)})'}"
-        since = Moment(window, at=time.monotonic() - _SECONDS_OF_ANY_PAGE) if self._is_empty else None
-        if not (since := since or (self._gestures[0].since if self._gestures else None)):
+            return "it is marked as busy" + (f" ({clip(busy.text, 40)})" if busy.text else "")
+        if self._is_empty:
+            since = Moment(self._driver.window, at=time.monotonic() - _LONGER_THAN_ANY_PAGE_IS_OPEN)
+        elif self._gestures:
+            since = self._gestures[0].since
+        else:
             return ""
-        if window.traffic.unanswered_since(since.at):
-            gesture = None if self._is_empty else self._unanswered_gesture()
-            urls = window.traffic.unanswered_since(gesture.since.at if gesture else since.at)
-            is_old = not window.traffic.unanswered_since(time.monotonic() - _LONGEST_TIMER)
-            is_a_long_poll = self._is_empty and is_old and self._notice()
-            if urls and (self._is_empty or gesture) and not is_a_long_poll:
-                return f"{short_url(without_tokens(urls[0]))} has not answered"
-        last = self._gestures[-1] if self._gestures else None
-        has_reported = any(each.outcome.writes and each.outcome.messages for each in self._gestures)
-        seconds = _LONGEST_TIMER_AFTER_A_SCROLL if last and last.action.name == "scroll" else _LONGEST_TIMER
-        if has_reported or not await has_timers(since, seconds):  # a toast's timer only takes it away again
-            return ""
-        gesture = None if self._is_empty else self._unanswered_gesture()
-        is_due = self._is_empty or (gesture and await has_timers(gesture.since, seconds))
-        return "the page is still at work" if is_due else ""
+        if urls := self._pending_requests(since):
+            return f"{short_url(without_tokens(urls[0]))} has not answered"
+        return "the page is still at work" if await self._has_pending_timer(since) else ""
 
-    def _notice(self) -> Element | None:
+    def _pending_requests(self, since: Moment) -> list[str]:
+        traffic = self._driver.window.traffic
+        if not (urls := traffic.unanswered_since(since.at)):
+            return []
+        if not self._is_empty:
+            gesture = self._unanswered_gesture()
+            return traffic.unanswered_since(gesture.since.at) if gesture else []
+        # If the page says "No orders" and its requests have long been open, they are long polls, which never end.
+        are_all_old = not traffic.unanswered_since(time.monotonic() - _LONGEST_TIMER)
+        return [] if are_all_old and self._empty_notice() else urls
+
+    async def _has_pending_timer(self, since: Moment) -> bool:
+        """Returns whether a script's timer may yet draw rows, as that of a search box does after a pause in typing."""
+        if any(each.outcome.writes and each.outcome.messages for each in self._gestures):
+            return False  # the timer of a toast such as "Saved" only takes it away again
+        has_scrolled = self._gestures and self._gestures[-1].action.name == "scroll"
+        seconds = _LONGEST_TIMER_AFTER_A_SCROLL if has_scrolled else _LONGEST_TIMER
+        if not await has_timers(since, seconds):
+            return False
+        if self._is_empty:
+            return True
+        gesture = self._unanswered_gesture()
+        return gesture is not None and await has_timers(gesture.since, seconds)
+
+    def _empty_notice(self) -> Element | None:
+        """Returns the page's own words for an empty list, such as "No results"."""
         return empty_notice(self._page.modal or self._page.root)
 
     def _busy(self) -> Element | None:
@@ -123,12 +146,17 @@ class _Arrival:
         body = self.table.rows[0].element if self.table.rows else self.table.element
         for each in (each for each in self._page.elements if each.has("busy")):
             covers = body.within(each) or (each.has("floating") and not each.box.gap(self.table.element.box))
-            is_stated = not any(word in each.attributes.get("class", "") for word in ("load", "spinner"))
-            was = (gesture.before.by_node.get(each.node) for gesture in self._gestures[:1])
-            is_new = any(not (old and old.has("busy")) for old in was) and each.box.width > body.box.width / 2
-            if covers and (is_stated or is_new):
+            is_only_a_class = any(word in each.attributes.get("class", "") for word in ("load", "spinner"))
+            is_new_and_wide = self._has_become_busy(each) and each.box.width > body.box.width / 2
+            if covers and (is_new_and_wide or not is_only_a_class):
                 return each
         return None
+
+    def _has_become_busy(self, element: Element) -> bool:
+        if not self._gestures:
+            return False
+        before = self._gestures[0].before.by_node.get(element.node)
+        return not (before and before.has("busy"))
 
     async def fault(self) -> str:
         """Returns why the list cannot be trusted, or "" if it can."""
@@ -137,7 +165,7 @@ class _Arrival:
             return f"the page is too large to read to its end (over {_MOST_ELEMENTS:,} elements): narrow the list first"
         if self._is_empty and (page.http_status or 0) >= 400:
             return f"{_NOT_LOADED}: the page answered {page.http_status}"
-        if self._is_empty and self._notice() and login_form(page) and not self.table:
+        if self._is_empty and self._empty_notice() and login_form(page) and not self.table:
             return "the page asks for a login in place of the list"
         if why := await self._failed_request() or (self._is_empty and self._alert()):
             return f"{_NOT_LOADED if self._is_empty else _OUT_OF_DATE}: {why}"
@@ -145,12 +173,7 @@ class _Arrival:
 
     async def _failed_request(self) -> str:
         """Describes a failed request that may explain the list. If a gesture emptied the list, earlier failures are ignored."""
-        failures = [
-            each
-            for each in self._driver.window.traffic.failures.values()
-            if (is_same_site(each.url, self._page.url) or "ABORTED" not in each.why)
-            and (is_same_site(each.url, self._page.url) or each.method == "GET" or "answered" in each.why)
-        ]
+        failures = list(filter(self._may_have_asked_for_rows, self._driver.window.traffic.failures.values()))
         if not failures:
             return ""
         if not self._is_empty:
@@ -164,10 +187,17 @@ class _Arrival:
                 return f"{each.method} {short_url(without_tokens(each.url))} {each.why}"
         return ""
 
+    def _may_have_asked_for_rows(self, failure: Failure) -> bool:
+        """A request to another site is taken for tracking if it was aborted, or was a POST that got no answer at all."""
+        if is_same_site(failure.url, self._page.url):
+            return True
+        return "ABORTED" not in failure.why and (failure.method == "GET" or "answered" in failure.why)
+
     async def _was_unneeded(self, failure: Failure) -> bool:
         """Returns True if the page says that the list is empty, and has shown that it did not need this response."""
-        if failure.method == "GET" or not (self._is_empty and self._notice()):
+        if failure.method == "GET" or not (self._is_empty and self._empty_notice()):
             return False
+        # A report, such as a POST of statistics, is a request whose answer the page's script does not need.
         asked = (each.call("wasAReport", failure.url) for each in self._driver.window.tab.documents)
         return True in await asyncio.gather(*asked, return_exceptions=True)
 
@@ -178,7 +208,7 @@ class _Arrival:
 
     def _alert(self) -> str:
         """Describes an error or alert beside an empty list, unless its markup or wording shows that it is harmless."""
-        notice, scope = self._notice(), self._page.modal or self._page.root
+        notice, scope = self._empty_notice(), self._page.modal or self._page.root
         for text in (each for each in scope.walk() if each.role == "text" and not each.closest(*SITE_FRAME)):
             alert = text.closest("alert")
             is_harmless = (
@@ -187,8 +217,8 @@ class _Arrival:
                 or lexicon("page")["success"].occurs_in(text.name)
                 or "info" in (alert or text).attributes.get("class", "")
             )
-            is_in_its_place = self.table is not None and text.within(self.table.element) and text.closest("cell")
-            is_bad = text.has("error") or (is_in_its_place and lexicon("page")["refusal"].occurs_in(text.name))
+            replaces_the_rows = self.table is not None and text.within(self.table.element) and text.closest("cell")
+            is_bad = text.has("error") or (replaces_the_rows and lexicon("page")["refusal"].occurs_in(text.name))
             if len(text.name) > 3 and (is_bad or (alert and not is_harmless)):
                 return f'the page says "{clip(text.name, 120)}"'
         return ""

@@ -44,7 +44,12 @@ def refuse_if_another_rows(query: RecordQuery, found: Found, control: Element) -
     value.
     """
     table, key = found.table, query.key
-    if not (table and table.headed) or len(key.values) > 1 or any(name for name, _ in key.values) or query.names(found):
+    if (
+        not (table and table.headed)
+        or len(key.values) > 1
+        or any(name for name, _ in key.values)
+        or query.identifies(found)
+    ):
         return
     text = key.texts[0]
     column = next((name for name, each in found.row.cells.items() if as_written(each) == as_written(text)), None)

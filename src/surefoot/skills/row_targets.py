@@ -29,9 +29,9 @@ async def record_on_page(driver: BaseDriver, record: Record) -> Found:
     """Returns the row, and runs `find_record` as a step only if it is not clearly on the page already."""
     query = RecordQuery.of(driver, record)
     page = await loaded(driver)
-    if page.dialog or (page.modal and not (query.on(page) or lists_of(page.modal))):
+    if page.dialog or (page.modal and not (query.matches_on(page) or lists_of(page.modal))):
         raise Refused("covered", f"a dialog is open: {page.dialog or page.modal}; deal with that first")
-    if not any(query.is_certain(each, page) for each in query.on(page)):
+    if not any(query.is_certain(each, page) for each in query.matches_on(page)):
         outcome = await driver.do(find_record, record=record)
         if not outcome.ok:
             raise Refused(outcome.refusal or "not_found", outcome.problem or outcome.summary)
@@ -40,7 +40,7 @@ async def record_on_page(driver: BaseDriver, record: Record) -> Found:
 
 async def _find_again(driver: BaseDriver, query: RecordQuery, hovered: Found | None = None) -> Found:
     page = await driver.look()
-    if not (found := query.on(page) or (_row_with_hover_tools(hovered, page) if hovered else [])):
+    if not (found := query.matches_on(page) or (_row_with_hover_tools(hovered, page) if hovered else [])):
         raise Refused("stale", f"the row {query} has left the page")
     return only(query, found)
 

@@ -1,46 +1,45 @@
 """Goes through a whole list by turning its pages, pressing "load more" and scrolling. None of its steps may write.
 
-`rows`, `find_record` and `--follow` all use `ListWalker`. It either reaches the end of the list or says why it stopped
-short.
+The walk rewinds to the first row, advances until no new rows come, and then looks for signs that it has missed some.
+It either reaches the end or says in `short` why it stopped short. A list has shifted if rows were added or removed
+meanwhile, which shows as a repeated row or a changed total. It is then read again.
+
+A part is what is on the page at one time, and its `fingerprint` is its page number and cells. The pager is the controls
+that bring other parts. `ListCursor` holds the current part as `table`, finds the pager, and takes each single step.
 """
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
-import time
 from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from itertools import islice, takewhile
-from typing import Any
 
 from surefoot.actions.context import BaseDriver
 from surefoot.browser.document import Gone
-from surefoot.core.errors import PageError
-from surefoot.core.outcome import Outcome, Step
+from surefoot.core.outcome import Step
 from surefoot.core.snapshot import Element, Snapshot
 from surefoot.extraction import doubts, paging
 from surefoot.extraction.captions import span, stated_total
 from surefoot.extraction.cards import read_together
-from surefoot.extraction.choose import empty_notice, same_table
+from surefoot.extraction.choose import same_table
 from surefoot.extraction.joining import fingerprint, has_repeats, overlap, record_keys, repeated_rows, scroll_offset
 from surefoot.extraction.page_addresses import later_addresses
 from surefoot.extraction.rows import Row, Table
 from surefoot.perception.refs import REF
-from surefoot.perception.signature import held_by
-from surefoot.policy.paging import Pager, Turning, changes, is_same_page
-from surefoot.skills.arrival import Pause
+from surefoot.policy.paging import Pager
+from surefoot.skills.list_cursor import ListCursor
+from surefoot.skills.list_ends import WHAT_TO_PASS, ListEnd
 from surefoot.skills.looking import current_list, seek
 from surefoot.skills.side_tabs import TABS, side_tabs
 
 MOST_PAGES = 200
 _SECONDS_IN_RESERVE = 3.0
-_SECONDS_FOR_A_PUSH = 4.0
 _MOST_READINGS = 3
 _FEWEST_PAGES_FOR_TABS = 8
 """Opening the side tabs costs more than they save on a shorter list."""
 _AT_THE_LIMIT = "which max_pages raises"
-_WHAT_TO_PASS = 'Name the control that brings the rest with next="…" or more="…", or pass all_pages=False'
+_KEPT_CHANGING = "the list kept changing while it was being read"
 
 
 def hit_max_pages(problem: str) -> bool:
@@ -48,27 +47,18 @@ def hit_max_pages(problem: str) -> bool:
     return problem.endswith(_AT_THE_LIMIT)
 
 
-class ListWalker:
+class ListWalker(ListCursor):
     def __init__(
         self, driver: BaseDriver, table: Table, most_pages: int = MOST_PAGES, pager: Pager | None = None
     ) -> None:
-        self.table = table
-        """It is the part of the list that is on the page now."""
+        super().__init__(driver, table, pager)
         self.rows: list[Row] = list(table.rows)
         """These are all the rows read so far, each once."""
-        self.pages = 1
-        self.short = ""
-        """It says why the rows may not be the whole list, and is empty if nothing suggests that."""
-        self._driver = driver
         self._most_pages = most_pages
-        known = driver.history.pagers.get(tuple(table.columns), Pager())
-        self._pager = pager._replace(back=known.back, has_icons=known.has_icons) if pager and pager.onward else known
         self._start = table
-        self._start_page: Snapshot | None = None
         self._can_reload = not driver.window.tab.posted
         self._seen = {fingerprint(table)}
-        self._turned = False
-        self._tried: set[str] = set()
+        self._ruled_out: set[str] = set()
         """These controls stood after the list when its pager was used, so they are not its pager."""
         self._dead_end: Element | None = None
         """It is the control that was followed past the last row."""
@@ -81,7 +71,7 @@ class ListWalker:
 
     @property
     def problem(self) -> str:
-        return self.short and f"stopped short after {len(self.rows):,} rows: {self.short}"
+        return f"stopped short after {len(self.rows):,} rows: {self.short}" if self.short else ""
 
     async def parts(self, rewind: bool = True) -> AsyncIterator[Table]:
         """Yields each part of the list while it is on the page, from the first part, or else from the current one.
@@ -99,50 +89,48 @@ class ListWalker:
             if self.short or not rewind:
                 return
             if not self._shifted or record_keys(self.rows) == earlier:
-                self.short = self._sign_of_more() or await self._clipped()
+                self.short = await self._doubt_about_the_end()
                 return
             earlier = record_keys(self.rows)
             await self.go_back()
-        self.short = "the list kept changing while it was being read"
+        self.short = _KEPT_CHANGING
 
     async def whole(self) -> Table:
-        """Returns the list as one table, and leaves the page as it was.
-
-        If the first page has changed by then, it reads again.
-        """
+        """Returns the list as one table, and leaves the page as it was. If that page has changed by then, it reads again."""
         for _ in range(_MOST_READINGS):
             first = self._start
             async for _ in self.parts():
                 if self._suits_side_tabs():
                     await self._read_in_side_tabs()
-            table, was_turned = read_together(self._start, self.rows), self._turned
+            table, was_turned = read_together(self._start, self.rows), self._has_turned
             is_back = await self.go_back()
-            if self.short or not (was_turned and is_back) or record_keys(self.table.rows) == record_keys(first.rows):
+            can_compare = was_turned and is_back and not self.short
+            if not can_compare or record_keys(self.table.rows) == record_keys(first.rows):
                 return table
             self._start = self.table
-        self.short = "the list kept changing while it was being read"
+        self.short = _KEPT_CHANGING
         return table
 
-    def _upcoming(self) -> list[str]:
+    def _next_addresses(self) -> list[str]:
         """Returns the addresses of the next few pages, if the pager is a plain link and no page has to be scrolled."""
         control = self._next_control()
-        if not control or self._pager.more or control is paging.load_more(self.table) or paging.panel_of(self.table):
+        if not control or self._loads_more(control) or paging.panel_of(self.table):
             return []
         most = min(_FEWEST_PAGES_FOR_TABS, max(0, self._most_pages - self.pages))
         return [*islice(later_addresses(self.table, paging.href_of(control)), most)]
 
     def _suits_side_tabs(self) -> bool:
-        """Returns whether to read on in side tabs, which is tried once for a list whose pager is a plain link.
-
-        They are not opened in the user's own browser, at a human pace, or for a pager named by a ref, which holds in
-        one tab only.
-        """
+        """Returns whether to load the remaining pages in a few extra tabs at once. That is tried once for a list."""
         window = self._driver.window
-        if self._has_used_side_tabs or self.short or not (self._turned and self._loaded_a_link and self._can_reload):
+        pages_have_addresses = self._has_turned and self._loaded_a_link and self._can_reload
+        if self._has_used_side_tabs or self.short or not pages_have_addresses:
             return False
-        if window.loaded_before_attach or window.input.pace == "human" or REF.fullmatch(self._pager.next or ""):
+        is_the_users_browser = window.loaded_before_attach
+        needs_this_tab = REF.fullmatch(self._pager.next or "")  # a ref, such as @e12, holds in one tab only
+        if is_the_users_browser or window.input.pace == "human" or needs_this_tab:
             return False
-        return (ahead := len(self._upcoming())) > 1 and self.pages + ahead >= _FEWEST_PAGES_FOR_TABS
+        ahead = len(self._next_addresses())
+        return ahead > 1 and self.pages + ahead >= _FEWEST_PAGES_FOR_TABS
 
     async def _read_in_side_tabs(self) -> None:
         """Reads on by address, several pages at a time, and then opens the last page read in the list's own tab.
@@ -160,12 +148,10 @@ class ListWalker:
             return table if page.url == url else None
 
         async with side_tabs(self._driver, read) as tabs:
-            copy = await tabs.list_at(paging.url_of(shown), self._upcoming()[: TABS - 1])
-            while copy and fingerprint(copy) == fingerprint(shown) and (urls := self._upcoming()):
+            copy = await tabs.list_at(paging.url_of(shown), self._next_addresses()[: TABS - 1])
+            while copy and fingerprint(copy) == fingerprint(shown) and (urls := self._next_addresses()):
                 table = await tabs.list_at(urls[0], urls[1:]) if self._is_within_limits(self.pages) else None
-                if not (table and table.rows) or fingerprint(table) in self._seen or paging.panel_of(table):
-                    break
-                if paging.skipped_page(self.table, table):
+                if not (table and self._is_plainly_the_next_page(table)):
                     break
                 before, self.table = self.table, table
                 self._add_rows(before, grows=False)
@@ -173,50 +159,36 @@ class ListWalker:
         last, self.table = self.table, shown
         if last is not shown:
             outcome = await self._step("navigate", url=paging.url_of(last))
-            self.short = self.short or ("" if outcome.ok else outcome.problem or outcome.summary)
+            if not outcome.ok:
+                self._stop_short(outcome.problem or outcome.summary)
             # Pages come in any order, so a row that is added meanwhile need not show as a repeat. It shifts this page.
             self._shifted |= record_keys(self.table.rows) != record_keys(last.rows)
 
-    def _sign_of_more(self) -> str:
-        """Returns a message if, at what seems to be the end, there is still a sign of more rows."""
+    def _is_plainly_the_next_page(self, table: Table) -> bool:
+        is_new = bool(table.rows) and fingerprint(table) not in self._seen
+        return is_new and not paging.panel_of(table) and not paging.skipped_page(self.table, table)
+
+    async def _doubt_about_the_end(self) -> str:
+        """Returns why the rows may not be the whole list, though no more came, or else ""."""
         if self._late_start:
             return f"{self._late_start}. Open its first page, or pass all_pages=False"
-        total, stated = stated_total(self.table), span(self.table)
-        if stated and stated.last == total == len(self.rows):
-            return ""  # any other number beside the pager is a choice of page size
-        signs = [
-            (f"it says that it has {total:,} rows" if total and total > len(self.rows) else "")
-            or paging.sign_of_later(self.table, self.pages, self._dead_end)
-            or (doubts.doubtful_count(self.table) if self.pages == 1 else "")
-        ]
-        if controls := self._doubtful_controls():
-            signs.append(f"it offers {' and '.join(map(paging.quoted_name, controls[:3]))}")
-        said = ", and ".join(filter(None, signs))
-        return said and f"the list may go on: {said}. {_WHAT_TO_PASS}"
-
-    async def _clipped(self) -> str:
-        """Returns a message if the list's box hides rows.
-
-        After a turn, those may be the rows already read, so they do not count.
-        """
-        if self._turned or not self.table.rows:
-            return ""
-        with contextlib.suppress(Gone):
-            if await self._driver.window.tab.call(self.table.rows[-1].element.node, "hasClippedRows"):
-                return f"the list goes on where its box cuts it off. {_WHAT_TO_PASS}"
+        end = ListEnd(
+            last_page=self.table,
+            page_size=len(self._start.rows),
+            rows_read=len(self.rows),
+            pages_read=self.pages,
+            pager=self._pager,
+            has_turned=self._has_turned,
+            dead_end=self._dead_end,
+            ruled_out=self._ruled_out,
+        )
+        if sign := end.sign_of_more():
+            return sign
+        if self.table.rows and not self._has_turned:  # after a turn, the hidden rows may be those already read
+            with contextlib.suppress(Gone):
+                if await self._driver.window.tab.call(self.table.rows[-1].element.node, "hasClippedRows"):
+                    return f"the list goes on where its box cuts it off. {WHAT_TO_PASS}"
         return ""
-
-    def _doubtful_controls(self) -> list[Element]:
-        """Returns the controls that may bring more rows.
-
-        None counts once a pager has led to a shorter page or a stated total.
-        """
-        if not self._turned:
-            return [each for each in doubts.doubtful_controls(self.table) if each.name not in self._tried]
-        if len(self.table.rows) < len(self._start.rows) or self._dead_end or stated_total(self.table):
-            return []
-        has_lost_its_ref = REF.fullmatch(self._pager.next or "") and not self._pager.has_icons
-        return (doubts.doubtful_controls if has_lost_its_ref else doubts.past_the_last_page)(self.table)
 
     async def rewind(self) -> None:
         """Goes to the first row, and forgets the rows read so far."""
@@ -228,47 +200,28 @@ class ListWalker:
             await self._press(control, step=-1)
         await self._to_top()
         self._late_start = paging.sign_of_earlier(self.table, self._next_control() if self._pager.next else None)
-        if self._driver.history.stranded_on == fingerprint(self.table) or (
-            not seen and self._was_turned_by_the_caller()
-        ):
+        was_left_here = self._driver.history.stranded_on == fingerprint(self.table)  # by an earlier `go_back`
+        if was_left_here or (not seen and self._was_turned_by_the_caller()):
             self._late_start = "an earlier step left it on a later page, and no way back was found"
         self.rows, self.pages, self._seen = list(self.table.rows), 1, {fingerprint(self.table)}
-        self._turned, self._shifted, self._dead_end = False, False, None
+        self._has_turned, self._shifted, self._dead_end = False, False, None
 
     def _was_turned_by_the_caller(self) -> bool:
         latest = next(_since_loading(self._driver), None)
         name = latest.target.name if latest and latest.target and latest.action == "click" else None
         return name is not None and name == self._pager.next
 
-    def _previous_control(self, table: Table) -> Element | None:
-        if self._pager.has_icons and (icons := doubts.icon_pair(table)):
-            return paging.usable(icons[0])
-        named = paging.named_control(table, self._pager.back) if self._pager.back else None
-        return paging.earlier_page(table) or paging.usable(named)
-
     async def advance(self) -> bool:
         """Brings more of the list onto the page. Returns False at its end, or after setting `short`."""
         if self.short:
             return False
-        moved = bool(paging.panel_of(self.table) or not (self._next_control() or self._turned)) and await self._scroll()
+        # A panel with its own scroll bar is read to its bottom first. A list with no pager may grow as the page scrolls.
+        may_need_scrolling = paging.panel_of(self.table) or not (self._next_control() or self._has_turned)
+        moved = await self._scroll() if may_need_scrolling else False
         if not moved and not self.short and (control := self._next_control()) and self._is_within_limits(self.pages):
             moved = await self._turn(control)
         self._seen.add(fingerprint(self.table))
         return moved
-
-    def _next_control(self) -> Element | None:
-        table, name = self.table, self._pager.onward
-        control, icons = paging.named_control(table, name) if name else None, doubts.icon_pair(table)
-        if icons and (self._pager.has_icons or control is icons[1]):
-            self._pager = self._pager._replace(has_icons=True)
-            return paging.usable(icons[1])
-        if control or (name and self._turned):
-            return paging.usable(control)
-        control = paging.load_more(table) or paging.next_page(table, self.pages)
-        if not control and icons and doubts.icons_are_a_pager(table):
-            self._pager = Pager(has_icons=True)
-            return icons[1]
-        return control
 
     async def go_back(self) -> bool:
         """Shows again the part that the walk began with, and returns whether it could. What has been read is kept."""
@@ -276,23 +229,31 @@ class ListWalker:
         if not began:
             return True
         way_back = ListWalker(self._driver, self.table)
-        has_left, has_way = now.root.node != began.root.node, self._previous_control(self.table)
-        if self._can_reload and (has_left or (self._turned and not has_way and _is_untouched(self._driver))):
-            await way_back._step("navigate" if has_left or now.url != began.url else "reload", url=began.url)
-            is_back = True
+        is_another_document, previous = now.root.node != began.root.node, self._previous_control(self.table)
+        has_no_way_back = self._has_turned and not previous
+        is_back = True
+        if not (self._can_reload and (is_another_document or (has_no_way_back and _is_untouched(self._driver)))):
+            is_back = await self._page_back(way_back, began)
+        elif is_another_document or now.url != began.url:
+            await way_back._step("navigate", url=began.url)
         else:
-            await way_back.rewind()
-            is_paged = self._previous_control(self._start) is not None
-            while is_paged and fingerprint(way_back.table) != fingerprint(self._start) and await way_back.advance():
-                pass
-            is_back = not self._turned or fingerprint(way_back.table) != fingerprint(self.table)
-            if (await self._driver.look()).scroll.y > began.scroll.y == 0:
-                await seek(self._driver, "scroll", direction="up", to_end=True)
-            if not (is_back or is_paged):
-                self._driver.history.stranded_on = fingerprint(self.table)
+            await way_back._step("reload")
         self.table = way_back.table
-        self._driver.history.unread.clear()
+        self._driver.history.unread.clear()  # so the next reading does not wait for the effects of these steps
         return is_back and not way_back.short
+
+    async def _page_back(self, way_back: ListWalker, began: Snapshot) -> bool:
+        """Goes back by the pager: to the first page, and then forwards if the walk began on a later one."""
+        await way_back.rewind()
+        began_later = self._previous_control(self._start) is not None
+        while began_later and fingerprint(way_back.table) != fingerprint(self._start) and await way_back.advance():
+            pass
+        is_back = not self._has_turned or fingerprint(way_back.table) != fingerprint(self.table)
+        if (await self._driver.look()).scroll.y > 0 and began.scroll.y == 0:
+            await seek(self._driver, "scroll", direction="up", to_end=True)
+        if not (is_back or began_later):
+            self._driver.history.stranded_on = fingerprint(self.table)
+        return is_back
 
     def _is_within_limits(self, pages: int) -> bool:
         if pages >= self._most_pages:
@@ -301,29 +262,20 @@ class ListWalker:
             self.short = "time ran out"
         return not self.short
 
-    async def _to_top(self) -> None:
-        """Scrolls a virtual list back to its top, since it draws only the rows in view.
-
-        Any other list stays where it is.
-        """
-        if not paging.has_undrawn_rows(self.table):
-            return
-        panel = paging.panel_of(self.table)
-        if (panel.scroll if panel and panel.scroll else (await self._driver.look()).scroll).y:
-            await self._step("scroll", target=panel, direction="up", to_end=True)
-
     async def _turn(self, control: Element) -> bool:
-        before, grows = self.table, bool(self._pager.more) or control is paging.load_more(self.table)
-        self._tried |= {control.name, *(each.name for each in doubts.doubtful_controls(before))}
+        """Presses "next" or "load more", and returns whether that brought new rows."""
+        before, grows = self.table, self._loads_more(control)
+        self._ruled_out |= {control.name, *(each.name for each in doubts.doubtful_controls(before))}
         await self._press(control)
         if not self.short and fingerprint(self.table) == fingerprint(before):
-            await self._wait_for_pushed_rows(before)
+            await self._wait_for_pushed_rows(before, rows_read=len(self.rows))
         if self.short or not self.table.rows or fingerprint(self.table) in self._seen:
-            is_told_apart = len(set(record_keys(before.rows))) == len(before.rows)  # or else two pages may be alike
-            self._dead_end = (self._next_control() or control) if is_told_apart else None
+            # Where rows repeat, the next page may only look like this one, so the end is not proved.
+            rows_are_distinct = len(set(record_keys(before.rows))) == len(before.rows)
+            self._dead_end = (self._next_control() or control) if rows_are_distinct else None
             return False
         if not grows and (skipped := paging.skipped_page(before, self.table)):
-            self.short = f"{paging.quoted_name(control)} led past page {skipped}. {_WHAT_TO_PASS}"
+            self.short = f"{paging.quoted_name(control)} led past page {skipped}. {WHAT_TO_PASS}"
             return False
         self._remember_pager(before, control)
         if not grows:
@@ -336,53 +288,27 @@ class ListWalker:
     def _add_rows(self, before: Table, grows: bool) -> None:
         """Adds the rows that a turn has brought, and notes any sign that the list has shifted."""
         old, new = before.rows, self.table.rows
-        kept = len(new) > len(old) and [row.cells for row in new[: len(old)]] == [row.cells for row in old]
-        if grows or kept:
-            known = len(old) if kept else overlap(old, new, self._scrolled_by(before))
+        keeps_the_old = len(new) > len(old) and [row.cells for row in new[: len(old)]] == [row.cells for row in old]
+        has_grown = grows or keeps_the_old
+        if has_grown:
+            known = len(old) if keeps_the_old else overlap(old, new, self._scrolled_by(before))
+            expected_to_be_new = new[known:]
         else:
             known = repeated_rows(old, self.table)
-        totals = {stated_total(each) for each in (before, self.table) if span(each) or not (grows or kept)}
-        self._shifted |= len(totals - {None}) > 1 or has_repeats(self.rows, new[known * (grows or kept) :])
+            expected_to_be_new = new
+        # A growing list may count only the rows that it shows, so its total is trusted only in "1 to 20 of 57".
+        totals = {stated_total(each) for each in (before, self.table) if span(each) or not has_grown}
+        self._shifted |= len(totals - {None}) > 1 or has_repeats(self.rows, expected_to_be_new)
         self.rows += new[known:]
         self.pages += 1
-        self._turned = not (grows or kept)
-
-    async def _wait_for_pushed_rows(self, before: Table) -> None:
-        """Waits a little for rows that come over a socket, since no request announces them."""
-        is_counted = (stated_total(before) or float("inf")) <= len(self.rows)
-        deadline = time.monotonic() + _SECONDS_FOR_A_PUSH * (self._driver.window.traffic.has_streams and not is_counted)
-        while fingerprint(self.table) == fingerprint(before) and time.monotonic() < deadline:
-            await asyncio.sleep(0.1)
-            await self._refresh()
+        self._has_turned = not has_grown
 
     def _remember_pager(self, before: Table, control: Element) -> None:
+        """Keeps the pager for later walks. A "previous" in unknown words is spotted as it comes alive on page two."""
         if self.pages == 1 and not self._previous_control(self.table):
             back = paging.previous_control(before, self.table, paging.locator_of(control, before))
             self._pager = self._pager._replace(back=paging.locator_of(back, self.table) if back else None)
         self._driver.history.pagers[tuple(self._start.columns)] = self._pager
-
-    async def _press(self, control: Element, step: int = 1) -> None:
-        """Works the pager and checks the result. The Next on an order's page leads to the lines of another order."""
-        before, url = self.table, (await self._driver.look()).url
-        if control.options:
-            outcome = await self._step("select", target=control, option=str(int(control.value or 1) + step))
-        else:
-            outcome = await self._step("click", target=control)
-        now = (await self._driver.look()).url
-        is_by_id = not (is_same_page(url, now) or changes(url, now) or self._pager.onward or control.name.isdecimal())
-        if not outcome.ok:
-            self.short = self.short or outcome.problem or outcome.summary
-        elif is_by_id and self.table.title != before.title:
-            self.short = (
-                f'{paging.quoted_name(control)} led from "{before.title}" to "{self.table.title}". {_WHAT_TO_PASS}'
-            )
-        elif fingerprint(self.table) == fingerprint(before):
-            errors = [each.text for each in outcome.messages if each.tone == "error"]
-            errors += [each for each in outcome.remarks if each.startswith("script error")] + outcome.blocked
-            if errors or outcome.dialog:
-                self.short = (
-                    self.short or f"{paging.quoted_name(control)} brought no rows: {outcome.dialog or errors[0]}"
-                )
 
     def _scrolled_by(self, before: Table) -> float:
         return scroll_offset(self.table) - scroll_offset(before)
@@ -400,7 +326,7 @@ class ListWalker:
         await self._step("scroll", direction="down", pixels=pixels, target=panel)
         known = overlap(before.rows, self.table.rows, self._scrolled_by(before))
         fresh = self.table.rows[known:]
-        if fresh and not known:
+        if fresh and not known:  # with no overlap, rows may have been skipped
             self.short = "" if self._has_same_layout(before) else "the list changed while it was being scrolled"
             return False
         self.rows += fresh
@@ -411,46 +337,6 @@ class ListWalker:
         """Returns whether the same rows are in the same places, though a cell such as a clock has changed."""
         was, now = before.rows[0].element.box.y, self.table.rows[0].element.box.y
         return abs(was - self._scrolled_by(before) - now) <= 2 and len(before.rows) == len(self.table.rows)
-
-    async def _step(self, action: str, **params: Any) -> Outcome:
-        driver, before, target = self._driver, self.table, params.get("target")
-        self._start_page = self._start_page or await driver.look()
-        turning = Turning(bool(self._pager.onward), pressed=target.name if target else "", has_turned=self._turned)
-        if target and action in ("click", "select") and self._may_post_back(target):
-            turning.standing = dict(await driver.window.tab.call(target.node, "formFields"))
-        with driver.turning_pages(turning):
-            outcome = await seek(driver, action, **({} if action == "reload" else params))
-            page = await self._refresh(lambda seconds: seek(driver, "wait", seconds=5 * seconds))
-        is_a_press = action in ("click", "select")
-        if turning.held and fingerprint(self.table) == fingerprint(before) and (is_a_press or self.short):
-            hint = "" if turning.is_named else '. If it only reads, name it with next="…" or more="…"'
-            what = paging.quoted_name(params["target"]) if is_a_press else "the list's request"
-            self.short = f"{what} was held back: {turning.held[0]}{hint}"
-        elif self.table is before and not same_table(before, page) and outcome.ok and not empty_notice(page.root):
-            self.short = self.short or f"the list was gone after it {outcome.summary}"
-        return outcome
-
-    def _may_post_back(self, control: Element) -> bool:
-        """Returns whether the control may submit its form: the list is known to have pages, and holds no unsaved
-        entries.
-        """
-        table = self.table
-        is_paged = self._pager.onward or paging.place_of(table) or (stated_total(table) or 0) > len(table.rows)
-        fields = (each for row in table.rows for each in row.walk() if each.is_field)
-        has_entries = self._driver.ledger.edits.unsent or any(map(held_by, fields))
-        return bool(is_paged) and not (has_entries or paging.href_of(control))
-
-    async def _refresh(self, pause: Pause = asyncio.sleep) -> Snapshot:
-        def pick(page: Snapshot) -> Table | None:
-            return self.table if self.table.element.root is page.root else same_table(self.table, page)
-
-        try:
-            page, found = await current_list(self._driver, pick, pause)
-        except PageError as error:
-            self.short = self.short or str(error)
-            return await self._driver.look()
-        self.table = found or self.table
-        return page
 
 
 def _since_loading(driver: BaseDriver) -> Iterator[Step]:
