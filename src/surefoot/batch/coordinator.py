@@ -1,6 +1,11 @@
 """Drives a batch: sends its rows to the queue, collects their results, retries them, and decides when to stop.
 
-Only a few rows are queued at a time, so a batch stops soon after its command does, however that ends.
+Rows go one at a time until one has succeeded and a recipe has been learned, which the other rows then replay. After that
+only a few are queued at a time, so a batch stops soon after its command does, however that ends.
+
+An `Ending` is a row's result. It has a `setback` if the row was not at fault: a "passing" one, such as a rate limit, is
+retried at once, and a "fatal" one stops the batch. A row that wrote to the site is never run again. The option "crew"
+lists who may decide a run's steps, such as a recipe or a model.
 """
 
 from __future__ import annotations
@@ -53,9 +58,9 @@ class Coordinator:
         self._sent: dict[str, str] = {}
         """This maps each unfinished run's id to its row."""
         self._tries = Counter[str]()
-        self._setbacks = Counter[str]()
+        self._failed_tries = Counter[str]()
         self._skipped: Mapping[str, Ending] = {}
-        self._streak = 0
+        self._failures_in_a_row = 0
         self._rows_to_learn_from = _MOST_ROWS_TO_LEARN_FROM if plan.learns and not preview else 0
         self._has_succeeded = False
         self._recipe: Recipe | None = None
@@ -98,7 +103,8 @@ class Coordinator:
     def _is_kept(self, ending: Ending, retry: bool) -> bool:
         """Returns whether an earlier result is kept. One that wrote is kept even after the sheet is edited, so none is doubled."""
         is_final = ending.status == "done" or not (retry or ending.setback)
-        return ending.wrote or (is_final and ending.sheet in self._plan.versions)
+        is_of_this_version = ending.sheet in self._plan.versions
+        return ending.wrote or (is_final and is_of_this_version)
 
     def run(self, interrupted: threading.Event, on_ending: Callable[[str, Ending], None]) -> None:
         limits = self._limits
@@ -136,8 +142,8 @@ class Coordinator:
 
     def _job(self, row: str) -> Job:
         job, limits = self._plan.jobs[row], self._limits
-        saves = self._is_starting if job.program else self._rows_to_learn_from
-        options: dict[str, Any] = job.options | ({} if saves else {"save": None})
+        may_save_the_recipe = self._is_starting if job.program else self._rows_to_learn_from > 0
+        options: dict[str, Any] = job.options | ({} if may_save_the_recipe else {"save": None})
         if limits.budget_usd is not None:
             left = max(limits.budget_usd - self.cost_usd, 0)
             options["max_cost"] = left if options.get("max_cost") is None else min(left, options["max_cost"])
@@ -152,12 +158,15 @@ class Coordinator:
         return replace(job, options=options, sender=sender, sheet=sheet, learning=learning, seconds_apart=apart)
 
     def _should_retry(self, row: str, ending: Ending) -> bool:
-        self._setbacks[row] += ending.status != "not_run"
-        if ending.wrote or self._setbacks[row] >= _MOST_RETRIES:
+        """Retries after a passing setback, and once without the batch's recipe if that got stuck on this row."""
+        if ending.status != "not_run":
+            self._failed_tries[row] += 1
+        if ending.wrote or self._failed_tries[row] >= _MOST_RETRIES:
             return False
         options = self._plan.jobs[row].options
         can_plan = set(options["crew"]) != {"recipe"} and not options["strict"]
-        if ending.status == "stuck" and not ending.setback and can_plan and row in self._replaying - self._replanned:
+        recipe_got_stuck = ending.status == "stuck" and not ending.setback and row in self._replaying
+        if recipe_got_stuck and can_plan and row not in self._replanned:
             self._replanned.add(row)
             return True
         return ending.setback == "passing"
@@ -172,15 +181,15 @@ class Coordinator:
             if self._should_retry(row, ending):
                 self._waiting.appendleft(row)
                 continue
-            self._streak = 0 if ending.status == "done" else self._streak + 1
-            self._has_succeeded |= not self._streak
+            self._failures_in_a_row = 0 if ending.status == "done" else self._failures_in_a_row + 1
+            self._has_succeeded |= ending.status == "done"
             shown = replace(ending, status="previewed") if self._preview and ending.status == "done" else ending
             self._close(row, shown)
             on_ending(row, shown)
             if ending.setback == "fatal":
                 self._stop(f"no row could go on: {ending.reason}")
-            elif self._streak > self._limits.max_failures:
-                self._stop(f"{self._streak} rows in a row went wrong; the last: {ending.reason}")
+            elif self._failures_in_a_row > self._limits.max_failures:
+                self._stop(f"{self._failures_in_a_row} rows in a row went wrong; the last: {ending.reason}")
 
     def _spend(self, ending: Ending) -> None:
         self.cost_usd += ending.cost_usd
@@ -195,8 +204,9 @@ class Coordinator:
     def _learn(self, job: Job, ending: Ending) -> None:
         if ending.recipe and "recipe" in job.options["crew"]:
             self._recipe = parsed(ending.recipe, "the batch's recipe")
-        is_partial = self._recipe and self._recipe.fixed.keys() & job.columns
-        self._rows_to_learn_from = max(self._rows_to_learn_from - 1, 0) if is_partial else 0
+        # A recipe's `fixed` variables are right for one value only. If a column is among them, another row may teach more.
+        fits_few_rows = self._recipe and self._recipe.fixed.keys() & job.columns
+        self._rows_to_learn_from = max(self._rows_to_learn_from - 1, 0) if fits_few_rows else 0
 
     def _stop(self, why: str) -> None:
         if not self.stopped:

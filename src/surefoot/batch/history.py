@@ -1,4 +1,12 @@
-"""Compares a batch with earlier ones, to find which of them it continues and which of its rows others have already sent."""
+"""Compares a batch with earlier ones, to find which of them it continues and which of its rows others have already sent.
+
+A batch runs one chore for each row of a sheet, and its `Plan` has a job for each row, under a key made from the row's
+values. An attempt is one run of a row, and a send is an attempt whose write the site accepted, or may have.
+
+An earlier batch of the same file is continued if it is unfinished, or if the file has just been corrected. A row that
+any other batch has sent is in doubt, and the user must choose to send or skip it. The first release of Surefoot recorded
+no file for a batch, which is then "unfiled", and made row keys in another way, which `plan.earlier_keys` translates.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from surefoot.batch.job import Attempt, Ending, taken
+from surefoot.batch.job import Attempt, Ending, accepted_writes
 from surefoot.batch.plan import Plan
 from surefoot.batch.queue import queue_records
 from surefoot.batch.row_keys import is_of_the_first_release, names_part, values_key, values_part
@@ -36,10 +44,11 @@ class Standing:
 
 def compare_with_history(plan: Plan, shared: SharedState, *, again: bool) -> Standing:
     batches = shared.batches(plan.key)
-    own, unfiled = batches.get(plan.key_with_file), batches.get(plan.key)
+    last_of_this_path, unfiled = batches.get(plan.key_with_file), batches.get(plan.key)
     if again:
-        return Standing(replaces=own, choice="send")
-    of_this_file = [each for each in (own, *(plan.results_of & {*batches.values()})) if each]
+        return Standing(replaces=last_of_this_path, choice="send")
+    # The sheet may also be the results file of an earlier batch, which names that batch.
+    of_this_file = [each for each in (last_of_this_path, *(plan.results_of & {*batches.values()})) if each]
     values = set(map(values_part, plan.jobs))
 
     def is_wanted(attempt: Attempt) -> bool:
@@ -50,20 +59,23 @@ def compare_with_history(plan: Plan, shared: SharedState, *, again: bool) -> Sta
         attempts = records.attempts(is_wanted, plan.sites)
     tried = {each: [it for it in attempts if it.batch == each] for each in (*of_this_file, unfiled) if each}
     batch = next((each for each in tried if _is_carried_on(plan, tried[each], each in of_this_file, shared)), None)
-    own_attempts = tried[batch] if batch else []
+    continued = tried[batch] if batch else []
     sends = [*shared.pruned_sends(), *sends_of((each for each in attempts if each.batch != batch), shared.store)]
-    finished = _rows_sent(plan, sends_of(own_attempts, shared.store))
+    finished = _rows_sent(plan, sends_of(continued, shared.store))
     in_doubt = {
         row: sent
         for row, sent in _rows_sent(plan, sends).items()
         if row not in finished and not (plan.checks_the_site_first and sent.is_done)
     }
-    choice, chosen_at = shared.choice(batch) if batch and own_attempts else (None, 0)
-    if batch and batch == unfiled:  # The first release began a batch anew only for --again.
-        choice, chosen_at = "send", min((each.at for each in own_attempts), default=0)
-    is_covered = all(each.at <= chosen_at for each in in_doubt.values())
+    choice, chosen_at = shared.choice(batch) if batch and continued else (None, 0)
+    if is_unfiled := bool(batch and batch == unfiled):  # The first release began a batch anew only for --again.
+        choice, chosen_at = "send", min((each.at for each in continued), default=0)
+    if any(each.at > chosen_at for each in in_doubt.values()):  # the user has not been asked about these sends
+        choice = None
     unmatched = _unmatched(plan, tried[unfiled], shared.store) if unfiled and not batch and len(batches) == 1 else []
-    return Standing(batch, own, bool(batch and batch == unfiled), in_doubt, choice if is_covered else None, unmatched)
+    return Standing(
+        batch, replaces=last_of_this_path, is_unfiled=is_unfiled, in_doubt=in_doubt, choice=choice, unmatched=unmatched
+    )
 
 
 def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, shared: SharedState) -> bool:
@@ -72,15 +84,17 @@ def _is_carried_on(plan: Plan, attempts: list[Attempt], is_of_this_file: bool, s
     if not endings:
         return True
     done = {row for row, ending in endings if ending.status == "done"}
-    skips = shared.choice(attempts[0].batch)[0] == "skip"
-    is_unfinished = not done >= ({plan.row_of(each) for each in attempts} if skips else plan.jobs.keys())
-    if is_unfinished and any(ending.sheet in plan.versions for _, ending in endings):
+    choice, _ = shared.choice(attempts[0].batch)
+    expected = {plan.row_of(each) for each in attempts} if choice == "skip" else plan.jobs.keys()
+    is_unedited = any(ending.sheet in plan.versions for _, ending in endings)
+    if is_unedited and not done.issuperset(expected):
         return is_of_this_file or is_of_the_first_release(attempts[0].row)
     is_recent = time.time() - max(each.at for each in attempts) < _SECONDS_TO_CORRECT_A_SHEET
     return is_of_this_file and is_recent and done <= plan.jobs.keys()
 
 
 def _unmatched(plan: Plan, attempts: list[Attempt], store: Store) -> list[Sent]:
+    """Returns what a batch of the first release sent that is no row of this sheet, if that batch was cut short."""
     latest = {each.row: each for each in attempts}.values()
     if all(each.has_run for each in latest):
         return []
@@ -95,7 +109,8 @@ def sends_of(attempts: Iterable[Attempt], store: Store) -> list[Sent]:
     sends = []
     for each in attempts:
         ending = each.ending and as_resumed(each.ending, store)
-        if ending.wrote if ending else taken(store.runs.write_entries(each.run_id).values()):
+        has_written = ending.wrote if ending else accepted_writes(store.runs.write_entries(each.run_id).values())
+        if has_written:
             job = each.job
             values = values_key(job["site"], job["options"]["variables"].values()) if job else values_part(each.row)
             sends.append(Sent(each.run_id, each.row, values, each.at, bool(ending and ending.status == "done")))

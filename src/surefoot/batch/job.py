@@ -174,6 +174,6 @@ class Attempt:
         return self.ending is not None and self.ending.status != "not_run"
 
 
-def taken(writes: Iterable[Entry]) -> list[str]:
+def accepted_writes(writes: Iterable[Entry]) -> list[str]:
     """Describes the writes that the site accepted or may have, leaving out cookie consent and logins."""
     return [str(write_from(each)) for each in writes if each["fate"] != "refused" and not each.get("is_aside")]

@@ -1,6 +1,8 @@
 """Turns a sheet and a goal, recipe or program into a `Plan`, which has a job for each row.
 
-Every row is checked here, so that a bad sheet is refused before any row is run.
+Every row is checked here, so that a bad sheet is refused before any row is run. `Columns` matches names such as
+`{Invoice}` to the sheet's columns, and makes a row's job with its cells as variables. A name that the user has given by
+--var or --secret needs no column. A plan's `key`, and each row's, let a later command recognise what was already sent.
 """
 
 from __future__ import annotations
@@ -104,19 +106,19 @@ def make_plan(goal: str | None, source: Source, options: dict[str, Any]) -> Plan
         named = BRACES.findall(" ".join([goal or "{goal}", options["url"] or ""]))
         sheet = source.read(set(named) - given)
     columns = Columns(sheet, source.spelling, given)
-    goals = BRACES.fullmatch((goal or "{goal}").strip())
-    goal_column = goals and columns.named(goals[1])
+    own_goals = BRACES.fullmatch((goal or "{goal}").strip())
+    goal_column = columns.named(own_goals[1]) if own_goals else None
     if goal_column:
         columns.check_encoding(goal_column)
-    if goals and not options["url"] and sheet.column("url"):
+    if own_goals and not options["url"] and sheet.column("url"):
         options = options | {"url": "{url}"}
     worded = [row.cells[goal_column] if goal_column else goal or "" for row in sheet.rows]
-    jobs = _jobs(source, columns, options, lambda at: columns.job(worded[at], at, options), own_goals=bool(goals))
-    if not (goals or columns.values):
+    jobs = _jobs(source, columns, options, lambda at: columns.job(worded[at], at, options), own_goals=bool(own_goals))
+    if not (own_goals or columns.values):
         example = f"{{{sheet.columns[0]}}}"
         raise UsageError(f"the goal names no column, so each row would do the same: name one, as in {example}")
-    key = digest(None if goals else " ".join((goal or "").split()), options["url"], options["variables"])
-    return Plan(key, source.path, sheet, jobs, columns.notices, learns=not goals)
+    key = digest(None if own_goals else " ".join((goal or "").split()), options["url"], options["variables"])
+    return Plan(key, source.path, sheet, jobs, columns.notices, learns=not own_goals)
 
 
 def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan:
@@ -126,28 +128,29 @@ def plan_for_recipe(path: Path, source: Source, options: dict[str, Any]) -> Plan
     """
     recipe = read_recipe(path)
     given = _given(options)
-    names = [each for each in recipe.variables if each not in given]
-    sheet = source.read(names)
-    in_the_chore = inputs_of_the_chore(recipe)
-    names = [each for each in (*names, *recipe.fixed) if each not in given]
-    if not (names := [each for each in names if sheet.column(each) or each in in_the_chore - recipe.fixed.keys()]):
+    variables = [each for each in recipe.variables if each not in given]
+    sheet = source.read(variables)
+    # A recipe is right for only one value of a `fixed` variable, so that needs no column, but is checked if it has one.
+    required = inputs_of_the_chore(recipe) - recipe.fixed.keys()
+    not_given = [each for each in (*variables, *recipe.fixed) if each not in given]
+    if not (names := [each for each in not_given if sheet.column(each) or each in required]):
         raise UsageError(f"{path} has no variable for a column to fill, so each row would do the same")
     program, options = Program(recipe.program), options | {"url": options["url"] or recipe.url}
     columns = Columns(sheet, source.spelling, given, password_inputs(program) | password_slots(recipe.goal))
     bound = {name: columns.variable(columns.named(name)) for name in names}
-    slots, checked = " ".join(f"{{{each}}}" for each in bound.values()), set()
-
+    slots = " ".join(f"{{{each}}}" for each in bound.values())  # a stand-in goal that names every column
+    checked = set()
     goal, stored = quoted(recipe.goal, names) or f"replay {path.name}", recipe.plain()
 
     def job(at: int) -> Job:
-        plain = columns.job(slots, at, options)
-        values = plain.options["variables"] | {name: plain.options["variables"][each] for name, each in bound.items()}
+        base = columns.job(slots, at, options)
+        values = base.options["variables"] | {name: base.options["variables"][each] for name, each in bound.items()}
         if (fixed := digest([values.get(each) for each in recipe.fixed])) not in checked:
             checked.add(fixed)
-            Chosen.read(path, values)
+            Chosen.read(path, values)  # raises if the recipe is not right for these values
         values = {name: each for name, each in recipe.variables.items() if each is not None} | recipe.fixed | values
-        own = {"options": plain.options | {"variables": values}, "recipe": stored, "recipe_values": values}
-        return replace(plain, goal=goal, columns=[*plain.columns, *names], recipe_name=path.stem, **own)
+        own = {"options": base.options | {"variables": values}, "recipe": stored, "recipe_values": values}
+        return replace(base, goal=goal, columns=[*base.columns, *names], recipe_name=path.stem, **own)
 
     key = digest(recipe.goal or path.name, options["url"], options["variables"])
     jobs, checks = _jobs(source, columns, options, job), checks_the_site_first(program)
@@ -168,13 +171,13 @@ def plan_for_program(program: Program, source: Source, options: dict[str, Any]) 
         raise UsageError(NO_START_FOR_A_PROGRAM)
 
     def job(at: int) -> Job:
-        plain = columns.job("run the program", at, options)
-        values = plain.options["variables"] | {name: columns.values[each][at] for name, each in cells.items()}
+        base = columns.job("run the program", at, options)
+        values = base.options["variables"] | {name: columns.values[each][at] for name, each in cells.items()}
         return replace(
-            plain,
+            base,
             goal=f"run {program.name}",
-            options=plain.options | {"variables": values},
-            columns=[*plain.columns, *cells],
+            options=base.options | {"variables": values},
+            columns=[*base.columns, *cells],
             program={"code": program.code, "name": program.name},
         )
 
@@ -200,7 +203,7 @@ def _jobs(
             raise UsageError(f"{source.path}, line {row.line}: {error}") from None
         except UsageError as error:
             raise UsageError(f"{source.path}{f', line {row.line}' if at else ''}: {error}") from None
-    known_by, private_parts_of = [], cache(private_parts)
+    identities, private_parts_of = [], cache(private_parts)
     for at, each in enumerate(jobs):
         cells, passwords = columns.cells(at), columns.passwords(at, each.goal)
         empty = [column for column, value in cells.items() if not value]
@@ -208,8 +211,8 @@ def _jobs(
         jobs[at] = replace(each, passwords=[*passwords, *tokens], empty_cells=empty, on_empty=source.on_empty)
         named = options["variables"] | {column_key(column): value for column, value in cells.items()}
         named |= {"the goal": without_passwords(each.goal, passwords)} if own_goals else {}
-        known_by.append((each.site, named, [it for it in passwords if own_goals or it not in each.goal]))
-    return dict(zip(row_keys(known_by), jobs, strict=True))
+        identities.append((each.site, named, [it for it in passwords if own_goals or it not in each.goal]))
+    return dict(zip(row_keys(identities), jobs, strict=True))
 
 
 def _given(options: dict[str, Any]) -> set[str]:

@@ -1,4 +1,11 @@
-"""Runs the rows of a batch that the queue gives to this process, each on a page from a pool."""
+"""Runs the rows of a batch that the queue gives to this process, each on a page from a pool.
+
+The queue gives a row again if its worker seems to have died. So a row is not run if its journal, the stored record of
+its writes, shows that it has written, and a run stops before any write once its row has been given to another.
+
+A row that failed through no fault of its own gets a `setback`: "passing" has it retried at once, "lasting" leaves it for
+the next command, and "fatal" stops the batch.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +24,7 @@ from surefoot.agent.run import Run
 from surefoot.api.internal import run_without_history
 from surefoot.api.loop_thread import LoopThread
 from surefoot.batch.empty_cells import EmptyCells
-from surefoot.batch.job import NOT_RUN, Ending, Job, taken
+from surefoot.batch.job import NOT_RUN, Ending, Job, accepted_writes
 from surefoot.batch.page_pool import PagePool
 from surefoot.batch.passwords import lacks_its_passwords
 from surefoot.batch.queue import Queue
@@ -49,6 +56,7 @@ class Worker:
         self._on_ending = on_ending
         self._pages: dict[str, PagePool] = {}
         self._holders: dict[str, object] = {}
+        """This holds a token for the latest taking of each run, since the queue may give one to this process twice."""
         self._leaving = threading.Event()
 
     @contextlib.contextmanager
@@ -84,7 +92,7 @@ class Worker:
         """Returns the row's result if a worker that has since died got too far for the row to be run again."""
         if not (run := self._shared.store.runs.get(run_id)):
             return None
-        sent = taken(self._shared.store.runs.write_entries(run_id).values())
+        sent = accepted_writes(self._shared.store.runs.write_entries(run_id).values())
         if run.result and run.status == "done":
             return Ending.of(run.result, wrote=bool(sent))
         if sent:
@@ -93,9 +101,10 @@ class Worker:
         return None
 
     def _wait_for_turn(self, job: Job) -> Ending | None:
+        """Waits until the site's rate limit lets the row start. Returns `NOT_RUN` if it is not to start at all."""
         while not (self._leaving.is_set() or lacks_its_passwords(job)):
             wait = self._shared.take_turn(job.sender, job.site, job.seconds_apart)
-            if wait is None:
+            if wait is None:  # the command that sent the row has stopped
                 break
             if not wait:
                 return None
@@ -129,32 +138,31 @@ class Worker:
             return await self._carry_out(Run(brief, monitor, run_id), job, lease, monitor)
 
     async def _carry_out(self, run: Run, job: Job, lease: Lease, monitor: RowMonitor) -> Ending:
-        page = lease.page
         run.learning.is_wanted |= job.learning
         run.journal.prunes = False
         run.guards = [empty_cells := EmptyCells(job.empty_cells, job.on_empty)]
         monitor.driver, run.on_pass = lambda: run.driver, monitor.follow_pass
         with monitor.listening:
-            result = await run_without_history(run, page)
+            result = await run_without_history(run, lease.page)
         lease.is_sound = done = result.status == "done"
         with contextlib.suppress(SurefootError):
             await monitor.finish(done=done)
-        sent = taken(entry | asdict(write) for write, entry in run.journal.writes.items())
+        sent = accepted_writes(entry | asdict(write) for write, entry in run.journal.writes.items())
         ending = Ending.of(result.to_json(), wrote=bool(sent))
         if done and run.brief.options.dry_run and job.columns and run.learning.draft:
             why = "Only a model can work this goal out, so there is no program to preview until a row has been done."
             return replace(ending, status="stuck", reason=why, setback="fatal")
         if done:
-            return replace(
-                ending, recipe=_recipe_to_share(run, job), not_learned_because=run.learning.why_not * job.learning
-            )
+            why_not = run.learning.why_not if job.learning else ""
+            return replace(ending, recipe=_recipe_to_share(run, job), not_learned_because=why_not)
         if untold := [each for each in sent if each not in ending.reason]:
             ending = replace(ending, reason=f"{ending.reason} Sent before that: {'; '.join(untold)}.")
         if empty_cells.has_stopped:
             return replace(ending, status="needs_human", setback="lasting")
-        if monitor.logging_in and not monitor.told_to_wait and not monitor.is_personal:
+        shared_login_failed = monitor.logging_in and not monitor.is_personal
+        if shared_login_failed and not monitor.told_to_wait:
             return replace(ending, setback="fatal")  # more tries with this password could only lock the account
-        if monitor.told_to_wait or monitor.expired:
+        if monitor.told_to_wait or monitor.expired:  # the site answered 429, or the login ran out
             return replace(ending, setback="passing")
         return replace(ending, setback="lasting") if result.status == "error" or not result.steps else ending
 

@@ -1,6 +1,8 @@
 """Detects errors in the JSON body of a response to a write.
 
-Many services report a failure with the status 200, and a WebSocket message has no status at all.
+Many services report a failure with the status 200, and a WebSocket message has no status at all. A failure is an object such
+as `{"ok": false}` or `{"errors": [...]}`, or an envelope: a small object whose type or status says so, such as
+`{"status": "error", "message": "Locked"}`. It may lie under "data" or the like. An object with an "id" is a record.
 """
 
 from __future__ import annotations
@@ -8,7 +10,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-CALL_IDS = ("ref", "seq", "requestId", "request_id", "msgId", "messageId", "callId", "id")
+MESSAGE_IDS = ("ref", "seq", "requestId", "request_id", "msgId", "messageId", "callId")
+CALL_IDS = (*MESSAGE_IDS, "id")
 
 _FAILED = ("error", "err", "fail", "failed", "failure", "denied", "rejected", "forbidden", "unauthorized", "nack")
 _MESSAGE_KEYS = ("message", "msg", "detail", "reason", "error", "errors", "userErrors", "payload")

@@ -16,7 +16,7 @@ from urllib.parse import parse_qsl, urlsplit
 from surefoot.core.lexicon import lexicon
 from surefoot.core.text import has_letters, spaced
 from surefoot.policy.addresses import QUERY_PAIR
-from surefoot.policy.answers import CALL_IDS
+from surefoot.policy.answers import CALL_IDS, MESSAGE_IDS
 
 _SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", "PROPFIND", "QUERY", "REPORT", "SEARCH"})
 _STANDARD_HEADER = re.compile(r"accept.*|content-.*|cookie|origin|referer|sec-.*|user-agent")
@@ -127,9 +127,10 @@ class Request:
         is_a_call = "jsonrpc" in self.fields or (
             self.is_socket_message and {"method", "payload"} & {name.partition(".")[0] for name, _ in pairs}
         )
-        # Outside a remote procedure call, a bare `id` (the last of CALL_IDS) identifies a record.
-        counters = CALL_IDS if is_a_call else CALL_IDS[:-1] if self.is_socket_message else ()
-        pairs = [pair for pair in pairs if pair[0] not in counters]
+        if is_a_call or self.is_socket_message:
+            # A bare `id` numbers a remote procedure call. Anywhere else, it identifies a record.
+            counters = CALL_IDS if is_a_call else MESSAGE_IDS
+            pairs = [pair for pair in pairs if pair[0] not in counters]
         identity = (self.method, parts.netloc, parts.path, sorted(pairs), "" if self._pairs else self.body)
         return hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
 
@@ -159,7 +160,7 @@ class Request:
         """Returns whether this is a socket's control message, such as a numbered ping, which is too small to carry data."""
         if not self.is_socket_message or len(self.body) > _MAX_CONTROL_MESSAGE:
             return False
-        values = [value for name, value in self._pairs if name not in CALL_IDS[:-1] and not _TIMESTAMP.fullmatch(value)]
+        values = [value for name, value in self._pairs if name not in MESSAGE_IDS and not _TIMESTAMP.fullmatch(value)]
         is_a_ping = self.body.lower() in _PINGS or (len(values) == 1 and values[0].lower() in _PINGS)
         return is_a_ping or (len(self.body) <= 2 and not has_letters(self.body))
 

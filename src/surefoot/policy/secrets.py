@@ -2,6 +2,10 @@
 
 Goals and programs refer to a secret as `{NAME}`. Its value is substituted only when it is typed into a frame of the
 secret's own site, and is replaced by `{NAME}` again in any text that comes back.
+
+A secret is also bound to the kind of field that it is first typed into, so that a password cannot end up in a comment.
+A password or token in the start URL becomes a secret too, and its `parameter` says where it stood: `LOGIN` stands for
+the `user:password@` part. A secret with a `totp` is the seed of one-time codes, and its current code is what is typed.
 """
 
 from __future__ import annotations
@@ -101,6 +105,7 @@ class Secrets:
         self._values = sorted(values, key=lambda pair: -len(pair[0]))
         names = (re.escape(str(each)) for each in self._secrets)  # a name that holds a value is left alone
         self._pattern = re.compile("|".join([*(secret_pattern(value) for value, _ in self._values), *names]))
+        """It has one group for each of `_values`, longest first. A match with no group is a `{NAME}`."""
 
     def __or__(self, later: Secrets) -> Secrets:
         """Merges two sets. A value that a later secret replaces is still redacted."""
@@ -136,7 +141,7 @@ class Secrets:
         secrets = {(each.name, each.parameter): each for each in self._secrets if each.parameter}
         found = {part: secrets.get((part.slot or "", part.parameter)) for part in (parts_of(url) if secrets else ())}
         written = {
-            part: quote(each.value, _URL_SAFE + "/@" * (part.parameter != LOGIN))
+            part: quote(each.value, _URL_SAFE if part.parameter == LOGIN else f"{_URL_SAFE}/@")
             for part, each in found.items()
             if each and each.belongs_to(url)
         }
@@ -174,16 +179,17 @@ class Secrets:
         """
 
         def value(match: re.Match[str]) -> str:
-            named = [each for each in reversed(self._secrets) if each.name == match[2]]
+            extra_opening, name, extra_closing = match.groups()
+            named = [each for each in reversed(self._secrets) if each.name == name]
             if not named:
                 return match[0]
-            if match[1] and match[3]:
-                return match[0][1:-1]
+            if extra_opening and extra_closing:
+                return f"{{{name}}}"
             secret = next((each for each in named if each.belongs_to(frame_url)), None)
             if not secret:
                 raise named[0].refusal("this field belongs to", frame_url)
             self._bind(secret, place, is_binding)
-            return match[1] + (secret.totp.now() if secret.totp else secret.value) + match[3]
+            return extra_opening + (secret.totp.now() if secret.totp else secret.value) + extra_closing
 
         return _BRACED.sub(value, text)
 
@@ -196,7 +202,7 @@ class Secrets:
             value = self._values[match.lastindex - 1][0] if match.lastindex else ""
             # A page passes its own address on, as to a login on another site, with any token that is in it.
             owners = [each for each in self._secrets if each.value == value and each.parameter in (None, LOGIN)]
-            owners = owners if is_unmistakable(value) else []
+            owners = owners if is_unmistakable(value) else []  # a short value may be in any request by chance
             if owners and not any(each.belongs_to(url) or _is_same_domain(each, host) for each in owners):
                 raise owners[0].refusal("the page tried to send it to", url)
 

@@ -1,8 +1,13 @@
-"""Accounts: who a chore logs in as, the login that is kept for it, and its pause after a refused password."""
+"""Works out whom a chore logs in as, keeps that account's login between runs, and pauses it after a refused password.
+
+The account is read from the recipe's program. If the program begins with one login and changes nothing before it, those
+lines can be run alone to log in again, and the cookies are kept. With any other login, nothing is kept.
+"""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -37,22 +42,23 @@ def account_of(chosen: Chosen) -> Account:
     """Two chores share an account only if their programs plainly log in as the same user."""
     recipe, program = chosen.recipe, Program(chosen.recipe.program)
     site, seen = site_of(filled(recipe.url, chosen.values)), seen_by_place(program, recipe.seen)
-    calls = [
+    login_calls = [  # `log_in`, and any step that was seen to be part of a login when the recipe was learned
         each
         for each in calls_in(program.tree)
         if function_of(each) == "log_in" or getattr(seen.get(place_of(each)), "login", False)
     ]
-    if not (calls or recipe.secrets):
+    if not (login_calls or recipe.secrets):
         return Account(site)
-    beginning = [each for each in program.tree.body if calls and each.lineno <= calls[-1].lineno]
+    beginning = [each for each in program.tree.body if login_calls and each.lineno <= login_calls[-1].lineno]
     code = "\n".join(recipe.program.split("\n")[: beginning[-1].end_lineno if beginning else 0])
-    is_one_login = sum(function_of(each) == "log_in" for each in calls) <= 1
-    if not (calls and is_one_login) or Program(code).has_blocks:
+    is_one_login = sum(function_of(each) == "log_in" for each in login_calls) <= 1
+    if not (login_calls and is_one_login) or Program(code).has_blocks:
         return Account(site, details=tuple(recipe.secrets or [chosen.name]), keeps_a_login=False)
     login = replace(chosen, recipe=recipe.model_copy(update={"program": code, "confirm": False}))
-    if (user := _user_of(calls[-1], chosen)) is not None:
-        return Account(site, user, _values_read(*calls[-1].args[1:], *calls[-1].keywords, chosen=chosen), login)
-    return Account(site, "", (code, *_values_read(*beginning, chosen=chosen, or_all=True)), login)
+    if (user := _user_of(login_calls[-1], chosen)) is not None:
+        after_the_user = [*login_calls[-1].args[1:], *login_calls[-1].keywords]
+        return Account(site, user, details=_inputs_used(after_the_user, chosen, is_whole_code=False), login=login)
+    return Account(site, details=(code, *_inputs_used(beginning, chosen, is_whole_code=True)), login=login)
 
 
 def _user_of(call: ast.Call, chosen: Chosen) -> str | None:
@@ -64,13 +70,17 @@ def _user_of(call: ast.Call, chosen: Chosen) -> str | None:
     return None
 
 
-def _values_read(*nodes: ast.AST, chosen: Chosen, or_all: bool = False) -> tuple[str, ...]:
-    """A password that is an input is part of the account, so that a wrong one never gets the right one's login."""
-    names = {name for each in nodes for name in names_read(each)[0]}
-    parts = [part for each in nodes for part in ast.walk(each) if isinstance(part, ast.Name)]
-    is_plain = sum(each.id == "inputs" for each in parts) <= len(names)
-    is_plain &= or_all or all(each.id in ("inputs", "secret") for each in parts)
-    return tuple(f"{name}={value}" for name, value in sorted(chosen.values.items()) if name in names or not is_plain)
+def _inputs_used(nodes: Sequence[ast.AST], chosen: Chosen, *, is_whole_code: bool) -> tuple[str, ...]:
+    """Returns the inputs that a login uses, with their values, or all inputs if it cannot be told which.
+
+    A password that is an input is thus part of the account, so that a wrong one never gets the right one's login.
+    """
+    named = {name for each in nodes for name in names_read(each)[0]}
+    variables = [part.id for each in nodes for part in ast.walk(each) if isinstance(part, ast.Name)]
+    may_compute_a_name = variables.count("inputs") > len(named)  # as in inputs[key]
+    uses_earlier_lines = not is_whole_code and any(each not in ("inputs", "secret") for each in variables)
+    may_use_any = may_compute_a_name or uses_earlier_lines
+    return tuple(f"{name}={value}" for name, value in sorted(chosen.values.items()) if name in named or may_use_any)
 
 
 class Accounts:

@@ -1,4 +1,8 @@
-"""Stands in for the person whom a run would ask. It gives the answers that it has, and notes the first question that it lacks."""
+"""Stands in for the person whom a run would ask, from the answers that are stored with its job.
+
+An approval that has not been given is noted as `unanswered`, and the job then waits without a browser. For a login's
+code, a CAPTCHA or a goal that a model is working out, the browser is kept open while the person is asked.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +37,7 @@ class Person:
         self._jobs, self._vault, self._job, self._leaving = jobs, vault, job, leaving
         self._steps = list(job.answers.steps)
         self.drivers: list[Driver] = []
-        """Those of the run under way, the apply pass's first."""
+        """The first drives the window in which changes are made, and the others those of the preview and the proof."""
         self.live: Live | None = None
         self.unanswered: Question | None = None
 
@@ -82,7 +86,7 @@ class Person:
 
     async def _give_codes(self, driver: Driver, found: Challenge, site: str) -> bool:
         for tries in range(_MOST_CODES):
-            text = "The site did not take that code. " * bool(tries) + f"The login at {site} asks for a code."
+            text = ("The site did not take that code. " if tries else "") + f"The login at {site} asks for a code."
             if not await self._ask(Question(kind="code", text=text)):
                 return False
             if not (left := await _enter_code(driver, found, self._vault.decrypted(self._job.answers.code))):
@@ -91,7 +95,7 @@ class Person:
         return False
 
     async def _show_the_captcha(self, driver: Driver, site: str) -> bool:
-        """The live page shows only the window of the apply pass."""
+        """The live page shows only the window in which changes are made."""
         if not (self._job.is_attended and self.live and driver is self.drivers[0]):
             return False
         text = f"{site} asks for a CAPTCHA. Finish it in the picture, and hand back."
@@ -113,9 +117,10 @@ class Person:
         while (now := await asyncio.to_thread(jobs.get, running.id)) and now.status == "waiting":
             gives_up = until() or now.is_stopping or self._leaving.is_set() or time.monotonic() > deadline
             waiting = replace(running, status="waiting")
-            if now.worker != running.worker or (
-                gives_up and await asyncio.to_thread(jobs.change, waiting, status="running", question=None)
-            ):
+            if now.worker != running.worker:  # another process has taken the job over
+                return False
+            # The change fails if an answer has just come, which the next look then finds.
+            if gives_up and await asyncio.to_thread(jobs.change, waiting, status="running", question=None):
                 return False
             await asyncio.sleep(_SECONDS_BETWEEN_POLLS)
         if not now or now.worker != running.worker:

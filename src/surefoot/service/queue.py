@@ -1,4 +1,8 @@
-"""Hands jobs' turns to runners through DBOS, which keeps each lane in order and takes over from a process that has died."""
+"""Hands jobs' turns to runners through DBOS, a durable queue that also takes over from a process that has died.
+
+A job is a requested run of a chore, and a turn is a stretch of it that lasts until it ends or must wait for a person.
+Jobs in one lane run in order. An attended turn, which a person is watching, skips the queue and runs here at once.
+"""
 
 from __future__ import annotations
 

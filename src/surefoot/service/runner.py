@@ -1,4 +1,8 @@
-"""Takes the turns that the queue gives to this process, in one warm browser."""
+"""Takes the turns that the queue gives to this process, in one browser that stays open, and stores how each ended.
+
+A job is a requested run of a chore, and a turn is a stretch of it that lasts until it ends or must wait for a person.
+`jobs.change` fails if the job has moved on since it was read, which keeps two processes from taking the same turn.
+"""
 
 from __future__ import annotations
 
@@ -97,6 +101,7 @@ class Runner:
             outcome = outcome | {"recipe": records.vault.encrypted(outcome["recipe"])}
         if "recipe" in outcome and job.chore:
             records.keep_repair(job.chore, records.vault.decrypted(job.request)["recipe"], outcome["recipe"])
+        # A login's code and a person's word on a lost write serve once. So do approved steps, once they have written.
         spent: dict[str, Any] = {"code": "", "fate": None} | ({"steps": []} if ending.has_written else {})
         ended: dict[str, Any] = {"status": ending.status, "reason": ending.reason, "outcome": outcome, "question": None}
         if ending.question and now.is_stopping:

@@ -1,4 +1,12 @@
-"""One turn of a job: its run is begun or resumed in a warm page, and goes on until it ends or needs a person."""
+"""Takes one turn of a job, which is a requested run of a chore. A turn lasts until the run ends or needs a person.
+
+The run gets a page that is already open, with the login that is kept for its account. If its journal, the stored record
+of its writes, shows that it has written, it is resumed, and otherwise it begins afresh. If the login runs out, the turn
+logs in again and goes on. If the password is refused, the account is paused, so that the site does not lock it.
+
+`Chosen` is the recipe with its inputs, and is None while a goal is being learned. A `Brief` is all that a run is given.
+`Person` answers the run's questions from what has been approved so far, and keeps the first that it cannot answer.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +27,7 @@ from surefoot.agent.run import Run
 from surefoot.agent.steering import STOPPED
 from surefoot.api.internal import run_without_history, window_of
 from surefoot.batch.empty_cells import EmptyCells
-from surefoot.batch.job import taken
+from surefoot.batch.job import accepted_writes
 from surefoot.batch.warm_pages import Lease, WarmPages
 from surefoot.browser.reuse import Stored, stored_in
 from surefoot.core.errors import LimitReached, StoreError, SurefootError
@@ -55,7 +63,11 @@ def journalled_ending(records: Records, job: Job, otherwise: Ending | None = Non
     """Returns the run's own ending if it has one for good. The site has what it wrote, whatever has gone wrong since."""
     stored = records.store.runs.get(job.id)
     ending = Ending(stored.status, stored.reason) if stored and stored.status in FINAL_STATUSES else otherwise
-    return ending and replace(ending, has_written=bool(taken(records.store.runs.write_entries(job.id).values())))
+    return ending and replace(ending, has_written=_has_written(records, job.id))
+
+
+def _has_written(records: Records, run_id: str) -> bool:
+    return bool(accepted_writes(records.store.runs.write_entries(run_id).values()))
 
 
 class Turn:
@@ -99,26 +111,27 @@ class Turn:
     async def _brief(self, chosen: Chosen | None, **options: Any) -> Brief:
         person, answers = self._person, self._job.answers
         asks = self._request.options.get("confirm") or answers.has_approvals or not chosen or chosen.recipe.confirm
-        own: dict[str, Any] = {"confirm": bool(asks) and person.confirm, "hand_over": person.hand_over}
+        own: dict[str, Any] = {"confirm": person.confirm if asks else False, "hand_over": person.hand_over}
         own |= {"max_changes": None} if answers.has_approvals else {}  # the approved plan is the limit
         own |= {"watcher": self._new_live()} if self._new_live else {}
         return await asyncio.to_thread(partial(self._request.brief, chosen, **own | options))
 
     async def _with_logins(self, brief: Brief) -> Ending:
         """Runs the chore. Each time its login runs out, it logs in again and goes on, for as long as that gets it further."""
-        account, logins_in_vain, made = self._account, 0, 0
+        account, logins_in_vain, changes_made = self._account, 0, 0
         logs_in_first = self._job.is_attended  # the preview has a window that a person cannot see
         while True:
             async with self._page(brief.start or "") as lease:
-                was_lent = lease.login is not None
+                had_a_login = lease.login is not None
                 if logs_in_first and account.login and (failure := await self._log_in(account.login, lease)):
                     return failure
                 run = await asyncio.to_thread(self._begun_or_resumed, brief)
                 result, monitor = await self._carry_out(run, lease)
             ending = self._ending(run, result, monitor)
-            if not self._has_lost_its_login(ending, monitor, was_lent or logs_in_first):
+            if not self._has_lost_its_login(ending, monitor, began_logged_in=had_a_login or logs_in_first):
                 return ending
-            logins_in_vain, made = (logins_in_vain if len(result.changes) <= made else 0) + 1, len(result.changes)
+            logins_in_vain = 1 if len(result.changes) > changes_made else logins_in_vain + 1
+            changes_made = len(result.changes)
             await run.journal.reopen_logged_out()
             if not account.login or logins_in_vain > _MOST_LOGINS_IN_VAIN or _needs_checking(run):
                 return await self._logged_out(run, ending)
@@ -127,16 +140,17 @@ class Turn:
             brief, logs_in_first = await self._brief(self._chosen), True
 
     def _has_lost_its_login(self, ending: Ending, monitor: LoginMonitor, began_logged_in: bool) -> bool:
-        """A guard that finds nothing to do on a login page has not found the chore done."""
         if ending.question or self._is_stopping or not monitor.is_logged_out:
             return False
-        if ending.status == "done":
+        if ending.status == "done":  # a program that finds nothing to do on a login page has not done the chore
             return began_logged_in and not (monitor.has_logged_in or ending.has_written or self._account.login)
         return began_logged_in or monitor.has_logged_in
 
     async def _logged_out(self, run: Run, ending: Ending) -> Ending:
         how = "" if self._account.login else f" Log in again with `surefoot login {run.brief.start}`."
-        reason = f"The login at {self._account.site} has run out.{how}" + f" {ending.reason}" * ending.has_written
+        reason = f"The login at {self._account.site} has run out.{how}" + (
+            f" {ending.reason}" if ending.has_written else ""
+        )
         await run.journal.record(status="needs_human", reason=reason)
         return replace(ending, status="needs_human", reason=reason)
 
@@ -170,13 +184,13 @@ class Turn:
         """A run that has written is resumed from its journal, so that no change is made twice. Any other begins afresh."""
         runs, job = self._records.store.runs, self._job
         run = Run(brief, run_id=job.id)
-        if taken(runs.write_entries(job.id).values()):
+        if _has_written(self._records, job.id):
             runs.record(job.id, status="interrupted")  # its process has died, or else will be refused its next write
             run = Resumed(job.id, fate=job.answers.fate, again=run)
         else:
             self._discard(job.id)
             self._records.downloads.delete([job.id])
-            run.journal.blocks.struck = set(job.answers.struck)
+            run.journal.blocks.struck = set(job.answers.struck)  # the changes that a person left out of the plan
         run.runs_once_at_a_time = True
         run.learning.is_wanted |= not self._chosen
         run.guards = [EmptyCells(self._request.empty_cells, self._request.on_empty)]
@@ -184,19 +198,21 @@ class Turn:
 
     def _discard(self, run_id: str) -> None:
         runs = self._records.store.runs
-        if (stored := runs.get(run_id)) and (run_id == self._job.id and taken(runs.write_entries(run_id).values())):
+        if (stored := runs.get(run_id)) and run_id == self._job.id and _has_written(self._records, run_id):
             raise StoreError(f"another process has just written for the run {run_id}")
         if stored and not runs.discard(stored):
             raise StoreError(f"another process is still working on the run {run_id}")
 
     async def _carry_out(self, run: Run, lease: Lease) -> tuple[Result, LoginMonitor]:
+        """Runs it, following the login in its preview, changes and proof. A stop never cuts a change in half."""
         person, monitor = self._person, LoginMonitor(partial(self._keep_login, lease))
         self._run, person.drivers, person.live = run, [], run.brief.options.watcher
 
         async def hear(driver: Driver, event: Event) -> None:
             if begins_a_change := (event.kind, event.text) == ("change", "begun"):
                 await self._look_for_a_stop()
-            if self._is_stopping and (begins_a_change or (event.kind == "start" and not (event.depth or driver.block))):
+            begins_a_step_outside_a_change = event.kind == "start" and not (event.depth or driver.block)
+            if self._is_stopping and (begins_a_change or begins_a_step_outside_a_change):
                 raise LimitReached(STOPPED)
             await monitor.hear(driver, event)
 

@@ -1,6 +1,8 @@
 """Defines the `extract` action, which reads a page or a part of it as rows, facts, text, Markdown or HTML.
 
-If the page's structure does not give what was asked for, a model is asked, where there is one.
+With a schema, the data is fitted to it. With `columns`, the list that has them is read. With a format such as Markdown,
+the page is written out. Otherwise the words in `what` choose a list, a fact (a labelled value, such as "Total: £40") or
+a section. `Unfit` means that the page's structure does not give what was asked for, and a model is then asked, if any.
 """
 
 from __future__ import annotations
@@ -82,9 +84,9 @@ async def extract(
             return validated(await reader.fitted(shape, listed), output_schema)
         if listed:
             return await reader.listed(listed)
-        return await (
-            reader.data(format == "rows") if format in (None, "rows") else reader.written(format, bool(target))
-        )
+        if format is None or format == "rows":
+            return await reader.by_words(rows_only=format == "rows")
+        return await reader.written(format, has_target=bool(target))
     except UsageError as error:
         raise Refused("invalid", str(error)) from None
     except Unfit as unfit:
@@ -132,30 +134,35 @@ class _Reader:
         whole = await self._whole(listed.table)
         return _records(whole, listed.columns or {each: each for each in whole.columns})
 
-    async def data(self, rows_only: bool) -> Any:
+    async def by_words(self, rows_only: bool) -> Any:
         """Returns what the words name: a list's rows, a labelled fact, or a section's text."""
         table, named = self._table(self.what), bool(topic_words(self.what))
         rows_only = rows_only or self.most_pages > 0
+        # `relevance` is the share of the words that are in the list's title and columns.
         if named and not (table and relevance(self.what, table) >= 0.5):
             if facts := facts_named(self.what, self.scope):
                 self.ctx.outcome.summary = f"read {', '.join(facts)}"
-                return [facts] if rows_only else facts if len(facts) > 1 else next(iter(facts.values()))
+                if rows_only:
+                    return [facts]
+                return facts if len(facts) > 1 else next(iter(facts.values()))
             if not rows_only and section_named(self.what, self.scope):
-                return await self.written("text", False)
+                return await self.written("text", has_target=False)
         if table:
             if named and not relevance(self.what, table):
                 self.ctx.outcome.remarks.append(f'nothing is called "{self.what}", so this is the main list')
             columns = columns_named(self.what, table)
             whole = await self._whole(table)
-            return _records(whole, columns_named("", whole) if [*columns] == table.columns else columns)
+            wants_every_column = [*columns] == table.columns  # later pages may then add more
+            return _records(whole, columns_named("", whole) if wants_every_column else columns)
         if rows_only and (record := {each.label: each.value for each in facts_in(self.scope) if each.stated}):
             self.ctx.outcome.summary = f"read {len(record)} labelled facts"
             return [record]
         if rows_only or named:
             raise Unfit(f'no table, list, label or heading here is clearly "{self.what or "rows"}"')
-        return await self.written("text", False)
+        return await self.written("text", has_target=False)
 
     async def fitted(self, shape: Shape, listed: Listed | None) -> Any:
+        """Fits the data to a schema: a list's rows if the schema holds a list, and otherwise the page's facts."""
         facts, row_shape = record_in(self.scope), shape.row_shape
         context = f"{self.what} {self.page.title}"
         words = " ".join([self.what, *map(spaced, (row_shape or shape).properties)])
@@ -175,9 +182,8 @@ class _Reader:
                 return _records(table, columns)
             return [({URL: row.link} if row.link else {}) | row.cells for row in table.rows]
 
-        row_shape.labels_for(
-            list(dict.fromkeys(name for each in records(table) for name in each)) or table.columns, context
-        )
+        labels = list(dict.fromkeys(name for each in records(table) for name in each)) or table.columns
+        row_shape.labels_for(labels, context)  # raises `Unfit` now, before any page is turned
         return shape.fit(records(await self._whole(table)), facts, context)
 
     def _table(self, words: str) -> Table | None:

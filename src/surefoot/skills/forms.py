@@ -1,4 +1,8 @@
-"""Implements `fill_form`, which fills fields across a form's tabs and submits only if they still hold their values."""
+"""Implements `fill_form`, which fills fields across a form's tabs and submits only if they still hold their values.
+
+A page may undo an entry, as when choosing a country resets the town. So what each field showed just after it was set is
+compared with what it shows at the end. A fold is a tab or a collapsed section, which is opened to reach a field.
+"""
 
 from __future__ import annotations
 
@@ -47,22 +51,26 @@ async def fill_form(ctx: StepContext, fields: dict[str, Value], submit: Target |
             ctx.outcome.problem = f"{label}: {refusal}"
             break
     labels = ", ".join(each.label for each in entries)
-    ctx.outcome.summary = f"filled {len(entries)} of {len(fields)} fields" + (labels and f": {labels}")
+    ctx.outcome.summary = f"filled {len(entries)} of {len(fields)} fields" + (f": {labels}" if labels else "")
     if ctx.outcome.ok and (submit or len(entries) > 1):
         ctx.outcome.problem = await _lost_value(ctx, entries, is_sent_next=bool(submit))
     if submit and ctx.outcome.problem:
         ctx.outcome.problem += f'; "{submit}" was not pressed'
     elif submit:
-        try:
-            sent = await ctx.do("click", target=await _button(ctx, submit, entries))
-        except Refused as refusal:
-            sent = Outcome("click", str(refusal), refusal.kind)
-        if sent.refusal == "needs_human":
-            raise Refused(sent.refusal, sent.summary)
-        ctx.outcome.summary += f"; {sent.summary}" if not sent.refusal else ""
-        ctx.outcome.problem = f"{submit}: {sent.summary}" if sent.refusal else sent.problem
-        if sent.no_effect:
-            ctx.outcome.remarks.append(f'"{submit}" had no effect')
+        await _submit(ctx, submit, entries)
+
+
+async def _submit(ctx: StepContext, submit: str, entries: list[_Entry]) -> None:
+    try:
+        sent = await ctx.do("click", target=await _button(ctx, submit, entries))
+    except Refused as refusal:
+        sent = Outcome("click", str(refusal), refusal.kind)
+    if sent.refusal == "needs_human":
+        raise Refused(sent.refusal, sent.summary)
+    ctx.outcome.summary += f"; {sent.summary}" if not sent.refusal else ""
+    ctx.outcome.problem = f"{submit}: {sent.summary}" if sent.refusal else sent.problem
+    if sent.no_effect:
+        ctx.outcome.remarks.append(f'"{submit}" had no effect')
 
 
 async def _button(ctx: StepContext, submit: str, entries: list[_Entry]) -> Element | str:
@@ -79,7 +87,9 @@ async def _button(ctx: StepContext, submit: str, entries: list[_Entry]) -> Eleme
     for holder in fields[0].ancestors():
         near = [each for each in own if each.within(holder)]
         senders = [each for each in near if each.has("submits")]
-        if len(near) == 1 or len({(form_of(each), record_of(each)) for each in senders}) == 1:
+        # A long form may have the same Save at its top and its bottom. Those of two rows are different buttons.
+        are_all_alike = len({(form_of(each), record_of(each)) for each in senders}) == 1
+        if len(near) == 1 or are_all_alike:
             return (senders or near)[0]
         if near:
             raise Refused("ambiguous", f"it could be any of: {', '.join(map(described, near))}")
@@ -120,7 +130,7 @@ async def _shown(ctx: StepContext, control: Element) -> str:
         return ", ".join(sorted((await choices_of(ctx, control)).labels))
     if control.value is not None:
         return control.value
-    return f"{control.attributes.get('text', control.text)}{' (on)' * is_ticked(control)}"
+    return f"{control.attributes.get('text', control.text)}{' (on)' if is_ticked(control) else ''}"
 
 
 async def _lost_value(ctx: StepContext, entries: list[_Entry], is_sent_next: bool) -> str:
@@ -168,14 +178,14 @@ async def _reveal(ctx: StepContext, label: str, wanted: Wanted) -> Snapshot:
         return page
     holder = form_of(here.element) if here else page.modal or page.root
     folds = [each for each in holder.walk() if is_a_fold(each)][:MOST_FOLDS] if holder else []
-    home = open_tab(folds[0], page) if folds else None
+    first_open_tab = open_tab(folds[0], page) if folds else None
     for fold in folds:
         if await open_fold(ctx.driver, fold):
             found = _named(label, page := await ctx.driver.look(), wanted)
             if found and (found.is_whole or not here):
                 return page
-    if home:
-        await open_fold(ctx.driver, home)
+    if first_open_tab:
+        await open_fold(ctx.driver, first_open_tab)
     return await ctx.driver.look()
 
 

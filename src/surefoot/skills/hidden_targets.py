@@ -1,5 +1,8 @@
-"""Searches for a target that is not visible: in hover menus, in tabs and collapsed sections, further down, and on later
-pages.
+"""Searches for a target, such as the "Export" of `click("Export")`, that is not visible on the page.
+
+It waits for loading, hovers over whatever hides those words, hovers over the menu bar, opens folds (tabs and collapsed
+sections), and then turns a list's pages or scrolls down. It stops as soon as the target shows. `wanted` is the kind of
+control that the action needs, and `select` finds elements only if the target is a CSS or XPath selector.
 """
 
 from __future__ import annotations
@@ -50,8 +53,9 @@ async def reveal_target(driver: BaseDriver, target: str, wanted: Wanted) -> None
 
 
 async def _is_missing(driver: BaseDriver, target: str, page: Snapshot, wanted: Wanted) -> bool:
+    """Returns whether nothing matches, or several names match only in part, as "Export PDF" and "Export CSV" do."""
     try:
-        with driver.falling_back_on(Fallbacks()):
+        with driver.falling_back_on(Fallbacks()):  # none, so that no model is asked to choose
             await resolve(driver, target, page, wanted)
     except Refused as refusal:
         is_a_tie_of_parts = refusal.kind == "ambiguous" and await select(driver, target, page) is None
@@ -96,14 +100,14 @@ async def _open_folds(driver: BaseDriver, target: str, wanted: Wanted) -> AsyncI
     menus = [each for each in usable if fold(target) in map(fold, each.attributes.get("offers", "").splitlines())]
     may_be_folded = wanted in ("field", "toggle") or await _boxes_around(driver, target)
     folds = [each for each in usable if may_be_folded and is_a_fold(each) and each not in menus]
-    home = next((open_tab(each, page) for each in folds if each.role == "tab"), None)
+    first_open_tab = next((open_tab(each, page) for each in folds if each.role == "tab"), None)
     for each in [*menus, *folds][:MOST_FOLDS]:
         if await open_fold(driver, each):
             yield
             if each.role != "tab":
                 await open_fold(driver, each)
-    if home:
-        await open_fold(driver, home)
+    if first_open_tab:
+        await open_fold(driver, first_open_tab)
 
 
 async def _boxes_around(driver: BaseDriver, words: str) -> list[Box]:
@@ -118,6 +122,7 @@ async def _boxes_around(driver: BaseDriver, words: str) -> list[Box]:
 async def _holder_of_hidden(driver: BaseDriver, words: str) -> Element | None:
     """Returns the innermost visible element that hides the words, if there is just one and it is small."""
     page, boxes = await driver.look(), await _boxes_around(driver, words)
+    # Boxes come in document order, so one that does not hold the next is the end of a chain of ancestors.
     innermost = [box for at, box in enumerate(boxes) if not any(_holds(box, each) for each in boxes[at + 1 : at + 2])]
     if len(innermost) != 1 or innermost[0].height > page.viewport.height / 2:
         return None

@@ -1,4 +1,9 @@
-"""Defines the `rows` action, which chooses a list on the page and reads all of it through `walker`."""
+"""Defines the `rows` action, which chooses a list on the page and reads all of it, with `ListWalker` to turn its pages.
+
+Menus, tabs and strips of figures are lists too, so a list counts only if it is large or the caller's words name it.
+`relevance` is the share of those words in its title and columns, and `headed` means that it has column headers. A notice
+such as "No orders" gives no rows, unless a real list stands beside it. Words that name none of several rivals are refused.
+"""
 
 from __future__ import annotations
 
@@ -64,7 +69,7 @@ async def rows(
         notice = empty_notice(page.modal or page.root)
         ctx.outcome.summary = "read 0 rows" + (f': the page says "{clip(notice.text, 80)}"' if notice else "")
         return []
-    ctx.outcome.remarks += _rivals(what or "", table, page.modal or page.root)
+    ctx.outcome.remarks += _remarks_on_other_lists(what or "", table, page.modal or page.root)
     filters = filters_of(table, search_boxes(page))
     table = await read_list(ctx, table, all_pages, max_pages, Pager(next, more))
     data = [as_data(row, cells) for row, cells in zip(table.rows, all_with_state(table.rows), strict=True)]
@@ -84,26 +89,34 @@ async def list_on_page(driver: BaseDriver, what: str) -> Table | None:
 
 def _chosen(what: str, scope: Element) -> Table | None:
     lists = lists_of(scope)
-    return choose_table(
-        what, [each for each in lists if _is_large(each, scope) or relevance(what, each) >= 0.5] or lists
-    )
+    return choose_table(what, [each for each in lists if _counts(what, each, scope)] or lists)
+
+
+def _counts(what: str, table: Table, scope: Element) -> bool:
+    return _is_large(table, scope) or relevance(what, table) >= 0.5
+
+
+def _is_named(what: str, table: Table, scope: Element) -> bool:
+    return _is_large(table, scope) and relevance(what, table) > 0
 
 
 def _likeliest(what: str, page: Snapshot) -> Table | None:
     """Returns the list that `what` means, or None while there are only the site's menus or a notice that it is empty."""
     scope = page.modal or page.root
     table = _chosen(what, scope)
-    if not table or not (_is_large(table, scope) or relevance(what, table) >= 0.5):
+    if not table or not _counts(what, table, scope):
         return None
     return None if _notice_instead(what, table, scope) else table
 
 
 def _notice_instead(what: str, table: Table | None, scope: Element) -> Element | None:
+    """Returns the notice of an empty list if that, and not the table, is what the words are about."""
     if not (notice := empty_notice(scope)) or not table:
         return notice
-    is_named = _is_large(table, scope) and relevance(what, table) > 0
-    is_main = _is_main(table, notice) and not meet(topic_words(what), terms(notice.text))
-    return None if is_named or is_main else notice
+    if _is_named(what, table, scope):
+        return None
+    names_the_notice = meet(topic_words(what), terms(notice.text))  # as "orders" does "No orders yet"
+    return notice if names_the_notice or not _is_main(table, notice) else None
 
 
 def _list_named(what: str, page: Snapshot) -> Table | None:
@@ -136,9 +149,8 @@ def _is_a_rival(other: Table, table: Table) -> bool:
     )
 
 
-def _rivals(what: str, table: Table, scope: Element) -> list[str]:
-    """Returns a remark about the other lists, if the words did not name this one."""
-    is_named = _is_large(table, scope) and relevance(what, table) > 0
+def _remarks_on_other_lists(what: str, table: Table, scope: Element) -> list[str]:
+    is_named = _is_named(what, table, scope)
     others = _others(table, scope)
     named = "".join(f'; also here: {each}, from "{_first(each)}"' for each in others[:3])
     return [f"this is the main list{named}"] if not is_named and (others or topic_words(what)) else []

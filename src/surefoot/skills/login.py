@@ -1,4 +1,9 @@
-"""Provides the `log_in` action, which finds the login form, goes through its steps, and checks that the site accepted it."""
+"""Provides the `log_in` action, which finds the login form, goes through its steps, and checks that the site accepted it.
+
+It follows "Log in" links, also in an account menu, until a form or the browser's own prompt asks for a login. It then
+sends each form in turn until one has taken the password. The login is refused if a password is still asked for.
+Controls are recognised by `lexicon`'s lists of words, such as those for "log out".
+"""
 
 from __future__ import annotations
 
@@ -42,7 +47,7 @@ async def log_in(ctx: StepContext, user: str, password: str) -> bool:
         return False
     ctx.outcome.summary = f"tried to log in as {user}"
     if ctx.tab.asks_for_credentials:
-        return await _answer_the_challenge(ctx, user, password)
+        return await _answer_http_authentication(ctx, user, password)
     for _ in range(_MOST_FORMS):
         if not (form := login_form(await loaded(ctx.driver))):
             break
@@ -70,7 +75,7 @@ def asks_for_login(page: Snapshot) -> bool:
 
 
 def is_past(way_in: str, page: Snapshot) -> bool:
-    """Returns whether a program's own link to the login is gone with the login itself, as in a pass that begins logged in."""
+    """Returns whether the link named `way_in` and the login are both gone, as when a program begins logged in."""
     return not (is_a_whole_name(way_in, page) or login_link(page) or login_form(page))
 
 
@@ -87,15 +92,16 @@ async def _reach_the_form(ctx: StepContext) -> bool:
     """Goes to the login form. Returns False if there is no need to, or the site shows no way to it."""
     followed = 0
     while not (ctx.tab.asks_for_credentials or asks_for_login(page := await _rendered_page(ctx))):
-        link = None if offers_log_out(page) else login_link(page) or await _link_in_a_menu(ctx, page)
-        is_barred = page.http_status in (401, 403) and not offers_log_out(page)
-        if not link and not (is_barred and not followed):
-            if followed and not offers_log_out(page):
-                raise Refused("not_found", f"the way to the login led to {page.url}, which has no login form")
+        if offers_log_out(page):
+            return False
+        link = login_link(page) or await _link_in_a_menu(ctx, page)
+        if not link and followed:
+            raise Refused("not_found", f"the way to the login led to {page.url}, which has no login form")
+        if not link and page.http_status not in (401, 403):  # after those errors, the home page may show the way
             return False
         if (followed := followed + 1) > _MOST_LINKS:
             raise Refused("not_found", "no link to the login leads to a login form")
-        await (_work(ctx, "click", target=link) if link else ctx.must("navigate", url="/"))
+        await (_take_step(ctx, "click", target=link) if link else ctx.must("navigate", url="/"))
     return True
 
 
@@ -126,7 +132,7 @@ async def _link_in_a_menu(ctx: StepContext, page: Snapshot) -> Element | None:
     return None
 
 
-async def _answer_the_challenge(ctx: StepContext, user: str, password: str) -> bool:
+async def _answer_http_authentication(ctx: StepContext, user: str, password: str) -> bool:
     url, reveal = ctx.tab.url, ctx.driver.secrets.reveal
     await ctx.driver.window.authenticate(
         url, reveal(user, url, Place("text box"), is_binding=False), reveal(password, url, Place("password field"))
@@ -141,15 +147,19 @@ async def _answer_the_challenge(ctx: StepContext, user: str, password: str) -> b
 
 async def _send(ctx: StepContext, form: LoginForm, user: str, password: str) -> Outcome:
     for field, text in ((form.user, user), (form.password, password)):
-        if field and not field.has("readonly") and not (filled := await _work(ctx, "fill", target=field, text=text)).ok:
+        if (
+            field
+            and not field.has("readonly")
+            and not (filled := await _take_step(ctx, "fill", target=field, text=text)).ok
+        ):
             raise Refused("invalid", filled.problem)
     page = await ctx.driver.look()
     if button := _button_of(login_form(page) or form, page):
-        return await _work(ctx, "click", target=button)
-    return await _work(ctx, "press", key="Enter", target=form.password or form.user)
+        return await _take_step(ctx, "click", target=button)
+    return await _take_step(ctx, "press", key="Enter", target=form.password or form.user)
 
 
-async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
+async def _take_step(ctx: StepContext, action: str, **params: Any) -> Outcome:
     """Takes a child step, getting past any banner. A `problem` is left for the caller to judge."""
     outcome = await retry_if_covered(ctx.driver, partial(ctx.do, action, **params))
     if outcome.refusal:
@@ -158,6 +168,7 @@ async def _work(ctx: StepContext, action: str, **params: Any) -> Outcome:
 
 
 def _button_of(form: LoginForm, page: Snapshot) -> Element | None:
+    """Returns the form's plainest "Log in" or "Next", so not "Log in with a passkey", or else its first submit button."""
     field, said = form.password or form.user, lexicon("page")
     holder = (field and form_of(field)) or page.root
     buttons = [each for each in holder.walk() if each.interactive and not each.is_field and each.role != "link"]

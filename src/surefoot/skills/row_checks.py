@@ -40,16 +40,13 @@ def _has_only_aged(was: str, now: str, page: Snapshot | None) -> bool:
 
 
 def refuse_if_another_rows(query: RecordQuery, found: Found, control: Element) -> None:
-    """Raises if the text names no column and may be another record's name, which stands in this row as its owner or
-    value.
+    """Raises if `row="Bob"` has matched a row that only mentions Bob, say as its manager, and that is not safe to act on.
+
+    It is unsafe if the control is destructive, or if that column holds the names of other rows.
     """
     table, key = found.table, query.key
-    if (
-        not (table and table.headed)
-        or len(key.values) > 1
-        or any(name for name, _ in key.values)
-        or query.identifies(found)
-    ):
+    is_one_bare_text = len(key.values) <= 1 and not any(name for name, _ in key.values)
+    if not (table and table.headed and is_one_bare_text) or query.identifies(found):
         return
     text = key.texts[0]
     column = next((name for name, each in found.row.cells.items() if as_written(each) == as_written(text)), None)
