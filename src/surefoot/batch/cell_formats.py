@@ -1,4 +1,9 @@
-"""Normalises the numbers and dates in a batch's column to 1234.5 and 2031-12-31, however the sheet writes them."""
+"""Normalises the numbers and dates in a batch's column to 1234.5 and 2031-12-31, however the sheet writes them.
+
+A column is converted only if at least half of its text cells are dates, or else numbers. It is read in both ways, as
+day or month first, or with a decimal point or comma, and its cells settle which is right: 13/02/2031 settles 01/02/2031.
+An `Exact` cell was stored as a number or date, and needs no reading. A `Lost` one has no value in the file.
+"""
 
 from __future__ import annotations
 
@@ -64,7 +69,7 @@ class Spelling:
             return UsageError(f"line {sheet.rows[cells.index(cell)].line}, column {column}: '{shown}' {why}")
 
         for cell in cells:
-            if _ROUNDED.fullmatch(cell) and self.decimal != "as-written":
+            if _ROUNDED.fullmatch(cell) and self.decimal != "as-written":  # such as 4.00638E+12 for a barcode
                 raise refuse(
                     cell, "is a long number whose last digits are lost: format the column as text, and retype it"
                 )
@@ -129,13 +134,13 @@ def _only_reading(
         raise refuse(only_other[0], f"is not written in the same way as '{only_one[0]}': change one, or {advice}")
     if not (only_one or only_other) and (doubt := next((cell for cell in one if one[cell] != other[cell]), None)):
         raise refuse(doubt, f"could be {one[doubt]} or {other[doubt]}: {advice}")
-    return ways[bool(only_other)]
+    return ways[1] if only_other else ways[0]
 
 
 def _iso(parts: dict[str, str], order: str) -> str:
     """Returns the date as 2031-12-31, or "" if there is no such day."""
     if "first" in parts:
-        day, month = (parts["first"], parts["second"])[:: 1 if order == "dmy" else -1]
+        day, month = (parts["first"], parts["second"]) if order == "dmy" else (parts["second"], parts["first"])
     else:
         day, month = parts["day"], parts["month"]
     year = int(parts["year"]) if len(parts["year"]) == 4 else datetime.strptime(parts["year"], "%y").year
@@ -155,7 +160,7 @@ def _split_affixes(cell: str) -> tuple[str, ...]:
     if not (found := _WITH_AFFIXES.fullmatch(cell.translate(_FULL_WIDTH))):
         return "", cell, ""
     before, number, after = found.groups()
-    if (before[:1], after[-1:]) in (("(", ")"), ("", "-")):
+    if (before[:1], after[-1:]) in (("(", ")"), ("", "-")):  # (5.00) or 5.00-
         return "-" + before[1:], number, after[:-1]
     return before, number, after
 

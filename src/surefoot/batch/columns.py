@@ -1,4 +1,9 @@
-"""Binds the placeholders of a batch's goal and options to the sheet's columns, and makes the job for each row."""
+"""Binds the placeholders of a batch's goal and options to the sheet's columns, and makes the job for each row.
+
+Each column in use becomes a variable of the run. In `search for {Full name}`, that header is no valid name, so the goal
+becomes `search for "{column_2}"`. The quotation marks keep a cell from being read as part of the instructions. The names
+in `given` come from --var or --secret, and are no columns.
+"""
 
 from __future__ import annotations
 
@@ -44,13 +49,13 @@ class Columns:
         self._spelling = spelling
         self._given = given
         self._passwords = set(map(column_key, passwords))
-        self._texts: set[str] = set()
+        self._needing_quotes: set[str] = set()
         self._headers: dict[str, str] = {}
         self._templates: dict[str, _Template] = {}
         self.values: dict[str, list[str]] = {}
         self.notices: list[str] = []
         if sheet.hidden:
-            lines = ", ".join(map(str, sheet.hidden[:_LINES_NAMED])) + ", …" * (len(sheet.hidden) > _LINES_NAMED)
+            lines = ", ".join(map(str, sheet.hidden[:_LINES_NAMED])) + (", …" if sheet.hidden[_LINES_NAMED:] else "")
             self.notices.append(f"Hidden rows are left out (line {lines}). To run them too, give --hidden-rows.")
 
     def named(self, name: str) -> str:
@@ -106,15 +111,13 @@ class Columns:
             each for each in PLACEHOLDER.findall(" ".join([goal, url or "", *expect, *files])) if each in self.values
         ]
         url = url or address_in(filled_text(goal, options["variables"]))
-        return _Template(quoted(goal, self._texts), url, expect, files, names)
+        return _Template(quoted(goal, self._needing_quotes), url, expect, files, names)
 
     def _bind(self, text: str, strictly: bool = True) -> str:
-        """Replaces each column's placeholder with that of its variable.
-
-        Other braces inside quotation marks are text to type.
-        """
+        """Replaces each column's placeholder with that of its variable. `strictly` refuses a name that is no column."""
 
         def bind(found: re.Match[str]) -> str:
+            # Braces within quotation marks that hold no valid name, as in "{1, 2}", are text to type.
             may_be_text = not strictly or (found[0] not in QUOTED.sub("", text) and not PLACEHOLDER.fullmatch(found[0]))
             if found[1] in self._given or (may_be_text and not self.sheet.column(found[1])):
                 return found[0]
@@ -123,6 +126,7 @@ class Columns:
         return BRACES.sub(bind, text)
 
     def variable(self, column: str) -> str:
+        """Returns the name of the column's variable. The first call cleans its cells, and notes if that changed any."""
         fits = PLACEHOLDER.fullmatch(f"{{{column}}}") and " " not in column and column not in self._given
         name = column if fits else f"column_{self.sheet.columns.index(column) + 1}"
         if name not in self.values:
@@ -131,11 +135,10 @@ class Columns:
             values = self.values[name] = self._spelling.clean(self.sheet, column, is_private=is_private)
             self._headers[name] = column
             if not all(map(is_a_count, values)):
-                self._texts.add(name)
+                self._needing_quotes.add(name)
             pairs = zip((row.cells[column] for row in self.sheet.rows), values, strict=True)
-            if changed := next(
-                ((cell, value) for cell, value in pairs if cell != value and cell.split() != value.split()), None
-            ):
+            reworded = ((cell, value) for cell, value in pairs if cell != value and cell.split() != value.split())
+            if changed := next(reworded, None):
                 self.notices.append(
                     f"In the column {column}, '{changed[0]}' is read as {changed[1]}, and others alike."
                 )
@@ -149,11 +152,8 @@ class Columns:
         guess, *others = self.sheet.encodings
 
         def shown(cell: str) -> str:
-            return (
-                MASK
-                if self._is_a_password(column, cell) or passwords_in(cell) or card_numbers_in(cell)
-                else clip(cell, 60)
-            )
+            is_private = self._is_a_password(column, cell) or passwords_in(cell) or card_numbers_in(cell)
+            return MASK if is_private else clip(cell, 60)
 
         for row, other in ((row, other) for row in rows for other in others):
             cell = row.cells[column]

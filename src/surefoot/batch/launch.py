@@ -1,4 +1,9 @@
-"""Starts a batch: decides whether its rows run here or on remote workers, and joins the queue."""
+"""Starts a batch: decides whether its rows run here or on remote workers, gives it an id, and joins the queue.
+
+Workers can take rows only from a shared store, and only if no option ties the rows to this machine, as a browser profile
+does. Otherwise the rows go to a pool of their own, which no worker reads. `Standing` says which earlier batch this one
+continues, if any, and what the user has chosen to do with rows that were sent before.
+"""
 
 from __future__ import annotations
 
@@ -40,18 +45,19 @@ def launched(
     BrowserOptions.of(browser)
     _refuse_mixed_logins(plan, browser)
     store = open_store()
-    local = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
+    local_only = [name for name, value in (browser | own_options).items() if value and name not in _FOR_ANY_BROWSER]
     options = next(iter(plan.jobs.values())).options
-    local += ["save"] * bool(options["save"])
+    if options["save"]:
+        local_only.append("save")
     if any(job.passwords for job in plan.jobs.values()):
-        local.append("a password, token or card number that is not a secret")
+        local_only.append("a password, token or card number that is not a secret")
     is_shared = not store.is_sqlite
     if remote and not is_shared:
         raise UsageError("--remote needs a queue that workers can reach: set SUREFOOT_STORE to a PostgreSQL URL")
-    if remote and local:
-        raise UsageError(f"{local[0]} works only on this machine, so it does not go with --remote")
-    if is_shared and local:
-        say(f"Every row runs here, since {local[0]} works only on this machine.")
+    if remote and local_only:
+        raise UsageError(f"{local_only[0]} works only on this machine, so it does not go with --remote")
+    if is_shared and local_only:
+        say(f"Every row runs here, since {local_only[0]} works only on this machine.")
     elif is_shared and not remote and (unset := [it for it in options["secrets"] if not has_a_source(it)]):
         remote = True
         say(f"{unset[0].partition('@')[0]} is not set here, so every row is left to `surefoot worker`.")
@@ -59,18 +65,18 @@ def launched(
     _check(plan, own_options | stand_ins, remote)
     shared = SharedState(store)
     # A preview's rows go under an id that no batch has. It only reads the batch's history, so it forgets none of it.
-    unlisted = secrets.token_hex(4) if plan.is_a_preview else ""
-    batch = standing.batch or unlisted
-    if not batch or (standing.is_unfiled and not unlisted):
+    preview_id = secrets.token_hex(4) if plan.is_a_preview else ""
+    batch = standing.batch or preview_id
+    if not batch or (standing.is_unfiled and not preview_id):  # an unfiled batch is now recorded under its file
         batch = shared.begin_batch(plan.key_with_file, standing.replaces, standing.batch)
-    if standing.choice and not unlisted:
+    if standing.choice and not preview_id:
         shared.choose(batch, standing.choice)
-    queue = Queue(shared, POOL if is_shared and not local else f"{POOL}-{unlisted or batch}")
+    queue = Queue(shared, POOL if is_shared and not local_only else f"{POOL}-{preview_id or batch}")
     worker = Worker(shared, queue, browser, own_options)
-    with queue.joined(None, ()) if remote else worker.working(plan.sites):
+    with queue.joined(perform=None, sites=()) if remote else worker.working(plan.sites):
         chosen = {name: browser[name] for name in _FOR_ANY_BROWSER}
         jobs = {row: replace(job, browser=chosen) for row, job in plan.jobs.items()}
-        yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue, unlisted)
+        yield Coordinator(batch, replace(plan, jobs=jobs), limits, shared, queue, preview_id)
 
 
 def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
@@ -78,7 +84,7 @@ def _check(plan: Plan, own_options: dict[str, Any], remote: bool) -> None:
     distinct = {(job.goal, *job.options["files"], *job.options["expect"]): job for job in plan.jobs.values()}
     briefs = [job.brief(**own_options) for job in distinct.values()]
     if not remote:
-        Roster(briefs[0])
+        Roster(briefs[0])  # raises if no recipe, program or model could carry out the goal
 
 
 def _refuse_mixed_logins(plan: Plan, browser: dict[str, Any]) -> None:

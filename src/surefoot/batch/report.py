@@ -17,15 +17,16 @@ from surefoot.store.data_files import write_data
 _ADDED = ("status", "reason", "answer", "data", "downloads", "run_id")
 _ONLY_IF_USED = ("data", "downloads")
 _PREFIX = "surefoot_"
+"""The added columns get this prefix if the sheet has one of their names itself."""
 
 
 def input_columns(sheet: Sheet) -> list[str]:
     """Returns the sheet's columns, without those that an earlier batch added as its results."""
     prefix = _PREFIX if f"{_PREFIX}run_id" in sheet.columns else ""
+    if not all(prefix + each in sheet.columns for each in _ADDED if each not in _ONLY_IF_USED):
+        return list(sheet.columns)
     added = [prefix + each for each in _ADDED]
-    is_results = all(prefix + each in sheet.columns for each in _ADDED if each not in _ONLY_IF_USED)
-    added += [each for each in sheet.columns if is_results and _is_our_changes(each, sheet.columns, prefix)]
-    return [each for each in sheet.columns if not (is_results and each in added)]
+    return [each for each in sheet.columns if not (each in added or _is_our_changes(each, sheet.columns, prefix))]
 
 
 def earlier_batches(sheet: Sheet) -> set[str]:

@@ -1,4 +1,8 @@
-"""Stores what batch workers share besides the queue: the batches' ids, the workers' heartbeats, and each site's rate limit."""
+"""Stores what batch workers share besides the queue: the batches' ids, the workers' heartbeats, and each site's rate limit.
+
+A sender is the process of a `surefoot batch` command, whose rows may start only while it lives. A site's `gap` is the
+time that is kept between rows for a while after the site has asked to slow down.
+"""
 
 from __future__ import annotations
 

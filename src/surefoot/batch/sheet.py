@@ -1,17 +1,20 @@
 """Reads a batch's rows from a CSV, JSON, text or workbook file, as people really save them.
 
-It finds the separator, the sheet and the header row, and refuses a file that it would have to guess about.
+A file gives several grids of cells: one for each sheet of a workbook, or for each separator that a CSV file may have.
+The grid and the header row are those with the best `_HeaderScore`, so a title above the table does no harm. A file that
+would have to be guessed about is refused.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from statistics import multimode
+from typing import NamedTuple
 
 from surefoot.batch.grids import Grid, json_grid, text_grids
 from surefoot.batch.workbooks import is_workbook, workbook_grids
@@ -46,9 +49,19 @@ class Sheet:
     def column(self, name: str) -> str | None:
         """Returns the column that a name means, ignoring letter case and spacing."""
         alike = [each for each in self.columns if column_key(each) == column_key(name)]
-        if name in alike or len(alike) < 2:
-            return name if name in alike else next(iter(alike), None)
+        if name in alike:
+            return name
+        if len(alike) < 2:
+            return next(iter(alike), None)
         raise UsageError(f"{{{name}}} could be the column {' or '.join(map(repr, alike))}: rename one")
+
+
+class _HeaderScore(NamedTuple):
+    """Scores are compared field by field. The last favours the separator that splits the rows into most cells."""
+
+    wanted_names: int
+    is_full_width: bool
+    usual_width: int
 
 
 def read_sheet(
@@ -102,25 +115,24 @@ def _best(grids: list[Grid], keys: set[str], sheet: str | None) -> Grid:
             raise UsageError(f"there is no sheet '{sheet}' (it has {names})")
     if not (filled := [each for each in grids if each.lines]):
         raise UsageError(next((each.fault for each in grids if each.fault), "it is empty"))
-    best = max(filled, key=lambda grid: _header(grid, keys)[0])
-    rivals = [each.sheet for each in filled if _header(each, keys)[0][0] == len(keys)]
+    best = max(filled, key=lambda grid: max(_header_scores(grid, keys)))
+    rivals = [each.sheet for each in filled if max(_header_scores(each, keys)).wanted_names == len(keys)]
     if best.sheet and len(rivals) > 1:
         raise UsageError(f"the sheets {' and '.join(map(repr, rivals))} all have these columns: choose with --sheet")
     return best
 
 
-def _header(grid: Grid, keys: set[str]) -> tuple[tuple[int, bool, int], int]:
-    """Returns the score of the likeliest header row, and its index."""
+def _header_scores(grid: Grid, keys: set[str]) -> list[_HeaderScore]:
     rows = [[column_key(each) for each in cells if _trimmed(each)] for _, cells in grid.lines[:_ROWS_ABOVE_A_HEADER]]
-    usual = max(Counter(map(len, rows)).items(), key=lambda each: each[::-1])[0]
-    fits = [(len(keys.intersection(row)), len(row) >= usual, usual) for row in rows]
-    return max(fits), fits.index(max(fits))
+    usual = max(multimode(map(len, rows)))
+    return [_HeaderScore(len(keys.intersection(row)), len(row) >= usual, usual) for row in rows]
 
 
 def _table(grid: Grid, keys: set[str]) -> Sheet:
     if grid.fault:
         raise UsageError(grid.fault)
-    (_, header), *lines = grid.lines[_header(grid, keys)[1] :]
+    scores = _header_scores(grid, keys)
+    (_, header), *lines = grid.lines[scores.index(max(scores)) :]
     hidden = [number for number, _ in lines if number in grid.hidden]
     if hidden and not (lines := [(number, cells) for number, cells in lines if number not in grid.hidden]):
         raise UsageError("every row below the header is hidden: clear the filter, or give --hidden-rows")
@@ -147,7 +159,7 @@ def _refuse_misfit(number: int, cells: list[str], width: int, columns: int) -> N
     shown = f"line {number}"  # Its cells are not quoted, since any of them may be a password.
     if any(map(_trimmed, cells[width:])):
         raise UsageError(f"{shown} has {len(cells)} cells, and the header {width}: quote cells that hold the separator")
-    if len(cells) == 1 < columns:
+    if len(cells) == 1 and columns > 1:
         raise UsageError(f"{shown} has one cell, and the header {width}: remove it if it is a note")
 
 

@@ -1,4 +1,8 @@
-"""Turns a workbook cell's value and number format into the text that a batch types. IronCalc applies the formats."""
+"""Turns a workbook cell's value and number format into the text that a batch types. IronCalc applies the formats.
+
+A number is either a code, such as 42 shown as INV-0042, or an amount, such as 1234.5 shown as £1,234.50. A code is typed
+as it is shown, and an amount as 1234.50. The text is marked as `Exact`, or as `Lost` if the file does not hold the value.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +43,7 @@ def cell_text(value: object, number_format: str = "General") -> str:
         case timedelta():
             hides_seconds = round(value.total_seconds()) % 60 and "s" not in number_format.lower()
             shown = _shown(abs(value) / timedelta(days=1), "[h]:mm:ss" if hides_seconds else number_format)
-            return shown if isinstance(shown, Lost) else Exact("-" * (value < timedelta()) + shown)
+            return shown if isinstance(shown, Lost) else Exact(f"-{shown}" if value < timedelta() else shown)
         case datetime() | time():
             return Exact(str(value.replace(microsecond=0)).removesuffix(":00"))
         case date():
@@ -61,10 +65,19 @@ def number_text(value: float, shown: str, *, is_a_percentage: bool = False, is_a
             return Exact(shown)
         if figure:
             return Exact(f"{figure['before']}{abs(number):f}{figure['after']}")
-    number, digits = number.scaleb(2 * is_a_percentage), figure["digits"] if figure else ""
-    readings = (re.sub(r"\D(?=\d+\D)", "", digits).replace(",", "."), re.sub(r"\D", "", digits))
-    exact = (each for each in readings if re.fullmatch(r"\d+(\.\d+)?", each) and Decimal(each) == abs(number))
-    return Exact("-" * (number < 0) + next(exact, f"{abs(number):f}") + "%" * (is_a_percentage or "%" in shown))
+    if is_a_percentage:
+        number = number.scaleb(2)
+    digits = _unrounded(abs(number), shown_digits=figure["digits"] if figure else "")
+    return Exact(("-" if number < 0 else "") + digits + ("%" if is_a_percentage or "%" in shown else ""))
+
+
+def _unrounded(number: Decimal, shown_digits: str) -> str:
+    """Returns the digits as shown, which keeps the last zero of 1,234.50, unless the format has rounded the number."""
+    with_last_mark_as_decimal = re.sub(r"\D(?=\d+\D)", "", shown_digits).replace(",", ".")
+    for reading in (with_last_mark_as_decimal, re.sub(r"\D", "", shown_digits)):
+        if re.fullmatch(r"\d+(\.\d+)?", reading) and Decimal(reading) == number:
+            return reading
+    return f"{number:f}"
 
 
 def _reads_as_an_amount(shown: str, figure: re.Match[str] | None) -> bool:
@@ -80,6 +93,7 @@ def _formatted_number(value: float, number_format: str) -> str:
     if number_format in ("General", "@", ""):
         return number_text(value, "")
     section = _section_for(value, number_format)
+    # In a format, [$€-407] gives a currency and a locale, and [$-407] only a locale.
     codes, plain = re.sub(_LITERAL, "", section), re.sub(r"\[\$[^]]*]", "", section)
     is_an_amount = bool(_MARKS_AN_AMOUNT.search(codes) or re.search(r"\[\$[^]-]", section))
     shown = _shown(value, re.sub(rf"({_LITERAL})|General", lambda found: found[1] or "0", plain, flags=re.I))

@@ -234,7 +234,7 @@ def _planned_lines(plan: Plan, coordinator: Coordinator) -> list[str]:
         if ending.status == "previewed"
         for each in ending.changes
     ]
-    more = [f"and {len(grid) - _CHANGES_SHOWN:,} more"] * (len(grid) > _CHANGES_SHOWN)
+    more = [f"and {len(grid) - _CHANGES_SHOWN:,} more"] if len(grid) > _CHANGES_SHOWN else []
     return [*as_lines([["line", "would change"], *grid[:_CHANGES_SHOWN]]), *more] if grid else []
 
 
@@ -255,7 +255,7 @@ def _print_summary(plan: Plan, coordinator: Coordinator, out: Path, refusal: str
         reason += f" Changes: {tally(changes) or 'none'}."
     if coordinator.stopped and counts["not_run"]:
         reason += f" Stopped because {coordinator.stopped.rstrip('.')}."
-        reason += " The same command carries on." * (not plan.is_a_preview)
+        reason += "" if plan.is_a_preview else " The same command carries on."
     if why := next((each.not_learned_because for each in endings if each.model_calls and each.not_learned_because), ""):
         reason += f" A row that needed a model left no recipe for the others: {why}"
     if as_json:

@@ -51,6 +51,6 @@ def _list_repeats(plan: Plan, standing: Standing) -> str:
         values = ", ".join(dict.fromkeys(job.options["variables"][name] for name in job.columns)) or job.goal
         shown = clip(on_one_line(masked(values, job.passwords)), 60)
         lines.append(f"  line {plan.lines[row]} ({shown}): {when(sent.at)}, run {sent.run_id}")
-    more = [f"  and {count - _ROWS_LISTED:,} more"] * (count > _ROWS_LISTED)
+    more = [f"  and {count - _ROWS_LISTED:,} more"] if count > _ROWS_LISTED else []
     lead = f"An earlier batch already sent this site the same values as {count:,} of the {len(plan.jobs):,} rows:"
     return "\n".join([lead, *lines, *more])

@@ -61,7 +61,7 @@ def show_result(result: Result | dict[str, Any]) -> None:
 def _show_changes(report: dict[str, Any]) -> None:
     """Prints the changes. A plan also gets the run's notes, which name inputs left at their learned values."""
     is_a_plan = any(each["status"] == "planned" for each in report["changes"])
-    if lines := table(report["changes"]) + report["notes"] * is_a_plan:
+    if lines := table(report["changes"]) + (report["notes"] if is_a_plan else []):
         say("\n".join(lines))
 
 

@@ -51,7 +51,8 @@ def progress_line(event: Event) -> str:
         return f"{event.text}: {'finding what would change' if event.text == 'preview' else 'checking what was kept'}"
     if (event.kind, event.text) != ("change", "begun") or not event.parts:
         return ""
-    return f"change: {on_one_line(event.parts[0])}" + f", and {len(event.parts) - 1:,} more" * (len(event.parts) > 1)
+    more = f", and {len(event.parts) - 1:,} more" if len(event.parts) > 1 else ""
+    return f"change: {on_one_line(event.parts[0])}{more}"
 
 
 Listener = Callable[[Event], Awaitable[None] | None]

@@ -143,6 +143,7 @@ class Call:
         return said(f"stopped, having sent {self.sent}", False) if self._task.cancelled() else self._task.result()
 
     async def _elicit(self, question: _Question, ctx: Context) -> types.InputRequiredResult | None:
+        """Asks the user through the client. If it takes no requests, the question is returned to be sent as a result."""
         client, self._open_question = ctx.session.client_capabilities, None
         can_ask = bool(client and client.elicitation) and not question.answer.done()
         if can_ask and not ctx.session.can_send_request:

@@ -1,4 +1,8 @@
-"""Turns requests for runs into jobs. Whatever can be wrong with a request is said here, before it is queued."""
+"""Turns requests for runs into jobs. Whatever can be wrong with a request is said here, before it is queued.
+
+A request is for one run of a chore (a recipe in the served folder), for a run for each row of a sheet, or for a goal to
+be learned. A job's `fingerprint` stands for its chore and inputs. Jobs in the same `lane` run one at a time.
+"""
 
 from __future__ import annotations
 
@@ -92,9 +96,10 @@ class Intake:
             if not new:
                 raise Conflict("each of these rows has been run before: tick the box to run them again")
             self._refuse_past(MOST_UNFINISHED_ROWS, len(new), of_sheets=True)
+            # Only the first row is queued. Each of the others is held back until the one before it has ended.
             jobs.add([replace(new[0], turn=0, is_sent=False, idempotency_key=idempotency_key), *new[1:]])
-        left_out = [f"{len(rows) - len(new):,} of its rows had been run before, and are left out."] * (new != rows)
-        return series, [*left_out, *plan.notices]
+        left_out = f"{len(rows) - len(new):,} of its rows had been run before, and are left out."
+        return series, [left_out, *plan.notices] if new != rows else [*plan.notices]
 
     def goal(self, goal: str, url: str, password: str, idempotency_key: str) -> Job:
         """Begins to learn a chore. Its caller chooses the site, so it gets only secrets that name their own hosts."""

@@ -38,13 +38,9 @@ class Reporter:
 
     def report(self, job: Job, chore: Chore | None) -> None:
         """Each alert is stored before the state that would hold it back, so a crash may repeat one and cannot lose one."""
-        if (
-            job.question
-            and job.question.kind != "account"
-            and job.chore
-            and not job.is_attended
-            and self._may_call_for(job)
-        ):
+        # A paused account gets an alert of its own, and a person who is watching or teaching a run needs none.
+        is_unwatched = job.chore and not job.is_attended
+        if job.question and job.question.kind != "account" and is_unwatched and self._may_call_for(job):
             self._alert(job, "warning", "is waiting for you", job.question.text)
         if not job.has_ended or not chore or job.outcome.get("by_a_person"):
             return

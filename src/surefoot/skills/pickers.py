@@ -1,4 +1,8 @@
-"""Skips a step that picks an autocomplete suggestion, by click or by keys, when `fill` has just picked it already."""
+"""Skips a step that picks an autocomplete suggestion, by click or by keys, when `fill` has just picked it already.
+
+A program may say `fill("Town", "Leeds")` and then `click("Leeds")`, or press ArrowDown and Enter. By then the list of
+suggestions has closed, so the click would fail, and Enter would submit the form.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,7 @@ from surefoot.grounding.choices import holds_every_word
 async def already_picked(driver: BaseDriver, action: str, params: dict[str, Any]) -> Outcome | None:
     """Returns the outcome to report in place of such a step, or None for any other step."""
     last = next(reversed([*driver.history.steps, *driver.steps]), None)
+    # A `fill` has child steps if it did more than type, as when it clicked a suggestion.
     if not (last and last.action == "fill" and last.outcome.ok and last.children and last.signature):
         return None
     label, target, key = last.outcome.value or "", str(params.get("target", "")), params.get("key")

@@ -57,6 +57,7 @@ async def read_fact(ctx: StepContext, label: Annotated[str, Field(min_length=1)]
 
 
 async def _text_of(ctx: StepContext, what: str) -> str:
+    """Tries the words as a field's name, a label, a dialog's title and a heading, and last as any element."""
     page = await loaded(ctx.driver)
     scope = page.modal or page.root
     if not REF.fullmatch(what) and await select(ctx.driver, what, page) is None:
@@ -99,7 +100,7 @@ async def _text_in(ctx: StepContext, what: str, row: Record) -> str:
 def _content_of(element: Element) -> str:
     if state := switch_state(element):
         return state
-    return element.value or "" if element.is_field else visible_text(element) or element.name
+    return (element.value or "") if element.is_field else (visible_text(element) or element.name)
 
 
 @skill(effect="reads")

@@ -28,7 +28,7 @@ def _menu_button(row: Row, target: str) -> Element | None:
         return is_named or control.attributes.get("aria-haspopup") in ("true", "menu")
 
     buttons = [each for each in controls_in(row) if not (each.is_field or looks_like_commit(each))]
-    buttons = [each for each in buttons if "#" in each.attributes.get("href", "#")]
+    buttons = [each for each in buttons if "#" in each.attributes.get("href", "#")]  # no link to another page
     offering = [each for each in buttons if mentions(each.attributes.get("offers", ""), target)]
     return next(iter(offering or filter(opens_a_menu, buttons)), None)
 

@@ -1,4 +1,9 @@
-"""Carries out the commands of the live page's buttons, and holds the question that the run is waiting to have answered."""
+"""Carries out the commands of the live page's buttons, and holds the question that the run is waiting to have answered.
+
+The live page shows a run as it goes. The run's `steering` holds it before its `next` step when it is paused, and a person
+may then edit that step's values, or the data that was last read. After a `takeover` the person is "driving": their
+clicks and keys are passed on to the browser.
+"""
 
 from __future__ import annotations
 
@@ -114,7 +119,9 @@ class Controls:
     def _in_words(self, target: str, page: Snapshot) -> str:
         if element := self._element(target, page):
             return described(element)
-        return "a control that has gone" if REF.fullmatch(target) else target and f'"{target}"'
+        if REF.fullmatch(target):
+            return "a control that has gone"
+        return f'"{target}"' if target else ""
 
     def _may_be_a_password(self, target: str, page: Snapshot) -> bool:
         if target == "password":

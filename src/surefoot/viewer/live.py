@@ -195,9 +195,10 @@ class Live:
 
     async def _overlay(self, _: Request) -> Response:
         """Returns the likely targets of the next part of the goal, as boxes in fractions of the picture."""
-        held = self._run.steering.next
+        held = self._run.steering.next  # the paused step and its parameters
         unticked = (words for ticked, words in self._plan if not ticked)
-        aim = held and (held[1].get("intent") or held[1].get("target"))
+        params = held[1] if held else {}
+        aim = params.get("intent") or params.get("target")
         words = (aim if isinstance(aim, str) and not REF.fullmatch(aim) else "") or next(unticked, self._run.brief.goal)
         page = await self._snapshotter.look()
         width, height = page.viewport.width, page.viewport.height
