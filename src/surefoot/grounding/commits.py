@@ -1,17 +1,17 @@
 """Predicts whether a control commits, which means that it saves, sends, pays or deletes.
 
 The prediction uses the control's caption, markup and URL. It only adds caution: the gate in `safety` still checks the
-requests of a control that looks harmless.
+requests of a control that looks harmless. `lexicon(...)` gives lists of words, such as the verbs that commit. `key_of` gives
+the cells that identify the record (the row or card) that an element is in, and is empty outside a list.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from urllib.parse import parse_qsl, urlsplit
 
-from surefoot.core.lexicon import lexicon
+from surefoot.core.lexicon import Phrases, lexicon
 from surefoot.core.snapshot import Element, per_element
 from surefoot.core.text import spaced
 from surefoot.perception.context import form_of
@@ -25,30 +25,32 @@ _MIN_PATHS_FOR_SITE_WIDE_TOKEN = 5
 
 
 def looks_like_commit(element: Element) -> bool:
-    if element.is_field or element.role == "heading" or element.role in ("tab", "option") or element.tag == "summary":
+    """Returns whether pressing the element may commit. Its markup decides first, and then its caption."""
+    if element.is_field or element.role in ("heading", "tab", "option") or element.tag == "summary":
         return False
-    page = lexicon("page")
+    page, caption = lexicon("page"), element.name
     if is_marked_as_writing(element) or (_caption_names_a_change(element) and not element.closest("navigation")):
         return True
     if element.has("submits"):
         form = form_of(element)
-        only_reads = element.name in page["search"] or element.name in page["log_in"]
-        uses_get = form is not None and form.attributes.get("method", "").lower() == "get"
-        return page["commit"].begins(element.name) if uses_get else not only_reads
-    if element.role == "link" and page["commit"].begins(element.name):
-        # "Order 1098" and "Books" lead somewhere, whatever word they begin with.
-        is_title = key_of(element)[:1] == (element.name,) or len(element.name.split()) > 3
-        opens_a_form = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(element.name)
+        if form and form.attributes.get("method", "").lower() == "get":  # such a form is usually a filter
+            return page["commit"].begins(caption)
+        return caption not in page["search"] and caption not in page["log_in"]
+    if element.role == "link" and page["commit"].begins(caption):
+        # "Order 1098" is a record's title, and "Create account" leads to a form, though both begin with such a verb.
+        is_title = _is_its_records_title(element) or len(caption.split()) > 3
+        opens_a_form = "#" not in element.attributes.get("href", "#") and page["opens_a_form"].begins(caption)
         return not (is_title or opens_a_form)
-    return len(element.name) < 60 and page["commit"].begins(element.name)
+    return len(caption) < 60 and page["commit"].begins(caption)
 
 
 def clearly_commits(element: Element) -> bool:
-    """Returns whether the control's own caption or markup shows that it commits, and it cannot be a mere filter or link."""
-    is_in_doubt = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
-    is_named = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
-    is_plain = is_marked_as_writing(element) or _caption_names_a_change(element)
-    return (is_plain or (is_named and not is_in_doubt)) and looks_like_commit(element)
+    """Returns whether the control's own caption or markup shows that it commits. Submitting a form is not enough."""
+    # Outside a record, "Apply" may set a filter, and "Archive" may show a folder.
+    may_only_show = lexicon("safety")["may_only_show"].begins(element.name) and not key_of(element)
+    has_a_verb = lexicon("page")["commit"].begins(element.name) and not element.closest("navigation")
+    is_explicit = is_marked_as_writing(element) or _caption_names_a_change(element)
+    return (is_explicit or (has_a_verb and not may_only_show)) and looks_like_commit(element)
 
 
 def is_marked_as_writing(link: Element) -> bool:
@@ -57,7 +59,7 @@ def is_marked_as_writing(link: Element) -> bool:
         return True
     if not (href := link.attributes.get("href", "")).startswith("http"):
         return False
-    return ("=" in href and _has_a_token(link, href)) or names_a_change(href, is_a_records=lambda: bool(key_of(link)))
+    return ("=" in href and _has_a_token(link, href)) or names_a_change(href, link)
 
 
 def _has_a_token(link: Element, href: str) -> bool:
@@ -73,28 +75,36 @@ def asks_for_a_change(url: str, control: Element) -> bool:
 
     A list's search and its bulk actions are often one form, so neither the button's caption nor the token alone decides.
     """
-    if any(name in lexicon("safety")["action_field"] for name in _fields_naming_a_change(url)):
+    if _has_an_action_parameter(url):
         return True
     if not (form := form_of(control)) or control.role == "link" or not _has_a_token(control, url):
         return False
-    is_ticked = any(each.is_toggle and each.has("checked") and key_of(each) for each in form.walk())
-    return is_ticked or bool(key_of(form))
+    has_a_ticked_row = any(each.is_toggle and each.has("checked") and key_of(each) for each in form.walk())
+    return has_a_ticked_row or bool(key_of(form))
 
 
-def names_a_change(url: str, is_a_records: Callable[[], bool] = bool) -> bool:
-    """Returns whether the URL names an action that writes. `/mail/trash` only shows a folder, so a path also needs a record."""
-    address, names = urlsplit(url), _fields_naming_a_change(url)
-    if any(name in lexicon("safety")["action_field"] for name in names):
+def names_a_change(url: str, link: Element | None = None) -> bool:
+    """Returns whether the URL names an action that writes, as `?action=delete` and `/mail/17/trash` do."""
+    if _has_an_action_parameter(url):
         return True
-    return "" in names and (any(map(str.isdigit, address.path + address.query)) or is_a_records())
+    address = urlsplit(url)
+    last_segment = address.path.rstrip("/").rpartition("/")[2].partition(".")[0]
+    unnamed_values = (value for name, value in parse_qsl(address.query) if not name)
+    if not any(map(_is_a_writing_verb, (last_segment, *unnamed_values))):
+        return False
+    # `/mail/trash` only shows a folder, so the path needs a record to act on: an id, or the row that the link is in.
+    return any(map(str.isdigit, address.path + address.query)) or bool(link and key_of(link))
 
 
-def _fields_naming_a_change(url: str) -> list[str]:
-    """Returns the query parameters whose values are verbs that write. The path's last segment counts, with the name ""."""
-    address, in_english = urlsplit(url), lexicon("safety")["changes_in_english"]
-    pairs = [*parse_qsl(address.query), ("", address.path.rstrip("/").rpartition("/")[2].partition(".")[0])]
-    verbs = [(name, verb) for name, value in pairs if len(value) <= _MAX_VERB_LENGTH and (verb := spaced(value))]
-    return [name for name, verb in verbs if verb in in_english or _is_a_change(verb, whole=True)]
+def _has_an_action_parameter(url: str) -> bool:
+    pairs = parse_qsl(urlsplit(url).query)
+    return any(_is_a_writing_verb(value) and name in lexicon("safety")["action_field"] for name, value in pairs)
+
+
+def _is_a_writing_verb(url_part: str) -> bool:
+    if len(url_part) > _MAX_VERB_LENGTH or not (verb := spaced(url_part)):
+        return False
+    return verb in lexicon("safety")["changes_in_english"] or any(verb in each for each in _non_english_verbs())
 
 
 def _tokens_in(href: str) -> set[str]:
@@ -118,12 +128,16 @@ def _caption_names_a_change(control: Element) -> bool:
     """Returns whether a short caption has a bin icon or a non-English verb that writes. A record's title does not count."""
     name = control.name
     is_short = len(name) <= _MAX_VERB_LENGTH and len(name.split()) <= 3
-    return is_short and (_BIN in name or _is_a_change(name)) and key_of(control)[:1] != (name,)
+    says_so = is_short and (_BIN in name or any(each.is_part_of(name) for each in _non_english_verbs()))
+    return says_so and not _is_its_records_title(control)
 
 
-def _is_a_change(words: str, whole: bool = False) -> bool:
-    lists = lexicon("questions")["deletes"], lexicon("safety")["changes"]
-    return any(words in each if whole else each.is_part_of(words) for each in lists)
+def _is_its_records_title(control: Element) -> bool:
+    return key_of(control)[:1] == (control.name,)
+
+
+def _non_english_verbs() -> tuple[Phrases, Phrases]:
+    return lexicon("questions")["deletes"], lexicon("safety")["changes"]
 
 
 def looks_destructive(element: Element) -> bool:

@@ -1,13 +1,14 @@
 """Resolves a step's target, given in words, to exactly one element.
 
-Nothing is scored. It tries a whole name, then a description such as `the second Edit button`, then part of a name. The
-first rule that any element meets decides, and an ambiguous target is refused.
+Nothing is scored. It tries a line as Surefoot printed it (`button "Edit"`), then a whole name, then a description (`the second
+Edit button`), then part of a name. The first rule that any element meets decides, and an ambiguous target is refused.
+`wanted` is the kind of element that the step needs, such as a field.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from surefoot.core.errors import Refused
@@ -48,7 +49,10 @@ def find_named(
     def by_part(name: str) -> list[Element]:
         return _by_partial_name(name, page, elements, wants_field)
 
-    found = printed_as(words, elements) or printed_as(words, page.controls * wants_field) or by_name(words)
+    found = printed_as(words, elements)
+    if not found and wants_field:  # a dropdown may be printed as a button
+        found = printed_as(words, page.controls)
+    found = found or by_name(words)
     is_only_text = wanted == "clickable" and bool(found) and not any(map(_may_be_clickable, found))
     if is_only_text and len(controls := [each for each in by_part(words) if each.interactive]) == 1:
         return Named(controls[0], is_whole=False)  # a click is meant for the control, not for a heading
@@ -60,6 +64,7 @@ def find_named(
 
 
 def is_a_whole_name(words: str, page: Snapshot, wanted: Wanted = "clickable") -> bool:
+    """Returns whether the words are more than part of a name. They may still fit several elements."""
     try:
         named = find_named(words, page, wanted)
     except Refused:
@@ -91,7 +96,7 @@ def _by_whole_name(words: str, page: Snapshot, elements: list[Element], wants_fi
         yield [each for each in elements if any(is_called(name, words) for name in other_names(each))]
         yield named
 
-    return _first_in_front(rules(), page, lambda each: as_written(each.name) == as_written(words), words)
+    return _first_in_front(rules(), page, words, prefers_undecorated=True)
 
 
 def _by_partial_name(words: str, page: Snapshot, elements: list[Element], wants_field: bool) -> list[Element]:
@@ -103,18 +108,23 @@ def _by_partial_name(words: str, page: Snapshot, elements: list[Element], wants_
         yield [each for each in elements if any(holds_the_words(name, words) for name in other_names(each))]
         yield [each for each in named if not each.children]
 
-    return _first_in_front(rules(), page, lambda _: False, words)
+    return _first_in_front(rules(), page, words, prefers_undecorated=False)
 
 
 def _first_in_front(
-    rules: Iterator[list[Element]], page: Snapshot, is_literal: Callable[[Element], bool], words: str
+    rules: Iterator[list[Element]], page: Snapshot, words: str, *, prefers_undecorated: bool
 ) -> list[Element]:
-    """Returns the matches of the first rule that has any in front of the open modal, preferring the exact spelling."""
+    """Returns the matches of the first rule that has any in front of the open modal, or else the first behind it.
+
+    The exact spelling wins. After that, `prefers_undecorated` takes "inbox" to mean "Inbox" rather than "Inbox (3)".
+    """
     behind: list[Element] = []
     for found in rules:
         if in_front := [each for each in found if not page.behind_modal(each)]:
-            identical = [each for each in in_front if each.name == words]
-            return identical or list(filter(is_literal, in_front)) or in_front
+            best = [each for each in in_front if each.name == words]
+            if not best and prefers_undecorated:
+                best = [each for each in in_front if as_written(each.name) == as_written(words)]
+            return best or in_front
         behind = behind or found
     return behind
 

@@ -1,7 +1,8 @@
 """Finds the control that a visible label refers to, when the markup does not link the two.
 
-The control may be a field, a group of controls, a grid's cell, or a picker, which is a button that opens a list or a
-calendar. The search uses the page's structure and layout.
+From the label, the search climbs a few ancestors. At each, it takes the controls that follow on the label's line, else a
+checkbox just before it, else the controls below it, up to the next label. A picker is a button that opens a list or a
+calendar, and a tag box is a multiple choice that shows its values as chips. Both count as fields.
 """
 
 from __future__ import annotations
@@ -26,37 +27,33 @@ _ARROWS = ("▾", "▼", "⌄", "˅", "▿", "⏷", "∨")
 
 
 def labelled_by_words(fits: Callable[[str], bool], page: Snapshot, words: str) -> list[Element]:
-    """Returns the groups, controls or pickers whose label `fits`; else the grid's cell that `words` name with its row."""
+    """Returns the first of these that exist: groups whose name `fits`, controls beside a label that does, buttons that
+    do and may be pickers, or the grid's cell that `words` name with its row.
+    """
     named = [each for each in page.elements if len(each.name) <= _MAX_LABEL_LENGTH and fits(each.name)]
     named = [each for each in named if not page.behind_modal(each)]
-    groups = [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]
+    if groups := [each for each in named if each.role in _GROUP_ROLES and controls_of(each)]:
+        return groups
     labels = list(filter(_may_be_a_label, named))
     # A heading is more likely a section's title than the label of its first field.
     labels = [each for each in labels if not _is_a_heading(each)] or labels
-    beside = [found for each in labels if (found := _labelled_by(each))]
-    buttons = [
-        each
-        for each in named
-        if each.role in ("button", "clickable") and (is_picker(each) or not _is_action_button(each, page))
-    ]
-    return (
-        groups
-        or list(dict.fromkeys(beside))
-        or buttons
-        or [each for each in page.elements if _is_the_cell(each, words)]
-    )
+    if beside := [found for each in labels if (found := _labelled_by(each))]:
+        return list(dict.fromkeys(beside))
+    buttons = [each for each in named if each.role in ("button", "clickable")]
+    pickers = [each for each in buttons if is_picker(each) or not _is_action_button(each, page)]
+    return pickers or [each for each in page.elements if _is_the_cell(each, words)]
 
 
 def _is_the_cell(cell: Element, label: str) -> bool:
-    """Returns whether the label is the cell's column title and another cell of its row, with at most one joining word.
-
-    The row may be written as any target's is: `Stock in Washer's row`.
-    """
-    row = cell.closest("row") if cell.role == "cell" and label and mentions(label, column_title(cell)) else None
+    """Returns whether the label names the cell's column and its row, as `Stock of Washer` and `Stock in Washer's row` do."""
+    is_in_the_column = cell.role == "cell" and label and mentions(label, column_title(cell))
+    if not (is_in_the_column and (row := cell.closest("row"))):
+        return False
     bare = label.removesuffix("'s row").replace(" row ", " ")
-    others = (each for each in (columns(row) if row else ()) if each is not cell or bare != label)
-    keys = (each.text for each in others if mentions(label, each.text))
-    return any(len(words(bare)) - len(words(f"{column_title(cell)} {key}")) <= 1 for key in keys)
+    says_row = bare != label  # only then may the cell itself name the row, as in `Name in Washer's row`
+    row_names = (each.text for each in columns(row) if (says_row or each is not cell) and mentions(label, each.text))
+    extra_words = (len(words(bare)) - len(words(f"{column_title(cell)} {name}")) for name in row_names)
+    return any(count <= 1 for count in extra_words)  # one may join the two, as "of" does
 
 
 def _is_a_heading(label: Element) -> bool:
@@ -84,11 +81,11 @@ def is_picker(element: Element) -> bool:
         return True
     if element.has("submits") or element.role == "link":
         return False
-    if element.attributes.get("offers"):
+    if element.attributes.get("offers"):  # the snapshot found a closed menu that belongs to it
         return True
     hints = [each.attributes.get(name, "") for each in element.walk() for name in ("class", "icon", "endIcon")]
     hints += (each.name for each in element.walk() if each.role == "img")
-    is_an_item = "item" in words(spaced(hints[0]))
+    is_an_item = "item" in words(spaced(element.attributes.get("class", "")))  # a dropdown-item opens nothing
     return element.name.endswith(_ARROWS) or (
         not is_an_item and lexicon("controls")["dropdown"].occurs_in(spaced(" ".join(hints)))
     )
@@ -119,10 +116,10 @@ def _may_hold_a_value(control: Element) -> bool:
 
 
 def controls_of(element: Element) -> list[Element]:
-    """Returns the controls that an element is, contains or labels. If there are fields, their buttons are left out."""
+    """Returns the controls that an element is, contains or labels: its fields, else tag boxes, else pickers, else all."""
     if element.is_field or (element.interactive and element.role != "cell") or _is_a_tag_box(element):
         return [element]
-    controls = _controls_beside(element) if _may_be_a_label(element) else _controls_within(element)
+    controls = _controls_beside(element) if _may_be_a_label(element) else _controls_in(element, without=element)
     if len(controls) > _MAX_CONTROLS:
         return []
     fields = [each for each in controls if each.is_field]
@@ -146,16 +143,6 @@ def _is_a_tag_box(element: Element) -> bool:
     return element.role == "generic" and bool(parts) and all(map(_is_a_tag, parts))
 
 
-def _controls_within(container: Element) -> list[Element]:
-    controls = [each for each in container.walk() if each.interactive and each is not container and each.role != "link"]
-    return _outermost(controls)
-
-
-def _outermost(controls: list[Element]) -> list[Element]:
-    held = set(controls)
-    return [each for each in controls if each.is_field or held.isdisjoint(each.ancestors())]
-
-
 def _controls_beside(label: Element) -> list[Element]:
     """Returns the controls next to a label, preferring those on its own line to those below it."""
     for branch in islice((label, *label.ancestors()), _MAX_LEVELS + 1):
@@ -164,14 +151,16 @@ def _controls_beside(label: Element) -> list[Element]:
         siblings = branch.parent.children
         at = siblings.index(branch)
         after = list(_run_of_controls(siblings[at + 1 :], label))
-        before = [each for sibling in siblings[:at][-1:] for each in _controls_in(sibling) if _may_be_checkbox(each)]
-        for side in (after, before[-1:]):
-            if side and _is_on_same_line(side[0], branch):
-                return side
-        if after and (after[0].box.y - branch.box.bottom < _MAX_GAP_BELOW_PX or after[0].role != "clickable"):
+        if after and _is_on_same_line(after[0], branch):
+            return after
+        checkboxes = list(filter(_may_be_checkbox, _controls_in(siblings[at - 1]))) if at else []
+        if checkboxes and _is_on_same_line(checkboxes[-1], branch):
+            return checkboxes[-1:]
+        # A "clickable" is any box that takes clicks, so it must be close to count. A real control may be farther down.
+        if after and (after[0].role != "clickable" or after[0].box.y - branch.box.bottom < _MAX_GAP_BELOW_PX):
             return after
         if any(each.interactive for each in branch.parent.walk()) or _first_text(branch.parent) is not label:
-            break
+            break  # the parent is more than a wrapper round this label
     return []
 
 
@@ -183,8 +172,11 @@ def _run_of_controls(siblings: list[Element], label: Element) -> Iterator[Elemen
         if controls and not (first and _has_own_label(first, controls, sibling)):
             has_begun = True
             yield from controls
-        elif first and (controls or has_begun or len(words(first.name)) <= max(3, len(words(label.name)))):
-            return
+        elif first:
+            is_too_long_for_a_label = len(words(first.name)) > max(3, len(words(label.name)))
+            is_help_text = is_too_long_for_a_label and not controls and not has_begun
+            if not is_help_text:
+                return
 
 
 def _has_own_label(text: Element, controls: list[Element], container: Element) -> bool:
@@ -199,14 +191,18 @@ def _has_own_label(text: Element, controls: list[Element], container: Element) -
     return comes_first and not (is_a_part or is_a_tag) and text.box.gap(controls[0].box) > 0
 
 
-def _controls_in(element: Element) -> list[Element]:
-    return _outermost([each for each in element.walk() if each.interactive and each.role != "link"])
+def _controls_in(element: Element, without: Element | None = None) -> list[Element]:
+    """Returns the fields, and the other controls that are neither links nor parts of a control."""
+    controls = [each for each in element.walk() if each.interactive and each is not without and each.role != "link"]
+    held = set(controls)
+    return [each for each in controls if each.is_field or held.isdisjoint(each.ancestors())]
 
 
 def _first_text(container: Element) -> Element | None:
-    return next((each for each in container.walk() if _may_be_a_label(each) and has_letters(each.name)), None) or next(
-        (each for each in container.walk() if each.role == "text" and len(each.name) > _MAX_LABEL_LENGTH), None
-    )
+    """Returns the first text that may be a label, or else the first paragraph."""
+    labels = (each for each in container.walk() if _may_be_a_label(each) and has_letters(each.name))
+    paragraphs = (each for each in container.walk() if each.role == "text" and len(each.name) > _MAX_LABEL_LENGTH)
+    return next(labels, None) or next(paragraphs, None)
 
 
 def _may_be_checkbox(control: Element) -> bool:

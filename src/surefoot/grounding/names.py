@@ -38,7 +38,9 @@ def bare(name: str) -> str:
     written = as_written(name)
     marks = "".join(each for each in written[-2:] if unicodedata.category(each).startswith("M"))
     trimmed = _EDGES.sub("", without_count_or_shortcut(_EDGES.sub("", written)))
-    return written if not trimmed or (marks and has_letters(written[-3:]) and written.endswith(marks)) else trimmed
+    # A combining mark after a letter, such as a Hindi vowel sign, is part of the word, though `\w` does not match it.
+    ends_in_a_letters_mark = marks and has_letters(written[-3:]) and written.endswith(marks)
+    return written if not trimmed or ends_in_a_letters_mark else trimmed
 
 
 def is_called(name: str, words: str) -> bool:
@@ -79,11 +81,8 @@ def other_names(control: Element) -> list[str]:
     if not has_letters(control.name) or control.has("guessed"):
         names += [icon_words(control), spaced(attribute("data-testid", ""))]
     if control.is_field:
-        names += [
-            attribute("name", ""),
-            attribute("id", ""),
-            attribute("type", "") * (attribute("type", "") in DESCRIPTIVE_INPUT_TYPES),
-        ]
+        names += [attribute("name", ""), attribute("id", "")]
+        names += [attribute("type", "")] if attribute("type") in DESCRIPTIVE_INPUT_TYPES else []
         names += [control.value or ""] if control.role == "combobox" and not control.has("editable") else []
     return [each for each in names if each]
 

@@ -1,6 +1,8 @@
 """Finds an in-page confirmation prompt ("Are you sure?"), and works out which of its buttons confirms.
 
-The code calls the prompt a question, and its confirming button the yes. `verb` is the caption of the control that opened it.
+The code calls the prompt a question, and its confirming button the yes. `verb` is the caption of the control that opened
+it, such as "Delete". An open dialog is tried first, and then a question in the page itself. The yes is known by its caption
+if possible. The prompt's structure counts only if the last step sent no write, so that a question `is_expected`.
 """
 
 from __future__ import annotations
@@ -45,82 +47,87 @@ class Question:
     @property
     def is_a_form(self) -> bool:
         """Returns whether the prompt has fields to fill in, so that pressing its button would do more than confirm."""
-        holder = self.holder if _is_overlay(self.holder) or not self.yes else self.yes.closest("form") or self.yes
+        holder = self.holder
+        if self.yes and not _is_overlay(holder):  # in the page itself, only the fields that the yes would send count
+            holder = self.yes.closest("form") or self.yes
         fields = [each for each in holder.walk() if each.has("editable") or each.options]
-        is_unfinished = any(each.has("editable") and each.has("required") and not each.value for each in fields)
-        return is_unfinished or (bool(fields) and not (_is_overlay(holder) and asks_in_words(holder.text)))
+        if any(each.has("editable") and each.has("required") and not each.value for each in fields):
+            return True
+        # A dialog that says "Are you sure?" is still a question if it has an optional box, such as one for a reason.
+        return bool(fields) and not (_is_overlay(holder) and asks_in_words(holder.text))
 
     def warns(self, message: str, is_error: bool, has_sent: bool) -> bool:
-        """Returns whether a message only warns of what confirming would do. A notice with a lone OK reports a result instead."""
-        if not _is_overlay(self.holder) and (
-            self.is_a_form or any(each.has("editable") for each in self.holder.walk())
-        ):
-            return False
-        is_in_it = message.removesuffix("…") in self.holder.text
+        """Returns whether a message that is styled as an error only warns of what confirming would do.
+
+        `is_error` says that its words report a failure too, and `has_sent` that the step has already sent a write.
+        """
+        if not _is_overlay(self.holder) and (self.is_a_form or _has_a_text_box(self.holder)):
+            return False  # beside a form's fields, it is about what was typed
+        is_in_the_prompt = message.removesuffix("…") in self.holder.text
+        # A notice with a lone OK offers no choice, and so reports a result.
         is_a_choice = len(self.answers) > 1 or (self.yes is not None and not _agrees(self.yes))
-        is_harmless = is_in_it and is_a_choice and not has_sent and (self.is_named or not is_error)
-        return is_harmless or lexicon("questions")["irreversible"].is_part_of(message)
+        if is_in_the_prompt and is_a_choice and not has_sent and (self.is_named or not is_error):
+            return True
+        return lexicon("questions")["irreversible"].is_part_of(message)
 
 
 def question_on(page: Snapshot, press: Step | None = None) -> Question | None:
-    """Returns the page's confirmation prompt, if any.
-
-    `press` is the step that led to it. The yes is inferred from structure alone only if that step sent no write.
-    """
+    """Returns the page's confirmation prompt, if any. `press` is the step that led to it."""
     pressed = press.target if press else None
     verb = pressed.name if pressed else ""
     is_expected = press is not None and not press.outcome.writes
     if dialog := _asking_dialog(page):
         return _in_dialog(dialog, verb, is_expected)
-    is_asked = asks_in_words(page.root.text)
-    if not (is_asked or _QUESTION_MARK.search(page.root.text)):
+    is_asked_in_words = asks_in_words(page.root.text)
+    if not (is_asked_in_words or _QUESTION_MARK.search(page.root.text)):
         return None
     new_refs = set(REF.findall(" ".join(press.outcome.change))) if press and is_expected else set()
 
     def may_answer(button: Element) -> bool:
-        """Excludes buttons that confirm nothing, such as a record's own Delete or the Yes of "Was this useful?"."""
         if identity(button) == pressed or (record_of(button) and not _agrees(button)):
-            return False
-        if is_asked and (_agrees(button) or _repeats_verb(button, verb)):
+            return False  # it is the button that was just pressed, or another row's own Delete
+        if is_asked_in_words and (_agrees(button) or _repeats_verb(button, verb)):
             return True
-        if not (holder := _enclosing_question(button)) or any(each.has("editable") for each in holder.walk()):
+        # Any page may have a question mark, as "Was this useful?" does, so the button needs more in its favour.
+        if not (holder := _enclosing_question(button)) or _has_a_text_box(holder):
             return False
-        is_inline = press is not None and not press.outcome.navigated and button.ref in new_refs
-        is_lone = button.has("submits") and not record_of(button)
-        return is_inline or (is_lone and (_says_yes(button) or (is_expected and not _agrees(button))))
+        if press and not press.outcome.navigated and button.ref in new_refs:  # the press made it appear
+            return True
+        submits_the_page = button.has("submits") and not record_of(button)
+        # "Yes" or an expected "Delete" will do, but not "OK" or "Continue", with which many ordinary forms end.
+        return submits_the_page and (_says_yes(button) or (is_expected and not _agrees(button)))
 
     buttons = [each for each in _buttons(page.root) if each.role == "button" and not declines(each)]
-    yes = _yes_by_caption([each for each in buttons if _is_a_candidate(each, verb) and may_answer(each)], verb)
+    worded = (each for each in buttons if _agrees(each) or _repeats_verb(each, verb) or _deletes(each))
+    yes = _yes_by_caption(list(filter(may_answer, worded)), verb)
     return Question(_enclosing_question(yes) or yes.parent or yes, yes, is_named=True) if yes else None
 
 
 def _in_dialog(dialog: Element, verb: str, is_expected: bool) -> Question | None:
-    answers = _answers(dialog)
+    """Finds the yes by its caption, else as the one button that commits, else by ruling out those that decline."""
     offered = [each for each in _buttons(dialog) if not declines(each)]
     if yes := _yes_by_caption(offered, verb):
         return Question(dialog, yes, is_named=True)
     if yes := _only(offered, looks_like_commit):
         return Question(dialog, yes, is_named=_shares_a_word(yes, verb))
-    if not is_expected:
+    answers = _answers(dialog)
+    if not is_expected or len(answers) < 2:
         return None
-    others = [each for each in answers if not (declines(each) or _is_marked(each, "marks_no"))]
-    is_a_choice = len(answers) > 1
-    if len(others) == 1 and is_a_choice and _shares_a_word(others[0], verb):
-        return Question(dialog, others[0], is_named=True)
-    if not (is_a_choice and others):
-        return None
-    if yes := _only(others, lambda each: _is_marked(each, "marks_yes")):
+    remaining = [each for each in answers if not (declines(each) or _is_marked(each, "marks_no"))]
+    if len(remaining) == 1 and _shares_a_word(remaining[0], verb):
+        return Question(dialog, remaining[0], is_named=True)
+    if yes := _only(remaining, lambda each: _is_marked(each, "marks_yes")):  # as by the class btn-danger
         return Question(dialog, yes)
-    if not asks(dialog.text):
-        return None
-    return Question(dialog, others[0] if len(others) == 1 else None)
+    if remaining and asks(dialog.text):
+        return Question(dialog, remaining[0] if len(remaining) == 1 else None)
+    return None
 
 
 def _yes_by_caption(buttons: list[Element], verb: str) -> Element | None:
     """Returns the yes by its caption. The first test that any button passes must be passed by only one."""
     for test in (
         _agrees,
-        lambda each: words(each.name) == words(verb) != (),
+        lambda each: bool(words(verb)) and words(each.name) == words(verb),
         lambda each: _repeats_verb(each, verb),
         _deletes,
     ):
@@ -130,13 +137,14 @@ def _yes_by_caption(buttons: list[Element], verb: str) -> Element | None:
 
 
 def _only(buttons: list[Element], test: Callable[[Element], bool]) -> Element | None:
+    """Returns the one button that passes. Several with one caption count as one, unless they belong to a list's rows."""
     found = list(filter(test, buttons))
     is_one = len({each.name for each in found}) == 1 and (len(found) == 1 or not record_of(found[0]))
     return found[0] if is_one else None
 
 
-def _is_a_candidate(button: Element, verb: str) -> bool:
-    return _agrees(button) or _repeats_verb(button, verb) or _deletes(button)
+def _has_a_text_box(holder: Element) -> bool:
+    return any(each.has("editable") for each in holder.walk())
 
 
 def _caption(button: Element) -> str:

@@ -26,6 +26,7 @@ def _main_records(root: Element) -> list[Element]:
     def weight(key: tuple[Element | None, str]) -> float:
         container, records = key[0], groups[key]
         titled = container is not None and container.role == "table" and header_row(container) is not None
+        # The largest list wins. Column titles are a strong sign of data, and a lone card is a weak one.
         area = sum(each.box.width * min(each.box.height, 150) for each in records)
         return area * (20 if titled else 1) * (1 if len(records) > 1 or titled else 0.1)
 

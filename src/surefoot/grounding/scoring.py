@@ -1,7 +1,13 @@
-"""Scores how well a query matches one element, for the ranking in `rank.py`.
+"""Scores from 0 to 1 how well a query, such as "Delete button in Bob's row", matches one element. `find` ranks by this.
 
-The score starts from how much of the element's name the query covers. It falls for each word of the query that the
-element's name, kind and surroundings do not explain.
+The element has several aliases (its label, placeholder, icon and so on), and the best of these matches counts:
+
+1. The query is a whole alias, or a long one cut short.
+2. The query shares words with an alias. The score grows with the share of the alias that the query covers.
+3. The query shares none, but asks for the element's kind ("the checkbox") or for a result ("the second result").
+
+In 2 and 3, the score then falls for each other word of the query that fits neither the element's kind nor the text
+around it. A term is one word of the query or of an alias, and a filler is a term such as "the", which identifies nothing.
 """
 
 from __future__ import annotations
@@ -22,6 +28,10 @@ from surefoot.perception.context import described
 from surefoot.perception.records import cell_texts, record_of
 
 _MAX_NAME_WORDS = 40
+_LONG_NAME_WORDS = 5
+_MOST_OF_NAME = 0.85
+_FULL_COVERAGE = weights.SAME_STEM
+"""A name has at least this coverage if the query has all its words, even if only as "orders" for "Order"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,37 +46,39 @@ class Match:
         return f"{described(self.element)} ({self.confidence:.2f}: {self.why})"
 
 
+@dataclass(slots=True)
 class Scorer:
-    def __init__(self, query: Query, element: Element, title: tuple[Term, ...], is_result: bool) -> None:
-        self.query = query
-        self.element = element
-        self.title = title
-        self.is_result = is_result
+    query: Query
+    element: Element
+    page_title: tuple[Term, ...]
+    is_result: bool
+    """This is true if the element opens a row or card of the page's main list."""
 
     def best(self) -> Match | None:
-        """Returns the best match over all the element's names, or None if none is worth listing."""
-        if "cell" in self.query.kinds and self.element.closest("columnheader"):
+        """Returns the element's best match, or None if none is worth listing."""
+        wants_a_cell = "cell" in self.query.kinds
+        if wants_a_cell and self.element.closest("columnheader"):  # "the Price cell" is under that title, not in it
             return None
-        # The 3 of an id such as box-3 is not the third box.
-        named = (
-            each for each in aliases(self.element) if self.query.nth is None or not each.source.endswith("attribute")
-        )
-        found = [match for alias in named if (match := self._by_name(alias))]
-        if "cell" in self.query.kinds and (title := column_title(self.element)):
-            found += filter(None, [self._by_name(Alias(title, "column", 1.0))])
-        if self.is_result and not self.query.kinds - {"record"}:
-            found.append(self._explain({}, weights.ONE_OF_THE_RESULTS, "one of the results"))
-        elif (
-            self.element.interactive
-            and not self.query.quoted
-            and (self.query.kinds - ({"radio"} if "button" in self.query.kinds else set())) & kinds_of(self.element)
-        ):
-            found.append(self._explain({}, weights.KIND_ALONE, f"a {self.element.role}"))
-        return max(
-            (each for each in found if each.confidence > weights.WORTH_LISTING),
-            key=lambda each: each.confidence,
-            default=None,
-        )
+        names = aliases(self.element)
+        if self.query.nth is not None:  # the 3 of an id such as box-3 does not make it "the 3rd box"
+            names = [each for each in names if not each.source.endswith("attribute")]
+        if wants_a_cell and (title := column_title(self.element)):
+            names = [*names, Alias(title, "column", 1.0)]
+        found = (*map(self._by_name, names), self._by_kind())
+        listed = (each for each in found if each and each.confidence > weights.WORTH_LISTING)
+        return max(listed, key=lambda each: each.confidence, default=None)
+
+    def _by_kind(self) -> Match | None:
+        kinds = self.query.kinds
+        if self.is_result and kinds <= {"record"}:
+            return self._weigh_each_term({}, weights.ONE_OF_THE_RESULTS, "one of the results")
+        if not self.element.interactive or self.query.quoted:  # quoted words are a name, which has to match
+            return None
+        if "button" in kinds:  # "the Large button" may be a radio button, but "the button" alone is not
+            kinds -= {"radio"}
+        if kinds & kinds_of(self.element):
+            return self._weigh_each_term({}, weights.KIND_ALONE, f"a {self.element.role}")
+        return None
 
     def _by_name(self, alias: Alias) -> Match | None:
         text = self.query.text.strip("\"'“”‘’")
@@ -78,75 +90,82 @@ class Scorer:
         return self._word_by_word(alias)
 
     def _word_by_word(self, alias: Alias) -> Match | None:
-        """Scores a partial match. `recall` is the share of the name in the query; `named` scores each query term in the name."""
-        query = self.query
-        shown = terms(alias.text)
-        if len(shown) > _MAX_NAME_WORDS or not meet(query.terms, shown):
+        """Scores an alias by its coverage, which is the share of its words that the query has, fillers aside."""
+        query, name = self.query, terms(alias.text)
+        is_worth_comparing = len(name) <= _MAX_NAME_WORDS and meet(query.terms, name)
+        if not is_worth_comparing:
             return None
-        exact = alias.source in ("name", "text") and names_a_record(self.element)
-        table = [[agreement(asked, each, exact) for each in shown] for asked in query.terms]
-        named = {at: max(row) for at, row in enumerate(table) if any(row)}
-        significant = [at for at, each in enumerate(shown) if not each.filler] or range(len(shown))
-        recall = sum(max(row[at] for row in table) for at in significant) / len(significant)
-        if not recall or (recall < 1 and are_opposites(query.text, alias.text)):
+        is_data = alias.source in ("name", "text") and names_a_record(self.element)  # data has no synonyms or typos
+        fits = [[agreement(asked, each, exact=is_data) for each in name] for asked in query.terms]
+        found_in_name = {at: max(row) for at, row in enumerate(fits) if any(row)}
+        found_in_query = [max(column) for column in zip(*fits, strict=True)]
+        key_words = [found_in_query[at] for at, each in enumerate(name) if not each.filler] or found_in_query
+        coverage = sum(key_words) / len(key_words)
+        if not coverage or (coverage < 1 and are_opposites(query.text, alias.text)):
             return None
-        if recall < weights.MOST_OF_NAME and all(at in query.kind_words or query.terms[at].filler for at in named):
-            return None
-        if len(significant) > 4 and all(any(row[at] for row in table) for at in significant[:2]):
-            recall = max(recall, weights.START_OF_LONG_NAME)
-        omitted_fillers = sum(each.filler and not any(row[at] for row in table) for at, each in enumerate(shown))
-        strength = alias.weight * (
-            weights.PART_OF_NAME + weights.REST_OF_NAME * recall - weights.OMITTED_FILLER * omitted_fillers
+        if coverage < _MOST_OF_NAME and all(at in query.kind_words or query.terms[at].filler for at in found_in_name):
+            return None  # "the Help link" shares only its kind with "Link your account"
+        if len(key_words) >= _LONG_NAME_WORDS and all(key_words[:2]):  # the rest of a long name is often help text
+            coverage = max(coverage, weights.START_OF_LONG_NAME)
+        omitted_fillers = sum(each.filler and not found_in_query[at] for at, each in enumerate(name))
+        score = alias.weight * (
+            weights.PART_OF_NAME + weights.REST_OF_NAME * coverage - weights.OMITTED_FILLER * omitted_fillers
         )
         if alias.text in query.quoted:
-            strength += weights.QUOTED
-        how = (
-            "same words in"
-            if recall >= weights.SAME_STEM
-            else "synonym or near spelling of"
-            if min(named.values()) <= weights.SYNONYM
-            else "part of"
-        )
-        return self._explain(named, strength, f"{how} {alias.source}")
+            score += weights.QUOTED
+        if coverage >= _FULL_COVERAGE:
+            return self._weigh_each_term(found_in_name, score, f"same words in {alias.source}")
+        has_another_word = min(found_in_name.values()) <= weights.SYNONYM  # only a near spelling agrees less
+        how = "synonym or near spelling of" if has_another_word else "part of"
+        return self._weigh_each_term(found_in_name, score, f"{how} {alias.source}")
 
-    def _explain(self, named: dict[int, float], strength: float, why: str) -> Match:
-        """Scales `strength` by how well the query's remaining words fit the element's kind and surroundings."""
+    def _weigh_each_term(self, found_in_name: dict[int, float], score: float, why: str) -> Match:
+        """Multiplies the score by a weight for each term of the query.
+
+        `found_in_name` maps the index of each term that the alias has to how well the two words agree.
+        """
         query, reasons = self.query, [why]
-        places = lexicon("targets")["place"]
         for at, term in enumerate(query.terms):
-            if at in named:
-                strength *= 1.0 if term.filler else sqrt(named[at])
+            if at in found_in_name:
+                score *= 1.0 if term.filler else sqrt(found_in_name[at])
             elif at == query.nth_word:
                 reasons.append("position")
             elif at in query.kind_words:
-                fits = query.kinds & kinds_of(self.element) or self.is_result or term.word == "cell"
-                strength *= 1.0 if fits else self._wrong_kind_weight()
+                score *= self._kind_weight(term)
             elif not term.filler:
                 fit, source = self._match_surroundings(term)
-                precedes_by = [each.word for each in query.terms[at + 1 : at + 2]] == ["by"] and record_of(self.element)
-                strength *= fit or (
-                    weights.VAGUE_PLACE if term.word in places or (precedes_by and at) else weights.UNEXPLAINED
-                )
-                reasons += [source] if fit and source not in reasons else []
-        if "row" in reasons and not self._names_a_whole_cell():
-            strength *= weights.PART_OF_A_CELL
-        is_counted = query.nth_word is not None and query.nth_word not in named
-        return Match(self.element, strength, ", ".join(reasons), by_position=is_counted)
+                score *= fit or (weights.VAGUE_PLACE if self._is_a_vague_place(at) else weights.UNEXPLAINED)
+                if fit and source not in reasons:
+                    reasons.append(source)
+        if "row" in reasons and not self._names_a_whole_cell():  # "Bob" fits Bob's row better than Bob Smith's
+            score *= weights.PART_OF_A_CELL
+        by_position = query.nth_word is not None and query.nth_word not in found_in_name  # unlike in "First name"
+        return Match(self.element, score, ", ".join(reasons), by_position=by_position)
+
+    def _is_a_vague_place(self, at: int) -> bool:
+        """Returns whether the term is one that pages seldom print, as "sidebar" is, or "post" in "Like the post by Ada"."""
+        term, *following = self.query.terms[at : at + 2]
+        precedes_by = at > 0 and [each.word for each in following] == ["by"]
+        return term.word in lexicon("targets")["place"] or (precedes_by and record_of(self.element) is not None)
 
     def _names_a_whole_cell(self) -> bool:
         query_stems, record = {each.stem for each in self.query.terms}, record_of(self.element)
         others = cell_texts(record) - {self.element.name} if record else ()
         return any(query_stems.issuperset(each.stem for each in terms(cell)) for cell in others if terms(cell))
 
-    def _wrong_kind_weight(self) -> float:
+    def _kind_weight(self, kind_word: Term) -> float:
+        """Returns 1 for the right kind. A wrong one costs least among things that are clicked, since they look alike."""
+        if self.query.kinds & kinds_of(self.element) or self.is_result or kind_word.word == "cell":
+            return 1.0  # a result or a cell may be an element of any kind
         if self.element.is_field:
             return weights.TOGGLE_OF_OTHER_KIND if self.element.is_toggle else weights.OTHER_KIND
-        is_pressed = self.query.kinds & {"button", "link", "tab", "record"} or "option" in self.query.text
-        return weights.LIKE_KIND if is_pressed else weights.OTHER_KIND
+        wants_a_click = self.query.kinds & {"button", "link", "tab", "record"} or "option" in self.query.text
+        return weights.LIKE_KIND if wants_a_click else weights.OTHER_KIND
 
     def _match_surroundings(self, term: Term) -> tuple[float, str]:
-        """Returns how well the term matches the text around the element, and where it matched."""
+        """Returns how well the term matches the nearest text that has it, and where that is, such as "row" or "heading"."""
         for near in surroundings(self.element):
             if fit := max(agreement(term, each, near.exact) for each in near.terms):
                 return near.weight * sqrt(fit), near.source
-        return (weights.VALUE_OR_TITLE, "page") if any(agreement(term, each) for each in self.title) else (0.0, "")
+        is_in_the_title = any(agreement(term, each) for each in self.page_title)
+        return (weights.VALUE_OR_TITLE, "page") if is_in_the_title else (0.0, "")

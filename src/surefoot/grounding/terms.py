@@ -37,6 +37,7 @@ class Term:
 
 
 def _split(text: str) -> tuple[str, ...]:
+    """Returns the words. A code stays whole, and a symbol that names a button, as in "the ☰ icon", becomes its word."""
     folded, found, at = _LONE_SYMBOL.sub(lambda found: _SYMBOLS[found[1]], fold(text)), [], 0
     for key in _KEY.finditer(folded):
         found += [*words(folded[at : key.start()]), key[0]]
@@ -56,6 +57,7 @@ def _senses() -> dict[tuple[str, ...], frozenset[str]]:
 
 @lru_cache(maxsize=50_000)
 def terms(text: str) -> tuple[Term, ...]:
+    """Returns a term for each word. The words of a listed phrase, such as "log in", share its senses, and are no fillers."""
     tokens = _split(text)
     stems = tuple(day[1] if (day := _DAY.fullmatch(word)) else stem(word) for word in tokens)
     filler = lexicon("targets")["filler"]

@@ -30,7 +30,6 @@ OTHER_CASE = 0.965
 PART_OF_NAME = 0.66
 REST_OF_NAME = 0.3
 """This is added in proportion to the share of the name that is in the query."""
-MOST_OF_NAME = 0.85
 START_OF_LONG_NAME = 0.75
 """The first words of a long name count for this share, since the rest is usually help text."""
 OMITTED_FILLER = 0.01
