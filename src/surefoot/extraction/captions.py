@@ -1,6 +1,8 @@
 """Reads the text around a list for what it says of the list's length, such as "Page 2 of 9" or "57 results".
 
-The numbers must fit the rows that are shown, so that this also works in languages whose words are not known.
+The numbers must fit the rows that are shown, so that this also works in languages whose words are not known. A caption is
+a short line of text near the list. Patterns are regular expressions in which `N` is a count (a whole number that is no
+price, time or size), and `<of>` is that word in any known language.
 """
 
 from __future__ import annotations
@@ -24,6 +26,8 @@ T = TypeVar("T")
 _COUNT = r"(?<![\d.,:£$€¥#])(\d{1,3}(?:[.,' ]\d{3})+|\d+)(?![.,:]?\d|\s?(?:[%£$€¥+]|[kmgt]i?b\b))"
 _NOT_A_COUNT = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}\b")
 """It matches a date, which has one kind of separator. "26-36/36" is a range."""
+_COUNT_AND_NOUN = r"(?<!about )(?<!over )(?<!show )(?<![\w+-])N (\w+)\b(?! (?:<per>|a\b))"
+"""It matches "57 orders", but not an estimate or a page size: "about 57 orders", "show 20 orders", "20 orders per page"."""
 _YEARS = range(1990, 2100)
 _LONGEST_CAPTION = 120
 _FARTHEST_PX = 400
@@ -68,21 +72,19 @@ def around(table: Table) -> list[Element]:
     """Returns the elements near a list that belong neither to its rows nor to another table, nearest first."""
     root = table.element.root
     own = {each for row in table.rows for each in row.element.walk()}
-    rivals = [each.element.box for each in tables_of(root) if each.headed and each.element is not table.element]
-    dialog = table.element.closest("dialog")
+    other_tables = [each.element.box for each in tables_of(root) if each.headed and each.element is not table.element]
+    dialog, url = table.element.closest("dialog"), root.attributes.get("url", "")
 
     def distance(element: Element) -> float:
         return element.box.gap(table.element.box)
 
     def is_ours(element: Element) -> bool:
-        """A pager between two tables belongs to the one above it."""
-        nearer = [box for box in rivals if element.box.gap(box) < distance(element)]
-        below = element.box.y >= table.element.box.y
-        is_a_page = "href" in element.attributes and only_changes_position(
-            root.attributes.get("url", ""), element.attributes["href"]
-        )
-        is_near = (distance(element) < _FARTHEST_PX or is_a_page) and (not dialog or element.within(dialog))
-        return is_near and not any(box.y <= element.box.y or not below for box in nearer)
+        links_to_a_page = "href" in element.attributes and only_changes_position(url, element.attributes["href"])
+        if (distance(element) >= _FARTHEST_PX and not links_to_a_page) or (dialog and not element.within(dialog)):
+            return False
+        nearer = [box for box in other_tables if element.box.gap(box) < distance(element)]
+        # A pager between two tables belongs to the one above it, even if the one below is nearer.
+        return all(table.element.box.y <= element.box.y < box.y for box in nearer)
 
     return sorted((each for each in _outside_records(root) if each not in own and is_ours(each)), key=distance)
 
@@ -106,7 +108,7 @@ def _searched_words(table: Table) -> list[str]:
 
 @cache
 def _pattern(template: str) -> re.Pattern[str]:
-    """Compiles a template in which `N` is a count, and `<name>` is any phrase of that word list."""
+    """Compiles a pattern, expanding each `N` and each `<word list>`."""
 
     def phrases(name: re.Match[str]) -> str:
         listed = sorted(map(fold, lexicon("reading")[name[1]].listed), key=len, reverse=True)
@@ -135,8 +137,9 @@ def _count(written: str) -> int:
 def page_number(table: Table) -> tuple[int, int] | None:
     """Returns the current page and the number of pages, if the page states them."""
     worded = (r"<page>\.?:? ?N ?(?:<page>)?,? ?(?:/|<of>|/ ?<of>) ?N", r"N ?(?:/|<of>) ?N ?<page>")
-    found = [each for template in worded for each in _found(template, table)]
-    found += (each for each in _found(r"^\W*N ?/ ?N\W*$", table) if each[0] != len(table.rows) or each[0] == 1)
+    found = [each for template in worded for each in _found(template, table)]  # "Page 2 of 9", or "2 / 9 pages"
+    # A bare "2 / 9" counts pages, but "20 / 57" beside 20 rows counts rows.
+    found += ((at, last) for at, last in _found(r"^\W*N ?/ ?N\W*$", table) if at != len(table.rows) or at == 1)
     return next(((at, last) for at, last in found if at <= last), None)
 
 
@@ -153,7 +156,7 @@ def _stated_span(table: Table) -> Span | None:
         if first <= last <= total:
             return Span(first, last, total)
     for line in _captions(table):
-        for found in _pattern(r"N(?=\D{1,7}N)").finditer(line):
+        for found in _pattern(r"N(?=\D{1,7}N)").finditer(line):  # two close counts, with the total after or before
             first, last = _count(found[1]), _count(found[2])
             others = _pattern("N").findall(f"{line[found.end(2) :]} | {line[: found.start()]}")
             totals = [each for each in map(_count, others) if each >= last and each not in _YEARS]
@@ -164,22 +167,23 @@ def _stated_span(table: Table) -> Span | None:
 
 @per_table
 def stated_total(table: Table) -> int | None:
-    """Returns the 57 of "Showing 1 to 10 of 57", "10 of 57", "57 results" or "Orders (57)"."""
-    if stated := span(table):
+    """Returns the number of rows in the whole list, from the first kind of statement that the page makes."""
+    if stated := span(table):  # "Showing 1 to 10 of 57"
         return stated.total
     if (counted := table.element.attributes.get("aria-rowcount", "")).isdecimal():
         drawn = sum(each.role == "row" for each in table.element.walk())
         if int(counted) > drawn:  # it counts the rows of titles too
             return int(counted) - (drawn - len(table.rows))
-    shares = _found(r"N ?(?:[^\W\d]+ )?(?:/|<of>) ?N", table)
-    totals = [total for shown, total in shares if shown == len(table.rows) <= total]
-    totals = [each for each in totals if (len(table.rows), each) != page_number(table) and each not in _YEARS]
+    for shown, total in _found(r"N ?(?:[^\W\d]+ )?(?:/|<of>) ?N", table):  # "10 orders of 57", but not "Page 10 of 57"
+        if shown == len(table.rows) <= total and (shown, total) != page_number(table) and total not in _YEARS:
+            return total
     nouns = {each for each in stems(table.title) if len(each) > 2}
     for line in _captions(table):
-        for found in _pattern(r"(?<!about )(?<!over )(?<!show )(?<![\w+-])N (\w+)\b(?! (?:<per>|a\b))").finditer(line):
-            is_counted = stem(found[2]) in nouns or found[2] in lexicon("reading")["results"]
-            totals += [_count(found[1])] if is_counted and _count(found[1]) not in _YEARS else []
-    totals += [total for (total,) in _found(r"<all> ?N ?<results>|<results> ?: ?N", table)]
-    titled = _pattern(r"\(N\)$").search(fold(table.title))
-    totals += [_count(titled[1])] if titled and _count(titled[1]) not in _YEARS else []
-    return next(iter(totals), None)
+        for found in _pattern(_COUNT_AND_NOUN).finditer(line):
+            counts_rows = stem(found[2]) in nouns or found[2] in lexicon("reading")["results"]
+            if counts_rows and _count(found[1]) not in _YEARS:
+                return _count(found[1])
+    if totals := _found(r"<all> ?N ?<results>|<results> ?: ?N", table):  # "共57条", or "Results: 57"
+        return totals[0][0]
+    in_the_title = _pattern(r"\(N\)$").search(fold(table.title))  # "Orders (57)"
+    return _count(in_the_title[1]) if in_the_title and _count(in_the_title[1]) not in _YEARS else None

@@ -1,6 +1,8 @@
-"""Names the columns of cards, which have no titles, from their labels, class names and contents.
+"""Names the columns of cards (records such as product tiles), which have no column titles.
 
-The names are decided for a whole list at once, so that every row has the same columns.
+A labelled fact, such as "Weight: 50 g", is named by its label. Every other text is a piece, whose `column` is first guessed
+from its content or its class: "price", "date", "sender", or just "text". `cells_of` then corrects the guesses for the whole
+list at once, so that every row has the same columns. A tag is a small chip or badge.
 """
 
 from __future__ import annotations
@@ -9,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from surefoot.core.dates import DATE
 from surefoot.core.lexicon import lexicon
@@ -34,30 +37,31 @@ _SHALLOW_PX = 40
 class _Piece:
     element: Element
     text: str
-    key: str
+    column: str
     is_a_tag: bool = False
 
 
 def cells_of(cards: list[Element]) -> list[dict[str, str]]:
     """Returns each card's values by column name."""
     facts = _labelled(cards)
-    used = {piece for each in facts.values() for fact in each for piece in fact.pieces}
-    labels = {each.name for each in used if each.is_field}
-    pieces = {card: list(_pieces(card, used, labels)) for card in cards}
+    in_facts = {piece for each in facts.values() for fact in each for piece in fact.pieces}
+    field_labels = {each.name for each in in_facts if each.is_field}
+    pieces = {card: list(_pieces(card, in_facts, field_labels)) for card in cards}
     _name_prices([piece for own in pieces.values() for piece in own])
     _name_titles(pieces)
     _align_unnamed(pieces)
-    several = _held_several_times(pieces)
+    joined_columns = _held_several_times(pieces)
     found = []
     for card in cards:
-        keyed: list[tuple[str, list[str]]] = []
-        for piece in sorted(pieces[card], key=lambda each: each.key != NAME):
-            if piece.key in several and piece.key in dict(keyed):
-                dict(keyed)[piece.key].append(piece.text)
+        cells: list[tuple[str, list[str]]] = []
+        for piece in sorted(pieces[card], key=lambda each: each.column != NAME):  # the title comes first
+            if piece.column in joined_columns and piece.column in dict(cells):
+                dict(cells)[piece.column].append(piece.text)
             else:
-                keyed.append((piece.key, [piece.text]))
-        keyed += ((each.label, [each.value]) for each in facts[card])
-        found.append(dict(zip(distinct(key for key, _ in keyed), (", ".join(each) for _, each in keyed), strict=True)))
+                cells.append((piece.column, [piece.text]))
+        cells += ((each.label, [each.value]) for each in facts[card])
+        names = distinct(name for name, _ in cells)  # a second "price" is "price 2"
+        found.append(dict(zip(names, (", ".join(texts) for _, texts in cells), strict=True)))
     return found
 
 
@@ -79,41 +83,41 @@ def _class_phrases(element: Element) -> Iterator[str]:
 
 
 def _labelled(cards: list[Element]) -> dict[Element, list[Fact]]:
-    """Returns each card's labelled facts. "Re: lunch" is none if other cards have plain text there, nor is "Select Bob"."""
+    """Returns each card's labelled facts, without those that only look like one."""
     stated = {card: [each for each in facts_in(card) if each.stated] for card in cards}
-    labels = Counter(label for facts in stated.values() for label in {each.label for each in facts})
+    cards_with = Counter(label for facts in stated.values() for label in {each.label for each in facts})
     labelled = {each.element for facts in stated.values() for each in facts}
-    plain = Counter(_classes(each) for card in cards for each in parts(card) if each not in labelled)
+    unlabelled = Counter(_classes(each) for card in cards for each in parts(card) if each not in labelled)
 
     def is_a_column(fact: Fact, card: Element) -> bool:
         element = fact.element
-        if element.closest("heading") or (element.is_field and mentions(card.text, fact.label) and element.is_toggle):
+        selects_the_card = element.is_field and element.is_toggle and mentions(card.text, fact.label)
+        if element.closest("heading") or selects_the_card:
             return False
-        if labels[fact.label] * 2 > len(cards):
-            return not (element.is_field and element.has("guessed"))
-        return not element.is_field and not (_classes(element) and plain[_classes(element)] >= labels[fact.label])
+        if cards_with[fact.label] * 2 > len(cards):
+            return not (element.is_field and element.has("guessed"))  # the page does not give that field's label
+        # The "Re" of "Re: lunch" is no label if as many cards have plain text in an element of that class.
+        is_plain_in_others = _classes(element) and unlabelled[_classes(element)] >= cards_with[fact.label]
+        return not (element.is_field or is_plain_in_others)
 
     return {card: [each for each in facts if is_a_column(each, card)] for card, facts in stated.items()}
 
 
-def _pieces(card: Element, used: set[Element], labels: set[str]) -> Iterator[_Piece]:
+def _pieces(card: Element, in_facts: set[Element], field_labels: set[str]) -> Iterator[_Piece]:
+    """Yields the card's texts in reading order, without its controls. Its heading and each tag stay in one piece."""
     heading = next((each for each in card.walk() if each.role == "heading" and each.text), None)
     stack = card.children[::-1] or [card]
     while stack:
         element = stack.pop()
-        text = shown(element)
+        text, is_a_button = shown(element), element.role == "button" and not element.children
         if element is heading:
             yield _Piece(element, text, NAME)
-        elif (
-            (element.role == "button" and not element.children)
-            or element.is_field
-            or element.states & {"on_hover", "tool"}
-        ):
+        elif is_a_button or element.is_field or element.states & {"on_hover", "tool"}:
             continue
         elif element.children and not _is_a_tag(element):
             stack += element.children[::-1]
-        elif element not in used and text not in labels and (any(map(str.isalnum, text)) or "★" in text):
-            yield _Piece(element, text, _key(element, text, card), _is_a_tag(element))
+        elif element not in in_facts and text not in field_labels and (any(map(str.isalnum, text)) or "★" in text):
+            yield _Piece(element, text, _guess_column(element, text, card), _is_a_tag(element))
 
 
 @per_element
@@ -125,14 +129,15 @@ def _is_a_tag(element: Element) -> bool:
 
 
 def _kind(text: str) -> str:
+    """Returns "price", "email" or "date" if the text is little more than one."""
     return next((kind for kind, pattern in _KINDS if (m := pattern.search(text)) and len(text) - len(m[0]) < 12), "")
 
 
-def _key(element: Element, text: str, card: Element) -> str:
+def _guess_column(element: Element, text: str, card: Element) -> str:
     if element.has("struck") and is_replaced(element, parts(card)):
         return f"old {_kind(text) or 'value'}"
     named = class_words(element, card)
-    if kind := _kind(text):
+    if kind := _kind(text):  # a class may say more: "sale price", or "due" for a date
         return named if kind in named.split() or (kind == "date" and named) else kind
     if not named and _is_a_tag(element):
         return "tag"
@@ -145,51 +150,61 @@ def _name_prices(pieces: list[_Piece]) -> None:
     def unit(piece: _Piece) -> str:
         return re.sub(r"[\d\s.,']+", "", piece.text) if any(map(str.isdigit, piece.text)) else ""
 
-    units = {unit(each) for each in pieces if each.key == "old value" and has_letters(each.text)}
+    units = {unit(each) for each in pieces if each.column == "old value" and has_letters(each.text)}
     for each in pieces:
-        if units and unit(each) in units and each.key != NAME:
-            each.key = "old price" if each.key == "old value" else "price"
+        if units and unit(each) in units and each.column != NAME:
+            each.column = "old price" if each.column == "old value" else "price"
 
 
 def _name_titles(pieces: dict[Element, list[_Piece]]) -> None:
-    """Marks each card's title. Without headings the cards vote, so that one that is bold as unread does not differ."""
+    """Marks the title of each card that has no heading.
+
+    Each card's guess is a vote for a class, so that a card that is bold because it is unread does not differ.
+    """
     untitled = [each for each in pieces.values() if not any(piece.element.role == "heading" for piece in each)]
-    said = Counter(text for own in untitled for text in {each.text for each in own if each.element.interactive})
-    likely = [_likely_title([each for each in own if said[each.text] < max(len(untitled), 2)]) for own in untitled]
-    votes = Counter(_classes(each.element) for each in likely if each)
+    captions = Counter(text for own in untitled for text in {each.text for each in own if each.element.interactive})
+    in_every_card = {text for text, count in captions.items() if count >= max(len(untitled), 2)}  # as "Read more" is
+    guesses = [_likely_title([each for each in own if each.text not in in_every_card]) for own in untitled]
+    votes = Counter(_classes(each.element) for each in guesses if each)
     winner = max(votes, key=votes.__getitem__, default="")
-    for own, guess in zip(untitled, likely, strict=True):
-        voted = (each for each in own if winner and _classes(each.element) == winner)
-        if title := guess and (guess if votes[_classes(guess.element)] == votes[winner] else next(voted, guess)):
-            for each in own:
-                each.key = "text" if each.key == NAME else each.key
-            title.key = NAME
+    for own, title in zip(untitled, guesses, strict=True):
+        if not title:
+            continue
+        if winner and votes[_classes(title.element)] < votes[winner]:
+            title = next((each for each in own if _classes(each.element) == winner), title)
+        for each in own:
+            each.column = "text" if each.column == NAME else each.column
+        title.column = NAME
 
 
 def _likely_title(pieces: list[_Piece]) -> _Piece | None:
-    plain = [each for each in pieces if not (_kind(each.text) or each.key == "price" or each.key.startswith("old "))]
-    worded = [each for each in plain if not _INITIALS.fullmatch(each.text)] or plain
-    worded = [
-        each for each in worded if not each.is_a_tag or (each is worded[0] and "label" in _classes(each.element))
-    ] or worded
+    """Prefers a piece whose class says "title" or "subject", then "name", then an early link or bold text, then the first."""
+    texts = [
+        each for each in pieces if not (_kind(each.text) or each.column == "price" or each.column.startswith("old "))
+    ]
+    texts = [each for each in texts if not _INITIALS.fullmatch(each.text)] or texts  # an avatar's letters
+    # Tags are no titles, but a card's first text may have the class "label" without being a tag.
+    untagged = [each for each in texts if not each.is_a_tag or (each is texts[0] and "label" in _classes(each.element))]
+    texts = untagged or texts
 
-    def is_called_so(element: Element) -> bool:
+    def has_a_title_class(element: Element) -> bool:
         holder = element.parent if element.parent and element.parent.children[0] is element else element
         return _TITLE.search(f"{_classes(element)} {_classes(holder)}") is not None
 
-    named = [each for each in worded if is_called_so(each.element)]
-    titled = [each for each in named if "name" not in _classes(each.element).lower()]
-    marked = [each for each in worded[:2] if each.element.role == "link" or each.element.has("bold") or each.is_a_tag]
-    return next(iter(titled + named + marked + worded), None)
+    by_class = [each for each in texts if has_a_title_class(each.element)]
+    not_a_name = [each for each in by_class if "name" not in _classes(each.element).lower()]  # it may be the author's
+    marked = [each for each in texts[:2] if each.element.role == "link" or each.element.has("bold") or each.is_a_tag]
+    return next(iter(not_a_name + by_class + marked + texts), None)
 
 
 def _align_unnamed(pieces: dict[Element, list[_Piece]]) -> None:
     """Parts with no name are numbered by their place in the fullest card, so that a missing one shifts nothing."""
-    unnamed = {card: [each for each in own if each.key in UNNAMED] for card, own in pieces.items()}
+    unnamed = {card: [each for each in own if each.column in UNNAMED] for card, own in pieces.items()}
     fullest = max(unnamed, key=lambda card: len(unnamed[card]))
     slots: list[list[_Piece]] = [[] for _ in unnamed[fullest]]
 
     def likeness(piece: _Piece, card: Element, at: int) -> tuple[bool, float]:
+        """The same class counts most, and then the nearest position within the card."""
         one, other = piece.element, unnamed[fullest][at].element
         across = abs(one.box.x - card.box.x - other.box.x + fullest.box.x)
         return _classes(one) == _classes(other), -across - abs(one.box.y - card.box.y - other.box.y + fullest.box.y)
@@ -197,21 +212,21 @@ def _align_unnamed(pieces: dict[Element, list[_Piece]]) -> None:
     for card, own in unnamed.items():
         first = 0
         for n, piece in enumerate(own):
-            free = range(first, len(slots) - len(own) + n + 1)
-            at = max((likeness(piece, card, each), -each, each) for each in free)[2]
+            free = range(first, len(slots) - len(own) + n + 1)  # this keeps the order, and leaves slots for the rest
+            at = max(free, key=partial(likeness, piece, card))
             slots[at].append(piece)
             first = at + 1
-    keys = distinct(Counter(each.key for each in slot).most_common(1)[0][0] for slot in slots)
+    keys = distinct(Counter(each.column for each in slot).most_common(1)[0][0] for slot in slots)
     for key, slot in zip(keys, slots, strict=True):
         for piece in slot:
-            piece.key = key
+            piece.column = key
 
 
 def _held_several_times(pieces: dict[Element, list[_Piece]]) -> set[str]:
     """Returns the columns whose values are joined into one cell: tags, and whatever cards hold different numbers of."""
     counts: dict[str, set[int]] = defaultdict(set)
     for own in pieces.values():
-        for key, count in Counter(each.key for each in own).items():
+        for key, count in Counter(each.column for each in own).items():
             counts[key].add(count)
-    tags = {each.key for own in pieces.values() for each in own if each.is_a_tag}
+    tags = {each.column for own in pieces.values() for each in own if each.is_a_tag}
     return tags | {key for key, seen in counts.items() if len(seen) > 1 and key not in dict(_KINDS)}

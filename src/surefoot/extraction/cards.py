@@ -1,6 +1,8 @@
-"""Finds the lists that are not tables: repeated cards or items, lanes of cards, and nested lists of links.
+"""Finds the lists that are not tables. A card is one record of such a list, such as a product tile or a mail in an inbox.
 
-`card_columns` then decides their columns.
+`lists_in` finds the usual kind: twins, which are siblings with like markup, inside one holder. `lone_cards`, `one_line_cards`,
+`outlines` and `across_groups` find looser kinds. Cards under a line of titles are read as a table's rows, and the
+result is `headed`. Otherwise `cells_of` guesses the columns, and the cards are a list only if they mostly share them.
 """
 
 from __future__ import annotations
@@ -9,6 +11,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from surefoot.core.snapshot import CELL_ROLES, SITE_FRAME, Element, per_element
 from surefoot.core.text import has_letters
@@ -33,6 +36,7 @@ def lists_in(root: Element) -> list[Table]:
     for holder in root.walk():
         if holder.role in SITE_FRAME or holder.role == "table" or len(holder.children) < 2:
             continue
+        # All the twins of one group return the same list object, so its id removes the repeats.
         groups = {id(group): group for child in holder.children if child.children and len(group := twins(child)) > 1}
         taken: set[Element] = set()
         for cards in sorted(groups.values(), key=len, reverse=True):
@@ -46,13 +50,13 @@ def lists_in(root: Element) -> list[Table]:
 def _with_similar_siblings(holder: Element, cards: list[Element]) -> list[Element]:
     """Returns the cards with those siblings that have an extra class, or that the snapshot has reduced to their content."""
     shared = set.intersection(*({*each.attributes.get("class", "").split()} for each in cards))
-    inner = {kind for card in cards if (kind := _markup_kind(card.children[0]))[1]}
+    inner = {kind for card in cards if (kind := _markup(card.children[0])).first_class}
     top, bottom, height = cards[0].box.y, cards[-1].box.bottom, max(each.box.height for each in cards)
 
     def belongs(other: Element) -> bool:
         is_like = other.tag == cards[0].tag and shared and shared <= {*other.attributes.get("class", "").split()}
         is_near = top - height * 3 < other.box.y < bottom + height * 3
-        return bool(is_like and _is_card(other)) or (is_near and _markup_kind(other) in inner)
+        return bool(is_like and _is_card(other)) or (is_near and _markup(other) in inner)
 
     known = set(cards)
     return [each for each in holder.children if each in known or belongs(each)]
@@ -60,12 +64,8 @@ def _with_similar_siblings(holder: Element, cards: list[Element]) -> list[Elemen
 
 def read_together(first: Table, rows: list[Row]) -> Table:
     """Joins a list's pages into one table. Cards are read again, since their columns depend on all the cards."""
-    if (
-        not first.headed
-        and first.element.role != "table"
-        and GROUP not in first.columns
-        and len(rows) > len(first.rows)
-    ):
+    are_plain_cards = not first.headed and first.element.role != "table" and GROUP not in first.columns
+    if are_plain_cards and len(rows) > len(first.rows):
         whole = _from_cards(first.element, first.title, [row.element for row in rows])
         if whole and len(whole.rows) == len(rows):
             return whole
@@ -76,9 +76,7 @@ def read_together(first: Table, rows: list[Row]) -> Table:
 
 def lone_card(like: Element, root: Element) -> Table | None:
     """Returns a list that is down to one card, which is recognised by having the tag and class of `like`."""
-    alike = (
-        each for each in root.walk() if _markup_kind(each) == _markup_kind(like) and abs(each.box.x - like.box.x) < 20
-    )
+    alike = (each for each in root.walk() if _markup(each) == _markup(like) and abs(each.box.x - like.box.x) < 20)
     cards = [each for each in alike if each.children and _is_card(each) and not _is_in_menu_or_cell(each)]
     return _read(cards[0], cards) if len(cards) == 1 else None
 
@@ -86,11 +84,11 @@ def lone_card(like: Element, root: Element) -> Table | None:
 def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
     """Returns the lists of one card, which only their markup shows to be lists. `listed` holds the other lists' rows."""
     taken = {holder for row in listed for holder in (*row.ancestors(), *row.walk())}
-    kinds = {kind for row in listed if (kind := _markup_kind(row))[1]}
+    kinds = {kind for row in listed if (kind := _markup(row)).first_class}
     found: list[Table] = []
     for each in root.walk():
-        is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_markup_kind(each)[1])
-        is_a_card = is_an_item and (len(parts(each)) > 1 or (each.children and _markup_kind(each) in kinds))
+        is_an_item = each.role in ("listitem", "article") or _ITEM_CLASS.search(_markup(each).first_class)
+        is_a_card = is_an_item and (len(parts(each)) > 1 or (each.children and _markup(each) in kinds))
         if is_a_card and each not in taken and _is_card(each) and not _is_in_menu_or_cell(each):
             taken.update(each.walk())
             found += filter(None, [_read(each, [each])])
@@ -99,23 +97,21 @@ def lone_cards(root: Element, listed: set[Element]) -> list[Table]:
 
 def across_groups(lists: list[Table]) -> list[Table]:
     """Joins similar cards in several sections or lanes into one list, whose `Group` column names each row's section."""
-    kinds: dict[tuple[tuple[str, str], int], list[Table]] = defaultdict(list)
+    alike: dict[tuple[_Markup, int], list[Table]] = defaultdict(list)
     for each in lists:
-        if not each.headed and each.rows and _markup_kind(card := each.rows[0].element)[1]:
-            kinds[_markup_kind(card), round(card.box.width / 20) if card.children else 0].append(each)
-    return [whole for groups in kinds.values() if len(groups) > 1 and (whole := _joined(groups))]
+        if not each.headed and each.rows and _markup(card := each.rows[0].element).first_class:
+            rough_width = round(card.box.width / 20) if card.children else 0  # a bare text is as wide as its words
+            alike[_markup(card), rough_width].append(each)
+    return [whole for groups in alike.values() if len(groups) > 1 and (whole := _joined(groups))]
 
 
 def one_line_cards(root: Element) -> list[Table]:
     """Returns the lists whose cards hold only a title, which the snapshot keeps as plain text or as one control."""
     groups: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
     for each in parts(root):
-        if (
-            each.role in ("text", "clickable")
-            and _ITEM_CLASS.search(_markup_kind(each)[1])
-            and not _is_in_menu_or_cell(each)
-        ):
-            groups[each.parent, _markup_kind(each)[1]].append(each)
+        first_class = _markup(each).first_class if each.role in ("text", "clickable") else ""
+        if _ITEM_CLASS.search(first_class) and not _is_in_menu_or_cell(each):
+            groups[each.parent, first_class].append(each)
     return [
         Table(holder, heading_of(cards[0]), [NAME], [Row({NAME: each.name}, each) for each in cards], headed=False)
         for (holder, _), cards in groups.items()
@@ -129,10 +125,9 @@ def outlines(root: Element) -> list[Table]:
     found = []
     for top in tops:
         items = [each for each in top.walk() if each.role == "listitem"]
-        is_all_links = all(
-            [one.role for one in each.children] == ["link"] + ["list"] * (len(each.children) - 1) for each in items
-        )
-        if is_all_links and len(items) > len(top.children):
+        roles = ([one.role for one in each.children] for each in items)
+        is_all_links = all(each[:1] == ["link"] and set(each[1:]) <= {"list"} for each in roles)
+        if is_all_links and len(items) > len(top.children):  # some items are nested
             found.append(Table(top, heading_of(top), [NAME, URL, GROUP], list(map(_entry, items)), headed=False))
     return found
 
@@ -140,11 +135,8 @@ def outlines(root: Element) -> list[Table]:
 def _entry(item: Element) -> Row:
     link, above = item.children[0], item.closest("listitem")
     url = link.attributes.get("href", "")
-    return Row(
-        {NAME: link.name, URL: url, GROUP: above.children[0].name if above else ""},
-        link if item.children[1:] else item,
-        url,
-    )
+    cells = {NAME: link.name, URL: url, GROUP: above.children[0].name if above else ""}
+    return Row(cells, link if item.children[1:] else item, url)  # a row must not contain the rows nested under it
 
 
 def _joined(groups: list[Table]) -> Table | None:
@@ -168,27 +160,33 @@ def _group_title(group: Table, groups_in: Counter[Element]) -> str:
     return next((each.name for each in before if each.role == "text" and has_letters(each.name)), group.title)
 
 
-def _markup_kind(card: Element) -> tuple[str, str]:
-    return card.tag, card.attributes.get("class", "").partition(" ")[0]
+class _Markup(NamedTuple):
+    tag: str
+    first_class: str
+
+
+def _markup(card: Element) -> _Markup:
+    return _Markup(card.tag, card.attributes.get("class", "").partition(" ")[0])
 
 
 def _is_card(element: Element) -> bool:
-    inside = [*element.walk()][1:] if len(element.text) <= _LONGEST_CARD else [element]
-    rows = [each for each in inside if each.role == "row"]
-    only_lays_out = len(rows) == 1 and all(each.role != "columnheader" for each in inside)  # as an icon beside a title
-    roles = ("frame", "main") if only_lays_out else ("table", "row", "frame", "main")
-    is_section = any(each is element or each.role in roles for each in inside)
-    return element.role in _CARD_ROLES and not is_section and sum(each.role == "heading" for each in inside) <= 2
+    """Returns False for a section of the page, which is long, or holds a table, a frame or several headings."""
+    if element.role not in _CARD_ROLES or len(element.text) > _LONGEST_CARD:
+        return False
+    roles = Counter(each.role for each in element.walk() if each is not element)
+    only_lays_out = roles["row"] == 1 and not roles["columnheader"]  # as for an icon beside a title
+    has_a_table = (roles["table"] or roles["row"]) and not only_lays_out
+    return not (has_a_table or roles["frame"] or roles["main"]) and roles["heading"] <= 2
 
 
 def _is_in_menu_or_cell(holder: Element) -> bool:
-    """Returns whether the element is in the site's menus, or in a cell of a data table."""
+    """Returns whether the element is in the site's menus, or in a cell of a data table. A tall cell lays out a page."""
     cell = holder if holder.role in CELL_ROLES else holder.closest(*CELL_ROLES)
     return holder.closest(*SITE_FRAME) is not None or (cell is not None and cell.box.height < 150)
 
 
 def _read(holder: Element, cards: list[Element]) -> Table | None:
-    title = (holder not in cards and holder.name) or heading_of(cards[0])
+    title = holder.name if holder.name and holder not in cards else heading_of(cards[0])
     if all(each.parent is holder for each in cards) and (head := _head(holder, cards)):
         names = distinct(map(shown, head.children))
         body = [each for each in cards if each is not head]
@@ -198,6 +196,7 @@ def _read(holder: Element, cards: list[Element]) -> Table | None:
 
 
 def _from_cards(holder: Element, title: str, cards: list[Element]) -> Table | None:
+    """Returns the cards as a list, or None unless at least 60% of their values are in columns that most of them have."""
     read = [(card, cells) for card, cells in zip(cards, cells_of(cards), strict=True) if cells]
     counts = Counter(key for _, cells in read for key in cells)
     common = sum(count for count in counts.values() if count * 2 > len(read))
@@ -217,13 +216,10 @@ def _from_cards(holder: Element, title: str, cards: list[Element]) -> Table | No
 def _is_control(key: str, read: list[tuple[Element, dict[str, str]]]) -> bool:
     """Returns whether the column is only a control that every card has, such as "Read more"."""
     card, cells = read[0]
-    clicked = {own_words(each) for each in parts(card) if each.interactive}
-    return (
-        len(read) > 1
-        and key != NAME
-        and cells.get(key) in clicked
-        and all(each.get(key) == cells[key] for _, each in read)
-    )
+    captions = {own_words(each) for each in parts(card) if each.interactive}
+    if len(read) < 2 or key == NAME or cells.get(key) not in captions:
+        return False
+    return all(each.get(key) == cells[key] for _, each in read)
 
 
 @per_element
@@ -233,17 +229,19 @@ def _link(card: Element) -> str:
 
 
 def _head(holder: Element, cards: list[Element]) -> Element | None:
-    """Returns the line of titles over rows that are laid out as a table without being one."""
-    inner = cards[0].parent is not None and holder.children[0] is cards[0] and holder.parent
-    first, siblings = (holder, inner.children) if inner else (cards[0], holder.children)
+    """Returns the line of titles over rows that are laid out as a table without being one.
+
+    It is the first card, or the element before the cards, which is outside their holder if they begin it.
+    """
+    outer = holder.parent if holder.children[0] is cards[0] else None
+    first, siblings = (holder, outer.children) if outer else (cards[0], holder.children)
     at = siblings.index(first)
     for head in (cards[0], *siblings[max(0, at - 1) : at]):
         body = [each for each in cards if each is not head]
-        marked = "head" in head.attributes.get("class", "").lower() or (
-            _is_bold(head) and not all(map(_is_bold, body[:1]))
-        )
-        in_a_line = len(head.children) > 1 and same_line(head.children[0], head.children[-1])
-        if marked and in_a_line and body and all(len(each.children) == len(head.children) for each in body):
+        if not body or len(head.children) < 2 or not same_line(head.children[0], head.children[-1]):
+            continue
+        stands_out = "head" in head.attributes.get("class", "").lower() or (_is_bold(head) and not _is_bold(body[0]))
+        if stands_out and all(len(each.children) == len(head.children) for each in body):
             return head if all(map(_is_title_of, head.children, body[0].children)) else None
     return None
 

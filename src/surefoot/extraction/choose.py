@@ -1,4 +1,8 @@
-"""Finds all the lists on a page, and chooses the list and the columns that a user's words mean."""
+"""Finds all the lists on a page, and chooses the list and the columns that a user's words mean.
+
+A list is a `Table`, whether it is drawn as one or as cards, and is `headed` if the page titles its columns. The words choose
+by `relevance` to a list's title and columns. `prominence`, which is mostly size, breaks ties.
+"""
 
 from __future__ import annotations
 
@@ -46,10 +50,8 @@ def lists_of(root: Element) -> list[Table]:
     tables = nested + [each for each in tables if each.headed or not _is_of_sections(each, tall)]
     tables += lone_cards(root, {row.element for table in tables for row in table.rows})
     rows = {row.element for table in tables for row in table.rows}
-    tables = [
-        each for each in tables if rows.isdisjoint(each.element.ancestors()) or each.element.box.height > _LINE_PX
-    ]
-    return sorted([*across_groups(tables), *tables], key=lambda table: -prominence(table))
+    kept = [each for each in tables if rows.isdisjoint(each.element.ancestors()) or each.element.box.height > _LINE_PX]
+    return sorted([*across_groups(kept), *kept], key=lambda table: -prominence(table))
 
 
 def _is_in_a_card(lines: Table, tables: list[Table]) -> bool:
@@ -60,7 +62,7 @@ def _is_in_a_card(lines: Table, tables: list[Table]) -> bool:
 
 
 def _is_of_sections(table: Table, all_rows: set[Element]) -> bool:
-    """Returns whether the list's cards do little but hold the rows of other lists."""
+    """Returns whether the list's cards do little but hold the rows of other lists, as the lanes of a board do."""
     cards = {row.element for row in table.rows}
     inner = (each for card in cards for each in card.walk() if each in all_rows and each not in cards)
     held = [each for each in inner if all(one in cards or one not in all_rows for one in each.ancestors())]
@@ -81,39 +83,30 @@ def empty_notice(root: Element) -> Element | None:
         return bool(is_marked or is_worded or (is_short and is_foreign))
 
     texts = (each for each in root.walk() if each.role == "text" and len(each.name) < 120 and not each.has("label"))
-    return next(
-        (
-            each
-            for each in texts
-            if says_so(each) and not each.closest(*SITE_FRAME) and rows.isdisjoint(each.ancestors())
-        ),
-        None,
-    )
+    notices = (each for each in texts if says_so(each) and not each.closest(*SITE_FRAME))
+    return next((each for each in notices if rows.isdisjoint(each.ancestors())), None)
 
 
 def prominence(table: Table) -> float:
+    """Returns the list's area, weighted up for column titles, and down for a form or a place in the site's menus."""
     boxes = [row.element.box for row in table.rows[:30]] or [table.element.box]
     area = sum(box.width * min(box.height, 150) for box in boxes)
-    aside = table.element.closest(*SITE_FRAME) is not None
     fields = sum(each.has("editable") for row in table.rows[:5] for each in row.element.walk())
-    weight = 20 if table.headed else 0.05 if fields > 1 else min(len(table.columns), 4) * min(len(table.rows), 6) / 6
-    if table.headed and fields and _is_a_search_form(table):
-        weight = 0.05
-    return area * weight * (0.02 if aside else 1)
+    if table.headed:
+        weight = 0.05 if fields and _is_a_search_form(table) else 20
+    else:  # cards count for more as they have more columns and rows, unless they are the lines of a form
+        weight = 0.05 if fields > 1 else min(len(table.columns), 4) * min(len(table.rows), 6) / 6
+    return area * weight * (0.02 if table.element.closest(*SITE_FRAME) else 1)
 
 
 def _is_a_search_form(table: Table) -> bool:
+    """Returns whether the table only lays out a form's empty boxes, with no links and no button that saves."""
     form = table.element.closest("form")
-    buttons = [each.name for each in form.walk() if each.role == "button"] if form else []
+    if not form or sum(each.role == "table" for each in form.walk()) != 1 or any(row.link for row in table.rows):
+        return False
+    buttons = [each.name for each in form.walk() if each.role == "button"]
     is_blank = not any(each.value for row in table.rows for each in row.walk() if each.has("editable"))
-    is_alone = form is not None and sum(each.role == "table" for each in form.walk()) == 1
-    return (
-        is_alone
-        and is_blank
-        and not any(row.link for row in table.rows)
-        and len(buttons) <= 4
-        and not any(map(lexicon("page")["commit"].begins, buttons))
-    )
+    return is_blank and len(buttons) <= 4 and not any(map(lexicon("page")["commit"].begins, buttons))
 
 
 def subject_of(table: Table) -> str:
@@ -154,11 +147,13 @@ def choose_table(words: str, tables: list[Table]) -> Table | None:
 def same_table(table: Table, page: Snapshot) -> Table | None:
     """Returns the same list in a later snapshot, as after a page was turned."""
 
-    def sameness(other: Table) -> tuple[bool, bool, float]:
-        shared = len({*table.columns} & {*other.columns}) / len({*table.columns, *other.columns} or {""})
-        return other.element.node == table.element.node, subject_of(other) == subject_of(table), shared
+    def shared_columns(other: Table) -> float:
+        return len({*table.columns} & {*other.columns}) / max(1, len({*table.columns, *other.columns}))
 
-    alike = [each for each in lists_of(page.root) if each.headed == table.headed and sameness(each)[2] >= 0.5]
+    def sameness(other: Table) -> tuple[bool, bool, float]:
+        return other.element.node == table.element.node, subject_of(other) == subject_of(table), shared_columns(other)
+
+    alike = [each for each in lists_of(page.root) if each.headed == table.headed and shared_columns(each) >= 0.5]
     if not alike and table.rows and table.element.role != "table":
         return lone_card(table.rows[0].element, page.root)
     return max(alike, key=sameness, default=None)
@@ -171,19 +166,17 @@ def columns_named(words: str, table: Table) -> dict[str, str]:
     """
     context = subject_of(table)
     columns: dict[str, str] = {}
-    for phrase in _JOINED.split(words) if not best_label(words, table.columns) else [words]:
+    # "Date of birth" is one column, but "name and price of the products" is two phrases.
+    for phrase in [words] if best_label(words, table.columns) else _JOINED.split(words):
         asked = [each for each in listed(phrase) if topic_words(each)]
         found = [best_label(each, table.columns, context) for each in asked]
         if len(asked) == len(table.columns) > 1 and all(map(_UNTITLED.fullmatch, table.columns)):
-            found = [*table.columns]
+            found = [*table.columns]  # untitled columns take the names in order
         if None in found and any(found):
             raise Unfit(f'{table} has no column for "{asked[found.index(None)]}"; a row is {sample_of(table)}')
-        if len(asked) > 1 or not all(
-            found_in(term, key_terms(context)) for each in asked for term in topic_words(each)
-        ):
-            columns |= {
-                name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column
-            }
+        if len(asked) == 1 and all(found_in(term, key_terms(context)) for term in topic_words(asked[0])):
+            continue  # "the orders" names the list, and not its Order column
+        columns |= {name_for(column, each, table): column for each, column in zip(asked, found, strict=True) if column}
     return columns or {each: each for each in table.columns}
 
 

@@ -1,7 +1,9 @@
 """Finds the controls and counts near a list that may mean that it has more rows, though no pager was recognised.
 
 Such a control is never pressed unless the caller names it. If nothing explains it, `rows()` raises, so that a part of a
-list is not taken for the whole.
+list is not taken for the whole. A control is explained if something shows that it has another purpose, as "Export" has.
+`around` gives the elements near the list. `page_number` and `span` give what the page states, as in "Page 2 of 9" and
+"11 to 20 of 57". A usual page size is 10, 15, 20 and so on.
 """
 
 from __future__ import annotations
@@ -15,12 +17,12 @@ from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
 from surefoot.core.text import fold, spaced
 from surefoot.extraction import paging
-from surefoot.extraction.captions import around, lone_count, page_number, per_table, span, stated_total
+from surefoot.extraction.captions import Span, around, lone_count, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.facts import main_heading
 from surefoot.extraction.paging import href_of, is_disabled, says, url_of
 from surefoot.extraction.rows import Table
-from surefoot.extraction.text import joined, own_words, runs, same_line
+from surefoot.extraction.text import drawn_lines, joined, own_words, runs, same_line
 from surefoot.perception.context import form_of
 from surefoot.policy.paging import changes, is_below, is_same_page, position, stays_in_the_list
 
@@ -33,20 +35,33 @@ _SET_APART = re.compile(r"(?:^|[(\[:·•|]|\s-) ?\d[\d., ]*(?:[)\]]|$)")
 
 def doubtful_controls(table: Table) -> list[Element]:
     """Returns the unexplained controls that may bring more rows to a list whose page has not been turned."""
-    if (stated := page_number(table) or span(table)) and stated[-2] == stated[-1]:
+    if (shown := _stated_range(table)) and shown.last == shown.total:
         return []
+    # In a list of bare links, such as a manual's contents, "Next" leads to the next chapter.
+    is_an_index = all(each.link and each.element.text == each.cells.get(table.name_column) for each in table.rows)
+    unconfirmed = [] if is_an_index else paging.unconfirmed_pagers(table)
+    return [*dict.fromkeys([*unconfirmed, *_doubtful_below(table), *_second_pages(table), *_pairs_above(table)])]
+
+
+def _doubtful_below(table: Table) -> Iterator[Element]:
+    """Yields the unexplained links just below the list, and the buttons too if they or the list suggest a pager."""
     after = _controls_after(table)
     unknown = [each for each in after if not _is_explained(each, table)]
     enabled = [each for each in unknown if not is_disabled(each)]
-    is_a_pair = len(enabled) < len(unknown) or any(map(paging.is_marked_as_a_pager, enabled))
+    # On page one, a pager's "previous" is disabled.
+    looks_like_a_pager = any(map(is_disabled, unknown)) or any(map(paging.is_marked_as_a_pager, enabled))
     may_be_full = len(table.rows) >= _FEWEST_ON_A_FULL_PAGE and stated_total(table) != len(table.rows)
-    is_suspect = may_be_full and (len(after) <= 2 or _is_a_page_size(len(table.rows)))
-    doubtful = (
-        each for each in enabled if is_a_pair or href_of(each) or (is_suspect and not each.closest("contentinfo"))
-    )
-    is_an_index = all(each.link and each.element.text == each.cells.get(table.name_column) for each in table.rows)
-    elsewhere = [*_second_pages(table), *_pairs_above(table)]
-    return [*dict.fromkeys([*(() if is_an_index else paging.unconfirmed_pagers(table)), *doubtful, *elsewhere])]
+    # Three or more buttons are more likely a toolbar, unless the number of rows is a usual page size.
+    may_be_cut_short = may_be_full and (len(after) <= 2 or _is_a_page_size(len(table.rows)))
+    for control in enabled:
+        if looks_like_a_pager or href_of(control) or (may_be_cut_short and not control.closest("contentinfo")):
+            yield control
+
+
+def _stated_range(table: Table) -> Span | None:
+    """Returns the part that the page says it shows, counted in pages or else in rows."""
+    place = page_number(table)
+    return Span(first=place[0], last=place[0], total=place[1]) if place else span(table)
 
 
 def past_the_last_page(table: Table) -> list[Element]:
@@ -94,8 +109,8 @@ def icon_pair(table: Table) -> tuple[Element, Element] | None:
 
 def icons_are_a_pager(table: Table) -> bool:
     """Returns whether the icons are a pager: this is page one of several, and only the "previous" icon is disabled."""
-    stated, pair = page_number(table) or span(table), icon_pair(table)
-    has_more = stated is not None and stated[0] == 1 and stated[-2] < stated[-1]
+    shown, pair = _stated_range(table), icon_pair(table)
+    has_more = shown is not None and shown.first == 1 and shown.last < shown.total
     return has_more and pair is not None and is_disabled(pair[0]) and pair[1] in paging.pressable(table)
 
 
@@ -110,17 +125,18 @@ def _after(table: Table) -> list[Element]:
         return []
     last, box = table.rows[-1].element.box, table.element.box
     below = [each for each in around(table) if each.box.y >= last.bottom - 2]
-    below = [each for each in below if each.box.right > box.x or not each.closest("navigation")]
+    below = [each for each in below if each.box.right > box.x or not each.closest("navigation")]  # not a side menu
     first = min((each.box.y for each in below if each.interactive or own_words(each)), default=0)
     headings = (each.box.y for each in below if each.role == "heading")
     end = min(max(first, box.bottom) + _JUST_AFTER_PX, *headings, float("inf"))
-    others = {
+    # A pager's own line may have been read as a list, but not as one with column titles or tall rows.
+    records = {
         row.element
         for each in tables_of(table.element.root)
         for row in each.rows
         if len(row.cells) > 1 and (each.headed or row.element.box.height > _JUST_AFTER_PX / 2)
     }
-    return [each for each in below if each.box.y < end and others.isdisjoint((each, *each.ancestors()))]
+    return [each for each in below if each.box.y < end and records.isdisjoint((each, *each.ancestors()))]
 
 
 def _controls_after(table: Table) -> list[Element]:
@@ -143,8 +159,7 @@ def _second_pages(table: Table) -> list[Element]:
 def _pairs_above(table: Table) -> list[Element]:
     """Returns the second of two lone buttons above a list of a usual page size, if the first is disabled."""
     above = (each for each in around(table) if each.interactive and each.box.bottom <= table.element.box.y)
-    lines = runs(sorted(above, key=lambda each: (round(each.box.centre.y / 12), each.box.x)))
-    pairs = (line for line in lines if [*map(is_disabled, line)] == [True, False] and not line[1].is_field)
+    pairs = (line for line in drawn_lines(above) if [*map(is_disabled, line)] == [True, False] and not line[1].is_field)
     unknown = [pair[1] for pair in pairs if not (_is_a_tool(pair[0]) or _is_explained(pair[1], table))]
     return unknown if _is_a_page_size(len(table.rows)) else []
 
@@ -154,17 +169,20 @@ def _is_explained(control: Element, table: Table) -> bool:
     if (href := href_of(control)) and ("download" in control.attributes or not _may_lead_on(href, table)):
         return True
     form = form_of(control) if control.has("submits") else None
-    if form and not ("name" in control.attributes or _may_turn(form, table)):
+    if form and not ("name" in control.attributes or _may_turn(form, table)):  # a named button may send page=2
         return True
-    fields = form.walk() if form else (each for each in around(table) if same_line(each, control))
+    if form:
+        sends_a_field = any(each.has("editable") or each.is_field for each in form.walk())
+    else:
+        sends_a_field = any(each.has("editable") and same_line(each, control) for each in around(table))
     return (
-        any(each.has("editable") or (form and each.is_field) for each in fields)
+        sends_a_field
         or paging.opens_something(control)
         or paging.changes_the_period(control, table)
         or paging.leads_back(control)
         or control.attributes.get("href", "").endswith("#top")
         or control.role in ("tab", "menuitem", "option")
-        or own_words(control).isdecimal()
+        or own_words(control).isdecimal()  # `paging` judges page numbers
         or own_words(control) in _CROSSES
         or (is_disabled(control) and says(control, "next_page"))
         or _is_a_tool(control)
@@ -180,6 +198,7 @@ def _is_a_tool(control: Element) -> bool:
 
 
 def _may_turn(form: Element, table: Table) -> bool:
+    """Returns whether the form may ask for another page: it has a hidden number, or it leads to this list."""
     action = form.attributes.get("action") or url_of(table)
     return "numbered" in form.attributes or is_same_page(url_of(table), action) or _may_lead_on(action, table)
 
@@ -189,14 +208,15 @@ def _may_lead_on(href: str, table: Table) -> bool:
     url = url_of(table)
     if (at := position(href)) is not None:
         return at > (position(url) or 0) and stays_in_the_list(url, href)
-    if not is_same_page(url, href):
+    if not is_same_page(url, href):  # as /orders/seite-2 is under /orders
         return is_below(url, href) and re.search(r"\D2(/|\.\w+)?$", href.partition("?")[0]) is not None
-    last, before = table.rows[-1].cells.values() if table.rows else (), changes(href, url)
+    last_row, before = table.rows[-1].cells.values() if table.rows else (), changes(href, url)
 
     def may_be_later(name: str, value: str) -> bool:
         if value.isdecimal() and before.get(name, "").isdecimal():
             return int(value) > int(before[name])
-        return bool(re.search(r"\d", value)) or value in last or len(value) >= _SHORTEST_CURSOR
+        # A cursor is a number, a key of the last row (after=Smith), or a long token.
+        return bool(re.search(r"\d", value)) or value in last_row or len(value) >= _SHORTEST_CURSOR
 
     sizes = lexicon("reading")["size_field"]
     return any(may_be_later(name, value) for name, value in changes(url, href).items() if spaced(name) not in sizes)

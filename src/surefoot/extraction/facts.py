@@ -36,6 +36,7 @@ class Fact:
 
 @per_element
 def facts_in(root: Element) -> list[Fact]:
+    """Returns the facts outside the menus. The surest finders go first, and each element serves only one of them."""
     found: list[Fact] = []
     used: set[Element] = set()
     menus = {inner for each in root.walk() if each.role in ("navigation", "search", "menu") for inner in each.walk()}
@@ -46,7 +47,8 @@ def facts_in(root: Element) -> list[Fact]:
             for fact in finder(element):
                 if fact.label and len(fact.label) <= _LONGEST_LABEL * 2 and used.isdisjoint(fact.pieces):
                     found.append(fact)
-                    used.update(fact.pieces if finder is not _colons or len(fact.pieces) > 1 else ())
+                    may_hold_more = finder is _colons and len(fact.pieces) == 1  # as "Size: M | Colour: red" does
+                    used.update(() if may_hold_more else fact.pieces)
         used.update(piece for fact in found for piece in fact.pieces)
     order = {element: at for at, element in enumerate(root.walk())}
     return sorted(found, key=lambda fact: order[fact.element])
@@ -150,14 +152,12 @@ def _neighbours(element: Element) -> Iterator[Fact]:
             continue
         label, value = (second, first) if _is_figure(first) and not _is_figure(second) else (first, second)
         is_short = len(value.text) <= _LONGEST_NEIGHBOUR and len(label.text.split(maxsplit=5)) <= 5
-        if (
-            is_short
-            and value.text != "*"
-            and not _is_figure(label)
-            and len(value_parts(label)) == len(value_parts(value)) == 1
-            and not (parts(label)[0].interactive or parts(label)[0].has("struck"))
-            and parts(value)[0].role != "button"
-        ):
+        if not is_short or value.text == "*" or _is_figure(label):  # a star only marks a required field
+            continue
+        if len(value_parts(label)) != 1 or len(value_parts(value)) != 1:
+            continue
+        is_a_plain_label = not (parts(label)[0].interactive or parts(label)[0].has("struck"))
+        if is_a_plain_label and parts(value)[0].role != "button":
             yield _fact(label, [value], stated=False)
 
 

@@ -1,12 +1,14 @@
 """Finds the link that opens each row's own page, for `--follow` and for `click("open", row=...)`.
 
-A link that acts on its row, as by deleting it, must never be taken for one.
+A link that acts on its row, as by deleting it, must never be taken for one. So `opener_of`, which guesses from one row, is
+believed only if the rows together show that its links are titles: a title differs from row to row, and an action repeats.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from surefoot.core.lexicon import lexicon
@@ -27,9 +29,7 @@ def controls_of(row: Row) -> list[Element]:
 
 
 def own_links(rows: list[Row], list_url: str, name: str | None = None) -> list[Element | None]:
-    """Returns for each row the control called `name`, or else a View link, its title's link, or one such as
-    `/orders/17`.
-    """
+    """Returns for each row the control called `name`, else a View link, its title's link, or one such as `/orders/17`."""
     if name:
         return [_named(row, fold(name)) for row in rows]
     openers = [opener_of(row.element) or _linked(row) for row in rows]
@@ -58,6 +58,13 @@ def _is_a_member(link: Element, list_url: str) -> bool:
     return is_a_key and is_same_page(list_url, above)
 
 
+class _Place(NamedTuple):
+    leads: bool
+    """This is true if the link is its row's heading or first words."""
+    column: str | None
+    """This is the column's title, which is "" if it has none, and None outside a table."""
+
+
 def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | None]:
     """Returns each row's title link. Titles stand in the same place in every row, and their texts differ."""
     places = [_place(link, row) if link else None for row, link in zip(rows, openers, strict=True)]
@@ -65,34 +72,34 @@ def _titles(rows: list[Row], openers: list[Element | None]) -> list[Element | No
         return [None] * len(rows)
     [(place, _)] = counted.most_common(1)
     found = {row: link for row, link, at in zip(rows, openers, places, strict=True) if link and at == place}
-    leads, is_titled = place[0], place[1] is None or bool(place[1])
-    wordings = len({_wording(link, row, leads) for row, link in found.items()})
-    is_varied = wordings > len(found) / 2 and wordings > _MOST_STATES
-    is_coded = all(_is_in_its_address(each) for each in found.values())
-    is_a_title = is_varied or (is_titled and wordings > len(found) / 2 and (leads or is_coded))
-    return [found.get(row) if is_a_title else None for row in rows]
+    wordings = len({_wording(link, row, place.leads) for row, link in found.items()})
+    # A few wordings may be the states of one action, such as Lock and Unlock, so they need another sign.
+    has_another_sign = place.column != "" and (place.leads or all(map(_is_in_its_address, found.values())))
+    are_titles = wordings > len(found) / 2 and (wordings > _MOST_STATES or has_another_sign)
+    return [found.get(row) if are_titles else None for row in rows]
 
 
-def _place(link: Element, row: Row) -> tuple[bool, str | None]:
-    """Returns whether the link is its row's heading or first words, and its column's title if it is in a table."""
+def _place(link: Element, row: Row) -> _Place:
     first = next((each for each in parts(row.element) if has_letters(own_words(each)) or each.within(link)), link)
     leads = first.within(link) or any(
         each.role == "heading" for each in (*link.ancestors(), *link.walk()) if each.within(row.element)
     )
-    return leads, column_title(link) if row.element.role == "row" and link is not row.element else None
+    return _Place(leads, column_title(link) if row.element.role == "row" and link is not row.element else None)
 
 
 def _wording(link: Element, row: Row, leads: bool) -> str:
     """Returns the link's text without words from the rest of the row, so that "Delete Ada" is "Delete"."""
     said = fold(link.text if link.children else own_words(link))
     for each in parts(row.element):
-        other, is_a_key = fold(own_words(each)), not leads or each.box.x < link.box.x
-        if not each.within(link) and other != said and (has_letters(other) or is_a_key):
+        # A number after a leading link is only a figure: a quantity of 1 must not be cut from "Order 1".
+        other, may_be_an_id = fold(own_words(each)), not leads or each.box.x < link.box.x
+        if not each.within(link) and other != said and (has_letters(other) or may_be_an_id):
             said = said.replace(other, "")
     return said
 
 
 def _is_in_its_address(link: Element) -> bool:
+    """Returns whether the link shows a number from its own address, as "INV-17" does for `/invoices/17`."""
     address = re.findall(r"\d+", "".join(urlsplit(link.attributes.get("href", ""))[2:]))
     return any(each in address for each in re.findall(r"\d+", link.text))
 

@@ -20,7 +20,7 @@ def later_addresses(table: Table, href: str) -> Iterator[str]:
     It yields nothing unless `href` is this page's address with one number raised. It ends at the last page that this
     one links to or counts, so no page is requested that the site has not said is there.
     """
-    here, there = _NUMBER.split(url_of(table)), _NUMBER.split(href)
+    here, there = _NUMBER.split(url_of(table)), _NUMBER.split(href)  # the numbers are at the odd indexes
     if len(here) != len(there) or not is_same_page(url_of(table), href):
         return
     differing = [at for at, piece in enumerate(there) if piece != here[at]]

@@ -1,7 +1,11 @@
 """Finds a list's pager: the controls that turn its pages or load more rows, and the signs that it has other pages.
 
-A control is chosen only if its words or its markup suggest it, and its address agrees. Any other is left to `doubts`.
-Nothing is pressed here: `skills/walker.py` does that.
+`_page_control` lists the candidates in order of trust: the next page's number, a control labelled "Next" or "Previous",
+another page number, a link whose address has the right position (a page number or offset), an arrow, and a dropdown of
+pages. The first whose address stays in this list wins. `doubts.py` reports the rest, and `skills/walker.py` does the pressing.
+
+`step` is 1 forwards and -1 backwards. `around` gives the elements near the list. `page_number` and `span` give what the page
+states, as in "Page 2 of 9" and "11 to 20 of 57".
 """
 
 from __future__ import annotations
@@ -9,6 +13,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Element
@@ -16,7 +21,7 @@ from surefoot.core.text import clip, fold, spaced, words
 from surefoot.extraction.captions import around, page_number, per_table, span, stated_total
 from surefoot.extraction.choose import tables_of
 from surefoot.extraction.rows import Table
-from surefoot.extraction.text import own_words, parts, runs, same_line
+from surefoot.extraction.text import drawn_lines, own_words, parts, same_line
 from surefoot.grounding.commits import clearly_commits, is_marked_as_writing, looks_like_commit
 from surefoot.policy.paging import (
     changes,
@@ -32,7 +37,7 @@ _ARROWS = {"next": ("›", ">", "→", "❯", "▶", "»", ">>"), "prev": ("‹"
 _ELLIPSES = ("...", "…", "•••")
 _PAGER_MARKUP = re.compile(r"pagina|pager|paging|page-?nav", re.I)
 _YEAR = re.compile(r"(?<!\d)(?:199|20\d)\d(?!\d)")
-_UNSPACED = re.compile(r"[\u3040-\u9fff\u1100-\u11ff]")
+_UNSPACED = re.compile(r"[\u3040-\u9fff\u1100-\u11ff]")  # Japanese, Chinese and Korean
 
 
 def url_of(table: Table) -> str:
@@ -51,13 +56,13 @@ def _names(control: Element) -> list[str]:
     return [re.sub(r"\d", "", each) for each in names if each]
 
 
-def says(control: Element, listed: str, *, anywhere: bool = False) -> bool:
-    said = lexicon("reading")[listed]
-    unspaced = [each for each in map(fold, said.listed) if _UNSPACED.match(each)] if anywhere else []
-    return any(
-        (said.occurs_in(name) or any(each in fold(name) for each in unspaced)) if anywhere else name in said
-        for name in _names(control)
-    )
+def says(control: Element, word_list: str, *, anywhere: bool = False) -> bool:
+    """Returns whether one of the control's names, without digits, is in the word list, or with `anywhere` holds a phrase of it."""
+    phrases, names = lexicon("reading")[word_list], _names(control)
+    if not anywhere:
+        return any(name in phrases for name in names)
+    unspaced = [each for each in map(fold, phrases.listed) if _UNSPACED.match(each)]
+    return any(phrases.occurs_in(name) or any(each in fold(name) for each in unspaced) for name in names)
 
 
 def is_disabled(control: Element) -> bool:
@@ -105,12 +110,15 @@ def is_marked_as_a_pager(control: Element) -> bool:
 def _labelled_as(table: Table, way: str) -> Iterator[Element]:
     """Yields the controls whose words or markup say "next" or "prev", wherever they really lead."""
     for control in pressable(table):
-        marks = words(" ".join(spaced(each.attributes.get("class", "")) for each in (control, control.parent) if each))
+        classes = words(
+            " ".join(spaced(each.attributes.get("class", "")) for each in (control, control.parent) if each)
+        )
+        has_the_class = way in classes or (way == "prev" and "previous" in classes)
         if (
             way in control.attributes.get("rel", "")
             or says(control, f"{way}_page")
-            or (href_of(control) and says(control, f"{way}_by_age", anywhere=True))
-            or (any(each in (way, f"{way}ious") for each in marks) and is_marked_as_a_pager(control))
+            or (href_of(control) and says(control, f"{way}_by_age", anywhere=True))  # as in "Older posts"
+            or (has_the_class and is_marked_as_a_pager(control))
             or (way == "prev" and says(control, "back") and _is_beside_a_pager(control, table))
         ):
             yield control
@@ -124,21 +132,19 @@ def _is_beside_a_pager(back: Element, table: Table) -> bool:
     return bool(page_number(table) or span(table)) or any(says(each, "next_page") for each in beside)
 
 
-def _page_control(table: Table, way: str, at: int = 1) -> Element | None:
-    step = 1 if way == "next" else -1
-    arrows = (each for each in _arrows(table, way) if href_of(each) or _is_placed_as_a_pager(each, table))
+def _page_control(table: Table, step: int, at: int = 1) -> Element | None:
+    way = "next" if step > 0 else "prev"
     current, offered = _numbers(table)
-    # Beside page numbers, "Next" may lead to the next ten of them.
-    following = [offered[current + 1]] if step > 0 and current and current + 1 in offered else []
-    found = chain(
-        following,
+    candidates = chain(
+        # The number comes first, since beside page numbers, "Next" may lead to the next ten of them.
+        [offered[current + 1]] if step > 0 and current and current + 1 in offered else [],
         _labelled_as(table, way),
         _numbered(table, step, at),
         _by_address(table, step),
-        arrows,
+        (each for each in _arrows(table, way) if href_of(each) or _is_placed_as_a_pager(each, table)),
         _menus(table, step),
     )
-    return next((each for each in found if _stays_in_list(each, table)), None)
+    return next((each for each in candidates if _stays_in_list(each, table)), None)
 
 
 def _arrows(table: Table, way: str) -> Iterator[Element]:
@@ -186,33 +192,39 @@ def _is_in_a_pager(arrow: Element) -> bool:
     )
 
 
+class _PageNumbers(NamedTuple):
+    current: int | None
+    offered: dict[int, Element]
+
+
 @per_table
-def _numbers(table: Table) -> tuple[int | None, dict[int, Element]]:
-    """Returns the current page's number, which is marked or cannot be clicked, and the other pages' controls by number."""
+def _numbers(table: Table) -> _PageNumbers:
+    """Returns the first line of numbers near the list that offers a neighbour of the current page. Years are not pages."""
     numbers = {each: int(m[1]) for each in around(table) if (m := _PAGE_NUMBER.fullmatch(own_words(each)))}
-    for line in runs(sorted(numbers, key=lambda each: (round(each.box.centre.y / 12), each.box.x))):
-        offered = {numbers[each]: each for each in line if each in pressable(table)}
-        marked = [each for each in line if _is_marked(each)] or [each for each in line if each not in offered.values()]
-        here = [each for each in line if each.attributes.get("href") == url_of(table) and "#" not in url_of(table)]
-        skipped = [each + 1 for each in offered if each + 1 not in offered and each + 2 in offered]
-        current = next((numbers[each] for each in marked or here), skipped[0] if len(skipped) == 1 else None)
+    for line in drawn_lines(numbers):
         if all(_YEAR.fullmatch(str(numbers[each])) for each in line):
             continue
-        if offered.keys() & ({2} if current is None else {current - 1, current + 1}):
-            return current, offered
-    return None, {}
+        offered = {numbers[each]: each for each in line if each in pressable(table)}
+        # The current page is highlighted, or cannot be clicked, or links to this address, or is the gap in "1 2 4 5".
+        marked = [each for each in line if _is_marked(each)] or [each for each in line if each not in offered.values()]
+        here = [each for each in line if each.attributes.get("href") == url_of(table) and "#" not in url_of(table)]
+        gaps = [each + 1 for each in offered if each + 1 not in offered and each + 2 in offered]
+        current = next((numbers[each] for each in marked or here), gaps[0] if len(gaps) == 1 else None)
+        neighbours = {2} if current is None else {current - 1, current + 1}
+        if offered.keys() & neighbours:
+            return _PageNumbers(current, offered)
+    return _PageNumbers(None, {})
 
 
 def _numbered(table: Table, step: int, at: int) -> Iterator[Element]:
-    """Yields the page numbers that lead that way.
-
-    If none is marked as current, `at` is the current one and 1 leads back.
-    """
+    """Yields the page numbers that lead that way. `at` stands in for the current page if none is marked."""
     current, offered = _numbers(table)
     if step > 0:
         wanted = [(at if current is None else current) + 1]
-    else:
-        wanted = [1] if current is None else [1, current - 1] * (current > 1)
+    elif current is None:
+        wanted = [1]
+    else:  # going back is a way to the start, so page 1 is best
+        wanted = [1, current - 1] if current > 1 else []
     yield from (offered[each] for each in wanted if each in offered)
     if wanted:  # a pager that offers ten pages at a time leads to the next ten by an ellipsis
         yield from (each for each in beyond_the_numbers(table, step) if own_words(each) in _ELLIPSES)
@@ -220,14 +232,17 @@ def _numbered(table: Table, step: int, at: int) -> Iterator[Element]:
 
 def beyond_the_numbers(table: Table, step: int) -> list[Element]:
     """Returns the controls on the line of the page numbers, after them (`step` 1) or before them (-1)."""
-    if not (offered := _numbers(table)[1]):
+    if not (offered := _numbers(table).offered):
         return []
     edge = offered[max(offered) if step > 0 else min(offered)]
     return [each for each in pressable(table) if same_line(each, edge) and (each.box.x - edge.box.x) * step > 0]
 
 
 def previous_control(before: Table, after: Table, onward: str) -> Element | None:
-    """Returns the "previous" control: the one left of the control named `onward` that page one did not let us use."""
+    """Finds a "previous" control in any language, from the list `before` and `after` its first turn by the control `onward`.
+
+    It is the one left of `onward` that was disabled or absent on page one, and can be pressed now.
+    """
     was_usable = {each.name for each in pressable(before)}
     for table in (before, after):
         if control := named_control(table, onward):
@@ -258,10 +273,11 @@ def _positions(table: Table) -> dict[int, Element]:
 
 
 def _by_address(table: Table, step: int) -> Iterator[Element]:
+    """Yields the links whose position leads that way. It may count pages or rows, and from 0 or from 1."""
     now, offered, size = position(url_of(table)), _positions(table), len(table.rows)
     if step < 0:
         wanted = sorted(each for each in offered if each < (now or 0))
-    elif now is None:  # pages may be counted from 0
+    elif now is None:  # a link to page=1 is this page or, counted from 0, the next, so then nothing is certain
         wanted = [] if 1 in offered else [2, size, size + 1]
     else:
         wanted = [now + 1, now + size]
@@ -271,17 +287,17 @@ def _by_address(table: Table, step: int) -> Iterator[Element]:
 def next_page(table: Table, at: int = 1) -> Element | None:
     """Returns the control that leads to the next page. `at` is the current page, as the caller has counted."""
     place = page_number(table)
-    return None if place and place[0] >= place[1] else _page_control(table, "next", at)
+    return None if place and place[0] >= place[1] else _page_control(table, step=1, at=at)
 
 
 def earlier_page(table: Table) -> Element | None:
-    return None if (place_of(table) or 2) <= 1 else _page_control(table, "prev")
+    return None if place_of(table) == 1 else _page_control(table, step=-1)
 
 
 def place_of(table: Table) -> int | None:
     """Returns a number that is 1 on the first page and larger on each later one, if the page shows any."""
     stated = page_number(table) or span(table)
-    return stated[0] if stated else _numbers(table)[0]
+    return stated[0] if stated else _numbers(table).current
 
 
 def skipped_page(before: Table, after: Table) -> int | None:
@@ -327,6 +343,7 @@ def has_more_rows(table: Table) -> bool:
         return True
     panel = panel_of(table)
     drawn = sum(row.element.box.height for row in table.rows)
+    # A virtual list draws only the rows in view, so it scrolls farther than they reach.
     is_virtual = panel and panel.scroll and panel.scroll.max_y > drawn and panel.within(table.element)
     return bool(is_virtual or sign_of_later(table) or sign_of_earlier(table))
 
@@ -371,5 +388,6 @@ def next_control_of(root: Element) -> Element | None:
 
 
 def panel_of(table: Table) -> Element | None:
+    """Returns the box in which the list's rows scroll, if they do."""
     inner = table.rows[0].element if table.rows else table.element
     return next((each for each in inner.ancestors() if each.scroll and each.scroll.max_y), None)

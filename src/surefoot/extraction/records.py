@@ -1,11 +1,14 @@
-"""Finds the row or card on a page that a `row=` argument means. The match is exact: Bob is not Bobby, nor Muller Müller."""
+"""Finds the record (a row or card) that a `row=` argument means. Bob is not Bobby, nor Muller Müller.
+
+`matches` tries the rows of the page's lists, then records outside any list, and then texts that were cut short with "…".
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rapidfuzz import fuzz, process
 
@@ -21,6 +24,7 @@ from surefoot.grounding.names import as_written, is_cut_from
 from surefoot.perception.records import is_ticking, key_cells, twins
 
 _BETWEEN_VALUES = re.compile(r"\s[·•|]\s|[<>]")
+_PARTS_OF_A_RECORD = ("generic", "clickable", "link", "heading", "group", "row", "listitem", "article", "cell")
 _LONGEST_RECORD = 600
 _ROWS_COMPARED = 10
 
@@ -54,11 +58,12 @@ class Found:
 
     @property
     def name(self) -> str:
+        """Returns the first cell whose words tell this row from the others, trying the list's name column first."""
         cells = self.row.cells
-        own = (text for column, text in cells.items() if has_letters(text) and not self._is_alike_in_all(column))
-        titled = self.table and self.table.name_column
-        is_telling = titled and has_letters(cells[titled]) and not self._is_alike_in_all(titled)
-        return cells[titled] if titled and is_telling else next(own, "")
+        columns = [self.table.name_column, *cells] if self.table and self.table.name_column else cells
+        return next(
+            (cells[each] for each in columns if has_letters(cells[each]) and not self._is_alike_in_all(each)), ""
+        )
 
     def _is_alike_in_all(self, column: str) -> bool:
         """A column of buttons names no row."""
@@ -84,6 +89,7 @@ def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]])
     def worth(name: str) -> tuple[bool, int, bool]:
         return has_letters(cells[name]), len({each.get(name) for each in among}), name.lower() in ("name", "title")
 
+    # A checkbox changes, and so does a ticking text, such as "5 minutes ago".
     lasting = [name for name, text in cells.items() if text not in ("", "true", "false") and not is_ticking(text)]
     key: dict[str, str] = {}
     alike = list(among)
@@ -95,7 +101,7 @@ def distinguishing(cells: Mapping[str, str], among: Sequence[Mapping[str, str]])
 
 
 def matches(key: Key, page: Snapshot) -> list[Found]:
-    """Returns the records on the page that fit best. More than one means that the key is ambiguous."""
+    """Returns the innermost records that fit, preferring those outside the site's menus. Several mean an ambiguous key."""
     # A card is both in its group's list and in that of all the groups, which is the more prominent.
     by_element = {row.element: Found(row, table) for table in lists_of(page.root)[::-1] for row in table.rows}
     listed = [each for element, each in by_element.items() if not page.behind_modal(element)]
@@ -137,17 +143,15 @@ def _has_all(key: Key, found: Found) -> bool:
     def has(name: str, text: str) -> bool:
         held = next((each for column, each in with_state(row).items() if as_written(column) == as_written(name)), None)
         is_headed = found.table is not None and found.table.headed
-        # The numbering of a card's unnamed parts depends on the other cards, so such a part may be under any name.
-        if held is not None and (is_headed or held == text or name.partition(" ")[0] not in UNNAMED):
+        # A card's unnamed parts are numbered ("text 2") by comparing it with the other cards, which may have changed.
+        may_have_moved = not is_headed and held != text and name.partition(" ")[0] in UNNAMED
+        if held is not None and not may_have_moved:
             return as_written(held) == as_written(text)
-        is_blank = held is None and text in ("", "false")
+        if held is None and text in ("", "false"):  # a row that is not starred may have no such column
+            return True
         if name and is_headed:  # a column that is named is the only one that counts
-            return is_blank
-        return (
-            is_blank
-            or as_written(text) in _values(row.element)
-            or as_written(text) in map(as_written, row.cells.values())
-        )
+            return False
+        return as_written(text) in _values(row.element) or as_written(text) in map(as_written, row.cells.values())
 
     return bool(key.texts or row.link) and all(has(*each) for each in key.values)
 
@@ -184,27 +188,13 @@ def _unlisted(key: Key, page: Snapshot, listed: set[Element]) -> list[Found]:
 
 
 def _record_around(piece: Element) -> Element | None:
-    """Returns the record that holds a piece of text.
-
-    It takes in what is beside it and buttons below, but no other record.
-    """
+    """Grows a piece of text into its record, by taking in what is beside it and buttons below, but no other record."""
     record = piece
-    for holder in piece.ancestors():
-        if holder.role not in (
-            "generic",
-            "clickable",
-            "link",
-            "heading",
-            "group",
-            "row",
-            "listitem",
-            "article",
-            "cell",
-        ):
-            break
+    for holder in takewhile(lambda each: each.role in _PARTS_OF_A_RECORD, piece.ancestors()):
         others = [each for each in holder.children if each is not record]
-        beside = all(same_line(record, each) or not _has_controls(each) or _is_all_controls(each) for each in others)
-        if len(holder.text) > _LONGEST_RECORD or not beside or (_has_controls(record) and len(twins(record)) > 1):
+        # Another line with both text and controls is another record.
+        belong = all(same_line(record, each) or not _has_controls(each) or _is_all_controls(each) for each in others)
+        if len(holder.text) > _LONGEST_RECORD or not belong or (_has_controls(record) and len(twins(record)) > 1):
             break
         record = holder
         if record.role in ("row", "listitem", "article") or any(_has_controls(each) for each in others):

@@ -118,11 +118,8 @@ def _looks_on(control: Element) -> bool:
 def _label(control: Element, record: Element) -> str:
     """Returns a column name for the control. A name that repeats the row's own text would differ in every row."""
     texts = [own_words(each) for each in parts(record) if each.role != "button" and not each.is_field]
-    if (
-        control.name
-        and control.states.isdisjoint(("guessed", "borrowed"))
-        and not any(mentions(control.name, each) for each in texts)
-    ):
+    has_its_own_name = control.name and control.states.isdisjoint(("guessed", "borrowed"))
+    if has_its_own_name and not any(mentions(control.name, each) for each in texts):
         return control.name
     return "" if control.is_toggle else class_words(control, record)
 
@@ -131,7 +128,9 @@ def _conditions(record: Element) -> list[str]:
     classes = (each.rpartition("--")[2].removeprefix("is-") for each in record.attributes.get("class", "").split())
     found = [each for each in classes if each in lexicon("reading")["row_state"]]
     found += (each for each in ("selected", "current") if each in record.states and "active" not in found)
-    return list(dict.fromkeys(found + ["struck out"] * any(each.has("struck") for each in value_parts(record))))
+    if any(each.has("struck") for each in value_parts(record)):
+        found.append("struck out")
+    return list(dict.fromkeys(found))
 
 
 def _truth(is_so: bool) -> str:

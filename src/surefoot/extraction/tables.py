@@ -1,13 +1,17 @@
-"""Reads HTML tables and ARIA grids as rows.
+"""Reads HTML tables and ARIA grids as rows, in these steps.
 
-A cell belongs to the column that it is drawn under. That one rule covers spans, pinned columns, and the grids that keep
-their head in a table of its own.
+1. `_lines` lists the rows as they are drawn. A line is one such row, though a grid may build it from several elements.
+2. `_split` separates the head, which is the lines of column titles, from the body.
+3. `_anchors` picks one cell to mark each column's position, and `_place` puts every cell in the column that it is drawn
+   under. That one rule covers spans, pinned columns, and the grids that keep their head in a table of its own.
+4. `_read` names the columns, drops those with neither title nor data, and sets group headings and totals apart.
 """
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.core.snapshot import Element, per_element
 from surefoot.extraction.rows import Row, Table, distinct
@@ -71,7 +75,7 @@ def tables_in(root: Element) -> list[Table]:
     for element, lines in _side_by_side([each for each in root.walk() if each.role == "table"]):
         head, body = _split(lines)
         if not head and lone_head and body and _lines_up(lone_head[-1], body):
-            head = lone_head
+            head = lone_head  # the table before was only this one's head
             found.pop()
         lone_head = [] if body else head
         if head or _is_plain_data(element, body):
@@ -119,6 +123,7 @@ def _lines(table: Element) -> list[_Line]:
 
 
 def _continues(line: _Line, other: _Line) -> bool:
+    """Returns whether `other` is more of the same row, as where a grid draws its pinned columns in another container."""
     heads = [all(each.role == "columnheader" for each in one.cells) for one in (line, other)]
     is_apart = line.row.parent is not other.row.parent or abs(line.cells[0].box.x - other.cells[0].box.x) > 2
     return abs(line.row.box.y - other.row.box.y) <= 1 and is_apart and heads[0] == heads[1]
@@ -130,23 +135,33 @@ def _is_title(cell: Element) -> bool:
 
 
 def _split(lines: list[_Line]) -> tuple[list[_Line], list[_Line]]:
-    """Returns the header lines and the body lines. A single cell across the top is a caption, and is in neither."""
+    """Returns the head and the body. A caption above the head, or a line of filters below it, is in neither."""
     head: list[_Line] = []
     for at, line in enumerate(lines):
         titles = [each for each in line.cells if _title(each)]
-        if len(line.cells) == 1 and not head and at < 2 and any(len(each.cells) > 1 for each in lines[at:]):
+        is_a_caption = not head and at < 2 and len(line.cells) == 1 and any(len(each.cells) > 1 for each in lines[at:])
+        if is_a_caption or (head and _holds_filters(line, head[-1], lines[at + 1 :])):
             continue
-        if head and _holds_filters(line, head[-1], lines[at + 1 :]):
-            continue
-        worded = [each for each in titles if not any(part.is_toggle for part in each.walk())] or titles or line.cells
-        marked = all(each.role == "columnheader" if head else _is_title(each) for each in worded)
-        marked = marked or (not head and _sorts(worded, lines[at + 1 :]))
-        marked = marked and not any(_LABELLED.search(_title(each)) for each in titles if len(head) < 1 < len(titles))
-        if not marked or (len(titles) == 1 and len(line.filled) > 1 and not head) or (head and len(line.cells) == 1):
-            return (head, lines[at:]) if head else ([], lines)
-        head += [line] if titles else []
-    is_a_form = any(each.is_field and not each.is_toggle for line in head for each in line.row.walk())
-    return (head, []) if len(head) <= 3 and not (is_a_form and len(head) > 1) else ([], lines)
+        # The cell with the "select all" checkbox is often not marked as the others are.
+        judged = [each for each in titles if not any(part.is_toggle for part in each.walk())] or titles or line.cells
+        if not head and not _begins_the_head(line, titles, judged, below=lines[at + 1 :]):
+            return [], lines
+        if head and (len(line.cells) == 1 or any(each.role != "columnheader" for each in judged)):
+            return head, lines[at:]
+        if titles:
+            head.append(line)
+    # Every line looked like titles. That is an empty table, unless they are too many or are the labels of a form.
+    is_a_form = len(head) > 1 and any(each.is_field and not each.is_toggle for line in head for each in line.row.walk())
+    return ([], lines) if is_a_form or len(head) > 3 else (head, [])
+
+
+def _begins_the_head(line: _Line, titles: list[Element], judged: list[Element], below: list[_Line]) -> bool:
+    """Returns whether the `judged` cells are header cells, bold or sorting links, and the line holds no data."""
+    if not (all(map(_is_title, judged)) or _sorts(judged, below)):
+        return False
+    if len(titles) == 1:  # beside a field or an icon, it is a label with its value
+        return len(line.filled) <= 1
+    return not any(_LABELLED.search(_title(each)) for each in titles)
 
 
 def _holds_filters(line: _Line, titles: _Line, below: list[_Line]) -> bool:
@@ -185,35 +200,41 @@ def _lines_up(head: _Line, body: list[_Line]) -> bool:
 
 
 def _is_plain_data(table: Element, body: list[_Line]) -> bool:
+    """Returns whether a table with no head is a list of records, and not a layout, a form or labelled facts."""
     full = [line for line in body if len(line.filled) > 1]
     lays_out = any(each.role in ("table", "form", "navigation") or each.has("editable") for each in [*table.walk()][1:])
     labelled = sum(bool(labelled_cells(line.row)) for line in full) * 2 > len(full)
     return len(full) > 1 and not lays_out and not labelled and all(len(line.row.text) < 600 for line in full)
 
 
-def _holds(cell: Element, column: Element) -> bool:
+def _covers(cell: Element, column: Element) -> bool:
     return cell.box.x <= column.box.centre.x < cell.box.right
 
 
-def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Line]) -> Table:
-    titled = [each for line in head for each in line.cells]
-    lowest = [each for each in titled if not any(o.box.y > each.box.y and _holds(each, o) for o in titled)]
-    anchors = sorted(lowest, key=lambda each: each.box.x) or max(body, key=lambda line: len(line.cells)).cells
-    if not all(same_line(anchors[0], each) for each in anchors):  # stacked for a narrow screen
-        anchors = head[-1].cells if head else anchors
+def _anchors(head: list[_Line], body: list[_Line]) -> list[Element]:
+    """Returns one cell for each column: the lowest titles, unless a line of the body has more cells."""
+    titles = [each for line in head for each in line.cells]
+    lowest = [each for each in titles if not any(o.box.y > each.box.y and _covers(each, o) for o in titles)]
     widest = max((line.cells for line in body), key=len, default=[])
+    anchors = sorted(lowest, key=lambda each: each.box.x) or widest
+    if head and not all(same_line(anchors[0], each) for each in anchors):  # stacked for a narrow screen
+        anchors = head[-1].cells
     if len(widest) > len(anchors) and all(same_line(widest[0], each) for each in widest):
-        anchors = widest  # a title stands over several cells, or some cells have none
+        return widest  # a title stands over several cells, or some cells have none
+    return anchors
+
+
+def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Line]) -> Table:
+    anchors, head_cells = _anchors(head, body), [each for line in head for each in line.cells]
     placed = _place(body, anchors)
-    over = [[each for each in titled if each is anchor or _is_over(each, anchor, titled)] for anchor in anchors]
+    # A column's title joins all the cells over it: "2031" above "Q1" gives "2031 Q1".
+    over = [[each for each in head_cells if each is at or _is_over(each, at, head_cells)] for at in anchors]
     titles = [" ".join(dict.fromkeys(map(_column_title, each))).strip() for each in over]
     is_data = [_holds_data([cells[at] for _, cells in placed if cells]) for at in range(len(anchors))]
-    is_titled = [_is_titled(each, over) for each in over]
-    kept = [at for at in range(len(anchors)) if is_data[at] or is_titled[at]]
-    unique = distinct(titles[at] or f"column {at + 1}" for at in kept)
-    names = dict(zip(kept, unique, strict=True))
-    grouped = bool(placed) and not placed[0][1] and len(placed) > 1 and GROUP not in unique
-    totals = Totals()
+    kept = [at for at in range(len(anchors)) if is_data[at] or _is_titled(over[at], over)]
+    names = dict(zip(kept, distinct(titles[at] or f"column {at + 1}" for at in kept), strict=True))
+    is_grouped = len(placed) > 1 and not placed[0].cells and GROUP not in names.values()
+    totals = Totals()  # it sorts the rows into records and totals
     group = ""
     for line, cells in placed:
         if not cells:
@@ -221,22 +242,23 @@ def _read(table: Element, head: list[_Line], body: list[_Line], lines: list[_Lin
             totals.begin_a_group()
             continue
         values = {names[at]: (cell_text(cell) or _icons(cell)) if (cell := cells[at]) else "" for at in kept}
-        if any(values.values()) and not (head and all(text in ("", name) for name, text in values.items())):
-            opener = opener_of(line.row)
-            link = opener.attributes.get("href", "") if opener else ""
+        repeats_the_head = head and all(text in ("", name) for name, text in values.items())
+        if any(values.values()) and not repeats_the_head:
+            link = opener.attributes.get("href", "") if (opener := opener_of(line.row)) else ""
             spanned = frozenset(names[at] for at in kept if cells[at] and cells[at] not in line.cells)
-            row = Row(values | ({GROUP: group} if grouped else {}), line.row, link, line.pinned, spanned)
+            row = Row(values | ({GROUP: group} if is_grouped else {}), line.row, link, line.pinned, spanned)
             totals.add(row, cells, is_near_the_end=line in body[-4:], is_last=line is body[-1])
     caption = next((each.text for each in table.children if each.role == "heading"), "")
     banner = shown(lines[0].row) if head and lines and len(lines[0].cells) == 1 and lines[0] not in head + body else ""
     title = caption or table.name or banner or heading_of(table)
+    all_names = [*names.values(), GROUP] if is_grouped else [*names.values()]
     controls = frozenset(names[at] for at in kept if not is_data[at])
-    return Table(table, title, unique + [GROUP] * grouped, totals.records, bool(head), totals.summary, controls)
+    return Table(table, title, all_names, totals.records, headed=bool(head), summary=totals.summary, controls=controls)
 
 
 def _is_over(cell: Element, anchor: Element, titled: list[Element]) -> bool:
     is_higher = anchor not in titled or (cell.box.y < anchor.box.y and cell.parent is not anchor.parent)
-    return is_higher and _holds(cell, anchor)
+    return is_higher and _covers(cell, anchor)
 
 
 def _column_title(cell: Element) -> str:
@@ -255,21 +277,25 @@ def _is_titled(heads: list[Element], columns: list[list[Element]]) -> bool:
     return any(map(_title, heads)) and columns.count(heads) == 1 and not selects_rows
 
 
-def _place(body: list[_Line], anchors: list[Element]) -> list[tuple[_Line, list[Element | None]]]:
-    """Returns each line with its cell in each column. A line that runs across the table gets no cells."""
-    placed: list[tuple[_Line, list[Element | None]]] = []
+class _Placed(NamedTuple):
+    line: _Line
+    cells: list[Element | None]
+
+
+def _place(body: list[_Line], anchors: list[Element]) -> list[_Placed]:
+    """Returns each line with its cell in each column. A group's heading, which runs across the table, gets no cells."""
+    placed: list[_Placed] = []
     above: list[Element | None] = [None] * len(anchors)
     for line in (each for each in body if each.filled):
-        if len(line.cells) == len(anchors):
-            above = list(line.cells)
-        else:
-            spanning = [each for each in above if each and each.box.bottom > line.row.box.centre.y + 2]
-            cells = [next((each for each in line.cells + spanning if _holds(each, at)), None) for at in anchors]
+        cells: list[Element | None] = list(line.cells)
+        if len(cells) != len(anchors):
+            from_above = [each for each in above if each and each.box.bottom > line.row.box.centre.y + 2]  # by rowspan
+            cells = [next((each for each in line.cells + from_above if _covers(each, at)), None) for at in anchors]
             if len(line.filled) == 1 and cells.count(line.filled[0]) > max(1, len(anchors) / 2):
-                placed.append((line, []))
+                placed.append(_Placed(line, []))
                 continue
-            above = cells
-        placed.append((line, above))
+        placed.append(_Placed(line, cells))
+        above = cells
     return placed
 
 
@@ -280,11 +306,8 @@ def _holds_data(cells: list[Element | None]) -> bool:
     if not worded:  # an icon is data if it is not in every row alike
         is_pictured = not any(each.interactive for cell in filled for each in cell.walk())
         return is_pictured and len({cell_text(each) if each else "" for each in cells}) > 1
-    is_a_choice = len({*map(cell_text, filled)}) > 1
-    return (is_a_choice or any(each.role != "button" for each in worded)) and not _same_controls(filled, worded)
-
-
-def _same_controls(filled: list[Element], worded: list[Element]) -> bool:
-    targets = {each.attributes.get("href") for each in worded}
-    acts = all(each.role == "button" or (each.role == "link" and len(targets) >= len(filled)) for each in worded)
-    return len(filled) > 1 and bool(worded) and acts and len(set(map(cell_text, filled))) == 1
+    if len({*map(cell_text, filled)}) > 1:
+        return True
+    # With one text throughout, links are actions if each row's leads elsewhere ("Edit"), and data if not ("Sales").
+    links_act = len(filled) > 1 and len({each.attributes.get("href") for each in worded}) >= len(filled)
+    return not all(each.role == "button" or (each.role == "link" and links_act) for each in worded)

@@ -88,6 +88,11 @@ def runs(pieces: Iterable[Element]) -> Iterator[list[Element]]:
         yield run
 
 
+def drawn_lines(elements: Iterable[Element]) -> Iterator[list[Element]]:
+    """Groups the elements into lines by where they are drawn, whatever their order in the page."""
+    return runs(sorted(elements, key=lambda each: (round(each.box.centre.y / 12), each.box.x)))
+
+
 def visible_text(*elements: Element) -> str:
     """Returns a line for each paragraph or table row, with tabs between a row's cells."""
     return "\n".join(filter(None, _lines(elements)))
@@ -116,11 +121,11 @@ def section_named(words: str, root: Element) -> list[Element]:
         return []
     heading = headings[title]
     while heading.parent and heading.parent.parent and heading.parent.children[-1] is heading:
-        heading = heading.parent
+        heading = heading.parent  # what follows a wrapped heading is beside its wrapper
     siblings = heading.parent.children if heading.parent else [heading]
     section = [heading]
     for each in siblings[siblings.index(heading) + 1 :]:
-        if each.role == "heading" and each.tag <= heading.tag:
+        if each.role == "heading" and each.tag <= heading.tag:  # "h2" sorts before "h3"
             break
         section.append(each)
     return section
@@ -133,7 +138,7 @@ def beside_label(words: str, root: Element) -> list[Element]:
     for holder in labels[0].ancestors() if len(labels) == 1 else ():
         at = next(n for n, each in enumerate(holder.children) if labels[0].within(each))
         after = [each for each in holder.children[at + 1 :] if not _is_a_tool(each, labels[0])]
-        kind = holder.children[at].attributes.get("class")
+        kind = holder.children[at].attributes.get("class")  # the next label has the same class, and ends the value
         end = next((n for n, each in enumerate(after) if kind and each.attributes.get("class") == kind), len(after))
         if after:
             return after[:end]

@@ -31,21 +31,19 @@ class Totals:
         self._group = []
 
     def add(self, row: Row, cells: list[Element | None], *, is_near_the_end: bool, is_last: bool) -> None:
-        """Files the row as a record or a total.
+        """Files the row as a total if it is in the table's foot, is labelled as one, adds up, or follows a subtotal.
 
-        An unmarked total must add up, and either stand out or do so beyond chance.
+        Adding up may be chance, so the row must also stand out from the one above, or be the last and leave no doubt.
         """
-        spans = len({*cells}) < len({*self._above})
-        is_sparse = spans or (bool(self._above) and _gaps(cells) > _gaps(self._above) + 1)
+        has_merged_cells = len({*cells}) < len({*self._above})
+        is_sparse = has_merged_cells or (bool(self._above) and _gaps(cells) > _gaps(self._above) + 1)
         stands_out = is_sparse or (is_near_the_end and _is_bold(cells) and not _is_bold(self._above))
-        covered = (self._group, self.records) if is_near_the_end else (self._group,)
+        may_sum = (self._group, self.records) if is_near_the_end else (self._group,)  # a subtotal, or the grand total
+        fewest = 1 if has_merged_cells else 2  # a row that equals a single record may just be another record
         is_a_total = (
             "foot" in row.element.attributes
             or (is_near_the_end and next(filter(None, row.cells.values())) in lexicon("reading")["summary_row"])
-            or (
-                stands_out
-                and any(_adds_up(row.cells, _cells(each)) for each in covered if len(each) >= (1 if spans else 2))
-            )
+            or (stands_out and any(_adds_up(row.cells, _cells(each)) for each in may_sum if len(each) >= fewest))
             or (is_last and not row.link and is_surely_a_total(row.cells, _cells(self.records)))
             or (is_sparse and is_near_the_end and self._follows_a_subtotal(cells))
         )

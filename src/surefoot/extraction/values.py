@@ -1,6 +1,6 @@
 """Reads numbers, dates and yes-or-no values as pages write them, in any locale.
 
-Each reader returns None rather than guess.
+Each reader returns None rather than guess. A mark is the "." or "," in a number, or the separator in a date.
 """
 
 from __future__ import annotations
@@ -11,12 +11,15 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 from surefoot.core.dates import DATE, TIME, read_date, read_time
 from surefoot.core.lexicon import lexicon
 from surefoot.core.snapshot import Snapshot
 from surefoot.core.text import fold
 from surefoot.extraction import locales
+
+T = TypeVar("T")
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|RM|TL|kr|zł|Kč|Ft|Rp|Rs|руб"
 _CURRENCY = rf"(?:[$£¥￥฿\u20a0-\u20c0円元원]|(?<![^\W\d])(?:{_CODES})(?![^\W\d]))"
@@ -71,30 +74,31 @@ class Notation:
         before, digits, after = found
         currency, mark = _currency(text), _decimal_mark(digits, after)
         if mark is None and (either := _EITHER_WAY.fullmatch(digits)):
-            mark = decimal or self._settled(either[1], currency)
-        before = re.sub(rf"(?<=-){_SIGN_OF_MONEY.pattern} ?", "", before)
+            mark = decimal or self._decimal_mark_from_context(either[1], currency)
+        before = re.sub(rf"(?<=-){_SIGN_OF_MONEY.pattern} ?", "", before)  # "-£5" becomes "-5"
         before, after = (_SIGN_OF_MONEY.sub(" ", each) for each in (before, _NO_CENTS.sub("", after, count=1)))
         if mark is None or re.search(r"[A-Za-zÀ-ԯ]-?$", before):  # a code, such as SKU-12
             return None
         whole, _, fraction = digits.partition(mark) if mark else (digits, "", "")
-        sign, scale = self._sign(before, after, bool(currency or fraction)), self._scale(after, bool(currency))
+        sign, scale = self._sign(before, after, is_an_amount=bool(currency or fraction)), self._scale(after, currency)
         if not (sign and scale):
             return None
         return Decimal(re.sub(r"\D", "", whole) + (fraction and f".{fraction}")) * sign * scale
 
-    def _settled(self, mark: str, currency: str) -> str | None:
-        """Returns the decimal mark for a number whose one mark has three digits after it, or "" if it has none.
+    def _decimal_mark_from_context(self, mark: str, currency: str) -> str | None:
+        """Returns the decimal mark for a number such as 1.250, "" if `mark` separates thousands, and None if unsure.
 
         A wrong `lang`, or a currency that keeps its own notation, is more common than a price with three decimals.
         """
         decimal, thousands = locales.number_marks(self.language)
-        if shown := {each for _, each in self._marks_in_column}:
-            is_like_the_others = not currency or shown != {mark} or (currency, mark) in self._marks_in_column
-            return min(shown) if len(shown) == 1 and is_like_the_others else None
-        if shown := {*self._marks_around, decimal} - {""}:
-            is_doubtful = shown == {mark} and (currency or self._has_whole_numbers)
-            is_foreign = not (mark in shown or mark == thousands or currency or self._marks_around)
-            return None if len(shown) > 1 or is_doubtful or is_foreign else min(shown)
+        if in_column := {each for _, each in self._marks_in_column}:
+            # "$1,250" among prices such as "3,50 €" may be in the dollar's own notation.
+            may_differ = currency and in_column == {mark} and (currency, mark) not in self._marks_in_column
+            return None if may_differ else _only(in_column)
+        if on_page := {*self._marks_around, decimal} - {""}:
+            is_an_unlikely_fraction = on_page == {mark} and (currency or self._has_whole_numbers)
+            is_unexplained = not (mark in on_page or mark == thousands or currency or self._marks_around)
+            return None if is_an_unlikely_fraction or is_unexplained else _only(on_page)
         if thousands:
             return "" if mark == thousands else None
         return "" if mark == "," and (currency in ("$", "£", "¥", "₹", "₩") or self._has_whole_numbers) else None
@@ -116,32 +120,32 @@ class Notation:
     def _has_bare_numbers(self) -> bool:
         return any(not found[0] for found in map(_figure, self.column) if found)
 
-    def _sign(self, before: str, after: str, is_an_amount: bool) -> int | None:
-        """Returns 1 or -1, or None if it is unclear: CR and DR depend on whose account it is, and a Japanese ▲ may be a
-        rise.
-        """
+    def _sign(self, before: str, after: str, *, is_an_amount: bool) -> int | None:
+        """Returns 1 or -1, or None if the sign is unclear."""
         if re.match(r" *(?:CR|DR|Cr|Dr)\b", after) or (self.language[:2] == "ja" and re.search("[▲△]", before)):
-            return None
+            return None  # CR and DR depend on whose account it is, and a Japanese ▲ is a minus or a rise
         if re.search(r"^ *- *$|^-\S|[\s:(]-$|: *- *$|[^\x00-ԯ]-$", before) or re.match(r" *- *$|- ", after):
-            return -1
+            return -1  # "-5", "Balance: - 5" or "5.00-", but not the dash of "Socks - 5"
         # Brackets are an accountant's minus, but they also hold counts and remarks.
         if before.startswith("(") and after.endswith(")") and (is_an_amount or self._has_bare_numbers):
             return None if (before + after).strip("( %)") else -1
         return 1
 
-    def _scale(self, after: str, is_money: bool) -> int | None:
+    def _scale(self, after: str, currency: str) -> int | None:
+        """Returns the factor that the next word gives, as "k" and "million" do: 1 if it gives none, and None if unsure."""
         if not (found := re.match(r"( ?)([千百万萬億亿兆천만억조]+|[^\s\d.,;:/()+-]*[^\W\d][^\s\d.,;:/()+-]*)", after)):
             return 1
-        word, known = found[2], locales.scales(self.language) | _SCALES
+        is_spaced, word, known = bool(found[1]), found[2], locales.scales(self.language) | _SCALES
         if any(len(each) > 2 and each in known for each in after.split()[1:3]):  # as in "7 mil millones"
             return None
         if word not in known:
             return None if word[0] in "千百万萬億亿兆천만억조" else 1
         if word in "千천" and after[found.end() :][:1].isalpha():  # it may be the kilo of a unit
             return None
-        if len(word) > 1 or not word.isascii() or is_money or (word in "kKM" and not found[1]):
+        if len(word) > 1 or not word.isascii() or currency or (word in "kKM" and not is_spaced):
             return known[word]
-        return 1 if found[1] and self.language[:2] in ("", "en") else None  # 5 B may be bytes or thousands
+        # Any other lone letter may be a unit. "5 B" is bytes in English, but thousands in Turkish.
+        return 1 if is_spaced and self.language[:2] in ("", "en") else None
 
     def day(self, text: str, day_first: bool | None = None) -> date | None:
         """Returns the one date in the text: "2026/12/28", "28.12.2026", "28 décembre 2026", "2026年12月28日"."""
@@ -152,16 +156,10 @@ class Notation:
             numeric = whole
         elif found := found or _named_dates(text, self.language):
             numeric = []  # beside a whole date, 14.05.00 is the time
-        for first, mark, second, year in numeric:
-            shown = _orders([(first, mark, second, year)])
-            expected = self._day_first(mark) if day_first is None else day_first
-            is_year_last = len(year) == 4 or day_first is not None or locales.puts_day_first(self.language)
-            if not is_year_last or (len(year) == 2 and shown - {expected}):
+        for written in numeric:
+            if not (read := self._numeric_date(written, day_first)):
                 return None
-            if (order := min(shown, default=expected)) is None and int(first) != int(second):
-                return None
-            whole_year = int(year) if len(year) == 4 else datetime.strptime(f"{int(year):02}", "%y").year
-            found.add((whole_year, int(second), int(first)) if order else (whole_year, int(first), int(second)))
+            found.add(read)
         if not found:  # "today", or a day of this year
             return None if re.search(r"\d", TIME.sub("", DATE.sub("", text, count=1))) else read_date(text)
         year, month, day = min(found)
@@ -171,13 +169,24 @@ class Notation:
         except ValueError:
             return None
 
-    def _day_first(self, mark: str) -> bool | None:
-        """Returns whether the day comes first.
+    def _numeric_date(self, written: tuple[str, ...], day_first: bool | None) -> tuple[int, int, int] | None:
+        """Returns the year, month and day of a date such as 03/04/2031, or None if their order is unclear."""
+        first, mark, second, year = written
+        own_order = _only(_orders([written]))  # a number above 12 must be the day
+        expected = self._day_first(mark) if day_first is None else day_first
+        if len(year) == 2:  # 28/12/26 may begin with its year, so it has to fit a known order
+            has_a_known_order = day_first is not None or locales.puts_day_first(self.language)
+            if not has_a_known_order or own_order not in (None, expected):
+                return None
+        is_day_first = expected if own_order is None else own_order
+        if is_day_first is None and int(first) != int(second):
+            return None
+        whole_year = int(year) if len(year) == 4 else datetime.strptime(f"{int(year):02}", "%y").year
+        return (whole_year, int(second), int(first)) if is_day_first else (whole_year, int(first), int(second))
 
-        The language alone never puts the month first, as many pages say en-US anywhere.
-        """
-        shown = self._orders_in_column or ({True} if mark == "." else self._orders_around)
-        return min(shown) if len(shown) == 1 else None
+    def _day_first(self, mark: str) -> bool | None:
+        """Goes by the column, the dots of 03.04.2031, or the page. Too many pages say en-US for that to mean month first."""
+        return _only(self._orders_in_column or ({True} if mark == "." else self._orders_around))
 
     @cached_property
     def _orders_in_column(self) -> set[bool]:
@@ -197,6 +206,10 @@ class Notation:
             # A time that is written in another way, as 14 h 30 and 午後2:30 are, must not become a wrong one.
             is_unread = len(re.findall(r"\d+", text)) > 3 if clock is None else re.search("午|오[전후]", text)
             return datetime.combine(day, clock or time()) if day and not is_unread else None
+
+
+def _only(found: set[T]) -> T | None:
+    return next(iter(found)) if len(found) == 1 else None
 
 
 def _figure(text: str) -> tuple[str, str, str] | None:
